@@ -1,0 +1,1 @@
+//! Runs SPIR-V kernels on Vulkan and OpenCL drivers.

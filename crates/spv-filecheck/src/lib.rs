@@ -1,0 +1,1 @@
+//! Checks text against CHECK directives, as LLVM's FileCheck does.

@@ -1,0 +1,1 @@
+//! SPIR-V enums, their spellings and what each one requires.

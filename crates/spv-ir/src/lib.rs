@@ -1,0 +1,1 @@
+//! The IR: storage, types, attributes, op definitions, verifier and diagnostics.

@@ -1,0 +1,1 @@
+//! Passes on the source dialects, and the pipeline that compiles a kernel for a target.

@@ -1,0 +1,1 @@
+//! The `spv.` syntax of LLVM 11 to 15.

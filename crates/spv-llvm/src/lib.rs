@@ -1,0 +1,1 @@
+//! A subset of the LLVM dialect, and the conversion from SPIR-V to it.

@@ -1,0 +1,1 @@
+//! Conversions from the source dialects to SPIR-V.

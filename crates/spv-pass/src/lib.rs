@@ -1,0 +1,1 @@
+//! Pass pipelines, the rewrite drivers and the passes that work on any dialect.

@@ -1,0 +1,1 @@
+//! The reflection format: what a host needs to launch a compiled kernel.

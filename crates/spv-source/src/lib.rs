@@ -1,0 +1,1 @@
+//! The dialects that kernels are written in.

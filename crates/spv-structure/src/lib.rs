@@ -1,0 +1,1 @@
+//! Turns a control-flow graph into nested loops and selections.

@@ -1,0 +1,1 @@
+//! Passes within the SPIR-V dialect.
