@@ -25,6 +25,7 @@
 //! A [`Requirement`] is a minimum version, *any one* of some capabilities and *any one* of some extensions.
 //! [`Enumerant::requirements`] yields one for each bit of a mask, and *all* of those must hold.
 //! A [`Capability`] has a requirement of its own (a version or an extension), and a core [`Op`] has one too.
+//! Whoever picks a capability to meet a requirement must also meet that capability's own.
 //!
 //! [`Capabilities`] and [`Extensions`] are bit sets. A target allows the closure of its capabilities
 //! ([`Capabilities::with_implied`]) and, besides its own extensions, [`Version::implied_extensions`].

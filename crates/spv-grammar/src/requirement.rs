@@ -42,9 +42,13 @@ impl Requirement {
 
     /// Keeps the lists for the rest of the run, so callers memoize the result.
     pub(crate) fn from_grammar(capabilities: &[Capability], extensions: &[&str]) -> Self {
-        Self::NONE
-            .any_capability(by_preference(capabilities.to_vec()))
-            .any_extension(by_preference(extensions.iter().copied().filter_map(Extension::from_spelling).collect()))
+        let mut extensions: Vec<_> = extensions.iter().copied().filter_map(Extension::from_spelling).collect();
+        // The grammar often leaves it to the capabilities to name the extension.
+        let inherited = capabilities.iter().map(|capability| capability.requirement().extensions);
+        if extensions.is_empty() && inherited.clone().all(|alternatives| !alternatives.is_empty()) {
+            extensions.extend(inherited.flatten());
+        }
+        Self::NONE.any_capability(by_preference(capabilities.to_vec())).any_extension(by_preference(extensions))
     }
 }
 

@@ -95,6 +95,13 @@ fn a_capability_needs_a_version_or_an_extension() {
 }
 
 #[test]
+fn an_extension_is_inherited_when_every_capability_needs_one() {
+    assert!(StorageClass::HostOnlyALTERA.requirement().extensions.contains(&Extension::SPV_INTEL_usm_storage_classes));
+    assert_eq!(Op::CooperativeMatrixLoadKHR.requirement().extensions, [Extension::SPV_KHR_cooperative_matrix]);
+    assert_eq!(BuiltIn::SubgroupEqMask.requirement().extensions, []);
+}
+
+#[test]
 fn implication_is_transitive() {
     use Capability::*;
     assert_eq!(implied(GeometryPointSize), [Geometry, Shader, Matrix]);
@@ -124,6 +131,7 @@ fn instructions_are_found_by_opcode() {
     for op in Op::values() {
         assert_eq!(instruction(op).opcode, op);
         assert_known(instruction(op).extensions);
+        assert_eq!(op.requirement().capabilities.is_empty(), instruction(op).capabilities.is_empty());
     }
     assert_eq!(glsl_instruction(GlslStd450Op::SMax as u32).unwrap().opname, "SMax");
     assert_eq!(opencl_instruction(OpenclStd100Op::acos as u32).unwrap().opname, "acos");
