@@ -1,0 +1,94 @@
+//! Finds a pattern as POSIX asks: the leftmost match, then the longest, then each step in turn as long as it can be.
+//!
+//! The `regex` crate finds where a match can start. It has neither that rule nor back-references, so from there a
+//! walk over the steps settles the rest.
+
+use std::collections::HashSet;
+
+use regex::bytes::Regex;
+
+use crate::ere::{Ere, Offsets};
+
+pub(crate) enum Step {
+    Match(Ere),
+    /// The very text that an earlier step matched.
+    SameAs(usize),
+}
+
+/// The offset at which each step starts, and then the offset at which the last one ends.
+type Bounds = Vec<usize>;
+
+pub(crate) fn find(steps: &[Step], text: &[u8]) -> Result<Option<Bounds>, regex::Error> {
+    if let [Step::Match(Ere::Text { bytes, ignore_case: false })] = steps {
+        return Ok(memchr::memmem::find(text, bytes).map(|start| vec![start, start + bytes.len()]));
+    }
+    let candidates = Regex::new(&approximate(steps))?;
+    let mut from = 0;
+    while from <= text.len()
+        && let Some(candidate) = candidates.find_at(text, from)
+    {
+        if let Some(bounds) = longest_at(steps, text, candidate.start()) {
+            return Ok(Some(bounds));
+        }
+        from = candidate.start() + 1;
+    }
+    Ok(None)
+}
+
+/// A regex that matches wherever the steps do: a back-reference becomes whatever its step could have matched.
+fn approximate(steps: &[Step]) -> String {
+    let mut regex = String::from("(?m-u)");
+    for step in steps {
+        let (original, keep_anchors) = match step {
+            Step::Match(_) => (step, true),
+            Step::SameAs(index) => (&steps[*index], false),
+        };
+        if let Step::Match(ere) = original {
+            ere.translate(keep_anchors, &mut regex);
+        }
+    }
+    regex
+}
+
+/// Walks depth first, longer steps first, so that the first path to reach an end is the one that POSIX prefers.
+fn longest_at(steps: &[Step], text: &[u8], start: usize) -> Option<Bounds> {
+    let repeated: Vec<usize> =
+        steps.iter().filter_map(|step| if let Step::SameAs(index) = step { Some(*index) } else { None }).collect();
+    let furthest = furthest_end(steps, text, start);
+    let mut best: Option<Bounds> = None;
+    let mut visited = HashSet::new();
+    let mut path = Bounds::new();
+    let mut pending = vec![(0, start)];
+    while let Some((index, at)) = pending.pop() {
+        path.truncate(index);
+        path.push(at);
+        // What can follow depends only on the place, and on the texts that later steps repeat.
+        let texts: Vec<_> =
+            repeated.iter().filter(|&&step| step < index).map(|&step| path[step]..path[step + 1]).collect();
+        if !visited.insert((index, at, texts)) {
+            continue;
+        }
+        match steps.get(index) {
+            Some(Step::Match(ere)) => {
+                pending.extend(ere.ends(text, &Offsets::from([at])).into_iter().map(|end| (index + 1, end)));
+            }
+            Some(&Step::SameAs(step)) => {
+                let earlier = &text[path[step]..path[step + 1]];
+                pending.extend(text[at..].starts_with(earlier).then_some((index + 1, at + earlier.len())));
+            }
+            None if Some(at) == furthest => return Some(path),
+            None if best.as_ref().is_none_or(|best| at > best[index]) => best = Some(path.clone()),
+            None => {}
+        }
+    }
+    best
+}
+
+/// Where the longest match ends, which lets the walk stop early. Unknown if there are back-references.
+fn furthest_end(steps: &[Step], text: &[u8], start: usize) -> Option<usize> {
+    let advance = |reached: Offsets, step: &Step| match step {
+        Step::Match(ere) => Some(ere.ends(text, &reached)),
+        Step::SameAs(_) => None,
+    };
+    steps.iter().try_fold(Offsets::from([start]), advance)?.pop_last()
+}
