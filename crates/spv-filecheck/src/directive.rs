@@ -196,7 +196,7 @@ impl<'a> Head<'a> {
             _ if literal => Pattern::literal(text, options),
             _ => Pattern::parse(text, line, options.match_full_lines && kind != Kind::Not, options, declarations)?,
         };
-        Ok(Directive { name: self.name(), kind, pattern })
+        Ok(Directive { name: self.name() + if literal { "{LITERAL}" } else { "" }, kind, pattern })
     }
 }
 
