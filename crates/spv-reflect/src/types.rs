@@ -1,0 +1,147 @@
+//! The types of a kernel's arguments, as its source states them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ScalarType {
+    I1,
+    I8,
+    I16,
+    I32,
+    I64,
+    Index,
+    F16,
+    Bf16,
+    F32,
+    F64,
+}
+
+impl ScalarType {
+    pub fn bits(self, index_width: u32) -> u32 {
+        match self {
+            Self::I1 => 1,
+            Self::I8 => 8,
+            Self::I16 | Self::F16 | Self::Bf16 => 16,
+            Self::I32 | Self::F32 => 32,
+            Self::I64 | Self::F64 => 64,
+            Self::Index => index_width,
+        }
+    }
+
+    /// The bytes that a value takes in a buffer.
+    pub fn size(self, index_width: u32) -> u32 {
+        self.bits(index_width).div_ceil(8)
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
+    }
+}
+
+impl fmt::Display for ScalarType {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// A scalar, or a vector flattened to its lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Element {
+    #[serde(rename = "element")]
+    pub scalar: ScalarType,
+    pub lanes: u32,
+}
+
+impl Element {
+    /// The bytes that an element takes in a buffer.
+    pub fn size(self, index_width: u32) -> u64 {
+        u64::from(self.scalar.size(index_width)) * u64::from(self.lanes)
+    }
+}
+
+impl From<ScalarType> for Element {
+    fn from(scalar: ScalarType) -> Self {
+        Element { scalar, lanes: 1 }
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.lanes {
+            1 => self.scalar.fmt(f),
+            lanes => write!(f, "vector<{lanes}x{}>", self.scalar),
+        }
+    }
+}
+
+/// A strided memref. Offset and strides count elements, and `None` means dynamic.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BufferType {
+    #[serde(flatten)]
+    pub element: Element,
+    pub offset: Option<i64>,
+    pub shape: Vec<Option<i64>>,
+    pub strides: Vec<Option<i64>>,
+}
+
+impl BufferType {
+    /// A memref with the default, row-major layout.
+    pub fn contiguous(element: Element, shape: Vec<Option<i64>>) -> Self {
+        let mut strides = vec![None; shape.len()];
+        let mut next = Some(1i64);
+        for (stride, size) in strides.iter_mut().zip(&shape).rev() {
+            *stride = next;
+            next = next.zip(*size).and_then(|(stride, size)| stride.checked_mul(size));
+        }
+        BufferType { element, offset: Some(0), shape, strides }
+    }
+
+    /// The offset, the sizes and the strides, in the order in which the dynamic ones are passed.
+    pub fn extents(&self) -> impl Iterator<Item = Option<i64>> {
+        std::iter::once(&self.offset).chain(&self.shape).chain(&self.strides).copied()
+    }
+
+    pub fn dynamic_count(&self) -> usize {
+        self.extents().filter(Option::is_none).count()
+    }
+}
+
+impl fmt::Display for BufferType {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let text = |extent: &Option<i64>| extent.map_or("?".into(), |extent| extent.to_string());
+        let shape: String = self.shape.iter().map(|size| text(size) + "x").collect();
+        write!(f, "memref<{shape}{}", self.element)?;
+        if *self != Self::contiguous(self.element, self.shape.clone()) {
+            let strides: Vec<_> = self.strides.iter().map(text).collect();
+            write!(f, ", strided<[{}], offset: {}>", strides.join(", "), text(&self.offset))?;
+        }
+        f.write_str(">")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum ArgumentType {
+    Scalar(Element),
+    Buffer(BufferType),
+}
+
+impl ArgumentType {
+    pub fn element(&self) -> Element {
+        match self {
+            Self::Scalar(element) | Self::Buffer(BufferType { element, .. }) => *element,
+        }
+    }
+}
+
+impl fmt::Display for ArgumentType {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Scalar(element) => element.fmt(f),
+            Self::Buffer(buffer) => buffer.fmt(f),
+        }
+    }
+}

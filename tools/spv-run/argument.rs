@@ -1,0 +1,98 @@
+//! Turns the text of each `--arg` into a value of the type that the kernel takes.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use spv_reflect::{ArgumentType, BufferType, Element, ScalarType};
+
+use crate::array::{self, Array};
+use crate::npy::{self, Dtype};
+use crate::number;
+
+#[derive(Clone)]
+pub enum Argument {
+    /// The bits of each lane.
+    Scalar(Vec<u64>),
+    Array(Array),
+}
+
+/// The memref arguments, with their positions among all.
+pub fn arrays(arguments: &[Argument]) -> impl Iterator<Item = (usize, &Array)> {
+    arguments.iter().enumerate().filter_map(|(index, argument)| match argument {
+        Argument::Array(array) => Some((index, array)),
+        Argument::Scalar(_) => None,
+    })
+}
+
+pub fn parse_all(signature: &[ArgumentType], texts: &[String], seed: u64) -> Result<Vec<Argument>> {
+    let types = || signature.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    let (expected, given) = (signature.len(), texts.len());
+    ensure!(expected == given, "the kernel takes {expected} arguments ({}), but --arg gives {given}", types());
+    let parse = |(index, (ty, text)): (usize, (&ArgumentType, &String))| {
+        let argument = match ty {
+            ArgumentType::Scalar(element) => parse_scalar(*element, text).map(Argument::Scalar),
+            ArgumentType::Buffer(buffer) => parse_array(buffer, text, seed, index).map(Argument::Array),
+        };
+        argument.with_context(|| format!("argument {index}, of type {ty}, cannot be '{text}'"))
+    };
+    signature.iter().zip(texts).enumerate().map(parse).collect()
+}
+
+/// One literal for each lane, or one for all.
+fn parse_scalar(element: Element, text: &str) -> Result<Vec<u64>> {
+    let parts = text.trim_start_matches('[').trim_end_matches(']').split(',');
+    let values = parts.map(|part| number::parse(element.scalar, part.trim())).collect::<Result<Vec<_>>>()?;
+    let lanes = element.lanes as usize;
+    ensure!(values.len() == lanes || values.len() == 1, "it has {} values, not {lanes}", values.len());
+    Ok(values.into_iter().cycle().take(lanes).collect())
+}
+
+/// Reads or generates the array for argument number `index`.
+pub fn parse_array(ty: &BufferType, text: &str, seed: u64, index: usize) -> Result<Array> {
+    let (name, sizes) = text.split_once(':').map_or((text, None), |(name, sizes)| (name, Some(sizes)));
+    let scalar = ty.element.scalar;
+    let stream = mix(mix(seed).wrapping_add(index as u64));
+    let generate: &dyn Fn(u64) -> u64 = match name {
+        "zeros" => &|_| 0,
+        "iota" => &|at| number::from_f64(scalar, at as f64),
+        "random" => &|at| random(scalar, mix(stream.wrapping_add(at))),
+        _ => return npy::read(Path::new(text), ty),
+    };
+    let mut shape: Vec<u64> = match sizes {
+        Some(sizes) => (sizes.split('x').map(|size| size.parse().ok()).collect::<Option<_>>())
+            .context("expected a shape such as 4x8 after ':'")?,
+        None => (ty.shape.iter().map(|size| size.map(|size| size as u64)).collect::<Option<_>>())
+            .with_context(|| format!("it needs a shape, as in {name}:{}", example_shape(ty)))?,
+    };
+    if ty.element.lanes > 1 {
+        shape.push(ty.element.lanes.into());
+    }
+    Array::check_shape(ty, &shape)?;
+    let scalars = (0..array::count(&shape)? as u64).map(generate).collect();
+    Ok(Array { ty: ty.clone(), dtype: Dtype::of(scalar), shape, scalars })
+}
+
+fn example_shape(ty: &BufferType) -> String {
+    ty.shape.iter().map(|size| size.unwrap_or(8).to_string()).collect::<Vec<_>>().join("x")
+}
+
+/// The SplitMix64 hash, which makes consecutive numbers look random.
+fn mix(value: u64) -> u64 {
+    let value = value.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ value >> 31
+}
+
+/// A float takes only as many bits as it holds exactly, so that it never rounds up to 1.
+fn random(ty: ScalarType, noise: u64) -> u64 {
+    let precision = match ty {
+        ScalarType::I1 => return noise & 1,
+        ScalarType::Bf16 => 8,
+        ScalarType::F16 => 11,
+        ScalarType::F32 => 24,
+        ScalarType::F64 => 53,
+        _ => return noise % 100,
+    };
+    number::from_f64(ty, (noise >> (64 - precision)) as f64 / (1u64 << precision) as f64)
+}

@@ -1,0 +1,51 @@
+//! Lists the drivers' devices, and runs a kernel on one.
+
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use spv_device::{Device, Kernel};
+use spv_reflect::{Arguments, Value};
+
+use crate::argument::Argument;
+use crate::options::{APIS, api_name};
+
+/// Prints a line for each device, starting with its `--device`. A missing API is noted on standard error.
+pub fn list(out: &mut impl Write) -> Result<()> {
+    writeln!(out, "cpu       the reference executor")?;
+    for api in APIS {
+        match spv_device::list_devices(api) {
+            Ok(devices) => {
+                for (index, description) in devices.iter().enumerate() {
+                    writeln!(out, "{}:{index}  {description}", api_name(api))?;
+                }
+            }
+            Err(error) => writeln!(std::io::stderr(), "note: {error:#}")?,
+        }
+    }
+    Ok(())
+}
+
+/// Launches `kernel`, updates the arrays among `arguments`, and returns the kernel's time.
+pub fn run(device: &mut Device, kernel: Kernel, grid: [u32; 3], arguments: &mut [Argument]) -> Result<Option<Duration>> {
+    let index_width = kernel.reflection.index_width;
+    let mut launch = Arguments::default();
+    for (index, argument) in arguments.iter().enumerate() {
+        launch.values.push(match argument {
+            Argument::Scalar(lanes) => Value::Scalar(lanes.clone()),
+            Argument::Array(array) => {
+                let laid_out = array.to_memory(launch.memories.len(), index_width);
+                let (view, bytes) = laid_out.with_context(|| format!("argument {index}, of type {}", array.ty))?;
+                launch.memories.push(bytes);
+                Value::Buffer(view)
+            }
+        });
+    }
+    let time = device.launch(kernel, grid, &mut launch)?;
+    for pair in arguments.iter_mut().zip(&launch.values) {
+        if let (Argument::Array(array), Value::Buffer(view)) = pair {
+            array.load_memory(view, &launch.memories[view.memory], index_width);
+        }
+    }
+    Ok(time)
+}
