@@ -75,8 +75,19 @@ impl Ere {
         Self::parse(&Span::whole(&Source::new("<built-in>", text.as_bytes(), true)), ignore_case)
     }
 
+    /// An expression for the same texts, wherever they stand.
+    pub fn without_anchors(&self) -> Self {
+        match self {
+            Self::Text { .. } | Self::Set(_) => self.clone(),
+            Self::Anchor(_) => Self::Sequence(Vec::new()),
+            Self::Sequence(items) => Self::Sequence(items.iter().map(Self::without_anchors).collect()),
+            Self::Choice(items) => Self::Choice(items.iter().map(Self::without_anchors).collect()),
+            &Self::Repeat { ref item, min, max } => Self::Repeat { item: Box::new(item.without_anchors()), min, max },
+        }
+    }
+
     /// Appends the expression in the syntax of the `regex` crate, for use under `(?m-u)`.
-    pub fn translate(&self, keep_anchors: bool, out: &mut String) {
+    pub fn translate(&self, out: &mut String) {
         match self {
             Self::Text { bytes, ignore_case } => {
                 out.push_str(if *ignore_case { "(?i:" } else { "(?:" });
@@ -90,22 +101,21 @@ impl Ere {
                     runs.map(|run| format!(r"\x{:02x}-\x{:02x}", run[0], run[run.len() - 1])).collect();
                 out.push_str(&if bytes.is_empty() { r"[^\x00-\xff]".to_owned() } else { format!("[{ranges}]") });
             }
-            Self::Anchor(_) if !keep_anchors => {}
             Self::Anchor(Anchor::LineStart) => out.push('^'),
             Self::Anchor(Anchor::LineEnd) => out.push('$'),
             Self::Anchor(Anchor::WordStart) => out.push_str(r"\b{start}"),
             Self::Anchor(Anchor::WordEnd) => out.push_str(r"\b{end}"),
-            Self::Sequence(items) => items.iter().for_each(|item| item.translate(keep_anchors, out)),
+            Self::Sequence(items) => items.iter().for_each(|item| item.translate(out)),
             Self::Choice(items) => {
                 for (index, item) in items.iter().enumerate() {
                     out.push_str(if index == 0 { "(?:" } else { "|" });
-                    item.translate(keep_anchors, out);
+                    item.translate(out);
                 }
                 out.push(')');
             }
             Self::Repeat { item, min, max } => {
                 out.push_str("(?:");
-                item.translate(keep_anchors, out);
+                item.translate(out);
                 out.push_str(&format!("){{{min},{}}}", max.map(|max| max.to_string()).unwrap_or_default()));
             }
         }

@@ -22,12 +22,16 @@ pub(crate) fn find(steps: &[Step], text: &[u8]) -> Result<Option<Bounds>, regex:
     if let [Step::Match(Ere::Text { bytes, ignore_case: false })] = steps {
         return Ok(memchr::memmem::find(text, bytes).map(|start| vec![start, start + bytes.len()]));
     }
-    let candidates = Regex::new(&approximate(steps))?;
+    let approximation = approximate(steps);
+    let mut translation = String::from("(?m-u)");
+    approximation.translate(&mut translation);
+    let candidates = Regex::new(&translation)?;
     let mut from = 0;
     while from <= text.len()
         && let Some(candidate) = candidates.find_at(text, from)
     {
-        if let Some(bounds) = longest_at(steps, text, candidate.start()) {
+        let furthest = approximation.ends(text, &Offsets::from([candidate.start()])).pop_last();
+        if let Some(bounds) = longest_at(steps, text, candidate.start(), furthest) {
             return Ok(Some(bounds));
         }
         from = candidate.start() + 1;
@@ -35,26 +39,23 @@ pub(crate) fn find(steps: &[Step], text: &[u8]) -> Result<Option<Bounds>, regex:
     Ok(None)
 }
 
-/// A regex that matches wherever the steps do: a back-reference becomes whatever its step could have matched.
-fn approximate(steps: &[Step]) -> String {
-    let mut regex = String::from("(?m-u)");
+/// An expression that matches wherever the steps do: a back-reference becomes whatever its step could have matched.
+fn approximate(steps: &[Step]) -> Ere {
+    let mut items: Vec<Ere> = Vec::new();
     for step in steps {
-        let (original, keep_anchors) = match step {
-            Step::Match(_) => (step, true),
-            Step::SameAs(index) => (&steps[*index], false),
-        };
-        if let Step::Match(ere) = original {
-            ere.translate(keep_anchors, &mut regex);
-        }
+        items.push(match step {
+            Step::Match(ere) => ere.clone(),
+            Step::SameAs(index) => items[*index].without_anchors(),
+        });
     }
-    regex
+    Ere::Sequence(items)
 }
 
 /// Walks depth first, longer steps first, so that the first path to reach an end is the one that POSIX prefers.
-fn longest_at(steps: &[Step], text: &[u8], start: usize) -> Option<Bounds> {
+/// No match ends beyond `furthest`, so one that ends there stops the walk.
+fn longest_at(steps: &[Step], text: &[u8], start: usize, furthest: Option<usize>) -> Option<Bounds> {
     let repeated: Vec<usize> =
         steps.iter().filter_map(|step| if let Step::SameAs(index) = step { Some(*index) } else { None }).collect();
-    let furthest = furthest_end(steps, text, start);
     let mut best: Option<Bounds> = None;
     let mut visited = HashSet::new();
     let mut path = Bounds::new();
@@ -82,13 +83,4 @@ fn longest_at(steps: &[Step], text: &[u8], start: usize) -> Option<Bounds> {
         }
     }
     best
-}
-
-/// Where the longest match ends, which lets the walk stop early. Unknown if there are back-references.
-fn furthest_end(steps: &[Step], text: &[u8], start: usize) -> Option<usize> {
-    let advance = |reached: Offsets, step: &Step| match step {
-        Step::Match(ere) => Some(ere.ends(text, &reached)),
-        Step::SameAs(_) => None,
-    };
-    steps.iter().try_fold(Offsets::from([start]), advance)?.pop_last()
 }
