@@ -49,7 +49,7 @@ def opencl_compiler() -> dict[str, str | None]:
 
 
 def has_recent_spirv_tools() -> bool:
-    year = re.search(r"v(20\d\d)\.\d", output_of("spirv-val", "--version"))
+    year = re.search(r"SPIRV-Tools v?(20\d\d)\.\d", output_of("spirv-val", "--version"))
     return year is not None and int(year[1]) >= OLDEST_SPIRV_TOOLS
 
 
