@@ -1,1 +1,39 @@
 //! The IR: storage, types, attributes, op definitions, verifier and diagnostics.
+//!
+//! Things with identity ([`Op`], [`Value`], [`Block`], [`Region`]) are `u32` ids into one [`Ir`]. Things without
+//! ([`Type`], [`Attr`]) are interned for the life of the process and compared by address.
+//!
+//! This crate names no dialect but `builtin`, and does no I/O.
+
+mod attr;
+pub mod builtin;
+mod cfg;
+mod custom;
+mod def;
+mod diagnostic;
+mod float;
+mod id;
+mod intern;
+pub mod limits;
+mod location;
+pub mod parallel;
+mod source;
+mod storage;
+mod symbol;
+mod text;
+mod types;
+pub mod verify;
+
+pub use attr::{Attr, AttrKind, NamedAttr, sign_extend, truncate};
+pub use cfg::{Cfg, Dominators};
+pub use custom::{Custom, Part};
+pub use def::*;
+pub use diagnostic::{Diagnostic, Error, Result, Severity};
+pub use float::FloatKind;
+pub use id::{Block, Id, IdMap, Op, Region, Value};
+pub use location::{Loc, LocKind};
+pub use source::Source;
+pub use storage::{Change, Checkpoint, CloneMap, Ir, OpRef, Owner, Position, Results, Use, Values, Walk};
+pub use symbol::{SymbolTable, SymbolTables};
+pub use text::{Aliases, Writer};
+pub use types::{DYNAMIC, Sign, Type, TypeKind};

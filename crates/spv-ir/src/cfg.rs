@@ -1,0 +1,137 @@
+//! A region's control-flow graph and its dominator tree. Both are snapshots, computed without recursion.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::{Block, Ir, Region};
+
+type Edges = SmallVec<[u32; 2]>;
+
+/// The blocks of a region, numbered in their order from 0, and the edges between them.
+pub struct Cfg {
+    pub blocks: Vec<Block>,
+    pub successors: Vec<Edges>,
+    /// One entry for each edge, so a block may be listed twice.
+    pub predecessors: Vec<Edges>,
+    numbers: FxHashMap<Block, u32>,
+}
+
+impl Cfg {
+    pub fn new(ir: &Ir, region: Region) -> Self {
+        let blocks: Vec<_> = ir.blocks(region).collect();
+        let numbers: FxHashMap<_, _> = blocks.iter().copied().zip(0..).collect();
+        let edges = |&block| ir.block_successors(block).iter().filter_map(|next| numbers.get(next).copied()).collect();
+        let successors: Vec<Edges> = blocks.iter().map(edges).collect();
+        let mut predecessors = vec![Edges::new(); blocks.len()];
+        for (targets, from) in successors.iter().zip(0..) {
+            targets.iter().for_each(|&to| predecessors[to as usize].push(from));
+        }
+        Self { blocks, successors, predecessors, numbers }
+    }
+
+    /// The number of a block of this region.
+    pub fn number(&self, block: Block) -> usize {
+        self.numbers[&block] as usize
+    }
+
+    pub fn predecessors_of(&self, block: Block) -> impl ExactSizeIterator<Item = Block> {
+        self.predecessors[self.number(block)].iter().map(|&from| self.blocks[from as usize])
+    }
+
+    /// The numbers of the blocks that the entry reaches, each after its successors, back edges apart.
+    pub fn post_order(&self) -> Vec<u32> {
+        let mut order = Vec::with_capacity(self.blocks.len());
+        self.depth_first(|_, _| {}, |block| order.push(block));
+        order
+    }
+
+    /// Calls `enter` with each block that the entry reaches and its parent in the search, and later `leave`.
+    fn depth_first(&self, mut enter: impl FnMut(u32, u32), mut leave: impl FnMut(u32)) {
+        let mut seen = vec![false; self.blocks.len()];
+        let Some(entry) = seen.first_mut() else { return };
+        *entry = true;
+        enter(0, 0);
+        let mut stack = vec![(0, self.successors[0].iter())];
+        while let Some((block, rest)) = stack.last_mut() {
+            let block = *block;
+            match rest.find(|&&next| !std::mem::replace(&mut seen[next as usize], true)) {
+                Some(&next) => {
+                    enter(next, block);
+                    stack.push((next, self.successors[next as usize].iter()));
+                }
+                None => {
+                    leave(block);
+                    stack.pop();
+                }
+            }
+        }
+    }
+}
+
+/// The dominator tree of a [`Cfg`], by block numbers.
+pub struct Dominators {
+    /// The blocks that each block immediately dominates.
+    pub children: Vec<Edges>,
+    /// `None` for the entry, and for blocks that it does not reach.
+    pub parent: Vec<Option<u32>>,
+}
+
+impl Dominators {
+    /// Uses the semi-NCA algorithm, which stays near-linear on long chains of early exits.
+    pub fn new(cfg: &Cfg) -> Self {
+        const UNREACHED: usize = usize::MAX;
+        // Until the end, blocks are known by their rank in the search.
+        let (mut rank, mut blocks, mut idom) = (vec![UNREACHED; cfg.blocks.len()], Vec::new(), Vec::new());
+        let enter = |block: u32, parent: u32| {
+            rank[block as usize] = blocks.len();
+            blocks.push(block);
+            idom.push(rank[parent as usize]);
+        };
+        cfg.depth_first(enter, |_| {});
+
+        let mut ancestor = idom.clone();
+        let mut semi: Vec<usize> = (0..blocks.len()).collect();
+        let (mut least, mut path) = (semi.clone(), Vec::new());
+        for current in (1..blocks.len()).rev() {
+            let predecessors = cfg.predecessors[blocks[current] as usize].iter().map(|&from| rank[from as usize]);
+            for from in predecessors.filter(|&from| from != UNREACHED) {
+                path.extend(std::iter::successors(Some(from), |&up| Some(ancestor[up])).take_while(|&up| up > current));
+                let mut above = path.pop();
+                while let (Some(up), Some(below)) = (above, path.pop()) {
+                    (least[below], ancestor[below]) = (least[below].min(least[up]), ancestor[up]);
+                    above = Some(below);
+                }
+                semi[current] = semi[current].min(least[from]);
+            }
+            least[current] = semi[current];
+        }
+
+        let mut tree = Self { children: vec![Edges::new(); rank.len()], parent: vec![None; rank.len()] };
+        for current in 1..blocks.len() {
+            while idom[current] > semi[current] {
+                idom[current] = idom[idom[current]];
+            }
+            let (block, parent) = (blocks[current], blocks[idom[current]]);
+            tree.parent[block as usize] = Some(parent);
+            tree.children[parent as usize].push(block);
+        }
+        tree
+    }
+
+    pub fn is_reachable(&self, block: usize) -> bool {
+        block == 0 || self.parent[block].is_some()
+    }
+
+    /// Each reachable block twice: with `true` before the blocks that it dominates, and with `false` after them.
+    pub fn traverse(&self) -> impl Iterator<Item = (usize, bool)> {
+        let mut stack = Vec::from_iter((!self.parent.is_empty()).then_some((0, true)));
+        std::iter::from_fn(move || {
+            let (block, entering) = stack.pop()?;
+            if entering {
+                stack.push((block, false));
+                stack.extend(self.children[block].iter().rev().map(|&child| (child as usize, true)));
+            }
+            Some((block, entering))
+        })
+    }
+}

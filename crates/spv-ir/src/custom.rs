@@ -1,0 +1,114 @@
+//! Types and attributes that are plain Rust structs.
+
+use std::any::Any;
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use crate::{Attr, Type, Writer};
+
+/// A type or an attribute defined outside [`TypeKind`](crate::TypeKind) and [`AttrKind`](crate::AttrKind).
+///
+/// Derive `Clone, PartialEq, Eq, Hash`, implement this, then intern with [`Type::of`] or [`Attr::of`] and get the
+/// struct back with [`Type::get`] or [`Attr::get`].
+pub trait Custom: Any + Send + Sync + Erased {
+    /// Writes the whole text, such as `!spirv.ptr<f32, Function>`.
+    fn write(&self, w: &mut Writer);
+
+    /// Visits the types and attributes directly inside, which bounds nesting and finds symbol references.
+    fn parts(&self, _visit: &mut dyn FnMut(Part)) {}
+
+    /// For a type that dense elements can have: its shape and its element type.
+    fn shaped(&self) -> Option<(&[i64], Type)> {
+        None
+    }
+
+    /// For a typed attribute: its type.
+    fn ty(&self) -> Option<Type> {
+        None
+    }
+
+    /// For an attribute that prints as an alias: the alias's stem, such as `map`.
+    fn alias(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+/// Something directly inside a type or an attribute.
+#[derive(Clone, Copy)]
+pub enum Part {
+    Type(Type),
+    Attr(Attr),
+}
+
+/// How large a type or an attribute is when written out in full.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    pub depth: u32,
+    pub parts: u32,
+}
+
+impl Extent {
+    pub const LEAF: Self = Self { depth: 1, parts: 1 };
+
+    pub fn include(&mut self, part: Part) {
+        let inner = match part {
+            Part::Type(ty) => ty.extent(),
+            Part::Attr(attr) => attr.extent(),
+        };
+        self.depth = self.depth.max(inner.depth + 1);
+        self.parts = self.parts.saturating_add(inner.parts);
+    }
+}
+
+impl Part {
+    /// Why this is too large to work with, if it is. Whatever builds types from input asks after each step.
+    pub fn exceeded_limit(self) -> Option<String> {
+        use crate::limits::{MAX_EXPANDED_PARTS, MAX_NESTING};
+        let (what, extent) = match self {
+            Part::Type(ty) => ("type", ty.extent()),
+            Part::Attr(attr) => ("attribute", attr.extent()),
+        };
+        if extent.depth as usize > MAX_NESTING {
+            return Some(format!("{what} nests deeper than the limit of {MAX_NESTING} levels"));
+        }
+        (extent.parts > MAX_EXPANDED_PARTS).then(|| format!("{what} expands to more than {MAX_EXPANDED_PARTS} parts"))
+    }
+}
+
+/// What the interner needs of a [`Custom`] value. The derives supply it.
+pub trait Erased {
+    fn equals(&self, other: &dyn Any) -> bool;
+    fn digest(&self) -> u64;
+    fn leak(&self) -> &'static dyn Custom;
+}
+
+impl<T: Custom + Clone + Eq + Hash> Erased for T {
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+
+    fn digest(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        self.hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn leak(&self) -> &'static dyn Custom {
+        Box::leak(Box::new(self.clone()))
+    }
+}
+
+impl PartialEq for dyn Custom {
+    fn eq(&self, other: &Self) -> bool {
+        self.equals(other)
+    }
+}
+
+impl Eq for dyn Custom {}
+
+impl Hash for dyn Custom {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.digest());
+    }
+}

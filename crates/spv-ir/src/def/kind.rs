@@ -1,0 +1,141 @@
+//! The handle to an op's definition, and the table that declares ops.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::OnceLock;
+
+use crate::intern::{Interner, Recent, compare_by_address, leak_str};
+use crate::{Attr, Dialect, OP, OpDef, Prop, Traits, constraint};
+
+/// Which op something is, such as `arith::AddI`. It dereferences to the op's [`OpDef`].
+#[derive(Clone, Copy)]
+pub struct OpKind(&'static OpInfo);
+compare_by_address!(OpKind);
+
+/// The static behind an [`OpKind`]. Only [`ops!`](crate::ops) makes one.
+pub struct OpInfo {
+    name: &'static str,
+    dialect: &'static Dialect,
+    def: OpDef,
+    initial_props: OnceLock<Box<[Option<Attr>]>>,
+    compiled_syntax: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+impl OpInfo {
+    pub const fn new(name: &'static str, dialect: &'static Dialect, def: OpDef) -> Self {
+        Self { name, dialect, def, initial_props: OnceLock::new(), compiled_syntax: OnceLock::new() }
+    }
+
+    pub const fn kind(&'static self) -> OpKind {
+        OpKind(self)
+    }
+}
+
+thread_local!(static RECENT: Recent<OpInfo> = const { Recent::new() });
+static UNREGISTERED: Interner<OpInfo> = Interner::new(&RECENT);
+static NO_DIALECT: Dialect = Dialect::named("");
+
+impl OpKind {
+    /// The one property of an unregistered op: whatever stood in its `<...>`.
+    pub const OPAQUE_PROPERTIES: &str = "<properties>";
+
+    /// The kind of an op that no dialect declares.
+    pub fn unregistered(name: &str) -> Self {
+        const PROPS: &[Prop] = &[constraint::prop(OpKind::OPAQUE_PROPERTIES, constraint::ANY_ATTR).optional()];
+        let create = || OpInfo::new(leak_str(name), &NO_DIALECT, OP.props(PROPS).traits(Traits::UNREGISTERED));
+        Self(UNREGISTERED.intern(&name, |info| info.name == name, create))
+    }
+
+    /// The full name, such as `arith.addi`.
+    #[inline]
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    #[inline]
+    pub fn dialect(self) -> &'static Dialect {
+        self.0.dialect
+    }
+
+    #[inline]
+    pub fn belongs_to(self, dialect: &'static Dialect) -> bool {
+        std::ptr::eq(self.0.dialect, dialect)
+    }
+
+    #[inline]
+    pub fn def(self) -> &'static OpDef {
+        &self.0.def
+    }
+
+    /// What the dialect attached with [`OpDef::data`].
+    #[inline]
+    pub fn data<T: Any>(self) -> Option<&'static T> {
+        (self.0.def.data? as &dyn Any).downcast_ref()
+    }
+
+    /// Where the parser and the printer keep the op's format once it is compiled.
+    #[inline]
+    pub fn compiled_syntax(self) -> &'static OnceLock<Box<dyn Any + Send + Sync>> {
+        &self.0.compiled_syntax
+    }
+
+    #[inline]
+    pub(crate) fn initial_props(self) -> &'static [Option<Attr>] {
+        let initial = |prop: &Prop| prop.default.filter(|_| prop.stores_default).map(|default| default());
+        self.0.initial_props.get_or_init(|| self.props.iter().map(initial).collect())
+    }
+}
+
+impl std::ops::Deref for OpKind {
+    type Target = OpDef;
+
+    #[inline]
+    fn deref(&self) -> &OpDef {
+        &self.0.def
+    }
+}
+
+impl fmt::Display for OpKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl fmt::Debug for OpKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// Declares ops, one to a row: a constant, a name and an [`OpDef`]. It also defines `OPS`, which lists them.
+///
+/// ```
+/// use spv_ir::{Dialect, OP, OpDef, constraint::*};
+///
+/// static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::named("toy") };
+/// const BINARY: OpDef = OP.operands(&[one("lhs", I32), one("rhs", I32)]).results(&[one("result", I32)]).pure();
+///
+/// spv_ir::ops! { "toy" in DIALECT;
+///     Add "add" = BINARY.commutative().format(" {lhs}, {rhs}{attrs}");
+/// }
+/// assert_eq!(Add.name(), "toy.add");
+/// ```
+///
+/// A row without a name, as in `IAdd = ...`, is named after its constant.
+#[macro_export]
+macro_rules! ops {
+    (@name $kind:ident) => { stringify!($kind) };
+    (@name $kind:ident $name:literal) => { $name };
+    ($prefix:literal in $dialect:path; $($(#[$doc:meta])* $kind:ident $($name:literal)? = $def:expr;)*) => {
+        $(
+            $(#[$doc])*
+            #[allow(non_upper_case_globals)]
+            pub const $kind: $crate::OpKind = {
+                static INFO: $crate::OpInfo =
+                    $crate::OpInfo::new(concat!($prefix, ".", $crate::ops!(@name $kind $($name)?)), &$dialect, $def);
+                INFO.kind()
+            };
+        )*
+        pub(crate) const OPS: &[$crate::OpKind] = &[$($kind),*];
+    };
+}

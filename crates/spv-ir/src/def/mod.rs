@@ -1,0 +1,13 @@
+//! Static descriptions of dialects and ops. An op is one row of an [`ops!`](crate::ops) table.
+
+pub mod constraint;
+mod dialect;
+mod enumeration;
+mod kind;
+mod op;
+
+pub use constraint::{Arity, AttrConstraint, Prop, Slot, TypeConstraint};
+pub use dialect::Dialect;
+pub use enumeration::{EnumDef, EnumForm};
+pub use kind::{OpInfo, OpKind};
+pub use op::{Check, Effects, Fold, Folded, Group, OP, OpDef, Rewrite, SEGMENT_SIZES, Traits, TypeRule};

@@ -1,0 +1,408 @@
+//! What an op is: its parts, traits and hooks. A family of ops is a shared `const` [`OpDef`].
+
+use std::any::Any;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::{Arity, Attr, Ir, Op, OpKind, OpRef, Prop, Result, Slot, SymbolTables, Type, Value, verify};
+
+/// The property that holds the size of each group of operands.
+pub const SEGMENT_SIZES: &str = "operandSegmentSizes";
+
+pub type Check = fn(OpRef) -> Result;
+
+/// A rewrite pattern. It is called with the insertion point before the op and with the op's location, and it
+/// returns `None`, having changed nothing, if it does not apply.
+pub type Rewrite = fn(&mut Ir, Op) -> Option<()>;
+
+/// What one result folds to.
+#[derive(Clone, Copy)]
+pub enum Folded {
+    Value(Value),
+    /// A constant, which the op's dialect materializes.
+    Attr(Attr),
+}
+
+/// The outcome of a fold. For one result, write `Some(value.into())` or `Some(attr.into())`.
+pub enum Fold {
+    Results(SmallVec<[Folded; 2]>),
+    /// The op stays, with other operands or attributes. The edit creates no op.
+    InPlace(Box<dyn FnOnce(&mut Ir)>),
+}
+
+impl Fold {
+    pub fn in_place(edit: impl FnOnce(&mut Ir) + 'static) -> Self {
+        Self::InPlace(Box::new(edit))
+    }
+
+    pub fn results(results: impl IntoIterator<Item = Folded>) -> Self {
+        Self::Results(results.into_iter().collect())
+    }
+}
+
+impl From<Value> for Fold {
+    fn from(value: Value) -> Self {
+        Self::results([Folded::Value(value)])
+    }
+}
+
+impl From<Attr> for Fold {
+    fn from(attr: Attr) -> Self {
+        Self::results([Folded::Attr(attr)])
+    }
+}
+
+macro_rules! flags {
+    ($(#[$doc:meta])* $name:ident { $($(#[$flag_doc:meta])* $flag:ident = $bit:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub struct $name(u32);
+
+        impl $name {
+            pub const NONE: Self = Self(0);
+            $($(#[$flag_doc])* pub const $flag: Self = Self(1 << $bit);)*
+
+            pub const fn with(self, other: Self) -> Self {
+                Self(self.0 | other.0)
+            }
+
+            #[inline]
+            pub const fn has_any(self, other: Self) -> bool {
+                self.0 & other.0 != 0
+            }
+        }
+    };
+}
+
+flags! {
+    /// Facts about an op that shared code acts on.
+    Traits {
+        TERMINATOR = 0,
+        /// Its regions use no value from outside.
+        ISOLATED = 1,
+        /// Its blocks need no terminator.
+        NO_TERMINATOR = 2,
+        /// Each region has at most one block.
+        SINGLE_BLOCK = 3,
+        NO_REGION_ARGUMENTS = 4,
+        /// Within its regions a value may be used before it is defined.
+        GRAPH_REGIONS = 5,
+        /// It defines the symbol `sym_name`, if it has that property.
+        SYMBOL = 6,
+        SYMBOL_TABLE = 7,
+        /// It has `function_type`, `arg_attrs` and `res_attrs`, and its first region is its body.
+        FUNCTION = 8,
+        /// Its one result is its first property.
+        CONSTANT = 9,
+        COMMUTATIVE = 10,
+        /// All its operands and results have one type.
+        SAME_TYPES = 11,
+        /// All its operands have one type.
+        SAME_OPERAND_TYPES = 12,
+        /// It applies to each element of a vector or a tensor on its own.
+        ELEMENTWISE = 13,
+        /// It calls the symbol `callee` with its operands.
+        CALL = 14,
+        /// It hands its operands back to the op around it.
+        RETURN = 15,
+        /// Its results print under their declared names.
+        NAMED_RESULTS = 16,
+        /// It takes any number of regions after the declared ones.
+        VARIADIC_REGIONS = 17,
+        /// It takes any number of successors after the declared ones.
+        VARIADIC_SUCCESSORS = 18,
+        /// Its regions bound the life of stack allocations.
+        ALLOCATION_SCOPE = 19,
+        /// The values defined directly in its regions are affine symbols.
+        AFFINE_SCOPE = 20,
+        UNREGISTERED = 21,
+    }
+}
+
+flags! {
+    /// What an op does besides computing its results.
+    Effects {
+        READ = 0,
+        WRITE = 1,
+        /// It allocates its results.
+        ALLOCATE = 2,
+        FREE = 3,
+        /// Whatever the ops in its regions do.
+        NESTED = 4,
+        UNKNOWN = 5,
+    }
+}
+
+/// A declared group of operands or of results, by its index.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Group {
+    Operands(u8),
+    Results(u8),
+}
+
+/// A relation between types, which the verifier checks and from which the parser infers types.
+#[derive(Clone, Copy)]
+pub enum TypeRule {
+    /// The named groups have one type.
+    Same { names: &'static [&'static str], groups: [Option<Group>; 4] },
+    /// The types of `target` follow from the type of `source`.
+    Derived { target: Group, source: Group, derive: fn(Type) -> Option<Type>, phrase: &'static str },
+}
+
+/// An op's definition, built from [`OP`] with the `const` methods below.
+#[derive(Clone, Copy)]
+pub struct OpDef {
+    pub traits: Traits,
+    pub effects: Effects,
+    pub operands: &'static [Slot],
+    pub results: &'static [Slot],
+    pub props: &'static [Prop],
+    pub regions: &'static [&'static str],
+    pub successors: &'static [&'static str],
+    pub parents: &'static [OpKind],
+    pub implicit_terminator: Option<OpKind>,
+    pub rules: [Option<TypeRule>; 3],
+    pub checks: [Option<Check>; 4],
+    pub region_check: Option<Check>,
+    pub symbol_check: Option<fn(OpRef, &mut SymbolTables) -> Result>,
+    pub fold: Option<fn(OpRef) -> Option<Fold>>,
+    pub patterns: &'static [Rewrite],
+    pub successor_operands: Option<fn(OpRef, usize) -> Range<usize>>,
+    pub result_name: Option<fn(OpRef, usize, &mut String)>,
+    pub argument_name: Option<fn(OpRef, Value, &mut String)>,
+    pub default_dialect: &'static str,
+    pub format: Option<&'static str>,
+    pub syntax: Option<&'static (dyn Any + Sync)>,
+    pub data: Option<&'static (dyn Any + Sync)>,
+    /// Whether each group of operands and of results has exactly one member.
+    pub(crate) fixed_arity: bool,
+}
+
+/// An op with no parts and unknown effects, which prints in generic form.
+pub const OP: OpDef = OpDef {
+    traits: Traits::NONE,
+    effects: Effects::UNKNOWN,
+    operands: &[],
+    results: &[],
+    props: &[],
+    regions: &[],
+    successors: &[],
+    parents: &[],
+    implicit_terminator: None,
+    rules: [None; 3],
+    checks: [None; 4],
+    region_check: None,
+    symbol_check: None,
+    fold: None,
+    patterns: &[],
+    successor_operands: None,
+    result_name: None,
+    argument_name: None,
+    default_dialect: "",
+    format: None,
+    syntax: None,
+    data: None,
+    fixed_arity: true,
+};
+
+const fn same_text(a: &str, b: &str) -> bool {
+    let (a, b, mut index) = (a.as_bytes(), b.as_bytes(), 0);
+    while index < a.len() && index < b.len() && a[index] == b[index] {
+        index += 1;
+    }
+    index == a.len() && index == b.len()
+}
+
+const fn find_slot(slots: &[Slot], name: &str) -> Option<u8> {
+    let mut index = 0;
+    while index < slots.len() {
+        if same_text(slots[index].name, name) {
+            return Some(index as u8);
+        }
+        index += 1;
+    }
+    None
+}
+
+const fn all_single(slots: &[Slot]) -> bool {
+    match slots {
+        [] => true,
+        [first, rest @ ..] => matches!(first.arity, Arity::One) && all_single(rest),
+    }
+}
+
+const fn append<T: Copy, const N: usize>(mut list: [Option<T>; N], item: T) -> [Option<T>; N] {
+    let mut index = 0;
+    while list[index].is_some() {
+        index += 1;
+    }
+    list[index] = Some(item);
+    list
+}
+
+impl OpDef {
+    pub const fn operands(self, operands: &'static [Slot]) -> Self {
+        Self { operands, fixed_arity: all_single(operands) && all_single(self.results), ..self }
+    }
+
+    pub const fn results(self, results: &'static [Slot]) -> Self {
+        Self { results, fixed_arity: all_single(self.operands) && all_single(results), ..self }
+    }
+
+    pub const fn props(self, props: &'static [Prop]) -> Self {
+        Self { props, ..self }
+    }
+
+    pub const fn regions(self, regions: &'static [&'static str]) -> Self {
+        Self { regions, ..self }
+    }
+
+    /// Makes the op a branch. `operands` says which of its operands it passes to a given successor.
+    pub const fn successors(self, names: &'static [&'static str], operands: fn(OpRef, usize) -> Range<usize>) -> Self {
+        Self { successors: names, successor_operands: Some(operands), ..self.terminator() }
+    }
+
+    pub const fn traits(self, traits: Traits) -> Self {
+        Self { traits: self.traits.with(traits), ..self }
+    }
+
+    pub const fn effects(self, effects: Effects) -> Self {
+        Self { effects, ..self }
+    }
+
+    pub const fn pure(self) -> Self {
+        self.effects(Effects::NONE)
+    }
+
+    pub const fn terminator(self) -> Self {
+        self.traits(Traits::TERMINATOR)
+    }
+
+    pub const fn commutative(self) -> Self {
+        self.traits(Traits::COMMUTATIVE)
+    }
+
+    /// The ops that this one may stand directly in.
+    pub const fn parents(self, parents: &'static [OpKind]) -> Self {
+        Self { parents, ..self }
+    }
+
+    /// Each region is one block that ends in `terminator`, which custom forms may leave out.
+    pub const fn implicit_terminator(self, terminator: OpKind) -> Self {
+        Self { implicit_terminator: Some(terminator), ..self.traits(Traits::SINGLE_BLOCK) }
+    }
+
+    /// All operands and results have one type: "requires the same type for all operands and results".
+    pub const fn same_types(self) -> Self {
+        self.traits(Traits::SAME_TYPES).verify(verify::same_types)
+    }
+
+    /// All operands have one type: "requires all operands to have the same type".
+    pub const fn same_operand_types(self) -> Self {
+        self.traits(Traits::SAME_OPERAND_TYPES).verify(verify::same_operand_types)
+    }
+
+    pub const fn elementwise(self) -> Self {
+        self.traits(Traits::ELEMENTWISE).verify(verify::elementwise)
+    }
+
+    /// The named groups have one type: "failed to verify that all of {a, b} have same type".
+    pub const fn match_types(self, names: &'static [&'static str]) -> Self {
+        let (mut groups, mut index) = ([None; 4], 0);
+        while index < names.len() {
+            groups[index] = Some(self.expect_group(names[index]));
+            index += 1;
+        }
+        Self { rules: append(self.rules, TypeRule::Same { names, groups }), ..self }
+    }
+
+    /// The type of `target` follows from that of `source`: "failed to verify that `phrase`".
+    pub const fn derive_type(
+        self,
+        target: &str,
+        source: &str,
+        derive: fn(Type) -> Option<Type>,
+        phrase: &'static str,
+    ) -> Self {
+        let (target, source) = (self.expect_group(target), self.expect_group(source));
+        Self { rules: append(self.rules, TypeRule::Derived { target, source, derive, phrase }), ..self }
+    }
+
+    /// Adds a check. Checks run in the order added, after the declared constraints and before nested ops.
+    pub const fn verify(self, check: Check) -> Self {
+        Self { checks: append(self.checks, check), ..self }
+    }
+
+    /// A check that runs after the nested ops are verified.
+    pub const fn verify_regions(self, check: Check) -> Self {
+        Self { region_check: Some(check), ..self }
+    }
+
+    /// A check of the symbols that the op refers to. It runs once the whole symbol table is verified.
+    pub const fn verify_symbols(self, check: fn(OpRef, &mut SymbolTables) -> Result) -> Self {
+        Self { symbol_check: Some(check), ..self }
+    }
+
+    pub const fn fold(self, fold: fn(OpRef) -> Option<Fold>) -> Self {
+        Self { fold: Some(fold), ..self }
+    }
+
+    /// The patterns of `--canonicalize`, tried in order.
+    pub const fn canonicalize(self, patterns: &'static [Rewrite]) -> Self {
+        Self { patterns, ..self }
+    }
+
+    /// Writes the name of the result with a given index, or nothing to have it numbered.
+    pub const fn name_results(self, name: fn(OpRef, usize, &mut String)) -> Self {
+        Self { result_name: Some(name), ..self }
+    }
+
+    /// Writes the name of an argument of a region's entry block, or nothing to have it numbered.
+    pub const fn name_arguments(self, name: fn(OpRef, Value, &mut String)) -> Self {
+        Self { argument_name: Some(name), ..self }
+    }
+
+    /// The dialect whose prefix ops directly in its regions leave out.
+    pub const fn default_dialect(self, default_dialect: &'static str) -> Self {
+        Self { default_dialect, ..self }
+    }
+
+    /// The custom form, as a template of what follows the op's name. `spv_syntax::format` describes the language.
+    pub const fn format(self, template: &'static str) -> Self {
+        Self { format: Some(template), syntax: None, ..self }
+    }
+
+    /// The custom form, as code: `.syntax(&Syntax::new(parse, print))`.
+    pub const fn syntax(self, syntax: &'static (dyn Any + Sync)) -> Self {
+        Self { syntax: Some(syntax), format: None, ..self }
+    }
+
+    /// Attaches the dialect's own facts, such as an opcode. [`OpKind::data`] gives them back.
+    pub const fn data(self, data: &'static (dyn Any + Sync)) -> Self {
+        Self { data: Some(data), ..self }
+    }
+
+    const fn expect_group(&self, name: &str) -> Group {
+        self.find_group(name).expect("the op has no operand or result of this name")
+    }
+
+    pub const fn find_group(&self, name: &str) -> Option<Group> {
+        match (find_slot(self.operands, name), find_slot(self.results, name)) {
+            (Some(index), _) => Some(Group::Operands(index)),
+            (_, Some(index)) => Some(Group::Results(index)),
+            _ => None,
+        }
+    }
+
+    /// With a literal `name` this compiles to a few integer comparisons.
+    #[inline(always)]
+    pub fn find_prop(&self, name: &str) -> Option<usize> {
+        self.props.iter().position(|prop| prop.name == name)
+    }
+
+    #[inline]
+    pub fn has(&self, traits: Traits) -> bool {
+        self.traits.has_any(traits)
+    }
+}

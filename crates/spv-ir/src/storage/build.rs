@@ -1,0 +1,225 @@
+//! Creating ops at the insertion point.
+
+use super::{BlockData, Ir, OpData, PackedOwner, RegionData, Run, UseLink, ValueData};
+use crate::id::Operand;
+use crate::{Attr, Block, Id, Loc, NamedAttr, Op, OpKind, Owner, Region, SEGMENT_SIZES, Type, Value};
+
+/// Where ops are inserted. Ops inserted one after another at one position keep their order.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Position {
+    Detached,
+    Before(Op),
+    End(Block),
+}
+
+impl Ir {
+    #[inline]
+    pub fn position(&self) -> Position {
+        self.position
+    }
+
+    /// Moves the insertion point, and returns where it was.
+    #[inline]
+    pub fn set_position(&mut self, position: Position) -> Position {
+        std::mem::replace(&mut self.position, position)
+    }
+
+    /// The location that new ops and block arguments get.
+    #[inline]
+    pub fn current_loc(&self) -> Loc {
+        self.loc
+    }
+
+    #[inline]
+    pub fn set_current_loc(&mut self, loc: Loc) {
+        self.loc = loc;
+    }
+
+    /// Prepares to build a replacement for `op`: before it, with its location.
+    #[inline]
+    pub fn build_at(&mut self, op: Op) {
+        self.position = Position::Before(op);
+        self.loc = self.op(op).loc();
+    }
+
+    /// Runs `build` at `position`, then restores the insertion point and the location.
+    pub fn at<R>(&mut self, position: Position, build: impl FnOnce(&mut Self) -> R) -> R {
+        let saved = (self.set_position(position), self.loc);
+        let result = build(self);
+        (self.position, self.loc) = saved;
+        result
+    }
+
+    pub fn start_of(&self, block: Block) -> Position {
+        self.first_op(block).map_or(Position::End(block), |first| Position::Before(first.id))
+    }
+
+    pub fn after(&self, op: Op) -> Position {
+        match (self.op(op).next(), self.op(op).block()) {
+            (Some(next), _) => Position::Before(next.id),
+            (None, block) => block.map_or(Position::Detached, Position::End),
+        }
+    }
+
+    /// The first position at which `value` exists.
+    pub fn after_value(&self, value: Value) -> Position {
+        match self.owner(value) {
+            Owner::Op(op) => self.after(op),
+            Owner::Block(block) => self.start_of(block),
+        }
+    }
+
+    /// The block that `position` lies in.
+    #[inline]
+    pub fn block_at(&self, position: Position) -> Option<Block> {
+        match position {
+            Position::Detached => None,
+            Position::Before(op) => self.op(op).block(),
+            Position::End(block) => Some(block),
+        }
+    }
+
+    /// Creates an op with one result, and returns that.
+    #[inline]
+    pub fn create(&mut self, kind: OpKind, operands: &[Value], ty: Type) -> Value {
+        self.create_with(kind, operands, ty, &[])
+    }
+
+    /// As [`Self::create`], with attributes.
+    #[inline]
+    pub fn create_with(&mut self, kind: OpKind, operands: &[Value], ty: Type, attrs: &[NamedAttr]) -> Value {
+        let op = self.create_op(kind, operands, &[ty], attrs);
+        self.op(op).result(0)
+    }
+
+    /// Creates any op. Its declared regions start empty, and its properties at their defaults.
+    #[inline]
+    pub fn create_op(&mut self, kind: OpKind, operands: &[Value], results: &[Type], attrs: &[NamedAttr]) -> Op {
+        let op = self.create_bare(kind, operands, results);
+        for _ in kind.regions {
+            self.add_region(op);
+        }
+        for &(name, value) in attrs {
+            self.set_attr(op, name, value);
+        }
+        op
+    }
+
+    /// Creates an op from one list of operands for each declared group, and records their sizes if it needs them.
+    pub fn create_grouped(&mut self, kind: OpKind, groups: &[&[Value]], results: &[Type], attrs: &[NamedAttr]) -> Op {
+        let operands: super::Values = groups.iter().copied().flatten().copied().collect();
+        let op = self.create_op(kind, &operands, results, attrs);
+        self.set_segments(op, groups.iter().map(|group| group.len()));
+        op
+    }
+
+    /// Creates a branch. `groups` is as in [`Self::create_grouped`].
+    pub fn create_branch(&mut self, kind: OpKind, groups: &[&[Value]], successors: &[Block]) -> Op {
+        let op = self.create_grouped(kind, groups, &[], &[]);
+        self.set_successors(op, successors);
+        op
+    }
+
+    /// Records the size of each group of operands, if the op keeps them.
+    pub fn set_segments(&mut self, op: Op, sizes: impl IntoIterator<Item = usize>) {
+        if let Some(index) = self.op(op).kind().find_prop(SEGMENT_SIZES) {
+            self.set_prop(op, index, Some(Attr::dense_array(Type::I32, sizes.into_iter().map(|size| size as i64))));
+        }
+    }
+
+    /// Creates an op without regions, whatever it declares.
+    pub fn create_bare(&mut self, kind: OpKind, operands: &[Value], results: &[Type]) -> Op {
+        let op = Op::new(self.ops.len());
+        let props = self.props.len() as u32;
+        if !kind.props.is_empty() {
+            self.props.extend_from_slice(kind.initial_props());
+        }
+        let operands = self.push_operands(op, operands);
+        let start = self.values.len() as u32;
+        self.values.extend(results.iter().map(|&ty| ValueData { ty, owner: PackedOwner::op(op), first_use: None }));
+        let results = Run { start, len: results.len() as u32 };
+        let loc = self.loc;
+        self.ops.push(OpData {
+            kind,
+            loc,
+            parent: None,
+            prev: None,
+            next: None,
+            operands,
+            results,
+            props,
+            extra: None,
+        });
+        self.link_op(op, self.position);
+        op
+    }
+
+    #[inline]
+    pub(super) fn push_operands(&mut self, user: Op, values: &[Value]) -> Run {
+        let start = self.operands.len() as u32;
+        for &value in values {
+            let operand = Operand::new(self.operands.len());
+            let next = self.values[value.index()].first_use.replace(operand);
+            if let Some(next) = next {
+                self.links[next.index()].prev = Some(operand);
+            }
+            self.operands.push(value);
+            self.links.push(UseLink { user, prev: None, next });
+        }
+        Run { start, len: values.len() as u32 }
+    }
+
+    /// A region that belongs to no op yet.
+    pub fn new_region(&mut self) -> Region {
+        self.regions.push(RegionData::default());
+        Region::new(self.regions.len() - 1)
+    }
+
+    /// Makes `region`, which belongs to no op, the last region of `op`.
+    pub fn attach_region(&mut self, op: Op, region: Region) {
+        self.regions[region.index()].parent = Some(op);
+        self.extra_mut(op).regions.push(region);
+    }
+
+    pub fn add_region(&mut self, op: Op) -> Region {
+        let region = self.new_region();
+        self.attach_region(op, region);
+        region
+    }
+
+    /// A block that lies in no region yet.
+    pub fn new_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default());
+        Block::new(self.blocks.len() - 1)
+    }
+
+    /// Creates a block at the end of `region`.
+    pub fn add_block(&mut self, region: Region, args: &[Type]) -> Block {
+        let block = self.new_block();
+        self.link_block(block, region, None);
+        for &ty in args {
+            self.add_arg(block, ty, self.loc);
+        }
+        block
+    }
+
+    /// Creates a block at the end of region `index` of `op`.
+    pub fn add_block_to(&mut self, op: Op, index: usize, args: &[Type]) -> Block {
+        self.add_block(self.op(op).region(index), args)
+    }
+
+    pub fn add_arg(&mut self, block: Block, ty: Type, loc: Loc) -> Value {
+        let value = Value::new(self.values.len());
+        self.values.push(ValueData { ty, owner: PackedOwner::block(block), first_use: None });
+        let data = &mut self.blocks[block.index()];
+        data.args.push(value);
+        data.arg_locs.push(loc);
+        value
+    }
+
+    /// A value that stands for one that is not defined yet, until its uses are replaced.
+    pub fn placeholder(&mut self, ty: Type) -> Value {
+        let block = self.new_block();
+        self.add_arg(block, ty, self.loc)
+    }
+}

@@ -1,0 +1,137 @@
+//! Copying ops, within one IR or from another.
+
+use smallvec::SmallVec;
+
+use super::{Ir, Position, Values};
+use crate::{Block, Id, IdMap, Op, Region, Type, Value};
+
+/// What the values and blocks of an original became in its copy.
+///
+/// Within one IR, a value without an entry stands for itself. Set entries beforehand to substitute values.
+#[derive(Default)]
+pub struct CloneMap {
+    values: IdMap<Value, Option<Value>>,
+    blocks: IdMap<Block, Option<Block>>,
+}
+
+impl CloneMap {
+    pub fn set(&mut self, original: Value, copy: Value) {
+        self.values.set(original, Some(copy));
+    }
+
+    pub fn get(&self, original: Value) -> Value {
+        self.values.get(original).unwrap_or(original)
+    }
+
+    pub fn block(&self, original: Block) -> Block {
+        self.blocks.get(original).unwrap_or(original)
+    }
+}
+
+struct Cloner<'a> {
+    into: &'a mut Ir,
+    /// Where the originals are, unless they are in `into`.
+    other: Option<&'a Ir>,
+    map: &'a mut CloneMap,
+    /// Operands that had no copy when their op was copied: the copy, the operand's index and the original.
+    unresolved: Vec<(Op, usize, Value)>,
+}
+
+impl Cloner<'_> {
+    fn from(&self) -> &Ir {
+        self.other.unwrap_or(self.into)
+    }
+
+    fn op(&mut self, original: Op, position: Position) -> Op {
+        let op = self.from().op(original);
+        let (kind, loc, has_extra) = (op.kind(), op.loc(), self.from().extra(original).is_some());
+        let types: SmallVec<[Type; 2]> = op.result_types().collect();
+        let mut operands: Values = op.operands().into();
+        let copy = Op::new(self.into.ops.len());
+        for (index, operand) in operands.iter_mut().enumerate() {
+            *operand = self.map.values.get(*operand).unwrap_or_else(|| {
+                self.unresolved.push((copy, index, *operand));
+                self.other.map_or(*operand, |other| self.into.placeholder(other.ty(*operand)))
+            });
+        }
+        (self.into.position, self.into.loc) = (position, loc);
+        self.into.create_bare(kind, &operands, &types);
+        let first_prop = self.into.ops[copy.index()].props as usize;
+        for index in 0..kind.props.len() {
+            self.into.props[first_prop + index] = self.from().op(original).props()[index];
+        }
+        for (old, new) in self.from().op(original).results().zip(self.into.op(copy).results()) {
+            self.map.set(old, new);
+        }
+        if has_extra {
+            self.extra(original, copy);
+        }
+        copy
+    }
+
+    fn extra(&mut self, original: Op, copy: Op) {
+        let op = self.from().op(original);
+        let (attrs, regions) = (op.dictionary(), op.regions().len());
+        let successors = op.successors().iter().map(|&block| self.map.block(block)).collect();
+        let extra = self.into.extra_mut(copy);
+        (extra.attrs, extra.successors) = (attrs, successors);
+        for index in 0..regions {
+            let region = self.into.add_region(copy);
+            self.region(self.from().op(original).region(index), region, None);
+        }
+    }
+
+    fn region(&mut self, original: Region, into: Region, before: Option<Block>) {
+        let blocks: SmallVec<[Block; 8]> = self.from().blocks(original).collect();
+        for &block in &blocks {
+            let copy = self.into.new_block();
+            self.into.link_block(copy, into, before);
+            self.map.blocks.set(block, Some(copy));
+            for index in 0..self.from().args(block).len() {
+                let data = &self.from().blocks[block.index()];
+                let (arg, loc) = (data.args[index], data.arg_locs[index]);
+                let new = self.into.add_arg(copy, self.from().ty(arg), loc);
+                self.map.set(arg, new);
+            }
+        }
+        for &block in &blocks {
+            let mut next = self.from().blocks[block.index()].first;
+            while let Some(op) = next {
+                next = self.from().ops[op.index()].next;
+                self.op(op, Position::End(self.map.block(block)));
+            }
+        }
+    }
+}
+
+impl Ir {
+    fn clone_with<R>(&mut self, other: Option<&Ir>, map: &mut CloneMap, work: impl FnOnce(&mut Cloner) -> R) -> R {
+        self.at(self.position, |into| {
+            let mut cloner = Cloner { into, other, map, unresolved: Vec::new() };
+            let result = work(&mut cloner);
+            for (op, index, original) in cloner.unresolved {
+                if let Some(copy) = cloner.map.values.get(original) {
+                    cloner.into.set_operand(op, index, copy);
+                }
+            }
+            result
+        })
+    }
+
+    /// Copies `op`, with all within it, to the insertion point.
+    pub fn clone_op(&mut self, op: Op, map: &mut CloneMap) -> Op {
+        let position = self.position;
+        self.clone_with(None, map, |cloner| cloner.op(op, position))
+    }
+
+    /// Copies the blocks of `region` into another region: before the block `before`, or to the end.
+    pub fn clone_region(&mut self, region: Region, into: Region, before: Option<Block>, map: &mut CloneMap) {
+        self.clone_with(None, map, |cloner| cloner.region(region, into, before));
+    }
+
+    /// Copies `op` of `other`, which must use no value from outside itself, to the insertion point.
+    pub fn import(&mut self, other: &Ir, op: Op) -> Op {
+        let position = self.position;
+        self.clone_with(Some(other), &mut CloneMap::default(), |cloner| cloner.op(op, position))
+    }
+}

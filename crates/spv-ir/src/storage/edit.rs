@@ -1,0 +1,251 @@
+//! Changing, replacing and erasing ops, and the record of changes that the rewrite drivers read.
+
+use super::{ERASED, Ir, Position, Values};
+use crate::id::Operand;
+use crate::{Attr, Block, Id, Loc, NamedAttr, Op, OpKind, Type, Use, Value};
+
+/// Something that may let an op be simplified.
+#[derive(Clone, Copy)]
+pub enum Change {
+    /// The op was created, moved or modified.
+    Touched(Op),
+    /// The value lost a use.
+    Released(Value),
+}
+
+/// A moment after which the ops that were created can be listed and undone.
+#[derive(Clone, Copy)]
+pub struct Checkpoint(usize);
+
+impl Ir {
+    /// Starts or stops keeping the changes that [`Self::take_changes`] hands over.
+    pub fn record_changes(&mut self, record: bool) {
+        self.changes = record.then(Vec::new);
+    }
+
+    /// Moves the recorded changes into `changes`, oldest first, in place of what it held.
+    pub fn take_changes(&mut self, changes: &mut Vec<Change>) {
+        changes.clear();
+        if let Some(recorded) = &mut self.changes {
+            std::mem::swap(recorded, changes);
+        }
+    }
+
+    #[inline]
+    pub(super) fn touch(&mut self, op: Op) {
+        self.edited_since_checkpoint |= op.index() < self.checkpoint;
+        if let Some(changes) = &mut self.changes {
+            changes.push(Change::Touched(op));
+        }
+    }
+
+    #[inline]
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        (self.checkpoint, self.edited_since_checkpoint) = (self.ops.len(), false);
+        Checkpoint(self.checkpoint)
+    }
+
+    /// Whether an op older than the latest checkpoint was changed, moved or erased since.
+    #[inline]
+    pub fn edited_since_checkpoint(&self) -> bool {
+        self.edited_since_checkpoint
+    }
+
+    /// The ops created since `checkpoint` and up to now, erased ones included.
+    #[inline]
+    pub fn created_since(&self, checkpoint: Checkpoint) -> impl DoubleEndedIterator<Item = Op> + Clone + use<> {
+        (checkpoint.0..self.ops.len()).map(Op::new)
+    }
+
+    #[inline]
+    fn link_use(&mut self, operand: Operand, value: Value) {
+        let next = self.values[value.index()].first_use.replace(operand);
+        if let Some(next) = next {
+            self.links[next.index()].prev = Some(operand);
+        }
+        self.operands[operand.index()] = value;
+        let link = &mut self.links[operand.index()];
+        (link.prev, link.next) = (None, next);
+    }
+
+    #[inline]
+    fn unlink_use(&mut self, operand: Operand) {
+        let (link, value) = (self.links[operand.index()], self.operands[operand.index()]);
+        match link.prev {
+            Some(prev) => self.links[prev.index()].next = link.next,
+            None => self.values[value.index()].first_use = link.next,
+        }
+        if let Some(next) = link.next {
+            self.links[next.index()].prev = link.prev;
+        }
+        if let Some(changes) = &mut self.changes {
+            changes.push(Change::Released(value));
+        }
+    }
+
+    #[inline]
+    fn drop_operands(&mut self, op: Op) {
+        let run = &mut self.ops[op.index()].operands;
+        let range = run.range();
+        run.len = 0;
+        range.for_each(|index| self.unlink_use(Operand::new(index)));
+    }
+
+    pub fn set_operand(&mut self, op: Op, index: usize, value: Value) {
+        let operand = self.ops[op.index()].operands.range().nth(index).expect("the op has this operand");
+        self.unlink_use(Operand::new(operand));
+        self.link_use(Operand::new(operand), value);
+        self.touch(op);
+    }
+
+    /// Replaces all operands. An op with several groups of varying size needs [`Self::set_segments`] too.
+    pub fn set_operands(&mut self, op: Op, values: &[Value]) {
+        self.drop_operands(op);
+        self.ops[op.index()].operands = self.push_operands(op, values);
+        self.touch(op);
+    }
+
+    /// Replaces the operands in `range`, which lies within one declared group, and updates that group's size.
+    pub fn splice_operands(&mut self, op: Op, range: std::ops::Range<usize>, values: &[Value]) {
+        if let Some(sizes) = self.op(op).attr(crate::SEGMENT_SIZES) {
+            let slots = self.op(op).kind().def().operands;
+            let mut sizes: Vec<_> = sizes.element_bits().map(|size| size as usize).collect();
+            let mut end = 0;
+            let group = sizes.iter().zip(slots).position(|(size, slot)| {
+                end += size;
+                end >= range.end && slot.arity != crate::Arity::One
+            });
+            if let Some(group) = group {
+                sizes[group] = sizes[group] + values.len() - range.len();
+            }
+            self.set_segments(op, sizes);
+        }
+        let mut operands = self.op(op).operands().to_vec();
+        operands.splice(range, values.iter().copied());
+        self.set_operands(op, &operands);
+    }
+
+    pub fn replace_uses(&mut self, old: Value, new: Value) {
+        while let Some(operand) = self.values[old.index()].first_use.filter(|_| old != new) {
+            self.unlink_use(operand);
+            self.link_use(operand, new);
+            self.touch(self.links[operand.index()].user);
+        }
+    }
+
+    pub fn replace_uses_if(&mut self, old: Value, new: Value, mut wanted: impl FnMut(&Ir, Use) -> bool) {
+        let uses: Vec<_> = self.uses(old).filter(|&used| wanted(self, used)).collect();
+        for used in uses {
+            self.set_operand(used.op, used.index, new);
+        }
+    }
+
+    /// Replaces the results of `op` by `values`, and erases it.
+    pub fn replace_op(&mut self, op: Op, values: &[Value]) {
+        debug_assert_eq!(self.op(op).results().len(), values.len());
+        for (old, &new) in self.op(op).results().zip(values) {
+            self.replace_uses(old, new);
+        }
+        self.erase(op);
+    }
+
+    /// Replaces `op`, which has one result, by a new op of the same result type, and returns the new result.
+    pub fn replace_with_new(&mut self, op: Op, kind: OpKind, operands: &[Value], attrs: &[NamedAttr]) -> Value {
+        let value = self.create_with(kind, operands, self.op(op).result_type(0), attrs);
+        self.replace_op(op, &[value]);
+        value
+    }
+
+    /// Erases `op` and all within it. Whatever still uses its results must be erased too.
+    pub fn erase(&mut self, op: Op) {
+        if self.op(op).is_erased() {
+            return;
+        }
+        if self.position == Position::Before(op) {
+            self.position = self.after(op);
+        }
+        for index in 0..self.op(op).regions().len() {
+            self.clear_region(self.op(op).region(index));
+        }
+        self.edited_since_checkpoint |= op.index() < self.checkpoint;
+        self.drop_operands(op);
+        self.unlink_op(op);
+        self.ops[op.index()].props = ERASED;
+    }
+
+    /// Sets the attribute `name`, declared or not.
+    #[inline(always)]
+    pub fn set_attr(&mut self, op: Op, name: &str, value: Attr) {
+        self.update_attr(op, name, Some(value));
+    }
+
+    pub fn remove_attr(&mut self, op: Op, name: &str) {
+        self.update_attr(op, name, None);
+    }
+
+    /// Sets or removes the attribute `name`, declared or not.
+    #[inline(always)]
+    pub fn update_attr(&mut self, op: Op, name: &str, value: Option<Attr>) {
+        match self.op(op).kind().find_prop(name) {
+            Some(index) => self.set_prop(op, index, value),
+            None => self.update_discardable(op, name, value),
+        }
+    }
+
+    fn update_discardable(&mut self, op: Op, name: &str, value: Option<Attr>) {
+        let others = self.op(op).discardable_attrs().iter().copied().filter(|entry| entry.0 != name);
+        let entries: Vec<_> = others.chain(value.map(|value| (name, value))).collect();
+        self.set_discardable_attrs(op, &entries);
+    }
+
+    /// Sets the declared attribute with this index.
+    #[inline]
+    pub fn set_prop(&mut self, op: Op, index: usize, value: Option<Attr>) {
+        self.props[self.ops[op.index()].props as usize + index] = value;
+        self.touch(op);
+    }
+
+    /// Replaces all attributes that the op does not declare.
+    pub fn set_discardable_attrs(&mut self, op: Op, entries: &[NamedAttr]) {
+        if !entries.is_empty() || self.op(op).dictionary().is_some() {
+            self.extra_mut(op).attrs = (!entries.is_empty()).then(|| Attr::dictionary(entries));
+            self.touch(op);
+        }
+    }
+
+    pub fn set_successors(&mut self, op: Op, successors: &[Block]) {
+        self.extra_mut(op).successors = successors.into();
+        self.touch(op);
+    }
+
+    pub fn set_type(&mut self, value: Value, ty: Type) {
+        self.values[value.index()].ty = ty;
+        match self.def(value) {
+            Some(op) => self.touch(op.id),
+            None => self.edited_since_checkpoint = true,
+        }
+    }
+
+    pub fn set_loc(&mut self, op: Op, loc: Loc) {
+        self.ops[op.index()].loc = loc;
+    }
+
+    pub fn set_arg_loc(&mut self, block: Block, index: usize, loc: Loc) {
+        self.blocks[block.index()].arg_locs[index] = loc;
+    }
+
+    /// Removes the arguments whose index `keep` refuses. Their uses must go too.
+    pub fn retain_args(&mut self, block: Block, mut keep: impl FnMut(usize) -> bool) {
+        let data = &mut self.blocks[block.index()];
+        let kept = data.args.iter().zip(&data.arg_locs).enumerate().filter(|&(index, _)| keep(index));
+        (data.args, data.arg_locs) = kept.map(|(_, (&arg, &loc))| (arg, loc)).unzip();
+        self.edited_since_checkpoint = true;
+    }
+
+    /// Removes and returns all arguments. They stay usable until their uses are replaced.
+    pub fn take_args(&mut self, block: Block) -> Values {
+        let args = self.args(block).into();
+        self.retain_args(block, |_| false);
+        args
+    }
+}

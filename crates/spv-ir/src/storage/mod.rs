@@ -1,0 +1,220 @@
+//! The arena that holds ops, values, blocks and regions.
+//!
+//! An op is a fixed record, and its operands, results and properties are runs in shared tables, so creating one
+//! allocates nothing of its own. Erased records stay, marked, so ids in worklists and side tables never dangle.
+
+mod build;
+mod clone;
+mod edit;
+mod op_ref;
+mod query;
+mod structure;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use smallvec::SmallVec;
+
+pub use build::Position;
+pub use clone::CloneMap;
+pub use edit::{Change, Checkpoint};
+pub use op_ref::{OpRef, Results};
+pub use query::{Owner, Use, Walk};
+
+use crate::id::{Extra, Operand};
+use crate::{Attr, Block, Dialect, Id, Loc, Op, OpKind, Region, Source, Type, Value};
+
+/// A short list of values.
+pub type Values = SmallVec<[Value; 4]>;
+
+/// A tree of ops, with an insertion point for building more.
+pub struct Ir {
+    ops: Vec<OpData>,
+    values: Vec<ValueData>,
+    /// The value of each operand, apart from `links` so that an op's operands are a plain slice.
+    operands: Vec<Value>,
+    links: Vec<UseLink>,
+    props: Vec<Option<Attr>>,
+    extras: Vec<ExtraData>,
+    blocks: Vec<BlockData>,
+    regions: Vec<RegionData>,
+    position: Position,
+    loc: Loc,
+    changes: Option<Vec<Change>>,
+    /// Ops below this index are older than the latest checkpoint.
+    checkpoint: usize,
+    edited_since_checkpoint: bool,
+    environment: Environment,
+}
+
+/// What an IR shares with its scratch copies.
+#[derive(Clone)]
+struct Environment {
+    dialects: &'static [&'static Dialect],
+    source: Arc<Source>,
+    identity: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Run {
+    start: u32,
+    len: u32,
+}
+
+impl Run {
+    #[inline]
+    fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+struct OpData {
+    kind: OpKind,
+    loc: Loc,
+    parent: Option<Block>,
+    prev: Option<Op>,
+    next: Option<Op>,
+    operands: Run,
+    results: Run,
+    /// Where the op's properties start, or `ERASED`.
+    props: u32,
+    extra: Option<Extra>,
+}
+
+const ERASED: u32 = u32::MAX;
+const _: () = assert!(size_of::<OpData>() <= 48 && size_of::<ValueData>() <= 16);
+
+/// The parts that few ops have.
+#[derive(Default)]
+struct ExtraData {
+    attrs: Option<Attr>,
+    regions: SmallVec<[Region; 2]>,
+    successors: SmallVec<[Block; 2]>,
+}
+
+struct ValueData {
+    ty: Type,
+    owner: PackedOwner,
+    first_use: Option<Operand>,
+}
+
+/// An [`Owner`] in one word: an op's index, or a block's with the top bit set.
+#[derive(Clone, Copy)]
+struct PackedOwner(u32);
+
+impl PackedOwner {
+    const BLOCK: u32 = 1 << 31;
+
+    fn op(op: Op) -> Self {
+        Self(op.index() as u32)
+    }
+
+    fn block(block: Block) -> Self {
+        Self(block.index() as u32 | Self::BLOCK)
+    }
+
+    #[inline]
+    fn unpack(self) -> Owner {
+        match self.0.checked_sub(Self::BLOCK) {
+            Some(index) => Owner::Block(Block::new(index as usize)),
+            None => Owner::Op(Op::new(self.0 as usize)),
+        }
+    }
+}
+
+/// An operand's place in the list of its value's uses.
+#[derive(Clone, Copy)]
+struct UseLink {
+    user: Op,
+    prev: Option<Operand>,
+    next: Option<Operand>,
+}
+
+#[derive(Default)]
+struct BlockData {
+    parent: Option<Region>,
+    prev: Option<Block>,
+    next: Option<Block>,
+    first: Option<Op>,
+    last: Option<Op>,
+    args: Values,
+    arg_locs: SmallVec<[Loc; 4]>,
+}
+
+#[derive(Default)]
+struct RegionData {
+    parent: Option<Op>,
+    first: Option<Block>,
+    last: Option<Block>,
+}
+
+impl Ir {
+    pub fn new(dialects: &'static [&'static Dialect], source: Arc<Source>) -> Self {
+        static NEXT_IDENTITY: AtomicU32 = AtomicU32::new(0);
+        Self::within(Environment { dialects, source, identity: NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed) })
+    }
+
+    /// An empty IR with the same dialects, source and identity, for ops to be copied to and from.
+    pub fn scratch(&self) -> Self {
+        Self::within(self.environment.clone())
+    }
+
+    fn within(environment: Environment) -> Self {
+        Self {
+            ops: Vec::new(),
+            values: Vec::new(),
+            operands: Vec::new(),
+            links: Vec::new(),
+            props: Vec::new(),
+            extras: Vec::new(),
+            blocks: Vec::new(),
+            regions: Vec::new(),
+            position: Position::Detached,
+            loc: Loc::UNKNOWN,
+            changes: None,
+            checkpoint: 0,
+            edited_since_checkpoint: false,
+            environment,
+        }
+    }
+
+    pub fn dialects(&self) -> &'static [&'static Dialect] {
+        self.environment.dialects
+    }
+
+    pub fn dialect(&self, name: &str) -> Option<&'static Dialect> {
+        self.dialects().iter().copied().find(|dialect| dialect.name == name)
+    }
+
+    /// The dialect that a name such as `spirv.target_env` starts with.
+    pub fn dialect_of(&self, name: &str) -> Option<&'static Dialect> {
+        self.dialect(name.split_once('.')?.0)
+    }
+
+    pub fn source(&self) -> &Arc<Source> {
+        &self.environment.source
+    }
+
+    /// A number that no unrelated IR has. Named types include it, since two files may give one name two bodies.
+    pub fn identity(&self) -> u32 {
+        self.environment.identity
+    }
+
+    /// How many ops were ever created here, erased ones included.
+    pub fn op_count(&self) -> usize {
+        self.ops.len()
+    }
+
+    #[inline]
+    fn extra(&self, op: Op) -> Option<&ExtraData> {
+        self.ops[op.index()].extra.map(|extra| &self.extras[extra.index()])
+    }
+
+    fn extra_mut(&mut self, op: Op) -> &mut ExtraData {
+        let extra = *self.ops[op.index()].extra.get_or_insert_with(|| {
+            self.extras.push(ExtraData::default());
+            Extra::new(self.extras.len() - 1)
+        });
+        &mut self.extras[extra.index()]
+    }
+}

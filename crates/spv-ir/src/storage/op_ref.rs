@@ -1,0 +1,366 @@
+//! Reading an op.
+
+use std::fmt::Display;
+use std::ops::Range;
+
+use super::{ERASED, Ir, OpData, Run};
+use crate::{
+    Arity, Attr, Block, Effects, Error, Group, Id, Loc, NamedAttr, Op, OpKind, Region, SEGMENT_SIZES, Slot, Traits,
+    Type, Value, Walk,
+};
+
+/// An op together with its IR. Accessors that take an index expect the op to have that part, as a verified one does.
+#[derive(Clone, Copy)]
+pub struct OpRef<'a> {
+    pub ir: &'a Ir,
+    pub id: Op,
+}
+
+/// An op's results. It does not borrow the IR.
+#[derive(Clone)]
+pub struct Results(Range<usize>);
+
+impl Iterator for Results {
+    type Item = Value;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value> {
+        self.0.next().map(Value::new)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for Results {
+    fn next_back(&mut self) -> Option<Value> {
+        self.0.next_back().map(Value::new)
+    }
+}
+
+impl ExactSizeIterator for Results {}
+
+/// Where group `index` lies among `count` values, when the groups of varying size share the rest evenly.
+fn even_group(slots: &[Slot], index: usize, count: usize) -> Range<usize> {
+    let varying = |slots: &[Slot]| slots.iter().filter(|slot| slot.arity != Arity::One).count();
+    let size = (count + varying(slots)).saturating_sub(slots.len()).checked_div(varying(slots)).unwrap_or(0);
+    let start = index - varying(&slots[..index]) + size * varying(&slots[..index]);
+    start..start + if slots[index].arity == Arity::One { 1 } else { size }
+}
+
+impl Ir {
+    #[inline]
+    pub fn op(&self, id: Op) -> OpRef<'_> {
+        OpRef { ir: self, id }
+    }
+}
+
+impl<'a> OpRef<'a> {
+    #[inline]
+    fn record(self) -> &'a OpData {
+        &self.ir.ops[self.id.index()]
+    }
+
+    #[inline]
+    pub fn kind(self) -> OpKind {
+        self.record().kind
+    }
+
+    #[inline]
+    pub fn is(self, kind: OpKind) -> bool {
+        self.kind() == kind
+    }
+
+    #[inline]
+    pub fn has(self, traits: Traits) -> bool {
+        self.kind().has(traits)
+    }
+
+    #[inline]
+    pub fn loc(self) -> Loc {
+        self.record().loc
+    }
+
+    #[inline]
+    pub fn is_erased(self) -> bool {
+        self.record().props == ERASED
+    }
+
+    /// The error `'dialect.op' op <message>` at this op.
+    #[cold]
+    pub fn error(self, message: impl Display) -> Error {
+        Error::new(self.loc(), format!("'{}' op {message}", self.kind()))
+    }
+
+    /// An error at this op that does not name it.
+    #[cold]
+    pub fn plain_error(self, message: impl Into<String>) -> Error {
+        Error::new(self.loc(), message)
+    }
+
+    #[inline]
+    pub fn operands(self) -> &'a [Value] {
+        &self.ir.operands[self.record().operands.range()]
+    }
+
+    #[inline]
+    pub fn operand(self, index: usize) -> Value {
+        self.operands()[index]
+    }
+
+    #[inline]
+    pub fn operand_type(self, index: usize) -> Type {
+        self.ir.ty(self.operand(index))
+    }
+
+    #[inline]
+    pub fn operand_types(self) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone + use<'a> {
+        self.ir.types(self.operands())
+    }
+
+    /// The op that defines operand `index`.
+    #[inline]
+    pub fn operand_def(self, index: usize) -> Option<OpRef<'a>> {
+        self.ir.def(self.operand(index))
+    }
+
+    /// The value of operand `index`, if a constant op defines it.
+    #[inline]
+    pub fn constant(self, index: usize) -> Option<Attr> {
+        self.ir.constant(self.operand(index))
+    }
+
+    /// Which operands, or which results, a declared group is.
+    #[inline]
+    pub fn group_range(self, group: Group) -> Range<usize> {
+        let def = self.kind().def();
+        match group {
+            Group::Operands(index) | Group::Results(index) if def.fixed_arity => index.into()..usize::from(index) + 1,
+            Group::Results(index) => even_group(def.results, index.into(), self.results().len()),
+            Group::Operands(index) => match self.prop(SEGMENT_SIZES) {
+                Some(sizes) => {
+                    let mut sizes = sizes.element_bits().map(|size| size as usize);
+                    let start = sizes.by_ref().take(index.into()).sum();
+                    start..start + sizes.next().unwrap_or(0)
+                }
+                None => even_group(def.operands, index.into(), self.operands().len()),
+            },
+        }
+    }
+
+    /// Which operands the declared group `name` is. The op must declare it.
+    #[inline(always)]
+    pub fn operand_range(self, name: &str) -> Range<usize> {
+        let index = self.kind().operands.iter().position(|slot| slot.name == name);
+        self.group_range(Group::Operands(index.expect("the op declares this operand") as u8))
+    }
+
+    /// The operands of the declared group `name`.
+    #[inline(always)]
+    pub fn group(self, name: &str) -> &'a [Value] {
+        &self.operands()[self.operand_range(name)]
+    }
+
+    #[inline]
+    pub fn group_types(self, group: Group) -> impl ExactSizeIterator<Item = Type> + Clone + use<'a> {
+        self.group_range(group).map(move |index| match group {
+            Group::Operands(_) => self.operand_type(index),
+            Group::Results(_) => self.result_type(index),
+        })
+    }
+
+    #[inline]
+    pub fn results(self) -> Results {
+        Results(self.record().results.range())
+    }
+
+    #[inline]
+    pub fn result(self, index: usize) -> Value {
+        let Run { start, len } = self.record().results;
+        assert!(index < len as usize, "{} has no result {index}", self.kind());
+        Value::new(start as usize + index)
+    }
+
+    #[inline]
+    pub fn result_type(self, index: usize) -> Type {
+        self.ir.ty(self.result(index))
+    }
+
+    #[inline]
+    pub fn result_types(self) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone + use<'a> {
+        self.ir.values[self.record().results.range()].iter().map(|value| value.ty)
+    }
+
+    /// The declared attributes, in the order of [`OpDef::props`](crate::OpDef).
+    #[inline]
+    pub fn props(self) -> &'a [Option<Attr>] {
+        let start = self.record().props as usize;
+        self.ir.props.get(start..start + self.kind().props.len()).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn prop(self, name: &str) -> Option<Attr> {
+        *self.props().get(self.kind().find_prop(name)?)?
+    }
+
+    /// The declared attributes that are set, with their names.
+    pub fn named_props(self) -> impl Iterator<Item = NamedAttr<'static>> + use<'a> {
+        self.kind().def().props.iter().zip(self.props()).filter_map(|(prop, &value)| Some((prop.name, value?)))
+    }
+
+    /// The attributes that the op does not declare, sorted by name.
+    #[inline]
+    pub fn discardable_attrs(self) -> &'static [NamedAttr<'static>] {
+        self.dictionary().and_then(Attr::as_dictionary).unwrap_or_default()
+    }
+
+    /// [`Self::discardable_attrs`] as one attribute, unless there are none.
+    #[inline]
+    pub fn dictionary(self) -> Option<Attr> {
+        self.ir.extra(self.id)?.attrs
+    }
+
+    /// All attributes, declared or not, sorted by name.
+    pub fn attrs(self) -> Vec<NamedAttr<'static>> {
+        let mut attrs: Vec<_> = self.named_props().chain(self.discardable_attrs().iter().copied()).collect();
+        attrs.sort_by_key(|attr| attr.0);
+        attrs
+    }
+
+    /// The attribute `name`, declared or not.
+    #[inline(always)]
+    pub fn attr(self, name: &str) -> Option<Attr> {
+        match self.kind().find_prop(name) {
+            Some(index) => *self.props().get(index)?,
+            None => self.dictionary()?.entry(name),
+        }
+    }
+
+    /// A required attribute of a verified op.
+    #[inline(always)]
+    pub fn required(self, name: &str) -> Attr {
+        self.attr(name).expect("the verifier checks required attributes")
+    }
+
+    /// The string attribute that names a symbol.
+    pub fn symbol_name(self) -> Option<Attr> {
+        self.attr("sym_name").filter(|name| name.as_bytes().is_some())
+    }
+
+    /// The `function_type` of a function.
+    pub fn function_type(self) -> Option<Type> {
+        self.attr("function_type")?.as_type()
+    }
+
+    /// The attributes on argument `index` of a function.
+    pub fn arg_attrs(self, index: usize) -> &'static [NamedAttr<'static>] {
+        self.attr("arg_attrs").and_then(|all| all.as_array()?.get(index)?.as_dictionary()).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn regions(self) -> &'a [Region] {
+        self.ir.extra(self.id).map_or(&[], |extra| &extra.regions)
+    }
+
+    #[inline]
+    pub fn region(self, index: usize) -> Region {
+        self.regions()[index]
+    }
+
+    /// The entry block of region `index`, unless the region is absent or empty.
+    pub fn entry(self, index: usize) -> Option<Block> {
+        self.ir.first_block(*self.regions().get(index)?)
+    }
+
+    /// The ops directly in its regions.
+    pub fn children(self) -> impl Iterator<Item = OpRef<'a>> {
+        let blocks = self.regions().iter().flat_map(move |&region| self.ir.blocks(region));
+        blocks.flat_map(move |block| self.ir.ops(block))
+    }
+
+    #[inline]
+    pub fn successors(self) -> &'a [Block] {
+        self.ir.extra(self.id).map_or(&[], |extra| &extra.successors)
+    }
+
+    /// The operands that a branch passes to successor `index`.
+    pub fn successor_operands(self, index: usize) -> &'a [Value] {
+        self.kind().successor_operands.and_then(|range| self.operands().get(range(self, index))).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn block(self) -> Option<Block> {
+        self.record().parent
+    }
+
+    #[inline]
+    pub fn parent_region(self) -> Option<Region> {
+        self.ir.block_region(self.block()?)
+    }
+
+    #[inline]
+    pub fn parent(self) -> Option<OpRef<'a>> {
+        self.ir.region_parent(self.parent_region()?)
+    }
+
+    /// The ops around this one, innermost first.
+    pub fn ancestors(self) -> impl Iterator<Item = OpRef<'a>> {
+        std::iter::successors(self.parent(), |op| op.parent())
+    }
+
+    /// The nearest op around this one that has one of `traits`.
+    pub fn enclosing(self, traits: Traits) -> Option<OpRef<'a>> {
+        self.ancestors().find(|op| op.has(traits))
+    }
+
+    /// Whether `other` is this op or lies within it.
+    pub fn contains(self, other: Op) -> bool {
+        self.id == other || self.ir.op(other).ancestors().any(|op| op.id == self.id)
+    }
+
+    #[inline]
+    pub fn next(self) -> Option<OpRef<'a>> {
+        self.record().next.map(|next| self.ir.op(next))
+    }
+
+    #[inline]
+    pub fn prev(self) -> Option<OpRef<'a>> {
+        self.record().prev.map(|prev| self.ir.op(prev))
+    }
+
+    /// Whether none of its results is used.
+    #[inline]
+    pub fn is_unused(self) -> bool {
+        self.results().all(|result| !self.ir.is_used(result))
+    }
+
+    /// What the op does, with what the ops in its regions do in place of [`Effects::NESTED`].
+    #[inline]
+    pub fn effects(self) -> Effects {
+        let mut effects = self.kind().effects;
+        if effects.has_any(Effects::NESTED) {
+            effects = Effects::NONE;
+            self.walk(&mut |op| match op.kind().effects {
+                Effects::NESTED => Walk::Descend,
+                own => {
+                    effects = effects.with(own);
+                    if own.has_any(Effects::NESTED) { Walk::Descend } else { Walk::Skip }
+                }
+            });
+        }
+        effects
+    }
+
+    /// Whether erasing the op would change nothing but its results.
+    #[inline]
+    pub fn is_removable(self) -> bool {
+        const LASTING: Effects = Effects::WRITE.with(Effects::FREE).with(Effects::UNKNOWN);
+        fn is_harmless(op: OpRef) -> bool {
+            let effects = op.kind().effects;
+            !effects.has_any(LASTING) && (!effects.has_any(Effects::NESTED) || op.children().all(is_harmless))
+        }
+        !self.has(Traits::TERMINATOR.with(Traits::SYMBOL)) && is_harmless(self)
+    }
+}

@@ -1,0 +1,126 @@
+//! Moving ops between blocks, and blocks between regions.
+
+use super::{Ir, Position};
+use crate::{Block, Id, Op, Region, Value};
+
+impl Ir {
+    #[inline]
+    pub(super) fn link_op(&mut self, op: Op, position: Position) {
+        let Some(block) = self.block_at(position) else { return };
+        let (prev, next) = match position {
+            Position::Before(next) => (self.ops[next.index()].prev.replace(op), Some(next)),
+            _ => (self.blocks[block.index()].last.replace(op), None),
+        };
+        match prev {
+            Some(prev) => self.ops[prev.index()].next = Some(op),
+            None => self.blocks[block.index()].first = Some(op),
+        }
+        let data = &mut self.ops[op.index()];
+        (data.parent, data.prev, data.next) = (Some(block), prev, next);
+        self.touch(op);
+    }
+
+    #[inline]
+    pub(super) fn unlink_op(&mut self, op: Op) {
+        let data = &mut self.ops[op.index()];
+        let (Some(block), prev, next) = (data.parent.take(), data.prev.take(), data.next.take()) else { return };
+        match prev {
+            Some(prev) => self.ops[prev.index()].next = next,
+            None => self.blocks[block.index()].first = next,
+        }
+        match next {
+            Some(next) => self.ops[next.index()].prev = prev,
+            None => self.blocks[block.index()].last = prev,
+        }
+    }
+
+    pub fn move_op(&mut self, op: Op, position: Position) {
+        if position != Position::Before(op) {
+            self.unlink_op(op);
+            self.link_op(op, position);
+        }
+    }
+
+    pub(super) fn link_block(&mut self, block: Block, region: Region, next: Option<Block>) {
+        let prev = match next {
+            Some(next) => self.blocks[next.index()].prev.replace(block),
+            None => self.regions[region.index()].last.replace(block),
+        };
+        match prev {
+            Some(prev) => self.blocks[prev.index()].next = Some(block),
+            None => self.regions[region.index()].first = Some(block),
+        }
+        let data = &mut self.blocks[block.index()];
+        (data.parent, data.prev, data.next) = (Some(region), prev, next);
+    }
+
+    fn unlink_block(&mut self, block: Block) {
+        if let Some(parent) = self.block_parent(block) {
+            self.edited_since_checkpoint |= parent.id.index() < self.checkpoint;
+        }
+        let data = &mut self.blocks[block.index()];
+        let (Some(region), prev, next) = (data.parent.take(), data.prev.take(), data.next.take()) else { return };
+        match prev {
+            Some(prev) => self.blocks[prev.index()].next = next,
+            None => self.regions[region.index()].first = next,
+        }
+        match next {
+            Some(next) => self.blocks[next.index()].prev = prev,
+            None => self.regions[region.index()].last = prev,
+        }
+    }
+
+    /// Moves `block` into `region`: before the block `before`, or to the end.
+    pub fn move_block(&mut self, block: Block, region: Region, before: Option<Block>) {
+        if before != Some(block) {
+            self.unlink_block(block);
+            self.link_block(block, region, before);
+        }
+    }
+
+    /// Moves all blocks of `from` into another region: before the block `before`, or to the end.
+    pub fn move_blocks(&mut self, from: Region, into: Region, before: Option<Block>) {
+        while let Some(block) = self.first_block(from) {
+            self.move_block(block, into, before);
+        }
+    }
+
+    /// Moves `op` and the ops after it into a new block after theirs, and returns that.
+    pub fn split_block(&mut self, op: Op) -> Block {
+        let tail = self.new_block();
+        if let (Some(block), Some(region)) = (self.op(op).block(), self.op(op).parent_region()) {
+            self.link_block(tail, region, self.next_block(block));
+        }
+        let mut next = Some(op);
+        while let Some(op) = next {
+            next = self.ops[op.index()].next;
+            self.move_op(op, Position::End(tail));
+        }
+        tail
+    }
+
+    /// Moves the ops of `block` to `position`, with `args` in place of its arguments, and erases it.
+    pub fn inline_block(&mut self, block: Block, position: Position, args: &[Value]) {
+        for (old, &new) in self.take_args(block).into_iter().zip(args) {
+            self.replace_uses(old, new);
+        }
+        while let Some(op) = self.blocks[block.index()].first {
+            self.move_op(op, position);
+        }
+        self.unlink_block(block);
+    }
+
+    /// Erases `block` and its ops. Nothing may still branch to it.
+    pub fn erase_block(&mut self, block: Block) {
+        while let Some(op) = self.blocks[block.index()].last {
+            self.erase(op);
+        }
+        self.unlink_block(block);
+    }
+
+    pub fn clear_region(&mut self, region: Region) {
+        while let Some(block) = self.last_block(region) {
+            self.erase_block(block);
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The `#map` and `#loc` names that stand for attributes in printed IR.
+
+#[derive(Default)]
+pub struct Aliases;

@@ -1,0 +1,119 @@
+//! The verifier. Tests see only the first failure, so the order is upstream's. For each op:
+//!
+//! 1. dialect attributes, then its declared parts, traits and own checks;
+//! 2. the ops in its regions, with those that are isolated last, and in parallel;
+//! 3. its terminators, its region check and, for a symbol table, its symbols and their users;
+//! 4. if it is isolated, that each definition within it dominates its uses.
+
+mod declared;
+mod dominance;
+mod function;
+mod shapes;
+mod symbols;
+
+pub use function::function_body;
+pub use shapes::{compatible_shapes, elementwise, same_operand_types, same_shapes, same_types};
+
+use crate::{Block, Error, Op, OpRef, Result, Traits, ensure, parallel};
+
+/// Verifies `op` and all within it.
+pub fn verify(op: OpRef) -> Result {
+    Verifier::default().isolated(op)
+}
+
+#[derive(Default)]
+struct Verifier {
+    /// Ops with symbol references to check, which wait for their symbol table.
+    symbol_users: Vec<Op>,
+    scopes: dominance::Scopes,
+}
+
+impl Verifier {
+    fn isolated(&mut self, op: OpRef) -> Result {
+        self.op(op)?;
+        self.scopes.check(op)
+    }
+
+    #[inline]
+    fn op(&mut self, op: OpRef) -> Result {
+        for &attr in op.discardable_attrs() {
+            if let Some(dialect) = op.ir.dialect_of(attr.0) {
+                (dialect.verify_op_attr)(op, attr)?;
+            }
+        }
+        if !op.has(Traits::UNREGISTERED) {
+            declared::check(op)?;
+        }
+        if op.kind().symbol_check.is_some() {
+            self.symbol_users.push(op.id);
+        }
+        if op.regions().is_empty() { Ok(()) } else { self.regions(op) }
+    }
+
+    fn regions(&mut self, op: OpRef) -> Result {
+        let (ir, outer_users) = (op.ir, self.symbol_users.len());
+        let mut isolated = Vec::new();
+        for (index, &region) in op.regions().iter().enumerate() {
+            let is_graph = op.has(Traits::GRAPH_REGIONS) && ir.first_block(region) != ir.last_block(region);
+            ensure!(op, !is_graph, "expects graph region #{index} to have 0 or 1 blocks");
+            let entry = ir.first_block(region);
+            if ir.blocks(region).any(|block| ir.block_successors(block).iter().any(|&next| Some(next) == entry)) {
+                return Err(op.plain_error("entry block of region may not have predecessors"));
+            }
+            for block in ir.blocks(region) {
+                self.block(op, block, &mut isolated)?;
+            }
+        }
+        self.isolated_children(op, &isolated)?;
+        if let Some(terminator) = op.kind().implicit_terminator {
+            declared::check_implicit_terminator(op, terminator)?;
+        }
+        if op.has(Traits::SYMBOL_TABLE) {
+            symbols::check_table(op, &self.symbol_users.split_off(outer_users))?;
+        }
+        op.kind().region_check.map_or(Ok(()), |check| check(op))
+    }
+
+    fn block(&mut self, parent: OpRef, block: Block, isolated: &mut Vec<Op>) -> Result {
+        let ir = parent.ir;
+        let is_alone = ir.prev_block(block).is_none() && ir.next_block(block).is_none();
+        let needs_terminator = !(is_alone && parent.has(Traits::NO_TERMINATOR.with(Traits::UNREGISTERED)));
+        let Some(last) = ir.last_op(block) else {
+            return match needs_terminator {
+                true => Err(parent.plain_error("empty block: expect at least a terminator")),
+                false => Ok(()),
+            };
+        };
+        for op in ir.ops(block) {
+            if op.id != last.id && !op.successors().is_empty() {
+                return Err(op.plain_error("operation with block successors must terminate its parent block"));
+            }
+            if op.has(Traits::ISOLATED) && !op.regions().is_empty() {
+                isolated.push(op.id);
+            } else {
+                self.op(op)?;
+            }
+        }
+        let stays_inside = last.successors().iter().all(|&next| ir.block_region(next) == ir.block_region(block));
+        ensure!(last, stays_inside, "branching to block of a different region");
+        if needs_terminator && !last.has(Traits::TERMINATOR.with(Traits::UNREGISTERED)) {
+            return Err(last.plain_error(format!("block with no terminator, has '{}' as its last op", last.kind())));
+        }
+        Ok(())
+    }
+
+    fn isolated_children(&mut self, parent: OpRef, children: &[Op]) -> Result {
+        let ir = parent.ir;
+        if children.len() < 8 || !parallel::is_worthwhile(ir.op_count()) {
+            return Error::collect(children.iter().map(|&child| self.isolated(ir.op(child))));
+        }
+        let verify = |verifier: &mut Verifier, &child: &Op| {
+            (verifier.isolated(ir.op(child)), std::mem::take(&mut verifier.symbol_users))
+        };
+        let outcomes = parallel::map(children, ir.op_count(), Verifier::default, verify);
+        Error::collect(outcomes.into_iter().map(|(result, users)| {
+            self.symbol_users.extend(users);
+            result
+        }))
+    }
+}
