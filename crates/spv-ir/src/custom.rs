@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
+use crate::limits::{MAX_EXPANDED_PARTS, MAX_NESTING};
 use crate::{Attr, Type, Writer};
 
 /// A type or an attribute defined outside [`TypeKind`](crate::TypeKind) and [`AttrKind`](crate::AttrKind).
@@ -12,7 +13,7 @@ use crate::{Attr, Type, Writer};
 /// Derive `Clone, PartialEq, Eq, Hash`, implement this, then intern with [`Type::of`] or [`Attr::of`] and get the
 /// struct back with [`Type::get`] or [`Attr::get`].
 pub trait Custom: Any + Send + Sync + Erased {
-    /// Writes the whole text, such as `!spirv.ptr<f32, Function>`.
+    /// Writes the whole text, such as `!spirv.ptr<f32, Function>`, except the `: type` of a typed attribute.
     fn write(&self, w: &mut Writer);
 
     /// Visits the types and attributes directly inside, which bounds nesting and finds symbol references.
@@ -52,27 +53,33 @@ impl Extent {
     pub const LEAF: Self = Self { depth: 1, parts: 1 };
 
     pub fn include(&mut self, part: Part) {
-        let inner = match part {
+        self.enclose(match part {
             Part::Type(ty) => ty.extent(),
             Part::Attr(attr) => attr.extent(),
-        };
+        });
+    }
+
+    pub fn enclose(&mut self, inner: Self) {
         self.depth = self.depth.max(inner.depth + 1);
         self.parts = self.parts.saturating_add(inner.parts);
+    }
+
+    #[inline]
+    pub fn exceeded_limit(self, what: &str) -> Option<String> {
+        if self.depth as usize > MAX_NESTING {
+            return Some(format!("{what} nests deeper than the limit of {MAX_NESTING} levels"));
+        }
+        (self.parts > MAX_EXPANDED_PARTS).then(|| format!("{what} expands to more than {MAX_EXPANDED_PARTS} parts"))
     }
 }
 
 impl Part {
     /// Why this is too large to work with, if it is. Whatever builds types from input asks after each step.
     pub fn exceeded_limit(self) -> Option<String> {
-        use crate::limits::{MAX_EXPANDED_PARTS, MAX_NESTING};
-        let (what, extent) = match self {
-            Part::Type(ty) => ("type", ty.extent()),
-            Part::Attr(attr) => ("attribute", attr.extent()),
-        };
-        if extent.depth as usize > MAX_NESTING {
-            return Some(format!("{what} nests deeper than the limit of {MAX_NESTING} levels"));
+        match self {
+            Part::Type(ty) => ty.extent().exceeded_limit("type"),
+            Part::Attr(attr) => attr.extent().exceeded_limit("attribute"),
         }
-        (extent.parts > MAX_EXPANDED_PARTS).then(|| format!("{what} expands to more than {MAX_EXPANDED_PARTS} parts"))
     }
 }
 

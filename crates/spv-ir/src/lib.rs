@@ -5,6 +5,7 @@
 //!
 //! This crate names no dialect but `builtin`, and does no I/O.
 
+mod affine;
 mod attr;
 pub mod builtin;
 mod cfg;
@@ -14,8 +15,10 @@ mod diagnostic;
 mod float;
 mod id;
 mod intern;
+mod layout;
 pub mod limits;
 mod location;
+mod natural;
 pub mod parallel;
 mod source;
 mod storage;
@@ -24,6 +27,8 @@ mod text;
 mod types;
 pub mod verify;
 
+pub use affine::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
+pub use attr::extra::{DenseResource, DenseStrings, Distinct, OpaqueAttr, OpaqueType, Resource, SparseElements};
 pub use attr::{Attr, AttrKind, NamedAttr, sign_extend, truncate};
 pub use cfg::{Cfg, Dominators};
 pub use custom::{Custom, Part};
@@ -31,9 +36,11 @@ pub use def::*;
 pub use diagnostic::{Diagnostic, Error, Result, Severity};
 pub use float::FloatKind;
 pub use id::{Block, Id, IdMap, Op, Region, Value};
+pub use layout::{StridedLayout, strides_and_offset};
 pub use location::{Loc, LocKind};
+pub use natural::{Natural, negate_bytes};
 pub use source::Source;
 pub use storage::{Change, Checkpoint, CloneMap, Ir, OpRef, Owner, Position, Results, Use, Values, Walk};
 pub use symbol::{SymbolTable, SymbolTables};
-pub use text::{Aliases, Writer};
+pub use text::{Aliases, ElementLimits, Writer};
 pub use types::{DYNAMIC, Sign, Type, TypeKind};

@@ -1,5 +1,6 @@
 //! Locations. Most are a source offset; those that `loc(...)` spells out are interned.
 
+use crate::custom::Extent;
 use crate::intern::{Interner, Recent, leak};
 use crate::{Attr, Source};
 
@@ -33,6 +34,22 @@ pub enum LocKind<'a> {
     },
 }
 
+impl LocKind<'_> {
+    fn extent(self) -> Extent {
+        let mut extent = Extent::LEAF;
+        match self {
+            Self::Name { child, .. } => extent.enclose(child.extent()),
+            Self::CallSite { callee, caller } => [callee, caller].iter().for_each(|loc| extent.enclose(loc.extent())),
+            Self::Fused { locations, metadata } => {
+                locations.iter().for_each(|loc| extent.enclose(loc.extent()));
+                metadata.iter().for_each(|attr| extent.enclose(attr.extent()));
+            }
+            Self::Unknown | Self::Offset(_) | Self::File { .. } => {}
+        }
+        extent
+    }
+}
+
 struct LocData {
     kind: LocKind<'static>,
     loc: Loc,
@@ -42,7 +59,7 @@ const INTERNED: u32 = 1 << 31;
 
 thread_local!(static RECENT: Recent<LocData> = const { Recent::new() });
 static LOCATIONS: Interner<LocData> = Interner::new(&RECENT);
-static KINDS: boxcar::Vec<LocKind<'static>> = boxcar::Vec::new();
+static KINDS: boxcar::Vec<(LocKind<'static>, Extent)> = boxcar::Vec::new();
 
 impl Loc {
     pub const UNKNOWN: Self = Self(INTERNED - 1);
@@ -63,7 +80,7 @@ impl Loc {
         };
         let create = || {
             let kind = leak();
-            LocData { kind, loc: Self(INTERNED | KINDS.push(kind) as u32) }
+            LocData { kind, loc: Self(INTERNED | KINDS.push((kind, kind.extent())) as u32) }
         };
         match kind {
             LocKind::Unknown => Self::UNKNOWN,
@@ -76,8 +93,37 @@ impl Loc {
         match self {
             Self::UNKNOWN => LocKind::Unknown,
             Self(offset) if offset < INTERNED => LocKind::Offset(offset as usize),
-            Self(index) => KINDS[(index - INTERNED) as usize],
+            Self(index) => KINDS[(index - INTERNED) as usize].0,
         }
+    }
+
+    /// The location that stands for all of `locations`. It is flat, and has no unknown or repeated ones.
+    pub fn fused(locations: &[Loc], metadata: Option<Attr>) -> Self {
+        let mut flat = Vec::new();
+        for &loc in locations {
+            match loc.kind() {
+                LocKind::Unknown => {}
+                LocKind::Fused { locations, metadata: inner } if inner == metadata => flat.extend(locations),
+                _ => flat.push(loc),
+            }
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        flat.retain(|&loc| seen.insert(loc));
+        match (flat.as_slice(), metadata) {
+            ([], None) => Self::UNKNOWN,
+            ([], Some(_)) => Self::new(LocKind::Fused { locations: &[Self::UNKNOWN], metadata }),
+            (&[only], None) => only,
+            (locations, _) => Self::new(LocKind::Fused { locations, metadata }),
+        }
+    }
+
+    pub(crate) fn extent(self) -> Extent {
+        self.0.checked_sub(INTERNED).map_or(Extent::LEAF, |index| KINDS[index as usize].1)
+    }
+
+    /// Why this is too large to work with, if it is. Whatever nests locations asks after each step.
+    pub fn exceeded_limit(self) -> Option<String> {
+        self.extent().exceeded_limit("location")
     }
 
     /// The file, line and column that a diagnostic shows: the first ones found inside this location.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crate::custom::Extent;
 use crate::intern::{Interner, Recent, compare_by_address, leak};
-use crate::{Attr, Custom, FloatKind, Part};
+use crate::{Aliases, Attr, Custom, FloatKind, Part};
 
 /// The size of a `?` dimension, and the value of a `?` stride or offset.
 pub const DYNAMIC: i64 = i64::MIN;
@@ -149,6 +149,7 @@ impl Type {
         let create = || {
             let mut extent = Extent::LEAF;
             kind.parts(&mut |part| extent.include(part));
+            Aliases::notice(kind.alias());
             TypeData { kind: kind.leak(), extent, text: OnceLock::new() }
         };
         Self(TYPES.intern(&kind, |data| data.kind == kind, create))

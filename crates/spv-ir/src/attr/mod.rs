@@ -1,13 +1,14 @@
 //! Interned attributes.
 
 mod dense;
+pub(crate) mod extra;
 
 use std::any::Any;
 use std::sync::OnceLock;
 
 use crate::custom::Extent;
 use crate::intern::{Interner, Recent, compare_by_address, leak, leak_str};
-use crate::{Custom, EnumDef, Loc, Part, Sign, Type, TypeKind};
+use crate::{Aliases, Custom, EnumDef, Loc, Part, Sign, Type, TypeKind};
 
 /// An interned attribute. `Display` writes its text.
 #[derive(Clone, Copy)]
@@ -105,6 +106,10 @@ impl Attr {
         let create = || {
             let mut extent = Extent::LEAF;
             kind.parts(&mut |part| extent.include(part));
+            if let AttrKind::Location(loc) = kind {
+                extent = loc.extent();
+            }
+            Aliases::notice(kind.alias());
             AttrData { kind: kind.leak(), extent, text: OnceLock::new() }
         };
         Self(ATTRS.intern(&kind, |data| data.kind == kind, create))
@@ -148,7 +153,11 @@ impl Attr {
 
     /// The constant of float type `ty` that is nearest to `value`.
     pub fn float(ty: Type, value: f64) -> Self {
-        Self::from_bits(ty, ty.float_kind().map_or(0, |kind| kind.encode(value)))
+        let bits = ty.float_kind().map_or(0, |kind| kind.encode_wide(value));
+        match ty.constant_bits() {
+            ..=64 => Self::from_bits(ty, bits as u64),
+            _ => Self::new(AttrKind::Wide(ty, &bits.to_le_bytes()[..ty.dense_size().min(16)])),
+        }
     }
 
     /// The constant of a scalar type of at most 64 bits that has the low bits of `bits`.

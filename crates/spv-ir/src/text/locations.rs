@@ -1,10 +1,56 @@
 //! The text of locations.
 
-use crate::{Loc, Writer};
+use super::aliases::Aliased;
+use crate::{Loc, LocKind, Writer};
 
 impl Writer {
-    /// Writes `loc(...)`.
-    pub fn loc(&mut self, _loc: Loc) -> &mut Self {
-        self.str("loc(unknown)")
+    /// Writes the `loc(...)` after an op. Its alias may be defined at the end of the file.
+    pub fn loc(&mut self, loc: Loc) -> &mut Self {
+        self.deferring_aliases(|w| _ = w.str("loc(").inner_loc(loc).str(")"))
+    }
+
+    /// Writes the `loc(...)` after a block argument, which is never an alias itself.
+    pub fn argument_loc(&mut self, loc: Loc) -> &mut Self {
+        if self.is_collecting_aliases() { self.inner_loc(loc) } else { self.loc_in_place(loc) }
+    }
+
+    pub(super) fn loc_in_place(&mut self, loc: Loc) -> &mut Self {
+        self.str("loc(").loc_body(loc).str(")")
+    }
+
+    fn inner_loc(&mut self, loc: Loc) -> &mut Self {
+        self.alias_or(Aliased::Loc(loc), |w| _ = w.loc_body(loc));
+        self
+    }
+
+    fn loc_body(&mut self, loc: Loc) -> &mut Self {
+        match loc.kind() {
+            LocKind::Unknown => self.str("unknown"),
+            LocKind::Offset(offset) => {
+                let Some(source) = self.source.clone() else { return self.str("unknown") };
+                let (line, column) = source.line_and_column(offset);
+                self.quoted(source.name.as_bytes()).str(":").int(line).str(":").int(column)
+            }
+            LocKind::File { name, line, column, end } => {
+                self.attr(name).str(":").int(line).str(":").int(column);
+                match end.filter(|&end| end != (line, column)) {
+                    None => self,
+                    Some((end_line, end_column)) if end_line == line => self.str(" to :").int(end_column),
+                    Some((end_line, end_column)) => self.str(" to ").int(end_line).str(":").int(end_column),
+                }
+            }
+            LocKind::Name { name, child: Loc::UNKNOWN } => self.attr(name),
+            LocKind::Name { name, child } => self.attr(name).str("(").inner_loc(child).str(")"),
+            LocKind::CallSite { callee, caller } => {
+                self.str("callsite(").inner_loc(callee).str(" at ").inner_loc(caller).str(")")
+            }
+            LocKind::Fused { locations, metadata } => {
+                self.str("fused");
+                if let Some(metadata) = metadata {
+                    self.str("<").attr(metadata).str(">");
+                }
+                self.str("[").list(locations, |w, &loc| w.inner_loc(loc)).str("]")
+            }
+        }
     }
 }

@@ -2,15 +2,19 @@
 
 mod aliases;
 mod attrs;
+mod elements;
 mod locations;
+mod numbers;
 mod types;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 pub use aliases::Aliases;
+pub use elements::ElementLimits;
+use rustc_hash::FxHashMap;
 
-use crate::{Attr, EnumDef, Source, Type};
+use crate::{Attr, EnumDef, Resource, Source, Type};
 
 /// Text under construction. Its methods chain, and cannot fail.
 #[derive(Default)]
@@ -20,6 +24,10 @@ pub struct Writer {
     pub aliases: Option<Aliases>,
     /// What source offsets point into.
     pub source: Option<Arc<Source>>,
+    pub element_limits: ElementLimits,
+    /// The resources written so far, with repeats.
+    resources: Vec<Resource>,
+    distinct_numbers: FxHashMap<u64, usize>,
     /// How many types and attributes are being written around the current one.
     depth: usize,
     /// Whether the outermost of them wrote something that another writer would write differently.
@@ -163,6 +171,10 @@ impl Writer {
     /// Most ops repeat the same few types and attributes, so the text of each is kept.
     #[inline]
     fn cached(&mut self, cache: &OnceLock<Box<[u8]>>, write: impl FnOnce(&mut Self)) -> &mut Self {
+        if self.element_limits != ElementLimits::default() {
+            write(self);
+            return self;
+        }
         if let Some(text) = cache.get() {
             self.bytes.extend_from_slice(text);
             return self;

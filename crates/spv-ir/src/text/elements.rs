@@ -1,0 +1,119 @@
+//! The text of dense elements, dense arrays and the resources that hold elements.
+
+use crate::{Attr, AttrKind, DenseStrings, Resource, Type, TypeKind, Writer};
+
+/// How large constants are shortened. The limits count elements, and spare splats.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct ElementLimits {
+    /// Above this, elements are written as one hexadecimal string.
+    pub hex_above: u64,
+    /// Above this, elements are left out.
+    pub elide_above: u64,
+}
+
+impl Default for ElementLimits {
+    fn default() -> Self {
+        Self { hex_above: 100, elide_above: u64::MAX }
+    }
+}
+
+impl Writer {
+    /// Writes the stand-in for the elements of a constant of type `ty`, if they are too many.
+    pub(crate) fn elided(&mut self, ty: Type) -> bool {
+        let is_too_large = ty.element_count().is_some_and(|count| count > self.element_limits.elide_above);
+        self.str(if is_too_large { "dense_resource<__elided__>" } else { "" });
+        is_too_large
+    }
+
+    /// Writes `dense<...>`.
+    pub(super) fn dense(&mut self, attr: Attr) -> &mut Self {
+        if !attr.is_splat() && attr.ty().is_some_and(|ty| self.elided(ty)) {
+            return self;
+        }
+        self.str("dense<").elements(attr, true).str(">")
+    }
+
+    /// Writes what stands between the brackets of `dense<...>`.
+    pub(crate) fn elements(&mut self, attr: Attr, allow_hex: bool) -> &mut Self {
+        if let Some(DenseStrings { ty, strings }) = attr.get() {
+            return self.nested_lists(*ty, strings.len(), |w, index| _ = w.quoted(&strings[index]));
+        }
+        let AttrKind::Dense(ty, bytes) = *attr.kind() else { return self };
+        let element = ty.element_or_self();
+        let size = element.dense_size();
+        let count = bytes.len() / size;
+        if !allow_hex || count <= 1 || count as u64 <= self.element_limits.hex_above {
+            return self.nested_lists(ty, count, |w, index| w.element(element, &bytes[index * size..][..size]));
+        }
+        if element.bits() != Some(1) {
+            return self.hex_string(bytes);
+        }
+        let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
+        self.hex_string(&bytes.chunks(8).map(pack).collect::<Vec<_>>())
+    }
+
+    /// Writes `stored` elements in the brackets that the shape of `ty` asks for. A splat has none.
+    fn nested_lists(&mut self, ty: Type, stored: usize, mut write: impl FnMut(&mut Self, usize)) -> &mut Self {
+        let shape = ty.shape().filter(|_| stored > 1).unwrap_or_default();
+        // How many lists end just before element `index`.
+        let boundaries = |index: usize| {
+            let lengths = shape.iter().rev().scan(1, |length, &size| {
+                *length *= size as usize;
+                Some(*length)
+            });
+            lengths.take_while(|&length| index.is_multiple_of(length)).count()
+        };
+        let mut lists = shape.len();
+        for index in 0..stored {
+            self.str(if index > 0 { ", " } else { "" }).bytes.extend(std::iter::repeat_n(b'[', lists));
+            write(self, index);
+            lists = boundaries(index + 1);
+            self.bytes.extend(std::iter::repeat_n(b']', lists));
+        }
+        self
+    }
+
+    fn element(&mut self, ty: Type, bytes: &[u8]) {
+        match *ty.kind() {
+            TypeKind::Int { bits: 1, .. } => _ = self.str(if bytes == [0] { "false" } else { "true" }),
+            TypeKind::Complex(part) => {
+                let (real, imaginary) = bytes.split_at(bytes.len() / 2);
+                self.str("(").element(part, real);
+                self.str(",").element(part, imaginary);
+                self.str(")");
+            }
+            _ => _ = self.number(ty, bytes),
+        }
+    }
+
+    pub(super) fn dense_array(&mut self, element: Type, bytes: &[u8]) -> &mut Self {
+        self.str("array<").ty(element);
+        for (index, bytes) in bytes.chunks(element.dense_size()).enumerate() {
+            self.str(if index == 0 { ": " } else { ", " }).element(element, bytes);
+        }
+        self.str(">")
+    }
+
+    /// Writes the name of a resource, and remembers it for [`Self::write_file_metadata`].
+    pub(crate) fn resource(&mut self, resource: Resource) -> &mut Self {
+        self.depends_on_context = true;
+        self.resources.push(resource);
+        self.keyword_or_string(resource.name().as_bytes())
+    }
+
+    /// Writes the `{-# ... #-}` that ends a file, with the resources written so far. Usually there is none.
+    pub fn write_file_metadata(&mut self) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let used = std::mem::take(&mut self.resources).into_iter().filter(|&resource| seen.insert(resource));
+        let blobs: Vec<_> = used.filter_map(|resource| Some((resource.name(), resource.blob()?))).collect();
+        if blobs.is_empty() {
+            return;
+        }
+        self.str("\n{-#\n  dialect_resources: {\n    builtin: {");
+        for (index, (name, blob)) in blobs.into_iter().enumerate() {
+            self.str(if index > 0 { ",\n      " } else { "\n      " });
+            self.keyword_or_string(name.as_bytes()).str(": ").hex_string(blob);
+        }
+        self.str("\n    }\n  }\n#-}\n");
+    }
+}
