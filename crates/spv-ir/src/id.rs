@@ -43,6 +43,14 @@ ids! {
     pub(crate) Extra;
 }
 
+impl Value {
+    /// The result that comes `distance` places after this one in its op.
+    #[inline]
+    pub fn sibling(self, distance: usize) -> Self {
+        Self::new(self.index() + distance)
+    }
+}
+
 const PAGE: usize = 256;
 
 /// A side table in which every id starts at `V::default()`.

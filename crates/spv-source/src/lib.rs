@@ -1,1 +1,14 @@
-//! The dialects that kernels are written in.
+//! The dialects that kernels are written in, one module each.
+
+pub mod arith;
+pub mod cf;
+pub mod complex;
+pub mod func;
+pub mod gpu;
+pub mod index;
+pub mod math;
+pub mod memref;
+pub mod scf;
+pub mod tensor;
+pub mod ub;
+pub mod vector;

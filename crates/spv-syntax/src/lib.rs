@@ -1,1 +1,17 @@
 //! The parser and the printer of MLIR text.
+//!
+//! An op's custom form is either a template, which [`format`] describes, or a [`Syntax`]: a function over
+//! [`Parser`] and one over [`Printer`]. This crate names no dialect but `builtin`.
+
+mod custom;
+pub mod format;
+mod lexer;
+mod parser;
+mod printer;
+mod suggest;
+
+pub use custom::Syntax;
+pub use lexer::Token;
+pub use parser::{Argument, DialectSyntax, OpState, Operand, Operands, ParseOptions, Parser, Signature, parse};
+pub use printer::{PrintOptions, Printer, RegionStyle, print, print_to_string};
+pub use suggest::did_you_mean;

@@ -1,6 +1,9 @@
 //! What an op demands of its operands, results and properties, with the phrase that its error shows.
 
-use crate::{Attr, AttrKind, EnumDef, Type};
+use crate::{Attr, EnumDef, Type};
+
+/// A kind of type that a format insists on while parsing: its name, such as `builtin.memref`, and its test.
+pub type TypeClass = (&'static str, fn(Type) -> bool);
 
 #[derive(Clone, Copy)]
 pub struct TypeConstraint {
@@ -9,11 +12,17 @@ pub struct TypeConstraint {
     pub accepts: fn(Type) -> bool,
     /// The only type accepted, which a format can then leave out.
     pub exact: Option<fn() -> Type>,
+    pub kind: Option<TypeClass>,
 }
 
 impl TypeConstraint {
     pub const fn new(phrase: &'static str, accepts: fn(Type) -> bool) -> Self {
-        Self { phrase, accepts, exact: None }
+        Self { phrase, accepts, exact: None, kind: None }
+    }
+
+    pub const fn of_kind(mut self, kind: TypeClass) -> Self {
+        self.kind = Some(kind);
+        self
     }
 
     pub const fn exactly(mut self, ty: fn() -> Type) -> Self {
@@ -63,7 +72,7 @@ pub struct AttrConstraint {
     /// Whether an attribute is of the right kind. The parser refuses others; `refine` is left to the verifier.
     pub kind: fn(Attr) -> bool,
     pub refine: Option<fn(Attr) -> bool>,
-    /// The type of a number, which a format then leaves out.
+    /// The type of a number or a string, which a format then leaves out.
     pub value_type: Option<Type>,
     pub enumeration: Option<&'static EnumDef>,
 }
@@ -110,8 +119,10 @@ pub const BOOL_ATTR: AttrConstraint = AttrConstraint::new("bool attribute", |att
 pub const I32_ATTR: AttrConstraint = AttrConstraint::integer("32-bit signless integer attribute", Type::I32);
 pub const I64_ATTR: AttrConstraint = AttrConstraint::integer("64-bit signless integer attribute", Type::I64);
 pub const INDEX_ATTR: AttrConstraint = AttrConstraint::integer("index attribute", Type::INDEX);
-pub const STRING_ATTR: AttrConstraint =
-    AttrConstraint::new("string attribute", |attr| matches!(attr.kind(), AttrKind::String(..)));
+pub const STRING_ATTR: AttrConstraint = AttrConstraint {
+    value_type: Some(Type::NONE),
+    ..AttrConstraint::new("string attribute", |attr| attr.as_bytes().is_some())
+};
 pub const TYPE_ATTR: AttrConstraint = AttrConstraint::new("any type attribute", |attr| attr.as_type().is_some());
 pub const FUNCTION_TYPE_ATTR: AttrConstraint =
     TYPE_ATTR.such_that("type attribute of function type", |attr| attr.as_type().and_then(Type::signature).is_some());

@@ -20,6 +20,8 @@ pub struct EnumDef {
     pub form: EnumForm,
     /// The name that upstream's parse errors use, such as `::mlir::gpu::Dimension`.
     pub class: &'static str,
+    /// The name that they give the attribute, such as `GPU_DimensionAttr`.
+    pub attr_class: &'static str,
     /// For a bit mask: what is printed between the names of its bits, such as `|` or `, `.
     pub separator: Option<&'static str>,
     pub from_name: fn(&str) -> Option<u32>,
@@ -68,17 +70,17 @@ impl std::hash::Hash for EnumDef {
 ///
 /// ```
 /// spv_ir::enums! {
-///     pub Dimension, DIMENSION = "gpu" "dim" Spaced, "::mlir::gpu::Dimension" { X "x", Y "y", Z "z" }
+///     pub Dimension, DIMENSION = "gpu" "dim" Spaced, "::mlir::gpu::Dimension" "GPU_DimensionAttr" { X "x", Y "y", Z "z" }
 /// }
 /// assert_eq!(Dimension::Y.attr().to_string(), "#gpu<dim y>");
 /// assert_eq!(Dimension::from_attr(Dimension::Y.attr()), Some(Dimension::Y));
 /// ```
 ///
-/// Cases count from 0 unless given `= value`. A mask names its separator after the class: `"..." mask ", " { ... }`.
+/// Cases count from 0 unless given `= value`. A mask names its separator after the classes: `"..." mask ", " { ... }`.
 #[macro_export]
 macro_rules! enums {
     ($($(#[$doc:meta])* $vis:vis $name:ident, $def:ident = $dialect:literal $mnemonic:literal
-        $form:ident $(($bits:literal))?, $class:literal $(mask $separator:literal)?
+        $form:ident $(($bits:literal))?, $class:literal $attr_class:literal $(mask $separator:literal)?
         { $($case:ident $text:literal $(= $value:literal)?),* $(,)? })*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -89,6 +91,7 @@ macro_rules! enums {
             mnemonic: $mnemonic,
             form: $crate::EnumForm::$form $(($bits))?,
             class: $class,
+            attr_class: $attr_class,
             separator: [$(Some($separator),)? None][0],
             from_name: |name| match name { $($text => Some($name::$case as u32),)* _ => None },
             name: |value| $name::from_value(value).map($name::name),

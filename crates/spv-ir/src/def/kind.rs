@@ -17,6 +17,7 @@ pub struct OpInfo {
     name: &'static str,
     dialect: &'static Dialect,
     def: OpDef,
+    /// What each property starts as, and then each one's default.
     initial_props: OnceLock<Box<[Option<Attr>]>>,
     compiled_syntax: OnceLock<Box<dyn Any + Send + Sync>>,
 }
@@ -81,8 +82,20 @@ impl OpKind {
 
     #[inline]
     pub(crate) fn initial_props(self) -> &'static [Option<Attr>] {
-        let initial = |prop: &Prop| prop.default.filter(|_| prop.stores_default).map(|default| default());
-        self.0.initial_props.get_or_init(|| self.props.iter().map(initial).collect())
+        self.prop_values().0
+    }
+
+    #[inline]
+    pub(crate) fn default_props(self) -> &'static [Option<Attr>] {
+        self.prop_values().1
+    }
+
+    #[inline]
+    fn prop_values(self) -> (&'static [Option<Attr>], &'static [Option<Attr>]) {
+        let default = |prop: &Prop| prop.default.map(|default| default());
+        let initial = self.def().props.iter().map(|prop| default(prop).filter(|_| prop.stores_default));
+        let values = self.0.initial_props.get_or_init(|| initial.chain(self.props.iter().map(default)).collect());
+        values.split_at(self.props.len())
     }
 }
 

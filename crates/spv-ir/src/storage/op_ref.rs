@@ -205,6 +205,12 @@ impl<'a> OpRef<'a> {
         *self.props().get(self.kind().find_prop(name)?)?
     }
 
+    /// The declared attribute with this index, unless it is absent or has its default value.
+    #[inline]
+    pub fn non_default_prop(self, index: usize) -> Option<Attr> {
+        self.props()[index].filter(|&value| Some(value) != self.kind().default_props()[index])
+    }
+
     /// The declared attributes that are set, with their names.
     pub fn named_props(self) -> impl Iterator<Item = NamedAttr<'static>> + use<'a> {
         self.kind().def().props.iter().zip(self.props()).filter_map(|(prop, &value)| Some((prop.name, value?)))

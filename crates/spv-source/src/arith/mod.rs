@@ -1,0 +1,5 @@
+//! The `arith` dialect.
+
+use spv_ir::Dialect;
+
+pub static DIALECT: Dialect = Dialect::named("arith");

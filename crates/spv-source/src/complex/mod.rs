@@ -1,0 +1,5 @@
+//! The `complex` dialect.
+
+use spv_ir::Dialect;
+
+pub static DIALECT: Dialect = Dialect::named("complex");

@@ -1,0 +1,5 @@
+//! The `gpu` dialect.
+
+use spv_ir::Dialect;
+
+pub static DIALECT: Dialect = Dialect::named("gpu");

@@ -1,0 +1,5 @@
+//! The `scf` dialect.
+
+use spv_ir::Dialect;
+
+pub static DIALECT: Dialect = Dialect::named("scf");

@@ -1,0 +1,165 @@
+//! Tokens. Keywords are plain identifiers, which the parser tells apart by their text.
+
+use logos::Logos;
+
+#[derive(Logos, Clone, Copy, PartialEq, Eq, Debug)]
+#[logos(utf8 = false)]
+#[logos(skip br"[ \t\r\n\x00]+")]
+#[logos(skip(br"//[^\n\r]*", allow_greedy = true))]
+pub enum Token {
+    #[regex(br"[a-zA-Z_][a-zA-Z0-9_$.]*")]
+    Identifier,
+    /// `%name`
+    #[regex(br"%([0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)")]
+    ValueName,
+    /// `^name`
+    #[regex(br"\^([0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)")]
+    BlockName,
+    /// `#name`
+    #[regex(br"#([0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)")]
+    HashName,
+    /// `!name`
+    #[regex(br"!([0-9]+|[a-zA-Z$._-][a-zA-Z0-9$._-]*)")]
+    BangName,
+    /// `@name` or `@"name"`
+    #[regex(br"@[a-zA-Z_][a-zA-Z0-9_$.]*")]
+    #[token(b"@\"", close_string)]
+    SymbolName,
+    #[regex(br"[0-9]+|0x[0-9a-fA-F]+")]
+    Integer,
+    #[regex(br"[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?")]
+    Float,
+    #[token(b"\"", close_string)]
+    String,
+    #[token(b"->")]
+    Arrow,
+    #[token(b":")]
+    Colon,
+    #[token(b",")]
+    Comma,
+    #[token(b"...")]
+    Ellipsis,
+    #[token(b"=")]
+    Equal,
+    #[token(b">")]
+    Greater,
+    #[token(b"<")]
+    Less,
+    #[token(b"{")]
+    LeftBrace,
+    #[token(b"}")]
+    RightBrace,
+    #[token(b"(")]
+    LeftParen,
+    #[token(b")")]
+    RightParen,
+    #[token(b"[")]
+    LeftSquare,
+    #[token(b"]")]
+    RightSquare,
+    #[token(b"-")]
+    Minus,
+    #[token(b"+")]
+    Plus,
+    #[token(b"?")]
+    Question,
+    #[token(b"/")]
+    Slash,
+    #[token(b"*")]
+    Star,
+    #[token(b"|")]
+    Bar,
+    #[token(b"{-#")]
+    MetadataStart,
+    #[token(b"#-}")]
+    MetadataEnd,
+    End,
+    /// Text that is no token. [`fault`] says why.
+    Invalid,
+}
+
+/// The length of the rest of a string literal, or the offset and the description of its fault.
+fn string_rest(rest: &[u8]) -> Result<usize, (usize, &'static str)> {
+    let mut at = 0;
+    loop {
+        at += memchr::memchr3(b'"', b'\\', b'\n', &rest[at..]).unwrap_or(rest.len() - at);
+        match rest[at..] {
+            [b'"', ..] => return Ok(at + 1),
+            [b'\\', b'"' | b'\\' | b'n' | b't', ..] => at += 2,
+            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => at += 3,
+            [b'\\', ..] => return Err((at, "unknown escape in string literal")),
+            _ => return Err((at, "expected '\"' in string literal")),
+        }
+    }
+}
+
+fn close_string(lexer: &mut logos::Lexer<Token>) -> bool {
+    string_rest(lexer.remainder()).map(|length| lexer.bump(length)).is_ok()
+}
+
+/// Why `text` starts with no token, and at which offset.
+pub(crate) fn fault(text: &[u8]) -> (usize, &'static str) {
+    match text {
+        [b'"', rest @ ..] | [b'@', b'"', rest @ ..] => {
+            let (at, message) = string_rest(rest).err().unwrap_or_default();
+            (text.len() - rest.len() + at, message)
+        }
+        [b'@', ..] => (1, "@ identifier expected to start with letter or '_'"),
+        [b'%', ..] => (0, "invalid SSA name"),
+        [b'^', ..] => (0, "invalid block name"),
+        [b'#', ..] => (0, "invalid attribute name"),
+        [b'!', ..] => (0, "invalid type identifier"),
+        [b'.', ..] => (1, "expected three consecutive dots for an ellipsis"),
+        _ => (0, "unexpected character"),
+    }
+}
+
+/// The bytes that a string literal, with its quotes, stands for.
+pub(crate) fn unescape(literal: &str) -> std::borrow::Cow<'_, [u8]> {
+    let mut rest = &literal.as_bytes()[1..literal.len() - 1];
+    if memchr::memchr(b'\\', rest).is_none() {
+        return rest.into();
+    }
+    let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
+    let mut bytes = Vec::with_capacity(rest.len());
+    loop {
+        let (byte, length) = match *rest {
+            [] => return bytes.into(),
+            [b'\\', b'n', ..] => (b'\n', 2),
+            [b'\\', b't', ..] => (b'\t', 2),
+            [b'\\', escaped @ (b'"' | b'\\'), ..] => (escaped, 2),
+            [b'\\', high, low, ..] => (digit(high) << 4 | digit(low), 3),
+            [byte, ..] => (byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}
+
+impl Token {
+    /// How errors name a punctuation token.
+    pub(crate) fn spelling(self) -> &'static str {
+        match self {
+            Self::Arrow => "->",
+            Self::Colon => ":",
+            Self::Comma => ",",
+            Self::Ellipsis => "...",
+            Self::Equal => "=",
+            Self::Greater => ">",
+            Self::Less => "<",
+            Self::LeftBrace => "{",
+            Self::RightBrace => "}",
+            Self::LeftParen => "(",
+            Self::RightParen => ")",
+            Self::LeftSquare => "[",
+            Self::RightSquare => "]",
+            Self::Minus => "-",
+            Self::Plus => "+",
+            Self::Question => "?",
+            Self::Slash => "/",
+            Self::Star => "*",
+            Self::Bar => "|",
+            _ => "token",
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The parser. Its public methods are what the custom forms of ops, types and attributes are written with.
+
+mod attrs;
+mod enums;
+mod file;
+mod function;
+mod locations;
+mod operands;
+mod ops;
+mod regions;
+mod state;
+mod tokens;
+mod types;
+
+use rustc_hash::FxHashMap;
+use spv_ir::{Attr, Ir, OpKind, Result, Type};
+
+pub use file::{ParseOptions, parse};
+pub use function::Signature;
+pub use operands::{Argument, Operand, Operands};
+pub use state::OpState;
+
+use crate::Token;
+
+/// The hooks that read a dialect's types and attributes. Put one in [`Dialect::syntax`](spv_ir::Dialect).
+///
+/// A hook gets the mnemonic, which is already consumed: `ptr` for both `!spirv.ptr<...>` and `!spirv<ptr<...>>`.
+/// It returns `None` for a mnemonic that it does not know.
+pub struct DialectSyntax {
+    pub parse_type: fn(&mut Parser, &str) -> Result<Option<Type>>,
+    pub parse_attr: fn(&mut Parser, &str) -> Result<Option<Attr>>,
+}
+
+pub struct Parser<'s> {
+    /// Where the ops go.
+    pub ir: &'s mut Ir,
+    options: &'s ParseOptions,
+    /// The source, up to the end of the section being read.
+    text: &'s str,
+    section_start: usize,
+    token: Token,
+    start: usize,
+    end: usize,
+    depth: usize,
+    /// The op whose custom form is being read. It is `None` within types, attributes and nested ops.
+    custom_op: Option<&'s str>,
+    /// The dialect of op names that have no prefix.
+    default_dialect: &'static str,
+    op_kinds: FxHashMap<&'s str, OpKind>,
+    values: operands::ValueScopes<'s>,
+    blocks: Vec<regions::BlockScope<'s>>,
+    definitions: attrs::Definitions<'s>,
+}

@@ -1,0 +1,251 @@
+//! Value names: their uses, their definitions and their scopes.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spv_ir::{Attr, Error, Loc, Result, Type, Value, Values};
+
+use super::Parser;
+use crate::Token;
+
+/// A use of a value whose type is not known yet, such as `%x` or `%0#1`.
+#[derive(Clone, Copy)]
+pub struct Operand<'s> {
+    name: &'s str,
+    number: u32,
+    pub loc: Loc,
+}
+
+pub type Operands<'s> = SmallVec<[Operand<'s>; 4]>;
+
+/// An argument of a region's entry block that is named before the region, as in a function's signature.
+#[derive(Clone, Copy)]
+pub struct Argument<'s> {
+    pub name: Operand<'s>,
+    pub ty: Type,
+    /// A dictionary.
+    pub attrs: Option<Attr>,
+    /// Its `loc(...)`.
+    pub loc: Option<Loc>,
+}
+
+impl<'s> Argument<'s> {
+    pub fn new(name: Operand<'s>, ty: Type) -> Self {
+        Self { name, ty, attrs: None, loc: None }
+    }
+}
+
+/// What a name stands for: an argument, or `count` consecutive results.
+#[derive(Clone, Copy)]
+struct Definition {
+    first: Value,
+    count: u32,
+    loc: Loc,
+}
+
+#[derive(Default)]
+pub(super) struct ValueScopes<'s> {
+    /// Most names are small numbers, which need no hashing.
+    numbered: Vec<Option<Definition>>,
+    named: FxHashMap<&'s str, Definition>,
+    /// The names in scope, oldest first.
+    defined: Vec<&'s str>,
+    /// Placeholders for values that were used before their definition, with their first use.
+    forward: FxHashMap<(&'s str, u32), (Value, Loc)>,
+}
+
+#[inline]
+fn small_number(name: &str) -> Option<usize> {
+    let digits @ ([b'0'] | [b'1'..=b'9', ..]) = &name.as_bytes()[1..] else { return None };
+    (digits.len() <= 6).then(|| digits.iter().fold(0, |number, digit| number * 10 + usize::from(digit - b'0')))
+}
+
+impl<'s> ValueScopes<'s> {
+    #[inline]
+    fn get(&self, name: &str) -> Option<Definition> {
+        match small_number(name) {
+            Some(number) => *self.numbered.get(number)?,
+            None => self.named.get(name).copied(),
+        }
+    }
+
+    /// Returns the definition that the name had.
+    #[inline]
+    fn define(&mut self, name: &'s str, definition: Definition) -> Option<Definition> {
+        self.defined.push(name);
+        let Some(number) = small_number(name) else { return self.named.insert(name, definition) };
+        if number >= self.numbered.len() {
+            self.numbered.resize(number + 1, None);
+        }
+        self.numbered[number].replace(definition)
+    }
+
+    pub fn open_scope(&self) -> usize {
+        self.defined.len()
+    }
+
+    pub fn close_scope(&mut self, scope: usize) {
+        for name in self.defined.drain(scope..) {
+            match small_number(name) {
+                Some(number) => self.numbered[number] = None,
+                None => _ = self.named.remove(name),
+            }
+        }
+    }
+
+    pub fn check_all_defined(&self) -> Result {
+        let mut uses: Vec<_> = self.forward.values().map(|&(_, loc)| loc).collect();
+        uses.sort_by_key(|loc| if let spv_ir::LocKind::Offset(offset) = loc.kind() { offset } else { 0 });
+        Error::collect(uses.into_iter().map(|loc| Err(Error::new(loc, "use of undeclared SSA value name"))))
+    }
+}
+
+impl<'s> Parser<'s> {
+    /// Reads `%name`, without a result number, as for a value being defined.
+    #[inline]
+    pub fn value_name(&mut self) -> Result<Operand<'s>> {
+        if !self.at(Token::ValueName) {
+            return Err(self.wrong_token("expected SSA operand"));
+        }
+        Ok(Operand { loc: self.loc(), name: self.bump(), number: 0 })
+    }
+
+    #[inline]
+    pub fn operand(&mut self) -> Result<Operand<'s>> {
+        let mut operand = self.value_name()?;
+        if self.at(Token::HashName) {
+            operand.number = self.spelling()[1..].parse().map_err(|_| self.error("invalid SSA value result number"))?;
+            self.bump();
+        }
+        Ok(operand)
+    }
+
+    pub fn optional_operand(&mut self) -> Result<Option<Operand<'s>>> {
+        self.at(Token::ValueName).then(|| self.operand()).transpose()
+    }
+
+    /// Reads any number of operands with commas between them.
+    #[inline]
+    pub fn operands(&mut self) -> Result<Operands<'s>> {
+        let mut operands = Operands::new();
+        if self.at(Token::ValueName) {
+            self.comma_separated(|p| p.operand().map(|operand| operands.push(operand)))?;
+        }
+        Ok(operands)
+    }
+
+    /// Reads any number of operands within `open` and its closing bracket.
+    pub fn operands_in(&mut self, open: Token) -> Result<Operands<'s>> {
+        let mut operands = Operands::new();
+        self.delimited(open, " in operand list", |p| p.operand().map(|operand| operands.push(operand)))?;
+        Ok(operands)
+    }
+
+    /// The value that `operand` names, which must have type `ty`.
+    #[inline]
+    pub fn resolve(&mut self, operand: Operand<'s>, ty: Type) -> Result<Value> {
+        let (value, prior) = match self.values.get(operand.name) {
+            Some(definition) if operand.number == 0 => (definition.first, definition.loc),
+            Some(definition) if operand.number < definition.count => {
+                (definition.first.sibling(operand.number as usize), definition.loc)
+            }
+            Some(_) => return Err(self.error_at(operand.loc, "reference to invalid result number")),
+            None => {
+                let forward = self.values.forward.entry((operand.name, operand.number));
+                *forward.or_insert_with(|| (self.ir.placeholder(ty), operand.loc))
+            }
+        };
+        if self.ir.ty(value) != ty {
+            let (name, known) = (operand.name, self.ir.ty(value));
+            let message = format!("use of value '{name}' expects different type than prior uses: '{ty}' vs '{known}'");
+            return Err(self.error_at(operand.loc, message).note(prior, "prior use here"));
+        }
+        Ok(value)
+    }
+
+    /// The type of the value that `operand` names, if that is defined already.
+    pub fn known_type(&self, operand: Operand) -> Option<Type> {
+        let definition = self.values.get(operand.name).filter(|definition| operand.number < definition.count)?;
+        Some(self.ir.ty(definition.first.sibling(operand.number as usize)))
+    }
+
+    /// Resolves operands that all have type `ty`.
+    pub fn resolve_all(&mut self, operands: &[Operand<'s>], ty: Type, values: &mut Values) -> Result {
+        operands.iter().try_for_each(|&operand| self.resolve(operand, ty).map(|value| values.push(value)))
+    }
+
+    /// Resolves operands with one type for each. `loc` is where a wrong count is reported.
+    pub fn resolve_each(&mut self, operands: &[Operand<'s>], types: &[Type], loc: Loc, values: &mut Values) -> Result {
+        if operands.len() != types.len() {
+            return Err(self.count_mismatch(loc, operands.len(), types.len()));
+        }
+        operands
+            .iter()
+            .zip(types)
+            .try_for_each(|(&operand, &ty)| self.resolve(operand, ty).map(|value| values.push(value)))
+    }
+
+    pub(crate) fn count_mismatch(&self, loc: Loc, operands: usize, types: usize) -> Error {
+        self.op_error(
+            loc,
+            format_args!("number of operands and types do not match: got {operands} operands and {types} types"),
+        )
+    }
+
+    /// Reads `%a, %b : t, u`, or nothing, and resolves the operands.
+    pub fn typed_operands(&mut self, values: &mut Values) -> Result {
+        let (loc, operands) = (self.loc(), self.operands()?);
+        if operands.is_empty() {
+            return Ok(());
+        }
+        self.expect(Token::Colon)?;
+        let types = self.types()?;
+        self.resolve_each(&operands, &types, loc, values)
+    }
+
+    /// Reads `%name: type`, then a dictionary if `with_attrs`, then a location.
+    pub fn argument(&mut self, with_attrs: bool) -> Result<Argument<'s>> {
+        let name = self.value_name()?;
+        if self.at(Token::HashName) {
+            return Err(self.error("result number not allowed in argument list"));
+        }
+        self.expect(Token::Colon)?;
+        let ty = self.ty()?;
+        let attrs = if with_attrs { self.optional_dictionary()? } else { None };
+        Ok(Argument { name, ty, attrs, loc: self.optional_trailing_loc()? })
+    }
+
+    /// Gives `name` to `count` consecutive values, from `first`.
+    #[inline]
+    pub(super) fn define(&mut self, name: Operand<'s>, first: Value, count: u32) -> Result {
+        if let Some(previous) = self.values.define(name.name, Definition { first, count, loc: name.loc }) {
+            let error = self.error_at(name.loc, format_args!("redefinition of SSA value '{}'", name.name));
+            return Err(error.note(previous.loc, "previously defined here"));
+        }
+        if self.values.forward.is_empty() { Ok(()) } else { self.fill_placeholders(name, first, count) }
+    }
+
+    fn fill_placeholders(&mut self, name: Operand<'s>, first: Value, count: u32) -> Result {
+        for number in 0..count {
+            let Some((placeholder, used_at)) = self.values.forward.remove(&(name.name, number)) else { continue };
+            let value = first.sibling(number as usize);
+            let (ty, used_as) = (self.ir.ty(value), self.ir.ty(placeholder));
+            if ty != used_as {
+                let error = self.error_at(
+                    name.loc,
+                    format_args!("definition of SSA value '{}#{number}' has type '{ty}'", name.name),
+                );
+                return Err(error.note(used_at, format!("previously used here with type '{used_as}'")));
+            }
+            self.ir.replace_uses(placeholder, value);
+        }
+        Ok(())
+    }
+
+    /// Fails if a region's argument has the name of a value in scope.
+    pub(super) fn check_unused_name(&self, name: Operand) -> Result {
+        let defined = self.values.get(name.name).map(|definition| definition.loc);
+        let Some(loc) = defined.or_else(|| Some(self.values.forward.get(&(name.name, 0))?.1)) else { return Ok(()) };
+        let error = self.error_at(name.loc, format_args!("region entry argument '{}' is already in use", name.name));
+        Err(error.note(loc, "previously referenced here"))
+    }
+}

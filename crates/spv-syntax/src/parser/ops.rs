@@ -1,0 +1,262 @@
+//! Ops, in generic and in custom form.
+
+use smallvec::SmallVec;
+use spv_ir::{Attr, Error, Loc, Op, OpKind, Result, Traits};
+
+use super::{OpState, Operand, Parser};
+use crate::custom::CustomForm;
+use crate::{Token, did_you_mean};
+
+impl<'s> Parser<'s> {
+    /// Reads one op with the names of its results, and creates it at the insertion point.
+    pub(super) fn operation(&mut self) -> Result {
+        let start = self.loc();
+        let mut names = SmallVec::<[(Operand, u32); 2]>::new();
+        if self.at(Token::ValueName) {
+            self.comma_separated(|p| p.result_name().map(|name| names.push(name)))?;
+            self.expect_or(Token::Equal, "expected '=' after SSA name")?;
+        }
+        let op = match self.peek() {
+            Token::Identifier => self.custom_operation()?,
+            Token::String => self.generic_operation()?,
+            _ => return Err(self.wrong_token("expected operation name in quotes")),
+        };
+        if names.is_empty() {
+            return Ok(());
+        }
+        let (defined, bound) =
+            (self.ir.op(op).results().len(), names.iter().map(|name| name.1 as usize).sum::<usize>());
+        if defined == 0 {
+            return Err(self.error_at(start, "cannot name an operation with no results"));
+        }
+        if defined != bound {
+            return Err(self.error_at(
+                start,
+                format_args!("operation defines {defined} results but was provided {bound} to bind"),
+            ));
+        }
+        let mut index = 0;
+        for &(name, count) in &names {
+            self.define(name, self.ir.op(op).result(index), count)?;
+            index += count as usize;
+        }
+        Ok(())
+    }
+
+    /// Reads `%name` or `%name:count`.
+    #[inline]
+    fn result_name(&mut self) -> Result<(Operand<'s>, u32)> {
+        if !self.at(Token::ValueName) {
+            return Err(self.wrong_token("expected valid ssa identifier"));
+        }
+        let name = self.value_name()?;
+        if !self.eat(Token::Colon) {
+            return Ok((name, 1));
+        }
+        if !self.at(Token::Integer) {
+            return Err(self.wrong_token("expected integer number of results"));
+        }
+        let loc = self.loc();
+        match self.integer() {
+            Ok(count @ 1..) => Ok((name, count)),
+            _ => Err(self.error_at(loc, "expected named operation to have at least 1 result")),
+        }
+    }
+
+    /// The op with this full name.
+    #[inline]
+    fn find_op(&mut self, name: &'s str) -> Option<OpKind> {
+        if let Some(&kind) = self.op_kinds.get(name) {
+            return Some(kind);
+        }
+        let kind = self.ir.dialect_of(name)?.find_op(name)?;
+        self.op_kinds.insert(name, kind);
+        Some(kind)
+    }
+
+    /// The op that `name` means in a custom form, where the default dialect's prefix may be left out.
+    #[inline]
+    fn find_custom_op(&mut self, name: &'s str) -> Option<OpKind> {
+        self.find_op(name).or_else(|| {
+            let mut ops = self.ir.dialect(self.default_dialect)?.all_ops();
+            ops.find(|kind| kind.name()[self.default_dialect.len() + 1..] == *name && !name.contains('.'))
+        })
+    }
+
+    fn custom_operation(&mut self) -> Result<Op> {
+        let (loc, name) = (self.loc(), self.bump());
+        let kind = self.find_custom_op(name).ok_or_else(|| self.unknown_custom_op(name, loc))?;
+        let Some(form) = CustomForm::of(kind) else {
+            return Err(self.error_at(loc, format_args!("custom op '{kind}' has no custom assembly form")));
+        };
+        let mut state = OpState::new(kind, loc);
+        let outer =
+            (self.custom_op.replace(kind.name()), std::mem::replace(&mut self.default_dialect, kind.default_dialect));
+        form.parse(self, &mut state)?;
+        (self.custom_op, self.default_dialect) = outer;
+        if let Some(name) = state.duplicate_attr() {
+            return Err(
+                self.error_at(loc, format_args!("attribute '{name}' occurs more than once in the attribute list"))
+            );
+        }
+        self.finish_op(&mut state)
+    }
+
+    #[inline]
+    fn finish_op(&mut self, state: &mut OpState) -> Result<Op> {
+        state.loc = self.optional_trailing_loc()?.unwrap_or(state.loc);
+        Ok(state.create(self.ir))
+    }
+
+    #[cold]
+    fn unknown_custom_op(&self, name: &str, loc: Loc) -> Error {
+        let prefix = name.split_once('.').map(|(prefix, _)| prefix);
+        let tried = match (prefix, self.default_dialect) {
+            (None, dialect) if !dialect.is_empty() => format!(" (tried '{dialect}.{name}' as well)"),
+            _ => String::new(),
+        };
+        let dialect = prefix.unwrap_or(self.default_dialect);
+        if self.ir.dialect(dialect).is_some() {
+            return self.suggest_op(self.error_at(loc, format_args!("custom op '{name}' is unknown{tried}")), name);
+        }
+        let error = self.error_at(loc, format_args!("Dialect `{dialect}' not found for custom op '{name}' {tried}"));
+        let known = Vec::from_iter(self.ir.dialects().iter().map(|dialect| dialect.name)).join(", ");
+        self.suggest_op(error.note(loc, format!("Available dialects: {known}")), name).help(format!(
+            "ops of the '{dialect}' dialect are read only in generic form: get that from \
+             `mlir-opt --mlir-print-op-generic`, and pass --allow-unregistered-dialect"
+        ))
+    }
+
+    fn suggest_op(&self, error: Error, name: &str) -> Error {
+        let names = || self.ir.dialects().iter().flat_map(|dialect| dialect.all_ops()).map(OpKind::name);
+        let unprefixed = || names().find(|full| full.split_once('.').is_some_and(|(_, rest)| rest == name));
+        match unprefixed().or_else(|| did_you_mean(name, names())) {
+            Some(near) => error.help(format!("did you mean '{near}'?")),
+            None => error,
+        }
+    }
+
+    /// Reads `"name"(operands)[successors] <properties> (regions) {attributes} : signature`, and creates the op.
+    pub fn generic_operation(&mut self) -> Result<Op> {
+        let loc = self.loc();
+        let kind = self.generic_name()?;
+        let mut state = OpState::new(kind, loc);
+        let custom_op = self.custom_op.take();
+        self.expect_or(Token::LeftParen, "expected '(' to start operand list")?;
+        let operands = self.operands()?;
+        self.expect_or(Token::RightParen, "expected ')' to end operand list")?;
+        if self.at(Token::LeftSquare) {
+            if !kind.has(Traits::TERMINATOR.with(Traits::UNREGISTERED)) {
+                return Err(self.error("successors in non-terminator"));
+            }
+            self.bump();
+            self.comma_separated(|p| p.successor().map(|block| state.successors.push(block)))?;
+            self.expect_or(Token::RightSquare, "expected ',' or ']'")?;
+        }
+        let properties = self.eat(Token::Less).then(|| self.attr()).transpose()?;
+        if properties.is_some() {
+            self.expect_or(Token::Greater, "expected '>' to close properties")?;
+        }
+        if self.eat(Token::LeftParen) {
+            self.comma_separated(|p| p.region(&mut state, &[]).map(drop))?;
+            self.expect_or(Token::RightParen, "expected ')' to end region list")?;
+        }
+        self.op_attrs(&mut state)?;
+        self.expect_or(Token::Colon, "expected ':' followed by operation type")?;
+        let (type_loc, ty) = (self.loc(), self.ty()?);
+        let (inputs, results) = ty.signature().ok_or_else(|| self.error_at(type_loc, "expected function type"))?;
+        if inputs.len() != operands.len() {
+            let (count, plural, found) = (operands.len(), if operands.len() == 1 { "" } else { "s" }, inputs.len());
+            return Err(self.error_at(type_loc, format_args!("expected {count} operand type{plural} but had {found}")));
+        }
+        self.resolve_each(&operands, inputs, loc, &mut state.operands)?;
+        state.results = results.into();
+        if let Some(properties) = properties {
+            set_properties(&mut state, properties)?;
+        }
+        self.custom_op = custom_op;
+        self.finish_op(&mut state)
+    }
+
+    fn generic_name(&mut self) -> Result<OpKind> {
+        let (loc, literal) = (self.loc(), self.spelling());
+        let bytes = self.string()?;
+        if let Some(kind) = self.find_op(&literal[1..literal.len() - 1]) {
+            return Ok(kind);
+        }
+        let name = match str::from_utf8(&bytes) {
+            Ok("") => return Err(self.error_at(loc, "empty operation name is invalid")),
+            Ok(name) if name.contains('\0') => {
+                return Err(self.error_at(loc, "null character not allowed in operation name"));
+            }
+            Ok(name) => name,
+            Err(_) => return Err(self.error_at(loc, "operation name is not valid UTF-8")),
+        };
+        let dialect = self.ir.dialect_of(name);
+        let message = match dialect {
+            Some(dialect) if let Some(kind) = dialect.find_op(name) => return Ok(kind),
+            // Only a part of most dialects is implemented, so the flag lets the rest of their ops through too.
+            _ if self.options.allow_unregistered => return Ok(OpKind::unregistered(name)),
+            Some(dialect) => format!(
+                "unregistered operation '{name}' found in dialect ('{}') that does not allow unknown operations",
+                dialect.name
+            ),
+            None => String::from(
+                "operation being parsed with an unregistered dialect. If this is intended, please use \
+                 -allow-unregistered-dialect with the MLIR tool used",
+            ),
+        };
+        Err(self.suggest_op(self.error_at(loc, message), name))
+    }
+
+    /// Reads the op's attribute dictionary, if one comes next.
+    #[inline]
+    pub fn op_attrs(&mut self, state: &mut OpState) -> Result {
+        if self.at(Token::LeftBrace) {
+            let mut attrs = Vec::new();
+            self.attr_dict(&mut attrs)?;
+            attrs.into_iter().for_each(|(name, value)| state.set_attr(name, value));
+        }
+        Ok(())
+    }
+
+    /// Reads `attributes {...}`, if that comes next.
+    pub fn op_attrs_with_keyword(&mut self, state: &mut OpState) -> Result {
+        if !self.eat_keyword("attributes") {
+            return Ok(());
+        }
+        if !self.at(Token::LeftBrace) {
+            return Err(self.wrong_token("expected '{' in attribute dictionary"));
+        }
+        self.op_attrs(state)
+    }
+
+    /// Reads a dictionary, if one comes next.
+    pub fn optional_dictionary(&mut self) -> Result<Option<Attr>> {
+        let mut attrs = Vec::new();
+        if self.at(Token::LeftBrace) {
+            self.attr_dict(&mut attrs)?;
+        }
+        Ok((!attrs.is_empty()).then(|| Attr::dictionary(&attrs)))
+    }
+}
+
+fn set_properties(state: &mut OpState, properties: Attr) -> Result {
+    let (kind, loc) = (state.kind, state.loc);
+    if kind.has(Traits::UNREGISTERED) {
+        state.set_prop(0, properties);
+        return Ok(());
+    }
+    let invalid = |reason: &str| Error::new(loc, format!("invalid properties {properties} for op {kind}: {reason}"));
+    if properties.as_dictionary().is_none() {
+        return Err(invalid("expected DictionaryAttr to set properties"));
+    }
+    for (index, prop) in kind.props.iter().enumerate() {
+        let Some(value) = properties.entry(prop.name) else { continue };
+        if !(prop.constraint.kind)(value) {
+            return Err(invalid(&format!("Invalid attribute `{}` in property conversion: {value}", prop.name)));
+        }
+        state.set_prop(index, value);
+    }
+    Ok(())
+}

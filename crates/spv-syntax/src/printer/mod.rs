@@ -1,0 +1,193 @@
+//! The printer. Its public methods are what the custom forms of ops are written with; they chain.
+
+mod function;
+mod names;
+mod ops;
+mod regions;
+
+use std::io::{self, Write};
+
+use spv_ir::{Aliases, Attr, Block, EnumDef, Ir, Loc, NamedAttr, OpRef, Type, Value, Writer};
+
+pub use regions::RegionStyle;
+
+/// Text is handed on in pieces of about this size, so that it is never all in memory.
+const FLUSH_BYTES: usize = 1 << 16;
+
+#[derive(Clone, Default)]
+pub struct PrintOptions {
+    /// Prints every op in generic form. Only that form is safe for IR that does not verify.
+    pub generic: bool,
+    /// Prints locations.
+    pub debug_info: bool,
+    /// Uses no aliases.
+    pub local_scope: bool,
+}
+
+pub struct Printer<'a> {
+    pub ir: &'a Ir,
+    pub options: &'a PrintOptions,
+    /// The text so far, for whatever has no method here.
+    pub w: Writer,
+    out: &'a mut dyn Write,
+    failure: Option<io::Error>,
+    names: names::Names,
+    indent: usize,
+    /// The dialect whose prefix op names leave out.
+    default_dialect: &'static str,
+}
+
+/// Prints `op` and a line break, with the aliases that it uses.
+pub fn print(op: OpRef, options: &PrintOptions, out: &mut dyn Write) -> io::Result<()> {
+    let mut w = Writer::default();
+    w.source = Some(op.ir.source().clone());
+    if !options.local_scope && (options.debug_info || Aliases::may_be_needed()) {
+        // Aliases are defined ahead of their uses, which only printing can find.
+        w.aliases = Some(Aliases::default());
+        w = Printer::run(op, options, w, &mut io::sink())?;
+        w.name_aliases();
+        w.write_alias_definitions(false);
+    }
+    w = Printer::run(op, options, w, out)?;
+    if w.aliases.is_some() {
+        w.write_alias_definitions(true);
+    }
+    w.write_file_metadata();
+    out.write_all(&w.bytes)
+}
+
+/// The text of `op`, without aliases or a final line break.
+pub fn print_to_string(op: OpRef, options: &PrintOptions) -> String {
+    let mut bytes = Vec::new();
+    print(op, &PrintOptions { local_scope: true, ..options.clone() }, &mut bytes).expect("a vector takes any text");
+    String::from_utf8_lossy(bytes.trim_ascii_end()).into_owned()
+}
+
+/// Declares the [`Writer`]'s methods again, so that a chain stays on the printer.
+macro_rules! forward_to_writer {
+    ($($method:ident($($arg:ident: $ty:ty),*);)*) => {$(
+        #[doc = concat!("See [`Writer::", stringify!($method), "`].")]
+        #[inline]
+        pub fn $method(&mut self, $($arg: $ty),*) -> &mut Self {
+            self.w.$method($($arg),*);
+            self
+        }
+    )*};
+}
+
+impl<'a> Printer<'a> {
+    fn run(op: OpRef<'a>, options: &'a PrintOptions, w: Writer, out: &'a mut dyn Write) -> io::Result<Writer> {
+        let names = names::Names::new(op, options.generic);
+        let mut p = Self { ir: op.ir, options, w, out, failure: None, names, indent: 0, default_dialect: "builtin" };
+        p.operation(op).str("\n").flush();
+        p.failure.map_or(Ok(p.w), Err)
+    }
+
+    fn flush(&mut self) {
+        if self.failure.is_none() {
+            self.failure = self.out.write_all(&self.w.bytes).err();
+        }
+        self.w.bytes.clear();
+    }
+
+    forward_to_writer! {
+        str(text: &str);
+        int(value: impl itoa::Integer);
+        display(value: impl std::fmt::Display);
+        quoted(text: &[u8]);
+        symbol(name: Attr);
+        enum_case(def: &EnumDef, value: u32);
+        ty(ty: Type);
+        types(types: impl IntoIterator<Item = Type>);
+        result_types(types: impl ExactSizeIterator<Item = Type> + Clone);
+        signature(inputs: impl IntoIterator<Item = Type>, results: impl ExactSizeIterator<Item = Type> + Clone);
+        attr(attr: Attr);
+        attr_without_type(attr: Attr);
+    }
+
+    /// Prints each item, with `, ` between them.
+    #[inline]
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.str(", ");
+            }
+            print(self, item);
+        }
+        self
+    }
+
+    #[inline]
+    pub fn value(&mut self, value: Value) -> &mut Self {
+        self.names.write_use(&mut self.w, value);
+        self
+    }
+
+    #[inline]
+    pub fn values(&mut self, values: &[Value]) -> &mut Self {
+        self.list(values, |p, &value| p.value(value))
+    }
+
+    /// Prints the types of `values`.
+    #[inline]
+    pub fn types_of(&mut self, values: &[Value]) -> &mut Self {
+        self.types(self.ir.types(values))
+    }
+
+    /// Prints `%a, %b : t, u`, or nothing.
+    pub fn typed_values(&mut self, values: &[Value]) -> &mut Self {
+        if values.is_empty() { self } else { self.values(values).str(" : ").types_of(values) }
+    }
+
+    /// Prints `^bb1`.
+    pub fn successor(&mut self, block: Block) -> &mut Self {
+        self.names.write_block(&mut self.w, block);
+        self
+    }
+
+    /// Prints `^bb1` or `^bb1(%a, %b : t, u)`.
+    pub fn successor_with_operands(&mut self, block: Block, values: &[Value]) -> &mut Self {
+        self.successor(block);
+        if values.is_empty() { self } else { self.str("(").typed_values(values).str(")") }
+    }
+
+    /// Prints ` {name = value, ...}`, or nothing.
+    pub fn attr_dict(&mut self, attrs: &[NamedAttr]) -> &mut Self {
+        if !attrs.is_empty() {
+            self.w.str(" {").list(attrs.iter().copied(), Writer::named_attr).str("}");
+        }
+        self
+    }
+
+    /// Prints ` loc(...)`, if locations were asked for.
+    #[inline]
+    pub fn trailing_loc(&mut self, loc: Loc) -> &mut Self {
+        if self.options.debug_info {
+            self.w.str(" ").loc(loc);
+        }
+        self
+    }
+
+    /// Starts a new line, at the indentation of the op being printed.
+    #[inline]
+    pub fn newline(&mut self) -> &mut Self {
+        if self.w.bytes.len() >= FLUSH_BYTES {
+            self.flush();
+        }
+        self.w.bytes.push(b'\n');
+        self.w.bytes.resize(self.w.bytes.len() + self.indent, b' ');
+        self
+    }
+
+    /// Runs `print` with new lines indented one step further.
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) -> &mut Self {
+        self.indent += 2;
+        print(self);
+        self.indent -= 2;
+        self
+    }
+}

@@ -1,0 +1,229 @@
+//! The names of values and blocks, chosen as upstream chooses them.
+//!
+//! A region names all its own values before those of the regions within it, and sibling regions start from the
+//! same counters. In generic form nothing starts again, and later regions are named first.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use spv_ir::{Block, IdMap, Ir, OpRef, Region, Traits, Value, Writer};
+
+#[derive(Clone, Copy, Default)]
+enum Stem {
+    #[default]
+    Unknown,
+    Number(u32),
+    Argument(u32),
+    /// Where its text starts in [`Names::hints`], and its length.
+    Hint(u32, u16),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Name {
+    stem: Stem,
+    /// For one of several results that share a stem: which one, from 1.
+    member: u32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Counters {
+    values: u32,
+    arguments: u32,
+    conflicts: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Names {
+    values: IdMap<Value, Name>,
+    blocks: IdMap<Block, Option<u32>>,
+    is_generic: bool,
+    counters: Counters,
+    hints: String,
+    /// The hinted names in scope, oldest first, and a set of their indices.
+    in_scope: Vec<Range<usize>>,
+    used: HashTable<usize>,
+    hint: String,
+}
+
+impl Names {
+    pub fn new(top: OpRef, is_generic: bool) -> Self {
+        let mut names = Self { is_generic, ..Self::default() };
+        names.name_results(top);
+        let mut pending = top.regions().to_vec();
+        while let Some(region) = pending.pop() {
+            if is_generic {
+                names.name_own_values(top.ir, region);
+                pending.extend(top.ir.blocks(region).flat_map(|block| top.ir.ops(block)).flat_map(OpRef::regions));
+            } else {
+                names.name_region(top.ir, region);
+            }
+        }
+        names
+    }
+
+    /// Names the values within `op`, if that was left until it is printed and they are in the cache anyway.
+    pub fn enter(&mut self, op: OpRef) {
+        for &region in op.regions() {
+            if op.ir.first_block(region).is_some_and(|entry| self.blocks.get(entry).is_none()) {
+                let outer = (std::mem::take(&mut self.counters), std::mem::take(&mut self.used));
+                self.name_region(op.ir, region);
+                (self.counters, self.used) = outer;
+            }
+        }
+    }
+
+    fn name_region(&mut self, ir: &Ir, region: Region) {
+        let (counters, scope) = (self.counters, self.in_scope.len());
+        let nested = self.name_own_values(ir, region);
+        // With no names around it, an op's values can be named at any time.
+        if self.counters != Counters::default() || !self.used.is_empty() {
+            nested.into_iter().for_each(|inner| self.name_region(ir, inner));
+        }
+        while self.in_scope.len() > scope {
+            let index = self.in_scope.len() - 1;
+            let hash = FxBuildHasher.hash_one(&self.hints[self.in_scope[index].clone()]);
+            if let Ok(entry) = self.used.find_entry(hash, |&other| other == index) {
+                entry.remove();
+            }
+            self.in_scope.pop();
+        }
+        self.counters = counters;
+    }
+
+    /// Returns the regions directly within.
+    fn name_own_values(&mut self, ir: &Ir, region: Region) -> Vec<Region> {
+        let mut nested = Vec::new();
+        let parent = ir.region_parent(region).filter(|_| !self.is_generic);
+        let hinted = parent.and_then(|parent| Some((parent, parent.kind().argument_name?)));
+        for (number, block) in ir.blocks(region).enumerate() {
+            self.blocks.set(block, Some(number as u32));
+            for &arg in ir.args(block) {
+                self.hint.clear();
+                if let Some((parent, name)) = hinted {
+                    name(parent, arg, &mut self.hint);
+                }
+                let stem = match self.hint.is_empty() && number == 0 {
+                    true => Stem::Argument(next(&mut self.counters.arguments)),
+                    false => self.take_stem(),
+                };
+                self.values.set(arg, Name { stem, member: 0 });
+            }
+            for op in ir.ops(block) {
+                self.name_results(op);
+                nested.extend_from_slice(op.regions());
+            }
+        }
+        nested
+    }
+
+    /// A result with a hint starts a new group; the others join the group before them.
+    #[inline]
+    fn name_results(&mut self, op: OpRef) {
+        let mut group = Name::default();
+        for (index, result) in op.results().enumerate() {
+            self.hint.clear();
+            match op.kind().result_name {
+                _ if self.is_generic => {}
+                Some(name) => name(op, index, &mut self.hint),
+                None if op.has(Traits::NAMED_RESULTS) => {
+                    self.hint.push_str(op.kind().results.get(index).map_or("", |slot| slot.name));
+                }
+                None => {}
+            }
+            if index == 0 || !self.hint.is_empty() {
+                group = Name { stem: self.take_stem(), member: 0 };
+            } else {
+                group.member = group.member.max(1);
+                self.values.set(op.result(index - 1), group);
+                group.member += 1;
+            }
+            self.values.set(result, group);
+        }
+    }
+
+    /// The stem for the current hint: a number if it is empty, else its text, made valid and unique.
+    #[inline]
+    fn take_stem(&mut self) -> Stem {
+        if self.hint.is_empty() || self.hint.len() > usize::from(u16::MAX) / 4 {
+            return Stem::Number(next(&mut self.counters.values));
+        }
+        let start = self.hints.len();
+        push_identifier(&mut self.hints, &self.hint);
+        let base = self.hints.len();
+        loop {
+            let (hints, in_scope) = (&self.hints, &self.in_scope);
+            let text = |&index: &usize| &hints[in_scope[index].clone()];
+            let hash = FxBuildHasher.hash_one(&hints[start..]);
+            if self.used.find(hash, |index| *text(index) == hints[start..]).is_none() {
+                self.used.insert_unique(hash, in_scope.len(), |index| FxBuildHasher.hash_one(text(index)));
+                self.in_scope.push(start..self.hints.len());
+                return Stem::Hint(start as u32, (self.hints.len() - start) as u16);
+            }
+            self.hints.truncate(base);
+            self.hints.push('_');
+            self.hints.push_str(itoa::Buffer::new().format(next(&mut self.counters.conflicts)));
+        }
+    }
+
+    #[inline]
+    fn write_stem(&self, w: &mut Writer, stem: Stem) {
+        match stem {
+            Stem::Number(number) => w.str("%").int(number),
+            Stem::Argument(number) => w.str("%arg").int(number),
+            Stem::Hint(start, length) => w.str("%").str(&self.hints[start as usize..][..length.into()]),
+            Stem::Unknown => w.str("<<UNKNOWN SSA VALUE>>"),
+        };
+    }
+
+    #[inline]
+    pub fn write_use(&self, w: &mut Writer, value: Value) {
+        let name = self.values.get(value);
+        self.write_stem(w, name.stem);
+        if name.member > 0 {
+            w.str("#").int(name.member - 1);
+        }
+    }
+
+    /// Writes `%a, %b:2 = `, or nothing for an op without results.
+    #[inline]
+    pub fn write_definitions(&self, w: &mut Writer, op: OpRef) {
+        let mut names = op.results().map(|result| self.values.get(result)).peekable();
+        while let Some(mut name) = names.next() {
+            while let Some(later) = names.next_if(|later| later.member > 1) {
+                name = later;
+            }
+            self.write_stem(w, name.stem);
+            if name.member > 0 {
+                w.str(":").int(name.member);
+            }
+            w.str(if names.peek().is_some() { ", " } else { " = " });
+        }
+    }
+
+    pub fn write_block(&self, w: &mut Writer, block: Block) {
+        match self.blocks.get(block) {
+            Some(number) => w.str("^bb").int(number),
+            None => w.str("^INVALIDBLOCK"),
+        };
+    }
+}
+
+fn next(counter: &mut u32) -> u32 {
+    std::mem::replace(counter, *counter + 1)
+}
+
+/// Appends `hint`, changed so that it reads back as a name and cannot be taken for a number.
+fn push_identifier(text: &mut String, hint: &str) {
+    if hint.starts_with(|first: char| first.is_ascii_digit()) {
+        text.push('_');
+    }
+    for byte in hint.bytes() {
+        match byte {
+            b' ' => text.push('_'),
+            _ if byte.is_ascii_alphanumeric() || b"$._-".contains(&byte) => text.push(byte.into()),
+            _ => text.push_str(&format!("{byte:X}")),
+        }
+    }
+}

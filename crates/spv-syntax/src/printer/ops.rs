@@ -1,0 +1,82 @@
+//! Ops, in generic and in custom form.
+
+use spv_ir::{OpRef, SEGMENT_SIZES, Traits, Writer};
+
+use super::{Printer, RegionStyle};
+use crate::custom::CustomForm;
+
+impl Printer<'_> {
+    pub(super) fn operation(&mut self, op: OpRef) -> &mut Self {
+        self.names.write_definitions(&mut self.w, op);
+        if !op.regions().is_empty() {
+            self.names.enter(op);
+        }
+        match CustomForm::of(op.kind()).filter(|_| !self.options.generic) {
+            Some(form) => {
+                self.str(short_name(op.kind().name(), self.default_dialect));
+                form.print(self, op);
+            }
+            None => _ = self.generic_operation(op),
+        }
+        self.trailing_loc(op.loc())
+    }
+
+    /// Prints `op` in generic form, without the names of its results.
+    pub fn generic_operation(&mut self, op: OpRef) -> &mut Self {
+        self.quoted(op.kind().name().as_bytes()).str("(").values(op.operands()).str(")");
+        if !op.successors().is_empty() {
+            self.str("[").list(op.successors(), |p, &block| p.successor(block)).str("]");
+        }
+        let mut props: Vec<_> = op.named_props().collect();
+        props.sort_unstable_by_key(|prop| prop.0);
+        match props[..] {
+            [] => &mut self.w,
+            [(_, opaque)] if op.has(Traits::UNREGISTERED) => self.w.str(" <").attr(opaque).str(">"),
+            _ => self.w.str(" <{").list(props, Writer::named_attr).str("}>"),
+        };
+        if !op.regions().is_empty() {
+            self.str(" (").list(op.regions(), |p, &region| p.region(region, RegionStyle::GENERIC)).str(")");
+        }
+        self.attr_dict(op.discardable_attrs()).str(" : ").signature(op.operand_types(), op.result_types())
+    }
+
+    /// Prints ` {...}` with the op's attributes, but for defaults, segment sizes and those in `elided`.
+    #[inline]
+    pub fn op_attrs(&mut self, op: OpRef, elided: &[&str]) -> &mut Self {
+        self.other_attrs(op, false, |index| op.kind().props[index].name == SEGMENT_SIZES, elided)
+    }
+
+    /// As [`Self::op_attrs`], after the keyword `attributes`.
+    pub fn op_attrs_with_keyword(&mut self, op: OpRef, elided: &[&str]) -> &mut Self {
+        self.other_attrs(op, true, |index| op.kind().props[index].name == SEGMENT_SIZES, elided)
+    }
+
+    #[inline]
+    pub(crate) fn other_attrs(
+        &mut self,
+        op: OpRef,
+        keyword: bool,
+        is_shown: impl Fn(usize) -> bool,
+        elided: &[&str],
+    ) -> &mut Self {
+        let mut attrs = Vec::new();
+        for (index, prop) in op.kind().def().props.iter().enumerate() {
+            if op.props()[index].is_some() && !is_shown(index) && !elided.contains(&prop.name) {
+                attrs.extend(op.non_default_prop(index).map(|value| (prop.name, value)));
+            }
+        }
+        attrs.extend(op.discardable_attrs().iter().filter(|attr| !elided.contains(&attr.0)));
+        if attrs.is_empty() {
+            return self;
+        }
+        attrs.sort_by_key(|attr| attr.0);
+        self.str(if keyword { " attributes" } else { "" }).attr_dict(&attrs)
+    }
+}
+
+/// `name`, without the prefix of the default dialect if that leaves it unambiguous.
+#[inline]
+fn short_name(name: &'static str, default_dialect: &str) -> &'static str {
+    let rest = name.strip_prefix(default_dialect).and_then(|rest| rest.strip_prefix('.'));
+    rest.filter(|rest| !rest.contains('.')).unwrap_or(name)
+}
