@@ -24,6 +24,16 @@ pub trait Custom: Any + Send + Sync + Erased {
         None
     }
 
+    /// For a type: whether vectors may hold it.
+    fn is_vector_element(&self) -> bool {
+        false
+    }
+
+    /// For a type: whether memrefs may hold it.
+    fn is_memref_element(&self) -> bool {
+        false
+    }
+
     /// For a typed attribute: its type.
     fn ty(&self) -> Option<Type> {
         None

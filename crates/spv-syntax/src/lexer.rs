@@ -79,7 +79,7 @@ pub enum Token {
 }
 
 /// The length of the rest of a string literal, or the offset and the description of its fault.
-fn string_rest(rest: &[u8]) -> Result<usize, (usize, &'static str)> {
+pub(crate) fn string_rest(rest: &[u8]) -> Result<usize, (usize, &'static str)> {
     let mut at = 0;
     loop {
         at += memchr::memchr3(b'"', b'\\', b'\n', &rest[at..]).unwrap_or(rest.len() - at);

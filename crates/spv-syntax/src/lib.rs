@@ -12,6 +12,6 @@ mod suggest;
 
 pub use custom::Syntax;
 pub use lexer::Token;
-pub use parser::{Argument, DialectSyntax, OpState, Operand, Operands, ParseOptions, Parser, Signature, parse};
+pub use parser::{Argument, DialectSyntax, OpState, Operand, Operands, ParseOptions, Parser, Signature, Types, parse};
 pub use printer::{PrintOptions, Printer, RegionStyle, print, print_to_string};
 pub use suggest::did_you_mean;

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::intern::compare_by_address;
-use crate::{Attr, Custom, Part, Type, Writer};
+use crate::{AffineMap, Attr, Custom, IntegerSet, Part, StridedLayout, Type, Writer};
 
 /// `dense<["a", "b"]>` of a shaped type whose elements are not numbers. A splat holds one string.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -141,6 +141,15 @@ pub struct OpaqueAttr {
 }
 
 typed_attribute!(OpaqueAttr, |attr, w| write_opaque(w.str("#"), &attr.dialect, &attr.body));
+
+impl Attr {
+    /// Whether this is a [`Custom`] attribute that belongs to the builtin dialect.
+    pub fn is_builtin_custom(self) -> bool {
+        let is_elements = self.is::<DenseStrings>() || self.is::<SparseElements>() || self.is::<DenseResource>();
+        let is_affine = self.is::<AffineMap>() || self.is::<IntegerSet>() || self.is::<StridedLayout>();
+        is_elements || is_affine || self.is::<Distinct>() || self.is::<OpaqueAttr>()
+    }
+}
 
 /// Writes `dialect.body` if that reads back, and `dialect<body>` otherwise.
 fn write_opaque(w: &mut Writer, dialect: &str, body: &str) {

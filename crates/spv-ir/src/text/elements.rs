@@ -104,7 +104,8 @@ impl Writer {
     /// Writes the `{-# ... #-}` that ends a file, with the resources written so far. Usually there is none.
     pub fn write_file_metadata(&mut self) {
         let mut seen = rustc_hash::FxHashSet::default();
-        let used = std::mem::take(&mut self.resources).into_iter().filter(|&resource| seen.insert(resource));
+        let used =
+            std::mem::take(&mut self.resources).into_iter().filter(|&resource| seen.insert(resource.name().as_ptr()));
         let blobs: Vec<_> = used.filter_map(|resource| Some((resource.name(), resource.blob()?))).collect();
         if blobs.is_empty() {
             return;

@@ -41,7 +41,10 @@ impl Writer {
                 }
                 self.str(">")
             }
-            TypeKind::Custom(custom) => return custom.write(self),
+            TypeKind::Custom(custom) => {
+                custom.write(self);
+                self
+            }
         };
     }
 

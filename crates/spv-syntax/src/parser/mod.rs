@@ -1,10 +1,15 @@
 //! The parser. Its public methods are what the custom forms of ops, types and attributes are written with.
 
+mod affine;
 mod attrs;
+mod definitions;
+mod dialect_symbols;
+mod elements;
 mod enums;
 mod file;
 mod function;
 mod locations;
+mod numbers;
 mod operands;
 mod ops;
 mod regions;
@@ -19,6 +24,7 @@ pub use file::{ParseOptions, parse};
 pub use function::Signature;
 pub use operands::{Argument, Operand, Operands};
 pub use state::OpState;
+pub use types::Types;
 
 use crate::Token;
 
@@ -49,5 +55,5 @@ pub struct Parser<'s> {
     op_kinds: FxHashMap<&'s str, OpKind>,
     values: operands::ValueScopes<'s>,
     blocks: Vec<regions::BlockScope<'s>>,
-    definitions: attrs::Definitions<'s>,
+    definitions: definitions::Definitions<'s>,
 }

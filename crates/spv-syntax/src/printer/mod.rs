@@ -7,7 +7,7 @@ mod regions;
 
 use std::io::{self, Write};
 
-use spv_ir::{Aliases, Attr, Block, EnumDef, Ir, Loc, NamedAttr, OpRef, Type, Value, Writer};
+use spv_ir::{Aliases, Attr, Block, ElementLimits, EnumDef, Ir, Loc, NamedAttr, OpRef, Type, Value, Writer};
 
 pub use regions::RegionStyle;
 
@@ -22,6 +22,7 @@ pub struct PrintOptions {
     pub debug_info: bool,
     /// Uses no aliases.
     pub local_scope: bool,
+    pub element_limits: ElementLimits,
 }
 
 pub struct Printer<'a> {
@@ -41,6 +42,7 @@ pub struct Printer<'a> {
 pub fn print(op: OpRef, options: &PrintOptions, out: &mut dyn Write) -> io::Result<()> {
     let mut w = Writer::default();
     w.source = Some(op.ir.source().clone());
+    w.element_limits = options.element_limits;
     if !options.local_scope && (options.debug_info || Aliases::may_be_needed()) {
         // Aliases are defined ahead of their uses, which only printing can find.
         w.aliases = Some(Aliases::default());

@@ -7,6 +7,10 @@ use crate::custom::CustomForm;
 
 impl Printer<'_> {
     pub(super) fn operation(&mut self, op: OpRef) -> &mut Self {
+        // Aliases are numbered as they are met, and MLIR meets an op's location first.
+        if self.options.debug_info && self.w.is_collecting_aliases() {
+            self.w.loc(op.loc());
+        }
         self.names.write_definitions(&mut self.w, op);
         if !op.regions().is_empty() {
             self.names.enter(op);
@@ -23,6 +27,11 @@ impl Printer<'_> {
 
     /// Prints `op` in generic form, without the names of its results.
     pub fn generic_operation(&mut self, op: OpRef) -> &mut Self {
+        if self.w.is_collecting_aliases() {
+            // The text does not matter, but the order does.
+            self.list(op.regions(), |p, &region| p.region(region, RegionStyle::GENERIC));
+            return self.types(op.operand_types().chain(op.result_types())).attr_dict(&op.attrs());
+        }
         self.quoted(op.kind().name().as_bytes()).str("(").values(op.operands()).str(")");
         if !op.successors().is_empty() {
             self.str("[").list(op.successors(), |p, &block| p.successor(block)).str("]");
