@@ -1,5 +1,49 @@
-//! The `arith` dialect.
+//! The `arith` dialect: integer and float arithmetic on scalars, vectors and tensors.
 
-use spv_ir::Dialect;
+mod attrs;
+pub(crate) mod constants;
+mod ops;
+pub(crate) mod types;
 
-pub static DIALECT: Dialect = Dialect::named("arith");
+use spv_ir::{Attr, Dialect, Ir, Type, Value};
+
+pub(crate) use attrs::FASTMATH_PROP;
+pub use attrs::{CmpFPredicate, CmpIPredicate, FASTMATH, FastMath, Overflow, RoundingMode};
+pub use ops::*;
+
+use crate::ub;
+
+pub static DIALECT: Dialect =
+    Dialect { ops: &[OPS], enums: &[&FASTMATH, &attrs::OVERFLOW], materialize, ..Dialect::named("arith") };
+
+/// Builds the constant `value`, which is a number or dense elements.
+pub fn constant(ir: &mut Ir, value: Attr) -> Value {
+    ir.create_with(Constant, &[], value.ty().expect("a constant has a type"), &[("value", value)])
+}
+
+pub fn index_constant(ir: &mut Ir, value: i64) -> Value {
+    constant(ir, Attr::index(value))
+}
+
+/// Builds `value` as an integer or an index of type `ty`, or in every element of `ty`.
+pub fn int_constant(ir: &mut Ir, ty: Type, value: i64) -> Value {
+    constant(ir, constants::int(ty, value))
+}
+
+/// Builds `value` as a float of type `ty`, or in every element of `ty`.
+pub fn float_constant(ir: &mut Ir, ty: Type, value: f64) -> Value {
+    constant(ir, Attr::splat(ty, Attr::float(ty.element_or_self(), value)))
+}
+
+/// Builds `arith.cmpi`.
+pub fn compare(ir: &mut Ir, predicate: CmpIPredicate, lhs: Value, rhs: Value) -> Value {
+    ir.create_with(CmpI, &[lhs, rhs], ir.ty(lhs).with_element(Type::I1), &[("predicate", predicate.attr())])
+}
+
+/// Builds the `arith.constant` or the `ub.poison` that a fold gave, if `value` can be one of type `ty`.
+pub fn materialize(ir: &mut Ir, value: Attr, ty: Type) -> Option<Value> {
+    ub::materialize(ir, value, ty).or_else(|| {
+        let fits = value.ty() == Some(ty) && types::is_signless(ty) && types::is_number_or_elements(value);
+        fits.then(|| constant(ir, value))
+    })
+}

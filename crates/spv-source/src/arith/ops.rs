@@ -1,0 +1,196 @@
+//! The table of ops, and the custom forms that need code.
+
+use std::fmt::Write;
+
+use spv_ir::constraint::{ANY, AttrConstraint, TYPED_ATTR, UNIT_ATTR, one, prop};
+use spv_ir::{AttrKind, OP, OpDef, OpRef, Result, Traits, Type, ops};
+use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
+
+use super::DIALECT;
+use super::attrs::{CMPF_PREDICATE, CMPI_PREDICATE, FASTMATH_PROP, OPTIONAL_FASTMATH, OVERFLOW_PROP, ROUNDING_MODE};
+use super::types::*;
+
+const INT_OPERANDS: OpDef = OP.operands(&[one("lhs", INT_LIKE), one("rhs", INT_LIKE)]).pure();
+const INT_BINARY: OpDef = INT_OPERANDS
+    .results(&[one("result", INT_LIKE)])
+    .elementwise()
+    .same_types()
+    .format(" {lhs}, {rhs}{attrs} : {type result}");
+const WRAPPING: OpDef =
+    INT_BINARY.props(&[OVERFLOW_PROP]).format(" {lhs}, {rhs}{? overflow{overflowFlags}}{attrs} : {type result}");
+const DIVIDING: OpDef = INT_BINARY
+    .props(&[prop("isExact", UNIT_ATTR).optional()])
+    .format(" {lhs}, {rhs}{? exact{flag isExact}}{attrs} : {type result}");
+const EXTENDED: OpDef = INT_OPERANDS.commutative().traits(Traits::NAMED_RESULTS).elementwise();
+const MUL_EXTENDED: OpDef = EXTENDED
+    .results(&[one("low", INT_LIKE), one("high", INT_LIKE)])
+    .match_types(&["lhs", "rhs", "low", "high"])
+    .format(" {lhs}, {rhs}{attrs} : {type lhs}");
+
+const FLOAT: OpDef = OP.results(&[one("result", FLOAT_LIKE)]).props(&[FASTMATH_PROP]).pure().elementwise().same_types();
+pub(crate) const FLOAT_UNARY: OpDef =
+    FLOAT.operands(&[one("operand", FLOAT_LIKE)]).format(" {operand}{? fastmath{fastmath}}{attrs} : {type result}");
+pub(crate) const FLOAT_BINARY: OpDef = FLOAT
+    .operands(&[one("lhs", FLOAT_LIKE), one("rhs", FLOAT_LIKE)])
+    .format(" {lhs}, {rhs}{? fastmath{fastmath}}{attrs} : {type result}");
+
+macro_rules! cast {
+    ($from:expr, $to:expr, $related:expr) => {
+        OP.operands(&[one("in", $from)])
+            .results(&[one("out", $to)])
+            .pure()
+            .verify(|op| verify_cast(op, $related))
+            .elementwise()
+            .format(" {in}{attrs} : {type in} to {type out}")
+    };
+}
+
+const EXTEND: OpDef = cast!(FIXED_INT_LIKE, FIXED_INT_LIKE, |from, to| from.bits() < to.bits());
+const INT_TO_FLOAT: OpDef = cast!(FIXED_INT_LIKE, FLOAT_LIKE, |_, _| true);
+const FLOAT_TO_INT: OpDef = cast!(FLOAT_LIKE, FIXED_INT_LIKE, |_, _| true);
+const INDEX_CAST: OpDef = cast!(INDEX_CASTABLE, INDEX_CASTABLE, |from, to| from.is_int() != to.is_int());
+
+const fn comparison(operands: OpDef) -> OpDef {
+    const RESULT: &[spv_ir::Slot] = &[one("result", BOOL_LIKE)];
+    operands
+        .results(RESULT)
+        .derive_type("result", "lhs", bools_like, "result type has i1 element type and same shape as operands")
+        .same_operand_types()
+        .elementwise()
+}
+
+const INT_PREDICATE: AttrConstraint =
+    AttrConstraint::of_enum("allowed 64-bit signless integer cases: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9", &CMPI_PREDICATE);
+const FLOAT_PREDICATE: AttrConstraint = AttrConstraint::of_enum(
+    "allowed 64-bit signless integer cases: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15",
+    &CMPF_PREDICATE,
+);
+const ROUNDING: AttrConstraint = AttrConstraint::of_enum("Floating point rounding mode", &ROUNDING_MODE);
+
+ops! { "arith" in DIALECT;
+    Constant "constant" = OP
+        .results(&[one("result", ANY)])
+        .props(&[prop("value", TYPED_ATTR)])
+        .pure()
+        .traits(Traits::CONSTANT)
+        .verify(verify_constant)
+        .name_results(name_constant)
+        .syntax(&Syntax::new(parse_constant, print_constant));
+
+    AddI "addi" = WRAPPING.commutative();
+    SubI "subi" = WRAPPING;
+    MulI "muli" = WRAPPING.commutative();
+    DivUI "divui" = DIVIDING;
+    DivSI "divsi" = DIVIDING;
+    CeilDivUI "ceildivui" = INT_BINARY;
+    CeilDivSI "ceildivsi" = INT_BINARY;
+    FloorDivSI "floordivsi" = INT_BINARY;
+    RemUI "remui" = INT_BINARY;
+    RemSI "remsi" = INT_BINARY;
+    AndI "andi" = INT_BINARY.commutative();
+    OrI "ori" = INT_BINARY.commutative();
+    XOrI "xori" = INT_BINARY.commutative();
+    ShLI "shli" = WRAPPING;
+    ShRUI "shrui" = DIVIDING;
+    ShRSI "shrsi" = DIVIDING;
+    MaxSI "maxsi" = INT_BINARY.commutative();
+    MaxUI "maxui" = INT_BINARY.commutative();
+    MinSI "minsi" = INT_BINARY.commutative();
+    MinUI "minui" = INT_BINARY.commutative();
+    AddUIExtended "addui_extended" = EXTENDED
+        .results(&[one("sum", INT_LIKE), one("overflow", BOOL_LIKE)])
+        .match_types(&["lhs", "rhs", "sum"])
+        .format(" {lhs}, {rhs}{attrs} : {type sum}, {type overflow}");
+    MulSIExtended "mulsi_extended" = MUL_EXTENDED;
+    MulUIExtended "mului_extended" = MUL_EXTENDED;
+
+    NegF "negf" = FLOAT_UNARY;
+    AddF "addf" = FLOAT_BINARY.commutative();
+    SubF "subf" = FLOAT_BINARY;
+    MulF "mulf" = FLOAT_BINARY.commutative();
+    DivF "divf" = FLOAT_BINARY;
+    RemF "remf" = FLOAT_BINARY;
+    MaximumF "maximumf" = FLOAT_BINARY.commutative();
+    MinimumF "minimumf" = FLOAT_BINARY.commutative();
+    MaxNumF "maxnumf" = FLOAT_BINARY.commutative();
+    MinNumF "minnumf" = FLOAT_BINARY.commutative();
+
+    ExtUI "extui" = EXTEND;
+    ExtSI "extsi" = EXTEND;
+    TruncI "trunci" = cast!(FIXED_INT_LIKE, FIXED_INT_LIKE, |from, to| from.bits() > to.bits())
+        .props(&[OVERFLOW_PROP])
+        .format(" {in}{? overflow{overflowFlags}}{attrs} : {type in} to {type out}");
+    ExtF "extf" = cast!(FLOAT_LIKE, FLOAT_LIKE, |from, to| from.bits() < to.bits())
+        .props(&[OPTIONAL_FASTMATH])
+        .format(" {in}{? fastmath{fastmath}}{attrs} : {type in} to {type out}");
+    TruncF "truncf" = cast!(FLOAT_LIKE, FLOAT_LIKE, |from, to| from.bits() > to.bits())
+        .props(&[prop("roundingmode", ROUNDING).optional(), OPTIONAL_FASTMATH])
+        .format(" {in}{? {roundingmode}}{? fastmath{fastmath}}{attrs} : {type in} to {type out}");
+    UIToFP "uitofp" = INT_TO_FLOAT;
+    SIToFP "sitofp" = INT_TO_FLOAT;
+    FPToUI "fptoui" = FLOAT_TO_INT;
+    FPToSI "fptosi" = FLOAT_TO_INT;
+    IndexCast "index_cast" = INDEX_CAST;
+    IndexCastUI "index_castui" = INDEX_CAST;
+    Bitcast "bitcast" = cast!(BITCASTABLE, BITCASTABLE, |from, to| from.bits() == to.bits());
+
+    CmpI "cmpi" = comparison(INT_OPERANDS)
+        .props(&[prop("predicate", INT_PREDICATE)])
+        .format(" {predicate}, {lhs}, {rhs}{attrs} : {type lhs}");
+    CmpF "cmpf" = comparison(OP.operands(&[one("lhs", FLOAT_LIKE), one("rhs", FLOAT_LIKE)]).pure())
+        .props(&[prop("predicate", FLOAT_PREDICATE), FASTMATH_PROP])
+        .format(" {predicate}, {lhs}, {rhs}{? fastmath{fastmath}}{attrs} : {type lhs}");
+    Select "select" = OP
+        .operands(&[one("condition", BOOL_LIKE), one("true_value", ANY), one("false_value", ANY)])
+        .results(&[one("result", ANY)])
+        .pure()
+        .traits(Traits::ELEMENTWISE)
+        .match_types(&["true_value", "false_value", "result"])
+        .verify(verify_select)
+        .syntax(&Syntax::new(parse_select, print_select));
+}
+
+fn name_constant(op: OpRef, _: usize, name: &mut String) {
+    let value = op.required("value");
+    // Writing to a string cannot fail.
+    let _ = match (*value.kind(), value.as_i64()) {
+        (AttrKind::Int(ty, bits), _) if ty == Type::I1 => write!(name, "{}", bits != 0),
+        (AttrKind::Int(ty, _), Some(number)) if ty == Type::INDEX => write!(name, "c{number}"),
+        (AttrKind::Int(ty, _), Some(number)) => write!(name, "c{number}_i{}", ty.constant_bits()),
+        (AttrKind::Wide(ty, _), _) if ty.is_int() => write!(name, "c{}", value.to_string().replace(" : ", "_")),
+        _ => write!(name, "cst"),
+    };
+}
+
+fn parse_constant(p: &mut Parser, state: &mut OpState) -> Result {
+    p.op_attrs(state)?;
+    let (loc, value) = (p.loc(), p.attr()?);
+    state.results.push(value.ty().ok_or_else(|| p.op_error(loc, "invalid kind of attribute specified"))?);
+    state.set_attr("value", value);
+    Ok(())
+}
+
+fn print_constant(p: &mut Printer, op: OpRef) {
+    p.op_attrs(op, &["value"]).str(" ").attr(op.required("value"));
+}
+
+fn parse_select(p: &mut Parser, state: &mut OpState) -> Result {
+    let (loc, operands) = (p.loc(), p.operands()?);
+    if operands.len() != 3 {
+        return Err(p.op_error(loc, "expected 3 operands"));
+    }
+    p.op_attrs(state)?;
+    p.expect(Token::Colon)?;
+    let first = p.ty()?;
+    let (condition, result) = if p.eat(Token::Comma) { (first, p.ty()?) } else { (Type::I1, first) };
+    state.results.push(result);
+    p.resolve_each(&operands, &[condition, result, result], loc, &mut state.operands)
+}
+
+fn print_select(p: &mut Printer, op: OpRef) {
+    p.str(" ").values(op.operands()).op_attrs(op, &[]).str(" : ");
+    if op.operand_type(0) != Type::I1 {
+        p.ty(op.operand_type(0)).str(", ");
+    }
+    p.ty(op.result_type(0));
+}
