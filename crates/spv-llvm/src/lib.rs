@@ -1,1 +1,5 @@
 //! A subset of the LLVM dialect, and the conversion from SPIR-V to it.
+
+use spv_pass::PassDef;
+
+pub static PASSES: &[&PassDef] = &[];

@@ -1,1 +1,5 @@
 //! Conversions from the source dialects to SPIR-V.
+
+use spv_pass::PassDef;
+
+pub static PASSES: &[&PassDef] = &[];

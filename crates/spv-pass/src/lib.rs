@@ -1,1 +1,20 @@
-//! Pass pipelines, the rewrite drivers and the passes that work on any dialect.
+//! Pass pipelines, the two rewrite drivers, and the passes that work on any dialect.
+//!
+//! - A pass is a static [`PassDef`]; a [`Pipeline`] nests and runs them.
+//! - [`greedy`] applies folds and patterns until nothing changes.
+//! - [`conversion`] replaces the ops that a target does not allow.
+//!
+//! This crate names no dialect but `builtin`.
+
+pub mod conversion;
+pub mod fold;
+pub mod greedy;
+mod options;
+mod pass;
+mod passes;
+mod pipeline;
+
+pub use options::{OptionDef, OptionKind, Options};
+pub use pass::{Pass, PassContext, PassDef, Registry};
+pub use passes::PASSES;
+pub use pipeline::{Observer, Pipeline, Runner};

@@ -8,10 +8,9 @@ pub mod format;
 mod lexer;
 mod parser;
 mod printer;
-mod suggest;
 
 pub use custom::Syntax;
 pub use lexer::Token;
 pub use parser::{Argument, DialectSyntax, OpState, Operand, Operands, ParseOptions, Parser, Signature, Types, parse};
 pub use printer::{PrintOptions, Printer, RegionStyle, print, print_to_string};
-pub use suggest::did_you_mean;
+pub use spv_ir::did_you_mean;

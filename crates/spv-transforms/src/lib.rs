@@ -1,1 +1,5 @@
 //! Passes within the SPIR-V dialect.
+
+use spv_pass::PassDef;
+
+pub static PASSES: &[&PassDef] = &[];

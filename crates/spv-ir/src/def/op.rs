@@ -117,6 +117,8 @@ flags! {
         /// The values defined directly in its regions are affine symbols.
         AFFINE_SCOPE = 20,
         UNREGISTERED = 21,
+        /// A block's place in its regions has meaning, as a loop's exit has, so even an unreachable one stays.
+        FIXED_BLOCKS = 30,
     }
 }
 

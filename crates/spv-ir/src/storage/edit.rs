@@ -39,6 +39,18 @@ impl Ir {
         }
     }
 
+    /// The present moment, without starting to watch for edits.
+    #[inline]
+    pub fn now(&self) -> Checkpoint {
+        Checkpoint(self.ops.len())
+    }
+
+    /// Erases the ops created since `checkpoint`.
+    pub fn erase_since(&mut self, checkpoint: Checkpoint) {
+        self.created_since(checkpoint).rev().for_each(|op| self.erase(op));
+    }
+
+    /// The present moment, from which [`Self::edited_since_checkpoint`] watches.
     #[inline]
     pub fn checkpoint(&mut self) -> Checkpoint {
         (self.checkpoint, self.edited_since_checkpoint) = (self.ops.len(), false);
@@ -123,6 +135,30 @@ impl Ir {
         let mut operands = self.op(op).operands().to_vec();
         operands.splice(range, values.iter().copied());
         self.set_operands(op, &operands);
+    }
+
+    /// Replaces what a branch passes to successor `edge`.
+    ///
+    /// A switch keeps the operands of its cases, which follow the default, in its last group, and their counts
+    /// in `case_operand_segments`.
+    pub fn set_successor_operands(&mut self, op: Op, edge: usize, values: &[Value]) {
+        let branch = self.op(op);
+        let Some(range) = branch.kind().successor_operands.map(|operands| operands(branch, edge)) else { return };
+        let resized = |sizes: Attr, at: usize, change: i64| {
+            let sizes = sizes.ints().enumerate().map(|(index, size)| if index == at { size + change } else { size });
+            Attr::dense_array(Type::I32, sizes)
+        };
+        let (change, slots) = (values.len() as i64 - range.len() as i64, branch.kind().def().operands);
+        let first_passed = slots.iter().position(|slot| slot.arity != crate::Arity::One).unwrap_or(0);
+        let group = (first_passed + edge).min(slots.len() - 1);
+        let groups = branch.attr(crate::SEGMENT_SIZES).map(|sizes| resized(sizes, group, change));
+        let cases = branch.attr("case_operand_segments").map(|sizes| resized(sizes, edge.wrapping_sub(1), change));
+        let mut operands = branch.operands().to_vec();
+        operands.splice(range, values.iter().copied());
+        self.set_operands(op, &operands);
+        for (name, sizes) in [(crate::SEGMENT_SIZES, groups), ("case_operand_segments", cases)] {
+            sizes.into_iter().for_each(|sizes| self.set_attr(op, name, sizes));
+        }
     }
 
     pub fn replace_uses(&mut self, old: Value, new: Value) {

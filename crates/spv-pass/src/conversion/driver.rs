@@ -1,0 +1,166 @@
+//! The walk, and the search for a pattern that makes one op legal.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spv_ir::builtin::UnrealizedConversionCast;
+use spv_ir::{Checkpoint, Diagnostic, Error, IdMap, Ir, Op, OpKind, Result};
+
+use super::{Conversion, Converted, Decline, Legality, Mode, Pattern, Target};
+use crate::fold::{Outcome, try_fold};
+
+/// How many times a pattern's new ops may be converted in turn. Only patterns that undo each other get that far.
+const MAX_DEPTH: usize = 16;
+
+/// Converts `root` and the ops within it. `patterns` are tables, tried in order.
+pub fn convert<T: Target>(
+    ir: &mut Ir,
+    root: Op,
+    target: &mut T,
+    patterns: &[&[Pattern<T>]],
+    mode: Mode,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result {
+    let ops = ir.op(root).find_all(|_| true);
+    let cx = Conversion {
+        ir,
+        target,
+        diagnostics,
+        replacements: IdMap::default(),
+        replaced_values: Vec::new(),
+        retired: Vec::new(),
+        is_retired: IdMap::default(),
+        cast_of: IdMap::default(),
+        casts: Vec::new(),
+    };
+    let mut driver = Driver { cx, tables: patterns, by_kind: FxHashMap::default(), reasons: Vec::new(), edited: false };
+    for op in ops {
+        driver.reasons.clear();
+        driver.edited = false;
+        if driver.legalize(op, 0) {
+            continue;
+        }
+        let op = driver.cx.ir.op(op);
+        let is_marked = driver.cx.target.legality(op) == Legality::Illegal;
+        if mode == Mode::Full || is_marked || driver.edited {
+            let marked = if is_marked && mode == Mode::Partial { " that was explicitly marked illegal" } else { "" };
+            let error = op.plain_error(format!("failed to legalize operation '{}'{marked}", op.kind()));
+            if driver.reasons.is_empty() {
+                driver.reasons.push(driver.cx.target.objection(op));
+            }
+            return Err(driver.reasons.into_iter().map(|reason| reason.0).fold(error, Error::help));
+        }
+    }
+    driver.cx.finish()
+}
+
+struct Driver<'a, T> {
+    cx: Conversion<'a, T>,
+    tables: &'a [&'a [Pattern<T>]],
+    by_kind: FxHashMap<OpKind, SmallVec<[&'a Pattern<T>; 2]>>,
+    /// Why the op being converted is not legal yet.
+    reasons: Vec<Decline>,
+    /// Whether its conversion has edited existing ops, which cannot be undone.
+    edited: bool,
+}
+
+/// How far the conversion had got before an attempt.
+struct Mark {
+    ops: Checkpoint,
+    retired: usize,
+    replaced_values: usize,
+}
+
+impl<'a, T: Target> Driver<'a, T> {
+    #[inline]
+    fn is_done(&mut self, op: Op) -> bool {
+        let op = self.cx.ir.op(op);
+        op.is_erased() || self.cx.is_retired(op.id) || self.cx.target.legality(op) == Legality::Legal
+    }
+
+    #[inline]
+    fn legalize(&mut self, op: Op, depth: usize) -> bool {
+        self.is_done(op) || depth < MAX_DEPTH && (self.fold(op, depth) || self.apply_patterns(op, depth))
+    }
+
+    fn fold(&mut self, op: Op, depth: usize) -> bool {
+        let mark = self.mark(self.cx.ir.now());
+        loop {
+            match try_fold(self.cx.ir, op) {
+                Outcome::Unchanged => return false,
+                Outcome::Updated => {}
+                Outcome::Replacements(values) => {
+                    let replaced = self.cx.replace(op, &values);
+                    return self.settle(replaced, &mark, depth);
+                }
+            }
+        }
+    }
+
+    fn apply_patterns(&mut self, op: Op, depth: usize) -> bool {
+        let (kind, tables) = (self.cx.ir.op(op).kind(), self.tables);
+        let of_kind = || tables.iter().copied().flatten().filter(|pattern| pattern.root == kind).collect();
+        let was_edited = self.edited;
+        for pattern in self.by_kind.entry(kind).or_insert_with(of_kind).clone() {
+            let operands = match self.cx.operands_for(op, pattern.converts_operands) {
+                Ok(operands) => operands,
+                Err(reason) => {
+                    self.explain(reason);
+                    continue;
+                }
+            };
+            self.cx.ir.build_at(op);
+            let ops = self.cx.ir.checkpoint();
+            let mark = self.mark(ops);
+            let mut applied = (pattern.apply)(&mut self.cx, op, &operands);
+            self.edited |= self.cx.ir.edited_since_checkpoint();
+            if applied.is_ok() && !self.is_done(op) {
+                applied = Err(self.cx.target.objection(self.cx.ir.op(op)));
+            }
+            if self.settle(applied, &mark, depth) {
+                return true;
+            }
+            if self.edited != was_edited {
+                break;
+            }
+        }
+        false
+    }
+
+    fn mark(&self, ops: Checkpoint) -> Mark {
+        Mark { ops, retired: self.cx.retired.len(), replaced_values: self.cx.replaced_values.len() }
+    }
+
+    /// Keeps an attempt if it applied and all its new ops can be made legal, and takes it back otherwise.
+    #[inline]
+    fn settle(&mut self, applied: Converted, mark: &Mark, depth: usize) -> bool {
+        match applied {
+            Ok(()) if self.cx.ir.created_since(mark.ops).all(|new| self.legalize_new(new, depth + 1)) => return true,
+            Ok(()) => {}
+            Err(reason) => self.explain(reason),
+        }
+        if !self.edited {
+            let cx = &mut self.cx;
+            cx.ir.erase_since(mark.ops);
+            cx.retired.drain(mark.retired..).for_each(|op| _ = cx.is_retired.set(op, false));
+            cx.replaced_values.drain(mark.replaced_values..).for_each(|value| _ = cx.replacements.set(value, None));
+        }
+        false
+    }
+
+    #[inline]
+    fn legalize_new(&mut self, op: Op, depth: usize) -> bool {
+        let (known, kind) = (self.reasons.len(), self.cx.ir.op(op).kind());
+        let is_legal = kind == UnrealizedConversionCast || self.legalize(op, depth);
+        if !is_legal && self.reasons.len() == known {
+            let reason = self.cx.target.objection(self.cx.ir.op(op));
+            self.explain(reason);
+        }
+        is_legal
+    }
+
+    fn explain(&mut self, reason: Decline) {
+        if !self.reasons.contains(&reason) {
+            self.reasons.push(reason);
+        }
+    }
+}

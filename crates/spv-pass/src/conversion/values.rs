@@ -1,0 +1,172 @@
+//! Old values and their replacements, and the casts between them.
+
+use spv_ir::builtin::UnrealizedConversionCast;
+use spv_ir::{Block, Error, NamedAttr, Op, OpKind, Region, Result, Type, Value, Values};
+
+use super::{Conversion, Converted, Target};
+
+impl<T: Target> Conversion<'_, T> {
+    #[inline]
+    pub fn convert_type(&mut self, ty: Type) -> Converted<Type> {
+        self.target.convert_type(ty)
+    }
+
+    /// The converted type of the op's first result.
+    #[inline]
+    pub fn result_type(&mut self, op: Op) -> Converted<Type> {
+        self.target.convert_type(self.ir.op(op).result_type(0))
+    }
+
+    /// What has replaced `value` so far, or itself.
+    #[inline]
+    pub fn latest(&self, mut value: Value) -> Value {
+        while let Some(next) = self.replacements.get(value) {
+            value = next;
+        }
+        value
+    }
+
+    /// `value` in its converted type: its replacement, or a cast.
+    #[inline]
+    pub fn converted(&mut self, value: Value) -> Converted<Value> {
+        let (ty, latest) = (self.target.convert_type(self.ir.ty(value))?, self.latest(value));
+        if self.ir.ty(latest) == ty {
+            return Ok(latest);
+        }
+        let is_usable = |&cast: &Value| self.ir.ty(cast) == ty && self.ir.def(cast).is_some_and(|op| !op.is_erased());
+        Ok(self.cast_of.get(latest).filter(is_usable).unwrap_or_else(|| {
+            let cast = self.after_definition(latest, value, |cx| cx.ir.create(UnrealizedConversionCast, &[latest], ty));
+            self.cast_of.set(latest, Some(cast));
+            self.casts.extend(self.ir.def(cast).map(|op| op.id));
+            cast
+        }))
+    }
+
+    /// Builds directly after the definition of `value`, with the location of `original`.
+    fn after_definition(&mut self, value: Value, original: Value, build: impl FnOnce(&mut Self) -> Value) -> Value {
+        let (position, loc) = (self.ir.set_position(self.ir.after_value(value)), self.ir.current_loc());
+        self.ir.set_current_loc(self.ir.value_loc(original));
+        let built = build(self);
+        self.ir.set_position(position);
+        self.ir.set_current_loc(loc);
+        built
+    }
+
+    /// Has `new` take the place of `old`, which is a block's argument or a result of an op that goes.
+    #[inline]
+    pub fn replace_value(&mut self, old: Value, new: Value) {
+        if self.latest(new) != old {
+            self.replacements.set(old, Some(new));
+            self.replaced_values.push(old);
+        }
+    }
+
+    /// Replaces the results of `op` by `values`. It returns `Ok`, so that a pattern can end with it.
+    #[inline]
+    pub fn replace(&mut self, op: Op, values: &[Value]) -> Converted {
+        let results = self.ir.op(op).results();
+        self.replaced_values.extend(results.clone().skip(values.len()));
+        results.zip(values).for_each(|(old, &new)| self.replace_value(old, new));
+        self.retired.push(op);
+        self.is_retired.set(op, true);
+        if !self.ir.op(op).regions().is_empty() {
+            self.ir
+                .op(op)
+                .for_each(|inner| self.retired.extend((!self.is_retired.set(inner.id, true)).then_some(inner.id)));
+        }
+        Ok(())
+    }
+
+    /// Replaces `op`, which has one result, by one new op whose result has the converted type.
+    #[inline]
+    pub fn replace_with_new(&mut self, op: Op, kind: OpKind, operands: &[Value], attrs: &[NamedAttr]) -> Converted {
+        let ty = self.result_type(op)?;
+        let value = self.ir.create_with(kind, operands, ty, attrs);
+        self.replace(op, &[value])
+    }
+
+    /// Has `op` go, with whatever is still in its regions. Move regions out before calling this.
+    pub fn erase(&mut self, op: Op) -> Converted {
+        self.replace(op, &[])
+    }
+
+    /// Whether `op` was replaced or erased, though it is still in place.
+    pub fn is_retired(&self, op: Op) -> bool {
+        self.is_retired.get(op)
+    }
+
+    /// Gives `block` new arguments of `types`, each replacing the old one with its index. This is an edit.
+    pub fn retype_args(&mut self, block: Block, types: &[Type]) {
+        if self.ir.types(self.ir.args(block)).eq(types.iter().copied()) {
+            return;
+        }
+        let locs = Vec::from_iter(self.ir.args(block).iter().map(|&arg| self.ir.value_loc(arg)));
+        for ((old, loc), &ty) in self.ir.take_args(block).into_iter().zip(locs).zip(types) {
+            let new = self.ir.add_arg(block, ty, loc);
+            self.replace_value(old, new);
+        }
+    }
+
+    pub fn convert_types(&mut self, types: impl IntoIterator<Item = Type>) -> Converted<Vec<Type>> {
+        types.into_iter().map(|ty| self.target.convert_type(ty)).collect()
+    }
+
+    /// Converts the argument types of every block of `region`. Unless it declines, this is an edit.
+    pub fn convert_region_args(&mut self, region: Region) -> Converted {
+        let mut converted = Vec::new();
+        for block in self.ir.blocks(region).filter(|&block| !self.ir.args(block).is_empty()) {
+            let types = self.ir.types(self.ir.args(block)).map(|ty| self.target.convert_type(ty));
+            converted.push((block, types.collect::<Converted<Vec<_>>>()?));
+        }
+        converted.into_iter().for_each(|(block, types)| self.retype_args(block, &types));
+        Ok(())
+    }
+
+    pub(super) fn operands_for(&mut self, op: Op, convert: bool) -> Converted<Values> {
+        let mut operands = Values::from_slice(self.ir.op(op).operands());
+        for operand in &mut operands {
+            *operand = if convert { self.converted(*operand)? } else { self.latest(*operand) };
+        }
+        Ok(operands)
+    }
+
+    /// Erases the old ops, and rewires the users that remain.
+    pub(super) fn finish(&mut self) -> Result {
+        self.retired.iter().for_each(|&op| self.ir.erase(op));
+        self.erase_needless_casts();
+        for old in std::mem::take(&mut self.replaced_values) {
+            let Some(user) = self.ir.users(old).next() else { continue };
+            let (mut new, ty) = (self.latest(old), self.ir.ty(old));
+            if self.ir.def(new).is_some_and(|op| op.is_erased()) {
+                let message = format!(
+                    "failed to legalize unresolved materialization from () to ('{ty}') that remained live after conversion"
+                );
+                return Err(Error::new(self.ir.value_loc(old), message).note(user.loc(), "see existing live user here"));
+            }
+            if self.ir.ty(new) != ty {
+                new = self.after_definition(new, old, |cx| {
+                    cx.target
+                        .cast_back(cx.ir, new, ty)
+                        .unwrap_or_else(|| cx.ir.create(UnrealizedConversionCast, &[new], ty))
+                });
+            }
+            self.ir.replace_uses(old, new);
+        }
+        Ok(())
+    }
+
+    /// Erases our casts that nothing uses, and those of a value that was converted later.
+    fn erase_needless_casts(&mut self) {
+        for cast in std::mem::take(&mut self.casts).into_iter().rev() {
+            let op = self.ir.op(cast);
+            if op.is_erased() {
+                continue;
+            }
+            let input = self.latest(op.operand(0));
+            if op.is_unused() || self.ir.ty(input) == op.result_type(0) {
+                self.replacements.set(op.result(0), Some(input));
+                self.ir.replace_op(cast, &[input]);
+            }
+        }
+    }
+}

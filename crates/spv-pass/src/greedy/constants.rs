@@ -1,0 +1,43 @@
+//! Gathering each function's constants, one of each, at its start.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use spv_ir::{Attr, Block, Ir, Op, OpKind, Traits, Type};
+
+#[derive(Default)]
+pub(super) struct ConstantPool {
+    /// The constants of `home`, the block that the latest constant belonged in.
+    known: FxHashMap<(OpKind, Option<Attr>, Type), Op>,
+    home: Option<Block>,
+    /// The pools of other blocks, in case a walk returns to one.
+    parked: FxHashMap<Block, FxHashMap<(OpKind, Option<Attr>, Type), Op>>,
+    /// The last of the constants that open the block and have kept their place.
+    settled: Option<Op>,
+}
+
+impl ConstantPool {
+    /// Replaces `constant` by an equal one, or else makes sure that it stands at the start of its function.
+    pub fn adopt(&mut self, ir: &mut Ir, constant: Op) {
+        let op = ir.op(constant);
+        let is_scope =
+            |inner: &spv_ir::OpRef| inner.parent().is_none_or(|up| up.has(Traits::ISOLATED.with(Traits::UNREGISTERED)));
+        let outermost = std::iter::once(op).chain(op.ancestors()).find(is_scope);
+        let Some(home) = outermost.and_then(|inner| ir.first_block(inner.parent_region()?)) else { return };
+        if let Some(left) = self.home.replace(home).filter(|&left| left != home) {
+            let resumed = self.parked.remove(&home).unwrap_or_default();
+            self.parked.insert(left, std::mem::replace(&mut self.known, resumed));
+        }
+        match self.known.entry((op.kind(), op.props()[0], op.result_type(0))) {
+            Entry::Occupied(equal) => ir.replace_op(constant, &[ir.op(*equal.get()).result(0)]),
+            Entry::Vacant(vacant) => {
+                vacant.insert(constant);
+                if op.block() == Some(home) && op.prev().is_none_or(|prev| Some(prev.id) == self.settled) {
+                    self.settled = Some(constant);
+                } else {
+                    ir.move_op(constant, ir.start_of(home));
+                }
+            }
+        }
+    }
+}

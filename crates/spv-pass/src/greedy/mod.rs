@@ -1,0 +1,163 @@
+//! The greedy driver: erases dead ops, folds and applies patterns until nothing changes.
+//!
+//! The order of visits shows in the output, so it follows upstream's.
+
+mod constants;
+mod regions;
+
+use constants::ConstantPool;
+pub use regions::simplify_regions;
+use spv_ir::{Change, IdMap, Ir, Op, OpKind, OpRef, Rewrite, Traits};
+
+use crate::fold::{Outcome, try_fold};
+
+/// How the driver runs. Start from [`Greedy::with`] or [`Greedy::CANONICALIZE`].
+#[derive(Clone, Copy)]
+pub struct Greedy<'a> {
+    /// Each with the op that it applies to, in the order tried.
+    pub patterns: &'a [(OpKind, Rewrite)],
+    /// Whether the patterns that ops declare apply too.
+    pub canonicalize: bool,
+    pub top_down: bool,
+    /// Whether ops are folded, and equal constants merged at the start of their function.
+    pub fold: bool,
+    pub simplify_regions: bool,
+    pub max_rounds: usize,
+    /// How many patterns may apply in one round.
+    pub max_rewrites: usize,
+}
+
+impl<'a> Greedy<'a> {
+    pub const CANONICALIZE: Self = Self { canonicalize: true, top_down: true, ..Self::with(&[]) };
+
+    pub const fn with(patterns: &'a [(OpKind, Rewrite)]) -> Self {
+        Self {
+            patterns,
+            canonicalize: false,
+            top_down: false,
+            fold: true,
+            simplify_regions: true,
+            max_rounds: 10,
+            max_rewrites: usize::MAX,
+        }
+    }
+
+    /// Rewrites the ops within `root`, and returns whether they stopped changing.
+    pub fn run(&self, ir: &mut Ir, root: Op) -> bool {
+        self.run_with(ir, root, |_, _| None)
+    }
+
+    /// As [`Self::run`], with one more pattern, which is tried last, on every op, and may have state.
+    pub fn run_with(&self, ir: &mut Ir, root: Op, mut pattern: impl FnMut(&mut Ir, Op) -> Option<()>) -> bool {
+        let mut driver =
+            Driver { config: self, root, stack: Vec::new(), queued: IdMap::default(), changes: Vec::new() };
+        (0..self.max_rounds).any(|_| {
+            let has_branches = driver.fill(ir);
+            ir.record_changes(true);
+            let changed = driver.drain(ir, &mut pattern);
+            ir.record_changes(false);
+            !(changed | (self.simplify_regions && has_branches && simplify_regions(ir, root)))
+        })
+    }
+}
+
+struct Driver<'a> {
+    config: &'a Greedy<'a>,
+    root: Op,
+    stack: Vec<Op>,
+    queued: IdMap<Op, bool>,
+    changes: Vec<Change>,
+}
+
+impl Driver<'_> {
+    /// Queues every op, and returns whether any region has several blocks.
+    fn fill(&mut self, ir: &mut Ir) -> bool {
+        let (mut constants, mut has_branches) = (Vec::new(), false);
+        let visit = &mut |op: OpRef| {
+            has_branches |= op.regions().iter().any(|&region| op.ir.first_block(region) != op.ir.last_block(region));
+            constants.extend(op.has(Traits::CONSTANT).then_some(op.id));
+            if op.id != self.root {
+                self.queued.set(op.id, true);
+                self.stack.push(op.id);
+            }
+        };
+        if self.config.top_down {
+            ir.op(self.root).for_each(visit);
+            self.stack.reverse();
+        } else {
+            ir.op(self.root).for_each_post_order(visit);
+        }
+        if self.config.fold {
+            let mut pool = ConstantPool::default();
+            constants.into_iter().for_each(|constant| pool.adopt(ir, constant));
+        }
+        has_branches
+    }
+
+    fn drain(&mut self, ir: &mut Ir, pattern: &mut impl FnMut(&mut Ir, Op) -> Option<()>) -> bool {
+        let (mut changed, mut rewrites) = (false, 0);
+        while let Some(op) = self.stack.pop() {
+            self.queued.set(op, false);
+            if ir.op(op).is_erased() || rewrites >= self.config.max_rewrites {
+                continue;
+            }
+            if !self.simplify(ir, op) {
+                if self.rewrite(ir, op, pattern).is_none() {
+                    continue;
+                }
+                rewrites += 1;
+            }
+            changed = true;
+            self.queue_changes(ir);
+        }
+        changed
+    }
+
+    /// Erases `op` if it is dead, or folds it.
+    #[inline]
+    fn simplify(&self, ir: &mut Ir, op: Op) -> bool {
+        if ir.op(op).is_unused() && ir.op(op).is_removable() {
+            ir.erase(op);
+            return true;
+        }
+        match if self.config.fold { try_fold(ir, op) } else { Outcome::Unchanged } {
+            Outcome::Unchanged => return false,
+            Outcome::Updated => {}
+            Outcome::Replacements(values) => ir.replace_op(op, &values),
+        }
+        true
+    }
+
+    #[inline]
+    fn rewrite(&self, ir: &mut Ir, op: Op, last: &mut impl FnMut(&mut Ir, Op) -> Option<()>) -> Option<()> {
+        let kind = ir.op(op).kind();
+        let declared = if self.config.canonicalize { kind.patterns } else { &[] };
+        let given = self.config.patterns.iter().filter(|pattern| pattern.0 == kind).map(|pattern| &pattern.1);
+        ir.build_at(op);
+        given.chain(declared).find_map(|pattern| pattern(ir, op)).or_else(|| last(ir, op))
+    }
+
+    fn queue_changes(&mut self, ir: &mut Ir) {
+        let mut changes = std::mem::take(&mut self.changes);
+        ir.take_changes(&mut changes);
+        for &change in &changes {
+            match change {
+                Change::Touched(op) => self.queue(ir.op(op)),
+                // With one use or none left, the definition may be dead, or may now merge into its user.
+                Change::Released(value) if !ir.is_used(value) || ir.has_one_use(value) => {
+                    ir.def(value).into_iter().for_each(|def| self.queue(def));
+                }
+                Change::Released(_) => {}
+            }
+        }
+        self.changes = changes;
+    }
+
+    /// Queues `op` alone. The next round sees what its change means for the ops around it: queueing those now
+    /// would scan a large region again for each small change in it.
+    fn queue(&mut self, op: OpRef) {
+        if !op.is_erased() && op.id != self.root && op.block().is_some() && !self.queued.set(op.id, true) {
+            self.stack.push(op.id);
+        }
+    }
+}

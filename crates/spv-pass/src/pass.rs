@@ -1,0 +1,85 @@
+//! What a pass is.
+
+use std::fmt;
+
+use spv_ir::{Diagnostic, Ir, Op, OpKind, Result};
+
+use crate::{OptionDef, Options};
+
+/// A pass. Declare one as `static X: PassDef = PassDef::new("name", "What it does", run).options(&[...]);`.
+pub struct PassDef {
+    pub name: &'static str,
+    /// Other names that it answers to.
+    pub aliases: &'static [&'static str],
+    pub summary: &'static str,
+    /// The op that it runs on. Given any other, it runs on each of these within.
+    pub anchor: Option<OpKind>,
+    pub options: &'static [OptionDef],
+    pub run: fn(&mut PassContext, Op) -> Result,
+}
+
+impl PassDef {
+    pub const fn new(name: &'static str, summary: &'static str, run: fn(&mut PassContext, Op) -> Result) -> Self {
+        Self { name, aliases: &[], summary, anchor: None, options: &[], run }
+    }
+
+    pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
+    }
+
+    pub const fn on(self, anchor: OpKind) -> Self {
+        Self { anchor: Some(anchor), ..self }
+    }
+
+    pub const fn options(self, options: &'static [OptionDef]) -> Self {
+        Self { options, ..self }
+    }
+}
+
+/// What a pass works with. It may change its op and what is within, but must not erase the op.
+pub struct PassContext<'a> {
+    pub ir: &'a mut Ir,
+    pub options: &'a Options,
+    /// Diagnostics that do not fail the pass.
+    pub diagnostics: &'a mut Vec<Diagnostic>,
+    /// What a pass that reports writes. It is shown before the IR.
+    pub report: &'a mut String,
+}
+
+/// A pass with its options.
+#[derive(Clone)]
+pub struct Pass {
+    pub def: &'static PassDef,
+    pub options: Options,
+}
+
+impl Pass {
+    /// `options` is as on the command line: `a=1 b=true`.
+    pub fn new(def: &'static PassDef, options: &str) -> std::result::Result<Self, String> {
+        Ok(Self {
+            def,
+            options: Options::parse(def.options, options).map_err(|error| format!("{}: {error}", def.name))?,
+        })
+    }
+}
+
+impl fmt::Display for Pass {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.def.name)?;
+        if self.def.options.is_empty() { Ok(()) } else { write!(f, "{{{}}}", self.options) }
+    }
+}
+
+/// The passes that can be named: the `PASSES` of several crates.
+#[derive(Clone, Copy)]
+pub struct Registry<'a>(pub &'a [&'a [&'static PassDef]]);
+
+impl Registry<'_> {
+    pub fn all(&self) -> impl Iterator<Item = &'static PassDef> {
+        self.0.iter().copied().flatten().copied()
+    }
+
+    pub fn find(&self, name: &str) -> Option<&'static PassDef> {
+        self.all().find(|def| def.name == name || def.aliases.contains(&name))
+    }
+}

@@ -1,0 +1,5 @@
+//! The passes that work on any dialect.
+
+use crate::PassDef;
+
+pub static PASSES: &[&PassDef] = &[];

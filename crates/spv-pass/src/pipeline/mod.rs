@@ -1,0 +1,78 @@
+//! Pipelines: passes in order, nested under the ops that they run on.
+
+mod parse;
+mod run;
+
+use std::fmt;
+
+pub use run::{Observer, Runner};
+use spv_ir::OpKind;
+
+use crate::Pass;
+
+#[derive(Clone, Default)]
+pub struct Pipeline {
+    /// The name of the op that it runs on; `None` for any op.
+    anchor: Option<String>,
+    steps: Vec<Step>,
+}
+
+#[derive(Clone)]
+enum Step {
+    Pass(Pass),
+    /// Runs on each matching op directly within.
+    Nested(Pipeline),
+    /// Consecutive passes that all run on one kind of op, wherever it is.
+    Anchored(OpKind, Vec<Pass>),
+}
+
+impl Pipeline {
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    pub fn push(&mut self, pass: Pass) {
+        match (pass.def.anchor, self.steps.last_mut()) {
+            (Some(anchor), Some(Step::Anchored(last, passes))) if anchor == *last => passes.push(pass),
+            (Some(anchor), _) => self.steps.push(Step::Anchored(anchor, vec![pass])),
+            (None, _) => self.steps.push(Step::Pass(pass)),
+        }
+    }
+
+    /// Adds `inner`, to run on each op named `anchor` directly within this pipeline's op.
+    pub fn nest(&mut self, anchor: &str, inner: Pipeline) {
+        self.steps.push(Step::Nested(Pipeline { anchor: Some(anchor.into()), ..inner }));
+    }
+
+    /// Adds the steps of `later`.
+    pub fn append(&mut self, later: Pipeline) {
+        self.steps.extend(later.steps);
+    }
+
+    pub fn for_each_pass(&mut self, visit: &mut impl FnMut(&mut Pass)) {
+        for step in &mut self.steps {
+            match step {
+                Step::Pass(pass) => visit(pass),
+                Step::Nested(inner) => inner.for_each_pass(visit),
+                Step::Anchored(_, passes) => passes.iter_mut().for_each(&mut *visit),
+            }
+        }
+    }
+
+    /// This pipeline, to run only on ops named `anchor`.
+    pub fn anchored_on(self, anchor: &str) -> Self {
+        Self { anchor: Some(anchor.into()), ..self }
+    }
+}
+
+/// The text that [`Pipeline::parse`] reads.
+impl fmt::Display for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let steps = self.steps.iter().flat_map(|step| match step {
+            Step::Pass(pass) => vec![pass.to_string()],
+            Step::Nested(inner) => vec![inner.to_string()],
+            Step::Anchored(_, passes) => passes.iter().map(Pass::to_string).collect(),
+        });
+        write!(f, "{}({})", self.anchor.as_deref().unwrap_or("any"), Vec::from_iter(steps).join(","))
+    }
+}

@@ -1,0 +1,81 @@
+//! Running a pipeline.
+
+use spv_ir::verify::verify;
+use spv_ir::{Diagnostic, Error, Ir, Op, OpRef, Position, Result, Traits, Walk};
+
+use super::{Pipeline, Step};
+use crate::{Pass, PassContext};
+
+/// Watches each run of a pass, to print the IR or to time it.
+pub trait Observer {
+    fn before(&mut self, pass: &Pass, op: OpRef);
+    /// After a failure the IR may not verify.
+    fn after(&mut self, pass: &Pass, op: OpRef, succeeded: bool);
+}
+
+/// How pipelines are run, and what their passes had to say.
+#[derive(Default)]
+pub struct Runner<'a> {
+    /// Skips the verification after each pass.
+    pub skip_verification: bool,
+    pub observer: Option<&'a mut dyn Observer>,
+    /// The diagnostics that did not fail a pass.
+    pub diagnostics: Vec<Diagnostic>,
+    pub report: String,
+}
+
+impl Runner<'_> {
+    /// Runs `pipeline` on `op`, which must be verified.
+    pub fn run(&mut self, pipeline: &Pipeline, ir: &mut Ir, op: Op) -> Result {
+        let name = ir.op(op).kind().name();
+        if let Some(anchor) = pipeline.anchor.as_ref().filter(|anchor| *anchor != name) {
+            return Err(ir.op(op).plain_error(format!("can't run '{anchor}' pass manager on '{name}' op")));
+        }
+        pipeline.steps.iter().try_for_each(|step| self.step(step, ir, op))
+    }
+
+    fn step(&mut self, step: &Step, ir: &mut Ir, op: Op) -> Result {
+        match step {
+            Step::Pass(pass) => self.pass(pass, ir, op),
+            Step::Nested(inner) => {
+                let matches = |child: &OpRef| match &inner.anchor {
+                    Some(anchor) => child.kind().name() == anchor,
+                    None => child.has(Traits::ISOLATED),
+                };
+                let children = Vec::from_iter(ir.op(op).children().filter(matches).map(|child| child.id));
+                Error::collect(children.into_iter().map(|child| self.run(inner, ir, child)))
+            }
+            Step::Anchored(anchor, passes) => {
+                let mut anchors = Vec::new();
+                ir.op(op).walk(&mut |inner| {
+                    anchors.extend(inner.is(*anchor).then_some(inner.id));
+                    // An op that a pass runs on is a symbol, so it stands only in symbol tables.
+                    let may_hold = inner.id == op || inner.has(Traits::SYMBOL_TABLE.with(Traits::UNREGISTERED));
+                    if may_hold && !inner.is(*anchor) { Walk::Descend } else { Walk::Skip }
+                });
+                let run_all = |found| passes.iter().try_for_each(|pass| self.pass(pass, ir, found));
+                Error::collect(anchors.into_iter().map(run_all))
+            }
+        }
+    }
+
+    fn pass(&mut self, pass: &Pass, ir: &mut Ir, op: Op) -> Result {
+        if !ir.op(op).has(Traits::ISOLATED) {
+            return Err(ir.op(op).error("trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'"));
+        }
+        if let Some(observer) = &mut self.observer {
+            observer.before(pass, ir.op(op));
+        }
+        ir.set_position(Position::Detached);
+        ir.set_current_loc(ir.op(op).loc());
+        let (diagnostics, report) = (&mut self.diagnostics, &mut self.report);
+        let mut result = (pass.def.run)(&mut PassContext { ir, options: &pass.options, diagnostics, report }, op);
+        if result.is_ok() && !self.skip_verification {
+            result = verify(ir.op(op));
+        }
+        if let Some(observer) = &mut self.observer {
+            observer.after(pass, ir.op(op), result.is_ok());
+        }
+        result
+    }
+}
