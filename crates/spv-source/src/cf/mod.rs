@@ -1,5 +1,204 @@
-//! The `cf` dialect.
+//! The `cf` dialect: branches between blocks.
 
-use spv_ir::Dialect;
+mod simplify;
 
-pub static DIALECT: Dialect = Dialect::named("cf");
+use std::ops::Range;
+
+use spv_ir::constraint::*;
+use spv_ir::{Attr, Block, Dialect, Effects, Ir, OP, Op, OpRef, Result, Traits, Type, Value, Values, ensure, ops};
+use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
+
+pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::named("cf") };
+
+const INTEGER: TypeConstraint = TypeConstraint::new("integer", Type::is_int);
+const CASE_VALUES: AttrConstraint = AttrConstraint::new("integer elements attribute", |attr| {
+    attr.is_dense() && attr.ty().and_then(Type::element).is_some_and(Type::is_int)
+});
+const CASE_SEGMENTS: &str = "case_operand_segments";
+
+ops! { "cf" in DIALECT;
+    Assert "assert" = OP
+        .operands(&[one("arg", I1)])
+        .props(&[prop("msg", STRING_ATTR)])
+        .effects(Effects::WRITE)
+        .format(" {arg}, {msg}{attrs}")
+        .canonicalize(&[simplify::erase_true_assert]);
+    Branch "br" = OP
+        .operands(&[variadic("destOperands", ANY)])
+        .successors(&["dest"], |op, _| 0..op.operands().len())
+        .pure()
+        .format(" {dest}{?({destOperands} : {type destOperands})}{attrs}")
+        .canonicalize(&[simplify::merge_only_successor, simplify::skip_forwarding_blocks]);
+    CondBranch "cond_br" = OP
+        .operands(&[one("condition", I1), variadic("trueDestOperands", ANY), variadic("falseDestOperands", ANY)])
+        .props(&[prop("branch_weights", DENSE_I32_ARRAY_ATTR).optional(), SEGMENTS])
+        .successors(&["trueDest", "falseDest"], |op, index| op.operand_range(["trueDestOperands", "falseDestOperands"][index]))
+        .pure()
+        .syntax(&Syntax::new(parse_cond_branch, print_cond_branch))
+        .verify(verify_weights)
+        .canonicalize(simplify::COND_BRANCH);
+    Switch "switch" = OP
+        .operands(&[one("flag", INTEGER), variadic("defaultOperands", ANY), variadic("caseOperands", ANY)])
+        .props(&[prop("case_values", CASE_VALUES).optional(), prop(CASE_SEGMENTS, DENSE_I32_ARRAY_ATTR), SEGMENTS])
+        .successors(&["defaultDestination"], switch_operands)
+        .traits(Traits::VARIADIC_SUCCESSORS)
+        .pure()
+        .syntax(&Syntax::new(parse_switch, print_switch))
+        .verify(verify_switch)
+        .canonicalize(simplify::SWITCH);
+}
+
+/// Where a branch goes, and what it passes.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Edge {
+    pub target: Block,
+    pub values: Values,
+}
+
+/// The edges of a branch, in the order of its successors. A switch has its default first.
+pub fn edges(op: OpRef) -> Vec<Edge> {
+    let edge = |(&target, values): (&Block, &[Value])| Edge { target, values: values.into() };
+    if !op.is(Switch) {
+        return op.successors().iter().zip((0..op.successors().len()).map(|index| op.successor_operands(index))).map(edge).collect();
+    }
+    let mut rest = op.group("caseOperands");
+    let cases = op.required(CASE_SEGMENTS).ints().map(|size| rest.split_off(..size as usize).unwrap_or_default());
+    op.successors().iter().zip(std::iter::once(op.group("defaultOperands")).chain(cases)).map(edge).collect()
+}
+
+/// The value of each case of a switch, as an integer attribute.
+pub fn case_values(op: OpRef) -> Vec<Attr> {
+    (0..op.successors().len() - 1).filter_map(|index| op.attr("case_values")?.element(index)).collect()
+}
+
+/// Creates a switch. `edges` holds the default, then an edge for each of `cases`.
+pub fn switch(ir: &mut Ir, flag: Value, cases: &[Attr], edges: &[Edge]) -> Op {
+    let passed = Vec::from_iter(edges[1..].iter().flat_map(|edge| edge.values.iter().copied()));
+    let targets = Vec::from_iter(edges.iter().map(|edge| edge.target));
+    let op = ir.create_branch(Switch, &[&[flag], &edges[0].values, &passed], &targets);
+    ir.set_attr(op, CASE_SEGMENTS, Attr::dense_array(Type::I32, edges[1..].iter().map(|edge| edge.values.len() as i64)));
+    ir.update_attr(op, "case_values", pack_cases(ir.ty(flag), cases));
+    op
+}
+
+fn pack_cases(ty: Type, cases: &[Attr]) -> Option<Attr> {
+    (!cases.is_empty()).then(|| Attr::dense(Type::vector(&[cases.len() as i64], ty), cases))?
+}
+
+fn switch_operands(op: OpRef, successor: usize) -> Range<usize> {
+    let Some(case) = successor.checked_sub(1) else { return op.operand_range("defaultOperands") };
+    let mut sizes = op.required(CASE_SEGMENTS).element_bits().map(|size| size as u32 as usize);
+    let start = op.operand_range("caseOperands").start + sizes.by_ref().take(case).sum::<usize>();
+    start..start + sizes.next().unwrap_or(0)
+}
+
+fn parse_cond_branch(p: &mut Parser, state: &mut OpState) -> Result {
+    let condition = p.operand()?;
+    if p.eat_keyword("weights") {
+        p.expect(Token::LeftParen)?;
+        let weights = p.list(Token::LeftSquare, |p| p.integer::<i32>().map(i64::from))?;
+        state.set_attr("branch_weights", Attr::dense_array(Type::I32, weights));
+        p.expect(Token::RightParen)?;
+    }
+    p.expect(Token::Comma)?;
+    let if_true = p.successor_with_operands(state)?;
+    p.expect(Token::Comma)?;
+    let if_false = p.successor_with_operands(state)?;
+    p.op_attrs(state)?;
+    state.set_segments([1, if_true.len(), if_false.len()]);
+    state.operands.push(p.resolve(condition, Type::I1)?);
+    state.operands.extend(if_true.into_iter().chain(if_false));
+    Ok(())
+}
+
+fn print_cond_branch(p: &mut Printer, op: OpRef) {
+    p.str(" ").value(op.operand(0));
+    if let Some(weights) = op.attr("branch_weights") {
+        p.str(" weights([").list(weights.ints(), Printer::int).str("])");
+    }
+    for (index, &target) in op.successors().iter().enumerate() {
+        p.str(", ").successor_with_operands(target, op.successor_operands(index));
+    }
+    p.op_attrs(op, &["branch_weights"]);
+}
+
+fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
+    let flag = p.operand()?;
+    p.expect(Token::Colon)?;
+    let (loc, ty) = (p.loc(), p.ty()?);
+    if !ty.is_int() {
+        return Err(p.op_error(loc, format_args!("invalid kind of type specified: expected builtin.integer, but found '{ty}'")));
+    }
+    state.operands.push(p.resolve(flag, ty)?);
+    p.expect(Token::Comma)?;
+    p.expect(Token::LeftSquare)?;
+    p.expect_keyword("default")?;
+    let (mut cases, mut sizes) = (Vec::new(), Vec::new());
+    loop {
+        p.expect(Token::Colon)?;
+        let values = p.successor_with_operands(state)?;
+        sizes.push(values.len());
+        state.operands.extend(values);
+        if !p.eat(Token::Comma) {
+            break;
+        }
+        cases.push(Attr::int(ty, p.integer::<i128>()? as i64));
+    }
+    p.expect(Token::RightSquare)?;
+    if let Some(values) = pack_cases(ty, &cases) {
+        state.set_attr("case_values", values);
+    }
+    state.set_attr(CASE_SEGMENTS, Attr::dense_array(Type::I32, sizes[1..].iter().map(|&size| size as i64)));
+    p.op_attrs(state)?;
+    state.set_segments([1, sizes[0], sizes[1..].iter().sum()]);
+    Ok(())
+}
+
+fn print_switch(p: &mut Printer, op: OpRef) {
+    let (edges, cases) = (edges(op), case_values(op));
+    p.str(" ").typed_values(&op.operands()[..1]).str(", [");
+    p.newline().str("  default: ").successor_with_operands(edges[0].target, &edges[0].values);
+    for (case, edge) in cases.iter().zip(&edges[1..]) {
+        p.str(",").newline().str("  ");
+        match case.as_u64() {
+            Some(value) => p.int(value),
+            None => p.attr_without_type(*case),
+        };
+        p.str(": ").successor_with_operands(edge.target, &edge.values);
+    }
+    if !cases.is_empty() {
+        p.newline();
+    }
+    p.str("]").op_attrs(op, &["case_values", CASE_SEGMENTS]);
+}
+
+fn verify_weights(op: OpRef) -> Result {
+    let Some(weights) = op.attr("branch_weights").filter(|weights| weights.ints().len() > 0) else { return Ok(()) };
+    match weights.ints().len() {
+        2 if weights.ints().all(|weight| weight == 0) => Err(op.plain_error("branch weights cannot all be zero")),
+        2 => Ok(()),
+        count => Err(op.plain_error(format!("expects number of branch weights to match number of successors: {count} vs 2"))),
+    }
+}
+
+fn verify_switch(op: OpRef) -> Result {
+    let sizes = op.required(CASE_SEGMENTS).ints();
+    ensure!(op, sizes.clone().all(|size| size >= 0), "'{CASE_SEGMENTS}' attribute cannot have negative elements");
+    let (count, total) = (op.group("caseOperands").len() as i64, sizes.clone().sum::<i64>());
+    ensure!(
+        op,
+        count == total,
+        "caseOperands count ({count}) does not match with the total size ({total}) specified in attribute '{CASE_SEGMENTS}'"
+    );
+    let (flag, values) = (op.operand_type(0), op.attr("case_values").and_then(Attr::ty));
+    let case = values.and_then(Type::element).unwrap_or(flag);
+    ensure!(op, flag == case, "'flag' type ('{flag}') should match case value type ('{case}')");
+    let (cases, targets) = (values.and_then(Type::element_count).unwrap_or(0), op.successors().len() - 1);
+    ensure!(
+        op,
+        cases == targets as u64,
+        "number of case values ({cases}) should match number of case destinations ({targets})"
+    );
+    ensure!(op, sizes.len() == targets, "'{CASE_SEGMENTS}' must have {targets} elements, one for each case");
+    Ok(())
+}

@@ -1,0 +1,192 @@
+//! The canonicalizations of branches.
+
+use std::iter::successors;
+
+use rustc_hash::FxHashSet;
+use spv_ir::{Attr, Block, Cfg, Ir, Op, OpRef, Position, Rewrite, Value, Values};
+
+use super::{Branch, CondBranch, Edge, Switch, case_values, edges, switch};
+use crate::arith;
+
+pub(super) const COND_BRANCH: &[Rewrite] =
+    &[take_constant_edge, skip_forwarding_blocks, join_same_targets, reuse_earlier_decision, propagate_condition];
+pub(super) const SWITCH: &[Rewrite] = &[drop_needless_cases, take_constant_edge, skip_forwarding_blocks, reuse_earlier_switch];
+
+pub(super) fn erase_true_assert(ir: &mut Ir, op: Op) -> Option<()> {
+    ir.op(op).constant(0)?.as_bool()?.then(|| ir.erase(op))
+}
+
+/// The branch and the successor index of the one edge into `block`.
+///
+/// The search spreads out from `block`, since a second edge, which ends it, is usually near.
+fn only_edge_into(ir: &Ir, block: Block) -> Option<(OpRef<'_>, usize)> {
+    let step = |&(before, after): &(Option<Block>, Option<Block>)| {
+        Some((before.and_then(|block| ir.prev_block(block)), after.and_then(|block| ir.next_block(block))))
+    };
+    let rings = successors(Some((ir.prev_block(block), Some(block))), step).take_while(|&ring| ring != (None, None));
+    let branches = rings.flat_map(|(before, after)| [before, after]).filter_map(|from| ir.last_op(from?));
+    let mut incoming = branches.flat_map(|branch| {
+        (0..branch.successors().len()).filter(move |&index| branch.successors()[index] == block).map(move |index| (branch, index))
+    });
+    incoming.next().filter(|_| incoming.next().is_none())
+}
+
+/// Joins a block and the block that only it branches to. Finding one such pair reads the whole region, so this
+/// joins them all.
+pub(super) fn merge_only_successor(ir: &mut Ir, op: Op) -> Option<()> {
+    let can_merge = |branch: OpRef| {
+        let Some(&target) = branch.successors().first().filter(|_| branch.is(Branch)) else { return false };
+        branch.block() != Some(target) && branch.operands().iter().all(|value| !branch.ir.args(target).contains(value))
+    };
+    only_edge_into(ir, ir.op(op).successors()[0]).filter(|_| can_merge(ir.op(op)))?;
+    let cfg = Cfg::new(ir, ir.op(op).parent_region()?);
+    for &block in &cfg.blocks {
+        while let Some(branch) = ir.last_op(block).filter(|&branch| can_merge(branch))
+            && cfg.predecessors_of(branch.successors()[0]).len() == 1
+        {
+            let (branch, target, values) = (branch.id, branch.successors()[0], Values::from(branch.operands()));
+            ir.erase(branch);
+            ir.inline_block(target, Position::End(block), &values);
+        }
+    }
+    Some(())
+}
+
+/// The branch that is all there is to `block`.
+fn lone_branch(ir: &Ir, block: Block) -> Option<OpRef<'_>> {
+    ir.first_op(block).filter(|branch| branch.is(Branch))
+}
+
+/// Where `edge` leads once it skips the blocks that only branch on. `None` if there are none, or they form a cycle.
+fn forwarded(ir: &Ir, edge: &Edge) -> Option<Edge> {
+    let (mut edge, mut seen) = (edge.clone(), FxHashSet::default());
+    while let Some(branch) = lone_branch(ir, edge.target) {
+        let args = ir.args(edge.target);
+        if args.iter().any(|&arg| ir.users(arg).any(|user| user.id != branch.id)) {
+            break;
+        }
+        seen.insert(edge.target).then_some(())?;
+        let passed = |value: &Value| args.iter().position(|arg| arg == value).map_or(*value, |index| edge.values[index]);
+        edge = Edge { target: branch.successors()[0], values: branch.operands().iter().map(passed).collect() };
+    }
+    (!seen.is_empty()).then_some(edge)
+}
+
+pub(super) fn skip_forwarding_blocks(ir: &mut Ir, op: Op) -> Option<()> {
+    let old = ir.op(op);
+    old.successors().iter().find_map(|&target| lone_branch(ir, target))?;
+    let before = edges(old);
+    let after = Vec::from_iter(before.iter().map(|edge| forwarded(ir, edge).unwrap_or_else(|| edge.clone())));
+    (before != after).then_some(())?;
+    if old.is(Branch) {
+        return jump(ir, op, &after[0]);
+    }
+    let (flag, weights) = (old.operand(0), old.attr("branch_weights"));
+    if old.is(Switch) {
+        let cases = case_values(old);
+        switch(ir, flag, &cases, &after);
+    } else {
+        let new = ir.create_branch(CondBranch, &[&[flag], &after[0].values, &after[1].values], &[after[0].target, after[1].target]);
+        ir.update_attr(new, "branch_weights", weights);
+    }
+    ir.erase(op);
+    Some(())
+}
+
+/// Replaces `op` by a plain branch.
+fn jump(ir: &mut Ir, op: Op, edge: &Edge) -> Option<()> {
+    ir.create_branch(Branch, &[&edge.values], &[edge.target]);
+    ir.erase(op);
+    Some(())
+}
+
+/// Replaces a conditional branch or a switch by the edge that it takes for `flag`.
+fn take_edge_for(ir: &mut Ir, op: Op, flag: Attr) -> Option<()> {
+    let old = ir.op(op);
+    flag.as_u64()?;
+    let index = match old.is(Switch) {
+        true => case_values(old).iter().position(|&case| case == flag).map_or(0, |case| case + 1),
+        false => usize::from(!flag.as_bool()?),
+    };
+    let edge = edges(old).swap_remove(index);
+    jump(ir, op, &edge)
+}
+
+fn take_constant_edge(ir: &mut Ir, op: Op) -> Option<()> {
+    take_edge_for(ir, op, ir.op(op).constant(0)?)
+}
+
+/// cond_br c, ^b(x), ^b(y) = br ^b(select(c, x, y))
+fn join_same_targets(ir: &mut Ir, op: Op) -> Option<()> {
+    let old = ir.op(op);
+    (old.successors()[0] == old.successors()[1]).then_some(())?;
+    let (condition, both, target) = (old.operand(0), edges(old), old.successors()[0]);
+    if both[0] != both[1] {
+        // Selects pay off only if the blocks can then be joined.
+        let others = ir.blocks(old.parent_region()?).filter(|&block| Some(block) != old.block());
+        others.flat_map(|block| ir.block_successors(block)).all(|&next| next != target).then_some(())?;
+    }
+    let choose = |(&a, &b): (&Value, &Value)| if a == b { a } else { ir.create(arith::Select, &[condition, a, b], ir.ty(a)) };
+    let values = both[0].values.iter().zip(&both[1].values).map(choose).collect();
+    jump(ir, op, &Edge { target, values })
+}
+
+/// The one edge into the block of `op`, if it leaves a branch of the same kind on the same value.
+fn earlier_test(op: OpRef<'_>) -> Option<(OpRef<'_>, usize)> {
+    let is_twin = |other: OpRef| other.id != op.id && other.is(op.kind()) && other.operand(0) == op.operand(0);
+    let block = op.block()?;
+    op.ir.users(op.operand(0)).find(|&user| is_twin(user) && user.successors().contains(&block))?;
+    only_edge_into(op.ir, block).filter(|&(branch, _)| is_twin(branch))
+}
+
+fn reuse_earlier_decision(ir: &mut Ir, op: Op) -> Option<()> {
+    let taken = earlier_test(ir.op(op))?.1;
+    take_edge_for(ir, op, Attr::bool(taken == 0))
+}
+
+/// In a block that only one side of the branch reaches, the condition is a constant.
+fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
+    let (condition, mut changed) = (ir.op(op).operand(0), false);
+    for (index, truth) in [true, false].into_iter().enumerate() {
+        let target = Some(ir.op(op).successors()[index]).filter(|&target| Some(target) != ir.op(op).block());
+        if target.is_some() && ir.users(condition).any(|user| user.block() == target) && only_edge_into(ir, target?).is_some() {
+            let known = arith::constant(ir, Attr::bool(truth));
+            ir.replace_uses_if(condition, known, |ir, used| ir.op(used.op).block() == target);
+            changed = true;
+        }
+    }
+    changed.then_some(())
+}
+
+/// Replaces a switch by one without the cases that `is_needless` picks, if there are any.
+fn drop_cases(ir: &mut Ir, op: Op, is_needless: impl Fn(Attr, &Edge) -> bool) -> Option<()> {
+    let (flag, cases, mut edges) = (ir.op(op).operand(0), case_values(ir.op(op)), edges(ir.op(op)));
+    let count = cases.len();
+    let (cases, kept): (Vec<_>, Vec<_>) = cases.into_iter().zip(edges.split_off(1)).filter(|(case, edge)| !is_needless(*case, edge)).unzip();
+    if cases.is_empty() {
+        return jump(ir, op, &edges[0]);
+    }
+    (cases.len() < count).then_some(())?;
+    edges.extend(kept);
+    switch(ir, flag, &cases, &edges);
+    ir.erase(op);
+    Some(())
+}
+
+/// A case that does what the default does is needless, unless it hides a later case of the same value.
+fn drop_needless_cases(ir: &mut Ir, op: Op) -> Option<()> {
+    let (default, cases) = (edges(ir.op(op)).swap_remove(0), case_values(ir.op(op)));
+    let are_distinct = FxHashSet::from_iter(&cases).len() == cases.len();
+    drop_cases(ir, op, |_, edge| are_distinct && *edge == default)
+}
+
+/// After a case of a switch its flag is known, and after its default the flag is none of its cases.
+fn reuse_earlier_switch(ir: &mut Ir, op: Op) -> Option<()> {
+    let (earlier, taken) = earlier_test(ir.op(op))?;
+    let cases = case_values(earlier);
+    if taken > 0 {
+        return take_edge_for(ir, op, cases[taken - 1]);
+    }
+    let excluded = FxHashSet::from_iter(cases);
+    drop_cases(ir, op, |case, _| excluded.contains(&case))
+}
