@@ -1,5 +1,27 @@
-//! The SPIR-V dialect.
+//! The SPIR-V dialect: its types, attributes and ops, what each requires of a target, and the target itself.
 
+mod attrs;
+mod availability;
+pub mod constraints;
+mod enums;
+mod layout;
+mod target;
+mod types;
+
+pub use attrs::*;
+pub use availability::*;
+pub use enums::{EnumAttr, enum_prop, enum_requirements, get_enum};
+pub use layout::*;
 use spv_ir::Dialect;
+use spv_syntax::DialectSyntax;
+pub use target::*;
+pub use types::*;
 
-pub static DIALECT: Dialect = Dialect::named("spirv");
+pub static DIALECT: Dialect = Dialect {
+    enums: enums::ENUMS,
+    syntax: Some(&DialectSyntax { parse_type, parse_attr }),
+    verify_op_attr,
+    verify_arg_attr,
+    verify_result_attr,
+    ..Dialect::named("spirv")
+};
