@@ -1,8 +1,13 @@
 //! The `arith` dialect: integer and float arithmetic on scalars, vectors and tensors.
 
 mod attrs;
+mod casts;
 pub(crate) mod constants;
+mod floats;
+pub(crate) mod integers;
 mod ops;
+mod patterns;
+mod select;
 pub(crate) mod types;
 
 use spv_ir::{Attr, Dialect, Ir, Type, Value};

@@ -6,9 +6,9 @@ use spv_ir::constraint::{ANY, AttrConstraint, TYPED_ATTR, UNIT_ATTR, one, prop};
 use spv_ir::{AttrKind, OP, OpDef, OpRef, Result, Traits, Type, ops};
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
-use super::DIALECT;
 use super::attrs::{CMPF_PREDICATE, CMPI_PREDICATE, FASTMATH_PROP, OPTIONAL_FASTMATH, OVERFLOW_PROP, ROUNDING_MODE};
 use super::types::*;
+use super::{DIALECT, casts, floats, integers, patterns, select};
 
 const INT_OPERANDS: OpDef = OP.operands(&[one("lhs", INT_LIKE), one("rhs", INT_LIKE)]).pure();
 const INT_BINARY: OpDef = INT_OPERANDS
@@ -77,69 +77,76 @@ ops! { "arith" in DIALECT;
         .name_results(name_constant)
         .syntax(&Syntax::new(parse_constant, print_constant));
 
-    AddI "addi" = WRAPPING.commutative();
-    SubI "subi" = WRAPPING;
-    MulI "muli" = WRAPPING.commutative();
-    DivUI "divui" = DIVIDING;
-    DivSI "divsi" = DIVIDING;
-    CeilDivUI "ceildivui" = INT_BINARY;
-    CeilDivSI "ceildivsi" = INT_BINARY;
-    FloorDivSI "floordivsi" = INT_BINARY;
-    RemUI "remui" = INT_BINARY;
-    RemSI "remsi" = INT_BINARY;
-    AndI "andi" = INT_BINARY.commutative();
-    OrI "ori" = INT_BINARY.commutative();
-    XOrI "xori" = INT_BINARY.commutative();
-    ShLI "shli" = WRAPPING;
-    ShRUI "shrui" = DIVIDING;
-    ShRSI "shrsi" = DIVIDING;
-    MaxSI "maxsi" = INT_BINARY.commutative();
-    MaxUI "maxui" = INT_BINARY.commutative();
-    MinSI "minsi" = INT_BINARY.commutative();
-    MinUI "minui" = INT_BINARY.commutative();
+    AddI "addi" = WRAPPING.commutative().fold(integers::add).canonicalize(patterns::ADD);
+    SubI "subi" = WRAPPING.fold(integers::sub).canonicalize(patterns::SUB);
+    MulI "muli" = WRAPPING.commutative().fold(integers::mul).canonicalize(patterns::MUL);
+    DivUI "divui" = DIVIDING.fold(integers::div_unsigned);
+    DivSI "divsi" = DIVIDING.fold(integers::div_signed);
+    CeilDivUI "ceildivui" = INT_BINARY.fold(integers::ceil_div_unsigned);
+    CeilDivSI "ceildivsi" = INT_BINARY.fold(integers::ceil_div_signed);
+    FloorDivSI "floordivsi" = INT_BINARY.fold(integers::floor_div_signed);
+    RemUI "remui" = INT_BINARY.fold(integers::rem_unsigned);
+    RemSI "remsi" = INT_BINARY.fold(integers::rem_signed);
+    AndI "andi" = INT_BINARY.commutative().fold(integers::and).canonicalize(patterns::BITWISE);
+    OrI "ori" = INT_BINARY.commutative().fold(integers::or).canonicalize(patterns::BITWISE);
+    XOrI "xori" = INT_BINARY.commutative().fold(integers::xor).canonicalize(patterns::XOR);
+    ShLI "shli" = WRAPPING.fold(integers::shift_left);
+    ShRUI "shrui" = DIVIDING.fold(integers::shift_right_unsigned);
+    ShRSI "shrsi" = DIVIDING.fold(integers::shift_right_signed);
+    MaxSI "maxsi" = INT_BINARY.commutative().fold(integers::max_signed);
+    MaxUI "maxui" = INT_BINARY.commutative().fold(integers::max_unsigned);
+    MinSI "minsi" = INT_BINARY.commutative().fold(integers::min_signed);
+    MinUI "minui" = INT_BINARY.commutative().fold(integers::min_unsigned);
     AddUIExtended "addui_extended" = EXTENDED
         .results(&[one("sum", INT_LIKE), one("overflow", BOOL_LIKE)])
         .match_types(&["lhs", "rhs", "sum"])
-        .format(" {lhs}, {rhs}{attrs} : {type sum}, {type overflow}");
-    MulSIExtended "mulsi_extended" = MUL_EXTENDED;
-    MulUIExtended "mului_extended" = MUL_EXTENDED;
+        .format(" {lhs}, {rhs}{attrs} : {type sum}, {type overflow}")
+        .fold(integers::add_extended).canonicalize(patterns::EXTENDED);
+    MulSIExtended "mulsi_extended" = MUL_EXTENDED.fold(integers::mul_extended).canonicalize(patterns::EXTENDED);
+    MulUIExtended "mului_extended" = MUL_EXTENDED.fold(integers::mul_extended).canonicalize(patterns::EXTENDED);
 
-    NegF "negf" = FLOAT_UNARY;
-    AddF "addf" = FLOAT_BINARY.commutative();
-    SubF "subf" = FLOAT_BINARY;
-    MulF "mulf" = FLOAT_BINARY.commutative();
-    DivF "divf" = FLOAT_BINARY;
-    RemF "remf" = FLOAT_BINARY;
-    MaximumF "maximumf" = FLOAT_BINARY.commutative();
-    MinimumF "minimumf" = FLOAT_BINARY.commutative();
-    MaxNumF "maxnumf" = FLOAT_BINARY.commutative();
-    MinNumF "minnumf" = FLOAT_BINARY.commutative();
+    NegF "negf" = FLOAT_UNARY.fold(floats::negate);
+    AddF "addf" = FLOAT_BINARY.commutative().fold(floats::add);
+    SubF "subf" = FLOAT_BINARY.fold(floats::sub);
+    MulF "mulf" = FLOAT_BINARY.commutative().fold(floats::mul).canonicalize(patterns::FLOAT_PRODUCT);
+    DivF "divf" = FLOAT_BINARY.fold(floats::div).canonicalize(patterns::FLOAT_PRODUCT);
+    RemF "remf" = FLOAT_BINARY.fold(floats::rem);
+    MaximumF "maximumf" = FLOAT_BINARY.commutative().fold(floats::extremum);
+    MinimumF "minimumf" = FLOAT_BINARY.commutative().fold(floats::extremum);
+    MaxNumF "maxnumf" = FLOAT_BINARY.commutative().fold(floats::extremum);
+    MinNumF "minnumf" = FLOAT_BINARY.commutative().fold(floats::extremum);
 
-    ExtUI "extui" = EXTEND;
-    ExtSI "extsi" = EXTEND;
+    ExtUI "extui" = EXTEND.fold(casts::extend);
+    ExtSI "extsi" = EXTEND.fold(casts::extend).canonicalize(patterns::EXTEND_SIGNED);
     TruncI "trunci" = cast!(FIXED_INT_LIKE, FIXED_INT_LIKE, |from, to| from.bits() > to.bits())
         .props(&[OVERFLOW_PROP])
-        .format(" {in}{? overflow{overflowFlags}}{attrs} : {type in} to {type out}");
+        .format(" {in}{? overflow{overflowFlags}}{attrs} : {type in} to {type out}")
+        .fold(casts::truncate).canonicalize(patterns::TRUNCATE);
     ExtF "extf" = cast!(FLOAT_LIKE, FLOAT_LIKE, |from, to| from.bits() < to.bits())
         .props(&[OPTIONAL_FASTMATH])
-        .format(" {in}{? fastmath{fastmath}}{attrs} : {type in} to {type out}");
+        .format(" {in}{? fastmath{fastmath}}{attrs} : {type in} to {type out}")
+        .fold(casts::extend_float);
     TruncF "truncf" = cast!(FLOAT_LIKE, FLOAT_LIKE, |from, to| from.bits() > to.bits())
         .props(&[prop("roundingmode", ROUNDING).optional(), OPTIONAL_FASTMATH])
-        .format(" {in}{? {roundingmode}}{? fastmath{fastmath}}{attrs} : {type in} to {type out}");
-    UIToFP "uitofp" = INT_TO_FLOAT;
-    SIToFP "sitofp" = INT_TO_FLOAT;
-    FPToUI "fptoui" = FLOAT_TO_INT;
-    FPToSI "fptosi" = FLOAT_TO_INT;
-    IndexCast "index_cast" = INDEX_CAST;
-    IndexCastUI "index_castui" = INDEX_CAST;
-    Bitcast "bitcast" = cast!(BITCASTABLE, BITCASTABLE, |from, to| from.bits() == to.bits());
+        .format(" {in}{? {roundingmode}}{? fastmath{fastmath}}{attrs} : {type in} to {type out}")
+        .fold(casts::truncate_float).canonicalize(patterns::TRUNCATE_FLOAT);
+    UIToFP "uitofp" = INT_TO_FLOAT.fold(casts::int_to_float);
+    SIToFP "sitofp" = INT_TO_FLOAT.fold(casts::int_to_float);
+    FPToUI "fptoui" = FLOAT_TO_INT.fold(casts::float_to_int);
+    FPToSI "fptosi" = FLOAT_TO_INT.fold(casts::float_to_int);
+    IndexCast "index_cast" = INDEX_CAST.fold(casts::resize).canonicalize(patterns::INDEX_CAST);
+    IndexCastUI "index_castui" = INDEX_CAST.fold(casts::resize).canonicalize(patterns::INDEX_CAST);
+    Bitcast "bitcast" = cast!(BITCASTABLE, BITCASTABLE, |from, to| from.bits() == to.bits())
+        .fold(casts::bitcast).canonicalize(patterns::BITCAST);
 
     CmpI "cmpi" = comparison(INT_OPERANDS)
         .props(&[prop("predicate", INT_PREDICATE)])
-        .format(" {predicate}, {lhs}, {rhs}{attrs} : {type lhs}");
+        .format(" {predicate}, {lhs}, {rhs}{attrs} : {type lhs}")
+        .fold(integers::compare).canonicalize(patterns::COMPARE);
     CmpF "cmpf" = comparison(OP.operands(&[one("lhs", FLOAT_LIKE), one("rhs", FLOAT_LIKE)]).pure())
         .props(&[prop("predicate", FLOAT_PREDICATE), FASTMATH_PROP])
-        .format(" {predicate}, {lhs}, {rhs}{? fastmath{fastmath}}{attrs} : {type lhs}");
+        .format(" {predicate}, {lhs}, {rhs}{? fastmath{fastmath}}{attrs} : {type lhs}")
+        .fold(floats::compare);
     Select "select" = OP
         .operands(&[one("condition", BOOL_LIKE), one("true_value", ANY), one("false_value", ANY)])
         .results(&[one("result", ANY)])
@@ -147,7 +154,8 @@ ops! { "arith" in DIALECT;
         .traits(Traits::ELEMENTWISE)
         .match_types(&["true_value", "false_value", "result"])
         .verify(verify_select)
-        .syntax(&Syntax::new(parse_select, print_select));
+        .syntax(&Syntax::new(parse_select, print_select))
+        .fold(select::fold).canonicalize(select::PATTERNS);
 }
 
 fn name_constant(op: OpRef, _: usize, name: &mut String) {

@@ -1,0 +1,227 @@
+//! The canonicalization patterns of arithmetic and casts.
+
+use spv_ir::{Attr, Ir, Op, OpKind, OpRef, Rewrite, Value};
+
+use super::attrs::OVERFLOW;
+use super::casts::element_bits;
+use super::constants::{Number, fits, splat_int};
+use super::*;
+
+pub const ADD: &[Rewrite] = &[merge_offsets, add_negated];
+pub const SUB: &[Rewrite] = &[merge_offsets, cancel_minuend];
+pub const MUL: &[Rewrite] = &[merge_factors];
+pub const BITWISE: &[Rewrite] = &[extend_afterwards];
+pub const XOR: &[Rewrite] = &[invert_comparison, extend_afterwards];
+pub const EXTENDED: &[Rewrite] = &[drop_unused_half, multiply_by_one];
+pub const FLOAT_PRODUCT: &[Rewrite] = &[cancel_negations];
+pub const EXTEND_SIGNED: &[Rewrite] = &[|ir, op| skip_cast(ir, op, ExtUI, ExtUI)];
+pub const TRUNCATE: &[Rewrite] = &[shorten_extension, drop_sign_bits];
+pub const TRUNCATE_FLOAT: &[Rewrite] = &[convert_directly];
+pub const INDEX_CAST: &[Rewrite] = &[undo_index_cast, skip_extension];
+pub const BITCAST: &[Rewrite] = &[|ir, op| skip_cast(ir, op, Bitcast, Bitcast)];
+pub const COMPARE: &[Rewrite] = &[compare_unextended];
+
+fn replace(ir: &mut Ir, op: Op, kind: OpKind, operands: &[Value]) -> Option<()> {
+    ir.replace_with_new(op, kind, operands, &[]);
+    Some(())
+}
+
+fn number(op: OpRef, index: usize) -> Option<Number> {
+    Some(Number { bits: op.constant(index)?.as_u64()?, ty: op.operand_type(index) })
+}
+
+/// Builds the constant that `combine` gives, reading constants as signed or not. With it come the overflow flags of
+/// both ops that still hold, which are those under which the constant does not wrap.
+fn combined(ir: &mut Ir, ops: [Op; 2], combine: impl Fn(bool) -> i128) -> (Value, Attr) {
+    let ty = ir.op(ops[0]).result_type(0);
+    let holds = |&(flag, signed): &(Overflow, bool)| {
+        ops.iter().all(|&op| flag.is_set(ir.op(op))) && fits(combine(signed), ty.constant_bits(), signed)
+    };
+    let flags = [(Overflow::NoSignedWrap, true), (Overflow::NoUnsignedWrap, false)].into_iter().filter(holds);
+    let flags = OVERFLOW.attr(flags.map(|(flag, _)| flag as u32).sum());
+    (int_constant(ir, ty, combine(true) as i64), flags)
+}
+
+/// A sum or a difference of a value and a scalar constant, with the sign that each has in it.
+struct Offset {
+    value: Value,
+    value_sign: i128,
+    constant: Number,
+    constant_sign: i128,
+}
+
+impl Offset {
+    fn of(op: OpRef) -> Option<Self> {
+        let (side, value_sign, constant_sign) = match op.kind() {
+            kind if kind == AddI => (1, 1, 1),
+            kind if kind == SubI && op.constant(1).is_some() => (1, 1, -1),
+            kind if kind == SubI => (0, -1, 1),
+            _ => return None,
+        };
+        Some(Self { value: op.operand(1 - side), value_sign, constant: number(op, side)?, constant_sign })
+    }
+}
+
+/// (x + a) + b = x + (a + b), and so for every mix of sums and differences with two constants
+fn merge_offsets(ir: &mut Ir, op: Op) -> Option<()> {
+    let outer = Offset::of(ir.op(op))?;
+    let inner_op = ir.def(outer.value).filter(|inner| inner.id != op)?.id;
+    let inner = Offset::of(ir.op(inner_op))?;
+    let (x, x_sign, inner_sign) =
+        (inner.value, outer.value_sign * inner.value_sign, outer.value_sign * inner.constant_sign);
+    let subtracts_both = inner_sign < 0 && outer.constant_sign < 0;
+    let (constant, flags) = combined(ir, [op, inner_op], |signed| {
+        let sum = inner_sign * inner.constant.int(signed) + outer.constant_sign * outer.constant.int(signed);
+        if subtracts_both { -sum } else { sum }
+    });
+    let (kind, operands) = match (x_sign < 0, subtracts_both) {
+        (true, _) => (SubI, [constant, x]),
+        (false, true) => (SubI, [x, constant]),
+        (false, false) => (AddI, [x, constant]),
+    };
+    ir.replace_with_new(op, kind, &operands, &[("overflowFlags", flags)]);
+    Some(())
+}
+
+/// (x * a) * b = x * (a * b)
+fn merge_factors(ir: &mut Ir, op: Op) -> Option<()> {
+    let b = number(ir.op(op), 1)?;
+    let inner = ir.def_of_kind(ir.op(op).operand(0), MulI).filter(|inner| inner.id != op)?;
+    let (x, a) = (inner.operand(0), number(inner, 1)?);
+    let (constant, flags) = combined(ir, [op, inner.id], |signed| a.int(signed).saturating_mul(b.int(signed)));
+    ir.replace_with_new(op, MulI, &[x, constant], &[("overflowFlags", flags)]);
+    Some(())
+}
+
+/// x + y * -1 = x - y
+fn add_negated(ir: &mut Ir, op: Op) -> Option<()> {
+    let sum = ir.op(op);
+    let operands = [1, 0].into_iter().find_map(|side| {
+        let product = ir.def_of_kind(sum.operand(side), MulI)?;
+        (splat_int(ir, product.operand(1))? == -1).then(|| [sum.operand(1 - side), product.operand(0)])
+    })?;
+    replace(ir, op, SubI, &operands)
+}
+
+/// (a - b) - a = 0 - b
+fn cancel_minuend(ir: &mut Ir, op: Op) -> Option<()> {
+    let outer = ir.op(op);
+    let inner = ir.def_of_kind(outer.operand(0), SubI).filter(|inner| inner.operand(0) == outer.operand(1))?;
+    let (b, ty) = (inner.operand(1), Some(outer.result_type(0)).filter(|ty| !ty.is_tensor())?);
+    let zero = int_constant(ir, ty, 0);
+    replace(ir, op, SubI, &[zero, b])
+}
+
+/// The kind of extension that makes both operands from values of one type, and those values.
+fn unextended(op: OpRef) -> Option<(OpKind, [Value; 2])> {
+    let lhs = op.operand_def(0).filter(|lhs| lhs.is(ExtSI) || lhs.is(ExtUI))?;
+    let rhs = op.ir.def_of_kind(op.operand(1), lhs.kind())?;
+    (lhs.operand_type(0) == rhs.operand_type(0)).then(|| (lhs.kind(), [lhs.operand(0), rhs.operand(0)]))
+}
+
+/// ext(a) & ext(b) = ext(a & b), and so for `|` and `^`
+fn extend_afterwards(ir: &mut Ir, op: Op) -> Option<()> {
+    let (extension, operands) = unextended(ir.op(op))?;
+    let narrow = ir.create(ir.op(op).kind(), &operands, ir.ty(operands[0]));
+    replace(ir, op, extension, &[narrow])
+}
+
+/// (ext(a) == ext(b)) = (a == b), and so for `!=`
+fn compare_unextended(ir: &mut Ir, op: Op) -> Option<()> {
+    let (_, operands) = unextended(ir.op(op))?;
+    matches!(CmpIPredicate::of(ir.op(op)), CmpIPredicate::Eq | CmpIPredicate::Ne)
+        .then(|| ir.set_operands(op, &operands))
+}
+
+/// !(a < b) = a >= b, and so for every predicate
+fn invert_comparison(ir: &mut Ir, op: Op) -> Option<()> {
+    let not = Some(ir.op(op)).filter(|not| not.constant(1).and_then(Attr::as_bool) == Some(true))?;
+    let test = ir.def_of_kind(not.operand(0), CmpI)?;
+    let inverse = compare(ir, CmpIPredicate::of(test).inverted(), test.operand(0), test.operand(1));
+    ir.replace_op(op, &[inverse]);
+    Some(())
+}
+
+/// An extended sum or product whose second result is unused is a plain one.
+fn drop_unused_half(ir: &mut Ir, op: Op) -> Option<()> {
+    let extended = Some(ir.op(op)).filter(|extended| !ir.is_used(extended.result(1)))?;
+    let (kind, low) = (if extended.is(AddUIExtended) { AddI } else { MulI }, extended.result(0));
+    let plain = ir.create(kind, &[extended.operand(0), extended.operand(1)], ir.ty(low));
+    ir.replace_uses(low, plain);
+    ir.erase(op);
+    Some(())
+}
+
+/// With signs, x * 1 is x below and the sign of x above.
+fn multiply_by_one(ir: &mut Ir, op: Op) -> Option<()> {
+    let product = Some(ir.op(op)).filter(|op| op.is(MulSIExtended) && splat_int(ir, op.operand(1)) == Some(1))?;
+    let (x, ty) = (product.operand(0), product.result_type(0));
+    if ty.element_or_self() == Type::INDEX {
+        return None;
+    }
+    let zero = int_constant(ir, ty, 0);
+    let is_negative = compare(ir, CmpIPredicate::Slt, x, zero);
+    let sign = ir.create(ExtSI, &[is_negative], ty);
+    ir.replace_op(op, &[x, sign]);
+    Some(())
+}
+
+/// -a * -b = a * b, and -a / -b = a / b
+fn cancel_negations(ir: &mut Ir, op: Op) -> Option<()> {
+    let negated = |index| Some(ir.def_of_kind(ir.op(op).operand(index), NegF)?.operand(0));
+    let operands = [negated(0)?, negated(1)?];
+    ir.set_operands(op, &operands);
+    Some(())
+}
+
+/// op(inner(x)) = merged(x)
+fn skip_cast(ir: &mut Ir, op: Op, inner: OpKind, merged: OpKind) -> Option<()> {
+    let source = ir.def_of_kind(ir.op(op).operand(0), inner).filter(|inner| inner.id != op)?.operand(0);
+    if ir.ty(source) != ir.op(op).result_type(0) {
+        return replace(ir, op, merged, &[source]);
+    }
+    ir.replace_op(op, &[source]);
+    Some(())
+}
+
+/// trunc(ext(x)) = ext(x), where the fold found x narrower than the result
+fn shorten_extension(ir: &mut Ir, op: Op) -> Option<()> {
+    let inner = ir.op(op).operand_def(0).filter(|inner| inner.is(ExtSI) || inner.is(ExtUI))?;
+    let (kind, is_narrower) =
+        (inner.kind(), element_bits(inner.operand_type(0)) < element_bits(ir.op(op).result_type(0)));
+    is_narrower.then(|| skip_cast(ir, op, kind, kind))?
+}
+
+/// A signed shift is an unsigned one if just the bits that it shifts in are cut off.
+fn drop_sign_bits(ir: &mut Ir, op: Op) -> Option<()> {
+    let shift = ir.def_of_kind(ir.op(op).operand(0), ShRSI)?;
+    let (operands, ty) = ([shift.operand(0), shift.operand(1)], shift.result_type(0));
+    if splat_int(ir, operands[1])? != i64::from(element_bits(ty) - element_bits(ir.op(op).result_type(0))) {
+        return None;
+    }
+    let shifted = ir.create(ShRUI, &operands, ty);
+    replace(ir, op, TruncI, &[shifted])
+}
+
+/// trunc(float(n)) = float(n), if the first conversion is exact
+fn convert_directly(ir: &mut Ir, op: Op) -> Option<()> {
+    let inner = ir.op(op).operand_def(0).filter(|inner| inner.is(SIToFP) || inner.is(UIToFP))?;
+    let is_exact =
+        element_bits(inner.operand_type(0)) <= inner.result_type(0).element_or_self().float_kind()?.precision();
+    let kind = inner.kind();
+    (is_exact && ir.op(op).attr("roundingmode").is_none()).then(|| skip_cast(ir, op, kind, kind))?
+}
+
+/// A cast to or from `index` and back changes nothing, unless it cuts bits off on the way.
+fn undo_index_cast(ir: &mut Ir, op: Op) -> Option<()> {
+    let (kind, ty) = (ir.op(op).kind(), ir.op(op).result_type(0));
+    let inner = ir.def_of_kind(ir.op(op).operand(0), kind)?;
+    let is_lossless = inner.operand_type(0) == ty && element_bits(inner.result_type(0)) >= element_bits(ty);
+    is_lossless.then(|| skip_cast(ir, op, kind, kind))?
+}
+
+/// index(ext(x)) = index(x), if both read the sign alike
+fn skip_extension(ir: &mut Ir, op: Op) -> Option<()> {
+    let kind = ir.op(op).kind();
+    skip_cast(ir, op, if kind == IndexCast { ExtSI } else { ExtUI }, kind)
+}
