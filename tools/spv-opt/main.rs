@@ -1,1 +1,60 @@
-fn main() {}
+//! `spv-opt`: reads MLIR, runs passes on it, and writes the result.
+
+mod listing;
+mod options;
+mod watch;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use spv_driver::pass::{Pipeline, Runner};
+use spv_driver::{Module, SPLIT_MARKER};
+use spv_tools::{Failure, Section};
+
+use options::Options;
+use watch::Watcher;
+
+fn main() -> ExitCode {
+    spv_tools::run("spv-opt", run)
+}
+
+fn run() -> Result<bool> {
+    let (options, pass_flags) = spv_tools::parse_arguments::<Options>()?;
+    let pipeline = options.pipeline(&pass_flags)?;
+    if options.list_passes || options.show_dialects {
+        let text = if options.list_passes { listing::passes() } else { listing::dialects() };
+        io::stdout().write_all(text.as_bytes())?;
+        return Ok(true);
+    }
+    if options.dump_pass_pipeline {
+        spv_tools::tell(listing::pipeline(&pipeline));
+    }
+    spv_tools::process(&options.common, SPLIT_MARKER, &|section| compile(&options, &pipeline, section))
+}
+
+fn compile(options: &Options, pipeline: &Pipeline, section: &mut Section) -> Result<Module, Failure> {
+    let print = options.common.print_options();
+    let mut watcher = Watcher::new(&options.watch, &print, options.verify_each);
+    let mut module = section.read(&options.common.read_options())?;
+    if options.verify_roundtrip {
+        module.verify_roundtrip()?;
+    }
+    watcher.lap("Parser");
+
+    let mut observer = watcher.observer(section.log);
+    let mut runner =
+        Runner { skip_verification: !options.verify_each, observer: Some(&mut observer), ..Runner::default() };
+    let result = module.run(pipeline, &mut runner);
+    section.diagnostics.append(&mut runner.diagnostics);
+    section.out.write_all(runner.report.as_bytes())?;
+    result?;
+
+    module.write_text(&print, section.out)?;
+    if !print.local_scope {
+        section.out.write_all(b"\n")?;
+    }
+    watcher.lap("Output");
+    watcher.write_times(section.log)?;
+    Ok(module)
+}

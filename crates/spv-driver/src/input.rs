@@ -1,0 +1,119 @@
+//! An input file: how it is encoded, and where it splits into sections.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::sync::Arc;
+
+use spv_ir::{Attr, Diagnostic, Error, Loc, LocKind, Severity, Source};
+
+use crate::{Diagnostics, Result};
+
+/// The line that separates sections, unless another is asked for.
+pub const SPLIT_MARKER: &str = "// -----";
+
+/// MLIR text, ready to be read as one [`Module`](crate::Module) or as several.
+pub struct Input {
+    source: Arc<Source>,
+}
+
+impl Input {
+    /// Takes UTF-8 text without copying it, or UTF-16 text that has a byte order mark. Diagnostics show `name`.
+    pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        let mut bytes = bytes.into();
+        let text = match bytes[..] {
+            [b'M', b'L', 0xEF, b'R', ..] => {
+                let error = Error::new(file_loc(name), "the input is MLIR bytecode, which is not supported")
+                    .help(format!("turn it into text with `mlir-opt {name} -o text.mlir`"));
+                return Err(Diagnostics::new(&Arc::new(Source::new(name, "")), error.into_diagnostics()));
+            }
+            [0xFF, 0xFE, ..] => from_utf16(&bytes[2..], u16::from_le_bytes),
+            [0xFE, 0xFF, ..] => from_utf16(&bytes[2..], u16::from_be_bytes),
+            [0xEF, 0xBB, 0xBF, ..] => {
+                bytes.drain(..3);
+                from_utf8(bytes)
+            }
+            _ => from_utf8(bytes),
+        };
+        Ok(Self { source: Arc::new(Source::new(name, text)) })
+    }
+
+    /// The name and the decoded text.
+    pub fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
+    /// All of the input, as one section.
+    pub fn whole(&self) -> Range<usize> {
+        0..self.source.text.len()
+    }
+
+    /// The sections between occurrences of `marker`, and a warning for each marker that lacks its last characters.
+    pub fn split(&self, marker: &str) -> (Vec<Range<usize>>, Diagnostics) {
+        let (text, marker) = (self.source.text.as_bytes(), marker.as_bytes());
+        let stem = if marker.len() > 3 { &marker[..marker.len() - 2] } else { marker };
+        let (mut sections, mut warnings, mut start) = (Vec::new(), Vec::new(), 0);
+        for found in memchr::memmem::find_iter(text, stem).take_while(|_| !marker.is_empty()) {
+            if found < start {
+                continue;
+            }
+            if let Some(rest) = text[found..].strip_prefix(marker) {
+                sections.extend((found > 0).then_some(start..found));
+                // A longer rule of dashes is the same marker.
+                let excess = rest.iter().take_while(|&&byte| byte == b'-' && marker.ends_with(b"-")).count();
+                start = found + marker.len() + excess;
+            } else {
+                let loc = Loc::at(found + stem.len());
+                warnings.push(Diagnostic::new(Severity::Warning, loc, "near miss with file split marker"));
+            }
+        }
+        sections.push(start..text.len());
+        (sections, Diagnostics::new(&self.source, warnings))
+    }
+}
+
+/// The location of a file as a whole.
+pub(crate) fn file_loc(name: &str) -> Loc {
+    Loc::new(LocKind::File { name: Attr::string(name), line: 0, column: 0, end: None })
+}
+
+fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let (pairs, odd) = bytes.as_chunks();
+    let characters =
+        char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok).chain(odd.iter().map(|_| None));
+    characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+/// A string literal may hold any bytes, so stray ones become escapes there. Elsewhere they become U+FFFD, which a
+/// comment may hold and the parser otherwise refuses.
+fn from_utf8(bytes: Vec<u8>) -> String {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Within {
+        Code,
+        Slash,
+        Comment,
+        Literal,
+        Escape,
+    }
+    let step = |within, byte| match (within, byte) {
+        (_, b'\n') | (Within::Literal, b'"') => Within::Code,
+        (Within::Comment, _) | (Within::Slash, b'/') => Within::Comment,
+        (Within::Literal, b'\\') => Within::Escape,
+        (Within::Literal | Within::Escape, _) | (_, b'"') => Within::Literal,
+        (_, b'/') => Within::Slash,
+        _ => Within::Code,
+    };
+    String::from_utf8(bytes).unwrap_or_else(|error| {
+        let (mut text, mut within) = (String::new(), Within::Code);
+        for chunk in error.as_bytes().utf8_chunks() {
+            text.push_str(chunk.valid());
+            within = chunk.valid().bytes().fold(within, step);
+            for byte in chunk.invalid() {
+                match within {
+                    Within::Literal => write!(text, "\\{byte:02X}").expect("a string takes any text"),
+                    _ => text.push(char::REPLACEMENT_CHARACTER),
+                }
+            }
+        }
+        text
+    })
+}

@@ -1,0 +1,120 @@
+//! One unit of IR, from reading it to writing it.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::Arc;
+
+use spv_ir::{Diagnostic, Error, Ir, Op, OpRef, Severity, Source, Walk, verify};
+use spv_pass::{Pipeline, Runner};
+use spv_syntax::{ParseOptions, PrintOptions};
+
+use crate::{DIALECTS, Diagnostics, Input, PASSES, Result};
+
+/// How input is read.
+#[derive(Clone, Default)]
+pub struct ReadOptions {
+    /// How text is parsed.
+    pub parse: ParseOptions,
+    /// Adds to an error a note with the generic form of its op, here and in later work on the module.
+    pub show_op_on_error: bool,
+}
+
+/// A top-level op, usually a `builtin.module`, and all within it.
+pub struct Module {
+    ir: Ir,
+    top: Op,
+    options: ReadOptions,
+    is_verified: bool,
+}
+
+impl Module {
+    /// Reads and verifies a whole file. Diagnostics show `name`.
+    pub fn parse(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        let input = Input::new(name, bytes)?;
+        Self::read(&input, input.whole(), &ReadOptions::default())
+    }
+
+    /// Reads and verifies one section of `input`.
+    pub fn read(input: &Input, section: Range<usize>, options: &ReadOptions) -> Result<Self> {
+        let mut ir = Ir::new(DIALECTS, input.source().clone());
+        let top = spv_syntax::parse(&mut ir, section, &options.parse);
+        let top = top.map_err(|error| Diagnostics::new(input.source(), error.into_diagnostics()))?;
+        let module = Self { ir, top, options: options.clone(), is_verified: true };
+        verify::verify(module.op()).map_err(|error| module.failure(error))?;
+        Ok(module)
+    }
+
+    /// The top-level op, from which all of the IR can be read.
+    pub fn op(&self) -> OpRef<'_> {
+        self.ir.op(self.top)
+    }
+
+    /// Runs passes, named as inside `--pass-pipeline`: `canonicalize,cse`. Returns their warnings and remarks.
+    pub fn run_passes(&mut self, passes: &str) -> Result<Diagnostics> {
+        let pipeline = Pipeline::parse_steps(passes, PASSES);
+        let pipeline = pipeline.map_err(|problem| self.failure(Error::new(spv_ir::Loc::UNKNOWN, problem)))?;
+        let mut runner = Runner::default();
+        self.run(&pipeline, &mut runner)?;
+        Ok(Diagnostics::new(self.source(), runner.diagnostics))
+    }
+
+    /// Runs a pipeline, which may hold passes of your own. Warnings, remarks and reports stay in `runner`.
+    pub fn run(&mut self, pipeline: &Pipeline, runner: &mut Runner) -> Result {
+        let result = runner.run(pipeline, &mut self.ir, self.top);
+        self.is_verified &= result.is_ok() && !runner.skip_verification;
+        result.map_err(|error| self.failure(error))
+    }
+
+    /// The text in custom form.
+    pub fn to_text(&self) -> String {
+        self.text(&PrintOptions::default())
+    }
+
+    /// Streams the text to `out`. IR that passes have left invalid is written in generic form.
+    pub fn write_text(&self, options: &PrintOptions, out: &mut dyn Write) -> io::Result<()> {
+        let generic = options.generic || !self.is_verified && verify::verify(self.op()).is_err();
+        spv_syntax::print(self.op(), &PrintOptions { generic, ..options.clone() }, out)
+    }
+
+    fn text(&self, options: &PrintOptions) -> String {
+        let mut bytes = Vec::new();
+        self.write_text(options, &mut bytes).expect("a vector takes any text");
+        String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    }
+
+    /// Checks that the custom form and the generic form both read back as this IR.
+    pub fn verify_roundtrip(&self) -> Result {
+        let form = |generic| PrintOptions { generic, debug_info: true, ..PrintOptions::default() };
+        let original = self.text(&form(true));
+        for (name, text) in [("custom", self.text(&form(false))), ("generic", original.clone())] {
+            let fail = |problem| self.failure(self.op().plain_error(format!("the {name} form {problem}")));
+            let input = Input::new("<roundtrip>", text)?;
+            let copy = Self::read(&input, input.whole(), &self.options);
+            let copy = copy.map_err(|why| fail(format!("does not parse back:\n{why}")))?.text(&form(true));
+            if let Some((before, after)) = original.lines().zip(copy.lines()).find(|(before, after)| before != after) {
+                return Err(fail(format!("reads back as other IR:\n{before}\nbecame\n{after}")));
+            }
+        }
+        Ok(())
+    }
+
+    fn source(&self) -> &Arc<Source> {
+        self.ir.source()
+    }
+
+    fn failure(&self, error: Error) -> Diagnostics {
+        let mut diagnostics = Diagnostics::new(self.source(), error.into_diagnostics());
+        for item in diagnostics.items.iter_mut().filter(|_| self.options.show_op_on_error) {
+            self.op().walk(&mut |op| {
+                if op.loc() != item.loc {
+                    return Walk::Descend;
+                }
+                let text = spv_syntax::print_to_string(op, &PrintOptions { generic: true, ..PrintOptions::default() });
+                item.notes
+                    .insert(0, Diagnostic::new(Severity::Help, item.loc, format!("see current operation: {text}")));
+                Walk::Stop
+            });
+        }
+        diagnostics
+    }
+}

@@ -1,0 +1,27 @@
+//! The dialects and the passes that the tools know.
+
+use spv_ir::{Dialect, builtin};
+use spv_pass::Registry;
+use spv_source::{arith, cf, complex, func, gpu, index, math, memref, scf, tensor, ub, vector};
+
+/// Every dialect, in order of name.
+pub static DIALECTS: &[&Dialect] = &[
+    &arith::DIALECT,
+    &builtin::DIALECT,
+    &cf::DIALECT,
+    &complex::DIALECT,
+    &func::DIALECT,
+    &gpu::DIALECT,
+    &index::DIALECT,
+    &math::DIALECT,
+    &memref::DIALECT,
+    &scf::DIALECT,
+    &spv_spirv::DIALECT,
+    &tensor::DIALECT,
+    &ub::DIALECT,
+    &vector::DIALECT,
+];
+
+/// Every pass, in groups: general ones, conversions to SPIR-V, passes within it, whole kernels, and SPIR-V to LLVM.
+pub static PASSES: Registry =
+    Registry(&[spv_pass::PASSES, spv_lower::PASSES, spv_transforms::PASSES, spv_kernel::PASSES, spv_llvm::PASSES]);

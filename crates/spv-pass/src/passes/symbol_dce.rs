@@ -1,0 +1,83 @@
+//! `--symbol-dce`: erases the symbols that nothing live refers to and that cannot be seen from outside.
+
+use spv_ir::{Attr, IdMap, Op, OpRef, Result, SymbolTables, Traits, Walk, ensure};
+
+use crate::{PassContext, PassDef};
+
+pub static PASS: PassDef = PassDef::new("symbol-dce", "Erase private symbols that are not used", run);
+
+fn run(cx: &mut PassContext, root: Op) -> Result {
+    let root = cx.ir.op(root);
+    let is_table = root.has(Traits::SYMBOL_TABLE);
+    ensure!(root, is_table, " was scheduled to run under SymbolDCE, but does not define a symbol table");
+    let mut liveness = Liveness::default();
+    liveness.seed(root, root.parent().is_none() || is_private(root));
+    liveness.propagate(root);
+    for dead in liveness.candidates.into_iter().filter(|&op| !liveness.live.get(op)) {
+        cx.ir.erase(dead);
+    }
+    Ok(())
+}
+
+pub fn is_private(symbol: OpRef) -> bool {
+    symbol.attr("sym_visibility").and_then(Attr::as_str) == Some("private")
+}
+
+fn is_symbol(op: OpRef) -> bool {
+    op.has(Traits::SYMBOL) && op.symbol_name().is_some()
+}
+
+#[derive(Default)]
+struct Liveness {
+    tables: SymbolTables,
+    live: IdMap<Op, bool>,
+    /// Live ops whose references are still to be followed.
+    pending: Vec<Op>,
+    /// The tables that no one outside the IR can look into.
+    hidden: IdMap<Op, bool>,
+    /// The symbols that go unless they turn out to be live.
+    candidates: Vec<Op>,
+}
+
+impl Liveness {
+    /// Marks what is live in `table` of its own accord. In a hidden table, that excludes `nested` symbols.
+    fn seed(&mut self, table: OpRef, is_hidden: bool) {
+        self.hidden.set(table.id, is_hidden);
+        for op in table.children() {
+            if is_symbol(op) && op.is_unused() && (is_private(op) || is_hidden && !op.is_public()) {
+                self.candidates.push(op.id);
+            } else {
+                self.mark(op);
+            }
+        }
+    }
+
+    fn mark(&mut self, op: OpRef) {
+        if !self.live.set(op.id, true) {
+            self.pending.push(op.id);
+        }
+    }
+
+    fn propagate(&mut self, root: OpRef) {
+        while let Some(live) = self.pending.pop() {
+            root.ir.op(live).walk(&mut |op| {
+                op.symbol_references(|reference| self.follow(op, reference));
+                if !op.has(Traits::SYMBOL_TABLE) {
+                    return Walk::Descend;
+                }
+                let is_in_hidden = op.enclosing(Traits::SYMBOL_TABLE).is_some_and(|outer| self.hidden.get(outer.id));
+                self.seed(op, is_in_hidden || !is_symbol(op) || is_private(op));
+                Walk::Skip
+            });
+        }
+    }
+
+    /// Marks each symbol along the path `reference`.
+    fn follow(&mut self, user: OpRef, reference: Attr) {
+        let mut scope = user.enclosing(Traits::SYMBOL_TABLE);
+        for &name in reference.as_symbol_path().unwrap_or_default() {
+            scope = scope.and_then(|table| self.tables.lookup_in(table, name));
+            scope.into_iter().for_each(|symbol| self.mark(symbol));
+        }
+    }
+}

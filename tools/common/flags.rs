@@ -1,0 +1,121 @@
+//! The flags that spv-opt and spv-translate both take.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use spv_driver::{ParseOptions, PrintOptions, ReadOptions, SPLIT_MARKER};
+use spv_ir::ElementLimits;
+
+const PRINTING: &str = "Printing";
+const DIAGNOSTICS: &str = "Diagnostics";
+const TESTING: &str = "Testing";
+
+#[derive(Args)]
+pub struct Flags {
+    /// The file to read, or - for standard input
+    #[arg(default_value = "-", hide_default_value = true)]
+    pub input: PathBuf,
+    /// The file to write, which is replaced only on success
+    #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    pub output: PathBuf,
+    /// Accept ops, types and attributes of unknown dialects, in generic form
+    #[arg(long)]
+    allow_unregistered_dialect: bool,
+    /// Take the one top-level op as it is, without a module around it
+    #[arg(long)]
+    no_implicit_module: bool,
+    /// Use at most N threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Use one thread
+    #[arg(long)]
+    mlir_disable_threading: bool,
+
+    /// Print ops in generic form
+    #[arg(long, help_heading = PRINTING)]
+    mlir_print_op_generic: bool,
+    /// Print locations
+    #[arg(long, help_heading = PRINTING)]
+    mlir_print_debuginfo: bool,
+    /// Print no aliases
+    #[arg(long, help_heading = PRINTING)]
+    mlir_print_local_scope: bool,
+    /// Print more than N elements in hexadecimal; -1 is never [default: 100]
+    #[arg(long, value_name = "N", help_heading = PRINTING, hide_short_help = true)]
+    mlir_print_elementsattrs_with_hex_if_larger: Option<i64>,
+    /// Leave out the data of more than N elements
+    #[arg(long, value_name = "N", help_heading = PRINTING, hide_short_help = true)]
+    mlir_elide_elementsattrs_if_larger: Option<u64>,
+
+    /// Show diagnostics down to this severity
+    #[arg(long, value_name = "LEVEL", default_value = "remarks", help_heading = DIAGNOSTICS, hide_short_help = true)]
+    pub(crate) mlir_diagnostic_verbosity_level: Verbosity,
+    /// Show no notes
+    #[arg(long, help_heading = DIAGNOSTICS, hide_short_help = true)]
+    pub(crate) mlir_disable_diagnostic_notes: bool,
+    /// Show the op that an error is about, in generic form
+    #[arg(long, help_heading = DIAGNOSTICS, hide_short_help = true)]
+    mlir_print_op_on_diagnostic: bool,
+    /// Colour diagnostics [default: on a terminal, unless NO_COLOR is set]
+    #[arg(long, value_name = "BOOL", help_heading = DIAGNOSTICS, hide_short_help = true, hide_possible_values = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_parser = clap::builder::BoolishValueParser::new())]
+    pub(crate) color: Option<bool>,
+
+    /// Work on each section between `// -----` lines, or between MARKERs, on its own
+    #[arg(long, value_name = "MARKER", help_heading = TESTING)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = SPLIT_MARKER)]
+    pub split_input_file: Option<String>,
+    /// The line to write between the outputs of sections
+    #[arg(long, value_name = "MARKER", help_heading = TESTING, hide_short_help = true)]
+    pub output_split_marker: Option<String>,
+    /// Succeed if the diagnostics are those that `expected-*` comments name
+    #[arg(long, value_name = "WHICH", help_heading = TESTING)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub(crate) verify_diagnostics: Option<Expected>,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
+pub(crate) enum Verbosity {
+    Errors,
+    Warnings,
+    Remarks,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Expected {
+    All,
+    OnlyExpected,
+}
+
+impl Flags {
+    pub fn read_options(&self) -> ReadOptions {
+        let parse = ParseOptions {
+            allow_unregistered: self.allow_unregistered_dialect,
+            no_implicit_module: self.no_implicit_module,
+        };
+        ReadOptions { parse, show_op_on_error: self.mlir_print_op_on_diagnostic }
+    }
+
+    pub fn print_options(&self) -> PrintOptions {
+        let default = ElementLimits::default();
+        // As a `u64`, -1 is more than any number of elements.
+        let hex_above = self.mlir_print_elementsattrs_with_hex_if_larger.map_or(default.hex_above, i64::cast_unsigned);
+        let elide_above = self.mlir_elide_elementsattrs_if_larger.unwrap_or(default.elide_above);
+        PrintOptions {
+            element_limits: ElementLimits { hex_above, elide_above },
+            generic: self.mlir_print_op_generic,
+            debug_info: self.mlir_print_debuginfo,
+            local_scope: self.mlir_print_local_scope,
+        }
+    }
+
+    pub fn show_only_errors(&mut self) {
+        self.mlir_diagnostic_verbosity_level = Verbosity::Errors;
+    }
+
+    /// How many threads to use; 0 is one for each core.
+    pub(crate) fn thread_limit(&self) -> usize {
+        if self.mlir_disable_threading { 1 } else { self.threads.unwrap_or(0) }
+    }
+}
