@@ -59,7 +59,12 @@ pub struct Edge {
 pub fn edges(op: OpRef) -> Vec<Edge> {
     let edge = |(&target, values): (&Block, &[Value])| Edge { target, values: values.into() };
     if !op.is(Switch) {
-        return op.successors().iter().zip((0..op.successors().len()).map(|index| op.successor_operands(index))).map(edge).collect();
+        return op
+            .successors()
+            .iter()
+            .zip((0..op.successors().len()).map(|index| op.successor_operands(index)))
+            .map(edge)
+            .collect();
     }
     let mut rest = op.group("caseOperands");
     let cases = op.required(CASE_SEGMENTS).ints().map(|size| rest.split_off(..size as usize).unwrap_or_default());
@@ -76,7 +81,11 @@ pub fn switch(ir: &mut Ir, flag: Value, cases: &[Attr], edges: &[Edge]) -> Op {
     let passed = Vec::from_iter(edges[1..].iter().flat_map(|edge| edge.values.iter().copied()));
     let targets = Vec::from_iter(edges.iter().map(|edge| edge.target));
     let op = ir.create_branch(Switch, &[&[flag], &edges[0].values, &passed], &targets);
-    ir.set_attr(op, CASE_SEGMENTS, Attr::dense_array(Type::I32, edges[1..].iter().map(|edge| edge.values.len() as i64)));
+    ir.set_attr(
+        op,
+        CASE_SEGMENTS,
+        Attr::dense_array(Type::I32, edges[1..].iter().map(|edge| edge.values.len() as i64)),
+    );
     ir.update_attr(op, "case_values", pack_cases(ir.ty(flag), cases));
     op
 }
@@ -127,7 +136,10 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     p.expect(Token::Colon)?;
     let (loc, ty) = (p.loc(), p.ty()?);
     if !ty.is_int() {
-        return Err(p.op_error(loc, format_args!("invalid kind of type specified: expected builtin.integer, but found '{ty}'")));
+        return Err(p.op_error(
+            loc,
+            format_args!("invalid kind of type specified: expected builtin.integer, but found '{ty}'"),
+        ));
     }
     state.operands.push(p.resolve(flag, ty)?);
     p.expect(Token::Comma)?;
@@ -177,7 +189,9 @@ fn verify_weights(op: OpRef) -> Result {
     match weights.ints().len() {
         2 if weights.ints().all(|weight| weight == 0) => Err(op.plain_error("branch weights cannot all be zero")),
         2 => Ok(()),
-        count => Err(op.plain_error(format!("expects number of branch weights to match number of successors: {count} vs 2"))),
+        count => {
+            Err(op.plain_error(format!("expects number of branch weights to match number of successors: {count} vs 2")))
+        }
     }
 }
 

@@ -10,7 +10,8 @@ use crate::arith;
 
 pub(super) const COND_BRANCH: &[Rewrite] =
     &[take_constant_edge, skip_forwarding_blocks, join_same_targets, reuse_earlier_decision, propagate_condition];
-pub(super) const SWITCH: &[Rewrite] = &[drop_needless_cases, take_constant_edge, skip_forwarding_blocks, reuse_earlier_switch];
+pub(super) const SWITCH: &[Rewrite] =
+    &[drop_needless_cases, take_constant_edge, skip_forwarding_blocks, reuse_earlier_switch];
 
 pub(super) fn erase_true_assert(ir: &mut Ir, op: Op) -> Option<()> {
     ir.op(op).constant(0)?.as_bool()?.then(|| ir.erase(op))
@@ -26,7 +27,9 @@ fn only_edge_into(ir: &Ir, block: Block) -> Option<(OpRef<'_>, usize)> {
     let rings = successors(Some((ir.prev_block(block), Some(block))), step).take_while(|&ring| ring != (None, None));
     let branches = rings.flat_map(|(before, after)| [before, after]).filter_map(|from| ir.last_op(from?));
     let mut incoming = branches.flat_map(|branch| {
-        (0..branch.successors().len()).filter(move |&index| branch.successors()[index] == block).map(move |index| (branch, index))
+        (0..branch.successors().len())
+            .filter(move |&index| branch.successors()[index] == block)
+            .map(move |index| (branch, index))
     });
     incoming.next().filter(|_| incoming.next().is_none())
 }
@@ -66,7 +69,8 @@ fn forwarded(ir: &Ir, edge: &Edge) -> Option<Edge> {
             break;
         }
         seen.insert(edge.target).then_some(())?;
-        let passed = |value: &Value| args.iter().position(|arg| arg == value).map_or(*value, |index| edge.values[index]);
+        let passed =
+            |value: &Value| args.iter().position(|arg| arg == value).map_or(*value, |index| edge.values[index]);
         edge = Edge { target: branch.successors()[0], values: branch.operands().iter().map(passed).collect() };
     }
     (!seen.is_empty()).then_some(edge)
@@ -86,7 +90,11 @@ pub(super) fn skip_forwarding_blocks(ir: &mut Ir, op: Op) -> Option<()> {
         let cases = case_values(old);
         switch(ir, flag, &cases, &after);
     } else {
-        let new = ir.create_branch(CondBranch, &[&[flag], &after[0].values, &after[1].values], &[after[0].target, after[1].target]);
+        let new = ir.create_branch(
+            CondBranch,
+            &[&[flag], &after[0].values, &after[1].values],
+            &[after[0].target, after[1].target],
+        );
         ir.update_attr(new, "branch_weights", weights);
     }
     ir.erase(op);
@@ -126,7 +134,8 @@ fn join_same_targets(ir: &mut Ir, op: Op) -> Option<()> {
         let others = ir.blocks(old.parent_region()?).filter(|&block| Some(block) != old.block());
         others.flat_map(|block| ir.block_successors(block)).all(|&next| next != target).then_some(())?;
     }
-    let choose = |(&a, &b): (&Value, &Value)| if a == b { a } else { ir.create(arith::Select, &[condition, a, b], ir.ty(a)) };
+    let choose =
+        |(&a, &b): (&Value, &Value)| if a == b { a } else { ir.create(arith::Select, &[condition, a, b], ir.ty(a)) };
     let values = both[0].values.iter().zip(&both[1].values).map(choose).collect();
     jump(ir, op, &Edge { target, values })
 }
@@ -149,7 +158,10 @@ fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
     let (condition, mut changed) = (ir.op(op).operand(0), false);
     for (index, truth) in [true, false].into_iter().enumerate() {
         let target = Some(ir.op(op).successors()[index]).filter(|&target| Some(target) != ir.op(op).block());
-        if target.is_some() && ir.users(condition).any(|user| user.block() == target) && only_edge_into(ir, target?).is_some() {
+        if target.is_some()
+            && ir.users(condition).any(|user| user.block() == target)
+            && only_edge_into(ir, target?).is_some()
+        {
             let known = arith::constant(ir, Attr::bool(truth));
             ir.replace_uses_if(condition, known, |ir, used| ir.op(used.op).block() == target);
             changed = true;
@@ -162,7 +174,8 @@ fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
 fn drop_cases(ir: &mut Ir, op: Op, is_needless: impl Fn(Attr, &Edge) -> bool) -> Option<()> {
     let (flag, cases, mut edges) = (ir.op(op).operand(0), case_values(ir.op(op)), edges(ir.op(op)));
     let count = cases.len();
-    let (cases, kept): (Vec<_>, Vec<_>) = cases.into_iter().zip(edges.split_off(1)).filter(|(case, edge)| !is_needless(*case, edge)).unzip();
+    let (cases, kept): (Vec<_>, Vec<_>) =
+        cases.into_iter().zip(edges.split_off(1)).filter(|(case, edge)| !is_needless(*case, edge)).unzip();
     if cases.is_empty() {
         return jump(ir, op, &edges[0]);
     }

@@ -1,7 +1,9 @@
 //! The `func` dialect: functions, calls and returns.
 
 use spv_ir::constraint::*;
-use spv_ir::{Attr, Dialect, Ir, OP, Op, OpRef, Result, SymbolTables, Traits, Type, Value, Values, ensure, ops, verify};
+use spv_ir::{
+    Attr, Dialect, Ir, OP, Op, OpRef, Result, SymbolTables, Traits, Type, Value, Values, ensure, ops, verify,
+};
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
 pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize, ..Dialect::named("func") };
@@ -71,7 +73,9 @@ fn parse_func(p: &mut Parser, state: &mut OpState) -> Result {
     let signature = p.signature(false)?;
     let (loc, visibility) = (p.loc(), state.remove_attr("sym_visibility"));
     p.op_attrs_with_keyword(state)?;
-    if let Some(inferred) = ["sym_visibility", "sym_name", "function_type"].iter().find(|name| state.attr(name).is_some()) {
+    if let Some(inferred) =
+        ["sym_visibility", "sym_name", "function_type"].iter().find(|name| state.attr(name).is_some())
+    {
         let advice = "is an inferred attribute and should not be specified in the explicit attribute dictionary";
         return Err(p.op_error(loc, format_args!("'{inferred}' {advice}")));
     }
@@ -133,7 +137,9 @@ fn verify_call(op: OpRef, tables: &mut SymbolTables) -> Result {
         );
     }
     ensure!(op, results.len() == op.results().len(), "incorrect number of results for callee");
-    let Some(index) = op.result_types().zip(results).position(|(given, &wanted)| given != wanted) else { return Ok(()) };
+    let Some(index) = op.result_types().zip(results).position(|(given, &wanted)| given != wanted) else {
+        return Ok(());
+    };
     Err(op
         .error(format_args!("result type mismatch at index {index}"))
         .note(op.loc(), format!("      op result types: {}", quoted(op.result_types())))
@@ -162,7 +168,13 @@ fn verify_return(op: OpRef) -> Result {
     let Some(function) = op.parent() else { return Ok(()) };
     let (results, count) = (signature(function).1, op.operands().len());
     let name = || name_of(function.required("sym_name"));
-    ensure!(op, count == results.len(), "has {count} operands, but enclosing function (@{}) returns {}", name(), results.len());
+    ensure!(
+        op,
+        count == results.len(),
+        "has {count} operands, but enclosing function (@{}) returns {}",
+        name(),
+        results.len()
+    );
     for (index, (given, &wanted)) in op.operand_types().zip(results).enumerate() {
         if given != wanted {
             return Err(op.plain_error(format!(

@@ -1,5 +1,17 @@
-//! The `memref` dialect.
+//! The `memref` dialect: buffers, views of them, and their elements.
+
+mod fold;
+mod ops;
+mod syntax;
+mod verify;
+mod views;
 
 use spv_ir::Dialect;
 
-pub static DIALECT: Dialect = Dialect::named("memref");
+pub(crate) use fold::fold_casts;
+pub use ops::*;
+pub use views::{Slice, reassociation};
+
+use crate::arith;
+
+pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize: arith::materialize, ..Dialect::named("memref") };

@@ -138,22 +138,12 @@ impl Reader<'_, '_> {
     fn read_types(&mut self, subject: Subject) -> Result {
         let ((group, arity), start) = (self.format.locate(subject), self.types.items.len());
         let may_be_empty = self.operands.has(group) && self.operands.of(group).is_empty();
-        let loc = self.p.loc();
         match arity {
-            Arity::One => self.types.items.push(self.p.ty()?),
+            Arity::One => self.types.items.push(self.p.constrained_type(&self.format.slot(group).constraint)?),
             Arity::Variadic if !may_be_empty => self.types.items.extend(self.p.types()?),
             _ => self.types.items.extend(self.p.optional_type()?),
         }
         self.types.close(group, start);
-        if arity == Arity::One
-            && let Some((name, accepts)) = self.format.slot(group).constraint.kind
-            && let ty = self.types.items[start]
-            && !accepts(ty)
-        {
-            return Err(self
-                .p
-                .op_error(loc, format_args!("invalid kind of type specified: expected {name}, but found '{ty}'")));
-        }
         Ok(())
     }
 
@@ -279,6 +269,14 @@ impl Parser<'_> {
             )
         };
         ty.signature().ok_or_else(wrong)
+    }
+
+    /// Reads a type of the kind that `constraint` asks for.
+    #[inline]
+    pub fn constrained_type(&mut self, constraint: &spv_ir::TypeConstraint) -> Result<Type> {
+        let (loc, ty) = (self.loc(), self.ty()?);
+        let Some((name, _)) = constraint.kind.filter(|(_, accepts)| !accepts(ty)) else { return Ok(ty) };
+        Err(self.op_error(loc, format_args!("invalid kind of type specified: expected {name}, but found '{ty}'")))
     }
 
     /// Reads an attribute of the kind that `constraint` asks for.

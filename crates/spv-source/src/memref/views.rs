@@ -1,0 +1,323 @@
+//! The types of slices and reshapes, and the checks that rest on them.
+
+use spv_ir::{Attr, DYNAMIC, Ir, OpKind, OpRef, Result, StridedLayout, Type, Value, ensure, strides_and_offset};
+
+use super::ReinterpretCast;
+use crate::mixed::{Mixed, MixedList, dynamic_count};
+
+/// The attribute and the group of operands of each list of a slice.
+pub(super) const SLICE_LISTS: [(&str, &str); 3] =
+    [("static_offsets", "offsets"), ("static_sizes", "sizes"), ("static_strides", "strides")];
+
+/// Like `ensure!`, for the errors that do not name their op.
+macro_rules! require {
+    ($op:expr, $condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($op.plain_error(format!($($message)+)));
+        }
+    };
+}
+
+/// The product of two numbers that may be [`DYNAMIC`].
+fn times(a: i64, b: i64) -> i64 {
+    match (a, b) {
+        (0, _) | (_, 0) => 0,
+        (DYNAMIC, _) | (_, DYNAMIC) => DYNAMIC,
+        _ => a.checked_mul(b).unwrap_or(DYNAMIC),
+    }
+}
+
+fn plus(a: i64, b: i64) -> i64 {
+    if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.checked_add(b).unwrap_or(DYNAMIC) }
+}
+
+fn shape(ty: Type) -> &'static [i64] {
+    ty.shape().unwrap_or_default()
+}
+
+/// A memref with the elements and the memory space of `source`.
+fn view_of(source: Type, shape: &[i64], layout: Option<StridedLayout>) -> Type {
+    Type::memref(shape, source.element_or_self(), layout.map(Attr::of), source.memory_space())
+}
+
+pub(super) fn has_identity_layout(ty: Type) -> bool {
+    ty.layout().is_none_or(|layout| layout.get().is_some_and(|it: &StridedLayout| it.offset == 0 && it.strides == [1]))
+}
+
+/// The lists of a `memref.subview` or a `memref.reinterpret_cast`.
+#[derive(Clone, PartialEq)]
+pub struct Slice {
+    pub offsets: MixedList,
+    pub sizes: MixedList,
+    pub strides: MixedList,
+}
+
+impl Slice {
+    pub fn of(op: OpRef) -> Self {
+        let [offsets, sizes, strides] =
+            SLICE_LISTS.map(|(numbers, group)| Mixed::list(op.required(numbers), op.group(group)));
+        Self { offsets, sizes, strides }
+    }
+
+    /// Builds an op of `kind` that takes this slice of `source`.
+    pub fn create(&self, ir: &mut Ir, kind: OpKind, source: Value, ty: Type) -> Value {
+        let [offsets, sizes, strides] = [&self.offsets, &self.sizes, &self.strides].map(|list| Mixed::split(list));
+        let attrs = [("static_offsets", offsets.0), ("static_sizes", sizes.0), ("static_strides", strides.0)];
+        let op = ir.create_grouped(kind, &[&[source], &offsets.1, &sizes.1, &strides.1], &[ty], &attrs);
+        ir.op(op).result(0)
+    }
+
+    /// The type of this subview of `source`, with only the dimensions that `keeps` accepts.
+    pub fn subview_type(&self, source: Type, keeps: impl Fn(usize) -> bool) -> Option<Type> {
+        let (steps, start) = strides_and_offset(source)?;
+        let offset =
+            self.offsets.iter().zip(&steps).fold(start, |sum, (at, &step)| plus(sum, times(at.number(), step)));
+        let kept = (0..steps.len()).filter(|&dimension| keeps(dimension));
+        let (sizes, strides): (Vec<_>, _) =
+            kept.map(|at| (self.sizes[at].number(), times(self.strides[at].number(), steps[at]))).unzip();
+        Some(view_of(source, &sizes, Some(StridedLayout { strides, offset })))
+    }
+
+    /// The type of this reinterpretation of `source`.
+    pub(super) fn reinterpreted_type(&self, source: Type) -> Type {
+        let numbers = |list: &[Mixed]| Vec::from_iter(list.iter().map(|entry| entry.number()));
+        let layout = StridedLayout { strides: numbers(&self.strides), offset: self.offsets[0].number() };
+        view_of(source, &numbers(&self.sizes), Some(layout))
+    }
+
+    /// For each dimension of the source of `subview`, whether the result keeps it.
+    pub fn kept_dimensions(&self, subview: OpRef) -> Option<Vec<bool>> {
+        let dimensions = |ty| Some(Vec::from_iter(shape(ty).iter().copied().zip(strides_and_offset(ty)?.0)));
+        let whole = self.subview_type(subview.operand_type(0), |_| true)?;
+        match_dimensions(&dimensions(whole)?, &dimensions(subview.result_type(0))?, |&(size, _)| size == 1)
+    }
+
+    /// Why this subview leaves a source of this shape, if it surely does.
+    pub(super) fn bounds_problem(&self, shape: &[i64]) -> Option<String> {
+        shape.iter().enumerate().filter(|(_, size)| **size != DYNAMIC).find_map(|(at, &limit)| {
+            let [offset, size, stride] = [&self.offsets, &self.sizes, &self.strides].map(|list| list[at].number());
+            if offset >= limit {
+                return Some(format!("offset {at} is out-of-bounds: {offset} >= {limit}"));
+            }
+            let last = i128::from(offset) + (i128::from(size) - 1) * i128::from(stride);
+            (![offset, size, stride].contains(&DYNAMIC) && last >= limit.into())
+                .then(|| format!("slice along dimension {at} runs out-of-bounds: {last} >= {limit}"))
+        })
+    }
+}
+
+/// Which of `all` make up `kept`, when only unit dimensions may be left out.
+fn match_dimensions<T: PartialEq>(all: &[T], kept: &[T], is_unit: impl Fn(&T) -> bool) -> Option<Vec<bool>> {
+    let mut kept = kept.iter().peekable();
+    let keeps = |dimension| kept.next_if_eq(&dimension).map(|_| true).or_else(|| is_unit(dimension).then_some(false));
+    let mask = all.iter().map(keeps).collect();
+    if kept.next().is_none() { mask } else { None }
+}
+
+pub(super) fn verify_slice_lists(op: OpRef) -> Result {
+    for (numbers, group) in SLICE_LISTS {
+        let (given, needed) = (op.group(group).len(), dynamic_count(op.required(numbers)));
+        require!(
+            op,
+            given == needed,
+            "expected the number of '{group}' to match the number of dynamic entries in '{numbers}' ({given} vs {needed})"
+        );
+    }
+    let lists = SLICE_LISTS.map(|(numbers, group)| (group, op.required(numbers).ints()));
+    let rank = shape(if op.is(ReinterpretCast) { op.result_type(0) } else { op.operand_type(0) }).len();
+    let needed = [if op.is(ReinterpretCast) { 1 } else { rank }, rank, rank];
+    let has_single_offset = lists[0].1.len() == 1 && needed[0] == 1;
+    for pair in lists.windows(2).skip(has_single_offset.into()) {
+        let ((first, a), (second, b)) = ((pair[0].0, pair[0].1.len()), (pair[1].0, pair[1].1.len()));
+        require!(
+            op,
+            a == b,
+            "expected mixed {first} rank to match mixed {second} rank ({a} vs {b}) so the rank of the result type is well-formed."
+        );
+    }
+    for ((name, list), needed) in lists.iter().zip(needed) {
+        require!(
+            op,
+            list.len() == needed,
+            "expected {needed} {} values, got {}",
+            name.trim_end_matches('s'),
+            list.len()
+        );
+    }
+    for (name, list) in &lists[..2] {
+        if let Some(negative) = list.clone().find(|&number| number < 0 && number != DYNAMIC) {
+            return Err(op.plain_error(format!("expected {name} to be non-negative, but got {negative}")));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn verify_reinterpret_cast(op: OpRef) -> Result {
+    let (source, result, slice) = (op.operand_type(0), op.result_type(0), Slice::of(op));
+    let types = || format!("specified for source type '{source}' and result memref type '{result}'");
+    require!(op, source.memory_space() == result.memory_space(), "different memory spaces {}", types());
+    require!(op, source.element() == result.element(), "different element types {}", types());
+    let (strides, offset) = strides_and_offset(result).unwrap_or_default();
+    for (what, found, given) in [
+        ("size", shape(result), &slice.sizes),
+        ("offset", &[offset], &slice.offsets),
+        ("stride", &strides, &slice.strides),
+    ] {
+        for (dimension, (&found, given)) in found.iter().zip(given).enumerate() {
+            if found != DYNAMIC && found != given.number() {
+                let given = if let Mixed::Static(number) = given { number.to_string() } else { "dynamic".into() };
+                let place = if what == "offset" { String::new() } else { format!(" in dim = {dimension}") };
+                return Err(
+                    op.plain_error(format!("expected result type with {what} = {given} instead of {found}{place}"))
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn verify_subview(op: OpRef) -> Result {
+    let (source, result, slice) = (op.operand_type(0), op.result_type(0), Slice::of(op));
+    require!(
+        op,
+        source.memory_space() == result.memory_space(),
+        "different memory spaces specified for base memref type '{source}' and subview memref type '{result}'"
+    );
+    let Some(whole) = slice.subview_type(source, |_| true) else {
+        return Err(op.plain_error(format!("base type '{source}' is not strided")));
+    };
+    let mismatch = |what| {
+        format!(
+            "expected result type to be '{whole}' or a rank-reduced version. (mismatch of result {what}), but got '{result}'"
+        )
+    };
+    require!(
+        op,
+        result.rank() <= whole.rank(),
+        "expected result rank to be smaller or equal to the source rank, but got '{result}'"
+    );
+    require!(op, match_dimensions(shape(whole), shape(result), |&size| size == 1).is_some(), "{}", mismatch("sizes"));
+    let element = source.element_or_self();
+    require!(
+        op,
+        result.element() == Some(element),
+        "expected result element type to be '{element}', but got '{result}'"
+    );
+    let offset = |ty| strides_and_offset(ty).map(|(_, offset)| offset);
+    require!(op, offset(whole) == offset(result) && slice.kept_dimensions(op).is_some(), "{}", mismatch("layout"));
+    slice.bounds_problem(shape(source)).map_or(Ok(()), |problem| Err(op.plain_error(problem)))
+}
+
+/// For each dimension of a reshape's collapsed type, the dimensions of the expanded type that make it up.
+pub fn reassociation(op: OpRef) -> Vec<Vec<usize>> {
+    let items = |list: Attr| list.as_array().unwrap_or_default().iter().copied();
+    let group = |group| items(group).filter_map(Attr::as_u64).map(|dimension| dimension as usize).collect();
+    items(op.required("reassociation")).map(group).collect()
+}
+
+fn verify_groups(op: OpRef, collapsed: &[i64], expanded: &[i64], groups: &[Vec<usize>]) -> Result {
+    let (found, rank) = (groups.len(), collapsed.len());
+    ensure!(op, found == rank, "invalid number of reassociation groups: found {found}, expected {rank}");
+    let mut next = 0;
+    for (at, (group, &size)) in groups.iter().zip(collapsed).enumerate() {
+        for &dimension in group {
+            ensure!(op, dimension == next, "reassociation indices must be contiguous");
+            ensure!(op, dimension < expanded.len(), "reassociation index {dimension} is out of bounds");
+            next += 1;
+        }
+        let sizes = &expanded[next - group.len()..next];
+        ensure!(
+            op,
+            sizes.contains(&DYNAMIC) == (size == DYNAMIC),
+            "collapsed dim ({at}) must be dynamic if and only if reassociation group is dynamic"
+        );
+        let product = sizes.iter().copied().fold(1, i64::saturating_mul);
+        ensure!(
+            op,
+            size == DYNAMIC || size == product,
+            "collapsed dim size ({size}) must equal reassociation group size ({product})"
+        );
+    }
+    if collapsed.is_empty() {
+        ensure!(
+            op,
+            expanded.iter().all(|&size| size == 1),
+            "rank 0 memrefs can only be extended/collapsed with/from ones"
+        );
+    } else {
+        let rank = expanded.len();
+        ensure!(op, next == rank, "expanded rank ({rank}) inconsistent with number of reassociation indices ({next})");
+    }
+    Ok(())
+}
+
+fn expanded_layout(source: Type, sizes: &[i64], groups: &[Vec<usize>]) -> Option<StridedLayout> {
+    let (steps, offset) = strides_and_offset(source)?;
+    let mut strides = vec![1; sizes.len()];
+    for (group, mut stride) in groups.iter().zip(steps) {
+        for &dimension in group.iter().rev() {
+            strides[dimension] = stride;
+            stride = times(stride, sizes[dimension]);
+        }
+    }
+    Some(StridedLayout { strides, offset })
+}
+
+/// `None` if a group surely has gaps.
+fn collapsed_layout(source: Type, groups: &[Vec<usize>]) -> Option<StridedLayout> {
+    let ((steps, offset), sizes) = (strides_and_offset(source)?, shape(source));
+    let stride_of = |group: &Vec<usize>| {
+        let innermost = group.iter().copied().rfind(|&dimension| sizes[dimension] != 1).or(group.first().copied())?;
+        // A dynamic size may turn out to be 1, and then a dimension further out sets the stride.
+        let stride = if sizes[innermost] == DYNAMIC && innermost != group[0] { DYNAMIC } else { steps[innermost] };
+        let mut expected = stride;
+        let is_gapless = group[1..].iter().rev().all(|&inner| {
+            expected = times(expected, sizes[inner]);
+            sizes[inner - 1] == 1 || [expected, DYNAMIC].contains(&steps[inner - 1]) || expected == DYNAMIC
+        });
+        is_gapless.then_some(stride)
+    };
+    Some(StridedLayout { strides: groups.iter().map(stride_of).collect::<Option<_>>()?, offset })
+}
+
+pub(super) fn verify_expand(op: OpRef) -> Result {
+    let (source, result, groups) = (op.operand_type(0), op.result_type(0), reassociation(op));
+    let (from, to) = (shape(source).len(), shape(result).len());
+    ensure!(op, from <= to, "has source rank {from} and result rank {to}. This is not an expansion ({from} > {to}).");
+    verify_groups(op, shape(source), shape(result), &groups)?;
+    let layout = expanded_layout(source, shape(result), &groups).filter(|_| !has_identity_layout(source));
+    let expected = view_of(source, shape(result), layout);
+    ensure!(op, expected == result, "expected expanded type to be '{expected}' but found '{result}'");
+
+    let sizes = op.required("static_output_shape");
+    let found = sizes.ints().len();
+    ensure!(
+        op,
+        found == to,
+        "expected number of static shape bounds to be equal to the output rank ({to}) but found {found} inputs instead"
+    );
+    let (needed, given) = (dynamic_count(sizes), op.operands().len() - 1);
+    ensure!(
+        op,
+        needed == given,
+        "mismatch in dynamic dims in output_shape and static_output_shape: static_output_shape has {needed} dynamic dims while output_shape has {given} values"
+    );
+    for (at, (given, &size)) in sizes.ints().zip(shape(result)).enumerate() {
+        ensure!(op, size == DYNAMIC || size == given, "invalid output shape provided at pos {at}");
+    }
+    Ok(())
+}
+
+pub(super) fn verify_collapse(op: OpRef) -> Result {
+    let (source, result, groups) = (op.operand_type(0), op.result_type(0), reassociation(op));
+    let (from, to) = (shape(source).len(), shape(result).len());
+    ensure!(op, from >= to, "has source rank {from} and result rank {to}. This is not a collapse ({from} < {to}).");
+    verify_groups(op, shape(result), shape(source), &groups)?;
+    let gaps = || op.error("invalid source layout map or collapsing non-contiguous dims");
+    let layout =
+        (!has_identity_layout(source)).then(|| collapsed_layout(source, &groups).ok_or_else(gaps)).transpose()?;
+    let expected = view_of(source, shape(result), layout);
+    ensure!(op, expected == result, "expected collapsed type to be '{expected}' but found '{result}'");
+    Ok(())
+}
