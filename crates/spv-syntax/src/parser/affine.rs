@@ -39,7 +39,8 @@ impl<'s> Parser<'s> {
         Ok(attr)
     }
 
-    fn map_or_set(&mut self) -> Result<Attr> {
+    /// Reads what stands within `affine_map<...>` or `affine_set<...>`.
+    pub fn map_or_set(&mut self) -> Result<Attr> {
         let inputs = &mut Inputs::default();
         let dims = self.input_names(inputs, Token::LeftParen, " in dimensional identifier list", AffineExpr::dim)?;
         let mut map = AffineMap { dims, symbols: 0, results: Vec::new() };

@@ -1,0 +1,72 @@
+//! The edits that the canonicalizations of loops and of choices share.
+
+use spv_ir::{Block, Ir, Op, Position, Type, Value, Values};
+
+/// Those of `values` that `keep` marks.
+pub(super) fn kept(values: &[Value], keep: &[bool]) -> Values {
+    values.iter().zip(keep).filter_map(|(&value, &keep)| keep.then_some(value)).collect()
+}
+
+/// Removes the operands of `op`, from index `first` on, that `keep` does not mark.
+pub(super) fn retain_operands(ir: &mut Ir, op: Op, first: usize, keep: &[bool]) {
+    let (fixed, rest) = ir.op(op).operands().split_at(first);
+    let operands = Values::from_iter(fixed.iter().copied().chain(kept(rest, keep)));
+    ir.set_operands(op, &operands);
+}
+
+/// Creates a copy of `op` with other results, and moves the regions to it.
+pub(super) fn with_results(ir: &mut Ir, op: Op, types: &[Type]) -> Op {
+    let old = ir.op(op);
+    let (kind, operands, attrs, regions) = (old.kind(), Values::from(old.operands()), old.attrs(), old.regions().to_vec());
+    let new = ir.create_bare(kind, &operands, types);
+    attrs.into_iter().for_each(|(name, value)| ir.set_attr(new, name, value));
+    for region in regions {
+        let into = ir.add_region(new);
+        ir.move_blocks(region, into, None);
+    }
+    new
+}
+
+/// Replaces `op` by one with only the results that `keep` marks. The others must be unused.
+pub(super) fn retain_results(ir: &mut Ir, op: Op, keep: &[bool]) {
+    let results = kept(&Values::from_iter(ir.op(op).results()), keep);
+    let new = with_results(ir, op, &Vec::from_iter(ir.types(&results)));
+    ir.op(new).results().zip(results).for_each(|(new, old)| ir.replace_uses(old, new));
+    ir.erase(op);
+}
+
+/// Erases the terminator of `block`, and returns its operands.
+pub(super) fn take_terminator(ir: &mut Ir, block: Block) -> Values {
+    let Some((last, values)) = ir.last_op(block).map(|last| (last.id, last.operands().into())) else { return Values::new() };
+    ir.erase(last);
+    values
+}
+
+/// Moves `block` before `op`, with `args` for its arguments, and returns what it yielded.
+pub(super) fn inline_before(ir: &mut Ir, block: Block, op: Op, args: &[Value]) -> Values {
+    for (old, &new) in ir.take_args(block).into_iter().zip(args) {
+        ir.replace_uses(old, new);
+    }
+    let yielded = take_terminator(ir, block);
+    ir.inline_block(block, Position::Before(op), &[]);
+    yielded
+}
+
+/// Replaces `op` by one run of its `block`.
+pub(super) fn replace_by_block(ir: &mut Ir, op: Op, block: Block, args: &[Value]) -> Option<()> {
+    let yielded = inline_before(ir, block, op, args);
+    ir.replace_op(op, &yielded);
+    Some(())
+}
+
+/// Replaces each first value by its second, and says whether any was used.
+pub(super) fn forward(ir: &mut Ir, pairs: impl IntoIterator<Item = (Value, Value)>) -> Option<()> {
+    let mut changed = None;
+    for (old, new) in pairs {
+        if old != new && ir.is_used(old) {
+            ir.replace_uses(old, new);
+changed = Some(());
+        }
+    }
+    changed
+}
