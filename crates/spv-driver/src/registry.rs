@@ -2,10 +2,11 @@
 
 use spv_ir::{Dialect, builtin};
 use spv_pass::Registry;
-use spv_source::{arith, cf, complex, func, gpu, index, math, memref, scf, tensor, ub, vector};
+use spv_source::{affine, arith, cf, complex, func, gpu, index, math, memref, scf, tensor, ub, vector};
 
 /// Every dialect, in order of name.
 pub static DIALECTS: &[&Dialect] = &[
+    &affine::DIALECT,
     &arith::DIALECT,
     &builtin::DIALECT,
     &cf::DIALECT,

@@ -63,7 +63,7 @@ pub fn strides_and_offset(memref: Type) -> Option<(Vec<i64>, i64)> {
         Some(layout) => {
             let &[address] = layout.get::<AffineMap>()?.results.as_slice() else { return None };
             let mut strided = StridedLayout { strides: vec![0; shape.len()], offset: 0 };
-            strided.add_term(address, 1)?;
+            strided.add_term(address.simplified(), 1)?;
             strided
         }
     };

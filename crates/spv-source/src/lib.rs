@@ -1,5 +1,6 @@
 //! The dialects that kernels are written in, one module each.
 
+pub mod affine;
 pub mod arith;
 pub mod cf;
 pub mod complex;

@@ -1,6 +1,7 @@
 //! Affine maps and integer sets: the attributes that hold affine expressions.
 
 mod expr;
+mod linear;
 mod rules;
 mod text;
 

@@ -40,15 +40,16 @@ impl Writer {
 
     /// Writes ` + term`, or a subtraction if the term is negative.
     fn next_term(&mut self, term: AffineExpr, input: WriteInput) -> &mut Self {
+        const LEAST_NEGATABLE: i64 = -i64::MAX;
         match (term.with_constant(AffineOp::Mul), term.as_constant()) {
             (Some((negated, -1)), _) if negated.operands_of(AffineOp::Add).is_none() => {
                 self.str(" - ").affine_expr(negated, input)
             }
             (Some((negated, -1)), _) => self.str(" - ").affine_operand(negated, input),
-            (Some((scaled, factor @ ..0)), _) => {
-                self.str(" - ").affine_operand(scaled, input).str(" * ").int(factor.unsigned_abs())
+            (Some((scaled, factor @ LEAST_NEGATABLE..0)), _) => {
+                self.str(" - ").affine_operand(scaled, input).str(" * ").int(-factor)
             }
-            (_, Some(value @ ..0)) => self.str(" - ").int(value.unsigned_abs()),
+            (_, Some(value @ LEAST_NEGATABLE..0)) => self.str(" - ").int(-value),
             _ => self.str(" + ").affine_expr(term, input),
         }
     }

@@ -29,6 +29,8 @@ pub type Values = SmallVec<[Value; 4]>;
 
 /// A tree of ops, with an insertion point for building more.
 pub struct Ir {
+    /// What the file holds for other tools. It is only printed again.
+    pub external_resources: Vec<crate::ResourceGroup>,
     ops: Vec<OpData>,
     values: Vec<ValueData>,
     /// The value of each operand, apart from `links` so that an op's operands are a plain slice.
@@ -161,6 +163,7 @@ impl Ir {
 
     fn within(environment: Environment) -> Self {
         Self {
+            external_resources: Vec::new(),
             ops: Vec::new(),
             values: Vec::new(),
             operands: Vec::new(),

@@ -17,6 +17,13 @@ impl Default for ElementLimits {
     }
 }
 
+/// What one owner keeps in the `{-# ... #-}` of a file: keys, and the text of their values.
+#[derive(Clone)]
+pub struct ResourceGroup {
+    pub owner: String,
+    pub entries: Vec<(String, String)>,
+}
+
 impl Writer {
     /// Writes the stand-in for the elements of a constant of type `ty`, if they are too many.
     pub(crate) fn elided(&mut self, ty: Type) -> bool {
@@ -102,19 +109,45 @@ impl Writer {
     }
 
     /// Writes the `{-# ... #-}` that ends a file, with the resources written so far. Usually there is none.
-    pub fn write_file_metadata(&mut self) {
+    pub fn write_file_metadata(&mut self, external: &[ResourceGroup]) {
         let mut seen = rustc_hash::FxHashSet::default();
-        let used =
-            std::mem::take(&mut self.resources).into_iter().filter(|&resource| seen.insert(resource.name().as_ptr()));
-        let blobs: Vec<_> = used.filter_map(|resource| Some((resource.name(), resource.blob()?))).collect();
-        if blobs.is_empty() {
+        let used = std::mem::take(&mut self.resources).into_iter().filter(|used| seen.insert(used.name().as_ptr()));
+        let entry = |resource: Resource| {
+            Some((resource.name().into(), resource.blob().map(|blob| Self::text(|w| w.hex_string(blob)))?))
+        };
+        let builtin = [ResourceGroup { owner: "builtin".into(), entries: used.filter_map(entry).collect() }];
+        let builtin = if builtin[0].entries.is_empty() { &[] } else { &builtin[..] };
+        let mut sections = vec![("dialect_resources", builtin), ("external_resources", external)];
+        sections.retain(|(_, groups)| !groups.is_empty());
+        if sections.is_empty() {
             return;
         }
-        self.str("\n{-#\n  dialect_resources: {\n    builtin: {");
-        for (index, (name, blob)) in blobs.into_iter().enumerate() {
-            self.str(if index > 0 { ",\n      " } else { "\n      " });
-            self.keyword_or_string(name.as_bytes()).str(": ").hex_string(blob);
+        self.str("\n{-#").lines(1, sections, |w, (section, groups)| {
+            w.str(section)
+                .str(": {")
+                .lines(2, groups, |w, group| {
+                    w.str(&group.owner)
+                        .str(": {")
+                        .lines(3, &group.entries, |w, (key, value)| {
+                            w.keyword_or_string(key.as_bytes()).str(": ").str(value)
+                        })
+                        .str("}")
+                })
+                .str("}")
+        });
+        self.str("#-}\n");
+    }
+
+    /// Writes each item on a line indented `depth` times, and starts the line of the closing bracket.
+    fn lines<T>(
+        &mut self,
+        depth: usize,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        for (index, item) in items.into_iter().enumerate() {
+            write(self.str(if index > 0 { ",\n" } else { "\n" }).str(&"  ".repeat(depth)), item);
         }
-        self.str("\n    }\n  }\n#-}\n");
+        self.str("\n").str(&"  ".repeat(depth - 1))
     }
 }

@@ -11,7 +11,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 pub use aliases::Aliases;
-pub use elements::ElementLimits;
+pub use elements::{ElementLimits, ResourceGroup};
 use rustc_hash::FxHashMap;
 
 use crate::{Attr, EnumDef, Resource, Source, Type};

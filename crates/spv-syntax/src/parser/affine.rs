@@ -136,9 +136,9 @@ impl<'s> Parser<'s> {
         match self.peek() {
             Token::ValueName => self.affine_value(inputs, false),
             Token::Identifier if self.eat_keyword("symbol") => {
-                self.expect_or(Token::LeftParen, "expected '(' after symbol")?;
+                self.expect_or(Token::LeftParen, "expected '(' at start of SSA symbol")?;
                 let symbol = self.affine_value(inputs, true)?;
-                self.expect_or(Token::RightParen, "expected ')' after symbol").map(|()| symbol)
+                self.expect_or(Token::RightParen, "expected ')' at end of SSA symbol").map(|()| symbol)
             }
             Token::Identifier => {
                 let input = *inputs
@@ -159,12 +159,8 @@ impl<'s> Parser<'s> {
             }
             Token::Minus => {
                 self.bump();
-                // Only the innermost negation adds its complaint, however long the chain.
-                let is_innermost = !self.at(Token::Minus);
-                match self.nested(|p| p.affine_operand(inputs, follows_op)) {
-                    Err(error) if is_innermost => Err(error.and(self.error("missing operand of negation"))),
-                    operand => Ok(-operand?),
-                }
+                let operand = self.nested(|p| p.affine_operand(inputs, follows_op));
+                Ok(-operand.map_err(|cause| self.consequence(cause, "missing operand of negation"))?)
             }
             _ if follows_op => Err(self.error("missing right operand of binary op")),
             Token::Plus | Token::Star => Err(self.error("missing left operand of binary op")),
@@ -173,7 +169,7 @@ impl<'s> Parser<'s> {
     }
 
     fn affine_value(&mut self, inputs: &mut Inputs<'s>, is_symbol: bool) -> Result<AffineExpr> {
-        let Some(values) = &mut inputs.values else { return Err(self.wrong_token("unexpected use of ssa id")) };
+        let Some(values) = &mut inputs.values else { return Err(self.wrong_token("unexpected ssa identifier")) };
         if !self.at(Token::ValueName) {
             return Err(self.wrong_token("expected ssa identifier"));
         }

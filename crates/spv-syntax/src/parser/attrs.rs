@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use spv_ir::{Attr, AttrKind, DYNAMIC, Distinct, Loc, NamedAttr, Part, Result, StridedLayout, Type};
+use spv_ir::{Attr, AttrKind, DYNAMIC, Distinct, Error, Loc, NamedAttr, Part, Result, StridedLayout, Type};
 
 use super::Parser;
 use crate::Token;
@@ -84,6 +84,12 @@ impl Parser<'_> {
     #[inline]
     pub fn require(&self, condition: bool, loc: Loc, message: impl Display) -> Result {
         if condition { Ok(()) } else { Err(self.error_at(loc, message)) }
+    }
+
+    /// `cause`, followed by what the construct around it says. Deep nests would only repeat themselves.
+    pub(super) fn consequence(&self, cause: Error, message: &str) -> Error {
+        const MAX_DEPTH: usize = 16;
+        if self.depth < MAX_DEPTH { cause.and(self.error(message)) } else { cause }
     }
 
     /// Reads any number of items with commas between them, and then `close`.
@@ -166,7 +172,7 @@ impl Parser<'_> {
         self.expect_or(Token::Less, "expected '<' after distinct ID")?;
         let referenced = match self.at(Token::Greater) {
             true => Attr::unit(),
-            false => self.required_attr(ty).map_err(|error| error.and(self.error("expected attribute")))?,
+            false => self.required_attr(ty).map_err(|cause| self.consequence(cause, "expected attribute"))?,
         };
         self.expect_or(Token::Greater, "expected '>' to close distinct attribute")?;
         let distinct = self.definitions.distinct.entry(id).or_insert_with(|| Distinct::new(referenced)).clone();

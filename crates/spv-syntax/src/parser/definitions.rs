@@ -1,7 +1,7 @@
 //! What a file defines outside its ops: aliases, and the resources in its `{-# ... #-}`.
 
 use rustc_hash::FxHashMap;
-use spv_ir::{Attr, DenseResource, Distinct, Loc, Resource, Result, Type};
+use spv_ir::{Attr, DenseResource, Distinct, Loc, Resource, ResourceGroup, Result, Type};
 
 use super::Parser;
 use super::elements::hex_bytes;
@@ -69,7 +69,7 @@ impl Parser<'_> {
         *self.definitions.resources.entry(name).or_insert_with_key(|name| Resource::new(name))
     }
 
-    /// Reads `{-# ... #-}`. External resources are for other tools, and are dropped.
+    /// Reads `{-# ... #-}`.
     pub(super) fn file_metadata(&mut self) -> Result {
         self.bump();
         self.list_until(Token::MetadataEnd, |p| {
@@ -94,16 +94,25 @@ impl Parser<'_> {
             self.require(self.ir.dialect(owner).is_some(), loc, format_args!("dialect '{owner}' is unknown"))?;
             return Err(self.error(format_args!("unexpected 'resource' section for dialect '{owner}'")));
         }
+        let mut entries = Vec::new();
         self.list_until(Token::RightBrace, |p| {
             let key = p.resource_key()?;
             p.expect(Token::Colon)?;
-            if !is_external {
+            if is_external {
+                let is_value = p.at(Token::String) || matches!(p.spelling(), "true" | "false");
+                p.require(is_value, p.loc(), format_args!("expected string value for key '{key}'"))?;
+                entries.push((key, p.spelling().to_owned()));
+            } else {
                 let blob = p.blob(&key)?;
                 p.resource(key).define(blob);
             }
             p.bump();
             Ok(())
-        })
+        })?;
+        if !entries.is_empty() {
+            self.ir.external_resources.push(ResourceGroup { owner: owner.into(), entries });
+        }
+        Ok(())
     }
 
     /// The blob that comes next. It consumes nothing.

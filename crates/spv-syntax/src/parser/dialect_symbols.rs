@@ -131,7 +131,7 @@ impl<'s> Parser<'s> {
     fn check_opaque(&self, symbol: &Symbol, describe: impl FnOnce() -> String) -> Result {
         let name = symbol.dialect;
         if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') || name.contains('-') {
-            return Err(Error::new(symbol.loc, format!("invalid dialect namespace '{name}'")));
+            return Err(Error::new(symbol.loc, format!("invalid dialect namespace '\"{name}\"'")));
         }
         if self.options.allow_unregistered {
             return Ok(());

@@ -42,9 +42,6 @@ fn append_number(literal: Literal, ty: Type, bytes: &mut Vec<u8>, out_of_range: 
         return Ok(());
     }
     let fault = match (literal.token, literal.text) {
-        _ if literal.is_negative && ty.sign() == Some(Sign::Unsigned) => {
-            "expected unsigned integer elements, but parsed negative value"
-        }
         (Token::Integer, _) => return literal.append_integer(ty, bytes).ok_or_else(|| literal.error(out_of_range)),
         (Token::Float, _) => "expected integer elements, but parsed floating-point",
         (_, "true" | "false") if ty.bits() == Some(1) => {
@@ -229,6 +226,9 @@ impl<'s> Parser<'s> {
         if number.is_scalar() {
             let mut bytes = Vec::new();
             self.for_each_literal(elements, |literal| {
+                if literal.is_negative && number.sign() == Some(Sign::Unsigned) {
+                    return Err(literal.error("expected unsigned integer elements, but parsed negative value"));
+                }
                 append_number(literal, number, &mut bytes, "integer constant out of range for type")
             })?;
             return Ok(Attr::dense_from_bytes(ty, &bytes));

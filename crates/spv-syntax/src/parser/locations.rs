@@ -129,7 +129,8 @@ impl Parser<'_> {
     }
 
     fn position(&mut self, what: &str) -> Result<u32> {
-        let number = self.spelling().parse();
+        let text = self.spelling();
+        let number = text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16));
         let number =
             number.map_err(|_| self.wrong_token(format_args!("expected integer {what} number in FileLineColRange")))?;
         self.bump();

@@ -202,12 +202,20 @@ impl<'s> Parser<'s> {
         self.resolve_each(&operands, &types, loc, values)
     }
 
+    fn argument_name(&mut self) -> Result<Operand<'s>> {
+        let name = self.value_name()?;
+        self.require(!self.at(Token::HashName), self.loc(), "result number not allowed in argument list")?;
+        Ok(name)
+    }
+
+    /// Reads `%name` and a location, for an argument of type `ty` such as a loop's counter.
+    pub fn untyped_argument(&mut self, ty: Type) -> Result<Argument<'s>> {
+        Ok(Argument { name: self.argument_name()?, ty, attrs: None, loc: self.optional_trailing_loc()? })
+    }
+
     /// Reads `%name: type`, then a dictionary if `with_attrs`, then a location.
     pub fn argument(&mut self, with_attrs: bool) -> Result<Argument<'s>> {
-        let name = self.value_name()?;
-        if self.at(Token::HashName) {
-            return Err(self.error("result number not allowed in argument list"));
-        }
+        let name = self.argument_name()?;
         self.expect(Token::Colon)?;
         let ty = self.ty()?;
         let attrs = if with_attrs { self.optional_dictionary()? } else { None };

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use spv_ir::{Attr, Error, Loc, Op, OpKind, Result, Traits};
 
+use super::types::integer_name;
 use super::{OpState, Operand, Parser};
 use crate::custom::CustomForm;
 use crate::{Token, did_you_mean};
@@ -17,7 +18,7 @@ impl<'s> Parser<'s> {
             self.expect_or(Token::Equal, "expected '=' after SSA name")?;
         }
         let op = match self.peek() {
-            Token::Identifier => self.custom_operation()?,
+            Token::Identifier if integer_name(self.spelling()).is_none() => self.custom_operation()?,
             Token::String => self.generic_operation()?,
             _ => return Err(self.wrong_token("expected operation name in quotes")),
         };

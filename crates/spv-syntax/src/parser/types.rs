@@ -30,11 +30,11 @@ fn common_scalar(name: &str) -> Option<Type> {
 }
 
 /// The sign and the digits of a name such as `si32`.
-fn integer_name(name: &str) -> Option<(Sign, &str)> {
-    let (sign, digits) = match name.split_once('i')? {
-        ("", digits) => (Sign::Signless, digits),
-        ("s", digits) => (Sign::Signed, digits),
-        ("u", digits) => (Sign::Unsigned, digits),
+pub(super) fn integer_name(name: &str) -> Option<(Sign, &str)> {
+    let (sign, digits) = match name.as_bytes() {
+        [b'i', ..] => (Sign::Signless, &name[1..]),
+        [b's', b'i', ..] => (Sign::Signed, &name[2..]),
+        [b'u', b'i', ..] => (Sign::Unsigned, &name[2..]),
         _ => return None,
     };
     (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some((sign, digits))

@@ -7,7 +7,10 @@ mod regions;
 
 use std::io::{self, Write};
 
-use spv_ir::{Aliases, Attr, Block, ElementLimits, EnumDef, Ir, Loc, NamedAttr, OpRef, Type, Value, Writer};
+use spv_ir::{
+    AffineExpr, AffineKind, Aliases, Attr, Block, ElementLimits, EnumDef, Ir, Loc, NamedAttr, OpRef, Type, Value,
+    Writer,
+};
 
 pub use regions::RegionStyle;
 
@@ -54,7 +57,9 @@ pub fn print(op: OpRef, options: &PrintOptions, out: &mut dyn Write) -> io::Resu
     if w.aliases.is_some() {
         w.write_alias_definitions(true);
     }
-    w.write_file_metadata();
+    if !options.local_scope {
+        w.write_file_metadata(&op.ir.external_resources);
+    }
     out.write_all(&w.bytes)
 }
 
@@ -143,6 +148,19 @@ impl<'a> Printer<'a> {
     /// Prints `%a, %b : t, u`, or nothing.
     pub fn typed_values(&mut self, values: &[Value]) -> &mut Self {
         if values.is_empty() { self } else { self.values(values).str(" : ").types_of(values) }
+    }
+
+    /// Prints an affine expression of values, such as `%i + symbol(%n)`.
+    pub fn affine_expr_of_values(&mut self, expr: AffineExpr, dims: &[Value], symbols: &[Value]) -> &mut Self {
+        self.w.affine_expr(expr, &mut |w, input| match input {
+            AffineKind::Dim(position) => self.names.write_use(w, dims[position]),
+            AffineKind::Symbol(position) => {
+                self.names.write_use(w.str("symbol("), symbols[position]);
+                w.str(")");
+            }
+            _ => {}
+        });
+        self
     }
 
     /// Prints `^bb1`.

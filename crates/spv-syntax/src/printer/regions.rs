@@ -65,9 +65,13 @@ impl Printer<'_> {
     /// Prints `%name: type`, then `attrs`, then the location.
     pub fn argument(&mut self, arg: Value, attrs: &[spv_ir::NamedAttr]) -> &mut Self {
         let ir = self.ir;
-        self.value(arg).str(": ").ty(ir.ty(arg)).attr_dict(attrs);
+        self.value(arg).str(": ").ty(ir.ty(arg)).attr_dict(attrs).argument_loc(arg)
+    }
+
+    /// Prints the ` loc(...)` of a block argument, if locations were asked for.
+    pub fn argument_loc(&mut self, arg: Value) -> &mut Self {
         if self.options.debug_info {
-            self.w.str(" ").argument_loc(ir.value_loc(arg));
+            self.w.str(" ").argument_loc(self.ir.value_loc(arg));
         }
         self
     }

@@ -1,0 +1,186 @@
+//! The folds and the patterns of affine ops.
+
+use spv_ir::{AffineExpr, AffineMap, Attr, Fold, IntegerSet, Ir, Op, OpRef, Position, Values};
+
+use super::application::Inputs;
+use super::{Application, Apply, Min};
+use crate::memref;
+
+/// The results of the map of `op`, with its constant operands filled in.
+fn with_constants(op: OpRef, applied: &Application) -> Vec<Option<i64>> {
+    let input = |(index, (value, is_symbol)): (usize, _)| match op.ir.constant_int(value) {
+        Some(constant) => constant.into(),
+        None if is_symbol => AffineExpr::symbol(index - applied.map.dims),
+        None => AffineExpr::dim(index),
+    };
+    let inputs: Vec<_> = applied.inputs().enumerate().map(input).collect();
+    applied.map.replace(&inputs).into_iter().map(AffineExpr::as_constant).collect()
+}
+
+/// The least or the greatest result, if all are constant.
+fn extremum(op: OpRef, applied: &Application, wants_least: bool) -> Option<i64> {
+    let values = with_constants(op, applied).into_iter().collect::<Option<Vec<_>>>()?.into_iter();
+    if wants_least { values.min() } else { values.max() }
+}
+
+pub(super) fn fold_apply(op: OpRef) -> Option<Fold> {
+    let applied = Application::of(op);
+    match applied.operand(applied.map.results[0].kind()) {
+        Some(value) => Some(value.into()),
+        None => Some(Attr::index(with_constants(op, &applied)[0]?).into()),
+    }
+}
+
+pub(super) fn fold_extremum(op: OpRef) -> Option<Fold> {
+    let applied = Application::of(op);
+    if applied.map.results.len() == 1 {
+        return fold_apply(op);
+    }
+    Some(Attr::index(extremum(op, &applied, op.is(Min))?).into())
+}
+
+/// load(cast(m)) = load(m)
+pub(super) fn fold_memref_cast(op: OpRef) -> Option<Fold> {
+    let (id, index) = (op.id, op.operand_range("memref").start);
+    let source = op.ir.def_of_kind(op.operand(index), memref::Cast)?.operand(0);
+    op.ir.ty(source).rank()?;
+    Some(Fold::in_place(move |ir| ir.set_operand(id, index, source)))
+}
+
+/// Gives `op` the map and the operands of `new`, if they differ from its own.
+fn update(ir: &mut Ir, op: Op, new: Application) -> Option<()> {
+    let old = Application::of(ir.op(op));
+    (new != old).then_some(())?;
+    let kept = ir.op(op).operands().len() - old.operands.len();
+    let operands: Values = ir.op(op).operands()[..kept].iter().copied().chain(new.operands).collect();
+    ir.set_operands(op, &operands);
+    match ir.op(op).kind().find_prop("condition").and_then(|_| ir.op(op).required("condition").get::<IntegerSet>()) {
+        Some(set) => ir.set_attr(op, "condition", Attr::of(IntegerSet { sides: new.map, ..set.clone() })),
+        None => ir.set_attr(op, "map", new.map.attr()),
+    }
+    Some(())
+}
+
+pub(super) fn simplify_map(ir: &mut Ir, op: Op) -> Option<()> {
+    update(ir, op, Application::of(ir.op(op)).canonical(ir.op(op)))
+}
+
+pub(super) fn fold_condition(op: OpRef) -> Option<Fold> {
+    let (old, id) = (Application::of(op), op.id);
+    let new = Some(old.canonical(op)).filter(|new| *new != old)?;
+    Some(Fold::in_place(move |ir| _ = update(ir, id, new)))
+}
+
+/// min(x) = x
+pub(super) fn extremum_of_one(ir: &mut Ir, op: Op) -> Option<()> {
+    let Application { map, operands } = Application::of(ir.op(op));
+    (map.results.len() == 1).then(|| _ = ir.replace_with_new(op, Apply, &operands, &[("map", map.attr())]))
+}
+
+fn remove_repeats(map: &mut AffineMap) {
+    let mut seen = rustc_hash::FxHashSet::default();
+    map.results.retain(|&result| seen.insert(result));
+}
+
+/// min(x, x) = min(x), and min(x, min(y, z)) = min(x, y, z)
+pub(super) fn merge_extrema(ir: &mut Ir, op: Op) -> Option<()> {
+    /// A chain of ops that each use the one before twice would otherwise double at each step.
+    const MAX_MERGED_OPERANDS: usize = 64;
+    let (applied, kind) = (Application::of(ir.op(op)), ir.op(op).kind());
+    let mut inputs = Inputs::default();
+    let (mut results, mut inner_results) = (Vec::new(), Vec::new());
+    for result in inputs.append(&applied) {
+        match applied
+            .operand(result.kind())
+            .and_then(|value| ir.def_of_kind(value, kind))
+            .filter(|inner| inner.id != op)
+        {
+            Some(inner) => inner_results.extend(inputs.append(&Application::of(inner))),
+            None => results.push(result),
+        }
+    }
+    let mut merged = inputs.apply([results, inner_results].concat());
+    remove_repeats(&mut merged.map);
+    (merged.operands.len() <= MAX_MERGED_OPERANDS).then(|| update(ir, op, merged))?
+}
+
+/// Orders linear results by their coefficients, so that equal ops look alike.
+pub(super) fn sort_results(ir: &mut Ir, op: Op) -> Option<()> {
+    let mut applied = Application::of(ir.op(op));
+    let AffineMap { dims, symbols, results } = &mut applied.map;
+    let mut keyed = results
+        .iter()
+        .map(|&result| Some((result.coefficients(*dims, *symbols)?, result)))
+        .collect::<Option<Vec<_>>>()?;
+    keyed.sort_by(|left, right| left.0.cmp(&right.0));
+    *results = keyed.into_iter().map(|(_, result)| result).collect();
+    update(ir, op, applied)
+}
+
+pub(super) fn fold_bounds(user: OpRef) -> Option<Fold> {
+    let (old, op) = (Application::bounds(user), user.id);
+    let new = [(&old[0], false), (&old[1], true)].map(|(bound, is_upper)| {
+        if let Some(value) = extremum(user, bound, is_upper) {
+            return Application { map: AffineMap::constant(value), operands: Values::new() };
+        }
+        let mut bound = bound.canonical(user);
+        remove_repeats(&mut bound.map);
+        bound
+    });
+    let [lower, upper] = (new != old).then_some(new)?;
+    let groups = [&lower.operands[..], &upper.operands, user.group("inits")];
+    let (operands, sizes) = (groups.concat(), groups.map(<[_]>::len));
+    Some(Fold::in_place(move |ir| {
+        ir.set_operands(op, &operands);
+        ir.set_segments(op, sizes);
+        ir.set_attr(op, "lowerBoundMap", lower.map.attr());
+        ir.set_attr(op, "upperBoundMap", upper.map.attr());
+    }))
+}
+
+/// Removes a loop with results that never runs, or whose body only yields values that the trips do not change.
+pub(super) fn remove_idle_loop(ir: &mut Ir, op: Op) -> Option<()> {
+    let this = ir.op(op);
+    let (inits, body) = (this.group("inits"), this.entry(0)?);
+    let [lower, upper] = Application::bounds(this).map(|bound| bound.map.as_constant());
+    let runs = lower.zip(upper).map(|(lower, upper)| lower < upper);
+    let results: Values = if runs == Some(false) && !inits.is_empty() {
+        inits.into()
+    } else {
+        let yielded = ir.first_op(body).filter(|only| only.next().is_none())?.operands();
+        let outcome = |(index, &value)| match ir.args(body)[1..].get(index) {
+            Some(&arg) if arg == value => inits.get(index).copied(),
+            _ => (runs == Some(true) && !ir.is_defined_within(value, op)).then_some(value),
+        };
+        yielded.iter().enumerate().map(outcome).collect::<Option<_>>()?
+    };
+    ir.replace_op(op, &results);
+    Some(())
+}
+
+pub(super) fn remove_empty_else(ir: &mut Ir, op: Op) -> Option<()> {
+    let this = ir.op(op);
+    let (region, first) = (this.region(1), ir.first_op(this.entry(1)?)?);
+    (this.results().len() == 0 && first.next().is_none()).then(|| ir.clear_region(region))
+}
+
+/// Replaces a condition whose constraints decide it by the branch taken.
+pub(super) fn inline_known_branch(ir: &mut Ir, op: Op) -> Option<()> {
+    let set = ir.op(op).required("condition").get::<IntegerSet>()?;
+    let holds = |(side, &is_equality): (&AffineExpr, &bool)| {
+        side.as_constant().map(|value| value == 0 || !is_equality && value > 0)
+    };
+    let answers = set.sides.results.iter().zip(&set.is_equality).map(holds);
+    let is_taken =
+        !answers.clone().any(|holds| holds == Some(false)) && answers.collect::<Option<Vec<_>>>().map(|_| true)?;
+    let Some(block) = ir.op(op).entry(usize::from(!is_taken)) else {
+        ir.erase(op);
+        return Some(());
+    };
+    let terminator = ir.last_op(block)?;
+    let (results, terminator) = (Values::from(terminator.operands()), terminator.id);
+    ir.erase(terminator);
+    ir.inline_block(block, Position::Before(op), &[]);
+    ir.replace_op(op, &results);
+    Some(())
+}

@@ -1,0 +1,98 @@
+//! The affine dialect: loops, conditions and accesses whose indices are affine maps of their operands.
+
+mod application;
+mod canonicalize;
+mod expand;
+mod scope;
+mod syntax;
+mod verify;
+
+pub use application::Application;
+pub use expand::expand;
+use spv_ir::constraint::{ANY, INDEX, INDEX_ATTR, SEGMENTS, one, prop, variadic};
+use spv_ir::{
+    AffineMap, AttrConstraint, Dialect, Effects, IntegerSet, OP, OpDef, Prop, Slot, Traits, Type, TypeConstraint, ops,
+};
+use spv_syntax::Syntax;
+pub use syntax::{parse_map_operands, print_map_operands};
+
+use crate::arith;
+
+pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize: arith::materialize, ..Dialect::named("affine") };
+
+pub const MAP_ATTR: AttrConstraint = AttrConstraint::new("AffineMap attribute", |attr| attr.is::<AffineMap>());
+const SET_ATTR: AttrConstraint = AttrConstraint::new("IntegerSet attribute", |attr| attr.is::<IntegerSet>());
+const MAP: &[Prop] = &[prop("map", MAP_ATTR)];
+
+const VECTOR: TypeConstraint =
+    TypeConstraint::new("vector of any type values", |ty| ty.is_vector() && ty.rank() != Some(0));
+const MEMREF: Slot = one("memref", TypeConstraint::new("memref of any type values", is_ranked_memref));
+const INDICES: Slot = variadic("indices", INDEX);
+
+fn is_ranked_memref(ty: Type) -> bool {
+    ty.is_memref() && ty.rank().is_some()
+}
+
+/// An op that computes one index from a map of all its operands.
+const COMPUTATION: OpDef = OP.results(&[one("", INDEX)]).props(MAP).pure();
+
+const EXTREMUM: OpDef = COMPUTATION
+    .operands(&[variadic("operands", INDEX)])
+    .syntax(&Syntax::new(syntax::parse_extremum, syntax::print_computation))
+    .verify(verify::extremum)
+    .fold(canonicalize::fold_extremum)
+    .canonicalize(&[
+        canonicalize::extremum_of_one,
+        canonicalize::merge_extrema,
+        canonicalize::simplify_map,
+        canonicalize::sort_results,
+    ]);
+
+const ACCESS: OpDef = OP
+    .props(MAP)
+    .syntax(&Syntax::new(syntax::parse_access, syntax::print_access))
+    .verify(verify::access)
+    .canonicalize(&[canonicalize::simplify_map]);
+const LOAD: OpDef = ACCESS.operands(&[MEMREF, INDICES]).effects(Effects::READ);
+
+const CONTROL: OpDef = OP.results(&[variadic("results", ANY)]).effects(Effects::NESTED).implicit_terminator(Yield);
+
+ops! { "affine" in DIALECT;
+    Apply "apply" = COMPUTATION
+        .operands(&[variadic("mapOperands", INDEX)])
+        .syntax(&Syntax::new(syntax::parse_apply, syntax::print_computation))
+        .verify(verify::apply)
+        .fold(canonicalize::fold_apply)
+        .canonicalize(&[canonicalize::simplify_map]);
+    Min "min" = EXTREMUM;
+    Max "max" = EXTREMUM;
+    Load "load" = LOAD.results(&[one("result", ANY)]).fold(canonicalize::fold_memref_cast);
+    VectorLoad "vector_load" = LOAD.results(&[one("result", VECTOR)]);
+    Store "store" = ACCESS.operands(&[one("value", ANY), MEMREF, INDICES]).effects(Effects::WRITE).fold(canonicalize::fold_memref_cast);
+    VectorStore "vector_store" = ACCESS.operands(&[one("value", VECTOR), MEMREF, INDICES]).effects(Effects::WRITE);
+    For "for" = CONTROL
+        .operands(&[variadic("lowerBoundOperands", INDEX), variadic("upperBoundOperands", INDEX), variadic("inits", ANY)])
+        .props(&[prop("lowerBoundMap", MAP_ATTR), prop("upperBoundMap", MAP_ATTR), prop("step", INDEX_ATTR), SEGMENTS])
+        .regions(&["region"])
+        .traits(Traits::ALLOCATION_SCOPE)
+        .syntax(&Syntax::new(syntax::parse_for, syntax::print_for))
+        .verify_regions(verify::for_loop)
+        .fold(canonicalize::fold_bounds)
+.canonicalize(&[canonicalize::remove_idle_loop]);
+    If "if" = CONTROL
+        .operands(&[variadic("", ANY)])
+        .props(&[prop("condition", SET_ATTR)])
+        .regions(&["thenRegion", "elseRegion"])
+        .traits(Traits::NO_REGION_ARGUMENTS)
+        .syntax(&Syntax::new(syntax::parse_if, syntax::print_if))
+        .verify(verify::condition)
+        .fold(canonicalize::fold_condition)
+.canonicalize(&[canonicalize::remove_empty_else, canonicalize::inline_known_branch]);
+    Yield "yield" = OP
+        .operands(&[variadic("operands", ANY)])
+        .pure()
+        .terminator()
+        .traits(Traits::RETURN)
+        .format("{attrs}{? {operands} : {type operands}}")
+        .verify(verify::yielded);
+}
