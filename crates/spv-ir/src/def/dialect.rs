@@ -15,6 +15,10 @@ pub struct Dialect {
     pub syntax: Option<&'static (dyn Any + Sync)>,
     /// Builds, at the insertion point, the constant that a fold of one of its ops gave.
     pub materialize: fn(&mut Ir, Attr, Type) -> Option<Value>,
+    /// Whether one of its ops still means the same once its function is inlined.
+    pub may_inline: fn(OpRef) -> bool,
+    /// The unconditional branch that its returns become when a function of several blocks is inlined.
+    pub jump: Option<OpKind>,
     /// Checks an attribute named `dialect.x` on any op.
     pub verify_op_attr: fn(OpRef, NamedAttr) -> Result,
     /// Checks an attribute named `dialect.x` on a function's argument, given by its index.
@@ -31,6 +35,8 @@ impl Dialect {
             enums: &[],
             syntax: None,
             materialize: |_, _, _| None,
+            may_inline: |_| true,
+            jump: None,
             verify_op_attr: |_, _| Ok(()),
             verify_arg_attr: |_, _, _| Ok(()),
             verify_result_attr: |_, _, _| Ok(()),

@@ -3,12 +3,21 @@
 mod canonicalize;
 mod cse;
 mod equivalence;
+mod inline;
 mod merge_blocks;
 mod reconcile_casts;
+mod remove_dead_values;
 mod strip_debuginfo;
 mod symbol_dce;
 
 use crate::PassDef;
 
-pub static PASSES: &[&PassDef] =
-    &[&canonicalize::PASS, &cse::PASS, &reconcile_casts::PASS, &strip_debuginfo::PASS, &symbol_dce::PASS];
+pub static PASSES: &[&PassDef] = &[
+    &canonicalize::PASS,
+    &cse::PASS,
+    &inline::PASS,
+    &reconcile_casts::PASS,
+    &remove_dead_values::PASS,
+    &strip_debuginfo::PASS,
+    &symbol_dce::PASS,
+];

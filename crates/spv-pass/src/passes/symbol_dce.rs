@@ -1,22 +1,28 @@
 //! `--symbol-dce`: erases the symbols that nothing live refers to and that cannot be seen from outside.
 
-use spv_ir::{Attr, IdMap, Op, OpRef, Result, SymbolTables, Traits, Walk, ensure};
+use spv_ir::{Attr, IdMap, Ir, Op, OpRef, Result, SymbolTables, Traits, Walk, ensure};
 
 use crate::{PassContext, PassDef};
 
 pub static PASS: PassDef = PassDef::new("symbol-dce", "Erase private symbols that are not used", run);
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
-    let root = cx.ir.op(root);
-    let is_table = root.has(Traits::SYMBOL_TABLE);
-    ensure!(root, is_table, " was scheduled to run under SymbolDCE, but does not define a symbol table");
-    let mut liveness = Liveness::default();
+    let is_table = cx.ir.op(root).has(Traits::SYMBOL_TABLE);
+    ensure!(cx.ir.op(root), is_table, " was scheduled to run under SymbolDCE, but does not define a symbol table");
+    erase_dead_symbols(cx.ir, root, |_| true);
+    Ok(())
+}
+
+/// Erases the dead symbols that `may_go` accepts, in the symbol table `root` and in those within it.
+pub fn erase_dead_symbols(ir: &mut Ir, root: Op, may_go: fn(OpRef) -> bool) {
+    let root = ir.op(root);
+    let (tables, live, pending, hidden, candidates) = Default::default();
+    let mut liveness = Liveness { may_go, tables, live, pending, hidden, candidates };
     liveness.seed(root, root.parent().is_none() || is_private(root));
     liveness.propagate(root);
     for dead in liveness.candidates.into_iter().filter(|&op| !liveness.live.get(op)) {
-        cx.ir.erase(dead);
+        ir.erase(dead);
     }
-    Ok(())
 }
 
 pub fn is_private(symbol: OpRef) -> bool {
@@ -27,8 +33,8 @@ fn is_symbol(op: OpRef) -> bool {
     op.has(Traits::SYMBOL) && op.symbol_name().is_some()
 }
 
-#[derive(Default)]
 struct Liveness {
+    may_go: fn(OpRef) -> bool,
     tables: SymbolTables,
     live: IdMap<Op, bool>,
     /// Live ops whose references are still to be followed.
@@ -44,7 +50,8 @@ impl Liveness {
     fn seed(&mut self, table: OpRef, is_hidden: bool) {
         self.hidden.set(table.id, is_hidden);
         for op in table.children() {
-            if is_symbol(op) && op.is_unused() && (is_private(op) || is_hidden && !op.is_public()) {
+            let is_unseen = is_symbol(op) && (is_private(op) || is_hidden && !op.is_public());
+            if is_unseen && op.is_unused() && (self.may_go)(op) {
                 self.candidates.push(op.id);
             } else {
                 self.mark(op);

@@ -6,7 +6,8 @@ use spv_ir::{
 };
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize, ..Dialect::named("func") };
+pub static DIALECT: Dialect =
+    Dialect { ops: &[OPS], materialize, jump: Some(crate::cf::Branch), ..Dialect::named("func") };
 
 /// The traits of a function with a body of its own.
 pub const FUNCTION_TRAITS: Traits = Traits::ISOLATED

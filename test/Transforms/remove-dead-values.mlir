@@ -1,0 +1,36 @@
+// RUN: spv-opt %s --remove-dead-values | FileCheck %s
+
+// CHECK-LABEL: func private @helper(%arg0: i32 {kept.here}) -> i32
+// CHECK-NEXT: return %arg0 : i32
+func.func private @helper(%a: i32, %b: i32 {kept.here}) -> (i32, i32) {
+  %0 = arith.muli %a, %a : i32
+  return %0, %b : i32, i32
+}
+
+// CHECK-LABEL: func @public(%arg0: i32, %arg1: i32) -> i32
+// CHECK-NEXT: %[[R:.*]] = call @helper(%arg1)
+// CHECK-NEXT: return %[[R]]
+func.func @public(%a: i32, %b: i32) -> i32 {
+  %0 = arith.addi %a, %a : i32
+  %1:2 = call @helper(%0, %b) : (i32, i32) -> (i32, i32)
+  return %1#1 : i32
+}
+
+// CHECK-LABEL: func private @address_taken(%arg0: i32)
+func.func private @address_taken(%a: i32) { return }
+func.func @takes_address() -> ((i32) -> ()) {
+  %f = constant @address_taken : (i32) -> ()
+  return %f : (i32) -> ()
+}
+
+// CHECK-LABEL: func @counter(
+// CHECK-NOT: arith.addi
+// CHECK: cf.cond_br %arg0, ^bb1, ^bb2
+func.func @counter(%c: i1, %a: i32) {
+  cf.br ^loop(%a : i32)
+^loop(%i: i32):
+  %next = arith.addi %i, %a : i32
+  cf.cond_br %c, ^loop(%next : i32), ^exit
+^exit:
+  return
+}
