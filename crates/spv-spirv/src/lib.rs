@@ -2,22 +2,37 @@
 
 mod attrs;
 mod availability;
+mod builders;
 pub mod constraints;
 mod enums;
 mod layout;
+mod structure;
 mod target;
 mod types;
 
 pub use attrs::*;
 pub use availability::*;
+pub use builders::*;
 pub use enums::{EnumAttr, enum_prop, enum_requirements, get_enum};
 pub use layout::*;
 use spv_ir::Dialect;
 use spv_syntax::DialectSyntax;
+pub use structure::*;
 pub use target::*;
 pub use types::*;
 
 pub static DIALECT: Dialect = Dialect {
+    ops: &[
+        structure::constants::OPS,
+        structure::control_flow::OPS,
+        structure::functions::OPS,
+        structure::memory::OPS,
+        structure::module::OPS,
+        structure::variables::OPS,
+    ],
+    materialize,
+    jump: Some(Branch),
+    may_inline,
     enums: enums::ENUMS,
     syntax: Some(&DialectSyntax { parse_type, parse_attr }),
     verify_op_attr,

@@ -26,17 +26,18 @@ pub(super) fn check(op: OpRef) -> Result {
     for rule in def.rules.iter().map_while(Option::as_ref) {
         check_rule(op, rule)?;
     }
+    if def.has(Traits::TERMINATOR) {
+        check_successor_operands(op, def)?;
+        ensure!(op, op.next().is_none(), "must be the last operation in the parent block");
+    }
+    def.checks.iter().map_while(Option::as_ref).try_for_each(|check| check(op))?;
     if def.has(Traits::SYMBOL) {
         symbols::check_symbol(op)?;
     }
     if def.has(Traits::FUNCTION) {
         function::check(op)?;
     }
-    if def.has(Traits::TERMINATOR) {
-        check_successor_operands(op, def)?;
-        ensure!(op, op.next().is_none(), "must be the last operation in the parent block");
-    }
-    def.checks.iter().map_while(Option::as_ref).try_for_each(|check| check(op))
+    Ok(())
 }
 
 #[inline]

@@ -186,7 +186,7 @@ pub(crate) fn verify_arg_attr(op: OpRef, index: usize, attr: NamedAttr) -> Resul
 }
 
 pub(crate) fn verify_result_attr(op: OpRef, index: usize, attr: NamedAttr) -> Result {
-    if op.kind().name() != "spirv.ARM.Graph" {
+    if !op.is(crate::ArmGraph) {
         let message = "cannot attach SPIR-V attributes to region result which is not part of a spirv::GraphARMOp type";
         return Err(op.plain_error(message));
     }

@@ -1,0 +1,183 @@
+//! Builders of the ops that lowerings make most. All build at the insertion point.
+
+use rustc_hash::FxHashMap;
+use spv_grammar::{BuiltIn, Enumerant, StorageClass};
+use spv_ir::{Attr, Block, Ir, NamedAttr, Op, OpKind, OpRef, Position, Traits, Type, Value};
+
+use crate::enums::name_of;
+use crate::*;
+
+pub fn constant(ir: &mut Ir, value: Attr, ty: Type) -> Value {
+    ir.create_with(Constant, &[], ty, &[("value", value)])
+}
+
+/// `value` as an integer or a float of type `ty`, or in every element of a vector of them.
+pub fn constant_int(ir: &mut Ir, ty: Type, value: i64) -> Value {
+    let element = ty.element_or_self();
+    let scalar = if element.is_float() { Attr::float(element, value as f64) } else { Attr::int(element, value) };
+    constant(ir, Attr::splat(ty, scalar), ty)
+}
+
+/// The float of type `ty` that is nearest to `value`, or that in every element of a vector.
+pub fn constant_float(ir: &mut Ir, ty: Type, value: f64) -> Value {
+    constant(ir, Attr::splat(ty, Attr::float(ty.element_or_self(), value)), ty)
+}
+
+pub fn zero(ir: &mut Ir, ty: Type) -> Value {
+    constant_int(ir, ty, 0)
+}
+
+pub fn one(ir: &mut Ir, ty: Type) -> Value {
+    constant_int(ir, ty, 1)
+}
+
+pub(crate) fn materialize(ir: &mut Ir, value: Attr, ty: Type) -> Option<Value> {
+    (is_scalar(ty) || is_vector(ty) || ty.is::<ArrayType>()).then(|| constant(ir, value, ty))
+}
+
+/// `pointer` must have a pointer type.
+pub fn load(ir: &mut Ir, pointer: Value) -> Value {
+    let ty = pointee(ir.ty(pointer)).expect("only a pointer is loaded from");
+    ir.create(Load, &[pointer], ty)
+}
+
+pub fn store(ir: &mut Ir, pointer: Value, value: Value) -> Op {
+    ir.create_op(Store, &[pointer, value], &[], &[])
+}
+
+/// `None` if `indices` do not fit the type of `base`.
+pub fn access_chain(ir: &mut Ir, base: Value, indices: &[Value]) -> Option<Value> {
+    chain(ir, AccessChain, &[base], indices)
+}
+
+/// Steps `element` times over what `base` points to, and then into it. `None` if `indices` do not fit.
+pub fn ptr_access_chain(ir: &mut Ir, base: Value, element: Value, indices: &[Value]) -> Option<Value> {
+    chain(ir, PtrAccessChain, &[base, element], indices)
+}
+
+fn chain(ir: &mut Ir, kind: OpKind, head: &[Value], indices: &[Value]) -> Option<Value> {
+    let ty = Type::of(chain_pointer(ir, ir.ty(head[0]), indices).ok()?);
+    let operands: spv_ir::Values = head.iter().chain(indices).copied().collect();
+    Some(ir.create(kind, &operands, ty))
+}
+
+/// A variable of the function, which holds a `ty`.
+pub fn variable(ir: &mut Ir, ty: Type) -> Value {
+    let storage = StorageClass::Function;
+    ir.create_with(Variable, &[], pointer_type(ty, storage), &[("storage_class", storage.attr())])
+}
+
+/// A variable of the module. `ty` is its pointer type.
+pub fn global_variable(ir: &mut Ir, name: &str, ty: Type, attrs: &[NamedAttr]) -> Op {
+    let global = ir.create_op(GlobalVariable, &[], &[], attrs);
+    ir.set_attr(global, "sym_name", Attr::string(name));
+    ir.set_attr(global, "type", Attr::from_type(ty));
+    global
+}
+
+/// The pointer to `global`, a `spirv.GlobalVariable`.
+pub fn address_of(ir: &mut Ir, global: Op) -> Value {
+    let (name, ty) = (ir.op(global).required("sym_name"), global_type(ir.op(global)));
+    ir.create_with(AddressOf, &[], ty, &[("variable", Attr::symbol_ref(name))])
+}
+
+pub fn branch(ir: &mut Ir, target: Block, passed: &[Value]) -> Op {
+    ir.create_branch(Branch, &[passed], &[target])
+}
+
+/// Each target comes with the values that it is passed.
+pub fn branch_conditional(ir: &mut Ir, condition: Value, yes: (Block, &[Value]), no: (Block, &[Value])) -> Op {
+    ir.create_branch(BranchConditional, &[&[condition], yes.1, no.1], &[yes.0, no.0])
+}
+
+/// A selection or a loop under construction.
+#[derive(Clone, Copy)]
+pub struct Construct {
+    pub op: Op,
+    /// Empty.
+    pub entry: Block,
+    /// Complete: it takes the op's results as arguments, and hands them on.
+    pub merge: Block,
+}
+
+impl Construct {
+    /// `kind` is [`Selection`] or [`Loop`]. Its control is `None`.
+    pub fn new(ir: &mut Ir, kind: OpKind, results: &[Type]) -> Self {
+        let op = ir.create_op(kind, &[], results, &[]);
+        ir.set_prop(op, 0, kind.props[0].constraint.enumeration.map(|control| control.attr(0)));
+        let (entry, merge) = (ir.add_block_to(op, 0, &[]), ir.add_block_to(op, 0, results));
+        let merged = spv_ir::Values::from_slice(ir.args(merge));
+        ir.at(Position::End(merge), |ir| ir.create_op(Merge, &merged, &[], &[]));
+        Self { op, entry, merge }
+    }
+
+    /// Adds an empty block before the merge block.
+    pub fn add_block(self, ir: &mut Ir, args: &[Type]) -> Block {
+        let block = ir.add_block_to(self.op, 0, args);
+        ir.move_block(block, ir.op(self.op).region(0), Some(self.merge));
+        block
+    }
+}
+
+/// A selection that runs what `then` builds if `condition` holds.
+pub fn if_then(ir: &mut Ir, condition: Value, then: impl FnOnce(&mut Ir)) -> Op {
+    let selection = Construct::new(ir, Selection, &[]);
+    let body = selection.add_block(ir, &[]);
+    ir.at(Position::End(selection.entry), |ir| branch_conditional(ir, condition, (body, &[]), (selection.merge, &[])));
+    ir.at(Position::End(body), |ir| {
+        then(ir);
+        branch(ir, selection.merge, &[])
+    });
+    selection.op
+}
+
+/// The built-in that a `spirv.GlobalVariable` stands for.
+pub fn built_in_of(global: OpRef) -> Option<BuiltIn> {
+    BuiltIn::from_spelling(global.attr("built_in")?.as_str()?)
+}
+
+/// The variables of built-ins. Each module is searched once.
+#[derive(Default)]
+pub struct BuiltInVariables(FxHashMap<Op, Vec<(BuiltIn, Op)>>);
+
+impl BuiltInVariables {
+    /// Loads `built_in`. If the module around the insertion point has no variable for it, it gets one that holds an
+    /// `integer`, or three for a built-in that has dimensions. `None` outside a module.
+    pub fn load(&mut self, ir: &mut Ir, built_in: BuiltIn, integer: Type) -> Option<Value> {
+        let parent = ir.block_parent(ir.block_at(ir.position())?)?;
+        let module = std::iter::once(parent).chain(parent.ancestors()).find(|op| op.has(Traits::SYMBOL_TABLE))?;
+        let known = self.0.entry(module.id).or_insert_with(|| {
+            let globals = module.children().filter(|op| op.is(GlobalVariable));
+            globals.filter_map(|global| Some((built_in_of(global)?, global.id))).collect()
+        });
+        let found = known.iter().find(|&&(other, global)| other == built_in && !ir.op(global).is_erased());
+        let global = match found {
+            Some(&(_, global)) => global,
+            None => {
+                let start = ir.start_of(module.entry(0)?);
+                let global = ir.at(start, |ir| built_in_variable(ir, built_in, integer));
+                known.push((built_in, global));
+                global
+            }
+        };
+        let pointer = address_of(ir, global);
+        Some(load(ir, pointer))
+    }
+}
+
+fn built_in_variable(ir: &mut Ir, built_in: BuiltIn, integer: Type) -> Op {
+    use BuiltIn::*;
+    let has_dimensions = matches!(
+        built_in,
+        NumWorkgroups
+            | WorkgroupSize
+            | WorkgroupId
+            | LocalInvocationId
+            | GlobalInvocationId
+            | GlobalSize
+            | GlobalOffset
+    );
+    let ty = pointer_type(if has_dimensions { Type::vector(&[3], integer) } else { integer }, StorageClass::Input);
+    let name = name_of(built_in);
+    global_variable(ir, &format!("__builtin__{name}__"), ty, &[("built_in", Attr::string(name))])
+}
