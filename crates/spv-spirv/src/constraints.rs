@@ -33,6 +33,8 @@ macro_rules! phrase {
     };
 }
 
+pub(crate) use {constraints, phrase};
+
 pub const BOOL: TypeConstraint = TypeConstraint::new("bool", is_bool).exactly(|| Type::I1);
 
 constraints! {

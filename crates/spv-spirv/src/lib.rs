@@ -5,7 +5,9 @@ mod availability;
 mod builders;
 pub mod constraints;
 mod enums;
+mod fold;
 mod layout;
+mod ops;
 mod structure;
 mod target;
 mod types;
@@ -15,6 +17,7 @@ pub use availability::*;
 pub use builders::*;
 pub use enums::{EnumAttr, enum_prop, enum_requirements, get_enum};
 pub use layout::*;
+pub use ops::*;
 use spv_ir::Dialect;
 use spv_syntax::DialectSyntax;
 pub use structure::*;
@@ -29,6 +32,28 @@ pub static DIALECT: Dialect = Dialect {
         structure::memory::OPS,
         structure::module::OPS,
         structure::variables::OPS,
+        ops::arithmetic::OPS,
+        ops::logical::OPS,
+        ops::bit::OPS,
+        ops::cast::OPS,
+        ops::composite::OPS,
+        ops::gl::OPS,
+        ops::cl::OPS,
+        ops::atomic::OPS,
+        ops::barrier::OPS,
+        ops::group::OPS,
+        ops::non_uniform::OPS,
+        ops::dot_product::OPS,
+        ops::image::OPS,
+        ops::matrix::OPS,
+        ops::cooperative_matrix::OPS,
+        ops::primitive::OPS,
+        ops::intel::OPS,
+        ops::added::general::OPS,
+        ops::added::gl::OPS,
+        ops::added::cl::OPS,
+        ops::added::group::OPS,
+        ops::added::image::OPS,
     ],
     materialize,
     jump: Some(Branch),

@@ -49,7 +49,8 @@ ops! { "spirv" in DIALECT;
     Selection "mlir.selection" = CONSTRUCT
         .props(&[enum_prop::<SelectionControl>("selection_control")])
         .syntax(&Syntax::new(parse_construct::<SelectionControl>, print_construct::<SelectionControl>))
-        .verify_regions(verify_selection);
+        .verify_regions(verify_selection)
+        .canonicalize(&[crate::fold::memory::select_stored_value]);
     Loop "mlir.loop" = CONSTRUCT
         .props(&[enum_prop::<LoopControl>("loop_control")])
         .syntax(&Syntax::new(parse_construct::<LoopControl>, print_construct::<LoopControl>))

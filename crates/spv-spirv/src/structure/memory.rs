@@ -67,7 +67,8 @@ ops! { "spirv" in DIALECT;
         .results(&[one("component_ptr", POINTER)])
         .pure()
         .format(" {base_ptr}[{indices}]{attrs} : {type base_ptr}, {type indices} -> {type component_ptr}")
-        .verify(verify_chain);
+        .verify(verify_chain)
+        .canonicalize(&[crate::fold::memory::join_access_chains]);
     PtrAccessChain = PTR_CHAIN.data(&core(Op::PtrAccessChain));
     InBoundsPtrAccessChain = PTR_CHAIN.data(&core(Op::InBoundsPtrAccessChain));
 }
@@ -219,7 +220,7 @@ pub fn chain_pointer(ir: &Ir, base: Type, indices: &[Value]) -> std::result::Res
     Ok(pointer)
 }
 
-fn verify_chain(op: OpRef) -> Result {
+pub(crate) fn verify_chain(op: OpRef) -> Result {
     let indices = &op.operands()[op.kind().operands.len() - 1..];
     let wanted = chain_pointer(op.ir, op.operand_type(0), indices).map_err(|fault| op.error(fault))?;
     let found = op.result_type(0);
