@@ -26,7 +26,7 @@
 "t.opaque"() {a = #t<name<(x) -> ">">> : i8, b = #t<"text">, c = @outer::@"in ner"} : () -> ()
 
 // CHECK: affine_map<(d0)[s0] -> (d0 + s0 + 3, d0 mod 4, d0 * 2, 0)>
-"t.map"() {a = affine_map<(i)[n] -> (1 + n + i + 2, i - (i floordiv 4) * 4, (i * 8) floordiv 4, (i * 8) mod 2)>} : () -> ()
+"t.map"() {a = affine_map<(i)[n] -> (n + i + 1 + 2, i - (i floordiv 4) * 4, (i * 8) floordiv 4, (i * 8) mod 2)>} : () -> ()
 
 // CHECK: (memref<4xf32>, memref<?x2xf32, strided<[?, 1], offset: 4>, 3>, vector<[4]x2xi1>, tensor<0xf32>)
 %r:4 = "t.types"() : () -> (memref<4xf32, affine_map<(i) -> (i)>, 0>, memref<? x 2 x f32, strided<[?, 1], offset: 4>, 3>, vector<[4]x2xi1>, tensor<0xf32>)

@@ -31,19 +31,29 @@ func.func @nested_minimum(%a: index, %b: index) -> index {
   return %outer : index
 }
 
-// CHECK-LABEL: @division_by_zero_stays
-// CHECK: affine.apply affine_map<() -> (1 floordiv 0)>()
-func.func @division_by_zero_stays() -> index {
+// CHECK-LABEL: @division_by_zero
+// CHECK: ub.poison : index
+func.func @division_by_zero() -> index {
   %zero = arith.constant 0 : index
   %r = affine.apply affine_map<()[s] -> (1 floordiv s)>()[%zero]
   return %r : index
+}
+
+// CHECK-LABEL: @counter_ranges
+// CHECK-NEXT: affine.for %[[I:.*]] = 0 to 16 step 4 {
+// CHECK-NEXT: affine.store %arg1, %arg0[0, %[[I]], 0, %[[I]] mod 8]
+func.func @counter_ranges(%m: memref<?x?x?x?xf32>, %x: f32) {
+  affine.for %i = 0 to 16 step 4 {
+    affine.store %x, %m[%i floordiv 13, %i mod 13, %i mod 2, %i mod 8] : memref<?x?x?x?xf32>
+  }
+  return
 }
 
 // CHECK-LABEL: @decided
 // CHECK-NEXT: return %arg1, %arg0
 func.func @decided(%a: f32, %b: f32) -> (f32, f32) {
   %one = arith.constant 1 : index
-  %picked = affine.if affine_set<(i) : (i >= 2)>(%one) -> f32 {
+  %picked = affine.if affine_set<(i) : (i == 0)>(%one) -> f32 {
     affine.yield %a : f32
   } else {
     affine.yield %b : f32

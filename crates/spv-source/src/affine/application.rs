@@ -100,7 +100,8 @@ impl Application {
             let Some(next) = composed.with_producer(scope) else { break };
             composed = next;
         }
-        composed.map.results.iter_mut().for_each(|result| *result = result.simplified());
+        let simplify = |&result: &AffineExpr| composed.simplify_by_ranges(scope.ir, result.simplified());
+        composed.map.results = composed.map.results.iter().map(simplify).collect();
         Some(composed.pruned(scope)).filter(Self::is_within_limits).unwrap_or_else(|| self.clone())
     }
 

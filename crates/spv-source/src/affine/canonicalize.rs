@@ -1,42 +1,54 @@
 //! The folds and the patterns of affine ops.
 
-use spv_ir::{AffineExpr, AffineMap, Attr, Fold, IntegerSet, Ir, Op, OpRef, Position, Values};
+use spv_ir::{AffineExpr, AffineKind, AffineMap, Attr, Fold, Folded, IntegerSet, Ir, Op, OpRef, Position, Values};
 
 use super::application::Inputs;
 use super::{Application, Apply, Min};
-use crate::memref;
+use crate::{memref, ub};
 
 /// The results of the map of `op`, with its constant operands filled in.
-fn with_constants(op: OpRef, applied: &Application) -> Vec<Option<i64>> {
+fn with_constants(op: OpRef, applied: &Application) -> Vec<AffineExpr> {
     let input = |(index, (value, is_symbol)): (usize, _)| match op.ir.constant_int(value) {
         Some(constant) => constant.into(),
         None if is_symbol => AffineExpr::symbol(index - applied.map.dims),
         None => AffineExpr::dim(index),
     };
     let inputs: Vec<_> = applied.inputs().enumerate().map(input).collect();
-    applied.map.replace(&inputs).into_iter().map(AffineExpr::as_constant).collect()
+    applied.map.replace(&inputs)
 }
 
 /// The least or the greatest result, if all are constant.
 fn extremum(op: OpRef, applied: &Application, wants_least: bool) -> Option<i64> {
-    let values = with_constants(op, applied).into_iter().collect::<Option<Vec<_>>>()?.into_iter();
+    let values =
+        with_constants(op, applied).into_iter().map(AffineExpr::as_constant).collect::<Option<Vec<_>>>()?.into_iter();
     if wants_least { values.min() } else { values.max() }
 }
 
 pub(super) fn fold_apply(op: OpRef) -> Option<Fold> {
     let applied = Application::of(op);
+    let result = with_constants(op, &applied)[0];
+    let divides_by_zero = matches!(result.kind(), AffineKind::Binary(_, left, right)
+        if left.as_constant().is_some() && right.as_constant() == Some(0));
     match applied.operand(applied.map.results[0].kind()) {
         Some(value) => Some(value.into()),
-        None => Some(Attr::index(with_constants(op, &applied)[0]?).into()),
+        None if divides_by_zero => Some(ub::poison().into()),
+        None => Some(Attr::index(result.as_constant()?).into()),
     }
 }
 
 pub(super) fn fold_extremum(op: OpRef) -> Option<Fold> {
-    let applied = Application::of(op);
-    if applied.map.results.len() == 1 {
+    let (old, id) = (Application::of(op), op.id);
+    if old.map.results.len() == 1 {
         return fold_apply(op);
     }
-    Some(Attr::index(extremum(op, &applied, op.is(Min))?).into())
+    if let Some(value) = extremum(op, &old, op.is(Min)) {
+        return Some(Attr::index(value).into());
+    }
+    let mut new = old.clone();
+    for (result, folded) in new.map.results.iter_mut().zip(with_constants(op, &old)) {
+        *result = folded.as_constant().map_or(*result, Into::into);
+    }
+    (new != old).then(|| Fold::in_place(move |ir| _ = update(ir, id, new)))
 }
 
 /// load(cast(m)) = load(m)
@@ -117,7 +129,7 @@ pub(super) fn sort_results(ir: &mut Ir, op: Op) -> Option<()> {
     update(ir, op, applied)
 }
 
-pub(super) fn fold_bounds(user: OpRef) -> Option<Fold> {
+fn fold_bounds(user: OpRef) -> Option<Fold> {
     let (old, op) = (Application::bounds(user), user.id);
     let new = [(&old[0], false), (&old[1], true)].map(|(bound, is_upper)| {
         if let Some(value) = extremum(user, bound, is_upper) {
@@ -138,24 +150,24 @@ pub(super) fn fold_bounds(user: OpRef) -> Option<Fold> {
     }))
 }
 
-/// Removes a loop with results that never runs, or whose body only yields values that the trips do not change.
-pub(super) fn remove_idle_loop(ir: &mut Ir, op: Op) -> Option<()> {
-    let this = ir.op(op);
-    let (inits, body) = (this.group("inits"), this.entry(0)?);
-    let [lower, upper] = Application::bounds(this).map(|bound| bound.map.as_constant());
+pub(super) fn fold_loop(op: OpRef) -> Option<Fold> {
+    let results = idle_loop_results(op).filter(|results| !results.is_empty());
+    results.map(|results| Fold::results(results.into_iter().map(Folded::Value))).or_else(|| fold_bounds(op))
+}
+
+/// The results of a loop that never runs, or whose body only yields values that the trips do not change.
+fn idle_loop_results(op: OpRef) -> Option<Values> {
+    let (ir, inits, body) = (op.ir, op.group("inits"), op.entry(0)?);
+    let [lower, upper] = Application::bounds(op).map(|bound| bound.map.as_constant());
     let runs = lower.zip(upper).map(|(lower, upper)| lower < upper);
-    let results: Values = if runs == Some(false) && !inits.is_empty() {
-        inits.into()
-    } else {
-        let yielded = ir.first_op(body).filter(|only| only.next().is_none())?.operands();
-        let outcome = |(index, &value)| match ir.args(body)[1..].get(index) {
-            Some(&arg) if arg == value => inits.get(index).copied(),
-            _ => (runs == Some(true) && !ir.is_defined_within(value, op)).then_some(value),
-        };
-        yielded.iter().enumerate().map(outcome).collect::<Option<_>>()?
+    if runs == Some(false) {
+        return Some(inits.into());
+    }
+    let outcome = |(index, &value)| match ir.args(body)[1..].get(index) {
+        Some(&arg) if arg == value => inits.get(index).copied(),
+        _ => (runs == Some(true) && !ir.is_defined_within(value, op.id)).then_some(value),
     };
-    ir.replace_op(op, &results);
-    Some(())
+    ir.first_op(body).filter(|only| only.next().is_none())?.operands().iter().enumerate().map(outcome).collect()
 }
 
 pub(super) fn remove_empty_else(ir: &mut Ir, op: Op) -> Option<()> {
@@ -164,15 +176,10 @@ pub(super) fn remove_empty_else(ir: &mut Ir, op: Op) -> Option<()> {
     (this.results().len() == 0 && first.next().is_none()).then(|| ir.clear_region(region))
 }
 
-/// Replaces a condition whose constraints decide it by the branch taken.
+/// Replaces a condition that is just `0 == 0` or `1 == 0` by the branch taken.
 pub(super) fn inline_known_branch(ir: &mut Ir, op: Op) -> Option<()> {
     let set = ir.op(op).required("condition").get::<IntegerSet>()?;
-    let holds = |(side, &is_equality): (&AffineExpr, &bool)| {
-        side.as_constant().map(|value| value == 0 || !is_equality && value > 0)
-    };
-    let answers = set.sides.results.iter().zip(&set.is_equality).map(holds);
-    let is_taken =
-        !answers.clone().any(|holds| holds == Some(false)) && answers.collect::<Option<Vec<_>>>().map(|_| true)?;
+    let is_taken = set.sides.as_constant().filter(|value| set.is_equality == [true] && matches!(value, 0 | 1))? == 0;
     let Some(block) = ir.op(op).entry(usize::from(!is_taken)) else {
         ir.erase(op);
         return Some(());

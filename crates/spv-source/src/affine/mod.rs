@@ -3,6 +3,7 @@
 mod application;
 mod canonicalize;
 mod expand;
+mod ranges;
 mod scope;
 mod syntax;
 mod verify;
@@ -11,27 +12,22 @@ pub use application::Application;
 pub use expand::expand;
 use spv_ir::constraint::{ANY, INDEX, INDEX_ATTR, SEGMENTS, one, prop, variadic};
 use spv_ir::{
-    AffineMap, AttrConstraint, Dialect, Effects, IntegerSet, OP, OpDef, Prop, Slot, Traits, Type, TypeConstraint, ops,
+    AffineMap, AttrConstraint, Dialect, Effects, IntegerSet, OP, OpDef, Prop, Slot, Traits, TypeConstraint, ops,
 };
 use spv_syntax::Syntax;
-pub use syntax::{parse_map_operands, print_map_operands};
 
-use crate::arith;
+use crate::{arith, memref, vector};
 
 pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize: arith::materialize, ..Dialect::named("affine") };
 
-pub const MAP_ATTR: AttrConstraint = AttrConstraint::new("AffineMap attribute", |attr| attr.is::<AffineMap>());
+pub(crate) const MAP_ATTR: AttrConstraint = AttrConstraint::new("AffineMap attribute", |attr| attr.is::<AffineMap>());
 const SET_ATTR: AttrConstraint = AttrConstraint::new("IntegerSet attribute", |attr| attr.is::<IntegerSet>());
 const MAP: &[Prop] = &[prop("map", MAP_ATTR)];
 
 const VECTOR: TypeConstraint =
-    TypeConstraint::new("vector of any type values", |ty| ty.is_vector() && ty.rank() != Some(0));
-const MEMREF: Slot = one("memref", TypeConstraint::new("memref of any type values", is_ranked_memref));
+    TypeConstraint { accepts: |ty| ty.is_vector() && ty.rank() != Some(0), ..vector::VECTOR };
+const MEMREF: Slot = one("memref", memref::MEMREF);
 const INDICES: Slot = variadic("indices", INDEX);
-
-fn is_ranked_memref(ty: Type) -> bool {
-    ty.is_memref() && ty.rank().is_some()
-}
 
 /// An op that computes one index from a map of all its operands.
 const COMPUTATION: OpDef = OP.results(&[one("", INDEX)]).props(MAP).pure();
@@ -77,8 +73,8 @@ ops! { "affine" in DIALECT;
         .traits(Traits::ALLOCATION_SCOPE)
         .syntax(&Syntax::new(syntax::parse_for, syntax::print_for))
         .verify_regions(verify::for_loop)
-        .fold(canonicalize::fold_bounds)
-.canonicalize(&[canonicalize::remove_idle_loop]);
+        .fold(canonicalize::fold_loop)
+;
     If "if" = CONTROL
         .operands(&[variadic("", ANY)])
         .props(&[prop("condition", SET_ATTR)])

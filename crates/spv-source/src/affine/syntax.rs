@@ -1,12 +1,12 @@
 //! The custom forms of affine ops.
 
-use spv_ir::{AffineExpr, AffineKind, AffineMap, Attr, AttrConstraint, IntegerSet, OpRef, Result, Type, Value, Values};
+use spv_ir::{AffineExpr, AffineKind, AffineMap, Attr, AttrConstraint, IntegerSet, OpRef, Result, Type, Values};
 use spv_syntax::{Argument, OpState, Parser, Printer, RegionStyle, Token, Types};
 
-use super::{Application, MAP_ATTR, SET_ATTR, VectorLoad, VectorStore, Yield, is_ranked_memref};
+use super::{Application, MAP_ATTR, MEMREF, SET_ATTR, VECTOR, VectorLoad, VectorStore, Yield};
 
 /// Reads `(dims)[symbols]` into `values`, and returns the number of dimensions.
-pub fn parse_map_operands(p: &mut Parser, values: &mut Values) -> Result<usize> {
+fn parse_map_operands(p: &mut Parser, values: &mut Values) -> Result<usize> {
     let dims = p.operands_in(Token::LeftParen)?;
     let symbols = if p.at(Token::LeftSquare) { p.operands_in(Token::LeftSquare)? } else { Default::default() };
     p.resolve_all(&dims, Type::INDEX, values)?;
@@ -14,16 +14,12 @@ pub fn parse_map_operands(p: &mut Parser, values: &mut Values) -> Result<usize> 
     Ok(dims.len())
 }
 
-/// Prints `(dims)[symbols]`.
-pub fn print_map_operands(p: &mut Printer, dims: &[Value], symbols: &[Value]) {
-    p.str("(").values(dims).str(")");
-    if !symbols.is_empty() {
-        p.str("[").values(symbols).str("]");
-    }
-}
-
+/// Prints `#map(dims)[symbols]`.
 fn print_application(p: &mut Printer, attr: Attr, applied: &Application) {
-    print_map_operands(p.attr(attr), applied.dims(), applied.symbols());
+    p.attr(attr).str("(").values(applied.dims()).str(")");
+    if !applied.symbols().is_empty() {
+        p.str("[").values(applied.symbols()).str("]");
+    }
 }
 
 /// Reads `#map(dims)[symbols]` as attribute `name` and all operands. Returns it, and the number of dimensions.
@@ -62,13 +58,6 @@ pub(super) fn print_computation(p: &mut Printer, op: OpRef) {
     p.op_attrs(op, &["map"]);
 }
 
-fn parse_type_of_kind(p: &mut Parser, name: &str, accepts: fn(Type) -> bool) -> Result<Type> {
-    let (loc, ty) = (p.loc(), p.ty()?);
-    let wrong =
-        || p.op_error(loc, format_args!("invalid kind of type specified: expected builtin.{name}, but found '{ty}'"));
-    Some(ty).filter(|&ty| accepts(ty)).ok_or_else(wrong)
-}
-
 /// `%value, %memref[%i + 1] {attrs} : memref, vector`. Only stores have the value, and only vector ops the last type.
 pub(super) fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
     let mut stored = None;
@@ -81,11 +70,11 @@ pub(super) fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
     state.set_attr("map", map.attr());
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
-    let memref_type = parse_type_of_kind(p, "memref", is_ranked_memref)?;
+    let memref_type = p.constrained_type(&MEMREF.constraint)?;
     let mut accessed = memref_type.element_or_self();
     if state.kind == VectorLoad || state.kind == VectorStore {
         p.expect(Token::Comma)?;
-        accessed = parse_type_of_kind(p, "vector", Type::is_vector)?;
+        accessed = p.constrained_type(&VECTOR)?;
     }
     match stored {
         Some(stored) => state.operands.push(p.resolve(stored, accessed)?),

@@ -24,7 +24,7 @@ const fn vector(phrase: &'static str, accepts: fn(Type) -> bool) -> TypeConstrai
     TypeConstraint::new(phrase, accepts).of_kind(("builtin.vector", Type::is_vector))
 }
 
-pub(super) const VECTOR: TypeConstraint = vector("vector of any type values", Type::is_vector);
+pub(crate) const VECTOR: TypeConstraint = vector("vector of any type values", Type::is_vector);
 const RANKED: TypeConstraint = vector("vector of any type values", |ty| ty.is_vector() && ty.rank() != Some(0));
 pub(super) const FIXED: TypeConstraint =
     vector("fixed-length vector of any type values", |ty| ty.is_vector() && !ty.is_scalable());

@@ -1,0 +1,101 @@
+//! `--lower-affine`: affine ops become arith, memref, vector and scf ops.
+
+use spv_ir::{Fold, Folded, IntegerSet, Ir, Op, OpKind, Result, Type, Value, Values};
+use spv_pass::{PassContext, PassDef};
+use spv_source::affine::{self, Application};
+use spv_source::arith::{self, CmpIPredicate};
+use spv_source::{memref, scf, vector};
+
+pub static LOWER_AFFINE: PassDef =
+    PassDef::new("lower-affine", "Lower affine ops to arith, memref, vector and scf ops", run);
+
+/// The ops that keep their operands but for the indices, which are computed first.
+const ACCESSES: [(OpKind, OpKind); 4] = [
+    (affine::Load, memref::Load),
+    (affine::Store, memref::Store),
+    (affine::VectorLoad, vector::Load),
+    (affine::VectorStore, vector::Store),
+];
+
+fn run(cx: &mut PassContext, root: Op) -> Result {
+    let ops = cx.ir.op(root).find_all(|op| op.id != root && op.kind().belongs_to(&affine::DIALECT));
+    // Users go first, so that each can still fold the `affine.apply` ops that feed it.
+    ops.into_iter().rev().try_for_each(|op| lower(cx.ir, op))
+}
+
+fn lower(ir: &mut Ir, op: Op) -> Result {
+    ir.build_at(op);
+    let results = fold(ir, op).map_or_else(|| replacement(ir, op), Ok)?;
+    ir.replace_op(op, &results);
+    Ok(())
+}
+
+/// The values that `op` folds to. Otherwise it may have become simpler.
+fn fold(ir: &mut Ir, op: Op) -> Option<Values> {
+    match ir.op(op).kind().fold?(ir.op(op))? {
+        Fold::InPlace(edit) => {
+            edit(ir);
+            None
+        }
+        Fold::Results(results) => results
+            .into_iter()
+            .map(|result| match result {
+                Folded::Value(value) => Some(value),
+                Folded::Attr(constant) => arith::materialize(ir, constant, Type::INDEX),
+            })
+            .collect(),
+    }
+}
+
+fn replacement(ir: &mut Ir, op: Op) -> Result<Values> {
+    let (kind, mut operands) = (ir.op(op).kind(), Values::from_slice(ir.op(op).operands()));
+    let lowered = if kind == affine::Yield {
+        scf::Yield
+    } else if kind == affine::For {
+        operands = loop_operands(ir, op)?;
+        scf::For
+    } else if kind == affine::If {
+        operands = Values::from_slice(&[condition(ir, op)?]);
+        scf::If
+    } else if let Some(&(_, access)) = ACCESSES.iter().find(|access| access.0 == kind) {
+        operands.truncate(ir.op(op).operand_range("indices").start);
+        operands.extend(Application::of(ir.op(op)).expand(ir)?);
+        access
+    } else {
+        let combine = if kind == affine::Max { arith::MaxSI } else { arith::MinSI };
+        return Ok(Values::from_slice(&[reduce(ir, &Application::of(ir.op(op)), combine)?]));
+    };
+    let types: Vec<_> = ir.op(op).result_types().collect();
+    let new = ir.create_op(lowered, &operands, &types, &[]);
+    for index in 0..kind.regions.len() {
+        ir.move_blocks(ir.op(op).region(index), ir.op(new).region(index), None);
+    }
+    Ok(ir.op(new).results().collect())
+}
+
+/// The results of a map, combined into one.
+fn reduce(ir: &mut Ir, applied: &Application, combine: OpKind) -> Result<Value> {
+    let values = applied.expand(ir)?;
+    Ok(values[1..].iter().fold(values[0], |so_far, &value| ir.create(combine, &[so_far, value], Type::INDEX)))
+}
+
+fn loop_operands(ir: &mut Ir, op: Op) -> Result<Values> {
+    let [lower, upper] = Application::bounds(ir.op(op));
+    let range = [
+        reduce(ir, &lower, arith::MaxSI)?,
+        reduce(ir, &upper, arith::MinSI)?,
+        arith::constant(ir, ir.op(op).required("step")),
+    ];
+    Ok(range.iter().chain(ir.op(op).group("inits")).copied().collect())
+}
+
+fn condition(ir: &mut Ir, op: Op) -> Result<Value> {
+    let (sides, set) = (Application::of(ir.op(op)), ir.op(op).required("condition").get::<IntegerSet>());
+    let (zero, mut all) = (arith::index_constant(ir, 0), None);
+    for (&side, &is_equality) in sides.map.results.iter().zip(set.iter().flat_map(|set| &set.is_equality)) {
+        let value = affine::expand(ir, side, sides.dims(), sides.symbols())?;
+        let holds = arith::compare(ir, if is_equality { CmpIPredicate::Eq } else { CmpIPredicate::Sge }, value, zero);
+        all = Some(all.map_or(holds, |all| ir.create(arith::AndI, &[all, holds], Type::I1)));
+    }
+    Ok(all.unwrap_or_else(|| arith::int_constant(ir, Type::I1, 1)))
+}
