@@ -38,9 +38,9 @@ func.func @chain() -> i32 {
 // CHECK-NEXT: cf.cond_br %arg0, ^bb1, ^bb2
 // CHECK: cf.br ^bb3(%arg1 : i32)
 // CHECK: cf.br ^bb3(%arg2 : i32)
-// CHECK: ^bb3(%[[FIRST:.*]]: i32)
+// CHECK: ^bb3(%[[FIRST:.*]]: i32):
 // CHECK: cf.br ^bb6(%[[FIRST]] : i32)
-// CHECK: ^bb6(%[[SECOND:.*]]: i32)
+// CHECK: ^bb6(%[[SECOND:.*]]: i32):
 // CHECK-NEXT: return %[[SECOND]]
 func.func private @choose(%c: i1, %a: i32, %b: i32) -> i32 {
   cf.cond_br %c, ^a, ^b

@@ -141,7 +141,7 @@ impl Job<'_> {
         for batch in Vec::from_iter(sections.iter().enumerate()).chunks(BATCH) {
             let buffered = |_: &mut (), &(index, range): &(usize, &Range<usize>)| {
                 let (mut out, mut log) = (Vec::new(), Vec::new());
-                if index > 0 && !self.separator.is_empty() {
+                if index > 0 {
                     writeln!(out, "{}", self.separator)?;
                 }
                 let (diagnostics, _) = self.section(index, range.clone(), &mut out, &mut log)?;

@@ -5,6 +5,7 @@ use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Parser};
 use spv_driver::PASSES;
 use spv_driver::pass::{Pass, Pipeline};
+use spv_ir::builtin;
 use spv_tools::{Flags, Unknown};
 
 use crate::watch::{DEBUGGING, WatchFlags};
@@ -48,6 +49,9 @@ pub struct Options {
 impl Options {
     pub fn pipeline(&self, pass_flags: &[Unknown]) -> Result<Pipeline> {
         let mut pipeline = Pipeline::default();
+        if !self.common.read_options().parse.no_implicit_module {
+            pipeline = pipeline.anchored_on(builtin::Module.name());
+        }
         for flag in pass_flags {
             let def = PASSES.find(&flag.name).ok_or_else(|| flag.error::<Self>(PASSES.all().map(|def| def.name)))?;
             pipeline.push(Pass::new(def, &flag.value).map_err(Error::msg)?);

@@ -52,14 +52,27 @@ fn pass_name(name: &str) -> Result<&'static str, String> {
 
 /// The name that mlir-opt gives a pass in dumps and times, which tests match.
 fn title(def: &PassDef) -> String {
-    const ACRONYMS: [&str; 10] = ["abi", "cse", "dce", "gl", "gpu", "llvm", "scf", "spirv", "ub", "vce"];
+    const IRREGULAR: &[(&str, &str)] = &[
+        ("canonicalize", "Canonicalizer"),
+        ("convert-gpu-to-spirv", "ConvertGPUToSPIRV"),
+        ("convert-scf-to-spirv", "SCFToSPIRV"),
+        ("cse", "CSE"),
+        ("inline", "Inliner"),
+        ("remove-dead-values", "RemoveDeadValues"),
+        ("strip-debuginfo", "StripDebugInfo"),
+        ("symbol-dce", "SymbolDCE"),
+    ];
     let word = |word: &str| match word {
-        "canonicalize" if def.name == word => "Canonicalizer".into(),
-        "inline" => "Inliner".into(),
-        _ if ACRONYMS.contains(&word) => word.to_uppercase(),
+        "abi" | "gl" | "llvm" | "spirv" | "ub" | "vce" => word.to_uppercase(),
+        "attrs" => "Attributes".into(),
+        "cf" => "ControlFlow".into(),
+        "memref" => "MemRef".into(),
         _ => word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect(),
     };
-    def.name.split('-').map(word).collect()
+    match IRREGULAR.iter().find(|(name, _)| *name == def.name) {
+        Some(&(_, title)) => title.into(),
+        None => def.name.split('-').chain(["pass"]).map(word).collect(),
+    }
 }
 
 pub struct Watcher<'a> {

@@ -56,8 +56,8 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let warning =
         |loc| Diagnostic::new(Severity::Warning, loc, format!("inlining stopped at its limit of {budget} copied ops"));
     cx.diagnostics.extend(runner.diagnostics.into_iter().chain(inliner.refused.map(warning)));
-    erase_dead_symbols(ir, root, is_definition);
-    Ok(())
+    // If an unknown op hides which functions are used, they all stay.
+    erase_dead_symbols(ir, root, is_definition).or(Ok(()))
 }
 
 fn is_definition(op: OpRef) -> bool {

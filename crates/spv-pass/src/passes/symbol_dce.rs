@@ -9,20 +9,20 @@ pub static PASS: PassDef = PassDef::new("symbol-dce", "Erase private symbols tha
 fn run(cx: &mut PassContext, root: Op) -> Result {
     let is_table = cx.ir.op(root).has(Traits::SYMBOL_TABLE);
     ensure!(cx.ir.op(root), is_table, " was scheduled to run under SymbolDCE, but does not define a symbol table");
-    erase_dead_symbols(cx.ir, root, |_| true);
-    Ok(())
+    erase_dead_symbols(cx.ir, root, |_| true)
 }
 
 /// Erases the dead symbols that `may_go` accepts, in the symbol table `root` and in those within it.
-pub fn erase_dead_symbols(ir: &mut Ir, root: Op, may_go: fn(OpRef) -> bool) {
+pub fn erase_dead_symbols(ir: &mut Ir, root: Op, may_go: fn(OpRef) -> bool) -> Result {
     let root = ir.op(root);
     let (tables, live, pending, hidden, candidates) = Default::default();
     let mut liveness = Liveness { may_go, tables, live, pending, hidden, candidates };
     liveness.seed(root, root.parent().is_none() || is_private(root));
-    liveness.propagate(root);
+    liveness.propagate(root)?;
     for dead in liveness.candidates.into_iter().filter(|&op| !liveness.live.get(op)) {
         ir.erase(dead);
     }
+    Ok(())
 }
 
 pub fn is_private(symbol: OpRef) -> bool {
@@ -65,9 +65,12 @@ impl Liveness {
         }
     }
 
-    fn propagate(&mut self, root: OpRef) {
+    fn propagate(&mut self, root: OpRef) -> Result {
         while let Some(live) = self.pending.pop() {
-            root.ir.op(live).walk(&mut |op| {
+            let is_understood = root.ir.op(live).walk(&mut |op| {
+                if op.has(Traits::UNREGISTERED) && op.regions().len() == 1 {
+                    return Walk::Stop;
+                }
                 op.symbol_references(|reference| self.follow(op, reference));
                 if !op.has(Traits::SYMBOL_TABLE) {
                     return Walk::Descend;
@@ -76,7 +79,13 @@ impl Liveness {
                 self.seed(op, is_in_hidden || !is_symbol(op) || is_private(op));
                 Walk::Skip
             });
+            if !is_understood {
+                return Err(root.ir.op(live).plain_error(
+                    "operation contains potentially unknown symbol table, meaning that we can't reliably compute symbol uses",
+                ));
+            }
         }
+        Ok(())
     }
 
     /// Marks each symbol along the path `reference`.

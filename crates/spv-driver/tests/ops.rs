@@ -1,0 +1,53 @@
+//! Every registered op has an example under test/ops/, which survives the trip through generic form.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+use spv_driver::{DIALECTS, Input, Module, PrintOptions, ReadOptions, SPLIT_MARKER};
+use spv_ir::OpKind;
+use spv_syntax::format::Format;
+
+fn registered_ops() -> impl Iterator<Item = OpKind> {
+    DIALECTS.iter().flat_map(|dialect| dialect.all_ops())
+}
+
+fn read_sections(name: &str, text: Vec<u8>) -> Vec<Module> {
+    let mut options = ReadOptions::default();
+    options.parse.allow_unregistered = true;
+    let input = Input::new(name, text).unwrap();
+    input.split(SPLIT_MARKER).0.into_iter().map(|section| Module::read(&input, section, &options).unwrap()).collect()
+}
+
+fn examples() -> Vec<Module> {
+    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test/ops")).unwrap();
+    let paths = files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "mlir"));
+    paths.flat_map(|path| read_sections(&path.to_string_lossy(), fs::read(&path).unwrap())).collect()
+}
+
+#[test]
+fn every_op_has_an_example() {
+    let mut shown = HashSet::new();
+    for module in examples() {
+        module.op().for_each(|op| shown.extend([op.kind()]));
+    }
+    let missing = Vec::from_iter(registered_ops().filter(|kind| !shown.contains(kind)));
+    assert!(missing.is_empty(), "test/ops/ has no example of {missing:?}");
+}
+
+#[test]
+fn examples_read_back_from_both_forms() {
+    for module in examples() {
+        module.verify_roundtrip().unwrap();
+        let mut generic = Vec::new();
+        module.write_text(&PrintOptions { generic: true, ..PrintOptions::default() }, &mut generic).unwrap();
+        assert_eq!(read_sections("<generic>", generic)[0].to_text(), module.to_text());
+    }
+}
+
+/// Compiling a faulty template panics.
+#[test]
+fn every_format_compiles() {
+    let compiled = registered_ops().filter_map(|kind| Some(Format::new(kind, kind.format?)));
+    assert_ne!(compiled.count(), 0);
+}
