@@ -52,3 +52,8 @@ module {} loc(#missing)
 #e = [#d, #d, #d, #d, #d, #d, #d, #d, #d, #d, #d, #d, #d, #d, #d, #d]
 // expected-error @+1 {{attribute expands to more than 16777216 parts}}
 #f = [#e, #e, #e, #e, #e, #e, #e, #e, #e, #e, #e, #e, #e, #e, #e, #e]
+
+// -----
+
+// expected-error @+1 {{this operation does not support properties}}
+%0 = "builtin.unrealized_conversion_cast"() <{lost = 1}> : () -> i32

@@ -30,7 +30,8 @@ func.func @too_few_indices(%m: memref<4x4xf32>) {
 // -----
 
 func.func @result_without_else(%x: f32) {
-  // expected-error @+1 {{must have an else block if defining values}}
+  // expected-error @+2 {{region successor needs 1 inputs}}
+  // expected-note @+1 {{region branch point}}
   %y = affine.if affine_set<() : (1 == 0)>() -> f32 {
     affine.yield %x : f32
   }

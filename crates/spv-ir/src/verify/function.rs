@@ -33,6 +33,8 @@ fn check_attrs(op: OpRef, list: &str, what: &str, count: usize, hook: fn(&Dialec
 
 /// Checks that a function's body, if it has one, takes the arguments of its signature.
 pub fn function_body(op: OpRef) -> Result {
+    // MLIR reports a misplaced function before a wrong body.
+    super::symbols::check_symbol(op)?;
     let (Some(entry), Some((inputs, _))) = (op.entry(0), op.function_type().and_then(Type::signature)) else {
         return Ok(());
     };

@@ -127,7 +127,13 @@ pub(super) fn condition(op: OpRef) -> Result {
         "operand count and condition integer set dimension and symbol count must match"
     );
     check_inputs(op, &applied)?;
-    ensure!(op, op.results().len() == 0 || op.entry(1).is_some(), "must have an else block if defining values");
+    let results = op.results().len();
+    if results > 0 && op.entry(1).is_none() {
+        let message = format!(
+            "along control flow edge from parent to parent: region branch point has 0 operands, but region successor needs {results} inputs"
+        );
+        return Err(op.error(message).note(op.loc(), "region branch point").help("results need an else region"));
+    }
     Ok(())
 }
 

@@ -151,8 +151,10 @@ impl<'s> Parser<'s> {
                 return Err(self.error("successors in non-terminator"));
             }
             self.bump();
-            self.comma_separated(|p| p.successor().map(|block| state.successors.push(block)))?;
-            self.expect_or(Token::RightSquare, "expected ',' or ']'")?;
+            if self.at(Token::RightSquare) {
+                return Err(self.wrong_token("expected list element"));
+            }
+            self.list_until(Token::RightSquare, |p| p.successor().map(|block| state.successors.push(block)))?;
         }
         let properties = self.eat(Token::Less).then(|| self.attr()).transpose()?;
         if properties.is_some() {
@@ -251,6 +253,9 @@ fn set_properties(state: &mut OpState, properties: Attr) -> Result {
     let invalid = |reason: &str| Error::new(loc, format!("invalid properties {properties} for op {kind}: {reason}"));
     if properties.as_dictionary().is_none() {
         return Err(invalid("expected DictionaryAttr to set properties"));
+    }
+    if kind.props.is_empty() && properties.as_dictionary() != Some(&[]) {
+        return Err(invalid("this operation does not support properties"));
     }
     for (index, prop) in kind.props.iter().enumerate() {
         let Some(value) = properties.entry(prop.name) else { continue };
