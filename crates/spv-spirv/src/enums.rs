@@ -31,6 +31,18 @@ pub fn get_enum<E: EnumAttr>(op: OpRef, name: &str) -> Option<E> {
     E::from_attr(op.attr(name)?)
 }
 
+/// The decoration that an attribute's name stands for, such as `NoContraction` for `no_contraction`.
+pub fn decoration_named(name: &str) -> Option<Decoration> {
+    if name.contains('.') {
+        return None;
+    }
+    let capitalized = |word: &str| Some(word.get(..1)?.to_ascii_uppercase() + word.get(1..)?);
+    let joined: String = name.split('_').map(capitalized).collect::<Option<_>>()?;
+    // Only a name with an acronym needs the search.
+    Decoration::from_spelling(&joined)
+        .or_else(|| Decoration::values().find(|&decoration| name_of(decoration).eq_ignore_ascii_case(&joined)))
+}
+
 /// Reads a bare case. `unknown` words the error for any other keyword.
 pub(crate) fn parse_case<E: Enumerant>(p: &mut Parser, unknown: impl FnOnce(&str) -> String) -> Result<E> {
     let (loc, name) = (p.loc(), p.keyword()?);

@@ -15,7 +15,7 @@ mod types;
 pub use attrs::*;
 pub use availability::*;
 pub use builders::*;
-pub use enums::{EnumAttr, enum_prop, enum_requirements, get_enum};
+pub use enums::{EnumAttr, decoration_named, enum_prop, enum_requirements, get_enum};
 pub use layout::*;
 pub use ops::*;
 use spv_ir::Dialect;

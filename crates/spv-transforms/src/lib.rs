@@ -1,5 +1,29 @@
 //! Passes within the SPIR-V dialect.
 
+mod availability;
+mod combine;
+mod entry_point_abi;
+mod interface;
+mod layout;
+mod lower_abi;
+mod unify_aliased;
+mod update_vce;
+
+use spv_ir::{Error, OpRef};
 use spv_pass::PassDef;
 
-pub static PASSES: &[&PassDef] = &[];
+pub static PASSES: &[&PassDef] = &[
+    &lower_abi::LOWER_ABI,
+    &update_vce::UPDATE_VCE,
+    &layout::DECORATE_LAYOUT,
+    &unify_aliased::UNIFY_ALIASED,
+    &combine::COMBINE_MODULES,
+    &combine::COMBINE_AND_REPORT,
+    &entry_point_abi::SET_ENTRY_POINT_ABI,
+    &availability::PRINT_AVAILABILITY,
+];
+
+/// The error for an op that a pass cannot rewrite, in the words of a failed conversion.
+fn illegal(op: OpRef, reason: impl Into<String>) -> Error {
+    op.plain_error(format!("failed to legalize operation '{}'", op.kind())).help(reason)
+}

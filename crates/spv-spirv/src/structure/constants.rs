@@ -55,6 +55,7 @@ ops! { "spirv" in DIALECT;
         .results(&[one("reference", SPIRV_TYPE)])
         .pure()
         .format(" {spec_const}{attrs} : {type reference}")
+        .verify(verify_early)
         .verify_symbols(verify_reference);
 
     SpecConstantOperation = IN_FUNCTION

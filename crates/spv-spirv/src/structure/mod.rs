@@ -49,6 +49,14 @@ fn verify_in_module(op: OpRef) -> Result {
     Ok(())
 }
 
+/// References are checked late, once their table is known. But where one ends a function in place of a terminator,
+/// mlir-opt reports the reference first.
+fn verify_early(op: OpRef) -> Result {
+    let ends_function = op.next().is_none() && op.parent().is_some_and(|parent| parent.is(Func));
+    let check = op.kind().symbol_check.filter(|_| ends_function);
+    check.map_or(Ok(()), |check| check(op, &mut spv_ir::SymbolTables::default()))
+}
+
 fn items(array: Attr) -> &'static [Attr] {
     array.as_array().unwrap_or_default()
 }

@@ -33,6 +33,7 @@ ops! { "spirv" in DIALECT;
         .pure()
         .format(" {variable}{attrs} : {type pointer}")
         .name_results(|op, _, name| name.extend([referenced_name(op.required("variable")), "_addr"]))
+        .verify(verify_early)
         .verify_symbols(verify_address_of);
     Undef = OP.data(&core(Op::Undef)).results(&[one("result", SPIRV_TYPE)]).pure().format("{attrs} : {type result}");
 }

@@ -1,0 +1,220 @@
+//! Deduces the least version, capabilities and extensions that a module needs.
+//!
+//! Ops and types are asked first, in mlir-opt's order, which shows in the lists. Decorations and built-ins come
+//! after them, and add only what is still missing. Last come the needs of the chosen capabilities themselves.
+
+use rustc_hash::FxHashSet;
+use spv_grammar::{
+    BuiltIn, Capabilities, Capability, Decoration, Enumerant, Extension, MemoryModel, Requirement, Scope, Version,
+    implied,
+};
+use spv_ir::{Attr, Error, Ir, Op, OpRef, Part, Result, SymbolTables, Traits, Type};
+use spv_pass::{PassContext, PassDef};
+use spv_spirv::{self as spirv, EnumAttr, Lack, Linkage, StructType, Subject, TargetEnv, Unmet, Vce, get_enum};
+
+use crate::interface::interface_of;
+
+pub static UPDATE_VCE: PassDef =
+    PassDef::new("spirv-update-vce", "Deduce the version, capabilities and extensions that a module needs", run)
+        .on(spirv::Module);
+
+fn run(cx: &mut PassContext, module: Op) -> Result {
+    let op = cx.ir.op(module);
+    let env = TargetEnv::find(op).ok_or_else(|| op.plain_error("missing 'spirv.target_env' attribute"))?;
+    let mut deduction = Deduction {
+        env,
+        vce: Vce { version: Version::V1_0, capabilities: Vec::new(), extensions: Vec::new() },
+        has_vulkan_memory: get_enum(op, "memory_model") == Some(MemoryModel::Vulkan),
+        seen_types: FxHashSet::default(),
+        last_type: Type::I32,
+        seen_attrs: FxHashSet::default(),
+        postponed: Vec::new(),
+        failure: None,
+    };
+    op.for_each_post_order(&mut |op| deduction.visit(op));
+    let vce = deduction.finish(op)?;
+    update_interfaces(cx.ir, module, vce.version);
+    cx.ir.set_attr(module, "vce_triple", Attr::of(vce));
+    Ok(())
+}
+
+/// What an entry point lists depends on the version, which is known only now.
+fn update_interfaces(ir: &mut Ir, module: Op, version: Version) {
+    let (mut symbols, mut updates) = (SymbolTables::default(), Vec::new());
+    for entry_point in ir.op(module).children().filter(|op| op.is(spirv::EntryPoint)) {
+        let listed = entry_point.required("interface").as_array().unwrap_or_default();
+        let function = symbols.lookup(entry_point, entry_point.required("fn"));
+        updates
+            .extend(function.map(|function| (entry_point.id, interface_of(function, listed, version, &mut symbols))));
+    }
+    for (entry_point, interface) in updates {
+        ir.set_attr(entry_point, "interface", interface);
+    }
+}
+
+struct Deduction<'a> {
+    env: TargetEnv,
+    vce: Vce,
+    has_vulkan_memory: bool,
+    seen_types: FxHashSet<Type>,
+    /// One of `seen_types`, or one that needs nothing. Neighbouring values mostly share their type.
+    last_type: Type,
+    seen_attrs: FxHashSet<Attr>,
+    postponed: Vec<(OpRef<'a>, Requirement)>,
+    failure: Option<Error>,
+}
+
+fn add_once<T: PartialEq>(list: &mut Vec<T>, item: Option<T>) {
+    list.extend(item.filter(|item| !list.contains(item)));
+}
+
+fn names<E: Enumerant>(values: &[E]) -> String {
+    Vec::from_iter(values.iter().filter_map(|value| value.name())).join(", ")
+}
+
+impl<'a> Deduction<'a> {
+    fn visit(&mut self, op: OpRef<'a>) {
+        spirv::op_requirements(op, &mut |requirement| self.require(op, Subject::Op(op.kind()), requirement));
+        for ty in op.operand_types().chain(op.result_types()) {
+            self.visit_type(op, ty);
+        }
+        if op.has(Traits::SYMBOL) {
+            self.visit_symbol(op);
+        } else if self.has_vulkan_memory && get_enum(op, "memory_scope") == Some(Scope::Device) {
+            self.postponed.push((op, Requirement::NONE.any_capability(&[Capability::VulkanMemoryModelDeviceScope])));
+        }
+        if op.dictionary().is_some_and(|attrs| self.seen_attrs.insert(attrs)) {
+            op.discardable_attrs().iter().for_each(|&(name, value)| self.visit_decoration(op, name, value));
+        }
+    }
+
+    fn visit_symbol(&mut self, op: OpRef<'a>) {
+        let (inputs, results) = op.function_type().and_then(Type::signature).unwrap_or_default();
+        let own =
+            if op.is(spirv::GlobalVariable) { Some(spirv::global_type(op)) } else { spirv::spec_constant_type(op) };
+        inputs.iter().chain(results).chain(&own).for_each(|&ty| self.visit_type(op, ty));
+        for name in ["binding", "location", "linkage_attributes"] {
+            if let Some(value) = op.attr(name).filter(|&value| self.seen_attrs.insert(value)) {
+                self.visit_decoration(op, name, value);
+            }
+        }
+        self.postpone(op, spirv::built_in_of(op));
+        for attr in (0..inputs.len()).flat_map(|index| op.arg_attrs(index)) {
+            self.postpone(op, Decoration::from_attr(attr.1));
+        }
+    }
+
+    fn visit_decoration(&mut self, op: OpRef<'a>, name: &str, value: Attr) {
+        let Some(decoration) = spirv::decoration_named(name) else { return };
+        self.postpone(op, Some(decoration));
+        self.postpone(op, value.get::<Linkage>().map(|linkage| linkage.linkage_type));
+        spirv::enum_requirements(value, &mut |requirement| self.postponed.push((op, requirement)));
+    }
+
+    #[inline]
+    fn visit_type(&mut self, op: OpRef<'a>, ty: Type) {
+        if ty != std::mem::replace(&mut self.last_type, ty) && self.seen_types.insert(ty) {
+            spirv::type_requirements(ty, None, &mut |part, requirement| {
+                self.require(op, Subject::Type(part), requirement)
+            });
+            self.visit_structs(op, ty, &mut FxHashSet::default());
+        }
+    }
+
+    /// Finds the decorations of the structs in `ty`.
+    fn visit_structs(&mut self, op: OpRef<'a>, ty: Type, seen: &mut FxHashSet<Type>) {
+        let Some(fields) = ty.get::<StructType>() else {
+            return ty.kind().parts(&mut |part| {
+                if let Part::Type(inner) = part {
+                    self.visit_structs(op, inner, seen);
+                }
+            });
+        };
+        if !seen.insert(ty) {
+            return;
+        }
+        for &(decoration, value) in
+            fields.members().iter().flat_map(|member| &member.decorations).chain(fields.decorations())
+        {
+            self.postpone(op, Some(decoration));
+            let built_in = value.filter(|_| decoration == Decoration::BuiltIn).and_then(Attr::as_enum);
+            self.postpone(op, built_in.and_then(BuiltIn::from_word));
+        }
+        fields.members().iter().for_each(|member| self.visit_structs(op, member.ty, seen));
+    }
+
+    fn postpone(&mut self, op: OpRef<'a>, value: Option<impl Enumerant>) {
+        self.postponed
+            .extend(value.map(|value| (op, value.requirement())).filter(|found| found.1 != Requirement::NONE));
+    }
+
+    /// Of each list of alternatives, takes the first that the target allows.
+    #[inline]
+    fn require(&mut self, op: OpRef, subject: Subject, requirement: Requirement) {
+        if let Some(lack) = self.env.lack(requirement) {
+            return self.fail(op, Unmet { subject, lack });
+        }
+        self.vce.version = self.vce.version.max(requirement.version);
+        add_once(&mut self.vce.capabilities, self.env.capabilities().first_of(requirement.capabilities));
+        add_once(&mut self.vce.extensions, self.env.extensions().first_of(requirement.extensions));
+    }
+
+    #[cold]
+    fn fail(&mut self, op: OpRef, unmet: Unmet) {
+        let none_of = |what, names| format!("at least one {what} in [{names}] but none allowed in target environment");
+        let wanted = match unmet.lack {
+            Lack::Capability(alternatives) => none_of("capability", names(alternatives)),
+            Lack::Extension(alternatives) => none_of("extension", names(alternatives)),
+            Lack::NewerVersion(version) | Lack::OlderVersion(version) => self.too_old_for(version),
+        };
+        let message = format!("'{}' requires {wanted}", op.kind());
+        self.failure.get_or_insert_with(|| op.plain_error(message).help(unmet.to_string()));
+    }
+
+    fn too_old_for(&self, version: Version) -> String {
+        format!(
+            "min version {} but target environment allows up to {}",
+            version.spelled(),
+            self.env.version().spelled()
+        )
+    }
+
+    /// Whether the module as deduced so far declares one of `extensions`, or has a version that includes one.
+    fn has_any(&self, extensions: &[Extension]) -> bool {
+        let is_core = |extension: &Extension| extension.core_since().is_some_and(|since| since <= self.vce.version);
+        extensions.iter().any(|extension| self.vce.extensions.contains(extension) || is_core(extension))
+    }
+
+    fn finish(mut self, module: OpRef) -> Result<Vce> {
+        for (op, mut requirement) in std::mem::take(&mut self.postponed) {
+            let declared = Capabilities::from_iter(self.vce.capabilities.iter().copied()).with_implied();
+            if declared.satisfies(requirement.capabilities) {
+                requirement.capabilities = &[];
+            }
+            if self.has_any(requirement.extensions) {
+                requirement.extensions = &[];
+            }
+            self.require(op, Subject::Op(op.kind()), requirement);
+        }
+        self.failure.take().map_or(Ok(()), Err)?;
+        for &further in self.vce.capabilities.clone().into_iter().flat_map(implied) {
+            add_once(&mut self.vce.capabilities, Some(further));
+        }
+        for &capability in &self.vce.capabilities {
+            let version = capability.requirement().version;
+            if version > self.env.version() {
+                let message = format!("Capability '{}' requires {}", capability.spelled(), self.too_old_for(version));
+                return Err(module.plain_error(message));
+            }
+            self.vce.version = self.vce.version.max(version);
+        }
+        for capability in self.vce.capabilities.clone() {
+            // A target that has a capability has the extension that defines it, whether it says so or not.
+            let extensions = capability.requirement().extensions;
+            if !self.has_any(extensions) {
+                self.vce.extensions.extend(self.env.extensions().first_of(extensions).or(extensions.first().copied()));
+            }
+        }
+        Ok(self.vce)
+    }
+}
