@@ -109,10 +109,4 @@ impl CmpFPredicate {
             Self::One | Self::Une => order.is_ne(),
         }
     }
-
-    /// The predicate that gives the opposite answer.
-    pub fn inverted(self) -> Self {
-        use CmpFPredicate::*;
-        [True, Une, Ule, Ult, Uge, Ugt, Ueq, Uno, One, Ole, Olt, Oge, Ogt, Oeq, Ord, False][self as usize]
-    }
 }

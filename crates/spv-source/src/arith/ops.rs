@@ -146,7 +146,7 @@ ops! { "arith" in DIALECT;
     CmpF "cmpf" = comparison(OP.operands(&[one("lhs", FLOAT_LIKE), one("rhs", FLOAT_LIKE)]).pure())
         .props(&[prop("predicate", FLOAT_PREDICATE), FASTMATH_PROP])
         .format(" {predicate}, {lhs}, {rhs}{? fastmath{fastmath}}{attrs} : {type lhs}")
-        .fold(floats::compare);
+        .fold(floats::compare).canonicalize(patterns::COMPARE_FLOATS);
     Select "select" = OP
         .operands(&[one("condition", BOOL_LIKE), one("true_value", ANY), one("false_value", ANY)])
         .results(&[one("result", ANY)])

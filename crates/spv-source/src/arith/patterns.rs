@@ -1,5 +1,7 @@
 //! The canonicalization patterns of arithmetic and casts.
 
+use std::cmp::Ordering;
+
 use spv_ir::{Attr, Ir, Op, OpKind, OpRef, Rewrite, Value};
 
 use super::attrs::OVERFLOW;
@@ -20,6 +22,7 @@ pub const TRUNCATE_FLOAT: &[Rewrite] = &[convert_directly];
 pub const INDEX_CAST: &[Rewrite] = &[undo_index_cast, skip_extension];
 pub const BITCAST: &[Rewrite] = &[|ir, op| skip_cast(ir, op, Bitcast, Bitcast)];
 pub const COMPARE: &[Rewrite] = &[compare_unextended];
+pub const COMPARE_FLOATS: &[Rewrite] = &[compare_unconverted];
 
 fn replace(ir: &mut Ir, op: Op, kind: OpKind, operands: &[Value]) -> Option<()> {
     ir.replace_with_new(op, kind, operands, &[]);
@@ -131,6 +134,46 @@ fn compare_unextended(ir: &mut Ir, op: Op) -> Option<()> {
     let (_, operands) = unextended(ir.op(op))?;
     matches!(CmpIPredicate::of(ir.op(op)), CmpIPredicate::Eq | CmpIPredicate::Ne)
         .then(|| ir.set_operands(op, &operands))
+}
+
+/// An integer that converts exactly is compared with a float constant as an integer.
+fn compare_unconverted(ir: &mut Ir, op: Op) -> Option<()> {
+    use CmpIPredicate::*;
+    let test = ir.op(op);
+    let cast = test.operand_def(0).filter(|cast| cast.is(SIToFP) || cast.is(UIToFP))?;
+    let (n, ty, signed) = (cast.operand(0), cast.operand_type(0), cast.is(SIToFP));
+    let (bound, bits) = (test.constant(1)?.as_f64().filter(|bound| !bound.is_nan())?, ty.bits()?);
+    if !(1..=cast.result_type(0).float_kind()?.precision()).contains(&bits) {
+        return None;
+    }
+    let predicate = CmpFPredicate::of(test);
+    let [below, equal, above] =
+        [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| predicate.holds(Some(order)));
+    let whole = bound.trunc();
+    // What the comparison gives for the integer next to the bound.
+    let equal = if whole == bound { equal } else { predicate.holds(whole.partial_cmp(&bound)) };
+    let choose = |if_signed, if_unsigned| Ok(if signed { if_signed } else { if_unsigned });
+    let outcome = match (below, equal, above) {
+        _ if !fits(whole as i64 as i128, bits, signed) || bound < 0.0 && !signed => {
+            Err(if bound > 0.0 { below } else { above })
+        }
+        (false, true, false) => Ok(Eq),
+        (true, false, true) => Ok(Ne),
+        (true, false, false) => choose(Slt, Ult),
+        (true, true, false) => choose(Sle, Ule),
+        (false, false, true) => choose(Sgt, Ugt),
+        (false, true, true) => choose(Sge, Uge),
+        (always, ..) => Err(always),
+    };
+    let value = match outcome {
+        Ok(predicate) => {
+            let whole = int_constant(ir, ty, whole as i64);
+            compare(ir, predicate, n, whole)
+        }
+        Err(always) => constant(ir, Attr::bool(always)),
+    };
+    ir.replace_op(op, &[value]);
+    Some(())
 }
 
 /// !(a < b) = a >= b, and so for every predicate
