@@ -1,5 +1,9 @@
 //! Passes within the SPIR-V dialect.
 
+mod clamps;
+mod inserts;
+mod replicated;
+mod webgpu;
 mod availability;
 mod combine;
 mod entry_point_abi;
@@ -12,7 +16,7 @@ mod update_vce;
 use spv_ir::{Error, OpRef};
 use spv_pass::PassDef;
 
-pub static PASSES: &[&PassDef] = &[
+pub static PASSES: &[&PassDef] = &[&clamps::CANONICALIZE_GL, &inserts::REWRITE_INSERTS, &replicated::PROMOTE_TO_REPLICATED, &webgpu::WEBGPU_PREPARE, 
     &lower_abi::LOWER_ABI,
     &update_vce::UPDATE_VCE,
     &layout::DECORATE_LAYOUT,

@@ -118,7 +118,8 @@ pub(crate) fn add_with_carry(ir: &mut Ir, id: Op) -> Option<()> {
 /// x * 0 = (0, 0)
 pub(crate) fn multiply_wide_by_zero(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
-    let zero = is_uniform(op, 1, 0).then(|| op.operand(1))?;
+    let ty = is_uniform(op, 1, 0).then(|| op.operand_type(1))?;
+    let zero = zero(ir, ty);
     ir.replace_with_new(id, CompositeConstruct, &[zero, zero], &[]);
     Some(())
 }

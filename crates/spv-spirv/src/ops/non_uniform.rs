@@ -29,7 +29,7 @@ pub(super) const SHARED: TypeConstraint = TypeConstraint::new(
 );
 
 const RESULT_ONLY: &str = " {execution_scope}{? {operands}}{attrs} : {type result}";
-pub(super) const OPERANDS_AND_RESULT: &str = " {execution_scope} {operands}{attrs} : {type operands}, {type result}";
+const VALUE_AND_RESULT: &str = " {execution_scope} {value}{attrs} : {type value}, {type result}";
 
 pub(super) const fn in_group(def: OpDef) -> OpDef {
     across_group(def).effects(Effects::UNKNOWN)
@@ -56,14 +56,14 @@ const INT_REDUCTION: OpDef = reduction!(INT_LIKE);
 const FLOAT_REDUCTION: OpDef = reduction!(FLOAT_LIKE);
 const BOOL_REDUCTION: OpDef = reduction!(BOOL_LIKE);
 const VOTE: OpDef = in_subgroup(op!(predicate: BOOL => BOOL)).format(RESULT_ONLY);
-const FIND_BIT: OpDef = in_group(op!(value: BALLOT => UNSIGNED)).format(OPERANDS_AND_RESULT);
+const FIND_BIT: OpDef = in_group(op!(value: BALLOT => UNSIGNED)).format(VALUE_AND_RESULT);
 const SHUFFLE: OpDef = exchange(op!(value: SHUFFLED, id: INTEGER => SHUFFLED)).verify(verify_shuffle);
 
 instructions! {
     GroupNonUniformElect = in_group(op!(=> BOOL)).format(" {execution_scope}{attrs} : {type result}");
     GroupNonUniformAll = VOTE;
     GroupNonUniformAny = VOTE;
-    GroupNonUniformAllEqual = in_subgroup(op!(value: SHARED => BOOL)).format(OPERANDS_AND_RESULT);
+    GroupNonUniformAllEqual = in_subgroup(op!(value: SHARED => BOOL)).format(VALUE_AND_RESULT);
     GroupNonUniformBallot = in_group(op!(predicate: BOOL => BALLOT)).format(RESULT_ONLY);
     GroupNonUniformBallotFindLSB = FIND_BIT;
     GroupNonUniformBallotFindMSB = FIND_BIT;

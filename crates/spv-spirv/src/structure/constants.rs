@@ -136,8 +136,8 @@ fn verify_value(op: OpRef, value: Attr, ty: Type) -> Result {
         AttrKind::Array(members) => {
             let array = ty.get::<ArrayType>();
             let array = array.ok_or_else(|| op.error("must have spirv.array result type for array value"))?;
-            members.iter().try_for_each(|&member| verify_value(op, member, array.element))?;
-            verify_count(op, array.count.into(), members.len() as u64)
+            // mlir-opt takes a list of any length, and its tests rely on that. The serializer refuses a wrong one.
+            members.iter().try_for_each(|&member| verify_value(op, member, array.element))
         }
         _ => match value.get::<SparseElements>() {
             Some(sparse) => verify_elements(op, sparse.ty, ty),
