@@ -1,0 +1,172 @@
+//! What is legal in a conversion to SPIR-V, and the state that its patterns share.
+
+use rustc_hash::FxHashMap;
+use spv_ir::builtin::UnrealizedConversionCast;
+use spv_ir::{Attr, Dialect, Ir, Op, OpKind, OpRef, Result, Sign, Type, Value};
+use spv_pass::PassContext;
+use spv_pass::conversion::{Conversion, Converted, Decline, Legality, Mode, Pattern, Target, convert};
+use spv_spirv::{self as spirv, TargetEnv};
+
+use crate::LowerOptions;
+
+/// What a pattern works with: `cx.ir` builds ops, and `cx.target` is the [`Lowering`].
+pub type Cx<'a> = Conversion<'a, Lowering>;
+
+/// A table of patterns: `pub static PATTERNS: Patterns = &[Pattern::new(arith::AddI, |cx, op, operands| ...)];`.
+pub type Patterns = &'static [Pattern<Lowering>];
+
+pub struct Lowering {
+    pub env: TargetEnv,
+    pub options: LowerOptions,
+    /// Dialects that have to go even in a partial conversion.
+    pub illegal_dialects: Vec<&'static Dialect>,
+    /// Ops outside SPIR-V that stay as they are.
+    pub legal_ops: Vec<OpKind>,
+    converted_types: FxHashMap<Type, Type>,
+    available_types: FxHashMap<Type, bool>,
+    kinds: FxHashMap<OpKind, Availability>,
+}
+
+/// Whether the target has the ops of one kind.
+#[derive(Clone, Copy)]
+enum Availability {
+    Always,
+    Never,
+    /// It depends on each op's attributes.
+    Varies,
+}
+
+impl Lowering {
+    pub fn new(env: TargetEnv, options: LowerOptions) -> Self {
+        Self {
+            env,
+            options,
+            illegal_dialects: Vec::new(),
+            legal_ops: vec![UnrealizedConversionCast],
+            converted_types: FxHashMap::default(),
+            available_types: FxHashMap::default(),
+            kinds: FxHashMap::default(),
+        }
+    }
+
+    /// The lowering for a pass that runs on `root`.
+    pub fn for_pass(pass: &PassContext, root: Op) -> Self {
+        Self::new(TargetEnv::lookup(pass.ir.op(root)), LowerOptions::of(pass.options))
+    }
+
+    /// Makes an op of `dialect` that cannot be converted an error.
+    pub fn forbidding(mut self, dialect: &'static Dialect) -> Self {
+        self.illegal_dialects.push(dialect);
+        self
+    }
+
+    /// Converts what it can within `root`, and leaves the rest.
+    pub fn run_partial(mut self, pass: &mut PassContext, root: Op, patterns: &[Patterns]) -> Result {
+        convert(pass.ir, root, &mut self, patterns, Mode::Partial, pass.diagnostics)
+    }
+
+    #[inline]
+    pub fn index_type(&self) -> Type {
+        if self.options.wide_index { Type::I64 } else { Type::I32 }
+    }
+
+    /// Whether the target can compute with values of `ty`, which is then a SPIR-V type.
+    #[inline]
+    pub fn has_type(&mut self, ty: Type) -> bool {
+        let env = self.env;
+        ty == Type::I32
+            || ty == Type::F32
+            || *self
+                .available_types
+                .entry(ty)
+                .or_insert_with(|| spirv::is_spirv_type(ty) && env.unmet_by_type(ty, None).is_none())
+    }
+
+    #[inline]
+    fn availability(&mut self, kind: OpKind) -> Availability {
+        *self.kinds.entry(kind).or_insert_with(|| match self.env.unmet_by_kind(kind) {
+            Some(_) => Availability::Never,
+            None if spirv::has_varying_requirements(kind) => Availability::Varies,
+            None => Availability::Always,
+        })
+    }
+
+    /// Whether the target has the SPIR-V op `kind`. Asking is quicker than building one that is taken back.
+    #[inline]
+    pub fn has_op(&mut self, kind: OpKind) -> bool {
+        !matches!(self.availability(kind), Availability::Never)
+    }
+}
+
+/// The types that a SPIR-V op needs the target to have.
+#[inline]
+fn used_types(op: OpRef<'_>) -> impl Iterator<Item = Type> {
+    let variable = op.is(spirv::GlobalVariable).then(|| op.attr("type")?.as_type()).flatten();
+    op.operand_types().chain(op.result_types()).chain(variable)
+}
+
+impl Target for Lowering {
+    #[inline]
+    fn legality(&mut self, op: OpRef) -> Legality {
+        let kind = op.kind();
+        if kind.belongs_to(&spirv::DIALECT) {
+            let is_available = match self.availability(kind) {
+                Availability::Always => true,
+                Availability::Never => false,
+                Availability::Varies => self.env.unmet_by_op(op).is_none(),
+            };
+            if is_available && used_types(op).all(|ty| self.has_type(ty)) { Legality::Legal } else { Legality::Illegal }
+        } else if self.legal_ops.contains(&kind) {
+            Legality::Legal
+        } else if self.illegal_dialects.iter().any(|dialect| kind.belongs_to(dialect)) {
+            Legality::Illegal
+        } else {
+            Legality::Unknown
+        }
+    }
+
+    fn objection(&mut self, op: OpRef) -> Decline {
+        let kind = op.kind();
+        if !kind.belongs_to(&spirv::DIALECT) {
+            return format!(
+                "this pass has no lowering for {kind}; lower it first, or compile the kernel with --target"
+            )
+            .into();
+        }
+        let type_objection = |ty| match spirv::is_spirv_type(ty) {
+            true => self.env.unmet_by_type(ty, None).map(|unmet| unmet.to_string()),
+            false => Some(format!("{kind} would have a value of type {ty}, which SPIR-V does not have")),
+        };
+        let unmet = self.env.unmet_by_op(op).map(|unmet| unmet.to_string());
+        unmet
+            .or_else(|| used_types(op).find_map(type_objection))
+            .unwrap_or_else(|| format!("{kind} was left unconverted"))
+            .into()
+    }
+
+    #[inline]
+    fn convert_type(&mut self, ty: Type) -> Converted<Type> {
+        if ty == Type::I32 || ty == Type::F32 {
+            return Ok(ty);
+        }
+        if let Some(&converted) = self.converted_types.get(&ty) {
+            return Ok(converted);
+        }
+        let converted = self.lower_type(ty)?;
+        self.converted_types.insert(ty, converted);
+        Ok(converted)
+    }
+
+    /// A wider integer comes back to a boolean, or to a narrow type that the target has, by a real op.
+    fn cast_back(&mut self, ir: &mut Ir, value: Value, ty: Type) -> Option<Value> {
+        let wide = ir.ty(value);
+        if !(ty.is_int() && wide.is_int() && wide.bits() > ty.bits() && self.has_type(ty)) {
+            return None;
+        }
+        if ty == Type::I1 {
+            let one = ir.create_with(spirv::Constant, &[], wide, &[("value", Attr::int(wide, 1))]);
+            return Some(ir.create(spirv::IEqual, &[value, one], ty));
+        }
+        Some(ir.create(if ty.sign() == Some(Sign::Signed) { spirv::SConvert } else { spirv::UConvert }, &[value], ty))
+    }
+}

@@ -1,0 +1,111 @@
+//! The pointer types of memrefs.
+
+use spv_grammar::{
+    Capability, Dim, ImageArrayedInfo, ImageDepthInfo, ImageFormat, ImageSamplerUseInfo, ImageSamplingInfo,
+    StorageClass,
+};
+use spv_ir::{DYNAMIC, Sign, Type, TypeKind, strides_and_offset};
+use spv_pass::conversion::Converted;
+use spv_pass::require;
+use spv_spirv::{self as spirv, EnumAttr, Member, StructType};
+
+use super::array_length;
+use crate::Lowering;
+
+impl Lowering {
+    /// A Shader's memref points to a struct around an array, and a Kernel's to the array or to its first element.
+    /// Elements that the target cannot store are packed into 32-bit words.
+    pub(super) fn lower_memref(&self, ty: Type) -> Converted<Type> {
+        let shape = ty.shape().ok_or_else(|| format!("{ty} has no rank; cast it to a ranked memref"))?;
+        let storage = ty.memory_space().and_then(StorageClass::from_attr).ok_or_else(|| {
+            format!("{ty} has no #spirv.storage_class as its memory space; run --map-memref-spirv-storage-class first")
+        })?;
+        let mut element = ty.element_or_self();
+        if storage == StorageClass::Image {
+            return image_pointer(ty, shape.len(), element);
+        }
+        if element == Type::I1 {
+            require!(self.options.bool_bits == 8, "a boolean can only be stored in 8 bits; set bool-num-bits=8");
+            element = Type::I8;
+        }
+        let unit = self.lower_element(element, Some(storage))?;
+        require!(
+            unit.element_or_self() != Type::I1,
+            "{ty} holds vectors of booleans, which have no size in SPIR-V; use i8"
+        );
+        let (element_bits, unit_bits) = (self.stored_bits(element), self.stored_bits(unit));
+        let stride = match unit.shape() {
+            _ if !spirv::needs_explicit_layout(storage) => 0,
+            // Vulkan aligns three lanes as it does four.
+            Some([3]) => unit_bits / 6,
+            _ => unit_bits / 8,
+        };
+        let is_kernel = self.env.allows(Capability::Kernel);
+        let array = match span(ty, shape)? {
+            None if is_kernel => return Ok(spirv::pointer_type(unit, storage)),
+            None => spirv::runtime_array_type(unit, stride),
+            Some(span) => {
+                let units = span.saturating_mul(element_bits.into()).div_ceil(unit_bits.into());
+                spirv::array_type(unit, array_length(ty, units)?, stride)
+            }
+        };
+        let wrapped = || StructType::literal(vec![Member::new(array, (stride > 0).then_some(0))], Vec::new());
+        Ok(spirv::pointer_type(if is_kernel { array } else { wrapped() }, storage))
+    }
+
+    /// The bits that one element of a type that [`Self::lower_element`] accepts takes in memory.
+    fn stored_bits(&self, ty: Type) -> u32 {
+        match *ty.kind() {
+            TypeKind::Index => self.index_type().constant_bits(),
+            TypeKind::Complex(part) => 2 * self.stored_bits(part),
+            TypeKind::Vector { shape, element, .. } => shape.iter().product::<i64>() as u32 * self.stored_bits(element),
+            _ => ty.constant_bits(),
+        }
+    }
+}
+
+/// How many elements lie between the start of a memref's buffer and its end, if that is static.
+fn span(ty: Type, shape: &[i64]) -> Converted<Option<u128>> {
+    if shape.contains(&DYNAMIC) {
+        return Ok(None);
+    }
+    if ty.layout().is_none() {
+        return Ok(Some(shape.iter().fold(1, |count: u128, &size| count.saturating_mul(size as u128))));
+    }
+    let (strides, offset) = strides_and_offset(ty).ok_or_else(|| format!("the layout of {ty} is not strided"))?;
+    if offset == DYNAMIC || strides.contains(&DYNAMIC) {
+        return Ok(None);
+    }
+    let dimensions = || shape.iter().zip(&strides).map(|(&size, &stride)| (size as u128, stride.max(0) as u128));
+    // The padding after the last row counts, as it does upstream.
+    let padded = dimensions().map(|(size, stride)| size * stride).max().unwrap_or(0);
+    let last = dimensions().fold(0, |last: u128, (size, stride)| last.saturating_add(size.saturating_sub(1) * stride));
+    Ok(Some(if shape.contains(&0) {
+        0
+    } else {
+        padded.max(last.saturating_add(1)).saturating_add(offset.max(0) as u128)
+    }))
+}
+
+fn image_pointer(ty: Type, rank: usize, element: Type) -> Converted<Type> {
+    let dim = rank.checked_sub(1).and_then(|index| [Dim::Dim1D, Dim::Dim2D, Dim::Dim3D].get(index).copied());
+    let format = match (element.bits(), element.sign()) {
+        _ if element == Type::F32 => ImageFormat::R32f,
+        _ if element == Type::F16 => ImageFormat::R16f,
+        (Some(32), Some(Sign::Unsigned)) => ImageFormat::R32ui,
+        (Some(32), Some(_)) => ImageFormat::R32i,
+        (Some(16), Some(Sign::Unsigned)) => ImageFormat::R16ui,
+        (Some(16), Some(_)) => ImageFormat::R16i,
+        _ => return Err(format!("{ty} is an image, whose elements must be integers or floats of 16 or 32 bits").into()),
+    };
+    let image = Type::of(spirv::ImageType {
+        element,
+        dim: dim.ok_or_else(|| format!("{ty} is an image, which must have 1, 2 or 3 dimensions"))?,
+        depth: ImageDepthInfo::DepthUnknown,
+        arrayed: ImageArrayedInfo::NonArrayed,
+        sampling: ImageSamplingInfo::SingleSampled,
+        sampler_use: ImageSamplerUseInfo::NeedSampler,
+        format,
+    });
+    Ok(spirv::pointer_type(Type::of(spirv::SampledImageType { image }), StorageClass::UniformConstant))
+}
