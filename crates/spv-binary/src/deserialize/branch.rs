@@ -1,0 +1,38 @@
+//! Makes and changes the three kinds of branch in one way.
+
+use smallvec::SmallVec;
+use spv_ir::{Attr, Block, Ir, Op, OpKind, OpRef, Type, Value, Values};
+use spv_spirv as spirv;
+
+/// A successor and the values passed to it.
+pub type Edge = (Block, Values);
+
+pub fn edges(branch: OpRef) -> SmallVec<[Edge; 2]> {
+    let successors = branch.successors().iter().enumerate();
+    successors.map(|(index, &block)| (block, branch.successor_operands(index).into())).collect()
+}
+
+/// `choice` is the condition or the selector.
+pub fn create_branch(ir: &mut Ir, kind: OpKind, choice: Option<Value>, edges: &[Edge]) -> Op {
+    let branch = ir.create_bare(kind, choice.as_slice(), &[]);
+    set_edges(ir, branch, edges);
+    branch
+}
+
+pub fn set_edges(ir: &mut Ir, branch: Op, edges: &[Edge]) {
+    let kind = ir.op(branch).kind();
+    let choice = (kind != spirv::Branch).then(|| ir.op(branch).operand(0));
+    let operands: Values = choice.into_iter().chain(edges.iter().flat_map(|edge| edge.1.iter().copied())).collect();
+    if operands[..] != *ir.op(branch).operands() {
+        ir.set_operands(branch, &operands);
+    }
+    ir.set_successors(branch, &edges.iter().map(|edge| edge.0).collect::<SmallVec<[Block; 2]>>());
+    if choice.is_some() {
+        let first = edges[0].1.len();
+        ir.set_segments(branch, [1, first, operands.len() - 1 - first]);
+    }
+    if kind == spirv::Switch {
+        let sizes = edges[1..].iter().map(|edge| edge.1.len() as i64);
+        ir.set_attr(branch, "case_operand_segments", Attr::dense_array(Type::I32, sizes));
+    }
+}

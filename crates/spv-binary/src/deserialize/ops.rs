@@ -1,0 +1,237 @@
+//! Reads the instructions of a block, other than phis and branches.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spv_grammar::{Enumerant, MemoryAccess, Op, Scope, StorageClass, glsl_instruction, opencl_instruction};
+use spv_ir::{Attr, Group, NamedAttr, OpKind, OpRef, Prop, Result, Traits, Type, TypeRule, Value, Values};
+use spv_spirv::{self as spirv, EnumAttr, Opcode};
+
+use super::{Def, Deserializer, Set, expected, i32_array, unhandled};
+use crate::fields::{ACCESS_SCOPES, ALIAS_SCOPES, Field, Fields, fields};
+use crate::words::Instruction;
+
+/// The op of each instruction, and the fields of those that have been met.
+pub struct Kinds {
+    by_opcode: FxHashMap<(Set, u32), (OpKind, Opcode)>,
+    fields: FxHashMap<OpKind, Fields>,
+}
+
+impl Kinds {
+    pub fn new() -> Self {
+        let entry = |kind| {
+            let opcode = spirv::Instruction::of(kind)?.opcode;
+            let key = match opcode {
+                Opcode::None => return None,
+                Opcode::Core(op) => (Set::Core, op as u32),
+                Opcode::Glsl(op) => (Set::Glsl, op as u32),
+                Opcode::OpenCl(op) => (Set::OpenCl, op as u32),
+            };
+            Some((key, (kind, opcode)))
+        };
+        Self { by_opcode: spirv::DIALECT.all_ops().filter_map(entry).collect(), fields: FxHashMap::default() }
+    }
+}
+
+/// Whether `op` yields a pointer, an image or a sampler, and would yield the same one if it ran again later.
+pub fn makes_handle(op: OpRef) -> bool {
+    let is_opaque = |ty: Type| ty.is::<spirv::ImageType>() || ty.is::<spirv::SampledImageType>() || ty.is::<spirv::HandleType>();
+    let chains = [spirv::AccessChain, spirv::InBoundsAccessChain, spirv::ImageTexelPointer, spirv::SampledImage, spirv::Image];
+    match op.kind() {
+        kind if kind == spirv::Load => op.operand_types().all(|ty| spirv::storage_class(ty) == Some(StorageClass::UniformConstant)) && op.result_types().all(is_opaque),
+        kind if kind == spirv::CopyObject => op.result_types().all(|ty| is_opaque(ty) || ty.is::<spirv::PointerType>()),
+        kind => chains.contains(&kind),
+    }
+}
+
+/// The value of the property `prop` that a literal or a constant stands for.
+fn literal(instruction: Instruction, prop: Option<&Prop>, word: u32) -> Result<Attr> {
+    let Some(def) = prop.ok_or_else(|| unhandled(instruction))?.constraint.enumeration else { return Ok(Attr::i32(word as i32)) };
+    let is_named = |word| (def.name)(word).is_some();
+    let is_known = is_named(word) || def.separator.is_some() && (0..u32::BITS).map(|bit| word & 1 << bit).all(|bit| bit == 0 || is_named(bit));
+    if is_known { Ok(def.attr(word)) } else { Err(instruction.error(format_args!("unknown {} {word}", def.mnemonic))) }
+}
+
+impl Deserializer<'_> {
+    /// The value of `id`. The op for a constant or a global is made here.
+    #[inline]
+    pub(super) fn value(&mut self, user: Instruction, id: u32) -> Result<Value> {
+        let (kind, attr, ty) = match self.defs.get(id) {
+            Def::Value(value) => return Ok(value),
+            Def::Constant(value, ty) => (spirv::Constant, value, ty),
+            Def::Replicated(value, ty) => (spirv::ExtConstantCompositeReplicate, value, ty),
+            Def::Global(reference, ty) => (spirv::AddressOf, reference, ty),
+            Def::Spec(reference, ty) => (spirv::ReferenceOf, reference, ty),
+            Def::GraphConstant(number, ty) => (spirv::ArmGraphConstant, Attr::i32(number as i32), ty),
+            Def::Undef(ty) => return Ok(self.ir.create(spirv::Undef, &[], ty)),
+            Def::SpecOperation { offset, ty, .. } => return self.wrap_operation(user, offset, ty),
+            _ => return Err(expected(user, id, "a value")),
+        };
+        let op = self.ir.create_bare(kind, &[], &[ty]);
+        self.ir.set_prop(op, 0, Some(attr));
+        Ok(self.ir.op(op).result(0))
+    }
+
+    #[inline]
+    fn push_values(&mut self, user: Instruction, ids: &[u32], values: &mut Values) -> Result {
+        for &id in ids {
+            values.push(self.value(user, id)?);
+        }
+        Ok(())
+    }
+
+    /// Returns whether the instruction ends its block.
+    pub(super) fn op(&mut self, operands: &mut Instruction) -> Result<bool> {
+        if self.debug_info(*operands)? {
+            operands.remaining();
+            return Ok(false);
+        }
+        if !crate::fields::has_result(operands.opcode) {
+            let op = self.create_from_fields(operands, Set::Core, operands.opcode as u32, None)?;
+            return Ok(self.ir.op(op).has(Traits::TERMINATOR));
+        }
+        let (ty, id) = (Some(self.ty(operands)?).filter(|&ty| ty != Type::NONE), operands.word()?);
+        let op = match (operands.opcode, ty) {
+            (Op::Undef, Some(ty)) => return self.define(*operands, id, Def::Undef(ty)).map(|()| false),
+            (Op::Variable, Some(ty)) => self.variable(operands, ty)?,
+            (Op::FunctionCall, _) => {
+                let (callee, mut arguments) = (self.symbol_name(operands.word()?, "spirv_fn"), Values::new());
+                self.push_values(*operands, operands.remaining(), &mut arguments)?;
+                self.ir.create_op(spirv::FunctionCall, &arguments, ty.as_slice(), &[("callee", Attr::symbol_ref(callee))])
+            }
+            (Op::ExtInst, _) => {
+                let [set, number] = operands.words()?;
+                let Def::Set(set) = self.defs.get(set) else { return Err(expected(*operands, set, "an instruction set")) };
+                self.create_from_fields(operands, set, number, ty)?
+            }
+            (opcode, _) => self.create_from_fields(operands, Set::Core, opcode as u32, ty)?,
+        };
+        let Some(mut result) = self.ir.op(op).results().next() else {
+            return self.define(*operands, id, Def::Other).map(|()| false);
+        };
+        if let Some(operand) = identity(self.ir.op(op)) {
+            self.ir.erase(op);
+            result = operand;
+        } else if !self.annotations.of(id).is_empty() {
+            for (name, value) in self.annotations.attributes(id, |_| true)? {
+                self.ir.set_attr(op, name, value);
+            }
+        }
+        self.check_stride(*operands, self.ir.op(op))?;
+        self.define(*operands, id, Def::Value(result)).map(|()| false)
+    }
+
+    fn check_stride(&self, instruction: Instruction, op: OpRef) -> Result {
+        let steps = matches!(instruction.opcode, Op::PtrAccessChain | Op::InBoundsPtrAccessChain);
+        if steps && op.operand_types().next().is_some_and(|base| self.types.strided_pointers.contains(&base)) {
+            return Err(instruction.error("a pointer type with an ArrayStride is not supported"));
+        }
+        Ok(())
+    }
+
+    fn variable(&mut self, operands: &mut Instruction, ty: Type) -> Result<spv_ir::Op> {
+        let storage = [("storage_class", operands.enumerant::<StorageClass>()?.attr())];
+        let initializer = operands.optional().map(|id| self.value(*operands, id)).transpose()?;
+        let is_direct = |def: OpRef| [spirv::Constant, spirv::ReferenceOf, spirv::AddressOf].contains(&def.kind());
+        let stored = initializer.filter(|&value| !self.ir.def(value).is_some_and(is_direct));
+        if initializer.is_some_and(|value| spirv::pointee(ty) != Some(self.ir.ty(value))) {
+            return Err(operands.error("the initializer does not have the variable's type"));
+        }
+        let op = self.ir.create_op(spirv::Variable, initializer.filter(|_| stored.is_none()).as_slice(), &[ty], &storage);
+        if let Some(value) = stored {
+            self.ir.create_op(spirv::Store, &[self.ir.op(op).result(0), value], &[], &[]);
+        }
+        Ok(op)
+    }
+
+    /// Makes the op for instruction `number` of `set` from the remaining operands.
+    pub(super) fn create_from_fields(&mut self, operands: &mut Instruction, set: Set, number: u32, ty: Option<Type>) -> Result<spv_ir::Op> {
+        let Some(&(kind, opcode)) = self.kinds.by_opcode.get(&(set, number)).filter(|found| found.0.successors.is_empty()) else {
+            return Err(match set {
+                Set::Core => unhandled(*operands),
+                _ => {
+                    let known = if set == Set::Glsl { glsl_instruction(number) } else { opencl_instruction(number) };
+                    operands.error(format_args!("unhandled extended instruction {number} {}", known.map_or("", |known| known.opname)))
+                }
+            });
+        };
+        let (mut values, mut props, mut attrs) = (Values::new(), SmallVec::<[Option<Attr>; 4]>::new(), Vec::new());
+        if kind.props.is_empty() && kind != spirv::GenericCastToPtrExplicit {
+            self.push_values(*operands, operands.remaining(), &mut values)?;
+        } else {
+            for field in self.kinds.fields.entry(kind).or_insert_with(|| fields(opcode)).clone() {
+                let (prop, user) = (kind.props.get(props.len()), *operands);
+                match field {
+                    Field::Value => values.push(self.value(user, operands.word()?)?),
+                    Field::OptionalValue => self.push_values(user, operands.optional().as_slice(), &mut values)?,
+                    Field::Values => self.push_values(user, operands.remaining(), &mut values)?,
+                    Field::Constant => props.push(Some(literal(user, prop, self.word_constant(user, operands.word()?)?)?)),
+                    Field::Literal => props.push(operands.optional().map(|word| literal(user, prop, word)).transpose()?),
+                    Field::Literals => props.push(Some(i32_array(operands.remaining()))),
+                    Field::Type => props.push(Some(Attr::from_type(self.ty(operands)?))),
+                    Field::Access => props.extend(self.access(operands, &mut attrs)?),
+                    Field::ResultStorage => _ = operands.word()?,
+                }
+            }
+        }
+        if self.types.has_signed {
+            self.match_signs(kind, &mut values, ty);
+        }
+        let op = self.ir.create_op(kind, &values, ty.as_slice(), &attrs);
+        for (index, value) in props.into_iter().enumerate().filter(|(_, value)| value.is_some()) {
+            kind.props.get(index).ok_or_else(|| unhandled(*operands))?;
+            self.ir.set_prop(op, index, value);
+        }
+        Ok(op)
+    }
+
+    /// Reads a memory access, if there is one. Returns its mask and its alignment, and adds its scopes to `attrs`.
+    fn access(&self, operands: &mut Instruction, attrs: &mut Vec<NamedAttr>) -> Result<[Option<Attr>; 2]> {
+        let Some(word) = operands.optional() else { return Ok([None; 2]) };
+        let access: MemoryAccess = operands.decode(word)?;
+        if access.intersects(ALIAS_SCOPES) {
+            return Err(operands.error(format_args!("unhandled memory access {}", access.spelled())));
+        }
+        let alignment = access.contains(MemoryAccess::ALIGNED).then(|| operands.word()).transpose()?;
+        for (_, name) in ACCESS_SCOPES.into_iter().filter(|scope| access.contains(scope.0)) {
+            let scope = self.word_constant(*operands, operands.word()?)?;
+            attrs.push((name, operands.decode::<Scope>(scope)?.attr()));
+        }
+        Ok([Some(access.attr()), alignment.map(|alignment| Attr::i32(alignment as i32))])
+    }
+
+    /// SPIR-V lets integer operands differ in signedness where the dialect wants one type, so this casts them.
+    fn match_signs(&mut self, kind: OpKind, values: &mut [Value], result: Option<Type>) {
+        let first = values.first().map(|&value| self.ir.ty(value));
+        if kind.has(Traits::SAME_TYPES.with(Traits::SAME_OPERAND_TYPES)) {
+            let wanted = if kind.has(Traits::SAME_TYPES) { result } else { first };
+            values.iter_mut().for_each(|value| self.cast_sign(value, wanted));
+        }
+        for rule in kind.rules.iter().flatten() {
+            let TypeRule::Same { groups, .. } = rule else { continue };
+            let mut wanted = result.filter(|_| groups.contains(&Some(Group::Results(0))));
+            for &group in groups.iter().flatten() {
+                if let Group::Operands(index) = group
+                    && let Some(value) = values.get_mut(usize::from(index))
+                {
+                    wanted = wanted.or(Some(self.ir.ty(*value)));
+                    self.cast_sign(value, wanted);
+                }
+            }
+        }
+    }
+
+    fn cast_sign(&mut self, value: &mut Value, wanted: Option<Type>) {
+        let found = self.ir.ty(*value);
+        let layout = |ty: Type| spirv::is_scalar_or_vector_of(ty, spirv::is_integer).then(|| (ty.shape(), ty.element_or_self().bits()));
+        if let Some(wanted) = wanted.filter(|&wanted| wanted != found && layout(wanted).is_some() && layout(wanted) == layout(found)) {
+            *value = self.ir.create(spirv::Bitcast, &[*value], wanted);
+        }
+    }
+}
+
+/// The operand of an op that changes nothing, which the dialect forbids. Types that differ in a binary may be one here.
+fn identity(op: OpRef) -> Option<Value> {
+    let &[operand] = op.operands() else { return None };
+    let is_cast = [spirv::Bitcast, spirv::CopyLogical, spirv::AccessChain, spirv::InBoundsAccessChain].contains(&op.kind());
+    (is_cast && op.operand_type(0) == op.result_type(0)).then_some(operand)
+}

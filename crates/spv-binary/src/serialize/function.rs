@@ -1,0 +1,323 @@
+//! Writes functions: regions become merge instructions, and block arguments become phis.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spv_grammar::{Enumerant, LoopControl, Op, Version};
+use spv_ir::{Attr, Block, IdMap, Loc, OpRef, Result, Type, Value};
+use spv_spirv as spirv;
+
+use super::constants::number_words;
+use super::{Section, Serializer, array_words, enum_word};
+use crate::decoration::plain_loop_control;
+use crate::words::Words;
+
+/// A branch that passes arguments.
+struct Edge {
+    target: u32,
+    source: u32,
+    /// Where the arguments' ids lie in [`State::passed`].
+    values: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct State {
+    /// Zero until something refers to the block.
+    labels: IdMap<Block, u32>,
+    written: IdMap<Block, bool>,
+    /// The label of the instructions that are being written. An op with regions ends one and starts another.
+    label: u32,
+    /// Whether control may reach them more than once.
+    pub may_repeat: bool,
+    /// The blocks with arguments, and where in the body their phis belong. Those wait until all edges are known.
+    phis: Vec<(usize, Block)>,
+    edges: Vec<Edge>,
+    passed: Words,
+}
+
+/// A merge instruction, which directly precedes the terminator of its header.
+struct Merge {
+    opcode: Op,
+    operands: Words,
+    loc: Loc,
+}
+
+impl Serializer<'_> {
+    pub(super) fn function(&mut self, op: OpRef, id: u32) -> Result {
+        let section = if op.entry(0).is_some() { Section::Functions } else { Section::Declarations };
+        let ty = op.function_type().unwrap_or(Type::NONE);
+        let (inputs, results) = ty.signature().unwrap_or_default();
+        let [result, ty] = [self.type_id(results.first().copied().unwrap_or(Type::NONE))?, self.type_id(ty)?];
+        self.line(section, op.loc())?;
+        self.emit(section, Op::Function, &[&[result, id, enum_word(op, "function_control"), ty]])?;
+        for attr in op.named_props().chain(op.discardable_attrs().iter().copied()) {
+            self.decorate_if_named(id, attr)?;
+        }
+        for (index, &input) in inputs.iter().enumerate() {
+            let id = match op.entry(0) {
+                Some(entry) => self.define_value(self.ir.args(entry)[index]),
+                None => self.fresh_id(),
+            };
+            let input = self.type_id(input)?;
+            self.emit(section, Op::FunctionParameter, &[&[input, id]])?;
+            op.arg_attrs(index).iter().try_for_each(|&attr| self.decorate_parameter(id, attr))?;
+        }
+        if let Some(entry) = op.entry(0) {
+            self.function.label = self.fresh_id();
+            self.emit(section, Op::Label, &[&[self.function.label]])?;
+            self.function.may_repeat = false;
+            self.contents(entry, None)?;
+            self.function.may_repeat = true;
+            self.successors_of(entry)?;
+            self.finish_body()?;
+        }
+        self.emit(section, Op::FunctionEnd, &[])
+    }
+
+    /// Moves the variables and the body to the end of the functions, and puts the phis in.
+    fn finish_body(&mut self) -> Result {
+        let [functions, variables, body] = [Section::Functions, Section::Variables, Section::Body].map(|section| section as usize);
+        let (mut words, mut edges) = (std::mem::take(&mut self.sections[body]), std::mem::take(&mut self.function.edges));
+        let variables = std::mem::take(&mut self.sections[variables]);
+        self.sections[functions].extend(variables);
+        edges.sort_by_key(|edge| edge.target);
+        let mut copied = 0;
+        for (position, block) in std::mem::take(&mut self.function.phis) {
+            self.sections[functions].extend_from_slice(&words[copied..position]);
+            copied = position;
+            let label = self.function.labels.get(block);
+            let incoming = &edges[edges.partition_point(|edge| edge.target < label)..edges.partition_point(|edge| edge.target <= label)];
+            for (index, &arg) in self.ir.args(block).iter().enumerate() {
+                let result = [self.type_id(self.ir.ty(arg))?, self.values.get(arg)];
+                let pair = |edge: &Edge| [self.function.passed[edge.values.clone()][index], edge.source];
+                let pairs: Words = incoming.iter().flat_map(pair).collect();
+                self.emit(Section::Functions, if pairs.is_empty() { Op::Undef } else { Op::Phi }, &[&result, &pairs])?;
+            }
+        }
+        self.sections[functions].extend_from_slice(&words[copied..]);
+        words.clear();
+        self.sections[body] = words;
+        self.function.passed.clear();
+        Ok(())
+    }
+
+    fn label(&mut self, block: Block) -> u32 {
+        if self.function.labels.get(block) == 0 {
+            let id = self.fresh_id();
+            self.function.labels.set(block, id);
+        }
+        self.function.labels.get(block)
+    }
+
+    fn start(&mut self, label: u32) -> Result {
+        self.function.label = label;
+        self.emit(Section::Body, Op::Label, &[&[label]])
+    }
+
+    fn jump(&mut self, label: u32) -> Result {
+        self.emit(Section::Body, Op::Branch, &[&[label]])
+    }
+
+    fn start_block(&mut self, block: Block) -> Result {
+        let label = self.label(block);
+        self.start(label)?;
+        if !self.ir.args(block).is_empty() {
+            self.function.phis.push((self.sections[Section::Body as usize].len(), block));
+        }
+        for &arg in self.ir.args(block) {
+            self.define_value(arg);
+        }
+        Ok(())
+    }
+
+    /// Writes the blocks that `block` leads to, depth first, which puts each after its dominators.
+    fn successors_of(&mut self, block: Block) -> Result {
+        let mut pending: SmallVec<[Block; 8]> = self.ir.block_successors(block).iter().rev().copied().collect();
+        while let Some(block) = pending.pop() {
+            if !self.function.written.set(block, true) {
+                self.start_block(block)?;
+                self.contents(block, None)?;
+                pending.extend(self.ir.block_successors(block).iter().rev().copied());
+            }
+        }
+        Ok(())
+    }
+
+    fn contents(&mut self, block: Block, merge: Option<Merge>) -> Result {
+        for op in self.ir.ops(block) {
+            self.loc = op.loc();
+            match op.kind() {
+                _ if op.next().is_none() => return self.terminator(op, merge),
+                kind if kind == spirv::Selection => self.selection(op)?,
+                kind if kind == spirv::Loop => self.loop_(op)?,
+                _ => self.op(op)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn selection(&mut self, op: OpRef) -> Result {
+        let (Some(header), Some(last)) = (op.entry(0), self.ir.last_block(op.region(0))) else { return Ok(()) };
+        let label = self.label(header);
+        self.jump(label)?;
+        self.start_block(header)?;
+        self.function.written.set(last, true);
+        let operands = Words::from_slice(&[self.label(last), enum_word(op, "selection_control")]);
+        self.contents(header, Some(Merge { opcode: Op::SelectionMerge, operands, loc: op.loc() }))?;
+        self.successors_of(header)?;
+        self.leave(op, last)
+    }
+
+    fn loop_(&mut self, op: OpRef) -> Result {
+        let (Some(entry), Some(last)) = (op.entry(0), self.ir.last_block(op.region(0))) else { return Ok(()) };
+        let (Some(header), Some(latch)) = (self.ir.next_block(entry), self.ir.prev_block(last)) else { return Ok(()) };
+        self.contents(entry, None)?;
+        let may_repeat = std::mem::replace(&mut self.function.may_repeat, true);
+        for block in [header, latch, last] {
+            self.function.written.set(block, true);
+        }
+        let control = spirv::get_enum::<LoopControl>(op, "loop_control").map_or(0, |control| plain_loop_control(control).word());
+        let operands = Words::from_slice(&[self.label(last), self.label(latch), control]);
+        let mut merge = Some(Merge { opcode: Op::LoopMerge, operands, loc: op.loc() });
+        self.start_block(header)?;
+        // The merge instruction must be in the very block that the back edge leads to.
+        if !self.is_one_block(header) {
+            let rest = self.fresh_id();
+            self.announce(op.loc(), merge.take())?;
+            self.jump(rest)?;
+            self.start(rest)?;
+        }
+        self.contents(header, merge)?;
+        self.successors_of(header)?;
+        self.start_block(latch)?;
+        self.contents(latch, None)?;
+        self.successors_of(latch)?;
+        self.function.may_repeat = may_repeat;
+        self.leave(op, last)
+    }
+
+    /// Whether `header` becomes a single block, with a terminator that may follow `OpLoopMerge`.
+    fn is_one_block(&self, header: Block) -> bool {
+        let ends_well = |op: OpRef| op.is(spirv::Branch) || op.is(spirv::BranchConditional) && !self.needs_two_labels(op);
+        self.ir.last_op(header).is_some_and(ends_well)
+            && !self.ir.ops(header).any(|op| op.is(spirv::Selection) || op.is(spirv::Loop))
+    }
+
+    /// Starts the merge block, where the ops after the construct follow.
+    fn leave(&mut self, construct: OpRef, merge: Block) -> Result {
+        self.start_block(merge)?;
+        for (result, &yielded) in construct.results().zip(self.ir.last_op(merge).map_or(&[][..], OpRef::operands)) {
+            let id = self.value(yielded)?;
+            self.values.set(result, id);
+        }
+        Ok(())
+    }
+
+    /// Writes what precedes a terminator. Not even a line may come between it and a merge instruction.
+    fn announce(&mut self, terminator: Loc, merge: Option<Merge>) -> Result {
+        self.line(Section::Body, merge.as_ref().map_or(terminator, |merge| merge.loc))?;
+        merge.map_or(Ok(()), |merge| self.emit(Section::Body, merge.opcode, &[&merge.operands]))
+    }
+
+    fn ids(&mut self, values: &[Value]) -> Result<Words> {
+        let mut ids = Words::new();
+        self.push_values(&mut ids, values).map(|()| ids)
+    }
+
+    /// Records that the current block passes `ids` to `target`, and returns the label of that.
+    fn edge(&mut self, target: Block, ids: &[u32]) -> u32 {
+        let (target, state) = (self.label(target), &mut self.function);
+        if !ids.is_empty() {
+            let start = state.passed.len();
+            state.passed.extend_from_slice(ids);
+            state.edges.push(Edge { target, source: state.label, values: start..state.passed.len() });
+        }
+        target
+    }
+
+    /// Whether both edges of a conditional branch reach one block, in a way that one label cannot express.
+    fn needs_two_labels(&self, op: OpRef) -> bool {
+        op.successors()[0] == op.successors()[1]
+            && (self.version >= Version::V1_6 || op.successor_operands(0) != op.successor_operands(1))
+    }
+
+    fn terminator(&mut self, op: OpRef, merge: Option<Merge>) -> Result {
+        if op.successors().is_empty() {
+            return self.op(op);
+        }
+        if op.is(spirv::BranchConditional) && merge.is_none() && self.needs_two_labels(op) {
+            return self.choose_arguments(op);
+        }
+        // A phi has one value for each block before it, so another edge from this block needs a block of its own.
+        let (mut labels, mut detours, mut first_edges) = (Words::new(), Vec::new(), FxHashMap::default());
+        for (index, &target) in op.successors().iter().enumerate() {
+            let ids = self.ids(op.successor_operands(index))?;
+            let first = match op.successors() {
+                [_] | [_, _] => usize::from(target != op.successors()[0]),
+                _ => *first_edges.entry(target).or_insert(index),
+            };
+            let is_forbidden = op.is(spirv::BranchConditional) && self.version >= Version::V1_6;
+            if first == index {
+                labels.push(self.edge(target, &ids));
+            } else if is_forbidden || op.successor_operands(first) != op.successor_operands(index) {
+                labels.push(self.fresh_id());
+                detours.push((labels[index], target, ids));
+            } else {
+                labels.push(labels[first]);
+            }
+        }
+        let heads_selection = merge.as_ref().is_some_and(|merge| merge.opcode == Op::SelectionMerge);
+        let (opcode, operands) = self.branch(op, &labels, heads_selection)?;
+        self.announce(op.loc(), merge)?;
+        self.emit(Section::Body, opcode, &[&operands])?;
+        for (label, target, ids) in detours {
+            self.start(label)?;
+            let target = self.edge(target, &ids);
+            self.jump(target)?;
+        }
+        Ok(())
+    }
+
+    fn branch(&mut self, op: OpRef, labels: &[u32], heads_selection: bool) -> Result<(Op, Words)> {
+        if op.is(spirv::Branch) {
+            // `OpBranch` cannot follow `OpSelectionMerge`, but a switch without cases can.
+            let selector = heads_selection.then(|| self.word_constant(0)).transpose()?;
+            return Ok((if heads_selection { Op::Switch } else { Op::Branch }, selector.into_iter().chain([labels[0]]).collect()));
+        }
+        let mut words = Words::from_slice(&[self.value(op.operand(0))?, labels[0]]);
+        if op.is(spirv::BranchConditional) {
+            words.push(labels[1]);
+            words.extend(array_words(op.attr("branch_weights")));
+            return Ok((Op::BranchConditional, words));
+        }
+        for (literal, &label) in op.attr("literals").into_iter().flat_map(Attr::element_bits).zip(&labels[1..]) {
+            words.extend(number_words(op.operand_type(0), literal).into_iter().chain([label]));
+        }
+        Ok((Op::Switch, words))
+    }
+
+    /// Writes a conditional branch with one target as a selection of the arguments, and a plain branch.
+    fn choose_arguments(&mut self, op: OpRef) -> Result {
+        let (source, taken, joined) = (self.function.label, self.fresh_id(), self.fresh_id());
+        let (opcode, operands) = self.branch(op, &[taken, joined], true)?;
+        self.announce(op.loc(), Some(Merge { opcode: Op::SelectionMerge, operands: Words::from_slice(&[joined, 0]), loc: op.loc() }))?;
+        self.emit(Section::Body, opcode, &[&operands])?;
+        self.start(taken)?;
+        self.jump(joined)?;
+        self.start(joined)?;
+        let mut chosen = Words::new();
+        for (&if_true, &if_false) in op.successor_operands(0).iter().zip(op.successor_operands(1)) {
+            let mut id = self.value(if_true)?;
+            if if_true != if_false {
+                let result = [self.type_id(self.ir.ty(if_true))?, self.fresh_id()];
+                let pairs = [id, taken, self.value(if_false)?, source];
+                self.emit(Section::Body, Op::Phi, &[&result, &pairs])?;
+                id = result[1];
+            }
+            chosen.push(id);
+        }
+        let target = self.edge(op.successors()[0], &chosen);
+        self.jump(target)
+    }
+}

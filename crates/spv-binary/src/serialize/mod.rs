@@ -1,0 +1,215 @@
+//! Writes a `spirv.module` as words.
+//!
+//! One walk fills the sections of the binary side by side. Types, constants and global symbols are declared when they
+//! are first needed, which puts each after what it refers to.
+
+mod constants;
+mod decorations;
+mod function;
+mod graph;
+mod ops;
+mod symbols;
+mod types;
+
+use std::fmt::Display;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spv_grammar::{Decoration, Enumerant, Extension, MAGIC_NUMBER, Op, Version};
+use spv_ir::{Attr, Error, IdMap, Ir, Loc, OpRef, Result, Type, Value};
+use spv_spirv::{self as spirv, TargetEnv, Vce};
+
+use crate::decoration::Shape;
+use crate::words::{MAX_ID_BOUND, MAX_INSTRUCTION_WORDS, Words, string_words};
+
+/// Zero is for tools that have no registered number.
+const GENERATOR: u32 = 0;
+
+#[derive(Clone, Copy, Default)]
+pub struct SerializeOptions {
+    /// Write each op's location as an `OpLine`.
+    pub debug_info: bool,
+}
+
+/// The parts of a binary, in order; then those of the function that is being written.
+#[derive(Clone, Copy)]
+enum Section {
+    Requirements,
+    Imports,
+    MemoryModel,
+    EntryPoints,
+    ExecutionModes,
+    Strings,
+    Names,
+    Decorations,
+    Globals,
+    Declarations,
+    Functions,
+    GraphEntryPoints,
+    Graphs,
+    Variables,
+    Body,
+}
+
+struct Serializer<'a> {
+    ir: &'a Ir,
+    options: SerializeOptions,
+    version: Version,
+    /// Where an error is reported: at the op that is being written.
+    loc: Loc,
+    sections: [Vec<u32>; Section::Body as usize + 1],
+    bound: u32,
+    /// Zero until the value is written.
+    values: IdMap<Value, u32>,
+    types: FxHashMap<Type, u32>,
+    recursion: types::Recursion,
+    constants: FxHashMap<(Type, Attr), u32>,
+    /// Types and constants by their opcode and operands, since different ones of the IR may be equal in a binary.
+    declared: FxHashMap<Words, u32>,
+    symbols: symbols::Symbols<'a>,
+    /// The structs that were given a `Block` decoration which their type lacks.
+    blocks: FxHashSet<u32>,
+    imports: [Option<u32>; 2],
+    files: FxHashMap<&'a str, u32>,
+    decorations: FxHashMap<&'static str, Option<(Decoration, Shape)>>,
+    function: function::State,
+}
+
+/// The binary of `module`, which must be verified.
+pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> {
+    if !module.is(spirv::Module) {
+        return Err(module.plain_error(format!("expected a 'spirv.module' op, got '{}'", module.kind())));
+    }
+    let Some(vce) = module.attr("vce_triple").and_then(Attr::get::<Vce>) else {
+        let error = module.plain_error("module must have 'vce_triple' attribute to be serializeable");
+        return Err(error.help("run --spirv-update-vce, or write 'requires #spirv.vce<...>'"));
+    };
+    let mut serializer = Serializer {
+        ir: module.ir,
+        options: *options,
+        version: vce.version,
+        loc: module.loc(),
+        sections: Default::default(),
+        bound: 1,
+        values: IdMap::default(),
+        types: FxHashMap::default(),
+        recursion: Default::default(),
+        constants: FxHashMap::default(),
+        declared: FxHashMap::default(),
+        symbols: Default::default(),
+        blocks: FxHashSet::default(),
+        imports: [None; 2],
+        files: FxHashMap::default(),
+        decorations: FxHashMap::default(),
+        function: Default::default(),
+    };
+    serializer.requirements(module, vce)?;
+    serializer.module_body(module)?;
+    if serializer.bound > MAX_ID_BOUND {
+        return Err(module.error(format_args!("needs {} ids, but a binary may have {MAX_ID_BOUND}", serializer.bound)));
+    }
+    let header = [MAGIC_NUMBER, vce.version.header_word(), GENERATOR, serializer.bound, 0];
+    let sections = serializer.sections[..=Section::Graphs as usize].iter().map(Vec::as_slice);
+    Ok(std::iter::once(&header[..]).chain(sections).collect::<Vec<_>>().concat())
+}
+
+impl<'a> Serializer<'a> {
+    #[cold]
+    fn error(&self, message: impl Display) -> Error {
+        Error::new(self.loc, message.to_string())
+    }
+
+    fn fresh_id(&mut self) -> u32 {
+        let id = self.bound;
+        self.bound = id.saturating_add(1);
+        id
+    }
+
+    /// Writes an instruction whose operands are `parts`, one after another.
+    #[inline]
+    fn emit(&mut self, section: Section, opcode: Op, parts: &[&[u32]]) -> Result {
+        let length = 1 + parts.iter().map(|part| part.len()).sum::<usize>();
+        self.check_length(opcode, length)?;
+        let words = &mut self.sections[section as usize];
+        words.push((length as u32) << 16 | opcode as u32);
+        parts.iter().for_each(|part| words.extend_from_slice(part));
+        Ok(())
+    }
+
+    #[inline]
+    fn check_length(&self, opcode: Op, length: usize) -> Result {
+        if length > MAX_INSTRUCTION_WORDS {
+            let limit = format_args!("an instruction may have {MAX_INSTRUCTION_WORDS}");
+            return Err(self.error(format_args!("{} would take {length} words, but {limit}", opcode.spelled())));
+        }
+        Ok(())
+    }
+
+    /// The id of a type, or of a constant whose type is the first of `operands`. It is written once.
+    fn declare(&mut self, opcode: Op, operands: &[u32]) -> Result<u32> {
+        self.declare_distinct(opcode, operands, 0).map(|(id, _)| id)
+    }
+
+    /// As [`Self::declare`], but once for each `variant`. Also says whether it is new.
+    fn declare_distinct(&mut self, opcode: Op, operands: &[u32], variant: u32) -> Result<(u32, bool)> {
+        let key: Words = [opcode as u32, variant].into_iter().chain(operands.iter().copied()).collect();
+        if let Some(&id) = self.declared.get(&key) {
+            return Ok((id, false));
+        }
+        let id = self.fresh_id();
+        self.declared.insert(key, id);
+        let (ty, rest) = operands.split_at(crate::fields::has_result(opcode).into());
+        self.emit(Section::Globals, opcode, &[ty, &[id], rest])?;
+        Ok((id, true))
+    }
+
+    fn string(&self, text: &[u8]) -> Result<Words> {
+        string_words(text).ok_or_else(|| self.error("a string in a SPIR-V binary cannot hold a zero byte"))
+    }
+
+    fn name(&mut self, id: u32, name: &[u8]) -> Result {
+        self.emit(Section::Names, Op::Name, &[&[id], &self.string(name)?])
+    }
+
+    fn requirements(&mut self, module: OpRef, vce: &Vce) -> Result {
+        for capability in &vce.capabilities {
+            self.emit(Section::Requirements, Op::Capability, &[&[capability.word()]])?;
+        }
+        let for_debugging = Extension::SPV_KHR_non_semantic_info;
+        if self.options.debug_info && !TargetEnv::lookup(module).allows_extension(for_debugging) {
+            return Err(self.error("SPV_KHR_non_semantic_info extension not available"));
+        }
+        let added = (self.options.debug_info && !vce.extensions.contains(&for_debugging)).then_some(&for_debugging);
+        for extension in vce.extensions.iter().chain(added) {
+            let name = self.string(extension.name().unwrap_or_default().as_bytes())?;
+            self.emit(Section::Requirements, Op::Extension, &[&name])?;
+        }
+        let models = ["addressing_model", "memory_model"].map(|name| enum_word(module, name));
+        self.emit(Section::MemoryModel, Op::MemoryModel, &[&models])
+    }
+
+    /// Gives the instructions that follow the location `loc`, if debug information is wanted.
+    #[inline]
+    fn line(&mut self, section: Section, loc: Loc) -> Result {
+        if !self.options.debug_info {
+            return Ok(());
+        }
+        let Some((file, line, column)) = loc.position(self.ir.source()) else { return Ok(()) };
+        if !self.files.contains_key(file) {
+            let id = self.fresh_id();
+            self.emit(Section::Strings, Op::String, &[&[id], &self.string(file.as_bytes())?])?;
+            self.files.insert(file, id);
+        }
+        self.emit(section, Op::Line, &[&[self.files[file], line, column]])
+    }
+}
+
+/// The word of a required enum property.
+fn enum_word(op: OpRef, name: &str) -> u32 {
+    op.required(name).as_enum().unwrap_or_default()
+}
+
+/// The words of an array of integers, which may be absent.
+fn array_words(array: Option<Attr>) -> Words {
+    let items = array.and_then(Attr::as_array).unwrap_or_default();
+    items.iter().map(|item| item.as_i64().unwrap_or_default() as u32).collect()
+}

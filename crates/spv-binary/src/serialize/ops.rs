@@ -1,0 +1,174 @@
+//! Writes the ops that are not control flow.
+
+use spv_grammar::{Enumerant, GLSL_STD_450, MemoryAccess, OPENCL_STD, Op};
+use spv_ir::{Attr, OpRef, Result, Type, Value};
+use spv_spirv::{self as spirv, EnumAttr, Instruction, Opcode};
+
+use super::{Section, Serializer, array_words, enum_word};
+use crate::fields::{ACCESS_SCOPES, ALIAS_SCOPES, Field, fields};
+use crate::words::Words;
+
+fn opcode(op: OpRef) -> Opcode {
+    Instruction::of(op.kind()).map_or(Opcode::None, |instruction| instruction.opcode)
+}
+
+impl Serializer<'_> {
+    pub(super) fn define_value(&mut self, value: Value) -> u32 {
+        let id = self.fresh_id();
+        self.values.set(value, id);
+        id
+    }
+
+    /// Blocks are written after their dominators, so only code that never runs can use a value that has no id.
+    #[inline]
+    pub(super) fn value(&mut self, value: Value) -> Result<u32> {
+        match self.values.get(value) {
+            0 => self.undef(self.ir.ty(value)),
+            id => Ok(id),
+        }
+    }
+
+    #[inline]
+    pub(super) fn push_values(&mut self, words: &mut Words, values: &[Value]) -> Result {
+        for &value in values {
+            words.push(self.value(value)?);
+        }
+        Ok(())
+    }
+
+    /// Writes an op whose value is declared outside any function. Returns false for any other op.
+    #[inline]
+    pub(super) fn global_value(&mut self, op: OpRef) -> Result<bool> {
+        let id = match op.kind() {
+            kind if kind == spirv::Constant => self.constant(op.result_type(0), op.required("value"))?,
+            kind if kind == spirv::AddressOf => self.symbol(op.required("variable"))?,
+            kind if kind == spirv::ReferenceOf => self.symbol(op.required("spec_const"))?,
+            kind if kind == spirv::Undef => self.undef(op.result_type(0))?,
+            kind if kind == spirv::ExtConstantCompositeReplicate => self.replicated(op.result_type(0), op.required("value"))?,
+            kind if kind == spirv::SpecConstantOperation => self.spec_constant_operation(op)?,
+            kind if kind == spirv::ArmGraphConstant => {
+                let ty = self.type_id(op.result_type(0))?;
+                self.declare(Op::GraphConstantARM, &[ty, enum_word(op, "graph_constant_id")])?
+            }
+            _ => return Ok(false),
+        };
+        self.values.set(op.result(0), id);
+        Ok(true)
+    }
+
+    fn spec_constant_operation(&mut self, op: OpRef) -> Result<u32> {
+        let Some((inner, Opcode::Core(code))) = op.children().next().map(|inner| (inner, opcode(inner))) else {
+            return Err(op.error("must wrap a core instruction"));
+        };
+        let mut operands = Words::from_slice(&[self.type_id(op.result_type(0))?, code as u32]);
+        self.push_fields(&mut operands, inner, Opcode::Core(code))?;
+        self.declare(Op::SpecConstantOp, &operands)
+    }
+
+    pub(super) fn op(&mut self, op: OpRef) -> Result {
+        if self.global_value(op)? {
+            return Ok(());
+        }
+        let mut words = Words::new();
+        if let Some(result) = op.results().next() {
+            words.extend([self.type_id(self.ir.ty(result))?, self.define_value(result)]);
+            op.discardable_attrs().iter().try_for_each(|&attr| self.decorate_by_name(words[1], attr))?;
+        }
+        if op.is(spirv::Variable) {
+            return self.variable(op, words);
+        }
+        let code = match opcode(op) {
+            _ if op.is(spirv::FunctionCall) => {
+                if words.is_empty() {
+                    words.extend([self.type_id(Type::NONE)?, self.fresh_id()]);
+                }
+                words.push(self.symbol(op.required("callee"))?);
+                self.push_values(&mut words, op.operands())?;
+                Op::FunctionCall
+            }
+            Opcode::None => return Err(op.error("has no SPIR-V instruction")),
+            opcode => {
+                let code = self.push_opcode(&mut words, opcode)?;
+                self.push_fields(&mut words, op, opcode)?;
+                code
+            }
+        };
+        self.line(Section::Body, op.loc())?;
+        self.emit(Section::Body, code, &[&words])
+    }
+
+    /// An extended instruction always has a result, and then names its set and its number.
+    fn push_opcode(&mut self, words: &mut Words, opcode: Opcode) -> Result<Op> {
+        let (set, name, number) = match opcode {
+            Opcode::Glsl(op) => (0, GLSL_STD_450, op as u32),
+            Opcode::OpenCl(op) => (1, OPENCL_STD, op as u32),
+            Opcode::Core(op) => return Ok(op),
+            Opcode::None => return Ok(Op::Nop),
+        };
+        if words.is_empty() {
+            words.extend([self.type_id(Type::NONE)?, self.fresh_id()]);
+        }
+        if self.imports[set].is_none() {
+            let id = self.fresh_id();
+            self.emit(Section::Imports, Op::ExtInstImport, &[&[id], &self.string(name.as_bytes())?])?;
+            self.imports[set] = Some(id);
+        }
+        words.extend(self.imports[set].into_iter().chain([number]));
+        Ok(Op::ExtInst)
+    }
+
+    fn push_fields(&mut self, words: &mut Words, op: OpRef, opcode: Opcode) -> Result {
+        let (mut operands, mut props) = (op.operands(), op.props());
+        if props.is_empty() && !op.is(spirv::GenericCastToPtrExplicit) {
+            return self.push_values(words, operands);
+        }
+        let next = |props: &mut &[Option<Attr>]| props.split_off_first().copied().flatten();
+        for field in fields(opcode) {
+            match field {
+                Field::Value | Field::OptionalValue => self.push_values(words, operands.split_off(..1).unwrap_or_default())?,
+                Field::Values => self.push_values(words, std::mem::take(&mut operands))?,
+                Field::Constant => {
+                    words.push(self.word_constant(next(&mut props).and_then(Attr::as_enum).unwrap_or_default())?);
+                }
+                Field::Literal => words.extend(next(&mut props).and_then(Attr::as_enum)),
+                Field::Literals => words.extend(array_words(next(&mut props))),
+                Field::Type => words.extend(self.type_ids(next(&mut props).and_then(Attr::as_type))?),
+                Field::ResultStorage => words.extend(spirv::storage_class(op.result_type(0)).map(Enumerant::word)),
+                Field::Access => {
+                    let (access, alignment) = (next(&mut props).and_then(MemoryAccess::from_attr), next(&mut props));
+                    // A source's access comes second, so it needs one for the target before it.
+                    if let Some(access) = access.or(props.iter().any(Option::is_some).then_some(MemoryAccess::NONE)) {
+                        self.push_access(words, op, access, alignment)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn push_access(&mut self, words: &mut Words, op: OpRef, access: MemoryAccess, alignment: Option<Attr>) -> Result {
+        let access = access - ALIAS_SCOPES;
+        words.push(access.word());
+        if access.contains(MemoryAccess::ALIGNED) {
+            words.push(alignment.and_then(Attr::as_enum).ok_or_else(|| op.error("missing alignment value"))?);
+        }
+        for (bit, name) in ACCESS_SCOPES.into_iter().filter(|scope| access.contains(scope.0)) {
+            let missing = || op.error(format_args!("needs the attribute '{name}', a #spirv.scope, for {}", bit.spelled()));
+            words.push(self.word_constant(op.attr(name).and_then(Attr::as_enum).ok_or_else(missing)?)?);
+        }
+        Ok(())
+    }
+
+    /// All variables open their function. `words` holds the result type and id.
+    fn variable(&mut self, op: OpRef, mut words: Words) -> Result {
+        words.push(enum_word(op, "storage_class"));
+        self.push_values(&mut words, op.operands())?;
+        self.line(Section::Variables, op.loc())?;
+        self.emit(Section::Variables, Op::Variable, &[&words])?;
+        match words[..] {
+            // It starts afresh each time that control reaches the op.
+            [_, id, _, initializer] if self.function.may_repeat => self.emit(Section::Body, Op::Store, &[&[id, initializer]]),
+            _ => Ok(()),
+        }
+    }
+}

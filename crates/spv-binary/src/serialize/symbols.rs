@@ -1,0 +1,228 @@
+//! Writes the ops that stand directly in a module.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spv_grammar::{Enumerant, Op, StorageClass, Version};
+use spv_ir::limits::MAX_NESTING;
+use spv_ir::{Attr, OpRef, Result, Type};
+use spv_spirv as spirv;
+
+use super::constants::number_words;
+use super::{Section, Serializer, array_words, enum_word};
+use crate::decoration::ENTRY_POINT_NAME;
+use crate::words::Words;
+
+struct Symbol<'a> {
+    op: OpRef<'a>,
+    id: u32,
+    progress: Progress,
+    /// The symbols that it refers to.
+    uses: Vec<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Waiting,
+    Started,
+    Done,
+}
+
+#[derive(Default)]
+pub struct Symbols<'a> {
+    all: Vec<Symbol<'a>>,
+    by_name: FxHashMap<Attr, usize>,
+    /// The symbols that are being written, each of which needs the next.
+    open: Vec<usize>,
+}
+
+fn has_body(op: OpRef) -> bool {
+    op.is(spirv::Func) || op.is(spirv::ArmGraph)
+}
+
+fn declared_type(op: OpRef) -> Type {
+    op.attr("type").and_then(Attr::as_type).or_else(|| op.attr("default_value")?.ty()).unwrap_or(Type::NONE)
+}
+
+fn items(op: OpRef, name: &str) -> &'static [Attr] {
+    op.attr(name).and_then(Attr::as_array).unwrap_or_default()
+}
+
+impl<'a> Serializer<'a> {
+    pub(super) fn module_body(&mut self, module: OpRef<'a>) -> Result {
+        for op in module.children() {
+            if let Some(name) = op.symbol_name() {
+                let id = self.fresh_id();
+                self.symbols.by_name.insert(name, self.symbols.all.len());
+                self.symbols.all.push(Symbol { op, id, progress: Progress::Waiting, uses: Vec::new() });
+            }
+        }
+        // A function may need any global, so those come first. An entry point needs to know what functions use.
+        for wants_body in [false, true] {
+            for index in 0..self.symbols.all.len() {
+                if has_body(self.symbols.all[index].op) == wants_body {
+                    self.define(index)?;
+                }
+            }
+        }
+        for op in module.children().filter(|op| op.symbol_name().is_none()) {
+            self.loc = op.loc();
+            if op.is(spirv::EntryPoint) {
+                self.entry_point(op)?;
+            } else if op.is(spirv::ExecutionMode) || op.is(spirv::ExecutionModeId) {
+                self.execution_mode(op)?;
+            } else if op.is(spirv::ArmGraphEntryPoint) {
+                self.graph_entry_point(op)?;
+            } else if !self.global_value(op)? {
+                return Err(op.error("cannot be serialized outside a function"));
+            }
+        }
+        Ok(())
+    }
+
+    fn find(&self, reference: Attr) -> Result<usize> {
+        let found = reference.as_symbol().and_then(|name| self.symbols.by_name.get(&name));
+        found.copied().ok_or_else(|| self.error(format_args!("unknown symbol {reference}")))
+    }
+
+    /// The id of the symbol that `reference` names. A global is written first if it has not been.
+    pub(super) fn symbol(&mut self, reference: Attr) -> Result<u32> {
+        let index = self.find(reference)?;
+        if let Some(&user) = self.symbols.open.last() {
+            self.symbols.all[user].uses.push(index);
+        }
+        let Symbol { op, id, progress, .. } = self.symbols.all[index];
+        if progress != Progress::Done && !has_body(op) {
+            self.define(index)?;
+        }
+        Ok(id)
+    }
+
+    pub(super) fn symbols(&mut self, references: &[Attr]) -> Result<Words> {
+        references.iter().map(|&reference| self.symbol(reference)).collect()
+    }
+
+    pub(super) fn array_length(&mut self, reference: Attr) -> Result<u32> {
+        if !spirv::is_integer(declared_type(self.symbols.all[self.find(reference)?].op)) {
+            return Err(self.error(format_args!("array length {reference} is not an integer specialization constant")));
+        }
+        self.symbol(reference)
+    }
+
+    fn define(&mut self, index: usize) -> Result {
+        let Symbol { op, id, progress, .. } = self.symbols.all[index];
+        match progress {
+            Progress::Done => return Ok(()),
+            Progress::Started => return Err(op.error("is defined in terms of itself")),
+            Progress::Waiting if self.symbols.open.len() > MAX_NESTING => {
+                return Err(op.error(format_args!("ends a chain of over {MAX_NESTING} symbols, each used before its definition")));
+            }
+            Progress::Waiting => self.symbols.all[index].progress = Progress::Started,
+        }
+        let user = std::mem::replace(&mut self.loc, op.loc());
+        self.symbols.open.push(index);
+        if op.is(spirv::ArmGraph) {
+            self.graph(op, id)?;
+        } else {
+            self.name(id, op.required("sym_name").as_bytes().unwrap_or_default())?;
+            match op.kind() {
+                kind if kind == spirv::Func => self.function(op, id)?,
+                kind if kind == spirv::GlobalVariable => self.global_variable(op, id)?,
+                _ => self.spec_constant(op, id)?,
+            }
+        }
+        self.symbols.open.pop();
+        (self.symbols.all[index].progress, self.loc) = (Progress::Done, user);
+        Ok(())
+    }
+
+    fn global_variable(&mut self, op: OpRef, id: u32) -> Result {
+        let (ty, mut initializer) = (declared_type(op), None);
+        let (Some(storage), Some(pointee)) = (spirv::storage_class(ty), spirv::pointee(ty)) else {
+            return Err(op.error("must have a pointer type"));
+        };
+        let pointer = self.type_id(ty)?;
+        self.mark_block(ty)?;
+        for (name, value) in op.attrs() {
+            match name {
+                "type" | "sym_name" | "sym_visibility" => {}
+                "initializer" => initializer = Some(self.symbol(value)?),
+                spirv::INITIAL_VALUE => initializer = Some(self.constant(pointee, value)?),
+                _ => self.decorate_by_name(id, (name, value))?,
+            }
+        }
+        self.line(Section::Globals, op.loc())?;
+        self.emit(Section::Globals, Op::Variable, &[&[pointer, id, storage.word()], initializer.as_slice()])
+    }
+
+    fn spec_constant(&mut self, op: OpRef, id: u32) -> Result {
+        let ty = declared_type(op);
+        let (opcode, operands) = if op.is(spirv::SpecConstant) {
+            match op.required("default_value").as_bits() {
+                None => return Err(op.error("must have a default value of at most 64 bits")),
+                Some(0) if ty == Type::I1 => (Op::SpecConstantFalse, Words::new()),
+                Some(_) if ty == Type::I1 => (Op::SpecConstantTrue, Words::new()),
+                Some(bits) => (Op::SpecConstant, number_words(ty, bits)),
+            }
+        } else if op.is(spirv::SpecConstantComposite) {
+            (Op::SpecConstantComposite, self.symbols(items(op, "constituents"))?)
+        } else if op.is(spirv::ExtSpecConstantCompositeReplicate) {
+            (Op::SpecConstantCompositeReplicateEXT, self.symbols(&[op.required("constituent")])?)
+        } else if op.is(spirv::SpecConstantExpression) {
+            (Op::SpecConstantOp, self.expression(op)?)
+        } else {
+            return Err(op.error("cannot be serialized"));
+        };
+        for &attr in op.discardable_attrs() {
+            self.decorate_if_named(id, attr)?;
+        }
+        let ty = self.type_id(ty)?;
+        self.emit(Section::Globals, opcode, &[&[ty, id], &operands])
+    }
+
+    fn expression(&mut self, op: OpRef) -> Result<Words> {
+        let opcode = spirv::expression_opcode(op).ok_or_else(|| op.error("names no instruction"))?;
+        let mut words = Words::from_slice(&[opcode as u32]);
+        for &argument in items(op, "arguments") {
+            words.push(match argument.ty() {
+                Some(ty) => self.constant(ty, argument)?,
+                None => self.symbol(argument)?,
+            });
+        }
+        words.extend(array_words(op.attr("literals")));
+        Ok(words)
+    }
+
+    fn entry_point(&mut self, op: OpRef) -> Result {
+        let index = self.find(op.required("fn"))?;
+        let Symbol { op: function, id, .. } = self.symbols.all[index];
+        let name = function.attr(ENTRY_POINT_NAME).or(function.symbol_name()).and_then(Attr::as_bytes);
+        let parts = [&[enum_word(op, "execution_model"), id], &self.string(name.unwrap_or_default())?[..]];
+        self.emit(Section::EntryPoints, Op::EntryPoint, &[parts[0], parts[1], &self.interface(op, index)?])
+    }
+
+    /// The variables that an entry point lists, then any other that it reaches, as far as the version wants them.
+    fn interface(&self, entry_point: OpRef, function: usize) -> Result<Words> {
+        let listed = items(entry_point, "interface").iter().map(|&variable| self.find(variable));
+        let mut reached = listed.chain([Ok(function)]).collect::<Result<Vec<_>>>()?;
+        let mut seen = FxHashSet::default();
+        reached.retain(|&index| seen.insert(index));
+        let mut next = 0;
+        while let Some(&index) = reached.get(next) {
+            reached.extend(self.symbols.all[index].uses.iter().filter(|&&used| seen.insert(used)));
+            next += 1;
+        }
+        let belongs = |symbol: &&Symbol| {
+            let is_io = matches!(spirv::storage_class(declared_type(symbol.op)), Some(StorageClass::Input | StorageClass::Output));
+            symbol.op.is(spirv::GlobalVariable) && (is_io || self.version >= Version::V1_4)
+        };
+        Ok(reached.iter().map(|&index| &self.symbols.all[index]).filter(belongs).map(|symbol| symbol.id).collect())
+    }
+
+    fn execution_mode(&mut self, op: OpRef) -> Result {
+        let target = [self.symbol(op.required("fn"))?, enum_word(op, "execution_mode")];
+        let (opcode, values) = match op.is(spirv::ExecutionModeId) {
+            true => (Op::ExecutionModeId, self.symbols(items(op, "values"))?),
+            false => (Op::ExecutionMode, array_words(op.attr("values"))),
+        };
+        self.emit(Section::ExecutionModes, opcode, &[&target, &values])
+    }
+}

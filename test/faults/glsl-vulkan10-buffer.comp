@@ -1,0 +1,14 @@
+// A Vulkan 1.0 shader with a storage buffer deserializes and serializes back to a valid module.
+// REQUIRES: glslang, spirv-val
+// RUN: glslangValidator -V --target-env vulkan1.0 %s -o %t.in.spv
+// RUN: spv-translate --deserialize-spirv %t.in.spv -o %t.mlir
+// RUN: spv-translate --no-implicit-module --serialize-spirv %t.mlir -o %t.spv
+// RUN: spirv-val --target-env vulkan1.0 %t.spv
+
+#version 450
+layout(local_size_x = 16) in;
+layout(set = 0, binding = 0) buffer Data { int values[]; } data;
+
+void main() {
+  data.values[gl_GlobalInvocationID.x] += 1;
+}
