@@ -30,12 +30,6 @@ pub fn attribute_name(decoration: Decoration) -> String {
     name
 }
 
-pub fn from_attribute_name(name: &str) -> Option<Decoration> {
-    let letters = || name.bytes().filter(|&letter| letter != b'_');
-    let spells = |known: &str| known.bytes().map(|letter| letter.to_ascii_lowercase()).eq(letters());
-    Decoration::values().find(|decoration| decoration.name().is_some_and(spells))
-}
-
 /// What follows a decoration in its instruction.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
@@ -69,7 +63,7 @@ pub fn repeats(decoration: Decoration) -> bool {
 }
 
 /// The operands that follow `decoration`, or what its value should have been.
-pub fn encode(decoration: Decoration, shape: Shape, value: Option<Attr>) -> Result<Words, &'static str> {
+pub fn encode(decoration: Decoration, shape: Shape, value: Option<Attr>) -> std::result::Result<Words, &'static str> {
     let one = |word: u32| Words::from_slice(&[word]);
     let Some(value) = value.filter(|value| !value.is_unit()) else {
         return if shape == Shape::Nothing { Ok(Words::new()) } else { Err("an attribute with a value") };

@@ -154,7 +154,7 @@ fn read(ir: &mut Ir, binary: &Binary, options: DeserializeOptions, locate_by_off
             kinds: ops::Kinds::new(),
         };
         let outcome = deserializer.module_body();
-        outcome.map(|()| module).inspect_err(|_| ir.erase(module))
+        outcome.map(|()| module).inspect_err(|_| deserializer.ir.erase(module))
     })
 }
 
@@ -212,9 +212,12 @@ impl<'a> Deserializer<'a> {
             | GroupDecorate => return self.annotations.record(instruction),
             Variable => self.global_variable(operands)?,
             TypeForwardPointer => self.forward_pointer(operands)?,
-            _ if self.debug_info(instruction)? => return Ok(()),
-            _ if self.ty_definition(operands)? || self.constant_definition(operands)? => {}
-            _ => return Err(unhandled(instruction)),
+            _ if self.debug_info(*operands)? => return Ok(()),
+            _ => {
+                if !self.ty_definition(operands)? && !self.constant_definition(operands)? {
+                    return Err(unhandled(instruction));
+                }
+            }
         }
         instruction.finish()
     }

@@ -20,7 +20,7 @@ impl Serializer<'_> {
 
     /// Returns whether `name` is that of a decoration.
     pub(super) fn decorate_if_named(&mut self, id: u32, (name, value): NamedAttr<'static>) -> Result<bool> {
-        let find = || decoration::from_attribute_name(name).map(|found| (found, Shape::of(found)));
+        let find = || spirv::decoration_named(name).map(|found| (found, Shape::of(found)));
         let Some((decoration, shape)) = *self.decorations.entry(name).or_insert_with(find) else { return Ok(false) };
         if !decoration::repeats(decoration) {
             return self.decorate(&[id], decoration, shape, Some(value)).map(|()| true);

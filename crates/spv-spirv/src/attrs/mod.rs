@@ -18,6 +18,8 @@ pub const ENTRY_POINT_ABI: &str = "spirv.entry_point_abi";
 pub const INTERFACE_VAR_ABI: &str = "spirv.interface_var_abi";
 /// The name of a [`Decoration`] on an argument.
 pub const DECORATION: &str = "spirv.decoration";
+/// The name of a dictionary of further decorations on an argument. MLIR 22 lacks it.
+pub const DECORATIONS: &str = "spirv.decorations";
 
 /// `#spirv.vce<v1.0, [Shader], [SPV_KHR_8bit_storage]>`. The lists keep the order in which they were written.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -203,7 +205,8 @@ fn verify_value_attr(op: OpRef, ty: Option<Type>, (name, value): NamedAttr) -> R
         (DECORATION, _) if Decoration::from_attr(value).is_none() => {
             format!("'{name}' must be a spirv::DecorationAttr")
         }
-        (INTERFACE_VAR_ABI | DECORATION, _) => return Ok(()),
+        (DECORATIONS, _) if value.as_dictionary().is_none() => format!("'{name}' must be a dictionary"),
+        (INTERFACE_VAR_ABI | DECORATION | DECORATIONS, _) => return Ok(()),
         _ => format!("found unsupported '{name}' attribute on region argument"),
     }))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use spv_grammar::{Capability, Extension};
+use spv_grammar::{Capability, Enumerant, Extension};
 use spv_ir::constraint::*;
 use spv_ir::{AttrKind, Position, SparseElements, SymbolTables, ops};
 use spv_syntax::Syntax;
@@ -10,7 +10,7 @@ use spv_syntax::Syntax;
 use super::*;
 use crate::constraints::{COMPOSITE, SPIRV_TYPE};
 use crate::{
-    ArrayType, CoopMatrixType, DIALECT, Opcode, TensorArmType, array_type, is_composite, is_spirv_type, member_count,
+    ArrayType, CoopMatrixType, DIALECT, MatrixType, Opcode, StructType, TensorArmType, array_type, is_composite, is_spirv_type, member_count,
     member_type,
 };
 
@@ -50,6 +50,14 @@ ops! { "spirv" in DIALECT;
         .format(" {symbol sym_name} ({constituent}) : {type}{attrs}")
         .verify(verify_composite_type)
         .verify_symbols(verify_replicated_constituent);
+    /// An `OpSpecConstantOp` with a name, which types and other symbols can refer to. MLIR 22 lacks it.
+    SpecConstantExpression = SYMBOL
+        .props(&[
+            prop("type", TYPE_ATTR), SYM_NAME, prop("opcode", STRING_ATTR), prop("arguments", ARRAY_ATTR),
+            prop("literals", I32_ARRAY_ATTR).optional(),
+        ])
+        .format(" {symbol sym_name} = {opcode} {arguments}{attrs} : {type}")
+        .verify_symbols(verify_expression);
     ReferenceOf "mlir.referenceof" = PSEUDO
         .props(&[prop("spec_const", FLAT_SYMBOL_REF_ATTR)])
         .results(&[one("reference", SPIRV_TYPE)])
@@ -85,7 +93,7 @@ fn parse_constant(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_constant(p: &mut Printer, op: OpRef) {
     p.str(" ").attr(op.required("value"));
-    if op.result_type(0).is::<ArrayType>() {
+    if op.result_type(0).is::<ArrayType>() || op.required("value").ty().is_none() {
         p.str(" : ").ty(op.result_type(0));
     }
 }
@@ -126,13 +134,21 @@ fn verify_constant(op: OpRef) -> Result {
     verify_value(op, value, ty)
 }
 
-fn verify_value(op: OpRef, value: Attr, ty: Type) -> Result {
+/// Beyond MLIR 22, an array attribute also fills a struct or a matrix, and `unit` is the null value of a type that
+/// has no numeric form.
+pub(super) fn verify_value(op: OpRef, value: Attr, ty: Type) -> Result {
     match *value.kind() {
         AttrKind::Int(own, _) | AttrKind::Float(own, _) | AttrKind::Wide(own, _) => {
             ensure!(op, own == ty, "result type ('{ty}') does not match value type ('{own}')");
             Ok(())
         }
         AttrKind::Dense(own, _) => verify_elements(op, own, ty),
+        AttrKind::Unit if !ty.is_scalar() && !ty.is_vector() => Ok(()),
+        AttrKind::Array(members) if ty.is::<StructType>() || ty.is::<MatrixType>() => {
+            verify_count(op, member_count(ty).unwrap_or(0).into(), members.len() as u64)?;
+            let types = (0..).map_while(|index| member_type(ty, index));
+            members.iter().zip(types).try_for_each(|(&member, ty)| verify_value(op, member, ty))
+        }
         AttrKind::Array(members) => {
             let array = ty.get::<ArrayType>();
             let array = array.ok_or_else(|| op.error("must have spirv.array result type for array value"))?;
@@ -201,7 +217,7 @@ fn verify_replicated(op: OpRef) -> Result {
 pub fn spec_constant_type(op: OpRef) -> Option<Type> {
     match op.is(SpecConstant) {
         true => op.attr("default_value")?.ty(),
-        false => (op.is(SpecConstantComposite) || op.is(ExtSpecConstantCompositeReplicate)).then(|| declared_type(op)),
+        false => [SpecConstantComposite, ExtSpecConstantCompositeReplicate, SpecConstantExpression].contains(&op.kind()).then(|| declared_type(op)),
     }
 }
 
@@ -235,13 +251,15 @@ fn verify_spec_constant(op: OpRef) -> Result {
 fn parse_spec_composite(p: &mut Parser, state: &mut OpState) -> Result {
     state.set_attr("sym_name", p.symbol_name()?);
     state.set_attr("constituents", Attr::array(&p.list(Token::LeftParen, |p| p.attr_of_kind(&FLAT_SYMBOL_REF_ATTR))?));
+    p.op_attrs(state)?;
     state.set_attr("type", Attr::from_type(parse_colon_type(p)?));
     Ok(())
 }
 
 fn print_spec_composite(p: &mut Printer, op: OpRef) {
     p.str(" ").symbol(op.required("sym_name")).str(" (");
-    p.list(items(op.required("constituents")), |p, &name| p.attr(name)).str(") : ").ty(declared_type(op));
+    p.list(items(op.required("constituents")), |p, &name| p.attr(name)).str(")");
+    p.op_attrs(op, &["sym_name", "constituents", "type"]).str(" : ").ty(declared_type(op));
 }
 
 fn verify_composite_type(op: OpRef) -> Result {
@@ -281,6 +299,25 @@ fn verify_replicated_constituent(op: OpRef, symbols: &mut SymbolTables) -> Resul
     }))
 }
 
+/// The instruction that a `spirv.SpecConstantExpression` names.
+pub fn expression_opcode(op: OpRef) -> Option<Op> {
+    Op::from_spelling(&format!("Op{}", op.required("opcode").as_str()?))
+}
+
+fn verify_expression(op: OpRef, symbols: &mut SymbolTables) -> Result {
+    ensure!(op, expression_opcode(op).is_some(), "unknown instruction {}", op.required("opcode"));
+    ensure!(op, is_spirv_type(declared_type(op)), "must have a SPIR-V type");
+    for &argument in items(op.required("arguments")) {
+        let is_constant = |symbol: OpRef| symbol.is(GlobalVariable) || spec_constant_type(symbol).is_some();
+        let is_valid = match argument.ty() {
+            Some(ty) => is_spirv_type(ty),
+            None => argument.as_symbol().is_some() && symbols.lookup(op, argument).is_some_and(is_constant),
+        };
+        ensure!(op, is_valid, "argument {argument} is not a number, a spec constant or a global variable");
+    }
+    Ok(())
+}
+
 fn verify_reference(op: OpRef, symbols: &mut SymbolTables) -> Result {
     let ty = symbols.lookup(op, op.required("spec_const")).and_then(spec_constant_type);
     let ty = ty.ok_or_else(|| op.error("expected spirv.SpecConstant or spirv.SpecConstantComposite symbol"))?;
@@ -308,12 +345,9 @@ fn print_operation(p: &mut Printer, op: OpRef) {
     }
 }
 
-/// Whether `OpSpecConstantOp` takes `op` under every capability.
-fn is_specializable(op: OpRef) -> bool {
+/// Whether `OpSpecConstantOp` takes `opcode` under every capability.
+pub fn is_specializable(opcode: Op) -> bool {
     use Op::*;
-    let Some(Opcode::Core(opcode)) = Instruction::of(op.kind()).map(|instruction| instruction.opcode) else {
-        return false;
-    };
     let blocks = [LogicalEqual..=SLessThanEqual, ShiftRightLogical..=Not, UConvert..=FConvert];
     let others =
         [SNegate, IAdd, ISub, IMul, UDiv, SDiv, UMod, SRem, SMod, VectorShuffle, CompositeExtract, CompositeInsert];
@@ -325,7 +359,8 @@ fn verify_operation(op: OpRef) -> Result {
     let (Some(wrapped), Some(end), None) = (ops.next(), ops.next(), ops.next()) else {
         return Err(op.error("expected exactly 2 nested ops"));
     };
-    ensure!(op, is_specializable(wrapped), "invalid enclosed op");
+    let opcode = Instruction::of(wrapped.kind()).map(|instruction| instruction.opcode);
+    ensure!(op, matches!(opcode, Some(Opcode::Core(opcode)) if is_specializable(opcode)), "invalid enclosed op");
     let is_constant = |def: OpRef| [Constant, ReferenceOf, SpecConstantOperation].contains(&def.kind());
     ensure!(
         op,

@@ -34,7 +34,12 @@ ops! { "spirv" in DIALECT;
         .syntax(&Syntax::new(parse_interface, print_interface));
     ExecutionMode = IN_MODULE
         .props(&[FN, enum_prop::<grammar::ExecutionMode>("execution_mode"), prop("values", I32_ARRAY_ATTR)])
-        .syntax(&Syntax::new(parse_execution_mode, print_execution_mode));
+        .syntax(&Syntax::new(|p, state| parse_execution_mode(p, state, &I32_ATTR), print_execution_mode));
+    /// Its values are specialization constants. MLIR 22 lacks it.
+    ExecutionModeId = IN_MODULE
+        .props(&[FN, enum_prop::<grammar::ExecutionMode>("execution_mode"), prop("values", SYMBOLS_ATTR)])
+        .syntax(&Syntax::new(|p, state| parse_execution_mode(p, state, &FLAT_SYMBOL_REF_ATTR), print_execution_mode))
+        .verify_symbols(verify_mode_values);
 }
 
 fn parse_model<E: EnumAttr>(p: &mut Parser, state: &mut OpState, name: &'static str) -> Result {
@@ -148,10 +153,17 @@ fn print_entry_point(p: &mut Printer, op: OpRef) {
     print_interface(p, op);
 }
 
-fn parse_execution_mode(p: &mut Parser, state: &mut OpState) -> Result {
+fn verify_mode_values(op: OpRef, symbols: &mut SymbolTables) -> Result {
+    for &value in items(op.required("values")) {
+        ensure!(op, symbols.lookup(op, value).and_then(spec_constant_type).is_some(), "{value} is not a spec constant");
+    }
+    Ok(())
+}
+
+fn parse_execution_mode(p: &mut Parser, state: &mut OpState, values: &AttrConstraint) -> Result {
     state.set_attr("fn", p.attr()?);
     parse_quoted_prop::<grammar::ExecutionMode>(p, state, "execution_mode")?;
-    state.set_attr("values", parse_trailing(p, &I32_ATTR)?);
+    state.set_attr("values", parse_trailing(p, values)?);
     Ok(())
 }
 

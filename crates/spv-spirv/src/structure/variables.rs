@@ -10,6 +10,9 @@ use crate::constraints::{POINTER, SPIRV_TYPE};
 use crate::enums::name_of;
 use crate::{ArrayType, DIALECT, PointerType, enum_prop, get_enum, pointee, storage_class};
 
+/// The name of a constant, written as in `spirv.Constant`, that a global variable starts with. MLIR 22 lacks it.
+pub const INITIAL_VALUE: &str = "initial_value";
+
 ops! { "spirv" in DIALECT;
     Variable = OP
         .data(&core(Op::Variable))
@@ -146,6 +149,10 @@ fn verify_global(op: OpRef) -> Result {
 }
 
 fn verify_initializer(op: OpRef, symbols: &mut SymbolTables) -> Result {
+    if let Some((value, ty)) = op.attr(INITIAL_VALUE).zip(pointee(global_type(op))) {
+        ensure!(op, op.attr("initializer").is_none(), "cannot have both an initializer and an initial value");
+        super::constants::verify_value(op, value, ty)?;
+    }
     let Some(initializer) = op.attr("initializer") else { return Ok(()) };
     ensure!(
         op,

@@ -1,14 +1,16 @@
 //! The dialect's types, and the questions that apply to any type.
 
+mod handles;
 mod parse;
 mod structs;
 
+pub use handles::HandleType;
 pub(crate) use parse::parse_type;
 use spv_grammar::{
-    CooperativeMatrixUse, Dim, ImageArrayedInfo, ImageDepthInfo, ImageFormat, ImageSamplerUseInfo, ImageSamplingInfo,
+    AccessQualifier, CooperativeMatrixUse, Dim, ImageArrayedInfo, ImageDepthInfo, ImageFormat, ImageSamplerUseInfo, ImageSamplingInfo,
     Scope, StorageClass,
 };
-use spv_ir::{Custom, Part, Type, TypeKind, Writer};
+use spv_ir::{Attr, Custom, Part, Type, TypeKind, Writer};
 pub use structs::{Decorated, Member, StructType, struct_type};
 
 use crate::enums::name_of;
@@ -18,6 +20,16 @@ use crate::enums::name_of;
 pub struct ArrayType {
     pub element: Type,
     pub count: u32,
+    /// Zero if there is none.
+    pub stride: u32,
+}
+
+/// `!spirv.array<@length x f32, stride=4>`, whose length is a specialization constant. MLIR 22 has no such type.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct SpecArrayType {
+    pub element: Type,
+    /// A flat symbol reference.
+    pub length: Attr,
     /// Zero if there is none.
     pub stride: u32,
 }
@@ -65,6 +77,8 @@ pub struct ImageType {
     pub sampling: ImageSamplingInfo,
     pub sampler_use: ImageSamplerUseInfo,
     pub format: ImageFormat,
+    /// Only OpenCL's images have one, and those have `none` as their element.
+    pub access: Option<AccessQualifier>,
 }
 
 /// `!spirv.sampled_image<!spirv.image<...>>`
@@ -123,6 +137,7 @@ macro_rules! custom_types {
 
 custom_types! {
     ArrayType(element) = |t, w| write_stride(w.str("!spirv.array<").int(t.count).str(" x ").ty(t.element), t.stride);
+    SpecArrayType(element) = |t, w| write_stride(w.str("!spirv.array<").attr(t.length).str(" x ").ty(t.element), t.stride);
     RuntimeArrayType(element) = |t, w| write_stride(w.str("!spirv.rtarray<").ty(t.element), t.stride);
     PointerType(pointee) = |t, w| write_cases(w.str("!spirv.ptr<").ty(t.pointee), &[name_of(t.storage)]);
     MatrixType(column) = |t, w| w.str("!spirv.matrix<").int(t.columns).str(" x ").ty(t.column);
@@ -133,11 +148,14 @@ custom_types! {
         &[name_of(t.scope), name_of(t.usage)],
     );
     ImageType(element) = |t, w| write_cases(
-        w.str("!spirv.image<").ty(t.element),
-        &[
-            name_of(t.dim), name_of(t.depth), name_of(t.arrayed), name_of(t.sampling), name_of(t.sampler_use),
-            name_of(t.format),
-        ],
+        write_cases(
+            w.str("!spirv.image<").ty(t.element),
+            &[
+                name_of(t.dim), name_of(t.depth), name_of(t.arrayed), name_of(t.sampling), name_of(t.sampler_use),
+                name_of(t.format),
+            ],
+        ),
+        t.access.map(name_of).as_slice(),
     );
 }
 
@@ -236,6 +254,7 @@ pub fn is_dialect_type(ty: Type) -> bool {
         || uniform_member(ty).is_some()
         || ty.is::<ImageType>()
         || ty.is::<SampledImageType>()
+        || ty.is::<HandleType>()
 }
 
 /// A type that a SPIR-V value can have.
@@ -251,6 +270,7 @@ fn uniform_member(ty: Type) -> Option<Type> {
         .or_else(|| Some(ty.get::<MatrixType>()?.column))
         .or_else(|| Some(ty.get::<CoopMatrixType>()?.element))
         .or_else(|| Some(ty.get::<TensorArmType>()?.element))
+        .or_else(|| Some(ty.get::<SpecArrayType>()?.element))
 }
 
 /// How many members a composite has, if that is known before it runs.

@@ -25,6 +25,7 @@ pub(crate) fn parse_type(p: &mut Parser, mnemonic: &str) -> Result<Option<Type>>
         "image" => image,
         "sampled_image" => sampled_image,
         "arm.tensor" => tensor,
+        _ if let Some(handle) = HandleType::from_mnemonic(mnemonic) => return Ok(Some(Type::of(handle))),
         _ => return Err(p.error(format_args!("unknown SPIR-V type: {mnemonic}"))),
     };
     p.expect(Token::Less)?;
@@ -87,6 +88,10 @@ fn pointer(p: &mut Parser) -> Result<Type> {
 }
 
 fn array(p: &mut Parser) -> Result<Type> {
+    if let Some(name) = p.optional_symbol_name() {
+        p.dimension_separator()?;
+        return Ok(Type::of(SpecArrayType { length: Attr::symbol_ref(name), element: element(p)?, stride: optional_stride(p)? }));
+    }
     let (loc, [count]) = (p.loc(), counts(p, "expected single integer for array element count")?);
     if count == 0 {
         return Err(p.error_at(loc, "expected array length greater than 0"));
@@ -127,13 +132,14 @@ fn coop_matrix(p: &mut Parser) -> Result<Type> {
 
 fn image(p: &mut Parser) -> Result<Type> {
     Ok(Type::of(ImageType {
-        element: element(p)?,
+        element: if p.eat_keyword("none") { Type::NONE } else { element(p)? },
         dim: next_case(p, unknown_attribute)?,
         depth: next_case(p, unknown_attribute)?,
         arrayed: next_case(p, unknown_attribute)?,
         sampling: next_case(p, unknown_attribute)?,
         sampler_use: next_case(p, unknown_attribute)?,
         format: next_case(p, unknown_attribute)?,
+        access: p.at(Token::Comma).then(|| next_case(p, unknown_attribute)).transpose()?,
     }))
 }
 

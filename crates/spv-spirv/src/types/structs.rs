@@ -69,12 +69,21 @@ impl StructType {
     pub fn define(&self, members: Vec<Member>, decorations: Vec<Decorated>) -> Result<(), String> {
         let (name, body) = (self.name().unwrap_or_default(), Body::new(members, decorations));
         if self.body.get().is_none() {
-            let mut expansion = Expansion { open: vec![self], parts: 0 };
-            let checked = body.members.iter().try_for_each(|member| expansion.visit(member.ty, 1, true));
-            checked.map_err(|fault| format!("struct '{name}' {fault}"))?;
+            self.check_members(&body.members)?;
         }
         let is_same = *self.body.get_or_init(|| body.clone()) == body;
         if is_same { Ok(()) } else { Err(format!("struct '{name}' is already defined with another body")) }
+    }
+
+    /// Checks the limits again, once the structs that this one points to have their bodies.
+    pub fn check_limits(&self) -> Result<(), String> {
+        self.check_members(self.members())
+    }
+
+    fn check_members(&self, members: &[Member]) -> Result<(), String> {
+        let mut expansion = Expansion { open: vec![self], parts: 0 };
+        let checked = members.iter().try_for_each(|member| expansion.visit(member.ty, 1, true));
+        checked.map_err(|fault| format!("struct '{}' {fault}", self.name().unwrap_or_default()))
     }
 
     pub fn name(&self) -> Option<&str> {
