@@ -106,6 +106,7 @@ fn image_pointer(ty: Type, rank: usize, element: Type) -> Converted<Type> {
         sampling: ImageSamplingInfo::SingleSampled,
         sampler_use: ImageSamplerUseInfo::NeedSampler,
         format,
+        access: None,
     });
     Ok(spirv::pointer_type(Type::of(spirv::SampledImageType { image }), StorageClass::UniformConstant))
 }
