@@ -20,7 +20,7 @@ pub struct Lowering {
     pub options: LowerOptions,
     /// Dialects that have to go even in a partial conversion.
     pub illegal_dialects: Vec<&'static Dialect>,
-    /// Ops outside SPIR-V that stay as they are.
+    /// Ops that stay as they are, though the target does not have them.
     pub legal_ops: Vec<OpKind>,
     converted_types: FxHashMap<Type, Type>,
     available_types: FxHashMap<Type, bool>,
@@ -112,7 +112,7 @@ impl Target for Lowering {
         if kind.belongs_to(&spirv::DIALECT) {
             let is_available = match self.availability(kind) {
                 Availability::Always => true,
-                Availability::Never => false,
+                Availability::Never => self.legal_ops.contains(&kind),
                 Availability::Varies => self.env.unmet_by_op(op).is_none(),
             };
             if is_available && used_types(op).all(|ty| self.has_type(ty)) { Legality::Legal } else { Legality::Illegal }

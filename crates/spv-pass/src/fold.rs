@@ -1,6 +1,6 @@
 //! Folding one op, which both drivers try before any pattern.
 
-use spv_ir::{Fold, Folded, Ir, Op, OpRef, Traits, Values};
+use spv_ir::{Fold, Folded, Ir, Op, OpKind, OpRef, Traits, Type, Value, Values};
 
 /// What [`try_fold`] did.
 pub enum Outcome {
@@ -56,4 +56,14 @@ fn materialize(ir: &mut Ir, op: Op, results: &[Folded]) -> Option<Values> {
         ir.erase_since(first_new);
     }
     values
+}
+
+/// Creates an op with one result, and returns that, or else what the op folds to.
+pub fn create_or_fold(ir: &mut Ir, kind: OpKind, operands: &[Value], ty: Type) -> Value {
+    let (op, position) = (ir.create_op(kind, operands, &[ty], &[]), ir.position());
+    let outcome = try_fold(ir, op);
+    ir.set_position(position);
+    let Outcome::Replacements(values) = outcome else { return ir.op(op).result(0) };
+    ir.erase(op);
+    values[0]
 }

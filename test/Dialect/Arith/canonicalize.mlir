@@ -18,7 +18,7 @@ func.func @identities(%a: i32, %b: i32, %x: f32) -> (i32, i32, i32, f32, i32) {
 
 // CHECK-LABEL: @corner_values
 // CHECK-DAG: %[[REM:.+]] = arith.constant dense<[-8, 7]>
-// CHECK-DAG: %[[CEIL:.+]] = arith.constant dense<[-12, -12]>
+// CHECK-DAG: %[[CEIL:.+]] = arith.constant dense<-12>
 // CHECK-DAG: %[[FLOOR:.+]] = arith.constant dense<-13>
 // CHECK-DAG: %[[HIGH:.+]] = arith.constant dense<[5, 122]>
 // CHECK: return %[[REM]], %[[CEIL]], %[[FLOOR]], %[[HIGH]]
