@@ -1,9 +1,11 @@
 //! The flags that spv-opt and spv-translate both take.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use spv_driver::{ParseOptions, PrintOptions, ReadOptions, SPLIT_MARKER};
+use spv_driver::{BinaryOptions, ParseOptions, PrintOptions, ReadOptions, SPLIT_MARKER};
 use spv_ir::ElementLimits;
 
 const PRINTING: &str = "Printing";
@@ -11,6 +13,7 @@ const DIAGNOSTICS: &str = "Diagnostics";
 const TESTING: &str = "Testing";
 
 #[derive(Args)]
+#[command(next_help_heading = "Input and output")]
 pub struct Flags {
     /// The file to read, or - for standard input
     #[arg(default_value = "-", hide_default_value = true)]
@@ -24,6 +27,12 @@ pub struct Flags {
     /// Take the one top-level op as it is, without a module around it
     #[arg(long)]
     no_implicit_module: bool,
+    /// Which spirv.module becomes the binary, if there are several
+    #[arg(long, value_name = "NAME|NUMBER")]
+    spirv_module: Option<String>,
+    /// Put source lines in the binary
+    #[arg(long)]
+    spirv_debug_info: bool,
     /// Use at most N threads [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -94,7 +103,7 @@ impl Flags {
             allow_unregistered: self.allow_unregistered_dialect,
             no_implicit_module: self.no_implicit_module,
         };
-        ReadOptions { parse, show_op_on_error: self.mlir_print_op_on_diagnostic }
+        ReadOptions { parse, show_op_on_error: self.mlir_print_op_on_diagnostic, ..ReadOptions::default() }
     }
 
     pub fn print_options(&self) -> PrintOptions {
@@ -108,6 +117,16 @@ impl Flags {
             debug_info: self.mlir_print_debuginfo,
             local_scope: self.mlir_print_local_scope,
         }
+    }
+
+    pub fn binary_options(&self) -> BinaryOptions {
+        BinaryOptions { module: self.spirv_module.clone(), debug_info: self.spirv_debug_info }
+    }
+
+    pub fn refuse_binary_on_terminal(&self) -> Result<()> {
+        let is_shown = self.output == *"-" && io::stdout().is_terminal();
+        ensure!(!is_shown, "will not write a binary to a terminal; give -o FILE, or use spv-opt --emit=spvasm");
+        Ok(())
     }
 
     pub fn show_only_errors(&mut self) {

@@ -57,18 +57,22 @@ impl From<io::Error> for Failure {
 /// A tool's work. It hands its module back, so that the last one need not be freed.
 type Work<'a> = &'a (dyn Fn(&mut Section) -> Result<Module, Failure> + Sync);
 
-/// Reads the input that `flags` name, does `work` on each section, and says whether all went well.
-///
-/// `separator` is the line between the sections' outputs, unless the flags give one.
-pub fn process(flags: &Flags, separator: &str, work: Work) -> Result<bool> {
+/// Makes an [`Input`] of a file's name and content.
+type Decode = fn(&str, Vec<u8>) -> spv_driver::Result<Input>;
+
+/// How a tool takes its input apart and puts its output together.
+pub struct Tool<'a> {
+    pub flags: &'a Flags,
+    pub decode: Decode,
+    /// The line between the sections' outputs, unless the flags give one.
+    pub separator: &'a str,
+}
+
+/// Reads the input, does `work` on each section, and says whether all went well.
+pub fn process(Tool { flags, decode, separator }: Tool, work: Work) -> Result<bool> {
     parallel::set_threads(flags.thread_limit());
-    let input = match read(flags)? {
-        Ok(input) => input,
-        Err(refusal) => {
-            show(flags, &refusal);
-            return Ok(false);
-        }
-    };
+    let (name, bytes) = read(flags)?;
+    let Ok(input) = decode(&name, bytes).inspect_err(|refusal| show(flags, refusal)) else { return Ok(false) };
     let mut sections = vec![input.whole()];
     if let Some(marker) = &flags.split_input_file {
         let warnings;
@@ -95,18 +99,18 @@ pub fn process(flags: &Flags, separator: &str, work: Work) -> Result<bool> {
     }
 }
 
-fn read(flags: &Flags) -> Result<spv_driver::Result<Input>> {
+fn read(flags: &Flags) -> Result<(String, Vec<u8>)> {
     if flags.input != *"-" {
         let name = flags.input.to_string_lossy();
         let bytes = fs::read(&flags.input).with_context(|| format!("cannot open input file '{name}'"))?;
-        return Ok(Input::new(&name, bytes));
+        return Ok((name.into(), bytes));
     }
     if io::stdin().is_terminal() {
         crate::tell("(reading standard input; end it with Ctrl-D, or see --help)\n");
     }
     let mut bytes = Vec::new();
     io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-    Ok(Input::new("<stdin>", bytes))
+    Ok(("<stdin>".into(), bytes))
 }
 
 fn show(flags: &Flags, diagnostics: &Diagnostics) {

@@ -1,5 +1,6 @@
 //! `spv-opt`: reads MLIR, runs passes on it, and writes the result.
 
+mod emit;
 mod listing;
 mod options;
 mod watch;
@@ -9,9 +10,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use spv_driver::pass::{Pipeline, Runner};
-use spv_driver::{Module, SPLIT_MARKER};
-use spv_tools::{Failure, Section};
+use spv_driver::{Input, Module, SPLIT_MARKER};
+use spv_tools::{Failure, Section, Tool};
 
+use emit::Emit;
 use options::Options;
 use watch::Watcher;
 
@@ -30,10 +32,12 @@ fn run() -> Result<bool> {
     if options.dump_pass_pipeline {
         spv_tools::tell(listing::pipeline(&pipeline));
     }
-    spv_tools::process(&options.common, SPLIT_MARKER, &|section| compile(&options, &pipeline, section))
+    let emit = Emit::choose(options.emit, &options.common)?;
+    let tool = Tool { flags: &options.common, decode: Input::new, separator: SPLIT_MARKER };
+    spv_tools::process(tool, &|section| compile(&options, &pipeline, emit, section))
 }
 
-fn compile(options: &Options, pipeline: &Pipeline, section: &mut Section) -> Result<Module, Failure> {
+fn compile(options: &Options, pipeline: &Pipeline, emit: Emit, section: &mut Section) -> Result<Module, Failure> {
     let print = options.common.print_options();
     let mut watcher = Watcher::new(&options.watch, &print, options.verify_each);
     let mut module = section.read(&options.common.read_options())?;
@@ -46,14 +50,16 @@ fn compile(options: &Options, pipeline: &Pipeline, section: &mut Section) -> Res
     let mut runner =
         Runner { skip_verification: !options.verify_each, observer: Some(&mut observer), ..Runner::default() };
     let result = module.run(pipeline, &mut runner);
-    section.diagnostics.append(&mut runner.diagnostics);
-    section.out.write_all(runner.report.as_bytes())?;
+    let Runner { diagnostics, report, .. } = runner;
+    section.diagnostics.extend(diagnostics);
+    if emit == Emit::Mlir {
+        section.out.write_all(report.as_bytes())
+    } else {
+        section.log.write_all(report.as_bytes())
+    }?;
     result?;
 
-    module.write_text(&print, section.out)?;
-    if !print.local_scope {
-        section.out.write_all(b"\n")?;
-    }
+    emit.write(&module, &options.common, section.out)?;
     watcher.lap("Output");
     watcher.write_times(section.log)?;
     Ok(module)

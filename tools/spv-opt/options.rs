@@ -8,6 +8,7 @@ use spv_driver::pass::{Pass, Pipeline};
 use spv_ir::builtin;
 use spv_tools::{Flags, Unknown};
 
+use crate::emit::Emit;
 use crate::watch::{DEBUGGING, WatchFlags};
 
 const PASS_FLAGS: &str = "Passes";
@@ -28,6 +29,9 @@ pub struct Options {
     #[arg(long, help_heading = PASS_FLAGS)]
     pub show_dialects: bool,
 
+    /// What to write [default: by the extension of -o, or mlir]
+    #[arg(long, value_name = "FORM", help_heading = "Input and output")]
+    pub emit: Option<Emit>,
     #[command(flatten)]
     pub common: Flags,
     #[command(flatten)]

@@ -11,16 +11,18 @@ use crate::{Diagnostics, Result};
 /// The line that separates sections, unless another is asked for.
 pub const SPLIT_MARKER: &str = "// -----";
 
-/// MLIR text, ready to be read as one [`Module`](crate::Module) or as several.
+/// MLIR text or a SPIR-V binary, ready to be read as one [`Module`](crate::Module) or as several.
 pub struct Input {
     source: Arc<Source>,
+    pub(crate) binary: Option<Vec<u8>>,
 }
 
 impl Input {
-    /// Takes UTF-8 text without copying it, or UTF-16 text that has a byte order mark. Diagnostics show `name`.
+    /// Takes UTF-8 text, UTF-16 text that has a byte order mark, or a binary. Diagnostics show `name`.
     pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         let mut bytes = bytes.into();
         let text = match bytes[..] {
+            _ if spv_binary::is_binary(&bytes) => return Ok(Self::binary(name, bytes)),
             [b'M', b'L', 0xEF, b'R', ..] => {
                 let error = Error::new(file_loc(name), "the input is MLIR bytecode, which is not supported")
                     .help(format!("turn it into text with `mlir-opt {name} -o text.mlir`"));
@@ -34,7 +36,19 @@ impl Input {
             }
             _ => from_utf8(bytes),
         };
-        Ok(Self { source: Arc::new(Source::new(name, text)) })
+        // Lines that end in a bare carriage return would all count as one.
+        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
+        Ok(Self { source: Arc::new(Source::new(name, text)), binary: None })
+    }
+
+    /// Takes `bytes` as a binary, whatever they start with.
+    pub fn binary(name: &str, bytes: Vec<u8>) -> Self {
+        Self { source: Arc::new(Source::new(name, "")), binary: Some(bytes) }
+    }
+
+    /// Whether it is a binary, which has no text and is one section.
+    pub fn is_binary(&self) -> bool {
+        self.binary.is_some()
     }
 
     /// The name and the decoded text.
@@ -72,7 +86,7 @@ impl Input {
 }
 
 /// The location of a file as a whole.
-pub(crate) fn file_loc(name: &str) -> Loc {
+fn file_loc(name: &str) -> Loc {
     Loc::new(LocKind::File { name: Attr::string(name), line: 0, column: 0, end: None })
 }
 

@@ -1,17 +1,41 @@
 //! Compile MLIR text to SPIR-V from Rust: the library behind spv-opt.
+//!
+//! A [`Module`] is read from text or from a binary, changed by passes, and written as text or as words. Whatever
+//! goes wrong comes back as [`Diagnostics`]; nothing is printed, and no file is touched.
+//!
+//! ```
+//! use spv_driver::Module;
+//!
+//! let text = r#"
+//!     spirv.module Logical GLSL450 {
+//!       spirv.func @main() "None" { spirv.Return }
+//!       spirv.EntryPoint "GLCompute" @main
+//!     }"#;
+//! let mut module = Module::parse("kernel.mlir", text)?;
+//! module.run_passes("canonicalize, spirv-update-vce")?;
+//! assert_eq!(module.to_words()?[0], 0x0723_0203);
+//!
+//! let errors = Module::parse("bad.mlir", "func.func @f()").err().unwrap();
+//! assert!(errors.to_string().starts_with("bad.mlir:1:1: error: "));
+//! # Ok::<(), spv_driver::Diagnostics>(())
+//! ```
+//!
+//! A pass of your own is a [`pass::PassDef`] in a [`pass::Pipeline`]: see `examples/own_pass.rs`.
 
 #![deny(missing_docs)]
 
+mod binary;
 mod diagnostics;
 mod expected;
 mod input;
 mod module;
 mod registry;
 
+pub use binary::{BinaryOptions, words_to_bytes};
 pub use diagnostics::{Diagnostics, Result};
 pub use input::{Input, SPLIT_MARKER};
 pub use module::{Module, ReadOptions};
 pub use registry::{DIALECTS, PASSES};
-pub use spv_ir as ir;
-pub use spv_pass as pass;
+pub use spv_binary::DeserializeOptions;
 pub use spv_syntax::{ParseOptions, PrintOptions, print};
+pub use {spv_ir as ir, spv_pass as pass, spv_source as source, spv_spirv as spirv};

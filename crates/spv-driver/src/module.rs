@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
-use spv_ir::{Diagnostic, Error, Ir, Op, OpRef, Severity, Source, Walk, verify};
+use spv_binary::DeserializeOptions;
+use spv_ir::{Diagnostic, Error, Ir, Loc, Op, OpRef, Position, Severity, Source, Walk, builtin, verify};
 use spv_pass::{Pipeline, Runner};
 use spv_syntax::{ParseOptions, PrintOptions};
 
@@ -15,6 +16,8 @@ use crate::{DIALECTS, Diagnostics, Input, PASSES, Result};
 pub struct ReadOptions {
     /// How text is parsed.
     pub parse: ParseOptions,
+    /// How a binary is read.
+    pub binary: DeserializeOptions,
     /// Adds to an error a note with the generic form of its op, here and in later work on the module.
     pub show_op_on_error: bool,
 }
@@ -28,7 +31,7 @@ pub struct Module {
 }
 
 impl Module {
-    /// Reads and verifies a whole file. Diagnostics show `name`.
+    /// Reads and verifies a whole file, text or binary. Diagnostics show `name`.
     pub fn parse(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         let input = Input::new(name, bytes)?;
         Self::read(&input, input.whole(), &ReadOptions::default())
@@ -37,11 +40,15 @@ impl Module {
     /// Reads and verifies one section of `input`.
     pub fn read(input: &Input, section: Range<usize>, options: &ReadOptions) -> Result<Self> {
         let mut ir = Ir::new(DIALECTS, input.source().clone());
-        let top = spv_syntax::parse(&mut ir, section, &options.parse);
+        let top = match &input.binary {
+            Some(bytes) => deserialize(&mut ir, bytes, options),
+            None => spv_syntax::parse(&mut ir, section, &options.parse),
+        };
         let top = top.map_err(|error| Diagnostics::new(input.source(), error.into_diagnostics()))?;
-        let module = Self { ir, top, options: options.clone(), is_verified: true };
-        verify::verify(module.op()).map_err(|error| module.failure(error))?;
-        Ok(module)
+        // The deserializer verifies what it builds.
+        let module = Self { ir, top, options: options.clone(), is_verified: input.is_binary() };
+        module.ensure_verified()?;
+        Ok(Self { is_verified: true, ..module })
     }
 
     /// The top-level op, from which all of the IR can be read.
@@ -52,7 +59,7 @@ impl Module {
     /// Runs passes, named as inside `--pass-pipeline`: `canonicalize,cse`. Returns their warnings and remarks.
     pub fn run_passes(&mut self, passes: &str) -> Result<Diagnostics> {
         let pipeline = Pipeline::parse_steps(passes, PASSES);
-        let pipeline = pipeline.map_err(|problem| self.failure(Error::new(spv_ir::Loc::UNKNOWN, problem)))?;
+        let pipeline = pipeline.map_err(|problem| self.failure(Error::new(Loc::UNKNOWN, problem)))?;
         let mut runner = Runner::default();
         self.run(&pipeline, &mut runner)?;
         Ok(Diagnostics::new(self.source(), runner.diagnostics))
@@ -72,7 +79,7 @@ impl Module {
 
     /// Streams the text to `out`. IR that passes have left invalid is written in generic form.
     pub fn write_text(&self, options: &PrintOptions, out: &mut dyn Write) -> io::Result<()> {
-        let generic = options.generic || !self.is_verified && verify::verify(self.op()).is_err();
+        let generic = options.generic || self.ensure_verified().is_err();
         spv_syntax::print(self.op(), &PrintOptions { generic, ..options.clone() }, out)
     }
 
@@ -82,15 +89,16 @@ impl Module {
         String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
     }
 
-    /// Checks that the custom form and the generic form both read back as this IR.
+    /// Checks that the custom form and the generic form both read back as this IR, locations apart.
     pub fn verify_roundtrip(&self) -> Result {
-        let form = |generic| PrintOptions { generic, debug_info: true, ..PrintOptions::default() };
-        let original = self.text(&form(true));
-        for (name, text) in [("custom", self.text(&form(false))), ("generic", original.clone())] {
+        let plain = PrintOptions { generic: true, ..PrintOptions::default() };
+        let original = self.text(&plain);
+        for (name, generic) in [("custom", false), ("generic", true)] {
+            let text = self.text(&PrintOptions { generic, debug_info: true, ..PrintOptions::default() });
             let fail = |problem| self.failure(self.op().plain_error(format!("the {name} form {problem}")));
             let input = Input::new("<roundtrip>", text)?;
             let copy = Self::read(&input, input.whole(), &self.options);
-            let copy = copy.map_err(|why| fail(format!("does not parse back:\n{why}")))?.text(&form(true));
+            let copy = copy.map_err(|why| fail(format!("does not parse back:\n{why}")))?.text(&plain);
             if let Some((before, after)) = original.lines().zip(copy.lines()).find(|(before, after)| before != after) {
                 return Err(fail(format!("reads back as other IR:\n{before}\nbecame\n{after}")));
             }
@@ -102,7 +110,11 @@ impl Module {
         self.ir.source()
     }
 
-    fn failure(&self, error: Error) -> Diagnostics {
+    pub(crate) fn ensure_verified(&self) -> Result {
+        if self.is_verified { Ok(()) } else { verify::verify(self.op()).map_err(|error| self.failure(error)) }
+    }
+
+    pub(crate) fn failure(&self, error: Error) -> Diagnostics {
         let mut diagnostics = Diagnostics::new(self.source(), error.into_diagnostics());
         for item in diagnostics.items.iter_mut().filter(|_| self.options.show_op_on_error) {
             self.op().walk(&mut |op| {
@@ -117,4 +129,18 @@ impl Module {
         }
         diagnostics
     }
+}
+
+/// Reads a binary as its text would be read: within a `builtin.module`, unless the options say otherwise.
+fn deserialize(ir: &mut Ir, bytes: &[u8], options: &ReadOptions) -> spv_ir::Result<Op> {
+    let inner = spv_binary::deserialize(ir, bytes, &options.binary)?;
+    if options.parse.no_implicit_module {
+        return Ok(inner);
+    }
+    ir.set_position(Position::Detached);
+    ir.set_current_loc(ir.op(inner).loc());
+    let outer = ir.create_op(builtin::Module, &[], &[], &[]);
+    let body = ir.add_block_to(outer, 0, &[]);
+    ir.move_op(inner, Position::End(body));
+    Ok(outer)
 }

@@ -15,6 +15,7 @@ FILES = {
     "utf16le": ("\ufeff" + TEXT).encode("utf-16-le"),
     "utf16be": ("\ufeff" + TEXT).encode("utf-16-be"),
     "crlf": TEXT.replace("\n", "\r\n").encode(),
+    "cr": TEXT.replace("\n", "\r").encode(),
     "latin1-comment": TEXT.encode().replace("é".encode(), b'"\xe9'),
     "latin1-string": b'module attributes {a.b = "//caf\xe9"} {}',
     "latin1-code": b"module \xe9 {}",

@@ -1,0 +1,79 @@
+//! A module as a SPIR-V binary.
+
+use spv_binary::SerializeOptions;
+use spv_ir::{OpRef, Traits, Walk};
+use spv_spirv as spirv;
+
+use crate::{Module, Result};
+
+/// How a binary is written.
+#[derive(Clone, Default)]
+pub struct BinaryOptions {
+    /// Which `spirv.module` to write, if there are several: its name, that of a module around it, or its number.
+    pub module: Option<String>,
+    /// Writes each op's location as an `OpLine`.
+    pub debug_info: bool,
+}
+
+impl Module {
+    /// The binary of the one `spirv.module` within.
+    pub fn to_words(&self) -> Result<Vec<u32>> {
+        self.serialize(&BinaryOptions::default())
+    }
+
+    /// As [`Self::to_words`], with options.
+    pub fn serialize(&self, options: &BinaryOptions) -> Result<Vec<u32>> {
+        self.ensure_verified()?;
+        let serialize = |module| spv_binary::serialize(module, &SerializeOptions { debug_info: options.debug_info });
+        choose(self.op(), options.module.as_deref()).and_then(serialize).map_err(|error| self.failure(error))
+    }
+
+    /// The binary as assembly text, in the syntax of spirv-as.
+    pub fn to_assembly(&self, options: &BinaryOptions) -> Result<String> {
+        spv_binary::disassemble(&self.serialize(options)?).map_err(|error| self.failure(error))
+    }
+}
+
+/// The bytes of a `.spv` file.
+pub fn words_to_bytes(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+/// The names that `module` answers to, innermost first.
+fn names(module: OpRef<'_>) -> impl Iterator<Item = &str> {
+    [module].into_iter().chain(module.ancestors()).filter_map(|op| op.symbol_name()?.as_str())
+}
+
+fn choose<'a>(top: OpRef<'a>, wanted: Option<&str>) -> spv_ir::Result<OpRef<'a>> {
+    const MAX_LISTED: usize = 20;
+    let mut all = Vec::new();
+    top.walk(&mut |op| {
+        all.extend(op.is(spirv::Module).then_some(op));
+        if op.is(spirv::Module) || op.has(Traits::FUNCTION) { Walk::Skip } else { Walk::Descend }
+    });
+    if all.is_empty() {
+        let error = top.plain_error(format!("expected a 'spirv.module' op, got '{}' without one", top.kind()));
+        return Err(
+            error.help("lower kernels first: --convert-gpu-to-spirv --spirv-lower-abi-attrs --spirv-update-vce")
+        );
+    }
+    let is_wanted = |number: usize, module| match wanted.map(|wanted| wanted.trim_start_matches('@')) {
+        // --convert-gpu-to-spirv puts this prefix before the name of a gpu.module.
+        Some(wanted) => {
+            wanted.parse() == Ok(number)
+                || names(module).any(|name| [name, name.trim_start_matches("__spv__")].contains(&wanted))
+        }
+        None => true,
+    };
+    let chosen = Vec::from_iter(all.iter().enumerate().filter(|&(number, &module)| is_wanted(number, module)));
+    let problem = match (chosen.as_slice(), wanted) {
+        (&[(_, &only)], _) => return Ok(only),
+        (_, Some(wanted)) => format!("{} 'spirv.module' ops match '{wanted}'", chosen.len()),
+        (_, None) => format!("there are {} 'spirv.module' ops, and a binary holds one", all.len()),
+    };
+    let label =
+        |(number, &module)| names(module).next().map_or(format!("{number}"), |name| format!("{number} (@{name})"));
+    let labels = Vec::from_iter(all.iter().enumerate().take(MAX_LISTED).map(label)).join(", ");
+    let more = if all.len() > MAX_LISTED { ", ..." } else { "" };
+    Err(top.plain_error(problem).help(format!("choose by name or number with --spirv-module: {labels}{more}")))
+}

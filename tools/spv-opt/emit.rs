@@ -1,0 +1,44 @@
+//! The forms of output.
+
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use spv_driver::{Module, words_to_bytes};
+use spv_tools::{Failure, Flags};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Emit {
+    Mlir,
+    Spv,
+    Spvasm,
+}
+
+impl Emit {
+    /// The form that was `given`, or else the one that the output file's extension names.
+    pub fn choose(given: Option<Self>, flags: &Flags) -> Result<Self> {
+        let by_extension = || Self::from_str(flags.output.extension()?.to_str()?, true).ok();
+        let emit = given.or_else(by_extension).unwrap_or(Self::Mlir);
+        if emit == Self::Spv {
+            ensure!(
+                flags.split_input_file.is_none(),
+                "a binary holds one module, so it cannot come from --split-input-file"
+            );
+            flags.refuse_binary_on_terminal()?;
+        }
+        Ok(emit)
+    }
+
+    pub fn write(self, module: &Module, flags: &Flags, out: &mut dyn Write) -> Result<(), Failure> {
+        match self {
+            Self::Mlir => {
+                let options = flags.print_options();
+                module.write_text(&options, out)?;
+                out.write_all(if options.local_scope { b"" } else { b"\n" })?;
+            }
+            Self::Spv => out.write_all(&words_to_bytes(&module.serialize(&flags.binary_options())?))?,
+            Self::Spvasm => out.write_all(module.to_assembly(&flags.binary_options())?.as_bytes())?,
+        }
+        Ok(())
+    }
+}
