@@ -89,6 +89,11 @@ impl Instruction {
         let listed = match self.opcode {
             Opcode::None => Requirement::NONE,
             Opcode::Core(op) => op.requirement(),
+            Opcode::Glsl(
+                GlslStd450Op::InterpolateAtCentroid
+                | GlslStd450Op::InterpolateAtSample
+                | GlslStd450Op::InterpolateAtOffset,
+            ) => Requirement::NONE.any_capability(&[Capability::InterpolationFunction]),
             Opcode::Glsl(_) => Requirement::NONE.any_capability(&[Capability::Shader]),
             Opcode::OpenCl(_) => Requirement::NONE.any_capability(&[Capability::Kernel]),
         };

@@ -1,7 +1,7 @@
 //! Atomic read-modify-write ops.
 
-use spv_grammar::{MemorySemantics, Version};
-use spv_ir::{OpDef, Prop};
+use spv_grammar::{Capability, MemorySemantics, Requirement, Version};
+use spv_ir::{OpDef, OpRef, Prop};
 
 use super::shared::*;
 use crate::{enum_prop, pointee};
@@ -37,19 +37,41 @@ const COMPARE_EXCHANGE: OpDef =
         .format(" {memory_scope} {equal_semantics} {unequal_semantics} {operands}{attrs} : {type pointer}");
 
 instructions! {
-    AtomicAnd = UPDATE;
-    AtomicOr = UPDATE;
-    AtomicXor = UPDATE;
-    AtomicIAdd = UPDATE;
-    AtomicISub = UPDATE;
-    AtomicSMax = UPDATE;
-    AtomicSMin = UPDATE;
-    AtomicUMax = UPDATE;
-    AtomicUMin = UPDATE;
-    AtomicIIncrement = STEP;
-    AtomicIDecrement = STEP;
-    AtomicExchange = atomic(result_is_pointee(value_is_pointee(op!(pointer: POINTER, value: NUMERICAL => NUMERICAL))));
-    AtomicCompareExchange = COMPARE_EXCHANGE;
-    AtomicCompareExchangeWeak [until(Version::V1_3)] = COMPARE_EXCHANGE;
-    ExtAtomicFAdd "EXT.AtomicFAdd" as AtomicFAddEXT = FLOAT_UPDATE;
+    AtomicAnd [also(wide_requirement)] = UPDATE;
+    AtomicOr [also(wide_requirement)] = UPDATE;
+    AtomicXor [also(wide_requirement)] = UPDATE;
+    AtomicIAdd [also(wide_requirement)] = UPDATE;
+    AtomicISub [also(wide_requirement)] = UPDATE;
+    AtomicSMax [also(wide_requirement)] = UPDATE;
+    AtomicSMin [also(wide_requirement)] = UPDATE;
+    AtomicUMax [also(wide_requirement)] = UPDATE;
+    AtomicUMin [also(wide_requirement)] = UPDATE;
+    AtomicIIncrement [also(wide_requirement)] = STEP;
+    AtomicIDecrement [also(wide_requirement)] = STEP;
+    AtomicExchange [also(wide_requirement)] = atomic(result_is_pointee(value_is_pointee(op!(pointer: POINTER, value: NUMERICAL => NUMERICAL))));
+    AtomicCompareExchange [also(wide_requirement)] = COMPARE_EXCHANGE;
+    AtomicCompareExchangeWeak [until(Version::V1_3).also(wide_requirement)] = COMPARE_EXCHANGE;
+    ExtAtomicFAdd "EXT.AtomicFAdd" as AtomicFAddEXT [capabilities(&[]).also(float_add_requirement)] = FLOAT_UPDATE;
+}
+
+pub(super) fn wide_requirement(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
+    if pointee(op.operand_type(0)).is_some_and(|ty| ty.is_int() && ty.bits() == Some(64)) {
+        visit(Requirement::NONE.any_capability(&[Capability::Int64Atomics]));
+    }
+}
+
+/// The capability for the op's width, among those for 16, 32 and 64 bits.
+fn capability_by_width(op: OpRef, capabilities: &'static [Capability; 3]) -> Requirement {
+    let index = [16, 32].iter().position(|&bits| op.result_type(0).bits() == Some(bits)).unwrap_or(2);
+    Requirement::NONE.any_capability(&capabilities[index..=index])
+}
+
+fn float_add_requirement(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
+    use Capability::*;
+    visit(capability_by_width(op, &[AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT]));
+}
+
+pub(super) fn float_min_max_requirement(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
+    use Capability::*;
+    visit(capability_by_width(op, &[AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT]));
 }

@@ -1,6 +1,6 @@
 //! Integer dot products.
 
-use spv_grammar::{Capability, PackedVectorFormat, Requirement};
+use spv_grammar::{Capability, Extension, PackedVectorFormat, Requirement};
 use spv_ir::{OpDef, OpRef, Prop, Result, ensure};
 
 use super::shared::*;
@@ -18,12 +18,12 @@ const ACCUMULATE: OpDef = dot_product(op!(vector1: INT_LIKE, vector2: INT_LIKE, 
     .format(" {vector1}, {vector2}, {accumulator}{?, {format}}{attrs} : {type vector1} -> {type result}");
 
 instructions! {
-    SDot [also(input_requirement)] = DOT.commutative();
-    UDot [also(input_requirement)] = DOT.commutative();
-    SUDot [also(input_requirement)] = DOT;
-    SDotAccSat [also(input_requirement)] = ACCUMULATE;
-    UDotAccSat [also(input_requirement)] = ACCUMULATE;
-    SUDotAccSat [also(input_requirement)] = ACCUMULATE;
+    SDot [extensions(&[]).also(input_requirement)] = DOT.commutative();
+    UDot [extensions(&[]).also(input_requirement)] = DOT.commutative();
+    SUDot [extensions(&[]).also(input_requirement)] = DOT;
+    SDotAccSat [extensions(&[]).also(input_requirement)] = ACCUMULATE;
+    UDotAccSat [extensions(&[]).also(input_requirement)] = ACCUMULATE;
+    SUDotAccSat [extensions(&[]).also(input_requirement)] = ACCUMULATE;
 }
 
 fn verify_dot_product(op: OpRef) -> Result {
@@ -48,11 +48,15 @@ fn verify_dot_product(op: OpRef) -> Result {
     Ok(())
 }
 
+/// Packed operands have a `format`, which brings the extension.
 fn input_requirement(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
     let ty = op.operand_type(0);
-    visit(Requirement::NONE.any_capability(match ty.is_vector() {
-        false => &[Capability::DotProductInput4x8BitPacked],
-        true if has_lanes(ty, 4, |ty| ty.bits() == Some(8)) => &[Capability::DotProductInput4x8Bit],
-        true => &[Capability::DotProductInputAll],
-    }));
+    let vectors = Requirement::NONE.any_extension(&[Extension::SPV_KHR_integer_dot_product]);
+    visit(match ty.is_vector() {
+        false => Requirement::NONE.any_capability(&[Capability::DotProductInput4x8BitPacked]),
+        true if has_lanes(ty, 4, |ty| ty.bits() == Some(8)) => {
+            vectors.any_capability(&[Capability::DotProductInput4x8Bit])
+        }
+        true => vectors.any_capability(&[Capability::DotProductInputAll]),
+    });
 }

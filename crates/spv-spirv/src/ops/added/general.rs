@@ -5,7 +5,9 @@ use spv_ir::constraint::{I32_ATTR, one, prop, variadic};
 use spv_ir::{Effects, OP, OpDef, OpRef, Result, ensure};
 
 use crate::enum_prop;
-use crate::ops::atomic::{FLOAT_UPDATE, atomic, result_is_pointee, value_is_pointee};
+use crate::ops::atomic::{
+    FLOAT_UPDATE, atomic, float_min_max_requirement, result_is_pointee, value_is_pointee, wide_requirement,
+};
 use crate::ops::cast::INT_TO_INT;
 use crate::ops::logical::{FLOAT_COMPARE, FLOAT_TEST};
 use crate::ops::shared::*;
@@ -46,12 +48,12 @@ instructions! {
     CopyObject = uniform(op!(operand: SPIRV_TYPE => SPIRV_TYPE));
     CopyLogical = op!(operand: COMPOSITE => COMPOSITE).pure().format(CONVERSION);
 
-    AtomicLoad = atomic(result_is_pointee(op!(pointer: POINTER => NUMERICAL)));
-    AtomicStore = atomic(value_is_pointee(op!(pointer: POINTER, value: NUMERICAL)));
+    AtomicLoad [also(wide_requirement)] = atomic(result_is_pointee(op!(pointer: POINTER => NUMERICAL)));
+    AtomicStore [also(wide_requirement)] = atomic(value_is_pointee(op!(pointer: POINTER, value: NUMERICAL)));
     AtomicFlagTestAndSet = atomic(op!(pointer: POINTER => BOOL));
     AtomicFlagClear = atomic(op!(pointer: POINTER));
-    ExtAtomicFMin "EXT.AtomicFMin" as AtomicFMinEXT = FLOAT_UPDATE;
-    ExtAtomicFMax "EXT.AtomicFMax" as AtomicFMaxEXT = FLOAT_UPDATE;
+    ExtAtomicFMin "EXT.AtomicFMin" as AtomicFMinEXT [capabilities(&[]).also(float_min_max_requirement)] = FLOAT_UPDATE;
+    ExtAtomicFMax "EXT.AtomicFMax" as AtomicFMaxEXT [capabilities(&[]).also(float_min_max_requirement)] = FLOAT_UPDATE;
 
     DPdx = DERIVATIVE;
     DPdy = DERIVATIVE;
