@@ -80,7 +80,7 @@ fn expectations(source: &Source) -> BTreeMap<Option<i64>, Vec<Expectation<'_>>> 
     let mut written: Vec<(i64, Expectation)> = Vec::new();
     for offset in memchr::memmem::find_iter(source.text.as_bytes(), PREFIX) {
         let (line, _) = source.line_and_column(offset);
-        if written.last().is_none_or(|last| last.0 != line.into()) {
+        if written.last().is_none_or(|last| last.0 != i64::from(line)) {
             let end = source.line_range(line).map_or(source.text.len(), |line| line.end);
             let expectation = Expectation::parse(&source.text[offset + PREFIX.len()..end], Loc::at(offset));
             written.extend(expectation.map(|expectation| (line.into(), expectation)));

@@ -56,12 +56,10 @@ fn bound_variable(ir: &mut Ir, owner: Op, (role, index): (&str, usize), ty: Type
     let name = format!("{}_{role}_{index}", ir.op(owner).required("sym_name").as_str().unwrap_or_default());
     let number = |value: u32| Attr::int(Type::I32, value.into());
     ir.build_at(owner);
-    spirv::global_variable(
-        ir,
-        &name,
-        ty,
-        &[("descriptor_set", number(abi.descriptor_set)), ("binding", number(abi.binding))],
-    )
+    let binding = [("descriptor_set", number(abi.descriptor_set)), ("binding", number(abi.binding))];
+    // Push constants are not reached through a descriptor, and Vulkan refuses them with one.
+    let is_bound = spirv::storage_class(ty) != Some(StorageClass::PushConstant);
+    spirv::global_variable(ir, &name, ty, if is_bound { &binding } else { &[] })
 }
 
 fn missing_abi(op: OpRef, what: &str, index: usize) -> Error {

@@ -14,6 +14,31 @@ enums! {
     }
 }
 
+impl AtomicKind {
+    /// The op that computes the new value from the old one and the operand. An assignment has none.
+    pub fn arith_op(self) -> Option<spv_ir::OpKind> {
+        use crate::arith;
+        Some(match self {
+            Self::Assign => return None,
+            Self::AddF => arith::AddF,
+            Self::AddI => arith::AddI,
+            Self::AndI => arith::AndI,
+            Self::MaximumF => arith::MaximumF,
+            Self::MaxNumF => arith::MaxNumF,
+            Self::MinimumF => arith::MinimumF,
+            Self::MinNumF => arith::MinNumF,
+            Self::MulF => arith::MulF,
+            Self::MulI => arith::MulI,
+            Self::OrI => arith::OrI,
+            Self::XOrI => arith::XOrI,
+            Self::MaxS => arith::MaxSI,
+            Self::MaxU => arith::MaxUI,
+            Self::MinS => arith::MinSI,
+            Self::MinU => arith::MinUI,
+        })
+    }
+}
+
 fn is_ranked(ty: Type) -> bool {
     ty.is_memref() && ty.rank().is_some()
 }

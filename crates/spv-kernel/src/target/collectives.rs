@@ -1,0 +1,211 @@
+//! `--gpu-emulate-collectives`: threads exchange values through workgroup memory where the target has no op for it.
+//!
+//! `gpu.all_reduce` always goes this way. If one subgroup op of a kernel has to, all do, so that they agree on
+//! what a subgroup is.
+
+use rustc_hash::FxHashMap;
+use spv_expand::Code;
+use spv_grammar::{Capability, Enumerant, StorageClass};
+use spv_ir::{Attr, Block, CloneMap, Ir, Op, OpRef, Result, Type, Value, Values};
+use spv_pass::{PassContext, PassDef};
+use spv_source::gpu::{self, Dimension, ShuffleMode};
+use spv_source::{memref, vector};
+use spv_spirv::{EnumAttr, TargetEnv};
+
+use super::kernels;
+use super::uniformity::Uniformity;
+
+pub static PASS: PassDef = PassDef::new(
+    "gpu-emulate-collectives",
+    "Do reductions and shuffles through workgroup memory where the target must",
+    run,
+);
+
+/// The threads of an emulated subgroup.
+const LANES: i64 = 32;
+
+fn run(cx: &mut PassContext, root: Op) -> Result {
+    kernels(cx.ir.op(root)).into_iter().try_for_each(|kernel| emulate(cx.ir, kernel))
+}
+
+/// The capability that `op` needs to run on the device's own subgroups, if it is a subgroup op.
+fn capability(op: OpRef) -> Option<Capability> {
+    use Capability::*;
+    let is_relative =
+        matches!(op.attr("mode").and_then(ShuffleMode::from_attr), Some(ShuffleMode::Up | ShuffleMode::Down));
+    Some(match op.kind() {
+        kind if kind == gpu::SubgroupReduce && gpu::cluster_size(op).is_some() => GroupNonUniformClustered,
+        kind if kind == gpu::SubgroupReduce => GroupNonUniformArithmetic,
+        kind if kind == gpu::Shuffle && is_relative => GroupNonUniformShuffleRelative,
+        kind if kind == gpu::Shuffle => GroupNonUniformShuffle,
+        kind if kind == gpu::Rotate => GroupNonUniformRotateKHR,
+        kind if kind == gpu::SubgroupBroadcast => GroupNonUniformBallot,
+        kind if [gpu::LaneId, gpu::SubgroupId, gpu::SubgroupSize, gpu::NumSubgroups].contains(&kind) => GroupNonUniform,
+        _ => return None,
+    })
+}
+
+/// Whether the device's own op gives exactly what `op` means. Types of other widths need a feature that SPIR-V
+/// cannot ask for, and the device's minimum and maximum drop NaNs.
+fn is_exact_natively(op: OpRef) -> bool {
+    let keeps_nans = op.is(gpu::SubgroupReduce)
+        && matches!(gpu::reduction(op), Some(gpu::Reduction::MinimumF | gpu::Reduction::MaximumF));
+    let is_strided = op.is(gpu::SubgroupReduce) && gpu::cluster_stride(op) != 1;
+    !keeps_nans && !is_strided && op.result_type(0).bits().is_none_or(|bits| bits == 32)
+}
+
+fn emulate(ir: &mut Ir, kernel: Op) -> Result {
+    let (op, env) = (ir.op(kernel), TargetEnv::lookup(ir.op(kernel)));
+    let mut ops = op.find_all(|op| capability(op).is_some());
+    let missing = ops.iter().filter_map(|&op| capability(ir.op(op))).find(|&needed| !env.allows(needed));
+    if missing.is_none() && ops.iter().all(|&op| is_exact_natively(ir.op(op))) {
+        ops.clear();
+    }
+    if !ops.is_empty() {
+        let uniformity = Uniformity::new(op);
+        let is_divergent = |op: &OpRef| !op.operands().is_empty() && !uniformity.all_reach(*op);
+        match (ops.iter().map(|&op| ir.op(op)).find(is_divergent), missing.and_then(Enumerant::name)) {
+            (Some(divergent), Some(missing)) => {
+                let error = divergent.error("cannot be emulated where the threads of a workgroup may have diverged");
+                return Err(
+                    error.help(format!("the target lacks the {missing} capability; pass --features=+{missing}"))
+                );
+            }
+            (Some(_), None) => ops.clear(),
+            (None, _) => {}
+        }
+    }
+    ops.extend(op.find_all(|op| op.is(gpu::AllReduce)));
+    let size = op.attr("known_block_size").and_then(|size| <[i64; 3]>::try_from(Vec::from_iter(size.ints())).ok());
+    let (Some(body), Some(size), false) = (op.entry(0), size, ops.is_empty()) else { return Ok(()) };
+
+    ir.set_position(ir.start_of(body));
+    ir.set_current_loc(ir.op(kernel).loc());
+    let c = Code::new(ir);
+    let id = |axis: Dimension| c.edit().create_with(gpu::ThreadId, &[], Type::INDEX, &[("dimension", axis.attr())]);
+    let thread = c.add(c.mul(c.add(c.mul(id(Dimension::Z), size[1]), id(Dimension::Y)), size[0]), id(Dimension::X));
+    let mut group = Workgroup { c: &c, body, thread, threads: size.iter().product(), scratch: FxHashMap::default() };
+    for op in ops {
+        c.edit().build_at(op);
+        let results = group.rewrite(op);
+        c.edit().replace_op(op, &results);
+    }
+    Ok(())
+}
+
+struct Workgroup<'a, 'ir> {
+    c: &'a Code<'ir>,
+    body: Block,
+    /// This thread's number, and how many there are.
+    thread: Value,
+    threads: i64,
+    /// A slot for each thread, by type.
+    scratch: FxHashMap<Type, Value>,
+}
+
+impl Workgroup<'_, '_> {
+    fn rewrite(&mut self, op: Op) -> Values {
+        let (c, kind) = (self.c, self.c.ir().op(op).kind());
+        let operands = Values::from_slice(c.ir().op(op).operands());
+        let (lane, number) = (c.rem(self.thread, LANES), |name| c.attr(op, name).and_then(Attr::as_i64));
+        let as_index = |value| c.resize(value, Type::INDEX);
+        let values: &[Value] = match kind {
+            _ if kind == gpu::LaneId => &[lane],
+            _ if kind == gpu::SubgroupId => &[c.div(self.thread, LANES)],
+            _ if kind == gpu::SubgroupSize => &[c.index(LANES)],
+            _ if kind == gpu::NumSubgroups => &[c.index((self.threads + LANES - 1) / LANES)],
+            _ if kind == gpu::AllReduce => &[self.reduce(op, (self.threads as u64).next_power_of_two() as i64, 1)],
+            _ if kind == gpu::SubgroupReduce => {
+                &[self.reduce(op, number("cluster_size").unwrap_or(LANES), number("cluster_stride").unwrap_or(1))]
+            }
+            _ if kind == gpu::SubgroupBroadcast => {
+                &[self.fetch(operands[0], operands.get(1).map_or_else(|| c.index(0), |&lane| as_index(lane)))]
+            }
+            _ if kind == gpu::Rotate => {
+                let (offset, width) = (number("offset").unwrap_or(0), number("width").unwrap_or(LANES));
+                let source = c.add(c.sub(lane, c.rem(lane, width)), c.rem(c.add(lane, offset), width));
+                &[self.fetch(operands[0], source), c.below(lane, width)]
+            }
+            _ => {
+                let own = c.resize(lane, Type::I32);
+                let source = match c.attr(op, "mode").and_then(ShuffleMode::from_attr) {
+                    Some(ShuffleMode::Xor) => c.xor(own, operands[1]),
+                    Some(ShuffleMode::Up) => c.sub(own, operands[1]),
+                    Some(ShuffleMode::Down) => c.add(own, operands[1]),
+                    _ => operands[1],
+                };
+                let is_valid = c.below(source, operands[2]);
+                &[self.fetch(operands[0], as_index(c.select(is_valid, source, own))), is_valid]
+            }
+        };
+        values.into()
+    }
+
+    fn barrier(&self) {
+        self.c.edit().create_op(gpu::Barrier, &[], &[], &[]);
+    }
+
+    /// Puts each thread's `value` in its slot, where all can see it.
+    fn publish(&mut self, value: Value) -> Value {
+        let (c, start) = (self.c, self.c.ir().start_of(self.body));
+        let ty = Type::memref(&[self.threads], c.ty(value), None, Some(StorageClass::Workgroup.attr()));
+        let slots =
+            *self.scratch.entry(ty).or_insert_with(|| c.at(start, || crate::flatten::allocate(c, memref::Alloc, ty)));
+        c.store(value, slots, &[self.thread]);
+        self.barrier();
+        slots
+    }
+
+    /// Reads the slot of `thread`, and waits until the slots can be used again.
+    fn collect(&self, slots: Value, thread: Value) -> Value {
+        let value = self.c.load(slots, &[thread]);
+        self.barrier();
+        value
+    }
+
+    /// The `value` of the thread at `lane` of this subgroup, or this thread's own if there is none.
+    fn fetch(&mut self, value: Value, lane: Value) -> Value {
+        let (c, slots) = (self.c, self.publish(value));
+        let source = c.add(c.sub(self.thread, c.rem(self.thread, LANES)), lane);
+        self.collect(slots, c.select(c.and(c.below(lane, LANES), c.below(source, self.threads)), source, self.thread))
+    }
+
+    /// Reduces, in order, each cluster of `size` threads that lie `stride` apart. Both are powers of two.
+    fn reduce(&mut self, op: Op, size: i64, stride: i64) -> Value {
+        let (c, operand) = (self.c, self.c.ir().op(op).operand(0));
+        let (slots, rank) = (self.publish(operand), c.rem(c.div(self.thread, stride), size));
+        for distance in
+            (0..size.ilog2()).map(|step| 1i64 << step).take_while(|distance| distance * stride < self.threads)
+        {
+            let partner = c.add(self.thread, distance * stride);
+            c.when(c.and(c.eq(c.rem(rank, 2 * distance), 0), c.below(partner, self.threads)), || {
+                c.store(
+                    combine(c, op, c.load(slots, &[self.thread]), c.load(slots, &[partner])),
+                    slots,
+                    &[self.thread],
+                );
+            });
+            self.barrier();
+        }
+        self.collect(slots, c.sub(self.thread, c.mul(rank, stride)))
+    }
+}
+
+/// One step of the reduction `op`: its named operation, or a copy of its region.
+fn combine(c: &Code, op: Op, lhs: Value, rhs: Value) -> Value {
+    let named =
+        gpu::reduction(c.ir().op(op)).and_then(|reduction| (vector::COMBINING_KIND.from_name)(reduction.name()));
+    if let Some(kind) = named.and_then(vector::CombiningKind::from_value) {
+        return c.binary(kind.arith_op(c.ty(lhs)), lhs, rhs);
+    }
+    let (mut ir, mut map, mut result) = (c.edit(), CloneMap::default(), lhs);
+    let Some(body) = ir.op(op).entry(0) else { return lhs };
+    ir.args(body).iter().zip([lhs, rhs]).for_each(|(&arg, value)| map.set(arg, value));
+    for step in ir.op_ids(body) {
+        match ir.op(step).is(gpu::Yield) {
+            true => result = map.get(ir.op(step).operand(0)),
+            false => _ = ir.clone_op(step, &mut map),
+        }
+    }
+    result
+}

@@ -1,0 +1,25 @@
+//! The passes that take vectors, and the types that a target lacks, apart.
+
+use spv_grammar::Capability;
+use spv_ir::{Op, Result, Type};
+use spv_pass::{PassContext, PassDef};
+use spv_spirv::TargetEnv;
+
+pub static SCALARIZE: PassDef =
+    PassDef::new("scalarize-vectors", "Replace each vector by one scalar for each lane", |cx, root| {
+        spv_expand::scalarize_vectors(cx.ir, root)
+    });
+
+pub static EMULATE_TYPES: PassDef = PassDef::new(
+    "emulate-missing-types",
+    "Emulate bf16, and the f16 and i64 that the target lacks, exactly",
+    emulate_types,
+);
+
+fn emulate_types(cx: &mut PassContext, root: Op) -> Result {
+    let env = TargetEnv::lookup(cx.ir.op(root));
+    // SPIR-V's own bf16 has no arithmetic.
+    let halves: &[Type] = if env.allows(Capability::Float16) { &[Type::BF16] } else { &[Type::BF16, Type::F16] };
+    spv_expand::emulate_half_floats(cx.ir, root, halves)?;
+    if env.allows(Capability::Int64) { Ok(()) } else { spv_expand::emulate_i64(cx.ir, root) }
+}

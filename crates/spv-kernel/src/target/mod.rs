@@ -1,0 +1,140 @@
+//! Targets, and the pipeline that takes an ordinary kernel to a valid SPIR-V module for one.
+
+pub(crate) mod abi;
+pub(crate) mod calls;
+pub(crate) mod collectives;
+pub(crate) mod emulate;
+pub(crate) mod finish;
+pub(crate) mod reflect;
+pub(crate) mod select;
+mod uniformity;
+
+use spv_grammar::{Capability, Enumerant, Extension, Version};
+use spv_ir::{Op, OpRef, did_you_mean};
+use spv_pass::{Pipeline, Registry};
+use spv_reflect::Api;
+use spv_source::gpu;
+use spv_spirv::{TargetEnvAttr, Vce};
+
+/// What to compile kernels for, and how.
+#[derive(Clone, Default, Debug)]
+pub struct Target {
+    /// Such as `vulkan1.1` or `opencl2.2`.
+    pub name: String,
+    /// Capabilities and extensions beyond what the target guarantees, such as `+Int8`. With `-`, one is taken away.
+    pub features: Vec<String>,
+    /// The block size of kernels that state none.
+    pub block: Option<[u32; 3]>,
+    /// The one kernel to compile, as `name` or `module::name`. Without it, all are.
+    pub kernel: Option<String>,
+}
+
+/// What every device of one kind has.
+struct Baseline {
+    name: &'static str,
+    api: Api,
+    version: Version,
+    capabilities: &'static [Capability],
+}
+
+const BASELINES: &[Baseline] = {
+    use {Api::*, Capability::*, Version::*};
+    const OPENCL: &[Capability] = &[Kernel, Addresses, Int8, Int16, Int64, Vector16];
+    const NARROW: &[Capability] =
+        &[Shader, GroupNonUniform, Int8, Int16, StorageBuffer8BitAccess, StorageBuffer16BitAccess];
+    const fn baseline(name: &'static str, api: Api, version: Version, capabilities: &'static [Capability]) -> Baseline {
+        Baseline { name, api, version, capabilities }
+    }
+    &[
+        baseline("vulkan1.0", Vulkan, V1_0, &[Shader]),
+        baseline("vulkan1.1", Vulkan, V1_3, &[Shader, GroupNonUniform]),
+        baseline("vulkan1.2", Vulkan, V1_5, &[Shader, GroupNonUniform]),
+        baseline("vulkan1.3", Vulkan, V1_6, &[Shader, GroupNonUniform]),
+        baseline("vulkan1.4", Vulkan, V1_6, NARROW),
+        baseline("opencl1.2", OpenCl, V1_0, OPENCL),
+        baseline("opencl2.0", OpenCl, V1_0, OPENCL),
+        baseline("opencl2.1", OpenCl, V1_0, OPENCL),
+        baseline("opencl2.2", OpenCl, V1_2, OPENCL),
+        baseline("opencl3.0", OpenCl, V1_0, OPENCL),
+    ]
+};
+
+fn baseline(name: &str) -> Result<&'static Baseline, String> {
+    let names = || Vec::from_iter(BASELINES.iter().map(|baseline| baseline.name)).join(", ");
+    BASELINES
+        .iter()
+        .find(|baseline| baseline.name == name)
+        .ok_or_else(|| format!("unknown target '{name}'; the targets are {}", names()))
+}
+
+fn index_width(api: Api) -> u32 {
+    if api == Api::Vulkan { 32 } else { 64 }
+}
+
+fn toggle<T: PartialEq>(list: &mut Vec<T>, item: T, wanted: bool) {
+    list.retain(|other| *other != item);
+    list.extend(wanted.then_some(item));
+}
+
+impl Target {
+    /// Whether `name` is a capability or an extension that [`Self::features`] can name.
+    pub fn is_feature(name: &str) -> bool {
+        Capability::from_spelling(name).is_some() || Extension::from_spelling(name).is_some()
+    }
+
+    fn environment(&self) -> Result<TargetEnvAttr, String> {
+        let baseline = baseline(&self.name)?;
+        let mut vce =
+            Vce { version: baseline.version, capabilities: baseline.capabilities.to_vec(), extensions: Vec::new() };
+        if baseline.api == Api::Vulkan {
+            vce.extensions.push(Extension::SPV_KHR_storage_buffer_storage_class);
+        }
+        for feature in &self.features {
+            let (name, wanted) = (feature.trim_start_matches(['+', '-']), !feature.starts_with('-'));
+            if let Some(capability) = Capability::from_spelling(name) {
+                toggle(&mut vce.capabilities, capability, wanted);
+                let needed = capability.requirement().extensions.first().filter(|_| wanted);
+                needed.into_iter().for_each(|&extension| toggle(&mut vce.extensions, extension, true));
+            } else if let Some(extension) = Extension::from_spelling(name) {
+                toggle(&mut vce.extensions, extension, wanted);
+            } else {
+                let near = did_you_mean(
+                    name,
+                    Capability::values()
+                        .filter_map(Capability::name)
+                        .chain(Extension::values().filter_map(Extension::name)),
+                )
+                .map(|near| format!("; did you mean '{near}'?"));
+                return Err(format!(
+                    "unknown feature '{name}': it is no SPIR-V capability or extension{}",
+                    near.unwrap_or_default()
+                ));
+            }
+        }
+        Ok(TargetEnvAttr::new(vce))
+    }
+
+    /// The passes that leave one `spirv.module` in the top-level module. `registry` must have the standard ones.
+    pub fn pipeline(&self, registry: Registry) -> Result<Pipeline, String> {
+        self.environment()?;
+        let (name, features) = (&self.name, self.features.join(","));
+        let block = self.block.map(|[x, y, z]| format!("{x},{y},{z}")).unwrap_or_default();
+        let kernel = self.kernel.as_deref().unwrap_or_default();
+        let wide_index = index_width(baseline(name)?.api) == 64;
+        let passes = format!(
+            "gpu-launch-sink-index-computations, gpu-kernel-outlining,
+             gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}} kernel={{{kernel}}}}},
+             lower-affine, lift-cf-to-scf, gpu-inline-calls, canonicalize,
+             gpu-lower-kernel-abi, scalarize-vectors, canonicalize, cse,
+             gpu-emulate-collectives, emulate-missing-types, canonicalize, cse,
+             convert-gpu-to-spirv{{use-64bit-index={wide_index}}}, spirv-lower-abi-attrs, spirv-finish-kernels,
+             canonicalize, spirv-update-vce"
+        );
+        Pipeline::parse_steps(&passes, registry)
+    }
+}
+
+/// The kernels within `root`.
+fn kernels(root: OpRef) -> Vec<Op> {
+    root.find_all(|op| op.is(gpu::Func) && gpu::is_kernel(op))
+}
