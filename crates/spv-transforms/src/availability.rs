@@ -41,5 +41,7 @@ fn report(op: OpRef, out: &mut String) {
 /// `[ [a, b] [c] ]`: one of each inner list is needed.
 fn alternatives<E: Enumerant>(all: &[Requirement], part: fn(&Requirement) -> &'static [E]) -> String {
     let names = |list: &[E]| format!(" [{}]", Vec::from_iter(list.iter().filter_map(|value| value.name())).join(", "));
-    format!("[{} ]", String::from_iter(all.iter().map(part).filter(|list| !list.is_empty()).map(names)))
+    let mut lists = Vec::from_iter(all.iter().map(part).filter(|list| !list.is_empty()));
+    lists.dedup();
+    format!("[{} ]", String::from_iter(lists.into_iter().map(names)))
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use spv_grammar::{Requirement, Version};
 use spv_ir::{OpDef, OpRef, Result, Type, ensure};
 
 use super::shared::*;
@@ -60,13 +61,20 @@ instructions! {
     LogicalEqual = CONNECTIVE.fold(|op| compare_unsigned(op, Ordering::is_eq));
     LogicalNotEqual = CONNECTIVE.fold(fold::not_equal);
     LogicalNot = test(op!(operand: BOOL_LIKE => BOOL_LIKE)).fold(fold::not).canonicalize(&[fold::invert_comparison]);
-    Select = op!(condition: BOOL_LIKE, true_value: SELECTABLE, false_value: SELECTABLE => SELECTABLE)
+    Select [also(select_requirement)] = op!(condition: BOOL_LIKE, true_value: SELECTABLE, false_value: SELECTABLE => SELECTABLE)
         .pure()
         .match_types(&["true_value", "false_value", "result"])
         .verify(verify_select)
         .fold(fold::select)
         .format(" {condition}, {true_value}, {false_value}{attrs} : {type condition}, {type result}");
     KhrAssumeTrue "KHR.AssumeTrue" as AssumeTrueKHR = op!(condition: BOOL).format(" {condition}{attrs}");
+}
+
+/// Before 1.4 each component needs a condition of its own.
+fn select_requirement(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
+    if !op.operand_type(0).is_vector() && crate::is_composite(op.result_type(0)) {
+        visit(Requirement::NONE.since(Version::V1_4));
+    }
 }
 
 fn verify_select(op: OpRef) -> Result {
