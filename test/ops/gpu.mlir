@@ -21,6 +21,8 @@ module attributes {gpu.container_module} {
       %6 = gpu.subgroup_id : index
       %7 = gpu.num_subgroups upper_bound 4 : index
       %8 = gpu.subgroup_size : index
+      %cluster = gpu.cluster_id x
+      %clusters = gpu.cluster_dim y
       gpu.barrier
       // CHECK: gpu.all_reduce add %arg0 uniform {
       %9 = gpu.all_reduce add %x uniform {} : (f32) -> f32

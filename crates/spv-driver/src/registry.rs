@@ -2,7 +2,7 @@
 
 use spv_ir::{Dialect, builtin};
 use spv_pass::Registry;
-use spv_source::{affine, arith, cf, complex, func, gpu, index, math, memref, scf, tensor, ub, vector};
+use spv_source::{affine, arith, cf, complex, dlti, func, gpu, index, math, memref, scf, tensor, ub, vector};
 
 /// Every dialect, in order of name.
 pub static DIALECTS: &[&Dialect] = &[
@@ -11,6 +11,7 @@ pub static DIALECTS: &[&Dialect] = &[
     &builtin::DIALECT,
     &cf::DIALECT,
     &complex::DIALECT,
+    &dlti::DIALECT,
     &func::DIALECT,
     &gpu::DIALECT,
     &index::DIALECT,

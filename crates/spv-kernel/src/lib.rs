@@ -1,8 +1,10 @@
 //! Passes on the source dialects, and the pipeline that compiles a kernel for a [`Target`].
 
+mod attach_target;
 mod flatten;
 mod lift_branches;
 mod lower_affine;
+mod outline;
 mod target;
 
 use spv_pass::PassDef;
@@ -10,8 +12,11 @@ pub use target::Target;
 pub use target::reflect::{argument_type, reflect};
 
 pub static PASSES: &[&PassDef] = &[
+    &attach_target::ATTACH_TARGET,
     &lift_branches::PASS,
     &lower_affine::LOWER_AFFINE,
+    &outline::OUTLINE,
+    &outline::SINK,
     &target::abi::PASS,
     &target::calls::PASS,
     &target::collectives::PASS,

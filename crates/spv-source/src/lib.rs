@@ -4,6 +4,7 @@ pub mod affine;
 pub mod arith;
 pub mod cf;
 pub mod complex;
+pub mod dlti;
 pub mod func;
 pub mod gpu;
 pub mod index;

@@ -41,6 +41,8 @@ const COORDINATE: OpDef = COUNT
 ops! { "gpu" in DIALECT;
     BlockDim "block_dim" = COORDINATE;
     BlockId "block_id" = COORDINATE;
+    ClusterDim "cluster_dim" = COORDINATE;
+    ClusterId "cluster_id" = COORDINATE;
     GlobalId "global_id" = COORDINATE;
     GridDim "grid_dim" = COORDINATE;
     ThreadId "thread_id" = COORDINATE;

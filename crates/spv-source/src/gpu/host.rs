@@ -5,6 +5,7 @@ use spv_ir::{AffineMap, Attr, DYNAMIC, Effects, Ir, OP, Op, OpDef, OpRef, Result
 use spv_syntax::{OpState, Operands, Parser, Printer, Syntax, Token};
 
 use super::{AsyncToken, DIALECT};
+use crate::memref;
 
 const TOKEN: TypeConstraint = TypeConstraint::new("async token type", Type::is::<AsyncToken>);
 const MEMORY: TypeConstraint = TypeConstraint::new("memref of any type values", |ty| ty.is_memref() && ty.shape().is_some());
@@ -27,6 +28,7 @@ ops! { "gpu" in DIALECT;
         .operands(&[DEPENDENCIES, one("dst", MEMORY), one("src", MEMORY)])
         .effects(Effects::READ.with(Effects::WRITE))
         .verify(verify_memcpy)
+        .fold(memref::fold_casts)
         .canonicalize(&[erase_unread_copy]);
     Wait "wait" = ASYNC
         .operands(&[DEPENDENCIES])

@@ -181,8 +181,9 @@ fn print_launch_func(p: &mut Printer, op: OpRef) {
         ty => p.str(" : ").ty(ty),
     };
     print_shared_memory(p, op);
+    p.str(" ");
     if !op.group("kernelOperands").is_empty() {
-        p.str(" args(").list(op.group("kernelOperands").chunks(1), Printer::typed_values).str(")");
+        p.str("args(").list(op.group("kernelOperands").chunks(1), Printer::typed_values).str(")");
     }
     p.op_attrs(op, &["kernel"]);
 }

@@ -78,8 +78,8 @@ ops! { "scf" in DIALECT;
         .terminator()
         .effects(Effects::NESTED)
         .syntax(&syntax::REDUCE)
-        .verify(verify::single_blocks)
-        .verify_regions(verify::reduce);
+        .verify(verify::reduce)
+        .verify_regions(verify::reduce_regions);
     ReduceReturn "reduce.return" = OP
         .operands(&[one("result", ANY)])
         .parents(&[Reduce])

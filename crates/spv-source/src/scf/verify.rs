@@ -6,7 +6,7 @@ use spv_ir::{OpKind, OpRef, Result, Type, Value, ensure};
 use super::{Condition, If, IndexSwitch, Reduce, ReduceReturn, Yield, body, terminator};
 
 /// Checks that each region has one block, but for the `else` of an `scf.if`.
-pub(super) fn single_blocks(op: OpRef) -> Result {
+fn single_blocks(op: OpRef) -> Result {
     for (index, &region) in op.regions().iter().enumerate().take(if op.is(If) { 1 } else { usize::MAX }) {
         let name = || op.kind().regions.get(index).unwrap_or(if op.is(IndexSwitch) { &"caseRegions" } else { &"reductions" });
         let is_single = op.ir.only_block(region).is_some();
@@ -139,12 +139,17 @@ pub(super) fn parallel(op: OpRef) -> Result {
 }
 
 pub(super) fn reduce(op: OpRef) -> Result {
+single_blocks(op)?;
     let (regions, operands) = (op.regions().len(), op.operands().len());
     ensure!(
         op,
         regions == operands,
         "expects number of reduction regions: {regions} to be the same as number of reduction operands: {operands}"
     );
+Ok(())
+}
+
+pub(super) fn reduce_regions(op: OpRef) -> Result {
     for (index, ty) in op.operand_types().enumerate() {
         let takes_pair = op.ir.types(op.ir.args(body(op, index))).eq([ty, ty]);
         ensure!(op, takes_pair, "expected two block arguments with type '{ty}' in the {index}-th reduction region");

@@ -1,0 +1,218 @@
+//! Moving the body of each `gpu.launch` into a kernel of its own.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spv_ir::{Attr, AttrKind, CloneMap, Ir, Op, OpRef, Position, Result, Source, SymbolTables, Traits, Type, Value, Values, builtin};
+use spv_pass::{OptionDef, PassContext, PassDef};
+use spv_source::gpu::{self, Dimension};
+use spv_source::{arith, dlti, memref};
+
+const LAYOUT: OptionDef = OptionDef::text("data-layout-str", "", "A #dlti.dl_spec to give each gpu.module that gets a kernel");
+
+pub static OUTLINE: PassDef = PassDef::new("gpu-kernel-outlining", "Turn each gpu.launch into a kernel and a gpu.launch_func", outline)
+    .on(builtin::Module)
+    .options(&[LAYOUT]);
+
+pub static SINK: PassDef =
+    PassDef::new("gpu-launch-sink-index-computations", "Copy constants and sizes into the gpu.launch that uses them", sink);
+
+/// The launches in `op`, the innermost first.
+fn launches(op: OpRef) -> Vec<Op> {
+    let mut found = Vec::new();
+    op.for_each_post_order(&mut |op| found.extend(op.is(gpu::Launch).then_some(op.id)));
+    found
+}
+
+/// The values from outside that the body of `launch` uses.
+fn captured_values(launch: OpRef) -> Vec<Value> {
+    let (mut seen, mut captured) = (FxHashSet::default(), Vec::new());
+    for child in launch.children() {
+        child.for_each_post_order(&mut |op| {
+            captured.extend(op.operands().iter().filter(|&&value| seen.insert(value) && !op.ir.is_defined_within(value, launch.id)));
+        });
+    }
+    captured
+}
+
+/// Has the body of `launch` use other values in place of some from outside.
+fn substitute(ir: &mut Ir, launch: Op, map: &CloneMap) {
+    for op in ir.op(launch).find_all(|op| op.id != launch) {
+        for index in 0..ir.op(op).operands().len() {
+            ir.set_operand(op, index, map.get(ir.op(op).operand(index)));
+        }
+    }
+}
+
+fn sink(pass: &mut PassContext, root: Op) -> Result {
+    let ir = &mut *pass.ir;
+    for launch in launches(ir.op(root)) {
+        let (ops, mut map) = (recomputable_ops(ir, &captured_values(ir.op(launch))), CloneMap::default());
+        let Some(entry) = ir.op(launch).entry(0).filter(|_| !ops.is_empty()) else { continue };
+        ir.at(ir.start_of(entry), |ir| ops.into_iter().for_each(|op| _ = ir.clone_op(op, &mut map)));
+        substitute(ir, launch, &map);
+    }
+    Ok(())
+}
+
+/// The cheap ops that give some of `captured` and need no other value from outside, each after those that it uses.
+fn recomputable_ops(ir: &Ir, captured: &[Value]) -> Vec<Op> {
+    let is_cheap = |op: &OpRef| op.has(Traits::CONSTANT) || [memref::Dim, arith::Select, arith::CmpI].contains(&op.kind());
+    let is_captured = FxHashSet::from_iter(captured.iter().copied());
+    let (mut is_recomputed, mut ops) = (FxHashMap::default(), Vec::new());
+    let mut stack = Vec::from_iter(captured.iter().rev().map(|&value| (value, false)));
+    while let Some((value, are_operands_done)) = stack.pop() {
+        let Some(op) = ir.def(value).filter(is_cheap) else { continue };
+        if are_operands_done {
+            if op.operands().iter().all(|operand| is_captured.contains(operand) || is_recomputed.get(operand) == Some(&true)) {
+                is_recomputed.insert(value, true);
+                ops.push(op.id);
+            }
+        } else if let std::collections::hash_map::Entry::Vacant(unseen) = is_recomputed.entry(value) {
+            unseen.insert(false);
+            stack.push((value, true));
+            stack.extend(op.operands().iter().rev().map(|&operand| (operand, false)));
+        }
+    }
+    // What only served an op that stays outside is not needed.
+    let mut needed = is_captured;
+    let mut is_needed = |op: OpRef| needed.contains(&op.result(0)).then(|| needed.extend(op.operands())).is_some();
+    ops.reverse();
+    ops.retain(|&op| is_needed(ir.op(op)));
+    ops.reverse();
+    ops
+}
+
+fn parse_layout(root: OpRef, text: &str) -> Result<Option<Attr>> {
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let source = Arc::new(Source::new(LAYOUT.name, format!("module attributes {{{} = {text}}} {{}}", dlti::DATA_LAYOUT)));
+    let mut ir = Ir::new(root.ir.dialects(), source.clone());
+    let module = spv_syntax::parse(&mut ir, 0..source.text.len(), &Default::default());
+    let layout = module.ok().and_then(|module| ir.op(module).attr(dlti::DATA_LAYOUT)).filter(|layout| layout.is::<dlti::DataLayout>());
+    layout.map(Some).ok_or_else(|| root.plain_error(format!("{} must be a #dlti.dl_spec, but got '{text}'", LAYOUT.name)))
+}
+
+fn outline(pass: &mut PassContext, root: Op) -> Result {
+    let layout = parse_layout(pass.ir.op(root), pass.options.text(LAYOUT.name))?;
+    let mut outliner = Outliner { ir: pass.ir, root, layout, tables: SymbolTables::default(), suffixes: FxHashMap::default() };
+    let hosts = Vec::from_iter(outliner.ir.op(root).children().filter_map(|op| Some((op.id, op.symbol_name()?))));
+    for (host, name) in hosts {
+        let position = outliner.ir.after(host);
+        for launch in launches(outliner.ir.op(host)) {
+            outliner.outline(launch, Attr::string(&format!("{}_kernel", name.as_str().unwrap_or_default())), position);
+            outliner.ir.set_attr(root, gpu::CONTAINER_MODULE, Attr::unit());
+        }
+    }
+    Ok(())
+}
+
+struct Outliner<'a> {
+    ir: &'a mut Ir,
+    root: Op,
+    layout: Option<Attr>,
+    tables: SymbolTables,
+    /// For each symbol table and name, the next suffix to try.
+    suffixes: FxHashMap<(Op, Attr), u32>,
+}
+
+impl Outliner<'_> {
+    fn outline(&mut self, launch: Op, default_name: Attr, position: Position) {
+        let named = |attr| self.ir.op(launch).attr(attr).and_then(Attr::as_symbol);
+        let (name, module_name) = (named("function").unwrap_or(default_name), named("module"));
+        let existing = module_name.and_then(|name| self.tables.lookup_in(self.ir.op(self.root), name));
+        let existing = existing.filter(|module| module.is(gpu::Module)).map(|module| module.id);
+        self.ir.build_at(launch);
+        let module = existing.unwrap_or_else(|| {
+            let module = self.ir.at(position, |ir| ir.create_op(gpu::Module, &[], &[], &[]));
+            self.ir.add_block_to(module, 0, &[]);
+            self.declare(self.root, module, module_name.unwrap_or(name));
+            module
+        });
+        if let Some(layout) = self.layout {
+self.ir.set_attr(module, dlti::DATA_LAYOUT, layout);
+}
+        let end = self.ir.op(module).entry(0).map_or(Position::Detached, Position::End);
+        let args = captured_values(self.ir.op(launch));
+        let kernel = self.ir.at(end, |ir| create_kernel(ir, launch, &args));
+        self.declare(module, kernel, name);
+        self.copy_used_symbols(module, kernel, end);
+        let path = [module, kernel].map(|op| self.ir.op(op).required("sym_name"));
+        replace_launch(self.ir, launch, Attr::new(AttrKind::SymbolRef(&path)), &args);
+    }
+
+    /// Names `op` in `table`: `wanted`, with a number after it if that is taken.
+    fn declare(&mut self, table: Op, op: Op, wanted: Attr) {
+        let (symbols, mut name) = (self.tables.of(self.ir.op(table)), wanted);
+        while symbols.get(name).is_some() {
+            let suffix = self.suffixes.entry((table, wanted)).or_default();
+            name = Attr::string(&format!("{}_{suffix}", wanted.as_str().unwrap_or_default()));
+            *suffix += 1;
+        }
+        symbols.insert(name, op);
+        self.ir.set_attr(op, "sym_name", name);
+    }
+
+    /// Copies the functions and the globals of the host that `kernel` needs to `position` in its module.
+    fn copy_used_symbols(&mut self, module: Op, kernel: Op, position: Position) {
+        let mut users = vec![kernel];
+        while let Some(user) = users.pop() {
+            let mut names = Vec::new();
+            self.ir.op(user).symbol_uses(|_, reference| names.extend(reference.as_symbol()));
+            for name in names {
+                let is_missing = self.tables.of(self.ir.op(module)).get(name).is_none();
+                if let Some(original) = self.tables.of(self.ir.op(self.root)).get(name).filter(|&op| is_missing && op != module) {
+                    let copy = self.ir.at(position, |ir| ir.clone_op(original, &mut CloneMap::default()));
+                    self.declare(module, copy, name);
+                    users.push(copy);
+                }
+            }
+        }
+    }
+}
+
+/// Creates a nameless kernel that takes `args`, and moves the body of `launch` into it.
+fn create_kernel(ir: &mut Ir, launch: Op, args: &[Value]) -> Op {
+    let (old, inputs) = (ir.op(launch), Vec::from_iter(ir.types(args)));
+    let mut attrs = vec![
+        ("function_type", Attr::from_type(Type::function(&inputs, &[]))),
+        (gpu::KERNEL, Attr::unit()),
+        (gpu::WORKGROUP_ATTRIBUTIONS, Attr::i64(gpu::attributions(old)[0].len() as i64)),
+    ];
+    for (name, sizes) in ["known_grid_size", "known_block_size"].into_iter().zip(gpu::launch_sizes(old)) {
+        let known = |&size| ir.constant_int(size).filter(|&size| i32::try_from(size).is_ok_and(|size| size >= 0));
+        attrs.extend(sizes.iter().map(known).collect::<Option<Vec<_>>>().map(|sizes| (name, Attr::dense_array(Type::I32, sizes))));
+    }
+    let (count, body, attributions) = (gpu::launch_argument_count(old), old.region(0), gpu::attributions(old).concat());
+    let kernel = ir.create_op(gpu::Func, &[], &[], &attrs);
+    let (entry, mut map) = (ir.add_block_to(kernel, 0, &inputs), CloneMap::default());
+    args.iter().zip(ir.args(entry)).for_each(|(&outer, &arg)| map.set(outer, arg));
+    substitute(ir, launch, &map);
+    ir.set_position(Position::End(entry));
+    let queries = [gpu::BlockId, gpu::ThreadId, gpu::GridDim, gpu::BlockDim, gpu::ClusterId, gpu::ClusterDim];
+    let queries = queries.into_iter().flat_map(|kind| [Dimension::X, Dimension::Y, Dimension::Z].map(|axis| (kind, axis)));
+    let mut values = Values::from_iter(queries.take(count).map(|(kind, axis)| ir.create_with(kind, &[], Type::INDEX, &[("dimension", axis.attr())])));
+    values.extend(attributions.into_iter().map(|memory| ir.add_arg(entry, ir.ty(memory), ir.value_loc(memory))));
+    if let Some(first) = ir.first_block(body) {
+        ir.inline_block(first, Position::End(entry), &values);
+    }
+    ir.move_blocks(body, ir.op(kernel).region(0), None);
+    for end in Vec::from_iter(ir.op(kernel).children().filter(|op| op.is(gpu::Terminator)).map(|op| op.id)) {
+        ir.build_at(end);
+        ir.create_op(gpu::Return, &[], &[], &[]);
+        ir.erase(end);
+    }
+    kernel
+}
+
+fn replace_launch(ir: &mut Ir, launch: Op, kernel: Attr, args: &[Value]) {
+    let old = ir.op(launch);
+    // Both ops start with the same groups of operands.
+    let configuration = Vec::from_iter(gpu::Launch.operands.iter().map(|slot| Values::from(old.group(slot.name))));
+    let groups = Vec::from_iter(configuration.iter().map(|group| &group[..]).chain([args, &[]]));
+    let token = Vec::from_iter(old.result_types());
+    ir.build_at(launch);
+    let new = ir.create_grouped(gpu::LaunchFunc, &groups, &token, &[("kernel", kernel)]);
+    ir.replace_op(launch, ir.op(new).results().next().as_slice());
+}
