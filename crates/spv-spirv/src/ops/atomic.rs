@@ -48,7 +48,8 @@ instructions! {
     AtomicUMin [also(wide_requirement)] = UPDATE;
     AtomicIIncrement [also(wide_requirement)] = STEP;
     AtomicIDecrement [also(wide_requirement)] = STEP;
-    AtomicExchange [also(wide_requirement)] = atomic(result_is_pointee(value_is_pointee(op!(pointer: POINTER, value: NUMERICAL => NUMERICAL))));
+    AtomicExchange [also(wide_requirement)] =
+        atomic(result_is_pointee(value_is_pointee(op!(pointer: POINTER, value: NUMERICAL => NUMERICAL))));
     AtomicCompareExchange [also(wide_requirement)] = COMPARE_EXCHANGE;
     AtomicCompareExchangeWeak [until(Version::V1_3).also(wide_requirement)] = COMPARE_EXCHANGE;
     ExtAtomicFAdd "EXT.AtomicFAdd" as AtomicFAddEXT [capabilities(&[]).also(float_add_requirement)] = FLOAT_UPDATE;

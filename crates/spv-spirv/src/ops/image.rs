@@ -77,7 +77,9 @@ instructions! {
     ImageSampleExplicitLod = EXPLICIT_SAMPLE;
     ImageSampleProjDrefImplicitLod = IMPLICIT_DEPTH_SAMPLE;
     ImageDrefGather =
-        access!(sampled_image: SAMPLED_IMAGE, coordinate: FLOAT_LIKE, dref: FLOAT32 => TEXEL).pure().verify(verify_gather);
+        access!(sampled_image: SAMPLED_IMAGE, coordinate: FLOAT_LIKE, dref: FLOAT32 => TEXEL)
+            .pure()
+            .verify(verify_gather);
     ImageFetch = access!(image: IMAGE, coordinate: INT_LIKE => FETCHED_TEXEL).verify(verify_fetch);
     ImageRead = access!(image: IMAGE, coordinate: NUMBER_LIKE => NUMBER_LIKE).verify(verify_read);
     ImageWrite = access!(image: IMAGE, coordinate: NUMBER_LIKE, texel: NUMBER_LIKE).verify(verify_write);

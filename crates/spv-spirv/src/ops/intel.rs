@@ -18,9 +18,12 @@ const SPLIT_BARRIER: OpDef = CONTROL_BARRIER.format(" {execution_scope} {memory_
 instructions! {
     IntelControlBarrierArrive "INTEL.ControlBarrierArrive" as ControlBarrierArriveINTEL = SPLIT_BARRIER;
     IntelControlBarrierWait "INTEL.ControlBarrierWait" as ControlBarrierWaitINTEL = SPLIT_BARRIER;
-    IntelConvertFToBF16 "INTEL.ConvertFToBF16" as ConvertFToBF16INTEL = conversion(op!(operand: FLOAT32_LIKE => INT16_LIKE));
-    IntelConvertBF16ToF "INTEL.ConvertBF16ToF" as ConvertBF16ToFINTEL = conversion(op!(operand: INT16_LIKE => FLOAT32_LIKE));
-    IntelRoundFToTF32 "INTEL.RoundFToTF32" as RoundFToTF32INTEL = conversion(op!(operand: FLOAT32_LIKE => FLOAT32_LIKE));
+    IntelConvertFToBF16 "INTEL.ConvertFToBF16" as ConvertFToBF16INTEL =
+        conversion(op!(operand: FLOAT32_LIKE => INT16_LIKE));
+    IntelConvertBF16ToF "INTEL.ConvertBF16ToF" as ConvertBF16ToFINTEL =
+        conversion(op!(operand: INT16_LIKE => FLOAT32_LIKE));
+    IntelRoundFToTF32 "INTEL.RoundFToTF32" as RoundFToTF32INTEL =
+        conversion(op!(operand: FLOAT32_LIKE => FLOAT32_LIKE));
     IntelSubgroupBlockRead "INTEL.SubgroupBlockRead" as SubgroupBlockReadINTEL = op!(ptr: POINTER)
         .results(&[one("value", SPIRV_TYPE)])
         .verify(|op| verify_block(op, op.result_type(0)))

@@ -61,7 +61,8 @@ instructions! {
     LogicalEqual = CONNECTIVE.fold(|op| compare_unsigned(op, Ordering::is_eq));
     LogicalNotEqual = CONNECTIVE.fold(fold::not_equal);
     LogicalNot = test(op!(operand: BOOL_LIKE => BOOL_LIKE)).fold(fold::not).canonicalize(&[fold::invert_comparison]);
-    Select [also(select_requirement)] = op!(condition: BOOL_LIKE, true_value: SELECTABLE, false_value: SELECTABLE => SELECTABLE)
+    Select [also(select_requirement)] =
+        op!(condition: BOOL_LIKE, true_value: SELECTABLE, false_value: SELECTABLE => SELECTABLE)
         .pure()
         .match_types(&["true_value", "false_value", "result"])
         .verify(verify_select)

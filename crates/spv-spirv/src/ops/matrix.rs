@@ -20,9 +20,15 @@ instructions! {
         .verify(verify_times_scalar)
         .format(OPERAND_TYPES);
     MatrixTimesVector =
-        op!(matrix: FLOAT_MATRIX, vector: FLOAT_VECTOR => FLOAT_VECTOR).pure().verify(verify_times_vector).format(ALL_TYPES);
+        op!(matrix: FLOAT_MATRIX, vector: FLOAT_VECTOR => FLOAT_VECTOR)
+            .pure()
+            .verify(verify_times_vector)
+            .format(ALL_TYPES);
     VectorTimesMatrix =
-        op!(vector: FLOAT_VECTOR, matrix: FLOAT_MATRIX => FLOAT_VECTOR).pure().verify(verify_vector_times).format(ALL_TYPES);
+        op!(vector: FLOAT_VECTOR, matrix: FLOAT_MATRIX => FLOAT_VECTOR)
+            .pure()
+            .verify(verify_vector_times)
+            .format(ALL_TYPES);
     MatrixTimesMatrix =
         op!(leftmatrix: MATRIX, rightmatrix: MATRIX => MATRIX).pure().verify(verify_times_matrix).format(ALL_TYPES);
     Transpose = op!(matrix: MATRIX => MATRIX).pure().verify(verify_transpose).format(ALL_TYPES);

@@ -30,7 +30,8 @@ extended_instructions! { "spirv.GL.", glsl, GlslStd450Op;
     like_x(op!(x: FLOAT_LIKE, out: POINTER => FLOAT_LIKE)) => GlModf Modf, GlFrexp Frexp;
     like_x(op!(x: FLOAT_LIKE, n: FLOAT_LIKE, eta: FLOAT => FLOAT_LIKE)).pure() => GlRefract Refract;
     interpolation(op!(interpolant: POINTER => FLOAT_LIKE)) => GlInterpolateAtCentroid InterpolateAtCentroid;
-    interpolation(op!(interpolant: POINTER, sample: INTEGER => FLOAT_LIKE)) => GlInterpolateAtSample InterpolateAtSample;
+    interpolation(op!(interpolant: POINTER, sample: INTEGER => FLOAT_LIKE)) =>
+        GlInterpolateAtSample InterpolateAtSample;
     interpolation(op!(interpolant: POINTER, offset: FLOAT_VECTOR => FLOAT_LIKE)) =>
         GlInterpolateAtOffset InterpolateAtOffset;
 }

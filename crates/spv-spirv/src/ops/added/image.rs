@@ -20,11 +20,14 @@ instructions! {
     ImageSampleDrefExplicitLod = EXPLICIT_DEPTH_SAMPLE;
     ImageSampleProjDrefExplicitLod = EXPLICIT_DEPTH_SAMPLE;
     ImageGather =
-        access!(sampled_image: SAMPLED_IMAGE, coordinate: FLOAT_LIKE, component: INTEGER => TEXEL).verify(verify_gather);
+        access!(sampled_image: SAMPLED_IMAGE, coordinate: FLOAT_LIKE, component: INTEGER => TEXEL)
+            .verify(verify_gather);
     ImageTexelPointer = computed(op!(image: POINTER, coordinate: INT_LIKE, sample: INTEGER => POINTER));
     ImageQuerySizeLod = computed(op!(image: IMAGE, lod: INTEGER => INT_LIKE)).verify(verify_size_components);
     ImageQueryLod =
-        op!(sampled_image: SAMPLED_IMAGE, coordinate: NUMBER_LIKE => FLOAT_VECTOR).effects(Effects::READ).format(ALL_TYPES);
+        op!(sampled_image: SAMPLED_IMAGE, coordinate: NUMBER_LIKE => FLOAT_VECTOR)
+            .effects(Effects::READ)
+            .format(ALL_TYPES);
     ImageQueryLevels = QUERY;
     ImageQuerySamples = QUERY;
     ImageQueryFormat = QUERY;
