@@ -8,14 +8,30 @@ pub mod complex;
 pub mod index;
 mod lowering;
 pub mod math;
+pub mod memref;
 mod options;
 pub mod scalar;
 pub mod tensor;
 mod types;
 pub mod ub;
+pub mod vector;
 
 pub use lowering::{Cx, Lowering, Patterns};
 pub use options::LowerOptions;
 use spv_pass::PassDef;
 
-pub static PASSES: &[&PassDef] = &[&arith::PASS, &complex::PASS, &index::PASS, &math::PASS, &tensor::PASS, &ub::PASS];
+pub static PASSES: &[&PassDef] = &[
+    &arith::PASS,
+    &complex::PASS,
+    &index::PASS,
+    &math::PASS,
+    &memref::PASS,
+    &memref::MAP_PASS,
+    &tensor::PASS,
+    &ub::PASS,
+    &vector::PASS,
+    &vector::DOT_PRODUCT_PASS,
+    &vector::SATURATING_DOT_PRODUCT_PASS,
+    &vector::SIGNATURE_PASS,
+    &vector::UNROLL_PASS,
+];

@@ -1,6 +1,6 @@
 //! What is legal in a conversion to SPIR-V, and the state that its patterns share.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spv_ir::builtin::UnrealizedConversionCast;
 use spv_ir::{Attr, Dialect, Ir, Op, OpKind, OpRef, Result, Sign, Type, Value};
 use spv_pass::PassContext;
@@ -22,6 +22,9 @@ pub struct Lowering {
     pub illegal_dialects: Vec<&'static Dialect>,
     /// Ops that stay as they are, though the target does not have them.
     pub legal_ops: Vec<OpKind>,
+    spared_dialects: Vec<&'static Dialect>,
+    /// The memref types that are held in integer words, whatever their elements.
+    pub(crate) word_buffers: FxHashSet<Type>,
     converted_types: FxHashMap<Type, Type>,
     available_types: FxHashMap<Type, bool>,
     kinds: FxHashMap<OpKind, Availability>,
@@ -43,6 +46,8 @@ impl Lowering {
             options,
             illegal_dialects: Vec::new(),
             legal_ops: vec![UnrealizedConversionCast],
+            spared_dialects: Vec::new(),
+            word_buffers: FxHashSet::default(),
             converted_types: FxHashMap::default(),
             available_types: FxHashMap::default(),
             kinds: FxHashMap::default(),
@@ -57,6 +62,12 @@ impl Lowering {
     /// Makes an op of `dialect` that cannot be converted an error.
     pub fn forbidding(mut self, dialect: &'static Dialect) -> Self {
         self.illegal_dialects.push(dialect);
+        self
+    }
+
+    /// Applies the patterns of `dialect` only to the ops that other patterns build.
+    pub fn sparing(mut self, dialect: &'static Dialect) -> Self {
+        self.spared_dialects.push(dialect);
         self
     }
 
@@ -123,6 +134,11 @@ impl Target for Lowering {
         } else {
             Legality::Unknown
         }
+    }
+
+    #[inline]
+    fn spares(&self, kind: OpKind) -> bool {
+        self.spared_dialects.iter().any(|dialect| kind.belongs_to(dialect))
     }
 
     fn objection(&mut self, op: OpRef) -> Decline {

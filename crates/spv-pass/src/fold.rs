@@ -61,7 +61,10 @@ fn materialize(ir: &mut Ir, op: Op, results: &[Folded]) -> Option<Values> {
 /// Creates an op with one result, and returns that, or else what the op folds to.
 pub fn create_or_fold(ir: &mut Ir, kind: OpKind, operands: &[Value], ty: Type) -> Value {
     let (op, position) = (ir.create_op(kind, operands, &[ty], &[]), ir.position());
-    let outcome = try_fold(ir, op);
+    let mut outcome = try_fold(ir, op);
+    while matches!(outcome, Outcome::Updated) {
+        outcome = try_fold(ir, op);
+    }
     ir.set_position(position);
     let Outcome::Replacements(values) = outcome else { return ir.op(op).result(0) };
     ir.erase(op);

@@ -96,10 +96,15 @@ pub fn expand<const N: usize, const M: usize>(cx: &mut Cx, op: Op, operands: &[V
 /// The converted integer `value` of type `source`, with the high bits that emulation leaves unspecified filled in.
 /// A boolean becomes an `i32`.
 pub fn extend(cx: &mut Cx, value: Value, source: Type, signed: bool) -> Value {
+    derive(cx, value, source, |value| value.extended(signed))
+}
+
+/// Builds an expression of the converted `value` of type `source`.
+pub fn derive(cx: &mut Cx, value: Value, source: Type, expression: impl FnOnce(Val) -> Val) -> Value {
     let ty = cx.ir.ty(value);
     let source = stands_for(source, ty);
     let builder = Builder { ir: RefCell::new(cx.ir), op: None, env: cx.target.env, result: ty, result_source: source };
-    Val { builder: &builder, value, ty, source }.extended(signed).value
+    expression(Val { builder: &builder, value, ty, source }).value
 }
 
 impl<'a> Builder<'a> {

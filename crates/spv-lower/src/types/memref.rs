@@ -28,7 +28,10 @@ impl Lowering {
             require!(self.options.bool_bits == 8, "a boolean can only be stored in 8 bits; set bool-num-bits=8");
             element = Type::I8;
         }
-        let unit = self.lower_element(element, Some(storage))?;
+        let mut unit = self.lower_element(element, Some(storage))?;
+        if self.word_buffers.contains(&ty) {
+            unit = Type::int(unit.element_or_self().constant_bits().max(32));
+        }
         require!(
             unit.element_or_self() != Type::I1,
             "{ty} holds vectors of booleans, which have no size in SPIR-V; use i8"

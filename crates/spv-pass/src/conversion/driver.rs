@@ -98,6 +98,9 @@ impl<'a, T: Target> Driver<'a, T> {
 
     fn apply_patterns(&mut self, op: Op, depth: usize) -> bool {
         let (kind, tables) = (self.cx.ir.op(op).kind(), self.tables);
+        if depth == 0 && self.cx.target.spares(kind) {
+            return false;
+        }
         let of_kind = || tables.iter().copied().flatten().filter(|pattern| pattern.root == kind).collect();
         let was_edited = self.edited;
         for pattern in self.by_kind.entry(kind).or_insert_with(of_kind).clone() {

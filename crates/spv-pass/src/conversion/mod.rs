@@ -66,6 +66,11 @@ pub enum Mode {
 pub trait Target {
     fn legality(&mut self, op: OpRef) -> Legality;
 
+    /// Whether the input's ops of this kind get no pattern, although those that patterns build do.
+    fn spares(&self, _kind: OpKind) -> bool {
+        false
+    }
+
     /// Why `op`, which is not legal and has no pattern, is not.
     fn objection(&mut self, op: OpRef) -> Decline;
 

@@ -42,6 +42,17 @@ impl<T: Target> Conversion<'_, T> {
         }))
     }
 
+    /// A value of type `source` that converts to `value`, as an operand for new ops that are converted in turn.
+    #[inline]
+    pub fn unconverted(&mut self, value: Value, source: Type) -> Value {
+        if self.ir.ty(value) == source {
+            return value;
+        }
+        let stand_in = self.ir.placeholder(source);
+        self.replace_value(stand_in, value);
+        stand_in
+    }
+
     /// Builds directly after the definition of `value`, with the location of `original`.
     fn after_definition(&mut self, value: Value, original: Value, build: impl FnOnce(&mut Self) -> Value) -> Value {
         let (position, loc) = (self.ir.set_position(self.ir.after_value(value)), self.ir.current_loc());

@@ -3,7 +3,6 @@
 use spv_ir::{Op, Values};
 
 use super::fold::{self, small_lane_map, sources, splat_source};
-use super::lanes::run_of;
 use super::*;
 
 fn replace(ir: &mut Ir, op: Op, kind: OpKind, operands: &[Value]) -> Option<()> {

@@ -2,7 +2,6 @@
 
 use spv_ir::{Attr, Fold, Folded, OpRef, Type, Value};
 
-use super::lanes::run_of;
 use super::*;
 use crate::ub;
 

@@ -140,7 +140,7 @@ impl<'a> LaneMap<'a> {
 }
 
 /// The value and the first lane of `lanes`, if they are consecutive lanes of one value.
-pub(super) fn run_of(mut lanes: impl Iterator<Item = Lane>) -> Option<(Value, usize)> {
+pub fn run_of(mut lanes: impl Iterator<Item = Lane>) -> Option<(Value, usize)> {
     let Lane::Of(value, start) = lanes.next()? else { return None };
     lanes.zip(start + 1..).all(|(lane, next)| lane == Lane::Of(value, next)).then_some((value, start))
 }

@@ -11,7 +11,7 @@ mod verify;
 use smallvec::SmallVec;
 use spv_ir::{Attr, Dialect, Ir, OpKind, OpRef, Type, Value};
 
-pub use lanes::{Lane, LaneMap, delinearize, lane_count};
+pub use lanes::{Lane, LaneMap, delinearize, lane_count, run_of};
 pub use ops::*;
 pub use transfer::transfer_dimensions;
 

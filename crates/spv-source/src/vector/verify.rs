@@ -249,10 +249,10 @@ pub fn transpose(op: OpRef) -> Result {
     ensure!(op, source.len() == result.len(), "vector result rank mismatch: {}", result.len());
     ensure!(op, permutation.len() == result.len(), "transposition length mismatch: {}", permutation.len());
     let mut seen = vec![false; source.len()];
-    for (at, (from, &size)) in permutation.zip(result).enumerate() {
+    for (from, &size) in permutation.zip(result) {
         ensure!(op, (0..source.len() as i64).contains(&from), "transposition index out of range: {from}");
         ensure!(op, !std::mem::replace(&mut seen[from as usize], true), "duplicate position index: {from}");
-        ensure!(op, source[from as usize] == size, "dimension size mismatch at: {at}");
+        ensure!(op, source[from as usize] == size, "dimension size mismatch at: {from}");
     }
     Ok(())
 }

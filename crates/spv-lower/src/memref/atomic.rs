@@ -1,0 +1,215 @@
+//! Atomic updates: by one instruction where the target has it, and by compare-and-swap elsewhere.
+
+use spv_grammar::{Capability, MemorySemantics, Scope, StorageClass};
+use spv_ir::{CloneMap, Op, OpKind, OpRef, Position, Type, Value};
+use spv_pass::conversion::Converted;
+use spv_pass::require;
+use spv_source::arith;
+use spv_source::memref::{self, AtomicKind};
+use spv_spirv::{self as spirv, Construct, EnumAttr};
+
+use super::access::{Access, accessed_operand, merge, recast, stored_bits};
+use super::views::root;
+use super::{compute, storage_class};
+use crate::{Cx, Lowering};
+
+/// The op that gives the new value from the old one and the operand, and the instruction that does it atomically.
+fn ops_of(kind: AtomicKind) -> (Option<OpKind>, Option<OpKind>) {
+    let (combine, instruction) = match kind {
+        AtomicKind::Assign => return (None, Some(spirv::AtomicExchange)),
+        AtomicKind::AddI => (arith::AddI, Some(spirv::AtomicIAdd)),
+        AtomicKind::AndI => (arith::AndI, Some(spirv::AtomicAnd)),
+        AtomicKind::OrI => (arith::OrI, Some(spirv::AtomicOr)),
+        AtomicKind::XOrI => (arith::XOrI, Some(spirv::AtomicXor)),
+        AtomicKind::MaxS => (arith::MaxSI, Some(spirv::AtomicSMax)),
+        AtomicKind::MaxU => (arith::MaxUI, Some(spirv::AtomicUMax)),
+        AtomicKind::MinS => (arith::MinSI, Some(spirv::AtomicSMin)),
+        AtomicKind::MinU => (arith::MinUI, Some(spirv::AtomicUMin)),
+        AtomicKind::AddF => (arith::AddF, Some(spirv::ExtAtomicFAdd)),
+        AtomicKind::MulI => (arith::MulI, None),
+        AtomicKind::MulF => (arith::MulF, None),
+        AtomicKind::MaximumF => (arith::MaximumF, None),
+        AtomicKind::MinimumF => (arith::MinimumF, None),
+        AtomicKind::MaxNumF => (arith::MaxNumF, None),
+        AtomicKind::MinNumF => (arith::MinNumF, None),
+    };
+    (Some(combine), instruction)
+}
+
+fn kind_of(op: OpRef) -> Option<AtomicKind> {
+    AtomicKind::from_attr(op.attr("kind")?)
+}
+
+impl Lowering {
+    fn adds_atomically(&mut self, float: Type) -> bool {
+        let capabilities = [(Type::F32, Capability::AtomicFloat32AddEXT), (Type::F64, Capability::AtomicFloat64AddEXT)];
+        capabilities.iter().any(|&(ty, capability)| ty == float && self.env.allows(capability))
+            && self.has_op(spirv::ExtAtomicFAdd)
+    }
+
+    /// Has the buffers within `scope` held in integer words whose accesses need that, because a logical pointer
+    /// cannot be cast. It changes their types, so it suits only a conversion that lowers everything at once.
+    pub fn choose_word_buffers(&mut self, scope: OpRef) {
+        scope.for_each(|op| {
+            if let Some(index) = accessed_operand(op)
+                && self.needs_words(op, op.operand_type(index))
+            {
+                self.word_buffers.insert(op.ir.ty(root(op.ir, op.operand(index))));
+            }
+        });
+    }
+
+    fn needs_words(&mut self, op: OpRef, memref: Type) -> bool {
+        let scalar = memref.element_or_self().element_or_self();
+        let (is_narrow, is_atomic) =
+            (matches!(stored_bits(scalar), Some(8 | 16)), op.is(memref::AtomicRmw) || op.is(memref::GenericAtomicRmw));
+        let Some(storage) = storage_class(memref).filter(|_| is_narrow || is_atomic) else { return false };
+        if matches!(storage, StorageClass::Function | StorageClass::Private | StorageClass::Image) {
+            return false;
+        }
+        if is_atomic {
+            let has_instruction = kind_of(op) == Some(AtomicKind::AddF) && self.adds_atomically(scalar);
+            return is_narrow || scalar.is_float() && !has_instruction && !self.env.allows(Capability::Addresses);
+        }
+        let unit = self.lower_element(if scalar == Type::I1 { Type::I8 } else { scalar }, Some(storage));
+        // A target may store a type that it cannot compute with.
+        unit.is_ok_and(|unit| !self.has_type(unit) || unit == Type::F32 && op.results().len() == 0)
+    }
+}
+
+/// The pointer to the word of `access`, as an integer of a width that has atomics.
+pub(super) fn integer_pointer(cx: &mut Cx, access: Access) -> Converted<Value> {
+    let (word, element) = (access.word(), access.element);
+    require!(
+        word.constant_bits() >= 32 && (word.is_int() || access.has_addresses(cx)),
+        "this access to {element} needs integer atomics of 32 or 64 bits, but the buffer holds {word}, and its \
+         pointer cannot be cast; use --convert-gpu-to-spirv, --convert-to-spirv or --target, which retype the buffer"
+    );
+    require!(
+        word.constant_bits() == 32 || cx.target.env.allows(Capability::Int64Atomics),
+        "an atomic on {element} needs the Int64Atomics capability, which the target lacks; add it to spirv.target_env"
+    );
+    let pointer = access.pointer(cx.ir);
+    let integer = spirv::pointer_type(Type::int(word.constant_bits()), access.storage);
+    Ok(if word.is_int() { pointer } else { cx.ir.create(spirv::Bitcast, &[pointer], integer) })
+}
+
+/// Builds an atomic instruction, whose first operand is the pointer, and returns the old value.
+pub(super) fn update(cx: &mut Cx, access: Access, kind: OpKind, operands: &[Value]) -> Value {
+    let (scope, memory) = match access.storage {
+        StorageClass::Workgroup => (Scope::Workgroup, MemorySemantics::WORKGROUP_MEMORY),
+        _ if cx.target.env.allows(Capability::Kernel) => (Scope::Device, MemorySemantics::CROSS_WORKGROUP_MEMORY),
+        _ => (Scope::Device, MemorySemantics::UNIFORM_MEMORY),
+    };
+    let op = cx.ir.create_op(kind, operands, &[cx.ir.ty(operands[1])], &[("memory_scope", scope.attr())]);
+    // Vulkan demands the memory that is ordered. Upstream's tests pin its absence outside a SPIR-V function.
+    let is_final = cx.ir.op(op).ancestors().any(|outer| outer.is(spirv::Func));
+    let semantics = MemorySemantics::ACQUIRE_RELEASE | if is_final { memory } else { MemorySemantics::RELAXED };
+    if kind == spirv::AtomicCompareExchange {
+        cx.ir.set_attr(op, "equal_semantics", semantics.attr());
+        cx.ir.set_attr(op, "unequal_semantics", MemorySemantics::RELAXED.attr());
+    } else {
+        cx.ir.set_attr(op, "semantics", semantics.attr());
+    }
+    cx.ir.op(op).result(0)
+}
+
+/// Updates the element with one instruction, if there is one for it, and returns the old value.
+fn by_instruction(cx: &mut Cx, access: Access, kind: OpKind, value: Value, is_used: bool) -> Converted<Option<Value>> {
+    let bits = access.packed_bits();
+    if kind == spirv::ExtAtomicFAdd {
+        return Ok((access.unit == access.element && cx.target.adds_atomically(access.unit)).then(|| {
+            let pointer = access.pointer(cx.ir);
+            update(cx, access, kind, &[pointer, value])
+        }));
+    }
+    // Only a bitwise op leaves the neighbours in a word alone.
+    if bits.is_some() && ![spirv::AtomicAnd, spirv::AtomicOr, spirv::AtomicXor].contains(&kind) {
+        return Ok(None);
+    }
+    let pointer = integer_pointer(cx, access)?;
+    let shift = bits.map(|bits| access.shift(cx.ir, bits));
+    let operand = match bits.zip(shift) {
+        None => recast(cx.ir, value, Type::int(access.word().constant_bits())),
+        Some((bits, shift)) => {
+            let (mask, others) = access.masks(cx.ir, bits, shift);
+            let own = access.encode(cx, value, mask, shift);
+            if kind == spirv::AtomicAnd { compute(cx.ir, spirv::BitwiseOr, &[own, others]) } else { own }
+        }
+    };
+    let old = update(cx, access, kind, &[pointer, operand]);
+    Ok(Some(if is_used { access.decode(cx, old, shift, true) } else { old }))
+}
+
+/// Replaces the element by what `modify` makes of it, trying until no other invocation came between, and returns
+/// the old value. `modify` takes and gives unconverted values.
+fn by_swapping(cx: &mut Cx, access: Access, modify: impl FnOnce(&mut Cx, Value) -> Value) -> Converted<Value> {
+    let step = |cx: &mut Cx, old: Value| {
+        let old = cx.unconverted(old, access.element);
+        let new = modify(cx, old);
+        cx.converted(new)
+    };
+    if access.is_private() {
+        let old = access.load(cx, true);
+        let new = step(cx, old)?;
+        return access.store(cx, new).and(Ok(old));
+    }
+    let pointer = integer_pointer(cx, access)?;
+    let shift = access.packed_bits().map(|bits| access.shift(cx.ir, bits));
+    let masks = access.packed_bits().zip(shift).map(|(bits, shift)| (access.masks(cx.ir, bits, shift), shift));
+    let first = access.read(cx.ir, pointer);
+    let word = cx.ir.ty(first);
+
+    let retry = Construct::new(cx.ir, spirv::Loop, &[word]);
+    let [header, body, again] = [&[word][..], &[], &[]].map(|args| retry.add_block(cx.ir, args));
+    let expected = cx.ir.args(header)[0];
+    let after = cx.ir.set_position(Position::End(body));
+    let old = access.decode(cx, expected, shift, true);
+    let new = step(cx, old)?;
+    let desired = match masks {
+        None => recast(cx.ir, new, word),
+        Some(((mask, others), shift)) => {
+            let own = access.encode(cx, new, mask, shift);
+            merge(cx.ir, expected, others, own)
+        }
+    };
+    let seen = update(cx, access, spirv::AtomicCompareExchange, &[pointer, desired, expected]);
+    let is_done = cx.ir.create(spirv::IEqual, &[seen, expected], Type::I1);
+    spirv::branch_conditional(cx.ir, is_done, (retry.merge, &[seen]), (again, &[]));
+    for (block, target, passed) in [(retry.entry, header, &[first][..]), (header, body, &[]), (again, header, &[seen])]
+    {
+        cx.ir.at(Position::End(block), |ir| spirv::branch(ir, target, passed));
+    }
+    cx.ir.set_position(after);
+    Ok(access.decode(cx, cx.ir.op(retry.op).result(0), shift, true))
+}
+
+pub fn read_modify_write(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
+    let old = cx.ir.op(op);
+    let ((combine, instruction), operand, is_used) =
+        (ops_of(kind_of(old).ok_or("the kind is unknown")?), old.operand(0), !old.is_unused());
+    let value = cx.converted(operand)?;
+    let access = Access::of(cx, op, 1)?;
+    if let Some(instruction) = instruction.filter(|_| !access.is_private())
+        && let Some(old) = by_instruction(cx, access, instruction, value, is_used)?
+    {
+        return cx.replace(op, &[old]);
+    }
+    let old = by_swapping(cx, access, |cx, old| {
+        combine.map_or(operand, |kind| cx.ir.create(kind, &[old, operand], access.element))
+    })?;
+    cx.replace(op, &[old])
+}
+
+pub fn generic(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
+    let (access, body) = (Access::of(cx, op, 0)?, cx.ir.op(op).entry(0).ok_or("the op has no body")?);
+    let mut ops = cx.ir.op_ids(body);
+    let yielded = cx.ir.op(ops.pop().ok_or("the body is empty")?).operand(0);
+    let old = by_swapping(cx, access, |cx, old| {
+        let mut copies = CloneMap::default();
+        copies.set(cx.ir.args(body)[0], old);
+        ops.into_iter().for_each(|inner| _ = cx.ir.clone_op(inner, &mut copies));
+        copies.get(yielded)
+    })?;
+    cx.replace(op, &[old])
+}

@@ -1,0 +1,136 @@
+//! `--map-memref-spirv-storage-class`.
+
+use rustc_hash::FxHashMap;
+use spv_grammar::StorageClass::{self, *};
+use spv_ir::{Attr, AttrKind, Ir, Op, OpRef, Result, Type, TypeKind, Value};
+use spv_pass::{OptionDef, PassDef};
+use spv_source::gpu::AddressSpace;
+use spv_spirv::{EnumAttr, Flavour, TargetEnv};
+
+pub static MAP_PASS: PassDef = PassDef::new(
+    "map-memref-spirv-storage-class",
+    "Turn the memory spaces of memrefs into SPIR-V storage classes",
+    |pass, root| {
+        let chosen = if pass.options.text("client-api") == "opencl" { Flavour::Kernel } else { Flavour::Shader };
+        let declared = TargetEnv::find(pass.ir.op(root)).and_then(TargetEnv::flavour);
+        map_storage_classes(pass.ir, root, declared.unwrap_or(chosen))
+    },
+)
+.options(&[OptionDef::choice("client-api", &["vulkan", "opencl"], "Whose numbering to use, unless a target says")]);
+
+const VULKAN: &[(u64, StorageClass)] = &[
+    (0, StorageBuffer),
+    (1, Generic),
+    (3, Workgroup),
+    (4, Uniform),
+    (5, Private),
+    (6, Function),
+    (7, PushConstant),
+    (8, UniformConstant),
+    (9, Input),
+    (10, Output),
+    (11, PhysicalStorageBuffer),
+    (12, Image),
+];
+const OPENCL: &[(u64, StorageClass)] =
+    &[(0, CrossWorkgroup), (1, Generic), (3, Workgroup), (4, UniformConstant), (5, Private), (6, Function), (7, Image)];
+
+/// A type or an attribute with storage classes, or the memref within it that has none.
+type Mapped<T> = std::result::Result<T, Type>;
+
+struct Mapper {
+    numbering: &'static [(u64, StorageClass)],
+    types: FxHashMap<Type, Type>,
+}
+
+impl Mapper {
+    fn storage_class(&self, space: Option<Attr>) -> Option<StorageClass> {
+        let numbered = |number| self.numbering.iter().find(|row| row.0 == number).map(|row| row.1);
+        let Some(space) = space else { return numbered(0) };
+        match AddressSpace::from_attr(space) {
+            Some(AddressSpace::Global) => numbered(0),
+            Some(AddressSpace::Workgroup) => Some(Workgroup),
+            Some(AddressSpace::Private) => Some(Function),
+            None => StorageClass::from_attr(space).or_else(|| numbered(space.as_u64()?)),
+        }
+    }
+
+    fn list(&mut self, types: &[Type]) -> Mapped<Vec<Type>> {
+        types.iter().map(|&ty| self.ty(ty)).collect()
+    }
+
+    #[inline]
+    fn ty(&mut self, ty: Type) -> Mapped<Type> {
+        if ty.is_scalar() || ty.is_vector() { Ok(ty) } else { self.compound(ty) }
+    }
+
+    fn compound(&mut self, ty: Type) -> Mapped<Type> {
+        if let Some(&mapped) = self.types.get(&ty) {
+            return Ok(mapped);
+        }
+        let mapped = match *ty.kind() {
+            TypeKind::MemRef { shape, element, layout, space } => {
+                let space = Some(self.storage_class(space).ok_or(ty)?.attr());
+                Type::new(TypeKind::MemRef { shape, element: self.ty(element)?, layout, space })
+            }
+            TypeKind::Function { inputs, results } => Type::function(&self.list(inputs)?, &self.list(results)?),
+            TypeKind::Tuple(types) => Type::new(TypeKind::Tuple(&self.list(types)?)),
+            _ => ty,
+        };
+        self.types.insert(ty, mapped);
+        Ok(mapped)
+    }
+
+    fn attr(&mut self, attr: Attr) -> Mapped<Attr> {
+        Ok(match *attr.kind() {
+            AttrKind::Type(ty) => Attr::from_type(self.ty(ty)?),
+            AttrKind::Array(items) => {
+                Attr::array(&items.iter().map(|&item| self.attr(item)).collect::<Mapped<Vec<_>>>()?)
+            }
+            AttrKind::Dictionary(entries) => {
+                let entries = entries.iter().map(|&(name, value)| Ok((name, self.attr(value)?)));
+                Attr::dictionary(&entries.collect::<Mapped<Vec<_>>>()?)
+            }
+            _ => attr,
+        })
+    }
+
+    /// Notes the values and the attributes of `op` that change.
+    fn op(
+        &mut self,
+        op: OpRef,
+        values: &mut Vec<(Value, Type)>,
+        attrs: &mut Vec<(Op, &'static str, Attr)>,
+    ) -> Mapped<()> {
+        let ir = op.ir;
+        let args = op.regions().iter().flat_map(|&region| ir.blocks(region)).flat_map(|block| ir.args(block));
+        for value in op.results().chain(args.copied()) {
+            values.extend(Some((value, self.ty(ir.ty(value))?)).filter(|&(_, ty)| ty != ir.ty(value)));
+        }
+        for (name, old) in op.named_props().chain(op.discardable_attrs().iter().copied()) {
+            attrs.extend(Some((op.id, name, self.attr(old)?)).filter(|&(_, _, new)| new != old));
+        }
+        Ok(())
+    }
+}
+
+/// Gives every memref within `root` a storage class as its memory space. It changes nothing if it fails.
+pub fn map_storage_classes(ir: &mut Ir, root: Op, flavour: Flavour) -> Result {
+    let numbering = if flavour == Flavour::Kernel { OPENCL } else { VULKAN };
+    let mut mapper = Mapper { numbering, types: FxHashMap::default() };
+    let (mut values, mut attrs, mut outcome) = (Vec::new(), Vec::new(), Ok(()));
+    ir.op(root).for_each(|op| {
+        if outcome.is_ok() {
+            outcome = mapper.op(op, &mut values, &mut attrs).map_err(|memref| {
+                let known =
+                    Vec::from_iter(numbering.iter().map(|(number, class)| format!("{number} ({class:?})"))).join(", ");
+                op.error("failed to legalize memory space")
+                    .help(format!("{memref} has no storage class; use one of {known}"))
+            });
+        }
+    });
+    outcome?;
+    values.into_iter().for_each(|(value, ty)| ir.set_type(value, ty));
+    attrs.into_iter().for_each(|(op, name, attr)| ir.set_attr(op, name, attr));
+    Ok(())
+}
