@@ -17,7 +17,7 @@ func.func private @f(!spirv.array<4294967297 x f32>)
 
 // -----
 // expected-error @+1 {{result number of elements (3) does not match value number of elements (1)}}
-%0 = spirv.Constant [1 : i32] : !spirv.array<3 x i32>
+%0 = spirv.Constant dense<1> : tensor<1xi32> : !spirv.array<3 x i32>
 
 // -----
 func.func @f(%n: i8) {
