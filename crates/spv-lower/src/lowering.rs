@@ -25,6 +25,7 @@ pub struct Lowering {
     spared_dialects: Vec<&'static Dialect>,
     /// The memref types that are held in integer words, whatever their elements.
     pub(crate) word_buffers: FxHashSet<Type>,
+    pub(crate) built_ins: spirv::BuiltInVariables,
     converted_types: FxHashMap<Type, Type>,
     available_types: FxHashMap<Type, bool>,
     kinds: FxHashMap<OpKind, Availability>,
@@ -48,6 +49,7 @@ impl Lowering {
             legal_ops: vec![UnrealizedConversionCast],
             spared_dialects: Vec::new(),
             word_buffers: FxHashSet::default(),
+            built_ins: Default::default(),
             converted_types: FxHashMap::default(),
             available_types: FxHashMap::default(),
             kinds: FxHashMap::default(),

@@ -11,7 +11,7 @@ use crate::options::{EMULATE_FLOATS, EMULATE_NARROW};
 use crate::{Cx, Lowering, Patterns};
 
 pub static PASS: PassDef = PassDef::new("convert-tensor-to-spirv", "Lower tensor.extract to SPIR-V", |pass, root| {
-    Lowering::for_pass(pass, root).run_partial(pass, root, &[PATTERNS, crate::arith::PATTERNS])
+    Lowering::for_pass(pass, root).run_partial(pass, root, &[PATTERNS, crate::arith::PATTERNS, crate::func::PATTERNS])
 })
 .options(&[EMULATE_NARROW, EMULATE_FLOATS]);
 

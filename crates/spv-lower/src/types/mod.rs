@@ -15,6 +15,7 @@ impl Lowering {
         match *ty.kind() {
             TypeKind::MemRef { .. } => self.lower_memref(ty),
             TypeKind::Tensor { .. } => self.lower_tensor(ty),
+            _ if let Some(matrix) = ty.get() => Ok(crate::gpu::matrix_type(matrix)),
             _ if spirv::is_dialect_type(ty) => Ok(ty),
             _ => self.lower_element(ty, None),
         }

@@ -120,6 +120,11 @@ pub struct Conversion<'a, T> {
 }
 
 impl<T> Conversion<'_, T> {
+    /// Reports something that is no error.
+    pub fn remark(&mut self, remark: Diagnostic) {
+        self.diagnostics.push(remark);
+    }
+
     /// Reports an error without stopping. The pattern should then decline.
     pub fn emit(&mut self, error: spv_ir::Error) {
         self.diagnostics.extend(error.into_diagnostics());

@@ -1,0 +1,74 @@
+//! The coordinates of a thread, which are built-in variables.
+
+use spv_grammar::{BuiltIn, Capability};
+use spv_ir::{Attr, Op, OpRef, Traits, Type, Value};
+use spv_pass::conversion::{Converted, Pattern};
+use spv_source::gpu;
+use spv_spirv::{self as spirv, ENTRY_POINT_ABI, EntryPointAbi};
+
+use crate::{Cx, Patterns};
+
+pub(super) static PATTERNS: Patterns = &[
+    Pattern::new(gpu::ThreadId, |cx, op, _| coordinate(cx, op, BuiltIn::LocalInvocationId)),
+    Pattern::new(gpu::BlockId, |cx, op, _| coordinate(cx, op, BuiltIn::WorkgroupId)),
+    Pattern::new(gpu::GlobalId, |cx, op, _| coordinate(cx, op, BuiltIn::GlobalInvocationId)),
+    Pattern::new(gpu::GridDim, |cx, op, _| coordinate(cx, op, BuiltIn::NumWorkgroups)),
+    Pattern::new(gpu::BlockDim, block_size),
+    Pattern::new(gpu::LaneId, |cx, op, _| count(cx, op, BuiltIn::SubgroupLocalInvocationId)),
+    Pattern::new(gpu::SubgroupId, |cx, op, _| count(cx, op, BuiltIn::SubgroupId)),
+    Pattern::new(gpu::SubgroupSize, |cx, op, _| count(cx, op, BuiltIn::SubgroupSize)),
+    Pattern::new(gpu::NumSubgroups, |cx, op, _| count(cx, op, BuiltIn::NumSubgroups)),
+];
+
+pub(super) fn load(cx: &mut Cx, built_in: BuiltIn, integer: Type) -> Converted<Value> {
+    Ok(cx
+        .target
+        .built_ins
+        .load(cx.ir, built_in, integer)
+        .ok_or("a built-in variable needs a module around its function")?)
+}
+
+fn replace_by_index(cx: &mut Cx, op: Op, value: Value) -> Converted {
+    match cx.ir.ty(value) == cx.target.index_type() {
+        true => cx.replace(op, &[value]),
+        false => cx.replace_with_new(op, spirv::UConvert, &[value], &[]),
+    }
+}
+
+/// Vulkan's coordinates have 32 bits, and OpenCL's as many as an address.
+fn coordinate(cx: &mut Cx, op: Op, built_in: BuiltIn) -> Converted {
+    let integer = if cx.target.env.allows(Capability::Shader) { Type::I32 } else { cx.target.index_type() };
+    let (all, axis) = (load(cx, built_in, integer)?, Attr::i32(gpu::dimension(cx.ir.op(op)) as i32));
+    let value = cx.ir.create_with(
+        spirv::CompositeExtract,
+        &[all],
+        cx.ir.ty(all).element_or_self(),
+        &[("indices", Attr::array(&[axis]))],
+    );
+    replace_by_index(cx, op, value)
+}
+
+fn count(cx: &mut Cx, op: Op, built_in: BuiltIn) -> Converted {
+    let value = load(cx, built_in, Type::I32)?;
+    replace_by_index(cx, op, value)
+}
+
+/// The workgroup size of the kernel around `op`; in a helper, the one that all kernels of the module have.
+pub(super) fn workgroup_size(op: OpRef) -> Option<&'static [i32]> {
+    let declared =
+        |function: OpRef| Some(function.attr(ENTRY_POINT_ABI)?.get::<EntryPointAbi>()?.workgroup_size.as_deref());
+    let function = op.enclosing(Traits::FUNCTION)?;
+    declared(function).unwrap_or_else(|| {
+        let mut sizes = function.parent()?.children().filter_map(declared);
+        sizes.next().filter(|&first| sizes.all(|size| size == first))?
+    })
+}
+
+fn block_size(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
+    let axis = gpu::dimension(cx.ir.op(op)) as usize;
+    let Some(&size) = workgroup_size(cx.ir.op(op)).and_then(|sizes| sizes.get(axis)) else {
+        return coordinate(cx, op, BuiltIn::WorkgroupSize);
+    };
+    let size = spirv::constant_int(cx.ir, cx.target.index_type(), size.into());
+    cx.replace(op, &[size])
+}

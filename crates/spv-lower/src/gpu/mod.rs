@@ -1,0 +1,54 @@
+//! Kernels: `gpu.module` to `spirv.module`, with all that is in it.
+
+mod builtins;
+mod kernel;
+mod matrix;
+pub(crate) mod module;
+mod printf;
+mod reduce;
+mod subgroup;
+
+use spv_ir::{Attr, Ir, Op, Position, Result};
+use spv_pass::conversion::Mode;
+use spv_pass::{PassContext, PassDef};
+use spv_source::{func, gpu};
+
+pub(crate) use self::matrix::matrix_type;
+use crate::Patterns;
+use crate::options::WIDE_INDEX;
+
+pub static PASS: PassDef = PassDef::new("convert-gpu-to-spirv", "Make a spirv.module from each gpu.module", run)
+    .on(spv_ir::builtin::Module)
+    .options(&[WIDE_INDEX]);
+
+pub static TABLES: [Patterns; 6] =
+    [kernel::PATTERNS, builtins::PATTERNS, subgroup::PATTERNS, reduce::PATTERNS, matrix::PATTERNS, printf::PATTERNS];
+
+/// The `gpu.module` stays, since launches refer to it. A shader goes before it. An OpenCL module goes into it, where
+/// the serializer of a GPU target looks, and leaves only the signatures of the kernels beside it.
+fn run(pass: &mut PassContext, root: Op) -> Result {
+    for lowered in module::lower_all(pass, root, Mode::Full)? {
+        if lowered.is_opencl {
+            lowered.nest(pass.ir);
+            let kernels = pass.ir.op(lowered.source).children().filter(|op| op.is(gpu::Func) && gpu::is_kernel(*op));
+            Vec::from_iter(kernels.map(|op| op.id)).into_iter().for_each(|kernel| leave_signature(pass.ir, kernel));
+        } else {
+            pass.ir.move_op(lowered.module, Position::Before(lowered.source));
+        }
+    }
+    Ok(())
+}
+
+fn leave_signature(ir: &mut Ir, kernel: Op) {
+    let (old, inputs) = (ir.op(kernel), func::signature(ir.op(kernel)).0);
+    let attrs = [
+        ("sym_name", old.required("sym_name")),
+        ("function_type", old.required("function_type")),
+        (gpu::KERNEL, Attr::unit()),
+    ];
+    ir.build_at(kernel);
+    let empty = ir.create_op(func::Func, &[], &[], &attrs);
+    let entry = ir.add_block_to(empty, 0, inputs);
+    ir.at(Position::End(entry), |ir| ir.create_op(func::Return, &[], &[], &[]));
+    ir.erase(kernel);
+}

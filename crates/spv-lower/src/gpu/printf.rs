@@ -1,0 +1,61 @@
+//! `gpu.printf`, which only OpenCL has.
+
+use spv_grammar::StorageClass;
+use spv_ir::{Attr, Ir, Op, OpRef, Traits, Type, Value, Values};
+use spv_pass::conversion::{Converted, Pattern};
+use spv_source::gpu;
+use spv_spirv as spirv;
+
+use crate::{Cx, Patterns, scalar};
+
+pub(super) static PATTERNS: Patterns = &[Pattern::new(gpu::Printf, lower_printf)];
+
+const STEM: &str = "printfMsg";
+
+fn unused_name(module: OpRef) -> String {
+    let numbers =
+        module.children().filter_map(|op| op.symbol_name()?.as_str()?.strip_prefix(STEM)?.parse::<u32>().ok());
+    format!("{STEM}{}", numbers.max().map_or(0, |last| u64::from(last) + 1))
+}
+
+/// A constant variable that holds `text` and a zero. Only specialization constants can initialize one.
+fn string_variable(ir: &mut Ir, name: &str, text: &[u8]) -> Op {
+    let symbol = |ir: &mut Ir, kind, suffix: String, attrs: &[_]| {
+        let (op, name) = (ir.create_op(kind, &[], &[], attrs), Attr::string(&format!("{name}_{suffix}")));
+        ir.set_attr(op, "sym_name", name);
+        Attr::symbol_ref(name)
+    };
+    let bytes = Vec::from_iter(text.iter().chain(&[0]).enumerate().map(|(index, &byte)| {
+        symbol(ir, spirv::SpecConstant, format!("sc{index}"), &[("default_value", Attr::int(Type::I8, byte.into()))])
+    }));
+    let ty = spirv::array_type(Type::I8, bytes.len() as u32, 0);
+    let all = symbol(
+        ir,
+        spirv::SpecConstantComposite,
+        "scc".into(),
+        &[("type", Attr::from_type(ty)), ("constituents", Attr::array(&bytes))],
+    );
+    let pointer = spirv::pointer_type(ty, StorageClass::UniformConstant);
+    spirv::global_variable(ir, name, pointer, &[("initializer", all), ("Constant", Attr::unit())])
+}
+
+fn lower_printf(cx: &mut Cx, op: Op, args: &[Value]) -> Converted {
+    if let Some(unmet) = cx.target.env.unmet_by_kind(spirv::ClPrintf) {
+        return Err(format!("only an OpenCL kernel can print: {unmet}").into());
+    }
+    let module = cx.ir.op(op).enclosing(Traits::SYMBOL_TABLE).ok_or("its text needs a module around the function")?;
+    let (name, start) = (unused_name(module), cx.ir.start_of(module.entry(0).ok_or("the module is empty")?));
+    let text = cx.ir.op(op).required("format").as_bytes().unwrap_or_default();
+    let variable = cx.ir.at(start, |ir| string_variable(ir, &name, text));
+    let address = spirv::address_of(cx.ir, variable);
+    let mut operands = Values::from_elem(
+        cx.ir.create(spirv::Bitcast, &[address], spirv::pointer_type(Type::I8, StorageClass::UniformConstant)),
+        1,
+    );
+    for (index, &arg) in args.iter().enumerate() {
+        let source = cx.ir.op(op).operand_type(index);
+        operands.push(if source.is_int() { scalar::extend(cx, arg, source, true) } else { arg });
+    }
+    cx.ir.create(spirv::ClPrintf, &operands, Type::I32);
+    cx.erase(op)
+}

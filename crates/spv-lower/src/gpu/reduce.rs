@@ -1,0 +1,180 @@
+//! Reductions across a subgroup or a workgroup.
+
+use spv_grammar::{Capability, GroupOperation, Scope, StorageClass};
+use spv_ir::{CloneMap, Ir, Op, OpKind, Position, Type, Value, Values};
+use spv_pass::conversion::{Converted, Pattern};
+use spv_pass::require;
+use spv_source::arith::{self, CmpIPredicate};
+use spv_source::gpu::{self, Dimension, Reduction};
+use spv_source::{memref, scf};
+use spv_spirv::{self as spirv, EnumAttr};
+
+use super::builtins::workgroup_size;
+use super::kernel::create_barrier;
+use crate::{Cx, Patterns, scalar};
+
+pub(super) static PATTERNS: Patterns = &[
+    Pattern::new(gpu::SubgroupReduce, |cx, op, operands| reduce_natively(cx, op, operands[0], Scope::Subgroup)),
+    Pattern::new(gpu::AllReduce, |cx, op, operands| match cx.target.env.allows(Capability::Kernel) {
+        true => reduce_natively(cx, op, operands[0], Scope::Workgroup),
+        false => Err("Vulkan has group arithmetic only within a subgroup".into()),
+    }),
+    Pattern::raw(gpu::AllReduce, reduce_through_memory),
+];
+
+/// The ops that compute one reduction.
+struct Ops {
+    /// Of two values.
+    pair: OpKind,
+    /// Of the active threads.
+    non_uniform: OpKind,
+    /// Of all threads.
+    uniform: Option<OpKind>,
+}
+
+fn ops_for(kind: Reduction, element: Type) -> Ops {
+    use spirv::*;
+    let (pair, non_uniform, uniform) = match (kind, element.is_float()) {
+        (Reduction::Add, true) => (arith::AddF, GroupNonUniformFAdd, Some(GroupFAdd)),
+        (Reduction::Add, _) => (arith::AddI, GroupNonUniformIAdd, Some(GroupIAdd)),
+        (Reduction::Mul, true) => (arith::MulF, GroupNonUniformFMul, Some(KhrGroupFMul)),
+        (Reduction::Mul, _) => (arith::MulI, GroupNonUniformIMul, Some(KhrGroupIMul)),
+        (Reduction::MinUI, _) => (arith::MinUI, GroupNonUniformUMin, Some(GroupUMin)),
+        (Reduction::MinSI, _) => (arith::MinSI, GroupNonUniformSMin, Some(GroupSMin)),
+        (Reduction::MaxUI, _) => (arith::MaxUI, GroupNonUniformUMax, Some(GroupUMax)),
+        (Reduction::MaxSI, _) => (arith::MaxSI, GroupNonUniformSMax, Some(GroupSMax)),
+        (Reduction::MinNumF, _) => (arith::MinNumF, GroupNonUniformFMin, Some(GroupFMin)),
+        (Reduction::MaxNumF, _) => (arith::MaxNumF, GroupNonUniformFMax, Some(GroupFMax)),
+        (Reduction::MinimumF, _) => (arith::MinimumF, GroupNonUniformFMin, Some(GroupFMin)),
+        (Reduction::MaximumF, _) => (arith::MaximumF, GroupNonUniformFMax, Some(GroupFMax)),
+        (Reduction::And, _) if element == Type::I1 => (arith::AndI, GroupNonUniformLogicalAnd, None),
+        (Reduction::Or, _) if element == Type::I1 => (arith::OrI, GroupNonUniformLogicalOr, None),
+        (Reduction::Xor, _) if element == Type::I1 => (arith::XOrI, GroupNonUniformLogicalXor, None),
+        (Reduction::And, _) => (arith::AndI, GroupNonUniformBitwiseAnd, None),
+        (Reduction::Or, _) => (arith::OrI, GroupNonUniformBitwiseOr, None),
+        (Reduction::Xor, _) => (arith::XOrI, GroupNonUniformBitwiseXor, None),
+    };
+    Ops { pair, non_uniform, uniform }
+}
+
+/// Builds the group op that reduces `value` over the threads that `op` covers.
+fn group_op(cx: &mut Cx, op: Op, kind: Reduction, value: Value, scope: Scope) -> Value {
+    let (ty, cluster) = (cx.ir.ty(value), gpu::cluster_size(cx.ir.op(op)));
+    let (ops, is_uniform) = (ops_for(kind, ty.element_or_self()), cx.ir.op(op).attr("uniform").is_some());
+    let uniform = ops.uniform.filter(|&uniform| is_uniform && cluster.is_none() && cx.target.has_op(uniform));
+    let size = cluster.map(|size| spirv::constant_int(cx.ir, Type::I32, size as i64));
+    let operation = if size.is_some() { GroupOperation::ClusteredReduce } else { GroupOperation::Reduce };
+    let attrs = [("execution_scope", scope.attr()), ("group_operation", operation.attr())];
+    cx.ir.create_with(
+        uniform.unwrap_or(ops.non_uniform),
+        &Values::from_iter([value].into_iter().chain(size)),
+        ty,
+        &attrs,
+    )
+}
+
+fn reduce_natively(cx: &mut Cx, op: Op, value: Value, scope: Scope) -> Converted {
+    use Reduction::*;
+    let (source, ty) = (cx.ir.op(op).result_type(0), cx.ir.ty(value));
+    let kind = gpu::reduction(cx.ir.op(op)).ok_or("no SPIR-V op reduces with a region")?;
+    require!(
+        gpu::cluster_stride(cx.ir.op(op)) == 1,
+        "a SPIR-V cluster is a run of neighbouring lanes; use gpu.shuffle for a stride"
+    );
+    require!(
+        ty.element_or_self() != Type::I1 || matches!(kind, And | Or | Xor),
+        "booleans reduce only with and, or and xor"
+    );
+    let value = match kind {
+        MinSI | MaxSI | MinUI | MaxUI => scalar::extend(cx, value, source, matches!(kind, MinSI | MaxSI)),
+        _ => value,
+    };
+    let mut result = group_op(cx, op, kind, value, scope);
+    if matches!(kind, MinimumF | MaximumF) {
+        // The group op skips NaNs. A sum of the NaNs alone finds them.
+        let (is_nan, zero) = (cx.ir.create(spirv::IsNan, &[value], ty.with_element(Type::I1)), spirv::zero(cx.ir, ty));
+        let only_nan = cx.ir.create(spirv::Select, &[is_nan, value, zero], ty);
+        let sum = group_op(cx, op, Add, only_nan, scope);
+        let any_nan = cx.ir.create(spirv::IsNan, &[sum], ty.with_element(Type::I1));
+        result = cx.ir.create(spirv::Select, &[any_nan, sum, result], ty);
+    } else if matches!(kind, Add | Mul)
+        && ty.element_or_self().is_float()
+        && ty.element_or_self() != source.element_or_self()
+    {
+        result = scalar::derive(cx, result, ty, |sum| sum.rounded_to(source.element_or_self()));
+    }
+    cx.replace(op, &[result])
+}
+
+/// The thread's number within a workgroup of `sizes`.
+fn linear_thread_id(ir: &mut Ir, sizes: &[i32]) -> Value {
+    let thread_id =
+        |ir: &mut Ir, axis: Dimension| ir.create_with(gpu::ThreadId, &[], Type::INDEX, &[("dimension", axis.attr())]);
+    let (mut id, mut stride) = (thread_id(ir, Dimension::X), 1);
+    for (pair, axis) in sizes.windows(2).zip([Dimension::Y, Dimension::Z]) {
+        stride *= i64::from(pair[0]);
+        if pair[1] > 1 {
+            let factors = [thread_id(ir, axis), arith::index_constant(ir, stride)];
+            let offset = ir.create(arith::MulI, &factors, Type::INDEX);
+            id = ir.create(arith::AddI, &[id, offset], Type::INDEX);
+        }
+    }
+    id
+}
+
+/// Combines two values as the `gpu.all_reduce` does.
+fn combine(ir: &mut Ir, op: Op, pair: [Value; 2]) -> Value {
+    let ty = ir.ty(pair[0]);
+    if let Some(kind) = gpu::reduction(ir.op(op)) {
+        return ir.create(ops_for(kind, ty).pair, &pair, ty);
+    }
+    let (block, mut map) = (scf::body(ir.op(op), 0), CloneMap::default());
+    ir.args(block).iter().zip(pair).for_each(|(&arg, value)| map.set(arg, value));
+    let mut steps = ir.op_ids(block);
+    steps.pop();
+    steps.into_iter().for_each(|step| _ = ir.clone_op(step, &mut map));
+    map.get(scf::terminator(ir.op(op), 0).operand(0))
+}
+
+/// Each thread stores its value in workgroup memory, and the live part of that is halved until one value is left.
+fn reduce_through_memory(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
+    let old = cx.ir.op(op);
+    let (value, ty, region) = (old.operand(0), old.result_type(0), old.region(0));
+    require!(
+        cx.ir.first_block(region) == cx.ir.last_block(region),
+        "its region has branches; use arith.select or scf.if"
+    );
+    let sizes =
+        workgroup_size(old).ok_or("the workgroup size is unknown; set workgroup_size in spirv.entry_point_abi")?;
+    let threads = sizes.iter().try_fold(1, |count: i32, &size| count.checked_mul(size).filter(|_| size > 0));
+    let mut live = i64::from(threads.ok_or("the workgroup size is not a valid count of threads")?);
+    let buffer = cx.ir.create_grouped(
+        memref::Alloc,
+        &[&[], &[]],
+        &[Type::memref(&[live], ty, None, Some(StorageClass::Workgroup.attr()))],
+        &[],
+    );
+    let (buffer, id) = (cx.ir.op(buffer).result(0), linear_thread_id(cx.ir, sizes));
+    cx.ir.create_op(memref::Store, &[value, buffer, id], &[], &[]);
+    create_barrier(cx, false);
+    while live > 1 {
+        let [pairs, distance] = [live / 2, live - live / 2].map(|count| arith::index_constant(cx.ir, count));
+        let takes_part = arith::compare(cx.ir, CmpIPredicate::Ult, id, pairs);
+        let step = cx.ir.create_op(scf::If, &[takes_part], &[], &[]);
+        let body = cx.ir.add_block_to(step, 0, &[]);
+        cx.ir.at(Position::End(body), |ir| {
+            let partner = ir.create(arith::AddI, &[id, distance], Type::INDEX);
+            let pair = [id, partner].map(|at| ir.create(memref::Load, &[buffer, at], ty));
+            let combined = combine(ir, op, pair);
+            ir.create_op(memref::Store, &[combined, buffer, id], &[], &[]);
+            ir.create_op(scf::Yield, &[], &[], &[]);
+        });
+        create_barrier(cx, false);
+        live -= live / 2;
+    }
+    let first = arith::index_constant(cx.ir, 0);
+    let result = cx.ir.create(memref::Load, &[buffer, first], ty);
+    // In a loop, no thread may store its next value before all have read this one.
+    create_barrier(cx, false);
+    cx.replace(op, &[result])
+}

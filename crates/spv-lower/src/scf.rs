@@ -1,0 +1,164 @@
+//! Loops and choices. Each result travels through a function variable, which is stored where it is yielded.
+
+use spv_ir::{Attr, Block, Op, Position, Type, Value, Values};
+use spv_pass::conversion::{Converted, Pattern};
+use spv_pass::{PassDef, require};
+use spv_source::scf;
+use spv_spirv::{self as spirv, Construct};
+
+use crate::{Cx, Lowering, Patterns, arith, func, index, memref, scalar};
+
+pub static PASS: PassDef =
+    PassDef::new("convert-scf-to-spirv", "Lower loops and choices, and what is in them, to SPIR-V", |pass, root| {
+        let patterns = [PATTERNS, arith::PATTERNS, func::PATTERNS, memref::PATTERNS, index::PATTERNS];
+        let mut lowering = Lowering::for_pass(pass, root);
+        lowering.choose_word_buffers(pass.ir.op(root));
+        lowering.run_partial(pass, root, &patterns)
+    });
+
+pub static PATTERNS: Patterns = &[
+    Pattern::new(scf::For, lower_for),
+    Pattern::new(scf::While, lower_while),
+    Pattern::new(scf::If, lower_if),
+    Pattern::new(scf::IndexSwitch, lower_switch),
+    Pattern::new(scf::ExecuteRegion, lower_execute_region),
+    Pattern::raw(scf::Parallel, |_, _, _| Err("SPIR-V has no parallel loop; map it to threads, or use scf.for".into())),
+];
+
+/// Creates a variable for each result of `op`.
+fn result_variables(cx: &mut Cx, op: Op) -> Converted<Values> {
+    let mut variables = Values::new();
+    for result in cx.ir.op(op).results() {
+        let ty = cx.convert_type(cx.ir.ty(result))?;
+        variables.push(spirv::variable(cx.ir, ty));
+    }
+    Ok(variables)
+}
+
+fn store_all(cx: &mut Cx, variables: &[Value], values: &[Value]) {
+    variables.iter().zip(values).for_each(|(&variable, &value)| _ = spirv::store(cx.ir, variable, value));
+}
+
+/// Replaces `op` by what its variables hold. The last is loaded first, as upstream prints it.
+fn replace_by_loads(cx: &mut Cx, op: Op, variables: &[Value]) -> Converted {
+    cx.ir.build_at(op);
+    let mut results = Values::from_iter(variables.iter().rev().map(|&variable| spirv::load(cx.ir, variable)));
+    results.reverse();
+    cx.replace(op, &results)
+}
+
+/// Moves the block of one of the regions of `op` into `construct`.
+fn adopt(cx: &mut Cx, construct: Construct, op: Op, region: usize) -> Block {
+    let block = scf::body(cx.ir.op(op), region);
+    cx.ir.move_block(block, cx.ir.op(construct.op).region(0), Some(construct.merge));
+    block
+}
+
+/// Erases the terminator of `block` and goes on building in its place. Returns its operands, converted.
+fn reopen(cx: &mut Cx, block: Block) -> Converted<Values> {
+    let last = cx.ir.last_op(block).ok_or("the block has no terminator")?;
+    let (last, loc, values) = (last.id, last.loc(), Values::from(last.operands()));
+    cx.ir.erase(last);
+    cx.ir.set_position(Position::End(block));
+    cx.ir.set_current_loc(loc);
+    values.into_iter().map(|value| cx.converted(value)).collect()
+}
+
+/// Makes region `region` of `op` an arm of `selection`.
+fn arm(cx: &mut Cx, selection: Construct, op: Op, region: usize, variables: &[Value]) -> Converted<Block> {
+    let block = adopt(cx, selection, op, region);
+    let yielded = reopen(cx, block)?;
+    store_all(cx, variables, &yielded);
+    cx.ir.set_current_loc(cx.ir.op(op).loc());
+    spirv::branch(cx.ir, selection.merge, &[]);
+    Ok(block)
+}
+
+fn lower_if(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
+    let variables = result_variables(cx, op)?;
+    let selection = Construct::new(cx.ir, spirv::Selection, &[]);
+    let then = arm(cx, selection, op, 0, &variables)?;
+    let otherwise =
+        if cx.ir.op(op).entry(1).is_some() { arm(cx, selection, op, 1, &variables)? } else { selection.merge };
+    cx.ir.set_position(Position::End(selection.entry));
+    spirv::branch_conditional(cx.ir, operands[0], (then, &[]), (otherwise, &[]));
+    replace_by_loads(cx, op, &variables)
+}
+
+fn lower_switch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
+    let (values, bits) = (cx.ir.op(op).required("cases").ints(), cx.target.index_type().constant_bits());
+    if let Some(value) = values.clone().find(|&value| bits == 32 && i32::try_from(value).is_err()) {
+        return Err(format!("the case {value} does not fit a 32-bit index; set use-64bit-index").into());
+    }
+    let variables = result_variables(cx, op)?;
+    let selection = Construct::new(cx.ir, spirv::Selection, &[]);
+    let mut cases = Vec::new();
+    for (index, value) in values.enumerate() {
+        cases.push((spv_ir::truncate(value as u64, bits), arm(cx, selection, op, 1 + index, &variables)?, &[][..]));
+    }
+    let default = arm(cx, selection, op, 0, &variables)?;
+    cx.ir.set_position(Position::End(selection.entry));
+    spirv::switch(cx.ir, operands[0], (default, &[]), &cases);
+    replace_by_loads(cx, op, &variables)
+}
+
+fn lower_execute_region(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
+    let block = cx.ir.only_block(cx.ir.op(op).region(0)).filter(|_| scf::terminator(cx.ir.op(op), 0).is(scf::Yield));
+    let block = block.ok_or("its region has branches; use scf ops, or compile with --target")?;
+    cx.convert_types(Vec::from_iter(cx.ir.op(op).result_types()))?;
+    let yielded = reopen(cx, block)?;
+    cx.ir.inline_block(block, Position::Before(op), &[]);
+    cx.ir.build_at(op);
+    cx.replace(op, &yielded)
+}
+
+fn lower_for(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
+    let (source_type, is_signed, loc) =
+        (cx.ir.op(op).operand_type(0), !scf::is_unsigned(cx.ir.op(op)), cx.ir.op(op).loc());
+    require!(source_type != Type::I1, "SPIR-V cannot count in a boolean; use a wider counter");
+    let [lower, upper, step] = [0, 1, 2].map(|index| scalar::extend(cx, operands[index], source_type, is_signed));
+    let (variables, inits) = (result_variables(cx, op)?, &operands[3..]);
+    let bound = |value| {
+        cx.ir.constant(value).and_then(|bound| {
+            if is_signed { bound.as_i64().map(i128::from) } else { Attr::as_u64(bound).map(i128::from) }
+        })
+    };
+    // A loop that does not run gives back its initial values.
+    if bound(lower).zip(bound(upper)).is_none_or(|(lower, upper)| lower >= upper) {
+        store_all(cx, &variables, inits);
+    }
+    let first = Values::from_iter([lower].iter().chain(inits).copied());
+    let looped = Construct::new(cx.ir, spirv::Loop, &[]);
+    let header = looped.add_block(cx.ir, &Vec::from_iter(cx.ir.types(&first)));
+    let (body, counter) = (adopt(cx, looped, op, 0), cx.ir.args(header)[0]);
+    for (index, arg) in cx.ir.take_args(body).into_iter().enumerate() {
+        cx.replace_value(arg, cx.ir.args(header)[index]);
+    }
+    cx.ir.set_position(Position::End(looped.entry));
+    spirv::branch(cx.ir, header, &first);
+    cx.ir.set_position(Position::End(header));
+    let goes_on =
+        cx.ir.create(if is_signed { spirv::SLessThan } else { spirv::ULessThan }, &[counter, upper], Type::I1);
+    spirv::branch_conditional(cx.ir, goes_on, (body, &[]), (looped.merge, &[]));
+    let mut next = reopen(cx, body)?;
+    store_all(cx, &variables, &next);
+    cx.ir.set_current_loc(loc);
+    next.insert(0, cx.ir.create(spirv::IAdd, &[counter, step], cx.ir.ty(counter)));
+    spirv::branch(cx.ir, header, &next);
+    replace_by_loads(cx, op, &variables)
+}
+
+fn lower_while(cx: &mut Cx, op: Op, inits: &[Value]) -> Converted {
+    let variables = result_variables(cx, op)?;
+    let looped = Construct::new(cx.ir, spirv::Loop, &[]);
+    let [header, body] = [0, 1].map(|region| adopt(cx, looped, op, region));
+    cx.convert_region_args(cx.ir.op(looped.op).region(0))?;
+    cx.ir.set_position(Position::End(looped.entry));
+    spirv::branch(cx.ir, header, inits);
+    let tested = reopen(cx, header)?;
+    store_all(cx, &variables, &tested[1..]);
+    spirv::branch_conditional(cx.ir, tested[0], (body, &tested[1..]), (looped.merge, &[]));
+    let next = reopen(cx, body)?;
+    spirv::branch(cx.ir, header, &next);
+    replace_by_loads(cx, op, &variables)
+}
