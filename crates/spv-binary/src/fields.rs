@@ -86,10 +86,9 @@ pub fn constituent(ty: Type, index: usize) -> Option<(Type, usize)> {
 }
 
 /// The type of each constituent of a tensor constant.
-pub fn tensor_slice(tensor: &TensorArmType) -> Type {
+fn tensor_slice(tensor: &TensorArmType) -> Type {
     match &tensor.shape[..] {
         [] | [_] => tensor.element,
         [_, shape @ ..] => Type::of(TensorArmType { shape: shape.to_vec(), element: tensor.element }),
     }
 }
-

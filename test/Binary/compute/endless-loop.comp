@@ -1,4 +1,4 @@
-// A value computed just before the only break is used after the loop.
+// Values from within a loop are used after its only break.
 // REQUIRES: glslang, spirv-val
 // RUN: glslangValidator -V --target-env vulkan1.1 -I%S/../Inputs %s -o %t.spv
 // RUN: bash %S/../Inputs/round-trip.sh vulkan1.1 %t
@@ -10,14 +10,12 @@
 layout(local_size_x = 16) in;
 
 void main() {
-  int k = 0;
-  float found;
+  int k = 0, place;
   while (true) {
-    int place = 64 + (k * 7 + int(ID)) % 190;
+    place = 64 + (k * 7 + int(ID)) % 190;
     if (floats[place] < 0.8 && k < 50) {
       ++k;
     } else {
-      found = floats[place] * 2.0;
       break;
     }
   }
@@ -25,5 +23,5 @@ void main() {
     if (j + k == 6) { break; } else { ints[ID] += j; }
     ints[ID] *= 2;
   }
-  floats[ID] = found;
+  floats[ID] = floats[place] * 2.0;
 }

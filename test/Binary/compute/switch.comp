@@ -6,7 +6,7 @@
 // RUN: FileCheck %s < %t.mlir
 
 // CHECK: spirv.Switch
-// CHECK: -2: ^bb
+// CHECK: 4294967294: ^bb
 
 #version 450
 #extension GL_GOOGLE_include_directive : require

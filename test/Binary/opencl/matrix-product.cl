@@ -1,4 +1,4 @@
-// Nested loops over pointers, optimized, with debug information.
+// A loop over pointers, optimized, with debug information.
 // REQUIRES: llvm-spirv, spirv-val
 // RUN: %clang -c -target spir64 -cl-std=CL2.0 -emit-llvm -Xclang -no-opaque-pointers -O1 -gline-tables-only %s -o %t.bc
 // RUN: %llvm-spirv %t.bc -o %t.spv
@@ -7,8 +7,10 @@
 
 kernel void run(global int *ints, global float *floats) {
   int id = get_global_id(0), size = ints[255] % 2 + 7;
-  global const float *row = floats + 64 + id / 8 * 8, *column = floats + 128 + id % 8;
+  global const float *row = floats + 64 + (id & 56), *column = floats + 128 + (id & 7);
   double sum = 0;
-  for (int k = 0; k < size; ++k, column += 8) sum += (double)row[k] * *column;
-  floats[id] = sum;
+  for (int k = 0; k < size; ++k, column += 8) {
+    sum += (double)row[k] * *column;
+    floats[id] = sum;
+  }
 }

@@ -1,7 +1,7 @@
 // Constant tables, packed structs passed by value, and arrays that start as zeros.
 // REQUIRES: llvm-spirv, spirv-val
 // RUN: %clang -c -target spir64 -cl-std=CL2.0 -emit-llvm -Xclang -no-opaque-pointers -O0 %s -o %t.bc
-// RUN: %llvm-spirv %t.bc -o %t.spv
+// RUN: %llvm-spirv --spirv-max-version=1.3 %t.bc -o %t.spv
 // RUN: bash %S/../Inputs/round-trip.sh spv1.4 %t
 // RUN: %if opencl %{ bash %S/../Inputs/same-values.sh opencl %t %}
 // RUN: FileCheck %s < %t.mlir

@@ -28,7 +28,9 @@ impl<'a> Annotations<'a> {
         let target = operands.word()?;
         match operands.opcode {
             Op::Name => _ = self.names.insert(target, operands.string()?),
-            Op::Decorate | Op::DecorateString => self.decorations.entry(target).or_default().push((operands.enumerant()?, operands)),
+            Op::Decorate | Op::DecorateString => {
+                self.decorations.entry(target).or_default().push((operands.enumerant()?, operands))
+            }
             Op::MemberDecorate | Op::MemberDecorateString => {
                 self.members.entry((target, operands.word()?)).or_default().push((operands.enumerant()?, operands));
             }

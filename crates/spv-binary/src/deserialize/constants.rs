@@ -45,19 +45,27 @@ impl Deserializer<'_> {
     pub(super) fn constant_definition(&mut self, instruction: &mut Instruction) -> Result<bool> {
         use Op::*;
         let (opcode, operands) = (instruction.opcode, instruction);
-        let is_constant = (ConstantTrue..=SpecConstantOp).contains(&opcode) && opcode != ConstantSampler;
-        if !is_constant && !matches!(opcode, Undef | GraphConstantARM | ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT) {
+        let is_constant = (ConstantTrue..=SpecConstantOp).contains(&opcode);
+        if !is_constant
+            && !matches!(
+                opcode,
+                Undef | GraphConstantARM | ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT
+            )
+        {
             return Ok(false);
         }
         let (ty, id) = (self.value_ty(operands)?, operands.word()?);
         let def = match opcode {
             Undef => Def::Undef(ty),
             GraphConstantARM => Def::GraphConstant(operands.word()?, ty),
+            ConstantSampler => Def::Sampler(operands.words()?, ty),
             ConstantNull => Def::Constant(null(ty), ty),
             ConstantTrue | ConstantFalse | Constant => Def::Constant(scalar(operands, ty)?, ty),
             ConstantComposite => {
                 let value = self.composite(operands, ty)?;
-                if self.annotations.number(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.word()) && ty.is_vector() {
+                if self.annotations.number(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.word())
+                    && ty.is_vector()
+                {
                     self.symbols.workgroup_size = Some(value.element_bits().map(|size| size as u32).collect());
                 }
                 Def::Constant(value, ty)
@@ -106,14 +114,20 @@ impl Deserializer<'_> {
         let (kind, value) = match operands.opcode {
             Op::SpecConstantComposite => {
                 let constituents = operands.remaining().iter().map(|&id| self.spec_symbol(instruction, id));
-                (spirv::SpecConstantComposite, ("constituents", Attr::array(&constituents.collect::<Result<Vec<_>>>()?)))
+                (
+                    spirv::SpecConstantComposite,
+                    ("constituents", Attr::array(&constituents.collect::<Result<Vec<_>>>()?)),
+                )
             }
-            Op::SpecConstantCompositeReplicateEXT => {
-                (spirv::ExtSpecConstantCompositeReplicate, ("constituent", self.spec_symbol(instruction, operands.word()?)?))
-            }
+            Op::SpecConstantCompositeReplicateEXT => (
+                spirv::ExtSpecConstantCompositeReplicate,
+                ("constituent", self.spec_symbol(instruction, operands.word()?)?),
+            ),
             _ => (spirv::SpecConstant, ("default_value", scalar(operands, ty)?)),
         };
-        let mut attrs = self.annotations.attributes(id, |decoration| matches!(decoration, Decoration::SpecId | Decoration::BuiltIn))?;
+        let mut attrs = self
+            .annotations
+            .attributes(id, |decoration| matches!(decoration, Decoration::SpecId | Decoration::BuiltIn))?;
         attrs.push(value);
         let name = self.symbol_name(id, "spirv_spec_const");
         Ok(self.create_spec_symbol(kind, name, ty, &attrs))
@@ -155,7 +169,10 @@ impl Deserializer<'_> {
         } else {
             let lanes = || (0..).map_while(|lane| value.element(lane)).collect();
             let members: Vec<Attr> = if ty.is_vector() { lanes() } else { value.as_array()?.to_vec() };
-            let members = members.into_iter().enumerate().map(|(index, member)| self.fixed_symbol(member, spirv::member_type(ty, index)?));
+            let members = members
+                .into_iter()
+                .enumerate()
+                .map(|(index, member)| self.fixed_symbol(member, spirv::member_type(ty, index)?));
             (spirv::SpecConstantComposite, ("constituents", Attr::array(&members.collect::<Option<Vec<_>>>()?)))
         };
         let name = Attr::string(&self.symbols.names.claim("spirv_const"));
@@ -199,7 +216,8 @@ impl Deserializer<'_> {
             _ => self.spec_symbol(operands, id),
         };
         let arguments = Attr::array(&ids.iter().map(argument).collect::<Result<Vec<_>>>()?);
-        let mut attrs = vec![("opcode", Attr::string(spv_grammar::instruction(opcode).opname)), ("arguments", arguments)];
+        let mut attrs =
+            vec![("opcode", Attr::string(spv_grammar::instruction(opcode).opname)), ("arguments", arguments)];
         attrs.extend((!literals.is_empty()).then(|| ("literals", i32_array(literals))));
         let name = self.symbol_name(id, "spirv_spec_const");
         let reference = self.create_spec_symbol(spirv::SpecConstantExpression, name, ty, &attrs);

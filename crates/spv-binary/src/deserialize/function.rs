@@ -56,7 +56,9 @@ impl<'a> Deserializer<'a> {
         let (result, id) = (self.ty(&mut opener)?, opener.word()?);
         let (control, ty) = (opener.enumerant::<FunctionControl>()?, self.ty(&mut opener)?);
         if ty.signature().is_none_or(|(_, results)| results.first().copied().unwrap_or(Type::NONE) != result) {
-            return Err(opener.error(format_args!("mismatch in function type '{ty}' and return type '{result}' specified")));
+            return Err(
+                opener.error(format_args!("mismatch in function type '{ty}' and return type '{result}' specified"))
+            );
         }
         opener.finish()?;
         self.define(opener, id, Def::Other)?;
@@ -69,7 +71,9 @@ impl<'a> Deserializer<'a> {
 
         let function = self.body(opener, op)?;
         let region = self.ir.op(op).region(0);
-        if !function.constructs.is_empty() && let Err(fault) = nest(self.ir, region, &function.constructs) {
+        if !function.constructs.is_empty()
+            && let Err(fault) = nest(self.ir, region, &function.constructs)
+        {
             if self.is_shader() {
                 return Err(opener.error(format_args!("failed control flow structurization: {fault}")));
             }
@@ -96,7 +100,8 @@ impl<'a> Deserializer<'a> {
         for (index, mut parameter) in function.parameters.iter().copied().enumerate() {
             let (ty, id) = (self.ty(&mut parameter)?, parameter.word()?);
             if ty != inputs[index] {
-                return Err(parameter.error(format_args!("mismatch in argument type: expected '{}', but found '{ty}'", inputs[index])));
+                return Err(parameter
+                    .error(format_args!("mismatch in argument type: expected '{}', but found '{ty}'", inputs[index])));
             }
             self.define(parameter, id, entry.map_or(Def::Other, |entry| Def::Value(self.ir.args(entry)[index])))?;
             decorations.push(self.parameter_attributes(id)?);
@@ -120,7 +125,9 @@ impl<'a> Deserializer<'a> {
         let main = [AliasedPointer, RestrictPointer, Aliased, Restrict, RelaxedPrecision].into_iter().find(has);
         let others = self.annotations.attributes(id, |decoration| Some(decoration) != main)?;
         let others = (!others.is_empty()).then(|| (spirv::DECORATIONS, Attr::dictionary(&others)));
-        Ok(Attr::dictionary(&Vec::from_iter(main.map(|main| (spirv::DECORATION, main.attr())).into_iter().chain(others))))
+        Ok(Attr::dictionary(&Vec::from_iter(
+            main.map(|main| (spirv::DECORATION, main.attr())).into_iter().chain(others),
+        )))
     }
 
     fn outline(&mut self, opener: Instruction<'a>) -> Result<Function<'a>> {
@@ -134,8 +141,13 @@ impl<'a> Deserializer<'a> {
                     function.blocks.push(Outline { label: instruction, id, phis, block: None, is_read: false });
                 }
                 (Op::Phi, [_, .., block]) => {
-                    let (phi, (pairs, _)) = (function.phis.len(), instruction.rest.get(2..).unwrap_or_default().as_chunks());
-                    function.incoming.extend(pairs.iter().map(|&[value, predecessor]| Incoming { predecessor, phi, value }));
+                    let (phi, (pairs, _)) =
+                        (function.phis.len(), instruction.rest.get(2..).unwrap_or_default().as_chunks());
+                    function.incoming.extend(pairs.iter().map(|&[value, predecessor]| Incoming {
+                        predecessor,
+                        phi,
+                        value,
+                    }));
                     function.phis.push(instruction);
                     block.phis.end += 1;
                 }
@@ -153,7 +165,12 @@ impl<'a> Deserializer<'a> {
     }
 
     /// Reads a label, and returns the index of its block. That is made, and queued, if this is the first mention.
-    fn target(&mut self, function: &mut Function, region: Region, operands: &mut Instruction) -> Result<(Block, usize)> {
+    fn target(
+        &mut self,
+        function: &mut Function,
+        region: Region,
+        operands: &mut Instruction,
+    ) -> Result<(Block, usize)> {
         let id = operands.word()?;
         let Def::Label(index @ 1..) = self.defs.get(id) else {
             return Err(operands.error(format_args!("<id> {id} is not a block that the function may branch to")));
@@ -178,11 +195,14 @@ impl<'a> Deserializer<'a> {
     fn edge(&mut self, function: &mut Function, region: Region, from: u32, operands: &mut Instruction) -> Result<Edge> {
         let (block, index) = self.target(function, region, operands)?;
         let (phis, mut args) = (function.blocks[index].phis.clone(), Values::new());
-        let first = function.incoming.partition_point(|incoming| (incoming.predecessor, incoming.phi) < (from, phis.start));
+        let first =
+            function.incoming.partition_point(|incoming| (incoming.predecessor, incoming.phi) < (from, phis.start));
         for (phi, position) in phis.zip(first..) {
             let instruction = function.phis[phi];
-            let incoming = function.incoming.get(position).filter(|incoming| (incoming.predecessor, incoming.phi) == (from, phi));
-            let incoming = incoming.ok_or_else(|| instruction.error(format_args!("has no value for the block <id> {from}")))?;
+            let incoming =
+                function.incoming.get(position).filter(|incoming| (incoming.predecessor, incoming.phi) == (from, phi));
+            let incoming =
+                incoming.ok_or_else(|| instruction.error(format_args!("has no value for the block <id> {from}")))?;
             let value = self.value(instruction, incoming.value)?;
             if self.ir.ty(value) != self.ir.ty(self.ir.args(block)[args.len()]) {
                 return Err(instruction.error(format_args!("<id> {} has another type", incoming.value)));
@@ -205,7 +225,8 @@ impl<'a> Deserializer<'a> {
                 Op::Phi => continue,
                 Op::Label | Op::FunctionEnd => return Err(label.error("the block has no terminator")),
                 Op::SelectionMerge | Op::LoopMerge => {
-                    construct = self.options.structurize.then(|| self.merge(function, region, block, operands)).transpose()?;
+                    construct =
+                        self.options.structurize.then(|| self.merge(function, region, block, operands)).transpose()?;
                     continue;
                 }
                 Op::Branch | Op::BranchConditional | Op::Switch => {
@@ -232,7 +253,13 @@ impl<'a> Deserializer<'a> {
         }
     }
 
-    fn merge(&mut self, function: &mut Function, region: Region, header: Block, mut operands: Instruction) -> Result<Construct> {
+    fn merge(
+        &mut self,
+        function: &mut Function,
+        region: Region,
+        header: Block,
+        mut operands: Instruction,
+    ) -> Result<Construct> {
         let (merge, _) = self.target(function, region, &mut operands)?;
         let (kind, continue_target, control) = match operands.opcode {
             Op::SelectionMerge => (spirv::Selection, None, operands.enumerant::<SelectionControl>()?.attr()),
@@ -250,14 +277,20 @@ impl<'a> Deserializer<'a> {
         edges.push(self.edge(function, region, from, operands)?);
         let (kind, attr) = match (operands.opcode, choice.map(|choice| self.ir.ty(choice))) {
             (Op::Switch, Some(ty)) => {
-                let bits = ty.bits().filter(|_| spirv::is_integer(ty)).ok_or_else(|| operands.error("the selector is not an integer"))?;
+                let bits = ty
+                    .bits()
+                    .filter(|_| spirv::is_integer(ty))
+                    .ok_or_else(|| operands.error("the selector is not an integer"))?;
                 let mut literals = Vec::new();
                 while !operands.rest.is_empty() {
                     literals.push(operands.number(bits)?);
                     edges.push(self.edge(function, region, from, operands)?);
                 }
                 let count = literals.len() as i64;
-                (spirv::Switch, (count > 0).then(|| ("literals", Attr::dense_from_bits(Type::vector(&[count], ty), literals))))
+                (
+                    spirv::Switch,
+                    (count > 0).then(|| ("literals", Attr::dense_from_bits(Type::vector(&[count], ty), literals))),
+                )
             }
             (Op::BranchConditional, _) => {
                 edges.push(self.edge(function, region, from, operands)?);

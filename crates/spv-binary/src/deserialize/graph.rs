@@ -51,7 +51,8 @@ impl Deserializer<'_> {
             operands.finish()?;
             operands = self.continuation(opener, operands.end)?;
         }
-        let results: Vec<Value> = results.into_iter().collect::<Option<_>>().ok_or_else(|| operands.error("an output is not set"))?;
+        let results: Vec<Value> =
+            results.into_iter().collect::<Option<_>>().ok_or_else(|| operands.error("an output is not set"))?;
         self.ir.create_op(spirv::ArmGraphOutputs, &results, &[], &[]);
         self.forget_locals(Def::Other);
         Ok(operands.end)

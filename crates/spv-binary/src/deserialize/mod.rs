@@ -50,8 +50,13 @@ enum Def {
     /// A specialization constant, by a reference to its symbol.
     Spec(Attr, Type),
     /// The `OpSpecConstantOp` at `offset`, which expands to `size` operations.
-    SpecOperation { offset: usize, size: u8, ty: Type },
+    SpecOperation {
+        offset: usize,
+        size: u8,
+        ty: Type,
+    },
     GraphConstant(u32, Type),
+    Sampler([u32; 3], Type),
     String(Attr),
     Set(Set),
     /// A function, a graph, or an id of one that has ended.
@@ -224,7 +229,8 @@ impl<'a> Deserializer<'a> {
 
     fn extension(&mut self, operands: &mut Instruction) -> Result {
         let name = operands.string()?;
-        let extension = Extension::from_spelling(&name).ok_or_else(|| operands.error(format_args!("unknown extension: {name}")))?;
+        let extension =
+            Extension::from_spelling(&name).ok_or_else(|| operands.error(format_args!("unknown extension: {name}")))?;
         add_once(&mut self.vce.extensions, extension);
         Ok(())
     }
@@ -313,7 +319,9 @@ impl<'a> Deserializer<'a> {
     #[inline]
     fn define(&mut self, instruction: Instruction, id: u32, def: Def) -> Result {
         if id == 0 || id >= self.binary.bound {
-            return Err(instruction.error(format_args!("<id> {id} is outside the module's bound of {}", self.binary.bound)));
+            return Err(
+                instruction.error(format_args!("<id> {id} is outside the module's bound of {}", self.binary.bound))
+            );
         }
         if !matches!(self.defs.get(id), Def::Undefined) {
             return Err(instruction.error(format_args!("duplicate definition for result <id> {id}")));

@@ -34,10 +34,15 @@ impl Kinds {
 
 /// Whether `op` yields a pointer, an image or a sampler, and would yield the same one if it ran again later.
 pub fn makes_handle(op: OpRef) -> bool {
-    let is_opaque = |ty: Type| ty.is::<spirv::ImageType>() || ty.is::<spirv::SampledImageType>() || ty.is::<spirv::HandleType>();
-    let chains = [spirv::AccessChain, spirv::InBoundsAccessChain, spirv::ImageTexelPointer, spirv::SampledImage, spirv::Image];
+    let is_opaque =
+        |ty: Type| ty.is::<spirv::ImageType>() || ty.is::<spirv::SampledImageType>() || ty.is::<spirv::HandleType>();
+    let chains =
+        [spirv::AccessChain, spirv::InBoundsAccessChain, spirv::ImageTexelPointer, spirv::SampledImage, spirv::Image];
     match op.kind() {
-        kind if kind == spirv::Load => op.operand_types().all(|ty| spirv::storage_class(ty) == Some(StorageClass::UniformConstant)) && op.result_types().all(is_opaque),
+        kind if kind == spirv::Load => {
+            op.operand_types().all(|ty| spirv::storage_class(ty) == Some(StorageClass::UniformConstant))
+                && op.result_types().all(is_opaque)
+        }
         kind if kind == spirv::CopyObject => op.result_types().all(|ty| is_opaque(ty) || ty.is::<spirv::PointerType>()),
         kind => chains.contains(&kind),
     }
@@ -45,9 +50,12 @@ pub fn makes_handle(op: OpRef) -> bool {
 
 /// The value of the property `prop` that a literal or a constant stands for.
 fn literal(instruction: Instruction, prop: Option<&Prop>, word: u32) -> Result<Attr> {
-    let Some(def) = prop.ok_or_else(|| unhandled(instruction))?.constraint.enumeration else { return Ok(Attr::i32(word as i32)) };
+    let Some(def) = prop.ok_or_else(|| unhandled(instruction))?.constraint.enumeration else {
+        return Ok(Attr::i32(word as i32));
+    };
     let is_named = |word| (def.name)(word).is_some();
-    let is_known = is_named(word) || def.separator.is_some() && (0..u32::BITS).map(|bit| word & 1 << bit).all(|bit| bit == 0 || is_named(bit));
+    let is_known = is_named(word)
+        || def.separator.is_some() && (0..u32::BITS).map(|bit| word & 1 << bit).all(|bit| bit == 0 || is_named(bit));
     if is_known { Ok(def.attr(word)) } else { Err(instruction.error(format_args!("unknown {} {word}", def.mnemonic))) }
 }
 
@@ -63,6 +71,11 @@ impl Deserializer<'_> {
             Def::Spec(reference, ty) => (spirv::ReferenceOf, reference, ty),
             Def::GraphConstant(number, ty) => (spirv::ArmGraphConstant, Attr::i32(number as i32), ty),
             Def::Undef(ty) => return Ok(self.ir.create(spirv::Undef, &[], ty)),
+            Def::Sampler(modes, ty) => {
+                let op = self.ir.create_bare(spirv::ConstantSampler, &[], &[ty]);
+                (0..).zip(modes).for_each(|(index, mode)| self.ir.set_prop(op, index, Some(Attr::i32(mode as i32))));
+                return Ok(self.ir.op(op).result(0));
+            }
             Def::SpecOperation { offset, ty, .. } => return self.wrap_operation(user, offset, ty),
             _ => return Err(expected(user, id, "a value")),
         };
@@ -96,11 +109,18 @@ impl Deserializer<'_> {
             (Op::FunctionCall, _) => {
                 let (callee, mut arguments) = (self.symbol_name(operands.word()?, "spirv_fn"), Values::new());
                 self.push_values(*operands, operands.remaining(), &mut arguments)?;
-                self.ir.create_op(spirv::FunctionCall, &arguments, ty.as_slice(), &[("callee", Attr::symbol_ref(callee))])
+                self.ir.create_op(
+                    spirv::FunctionCall,
+                    &arguments,
+                    ty.as_slice(),
+                    &[("callee", Attr::symbol_ref(callee))],
+                )
             }
             (Op::ExtInst, _) => {
                 let [set, number] = operands.words()?;
-                let Def::Set(set) = self.defs.get(set) else { return Err(expected(*operands, set, "an instruction set")) };
+                let Def::Set(set) = self.defs.get(set) else {
+                    return Err(expected(*operands, set, "an instruction set"));
+                };
                 self.create_from_fields(operands, set, number, ty)?
             }
             (opcode, _) => self.create_from_fields(operands, Set::Core, opcode as u32, ty)?,
@@ -136,7 +156,8 @@ impl Deserializer<'_> {
         if initializer.is_some_and(|value| spirv::pointee(ty) != Some(self.ir.ty(value))) {
             return Err(operands.error("the initializer does not have the variable's type"));
         }
-        let op = self.ir.create_op(spirv::Variable, initializer.filter(|_| stored.is_none()).as_slice(), &[ty], &storage);
+        let op =
+            self.ir.create_op(spirv::Variable, initializer.filter(|_| stored.is_none()).as_slice(), &[ty], &storage);
         if let Some(value) = stored {
             self.ir.create_op(spirv::Store, &[self.ir.op(op).result(0), value], &[], &[]);
         }
@@ -144,13 +165,24 @@ impl Deserializer<'_> {
     }
 
     /// Makes the op for instruction `number` of `set` from the remaining operands.
-    pub(super) fn create_from_fields(&mut self, operands: &mut Instruction, set: Set, number: u32, ty: Option<Type>) -> Result<spv_ir::Op> {
-        let Some(&(kind, opcode)) = self.kinds.by_opcode.get(&(set, number)).filter(|found| found.0.successors.is_empty()) else {
+    pub(super) fn create_from_fields(
+        &mut self,
+        operands: &mut Instruction,
+        set: Set,
+        number: u32,
+        ty: Option<Type>,
+    ) -> Result<spv_ir::Op> {
+        let Some(&(kind, opcode)) =
+            self.kinds.by_opcode.get(&(set, number)).filter(|found| found.0.successors.is_empty())
+        else {
             return Err(match set {
                 Set::Core => unhandled(*operands),
                 _ => {
                     let known = if set == Set::Glsl { glsl_instruction(number) } else { opencl_instruction(number) };
-                    operands.error(format_args!("unhandled extended instruction {number} {}", known.map_or("", |known| known.opname)))
+                    operands.error(format_args!(
+                        "unhandled extended instruction {number} {}",
+                        known.map_or("", |known| known.opname)
+                    ))
                 }
             });
         };
@@ -164,8 +196,12 @@ impl Deserializer<'_> {
                     Field::Value => values.push(self.value(user, operands.word()?)?),
                     Field::OptionalValue => self.push_values(user, operands.optional().as_slice(), &mut values)?,
                     Field::Values => self.push_values(user, operands.remaining(), &mut values)?,
-                    Field::Constant => props.push(Some(literal(user, prop, self.word_constant(user, operands.word()?)?)?)),
-                    Field::Literal => props.push(operands.optional().map(|word| literal(user, prop, word)).transpose()?),
+                    Field::Constant => {
+                        props.push(Some(literal(user, prop, self.word_constant(user, operands.word()?)?)?))
+                    }
+                    Field::Literal => {
+                        props.push(operands.optional().map(|word| literal(user, prop, word)).transpose()?)
+                    }
                     Field::Literals => props.push(Some(i32_array(operands.remaining()))),
                     Field::Type => props.push(Some(Attr::from_type(self.ty(operands)?))),
                     Field::Access => props.extend(self.access(operands, &mut attrs)?),
@@ -222,8 +258,12 @@ impl Deserializer<'_> {
 
     fn cast_sign(&mut self, value: &mut Value, wanted: Option<Type>) {
         let found = self.ir.ty(*value);
-        let layout = |ty: Type| spirv::is_scalar_or_vector_of(ty, spirv::is_integer).then(|| (ty.shape(), ty.element_or_self().bits()));
-        if let Some(wanted) = wanted.filter(|&wanted| wanted != found && layout(wanted).is_some() && layout(wanted) == layout(found)) {
+        let layout = |ty: Type| {
+            spirv::is_scalar_or_vector_of(ty, spirv::is_integer).then(|| (ty.shape(), ty.element_or_self().bits()))
+        };
+        if let Some(wanted) =
+            wanted.filter(|&wanted| wanted != found && layout(wanted).is_some() && layout(wanted) == layout(found))
+        {
             *value = self.ir.create(spirv::Bitcast, &[*value], wanted);
         }
     }
@@ -232,6 +272,7 @@ impl Deserializer<'_> {
 /// The operand of an op that changes nothing, which the dialect forbids. Types that differ in a binary may be one here.
 fn identity(op: OpRef) -> Option<Value> {
     let &[operand] = op.operands() else { return None };
-    let is_cast = [spirv::Bitcast, spirv::CopyLogical, spirv::AccessChain, spirv::InBoundsAccessChain].contains(&op.kind());
+    let is_cast =
+        [spirv::Bitcast, spirv::CopyLogical, spirv::AccessChain, spirv::InBoundsAccessChain].contains(&op.kind());
     (is_cast && op.operand_type(0) == op.result_type(0)).then_some(operand)
 }

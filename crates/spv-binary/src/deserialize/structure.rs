@@ -6,7 +6,9 @@
 
 use smallvec::{SmallVec, smallvec};
 use spv_ir::limits::MAX_NESTING;
-use spv_ir::{Attr, Block, Cfg, CloneMap, Dominators, IdMap, Ir, Loc, Op, OpKind, Position, Region, Type, Use, Value, Values};
+use spv_ir::{
+    Attr, Block, Cfg, CloneMap, Dominators, IdMap, Ir, Loc, Op, OpKind, Position, Region, Type, Use, Value, Values,
+};
 use spv_spirv as spirv;
 
 use super::branch::{create_branch, edges, set_edges};
@@ -70,7 +72,10 @@ pub fn nest(ir: &mut Ir, function: Region, constructs: &[Construct]) -> Result<(
     let mut nester = Nester { ir, function, blocks: IdMap::default(), joints: Vec::new(), regions: vec![function] };
     for construct in constructs {
         construct.exits().for_each(|exit| nester.update(exit, |state| state.exit_of += 1));
-        construct.continue_target.iter().for_each(|&block| nester.update(block, |state| state.is_continue_target = true));
+        construct
+            .continue_target
+            .iter()
+            .for_each(|&block| nester.update(block, |state| state.is_continue_target = true));
     }
     for construct in constructs.iter().rev() {
         construct.exits().for_each(|exit| nester.update(exit, |state| state.exit_of -= 1));
@@ -124,7 +129,8 @@ impl Nester<'_> {
         let region = self.ir.new_region();
         self.regions.push(region);
         let is_loop = construct.kind == spirv::Loop;
-        let (outer, header) = if is_loop { self.open_loop(construct, region) } else { self.open_selection(construct, region) };
+        let (outer, header) =
+            if is_loop { self.open_loop(construct, region) } else { self.open_selection(construct, region) };
         let merge = self.ir.new_block();
         let mut body = Body { region, header, merge, leaving: smallvec![], exits: smallvec![], depth: 0 };
         self.collect(construct, &mut body)?;
@@ -231,7 +237,8 @@ impl Nester<'_> {
 
     fn retarget(&mut self, branch: Op, old: Block, new: Block) {
         let successors = self.ir.op(branch).successors().iter();
-        let successors: SmallVec<[Block; 2]> = successors.map(|&block| if block == old { new } else { block }).collect();
+        let successors: SmallVec<[Block; 2]> =
+            successors.map(|&block| if block == old { new } else { block }).collect();
         self.ir.set_successors(branch, &successors);
     }
 
@@ -261,7 +268,8 @@ impl Nester<'_> {
                     if target == *taken {
                         routed.extend_from_slice(args);
                     } else {
-                        routed.extend(self.arg_types(target).into_iter().map(|ty| self.ir.create(spirv::Undef, &[], ty)));
+                        routed
+                            .extend(self.arg_types(target).into_iter().map(|ty| self.ir.create(spirv::Undef, &[], ty)));
                     }
                 }
                 (*taken, *args) = (body.merge, routed);
@@ -311,9 +319,11 @@ impl Nester<'_> {
     fn repeat_handles(&mut self, body: &Body, dominance: &Dominance) -> bool {
         let ops = self.ir.blocks(body.region).flat_map(|block| self.ir.ops(block));
         let handles = ops.filter(|&op| super::ops::makes_handle(op)).map(|op| (op.id, op.result(0)));
-        let handles: Vec<_> = handles.filter(|&(_, value)| !dominance.is_available(self.ir, value, body.merge)).collect();
+        let handles: Vec<_> =
+            handles.filter(|&(_, value)| !dominance.is_available(self.ir, value, body.merge)).collect();
         for &(op, value) in handles.iter().rev() {
-            let uses: Vec<Use> = self.ir.uses(value).filter(|&used| is_outside_of(self.ir, body.region, used)).collect();
+            let uses: Vec<Use> =
+                self.ir.uses(value).filter(|&used| is_outside_of(self.ir, body.region, used)).collect();
             for used in uses {
                 self.ir.build_at(used.op);
                 let copy = self.ir.clone_op(op, &mut CloneMap::default());
@@ -330,7 +340,12 @@ impl Nester<'_> {
             let (own, later) = rest.split_at(1 + self.ir.args(exit).len());
             let next = self.block_after(block);
             self.ir.set_position(Position::End(block));
-            create_branch(self.ir, spirv::BranchConditional, Some(own[0]), &[(exit, own[1..].into()), (next, smallvec![])]);
+            create_branch(
+                self.ir,
+                spirv::BranchConditional,
+                Some(own[0]),
+                &[(exit, own[1..].into()), (next, smallvec![])],
+            );
             (block, rest) = (next, later);
         }
         let joint = self.branch(block, construct.merge, merge_args);
@@ -348,7 +363,9 @@ impl Nester<'_> {
                 if self.ir.block_region(target) != Some(region) {
                     return Err("a branch enters a construct other than by its header");
                 }
-                self.update(target, |state| (state.predecessors, state.is_choice) = (state.predecessors + 1, state.is_choice | is_choice));
+                self.update(target, |state| {
+                    (state.predecessors, state.is_choice) = (state.predecessors + 1, state.is_choice | is_choice)
+                });
             }
             next = self.ir.next_block(block);
         }
@@ -370,7 +387,11 @@ impl Nester<'_> {
             let target = self.ir.op(joint).successors()[0];
             let state = self.blocks.get(target);
             // The joint was itself sent elsewhere if its target is also the exit of a construct around it.
-            if state.predecessors == 1 && self.ir.op(joint).block() != Some(target) && !state.is_continue_target && !self.ir.op(self.terminator(target)).is(spirv::Merge) {
+            if state.predecessors == 1
+                && self.ir.op(joint).block() != Some(target)
+                && !state.is_continue_target
+                && !self.ir.op(self.terminator(target)).is(spirv::Merge)
+            {
                 self.absorb(joint);
             }
         }
@@ -379,7 +400,9 @@ impl Nester<'_> {
     /// A `continue` is valid only as a branch to the loop's continue block, so that block must start at its target.
     fn join_continue(&mut self, block: Block) {
         let state = self.blocks.get(block);
-        let Some(region) = self.ir.block_region(block).filter(|_| state.predecessors > 1 || state.is_choice) else { return };
+        let Some(region) = self.ir.block_region(block).filter(|_| state.predecessors > 1 || state.is_choice) else {
+            return;
+        };
         while let &[target] = self.ir.block_successors(block)
             && self.ir.op(self.terminator(block)).is(spirv::Branch)
             && self.blocks.get(target).predecessors == 1

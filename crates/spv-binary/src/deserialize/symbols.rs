@@ -58,14 +58,17 @@ impl<'a> Deserializer<'a> {
     pub(super) fn global_variable(&mut self, operands: &mut Instruction) -> Result {
         let (ty, id, storage) = (self.value_ty(operands)?, operands.word()?, operands.enumerant::<StorageClass>()?);
         if spirv::storage_class(ty) != Some(storage) {
-            return Err(operands.error(format_args!("mismatch in storage class of pointer type '{ty}' and that of the variable")));
+            return Err(operands
+                .error(format_args!("mismatch in storage class of pointer type '{ty}' and that of the variable")));
         }
         let name = self.symbol_name(id, "spirv_var");
         let mut attrs = self.annotations.attributes(id, |_| true)?;
         attrs.extend([("sym_name", name), ("type", Attr::from_type(ty))]);
         match operands.optional().map(|initializer| (initializer, self.defs.get(initializer))) {
             None | Some((_, Def::Undef(_))) => {}
-            Some((_, Def::Constant(value, found))) if spirv::pointee(ty) == Some(found) => attrs.push((spirv::INITIAL_VALUE, value)),
+            Some((_, Def::Constant(value, found))) if spirv::pointee(ty) == Some(found) => {
+                attrs.push((spirv::INITIAL_VALUE, value))
+            }
             Some((initializer, _)) => attrs.push(("initializer", self.spec_symbol(*operands, initializer)?)),
         }
         self.ir.create_op(spirv::GlobalVariable, &[], &[], &attrs);
@@ -105,12 +108,14 @@ impl<'a> Deserializer<'a> {
                 }
                 continue;
             }
-            let (model, (function, reference)) = (operands.enumerant::<ExecutionModel>()?, self.known_function(&mut operands)?);
+            let (model, (function, reference)) =
+                (operands.enumerant::<ExecutionModel>()?, self.known_function(&mut operands)?);
             let name = Attr::string(&operands.string()?);
             if self.ir.op(function).symbol_name() != Some(name) {
                 self.ir.set_attr(function, ENTRY_POINT_NAME, name);
             }
-            let attrs = [("execution_model", model.attr()), ("fn", reference), ("interface", self.interface(&mut operands)?)];
+            let attrs =
+                [("execution_model", model.attr()), ("fn", reference), ("interface", self.interface(&mut operands)?)];
             self.ir.create_op(spirv::EntryPoint, &[], &[], &attrs);
             compute.extend((model == ExecutionModel::GLCompute).then_some(reference));
         }

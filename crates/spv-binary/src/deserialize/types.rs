@@ -74,19 +74,22 @@ impl Deserializer<'_> {
                 self.types.has_signed |= signed == 1;
                 Type::new(TypeKind::Int { bits, sign: if signed == 1 { Sign::Signed } else { Sign::Signless } })
             }
-            Op::TypeFloat => match (operands.word()?, operands.optional().map(|word| operands.decode(word)).transpose()?) {
-                (16, None) => Type::F16,
-                (32, None) => Type::F32,
-                (64, None) => Type::F64,
-                (16, Some(FPEncoding::BFloat16KHR)) => Type::BF16,
-                _ => return Err(operands.error("unsupported width or encoding")),
-            },
+            Op::TypeFloat => {
+                match (operands.word()?, operands.optional().map(|word| operands.decode(word)).transpose()?) {
+                    (16, None) => Type::F16,
+                    (32, None) => Type::F32,
+                    (64, None) => Type::F64,
+                    (16, Some(FPEncoding::BFloat16KHR)) => Type::BF16,
+                    _ => return Err(operands.error("unsupported width or encoding")),
+                }
+            }
             Op::TypeVector => match (self.ty_that(operands, spirv::is_scalar)?, operands.word()?) {
                 (element, count @ (2 | 3 | 4 | 8 | 16)) => Type::vector(&[count.into()], element),
                 (_, count) => return Err(operands.error(format_args!("a vector cannot have {count} components"))),
             },
             Op::TypeMatrix => {
-                let is_column = |ty: Type| matches!(ty.shape(), Some([2..=4])) && spirv::is_vector_of(ty, Type::is_float);
+                let is_column =
+                    |ty: Type| matches!(ty.shape(), Some([2..=4])) && spirv::is_vector_of(ty, Type::is_float);
                 match (self.ty_that(operands, is_column)?, operands.word()?) {
                     (column, columns @ 2..=4) => Type::of(MatrixType { column, columns }),
                     (_, columns) => return Err(operands.error(format_args!("a matrix cannot have {columns} columns"))),
@@ -107,7 +110,8 @@ impl Deserializer<'_> {
             }
             Op::TypeGraphARM => {
                 let (inputs, types) = (operands.word()?, self.value_types(operands)?);
-                let (inputs, outputs) = types.split_at_checked(inputs as usize).ok_or_else(|| operands.error("too few operands"))?;
+                let (inputs, outputs) =
+                    types.split_at_checked(inputs as usize).ok_or_else(|| operands.error("too few operands"))?;
                 Type::function(inputs, outputs)
             }
             Op::TypeImage => self.image(operands)?,
@@ -161,12 +165,16 @@ impl Deserializer<'_> {
             (Some(rank @ 1..=MAX_TENSOR_RANK), None) => Some(vec![DYNAMIC; rank as usize]),
             (Some(rank @ 1..=MAX_TENSOR_RANK), Some(Def::Constant(sizes, _))) => {
                 let sizes = sizes.as_array().filter(|sizes| sizes.len() == rank as usize);
-                let size = |size: &spv_ir::Attr| u32::try_from(size.as_u64()?).ok().filter(|&size| size > 0).map(i64::from);
+                let size =
+                    |size: &spv_ir::Attr| u32::try_from(size.as_u64()?).ok().filter(|&size| size > 0).map(i64::from);
                 sizes.and_then(|sizes| sizes.iter().map(size).collect())
             }
             _ => None,
         };
-        Ok(Type::of(TensorArmType { shape: shape.ok_or_else(|| operands.error("unsupported rank or shape"))?, element }))
+        Ok(Type::of(TensorArmType {
+            shape: shape.ok_or_else(|| operands.error("unsupported rank or shape"))?,
+            element,
+        }))
     }
 
     /// A struct with a name that no other has. Producers give one name to each layout of a source type.
@@ -177,11 +185,16 @@ impl Deserializer<'_> {
 
     fn struct_type(&mut self, id: u32, operands: &mut Instruction) -> Result<Type> {
         let types = self.value_types(operands)?;
-        let offset = |index| self.annotations.of_member(id, index).iter().find(|pending| pending.0 == Decoration::Offset);
+        let offset =
+            |index| self.annotations.of_member(id, index).iter().find(|pending| pending.0 == Decoration::Offset);
         let has_offsets = (0..types.len() as u32).all(|index| offset(index).is_some());
         let mut members = Vec::with_capacity(types.len());
         for (ty, index) in types.into_iter().zip(0..) {
-            let others = self.annotations.of_member(id, index).iter().filter(|pending| !has_offsets || pending.0 != Decoration::Offset);
+            let others = self
+                .annotations
+                .of_member(id, index)
+                .iter()
+                .filter(|pending| !has_offsets || pending.0 != Decoration::Offset);
             let offset = offset(index).filter(|_| has_offsets).map(|&(_, mut operands)| operands.word()).transpose()?;
             members.push(Member { ty, offset, decorations: others.map(in_struct).collect::<Result<_>>()? });
         }
@@ -224,7 +237,8 @@ impl Deserializer<'_> {
 
     /// A struct's limits were checked while those that it points to were still empty.
     pub(super) fn check_forward_pointers(&self) -> Result {
-        let fail = |offset, message: &str| crate::words::error_at(offset, format_args!("OpTypeForwardPointer: {message}"));
+        let fail =
+            |offset, message: &str| crate::words::error_at(offset, format_args!("OpTypeForwardPointer: {message}"));
         if let Some(offset) = self.types.awaited.values().map(|&(_, offset)| offset).min() {
             return Err(fail(offset, "the pointer does not lead to a struct"));
         }

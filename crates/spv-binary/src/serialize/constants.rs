@@ -5,7 +5,7 @@ use spv_ir::{Attr, AttrKind, Result, Sign, Type, sign_extend, truncate};
 use spv_spirv::{self as spirv, CoopMatrixType, TensorArmType};
 
 use super::Serializer;
-use crate::fields::{constituent, tensor_slice};
+use crate::fields::constituent;
 use crate::words::{MAX_INSTRUCTION_WORDS, Words};
 
 /// What is left of an `OpConstantComposite` after its opcode, type and id.
@@ -36,7 +36,13 @@ impl Serializer<'_> {
     }
 
     pub(super) fn undef(&mut self, ty: Type) -> Result<u32> {
-        self.without_operands(Op::Undef, ty)
+        if let Some(&id) = self.undefs.get(&ty) {
+            return Ok(id);
+        }
+        let (id, operands) = (self.fresh_id(), [self.type_id(ty)?]);
+        let id = self.declare_as(Some(id), Op::Undef, &operands, 0)?;
+        self.undefs.insert(ty, id);
+        Ok(id)
     }
 
     fn without_operands(&mut self, opcode: Op, ty: Type) -> Result<u32> {
@@ -71,11 +77,11 @@ impl Serializer<'_> {
             AttrKind::Dense(..) if value.is_splat() => self.splat(ty, value),
             AttrKind::Dense(..) => self.dense(ty, &mut value.element_bits()),
             AttrKind::Array(items) if items.len() == count.unwrap_or(0) && spirv::is_composite(ty) => {
-                let mut operands = self.type_ids([ty])?;
+                let (mut operands, id) = (self.type_ids([ty])?, self.fresh_id());
                 for (index, &item) in items.iter().enumerate() {
                     operands.push(self.constant(constituent(ty, index).map_or(ty, |member| member.0), item)?);
                 }
-                self.declare(Op::ConstantComposite, &operands)
+                self.declare_as(Some(id), Op::ConstantComposite, &operands, 0)
             }
             _ => Err(self.error(format_args!("cannot serialize attribute {value} as a constant of type '{ty}'"))),
         }
@@ -98,9 +104,9 @@ impl Serializer<'_> {
             return self.without_operands(Op::ConstantNull, ty);
         }
         let (member, count) = self.listed_constituents(ty)?;
-        let mut operands = self.type_ids([ty])?;
+        let (mut operands, id) = (self.type_ids([ty])?, self.fresh_id());
         operands.resize(1 + count, self.splat(member, value)?);
-        self.declare(Op::ConstantComposite, &operands)
+        self.declare_as(Some(id), Op::ConstantComposite, &operands, 0)
     }
 
     fn dense(&mut self, ty: Type, elements: &mut impl Iterator<Item = u64>) -> Result<u32> {
@@ -112,23 +118,23 @@ impl Serializer<'_> {
             return Err(self.error("cannot serialize a non-splat value for a cooperative matrix type"));
         }
         let (member, count) = self.listed_constituents(ty)?;
-        let mut operands = self.type_ids([ty])?;
+        let (mut operands, id) = (self.type_ids([ty])?, self.fresh_id());
         for _ in 0..count {
             operands.push(self.dense(member, elements)?);
         }
-        self.declare(Op::ConstantComposite, &operands)
+        self.declare_as(Some(id), Op::ConstantComposite, &operands, 0)
     }
 
     /// `value` may lie several levels down in `ty`. An instruction repeats it over one level.
     pub(super) fn replicated(&mut self, ty: Type, value: Attr) -> Result<u32> {
-        let member = match ty.get::<TensorArmType>() {
-            Some(_) if is_zero(value) => return self.without_operands(Op::ConstantNull, ty),
-            Some(tensor) => Some(tensor_slice(tensor)),
-            None => spirv::member_type(ty, 0),
-        };
-        let member = member.ok_or_else(|| self.error(format_args!("cannot replicate {value} into '{ty}'")))?;
-        let repeated = if has_type(value, member) { self.constant(member, value)? } else { self.replicated(member, value)? };
-        let ty = self.type_id(ty)?;
-        self.declare(Op::ConstantCompositeReplicateEXT, &[ty, repeated])
+        if ty.is::<TensorArmType>() && is_zero(value) {
+            return self.without_operands(Op::ConstantNull, ty);
+        }
+        let composite = self.type_id(ty)?;
+        let member = spirv::member_type(ty, 0)
+            .ok_or_else(|| self.error(format_args!("cannot replicate {value} into '{ty}'")))?;
+        let repeated =
+            if has_type(value, member) { self.constant(member, value)? } else { self.replicated(member, value)? };
+        self.declare(Op::ConstantCompositeReplicateEXT, &[composite, repeated])
     }
 }

@@ -11,7 +11,10 @@ use crate::fields::ACCESS_SCOPES;
 impl Serializer<'_> {
     /// Attributes of a dialect are passed over. Any other must name a decoration.
     pub(super) fn decorate_by_name(&mut self, id: u32, (name, value): NamedAttr<'static>) -> Result {
-        if self.decorate_if_named(id, (name, value))? || name.contains('.') || ACCESS_SCOPES.iter().any(|scope| scope.1 == name) {
+        if self.decorate_if_named(id, (name, value))?
+            || name.contains('.')
+            || ACCESS_SCOPES.iter().any(|scope| scope.1 == name)
+        {
             return Ok(());
         }
         let rule = "non-argument attributes expected to have snake-case-ified decoration name";
@@ -26,11 +29,15 @@ impl Serializer<'_> {
             return self.decorate(&[id], decoration, shape, Some(value)).map(|()| true);
         }
         let kind = decoration.spelled();
-        let values = value.as_array().filter(|values| values.iter().all(|&value| decoration::encode(decoration, shape, Some(value)).is_ok()));
+        let values = value
+            .as_array()
+            .filter(|values| values.iter().all(|&value| decoration::encode(decoration, shape, Some(value)).is_ok()));
         match values {
             None => Err(self.error(format_args!("expecting array attribute of {kind} for {kind}"))),
             Some([]) => Err(self.error(format_args!("expecting non-empty array attribute of {kind} for {kind}"))),
-            Some(values) => values.iter().try_for_each(|&value| self.decorate(&[id], decoration, shape, Some(value))).map(|()| true),
+            Some(values) => {
+                values.iter().try_for_each(|&value| self.decorate(&[id], decoration, shape, Some(value))).map(|()| true)
+            }
         }
     }
 
@@ -59,9 +66,6 @@ impl Serializer<'_> {
 
     pub(super) fn decorate_struct(&mut self, id: u32, fields: &StructType) -> Result {
         for (member, index) in fields.members().iter().zip(0..) {
-            if let Some(offset) = member.offset {
-                self.emit(Section::Decorations, Op::MemberDecorate, &[&[id, index, Decoration::Offset.word(), offset]])?;
-            }
             for &(decoration, value) in &member.decorations {
                 self.decorate(&[id, index], decoration, Shape::of(decoration), value)?;
             }
@@ -73,11 +77,16 @@ impl Serializer<'_> {
     /// The struct that a whole buffer holds must be a `Block`, which its type need not say.
     pub(super) fn mark_block(&mut self, buffer: Type) -> Result {
         use StorageClass::*;
-        let Some(&PointerType { pointee, storage: PhysicalStorageBuffer | PushConstant | StorageBuffer | Uniform }) = buffer.get() else {
+        let Some(&PointerType { pointee, storage: PhysicalStorageBuffer | PushConstant | StorageBuffer | Uniform }) =
+            buffer.get()
+        else {
             return Ok(());
         };
-        let is_mark = |&(decoration, _): &spirv::Decorated| matches!(decoration, Decoration::Block | Decoration::BufferBlock);
-        if pointee.get::<StructType>().is_some_and(|fields| !fields.decorations().iter().any(is_mark)) {
+        let is_mark =
+            |&(decoration, _): &spirv::Decorated| matches!(decoration, Decoration::Block | Decoration::BufferBlock);
+        let lacks_mark =
+            |fields: &StructType| !fields.members().is_empty() && !fields.decorations().iter().any(is_mark);
+        if pointee.get::<StructType>().is_some_and(lacks_mark) {
             let id = self.type_id(pointee)?;
             if self.blocks.insert(id) {
                 self.decorate(&[id], Decoration::Block, Shape::Nothing, None)?;

@@ -44,41 +44,43 @@ struct Merge {
 }
 
 impl Serializer<'_> {
-    pub(super) fn function(&mut self, op: OpRef, id: u32) -> Result {
-        let section = if op.entry(0).is_some() { Section::Functions } else { Section::Declarations };
+    pub(super) fn function(&mut self, op: OpRef) -> Result {
         let ty = op.function_type().unwrap_or(Type::NONE);
         let (inputs, results) = ty.signature().unwrap_or_default();
-        let [result, ty] = [self.type_id(results.first().copied().unwrap_or(Type::NONE))?, self.type_id(ty)?];
-        self.line(section, op.loc())?;
-        self.emit(section, Op::Function, &[&[result, id, enum_word(op, "function_control"), ty]])?;
+        let [ty, result] = [self.type_id(ty)?, self.type_id(results.first().copied().unwrap_or(Type::NONE))?];
+        let id = self.named_id(op)?;
+        self.line(Section::Functions, op.loc())?;
+        self.emit(Section::Functions, Op::Function, &[&[result, id, enum_word(op, "function_control"), ty]])?;
         for attr in op.named_props().chain(op.discardable_attrs().iter().copied()) {
             self.decorate_if_named(id, attr)?;
         }
         for (index, &input) in inputs.iter().enumerate() {
+            let input = self.type_id(input)?;
             let id = match op.entry(0) {
                 Some(entry) => self.define_value(self.ir.args(entry)[index]),
                 None => self.fresh_id(),
             };
-            let input = self.type_id(input)?;
-            self.emit(section, Op::FunctionParameter, &[&[input, id]])?;
+            self.emit(Section::Functions, Op::FunctionParameter, &[&[input, id]])?;
             op.arg_attrs(index).iter().try_for_each(|&attr| self.decorate_parameter(id, attr))?;
         }
         if let Some(entry) = op.entry(0) {
             self.function.label = self.fresh_id();
-            self.emit(section, Op::Label, &[&[self.function.label]])?;
+            self.emit(Section::Functions, Op::Label, &[&[self.function.label]])?;
             self.function.may_repeat = false;
             self.contents(entry, None)?;
             self.function.may_repeat = true;
             self.successors_of(entry)?;
             self.finish_body()?;
         }
-        self.emit(section, Op::FunctionEnd, &[])
+        self.emit(Section::Functions, Op::FunctionEnd, &[])
     }
 
     /// Moves the variables and the body to the end of the functions, and puts the phis in.
     fn finish_body(&mut self) -> Result {
-        let [functions, variables, body] = [Section::Functions, Section::Variables, Section::Body].map(|section| section as usize);
-        let (mut words, mut edges) = (std::mem::take(&mut self.sections[body]), std::mem::take(&mut self.function.edges));
+        let [functions, variables, body] =
+            [Section::Functions, Section::Variables, Section::Body].map(|section| section as usize);
+        let (mut words, mut edges) =
+            (std::mem::take(&mut self.sections[body]), std::mem::take(&mut self.function.edges));
         let variables = std::mem::take(&mut self.sections[variables]);
         self.sections[functions].extend(variables);
         edges.sort_by_key(|edge| edge.target);
@@ -87,11 +89,12 @@ impl Serializer<'_> {
             self.sections[functions].extend_from_slice(&words[copied..position]);
             copied = position;
             let label = self.function.labels.get(block);
-            let incoming = &edges[edges.partition_point(|edge| edge.target < label)..edges.partition_point(|edge| edge.target <= label)];
+            let incoming = &edges
+                [edges.partition_point(|edge| edge.target < label)..edges.partition_point(|edge| edge.target <= label)];
             for (index, &arg) in self.ir.args(block).iter().enumerate() {
                 let result = [self.type_id(self.ir.ty(arg))?, self.values.get(arg)];
                 let pair = |edge: &Edge| [self.function.passed[edge.values.clone()][index], edge.source];
-                let pairs: Words = incoming.iter().flat_map(pair).collect();
+                let pairs: Words = incoming.iter().rev().flat_map(pair).collect();
                 self.emit(Section::Functions, if pairs.is_empty() { Op::Undef } else { Op::Phi }, &[&result, &pairs])?;
             }
         }
@@ -110,6 +113,11 @@ impl Serializer<'_> {
         self.function.labels.get(block)
     }
 
+    fn label_blocks_from(&mut self, first: Block) {
+        let ir = self.ir;
+        std::iter::successors(Some(first), |&block| ir.next_block(block)).for_each(|block| _ = self.label(block));
+    }
+
     fn start(&mut self, label: u32) -> Result {
         self.function.label = label;
         self.emit(Section::Body, Op::Label, &[&[label]])
@@ -126,6 +134,7 @@ impl Serializer<'_> {
             self.function.phis.push((self.sections[Section::Body as usize].len(), block));
         }
         for &arg in self.ir.args(block) {
+            self.type_id(self.ir.ty(arg))?;
             self.define_value(arg);
         }
         Ok(())
@@ -159,6 +168,7 @@ impl Serializer<'_> {
 
     fn selection(&mut self, op: OpRef) -> Result {
         let (Some(header), Some(last)) = (op.entry(0), self.ir.last_block(op.region(0))) else { return Ok(()) };
+        self.label_blocks_from(header);
         let label = self.label(header);
         self.jump(label)?;
         self.start_block(header)?;
@@ -172,12 +182,14 @@ impl Serializer<'_> {
     fn loop_(&mut self, op: OpRef) -> Result {
         let (Some(entry), Some(last)) = (op.entry(0), self.ir.last_block(op.region(0))) else { return Ok(()) };
         let (Some(header), Some(latch)) = (self.ir.next_block(entry), self.ir.prev_block(last)) else { return Ok(()) };
+        self.label_blocks_from(header);
         self.contents(entry, None)?;
         let may_repeat = std::mem::replace(&mut self.function.may_repeat, true);
         for block in [header, latch, last] {
             self.function.written.set(block, true);
         }
-        let control = spirv::get_enum::<LoopControl>(op, "loop_control").map_or(0, |control| plain_loop_control(control).word());
+        let control =
+            spirv::get_enum::<LoopControl>(op, "loop_control").map_or(0, |control| plain_loop_control(control).word());
         let operands = Words::from_slice(&[self.label(last), self.label(latch), control]);
         let mut merge = Some(Merge { opcode: Op::LoopMerge, operands, loc: op.loc() });
         self.start_block(header)?;
@@ -199,7 +211,8 @@ impl Serializer<'_> {
 
     /// Whether `header` becomes a single block, with a terminator that may follow `OpLoopMerge`.
     fn is_one_block(&self, header: Block) -> bool {
-        let ends_well = |op: OpRef| op.is(spirv::Branch) || op.is(spirv::BranchConditional) && !self.needs_two_labels(op);
+        let ends_well =
+            |op: OpRef| op.is(spirv::Branch) || op.is(spirv::BranchConditional) && !self.needs_two_labels(op);
         self.ir.last_op(header).is_some_and(ends_well)
             && !self.ir.ops(header).any(|op| op.is(spirv::Selection) || op.is(spirv::Loop))
     }
@@ -283,7 +296,10 @@ impl Serializer<'_> {
         if op.is(spirv::Branch) {
             // `OpBranch` cannot follow `OpSelectionMerge`, but a switch without cases can.
             let selector = heads_selection.then(|| self.word_constant(0)).transpose()?;
-            return Ok((if heads_selection { Op::Switch } else { Op::Branch }, selector.into_iter().chain([labels[0]]).collect()));
+            return Ok((
+                if heads_selection { Op::Switch } else { Op::Branch },
+                selector.into_iter().chain([labels[0]]).collect(),
+            ));
         }
         let mut words = Words::from_slice(&[self.value(op.operand(0))?, labels[0]]);
         if op.is(spirv::BranchConditional) {
@@ -301,7 +317,10 @@ impl Serializer<'_> {
     fn choose_arguments(&mut self, op: OpRef) -> Result {
         let (source, taken, joined) = (self.function.label, self.fresh_id(), self.fresh_id());
         let (opcode, operands) = self.branch(op, &[taken, joined], true)?;
-        self.announce(op.loc(), Some(Merge { opcode: Op::SelectionMerge, operands: Words::from_slice(&[joined, 0]), loc: op.loc() }))?;
+        self.announce(
+            op.loc(),
+            Some(Merge { opcode: Op::SelectionMerge, operands: Words::from_slice(&[joined, 0]), loc: op.loc() }),
+        )?;
         self.emit(Section::Body, opcode, &[&operands])?;
         self.start(taken)?;
         self.jump(joined)?;

@@ -1,7 +1,7 @@
 //! Writes a `spirv.module` as words.
 //!
 //! One walk fills the sections of the binary side by side. Types, constants and global symbols are declared when they
-//! are first needed, which puts each after what it refers to.
+//! are first needed, which puts each after what it refers to. Ids are handed out in the order that MLIR uses.
 
 mod constants;
 mod decorations;
@@ -21,8 +21,8 @@ use spv_spirv::{self as spirv, TargetEnv, Vce};
 use crate::decoration::Shape;
 use crate::words::{MAX_ID_BOUND, MAX_INSTRUCTION_WORDS, Words, string_words};
 
-/// Zero is for tools that have no registered number.
-const GENERATOR: u32 = 0;
+/// The header word of MLIR 22's serializer, so that the two write the same bytes for the same module.
+const GENERATOR: u32 = 22 << 16 | 22;
 
 #[derive(Clone, Copy, Default)]
 pub struct SerializeOptions {
@@ -42,7 +42,6 @@ enum Section {
     Names,
     Decorations,
     Globals,
-    Declarations,
     Functions,
     GraphEntryPoints,
     Graphs,
@@ -63,6 +62,7 @@ struct Serializer<'a> {
     types: FxHashMap<Type, u32>,
     recursion: types::Recursion,
     constants: FxHashMap<(Type, Attr), u32>,
+    undefs: FxHashMap<Type, u32>,
     /// Types and constants by their opcode and operands, since different ones of the IR may be equal in a binary.
     declared: FxHashMap<Words, u32>,
     symbols: symbols::Symbols<'a>,
@@ -94,6 +94,7 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         types: FxHashMap::default(),
         recursion: Default::default(),
         constants: FxHashMap::default(),
+        undefs: FxHashMap::default(),
         declared: FxHashMap::default(),
         symbols: Default::default(),
         blocks: FxHashSet::default(),
@@ -146,20 +147,20 @@ impl<'a> Serializer<'a> {
 
     /// The id of a type, or of a constant whose type is the first of `operands`. It is written once.
     fn declare(&mut self, opcode: Op, operands: &[u32]) -> Result<u32> {
-        self.declare_distinct(opcode, operands, 0).map(|(id, _)| id)
+        self.declare_as(None, opcode, operands, 0)
     }
 
-    /// As [`Self::declare`], but once for each `variant`. Also says whether it is new.
-    fn declare_distinct(&mut self, opcode: Op, operands: &[u32], variant: u32) -> Result<(u32, bool)> {
+    /// As [`Self::declare`], but once for each `variant`. If it is new, it takes the id `reserved`, if there is one.
+    fn declare_as(&mut self, reserved: Option<u32>, opcode: Op, operands: &[u32], variant: u32) -> Result<u32> {
         let key: Words = [opcode as u32, variant].into_iter().chain(operands.iter().copied()).collect();
         if let Some(&id) = self.declared.get(&key) {
-            return Ok((id, false));
+            return Ok(id);
         }
-        let id = self.fresh_id();
+        let id = reserved.unwrap_or_else(|| self.fresh_id());
         self.declared.insert(key, id);
         let (ty, rest) = operands.split_at(crate::fields::has_result(opcode).into());
         self.emit(Section::Globals, opcode, &[ty, &[id], rest])?;
-        Ok((id, true))
+        Ok(id)
     }
 
     fn string(&self, text: &[u8]) -> Result<Words> {

@@ -8,6 +8,8 @@ use super::{Section, Serializer, array_words, enum_word};
 use crate::fields::{ACCESS_SCOPES, ALIAS_SCOPES, Field, fields};
 use crate::words::Words;
 
+const SETS: [&str; 2] = [GLSL_STD_450, OPENCL_STD];
+
 fn opcode(op: OpRef) -> Opcode {
     Instruction::of(op.kind()).map_or(Opcode::None, |instruction| instruction.opcode)
 }
@@ -44,8 +46,15 @@ impl Serializer<'_> {
             kind if kind == spirv::AddressOf => self.symbol(op.required("variable"))?,
             kind if kind == spirv::ReferenceOf => self.symbol(op.required("spec_const"))?,
             kind if kind == spirv::Undef => self.undef(op.result_type(0))?,
-            kind if kind == spirv::ExtConstantCompositeReplicate => self.replicated(op.result_type(0), op.required("value"))?,
+            kind if kind == spirv::ExtConstantCompositeReplicate => {
+                self.replicated(op.result_type(0), op.required("value"))?
+            }
             kind if kind == spirv::SpecConstantOperation => self.spec_constant_operation(op)?,
+            kind if kind == spirv::ConstantSampler => {
+                let mut operands = self.type_ids(op.result_types())?;
+                operands.extend(op.props().iter().filter_map(|prop| prop.and_then(Attr::as_enum)));
+                self.declare(Op::ConstantSampler, &operands)?
+            }
             kind if kind == spirv::ArmGraphConstant => {
                 let ty = self.type_id(op.result_type(0))?;
                 self.declare(Op::GraphConstantARM, &[ty, enum_word(op, "graph_constant_id")])?
@@ -69,48 +78,41 @@ impl Serializer<'_> {
         if self.global_value(op)? {
             return Ok(());
         }
+        let opcode = opcode(op);
+        let is_call = opcode == Opcode::Core(Op::FunctionCall);
+        // A call and an extended instruction have a result even if it is void.
+        let has_result = op.results().len() > 0 || is_call || matches!(opcode, Opcode::Glsl(_) | Opcode::OpenCl(_));
         let mut words = Words::new();
-        if let Some(result) = op.results().next() {
-            words.extend([self.type_id(self.ir.ty(result))?, self.define_value(result)]);
-            op.discardable_attrs().iter().try_for_each(|&attr| self.decorate_by_name(words[1], attr))?;
+        if has_result {
+            let ty = self.type_id(op.result_types().next().unwrap_or(Type::NONE))?;
+            let callee = is_call.then(|| self.symbol(op.required("callee"))).transpose()?;
+            let id = self.fresh_id();
+            op.results().for_each(|result| _ = self.values.set(result, id));
+            op.discardable_attrs().iter().try_for_each(|&attr| self.decorate_by_name(id, attr))?;
+            words.extend_from_slice(&[ty, id]);
+            words.extend(callee);
         }
-        if op.is(spirv::Variable) {
-            return self.variable(op, words);
-        }
-        let code = match opcode(op) {
-            _ if op.is(spirv::FunctionCall) => {
-                if words.is_empty() {
-                    words.extend([self.type_id(Type::NONE)?, self.fresh_id()]);
-                }
-                words.push(self.symbol(op.required("callee"))?);
-                self.push_values(&mut words, op.operands())?;
-                Op::FunctionCall
-            }
+        let code = match opcode {
             Opcode::None => return Err(op.error("has no SPIR-V instruction")),
-            opcode => {
-                let code = self.push_opcode(&mut words, opcode)?;
-                self.push_fields(&mut words, op, opcode)?;
-                code
-            }
+            Opcode::Core(Op::Variable) => return self.variable(op, words),
+            Opcode::Core(code) => code,
+            Opcode::Glsl(number) => self.push_extended(&mut words, 0, number as u32)?,
+            Opcode::OpenCl(number) => self.push_extended(&mut words, 1, number as u32)?,
         };
+        if is_call {
+            self.push_values(&mut words, op.operands())?
+        } else {
+            self.push_fields(&mut words, op, opcode)?
+        }
         self.line(Section::Body, op.loc())?;
         self.emit(Section::Body, code, &[&words])
     }
 
-    /// An extended instruction always has a result, and then names its set and its number.
-    fn push_opcode(&mut self, words: &mut Words, opcode: Opcode) -> Result<Op> {
-        let (set, name, number) = match opcode {
-            Opcode::Glsl(op) => (0, GLSL_STD_450, op as u32),
-            Opcode::OpenCl(op) => (1, OPENCL_STD, op as u32),
-            Opcode::Core(op) => return Ok(op),
-            Opcode::None => return Ok(Op::Nop),
-        };
-        if words.is_empty() {
-            words.extend([self.type_id(Type::NONE)?, self.fresh_id()]);
-        }
+    /// Names instruction `number` of the set with this index in [`SETS`].
+    fn push_extended(&mut self, words: &mut Words, set: usize, number: u32) -> Result<Op> {
         if self.imports[set].is_none() {
             let id = self.fresh_id();
-            self.emit(Section::Imports, Op::ExtInstImport, &[&[id], &self.string(name.as_bytes())?])?;
+            self.emit(Section::Imports, Op::ExtInstImport, &[&[id], &self.string(SETS[set].as_bytes())?])?;
             self.imports[set] = Some(id);
         }
         words.extend(self.imports[set].into_iter().chain([number]));
@@ -125,7 +127,9 @@ impl Serializer<'_> {
         let next = |props: &mut &[Option<Attr>]| props.split_off_first().copied().flatten();
         for field in fields(opcode) {
             match field {
-                Field::Value | Field::OptionalValue => self.push_values(words, operands.split_off(..1).unwrap_or_default())?,
+                Field::Value | Field::OptionalValue => {
+                    self.push_values(words, operands.split_off(..1).unwrap_or_default())?
+                }
                 Field::Values => self.push_values(words, std::mem::take(&mut operands))?,
                 Field::Constant => {
                     words.push(self.word_constant(next(&mut props).and_then(Attr::as_enum).unwrap_or_default())?);
@@ -153,7 +157,8 @@ impl Serializer<'_> {
             words.push(alignment.and_then(Attr::as_enum).ok_or_else(|| op.error("missing alignment value"))?);
         }
         for (bit, name) in ACCESS_SCOPES.into_iter().filter(|scope| access.contains(scope.0)) {
-            let missing = || op.error(format_args!("needs the attribute '{name}', a #spirv.scope, for {}", bit.spelled()));
+            let missing =
+                || op.error(format_args!("needs the attribute '{name}', a #spirv.scope, for {}", bit.spelled()));
             words.push(self.word_constant(op.attr(name).and_then(Attr::as_enum).ok_or_else(missing)?)?);
         }
         Ok(())
@@ -167,7 +172,9 @@ impl Serializer<'_> {
         self.emit(Section::Variables, Op::Variable, &[&words])?;
         match words[..] {
             // It starts afresh each time that control reaches the op.
-            [_, id, _, initializer] if self.function.may_repeat => self.emit(Section::Body, Op::Store, &[&[id, initializer]]),
+            [_, id, _, initializer] if self.function.may_repeat => {
+                self.emit(Section::Body, Op::Store, &[&[id, initializer]])
+            }
             _ => Ok(()),
         }
     }

@@ -1,7 +1,7 @@
 //! Writes the ops that stand directly in a module.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spv_grammar::{Enumerant, Op, StorageClass, Version};
+use spv_grammar::{Enumerant, ExecutionMode, Op, StorageClass, Version, parameters};
 use spv_ir::limits::MAX_NESTING;
 use spv_ir::{Attr, OpRef, Result, Type};
 use spv_spirv as spirv;
@@ -13,7 +13,8 @@ use crate::words::Words;
 
 struct Symbol<'a> {
     op: OpRef<'a>,
-    id: u32,
+    /// It gets one when it is first mentioned.
+    id: Option<u32>,
     progress: Progress,
     /// The symbols that it refers to.
     uses: Vec<usize>,
@@ -50,32 +51,41 @@ impl<'a> Serializer<'a> {
     pub(super) fn module_body(&mut self, module: OpRef<'a>) -> Result {
         for op in module.children() {
             if let Some(name) = op.symbol_name() {
-                let id = self.fresh_id();
                 self.symbols.by_name.insert(name, self.symbols.all.len());
-                self.symbols.all.push(Symbol { op, id, progress: Progress::Waiting, uses: Vec::new() });
+                self.symbols.all.push(Symbol { op, id: None, progress: Progress::Waiting, uses: Vec::new() });
             }
         }
-        // A function may need any global, so those come first. An entry point needs to know what functions use.
-        for wants_body in [false, true] {
-            for index in 0..self.symbols.all.len() {
-                if has_body(self.symbols.all[index].op) == wants_body {
-                    self.define(index)?;
-                }
-            }
-        }
-        for op in module.children().filter(|op| op.symbol_name().is_none()) {
+        let is_declaration = |op: &OpRef| op.is(spirv::Func) && op.entry(0).is_none();
+        for op in module.children().filter(is_declaration).chain(module.children().filter(|op| !is_declaration(op))) {
             self.loc = op.loc();
-            if op.is(spirv::EntryPoint) {
-                self.entry_point(op)?;
+            if let Some(name) = op.symbol_name() {
+                self.define(self.symbols.by_name[&name])?;
             } else if op.is(spirv::ExecutionMode) || op.is(spirv::ExecutionModeId) {
                 self.execution_mode(op)?;
             } else if op.is(spirv::ArmGraphEntryPoint) {
                 self.graph_entry_point(op)?;
-            } else if !self.global_value(op)? {
+            } else if !op.is(spirv::EntryPoint) && !self.global_value(op)? {
                 return Err(op.error("cannot be serialized outside a function"));
             }
         }
-        Ok(())
+        // An entry point needs to know what all functions use.
+        module.children().filter(|op| op.is(spirv::EntryPoint)).try_for_each(|op| self.entry_point(op))
+    }
+
+    fn symbol_id(&mut self, index: usize) -> u32 {
+        let id = self.symbols.all[index].id.unwrap_or_else(|| self.fresh_id());
+        *self.symbols.all[index].id.insert(id)
+    }
+
+    /// The id of the symbol that is being written.
+    pub(super) fn own_id(&mut self) -> u32 {
+        self.symbols.open.last().copied().map_or(0, |index| self.symbol_id(index))
+    }
+
+    /// As [`Self::own_id`], and gives it the name of `op`.
+    pub(super) fn named_id(&mut self, op: OpRef) -> Result<u32> {
+        let id = self.own_id();
+        self.name(id, op.required("sym_name").as_bytes().unwrap_or_default()).map(|()| id)
     }
 
     fn find(&self, reference: Attr) -> Result<usize> {
@@ -89,11 +99,11 @@ impl<'a> Serializer<'a> {
         if let Some(&user) = self.symbols.open.last() {
             self.symbols.all[user].uses.push(index);
         }
-        let Symbol { op, id, progress, .. } = self.symbols.all[index];
+        let Symbol { op, progress, .. } = self.symbols.all[index];
         if progress != Progress::Done && !has_body(op) {
             self.define(index)?;
         }
-        Ok(id)
+        Ok(self.symbol_id(index))
     }
 
     pub(super) fn symbols(&mut self, references: &[Attr]) -> Result<Words> {
@@ -108,39 +118,38 @@ impl<'a> Serializer<'a> {
     }
 
     fn define(&mut self, index: usize) -> Result {
-        let Symbol { op, id, progress, .. } = self.symbols.all[index];
+        let Symbol { op, progress, .. } = self.symbols.all[index];
         match progress {
             Progress::Done => return Ok(()),
             Progress::Started => return Err(op.error("is defined in terms of itself")),
             Progress::Waiting if self.symbols.open.len() > MAX_NESTING => {
-                return Err(op.error(format_args!("ends a chain of over {MAX_NESTING} symbols, each used before its definition")));
+                return Err(op.error(format_args!(
+                    "ends a chain of over {MAX_NESTING} symbols, each used before its definition"
+                )));
             }
             Progress::Waiting => self.symbols.all[index].progress = Progress::Started,
         }
         let user = std::mem::replace(&mut self.loc, op.loc());
         self.symbols.open.push(index);
-        if op.is(spirv::ArmGraph) {
-            self.graph(op, id)?;
-        } else {
-            self.name(id, op.required("sym_name").as_bytes().unwrap_or_default())?;
-            match op.kind() {
-                kind if kind == spirv::Func => self.function(op, id)?,
-                kind if kind == spirv::GlobalVariable => self.global_variable(op, id)?,
-                _ => self.spec_constant(op, id)?,
-            }
+        match op.kind() {
+            kind if kind == spirv::Func => self.function(op)?,
+            kind if kind == spirv::ArmGraph => self.graph(op)?,
+            kind if kind == spirv::GlobalVariable => self.global_variable(op)?,
+            _ => self.spec_constant(op)?,
         }
         self.symbols.open.pop();
         (self.symbols.all[index].progress, self.loc) = (Progress::Done, user);
         Ok(())
     }
 
-    fn global_variable(&mut self, op: OpRef, id: u32) -> Result {
+    fn global_variable(&mut self, op: OpRef) -> Result {
         let (ty, mut initializer) = (declared_type(op), None);
         let (Some(storage), Some(pointee)) = (spirv::storage_class(ty), spirv::pointee(ty)) else {
             return Err(op.error("must have a pointer type"));
         };
         let pointer = self.type_id(ty)?;
         self.mark_block(ty)?;
+        let id = self.named_id(op)?;
         for (name, value) in op.attrs() {
             match name {
                 "type" | "sym_name" | "sym_visibility" => {}
@@ -153,8 +162,9 @@ impl<'a> Serializer<'a> {
         self.emit(Section::Globals, Op::Variable, &[&[pointer, id, storage.word()], initializer.as_slice()])
     }
 
-    fn spec_constant(&mut self, op: OpRef, id: u32) -> Result {
+    fn spec_constant(&mut self, op: OpRef) -> Result {
         let ty = declared_type(op);
+        let (type_id, id) = (self.type_id(ty)?, self.named_id(op)?);
         let (opcode, operands) = if op.is(spirv::SpecConstant) {
             match op.required("default_value").as_bits() {
                 None => return Err(op.error("must have a default value of at most 64 bits")),
@@ -174,8 +184,7 @@ impl<'a> Serializer<'a> {
         for &attr in op.discardable_attrs() {
             self.decorate_if_named(id, attr)?;
         }
-        let ty = self.type_id(ty)?;
-        self.emit(Section::Globals, opcode, &[&[ty, id], &operands])
+        self.emit(Section::Globals, opcode, &[&[type_id, id], &operands])
     }
 
     fn expression(&mut self, op: OpRef) -> Result<Words> {
@@ -192,8 +201,9 @@ impl<'a> Serializer<'a> {
     }
 
     fn entry_point(&mut self, op: OpRef) -> Result {
+        self.loc = op.loc();
         let index = self.find(op.required("fn"))?;
-        let Symbol { op: function, id, .. } = self.symbols.all[index];
+        let (function, id) = (self.symbols.all[index].op, self.symbol_id(index));
         let name = function.attr(ENTRY_POINT_NAME).or(function.symbol_name()).and_then(Attr::as_bytes);
         let parts = [&[enum_word(op, "execution_model"), id], &self.string(name.unwrap_or_default())?[..]];
         self.emit(Section::EntryPoints, Op::EntryPoint, &[parts[0], parts[1], &self.interface(op, index)?])
@@ -211,10 +221,18 @@ impl<'a> Serializer<'a> {
             next += 1;
         }
         let belongs = |symbol: &&Symbol| {
-            let is_io = matches!(spirv::storage_class(declared_type(symbol.op)), Some(StorageClass::Input | StorageClass::Output));
+            let is_io = matches!(
+                spirv::storage_class(declared_type(symbol.op)),
+                Some(StorageClass::Input | StorageClass::Output)
+            );
             symbol.op.is(spirv::GlobalVariable) && (is_io || self.version >= Version::V1_4)
         };
-        Ok(reached.iter().map(|&index| &self.symbols.all[index]).filter(belongs).map(|symbol| symbol.id).collect())
+        Ok(reached
+            .iter()
+            .map(|&index| &self.symbols.all[index])
+            .filter(belongs)
+            .filter_map(|symbol| symbol.id)
+            .collect())
     }
 
     fn execution_mode(&mut self, op: OpRef) -> Result {
@@ -223,6 +241,13 @@ impl<'a> Serializer<'a> {
             true => (Op::ExecutionModeId, self.symbols(items(op, "values"))?),
             false => (Op::ExecutionMode, array_words(op.attr("values"))),
         };
+        let mode = spirv::get_enum::<ExecutionMode>(op, "execution_mode");
+        if let Some((mode, wanted)) =
+            mode.map(|mode| (mode, parameters(mode).len())).filter(|mode| mode.1 != values.len())
+        {
+            let (opcode, mode, found) = (opcode.spelled(), mode.spelled(), values.len());
+            return Err(self.error(format_args!("{opcode}: {mode} takes {wanted} values, not {found}")));
+        }
         self.emit(Section::ExecutionModes, opcode, &[&target, &values])
     }
 }

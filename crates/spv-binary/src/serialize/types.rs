@@ -33,7 +33,13 @@ impl Serializer<'_> {
         if let Some(&id) = self.types.get(&ty) {
             return Ok(id);
         }
-        let id = self.declare_type(ty)?;
+        let id = match *ty.kind() {
+            TypeKind::Int { bits, sign: Sign::Unsigned } => self.type_id(Type::int(bits))?,
+            _ => {
+                let reserved = self.fresh_id();
+                self.declare_type(reserved, ty)?
+            }
+        };
         self.types.insert(ty, id);
         while let Some((id, pointer)) = self.recursion.forward.pop_if(|_| self.recursion.open.is_empty()) {
             let pointee = self.type_id(pointer.pointee)?;
@@ -46,11 +52,13 @@ impl Serializer<'_> {
         types.into_iter().map(|ty| self.type_id(ty)).collect()
     }
 
-    fn declare_type(&mut self, ty: Type) -> Result<u32> {
+    fn declare_type(&mut self, id: u32, ty: Type) -> Result<u32> {
         let (opcode, operands): (Op, &[u32]) = match *ty.kind() {
             TypeKind::None => (Op::TypeVoid, &[]),
             TypeKind::Int { bits: 1, .. } => (Op::TypeBool, &[]),
-            TypeKind::Int { bits: bits @ (8 | 16 | 32 | 64), sign } => (Op::TypeInt, &[bits, (sign == Sign::Signed).into()]),
+            TypeKind::Int { bits: bits @ (8 | 16 | 32 | 64), sign } => {
+                (Op::TypeInt, &[bits, (sign == Sign::Signed).into()])
+            }
             TypeKind::Float(kind) if spirv::is_float(ty) => (Op::TypeFloat, &[kind.bits()]),
             TypeKind::Float(_) if ty == Type::BF16 => (Op::TypeFloat, &[16, FPEncoding::BFloat16KHR.word()]),
             TypeKind::Vector { shape: &[count], element, .. } if spirv::is_vector(ty) => {
@@ -60,16 +68,16 @@ impl Serializer<'_> {
                 let result = results.first().copied().unwrap_or(Type::NONE);
                 (Op::TypeFunction, &self.type_ids([result].into_iter().chain(inputs.iter().copied()))?)
             }
-            _ => return self.declare_dialect_type(ty),
+            _ => return self.declare_dialect_type(id, ty),
         };
-        self.declare(opcode, operands)
+        self.declare_as(Some(id), opcode, operands, 0)
     }
 
-    fn declare_dialect_type(&mut self, ty: Type) -> Result<u32> {
+    fn declare_dialect_type(&mut self, id: u32, ty: Type) -> Result<u32> {
         let (opcode, operands, stride): (Op, &[u32], u32) = if let Some(pointer) = ty.get::<PointerType>() {
-            return self.declare_pointer(ty, pointer);
+            return self.declare_pointer(id, ty, pointer);
         } else if let Some(fields) = ty.get::<StructType>() {
-            return self.declare_struct(ty, fields);
+            return self.declare_struct(id, ty, fields);
         } else if let Some(array) = ty.get::<ArrayType>() {
             (Op::TypeArray, &[self.type_id(array.element)?, self.word_constant(array.count)?], array.stride)
         } else if let Some(array) = ty.get::<SpecArrayType>() {
@@ -84,32 +92,31 @@ impl Serializer<'_> {
             for number in numbers {
                 operands.push(self.word_constant(number)?);
             }
-            return self.declare(Op::TypeCooperativeMatrixKHR, &operands);
+            return self.declare_as(Some(id), Op::TypeCooperativeMatrixKHR, &operands, 0);
         } else if let Some(image) = ty.get::<ImageType>() {
             let mut operands = self.type_ids([image.element])?;
             operands.extend([image.dim.word(), image.depth.word(), image.arrayed.word(), image.sampling.word()]);
             operands.extend([image.sampler_use.word(), image.format.word()]);
             operands.extend(image.access.map(Enumerant::word));
-            return self.declare(Op::TypeImage, &operands);
+            return self.declare_as(Some(id), Op::TypeImage, &operands, 0);
         } else if let Some(sampled) = ty.get::<SampledImageType>() {
             (Op::TypeSampledImage, &[self.type_id(sampled.image)?], 0)
         } else if let Some(handle) = ty.get::<HandleType>() {
             (handle.opcode(), &[], 0)
         } else if let Some(tensor) = ty.get::<TensorArmType>() {
-            return self.declare_tensor(tensor);
+            return self.declare_tensor(id, tensor);
         } else {
             return Err(self.error(format_args!("unhandled type in serialization: '{ty}'")));
         };
-        let (id, is_new) = self.declare_distinct(opcode, operands, stride)?;
-        if is_new && stride != 0 {
+        let declared = self.declare_as(Some(id), opcode, operands, stride)?;
+        if declared == id && stride != 0 {
             self.emit(Section::Decorations, Op::Decorate, &[&[id, Decoration::ArrayStride.word(), stride]])?;
         }
-        Ok(id)
+        Ok(declared)
     }
 
-    fn declare_pointer(&mut self, ty: Type, pointer: &'static PointerType) -> Result<u32> {
+    fn declare_pointer(&mut self, id: u32, ty: Type, pointer: &'static PointerType) -> Result<u32> {
         if self.recursion.waits(pointer.pointee) {
-            let id = self.fresh_id();
             self.recursion.forward.push((id, pointer));
             self.emit(Section::Globals, Op::TypeForwardPointer, &[&[id, pointer.storage.word()]])?;
             return Ok(id);
@@ -122,37 +129,47 @@ impl Serializer<'_> {
         match self.types.get(&ty) {
             // The pointee holds this very pointer.
             Some(&id) => Ok(id),
-            None => self.declare(Op::TypePointer, &[pointer.storage.word(), pointee]),
+            None => self.declare_as(Some(id), Op::TypePointer, &[pointer.storage.word(), pointee], 0),
         }
     }
 
-    fn declare_struct(&mut self, ty: Type, fields: &StructType) -> Result<u32> {
-        self.recursion.open.push(ty);
-        let members = self.type_ids(fields.members().iter().map(|member| member.ty))?;
-        self.recursion.open.pop();
-        let id = self.fresh_id();
-        self.emit(Section::Globals, Op::TypeStruct, &[&[id], &members])?;
+    fn declare_struct(&mut self, id: u32, ty: Type, fields: &StructType) -> Result<u32> {
         if let Some(name) = fields.name() {
             self.name(id, name.as_bytes())?;
         }
+        self.recursion.open.push(ty);
+        let mut members = Words::new();
+        for (member, index) in fields.members().iter().zip(0..) {
+            members.push(self.type_id(member.ty)?);
+            if let Some(offset) = member.offset {
+                self.emit(
+                    Section::Decorations,
+                    Op::MemberDecorate,
+                    &[&[id, index, Decoration::Offset.word(), offset]],
+                )?;
+            }
+        }
+        self.recursion.open.pop();
+        self.emit(Section::Globals, Op::TypeStruct, &[&[id], &members])?;
         self.decorate_struct(id, fields)?;
         Ok(id)
     }
 
-    fn declare_tensor(&mut self, tensor: &TensorArmType) -> Result<u32> {
+    fn declare_tensor(&mut self, id: u32, tensor: &TensorArmType) -> Result<u32> {
         let mut operands = self.type_ids([tensor.element])?;
         let rank = tensor.shape.len() as u32;
         if rank > 0 {
             operands.push(self.word_constant(rank)?);
         }
         if rank > 0 && !tensor.shape.contains(&DYNAMIC) {
-            let mut shape = self.type_ids([spirv::array_type(Type::I32, rank, 0)])?;
+            let (mut shape, reserved) = (self.type_ids([spirv::array_type(Type::I32, rank, 0)])?, self.fresh_id());
             for &size in &tensor.shape {
-                let size = size.try_into().map_err(|_| self.error(format_args!("size {size} does not fit in 32 bits")))?;
+                let size =
+                    size.try_into().map_err(|_| self.error(format_args!("size {size} does not fit in 32 bits")))?;
                 shape.push(self.word_constant(size)?);
             }
-            operands.push(self.declare(Op::ConstantComposite, &shape)?);
+            operands.push(self.declare_as(Some(reserved), Op::ConstantComposite, &shape, 0)?);
         }
-        self.declare(Op::TypeTensorARM, &operands)
+        self.declare_as(Some(id), Op::TypeTensorARM, &operands, 0)
     }
 }

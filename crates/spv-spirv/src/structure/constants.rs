@@ -10,8 +10,8 @@ use spv_syntax::Syntax;
 use super::*;
 use crate::constraints::{COMPOSITE, SPIRV_TYPE};
 use crate::{
-    ArrayType, CoopMatrixType, DIALECT, MatrixType, Opcode, StructType, TensorArmType, array_type, is_composite, is_spirv_type, member_count,
-    member_type,
+    ArrayType, CoopMatrixType, DIALECT, MatrixType, Opcode, StructType, TensorArmType, array_type, is_composite,
+    is_spirv_type, member_count, member_type,
 };
 
 const REPLICATED: Instruction = Instruction::NONE
@@ -34,6 +34,14 @@ ops! { "spirv" in DIALECT;
         .pure()
         .format(" [{value}]{attrs} : {type replicated_constant}")
         .verify(verify_replicated);
+
+    /// An OpenCL sampler, with the specification's numbers for its modes. MLIR 22 lacks it.
+    ConstantSampler = OP
+        .data(&core(Op::ConstantSampler))
+        .props(&[prop("addressing_mode", I32_ATTR), prop("normalized", I32_ATTR), prop("filter_mode", I32_ATTR)])
+        .results(&[one("sampler", SPIRV_TYPE)])
+        .pure()
+        .format("{attrs} : {type sampler}");
 
     SpecConstant = SYMBOL
         .props(&[SYM_NAME, prop("default_value", TYPED_ATTR)])
@@ -217,7 +225,9 @@ fn verify_replicated(op: OpRef) -> Result {
 pub fn spec_constant_type(op: OpRef) -> Option<Type> {
     match op.is(SpecConstant) {
         true => op.attr("default_value")?.ty(),
-        false => [SpecConstantComposite, ExtSpecConstantCompositeReplicate, SpecConstantExpression].contains(&op.kind()).then(|| declared_type(op)),
+        false => [SpecConstantComposite, ExtSpecConstantCompositeReplicate, SpecConstantExpression]
+            .contains(&op.kind())
+            .then(|| declared_type(op)),
     }
 }
 

@@ -1,0 +1,16 @@
+// The constants and modes that mlir-opt has no op for go through both forms unchanged.
+// RUN: spv-opt %s -o %t
+// RUN: spv-opt %t | diff %t -
+// RUN: spv-opt --mlir-print-op-generic %s | spv-opt | diff %t -
+
+spirv.module Logical GLSL450 {
+  spirv.SpecConstant @n spec_id(0) = 4 : i32
+  spirv.SpecConstantComposite @pair (@n, @n) : vector<2xi32>
+  spirv.SpecConstantExpression @twice = "IMul" [@n, 2 : i32] : i32
+  spirv.SpecConstantExpression @second = "CompositeExtract" [@pair] {literals = [1 : i32]} : i32
+  spirv.func @main() "None" {
+    %0 = spirv.ConstantSampler {addressing_mode = 2 : i32, filter_mode = 0 : i32, normalized = 1 : i32} : !spirv.sampler
+    spirv.Return
+  }
+  spirv.ExecutionModeId @main "LocalSizeId", @n, @twice, @second
+}
