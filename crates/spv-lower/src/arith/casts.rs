@@ -3,7 +3,6 @@
 use spv_grammar::FPRoundingMode;
 use spv_ir::{OpKind, Type};
 use spv_pass::conversion::Converted;
-use spv_pass::require;
 use spv_source::arith::RoundingMode;
 use spv_spirv::*;
 
@@ -41,9 +40,9 @@ pub fn truncate(a: Val) -> Val {
 }
 
 pub fn int_to_float(a: Val, signed: bool) -> Val {
-    if a.source == Type::I1 {
+    if a.source == Type::I1 && !signed {
         let zero = a.builder.float(a.builder.result, 0.0);
-        return a.select(zero.float(if signed { -1.0 } else { 1.0 }), zero).exact();
+        return a.select(zero.float(1.0), zero).exact();
     }
     a.extended(signed).cast(if signed { ConvertSToF } else { ConvertUToF }, destination(a).0)
 }
@@ -55,11 +54,9 @@ pub fn float_to_int(a: Val, kind: OpKind) -> Val {
 
 pub fn truncate_float(a: Val) -> Converted<Val> {
     let (held, source) = destination(a);
-    let mode = a.builder.inspect(|op| RoundingMode::from_attr(op.attr("roundingmode")?));
-    let decoration = match mode {
-        None | Some(RoundingMode::ToNearestEven) if held != source => return Ok(a.rounded_to(source)),
-        None => return Ok(a.cast(FConvert, held)),
-        Some(RoundingMode::ToNearestEven) => FPRoundingMode::RTE,
+    let mode = match a.builder.inspect(|op| RoundingMode::from_attr(op.attr("roundingmode")?)) {
+        None if held == source => return Ok(a.cast(FConvert, held)),
+        None | Some(RoundingMode::ToNearestEven) => FPRoundingMode::RTE,
         Some(RoundingMode::Downward) => FPRoundingMode::RTN,
         Some(RoundingMode::Upward) => FPRoundingMode::RTP,
         Some(RoundingMode::TowardZero) => FPRoundingMode::RTZ,
@@ -67,8 +64,27 @@ pub fn truncate_float(a: Val) -> Converted<Val> {
             return Err("SPIR-V cannot round ties away from zero; choose another rounding mode".into());
         }
     };
-    require!(held == source, "an emulated {source} is only rounded to nearest; give the target that type");
-    Ok(a.cast(FConvert, held).with_attr("fp_rounding_mode", decoration.attr()))
+    // A Shader may have the decoration only on a value that is stored at once.
+    if held == source && !a.builder.is_shader() {
+        return Ok(a.cast(FConvert, held).with_attr("fp_rounding_mode", mode.attr()));
+    }
+    let nearest = if source == Type::F32 { a.cast(FConvert, held) } else { a.rounded_to(source) };
+    let rounded = if mode == FPRoundingMode::RTE { nearest } else { step_back(nearest, a, mode) };
+    Ok(rounded.convert(FConvert, held).exact())
+}
+
+/// The `f32` `nearest`, or its neighbour if it lies on the side of `original` that the directed `mode` forbids.
+fn step_back<'a>(nearest: Val<'a>, original: Val<'a>, mode: FPRoundingMode) -> Val<'a> {
+    let back = nearest.convert(FConvert, original.element());
+    let is_farther = back.above(original) ^ nearest.is_sign_negative();
+    let is_wrong = match mode {
+        FPRoundingMode::RTN => back.above(original),
+        FPRoundingMode::RTP => back.below(original),
+        _ => back.differs(original) & is_farther,
+    };
+    let bits = if nearest.is_emulated() { nearest.narrow_float_bits() } else { nearest.cast(Bitcast, Type::I32) };
+    let bits = bits.unless(is_wrong, is_farther.select(bits - 1, bits + 1));
+    if nearest.is_emulated() { bits.narrow_float_from_bits(nearest.source) } else { bits.cast(Bitcast, Type::F32) }
 }
 
 pub fn bitcast(a: Val) -> Val {

@@ -95,6 +95,11 @@ pub fn add_extended([a, b]: [Val; 2]) -> Converted<[Val; 2]> {
         let sum = a.unsigned() + b.unsigned();
         return Ok([sum, sum.above((1 << a.bits()) - 1)]);
     }
+    // OpenCL drivers such as pocl cannot link the instructions that have two results.
+    if a.builder.is_kernel() {
+        let sum = a + b;
+        return Ok([sum, sum.compare(ULessThan, a)]);
+    }
     let [sum, carry] = a.pair(IAddCarry, &[a.value, b.value], a.ty);
     Ok([sum, carry.equals(1)])
 }
@@ -105,5 +110,18 @@ pub fn mul_extended([a, b]: [Val; 2]) -> Converted<[Val; 2]> {
         let product = a.extended(signed) * b.extended(signed);
         return Ok([product, product >> i64::from(a.bits())]);
     }
+    if a.builder.is_kernel() {
+        return Ok([a * b, high_product(a, b, signed)]);
+    }
     Ok(a.pair(if signed { SMulExtended } else { UMulExtended }, &[a.value, b.value], a.ty))
+}
+
+/// The high half of a product, by long multiplication with two digits. Only the upper digits have a sign.
+fn high_product<'a>(a: Val<'a>, b: Val<'a>, signed: bool) -> Val<'a> {
+    let half = a.bits() / 2;
+    let upper = |n: Val<'a>| n.binary(if signed { ShiftRightArithmetic } else { ShiftRightLogical }, i64::from(half));
+    let [(a0, a1), (b0, b1)] = [a, b].map(|n| (n.low_bits(half), upper(n)));
+    let first = a1 * b0 + ((a0 * b0) >> i64::from(half));
+    let second = a0 * b1 + first.low_bits(half);
+    a1 * b1 + upper(first) + upper(second)
 }

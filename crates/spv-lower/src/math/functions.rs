@@ -91,11 +91,15 @@ pub fn cbrt(x: Val) -> Val {
     copy_sign(root, x).unless(x.equals(0.0) | x.is_infinite(), x)
 }
 
-/// GLSL's `Pow` is defined only for a positive base. The other cases are those of C's `pow`.
 pub fn pow<'a>(x: Val<'a>, y: Val<'a>) -> Val<'a> {
     if x.builder.is_kernel() {
         return x.binary(ClPow, y);
     }
+    widened([x, y], |[x, y]| shader_pow(x, y))
+}
+
+/// GLSL's `Pow` is defined only for a positive base. The other cases are those of C's `pow`.
+fn shader_pow<'a>(x: Val<'a>, y: Val<'a>) -> Val<'a> {
     let (zero, one, base) = (x.float(0.0), x.float(1.0), x.abs());
     let usual = if is_double(x) { double::exp(double::log(base) * y) } else { base.binary(GlPow, y) };
     let limit = (base.above(one) ^ y.above(zero)).select(zero, f64::INFINITY);

@@ -1,5 +1,6 @@
 //! Old values and their replacements, and the casts between them.
 
+use rustc_hash::FxHashMap;
 use spv_ir::builtin::UnrealizedConversionCast;
 use spv_ir::{Block, Error, NamedAttr, Op, OpKind, Region, Result, Type, Value, Values};
 
@@ -145,6 +146,7 @@ impl<T: Target> Conversion<'_, T> {
     pub(super) fn finish(&mut self) -> Result {
         self.retired.iter().for_each(|&op| self.ir.erase(op));
         self.erase_needless_casts();
+        let mut casts_back = FxHashMap::default();
         for old in std::mem::take(&mut self.replaced_values) {
             let Some(user) = self.ir.users(old).next() else { continue };
             let (mut new, ty) = (self.latest(old), self.ir.ty(old));
@@ -155,10 +157,12 @@ impl<T: Target> Conversion<'_, T> {
                 return Err(Error::new(self.ir.value_loc(old), message).note(user.loc(), "see existing live user here"));
             }
             if self.ir.ty(new) != ty {
-                new = self.after_definition(new, old, |cx| {
-                    cx.target
-                        .cast_back(cx.ir, new, ty)
-                        .unwrap_or_else(|| cx.ir.create(UnrealizedConversionCast, &[new], ty))
+                new = *casts_back.entry((new, ty)).or_insert_with(|| {
+                    self.after_definition(new, old, |cx| {
+                        cx.target
+                            .cast_back(cx.ir, new, ty)
+                            .unwrap_or_else(|| cx.ir.create(UnrealizedConversionCast, &[new], ty))
+                    })
                 });
             }
             self.ir.replace_uses(old, new);

@@ -37,6 +37,11 @@ pub(crate) fn negate(op: OpRef) -> Option<Fold> {
     involution(op, SNegate, u64::wrapping_neg)
 }
 
+/// The magnitude of a constant, which a lowered signed remainder needs in order to fold.
+pub(crate) fn absolute(op: OpRef) -> Option<Fold> {
+    evaluate(op, |a, _| Some(a.signed().unsigned_abs()))
+}
+
 /// The operands of a signed division, unless it is by zero or overflows.
 fn signed_division(a: Lane, b: Lane) -> Option<(i64, i64)> {
     let overflows = a.unsigned == 1 << (a.width - 1) && b.is_all_ones();
