@@ -49,7 +49,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader], []> {
 
   // CHECK-LABEL: %cases = OpFunction
   // CHECK: OpSwitch %{{.*}} [[MERGE:%.*]] 1 [[DETOUR:%.*]] 2 [[MERGE]]
-  // CHECK: OpPhi %uint %uint_17 %{{.*}} %uint_29 [[DETOUR]]
+  // CHECK: OpPhi %uint %uint_29 [[DETOUR]] %uint_17
   spirv.func @cases(%selector: i32) -> i32 "None" {
     %a = spirv.Constant 17 : i32
     %b = spirv.Constant 29 : i32

@@ -1,4 +1,4 @@
-// The constants and modes that mlir-opt has no op for go through both forms unchanged.
+// The constants, modes and copies that mlir-opt has no op for go through both forms unchanged.
 // RUN: spv-opt %s -o %t
 // RUN: spv-opt %t | diff %t -
 // RUN: spv-opt --mlir-print-op-generic %s | spv-opt | diff %t -
@@ -10,6 +10,12 @@ spirv.module Logical GLSL450 {
   spirv.SpecConstantExpression @second = "CompositeExtract" [@pair] {literals = [1 : i32]} : i32
   spirv.func @main() "None" {
     %0 = spirv.ConstantSampler {addressing_mode = 2 : i32, filter_mode = 0 : i32, normalized = 1 : i32} : !spirv.sampler
+    spirv.Return
+  }
+  spirv.func @copy(%near: !spirv.ptr<f32, Workgroup>, %far: !spirv.ptr<f32, CrossWorkgroup>, %n: i32, %events: !spirv.ptr<!spirv.event, Function>) "None" {
+    %none = spirv.Constant unit : !spirv.event
+    %0 = spirv.GroupAsyncCopy <Workgroup> %near, %far, %n, %n, %none : !spirv.ptr<f32, Workgroup>, !spirv.ptr<f32, CrossWorkgroup>, i32, i32, !spirv.event
+    spirv.GroupWaitEvents <Workgroup> %n, %events : i32, !spirv.ptr<!spirv.event, Function>
     spirv.Return
   }
   spirv.ExecutionModeId @main "LocalSizeId", @n, @twice, @second

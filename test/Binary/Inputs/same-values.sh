@@ -8,6 +8,7 @@ run() {
 }
 
 for name in "$stem" "$stem.opt"; do
+  [[ $name == "$stem" || -e $name.out.spv ]] || continue
   rm -rf "$name.values"
   mkdir "$name.values"
   run "$name.spv" --out-dir "$name.values"

@@ -1,8 +1,9 @@
-// A loop over pointers, optimized, with debug information.
+// An unrolled loop over pointers. llvm-spirv 15 writes a block before its dominator, which the round trip mends.
 // REQUIRES: llvm-spirv, spirv-val
-// RUN: %clang -c -target spir64 -cl-std=CL2.0 -emit-llvm -Xclang -no-opaque-pointers -O1 -gline-tables-only %s -o %t.bc
+// RUN: %clang -c -target spir64 -cl-std=CL2.0 -emit-llvm -Xclang -no-opaque-pointers -O2 %s -o %t.bc
 // RUN: %llvm-spirv %t.bc -o %t.spv
-// RUN: bash %S/../Inputs/round-trip.sh spv1.4 %t
+// RUN: spv-translate --deserialize-spirv %t.spv | spv-translate --serialize-spirv -o %t.out.spv
+// RUN: spirv-val %t.out.spv
 // RUN: %if opencl %{ bash %S/../Inputs/same-values.sh opencl %t %}
 
 kernel void run(global int *ints, global float *floats) {

@@ -32,19 +32,20 @@ impl Kinds {
     }
 }
 
-/// Whether `op` yields a pointer, an image or a sampler, and would yield the same one if it ran again later.
-pub fn makes_handle(op: OpRef) -> bool {
+/// Whether `op` yields a constant, a pointer, an image or a sampler, and would yield the same one if it ran later.
+pub fn is_repeatable(op: OpRef) -> bool {
     let is_opaque =
         |ty: Type| ty.is::<spirv::ImageType>() || ty.is::<spirv::SampledImageType>() || ty.is::<spirv::HandleType>();
     let chains =
         [spirv::AccessChain, spirv::InBoundsAccessChain, spirv::ImageTexelPointer, spirv::SampledImage, spirv::Image];
     match op.kind() {
+        _ if op.results().len() != 1 => false,
         kind if kind == spirv::Load => {
             op.operand_types().all(|ty| spirv::storage_class(ty) == Some(StorageClass::UniformConstant))
                 && op.result_types().all(is_opaque)
         }
         kind if kind == spirv::CopyObject => op.result_types().all(|ty| is_opaque(ty) || ty.is::<spirv::PointerType>()),
-        kind => chains.contains(&kind),
+        kind => chains.contains(&kind) || kind == spirv::Constant || kind == spirv::AddressOf,
     }
 }
 

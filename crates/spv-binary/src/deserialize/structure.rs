@@ -12,6 +12,7 @@ use spv_ir::{
 use spv_spirv as spirv;
 
 use super::branch::{create_branch, edges, set_edges};
+use super::ops::is_repeatable;
 
 /// A selection may be left for the merge block of a switch, and for the merge block or continue target of a loop.
 const MAX_EXITS: usize = 3;
@@ -281,14 +282,15 @@ impl Nester<'_> {
     /// The values of the region that are used after it. Adds what the region must yield for each to `yielded`.
     fn escaping_values(&mut self, body: &Body, yielded: &mut Values) -> Values {
         let mut escaping = find_escaping(self.ir, body.region);
+        if escaping.iter().any(|&value| self.ir.def(value).is_some_and(is_repeatable)) {
+            self.repeat_handles(body.region);
+            escaping = find_escaping(self.ir, body.region);
+        }
         if escaping.iter().all(|&value| self.ir.value_block(value) == Some(body.header)) {
             yielded.extend_from_slice(&escaping);
             return escaping;
         }
         let dominance = Dominance::new(self.ir, body.region);
-        if self.repeat_handles(body, &dominance) {
-            escaping = find_escaping(self.ir, body.region);
-        }
         let mut partial = Values::new();
         for &value in &escaping {
             if dominance.is_available(self.ir, value, body.merge) {
@@ -314,23 +316,19 @@ impl Nester<'_> {
         escaping
     }
 
-    /// A shader may not pass a pointer or an image through a phi, so one that would need it is made again where it
-    /// is used. Returns whether there was any.
-    fn repeat_handles(&mut self, body: &Body, dominance: &Dominance) -> bool {
-        let ops = self.ir.blocks(body.region).flat_map(|block| self.ir.ops(block));
-        let handles = ops.filter(|&op| super::ops::makes_handle(op)).map(|op| (op.id, op.result(0)));
-        let handles: Vec<_> =
-            handles.filter(|&(_, value)| !dominance.is_available(self.ir, value, body.merge)).collect();
+    /// A shader may not pass a pointer or an image through a phi, which yielding it could need here or further out.
+    /// So it is made again where it is used, with its constant indices.
+    fn repeat_handles(&mut self, region: Region) {
+        let ops = self.ir.blocks(region).flat_map(|block| self.ir.ops(block));
+        let handles: Vec<_> = ops.filter(|&op| is_repeatable(op)).map(|op| (op.id, op.result(0))).collect();
         for &(op, value) in handles.iter().rev() {
-            let uses: Vec<Use> =
-                self.ir.uses(value).filter(|&used| is_outside_of(self.ir, body.region, used)).collect();
+            let uses: Vec<Use> = self.ir.uses(value).filter(|&used| is_outside_of(self.ir, region, used)).collect();
             for used in uses {
                 self.ir.build_at(used.op);
                 let copy = self.ir.clone_op(op, &mut CloneMap::default());
                 self.ir.set_operand(used.op, used.index, self.ir.op(copy).result(0));
             }
         }
-        !handles.is_empty()
     }
 
     /// Branches from the construct's op in `block` to the exit whose flag is set, or else to its merge block.

@@ -273,7 +273,7 @@ impl Serializer<'_> {
             let is_forbidden = op.is(spirv::BranchConditional) && self.version >= Version::V1_6;
             if first == index {
                 labels.push(self.edge(target, &ids));
-            } else if is_forbidden || op.successor_operands(first) != op.successor_operands(index) {
+            } else if is_forbidden || self.ids(op.successor_operands(first))? != ids {
                 labels.push(self.fresh_id());
                 detours.push((labels[index], target, ids));
             } else {

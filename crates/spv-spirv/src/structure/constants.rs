@@ -151,7 +151,7 @@ pub(super) fn verify_value(op: OpRef, value: Attr, ty: Type) -> Result {
             Ok(())
         }
         AttrKind::Dense(own, _) => verify_elements(op, own, ty),
-        AttrKind::Unit if !ty.is_scalar() && !ty.is_vector() => Ok(()),
+        AttrKind::Unit if crate::is_dialect_type(ty) => Ok(()),
         AttrKind::Array(members) if ty.is::<StructType>() || ty.is::<MatrixType>() => {
             verify_count(op, member_count(ty).unwrap_or(0).into(), members.len() as u64)?;
             let types = (0..).map_while(|index| member_type(ty, index));

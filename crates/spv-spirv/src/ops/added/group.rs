@@ -16,6 +16,11 @@ const SUBGROUP_VOTE: OpDef = op!(predicate: BOOL => BOOL).format(RESULT_TYPE);
 instructions! {
     GroupAll [extensions(&[])] = VOTE;
     GroupAny [extensions(&[])] = VOTE;
+    GroupAsyncCopy =
+        in_group(op!(target: POINTER, source: POINTER, count: INTEGER, stride: INTEGER, event: SPIRV_TYPE => SPIRV_TYPE))
+            .match_types(&["event", "result"])
+            .format(" {execution_scope} {operands}{attrs} : {type operands}");
+    GroupWaitEvents = test(op!(count: INTEGER, events: POINTER));
     GroupNonUniformInverseBallot = test(op!(value: BALLOT => BOOL));
     GroupNonUniformBallotBitExtract = test(op!(value: BALLOT, index: INTEGER => BOOL));
     GroupNonUniformBroadcastFirst = exchange(op!(value: SHARED => SHARED));
