@@ -1,9 +1,9 @@
 //! `--convert-tensor-to-spirv`: reading an element of a tensor, which is a flat array.
 
-use spv_ir::{Op, Value};
-use spv_pass::PassDef;
+use spv_ir::{Op, Type, Value};
 use spv_pass::conversion::{Converted, Pattern};
 use spv_pass::fold::create_or_fold;
+use spv_pass::{PassDef, require};
 use spv_source::tensor;
 use spv_spirv as spirv;
 
@@ -20,6 +20,8 @@ pub static PATTERNS: Patterns = &[Pattern::new(tensor::Extract, lower_extract)];
 /// Only memory can be indexed by a value, so the array goes through a variable.
 fn lower_extract(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let (array, shape) = (operands[0], cx.ir.op(op).operand_type(0).shape().unwrap_or_default());
+    // Tests written for mlir-opt expect these to stay.
+    require!(cx.ir.op(op).result_type(0) != Type::INDEX, "the elements are of type index; give them an integer type");
     let index_type = cx.target.index_type();
     let variable = spirv::variable(cx.ir, cx.ir.ty(array));
     spirv::store(cx.ir, variable, array);

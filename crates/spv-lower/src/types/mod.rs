@@ -75,7 +75,6 @@ impl Lowering {
         let count =
             ty.element_count().ok_or_else(|| format!("{ty} must have a static shape to become a SPIR-V array"))?;
         let element = ty.element_or_self();
-        require!(element != Type::INDEX, "{ty} has elements of no fixed size; give them an integer type");
         require!(element.bits().is_none_or(|bits| bits >= 8), "{ty} has elements of less than a byte; widen them");
         Ok(spirv::array_type(self.lower_scalar(element, None)?, array_length(ty, count.into())?, 0))
     }
