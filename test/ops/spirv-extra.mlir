@@ -233,6 +233,9 @@ func.func @added(
   spirv.ImageSampleProjDrefExplicitLod %sampled, %f4, %f ["Lod"], %f : !sampled, vector<4xf32>, f32, f32 -> f32
   spirv.ImageFetch %texture, %i2 ["Lod"], %i : !texture, vector<2xi32>, i32 -> vector<4xf32>
   spirv.DemoteToHelperInvocation
+  spirv.EXT.BeginInvocationInterlock
+  spirv.EXT.EndInvocationInterlock
+  spirv.KHR.ReadClock <Subgroup> : i64
   spirv.EXT.IsHelperInvocation
   spirv.TerminateInvocation
 }

@@ -6,6 +6,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
 #include "buffers.glsl"
 layout(local_size_x = 16) in;
 
@@ -17,6 +18,6 @@ void main() {
   Node node = start.head;
   for (int k = 0; k < start.count; ++k) {
     ints[ID] += node.value;
-    node = node.next;
+    node = Node(uvec2(node.next) & ~3u);
   }
 }

@@ -61,6 +61,12 @@ impl Deserializer<'_> {
             ConstantSampler => Def::Sampler(operands.words()?, ty),
             ConstantNull => Def::Constant(null(ty), ty),
             ConstantTrue | ConstantFalse | Constant => Def::Constant(scalar(operands, ty)?, ty),
+            // llvm-spirv writes a table of pointers as a plain composite.
+            ConstantComposite
+                if operands.rest.iter().any(|&id| matches!(self.defs.get(id), Def::Global(..) | Def::Spec(..))) =>
+            {
+                Def::Spec(self.spec_constant(operands, id, ty)?, ty)
+            }
             ConstantComposite => {
                 let value = self.composite(operands, ty)?;
                 if self.annotations.number(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.word())
@@ -112,7 +118,7 @@ impl Deserializer<'_> {
     fn spec_constant(&mut self, operands: &mut Instruction, id: u32, ty: Type) -> Result<Attr> {
         let instruction = *operands;
         let (kind, value) = match operands.opcode {
-            Op::SpecConstantComposite => {
+            Op::SpecConstantComposite | Op::ConstantComposite => {
                 let constituents = operands.remaining().iter().map(|&id| self.spec_symbol(instruction, id));
                 (
                     spirv::SpecConstantComposite,
@@ -152,7 +158,7 @@ impl Deserializer<'_> {
                 operation.words::<2>()?;
                 Some(self.expression(operation, id, ty)?)
             }
-            Def::Constant(value, ty) => self.fixed_symbol(value, ty),
+            Def::Constant(value, ty) | Def::Global(value, ty) => self.fixed_symbol(value, ty),
             Def::Undef(ty) => self.fixed_symbol(null(ty), ty),
             _ => None,
         };
@@ -164,8 +170,14 @@ impl Deserializer<'_> {
         if let Some(&known) = self.symbols.fixed.get(&(value, ty)) {
             return Some(known);
         }
-        let (kind, attr) = if ty.is_scalar() {
-            (spirv::SpecConstant, ("default_value", value))
+        let (kind, attrs) = if ty.is_scalar() {
+            (spirv::SpecConstant, vec![("default_value", value)])
+        } else if value.as_symbol().is_some() {
+            // The address of a global, cast to its own type.
+            (
+                spirv::SpecConstantExpression,
+                vec![("opcode", Attr::string("Bitcast")), ("arguments", Attr::array(&[value]))],
+            )
         } else {
             let lanes = || (0..).map_while(|lane| value.element(lane)).collect();
             let members: Vec<Attr> = if ty.is_vector() { lanes() } else { value.as_array()?.to_vec() };
@@ -173,10 +185,10 @@ impl Deserializer<'_> {
                 .into_iter()
                 .enumerate()
                 .map(|(index, member)| self.fixed_symbol(member, spirv::member_type(ty, index)?));
-            (spirv::SpecConstantComposite, ("constituents", Attr::array(&members.collect::<Option<Vec<_>>>()?)))
+            (spirv::SpecConstantComposite, vec![("constituents", Attr::array(&members.collect::<Option<Vec<_>>>()?))])
         };
         let name = Attr::string(&self.symbols.names.claim("spirv_const"));
-        let reference = self.create_spec_symbol(kind, name, ty, &[attr]);
+        let reference = self.create_spec_symbol(kind, name, ty, &attrs);
         self.symbols.fixed.insert((value, ty), reference);
         Some(reference)
     }

@@ -68,6 +68,15 @@ fn verify_resize(op: OpRef) -> Result {
 fn verify_bitcast(op: OpRef) -> Result {
     let (from, to) = (op.operand_type(0), op.result_type(0));
     require!(op, from != to, "result type must be different from operand type");
+    // MLIR refuses this, but it is how a shader makes a physical pointer from two words.
+    let is_address = |pointer, number| {
+        storage_class(pointer) == Some(StorageClass::PhysicalStorageBuffer)
+            && is_scalar_or_vector_of(number, is_integer)
+            && bit_width(number) == 64
+    };
+    if is_address(from, to) || is_address(to, from) {
+        return Ok(());
+    }
     let (from_pointer, to_pointer) = (from.is::<PointerType>(), to.is::<PointerType>());
     require!(op, to_pointer || !from_pointer, "unhandled bit cast conversion from pointer type to non-pointer type");
     require!(op, from_pointer || !to_pointer, "unhandled bit cast conversion from non-pointer type to pointer type");

@@ -7,8 +7,8 @@ mod structs;
 pub use handles::HandleType;
 pub(crate) use parse::parse_type;
 use spv_grammar::{
-    AccessQualifier, CooperativeMatrixUse, Dim, ImageArrayedInfo, ImageDepthInfo, ImageFormat, ImageSamplerUseInfo, ImageSamplingInfo,
-    Scope, StorageClass,
+    AccessQualifier, CooperativeMatrixUse, Dim, ImageArrayedInfo, ImageDepthInfo, ImageFormat, ImageSamplerUseInfo,
+    ImageSamplingInfo, Scope, StorageClass,
 };
 use spv_ir::{Attr, Custom, Part, Type, TypeKind, Writer};
 pub use structs::{Decorated, Member, StructType, struct_type};
@@ -95,6 +95,13 @@ pub struct TensorArmType {
     pub element: Type,
 }
 
+impl SampledImageType {
+    /// SPIR-V before 1.6 may sample a texel buffer. MLIR may not, so that has a mnemonic of its own.
+    fn is_buffer(&self) -> bool {
+        self.image.get::<ImageType>().is_some_and(|image| image.dim == Dim::DimBuffer)
+    }
+}
+
 impl MatrixType {
     pub fn rows(&self) -> u32 {
         member_count(self.column).unwrap_or(0)
@@ -141,7 +148,7 @@ custom_types! {
     RuntimeArrayType(element) = |t, w| write_stride(w.str("!spirv.rtarray<").ty(t.element), t.stride);
     PointerType(pointee) = |t, w| write_cases(w.str("!spirv.ptr<").ty(t.pointee), &[name_of(t.storage)]);
     MatrixType(column) = |t, w| w.str("!spirv.matrix<").int(t.columns).str(" x ").ty(t.column);
-    SampledImageType(image) = |t, w| w.str("!spirv.sampled_image<").ty(t.image);
+    SampledImageType(image) = |t, w| w.str(if t.is_buffer() { "!spirv.sampled_buffer<" } else { "!spirv.sampled_image<" }).ty(t.image);
     TensorArmType(element, shape) = |t, w| write_shape(w.str("!spirv.arm.tensor<"), &t.shape).ty(t.element);
     CoopMatrixType(element, shape) = |t, w| write_cases(
         write_shape(w.str("!spirv.coopmatrix<"), &t.shape).ty(t.element),

@@ -24,6 +24,7 @@ pub(crate) fn parse_type(p: &mut Parser, mnemonic: &str) -> Result<Option<Type>>
         "coopmatrix" => coop_matrix,
         "image" => image,
         "sampled_image" => sampled_image,
+        "sampled_buffer" => sampled_buffer,
         "arm.tensor" => tensor,
         _ if let Some(handle) = HandleType::from_mnemonic(mnemonic) => return Ok(Some(Type::of(handle))),
         _ => return Err(p.error(format_args!("unknown SPIR-V type: {mnemonic}"))),
@@ -90,7 +91,11 @@ fn pointer(p: &mut Parser) -> Result<Type> {
 fn array(p: &mut Parser) -> Result<Type> {
     if let Some(name) = p.optional_symbol_name() {
         p.dimension_separator()?;
-        return Ok(Type::of(SpecArrayType { length: Attr::symbol_ref(name), element: element(p)?, stride: optional_stride(p)? }));
+        return Ok(Type::of(SpecArrayType {
+            length: Attr::symbol_ref(name),
+            element: element(p)?,
+            stride: optional_stride(p)?,
+        }));
     }
     let (loc, [count]) = (p.loc(), counts(p, "expected single integer for array element count")?);
     if count == 0 {
@@ -152,6 +157,13 @@ fn sampled_image(p: &mut Parser) -> Result<Type> {
         Some(_) => None,
     })?;
     Ok(Type::of(SampledImageType { image }))
+}
+
+fn sampled_buffer(p: &mut Parser) -> Result<Type> {
+    let fault = |image| {
+        (!SampledImageType { image }.is_buffer()).then(|| format!("expected an image of Dim Buffer, got '{image}'"))
+    };
+    Ok(Type::of(SampledImageType { image: checked_type(p, fault)? }))
 }
 
 fn tensor(p: &mut Parser) -> Result<Type> {

@@ -216,14 +216,15 @@ fn next(counter: &mut u32) -> u32 {
 
 /// Appends `hint`, changed so that it reads back as a name and cannot be taken for a number.
 fn push_identifier(text: &mut String, hint: &str) {
-    if hint.starts_with(|first: char| first.is_ascii_digit()) {
-        text.push('_');
-    }
+    let start = text.len();
     for byte in hint.bytes() {
         match byte {
             b' ' => text.push('_'),
             _ if byte.is_ascii_alphanumeric() || b"$._-".contains(&byte) => text.push(byte.into()),
             _ => text.push_str(&format!("{byte:X}")),
         }
+    }
+    if text[start..].starts_with(|first: char| first.is_ascii_digit()) {
+        text.insert(start, '_');
     }
 }

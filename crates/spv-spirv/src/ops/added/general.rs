@@ -1,6 +1,6 @@
 //! Memory, atomic, derivative, relational and other core instructions.
 
-use spv_grammar::{MemoryAccess, Version};
+use spv_grammar::{MemoryAccess, Scope, Version};
 use spv_ir::constraint::{I32_ATTR, one, prop, variadic};
 use spv_ir::{Effects, OP, OpDef, OpRef, Result, ensure};
 
@@ -79,6 +79,10 @@ instructions! {
     DemoteToHelperInvocation = OP.format("{attrs}");
     TerminateInvocation = OP.terminator().format("{attrs}");
     ExtIsHelperInvocation "EXT.IsHelperInvocation" as IsHelperInvocationEXT = op!(=> BOOL).format("{attrs}");
+    ExtBeginInvocationInterlock "EXT.BeginInvocationInterlock" as BeginInvocationInterlockEXT = OP.format("{attrs}");
+    ExtEndInvocationInterlock "EXT.EndInvocationInterlock" as EndInvocationInterlockEXT = OP.format("{attrs}");
+    KhrReadClock "KHR.ReadClock" as ReadClockKHR =
+        op!(=> INT_LIKE).props(&[enum_prop::<Scope>("scope")]).format(" {scope}{attrs} : {type result}");
     EmitStreamVertex = op!(stream: INTEGER).format(OPERAND_TYPES);
     EndStreamPrimitive = op!(stream: INTEGER).format(OPERAND_TYPES);
 }
