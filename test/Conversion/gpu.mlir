@@ -1,4 +1,5 @@
-// RUN: spv-opt --split-input-file --convert-gpu-to-spirv %s | FileCheck %s
+// RUN: spv-opt --split-input-file --convert-gpu-to-spirv %s 2> %t | FileCheck %s
+// RUN: FileCheck %s --check-prefix=NOTE < %t
 
 #target = #spirv.target_env<#spirv.vce<v1.3, [Shader, GroupNonUniformArithmetic, GroupNonUniformBallot, GroupNonUniformShuffle], []>,
   #spirv.resource_limits<subgroup_size = 8>>
@@ -91,5 +92,25 @@ gpu.module @matrices [#spirv.target_env<#spirv.vce<v1.6, [Shader, CooperativeMat
   }
   func.func @packed_floats(%m: memref<8xf8E4M3>) {
     return
+  }
+}
+
+// -----
+
+// Without the Groups capability, a uniform reduction goes through memory.
+// CHECK-LABEL: spirv.func @no_groups
+// CHECK-NOT: spirv.Group
+// CHECK: spirv.ControlBarrier
+// CHECK-LABEL: spirv.func @not_uniform
+// CHECK: spirv.GroupNonUniformIAdd <Workgroup>
+gpu.module @reductions [#spirv.target_env<#spirv.vce<v1.3, [Kernel, Addresses, GroupNonUniformArithmetic], []>, #spirv.resource_limits<>>] {
+  gpu.func @no_groups(%x: i32) kernel attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [4, 1, 1]>} {
+    %0 = gpu.all_reduce add %x uniform {} : (i32) -> i32
+    gpu.return
+  }
+  gpu.func @not_uniform(%x: i32) kernel attributes {spirv.entry_point_abi = #spirv.entry_point_abi<>} {
+    // NOTE: gpu.mlir:[[@LINE+1]]:10: note: this becomes a non-uniform op on a workgroup
+    %0 = gpu.all_reduce add %x {} : (i32) -> i32
+    gpu.return
   }
 }

@@ -30,3 +30,11 @@ func.func @too_many_attributions(%n: index) {
   }) {workgroup_attributions = -1} : (index, index, index, index, index, index) -> ()
   return
 }
+
+// -----
+
+func.func @lost_token() {
+  // expected-error @+1 {{needs to be named when marked 'async'}}
+  gpu.wait async
+  return
+}

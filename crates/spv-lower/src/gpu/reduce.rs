@@ -1,7 +1,7 @@
 //! Reductions across a subgroup or a workgroup.
 
 use spv_grammar::{Capability, GroupOperation, Scope, StorageClass};
-use spv_ir::{CloneMap, Ir, Op, OpKind, Position, Type, Value, Values};
+use spv_ir::{CloneMap, Diagnostic, Ir, Op, OpKind, Position, Severity, Type, Value, Values};
 use spv_pass::conversion::{Converted, Pattern};
 use spv_pass::require;
 use spv_source::arith::{self, CmpIPredicate};
@@ -15,10 +15,7 @@ use crate::{Cx, Patterns, scalar};
 
 pub(super) static PATTERNS: Patterns = &[
     Pattern::new(gpu::SubgroupReduce, |cx, op, operands| reduce_natively(cx, op, operands[0], Scope::Subgroup)),
-    Pattern::new(gpu::AllReduce, |cx, op, operands| match cx.target.env.allows(Capability::Kernel) {
-        true => reduce_natively(cx, op, operands[0], Scope::Workgroup),
-        false => Err("Vulkan has group arithmetic only within a subgroup".into()),
-    }),
+    Pattern::new(gpu::AllReduce, reduce_workgroup_natively),
     Pattern::raw(gpu::AllReduce, reduce_through_memory),
 ];
 
@@ -104,6 +101,21 @@ fn reduce_natively(cx: &mut Cx, op: Op, value: Value, scope: Scope) -> Converted
         result = scalar::derive(cx, result, ty, |sum| sum.rounded_to(source.element_or_self()));
     }
     cx.replace(op, &[result])
+}
+
+fn reduce_workgroup_natively(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
+    require!(cx.target.env.allows(Capability::Kernel), "Vulkan has group arithmetic only within a subgroup");
+    let old = cx.ir.op(op);
+    let uniform = gpu::reduction(old).and_then(|kind| ops_for(kind, old.result_type(0)).uniform);
+    let uniform = uniform.ok_or("SPIR-V has no op for this reduction across a workgroup")?;
+    if old.attr("uniform").is_some() {
+        cx.target.env.unmet_by_kind(uniform).map_or(Ok(()), |unmet| Err(unmet.to_string()))?;
+    } else if cx.target.has_op(spirv::GroupNonUniformIAdd) {
+        // Upstream's GPUToSPIRV/reductions.mlir pins this op, for each kind of reduction.
+        let advice = "this becomes a non-uniform op on a workgroup, which spirv-val rejects; mark it uniform, or compile with --target";
+        cx.remark(Diagnostic::new(Severity::Help, old.loc(), advice));
+    }
+    reduce_natively(cx, op, operands[0], Scope::Workgroup)
 }
 
 /// The thread's number within a workgroup of `sizes`.

@@ -1,14 +1,15 @@
 //! The host's ops on device memory, and the tokens that order them.
 
 use spv_ir::constraint::*;
-use spv_ir::{AffineMap, Attr, DYNAMIC, Effects, Ir, OP, Op, OpDef, OpRef, Result, StridedLayout, Traits, Type, Value, Values, ensure, ops, verify};
+use spv_ir::{Attr, Effects, Ir, OP, Op, OpDef, OpRef, Result, Traits, Type, Value, Values, ensure, ops, verify};
 use spv_syntax::{OpState, Operands, Parser, Printer, Syntax, Token};
 
 use super::{AsyncToken, DIALECT};
 use crate::memref;
 
 const TOKEN: TypeConstraint = TypeConstraint::new("async token type", Type::is::<AsyncToken>);
-const MEMORY: TypeConstraint = TypeConstraint::new("memref of any type values", |ty| ty.is_memref() && ty.shape().is_some());
+const MEMORY: TypeConstraint =
+    TypeConstraint::new("memref of any type values", |ty| ty.is_memref() && ty.shape().is_some());
 
 pub(super) const DEPENDENCIES: Slot = variadic("asyncDependencies", TOKEN);
 pub(super) const ASYNC: OpDef = OP.results(&[optional("asyncToken", TOKEN)]);
@@ -22,7 +23,7 @@ ops! { "gpu" in DIALECT;
         .traits(Traits::NAMED_RESULTS)
         .effects(Effects::ALLOCATE)
         .syntax(&Syntax::new(parse_alloc, print_alloc))
-        .verify(verify_alloc);
+        .verify(memref::verify_allocation);
     Dealloc "dealloc" = ON_MEMORY.operands(&[DEPENDENCIES, one("memref", MEMORY)]).effects(Effects::FREE);
     Memcpy "memcpy" = ON_MEMORY
         .operands(&[DEPENDENCIES, one("dst", MEMORY), one("src", MEMORY)])
@@ -38,7 +39,11 @@ ops! { "gpu" in DIALECT;
 
 /// Reads `async [%a, %b]`, each part optional, and returns how many dependencies there are.
 pub(super) fn parse_async(p: &mut Parser, state: &mut OpState) -> Result<usize> {
+    let loc = p.loc();
     if p.eat_keyword("async") {
+        if !state.is_named {
+            return Err(p.op_error(loc, "needs to be named when marked 'async'"));
+        }
         state.results.push(Type::of(AsyncToken));
     }
     let tokens = if p.at(Token::LeftSquare) { p.operands_in(Token::LeftSquare)? } else { Operands::new() };
@@ -104,28 +109,13 @@ fn parse_alloc(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_alloc(p: &mut Printer, op: OpRef) {
     print_async(p, op);
-    p.str(if op.attr("hostShared").is_some() { " host_shared (" } else { " (" }).values(op.group("dynamicSizes")).str(")");
+    p.str(if op.attr("hostShared").is_some() { " host_shared (" } else { " (" })
+        .values(op.group("dynamicSizes"))
+        .str(")");
     if !op.group("symbolOperands").is_empty() {
         p.str("[").values(op.group("symbolOperands")).str("]");
     }
     p.op_attrs(op, &["hostShared"]).str(" : ").ty(op.result_type(0));
-}
-
-fn verify_alloc(op: OpRef) -> Result {
-    let ty = op.result_type(0);
-    let (given, wanted) = (op.group("dynamicSizes").len(), dynamic_count(ty.shape().unwrap_or_default()));
-    ensure!(op, given == wanted, "incorrect number of dynamic sizes, has {given}, expected {wanted}");
-    let symbols = match ty.layout().map(|layout| (layout.get::<AffineMap>(), layout.get::<StridedLayout>())) {
-        Some((Some(map), _)) => map.symbols,
-        Some((_, Some(layout))) => dynamic_count(&layout.strides) + dynamic_count(&[layout.offset]),
-        _ => 0,
-    };
-    ensure!(op, op.group("symbolOperands").len() == symbols, "symbol operand count does not equal memref symbol count");
-    Ok(())
-}
-
-fn dynamic_count(sizes: &[i64]) -> usize {
-    sizes.iter().filter(|&&size| size == DYNAMIC).count()
 }
 
 fn verify_memcpy(op: OpRef) -> Result {

@@ -10,6 +10,7 @@ use spv_ir::Dialect;
 
 pub(crate) use fold::fold_casts;
 pub use ops::*;
+pub(crate) use verify::allocation as verify_allocation;
 pub use views::{Slice, reassociation};
 
 use crate::arith;

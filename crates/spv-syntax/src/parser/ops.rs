@@ -18,7 +18,7 @@ impl<'s> Parser<'s> {
             self.expect_or(Token::Equal, "expected '=' after SSA name")?;
         }
         let op = match self.peek() {
-            Token::Identifier if integer_name(self.spelling()).is_none() => self.custom_operation()?,
+            Token::Identifier if integer_name(self.spelling()).is_none() => self.custom_operation(!names.is_empty())?,
             Token::String => self.generic_operation()?,
             _ => return Err(self.wrong_token("expected operation name in quotes")),
         };
@@ -84,13 +84,14 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn custom_operation(&mut self) -> Result<Op> {
+    fn custom_operation(&mut self, is_named: bool) -> Result<Op> {
         let (loc, name) = (self.loc(), self.bump());
         let kind = self.find_custom_op(name).ok_or_else(|| self.unknown_custom_op(name, loc))?;
         let Some(form) = CustomForm::of(kind) else {
             return Err(self.error_at(loc, format_args!("custom op '{kind}' has no custom assembly form")));
         };
         let mut state = OpState::new(kind, loc);
+        state.is_named = is_named;
         let outer =
             (self.custom_op.replace(kind.name()), std::mem::replace(&mut self.default_dialect, kind.default_dialect));
         form.parse(self, &mut state)?;

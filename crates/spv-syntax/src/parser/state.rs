@@ -8,6 +8,8 @@ pub struct OpState {
     pub kind: OpKind,
     /// Where the op's name stands.
     pub loc: Loc,
+    /// Whether the text of a custom form gives its results names.
+    pub is_named: bool,
     pub operands: Values,
     pub results: SmallVec<[Type; 2]>,
     pub regions: SmallVec<[Region; 2]>,
@@ -23,6 +25,7 @@ impl OpState {
         Self {
             kind,
             loc,
+            is_named: false,
             operands: SmallVec::new(),
             results: SmallVec::new(),
             regions: SmallVec::new(),
