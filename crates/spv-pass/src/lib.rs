@@ -17,4 +17,5 @@ mod pipeline;
 pub use options::{OptionDef, OptionKind, Options};
 pub use pass::{Pass, PassContext, PassDef, Registry};
 pub use passes::PASSES;
+pub use passes::merge_blocks::merge_blocks;
 pub use pipeline::{Observer, Pipeline, Runner};

@@ -143,7 +143,9 @@ impl Access {
     pub(super) fn shift(self, ir: &mut Ir, bits: u32) -> Value {
         let [count, width] = [32 / bits, bits].map(|number| spirv::constant_int(ir, ir.ty(self.index), number.into()));
         let place = compute(ir, spirv::UMod, &[self.index, count]);
-        compute(ir, spirv::IMul, &[place, width])
+        let shift = compute(ir, spirv::IMul, &[place, width]);
+        // OpenCL drivers translate to LLVM, whose shifts have operands of one width.
+        if self.member.is_none() { recast(ir, shift, Type::I32) } else { shift }
     }
 
     /// Gives `op`, a load or a store, its memory operands.

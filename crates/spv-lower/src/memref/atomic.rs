@@ -4,7 +4,6 @@ use spv_grammar::{Capability, MemorySemantics, Scope, StorageClass};
 use spv_ir::{CloneMap, Op, OpKind, OpRef, Position, Type, Value};
 use spv_pass::conversion::Converted;
 use spv_pass::require;
-use spv_source::arith;
 use spv_source::memref::{self, AtomicKind};
 use spv_spirv::{self as spirv, Construct, EnumAttr};
 
@@ -13,27 +12,20 @@ use super::views::root;
 use super::{compute, storage_class};
 use crate::{Cx, Lowering};
 
-/// The op that gives the new value from the old one and the operand, and the instruction that does it atomically.
-fn ops_of(kind: AtomicKind) -> (Option<OpKind>, Option<OpKind>) {
-    let (combine, instruction) = match kind {
-        AtomicKind::Assign => return (None, Some(spirv::AtomicExchange)),
-        AtomicKind::AddI => (arith::AddI, Some(spirv::AtomicIAdd)),
-        AtomicKind::AndI => (arith::AndI, Some(spirv::AtomicAnd)),
-        AtomicKind::OrI => (arith::OrI, Some(spirv::AtomicOr)),
-        AtomicKind::XOrI => (arith::XOrI, Some(spirv::AtomicXor)),
-        AtomicKind::MaxS => (arith::MaxSI, Some(spirv::AtomicSMax)),
-        AtomicKind::MaxU => (arith::MaxUI, Some(spirv::AtomicUMax)),
-        AtomicKind::MinS => (arith::MinSI, Some(spirv::AtomicSMin)),
-        AtomicKind::MinU => (arith::MinUI, Some(spirv::AtomicUMin)),
-        AtomicKind::AddF => (arith::AddF, Some(spirv::ExtAtomicFAdd)),
-        AtomicKind::MulI => (arith::MulI, None),
-        AtomicKind::MulF => (arith::MulF, None),
-        AtomicKind::MaximumF => (arith::MaximumF, None),
-        AtomicKind::MinimumF => (arith::MinimumF, None),
-        AtomicKind::MaxNumF => (arith::MaxNumF, None),
-        AtomicKind::MinNumF => (arith::MinNumF, None),
-    };
-    (Some(combine), instruction)
+fn instruction(kind: AtomicKind) -> Option<OpKind> {
+    Some(match kind {
+        AtomicKind::Assign => spirv::AtomicExchange,
+        AtomicKind::AddI => spirv::AtomicIAdd,
+        AtomicKind::AndI => spirv::AtomicAnd,
+        AtomicKind::OrI => spirv::AtomicOr,
+        AtomicKind::XOrI => spirv::AtomicXor,
+        AtomicKind::MaxS => spirv::AtomicSMax,
+        AtomicKind::MaxU => spirv::AtomicUMax,
+        AtomicKind::MinS => spirv::AtomicSMin,
+        AtomicKind::MinU => spirv::AtomicUMin,
+        AtomicKind::AddF => spirv::ExtAtomicFAdd,
+        _ => return None,
+    })
 }
 
 fn kind_of(op: OpRef) -> Option<AtomicKind> {
@@ -96,15 +88,13 @@ pub(super) fn integer_pointer(cx: &mut Cx, access: Access) -> Converted<Value> {
 
 /// Builds an atomic instruction, whose first operand is the pointer, and returns the old value.
 pub(super) fn update(cx: &mut Cx, access: Access, kind: OpKind, operands: &[Value]) -> Value {
-    let (scope, memory) = match access.storage {
-        StorageClass::Workgroup => (Scope::Workgroup, MemorySemantics::WORKGROUP_MEMORY),
-        _ if cx.target.env.allows(Capability::Kernel) => (Scope::Device, MemorySemantics::CROSS_WORKGROUP_MEMORY),
-        _ => (Scope::Device, MemorySemantics::UNIFORM_MEMORY),
-    };
+    let scope = if access.storage == StorageClass::Workgroup { Scope::Workgroup } else { Scope::Device };
     let op = cx.ir.create_op(kind, operands, &[cx.ir.ty(operands[1])], &[("memory_scope", scope.attr())]);
-    // Vulkan demands the memory that is ordered. Upstream's tests pin its absence outside a SPIR-V function.
-    let is_final = cx.ir.op(op).ancestors().any(|outer| outer.is(spirv::Func));
-    let semantics = MemorySemantics::ACQUIRE_RELEASE | if is_final { memory } else { MemorySemantics::RELAXED };
+    // Upstream's semantics name no storage class, so they order nothing, and Vulkan wants that called relaxed.
+    // Upstream's tests pin them outside a SPIR-V function.
+    let is_vulkan =
+        !cx.target.env.allows(Capability::Kernel) && cx.ir.op(op).ancestors().any(|outer| outer.is(spirv::Func));
+    let semantics = if is_vulkan { MemorySemantics::RELAXED } else { MemorySemantics::ACQUIRE_RELEASE };
     if kind == spirv::AtomicCompareExchange {
         cx.ir.set_attr(op, "equal_semantics", semantics.attr());
         cx.ir.set_attr(op, "unequal_semantics", MemorySemantics::RELAXED.attr());
@@ -186,17 +176,16 @@ fn by_swapping(cx: &mut Cx, access: Access, modify: impl FnOnce(&mut Cx, Value) 
 
 pub fn read_modify_write(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let old = cx.ir.op(op);
-    let ((combine, instruction), operand, is_used) =
-        (ops_of(kind_of(old).ok_or("the kind is unknown")?), old.operand(0), !old.is_unused());
+    let (kind, operand, is_used) = (kind_of(old).ok_or("the kind is unknown")?, old.operand(0), !old.is_unused());
     let value = cx.converted(operand)?;
     let access = Access::of(cx, op, 1)?;
-    if let Some(instruction) = instruction.filter(|_| !access.is_private())
+    if let Some(instruction) = instruction(kind).filter(|_| !access.is_private())
         && let Some(old) = by_instruction(cx, access, instruction, value, is_used)?
     {
         return cx.replace(op, &[old]);
     }
     let old = by_swapping(cx, access, |cx, old| {
-        combine.map_or(operand, |kind| cx.ir.create(kind, &[old, operand], access.element))
+        kind.arith_op().map_or(operand, |combine| cx.ir.create(combine, &[old, operand], access.element))
     })?;
     cx.replace(op, &[old])
 }

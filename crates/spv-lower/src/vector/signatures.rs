@@ -14,6 +14,7 @@ pub static SIGNATURE_PASS: PassDef = PassDef::new(
     "Split the vectors that functions take and return into SPIR-V's sizes",
     |pass, root| {
         Greedy::with(&[]).run(pass.ir, root);
+        spv_pass::merge_blocks(pass.ir, root);
         unroll_signatures(pass.ir, root);
         Ok(())
     },

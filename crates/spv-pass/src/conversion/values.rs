@@ -172,13 +172,15 @@ impl<T: Target> Conversion<'_, T> {
 
     /// Erases our casts that nothing uses, and those of a value that was converted later.
     fn erase_needless_casts(&mut self) {
+        let still_used = self.replaced_values.iter().filter(|&&old| self.ir.is_used(old));
+        let replacements = rustc_hash::FxHashSet::from_iter(still_used.map(|&old| self.latest(old)));
         for cast in std::mem::take(&mut self.casts).into_iter().rev() {
             let op = self.ir.op(cast);
             if op.is_erased() {
                 continue;
             }
             let input = self.latest(op.operand(0));
-            if op.is_unused() || self.ir.ty(input) == op.result_type(0) {
+            if op.is_unused() && !replacements.contains(&op.result(0)) || self.ir.ty(input) == op.result_type(0) {
                 self.replacements.set(op.result(0), Some(input));
                 self.ir.replace_op(cast, &[input]);
             }

@@ -4,7 +4,7 @@ mod canonicalize;
 mod cse;
 mod equivalence;
 mod inline;
-mod merge_blocks;
+pub(crate) mod merge_blocks;
 mod reconcile_casts;
 mod remove_dead_values;
 mod strip_debuginfo;

@@ -35,8 +35,12 @@ fn lanes_of(ir: &Ir, value: Value) -> impl Iterator<Item = Lane> + use<> {
 
 impl Unroller<'_> {
     fn resolve(&self, lane: Lane) -> Lane {
-        let Lane::Of(value, index) = lane else { return lane };
-        self.contents.get(&value).map_or(lane, |lanes| lanes[index])
+        // One step is enough, unless a block comes before one that dominates it.
+        const MAX_STEPS: usize = 64;
+        let step = |&lane: &Lane| {
+            if let Lane::Of(value, index) = lane { Some(self.contents.get(&value)?[index]) } else { None }
+        };
+        std::iter::successors(Some(lane), step).take(MAX_STEPS).last().unwrap_or(lane)
     }
 
     fn constant(&self, lane: Lane) -> Option<Attr> {
@@ -96,6 +100,12 @@ impl Unroller<'_> {
         self.part(value, start, piece_type(self.ir.ty(value)))
     }
 
+    /// Builds the pieces of a wide `ty` with these lanes, and returns their lanes.
+    fn pieces_now(&mut self, lanes: &[Lane], ty: Type) -> Vec<Lane> {
+        let pieces = Values::from_iter(lanes.chunks(width(ty)).map(|lanes| self.build(lanes, piece_type(ty))));
+        pieces.into_iter().flat_map(|piece| lanes_of(self.ir, piece)).collect()
+    }
+
     /// Notes that `result` has these lanes. A result that is not wide is built at once.
     fn define(&mut self, result: Value, lanes: Vec<Lane>) {
         let ty = self.ir.ty(result);
@@ -129,6 +139,7 @@ impl Unroller<'_> {
             .map(|result| Some(LaneMap::of(self.ir, result)?.lanes().map(|lane| self.resolve(lane)).collect()))
             .collect();
         let results = match moved.filter(|moved| !moved.is_empty()) {
+            Some(moved) if kind == vector::FromElements => vec![self.pieces_now(&moved[0], old.result_type(0))],
             Some(moved) => moved,
             None if old.has(Traits::ELEMENTWISE) && old.regions().is_empty() => self.elementwise(op, &operands)?,
             None if kind == vector::Load || kind == vector::Store => self.access(op, &operands)?,

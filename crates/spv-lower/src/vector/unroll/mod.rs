@@ -7,6 +7,7 @@
 mod lanes;
 pub(super) mod pieces;
 
+use rustc_hash::FxHashMap;
 use spv_ir::{Block, Ir, Op, OpRef, Traits, Values, Walk};
 use spv_pass::PassDef;
 use spv_pass::greedy::Greedy;
@@ -85,12 +86,13 @@ pub(super) fn split_args(ir: &mut Ir, block: Block) {
         return;
     }
     let (start, locs) = (ir.start_of(block), Vec::from_iter(ir.args(block).iter().map(|&arg| ir.value_loc(arg))));
+    let mut empties = FxHashMap::default();
     for (old, loc) in ir.take_args(block).into_iter().zip(locs) {
         let ty = ir.ty(old);
         let pieces = Values::from_iter(split_type(ty).map(|piece| ir.add_arg(block, piece, loc)));
         let mut new = pieces[0];
         if is_wide(ty) {
-            let empty = ir.at(ir.start_of(block), |ir| zeros(ir, ty));
+            let empty = *empties.entry(ty).or_insert_with(|| ir.at(ir.start_of(block), |ir| zeros(ir, ty)));
             new = ir.at(start, |ir| join(ir, empty, pieces.into_iter()));
         }
         ir.replace_uses(old, new);
