@@ -1,1 +1,78 @@
-//! The CPU reference executor.
+//! The CPU reference executor: runs verified source IR, and reports undefined behaviour where it happens.
+//!
+//! It judges the folders and the lowerings, so it calls none of their arithmetic. Each function is translated once,
+//! on its first call, into steps over registers. A thread is a stack of such frames that runs until it must meet others.
+//!
+//! Arguments are [`spv_reflect::Arguments`], as a device takes them: `docs/kernel-abi.md` gives their bytes.
+
+mod code;
+mod collective;
+mod float;
+mod grid;
+mod host;
+mod memory;
+mod scalar;
+mod text;
+mod thread;
+mod translate;
+mod value;
+
+use std::io::Write;
+
+use spv_ir::{OpRef, Result};
+use spv_reflect::Arguments;
+
+/// The machine that is simulated, and the limits of a run.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The bits of an `index`: 32 or 64.
+    pub index_width: u32,
+    pub subgroup_size: u32,
+    /// How many bytes may be allocated at a time, besides the arguments.
+    pub max_memory: u64,
+    /// How many branches all threads together may take, which ends a run that would never end.
+    pub max_branches: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { index_width: 64, subgroup_size: 32, max_memory: 1 << 30, max_branches: u64::MAX }
+    }
+}
+
+/// A kernel, and how many threads run it.
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    /// A `gpu.func`.
+    pub kernel: OpRef<'a>,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+}
+
+/// Runs a kernel elsewhere, and updates the memories of its arguments. It is also given the `gpu.launch_func`.
+pub type Launcher<'a> = dyn FnMut(OpRef, Launch, &mut Arguments) -> Result + 'a;
+
+/// Where a host function's `gpu.launch_func`s go. A `gpu.launch` must be outlined to get there.
+pub struct Device<'a> {
+    /// The width of each `index` in the arguments that `launch` gets.
+    pub index_width: u32,
+    pub launch: &'a mut Launcher<'a>,
+}
+
+/// Runs one kernel, and updates the memories of `arguments`. What it prints goes to `out`.
+pub fn run_kernel(launch: Launch, arguments: &mut Arguments, options: Options, out: &mut dyn Write) -> Result {
+    thread::Machine::new(launch.kernel, options, out)?
+        .with_arguments(launch.kernel, arguments, |machine, lanes| machine.run_grid(launch, lanes))
+}
+
+/// Runs a host function, such as `@main`. Without a `device`, the kernels that it launches run here too.
+pub fn run_function(
+    function: OpRef,
+    arguments: &mut Arguments,
+    options: Options,
+    out: &mut dyn Write,
+    device: Option<Device>,
+) -> Result {
+    thread::Machine::new(function, options, out)?
+        .with_arguments(function, arguments, |machine, lanes| machine.run_host(function, lanes, device))
+}

@@ -1,0 +1,215 @@
+//! One thread, which runs until it ends or needs something from outside.
+
+use std::io::Write;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use spv_ir::{Error, Ir, Op, OpRef, Result, ensure};
+
+use crate::Options;
+use crate::code::{Context, Exchange, Function, Local, Place, Shared, Step};
+use crate::memory::Heap;
+use crate::translate::{Symbols, translate};
+use crate::value::{Fallible, Fault, Format, Lane, require};
+
+const MAX_CALL_DEPTH: usize = 10_000;
+
+/// How many lanes the frames of a block's threads may have together.
+const MAX_STACK_LANES: usize = 1 << 26;
+
+struct Frame {
+    function: Rc<Function>,
+    /// The step that is running or waiting.
+    at: usize,
+    /// Where its lanes start in the thread's stack.
+    base: usize,
+    /// How many of the thread's allocas are its callers'.
+    allocas: usize,
+}
+
+#[derive(Default)]
+pub struct Thread {
+    frames: Vec<Frame>,
+    stack: Vec<Lane>,
+    pub local: Local,
+    /// What the outermost function returned.
+    pub results: Vec<Lane>,
+}
+
+/// The step at which a thread waits.
+pub struct Waiting(Rc<Function>, usize);
+
+impl Waiting {
+    pub fn op(&self) -> Op {
+        self.0.steps[self.1].0
+    }
+
+    pub fn step(&self) -> &Step {
+        &self.0.steps[self.1].1
+    }
+}
+
+impl Frame {
+    fn exchange(&self) -> &Exchange {
+        match &self.function.steps[self.at].1 {
+            Step::Call(_, exchange) | Step::Meet(_, exchange) | Step::Launch(_, exchange) => exchange,
+            _ => unreachable!("a frame is left only at a step with an exchange"),
+        }
+    }
+}
+
+impl Thread {
+    /// Starts a call. The outermost one may be given fewer arguments than it takes.
+    pub fn enter(&mut self, function: Rc<Function>, arguments: &[Lane]) -> Fallible {
+        let threads = self.local.place.map_or(1, |place| place.block_size.iter().product::<u32>() as usize);
+        let (base, room) = (self.stack.len(), MAX_STACK_LANES / threads);
+        require!(self.frames.len() < MAX_CALL_DEPTH, "nests calls more than {MAX_CALL_DEPTH} deep");
+        require!(base + function.image.len() <= room, "overflows the stack, which holds {room} scalars");
+        self.stack.extend_from_slice(&function.image);
+        function.parameters.iter().zip(arguments).for_each(|(slot, &lane)| self.stack[base + slot] = lane);
+        self.frames.push(Frame { function, at: 0, base, allocas: self.local.allocas.len() });
+        Ok(())
+    }
+
+    /// Where it has stopped, unless it has ended.
+    pub fn waiting(&self) -> Option<Waiting> {
+        self.frames.last().map(|frame| Waiting(frame.function.clone(), frame.at))
+    }
+
+    /// The inputs of the step at which it waits.
+    pub fn inputs(&self) -> Vec<Lane> {
+        let Some(frame) = self.frames.last() else { return Vec::new() };
+        frame.exchange().inputs.iter().map(|slot| self.stack[frame.base + slot]).collect()
+    }
+
+    /// Completes the step at which it waits.
+    pub fn resume(&mut self, outputs: &[Lane]) {
+        let Some(frame) = self.frames.last_mut() else { return self.results = outputs.to_vec() };
+        frame.exchange().outputs.iter().zip(outputs).for_each(|(slot, &lane)| self.stack[frame.base + slot] = lane);
+        frame.at += 1;
+    }
+
+    /// How far it has come. Threads that wait in the same call and round of a step have equal progress.
+    pub fn progress(&self) -> Vec<u64> {
+        let mut progress = Vec::new();
+        for frame in &self.frames {
+            for &(start, rounds) in &frame.exchange().loops {
+                progress.extend([start as u64, self.stack[frame.base + rounds.start].bits]);
+            }
+            progress.push(frame.at as u64);
+        }
+        progress
+    }
+
+    /// The error for a fault of this thread in `op`.
+    pub fn error(&self, fault: Fault, op: OpRef) -> Error {
+        let describe = |Place { thread, block, .. }| format!(", in thread {thread:?} of block {block:?}");
+        let error = fault.at(op, &self.local.place.map(describe).unwrap_or_default());
+        let mut calls = Vec::from_iter(self.frames.iter().rev().skip(1).map(|frame| frame.function.steps[frame.at].0));
+        calls.dedup();
+        calls.iter().take(8).fold(error, |error, &call| error.note(op.ir.op(call).loc(), "called from here"))
+    }
+}
+
+/// One run: the translated functions, and what their threads share.
+pub struct Machine<'a> {
+    pub ir: &'a Ir,
+    pub options: Options,
+    pub shared: Shared,
+    functions: FxHashMap<Op, Rc<Function>>,
+    symbols: Symbols,
+    branches_left: u64,
+    out: &'a mut dyn Write,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(entry: OpRef<'a>, options: Options, out: &'a mut dyn Write) -> Result<Self> {
+        let Options { index_width, subgroup_size, max_memory, max_branches } = options;
+        ensure!(entry, matches!(index_width, 32 | 64), "cannot run with an index of {index_width} bits");
+        ensure!(entry, subgroup_size > 0, "cannot run with empty subgroups");
+        let (freeable, globals, workgroup) = Default::default();
+        let shared = Shared {
+            heap: Heap::new(max_memory),
+            freeable,
+            globals,
+            workgroup,
+            output: Vec::new(),
+            index: Format::int(index_width),
+        };
+        let (functions, symbols) = Default::default();
+        Ok(Machine { ir: entry.ir, options, shared, functions, symbols, branches_left: max_branches, out })
+    }
+
+    /// The code of the first region of `op`.
+    pub fn function(&mut self, op: Op) -> Result<Rc<Function>> {
+        if let Some(function) = self.functions.get(&op) {
+            return Ok(function.clone());
+        }
+        let function = Rc::new(translate(self.ir.op(op), self.options, &mut self.symbols)?);
+        self.functions.insert(op, function.clone());
+        Ok(function)
+    }
+
+    /// A thread that is about to run the first region of `op`.
+    pub fn spawn(&mut self, op: OpRef, arguments: &[Lane], place: Option<Place>) -> Result<Thread> {
+        let mut thread = Thread { local: Local { place, ..Local::default() }, ..Thread::default() };
+        thread.enter(self.function(op.id)?, arguments).map_err(|fault| thread.error(fault, op))?;
+        Ok(thread)
+    }
+
+    /// Runs `thread` until it ends, or waits at a collective op or a launch.
+    pub fn run(&mut self, thread: &mut Thread) -> Result {
+        while let Some(frame) = thread.frames.last_mut() {
+            let (function, base, allocas) = (frame.function.clone(), frame.base, frame.allocas);
+            let outcome = self.run_frame(&function, &mut frame.at, &mut thread.stack[base..], &mut thread.local);
+            let (op, step) = &function.steps[frame.at];
+            let op = self.ir.op(*op);
+            outcome.map_err(|fault| thread.error(fault, op))?;
+            match step {
+                Step::Call(callee, _) => {
+                    let callee =
+                        thread.stack[base + callee.start].defined("calls").map_err(|fault| thread.error(fault, op))?;
+                    let callee = self.function(self.symbols.callees[callee as usize])?;
+                    thread.enter(callee, &thread.inputs()).map_err(|fault| thread.error(fault, op))?;
+                }
+                Step::Return(slots) => {
+                    let results = Vec::from_iter(slots.iter().map(|slot| thread.stack[base + slot]));
+                    thread.local.release(allocas, &mut self.shared.heap);
+                    thread.stack.truncate(base);
+                    thread.frames.pop();
+                    thread.resume(&results);
+                }
+                _ => return Ok(()),
+            }
+        }
+        thread.local.private.drain().for_each(|(_, view)| self.shared.heap.free(view.memory));
+        Ok(())
+    }
+
+    /// Runs the steps that stay within one frame.
+    fn run_frame(&mut self, function: &Function, at: &mut usize, frame: &mut [Lane], local: &mut Local) -> Fallible {
+        let mut cx = Context { frame, shared: &mut self.shared, local };
+        loop {
+            let label = match &function.steps[*at].1 {
+                Step::Do(action) => {
+                    action(&mut cx)?;
+                    if !cx.shared.output.is_empty() {
+                        let text = std::mem::take(&mut cx.shared.output);
+                        self.out.write_all(&text).map_err(|error| format!("cannot print: {error}"))?;
+                    }
+                    *at += 1;
+                    continue;
+                }
+                Step::Jump(label) => label,
+                Step::Switch(flag, cases, otherwise) => {
+                    let flag = cx[*flag].defined("branches on")?;
+                    cases.iter().find(|case| case.0 == flag).map_or(otherwise, |case| &case.1)
+                }
+                _ => return Ok(()),
+            };
+            require!(self.branches_left > 0, "is still running after {} branches", self.options.max_branches);
+            self.branches_left -= 1;
+            *at = function.labels[label.0];
+        }
+    }
+}

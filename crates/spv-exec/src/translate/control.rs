@@ -1,0 +1,347 @@
+//! Control flow: func, cf, scf and affine become jumps and calls.
+
+use spv_ir::{AffineExpr, AffineKind, AffineOp, Block, IntegerSet, Region, Traits};
+use spv_source::affine::Application;
+use spv_source::{cf, memref, scf};
+
+use super::{Translator, cannot_run};
+use crate::code::{Label, Reg, Step};
+use crate::scalar;
+use crate::value::{Fallible, Format, require};
+
+/// What to do with the operands of a terminator that leaves its region.
+type Exit<'e, T> = &'e mut dyn FnMut(&mut T, &[Reg]) -> Fallible;
+
+/// A loop's variable, and the values that it takes.
+#[derive(Clone, Copy)]
+struct Counter {
+    variable: Reg,
+    lower: Reg,
+    upper: Reg,
+    step: Reg,
+    format: Format,
+    signed: bool,
+}
+
+impl Translator<'_, '_> {
+    fn label(&mut self) -> Label {
+        self.function.labels.push(0);
+        Label(self.function.labels.len() - 1)
+    }
+
+    fn place(&mut self, label: Label) {
+        self.function.labels[label.0] = self.function.steps.len();
+    }
+
+    fn block_label(&mut self, block: Block) -> Label {
+        let label = self.blocks.get(&block).copied().unwrap_or_else(|| self.label());
+        self.blocks.insert(block, label);
+        label
+    }
+
+    /// Goes to `label` if `condition` is false.
+    fn unless(&mut self, condition: Reg, label: Label) {
+        let next = self.label();
+        self.push(Step::Switch(condition, vec![(0, label)], next));
+        self.place(next);
+    }
+
+    /// Translates `region`. Where the code of `exit` ends without a jump, it goes on after the region.
+    pub(super) fn region(&mut self, region: Region, exit: Exit<Self>) -> Fallible {
+        let (owner, end) = (self.op, self.label());
+        for block in owner.ir.blocks(region) {
+            let label = self.block_label(block);
+            self.place(label);
+            for op in owner.ir.ops(block) {
+                self.op = op;
+                if op.has(Traits::TERMINATOR) && op.successors().is_empty() && !op.is(spv_source::ub::Unreachable) {
+                    let operands = self.regs(op.operands())?;
+                    exit(self, &operands)?;
+                    if owner.ir.next_block(block).is_some() {
+                        self.push(Step::Jump(end));
+                    }
+                } else {
+                    self.op()?;
+                }
+            }
+        }
+        self.op = owner;
+        self.place(end);
+        Ok(())
+    }
+
+    /// Translates `region`, and puts what it yields in `results`.
+    pub(super) fn yielding(&mut self, region: Region, results: &[Reg]) -> Fallible {
+        self.region(region, &mut |this, operands| this.assign(results, operands))
+    }
+
+    pub(super) fn arguments(&mut self, region: Region) -> Fallible<Vec<Reg>> {
+        let ir = self.op.ir;
+        self.regs(ir.first_block(region).map_or(&[], |block| ir.args(block)))
+    }
+
+    pub(super) fn func(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
+        let (callee, arguments) = match name {
+            "constant" => {
+                let function = self.symbol("value")?;
+                self.function.image[results[0].start] = self.symbols.function_value(function);
+                return Ok(());
+            }
+            "call" => match self.symbol("callee")? {
+                callee if callee.entry(0).is_none() => return self.call_utility(callee, operands),
+                callee => {
+                    let value = self.symbols.function_value(callee);
+                    (self.constant(value), operands)
+                }
+            },
+            "call_indirect" => (operands[0], &operands[1..]),
+            // A nested function is only a definition.
+            _ => return Ok(()),
+        };
+        self.push(Step::Call(callee, self.exchange(arguments, results)));
+        Ok(())
+    }
+
+    pub(super) fn control(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
+        let op = self.op;
+        match name {
+            "assert" => {
+                let (condition, message) = (operands[0], op.required("msg").as_bytes().unwrap_or_default());
+                self.act(move |cx| {
+                    require!(cx[condition].defined("tests")? != 0, "fails: {}", String::from_utf8_lossy(message));
+                    Ok(())
+                })
+            }
+            "br" => self.edge(0),
+            "cond_br" => self.choose(operands[0], &[0], &mut Self::edge),
+            "switch" => {
+                let format = self.format(op.operand_type(0))?;
+                let cases =
+                    Vec::from_iter(cf::case_values(op).iter().filter_map(|case| Some(format.wrap(case.as_bits()?))));
+                self.choose(operands[0], &cases, &mut Self::edge)
+            }
+            "if" => self.choose_region(operands[0], &[0], results),
+            "index_switch" => {
+                // A case that no index can equal must not be taken for its low bits.
+                let index = self.index_format();
+                let case =
+                    |case: i64| if index.holds(case.into(), case < 0) { index.wrap(case as u64) } else { u64::MAX };
+                self.choose_region(operands[0], &Vec::from_iter(op.required("cases").ints().map(case)), results)
+            }
+            "execute_region" => self.yielding(op.region(0), results),
+            "for" => {
+                let format = self.format(op.operand_type(0))?;
+                self.for_loop(
+                    [operands[0], operands[1], operands[2]],
+                    format,
+                    !scf::is_unsigned(op),
+                    &operands[3..],
+                    results,
+                )
+            }
+            "while" => self.while_loop(operands, results),
+            "parallel" => self.parallel(operands, results),
+            _ => cannot_run(),
+        }
+    }
+
+    fn edge(&mut self, successor: usize) -> Fallible {
+        let (op, block) = (self.op, self.op.successors()[successor]);
+        let (targets, sources) = (self.regs(op.ir.args(block))?, self.regs(op.successor_operands(successor))?);
+        self.assign(&targets, &sources)?;
+        let label = self.block_label(block);
+        self.push(Step::Jump(label));
+        Ok(())
+    }
+
+    /// Runs arm `n + 1` if `flag` equals case `n`, and else arm 0.
+    fn choose(&mut self, flag: Reg, cases: &[u64], arm: &mut dyn FnMut(&mut Self, usize) -> Fallible) -> Fallible {
+        let (labels, end) = (Vec::from_iter((0..=cases.len()).map(|_| self.label())), self.label());
+        self.push(Step::Switch(flag, cases.iter().copied().zip(labels[1..].iter().copied()).collect(), labels[0]));
+        for (index, label) in labels.into_iter().enumerate() {
+            self.place(label);
+            arm(self, index)?;
+            self.push(Step::Jump(end));
+        }
+        self.place(end);
+        Ok(())
+    }
+
+    fn choose_region(&mut self, flag: Reg, cases: &[u64], results: &[Reg]) -> Fallible {
+        self.choose(flag, cases, &mut |this, index| this.yielding(this.op.region(index), results))
+    }
+
+    /// Repeats `body` until it goes to the label that it is given.
+    fn repeat(&mut self, body: &mut dyn FnMut(&mut Self, Label) -> Fallible) -> Fallible {
+        let (rounds, head, end) = (self.temporary(1), self.label(), self.label());
+        self.loops.push((self.function.steps.len(), rounds));
+        self.act(move |cx| {
+            cx[rounds].bits = 0;
+            Ok(())
+        })?;
+        self.place(head);
+        body(self, end)?;
+        self.act(move |cx| {
+            cx[rounds].bits += 1;
+            Ok(())
+        })?;
+        self.push(Step::Jump(head));
+        self.place(end);
+        self.loops.pop();
+        Ok(())
+    }
+
+    /// Repeats `body` for each point of `counters`, the last changing fastest.
+    fn count(&mut self, counters: &[Counter], body: &mut dyn FnMut(&mut Self) -> Fallible) -> Fallible {
+        let Some((&Counter { variable, lower, upper, step, format, signed }, inner)) = counters.split_first() else {
+            return self.scoped(body);
+        };
+        require!(inner.len() < spv_ir::limits::MAX_NESTING, "has too many dimensions");
+        let (more, number) = (self.temporary(1), move |bits| format.number(bits, signed));
+        self.act(move |cx| {
+            let [first, limit, stride] =
+                [lower, upper, step].map(|reg| cx[reg].defined("has a bound or a step that is").map(number));
+            let (runs, stride) = (first? < limit?, stride?);
+            require!(stride > 0 || !runs, "has the step {stride}, which is not positive");
+            (cx[variable], cx[more]) = (cx[lower], u64::from(runs).into());
+            Ok(())
+        })?;
+        self.repeat(&mut |this, end| {
+            this.unless(more, end);
+            this.count(inner, body)?;
+            this.act(move |cx| {
+                let next = number(cx[variable].bits) + number(cx[step].bits);
+                (cx[variable].bits, cx[more].bits) = (format.wrap(next as u64), (next < number(cx[upper].bits)).into());
+                Ok(())
+            })
+        })
+    }
+
+    /// Translates a loop's body, whose allocas end with each round.
+    fn scoped(&mut self, body: &mut dyn FnMut(&mut Self) -> Fallible) -> Fallible {
+        if self.op.find_all(|op| op.is(memref::Alloca)).is_empty() {
+            return body(self);
+        }
+        let kept = self.temporary(1);
+        self.act(move |cx| {
+            cx[kept].bits = cx.local.allocas.len() as u64;
+            Ok(())
+        })?;
+        body(self)?;
+        self.act(move |cx| {
+            cx.local.release(cx[kept].bits as usize, &mut cx.shared.heap);
+            Ok(())
+        })
+    }
+
+    fn for_loop(
+        &mut self,
+        [lower, upper, step]: [Reg; 3],
+        format: Format,
+        signed: bool,
+        initial: &[Reg],
+        results: &[Reg],
+    ) -> Fallible {
+        let region = self.op.region(0);
+        let arguments = self.arguments(region)?;
+        let (counter, carried) =
+            (Counter { variable: arguments[0], lower, upper, step, format, signed }, &arguments[1..]);
+        self.assign(carried, initial)?;
+        self.count(&[counter], &mut |this| this.yielding(region, carried))?;
+        self.assign(results, carried)
+    }
+
+    fn while_loop(&mut self, initial: &[Reg], results: &[Reg]) -> Fallible {
+        let (before, after) = (self.op.region(0), self.op.region(1));
+        let (carried, passed) = (self.arguments(before)?, self.arguments(after)?);
+        self.assign(&carried, initial)?;
+        self.repeat(&mut |this, end| {
+            this.region(before, &mut |this, operands| {
+                this.assign(&passed, &operands[1..])?;
+                this.unless(operands[0], end);
+                Ok(())
+            })?;
+            this.yielding(after, &carried)
+        })?;
+        self.assign(results, &passed)
+    }
+
+    fn parallel(&mut self, operands: &[Reg], results: &[Reg]) -> Fallible {
+        let (region, format) = (self.op.region(0), self.index_format());
+        let variables = self.arguments(region)?;
+        let counters = Vec::from_iter(variables.iter().enumerate().map(|(at, &variable)| {
+            let [lower, upper, step] = [0, 1, 2].map(|group| operands[group * variables.len() + at]);
+            Counter { variable, lower, upper, step, format, signed: true }
+        }));
+        self.assign(results, &operands[3 * variables.len()..])?;
+        let mut reduce = |this: &mut Self, values: &[Reg]| {
+            this.op.regions().iter().zip(results).zip(values).try_for_each(|((&region, &sum), &value)| {
+                let arguments = this.arguments(region)?;
+                this.assign(&arguments, &[sum, value])?;
+                this.yielding(region, &[sum])
+            })
+        };
+        self.count(&counters, &mut |this| this.region(region, &mut reduce))
+    }
+
+    pub(super) fn affine(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
+        let (op, index) = (self.op, self.index_format());
+        if name == "for" {
+            let [lower, upper] = Application::bounds(op);
+            let (lower, upper) = (self.extremum("maxs", &lower)?, self.extremum("mins", &upper)?);
+            let (step, initial) =
+                (self.index_constant(op.required("step").as_i64().unwrap_or(1)), self.group("inits")?);
+            return self.for_loop([lower, upper, step], index, true, &initial, results);
+        }
+        let application = Application::of(op);
+        match name {
+            "apply" | "min" | "max" => {
+                let value = self.extremum(if name == "min" { "mins" } else { "maxs" }, &application)?;
+                self.assign(results, &[value])
+            }
+            "if" => {
+                let set = op.required("condition").get::<IntegerSet>().map_or_else(cannot_run, Ok)?;
+                let (zero, mut all) = (self.constant(0), self.constant(1));
+                for (side, &is_equality) in self.apply(&application)?.into_iter().zip(&set.is_equality) {
+                    let holds =
+                        self.compute(scalar::comparison(if is_equality { "eq" } else { "sge" }, index), side, zero)?;
+                    all = self.compute(scalar::named("and", index)?, all, holds)?;
+                }
+                self.choose_region(all, &[0], results)
+            }
+            _ => {
+                let indices = self.apply(&application)?;
+                self.access(indices, operands, results)
+            }
+        }
+    }
+
+    fn extremum(&mut self, name: &str, application: &Application) -> Fallible<Reg> {
+        let values = self.apply(application)?;
+        let (&first, rest) = values.split_first().ok_or("has a map without results")?;
+        rest.iter().try_fold(first, |best, &value| self.compute(scalar::named(name, self.index_format())?, best, value))
+    }
+
+    fn apply(&mut self, application: &Application) -> Fallible<Vec<Reg>> {
+        application.map.results.iter().map(|&expr| self.expression(expr, application)).collect()
+    }
+
+    fn expression(&mut self, expr: AffineExpr, application: &Application) -> Fallible<Reg> {
+        match expr.kind() {
+            AffineKind::Constant(number) => Ok(self.index_constant(number)),
+            AffineKind::Dim(at) => self.reg(application.dims()[at]),
+            AffineKind::Symbol(at) => self.reg(application.symbols()[at]),
+            AffineKind::Binary(op, left, right) => {
+                let name = match op {
+                    AffineOp::Add => "add",
+                    AffineOp::Mul => "mul",
+                    AffineOp::Mod => "mod",
+                    AffineOp::FloorDiv => "floordivs",
+                    AffineOp::CeilDiv => "ceildivs",
+                };
+                let (left, right) = (self.expression(left, application)?, self.expression(right, application)?);
+                self.compute(scalar::named(name, self.index_format())?, left, right)
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The `gpu.subgroup_mma_*` ops. Each thread holds the whole matrix that its subgroup shares.
+
+use spv_ir::{Attr, Sign, Type};
+
+use super::{Translator, cannot_run, case_name};
+use crate::code::Reg;
+use crate::memory::Element;
+use crate::scalar;
+use crate::value::Fallible;
+
+fn columns(matrix: Type) -> usize {
+    matrix.shape().map_or(1, |shape| shape[1] as usize)
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn matrix(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
+        let op = self.op;
+        match name {
+            "load_matrix" => self.move_matrix(0, operands, results[0], op.result_type(0)),
+            "store_matrix" => self.move_matrix(1, operands, operands[0], op.operand_type(0)),
+            "constant_matrix" => self.copy(results[0].slots(), std::iter::repeat(operands[0].start)),
+            "elementwise" if operands.iter().any(|operand| operand.len != results[0].len) || operands.is_empty() => {
+                cannot_run()
+            }
+            "elementwise" => {
+                let (from, to) = (self.format(op.operand_type(0))?, self.format(op.result_type(0))?);
+                let operation = match case_name(op.required("opType")).unwrap_or_default() {
+                    "extf" => scalar::conversion(from, to, true),
+                    name => scalar::named(name, from)?,
+                };
+                self.map(operation, operands, results[0])
+            }
+            "compute" => self.multiply(operands, results[0]),
+            _ => {
+                Err("depends on how a device spreads a matrix over its threads, so the CPU reference cannot run it"
+                    .into())
+            }
+        }
+    }
+
+    /// Loads or stores `matrix`, by whether the memref is operand 0 or 1.
+    fn move_matrix(&mut self, at: usize, operands: &[Reg], matrix: Reg, ty: Type) -> Fallible {
+        let (memref, indices, element) =
+            (operands[at], operands[at + 1..].to_vec(), self.element(self.op.operand_type(at))?);
+        let lead =
+            self.op.attr("leadDimension").and_then(Attr::as_i64).unwrap_or(0).saturating_mul(element.lanes as i64);
+        let (columns, is_transposed) = (columns(ty), self.op.attr("transpose").is_some());
+        self.act(move |cx| {
+            let (memory, first) = cx.memref(memref).locate(&cx.indices(&indices)?)?;
+            for lane in 0..matrix.len {
+                let (row, column) = ((lane / columns) as i64, (lane % columns) as i64);
+                let (major, minor) = if is_transposed { (column, row) } else { (row, column) };
+                let start = first.saturating_mul(element.lanes as i64).saturating_add(major.saturating_mul(lead));
+                cx.move_lanes(
+                    at == 1,
+                    (memory, start.saturating_add(minor)),
+                    Element { lanes: 1, ..element },
+                    matrix.lane(lane),
+                )?;
+            }
+            Ok(())
+        })
+    }
+
+    fn multiply(&mut self, operands: &[Reg], result: Reg) -> Fallible {
+        let (op, format) = (self.op, self.format(self.op.result_type(0))?);
+        let (a, b) = (self.temporary(operands[0].len), self.temporary(operands[1].len));
+        for (at, widened) in [a, b].into_iter().enumerate() {
+            let ty = op.operand_type(at).element_or_self();
+            self.map(
+                scalar::conversion(self.format(ty)?, format, ty.sign() != Some(Sign::Unsigned)),
+                &operands[at..=at],
+                widened,
+            )?;
+        }
+        let (depth, columns, addend, origin) =
+            (columns(op.operand_type(0)), columns(op.result_type(0)), operands[2], op.id);
+        let (times, plus) = (scalar::named("mul", format)?, scalar::named("add", format)?);
+        self.act(move |cx| {
+            for at in 0..result.len {
+                cx[result.lane(at)] = (0..depth).try_fold(cx[addend.lane(at)], |sum, k| {
+                    let (left, right) = (cx[a.lane(at / columns * depth + k)], cx[b.lane(k * columns + at % columns)]);
+                    plus.combine(sum, times.combine(left, right, origin)?, origin)
+                })?;
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,273 @@
+//! The ops that allocate, read and write memory.
+
+use spv_ir::{Attr, DYNAMIC, Op, OpRef, Type, strides_and_offset};
+use spv_reflect::View;
+use spv_source::memref::AtomicKind;
+use spv_source::vector::{shape, transfer_dimensions};
+
+use super::vector::linear;
+use super::{Translator, cannot_run, case_name, constant_bits};
+use crate::code::{Context, Indices, Reg, Statics};
+use crate::memory::{Element, points, positions};
+use crate::scalar;
+use crate::value::{Fallible, require, unsupported};
+
+/// Who shares a memory, and so how long it lives.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    /// Until it is freed.
+    Heap,
+    Stack,
+    Thread,
+    Block,
+    Program,
+}
+
+/// The extent that the memory space of `ty` asks for, in any dialect's spelling.
+fn extent_of_space(ty: Type) -> Option<Extent> {
+    let space = ty.memory_space()?;
+    match (case_name(space), space.as_i64()) {
+        (Some("workgroup" | "Workgroup"), _) | (None, Some(3)) => Some(Extent::Block),
+        (Some("private" | "Private" | "Function"), _) | (None, Some(5 | 6)) => Some(Extent::Thread),
+        _ => None,
+    }
+}
+
+/// Everything about an allocation but its dynamic sizes.
+struct Allocation {
+    site: Op,
+    element: Element,
+    /// The layout that the type states.
+    layout: View,
+    initial: Option<Attr>,
+    is_constant: bool,
+}
+
+impl Allocation {
+    /// `given` has the dynamic sizes, and then any symbols of the layout: its offset and its strides.
+    fn run(&self, cx: &mut Context, given: Indices) -> Fallible<View> {
+        let (mut view, mut given) = (self.layout.clone(), given.into_iter());
+        let numbers = view.shape.iter_mut().chain([&mut view.offset]).chain(&mut view.strides);
+        numbers.filter(|number| **number == DYNAMIC).zip(&mut given).for_each(|(number, given)| *number = given);
+        require!(view.shape.iter().all(|&size| size >= 0), "allocates the shape {:?}", view.shape);
+        let mut reach = 1i64;
+        for (stride, &size) in view.strides.iter_mut().zip(&view.shape).rev() {
+            *stride = if *stride == DYNAMIC { reach } else { *stride };
+            reach = stride.saturating_mul(size);
+        }
+        view.offset = view.offset.max(0);
+        let count =
+            view.span().ok_or_else(|| format!("allocates the shape {:?}, whose size overflows", view.shape))?.end;
+        let heap = &mut cx.shared.heap;
+        view.memory = heap.allocate(count.max(0) as u128 * self.element.bytes() as u128, self.site)?;
+        if let Some(initial) = self.initial {
+            let mut lanes = constant_bits(initial)?.map(|bits| self.element.format.wrap(bits).into());
+            for position in positions(&view) {
+                heap.write(
+                    (view.memory, position),
+                    self.element,
+                    &Vec::from_iter(lanes.by_ref().take(self.element.lanes)),
+                )?;
+            }
+        }
+        heap.get(view.memory)?.is_constant = self.is_constant;
+        Ok(view)
+    }
+}
+
+fn statics<'c>(cx: &'c mut Context, extent: Extent) -> Option<&'c mut Statics> {
+    match (extent, cx.local.place) {
+        (Extent::Block, Some(_)) => Some(&mut cx.shared.workgroup),
+        (Extent::Thread, _) => Some(&mut cx.local.private),
+        (Extent::Program, _) => Some(&mut cx.shared.globals),
+        _ => None,
+    }
+}
+
+/// One element of a vector access: how far it lies from the indices, and its lanes.
+struct Piece {
+    offsets: Vec<i64>,
+    lanes: Reg,
+    mask: Option<Reg>,
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn memref(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
+        let op = self.op;
+        match name {
+            "alloc" | "alloca" => {
+                let ty = op.result_type(0);
+                let in_kernel = op.ancestors().any(|outer| matches!(outer.kind().name(), "gpu.module" | "gpu.launch"));
+                let usual = if name == "alloc" { Extent::Heap } else { Extent::Stack };
+                let extent =
+                    extent_of_space(ty).filter(|&extent| extent == Extent::Block && in_kernel).unwrap_or(usual);
+                self.allocate(op, ty, extent, operands.to_vec(), results[0])
+            }
+            "get_global" => {
+                let (global, ty) = (self.symbol("name")?, op.result_type(0));
+                self.allocate(global, ty, extent_of_space(ty).unwrap_or(Extent::Program), Vec::new(), results[0])
+            }
+            "global" => Ok(()),
+            "dealloc" => self.free(operands[0], op.operand_type(0)),
+            "copy" => self.copy_memory(operands[0], operands[1], op.operand_type(0)),
+            "load" | "store" => {
+                let indices = self.group("indices")?;
+                self.access(indices, operands, results)
+            }
+            // A thread is never interrupted, so its reading and writing are atomic as they are.
+            "atomic_rmw" => {
+                let (element, indices) = (self.element(op.operand_type(1))?, &operands[2..]);
+                let kind = AtomicKind::from_attr(op.required("kind")).map_or_else(cannot_run, Ok)?;
+                self.move_element(false, operands[1], element, indices.to_vec(), results[0])?;
+                let new = self.compute(scalar::named(kind.name(), element.format)?, results[0], operands[0])?;
+                self.move_element(true, operands[1], element, indices.to_vec(), new)
+            }
+            "generic_atomic_rmw" => {
+                let (element, indices, new) = (self.element(op.operand_type(0))?, &operands[1..], self.temporary(1));
+                let old = self.arguments(op.region(0))?[0];
+                self.move_element(false, operands[0], element, indices.to_vec(), old)?;
+                self.yielding(op.region(0), &[new])?;
+                self.move_element(true, operands[0], element, indices.to_vec(), new)?;
+                self.assign(results, &[old])
+            }
+            _ => self.view(name, operands, results),
+        }
+    }
+
+    /// Allocates a memref of type `ty`. Where threads or runs share it, `site` tells it from others.
+    pub(super) fn allocate(&mut self, site: OpRef, ty: Type, extent: Extent, sizes: Vec<Reg>, result: Reg) -> Fallible {
+        let (strides, offset) = strides_and_offset(ty).ok_or_else(|| unsupported(ty))?;
+        let allocation = Allocation {
+            site: site.id,
+            element: self.element(ty)?,
+            layout: View { memory: 0, offset, shape: ty.shape().unwrap_or_default().to_vec(), strides },
+            initial: site.attr("initial_value").filter(|value| !value.is_unit()),
+            is_constant: site.attr("constant").is_some(),
+        };
+        // The attributions of one kernel share their op, so they are told apart by their registers.
+        let key = (site.id, if site.regions().is_empty() { 0 } else { result.start });
+        self.act(move |cx| {
+            let view = match statics(cx, extent).and_then(|known| known.get(&key)).cloned() {
+                Some(view) => view,
+                None => {
+                    let view = allocation.run(cx, cx.indices(&sizes)?)?;
+                    statics(cx, extent).into_iter().for_each(|known| known.extend([(key, view.clone())]));
+                    cx.local.allocas.extend((extent == Extent::Stack).then_some(view.memory));
+                    cx.shared.freeable.extend((extent == Extent::Heap).then_some(view.memory));
+                    view
+                }
+            };
+            cx.set_view(result, &view);
+            Ok(())
+        })
+    }
+
+    pub(super) fn free(&mut self, memref: Reg, ty: Type) -> Fallible {
+        let is_workgroup = extent_of_space(ty) == Some(Extent::Block);
+        self.act(move |cx| {
+            let memory = cx.memref(memref).memory()?;
+            cx.shared.heap.get(memory)?;
+            if cx.shared.freeable.remove(&memory) {
+                cx.shared.heap.free(memory);
+                return Ok(());
+            }
+            require!(is_workgroup, "frees memory that no alloc op returned");
+            Ok(())
+        })
+    }
+
+    pub(super) fn copy_memory(&mut self, source: Reg, target: Reg, ty: Type) -> Fallible {
+        let element = self.element(ty)?;
+        self.act(move |cx| {
+            let (from, to) = (cx.memref(source).view()?, cx.memref(target).view()?);
+            cx.shared.heap.copy(&from, &to, element)
+        })
+    }
+
+    fn move_element(&mut self, stores: bool, memref: Reg, element: Element, indices: Vec<Reg>, value: Reg) -> Fallible {
+        self.act(move |cx| {
+            let place = cx.memref(memref).locate(&cx.indices(&indices)?)?;
+            cx.move_lanes(stores, place, element, value)
+        })
+    }
+
+    /// Whether `self.op` stores rather than loads, and the registers and the types of its memref and its value.
+    fn access_parts(&self, operands: &[Reg], results: &[Reg]) -> (bool, (Reg, Type), (Reg, Type)) {
+        let operand = |at: usize| (operands[at], self.op.operand_type(at));
+        match results {
+            [] => (true, operand(1), operand(0)),
+            [result, ..] => (false, operand(0), (*result, self.op.result_type(0))),
+        }
+    }
+
+    /// A load or a store of one element, or of a vector of them along the last dimensions.
+    pub(super) fn access(&mut self, indices: Vec<Reg>, operands: &[Reg], results: &[Reg]) -> Fallible {
+        let (stores, (memref, ty), (value, value_type)) = self.access_parts(operands, results);
+        let element = self.element(ty)?;
+        if element.lanes == value.len {
+            return self.move_element(stores, memref, element, indices, value);
+        }
+        let sizes = shape(value_type);
+        let outer = indices.len().checked_sub(sizes.len()).ok_or("moves a vector of a higher rank than its memref")?;
+        require!(element.lanes == 1, "moves a vector that is not its memref's element");
+        let piece =
+            |(at, point)| Piece { offsets: [vec![0; outer], point].concat(), lanes: value.lane(at), mask: None };
+        let pieces = points(sizes).enumerate().map(piece).collect();
+        self.move_pieces(stores, (memref, element), indices, pieces, Vec::new(), None)
+    }
+
+    pub(super) fn transfer(&mut self, operands: &[Reg], results: &[Reg]) -> Fallible {
+        let (op, (stores, (memref, ty), (value, value_type))) = (self.op, self.access_parts(operands, results));
+        let (element, indices, mask) = (self.element(ty)?, self.group("indices")?, self.group("mask")?.pop());
+        let padding = if stores { None } else { self.group("padding")?.pop() };
+        let axes = transfer_dimensions(op);
+        let sizes = &shape(value_type)[..axes.len()];
+        require!(
+            sizes.iter().product::<i64>() as usize * element.lanes == value.len,
+            "regroups the lanes of its memref's elements"
+        );
+        // A mask has the dimensions that are not broadcast, in the memref's order.
+        let mut masked = Vec::from_iter(axes.iter().zip(sizes).filter_map(|(&axis, &size)| Some((axis?, size))));
+        masked.sort_unstable();
+        let (mask_axes, mask_shape): (Vec<_>, Vec<_>) = masked.into_iter().unzip();
+        let pieces = Vec::from_iter(points(sizes).enumerate().map(|(at, point)| {
+            let mut offsets = vec![0; indices.len()];
+            axes.iter()
+                .zip(point)
+                .filter_map(|(&axis, index)| Some((axis?, index)))
+                .for_each(|(axis, index)| offsets[axis] = index);
+            let mask = mask.map(|mask| mask.lane(linear(mask_axes.iter().map(|&axis| offsets[axis]), &mask_shape)));
+            Piece { offsets, lanes: Reg { start: value.start + at * element.lanes, len: element.lanes }, mask }
+        }));
+        let promised = op.attr("in_bounds").and_then(Attr::as_array).unwrap_or_default();
+        let may_overrun = |at: &usize| promised.get(*at).and_then(|flag| flag.as_bool()) != Some(true);
+        let clipped = (0..axes.len()).filter(may_overrun).filter_map(|at| axes[at]).collect();
+        self.move_pieces(stores, (memref, element), indices, pieces, clipped, padding)
+    }
+
+    /// Moves each piece that its mask allows, and that lies within the memref along the `clipped` dimensions.
+    fn move_pieces(
+        &mut self,
+        stores: bool,
+        (memref, element): (Reg, Element),
+        indices: Vec<Reg>,
+        pieces: Vec<Piece>,
+        clipped: Vec<usize>,
+        padding: Option<Reg>,
+    ) -> Fallible {
+        self.act(move |cx| {
+            let (first, view) = (cx.indices(&indices)?, cx.memref(memref).view()?);
+            for Piece { offsets, lanes, mask } in &pieces {
+                let point =
+                    Indices::from_iter(first.iter().zip(offsets).map(|(index, &offset)| index.saturating_add(offset)));
+                let is_wanted = mask.map_or(Ok(1), |mask| cx[mask].defined("has a mask that is"))? != 0;
+                if is_wanted && clipped.iter().all(|&axis| point[axis] < view.shape[axis]) {
+                    cx.move_lanes(stores, cx.memref(memref).locate(&point)?, element, *lanes)?;
+                } else if let Some(padding) = padding {
+                    cx.frame.copy_within(padding.slots(), lanes.start);
+                }
+            }
+            Ok(())
+        })
+    }
+}

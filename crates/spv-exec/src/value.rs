@@ -1,0 +1,126 @@
+//! Values in registers, and what can go wrong with them.
+//!
+//! A value is a run of lanes: one for a scalar, two for a complex number, the elements of a vector, a tensor or a
+//! matrix in row-major order, and a descriptor for a memref.
+
+use spv_ir::{Error, FloatKind, Op, OpRef, Type, TypeKind};
+
+use crate::float::Float;
+
+/// A scalar's zero-extended bits.
+#[derive(Clone, Copy, Default)]
+pub struct Lane {
+    pub bits: u64,
+    /// The op at which the lane became poison, if it is.
+    pub poison: Option<Op>,
+}
+
+impl From<u64> for Lane {
+    fn from(bits: u64) -> Self {
+        Lane { bits, poison: None }
+    }
+}
+
+impl Lane {
+    pub fn poison(origin: Op) -> Self {
+        Lane { bits: 0, poison: Some(origin) }
+    }
+
+    /// The bits, for a use that poison makes undefined. `action` completes "the op ... poison".
+    pub fn defined(self, action: &str) -> Fallible<u64> {
+        match self.poison {
+            None => Ok(self.bits),
+            Some(origin) => {
+                Err(Fault(Box::new((format!("{action} poison"), Some((origin, "the poison arises here"))))))
+            }
+        }
+    }
+}
+
+/// Why an op cannot go on, as words that follow its name, and a note on another op.
+pub struct Fault(Box<(String, Option<(Op, &'static str)>)>);
+
+pub type Fallible<T = ()> = Result<T, Fault>;
+
+impl<T: Into<String>> From<T> for Fault {
+    fn from(message: T) -> Self {
+        Fault(Box::new((message.into(), None)))
+    }
+}
+
+impl Fault {
+    pub fn note(mut self, op: Op, text: &'static str) -> Self {
+        self.0.1 = Some((op, text));
+        self
+    }
+
+    /// The error at `op`. `place` ends its message.
+    pub fn at(self, op: OpRef, place: &str) -> Error {
+        let (message, note) = *self.0;
+        let error = op.error(format_args!("{message}{place}"));
+        note.into_iter().fold(error, |error, (other, text)| error.note(op.ir.op(other).loc(), text))
+    }
+}
+
+/// Unless the condition holds, returns a fault with the formatted message.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(format!($($message)+).into());
+        }
+    };
+}
+pub(crate) use require;
+
+/// How a lane's bits are read.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub width: u32,
+    pub float: Option<Float>,
+}
+
+impl Format {
+    pub const fn int(width: u32) -> Self {
+        Format { width, float: None }
+    }
+
+    /// The format of the scalars in `ty`.
+    pub fn of(ty: Type, index_width: u32) -> Fallible<Self> {
+        let float = match *ty.kind() {
+            TypeKind::Index => return Ok(Self::int(index_width)),
+            TypeKind::Int { bits: bits @ 1..=64, .. } => return Ok(Self::int(bits)),
+            TypeKind::Complex(part) => return Self::of(part, index_width),
+            TypeKind::Float(FloatKind::F16) => Float::HALF,
+            TypeKind::Float(FloatKind::BF16) => Float::BRAIN,
+            TypeKind::Float(FloatKind::F32) => Float::SINGLE,
+            TypeKind::Float(FloatKind::F64) => Float::DOUBLE,
+            _ => return Self::of(ty.element().ok_or_else(|| unsupported(ty))?, index_width),
+        };
+        Ok(Format { width: float.width(), float: Some(float) })
+    }
+
+    pub fn bytes(self) -> usize {
+        self.width.div_ceil(8) as usize
+    }
+
+    pub fn wrap(self, bits: u64) -> u64 {
+        bits & u64::MAX >> (64 - self.width)
+    }
+
+    pub fn signed(self, bits: u64) -> i64 {
+        (bits << (64 - self.width)) as i64 >> (64 - self.width)
+    }
+
+    pub fn number(self, bits: u64, signed: bool) -> i128 {
+        if signed { self.signed(bits).into() } else { bits.into() }
+    }
+
+    pub fn holds(self, number: i128, signed: bool) -> bool {
+        self.number(self.wrap(number as u64), signed) == number
+    }
+}
+
+pub fn unsupported(ty: Type) -> Fault {
+    format!("uses {ty}, which the CPU reference cannot hold").into()
+}
