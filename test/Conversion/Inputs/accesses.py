@@ -96,7 +96,8 @@ def vector_cases(data: Any) -> Iterator[Case]:
         }}
         scf.yield %b : {grid} }}"""
     yield case(text, data**4, grid)
-    text = f"""%p = vector.extract_strided_slice %v {{offsets = [3], sizes = [7], strides = [1]}} : {flat} to vector<7xi32>
+    text = f"""%p = vector.extract_strided_slice %v {{offsets = [3], sizes = [7], strides = [1]}}
+          : {flat} to vector<7xi32>
         %m = vector.reduction <maxsi>, %p : vector<7xi32> into i32
         %n = vector.reduction <xor>, %v, %m : {flat} into i32
         %r = vector.broadcast %n : i32 to {flat}"""
@@ -187,10 +188,10 @@ def main() -> int:
             data, start = random.choice([-2, -1, -0.5, 0.5, 1, 2, 3], (2, THREADS)).astype(dtype)
         else:
             data, start = random.integers(0, 2 if ty == "i1" else 2**63, (2, THREADS)).astype(dtype)
-        texts, rows = zip(*(vector_cases(data) if name == "wide" else access_cases(ty, data, start)))
+        texts, rows = zip(*(vector_cases(data) if name == "wide" else access_cases(ty, data, start)), strict=True)
         before = stored(np.tile(start, (len(rows), 1)), ty)
         after = run(prefix, target, kernel(target, ty, list(texts)), [stored(data, ty), before])
-        for text, got, row in zip(texts, after.view(before.dtype).reshape(before.shape), rows):
+        for text, got, row in zip(texts, after.view(before.dtype).reshape(before.shape), rows, strict=True):
             wanted = stored(np.array(row, dtype), ty)
             if not np.array_equal(got, wanted):
                 print(f"{text}\n  gives {got}\n    not {wanted}")

@@ -155,7 +155,8 @@ pub fn use_static_metadata(ir: &mut Ir, op: Op) -> Option<()> {
     for (result, number) in ir.op(op).results().skip(1).zip(numbers) {
         if number != DYNAMIC && ir.is_used(result) {
             let constant = arith::index_constant(ir, number);
-            changed = Some(ir.replace_uses(result, constant));
+            ir.replace_uses(result, constant);
+            changed = Some(());
         }
     }
     changed

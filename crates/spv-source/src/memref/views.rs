@@ -121,7 +121,8 @@ pub(super) fn verify_slice_lists(op: OpRef) -> Result {
         require!(
             op,
             given == needed,
-            "expected the number of '{group}' to match the number of dynamic entries in '{numbers}' ({given} vs {needed})"
+            "expected the number of '{group}' to match the number of dynamic entries in '{numbers}' \
+             ({given} vs {needed})"
         );
     }
     let lists = SLICE_LISTS.map(|(numbers, group)| (group, op.required(numbers).ints()));
@@ -133,7 +134,8 @@ pub(super) fn verify_slice_lists(op: OpRef) -> Result {
         require!(
             op,
             a == b,
-            "expected mixed {first} rank to match mixed {second} rank ({a} vs {b}) so the rank of the result type is well-formed."
+            "expected mixed {first} rank to match mixed {second} rank ({a} vs {b}) \
+             so the rank of the result type is well-formed."
         );
     }
     for ((name, list), needed) in lists.iter().zip(needed) {
@@ -189,7 +191,8 @@ pub(super) fn verify_subview(op: OpRef) -> Result {
     };
     let mismatch = |what| {
         format!(
-            "expected result type to be '{whole}' or a rank-reduced version. (mismatch of result {what}), but got '{result}'"
+            "expected result type to be '{whole}' or a rank-reduced version. \
+             (mismatch of result {what}), but got '{result}'"
         )
     };
     require!(
@@ -301,7 +304,8 @@ pub(super) fn verify_expand(op: OpRef) -> Result {
     ensure!(
         op,
         needed == given,
-        "mismatch in dynamic dims in output_shape and static_output_shape: static_output_shape has {needed} dynamic dims while output_shape has {given} values"
+        "mismatch in dynamic dims in output_shape and static_output_shape: \
+         static_output_shape has {needed} dynamic dims while output_shape has {given} values"
     );
     for (at, (given, &size)) in sizes.ints().zip(shape(result)).enumerate() {
         ensure!(op, size == DYNAMIC || size == given, "invalid output shape provided at pos {at}");

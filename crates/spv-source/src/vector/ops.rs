@@ -35,6 +35,10 @@ const INDICES: TypeConstraint = vector("vector of index values of ranks 1", |ty|
 });
 const PRINTABLE: TypeConstraint = TypeConstraint::new("", |ty| ty.is_vector() || ty.is_scalar());
 
+const KIND: AttrConstraint =
+    AttrConstraint::of_enum("Kind of combining function for contractions and reductions", &COMBINING_KIND);
+const ENDING: AttrConstraint =
+    AttrConstraint::of_enum("Punctuation for separating vectors or vector elements", &PUNCTUATION);
 const POSITION: &[Prop] = &[prop("static_position", DENSE_I64_ARRAY_ATTR)];
 
 /// An op that rearranges the elements of its operands into one vector.
@@ -125,7 +129,8 @@ ops! { "vector" in DIALECT;
         .pure()
         .match_types(&["lhs", "rhs"])
         .derive_type("result", "lhs", verify::doubled, "type of 'result' is double the width of the inputs")
-        .format(" {lhs}, {rhs}{attrs} : {type lhs} -> {type result}");
+        .format(" {lhs}, {rhs}{attrs} : {type lhs} -> {type result}")
+        .canonicalize(&[canonicalize::to_constant]);
     Deinterleave "deinterleave" = OP
         .operands(&[one("source", RANKED)])
         .results(&[one("res1", RANKED), one("res2", RANKED)])
@@ -153,10 +158,7 @@ ops! { "vector" in DIALECT;
     Reduction "reduction" = OP
         .operands(&[one("vector", VECTOR), optional("acc", ANY)])
         .results(&[one("dest", ANY)])
-        .props(&[
-            prop("kind", AttrConstraint::of_enum("Kind of combining function for contractions and reductions", &COMBINING_KIND)),
-            FASTMATH_PROP,
-        ])
+        .props(&[prop("kind", KIND), FASTMATH_PROP])
         .pure()
         .derive_type("acc", "dest", Some, "dest and acc have the same type")
         .format(" {kind}, {vector}{?, {acc}}{? fastmath{fastmath}}{attrs} : {type vector} into {type dest}")
@@ -188,8 +190,7 @@ ops! { "vector" in DIALECT;
     Print "print" = OP
         .operands(&[optional("source", PRINTABLE)])
         .props(&[
-            prop("punctuation", AttrConstraint::of_enum("Punctuation for separating vectors or vector elements", &PUNCTUATION))
-                .with_default(|| Punctuation::NewLine.attr()),
+            prop("punctuation", ENDING).with_default(|| Punctuation::NewLine.attr()),
             prop("stringLiteral", STRING_ATTR).optional(),
         ])
         .effects(Effects::WRITE)

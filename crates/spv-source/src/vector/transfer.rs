@@ -95,7 +95,8 @@ pub(super) fn verify(op: OpRef) -> Result {
     ensure!(
         op,
         bits(vector).checked_rem(bits(element)) == Some(0),
-        "requires the bitwidth of the minor 1-D vector to be an integral multiple of the bitwidth of the source element type"
+        "requires the bitwidth of the minor 1-D vector to be an integral multiple \
+         of the bitwidth of the source element type"
     );
     let has_rank = Some(map.results.len()) == transfer_rank(memref, vector);
     ensure!(op, has_rank, "requires a permutation_map with result dims of the same rank as the vector type");
