@@ -269,14 +269,9 @@ pub fn dim(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let (memref, index) = (cx.ir.op(op).operand(0), cx.ir.op(op).constant(1).and_then(Attr::as_i64));
     let index = index.ok_or("the dimension must be a constant")?;
     let sizes = Addressing::derived(cx, memref)?.sizes;
-    let size = match usize::try_from(index)
-        .ok()
-        .and_then(|index| sizes.get(index))
-        .ok_or("the memref has no such dimension")?
-    {
-        &UNKNOWN => outer_size(cx, memref, &sizes[1..])?,
-        &size => index_value(cx, size),
-    };
+    let size =
+        *usize::try_from(index).ok().and_then(|index| sizes.get(index)).ok_or("the memref has no such dimension")?;
+    let size = if size == UNKNOWN { outer_size(cx, memref, &sizes[1..])? } else { index_value(cx, size) };
     cx.replace(op, &[size])
 }
 
