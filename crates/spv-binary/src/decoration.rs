@@ -1,8 +1,8 @@
 //! Decorations as attributes: `NoSignedWrap` is `no_signed_wrap`, and `Location 2` is `location = 2 : i32`.
 
 use spv_grammar::{
-    BuiltIn, Decoration, Enumerant, FPFastMathMode, FPRoundingMode, FunctionParameterAttribute, LoopControl, OperandKind,
-    parameters,
+    BuiltIn, Decoration, Enumerant, FPFastMathMode, FPRoundingMode, FunctionParameterAttribute, LoopControl,
+    OperandKind, parameters,
 };
 use spv_ir::{Attr, Result, Type};
 use spv_spirv::{CacheControlLoad, CacheControlStore, EnumAttr, Linkage};
@@ -70,7 +70,9 @@ pub fn encode(decoration: Decoration, shape: Shape, value: Option<Attr>) -> std:
     };
     let named = |from_name: fn(&str) -> Option<u32>| value.as_str().and_then(from_name).or(value.as_enum()).map(one);
     match (decoration, shape) {
-        (Decoration::BuiltIn, _) => named(|name| BuiltIn::from_spelling(name).map(BuiltIn::word)).ok_or("the name of a built-in"),
+        (Decoration::BuiltIn, _) => {
+            named(|name| BuiltIn::from_spelling(name).map(BuiltIn::word)).ok_or("the name of a built-in")
+        }
         (Decoration::FuncParamAttr, _) => {
             let from_name = |name: &str| FunctionParameterAttribute::from_spelling(name).map(Enumerant::word);
             named(from_name).ok_or("the name of a parameter attribute")

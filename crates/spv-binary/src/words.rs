@@ -58,7 +58,8 @@ impl Binary {
         if magic != MAGIC_NUMBER {
             return Err(error_at(0, "incorrect magic number"));
         }
-        let unsupported = || error_at(1, format_args!("unsupported SPIR-V version {}.{}", version >> 16, version >> 8 & 0xFF));
+        let unsupported =
+            || error_at(1, format_args!("unsupported SPIR-V version {}.{}", version >> 16, version >> 8 & 0xFF));
         Ok(Self { words, version: Version::from_header_word(version).ok_or_else(unsupported)?, bound })
     }
 

@@ -41,8 +41,12 @@ fn damage(words: &mut [u32], (place, how, other): (Index, u8, Index)) {
     };
 }
 
+fn config() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(3000) }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(3000) })]
+    #![proptest_config(config())]
 
     #[test]
     fn damaged_binaries(binary: Index, edits in prop::collection::vec((any::<Index>(), 0..4u8, any::<Index>()), 1..3)) {

@@ -1,8 +1,8 @@
 //! Nests the blocks of a function into `spirv.mlir.selection` and `spirv.mlir.loop` ops, as its merge instructions say.
 //!
 //! A branch cannot leave a region, but a `break` or a `continue` leaves every selection around it. Such an edge goes
-//! to the selection's merge block instead, with a flag set, and a branch after the selection takes it one level further.
-//! No block is copied, and each construct keeps its place and its hints.
+//! to the selection's merge block instead, with a flag set, and a branch after the selection takes it one level
+//! further. No block is copied, and each construct keeps its place and its hints.
 
 use smallvec::{SmallVec, smallvec};
 use spv_ir::limits::MAX_NESTING;

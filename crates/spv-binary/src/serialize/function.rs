@@ -264,16 +264,18 @@ impl Serializer<'_> {
         }
         // A phi has one value for each block before it, so another edge from this block needs a block of its own.
         let (mut labels, mut detours, mut first_edges) = (Words::new(), Vec::new(), FxHashMap::default());
+        let mut passed = SmallVec::<[Words; 2]>::new();
         for (index, &target) in op.successors().iter().enumerate() {
             let ids = self.ids(op.successor_operands(index))?;
             let first = match op.successors() {
                 [_] | [_, _] => usize::from(target != op.successors()[0]),
                 _ => *first_edges.entry(target).or_insert(index),
             };
+            passed.push(ids.clone());
             let is_forbidden = op.is(spirv::BranchConditional) && self.version >= Version::V1_6;
             if first == index {
                 labels.push(self.edge(target, &ids));
-            } else if is_forbidden || self.ids(op.successor_operands(first))? != ids {
+            } else if is_forbidden || passed[first] != ids {
                 labels.push(self.fresh_id());
                 detours.push((labels[index], target, ids));
             } else {

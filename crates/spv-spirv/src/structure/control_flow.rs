@@ -1,5 +1,6 @@
 //! Branches, and the regions that make them structured.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use spv_grammar::{LoopControl, SelectionControl};
@@ -116,9 +117,18 @@ fn verify_weights(op: OpRef) -> Result {
 /// Successor 0 is the default, and the cases share the last group.
 fn case_operands(op: OpRef, successor: usize) -> Range<usize> {
     let Some(case) = successor.checked_sub(1) else { return op.operand_range("defaultOperands") };
-    let mut sizes = op.attr(CASE_SIZES).into_iter().flat_map(Attr::element_bits).map(|size| size as usize);
-    let start = op.operand_range("targetOperands").start + sizes.by_ref().take(case).sum::<usize>();
-    start..start + sizes.next().unwrap_or(0)
+    thread_local! {
+        /// The latest sizes, case and offset. Cases are asked for in order, and summing afresh would be quadratic.
+        static LATEST: Cell<Option<(Attr, usize, usize)>> = const { Cell::new(None) };
+    }
+    let Some(sizes) = op.attr(CASE_SIZES) else { return 0..0 };
+    let size = |case| sizes.element(case).and_then(Attr::as_u64).unwrap_or(0) as usize;
+    let (_, known, offset) =
+        LATEST.get().filter(|latest| latest.0 == sizes && latest.1 <= case).unwrap_or((sizes, 0, 0));
+    let offset = offset + (known..case).map(size).sum::<usize>();
+    LATEST.set(Some((sizes, case, offset)));
+    let start = op.operand_range("targetOperands").start + offset;
+    start..start + size(case)
 }
 
 fn literals_attr(selector: Type, literals: &[u64]) -> Option<Attr> {
