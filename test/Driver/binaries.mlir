@@ -39,7 +39,9 @@
 // RUN: spv-translate --serialize-spirv %s --spirv-module=0 --spirv-save-validation-files-with-prefix=%t.saved/m -o %t.all
 // RUN: cmp %t.saved/m0-*.spv %t.spv
 
-spirv.module @first Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], [SPV_KHR_non_semantic_info]> {
+spirv.module @first Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> attributes {
+  spirv.target_env = #spirv.target_env<#spirv.vce<v1.0, [Shader], [SPV_KHR_non_semantic_info]>, #spirv.resource_limits<>>
+} {
   spirv.func @a() "None" {
     spirv.Return
   }

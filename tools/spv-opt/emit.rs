@@ -12,6 +12,8 @@ pub enum Emit {
     Mlir,
     Spv,
     Spvasm,
+    #[value(alias = "json")]
+    Reflect,
 }
 
 impl Emit {
@@ -37,6 +39,7 @@ impl Emit {
                 out.write_all(if options.local_scope { b"" } else { b"\n" })?;
             }
             Self::Spv => out.write_all(&words_to_bytes(&module.serialize(&flags.binary_options())?))?,
+            Self::Reflect => out.write_all(module.reflection()?.to_json().as_bytes())?,
             Self::Spvasm => out.write_all(module.to_assembly(&flags.binary_options())?.as_bytes())?,
         }
         Ok(())

@@ -3,14 +3,15 @@
 use anyhow::{Error, Result, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Parser};
-use spv_driver::PASSES;
 use spv_driver::pass::{Pass, Pipeline};
+use spv_driver::{PASSES, Target};
 use spv_ir::builtin;
 use spv_tools::{Flags, Unknown};
 
 use crate::emit::Emit;
 use crate::watch::{DEBUGGING, WatchFlags};
 
+const TARGET_FLAGS: &str = "Compiling kernels";
 const PASS_FLAGS: &str = "Passes";
 
 /// Reads MLIR or a SPIR-V binary, runs passes on it, and writes the result
@@ -19,6 +20,19 @@ const PASS_FLAGS: &str = "Passes";
 #[command(after_help = "Each pass is a flag, and they run in the order given. A flag takes one dash or two.\n\
     @FILE stands for the flags in FILE.")]
 pub struct Options {
+    /// Compile the kernels, after any passes, for vulkan1.0 to vulkan1.4 or opencl1.2 to opencl3.0
+    #[arg(long, help_heading = TARGET_FLAGS)]
+    target: Option<String>,
+    /// Capabilities and extensions to add to the target, or to take from it
+    #[arg(long, value_name = "+A,-B", value_delimiter = ',', requires = "target", help_heading = TARGET_FLAGS)]
+    features: Vec<String>,
+    /// The block size of kernels that state none
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = block_size, requires = "target", help_heading = TARGET_FLAGS)]
+    block: Option<[u32; 3]>,
+    /// Compile only this kernel
+    #[arg(long, value_name = "[MODULE::]NAME", requires = "target", help_heading = TARGET_FLAGS)]
+    kernel: Option<String>,
+
     /// Run nested passes, as in 'builtin.module(func.func(cse))', in place of pass flags
     #[arg(short, long, value_name = "PIPELINE", help_heading = PASS_FLAGS)]
     pass_pipeline: Option<String>,
@@ -50,8 +64,28 @@ pub struct Options {
     pub verify_roundtrip: bool,
 }
 
+fn block_size(text: &str) -> Result<[u32; 3], &'static str> {
+    const EXPECTED: &str = "expected one to three positive numbers, with commas between them";
+    let mut size = [1; 3];
+    for (axis, number) in text.split(',').enumerate() {
+        *size.get_mut(axis).ok_or(EXPECTED)? = number.trim().parse().ok().filter(|&count| count > 0).ok_or(EXPECTED)?;
+    }
+    Ok(size)
+}
+
 impl Options {
+    /// The passes that were named, and then those of the target.
     pub fn pipeline(&self, pass_flags: &[Unknown]) -> Result<Pipeline> {
+        let mut pipeline = self.named_passes(pass_flags)?;
+        if let Some(name) = self.target.clone() {
+            let target =
+                Target { name, features: self.features.clone(), block: self.block, kernel: self.kernel.clone() };
+            pipeline.append(target.pipeline(PASSES).map_err(Error::msg)?);
+        }
+        Ok(pipeline)
+    }
+
+    fn named_passes(&self, pass_flags: &[Unknown]) -> Result<Pipeline> {
         let mut pipeline = Pipeline::default();
         if !self.common.read_options().parse.no_implicit_module {
             pipeline = pipeline.anchored_on(builtin::Module.name());

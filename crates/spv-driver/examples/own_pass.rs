@@ -8,6 +8,8 @@ use spv_driver::pass::{PassDef, Pipeline, Registry, Runner};
 use spv_driver::source::arith;
 use spv_driver::{Module, PASSES};
 
+static OWN_PASSES: &[&PassDef] = &[&DOUBLE_BY_ADDING];
+
 static DOUBLE_BY_ADDING: PassDef = PassDef::new("double-by-adding", "Turn x * 2 into x + x", |cx, root| {
     Greedy::with(&[(arith::MulI, double_by_adding)]).run(cx.ir, root);
     Ok(())
@@ -26,7 +28,8 @@ const TEXT: &str = "
     }";
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let passes = [PASSES.0, &[&[&DOUBLE_BY_ADDING]]].concat();
+    let mut passes = PASSES.0.to_vec();
+    passes.push(OWN_PASSES);
     let pipeline = Pipeline::parse("builtin.module(cse, double-by-adding)", Registry(&passes))?;
     let mut module = Module::parse("double.mlir", TEXT)?;
     module.run(&pipeline, &mut Runner::default())?;

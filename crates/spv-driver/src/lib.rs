@@ -30,6 +30,7 @@ mod expected;
 mod input;
 mod module;
 mod registry;
+mod target;
 
 pub use binary::{BinaryOptions, words_to_bytes};
 pub use diagnostics::{Diagnostics, Result};
@@ -37,5 +38,7 @@ pub use input::{Input, SPLIT_MARKER};
 pub use module::{Module, ReadOptions};
 pub use registry::{DIALECTS, PASSES};
 pub use spv_binary::DeserializeOptions;
+pub use spv_kernel::Target;
+pub use spv_reflect::Reflection;
 pub use spv_syntax::{ParseOptions, PrintOptions, print};
 pub use {spv_ir as ir, spv_pass as pass, spv_source as source, spv_spirv as spirv};

@@ -58,7 +58,10 @@ impl Module {
 
     /// Runs passes, named as inside `--pass-pipeline`: `canonicalize,cse`. Returns their warnings and remarks.
     pub fn run_passes(&mut self, passes: &str) -> Result<Diagnostics> {
-        let pipeline = Pipeline::parse_steps(passes, PASSES);
+        self.run_if_valid(Pipeline::parse_steps(passes, PASSES))
+    }
+
+    pub(crate) fn run_if_valid(&mut self, pipeline: Result<Pipeline, String>) -> Result<Diagnostics> {
         let pipeline = pipeline.map_err(|problem| self.failure(Error::new(Loc::UNKNOWN, problem)))?;
         let mut runner = Runner::default();
         self.run(&pipeline, &mut runner)?;
