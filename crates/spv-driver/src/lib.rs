@@ -4,15 +4,13 @@
 //! goes wrong comes back as [`Diagnostics`]; nothing is printed, and no file is touched.
 //!
 //! ```
-//! use spv_driver::Module;
+//! use spv_driver::{Module, Target};
 //!
-//! let text = r#"
-//!     spirv.module Logical GLSL450 {
-//!       spirv.func @main() "None" { spirv.Return }
-//!       spirv.EntryPoint "GLCompute" @main
-//!     }"#;
+//! let text = "gpu.module @kernels { gpu.func @main() kernel { gpu.return } }";
 //! let mut module = Module::parse("kernel.mlir", text)?;
-//! module.run_passes("canonicalize, spirv-update-vce")?;
+//! module.run_passes("canonicalize, cse")?;
+//! module.compile(&Target { name: "vulkan1.1".into(), block: Some([64, 1, 1]), ..Target::default() })?;
+//! assert_eq!(module.reflection()?.target, "vulkan1.1");
 //! assert_eq!(module.to_words()?[0], 0x0723_0203);
 //!
 //! let errors = Module::parse("bad.mlir", "func.func @f()").err().unwrap();
