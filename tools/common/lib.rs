@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 pub use arguments::{Unknown, parse_arguments};
 pub use flags::Flags;
-pub use sections::{Failure, Section, Tool, process};
+pub use sections::{Failure, Section, Tool, process, show};
 
 /// Runs a tool's `main`, which says whether it succeeded, and reports the error that stops it.
 pub fn run(tool: &str, main: fn() -> anyhow::Result<bool>) -> ExitCode {

@@ -72,12 +72,12 @@ pub struct Tool<'a> {
 pub fn process(Tool { flags, decode, separator }: Tool, work: Work) -> Result<bool> {
     parallel::set_threads(flags.thread_limit());
     let (name, bytes) = read(flags)?;
-    let Ok(input) = decode(&name, bytes).inspect_err(|refusal| show(flags, refusal)) else { return Ok(false) };
+    let Ok(input) = decode(&name, bytes).inspect_err(|refusal| show(refusal, flags.color)) else { return Ok(false) };
     let mut sections = vec![input.whole()];
     if let Some(marker) = &flags.split_input_file {
         let warnings;
         (sections, warnings) = input.split(marker);
-        show(flags, &warnings);
+        show(&warnings, flags.color);
     }
 
     let separator = flags.output_split_marker.as_deref().unwrap_or(separator);
@@ -86,7 +86,7 @@ pub fn process(Tool { flags, decode, separator }: Tool, work: Work) -> Result<bo
     let written = job.run(&sections, &mut output);
     if let (Some(expected), Ok(())) = (flags.verify_diagnostics, &written) {
         let checked = Diagnostics::new(input.source(), job.kept).check_expected(expected == Expected::OnlyExpected);
-        job.succeeded = checked.inspect_err(|problems| show(flags, problems)).is_ok();
+        job.succeeded = checked.inspect_err(|problems| show(problems, flags.color)).is_ok();
     }
     match written.and_then(|()| output.finish(job.succeeded)) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
@@ -113,12 +113,13 @@ fn read(flags: &Flags) -> Result<(String, Vec<u8>)> {
     Ok(("<stdin>".into(), bytes))
 }
 
-fn show(flags: &Flags, diagnostics: &Diagnostics) {
+/// Writes diagnostics to standard error: drawn on a terminal, and as plain lines elsewhere.
+pub fn show(diagnostics: &Diagnostics, color: Option<bool>) {
     if diagnostics.items.is_empty() {
         return;
     }
     let (mut err, is_terminal) = (BufWriter::new(io::stderr()), io::stderr().is_terminal());
-    let color = flags.color.unwrap_or(is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()));
+    let color = color.unwrap_or(is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()));
     // With standard error closed there is no one left to tell.
     let _ = if is_terminal || color { diagnostics.draw(&mut err, color) } else { write!(err, "{diagnostics}") };
 }
@@ -188,7 +189,7 @@ impl Job<'_> {
         }
         match self.flags.verify_diagnostics {
             Some(_) => self.kept.extend(diagnostics),
-            None => show(self.flags, &Diagnostics::new(self.input.source(), diagnostics)),
+            None => show(&Diagnostics::new(self.input.source(), diagnostics), self.flags.color),
         }
     }
 }

@@ -68,13 +68,23 @@ impl Array {
         let view = View::for_type(&self.ty, &shape, memory).context("its strides overflow")?;
         let span = view.span().filter(|span| span.start >= 0).context("its layout reaches outside its memory")?;
         let element = self.ty.element;
-        let mut bytes = vec![0; count(&[span.end as u64, element.lanes.into()])? * element.scalar.size(index_width) as usize];
+        let mut bytes =
+            vec![0; count(&[span.end as u64, element.lanes.into()])? * element.scalar.size(index_width) as usize];
         for (range, &bits) in self.byte_ranges(&view, index_width).zip(&self.scalars) {
             let fits = element.scalar != ScalarType::Index || number::fits((bits as i64).into(), index_width);
             ensure!(fits, "{} does not fit in an index of {index_width} bits", self.show(bits));
             bytes[range.clone()].copy_from_slice(&bits.to_le_bytes()[..range.len()]);
         }
         Ok((view, bytes))
+    }
+
+    /// The array that `view` shows of `bytes`.
+    pub fn from_memory(ty: &BufferType, view: &View, bytes: &[u8], index_width: u32) -> Self {
+        let lanes = (ty.element.lanes > 1).then_some(ty.element.lanes.into());
+        let shape = view.shape.iter().map(|&size| size as u64).chain(lanes).collect();
+        let mut array = Array { ty: ty.clone(), dtype: Dtype::of(ty.element.scalar), shape, scalars: Vec::new() };
+        array.load_memory(view, bytes, index_width);
+        array
     }
 
     /// Reads the array back from what [`Array::to_memory`] returned.

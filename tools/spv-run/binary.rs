@@ -12,10 +12,15 @@ pub struct Binary {
     pub reflection: Reflection,
 }
 
+/// Whether a file is meant as a binary rather than as text.
+pub fn is_binary(path: &Path, bytes: &[u8]) -> bool {
+    let has_magic = [MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].iter().any(|magic| bytes.starts_with(magic));
+    has_magic || path.extension().is_some_and(|extension| extension == "spv")
+}
+
 impl Binary {
     /// Without `reflection_path`, the reflection is the `.json` file beside the binary.
-    pub fn read(path: &Path, reflection_path: Option<&Path>) -> Result<Self> {
-        let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    pub fn read(path: &Path, bytes: &[u8], reflection_path: Option<&Path>) -> Result<Self> {
         let (chunks, rest) = bytes.as_chunks::<4>();
         let to_word = match chunks.first() {
             Some(&first) if first == MAGIC.to_le_bytes() => u32::from_le_bytes,

@@ -35,7 +35,8 @@ impl Tolerance {
     pub fn compare(self, index: usize, got: &Array, want: &Array) -> Result<()> {
         ensure!(got.shape == want.shape, "arg{index} has the shape {:?}, not {:?}", got.shape, want.shape);
         let total = got.scalars.len();
-        let mut wrong = (0..total).filter(|&at| !self.accepts(got.ty.element.scalar, got.scalars[at], want.scalars[at]));
+        let mut wrong =
+            (0..total).filter(|&at| !self.accepts(got.ty.element.scalar, got.scalars[at], want.scalars[at]));
         let Some(first) = wrong.next() else { return Ok(()) };
         let mut coordinates = got.shape.clone();
         let mut rest = first as u64;

@@ -1,10 +1,8 @@
-//! Lists the drivers' devices, and runs a kernel on one.
+//! Lists the drivers' devices, and carries arguments to a run and back.
 
 use std::io::Write;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
-use spv_device::{Device, Kernel};
 use spv_reflect::{Arguments, Value};
 
 use crate::argument::Argument;
@@ -26,9 +24,12 @@ pub fn list(out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-/// Launches `kernel`, updates the arrays among `arguments`, and returns the kernel's time.
-pub fn run(device: &mut Device, kernel: Kernel, grid: [u32; 3], arguments: &mut [Argument]) -> Result<Option<Duration>> {
-    let index_width = kernel.reflection.index_width;
+/// Lays `arguments` out in memory for `run`, and then updates the arrays among them.
+pub fn run<T>(
+    arguments: &mut [Argument],
+    index_width: u32,
+    run: impl FnOnce(&mut Arguments) -> Result<T>,
+) -> Result<T> {
     let mut launch = Arguments::default();
     for (index, argument) in arguments.iter().enumerate() {
         launch.values.push(match argument {
@@ -41,11 +42,11 @@ pub fn run(device: &mut Device, kernel: Kernel, grid: [u32; 3], arguments: &mut 
             }
         });
     }
-    let time = device.launch(kernel, grid, &mut launch)?;
+    let outcome = run(&mut launch)?;
     for pair in arguments.iter_mut().zip(&launch.values) {
         if let (Argument::Array(array), Value::Buffer(view)) = pair {
             array.load_memory(view, &launch.memories[view.memory], index_width);
         }
     }
-    Ok(time)
+    Ok(outcome)
 }

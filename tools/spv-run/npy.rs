@@ -111,7 +111,8 @@ pub fn read(path: &Path, ty: &BufferType) -> Result<Array> {
 
 /// Writes `array`, and replaces a file at `path` only once that has succeeded.
 pub fn write(path: &Path, array: &Array) -> Result<()> {
-    let draft = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| std::fs::File::create_new(path))?;
+    let draft =
+        tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| std::fs::File::create_new(path))?;
     let options = npyz::WriteOptions::new().dtype(DType::Plain(array.dtype.0.clone())).shape(&array.shape);
     let mut file = BufWriter::new(draft);
     let mut writer = options.writer(&mut file).begin_nd()?;

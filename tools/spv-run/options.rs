@@ -13,7 +13,7 @@ pub const APIS: [Api; 2] = [Api::Vulkan, Api::OpenCl];
 #[derive(Parser)]
 #[command(name = "spv-run", version)]
 pub struct Options {
-    /// The file with the kernel
+    /// The MLIR file, or a SPIR-V binary
     #[arg(required_unless_present = "list_devices")]
     pub input: Option<PathBuf>,
 
@@ -25,13 +25,25 @@ pub struct Options {
     #[arg(long, conflicts_with = "input")]
     pub list_devices: bool,
 
-    /// The kernel to run, if there are several
+    /// The kernel or the host function to run, if there are several
     #[arg(long, value_name = "NAME")]
     pub kernel: Option<String>,
 
-    /// The number of blocks
+    /// The number of blocks. Without it, the file's @main runs
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_extent)]
     pub grid: Option<[u32; 3]>,
+
+    /// The threads of a block, if the kernel does not state them
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_extent)]
+    pub block: Option<[u32; 3]>,
+
+    /// Compile for this target, such as vulkan1.0 [default: all that the device reports]
+    #[arg(long, value_name = "NAME")]
+    pub target: Option<String>,
+
+    /// Capabilities and extensions to add to the target, or to take away: +Int8,-Int64
+    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    pub features: Vec<String>,
 
     /// The next argument. A scalar is a literal, and a vector a list such as 1,2,3. A memref is a .npy file, or
     /// zeros, iota or random, with a shape such as zeros:4x8 if the type leaves it open
@@ -64,6 +76,44 @@ pub struct Options {
 
     #[command(flatten)]
     pub tolerance: Tolerance,
+
+    /// The bits of an index on the CPU: 32 or 64
+    #[arg(long, value_name = "BITS", default_value_t = spv_exec::Options::default().index_width, value_parser = parse_width)]
+    pub index_width: u32,
+
+    /// The threads of a subgroup on the CPU
+    #[arg(long, value_name = "N", default_value_t = spv_exec::Options::default().subgroup_size)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    subgroup_size: u32,
+
+    /// How many bytes a program on the CPU may have allocated at a time
+    #[arg(long, value_name = "BYTES", default_value_t = spv_exec::Options::default().max_memory)]
+    max_memory: u64,
+
+    /// Fail once a program on the CPU has taken this many branches [default: no limit]
+    #[arg(long, value_name = "N")]
+    max_branches: Option<u64>,
+}
+
+impl Options {
+    pub fn names_target(&self) -> bool {
+        self.target.is_some() || !self.features.is_empty()
+    }
+
+    /// How the CPU reference runs.
+    pub fn reference(&self) -> spv_exec::Options {
+        let Self { index_width, subgroup_size, max_memory, .. } = *self;
+        spv_exec::Options {
+            index_width,
+            subgroup_size,
+            max_memory,
+            max_branches: self.max_branches.unwrap_or(u64::MAX),
+        }
+    }
+}
+
+fn parse_width(text: &str) -> Result<u32, &'static str> {
+    text.parse().ok().filter(|width| matches!(width, 32 | 64)).ok_or("expected 32 or 64")
 }
 
 #[derive(Clone, Copy)]

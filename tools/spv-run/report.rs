@@ -26,7 +26,8 @@ pub fn finish(results: &[Argument], time: Option<Duration>, options: &Options) -
     }
     for (index, text) in &options.expect {
         let flag = || format!("--expect={index}={text}");
-        let (_, got) = arrays(results).find(|(at, _)| at == index).context("no such memref argument").with_context(flag)?;
+        let (_, got) =
+            arrays(results).find(|(at, _)| at == index).context("no such memref argument").with_context(flag)?;
         let want = argument::parse_array(&got.ty, text, options.seed, *index).with_context(flag)?;
         options.tolerance.compare(*index, got, &want)?;
     }

@@ -4,6 +4,7 @@
 //! matrix in row-major order, and a descriptor for a memref.
 
 use spv_ir::{Error, FloatKind, Op, OpRef, Type, TypeKind};
+use spv_source::gpu::MmaMatrix;
 
 use crate::float::Float;
 
@@ -95,7 +96,10 @@ impl Format {
             TypeKind::Float(FloatKind::BF16) => Float::BRAIN,
             TypeKind::Float(FloatKind::F32) => Float::SINGLE,
             TypeKind::Float(FloatKind::F64) => Float::DOUBLE,
-            _ => return Self::of(ty.element().ok_or_else(|| unsupported(ty))?, index_width),
+            _ => {
+                let element = ty.get::<MmaMatrix>().map(|matrix| matrix.element).or(ty.element());
+                return Self::of(element.ok_or_else(|| unsupported(ty))?, index_width);
+            }
         };
         Ok(Format { width: float.width(), float: Some(float) })
     }

@@ -36,6 +36,13 @@ pub enum Api {
     OpenCl,
 }
 
+impl Api {
+    /// The bits of an `index` in the kernels that are compiled for it.
+    pub fn index_width(self) -> u32 {
+        if self == Api::Vulkan { 32 } else { 64 }
+    }
+}
+
 impl fmt::Display for Api {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
@@ -161,7 +168,9 @@ impl Reflection {
         let malformed = |error| Error(format!("malformed reflection: {error}"));
         let Header { version } = serde_json::from_str(text).map_err(malformed)?;
         if version != u64::from(FORMAT_VERSION) {
-            return Err(Error(format!("reflection version {version} is unknown; this tool reads version {FORMAT_VERSION}")));
+            return Err(Error(format!(
+                "reflection version {version} is unknown; this tool reads version {FORMAT_VERSION}"
+            )));
         }
         let reflection: Self = serde_json::from_str(text).map_err(malformed)?;
         if !matches!(reflection.index_width, 32 | 64) {

@@ -47,7 +47,10 @@ pub struct Packed {
 pub enum Parameter {
     Memory(usize),
     /// A value of 1, 2, 4 or 8 bytes.
-    Scalar { bits: u64, size: u32 },
+    Scalar {
+        bits: u64,
+        size: u32,
+    },
 }
 
 impl View {
@@ -143,7 +146,9 @@ impl Packer {
 
     fn put(&mut self, place: Place, piece: Parameter) -> Result<(), String> {
         let taken = match (self.api, place, piece) {
-            (Api::OpenCl, Place::Parameter { parameter }, _) => self.packed.parameters.insert(parameter, piece).is_some(),
+            (Api::OpenCl, Place::Parameter { parameter }, _) => {
+                self.packed.parameters.insert(parameter, piece).is_some()
+            }
             (Api::Vulkan, Place::Descriptor(binding), Parameter::Memory(memory)) => {
                 self.packed.descriptors.insert(binding, memory).is_some()
             }
@@ -169,7 +174,9 @@ impl Reflection {
         }
         let size = entry.scalar_block.map_or(0, |block| block.size);
         if size > MAX_SCALAR_BLOCK || !size.is_multiple_of(4) {
-            return Err(Error(format!("kernel '{name}' has a scalar block of {size} bytes, which is not a valid size")));
+            return Err(Error(format!(
+                "kernel '{name}' has a scalar block of {size} bytes, which is not a valid size"
+            )));
         }
         let packed = Packed { scalar_block: vec![0; size as usize], ..Packed::default() };
         let mut packer = Packer { api: self.api, index_width: self.index_width, packed };

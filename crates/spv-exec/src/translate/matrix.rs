@@ -1,6 +1,7 @@
 //! The `gpu.subgroup_mma_*` ops. Each thread holds the whole matrix that its subgroup shares.
 
 use spv_ir::{Attr, Sign, Type};
+use spv_source::gpu::MmaMatrix;
 
 use super::{Translator, cannot_run, case_name};
 use crate::code::Reg;
@@ -9,7 +10,7 @@ use crate::scalar;
 use crate::value::Fallible;
 
 fn columns(matrix: Type) -> usize {
-    matrix.shape().map_or(1, |shape| shape[1] as usize)
+    matrix.get::<MmaMatrix>().map_or(1, |matrix| matrix.columns as usize)
 }
 
 impl Translator<'_, '_> {
@@ -66,7 +67,7 @@ impl Translator<'_, '_> {
         let (op, format) = (self.op, self.format(self.op.result_type(0))?);
         let (a, b) = (self.temporary(operands[0].len), self.temporary(operands[1].len));
         for (at, widened) in [a, b].into_iter().enumerate() {
-            let ty = op.operand_type(at).element_or_self();
+            let ty = op.operand_type(at).get::<MmaMatrix>().map_or_else(cannot_run, Ok)?.element;
             self.map(
                 scalar::conversion(self.format(ty)?, format, ty.sign() != Some(Sign::Unsigned)),
                 &operands[at..=at],

@@ -32,6 +32,9 @@ pub fn lane_count(ty: Type) -> Fallible<usize> {
         TypeKind::Function { .. } => return Ok(1),
         _ if ty.is::<gpu::AsyncToken>() => return Ok(0),
         TypeKind::Complex(_) => Some(2),
+        TypeKind::Custom(_) => {
+            ty.get::<gpu::MmaMatrix>().and_then(|matrix| (matrix.rows as u64).checked_mul(matrix.columns as u64))
+        }
         _ => match ty.element() {
             Some(element) => ty.element_count().unwrap_or(u64::MAX).checked_mul(lane_count(element)? as u64),
             None => Some(1),

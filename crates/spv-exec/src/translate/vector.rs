@@ -38,7 +38,7 @@ impl Translator<'_, '_> {
             }
             _ => {}
         }
-        let (source, result) = (operands[0], results[0]);
+        let (&[source, ..], &[result, ..]) = (operands, results) else { return cannot_run() };
         let (from, to) = (shape(op.operand_type(0)), shape(op.result_type(0)));
         match name {
             "from_elements" | "to_elements" | "shape_cast" => self.copy(slots(results), slots(operands)),
@@ -46,7 +46,7 @@ impl Translator<'_, '_> {
                 linear(point[to.len() - from.len()..].iter().zip(from).map(|(index, size)| index % size), from)
             }),
             "transpose" => {
-                let permutation = numbers(op, "permutation");
+                let permutation = Vec::from_iter(op.required("permutation").ints());
                 self.gather(source, result, |point| {
                     let mut original = vec![0; point.len()];
                     permutation.iter().zip(point).for_each(|(&axis, &index)| original[axis as usize] = index);
@@ -68,7 +68,8 @@ impl Translator<'_, '_> {
                 self.copy(points(from).map(target), source.slots())
             }
             "shuffle" => {
-                let (mask, both, poison) = (numbers(op, "mask"), slots(operands), self.constant(Lane::poison(op.id)));
+                let (mask, both, poison) =
+                    (Vec::from_iter(op.required("mask").ints()), slots(operands), self.constant(Lane::poison(op.id)));
                 let row = result.len / mask.len().max(1);
                 let lane = |at: usize| {
                     usize::try_from(mask[at / row]).map_or(poison.start, |chosen| both[chosen * row + at % row])

@@ -1,6 +1,5 @@
 //! The ops that make one memref from another, or ask about one.
 
-use spv_ir::Type;
 use spv_reflect::View;
 use spv_source::memref::{Slice, reassociation};
 use spv_source::mixed::Mixed;
@@ -96,8 +95,8 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn view(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
-        let (op, [source, ..], [result, ..]) = (self.op, operands, results) else { return cannot_run() };
-        let (source, result, ty): (Reg, Reg, Type) = (*source, *result, op.result_type(0));
+        let (op, &[source, ..], &[result, ..]) = (self.op, operands, results) else { return cannot_run() };
+        let ty = op.result_type(0);
         match name {
             "assume_alignment" | "memory_space_cast" => self.assign(results, operands),
             "cast" => self.derive(source, result, move |_, view| check_type(&view, ty).and(Ok(view))),
