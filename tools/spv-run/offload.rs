@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use spv_device::{Device, Kernel, Support};
+use spv_driver::Target;
 use spv_exec::Launch;
 use spv_ir::Op;
-use spv_kernel::Target;
 use spv_reflect::{Api, ArgumentType, Arguments, Value, Version};
 
 use crate::array::Array;

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use spv_driver::source::{func, gpu};
-use spv_driver::{Diagnostics, Input, Module, PASSES, ReadOptions};
+use spv_driver::{Diagnostics, Input, Module, ReadOptions, Target};
 use spv_ir::{Attr, Error, OpRef, Type};
-use spv_kernel::Target;
 use spv_reflect::ArgumentType;
 
 use crate::binary::Binary;
@@ -109,9 +108,8 @@ impl Source {
     }
 
     pub fn compile(&self, target: &Target) -> Result<Binary> {
-        let (mut module, pipeline) = (self.parse()?, target.pipeline(PASSES).map_err(anyhow::Error::msg)?);
-        module.run(&pipeline, &mut Default::default())?;
-        let reflection = spv_kernel::reflect(module.op()).map_err(|error| located(module.op(), error))?;
-        Ok(Binary { words: module.to_words()?, reflection })
+        let mut module = self.parse()?;
+        spv_tools::show(&module.compile(target)?, None);
+        Ok(Binary { words: module.to_words()?, reflection: module.reflection()? })
     }
 }

@@ -67,10 +67,6 @@ fn baseline(name: &str) -> Result<&'static Baseline, String> {
         .ok_or_else(|| format!("unknown target '{name}'; the targets are {}", names()))
 }
 
-fn index_width(api: Api) -> u32 {
-    if api == Api::Vulkan { 32 } else { 64 }
-}
-
 fn toggle<T: PartialEq>(list: &mut Vec<T>, item: T, wanted: bool) {
     list.retain(|other| *other != item);
     list.extend(wanted.then_some(item));
@@ -120,7 +116,7 @@ impl Target {
         let (name, features) = (&self.name, self.features.join(","));
         let block = self.block.map(|[x, y, z]| format!("{x},{y},{z}")).unwrap_or_default();
         let kernel = self.kernel.as_deref().unwrap_or_default();
-        let wide_index = index_width(baseline(name)?.api) == 64;
+        let wide_index = baseline(name)?.api.index_width() == 64;
         let passes = format!(
             "gpu-launch-sink-index-computations, gpu-kernel-outlining,
              gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}} kernel={{{kernel}}}}},

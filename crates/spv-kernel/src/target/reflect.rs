@@ -6,7 +6,7 @@ use spv_ir::{Attr, DYNAMIC, OpRef, Result, SymbolTable, Type, strides_and_offset
 use spv_reflect::{Api, ArgumentType, BufferType, Element, EntryPoint, FORMAT_VERSION, Reflection, ScalarType};
 use spv_spirv::{self as spirv, Vce};
 
-use super::{Baseline, baseline, index_width};
+use super::{Baseline, baseline};
 
 /// The attribute of the top-level module that names its target.
 pub(super) const TARGET: &str = "spv_opt.target";
@@ -74,7 +74,7 @@ pub(super) fn entry_point(record: Attr, api: Api) -> std::result::Result<EntryPo
         })
     };
     let signature = inputs.iter().enumerate().map(argument).collect::<std::result::Result<Vec<_>, _>>()?;
-    Ok(EntryPoint::lay_out(name, block, api, index_width(api), signature))
+    Ok(EntryPoint::lay_out(name, block, api, api.index_width(), signature))
 }
 
 /// Describes the kernels of a top-level module that went through [`Target::pipeline`](crate::Target::pipeline).
@@ -101,7 +101,7 @@ pub fn reflect(top: OpRef) -> Result<Reflection> {
         spirv_version: version,
         capabilities: vce.capabilities.iter().map(|capability| format!("{capability:?}")).collect(),
         extensions: vce.extensions.iter().filter_map(|extension| extension.name()).map(String::from).collect(),
-        index_width: index_width(target.api),
+        index_width: target.api.index_width(),
         entry_points: top
             .attr(KERNELS)
             .and_then(Attr::as_array)
