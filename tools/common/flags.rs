@@ -102,6 +102,7 @@ impl Flags {
         let parse = ParseOptions {
             allow_unregistered: self.allow_unregistered_dialect,
             no_implicit_module: self.no_implicit_module,
+            old_syntax: None,
         };
         ReadOptions { parse, show_op_on_error: self.mlir_print_op_on_diagnostic, ..ReadOptions::default() }
     }
@@ -116,6 +117,7 @@ impl Flags {
             generic: self.mlir_print_op_generic,
             debug_info: self.mlir_print_debuginfo,
             local_scope: self.mlir_print_local_scope,
+            old_syntax: None,
         }
     }
 

@@ -44,5 +44,5 @@ pub use source::Source;
 pub use storage::{Change, Checkpoint, CloneMap, Ir, OpRef, Owner, Position, Results, Use, Values, Walk};
 pub use suggest::did_you_mean;
 pub use symbol::{SymbolTable, SymbolTables};
-pub use text::{Aliases, ElementLimits, ResourceGroup, Writer};
+pub use text::{Aliases, ElementLimits, OldText, ResourceGroup, Writer};
 pub use types::{DYNAMIC, Sign, Type, TypeKind};

@@ -46,7 +46,7 @@ pub fn decoration_named(name: &str) -> Option<Decoration> {
 /// Reads a bare case. `unknown` words the error for any other keyword.
 pub(crate) fn parse_case<E: Enumerant>(p: &mut Parser, unknown: impl FnOnce(&str) -> String) -> Result<E> {
     let (loc, name) = (p.loc(), p.keyword()?);
-    E::from_spelling(name).ok_or_else(|| p.op_error(loc, unknown(name)))
+    p.find_case(name, E::from_spelling).ok_or_else(|| p.op_error(loc, unknown(name)))
 }
 
 /// The name of a value that is no mask.

@@ -6,11 +6,13 @@
 mod custom;
 pub mod format;
 mod lexer;
+mod old;
 mod parser;
 mod printer;
 
 pub use custom::Syntax;
 pub use lexer::Token;
+pub use old::OldSyntax;
 pub use parser::{Argument, DialectSyntax, OpState, Operand, Operands, ParseOptions, Parser, Signature, Types, parse};
 pub use printer::{PrintOptions, Printer, RegionStyle, print, print_to_string};
 pub use spv_ir::did_you_mean;

@@ -27,6 +27,9 @@ impl Writer {
     }
 
     pub(super) fn attr_in_place(&mut self, attr: Attr, suffix: TypeSuffix) {
+        if self.old_text.is_some_and(|old| old.write_attr(self, attr)) {
+            return;
+        }
         match *attr.kind() {
             AttrKind::Unit => _ = self.str("unit"),
             AttrKind::Int(ty, bits) if ty == Type::I1 => {

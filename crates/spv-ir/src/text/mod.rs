@@ -16,6 +16,13 @@ use rustc_hash::FxHashMap;
 
 use crate::{Attr, EnumDef, Resource, Source, Type};
 
+/// How an older release wrote types and attributes. Each method says whether it has written its subject.
+pub trait OldText: Sync {
+    fn write_type(&self, w: &mut Writer, ty: Type) -> bool;
+    fn write_attr(&self, w: &mut Writer, attr: Attr) -> bool;
+    fn write_entry(&self, w: &mut Writer, entry: crate::NamedAttr) -> bool;
+}
+
 /// Text under construction. Its methods chain, and cannot fail.
 #[derive(Default)]
 pub struct Writer {
@@ -25,6 +32,8 @@ pub struct Writer {
     /// What source offsets point into.
     pub source: Option<Arc<Source>>,
     pub element_limits: ElementLimits,
+    /// Spellings that take the place of today's.
+    pub old_text: Option<&'static dyn OldText>,
     /// The resources written so far, with repeats.
     resources: Vec<Resource>,
     distinct_numbers: FxHashMap<u64, usize>,
@@ -153,6 +162,9 @@ impl Writer {
 
     /// Writes `name = value`, or just the name for a unit attribute.
     pub fn named_attr(&mut self, (name, value): crate::NamedAttr) -> &mut Self {
+        if self.old_text.is_some_and(|old| old.write_entry(self, (name, value))) {
+            return self;
+        }
         self.keyword_or_string(name.as_bytes());
         if value.is_unit() { self } else { self.str(" = ").attr(value) }
     }
@@ -171,7 +183,7 @@ impl Writer {
     /// Most ops repeat the same few types and attributes, so the text of each is kept.
     #[inline]
     fn cached(&mut self, cache: &OnceLock<Box<[u8]>>, write: impl FnOnce(&mut Self)) -> &mut Self {
-        if self.element_limits != ElementLimits::default() {
+        if self.element_limits != ElementLimits::default() || self.old_text.is_some() {
             write(self);
             return self;
         }

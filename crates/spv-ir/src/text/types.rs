@@ -9,6 +9,9 @@ impl Writer {
     }
 
     pub(super) fn type_in_place(&mut self, ty: Type) {
+        if self.old_text.is_some_and(|old| old.write_type(self, ty)) {
+            return;
+        }
         match *ty.kind() {
             TypeKind::Int { bits, sign: Sign::Signless } => self.str("i").int(bits),
             TypeKind::Int { bits, sign: Sign::Signed } => self.str("si").int(bits),

@@ -78,7 +78,7 @@ fn parse_quoted<E: EnumAttr>(p: &mut Parser, name: &str) -> Result<E> {
         p.attr()?;
         return Err(p.op_error(loc, format_args!("expected {name} attribute specified as string")));
     };
-    let value = str::from_utf8(&text).ok().and_then(E::from_spelling);
+    let value = str::from_utf8(&text).ok().and_then(|text| p.find_case(text, E::from_spelling));
     value.ok_or_else(|| p.op_error(loc, format_args!("invalid {name} attribute specification: {literal}")))
 }
 

@@ -102,6 +102,7 @@ impl Compiler {
             ["type", name] => Element::Types(self.typed(name)),
             ["symbol", name] => self.prop(name, PropStyle::Symbol),
             ["quoted", name] => self.prop(name, PropStyle::Quoted),
+            ["bare", name] => self.prop(name, PropStyle::Bare),
             ["flag", name] => self.prop(name, PropStyle::Flag),
             [name] if self.kind.find_prop(name).is_some() => self.prop(name, PropStyle::Plain),
             [name] if let Some(index) = position(self.kind.regions, name) => Element::Region(index),

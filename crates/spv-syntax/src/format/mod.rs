@@ -11,6 +11,7 @@
 //! | `{attrs}`, `{attributes}` | the other attributes, if any: ` {...}`, or ` attributes {...}` |
 //! | `{symbol name}` | a string attribute, as `@name` |
 //! | `{quoted name}` | an enum, as `"Case"` |
+//! | `{bare name}` | an enum, as `Case`, or as `"A\|B"` for several bits |
 //! | `{flag name}` | a unit attribute, which has no text: its optional group says it is there |
 //! | `{? ...}` | an optional group |
 //!
@@ -54,6 +55,7 @@ enum PropStyle {
     Plain,
     Symbol,
     Quoted,
+    Bare,
     Flag,
 }
 

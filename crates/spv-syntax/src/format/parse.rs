@@ -162,7 +162,9 @@ impl Reader<'_, '_> {
         match (style, prop.constraint.enumeration) {
             (PropStyle::Flag, _) => Ok(Attr::unit()),
             (PropStyle::Symbol, _) => self.p.symbol_name(),
-            (_, Some(def)) if style == PropStyle::Quoted || matches!(def.form, EnumForm::Integer(_)) => {
+            (_, Some(def))
+                if matches!(style, PropStyle::Quoted | PropStyle::Bare) || matches!(def.form, EnumForm::Integer(_)) =>
+            {
                 self.p.enum_keyword_or_string(def, prop.name)
             }
             (_, Some(def)) => self.p.stripped_enum(def),

@@ -77,8 +77,11 @@ impl Format {
         match (style, constraint.enumeration.zip(value.as_enum())) {
             (PropStyle::Flag, _) => p,
             (PropStyle::Symbol, _) => p.symbol(value),
-            (PropStyle::Quoted, Some((def, case))) => p.str("\"").enum_case(def, case).str("\""),
-            (_, Some((def, case))) if matches!(def.form, EnumForm::Angled) => p.str("<").enum_case(def, case).str(">"),
+            (PropStyle::Bare, Some((def, case))) if (def.name)(case).is_some() => p.enum_case(def, case),
+            (PropStyle::Quoted | PropStyle::Bare, Some((def, case))) => p.str("\"").enum_case(def, case).str("\""),
+            (PropStyle::Plain, Some((def, case))) if matches!(def.form, EnumForm::Angled) => {
+                p.str("<").enum_case(def, case).str(">")
+            }
             (_, Some((def, case))) => p.enum_case(def, case),
             _ if constraint.value_type.is_some() => p.attr_without_type(value),
             _ => p.attr(value),

@@ -31,6 +31,9 @@ impl Parser<'_> {
     }
 
     fn any_attr(&mut self, ty: Option<Type>) -> Result<Option<Attr>> {
+        if let Some(parse) = self.options.old_syntax.and_then(|old| old.attr_parser(self.spelling())) {
+            return self.composite(parse, Part::Attr).map(Some);
+        }
         let parse: fn(&mut Self, Option<Type>) -> Result<Attr> = match (self.peek(), self.spelling()) {
             (Token::Integer | Token::Float | Token::Minus, _) => return self.number_attr(ty).map(Some),
             (Token::String, _) => Self::string_attr,
@@ -75,7 +78,8 @@ impl Parser<'_> {
                 return Err(p.error(format_args!("duplicate key '{name}' in dictionary attribute")));
             }
             p.bump();
-            attrs.push((name, if p.eat(Token::Equal) { p.attr()? } else { Attr::unit() }));
+            let entry = (name, if p.eat(Token::Equal) { p.attr()? } else { Attr::unit() });
+            attrs.push(p.options.old_syntax.map_or(entry, |old| old.upgrade_entry(entry)));
             Ok(())
         })
     }

@@ -38,6 +38,9 @@ impl Parser<'_> {
             return Err(self.wrong_token(format_args!("expected '=' in {what} alias definition")));
         }
         if is_type {
+            if self.options.old_syntax.is_some() {
+                self.eat_keyword("type");
+            }
             self.ty().map(|ty| _ = self.definitions.types.insert(name, ty))
         } else {
             self.attr().map(|attr| _ = self.definitions.attrs.insert(name, attr))

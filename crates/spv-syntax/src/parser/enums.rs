@@ -6,6 +6,12 @@ use super::Parser;
 use crate::Token;
 
 impl Parser<'_> {
+    /// What `find` has for the case `name`, which may be spelled as in an older release.
+    #[inline]
+    pub fn find_case<T>(&self, name: &str, find: impl Fn(&str) -> Option<T>) -> Option<T> {
+        find(name).or_else(|| find(&self.options.old_syntax?.modern_case(name)?))
+    }
+
     /// Reads the bare name of a case; for a mask, the names of its bits.
     pub fn enum_case(&mut self, def: &EnumDef) -> Result<u32> {
         let separator = def.separator.map(|text| if text.contains('|') { Token::Bar } else { Token::Comma });
@@ -14,7 +20,7 @@ impl Parser<'_> {
             let loc = self.loc();
             let name = self.keyword()?;
             let unknown = || format!("expected {} to be one of: {}", def.class, (def.names)().join(", "));
-            value |= (def.from_name)(name).ok_or_else(|| self.op_error(loc, unknown()))?;
+            value |= self.find_case(name, def.from_name).ok_or_else(|| self.op_error(loc, unknown()))?;
             if !separator.is_some_and(|separator| self.eat(separator)) {
                 return Ok(value);
             }
@@ -53,7 +59,7 @@ impl Parser<'_> {
     pub fn enum_keyword_or_string(&mut self, def: &'static EnumDef, name: &str) -> Result<Attr> {
         let loc = self.loc();
         if self.at(Token::Identifier)
-            && let Some(value) = (def.from_name)(self.spelling())
+            && let Some(value) = self.find_case(self.spelling(), def.from_name)
         {
             self.bump();
             return Ok(def.attr(value));
@@ -67,7 +73,7 @@ impl Parser<'_> {
             return Err(self.op_error(loc, message));
         }
         let text = &literal[1..literal.len() - 1];
-        let value = (def.from_name)(text).or_else(|| {
+        let value = self.find_case(text, def.from_name).or_else(|| {
             def.separator?;
             text.split('|').try_fold(0, |mask, bit| Some(mask | (def.from_name)(bit.trim())?))
         });

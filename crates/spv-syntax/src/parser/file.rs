@@ -6,7 +6,7 @@ use spv_ir::limits::MAX_SOURCE_BYTES;
 use spv_ir::{Attr, Error, Ir, Loc, LocKind, Op, Position, Result, builtin};
 
 use super::Parser;
-use crate::Token;
+use crate::{OldSyntax, Token};
 
 #[derive(Clone, Default)]
 pub struct ParseOptions {
@@ -14,6 +14,8 @@ pub struct ParseOptions {
     pub allow_unregistered: bool,
     /// Demands a single top-level op, instead of wrapping the top-level ops in a module.
     pub no_implicit_module: bool,
+    /// Reads the spellings of an older release too.
+    pub old_syntax: Option<&'static dyn OldSyntax>,
 }
 
 /// Reads the bytes `section` of the source of `ir`, and returns the top-level op, which is not verified yet.

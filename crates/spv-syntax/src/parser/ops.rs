@@ -18,6 +18,12 @@ impl<'s> Parser<'s> {
             self.expect_or(Token::Equal, "expected '=' after SSA name")?;
         }
         let op = match self.peek() {
+            Token::Identifier | Token::String if let Some(old) = self.options.old_syntax => {
+                match old.parse_op(self, !names.is_empty())? {
+                    Some(op) => op,
+                    None => return self.require(names.is_empty(), start, "cannot name an operation with no results"),
+                }
+            }
             Token::Identifier if integer_name(self.spelling()).is_none() => self.custom_operation(!names.is_empty())?,
             Token::String => self.generic_operation()?,
             _ => return Err(self.wrong_token("expected operation name in quotes")),
@@ -85,16 +91,42 @@ impl<'s> Parser<'s> {
     }
 
     fn custom_operation(&mut self, is_named: bool) -> Result<Op> {
+        let (loc, kind) = (self.loc(), self.custom_name()?);
+        self.custom_operation_with(kind, loc, is_named, Self::custom_form)
+    }
+
+    /// Reads the name that a custom form starts with.
+    #[inline]
+    pub fn custom_name(&mut self) -> Result<OpKind> {
         let (loc, name) = (self.loc(), self.bump());
-        let kind = self.find_custom_op(name).ok_or_else(|| self.unknown_custom_op(name, loc))?;
-        let Some(form) = CustomForm::of(kind) else {
-            return Err(self.error_at(loc, format_args!("custom op '{kind}' has no custom assembly form")));
-        };
+        self.find_custom_op(name).ok_or_else(|| self.unknown_custom_op(name, loc))
+    }
+
+    /// Reads what follows an op's name, in the form that the op declares.
+    #[inline]
+    pub fn custom_form(&mut self, state: &mut OpState) -> Result {
+        match CustomForm::of(state.kind) {
+            Some(form) => form.parse(self, state),
+            None => {
+                Err(self.error_at(state.loc, format_args!("custom op '{}' has no custom assembly form", state.kind)))
+            }
+        }
+    }
+
+    /// Reads what follows an op's name with `form`, and creates the op.
+    #[inline]
+    pub fn custom_operation_with(
+        &mut self,
+        kind: OpKind,
+        loc: Loc,
+        is_named: bool,
+        form: impl FnOnce(&mut Self, &mut OpState) -> Result,
+    ) -> Result<Op> {
         let mut state = OpState::new(kind, loc);
         state.is_named = is_named;
         let outer =
             (self.custom_op.replace(kind.name()), std::mem::replace(&mut self.default_dialect, kind.default_dialect));
-        form.parse(self, &mut state)?;
+        form(self, &mut state)?;
         (self.custom_op, self.default_dialect) = outer;
         if let Some(name) = state.duplicate_attr() {
             return Err(
@@ -106,6 +138,9 @@ impl<'s> Parser<'s> {
 
     #[inline]
     fn finish_op(&mut self, state: &mut OpState) -> Result<Op> {
+        if let Some(old) = self.options.old_syntax {
+            old.upgrade_op(self, state)?;
+        }
         state.loc = self.optional_trailing_loc()?.unwrap_or(state.loc);
         Ok(state.create(self.ir))
     }
@@ -185,6 +220,11 @@ impl<'s> Parser<'s> {
     fn generic_name(&mut self) -> Result<OpKind> {
         let (loc, literal) = (self.loc(), self.spelling());
         let bytes = self.string()?;
+        if let Some(old) = self.options.old_syntax
+            && let Some(kind) = old.find_op(&literal[1..literal.len() - 1]).map_err(|why| self.error_at(loc, why))?
+        {
+            return Ok(kind);
+        }
         if let Some(kind) = self.find_op(&literal[1..literal.len() - 1]) {
             return Ok(kind);
         }

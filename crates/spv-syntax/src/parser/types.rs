@@ -173,6 +173,13 @@ impl Parser<'_> {
     }
 
     fn named_type(&mut self) -> Result<Type> {
+        match self.options.old_syntax {
+            Some(old) => old.parse_type(self, Self::modern_type),
+            None => self.modern_type(),
+        }
+    }
+
+    fn modern_type(&mut self) -> Result<Type> {
         if self.at(Token::BangName) {
             return self.dialect_type();
         }

@@ -26,6 +26,8 @@ pub struct PrintOptions {
     /// Uses no aliases.
     pub local_scope: bool,
     pub element_limits: ElementLimits,
+    /// Prints as an older release did.
+    pub old_syntax: Option<&'static dyn crate::OldSyntax>,
 }
 
 pub struct Printer<'a> {
@@ -46,6 +48,7 @@ pub fn print(op: OpRef, options: &PrintOptions, out: &mut dyn Write) -> io::Resu
     let mut w = Writer::default();
     w.source = Some(op.ir.source().clone());
     w.element_limits = options.element_limits;
+    w.old_text = options.old_syntax.map(|old| old as _);
     if !options.local_scope && (options.debug_info || Aliases::may_be_needed()) {
         // Aliases are defined ahead of their uses, which only printing can find.
         w.aliases = Some(Aliases::default());

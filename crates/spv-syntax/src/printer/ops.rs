@@ -16,6 +16,7 @@ impl Printer<'_> {
             self.names.enter(op);
         }
         match CustomForm::of(op.kind()).filter(|_| !self.options.generic) {
+            form if let Some(old) = self.options.old_syntax => old.print_op(self, op, form.is_none()),
             Some(form) => {
                 self.str(short_name(op.kind().name(), self.default_dialect));
                 form.print(self, op);
@@ -25,8 +26,22 @@ impl Printer<'_> {
         self.trailing_loc(op.loc())
     }
 
+    /// Prints the name that a custom form starts with.
+    pub fn custom_name(&mut self, name: &'static str) -> &mut Self {
+        self.str(short_name(name, self.default_dialect))
+    }
+
+    /// Prints what follows the name of `op`, in the form that it declares.
+    pub fn custom_form(&mut self, op: OpRef) {
+        CustomForm::of(op.kind()).inspect(|form| form.print(self, op));
+    }
+
     /// Prints `op` in generic form, without the names of its results.
     pub fn generic_operation(&mut self, op: OpRef) -> &mut Self {
+        if let Some(old) = self.options.old_syntax {
+            old.print_op(self, op, true);
+            return self;
+        }
         if self.w.is_collecting_aliases() {
             // The text does not matter, but the order does.
             self.list(op.regions(), |p, &region| p.region(region, RegionStyle::GENERIC));

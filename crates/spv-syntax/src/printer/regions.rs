@@ -19,7 +19,7 @@ impl RegionStyle {
     pub const FULL: Self = Self { entry_args: true, terminator: true, empty_block: false };
     /// For a region whose arguments the op has printed.
     pub const BODY: Self = Self { entry_args: false, ..Self::FULL };
-    pub(super) const GENERIC: Self = Self { empty_block: true, ..Self::FULL };
+    pub const GENERIC: Self = Self { empty_block: true, ..Self::FULL };
 
     pub const fn with_terminator(self, terminator: bool) -> Self {
         Self { terminator, ..self }
