@@ -15,6 +15,7 @@ pub static DIALECTS: &[&Dialect] = &[
     &func::DIALECT,
     &gpu::DIALECT,
     &index::DIALECT,
+    &spv_llvm::DIALECT,
     &math::DIALECT,
     &memref::DIALECT,
     &scf::DIALECT,
