@@ -58,19 +58,21 @@ const PAGE: usize = 256;
 /// Pages appear on the first write, so a table for one function costs little however large the whole IR is.
 pub struct IdMap<K, V> {
     pages: Vec<Option<Box<[V; PAGE]>>>,
+    /// The number of `pages[0]`.
+    first: usize,
     key: PhantomData<K>,
 }
 
 impl<K, V> Default for IdMap<K, V> {
     fn default() -> Self {
-        Self { pages: Vec::new(), key: PhantomData }
+        Self { pages: Vec::new(), first: 0, key: PhantomData }
     }
 }
 
 impl<K: Id, V: Copy + Default> IdMap<K, V> {
     #[inline]
     pub fn get(&self, key: K) -> V {
-        match self.pages.get(key.index() / PAGE) {
+        match self.pages.get((key.index() / PAGE).wrapping_sub(self.first)) {
             Some(Some(page)) => page[key.index() % PAGE],
             _ => V::default(),
         }
@@ -79,11 +81,25 @@ impl<K: Id, V: Copy + Default> IdMap<K, V> {
     /// Stores `value`, and returns what it replaces.
     #[inline]
     pub fn set(&mut self, key: K, value: V) -> V {
-        let page = key.index() / PAGE;
-        if page >= self.pages.len() {
-            self.pages.resize_with(page + 1, || None);
-        }
-        let page = self.pages[page].get_or_insert_with(|| Box::new([V::default(); PAGE]));
+        let page = match self.pages.get_mut((key.index() / PAGE).wrapping_sub(self.first)) {
+            Some(Some(page)) => page,
+            _ => self.add_page(key.index() / PAGE),
+        };
         std::mem::replace(&mut page[key.index() % PAGE], value)
+    }
+
+    #[cold]
+    fn add_page(&mut self, number: usize) -> &mut Box<[V; PAGE]> {
+        if self.pages.is_empty() {
+            self.first = number;
+        } else if number < self.first {
+            // Growing by the present length keeps a walk towards lower ids linear.
+            let first = number.saturating_sub(self.pages.len());
+            self.pages.splice(0..0, (first..self.first).map(|_| None));
+            self.first = first;
+        }
+        let index = number - self.first;
+        self.pages.resize_with(self.pages.len().max(index + 1), || None);
+        self.pages[index].insert(Box::new([V::default(); PAGE]))
     }
 }

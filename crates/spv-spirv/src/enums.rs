@@ -39,8 +39,9 @@ pub fn decoration_named(name: &str) -> Option<Decoration> {
     let capitalized = |word: &str| Some(word.get(..1)?.to_ascii_uppercase() + word.get(1..)?);
     let joined: String = name.split('_').map(capitalized).collect::<Option<_>>()?;
     // Only a name with an acronym needs the search.
+    static ALL: std::sync::LazyLock<Vec<Decoration>> = std::sync::LazyLock::new(|| Decoration::values().collect());
     Decoration::from_spelling(&joined)
-        .or_else(|| Decoration::values().find(|&decoration| name_of(decoration).eq_ignore_ascii_case(&joined)))
+        .or_else(|| ALL.iter().copied().find(|&decoration| name_of(decoration).eq_ignore_ascii_case(&joined)))
 }
 
 /// Reads a bare case. `unknown` words the error for any other keyword.

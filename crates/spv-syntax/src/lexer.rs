@@ -78,6 +78,29 @@ pub enum Token {
     Invalid,
 }
 
+/// The token that `text` starts with and its length, if it is of the few kinds that make up most of a file.
+/// It agrees with the generated lexer, whose call costs as much as reading such a token does.
+#[inline]
+pub(crate) fn common_token(text: &[u8]) -> Option<(Token, usize)> {
+    const CONTINUES_IDENTIFIER: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
+            byte += 1;
+        }
+        table
+    };
+    let run = |continues: fn(u8) -> bool| 1 + text[1..].iter().take_while(|&&byte| continues(byte)).count();
+    Some(match text {
+        [b'%', b'0'..=b'9', ..] => (Token::ValueName, run(|byte| byte.is_ascii_digit())),
+        [b'a'..=b'z', ..] => (Token::Identifier, run(|byte| CONTINUES_IDENTIFIER[usize::from(byte)])),
+        [b',', ..] => (Token::Comma, 1),
+        [b':', ..] => (Token::Colon, 1),
+        [b'=', ..] => (Token::Equal, 1),
+        _ => return None,
+    })
+}
+
 /// The length of the rest of a string literal, or the offset and the description of its fault.
 pub(crate) fn string_rest(rest: &[u8]) -> Result<usize, (usize, &'static str)> {
     let mut at = 0;

@@ -8,7 +8,7 @@ use spv_grammar::{
     BuiltIn, Capabilities, Capability, Decoration, Enumerant, Extension, MemoryModel, Requirement, Scope, Version,
     implied,
 };
-use spv_ir::{Attr, Error, Ir, Op, OpRef, Part, Result, SymbolTables, Traits, Type};
+use spv_ir::{Attr, Error, Ir, Op, OpKind, OpRef, Part, Result, SymbolTables, Traits, Type};
 use spv_pass::{PassContext, PassDef};
 use spv_spirv::{self as spirv, EnumAttr, Lack, Linkage, StructType, Subject, TargetEnv, Unmet, Vce, get_enum};
 
@@ -25,6 +25,7 @@ fn run(cx: &mut PassContext, module: Op) -> Result {
         env,
         vce: Vce { version: Version::V1_0, capabilities: Vec::new(), extensions: Vec::new() },
         has_vulkan_memory: get_enum(op, "memory_model") == Some(MemoryModel::Vulkan),
+        settled_kinds: FxHashSet::with_capacity_and_hasher(64, Default::default()),
         seen_types: FxHashSet::default(),
         last_type: Type::I32,
         seen_attrs: FxHashSet::default(),
@@ -56,6 +57,8 @@ struct Deduction<'a> {
     env: TargetEnv,
     vce: Vce,
     has_vulkan_memory: bool,
+    /// The kinds seen so far whose ops all need the same.
+    settled_kinds: FxHashSet<OpKind>,
     seen_types: FxHashSet<Type>,
     /// One of `seen_types`, or one that needs nothing. Neighbouring values mostly share their type.
     last_type: Type,
@@ -74,7 +77,10 @@ fn names<E: Enumerant>(values: &[E]) -> String {
 
 impl<'a> Deduction<'a> {
     fn visit(&mut self, op: OpRef<'a>) {
-        spirv::op_requirements(op, &mut |requirement| self.require(op, Subject::Op(op.kind()), requirement));
+        if !self.settled_kinds.contains(&op.kind()) {
+            spirv::op_requirements(op, &mut |requirement| self.require(op, Subject::Op(op.kind()), requirement));
+            self.settled_kinds.extend(Some(op.kind()).filter(|&kind| !spirv::has_varying_requirements(kind)));
+        }
         for ty in op.operand_types().chain(op.result_types()) {
             self.visit_type(op, ty);
         }
@@ -84,7 +90,9 @@ impl<'a> Deduction<'a> {
             self.visit_synchronization(op, scope);
         }
         if op.dictionary().is_some_and(|attrs| self.seen_attrs.insert(attrs)) {
-            op.discardable_attrs().iter().for_each(|&(name, value)| self.visit_decoration(op, name, value));
+            op.discardable_attrs()
+                .iter()
+                .for_each(|&(name, value)| self.visit_decoration(op, spirv::decoration_named(name), value));
         }
     }
 
@@ -114,9 +122,13 @@ impl<'a> Deduction<'a> {
         let own =
             if op.is(spirv::GlobalVariable) { Some(spirv::global_type(op)) } else { spirv::spec_constant_type(op) };
         inputs.iter().chain(results).chain(&own).for_each(|&ty| self.visit_type(op, ty));
-        for name in ["binding", "location", "linkage_attributes"] {
-            if let Some(value) = op.attr(name).filter(|&value| self.seen_attrs.insert(value)) {
-                self.visit_decoration(op, name, value);
+        for (name, decoration) in [
+            ("binding", Decoration::Binding),
+            ("location", Decoration::Location),
+            ("linkage_attributes", Decoration::LinkageAttributes),
+        ] {
+            if let Some(value) = op.attr(name) {
+                self.visit_decoration(op, Some(decoration), value);
             }
         }
         self.postpone(op, spirv::built_in_of(op));
@@ -125,8 +137,8 @@ impl<'a> Deduction<'a> {
         }
     }
 
-    fn visit_decoration(&mut self, op: OpRef<'a>, name: &str, value: Attr) {
-        let Some(decoration) = spirv::decoration_named(name) else { return };
+    fn visit_decoration(&mut self, op: OpRef<'a>, decoration: Option<Decoration>, value: Attr) {
+        let Some(decoration) = decoration else { return };
         self.postpone(op, Some(decoration));
         self.postpone(op, value.get::<Linkage>().map(|linkage| linkage.linkage_type));
         spirv::enum_requirements(value, &mut |requirement| self.postponed.push((op, requirement)));

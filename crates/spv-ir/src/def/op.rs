@@ -179,6 +179,10 @@ pub struct OpDef {
     pub data: Option<&'static (dyn Any + Sync)>,
     /// Whether each group of operands and of results has exactly one member.
     pub(crate) fixed_arity: bool,
+    /// A bit for each group of operands, and of results, whose size varies.
+    pub(crate) varying: [u16; 2],
+    /// The index of the property [`SEGMENT_SIZES`].
+    pub(crate) segments: Option<u8>,
 }
 
 /// An op with no parts and unknown effects, which prints in generic form.
@@ -206,6 +210,8 @@ pub const OP: OpDef = OpDef {
     syntax: None,
     data: None,
     fixed_arity: true,
+    varying: [0; 2],
+    segments: None,
 };
 
 const fn same_text(a: &str, b: &str) -> bool {
@@ -227,10 +233,18 @@ const fn find_slot(slots: &[Slot], name: &str) -> Option<u8> {
     None
 }
 
-const fn all_single(slots: &[Slot]) -> bool {
+const fn varying_groups(slots: &[Slot]) -> u16 {
     match slots {
-        [] => true,
-        [first, rest @ ..] => matches!(first.arity, Arity::One) && all_single(rest),
+        [] => 0,
+        [first, rest @ ..] => varying_groups(rest) << 1 | !matches!(first.arity, Arity::One) as u16,
+    }
+}
+
+const fn find_segments(props: &[Prop]) -> Option<u8> {
+    match props {
+        [] => None,
+        [before @ .., last] if same_text(last.name, SEGMENT_SIZES) => Some(before.len() as u8),
+        [before @ .., _] => find_segments(before),
     }
 }
 
@@ -245,15 +259,20 @@ const fn append<T: Copy, const N: usize>(mut list: [Option<T>; N], item: T) -> [
 
 impl OpDef {
     pub const fn operands(self, operands: &'static [Slot]) -> Self {
-        Self { operands, fixed_arity: all_single(operands) && all_single(self.results), ..self }
+        Self { operands, ..self }.with_arity()
     }
 
     pub const fn results(self, results: &'static [Slot]) -> Self {
-        Self { results, fixed_arity: all_single(self.operands) && all_single(results), ..self }
+        Self { results, ..self }.with_arity()
+    }
+
+    const fn with_arity(self) -> Self {
+        let varying = [varying_groups(self.operands), varying_groups(self.results)];
+        Self { varying, fixed_arity: varying[0] | varying[1] == 0, ..self }
     }
 
     pub const fn props(self, props: &'static [Prop]) -> Self {
-        Self { props, ..self }
+        Self { props, segments: find_segments(props), ..self }
     }
 
     pub const fn regions(self, regions: &'static [&'static str]) -> Self {

@@ -132,11 +132,14 @@ impl Ir {
         let op = Op::new(self.ops.len());
         let props = self.props.len() as u32;
         if !kind.props.is_empty() {
-            self.props.extend_from_slice(kind.initial_props());
+            // These lists are so short that a loop beats a call to copy them.
+            kind.initial_props().iter().for_each(|&value| self.props.push(value));
         }
         let operands = self.push_operands(op, operands);
         let start = self.values.len() as u32;
-        self.values.extend(results.iter().map(|&ty| ValueData { ty, owner: PackedOwner::op(op), first_use: None }));
+        for &ty in results {
+            self.values.push(ValueData { ty, owner: PackedOwner::op(op), first_use: None });
+        }
         let results = Run { start, len: results.len() as u32 };
         let loc = self.loc;
         self.ops.push(OpData {
@@ -154,7 +157,7 @@ impl Ir {
         op
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_operands(&mut self, user: Op, values: &[Value]) -> Run {
         let start = self.operands.len() as u32;
         for &value in values {
@@ -179,6 +182,7 @@ impl Ir {
     pub fn attach_region(&mut self, op: Op, region: Region) {
         self.regions[region.index()].parent = Some(op);
         self.extra_mut(op).regions.push(region);
+        self.unverify_block(self.op(op).block());
     }
 
     pub fn add_region(&mut self, op: Op) -> Region {
@@ -209,6 +213,7 @@ impl Ir {
     }
 
     pub fn add_arg(&mut self, block: Block, ty: Type, loc: Loc) -> Value {
+        self.unverify_block(Some(block));
         let value = Value::new(self.values.len());
         self.values.push(ValueData { ty, owner: PackedOwner::block(block), first_use: None });
         let data = &mut self.blocks[block.index()];

@@ -45,8 +45,9 @@ impl Cloner<'_> {
     fn op(&mut self, original: Op, position: Position) -> Op {
         let op = self.from().op(original);
         let (kind, loc, has_extra) = (op.kind(), op.loc(), self.from().extra(original).is_some());
-        let types: SmallVec<[Type; 2]> = op.result_types().collect();
-        let mut operands: Values = op.operands().into();
+        let (mut types, mut operands) = (SmallVec::<[Type; 2]>::new(), Values::new());
+        op.result_types().for_each(|ty| types.push(ty));
+        op.operands().iter().for_each(|&operand| operands.push(operand));
         let copy = Op::new(self.into.ops.len());
         for (index, operand) in operands.iter_mut().enumerate() {
             *operand = self.map.values.get(*operand).unwrap_or_else(|| {

@@ -33,6 +33,7 @@ impl Ir {
 
     #[inline]
     pub(super) fn touch(&mut self, op: Op) {
+        self.unverify_block(self.op(op).block());
         self.edited_since_checkpoint |= op.index() < self.checkpoint;
         if let Some(changes) = &mut self.changes {
             changes.push(Change::Touched(op));
@@ -256,6 +257,7 @@ impl Ir {
 
     pub fn set_type(&mut self, value: Value, ty: Type) {
         self.values[value.index()].ty = ty;
+        self.unverify_block(self.value_block(value));
         match self.def(value) {
             Some(op) => self.touch(op.id),
             None => self.edited_since_checkpoint = true,
@@ -272,6 +274,7 @@ impl Ir {
 
     /// Removes the arguments whose index `keep` refuses. Their uses must go too.
     pub fn retain_args(&mut self, block: Block, mut keep: impl FnMut(usize) -> bool) {
+        self.unverify_block(Some(block));
         let data = &mut self.blocks[block.index()];
         let kept = data.args.iter().zip(&data.arg_locs).enumerate().filter(|&(index, _)| keep(index));
         (data.args, data.arg_locs) = kept.map(|(_, (&arg, &loc))| (arg, loc)).unzip();

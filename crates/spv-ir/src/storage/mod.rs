@@ -9,9 +9,10 @@ mod edit;
 mod op_ref;
 mod query;
 mod structure;
+mod verified;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use smallvec::SmallVec;
 
@@ -46,6 +47,8 @@ pub struct Ir {
     /// Ops below this index are older than the latest checkpoint.
     checkpoint: usize,
     edited_since_checkpoint: bool,
+    /// Whether any region was ever verified, so that changes have to be noted.
+    has_verified: AtomicBool,
     environment: Environment,
 }
 
@@ -145,6 +148,9 @@ struct BlockData {
 
 #[derive(Default)]
 struct RegionData {
+    /// Whether the verifier has seen all that is within since it last changed. If not, that holds for the regions
+    /// around it too.
+    is_verified: AtomicBool,
     parent: Option<Op>,
     first: Option<Block>,
     last: Option<Block>,
@@ -158,7 +164,9 @@ impl Ir {
 
     /// An empty IR with the same dialects, source and identity, for ops to be copied to and from.
     pub fn scratch(&self) -> Self {
-        Self::within(self.environment.clone())
+        let mut scratch = Self::within(self.environment.clone());
+        scratch.reserve(1024);
+        scratch
     }
 
     fn within(environment: Environment) -> Self {
@@ -177,6 +185,7 @@ impl Ir {
             changes: None,
             checkpoint: 0,
             edited_since_checkpoint: false,
+            has_verified: AtomicBool::new(false),
             environment,
         }
     }
@@ -201,6 +210,15 @@ impl Ir {
     /// A number that no unrelated IR has. Named types include it, since two files may give one name two bodies.
     pub fn identity(&self) -> u32 {
         self.environment.identity
+    }
+
+    /// Makes room for about `ops` more ops, so that the tables need not grow step by step.
+    pub fn reserve(&mut self, ops: usize) {
+        self.ops.reserve(ops);
+        self.values.reserve(ops);
+        self.operands.reserve(2 * ops);
+        self.links.reserve(2 * ops);
+        self.props.reserve(ops);
     }
 
     /// How many ops were ever created here, erased ones included.

@@ -4,10 +4,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use super::{ERASED, Ir, OpData, Run};
-use crate::{
-    Arity, Attr, Block, Effects, Error, Group, Id, Loc, NamedAttr, Op, OpKind, Region, SEGMENT_SIZES, Slot, Traits,
-    Type, Value, Walk,
-};
+use crate::{Attr, Block, Effects, Error, Group, Id, Loc, NamedAttr, Op, OpKind, Region, Traits, Type, Value, Walk};
 
 /// An op together with its IR. Accessors that take an index expect the op to have that part, as a verified one does.
 #[derive(Clone, Copy)]
@@ -42,12 +39,22 @@ impl DoubleEndedIterator for Results {
 
 impl ExactSizeIterator for Results {}
 
-/// Where group `index` lies among `count` values, when the groups of varying size share the rest evenly.
-fn even_group(slots: &[Slot], index: usize, count: usize) -> Range<usize> {
-    let varying = |slots: &[Slot]| slots.iter().filter(|slot| slot.arity != Arity::One).count();
-    let size = (count + varying(slots)).saturating_sub(slots.len()).checked_div(varying(slots)).unwrap_or(0);
-    let start = index - varying(&slots[..index]) + size * varying(&slots[..index]);
-    start..start + if slots[index].arity == Arity::One { 1 } else { size }
+/// Where group `index` of `groups` lies among `count` values, when the `varying` ones share the rest evenly.
+#[inline]
+fn even_group(groups: usize, varying: u16, index: u8, count: usize) -> Range<usize> {
+    let size = match varying.is_power_of_two() {
+        true => (count + 1).saturating_sub(groups),
+        false => (count + varying.count_ones() as usize).saturating_sub(groups) / varying.count_ones().max(1) as usize,
+    };
+    let start = (0..index).map(|earlier| if varying >> earlier & 1 == 1 { size } else { 1 }).sum();
+    start..start + if varying >> index & 1 == 1 { size } else { 1 }
+}
+
+/// Where group `index` lies, when `sizes` lists the size of each.
+fn listed_group(sizes: Attr, index: u8) -> Range<usize> {
+    let mut sizes = sizes.element_bits().map(|size| size as usize);
+    let start = sizes.by_ref().take(index.into()).sum();
+    start..start + sizes.next().unwrap_or(0)
 }
 
 impl Ir {
@@ -138,14 +145,10 @@ impl<'a> OpRef<'a> {
         let def = self.kind().def();
         match group {
             Group::Operands(index) | Group::Results(index) if def.fixed_arity => index.into()..usize::from(index) + 1,
-            Group::Results(index) => even_group(def.results, index.into(), self.results().len()),
-            Group::Operands(index) => match self.prop(SEGMENT_SIZES) {
-                Some(sizes) => {
-                    let mut sizes = sizes.element_bits().map(|size| size as usize);
-                    let start = sizes.by_ref().take(index.into()).sum();
-                    start..start + sizes.next().unwrap_or(0)
-                }
-                None => even_group(def.operands, index.into(), self.operands().len()),
+            Group::Results(index) => even_group(def.results.len(), def.varying[1], index, self.results().len()),
+            Group::Operands(index) => match def.segments.and_then(|at| *self.props().get(usize::from(at))?) {
+                Some(sizes) => listed_group(sizes, index),
+                None => even_group(def.operands.len(), def.varying[0], index, self.operands().len()),
             },
         }
     }
@@ -163,11 +166,12 @@ impl<'a> OpRef<'a> {
         &self.operands()[self.operand_range(name)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn group_types(self, group: Group) -> impl ExactSizeIterator<Item = Type> + Clone + use<'a> {
+        let (operands, first_result) = (self.operands(), self.record().results.start as usize);
         self.group_range(group).map(move |index| match group {
-            Group::Operands(_) => self.operand_type(index),
-            Group::Results(_) => self.result_type(index),
+            Group::Operands(_) => self.ir.ty(operands[index]),
+            Group::Results(_) => self.ir.values[first_result + index].ty,
         })
     }
 
@@ -198,11 +202,6 @@ impl<'a> OpRef<'a> {
     pub fn props(self) -> &'a [Option<Attr>] {
         let start = self.record().props as usize;
         self.ir.props.get(start..start + self.kind().props.len()).unwrap_or_default()
-    }
-
-    #[inline(always)]
-    fn prop(self, name: &str) -> Option<Attr> {
-        *self.props().get(self.kind().find_prop(name)?)?
     }
 
     /// The declared attribute with this index, unless it is absent or has its default value.

@@ -4,7 +4,7 @@ use super::{Ir, Position};
 use crate::{Block, Id, Op, Region, Value};
 
 impl Ir {
-    #[inline]
+    #[inline(always)]
     pub(super) fn link_op(&mut self, op: Op, position: Position) {
         let Some(block) = self.block_at(position) else { return };
         let (prev, next) = match position {
@@ -22,6 +22,7 @@ impl Ir {
 
     #[inline]
     pub(super) fn unlink_op(&mut self, op: Op) {
+        self.unverify_block(self.op(op).block());
         let data = &mut self.ops[op.index()];
         let (Some(block), prev, next) = (data.parent.take(), data.prev.take(), data.next.take()) else { return };
         match prev {
@@ -42,6 +43,7 @@ impl Ir {
     }
 
     pub(super) fn link_block(&mut self, block: Block, region: Region, next: Option<Block>) {
+        self.unverify(Some(region));
         let prev = match next {
             Some(next) => self.blocks[next.index()].prev.replace(block),
             None => self.regions[region.index()].last.replace(block),
@@ -55,6 +57,7 @@ impl Ir {
     }
 
     fn unlink_block(&mut self, block: Block) {
+        self.unverify_block(Some(block));
         if let Some(parent) = self.block_parent(block) {
             self.edited_since_checkpoint |= parent.id.index() < self.checkpoint;
         }

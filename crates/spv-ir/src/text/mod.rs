@@ -49,10 +49,43 @@ pub struct Writer {
 const MAX_CACHED_BYTES: usize = 1024;
 
 impl Writer {
-    #[inline]
+    /// A writer for a part of the same text, unless that needs this one's aliases.
+    pub fn fork(&self) -> Option<Self> {
+        let (source, element_limits) = (self.source.clone(), self.element_limits);
+        self.aliases.is_none().then(|| Self { source, element_limits, ..Self::default() })
+    }
+
+    /// Whether the text refers to something that is numbered or defined once for a whole file.
+    pub fn has_file_state(&self) -> bool {
+        !self.resources.is_empty() || !self.distinct_numbers.is_empty()
+    }
+
+    #[inline(always)]
     pub fn str(&mut self, text: &str) -> &mut Self {
         self.bytes.extend_from_slice(text.as_bytes());
         self
+    }
+
+    /// Writes the first `length` bytes of `padded`. A copy of a fixed size is a move or two instead of a call.
+    #[inline(always)]
+    pub fn padded<const N: usize>(&mut self, padded: &[u8; N], length: usize) -> &mut Self {
+        let end = self.bytes.len() + length;
+        self.bytes.extend_from_slice(padded);
+        self.bytes.truncate(end);
+        self
+    }
+
+    /// Writes a count, more quickly than [`Self::int`] does.
+    #[inline]
+    pub fn count(&mut self, value: u32) -> &mut Self {
+        if value >= 100_000_000 {
+            return self.int(value);
+        }
+        let (mut digits, mut length, mut rest) = (0u64, 0, value);
+        while length == 0 || rest > 0 {
+            (digits, length, rest) = (digits << 8 | u64::from(b'0' + (rest % 10) as u8), length + 1, rest / 10);
+        }
+        self.padded(&digits.to_le_bytes(), length)
     }
 
     #[inline]

@@ -42,12 +42,12 @@ pub(super) fn check(op: OpRef) -> Result {
 
 #[inline]
 fn check_counts(op: OpRef, def: &OpDef) -> Result {
-    let exact = def.fixed_arity
-        && op.operands().len() == def.operands.len()
-        && op.results().len() == def.results.len()
+    let fits = |found: usize, slots: &[Slot], varying: u16| found == slots.len() || varying != 0 && found > slots.len();
+    let is_plainly_right = fits(op.operands().len(), def.operands, def.varying[0])
+        && fits(op.results().len(), def.results, def.varying[1])
         && op.regions().len() == def.regions.len()
         && op.successors().len() == def.successors.len();
-    if exact { Ok(()) } else { check_each_count(op, def) }
+    if is_plainly_right { Ok(()) } else { check_each_count(op, def) }
 }
 
 fn check_each_count(op: OpRef, def: &OpDef) -> Result {
@@ -139,7 +139,7 @@ fn check_props(op: OpRef, def: &OpDef) -> Result {
 }
 
 fn check_segments(op: OpRef, def: &OpDef) -> Result {
-    if def.find_prop(SEGMENT_SIZES).is_none() {
+    if def.segments.is_none() {
         return Ok(());
     }
     let sizes = op.attr(SEGMENT_SIZES).map(|sizes| sizes.ints());
@@ -160,17 +160,15 @@ fn check_segments(op: OpRef, def: &OpDef) -> Result {
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn check_type(op: OpRef, what: &str, index: usize, slot: &Slot, ty: Type) -> Result {
-    let many = || if slot.arity == Arity::Variadic { "variadic of " } else { "" };
-    ensure!(
-        op,
-        (slot.constraint.accepts)(ty),
-        "{what} #{index} must be {}{}, but got '{ty}'",
-        many(),
-        slot.constraint.phrase
-    );
-    Ok(())
+    if (slot.constraint.accepts)(ty) { Ok(()) } else { Err(wrong_type(op, what, index, slot, ty)) }
+}
+
+#[cold]
+fn wrong_type(op: OpRef, what: &str, index: usize, slot: &Slot, ty: Type) -> crate::Error {
+    let many = if slot.arity == Arity::Variadic { "variadic of " } else { "" };
+    op.error(format_args!("{what} #{index} must be {many}{}, but got '{ty}'", slot.constraint.phrase))
 }
 
 #[inline]
@@ -178,7 +176,8 @@ fn check_single_types(op: OpRef, what: &str, slots: &[Slot], types: impl Iterato
     slots.iter().zip(types).enumerate().try_for_each(|(index, (slot, ty))| check_type(op, what, index, slot, ty))
 }
 
-fn check_groups(op: OpRef, what: &str, slots: &[Slot], group: fn(u8) -> Group) -> Result {
+#[inline]
+fn check_groups(op: OpRef, what: &str, slots: &[Slot], group: impl Fn(u8) -> Group) -> Result {
     for (slot, group) in slots.iter().zip((0..).map(group)) {
         let range = op.group_range(group);
         let (start, found) = (range.start, range.len());
@@ -195,10 +194,11 @@ fn check_groups(op: OpRef, what: &str, slots: &[Slot], group: fn(u8) -> Group) -
 
 fn check_rule(op: OpRef, rule: &TypeRule) -> Result {
     match *rule {
-        TypeRule::Same { names, groups } => {
-            let mut types = groups.into_iter().flatten().flat_map(|group| op.group_types(group));
-            let first = types.next();
-            let same = types.all(|ty| Some(ty) == first);
+        TypeRule::Same { names, ref groups } => {
+            let (mut first, mut same) = (None, true);
+            for group in groups.iter().map_while(|&group| group) {
+                same &= op.group_types(group).all(|ty| *first.get_or_insert(ty) == ty);
+            }
             ensure!(op, same, "failed to verify that all of {{{}}} have same type", names.join(", "));
         }
         TypeRule::Derived { target, source, derive, phrase } => {

@@ -4,6 +4,8 @@
 //! 2. the ops in its regions, with those that are isolated last, and in parallel;
 //! 3. its terminators, its region check and, for a symbol table, its symbols and their users;
 //! 4. if it is isolated, that each definition within it dominates its uses.
+//!
+//! The inside of a module that has not changed since it passed is skipped.
 
 mod declared;
 mod dominance;
@@ -14,7 +16,7 @@ mod symbols;
 pub use function::function_body;
 pub use shapes::{compatible_shapes, elementwise, same_operand_types, same_shapes, same_types};
 
-use crate::{Block, Error, Op, OpRef, Result, Traits, ensure, parallel};
+use crate::{Block, Error, Op, OpRef, Region, Result, Traits, ensure, parallel};
 
 /// Verifies `op` and all within it.
 pub fn verify(op: OpRef) -> Result {
@@ -26,16 +28,33 @@ struct Verifier {
     /// Ops with symbol references to check, which wait for their symbol table.
     symbol_users: Vec<Op>,
     scopes: dominance::Scopes,
+    /// The regions that count as verified once the isolated op around them has passed.
+    regions: Vec<Region>,
 }
 
 impl Verifier {
     fn isolated(&mut self, op: OpRef) -> Result {
+        // Nothing within an isolated symbol table depends on what is around it.
+        let is_unchanged = |&region| op.ir.is_verified(region);
+        if op.has(Traits::SYMBOL_TABLE) && op.has(Traits::ISOLATED) && op.regions().iter().all(is_unchanged) {
+            self.own_parts(op)?;
+            return op.kind().region_check.map_or(Ok(()), |check| check(op));
+        }
+        let first_region = self.regions.len();
         self.op(op)?;
-        self.scopes.check(op)
+        self.scopes.check(op)?;
+        self.regions.drain(first_region..).for_each(|region| op.ir.mark_verified(region));
+        Ok(())
     }
 
     #[inline]
     fn op(&mut self, op: OpRef) -> Result {
+        self.own_parts(op)?;
+        if op.regions().is_empty() { Ok(()) } else { self.regions(op) }
+    }
+
+    #[inline]
+    fn own_parts(&mut self, op: OpRef) -> Result {
         for &attr in op.discardable_attrs() {
             if let Some(dialect) = op.ir.dialect_of(attr.0) {
                 (dialect.verify_op_attr)(op, attr)?;
@@ -47,10 +66,11 @@ impl Verifier {
         if op.kind().symbol_check.is_some() {
             self.symbol_users.push(op.id);
         }
-        if op.regions().is_empty() { Ok(()) } else { self.regions(op) }
+        Ok(())
     }
 
     fn regions(&mut self, op: OpRef) -> Result {
+        self.regions.extend(op.regions());
         let (ir, outer_users) = (op.ir, self.symbol_users.len());
         let mut isolated = Vec::new();
         for (index, &region) in op.regions().iter().enumerate() {

@@ -7,9 +7,9 @@ fn all_types(op: OpRef<'_>) -> impl Iterator<Item = Type> + Clone {
 }
 
 #[inline]
-fn all_equal(mut types: impl Iterator<Item = Type>) -> bool {
-    let first = types.next();
-    types.all(|ty| Some(ty) == first)
+fn all_equal(op: OpRef) -> bool {
+    let Some(first) = op.operand_types().next().or_else(|| op.result_types().next()) else { return true };
+    op.operand_types().all(|ty| ty == first) && op.result_types().all(|ty| ty == first)
 }
 
 /// Whether both types are unshaped, or could have one shape at run time.
@@ -27,7 +27,7 @@ fn all_compatible(types: impl Iterator<Item = Type> + Clone) -> bool {
 }
 
 pub fn same_types(op: OpRef) -> Result {
-    if all_equal(all_types(op)) {
+    if all_equal(op) {
         return Ok(());
     }
     let first = op.result_types().next().unwrap_or(Type::NONE);
@@ -46,7 +46,7 @@ pub fn same_types(op: OpRef) -> Result {
 }
 
 pub fn same_operand_types(op: OpRef) -> Result {
-    ensure!(op, all_equal(op.operand_types()), "requires all operands to have the same type");
+    ensure!(op, op.operand_types().all(|ty| ty == op.operand_type(0)), "requires all operands to have the same type");
     Ok(())
 }
 
@@ -56,6 +56,9 @@ pub fn same_shapes(op: OpRef) -> Result {
 }
 
 pub fn elementwise(op: OpRef) -> Result {
+    if all_equal(op) && !op.operands().is_empty() && op.results().len() > 0 {
+        return Ok(());
+    }
     let is_mapped = |ty: &Type| ty.is_vector() || ty.is_tensor();
     let mapped = || all_types(op).filter(is_mapped);
     if mapped().next().is_none() {

@@ -32,7 +32,13 @@ pub fn convert<T: Target>(
         cast_of: IdMap::default(),
         casts: Vec::new(),
     };
-    let mut driver = Driver { cx, tables: patterns, by_kind: FxHashMap::default(), reasons: Vec::new(), edited: false };
+    let mut driver = Driver {
+        cx,
+        tables: patterns,
+        by_kind: FxHashMap::with_capacity_and_hasher(64, Default::default()),
+        reasons: Vec::new(),
+        edited: false,
+    };
     for op in ops {
         driver.reasons.clear();
         driver.edited = false;
@@ -103,7 +109,7 @@ impl<'a, T: Target> Driver<'a, T> {
         }
         let of_kind = || tables.iter().copied().flatten().filter(|pattern| pattern.root == kind).collect();
         let was_edited = self.edited;
-        for pattern in self.by_kind.entry(kind).or_insert_with(of_kind).clone() {
+        for pattern in SmallVec::<[_; 2]>::from_slice(self.by_kind.entry(kind).or_insert_with(of_kind)) {
             let operands = match self.cx.operands_for(op, pattern.converts_operands) {
                 Ok(operands) => operands,
                 Err(reason) => {

@@ -135,9 +135,10 @@ impl<T: Target> Conversion<'_, T> {
     }
 
     pub(super) fn operands_for(&mut self, op: Op, convert: bool) -> Converted<Values> {
-        let mut operands = Values::from_slice(self.ir.op(op).operands());
-        for operand in &mut operands {
-            *operand = if convert { self.converted(*operand)? } else { self.latest(*operand) };
+        let mut operands = Values::new();
+        for index in 0..self.ir.op(op).operands().len() {
+            let operand = self.ir.op(op).operand(index);
+            operands.push(if convert { self.converted(operand)? } else { self.latest(operand) });
         }
         Ok(operands)
     }

@@ -17,6 +17,11 @@ pub(super) struct ConstantPool {
 }
 
 impl ConstantPool {
+    pub fn with_capacity(constants: usize) -> Self {
+        let known = FxHashMap::with_capacity_and_hasher(constants.min(1024), Default::default());
+        Self { known, ..Self::default() }
+    }
+
     /// Replaces `constant` by an equal one, or else makes sure that it stands at the start of its function.
     pub fn adopt(&mut self, ir: &mut Ir, constant: Op) {
         let op = ir.op(constant);

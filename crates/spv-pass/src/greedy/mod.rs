@@ -51,13 +51,7 @@ impl<'a> Greedy<'a> {
     pub fn run_with(&self, ir: &mut Ir, root: Op, mut pattern: impl FnMut(&mut Ir, Op) -> Option<()>) -> bool {
         let mut driver =
             Driver { config: self, root, stack: Vec::new(), queued: IdMap::default(), changes: Vec::new() };
-        (0..self.max_rounds).any(|_| {
-            let has_branches = driver.fill(ir);
-            ir.record_changes(true);
-            let changed = driver.drain(ir, &mut pattern);
-            ir.record_changes(false);
-            !(changed | (self.simplify_regions && has_branches && simplify_regions(ir, root)))
-        })
+        driver.converge(ir, root, &mut pattern)
     }
 }
 
@@ -70,28 +64,52 @@ struct Driver<'a> {
 }
 
 impl Driver<'_> {
+    /// Finishes each isolated op before the next, while it is in the cache, and then the ops around them.
+    fn converge(&mut self, ir: &mut Ir, root: Op, pattern: &mut impl FnMut(&mut Ir, Op) -> Option<()>) -> bool {
+        let is_table = ir.op(root).has(Traits::SYMBOL_TABLE);
+        let inner = ir.op(root).children().take_while(|_| is_table).filter(|op| op.has(Traits::ISOLATED));
+        let inner = Vec::from_iter(inner.map(|op| op.id));
+        let converged = inner.into_iter().fold(true, |all, op| self.converge(ir, op, pattern) & all);
+        self.root = root;
+        converged
+            & (0..self.config.max_rounds).any(|_| {
+                let has_branches = self.fill(ir, is_table);
+                ir.record_changes(true);
+                let changed = self.drain(ir, pattern);
+                ir.record_changes(false);
+                !(changed | (self.config.simplify_regions && has_branches && simplify_regions(ir, root)))
+            })
+    }
+
     /// Queues every op, and returns whether any region has several blocks.
-    fn fill(&mut self, ir: &mut Ir) -> bool {
-        let (mut constants, mut has_branches) = (Vec::new(), false);
-        let visit = &mut |op: OpRef| {
-            has_branches |= op.regions().iter().any(|&region| op.ir.first_block(region) != op.ir.last_block(region));
-            constants.extend(op.has(Traits::CONSTANT).then_some(op.id));
-            if op.id != self.root {
+    fn fill(&mut self, ir: &mut Ir, skip_isolated: bool) -> bool {
+        let has_branches =
+            |op: OpRef| op.regions().iter().any(|&region| op.ir.first_block(region) != op.ir.last_block(region));
+        let (mut constants, mut any_branches) = (Vec::new(), has_branches(ir.op(self.root)));
+        for child in ir.op(self.root).children() {
+            let is_done = skip_isolated && child.has(Traits::ISOLATED);
+            let visit = &mut |op: OpRef| {
+                any_branches |= !is_done && has_branches(op);
+                if op.has(Traits::CONSTANT) {
+                    constants.push(op.id);
+                }
                 self.queued.set(op.id, true);
                 self.stack.push(op.id);
+            };
+            match (is_done, self.config.top_down) {
+                (true, _) => visit(child),
+                (false, true) => child.for_each(visit),
+                (false, false) => child.for_each_post_order(visit),
             }
-        };
+        }
         if self.config.top_down {
-            ir.op(self.root).for_each(visit);
             self.stack.reverse();
-        } else {
-            ir.op(self.root).for_each_post_order(visit);
         }
         if self.config.fold {
-            let mut pool = ConstantPool::default();
+            let mut pool = ConstantPool::with_capacity(constants.len());
             constants.into_iter().for_each(|constant| pool.adopt(ir, constant));
         }
-        has_branches
+        any_branches
     }
 
     fn drain(&mut self, ir: &mut Ir, pattern: &mut impl FnMut(&mut Ir, Op) -> Option<()>) -> bool {

@@ -86,7 +86,7 @@ impl Compiler {
                     self.rest.split_at(self.rest[1..].find(['{', '}']).map_or(self.rest.len(), |at| at + 1));
                 let tokens = Token::lexer(text.as_bytes()).spanned();
                 let tokens = tokens.map(|(token, span)| (token.unwrap_or(Token::Invalid), &text[span])).collect();
-                elements.push(Element::Literal { text, tokens });
+                elements.push(Element::Literal { text: text.into(), tokens });
             }
         }
         elements

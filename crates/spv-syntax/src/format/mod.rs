@@ -60,7 +60,7 @@ enum PropStyle {
 }
 
 enum Element {
-    Literal { text: &'static str, tokens: Vec<(Token, &'static str)> },
+    Literal { text: crate::printer::Snippet, tokens: Vec<(Token, &'static str)> },
     Operands(Subject),
     Types(Subject),
     Signature(Subject, Subject),

@@ -55,7 +55,7 @@ impl Format {
     pub fn parse(&self, p: &mut Parser, state: &mut OpState) -> Result {
         let loc = p.loc();
         let mut reader = Reader { format: self, p, state, operands: Gathered::new(), types: Gathered::new() };
-        self.elements.iter().try_for_each(|element| reader.element(element))?;
+        reader.elements(&self.elements)?;
         reader.resolve_results()?;
         reader.resolve_operands(loc)
     }
@@ -71,6 +71,11 @@ impl Format {
 }
 
 impl Reader<'_, '_> {
+    fn elements(&mut self, elements: &[Element]) -> Result {
+        elements.iter().try_for_each(|element| self.element(element))
+    }
+
+    #[inline(always)]
     fn element(&mut self, element: &Element) -> Result {
         match *element {
             Element::Literal { ref tokens, .. } => tokens.iter().try_for_each(|&(token, text)| match token {
@@ -85,9 +90,7 @@ impl Reader<'_, '_> {
             Element::Successor(_) => self.p.successor().map(|block| self.state.successors.push(block)),
             Element::Attrs { keyword: false } => self.p.op_attrs(self.state),
             Element::Attrs { keyword: true } => self.p.op_attrs_with_keyword(self.state),
-            Element::Optional(ref elements) if self.comes_next(elements) => {
-                elements.iter().try_for_each(|element| self.element(element))
-            }
+            Element::Optional(ref elements) if self.comes_next(elements) => self.elements(elements),
             Element::Optional(ref elements) => {
                 for _ in elements.iter().filter(|element| matches!(element, Element::Region(_))) {
                     self.p.empty_region(self.state);
@@ -183,7 +186,16 @@ impl Reader<'_, '_> {
     }
 
     /// The one type of all values in a group.
+    #[inline]
     fn group_type(&self, group: usize) -> Result<Type> {
+        match self.format.type_sources[group] {
+            TypeSource::Same(other) if let [ty, ..] = *self.types.of(other) => Ok(ty),
+            TypeSource::Exact(ty) => Ok(ty),
+            _ => self.infer_type(group),
+        }
+    }
+
+    fn infer_type(&self, group: usize) -> Result<Type> {
         let wrong = |message: String| self.p.op_error(self.state.loc, message);
         match self.format.type_sources[group] {
             TypeSource::Exact(ty) => Ok(ty),
@@ -215,7 +227,7 @@ impl Reader<'_, '_> {
         }
         for group in self.format.kind.operands.len()..self.format.type_sources.len() {
             match self.format.type_sources[group] {
-                TypeSource::Written => self.state.results.extend(self.types.of(group).iter().copied()),
+                TypeSource::Written => self.types.of(group).iter().for_each(|&ty| self.state.results.push(ty)),
                 _ => self.state.results.push(self.group_type(group)?),
             }
         }

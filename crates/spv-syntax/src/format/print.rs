@@ -43,7 +43,7 @@ impl Format {
     fn print_all(&self, p: &mut Printer, op: OpRef, elements: &[Element]) {
         for element in elements {
             match *element {
-                Element::Literal { text, .. } => p.str(text),
+                Element::Literal { ref text, .. } => p.snippet(text),
                 Element::Operands(subject) => p.values(&op.operands()[range(op, subject)]),
                 Element::Types(subject) => p.types(types(op, subject)),
                 Element::Signature(inputs, results) => p.signature(types(op, inputs), types(op, results)),

@@ -61,6 +61,7 @@ impl<'s> Parser<'s> {
             custom_op: None,
             default_dialect: "builtin",
             op_kinds: Default::default(),
+            recent_types: Default::default(),
             values: Default::default(),
             blocks: Vec::new(),
             definitions: Default::default(),

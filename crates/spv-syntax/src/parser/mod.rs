@@ -12,6 +12,7 @@ mod locations;
 mod numbers;
 mod operands;
 mod ops;
+mod recent_types;
 mod regions;
 mod state;
 mod tokens;
@@ -53,6 +54,7 @@ pub struct Parser<'s> {
     /// The dialect of op names that have no prefix.
     default_dialect: &'static str,
     op_kinds: FxHashMap<&'s str, OpKind>,
+    recent_types: recent_types::RecentTypes<'s>,
     values: operands::ValueScopes<'s>,
     blocks: Vec<regions::BlockScope<'s>>,
     definitions: definitions::Definitions<'s>,

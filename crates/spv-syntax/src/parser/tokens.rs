@@ -48,10 +48,19 @@ impl<'s> Parser<'s> {
     }
 
     /// Goes on reading from `offset`, which may lie inside a token, as in `4xf32`.
-    pub fn seek(&mut self, offset: usize) {
-        let mut lexer = Token::lexer(&self.text.as_bytes()[offset..]);
-        self.token = lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Invalid));
-        (self.start, self.end) = (offset + lexer.span().start, offset + lexer.span().end);
+    pub fn seek(&mut self, mut offset: usize) {
+        let text = self.text.as_bytes();
+        while let Some(b' ' | b'\n') = text.get(offset) {
+            offset += 1;
+        }
+        (self.token, self.start, self.end) = match lexer::common_token(&text[offset..]) {
+            Some((token, length)) => (token, offset, offset + length),
+            None => {
+                let mut lexer = Token::lexer(&text[offset..]);
+                let token = lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Invalid));
+                (token, offset + lexer.span().start, offset + lexer.span().end)
+            }
+        };
     }
 
     #[inline]

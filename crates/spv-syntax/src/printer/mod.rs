@@ -3,6 +3,7 @@
 mod function;
 mod names;
 mod ops;
+mod parallel;
 mod regions;
 
 use std::io::{self, Write};
@@ -30,12 +31,23 @@ pub struct PrintOptions {
     pub old_syntax: Option<&'static dyn crate::OldSyntax>,
 }
 
+/// Fixed text. If it is short, as most is, it has a padded copy that is quicker to print.
+pub(crate) struct Snippet(&'static str, [u8; 8]);
+
+impl From<&'static str> for Snippet {
+    fn from(text: &'static str) -> Self {
+        Self(text, std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0)))
+    }
+}
+
 pub struct Printer<'a> {
     pub ir: &'a Ir,
     pub options: &'a PrintOptions,
     /// The text so far, for whatever has no method here.
     pub w: Writer,
     out: &'a mut dyn Write,
+    /// How much text is gathered before it goes to `out`.
+    flush_at: usize,
     failure: Option<io::Error>,
     names: names::Names,
     indent: usize,
@@ -88,7 +100,17 @@ macro_rules! forward_to_writer {
 impl<'a> Printer<'a> {
     fn run(op: OpRef<'a>, options: &'a PrintOptions, w: Writer, out: &'a mut dyn Write) -> io::Result<Writer> {
         let names = names::Names::new(op, options.generic);
-        let mut p = Self { ir: op.ir, options, w, out, failure: None, names, indent: 0, default_dialect: "builtin" };
+        let mut p = Self {
+            ir: op.ir,
+            options,
+            w,
+            out,
+            flush_at: FLUSH_BYTES,
+            failure: None,
+            names,
+            indent: 0,
+            default_dialect: "builtin",
+        };
         p.operation(op).str("\n").flush();
         p.failure.map_or(Ok(p.w), Err)
     }
@@ -113,6 +135,12 @@ impl<'a> Printer<'a> {
         signature(inputs: impl IntoIterator<Item = Type>, results: impl ExactSizeIterator<Item = Type> + Clone);
         attr(attr: Attr);
         attr_without_type(attr: Attr);
+    }
+
+    #[inline]
+    pub(crate) fn snippet(&mut self, Snippet(text, padded): &Snippet) -> &mut Self {
+        _ = if text.len() <= padded.len() { self.w.padded(padded, text.len()) } else { self.w.str(text) };
+        self
     }
 
     /// Prints each item, with `, ` between them.
@@ -198,11 +226,13 @@ impl<'a> Printer<'a> {
     /// Starts a new line, at the indentation of the op being printed.
     #[inline]
     pub fn newline(&mut self) -> &mut Self {
-        if self.w.bytes.len() >= FLUSH_BYTES {
+        if self.w.bytes.len() >= self.flush_at {
             self.flush();
         }
-        self.w.bytes.push(b'\n');
-        self.w.bytes.resize(self.w.bytes.len() + self.indent, b' ');
+        const LINE_START: &[u8; 32] = b"\n                               ";
+        let end = self.w.bytes.len() + 1 + self.indent;
+        self.w.bytes.extend_from_slice(LINE_START);
+        self.w.bytes.resize(end, b' ');
         self
     }
 

@@ -63,13 +63,18 @@ impl Names {
         names
     }
 
+    /// Whether the text of `op` has no name that was chosen yet, so that any printer would write the same.
+    pub fn is_independent(&self, op: OpRef) -> bool {
+        let is_unnamed = |&region| op.ir.first_block(region).is_none_or(|entry| self.blocks.get(entry).is_none());
+        let is_bare = op.results().len() == 0 && op.operands().is_empty() && op.successors().is_empty();
+        !self.is_generic && is_bare && op.regions().iter().all(is_unnamed)
+    }
+
     /// Names the values within `op`, if that was left until it is printed and they are in the cache anyway.
     pub fn enter(&mut self, op: OpRef) {
         for &region in op.regions() {
             if op.ir.first_block(region).is_some_and(|entry| self.blocks.get(entry).is_none()) {
-                let outer = (std::mem::take(&mut self.counters), std::mem::take(&mut self.used));
                 self.name_region(op.ir, region);
-                (self.counters, self.used) = outer;
             }
         }
     }
@@ -112,7 +117,7 @@ impl Names {
             }
             for op in ir.ops(block) {
                 self.name_results(op);
-                nested.extend_from_slice(op.regions());
+                op.regions().iter().for_each(|&inner| nested.push(inner));
             }
         }
         nested
@@ -121,7 +126,11 @@ impl Names {
     /// A result with a hint starts a new group; the others join the group before them.
     #[inline]
     fn name_results(&mut self, op: OpRef) {
-        let mut group = Name::default();
+        let (kind, mut group) = (op.kind(), Name::default());
+        if op.results().len() == 1 && kind.result_name.is_none() && !kind.has(Traits::NAMED_RESULTS) {
+            self.values.set(op.result(0), Name { stem: Stem::Number(next(&mut self.counters.values)), member: 0 });
+            return;
+        }
         for (index, result) in op.results().enumerate() {
             self.hint.clear();
             match op.kind().result_name {
@@ -170,8 +179,8 @@ impl Names {
     #[inline]
     fn write_stem(&self, w: &mut Writer, stem: Stem) {
         match stem {
-            Stem::Number(number) => w.str("%").int(number),
-            Stem::Argument(number) => w.str("%arg").int(number),
+            Stem::Number(number) => w.str("%").count(number),
+            Stem::Argument(number) => w.str("%arg").count(number),
             Stem::Hint(start, length) => w.str("%").str(&self.hints[start as usize..][..length.into()]),
             Stem::Unknown => w.str("<<UNKNOWN SSA VALUE>>"),
         };
@@ -189,6 +198,11 @@ impl Names {
     /// Writes `%a, %b:2 = `, or nothing for an op without results.
     #[inline]
     pub fn write_definitions(&self, w: &mut Writer, op: OpRef) {
+        if op.results().len() == 1 {
+            self.write_stem(w, self.values.get(op.result(0)).stem);
+            w.str(" = ");
+            return;
+        }
         let mut names = op.results().map(|result| self.values.get(result)).peekable();
         while let Some(mut name) = names.next() {
             while let Some(later) = names.next_if(|later| later.member > 1) {
@@ -217,10 +231,14 @@ fn next(counter: &mut u32) -> u32 {
 /// Appends `hint`, changed so that it reads back as a name and cannot be taken for a number.
 fn push_identifier(text: &mut String, hint: &str) {
     let start = text.len();
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'.' | b'_' | b'-');
+    if hint.bytes().all(is_plain) {
+        return text.push_str(hint);
+    }
     for byte in hint.bytes() {
         match byte {
             b' ' => text.push('_'),
-            _ if byte.is_ascii_alphanumeric() || b"$._-".contains(&byte) => text.push(byte.into()),
+            _ if is_plain(byte) => text.push(byte.into()),
             _ => text.push_str(&format!("{byte:X}")),
         }
     }

@@ -83,6 +83,12 @@ impl Printer<'_> {
         is_shown: impl Fn(usize) -> bool,
         elided: &[&str],
     ) -> &mut Self {
+        let is_silent = |(index, value): (usize, &Option<_>)| {
+            value.is_none() || is_shown(index) || op.non_default_prop(index).is_none()
+        };
+        if op.dictionary().is_none() && op.props().iter().enumerate().all(is_silent) {
+            return self;
+        }
         let mut attrs = Vec::new();
         for (index, prop) in op.kind().def().props.iter().enumerate() {
             if op.props()[index].is_some() && !is_shown(index) && !elided.contains(&prop.name) {
@@ -101,6 +107,9 @@ impl Printer<'_> {
 /// `name`, without the prefix of the default dialect if that leaves it unambiguous.
 #[inline]
 fn short_name(name: &'static str, default_dialect: &str) -> &'static str {
+    if name.as_bytes().get(default_dialect.len()) != Some(&b'.') {
+        return name;
+    }
     let rest = name.strip_prefix(default_dialect).and_then(|rest| rest.strip_prefix('.'));
     rest.filter(|rest| !rest.contains('.')).unwrap_or(name)
 }

@@ -88,7 +88,12 @@ impl Printer<'_> {
     fn block_body(&mut self, block: Block, with_terminator: bool) {
         let ir = self.ir;
         self.indented(|p| {
-            for op in ir.ops(block).filter(|op| with_terminator || op.next().is_some() || !op.has(Traits::TERMINATOR)) {
+            let done = p.independent_ops(block);
+            for op in ir
+                .ops(block)
+                .skip(done)
+                .filter(|op| with_terminator || op.next().is_some() || !op.has(Traits::TERMINATOR))
+            {
                 p.newline().operation(op);
             }
         });
