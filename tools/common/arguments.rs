@@ -55,6 +55,16 @@ pub fn parse_arguments<T: Parser>() -> Result<(T, Vec<Unknown>)> {
     Ok((T::from_arg_matches_mut(&mut command.try_get_matches_from(known)?)?, unknown))
 }
 
+/// Reads the `X[,Y[,Z]]` of a grid or a block.
+pub fn parse_extent(text: &str) -> Result<[u32; 3], &'static str> {
+    const EXPECTED: &str = "expected one to three positive numbers, with commas between them";
+    let mut extent = [1; 3];
+    for (axis, number) in text.split(',').enumerate() {
+        *extent.get_mut(axis).ok_or(EXPECTED)? = number.trim().parse().ok().filter(|&size| size > 0).ok_or(EXPECTED)?;
+    }
+    Ok(extent)
+}
+
 fn find_flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
     let is_short = |short| name.chars().eq([short]);
     command.get_arguments().find(|arg| arg.get_long() == Some(name) || arg.get_short().is_some_and(is_short))

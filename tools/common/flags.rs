@@ -8,6 +8,8 @@ use clap::{Args, ValueEnum};
 use spv_driver::{BinaryOptions, ParseOptions, PrintOptions, ReadOptions, SPLIT_MARKER};
 use spv_ir::ElementLimits;
 
+use crate::Generate;
+
 const PRINTING: &str = "Printing";
 const DIAGNOSTICS: &str = "Diagnostics";
 const TESTING: &str = "Testing";
@@ -39,6 +41,9 @@ pub struct Flags {
     /// Use one thread
     #[arg(long)]
     mlir_disable_threading: bool,
+    /// Write the man page, or completions for a shell
+    #[arg(long, value_name = "WHAT", hide_short_help = true)]
+    pub generate: Option<Generate>,
 
     /// Print ops in generic form
     #[arg(long, help_heading = PRINTING)]

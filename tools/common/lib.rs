@@ -1,15 +1,17 @@
-//! What spv-opt and spv-translate share: LLVM's way of writing flags, their common flags, and reading and writing files.
+//! What the tools share: LLVM's way of writing flags, their common flags, and reading and writing files.
 
 mod arguments;
 mod flags;
+mod generate;
 mod output;
 mod sections;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-pub use arguments::{Unknown, parse_arguments};
+pub use arguments::{Unknown, parse_arguments, parse_extent};
 pub use flags::Flags;
+pub use generate::Generate;
 pub use sections::{Failure, Section, Tool, process, show};
 
 /// Runs a tool's `main`, which says whether it succeeded, and reports the error that stops it.

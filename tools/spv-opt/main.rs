@@ -23,6 +23,10 @@ fn main() -> ExitCode {
 
 fn run() -> Result<bool> {
     let (options, pass_flags) = spv_tools::parse_arguments::<Options>()?;
+    if let Some(generate) = options.common.generate {
+        generate.write(Options::command_with_passes())?;
+        return Ok(true);
+    }
     let pipeline = options.pipeline(&pass_flags)?;
     if options.list_passes || options.show_dialects {
         let text = if options.list_passes { listing::passes() } else { listing::dialects() };

@@ -2,11 +2,11 @@
 
 use anyhow::{Error, Result, ensure};
 use clap::builder::BoolishValueParser;
-use clap::{ArgAction, Parser};
-use spv_driver::pass::{Pass, Pipeline};
+use clap::{Arg, ArgAction, Command, CommandFactory, Parser};
+use spv_driver::pass::{Pass, PassDef, Pipeline};
 use spv_driver::{PASSES, Target};
 use spv_ir::builtin;
-use spv_tools::{Flags, Unknown};
+use spv_tools::{Flags, Unknown, parse_extent};
 
 use crate::emit::Emit;
 use crate::watch::{DEBUGGING, WatchFlags};
@@ -27,7 +27,7 @@ pub struct Options {
     #[arg(long, value_name = "+A,-B", value_delimiter = ',', requires = "target", help_heading = TARGET_FLAGS)]
     features: Vec<String>,
     /// The block size of kernels that state none
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = block_size, requires = "target", help_heading = TARGET_FLAGS)]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_extent, requires = "target", help_heading = TARGET_FLAGS)]
     block: Option<[u32; 3]>,
     /// Compile only this kernel
     #[arg(long, value_name = "[MODULE::]NAME", requires = "target", help_heading = TARGET_FLAGS)]
@@ -64,16 +64,19 @@ pub struct Options {
     pub verify_roundtrip: bool,
 }
 
-fn block_size(text: &str) -> Result<[u32; 3], &'static str> {
-    const EXPECTED: &str = "expected one to three positive numbers, with commas between them";
-    let mut size = [1; 3];
-    for (axis, number) in text.split(',').enumerate() {
-        *size.get_mut(axis).ok_or(EXPECTED)? = number.trim().parse().ok().filter(|&count| count > 0).ok_or(EXPECTED)?;
-    }
-    Ok(size)
-}
-
 impl Options {
+    /// The command with a flag for each pass. Only `--generate` needs them, so start-up does not build them.
+    pub fn command_with_passes() -> Command {
+        let flag = |def: &PassDef| {
+            let named = Arg::new(def.name).long(def.name).help(def.summary).help_heading(PASS_FLAGS);
+            match def.options {
+                [] => named.action(ArgAction::SetTrue),
+                _ => named.value_name("OPTIONS").num_args(0..=1).require_equals(true),
+            }
+        };
+        Self::command().args(PASSES.all().map(flag))
+    }
+
     /// The passes that were named, and then those of the target.
     pub fn pipeline(&self, pass_flags: &[Unknown]) -> Result<Pipeline> {
         let mut pipeline = self.named_passes(pass_flags)?;

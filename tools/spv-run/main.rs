@@ -18,7 +18,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use spv_device::{Device, Kernel};
 use spv_driver::Diagnostics;
 use spv_driver::source::gpu;
@@ -43,6 +43,9 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
+    if let Some(generate) = options.generate {
+        return Ok(generate.write(Options::command())?);
+    }
     let Some(path) = &options.input else { return device::list(&mut io::stdout()) };
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     if binary::is_binary(path, &bytes) || options.reflect.is_some() {

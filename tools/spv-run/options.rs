@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use spv_reflect::Api;
+use spv_tools::{Generate, parse_extent};
 
 use crate::compare::Tolerance;
 
@@ -14,7 +15,7 @@ pub const APIS: [Api; 2] = [Api::Vulkan, Api::OpenCl];
 #[command(name = "spv-run", version)]
 pub struct Options {
     /// The MLIR file, or a SPIR-V binary
-    #[arg(required_unless_present = "list_devices")]
+    #[arg(required_unless_present_any = ["list_devices", "generate"])]
     pub input: Option<PathBuf>,
 
     /// Where to run: cpu, vulkan or opencl. A number, as in vulkan:1, picks one of --list-devices
@@ -93,6 +94,10 @@ pub struct Options {
     /// Fail once a program on the CPU has taken this many branches [default: no limit]
     #[arg(long, value_name = "N")]
     max_branches: Option<u64>,
+
+    /// Write the man page, or completions for a shell
+    #[arg(long, value_name = "WHAT", exclusive = true)]
+    pub generate: Option<Generate>,
 }
 
 impl Options {
@@ -135,15 +140,6 @@ fn parse_device(text: &str) -> Result<DeviceChoice, &'static str> {
     let (name, index) = text.split_once(':').unwrap_or((text, "0"));
     let api = APIS.into_iter().find(|&api| api_name(api) == name).ok_or("expected cpu, vulkan or opencl")?;
     Ok(DeviceChoice::Driver(api, index.parse().map_err(|_| "expected a device's number after ':'")?))
-}
-
-fn parse_extent(text: &str) -> Result<[u32; 3], &'static str> {
-    let mut extent = [1; 3];
-    for (axis, part) in text.split(',').enumerate() {
-        let size = part.trim().parse().ok().filter(|&size| size > 0).ok_or("expected positive 32-bit integers")?;
-        *extent.get_mut(axis).ok_or("expected at most three sizes")? = size;
-    }
-    Ok(extent)
 }
 
 fn parse_expectation(text: &str) -> Result<(usize, String), &'static str> {

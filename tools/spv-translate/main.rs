@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::builder::BoolishValueParser;
-use clap::{ArgAction, Parser};
+use clap::{ArgAction, CommandFactory, Parser};
 use spv_driver::{Diagnostics, Input, Module, ReadOptions, words_to_bytes};
 use spv_tools::{Failure, Flags, Section, Tool};
 
@@ -52,6 +52,10 @@ fn run() -> Result<bool> {
     let (mut options, unknown) = spv_tools::parse_arguments::<Options>()?;
     if let Some(flag) = unknown.first() {
         return Err(flag.error::<Options>([].into_iter()));
+    }
+    if let Some(generate) = options.common.generate {
+        generate.write(Options::command())?;
+        return Ok(true);
     }
     if options.error_diagnostics_only {
         options.common.show_only_errors();

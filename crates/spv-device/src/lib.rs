@@ -51,7 +51,10 @@ pub fn list_devices(api: Api) -> Result<Vec<String>> {
 
 fn pick<T>(api: Api, devices: Vec<T>, index: usize) -> Result<T> {
     let count = devices.len();
-    devices.into_iter().nth(index).with_context(|| format!("there is no {api} device {index}; found {count}, numbered from 0"))
+    devices
+        .into_iter()
+        .nth(index)
+        .with_context(|| format!("there is no {api} device {index}; found {count}, numbered from 0"))
 }
 
 impl Device {

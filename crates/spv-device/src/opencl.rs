@@ -109,7 +109,16 @@ fn support(device: &Device) -> Result<Support> {
         workgroup_memory: device.local_mem_size()?,
         buffer_size: device.max_mem_alloc_size()?,
     };
-    Ok(Support { name, api: Api::OpenCl, api_version, spirv_version, capabilities, extensions, subgroup_size: None, limits })
+    Ok(Support {
+        name,
+        api: Api::OpenCl,
+        api_version,
+        spirv_version,
+        capabilities,
+        extensions,
+        subgroup_size: None,
+        limits,
+    })
 }
 
 /// pocl links CPU kernels with the system's linker. Without one, every call succeeds and nothing is computed.
@@ -134,7 +143,8 @@ impl Driver {
         let support = support(&device)?;
         check_linker(&device)?;
         let context = Context::from_device(&device).context("cannot create an OpenCL context")?;
-        let queue = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE).context("cannot create a queue")?;
+        let queue =
+            CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE).context("cannot create a queue")?;
         Ok((Driver { queue, context }, support))
     }
 
@@ -154,7 +164,8 @@ impl Driver {
         let (expected, given) = (kernel.num_args()? as usize, packed.parameters.len());
         ensure!(expected == given, "it has {expected} parameters, but its reflection lists {given}");
         let local = source.entry.block_size.map(|size| size as usize);
-        let (threads, most) = (local.iter().product::<usize>(), kernel.get_work_group_size(self.context.default_device())?);
+        let (threads, most) =
+            (local.iter().product::<usize>(), kernel.get_work_group_size(self.context.default_device())?);
         ensure!(threads <= most, "its block has {threads} threads, and the device's limit for this kernel is {most}");
         let global: [usize; 3] = std::array::from_fn(|axis| local[axis].saturating_mul(grid[axis] as usize));
 
@@ -162,7 +173,8 @@ impl Driver {
         for memory in memories.iter_mut() {
             let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
             // SAFETY: the driver copies `memory`, whose length it is given, before it returns.
-            let buffer = unsafe { Buffer::<u8>::create(&self.context, flags, memory.len(), memory.as_mut_ptr().cast()) };
+            let buffer =
+                unsafe { Buffer::<u8>::create(&self.context, flags, memory.len(), memory.as_mut_ptr().cast()) };
             buffers.push(buffer.with_context(|| format!("cannot allocate {} bytes", memory.len()))?);
         }
         for (&index, &parameter) in &packed.parameters {
@@ -180,7 +192,9 @@ impl Driver {
         }
 
         // SAFETY: both sizes have three dimensions, and every parameter is set.
-        let event = unsafe { self.queue.enqueue_nd_range_kernel(kernel.get(), 3, null(), global.as_ptr(), local.as_ptr(), &[]) };
+        let event = unsafe {
+            self.queue.enqueue_nd_range_kernel(kernel.get(), 3, null(), global.as_ptr(), local.as_ptr(), &[])
+        };
         let event = event.context("the driver refuses the launch")?;
         event.wait()?;
         for (buffer, memory) in buffers.iter().zip(memories) {

@@ -7,8 +7,8 @@ use spv_pass::{OptionDef, Options, PassContext, PassDef};
 use spv_source::gpu;
 use spv_spirv::{TargetEnvAttr, Vce};
 
-pub static ATTACH_TARGET: PassDef = PassDef::new("spirv-attach-target", "Add a #spirv.target_env to the targets of gpu.modules", run)
-    .options(&[
+pub static ATTACH_TARGET: PassDef =
+    PassDef::new("spirv-attach-target", "Add a #spirv.target_env to the targets of gpu.modules", run).options(&[
         OptionDef::text("module", "", "Only the modules whose name this regular expression matches"),
         OptionDef::text("ver", "v1.0", "The SPIR-V version"),
         OptionDef::list("caps", "The capabilities"),
@@ -47,7 +47,9 @@ fn run(pass: &mut PassContext, root: Op) -> Result {
     let target = target(pass.options).map_err(|message| root.plain_error(message))?;
     let wanted = Regex::new(&format!("(?-u){}", pass.options.text("module")));
     let wanted = wanted.map_err(|_| root.plain_error("the option module is not a valid regular expression"))?;
-    let modules = root.children().filter(|op| op.is(gpu::Module) && wanted.is_match(op.required("sym_name").as_bytes().unwrap_or_default()));
+    let modules = root
+        .children()
+        .filter(|op| op.is(gpu::Module) && wanted.is_match(op.required("sym_name").as_bytes().unwrap_or_default()));
     for module in Vec::from_iter(modules.map(|op| op.id)) {
         let mut targets = pass.ir.op(module).attr("targets").and_then(Attr::as_array).unwrap_or_default().to_vec();
         targets.push(target);

@@ -1,8 +1,8 @@
 //! Passes on the source dialects, and the pipeline that compiles a kernel for a [`Target`].
 
-mod fold_memref_aliases;
 mod attach_target;
 mod flatten;
+mod fold_memref_aliases;
 mod lift_branches;
 mod lower_affine;
 mod outline;
@@ -12,7 +12,8 @@ use spv_pass::PassDef;
 pub use target::Target;
 pub use target::reflect::{argument_type, reflect};
 
-pub static PASSES: &[&PassDef] = &[&fold_memref_aliases::PASS, 
+pub static PASSES: &[&PassDef] = &[
+    &fold_memref_aliases::PASS,
     &attach_target::ATTACH_TARGET,
     &lift_branches::PASS,
     &lower_affine::LOWER_AFFINE,

@@ -3,19 +3,27 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spv_ir::{Attr, AttrKind, CloneMap, Ir, Op, OpRef, Position, Result, Source, SymbolTables, Traits, Type, Value, Values, builtin};
+use spv_ir::{
+    Attr, AttrKind, CloneMap, Ir, Op, OpRef, Position, Result, Source, SymbolTables, Traits, Type, Value, Values,
+    builtin,
+};
 use spv_pass::{OptionDef, PassContext, PassDef};
 use spv_source::gpu::{self, Dimension};
 use spv_source::{arith, dlti, memref};
 
-const LAYOUT: OptionDef = OptionDef::text("data-layout-str", "", "A #dlti.dl_spec to give each gpu.module that gets a kernel");
+const LAYOUT: OptionDef =
+    OptionDef::text("data-layout-str", "", "A #dlti.dl_spec to give each gpu.module that gets a kernel");
 
-pub static OUTLINE: PassDef = PassDef::new("gpu-kernel-outlining", "Turn each gpu.launch into a kernel and a gpu.launch_func", outline)
-    .on(builtin::Module)
-    .options(&[LAYOUT]);
+pub static OUTLINE: PassDef =
+    PassDef::new("gpu-kernel-outlining", "Turn each gpu.launch into a kernel and a gpu.launch_func", outline)
+        .on(builtin::Module)
+        .options(&[LAYOUT]);
 
-pub static SINK: PassDef =
-    PassDef::new("gpu-launch-sink-index-computations", "Copy constants and sizes into the gpu.launch that uses them", sink);
+pub static SINK: PassDef = PassDef::new(
+    "gpu-launch-sink-index-computations",
+    "Copy constants and sizes into the gpu.launch that uses them",
+    sink,
+);
 
 /// The launches in `op`, the innermost first.
 fn launches(op: OpRef) -> Vec<Op> {
@@ -29,7 +37,9 @@ fn captured_values(launch: OpRef) -> Vec<Value> {
     let (mut seen, mut captured) = (FxHashSet::default(), Vec::new());
     for child in launch.children() {
         child.for_each_post_order(&mut |op| {
-            captured.extend(op.operands().iter().filter(|&&value| seen.insert(value) && !op.ir.is_defined_within(value, launch.id)));
+            captured.extend(
+                op.operands().iter().filter(|&&value| seen.insert(value) && !op.ir.is_defined_within(value, launch.id)),
+            );
         });
     }
     captured
@@ -57,14 +67,19 @@ fn sink(pass: &mut PassContext, root: Op) -> Result {
 
 /// The cheap ops that give some of `captured` and need no other value from outside, each after those that it uses.
 fn recomputable_ops(ir: &Ir, captured: &[Value]) -> Vec<Op> {
-    let is_cheap = |op: &OpRef| op.has(Traits::CONSTANT) || [memref::Dim, arith::Select, arith::CmpI].contains(&op.kind());
+    let is_cheap =
+        |op: &OpRef| op.has(Traits::CONSTANT) || [memref::Dim, arith::Select, arith::CmpI].contains(&op.kind());
     let is_captured = FxHashSet::from_iter(captured.iter().copied());
     let (mut is_recomputed, mut ops) = (FxHashMap::default(), Vec::new());
     let mut stack = Vec::from_iter(captured.iter().rev().map(|&value| (value, false)));
     while let Some((value, are_operands_done)) = stack.pop() {
         let Some(op) = ir.def(value).filter(is_cheap) else { continue };
         if are_operands_done {
-            if op.operands().iter().all(|operand| is_captured.contains(operand) || is_recomputed.get(operand) == Some(&true)) {
+            if op
+                .operands()
+                .iter()
+                .all(|operand| is_captured.contains(operand) || is_recomputed.get(operand) == Some(&true))
+            {
                 is_recomputed.insert(value, true);
                 ops.push(op.id);
             }
@@ -87,16 +102,23 @@ fn parse_layout(root: OpRef, text: &str) -> Result<Option<Attr>> {
     if text.is_empty() {
         return Ok(None);
     }
-    let source = Arc::new(Source::new(LAYOUT.name, format!("module attributes {{{} = {text}}} {{}}", dlti::DATA_LAYOUT)));
+    let source =
+        Arc::new(Source::new(LAYOUT.name, format!("module attributes {{{} = {text}}} {{}}", dlti::DATA_LAYOUT)));
     let mut ir = Ir::new(root.ir.dialects(), source.clone());
     let module = spv_syntax::parse(&mut ir, 0..source.text.len(), &Default::default());
-    let layout = module.ok().and_then(|module| ir.op(module).attr(dlti::DATA_LAYOUT)).filter(|layout| layout.is::<dlti::DataLayout>());
-    layout.map(Some).ok_or_else(|| root.plain_error(format!("{} must be a #dlti.dl_spec, but got '{text}'", LAYOUT.name)))
+    let layout = module
+        .ok()
+        .and_then(|module| ir.op(module).attr(dlti::DATA_LAYOUT))
+        .filter(|layout| layout.is::<dlti::DataLayout>());
+    layout
+        .map(Some)
+        .ok_or_else(|| root.plain_error(format!("{} must be a #dlti.dl_spec, but got '{text}'", LAYOUT.name)))
 }
 
 fn outline(pass: &mut PassContext, root: Op) -> Result {
     let layout = parse_layout(pass.ir.op(root), pass.options.text(LAYOUT.name))?;
-    let mut outliner = Outliner { ir: pass.ir, root, layout, tables: SymbolTables::default(), suffixes: FxHashMap::default() };
+    let mut outliner =
+        Outliner { ir: pass.ir, root, layout, tables: SymbolTables::default(), suffixes: FxHashMap::default() };
     let hosts = Vec::from_iter(outliner.ir.op(root).children().filter_map(|op| Some((op.id, op.symbol_name()?))));
     for (host, name) in hosts {
         let position = outliner.ir.after(host);
@@ -131,8 +153,8 @@ impl Outliner<'_> {
             module
         });
         if let Some(layout) = self.layout {
-self.ir.set_attr(module, dlti::DATA_LAYOUT, layout);
-}
+            self.ir.set_attr(module, dlti::DATA_LAYOUT, layout);
+        }
         let end = self.ir.op(module).entry(0).map_or(Position::Detached, Position::End);
         let args = captured_values(self.ir.op(launch));
         let kernel = self.ir.at(end, |ir| create_kernel(ir, launch, &args));
@@ -162,7 +184,9 @@ self.ir.set_attr(module, dlti::DATA_LAYOUT, layout);
             self.ir.op(user).symbol_uses(|_, reference| names.extend(reference.as_symbol()));
             for name in names {
                 let is_missing = self.tables.of(self.ir.op(module)).get(name).is_none();
-                if let Some(original) = self.tables.of(self.ir.op(self.root)).get(name).filter(|&op| is_missing && op != module) {
+                if let Some(original) =
+                    self.tables.of(self.ir.op(self.root)).get(name).filter(|&op| is_missing && op != module)
+                {
                     let copy = self.ir.at(position, |ir| ir.clone_op(original, &mut CloneMap::default()));
                     self.declare(module, copy, name);
                     users.push(copy);
@@ -182,7 +206,13 @@ fn create_kernel(ir: &mut Ir, launch: Op, args: &[Value]) -> Op {
     ];
     for (name, sizes) in ["known_grid_size", "known_block_size"].into_iter().zip(gpu::launch_sizes(old)) {
         let known = |&size| ir.constant_int(size).filter(|&size| i32::try_from(size).is_ok_and(|size| size >= 0));
-        attrs.extend(sizes.iter().map(known).collect::<Option<Vec<_>>>().map(|sizes| (name, Attr::dense_array(Type::I32, sizes))));
+        attrs.extend(
+            sizes
+                .iter()
+                .map(known)
+                .collect::<Option<Vec<_>>>()
+                .map(|sizes| (name, Attr::dense_array(Type::I32, sizes))),
+        );
     }
     let (count, body, attributions) = (gpu::launch_argument_count(old), old.region(0), gpu::attributions(old).concat());
     let kernel = ir.create_op(gpu::Func, &[], &[], &attrs);
@@ -191,8 +221,11 @@ fn create_kernel(ir: &mut Ir, launch: Op, args: &[Value]) -> Op {
     substitute(ir, launch, &map);
     ir.set_position(Position::End(entry));
     let queries = [gpu::BlockId, gpu::ThreadId, gpu::GridDim, gpu::BlockDim, gpu::ClusterId, gpu::ClusterDim];
-    let queries = queries.into_iter().flat_map(|kind| [Dimension::X, Dimension::Y, Dimension::Z].map(|axis| (kind, axis)));
-    let mut values = Values::from_iter(queries.take(count).map(|(kind, axis)| ir.create_with(kind, &[], Type::INDEX, &[("dimension", axis.attr())])));
+    let queries =
+        queries.into_iter().flat_map(|kind| [Dimension::X, Dimension::Y, Dimension::Z].map(|axis| (kind, axis)));
+    let mut values = Values::from_iter(
+        queries.take(count).map(|(kind, axis)| ir.create_with(kind, &[], Type::INDEX, &[("dimension", axis.attr())])),
+    );
     values.extend(attributions.into_iter().map(|memory| ir.add_arg(entry, ir.ty(memory), ir.value_loc(memory))));
     if let Some(first) = ir.first_block(body) {
         ir.inline_block(first, Position::End(entry), &values);

@@ -2,7 +2,7 @@
 
 use spv_ir::{OpRef, Result, Type};
 
-fn quoted(types: impl Iterator<Item = Type>) -> String {
+pub fn quoted(types: impl Iterator<Item = Type>) -> String {
     Vec::from_iter(types.map(|ty| format!("'{ty}'"))).join(", ")
 }
 

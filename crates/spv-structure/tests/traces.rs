@@ -74,7 +74,9 @@ impl Census {
                 Statement::Edge { .. } => {}
                 Statement::If { arms, .. } => arms.iter().for_each(|arm| self.visit(arm, depth + 1)),
                 Statement::IfNext { body, .. } => self.visit(body, depth + 1),
-                Statement::Loop { before, after, .. } => [before, after].iter().for_each(|part| self.visit(part, depth + 1)),
+                Statement::Loop { before, after, .. } => {
+                    [before, after].iter().for_each(|part| self.visit(part, depth + 1))
+                }
             }
         }
     }
@@ -102,7 +104,8 @@ fn graphs() -> impl Strategy<Value = Graph> {
     let block = prop_oneof![1 => Just(vec![]), 12 => prop::collection::vec(step, 1..4)];
     prop::collection::vec(block, 1..60).prop_map(|blocks| {
         let last = blocks.len() as i32 - 1;
-        let targets = |(block, steps): (i32, Vec<i32>)| steps.iter().map(|step| (block + step).clamp(0, last) as u32).collect();
+        let targets =
+            |(block, steps): (i32, Vec<i32>)| steps.iter().map(|step| (block + step).clamp(0, last) as u32).collect();
         (0..).zip(blocks).map(targets).collect()
     })
 }

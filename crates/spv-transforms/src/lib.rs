@@ -1,22 +1,26 @@
 //! Passes within the SPIR-V dialect.
 
-mod clamps;
-mod inserts;
-mod replicated;
-mod webgpu;
 mod availability;
+mod clamps;
 mod combine;
 mod entry_point_abi;
+mod inserts;
 mod interface;
 mod layout;
 mod lower_abi;
+mod replicated;
 mod unify_aliased;
 mod update_vce;
+mod webgpu;
 
 use spv_ir::{Error, OpRef};
 use spv_pass::PassDef;
 
-pub static PASSES: &[&PassDef] = &[&clamps::CANONICALIZE_GL, &inserts::REWRITE_INSERTS, &replicated::PROMOTE_TO_REPLICATED, &webgpu::WEBGPU_PREPARE, 
+pub static PASSES: &[&PassDef] = &[
+    &clamps::CANONICALIZE_GL,
+    &inserts::REWRITE_INSERTS,
+    &replicated::PROMOTE_TO_REPLICATED,
+    &webgpu::WEBGPU_PREPARE,
     &lower_abi::LOWER_ABI,
     &update_vce::UPDATE_VCE,
     &layout::DECORATE_LAYOUT,

@@ -90,7 +90,10 @@ impl Features {
             (&["UniformAndStorageBuffer8BitAccess"], storage8.uniform_and_storage_buffer8_bit_access),
             (&["StoragePushConstant8"], storage8.storage_push_constant8),
             (&["StorageBuffer16BitAccess", "StorageUniformBufferBlock16"], storage16.storage_buffer16_bit_access),
-            (&["UniformAndStorageBuffer16BitAccess", "StorageUniform16"], storage16.uniform_and_storage_buffer16_bit_access),
+            (
+                &["UniformAndStorageBuffer16BitAccess", "StorageUniform16"],
+                storage16.uniform_and_storage_buffer16_bit_access,
+            ),
             (&["StoragePushConstant16"], storage16.storage_push_constant16),
             (&["VariablePointers"], self.pointers.variable_pointers),
             (&["VariablePointersStorageBuffer"], self.pointers.variable_pointers_storage_buffer),
@@ -142,7 +145,10 @@ fn add_properties(instance: &ash::Instance, adapter: &Adapter, support: &mut Sup
 pub fn create_device(instance: &ash::Instance, adapter: &Adapter) -> Result<(ash::Device, Support)> {
     // SAFETY: the adapter belongs to the instance.
     let (offered, core) = unsafe {
-        (instance.enumerate_device_extension_properties(adapter.raw)?, instance.get_physical_device_features(adapter.raw))
+        (
+            instance.enumerate_device_extension_properties(adapter.raw)?,
+            instance.get_physical_device_features(adapter.raw),
+        )
     };
     // Vulkan 1.0 cannot be asked about feature records, so it gets only the one extension that needs none.
     let has_records = adapter.version >= Version(1, 1);
@@ -172,7 +178,8 @@ pub fn create_device(instance: &ash::Instance, adapter: &Adapter) -> Result<(ash
     };
     let mut features = Features::default();
     let mut chain = features.chain(&available);
-    let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+    let queues =
+        [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
     let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&enabled);
     if has_records {
         // SAFETY: the device knows each record in the chain.

@@ -86,7 +86,8 @@ impl Driver {
             buffers.push(Buffer { raw, start: total, size });
             total += size;
         }
-        let (staging, memory) = job.allocate(total.max(4), Memory::HOST_VISIBLE | Memory::HOST_COHERENT, Memory::HOST_CACHED)?;
+        let (staging, memory) =
+            job.allocate(total.max(4), Memory::HOST_VISIBLE | Memory::HOST_COHERENT, Memory::HOST_CACHED)?;
         // SAFETY: the memory is host-visible and not yet mapped. Freeing it unmaps it.
         let mapped = unsafe { self.device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default()) }?.cast::<u8>();
         for (buffer, content) in buffers.iter().zip(&contents) {
@@ -139,7 +140,8 @@ impl Job<'_> {
             };
             let (index, _) = find(required | preferred).or_else(|| find(required)).context("no memory type fits")?;
             let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
-            let memory = self.device.allocate_memory(&info, None).with_context(|| format!("cannot allocate {size} bytes"))?;
+            let memory =
+                self.device.allocate_memory(&info, None).with_context(|| format!("cannot allocate {size} bytes"))?;
             self.objects.allocations.push(memory);
             self.device.bind_buffer_memory(buffer, memory, 0)?;
             Ok((buffer, memory))
@@ -150,11 +152,15 @@ impl Job<'_> {
     fn bind(&mut self, descriptors: &BTreeMap<Binding, usize>, buffers: &[Buffer]) -> Result<Vec<vk::DescriptorSet>> {
         let Some((last, _)) = descriptors.last_key_value() else { return Ok(Vec::new()) };
         let (device, objects) = (self.device, &mut self.objects);
-        let slot = vk::DescriptorSetLayoutBinding::default().descriptor_type(STORAGE_BUFFER).descriptor_count(1).stage_flags(COMPUTE);
+        let slot = vk::DescriptorSetLayoutBinding::default()
+            .descriptor_type(STORAGE_BUFFER)
+            .descriptor_count(1)
+            .stage_flags(COMPUTE);
         // SAFETY: the counts are within the device's limits, and each record borrows all that it points to.
         unsafe {
             for set in 0..=last.set {
-                let slots: Vec<_> = descriptors.keys().filter(|at| at.set == set).map(|at| slot.binding(at.binding)).collect();
+                let slots: Vec<_> =
+                    descriptors.keys().filter(|at| at.set == set).map(|at| slot.binding(at.binding)).collect();
                 let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&slots);
                 objects.set_layouts.push(device.create_descriptor_set_layout(&info, None)?);
             }
@@ -175,7 +181,8 @@ impl Job<'_> {
     fn compile(&mut self, kernel: Kernel, push_size: u32) -> Result<()> {
         let (device, objects) = (self.device, &mut self.objects);
         let name = CString::new(kernel.entry.name.as_str())?;
-        let range = (push_size > 0).then_some(vk::PushConstantRange { stage_flags: COMPUTE, offset: 0, size: push_size });
+        let range =
+            (push_size > 0).then_some(vk::PushConstantRange { stage_flags: COMPUTE, offset: 0, size: push_size });
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&objects.set_layouts);
         // SAFETY: the binary is valid and agrees with its reflection, as `Kernel` requires.
         unsafe {
@@ -185,7 +192,8 @@ impl Job<'_> {
             let stage = vk::PipelineShaderStageCreateInfo::default().stage(COMPUTE).module(objects.shader).name(&name);
             let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(objects.layout);
             let pipelines = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
-            objects.pipeline = pipelines.map_err(|(_, error)| error).context("the driver cannot compile the binary")?[0];
+            objects.pipeline =
+                pipelines.map_err(|(_, error)| error).context("the driver cannot compile the binary")?[0];
         }
         Ok(())
     }
@@ -198,7 +206,8 @@ impl Job<'_> {
             objects.clock = device.create_query_pool(&info, None)?;
             let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.driver.adapter.queue_family);
             objects.command_pool = device.create_command_pool(&info, None)?;
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(objects.command_pool).command_buffer_count(1);
+            let info =
+                vk::CommandBufferAllocateInfo::default().command_pool(objects.command_pool).command_buffer_count(1);
             let commands = device.allocate_command_buffers(&info)?[0];
             device.begin_command_buffer(commands, &Default::default())?;
             device.cmd_reset_query_pool(commands, objects.clock, 0, 2);
@@ -230,7 +239,12 @@ impl Job<'_> {
                 }
             };
             for &Buffer { raw, start, size } in buffers {
-                device.cmd_copy_buffer(commands, staging, raw, &[vk::BufferCopy { src_offset: start, dst_offset: 0, size }]);
+                device.cmd_copy_buffer(
+                    commands,
+                    staging,
+                    raw,
+                    &[vk::BufferCopy { src_offset: start, dst_offset: 0, size }],
+                );
             }
             barrier(Stage::TRANSFER, Stage::COMPUTE_SHADER | Stage::TRANSFER);
             device.cmd_bind_pipeline(commands, point, objects.pipeline);
@@ -245,7 +259,12 @@ impl Job<'_> {
             timestamp(1);
             barrier(Stage::COMPUTE_SHADER, Stage::TRANSFER);
             for &Buffer { raw, start, size } in buffers {
-                device.cmd_copy_buffer(commands, raw, staging, &[vk::BufferCopy { src_offset: 0, dst_offset: start, size }]);
+                device.cmd_copy_buffer(
+                    commands,
+                    raw,
+                    staging,
+                    &[vk::BufferCopy { src_offset: 0, dst_offset: start, size }],
+                );
             }
             barrier(Stage::TRANSFER, Stage::HOST);
         }

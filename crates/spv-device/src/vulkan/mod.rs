@@ -73,7 +73,8 @@ impl Instance {
         let (properties, families) = unsafe {
             (self.raw.get_physical_device_properties(raw), self.raw.get_physical_device_queue_family_properties(raw))
         };
-        let (queue_family, family) = (0..).zip(families).find(|(_, it)| it.queue_flags.contains(vk::QueueFlags::COMPUTE))?;
+        let (queue_family, family) =
+            (0..).zip(families).find(|(_, it)| it.queue_flags.contains(vk::QueueFlags::COMPUTE))?;
         let version = version(properties.api_version).min(self.version);
         Some(Adapter { raw, properties, version, queue_family, timestamp_bits: family.timestamp_valid_bits })
     }
@@ -116,11 +117,14 @@ impl Driver {
     pub fn open(index: usize) -> Result<(Self, Support)> {
         let instance = Instance::new()?;
         let adapter = crate::pick(Api::Vulkan, instance.adapters()?, index)?;
-        let (device, support) =
-            features::create_device(&instance.raw, &adapter).with_context(|| format!("cannot open {}", adapter.name()))?;
+        let (device, support) = features::create_device(&instance.raw, &adapter)
+            .with_context(|| format!("cannot open {}", adapter.name()))?;
         // SAFETY: the device was created on this adapter, with one queue of this family.
         let (queue, memory) = unsafe {
-            (device.get_device_queue(adapter.queue_family, 0), instance.raw.get_physical_device_memory_properties(adapter.raw))
+            (
+                device.get_device_queue(adapter.queue_family, 0),
+                instance.raw.get_physical_device_memory_properties(adapter.raw),
+            )
         };
         Ok((Driver { device, queue, memory, adapter, _instance: instance }, support))
     }

@@ -6,10 +6,10 @@
 use rustc_hash::FxHashMap;
 use spv_expand::Code;
 use spv_grammar::{Capability, Enumerant, StorageClass};
-use spv_ir::{Attr, Block, CloneMap, Ir, Op, OpRef, Result, Type, Value, Values};
+use spv_ir::{Attr, Block, Ir, Op, OpRef, Result, Type, Value, Values};
 use spv_pass::{PassContext, PassDef};
 use spv_source::gpu::{self, Dimension, ShuffleMode};
-use spv_source::{memref, vector};
+use spv_source::memref;
 use spv_spirv::{EnumAttr, TargetEnv};
 
 use super::kernels;
@@ -179,33 +179,12 @@ impl Workgroup<'_, '_> {
         {
             let partner = c.add(self.thread, distance * stride);
             c.when(c.and(c.eq(c.rem(rank, 2 * distance), 0), c.below(partner, self.threads)), || {
-                c.store(
-                    combine(c, op, c.load(slots, &[self.thread]), c.load(slots, &[partner])),
-                    slots,
-                    &[self.thread],
-                );
+                let pair = [c.load(slots, &[self.thread]), c.load(slots, &[partner])];
+                let combined = gpu::combine(&mut c.edit(), op, pair);
+                c.store(combined, slots, &[self.thread]);
             });
             self.barrier();
         }
         self.collect(slots, c.sub(self.thread, c.mul(rank, stride)))
     }
-}
-
-/// One step of the reduction `op`: its named operation, or a copy of its region.
-fn combine(c: &Code, op: Op, lhs: Value, rhs: Value) -> Value {
-    let named =
-        gpu::reduction(c.ir().op(op)).and_then(|reduction| (vector::COMBINING_KIND.from_name)(reduction.name()));
-    if let Some(kind) = named.and_then(vector::CombiningKind::from_value) {
-        return c.binary(kind.arith_op(c.ty(lhs)), lhs, rhs);
-    }
-    let (mut ir, mut map, mut result) = (c.edit(), CloneMap::default(), lhs);
-    let Some(body) = ir.op(op).entry(0) else { return lhs };
-    ir.args(body).iter().zip([lhs, rhs]).for_each(|(&arg, value)| map.set(arg, value));
-    for step in ir.op_ids(body) {
-        match ir.op(step).is(gpu::Yield) {
-            true => result = map.get(ir.op(step).operand(0)),
-            false => _ = ir.clone_op(step, &mut map),
-        }
-    }
-    result
 }

@@ -1,7 +1,7 @@
 //! Reductions across a subgroup or a workgroup.
 
 use spv_grammar::{Capability, GroupOperation, Scope, StorageClass};
-use spv_ir::{CloneMap, Diagnostic, Ir, Op, OpKind, Position, Severity, Type, Value, Values};
+use spv_ir::{Diagnostic, Ir, Op, OpKind, Position, Severity, Type, Value, Values};
 use spv_pass::conversion::{Converted, Pattern};
 use spv_pass::require;
 use spv_source::arith::{self, CmpIPredicate};
@@ -19,10 +19,8 @@ pub(super) static PATTERNS: Patterns = &[
     Pattern::raw(gpu::AllReduce, reduce_through_memory),
 ];
 
-/// The ops that compute one reduction.
+/// The group ops that compute one reduction.
 struct Ops {
-    /// Of two values.
-    pair: OpKind,
     /// Of the active threads.
     non_uniform: OpKind,
     /// Of all threads.
@@ -31,27 +29,27 @@ struct Ops {
 
 fn ops_for(kind: Reduction, element: Type) -> Ops {
     use spirv::*;
-    let (pair, non_uniform, uniform) = match (kind, element.is_float()) {
-        (Reduction::Add, true) => (arith::AddF, GroupNonUniformFAdd, Some(GroupFAdd)),
-        (Reduction::Add, _) => (arith::AddI, GroupNonUniformIAdd, Some(GroupIAdd)),
-        (Reduction::Mul, true) => (arith::MulF, GroupNonUniformFMul, Some(KhrGroupFMul)),
-        (Reduction::Mul, _) => (arith::MulI, GroupNonUniformIMul, Some(KhrGroupIMul)),
-        (Reduction::MinUI, _) => (arith::MinUI, GroupNonUniformUMin, Some(GroupUMin)),
-        (Reduction::MinSI, _) => (arith::MinSI, GroupNonUniformSMin, Some(GroupSMin)),
-        (Reduction::MaxUI, _) => (arith::MaxUI, GroupNonUniformUMax, Some(GroupUMax)),
-        (Reduction::MaxSI, _) => (arith::MaxSI, GroupNonUniformSMax, Some(GroupSMax)),
-        (Reduction::MinNumF, _) => (arith::MinNumF, GroupNonUniformFMin, Some(GroupFMin)),
-        (Reduction::MaxNumF, _) => (arith::MaxNumF, GroupNonUniformFMax, Some(GroupFMax)),
-        (Reduction::MinimumF, _) => (arith::MinimumF, GroupNonUniformFMin, Some(GroupFMin)),
-        (Reduction::MaximumF, _) => (arith::MaximumF, GroupNonUniformFMax, Some(GroupFMax)),
-        (Reduction::And, _) if element == Type::I1 => (arith::AndI, GroupNonUniformLogicalAnd, None),
-        (Reduction::Or, _) if element == Type::I1 => (arith::OrI, GroupNonUniformLogicalOr, None),
-        (Reduction::Xor, _) if element == Type::I1 => (arith::XOrI, GroupNonUniformLogicalXor, None),
-        (Reduction::And, _) => (arith::AndI, GroupNonUniformBitwiseAnd, None),
-        (Reduction::Or, _) => (arith::OrI, GroupNonUniformBitwiseOr, None),
-        (Reduction::Xor, _) => (arith::XOrI, GroupNonUniformBitwiseXor, None),
+    let (non_uniform, uniform) = match (kind, element.is_float()) {
+        (Reduction::Add, true) => (GroupNonUniformFAdd, Some(GroupFAdd)),
+        (Reduction::Add, _) => (GroupNonUniformIAdd, Some(GroupIAdd)),
+        (Reduction::Mul, true) => (GroupNonUniformFMul, Some(KhrGroupFMul)),
+        (Reduction::Mul, _) => (GroupNonUniformIMul, Some(KhrGroupIMul)),
+        (Reduction::MinUI, _) => (GroupNonUniformUMin, Some(GroupUMin)),
+        (Reduction::MinSI, _) => (GroupNonUniformSMin, Some(GroupSMin)),
+        (Reduction::MaxUI, _) => (GroupNonUniformUMax, Some(GroupUMax)),
+        (Reduction::MaxSI, _) => (GroupNonUniformSMax, Some(GroupSMax)),
+        (Reduction::MinNumF, _) => (GroupNonUniformFMin, Some(GroupFMin)),
+        (Reduction::MaxNumF, _) => (GroupNonUniformFMax, Some(GroupFMax)),
+        (Reduction::MinimumF, _) => (GroupNonUniformFMin, Some(GroupFMin)),
+        (Reduction::MaximumF, _) => (GroupNonUniformFMax, Some(GroupFMax)),
+        (Reduction::And, _) if element == Type::I1 => (GroupNonUniformLogicalAnd, None),
+        (Reduction::Or, _) if element == Type::I1 => (GroupNonUniformLogicalOr, None),
+        (Reduction::Xor, _) if element == Type::I1 => (GroupNonUniformLogicalXor, None),
+        (Reduction::And, _) => (GroupNonUniformBitwiseAnd, None),
+        (Reduction::Or, _) => (GroupNonUniformBitwiseOr, None),
+        (Reduction::Xor, _) => (GroupNonUniformBitwiseXor, None),
     };
-    Ops { pair, non_uniform, uniform }
+    Ops { non_uniform, uniform }
 }
 
 /// Builds the group op that reduces `value` over the threads that `op` covers.
@@ -134,20 +132,6 @@ fn linear_thread_id(ir: &mut Ir, sizes: &[i32]) -> Value {
     id
 }
 
-/// Combines two values as the `gpu.all_reduce` does.
-fn combine(ir: &mut Ir, op: Op, pair: [Value; 2]) -> Value {
-    let ty = ir.ty(pair[0]);
-    if let Some(kind) = gpu::reduction(ir.op(op)) {
-        return ir.create(ops_for(kind, ty).pair, &pair, ty);
-    }
-    let (block, mut map) = (scf::body(ir.op(op), 0), CloneMap::default());
-    ir.args(block).iter().zip(pair).for_each(|(&arg, value)| map.set(arg, value));
-    let mut steps = ir.op_ids(block);
-    steps.pop();
-    steps.into_iter().for_each(|step| _ = ir.clone_op(step, &mut map));
-    map.get(scf::terminator(ir.op(op), 0).operand(0))
-}
-
 /// Each thread stores its value in workgroup memory, and the live part of that is halved until one value is left.
 fn reduce_through_memory(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let old = cx.ir.op(op);
@@ -177,7 +161,7 @@ fn reduce_through_memory(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         cx.ir.at(Position::End(body), |ir| {
             let partner = ir.create(arith::AddI, &[id, distance], Type::INDEX);
             let pair = [id, partner].map(|at| ir.create(memref::Load, &[buffer, at], ty));
-            let combined = combine(ir, op, pair);
+            let combined = gpu::combine(ir, op, pair);
             ir.create_op(memref::Store, &[combined, buffer, id], &[], &[]);
             ir.create_op(scf::Yield, &[], &[], &[]);
         });

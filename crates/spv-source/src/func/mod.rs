@@ -6,6 +6,8 @@ use spv_ir::{
 };
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
+use crate::inferred::quoted;
+
 pub static DIALECT: Dialect =
     Dialect { ops: &[OPS], materialize, jump: Some(crate::cf::Branch), ..Dialect::named("func") };
 
@@ -117,10 +119,6 @@ fn verify_func(op: OpRef) -> Result {
 
 fn name_of(symbol: Attr) -> &'static str {
     symbol.as_symbol().unwrap_or(symbol).as_str().unwrap_or_default()
-}
-
-fn quoted(types: impl Iterator<Item = Type>) -> String {
-    Vec::from_iter(types.map(|ty| format!("'{ty}'"))).join(", ")
 }
 
 fn verify_call(op: OpRef, tables: &mut SymbolTables) -> Result {

@@ -21,12 +21,14 @@ const PRINTABLE: TypeConstraint = TypeConstraint::new("integer or index or float
 const UPPER_BOUND: Prop = prop("upper_bound", INDEX_ATTR).optional();
 const AXIS: Prop = prop("dimension", AttrConstraint::of_enum("a dimension, either 'x', 'y', or 'z'", &DIMENSION));
 const UNIFORM: Prop = prop("uniform", UNIT_ATTR).optional();
-const OPERATION: Prop = prop("op", AttrConstraint::of_enum("built-in reduction operations supported by gpu.allreduce.", &REDUCTION));
+const OPERATION: Prop =
+    prop("op", AttrConstraint::of_enum("built-in reduction operations supported by gpu.allreduce.", &REDUCTION));
 const OFFSET: AttrConstraint =
     I32_ATTR.such_that("32-bit signless integer attribute whose minimum value is 0", |attr| attr.as_i64() >= Some(0));
-const WIDTH: AttrConstraint = I32_ATTR.such_that("32-bit signless integer attribute whose value is a power of two > 0", |attr| {
-    attr.as_u64().is_some_and(u64::is_power_of_two)
-});
+const WIDTH: AttrConstraint = I32_ATTR
+    .such_that("32-bit signless integer attribute whose value is a power of two > 0", |attr| {
+        attr.as_u64().is_some_and(u64::is_power_of_two)
+    });
 
 const COUNT: OpDef = OP
     .results(&[one("result", INDEX)])
@@ -237,7 +239,8 @@ fn verify_rotate(op: OpRef) -> Result {
 }
 
 fn verify_broadcast(op: OpRef) -> Result {
-    let (needs_lane, has_lane) = (op.required("broadcast_type") == Broadcast::SpecificLane.attr(), op.operands().len() == 2);
+    let (needs_lane, has_lane) =
+        (op.required("broadcast_type") == Broadcast::SpecificLane.attr(), op.operands().len() == 2);
     ensure!(op, needs_lane || !has_lane, "lane can only be specified for `specific_lane` broadcast");
     ensure!(op, has_lane || !needs_lane, "lane must be specified for `specific_lane` broadcast");
     Ok(())
@@ -247,7 +250,8 @@ fn verify_broadcast(op: OpRef) -> Result {
 fn mark_uniform(op: OpRef) -> Option<Fold> {
     let is_first = op.parent().filter(|parent| parent.is(Launch))?.entry(0) == op.block();
     let id = op.id;
-    (is_first && op.attr("uniform").is_none()).then(|| Fold::in_place(move |ir| ir.set_attr(id, "uniform", Attr::unit())))
+    (is_first && op.attr("uniform").is_none())
+        .then(|| Fold::in_place(move |ir| ir.set_attr(id, "uniform", Attr::unit())))
 }
 
 fn erase_repeated_barrier(ir: &mut Ir, op: Op) -> Option<()> {

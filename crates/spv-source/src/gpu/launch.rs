@@ -76,7 +76,12 @@ fn parse_triple<'s, T>(p: &mut Parser<'s>, mut item: impl FnMut(&mut Parser<'s>)
 }
 
 /// Resolves the sizes and reads the shared memory size. Returns the sizes of the groups of operands so far.
-fn finish_configuration<'s>(p: &mut Parser<'s>, state: &mut OpState, sizes: &[Vec<Operand<'s>>; 3], ty: Type) -> Result<Vec<usize>> {
+fn finish_configuration<'s>(
+    p: &mut Parser<'s>,
+    state: &mut OpState,
+    sizes: &[Vec<Operand<'s>>; 3],
+    ty: Type,
+) -> Result<Vec<usize>> {
     let mut segments = vec![state.operands.len(), 1, 1, 1, 1, 1, 1];
     p.resolve_all(&sizes.concat(), ty, &mut state.operands)?;
     let shared = if p.eat_keyword("dynamic_shared_memory_size") { Some(p.operand()?) } else { None };
@@ -98,7 +103,8 @@ fn parse_launch(p: &mut Parser, state: &mut OpState) -> Result {
         p.expect_keyword(keyword)?;
         names[ids / 3] = parse_triple(p, Parser::value_name)?;
         p.expect_keyword("in")?;
-        let assignments = parse_triple(p, |p| Ok((p.value_name()?, p.expect(Token::Equal).and_then(|()| p.operand())?)))?;
+        let assignments =
+            parse_triple(p, |p| Ok((p.value_name()?, p.expect(Token::Equal).and_then(|()| p.operand())?)))?;
         (names[extents / 3], sizes[level]) = assignments.into_iter().unzip();
     }
     let segments = finish_configuration(p, state, &sizes, Type::INDEX)?;
@@ -124,7 +130,8 @@ fn print_launch(p: &mut Printer, op: OpRef) {
     let (args, sizes) = (op.entry(0).map(|entry| op.ir.args(entry)).unwrap_or_default(), launch_sizes(op));
     for (keyword, level, ids, extents) in LEVELS.into_iter().filter(|level| !sizes[level.1].is_empty()) {
         p.str(" ").str(keyword).str("(").values(&args[ids..ids + 3]).str(") in (");
-        p.list(args[extents..].iter().zip(sizes[level]), |p, (&name, &size)| p.value(name).str(" = ").value(size)).str(")");
+        p.list(args[extents..].iter().zip(sizes[level]), |p, (&name, &size)| p.value(name).str(" = ").value(size))
+            .str(")");
     }
     print_shared_memory(p, op);
     for (name, symbol) in ["module", "function"].into_iter().filter_map(|name| Some((name, op.attr(name)?))) {
@@ -224,7 +231,8 @@ fn verify_launch_func(op: OpRef) -> Result {
 }
 
 fn verify_kernel(op: OpRef, tables: &mut SymbolTables) -> Result {
-    let (Some(module), reference) = (op.ancestors().find(|outer| outer.is(builtin::Module)), op.required("kernel")) else {
+    let (Some(module), reference) = (op.ancestors().find(|outer| outer.is(builtin::Module)), op.required("kernel"))
+    else {
         return Ok(());
     };
     let container = reference.as_symbol_path().map_or(reference, |path| path[0]);
@@ -233,7 +241,9 @@ fn verify_kernel(op: OpRef, tables: &mut SymbolTables) -> Result {
         None => return Err(op.error(format_args!("kernel container '{name}' is undefined"))),
         // A compiled binary shows nothing of its kernels.
         Some(found) if found.kind().name() == "gpu.binary" => return Ok(()),
-        Some(found) => { ensure!(op, found.is(Module), "kernel module '{name}' is undefined"); }
+        Some(found) => {
+            ensure!(op, found.is(Module), "kernel module '{name}' is undefined");
+        }
     }
     let Some(kernel) = tables.lookup_in(module, reference) else {
         return Err(op.error(format_args!("kernel function '{reference}' is undefined")));
@@ -257,7 +267,9 @@ fn verify_kernel(op: OpRef, tables: &mut SymbolTables) -> Result {
 fn zero_ids_of_unit_sizes(ir: &mut Ir, op: Op) -> Option<()> {
     let (entry, [grid, block, _]) = (ir.op(op).entry(0)?, launch_sizes(ir.op(op)));
     let axes = grid.iter().chain(block).zip(ir.args(entry));
-    let ids = Vec::from_iter(axes.filter(|&(&size, &id)| ir.constant_int(size) == Some(1) && ir.is_used(id)).map(|(_, &id)| id));
+    let ids = Vec::from_iter(
+        axes.filter(|&(&size, &id)| ir.constant_int(size) == Some(1) && ir.is_used(id)).map(|(_, &id)| id),
+    );
     ids.first()?;
     let zero = ir.at(ir.start_of(entry), |ir| arith::index_constant(ir, 0));
     ids.into_iter().for_each(|id| ir.replace_uses(id, zero));

@@ -101,7 +101,9 @@ ops! { "gpu" in DIALECT;
 }
 
 fn verify_unit_stride(op: OpRef, memory: usize, what: &str) -> Result {
-    if strides_and_offset(op.operand_type(memory)).is_some_and(|(strides, _)| strides.last().is_none_or(|&last| last == 1)) {
+    if strides_and_offset(op.operand_type(memory))
+        .is_some_and(|(strides, _)| strides.last().is_none_or(|&last| last == 1))
+    {
         return Ok(());
     }
     Err(op.plain_error(format!("expected {what} memref most minor dim must have unit stride")))
@@ -116,7 +118,9 @@ fn verify_store(op: OpRef) -> Result {
 }
 
 fn verify_compute(op: OpRef) -> Result {
-    let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(|index| op.operand_type(index).get::<MmaMatrix>()) else { return Ok(()) };
+    let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(|index| op.operand_type(index).get::<MmaMatrix>()) else {
+        return Ok(());
+    };
     if [a.role, b.role, c.role] != [MatrixRole::A, MatrixRole::B, MatrixRole::C] {
         return Err(op.plain_error("operands must be in the order AOp, BOp, COp"));
     }

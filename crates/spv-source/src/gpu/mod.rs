@@ -1,5 +1,6 @@
 //! The `gpu` dialect: kernels, what runs in them, and the host ops that launch them.
 
+mod combine;
 mod device;
 mod host;
 mod launch;
@@ -7,13 +8,16 @@ mod matrix;
 mod structure;
 mod types;
 
+pub use combine::combine;
 pub use device::*;
 pub use host::*;
 pub use launch::*;
 pub use matrix::*;
 use spv_ir::{Dialect, NamedAttr, OpRef, Result, Type, builtin, ensure};
 pub use structure::*;
-pub use types::{AddressSpace, AsyncToken, Broadcast, Dimension, Elementwise, MatrixRole, MmaMatrix, Reduction, ShuffleMode};
+pub use types::{
+    AddressSpace, AsyncToken, Broadcast, Dimension, Elementwise, MatrixRole, MmaMatrix, Reduction, ShuffleMode,
+};
 
 pub static DIALECT: Dialect = Dialect {
     ops: &[device::OPS, host::OPS, launch::OPS, matrix::OPS, structure::OPS],

@@ -14,11 +14,12 @@ pub const WORKGROUP_ATTRIBUTIONS: &str = "workgroup_attributions";
 /// The keyword of each kind of attribution, and the attribute that holds their attributes.
 const ATTRIBUTIONS: [(&str, &str); 2] = [("workgroup", "workgroup_attrib_attrs"), ("private", "private_attrib_attrs")];
 
-const SIZE_HINT: AttrConstraint =
-    DENSE_I32_ARRAY_ATTR.such_that("i32 dense array attribute with 3 elements (if present)", |attr| attr.ints().len() == 3);
-const TARGETS: AttrConstraint = ARRAY_ATTR.such_that("array of GPU target attributes with at least 1 elements", |attr| {
-    attr.as_array().is_some_and(|targets| !targets.is_empty() && targets.iter().copied().all(is_target))
-});
+const SIZE_HINT: AttrConstraint = DENSE_I32_ARRAY_ATTR
+    .such_that("i32 dense array attribute with 3 elements (if present)", |attr| attr.ints().len() == 3);
+const TARGETS: AttrConstraint = ARRAY_ATTR
+    .such_that("array of GPU target attributes with at least 1 elements", |attr| {
+        attr.as_array().is_some_and(|targets| !targets.is_empty() && targets.iter().copied().all(is_target))
+    });
 const HANDLER: AttrConstraint =
     ANY_ATTR.such_that("any attribute with the `OffloadingTranslationAttrTrait` trait.", Attr::is::<SelectObject>);
 
@@ -61,7 +62,9 @@ pub fn is_kernel(function: OpRef) -> bool {
 }
 
 pub(super) fn workgroup_attribution_count(op: OpRef) -> usize {
-    op.attr(WORKGROUP_ATTRIBUTIONS).and_then(Attr::as_i64).map_or(0, |count| usize::try_from(count).unwrap_or(usize::MAX))
+    op.attr(WORKGROUP_ATTRIBUTIONS)
+        .and_then(Attr::as_i64)
+        .map_or(0, |count| usize::try_from(count).unwrap_or(usize::MAX))
 }
 
 /// The workgroup memory and the private memory of a `gpu.func` or a `gpu.launch`.
@@ -91,10 +94,14 @@ pub(super) fn parse_attributions<'s>(p: &mut Parser<'s>, state: &mut OpState, ar
 }
 
 pub(super) fn print_attributions(p: &mut Printer, op: OpRef) {
-    for ((keyword, attrs_name), values) in ATTRIBUTIONS.into_iter().zip(attributions(op)).filter(|(_, values)| !values.is_empty()) {
+    for ((keyword, attrs_name), values) in
+        ATTRIBUTIONS.into_iter().zip(attributions(op)).filter(|(_, values)| !values.is_empty())
+    {
         let attrs = |index: usize| op.attr(attrs_name)?.as_array()?.get(index)?.as_dictionary();
         p.str(" ").str(keyword).str("(");
-        p.list(0..values.len(), |p, index| p.typed_values(&values[index..=index]).attr_dict(attrs(index).unwrap_or_default()));
+        p.list(0..values.len(), |p, index| {
+            p.typed_values(&values[index..=index]).attr_dict(attrs(index).unwrap_or_default())
+        });
         p.str(")");
     }
 }
@@ -129,8 +136,16 @@ fn print_func(p: &mut Printer, op: OpRef) {
     let (inputs, results) = signature(op);
     p.str(" ").symbol(op.required("sym_name")).function_signature(op, inputs, results, false);
     print_attributions(p, op);
-    let shown =
-        ["sym_name", "function_type", "arg_attrs", "res_attrs", KERNEL, WORKGROUP_ATTRIBUTIONS, ATTRIBUTIONS[0].1, ATTRIBUTIONS[1].1];
+    let shown = [
+        "sym_name",
+        "function_type",
+        "arg_attrs",
+        "res_attrs",
+        KERNEL,
+        WORKGROUP_ATTRIBUTIONS,
+        ATTRIBUTIONS[0].1,
+        ATTRIBUTIONS[1].1,
+    ];
     p.str(if is_kernel(op) { " kernel" } else { "" }).op_attrs_with_keyword(op, &shown);
     p.str(" ").region(op.region(0), RegionStyle::BODY);
 }

@@ -37,10 +37,21 @@ static BLOCK: EnumDef = EnumDef { mnemonic: "block", attr_class: "GPUBlockMappin
 static WARPGROUP: EnumDef = EnumDef { mnemonic: "warpgroup", attr_class: "GPUWarpgroupMappingAttr", ..THREAD };
 static WARP: EnumDef = EnumDef { mnemonic: "warp", attr_class: "GPUWarpMappingAttr", ..THREAD };
 static LANE: EnumDef = EnumDef { mnemonic: "lane", attr_class: "GPULaneMappingAttr", ..THREAD };
-static MEMORY_SPACE: EnumDef = EnumDef { mnemonic: "memory_space", attr_class: "GPUMemorySpaceMappingAttr", ..ADDRESS_SPACE };
+static MEMORY_SPACE: EnumDef =
+    EnumDef { mnemonic: "memory_space", attr_class: "GPUMemorySpaceMappingAttr", ..ADDRESS_SPACE };
 
 pub(super) const ENUMS: &[&EnumDef] = &[
-    &ADDRESS_SPACE, &DIMENSION, &REDUCTION, &SHUFFLE_MODE, &BROADCAST, &ELEMENTWISE, &THREAD, &BLOCK, &WARPGROUP, &WARP, &LANE,
+    &ADDRESS_SPACE,
+    &DIMENSION,
+    &REDUCTION,
+    &SHUFFLE_MODE,
+    &BROADCAST,
+    &ELEMENTWISE,
+    &THREAD,
+    &BLOCK,
+    &WARPGROUP,
+    &WARP,
+    &LANE,
     &MEMORY_SPACE,
 ];
 
@@ -116,17 +127,21 @@ impl Custom for LoopDimMap {
     fn write(&self, w: &mut Writer) {
         w.str("#gpu.loop_dim_map<processor = ").enum_case(&PROCESSOR, self.processor);
         for (label, map) in [(", map = ", self.map), (", bound = ", self.bound)] {
- let text = map.to_string();
- w.str(label).str(&text["affine_map<".len()..text.len() - 1]);
- }
- w.str(">");
+            let text = map.to_string();
+            w.str(label).str(&text["affine_map<".len()..text.len() - 1]);
+        }
+        w.str(">");
     }
 }
 
 /// Whether `attr` describes a device. Each dialect names such an attribute `target` or `target_env`.
 pub(super) fn is_target(attr: Attr) -> bool {
     matches!(attr.kind(), AttrKind::Custom(_))
-        && attr.to_string().split('<').next().is_some_and(|name| name.ends_with(".target") || name.ends_with(".target_env"))
+        && attr
+            .to_string()
+            .split('<')
+            .next()
+            .is_some_and(|name| name.ends_with(".target") || name.ends_with(".target_env"))
 }
 
 fn parse_type(p: &mut Parser, mnemonic: &str) -> Result<Option<Type>> {
@@ -146,7 +161,9 @@ fn parse_matrix(p: &mut Parser) -> Result<Type> {
     p.expect(Token::Greater)?;
     let role = ROLES.iter().find(|role| role.1.as_bytes() == &*name);
     let role = role.ok_or_else(|| p.error_at(loc, "operand expected to be one of AOp, BOp or COp"))?.0;
-    let [rows, columns] = shape[..] else { return Err(p.error_at(loc, "MMAMatrixType must have exactly two dimensions")) };
+    let [rows, columns] = shape[..] else {
+        return Err(p.error_at(loc, "MMAMatrixType must have exactly two dimensions"));
+    };
     let is_valid = [Type::F16, Type::F32, Type::F64].contains(&element)
         || is_signed_or_unsigned_byte(element)
         || element.is_int() && element.bits() == Some(32);
@@ -177,8 +194,8 @@ fn parse_select_object(p: &mut Parser) -> Result<Attr> {
 }
 
 fn parse_bare_map(p: &mut Parser) -> Result<Attr> {
-let (loc, map) = (p.loc(), p.map_or_set()?);
-p.require(map.is::<AffineMap>(), loc, "expected AffineMap, but got IntegerSet").map(|()| map)
+    let (loc, map) = (p.loc(), p.map_or_set()?);
+    p.require(map.is::<AffineMap>(), loc, "expected AffineMap, but got IntegerSet").map(|()| map)
 }
 
 fn parse_loop_dim_map(p: &mut Parser) -> Result<Attr> {

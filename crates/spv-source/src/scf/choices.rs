@@ -32,7 +32,9 @@ fn forward_results(ir: &mut Ir, op: Op) -> Option<()> {
     let pairs = Vec::from_iter(old.results().enumerate().map(|(index, result)| {
         let sources = Values::from_iter(yields(old).map(|last| last.operand(index)));
         match sources.first() {
-            Some(&value) if sources.iter().all(|&other| other == value) && !ir.is_defined_within(value, op) => (result, value),
+            Some(&value) if sources.iter().all(|&other| other == value) && !ir.is_defined_within(value, op) => {
+                (result, value)
+            }
             Some(_) => (result, *first_with.entry(sources).or_insert(result)),
             None => (result, result),
         }
@@ -82,7 +84,10 @@ fn take_constant_case(ir: &mut Ir, op: Op) -> Option<()> {
 fn take_constant_side(ir: &mut Ir, op: Op) -> Option<()> {
     match ir.op(op).entry(usize::from(!ir.op(op).constant(0)?.as_bool()?)) {
         Some(block) => replace_by_block(ir, op, block, &[]),
-        None => { ir.erase(op); Some(()) }
+        None => {
+            ir.erase(op);
+            Some(())
+        }
     }
 }
 
@@ -127,7 +132,7 @@ fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
         if ir.users(condition).any(|user| lies_in(user, region)) {
             let known = arith::constant(ir, Attr::bool(truth));
             ir.replace_uses_if(condition, known, |ir, used| lies_in(ir.op(used.op), region));
-changed = Some(());
+            changed = Some(());
         }
     }
     changed
@@ -146,7 +151,7 @@ fn select_outer_values(ir: &mut Ir, op: Op) -> Option<()> {
         if !ir.is_defined_within(a, op) && !ir.is_defined_within(b, op) {
             let chosen = if a == b { a } else { ir.create(arith::Select, &[condition, a, b], ir.ty(a)) };
             ir.replace_uses(result, chosen);
-changed = Some(());
+            changed = Some(());
         }
     }
     changed
@@ -165,7 +170,7 @@ fn use_condition_as_result(ir: &mut Ir, op: Op) -> Option<()> {
             _ => continue,
         };
         ir.replace_uses(result, value);
-changed = Some(());
+        changed = Some(());
     }
     changed
 }
@@ -179,7 +184,9 @@ fn join_with_previous(ir: &mut Ir, op: Op) -> Option<()> {
     let sides = [0, 1].map(|side| (first.entry(side), second.entry(side ^ usize::from(are_opposite))));
     let (first, results) = (first.id, Values::from_iter(first.results().chain(second.results())));
     let joined = ir.create_op(If, &[condition], &Vec::from_iter(ir.types(&results)), &[]);
-    for (side, (earlier, later)) in sides.into_iter().enumerate().filter(|&(side, blocks)| side == 0 || blocks != (None, None)) {
+    for (side, (earlier, later)) in
+        sides.into_iter().enumerate().filter(|&(side, blocks)| side == 0 || blocks != (None, None))
+    {
         let (block, mut yielded) = (ir.add_block_to(joined, side, &[]), Values::new());
         for part in [earlier, later].into_iter().flatten() {
             if let Some(region) = ir.block_region(part) {

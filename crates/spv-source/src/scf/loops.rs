@@ -36,9 +36,10 @@ fn unroll_trivial_loop(ir: &mut Ir, op: Op) -> Option<()> {
     let (inits, block, last) = (Values::from(&old.operands()[3..]), body(old, 0), terminator(old, 0));
     if trips == 0 {
         ir.replace_op(op, &inits);
-return Some(());
+        return Some(());
     }
-    let only_yields_outer_values = last.prev().is_none() && last.operands().iter().all(|&value| !ir.is_defined_within(value, op));
+    let only_yields_outer_values =
+        last.prev().is_none() && last.operands().iter().all(|&value| !ir.is_defined_within(value, op));
     let args = Values::from_iter([old.operand(0)].into_iter().chain(inits));
     (trips == 1 || only_yields_outer_values).then_some(()).and_then(|()| replace_by_block(ir, op, block, &args))
 }
@@ -94,7 +95,8 @@ fn reuse_comparison(ir: &mut Ir, op: Op) -> Option<()> {
         }
     }
     known.retain(|&(result, _)| ir.is_used(result));
-    let pairs = Vec::from_iter(known.into_iter().map(|(result, truth)| (result, arith::constant(ir, Attr::bool(truth)))));
+    let pairs =
+        Vec::from_iter(known.into_iter().map(|(result, truth)| (result, arith::constant(ir, Attr::bool(truth)))));
     forward(ir, pairs)
 }
 
@@ -110,7 +112,11 @@ fn forward_while_values(ir: &mut Ir, op: Op) -> Option<()> {
     }
     let mut first_with = FxHashMap::default();
     for ((value, arg), result) in passed.into_iter().zip(old.results()) {
-        let same = if ir.is_defined_within(value, op) { *first_with.entry(value).or_insert([arg, result]) } else { [value; 2] };
+        let same = if ir.is_defined_within(value, op) {
+            *first_with.entry(value).or_insert([arg, result])
+        } else {
+            [value; 2]
+        };
         pairs.extend([arg, result].into_iter().zip(same));
     }
     forward(ir, pairs)
@@ -152,7 +158,7 @@ fn drop_trivial_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
     let trips = Vec::from_iter((0..step.len()).map(|at| trip_count(ir, [lower[at], upper[at], step[at]], false)));
     if trips.contains(&Some(0)) {
         ir.replace_op(op, &inits);
-return Some(());
+        return Some(());
     }
     let keep = Vec::from_iter(trips.iter().map(|&trips| trips != Some(1)));
     keep.contains(&false).then_some(())?;
@@ -168,8 +174,8 @@ return Some(());
         inline_before(ir, combine, reduce, &[init, value])
     }));
     inline_before(ir, block, op, &[]);
-ir.replace_op(op, &results);
-Some(())
+    ir.replace_op(op, &results);
+    Some(())
 }
 
 /// A parallel loop that only holds another, whose bounds do not depend on it, becomes one loop over both ranges.

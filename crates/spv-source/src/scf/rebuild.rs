@@ -17,7 +17,8 @@ pub(super) fn retain_operands(ir: &mut Ir, op: Op, first: usize, keep: &[bool]) 
 /// Creates a copy of `op` with other results, and moves the regions to it.
 pub(super) fn with_results(ir: &mut Ir, op: Op, types: &[Type]) -> Op {
     let old = ir.op(op);
-    let (kind, operands, attrs, regions) = (old.kind(), Values::from(old.operands()), old.attrs(), old.regions().to_vec());
+    let (kind, operands, attrs, regions) =
+        (old.kind(), Values::from(old.operands()), old.attrs(), old.regions().to_vec());
     let new = ir.create_bare(kind, &operands, types);
     attrs.into_iter().for_each(|(name, value)| ir.set_attr(new, name, value));
     for region in regions {
@@ -37,7 +38,9 @@ pub(super) fn retain_results(ir: &mut Ir, op: Op, keep: &[bool]) {
 
 /// Erases the terminator of `block`, and returns its operands.
 pub(super) fn take_terminator(ir: &mut Ir, block: Block) -> Values {
-    let Some((last, values)) = ir.last_op(block).map(|last| (last.id, last.operands().into())) else { return Values::new() };
+    let Some((last, values)) = ir.last_op(block).map(|last| (last.id, last.operands().into())) else {
+        return Values::new();
+    };
     ir.erase(last);
     values
 }
@@ -65,7 +68,7 @@ pub(super) fn forward(ir: &mut Ir, pairs: impl IntoIterator<Item = (Value, Value
     for (old, new) in pairs {
         if old != new && ir.is_used(old) {
             ir.replace_uses(old, new);
-changed = Some(());
+            changed = Some(());
         }
     }
     changed

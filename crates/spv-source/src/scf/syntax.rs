@@ -106,7 +106,9 @@ fn print_for(p: &mut Printer, op: OpRef) {
     if op.operand_type(0) != Type::INDEX {
         p.str("  : ").ty(op.operand_type(0));
     }
-    p.str(" ").region(op.region(0), RegionStyle::BODY.with_terminator(!inits.is_empty())).op_attrs(op, &["unsignedCmp"]);
+    p.str(" ")
+        .region(op.region(0), RegionStyle::BODY.with_terminator(!inits.is_empty()))
+        .op_attrs(op, &["unsignedCmp"]);
 }
 
 fn parse_if(p: &mut Parser, state: &mut OpState) -> Result {
@@ -221,7 +223,9 @@ fn parse_while(p: &mut Parser, state: &mut OpState) -> Result {
     let (inputs, results) = p.function_type()?;
     if inputs.len() != inits.len() {
         let (wanted, given) = (inits.len(), inputs.len());
-        return Err(p.op_error(loc, format_args!("expected as many input types as operands (expected {wanted} got {given})")));
+        return Err(
+            p.op_error(loc, format_args!("expected as many input types as operands (expected {wanted} got {given})"))
+        );
     }
     state.results.extend_from_slice(results);
     p.resolve_each(&inits, inputs, loc, &mut state.operands)?;

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
 
 use spv_driver::{DIALECTS, Input, Module, PrintOptions, ReadOptions, SPLIT_MARKER};
 use spv_ir::OpKind;
@@ -20,7 +19,7 @@ fn read_sections(name: &str, text: Vec<u8>) -> Vec<Module> {
 }
 
 fn examples() -> Vec<Module> {
-    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test/ops")).unwrap();
+    let files = fs::read_dir(crate::in_repository("test/ops")).unwrap();
     let paths = files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "mlir"));
     paths.flat_map(|path| read_sections(&path.to_string_lossy(), fs::read(&path).unwrap())).collect()
 }
