@@ -2,7 +2,7 @@
 
 use spv_ir::{Dialect, builtin};
 use spv_pass::Registry;
-use spv_source::{affine, arith, cf, complex, dlti, func, gpu, index, math, memref, scf, tensor, ub, vector};
+use spv_source::{affine, arith, cf, complex, dlti, func, gpu, index, math, memref, scf, tensor, test, ub, vector};
 
 /// Every dialect, in order of name.
 pub static DIALECTS: &[&Dialect] = &[
@@ -21,6 +21,7 @@ pub static DIALECTS: &[&Dialect] = &[
     &scf::DIALECT,
     &spv_spirv::DIALECT,
     &tensor::DIALECT,
+    &test::DIALECT,
     &ub::DIALECT,
     &vector::DIALECT,
 ];

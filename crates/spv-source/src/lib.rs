@@ -14,5 +14,6 @@ pub mod memref;
 pub mod mixed;
 pub mod scf;
 pub mod tensor;
+pub mod test;
 pub mod ub;
 pub mod vector;

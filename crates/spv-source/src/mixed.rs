@@ -58,7 +58,7 @@ pub(crate) fn dynamic_count(numbers: Attr) -> usize {
 /// Reads a list into the attribute `name`, and returns its operands.
 pub(crate) fn parse<'s>(p: &mut Parser<'s>, state: &mut OpState, name: &'static str) -> Result<Operands<'s>> {
     let (mut numbers, mut operands) = (SmallVec::<[i64; 4]>::new(), Operands::new());
-    let read = p.delimited(Token::LeftSquare, "", |p| {
+    let read = p.delimited(Token::LeftSquare, " in dynamic index list", |p| {
         let operand = p.optional_operand()?;
         numbers.push(if operand.is_some() { DYNAMIC } else { p.integer()? });
         operands.extend(operand);

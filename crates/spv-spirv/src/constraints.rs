@@ -1,5 +1,6 @@
 //! The type constraints that many ops share.
 
+use spv_ir::constraint::BUILTIN_INTEGER;
 use spv_ir::{Type, TypeConstraint};
 
 use crate::types::*;
@@ -35,10 +36,10 @@ macro_rules! phrase {
 
 pub(crate) use {constraints, phrase};
 
-pub const BOOL: TypeConstraint = TypeConstraint::new("bool", is_bool).exactly(|| Type::I1);
+pub const BOOL: TypeConstraint = TypeConstraint::new("bool", is_bool).exactly(|| Type::I1).of_kind(BUILTIN_INTEGER);
+pub const INTEGER: TypeConstraint = TypeConstraint::new(phrase!(integer), is_integer).of_kind(BUILTIN_INTEGER);
 
 constraints! {
-    INTEGER = is_integer => phrase!(integer);
     INT32 = |ty| ty == Type::I32 => "Int32";
     FLOAT = is_float => phrase!(float);
     FLOAT32 = |ty| ty == Type::F32 => "Float32";

@@ -3,6 +3,7 @@
 use crate::{Attr, EnumDef, Type};
 
 /// A kind of type that a format insists on while parsing: its name, such as `builtin.memref`, and its test.
+/// A kind that spans several builtin types has no name.
 pub type TypeClass = (&'static str, fn(Type) -> bool);
 
 #[derive(Clone, Copy)]
@@ -31,8 +32,12 @@ impl TypeConstraint {
     }
 }
 
+pub const BUILTIN_INTEGER: TypeClass = ("builtin.integer", Type::is_int);
+
 pub const ANY: TypeConstraint = TypeConstraint::new("any type", |_| true);
-pub const INDEX: TypeConstraint = TypeConstraint::new("index", |ty| ty == Type::INDEX).exactly(|| Type::INDEX);
+pub const INDEX: TypeConstraint = TypeConstraint::new("index", |ty| ty == Type::INDEX)
+    .exactly(|| Type::INDEX)
+    .of_kind(("builtin.index", |ty| ty == Type::INDEX));
 pub const I1: TypeConstraint = TypeConstraint::new("1-bit signless integer", |ty| ty == Type::I1).exactly(|| Type::I1);
 pub const I32: TypeConstraint =
     TypeConstraint::new("32-bit signless integer", |ty| ty == Type::I32).exactly(|| Type::I32);

@@ -9,6 +9,8 @@ pub struct Dialect {
     pub name: &'static str,
     /// The `OPS` of each of its [`ops!`](crate::ops) tables.
     pub ops: &'static [&'static [OpKind]],
+    /// Whether any op that it does not declare may be written in generic form.
+    pub is_open: bool,
     /// The enums that are attributes of their own, which the parser then reads without a hook.
     pub enums: &'static [&'static EnumDef],
     /// The parser's hooks for its other types and attributes.
@@ -32,6 +34,7 @@ impl Dialect {
         Self {
             name,
             ops: &[],
+            is_open: false,
             enums: &[],
             syntax: None,
             materialize: |_, _, _| None,

@@ -81,7 +81,8 @@ impl Liveness {
             });
             if !is_understood {
                 return Err(root.ir.op(live).plain_error(
-                    "operation contains potentially unknown symbol table, meaning that we can't reliably compute symbol uses",
+                    // The slip in the grammar is mlir-opt's, and tests may expect it.
+                    "operation contains potentially unknown symbol table, meaning that we can't reliable compute symbol uses",
                 ));
             }
         }

@@ -13,8 +13,8 @@ use super::{DIALECT, casts, floats, integers, patterns, select};
 const INT_OPERANDS: OpDef = OP.operands(&[one("lhs", INT_LIKE), one("rhs", INT_LIKE)]).pure();
 const INT_BINARY: OpDef = INT_OPERANDS
     .results(&[one("result", INT_LIKE)])
-    .elementwise()
     .same_types()
+    .elementwise()
     .format(" {lhs}, {rhs}{attrs} : {type result}");
 const WRAPPING: OpDef =
     INT_BINARY.props(&[OVERFLOW_PROP]).format(" {lhs}, {rhs}{? overflow{overflowFlags}}{attrs} : {type result}");
@@ -27,7 +27,7 @@ const MUL_EXTENDED: OpDef = EXTENDED
     .match_types(&["lhs", "rhs", "low", "high"])
     .format(" {lhs}, {rhs}{attrs} : {type lhs}");
 
-const FLOAT: OpDef = OP.results(&[one("result", FLOAT_LIKE)]).props(&[FASTMATH_PROP]).pure().elementwise().same_types();
+const FLOAT: OpDef = OP.results(&[one("result", FLOAT_LIKE)]).props(&[FASTMATH_PROP]).pure().same_types().elementwise();
 pub(crate) const FLOAT_UNARY: OpDef =
     FLOAT.operands(&[one("operand", FLOAT_LIKE)]).format(" {operand}{? fastmath{fastmath}}{attrs} : {type result}");
 pub(crate) const FLOAT_BINARY: OpDef = FLOAT

@@ -74,13 +74,13 @@ fn scalable_dims(ty: Type) -> &'static [bool] {
 pub fn verify_cast(op: OpRef, related: fn(Type, Type) -> bool) -> Result {
     let (from, to) = (op.operand_type(0), op.result_type(0));
     if !(from.is_scalar() && to.is_scalar()) {
-        let ranked_tensors = [from, to].iter().all(|ty| ty.is_tensor() && ty.rank().is_some());
-        let same_dimensions = !ranked_tensors || from.shape() == to.shape();
+        let dimensions = |ty: Type| ty.shape().filter(|_| ty.is_tensor());
+        let same_dimensions = dimensions(from) == dimensions(to);
         ensure!(op, same_dimensions, "failed to verify that input and output have the same tensor dimensions");
         spv_ir::verify::same_shapes(op)?;
         ensure!(op, scalable_dims(from) == scalable_dims(to), "requires the same shape for all operands and results");
     }
-    let compatible = related(from.element_or_self(), to.element_or_self());
+    let compatible = related(from.element_or_self(), to.element_or_self()) && encoding(from) == encoding(to);
     ensure!(op, compatible, "operand type '{from}' and result type '{to}' are cast incompatible");
     Ok(())
 }
@@ -100,4 +100,8 @@ pub fn verify_select(op: OpRef) -> Result {
         "expected condition type to have the same shape as the result type, expected '{expected}', but got '{condition}'"
     );
     Ok(())
+}
+
+fn encoding(ty: Type) -> Option<spv_ir::Attr> {
+    if let TypeKind::Tensor { encoding, .. } = *ty.kind() { encoding } else { None }
 }

@@ -8,10 +8,10 @@ use super::types::{BROADCAST, DIMENSION, REDUCTION, SHUFFLE_MODE};
 use super::{Broadcast, DIALECT, Dimension, Launch, Reduction};
 
 fn is_number(ty: Type) -> bool {
-    ty.is_int() || ty.is_float()
+    ty.is_signless_int() || ty.is_float()
 }
 
-const NUMBER: TypeConstraint = TypeConstraint::new("Integer or Float", is_number);
+pub(super) const NUMBER: TypeConstraint = TypeConstraint::new("Integer or Float", is_number);
 const NUMBERS: TypeConstraint =
     TypeConstraint::new("Integer or Float or fixed-length vector of Integer or Float values of ranks 1", |ty| {
         is_number(ty) || ty.is_vector() && !ty.is_scalable() && ty.rank() == Some(1) && is_number(ty.element_or_self())

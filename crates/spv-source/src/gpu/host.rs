@@ -5,11 +5,9 @@ use spv_ir::{Attr, Effects, Ir, OP, Op, OpDef, OpRef, Result, Traits, Type, Valu
 use spv_syntax::{OpState, Operands, Parser, Printer, Syntax, Token};
 
 use super::{AsyncToken, DIALECT};
-use crate::memref;
+use crate::memref::{self, MEMREF};
 
 const TOKEN: TypeConstraint = TypeConstraint::new("async token type", Type::is::<AsyncToken>);
-const MEMORY: TypeConstraint =
-    TypeConstraint::new("memref of any type values", |ty| ty.is_memref() && ty.shape().is_some());
 
 pub(super) const DEPENDENCIES: Slot = variadic("asyncDependencies", TOKEN);
 pub(super) const ASYNC: OpDef = OP.results(&[optional("asyncToken", TOKEN)]);
@@ -18,15 +16,15 @@ const ON_MEMORY: OpDef = ASYNC.syntax(&Syntax::new(parse_memory_op, print_memory
 ops! { "gpu" in DIALECT;
     Alloc "alloc" = OP
         .operands(&[DEPENDENCIES, variadic("dynamicSizes", INDEX), variadic("symbolOperands", INDEX)])
-        .results(&[one("memref", MEMORY), optional("asyncToken", TOKEN)])
+        .results(&[one("memref", MEMREF), optional("asyncToken", TOKEN)])
         .props(&[prop("hostShared", UNIT_ATTR).optional(), SEGMENTS])
         .traits(Traits::NAMED_RESULTS)
         .effects(Effects::ALLOCATE)
         .syntax(&Syntax::new(parse_alloc, print_alloc))
         .verify(memref::verify_allocation);
-    Dealloc "dealloc" = ON_MEMORY.operands(&[DEPENDENCIES, one("memref", MEMORY)]).effects(Effects::FREE);
+    Dealloc "dealloc" = ON_MEMORY.operands(&[DEPENDENCIES, one("memref", MEMREF)]).effects(Effects::FREE);
     Memcpy "memcpy" = ON_MEMORY
-        .operands(&[DEPENDENCIES, one("dst", MEMORY), one("src", MEMORY)])
+        .operands(&[DEPENDENCIES, one("dst", MEMREF), one("src", MEMREF)])
         .effects(Effects::READ.with(Effects::WRITE))
         .verify(verify_memcpy)
         .fold(memref::fold_casts)
@@ -102,7 +100,7 @@ fn parse_alloc(p: &mut Parser, state: &mut OpState) -> Result {
     let symbols = if p.at(Token::LeftSquare) { p.operands_in(Token::LeftSquare)? } else { Operands::new() };
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
-    state.results.insert(0, p.ty()?);
+    state.results.insert(0, p.constrained_type(&MEMREF)?);
     state.set_segments([tokens, sizes.len(), symbols.len()]);
     p.resolve_all(&[sizes, symbols].concat(), Type::INDEX, &mut state.operands)
 }

@@ -3,6 +3,7 @@
 use spv_ir::constraint::*;
 use spv_ir::{Effects, OP, OpRef, Result, Type, ops, strides_and_offset};
 
+use super::device::NUMBER;
 use super::types::{ELEMENTWISE, is_signed_or_unsigned_byte};
 use super::{DIALECT, MatrixRole, MmaMatrix};
 
@@ -24,20 +25,24 @@ fn is_matrix_memory(ty: Type) -> bool {
     ty.is_memref() && ty.shape().is_some() && (scalar == Type::I8 || is_accumulator_element(scalar))
 }
 
-const MATRIX: TypeConstraint = TypeConstraint::new("MMAMatrix type", Type::is::<MmaMatrix>);
-const STORABLE: TypeConstraint = TypeConstraint::new(
+const fn matrix(phrase: &'static str, accepts: fn(Type) -> bool) -> TypeConstraint {
+    TypeConstraint::new(phrase, accepts).of_kind(("gpu.mma_matrix", Type::is::<MmaMatrix>))
+}
+
+const MATRIX: TypeConstraint = matrix("MMAMatrix type", Type::is::<MmaMatrix>);
+const STORABLE: TypeConstraint = matrix(
     "gpu.mma_matrix of 8-bit signed integer or 8-bit unsigned integer or 32-bit signless integer or 16-bit float or \
      32-bit float or 64-bit float values",
     |ty| element_type(ty).is_some_and(is_element),
 );
-const FACTOR: TypeConstraint = TypeConstraint::new(
+const FACTOR: TypeConstraint = matrix(
     "gpu.mma_matrix of 8-bit signed integer or 8-bit unsigned integer or 16-bit float or 32-bit float or 64-bit float values",
     |ty| element_type(ty).is_some_and(|element| element.is_float() || is_signed_or_unsigned_byte(element)),
 );
-const ACCUMULATOR: TypeConstraint = TypeConstraint::new(
-    "gpu.mma_matrix of 32-bit signless integer or 16-bit float or 32-bit float or 64-bit float values",
-    |ty| element_type(ty).is_some_and(is_accumulator_element),
-);
+const ACCUMULATOR: TypeConstraint =
+    matrix("gpu.mma_matrix of 32-bit signless integer or 16-bit float or 32-bit float or 64-bit float values", |ty| {
+        element_type(ty).is_some_and(is_accumulator_element)
+    });
 const FILLER: TypeConstraint = TypeConstraint::new(
     "8-bit signed integer or 8-bit unsigned integer or 32-bit signless integer or 16-bit float or 32-bit float",
     |ty| is_element(ty) && ty != Type::F64,
@@ -88,12 +93,12 @@ ops! { "gpu" in DIALECT;
         .format("  {opType} {args}{attrs} : {signature}");
     SubgroupMmaExtractThreadLocal "subgroup_mma_extract_thread_local" = OP
         .operands(&[one("matrix", MATRIX), INDICES])
-        .results(&[one("res", ANY)])
+        .results(&[one("res", NUMBER)])
         .derive_type("res", "matrix", element_type, HOLDS_VALUE)
         .pure()
         .format(" {matrix}[{indices}]{attrs} : {type matrix} -> {type res}");
     SubgroupMmaInsertThreadLocal "subgroup_mma_insert_thread_local" = OP
-        .operands(&[one("value", ANY), one("matrix", MATRIX), INDICES])
+        .operands(&[one("value", NUMBER), one("matrix", MATRIX), INDICES])
         .results(&[one("res", MATRIX)])
         .derive_type("value", "matrix", element_type, HOLDS_VALUE)
         .pure()

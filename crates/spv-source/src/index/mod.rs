@@ -35,7 +35,7 @@ const CAST: OpDef = OP
 
 ops! { "index" in DIALECT;
     Constant "constant" = CONSTANT.props(&[prop("value", INDEX_ATTR)]);
-    BoolConstant "bool.constant" = CONSTANT.results(&[one("result", I1)]).props(&[prop("value", BOOL_ATTR)]);
+    BoolConstant "bool.constant" = CONSTANT.results(&[one("result", I1)]).props(&[prop("value", AttrConstraint { value_type: Some(Type::I1), ..BOOL_ATTR })]);
     SizeOf "sizeof" = NULLARY;
     Add "add" = ASSOCIATIVE.fold(folds::add);
     Sub "sub" = BINARY.fold(folds::sub);

@@ -13,9 +13,9 @@ const INT_UNARY: OpDef = OP
     .operands(&[one("operand", INT_LIKE)])
     .results(&[one("result", INT_LIKE)])
     .pure()
-    .elementwise()
     .same_types()
-    .format(" {operands}{attrs} : {type result}");
+    .elementwise()
+    .format(" {operand}{attrs} : {type result}");
 const MIXED: OpDef = OP
     .operands(&[one("operand", FLOAT_LIKE)])
     .props(&[FASTMATH_PROP])
@@ -89,7 +89,7 @@ ops! { "math" in DIALECT;
     CountLeadingZeros "ctlz" = INT_UNARY.fold(|op| count(op, |n| n.bits.leading_zeros() + n.width() - 64));
     CountTrailingZeros "cttz" = INT_UNARY.fold(|op| count(op, |n| n.bits.trailing_zeros().min(n.width())));
     CtPop "ctpop" = INT_UNARY.fold(|op| count(op, |n| n.bits.count_ones()));
-    IPowI "ipowi" = INT_UNARY.operands(&[one("lhs", INT_LIKE), one("rhs", INT_LIKE)]).fold(|op| fold_ints(op, power));
+    IPowI "ipowi" = INT_UNARY.operands(&[one("lhs", INT_LIKE), one("rhs", INT_LIKE)]).format(" {lhs}, {rhs}{attrs} : {type result}").fold(|op| fold_ints(op, power));
 }
 
 /// Folds a function that needs no rounding, in any format.

@@ -52,7 +52,8 @@ const fn ranked(phrase: &'static str, accepts: fn(Type) -> bool) -> TypeConstrai
 }
 
 pub(crate) const MEMREF: TypeConstraint = ranked("memref of any type values", is_ranked);
-const ANY_MEMREF: TypeConstraint = TypeConstraint::new("ranked or unranked memref of any type values", Type::is_memref);
+const ANY_MEMREF: TypeConstraint =
+    TypeConstraint::new("ranked or unranked memref of any type values", Type::is_memref).of_kind(("", Type::is_memref));
 const STRIDED: TypeConstraint = ranked("strided memref of any type values", |ty| strides_and_offset(ty).is_some());
 const STRIDED_SCALAR: TypeConstraint = ranked("strided memref of any type values of rank 0", |ty| {
     strides_and_offset(ty).is_some_and(|(strides, _)| strides.is_empty())

@@ -30,7 +30,7 @@ pub fn parse_global(p: &mut Parser, state: &mut OpState) -> Result {
         }
         state.set_attr("initial_value", value);
     }
-    p.op_attrs(state)
+    p.checked_op_attrs(state)
 }
 
 pub fn print_global(p: &mut Printer, op: OpRef) {

@@ -8,7 +8,8 @@ use super::{Condition, If, IndexSwitch, Reduce, ReduceReturn, Yield, body, termi
 /// Checks that each region has one block, but for the `else` of an `scf.if`.
 fn single_blocks(op: OpRef) -> Result {
     for (index, &region) in op.regions().iter().enumerate().take(if op.is(If) { 1 } else { usize::MAX }) {
-        let name = || op.kind().regions.get(index).unwrap_or(if op.is(IndexSwitch) { &"caseRegions" } else { &"reductions" });
+        let name =
+            || op.kind().regions.get(index).unwrap_or(if op.is(IndexSwitch) { &"caseRegions" } else { &"reductions" });
         let is_single = op.ir.only_block(region).is_some();
         ensure!(op, is_single, "region #{index} ('{}') failed to verify constraint: region with 1 blocks", name());
     }
@@ -27,14 +28,18 @@ fn ends_with<'a>(op: OpRef<'a>, region: usize, kind: OpKind, what: &str) -> Resu
 fn edge(op: OpRef, from: OpRef, passed: &[Value], target: &str, inputs: impl ExactSizeIterator<Item = Type>) -> Result {
     let (given, needed) = (passed.len(), inputs.len());
     let fault = match op.ir.types(passed).zip(inputs).enumerate().find(|(_, (given, needed))| given != needed) {
-        _ if given != needed => format!("region branch point has {given} operands, but region successor needs {needed} inputs"),
+        _ if given != needed => {
+            format!("region branch point has {given} operands, but region successor needs {needed} inputs")
+        }
         Some((index, (given, needed))) => {
             format!("successor operand type #{index} '{given}' should match successor input type #{index} '{needed}'")
         }
         None => return Ok(()),
     };
     let source = if from.id == op.id { "parent".into() } else { format!("Operation {}", from.kind()) };
-    Err(op.error(format_args!("along control flow edge from {source} to {target}: {fault}")).note(from.loc(), "region branch point"))
+    Err(op
+        .error(format_args!("along control flow edge from {source} to {target}: {fault}"))
+        .note(from.loc(), "region branch point"))
 }
 
 pub(super) fn yields_to_parent(op: OpRef) -> Result {
@@ -51,7 +56,11 @@ pub(super) fn execute_region(op: OpRef) -> Result {
 
 pub(super) fn for_op(op: OpRef) -> Result {
     single_blocks(op)?;
-    ensure!(op, op.operands().len() - 3 == op.results().len(), "mismatch in number of loop-carried values and defined values");
+    ensure!(
+        op,
+        op.operands().len() - 3 == op.results().len(),
+        "mismatch in number of loop-carried values and defined values"
+    );
     Ok(())
 }
 
@@ -61,7 +70,15 @@ pub(super) fn for_body(op: OpRef) -> Result {
     };
     let (inits, yielded, count) = (&op.operands()[3..], terminator(op, 0).operands(), carried.len());
     ensure!(op, inits.len() == count, "different number of inits and region iter_args: {} != {count}", inits.len());
-    ensure!(op, count == yielded.len(), "different number of region iter_args and yielded values: {count} != {}", yielded.len());
+    if yielded.is_empty() {
+        edge(op, terminator(op, 0), yielded, "Region #0", op.ir.types(carried))?;
+    }
+    ensure!(
+        op,
+        count == yielded.len(),
+        "different number of region iter_args and yielded values: {count} != {}",
+        yielded.len()
+    );
     let same = |index: usize, (a, first): (Type, &str), (b, second): (Type, &str)| {
         ensure!(op, a == b, "{index}-th {first} and {index}-th {second} have different type: '{a}' != '{b}'");
         Ok(())
@@ -72,7 +89,11 @@ pub(super) fn for_body(op: OpRef) -> Result {
         same(index, arg, (op.ir.ty(yielded[index]), "yielded value"))?;
     }
     carried().try_for_each(|(index, arg)| same(index, arg, (op.result_type(index), "loop result")))?;
-    ensure!(op, op.ir.ty(counter) == op.operand_type(0), "expected induction variable to be same type as bounds and step");
+    ensure!(
+        op,
+        op.ir.ty(counter) == op.operand_type(0),
+        "expected induction variable to be same type as bounds and step"
+    );
     Ok(())
 }
 
@@ -99,7 +120,8 @@ fn switch_region(op: OpRef, region: usize) -> Result {
     ensure!(op, last.is(Yield), "expected region to end with scf.yield, but got {}", last.kind());
     let (wanted, given) = (op.results().len(), last.operands().len());
     if wanted != given {
-        let error = op.error(format_args!("expected each region to return {wanted} values, but {} returns {given}", name()));
+        let error =
+            op.error(format_args!("expected each region to return {wanted} values, but {} returns {given}", name()));
         return Err(error.note(last.loc(), "see yield operation here"));
     }
     if let Some(index) = op.result_types().zip(last.operand_types()).position(|(wanted, given)| wanted != given) {
@@ -118,14 +140,22 @@ pub(super) fn parallel(op: OpRef) -> Result {
     ensure!(op, are_positive, "constant step operand must be positive");
     for bounds in [steps, op.group("lowerBound"), op.group("upperBound")] {
         let (count, bounds) = (counters.len(), bounds.len());
-        ensure!(op, count == bounds, "expects the same number of induction variables: {count} as bound and step values: {bounds}");
+        ensure!(
+            op,
+            count == bounds,
+            "expects the same number of induction variables: {count} as bound and step values: {bounds}"
+        );
     }
     let are_indices = op.ir.types(counters).all(|ty| ty == Type::INDEX);
     ensure!(op, are_indices, "expects arguments for the induction variable to be of index type");
     let reduce = ends_with(op, 0, Reduce, "body")?;
     let results = op.results().len();
     for (count, what) in [(reduce.regions().len(), "reductions"), (op.group("initVals").len(), "initial values")] {
-        ensure!(op, results == count, "expects number of results: {results} to be the same as number of {what}: {count}");
+        ensure!(
+            op,
+            results == count,
+            "expects number of results: {results} to be the same as number of {what}: {count}"
+        );
     }
     for (index, (given, wanted)) in reduce.operand_types().zip(op.result_types()).enumerate() {
         ensure!(
@@ -134,19 +164,23 @@ pub(super) fn parallel(op: OpRef) -> Result {
             "expects type of {index}-th reduction operand: '{given}' to be the same as the {index}-th result type: '{wanted}'"
         );
     }
-    ensure!(op, op.ir.types(op.group("initVals")).eq(op.result_types()), "expects initial values to have the result types");
+    ensure!(
+        op,
+        op.ir.types(op.group("initVals")).eq(op.result_types()),
+        "expects initial values to have the result types"
+    );
     Ok(())
 }
 
 pub(super) fn reduce(op: OpRef) -> Result {
-single_blocks(op)?;
+    single_blocks(op)?;
     let (regions, operands) = (op.regions().len(), op.operands().len());
     ensure!(
         op,
         regions == operands,
         "expects number of reduction regions: {regions} to be the same as number of reduction operands: {operands}"
     );
-Ok(())
+    Ok(())
 }
 
 pub(super) fn reduce_regions(op: OpRef) -> Result {

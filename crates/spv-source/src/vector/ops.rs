@@ -101,7 +101,7 @@ ops! { "vector" in DIALECT;
         .canonicalize(&[canonicalize::insert_everything, canonicalize::to_broadcast, canonicalize::gather_inserts]);
     ExtractStridedSlice "extract_strided_slice" = CAST
         .operands(&[one("source", RANKED)])
-        .results(&[one("result", RANKED)])
+        .results(&[one("result", TypeConstraint { kind: None, ..RANKED })])
         .props(&[prop("offsets", I64_ARRAY_ATTR), prop("sizes", I64_ARRAY_ATTR), prop("strides", I64_ARRAY_ATTR)])
         .verify(verify::extract_slice)
         .fold(fold::extract_slice)

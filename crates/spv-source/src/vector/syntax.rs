@@ -4,7 +4,7 @@ use spv_ir::constraint::ANY;
 use spv_ir::{Attr, OpRef, Result, Type, TypeConstraint};
 use spv_syntax::{OpState, Parser, Printer, Token};
 
-use super::{FIXED, FromElements, Numbers, VECTOR, lane_count, shape, verify};
+use super::{FIXED, FromElements, Numbers, VECTOR, lane_count, shape};
 use crate::mixed;
 
 /// The most elements that `vector.to_elements` and `vector.from_elements` list.
@@ -130,7 +130,7 @@ pub fn parse_deinterleave(p: &mut Parser, state: &mut OpState) -> Result {
     let ty = parse_first_type(p, state, VECTOR)?;
     p.expect(Token::Arrow)?;
     let half = p.constrained_type(&VECTOR)?;
-    state.results.extend([half, verify::halved(ty).unwrap_or(half)]);
+    state.results.extend([half, half]);
     p.resolve_all(&[source], ty, &mut state.operands)
 }
 

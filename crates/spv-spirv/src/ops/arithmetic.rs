@@ -28,7 +28,7 @@ macro_rules! binary {
         op!(operand1: $accepted, operand2: $accepted => $accepted)
             .match_types(&["operand1", "operand2", "result"])
             .pure()
-            .format(" {operand1}, {operand2}{attrs} : {type result}")
+            .format(RESULT_TYPE)
     };
 }
 
@@ -45,6 +45,7 @@ const WIDE: OpDef = op!(operand1: INT_LIKE, operand2: INT_LIKE => STRUCT)
     .pure()
     .verify(verify_wide)
     .syntax(&Syntax::new(parse_wide, print_wide));
+const SCALED: TypeConstraint = SHORT_FLOAT_VECTOR.of_kind(BUILTIN_VECTOR);
 const DOT_OPERAND: TypeConstraint = ANY_FLOAT_VECTOR.of_kind(BUILTIN_VECTOR);
 
 instructions! {
@@ -75,7 +76,7 @@ instructions! {
         .match_types(&["vector1", "vector2"])
         .verify(|op| check_element_types(op, &[op.operand_type(0)], "vector1"))
         .format(" {vector1}, {vector2}{attrs} : {type vector1} -> {type result}");
-    VectorTimesScalar = op!(vector: SHORT_FLOAT_VECTOR, scalar: FLOAT => SHORT_FLOAT_VECTOR)
+    VectorTimesScalar = op!(vector: SCALED, scalar: FLOAT => SCALED)
         .pure()
         .verify(verify_vector_times_scalar)
         .format(" {operands}{attrs} : ({type vector}, {type scalar}) -> {type result}");

@@ -24,7 +24,7 @@ pub(super) const fn atomic(def: OpDef) -> OpDef {
 
 pub(super) const FLOAT_UPDATE: OpDef =
     atomic(value_is_pointee(result_is_pointee(op!(pointer: POINTER, value: FLOAT => FLOAT))));
-const UPDATE: OpDef = atomic(value_is_pointee(result_is_pointee(op!(pointer: POINTER, value: INTEGER => INTEGER))));
+const UPDATE: OpDef = atomic(result_is_pointee(value_is_pointee(op!(pointer: POINTER, value: INTEGER => INTEGER))));
 const STEP: OpDef = atomic(result_is_pointee(op!(pointer: POINTER => INTEGER)));
 const COMPARE_EXCHANGE: OpDef =
     value_is_pointee(result_is_pointee(op!(pointer: POINTER, value: INTEGER, comparator: INTEGER => INTEGER)))

@@ -88,7 +88,7 @@ fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
-    let (loc, operands) = (p.loc(), p.operands()?);
+    let (loc, operands) = (p.loc(), p.operand_array::<2>()?);
     let (_, object) = parse_path(p, state)?;
     p.expect_keyword("into")?;
     let composite = p.ty()?;

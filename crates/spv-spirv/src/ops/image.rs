@@ -206,7 +206,7 @@ fn verify_image_operands(op: OpRef, level: Level) -> Result {
         return Ok(());
     };
     let has_level = mask.intersects(Has::LOD | Has::GRAD);
-    require!(op, has_level || level != Level::Explicit, "either Lod or Grad image operands must be present");
+    check(op, has_level || level != Level::Explicit, "either Lod or Grad image operands must be present")?;
     require!(op, !mask.contains(Has::LOD | Has::GRAD), "it is invalid to set both the Lod and Grad bits");
     let missing = |name: &str| op.plain_error(format!("{name} operand requires 1 argument"));
     if mask.contains(Has::BIAS) {

@@ -67,7 +67,7 @@ instructions! {
         .match_types(&["true_value", "false_value", "result"])
         .verify(verify_select)
         .fold(fold::select)
-        .format(" {condition}, {true_value}, {false_value}{attrs} : {type condition}, {type result}");
+        .format(" {operands}{attrs} : {type condition}, {type result}");
     KhrAssumeTrue "KHR.AssumeTrue" as AssumeTrueKHR = op!(condition: BOOL).format(" {condition}{attrs}");
 }
 

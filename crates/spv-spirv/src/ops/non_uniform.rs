@@ -57,7 +57,9 @@ const FLOAT_REDUCTION: OpDef = reduction!(FLOAT_LIKE);
 const BOOL_REDUCTION: OpDef = reduction!(BOOL_LIKE);
 const VOTE: OpDef = in_subgroup(op!(predicate: BOOL => BOOL)).format(RESULT_ONLY);
 const FIND_BIT: OpDef = in_group(op!(value: BALLOT => UNSIGNED)).format(VALUE_AND_RESULT);
-const SHUFFLE: OpDef = exchange(op!(value: SHUFFLED, id: INTEGER => SHUFFLED)).verify(verify_shuffle);
+const SHUFFLE: OpDef = exchange(op!(value: SHUFFLED, id: INTEGER => SHUFFLED))
+    .verify(verify_shuffle)
+    .format(" {execution_scope} {operands}{attrs} : {type value}, {type id}");
 
 instructions! {
     GroupNonUniformElect = in_group(op!(=> BOOL)).format(" {execution_scope}{attrs} : {type result}");

@@ -1,7 +1,7 @@
 //! Constraints, properties, templates and checks that several families use.
 
 use spv_grammar::{GroupOperation, MemorySemantics, Scope};
-use spv_ir::constraint::TypeClass;
+use spv_ir::constraint::{BUILTIN_INTEGER, TypeClass};
 use spv_ir::{OpDef, OpRef, Prop, Result, Sign, Type, TypeConstraint, ensure};
 
 pub(super) use crate::constraints::*;
@@ -53,7 +53,6 @@ pub(super) fn is_like_or_coop(ty: Type, accepts: fn(Type) -> bool) -> bool {
 
 constraints! {
     UNSIGNED = is_unsigned => "8/16/32/64-bit signless/unsigned integer";
-    ANY_INT32 = is_int32 => "Int32";
     INT_LIKE_OR_COOP = |ty| is_like_or_coop(ty, is_integer) =>
         phrase!(like phrase!(integer)), " or Cooperative Matrix of ", phrase!(integer), " values";
     FLOAT32_LIKE = |ty| is_scalar_or_vector_of(ty, |ty| ty == Type::F32) => phrase!(like "Float32");
@@ -63,6 +62,7 @@ constraints! {
         phrase!(numerical), " or bool or ", phrase!(vector), " or any SPIR-V pointer type";
 }
 
+pub(super) const ANY_INT32: TypeConstraint = TypeConstraint::new("Int32", is_int32).of_kind(BUILTIN_INTEGER);
 pub(super) const FLOAT_VECTOR: TypeConstraint =
     TypeConstraint::new(concat!("fixed-length vector of ", phrase!(float), " values of length 2/3/4/8/16"), |ty| {
         is_vector_of(ty, is_float)

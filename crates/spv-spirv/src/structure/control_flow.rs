@@ -45,7 +45,7 @@ ops! { "spirv" in DIALECT;
         .syntax(&Syntax::new(parse_switch, print_switch))
         .verify(verify_switch);
     Kill = OP.data(&core(Op::Kill)).terminator().format("{attrs}");
-    Unreachable = IN_FUNCTION.data(&core(Op::Unreachable)).terminator().format("{attrs}");
+    Unreachable = IN_FUNCTION.data(&core(Op::Unreachable)).terminator().format("{attrs}").verify(verify_unreachable);
 
     Selection "mlir.selection" = CONSTRUCT
         .props(&[enum_prop::<SelectionControl>("selection_control")])
@@ -67,6 +67,14 @@ ops! { "spirv" in DIALECT;
 
 fn has_int_elements(ty: Type) -> bool {
     ty.element_or_self().is_int()
+}
+
+/// SPIR-V lets a function that is never called consist of this op, so a `spirv.func` may too.
+fn verify_unreachable(op: OpRef) -> Result {
+    let is_first = op.parent().is_some_and(|parent| parent.entry(0) == op.block());
+    let is_in_spirv = op.enclosing(Traits::FUNCTION).is_some_and(|function| function.is(Func));
+    ensure!(op, !is_first || is_in_spirv, "cannot be used in reachable block");
+    Ok(())
 }
 
 fn parse_conditional(p: &mut Parser, state: &mut OpState) -> Result {

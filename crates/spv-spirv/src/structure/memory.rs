@@ -146,9 +146,9 @@ fn print_load(p: &mut Printer, op: OpRef) {
 }
 
 fn parse_store(p: &mut Parser, state: &mut OpState) -> Result {
-    let pointer = Pointer::parse(p)?;
-    p.expect(Token::Comma)?;
-    let value = p.operand()?;
+    let storage = parse_quoted(p, "storage_class")?;
+    let [pointer, value] = p.operand_array()?;
+    let pointer = Pointer(storage, pointer);
     TARGET.parse(p, state)?;
     let ty = parse_colon_type(p)?;
     state.operands.extend([pointer.resolve(p, ty)?, p.resolve(value, ty)?]);

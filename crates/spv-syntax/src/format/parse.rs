@@ -88,7 +88,7 @@ impl Reader<'_, '_> {
             Element::Prop(index, style) => self.read_prop(index, style).map(|value| self.state.set_prop(index, value)),
             Element::Region(_) => self.read_region(),
             Element::Successor(_) => self.p.successor().map(|block| self.state.successors.push(block)),
-            Element::Attrs { keyword: false } => self.p.op_attrs(self.state),
+            Element::Attrs { keyword: false } => self.p.checked_op_attrs(self.state),
             Element::Attrs { keyword: true } => self.p.op_attrs_with_keyword(self.state),
             Element::Optional(ref elements) if self.comes_next(elements) => self.elements(elements),
             Element::Optional(ref elements) => {
@@ -290,7 +290,8 @@ impl Parser<'_> {
     pub fn constrained_type(&mut self, constraint: &spv_ir::TypeConstraint) -> Result<Type> {
         let (loc, ty) = (self.loc(), self.ty()?);
         let Some((name, _)) = constraint.kind.filter(|(_, accepts)| !accepts(ty)) else { return Ok(ty) };
-        Err(self.op_error(loc, format_args!("invalid kind of type specified: expected {name}, but found '{ty}'")))
+        let detail = if name.is_empty() { String::new() } else { format!(": expected {name}, but found '{ty}'") };
+        Err(self.op_error(loc, format_args!("invalid kind of type specified{detail}")))
     }
 
     /// Reads an attribute of the kind that `constraint` asks for.

@@ -162,8 +162,8 @@ impl<'s> Parser<'s> {
                 let operand = self.nested(|p| p.affine_operand(inputs, follows_op));
                 Ok(-operand.map_err(|cause| self.consequence(cause, "missing operand of negation"))?)
             }
-            _ if follows_op => Err(self.error("missing right operand of binary op")),
-            Token::Plus | Token::Star => Err(self.error("missing left operand of binary op")),
+            _ if follows_op => Err(self.error("missing right operand of binary operator")),
+            Token::Plus | Token::Star => Err(self.error("missing left operand of binary operator")),
             _ => Err(self.error("expected affine expression")),
         }
     }

@@ -48,7 +48,7 @@ pub(super) fn body_end(text: &str, start: usize) -> std::result::Result<usize, U
 impl<'s> Parser<'s> {
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
         let Some(symbol) = self.symbol()? else { return self.alias(|p, name| p.definitions.types.get(name).copied()) };
-        let Some(dialect) = self.ir.dialect(symbol.dialect) else {
+        let Some(dialect) = self.ir.dialect(symbol.dialect).filter(|dialect| !dialect.is_open) else {
             self.check_opaque(&symbol, || format!("`!{}<\"{}\">` type", symbol.dialect, symbol.body))?;
             self.seek(symbol.end);
             return Ok(Type::of(OpaqueType { dialect: symbol.dialect.into(), body: symbol.body.into() }));
@@ -61,7 +61,7 @@ impl<'s> Parser<'s> {
 
     pub(super) fn dialect_attr(&mut self, expected: Option<Type>) -> Result<Attr> {
         let Some(symbol) = self.symbol()? else { return self.alias(|p, name| p.definitions.attrs.get(name).copied()) };
-        let Some(dialect) = self.ir.dialect(symbol.dialect) else {
+        let Some(dialect) = self.ir.dialect(symbol.dialect).filter(|dialect| !dialect.is_open) else {
             self.seek(symbol.end);
             let ty = self.type_suffix(expected)?.unwrap_or(Type::NONE);
             self.check_opaque(&symbol, || format!("#{}<\"{}\"> : '{ty}' attribute", symbol.dialect, symbol.body))?;

@@ -12,13 +12,18 @@ impl Parser<'_> {
         find(name).or_else(|| find(&self.options.old_syntax?.modern_case(name)?))
     }
 
-    /// Reads the bare name of a case; for a mask, the names of its bits.
+    /// Reads the name of a case, bare or in quotes; for a mask, the names of its bits.
     pub fn enum_case(&mut self, def: &EnumDef) -> Result<u32> {
         let separator = def.separator.map(|text| if text.contains('|') { Token::Bar } else { Token::Comma });
         let mut value = 0;
         loop {
             let loc = self.loc();
-            let name = self.keyword()?;
+            let name = match self.at(Token::String) {
+                true => self.bump().trim_matches('"'),
+                false => {
+                    self.optional_keyword().ok_or_else(|| self.op_error(loc, "expected valid keyword or string"))?
+                }
+            };
             let unknown = || format!("expected {} to be one of: {}", def.class, (def.names)().join(", "));
             value |= self.find_case(name, def.from_name).ok_or_else(|| self.op_error(loc, unknown()))?;
             if !separator.is_some_and(|separator| self.eat(separator)) {

@@ -133,6 +133,18 @@ impl<'s> Parser<'s> {
         Ok(operands)
     }
 
+    /// Reads exactly `N` operands with commas between them.
+    #[inline]
+    pub fn operand_array<const N: usize>(&mut self) -> Result<[Operand<'s>; N]> {
+        let loc = self.loc();
+        match self.peek() {
+            Token::ValueName => {}
+            Token::LeftParen | Token::LeftSquare => return Err(self.error("unexpected delimiter")),
+            _ => return Err(self.wrong_token("expected operand")),
+        }
+        self.operands()?[..].try_into().map_err(|_| self.op_error(loc, format_args!("expected {N} operands")))
+    }
+
     /// Reads any number of operands within `open` and its closing bracket.
     pub fn operands_in(&mut self, open: Token) -> Result<Operands<'s>> {
         let mut operands = Operands::new();

@@ -1,7 +1,7 @@
 //! Ops, in generic and in custom form.
 
 use smallvec::SmallVec;
-use spv_ir::{Attr, Error, Loc, Op, OpKind, Result, Traits};
+use spv_ir::{Attr, Error, Loc, Op, OpKind, Prop, Result, Traits};
 
 use super::types::integer_name;
 use super::{OpState, Operand, Parser};
@@ -149,11 +149,11 @@ impl<'s> Parser<'s> {
     fn unknown_custom_op(&self, name: &str, loc: Loc) -> Error {
         let prefix = name.split_once('.').map(|(prefix, _)| prefix);
         let tried = match (prefix, self.default_dialect) {
-            (None, dialect) if !dialect.is_empty() => format!(" (tried '{dialect}.{name}' as well)"),
+            (None, dialect) => format!(" (tried '{dialect}.{name}' as well)"),
             _ => String::new(),
         };
         let dialect = prefix.unwrap_or(self.default_dialect);
-        if self.ir.dialect(dialect).is_some() {
+        if self.ir.dialect(dialect).is_some_and(|dialect| !dialect.is_open) {
             return self.suggest_op(self.error_at(loc, format_args!("custom op '{name}' is unknown{tried}")), name);
         }
         let error = self.error_at(loc, format_args!("Dialect `{dialect}' not found for custom op '{name}' {tried}"));
@@ -239,6 +239,7 @@ impl<'s> Parser<'s> {
         let dialect = self.ir.dialect_of(name);
         let message = match dialect {
             Some(dialect) if let Some(kind) = dialect.find_op(name) => return Ok(kind),
+            Some(dialect) if dialect.is_open => return Ok(OpKind::unregistered(name)),
             // Only a part of most dialects is implemented, so the flag lets the rest of their ops through too.
             _ if self.options.allow_unregistered => return Ok(OpKind::unregistered(name)),
             Some(dialect) => format!(
@@ -262,6 +263,20 @@ impl<'s> Parser<'s> {
             attrs.into_iter().for_each(|(name, value)| state.set_attr(name, value));
         }
         Ok(())
+    }
+
+    /// As [`Self::op_attrs`], but a declared attribute of the wrong kind is refused where it stands.
+    #[inline]
+    pub fn checked_op_attrs(&mut self, state: &mut OpState) -> Result {
+        if !self.at(Token::LeftBrace) {
+            return Ok(());
+        }
+        let (loc, kind) = (self.loc(), state.kind);
+        self.op_attrs(state)?;
+        let is_wrong = |prop: &&Prop| state.attr(prop.name).is_some_and(|value| !prop.constraint.accepts(value));
+        let Some(Prop { name, constraint, .. }) = kind.def().props.iter().find(is_wrong) else { return Ok(()) };
+        let phrase = constraint.phrase;
+        Err(self.op_error(loc, format_args!("'{kind}' op attribute '{name}' failed to satisfy constraint: {phrase}")))
     }
 
     /// Reads `attributes {...}`, if that comes next.
