@@ -119,6 +119,7 @@ impl Module {
 
     pub(crate) fn failure(&self, error: Error) -> Diagnostics {
         let mut diagnostics = Diagnostics::new(self.source(), error.into_diagnostics());
+        diagnostics.items.iter_mut().for_each(|item| spv_kernel::advise_flags(self.op(), item));
         for item in diagnostics.items.iter_mut().filter(|_| self.options.show_op_on_error) {
             self.op().walk(&mut |op| {
                 if op.loc() != item.loc {

@@ -140,6 +140,11 @@ pub fn erfc(x: f64) -> f64 {
     std::f64::consts::FRAC_2_SQRT_PI / 2.0 * (-x * x).exp() / fraction
 }
 
+/// The standard library's `asinh` and `acosh` overflow on the largest numbers, where both are `ln(2x)`.
+pub fn inverse_hyperbolic(x: f64, function: fn(f64) -> f64) -> f64 {
+    if x > 1e100 { x.ln() + std::f64::consts::LN_2 } else { function(x) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,8 +1,10 @@
 //! Vectors of any size and rank as one scalar for each lane. A GPU's threads are scalar, so little is lost.
+//!
+//! A complex number is two lanes.
 
-use spv_ir::{Ir, Op, OpKind, Result, Traits, Type, Value, Values};
+use spv_ir::{Attr, Ir, Op, OpKind, Result, Traits, Type, TypeKind, Value, Values};
 use spv_source::vector::{CombiningKind, Lane, LaneMap, lane_count};
-use spv_source::{arith, gpu, math, memref, ub, vector};
+use spv_source::{arith, complex, gpu, math, memref, ub, vector};
 
 use crate::{Code, Expander, Expansion, Types, unsupported};
 
@@ -24,6 +26,10 @@ pub fn scalarize_vectors(ir: &mut Ir, root: Op) -> Result {
     Expander::default().run(ir, &ops, &mut Lanes)
 }
 
+fn complex_part(ty: Type) -> Option<Type> {
+    if let TypeKind::Complex(part) = *ty.kind() { Some(part) } else { None }
+}
+
 struct Lanes;
 
 type Rule = fn(&Code, Op, &[Values]) -> Values;
@@ -36,6 +42,13 @@ const RULES: &[(OpKind, Rule)] = &[
     (vector::Insert, insert),
     (vector::Reduction, reduction),
     (vector::Step, |c, op, _| (0..lane_count(c.result_type(op))).map(|lane| c.index(lane as i64)).collect()),
+    (complex::Constant, |c, op, _| {
+        let parts = c.attr(op, "value").and_then(Attr::as_array).unwrap_or_default();
+        parts.iter().map(|&part| c.constant(part)).collect()
+    }),
+    (complex::Create, |_, _, parts| parts.concat().into()),
+    (complex::Re, |_, _, operands| operands[0][..1].into()),
+    (complex::Im, |_, _, operands| operands[0][1..].into()),
     (memref::Load, load),
     (memref::Store, store),
 ];
@@ -44,7 +57,8 @@ const LANE_BY_LANE: [OpKind; 5] = [vector::Fma, gpu::Shuffle, gpu::Rotate, gpu::
 
 impl Expansion for Lanes {
     fn parts(&self, ty: Type) -> Option<Types> {
-        ty.is_vector().then(|| Types::from_elem(ty.element_or_self(), lane_count(ty)))
+        let lanes = ty.is_vector().then(|| Types::from_elem(ty.element_or_self(), lane_count(ty)));
+        lanes.or_else(|| Some(Types::from_elem(complex_part(ty)?, 2)))
     }
 
     fn rewrite(&mut self, c: &Code, op: Op, operands: &[Values]) -> Result<Values> {
@@ -153,11 +167,14 @@ fn reduction(c: &Code, op: Op, operands: &[Values]) -> Values {
 }
 
 fn load(c: &Code, op: Op, operands: &[Values]) -> Values {
-    c.split_lanes(c.results(c.like(op, &operands.concat(), &[c.result_type(op)]))[0])
+    let whole = c.results(c.like(op, &operands.concat(), &[c.result_type(op)]))[0];
+    let parts = |part| [complex::Re, complex::Im].into_iter().map(|kind| c.create(kind, &[whole], part)).collect();
+    complex_part(c.ty(whole)).map_or_else(|| c.split_lanes(whole), parts)
 }
 
 fn store(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let whole = c.join_lanes(&operands[0], c.operand_type(op, 0));
+    let ty = c.operand_type(op, 0);
+    let whole = c.create(if ty.is_vector() { vector::FromElements } else { complex::Create }, &operands[0], ty);
     c.like(op, &[&[whole][..], &operands[1..].concat()].concat(), &[]);
     Values::new()
 }

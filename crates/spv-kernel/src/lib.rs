@@ -6,11 +6,12 @@ mod fold_memref_aliases;
 mod lift_branches;
 mod lower_affine;
 mod outline;
+mod parallel_to_loops;
 mod target;
 
 use spv_pass::PassDef;
-pub use target::Target;
 pub use target::reflect::{argument_type, reflect};
+pub use target::{Target, advise_flags};
 
 pub static PASSES: &[&PassDef] = &[
     &fold_memref_aliases::PASS,
@@ -19,6 +20,7 @@ pub static PASSES: &[&PassDef] = &[
     &lower_affine::LOWER_AFFINE,
     &outline::OUTLINE,
     &outline::SINK,
+    &parallel_to_loops::PASS,
     &target::abi::PASS,
     &target::calls::PASS,
     &target::collectives::PASS,

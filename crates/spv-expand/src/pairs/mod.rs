@@ -169,7 +169,10 @@ fn access(c: &Code, op: Op, kind: OpKind, operands: &[Values]) -> Result<Values>
             Types::from_iter(c.ir().op(op).result_types().map(|ty| Pairs.parts(ty).map_or(ty, |parts| parts[0])));
         Ok(c.results(c.like(op, &operands.concat(), &types)))
     } else if kind == memref::AtomicRmw || kind == memref::GenericAtomicRmw {
-        Err(c.ir().op(op).error("on i64 needs the Int64 and Int64Atomics capabilities, which the target lacks"))
+        Err(c
+            .ir()
+            .op(op)
+            .error("on i64 needs the Int64Atomics capability, which the target lacks; add it to spirv.target_env"))
     } else {
         Err(unsupported(c, op, "emulate i64 for a target without the Int64 capability"))
     }

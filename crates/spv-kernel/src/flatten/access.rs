@@ -3,7 +3,7 @@
 use spv_expand::{Code, Types};
 use spv_ir::{Attr, CloneMap, Op, Type, Value, Values};
 use spv_source::vector::{delinearize, lane_count};
-use spv_source::{memref, ub, vector};
+use spv_source::{memref, tensor, ub, vector};
 
 use super::views::View;
 
@@ -24,12 +24,14 @@ pub fn rewrite(c: &Code, buffers: &[Value], op: Op, operands: &[Values]) -> Opti
         view: View::from_parts(&operands[index]),
         element: c.operand_type(op, index).element_or_self(),
     };
-    let at = c.ir().op(op).operand_types().position(Type::is_memref)?;
+    let at = c.ir().op(op).operand_types().position(super::is_viewed)?;
     let (base, rest) = (memory(at), operands[at + 1..].concat());
     let indices = &rest[..base.view.sizes.len().min(rest.len())];
     let mut results = Values::new();
     match kind {
-        _ if kind == memref::Load => results.push(c.join_lanes(&base.load(indices), base.element)),
+        _ if kind == memref::Load || kind == tensor::Extract => {
+            results.push(c.join_lanes(&base.load(indices), base.element))
+        }
         _ if kind == memref::Store => base.store(&c.split_lanes(operands[0][0]), indices),
         _ if kind == memref::Copy => copy(&base, &memory(1), &[]),
         _ if kind == memref::AtomicRmw || kind == memref::GenericAtomicRmw => {

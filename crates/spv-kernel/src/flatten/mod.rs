@@ -11,8 +11,8 @@ use spv_expand::{Code, Expander, Expansion, Types, unsupported};
 use spv_grammar::StorageClass;
 use spv_ir::{Attr, DYNAMIC, Error, Ir, Op, OpKind, Result, SymbolTables, Type, Value, Values, strides_and_offset};
 use spv_source::gpu::AddressSpace;
-use spv_source::memref;
 use spv_source::vector::lane_count;
+use spv_source::{arith, memref};
 use spv_spirv::EnumAttr;
 use views::View;
 
@@ -40,6 +40,11 @@ pub fn local_storage(ty: Type) -> Option<StorageClass> {
         | (.., Some(5 | 6)) => Some(StorageClass::Function),
         _ => None,
     }
+}
+
+/// Whether a value of type `ty` becomes a view. A tensor is one of a constant table.
+fn is_viewed(ty: Type) -> bool {
+    ty.is_memref() || ty.is_tensor()
 }
 
 /// Builds a `memref.alloc` or a `memref.alloca` of a static size.
@@ -86,6 +91,12 @@ impl<'a> Flattener<'a> {
             c.edit().set_current_loc(loc);
             let view = if kind == memref::GetGlobal {
                 self.global(&c, op)
+            } else if kind == arith::Constant && c.result_type(op).is_tensor() {
+                let ty = c.result_type(op);
+                let ty = Type::memref(ty.shape().unwrap_or_default(), ty.element_or_self(), None, None);
+                let contents =
+                    c.attr(op, "value").filter(|value| value.is_dense()).ok_or("has no dense elements".into());
+                contents.and_then(|contents| self.table(&c, ty, Some(contents), StorageClass::Function))
             } else if kind == memref::Alloc || kind == memref::Alloca {
                 let (ty, sizes) = (c.result_type(op), Values::from_slice(c.ir().op(op).group("dynamicSizes")));
                 self.new_buffer(&c, ty, &sizes, local_storage(ty).unwrap_or(StorageClass::Function))
@@ -153,10 +164,23 @@ impl<'a> Flattener<'a> {
                         .into(),
                 ),
             };
+        let view = self.table(c, ty, contents, storage)?;
+        self.allocated.insert(global, view.clone());
+        Ok(view)
+    }
+
+    /// Allocates a memref of type `ty`, and fills it with `contents`.
+    fn table(
+        &mut self,
+        c: &Code,
+        ty: Type,
+        contents: Option<Attr>,
+        storage: StorageClass,
+    ) -> std::result::Result<View, String> {
         let view = self.new_buffer(c, ty, &[], storage)?;
         let count = contents.map_or(0, |contents| contents.element_bits().len());
         if count > MAX_TABLE_ELEMENTS {
-            return Err(format!("gets a constant of more than {MAX_TABLE_ELEMENTS} elements; pass it as an argument"));
+            return Err(format!("is a constant of more than {MAX_TABLE_ELEMENTS} elements; pass it as an argument"));
         }
         for (index, element) in
             (0..count).filter_map(|index| Some((index, contents.and_then(|all: Attr| all.element(index))?)))
@@ -165,18 +189,17 @@ impl<'a> Flattener<'a> {
             let at = view.position(c, &Values::from_iter(position.into_iter().map(|index| c.index(index))));
             c.store(c.constant(element), self.buffers[self.buffers.len() - 1], &[at]);
         }
-        self.allocated.insert(global, view.clone());
         Ok(view)
     }
 }
 
 impl Expansion for Flattener<'_> {
     fn parts(&self, ty: Type) -> Option<Types> {
-        ty.is_memref().then(|| Types::from_elem(Type::INDEX, 2 + 2 * ty.rank().unwrap_or(0)))
+        is_viewed(ty).then(|| Types::from_elem(Type::INDEX, 2 + 2 * ty.rank().unwrap_or(0)))
     }
 
     fn rewrite(&mut self, c: &Code, op: Op, operands: &[Values]) -> Result<Values> {
-        let is_unranked = |ty: Type| ty.is_memref() && ty.rank().is_none();
+        let is_unranked = |ty: Type| is_viewed(ty) && ty.rank().is_none();
         if c.ir().op(op).result_types().any(is_unranked) {
             return Err(c.ir().op(op).error("makes a memref without a rank, which a kernel cannot have"));
         }

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use spv_expand::Code;
-use spv_grammar::{Capability, Enumerant, StorageClass};
+use spv_grammar::{Capability, Enumerant, StorageClass, Version};
 use spv_ir::{Attr, Block, Ir, Op, OpRef, Result, Type, Value, Values};
 use spv_pass::{PassContext, PassDef};
 use spv_source::gpu::{self, Dimension, ShuffleMode};
@@ -31,12 +31,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 /// The capability that `op` needs to run on the device's own subgroups, if it is a subgroup op.
 fn capability(op: OpRef) -> Option<Capability> {
     use Capability::*;
-    let is_relative =
-        matches!(op.attr("mode").and_then(ShuffleMode::from_attr), Some(ShuffleMode::Up | ShuffleMode::Down));
     Some(match op.kind() {
         kind if kind == gpu::SubgroupReduce && gpu::cluster_size(op).is_some() => GroupNonUniformClustered,
         kind if kind == gpu::SubgroupReduce => GroupNonUniformArithmetic,
-        kind if kind == gpu::Shuffle && is_relative => GroupNonUniformShuffleRelative,
         kind if kind == gpu::Shuffle => GroupNonUniformShuffle,
         kind if kind == gpu::Rotate => GroupNonUniformRotateKHR,
         kind if kind == gpu::SubgroupBroadcast => GroupNonUniformBallot,
@@ -58,7 +55,8 @@ fn emulate(ir: &mut Ir, kernel: Op) -> Result {
     let (op, env) = (ir.op(kernel), TargetEnv::lookup(ir.op(kernel)));
     let mut ops = op.find_all(|op| capability(op).is_some());
     let missing = ops.iter().filter_map(|&op| capability(ir.op(op))).find(|&needed| !env.allows(needed));
-    if missing.is_none() && ops.iter().all(|&op| is_exact_natively(ir.op(op))) {
+    let has_native_ops = env.version() >= Version::V1_3;
+    if has_native_ops && missing.is_none() && ops.iter().all(|&op| is_exact_natively(ir.op(op))) {
         ops.clear();
     }
     if !ops.is_empty() {
@@ -75,6 +73,11 @@ fn emulate(ir: &mut Ir, kernel: Op) -> Result {
             (None, _) => {}
         }
     }
+    if ops.is_empty() {
+        let whole = env.limits().subgroup_size.into();
+        op.find_all(|op| op.is(gpu::Shuffle)).into_iter().for_each(|shuffle| shuffle_by_lane(ir, shuffle, whole));
+    }
+    let op = ir.op(kernel);
     ops.extend(op.find_all(|op| op.is(gpu::AllReduce)));
     let size = op.attr("known_block_size").and_then(|size| <[i64; 3]>::try_from(Vec::from_iter(size.ints())).ok());
     let (Some(body), Some(size), false) = (op.entry(0), size, ops.is_empty()) else { return Ok(()) };
@@ -91,6 +94,31 @@ fn emulate(ir: &mut Ir, kernel: Op) -> Result {
         c.edit().replace_op(op, &results);
     }
     Ok(())
+}
+
+/// The lane from which the shuffle `op` reads for `lane`, and whether that is within its width. If not, it is `lane`.
+fn shuffle_source(c: &Code, op: Op, lane: Value) -> (Value, Value) {
+    let [offset, width] = [1, 2].map(|index| c.ir().op(op).operand(index));
+    let own = c.resize(lane, Type::I32);
+    let source = match c.attr(op, "mode").and_then(ShuffleMode::from_attr) {
+        Some(ShuffleMode::Xor) => c.xor(own, offset),
+        Some(ShuffleMode::Up) => c.sub(own, offset),
+        Some(ShuffleMode::Down) => c.add(own, offset),
+        _ => offset,
+    };
+    let is_valid = c.below(source, width);
+    (c.select(is_valid, source, own), is_valid)
+}
+
+/// SPIR-V's shuffles have no width, so each thread works out its lane, and reads that of the `whole` subgroup.
+fn shuffle_by_lane(ir: &mut Ir, op: Op, whole: i64) {
+    ir.build_at(op);
+    let (old_validity, c) = (ir.op(op).result(1), Code::new(ir));
+    let (source, is_valid) = shuffle_source(&c, op, c.create(gpu::LaneId, &[], Type::INDEX));
+    let width = c.int(Type::I32, whole);
+    ir.splice_operands(op, 1..3, &[source, width]);
+    ir.set_attr(op, "mode", ShuffleMode::Idx.attr());
+    ir.replace_uses(old_validity, is_valid);
 }
 
 struct Workgroup<'a, 'ir> {
@@ -127,15 +155,8 @@ impl Workgroup<'_, '_> {
                 &[self.fetch(operands[0], source), c.below(lane, width)]
             }
             _ => {
-                let own = c.resize(lane, Type::I32);
-                let source = match c.attr(op, "mode").and_then(ShuffleMode::from_attr) {
-                    Some(ShuffleMode::Xor) => c.xor(own, operands[1]),
-                    Some(ShuffleMode::Up) => c.sub(own, operands[1]),
-                    Some(ShuffleMode::Down) => c.add(own, operands[1]),
-                    _ => operands[1],
-                };
-                let is_valid = c.below(source, operands[2]);
-                &[self.fetch(operands[0], as_index(c.select(is_valid, source, own))), is_valid]
+                let (source, is_valid) = shuffle_source(c, op, lane);
+                &[self.fetch(operands[0], as_index(source)), is_valid]
             }
         };
         values.into()

@@ -10,11 +10,11 @@ pub(crate) mod select;
 mod uniformity;
 
 use spv_grammar::{Capability, Enumerant, Extension, Version};
-use spv_ir::{Op, OpRef, did_you_mean};
+use spv_ir::{Diagnostic, Op, OpRef, did_you_mean};
 use spv_pass::{Pipeline, Registry};
 use spv_reflect::Api;
 use spv_source::gpu;
-use spv_spirv::{TargetEnvAttr, Vce};
+use spv_spirv::{TARGET_ENV, TargetEnvAttr, Vce};
 
 /// What to compile kernels for, and how.
 #[derive(Clone, Default, Debug)]
@@ -120,7 +120,7 @@ impl Target {
         let passes = format!(
             "gpu-launch-sink-index-computations, gpu-kernel-outlining,
              gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}} kernel={{{kernel}}}}},
-             lower-affine, lift-cf-to-scf, gpu-inline-calls, canonicalize,
+             lower-affine, scf-parallel-to-loops, lift-cf-to-scf, gpu-inline-calls, canonicalize,
              gpu-lower-kernel-abi, scalarize-vectors, canonicalize, cse,
              gpu-emulate-collectives, emulate-missing-types, canonicalize, cse,
              convert-gpu-to-spirv{{use-64bit-index={wide_index}}}, spirv-lower-abi-attrs, spirv-finish-kernels,
@@ -128,6 +128,18 @@ impl Target {
         );
         Pipeline::parse_steps(&passes, registry)
     }
+}
+
+/// Lowerings advise a change of `spirv.target_env`. If flags set that in `top`, this advises those flags instead.
+pub fn advise_flags(top: OpRef, diagnostic: &mut Diagnostic) {
+    diagnostic.notes.iter_mut().for_each(|note| advise_flags(top, note));
+    let advice = diagnostic.message.rsplit_once("; ").filter(|(_, advice)| advice.ends_with(TARGET_ENV));
+    let Some((problem, _)) = advice.filter(|_| top.attr(reflect::TARGET).is_some()) else { return };
+    let feature = problem.rsplit_once("needs the ").and_then(|(_, rest)| rest.split(' ').next());
+    diagnostic.message = match feature.filter(|name| Target::is_feature(name)) {
+        Some(feature) => format!("{problem}; pass --features=+{feature}"),
+        None => format!("{problem}; pass another --target"),
+    };
 }
 
 /// The kernels within `root`.

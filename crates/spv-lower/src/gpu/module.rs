@@ -2,10 +2,10 @@
 //! that they leave behind are dropped.
 
 use spv_grammar::Capability;
-use spv_ir::{Attr, Diagnostic, Error, Ir, Op, OpRef, Result, Severity, Walk, parallel};
+use spv_ir::{Attr, Diagnostic, Error, Ir, Op, OpRef, Result, Severity, Type, Walk, parallel};
 use spv_pass::PassContext;
 use spv_pass::conversion::{Mode, convert};
-use spv_source::gpu;
+use spv_source::{func, gpu};
 use spv_spirv::{self as spirv, EnumAttr, Flavour, TARGET_ENV, TargetEnv};
 
 use crate::{LowerOptions, Lowering, all_patterns, memref};
@@ -75,12 +75,22 @@ fn lower(
     let module = empty_module(ir, source, env, options, diagnostics)?;
     let copy = ir.import(source.ir, source.id);
     ir.move_blocks(ir.op(copy).region(0), ir.op(module).region(0), None);
+    if !env.allows(Capability::Int64) && !options.wide_index && needs_word_pairs(source) {
+        spv_expand::emulate_i64(ir, module)?;
+    }
     let flavour = memory_flavour(env);
     memref::map_storage_classes(ir, module, flavour)?;
     let mut lowering = Lowering::new(env, options).forbidding(&gpu::DIALECT);
     lowering.choose_word_buffers(ir.op(module));
     convert(ir, module, &mut lowering, &all_patterns(flavour), mode, diagnostics)?;
     Ok((module, flavour == Flavour::Kernel))
+}
+
+/// Whether `module` has `i64`s that can become two words each. A kernel's argument has one binding, so it cannot.
+fn needs_word_pairs(module: OpRef) -> bool {
+    let is_wide = |ty: &Type| !ty.is_memref() && ty.element_or_self() == Type::I64;
+    let takes_wide = |op: OpRef| op.is(gpu::Func) && gpu::is_kernel(op) && func::signature(op).0.iter().any(is_wide);
+    spv_expand::uses_i64(module) && !module.children().any(takes_wide)
 }
 
 fn empty_module(

@@ -1,0 +1,93 @@
+//! A kernel with its arguments, the reference's results for it, and their comparison with others.
+
+use anyhow::{Result, bail};
+use spv_driver::Module;
+use spv_driver::source::gpu;
+use spv_reflect::{Arguments, Value, View};
+
+use crate::types::Scalar;
+
+#[derive(Default)]
+pub struct Case {
+    pub body: String,
+    pub arguments: Arguments,
+    pub blocks: u32,
+    pub threads: u32,
+    parameters: Vec<String>,
+    /// The name and the element of each memory.
+    buffers: Vec<(String, Scalar)>,
+}
+
+impl Case {
+    pub fn new(blocks: u32, threads: u32) -> Self {
+        Case { blocks, threads, ..Case::default() }
+    }
+
+    pub fn add_scalar(&mut self, name: impl std::fmt::Display, scalar: Scalar, bits: u64) {
+        self.parameters.push(format!("{name}: {}", scalar.name));
+        self.arguments.values.push(Value::Scalar(vec![bits]));
+    }
+
+    /// Adds a buffer of type [`memref`].
+    pub fn add_buffer(&mut self, name: &str, scalar: Scalar, columns: usize, elements: &[u64]) {
+        let shape = vec![(elements.len() / columns) as i64, columns as i64];
+        let view = View { memory: self.buffers.len(), offset: 0, shape, strides: vec![columns as i64, 1] };
+        self.parameters.push(format!("{name}: {}", memref(scalar, columns)));
+        self.buffers.push((name.into(), scalar));
+        self.arguments.values.push(Value::Buffer(view));
+        let bytes = elements.iter().flat_map(|element| element.to_le_bytes().into_iter().take(scalar.bytes()));
+        self.arguments.memories.push(bytes.collect());
+    }
+
+    pub fn text(&self) -> String {
+        let (parameters, Case { threads, body, .. }) = (self.parameters.join(", "), self);
+        format!(
+            "gpu.module @kernels {{\ngpu.func @random({parameters}) kernel \
+             attributes {{known_block_size = array<i32: {threads}, 1, 1>}} {{\n{body}  gpu.return\n}}\n}}\n"
+        )
+    }
+
+    pub fn parse(&self) -> Result<Module> {
+        Ok(Module::parse("random.mlir", self.text())?)
+    }
+
+    /// What the CPU reference makes of the arguments with the kernel in `module`.
+    pub fn reference(&self, module: &Module, index_width: u32) -> Result<Arguments> {
+        let (top, mut arguments) = (module.op(), self.arguments.clone());
+        let kernel = top.ir.op(top.find_all(|op| op.is(gpu::Func))[0]);
+        let launch = spv_exec::Launch { kernel, grid: [self.blocks, 1, 1], block: [self.threads, 1, 1] };
+        let options = spv_exec::Options { index_width, ..Default::default() };
+        match spv_exec::run_kernel(launch, &mut arguments, options, &mut std::io::sink()) {
+            Ok(()) => Ok(arguments),
+            Err(error) => Err(spv_driver::Diagnostics::new(top.ir.source(), error.into_diagnostics()).into()),
+        }
+    }
+
+    /// Fails at the first element that differs, unless both are NaNs or are floats that `is_close` accepts.
+    pub fn compare(
+        &self,
+        got: &Arguments,
+        want: &Arguments,
+        is_close: impl Fn(Scalar, u64, u64) -> bool,
+    ) -> Result<()> {
+        for (memory, &(ref name, scalar)) in self.buffers.iter().enumerate() {
+            let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
+            let [got, want] = [got, want].map(|side| side.memories[memory].chunks(scalar.bytes()).map(number));
+            for (at, (got, want)) in got.zip(want).enumerate() {
+                let are_nans = scalar.is_nan(got) && scalar.is_nan(want);
+                if !(got == want || are_nans || scalar.is_float() && is_close(scalar, got, want)) {
+                    bail!("element {at} of {name} is {got:#x}, not {want:#x}");
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn memref(scalar: Scalar, columns: usize) -> String {
+    format!("memref<?x{columns}x{}>", scalar.name)
+}
+
+pub fn are_zeros(float: Scalar, a: u64, b: u64) -> bool {
+    (a | b) & !float.sign() == 0
+}

@@ -1,0 +1,97 @@
+//! Writes ops as text.
+
+use std::fmt::{self, Display, Write};
+
+use crate::types::{I1, INDEX, Type};
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Value {
+    number: usize,
+    pub ty: Type,
+}
+
+impl Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "%{}", self.number)
+    }
+}
+
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
+}
+
+#[derive(Default)]
+pub struct Writer {
+    pub text: String,
+    values: usize,
+}
+
+impl Writer {
+    pub fn line(&mut self, line: impl Display) {
+        writeln!(self.text, "  {line}").unwrap();
+    }
+
+    pub fn fresh(&mut self, ty: Type) -> Value {
+        self.values += 1;
+        Value { number: self.values, ty }
+    }
+
+    pub fn define(&mut self, ty: Type, op: impl Display) -> Value {
+        let value = self.fresh(ty);
+        self.line(format_args!("{value} = {op}"));
+        value
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        let literal = ty.scalar.literal(bits);
+        match (ty.scalar, ty.lanes) {
+            (I1, 0) => self.define(ty, format_args!("arith.constant {literal}")),
+            (_, 0) => self.define(ty, format_args!("arith.constant {literal} : {ty}")),
+            _ => self.define(ty, format_args!("arith.constant dense<{literal}> : {ty}")),
+        }
+    }
+
+    pub fn index(&mut self, value: usize) -> Value {
+        self.constant(INDEX.lanes(0), value as u64)
+    }
+
+    pub fn binary(&mut self, op: &str, lhs: Value, rhs: Value) -> Value {
+        self.define(lhs.ty, format_args!("arith.{op} {lhs}, {rhs} : {}", lhs.ty))
+    }
+
+    pub fn with_constant(&mut self, op: &str, lhs: Value, bits: u64) -> Value {
+        let rhs = self.constant(lhs.ty, bits);
+        self.binary(op, lhs, rhs)
+    }
+
+    pub fn compare(&mut self, predicate: &str, lhs: Value, bits: u64) -> Value {
+        let (rhs, op) = (self.constant(lhs.ty, bits), if lhs.ty.scalar.is_float() { "cmpf" } else { "cmpi" });
+        self.define(lhs.ty.with(I1), format_args!("arith.{op} {predicate}, {lhs}, {rhs} : {}", lhs.ty))
+    }
+
+    /// `value`, but the constant `bits` where `condition` holds.
+    pub fn replace_if(&mut self, condition: Value, bits: u64, value: Value) -> Value {
+        let (other, ty) = (self.constant(value.ty, bits), value.ty);
+        self.define(ty, format_args!("arith.select {condition}, {other}, {value} : {}, {ty}", condition.ty))
+    }
+
+    pub fn cast(&mut self, op: &str, value: Value, ty: Type) -> Value {
+        self.define(ty, format_args!("arith.{op} {value} : {} to {ty}", value.ty))
+    }
+
+    /// Takes from a float what devices may differ in: subnormals, the sign of zero and the bits of a NaN.
+    /// The integer ops also keep a device from fusing the op before with the one after.
+    pub fn settle(&mut self, value: Value) -> Value {
+        let float = value.ty.scalar;
+        if !float.is_float() {
+            return value;
+        }
+        let bits = self.cast("bitcast", value, value.ty.with(float.integer()));
+        let magnitude = self.with_constant("andi", bits, float.sign() - 1);
+        let (is_tiny, is_nan) =
+            (self.compare("ule", magnitude, float.least_normal()), self.compare("ugt", magnitude, float.infinity()));
+        let bits = self.replace_if(is_tiny, 0, bits);
+        let bits = self.replace_if(is_nan, float.nan(), bits);
+        self.cast("bitcast", bits, value.ty)
+    }
+}
