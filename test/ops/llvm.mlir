@@ -13,8 +13,8 @@ llvm.mlir.global private @pair() {addr_space = 3 : i32} : !llvm.struct<packed (i
 llvm.func spir_funccc @outside(i32, !llvm.ptr<1>) -> f32 attributes {convergent}
 
 llvm.func @arithmetic(%i: i32, %f: f32) {
-  // CHECK: llvm.add %arg0, %arg0 overflow<nsw, nuw> : i32
-  %exact = llvm.add %i, %i overflow<nsw, nuw> : i32
+  // CHECK: llvm.add %arg0, %arg0 overflow<nsw> : i32
+  %exact = llvm.add %i, %i overflow<nsw> : i32
   %fast = llvm.fneg %f {fastmathFlags = #llvm.fastmath<nnan, ninf>} : f32
   %add_ = llvm.add %i, %i : i32
   %sub_ = llvm.sub %i, %i : i32

@@ -1,0 +1,132 @@
+//! `--convert-spirv-to-llvm`.
+
+/// Declares `PATTERNS`. A row `A, B => f(extra)` converts the SPIR-V ops `A` and `B` by `f(cx, op, operands, extra)`.
+macro_rules! patterns {
+    ($($($root:ident),+ => $convert:ident $arguments:tt;)*) => {
+        pub(super) const PATTERNS: &[spv_pass::conversion::Pattern<ToLlvm>] = &[$($(
+            spv_pass::conversion::Pattern::new(spv_spirv::$root, patterns!(@call $convert $arguments)),
+        )+)*];
+    };
+    (@call $convert:ident ($($extra:expr),*)) => { |cx, op, operands| $convert(cx, op, operands $(, $extra)*) };
+}
+
+mod arithmetic;
+mod bits;
+mod build;
+mod builtins;
+mod composites;
+mod control_flow;
+mod math;
+mod memory;
+mod symbols;
+mod types;
+
+use build::Build;
+use spv_ir::{Attr, Diagnostic, Ir, Op, OpKind, OpRef, Result, Severity, SymbolTables, Type, Value, builtin};
+use spv_pass::conversion::{Conversion, Converted, Decline, Legality, Mode, Target, convert};
+use spv_pass::{OptionDef, PassContext, PassDef, require};
+use spv_spirv as spirv;
+
+use crate::dialect::*;
+
+pub static CONVERT_SPIRV_TO_LLVM: PassDef =
+    PassDef::new("convert-spirv-to-llvm", "Convert the SPIR-V dialect to the LLVM dialect", run)
+        .on(builtin::Module)
+        .options(&[
+            OptionDef::choice(
+                "client-api",
+                &["Unknown", "Metal", "OpenCL", "Vulkan", "WebGPU"],
+                "The API whose address spaces the storage classes become",
+            ),
+            OptionDef::choice(
+                "inline-hints",
+                &["attributes", "passthrough"],
+                "How to write Inline and DontInline; LLVM 11 to 15 used passthrough",
+            ),
+        ]);
+
+struct ToLlvm {
+    types: types::TypeConverter,
+    passes_inline_hints_through: bool,
+    symbols: SymbolTables,
+}
+
+type Cx<'a> = Conversion<'a, ToLlvm>;
+
+impl Target for ToLlvm {
+    fn legality(&mut self, op: OpRef) -> Legality {
+        if op.kind().belongs_to(&spirv::DIALECT) { Legality::Illegal } else { Legality::Legal }
+    }
+
+    fn objection(&mut self, op: OpRef) -> Decline {
+        if op.is(spirv::Selection) || op.is(spirv::Loop) {
+            "it cannot become branches here: the region around it must allow several blocks, and its own entry block \
+             must take no arguments"
+                .into()
+        } else if op.kind().name().contains("SpecConstant") || op.is(spirv::ReferenceOf) {
+            "LLVM has no specialization constants; replace it by a spirv.Constant".into()
+        } else {
+            format!("the LLVM dialect has no direct form of {}; express it with simpler ops", op.kind()).into()
+        }
+    }
+
+    #[inline]
+    fn convert_type(&mut self, ty: Type) -> Converted<Type> {
+        self.types.convert(ty)
+    }
+}
+
+fn run(cx: &mut PassContext, root: Op) -> Result {
+    let client = cx.options.text("client-api");
+    if !matches!(client, "Unknown" | "OpenCL") {
+        let message = format!("address space mapping for client '{client}' not implemented");
+        cx.diagnostics.push(Diagnostic::new(Severity::Warning, cx.ir.op(root).loc(), message));
+    }
+    let mut target = ToLlvm {
+        types: types::TypeConverter::new(client == "OpenCL"),
+        passes_inline_hints_through: cx.options.text("inline-hints") == "passthrough",
+        symbols: SymbolTables::default(),
+    };
+    // In reverse, each construct splits off only the ops up to the next one.
+    for op in cx.ir.op(root).find_all(|op| !op.regions().is_empty()).into_iter().rev() {
+        match cx.ir.op(op).kind() {
+            kind if kind == spirv::Selection || kind == spirv::Loop => control_flow::flatten(cx.ir, op),
+            kind if kind == spirv::Module => symbols::name_after_bindings(cx.ir, op),
+            _ => {}
+        }
+    }
+    let patterns = [
+        arithmetic::PATTERNS,
+        bits::PATTERNS,
+        builtins::PATTERNS,
+        composites::PATTERNS,
+        control_flow::PATTERNS,
+        math::PATTERNS,
+        memory::PATTERNS,
+        symbols::PATTERNS,
+    ];
+    convert(cx.ir, root, &mut target, &patterns, Mode::Partial, cx.diagnostics)
+}
+
+/// Replaces `op` by one op of the same operands and attributes.
+fn direct(cx: &mut Cx, op: Op, operands: &[Value], kind: OpKind) -> Converted {
+    cx.replace_with_new(op, kind, operands, cx.ir.op(op).discardable_attrs())
+}
+
+/// Replaces `op` by what `build` makes of its operands and its converted result type.
+fn formula(cx: &mut Cx, op: Op, operands: &[Value], build: impl FnOnce(&mut Ir, &[Value], Type) -> Value) -> Converted {
+    let ty = cx.result_type(op)?;
+    let value = build(cx.ir, operands, ty);
+    cx.replace(op, &[value])
+}
+
+/// The number behind an enum attribute, or 0 if it is absent.
+#[inline(always)]
+fn enum_word(op: OpRef, name: &str) -> u32 {
+    op.attr(name).and_then(Attr::as_enum).unwrap_or(0)
+}
+
+/// The numbers of an array attribute.
+fn numbers(array: Attr) -> impl Iterator<Item = i64> + Clone {
+    array.as_array().unwrap_or_default().iter().filter_map(|number| number.as_i64())
+}
