@@ -34,3 +34,19 @@ func.func @counter(%c: i1, %a: i32) {
 ^exit:
   return
 }
+
+// CHECK-LABEL: func @carried(
+// CHECK-NEXT: %0:2 = scf.for {{.*}} iter_args(%[[SUM:.*]] = %arg1, %[[STEP:.*]] = %arg1)
+// CHECK-NEXT: arith.addi %[[SUM]], %[[STEP]]
+// CHECK-NEXT: arith.subi %[[STEP]]
+// CHECK-NEXT: scf.yield
+func.func @carried(%n: index, %a: i32, %end: index) -> i32 {
+  %square = arith.muli %a, %a : i32
+  %0:3 = scf.for %i = %n to %end step %n iter_args(%idle = %square, %sum = %a, %step = %a) -> (i32, i32, i32) {
+    %1 = arith.muli %idle, %sum : i32
+    %2 = arith.addi %sum, %step : i32
+    %3 = arith.subi %step, %a : i32
+    scf.yield %1, %2, %3 : i32, i32, i32
+  }
+  return %0#1 : i32
+}

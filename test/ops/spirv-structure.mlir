@@ -23,6 +23,7 @@ spirv.module @all Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> attrib
     %4 = spirv.PtrAccessChain %pair[%i %i] : !pair, i32, i32 -> !spirv.ptr<f32, Function>
     %5 = spirv.InBoundsPtrAccessChain %pair[%i] : !pair, i32 -> !pair
     spirv.CopyMemory "Function" %3, "Function" %4 ["Aligned", 4], ["Volatile"] : f32
+    spirv.CopyMemory "Function" %3, "Function" %4 ["Aligned", 8] : f32
     %6 = spirv.Load "Function" %3 ["Volatile|Aligned", 4] : f32
     spirv.Store "Function" %2, %6 : f32
     spirv.ReturnValue %6 : f32

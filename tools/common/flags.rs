@@ -51,6 +51,15 @@ pub struct Flags {
     /// Print locations
     #[arg(long, help_heading = PRINTING)]
     mlir_print_debuginfo: bool,
+    /// Print locations for people to read; they do not read back
+    #[arg(long, help_heading = PRINTING, hide_short_help = true)]
+    mlir_pretty_debuginfo: bool,
+    /// Print {...} for each region
+    #[arg(long, help_heading = PRINTING, hide_short_help = true)]
+    mlir_print_skip_regions: bool,
+    /// Never use a value's number again in another region
+    #[arg(long, help_heading = PRINTING, hide_short_help = true)]
+    mlir_print_unique_ssa_ids: bool,
     /// Print no aliases
     #[arg(long, help_heading = PRINTING)]
     mlir_print_local_scope: bool,
@@ -60,6 +69,9 @@ pub struct Flags {
     /// Leave out the data of more than N elements
     #[arg(long, value_name = "N", help_heading = PRINTING, hide_short_help = true)]
     mlir_elide_elementsattrs_if_larger: Option<u64>,
+    /// Leave out resources whose text is longer than N bytes
+    #[arg(long, value_name = "N", help_heading = PRINTING, hide_short_help = true)]
+    mlir_elide_resource_strings_if_larger: Option<usize>,
 
     /// Show diagnostics down to this severity
     #[arg(long, value_name = "LEVEL", default_value = "remarks", help_heading = DIAGNOSTICS, hide_short_help = true)]
@@ -117,8 +129,12 @@ impl Flags {
         // As a `u64`, -1 is more than any number of elements.
         let hex_above = self.mlir_print_elementsattrs_with_hex_if_larger.map_or(default.hex_above, i64::cast_unsigned);
         let elide_above = self.mlir_elide_elementsattrs_if_larger.unwrap_or(default.elide_above);
+        let resource_bytes = self.mlir_elide_resource_strings_if_larger.unwrap_or(default.resource_bytes);
         PrintOptions {
-            element_limits: ElementLimits { hex_above, elide_above },
+            element_limits: ElementLimits { hex_above, elide_above, resource_bytes },
+            pretty_locations: self.mlir_pretty_debuginfo,
+            skip_regions: self.mlir_print_skip_regions,
+            unique_numbers: self.mlir_print_unique_ssa_ids,
             generic: self.mlir_print_op_generic,
             debug_info: self.mlir_print_debuginfo,
             local_scope: self.mlir_print_local_scope,

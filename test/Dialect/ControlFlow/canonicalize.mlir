@@ -67,3 +67,13 @@ func.func @endless_forwarding() {
 ^b:
   cf.br ^a
 }
+
+// CHECK-LABEL: func @dead_end(
+// CHECK-NEXT: return %arg1
+func.func @dead_end(%c: i1, %a: i32) -> i32 {
+  cf.cond_br %c, ^never, ^done(%a : i32)
+^never:
+  ub.unreachable
+^done(%b: i32):
+  return %b : i32
+}

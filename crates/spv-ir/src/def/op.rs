@@ -117,6 +117,9 @@ flags! {
         /// The values defined directly in its regions are affine symbols.
         AFFINE_SCOPE = 20,
         UNREGISTERED = 21,
+        /// A loop that starts each result from one of its last operands, and yields its next value from a body whose
+        /// last arguments are the current ones.
+        COUNTED_LOOP = 22,
         /// A block's place in its regions has meaning, as a loop's exit has, so even an unreachable one stays.
         FIXED_BLOCKS = 30,
     }

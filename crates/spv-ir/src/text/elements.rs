@@ -2,18 +2,20 @@
 
 use crate::{Attr, AttrKind, DenseStrings, Resource, Type, TypeKind, Writer};
 
-/// How large constants are shortened. The limits count elements, and spare splats.
+/// How large constants are shortened. Splats never are.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct ElementLimits {
     /// Above this, elements are written as one hexadecimal string.
     pub hex_above: u64,
     /// Above this, elements are left out.
     pub elide_above: u64,
+    /// A resource whose text has more bytes than this is left out.
+    pub resource_bytes: usize,
 }
 
 impl Default for ElementLimits {
     fn default() -> Self {
-        Self { hex_above: 100, elide_above: u64::MAX }
+        Self { hex_above: 100, elide_above: u64::MAX, resource_bytes: usize::MAX }
     }
 }
 
@@ -115,9 +117,14 @@ impl Writer {
         let entry = |resource: Resource| {
             Some((resource.name().into(), resource.blob().map(|blob| Self::text(|w| w.hex_string(blob)))?))
         };
-        let builtin = [ResourceGroup { owner: "builtin".into(), entries: used.filter_map(entry).collect() }];
-        let builtin = if builtin[0].entries.is_empty() { &[] } else { &builtin[..] };
-        let mut sections = vec![("dialect_resources", builtin), ("external_resources", external)];
+        let builtin = ResourceGroup { owner: "builtin".into(), entries: used.filter_map(entry).collect() };
+        let mut sections = vec![("dialect_resources", vec![builtin]), ("external_resources", external.to_vec())];
+        for (_, groups) in &mut sections {
+            groups.retain_mut(|group| {
+                group.entries.retain(|(_, text)| text.len() <= self.element_limits.resource_bytes);
+                !group.entries.is_empty()
+            });
+        }
         sections.retain(|(_, groups)| !groups.is_empty());
         if sections.is_empty() {
             return;
@@ -125,7 +132,7 @@ impl Writer {
         self.str("\n{-#").lines(1, sections, |w, (section, groups)| {
             w.str(section)
                 .str(": {")
-                .lines(2, groups, |w, group| {
+                .lines(2, &groups, |w, group| {
                     w.str(&group.owner)
                         .str(": {")
                         .lines(3, &group.entries, |w, (key, value)| {

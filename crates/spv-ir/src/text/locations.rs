@@ -6,6 +6,9 @@ use crate::{Loc, LocKind, Writer};
 impl Writer {
     /// Writes the `loc(...)` after an op. Its alias may be defined at the end of the file.
     pub fn loc(&mut self, loc: Loc) -> &mut Self {
+        if self.pretty_locations && !self.is_collecting_aliases() {
+            return self.loc_in_place(loc);
+        }
         self.deferring_aliases(|w| _ = w.str("loc(").inner_loc(loc).str(")"))
     }
 
@@ -15,7 +18,16 @@ impl Writer {
     }
 
     pub(super) fn loc_in_place(&mut self, loc: Loc) -> &mut Self {
-        self.str("loc(").loc_body(loc).str(")")
+        self.depends_on_context = true;
+        self.spelled("loc(", "").loc_body(loc).spelled(")", "")
+    }
+
+    fn spelled(&mut self, parsable: &str, pretty: &str) -> &mut Self {
+        self.str(if self.pretty_locations { pretty } else { parsable })
+    }
+
+    fn file_name(&mut self, name: &[u8]) -> &mut Self {
+        if self.pretty_locations { self.str(&String::from_utf8_lossy(name)) } else { self.quoted(name) }
     }
 
     fn inner_loc(&mut self, loc: Loc) -> &mut Self {
@@ -25,14 +37,14 @@ impl Writer {
 
     fn loc_body(&mut self, loc: Loc) -> &mut Self {
         match loc.kind() {
-            LocKind::Unknown => self.str("unknown"),
+            LocKind::Unknown => self.spelled("unknown", "[unknown]"),
             LocKind::Offset(offset) => {
                 let Some(source) = self.source.clone() else { return self.str("unknown") };
                 let (line, column) = source.line_and_column(offset);
-                self.quoted(source.name.as_bytes()).str(":").int(line).str(":").int(column)
+                self.file_name(source.name.as_bytes()).str(":").int(line).str(":").int(column)
             }
             LocKind::File { name, line, column, end } => {
-                self.attr(name).str(":").int(line).str(":").int(column);
+                self.file_name(name.as_bytes().unwrap_or_default()).str(":").int(line).str(":").int(column);
                 match end.filter(|&end| end != (line, column)) {
                     None => self,
                     Some((end_line, end_column)) if end_line == line => self.str(" to :").int(end_column),
@@ -42,10 +54,16 @@ impl Writer {
             LocKind::Name { name, child: Loc::UNKNOWN } => self.attr(name),
             LocKind::Name { name, child } => self.attr(name).str("(").inner_loc(child).str(")"),
             LocKind::CallSite { callee, caller } => {
-                self.str("callsite(").inner_loc(callee).str(" at ").inner_loc(caller).str(")")
+                // A name and its position are one frame of the stack, and each frame has a line.
+                let is_one_frame = matches!(
+                    (callee.kind(), caller.kind()),
+                    (LocKind::Name { .. }, LocKind::File { .. } | LocKind::Offset(_))
+                );
+                self.spelled("callsite(", "").inner_loc(callee).spelled("", if is_one_frame { "" } else { "\n" });
+                self.str(" at ").inner_loc(caller).spelled(")", "")
             }
             LocKind::Fused { locations, metadata } => {
-                self.str("fused");
+                self.spelled("fused", "");
                 if let Some(metadata) = metadata {
                     self.str("<").attr(metadata).str(">");
                 }

@@ -32,6 +32,8 @@ pub struct Writer {
     /// What source offsets point into.
     pub source: Option<Arc<Source>>,
     pub element_limits: ElementLimits,
+    /// Writes locations for people, without `loc(...)` or quotes around file names.
+    pub pretty_locations: bool,
     /// Spellings that take the place of today's.
     pub old_text: Option<&'static dyn OldText>,
     /// The resources written so far, with repeats.
@@ -51,8 +53,9 @@ const MAX_CACHED_BYTES: usize = 1024;
 impl Writer {
     /// A writer for a part of the same text, unless that needs this one's aliases.
     pub fn fork(&self) -> Option<Self> {
-        let (source, element_limits) = (self.source.clone(), self.element_limits);
-        self.aliases.is_none().then(|| Self { source, element_limits, ..Self::default() })
+        let Self { element_limits, pretty_locations, old_text, .. } = *self;
+        let source = self.source.clone();
+        self.aliases.is_none().then(|| Self { source, element_limits, pretty_locations, old_text, ..Self::default() })
     }
 
     /// Whether the text refers to something that is numbered or defined once for a whole file.

@@ -114,7 +114,8 @@ impl Liveness {
             return;
         }
         op.children().filter(|child| !child.is_removable()).for_each(|child| self.need_op(child));
-        let mut is_own = vec![self.member_of.get(op.id).is_none(); op.operands().len()];
+        let is_next_value = op.next().is_none() && op.parent().is_some_and(|parent| parent.has(Traits::COUNTED_LOOP));
+        let mut is_own = vec![self.member_of.get(op.id).is_none() && !is_next_value; op.operands().len()];
         for (index, &successor) in op.successors().iter().enumerate() {
             match op.kind().successor_operands {
                 Some(forwarded) => is_own[forwarded(op, index)].fill(false),
@@ -128,6 +129,10 @@ impl Liveness {
     fn need_sources(&mut self, ir: &Ir, value: Value) {
         let index = ir.value_index(value);
         let operand_of = |ops: &[Op]| Vec::from_iter(ops.iter().map(|&op| ir.op(op).operand(index)));
+        if let Some(carried) = Carried::containing(ir, value) {
+            self.need(carried.next);
+            self.need(carried.current);
+        }
         let sources = match ir.owner(value) {
             Owner::Op(op) => {
                 self.need_op(ir.op(op));
@@ -154,6 +159,13 @@ impl Liveness {
     }
 
     fn sweep(&self, ir: &mut Ir, root: Op) {
+        // What a loop carries only to itself now stays as it starts, so that the loop's patterns drop it.
+        for op in ir.op(root).find_all(|op| op.has(Traits::COUNTED_LOOP) && self.ops.get(op.id)) {
+            let Some(last) = ir.op(op).children().last().map(|last| last.id) else { continue };
+            let next = |carried: Carried| if self.values.get(carried.current) { carried.next } else { carried.first };
+            let carried = ir.op(op).results().filter_map(|result| Carried::containing(ir, result));
+            ir.set_operands(last, &Vec::from_iter(carried.map(next)));
+        }
         let dead = ir.op(root).find_all(|op| !self.ops.get(op.id));
         dead.into_iter().for_each(|op| ir.erase(op));
         for (&block, edges) in &self.edges {
@@ -201,6 +213,32 @@ impl Liveness {
             old_results.into_iter().zip(ir.op(new).results()).for_each(|(old, new)| ir.replace_uses(old, new));
             ir.erase(call);
         }
+    }
+}
+
+/// A value that a counted loop hands from one trip to the next.
+struct Carried {
+    first: Value,
+    current: Value,
+    next: Value,
+}
+
+impl Carried {
+    /// The value that is `from_end` places from the end of those that `op` carries, counting from 1.
+    fn new(op: OpRef, from_end: usize) -> Option<Self> {
+        let body = op.has(Traits::COUNTED_LOOP).then(|| op.entry(0))??;
+        let pick = |values: &[Value]| values.get(values.len().checked_sub(from_end)?).copied();
+        let next = pick(op.ir.last_op(body)?.operands())?;
+        Some(Self { first: pick(op.operands())?, current: pick(op.ir.args(body))?, next })
+    }
+
+    /// The one whose result or current value is `value`.
+    fn containing(ir: &Ir, value: Value) -> Option<Self> {
+        let (op, count) = match ir.owner(value) {
+            Owner::Op(op) => (ir.op(op), ir.op(op).results().len()),
+            Owner::Block(block) => (ir.block_parent(block)?, ir.args(block).len()),
+        };
+        Self::new(op, count - ir.value_index(value))
     }
 }
 

@@ -6,10 +6,16 @@ use rustc_hash::FxHashSet;
 use spv_ir::{Attr, Block, Cfg, Ir, Op, OpRef, Position, Rewrite, Value, Values};
 
 use super::{Branch, CondBranch, Edge, Switch, case_values, edges, switch};
-use crate::arith;
+use crate::{arith, ub};
 
-pub(super) const COND_BRANCH: &[Rewrite] =
-    &[take_constant_edge, skip_forwarding_blocks, join_same_targets, reuse_earlier_decision, propagate_condition];
+pub(super) const COND_BRANCH: &[Rewrite] = &[
+    take_constant_edge,
+    skip_forwarding_blocks,
+    join_same_targets,
+    reuse_earlier_decision,
+    propagate_condition,
+    avoid_unreachable,
+];
 pub(super) const SWITCH: &[Rewrite] =
     &[drop_needless_cases, take_constant_edge, skip_forwarding_blocks, reuse_earlier_switch];
 
@@ -99,6 +105,13 @@ pub(super) fn skip_forwarding_blocks(ir: &mut Ir, op: Op) -> Option<()> {
     }
     ir.erase(op);
     Some(())
+}
+
+/// If one way leads straight to `ub.unreachable`, the other is taken.
+fn avoid_unreachable(ir: &mut Ir, op: Op) -> Option<()> {
+    let is_dead_end = |&target: &Block| ir.first_op(target).is_some_and(|first| first.is(ub::Unreachable));
+    let avoided = ir.op(op).successors().iter().position(is_dead_end)?;
+    jump(ir, op, &edges(ir.op(op))[1 - avoided])
 }
 
 /// Replaces `op` by a plain branch.

@@ -32,6 +32,7 @@ ops! { "scf" in DIALECT;
         .verify_regions(verify::yields_to_parent)
         .canonicalize(choices::EXECUTE_REGION);
     For "for" = STRUCTURED
+        .traits(Traits::COUNTED_LOOP)
         .operands(&[one("lowerBound", COUNTER), one("upperBound", COUNTER), one("step", COUNTER), variadic("initArgs", ANY)])
         .props(&[prop("unsignedCmp", UNIT_ATTR).optional()])
         .regions(&["region"])

@@ -173,6 +173,13 @@ fn parse_copy(p: &mut Parser, state: &mut OpState) -> Result {
     TARGET.parse(p, state)?;
     if p.eat(Token::Comma) {
         SOURCE.parse(p, state)?;
+        // A lone access holds for both pointers, and is printed twice.
+        if state.attr(SOURCE.flags) == state.attr(TARGET.flags)
+            && state.attr(SOURCE.alignment) == state.attr(TARGET.alignment)
+        {
+            state.remove_attr(SOURCE.flags);
+            state.remove_attr(SOURCE.alignment);
+        }
     }
     // Upstream prints other attributes before the type, and reads them after it.
     p.op_attrs(state)?;
@@ -185,8 +192,8 @@ fn print_copy(p: &mut Printer, op: OpRef) {
     Pointer::print(p.str(" "), op, 0);
     Pointer::print(p.str(", "), op, 1);
     TARGET.print(p, op);
-    if op.attr(SOURCE.flags).is_some() {
-        SOURCE.print(p.str(", "), op);
+    if let Some(access) = [SOURCE, TARGET].iter().find(|access| op.attr(access.flags).is_some()) {
+        access.print(p.str(", "), op);
     }
     p.op_attrs(op, ACCESS_NAMES).str(" : ").ty(pointee(op.operand_type(0)).unwrap_or(Type::NONE));
 }

@@ -166,7 +166,8 @@ impl Reader<'_, '_> {
             (PropStyle::Flag, _) => Ok(Attr::unit()),
             (PropStyle::Symbol, _) => self.p.symbol_name(),
             (_, Some(def))
-                if matches!(style, PropStyle::Quoted | PropStyle::Bare) || matches!(def.form, EnumForm::Integer(_)) =>
+                if matches!(style, PropStyle::Quoted | PropStyle::Bare)
+                    || matches!(def.form, EnumForm::Integer(_)) && def.separator.is_none() =>
             {
                 self.p.enum_keyword_or_string(def, prop.name)
             }

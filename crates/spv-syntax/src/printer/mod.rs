@@ -26,6 +26,12 @@ pub struct PrintOptions {
     pub debug_info: bool,
     /// Uses no aliases.
     pub local_scope: bool,
+    /// Prints locations for people to read. They do not read back.
+    pub pretty_locations: bool,
+    /// Prints `{...}` for each region.
+    pub skip_regions: bool,
+    /// Never uses a value's number again in another region.
+    pub unique_numbers: bool,
     pub element_limits: ElementLimits,
     /// Prints as an older release did.
     pub old_syntax: Option<&'static dyn crate::OldSyntax>,
@@ -60,6 +66,7 @@ pub fn print(op: OpRef, options: &PrintOptions, out: &mut dyn Write) -> io::Resu
     let mut w = Writer::default();
     w.source = Some(op.ir.source().clone());
     w.element_limits = options.element_limits;
+    w.pretty_locations = options.pretty_locations;
     w.old_text = options.old_syntax.map(|old| old as _);
     if !options.local_scope && (options.debug_info || Aliases::may_be_needed()) {
         // Aliases are defined ahead of their uses, which only printing can find.
@@ -99,7 +106,7 @@ macro_rules! forward_to_writer {
 
 impl<'a> Printer<'a> {
     fn run(op: OpRef<'a>, options: &'a PrintOptions, w: Writer, out: &'a mut dyn Write) -> io::Result<Writer> {
-        let names = names::Names::new(op, options.generic);
+        let names = names::Names::new(op, options);
         let mut p = Self {
             ir: op.ir,
             options,

@@ -39,6 +39,8 @@ pub(super) struct Names {
     values: IdMap<Value, Name>,
     blocks: IdMap<Block, Option<u32>>,
     is_generic: bool,
+    /// Whether a region goes on from the counters that the last one left.
+    keeps_counting: bool,
     counters: Counters,
     hints: String,
     /// The hinted names in scope, oldest first, and a set of their indices.
@@ -48,8 +50,9 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub fn new(top: OpRef, is_generic: bool) -> Self {
-        let mut names = Self { is_generic, ..Self::default() };
+    pub fn new(top: OpRef, options: &super::PrintOptions) -> Self {
+        let is_generic = options.generic;
+        let mut names = Self { is_generic, keeps_counting: options.unique_numbers, ..Self::default() };
         names.name_results(top);
         let mut pending = top.regions().to_vec();
         while let Some(region) = pending.pop() {
@@ -82,8 +85,10 @@ impl Names {
     fn name_region(&mut self, ir: &Ir, region: Region) {
         let (counters, scope) = (self.counters, self.in_scope.len());
         let nested = self.name_own_values(ir, region);
-        // With no names around it, an op's values can be named at any time.
-        if self.counters != Counters::default() || !self.used.is_empty() {
+        if self.keeps_counting {
+            nested.into_iter().rev().for_each(|inner| self.name_region(ir, inner));
+        } else if self.counters != Counters::default() || !self.used.is_empty() {
+            // With no names around it, an op's values can be named at any time.
             nested.into_iter().for_each(|inner| self.name_region(ir, inner));
         }
         while self.in_scope.len() > scope {
@@ -94,7 +99,9 @@ impl Names {
             }
             self.in_scope.pop();
         }
-        self.counters = counters;
+        if !self.keeps_counting {
+            self.counters = counters;
+        }
     }
 
     /// Returns the regions directly within.

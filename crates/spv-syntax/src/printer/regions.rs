@@ -36,6 +36,9 @@ impl RegionStyle {
 impl Printer<'_> {
     /// Prints `{ ... }`.
     pub fn region(&mut self, region: Region, style: RegionStyle) -> &mut Self {
+        if self.options.skip_regions {
+            return self.str("{...}");
+        }
         let ir = self.ir;
         let dialect = ir.region_parent(region).map_or("", |parent| parent.kind().default_dialect);
         let outer_dialect = std::mem::replace(&mut self.default_dialect, dialect);
