@@ -54,7 +54,9 @@ impl Expander {
             let has_expanded = |op: OpRef| op.operand_types().chain(op.result_types()).any(is_expanded);
             let (affected, blocks) = (has_expanded(c.ir().op(op)), entry_blocks(c.ir().op(op)));
             c.edit().build_at(op);
-            expand_signature(&mut c.edit(), op, expansion);
+            if c.ir().op(op).has(Traits::FUNCTION) {
+                expand_signature(&mut c.edit(), op, expansion);
+            }
             for block in blocks {
                 self.block_args(&mut c.edit(), block, expansion);
             }
@@ -132,6 +134,9 @@ fn flatten(types: impl IntoIterator<Item = Type>, expansion: &impl Expansion) ->
 /// Expands a function's type. Each part of an argument keeps the argument's attributes.
 fn expand_signature(ir: &mut Ir, function: Op, expansion: &impl Expansion) {
     let Some((inputs, results)) = ir.op(function).function_type().and_then(Type::signature) else { return };
+    if inputs.iter().chain(results).all(|&ty| expansion.parts(ty).is_none()) {
+        return;
+    }
     for (name, types) in [("arg_attrs", inputs), ("res_attrs", results)] {
         if let Some(attrs) = ir.op(function).attr(name).and_then(Attr::as_array) {
             let repeated = attrs

@@ -7,6 +7,17 @@ use crate::{Block, Ir, Region};
 
 type Edges = SmallVec<[u32; 2]>;
 
+/// Up to this many blocks are searched, which is quicker than building a table.
+const FEW_BLOCKS: usize = 16;
+
+fn find(blocks: &[Block], numbers: &FxHashMap<Block, u32>, block: Block) -> Option<u32> {
+    if blocks.len() > FEW_BLOCKS {
+        numbers.get(&block).copied()
+    } else {
+        Some(blocks.iter().position(|&other| other == block)? as u32)
+    }
+}
+
 /// The blocks of a region, numbered in their order from 0, and the edges between them.
 pub struct Cfg {
     pub blocks: Vec<Block>,
@@ -19,8 +30,10 @@ pub struct Cfg {
 impl Cfg {
     pub fn new(ir: &Ir, region: Region) -> Self {
         let blocks: Vec<_> = ir.blocks(region).collect();
-        let numbers: FxHashMap<_, _> = blocks.iter().copied().zip(0..).collect();
-        let edges = |&block| ir.block_successors(block).iter().filter_map(|next| numbers.get(next).copied()).collect();
+        let numbers =
+            if blocks.len() > FEW_BLOCKS { blocks.iter().copied().zip(0..).collect() } else { FxHashMap::default() };
+        let number = |&next: &Block| find(&blocks, &numbers, next);
+        let edges = |&block| ir.block_successors(block).iter().filter_map(number).collect();
         let successors: Vec<Edges> = blocks.iter().map(edges).collect();
         let mut predecessors = vec![Edges::new(); blocks.len()];
         for (targets, from) in successors.iter().zip(0..) {
@@ -31,7 +44,7 @@ impl Cfg {
 
     /// The number of a block of this region.
     pub fn number(&self, block: Block) -> usize {
-        self.numbers[&block] as usize
+        find(&self.blocks, &self.numbers, block).expect("the block is of this region") as usize
     }
 
     pub fn predecessors_of(&self, block: Block) -> impl ExactSizeIterator<Item = Block> {

@@ -18,7 +18,7 @@ module attributes {spirv.target_env = #env} {
     }
   }
 
-  // CHECK: @atomic {{.*}} requires #spirv.vce<v1.0, [Int64, Shader, Int64Atomics, Matrix], []>
+  // CHECK: @atomic {{.*}} requires #spirv.vce<v1.0, [Int64Atomics, Int64, Shader, Matrix], []>
   spirv.module @atomic Logical GLSL450 {
     spirv.func @f(%p: !spirv.ptr<i64, Workgroup>) "None" {
       %0 = spirv.AtomicIIncrement <Workgroup> <None> %p : !spirv.ptr<i64, Workgroup>

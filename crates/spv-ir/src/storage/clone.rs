@@ -73,9 +73,9 @@ impl Cloner<'_> {
     fn extra(&mut self, original: Op, copy: Op) {
         let op = self.from().op(original);
         let (attrs, regions) = (op.dictionary(), op.regions().len());
-        let successors = op.successors().iter().map(|&block| self.map.block(block)).collect();
-        let extra = self.into.extra_mut(copy);
-        (extra.attrs, extra.successors) = (attrs, successors);
+        let successors: SmallVec<[Block; 2]> = op.successors().iter().map(|&block| self.map.block(block)).collect();
+        self.into.extra_mut(copy).attrs = attrs;
+        self.into.set_successors(copy, &successors);
         for index in 0..regions {
             let region = self.into.add_region(copy);
             self.region(self.from().op(original).region(index), region, None);

@@ -205,6 +205,7 @@ impl Ir {
             self.clear_region(self.op(op).region(index));
         }
         self.edited_since_checkpoint |= op.index() < self.checkpoint;
+        self.count_edges(op, -1);
         self.drop_operands(op);
         self.unlink_op(op);
         self.ops[op.index()].props = ERASED;
@@ -251,8 +252,20 @@ impl Ir {
     }
 
     pub fn set_successors(&mut self, op: Op, successors: &[Block]) {
+        self.count_edges(op, -1);
         self.extra_mut(op).successors = successors.into();
+        self.count_edges(op, 1);
         self.touch(op);
+    }
+
+    /// Adds the edges of `op` to their targets' counts, or takes them off.
+    #[inline]
+    fn count_edges(&mut self, op: Op, change: i32) {
+        for index in 0..self.op(op).successors().len() {
+            let target = self.op(op).successors()[index];
+            let (count, branches) = &mut self.blocks[target.index()].incoming;
+            (*count, *branches) = (count.wrapping_add_signed(change), *branches ^ op.index() as u32);
+        }
     }
 
     pub fn set_type(&mut self, value: Value, ty: Type) {

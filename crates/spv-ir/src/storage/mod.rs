@@ -144,6 +144,8 @@ struct BlockData {
     last: Option<Op>,
     args: Values,
     arg_locs: SmallVec<[Loc; 4]>,
+    /// How many edges lead here, and the exclusive or of their branches' indices: of one edge, its branch.
+    incoming: (u32, u32),
 }
 
 #[derive(Default)]

@@ -156,6 +156,18 @@ impl Ir {
         self.blocks[block.index()].last.map(|op| self.op(op))
     }
 
+    /// How many edges lead to `block`.
+    pub fn edge_count(&self, block: Block) -> usize {
+        self.blocks[block.index()].incoming.0 as usize
+    }
+
+    /// The branch and the successor index of the edge into `block`, if there is exactly one.
+    pub fn only_edge_into(&self, block: Block) -> Option<(OpRef<'_>, usize)> {
+        let (1, branch) = self.blocks[block.index()].incoming else { return None };
+        let branch = self.op(Op::new(branch as usize));
+        Some((branch, branch.successors().iter().position(|&target| target == block)?))
+    }
+
     /// The blocks that `block` branches to.
     pub fn block_successors(&self, block: Block) -> &[Block] {
         self.last_op(block).map_or(&[], OpRef::successors)

@@ -76,8 +76,7 @@ impl Verifier {
         for (index, &region) in op.regions().iter().enumerate() {
             let is_graph = op.has(Traits::GRAPH_REGIONS) && ir.first_block(region) != ir.last_block(region);
             ensure!(op, !is_graph, "expects graph region #{index} to have 0 or 1 blocks");
-            let entry = ir.first_block(region);
-            if ir.blocks(region).any(|block| ir.block_successors(block).iter().any(|&next| Some(next) == entry)) {
+            if ir.first_block(region).is_some_and(|entry| ir.edge_count(entry) > 0) {
                 return Err(op.plain_error("entry block of region may not have predecessors"));
             }
             for block in ir.blocks(region) {

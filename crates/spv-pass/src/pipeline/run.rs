@@ -1,10 +1,13 @@
 //! Running a pipeline.
 
 use spv_ir::verify::verify;
-use spv_ir::{Diagnostic, Error, Ir, Op, OpRef, Position, Result, Traits, Walk};
+use spv_ir::{Diagnostic, Error, Ir, Op, OpRef, Position, Result, Traits, Walk, parallel};
 
 use super::{Pipeline, Step};
 use crate::{Pass, PassContext};
+
+/// How many ops go through their passes together. So few are still in the cache when the next pass comes.
+const BATCH: usize = 32;
 
 /// Watches each run of a pass, to print the IR or to time it.
 pub trait Observer {
@@ -53,10 +56,34 @@ impl Runner<'_> {
                     let may_hold = inner.id == op || inner.has(Traits::SYMBOL_TABLE.with(Traits::UNREGISTERED));
                     if may_hold && !inner.is(*anchor) { Walk::Descend } else { Walk::Skip }
                 });
-                let run_all = |found| passes.iter().try_for_each(|pass| self.pass(pass, ir, found));
-                Error::collect(anchors.into_iter().map(run_all))
+                if self.observer.is_some() || anchors.len() < 2 || !parallel::is_worthwhile(ir.op_count()) {
+                    let run_all = |found| passes.iter().try_for_each(|pass| self.pass(pass, ir, found));
+                    return Error::collect(anchors.into_iter().map(run_all));
+                }
+                Error::collect(anchors.chunks(BATCH).flat_map(|batch| self.batch(passes, ir, batch)))
             }
         }
+    }
+
+    /// Runs each pass on all of `ops` before the next, so that they can be verified side by side.
+    fn batch(&mut self, passes: &[Pass], ir: &mut Ir, ops: &[Op]) -> Vec<Result> {
+        let mut outcomes = Vec::from_iter(ops.iter().map(|&op| (op, Ok(()), Vec::new())));
+        for pass in passes {
+            for (op, result, diagnostics) in outcomes.iter_mut().filter(|outcome| outcome.1.is_ok()) {
+                *result = apply(pass, ir, *op, diagnostics, &mut self.report);
+            }
+            let check = |(): &mut (), (op, result, _): &(Op, Result, _)| match result {
+                Ok(()) if !self.skip_verification => verify(ir.op(*op)),
+                _ => result.clone(),
+            };
+            let results = parallel::map(&outcomes, ir.op_count(), || (), check);
+            outcomes.iter_mut().zip(results).for_each(|(outcome, result)| outcome.1 = result);
+        }
+        let finish = |(_, result, diagnostics)| {
+            self.diagnostics.extend::<Vec<_>>(diagnostics);
+            result
+        };
+        outcomes.into_iter().map(finish).collect()
     }
 
     fn pass(&mut self, pass: &Pass, ir: &mut Ir, op: Op) -> Result {
@@ -66,10 +93,7 @@ impl Runner<'_> {
         if let Some(observer) = &mut self.observer {
             observer.before(pass, ir.op(op));
         }
-        ir.set_position(Position::Detached);
-        ir.set_current_loc(ir.op(op).loc());
-        let (diagnostics, report) = (&mut self.diagnostics, &mut self.report);
-        let mut result = (pass.def.run)(&mut PassContext { ir, options: &pass.options, diagnostics, report }, op);
+        let mut result = apply(pass, ir, op, &mut self.diagnostics, &mut self.report);
         if result.is_ok() && !self.skip_verification {
             result = verify(ir.op(op));
         }
@@ -78,4 +102,10 @@ impl Runner<'_> {
         }
         result
     }
+}
+
+fn apply(pass: &Pass, ir: &mut Ir, op: Op, diagnostics: &mut Vec<Diagnostic>, report: &mut String) -> Result {
+    ir.set_position(Position::Detached);
+    ir.set_current_loc(ir.op(op).loc());
+    (pass.def.run)(&mut PassContext { ir, options: &pass.options, diagnostics, report }, op)
 }

@@ -1,9 +1,7 @@
 //! The canonicalizations of branches.
 
-use std::iter::successors;
-
 use rustc_hash::FxHashSet;
-use spv_ir::{Attr, Block, Cfg, Ir, Op, OpRef, Position, Rewrite, Value, Values};
+use spv_ir::{Attr, Block, Ir, Op, OpRef, Owner, Position, Rewrite, Value, Values};
 
 use super::{Branch, CondBranch, Edge, Switch, case_values, edges, switch};
 use crate::{arith, ub};
@@ -23,41 +21,13 @@ pub(super) fn erase_true_assert(ir: &mut Ir, op: Op) -> Option<()> {
     ir.op(op).constant(0)?.as_bool()?.then(|| ir.erase(op))
 }
 
-/// The branch and the successor index of the one edge into `block`.
-///
-/// The search spreads out from `block`, since a second edge, which ends it, is usually near.
-fn only_edge_into(ir: &Ir, block: Block) -> Option<(OpRef<'_>, usize)> {
-    let step = |&(before, after): &(Option<Block>, Option<Block>)| {
-        Some((before.and_then(|block| ir.prev_block(block)), after.and_then(|block| ir.next_block(block))))
-    };
-    let rings = successors(Some((ir.prev_block(block), Some(block))), step).take_while(|&ring| ring != (None, None));
-    let branches = rings.flat_map(|(before, after)| [before, after]).filter_map(|from| ir.last_op(from?));
-    let mut incoming = branches.flat_map(|branch| {
-        (0..branch.successors().len())
-            .filter(move |&index| branch.successors()[index] == block)
-            .map(move |index| (branch, index))
-    });
-    incoming.next().filter(|_| incoming.next().is_none())
-}
-
-/// Joins a block and the block that only it branches to. Finding one such pair reads the whole region, so this
-/// joins them all.
+/// Joins a block and the block that only it branches to.
 pub(super) fn merge_only_successor(ir: &mut Ir, op: Op) -> Option<()> {
-    let can_merge = |branch: OpRef| {
-        let Some(&target) = branch.successors().first().filter(|_| branch.is(Branch)) else { return false };
-        branch.block() != Some(target) && branch.operands().iter().all(|value| !branch.ir.args(target).contains(value))
-    };
-    only_edge_into(ir, ir.op(op).successors()[0]).filter(|_| can_merge(ir.op(op)))?;
-    let cfg = Cfg::new(ir, ir.op(op).parent_region()?);
-    for &block in &cfg.blocks {
-        while let Some(branch) = ir.last_op(block).filter(|&branch| can_merge(branch))
-            && cfg.predecessors_of(branch.successors()[0]).len() == 1
-        {
-            let (branch, target, values) = (branch.id, branch.successors()[0], Values::from(branch.operands()));
-            ir.erase(branch);
-            ir.inline_block(target, Position::End(block), &values);
-        }
-    }
+    let (branch, target) = (ir.op(op), ir.op(op).successors()[0]);
+    let (block, values) = (branch.block().filter(|&block| block != target)?, Values::from(branch.operands()));
+    (ir.edge_count(target) == 1 && values.iter().all(|&value| ir.owner(value) != Owner::Block(target))).then_some(())?;
+    ir.erase(op);
+    ir.inline_block(target, Position::End(block), &values);
     Some(())
 }
 
@@ -144,8 +114,7 @@ fn join_same_targets(ir: &mut Ir, op: Op) -> Option<()> {
     let (condition, both, target) = (old.operand(0), edges(old), old.successors()[0]);
     if both[0] != both[1] {
         // Selects pay off only if the blocks can then be joined.
-        let others = ir.blocks(old.parent_region()?).filter(|&block| Some(block) != old.block());
-        others.flat_map(|block| ir.block_successors(block)).all(|&next| next != target).then_some(())?;
+        (ir.edge_count(target) == 2).then_some(())?;
     }
     let choose =
         |(&a, &b): (&Value, &Value)| if a == b { a } else { ir.create(arith::Select, &[condition, a, b], ir.ty(a)) };
@@ -156,9 +125,7 @@ fn join_same_targets(ir: &mut Ir, op: Op) -> Option<()> {
 /// The one edge into the block of `op`, if it leaves a branch of the same kind on the same value.
 fn earlier_test(op: OpRef<'_>) -> Option<(OpRef<'_>, usize)> {
     let is_twin = |other: OpRef| other.id != op.id && other.is(op.kind()) && other.operand(0) == op.operand(0);
-    let block = op.block()?;
-    op.ir.users(op.operand(0)).find(|&user| is_twin(user) && user.successors().contains(&block))?;
-    only_edge_into(op.ir, block).filter(|&(branch, _)| is_twin(branch))
+    op.ir.only_edge_into(op.block()?).filter(|&(branch, _)| is_twin(branch))
 }
 
 fn reuse_earlier_decision(ir: &mut Ir, op: Op) -> Option<()> {
@@ -170,15 +137,19 @@ fn reuse_earlier_decision(ir: &mut Ir, op: Op) -> Option<()> {
 fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
     let (condition, mut changed) = (ir.op(op).operand(0), false);
     for (index, truth) in [true, false].into_iter().enumerate() {
-        let target = Some(ir.op(op).successors()[index]).filter(|&target| Some(target) != ir.op(op).block());
-        if target.is_some()
-            && ir.users(condition).any(|user| user.block() == target)
-            && only_edge_into(ir, target?).is_some()
-        {
-            let known = arith::constant(ir, Attr::bool(truth));
-            ir.replace_uses_if(condition, known, |ir, used| ir.op(used.op).block() == target);
-            changed = true;
+        let target = ir.op(op).successors()[index];
+        if Some(target) == ir.op(op).block() || ir.edge_count(target) != 1 {
+            continue;
         }
+        let users =
+            Vec::from_iter(ir.ops(target).filter(|user| user.operands().contains(&condition)).map(|user| user.id));
+        let Some(known) = (!users.is_empty()).then(|| arith::constant(ir, Attr::bool(truth))) else { continue };
+        for user in users {
+            let operands =
+                ir.op(user).operands().iter().map(|&operand| if operand == condition { known } else { operand });
+            ir.set_operands(user, &Values::from_iter(operands));
+        }
+        changed = true;
     }
     changed.then_some(())
 }
