@@ -35,6 +35,9 @@ pub struct Flags {
     /// Put source lines in the binary
     #[arg(long)]
     spirv_debug_info: bool,
+    /// Write a binary even if it is known to be invalid
+    #[arg(long, hide_short_help = true)]
+    spirv_allow_invalid: bool,
     /// Use at most N threads [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -143,7 +146,7 @@ impl Flags {
     }
 
     pub fn binary_options(&self) -> BinaryOptions {
-        BinaryOptions { module: self.spirv_module.clone(), debug_info: self.spirv_debug_info }
+        BinaryOptions { module: self.spirv_module.clone(), debug_info: self.spirv_debug_info, allow_invalid: self.spirv_allow_invalid }
     }
 
     pub fn refuse_binary_on_terminal(&self) -> Result<()> {

@@ -78,6 +78,8 @@ fn run() -> Result<bool> {
 fn translate(options: &Options, section: &mut Section) -> Result<Module, Failure> {
     let mut binary_options = options.common.binary_options();
     binary_options.debug_info |= options.test_spirv_roundtrip_debug;
+    // A binary that is only read back never reaches a driver.
+    binary_options.allow_invalid |= options.deserialize_spirv && !section.input.is_binary();
     let mut bare = options.common.read_options();
     bare.parse.no_implicit_module = true;
     bare.binary.structurize = options.spirv_structurize_control_flow;

@@ -13,6 +13,8 @@ pub struct BinaryOptions {
     pub module: Option<String>,
     /// Writes each op's location as an `OpLine`.
     pub debug_info: bool,
+    /// Writes a module that is known to be invalid, instead of failing.
+    pub allow_invalid: bool,
 }
 
 impl Module {
@@ -24,13 +26,14 @@ impl Module {
     /// As [`Self::to_words`], with options.
     pub fn serialize(&self, options: &BinaryOptions) -> Result<Vec<u32>> {
         self.ensure_verified()?;
-        let serialize = |module| spv_binary::serialize(module, &SerializeOptions { debug_info: options.debug_info });
+        let BinaryOptions { debug_info, allow_invalid, .. } = *options;
+        let serialize = |module| spv_binary::serialize(module, &SerializeOptions { debug_info, allow_invalid });
         choose(self.op(), options.module.as_deref()).and_then(serialize).map_err(|error| self.failure(error))
     }
 
     /// The binary as assembly text, in the syntax of spirv-as.
     pub fn to_assembly(&self, options: &BinaryOptions) -> Result<String> {
-        spv_binary::disassemble(&self.serialize(options)?).map_err(|error| self.failure(error))
+        spv_binary::disassemble(&words_to_bytes(&self.serialize(options)?)).map_err(|error| self.failure(error))
     }
 }
 

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-use crate::limits::{MAX_EXPANDED_PARTS, MAX_NESTING};
+use crate::limits::{MAX_EXPANDED_PARTS, MAX_NESTING, MAX_TYPE_PARTS};
 use crate::{Attr, Type, Writer};
 
 /// A type or an attribute defined outside [`TypeKind`](crate::TypeKind) and [`AttrKind`](crate::AttrKind).
@@ -75,11 +75,11 @@ impl Extent {
     }
 
     #[inline]
-    pub fn exceeded_limit(self, what: &str) -> Option<String> {
+    pub fn exceeded_limit(self, what: &str, max_parts: u32) -> Option<String> {
         if self.depth as usize > MAX_NESTING {
             return Some(format!("{what} nests deeper than the limit of {MAX_NESTING} levels"));
         }
-        (self.parts > MAX_EXPANDED_PARTS).then(|| format!("{what} expands to more than {MAX_EXPANDED_PARTS} parts"))
+        (self.parts > max_parts).then(|| format!("{what} expands to more than {max_parts} parts"))
     }
 }
 
@@ -87,8 +87,8 @@ impl Part {
     /// Why this is too large to work with, if it is. Whatever builds types from input asks after each step.
     pub fn exceeded_limit(self) -> Option<String> {
         match self {
-            Part::Type(ty) => ty.extent().exceeded_limit("type"),
-            Part::Attr(attr) => attr.extent().exceeded_limit("attribute"),
+            Part::Type(ty) => ty.extent().exceeded_limit("type", MAX_TYPE_PARTS),
+            Part::Attr(attr) => attr.extent().exceeded_limit("attribute", MAX_EXPANDED_PARTS),
         }
     }
 }

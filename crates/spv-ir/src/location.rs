@@ -123,7 +123,7 @@ impl Loc {
 
     /// Why this is too large to work with, if it is. Whatever nests locations asks after each step.
     pub fn exceeded_limit(self) -> Option<String> {
-        self.extent().exceeded_limit("location")
+        self.extent().exceeded_limit("location", crate::limits::MAX_EXPANDED_PARTS)
     }
 
     /// The file, line and column that a diagnostic shows: the first ones found inside this location.

@@ -26,6 +26,11 @@ pub struct State {
     /// Zero until something refers to the block.
     labels: IdMap<Block, u32>,
     written: IdMap<Block, bool>,
+    /// The blocks that lead to the one that is being written.
+    on_path: IdMap<Block, bool>,
+    /// The blocks that a merge instruction or a branch with several targets has named.
+    pub announced: IdMap<Block, bool>,
+    pub variables: usize,
     /// The label of the instructions that are being written. An op with regions ends one and starts another.
     label: u32,
     /// Whether control may reach them more than once.
@@ -66,7 +71,7 @@ impl Serializer<'_> {
         if let Some(entry) = op.entry(0) {
             self.function.label = self.fresh_id();
             self.emit(Section::Functions, Op::Label, &[&[self.function.label]])?;
-            self.function.may_repeat = false;
+            (self.function.may_repeat, self.function.variables) = (false, 0);
             self.contents(entry, None)?;
             self.function.may_repeat = true;
             self.successors_of(entry)?;
@@ -142,12 +147,21 @@ impl Serializer<'_> {
 
     /// Writes the blocks that `block` leads to, depth first, which puts each after its dominators.
     fn successors_of(&mut self, block: Block) -> Result {
-        let mut pending: SmallVec<[Block; 8]> = self.ir.block_successors(block).iter().rev().copied().collect();
-        while let Some(block) = pending.pop() {
-            if !self.function.written.set(block, true) {
-                self.start_block(block)?;
-                self.contents(block, None)?;
-                pending.extend(self.ir.block_successors(block).iter().rev().copied());
+        let mut path = SmallVec::<[_; 8]>::from_iter([(block, self.ir.block_successors(block).iter())]);
+        while let Some((last, rest)) = path.last_mut() {
+            match rest.next() {
+                None => {
+                    self.function.on_path.set(*last, false);
+                    path.pop();
+                }
+                Some(&next) if self.function.on_path.get(next) => self.check_cycle(next)?,
+                Some(&next) if self.function.written.set(next, true) => {}
+                Some(&next) => {
+                    self.function.on_path.set(next, true);
+                    self.start_block(next)?;
+                    self.contents(next, None)?;
+                    path.push((next, self.ir.block_successors(next).iter()));
+                }
             }
         }
         Ok(())
@@ -166,13 +180,19 @@ impl Serializer<'_> {
         Ok(())
     }
 
+    /// Keeps `block` for the construct that it belongs to, which writes it in its place.
+    fn reserve(&mut self, block: Block) {
+        self.function.written.set(block, true);
+        self.function.announced.set(block, true);
+    }
+
     fn selection(&mut self, op: OpRef) -> Result {
         let (Some(header), Some(last)) = (op.entry(0), self.ir.last_block(op.region(0))) else { return Ok(()) };
         self.label_blocks_from(header);
         let label = self.label(header);
         self.jump(label)?;
         self.start_block(header)?;
-        self.function.written.set(last, true);
+        self.reserve(last);
         let operands = Words::from_slice(&[self.label(last), enum_word(op, "selection_control")]);
         self.contents(header, Some(Merge { opcode: Op::SelectionMerge, operands, loc: op.loc() }))?;
         self.successors_of(header)?;
@@ -186,7 +206,7 @@ impl Serializer<'_> {
         self.contents(entry, None)?;
         let may_repeat = std::mem::replace(&mut self.function.may_repeat, true);
         for block in [header, latch, last] {
-            self.function.written.set(block, true);
+            self.reserve(block);
         }
         let control =
             spirv::get_enum::<LoopControl>(op, "loop_control").map_or(0, |control| plain_loop_control(control).word());
@@ -259,6 +279,7 @@ impl Serializer<'_> {
         if op.successors().is_empty() {
             return self.op(op);
         }
+        self.check_branch(op, merge.is_some())?;
         if op.is(spirv::BranchConditional) && merge.is_none() && self.needs_two_labels(op) {
             return self.choose_arguments(op);
         }

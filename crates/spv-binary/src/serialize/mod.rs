@@ -10,16 +10,17 @@ mod graph;
 mod ops;
 mod symbols;
 mod types;
+mod validity;
 
 use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spv_grammar::{Decoration, Enumerant, Extension, MAGIC_NUMBER, Op, Version};
+use spv_grammar::{Capabilities, Decoration, Enumerant, Extension, MAGIC_NUMBER, Op, Version};
 use spv_ir::{Attr, Error, IdMap, Ir, Loc, OpRef, Result, Type, Value};
 use spv_spirv::{self as spirv, TargetEnv, Vce};
 
 use crate::decoration::Shape;
-use crate::words::{MAX_ID_BOUND, MAX_INSTRUCTION_WORDS, Words, string_words};
+use crate::words::{MAX_ID_BOUND, Words, string_words};
 
 /// The header word of MLIR 22's serializer, so that the two write the same bytes for the same module.
 const GENERATOR: u32 = 22 << 16 | 22;
@@ -28,6 +29,8 @@ const GENERATOR: u32 = 22 << 16 | 22;
 pub struct SerializeOptions {
     /// Write each op's location as an `OpLine`.
     pub debug_info: bool,
+    /// Write a module that is known to be invalid, instead of failing.
+    pub allow_invalid: bool,
 }
 
 /// The parts of a binary, in order; then those of the function that is being written.
@@ -53,6 +56,8 @@ struct Serializer<'a> {
     ir: &'a Ir,
     options: SerializeOptions,
     version: Version,
+    /// Those that are declared, and those that they imply.
+    capabilities: Capabilities,
     /// Where an error is reported: at the op that is being written.
     loc: Loc,
     sections: [Vec<u32>; Section::Body as usize + 1],
@@ -87,6 +92,7 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         ir: module.ir,
         options: *options,
         version: vce.version,
+        capabilities: Capabilities::from_iter(vce.capabilities.iter().copied()).with_implied(),
         loc: module.loc(),
         sections: Default::default(),
         bound: 1,
@@ -104,6 +110,8 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         function: Default::default(),
     };
     serializer.requirements(module, vce)?;
+    let globals = module.children().filter(|op| op.is(spirv::GlobalVariable)).count();
+    serializer.check_count(globals, validity::MAX_GLOBAL_VARIABLES, "global variables")?;
     serializer.module_body(module)?;
     if serializer.bound > MAX_ID_BOUND {
         return Err(module.error(format_args!("needs {} ids, but a binary may have {MAX_ID_BOUND}", serializer.bound)));
@@ -129,19 +137,11 @@ impl<'a> Serializer<'a> {
     #[inline]
     fn emit(&mut self, section: Section, opcode: Op, parts: &[&[u32]]) -> Result {
         let length = 1 + parts.iter().map(|part| part.len()).sum::<usize>();
-        self.check_length(opcode, length)?;
+        if length > validity::SHORTEST_LIST_LIMIT {
+ self.check_length(opcode, length)?; }
         let words = &mut self.sections[section as usize];
         words.push((length as u32) << 16 | opcode as u32);
         parts.iter().for_each(|part| words.extend_from_slice(part));
-        Ok(())
-    }
-
-    #[inline]
-    fn check_length(&self, opcode: Op, length: usize) -> Result {
-        if length > MAX_INSTRUCTION_WORDS {
-            let limit = format_args!("an instruction may have {MAX_INSTRUCTION_WORDS}");
-            return Err(self.error(format_args!("{} would take {length} words, but {limit}", opcode.spelled())));
-        }
         Ok(())
     }
 

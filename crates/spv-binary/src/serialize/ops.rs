@@ -4,6 +4,7 @@ use spv_grammar::{Enumerant, GLSL_STD_450, MemoryAccess, OPENCL_STD, Op};
 use spv_ir::{Attr, OpRef, Result, Type, Value};
 use spv_spirv::{self as spirv, EnumAttr, Instruction, Opcode};
 
+use super::validity::MAX_LOCAL_VARIABLES;
 use super::{Section, Serializer, array_words, enum_word};
 use crate::fields::{ACCESS_SCOPES, ALIAS_SCOPES, Field, fields};
 use crate::words::Words;
@@ -99,6 +100,7 @@ impl Serializer<'_> {
             Opcode::Glsl(number) => self.push_extended(&mut words, 0, number as u32)?,
             Opcode::OpenCl(number) => self.push_extended(&mut words, 1, number as u32)?,
         };
+        self.check_instruction(op, code)?;
         if is_call {
             self.push_values(&mut words, op.operands())?
         } else {
@@ -166,6 +168,8 @@ impl Serializer<'_> {
 
     /// All variables open their function. `words` holds the result type and id.
     fn variable(&mut self, op: OpRef, mut words: Words) -> Result {
+        self.function.variables += 1;
+        self.check_count(self.function.variables, MAX_LOCAL_VARIABLES, "variables in one function")?;
         words.push(enum_word(op, "storage_class"));
         self.push_values(&mut words, op.operands())?;
         self.line(Section::Variables, op.loc())?;

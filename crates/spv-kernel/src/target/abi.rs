@@ -57,7 +57,7 @@ fn lower(ir: &mut Ir, kernel: Op, entry: &EntryPoint, api: Api, symbols: &mut Sy
     let Some(body) = ir.op(kernel).entry(0) else { return Ok(()) };
     let (ops, [workgroup, private]) =
         (ir.op(kernel).find_all(|op| op.id != kernel), gpu::attributions(ir.op(kernel)).map(<[Value]>::to_vec));
-    check_arguments(ir.op(kernel), body)?;
+    check_arguments(ir.op(kernel), body, api)?;
     let (old, start) = (ir.take_args(body), ir.start_of(body));
     ir.set_position(start);
     ir.set_current_loc(ir.op(kernel).loc());
@@ -85,12 +85,18 @@ fn lower(ir: &mut Ir, kernel: Op, entry: &EntryPoint, api: Api, symbols: &mut Sy
     flattener.run(ir, &ops)
 }
 
-fn check_arguments(kernel: OpRef, body: Block) -> Result {
+fn check_arguments(kernel: OpRef, body: Block, api: Api) -> Result {
     for (index, (&ty, &arg)) in func::signature(kernel).0.iter().zip(kernel.ir.args(body)).enumerate() {
         if ty.is_memref() && crate::flatten::local_storage(ty).is_some() {
             let message = format!("argument {index} is workgroup or private memory, which a host cannot pass");
             return Err(spv_ir::Error::new(kernel.ir.value_loc(arg), message)
                 .help("declare it with `workgroup(...)` or `private(...)` instead"));
+        }
+        let (bits, sizes) = (api.index_width(), ty.shape().unwrap_or_default().iter().filter(|&&size| size != DYNAMIC));
+        let lanes = ty.element_or_self().element_count().unwrap_or(1);
+        if sizes.fold(u128::from(lanes), |count, &size| count.saturating_mul(size as u128)) > 1 << (bits - 1) {
+            let message = format!("argument {index}, a {ty}, has more elements than an index of {bits} bits can reach");
+            return Err(spv_ir::Error::new(kernel.ir.value_loc(arg), message));
         }
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use spv_grammar::Decoration;
-use spv_ir::limits::{MAX_EXPANDED_PARTS, MAX_NESTING};
+use spv_ir::limits::{MAX_TYPE_PARTS, MAX_NESTING};
 use spv_ir::{Attr, Custom, Ir, Part, Type, Writer};
 
 use super::PointerType;
@@ -125,7 +125,7 @@ struct Expansion<'a> {
 impl Expansion<'_> {
     fn visit(&mut self, ty: Type, depth: usize, by_value: bool) -> Result<(), &'static str> {
         self.parts += 1;
-        if depth > MAX_NESTING || self.parts > MAX_EXPANDED_PARTS {
+        if depth > MAX_NESTING || self.parts > MAX_TYPE_PARTS {
             return Err("nests too deeply, or is too large when written out");
         }
         let Some(inner) = ty.get::<StructType>().filter(|inner| inner.name.is_some()) else {

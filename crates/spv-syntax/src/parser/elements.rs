@@ -108,6 +108,7 @@ impl<'s> Parser<'s> {
         let bits =
             ty.bits().ok_or_else(|| self.error_at(loc, format_args!("expected integer or float type, got: '{ty}'")))?;
         self.require(bits == 1 || bits.is_multiple_of(8), loc, "element type bitwidth must be a multiple of 8")?;
+        self.check_constant_width(ty, loc)?;
         let mut bytes = Vec::new();
         if !self.at(Token::Greater) {
             self.expect_or(Token::Colon, "expected ':' after dense array type")?;
@@ -131,6 +132,7 @@ impl<'s> Parser<'s> {
         let is_static = ty.shape().is_some_and(|shape| shape.iter().all(|&size| size >= 0));
         self.require(is_static, loc, "elements literal type must have static shape")?;
         self.require(ty.element_count().is_some(), loc, "elements literal type has too many elements")?;
+        self.check_constant_width(number_type(ty.element_or_self()), loc)?;
         Ok(ty)
     }
 

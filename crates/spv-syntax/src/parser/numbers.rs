@@ -1,5 +1,6 @@
 //! Turning integer and float literals into the bits of a type.
 
+use spv_ir::limits::MAX_CONSTANT_BITS;
 use spv_ir::{Attr, AttrKind, Error, FloatKind, Loc, Natural, Result, Sign, Type, negate_bytes, truncate};
 
 use super::Parser;
@@ -94,6 +95,15 @@ impl<'s> Parser<'s> {
         self.literal().float(FloatKind::F64).map(|bits| f64::from_bits(bits as u64))
     }
 
+    /// Fails if numbers of type `ty` are too wide to work with.
+    #[inline]
+    pub(super) fn check_constant_width(&self, ty: Type, loc: Loc) -> Result {
+        if ty.constant_bits() > MAX_CONSTANT_BITS {
+            return Err(self.error_at(loc, format_args!("a constant may have {MAX_CONSTANT_BITS} bits, but is an '{ty}'")));
+        }
+        Ok(())
+    }
+
     pub(super) fn number_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
         let (start, literal) = (self.start, self.literal());
         let default = match literal.token {
@@ -117,6 +127,7 @@ impl<'s> Parser<'s> {
         if literal.is_negative && ty.sign() == Some(Sign::Unsigned) {
             return Err(literal.error("negative integer literal not valid for unsigned integer type"));
         }
+        self.check_constant_width(ty, literal.loc)?;
         let mut bytes = Vec::new();
         match ty.constant_bits() {
             ..=64 => literal.narrow_integer(ty).map(|bits| Attr::new(AttrKind::Int(ty, bits))),
