@@ -22,6 +22,28 @@ func.func @select_vectors(%c: i1, %a: vector<2xf32>, %b: vector<2xf32>) {
   return
 }
 
+// CHECK-LABEL: @remainder_of_least_integer
+// CHECK: %[[NEGATED:.+]] = spirv.SNegate
+// CHECK-NEXT: %[[USUAL:.+]] = spirv.Select
+// CHECK-NEXT: %[[LEAST:.+]] = spirv.Constant -2147483648
+// CHECK-NEXT: %[[IS_LEAST:.+]] = spirv.IEqual %arg0, %[[LEAST]]
+// CHECK-NEXT: spirv.Select %[[IS_LEAST]], %[[NEGATED]], %[[USUAL]]
+func.func @remainder_of_least_integer(%a: i32, %b: i32) {
+  %0 = arith.remsi %a, %b : i32
+  return
+}
+
+// CHECK-LABEL: @index_and_boolean
+// CHECK: %[[LOW:.+]] = spirv.BitwiseAnd
+// CHECK-NEXT: spirv.INotEqual %{{.+}}, %[[LOW]]
+// CHECK: %[[ONE:.+]] = spirv.Select %arg1
+// CHECK-NEXT: spirv.SNegate %[[ONE]]
+func.func @index_and_boolean(%i: index, %b: i1) {
+  %0 = arith.index_cast %i : index to i1
+  %1 = arith.index_cast %b : i1 to index
+  return
+}
+
 // CHECK-LABEL: @contracted_halves
 // CHECK: spirv.FMul
 // CHECK-NEXT: return

@@ -22,6 +22,15 @@ func.func @maximum_keeps_nan(%v: vector<2xf32>) -> f32 {
   return %x : f32
 }
 
+// CHECK-LABEL: @minimum_skips_nan
+// CHECK: %[[LANE:.+]] = spirv.CompositeExtract %arg0[1 : i32]
+// CHECK: %[[LEAST:.+]] = spirv.GL.FMin
+// CHECK: spirv.Select %{{.+}}, %[[LANE]], %[[LEAST]]
+func.func @minimum_skips_nan(%v: vector<2xf32>) -> f32 {
+  %x = vector.reduction <minnumf>, %v : vector<2xf32> into f32
+  return %x : f32
+}
+
 // CHECK-LABEL: @maximum_without_nan
 // CHECK: %[[RESULT:.+]] = spirv.GL.FMax
 // CHECK-NEXT: return %[[RESULT]]

@@ -39,3 +39,12 @@ func.func @unknown_ops_get_whole_vectors() {
   "other.use"(%w) : (vector<8xf32>) -> ()
   return
 }
+
+// CHECK-LABEL: @elements_of_rows
+// CHECK-NEXT: %[[TOP:.+]]:2 = vector.to_elements %arg0 : vector<2xf32>
+// CHECK-NEXT: %[[BOTTOM:.+]]:2 = vector.to_elements %arg1 : vector<2xf32>
+// CHECK-NEXT: return %[[TOP]]#1, %[[BOTTOM]]#0
+func.func @elements_of_rows(%v: vector<2x2xf32>) -> (f32, f32) {
+  %e:4 = vector.to_elements %v : vector<2x2xf32>
+  return %e#1, %e#2 : f32, f32
+}

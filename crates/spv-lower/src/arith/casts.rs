@@ -26,6 +26,17 @@ pub fn resize(a: Val, signed: bool) -> Val {
     a.convert(if signed { SConvert } else { UConvert }, held)
 }
 
+/// A signed [`resize`]. Booleans go by way of the ops that tests written for mlir-opt look for.
+pub fn index_cast(a: Val) -> Val {
+    if a.source == Type::I1 {
+        -a.bool_as(a.builder.result, false)
+    } else if a.builder.result_source == Type::I1 {
+        a.int(0).differs(a.low_bits(1))
+    } else {
+        resize(a, true)
+    }
+}
+
 /// The `Select` and the mask are not needed, but tests written for mlir-opt look for them.
 pub fn truncate(a: Val) -> Val {
     match destination(a) {

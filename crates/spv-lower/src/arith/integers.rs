@@ -38,11 +38,17 @@ pub fn extremum<'a>(a: Val<'a>, b: Val<'a>, gl: OpKind, cl: OpKind) -> Val<'a> {
 
 /// The remainder with the sign of `a`. Vulkan leaves `SRem` undefined for negative operands.
 pub fn remainder<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
+    let (may_be_least, a, b) = (!has_room(a), a.signed(), b.signed());
     if !a.builder.is_shader() {
         return a.binary(SRem, b);
     }
-    let magnitude = a.abs().binary(UMod, b.abs());
-    a.below(0).select(-magnitude, magnitude)
+    // Tests written for mlir-opt look for these ops. They take the least integer, which is its own magnitude, for a
+    // positive one, so one more selection follows.
+    let a_magnitude = a.abs();
+    let magnitude = a_magnitude.binary(UMod, b.abs());
+    let (is_positive, negated) = (a.equals(a_magnitude), -magnitude);
+    let result = is_positive.select(magnitude, negated);
+    if may_be_least { result.unless(a.equals(-1 << (a.bits() - 1)), negated) } else { result }
 }
 
 /// The quotient rounded toward zero, and moved by `step` if the true one lies on that side of it.

@@ -140,6 +140,7 @@ impl Unroller<'_> {
             .collect();
         let results = match moved.filter(|moved| !moved.is_empty()) {
             Some(moved) if kind == vector::FromElements => vec![self.pieces_now(&moved[0], old.result_type(0))],
+            _ if kind == vector::ToElements => self.elements(operands[0]),
             Some(moved) => moved,
             None if old.has(Traits::ELEMENTWISE) && old.regions().is_empty() => self.elementwise(op, &operands)?,
             None if kind == vector::Load || kind == vector::Store => self.access(op, &operands)?,
@@ -170,6 +171,17 @@ impl Unroller<'_> {
             self.repeat(op, &pieces, width(ty), &mut results);
         }
         Some(results)
+    }
+
+    /// Takes each piece of `whole` apart.
+    fn elements(&mut self, whole: Value) -> Vec<Vec<Lane>> {
+        let (ty, mut elements) = (self.ir.ty(whole), Vec::new());
+        for start in starts(ty) {
+            let piece = self.piece(whole, start);
+            let parts = self.ir.create_op(vector::ToElements, &[piece], &vec![ty.element_or_self(); width(ty)], &[]);
+            elements.extend(self.ir.op(parts).results().map(|element| vec![Lane::Of(element, 0)]));
+        }
+        elements
     }
 
     fn access(&mut self, op: Op, operands: &[Value]) -> Option<Vec<Vec<Lane>>> {
