@@ -1,5 +1,5 @@
 // RUN: spv-opt %s --convert-spirv-to-llvm | FileCheck %s --check-prefixes=CHECK,PLAIN
-// RUN: spv-opt %s --convert-spirv-to-llvm='client-api=OpenCL inline-hints=passthrough' | FileCheck %s --check-prefixes=CHECK,OPTIONS
+// RUN: spv-opt %s --convert-spirv-to-llvm='client-api=OpenCL inline-hints=passthrough effect-hints=false' | FileCheck %s --check-prefixes=CHECK,OPTIONS
 // RUN: spv-opt %s --convert-spirv-to-llvm=client-api=Metal 2>&1 | FileCheck %s --check-prefix=METAL
 
 // METAL: warning: address space mapping for client 'Metal' not implemented
@@ -46,3 +46,7 @@ spirv.func @header_only(%c: i1, %p: !spirv.ptr<i1, Function>) "None" {
   }
   spirv.Return
 }
+
+// PLAIN: llvm.func @pure() attributes {passthrough = ["readonly"]}
+// OPTIONS: llvm.func @pure(){{$}}
+spirv.func @pure() "Pure"

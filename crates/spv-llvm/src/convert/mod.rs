@@ -43,11 +43,13 @@ pub static CONVERT_SPIRV_TO_LLVM: PassDef =
                 &["attributes", "passthrough"],
                 "How to write Inline and DontInline; LLVM 11 to 15 used passthrough",
             ),
+            OptionDef::flag("effect-hints", true, "Pass Pure and Const through, which LLVM 22's mlir-translate refuses"),
         ]);
 
 struct ToLlvm {
     types: types::TypeConverter,
     passes_inline_hints_through: bool,
+    keeps_effect_hints: bool,
     symbols: SymbolTables,
 }
 
@@ -85,6 +87,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let mut target = ToLlvm {
         types: types::TypeConverter::new(client == "OpenCL"),
         passes_inline_hints_through: cx.options.text("inline-hints") == "passthrough",
+        keeps_effect_hints: cx.options.flag("effect-hints"),
         symbols: SymbolTables::default(),
     };
     // In reverse, each construct splits off only the ops up to the next one.

@@ -58,8 +58,8 @@ fn function(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let (attribute, passthrough) = match control {
         Some(FunctionControl::INLINE) => (Some("always_inline"), "alwaysinline"),
         Some(FunctionControl::DONT_INLINE) => (Some("no_inline"), "noinline"),
-        Some(FunctionControl::PURE) => (None, "readonly"),
-        Some(FunctionControl::CONST) => (None, "readnone"),
+        Some(FunctionControl::PURE) if cx.target.keeps_effect_hints => (None, "readonly"),
+        Some(FunctionControl::CONST) if cx.target.keeps_effect_hints => (None, "readnone"),
         _ => return hand_over_body(cx, op, new),
     };
     match attribute.filter(|_| !cx.target.passes_inline_hints_through) {
