@@ -6,8 +6,20 @@
 // RUN: %check --kernel=halves --grid=2 --arg=random --arg=random
 // RUN: %check --kernel=brains --grid=2 --arg=random --arg=random
 // RUN: %check --kernel=shared --grid=1 --arg=random --arg=zeros
+// RUN: %check --kernel=tickets --grid=1 --arg=iota --arg=zeros
 
 gpu.module @kernels {
+  // All threads contend for one byte. Whatever their order, each draws another number.
+  gpu.func @tickets(%next: memref<2xi8>, %drawn: memref<9xi32>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    %c1 = arith.constant 1 : index
+    %step = arith.constant 1 : i8
+    %one = arith.constant 1 : i32
+    %ticket = memref.atomic_rmw addi %step, %next[%c1] : (i8, memref<2xi8>) -> i8
+    %at = arith.index_cast %ticket : i8 to index
+    %old = memref.atomic_rmw addi %one, %drawn[%at] : (i32, memref<9xi32>) -> i32
+    gpu.return
+  }
+
   gpu.func @bytes(%in: memref<16xi8>, %out: memref<10xi8>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
     %i = gpu.global_id x
     %v = memref.load %in[%i] : memref<16xi8>

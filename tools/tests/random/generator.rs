@@ -32,6 +32,8 @@ struct Generator<'a> {
     statements_left: usize,
     depth: usize,
     next_row: usize,
+    /// Whether a value that is made here may be used after a loop that it lies in.
+    may_leave_loop: bool,
 }
 
 pub fn generate(seed: u64, operations: &[Operation]) -> Case {
@@ -51,8 +53,11 @@ pub fn generate(seed: u64, operations: &[Operation]) -> Case {
         scope.push((argument, true));
     }
     w.line("%id = gpu.global_id x");
+    let threads = w.index(THREADS);
+    w.line(format_args!("%always = arith.cmpi ult, %id, {threads} : index"));
     let statements_left = rng.usize(2..=MAX_STATEMENTS);
-    let mut g = Generator { rng, w, scalars, operations, scope, statements_left, depth: 0, next_row: 0 };
+    let mut g =
+        Generator { rng, w, scalars, operations, scope, statements_left, depth: 0, next_row: 0, may_leave_loop: false };
     g.block(&[], statements_left, |_| {});
     case.body = g.w.text;
     case
@@ -102,10 +107,22 @@ impl Generator<'_> {
         self.w.cast("index_cast", small, INDEX.lanes(0))
     }
 
+    /// Writes an op that reads memory. Lavapipe 22 zeroes its result in threads that have left the loop around it,
+    /// unless that result passes through a branch.
+    fn read(&mut self, ty: Type, op: &str) -> Value {
+        if !self.may_leave_loop {
+            return self.w.define(ty, op);
+        }
+        let (other, result) = (self.w.constant(ty, 0), self.w.define(ty, format_args!("scf.if %always -> {ty} {{")));
+        let read = self.w.define(ty, op);
+        self.w.line(format_args!("scf.yield {read} : {ty} }} else {{ scf.yield {other} : {ty} }}"));
+        result
+    }
+
     fn load(&mut self, buffer: &str, ty: Type, row: Value) -> Value {
         let (place, memref) = (format!("%{buffer}_{}[{row}, %id]", ty.scalar.name), memref(ty.scalar, THREADS));
         if ty.lanes == 0 {
-            return self.w.define(ty, format_args!("memref.load {place} : {memref}"));
+            return self.read(ty, &format!("memref.load {place} : {memref}"));
         }
         let padding = self.w.constant(ty.scalar.lanes(0), 0);
         self.w.define(ty, format_args!("vector.transfer_read {place}, {padding} {DOWN_A_COLUMN} : {memref}, {ty}"))
@@ -172,7 +189,9 @@ impl Generator<'_> {
                 let types = Vec::from_iter((0..self.rng.u8(1..3)).map(|_| self.any_type()));
                 let results = Vec::from_iter(types.into_iter().map(|ty| self.w.fresh(ty)));
                 let write = [Self::choice, Self::switch, Self::counted_loop, Self::open_loop, Self::branches];
+                let outside = self.may_leave_loop;
                 write[usize::from(construct - 17)](self, &results);
+                self.may_leave_loop = outside;
                 results
             }
         }
@@ -181,7 +200,11 @@ impl Generator<'_> {
     fn operation(&mut self) -> Vec<Value> {
         let operation = self.operations[self.rng.usize(..self.operations.len())];
         let lanes = if operation.takes_vectors() { self.any_lanes() } else { 0 };
-        let operands = Vec::from_iter(operation.operands.iter().map(|scalar| self.value(scalar.lanes(lanes))));
+        let mut operands = Vec::from_iter(operation.operands.iter().map(|scalar| self.value(scalar.lanes(lanes))));
+        // Vulkan lets a driver take `x * 0` and `x - x` for zero.
+        if ["arith.addf", "arith.subf", "arith.mulf"].contains(&&*operation.name) {
+            operands.iter_mut().for_each(|operand| *operand = self.w.below(*operand, operand.ty.scalar.infinity()));
+        }
         operation.write(&mut self.w, &operands).into_iter().map(|result| self.w.settle(result)).collect()
     }
 
@@ -237,8 +260,7 @@ impl Generator<'_> {
         };
         let kind = if !is_shared && (scalar.is_float() || self.rng.u8(..8) == 0) { "assign" } else { kinds[kind] };
         let memref = memref(scalar, THREADS);
-        let old =
-            self.w.define(ty, format_args!("memref.atomic_rmw {kind} {value}, {place} : ({ty}, {memref}) -> {ty}"));
+        let old = self.read(ty, &format!("memref.atomic_rmw {kind} {value}, {place} : ({ty}, {memref}) -> {ty}"));
         Vec::from_iter((!is_shared).then_some(old))
     }
 
@@ -281,6 +303,7 @@ impl Generator<'_> {
         let (before, after, types) = (self.fresh_like(&initial), self.fresh_like(&initial), types(&initial));
         let (left, carried) = (self.w.fresh(I32.lanes(0)), assignments(&before, &initial));
         self.w.line(format_args!("{left}, {} = scf.while ({carried}) : ({types}) -> ({types}) {{", list(results)));
+        self.may_leave_loop = true;
         let (goes_on, passed) = self.block(&before[1..], 1, |g| g.step(before[0], results));
         self.w.line(format_args!(
             "scf.condition({goes_on}) {}\n  }} do {{\n  ^body({}):",
@@ -300,8 +323,9 @@ impl Generator<'_> {
 
     /// Any graph of blocks, also an irreducible one. An edge that may lead back needs fuel.
     fn branches(&mut self, results: &[Value]) {
-        self.w.line(format_args!("{} = scf.execute_region -> ({}) {{", list(results), types(results)));
         let (last, mut arguments) = (self.rng.usize(2..5), vec![self.small(6)]);
+        self.w.line(format_args!("{} = scf.execute_region -> ({}) {{", list(results), types(results)));
+        self.may_leave_loop = true;
         for block in 0..last {
             let (selector, (condition, passed)) =
                 self.block(&arguments[1..], 1, |g| (g.small(4), g.step(arguments[0], results)));

@@ -150,10 +150,10 @@ impl Operation {
             }
             Guard::Signed | Guard::Unsigned => {
                 let (ty, is_signed) = (operands[0].ty, self.guard == Guard::Signed);
-                let magnitude = w.define(ty, format_args!("math.absf {} : {ty}", operands[0]));
-                let bits = w.cast("bitcast", magnitude, ty.with(scalar.integer()));
-                let is_large = w.compare("uge", bits, scalar.power_of_two(self.results[0].bits - u32::from(is_signed)));
-                operands[0] = w.replace_if(is_large, 0, if is_signed { operands[0] } else { magnitude });
+                if !is_signed {
+                    operands[0] = w.define(ty, format_args!("math.absf {} : {ty}", operands[0]));
+                }
+                operands[0] = w.below(operands[0], scalar.power_of_two(self.results[0].bits - u32::from(is_signed)));
             }
         }
     }

@@ -65,8 +65,8 @@ impl Writer {
     }
 
     pub fn compare(&mut self, predicate: &str, lhs: Value, bits: u64) -> Value {
-        let (rhs, op) = (self.constant(lhs.ty, bits), if lhs.ty.scalar.is_float() { "cmpf" } else { "cmpi" });
-        self.define(lhs.ty.with(I1), format_args!("arith.{op} {predicate}, {lhs}, {rhs} : {}", lhs.ty))
+        let rhs = self.constant(lhs.ty, bits);
+        self.define(lhs.ty.with(I1), format_args!("arith.cmpi {predicate}, {lhs}, {rhs} : {}", lhs.ty))
     }
 
     /// `value`, but the constant `bits` where `condition` holds.
@@ -77,6 +77,14 @@ impl Writer {
 
     pub fn cast(&mut self, op: &str, value: Value, ty: Type) -> Value {
         self.define(ty, format_args!("arith.{op} {value} : {} to {ty}", value.ty))
+    }
+
+    /// A float, or zero unless its magnitude is less than the float with the bits `limit`.
+    pub fn below(&mut self, value: Value, limit: u64) -> Value {
+        let bits = self.cast("bitcast", value, value.ty.with(value.ty.scalar.integer()));
+        let magnitude = self.with_constant("andi", bits, value.ty.scalar.sign() - 1);
+        let is_large = self.compare("uge", magnitude, limit);
+        self.replace_if(is_large, 0, value)
     }
 
     /// Takes from a float what devices may differ in: subnormals, the sign of zero and the bits of a NaN.

@@ -130,13 +130,19 @@ impl Target {
     }
 }
 
+/// The capabilities that come with an API, and cannot be added to another.
+const API_FEATURES: [&str; 3] = ["Shader", "Kernel", "Addresses"];
+
 /// Lowerings advise a change of `spirv.target_env`. If flags set that in `top`, this advises those flags instead.
 pub fn advise_flags(top: OpRef, diagnostic: &mut Diagnostic) {
     diagnostic.notes.iter_mut().for_each(|note| advise_flags(top, note));
-    let advice = diagnostic.message.rsplit_once("; ").filter(|(_, advice)| advice.ends_with(TARGET_ENV));
-    let Some((problem, _)) = advice.filter(|_| top.attr(reflect::TARGET).is_some()) else { return };
+    let parts = diagnostic.message.rsplit_once("; ").filter(|_| top.attr(reflect::TARGET).is_some());
+    let Some((problem, advice)) = parts else { return };
     let feature = problem.rsplit_once("needs the ").and_then(|(_, rest)| rest.split(' ').next());
-    diagnostic.message = match feature.filter(|name| Target::is_feature(name)) {
+    diagnostic.message = match feature.filter(|name| Target::is_feature(name) && !API_FEATURES.contains(name)) {
+        _ if advice.ends_with("with --target") => format!("{problem}; a kernel cannot use it"),
+        _ if advice.contains("use-64bit-index") => format!("{problem}; use i64 instead"),
+        _ if !advice.ends_with(TARGET_ENV) => return,
         Some(feature) => format!("{problem}; pass --features=+{feature}"),
         None => format!("{problem}; pass another --target"),
     };

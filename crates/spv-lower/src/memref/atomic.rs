@@ -165,7 +165,7 @@ fn by_swapping(cx: &mut Cx, access: Access, modify: impl FnOnce(&mut Cx, Value) 
     };
     let seen = update(cx, access, spirv::AtomicCompareExchange, &[pointer, desired, expected]);
     let is_done = cx.ir.create(spirv::IEqual, &[seen, expected], Type::I1);
-    spirv::branch_conditional(cx.ir, is_done, (retry.merge, &[seen]), (again, &[]));
+    spirv::branch_conditional(cx.ir, is_done, (retry.merge, &[expected]), (again, &[]));
     for (block, target, passed) in [(retry.entry, header, &[first][..]), (header, body, &[]), (again, header, &[seen])]
     {
         cx.ir.at(Position::End(block), |ir| spirv::branch(ir, target, passed));
