@@ -18,7 +18,8 @@ fn choices(operands: &[Scalar]) -> Vec<Vec<Option<u64>>> {
     })
 }
 
-pub fn check(operation: &Operation, lanes: usize) -> Result<(), (Case, anyhow::Error)> {
+/// A failure comes with the text of its kernel.
+pub fn check(operation: &Operation, lanes: usize) -> Result<(), (String, anyhow::Error)> {
     let (mut case, mut w) = (Case::new(1, THREADS as u32), Writer::default());
     w.line("%id = gpu.thread_id x");
     let (first, mut unknowns) = (w.index(0), Vec::<Value>::new());
@@ -57,7 +58,7 @@ pub fn check(operation: &Operation, lanes: usize) -> Result<(), (Case, anyhow::E
         case.add_buffer(&format!("%out{number}"), scalar, THREADS, &vec![0; choices.len() * THREADS]);
     }
     case.body = w.text;
-    compare(&case, operation).map_err(|error| (case, error))
+    compare(&case, operation).map_err(|error| (case.text(), error))
 }
 
 fn compare(case: &Case, operation: &Operation) -> Result<()> {

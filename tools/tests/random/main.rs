@@ -25,13 +25,13 @@ const BATCH: u64 = 50;
 
 /// Prints past the test harness, which would hide it.
 fn say(message: std::fmt::Arguments) {
-    writeln!(std::io::stderr(), "{message}").unwrap();
+    std::io::stderr().write_all(format!("{message}\n").as_bytes()).unwrap();
 }
 
 /// Keeps the kernel of a failure in a file.
-fn report(name: &str, case: &Case, error: &anyhow::Error) {
+fn report(name: &str, kernel: &str, error: &anyhow::Error) {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.mlir"));
-    std::fs::write(&path, case.text()).unwrap();
+    std::fs::write(&path, kernel).unwrap();
     say(format_args!("{}: {error:#}", path.display()));
 }
 
@@ -110,7 +110,7 @@ fn run_kernels(api: Api, seeds: Range<u64>) {
         for seed in start..end {
             let (case, name) = (generator::generate(seed, &operations), format!("{api}-{seed}"));
             if let Err(error) = check(&mut device, &case, &name, folder.path()) {
-                report(&name, &case, &error);
+                report(&name, &case.text(), &error);
                 failures += 1;
             }
         }
@@ -139,9 +139,9 @@ fn folds() {
     let mut failures = 0;
     for (number, operation) in operations::all().iter().enumerate() {
         for lanes in [0, 2].into_iter().filter(|&lanes| lanes == 0 || operation.takes_vectors()) {
-            if let Err((case, error)) = folds::check(operation, lanes) {
+            if let Err((kernel, error)) = folds::check(operation, lanes) {
                 let context = format!("{} on {}", operation.name, operation.operands[0].lanes(lanes));
-                report(&format!("fold-{number}-{lanes}"), &case, &error.context(context));
+                report(&format!("fold-{number}-{lanes}"), &kernel, &error.context(context));
                 failures += 1;
             }
         }
