@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use spv_driver::{BinaryOptions, ParseOptions, PrintOptions, ReadOptions, SPLIT_MARKER};
+use spv_driver::{BinaryOptions, Era, ParseOptions, PrintOptions, ReadOptions, SPLIT_MARKER};
 use spv_ir::ElementLimits;
 
 use crate::Generate;
@@ -29,6 +29,9 @@ pub struct Flags {
     /// Take the one top-level op as it is, without a module around it
     #[arg(long)]
     no_implicit_module: bool,
+    /// The release whose syntax and defaults to answer in: 11 to 15, 22, or auto for that of the input
+    #[arg(long, value_name = "RELEASE", default_value = "auto", value_parser = release)]
+    mlir_syntax: Release,
     /// Which spirv.module becomes the binary, if there are several
     #[arg(long, value_name = "NAME|NUMBER")]
     spirv_module: Option<String>,
@@ -117,6 +120,13 @@ pub(crate) enum Expected {
     OnlyExpected,
 }
 
+#[derive(Clone, Copy)]
+struct Release(Option<Era>);
+
+fn release(text: &str) -> Result<Release, &'static str> {
+    (text != "auto").then(|| text.parse()).transpose().map(Release)
+}
+
 impl Flags {
     pub fn read_options(&self) -> ReadOptions {
         let parse = ParseOptions {
@@ -124,7 +134,12 @@ impl Flags {
             no_implicit_module: self.no_implicit_module,
             old_syntax: None,
         };
-        ReadOptions { parse, show_op_on_error: self.mlir_print_op_on_diagnostic, ..ReadOptions::default() }
+        ReadOptions {
+            parse,
+            era: self.mlir_syntax.0,
+            show_op_on_error: self.mlir_print_op_on_diagnostic,
+            ..ReadOptions::default()
+        }
     }
 
     pub fn print_options(&self) -> PrintOptions {
@@ -146,7 +161,11 @@ impl Flags {
     }
 
     pub fn binary_options(&self) -> BinaryOptions {
-        BinaryOptions { module: self.spirv_module.clone(), debug_info: self.spirv_debug_info, allow_invalid: self.spirv_allow_invalid }
+        BinaryOptions {
+            module: self.spirv_module.clone(),
+            debug_info: self.spirv_debug_info,
+            allow_invalid: self.spirv_allow_invalid,
+        }
     }
 
     pub fn refuse_binary_on_terminal(&self) -> Result<()> {

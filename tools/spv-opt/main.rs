@@ -10,7 +10,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use spv_driver::pass::{Pipeline, Runner};
-use spv_driver::{Input, Module, SPLIT_MARKER};
+use spv_driver::{Diagnostics, Era, Input, Module, PrintOptions, SPLIT_MARKER};
+use spv_ir::{Error, Loc};
 use spv_tools::{Failure, Section, Tool};
 
 use emit::Emit;
@@ -27,22 +28,41 @@ fn run() -> Result<bool> {
         generate.write(Options::command_with_passes())?;
         return Ok(true);
     }
-    let pipeline = options.pipeline(&pass_flags)?;
+    // Passes that only an old input can name are refused once the input turns out to be modern.
+    let modern = options.pipeline(&pass_flags, false, Era::V22);
+    let pipeline = match &modern {
+        Ok(pipeline) => pipeline,
+        Err(_) => &options.pipeline(&pass_flags, true, Era::V22)?,
+    };
     if options.list_passes || options.show_dialects {
         let text = if options.list_passes { listing::passes() } else { listing::dialects() };
         io::stdout().write_all(text.as_bytes())?;
         return Ok(true);
     }
     if options.dump_pass_pipeline {
-        spv_tools::tell(listing::pipeline(&pipeline));
+        spv_tools::tell(listing::pipeline(pipeline));
     }
     let emit = Emit::choose(options.emit, &options.common)?;
     let tool = Tool { flags: &options.common, decode: Input::new, separator: SPLIT_MARKER };
-    spv_tools::process(tool, &|section| compile(&options, &pipeline, emit, section))
+    spv_tools::process(tool, &|section| {
+        let (input, asked) = (section.input, options.common.read_options().era);
+        let era = input.era(asked);
+        let is_old = era.is_old() || input.old_era().is_some();
+        match &modern {
+            Ok(pipeline) if !is_old => compile(&options, pipeline, emit, section),
+            _ => {
+                let pipeline = options.pipeline(&pass_flags, is_old, era).map_err(|problem| {
+                    Diagnostics::new(input.source(), Error::new(Loc::UNKNOWN, problem.to_string()).into_diagnostics())
+                })?;
+                compile(&options, &pipeline, emit, section)
+            }
+        }
+    })
 }
 
 fn compile(options: &Options, pipeline: &Pipeline, emit: Emit, section: &mut Section) -> Result<Module, Failure> {
-    let print = options.common.print_options();
+    let old_syntax = section.input.era(options.common.read_options().era).printer();
+    let print = PrintOptions { old_syntax, ..options.common.print_options() };
     let mut watcher = Watcher::new(&options.watch, &print, options.verify_each);
     let mut module = section.read(&options.common.read_options())?;
     if options.verify_roundtrip {

@@ -4,7 +4,7 @@ use anyhow::{Error, Result, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Command, CommandFactory, Parser};
 use spv_driver::pass::{Pass, PassDef, Pipeline};
-use spv_driver::{PASSES, Target};
+use spv_driver::{Era, PASSES, Target, legacy, with_defaults_of};
 use spv_ir::builtin;
 use spv_tools::{Flags, Unknown, parse_extent};
 
@@ -77,9 +77,10 @@ impl Options {
         Self::command().args(PASSES.all().map(flag))
     }
 
-    /// The passes that were named, and then those of the target.
-    pub fn pipeline(&self, pass_flags: &[Unknown]) -> Result<Pipeline> {
-        let mut pipeline = self.named_passes(pass_flags)?;
+    /// The passes that were named, with the defaults of `era`, and then those of the target.
+    /// For an input that `is_old`, they may have their old names.
+    pub fn pipeline(&self, pass_flags: &[Unknown], is_old: bool, era: Era) -> Result<Pipeline> {
+        let mut pipeline = with_defaults_of(era, self.named_passes(pass_flags, is_old)?);
         if let Some(name) = self.target.clone() {
             let target =
                 Target { name, features: self.features.clone(), block: self.block, kernel: self.kernel.clone() };
@@ -88,17 +89,20 @@ impl Options {
         Ok(pipeline)
     }
 
-    fn named_passes(&self, pass_flags: &[Unknown]) -> Result<Pipeline> {
+    fn named_passes(&self, pass_flags: &[Unknown], is_old: bool) -> Result<Pipeline> {
         let mut pipeline = Pipeline::default();
         if !self.common.read_options().parse.no_implicit_module {
             pipeline = pipeline.anchored_on(builtin::Module.name());
         }
         for flag in pass_flags {
-            let def = PASSES.find(&flag.name).ok_or_else(|| flag.error::<Self>(PASSES.all().map(|def| def.name)))?;
-            pipeline.push(Pass::new(def, &flag.value).map_err(Error::msg)?);
+            let name = if is_old { legacy::modern_pass(&flag.name).map_err(Error::msg)? } else { &flag.name };
+            let options = if is_old { legacy::modern_options(&flag.value) } else { flag.value.clone() };
+            let def = PASSES.find(name).ok_or_else(|| flag.error::<Self>(PASSES.all().map(|def| def.name)))?;
+            pipeline.push(Pass::new(def, &options).map_err(Error::msg)?);
         }
         let Some(text) = self.pass_pipeline.as_ref().filter(|text| !text.is_empty()) else { return Ok(pipeline) };
         ensure!(pipeline.is_empty(), "'-pass-pipeline' option can't be used with individual pass options");
-        Pipeline::parse(text, PASSES).map_err(Error::msg)
+        let text = if is_old { legacy::modern_pipeline(text).map_err(Error::msg)? } else { text.clone() };
+        Pipeline::parse(&text, PASSES).map_err(Error::msg)
     }
 }

@@ -100,7 +100,7 @@ fn translate(options: &Options, section: &mut Section) -> Result<Module, Failure
             return Ok(module);
         }
         let binary = Input::binary(&section.input.source().name, bytes);
-        module = Module::read(&binary, binary.whole(), &bare)?;
+        module = Module::read(&binary, binary.whole(), &ReadOptions { era: Some(module.era()), ..bare })?;
     }
     module.write_text(&options.common.print_options(), section.out)?;
     Ok(module)

@@ -48,6 +48,11 @@ impl Diagnostics {
         Self { source: source.clone(), items: items.into_iter().collect() }
     }
 
+    pub(crate) fn respelled(mut self, era: crate::Era) -> Self {
+        self.items.iter_mut().for_each(|item| era.respell(item));
+        self
+    }
+
     /// Draws them for a terminal, with labelled source lines.
     pub fn draw(&self, out: &mut dyn io::Write, color: bool) -> io::Result<()> {
         let file = SimpleFile::new(&self.source.name, &self.source.text);

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use spv_ir::{Attr, Diagnostic, Error, Loc, LocKind, Severity, Source};
 
-use crate::{Diagnostics, Result};
+use crate::{Diagnostics, Era, Result};
 
 /// The line that separates sections, unless another is asked for.
 pub const SPLIT_MARKER: &str = "// -----";
@@ -15,6 +15,7 @@ pub const SPLIT_MARKER: &str = "// -----";
 pub struct Input {
     source: Arc<Source>,
     pub(crate) binary: Option<Vec<u8>>,
+    old_era: OnceLock<Option<Era>>,
 }
 
 impl Input {
@@ -38,12 +39,12 @@ impl Input {
         };
         // Lines that end in a bare carriage return would all count as one.
         let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
-        Ok(Self { source: Arc::new(Source::new(name, text)), binary: None })
+        Ok(Self { source: Arc::new(Source::new(name, text)), binary: None, old_era: OnceLock::new() })
     }
 
     /// Takes `bytes` as a binary, whatever they start with.
     pub fn binary(name: &str, bytes: Vec<u8>) -> Self {
-        Self { source: Arc::new(Source::new(name, "")), binary: Some(bytes) }
+        Self { source: Arc::new(Source::new(name, "")), binary: Some(bytes), old_era: OnceLock::new() }
     }
 
     /// Whether it is a binary, which has no text and is one section.
@@ -54,6 +55,19 @@ impl Input {
     /// The name and the decoded text.
     pub fn source(&self) -> &Arc<Source> {
         &self.source
+    }
+
+    /// The era of its syntax, if that is an old one.
+    pub fn old_era(&self) -> Option<Era> {
+        *self.old_era.get_or_init(|| Era::detect(&self.source.text))
+    }
+
+    /// The era to answer it in: the one that was `asked` for, or else its own.
+    pub fn era(&self, asked: Option<Era>) -> Era {
+        match (asked, self.old_era()) {
+            (Some(Era::V15), Some(Era::Late15)) => Era::Late15,
+            (asked, own) => asked.or(own).unwrap_or(Era::V22),
+        }
     }
 
     /// All of the input, as one section.

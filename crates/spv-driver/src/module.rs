@@ -9,13 +9,15 @@ use spv_ir::{Diagnostic, Error, Ir, Loc, Op, OpRef, Position, Severity, Source, 
 use spv_pass::{Pipeline, Runner};
 use spv_syntax::{ParseOptions, PrintOptions};
 
-use crate::{DIALECTS, Diagnostics, Input, PASSES, Result};
+use crate::{DIALECTS, Diagnostics, Era, Input, PASSES, Result};
 
 /// How input is read.
 #[derive(Clone, Default)]
 pub struct ReadOptions {
     /// How text is parsed.
     pub parse: ParseOptions,
+    /// The era of the text and the diagnostics that come out. Without one, it is that of the input.
+    pub era: Option<Era>,
     /// How a binary is read.
     pub binary: DeserializeOptions,
     /// Adds to an error a note with the generic form of its op, here and in later work on the module.
@@ -27,6 +29,8 @@ pub struct Module {
     ir: Ir,
     top: Op,
     options: ReadOptions,
+    era: Era,
+    was_old: bool,
     is_verified: bool,
 }
 
@@ -40,13 +44,21 @@ impl Module {
     /// Reads and verifies one section of `input`.
     pub fn read(input: &Input, section: Range<usize>, options: &ReadOptions) -> Result<Self> {
         let mut ir = Ir::new(DIALECTS, input.source().clone());
+        let (era, old_syntax) = (input.era(options.era), input.old_era().or(options.era).map(Era::syntax));
         let top = match &input.binary {
             Some(bytes) => deserialize(&mut ir, bytes, options),
-            None => spv_syntax::parse(&mut ir, section, &options.parse),
+            None => spv_syntax::parse(&mut ir, section, &ParseOptions { old_syntax, ..options.parse.clone() }),
         };
-        let top = top.map_err(|error| Diagnostics::new(input.source(), error.into_diagnostics()))?;
+        let top = top.map_err(|error| Diagnostics::new(input.source(), error.into_diagnostics()).respelled(era))?;
         // The deserializer verifies what it builds.
-        let module = Self { ir, top, options: options.clone(), is_verified: input.is_binary() };
+        let module = Self {
+            ir,
+            top,
+            options: options.clone(),
+            era,
+            was_old: input.old_era().is_some(),
+            is_verified: input.is_binary(),
+        };
         module.ensure_verified()?;
         Ok(Self { is_verified: true, ..module })
     }
@@ -56,9 +68,15 @@ impl Module {
         self.ir.op(self.top)
     }
 
+    /// The era that its text and its diagnostics are in.
+    pub fn era(&self) -> Era {
+        self.era
+    }
+
     /// Runs passes, named as inside `--pass-pipeline`: `canonicalize,cse`. Returns their warnings and remarks.
+    /// Options that are not given have the defaults of the module's era.
     pub fn run_passes(&mut self, passes: &str) -> Result<Diagnostics> {
-        self.run_if_valid(Pipeline::parse_steps(passes, PASSES))
+        self.run_if_valid(Pipeline::parse_steps(passes, PASSES).map(|pipeline| with_defaults_of(self.era, pipeline)))
     }
 
     pub(crate) fn run_if_valid(&mut self, pipeline: Result<Pipeline, String>) -> Result<Diagnostics> {
@@ -71,6 +89,7 @@ impl Module {
     /// Runs a pipeline, which may hold passes of your own. Warnings, remarks and reports stay in `runner`.
     pub fn run(&mut self, pipeline: &Pipeline, runner: &mut Runner) -> Result {
         let result = runner.run(pipeline, &mut self.ir, self.top);
+        runner.diagnostics.iter_mut().for_each(|item| self.era.respell(item));
         self.is_verified &= result.is_ok() && !runner.skip_verification;
         result.map_err(|error| self.failure(error))
     }
@@ -83,7 +102,8 @@ impl Module {
     /// Streams the text to `out`. IR that passes have left invalid is written in generic form.
     pub fn write_text(&self, options: &PrintOptions, out: &mut dyn Write) -> io::Result<()> {
         let generic = options.generic || self.ensure_verified().is_err();
-        spv_syntax::print(self.op(), &PrintOptions { generic, ..options.clone() }, out)
+        let old_syntax = (self.was_old || self.era.is_old()).then(|| self.era.syntax());
+        spv_syntax::print(self.op(), &PrintOptions { generic, old_syntax, ..options.clone() }, out)
     }
 
     fn text(&self, options: &PrintOptions) -> String {
@@ -95,13 +115,15 @@ impl Module {
     /// Checks that the custom form and the generic form both read back as this IR, locations apart.
     pub fn verify_roundtrip(&self) -> Result {
         let plain = PrintOptions { generic: true, ..PrintOptions::default() };
-        let original = self.text(&plain);
+        let (original, options) = (spv_syntax::print_to_string(self.op(), &plain), self.options.clone());
+        let options = ReadOptions { era: self.era.is_old().then_some(self.era), ..options };
         for (name, generic) in [("custom", false), ("generic", true)] {
             let text = self.text(&PrintOptions { generic, debug_info: true, ..PrintOptions::default() });
             let fail = |problem| self.failure(self.op().plain_error(format!("the {name} form {problem}")));
             let input = Input::new("<roundtrip>", text)?;
-            let copy = Self::read(&input, input.whole(), &self.options);
-            let copy = copy.map_err(|why| fail(format!("does not parse back:\n{why}")))?.text(&plain);
+            let copy = Self::read(&input, input.whole(), &options);
+            let copy = copy.map_err(|why| fail(format!("does not parse back:\n{why}")))?;
+            let copy = spv_syntax::print_to_string(copy.op(), &plain);
             if let Some((before, after)) = original.lines().zip(copy.lines()).find(|(before, after)| before != after) {
                 return Err(fail(format!("reads back as other IR:\n{before}\nbecame\n{after}")));
             }
@@ -131,8 +153,15 @@ impl Module {
                 Walk::Stop
             });
         }
-        diagnostics
+        diagnostics.respelled(self.era)
     }
+}
+
+/// `pipeline`, in which the options that are not given have the defaults of `era`.
+pub fn with_defaults_of(era: Era, mut pipeline: Pipeline) -> Pipeline {
+    pipeline
+        .for_each_pass(&mut |pass| era.pass_defaults().for_each(|(name, value)| pass.options.set_default(name, value)));
+    pipeline
 }
 
 /// Reads a binary as its text would be read: within a `builtin.module`, unless the options say otherwise.

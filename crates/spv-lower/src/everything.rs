@@ -7,7 +7,9 @@ use spv_pass::{OptionDef, PassContext, PassDef};
 use spv_spirv::Flavour;
 
 use crate::gpu::module::{lower_all, memory_flavour};
-use crate::options::WIDE_INDEX;
+use crate::options::{
+    BOOL_BITS, EMULATE_NARROW, KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, WIDE_INDEX,
+};
 use crate::{Lowering, Patterns, arith, cf, complex, func, gpu, index, math, memref, scf, tensor, ub, vector};
 
 const SIGNATURES: OptionDef =
@@ -21,7 +23,28 @@ const NESTED: OptionDef =
 
 pub static PASS: PassDef = PassDef::new("convert-to-spirv", "Lower every source dialect to SPIR-V", run)
     .aliases(&["test-convert-to-spirv"])
-    .options(&[SIGNATURES, UNROLLING, ONLY_MODULES, NESTED, WIDE_INDEX]);
+    .options(&[
+        SIGNATURES,
+        UNROLLING,
+        ONLY_MODULES,
+        NESTED,
+        WIDE_INDEX,
+        KERNEL_ADDRESSING,
+        KERNEL_MEMREF,
+        MEMORY_SPACES,
+        MEMREF_ACCESS,
+    ]);
+
+/// What was one dialect up to LLVM 12.
+pub static STD_PASS: PassDef =
+    PassDef::new("convert-std-to-spirv", "Lower func, arith, cf, math, memref and tensor to SPIR-V", |pass, root| {
+        let patterns =
+            [func::PATTERNS, arith::PATTERNS, cf::PATTERNS, math::PATTERNS, memref::PATTERNS, tensor::PATTERNS];
+        let mut lowering = Lowering::for_memrefs(pass, root)?;
+        lowering.choose_word_buffers(pass.ir.op(root));
+        lowering.run_partial(pass, root, &patterns)
+    })
+    .options(&[BOOL_BITS, EMULATE_NARROW, WIDE_INDEX, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS]);
 
 /// The patterns of every dialect, for a target of `flavour`.
 pub fn all_patterns(flavour: Flavour) -> Vec<Patterns> {
@@ -54,7 +77,7 @@ fn run(pass: &mut PassContext, root: Op) -> Result {
         modules.iter().for_each(|lowered| pass.ir.clear_region(pass.ir.op(lowered.source).region(0)));
         let mut lowering = Lowering::for_pass(pass, root);
         let flavour = memory_flavour(lowering.env);
-        memref::map_storage_classes(pass.ir, root, flavour)?;
+        memref::map_storage_classes(pass.ir, root, flavour, lowering.options)?;
         lowering.choose_word_buffers(pass.ir.op(root));
         lowering.run_partial(pass, root, &all_patterns(flavour))?;
     }

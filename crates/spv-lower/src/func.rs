@@ -7,14 +7,14 @@ use spv_pass::{PassDef, require};
 use spv_source::func;
 use spv_spirv::{self as spirv, EnumAttr};
 
-use crate::options::{EMULATE_FLOATS, EMULATE_NARROW, WIDE_INDEX};
+use crate::options::{EMULATE_FLOATS, EMULATE_NARROW, KERNEL_MEMREF, MEMORY_SPACES, WIDE_INDEX};
 use crate::{Cx, Lowering, Patterns};
 
 pub static PASS: PassDef =
     PassDef::new("convert-func-to-spirv", "Lower functions, calls and returns to SPIR-V", |pass, root| {
-        Lowering::for_pass(pass, root).run_partial(pass, root, &[PATTERNS])
+        Lowering::for_memrefs(pass, root)?.run_partial(pass, root, &[PATTERNS])
     })
-    .options(&[EMULATE_NARROW, EMULATE_FLOATS, WIDE_INDEX]);
+    .options(&[EMULATE_NARROW, EMULATE_FLOATS, WIDE_INDEX, KERNEL_MEMREF, MEMORY_SPACES]);
 
 pub static PATTERNS: Patterns = &[
     Pattern::new(func::Func, lower_func),

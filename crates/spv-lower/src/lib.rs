@@ -31,6 +31,7 @@ pub static PASSES: &[&PassDef] = &[
     &cf::PASS,
     &complex::PASS,
     &everything::PASS,
+    &everything::STD_PASS,
     &func::PASS,
     &gpu::PASS,
     &index::PASS,

@@ -61,6 +61,15 @@ impl Lowering {
         Self::new(TargetEnv::lookup(pass.ir.op(root)), LowerOptions::of(pass.options))
     }
 
+    /// As [`Self::for_pass`]. Memory spaces that need no client API are mapped first.
+    pub(crate) fn for_memrefs(pass: &mut PassContext, root: Op) -> Result<Self> {
+        let lowering = Self::for_pass(pass, root);
+        if lowering.options.common_spaces {
+            crate::memref::map_storage_classes(pass.ir, root, spirv::Flavour::Shader, lowering.options)?;
+        }
+        Ok(lowering)
+    }
+
     /// Makes an op of `dialect` that cannot be converted an error.
     pub fn forbidding(mut self, dialect: &'static Dialect) -> Self {
         self.illegal_dialects.push(dialect);
@@ -141,6 +150,10 @@ impl Target for Lowering {
     #[inline]
     fn spares(&self, kind: OpKind) -> bool {
         self.spared_dialects.iter().any(|dialect| kind.belongs_to(dialect))
+    }
+
+    fn casts_in_order_of_use(&self) -> bool {
+        self.options.literal_access
     }
 
     fn objection(&mut self, op: OpRef) -> Decline {

@@ -6,15 +6,17 @@ use spv_pass::{PassDef, require};
 use spv_source::scf;
 use spv_spirv::{self as spirv, Construct};
 
+use crate::options::{KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS};
 use crate::{Cx, Lowering, Patterns, arith, func, index, memref, scalar};
 
 pub static PASS: PassDef =
     PassDef::new("convert-scf-to-spirv", "Lower loops and choices, and what is in them, to SPIR-V", |pass, root| {
         let patterns = [PATTERNS, arith::PATTERNS, func::PATTERNS, memref::PATTERNS, index::PATTERNS];
-        let mut lowering = Lowering::for_pass(pass, root);
+        let mut lowering = Lowering::for_memrefs(pass, root)?;
         lowering.choose_word_buffers(pass.ir.op(root));
         lowering.run_partial(pass, root, &patterns)
-    });
+    })
+    .options(&[KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS]);
 
 pub static PATTERNS: Patterns = &[
     Pattern::new(scf::For, lower_for),

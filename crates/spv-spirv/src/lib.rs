@@ -24,6 +24,8 @@ pub use structure::*;
 pub use target::*;
 pub use types::*;
 
+pub static SYNTAX: DialectSyntax = DialectSyntax { parse_type, parse_attr };
+
 pub static DIALECT: Dialect = Dialect {
     ops: &[
         structure::constants::OPS,
@@ -59,7 +61,7 @@ pub static DIALECT: Dialect = Dialect {
     jump: Some(Branch),
     may_inline,
     enums: enums::ENUMS,
-    syntax: Some(&DialectSyntax { parse_type, parse_attr }),
+    syntax: Some(&SYNTAX),
     verify_op_attr,
     verify_arg_attr,
     verify_result_attr,

@@ -13,7 +13,7 @@ pub trait OldSyntax: OldText {
     fn find_op(&self, name: &str) -> std::result::Result<Option<OpKind>, String>;
 
     /// Brings an op that has been read up to date, before it is created.
-    fn upgrade_op(&self, p: &mut Parser, state: &mut OpState) -> Result;
+    fn upgrade_op(&self, p: &mut Parser, state: &mut OpState);
 
     /// Reads a type that is no scalar or function. `modern` reads it in today's syntax.
     fn parse_type<'s>(&self, p: &mut Parser<'s>, modern: fn(&mut Parser<'s>) -> Result<Type>) -> Result<Type>;

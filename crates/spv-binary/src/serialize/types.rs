@@ -1,6 +1,6 @@
 //! Declares types.
 
-use spv_grammar::{Decoration, Enumerant, FPEncoding, Op};
+use spv_grammar::{Capability, Decoration, Enumerant, FPEncoding, Op};
 use spv_ir::{DYNAMIC, Result, Sign, Type, TypeKind};
 use spv_spirv::{self as spirv, *};
 
@@ -109,11 +109,18 @@ impl Serializer<'_> {
         } else {
             return Err(self.error(format_args!("unhandled type in serialization: '{ty}'")));
         };
+        // Only a Shader may state a layout, so a Kernel leaves out the one that it has anyway.
+        let natural = || spirv::member_type(ty, 0).and_then(spirv::size_in_bytes);
+        let stride = if stride != 0 && self.is_kernel() && natural() == Some(stride.into()) { 0 } else { stride };
         let declared = self.declare_as(Some(id), opcode, operands, stride)?;
         if declared == id && stride != 0 {
             self.emit(Section::Decorations, Op::Decorate, &[&[id, Decoration::ArrayStride.word(), stride]])?;
         }
         Ok(declared)
+    }
+
+    fn is_kernel(&self) -> bool {
+        self.capabilities.contains(Capability::Kernel) && !self.capabilities.contains(Capability::Shader)
     }
 
     fn declare_pointer(&mut self, id: u32, ty: Type, pointer: &'static PointerType) -> Result<u32> {
@@ -142,7 +149,9 @@ impl Serializer<'_> {
         let mut members = Words::new();
         for (member, index) in fields.members().iter().zip(0..) {
             members.push(self.type_id(member.ty)?);
-            if let Some(offset) = member.offset {
+            if let Some(offset) =
+                member.offset.filter(|&offset| !self.is_kernel() || offset > 0 || fields.members().len() > 1)
+            {
                 self.emit(
                     Section::Decorations,
                     Op::MemberDecorate,

@@ -37,7 +37,8 @@ fn replace_by_index(cx: &mut Cx, op: Op, value: Value) -> Converted {
 
 /// Vulkan's coordinates have 32 bits, and OpenCL's as many as an address.
 fn coordinate(cx: &mut Cx, op: Op, built_in: BuiltIn) -> Converted {
-    let integer = if cx.target.env.allows(Capability::Shader) { Type::I32 } else { cx.target.index_type() };
+    let is_wide = cx.target.options.wide_index || cx.target.options.wide_addresses && cx.target.has_type(Type::I64);
+    let integer = if is_wide && !cx.target.env.allows(Capability::Shader) { Type::I64 } else { Type::I32 };
     let (all, axis) = (load(cx, built_in, integer)?, Attr::i32(gpu::dimension(cx.ir.op(op)) as i32));
     let value = cx.ir.create_with(
         spirv::CompositeExtract,

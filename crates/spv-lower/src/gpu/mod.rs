@@ -10,16 +10,19 @@ mod subgroup;
 
 use spv_ir::{Attr, Ir, Op, Position, Result};
 use spv_pass::conversion::Mode;
-use spv_pass::{PassContext, PassDef};
+use spv_pass::{OptionDef, PassContext, PassDef};
 use spv_source::{func, gpu};
 
 pub(crate) use self::matrix::matrix_type;
 use crate::Patterns;
-use crate::options::WIDE_INDEX;
+use crate::options::{KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, WIDE_INDEX};
+
+const NEST: OptionDef =
+    OptionDef::flag("nest-opencl-module", true, "Put an OpenCL module in its gpu.module instead of before it");
 
 pub static PASS: PassDef = PassDef::new("convert-gpu-to-spirv", "Make a spirv.module from each gpu.module", run)
     .on(spv_ir::builtin::Module)
-    .options(&[WIDE_INDEX]);
+    .options(&[WIDE_INDEX, KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, NEST]);
 
 pub static TABLES: [Patterns; 6] =
     [kernel::PATTERNS, builtins::PATTERNS, subgroup::PATTERNS, reduce::PATTERNS, matrix::PATTERNS, printf::PATTERNS];
@@ -28,7 +31,7 @@ pub static TABLES: [Patterns; 6] =
 /// the serializer of a GPU target looks, and leaves only the signatures of the kernels beside it.
 fn run(pass: &mut PassContext, root: Op) -> Result {
     for lowered in module::lower_all(pass, root, Mode::Full)? {
-        if lowered.is_opencl {
+        if lowered.is_opencl && pass.options.flag(NEST.name) {
             lowered.nest(pass.ir);
             let kernels = pass.ir.op(lowered.source).children().filter(|op| op.is(gpu::Func) && gpu::is_kernel(*op));
             Vec::from_iter(kernels.map(|op| op.id)).into_iter().for_each(|kernel| leave_signature(pass.ir, kernel));

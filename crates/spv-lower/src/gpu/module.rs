@@ -79,7 +79,7 @@ fn lower(
         spv_expand::emulate_i64(ir, module)?;
     }
     let flavour = memory_flavour(env);
-    memref::map_storage_classes(ir, module, flavour)?;
+    memref::map_storage_classes(ir, module, flavour, options)?;
     let mut lowering = Lowering::new(env, options).forbidding(&gpu::DIALECT);
     lowering.choose_word_buffers(ir.op(module));
     convert(ir, module, &mut lowering, &all_patterns(flavour), mode, diagnostics)?;
@@ -114,12 +114,12 @@ fn empty_module(
     let name =
         format!("__spv__{}", String::from_utf8_lossy(source.required("sym_name").as_bytes().unwrap_or_default()));
     let attrs = [
-        ("sym_name", Attr::string(&name)),
-        ("addressing_model", env.addressing_model(options.wide_index).attr()),
+        ("addressing_model", env.addressing_model(options.wide_addresses).attr()),
         ("memory_model", memory_model.attr()),
     ];
     ir.set_current_loc(source.loc());
     let module = ir.create_op(spirv::Module, &[], &[], &attrs);
+    ir.update_attr(module, "sym_name", options.name_module.then(|| Attr::string(&name)));
     let targets = source.attr("targets").and_then(Attr::as_array).unwrap_or_default();
     if source.attr(TARGET_ENV).is_some() || targets.contains(&env.attr()) {
         ir.set_attr(module, TARGET_ENV, env.attr());

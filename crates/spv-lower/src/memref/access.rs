@@ -76,8 +76,10 @@ impl Access {
         let &spirv::PointerType { pointee, storage } = pointer.get().ok_or("the memref did not become a pointer")?;
         require!(!pointee.is::<spirv::SampledImageType>(), "an image can only be read, with memref.load");
         let (held, addressing) = (cx.convert_type(element)?, Addressing::of(cx, memref)?);
-        let member = pointee.is::<StructType>().then(|| spirv::zero(cx.ir, index_type));
-        let index = member.filter(|_| addressing.is_origin()).unwrap_or_else(|| addressing.index(cx, &indices));
+        let zero =
+            (pointee.is::<StructType>() || cx.target.options.literal_access).then(|| spirv::zero(cx.ir, index_type));
+        let member = zero.filter(|_| pointee.is::<StructType>());
+        let index = zero.filter(|_| addressing.is_origin()).unwrap_or_else(|| addressing.index(cx, &indices));
         Ok(Self {
             buffer,
             member,
@@ -198,7 +200,10 @@ impl Access {
     /// The element within `unit`.
     #[inline]
     pub(super) fn decode(self, cx: &mut Cx, unit: Value, shift: Option<Value>, is_used: bool) -> Value {
-        let Some((bits, shift)) = self.packed_bits().zip(shift) else { return recast(cx.ir, unit, self.held) };
+        let Some((bits, shift)) = self.packed_bits().zip(shift) else {
+            let is_literal = self.held == Type::I1 && cx.target.options.literal_access;
+            return if is_literal { is_one(cx.ir, unit) } else { recast(cx.ir, unit, self.held) };
+        };
         let word = if cx.ir.ty(unit).is_float() { recast(cx.ir, unit, Type::I32) } else { unit };
         let low = compute(cx.ir, spirv::ShiftRightArithmetic, &[word, shift]);
         if self.held.is_float() {
@@ -214,8 +219,7 @@ impl Access {
             return value;
         }
         if self.held == Type::I1 {
-            let one = spirv::one(ir, ir.ty(value));
-            return ir.create(spirv::IEqual, &[value, one], Type::I1);
+            return is_one(ir, value);
         }
         recast(ir, value, self.held)
     }
@@ -245,7 +249,11 @@ impl Access {
     #[inline]
     pub fn store(self, cx: &mut Cx, value: Value) -> Converted {
         let Some(bits) = self.packed_bits() else {
-            let pointer = self.pointer(cx.ir);
+            let (pointer, mut value) = (self.pointer(cx.ir), value);
+            if self.held == Type::I1 && cx.target.options.literal_access {
+                let [no, yes] = [0, 1].map(|number| spirv::constant_int(cx.ir, self.unit, number));
+                value = cx.ir.create(spirv::Select, &[value, yes, no], self.unit);
+            }
             self.write(cx.ir, pointer, value);
             return Ok(());
         };
@@ -310,6 +318,11 @@ impl Access {
             self.advanced(cx.ir, lane).store(cx, value)
         })
     }
+}
+
+fn is_one(ir: &mut Ir, value: Value) -> Value {
+    let one = spirv::one(ir, ir.ty(value));
+    ir.create(spirv::IEqual, &[value, one], Type::I1)
 }
 
 /// `word`, with `own` in place of the bits that `others` leaves out.

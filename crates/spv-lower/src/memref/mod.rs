@@ -19,16 +19,16 @@ pub(crate) use access::Access;
 pub use access::unit_pointer;
 pub use storage_class::{MAP_PASS, map_storage_classes};
 
-use crate::options::{BOOL_BITS, WIDE_INDEX};
+use crate::options::{BOOL_BITS, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, WIDE_INDEX};
 use crate::{Lowering, Patterns};
 
 pub static PASS: PassDef =
     PassDef::new("convert-memref-to-spirv", "Lower the memref dialect to SPIR-V", |pass, root| {
-        let mut lowering = Lowering::for_pass(pass, root).sparing(&spv_source::arith::DIALECT);
+        let mut lowering = Lowering::for_memrefs(pass, root)?.sparing(&spv_source::arith::DIALECT);
         lowering.legal_ops.extend([vector::Load, vector::Store]);
         lowering.run_partial(pass, root, &[PATTERNS, crate::arith::PATTERNS])
     })
-    .options(&[BOOL_BITS, WIDE_INDEX]);
+    .options(&[BOOL_BITS, WIDE_INDEX, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS]);
 
 /// Atomics build `arith` ops, so a conversion needs those patterns too.
 pub static PATTERNS: Patterns = &[

@@ -5,7 +5,10 @@ use spv_grammar::StorageClass::{self, *};
 use spv_ir::{Attr, AttrKind, Ir, Op, OpRef, Result, Type, TypeKind, Value};
 use spv_pass::{OptionDef, PassDef};
 use spv_source::gpu::AddressSpace;
-use spv_spirv::{EnumAttr, Flavour, TargetEnv};
+use spv_spirv::{COMMON_MEMORY_SPACES, EnumAttr, Flavour, TargetEnv};
+
+use crate::LowerOptions;
+use crate::options::MEMORY_SPACES;
 
 pub static MAP_PASS: PassDef = PassDef::new(
     "map-memref-spirv-storage-class",
@@ -13,10 +16,13 @@ pub static MAP_PASS: PassDef = PassDef::new(
     |pass, root| {
         let chosen = if pass.options.text("client-api") == "opencl" { Flavour::Kernel } else { Flavour::Shader };
         let declared = TargetEnv::find(pass.ir.op(root)).and_then(TargetEnv::flavour);
-        map_storage_classes(pass.ir, root, declared.unwrap_or(chosen))
+        map_storage_classes(pass.ir, root, declared.unwrap_or(chosen), LowerOptions::of(pass.options))
     },
 )
-.options(&[OptionDef::choice("client-api", &["vulkan", "opencl"], "Whose numbering to use, unless a target says")]);
+.options(&[
+    OptionDef::choice("client-api", &["vulkan", "opencl"], "Whose numbering to use, unless a target says"),
+    MEMORY_SPACES,
+]);
 
 const VULKAN: &[(u64, StorageClass)] = &[
     (0, StorageBuffer),
@@ -115,8 +121,12 @@ impl Mapper {
 }
 
 /// Gives every memref within `root` a storage class as its memory space. It changes nothing if it fails.
-pub fn map_storage_classes(ir: &mut Ir, root: Op, flavour: Flavour) -> Result {
-    let numbering = if flavour == Flavour::Kernel { OPENCL } else { VULKAN };
+pub fn map_storage_classes(ir: &mut Ir, root: Op, flavour: Flavour, options: LowerOptions) -> Result {
+    let numbering = match flavour {
+        _ if options.common_spaces => COMMON_MEMORY_SPACES,
+        Flavour::Kernel => OPENCL,
+        _ => VULKAN,
+    };
     let mut mapper = Mapper { numbering, types: FxHashMap::default() };
     let (mut values, mut attrs, mut outcome) = (Vec::new(), Vec::new(), Ok(()));
     ir.op(root).for_each(|op| {

@@ -176,6 +176,13 @@ impl Addressing {
     #[inline]
     pub fn index(&self, cx: &mut Cx, indices: &[Value]) -> Value {
         let mut sum = index_value(cx, self.offset);
+        if cx.target.options.literal_access {
+            return indices.iter().zip(&self.strides).fold(sum, |sum, (&index, &stride)| {
+                let (step, ty) = (index_value(cx, stride), cx.ir.ty(sum));
+                let term = cx.ir.create(spirv::IMul, &[step, index], ty);
+                cx.ir.create(spirv::IAdd, &[sum, term], ty)
+            });
+        }
         for (at, (&index, &stride)) in indices.iter().zip(&self.strides).enumerate() {
             let step = index_value(cx, stride);
             let term = if stride == Mixed::Static(1) { index } else { compute(cx.ir, spirv::IMul, &[index, step]) };

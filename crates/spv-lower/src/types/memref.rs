@@ -11,6 +11,7 @@ use spv_spirv::{self as spirv, EnumAttr, Member, StructType};
 
 use super::array_length;
 use crate::Lowering;
+use crate::options::KernelMemref;
 
 impl Lowering {
     /// A Shader's memref points to a struct around an array, and a Kernel's to the array or to its first element.
@@ -37,23 +38,29 @@ impl Lowering {
             "{ty} holds vectors of booleans, which have no size in SPIR-V; use i8"
         );
         let (element_bits, unit_bits) = (self.stored_bits(element), self.stored_bits(unit));
+        let form = if self.env.allows(Capability::Kernel) { self.options.kernel_memref } else { KernelMemref::Struct };
+        let has_offset = spirv::needs_explicit_layout(storage) || form == KernelMemref::StructWithOffset;
         let stride = match unit.shape() {
-            _ if !spirv::needs_explicit_layout(storage) => 0,
+            _ if !has_offset && form != KernelMemref::StructWithStride => 0,
             // Vulkan aligns three lanes as it does four.
             Some([3]) => unit_bits / 6,
             _ => unit_bits / 8,
         };
-        let is_kernel = self.env.allows(Capability::Kernel);
+        let is_bare = form < KernelMemref::Struct;
+        // Only a Shader has arrays of unknown length.
+        let lacks_open_arrays = is_bare || !self.env.allows(Capability::Shader) && self.env.allows(Capability::Kernel);
         let array = match span(ty, shape)? {
-            None if is_kernel => return Ok(spirv::pointer_type(unit, storage)),
+            span if span.is_none() && lacks_open_arrays || form == KernelMemref::Element => {
+                return Ok(spirv::pointer_type(unit, storage));
+            }
             None => spirv::runtime_array_type(unit, stride),
             Some(span) => {
                 let units = span.saturating_mul(element_bits.into()).div_ceil(unit_bits.into());
                 spirv::array_type(unit, array_length(ty, units)?, stride)
             }
         };
-        let wrapped = || StructType::literal(vec![Member::new(array, (stride > 0).then_some(0))], Vec::new());
-        Ok(spirv::pointer_type(if is_kernel { array } else { wrapped() }, storage))
+        let wrapped = || StructType::literal(vec![Member::new(array, has_offset.then_some(0))], Vec::new());
+        Ok(spirv::pointer_type(if is_bare { array } else { wrapped() }, storage))
     }
 
     /// The bits that one element of a type that [`Self::lower_element`] accepts takes in memory.

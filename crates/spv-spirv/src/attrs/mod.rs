@@ -16,6 +16,8 @@ pub const TARGET_ENV: &str = "spirv.target_env";
 pub const ENTRY_POINT_ABI: &str = "spirv.entry_point_abi";
 /// The name of an [`InterfaceVarAbi`] on an argument.
 pub const INTERFACE_VAR_ABI: &str = "spirv.interface_var_abi";
+/// The name under which [`ResourceLimits`] that were written as a dictionary are brought up to date.
+pub const RESOURCE_LIMITS: &str = "spirv.resource_limits";
 /// The name of a [`Decoration`] on an argument.
 pub const DECORATION: &str = "spirv.decoration";
 /// The name of a dictionary of further decorations on an argument. MLIR 22 lacks it.
@@ -157,7 +159,9 @@ fn parse_target_env(p: &mut Parser) -> Result<Attr> {
         }
         p.expect(Token::Comma)?;
     }
-    env.limits = parse_attr_of::<ResourceLimits>(p)?.1.clone();
+    let (loc, limits) = (p.loc(), p.attr()?);
+    let limits = p.modern_entry((RESOURCE_LIMITS, limits)).1.get().cloned();
+    env.limits = limits.ok_or_else(|| p.op_error(loc, "invalid kind of attribute specified"))?;
     Ok(Attr::of(env))
 }
 

@@ -5,6 +5,7 @@ mod parse;
 mod structs;
 
 pub use handles::HandleType;
+pub use parse::parse_struct_members;
 pub(crate) use parse::parse_type;
 use spv_grammar::{
     AccessQualifier, CooperativeMatrixUse, Dim, ImageArrayedInfo, ImageDepthInfo, ImageFormat, ImageSamplerUseInfo,

@@ -212,20 +212,25 @@ fn any_struct(p: &mut Parser) -> Result<Type> {
     defined.map(|()| ty).map_err(|fault| p.error_at(loc, fault))
 }
 
+/// Reads one or more members of a struct.
+pub fn parse_struct_members(p: &mut Parser) -> Result<Vec<Member>> {
+    let mut members = Vec::<Member>::new();
+    p.comma_separated(|p| {
+        let (loc, member) = (p.loc(), member(p)?);
+        if members.first().is_some_and(|first| first.offset.is_some() != member.offset.is_some()) {
+            return Err(p.error_at(loc, "offset specification must be given for all members"));
+        }
+        members.push(member);
+        Ok(())
+    })?;
+    Ok(members)
+}
+
 fn struct_body(p: &mut Parser) -> Result<(Vec<Member>, Vec<Decorated>)> {
-    let (mut members, mut decorations) = (Vec::<Member>::new(), Vec::new());
     p.expect(Token::LeftParen)?;
-    if !p.at(Token::RightParen) {
-        p.comma_separated(|p| {
-            let (loc, member) = (p.loc(), member(p)?);
-            if members.first().is_some_and(|first| first.offset.is_some() != member.offset.is_some()) {
-                return Err(p.error_at(loc, "offset specification must be given for all members"));
-            }
-            members.push(member);
-            Ok(())
-        })?;
-    }
+    let members = if p.at(Token::RightParen) { Vec::new() } else { parse_struct_members(p)? };
     p.expect(Token::RightParen)?;
+    let mut decorations = Vec::new();
     while p.eat(Token::Comma) {
         decorations.push(decoration(p)?);
     }

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use spv_grammar::Decoration;
-use spv_ir::limits::{MAX_TYPE_PARTS, MAX_NESTING};
+use spv_ir::limits::{MAX_NESTING, MAX_TYPE_PARTS};
 use spv_ir::{Attr, Custom, Ir, Part, Type, Writer};
 
 use super::PointerType;

@@ -79,9 +79,15 @@ impl Parser<'_> {
             }
             p.bump();
             let entry = (name, if p.eat(Token::Equal) { p.attr()? } else { Attr::unit() });
-            attrs.push(p.options.old_syntax.map_or(entry, |old| old.upgrade_entry(entry)));
+            attrs.push(p.modern_entry(entry));
             Ok(())
         })
+    }
+
+    /// `entry`, which may be spelled as in an older release, in today's terms.
+    #[inline]
+    pub fn modern_entry(&self, entry: NamedAttr<'static>) -> NamedAttr<'static> {
+        self.options.old_syntax.map_or(entry, |old| old.upgrade_entry(entry))
     }
 
     /// Fails with `message` at `loc` unless `condition` holds.

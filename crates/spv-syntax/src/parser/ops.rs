@@ -139,7 +139,7 @@ impl<'s> Parser<'s> {
     #[inline]
     fn finish_op(&mut self, state: &mut OpState) -> Result<Op> {
         if let Some(old) = self.options.old_syntax {
-            old.upgrade_op(self, state)?;
+            old.upgrade_op(self, state);
         }
         state.loc = self.optional_trailing_loc()?.unwrap_or(state.loc);
         Ok(state.create(self.ir))

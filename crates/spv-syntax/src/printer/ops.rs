@@ -42,6 +42,11 @@ impl Printer<'_> {
             old.print_op(self, op, true);
             return self;
         }
+        self.generic_form(op)
+    }
+
+    /// As [`Self::generic_operation`], in today's syntax.
+    pub fn generic_form(&mut self, op: OpRef) -> &mut Self {
         if self.w.is_collecting_aliases() {
             // The text does not matter, but the order does.
             self.list(op.regions(), |p, &region| p.region(region, RegionStyle::GENERIC));
