@@ -148,17 +148,21 @@ impl Inliner {
         while let Some((call, origin)) = pending.pop() {
             let Some(callee) = self.callee(ir.op(call)).filter(|&callee| callee != caller) else { continue };
             let summary = self.summary(ir.op(callee));
-            let mut origins = std::iter::successors(origin, |&entry: &usize| history[entry].1);
-            let is_recursive = origins.any(|entry| history[entry].0 == callee)
-                || summary.has_calls && self.calls(ir.op(callee), caller);
             let is_large = self.threshold.is_some_and(|most| most == 0 || summary.size * 100 / caller_size > most);
-            if !summary.is_inlinable || is_recursive || is_large || !fits(ir.op(call), ir.op(callee)) {
+            if !summary.is_inlinable || is_large {
                 continue;
             }
+            // This comes before the checks that walk the callee, since the calls that it refuses may be many.
             let Some(budget) = self.budget.checked_sub(summary.size) else {
                 self.refused.get_or_insert(ir.op(call).loc());
                 continue;
             };
+            let mut origins = std::iter::successors(origin, |&entry: &usize| history[entry].1);
+            let is_recursive = origins.any(|entry| history[entry].0 == callee)
+                || summary.has_calls && self.calls(ir.op(callee), caller);
+            if is_recursive || !fits(ir.op(call), ir.op(callee)) {
+                continue;
+            }
             (self.budget, caller_size) = (budget, caller_size + summary.size);
             let new_calls = inline(ir, call, callee);
             pending.extend(new_calls.into_iter().map(|call| (call, Some(history.len()))));
