@@ -86,34 +86,14 @@ impl<'a> Deduction<'a> {
         }
         if op.has(Traits::SYMBOL) {
             self.visit_symbol(op);
-        } else if let Some(scope) = get_enum(op, "memory_scope") {
-            self.visit_synchronization(op, scope);
+        } else if self.has_vulkan_memory && get_enum(op, "memory_scope") == Some(Scope::Device) {
+            // The grammar says nothing of what a scope needs under Vulkan's memory model.
+            self.postponed.push((op, Requirement::NONE.any_capability(&[Capability::VulkanMemoryModelDeviceScope])));
         }
         if op.dictionary().is_some_and(|attrs| self.seen_attrs.insert(attrs)) {
             op.discardable_attrs()
                 .iter()
                 .for_each(|&(name, value)| self.visit_decoration(op, spirv::decoration_named(name), value));
-        }
-    }
-
-    /// The grammar says nothing of what an atomic's width needs, or a scope under Vulkan's memory model.
-    fn visit_synchronization(&mut self, op: OpRef<'a>, scope: Scope) {
-        use Capability::*;
-        let mut needs = |capabilities| self.postponed.push((op, Requirement::NONE.any_capability(capabilities)));
-        if self.has_vulkan_memory && scope == Scope::Device {
-            needs(&[VulkanMemoryModelDeviceScope]);
-        }
-        let Some(ty) = op.operand_types().next().and_then(spirv::pointee) else { return };
-        let is_ordering = op.is(spirv::ExtAtomicFMin) || op.is(spirv::ExtAtomicFMax);
-        match (ty.bits(), op.is(spirv::ExtAtomicFAdd), is_ordering) {
-            (Some(64), ..) if ty.is_int() => needs(&[Int64Atomics]),
-            (Some(16), true, _) => needs(&[AtomicFloat16AddEXT]),
-            (Some(32), true, _) => needs(&[AtomicFloat32AddEXT]),
-            (Some(64), true, _) => needs(&[AtomicFloat64AddEXT]),
-            (Some(16), _, true) => needs(&[AtomicFloat16MinMaxEXT]),
-            (Some(32), _, true) => needs(&[AtomicFloat32MinMaxEXT]),
-            (Some(64), _, true) => needs(&[AtomicFloat64MinMaxEXT]),
-            _ => {}
         }
     }
 

@@ -5,13 +5,15 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use spv_ir::{Attr, Block, Ir, Op, OpKind, Traits, Type};
 
+type Constants = FxHashMap<(OpKind, Option<Attr>, Type), Op>;
+
 #[derive(Default)]
 pub(super) struct ConstantPool {
     /// The constants of `home`, the block that the latest constant belonged in.
-    known: FxHashMap<(OpKind, Option<Attr>, Type), Op>,
+    known: Constants,
     home: Option<Block>,
     /// The pools of other blocks, in case a walk returns to one.
-    parked: FxHashMap<Block, FxHashMap<(OpKind, Option<Attr>, Type), Op>>,
+    parked: FxHashMap<Block, Constants>,
     /// The last of the constants that open the block and have kept their place.
     settled: Option<Op>,
 }
