@@ -93,7 +93,7 @@ impl Array {
             let bits = bytes[range].iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
             match self.ty.element.scalar {
                 ScalarType::I1 => u64::from(bits != 0),
-                ScalarType::Index if !self.dtype.is_unsigned() => number::sign_extend(bits, index_width) as u64,
+                ScalarType::Index if !self.dtype.is_unsigned() => spv_ir::sign_extend(bits, index_width) as u64,
                 _ => bits,
             }
         };

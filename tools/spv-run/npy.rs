@@ -8,7 +8,7 @@ use npyz::{DType, DTypeError, Endianness, NpyHeader, Order, TypeChar, TypeStr, W
 use spv_reflect::{BufferType, ScalarType};
 
 use crate::array::{self, Array};
-use crate::number::{self, HOST_INDEX_WIDTH};
+use crate::number::HOST_INDEX_WIDTH;
 
 /// A NumPy scalar type, such as `<f4`.
 #[derive(Clone)]
@@ -52,7 +52,7 @@ impl Dtype {
         let bits = if big { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) };
         match ty {
             ScalarType::I1 => u64::from(bits != 0),
-            ScalarType::Index if !self.is_unsigned() => number::sign_extend(bits, 8 * bytes.len() as u32) as u64,
+            ScalarType::Index if !self.is_unsigned() => spv_ir::sign_extend(bits, 8 * bytes.len() as u32) as u64,
             _ => bits,
         }
     }

@@ -3,17 +3,10 @@
 use anyhow::{Context, Result, ensure};
 use rustc_apfloat::ieee::{BFloat, Double, Half};
 use rustc_apfloat::{Float, FloatConvert};
+use spv_ir::{sign_extend, truncate};
 use spv_reflect::ScalarType;
 
 pub const HOST_INDEX_WIDTH: u32 = 64;
-
-pub fn truncate(bits: u64, width: u32) -> u64 {
-    bits & (u64::MAX >> (64 - width))
-}
-
-pub fn sign_extend(bits: u64, width: u32) -> i64 {
-    (bits << (64 - width)) as i64 >> (64 - width)
-}
 
 /// Whether `value` is a signed or an unsigned integer of `width` bits.
 pub fn fits(value: i128, width: u32) -> bool {

@@ -114,9 +114,10 @@ impl Disassembler {
             SelectionControl StorageClass StoreCacheControl);
         match kind {
             OperandKind::IdRef if from.opcode == Op::ExtInst => return self.extended(from),
-            OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics | OperandKind::PairIdRefIdRef => {
-                self.put(format_args!(" %{}", from.word()?))
-            }
+            OperandKind::IdRef
+            | OperandKind::IdScope
+            | OperandKind::IdMemorySemantics
+            | OperandKind::PairIdRefIdRef => self.put(format_args!(" %{}", from.word()?)),
             OperandKind::LiteralInteger => self.put(format_args!(" {}", from.word()?)),
             OperandKind::LiteralString => {
                 self.put(format_args!(" \"{}\"", from.string()?.replace('\\', "\\\\").replace('"', "\\\"")))
@@ -152,7 +153,9 @@ impl Disassembler {
 
     fn literal(&mut self, from: &mut Instruction) -> Result {
         match self.number.ok_or_else(|| from.error("has a literal whose type is not a number"))? {
-            Number::Int { bits, is_signed: true } => self.put(format_args!(" {}", sign_extend(from.number(bits)?, bits))),
+            Number::Int { bits, is_signed: true } => {
+                self.put(format_args!(" {}", sign_extend(from.number(bits)?, bits)))
+            }
             Number::Int { bits, .. } => self.put(format_args!(" {}", from.number(bits)?)),
             Number::Float(kind) => {
                 let words = from.rest;

@@ -18,11 +18,6 @@ pub fn constant_int(ir: &mut Ir, ty: Type, value: i64) -> Value {
     constant(ir, Attr::splat(ty, scalar), ty)
 }
 
-/// The float of type `ty` that is nearest to `value`, or that in every element of a vector.
-pub fn constant_float(ir: &mut Ir, ty: Type, value: f64) -> Value {
-    constant(ir, Attr::splat(ty, Attr::float(ty.element_or_self(), value)), ty)
-}
-
 pub fn zero(ir: &mut Ir, ty: Type) -> Value {
     constant_int(ir, ty, 0)
 }
@@ -47,18 +42,9 @@ pub fn store(ir: &mut Ir, pointer: Value, value: Value) -> Op {
 
 /// `None` if `indices` do not fit the type of `base`.
 pub fn access_chain(ir: &mut Ir, base: Value, indices: &[Value]) -> Option<Value> {
-    chain(ir, AccessChain, &[base], indices)
-}
-
-/// Steps `element` times over what `base` points to, and then into it. `None` if `indices` do not fit.
-pub fn ptr_access_chain(ir: &mut Ir, base: Value, element: Value, indices: &[Value]) -> Option<Value> {
-    chain(ir, PtrAccessChain, &[base, element], indices)
-}
-
-fn chain(ir: &mut Ir, kind: OpKind, head: &[Value], indices: &[Value]) -> Option<Value> {
-    let ty = Type::of(chain_pointer(ir, ir.ty(head[0]), indices).ok()?);
-    let operands: spv_ir::Values = head.iter().chain(indices).copied().collect();
-    Some(ir.create(kind, &operands, ty))
+    let ty = Type::of(chain_pointer(ir, ir.ty(base), indices).ok()?);
+    let operands: spv_ir::Values = [base].iter().chain(indices).copied().collect();
+    Some(ir.create(AccessChain, &operands, ty))
 }
 
 /// A variable of the function, which holds a `ty`.
@@ -117,18 +103,6 @@ impl Construct {
         ir.move_block(block, ir.op(self.op).region(0), Some(self.merge));
         block
     }
-}
-
-/// A selection that runs what `then` builds if `condition` holds.
-pub fn if_then(ir: &mut Ir, condition: Value, then: impl FnOnce(&mut Ir)) -> Op {
-    let selection = Construct::new(ir, Selection, &[]);
-    let body = selection.add_block(ir, &[]);
-    ir.at(Position::End(selection.entry), |ir| branch_conditional(ir, condition, (body, &[]), (selection.merge, &[])));
-    ir.at(Position::End(body), |ir| {
-        then(ir);
-        branch(ir, selection.merge, &[])
-    });
-    selection.op
 }
 
 /// The built-in that a `spirv.GlobalVariable` stands for.

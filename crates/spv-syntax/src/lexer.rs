@@ -74,7 +74,7 @@ pub enum Token {
     #[token(b"#-}")]
     MetadataEnd,
     End,
-    /// Text that is no token. [`fault`] says why.
+    /// Text that is no token. `fault` says why.
     Invalid,
 }
 

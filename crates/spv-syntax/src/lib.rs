@@ -1,6 +1,6 @@
 //! The parser and the printer of MLIR text.
 //!
-//! An op's custom form is either a template, which [`format`] describes, or a [`Syntax`]: a function over
+//! An op's custom form is either a template, which [`mod@format`] describes, or a [`Syntax`]: a function over
 //! [`Parser`] and one over [`Printer`]. This crate names no dialect but `builtin`.
 
 mod custom;

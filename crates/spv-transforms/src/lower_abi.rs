@@ -43,10 +43,6 @@ fn variable_abi(op: OpRef, list: &str, index: usize) -> Option<&'static Interfac
     op.attr(list)?.as_array()?.get(index)?.entry(INTERFACE_VAR_ABI)?.get()
 }
 
-fn signature(op: OpRef) -> (&'static [Type], &'static [Type]) {
-    op.function_type().and_then(Type::signature).unwrap_or_default()
-}
-
 fn reference_to(op: OpRef) -> Attr {
     Attr::symbol_ref(op.required("sym_name"))
 }
@@ -68,7 +64,7 @@ fn missing_abi(op: OpRef, what: &str, index: usize) -> Error {
 
 fn lower_arguments(ir: &mut Ir, function: Op, env: TargetEnv) -> Result {
     let op = ir.op(function);
-    let ((inputs, results), is_entry_point) = (signature(op), entry_point_abi(op).is_some());
+    let ((inputs, results), is_entry_point) = (spirv::signature(op), entry_point_abi(op).is_some());
     let has_abi = (0..inputs.len()).any(|index| variable_abi(op, "arg_attrs", index).is_some());
     if has_abi && !is_entry_point {
         return Err(illegal(op, format!("only a function with {ENTRY_POINT_ABI} can have {INTERFACE_VAR_ABI}")));
@@ -156,7 +152,7 @@ fn declare_mode(ir: &mut Ir, function: NamedAttr, mode: ExecutionMode, values: &
 
 /// A graph keeps its signature, and gets a variable for each input and output.
 fn lower_graph(ir: &mut Ir, graph: Op) -> Result {
-    let ((inputs, results), mut interface) = (signature(ir.op(graph)), Vec::new());
+    let ((inputs, results), mut interface) = (spirv::signature(ir.op(graph)), Vec::new());
     let lists = [("arg_attrs", "arg", "argument", inputs), ("res_attrs", "res", "result", results)];
     let op = ir.op(graph);
     if lists.iter().all(|&(list, .., types)| (0..types.len()).all(|index| variable_abi(op, list, index).is_none())) {

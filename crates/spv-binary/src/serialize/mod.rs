@@ -138,7 +138,8 @@ impl<'a> Serializer<'a> {
     fn emit(&mut self, section: Section, opcode: Op, parts: &[&[u32]]) -> Result {
         let length = 1 + parts.iter().map(|part| part.len()).sum::<usize>();
         if length > validity::SHORTEST_LIST_LIMIT {
- self.check_length(opcode, length)?; }
+            self.check_length(opcode, length)?;
+        }
         let words = &mut self.sections[section as usize];
         words.push((length as u32) << 16 | opcode as u32);
         parts.iter().for_each(|part| words.extend_from_slice(part));

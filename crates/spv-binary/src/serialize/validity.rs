@@ -18,7 +18,8 @@ pub const MAX_GLOBAL_VARIABLES: usize = 65_535;
 pub const MAX_LOCAL_VARIABLES: usize = 524_287;
 
 const DEDUCE: &str = "correct the module's 'requires' clause, or let --spirv-update-vce deduce it";
-const STRUCTURE: &str = "put it in a spirv.mlir.selection or a spirv.mlir.loop, or run --lift-cf-to-scf before lowering";
+const STRUCTURE: &str =
+    "put it in a spirv.mlir.selection or a spirv.mlir.loop, or run --lift-cf-to-scf before lowering";
 
 impl Serializer<'_> {
     fn is_shader(&self) -> bool {
@@ -88,7 +89,8 @@ impl Serializer<'_> {
     pub(super) fn check_capability(&self, user: impl Display, alternatives: &[Capability]) -> Result {
         match alternatives.first() {
             Some(first) if !self.capabilities.satisfies(alternatives) => {
-                let problem = format_args!("'{user}' needs a capability that the module lacks, such as {}", first.spelled());
+                let problem =
+                    format_args!("'{user}' needs a capability that the module lacks, such as {}", first.spelled());
                 self.invalid(problem, Some(DEDUCE))
             }
             _ => Ok(()),
@@ -98,11 +100,26 @@ impl Serializer<'_> {
     pub(super) fn check_number_type(&self, ty: Type) -> Result {
         use Capability::*;
         let alternatives: &[_] = match (ty.bits(), ty.is_int()) {
-            (Some(8), true) => &[Int8, StorageBuffer8BitAccess, StoragePushConstant8, WorkgroupMemoryExplicitLayout8BitAccessKHR],
-            (Some(16), true) => &[Int16, StorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16, WorkgroupMemoryExplicitLayout16BitAccessKHR],
+            (Some(8), true) => {
+                &[Int8, StorageBuffer8BitAccess, StoragePushConstant8, WorkgroupMemoryExplicitLayout8BitAccessKHR]
+            }
+            (Some(16), true) => &[
+                Int16,
+                StorageBuffer16BitAccess,
+                StoragePushConstant16,
+                StorageInputOutput16,
+                WorkgroupMemoryExplicitLayout16BitAccessKHR,
+            ],
             (Some(64), true) => &[Int64],
             (Some(64), false) => &[Float64],
-            _ if ty == Type::F16 => &[Float16, Float16Buffer, StorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16, WorkgroupMemoryExplicitLayout16BitAccessKHR],
+            _ if ty == Type::F16 => &[
+                Float16,
+                Float16Buffer,
+                StorageBuffer16BitAccess,
+                StoragePushConstant16,
+                StorageInputOutput16,
+                WorkgroupMemoryExplicitLayout16BitAccessKHR,
+            ],
             _ => &[],
         };
         self.check_capability(ty, alternatives)

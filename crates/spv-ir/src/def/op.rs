@@ -175,7 +175,6 @@ pub struct OpDef {
     pub patterns: &'static [Rewrite],
     pub successor_operands: Option<fn(OpRef, usize) -> Range<usize>>,
     pub result_name: Option<fn(OpRef, usize, &mut String)>,
-    pub argument_name: Option<fn(OpRef, Value, &mut String)>,
     pub default_dialect: &'static str,
     pub format: Option<&'static str>,
     pub syntax: Option<&'static (dyn Any + Sync)>,
@@ -207,7 +206,6 @@ pub const OP: OpDef = OpDef {
     patterns: &[],
     successor_operands: None,
     result_name: None,
-    argument_name: None,
     default_dialect: "",
     format: None,
     syntax: None,
@@ -380,11 +378,6 @@ impl OpDef {
     /// Writes the name of the result with a given index, or nothing to have it numbered.
     pub const fn name_results(self, name: fn(OpRef, usize, &mut String)) -> Self {
         Self { result_name: Some(name), ..self }
-    }
-
-    /// Writes the name of an argument of a region's entry block, or nothing to have it numbered.
-    pub const fn name_arguments(self, name: fn(OpRef, Value, &mut String)) -> Self {
-        Self { argument_name: Some(name), ..self }
     }
 
     /// The dialect whose prefix ops directly in its regions leave out.

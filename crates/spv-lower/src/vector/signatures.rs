@@ -21,15 +21,11 @@ pub static SIGNATURE_PASS: PassDef = PassDef::new(
 )
 .aliases(&["test-spirv-func-signature-conversion"]);
 
-fn signature(function: OpRef) -> (&'static [Type], &'static [Type]) {
-    function.function_type().and_then(Type::signature).unwrap_or_default()
-}
-
 /// Has each `func.func` within `root` that has a body take and return pieces, and updates its calls.
 pub fn unroll_signatures(ir: &mut Ir, root: Op) {
     let is_wanted = |op: OpRef| {
         let has_wide = |(inputs, results): (&[Type], &[Type])| inputs.iter().chain(results).copied().any(is_wide);
-        op.is(func::Func) && op.entry(0).is_some() && has_wide(signature(op))
+        op.is(func::Func) && op.entry(0).is_some() && has_wide(func::signature(op))
     };
     let functions = ir.op(root).find_all(is_wanted);
     if functions.is_empty() {
@@ -53,7 +49,7 @@ pub fn unroll_signatures(ir: &mut Ir, root: Op) {
 }
 
 fn split_signature(ir: &mut Ir, function: Op) {
-    let (inputs, results) = signature(ir.op(function));
+    let (inputs, results) = func::signature(ir.op(function));
     let split = |types: &[Type]| Vec::from_iter(types.iter().copied().flat_map(split_type));
     ir.set_attr(function, "function_type", Attr::from_type(Type::function(&split(inputs), &split(results))));
     for (name, types) in [("arg_attrs", inputs), ("res_attrs", results)] {

@@ -35,11 +35,6 @@ pub fn int_constant(ir: &mut Ir, ty: Type, value: i64) -> Value {
     constant(ir, constants::int(ty, value))
 }
 
-/// Builds `value` as a float of type `ty`, or in every element of `ty`.
-pub fn float_constant(ir: &mut Ir, ty: Type, value: f64) -> Value {
-    constant(ir, Attr::splat(ty, Attr::float(ty.element_or_self(), value)))
-}
-
 /// Builds `arith.cmpi`.
 pub fn compare(ir: &mut Ir, predicate: CmpIPredicate, lhs: Value, rhs: Value) -> Value {
     ir.create_with(CmpI, &[lhs, rhs], ir.ty(lhs).with_element(Type::I1), &[("predicate", predicate.attr())])

@@ -5,7 +5,7 @@ use spv_ir::{OpDef, OpRef, Result, Type, TypeConstraint, ensure, verify};
 
 use super::shared::*;
 use crate::types::*;
-use crate::{fold, get_enum};
+use crate::{fold, get_enum, is_physical_pointer};
 
 const FLOATS: TypeConstraint = TypeConstraint::new(
     concat!(
@@ -70,9 +70,7 @@ fn verify_bitcast(op: OpRef) -> Result {
     require!(op, from != to, "result type must be different from operand type");
     // MLIR refuses this, but it is how a shader makes a physical pointer from two words.
     let is_address = |pointer, number| {
-        storage_class(pointer) == Some(StorageClass::PhysicalStorageBuffer)
-            && is_scalar_or_vector_of(number, is_integer)
-            && bit_width(number) == 64
+        is_physical_pointer(pointer) && is_scalar_or_vector_of(number, is_integer) && bit_width(number) == 64
     };
     if is_address(from, to) || is_address(to, from) {
         return Ok(());
@@ -127,9 +125,7 @@ fn verify_address(op: OpRef, pointer: Type, integer: Type, role: &str) -> Result
     require!(op, is_unsigned(integer), "result must be a scalar type of unsigned integer");
     let is_physical = match op.ancestors().find_map(|module| get_enum(module, "addressing_model")) {
         Some(AddressingModel::Logical) => false,
-        Some(AddressingModel::PhysicalStorageBuffer64) => {
-            storage_class(pointer) == Some(StorageClass::PhysicalStorageBuffer)
-        }
+        Some(AddressingModel::PhysicalStorageBuffer64) => is_physical_pointer(pointer),
         _ => true,
     };
     require!(op, is_physical, "{role} must be a physical pointer");

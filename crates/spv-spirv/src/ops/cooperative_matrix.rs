@@ -3,17 +3,13 @@
 use spv_grammar::{
     CooperativeMatrixLayout, CooperativeMatrixOperands, CooperativeMatrixUse, Enumerant, MemoryAccess, Version,
 };
-use spv_ir::constraint::{I32_ATTR, TYPE_ATTR, prop};
+use spv_ir::constraint::{TYPE_ATTR, prop};
 use spv_ir::{AttrConstraint, OpRef, Prop, Result, Type, ensure};
 
 use super::shared::*;
 use crate::types::*;
-use crate::{enum_prop, get_enum};
+use crate::{ALIGNMENT_ATTR, enum_prop, get_enum};
 
-const ALIGNMENT: AttrConstraint = I32_ATTR.such_that(
-    "32-bit signless integer attribute whose value is positive and whose value is a power of two > 0",
-    |attr| attr.as_i64().is_some_and(|value| value > 0 && value.count_ones() == 1),
-);
 const MATRIX_TYPE: AttrConstraint = TYPE_ATTR
     .such_that("type attribute of any SPIR-V cooperative matrix type", |attr| {
         attr.as_type().is_some_and(Type::is::<CoopMatrixType>)
@@ -21,7 +17,7 @@ const MATRIX_TYPE: AttrConstraint = TYPE_ATTR
 const ACCESS: &[Prop] = &[
     enum_prop::<CooperativeMatrixLayout>("matrix_layout"),
     enum_prop::<MemoryAccess>("memory_operand").optional(),
-    prop("alignment", ALIGNMENT).optional(),
+    prop("alignment", ALIGNMENT_ATTR).optional(),
 ];
 
 instructions! {

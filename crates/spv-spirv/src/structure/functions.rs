@@ -69,7 +69,8 @@ pub(crate) fn may_inline(op: OpRef) -> bool {
     !(op.is(Kill) || (op.is(Return) || op.is(ReturnValue)) && is_nested())
 }
 
-fn signature(function: OpRef) -> (&'static [Type], &'static [Type]) {
+/// The inputs and the results of a verified function or graph.
+pub fn signature(function: OpRef) -> (&'static [Type], &'static [Type]) {
     function.function_type().and_then(Type::signature).unwrap_or_default()
 }
 
@@ -122,7 +123,7 @@ fn print_graph(p: &mut Printer, op: OpRef) {
     print_tail(p, op);
 }
 
-pub(super) fn is_physical_pointer(ty: Type) -> bool {
+pub(crate) fn is_physical_pointer(ty: Type) -> bool {
     storage_class(ty) == Some(StorageClass::PhysicalStorageBuffer)
 }
 

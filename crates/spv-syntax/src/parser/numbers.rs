@@ -99,7 +99,9 @@ impl<'s> Parser<'s> {
     #[inline]
     pub(super) fn check_constant_width(&self, ty: Type, loc: Loc) -> Result {
         if ty.constant_bits() > MAX_CONSTANT_BITS {
-            return Err(self.error_at(loc, format_args!("a constant may have {MAX_CONSTANT_BITS} bits, but is an '{ty}'")));
+            return Err(
+                self.error_at(loc, format_args!("a constant may have {MAX_CONSTANT_BITS} bits, but is an '{ty}'"))
+            );
         }
         Ok(())
     }

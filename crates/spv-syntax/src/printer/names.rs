@@ -107,18 +107,12 @@ impl Names {
     /// Returns the regions directly within.
     fn name_own_values(&mut self, ir: &Ir, region: Region) -> Vec<Region> {
         let mut nested = Vec::new();
-        let parent = ir.region_parent(region).filter(|_| !self.is_generic);
-        let hinted = parent.and_then(|parent| Some((parent, parent.kind().argument_name?)));
         for (number, block) in ir.blocks(region).enumerate() {
             self.blocks.set(block, Some(number as u32));
             for &arg in ir.args(block) {
-                self.hint.clear();
-                if let Some((parent, name)) = hinted {
-                    name(parent, arg, &mut self.hint);
-                }
-                let stem = match self.hint.is_empty() && number == 0 {
-                    true => Stem::Argument(next(&mut self.counters.arguments)),
-                    false => self.take_stem(),
+                let stem = match number {
+                    0 => Stem::Argument(next(&mut self.counters.arguments)),
+                    _ => Stem::Number(next(&mut self.counters.values)),
                 };
                 self.values.set(arg, Name { stem, member: 0 });
             }
