@@ -118,8 +118,8 @@ fn attempt(random: &mut Random, text: &str, donor: &str) -> Option<String> {
         }
         4 => {
             let span = word(random, &|word| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('x'))?;
-            let size = span.start - 1..span.start + text[span.clone()].find('x')? + 1;
-            let new = format!("{}{}x", text.get(span.start.checked_sub(1)?..span.start)?, random.word(SIZES)?);
+            let size = span.start.checked_sub(1)?..span.start + text[span.clone()].find('x')? + 1;
+            let new = format!("{}{}x", text.get(size.start..span.start)?, random.word(SIZES)?);
             change(random, size, &new)
         }
         5 => {
