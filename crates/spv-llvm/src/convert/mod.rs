@@ -43,7 +43,11 @@ pub static CONVERT_SPIRV_TO_LLVM: PassDef =
                 &["attributes", "passthrough"],
                 "How to write Inline and DontInline; LLVM 11 to 15 used passthrough",
             ),
-            OptionDef::flag("effect-hints", true, "Pass Pure and Const through, which LLVM 22's mlir-translate refuses"),
+            OptionDef::flag(
+                "effect-hints",
+                true,
+                "Pass Pure and Const through, which LLVM 22's mlir-translate refuses",
+            ),
         ]);
 
 struct ToLlvm {
