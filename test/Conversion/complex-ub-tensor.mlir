@@ -16,10 +16,14 @@ func.func @complex(%z: complex<f32>, %emulated: f16) {
 // CHECK-LABEL: @undefined
 // CHECK-NEXT: spirv.Undef : i32
 // CHECK-NEXT: ub.poison : f64
+// CHECK-NEXT: cf.br
+// CHECK-NEXT: ^bb1:
 // CHECK-NEXT: spirv.Unreachable
 func.func @undefined() {
   %0 = ub.poison : index
   %1 = ub.poison : f64
+  cf.br ^end
+^end:
   ub.unreachable
 }
 

@@ -234,14 +234,13 @@ fn push_identifier(text: &mut String, hint: &str) {
     let start = text.len();
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'.' | b'_' | b'-');
     if hint.bytes().all(is_plain) {
-        return text.push_str(hint);
-    }
-    for byte in hint.bytes() {
-        match byte {
+        text.push_str(hint);
+    } else {
+        hint.bytes().for_each(|byte| match byte {
             b' ' => text.push('_'),
             _ if is_plain(byte) => text.push(byte.into()),
             _ => text.push_str(&format!("{byte:X}")),
-        }
+        });
     }
     if text[start..].starts_with(|first: char| first.is_ascii_digit()) {
         text.insert(start, '_');
