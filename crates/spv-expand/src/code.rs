@@ -100,15 +100,7 @@ impl<'a> Code<'a> {
 
     /// An op like `op`, with its attributes, on other operands and with other result types.
     pub fn like(&self, op: Op, operands: &[Value], results: &[Type]) -> Op {
-        let mut ir = self.edit();
-        let (kind, attrs) = (ir.op(op).kind(), ir.op(op).attrs());
-        let new = ir.create_bare(kind, operands, results);
-        attrs.into_iter().for_each(|(name, value)| ir.set_attr(new, name, value));
-        for index in 0..ir.op(op).regions().len() {
-            let (from, into) = (ir.op(op).region(index), ir.add_region(new));
-            ir.move_blocks(from, into, None);
-        }
-        new
+        self.edit().create_like(op, operands, results)
     }
 
     pub fn results(&self, op: Op) -> Values {

@@ -1,8 +1,8 @@
 //! The walk that replaces each value of an expanded type by its parts.
 
 use smallvec::SmallVec;
-use spv_ir::{Attr, Block, Error, IdMap, Ir, Op, OpRef, Result, Traits, Type, Value, Values};
-use spv_source::{arith, scf, ub};
+use spv_ir::{Block, Error, IdMap, Ir, Op, OpRef, Result, Traits, Type, Value, Values};
+use spv_source::{arith, func, scf, ub};
 
 use crate::Code;
 
@@ -55,7 +55,7 @@ impl Expander {
             let (affected, blocks) = (has_expanded(c.ir().op(op)), entry_blocks(c.ir().op(op)));
             c.edit().build_at(op);
             if c.ir().op(op).has(Traits::FUNCTION) {
-                expand_signature(&mut c.edit(), op, expansion);
+                func::expand_signature(&mut c.edit(), op, |ty| flatten([ty], expansion));
             }
             for block in blocks {
                 self.block_args(&mut c.edit(), block, expansion);
@@ -129,23 +129,4 @@ fn entry_blocks(op: OpRef) -> SmallVec<[Block; 2]> {
 
 fn flatten(types: impl IntoIterator<Item = Type>, expansion: &impl Expansion) -> Types {
     types.into_iter().flat_map(|ty| expansion.parts(ty).unwrap_or_else(|| [ty][..].into())).collect()
-}
-
-/// Expands a function's type. Each part of an argument keeps the argument's attributes.
-fn expand_signature(ir: &mut Ir, function: Op, expansion: &impl Expansion) {
-    let Some((inputs, results)) = ir.op(function).function_type().and_then(Type::signature) else { return };
-    if inputs.iter().chain(results).all(|&ty| expansion.parts(ty).is_none()) {
-        return;
-    }
-    for (name, types) in [("arg_attrs", inputs), ("res_attrs", results)] {
-        if let Some(attrs) = ir.op(function).attr(name).and_then(Attr::as_array) {
-            let repeated = attrs
-                .iter()
-                .zip(types)
-                .flat_map(|(&attrs, &ty)| std::iter::repeat_n(attrs, flatten([ty], expansion).len()));
-            ir.set_attr(function, name, Attr::array(&Vec::from_iter(repeated)));
-        }
-    }
-    let [inputs, results] = [inputs, results].map(|types| flatten(types.iter().copied(), expansion));
-    ir.set_attr(function, "function_type", Attr::from_type(Type::function(&inputs, &results)));
 }

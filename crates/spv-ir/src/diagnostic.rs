@@ -85,3 +85,14 @@ macro_rules! ensure {
         }
     };
 }
+
+/// As [`ensure!`], for an error that does not name the op.
+#[macro_export]
+macro_rules! ensure_plain {
+    ($op:expr, $condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($op.plain_error(format!($($message)+)));
+        }
+    };
+}

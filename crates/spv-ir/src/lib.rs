@@ -7,6 +7,7 @@
 
 mod affine;
 mod attr;
+pub mod branch;
 pub mod builtin;
 mod cfg;
 mod custom;

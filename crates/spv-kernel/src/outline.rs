@@ -223,9 +223,7 @@ fn create_kernel(ir: &mut Ir, launch: Op, args: &[Value]) -> Op {
     let queries = [gpu::BlockId, gpu::ThreadId, gpu::GridDim, gpu::BlockDim, gpu::ClusterId, gpu::ClusterDim];
     let queries =
         queries.into_iter().flat_map(|kind| [Dimension::X, Dimension::Y, Dimension::Z].map(|axis| (kind, axis)));
-    let mut values = Values::from_iter(
-        queries.take(count).map(|(kind, axis)| ir.create_with(kind, &[], Type::INDEX, &[("dimension", axis.attr())])),
-    );
+    let mut values = Values::from_iter(queries.take(count).map(|(kind, axis)| gpu::coordinate(ir, kind, axis)));
     values.extend(attributions.into_iter().map(|memory| ir.add_arg(entry, ir.ty(memory), ir.value_loc(memory))));
     if let Some(first) = ir.first_block(body) {
         ir.inline_block(first, Position::End(entry), &values);

@@ -13,6 +13,7 @@ pub mod math;
 pub mod memref;
 pub mod mixed;
 pub mod scf;
+mod shared;
 pub mod tensor;
 pub mod test;
 pub mod ub;

@@ -30,6 +30,12 @@ pub(crate) fn materialize(ir: &mut Ir, value: Attr, ty: Type) -> Option<Value> {
     (is_scalar(ty) || is_vector(ty) || ty.is::<ArrayType>()).then(|| constant(ir, value, ty))
 }
 
+/// The attribute with which `spirv.CompositeExtract` or `spirv.CompositeInsert` picks member `index`.
+#[inline]
+pub fn member_path(index: i32) -> NamedAttr<'static> {
+    ("indices", Attr::array(&[Attr::i32(index)]))
+}
+
 /// `pointer` must have a pointer type.
 pub fn load(ir: &mut Ir, pointer: Value) -> Value {
     let ty = pointee(ir.ty(pointer)).expect("only a pointer is loaded from");

@@ -20,33 +20,6 @@ pub fn needs_explicit_layout(storage: StorageClass) -> bool {
     matches!(storage, Uniform | StorageBuffer | PushConstant | PhysicalStorageBuffer)
 }
 
-/// What the numbers of memory spaces meant, for every client API, up to LLVM 15.
-pub const COMMON_MEMORY_SPACES: &[(u64, StorageClass)] = {
-    use StorageClass::*;
-    &[
-        (0, StorageBuffer),
-        (1, Generic),
-        (3, Workgroup),
-        (4, Uniform),
-        (5, Private),
-        (6, Function),
-        (7, PushConstant),
-        (8, UniformConstant),
-        (9, Input),
-        (10, Output),
-        (11, CrossWorkgroup),
-        (12, AtomicCounter),
-        (13, Image),
-        (14, CallableDataKHR),
-        (15, IncomingCallableDataKHR),
-        (16, RayPayloadKHR),
-        (17, HitAttributeKHR),
-        (18, IncomingRayPayloadKHR),
-        (19, ShaderRecordBufferKHR),
-        (20, PhysicalStorageBuffer),
-    ]
-};
-
 /// Whether `ty` points to a struct that must have offsets, and has none.
 pub fn lacks_layout(ty: Type) -> bool {
     let fields = ty.get::<PointerType>().filter(|pointer| needs_explicit_layout(pointer.storage));

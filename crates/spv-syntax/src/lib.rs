@@ -3,6 +3,7 @@
 //! An op's custom form is either a template, which [`mod@format`] describes, or a [`Syntax`]: a function over
 //! [`Parser`] and one over [`Printer`]. This crate names no dialect but `builtin`.
 
+mod branch;
 mod custom;
 pub mod format;
 mod lexer;

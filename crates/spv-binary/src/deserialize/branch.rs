@@ -33,6 +33,6 @@ pub fn set_edges(ir: &mut Ir, branch: Op, edges: &[Edge]) {
     }
     if kind == spirv::Switch {
         let sizes = edges[1..].iter().map(|edge| edge.1.len() as i64);
-        ir.set_attr(branch, "case_operand_segments", Attr::dense_array(Type::I32, sizes));
+        ir.set_attr(branch, spv_ir::branch::CASE_SIZES, Attr::dense_array(Type::I32, sizes));
     }
 }

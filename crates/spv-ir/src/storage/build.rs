@@ -120,6 +120,17 @@ impl Ir {
         op
     }
 
+    /// Creates an op with the kind and the attributes of `op`, which hands it the blocks of its regions.
+    pub fn create_like(&mut self, op: Op, operands: &[Value], results: &[Type]) -> Op {
+        let new = self.create_bare(self.op(op).kind(), operands, results);
+        self.op(op).attrs().into_iter().for_each(|(name, value)| self.set_attr(new, name, value));
+        for index in 0..self.op(op).regions().len() {
+            let into = self.add_region(new);
+            self.move_blocks(self.op(op).region(index), into, None);
+        }
+        new
+    }
+
     /// Records the size of each group of operands, if the op keeps them.
     pub fn set_segments(&mut self, op: Op, sizes: impl IntoIterator<Item = usize>) {
         if let Some(index) = self.op(op).kind().find_prop(SEGMENT_SIZES) {

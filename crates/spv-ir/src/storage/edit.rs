@@ -1,8 +1,11 @@
 //! Changing, replacing and erasing ops, and the record of changes that the rewrite drivers read.
 
+use std::ops::Range;
+
 use super::{ERASED, Ir, Position, Values};
+use crate::branch::CASE_SIZES;
 use crate::id::Operand;
-use crate::{Attr, Block, Id, Loc, NamedAttr, Op, OpKind, Type, Use, Value};
+use crate::{Arity, Attr, Block, Group, Id, Loc, NamedAttr, Op, OpKind, SEGMENT_SIZES, Type, Use, Value};
 
 /// Something that may let an op be simplified.
 #[derive(Clone, Copy)]
@@ -119,46 +122,40 @@ impl Ir {
     }
 
     /// Replaces the operands in `range`, which lies within one declared group, and updates that group's size.
-    pub fn splice_operands(&mut self, op: Op, range: std::ops::Range<usize>, values: &[Value]) {
-        if let Some(sizes) = self.op(op).attr(crate::SEGMENT_SIZES) {
-            let slots = self.op(op).kind().def().operands;
-            let mut sizes: Vec<_> = sizes.element_bits().map(|size| size as usize).collect();
-            let mut end = 0;
-            let group = sizes.iter().zip(slots).position(|(size, slot)| {
-                end += size;
-                end >= range.end && slot.arity != crate::Arity::One
-            });
-            if let Some(group) = group {
-                sizes[group] = sizes[group] + values.len() - range.len();
-            }
-            self.set_segments(op, sizes);
+    pub fn splice_operands(&mut self, op: Op, range: Range<usize>, values: &[Value]) {
+        let old = self.op(op);
+        let holds_range = |&group: &usize| {
+            old.kind().operands[group].arity != Arity::One
+                && old.group_range(Group::Operands(group as u8)).end >= range.end
+        };
+        let group = (0..old.kind().operands.len()).find(holds_range);
+        self.splice_group(op, group, range, values);
+    }
+
+    /// Replaces what a [branch](crate::branch) passes to successor `edge`.
+    pub fn set_successor_operands(&mut self, op: Op, edge: usize, values: &[Value]) {
+        let branch = self.op(op);
+        let Some(range) = branch.kind().successor_operands.map(|operands| operands(branch, edge)) else { return };
+        if let Some(case) = edge.checked_sub(1) {
+            self.resize_entry(op, CASE_SIZES, case, values.len() as i64 - range.len() as i64);
+        }
+        self.splice_group(op, Some(if edge == 0 { 1 } else { 2 }), range, values);
+    }
+
+    fn splice_group(&mut self, op: Op, group: Option<usize>, range: Range<usize>, values: &[Value]) {
+        if let Some(group) = group {
+            self.resize_entry(op, SEGMENT_SIZES, group, values.len() as i64 - range.len() as i64);
         }
         let mut operands = self.op(op).operands().to_vec();
         operands.splice(range, values.iter().copied());
         self.set_operands(op, &operands);
     }
 
-    /// Replaces what a branch passes to successor `edge`.
-    ///
-    /// A switch keeps the operands of its cases, which follow the default, in its last group, and their counts
-    /// in `case_operand_segments`.
-    pub fn set_successor_operands(&mut self, op: Op, edge: usize, values: &[Value]) {
-        let branch = self.op(op);
-        let Some(range) = branch.kind().successor_operands.map(|operands| operands(branch, edge)) else { return };
-        let resized = |sizes: Attr, at: usize, change: i64| {
+    /// Adds `change` to entry `at` of the list of sizes `name`, if `op` has that list.
+    fn resize_entry(&mut self, op: Op, name: &str, at: usize, change: i64) {
+        if let Some(sizes) = self.op(op).attr(name).filter(|_| change != 0) {
             let sizes = sizes.ints().enumerate().map(|(index, size)| if index == at { size + change } else { size });
-            Attr::dense_array(Type::I32, sizes)
-        };
-        let (change, slots) = (values.len() as i64 - range.len() as i64, branch.kind().def().operands);
-        let first_passed = slots.iter().position(|slot| slot.arity != crate::Arity::One).unwrap_or(0);
-        let group = (first_passed + edge).min(slots.len() - 1);
-        let groups = branch.attr(crate::SEGMENT_SIZES).map(|sizes| resized(sizes, group, change));
-        let cases = branch.attr("case_operand_segments").map(|sizes| resized(sizes, edge.wrapping_sub(1), change));
-        let mut operands = branch.operands().to_vec();
-        operands.splice(range, values.iter().copied());
-        self.set_operands(op, &operands);
-        for (name, sizes) in [(crate::SEGMENT_SIZES, groups), ("case_operand_segments", cases)] {
-            sizes.into_iter().for_each(|sizes| self.set_attr(op, name, sizes));
+            self.set_attr(op, name, Attr::dense_array(Type::I32, sizes));
         }
     }
 

@@ -85,7 +85,7 @@ fn emulate(ir: &mut Ir, kernel: Op) -> Result {
     ir.set_position(ir.start_of(body));
     ir.set_current_loc(ir.op(kernel).loc());
     let c = Code::new(ir);
-    let id = |axis: Dimension| c.edit().create_with(gpu::ThreadId, &[], Type::INDEX, &[("dimension", axis.attr())]);
+    let id = |axis| gpu::coordinate(&mut c.edit(), gpu::ThreadId, axis);
     let thread = c.add(c.mul(c.add(c.mul(id(Dimension::Z), size[1]), id(Dimension::Y)), size[0]), id(Dimension::X));
     let mut group = Workgroup { c: &c, body, thread, threads: size.iter().product(), scratch: FxHashMap::default() };
     for op in ops {

@@ -1,6 +1,7 @@
 //! Branches, returns, and the flattening of selections and loops.
 
 use smallvec::SmallVec;
+use spv_ir::branch::CASE_SIZES;
 use spv_ir::{Block, Position, SEGMENT_SIZES, Traits, Values};
 
 use super::*;

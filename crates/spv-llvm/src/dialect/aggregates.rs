@@ -61,7 +61,7 @@ fn parse_member_access(p: &mut Parser, state: &mut OpState) -> Result {
     let position = Attr::dense_array(Type::I64, p.list(Token::LeftSquare, |p| p.integer::<i64>())?);
     state.set_attr("position", position);
     p.op_attrs(state)?;
-    let ty = colon_type(p)?;
+    let ty = p.colon_type()?;
     let member = member_at(ty, position).ok_or_else(|| p.op_error(loc, "position out of bounds"))?;
     state.operands.push(p.resolve(container, ty)?);
     if let Some(value) = inserted {
@@ -96,7 +96,7 @@ fn parse_shuffle(p: &mut Parser, state: &mut OpState) -> Result {
     let mask = Attr::dense_array(Type::I32, lanes);
     state.set_attr("mask", mask);
     p.op_attrs(state)?;
-    let ty = colon_type(p)?;
+    let ty = p.colon_type()?;
     state.results.push(shuffled_type(ty, mask));
     p.resolve_all(&operands, ty, &mut state.operands)
 }

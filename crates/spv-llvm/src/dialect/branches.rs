@@ -1,32 +1,31 @@
 //! Terminators.
 
-use std::ops::Range;
+use spv_ir::branch::{self, CASE_SIZES};
 
 use spv_ir::constraint::*;
-use spv_ir::{Attr, Group, OP, OpRef, Traits, ensure, ops};
+use spv_ir::{Attr, OP, OpRef, Traits, ensure, ops};
 use spv_syntax::{OpState, Printer, Syntax};
 
 use super::*;
 
-pub(crate) const CASE_SIZES: &str = "case_operand_segments";
 const CASE_VALUES: AttrConstraint = AttrConstraint::new("integer elements attribute", Attr::is_dense);
 
 ops! { "llvm" in DIALECT;
     Br "br" = OP
         .operands(&[variadic("destOperands", VALUE)])
-        .successors(&["dest"], |op, _| 0..op.operands().len())
+        .successors(&["dest"], branch::jump)
         .pure()
         .format(" {dest}{?({destOperands} : {type destOperands})}{attrs}");
     CondBr "cond_br" = OP
         .operands(&[one("condition", I1), variadic("trueDestOperands", VALUE), variadic("falseDestOperands", VALUE)])
         .props(&[prop("branch_weights", DENSE_I32_ARRAY_ATTR).optional(), SEGMENTS])
-        .successors(&["trueDest", "falseDest"], |op, index| op.group_range(Group::Operands(index as u8 + 1)))
+        .successors(&["trueDest", "falseDest"], branch::conditional)
         .pure()
-        .syntax(&Syntax::new(parse_conditional, print_conditional));
+        .syntax(&Syntax::CONDITIONAL_BRANCH);
     Switch "switch" = OP
         .operands(&[one("value", INTEGER), variadic("defaultOperands", VALUE), variadic("caseOperands", VALUE)])
         .props(&[prop("case_values", CASE_VALUES).optional(), prop(CASE_SIZES, DENSE_I32_ARRAY_ATTR), SEGMENTS])
-        .successors(&["defaultDestination"], case_operands)
+        .successors(&["defaultDestination"], branch::switch)
         .traits(Traits::VARIADIC_SUCCESSORS)
         .pure()
         .syntax(&Syntax::new(parse_switch, print_switch))
@@ -40,63 +39,16 @@ ops! { "llvm" in DIALECT;
     Unreachable "unreachable" = OP.terminator().format("{attrs}");
 }
 
-/// Reads a successor with its operands, and returns how many those are.
-fn parse_target(p: &mut Parser, state: &mut OpState) -> Result<usize> {
-    let passed = p.successor_with_operands(state)?;
-    state.operands.extend_from_slice(&passed);
-    Ok(passed.len())
-}
-
-fn parse_conditional(p: &mut Parser, state: &mut OpState) -> Result {
-    let condition = p.operand()?;
-    state.operands.push(p.resolve(condition, Type::I1)?);
-    if p.eat_keyword("weights") {
-        p.expect(Token::LeftParen)?;
-        let weights = p.list(Token::LeftSquare, |p| p.integer::<i32>().map(i64::from))?;
-        state.set_attr("branch_weights", Attr::dense_array(Type::I32, weights));
-        p.expect(Token::RightParen)?;
-    }
-    let mut sizes = [1; 3];
-    for size in &mut sizes[1..] {
-        p.expect(Token::Comma)?;
-        *size = parse_target(p, state)?;
-    }
-    state.set_segments(sizes);
-    p.op_attrs(state)
-}
-
-fn print_conditional(p: &mut Printer, op: OpRef) {
-    p.str(" ").value(op.operand(0));
-    if let Some(weights) = op.attr("branch_weights") {
-        p.str(" weights([").list(weights.ints(), Printer::int).str("])");
-    }
-    for (index, &target) in op.successors().iter().enumerate() {
-        p.str(", ").successor_with_operands(target, op.successor_operands(index));
-    }
-    p.op_attrs(op, &["branch_weights"]);
-}
-
-fn case_operands(op: OpRef, successor: usize) -> Range<usize> {
-    let Some(case) = successor.checked_sub(1) else { return op.operand_range("defaultOperands") };
-    let all = op.operand_range("caseOperands");
-    if all.is_empty() {
-        return all;
-    }
-    let mut sizes = op.required(CASE_SIZES).element_bits().map(|size| size as usize);
-    let start = all.start + sizes.by_ref().take(case).sum::<usize>();
-    start..start + sizes.next().unwrap_or(0)
-}
-
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
-    let (value, loc, ty) = (p.operand()?, p.loc(), colon_type(p)?);
+    let (value, loc, ty) = (p.operand()?, p.loc(), p.colon_type()?);
     p.require(ty.is_int() && ty.bits() <= Some(64), loc, "expected an integer type of at most 64 bits")?;
     state.operands.push(p.resolve(value, ty)?);
     p.expect(Token::Comma)?;
-    let default = parse_target(p, state)?;
+    let default = p.edge(state)?;
     let cases = p.list(Token::LeftSquare, |p| {
         let literal = Attr::int(ty, p.integer::<i128>()? as i64);
         p.expect(Token::Colon)?;
-        Ok((literal, parse_target(p, state)?))
+        Ok((literal, p.edge(state)?))
     })?;
     let (literals, sizes): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
     if !literals.is_empty()
@@ -110,12 +62,11 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_switch(p: &mut Printer, op: OpRef) {
-    p.str(" ").typed_values(&op.operands()[..1]).str(", ");
-    p.successor_with_operands(op.successors()[0], op.successor_operands(0)).str(" [");
-    for (case, &target) in op.successors()[1..].iter().enumerate() {
+    p.str(" ").typed_values(&op.operands()[..1]).str(", ").edge(op, 0).str(" [");
+    for case in 0..op.successors().len() - 1 {
         let literal = op.attr("case_values").and_then(|values| values.element(case)?.as_i64());
         p.str(if case > 0 { "," } else { "" }).newline().str("  ").int(literal.unwrap_or(0)).str(": ");
-        p.successor_with_operands(target, op.successor_operands(case + 1));
+        p.edge(op, case + 1);
     }
     p.newline().str("]").op_attrs(op, &["case_values", CASE_SIZES]);
 }

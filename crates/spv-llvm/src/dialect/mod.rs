@@ -32,13 +32,8 @@ const fn flag(name: &'static str) -> Prop {
     prop(name, UNIT_ATTR).optional()
 }
 
-fn colon_type(p: &mut Parser) -> Result<Type> {
-    p.expect(Token::Colon)?;
-    p.ty()
-}
-
 /// Reads `: (inputs) -> results`.
 fn colon_signature(p: &mut Parser) -> Result<(&'static [Type], &'static [Type])> {
     let loc = p.loc();
-    colon_type(p)?.signature().ok_or_else(|| p.op_error(loc, "expected trailing function type"))
+    p.colon_type()?.signature().ok_or_else(|| p.op_error(loc, "expected trailing function type"))
 }

@@ -187,7 +187,7 @@ fn parse_global(p: &mut Parser, state: &mut OpState) -> Result {
     if state.attr("addr_space").is_none() {
         state.set_attr("addr_space", Attr::i32(0));
     }
-    state.set_attr("global_type", Attr::from_type(colon_type(p)?));
+    state.set_attr("global_type", Attr::from_type(p.colon_type()?));
     p.optional_body(state, &[])
 }
 

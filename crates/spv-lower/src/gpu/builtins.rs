@@ -1,7 +1,7 @@
 //! The coordinates of a thread, which are built-in variables.
 
 use spv_grammar::{BuiltIn, Capability};
-use spv_ir::{Attr, Op, OpRef, Traits, Type, Value};
+use spv_ir::{Op, OpRef, Traits, Type, Value};
 use spv_pass::conversion::{Converted, Pattern};
 use spv_source::gpu;
 use spv_spirv::{self as spirv, ENTRY_POINT_ABI, EntryPointAbi};
@@ -39,12 +39,12 @@ fn replace_by_index(cx: &mut Cx, op: Op, value: Value) -> Converted {
 fn coordinate(cx: &mut Cx, op: Op, built_in: BuiltIn) -> Converted {
     let is_wide = cx.target.options.wide_index || cx.target.options.wide_addresses && cx.target.has_type(Type::I64);
     let integer = if is_wide && !cx.target.env.allows(Capability::Shader) { Type::I64 } else { Type::I32 };
-    let (all, axis) = (load(cx, built_in, integer)?, Attr::i32(gpu::dimension(cx.ir.op(op)) as i32));
+    let (all, axis) = (load(cx, built_in, integer)?, gpu::dimension(cx.ir.op(op)) as i32);
     let value = cx.ir.create_with(
         spirv::CompositeExtract,
         &[all],
         cx.ir.ty(all).element_or_self(),
-        &[("indices", Attr::array(&[axis]))],
+        &[spirv::member_path(axis)],
     );
     replace_by_index(cx, op, value)
 }

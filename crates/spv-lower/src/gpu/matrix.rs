@@ -1,7 +1,7 @@
 //! The matrices of a subgroup, as `SPV_KHR_cooperative_matrix`.
 
 use spv_grammar::{CooperativeMatrixLayout, CooperativeMatrixOperands, CooperativeMatrixUse, Scope};
-use spv_ir::{Attr, NamedAttr, Op, Sign, Type, Value, Values};
+use spv_ir::{NamedAttr, Op, Sign, Type, Value, Values};
 use spv_pass::conversion::{Converted, Pattern};
 use spv_pass::require;
 use spv_source::gpu::{self, Elementwise, MatrixRole, MmaMatrix};
@@ -45,7 +45,7 @@ fn constant_index(cx: &Cx, indices: &[Value]) -> Converted<NamedAttr<'static>> {
     } else {
         None
     };
-    Ok(("indices", Attr::array(&[Attr::i32(index.ok_or("a thread's part of a matrix takes one constant index")?)])))
+    Ok(spirv::member_path(index.ok_or("a thread's part of a matrix takes one constant index")?))
 }
 
 /// The first element, the stride and the layout of an access. Operand `memory` is the memref, and the indices follow it.

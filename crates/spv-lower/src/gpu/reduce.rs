@@ -118,8 +118,7 @@ fn reduce_workgroup_natively(cx: &mut Cx, op: Op, operands: &[Value]) -> Convert
 
 /// The thread's number within a workgroup of `sizes`.
 fn linear_thread_id(ir: &mut Ir, sizes: &[i32]) -> Value {
-    let thread_id =
-        |ir: &mut Ir, axis: Dimension| ir.create_with(gpu::ThreadId, &[], Type::INDEX, &[("dimension", axis.attr())]);
+    let thread_id = |ir: &mut Ir, axis| gpu::coordinate(ir, gpu::ThreadId, axis);
     let (mut id, mut stride) = (thread_id(ir, Dimension::X), 1);
     for (pair, axis) in sizes.windows(2).zip([Dimension::Y, Dimension::Z]) {
         stride *= i64::from(pair[0]);

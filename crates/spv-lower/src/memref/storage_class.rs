@@ -1,11 +1,11 @@
 //! `--map-memref-spirv-storage-class`.
 
 use rustc_hash::FxHashMap;
-use spv_grammar::StorageClass::{self, *};
+use spv_grammar::StorageClass::{self, Function, Workgroup};
 use spv_ir::{Attr, AttrKind, Ir, Op, OpRef, Result, Type, TypeKind, Value};
 use spv_pass::{OptionDef, PassDef};
 use spv_source::gpu::AddressSpace;
-use spv_spirv::{COMMON_MEMORY_SPACES, EnumAttr, Flavour, TargetEnv};
+use spv_spirv::{COMMON_MEMORY_SPACES, EnumAttr, Flavour, OPENCL_MEMORY_SPACES, TargetEnv, VULKAN_MEMORY_SPACES};
 
 use crate::LowerOptions;
 use crate::options::MEMORY_SPACES;
@@ -23,23 +23,6 @@ pub static MAP_PASS: PassDef = PassDef::new(
     OptionDef::choice("client-api", &["vulkan", "opencl"], "Whose numbering to use, unless a target says"),
     MEMORY_SPACES,
 ]);
-
-const VULKAN: &[(u64, StorageClass)] = &[
-    (0, StorageBuffer),
-    (1, Generic),
-    (3, Workgroup),
-    (4, Uniform),
-    (5, Private),
-    (6, Function),
-    (7, PushConstant),
-    (8, UniformConstant),
-    (9, Input),
-    (10, Output),
-    (11, PhysicalStorageBuffer),
-    (12, Image),
-];
-const OPENCL: &[(u64, StorageClass)] =
-    &[(0, CrossWorkgroup), (1, Generic), (3, Workgroup), (4, UniformConstant), (5, Private), (6, Function), (7, Image)];
 
 /// A type or an attribute with storage classes, or the memref within it that has none.
 type Mapped<T> = std::result::Result<T, Type>;
@@ -124,8 +107,8 @@ impl Mapper {
 pub fn map_storage_classes(ir: &mut Ir, root: Op, flavour: Flavour, options: LowerOptions) -> Result {
     let numbering = match flavour {
         _ if options.common_spaces => COMMON_MEMORY_SPACES,
-        Flavour::Kernel => OPENCL,
-        _ => VULKAN,
+        Flavour::Kernel => OPENCL_MEMORY_SPACES,
+        _ => VULKAN_MEMORY_SPACES,
     };
     let mut mapper = Mapper { numbering, types: FxHashMap::default() };
     let (mut values, mut attrs, mut outcome) = (Vec::new(), Vec::new(), Ok(()));

@@ -237,8 +237,9 @@ impl<'a> Val<'a> {
     pub fn pair(self, kind: OpKind, operands: &[Value], second: Type) -> [Self; 2] {
         let both = self.builder.create(kind, operands, spirv::struct_type(&[self.ty, second]));
         [(0, self.ty), (1, second)].map(|(index, ty)| {
-            let member = self.builder.create(spirv::CompositeExtract, &[both.value], ty);
-            member.with_attr("indices", Attr::array(&[Attr::i32(index)]))
+            let path = [spirv::member_path(index)];
+            self.builder
+                .wrap(self.builder.ir.borrow_mut().create_with(spirv::CompositeExtract, &[both.value], ty, &path), ty)
         })
     }
 }

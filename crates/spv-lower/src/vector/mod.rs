@@ -11,7 +11,7 @@ use spv_pass::{PassDef, require};
 use spv_source::mixed::Mixed;
 use spv_source::vector::{self, POISON_INDEX, lane_count};
 use spv_source::{arith, math};
-use spv_spirv as spirv;
+use spv_spirv::{self as spirv, member_path};
 
 pub use dot_product::{DOT_PRODUCT_PASS, SATURATING_DOT_PRODUCT_PASS};
 pub use signatures::{SIGNATURE_PASS, unroll_signatures};
@@ -81,16 +81,11 @@ pub static PATTERNS: Patterns = &[
     }),
 ];
 
-#[inline]
-fn indices(lane: i64) -> [(&'static str, Attr); 1] {
-    [("indices", Attr::array(&[Attr::i32(lane as i32)]))]
-}
-
 /// Element `index` of a converted vector.
 #[inline]
 pub(crate) fn lane(ir: &mut Ir, vector: Value, index: usize) -> Value {
     match ir.ty(vector).element() {
-        Some(element) => ir.create_with(spirv::CompositeExtract, &[vector], element, &indices(index as i64)),
+        Some(element) => ir.create_with(spirv::CompositeExtract, &[vector], element, &[member_path(index as i32)]),
         None => vector,
     }
 }
@@ -131,7 +126,9 @@ fn guarded_index(ir: &mut Ir, index: Value, vector: Value) -> Value {
 fn extract(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     match vector::position(cx.ir.op(op)).first().filter(|_| cx.ir.ty(operands[0]).is_vector()) {
         None => cx.replace(op, &operands[..1]),
-        Some(&Mixed::Static(lane)) => cx.replace_with_new(op, spirv::CompositeExtract, operands, &indices(lane)),
+        Some(&Mixed::Static(lane)) => {
+            cx.replace_with_new(op, spirv::CompositeExtract, operands, &[member_path(lane as i32)])
+        }
         Some(Mixed::Dynamic(_)) => {
             let index = guarded_index(cx.ir, operands[1], operands[0]);
             cx.replace_with_new(op, spirv::VectorExtractDynamic, &[operands[0], index], &[])
@@ -142,7 +139,9 @@ fn extract(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 fn insert(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     match vector::position(cx.ir.op(op)).first().filter(|_| cx.ir.ty(operands[1]).is_vector()) {
         None => cx.replace(op, &operands[..1]),
-        Some(&Mixed::Static(lane)) => cx.replace_with_new(op, spirv::CompositeInsert, operands, &indices(lane)),
+        Some(&Mixed::Static(lane)) => {
+            cx.replace_with_new(op, spirv::CompositeInsert, operands, &[member_path(lane as i32)])
+        }
         Some(Mixed::Dynamic(_)) => {
             let index = guarded_index(cx.ir, operands[2], operands[1]);
             cx.replace_with_new(op, spirv::VectorInsertDynamic, &[operands[1], operands[0], index], &[])
@@ -178,7 +177,7 @@ fn insert_slice(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let start = vector::numbers(cx.ir.op(op), "offsets")[0];
     let [part, whole] = [0, 1].map(|index| lane_count(cx.ir.ty(operands[index])) as i64);
     if part == 1 {
-        return cx.replace_with_new(op, spirv::CompositeInsert, operands, &indices(start));
+        return cx.replace_with_new(op, spirv::CompositeInsert, operands, &[member_path(start as i32)]);
     }
     shuffle(cx, op, [operands[1], operands[0]], |_, lane| {
         if (start..start + part).contains(&lane) { whole + lane - start } else { lane }

@@ -1,7 +1,7 @@
 //! Splitting the wide vectors that functions take and return.
 
 use rustc_hash::FxHashSet;
-use spv_ir::{Attr, Ir, Op, OpRef, SymbolTables, Type};
+use spv_ir::{Ir, Op, OpRef, SymbolTables, Type};
 use spv_pass::PassDef;
 use spv_pass::greedy::Greedy;
 use spv_source::func;
@@ -49,14 +49,7 @@ pub fn unroll_signatures(ir: &mut Ir, root: Op) {
 }
 
 fn split_signature(ir: &mut Ir, function: Op) {
-    let (inputs, results) = func::signature(ir.op(function));
-    let split = |types: &[Type]| Vec::from_iter(types.iter().copied().flat_map(split_type));
-    ir.set_attr(function, "function_type", Attr::from_type(Type::function(&split(inputs), &split(results))));
-    for (name, types) in [("arg_attrs", inputs), ("res_attrs", results)] {
-        let Some(attrs) = ir.op(function).attr(name).and_then(Attr::as_array) else { continue };
-        let repeated = attrs.iter().zip(types).flat_map(|(&attrs, &ty)| split_type(ty).map(move |_| attrs));
-        ir.set_attr(function, name, Attr::array(&Vec::from_iter(repeated)));
-    }
+    func::expand_signature(ir, function, split_type);
     ir.set_current_loc(ir.op(function).loc());
     if let Some(entry) = ir.op(function).entry(0) {
         split_args(ir, entry);

@@ -4,6 +4,7 @@ use spv_ir::{AffineExpr, AffineKind, AffineMap, Attr, Fold, Folded, IntegerSet, 
 
 use super::application::Inputs;
 use super::{Application, Apply, Min};
+use crate::shared::with_operand;
 use crate::{memref, ub};
 
 /// The results of the map of `op`, with its constant operands filled in.
@@ -53,10 +54,10 @@ pub(super) fn fold_extremum(op: OpRef) -> Option<Fold> {
 
 /// load(cast(m)) = load(m)
 pub(super) fn fold_memref_cast(op: OpRef) -> Option<Fold> {
-    let (id, index) = (op.id, op.operand_range("memref").start);
+    let index = op.operand_range("memref").start;
     let source = op.ir.def_of_kind(op.operand(index), memref::Cast)?.operand(0);
     op.ir.ty(source).rank()?;
-    Some(Fold::in_place(move |ir| ir.set_operand(id, index, source)))
+    Some(with_operand(op, index, source))
 }
 
 /// Gives `op` the map and the operands of `new`, if they differ from its own.

@@ -16,6 +16,7 @@ use spv_ir::{
 };
 use spv_syntax::Syntax;
 
+use crate::shared::RETURN;
 use crate::{arith, memref, vector};
 
 pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize: arith::materialize, ..Dialect::named("affine") };
@@ -73,8 +74,7 @@ ops! { "affine" in DIALECT;
         .traits(Traits::ALLOCATION_SCOPE)
         .syntax(&Syntax::new(syntax::parse_for, syntax::print_for))
         .verify_regions(verify::for_loop)
-        .fold(canonicalize::fold_loop)
-;
+        .fold(canonicalize::fold_loop);
     If "if" = CONTROL
         .operands(&[variadic("", ANY)])
         .props(&[prop("condition", SET_ATTR)])
@@ -84,11 +84,5 @@ ops! { "affine" in DIALECT;
         .verify(verify::condition)
         .fold(canonicalize::fold_condition)
 .canonicalize(&[canonicalize::remove_empty_else, canonicalize::inline_known_branch]);
-    Yield "yield" = OP
-        .operands(&[variadic("operands", ANY)])
-        .pure()
-        .terminator()
-        .traits(Traits::RETURN)
-        .format("{attrs}{? {operands} : {type operands}}")
-        .verify(verify::yielded);
+    Yield "yield" = RETURN.verify(verify::yielded);
 }

@@ -7,6 +7,7 @@ use spv_ir::{DYNAMIC, Effects, Ir, OpRef, Traits, Type, Value};
 
 use super::{Apply, For};
 use crate::memref;
+use crate::shared::count_dynamic;
 
 /// How many values one question may look at, so that long chains of ops do not make verifying quadratic.
 const MAX_VISITS: u32 = 200;
@@ -82,7 +83,7 @@ impl<'a> Scope<'a> {
         if *size != DYNAMIC {
             return Some(true);
         }
-        self.symbol(*maker.group(sizes).get(before.iter().filter(|&&size| size == DYNAMIC).count())?, visits)
+        self.symbol(*maker.group(sizes).get(count_dynamic(before))?, visits)
     }
 
     fn dim(self, value: Value, visits: &mut u32) -> Option<bool> {

@@ -36,6 +36,11 @@ pub struct Number {
 }
 
 impl Number {
+    /// Operand `index` of `op`, if it is a scalar integer constant.
+    #[inline]
+    pub fn operand(op: OpRef, index: usize) -> Option<Self> {
+        Some(Self { bits: op.constant(index)?.as_u64()?, ty: op.operand_type(index) })
+    }
     pub fn width(self) -> u32 {
         self.ty.constant_bits()
     }

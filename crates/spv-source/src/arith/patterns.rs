@@ -8,6 +8,7 @@ use super::attrs::OVERFLOW;
 use super::casts::element_bits;
 use super::constants::{Number, fits, splat_int};
 use super::*;
+use crate::shared::replace;
 
 pub const ADD: &[Rewrite] = &[merge_offsets, add_negated];
 pub const SUB: &[Rewrite] = &[merge_offsets, cancel_minuend];
@@ -23,15 +24,6 @@ pub const INDEX_CAST: &[Rewrite] = &[undo_index_cast, skip_extension];
 pub const BITCAST: &[Rewrite] = &[|ir, op| skip_cast(ir, op, Bitcast, Bitcast)];
 pub const COMPARE: &[Rewrite] = &[compare_unextended];
 pub const COMPARE_FLOATS: &[Rewrite] = &[compare_unconverted];
-
-fn replace(ir: &mut Ir, op: Op, kind: OpKind, operands: &[Value]) -> Option<()> {
-    ir.replace_with_new(op, kind, operands, &[]);
-    Some(())
-}
-
-fn number(op: OpRef, index: usize) -> Option<Number> {
-    Some(Number { bits: op.constant(index)?.as_u64()?, ty: op.operand_type(index) })
-}
 
 /// Builds the constant that `combine` gives, reading constants as signed or not. With it come the overflow flags of
 /// both ops that still hold, which are those under which the constant does not wrap.
@@ -61,7 +53,7 @@ impl Offset {
             kind if kind == SubI => (0, -1, 1),
             _ => return None,
         };
-        Some(Self { value: op.operand(1 - side), value_sign, constant: number(op, side)?, constant_sign })
+        Some(Self { value: op.operand(1 - side), value_sign, constant: Number::operand(op, side)?, constant_sign })
     }
 }
 
@@ -88,9 +80,9 @@ fn merge_offsets(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// (x * a) * b = x * (a * b)
 fn merge_factors(ir: &mut Ir, op: Op) -> Option<()> {
-    let b = number(ir.op(op), 1)?;
+    let b = Number::operand(ir.op(op), 1)?;
     let inner = ir.def_of_kind(ir.op(op).operand(0), MulI).filter(|inner| inner.id != op)?;
-    let (x, a) = (inner.operand(0), number(inner, 1)?);
+    let (x, a) = (inner.operand(0), Number::operand(inner, 1)?);
     let (constant, flags) = combined(ir, [op, inner.id], |signed| a.int(signed).saturating_mul(b.int(signed)));
     ir.replace_with_new(op, MulI, &[x, constant], &[("overflowFlags", flags)]);
     Some(())

@@ -3,6 +3,8 @@
 use spv_ir::constraint::TypeConstraint;
 use spv_ir::{Attr, AttrKind, OpRef, Result, Type, TypeKind, ensure};
 
+use crate::shared::scalable_flags;
+
 /// The element type of a vector or a tensor; any other type itself.
 #[inline]
 fn lane(ty: Type) -> Type {
@@ -62,13 +64,6 @@ pub fn verify_constant(op: OpRef) -> Result {
     Ok(())
 }
 
-fn scalable_dims(ty: Type) -> &'static [bool] {
-    match *ty.kind() {
-        TypeKind::Vector { scalable, .. } => scalable,
-        _ => &[],
-    }
-}
-
 /// Checks a cast, whose element types must be `related`.
 #[inline]
 pub fn verify_cast(op: OpRef, related: fn(Type, Type) -> bool) -> Result {
@@ -78,7 +73,7 @@ pub fn verify_cast(op: OpRef, related: fn(Type, Type) -> bool) -> Result {
         let same_dimensions = dimensions(from) == dimensions(to);
         ensure!(op, same_dimensions, "failed to verify that input and output have the same tensor dimensions");
         spv_ir::verify::same_shapes(op)?;
-        ensure!(op, scalable_dims(from) == scalable_dims(to), "requires the same shape for all operands and results");
+        ensure!(op, scalable_flags(from) == scalable_flags(to), "requires the same shape for all operands and results");
     }
     let compatible = related(from.element_or_self(), to.element_or_self()) && encoding(from) == encoding(to);
     ensure!(op, compatible, "operand type '{from}' and result type '{to}' are cast incompatible");

@@ -2,7 +2,7 @@
 
 mod simplify;
 
-use std::ops::Range;
+use spv_ir::branch::{self, CASE_SIZES};
 
 use spv_ir::constraint::*;
 use spv_ir::{Attr, Block, Dialect, Effects, Ir, OP, Op, OpRef, Result, Traits, Type, Value, Values, ensure, ops};
@@ -14,7 +14,6 @@ const INTEGER: TypeConstraint = TypeConstraint::new("integer", Type::is_int);
 const CASE_VALUES: AttrConstraint = AttrConstraint::new("integer elements attribute", |attr| {
     attr.is_dense() && attr.ty().and_then(Type::element).is_some_and(Type::is_int)
 });
-const CASE_SEGMENTS: &str = "case_operand_segments";
 
 ops! { "cf" in DIALECT;
     Assert "assert" = OP
@@ -25,22 +24,22 @@ ops! { "cf" in DIALECT;
         .canonicalize(&[simplify::erase_true_assert]);
     Branch "br" = OP
         .operands(&[variadic("destOperands", ANY)])
-        .successors(&["dest"], |op, _| 0..op.operands().len())
+        .successors(&["dest"], branch::jump)
         .pure()
         .format(" {dest}{?({destOperands} : {type destOperands})}{attrs}")
         .canonicalize(&[simplify::merge_only_successor, simplify::skip_forwarding_blocks]);
     CondBranch "cond_br" = OP
         .operands(&[one("condition", I1), variadic("trueDestOperands", ANY), variadic("falseDestOperands", ANY)])
         .props(&[prop("branch_weights", DENSE_I32_ARRAY_ATTR).optional(), SEGMENTS])
-        .successors(&["trueDest", "falseDest"], |op, index| op.operand_range(["trueDestOperands", "falseDestOperands"][index]))
+        .successors(&["trueDest", "falseDest"], branch::conditional)
         .pure()
-        .syntax(&Syntax::new(parse_cond_branch, print_cond_branch))
+        .syntax(&Syntax::CONDITIONAL_BRANCH)
         .verify(verify_weights)
         .canonicalize(simplify::COND_BRANCH);
     Switch "switch" = OP
         .operands(&[one("flag", INTEGER), variadic("defaultOperands", ANY), variadic("caseOperands", ANY)])
-        .props(&[prop("case_values", CASE_VALUES).optional(), prop(CASE_SEGMENTS, DENSE_I32_ARRAY_ATTR), SEGMENTS])
-        .successors(&["defaultDestination"], switch_operands)
+        .props(&[prop("case_values", CASE_VALUES).optional(), prop(CASE_SIZES, DENSE_I32_ARRAY_ATTR), SEGMENTS])
+        .successors(&["defaultDestination"], branch::switch)
         .traits(Traits::VARIADIC_SUCCESSORS)
         .pure()
         .syntax(&Syntax::new(parse_switch, print_switch))
@@ -57,18 +56,8 @@ pub struct Edge {
 
 /// The edges of a branch, in the order of its successors. A switch has its default first.
 pub fn edges(op: OpRef) -> Vec<Edge> {
-    let edge = |(&target, values): (&Block, &[Value])| Edge { target, values: values.into() };
-    if !op.is(Switch) {
-        return op
-            .successors()
-            .iter()
-            .zip((0..op.successors().len()).map(|index| op.successor_operands(index)))
-            .map(edge)
-            .collect();
-    }
-    let mut rest = op.group("caseOperands");
-    let cases = op.required(CASE_SEGMENTS).ints().map(|size| rest.split_off(..size as usize).unwrap_or_default());
-    op.successors().iter().zip(std::iter::once(op.group("defaultOperands")).chain(cases)).map(edge).collect()
+    let edge = |(index, &target): (usize, &Block)| Edge { target, values: op.successor_operands(index).into() };
+    op.successors().iter().enumerate().map(edge).collect()
 }
 
 /// The value of each case of a switch, as an integer attribute.
@@ -81,54 +70,13 @@ pub fn switch(ir: &mut Ir, flag: Value, cases: &[Attr], edges: &[Edge]) -> Op {
     let passed = Vec::from_iter(edges[1..].iter().flat_map(|edge| edge.values.iter().copied()));
     let targets = Vec::from_iter(edges.iter().map(|edge| edge.target));
     let op = ir.create_branch(Switch, &[&[flag], &edges[0].values, &passed], &targets);
-    ir.set_attr(
-        op,
-        CASE_SEGMENTS,
-        Attr::dense_array(Type::I32, edges[1..].iter().map(|edge| edge.values.len() as i64)),
-    );
+    ir.set_attr(op, CASE_SIZES, Attr::dense_array(Type::I32, edges[1..].iter().map(|edge| edge.values.len() as i64)));
     ir.update_attr(op, "case_values", pack_cases(ir.ty(flag), cases));
     op
 }
 
 fn pack_cases(ty: Type, cases: &[Attr]) -> Option<Attr> {
     (!cases.is_empty()).then(|| Attr::dense(Type::vector(&[cases.len() as i64], ty), cases))?
-}
-
-fn switch_operands(op: OpRef, successor: usize) -> Range<usize> {
-    let Some(case) = successor.checked_sub(1) else { return op.operand_range("defaultOperands") };
-    let mut sizes = op.required(CASE_SEGMENTS).element_bits().map(|size| size as u32 as usize);
-    let start = op.operand_range("caseOperands").start + sizes.by_ref().take(case).sum::<usize>();
-    start..start + sizes.next().unwrap_or(0)
-}
-
-fn parse_cond_branch(p: &mut Parser, state: &mut OpState) -> Result {
-    let condition = p.operand()?;
-    if p.eat_keyword("weights") {
-        p.expect(Token::LeftParen)?;
-        let weights = p.list(Token::LeftSquare, |p| p.integer::<i32>().map(i64::from))?;
-        state.set_attr("branch_weights", Attr::dense_array(Type::I32, weights));
-        p.expect(Token::RightParen)?;
-    }
-    p.expect(Token::Comma)?;
-    let if_true = p.successor_with_operands(state)?;
-    p.expect(Token::Comma)?;
-    let if_false = p.successor_with_operands(state)?;
-    p.op_attrs(state)?;
-    state.set_segments([1, if_true.len(), if_false.len()]);
-    state.operands.push(p.resolve(condition, Type::I1)?);
-    state.operands.extend(if_true.into_iter().chain(if_false));
-    Ok(())
-}
-
-fn print_cond_branch(p: &mut Printer, op: OpRef) {
-    p.str(" ").value(op.operand(0));
-    if let Some(weights) = op.attr("branch_weights") {
-        p.str(" weights([").list(weights.ints(), Printer::int).str("])");
-    }
-    for (index, &target) in op.successors().iter().enumerate() {
-        p.str(", ").successor_with_operands(target, op.successor_operands(index));
-    }
-    p.op_attrs(op, &["branch_weights"]);
 }
 
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
@@ -148,9 +96,7 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     let (mut cases, mut sizes) = (Vec::new(), Vec::new());
     loop {
         p.expect(Token::Colon)?;
-        let values = p.successor_with_operands(state)?;
-        sizes.push(values.len());
-        state.operands.extend(values);
+        sizes.push(p.edge(state)?);
         if !p.eat(Token::Comma) {
             break;
         }
@@ -160,28 +106,28 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     if let Some(values) = pack_cases(ty, &cases) {
         state.set_attr("case_values", values);
     }
-    state.set_attr(CASE_SEGMENTS, Attr::dense_array(Type::I32, sizes[1..].iter().map(|&size| size as i64)));
+    state.set_attr(CASE_SIZES, Attr::dense_array(Type::I32, sizes[1..].iter().map(|&size| size as i64)));
     p.op_attrs(state)?;
     state.set_segments([1, sizes[0], sizes[1..].iter().sum()]);
     Ok(())
 }
 
 fn print_switch(p: &mut Printer, op: OpRef) {
-    let (edges, cases) = (edges(op), case_values(op));
+    let cases = case_values(op);
     p.str(" ").typed_values(&op.operands()[..1]).str(", [");
-    p.newline().str("  default: ").successor_with_operands(edges[0].target, &edges[0].values);
-    for (case, edge) in cases.iter().zip(&edges[1..]) {
+    p.newline().str("  default: ").edge(op, 0);
+    for (index, case) in cases.iter().enumerate() {
         p.str(",").newline().str("  ");
         match case.as_u64() {
             Some(value) => p.int(value),
             None => p.attr_without_type(*case),
         };
-        p.str(": ").successor_with_operands(edge.target, &edge.values);
+        p.str(": ").edge(op, index + 1);
     }
     if !cases.is_empty() {
         p.newline();
     }
-    p.str("]").op_attrs(op, &["case_values", CASE_SEGMENTS]);
+    p.str("]").op_attrs(op, &["case_values", CASE_SIZES]);
 }
 
 fn verify_weights(op: OpRef) -> Result {
@@ -196,13 +142,13 @@ fn verify_weights(op: OpRef) -> Result {
 }
 
 fn verify_switch(op: OpRef) -> Result {
-    let sizes = op.required(CASE_SEGMENTS).ints();
-    ensure!(op, sizes.clone().all(|size| size >= 0), "'{CASE_SEGMENTS}' attribute cannot have negative elements");
+    let sizes = op.required(CASE_SIZES).ints();
+    ensure!(op, sizes.clone().all(|size| size >= 0), "'{CASE_SIZES}' attribute cannot have negative elements");
     let (count, total) = (op.group("caseOperands").len() as i64, sizes.clone().sum::<i64>());
     ensure!(
         op,
         count == total,
-        "caseOperands count ({count}) does not match with the total size ({total}) specified in attribute '{CASE_SEGMENTS}'"
+        "caseOperands count ({count}) does not match with the total size ({total}) specified in attribute '{CASE_SIZES}'"
     );
     let (flag, values) = (op.operand_type(0), op.attr("case_values").and_then(Attr::ty));
     let case = values.and_then(Type::element).unwrap_or(flag);
@@ -213,6 +159,6 @@ fn verify_switch(op: OpRef) -> Result {
         cases == targets as u64,
         "number of case values ({cases}) should match number of case destinations ({targets})"
     );
-    ensure!(op, sizes.len() == targets, "'{CASE_SEGMENTS}' must have {targets} elements, one for each case");
+    ensure!(op, sizes.len() == targets, "'{CASE_SIZES}' must have {targets} elements, one for each case");
     Ok(())
 }

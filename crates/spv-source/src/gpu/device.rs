@@ -1,15 +1,12 @@
 //! The ops that run within a kernel: its coordinates, and what its threads do together.
 
 use spv_ir::constraint::*;
-use spv_ir::{Attr, Effects, Fold, Ir, OP, Op, OpDef, OpRef, Result, Traits, Type, ensure, ops};
+use spv_ir::{Attr, Effects, Fold, Ir, OP, Op, OpDef, OpKind, OpRef, Result, Traits, Type, Value, ensure, ops};
 use spv_syntax::{OpState, Parser, Printer, RegionStyle, Syntax, Token};
 
 use super::types::{BROADCAST, DIMENSION, REDUCTION, SHUFFLE_MODE};
 use super::{Broadcast, DIALECT, Dimension, Launch, Reduction};
-
-fn is_number(ty: Type) -> bool {
-    ty.is_signless_int() || ty.is_float()
-}
+use crate::shared::{RETURN, is_number};
 
 pub(super) const NUMBER: TypeConstraint = TypeConstraint::new("Integer or Float", is_number);
 const NUMBERS: TypeConstraint =
@@ -106,12 +103,12 @@ ops! { "gpu" in DIALECT;
         .format(" {src},  {broadcast_type}{? {lane}}{attrs} : {type result}")
         .verify(verify_broadcast)
         .fold(|op| op.operand_def(0).filter(|source| source.is(SubgroupBroadcast)).map(|_| op.operand(0).into()));
-    Yield "yield" = OP
-        .operands(&[variadic("values", ANY)])
-        .terminator()
-        .traits(Traits::RETURN)
-        .pure()
-        .format("{attrs}{? {values} : {type values}}");
+    Yield "yield" = RETURN.operands(&[variadic("values", ANY)]);
+}
+
+/// Builds `kind`, which is `gpu.thread_id` or the like.
+pub fn coordinate(ir: &mut Ir, kind: OpKind, axis: Dimension) -> Value {
+    ir.create_with(kind, &[], Type::INDEX, &[("dimension", axis.attr())])
 }
 
 /// The axis that a verified `gpu.thread_id` or the like asks for.

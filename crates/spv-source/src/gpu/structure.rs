@@ -7,6 +7,7 @@ use spv_syntax::{Argument, OpState, Parser, Printer, RegionStyle, Syntax, Token}
 use super::types::{SelectObject, is_target};
 use super::{AddressSpace, DIALECT, KERNEL};
 use crate::func::{FUNCTION_TRAITS, signature};
+use crate::shared::RETURN;
 
 /// How many of the arguments after the ordinary ones are workgroup memory. The rest are private memory.
 pub const WORKGROUP_ATTRIBUTIONS: &str = "workgroup_attributions";
@@ -47,14 +48,7 @@ ops! { "gpu" in DIALECT;
         .traits(builtin::MODULE_TRAITS.with(Traits::GRAPH_REGIONS))
         .format(" {symbol sym_name}{?<{offloadingHandler}>}{? {targets}}{attributes} {bodyRegion}")
         .verify(verify_module);
-    Return "return" = OP
-        .operands(&[variadic("operands", ANY)])
-        .parents(&[Func])
-        .terminator()
-        .traits(Traits::RETURN)
-        .pure()
-        .format("{attrs}{? {operands} : {type operands}}")
-        .verify(verify_return);
+    Return "return" = RETURN.parents(&[Func]).verify(verify_return);
 }
 
 pub fn is_kernel(function: OpRef) -> bool {

@@ -9,24 +9,20 @@ use crate::arith::CmpIPredicate;
 use crate::arith::constants::Number;
 use crate::arith::integers::{quotient, satisfies};
 
-fn number(op: OpRef, index: usize) -> Option<Number> {
-    Some(Number { bits: op.constant(index)?.as_u64()?, ty: op.operand_type(index) })
-}
-
 fn narrowed(number: Number) -> Number {
     Number { ty: Type::I32, bits: u64::from(number.bits as u32) }
 }
 
 /// What `compute` gives in 64 bits, if its low half is what it gives in 32.
 pub fn fold(op: OpRef, compute: impl Fn([Number; 2]) -> Option<i128>) -> Option<Fold> {
-    let operands = [number(op, 0)?, number(op, 1)?];
+    let operands = [Number::operand(op, 0)?, Number::operand(op, 1)?];
     let (wide, narrow) = (compute(operands)?, compute(operands.map(narrowed))?);
     (wide as u32 == narrow as u32).then(|| Attr::int(op.result_type(0), wide as i64).into())
 }
 
 /// x op neutral = x
 fn neutral(op: OpRef, value: u64) -> Option<Fold> {
-    (number(op, 1)?.bits == value).then(|| op.operand(0).into())
+    (Number::operand(op, 1)?.bits == value).then(|| op.operand(0).into())
 }
 
 pub fn add(op: OpRef) -> Option<Fold> {
@@ -40,7 +36,7 @@ pub fn sub(op: OpRef) -> Option<Fold> {
 pub fn mul(op: OpRef) -> Option<Fold> {
     fold(op, |[a, b]| Some(a.signed() * b.signed()))
         .or_else(|| neutral(op, 1))
-        .or_else(|| (number(op, 1)?.bits == 0).then(|| op.operand(1).into()))
+        .or_else(|| (Number::operand(op, 1)?.bits == 0).then(|| op.operand(1).into()))
 }
 
 pub fn division(op: OpRef, signed: bool, divide: fn(i128, i128) -> i128) -> Option<Fold> {
@@ -52,7 +48,7 @@ pub fn shift(op: OpRef, compute: fn(Number, u64) -> i128) -> Option<Fold> {
 }
 
 pub fn cast(op: OpRef, signed: bool) -> Option<Fold> {
-    let (input, ty) = (number(op, 0)?, op.result_type(0));
+    let (input, ty) = (Number::operand(op, 0)?, op.result_type(0));
     let convert = |number: Number| Attr::int(ty, number.int(signed) as i64);
     let is_portable = ty == Type::INDEX || convert(input) == convert(narrowed(input));
     (is_portable && ty.constant_bits() <= 64).then(|| convert(input).into())
@@ -65,7 +61,7 @@ pub fn compare(op: OpRef) -> Option<Fold> {
         return Some(Attr::bool(predicate.holds(Ordering::Equal)).into());
     }
     fold(op, |numbers| Some(satisfies(predicate, numbers).into())).or_else(|| {
-        let (inner, rhs) = (op.operand_def(0)?, number(op, 1)?);
+        let (inner, rhs) = (op.operand_def(0)?, Number::operand(op, 1)?);
         let signed = inner.is(MaxS) || inner.is(MinS);
         let side = if inner.is(MaxS) || inner.is(MaxU) { Ordering::Greater } else { Ordering::Less };
         let is_equality = matches!(predicate, CmpIPredicate::Eq | CmpIPredicate::Ne);
@@ -76,7 +72,7 @@ pub fn compare(op: OpRef) -> Option<Fold> {
             let order = bound.int(signed).cmp(&rhs.int(signed));
             order != side.reverse() && predicate.holds(order) == predicate.holds(side)
         };
-        let numbers = [number(inner, 1)?, rhs];
+        let numbers = [Number::operand(inner, 1)?, rhs];
         (is_settled(numbers) && is_settled(numbers.map(narrowed))).then(|| Attr::bool(predicate.holds(side)).into())
     })
 }
@@ -85,7 +81,7 @@ pub fn compare(op: OpRef) -> Option<Fold> {
 pub fn merge_constants(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = ir.op(op);
     let inner = ir.def_of_kind(outer.operand(0), outer.kind()).filter(|inner| inner.id != op)?;
-    number(outer, 1).and(number(inner, 1))?;
+    Number::operand(outer, 1).and(Number::operand(inner, 1))?;
     let (kind, x, constants) = (outer.kind(), inner.operand(0), [inner.operand(1), outer.operand(1)]);
     let merged = ir.create(kind, &constants, Type::INDEX);
     ir.set_operands(op, &[x, merged]);

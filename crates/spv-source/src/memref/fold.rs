@@ -6,11 +6,7 @@ use super::verify::{is_castable, is_static};
 use super::views::has_identity_layout;
 use super::*;
 use crate::mixed::{Mixed, MixedList};
-
-fn set_operand(op: OpRef, index: usize, value: Value) -> Fold {
-    let op = op.id;
-    Fold::in_place(move |ir| ir.set_operand(op, index, value))
-}
+use crate::shared::{count_dynamic, with_operand};
 
 /// op(cast(m)) = op(m) if m is ranked
 #[inline]
@@ -26,7 +22,7 @@ pub fn fold_casts(op: OpRef) -> Option<Fold> {
             kind if kind == Load || kind == Store || kind == AtomicRmw || kind == Dealloc => true,
             _ => strides_and_offset(ty).is_some_and(|(strides, _)| strides.last() != Some(&DYNAMIC)),
         };
-        (ty.rank().is_some() && stays_valid).then(|| set_operand(op, index, source))
+        (ty.rank().is_some() && stays_valid).then(|| with_operand(op, index, source))
     })
 }
 
@@ -42,7 +38,7 @@ pub fn dim(op: OpRef) -> Option<Fold> {
         return Some(Attr::index(shape[dimension]).into());
     }
     let source = op.operand_def(0)?;
-    let earlier = shape[..dimension].iter().filter(|&&size| size == DYNAMIC).count();
+    let earlier = count_dynamic(&shape[..dimension]);
     match source.kind() {
         kind if kind == Alloc || kind == Alloca => Some(source.operand(earlier).into()),
         kind if kind == SubView => Some((*source.group("sizes").get(earlier)?).into()),
@@ -59,7 +55,7 @@ pub fn assume_alignment(op: OpRef) -> Option<Fold> {
 /// cast(cast(m)) = cast(m)
 pub fn memory_space_cast(op: OpRef) -> Option<Fold> {
     match op.ir.def_of_kind(op.operand(0), MemorySpaceCast) {
-        Some(inner) => Some(set_operand(op, 0, inner.operand(0))),
+        Some(inner) => Some(with_operand(op, 0, inner.operand(0))),
         None => same_type(op),
     }
 }
@@ -71,7 +67,7 @@ pub fn reinterpret_cast(op: OpRef) -> Option<Fold> {
         view.is(ReinterpretCast) || view.is(Cast) || view.is(SubView) && Slice::of(*view).offsets.iter().all(is_zero)
     };
     if let Some(view) = op.operand_def(0).filter(starts_alike) {
-        return Some(set_operand(op, 0, view.operand(0)));
+        return Some(with_operand(op, 0, view.operand(0)));
     }
     let (strides, offset) = strides_and_offset(op.result_type(0))?;
     same_type(op).filter(|_| is_static(op.result_type(0)) && offset == 0 && !strides.contains(&DYNAMIC))
@@ -99,7 +95,7 @@ pub fn reshape(op: OpRef) -> Option<Fold> {
         let inverse = if op.is(ExpandShape) { CollapseShape } else { ExpandShape };
         let inner =
             op.ir.def_of_kind(op.operand(0), inverse).filter(|inner| inner.operand_type(0) == op.result_type(0))?;
-        let unknown_sizes = op.result_type(0).shape()?.iter().filter(|&&size| size == DYNAMIC).count();
+        let unknown_sizes = count_dynamic(op.result_type(0).shape()?);
         let is_mirrored = op.is(CollapseShape) && reassociation(op) == reassociation(inner);
         (unknown_sizes < 2 || is_mirrored).then(|| inner.operand(0).into())
     })

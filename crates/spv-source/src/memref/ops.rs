@@ -5,6 +5,7 @@ use spv_ir::{Attr, Effects, OP, OpDef, Prop, Traits, Type, enums, ops, strides_a
 use spv_syntax::Syntax;
 
 use super::{DIALECT, fold, syntax, verify, views};
+use crate::shared::is_number;
 
 enums! {
     pub AtomicKind, ATOMIC_KIND = "arith" "" Integer(64), "::mlir::arith::AtomicRMWKind" "" {
@@ -41,10 +42,6 @@ impl AtomicKind {
 
 fn is_ranked(ty: Type) -> bool {
     ty.is_memref() && ty.rank().is_some()
-}
-
-fn is_number(ty: Type) -> bool {
-    ty.is_signless_int() || ty.is_float()
 }
 
 const fn ranked(phrase: &'static str, accepts: fn(Type) -> bool) -> TypeConstraint {

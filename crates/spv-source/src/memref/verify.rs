@@ -8,6 +8,7 @@ use spv_ir::{
 
 use super::{AtomicKind, Global};
 use crate::arith::types::is_number_or_elements;
+use crate::shared::count_dynamic;
 
 pub fn is_static(ty: Type) -> bool {
     ty.is_memref() && ty.shape().is_some_and(|shape| !shape.contains(&DYNAMIC))
@@ -21,10 +22,6 @@ pub fn allocation_scope(op: OpRef) -> Result {
     let in_scope = op.enclosing(Traits::ALLOCATION_SCOPE).is_some();
     ensure!(op, in_scope, "requires an ancestor op with AutomaticAllocationScope trait");
     Ok(())
-}
-
-fn count_dynamic(numbers: &[i64]) -> usize {
-    numbers.iter().filter(|&&number| number == DYNAMIC).count()
 }
 
 pub fn allocation(op: OpRef) -> Result {

@@ -1,6 +1,8 @@
 //! The types of slices and reshapes, and the checks that rest on them.
 
-use spv_ir::{Attr, DYNAMIC, Ir, OpKind, OpRef, Result, StridedLayout, Type, Value, ensure, strides_and_offset};
+use spv_ir::{
+    Attr, DYNAMIC, Ir, OpKind, OpRef, Result, StridedLayout, Type, Value, ensure, ensure_plain, strides_and_offset,
+};
 
 use super::ReinterpretCast;
 use crate::mixed::{Mixed, MixedList, dynamic_count};
@@ -8,16 +10,6 @@ use crate::mixed::{Mixed, MixedList, dynamic_count};
 /// The attribute and the group of operands of each list of a slice.
 pub(super) const SLICE_LISTS: [(&str, &str); 3] =
     [("static_offsets", "offsets"), ("static_sizes", "sizes"), ("static_strides", "strides")];
-
-/// Like `ensure!`, for the errors that do not name their op.
-macro_rules! require {
-    ($op:expr, $condition:expr, $($message:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err($op.plain_error(format!($($message)+)));
-        }
-    };
-}
 
 /// The product of two numbers that may be [`DYNAMIC`].
 fn times(a: i64, b: i64) -> i64 {
@@ -118,7 +110,7 @@ fn match_dimensions<T: PartialEq>(all: &[T], kept: &[T], is_unit: impl Fn(&T) ->
 pub(super) fn verify_slice_lists(op: OpRef) -> Result {
     for (numbers, group) in SLICE_LISTS {
         let (given, needed) = (op.group(group).len(), dynamic_count(op.required(numbers)));
-        require!(
+        ensure_plain!(
             op,
             given == needed,
             "expected the number of '{group}' to match the number of dynamic entries in '{numbers}' \
@@ -131,7 +123,7 @@ pub(super) fn verify_slice_lists(op: OpRef) -> Result {
     let has_single_offset = lists[0].1.len() == 1 && needed[0] == 1;
     for pair in lists.windows(2).skip(has_single_offset.into()) {
         let ((first, a), (second, b)) = ((pair[0].0, pair[0].1.len()), (pair[1].0, pair[1].1.len()));
-        require!(
+        ensure_plain!(
             op,
             a == b,
             "expected mixed {first} rank to match mixed {second} rank ({a} vs {b}) \
@@ -139,7 +131,7 @@ pub(super) fn verify_slice_lists(op: OpRef) -> Result {
         );
     }
     for ((name, list), needed) in lists.iter().zip(needed) {
-        require!(
+        ensure_plain!(
             op,
             list.len() == needed,
             "expected {needed} {} values, got {}",
@@ -158,8 +150,8 @@ pub(super) fn verify_slice_lists(op: OpRef) -> Result {
 pub(super) fn verify_reinterpret_cast(op: OpRef) -> Result {
     let (source, result, slice) = (op.operand_type(0), op.result_type(0), Slice::of(op));
     let types = || format!("specified for source type '{source}' and result memref type '{result}'");
-    require!(op, source.memory_space() == result.memory_space(), "different memory spaces {}", types());
-    require!(op, source.element() == result.element(), "different element types {}", types());
+    ensure_plain!(op, source.memory_space() == result.memory_space(), "different memory spaces {}", types());
+    ensure_plain!(op, source.element() == result.element(), "different element types {}", types());
     let (strides, offset) = strides_and_offset(result).unwrap_or_default();
     for (what, found, given) in [
         ("size", shape(result), &slice.sizes),
@@ -181,7 +173,7 @@ pub(super) fn verify_reinterpret_cast(op: OpRef) -> Result {
 
 pub(super) fn verify_subview(op: OpRef) -> Result {
     let (source, result, slice) = (op.operand_type(0), op.result_type(0), Slice::of(op));
-    require!(
+    ensure_plain!(
         op,
         source.memory_space() == result.memory_space(),
         "different memory spaces specified for base memref type '{source}' and subview memref type '{result}'"
@@ -195,20 +187,25 @@ pub(super) fn verify_subview(op: OpRef) -> Result {
              (mismatch of result {what}), but got '{result}'"
         )
     };
-    require!(
+    ensure_plain!(
         op,
         result.rank() <= whole.rank(),
         "expected result rank to be smaller or equal to the source rank, but got '{result}'"
     );
-    require!(op, match_dimensions(shape(whole), shape(result), |&size| size == 1).is_some(), "{}", mismatch("sizes"));
+    ensure_plain!(
+        op,
+        match_dimensions(shape(whole), shape(result), |&size| size == 1).is_some(),
+        "{}",
+        mismatch("sizes")
+    );
     let element = source.element_or_self();
-    require!(
+    ensure_plain!(
         op,
         result.element() == Some(element),
         "expected result element type to be '{element}', but got '{result}'"
     );
     let offset = |ty| strides_and_offset(ty).map(|(_, offset)| offset);
-    require!(op, offset(whole) == offset(result) && slice.kept_dimensions(op).is_some(), "{}", mismatch("layout"));
+    ensure_plain!(op, offset(whole) == offset(result) && slice.kept_dimensions(op).is_some(), "{}", mismatch("layout"));
     slice.bounds_problem(shape(source)).map_or(Ok(()), |problem| Err(op.plain_error(problem)))
 }
 

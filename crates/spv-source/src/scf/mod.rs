@@ -10,6 +10,7 @@ use spv_ir::constraint::*;
 use spv_ir::{Block, Dialect, Effects, OP, OpDef, OpRef, Traits, ops};
 
 use crate::arith;
+use crate::shared::RETURN;
 
 pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize: arith::materialize, ..Dialect::named("scf") };
 
@@ -96,13 +97,7 @@ ops! { "scf" in DIALECT;
         .verify(verify::while_op)
         .verify_regions(verify::while_edges)
         .canonicalize(loops::WHILE);
-    Yield "yield" = OP
-        .operands(&[variadic("results", ANY)])
-        .parents(&[ExecuteRegion, For, If, IndexSwitch, While])
-        .terminator()
-        .traits(Traits::RETURN)
-        .pure()
-        .format("{attrs}{? {operands} : {type operands}}");
+    Yield "yield" = RETURN.operands(&[variadic("results", ANY)]).parents(&[ExecuteRegion, For, If, IndexSwitch, While]);
 }
 
 /// The block of region `index`, which a verified op has unless it is the `else` of an `scf.if`.

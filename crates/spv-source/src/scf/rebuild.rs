@@ -1,6 +1,6 @@
 //! The edits that the canonicalizations of loops and of choices share.
 
-use spv_ir::{Block, Ir, Op, Position, Type, Value, Values};
+use spv_ir::{Block, Ir, Op, Position, Value, Values};
 
 /// Those of `values` that `keep` marks.
 pub(super) fn kept(values: &[Value], keep: &[bool]) -> Values {
@@ -14,24 +14,10 @@ pub(super) fn retain_operands(ir: &mut Ir, op: Op, first: usize, keep: &[bool]) 
     ir.set_operands(op, &operands);
 }
 
-/// Creates a copy of `op` with other results, and moves the regions to it.
-pub(super) fn with_results(ir: &mut Ir, op: Op, types: &[Type]) -> Op {
-    let old = ir.op(op);
-    let (kind, operands, attrs, regions) =
-        (old.kind(), Values::from(old.operands()), old.attrs(), old.regions().to_vec());
-    let new = ir.create_bare(kind, &operands, types);
-    attrs.into_iter().for_each(|(name, value)| ir.set_attr(new, name, value));
-    for region in regions {
-        let into = ir.add_region(new);
-        ir.move_blocks(region, into, None);
-    }
-    new
-}
-
 /// Replaces `op` by one with only the results that `keep` marks. The others must be unused.
 pub(super) fn retain_results(ir: &mut Ir, op: Op, keep: &[bool]) {
     let results = kept(&Values::from_iter(ir.op(op).results()), keep);
-    let new = with_results(ir, op, &Vec::from_iter(ir.types(&results)));
+    let new = ir.create_like(op, &Values::from(ir.op(op).operands()), &Vec::from_iter(ir.types(&results)));
     ir.op(new).results().zip(results).for_each(|(new, old)| ir.replace_uses(old, new));
     ir.erase(op);
 }

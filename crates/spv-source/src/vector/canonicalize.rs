@@ -4,11 +4,7 @@ use spv_ir::{Op, Values};
 
 use super::fold::{self, small_lane_map, sources, splat_source};
 use super::*;
-
-fn replace(ir: &mut Ir, op: Op, kind: OpKind, operands: &[Value]) -> Option<()> {
-    ir.replace_with_new(op, kind, operands, &[]);
-    Some(())
-}
+use crate::shared::replace;
 
 /// However copies of one scalar are moved about, they are its broadcast.
 pub fn to_broadcast(ir: &mut Ir, op: Op) -> Option<()> {

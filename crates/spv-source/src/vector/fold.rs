@@ -3,6 +3,7 @@
 use spv_ir::{Attr, Fold, Folded, OpRef, Type, Value};
 
 use super::*;
+use crate::shared::with_operand;
 use crate::ub;
 
 /// The most lanes that a fold follows one by one, and so the largest constant that it spells out.
@@ -16,11 +17,6 @@ pub fn small_lane_map(ir: &Ir, value: Value) -> Option<LaneMap<'_>> {
 pub fn sources(op: OpRef<'_>) -> &[Value] {
     let positions = if op.is(Extract) || op.is(Insert) { op.group("dynamic_position").len() } else { 0 };
     &op.operands()[..op.operands().len() - positions]
-}
-
-fn set_source(op: OpRef, index: usize, source: Value) -> Fold {
-    let op = op.id;
-    Fold::in_place(move |ir| ir.set_operand(op, index, source))
 }
 
 /// The operand that the result repeats lane for lane.
@@ -157,7 +153,7 @@ pub fn extract(op: OpRef) -> Option<Fold> {
 pub fn insert(op: OpRef) -> Option<Fold> {
     simplify_position(op, op.result_type(0)).or_else(|| rearrangement(op)).or_else(|| {
         let earlier = op.ir.def_of_kind(op.operand(1), Insert)?;
-        (position(earlier) == position(op)).then(|| set_source(op, 1, earlier.operand(1)))
+        (position(earlier) == position(op)).then(|| with_operand(op, 1, earlier.operand(1)))
     })
 }
 
@@ -193,7 +189,7 @@ pub fn shape_cast(op: OpRef) -> Option<Fold> {
             || inner.is(Transpose)
                 && small_lane_map(op.ir, op.operand(0)).is_some_and(|map| run_of(map.lanes()).is_some())
             || inner.is(Broadcast) && inner.operand_type(0) == op.result_type(0);
-        keeps_order.then(|| set_source(op, 0, inner.operand(0)))
+        keeps_order.then(|| with_operand(op, 0, inner.operand(0)))
     })
 }
 
@@ -205,7 +201,7 @@ pub fn bitcast(op: OpRef) -> Option<Fold> {
             return Some(if inner.operand_type(0) == ty {
                 inner.operand(0).into()
             } else {
-                set_source(op, 0, inner.operand(0))
+                with_operand(op, 0, inner.operand(0))
             });
         }
         let (from, to) = (op.operand_type(0).element()?, ty.element()?);

@@ -4,10 +4,7 @@ use spv_ir::{DYNAMIC, OpRef, Result, Type, TypeKind, ensure, strides_and_offset}
 
 use super::{CombiningKind, Load, POISON_INDEX, lane_count, numbers, shape};
 use crate::mixed::dynamic_count;
-
-fn scalable_flags(ty: Type) -> &'static [bool] {
-    if let TypeKind::Vector { scalable, .. } = *ty.kind() { scalable } else { &[] }
-}
+use crate::shared::scalable_flags;
 
 fn is_scalable_at(ty: Type, dimension: usize) -> bool {
     scalable_flags(ty).get(dimension) == Some(&true)

@@ -1,9 +1,9 @@
 //! Folds and patterns of integer arithmetic.
 
-use spv_ir::{Attr, Fold, Ir, Op, OpRef};
+use spv_ir::{Fold, Ir, Op, OpRef};
 
 use super::lanes::{Lane, evaluate, filled, has_equal_operands, involution, is_uniform, zip};
-use crate::{CompositeConstruct, CompositeInsert, SNegate, UMod, Undef, constant, zero};
+use crate::{CompositeConstruct, CompositeInsert, SNegate, UMod, Undef, constant, member_path, zero};
 
 /// x + 0 = x
 pub(crate) fn add(op: OpRef) -> Option<Fold> {
@@ -103,8 +103,7 @@ fn evaluate_wide(ir: &mut Ir, id: Op, compute: fn(Lane, Lane) -> u128) -> Option
     let halves = [constant(ir, low, ty), constant(ir, high, ty)];
     let mut result = ir.create(Undef, &[], pair);
     for (index, half) in (0..).zip(halves) {
-        result =
-            ir.create_with(CompositeInsert, &[half, result], pair, &[("indices", Attr::array(&[Attr::i32(index)]))]);
+        result = ir.create_with(CompositeInsert, &[half, result], pair, &[member_path(index)]);
     }
     ir.replace_op(id, &[result]);
     Some(())

@@ -67,7 +67,7 @@ fn verify_resize(op: OpRef) -> Result {
 
 fn verify_bitcast(op: OpRef) -> Result {
     let (from, to) = (op.operand_type(0), op.result_type(0));
-    require!(op, from != to, "result type must be different from operand type");
+    ensure_plain!(op, from != to, "result type must be different from operand type");
     // MLIR refuses this, but it is how a shader makes a physical pointer from two words.
     let is_address = |pointer, number| {
         is_physical_pointer(pointer) && is_scalar_or_vector_of(number, is_integer) && bit_width(number) == 64
@@ -76,8 +76,16 @@ fn verify_bitcast(op: OpRef) -> Result {
         return Ok(());
     }
     let (from_pointer, to_pointer) = (from.is::<PointerType>(), to.is::<PointerType>());
-    require!(op, to_pointer || !from_pointer, "unhandled bit cast conversion from pointer type to non-pointer type");
-    require!(op, from_pointer || !to_pointer, "unhandled bit cast conversion from non-pointer type to pointer type");
+    ensure_plain!(
+        op,
+        to_pointer || !from_pointer,
+        "unhandled bit cast conversion from pointer type to non-pointer type"
+    );
+    ensure_plain!(
+        op,
+        from_pointer || !to_pointer,
+        "unhandled bit cast conversion from non-pointer type to pointer type"
+    );
     let [from, to] = [from, to].map(bit_width);
     ensure!(op, from == to, "mismatch in result type bitwidth {to} and operand type bitwidth {from}");
     Ok(())
@@ -89,20 +97,20 @@ fn is_specific(ty: Type) -> bool {
 }
 
 fn verify_to_generic(op: OpRef) -> Result {
-    require!(
+    ensure_plain!(
         op,
         is_specific(op.operand_type(0)),
         "pointer must point to the Workgroup, CrossWorkgroup, or Function Storage Class"
     );
     let is_generic = storage_class(op.result_type(0)) == Some(StorageClass::Generic);
-    require!(op, is_generic, "result type must be of storage class Generic");
+    ensure_plain!(op, is_generic, "result type must be of storage class Generic");
     verify_same_pointee(op)
 }
 
 fn verify_from_generic(op: OpRef) -> Result {
     let is_generic = storage_class(op.operand_type(0)) == Some(StorageClass::Generic);
-    require!(op, is_generic, "pointer type must be of storage class Generic");
-    require!(
+    ensure_plain!(op, is_generic, "pointer type must be of storage class Generic");
+    ensure_plain!(
         op,
         is_specific(op.result_type(0)),
         "result must point to the Workgroup, CrossWorkgroup, or Function Storage Class"
@@ -122,12 +130,12 @@ fn verify_same_pointee(op: OpRef) -> Result {
 
 /// `role` says which side of the conversion the pointer is.
 fn verify_address(op: OpRef, pointer: Type, integer: Type, role: &str) -> Result {
-    require!(op, is_unsigned(integer), "result must be a scalar type of unsigned integer");
+    ensure_plain!(op, is_unsigned(integer), "result must be a scalar type of unsigned integer");
     let is_physical = match op.ancestors().find_map(|module| get_enum(module, "addressing_model")) {
         Some(AddressingModel::Logical) => false,
         Some(AddressingModel::PhysicalStorageBuffer64) => is_physical_pointer(pointer),
         _ => true,
     };
-    require!(op, is_physical, "{role} must be a physical pointer");
+    ensure_plain!(op, is_physical, "{role} must be a physical pointer");
     Ok(())
 }

@@ -82,13 +82,17 @@ fn verify_frexp(op: OpRef) -> Result {
     let [significand, exponent] =
         pair(op.result_type(0)).ok_or_else(|| op.plain_error("result type must be a struct type with two memebers"))?;
     let ty = op.operand_type(0);
-    require!(op, significand == ty, "member zero of the resulting struct type must be the same type as the operand");
-    require!(
+    ensure_plain!(
+        op,
+        significand == ty,
+        "member zero of the resulting struct type must be the same type as the operand"
+    );
+    ensure_plain!(
         op,
         is_scalar_or_vector_of(exponent, is_int32),
         "member one of the resulting struct type must be a scalar or vector of 32 bit integer type"
     );
-    require!(
+    ensure_plain!(
         op,
         exponent.shape() == ty.shape(),
         "member one of the resulting struct type must have the same number of components as the operand type"

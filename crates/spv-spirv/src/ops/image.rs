@@ -171,14 +171,14 @@ fn verify_write(op: OpRef) -> Result {
 
 fn verify_query_size(op: OpRef) -> Result {
     let ImageType { dim, sampling, sampler_use, .. } = *image(op);
-    require!(
+    ensure_plain!(
         op,
         !has_levels(dim)
             || sampling == ImageSamplingInfo::MultiSampled
             || sampler_use != ImageSamplerUseInfo::NeedSampler,
         "if Dim is 1D, 2D, 3D, or Cube, it must also have either an MS of 1 or a Sampled of 0 or 2"
     );
-    require!(
+    ensure_plain!(
         op,
         has_levels(dim) || matches!(dim, Dim::DimBuffer | Dim::DimRect),
         "the Dim operand of the image type must be 1D, 2D, 3D, Buffer, Cube, or Rect"
@@ -190,7 +190,11 @@ pub(super) fn verify_size_components(op: OpRef) -> Result {
     let ImageType { dim, arrayed, .. } = *image(op);
     let sides = if dim == Dim::DimCube { 2 } else { dimensions(dim) };
     let (wanted, found) = (sides + u64::from(arrayed == ImageArrayedInfo::Arrayed), lanes(op.result_type(0)));
-    require!(op, wanted == found, "expected the result to have {wanted} component(s), but found {found} component(s)");
+    ensure_plain!(
+        op,
+        wanted == found,
+        "expected the result to have {wanted} component(s), but found {found} component(s)"
+    );
     Ok(())
 }
 
@@ -198,7 +202,7 @@ fn verify_image_operands(op: OpRef, level: Level) -> Result {
     use ImageOperands as Has;
     let mut arguments = op.ir.types(op.group("operand_arguments"));
     let Some(mask) = get_enum::<Has>(op, "image_operands") else {
-        require!(
+        ensure_plain!(
             op,
             arguments.len() == 0,
             "the Image Operands should encode what operands follow, as per Image Operands"
@@ -207,11 +211,11 @@ fn verify_image_operands(op: OpRef, level: Level) -> Result {
     };
     let has_level = mask.intersects(Has::LOD | Has::GRAD);
     check(op, has_level || level != Level::Explicit, "either Lod or Grad image operands must be present")?;
-    require!(op, !mask.contains(Has::LOD | Has::GRAD), "it is invalid to set both the Lod and Grad bits");
+    ensure_plain!(op, !mask.contains(Has::LOD | Has::GRAD), "it is invalid to set both the Lod and Grad bits");
     let missing = |name: &str| op.plain_error(format!("{name} operand requires 1 argument"));
     if mask.contains(Has::BIAS) {
-        require!(op, level == Level::Implicit, "Bias is only valid with implicit-lod instructions");
-        require!(
+        ensure_plain!(op, level == Level::Implicit, "Bias is only valid with implicit-lod instructions");
+        ensure_plain!(
             op,
             arguments.next().ok_or_else(|| missing("Bias"))?.is_float(),
             "Bias must be a floating-point type scalar"
@@ -219,60 +223,64 @@ fn verify_image_operands(op: OpRef, level: Level) -> Result {
         verify_has_levels(op, "Bias")?;
     }
     if mask.contains(Has::LOD) {
-        require!(
+        ensure_plain!(
             op,
             matches!(level, Level::Explicit | Level::Fetch),
             "Lod is only valid with explicit-lod and fetch instructions"
         );
         let lod = arguments.next().ok_or_else(|| missing("Lod"))?;
-        require!(
+        ensure_plain!(
             op,
             level == Level::Fetch || lod.is_float(),
             "for sampling operations, Lod must be a floating-point type scalar"
         );
-        require!(op, level != Level::Fetch || lod.is_int(), "for fetch operations, Lod must be an integer type scalar");
+        ensure_plain!(
+            op,
+            level != Level::Fetch || lod.is_int(),
+            "for fetch operations, Lod must be an integer type scalar"
+        );
         verify_has_levels(op, "Lod")?;
     }
     if mask.contains(Has::GRAD) {
-        require!(op, level == Level::Explicit, "Grad is only valid with explicit-lod instructions");
-        require!(op, arguments.len() >= 2, "Grad operand requires 2 arguments (scalars or vectors)");
+        ensure_plain!(op, level == Level::Explicit, "Grad is only valid with explicit-lod instructions");
+        ensure_plain!(op, arguments.len() >= 2, "Grad operand requires 2 arguments (scalars or vectors)");
         arguments.by_ref().take(2).try_for_each(|gradient| verify_gradient(op, gradient))?;
     }
     let offsets = Has::CONST_OFFSET | Has::OFFSET | Has::CONST_OFFSETS | Has::OFFSETS;
     let with_argument = offsets | Has::SAMPLE | Has::MIN_LOD | Has::MAKE_TEXEL_AVAILABLE | Has::MAKE_TEXEL_VISIBLE;
     let wanted = (mask & with_argument).bits().count_ones() as usize;
-    require!(op, arguments.len() <= wanted, "too many image operand arguments have been provided");
-    require!(op, arguments.len() == wanted, "too few image operand arguments have been provided");
+    ensure_plain!(op, arguments.len() <= wanted, "too many image operand arguments have been provided");
+    ensure_plain!(op, arguments.len() == wanted, "too few image operand arguments have been provided");
     Ok(())
 }
 
 fn verify_has_levels(op: OpRef, name: &str) -> Result {
     let ImageType { dim, sampling, .. } = *image(op);
-    require!(
+    ensure_plain!(
         op,
         has_levels(dim),
         "{name} must only be used with an image type that has a dim operand of 1D, 2D, 3D, or Cube"
     );
     let is_single = sampling == ImageSamplingInfo::SingleSampled;
-    require!(op, is_single, "{name} must only be used with an image type that has a MS operand of 0");
+    ensure_plain!(op, is_single, "{name} must only be used with an image type that has a MS operand of 0");
     Ok(())
 }
 
 fn verify_gradient(op: OpRef, gradient: Type) -> Result {
     let ImageType { dim, arrayed, .. } = *image(op);
-    require!(
+    ensure_plain!(
         op,
         gradient.is_vector() || gradient.is_float(),
         "Grad arguments must be a scalar or vector of floating-point type"
     );
     // A coordinate may also carry a projection, or components that are not used.
     let coordinates = lanes(op.operand_type(1)) - u64::from(arrayed == ImageArrayedInfo::Arrayed);
-    require!(
+    ensure_plain!(
         op,
         [coordinates, dimensions(dim)].contains(&lanes(gradient)),
         "number of components of each Grad argument must equal the number of components in coordinate, minus the array \
          layer component, if present"
     );
-    require!(op, gradient.element_or_self().is_float(), "Grad arguments must be a vector of floating-point type");
+    ensure_plain!(op, gradient.element_or_self().is_float(), "Grad arguments must be a vector of floating-point type");
     Ok(())
 }

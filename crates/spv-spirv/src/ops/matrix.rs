@@ -81,23 +81,23 @@ fn verify_times_matrix(op: OpRef) -> Result {
     let (left_rows, left_columns, left) = dimensions(op.operand_type(0));
     let (right_rows, right_columns, right) = dimensions(op.operand_type(1));
     let (rows, columns, element) = dimensions(op.result_type(0));
-    require!(
+    ensure_plain!(
         op,
         left_columns == right_rows,
         "left matrix columns' count must be equal to the right matrix rows' count"
     );
-    require!(op, right_columns == columns, "right and result matrices must have equal columns' count");
-    require!(op, right == element, "right and result matrices' component type must be the same");
-    require!(op, left == element, "left and result matrices' component type must be the same");
-    require!(op, left_rows == rows, "left and result matrices must have equal rows' count");
+    ensure_plain!(op, right_columns == columns, "right and result matrices must have equal columns' count");
+    ensure_plain!(op, right == element, "right and result matrices' component type must be the same");
+    ensure_plain!(op, left == element, "left and result matrices' component type must be the same");
+    ensure_plain!(op, left_rows == rows, "left and result matrices must have equal rows' count");
     Ok(())
 }
 
 fn verify_transpose(op: OpRef) -> Result {
     let (rows, columns, element) = dimensions(op.operand_type(0));
     let (result_rows, result_columns, result_element) = dimensions(op.result_type(0));
-    require!(op, rows == result_columns, "input matrix rows count must be equal to output matrix columns count");
-    require!(op, columns == result_rows, "input matrix columns count must be equal to output matrix rows count");
-    require!(op, element == result_element, "input and output matrices must have the same component type");
+    ensure_plain!(op, rows == result_columns, "input matrix rows count must be equal to output matrix columns count");
+    ensure_plain!(op, columns == result_rows, "input matrix columns count must be equal to output matrix rows count");
+    ensure_plain!(op, element == result_element, "input and output matrices must have the same component type");
     Ok(())
 }

@@ -4,20 +4,11 @@ use spv_grammar::{GroupOperation, MemorySemantics, Scope};
 use spv_ir::constraint::{BUILTIN_INTEGER, TypeClass};
 use spv_ir::{OpDef, OpRef, Prop, Result, Sign, Type, TypeConstraint, ensure};
 
+pub(super) use spv_ir::ensure_plain;
+
 pub(super) use crate::constraints::*;
 use crate::types::*;
 use crate::{enum_prop, get_enum};
-
-/// Unless the condition holds, returns an error that does not name the op.
-macro_rules! require {
-    ($op:expr, $condition:expr, $($message:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err($op.plain_error(format!($($message)+)));
-        }
-    };
-}
-pub(super) use require;
 
 pub(super) const BUILTIN_VECTOR: TypeClass = ("builtin.vector", Type::is_vector);
 
@@ -116,7 +107,7 @@ pub(super) fn check_group_scope(op: OpRef) -> Result {
 pub(super) fn check_semantics(op: OpRef, name: &str) -> Result {
     use MemorySemantics as S;
     let orderings = S::ACQUIRE | S::RELEASE | S::ACQUIRE_RELEASE | S::SEQUENTIALLY_CONSISTENT;
-    require!(
+    ensure_plain!(
         op,
         get_enum::<S>(op, name).is_none_or(|semantics| (semantics & orderings).bits().count_ones() <= 1),
         "expected at most one of these four memory constraints to be set: `Acquire`, `Release`,`AcquireRelease` or \

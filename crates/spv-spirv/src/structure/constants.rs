@@ -94,7 +94,7 @@ fn parse_constant(p: &mut Parser, state: &mut OpState) -> Result {
     let value = p.attr()?;
     let is_own = |ty: &Type| *ty != Type::NONE && !ty.is_tensor() && !(ty.is::<TensorArmType>() && p.at(Token::Colon));
     let own_type = value.ty().filter(is_own);
-    state.results.push(own_type.map_or_else(|| parse_colon_type(p), Ok)?);
+    state.results.push(own_type.map_or_else(|| p.colon_type(), Ok)?);
     state.set_attr("value", value);
     Ok(())
 }
@@ -262,7 +262,7 @@ fn parse_spec_composite(p: &mut Parser, state: &mut OpState) -> Result {
     state.set_attr("sym_name", p.symbol_name()?);
     state.set_attr("constituents", Attr::array(&p.list(Token::LeftParen, |p| p.attr_of_kind(&FLAT_SYMBOL_REF_ATTR))?));
     p.op_attrs(state)?;
-    state.set_attr("type", Attr::from_type(parse_colon_type(p)?));
+    state.set_attr("type", Attr::from_type(p.colon_type()?));
     Ok(())
 }
 

@@ -1,18 +1,16 @@
 //! Branches, and the regions that make them structured.
 
-use std::cell::Cell;
-use std::ops::Range;
+use spv_ir::branch::{self, CASE_SIZES};
 
 use spv_grammar::{LoopControl, SelectionControl};
 use spv_ir::constraint::*;
-use spv_ir::{Block, Group, Ir, Value, ops};
+use spv_ir::{Block, Ir, Value, ops};
 use spv_syntax::{RegionStyle, Syntax};
 
 use super::*;
 use crate::constraints::{BOOL, INTEGER, SPIRV_TYPE};
 use crate::{DIALECT, enum_prop};
 
-const CASE_SIZES: &str = "case_operand_segments";
 const LITERALS_ATTR: AttrConstraint = AttrConstraint::new("integer elements attribute", |attr| {
     attr.is_dense() && attr.ty().is_some_and(has_int_elements)
 });
@@ -25,7 +23,7 @@ ops! { "spirv" in DIALECT;
     Branch = BRANCH
         .data(&core(Op::Branch))
         .operands(&[variadic("targetOperands", SPIRV_TYPE)])
-        .successors(&["target"], |op, _| 0..op.operands().len())
+        .successors(&["target"], branch::jump)
         .format(" {target}{?({targetOperands} : {type targetOperands})}{attrs}");
     BranchConditional = BRANCH
         .data(&core(Op::BranchConditional))
@@ -33,14 +31,14 @@ ops! { "spirv" in DIALECT;
         .operands(&[
             one("condition", BOOL), variadic("trueTargetOperands", SPIRV_TYPE), variadic("falseTargetOperands", SPIRV_TYPE),
         ])
-        .successors(&["trueTarget", "falseTarget"], |op, index| op.group_range(Group::Operands(index as u8 + 1)))
+        .successors(&["trueTarget", "falseTarget"], branch::conditional)
         .syntax(&Syntax::new(parse_conditional, print_conditional))
         .verify(verify_weights);
     Switch = BRANCH
         .data(&core(Op::Switch))
         .props(&[prop("literals", LITERALS_ATTR).optional(), prop(CASE_SIZES, DENSE_I32_ARRAY_ATTR), SEGMENTS])
         .operands(&[one("selector", INTEGER), variadic("defaultOperands", ANY), variadic("targetOperands", ANY)])
-        .successors(&["defaultTarget"], case_operands)
+        .successors(&["defaultTarget"], branch::switch)
         .traits(Traits::VARIADIC_SUCCESSORS)
         .syntax(&Syntax::new(parse_switch, print_switch))
         .verify(verify_switch);
@@ -89,21 +87,10 @@ fn parse_conditional(p: &mut Parser, state: &mut OpState) -> Result {
     let mut sizes = [1; 3];
     for size in &mut sizes[1..] {
         p.expect(Token::Comma)?;
-        *size = parse_target(p, state)?;
+        *size = p.edge(state)?;
     }
     state.set_segments(sizes);
     Ok(())
-}
-
-/// Reads a successor with its operands, and returns how many those are.
-fn parse_target(p: &mut Parser, state: &mut OpState) -> Result<usize> {
-    let passed = p.successor_with_operands(state)?;
-    state.operands.extend_from_slice(&passed);
-    Ok(passed.len())
-}
-
-fn print_target(p: &mut Printer, op: OpRef, index: usize) {
-    p.successor_with_operands(op.successors()[index], op.successor_operands(index));
 }
 
 fn print_conditional(p: &mut Printer, op: OpRef) {
@@ -111,8 +98,7 @@ fn print_conditional(p: &mut Printer, op: OpRef) {
     if let Some(weights) = op.attr("branch_weights") {
         p.str(" [").list(items(weights), |p, &weight| p.attr_without_type(weight)).str("]");
     }
-    print_target(p.str(", "), op, 0);
-    print_target(p.str(", "), op, 1);
+    p.str(", ").edge(op, 0).str(", ").edge(op, 1);
 }
 
 fn verify_weights(op: OpRef) -> Result {
@@ -120,23 +106,6 @@ fn verify_weights(op: OpRef) -> Result {
     ensure!(op, weights.len() == 2, "must have exactly two branch weights");
     ensure!(op, weights.iter().any(|weight| weight.as_u64() != Some(0)), "branch weights cannot both be zero");
     Ok(())
-}
-
-/// Successor 0 is the default, and the cases share the last group.
-fn case_operands(op: OpRef, successor: usize) -> Range<usize> {
-    let Some(case) = successor.checked_sub(1) else { return op.operand_range("defaultOperands") };
-    thread_local! {
-        /// The latest sizes, case and offset. Cases are asked for in order, and summing afresh would be quadratic.
-        static LATEST: Cell<Option<(Attr, usize, usize)>> = const { Cell::new(None) };
-    }
-    let Some(sizes) = op.attr(CASE_SIZES) else { return 0..0 };
-    let size = |case| sizes.element(case).and_then(Attr::as_u64).unwrap_or(0) as usize;
-    let (_, known, offset) =
-        LATEST.get().filter(|latest| latest.0 == sizes && latest.1 <= case).unwrap_or((sizes, 0, 0));
-    let offset = offset + (known..case).map(size).sum::<usize>();
-    LATEST.set(Some((sizes, case, offset)));
-    let start = op.operand_range("targetOperands").start + offset;
-    start..start + size(case)
 }
 
 fn literals_attr(selector: Type, literals: &[u64]) -> Option<Attr> {
@@ -162,7 +131,7 @@ pub fn switch(
 
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     let selector = p.operand()?;
-    let (loc, ty) = (p.loc(), parse_colon_type(p)?);
+    let (loc, ty) = (p.loc(), p.colon_type()?);
     let bits = ty.bits().filter(|_| ty.is_int()).ok_or_else(|| {
         p.op_error(loc, format_args!("invalid kind of type specified: expected builtin.integer, but found '{ty}'"))
     })?;
@@ -171,7 +140,7 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     p.expect(Token::LeftSquare)?;
     p.expect_keyword("default")?;
     p.expect(Token::Colon)?;
-    let default_size = parse_target(p, state)?;
+    let default_size = p.edge(state)?;
     let (mut literals, mut sizes) = (Vec::new(), Vec::new());
     while p.eat(Token::Comma) {
         let (loc, literal, limit) = (p.loc(), p.integer::<i128>()?, 1 << bits.min(64));
@@ -180,7 +149,7 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
         }
         p.expect(Token::Colon)?;
         literals.push(literal as u64);
-        sizes.push(parse_target(p, state)? as i64);
+        sizes.push(p.edge(state)? as i64);
     }
     p.expect(Token::RightSquare)?;
     if let Some(literals) = literals_attr(ty, &literals) {
@@ -193,10 +162,10 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_switch(p: &mut Printer, op: OpRef) {
     p.str(" ").value(op.operand(0)).str(" : ").ty(op.operand_type(0)).str(", [");
-    print_target(p.newline().str("  default: "), op, 0);
+    p.newline().str("  default: ").edge(op, 0);
     if let Some(literals) = op.attr("literals") {
         for (case, literal) in literals.element_bits().enumerate() {
-            print_target(p.str(",").newline().str("  ").int(literal).str(": "), op, case + 1);
+            p.str(",").newline().str("  ").int(literal).str(": ").edge(op, case + 1);
         }
         p.newline();
     }

@@ -133,7 +133,7 @@ fn parse_load(p: &mut Parser, state: &mut OpState) -> Result {
     let pointer = Pointer::parse(p)?;
     TARGET.parse(p, state)?;
     p.op_attrs(state)?;
-    let ty = parse_colon_type(p)?;
+    let ty = p.colon_type()?;
     state.operands.push(pointer.resolve(p, ty)?);
     state.results.push(ty);
     Ok(())
@@ -150,7 +150,7 @@ fn parse_store(p: &mut Parser, state: &mut OpState) -> Result {
     let [pointer, value] = p.operand_array()?;
     let pointer = Pointer(storage, pointer);
     TARGET.parse(p, state)?;
-    let ty = parse_colon_type(p)?;
+    let ty = p.colon_type()?;
     state.operands.extend([pointer.resolve(p, ty)?, p.resolve(value, ty)?]);
     p.op_attrs(state)
 }
@@ -183,7 +183,7 @@ fn parse_copy(p: &mut Parser, state: &mut OpState) -> Result {
     }
     // Upstream prints other attributes before the type, and reads them after it.
     p.op_attrs(state)?;
-    let ty = parse_colon_type(p)?;
+    let ty = p.colon_type()?;
     state.operands.extend([target.resolve(p, ty)?, source.resolve(p, ty)?]);
     p.op_attrs(state)
 }

@@ -86,11 +86,6 @@ fn parse_quoted_prop<E: EnumAttr>(p: &mut Parser, state: &mut OpState, name: &'s
     parse_quoted(p, name).inspect(|value: &E| state.set_attr(name, value.attr()))
 }
 
-fn parse_colon_type(p: &mut Parser) -> Result<Type> {
-    p.expect(Token::Colon)?;
-    p.ty()
-}
-
 /// Reads `keyword(...)`, if that comes next.
 fn parse_clause<'s, T>(
     p: &mut Parser<'s>,

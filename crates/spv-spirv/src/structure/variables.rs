@@ -57,7 +57,7 @@ fn parse_declaration(p: &mut Parser, state: &mut OpState) -> Result<(Type, Stora
         state.set_attr("built_in", name);
     }
     p.op_attrs(state)?;
-    let (loc, ty) = (p.loc(), parse_colon_type(p)?);
+    let (loc, ty) = (p.loc(), p.colon_type()?);
     Ok((ty, storage_class(ty).ok_or_else(|| p.op_error(loc, "expected spirv.ptr type"))?))
 }
 

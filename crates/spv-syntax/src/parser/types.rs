@@ -82,6 +82,12 @@ impl Parser<'_> {
         Ok(Some(scalar))
     }
 
+    /// Reads `: type`.
+    pub fn colon_type(&mut self) -> Result<Type> {
+        self.expect(Token::Colon)?;
+        self.ty()
+    }
+
     /// Reads one or more types with commas between them.
     pub fn types(&mut self) -> Result<Types> {
         let mut types = Types::new();

@@ -105,19 +105,10 @@ pub(super) fn split_results(ir: &mut Ir, op: Op) {
     if !old.result_types().any(is_wide) {
         return;
     }
-    let (kind, operands, attrs, regions) =
-        (old.kind(), Values::from_slice(old.operands()), old.attrs(), old.regions().to_vec());
-    let types = Vec::from_iter(old.result_types());
-    let new = ir.create_bare(kind, &operands, &Vec::from_iter(types.iter().copied().flat_map(split_type)));
+    let (operands, types) = (Values::from_slice(old.operands()), Vec::from_iter(old.result_types()));
+    let new = ir.create_like(op, &operands, &Vec::from_iter(types.iter().copied().flat_map(split_type)));
     // Attributes of the results no longer line up with them.
-    attrs
-        .into_iter()
-        .filter(|attr| !["arg_attrs", "res_attrs"].contains(&attr.0))
-        .for_each(|(name, value)| ir.set_attr(new, name, value));
-    for region in regions {
-        let moved = ir.add_region(new);
-        ir.move_blocks(region, moved, None);
-    }
+    ["arg_attrs", "res_attrs"].into_iter().for_each(|name| ir.remove_attr(new, name));
     let mut pieces = ir.op(new).results();
     let results = Values::from_iter(types.into_iter().filter_map(|ty| {
         let empty = is_wide(ty).then(|| zeros(ir, ty));

@@ -7,6 +7,7 @@ use spv_ir::{
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
 use crate::inferred::quoted;
+use crate::shared::RETURN;
 
 pub static DIALECT: Dialect =
     Dialect { ops: &[OPS], materialize, jump: Some(crate::cf::Branch), ..Dialect::named("func") };
@@ -51,19 +52,29 @@ ops! { "func" in DIALECT;
         .default_dialect("func")
         .syntax(&Syntax::new(parse_func, print_func))
         .verify(verify_func);
-    Return "return" = OP
-        .operands(&[variadic("operands", ANY)])
-        .parents(&[Func])
-        .terminator()
-        .traits(Traits::RETURN)
-        .pure()
-        .format("{attrs}{? {operands} : {type operands}}")
-        .verify(verify_return);
+    Return "return" = RETURN.parents(&[Func]).verify(verify_return);
 }
 
 /// The inputs and the results of a verified function.
 pub fn signature(function: OpRef) -> (&'static [Type], &'static [Type]) {
     function.function_type().and_then(Type::signature).unwrap_or_default()
+}
+
+/// Puts the `parts` of each input and result of `function` in its place, each with the attributes of the whole. The
+/// body stays as it is.
+pub fn expand_signature<Parts: IntoIterator<Item = Type>>(ir: &mut Ir, function: Op, parts: impl Fn(Type) -> Parts) {
+    let (inputs, results) = signature(ir.op(function));
+    let [new_inputs, new_results] =
+        [inputs, results].map(|types| Vec::from_iter(types.iter().flat_map(|&ty| parts(ty))));
+    if new_inputs == inputs && new_results == results {
+        return;
+    }
+    ir.set_attr(function, "function_type", Attr::from_type(Type::function(&new_inputs, &new_results)));
+    for (name, types) in [("arg_attrs", inputs), ("res_attrs", results)] {
+        let Some(attrs) = ir.op(function).attr(name).and_then(Attr::as_array) else { continue };
+        let repeated = attrs.iter().zip(types).flat_map(|(&attrs, &ty)| parts(ty).into_iter().map(move |_| attrs));
+        ir.set_attr(function, name, Attr::array(&Vec::from_iter(repeated)));
+    }
 }
 
 fn materialize(ir: &mut Ir, value: Attr, ty: Type) -> Option<Value> {

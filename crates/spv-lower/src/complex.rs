@@ -27,5 +27,5 @@ fn lower_constant(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 }
 
 fn lower_part(cx: &mut Cx, op: Op, operands: &[Value], index: i32) -> Converted {
-    cx.replace_with_new(op, spirv::CompositeExtract, operands, &[("indices", Attr::array(&[Attr::i32(index)]))])
+    cx.replace_with_new(op, spirv::CompositeExtract, operands, &[spirv::member_path(index)])
 }

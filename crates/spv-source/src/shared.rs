@@ -1,0 +1,37 @@
+//! What several dialects declare, ask or rewrite in the same way.
+
+use spv_ir::constraint::{ANY, variadic};
+use spv_ir::{DYNAMIC, Fold, Ir, OP, Op, OpDef, OpKind, OpRef, Traits, Type, TypeKind, Value};
+
+/// A terminator that hands its operands back to the op around it.
+pub const RETURN: OpDef = OP
+    .operands(&[variadic("operands", ANY)])
+    .terminator()
+    .traits(Traits::RETURN)
+    .pure()
+    .format("{attrs}{? {operands} : {type operands}}");
+
+pub fn is_number(ty: Type) -> bool {
+    ty.is_signless_int() || ty.is_float()
+}
+
+/// Whether each dimension of a vector is scalable. It is empty if none is.
+pub fn scalable_flags(ty: Type) -> &'static [bool] {
+    if let TypeKind::Vector { scalable, .. } = *ty.kind() { scalable } else { &[] }
+}
+
+pub fn count_dynamic(numbers: &[i64]) -> usize {
+    numbers.iter().filter(|&&number| number == DYNAMIC).count()
+}
+
+/// The fold that has `op` take `value` as operand `index`.
+pub fn with_operand(op: OpRef, index: usize, value: Value) -> Fold {
+    let op = op.id;
+    Fold::in_place(move |ir| ir.set_operand(op, index, value))
+}
+
+/// Ends a pattern by replacing `op` with a `kind` of the same result type.
+pub fn replace(ir: &mut Ir, op: Op, kind: OpKind, operands: &[Value]) -> Option<()> {
+    ir.replace_with_new(op, kind, operands, &[]);
+    Some(())
+}
