@@ -26,7 +26,21 @@ def cases():
     return shader(f'spirv.func @f(%x: i32) "None" {{ {body} }}')
 
 
+def calls(callees):
+    """Functions that store, and call those that `callees` gives for their number. Only the first is public."""
+
+    def function(index):
+        body = " ".join(f"call @f{callee}(%x, %m) : (f32, memref<f32>) -> ()" for callee in callees(index))
+        store = "memref.store %x, %m[] : memref<f32>"
+        return f"func.func {'private' if index else ''} @f{index}(%x: f32, %m: memref<f32>) {{ {store} {body} return }}"
+
+    return "\n".join(map(function, range(count)))
+
+
 KINDS = {
+    "doubling": lambda: calls(lambda index: [index + 1] * 2 if index + 1 < count else []),
+    "ring": lambda: calls(lambda index: [(index + step) % count for step in (1, 2, 3)]),
+    "functions": lambda: repeat("func.func @f$() { %0 = spirv.Undef : !spirv.array<2 x f32> return }"),
     "loops": loops,
     "cases": cases,
     "types": lambda: f"func.func private @f({repeat('!spirv.array<1 x ')}f32{repeat('>')})",

@@ -1,6 +1,7 @@
 //! Runs each op on corner values in the reference, before and after `--canonicalize`.
 
 use anyhow::Result;
+use spv_driver::Module;
 
 use crate::case::{Case, are_zeros, memref};
 use crate::operations::Operation;
@@ -9,6 +10,14 @@ use crate::writer::{Value, Writer};
 
 /// Each thread takes one corner value for the operands that are no constants.
 const THREADS: usize = 13;
+
+/// Folds the ops of one kind in a module.
+pub type Fold = fn(Module, &Operation) -> Result<Module>;
+
+pub fn canonicalize(mut module: Module, _: &Operation) -> Result<Module> {
+    module.run_passes("canonicalize")?;
+    Ok(module)
+}
 
 /// Every choice of operands: each is a constant or, if it is `None`, the thread's own.
 fn choices(operands: &[Scalar]) -> Vec<Vec<Option<u64>>> {
@@ -19,7 +28,7 @@ fn choices(operands: &[Scalar]) -> Vec<Vec<Option<u64>>> {
 }
 
 /// A failure comes with the text of its kernel.
-pub fn check(operation: &Operation, lanes: usize) -> Result<(), (String, anyhow::Error)> {
+pub fn check(operation: &Operation, lanes: usize, fold: Fold) -> Result<(), (String, anyhow::Error)> {
     let (mut case, mut w) = (Case::new(1, THREADS as u32), Writer::default());
     w.line("%id = gpu.thread_id x");
     let (first, mut unknowns) = (w.index(0), Vec::<Value>::new());
@@ -58,13 +67,13 @@ pub fn check(operation: &Operation, lanes: usize) -> Result<(), (String, anyhow:
         case.add_buffer(&format!("%out{number}"), scalar, THREADS, &vec![0; choices.len() * THREADS]);
     }
     case.body = w.text;
-    compare(&case, operation).map_err(|error| (case.text(), error))
+    compare(&case, operation, fold).map_err(|error| (case.text(), error))
 }
 
-fn compare(case: &Case, operation: &Operation) -> Result<()> {
-    let mut module = case.parse()?;
+fn compare(case: &Case, operation: &Operation, fold: Fold) -> Result<()> {
+    let module = case.parse()?;
     let want = case.reference(&module, 64)?;
-    module.run_passes("canonicalize")?;
+    let module = fold(module, operation)?;
     let may_give_either_zero = operation.name.ends_with("numf");
     // Narrower floats are computed as `f64` on both sides, which hides most of the error.
     let units = |float| if float == F64 { 8 } else { 1 };

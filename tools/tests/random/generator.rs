@@ -205,6 +205,11 @@ impl Generator<'_> {
         if ["arith.addf", "arith.subf", "arith.mulf"].contains(&&*operation.name) {
             operands.iter_mut().for_each(|operand| *operand = self.w.below(*operand, operand.ty.scalar.infinity()));
         }
+        // Lavapipe 22 takes exponential time over a chain of squares of a value that all threads share.
+        if operation.name == "math.ipowi" {
+            let (base, one) = (operands[0], self.w.constant(operands[0].ty, 1));
+            operands[0] = self.w.define(base.ty, format_args!("arith.select %always, {base}, {one} : {}", base.ty));
+        }
         operation.write(&mut self.w, &operands).into_iter().map(|result| self.w.settle(result)).collect()
     }
 

@@ -6,6 +6,7 @@ mod case;
 mod folds;
 mod generator;
 mod operations;
+mod spirv_folds;
 mod types;
 mod writer;
 
@@ -16,6 +17,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use case::Case;
+use operations::Operation;
 use spv_device::{Device, Kernel};
 use spv_driver::{Target, words_to_bytes};
 use spv_reflect::Api;
@@ -134,17 +136,28 @@ fn opencl() {
     run_kernels(Api::OpenCl, seeds(0..6));
 }
 
-#[test]
-fn folds() {
+/// Checks `fold` on scalars and on vectors, for each of `operations`.
+fn check_folds(dialect: &str, operations: &[Operation], fold: folds::Fold) {
     let mut failures = 0;
-    for (number, operation) in operations::all().iter().enumerate() {
+    for (number, operation) in operations.iter().enumerate() {
         for lanes in [0, 2].into_iter().filter(|&lanes| lanes == 0 || operation.takes_vectors()) {
-            if let Err((kernel, error)) = folds::check(operation, lanes) {
+            if let Err((kernel, error)) = folds::check(operation, lanes, fold) {
                 let context = format!("{} on {}", operation.name, operation.operands[0].lanes(lanes));
-                report(&format!("fold-{number}-{lanes}"), &kernel, &error.context(context));
+                report(&format!("{dialect}-fold-{number}-{lanes}"), &kernel, &error.context(context));
                 failures += 1;
             }
         }
     }
     assert_eq!(failures, 0);
+}
+
+#[test]
+fn source_folds() {
+    check_folds("source", &operations::all(), folds::canonicalize);
+}
+
+#[test]
+fn spirv_folds() {
+    let operations = Vec::from_iter(operations::all().into_iter().filter(spirv_folds::has_twin));
+    check_folds("spirv", &operations, spirv_folds::canonicalize);
 }

@@ -45,6 +45,7 @@ impl Serializer<'_> {
     fn decorate(&mut self, target: &[u32], decoration: Decoration, shape: Shape, value: Option<Attr>) -> Result {
         let operands = decoration::encode(decoration, shape, value)
             .map_err(|expected| self.error(format_args!("expected {expected} for {}", decoration.spelled())))?;
+        self.check_decoration(decoration, &operands)?;
         let opcode = match (target, decoration) {
             ([_], Decoration::UserSemantic | Decoration::UserTypeGOOGLE) => Op::DecorateString,
             (_, Decoration::UserSemantic | Decoration::UserTypeGOOGLE) => Op::MemberDecorateString,

@@ -15,7 +15,9 @@ mod validity;
 use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spv_grammar::{Capabilities, Decoration, Enumerant, Extension, MAGIC_NUMBER, Op, Version};
+use spv_grammar::{
+    AddressingModel, Capabilities, Decoration, Enumerant, Extension, Extensions, MAGIC_NUMBER, MemoryModel, Op, Version,
+};
 use spv_ir::{Attr, Error, IdMap, Ir, Loc, OpRef, Result, Type, Value};
 use spv_spirv::{self as spirv, TargetEnv, Vce};
 
@@ -58,6 +60,8 @@ struct Serializer<'a> {
     version: Version,
     /// Those that are declared, and those that they imply.
     capabilities: Capabilities,
+    /// Those that are declared, and those that the version took in.
+    extensions: Extensions,
     /// Where an error is reported: at the op that is being written.
     loc: Loc,
     sections: [Vec<u32>; Section::Body as usize + 1],
@@ -73,6 +77,8 @@ struct Serializer<'a> {
     symbols: symbols::Symbols<'a>,
     /// The structs that were given a `Block` decoration which their type lacks.
     blocks: FxHashSet<u32>,
+    /// The types whose layout has been checked.
+    laid_out: FxHashSet<Type>,
     imports: [Option<u32>; 2],
     files: FxHashMap<&'a str, u32>,
     decorations: FxHashMap<&'static str, Option<(Decoration, Shape)>>,
@@ -88,11 +94,14 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         let error = module.plain_error("module must have 'vce_triple' attribute to be serializeable");
         return Err(error.help("run --spirv-update-vce, or write 'requires #spirv.vce<...>'"));
     };
+    let mut extensions = vce.version.implied_extensions();
+    extensions.extend(vce.extensions.iter().copied());
     let mut serializer = Serializer {
         ir: module.ir,
         options: *options,
         version: vce.version,
         capabilities: Capabilities::from_iter(vce.capabilities.iter().copied()).with_implied(),
+        extensions,
         loc: module.loc(),
         sections: Default::default(),
         bound: 1,
@@ -104,6 +113,7 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         declared: FxHashMap::default(),
         symbols: Default::default(),
         blocks: FxHashSet::default(),
+        laid_out: FxHashSet::default(),
         imports: [None; 2],
         files: FxHashMap::default(),
         decorations: FxHashMap::default(),
@@ -173,7 +183,8 @@ impl<'a> Serializer<'a> {
     }
 
     fn requirements(&mut self, module: OpRef, vce: &Vce) -> Result {
-        for capability in &vce.capabilities {
+        for &capability in &vce.capabilities {
+            self.check_capability(capability)?;
             self.emit(Section::Requirements, Op::Capability, &[&[capability.word()]])?;
         }
         let for_debugging = Extension::SPV_KHR_non_semantic_info;
@@ -185,6 +196,8 @@ impl<'a> Serializer<'a> {
             let name = self.string(extension.name().unwrap_or_default().as_bytes())?;
             self.emit(Section::Requirements, Op::Extension, &[&name])?;
         }
+        self.check_property::<AddressingModel>(module, "addressing_model")?;
+        self.check_property::<MemoryModel>(module, "memory_model")?;
         let models = ["addressing_model", "memory_model"].map(|name| enum_word(module, name));
         self.emit(Section::MemoryModel, Op::MemoryModel, &[&models])
     }

@@ -1,10 +1,10 @@
 //! Writes the ops that stand directly in a module.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spv_grammar::{Enumerant, ExecutionMode, Op, StorageClass, Version, parameters};
+use spv_grammar::{Enumerant, ExecutionMode, ExecutionModel, Op, StorageClass, Version, parameters};
 use spv_ir::limits::MAX_NESTING;
 use spv_ir::{Attr, OpRef, Result, Type};
-use spv_spirv as spirv;
+use spv_spirv::{self as spirv, PointerType};
 
 use super::constants::number_words;
 use super::{Section, Serializer, array_words, enum_word};
@@ -206,11 +206,26 @@ impl<'a> Serializer<'a> {
         let (function, id) = (self.symbols.all[index].op, self.symbol_id(index));
         let name = function.attr(ENTRY_POINT_NAME).or(function.symbol_name()).and_then(Attr::as_bytes);
         let parts = [&[enum_word(op, "execution_model"), id], &self.string(name.unwrap_or_default())?[..]];
-        self.emit(Section::EntryPoints, Op::EntryPoint, &[parts[0], parts[1], &self.interface(op, index)?])
+        self.check_property::<ExecutionModel>(op, "execution_model")?;
+        let mut interface = Words::new();
+        for index in self.reached(op, index)? {
+            let Symbol { op: variable, id, .. } = self.symbols.all[index];
+            let Some(pointer) =
+                variable.is(spirv::GlobalVariable).then(|| declared_type(variable).get::<PointerType>()).flatten()
+            else {
+                continue;
+            };
+            self.loc = variable.loc();
+            self.check_buffer(pointer)?;
+            let is_io = matches!(pointer.storage, StorageClass::Input | StorageClass::Output);
+            interface.extend(id.filter(|_| is_io || self.version >= Version::V1_4));
+        }
+        self.loc = op.loc();
+        self.emit(Section::EntryPoints, Op::EntryPoint, &[parts[0], parts[1], &interface])
     }
 
-    /// The variables that an entry point lists, then any other that it reaches, as far as the version wants them.
-    fn interface(&self, entry_point: OpRef, function: usize) -> Result<Words> {
+    /// The variables that an entry point lists, then any other symbol that it reaches.
+    fn reached(&self, entry_point: OpRef, function: usize) -> Result<Vec<usize>> {
         let listed = items(entry_point, "interface").iter().map(|&variable| self.find(variable));
         let mut reached = listed.chain([Ok(function)]).collect::<Result<Vec<_>>>()?;
         let mut seen = FxHashSet::default();
@@ -220,19 +235,7 @@ impl<'a> Serializer<'a> {
             reached.extend(self.symbols.all[index].uses.iter().filter(|&&used| seen.insert(used)));
             next += 1;
         }
-        let belongs = |symbol: &&Symbol| {
-            let is_io = matches!(
-                spirv::storage_class(declared_type(symbol.op)),
-                Some(StorageClass::Input | StorageClass::Output)
-            );
-            symbol.op.is(spirv::GlobalVariable) && (is_io || self.version >= Version::V1_4)
-        };
-        Ok(reached
-            .iter()
-            .map(|&index| &self.symbols.all[index])
-            .filter(belongs)
-            .filter_map(|symbol| symbol.id)
-            .collect())
+        Ok(reached)
     }
 
     fn execution_mode(&mut self, op: OpRef) -> Result {
@@ -248,6 +251,7 @@ impl<'a> Serializer<'a> {
             let (opcode, mode, found) = (opcode.spelled(), mode.spelled(), values.len());
             return Err(self.error(format_args!("{opcode}: {mode} takes {wanted} values, not {found}")));
         }
+        self.check_property::<ExecutionMode>(op, "execution_mode")?;
         self.emit(Section::ExecutionModes, opcode, &[&target, &values])
     }
 }

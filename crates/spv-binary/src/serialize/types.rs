@@ -53,7 +53,7 @@ impl Serializer<'_> {
     }
 
     fn declare_type(&mut self, id: u32, ty: Type) -> Result<u32> {
-        self.check_number_type(ty)?;
+        self.check_type(ty)?;
         let (opcode, operands): (Op, &[u32]) = match *ty.kind() {
             TypeKind::None => (Op::TypeVoid, &[]),
             TypeKind::Int { bits: 1, .. } => (Op::TypeBool, &[]),

@@ -1,11 +1,13 @@
-//! Refuses what the dialect allows and a binary does not: SPIR-V's universal limits, undeclared capabilities, and the
-//! rules for shaders.
+//! Refuses what the dialect allows and a binary does not: SPIR-V's universal limits, undeclared capabilities and
+//! extensions, and the rules for shaders.
 
 use std::fmt::Display;
 
-use spv_grammar::{Capability, Enumerant, Op, Scope};
+use spv_grammar::{BuiltIn, Capability, Decoration, Enumerant, Extension, Op, Requirement, Scope, StorageClass};
 use spv_ir::{Block, OpRef, Result, Type};
-use spv_spirv as spirv;
+use spv_spirv::{
+    self as spirv, ArrayType, EnumAttr, MatrixType, Member, PointerType, RuntimeArrayType, SpecArrayType, StructType,
+};
 
 use super::Serializer;
 use crate::words::MAX_INSTRUCTION_WORDS;
@@ -84,21 +86,69 @@ impl Serializer<'_> {
         Ok(())
     }
 
-    /// Checks that the module has one of `alternatives`, unless there are none.
+    /// Checks that the module's version and capabilities cover `needs`.
     #[inline]
-    pub(super) fn check_capability(&self, user: impl Display, alternatives: &[Capability]) -> Result {
-        match alternatives.first() {
-            Some(first) if !self.capabilities.satisfies(alternatives) => {
-                let problem =
-                    format_args!("'{user}' needs a capability that the module lacks, such as {}", first.spelled());
-                self.invalid(problem, Some(DEDUCE))
+    fn check_core(&self, user: impl Display, needs: Requirement) -> Result {
+        if let Some(first) = needs.capabilities.first().filter(|_| !self.capabilities.satisfies(needs.capabilities)) {
+            let problem =
+                format_args!("'{user}' needs a capability that the module lacks, such as {}", first.spelled());
+            return self.invalid(problem, Some(DEDUCE));
+        }
+        if needs.version > self.version {
+            return self.invalid(format_args!("'{user}' needs SPIR-V {}", needs.version.spelled()), Some(DEDUCE));
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_capability(&self, capability: Capability) -> Result {
+        use Capability::*;
+        match capability {
+            // mlir-opt deduces more for these than a binary needs.
+            Groups => Ok(()),
+            VulkanMemoryModel | VulkanMemoryModelDeviceScope
+                if self.extensions.contains(Extension::SPV_KHR_vulkan_memory_model) =>
+            {
+                Ok(())
+            }
+            _ => self.check_enumerant(capability),
+        }
+    }
+
+    pub(super) fn check_enumerant(&self, value: impl Enumerant) -> Result {
+        let needs = value.requirement();
+        self.check_core(value.spelled(), needs)?;
+        match needs.extensions.first() {
+            Some(first) if !self.extensions.satisfies(needs.extensions) => {
+                let (user, first) = (value.spelled(), first.spelled());
+                self.invalid(
+                    format_args!("'{user}' needs an extension that the module lacks, such as {first}"),
+                    Some(DEDUCE),
+                )
             }
             _ => Ok(()),
         }
     }
 
-    pub(super) fn check_number_type(&self, ty: Type) -> Result {
+    pub(super) fn check_property<E: EnumAttr>(&self, op: OpRef, name: &str) -> Result {
+        spirv::get_enum::<E>(op, name).map_or(Ok(()), |value| self.check_enumerant(value))
+    }
+
+    pub(super) fn check_decoration(&self, decoration: Decoration, operands: &[u32]) -> Result {
+        let built_in = operands.first().filter(|_| decoration == Decoration::BuiltIn);
+        match built_in.and_then(|&word| BuiltIn::from_word(word)) {
+            // Every block of vertex outputs declares these, so only their use needs a capability.
+            Some(BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance) => Ok(()),
+            Some(built_in) => self.check_enumerant(built_in),
+            None => self.check_enumerant(decoration),
+        }
+    }
+
+    /// Checks what `ty` needs for itself. Its parts are checked when they are declared.
+    pub(super) fn check_type(&self, ty: Type) -> Result {
         use Capability::*;
+        if let Some(pointer) = ty.get::<PointerType>() {
+            return self.check_enumerant(pointer.storage);
+        }
         let alternatives: &[_] = match (ty.bits(), ty.is_int()) {
             (Some(8), true) => {
                 &[Int8, StorageBuffer8BitAccess, StoragePushConstant8, WorkgroupMemoryExplicitLayout8BitAccessKHR]
@@ -120,18 +170,59 @@ impl Serializer<'_> {
                 StorageInputOutput16,
                 WorkgroupMemoryExplicitLayout16BitAccessKHR,
             ],
+            _ if ty == Type::BF16 => &[BFloat16TypeKHR],
+            _ if ty.is_vector() && matches!(ty.shape(), Some([8 | 16])) => &[Vector16],
+            _ if ty.is::<MatrixType>() => &[Matrix],
             _ => &[],
         };
-        self.check_capability(ty, alternatives)
+        self.check_core(ty, Requirement::NONE.any_capability(alternatives))
+    }
+
+    /// Checks a variable that an entry point reaches. A driver would have to guess a layout that it leaves open.
+    pub(super) fn check_buffer(&mut self, &PointerType { mut pointee, storage }: &PointerType) -> Result {
+        if !self.is_shader() || !spirv::needs_explicit_layout(storage) {
+            return Ok(());
+        }
+        // An array of descriptors lies in no memory.
+        while let Some((element, _)) = array_parts(pointee) {
+            pointee = element;
+        }
+        self.check_layout(pointee, storage)
+    }
+
+    fn check_layout(&mut self, ty: Type, storage: StorageClass) -> Result {
+        let Some(fields) = ty.get::<StructType>().filter(|_| self.laid_out.insert(ty)) else { return Ok(()) };
+        let lacks = |this: &Self, ty: Type, what: &str| {
+            this.invalid(format_args!("'{ty}' lies in {} memory, so it needs {what}", storage.spelled()), None)
+        };
+        for &Member { ty: mut part, offset, ref decorations } in fields.members() {
+            if offset.is_none() {
+                lacks(self, ty, "offsets")?;
+            }
+            while let Some((element, stride)) = array_parts(part) {
+                if stride == 0 {
+                    lacks(self, part, "a stride")?;
+                }
+                part = element;
+            }
+            let has = |wanted| decorations.iter().any(|&(decoration, _)| decoration == wanted);
+            let places_matrix =
+                has(Decoration::MatrixStride) && (has(Decoration::RowMajor) || has(Decoration::ColMajor));
+            if part.is::<MatrixType>() && !places_matrix {
+                lacks(self, part, "a MatrixStride, and RowMajor or ColMajor")?;
+            }
+            if part.element_or_self() == Type::I1 {
+                lacks(self, part, "a size, which a boolean lacks")?;
+            }
+            self.check_layout(part, storage)?;
+        }
+        Ok(())
     }
 
     #[inline]
     pub(super) fn check_instruction(&self, op: OpRef, opcode: Op) -> Result {
-        let needs = opcode.requirement();
-        self.check_capability(op.kind(), needs.capabilities)?;
-        if needs.version > self.version {
-            self.invalid(format_args!("'{}' needs SPIR-V {}", op.kind(), needs.version.spelled()), Some(DEDUCE))?;
-        }
+        // An instruction of an extension has a capability too, which was checked for that extension.
+        self.check_core(op.kind(), opcode.requirement())?;
         let is_non_uniform = (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&opcode)
             || opcode == Op::GroupNonUniformRotateKHR;
         if is_non_uniform && self.is_shader() && spirv::get_enum(op, "execution_scope") == Some(Scope::Workgroup) {
@@ -140,4 +231,12 @@ impl Serializer<'_> {
         }
         Ok(())
     }
+}
+
+/// The element and the stride of any kind of array.
+fn array_parts(ty: Type) -> Option<(Type, u32)> {
+    ty.get::<ArrayType>()
+        .map(|array| (array.element, array.stride))
+        .or_else(|| ty.get::<RuntimeArrayType>().map(|array| (array.element, array.stride)))
+        .or_else(|| ty.get::<SpecArrayType>().map(|array| (array.element, array.stride)))
 }

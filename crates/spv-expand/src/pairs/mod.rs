@@ -120,6 +120,7 @@ impl Expansion for Pairs {
             _ if RESIZING.contains(&kind) && ty.bits() <= Some(32) => &[c.resize(operands[0][0], ty)],
             _ if kind == arith::SIToFP || kind == arith::UIToFP => &[to_float(c, pair(0), ty, signed)],
             _ if kind == arith::FPToSI || kind == arith::FPToUI => &from_float(c, operands[0][0]),
+            _ if kind == math::FPowI => &[float_power(c, operands[0][0], pair(1))],
             _ if kind == arith::Bitcast && ty.is_scalar() => &bitcast(c, &operands[0], ty),
             _ if kind == arith::MulSIExtended || kind == arith::MulUIExtended => {
                 &[mul(c, pair(0), pair(1)), mul_high(c, pair(0), pair(1), signed)].concat()

@@ -1,6 +1,6 @@
 //! Ops among the active invocations of a group.
 
-use spv_grammar::{GroupOperation, Scope, Version};
+use spv_grammar::{GroupOperation, Requirement, Scope, Version};
 use spv_ir::constraint::{one, optional};
 use spv_ir::{Effects, OpDef, OpRef, Result, TypeConstraint, ensure};
 
@@ -72,7 +72,8 @@ instructions! {
     GroupNonUniformBallotBitCount = in_subgroup(op!(value: BALLOT_32 => UNSIGNED))
         .props(&[EXECUTION_SCOPE, GROUP_OPERATION])
         .format(" {execution_scope} {group_operation} {value}{attrs} : {type value} -> {type result}");
-    GroupNonUniformBroadcast = exchange(op!(value: SPIRV_TYPE, id: INTEGER => SPIRV_TYPE)).verify(verify_broadcast);
+    GroupNonUniformBroadcast [also(lane_requirement)] =
+        exchange(op!(value: SPIRV_TYPE, id: INTEGER => SPIRV_TYPE)).verify(verify_broadcast);
     GroupNonUniformShuffle = SHUFFLE;
     GroupNonUniformShuffleXor = SHUFFLE;
     GroupNonUniformShuffleUp = SHUFFLE;
@@ -130,10 +131,19 @@ fn verify_shuffle(op: OpRef) -> Result {
     Ok(())
 }
 
+fn has_constant_lane(op: OpRef) -> bool {
+    op.operand_def(1).is_some_and(|id| id.is(Constant) || id.is(ReferenceOf))
+}
+
+pub(super) fn lane_requirement(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
+    if !has_constant_lane(op) {
+        visit(Requirement::NONE.since(Version::V1_5));
+    }
+}
+
 fn verify_broadcast(op: OpRef) -> Result {
-    let is_constant = op.operand_def(1).is_some_and(|id| id.is(Constant) || id.is(ReferenceOf));
     let declared = op.ancestors().find_map(|module| Some(module.attr("vce_triple")?.get::<Vce>()?.version));
     let version = TargetEnv::lookup(op).version().max(declared.unwrap_or(Version::V1_0));
-    ensure!(op, is_constant || version >= Version::V1_5, "id must be the result of a constant op");
+    ensure!(op, has_constant_lane(op) || version >= Version::V1_5, "id must be the result of a constant op");
     Ok(())
 }

@@ -3,7 +3,7 @@
 use spv_ir::OpDef;
 
 use crate::ops::group::exchange;
-use crate::ops::non_uniform::{BALLOT, SHARED, in_group};
+use crate::ops::non_uniform::{BALLOT, SHARED, in_group, lane_requirement};
 use crate::ops::shared::*;
 
 const fn test(def: OpDef) -> OpDef {
@@ -24,7 +24,7 @@ instructions! {
     GroupNonUniformInverseBallot = test(op!(value: BALLOT => BOOL));
     GroupNonUniformBallotBitExtract = test(op!(value: BALLOT, index: INTEGER => BOOL));
     GroupNonUniformBroadcastFirst = exchange(op!(value: SHARED => SHARED));
-    GroupNonUniformQuadBroadcast = exchange(op!(value: SHARED, index: INTEGER => SHARED));
+    GroupNonUniformQuadBroadcast [also(lane_requirement)] = exchange(op!(value: SHARED, index: INTEGER => SHARED));
     KhrSubgroupAll "KHR.SubgroupAll" as SubgroupAllKHR = SUBGROUP_VOTE;
     KhrSubgroupAny "KHR.SubgroupAny" as SubgroupAnyKHR = SUBGROUP_VOTE;
     KhrSubgroupAllEqual "KHR.SubgroupAllEqual" as SubgroupAllEqualKHR = SUBGROUP_VOTE;
