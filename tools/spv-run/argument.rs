@@ -1,9 +1,9 @@
-//! Turns the text of each `--arg` into a value of the type that the kernel takes.
+//! The values of `--arg`, from their text to the memory of a run and back.
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use spv_reflect::{ArgumentType, BufferType, Element, ScalarType};
+use anyhow::{Context, Result, bail, ensure};
+use spv_reflect::{ArgumentType, Arguments, BufferType, Element, ScalarType, Value};
 
 use crate::array::{self, Array};
 use crate::npy::{self, Dtype};
@@ -24,6 +24,33 @@ pub fn arrays(arguments: &[Argument]) -> impl Iterator<Item = (usize, &Array)> {
     })
 }
 
+/// Lays `arguments` out in memory for `run`, and then updates the arrays among them.
+pub fn pass<T>(
+    arguments: &mut [Argument],
+    index_width: u32,
+    run: impl FnOnce(&mut Arguments) -> Result<T>,
+) -> Result<T> {
+    let mut launch = Arguments::default();
+    for (index, argument) in arguments.iter().enumerate() {
+        launch.values.push(match argument {
+            Argument::Scalar(lanes) => Value::Scalar(lanes.clone()),
+            Argument::Array(array) => {
+                let laid_out = array.to_memory(launch.memories.len(), index_width);
+                let (view, bytes) = laid_out.with_context(|| format!("argument {index}, of type {}", array.ty))?;
+                launch.memories.push(bytes);
+                Value::Buffer(view)
+            }
+        });
+    }
+    let outcome = run(&mut launch)?;
+    for pair in arguments.iter_mut().zip(&launch.values) {
+        if let (Argument::Array(array), Value::Buffer(view)) = pair {
+            array.load_memory(view, &launch.memories[view.memory], index_width);
+        }
+    }
+    Ok(outcome)
+}
+
 pub fn parse_all(signature: &[ArgumentType], texts: &[String], seed: u64) -> Result<Vec<Argument>> {
     let types = || signature.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
     let (expected, given) = (signature.len(), texts.len());
@@ -40,11 +67,28 @@ pub fn parse_all(signature: &[ArgumentType], texts: &[String], seed: u64) -> Res
 
 /// One literal for each lane, or one for all.
 fn parse_scalar(element: Element, text: &str) -> Result<Vec<u64>> {
-    let parts = text.trim_start_matches('[').trim_end_matches(']').split(',');
-    let values = parts.map(|part| number::parse(element.scalar, part.trim())).collect::<Result<Vec<_>>>()?;
+    let values = parse_list(element.scalar, text)?;
     let lanes = element.lanes as usize;
     ensure!(values.len() == lanes || values.len() == 1, "it has {} values, not {lanes}", values.len());
     Ok(values.into_iter().cycle().take(lanes).collect())
+}
+
+/// Reads `1,2,3`, in brackets or not.
+fn parse_list(ty: ScalarType, text: &str) -> Result<Vec<u64>> {
+    text.trim_start_matches('[').trim_end_matches(']').split(',').map(|part| number::parse(ty, part.trim())).collect()
+}
+
+/// An array of the values that `text` lists in row-major order. One open size follows from their number.
+fn listed_array(ty: &BufferType, text: &str) -> Result<Array> {
+    let (scalars, lanes) = (parse_list(ty.element.scalar, text)?, u64::from(ty.element.lanes));
+    ensure!(ty.shape.iter().filter(|size| size.is_none()).count() <= 1, "a list can fill only one open size");
+    let sizes = ty.shape.iter().map(|size| size.map(|size| size as u64)).chain((lanes > 1).then_some(Some(lanes)));
+    let known = array::count(&Vec::from_iter(sizes.clone().flatten()))?;
+    let open = scalars.len().div_ceil(known.max(1)) as u64;
+    let shape = Vec::from_iter(sizes.map(|size| size.unwrap_or(open)));
+    let needed = array::count(&shape)?;
+    ensure!(scalars.len() == needed, "it has {} values, not {needed}", scalars.len());
+    Ok(Array { ty: ty.clone(), dtype: Dtype::of(ty.element.scalar), shape, scalars })
 }
 
 /// Reads or generates the array for argument number `index`.
@@ -56,7 +100,9 @@ pub fn parse_array(ty: &BufferType, text: &str, seed: u64, index: usize) -> Resu
         "zeros" => &|_| 0,
         "iota" => &|at| number::from_f64(scalar, at as f64),
         "random" => &|at| random(scalar, mix(stream.wrapping_add(at))),
-        _ => return npy::read(Path::new(text), ty),
+        _ if Path::new(text).exists() || text.ends_with(".npy") => return npy::read(Path::new(text), ty),
+        _ if text.contains([',', '[']) => return listed_array(ty, text),
+        _ => bail!("expected a .npy file, a list such as [1,2,3], zeros, iota or random"),
     };
     let mut shape: Vec<u64> = match sizes {
         Some(sizes) => (sizes.split('x').map(|size| size.parse().ok()).collect::<Option<_>>())

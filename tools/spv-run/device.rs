@@ -1,11 +1,9 @@
-//! Lists the drivers' devices, and carries arguments to a run and back.
+//! Lists the drivers' devices.
 
 use std::io::Write;
 
-use anyhow::{Context, Result};
-use spv_reflect::{Arguments, Value};
+use anyhow::Result;
 
-use crate::argument::Argument;
 use crate::options::{APIS, api_name};
 
 /// Prints a line for each device, starting with its `--device`. A missing API is noted on standard error.
@@ -22,31 +20,4 @@ pub fn list(out: &mut impl Write) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Lays `arguments` out in memory for `run`, and then updates the arrays among them.
-pub fn run<T>(
-    arguments: &mut [Argument],
-    index_width: u32,
-    run: impl FnOnce(&mut Arguments) -> Result<T>,
-) -> Result<T> {
-    let mut launch = Arguments::default();
-    for (index, argument) in arguments.iter().enumerate() {
-        launch.values.push(match argument {
-            Argument::Scalar(lanes) => Value::Scalar(lanes.clone()),
-            Argument::Array(array) => {
-                let laid_out = array.to_memory(launch.memories.len(), index_width);
-                let (view, bytes) = laid_out.with_context(|| format!("argument {index}, of type {}", array.ty))?;
-                launch.memories.push(bytes);
-                Value::Buffer(view)
-            }
-        });
-    }
-    let outcome = run(&mut launch)?;
-    for pair in arguments.iter_mut().zip(&launch.values) {
-        if let (Argument::Array(array), Value::Buffer(view)) = pair {
-            array.load_memory(view, &launch.memories[view.memory], index_width);
-        }
-    }
-    Ok(outcome)
 }

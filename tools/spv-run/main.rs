@@ -12,7 +12,7 @@ mod options;
 mod report;
 mod source;
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -47,12 +47,22 @@ fn run(options: &Options) -> Result<()> {
         return Ok(generate.write(Options::command())?);
     }
     let Some(path) = &options.input else { return device::list(&mut io::stdout()) };
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let (name, bytes) = read(path).with_context(|| format!("cannot read {}", path.display()))?;
     if binary::is_binary(path, &bytes) || options.reflect.is_some() {
         run_binary(path, &bytes, options)
     } else {
-        run_source(&Source::new(path, bytes)?, options)
+        run_source(&Source::new(&name, bytes)?, options)
     }
+}
+
+/// The input's name for messages, and its contents.
+fn read(path: &Path) -> io::Result<(String, Vec<u8>)> {
+    if path != "-" {
+        return Ok((path.display().to_string(), std::fs::read(path)?));
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(("<stdin>".into(), bytes))
 }
 
 /// Runs a `.spv` file by its reflection.
@@ -70,7 +80,7 @@ fn run_binary(path: &Path, bytes: &[u8], options: &Options) -> Result<()> {
 
     let kernel = Kernel { words: &words, reflection: &reflection, entry };
     let launch = |values: &mut Arguments| Device::open(api, index)?.launch(kernel, grid, values);
-    let time = device::run(&mut arguments, reflection.index_width, launch)?;
+    let time = argument::pass(&mut arguments, reflection.index_width, launch)?;
     report::finish(&arguments, time, options)
 }
 
@@ -90,16 +100,16 @@ fn run_source(source: &Source, options: &Options) -> Result<()> {
         DeviceChoice::Cpu => {
             ensure!(!options.check, "--check compares a device with the CPU; pass --device=vulkan or --device=opencl");
             ensure!(!options.names_target(), "--target and --features need --device=vulkan or --device=opencl");
-            device::run(&mut arguments, options.index_width, |values| run_on_cpu(entry, launch, values, options))?
+            argument::pass(&mut arguments, options.index_width, |values| run_on_cpu(entry, launch, values, options))?
         }
         DeviceChoice::Driver(api, index) => {
             let mut offload = Offload::new(source, options, Device::open(api, index)?);
             if let Some(launch) = launch {
-                device::run(&mut arguments, offload.index_width(), |values| offload.launch(launch, values))?;
+                argument::pass(&mut arguments, offload.index_width(), |values| offload.launch(launch, values))?;
             } else {
                 let outlined = source.outlined()?;
                 let function = source::choose(outlined.op(), Some(&source::full_name(entry)), false)?;
-                device::run(&mut arguments, options.index_width, |values| {
+                argument::pass(&mut arguments, options.index_width, |values| {
                     run_host(function, values, &mut offload, options)
                 })?;
             }

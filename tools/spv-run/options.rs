@@ -14,7 +14,7 @@ pub const APIS: [Api; 2] = [Api::Vulkan, Api::OpenCl];
 #[derive(Parser)]
 #[command(name = "spv-run", version)]
 pub struct Options {
-    /// The MLIR file, or a SPIR-V binary
+    /// The MLIR file, or a SPIR-V binary; - is standard input
     #[arg(required_unless_present_any = ["list_devices", "generate"])]
     pub input: Option<PathBuf>,
 
@@ -46,8 +46,8 @@ pub struct Options {
     #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
     pub features: Vec<String>,
 
-    /// The next argument. A scalar is a literal, and a vector a list such as 1,2,3. A memref is a .npy file, or
-    /// zeros, iota or random, with a shape such as zeros:4x8 if the type leaves it open
+    /// The next argument. A scalar is a literal, and a vector a list such as 1,2,3. A memref is a .npy file, a
+    /// list, or zeros, iota or random, with a shape such as zeros:4x8 if the type leaves it open
     #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true)]
     pub arguments: Vec<String>,
 

@@ -1,7 +1,5 @@
 //! Reads an MLIR file, finds what to run in it, and compiles its kernels.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, bail};
 use spv_driver::source::{func, gpu};
 use spv_driver::{Diagnostics, Input, Module, ReadOptions, Target};
@@ -53,7 +51,8 @@ pub fn choose<'a>(top: OpRef<'a>, wanted: Option<&str>, has_grid: bool) -> Resul
         ([], Some(wanted)) if !kernels.is_empty() => {
             bail!("there is no kernel '{wanted}'; the kernels are {}", names(&kernels))
         }
-        ([], _) => bail!("there is nothing to run: no kernel{}", if has_grid { "" } else { " and no @main" }),
+        ([], Some(wanted)) => bail!("there is no kernel or function '{wanted}'"),
+        ([], None) => bail!("there is nothing to run: no kernel{}", if has_grid { "" } else { " and no @main" }),
         (several, _) => bail!("there are several kernels; choose one of {} with --kernel", names(several)),
     }
 }
@@ -83,8 +82,8 @@ pub fn check_launches(function: OpRef, flags: [Option<[u32; 3]>; 2]) -> Result<(
 }
 
 impl Source {
-    pub fn new(path: &Path, bytes: Vec<u8>) -> Result<Self> {
-        Ok(Source(Input::new(&path.to_string_lossy(), bytes)?))
+    pub fn new(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        Ok(Source(Input::new(name, bytes)?))
     }
 
     pub fn parse(&self) -> Result<Module> {
