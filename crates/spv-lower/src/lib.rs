@@ -13,6 +13,7 @@ mod index;
 mod lowering;
 mod math;
 mod memref;
+mod names;
 mod options;
 mod scalar;
 mod scf;

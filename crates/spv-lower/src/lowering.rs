@@ -26,6 +26,7 @@ pub struct Lowering {
     /// The memref types that are held in integer words, whatever their elements.
     pub(crate) word_buffers: FxHashSet<Type>,
     pub(crate) built_ins: spirv::BuiltInVariables,
+    pub(crate) names: crate::names::Names,
     converted_types: FxHashMap<Type, Type>,
     available_types: FxHashMap<Type, bool>,
     kinds: FxHashMap<OpKind, Availability>,
@@ -50,6 +51,7 @@ impl Lowering {
             spared_dialects: Vec::new(),
             word_buffers: FxHashSet::default(),
             built_ins: Default::default(),
+            names: Default::default(),
             converted_types: FxHashMap::default(),
             available_types: FxHashMap::default(),
             kinds: FxHashMap::default(),

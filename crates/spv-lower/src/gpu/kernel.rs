@@ -82,6 +82,7 @@ fn define_attributions(cx: &mut Cx, op: Op) -> Converted<bool> {
             }
             (Some(StorageClass::Workgroup), true) | (Some(StorageClass::Private), false) => {
                 let global = spirv::global_variable(cx.ir, &format!("__{name}_attribution_{index}__"), ty, &[]);
+                cx.target.names.note(cx.ir.op(global));
                 cx.ir.at(start, |ir| spirv::address_of(ir, global))
             }
             _ => {

@@ -1,7 +1,7 @@
 //! `gpu.printf`, which only OpenCL has.
 
 use spv_grammar::StorageClass;
-use spv_ir::{Attr, Ir, Op, OpRef, Traits, Type, Value, Values};
+use spv_ir::{Attr, Ir, Op, Traits, Type, Value, Values};
 use spv_pass::conversion::{Converted, Pattern};
 use spv_source::gpu;
 use spv_spirv as spirv;
@@ -9,14 +9,6 @@ use spv_spirv as spirv;
 use crate::{Cx, Patterns, scalar};
 
 pub(super) static PATTERNS: Patterns = &[Pattern::new(gpu::Printf, lower_printf)];
-
-const STEM: &str = "printfMsg";
-
-fn unused_name(module: OpRef) -> String {
-    let numbers =
-        module.children().filter_map(|op| op.symbol_name()?.as_str()?.strip_prefix(STEM)?.parse::<u32>().ok());
-    format!("{STEM}{}", numbers.max().map_or(0, |last| u64::from(last) + 1))
-}
 
 /// A constant variable that holds `text` and a zero. Only specialization constants can initialize one.
 fn string_variable(ir: &mut Ir, name: &str, text: &[u8]) -> Op {
@@ -44,7 +36,8 @@ fn lower_printf(cx: &mut Cx, op: Op, args: &[Value]) -> Converted {
         return Err(format!("only an OpenCL kernel can print: {unmet}").into());
     }
     let module = cx.ir.op(op).enclosing(Traits::SYMBOL_TABLE).ok_or("its text needs a module around the function")?;
-    let (name, start) = (unused_name(module), cx.ir.start_of(module.entry(0).ok_or("the module is empty")?));
+    let (name, start) =
+        (cx.target.names.for_message(module), cx.ir.start_of(module.entry(0).ok_or("the module is empty")?));
     let text = cx.ir.op(op).required("format").as_bytes().unwrap_or_default();
     let variable = cx.ir.at(start, |ir| string_variable(ir, &name, text));
     let address = spirv::address_of(cx.ir, variable);

@@ -1,7 +1,7 @@
 //! Allocations, which become variables: of the module for a workgroup, and of the function for one invocation.
 
 use spv_grammar::StorageClass;
-use spv_ir::{Attr, Op, OpRef, Traits, Type, Value};
+use spv_ir::{Op, OpRef, Traits, Type, Value};
 use spv_pass::conversion::Converted;
 use spv_pass::require;
 use spv_spirv::{self as spirv, EnumAttr};
@@ -25,12 +25,7 @@ pub fn alloc(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     require_variable(old, old.result_type(0), StorageClass::Workgroup)?;
     let ty = cx.result_type(op)?;
     let module = cx.ir.op(op).enclosing(Traits::SYMBOL_TABLE).ok_or("the allocation lies in no module")?;
-    let count = module.children().filter(|symbol| symbol.is(spirv::GlobalVariable)).count();
-    let is_free = |name: &String| {
-        let name = Some(Attr::string(name));
-        module.children().all(|symbol| symbol.symbol_name() != name)
-    };
-    let name = (count..).map(|number| format!("__workgroup_mem__{number}")).find(is_free).unwrap_or_default();
+    let name = cx.target.names.for_allocation(module);
     let start = cx.ir.start_of(module.entry(0).ok_or("the module has no body")?);
     let global = cx.ir.at(start, |ir| spirv::global_variable(ir, &name, ty, &[]));
     let pointer = spirv::address_of(cx.ir, global);
