@@ -50,3 +50,39 @@ func.func @carried(%n: index, %a: i32, %end: index) -> i32 {
   }
   return %0#1 : i32
 }
+
+
+// CHECK-LABEL: func @until(
+// CHECK-NEXT: %0:2 = scf.while (%[[LEFT:.*]] = %arg0, %[[SUM:.*]] = %arg1) : (i32, i32) -> (i32, i32)
+// CHECK-NEXT: arith.cmpi
+// CHECK-NEXT: scf.condition(%1) %[[LEFT]], %[[SUM]] :
+// CHECK-NOT: arith.muli
+// CHECK: return %0#1
+func.func @until(%n: i32, %a: i32) -> i32 {
+  %square = arith.muli %a, %a : i32
+  %0:3 = scf.while (%idle = %square, %left = %n, %sum = %a) : (i32, i32, i32) -> (i32, i32, i32) {
+    %more = arith.cmpi sgt, %left, %a : i32
+    %twice = arith.muli %idle, %left : i32
+    scf.condition(%more) %left, %twice, %sum : i32, i32, i32
+  } do {
+  ^bb0(%left: i32, %idle: i32, %sum: i32):
+    %1 = arith.muli %idle, %sum : i32
+    %2 = arith.subi %left, %a : i32
+    %3 = arith.addi %sum, %left : i32
+    scf.yield %1, %2, %3 : i32, i32, i32
+  }
+  return %0#2 : i32
+}
+
+// CHECK-LABEL: func @affine(
+// CHECK-NEXT: affine.for {{.*}} iter_args(%{{.*}} = %arg0, %[[SUM:.*]] = %arg0)
+// CHECK-NEXT: %1 = arith.addi %[[SUM]], %arg0
+// CHECK-NEXT: affine.yield %arg0, %1
+func.func @affine(%a: i32) -> i32 {
+  %0:2 = affine.for %i = 0 to 8 iter_args(%idle = %a, %sum = %a) -> (i32, i32) {
+    %1 = arith.muli %idle, %sum : i32
+    %2 = arith.addi %sum, %a : i32
+    affine.yield %1, %2 : i32, i32
+  }
+  return %0#1 : i32
+}

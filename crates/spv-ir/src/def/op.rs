@@ -120,6 +120,9 @@ flags! {
         /// A loop that starts each result from one of its last operands, and yields its next value from a body whose
         /// last arguments are the current ones.
         COUNTED_LOOP = 22,
+        /// A loop of two blocks. The first takes the operands, and ends in a condition followed by the values that go
+        /// to the second or become the results. The second yields to the first.
+        CONDITIONAL_LOOP = 23,
         /// A block's place in its regions has meaning, as a loop's exit has, so even an unreachable one stays.
         FIXED_BLOCKS = 30,
     }

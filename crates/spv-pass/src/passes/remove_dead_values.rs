@@ -116,6 +116,11 @@ impl Liveness {
         op.children().filter(|child| !child.is_removable()).for_each(|child| self.need_op(child));
         let is_next_value = op.next().is_none() && op.parent().is_some_and(|parent| parent.has(Traits::COUNTED_LOOP));
         let mut is_own = vec![self.member_of.get(op.id).is_none() && !is_next_value; op.operands().len()];
+        if let Some(enclosing) = op.parent().filter(|_| op.next().is_none()).and_then(ConditionalLoop::new) {
+            is_own[usize::from(op.id == enclosing.condition)..].fill(false);
+        } else if ConditionalLoop::new(op).is_some() {
+            is_own.fill(false);
+        }
         for (index, &successor) in op.successors().iter().enumerate() {
             match op.kind().successor_operands {
                 Some(forwarded) => is_own[forwarded(op, index)].fill(false),
@@ -133,6 +138,7 @@ impl Liveness {
             self.need(carried.next);
             self.need(carried.current);
         }
+        ConditionalLoop::sources(ir, value).into_iter().flatten().for_each(|source| self.need(source));
         let sources = match ir.owner(value) {
             Owner::Op(op) => {
                 self.need_op(ir.op(op));
@@ -168,6 +174,9 @@ impl Liveness {
         }
         let dead = ir.op(root).find_all(|op| !self.ops.get(op.id));
         dead.into_iter().for_each(|op| ir.erase(op));
+        for op in ir.op(root).find_all(|op| op.has(Traits::CONDITIONAL_LOOP)) {
+            self.shrink_loop(ir, op);
+        }
         for (&block, edges) in &self.edges {
             let keep = self.live_args(ir, block);
             if keep.contains(&false) && ir.block_region(block).is_some() {
@@ -178,6 +187,25 @@ impl Liveness {
             }
         }
         self.closed.iter().for_each(|closed| self.shrink_signature(ir, closed));
+    }
+
+    fn shrink_loop(&self, ir: &mut Ir, op: Op) {
+        let Some(ConditionalLoop { before, after, condition, last }) = ConditionalLoop::new(ir.op(op)) else { return };
+        let (results, carried) = (Vec::from_iter(ir.op(op).results()), self.live_args(ir, before));
+        let is_passed = |(&arg, &result)| self.values.get(arg) || self.values.get(result);
+        let passed = Vec::from_iter(ir.args(after).iter().zip(&results).map(is_passed));
+        if !carried.contains(&false) && !passed.contains(&false) {
+            return;
+        }
+        ir.set_operands(last, &kept(ir.op(last).operands(), &carried));
+        ir.set_operands(condition, &kept(ir.op(condition).operands(), &[&[true], &passed[..]].concat()));
+        ir.retain_args(before, |index| carried[index]);
+        ir.retain_args(after, |index| passed[index]);
+        let results = kept(&results, &passed);
+        ir.build_at(op);
+        let new = ir.create_like(op, &kept(ir.op(op).operands(), &carried), &Vec::from_iter(ir.types(&results)));
+        results.into_iter().zip(ir.op(new).results()).for_each(|(old, new)| ir.replace_uses(old, new));
+        ir.erase(op);
     }
 
     fn shrink_signature(&self, ir: &mut Ir, Closed { function, calls, returns, live_results }: &Closed) {
@@ -239,6 +267,35 @@ impl Carried {
             Owner::Block(block) => (ir.block_parent(block)?, ir.args(block).len()),
         };
         Self::new(op, count - ir.value_index(value))
+    }
+}
+
+/// The blocks of a loop with [`Traits::CONDITIONAL_LOOP`], and their terminators.
+struct ConditionalLoop {
+    before: Block,
+    after: Block,
+    condition: Op,
+    last: Op,
+}
+
+impl ConditionalLoop {
+    fn new(op: OpRef) -> Option<Self> {
+        let (before, after) = op.has(Traits::CONDITIONAL_LOOP).then(|| op.entry(0).zip(op.entry(1)))??;
+        Some(Self { before, after, condition: op.ir.last_op(before)?.id, last: op.ir.last_op(after)?.id })
+    }
+
+    /// What is passed to `value`, if it is a result of such a loop or an argument of one of its blocks.
+    fn sources(ir: &Ir, value: Value) -> Option<Vec<Value>> {
+        let (op, block) = match ir.owner(value) {
+            Owner::Op(op) => (ir.op(op), None),
+            Owner::Block(block) => (ir.block_parent(block)?, Some(block)),
+        };
+        let (Self { before, condition, last, .. }, index) = (Self::new(op)?, ir.value_index(value));
+        Some(if block == Some(before) {
+            vec![op.operand(index), ir.op(last).operand(index)]
+        } else {
+            vec![ir.op(condition).operand(index + 1)]
+        })
     }
 }
 

@@ -31,7 +31,7 @@ const MEMREF: Slot = one("memref", memref::MEMREF);
 const INDICES: Slot = variadic("indices", INDEX);
 
 /// An op that computes one index from a map of all its operands.
-const COMPUTATION: OpDef = OP.results(&[one("", INDEX)]).props(MAP).pure();
+const COMPUTATION: OpDef = OP.results(&[one("result", INDEX)]).props(MAP).pure();
 
 const EXTREMUM: OpDef = COMPUTATION
     .operands(&[variadic("operands", INDEX)])
@@ -71,18 +71,19 @@ ops! { "affine" in DIALECT;
         .operands(&[variadic("lowerBoundOperands", INDEX), variadic("upperBoundOperands", INDEX), variadic("inits", ANY)])
         .props(&[prop("lowerBoundMap", MAP_ATTR), prop("upperBoundMap", MAP_ATTR), prop("step", INDEX_ATTR), SEGMENTS])
         .regions(&["region"])
+        .traits(Traits::COUNTED_LOOP)
         .traits(Traits::ALLOCATION_SCOPE)
         .syntax(&Syntax::new(syntax::parse_for, syntax::print_for))
         .verify_regions(verify::for_loop)
         .fold(canonicalize::fold_loop);
     If "if" = CONTROL
-        .operands(&[variadic("", ANY)])
+        .operands(&[variadic("operands", ANY)])
         .props(&[prop("condition", SET_ATTR)])
         .regions(&["thenRegion", "elseRegion"])
         .traits(Traits::NO_REGION_ARGUMENTS)
         .syntax(&Syntax::new(syntax::parse_if, syntax::print_if))
         .verify(verify::condition)
         .fold(canonicalize::fold_condition)
-.canonicalize(&[canonicalize::remove_empty_else, canonicalize::inline_known_branch]);
+        .canonicalize(&[canonicalize::remove_empty_else, canonicalize::inline_known_branch]);
     Yield "yield" = RETURN.verify(verify::yielded);
 }

@@ -90,6 +90,7 @@ ops! { "scf" in DIALECT;
         .format(" {result}{attrs} : {type result}")
         .verify(verify::reduce_return);
     While "while" = STRUCTURED
+        .traits(Traits::CONDITIONAL_LOOP)
         .operands(&[variadic("inits", ANY)])
         .regions(&["before", "after"])
         .traits(Traits::SINGLE_BLOCK)
