@@ -9,6 +9,7 @@ mod interface;
 mod layout;
 mod lower_abi;
 mod replicated;
+mod stand_ins;
 mod unify_aliased;
 mod update_vce;
 mod webgpu;
@@ -29,6 +30,7 @@ pub static PASSES: &[&PassDef] = &[
     &combine::COMBINE_AND_REPORT,
     &entry_point_abi::SET_ENTRY_POINT_ABI,
     &availability::PRINT_AVAILABILITY,
+    &stand_ins::TEST_TARGET_ENV,
 ];
 
 /// The error for an op that a pass cannot rewrite, in the words of a failed conversion.
