@@ -11,6 +11,7 @@ use spv_syntax::format::Format;
 use spv_syntax::{OpState, Operand, Parser, Printer, Token};
 
 use crate::Era::{self, *};
+use crate::typed_pointers;
 
 pub type Parse = fn(&mut Parser, &mut OpState) -> Result;
 type Print = fn(&mut Printer, OpRef);
@@ -22,6 +23,8 @@ enum Spec {
 }
 
 use Spec::{Code, Template};
+
+const PRINT_AS_TODAY: Print = |p, op| p.custom_form(op);
 
 const ATOMICS: &[OpKind] = {
     use spirv::*;
@@ -91,7 +94,9 @@ const TABLE: &[(&[OpKind], Era, Spec)] = &[
     (&[gpu::Shuffle], V13, Template(" {value}, {offset}, {width} {bare mode}{attrs} : {type value}")),
     (&[vector::Reduction], V14, Template(" {quoted kind}, {vector}{?, {acc}}{attrs} : {type vector} into {type dest}")),
     (&[vector::Extract], Late15, Code(parse_extract, print_extract)),
-    (&[vector::Insert], V11, Code(parse_insert, |p, op| p.custom_form(op))),
+    (&[vector::Insert], V11, Code(parse_insert, PRINT_AS_TODAY)),
+    (&[spv_llvm::Load, spv_llvm::Store], Late15, Code(typed_pointers::parse_access, PRINT_AS_TODAY)),
+    (&[spv_llvm::GetElementPtr], Late15, Code(typed_pointers::parse_address, PRINT_AS_TODAY)),
 ];
 
 pub enum Form {

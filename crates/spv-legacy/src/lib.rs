@@ -13,7 +13,9 @@ mod messages;
 mod names;
 mod passes;
 mod syntax;
+mod typed_pointers;
 mod types;
+mod upgrade;
 
 pub use era::Era;
 pub use passes::{modern_options, modern_pass, modern_pipeline};

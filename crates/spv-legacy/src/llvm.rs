@@ -29,6 +29,25 @@ pub fn parse(p: &mut Parser) -> Result<Type> {
     p.expect(Token::Greater).map(|()| ty)
 }
 
+/// Reads a typed pointer, and returns it with its pointee.
+pub fn typed_pointer(p: &mut Parser) -> Result<(Type, Type)> {
+    let (loc, start, name) = (p.loc(), p.offset(), p.spelling());
+    let (ty, end) = (p.ty()?, p.offset());
+    p.seek(start);
+    p.bump();
+    let pointee = match name {
+        "!llvm.ptr" if p.eat(Token::Less) => bare(p).ok(),
+        "!llvm" if p.eat(Token::Less) && p.at(Token::String) => {
+            p.seek(p.offset() + 1);
+            quoted_with_pointee(p)?.1
+        }
+        _ => None,
+    };
+    p.seek(end);
+    let pointee = pointee.filter(|&pointee| is_value_type(pointee));
+    Ok((ty, pointee.ok_or_else(|| p.op_error(loc, "expected a typed LLVM pointer to a value"))?))
+}
+
 fn scalar(p: &mut Parser) -> Result<Type> {
     match FLOATS.into_iter().find(|float| p.eat_keyword(float.0)) {
         Some((_, ty)) => Ok(ty),
@@ -89,6 +108,10 @@ fn bare(p: &mut Parser) -> Result<Type> {
 
 /// Reads a type in the syntax of LLVM IR.
 fn quoted(p: &mut Parser) -> Result<Type> {
+    quoted_with_pointee(p).map(|(ty, _)| ty)
+}
+
+fn quoted_with_pointee(p: &mut Parser) -> Result<(Type, Option<Type>)> {
     let fields = |p: &mut Parser, packed| {
         p.list(Token::LeftBrace, |p| member(p, quoted)).map(|members| LlvmType::Struct { members, packed }.intern())
     };
@@ -106,12 +129,14 @@ fn quoted(p: &mut Parser) -> Result<Type> {
     if p.at(Token::LeftParen) {
         ty = function(p, ty, quoted)?;
     }
+    let mut pointee = None;
     while p.at(Token::Star) || p.at_keyword("addrspace") {
         let space = if p.eat_keyword("addrspace") { p.list(Token::LeftParen, Parser::integer)? } else { Vec::new() };
         p.expect(Token::Star)?;
+        pointee = Some(ty);
         ty = LlvmType::Pointer { space: space.first().copied().unwrap_or(0) }.intern();
     }
-    Ok(ty)
+    Ok((ty, pointee))
 }
 
 /// The text within an op of the LLVM dialect in release 11, where no type was a builtin one.

@@ -6,7 +6,7 @@ use spv_spirv as spirv;
 use spv_syntax::{OldSyntax, OpState, Parser, Printer, Token};
 
 use crate::forms::{self, Form};
-use crate::{Era, attrs, generic, llvm, names, types};
+use crate::{Era, attrs, generic, llvm, names, types, upgrade};
 
 impl OldText for Era {
     fn write_type(&self, w: &mut Writer, ty: Type) -> bool {
@@ -52,9 +52,9 @@ impl OldSyntax for Era {
     }
 
     fn upgrade_op(&self, p: &mut Parser, state: &mut OpState) {
-        generic::upgrade(p, state);
+        upgrade::upgrade(p, state);
         if self.is_old() && state.kind == spirv::Func {
-            generic::declare_aliasing(state);
+            upgrade::declare_aliasing(state);
         }
     }
 

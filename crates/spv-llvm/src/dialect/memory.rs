@@ -7,7 +7,7 @@ use spv_syntax::{OpState, Printer, Syntax};
 use super::*;
 
 /// In `rawConstantIndices`, an index that is an operand.
-pub(crate) const DYNAMIC_INDEX: i64 = i32::MIN as i64;
+pub const DYNAMIC_INDEX: i64 = i32::MIN as i64;
 
 /// The keywords of `getelementptr`, with their bits.
 const NO_WRAP: [(&str, i64); 3] = [("inbounds", 3), ("nusw", 2), ("nuw", 4)];
@@ -126,6 +126,15 @@ fn print_address(p: &mut Printer, op: OpRef) {
     p.str(" : (").types_of(op.operands()).str(") -> ").ty(op.result_type(0)).str(", ").attr(op.required("elem_type"));
 }
 
+/// What an index of `getelementptr` selects in `ty`. Only in a struct does its value matter.
+pub fn addressed_type(ty: Type, index: i64) -> Option<Type> {
+    match ty.get() {
+        Some(LlvmType::Array { element, .. }) => Some(*element),
+        Some(_) => member_type(ty, index),
+        None => ty.element(),
+    }
+}
+
 fn verify_address(op: OpRef) -> Result {
     let indices = op.required("rawConstantIndices").ints();
     let dynamic = indices.clone().filter(|&index| index == DYNAMIC_INDEX).count();
@@ -136,12 +145,8 @@ fn verify_address(op: OpRef) -> Result {
     );
     let mut ty = op.required("elem_type").as_type().unwrap_or(Type::NONE);
     for (position, index) in indices.enumerate().skip(1) {
-        let member = match ty.get() {
-            Some(LlvmType::Array { element, .. }) => Some(*element),
-            Some(_) => member_type(ty, index),
-            None => ty.element(),
-        };
-        ty = member.ok_or_else(|| op.error(format_args!("index {position} selects no member of '{ty}'")))?;
+        ty = addressed_type(ty, index)
+            .ok_or_else(|| op.error(format_args!("index {position} selects no member of '{ty}'")))?;
     }
     Ok(())
 }

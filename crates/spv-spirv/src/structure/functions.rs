@@ -127,30 +127,33 @@ pub(crate) fn is_physical_pointer(ty: Type) -> bool {
     storage_class(ty) == Some(StorageClass::PhysicalStorageBuffer)
 }
 
+/// If an argument of type `input` must say whether it is aliased: the decoration for yes, and the one for no.
+pub fn aliasing_decorations(input: Type) -> Option<[Decoration; 2]> {
+    let target = pointee(input)?;
+    if is_physical_pointer(target) {
+        return Some([Decoration::AliasedPointer, Decoration::RestrictPointer]);
+    }
+    let pointer = target.get::<ArrayType>().map_or(input, |array| array.element);
+    is_physical_pointer(pointer).then_some([Decoration::Aliased, Decoration::Restrict])
+}
+
 fn verify_func(op: OpRef) -> Result {
     let (inputs, results) = signature(op);
     ensure!(op, results.len() <= 1, "cannot have more than one result");
     for (index, &input) in inputs.iter().enumerate() {
-        let Some(target) = pointee(input) else { continue };
-        let has = |wanted: [Decoration; 2]| {
-            op.arg_attrs(index)
-                .iter()
-                .any(|&(name, value)| name == DECORATION && wanted.map(EnumAttr::attr).contains(&value))
+        let Some(wanted) = aliasing_decorations(input) else { continue };
+        let is_wanted =
+            |&(name, value): &(&str, Attr)| name == DECORATION && wanted.map(EnumAttr::attr).contains(&value);
+        let subject = match wanted[0] {
+            Decoration::AliasedPointer => "a pointer points to a physical buffer pointer",
+            _ => "physical buffer pointer",
         };
-        if is_physical_pointer(target) {
-            ensure!(
-                op,
-                has([Decoration::AliasedPointer, Decoration::RestrictPointer]),
-                "with a pointer points to a physical buffer pointer must be decorated either 'AliasedPointer' or \
-                 'RestrictPointer'"
-            );
-        } else if is_physical_pointer(target.get::<ArrayType>().map_or(input, |array| array.element)) {
-            ensure!(
-                op,
-                has([Decoration::Aliased, Decoration::Restrict]),
-                "with physical buffer pointer must be decorated either 'Aliased' or 'Restrict'"
-            );
-        }
+        let [aliased, restrict] = wanted.map(crate::enums::name_of);
+        ensure!(
+            op,
+            op.arg_attrs(index).iter().any(is_wanted),
+            "with {subject} must be decorated either '{aliased}' or '{restrict}'"
+        );
     }
     Ok(())
 }
