@@ -56,9 +56,7 @@ fn choose<'a>(top: OpRef<'a>, wanted: Option<&str>) -> spv_ir::Result<OpRef<'a>>
     });
     if all.is_empty() {
         let error = top.plain_error(format!("expected a 'spirv.module' op, got '{}' without one", top.kind()));
-        return Err(
-            error.help("lower kernels first: --convert-gpu-to-spirv --spirv-lower-abi-attrs --spirv-update-vce")
-        );
+        return Err(error.help("compile the kernels first, as spv-opt --target=vulkan1.1 does"));
     }
     let is_wanted = |number: usize, module| match wanted.map(|wanted| wanted.trim_start_matches('@')) {
         // --convert-gpu-to-spirv puts this prefix before the name of a gpu.module.

@@ -12,6 +12,7 @@ mod grid;
 mod host;
 mod memory;
 mod scalar;
+mod special;
 mod text;
 mod thread;
 mod translate;

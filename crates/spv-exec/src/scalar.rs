@@ -2,7 +2,8 @@
 
 use spv_ir::Op;
 
-use crate::float::{self, Float};
+use crate::float::Float;
+use crate::special;
 use crate::value::{Fallible, Format, Lane};
 
 /// Why an op has no value for some operands.
@@ -190,11 +191,11 @@ fn on_floats(name: &str, format: Float) -> Option<Operation> {
         "sinh" => unary(f64::sinh),
         "cosh" => unary(f64::cosh),
         "tanh" => unary(f64::tanh),
-        "asinh" => unary(|x| float::inverse_hyperbolic(x.abs(), f64::asinh).copysign(x)),
-        "acosh" => unary(|x| float::inverse_hyperbolic(x, f64::acosh)),
+        "asinh" => unary(|x| special::inverse_hyperbolic(x.abs(), f64::asinh).copysign(x)),
+        "acosh" => unary(|x| special::inverse_hyperbolic(x, f64::acosh)),
         "atanh" => unary(f64::atanh),
-        "erf" => unary(float::erf),
-        "erfc" => unary(float::erfc),
+        "erf" => unary(special::erf),
+        "erfc" => unary(special::erfc),
         _ => return None,
     })
 }

@@ -7,6 +7,7 @@ mod lift_branches;
 mod lower_affine;
 mod outline;
 mod parallel_to_loops;
+mod sink;
 mod target;
 
 use spv_pass::PassDef;
@@ -19,7 +20,7 @@ pub static PASSES: &[&PassDef] = &[
     &lift_branches::PASS,
     &lower_affine::LOWER_AFFINE,
     &outline::OUTLINE,
-    &outline::SINK,
+    &sink::SINK,
     &parallel_to_loops::PASS,
     &target::abi::PASS,
     &target::calls::PASS,

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use spv_ir::{
-    Attr, AttrKind, CloneMap, Ir, Op, OpRef, Position, Result, Source, SymbolTables, Traits, Type, Value, Values,
-    builtin,
+    Attr, AttrKind, CloneMap, Ir, Op, OpRef, Position, Result, Source, SymbolTables, Type, Value, Values, builtin,
 };
 use spv_pass::{OptionDef, PassContext, PassDef};
+use spv_source::dlti;
 use spv_source::gpu::{self, Dimension};
-use spv_source::{arith, dlti, memref};
 
 const LAYOUT: OptionDef =
     OptionDef::text("data-layout-str", "", "A #dlti.dl_spec to give each gpu.module that gets a kernel");
@@ -19,83 +18,20 @@ pub static OUTLINE: PassDef =
         .on(builtin::Module)
         .options(&[LAYOUT]);
 
-pub static SINK: PassDef = PassDef::new(
-    "gpu-launch-sink-index-computations",
-    "Copy constants and sizes into the gpu.launch that uses them",
-    sink,
-);
-
 /// The launches in `op`, the innermost first.
-fn launches(op: OpRef) -> Vec<Op> {
+pub fn launches(op: OpRef) -> Vec<Op> {
     let mut found = Vec::new();
     op.for_each_post_order(&mut |op| found.extend(op.is(gpu::Launch).then_some(op.id)));
     found
 }
 
-/// The values from outside that the body of `launch` uses.
-fn captured_values(launch: OpRef) -> Vec<Value> {
-    let (mut seen, mut captured) = (FxHashSet::default(), Vec::new());
-    for child in launch.children() {
-        child.for_each_post_order(&mut |op| {
-            captured.extend(
-                op.operands().iter().filter(|&&value| seen.insert(value) && !op.ir.is_defined_within(value, launch.id)),
-            );
-        });
-    }
-    captured
-}
-
 /// Has the body of `launch` use other values in place of some from outside.
-fn substitute(ir: &mut Ir, launch: Op, map: &CloneMap) {
+pub fn substitute(ir: &mut Ir, launch: Op, map: &CloneMap) {
     for op in ir.op(launch).find_all(|op| op.id != launch) {
         for index in 0..ir.op(op).operands().len() {
             ir.set_operand(op, index, map.get(ir.op(op).operand(index)));
         }
     }
-}
-
-fn sink(pass: &mut PassContext, root: Op) -> Result {
-    let ir = &mut *pass.ir;
-    for launch in launches(ir.op(root)) {
-        let (ops, mut map) = (recomputable_ops(ir, &captured_values(ir.op(launch))), CloneMap::default());
-        let Some(entry) = ir.op(launch).entry(0).filter(|_| !ops.is_empty()) else { continue };
-        ir.at(ir.start_of(entry), |ir| ops.into_iter().for_each(|op| _ = ir.clone_op(op, &mut map)));
-        substitute(ir, launch, &map);
-    }
-    Ok(())
-}
-
-/// The cheap ops that give some of `captured` and need no other value from outside, each after those that it uses.
-fn recomputable_ops(ir: &Ir, captured: &[Value]) -> Vec<Op> {
-    let is_cheap =
-        |op: &OpRef| op.has(Traits::CONSTANT) || [memref::Dim, arith::Select, arith::CmpI].contains(&op.kind());
-    let is_captured = FxHashSet::from_iter(captured.iter().copied());
-    let (mut is_recomputed, mut ops) = (FxHashMap::default(), Vec::new());
-    let mut stack = Vec::from_iter(captured.iter().rev().map(|&value| (value, false)));
-    while let Some((value, are_operands_done)) = stack.pop() {
-        let Some(op) = ir.def(value).filter(is_cheap) else { continue };
-        if are_operands_done {
-            if op
-                .operands()
-                .iter()
-                .all(|operand| is_captured.contains(operand) || is_recomputed.get(operand) == Some(&true))
-            {
-                is_recomputed.insert(value, true);
-                ops.push(op.id);
-            }
-        } else if let std::collections::hash_map::Entry::Vacant(unseen) = is_recomputed.entry(value) {
-            unseen.insert(false);
-            stack.push((value, true));
-            stack.extend(op.operands().iter().rev().map(|&operand| (operand, false)));
-        }
-    }
-    // What only served an op that stays outside is not needed.
-    let mut needed = is_captured;
-    let mut is_needed = |op: OpRef| needed.contains(&op.result(0)).then(|| needed.extend(op.operands())).is_some();
-    ops.reverse();
-    ops.retain(|&op| is_needed(ir.op(op)));
-    ops.reverse();
-    ops
 }
 
 fn parse_layout(root: OpRef, text: &str) -> Result<Option<Attr>> {
@@ -156,7 +92,7 @@ impl Outliner<'_> {
             self.ir.set_attr(module, dlti::DATA_LAYOUT, layout);
         }
         let end = self.ir.op(module).entry(0).map_or(Position::Detached, Position::End);
-        let args = captured_values(self.ir.op(launch));
+        let args = gpu::captured_values(self.ir.op(launch));
         let kernel = self.ir.at(end, |ir| create_kernel(ir, launch, &args));
         self.declare(module, kernel, name);
         self.copy_used_symbols(module, kernel, end);

@@ -3,6 +3,7 @@
 mod attrs;
 mod availability;
 mod builders;
+mod built_ins;
 pub mod constraints;
 mod enums;
 mod fold;
@@ -16,6 +17,7 @@ mod types;
 pub use attrs::*;
 pub use availability::*;
 pub use builders::*;
+pub use built_ins::*;
 pub use enums::{EnumAttr, decoration_named, enum_prop, enum_requirements, get_enum};
 pub use layout::*;
 pub use memory_spaces::*;

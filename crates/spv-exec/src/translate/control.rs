@@ -1,12 +1,10 @@
-//! Control flow: func, cf, scf and affine become jumps and calls.
+//! Control flow: func, cf and scf become jumps and calls.
 
-use spv_ir::{AffineExpr, AffineKind, AffineOp, Block, IntegerSet, Region, Traits};
-use spv_source::affine::Application;
+use spv_ir::{Block, Region, Traits};
 use spv_source::{cf, memref, scf};
 
 use super::{Translator, cannot_run};
 use crate::code::{Label, Reg, Step};
-use crate::scalar;
 use crate::value::{Fallible, Format, require};
 
 /// What to do with the operands of a terminator that leaves its region.
@@ -167,7 +165,7 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    fn choose_region(&mut self, flag: Reg, cases: &[u64], results: &[Reg]) -> Fallible {
+    pub(super) fn choose_region(&mut self, flag: Reg, cases: &[u64], results: &[Reg]) -> Fallible {
         self.choose(flag, cases, &mut |this, index| this.yielding(this.op.region(index), results))
     }
 
@@ -234,7 +232,7 @@ impl Translator<'_, '_> {
         })
     }
 
-    fn for_loop(
+    pub(super) fn for_loop(
         &mut self,
         [lower, upper, step]: [Reg; 3],
         format: Format,
@@ -282,66 +280,5 @@ impl Translator<'_, '_> {
             })
         };
         self.count(&counters, &mut |this| this.region(region, &mut reduce))
-    }
-
-    pub(super) fn affine(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
-        let (op, index) = (self.op, self.index_format());
-        if name == "for" {
-            let [lower, upper] = Application::bounds(op);
-            let (lower, upper) = (self.extremum("maxs", &lower)?, self.extremum("mins", &upper)?);
-            let (step, initial) =
-                (self.index_constant(op.required("step").as_i64().unwrap_or(1)), self.group("inits")?);
-            return self.for_loop([lower, upper, step], index, true, &initial, results);
-        }
-        let application = Application::of(op);
-        match name {
-            "apply" | "min" | "max" => {
-                let value = self.extremum(if name == "min" { "mins" } else { "maxs" }, &application)?;
-                self.assign(results, &[value])
-            }
-            "if" => {
-                let set = op.required("condition").get::<IntegerSet>().map_or_else(cannot_run, Ok)?;
-                let (zero, mut all) = (self.constant(0), self.constant(1));
-                for (side, &is_equality) in self.apply(&application)?.into_iter().zip(&set.is_equality) {
-                    let holds =
-                        self.compute(scalar::comparison(if is_equality { "eq" } else { "sge" }, index), side, zero)?;
-                    all = self.compute(scalar::named("and", index)?, all, holds)?;
-                }
-                self.choose_region(all, &[0], results)
-            }
-            _ => {
-                let indices = self.apply(&application)?;
-                self.access(indices, operands, results)
-            }
-        }
-    }
-
-    fn extremum(&mut self, name: &str, application: &Application) -> Fallible<Reg> {
-        let values = self.apply(application)?;
-        let (&first, rest) = values.split_first().ok_or("has a map without results")?;
-        rest.iter().try_fold(first, |best, &value| self.compute(scalar::named(name, self.index_format())?, best, value))
-    }
-
-    fn apply(&mut self, application: &Application) -> Fallible<Vec<Reg>> {
-        application.map.results.iter().map(|&expr| self.expression(expr, application)).collect()
-    }
-
-    fn expression(&mut self, expr: AffineExpr, application: &Application) -> Fallible<Reg> {
-        match expr.kind() {
-            AffineKind::Constant(number) => Ok(self.index_constant(number)),
-            AffineKind::Dim(at) => self.reg(application.dims()[at]),
-            AffineKind::Symbol(at) => self.reg(application.symbols()[at]),
-            AffineKind::Binary(op, left, right) => {
-                let name = match op {
-                    AffineOp::Add => "add",
-                    AffineOp::Mul => "mul",
-                    AffineOp::Mod => "mod",
-                    AffineOp::FloorDiv => "floordivs",
-                    AffineOp::CeilDiv => "ceildivs",
-                };
-                let (left, right) = (self.expression(left, application)?, self.expression(right, application)?);
-                self.compute(scalar::named(name, self.index_format())?, left, right)
-            }
-        }
     }
 }

@@ -1,7 +1,6 @@
 //! The ops of gpu. Everything asynchronous completes at once, so tokens hold nothing.
 
-use rustc_hash::FxHashSet;
-use spv_ir::{Attr, OpRef, Value};
+use spv_ir::{Attr, Value};
 use spv_source::gpu::{self, ShuffleMode};
 
 use super::memref::Extent;
@@ -10,19 +9,6 @@ use crate::code::{Place, Reg, Step};
 use crate::collective::{Collective, Subgroup};
 use crate::value::Fallible;
 use crate::{scalar, text};
-
-/// The values that the body of a `gpu.launch` takes from outside.
-fn captures(launch: OpRef) -> Vec<Value> {
-    let (mut seen, mut captured) = (FxHashSet::default(), Vec::new());
-    for op in launch.children() {
-        op.for_each(|op| {
-            captured.extend(
-                op.operands().iter().filter(|&&value| seen.insert(value) && !op.ir.is_defined_within(value, launch.id)),
-            );
-        });
-    }
-    captured
-}
 
 /// The id or the size that the op `name` asks for. Subgroups are runs of `lanes` consecutive threads.
 fn coordinate(name: &str) -> Option<fn(&Place, usize, u32) -> u64> {
@@ -64,7 +50,7 @@ impl Translator<'_, '_> {
             let reg = self.reg(value)?;
             self.coordinate(name, at % 3, reg)?;
         }
-        Ok(captures(op))
+        Ok(gpu::captured_values(op))
     }
 
     fn coordinate(&mut self, name: &str, axis: usize, result: Reg) -> Fallible {
@@ -113,7 +99,7 @@ impl Translator<'_, '_> {
             "memcpy" => self.copy_memory(operands[last], operands[last - 1], op.operand_type(last)),
             "launch" | "launch_func" => {
                 let (kernel, arguments) = match name {
-                    "launch" => (op, captures(op)),
+                    "launch" => (op, gpu::captured_values(op)),
                     _ => (self.symbol("kernel")?, op.group("kernelOperands").to_vec()),
                 };
                 let [grid, block, _] = gpu::launch_sizes(op);

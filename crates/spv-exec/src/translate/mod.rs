@@ -1,5 +1,6 @@
 //! Translates one function into steps. Types are settled here, so that running a step looks at none.
 
+mod affine;
 mod control;
 mod device;
 mod elementwise;

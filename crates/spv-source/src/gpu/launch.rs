@@ -1,5 +1,6 @@
 //! Launching a kernel: one that is a region of the launch, or one that is a function elsewhere.
 
+use rustc_hash::FxHashSet;
 use spv_ir::constraint::*;
 use spv_ir::{Attr, Effects, Ir, OP, Op, OpRef, Result, SymbolTables, Traits, Type, Value, builtin, ensure, ops};
 use spv_syntax::{Argument, OpState, Operand, Operands, Parser, Printer, RegionStyle, Syntax, Token};
@@ -274,4 +275,17 @@ fn zero_ids_of_unit_sizes(ir: &mut Ir, op: Op) -> Option<()> {
     let zero = ir.at(ir.start_of(entry), |ir| arith::index_constant(ir, 0));
     ids.into_iter().for_each(|id| ir.replace_uses(id, zero));
     Some(())
+}
+
+/// The values from outside that the body of `launch` uses.
+pub fn captured_values(launch: OpRef) -> Vec<Value> {
+    let (mut seen, mut captured) = (FxHashSet::default(), Vec::new());
+    for child in launch.children() {
+        child.for_each_post_order(&mut |op| {
+            captured.extend(
+                op.operands().iter().filter(|&&value| seen.insert(value) && !op.ir.is_defined_within(value, launch.id)),
+            );
+        });
+    }
+    captured
 }

@@ -64,6 +64,7 @@ pub(super) fn zip(ty: Type, a: Attr, b: Attr, compute: impl Fn(Lane, Lane) -> Op
 /// Evaluates an op on its first and last operands, if they are constants. Poison passes through.
 pub(super) fn evaluate(op: OpRef, compute: impl Fn(Lane, Lane) -> Option<u64>) -> Option<Fold> {
     let ty = op.result_type(0);
+    // By name, since this crate does not depend on the source dialects.
     let is_poison = |&&value: &&Value| {
         op.ir.def(value).is_some_and(|def| def.kind().name() == "ub.poison") && op.ir.ty(value) == ty
     };
