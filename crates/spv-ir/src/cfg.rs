@@ -1,11 +1,14 @@
 //! A region's control-flow graph and its dominator tree. Both are snapshots, computed without recursion.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::{Block, Ir, Region};
 
 type Edges = SmallVec<[u32; 2]>;
+
+/// Something for each block. Most regions have few, and allocating would be most of the work on them.
+type PerBlock<T> = SmallVec<[T; 8]>;
 
 /// Up to this many blocks are searched, which is quicker than building a table.
 const FEW_BLOCKS: usize = 16;
@@ -32,12 +35,13 @@ impl Cfg {
         let blocks: Vec<_> = ir.blocks(region).collect();
         let numbers =
             if blocks.len() > FEW_BLOCKS { blocks.iter().copied().zip(0..).collect() } else { FxHashMap::default() };
-        let number = |&next: &Block| find(&blocks, &numbers, next);
-        let edges = |&block| ir.block_successors(block).iter().filter_map(number).collect();
-        let successors: Vec<Edges> = blocks.iter().map(edges).collect();
-        let mut predecessors = vec![Edges::new(); blocks.len()];
-        for (targets, from) in successors.iter().zip(0..) {
-            targets.iter().for_each(|&to| predecessors[to as usize].push(from));
+        let empty = || Vec::from_iter(blocks.iter().map(|_| Edges::new()));
+        let (mut successors, mut predecessors) = (empty(), empty());
+        for (from, &block) in blocks.iter().enumerate() {
+            for to in ir.block_successors(block).iter().filter_map(|&next| find(&blocks, &numbers, next)) {
+                successors[from].push(to);
+                predecessors[to as usize].push(from as u32);
+            }
         }
         Self { blocks, successors, predecessors, numbers }
     }
@@ -60,11 +64,11 @@ impl Cfg {
 
     /// Calls `enter` with each block that the entry reaches and its parent in the search, and later `leave`.
     fn depth_first(&self, mut enter: impl FnMut(u32, u32), mut leave: impl FnMut(u32)) {
-        let mut seen = vec![false; self.blocks.len()];
+        let mut seen: PerBlock<_> = smallvec![false; self.blocks.len()];
         let Some(entry) = seen.first_mut() else { return };
         *entry = true;
         enter(0, 0);
-        let mut stack = vec![(0, self.successors[0].iter())];
+        let mut stack: PerBlock<_> = smallvec![(0, self.successors[0].iter())];
         while let Some((block, rest)) = stack.last_mut() {
             let block = *block;
             match rest.find(|&&next| !std::mem::replace(&mut seen[next as usize], true)) {
@@ -94,7 +98,8 @@ impl Dominators {
     pub fn new(cfg: &Cfg) -> Self {
         const UNREACHED: usize = usize::MAX;
         // Until the end, blocks are known by their rank in the search.
-        let (mut rank, mut blocks, mut idom) = (vec![UNREACHED; cfg.blocks.len()], Vec::new(), Vec::new());
+        let (mut rank, mut blocks, mut idom) =
+            (PerBlock::from_elem(UNREACHED, cfg.blocks.len()), PerBlock::new(), PerBlock::new());
         let enter = |block: u32, parent: u32| {
             rank[block as usize] = blocks.len();
             blocks.push(block);
@@ -102,13 +107,14 @@ impl Dominators {
         };
         cfg.depth_first(enter, |_| {});
 
-        let mut ancestor = idom.clone();
-        let mut semi: Vec<usize> = (0..blocks.len()).collect();
-        let (mut least, mut path) = (semi.clone(), Vec::new());
+        let mut ancestor = PerBlock::from_slice(&idom);
+        let mut semi: PerBlock<usize> = (0..blocks.len()).collect();
+        let (mut least, mut path) = (PerBlock::from_slice(&semi), PerBlock::new());
         for current in (1..blocks.len()).rev() {
             let predecessors = cfg.predecessors[blocks[current] as usize].iter().map(|&from| rank[from as usize]);
             for from in predecessors.filter(|&from| from != UNREACHED) {
-                path.extend(std::iter::successors(Some(from), |&up| Some(ancestor[up])).take_while(|&up| up > current));
+                let ancestors = std::iter::successors(Some(from), |&up| Some(ancestor[up]));
+                ancestors.take_while(|&up| up > current).for_each(|up| path.push(up));
                 let mut above = path.pop();
                 while let (Some(up), Some(below)) = (above, path.pop()) {
                     (least[below], ancestor[below]) = (least[below].min(least[up]), ancestor[up]);
@@ -119,7 +125,8 @@ impl Dominators {
             least[current] = semi[current];
         }
 
-        let mut tree = Self { children: vec![Edges::new(); rank.len()], parent: vec![None; rank.len()] };
+        let children = Vec::from_iter(rank.iter().map(|_| Edges::new()));
+        let mut tree = Self { children, parent: vec![None; rank.len()] };
         for current in 1..blocks.len() {
             while idom[current] > semi[current] {
                 idom[current] = idom[idom[current]];
@@ -137,12 +144,12 @@ impl Dominators {
 
     /// Each reachable block twice: with `true` before the blocks that it dominates, and with `false` after them.
     pub fn traverse(&self) -> impl Iterator<Item = (usize, bool)> {
-        let mut stack = Vec::from_iter((!self.parent.is_empty()).then_some((0, true)));
+        let mut stack = PerBlock::from_iter((!self.parent.is_empty()).then_some((0, true)));
         std::iter::from_fn(move || {
             let (block, entering) = stack.pop()?;
             if entering {
                 stack.push((block, false));
-                stack.extend(self.children[block].iter().rev().map(|&child| (child as usize, true)));
+                self.children[block].iter().rev().for_each(|&child| stack.push((child as usize, true)));
             }
             Some((block, entering))
         })

@@ -39,11 +39,12 @@ ids! {
     pub Region;
     /// One operand of one op.
     pub(crate) Operand;
-    /// The record of an op that has regions, successors or discardable attributes.
-    pub(crate) Extra;
 }
 
 impl Value {
+    /// Something to fill the unused places of an array with.
+    pub const FILLER: Self = Self(NonZeroU32::MAX);
+
     /// The result that comes `distance` places after this one in its op.
     #[inline]
     pub fn sibling(self, distance: usize) -> Self {
@@ -52,28 +53,29 @@ impl Value {
 }
 
 const PAGE: usize = 256;
+const CHAPTER: usize = 64;
+
+type Chapter<V> = [Option<Box<[V; PAGE]>>; CHAPTER];
 
 /// A side table in which every id starts at `V::default()`.
 ///
 /// Pages appear on the first write, so a table for one function costs little however large the whole IR is.
 pub struct IdMap<K, V> {
-    pages: Vec<Option<Box<[V; PAGE]>>>,
-    /// The number of `pages[0]`.
-    first: usize,
+    chapters: Vec<Option<Box<Chapter<V>>>>,
     key: PhantomData<K>,
 }
 
 impl<K, V> Default for IdMap<K, V> {
     fn default() -> Self {
-        Self { pages: Vec::new(), first: 0, key: PhantomData }
+        Self { chapters: Vec::new(), key: PhantomData }
     }
 }
 
 impl<K: Id, V: Copy + Default> IdMap<K, V> {
     #[inline]
     pub fn get(&self, key: K) -> V {
-        match self.pages.get((key.index() / PAGE).wrapping_sub(self.first)) {
-            Some(Some(page)) => page[key.index() % PAGE],
+        match self.chapters.get(key.index() / PAGE / CHAPTER) {
+            Some(Some(chapter)) if let Some(page) = &chapter[key.index() / PAGE % CHAPTER] => page[key.index() % PAGE],
             _ => V::default(),
         }
     }
@@ -81,25 +83,19 @@ impl<K: Id, V: Copy + Default> IdMap<K, V> {
     /// Stores `value`, and returns what it replaces.
     #[inline]
     pub fn set(&mut self, key: K, value: V) -> V {
-        let page = match self.pages.get_mut((key.index() / PAGE).wrapping_sub(self.first)) {
-            Some(Some(page)) => page,
-            _ => self.add_page(key.index() / PAGE),
+        let number = key.index() / PAGE;
+        let chapter = self.chapters.get_mut(number / CHAPTER).and_then(Option::as_mut);
+        let page = match chapter.and_then(|chapter| chapter[number % CHAPTER].as_mut()) {
+            Some(page) => page,
+            None => self.add_page(number),
         };
         std::mem::replace(&mut page[key.index() % PAGE], value)
     }
 
     #[cold]
     fn add_page(&mut self, number: usize) -> &mut Box<[V; PAGE]> {
-        if self.pages.is_empty() {
-            self.first = number;
-        } else if number < self.first {
-            // Growing by the present length keeps a walk towards lower ids linear.
-            let first = number.saturating_sub(self.pages.len());
-            self.pages.splice(0..0, (first..self.first).map(|_| None));
-            self.first = first;
-        }
-        let index = number - self.first;
-        self.pages.resize_with(self.pages.len().max(index + 1), || None);
-        self.pages[index].insert(Box::new([V::default(); PAGE]))
+        self.chapters.resize_with(self.chapters.len().max(number / CHAPTER + 1), || None);
+        let chapter = self.chapters[number / CHAPTER].get_or_insert_with(|| Box::new([const { None }; CHAPTER]));
+        chapter[number % CHAPTER].insert(Box::new([V::default(); PAGE]))
     }
 }

@@ -62,6 +62,13 @@ pub(crate) fn leak_str(text: &str) -> &'static str {
 /// Makes a wrapper of a `&'static` reference compare and hash by address.
 macro_rules! compare_by_address {
     ($handle:ty) => {
+        impl $handle {
+            #[inline]
+            pub(crate) fn address(self) -> u64 {
+                std::ptr::from_ref(self.0).addr() as u64
+            }
+        }
+
         impl PartialEq for $handle {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
@@ -74,7 +81,7 @@ macro_rules! compare_by_address {
         impl std::hash::Hash for $handle {
             #[inline]
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                state.write_usize(std::ptr::from_ref(self.0).addr());
+                state.write_u64(self.address());
             }
         }
     };

@@ -42,7 +42,9 @@ pub use layout::{StridedLayout, strides_and_offset};
 pub use location::{Loc, LocKind};
 pub use natural::{Natural, negate_bytes};
 pub use source::Source;
-pub use storage::{Change, Checkpoint, CloneMap, Ir, OpRef, Owner, Position, Results, Use, Values, Walk};
+pub use storage::{
+    Change, Checkpoint, CloneMap, Head, HeadCache, Ir, OpRef, Owner, Position, Results, Use, Values, Walk,
+};
 pub use suggest::did_you_mean;
 pub use symbol::{SymbolTable, SymbolTables};
 pub use text::{Aliases, ElementLimits, OldText, ResourceGroup, Writer};

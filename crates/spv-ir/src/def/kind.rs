@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use crate::intern::{Interner, Recent, compare_by_address, leak_str};
+use crate::storage::SHARED_PROPS;
 use crate::{Attr, Dialect, OP, OpDef, Prop, Traits, constraint};
 
 /// Which op something is, such as `arith::AddI`. It dereferences to the op's [`OpDef`].
@@ -17,6 +18,8 @@ pub struct OpInfo {
     name: &'static str,
     dialect: &'static Dialect,
     def: OpDef,
+    is_judged_by_head: bool,
+    starts_without_props: bool,
     /// What each property starts as, and then each one's default.
     initial_props: OnceLock<Box<[Option<Attr>]>>,
     compiled_syntax: OnceLock<Box<dyn Any + Send + Sync>>,
@@ -24,12 +27,29 @@ pub struct OpInfo {
 
 impl OpInfo {
     pub const fn new(name: &'static str, dialect: &'static Dialect, def: OpDef) -> Self {
-        Self { name, dialect, def, initial_props: OnceLock::new(), compiled_syntax: OnceLock::new() }
+        let is_judged_by_head = def.wider_checks == 0
+            && def.parents.is_empty()
+            && def.symbol_check.is_none()
+            && !def.traits.has_any(Traits::TERMINATOR.with(Traits::SYMBOL).with(Traits::FUNCTION));
+        let starts_without_props = def.props.len() <= SHARED_PROPS && !stores_defaults(def.props);
+        Self {
+            name,
+            dialect,
+            def,
+            is_judged_by_head,
+            starts_without_props,
+            initial_props: OnceLock::new(),
+            compiled_syntax: OnceLock::new(),
+        }
     }
 
     pub const fn kind(&'static self) -> OpKind {
         OpKind(self)
     }
+}
+
+const fn stores_defaults(props: &[Prop]) -> bool {
+    matches!(props, [first, rest @ ..] if first.stores_default || stores_defaults(rest))
 }
 
 thread_local!(static RECENT: Recent<OpInfo> = const { Recent::new() });
@@ -80,9 +100,16 @@ impl OpKind {
         &self.0.compiled_syntax
     }
 
+    /// Whether an op is valid, wherever it stands, if another with the same head is.
+    #[inline]
+    pub(crate) fn is_judged_by_head(self) -> bool {
+        self.0.is_judged_by_head
+    }
+
+    /// What a new op's properties are, or nothing if all are absent and there are few.
     #[inline]
     pub(crate) fn initial_props(self) -> &'static [Option<Attr>] {
-        self.prop_values().0
+        if self.0.starts_without_props { &[] } else { self.prop_values().0 }
     }
 
     #[inline]

@@ -188,6 +188,8 @@ pub struct OpDef {
     pub(crate) varying: [u16; 2],
     /// The index of the property [`SEGMENT_SIZES`].
     pub(crate) segments: Option<u8>,
+    /// A bit for each of `checks` that may look beyond the op's head.
+    pub(crate) wider_checks: u8,
 }
 
 /// An op with no parts and unknown effects, which prints in generic form.
@@ -216,6 +218,7 @@ pub const OP: OpDef = OpDef {
     fixed_arity: true,
     varying: [0; 2],
     segments: None,
+    wider_checks: 0,
 };
 
 const fn same_text(a: &str, b: &str) -> bool {
@@ -320,16 +323,16 @@ impl OpDef {
 
     /// All operands and results have one type: "requires the same type for all operands and results".
     pub const fn same_types(self) -> Self {
-        self.traits(Traits::SAME_TYPES).verify(verify::same_types)
+        self.traits(Traits::SAME_TYPES).verify_head(verify::same_types)
     }
 
     /// All operands have one type: "requires all operands to have the same type".
     pub const fn same_operand_types(self) -> Self {
-        self.traits(Traits::SAME_OPERAND_TYPES).verify(verify::same_operand_types)
+        self.traits(Traits::SAME_OPERAND_TYPES).verify_head(verify::same_operand_types)
     }
 
     pub const fn elementwise(self) -> Self {
-        self.traits(Traits::ELEMENTWISE).verify(verify::elementwise)
+        self.traits(Traits::ELEMENTWISE).verify_head(verify::elementwise)
     }
 
     /// The named groups have one type: "failed to verify that all of {a, b} have same type".
@@ -356,6 +359,16 @@ impl OpDef {
 
     /// Adds a check. Checks run in the order added, after the declared constraints and before nested ops.
     pub const fn verify(self, check: Check) -> Self {
+        let mut index = 0;
+        while self.checks[index].is_some() {
+            index += 1;
+        }
+        Self { wider_checks: self.wider_checks | 1 << index, ..self.verify_head(check) }
+    }
+
+    /// As [`Self::verify`], for a check that reads only the op's attributes and types, and so need not be repeated for
+    /// another op with the same [head](crate::Head).
+    pub const fn verify_head(self, check: Check) -> Self {
         Self { checks: append(self.checks, check), ..self }
     }
 
@@ -378,7 +391,8 @@ impl OpDef {
         Self { patterns, ..self }
     }
 
-    /// Writes the name of the result with a given index, or nothing to have it numbered.
+    /// Writes the name of the result with a given index, or nothing to have it numbered. Ops with one
+    /// [head](crate::Head) must get one name.
     pub const fn name_results(self, name: fn(OpRef, usize, &mut String)) -> Self {
         Self { result_name: Some(name), ..self }
     }
@@ -393,7 +407,8 @@ impl OpDef {
         Self { format: Some(template), syntax: None, ..self }
     }
 
-    /// The custom form, as code: `.syntax(&Syntax::new(parse, print))`.
+    /// The custom form, as code: `.syntax(&Syntax::new(parse, print))`. For an op that has a [head](crate::Head), the
+    /// text must follow from that and the names of the operands.
     pub const fn syntax(self, syntax: &'static (dyn Any + Sync)) -> Self {
         Self { syntax: Some(syntax), format: None, ..self }
     }

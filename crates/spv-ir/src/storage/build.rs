@@ -1,6 +1,6 @@
 //! Creating ops at the insertion point.
 
-use super::{BlockData, Ir, OpData, PackedOwner, RegionData, Run, UseLink, ValueData};
+use super::{BlockData, Ir, NO_PROPS, PackedOwner, RegionData, Run, UseLink, ValueData};
 use crate::id::Operand;
 use crate::{Attr, Block, Id, Loc, NamedAttr, Op, OpKind, Owner, Region, SEGMENT_SIZES, Type, Value};
 
@@ -140,47 +140,66 @@ impl Ir {
 
     /// Creates an op without regions, whatever it declares.
     pub fn create_bare(&mut self, kind: OpKind, operands: &[Value], results: &[Type]) -> Op {
-        let op = Op::new(self.ops.len());
-        let props = self.props.len() as u32;
-        if !kind.props.is_empty() {
-            // These lists are so short that a loop beats a call to copy them.
-            kind.initial_props().iter().for_each(|&value| self.props.push(value));
-        }
+        let (op, initial) = (self.next_op(), kind.initial_props());
+        let props = self.push_props(initial.len(), |_, index| initial[index]);
         let operands = self.push_operands(op, operands);
-        let start = self.values.len() as u32;
         for &ty in results {
-            self.values.push(ValueData { ty, owner: PackedOwner::op(op), first_use: None });
+            self.push_result(op, ty);
         }
-        let results = Run { start, len: results.len() as u32 };
-        let loc = self.loc;
-        self.ops.push(OpData {
-            kind,
-            loc,
-            parent: None,
-            prev: None,
-            next: None,
-            operands,
-            results,
-            props,
-            extra: None,
-        });
-        self.link_op(op, self.position);
-        op
+        self.push_op(kind, props, operands, results.len() as u32)
+    }
+
+    /// Creates an op that has the [head](crate::Head) of `model`, which must have one, and other operands.
+    #[inline]
+    pub fn repeat(&mut self, model: Op, operands: &[Value]) -> Op {
+        let (op, kind) = (self.next_op(), self.op(model).kind());
+        let (props, results) = (self.own_prop_run(model), self.result_run(model));
+        let props = self.push_props(props.len as usize, |ir, index| ir.props[props.start as usize + index]);
+        let operands = self.push_operands(op, operands);
+        results.range().for_each(|result| _ = self.push_result(op, self.values[result].ty));
+        self.push_op(kind, props, operands, results.len)
+    }
+
+    #[inline(always)]
+    pub(super) fn next_op(&self) -> Op {
+        Op::new(self.ops.len())
+    }
+
+    /// Returns where the `count` properties start.
+    #[inline(always)]
+    pub(super) fn push_props(&mut self, count: usize, prop: impl Fn(&Self, usize) -> Option<Attr>) -> u32 {
+        let start = if count == 0 { NO_PROPS } else { self.props.len() as u32 };
+        for index in 0..count {
+            self.props.push(prop(self, index));
+        }
+        start
+    }
+
+    #[inline(always)]
+    pub(super) fn push_result(&mut self, op: Op, ty: Type) -> Value {
+        let value = Value::new(self.values.len());
+        self.values.push(ValueData { ty, owner: PackedOwner::op(op), first_use: None });
+        value
     }
 
     #[inline(always)]
     pub(super) fn push_operands(&mut self, user: Op, values: &[Value]) -> Run {
         let start = self.operands.len() as u32;
         for &value in values {
-            let operand = Operand::new(self.operands.len());
-            let next = self.values[value.index()].first_use.replace(operand);
-            if let Some(next) = next {
-                self.links[next.index()].prev = Some(operand);
-            }
-            self.operands.push(value);
-            self.links.push(UseLink { user, prev: None, next });
+            self.push_operand(user, value);
         }
         Run { start, len: values.len() as u32 }
+    }
+
+    #[inline(always)]
+    pub(super) fn push_operand(&mut self, user: Op, value: Value) {
+        let operand = Operand::new(self.operands.len());
+        let next = self.values[value.index()].first_use.replace(operand);
+        if let Some(next) = next {
+            self.links[next.index()].prev = Some(operand);
+        }
+        self.operands.push(value);
+        self.links.push(UseLink { user, prev: None, next });
     }
 
     /// A region that belongs to no op yet.

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Ir, Position, Values};
-use crate::{Block, Id, IdMap, Op, Region, Type, Value};
+use super::{Ir, Position, Run};
+use crate::{Block, Id, IdMap, Op, Region, Value};
 
 /// What the values and blocks of an original became in its copy.
 ///
@@ -15,6 +15,7 @@ pub struct CloneMap {
 }
 
 impl CloneMap {
+    #[inline]
     pub fn set(&mut self, original: Value, copy: Value) {
         self.values.set(original, Some(copy));
     }
@@ -38,38 +39,44 @@ struct Cloner<'a> {
 }
 
 impl Cloner<'_> {
+    #[inline(always)]
     fn from(&self) -> &Ir {
         self.other.unwrap_or(self.into)
     }
 
+    #[inline(always)]
     fn op(&mut self, original: Op, position: Position) -> Op {
-        let op = self.from().op(original);
-        let (kind, loc, has_extra) = (op.kind(), op.loc(), self.from().extra(original).is_some());
-        let (mut types, mut operands) = (SmallVec::<[Type; 2]>::new(), Values::new());
-        op.result_types().for_each(|ty| types.push(ty));
-        op.operands().iter().for_each(|&operand| operands.push(operand));
-        let copy = Op::new(self.into.ops.len());
-        for (index, operand) in operands.iter_mut().enumerate() {
-            *operand = self.map.values.get(*operand).unwrap_or_else(|| {
-                self.unresolved.push((copy, index, *operand));
-                self.other.map_or(*operand, |other| self.into.placeholder(other.ty(*operand)))
-            });
+        let (from, copy, other) = (self.from(), self.into.next_op(), self.other);
+        let (data, props) = (from.ops[original.index()], from.own_prop_run(original));
+        let (old_operands, results) = (from.operand_run(original), from.result_run(original));
+        let prop = |into: &Ir, index| other.unwrap_or(into).props[props.start as usize + index];
+        let props = self.into.push_props(props.len as usize, prop);
+        let operands = Run { start: self.into.operands.len() as u32, ..old_operands };
+        for (index, operand) in old_operands.range().enumerate() {
+            let value = self.from().operands[operand];
+            let value = self.map.values.get(value).unwrap_or_else(|| self.stand_in(copy, index, value));
+            self.into.push_operand(copy, value);
         }
-        (self.into.position, self.into.loc) = (position, loc);
-        self.into.create_bare(kind, &operands, &types);
-        let first_prop = self.into.ops[copy.index()].props as usize;
-        for index in 0..kind.props.len() {
-            self.into.props[first_prop + index] = self.from().op(original).props()[index];
+        for result in results.range() {
+            let new = self.into.push_result(copy, self.from().values[result].ty);
+            self.map.set(Value::new(result), new);
         }
-        for (old, new) in self.from().op(original).results().zip(self.into.op(copy).results()) {
-            self.map.set(old, new);
-        }
-        if has_extra {
+        (self.into.position, self.into.loc) = (position, data.loc);
+        self.into.push_op(data.kind, props, operands, results.len);
+        if data.has_extra {
             self.extra(original, copy);
         }
         copy
     }
 
+    /// What operand `index` of `copy` is until `original` has a copy.
+    #[inline(never)]
+    fn stand_in(&mut self, copy: Op, index: usize, original: Value) -> Value {
+        self.unresolved.push((copy, index, original));
+        self.other.map_or(original, |other| self.into.placeholder(other.ty(original)))
+    }
+
+    #[inline(never)]
     fn extra(&mut self, original: Op, copy: Op) {
         let op = self.from().op(original);
         let (attrs, regions) = (op.dictionary(), op.regions().len());

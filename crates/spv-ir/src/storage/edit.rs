@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{ERASED, Ir, Position, Values};
+use super::{Ir, NO_PROPS, Position, Run, Values};
 use crate::branch::CASE_SIZES;
 use crate::id::Operand;
 use crate::{Arity, Attr, Block, Group, Id, Loc, NamedAttr, Op, OpKind, SEGMENT_SIZES, Type, Use, Value};
@@ -36,7 +36,12 @@ impl Ir {
 
     #[inline]
     pub(super) fn touch(&mut self, op: Op) {
-        self.unverify_block(self.op(op).block());
+        self.touch_in(op, self.op(op).block());
+    }
+
+    #[inline(always)]
+    pub(super) fn touch_in(&mut self, op: Op, block: Option<Block>) {
+        self.unverify_block(block);
         self.edited_since_checkpoint |= op.index() < self.checkpoint;
         if let Some(changes) = &mut self.changes {
             changes.push(Change::Touched(op));
@@ -101,14 +106,13 @@ impl Ir {
 
     #[inline]
     fn drop_operands(&mut self, op: Op) {
-        let run = &mut self.ops[op.index()].operands;
-        let range = run.range();
-        run.len = 0;
-        range.for_each(|index| self.unlink_use(Operand::new(index)));
+        let run = self.operand_run(op);
+        self.set_operand_run(op, Run { len: 0, ..run });
+        run.range().for_each(|index| self.unlink_use(Operand::new(index)));
     }
 
     pub fn set_operand(&mut self, op: Op, index: usize, value: Value) {
-        let operand = self.ops[op.index()].operands.range().nth(index).expect("the op has this operand");
+        let operand = self.operand_run(op).range().nth(index).expect("the op has this operand");
         self.unlink_use(Operand::new(operand));
         self.link_use(Operand::new(operand), value);
         self.touch(op);
@@ -117,7 +121,8 @@ impl Ir {
     /// Replaces all operands. An op with several groups of varying size needs [`Self::set_segments`] too.
     pub fn set_operands(&mut self, op: Op, values: &[Value]) {
         self.drop_operands(op);
-        self.ops[op.index()].operands = self.push_operands(op, values);
+        let run = self.push_operands(op, values);
+        self.set_operand_run(op, run);
         self.touch(op);
     }
 
@@ -205,7 +210,7 @@ impl Ir {
         self.count_edges(op, -1);
         self.drop_operands(op);
         self.unlink_op(op);
-        self.ops[op.index()].props = ERASED;
+        self.ops[op.index()].is_erased = true;
     }
 
     /// Sets the attribute `name`, declared or not.
@@ -236,7 +241,12 @@ impl Ir {
     /// Sets the declared attribute with this index.
     #[inline]
     pub fn set_prop(&mut self, op: Op, index: usize, value: Option<Attr>) {
-        self.props[self.ops[op.index()].props as usize + index] = value;
+        let mut start = self.first_prop(op);
+        if start == NO_PROPS {
+            start = self.push_props(self.op(op).kind().props.len(), |_, _| None);
+            self.set_first_prop(op, start);
+        }
+        self.props[start as usize + index] = value;
         self.touch(op);
     }
 

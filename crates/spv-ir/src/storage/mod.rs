@@ -6,8 +6,10 @@
 mod build;
 mod clone;
 mod edit;
+mod head;
 mod op_ref;
 mod query;
+mod record;
 mod structure;
 mod verified;
 
@@ -19,11 +21,15 @@ use smallvec::SmallVec;
 pub use build::Position;
 pub use clone::CloneMap;
 pub use edit::{Change, Checkpoint};
+pub use head::{Head, HeadCache};
 pub use op_ref::{OpRef, Results};
 pub use query::{Owner, Use, Walk};
 
-use crate::id::{Extra, Operand};
-use crate::{Attr, Block, Dialect, Id, Loc, Op, OpKind, Region, Source, Type, Value};
+pub(crate) use record::SHARED_PROPS;
+use record::{ExtraData, NO_PROPS, OpData};
+
+use crate::id::Operand;
+use crate::{Attr, Block, Dialect, Id, Loc, Op, Region, Source, Type, Value};
 
 /// A short list of values.
 pub type Values = SmallVec<[Value; 4]>;
@@ -71,30 +77,6 @@ impl Run {
     fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
     }
-}
-
-struct OpData {
-    kind: OpKind,
-    loc: Loc,
-    parent: Option<Block>,
-    prev: Option<Op>,
-    next: Option<Op>,
-    operands: Run,
-    results: Run,
-    /// Where the op's properties start, or `ERASED`.
-    props: u32,
-    extra: Option<Extra>,
-}
-
-const ERASED: u32 = u32::MAX;
-const _: () = assert!(size_of::<OpData>() <= 48 && size_of::<ValueData>() <= 16);
-
-/// The parts that few ops have.
-#[derive(Default)]
-struct ExtraData {
-    attrs: Option<Attr>,
-    regions: SmallVec<[Region; 2]>,
-    successors: SmallVec<[Block; 2]>,
 }
 
 struct ValueData {
@@ -167,7 +149,7 @@ impl Ir {
     /// An empty IR with the same dialects, source and identity, for ops to be copied to and from.
     pub fn scratch(&self) -> Self {
         let mut scratch = Self::within(self.environment.clone());
-        scratch.reserve(1024);
+        scratch.reserve(2048);
         scratch
     }
 
@@ -178,7 +160,7 @@ impl Ir {
             values: Vec::new(),
             operands: Vec::new(),
             links: Vec::new(),
-            props: Vec::new(),
+            props: vec![None; SHARED_PROPS],
             extras: Vec::new(),
             blocks: Vec::new(),
             regions: Vec::new(),
@@ -216,6 +198,8 @@ impl Ir {
 
     /// Makes room for about `ops` more ops, so that the tables need not grow step by step.
     pub fn reserve(&mut self, ops: usize) {
+        // The number is often a guess from the size of a file, which may hold little but one huge constant.
+        let ops = ops.min(1 << 20);
         self.ops.reserve(ops);
         self.values.reserve(ops);
         self.operands.reserve(2 * ops);
@@ -226,18 +210,5 @@ impl Ir {
     /// How many ops were ever created here, erased ones included.
     pub fn op_count(&self) -> usize {
         self.ops.len()
-    }
-
-    #[inline]
-    fn extra(&self, op: Op) -> Option<&ExtraData> {
-        self.ops[op.index()].extra.map(|extra| &self.extras[extra.index()])
-    }
-
-    fn extra_mut(&mut self, op: Op) -> &mut ExtraData {
-        let extra = *self.ops[op.index()].extra.get_or_insert_with(|| {
-            self.extras.push(ExtraData::default());
-            Extra::new(self.extras.len() - 1)
-        });
-        &mut self.extras[extra.index()]
     }
 }

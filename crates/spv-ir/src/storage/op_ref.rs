@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use super::{ERASED, Ir, OpData, Run};
+use super::{Ir, OpData, Run};
 use crate::{Attr, Block, Effects, Error, Group, Id, Loc, NamedAttr, Op, OpKind, Region, Traits, Type, Value, Walk};
 
 /// An op together with its IR. Accessors that take an index expect the op to have that part, as a verified one does.
@@ -66,7 +66,7 @@ impl Ir {
 
 impl<'a> OpRef<'a> {
     #[inline]
-    fn record(self) -> &'a OpData {
+    pub(super) fn record(self) -> &'a OpData {
         &self.ir.ops[self.id.index()]
     }
 
@@ -92,7 +92,7 @@ impl<'a> OpRef<'a> {
 
     #[inline]
     pub fn is_erased(self) -> bool {
-        self.record().props == ERASED
+        self.record().is_erased
     }
 
     /// The error `'dialect.op' op <message>` at this op.
@@ -109,7 +109,7 @@ impl<'a> OpRef<'a> {
 
     #[inline]
     pub fn operands(self) -> &'a [Value] {
-        &self.ir.operands[self.record().operands.range()]
+        &self.ir.operands[self.ir.operand_run(self.id).range()]
     }
 
     #[inline]
@@ -168,7 +168,7 @@ impl<'a> OpRef<'a> {
 
     #[inline(always)]
     pub fn group_types(self, group: Group) -> impl ExactSizeIterator<Item = Type> + Clone + use<'a> {
-        let (operands, first_result) = (self.operands(), self.record().results.start as usize);
+        let (operands, first_result) = (self.operands(), self.record().first_result as usize);
         self.group_range(group).map(move |index| match group {
             Group::Operands(_) => self.ir.ty(operands[index]),
             Group::Results(_) => self.ir.values[first_result + index].ty,
@@ -177,12 +177,12 @@ impl<'a> OpRef<'a> {
 
     #[inline]
     pub fn results(self) -> Results {
-        Results(self.record().results.range())
+        Results(self.ir.result_run(self.id).range())
     }
 
     #[inline]
     pub fn result(self, index: usize) -> Value {
-        let Run { start, len } = self.record().results;
+        let Run { start, len } = self.ir.result_run(self.id);
         assert!(index < len as usize, "{} has no result {index}", self.kind());
         Value::new(start as usize + index)
     }
@@ -194,14 +194,14 @@ impl<'a> OpRef<'a> {
 
     #[inline]
     pub fn result_types(self) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone + use<'a> {
-        self.ir.values[self.record().results.range()].iter().map(|value| value.ty)
+        self.ir.values[self.ir.result_run(self.id).range()].iter().map(|value| value.ty)
     }
 
     /// The declared attributes, in the order of [`OpDef::props`](crate::OpDef).
     #[inline]
     pub fn props(self) -> &'a [Option<Attr>] {
-        let start = self.record().props as usize;
-        self.ir.props.get(start..start + self.kind().props.len()).unwrap_or_default()
+        let start = self.ir.first_prop(self.id) as usize;
+        &self.ir.props[start..start + self.kind().props.len()]
     }
 
     /// The declared attribute with this index, unless it is absent or has its default value.

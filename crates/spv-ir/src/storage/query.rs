@@ -74,7 +74,7 @@ impl Ir {
     /// Which result of its op, or which argument of its block, `value` is.
     pub fn value_index(&self, value: Value) -> usize {
         match self.owner(value) {
-            Owner::Op(op) => value.index() - self.ops[op.index()].results.start as usize,
+            Owner::Op(op) => value.index() - self.ops[op.index()].first_result as usize,
             Owner::Block(block) => {
                 // Arguments are nearly always made in order, which spares a scan of a long list.
                 let args = self.args(block);
@@ -111,7 +111,7 @@ impl Ir {
     pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> {
         successors(self.values[value.index()].first_use, |operand| self.links[operand.index()].next).map(|operand| {
             let op = self.links[operand.index()].user;
-            Use { op, index: operand.index() - self.ops[op.index()].operands.start as usize }
+            Use { op, index: operand.index() - self.ops[op.index()].first_operand as usize }
         })
     }
 

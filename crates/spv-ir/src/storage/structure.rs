@@ -4,20 +4,21 @@ use super::{Ir, Position};
 use crate::{Block, Id, Op, Region, Value};
 
 impl Ir {
+    /// Makes the ops around `position` point to `op`, and returns its block and its neighbours.
     #[inline(always)]
-    pub(super) fn link_op(&mut self, op: Op, position: Position) {
-        let Some(block) = self.block_at(position) else { return };
-        let (prev, next) = match position {
-            Position::Before(next) => (self.ops[next.index()].prev.replace(op), Some(next)),
-            _ => (self.blocks[block.index()].last.replace(op), None),
+    pub(super) fn make_room(&mut self, op: Op, position: Position) -> (Option<Block>, Option<Op>, Option<Op>) {
+        let (block, prev, next) = match position {
+            Position::End(block) => (block, self.blocks[block.index()].last.replace(op), None),
+            Position::Before(next) if let Some(block) = self.ops[next.index()].parent => {
+                (block, self.ops[next.index()].prev.replace(op), Some(next))
+            }
+            _ => return (None, None, None),
         };
         match prev {
             Some(prev) => self.ops[prev.index()].next = Some(op),
             None => self.blocks[block.index()].first = Some(op),
         }
-        let data = &mut self.ops[op.index()];
-        (data.parent, data.prev, data.next) = (Some(block), prev, next);
-        self.touch(op);
+        (Some(block), prev, next)
     }
 
     #[inline]
@@ -38,7 +39,12 @@ impl Ir {
     pub fn move_op(&mut self, op: Op, position: Position) {
         if position != Position::Before(op) {
             self.unlink_op(op);
-            self.link_op(op, position);
+            let (block, prev, next) = self.make_room(op, position);
+            let data = &mut self.ops[op.index()];
+            (data.parent, data.prev, data.next) = (block, prev, next);
+            if block.is_some() {
+                self.touch_in(op, block);
+            }
         }
     }
 

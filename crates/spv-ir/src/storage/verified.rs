@@ -19,14 +19,17 @@ impl Ir {
     }
 
     /// Notes that something in `block` changes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unverify_block(&mut self, block: Option<Block>) {
-        if *self.has_verified.get_mut() {
-            self.unverify(block.and_then(|block| self.block_region(block)));
+        if *self.has_verified.get_mut()
+            && let Some(region) = block.and_then(|block| self.block_region(block))
+            && *self.regions[region.index()].is_verified.get_mut()
+        {
+            self.unverify(Some(region));
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn unverify(&mut self, mut region: Option<Region>) {
         while let Some(changed) =
             region.filter(|region| std::mem::take(self.regions[region.index()].is_verified.get_mut()))

@@ -26,11 +26,30 @@ pub(super) fn check(op: OpRef) -> Result {
     for rule in def.rules.iter().map_while(Option::as_ref) {
         check_rule(op, rule)?;
     }
+    check_rest(op, def, u8::MAX)
+}
+
+/// As [`check`], for an op whose head has passed.
+pub(super) fn check_beyond_head(op: OpRef) -> Result {
+    let def = op.kind().def();
+    if !def.parents.is_empty() {
+        check_placement(op, def)?;
+    }
+    check_rest(op, def, def.wider_checks)
+}
+
+/// `wanted` has a bit for each of the op's own checks that is to run.
+#[inline]
+fn check_rest(op: OpRef, def: &OpDef, wanted: u8) -> Result {
     if def.has(Traits::TERMINATOR) {
         check_successor_operands(op, def)?;
         ensure!(op, op.next().is_none(), "must be the last operation in the parent block");
     }
-    def.checks.iter().map_while(Option::as_ref).try_for_each(|check| check(op))?;
+    for (index, check) in def.checks.iter().map_while(Option::as_ref).enumerate() {
+        if wanted >> index & 1 == 1 {
+            check(op)?;
+        }
+    }
     if def.has(Traits::SYMBOL) {
         symbols::check_symbol(op)?;
     }

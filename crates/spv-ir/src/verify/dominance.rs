@@ -1,42 +1,35 @@
 //! Checks that each use is dominated by its definition, in one walk down the dominator tree.
 
-use crate::{Block, Cfg, Dominators, Error, IdMap, Ir, Op, OpRef, Owner, Region, Result, Traits, Value};
+use smallvec::SmallVec;
 
-/// How much of a block the op being checked can see.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Visible {
-    #[default]
-    Nothing,
-    /// Its arguments, and the ops already passed.
-    SoFar,
-    Everything,
+use crate::{Block, Cfg, Dominators, Error, IdMap, OpRef, Region, Result, Traits, Value};
+
+/// Checks the ops within `root`, apart from those within other isolated ops.
+pub(super) fn check(root: OpRef) -> Result {
+    Scopes { homes: IdMap::default(), is_open: vec![false] }.regions(root, root)
 }
 
-#[derive(Default)]
-pub(super) struct Scopes {
-    blocks: IdMap<Block, Visible>,
-    passed: IdMap<Op, bool>,
+/// Each visit of a block is a scope with a number of its own, from 1.
+struct Scopes {
+    /// For each value that the walk has passed, the number of its scope.
+    homes: IdMap<Value, u32>,
+    /// For each number, whether the op being checked is within that scope.
+    is_open: Vec<bool>,
 }
 
 impl Scopes {
-    /// Checks the ops within `root`, apart from those within other isolated ops.
-    pub fn check(&mut self, root: OpRef) -> Result {
-        let checked = self.regions(root, root);
-        if checked.is_err() {
-            *self = Self::default();
-        }
-        checked
-    }
-
     fn regions(&mut self, root: OpRef, op: OpRef) -> Result {
         for &region in op.regions() {
-            if let Some(block) = op.ir.only_block(region) {
-                let is_graph = op.has(Traits::GRAPH_REGIONS.with(Traits::UNREGISTERED));
-                self.blocks.set(block, if is_graph { Visible::Everything } else { Visible::SoFar });
-                self.block(root, block)?;
-                self.blocks.set(block, Visible::Nothing);
-            } else {
-                self.graph(root, region)?;
+            match op.ir.only_block(region) {
+                Some(block) if op.has(Traits::GRAPH_REGIONS.with(Traits::UNREGISTERED)) => {
+                    self.in_any_order(root, &[block], &[block])?;
+                }
+                Some(block) => {
+                    let scope = self.open();
+                    self.block(root, block, scope)?;
+                    self.close(scope);
+                }
+                None => self.graph(root, region)?,
             }
         }
         Ok(())
@@ -44,53 +37,65 @@ impl Scopes {
 
     fn graph(&mut self, root: OpRef, region: Region) -> Result {
         let cfg = Cfg::new(root.ir, region);
-        let dominators = Dominators::new(&cfg);
+        let (dominators, mut scopes) = (Dominators::new(&cfg), SmallVec::<[u32; 8]>::new());
         for (number, entering) in dominators.traverse() {
-            self.blocks.set(cfg.blocks[number], if entering { Visible::SoFar } else { Visible::Nothing });
             if entering {
-                self.block(root, cfg.blocks[number])?;
+                scopes.push(self.open());
+                self.block(root, cfg.blocks[number], scopes[scopes.len() - 1])?;
+            } else if let Some(scope) = scopes.pop() {
+                self.close(scope);
             }
         }
         // Every block of the region dominates one that is never reached.
-        let unreachable = Vec::from_iter((0..cfg.blocks.len()).filter(|&number| !dominators.is_reachable(number)));
-        if !unreachable.is_empty() {
-            self.show(&cfg.blocks, Visible::Everything);
-            unreachable.into_iter().try_for_each(|number| self.block(root, cfg.blocks[number]))?;
-            self.show(&cfg.blocks, Visible::Nothing);
+        let unreachable = (0..cfg.blocks.len()).filter(|&number| !dominators.is_reachable(number));
+        let unreachable = Vec::from_iter(unreachable.map(|number| cfg.blocks[number]));
+        if unreachable.is_empty() { Ok(()) } else { self.in_any_order(root, &unreachable, &cfg.blocks) }
+    }
+
+    /// Checks `blocks`, which may use all that the `visible` ones define.
+    fn in_any_order(&mut self, root: OpRef, blocks: &[Block], visible: &[Block]) -> Result {
+        let (ir, scope) = (root.ir, self.open());
+        for &block in visible {
+            self.define(ir.args(block).iter().copied().chain(ir.ops(block).flat_map(OpRef::results)), scope);
         }
+        blocks.iter().try_for_each(|&block| self.block(root, block, scope))?;
+        self.close(scope);
         Ok(())
     }
 
-    fn show(&mut self, blocks: &[Block], visible: Visible) {
-        for &block in blocks {
-            self.blocks.set(block, visible);
-        }
+    fn open(&mut self) -> u32 {
+        self.is_open.push(true);
+        self.is_open.len() as u32 - 1
     }
 
-    fn block(&mut self, root: OpRef, block: Block) -> Result {
+    fn close(&mut self, scope: u32) {
+        self.is_open[scope as usize] = false;
+    }
+
+    #[inline(always)]
+    fn define(&mut self, values: impl Iterator<Item = Value>, scope: u32) {
+        values.for_each(|value| _ = self.homes.set(value, scope));
+    }
+
+    fn block(&mut self, root: OpRef, block: Block, scope: u32) -> Result {
+        self.define(root.ir.args(block).iter().copied(), scope);
         for op in root.ir.ops(block) {
             for (index, &operand) in op.operands().iter().enumerate() {
-                if !self.sees(op.ir, operand) {
+                if !self.sees(operand) {
                     unseen_operand(root, op, index)?;
                 }
             }
             if !op.regions().is_empty() && !op.has(Traits::ISOLATED) {
                 self.regions(root, op)?;
             }
-            self.passed.set(op.id, true);
+            self.define(op.results(), scope);
         }
         Ok(())
     }
 
-    #[inline]
-    fn sees(&self, ir: &Ir, value: Value) -> bool {
-        match ir.owner(value) {
-            Owner::Block(block) => self.blocks.get(block) != Visible::Nothing,
-            Owner::Op(op) => match ir.op(op).block().map(|block| self.blocks.get(block)) {
-                Some(Visible::SoFar) => self.passed.get(op),
-                visible => visible == Some(Visible::Everything),
-            },
-        }
+    #[inline(always)]
+    fn sees(&self, value: Value) -> bool {
+        self.is_open[self.homes.get(value) as usize]
     }
 }
 

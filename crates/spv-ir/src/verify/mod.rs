@@ -5,7 +5,8 @@
 //! 3. its terminators, its region check and, for a symbol table, its symbols and their users;
 //! 4. if it is isolated, that each definition within it dominates its uses.
 //!
-//! The inside of a module that has not changed since it passed is skipped.
+//! The inside of a module that has not changed since it passed is skipped, and so are the checks of an op's
+//! [head](crate::Head) once another op with that head has passed them.
 
 mod declared;
 mod dominance;
@@ -16,18 +17,33 @@ mod symbols;
 pub use function::function_body;
 pub use shapes::{compatible_shapes, elementwise, same_operand_types, same_shapes, same_types};
 
-use crate::{Block, Error, Op, OpRef, Region, Result, Traits, ensure, parallel};
+use std::cell::Cell;
+
+use crate::{Block, Error, HeadCache, Op, OpRef, Region, Result, Traits, ensure, parallel};
 
 /// Verifies `op` and all within it.
 pub fn verify(op: OpRef) -> Result {
-    Verifier::default().isolated(op)
+    verify_apart(op).0
+}
+
+/// Also returns the ops whose symbol table lies around `op`.
+fn verify_apart(op: OpRef) -> (Result, Vec<Op>) {
+    thread_local! {
+        /// It lasts from call to call for what it remembers, which holds for any IR.
+        static VERIFIER: Cell<Option<Box<Verifier>>> = const { Cell::new(None) };
+    }
+    let mut verifier = VERIFIER.take().unwrap_or_default();
+    let outcome = (verifier.isolated(op), std::mem::take(&mut verifier.symbol_users));
+    verifier.regions.clear();
+    VERIFIER.set(Some(verifier));
+    outcome
 }
 
 #[derive(Default)]
 struct Verifier {
+    valid_heads: HeadCache<()>,
     /// Ops with symbol references to check, which wait for their symbol table.
     symbol_users: Vec<Op>,
-    scopes: dominance::Scopes,
     /// The regions that count as verified once the isolated op around them has passed.
     regions: Vec<Region>,
 }
@@ -41,16 +57,37 @@ impl Verifier {
             return op.kind().region_check.map_or(Ok(()), |check| check(op));
         }
         let first_region = self.regions.len();
-        self.op(op)?;
-        self.scopes.check(op)?;
+        self.whole_op(op)?;
+        dominance::check(op)?;
         self.regions.drain(first_region..).for_each(|region| op.ir.mark_verified(region));
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn op(&mut self, op: OpRef) -> Result {
+        if op.head().is_none_or(|head| self.valid_heads.get(&head).is_none()) {
+            return self.whole_op(op);
+        }
+        let outcome = if op.kind().is_judged_by_head() { Ok(()) } else { self.beyond_head(op) };
+        debug_assert_eq!(outcome.is_ok(), declared::check(op).is_ok(), "{} looks beyond its head", op.kind());
+        outcome
+    }
+
+    #[inline(never)]
+    fn whole_op(&mut self, op: OpRef) -> Result {
         self.own_parts(op)?;
+        if let Some(head) = op.head().filter(|_| !op.has(Traits::UNREGISTERED)) {
+            self.valid_heads.insert(head, ());
+        }
         if op.regions().is_empty() { Ok(()) } else { self.regions(op) }
+    }
+
+    #[inline(never)]
+    fn beyond_head(&mut self, op: OpRef) -> Result {
+        if op.kind().symbol_check.is_some() {
+            self.symbol_users.push(op.id);
+        }
+        declared::check_beyond_head(op)
     }
 
     #[inline]
@@ -104,10 +141,10 @@ impl Verifier {
             };
         };
         for op in ir.ops(block) {
-            if op.id != last.id && !op.successors().is_empty() {
+            if !op.successors().is_empty() && op.id != last.id {
                 return Err(op.plain_error("operation with block successors must terminate its parent block"));
             }
-            if op.has(Traits::ISOLATED) && !op.regions().is_empty() {
+            if !op.regions().is_empty() && op.has(Traits::ISOLATED) {
                 isolated.push(op.id);
             } else {
                 self.op(op)?;
@@ -126,10 +163,7 @@ impl Verifier {
         if children.len() < 8 || !parallel::is_worthwhile(ir.op_count()) {
             return Error::collect(children.iter().map(|&child| self.isolated(ir.op(child))));
         }
-        let verify = |verifier: &mut Verifier, &child: &Op| {
-            (verifier.isolated(ir.op(child)), std::mem::take(&mut verifier.symbol_users))
-        };
-        let outcomes = parallel::map(children, ir.op_count(), Verifier::default, verify);
+        let outcomes = parallel::map(children, ir.op_count(), || (), |(), &child| verify_apart(ir.op(child)));
         Error::collect(outcomes.into_iter().map(|(result, users)| {
             self.symbol_users.extend(users);
             result

@@ -27,7 +27,7 @@ const CAST: OpDef = COMPUTE.format(" {arg}{attrs} : {type arg} to {type res}");
 
 macro_rules! cast {
     ($from:ident, $to:ident) => {
-        CAST.operands(&[one("arg", $from)]).results(&[one("res", $to)]).verify(verify::same_shapes)
+        CAST.operands(&[one("arg", $from)]).results(&[one("res", $to)]).verify_head(verify::same_shapes)
     };
 }
 
@@ -76,14 +76,14 @@ ops! { "llvm" in DIALECT;
     FRem "frem" = FLOAT_BINARY;
     FNeg "fneg" = uniform(&[one("operand", FLOATS)]).props(FAST).format(" {operand}{attrs} : {type res}");
 
-    ZExt "zext" = INT_CAST.verify(verify_wider);
-    SExt "sext" = INT_CAST.verify(verify_wider);
+    ZExt "zext" = INT_CAST.verify_head(verify_wider);
+    SExt "sext" = INT_CAST.verify_head(verify_wider);
     Trunc "trunc" = INT_CAST
         .props(&[OVERFLOW_FLAGS])
-        .verify(verify_narrower)
+        .verify_head(verify_narrower)
         .format(" {arg}{? overflow<{overflowFlags}>}{attrs} : {type arg} to {type res}");
-    FpExt "fpext" = cast!(FLOATS, FLOATS).verify(verify_wider);
-    FpTrunc "fptrunc" = cast!(FLOATS, FLOATS).verify(verify_narrower);
+    FpExt "fpext" = cast!(FLOATS, FLOATS).verify_head(verify_wider);
+    FpTrunc "fptrunc" = cast!(FLOATS, FLOATS).verify_head(verify_narrower);
     FpToSi "fptosi" = cast!(FLOATS, INTEGERS);
     FpToUi "fptoui" = cast!(FLOATS, INTEGERS);
     SiToFp "sitofp" = cast!(INTEGERS, FLOATS);
@@ -91,7 +91,7 @@ ops! { "llvm" in DIALECT;
     PtrToInt "ptrtoint" = cast!(POINTER, INTEGER);
     IntToPtr "inttoptr" = cast!(INTEGER, POINTER);
     AddrSpaceCast "addrspacecast" = cast!(POINTER, POINTER);
-    Bitcast "bitcast" = CAST.operands(&[one("arg", VALUE)]).verify(verify_bitcast);
+    Bitcast "bitcast" = CAST.operands(&[one("arg", VALUE)]).verify_head(verify_bitcast);
 
     Acos "intr.acos" = FLOAT_INTRINSIC_1;
     Asin "intr.asin" = FLOAT_INTRINSIC_1;

@@ -39,7 +39,7 @@ macro_rules! cast {
         OP.operands(&[one("in", $from)])
             .results(&[one("out", $to)])
             .pure()
-            .verify(|op| verify_cast(op, $related))
+            .verify_head(|op| verify_cast(op, $related))
             .elementwise()
             .format(" {in}{attrs} : {type in} to {type out}")
     };
@@ -73,7 +73,7 @@ ops! { "arith" in DIALECT;
         .props(&[prop("value", TYPED_ATTR)])
         .pure()
         .traits(Traits::CONSTANT)
-        .verify(verify_constant)
+        .verify_head(verify_constant)
         .name_results(name_constant)
         .syntax(&Syntax::new(parse_constant, print_constant));
 
@@ -153,7 +153,7 @@ ops! { "arith" in DIALECT;
         .pure()
         .traits(Traits::ELEMENTWISE)
         .match_types(&["true_value", "false_value", "result"])
-        .verify(verify_select)
+        .verify_head(verify_select)
         .syntax(&Syntax::new(parse_select, print_select))
         .fold(select::fold).canonicalize(select::PATTERNS);
 }

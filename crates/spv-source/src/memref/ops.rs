@@ -157,7 +157,7 @@ ops! { "memref" in DIALECT;
         .effects(Effects::READ)
         .derive_type("result", "memref", Type::element, "result type matches element type of 'memref'")
         .format(" {memref}[{indices}]{attrs} : {type memref}")
-        .verify(verify::load)
+        .verify_head(verify::load)
         .fold(fold::fold_casts);
     Store "store" = OP
         .operands(&[one("value", ANY), one("memref", MEMREF), variadic("indices", INDEX)])
@@ -165,7 +165,7 @@ ops! { "memref" in DIALECT;
         .effects(Effects::WRITE)
         .derive_type("value", "memref", Type::element, "type of 'value' matches element type of 'memref'")
         .format(" {value}, {memref}[{indices}]{attrs} : {type memref}")
-        .verify(verify::store)
+        .verify_head(verify::store)
         .fold(fold::fold_casts);
     AtomicRmw "atomic_rmw" = OP
         .operands(&[one("value", NUMBER), one("memref", NUMBERS), variadic("indices", INDEX)])
@@ -175,7 +175,7 @@ ops! { "memref" in DIALECT;
         .match_types(&["value", "result"])
         .derive_type("value", "memref", Type::element, "value type matches element type of memref")
         .format(" {kind} {value}, {memref}[{indices}]{attrs} : ({type value}, {type memref}) -> {type result}")
-        .verify(verify::atomic_rmw)
+        .verify_head(verify::atomic_rmw)
         .fold(fold::fold_casts);
     GenericAtomicRmw "generic_atomic_rmw" = OP
         .operands(&[one("memref", NUMBERS), variadic("indices", INDEX)])

@@ -1,0 +1,144 @@
+//! The record of an op. Records are a third of all memory, so what few ops need lies in a table of its own.
+
+use smallvec::SmallVec;
+
+use super::{Ir, Run};
+use crate::{Attr, Block, Id, Loc, Op, OpKind, Region};
+
+/// The table of properties opens with a run of absent ones, which ops share until they get one.
+pub(super) const NO_PROPS: u32 = 0;
+pub(crate) const SHARED_PROPS: usize = 16;
+
+/// In place of a count: the true one is in the op's [`ExtraData`].
+const MANY: u8 = u8::MAX;
+
+#[derive(Clone, Copy)]
+pub(super) struct OpData {
+    pub kind: OpKind,
+    pub loc: Loc,
+    pub parent: Option<Block>,
+    pub prev: Option<Op>,
+    pub next: Option<Op>,
+    pub first_operand: u32,
+    pub first_result: u32,
+    operand_count: u8,
+    result_count: u8,
+    pub is_erased: bool,
+    pub has_extra: bool,
+    /// The index of its [`ExtraData`] if it has that, and else where its properties start.
+    rest: u32,
+}
+
+const _: () = assert!(size_of::<OpData>() <= 40);
+
+/// The parts that few ops have.
+#[derive(Default)]
+pub(super) struct ExtraData {
+    pub attrs: Option<Attr>,
+    pub regions: SmallVec<[Region; 2]>,
+    pub successors: SmallVec<[Block; 2]>,
+    first_prop: u32,
+    operand_count: u32,
+    result_count: u32,
+}
+
+impl Ir {
+    /// Adds the op whose parts were just pushed, at the insertion point. Its properties start at `props`.
+    #[inline(always)]
+    pub(super) fn push_op(&mut self, kind: OpKind, props: u32, operands: Run, results: u32) -> Op {
+        let op = self.next_op();
+        let (parent, prev, next) = self.make_room(op, self.position);
+        self.ops.push(OpData {
+            kind,
+            loc: self.loc,
+            parent,
+            prev,
+            next,
+            first_operand: operands.start,
+            first_result: self.values.len() as u32 - results,
+            operand_count: operands.len as u8,
+            result_count: results as u8,
+            is_erased: false,
+            has_extra: false,
+            rest: props,
+        });
+        if operands.len.max(results) >= MANY.into() {
+            self.set_large_counts(op, operands.len, results);
+        }
+        if parent.is_some() {
+            self.touch_in(op, parent);
+        }
+        op
+    }
+
+    #[cold]
+    fn set_large_counts(&mut self, op: Op, operands: u32, results: u32) {
+        let extra = self.extra_mut(op);
+        (extra.operand_count, extra.result_count) = (operands, results);
+        let data = &mut self.ops[op.index()];
+        (data.operand_count, data.result_count) = (MANY, MANY);
+    }
+
+    #[inline]
+    pub(super) fn set_operand_run(&mut self, op: Op, run: Run) {
+        let data = &mut self.ops[op.index()];
+        (data.first_operand, data.operand_count) = (run.start, run.len as u8);
+        if run.len >= MANY.into() {
+            self.set_large_counts(op, run.len, self.result_run(op).len);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn operand_run(&self, op: Op) -> Run {
+        let data = &self.ops[op.index()];
+        let len = if data.operand_count == MANY { self.large_counts(data).0 } else { data.operand_count.into() };
+        Run { start: data.first_operand, len }
+    }
+
+    #[inline(always)]
+    pub(super) fn result_run(&self, op: Op) -> Run {
+        let data = &self.ops[op.index()];
+        let len = if data.result_count == MANY { self.large_counts(data).1 } else { data.result_count.into() };
+        Run { start: data.first_result, len }
+    }
+
+    #[cold]
+    fn large_counts(&self, data: &OpData) -> (u32, u32) {
+        let extra = &self.extras[data.rest as usize];
+        (extra.operand_count, extra.result_count)
+    }
+
+    /// Where the op's properties start, which may be [`NO_PROPS`].
+    #[inline(always)]
+    pub(super) fn first_prop(&self, op: Op) -> u32 {
+        self.extra(op).map_or(self.ops[op.index()].rest, |extra| extra.first_prop)
+    }
+
+    /// The properties that the op has in a run of its own.
+    #[inline(always)]
+    pub(super) fn own_prop_run(&self, op: Op) -> Run {
+        let start = self.first_prop(op);
+        Run { start, len: if start == NO_PROPS { 0 } else { self.ops[op.index()].kind.props.len() as u32 } }
+    }
+
+    #[inline]
+    pub(super) fn set_first_prop(&mut self, op: Op, start: u32) {
+        let data = &mut self.ops[op.index()];
+        *if data.has_extra { &mut self.extras[data.rest as usize].first_prop } else { &mut data.rest } = start;
+    }
+
+    #[inline(always)]
+    pub(super) fn extra(&self, op: Op) -> Option<&ExtraData> {
+        let data = &self.ops[op.index()];
+        data.has_extra.then(|| &self.extras[data.rest as usize])
+    }
+
+    pub(super) fn extra_mut(&mut self, op: Op) -> &mut ExtraData {
+        let data = &mut self.ops[op.index()];
+        if !std::mem::replace(&mut data.has_extra, true) {
+            let first_prop = std::mem::replace(&mut data.rest, self.extras.len() as u32);
+            self.extras.push(ExtraData { first_prop, ..ExtraData::default() });
+        }
+        &mut self.extras[data.rest as usize]
+    }
+}
