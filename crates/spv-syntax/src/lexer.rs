@@ -80,25 +80,38 @@ pub enum Token {
 
 /// The token that `text` starts with and its length, if it is of the few kinds that make up most of a file.
 /// It agrees with the generated lexer, whose call costs as much as reading such a token does.
-#[inline]
+#[inline(always)]
 pub(crate) fn common_token(text: &[u8]) -> Option<(Token, usize)> {
-    const CONTINUES_IDENTIFIER: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0u8);
-        while byte < 128 {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
-            byte += 1;
-        }
-        table
-    };
+    const CONTINUES_IDENTIFIER: [bool; 256] = word_bytes(false);
+    const CONTINUES_NAME: [bool; 256] = word_bytes(true);
     let run = |continues: fn(u8) -> bool| 1 + text[1..].iter().take_while(|&&byte| continues(byte)).count();
     Some(match text {
         [b'%', b'0'..=b'9', ..] => (Token::ValueName, run(|byte| byte.is_ascii_digit())),
+        [b'%', b'a'..=b'z', ..] => (Token::ValueName, run(|byte| CONTINUES_NAME[usize::from(byte)])),
         [b'a'..=b'z', ..] => (Token::Identifier, run(|byte| CONTINUES_IDENTIFIER[usize::from(byte)])),
         [b',', ..] => (Token::Comma, 1),
         [b':', ..] => (Token::Colon, 1),
         [b'=', ..] => (Token::Equal, 1),
         _ => return None,
     })
+}
+
+/// The first token of `text` from `offset` on, with its start and its end.
+#[inline(never)]
+pub(crate) fn any_token(text: &[u8], offset: usize) -> (Token, usize, usize) {
+    let mut lexer = Token::lexer(&text[offset..]);
+    let token = lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Invalid));
+    (token, offset + lexer.span().start, offset + lexer.span().end)
+}
+
+const fn word_bytes(with_minus: bool) -> [bool; 256] {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.') || with_minus && byte == b'-';
+        byte += 1;
+    }
+    table
 }
 
 /// The length of the rest of a string literal, or the offset and the description of its fault.

@@ -6,6 +6,7 @@ use std::fs;
 use spv_driver::{DIALECTS, Input, Module, PrintOptions, ReadOptions, SPLIT_MARKER};
 use spv_ir::OpKind;
 use spv_syntax::format::Format;
+use spv_syntax::print_to_string;
 
 fn registered_ops() -> impl Iterator<Item = OpKind> {
     DIALECTS.iter().flat_map(|dialect| dialect.all_ops())
@@ -41,6 +42,23 @@ fn examples_read_back_from_both_forms() {
         let mut generic = Vec::new();
         module.write_text(&PrintOptions { generic: true, ..PrintOptions::default() }, &mut generic).unwrap();
         assert_eq!(read_sections("<generic>", generic)[0].to_text(), module.to_text());
+    }
+}
+
+/// The parser and the printer take a short cut for an op that is like an earlier one.
+#[test]
+fn examples_are_the_same_the_second_time() {
+    for (module, generic) in examples().iter().flat_map(|module| [(module, false), (module, true)]) {
+        let options = PrintOptions { generic, ..PrintOptions::default() };
+        let once = print_to_string(module.op(), &options);
+        let twice = &read_sections("<twice>", format!("module {{\n{once}\n}}\nmodule {{\n{once}\n}}\n").into())[0];
+        let [first, second] = [0, 1].map(|index| twice.op().children().nth(index).unwrap());
+        assert_eq!(print_to_string(first, &options), print_to_string(second, &options));
+
+        let text = print_to_string(twice.op(), &PrintOptions::default());
+        let lines = Vec::from_iter(text.lines());
+        let (first, second) = lines[1..lines.len() - 1].split_at(lines.len() / 2 - 1);
+        assert_eq!(first, second);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Compiling a template, on an op's first use.
 
 use logos::Logos;
+use smallvec::SmallVec;
 use spv_ir::{Group, OpKind, SEGMENT_SIZES, Traits, TypeRule};
 
 use super::{Element, Format, PropStyle, Subject, TypeSource};
@@ -10,8 +11,12 @@ impl Format {
     /// Compiles `template` for `kind`.
     pub fn new(kind: OpKind, template: &'static str) -> Self {
         let segments = kind.find_prop(SEGMENT_SIZES);
-        let mut compiler =
-            Compiler { kind, rest: template, written: Vec::new(), shown_props: segments.map_or(0, |index| 1 << index) };
+        let mut compiler = Compiler {
+            kind,
+            rest: template,
+            written: SmallVec::new(),
+            shown_props: segments.map_or(0, |index| 1 << index),
+        };
         let elements = compiler.elements();
         assert!(compiler.rest.is_empty(), "the format of {kind} has an unbalanced brace");
         let (shown_props, has_segments) = (compiler.shown_props, segments.is_some());
@@ -22,7 +27,7 @@ impl Format {
 
     fn plan_types(&self, written: &[Subject]) -> Vec<TypeSource> {
         let operands = (0..self.kind.operands.len() as u8).map(Group::Operands);
-        let groups: Vec<_> = operands.chain((0..self.kind.results.len() as u8).map(Group::Results)).collect();
+        let groups: SmallVec<[_; 8]> = operands.chain((0..self.kind.results.len() as u8).map(Group::Results)).collect();
         let given = |&group: &Group| {
             let all = if matches!(group, Group::Operands(_)) { Subject::Operands } else { Subject::Results };
             if written.contains(&Subject::Group(group)) || written.contains(&all) {
@@ -30,9 +35,10 @@ impl Format {
             }
             self.slot(self.index(group)).constraint.exact.map(|ty| TypeSource::Exact(ty()))
         };
-        let mut sources: Vec<_> = groups.iter().map(given).collect();
+        let mut sources: SmallVec<[_; 8]> = groups.iter().map(given).collect();
         while sources.iter().any(Option::is_none) {
-            let known: Vec<_> = groups.iter().copied().filter(|&group| sources[self.index(group)].is_some()).collect();
+            let known: SmallVec<[_; 8]> =
+                groups.iter().copied().filter(|&group| sources[self.index(group)].is_some()).collect();
             let mut unknown = groups.iter().filter(|group| !known.contains(group));
             let found =
                 unknown.find_map(|&group| Some((group, known.iter().find_map(|&from| self.infer(group, from))?)));
@@ -64,14 +70,14 @@ struct Compiler {
     kind: OpKind,
     rest: &'static str,
     /// What the template gives the types of.
-    written: Vec<Subject>,
+    written: SmallVec<[Subject; 4]>,
     shown_props: u64,
 }
 
 impl Compiler {
     /// Compiles up to a closing brace, or to the end.
     fn elements(&mut self) -> Vec<Element> {
-        let mut elements = Vec::new();
+        let mut elements = Vec::with_capacity(8);
         while !self.rest.is_empty() && !self.rest.starts_with('}') {
             if let Some(rest) = self.rest.strip_prefix("{?") {
                 self.rest = rest;
@@ -94,7 +100,7 @@ impl Compiler {
 
     fn directive(&mut self, directive: &str) -> Element {
         let position = |names: &[&str], name| names.iter().position(|&other| other == name);
-        match Vec::from_iter(directive.split(' '))[..] {
+        match SmallVec::<[_; 3]>::from_iter(directive.split(' '))[..] {
             ["attrs"] => Element::Attrs { keyword: false },
             ["attributes"] => Element::Attrs { keyword: true },
             ["signature"] => Element::Signature(self.typed("operands"), self.typed("results")),

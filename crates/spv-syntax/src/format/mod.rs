@@ -27,6 +27,7 @@ mod compile;
 mod parse;
 mod print;
 
+use smallvec::SmallVec;
 use spv_ir::{Group, OpKind, Type};
 
 use crate::Token;
@@ -60,7 +61,7 @@ enum PropStyle {
 }
 
 enum Element {
-    Literal { text: crate::printer::Snippet, tokens: Vec<(Token, &'static str)> },
+    Literal { text: crate::printer::Snippet, tokens: SmallVec<[(Token, &'static str); 1]> },
     Operands(Subject),
     Types(Subject),
     Signature(Subject, Subject),

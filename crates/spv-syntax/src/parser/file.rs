@@ -8,6 +8,9 @@ use spv_ir::{Attr, Error, Ir, Loc, LocKind, Op, Position, Result, builtin};
 use super::Parser;
 use crate::{OldSyntax, Token};
 
+/// A little less text than an op usually takes.
+const BYTES_PER_OP: usize = 32;
+
 #[derive(Clone, Default)]
 pub struct ParseOptions {
     /// Lets ops, types and attributes that no dialect declares through, in generic form.
@@ -25,6 +28,7 @@ pub fn parse(ir: &mut Ir, section: Range<usize>, options: &ParseOptions) -> Resu
     if source.text.len() > MAX_SOURCE_BYTES {
         return Err(Error::new(file_loc, "the input is larger than the limit of 2 GiB"));
     }
+    ir.reserve(section.len() / BYTES_PER_OP);
     ir.set_position(Position::Detached);
     ir.set_current_loc(file_loc);
     let module = ir.create_op(builtin::Module, &[], &[], &[]);
@@ -62,6 +66,7 @@ impl<'s> Parser<'s> {
             default_dialect: "builtin",
             op_kinds: Default::default(),
             recent_types: Default::default(),
+            known_lines: Default::default(),
             values: Default::default(),
             blocks: Vec::new(),
             definitions: Default::default(),

@@ -8,6 +8,7 @@ mod elements;
 mod enums;
 mod file;
 mod function;
+mod known_lines;
 mod locations;
 mod numbers;
 mod operands;
@@ -55,6 +56,7 @@ pub struct Parser<'s> {
     default_dialect: &'static str,
     op_kinds: FxHashMap<&'s str, OpKind>,
     recent_types: recent_types::RecentTypes<'s>,
+    known_lines: known_lines::KnownLines,
     values: operands::ValueScopes<'s>,
     blocks: Vec<regions::BlockScope<'s>>,
     definitions: definitions::Definitions<'s>,

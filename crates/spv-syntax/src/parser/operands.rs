@@ -46,50 +46,66 @@ struct Definition {
 pub(super) struct ValueScopes<'s> {
     /// Most names are small numbers, which need no hashing.
     numbered: Vec<Option<Definition>>,
-    named: FxHashMap<&'s str, Definition>,
-    /// The names in scope, oldest first.
-    defined: Vec<&'s str>,
+    named: FxHashMap<&'s [u8], Definition>,
+    /// The numbers and the other names in scope, oldest first.
+    numbers: Vec<u32>,
+    names: Vec<&'s [u8]>,
     /// Placeholders for values that were used before their definition, with their first use.
     forward: FxHashMap<(&'s str, u32), (Value, Loc)>,
 }
 
-#[inline]
-fn small_number(name: &str) -> Option<usize> {
-    let digits @ ([b'0'] | [b'1'..=b'9', ..]) = &name.as_bytes()[1..] else { return None };
+#[inline(always)]
+fn small_number(name: &[u8]) -> Option<usize> {
+    let digits @ ([b'0'] | [b'1'..=b'9', ..]) = name.get(1..)? else { return None };
     (digits.len() <= 6).then(|| digits.iter().fold(0, |number, digit| number * 10 + usize::from(digit - b'0')))
 }
 
 impl<'s> ValueScopes<'s> {
+    #[inline(always)]
+    fn find(&self, name: &[u8]) -> Option<&Definition> {
+        match small_number(name) {
+            Some(number) => self.numbered.get(number)?.as_ref(),
+            None => self.find_named(name),
+        }
+    }
+
+    #[inline(never)]
+    fn find_named(&self, name: &[u8]) -> Option<&Definition> {
+        self.named.get(name)
+    }
+
     #[inline]
     fn get(&self, name: &str) -> Option<Definition> {
-        match small_number(name) {
-            Some(number) => *self.numbered.get(number)?,
-            None => self.named.get(name).copied(),
-        }
+        self.find(name.as_bytes()).copied()
+    }
+
+    /// The first value that `name` stands for.
+    #[inline(always)]
+    pub fn first(&self, name: &[u8]) -> Option<Value> {
+        Some(self.find(name)?.first)
     }
 
     /// Returns the definition that the name had.
-    #[inline]
-    fn define(&mut self, name: &'s str, definition: Definition) -> Option<Definition> {
-        self.defined.push(name);
-        let Some(number) = small_number(name) else { return self.named.insert(name, definition) };
+    #[inline(always)]
+    fn define(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
+        let Some(number) = small_number(name) else {
+            self.names.push(name);
+            return self.named.insert(name, definition);
+        };
         if number >= self.numbered.len() {
-            self.numbered.resize(number + 1, None);
+            self.numbered.resize(2 * number + 1, None);
         }
+        self.numbers.push(number as u32);
         self.numbered[number].replace(definition)
     }
 
-    pub fn open_scope(&self) -> usize {
-        self.defined.len()
+    pub fn open_scope(&self) -> (usize, usize) {
+        (self.numbers.len(), self.names.len())
     }
 
-    pub fn close_scope(&mut self, scope: usize) {
-        for name in self.defined.drain(scope..) {
-            match small_number(name) {
-                Some(number) => self.numbered[number] = None,
-                None => _ = self.named.remove(name),
-            }
-        }
+    pub fn close_scope(&mut self, (numbers, names): (usize, usize)) {
+        self.numbers.drain(numbers..).for_each(|number| self.numbered[number as usize] = None);
+        self.names.drain(names..).for_each(|name| _ = self.named.remove(name));
     }
 
     pub fn check_all_defined(&self) -> Result {
@@ -106,7 +122,15 @@ impl<'s> Parser<'s> {
         if !self.at(Token::ValueName) {
             return Err(self.wrong_token("expected SSA operand"));
         }
-        Ok(Operand { loc: self.loc(), name: self.bump(), number: 0 })
+        let name = self.next_name();
+        self.seek(self.end);
+        Ok(name)
+    }
+
+    /// The `%name` that comes next.
+    #[inline(always)]
+    pub(super) fn next_name(&self) -> Operand<'s> {
+        Operand { loc: self.loc(), name: self.spelling(), number: 0 }
     }
 
     #[inline]
@@ -235,13 +259,18 @@ impl<'s> Parser<'s> {
     }
 
     /// Gives `name` to `count` consecutive values, from `first`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, name: Operand<'s>, first: Value, count: u32) -> Result {
-        if let Some(previous) = self.values.define(name.name, Definition { first, count, loc: name.loc }) {
-            let error = self.error_at(name.loc, format_args!("redefinition of SSA value '{}'", name.name));
-            return Err(error.note(previous.loc, "previously defined here"));
+        if let Some(previous) = self.values.define(name.name.as_bytes(), Definition { first, count, loc: name.loc }) {
+            return Err(self.redefinition(name, previous.loc));
         }
         if self.values.forward.is_empty() { Ok(()) } else { self.fill_placeholders(name, first, count) }
+    }
+
+    #[cold]
+    fn redefinition(&self, name: Operand, previous: Loc) -> Error {
+        let error = self.error_at(name.loc, format_args!("redefinition of SSA value '{}'", name.name));
+        error.note(previous, "previously defined here")
     }
 
     fn fill_placeholders(&mut self, name: Operand<'s>, first: Value, count: u32) -> Result {

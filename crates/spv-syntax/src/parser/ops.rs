@@ -11,6 +11,24 @@ use crate::{Token, did_you_mean};
 impl<'s> Parser<'s> {
     /// Reads one op with the names of its results, and creates it at the insertion point.
     pub(super) fn operation(&mut self) -> Result {
+        // An old form may look at the ops that define its operands.
+        let Some(line) = self.options.old_syntax.is_none().then(|| self.scan_line()).flatten() else {
+            return self.operation_in_full();
+        };
+        let (name, before) = (self.at(Token::ValueName).then(|| self.next_name()), self.ir.now());
+        if let Some(op) = self.repeat_line(&line) {
+            return name.map_or(Ok(()), |name| self.define(name, self.ir.op(op).result(0), 1));
+        }
+        self.operation_in_full()?;
+        let mut created = self.ir.created_since(before);
+        if let (Some(op), None) = (created.next(), created.next()) {
+            self.learn_line(&line, op);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn operation_in_full(&mut self) -> Result {
         let start = self.loc();
         let mut names = SmallVec::<[(Operand, u32); 2]>::new();
         if self.at(Token::ValueName) {

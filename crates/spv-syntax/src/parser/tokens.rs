@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use logos::Logos;
 use spv_ir::limits::MAX_NESTING;
 use spv_ir::{Attr, AttrKind, Error, Loc, Result};
 
@@ -48,19 +47,24 @@ impl<'s> Parser<'s> {
     }
 
     /// Goes on reading from `offset`, which may lie inside a token, as in `4xf32`.
-    pub fn seek(&mut self, mut offset: usize) {
+    pub fn seek(&mut self, offset: usize) {
+        (self.token, self.start, self.end) = self.token_at(offset);
+    }
+
+    /// The first token from `offset` on, with its start and its end.
+    #[inline(always)]
+    pub(super) fn token_at(&self, mut offset: usize) -> (Token, usize, usize) {
         let text = self.text.as_bytes();
         while let Some(b' ' | b'\n') = text.get(offset) {
             offset += 1;
-        }
-        (self.token, self.start, self.end) = match lexer::common_token(&text[offset..]) {
-            Some((token, length)) => (token, offset, offset + length),
-            None => {
-                let mut lexer = Token::lexer(&text[offset..]);
-                let token = lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Invalid));
-                (token, offset + lexer.span().start, offset + lexer.span().end)
+            if let Some(&word) = text[offset..].first_chunk() {
+                offset += (u64::from_le_bytes(word) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
             }
-        };
+        }
+        match lexer::common_token(&text[offset..]) {
+            Some((token, length)) => (token, offset, offset + length),
+            None => lexer::any_token(text, offset),
+        }
     }
 
     #[inline]

@@ -1,16 +1,18 @@
 //! The printer. Its public methods are what the custom forms of ops are written with; they chain.
 
 mod function;
+mod hints;
 mod names;
 mod ops;
 mod parallel;
 mod regions;
+mod stencil;
 
 use std::io::{self, Write};
 
 use spv_ir::{
-    AffineExpr, AffineKind, Aliases, Attr, Block, ElementLimits, EnumDef, Ir, Loc, NamedAttr, OpRef, Type, Value,
-    Writer,
+    AffineExpr, AffineKind, Aliases, Attr, Block, ElementLimits, EnumDef, HeadCache, Ir, Loc, NamedAttr, OpRef, Type,
+    Value, Writer,
 };
 
 pub use regions::RegionStyle;
@@ -55,10 +57,19 @@ pub struct Printer<'a> {
     /// How much text is gathered before it goes to `out`.
     flush_at: usize,
     failure: Option<io::Error>,
-    names: names::Names,
+    memory: &'a mut Memory,
+    /// The names that the current op has printed, while a stencil is cut from it.
+    holes: Option<stencil::Holes>,
     indent: usize,
     /// The dialect whose prefix op names leave out.
     default_dialect: &'static str,
+}
+
+/// What a thread keeps from op to op.
+#[derive(Default)]
+struct Memory {
+    names: names::Names,
+    stencils: HeadCache<stencil::Stencil>,
 }
 
 /// Prints `op` and a line break, with the aliases that it uses.
@@ -105,19 +116,14 @@ macro_rules! forward_to_writer {
 }
 
 impl<'a> Printer<'a> {
-    fn run(op: OpRef<'a>, options: &'a PrintOptions, w: Writer, out: &'a mut dyn Write) -> io::Result<Writer> {
-        let names = names::Names::new(op, options);
-        let mut p = Self {
-            ir: op.ir,
-            options,
-            w,
-            out,
-            flush_at: FLUSH_BYTES,
-            failure: None,
-            names,
-            indent: 0,
-            default_dialect: "builtin",
-        };
+    fn new(ir: &'a Ir, options: &'a PrintOptions, w: Writer, out: &'a mut dyn Write, memory: &'a mut Memory) -> Self {
+        let (flush_at, default_dialect) = (FLUSH_BYTES, "builtin");
+        Self { ir, options, w, out, flush_at, failure: None, memory, holes: None, indent: 0, default_dialect }
+    }
+
+    fn run(op: OpRef, options: &PrintOptions, w: Writer, out: &mut dyn Write) -> io::Result<Writer> {
+        let memory = &mut Memory { names: names::Names::new(op, options), ..Memory::default() };
+        let mut p = Printer::new(op.ir, options, w, out, memory);
         p.operation(op).str("\n").flush();
         p.failure.map_or(Ok(p.w), Err)
     }
@@ -168,7 +174,11 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
-        self.names.write_use(&mut self.w, value);
+        let start = self.w.bytes.len();
+        self.memory.names.write_use(&mut self.w, value);
+        if let Some(holes) = &mut self.holes {
+            holes.push((start..self.w.bytes.len(), value));
+        }
         self
     }
 
@@ -190,10 +200,12 @@ impl<'a> Printer<'a> {
 
     /// Prints an affine expression of values, such as `%i + symbol(%n)`.
     pub fn affine_expr_of_values(&mut self, expr: AffineExpr, dims: &[Value], symbols: &[Value]) -> &mut Self {
+        // These names go past `value`, so no stencil would know of them.
+        self.holes = None;
         self.w.affine_expr(expr, &mut |w, input| match input {
-            AffineKind::Dim(position) => self.names.write_use(w, dims[position]),
+            AffineKind::Dim(position) => self.memory.names.write_use(w, dims[position]),
             AffineKind::Symbol(position) => {
-                self.names.write_use(w.str("symbol("), symbols[position]);
+                self.memory.names.write_use(w.str("symbol("), symbols[position]);
                 w.str(")");
             }
             _ => {}
@@ -203,7 +215,7 @@ impl<'a> Printer<'a> {
 
     /// Prints `^bb1`.
     pub fn successor(&mut self, block: Block) -> &mut Self {
-        self.names.write_block(&mut self.w, block);
+        self.memory.names.write_block(&mut self.w, block);
         self
     }
 
@@ -231,15 +243,23 @@ impl<'a> Printer<'a> {
     }
 
     /// Starts a new line, at the indentation of the op being printed.
-    #[inline]
     pub fn newline(&mut self) -> &mut Self {
+        // The indentation may differ next time.
+        self.holes = None;
+        self.next_line()
+    }
+
+    #[inline(always)]
+    fn next_line(&mut self) -> &mut Self {
         if self.w.bytes.len() >= self.flush_at {
             self.flush();
         }
         const LINE_START: &[u8; 32] = b"\n                               ";
-        let end = self.w.bytes.len() + 1 + self.indent;
-        self.w.bytes.extend_from_slice(LINE_START);
-        self.w.bytes.resize(end, b' ');
+        if self.indent < LINE_START.len() {
+            self.w.padded(LINE_START, 1 + self.indent);
+        } else {
+            self.w.str("\n").bytes.extend(std::iter::repeat_n(b' ', self.indent));
+        }
         self
     }
 

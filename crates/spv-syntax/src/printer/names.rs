@@ -3,28 +3,18 @@
 //! A region names all its own values before those of the regions within it, and sibling regions start from the
 //! same counters. In generic form nothing starts again, and later regions are named first.
 
-use std::hash::BuildHasher;
-use std::ops::Range;
+use spv_ir::{Block, HeadCache, IdMap, Ir, OpRef, Region, Traits, Value, Writer};
 
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
-use spv_ir::{Block, IdMap, Ir, OpRef, Region, Traits, Value, Writer};
+use super::hints::{Hint, Hints};
 
-#[derive(Clone, Copy, Default)]
-enum Stem {
-    #[default]
-    Unknown,
-    Number(u32),
-    Argument(u32),
-    /// Where its text starts in [`Names::hints`], and its length.
-    Hint(u32, u16),
-}
+/// Longer hints are ignored.
+const MAX_HINT_BYTES: usize = 1 << 14;
 
+/// Where the text of a name lies in [`Names::text`]. It is empty for a value that has none.
 #[derive(Clone, Copy, Default)]
 struct Name {
-    stem: Stem,
-    /// For one of several results that share a stem: which one, from 1.
-    member: u32,
+    start: u32,
+    length: u32,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -42,11 +32,11 @@ pub(super) struct Names {
     /// Whether a region goes on from the counters that the last one left.
     keeps_counting: bool,
     counters: Counters,
-    hints: String,
-    /// The hinted names in scope, oldest first, and a set of their indices.
-    in_scope: Vec<Range<usize>>,
-    used: HashTable<usize>,
-    hint: String,
+    /// Each name is spelled once, and then copied. One of several results that share a stem ends in `#` and its index.
+    text: Writer,
+    hints: Hints,
+    /// The hints of ops with one result.
+    known_hints: HeadCache<Option<Hint>>,
 }
 
 impl Names {
@@ -82,23 +72,22 @@ impl Names {
         }
     }
 
+    /// Frees the names of the independent ops that were printed.
+    pub fn forget(&mut self) {
+        (self.values, self.blocks) = Default::default();
+        self.text.bytes.clear();
+    }
+
     fn name_region(&mut self, ir: &Ir, region: Region) {
-        let (counters, scope) = (self.counters, self.in_scope.len());
+        let (counters, scope) = (self.counters, self.hints.scope());
         let nested = self.name_own_values(ir, region);
         if self.keeps_counting {
             nested.into_iter().rev().for_each(|inner| self.name_region(ir, inner));
-        } else if self.counters != Counters::default() || !self.used.is_empty() {
+        } else if self.counters != Counters::default() || self.hints.scope() > 0 {
             // With no names around it, an op's values can be named at any time.
             nested.into_iter().for_each(|inner| self.name_region(ir, inner));
         }
-        while self.in_scope.len() > scope {
-            let index = self.in_scope.len() - 1;
-            let hash = FxBuildHasher.hash_one(&self.hints[self.in_scope[index].clone()]);
-            if let Ok(entry) = self.used.find_entry(hash, |&other| other == index) {
-                entry.remove();
-            }
-            self.in_scope.pop();
-        }
+        self.hints.leave(scope);
         if !self.keeps_counting {
             self.counters = counters;
         }
@@ -110,11 +99,11 @@ impl Names {
         for (number, block) in ir.blocks(region).enumerate() {
             self.blocks.set(block, Some(number as u32));
             for &arg in ir.args(block) {
-                let stem = match number {
-                    0 => Stem::Argument(next(&mut self.counters.arguments)),
-                    _ => Stem::Number(next(&mut self.counters.values)),
+                let name = match number {
+                    0 => spell(&mut self.text, |w| w.str("%arg").count(next(&mut self.counters.arguments))),
+                    _ => self.new_name(None),
                 };
-                self.values.set(arg, Name { stem, member: 0 });
+                self.values.set(arg, name);
             }
             for op in ir.ops(block) {
                 self.name_results(op);
@@ -124,102 +113,108 @@ impl Names {
         nested
     }
 
-    /// A result with a hint starts a new group; the others join the group before them.
-    #[inline]
+    #[inline(always)]
     fn name_results(&mut self, op: OpRef) {
-        let (kind, mut group) = (op.kind(), Name::default());
-        if op.results().len() == 1 && kind.result_name.is_none() && !kind.has(Traits::NAMED_RESULTS) {
-            self.values.set(op.result(0), Name { stem: Stem::Number(next(&mut self.counters.values)), member: 0 });
-            return;
-        }
-        for (index, result) in op.results().enumerate() {
-            self.hint.clear();
-            match op.kind().result_name {
-                _ if self.is_generic => {}
-                Some(name) => name(op, index, &mut self.hint),
-                None if op.has(Traits::NAMED_RESULTS) => {
-                    self.hint.push_str(op.kind().results.get(index).map_or("", |slot| slot.name));
-                }
-                None => {}
-            }
-            if index == 0 || !self.hint.is_empty() {
-                group = Name { stem: self.take_stem(), member: 0 };
-            } else {
-                group.member = group.member.max(1);
-                self.values.set(op.result(index - 1), group);
-                group.member += 1;
-            }
-            self.values.set(result, group);
+        if op.results().len() == 1 {
+            let may_have_hint = op.kind().result_name.is_some() || op.has(Traits::NAMED_RESULTS);
+            let hint = if may_have_hint { self.only_hint(op) } else { None };
+            let name = self.new_name(hint);
+            self.values.set(op.result(0), name);
+        } else if op.results().len() > 1 {
+            self.name_groups(op);
         }
     }
 
-    /// The stem for the current hint: a number if it is empty, else its text, made valid and unique.
-    #[inline]
-    fn take_stem(&mut self) -> Stem {
-        if self.hint.is_empty() || self.hint.len() > usize::from(u16::MAX) / 4 {
-            return Stem::Number(next(&mut self.counters.values));
-        }
-        let start = self.hints.len();
-        push_identifier(&mut self.hints, &self.hint);
-        let base = self.hints.len();
-        loop {
-            let (hints, in_scope) = (&self.hints, &self.in_scope);
-            let text = |&index: &usize| &hints[in_scope[index].clone()];
-            let hash = FxBuildHasher.hash_one(&hints[start..]);
-            if self.used.find(hash, |index| *text(index) == hints[start..]).is_none() {
-                self.used.insert_unique(hash, in_scope.len(), |index| FxBuildHasher.hash_one(text(index)));
-                self.in_scope.push(start..self.hints.len());
-                return Stem::Hint(start as u32, (self.hints.len() - start) as u16);
+    /// A result with a hint starts a new group; the others join the group before them.
+    #[inline(never)]
+    fn name_groups(&mut self, op: OpRef) {
+        let hints = Vec::from_iter((0..op.results().len()).map(|index| self.hint(op, index)));
+        let mut results = op.results();
+        for group in hints.chunk_by(|_, later| later.is_none()) {
+            let stem = self.new_name(group[0]);
+            for (member, result) in results.by_ref().take(group.len()).enumerate() {
+                let name = (group.len() > 1).then(|| {
+                    spell(&mut self.text, |w| {
+                        w.bytes.extend_from_within(stem.range());
+                        w.str("#").int(member)
+                    })
+                });
+                self.values.set(result, name.unwrap_or(stem));
             }
-            self.hints.truncate(base);
-            self.hints.push('_');
-            self.hints.push_str(itoa::Buffer::new().format(next(&mut self.counters.conflicts)));
         }
     }
 
-    #[inline]
-    fn write_stem(&self, w: &mut Writer, stem: Stem) {
-        match stem {
-            Stem::Number(number) => w.str("%").count(number),
-            Stem::Argument(number) => w.str("%arg").count(number),
-            Stem::Hint(start, length) => w.str("%").str(&self.hints[start as usize..][..length.into()]),
-            Stem::Unknown => w.str("<<UNKNOWN SSA VALUE>>"),
-        };
+    #[inline(never)]
+    fn only_hint(&mut self, op: OpRef) -> Option<Hint> {
+        let Some(head) = op.head() else { return self.hint(op, 0) };
+        self.known_hints.get(&head).copied().unwrap_or_else(|| {
+            let hint = self.hint(op, 0);
+            self.known_hints.insert(head, hint);
+            hint
+        })
     }
 
-    #[inline]
+    fn hint(&mut self, op: OpRef, result: usize) -> Option<Hint> {
+        let mut text = String::new();
+        match op.kind().result_name {
+            _ if self.is_generic => {}
+            Some(name) => name(op, result, &mut text),
+            None if op.has(Traits::NAMED_RESULTS) => text.extend(op.kind().results.get(result).map(|slot| slot.name)),
+            None => {}
+        }
+        (1..MAX_HINT_BYTES).contains(&text.len()).then(|| self.hints.intern(&text))
+    }
+
+    /// A name that is not in scope yet, and now is: the hint, made unique, or else a number.
+    #[inline(always)]
+    fn new_name(&mut self, hint: Option<Hint>) -> Name {
+        spell(&mut self.text, |w| {
+            let Some(hint) = hint else { return w.str("%").count(next(&mut self.counters.values)) };
+            w.str("%").str(self.hints.text(hint));
+            if self.hints.take(hint) { w } else { w.str("_").count(next(&mut self.counters.conflicts)) }
+        })
+    }
+
+    #[inline(always)]
     pub fn write_use(&self, w: &mut Writer, value: Value) {
         let name = self.values.get(value);
-        self.write_stem(w, name.stem);
-        if name.member > 0 {
-            w.str("#").int(name.member - 1);
+        match self.text.bytes[name.start as usize..].first_chunk::<16>() {
+            Some(padded) if (1..=16).contains(&name.length) => _ = w.padded(padded, name.length as usize),
+            _ => w.bytes.extend_from_slice(self.spelling(value)),
         }
+    }
+
+    #[inline(never)]
+    fn spelling(&self, value: Value) -> &[u8] {
+        let text = &self.text.bytes[self.values.get(value).range()];
+        if text.is_empty() { b"<<UNKNOWN SSA VALUE>>" } else { text }
     }
 
     /// Writes `%a, %b:2 = `, or nothing for an op without results.
-    #[inline]
+    #[inline(always)]
     pub fn write_definitions(&self, w: &mut Writer, op: OpRef) {
         if op.results().len() == 1 {
-            self.write_stem(w, self.values.get(op.result(0)).stem);
+            self.write_use(w, op.result(0));
             w.str(" = ");
-            return;
+        } else if op.results().len() > 1 {
+            self.write_groups(w, op);
         }
-        let mut names = op.results().map(|result| self.values.get(result)).peekable();
-        while let Some(mut name) = names.next() {
-            while let Some(later) = names.next_if(|later| later.member > 1) {
-                name = later;
-            }
-            self.write_stem(w, name.stem);
-            if name.member > 0 {
-                w.str(":").int(name.member);
-            }
-            w.str(if names.peek().is_some() { ", " } else { " = " });
-        }
+    }
+
+    #[inline(never)]
+    fn write_groups(&self, w: &mut Writer, op: OpRef) {
+        let stem = |result| self.spelling(result).split(|&byte| byte == b'#').next().unwrap_or_default();
+        let stems = Vec::from_iter(op.results().map(stem));
+        w.list(stems.chunk_by(|a, b| a == b), |w, group| {
+            w.bytes.extend_from_slice(group[0]);
+            if group.len() > 1 { w.str(":").int(group.len()) } else { w }
+        });
+        w.str(" = ");
     }
 
     pub fn write_block(&self, w: &mut Writer, block: Block) {
         match self.blocks.get(block) {
-            Some(number) => w.str("^bb").int(number),
+            Some(number) => w.str("^bb").count(number),
             None => w.str("^INVALIDBLOCK"),
         };
     }
@@ -229,20 +224,15 @@ fn next(counter: &mut u32) -> u32 {
     std::mem::replace(counter, *counter + 1)
 }
 
-/// Appends `hint`, changed so that it reads back as a name and cannot be taken for a number.
-fn push_identifier(text: &mut String, hint: &str) {
-    let start = text.len();
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'.' | b'_' | b'-');
-    if hint.bytes().all(is_plain) {
-        text.push_str(hint);
-    } else {
-        hint.bytes().for_each(|byte| match byte {
-            b' ' => text.push('_'),
-            _ if is_plain(byte) => text.push(byte.into()),
-            _ => text.push_str(&format!("{byte:X}")),
-        });
+impl Name {
+    fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.length as usize
     }
-    if text[start..].starts_with(|first: char| first.is_ascii_digit()) {
-        text.insert(start, '_');
-    }
+}
+
+/// The name that `write` adds to `text`.
+#[inline(always)]
+fn spell(text: &mut Writer, write: impl FnOnce(&mut Writer) -> &mut Writer) -> Name {
+    let start = text.bytes.len();
+    Name { start: start as u32, length: (write(text).bytes.len() - start) as u32 }
 }

@@ -6,15 +6,26 @@ use super::{Printer, RegionStyle};
 use crate::custom::CustomForm;
 
 impl Printer<'_> {
+    #[inline(always)]
     pub(super) fn operation(&mut self, op: OpRef) -> &mut Self {
         // Aliases are numbered as they are met, and MLIR meets an op's location first.
         if self.options.debug_info && self.w.is_collecting_aliases() {
             self.w.loc(op.loc());
         }
-        self.names.write_definitions(&mut self.w, op);
-        if !op.regions().is_empty() {
-            self.names.enter(op);
+        self.memory.names.write_definitions(&mut self.w, op);
+        // A name without its dialect depends on the op around it.
+        let is_plain = self.options.old_syntax.is_none() && !is_of_dialect(op.kind().name(), self.default_dialect);
+        if !is_plain {
+            self.form(op);
+        } else if !self.fill_stencil(op) {
+            self.cut_stencil(op);
         }
+        self.trailing_loc(op.loc())
+    }
+
+    #[inline(never)]
+    pub(super) fn form(&mut self, op: OpRef) {
+        self.memory.names.enter(op);
         match CustomForm::of(op.kind()).filter(|_| !self.options.generic) {
             form if let Some(old) = self.options.old_syntax => old.print_op(self, op, form.is_none()),
             Some(form) => {
@@ -23,7 +34,6 @@ impl Printer<'_> {
             }
             None => _ = self.generic_operation(op),
         }
-        self.trailing_loc(op.loc())
     }
 
     /// Prints the name that a custom form starts with.
@@ -109,12 +119,15 @@ impl Printer<'_> {
     }
 }
 
+#[inline(always)]
+fn is_of_dialect(name: &str, dialect: &str) -> bool {
+    // These are too short for the call that `starts_with` makes.
+    name.as_bytes().get(dialect.len()) == Some(&b'.') && name.bytes().zip(dialect.bytes()).all(|(a, b)| a == b)
+}
+
 /// `name`, without the prefix of the default dialect if that leaves it unambiguous.
 #[inline]
 fn short_name(name: &'static str, default_dialect: &str) -> &'static str {
-    if name.as_bytes().get(default_dialect.len()) != Some(&b'.') {
-        return name;
-    }
-    let rest = name.strip_prefix(default_dialect).and_then(|rest| rest.strip_prefix('.'));
+    let rest = is_of_dialect(name, default_dialect).then(|| &name[default_dialect.len() + 1..]);
     rest.filter(|rest| !rest.contains('.')).unwrap_or(name)
 }

@@ -1,57 +1,41 @@
-//! Printing the functions of a large module side by side.
+//! Printing the functions of a large module a few at a time, and side by side.
 
 use std::io;
+use std::ops::ControlFlow;
 
 use spv_ir::{Block, Op, Traits, parallel};
 
-use super::Printer;
+use super::{Memory, Printer};
 
-/// About how many ops one thread prints at a time, and how many such pieces are held before they are written.
-const PIECE_OPS: usize = 2000;
-const BATCH_PIECES: usize = 32;
+/// A module with fewer ops is one of many, or its ops are modules that are printed side by side themselves.
+const MIN_CHILDREN: usize = 64;
 
 impl Printer<'_> {
-    /// Prints as many of the first ops of `block` as can be printed in parallel, and returns how many that was.
-    pub(super) fn independent_ops(&mut self, block: Block) -> usize {
+    /// Prints as many of the first ops of `block` as can be printed on their own, and returns the op after them.
+    pub(super) fn independent_ops(&mut self, block: Block) -> Option<Op> {
         let (ir, options, indent, default_dialect) = (self.ir, self.options, self.indent, self.default_dialect);
+        let first = ir.first_op(block)?.id;
         let is_module = ir.block_parent(block).is_some_and(|parent| parent.has(Traits::SYMBOL_TABLE));
-        if !is_module
-            || self.flush_at == usize::MAX
-            || ir.ops(block).nth(2 * BATCH_PIECES).is_none()
-            || !parallel::is_worthwhile(ir.op_count())
-        {
-            return 0;
-        }
-        let ops = Vec::from_iter(ir.ops(block).take_while(|&op| self.names.is_independent(op)).map(|op| op.id));
-        let pieces = Vec::from_iter(ops.chunks((ops.len() * PIECE_OPS / ir.op_count()).max(1)));
-        let mut done = 0;
-        for batch in pieces.chunks(BATCH_PIECES) {
-            let writer = &self.w;
-            let print = |names: &mut super::names::Names, piece: &&[Op]| {
-                let (w, out) = (writer.fork()?, &mut io::sink());
-                let names_so_far = std::mem::take(names);
-                let mut p = Printer {
-                    ir,
-                    options,
-                    w,
-                    out,
-                    flush_at: usize::MAX,
-                    failure: None,
-                    names: names_so_far,
-                    indent,
-                    default_dialect,
-                };
-                piece.iter().for_each(|&op| _ = p.newline().operation(ir.op(op)));
-                *names = p.names;
-                (!p.w.has_file_state()).then_some(p.w.bytes)
-            };
-            for (piece, text) in batch.iter().zip(parallel::map(batch, ir.op_count(), Default::default, print)) {
-                let Some(text) = text else { return done };
-                self.flush();
-                self.w.bytes = text;
-                done += piece.len();
-            }
-        }
-        done
+        let is_large = is_module && self.flush_at != usize::MAX && ir.ops(block).nth(MIN_CHILDREN).is_some();
+        let Some(writer) = is_large.then(|| self.w.fork()).flatten() else { return Some(first) };
+        let ops = Vec::from_iter(ir.ops(block).take_while(|&op| self.memory.names.is_independent(op)).map(|op| op.id));
+        let print = |memory: &mut Memory, piece: &[Op]| {
+            let out = &mut io::sink();
+            let mut p = writer.fork().map(|w| Printer::new(ir, options, w, out, memory))?;
+            (p.flush_at, p.indent, p.default_dialect) = (usize::MAX, indent, default_dialect);
+            p.w.bytes.reserve(super::FLUSH_BYTES);
+            piece.iter().for_each(|&op| _ = p.newline().operation(ir.op(op)));
+            let text = (!p.w.has_file_state()).then_some(p.w.bytes)?;
+            memory.names.forget();
+            Some((text, ir.op(*piece.last()?).next().map(|after| after.id)))
+        };
+        let mut next = Some(first);
+        parallel::stream(&ops, ir.op_count(), Memory::default, print, |printed| {
+            let Some((text, after)) = printed else { return ControlFlow::Break(()) };
+            self.flush();
+            (self.w.bytes, next) = (text, after);
+            ControlFlow::Continue(())
+        });
+        next
     }
 }

@@ -91,13 +91,12 @@ impl Printer<'_> {
     fn block_body(&mut self, block: Block, with_terminator: bool) {
         let ir = self.ir;
         self.indented(|p| {
-            let done = p.independent_ops(block);
-            for op in ir
-                .ops(block)
-                .skip(done)
-                .filter(|op| with_terminator || op.next().is_some() || !op.has(Traits::TERMINATOR))
-            {
-                p.newline().operation(op);
+            let mut next = p.independent_ops(block);
+            while let Some(op) = next.map(|op| ir.op(op)) {
+                next = op.next().map(|next| next.id);
+                if next.is_some() || with_terminator || !op.has(Traits::TERMINATOR) {
+                    p.next_line().operation(op);
+                }
             }
         });
     }
