@@ -43,6 +43,19 @@ pub struct WatchFlags {
     mlir_timing_display: Option<String>,
 }
 
+impl WatchFlags {
+    /// Whether each run of a pass has to be seen. That keeps the runs from being batched.
+    pub fn watch_passes(&self) -> bool {
+        let lists = [&self.mlir_print_ir_before, &self.mlir_print_ir_after];
+        lists.iter().any(|list| !list.is_empty())
+            || self.mlir_print_ir_before_all
+            || self.mlir_print_ir_after_all
+            || self.mlir_print_ir_after_change
+            || self.mlir_print_ir_after_failure
+            || self.mlir_timing
+    }
+}
+
 fn pass_name(name: &str) -> Result<&'static str, String> {
     PASSES.find(name).map(|def| def.name).ok_or_else(|| match did_you_mean(name, PASSES.all().map(|def| def.name)) {
         Some(near) => format!("no such pass; did you mean '{near}'?"),

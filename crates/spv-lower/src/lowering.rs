@@ -39,6 +39,8 @@ enum Availability {
     Never,
     /// It depends on each op's attributes.
     Varies,
+    /// It depends on each op's enum attributes, if it has any.
+    WithoutEnums,
 }
 
 impl Lowering {
@@ -70,6 +72,15 @@ impl Lowering {
             crate::memref::map_storage_classes(pass.ir, root, spirv::Flavour::Shader, lowering.options)?;
         }
         Ok(lowering)
+    }
+
+    /// Takes over the answers of an earlier lowering with the same options, as far as they still hold.
+    pub(crate) fn learn_from(&mut self, earlier: Option<Self>) {
+        let Some(earlier) = earlier.filter(|earlier| earlier.env.attr() == self.env.attr()) else { return };
+        (self.kinds, self.available_types) = (earlier.kinds, earlier.available_types);
+        if earlier.word_buffers == self.word_buffers {
+            self.converted_types = earlier.converted_types;
+        }
     }
 
     /// Makes an op of `dialect` that cannot be converted an error.
@@ -110,7 +121,8 @@ impl Lowering {
     fn availability(&mut self, kind: OpKind) -> Availability {
         *self.kinds.entry(kind).or_insert_with(|| match self.env.unmet_by_kind(kind) {
             Some(_) => Availability::Never,
-            None if spirv::has_varying_requirements(kind) => Availability::Varies,
+            None if spirv::has_own_requirements(kind) => Availability::Varies,
+            None if spirv::has_varying_requirements(kind) => Availability::WithoutEnums,
             None => Availability::Always,
         })
     }
@@ -137,9 +149,16 @@ impl Target for Lowering {
             let is_available = match self.availability(kind) {
                 Availability::Always => true,
                 Availability::Never => self.legal_ops.contains(&kind),
-                Availability::Varies => self.env.unmet_by_op(op).is_none(),
+                Availability::WithoutEnums if op.props().iter().all(Option::is_none) => true,
+                Availability::Varies | Availability::WithoutEnums => self.env.unmet_by_op(op).is_none(),
             };
-            if is_available && used_types(op).all(|ty| self.has_type(ty)) { Legality::Legal } else { Legality::Illegal }
+            let mut has_types = || match kind == spirv::GlobalVariable {
+                true => used_types(op).all(|ty| self.has_type(ty)),
+                false => {
+                    op.operand_types().all(|ty| self.has_type(ty)) && op.result_types().all(|ty| self.has_type(ty))
+                }
+            };
+            if is_available && has_types() { Legality::Legal } else { Legality::Illegal }
         } else if self.legal_ops.contains(&kind) {
             Legality::Legal
         } else if self.illegal_dialects.iter().any(|dialect| kind.belongs_to(dialect)) {

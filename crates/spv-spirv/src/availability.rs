@@ -107,8 +107,12 @@ impl Instruction {
 
 /// Whether ops of this kind may differ in their [`op_requirements`].
 pub fn has_varying_requirements(kind: OpKind) -> bool {
+    has_own_requirements(kind) || kind.props.iter().any(|prop| prop.constraint.enumeration.is_some())
+}
+
+/// Whether that is so even for ops that have no enum attribute.
+pub fn has_own_requirements(kind: OpKind) -> bool {
     Instruction::of(kind).is_some_and(|instruction| instruction.extra.is_some())
-        || kind.props.iter().any(|prop| prop.constraint.enumeration.is_some())
 }
 
 /// Visits what `op` and its enum attributes require, all of which must be met. Its types are not included.

@@ -33,15 +33,20 @@ pub fn get_enum<E: EnumAttr>(op: OpRef, name: &str) -> Option<E> {
 
 /// The decoration that an attribute's name stands for, such as `NoContraction` for `no_contraction`.
 pub fn decoration_named(name: &str) -> Option<Decoration> {
-    if name.contains('.') {
+    const MAX_WORDS: usize = 8;
+    let words = Vec::from_iter(name.split('_').take(MAX_WORDS + 1));
+    if name.contains('.') || words.len() > MAX_WORDS {
         return None;
     }
-    let capitalized = |word: &str| Some(word.get(..1)?.to_ascii_uppercase() + word.get(1..)?);
-    let joined: String = name.split('_').map(capitalized).collect::<Option<_>>()?;
-    // Only a name with an acronym needs the search.
-    static ALL: std::sync::LazyLock<Vec<Decoration>> = std::sync::LazyLock::new(|| Decoration::values().collect());
-    Decoration::from_spelling(&joined)
-        .or_else(|| ALL.iter().copied().find(|&decoration| name_of(decoration).eq_ignore_ascii_case(&joined)))
+    // Any word may be an acronym, as in `fp_fast_math_mode`.
+    (0..1 << words.len()).find_map(|acronyms: u32| {
+        let mut spelling = String::new();
+        for (index, word) in words.iter().enumerate() {
+            let (capitals, rest) = word.split_at_checked(if acronyms >> index & 1 == 1 { word.len() } else { 1 })?;
+            spelling.extend([&capitals.to_ascii_uppercase(), rest]);
+        }
+        Decoration::from_spelling(&spelling)
+    })
 }
 
 /// Reads a bare case. `unknown` words the error for any other keyword.

@@ -48,6 +48,8 @@ fn update_interfaces(ir: &mut Ir, module: Op, version: Version) {
         updates
             .extend(function.map(|function| (entry_point.id, interface_of(function, listed, version, &mut symbols))));
     }
+    // A module that stays as it is need not be verified again.
+    updates.retain(|&(entry_point, interface)| ir.op(entry_point).required("interface") != interface);
     for (entry_point, interface) in updates {
         ir.set_attr(entry_point, "interface", interface);
     }
@@ -57,8 +59,8 @@ struct Deduction<'a> {
     env: TargetEnv,
     vce: Vce,
     has_vulkan_memory: bool,
-    /// The kinds seen so far whose ops all need the same.
-    settled_kinds: FxHashSet<OpKind>,
+    /// The kinds seen so far whose ops all need the same: those without any property set, or the others.
+    settled_kinds: FxHashSet<(OpKind, bool)>,
     seen_types: FxHashSet<Type>,
     /// One of `seen_types`, or one that needs nothing. Neighbouring values mostly share their type.
     last_type: Type,
@@ -77,13 +79,12 @@ fn names<E: Enumerant>(values: &[E]) -> String {
 
 impl<'a> Deduction<'a> {
     fn visit(&mut self, op: OpRef<'a>) {
-        if !self.settled_kinds.contains(&op.kind()) {
-            spirv::op_requirements(op, &mut |requirement| self.require(op, Subject::Op(op.kind()), requirement));
-            self.settled_kinds.extend(Some(op.kind()).filter(|&kind| !spirv::has_varying_requirements(kind)));
+        let is_plain = op.props().iter().all(Option::is_none);
+        if !self.settled_kinds.contains(&(op.kind(), is_plain)) {
+            self.visit_op(op, is_plain);
         }
-        for ty in op.operand_types().chain(op.result_types()) {
-            self.visit_type(op, ty);
-        }
+        op.operand_types().for_each(|ty| self.visit_type(op, ty));
+        op.result_types().for_each(|ty| self.visit_type(op, ty));
         if op.has(Traits::SYMBOL) {
             self.visit_symbol(op);
         } else if self.has_vulkan_memory && get_enum(op, "memory_scope") == Some(Scope::Device) {
@@ -94,6 +95,15 @@ impl<'a> Deduction<'a> {
             op.discardable_attrs()
                 .iter()
                 .for_each(|&(name, value)| self.visit_decoration(op, spirv::decoration_named(name), value));
+        }
+    }
+
+    #[inline(never)]
+    fn visit_op(&mut self, op: OpRef<'a>, is_plain: bool) {
+        spirv::op_requirements(op, &mut |requirement| self.require(op, Subject::Op(op.kind()), requirement));
+        let varies = if is_plain { spirv::has_own_requirements } else { spirv::has_varying_requirements };
+        if !varies(op.kind()) {
+            self.settled_kinds.insert((op.kind(), is_plain));
         }
     }
 
@@ -126,7 +136,11 @@ impl<'a> Deduction<'a> {
 
     #[inline]
     fn visit_type(&mut self, op: OpRef<'a>, ty: Type) {
-        if ty != std::mem::replace(&mut self.last_type, ty) && self.seen_types.insert(ty) {
+        if ty != Type::I32
+            && ty != Type::F32
+            && ty != std::mem::replace(&mut self.last_type, ty)
+            && self.seen_types.insert(ty)
+        {
             spirv::type_requirements(ty, None, &mut |part, requirement| {
                 self.require(op, Subject::Type(part), requirement)
             });

@@ -1,17 +1,17 @@
-//! Lowering whole modules. Each is copied to an IR of its own, so that modules are lowered side by side and the ops
-//! that they leave behind are dropped.
+//! Lowering whole modules. If there are several, they are copied to IRs of their own, so that they are lowered side
+//! by side and the ops that they leave behind are dropped.
+
+use std::ops::ControlFlow;
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 use spv_grammar::Capability;
-use spv_ir::{Attr, Diagnostic, Error, Ir, Op, OpRef, Result, Severity, Type, Walk, parallel};
+use spv_ir::{Attr, CloneMap, Diagnostic, Error, Ir, Op, OpRef, Position, Result, Severity, Type, Walk, parallel};
 use spv_pass::PassContext;
-use spv_pass::conversion::{Mode, convert};
+use spv_pass::conversion::{Mode, PatternIndex};
 use spv_source::{func, gpu};
 use spv_spirv::{self as spirv, EnumAttr, Flavour, TARGET_ENV, TargetEnv};
 
 use crate::{LowerOptions, Lowering, all_patterns, memref};
-
-/// How many modules are held in IRs of their own at once, which bounds the memory that they take.
-const BATCH: usize = 64;
 
 pub(crate) struct Lowered {
     pub source: Op,
@@ -36,54 +36,88 @@ pub(crate) fn lower_all(pass: &mut PassContext, root: Op, mode: Mode) -> Result<
         sources.extend(op.is(gpu::Module).then_some(op.id));
         if op.is(spv_ir::builtin::Module) { Walk::Descend } else { Walk::Skip }
     });
-    let (options, ops, mut lowered) = (LowerOptions::of(pass.options), pass.ir.op_count(), Vec::new());
-    for batch in sources.chunks(BATCH) {
-        let ir = &*pass.ir;
-        let outcomes = parallel::map(
-            batch,
+    let job = Job { options: LowerOptions::of(pass.options), mode, patterns: Default::default() };
+    let [source] = sources[..] else { return job.side_by_side(pass, &sources) };
+    let env = TargetEnv::lookup(pass.ir.op(source));
+    let copy = pass.ir.at(Position::Detached, |ir| ir.clone_op(source, &mut CloneMap::default()));
+    let copy = Copied { source, copy, env };
+    Ok(vec![pass.ir.at(Position::Detached, |ir| job.lower(ir, copy, &mut None, pass.diagnostics))?])
+}
+
+struct Job {
+    options: LowerOptions,
+    mode: Mode,
+    /// For shaders, and for kernels.
+    patterns: [OnceLock<PatternIndex<'static, Lowering>>; 2],
+}
+
+/// A `gpu.module`, and a copy of it that lies in no block.
+struct Copied {
+    source: Op,
+    copy: Op,
+    env: TargetEnv,
+}
+
+impl Job {
+    fn side_by_side(&self, pass: &mut PassContext, sources: &[Op]) -> Result<Vec<Lowered>> {
+        let (ops, shared, mut all) = (pass.ir.op_count(), RwLock::new(&mut *pass.ir), Vec::new());
+        let work = |previous: &mut Option<Lowering>, sources: &[Op]| {
+            let ir = shared.read().unwrap_or_else(PoisonError::into_inner);
+            let (mut scratch, mut diagnostics) = (ir.scratch(), Vec::new());
+            let copy =
+                |&source| Copied { source, copy: scratch.import(&ir, source), env: TargetEnv::lookup(ir.op(source)) };
+            let copies = Vec::from_iter(sources.iter().map(copy));
+            drop(ir);
+            let lower = |copy| self.lower(&mut scratch, copy, previous, &mut diagnostics);
+            let lowered: Result<Vec<_>> = copies.into_iter().map(lower).collect();
+            (scratch, lowered, diagnostics)
+        };
+        let failure = parallel::stream(
+            sources,
             ops,
-            || (),
-            |(), &source| {
-                let (mut scratch, mut diagnostics) = (ir.scratch(), Vec::new());
-                let module = lower(&mut scratch, ir.op(source), options, mode, &mut diagnostics);
-                (scratch, module, diagnostics)
+            || None,
+            work,
+            |(scratch, lowered, diagnostics)| {
+                pass.diagnostics.extend(diagnostics);
+                let mut ir = shared.write().unwrap_or_else(PoisonError::into_inner);
+                for lowered in lowered.map_or_else(ControlFlow::Break, ControlFlow::Continue)? {
+                    let module = ir.at(Position::Detached, |ir| ir.import(&scratch, lowered.module));
+                    all.push(Lowered { module, ..lowered });
+                }
+                ControlFlow::Continue(())
             },
         );
-        for (&source, (scratch, module, diagnostics)) in batch.iter().zip(outcomes) {
-            pass.diagnostics.extend(diagnostics);
-            let (module, is_opencl) = module?;
-            let module = pass.ir.at(spv_ir::Position::Detached, |ir| ir.import(&scratch, module));
-            lowered.push(Lowered { source, module, is_opencl });
-        }
+        failure.map_or(Ok(all), Err)
     }
-    Ok(lowered)
+
+    /// `previous` is the lowering of the module before, which knows much about the target.
+    fn lower(
+        &self,
+        ir: &mut Ir,
+        Copied { source, copy, env }: Copied,
+        previous: &mut Option<Lowering>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Lowered> {
+        let (options, flavour) = (self.options, memory_flavour(env));
+        let module = empty_module(ir, copy, env, options, diagnostics)?;
+        ir.move_blocks(ir.op(copy).region(0), ir.op(module).region(0), None);
+        if !env.allows(Capability::Int64) && !options.wide_index && needs_word_pairs(ir.op(module)) {
+            spv_expand::emulate_i64(ir, module)?;
+        }
+        memref::map_storage_classes(ir, module, flavour, options)?;
+        let mut lowering = Lowering::new(env, options).forbidding(&gpu::DIALECT);
+        lowering.choose_word_buffers(ir.op(module));
+        lowering.learn_from(previous.take());
+        let is_opencl = flavour == Flavour::Kernel;
+        let patterns = self.patterns[usize::from(is_opencl)].get_or_init(|| PatternIndex::new(&all_patterns(flavour)));
+        patterns.convert(ir, module, previous.insert(lowering), self.mode, diagnostics)?;
+        Ok(Lowered { source, module, is_opencl })
+    }
 }
 
 /// How memory spaces map for `env`. It follows the type converter, for which the Kernel capability decides.
 pub(crate) fn memory_flavour(env: TargetEnv) -> Flavour {
     if env.allows(Capability::Kernel) { Flavour::Kernel } else { Flavour::Shader }
-}
-
-fn lower(
-    ir: &mut Ir,
-    source: OpRef,
-    options: LowerOptions,
-    mode: Mode,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Result<(Op, bool)> {
-    let env = TargetEnv::lookup(source);
-    let module = empty_module(ir, source, env, options, diagnostics)?;
-    let copy = ir.import(source.ir, source.id);
-    ir.move_blocks(ir.op(copy).region(0), ir.op(module).region(0), None);
-    if !env.allows(Capability::Int64) && !options.wide_index && needs_word_pairs(source) {
-        spv_expand::emulate_i64(ir, module)?;
-    }
-    let flavour = memory_flavour(env);
-    memref::map_storage_classes(ir, module, flavour, options)?;
-    let mut lowering = Lowering::new(env, options).forbidding(&gpu::DIALECT);
-    lowering.choose_word_buffers(ir.op(module));
-    convert(ir, module, &mut lowering, &all_patterns(flavour), mode, diagnostics)?;
-    Ok((module, flavour == Flavour::Kernel))
 }
 
 /// Whether `module` has `i64`s that can become two words each. A kernel's argument has one binding, so it cannot.
@@ -95,12 +129,13 @@ fn needs_word_pairs(module: OpRef) -> bool {
 
 fn empty_module(
     ir: &mut Ir,
-    source: OpRef,
+    source: Op,
     env: TargetEnv,
     options: LowerOptions,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Op> {
-    let refusal = |reason: String| Error::new(source.loc(), "failed to legalize operation 'gpu.module'").help(reason);
+    let (source, loc) = (ir.op(source), ir.op(source).loc());
+    let refusal = |reason: String| Error::new(loc, "failed to legalize operation 'gpu.module'").help(reason);
     let Some(memory_model) = env.memory_model() else {
         diagnostics.push(Diagnostic::new(
             Severity::Remark,
@@ -117,11 +152,13 @@ fn empty_module(
         ("addressing_model", env.addressing_model(options.wide_addresses).attr()),
         ("memory_model", memory_model.attr()),
     ];
-    ir.set_current_loc(source.loc());
+    let targets = source.attr("targets").and_then(Attr::as_array).unwrap_or_default();
+    let has_own_env = source.attr(TARGET_ENV).is_some() || targets.contains(&env.attr());
+    ir.set_position(Position::Detached);
+    ir.set_current_loc(loc);
     let module = ir.create_op(spirv::Module, &[], &[], &attrs);
     ir.update_attr(module, "sym_name", options.name_module.then(|| Attr::string(&name)));
-    let targets = source.attr("targets").and_then(Attr::as_array).unwrap_or_default();
-    if source.attr(TARGET_ENV).is_some() || targets.contains(&env.attr()) {
+    if has_own_env {
         ir.set_attr(module, TARGET_ENV, env.attr());
     }
     env.unmet_by_op(ir.op(module)).map_or(Ok(module), |unmet| Err(refusal(unmet.to_string())))

@@ -3,7 +3,6 @@
 //! A buffer is an array of units. A unit usually holds one element. Where the target cannot store a narrow type,
 //! several elements are packed into a 32-bit word, the first in the lowest bits.
 
-use smallvec::SmallVec;
 use spv_grammar::{MemoryAccess, StorageClass};
 use spv_ir::{Attr, Ir, Op, OpRef, Sign, Type, Value, Values};
 use spv_pass::conversion::Converted;
@@ -70,7 +69,8 @@ impl Access {
 
     fn new(cx: &mut Cx, memref: Value, indices: &[Value]) -> Converted<Self> {
         let buffer = cx.converted(root(cx.ir, memref))?;
-        let indices = indices.iter().map(|&index| cx.converted(index)).collect::<Converted<Values>>()?;
+        let mut indices = Values::from_slice(indices);
+        indices.iter_mut().try_for_each(|index| cx.converted(*index).map(|converted| *index = converted))?;
         let (pointer, element, index_type) =
             (cx.ir.ty(buffer), cx.ir.ty(memref).element_or_self(), cx.target.index_type());
         let &spirv::PointerType { pointee, storage } = pointer.get().ok_or("the memref did not become a pointer")?;
@@ -124,7 +124,9 @@ impl Access {
     /// The pointer to the element's unit, or to its word if it is packed.
     #[inline]
     pub(super) fn pointer(self, ir: &mut Ir) -> Value {
-        let mut path = SmallVec::<[Value; 4]>::from_iter([self.buffer].into_iter().chain(self.member));
+        let mut path = Values::new();
+        path.push(self.buffer);
+        self.member.into_iter().for_each(|member| path.push(member));
         let mut pointee = self.unit;
         if let Some(bits) = self.packed_bits() {
             let word = compute_with(ir, spirv::SDiv, self.index, (32 / bits).into());

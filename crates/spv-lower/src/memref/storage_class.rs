@@ -84,6 +84,15 @@ impl Mapper {
         })
     }
 
+    #[inline]
+    fn value(&mut self, ir: &Ir, value: Value, changed: &mut Vec<(Value, Type)>) -> Mapped<()> {
+        let ty = self.ty(ir.ty(value))?;
+        if ty != ir.ty(value) {
+            changed.push((value, ty));
+        }
+        Ok(())
+    }
+
     /// Notes the values and the attributes of `op` that change.
     fn op(
         &mut self,
@@ -92,9 +101,14 @@ impl Mapper {
         attrs: &mut Vec<(Op, &'static str, Attr)>,
     ) -> Mapped<()> {
         let ir = op.ir;
-        let args = op.regions().iter().flat_map(|&region| ir.blocks(region)).flat_map(|block| ir.args(block));
-        for value in op.results().chain(args.copied()) {
-            values.extend(Some((value, self.ty(ir.ty(value))?)).filter(|&(_, ty)| ty != ir.ty(value)));
+        op.results().try_for_each(|result| self.value(ir, result, values))?;
+        for &region in op.regions() {
+            ir.blocks(region).flat_map(|block| ir.args(block)).try_for_each(|&arg| self.value(ir, arg, values))?;
+        }
+        let may_hold_types =
+            |attr: &Attr| matches!(attr.kind(), AttrKind::Type(_) | AttrKind::Array(_) | AttrKind::Dictionary(_));
+        if op.dictionary().is_none() && !op.props().iter().flatten().any(may_hold_types) {
+            return Ok(());
         }
         for (name, old) in op.named_props().chain(op.discardable_attrs().iter().copied()) {
             attrs.extend(Some((op.id, name, self.attr(old)?)).filter(|&(_, _, new)| new != old));

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spv_ir::builtin::UnrealizedConversionCast;
-use spv_ir::{Checkpoint, Diagnostic, Error, IdMap, Ir, Op, OpKind, Result};
+use spv_ir::{Checkpoint, Diagnostic, Error, IdMap, Ir, Op, OpKind, Result, Value};
 
 use super::{Conversion, Converted, Decline, Legality, Mode, Pattern, Target};
 use crate::fold::{Outcome, try_fold};
@@ -20,49 +20,69 @@ pub fn convert<T: Target>(
     mode: Mode,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result {
-    let ops = ir.op(root).find_all(|_| true);
-    let cx = Conversion {
-        ir,
-        target,
-        diagnostics,
-        replacements: IdMap::default(),
-        replaced_values: Vec::new(),
-        retired: Vec::new(),
-        is_retired: IdMap::default(),
-        cast_of: IdMap::default(),
-        casts: Vec::new(),
-    };
-    let mut driver = Driver {
-        cx,
-        tables: patterns,
-        by_kind: FxHashMap::with_capacity_and_hasher(64, Default::default()),
-        reasons: Vec::new(),
-        edited: false,
-    };
-    for op in ops {
-        driver.reasons.clear();
-        driver.edited = false;
-        if driver.legalize(op, 0) {
-            continue;
-        }
-        let op = driver.cx.ir.op(op);
-        let is_marked = driver.cx.target.legality(op) == Legality::Illegal;
-        if mode == Mode::Full || is_marked || driver.edited {
-            let marked = if is_marked && mode == Mode::Partial { " that was explicitly marked illegal" } else { "" };
-            let error = op.plain_error(format!("failed to legalize operation '{}'{marked}", op.kind()));
-            if driver.reasons.is_empty() {
-                driver.reasons.push(driver.cx.target.objection(op));
-            }
-            return Err(driver.reasons.into_iter().map(|reason| reason.0).fold(error, Error::help));
-        }
-    }
-    driver.cx.finish()
+    PatternIndex::new(patterns).convert(ir, root, target, mode, diagnostics)
 }
 
-struct Driver<'a, T> {
+/// Patterns by the op that they convert. Build one for a pass that converts many roots.
+pub struct PatternIndex<'a, T>(FxHashMap<OpKind, SmallVec<[&'a Pattern<T>; 2]>>);
+
+impl<'a, T: Target> PatternIndex<'a, T> {
+    pub fn new(tables: &[&'a [Pattern<T>]]) -> Self {
+        let count = tables.iter().map(|table| table.len()).sum();
+        let mut index = Self(FxHashMap::with_capacity_and_hasher(count, Default::default()));
+        tables.iter().copied().flatten().for_each(|pattern| index.0.entry(pattern.root).or_default().push(pattern));
+        index
+    }
+
+    /// As [`convert`].
+    pub fn convert(
+        &self,
+        ir: &mut Ir,
+        root: Op,
+        target: &mut T,
+        mode: Mode,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result {
+        let ops = ir.op(root).find_all(|_| true);
+        let cx = Conversion {
+            ir,
+            target,
+            diagnostics,
+            replacements: IdMap::default(),
+            replaced_values: Vec::new(),
+            retired: Vec::new(),
+            is_retired: IdMap::default(),
+            cast_of: IdMap::default(),
+            casts: Vec::new(),
+        };
+        let mut driver = Driver { cx, patterns: self, operands: Vec::new(), reasons: Vec::new(), edited: false };
+        for op in ops {
+            driver.reasons.clear();
+            driver.edited = false;
+            if driver.legalize(op, 0) {
+                continue;
+            }
+            let op = driver.cx.ir.op(op);
+            let is_marked = driver.cx.target.legality(op) == Legality::Illegal;
+            if mode == Mode::Full || is_marked || driver.edited {
+                let marked =
+                    if is_marked && mode == Mode::Partial { " that was explicitly marked illegal" } else { "" };
+                let error = op.plain_error(format!("failed to legalize operation '{}'{marked}", op.kind()));
+                if driver.reasons.is_empty() {
+                    driver.reasons.push(driver.cx.target.objection(op));
+                }
+                return Err(driver.reasons.into_iter().map(|reason| reason.0).fold(error, Error::help));
+            }
+        }
+        driver.cx.finish()
+    }
+}
+
+struct Driver<'a, 'p, T> {
     cx: Conversion<'a, T>,
-    tables: &'a [&'a [Pattern<T>]],
-    by_kind: FxHashMap<OpKind, SmallVec<[&'a Pattern<T>; 2]>>,
+    patterns: &'a PatternIndex<'p, T>,
+    /// What the pattern that runs gets.
+    operands: Vec<Value>,
     /// Why the op being converted is not legal yet.
     reasons: Vec<Decline>,
     /// Whether its conversion has edited existing ops, which cannot be undone.
@@ -76,7 +96,7 @@ struct Mark {
     replaced_values: usize,
 }
 
-impl<'a, T: Target> Driver<'a, T> {
+impl<T: Target> Driver<'_, '_, T> {
     #[inline]
     fn is_done(&mut self, op: Op) -> bool {
         let op = self.cx.ir.op(op);
@@ -88,6 +108,7 @@ impl<'a, T: Target> Driver<'a, T> {
         self.is_done(op) || depth < MAX_DEPTH && (self.fold(op, depth) || self.apply_patterns(op, depth))
     }
 
+    #[inline]
     fn fold(&mut self, op: Op, depth: usize) -> bool {
         let mark = self.mark(self.cx.ir.now());
         loop {
@@ -103,24 +124,20 @@ impl<'a, T: Target> Driver<'a, T> {
     }
 
     fn apply_patterns(&mut self, op: Op, depth: usize) -> bool {
-        let (kind, tables) = (self.cx.ir.op(op).kind(), self.tables);
+        let kind = self.cx.ir.op(op).kind();
         if depth == 0 && self.cx.target.spares(kind) {
             return false;
         }
-        let of_kind = || tables.iter().copied().flatten().filter(|pattern| pattern.root == kind).collect();
         let was_edited = self.edited;
-        for pattern in SmallVec::<[_; 2]>::from_slice(self.by_kind.entry(kind).or_insert_with(of_kind)) {
-            let operands = match self.cx.operands_for(op, pattern.converts_operands) {
-                Ok(operands) => operands,
-                Err(reason) => {
-                    self.explain(reason);
-                    continue;
-                }
-            };
+        for pattern in self.patterns.0.get(&kind).map_or(&[][..], |patterns| patterns) {
+            if let Err(reason) = self.cx.operands_for(op, pattern.converts_operands, &mut self.operands) {
+                self.explain(reason);
+                continue;
+            }
             self.cx.ir.build_at(op);
             let ops = self.cx.ir.checkpoint();
             let mark = self.mark(ops);
-            let mut applied = (pattern.apply)(&mut self.cx, op, &operands);
+            let mut applied = (pattern.apply)(&mut self.cx, op, &self.operands);
             self.edited |= self.cx.ir.edited_since_checkpoint();
             if applied.is_ok() && !self.is_done(op) {
                 applied = Err(self.cx.target.objection(self.cx.ir.op(op)));
@@ -159,7 +176,10 @@ impl<'a, T: Target> Driver<'a, T> {
     #[inline]
     fn legalize_new(&mut self, op: Op, depth: usize) -> bool {
         let (known, kind) = (self.reasons.len(), self.cx.ir.op(op).kind());
-        let is_legal = kind == UnrealizedConversionCast || self.legalize(op, depth);
+        if kind == UnrealizedConversionCast || self.is_done(op) {
+            return true;
+        }
+        let is_legal = self.legalize(op, depth);
         if !is_legal && self.reasons.len() == known {
             let reason = self.cx.target.objection(self.cx.ir.op(op));
             self.explain(reason);

@@ -13,7 +13,7 @@ mod values;
 
 use std::borrow::Cow;
 
-pub use driver::convert;
+pub use driver::{PatternIndex, convert};
 use spv_ir::{Diagnostic, IdMap, Ir, Op, OpKind, OpRef, Type, Value};
 
 /// Why an op or a type cannot be converted, and if possible what to do about it. It is shown to the user.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spv_ir::builtin::UnrealizedConversionCast;
-use spv_ir::{Block, Error, NamedAttr, Op, OpKind, Region, Result, Type, Value, Values};
+use spv_ir::{Block, Error, NamedAttr, Op, OpKind, Region, Result, Type, Value};
 
 use super::{Conversion, Converted, Target};
 
@@ -28,19 +28,22 @@ impl<T: Target> Conversion<'_, T> {
     }
 
     /// `value` in its converted type: its replacement, or a cast.
-    #[inline]
+    #[inline(always)]
     pub fn converted(&mut self, value: Value) -> Converted<Value> {
         let (ty, latest) = (self.target.convert_type(self.ir.ty(value))?, self.latest(value));
-        if self.ir.ty(latest) == ty {
-            return Ok(latest);
-        }
+        Ok(if self.ir.ty(latest) == ty { latest } else { self.cast(latest, value, ty) })
+    }
+
+    #[inline(never)]
+    fn cast(&mut self, latest: Value, original: Value, ty: Type) -> Value {
         let is_usable = |&cast: &Value| self.ir.ty(cast) == ty && self.ir.def(cast).is_some_and(|op| !op.is_erased());
-        Ok(self.cast_of.get(latest).filter(is_usable).unwrap_or_else(|| {
-            let cast = self.after_definition(latest, value, |cx| cx.ir.create(UnrealizedConversionCast, &[latest], ty));
+        self.cast_of.get(latest).filter(is_usable).unwrap_or_else(|| {
+            let cast =
+                self.after_definition(latest, original, |cx| cx.ir.create(UnrealizedConversionCast, &[latest], ty));
             self.cast_of.set(latest, Some(cast));
             self.casts.extend(self.ir.def(cast).map(|op| op.id));
             cast
-        }))
+        })
     }
 
     /// A value of type `source` that converts to `value`, as an operand for new ops that are converted in turn.
@@ -90,7 +93,9 @@ impl<T: Target> Conversion<'_, T> {
     #[inline]
     pub fn replace(&mut self, op: Op, values: &[Value]) -> Converted {
         let results = self.ir.op(op).results();
-        self.replaced_values.extend(results.clone().skip(values.len()));
+        if results.len() > values.len() {
+            self.replaced_values.extend(results.clone().skip(values.len()));
+        }
         results.zip(values).for_each(|(old, &new)| self.replace_value(old, new));
         self.retired.push(op);
         self.is_retired.set(op, true);
@@ -147,13 +152,14 @@ impl<T: Target> Conversion<'_, T> {
         Ok(())
     }
 
-    pub(super) fn operands_for(&mut self, op: Op, convert: bool) -> Converted<Values> {
-        let mut operands = Values::new();
+    #[inline]
+    pub(super) fn operands_for(&mut self, op: Op, convert: bool, operands: &mut Vec<Value>) -> Converted {
+        operands.clear();
         for index in 0..self.ir.op(op).operands().len() {
             let operand = self.ir.op(op).operand(index);
             operands.push(if convert { self.converted(operand)? } else { self.latest(operand) });
         }
-        Ok(operands)
+        Ok(())
     }
 
     /// Erases the old ops, and rewires the users that remain.
