@@ -129,3 +129,16 @@ pub fn decode(decoration: Decoration, mut operands: Instruction) -> Result<Attr>
     };
     operands.finish().map(|()| value)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_attribute_name_leads_back_to_its_decoration() {
+        for decoration in Decoration::values() {
+            let name = attribute_name(decoration);
+            assert_eq!(spv_spirv::decoration_named(&name), Some(decoration), "{name}");
+        }
+    }
+}

@@ -40,6 +40,8 @@ pub struct Binary {
     pub version: Version,
     /// Every id is below this. It may be far larger than the binary.
     pub bound: u32,
+    /// The opcodes with the lowest numbers, which are nearly all that occur. `Op::from_u32` has to search.
+    common_opcodes: [Option<Op>; 256],
 }
 
 impl Binary {
@@ -60,15 +62,17 @@ impl Binary {
         }
         let unsupported =
             || error_at(1, format_args!("unsupported SPIR-V version {}.{}", version >> 16, version >> 8 & 0xFF));
-        Ok(Self { words, version: Version::from_header_word(version).ok_or_else(unsupported)?, bound })
+        let version = Version::from_header_word(version).ok_or_else(unsupported)?;
+        Ok(Self { words, version, bound, common_opcodes: std::array::from_fn(|opcode| Op::from_u32(opcode as u32)) })
     }
 
     /// The instruction at word `offset`, or `None` at the end.
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&self, offset: usize) -> Result<Option<Instruction<'_>>> {
         let Some(&first) = self.words.get(offset) else { return Ok(None) };
         let (length, opcode) = (first as usize >> 16, first & 0xFFFF);
-        let opcode = Op::from_u32(opcode).ok_or_else(|| error_at(offset, format_args!("unknown opcode {opcode}")))?;
+        let known = self.common_opcodes.get(opcode as usize).copied().unwrap_or_else(|| Op::from_u32(opcode));
+        let opcode = known.ok_or_else(|| error_at(offset, format_args!("unknown opcode {opcode}")))?;
         let mut instruction = Instruction { opcode, offset, end: offset + length, rest: &[] };
         if length == 0 {
             return Err(instruction.error("word count cannot be zero"));

@@ -39,7 +39,7 @@ impl Module {
 
 /// The bytes of a `.spv` file.
 pub fn words_to_bytes(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).into_flattened()
 }
 
 /// The names that `module` answers to, innermost first.

@@ -14,22 +14,29 @@ pub fn edges(branch: OpRef) -> SmallVec<[Edge; 2]> {
 
 /// `choice` is the condition or the selector.
 pub fn create_branch(ir: &mut Ir, kind: OpKind, choice: Option<Value>, edges: &[Edge]) -> Op {
-    let branch = ir.create_bare(kind, choice.as_slice(), &[]);
-    set_edges(ir, branch, edges);
+    let branch = ir.create_bare(kind, &operands(choice, edges), &[]);
+    set_targets(ir, branch, edges);
     branch
 }
 
 pub fn set_edges(ir: &mut Ir, branch: Op, edges: &[Edge]) {
-    let kind = ir.op(branch).kind();
-    let choice = (kind != spirv::Branch).then(|| ir.op(branch).operand(0));
-    let operands: Values = choice.into_iter().chain(edges.iter().flat_map(|edge| edge.1.iter().copied())).collect();
-    if operands[..] != *ir.op(branch).operands() {
-        ir.set_operands(branch, &operands);
-    }
+    let choice = (!ir.op(branch).is(spirv::Branch)).then(|| ir.op(branch).operand(0));
+    ir.set_operands(branch, &operands(choice, edges));
+    set_targets(ir, branch, edges);
+}
+
+fn operands(choice: Option<Value>, edges: &[Edge]) -> Values {
+    let mut operands = Values::from_slice(choice.as_slice());
+    edges.iter().for_each(|edge| operands.extend_from_slice(&edge.1));
+    operands
+}
+
+fn set_targets(ir: &mut Ir, branch: Op, edges: &[Edge]) {
+    let (kind, operands) = (ir.op(branch).kind(), ir.op(branch).operands().len());
     ir.set_successors(branch, &edges.iter().map(|edge| edge.0).collect::<SmallVec<[Block; 2]>>());
-    if choice.is_some() {
+    if kind != spirv::Branch {
         let first = edges[0].1.len();
-        ir.set_segments(branch, [1, first, operands.len() - 1 - first]);
+        ir.set_segments(branch, [1, first, operands - 1 - first]);
     }
     if kind == spirv::Switch {
         let sizes = edges[1..].iter().map(|edge| edge.1.len() as i64);

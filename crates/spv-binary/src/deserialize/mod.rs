@@ -21,6 +21,9 @@ use spv_spirv::{self as spirv, EnumAttr, Vce};
 
 use crate::words::{Binary, HEADER_WORDS, Instruction, error_at};
 
+/// A little fewer words than an op usually takes.
+const WORDS_PER_OP: usize = 3;
+
 #[derive(Clone, Copy)]
 pub struct DeserializeOptions {
     /// Turn merge instructions into `spirv.mlir.selection` and `spirv.mlir.loop`, rather than dropping them.
@@ -119,6 +122,7 @@ struct Deserializer<'a> {
 /// Either byte order will do. Errors name the offset of the word at fault.
 pub fn deserialize(ir: &mut Ir, bytes: &[u8], options: &DeserializeOptions) -> Result<spv_ir::Op> {
     let binary = Binary::new(bytes)?;
+    ir.reserve(binary.words.len() / WORDS_PER_OP);
     let module = read(ir, &binary, *options, false)?;
     let Err(error) = verify(ir.op(module)) else { return Ok(module) };
     ir.erase(module);
@@ -192,7 +196,7 @@ impl<'a> Deserializer<'a> {
     }
 
     /// The instruction at `offset`, which the function or graph that `opener` starts still needs.
-    #[inline]
+    #[inline(always)]
     fn continuation(&self, opener: Instruction, offset: usize) -> Result<Instruction<'a>> {
         self.binary.instruction(offset)?.ok_or_else(|| opener.error("the module ends before this does"))
     }
@@ -260,6 +264,7 @@ impl<'a> Deserializer<'a> {
     }
 
     /// Reads an instruction that only describes the source. Returns false for any other.
+    #[inline(always)]
     fn debug_info(&mut self, mut operands: Instruction) -> Result<bool> {
         use Op::*;
         match operands.opcode {
@@ -316,7 +321,7 @@ impl<'a> Deserializer<'a> {
     }
 
     /// Records the result of `instruction`.
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, instruction: Instruction, id: u32, def: Def) -> Result {
         if id == 0 || id >= self.binary.bound {
             return Err(

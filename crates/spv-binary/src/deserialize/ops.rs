@@ -62,7 +62,6 @@ fn literal(instruction: Instruction, prop: Option<&Prop>, word: u32) -> Result<A
 
 impl Deserializer<'_> {
     /// The value of `id`. The op for a constant or a global is made here.
-    #[inline]
     pub(super) fn value(&mut self, user: Instruction, id: u32) -> Result<Value> {
         let (kind, attr, ty) = match self.defs.get(id) {
             Def::Value(value) => return Ok(value),
@@ -85,10 +84,10 @@ impl Deserializer<'_> {
         Ok(self.ir.op(op).result(0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_values(&mut self, user: Instruction, ids: &[u32], values: &mut Values) -> Result {
         for &id in ids {
-            values.push(self.value(user, id)?);
+            values.push(if let Def::Value(value) = self.defs.get(id) { value } else { self.value(user, id)? });
         }
         Ok(())
     }
@@ -187,27 +186,38 @@ impl Deserializer<'_> {
                 }
             });
         };
+        if !kind.props.is_empty() || kind == spirv::GenericCastToPtrExplicit {
+            return self.create_with_props(operands, kind, opcode, ty);
+        }
+        let mut values = Values::new();
+        self.push_values(*operands, operands.remaining(), &mut values)?;
+        if self.types.has_signed {
+            self.match_signs(kind, &mut values, ty);
+        }
+        Ok(self.ir.create_bare(kind, &values, ty.as_slice()))
+    }
+
+    #[inline(never)]
+    fn create_with_props(
+        &mut self,
+        operands: &mut Instruction,
+        kind: OpKind,
+        opcode: Opcode,
+        ty: Option<Type>,
+    ) -> Result<spv_ir::Op> {
         let (mut values, mut props, mut attrs) = (Values::new(), SmallVec::<[Option<Attr>; 4]>::new(), Vec::new());
-        if kind.props.is_empty() && kind != spirv::GenericCastToPtrExplicit {
-            self.push_values(*operands, operands.remaining(), &mut values)?;
-        } else {
-            for field in self.kinds.fields.entry(kind).or_insert_with(|| fields(opcode)).clone() {
-                let (prop, user) = (kind.props.get(props.len()), *operands);
-                match field {
-                    Field::Value => values.push(self.value(user, operands.word()?)?),
-                    Field::OptionalValue => self.push_values(user, operands.optional().as_slice(), &mut values)?,
-                    Field::Values => self.push_values(user, operands.remaining(), &mut values)?,
-                    Field::Constant => {
-                        props.push(Some(literal(user, prop, self.word_constant(user, operands.word()?)?)?))
-                    }
-                    Field::Literal => {
-                        props.push(operands.optional().map(|word| literal(user, prop, word)).transpose()?)
-                    }
-                    Field::Literals => props.push(Some(i32_array(operands.remaining()))),
-                    Field::Type => props.push(Some(Attr::from_type(self.ty(operands)?))),
-                    Field::Access => props.extend(self.access(operands, &mut attrs)?),
-                    Field::ResultStorage => _ = operands.word()?,
-                }
+        for &field in &Fields::from_slice(self.kinds.fields.entry(kind).or_insert_with(|| fields(opcode))) {
+            let (prop, user) = (kind.props.get(props.len()), *operands);
+            match field {
+                Field::Value => values.push(self.value(user, operands.word()?)?),
+                Field::OptionalValue => self.push_values(user, operands.optional().as_slice(), &mut values)?,
+                Field::Values => self.push_values(user, operands.remaining(), &mut values)?,
+                Field::Constant => props.push(Some(literal(user, prop, self.word_constant(user, operands.word()?)?)?)),
+                Field::Literal => props.push(operands.optional().map(|word| literal(user, prop, word)).transpose()?),
+                Field::Literals => props.push(Some(i32_array(operands.remaining()))),
+                Field::Type => props.push(Some(Attr::from_type(self.ty(operands)?))),
+                Field::Access => props.extend_from_slice(&self.access(operands, &mut attrs)?),
+                Field::ResultStorage => _ = operands.word()?,
             }
         }
         if self.types.has_signed {
@@ -271,6 +281,7 @@ impl Deserializer<'_> {
 }
 
 /// The operand of an op that changes nothing, which the dialect forbids. Types that differ in a binary may be one here.
+#[inline(always)]
 fn identity(op: OpRef) -> Option<Value> {
     let &[operand] = op.operands() else { return None };
     let is_cast =

@@ -144,7 +144,7 @@ impl<'a> Serializer<'a> {
     }
 
     /// Writes an instruction whose operands are `parts`, one after another.
-    #[inline]
+    #[inline(always)]
     fn emit(&mut self, section: Section, opcode: Op, parts: &[&[u32]]) -> Result {
         let length = 1 + parts.iter().map(|part| part.len()).sum::<usize>();
         if length > validity::SHORTEST_LIST_LIMIT {

@@ -90,8 +90,8 @@ impl Serializer<'_> {
             let id = self.fresh_id();
             op.results().for_each(|result| _ = self.values.set(result, id));
             op.discardable_attrs().iter().try_for_each(|&attr| self.decorate_by_name(id, attr))?;
-            words.extend_from_slice(&[ty, id]);
-            words.extend(callee);
+            [ty, id].into_iter().for_each(|word| words.push(word));
+            callee.into_iter().for_each(|callee| words.push(callee));
         }
         let code = match opcode {
             Opcode::None => return Err(op.error("has no SPIR-V instruction")),
@@ -117,13 +117,14 @@ impl Serializer<'_> {
             self.emit(Section::Imports, Op::ExtInstImport, &[&[id], &self.string(SETS[set].as_bytes())?])?;
             self.imports[set] = Some(id);
         }
-        words.extend(self.imports[set].into_iter().chain([number]));
+        words.extend_from_slice(&[self.imports[set].unwrap_or_default(), number]);
         Ok(Op::ExtInst)
     }
 
     fn push_fields(&mut self, words: &mut Words, op: OpRef, opcode: Opcode) -> Result {
         let (mut operands, mut props) = (op.operands(), op.props());
-        if props.is_empty() && !op.is(spirv::GenericCastToPtrExplicit) {
+        let is_plain_access = (op.is(spirv::Load) || op.is(spirv::Store)) && props.iter().all(Option::is_none);
+        if is_plain_access || props.is_empty() && !op.is(spirv::GenericCastToPtrExplicit) {
             return self.push_values(words, operands);
         }
         let next = |props: &mut &[Option<Attr>]| props.split_off_first().copied().flatten();
