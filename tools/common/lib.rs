@@ -1,5 +1,7 @@
 //! What the tools share: LLVM's way of writing flags, their common flags, and reading and writing files.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 mod arguments;
 mod flags;
 mod generate;
@@ -9,6 +11,11 @@ mod sections;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+#[cfg(not(target_os = "linux"))]
+pub use std::alloc::System as Allocator;
+
+#[cfg(target_os = "linux")]
+pub use allocator::Allocator;
 pub use arguments::{Unknown, parse_arguments, parse_extent};
 pub use flags::Flags;
 pub use generate::Generate;

@@ -18,6 +18,9 @@ use emit::Emit;
 use options::Options;
 use watch::Watcher;
 
+#[global_allocator]
+static ALLOCATOR: spv_tools::Allocator = spv_tools::Allocator;
+
 fn main() -> ExitCode {
     spv_tools::run("spv-opt", run)
 }
@@ -71,8 +74,8 @@ fn compile(options: &Options, pipeline: &Pipeline, emit: Emit, section: &mut Sec
     watcher.lap("Parser");
 
     let mut observer = watcher.observer(section.log);
-    let mut runner =
-        Runner { skip_verification: !options.verify_each, observer: Some(&mut observer), ..Runner::default() };
+    let observer = options.watch.watch_passes().then_some(&mut observer as _);
+    let mut runner = Runner { skip_verification: !options.verify_each, observer, ..Runner::default() };
     let result = module.run(pipeline, &mut runner);
     let Runner { diagnostics, report, .. } = runner;
     section.diagnostics.extend(diagnostics);

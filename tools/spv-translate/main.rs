@@ -44,6 +44,9 @@ struct Options {
     error_diagnostics_only: bool,
 }
 
+#[global_allocator]
+static ALLOCATOR: spv_tools::Allocator = spv_tools::Allocator;
+
 fn main() -> ExitCode {
     spv_tools::run("spv-translate", run)
 }
