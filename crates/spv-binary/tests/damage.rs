@@ -11,6 +11,9 @@ use spv_syntax::{ParseOptions, PrintOptions, parse, print_to_string};
 
 static DIALECTS: &[&Dialect] = &[&builtin::DIALECT, &spv_spirv::DIALECT];
 
+/// The modules need not declare what they use, and a damaged one should reach the end of the writer.
+const WRITE_ANYWAY: SerializeOptions = SerializeOptions { debug_info: false, allow_invalid: true };
+
 static BINARIES: LazyLock<[Vec<u32>; 3]> = LazyLock::new(|| {
     let texts = [
         include_str!("../../../test/Binary/serialize.mlir"),
@@ -20,7 +23,7 @@ static BINARIES: LazyLock<[Vec<u32>; 3]> = LazyLock::new(|| {
     texts.map(|text| {
         let (ir, top) = read(text);
         let module = ir.op(top).find_all(|op| op.is(spv_spirv::Module))[0];
-        serialize(ir.op(module), &SerializeOptions::default()).unwrap()
+        serialize(ir.op(module), &WRITE_ANYWAY).unwrap()
     })
 });
 
@@ -57,7 +60,7 @@ proptest! {
         match deserialize(&mut ir, &bytes, &DeserializeOptions::default()) {
             Ok(module) => {
                 read(&print_to_string(ir.op(module), &PrintOptions::default()));
-                _ = serialize(ir.op(module), &SerializeOptions::default());
+                _ = serialize(ir.op(module), &WRITE_ANYWAY);
             }
             Err(error) => prop_assert!(error.first().message.starts_with("word "), "{}", error.first().message),
         }

@@ -45,5 +45,9 @@ fn read(input: &Input, options: &ReadOptions) -> Option<Module> {
 fn write(module: &Module) {
     let options = PrintOptions { debug_info: true, ..PrintOptions::default() };
     module.write_text(&options, &mut std::io::sink()).expect("a sink takes any text");
-    _ = module.to_assembly(&BinaryOptions { module: Some("0".into()), ..BinaryOptions::default() });
+    _ = module.to_assembly(&BinaryOptions {
+        module: Some("0".into()),
+        allow_invalid: true,
+        ..BinaryOptions::default()
+    });
 }
