@@ -11,6 +11,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 /// Below this many ops, starting threads costs more than it saves.
 const MIN_OPS: usize = 20_000;
 
+/// The same for work that only reads each op once. Handing the ops to another core costs nearly as much as that.
+const MIN_OPS_TO_READ: usize = 500_000;
+
 /// About how many ops a thread takes on at a time.
 const PIECE_OPS: usize = 600;
 
@@ -21,6 +24,7 @@ const LEAD: usize = 4;
 const STACK_BYTES: usize = 16 << 20;
 
 static THREADS: AtomicUsize = AtomicUsize::new(0);
+static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
 
 thread_local! {
     /// Whether this thread works on an item. The others are busy too, so work within an item is not spread again.
@@ -34,7 +38,6 @@ pub fn set_threads(count: usize) {
 
 /// The threads that help the calling one.
 fn helpers(ops: usize) -> Option<&'static ThreadPool> {
-    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
     let start = || {
         let count = match THREADS.load(Ordering::Relaxed) {
             0 => std::thread::available_parallelism().ok()?.get(),
@@ -48,6 +51,12 @@ fn helpers(ops: usize) -> Option<&'static ThreadPool> {
 /// Whether work on about `ops` ops would run on several threads.
 pub fn is_worthwhile(ops: usize) -> bool {
     helpers(ops).is_some()
+}
+
+/// As [`is_worthwhile`], for work as light as verifying or printing. That starts threads of its own accord only on a
+/// very large input, but uses those that are running or were asked for.
+pub fn is_worth_reading(ops: usize) -> bool {
+    (ops >= MIN_OPS_TO_READ || POOL.get().is_some() || THREADS.load(Ordering::Relaxed) > 1) && is_worthwhile(ops)
 }
 
 /// Maps `items`, which hold about `ops` ops in all. Each thread works with a `state` of its own.
@@ -66,6 +75,11 @@ pub fn map<T: Sync, S, R: Send>(
     results
 }
 
+/// `items`, which hold about `ops` ops in all, in pieces that stay in the processor's cache.
+pub fn pieces<T>(items: &[T], ops: usize) -> impl Iterator<Item = &[T]> {
+    items.chunks((items.len().saturating_mul(PIECE_OPS) / ops.max(1)).max(1))
+}
+
 /// Does `work` on pieces of `items`, and meanwhile hands the results to `take`, in order and on this thread.
 /// Returns what that breaks with. `ops` and `state` are as for [`map`].
 pub fn stream<T: Sync, S, R: Send, B>(
@@ -75,7 +89,7 @@ pub fn stream<T: Sync, S, R: Send, B>(
     work: impl Fn(&mut S, &[T]) -> R + Sync,
     mut take: impl FnMut(R) -> ControlFlow<B>,
 ) -> Option<B> {
-    let pieces = Vec::from_iter(items.chunks((items.len().saturating_mul(PIECE_OPS) / ops.max(1)).max(1)));
+    let pieces = Vec::from_iter(pieces(items, ops));
     let mut own_state = state();
     let Some(pool) = (pieces.len() > 1).then(|| helpers(ops)).flatten() else {
         return pieces.into_iter().try_for_each(|piece| take(work(&mut own_state, piece))).break_value();

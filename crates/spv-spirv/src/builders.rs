@@ -6,7 +6,7 @@ use spv_ir::{Attr, Block, Ir, NamedAttr, Op, OpKind, Position, Type, Value};
 use crate::*;
 
 pub fn constant(ir: &mut Ir, value: Attr, ty: Type) -> Value {
-    ir.create_with(Constant, &[], ty, &[("value", value)])
+    ir.create_nullary(Constant, value, ty)
 }
 
 /// `value` as an integer or a float of type `ty`, or in every element of a vector of them.

@@ -80,9 +80,13 @@ impl Ir {
     }
 
     /// Creates an op with one result, and returns that.
-    #[inline]
     pub fn create(&mut self, kind: OpKind, operands: &[Value], ty: Type) -> Value {
-        self.create_with(kind, operands, ty, &[])
+        let (op, initial) = (self.next_op(), kind.initial_props());
+        let props = self.push_props(initial.len(), |_, index| initial[index]);
+        let (operands, result) = (self.push_operands(op, operands), self.push_result(op, ty));
+        self.push_op(kind, props, operands, 1);
+        kind.regions.iter().for_each(|_| _ = self.add_region(op));
+        result
     }
 
     /// As [`Self::create`], with attributes.
@@ -90,6 +94,16 @@ impl Ir {
     pub fn create_with(&mut self, kind: OpKind, operands: &[Value], ty: Type, attrs: &[NamedAttr]) -> Value {
         let op = self.create_op(kind, operands, &[ty], attrs);
         self.op(op).result(0)
+    }
+
+    /// Creates an op with no operands, one property and one result, such as a constant, and returns the result.
+    #[inline]
+    pub fn create_nullary(&mut self, kind: OpKind, prop: Attr, ty: Type) -> Value {
+        assert!(kind.props.len() == 1 && kind.regions.is_empty(), "{kind} has more than one property");
+        let (op, props) = (self.next_op(), self.push_props(1, |_, _| Some(prop)));
+        let (operands, result) = (self.push_operands(op, &[]), self.push_result(op, ty));
+        self.push_op(kind, props, operands, 1);
+        result
     }
 
     /// Creates any op. Its declared regions start empty, and its properties at their defaults.

@@ -260,7 +260,7 @@ impl Ir {
 
     pub fn set_successors(&mut self, op: Op, successors: &[Block]) {
         self.count_edges(op, -1);
-        self.extra_mut(op).successors = successors.into();
+        self.extra_mut(op).successors = smallvec::SmallVec::from_slice(successors);
         self.count_edges(op, 1);
         self.touch(op);
     }

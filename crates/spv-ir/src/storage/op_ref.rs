@@ -4,7 +4,9 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use super::{Ir, OpData, Run};
-use crate::{Attr, Block, Effects, Error, Group, Id, Loc, NamedAttr, Op, OpKind, Region, Traits, Type, Value, Walk};
+use crate::{
+    Attr, AttrKind, Block, Effects, Error, Group, Id, Loc, NamedAttr, Op, OpKind, Region, Traits, Type, Value, Walk,
+};
 
 /// An op together with its IR. Accessors that take an index expect the op to have that part, as a verified one does.
 #[derive(Clone, Copy)]
@@ -50,9 +52,10 @@ fn even_group(groups: usize, varying: u16, index: u8, count: usize) -> Range<usi
     start..start + if varying >> index & 1 == 1 { size } else { 1 }
 }
 
-/// Where group `index` lies, when `sizes` lists the size of each.
+/// Where group `index` lies, when `sizes` lists the size of each as an `i32`.
 fn listed_group(sizes: Attr, index: u8) -> Range<usize> {
-    let mut sizes = sizes.element_bits().map(|size| size as usize);
+    let AttrKind::DenseArray(_, bytes) = *sizes.kind() else { return 0..0 };
+    let mut sizes = bytes.as_chunks().0.iter().map(|&size| u32::from_le_bytes(size) as usize);
     let start = sizes.by_ref().take(index.into()).sum();
     start..start + sizes.next().unwrap_or(0)
 }

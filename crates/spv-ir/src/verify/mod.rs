@@ -160,7 +160,7 @@ impl Verifier {
 
     fn isolated_children(&mut self, parent: OpRef, children: &[Op]) -> Result {
         let ir = parent.ir;
-        if children.len() < 8 || !parallel::is_worthwhile(ir.op_count()) {
+        if children.len() < 8 || !parallel::is_worth_reading(ir.op_count()) {
             return Error::collect(children.iter().map(|&child| self.isolated(ir.op(child))));
         }
         let outcomes = parallel::map(children, ir.op_count(), || (), |(), &child| verify_apart(ir.op(child)));
