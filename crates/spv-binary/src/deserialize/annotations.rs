@@ -11,6 +11,8 @@ use crate::words::Instruction;
 /// No target has a use for more. It keeps groups of groups from multiplying.
 const MAX_GROUP_SIZE: usize = 64;
 
+const FILTER_WORDS: usize = 1024;
+
 /// A decoration, and the instruction that has its operands left.
 pub type Pending<'a> = (Decoration, Instruction<'a>);
 
@@ -18,6 +20,8 @@ pub type Pending<'a> = (Decoration, Instruction<'a>);
 pub struct Annotations<'a> {
     names: FxHashMap<u32, String>,
     decorations: FxHashMap<u32, SmallVec<[Pending<'a>; 1]>>,
+    /// A bit for each decorated id, modulo their number, which spares nearly all searches.
+    decorated: Vec<u64>,
     /// By the id of the struct and the index of the member.
     members: FxHashMap<(u32, u32), SmallVec<[Pending<'a>; 1]>>,
     attribute_names: FxHashMap<Decoration, &'static str>,
@@ -28,9 +32,7 @@ impl<'a> Annotations<'a> {
         let target = operands.word()?;
         match operands.opcode {
             Op::Name => _ = self.names.insert(target, operands.string()?),
-            Op::Decorate | Op::DecorateString => {
-                self.decorations.entry(target).or_default().push((operands.enumerant()?, operands))
-            }
+            Op::Decorate | Op::DecorateString => self.list_of(target).push((operands.enumerant()?, operands)),
             Op::MemberDecorate | Op::MemberDecorateString => {
                 self.members.entry((target, operands.word()?)).or_default().push((operands.enumerant()?, operands));
             }
@@ -39,7 +41,7 @@ impl<'a> Annotations<'a> {
                 if group.len() > MAX_GROUP_SIZE {
                     return Err(operands.error(format_args!("a group may have {MAX_GROUP_SIZE} decorations")));
                 }
-                operands.rest.iter().for_each(|&id| self.decorations.entry(id).or_default().extend_from_slice(&group));
+                operands.rest.iter().for_each(|&id| self.list_of(id).extend_from_slice(&group));
             }
             // These promise something or describe the source, so a program means the same without them.
             Op::DecorateId => {
@@ -51,6 +53,17 @@ impl<'a> Annotations<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn list_of(&mut self, id: u32) -> &mut SmallVec<[Pending<'a>; 1]> {
+        self.decorated.resize(FILTER_WORDS, 0);
+        self.decorated[id as usize / 64 % FILTER_WORDS] |= 1 << (id % 64);
+        self.decorations.entry(id).or_default()
+    }
+
+    #[inline(always)]
+    pub fn may_decorate(&self, id: u32) -> bool {
+        self.decorated.get(id as usize / 64 % FILTER_WORDS).is_some_and(|word| word >> (id % 64) & 1 == 1)
     }
 
     pub fn name(&self, id: u32) -> Option<&str> {

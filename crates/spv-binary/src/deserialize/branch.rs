@@ -27,7 +27,7 @@ pub fn set_edges(ir: &mut Ir, branch: Op, edges: &[Edge]) {
 
 fn operands(choice: Option<Value>, edges: &[Edge]) -> Values {
     let mut operands = Values::from_slice(choice.as_slice());
-    edges.iter().for_each(|edge| operands.extend_from_slice(&edge.1));
+    edges.iter().flat_map(|edge| &edge.1).for_each(|&passed| operands.push(passed));
     operands
 }
 

@@ -221,6 +221,9 @@ impl<'a> Deserializer<'a> {
             let mut operands = self.continuation(label, offset)?;
             self.visit(operands);
             offset = operands.end;
+            if self.plain_op(operands)? {
+                continue;
+            }
             let is_last = match operands.opcode {
                 Op::Phi => continue,
                 Op::Label | Op::FunctionEnd => return Err(label.error("the block has no terminator")),

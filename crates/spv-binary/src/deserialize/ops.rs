@@ -14,6 +14,8 @@ use crate::words::Instruction;
 pub struct Kinds {
     by_opcode: FxHashMap<(Set, u32), (OpKind, Opcode)>,
     fields: FxHashMap<OpKind, Fields>,
+    /// By their numbers, the common instructions that need nothing but a result and ids: core ones, and GLSL's.
+    plain: [[Option<OpKind>; 256]; 2],
 }
 
 impl Kinds {
@@ -28,8 +30,22 @@ impl Kinds {
             };
             Some((key, (kind, opcode)))
         };
-        Self { by_opcode: spirv::DIALECT.all_ops().filter_map(entry).collect(), fields: FxHashMap::default() }
+        let by_opcode: FxHashMap<_, _> = spirv::DIALECT.all_ops().filter_map(entry).collect();
+        let plain = |set| std::array::from_fn(|number| by_opcode.get(&(set, number as u32)).copied().and_then(plain));
+        Self { plain: [Set::Core, Set::Glsl].map(plain), by_opcode, fields: FxHashMap::default() }
     }
+}
+
+/// `kind`, if its instruction can be read by [`Deserializer::plain_op`].
+fn plain((kind, opcode): (OpKind, Opcode)) -> Option<OpKind> {
+    use Op::*;
+    let is_special = matches!(
+        opcode,
+        Opcode::Core(
+            Undef | Variable | FunctionCall | PtrAccessChain | InBoundsPtrAccessChain | GenericCastToPtrExplicit
+        )
+    );
+    (!is_special && kind.results.len() == 1 && (kind.props.is_empty() || kind == spirv::Load)).then_some(kind)
 }
 
 /// Whether `op` yields a constant, a pointer, an image or a sampler, and would yield the same one if it ran later.
@@ -79,9 +95,7 @@ impl Deserializer<'_> {
             Def::SpecOperation { offset, ty, .. } => return self.wrap_operation(user, offset, ty),
             _ => return Err(expected(user, id, "a value")),
         };
-        let op = self.ir.create_bare(kind, &[], &[ty]);
-        self.ir.set_prop(op, 0, Some(attr));
-        Ok(self.ir.op(op).result(0))
+        Ok(self.ir.create_nullary(kind, attr, ty))
     }
 
     #[inline(always)]
@@ -92,7 +106,39 @@ impl Deserializer<'_> {
         Ok(())
     }
 
+    /// Reads an instruction that has a result, and ids for all its operands, as most do. Returns false for any other,
+    /// and if there is more to do than to make its op.
+    #[inline(always)]
+    pub(super) fn plain_op(&mut self, instruction: Instruction) -> Result<bool> {
+        let [core, glsl] = &self.kinds.plain;
+        let (kind, ty, id, ids) = match (instruction.opcode, instruction.rest) {
+            (Op::ExtInst, &[ty, id, set, number, ref ids @ ..])
+                if matches!(self.defs.get(set), Def::Set(Set::Glsl)) =>
+            {
+                (glsl.get(number as usize), ty, id, ids)
+            }
+            (Op::Load, &[_, _, _, _, ..]) => return Ok(false),
+            (opcode, &[ty, id, ref ids @ ..]) => (core.get(opcode as usize), ty, id, ids),
+            _ => return Ok(false),
+        };
+        let (Some(&Some(kind)), Def::Type(ty)) = (kind, self.defs.get(ty)) else { return Ok(false) };
+        let mut values = [Value::FILLER; 4];
+        let Some(values) = values.get_mut(..ids.len()).filter(|values| !values.is_empty()) else { return Ok(false) };
+        if self.types.has_signed || ty == Type::NONE || self.annotations.may_decorate(id) {
+            return Ok(false);
+        }
+        for (value, &id) in values.iter_mut().zip(ids) {
+            *value = if let Def::Value(value) = self.defs.get(id) { value } else { self.value(instruction, id)? };
+        }
+        let result = match *values {
+            [operand] if is_identity(kind, self.ir.ty(operand), ty) => operand,
+            _ => self.ir.create(kind, values, ty),
+        };
+        self.define(instruction, id, Def::Value(result)).map(|()| true)
+    }
+
     /// Returns whether the instruction ends its block.
+    #[inline(never)]
     pub(super) fn op(&mut self, operands: &mut Instruction) -> Result<bool> {
         if self.debug_info(*operands)? {
             operands.remaining();
@@ -128,7 +174,9 @@ impl Deserializer<'_> {
         let Some(mut result) = self.ir.op(op).results().next() else {
             return self.define(*operands, id, Def::Other).map(|()| false);
         };
-        if let Some(operand) = identity(self.ir.op(op)) {
+        if let &[operand] = self.ir.op(op).operands()
+            && is_identity(self.ir.op(op).kind(), self.ir.ty(operand), self.ir.ty(result))
+        {
             self.ir.erase(op);
             result = operand;
         } else if !self.annotations.of(id).is_empty() {
@@ -186,7 +234,8 @@ impl Deserializer<'_> {
                 }
             });
         };
-        if !kind.props.is_empty() || kind == spirv::GenericCastToPtrExplicit {
+        let is_plain_store = kind == spirv::Store && operands.rest.len() == 2;
+        if !kind.props.is_empty() && !is_plain_store || kind == spirv::GenericCastToPtrExplicit {
             return self.create_with_props(operands, kind, opcode, ty);
         }
         let mut values = Values::new();
@@ -280,11 +329,9 @@ impl Deserializer<'_> {
     }
 }
 
-/// The operand of an op that changes nothing, which the dialect forbids. Types that differ in a binary may be one here.
+/// Whether an op with one operand changes nothing, which the dialect forbids. Types that differ in a binary may be one here.
 #[inline(always)]
-fn identity(op: OpRef) -> Option<Value> {
-    let &[operand] = op.operands() else { return None };
-    let is_cast =
-        [spirv::Bitcast, spirv::CopyLogical, spirv::AccessChain, spirv::InBoundsAccessChain].contains(&op.kind());
-    (is_cast && op.operand_type(0) == op.result_type(0)).then_some(operand)
+fn is_identity(kind: OpKind, operand: Type, result: Type) -> bool {
+    operand == result
+        && [spirv::Bitcast, spirv::CopyLogical, spirv::AccessChain, spirv::InBoundsAccessChain].contains(&kind)
 }

@@ -7,7 +7,8 @@
 use smallvec::{SmallVec, smallvec};
 use spv_ir::limits::MAX_NESTING;
 use spv_ir::{
-    Attr, Block, Cfg, CloneMap, Dominators, IdMap, Ir, Loc, Op, OpKind, Position, Region, Type, Use, Value, Values,
+    Attr, Block, Cfg, CloneMap, Dominators, IdMap, Ir, Loc, Op, OpKind, OpRef, Position, Region, Type, Use, Value,
+    Values,
 };
 use spv_spirv as spirv;
 
@@ -155,7 +156,7 @@ impl Nester<'_> {
 
         let results: Values = self.ir.op(op).results().collect();
         for (&value, &result) in escaping.iter().zip(&results[results.len() - escaping.len()..]) {
-            self.ir.replace_uses_if(value, result, |ir, used| is_outside_of(ir, region, used));
+            self.ir.replace_uses_if(value, result, |ir, used| is_outside_of(region, ir.op(used.op)));
         }
         self.dispatch(construct, &body, outer, &results);
         Ok(())
@@ -322,7 +323,8 @@ impl Nester<'_> {
         let ops = self.ir.blocks(region).flat_map(|block| self.ir.ops(block));
         let handles: Vec<_> = ops.filter(|&op| is_repeatable(op)).map(|op| (op.id, op.result(0))).collect();
         for &(op, value) in handles.iter().rev() {
-            let uses: Vec<Use> = self.ir.uses(value).filter(|&used| is_outside_of(self.ir, region, used)).collect();
+            let uses: Vec<Use> =
+                self.ir.uses(value).filter(|&used| is_outside_of(region, self.ir.op(used.op))).collect();
             for used in uses {
                 self.ir.build_at(used.op);
                 let copy = self.ir.clone_op(op, &mut CloneMap::default());
@@ -422,14 +424,22 @@ impl Body {
     }
 }
 
-fn is_outside_of(ir: &Ir, region: Region, used: Use) -> bool {
-    std::iter::successors(Some(ir.op(used.op)), |op| op.parent()).all(|op| op.parent_region() != Some(region))
+fn is_outside_of(region: Region, user: OpRef) -> bool {
+    std::iter::successors(Some(user), |op| op.parent()).all(|op| op.parent_region() != Some(region))
 }
 
 fn find_escaping(ir: &Ir, region: Region) -> Values {
-    let values = |block| ir.ops(block).flat_map(|op| op.results()).chain(ir.args(block).iter().copied());
-    let escapes = |&value: &Value| ir.uses(value).any(|used| is_outside_of(ir, region, used));
-    ir.blocks(region).flat_map(values).filter(escapes).collect()
+    let mut escaping = Values::new();
+    for block in ir.blocks(region) {
+        let mut check = |value| {
+            if ir.users(value).any(|user| user.block() != Some(block) && is_outside_of(region, user)) {
+                escaping.push(value);
+            }
+        };
+        ir.ops(block).for_each(|op| op.results().for_each(&mut check));
+        ir.args(block).iter().copied().for_each(check);
+    }
+    escaping
 }
 
 /// Says in constant time whether one block of a region dominates another.
