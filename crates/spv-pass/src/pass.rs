@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spv_ir::{Diagnostic, Ir, Op, OpKind, Result};
+use spv_ir::{Diagnostic, Ir, Op, OpKind, OpRef, Result};
 
 use crate::{OptionDef, Options};
 
@@ -16,11 +16,16 @@ pub struct PassDef {
     pub anchor: Option<OpKind>,
     pub options: &'static [OptionDef],
     pub run: fn(&mut PassContext, Op) -> Result,
+    /// The same work as `run`, for a pass that mostly reads. It lets several ops be looked at side by side.
+    pub plan: Option<fn(OpRef) -> Result<Edit>>,
 }
+
+/// A change that a pass has decided on.
+pub type Edit = Box<dyn FnOnce(&mut Ir) + Send>;
 
 impl PassDef {
     pub const fn new(name: &'static str, summary: &'static str, run: fn(&mut PassContext, Op) -> Result) -> Self {
-        Self { name, aliases: &[], summary, anchor: None, options: &[], run }
+        Self { name, aliases: &[], summary, anchor: None, options: &[], run, plan: None }
     }
 
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
@@ -33,6 +38,10 @@ impl PassDef {
 
     pub const fn options(self, options: &'static [OptionDef]) -> Self {
         Self { options, ..self }
+    }
+
+    pub const fn planned_by(self, plan: fn(OpRef) -> Result<Edit>) -> Self {
+        Self { plan: Some(plan), ..self }
     }
 }
 

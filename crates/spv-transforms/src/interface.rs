@@ -1,31 +1,51 @@
 //! The global variables that an entry point must list.
 
+use std::collections::VecDeque;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_grammar::{StorageClass, Version};
-use spv_ir::{Attr, Ir, Op, OpRef, SymbolTables};
+use spv_ir::{Attr, Ir, Op, OpRef, SymbolTables, Walk};
 use spv_spirv as spirv;
 
-/// The interface of `function` in a module of `version`: `listed`, then the other variables that it or its callees
-/// use, in the order of use. Before 1.4 only inputs and outputs belong to it.
-pub fn interface_of(function: OpRef, listed: &[Attr], version: Version, symbols: &mut SymbolTables) -> Attr {
-    let (mut variables, mut seen) = (listed.to_vec(), FxHashSet::default());
-    let (mut functions, mut next) = (vec![function], 0);
-    while let Some(&caller) = functions.get(next) {
-        next += 1;
-        caller.for_each(|op| {
-            if op.is(spirv::AddressOf) {
-                variables.push(op.required("variable"));
-            } else if op.is(spirv::FunctionCall) && seen.insert(op.required("callee")) {
-                functions.extend(symbols.lookup(function, op.required("callee")));
-            }
-        });
+/// Finds the interfaces of the entry points of one module.
+pub struct Interfaces {
+    /// The variables that belong to the interface of whatever uses them. Before 1.4 those are only inputs and outputs.
+    members: FxHashSet<Attr>,
+    pub symbols: SymbolTables,
+}
+
+impl Interfaces {
+    pub fn new(module: OpRef, version: Version) -> Self {
+        let belongs = |&op: &OpRef| {
+            let storage = spirv::storage_class(spirv::global_type(op));
+            version >= Version::V1_4 || matches!(storage, Some(StorageClass::Input | StorageClass::Output))
+        };
+        let variables = module.children().filter(|op| op.is(spirv::GlobalVariable)).filter(belongs);
+        Self { members: variables.map(|op| op.required("sym_name")).collect(), symbols: SymbolTables::default() }
     }
-    variables.retain(|&variable| {
-        let mut storage = || spirv::storage_class(spirv::global_type(symbols.lookup(function, variable)?));
-        seen.insert(variable)
-            && (version >= Version::V1_4 || matches!(storage(), Some(StorageClass::Input | StorageClass::Output)))
-    });
-    Attr::array(&variables)
+
+    /// The interface of `function`: `listed`, then the other variables that it or its callees use, in the order of use.
+    pub fn of(&mut self, function: OpRef, listed: &[Attr]) -> Attr {
+        let (mut variables, mut seen) = (Vec::new(), FxHashSet::default());
+        // Returns whether any variable is still missing, without which the search can end.
+        let mut add = |variable: Attr| {
+            if variable.as_symbol().is_some_and(|name| self.members.contains(&name)) && seen.insert(variable) {
+                variables.push(variable);
+            }
+            variables.len() < self.members.len()
+        };
+        let mut goes_on = listed.iter().fold(!self.members.is_empty(), |_, &variable| add(variable));
+        let (mut functions, mut callees) = (VecDeque::from([function]), FxHashSet::default());
+        while let Some(caller) = functions.pop_front().filter(|_| goes_on) {
+            goes_on = caller.walk(&mut |op| {
+                if op.is(spirv::FunctionCall) && callees.insert(op.required("callee")) {
+                    functions.extend(self.symbols.lookup(function, op.required("callee")));
+                }
+                if !op.is(spirv::AddressOf) || add(op.required("variable")) { Walk::Descend } else { Walk::Stop }
+            });
+        }
+        Attr::array(&variables)
+    }
 }
 
 /// Makes the uses of each name in `replaced` refer to its replacement, which an entry point then lists only once.

@@ -1,14 +1,14 @@
 //! Turns the ABI attributes of functions and graphs into global variables, entry points and execution modes.
 
 use spv_grammar::{Enumerant, ExecutionMode, StorageClass};
-use spv_ir::{Attr, Error, Ir, NamedAttr, Op, OpRef, Position, Result, SymbolTables, Type, Value};
+use spv_ir::{Attr, Error, Ir, NamedAttr, Op, OpRef, Position, Result, Type, Value};
 use spv_pass::{PassContext, PassDef};
 use spv_spirv::{
     self as spirv, ENTRY_POINT_ABI, EntryPointAbi, EnumAttr, Flavour, INTERFACE_VAR_ABI, InterfaceVarAbi, TargetEnv,
 };
 
 use crate::illegal;
-use crate::interface::interface_of;
+use crate::interface::Interfaces;
 use crate::layout::{retype_users, with_layout};
 
 pub static LOWER_ABI: PassDef =
@@ -29,9 +29,11 @@ fn run(cx: &mut PassContext, module: Op) -> Result {
             lower_graph(ir, op)?;
         }
     }
-    let mut symbols = SymbolTables::default();
+    let mut interfaces = Interfaces::new(ir.op(module), env.version());
     ir.set_position(Position::End(body));
-    entry_points.into_iter().try_for_each(|(function, abi)| declare_entry_point(ir, function, abi, env, &mut symbols))
+    entry_points
+        .into_iter()
+        .try_for_each(|(function, abi)| declare_entry_point(ir, function, abi, env, &mut interfaces))
 }
 
 fn entry_point_abi(function: OpRef) -> Option<&'static EntryPointAbi> {
@@ -49,7 +51,8 @@ fn reference_to(op: OpRef) -> Attr {
 
 /// Declares, before `owner`, the variable `owner_role_index`.
 fn bound_variable(ir: &mut Ir, owner: Op, (role, index): (&str, usize), ty: Type, abi: &InterfaceVarAbi) -> Op {
-    let name = format!("{}_{role}_{index}", ir.op(owner).required("sym_name").as_str().unwrap_or_default());
+    let owner_name = ir.op(owner).required("sym_name").as_str().unwrap_or_default();
+    let name = [owner_name, role, &index.to_string()].join("_");
     let number = |value: u32| Attr::int(Type::I32, value.into());
     ir.build_at(owner);
     let binding = [("descriptor_set", number(abi.descriptor_set)), ("binding", number(abi.binding))];
@@ -113,7 +116,7 @@ fn declare_entry_point(
     function: Op,
     abi: &EntryPointAbi,
     env: TargetEnv,
-    symbols: &mut SymbolTables,
+    interfaces: &mut Interfaces,
 ) -> Result {
     let op = ir.op(function);
     let model = env.execution_model().ok_or_else(|| {
@@ -123,7 +126,7 @@ fn declare_entry_point(
     if abi.workgroup_size.as_ref().is_some_and(|size| size.len() > 3) {
         return Err(op.error("has a workgroup size of more than three dimensions"));
     }
-    let (name, interface) = (("fn", reference_to(op)), interface_of(op, &[], env.version(), symbols));
+    let (name, interface) = (("fn", reference_to(op)), interfaces.of(op, &[]));
     ir.set_current_loc(op.loc());
     ir.create_op(spirv::EntryPoint, &[], &[], &[("execution_model", model.attr()), name, ("interface", interface)]);
 

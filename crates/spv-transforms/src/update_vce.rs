@@ -8,18 +8,22 @@ use spv_grammar::{
     BuiltIn, Capabilities, Capability, Decoration, Enumerant, Extension, MemoryModel, Requirement, Scope, Version,
     implied,
 };
-use spv_ir::{Attr, Error, Ir, Op, OpKind, OpRef, Part, Result, SymbolTables, Traits, Type};
-use spv_pass::{PassContext, PassDef};
+use spv_ir::{Attr, Error, Op, OpKind, OpRef, Part, Result, Traits, Type};
+use spv_pass::{Edit, PassContext, PassDef};
 use spv_spirv::{self as spirv, EnumAttr, Lack, Linkage, StructType, Subject, TargetEnv, Unmet, Vce, get_enum};
 
-use crate::interface::interface_of;
+use crate::interface::Interfaces;
 
 pub static UPDATE_VCE: PassDef =
     PassDef::new("spirv-update-vce", "Deduce the version, capabilities and extensions that a module needs", run)
-        .on(spirv::Module);
+        .on(spirv::Module)
+        .planned_by(plan);
 
 fn run(cx: &mut PassContext, module: Op) -> Result {
-    let op = cx.ir.op(module);
+    plan(cx.ir.op(module)).map(|edit| edit(cx.ir))
+}
+
+fn plan(op: OpRef) -> Result<Edit> {
     let env = TargetEnv::find(op).ok_or_else(|| op.plain_error("missing 'spirv.target_env' attribute"))?;
     let mut deduction = Deduction {
         env,
@@ -34,25 +38,23 @@ fn run(cx: &mut PassContext, module: Op) -> Result {
     };
     op.for_each_post_order(&mut |op| deduction.visit(op));
     let vce = deduction.finish(op)?;
-    update_interfaces(cx.ir, module, vce.version);
-    cx.ir.set_attr(module, "vce_triple", Attr::of(vce));
-    Ok(())
+    let (module, interfaces, vce) = (op.id, changed_interfaces(op, vce.version), Attr::of(vce));
+    Ok(Box::new(move |ir| {
+        interfaces.into_iter().for_each(|(entry_point, interface)| ir.set_attr(entry_point, "interface", interface));
+        ir.set_attr(module, "vce_triple", vce);
+    }))
 }
 
 /// What an entry point lists depends on the version, which is known only now.
-fn update_interfaces(ir: &mut Ir, module: Op, version: Version) {
-    let (mut symbols, mut updates) = (SymbolTables::default(), Vec::new());
-    for entry_point in ir.op(module).children().filter(|op| op.is(spirv::EntryPoint)) {
-        let listed = entry_point.required("interface").as_array().unwrap_or_default();
-        let function = symbols.lookup(entry_point, entry_point.required("fn"));
-        updates
-            .extend(function.map(|function| (entry_point.id, interface_of(function, listed, version, &mut symbols))));
-    }
-    // A module that stays as it is need not be verified again.
-    updates.retain(|&(entry_point, interface)| ir.op(entry_point).required("interface") != interface);
-    for (entry_point, interface) in updates {
-        ir.set_attr(entry_point, "interface", interface);
-    }
+fn changed_interfaces(module: OpRef, version: Version) -> Vec<(Op, Attr)> {
+    let mut interfaces = Interfaces::new(module, version);
+    let change = |entry_point: OpRef| {
+        let (listed, function) =
+            (entry_point.required("interface"), interfaces.symbols.lookup(entry_point, entry_point.required("fn"))?);
+        let interface = interfaces.of(function, listed.as_array().unwrap_or_default());
+        (interface != listed).then_some((entry_point.id, interface))
+    };
+    module.children().filter(|op| op.is(spirv::EntryPoint)).filter_map(change).collect()
 }
 
 struct Deduction<'a> {

@@ -7,7 +7,7 @@ use super::{Pipeline, Step};
 use crate::{Pass, PassContext};
 
 /// How many ops go through their passes together. So few are still in the cache when the next pass comes.
-const BATCH: usize = 32;
+const BATCH: usize = 64;
 
 /// Watches each run of a pass, to print the IR or to time it.
 pub trait Observer {
@@ -65,19 +65,29 @@ impl Runner<'_> {
         }
     }
 
-    /// Runs each pass on all of `ops` before the next, so that they can be verified side by side.
+    /// Runs each pass on all of `ops` before the next, so that they can be planned for and verified side by side.
     fn batch(&mut self, passes: &[Pass], ir: &mut Ir, ops: &[Op]) -> Vec<Result> {
         let mut outcomes = Vec::from_iter(ops.iter().map(|&op| (op, Ok(()), Vec::new())));
-        for pass in passes {
-            for (op, result, diagnostics) in outcomes.iter_mut().filter(|outcome| outcome.1.is_ok()) {
-                *result = apply(pass, ir, *op, diagnostics, &mut self.report);
-            }
-            let check = |(): &mut (), (op, result, _): &(Op, Result, _)| match result {
-                Ok(()) if !self.skip_verification => verify(ir.op(*op)),
-                _ => result.clone(),
+        for step in 0..=passes.len() {
+            let plan = passes.get(step).and_then(|pass| pass.def.plan);
+            let verifies = step > 0 && !self.skip_verification;
+            let read = |(): &mut (), (op, result, _): &(Op, Result, _)| {
+                result.clone().and_then(|()| if verifies { verify(ir.op(*op)) } else { Ok(()) })?;
+                plan.map(|plan| plan(ir.op(*op))).transpose()
             };
-            let results = parallel::map(&outcomes, ir.op_count(), || (), check);
-            outcomes.iter_mut().zip(results).for_each(|(outcome, result)| outcome.1 = result);
+            // A planned edit mostly leaves the inside of its op alone, and then there is little to verify.
+            let is_light = plan.is_none() && (!verifies || passes[step - 1].def.plan.is_some());
+            let edits = parallel::map(&outcomes, if is_light { 0 } else { ir.op_count() }, || (), read);
+            for ((op, result, diagnostics), edit) in outcomes.iter_mut().zip(edits) {
+                *result = edit.and_then(|edit| match (edit, passes.get(step)) {
+                    (Some(edit), _) => {
+                        edit(ir);
+                        Ok(())
+                    }
+                    (None, Some(pass)) => apply(pass, ir, *op, diagnostics, &mut self.report),
+                    (None, None) => Ok(()),
+                });
+            }
         }
         let finish = |(_, result, diagnostics)| {
             self.diagnostics.extend::<Vec<_>>(diagnostics);
