@@ -8,13 +8,17 @@ use crate::names;
 impl Era {
     /// The oldest era that has all the spellings in `text`, or `None` if it has no old spelling, or a `spirv.` one.
     pub fn detect(text: &str) -> Option<Era> {
-        if !may_be_old(text.as_bytes()) {
+        let is_modern = |word: &str| word.trim_start_matches(['!', '#']).starts_with("spirv.");
+        // Most modern files say so in their first line, which spares searching them whole.
+        if words(&text[..text.floor_char_boundary(200)]).any(|word| is_modern(word.text))
+            || !may_be_old(text.as_bytes())
+        {
             return None;
         }
         let (mut era, mut says_spv, mut says_std, mut says_func_func) = (V11, false, false, false);
         for word in words(text) {
             let name = word.text.trim_start_matches(['!', '#']);
-            if name.starts_with("spirv.") {
+            if is_modern(name) {
                 return None;
             }
             says_spv |= name.starts_with("spv.");

@@ -24,7 +24,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 /// An op that dominates the one being visited.
 struct Known {
     op: Op,
-    hash: u64,
+    hash: u32,
     /// The index of the previous one with this hash.
     shadowed: Option<u32>,
     /// [`Cse::writes`] when it was met.
@@ -36,7 +36,7 @@ struct Cse {
     /// A stack, which is cut back at the end of each scope.
     known: Vec<Known>,
     /// For each hash, the index of the latest known op.
-    latest: FxHashMap<u64, u32>,
+    latest: FxHashMap<u32, u32>,
     /// Known ops below this index lie outside an isolated op.
     floor: usize,
     /// How many of the ops met so far may write to memory.
@@ -76,6 +76,10 @@ impl Cse {
     }
 
     fn forget_from(&mut self, scope: usize) {
+        if scope == 0 && self.known.len() > self.latest.capacity() / 16 {
+            self.latest.clear();
+            self.known.clear();
+        }
         for known in self.known.drain(scope..).rev() {
             match known.shadowed {
                 Some(previous) => self.latest.insert(known.hash, previous),
@@ -136,7 +140,7 @@ fn is_commutative_pair(op: OpRef) -> bool {
     op.has(Traits::COMMUTATIVE) && op.operands().len() == 2
 }
 
-fn hash(op: OpRef) -> u64 {
+fn hash(op: OpRef) -> u32 {
     let mut hasher = FxHasher::default();
     hash_head(op, &mut hasher);
     match *op.operands() {
@@ -144,7 +148,7 @@ fn hash(op: OpRef) -> u64 {
         ref operands => operands.iter().for_each(|operand| hasher.write_usize(operand.index())),
     }
     op.children().for_each(|child| hash_head(child, &mut hasher));
-    hasher.finish()
+    hasher.finish() as u32
 }
 
 fn is_equal(a: OpRef, b: OpRef) -> bool {

@@ -83,7 +83,7 @@ impl Parser<'_> {
             let Some((Token::ValueName, length)) = lexer::common_token(&text[line.end..]) else {
                 return (text[line.end] == b'\n').then_some(line);
             };
-            *line.values.get_mut(line.value_count)? = self.values.first(&text[line.end..][..length])?;
+            *line.values.get_mut(line.value_count)? = self.values.get(&text[line.end..][..length])?.first;
             line.value_count += 1;
             line.end += length;
         }

@@ -15,6 +15,7 @@ mod operands;
 mod ops;
 mod recent_types;
 mod regions;
+mod scopes;
 mod state;
 mod tokens;
 mod types;
@@ -57,7 +58,7 @@ pub struct Parser<'s> {
     op_kinds: FxHashMap<&'s str, OpKind>,
     recent_types: recent_types::RecentTypes<'s>,
     known_lines: known_lines::KnownLines,
-    values: operands::ValueScopes<'s>,
+    values: scopes::ValueScopes<'s>,
     blocks: Vec<regions::BlockScope<'s>>,
     definitions: definitions::Definitions<'s>,
 }

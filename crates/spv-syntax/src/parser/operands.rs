@@ -1,10 +1,10 @@
-//! Value names: their uses, their definitions and their scopes.
+//! Value names: their uses and their definitions.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spv_ir::{Attr, Error, Loc, Result, Type, Value, Values};
 
 use super::Parser;
+use super::scopes::Definition;
 use crate::Token;
 
 /// A use of a value whose type is not known yet, such as `%x` or `%0#1`.
@@ -31,87 +31,6 @@ pub struct Argument<'s> {
 impl<'s> Argument<'s> {
     pub fn new(name: Operand<'s>, ty: Type) -> Self {
         Self { name, ty, attrs: None, loc: None }
-    }
-}
-
-/// What a name stands for: an argument, or `count` consecutive results.
-#[derive(Clone, Copy)]
-struct Definition {
-    first: Value,
-    count: u32,
-    loc: Loc,
-}
-
-#[derive(Default)]
-pub(super) struct ValueScopes<'s> {
-    /// Most names are small numbers, which need no hashing.
-    numbered: Vec<Option<Definition>>,
-    named: FxHashMap<&'s [u8], Definition>,
-    /// The numbers and the other names in scope, oldest first.
-    numbers: Vec<u32>,
-    names: Vec<&'s [u8]>,
-    /// Placeholders for values that were used before their definition, with their first use.
-    forward: FxHashMap<(&'s str, u32), (Value, Loc)>,
-}
-
-#[inline(always)]
-fn small_number(name: &[u8]) -> Option<usize> {
-    let digits @ ([b'0'] | [b'1'..=b'9', ..]) = name.get(1..)? else { return None };
-    (digits.len() <= 6).then(|| digits.iter().fold(0, |number, digit| number * 10 + usize::from(digit - b'0')))
-}
-
-impl<'s> ValueScopes<'s> {
-    #[inline(always)]
-    fn find(&self, name: &[u8]) -> Option<&Definition> {
-        match small_number(name) {
-            Some(number) => self.numbered.get(number)?.as_ref(),
-            None => self.find_named(name),
-        }
-    }
-
-    #[inline(never)]
-    fn find_named(&self, name: &[u8]) -> Option<&Definition> {
-        self.named.get(name)
-    }
-
-    #[inline]
-    fn get(&self, name: &str) -> Option<Definition> {
-        self.find(name.as_bytes()).copied()
-    }
-
-    /// The first value that `name` stands for.
-    #[inline(always)]
-    pub fn first(&self, name: &[u8]) -> Option<Value> {
-        Some(self.find(name)?.first)
-    }
-
-    /// Returns the definition that the name had.
-    #[inline(always)]
-    fn define(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
-        let Some(number) = small_number(name) else {
-            self.names.push(name);
-            return self.named.insert(name, definition);
-        };
-        if number >= self.numbered.len() {
-            self.numbered.resize(2 * number + 1, None);
-        }
-        self.numbers.push(number as u32);
-        self.numbered[number].replace(definition)
-    }
-
-    pub fn open_scope(&self) -> (usize, usize) {
-        (self.numbers.len(), self.names.len())
-    }
-
-    pub fn close_scope(&mut self, (numbers, names): (usize, usize)) {
-        self.numbers.drain(numbers..).for_each(|number| self.numbered[number as usize] = None);
-        self.names.drain(names..).for_each(|name| _ = self.named.remove(name));
-    }
-
-    pub fn check_all_defined(&self) -> Result {
-        let mut uses: Vec<_> = self.forward.values().map(|&(_, loc)| loc).collect();
-        uses.sort_by_key(|loc| if let spv_ir::LocKind::Offset(offset) = loc.kind() { offset } else { 0 });
-        Error::collect(uses.into_iter().map(|loc| Err(Error::new(loc, "use of undeclared SSA value name"))))
     }
 }
 
@@ -179,7 +98,7 @@ impl<'s> Parser<'s> {
     /// The value that `operand` names, which must have type `ty`.
     #[inline]
     pub fn resolve(&mut self, operand: Operand<'s>, ty: Type) -> Result<Value> {
-        let (value, prior) = match self.values.get(operand.name) {
+        let (value, prior) = match self.values.get(operand.name.as_bytes()).copied() {
             Some(definition) if operand.number == 0 => (definition.first, definition.loc),
             Some(definition) if operand.number < definition.count => {
                 (definition.first.sibling(operand.number as usize), definition.loc)
@@ -200,7 +119,8 @@ impl<'s> Parser<'s> {
 
     /// The type of the value that `operand` names, if that is defined already.
     pub fn known_type(&self, operand: Operand) -> Option<Type> {
-        let definition = self.values.get(operand.name).filter(|definition| operand.number < definition.count)?;
+        let definition =
+            self.values.get(operand.name.as_bytes()).copied().filter(|definition| operand.number < definition.count)?;
         Some(self.ir.ty(definition.first.sibling(operand.number as usize)))
     }
 
@@ -292,7 +212,7 @@ impl<'s> Parser<'s> {
 
     /// Fails if a region's argument has the name of a value in scope.
     pub(super) fn check_unused_name(&self, name: Operand) -> Result {
-        let defined = self.values.get(name.name).map(|definition| definition.loc);
+        let defined = self.values.get(name.name.as_bytes()).map(|definition| definition.loc);
         let Some(loc) = defined.or_else(|| Some(self.values.forward.get(&(name.name, 0))?.1)) else { return Ok(()) };
         let error = self.error_at(name.loc, format_args!("region entry argument '{}' is already in use", name.name));
         Err(error.note(loc, "previously referenced here"))

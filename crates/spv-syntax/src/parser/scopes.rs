@@ -1,0 +1,104 @@
+//! Which names of values are in scope, and what they stand for.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use spv_ir::{Error, Loc, Result, Value};
+
+/// What a name stands for: an argument, or `count` consecutive results.
+#[derive(Clone, Copy)]
+pub(super) struct Definition {
+    pub first: Value,
+    pub count: u32,
+    pub loc: Loc,
+}
+
+struct Named<'s> {
+    name: &'s [u8],
+    hash: u32,
+    definition: Definition,
+}
+
+#[derive(Default)]
+pub(super) struct ValueScopes<'s> {
+    /// Most names are small numbers, which need no hashing.
+    numbered: Vec<Option<Definition>>,
+    /// The numbers and the other names in scope, oldest first.
+    numbers: Vec<u32>,
+    names: Vec<Named<'s>>,
+    /// The hash and the index of each of `names`. Small entries keep a million of them near the processor.
+    by_name: HashTable<(u32, u32)>,
+    /// Placeholders for values that were used before their definition, with their first use.
+    pub forward: FxHashMap<(&'s str, u32), (Value, Loc)>,
+}
+
+#[inline(always)]
+fn small_number(name: &[u8]) -> Option<usize> {
+    let digits @ ([b'0'] | [b'1'..=b'9', ..]) = name.get(1..)? else { return None };
+    (digits.len() <= 6).then(|| digits.iter().fold(0, |number, digit| number * 10 + usize::from(digit - b'0')))
+}
+
+/// The table takes bits from both ends of a hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl<'s> ValueScopes<'s> {
+    #[inline(always)]
+    pub fn get(&self, name: &[u8]) -> Option<&Definition> {
+        match small_number(name) {
+            Some(number) => self.numbered.get(number)?.as_ref(),
+            None => self.get_named(name),
+        }
+    }
+
+    #[inline(never)]
+    fn get_named(&self, name: &[u8]) -> Option<&Definition> {
+        let hash = FxBuildHasher.hash_one(name) as u32;
+        let found = self.by_name.find(widened(hash), |&(_, index)| self.names[index as usize].name == name)?;
+        Some(&self.names[found.1 as usize].definition)
+    }
+
+    /// Returns the definition that the name has already, if it has one.
+    #[inline(always)]
+    pub fn define(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
+        let Some(number) = small_number(name) else { return self.define_named(name, definition) };
+        if number >= self.numbered.len() {
+            self.numbered.resize(2 * number + 1, None);
+        }
+        self.numbers.push(number as u32);
+        self.numbered[number].replace(definition)
+    }
+
+    #[inline(never)]
+    fn define_named(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
+        let (hash, next) = (FxBuildHasher.hash_one(name) as u32, self.names.len() as u32);
+        let is_same = |&(other, index): &(u32, u32)| other == hash && self.names[index as usize].name == name;
+        let entry = self.by_name.entry(widened(hash), is_same, |entry| widened(entry.0));
+        let earlier = self.names.get(entry.or_insert((hash, next)).get().1 as usize).map(|named| named.definition);
+        self.names.extend(earlier.is_none().then_some(Named { name, hash, definition }));
+        earlier
+    }
+
+    pub fn open_scope(&self) -> (usize, usize) {
+        (self.numbers.len(), self.names.len())
+    }
+
+    pub fn close_scope(&mut self, (numbers, names): (usize, usize)) {
+        self.numbers.drain(numbers..).for_each(|number| self.numbered[number as usize] = None);
+        if names == 0 && self.names.len() > self.by_name.capacity() / 16 {
+            self.by_name.clear();
+            self.names.clear();
+        }
+        for (Named { hash, .. }, index) in self.names.drain(names..).zip(names as u32..) {
+            _ = self.by_name.find_entry(widened(hash), |entry| entry.1 == index).map(|entry| entry.remove());
+        }
+    }
+
+    pub fn check_all_defined(&self) -> Result {
+        let mut uses: Vec<_> = self.forward.values().map(|&(_, loc)| loc).collect();
+        uses.sort_by_key(|loc| if let spv_ir::LocKind::Offset(offset) = loc.kind() { offset } else { 0 });
+        Error::collect(uses.into_iter().map(|loc| Err(Error::new(loc, "use of undeclared SSA value name"))))
+    }
+}
