@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::ControlFlow;
 
-use spv_ir::{Block, Op, Traits, parallel};
+use spv_ir::{Block, Op, OpRef, Traits, parallel};
 
 use super::{Memory, Printer};
 
@@ -18,7 +18,9 @@ impl Printer<'_> {
         let is_module = ir.block_parent(block).is_some_and(|parent| parent.has(Traits::SYMBOL_TABLE));
         let is_large = is_module && self.flush_at != usize::MAX && ir.ops(block).nth(MIN_CHILDREN).is_some();
         let Some(writer) = is_large.then(|| self.w.fork()).flatten() else { return Some(first) };
-        let ops = Vec::from_iter(ir.ops(block).take_while(|&op| self.memory.names.is_independent(op)).map(|op| op.id));
+        // A terminator may have to be left out.
+        let is_independent = |&op: &OpRef| self.memory.names.is_independent(op) && !op.has(Traits::TERMINATOR);
+        let ops = Vec::from_iter(ir.ops(block).take_while(is_independent).map(|op| op.id));
         let print = |memory: &mut Memory, piece: &[Op]| {
             let out = &mut io::sink();
             let mut p = writer.fork().map(|w| Printer::new(ir, options, w, out, memory))?;
