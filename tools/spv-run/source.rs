@@ -1,8 +1,9 @@
 //! Reads an MLIR file, finds what to run in it, and compiles its kernels.
 
 use anyhow::{Context, Result, bail};
+use spv_driver::pass::{Pipeline, Runner};
 use spv_driver::source::{func, gpu};
-use spv_driver::{Diagnostics, Input, Module, ReadOptions, Target};
+use spv_driver::{Diagnostics, Input, Module, PASSES, ReadOptions, Target};
 use spv_ir::{Attr, Error, OpRef, Type};
 use spv_reflect::ArgumentType;
 
@@ -100,7 +101,10 @@ impl Source {
     /// The block size that the compiler gives `kernel`, from the file or from `given`.
     pub fn block_size(&self, kernel: OpRef, given: Option<[u32; 3]>) -> Result<[u32; 3]> {
         let (mut module, block) = (self.parse()?, given.map(|[x, y, z]| format!("{x},{y},{z}")).unwrap_or_default());
-        module.run_passes(&format!("gpu-select-kernels{{block={{{block}}} kernel={{{}}}}}", full_name(kernel)))?;
+        let mut select = Pipeline::parse_steps(&format!("gpu-select-kernels{{block={{{block}}}}}"), PASSES)
+            .map_err(anyhow::Error::msg)?;
+        select.for_each_pass(&mut |pass| pass.options.set_default("kernel", &full_name(kernel)));
+        module.run(&select, &mut Runner::default())?;
         let sizes = choose(module.op(), None, true)?.attr("known_block_size");
         let sizes = sizes.and_then(|sizes| Vec::from_iter(sizes.ints().map(|size| size as u32)).try_into().ok());
         sizes.context("the kernel has no block size")

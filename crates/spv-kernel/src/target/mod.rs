@@ -115,18 +115,21 @@ impl Target {
         self.environment()?;
         let (name, features) = (&self.name, self.features.join(","));
         let block = self.block.map(|[x, y, z]| format!("{x},{y},{z}")).unwrap_or_default();
-        let kernel = self.kernel.as_deref().unwrap_or_default();
         let wide_index = baseline(name)?.api.index_width() == 64;
         let passes = format!(
             "gpu-launch-sink-index-computations, gpu-kernel-outlining,
-             gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}} kernel={{{kernel}}}}},
+             gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}}}},
              lower-affine, scf-parallel-to-loops, lift-cf-to-scf, gpu-inline-calls, canonicalize,
              gpu-lower-kernel-abi, scalarize-vectors, canonicalize, cse,
              gpu-emulate-collectives, emulate-missing-types, canonicalize, cse,
              convert-gpu-to-spirv{{use-64bit-index={wide_index}}}, spirv-lower-abi-attrs, spirv-finish-kernels,
              canonicalize, spirv-update-vce"
         );
-        Pipeline::parse_steps(&passes, registry)
+        let mut pipeline = Pipeline::parse_steps(&passes, registry)?;
+        // A name may hold anything, even the brackets of a pipeline's text.
+        pipeline
+            .for_each_pass(&mut |pass| pass.options.set_default("kernel", self.kernel.as_deref().unwrap_or_default()));
+        Ok(pipeline)
     }
 }
 
