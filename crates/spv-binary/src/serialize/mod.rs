@@ -18,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spv_grammar::{
     AddressingModel, Capabilities, Decoration, Enumerant, Extension, Extensions, MAGIC_NUMBER, MemoryModel, Op, Version,
 };
-use spv_ir::{Attr, Error, IdMap, Ir, Loc, OpRef, Result, Type, Value};
+use spv_ir::{Attr, Error, IdMap, Ir, Loc, OpKind, OpRef, Result, Type, Value};
 use spv_spirv::{self as spirv, TargetEnv, Vce};
 
 use crate::decoration::Shape;
@@ -82,6 +82,7 @@ struct Serializer<'a> {
     imports: [Option<u32>; 2],
     files: FxHashMap<&'a str, u32>,
     decorations: FxHashMap<&'static str, Option<(Decoration, Shape)>>,
+    plain_kinds: FxHashMap<OpKind, ops::Plain>,
     function: function::State,
 }
 
@@ -117,6 +118,7 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         imports: [None; 2],
         files: FxHashMap::default(),
         decorations: FxHashMap::default(),
+        plain_kinds: FxHashMap::default(),
         function: Default::default(),
     };
     serializer.requirements(module, vce)?;

@@ -15,6 +15,28 @@ fn opcode(op: OpRef) -> Opcode {
     Instruction::of(op.kind()).map_or(Opcode::None, |instruction| instruction.opcode)
 }
 
+const MAX_PLAIN_OPERANDS: usize = 4;
+
+/// How to write the ops of a kind whose checks have passed, when they are [bare](is_bare).
+#[derive(Clone, Copy)]
+pub struct Plain {
+    opcode: Op,
+    /// For an extended instruction: the id of its set, and its number.
+    extended: Option<[u32; 2]>,
+}
+
+/// Whether `op` has no attribute, and few operands.
+#[inline(always)]
+fn is_bare(op: OpRef) -> bool {
+    op.operands().len() <= MAX_PLAIN_OPERANDS && op.dictionary().is_none() && op.props().iter().all(Option::is_none)
+}
+
+/// Whether the operands of the instruction are those of `op`, and nothing else.
+fn takes_only_ids(op: OpRef) -> bool {
+    let is_plain_access = (op.is(spirv::Load) || op.is(spirv::Store)) && op.props().iter().all(Option::is_none);
+    is_plain_access || op.props().is_empty() && !op.is(spirv::GenericCastToPtrExplicit)
+}
+
 impl Serializer<'_> {
     pub(super) fn define_value(&mut self, value: Value) -> u32 {
         let id = self.fresh_id();
@@ -75,7 +97,37 @@ impl Serializer<'_> {
         self.declare(Op::SpecConstantOp, &operands)
     }
 
+    #[inline]
     pub(super) fn op(&mut self, op: OpRef) -> Result {
+        match self.plain_kinds.get(&op.kind()) {
+            Some(&plain) if is_bare(op) => self.plain_op(op, plain),
+            _ => self.any_op(op),
+        }
+    }
+
+    #[inline(always)]
+    fn plain_op(&mut self, op: OpRef, Plain { opcode, extended }: Plain) -> Result {
+        let (mut words, mut length) = ([0; 4 + MAX_PLAIN_OPERANDS], 0);
+        if let Some(result) = op.results().next() {
+            (words[0], words[1], length) = (self.type_id(self.ir.ty(result))?, self.define_value(result), 2);
+        }
+        if let Some([set, number]) = extended {
+            (words[2], words[3], length) = (set, number, 4);
+        }
+        for &operand in op.operands() {
+            (words[length], length) = (self.value(operand)?, length + 1);
+        }
+        let body = &mut self.sections[Section::Body as usize];
+        let end = body.len() + 1 + length;
+        body.push((length as u32 + 1) << 16 | opcode as u32);
+        // A copy of a fixed size is a move or two instead of a call.
+        body.extend_from_slice(&words);
+        body.truncate(end);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn any_op(&mut self, op: OpRef) -> Result {
         if self.global_value(op)? {
             return Ok(());
         }
@@ -101,6 +153,14 @@ impl Serializer<'_> {
             Opcode::OpenCl(number) => self.push_extended(&mut words, 1, number as u32)?,
         };
         self.check_instruction(op, code)?;
+        if is_bare(op)
+            && takes_only_ids(op)
+            && op.results().len() == usize::from(has_result)
+            && !self.options.debug_info
+        {
+            let extended = (code == Op::ExtInst).then(|| [words[2], words[3]]);
+            self.plain_kinds.insert(op.kind(), Plain { opcode: code, extended });
+        }
         if is_call {
             self.push_values(&mut words, op.operands())?
         } else {
@@ -123,8 +183,7 @@ impl Serializer<'_> {
 
     fn push_fields(&mut self, words: &mut Words, op: OpRef, opcode: Opcode) -> Result {
         let (mut operands, mut props) = (op.operands(), op.props());
-        let is_plain_access = (op.is(spirv::Load) || op.is(spirv::Store)) && props.iter().all(Option::is_none);
-        if is_plain_access || props.is_empty() && !op.is(spirv::GenericCastToPtrExplicit) {
+        if takes_only_ids(op) {
             return self.push_values(words, operands);
         }
         let next = |props: &mut &[Option<Attr>]| props.split_off_first().copied().flatten();

@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 use spv_ir::{Loc, LocKind, Op, Value};
 
 use super::Parser;
-use crate::lexer::{self, Token};
+use crate::Token;
 
 /// Longer lines, and ops with more operands, are always read in full.
 const MAX_WORDS: usize = 40;
@@ -54,6 +54,10 @@ pub(super) struct Line {
     value_count: usize,
 }
 
+impl Line {
+    pub const EMPTY: Self = Self { start: 0, end: 0, hash: 0, words: 0, values: [Value::FILLER; _], value_count: 0 };
+}
+
 /// Has the top bit of the first byte of `word` that is `byte` set, and none below it.
 #[inline(always)]
 fn first_match(word: u64, byte: u8) -> u64 {
@@ -65,28 +69,30 @@ fn first_match(word: u64, byte: u8) -> u64 {
 impl Parser<'_> {
     /// Looks over the line that the next op starts. It fails on anything unusual, such as a name that is not defined.
     #[inline(always)]
-    pub(super) fn scan_line(&mut self) -> Option<Line> {
+    pub(super) fn scan_line(&mut self, line: &mut Line) -> Option<()> {
         let (text, start) = (self.text.as_bytes(), if self.at(Token::ValueName) { self.end } else { self.start });
-        let mut line = Line { start, end: start, hash: 0, words: 0, values: [Value::FILLER; _], value_count: 0 };
-        loop {
-            let mut word = u64::from_le_bytes(*text.get(line.end..)?.first_chunk()?);
+        let (mut rest, mut hash, mut value_count) = (text.get(start..)?, 0u64, 0);
+        for words in 1..=MAX_WORDS {
+            let word = u64::from_le_bytes(*rest.first_chunk()?);
             let stops = first_match(word, b'%') | first_match(word, b'\n');
-            word &= stops ^ stops.wrapping_sub(1);
-            *self.known_lines.key.get_mut(line.words)? = word;
-            line.words += 1;
-            line.hash = (line.hash ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
+            let word = word & (stops ^ stops.wrapping_sub(1));
+            self.known_lines.key[words - 1] = word;
+            hash = (hash ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
             if stops == 0 {
-                line.end += 8;
+                rest = &rest[8..];
                 continue;
             }
-            line.end += stops.trailing_zeros() as usize / 8;
-            let Some((Token::ValueName, length)) = lexer::common_token(&text[line.end..]) else {
-                return (text[line.end] == b'\n').then_some(line);
-            };
-            *line.values.get_mut(line.value_count)? = self.values.get(&text[line.end..][..length])?.first;
-            line.value_count += 1;
-            line.end += length;
+            rest = &rest[stops.trailing_zeros() as usize / 8..];
+            if let [b'\n', ..] = rest {
+                (line.start, line.end) = (start, text.len() - rest.len());
+                (line.hash, line.words, line.value_count) = (hash, words, value_count);
+                return Some(());
+            }
+            let (definition, length) = self.values.at_start_of(rest)?;
+            *line.values.get_mut(value_count)? = definition.first;
+            (rest, value_count) = (&rest[length..], value_count + 1);
         }
+        None
     }
 
     /// Creates the op of `line` and moves past it, if the line is known.
@@ -102,7 +108,7 @@ impl Parser<'_> {
         let follower = self.token_at(line.end);
         let Known { model, order, name_offset, .. } =
             *lines.find(line.hash, |known| known.follower == follower.0 && has_key(known))?;
-        let (mut operands, old) = (line.values, self.ir.op(model));
+        let (mut operands, old) = (Line::EMPTY.values, self.ir.op(model));
         for ((operand, &position), ty) in operands.iter_mut().zip(&order).zip(old.operand_types()) {
             *operand = *line.values.get(usize::from(position)).filter(|&&value| self.ir.ty(value) == ty)?;
         }

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use spv_ir::{Attr, Error, Loc, Op, OpKind, Prop, Result, Traits};
 
+use super::known_lines::Line;
 use super::types::integer_name;
 use super::{OpState, Operand, Parser};
 use crate::custom::CustomForm;
@@ -11,10 +12,11 @@ use crate::{Token, did_you_mean};
 impl<'s> Parser<'s> {
     /// Reads one op with the names of its results, and creates it at the insertion point.
     pub(super) fn operation(&mut self) -> Result {
+        let mut line = Line::EMPTY;
         // An old form may look at the ops that define its operands.
-        let Some(line) = self.options.old_syntax.is_none().then(|| self.scan_line()).flatten() else {
+        if self.options.old_syntax.is_some() || self.scan_line(&mut line).is_none() {
             return self.operation_in_full();
-        };
+        }
         let (name, before) = (self.at(Token::ValueName).then(|| self.next_name()), self.ir.now());
         if let Some(op) = self.repeat_line(&line) {
             return name.map_or(Ok(()), |name| self.define(name, self.ir.op(op).result(0), 1));

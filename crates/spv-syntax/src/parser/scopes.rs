@@ -33,10 +33,14 @@ pub(super) struct ValueScopes<'s> {
     pub forward: FxHashMap<(&'s str, u32), (Value, Loc)>,
 }
 
+/// The number and the length of the name that `text` starts with, if that is a small number without leading zeros.
 #[inline(always)]
-fn small_number(name: &[u8]) -> Option<usize> {
-    let digits @ ([b'0'] | [b'1'..=b'9', ..]) = name.get(1..)? else { return None };
-    (digits.len() <= 6).then(|| digits.iter().fold(0, |number, digit| number * 10 + usize::from(digit - b'0')))
+fn small_number(text: &[u8]) -> Option<(usize, usize)> {
+    let (mut number, mut length) = (0usize, 1);
+    while let Some(digit @ b'0'..=b'9') = text.get(length) {
+        (number, length) = (number.wrapping_mul(10).wrapping_add(usize::from(digit - b'0')), length + 1);
+    }
+    (length == 2 || (3..8).contains(&length) && text[1] != b'0').then_some((number, length))
 }
 
 /// The table takes bits from both ends of a hash.
@@ -48,9 +52,19 @@ impl<'s> ValueScopes<'s> {
     #[inline(always)]
     pub fn get(&self, name: &[u8]) -> Option<&Definition> {
         match small_number(name) {
-            Some(number) => self.numbered.get(number)?.as_ref(),
+            Some((number, _)) => self.numbered.get(number)?.as_ref(),
             None => self.get_named(name),
         }
+    }
+
+    /// What the name that `text` starts with stands for, and its length.
+    #[inline(always)]
+    pub fn at_start_of(&self, text: &[u8]) -> Option<(&Definition, usize)> {
+        if let Some((number, length)) = small_number(text) {
+            return Some((self.numbered.get(number)?.as_ref()?, length));
+        }
+        let (_, length) = crate::lexer::common_token(text)?;
+        Some((self.get_named(&text[..length])?, length))
     }
 
     #[inline(never)]
@@ -63,7 +77,7 @@ impl<'s> ValueScopes<'s> {
     /// Returns the definition that the name has already, if it has one.
     #[inline(always)]
     pub fn define(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
-        let Some(number) = small_number(name) else { return self.define_named(name, definition) };
+        let Some((number, _)) = small_number(name) else { return self.define_named(name, definition) };
         if number >= self.numbered.len() {
             self.numbered.resize(2 * number + 1, None);
         }
