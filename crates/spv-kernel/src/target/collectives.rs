@@ -135,16 +135,20 @@ impl Workgroup<'_, '_> {
     fn rewrite(&mut self, op: Op) -> Values {
         let (c, kind) = (self.c, self.c.ir().op(op).kind());
         let operands = Values::from_slice(c.ir().op(op).operands());
-        let (lane, number) = (c.rem(self.thread, LANES), |name| c.attr(op, name).and_then(Attr::as_i64));
+        // These attributes are unsigned, as the verifier reads them.
+        let number = |name| c.attr(op, name).and_then(Attr::as_u64).map(|number| number as i64);
+        let (lane, span) = (c.rem(self.thread, LANES), (self.threads as u64).next_power_of_two() as i64);
         let as_index = |value| c.resize(value, Type::INDEX);
         let values: &[Value] = match kind {
             _ if kind == gpu::LaneId => &[lane],
             _ if kind == gpu::SubgroupId => &[c.div(self.thread, LANES)],
             _ if kind == gpu::SubgroupSize => &[c.index(LANES)],
             _ if kind == gpu::NumSubgroups => &[c.index((self.threads + LANES - 1) / LANES)],
-            _ if kind == gpu::AllReduce => &[self.reduce(op, (self.threads as u64).next_power_of_two() as i64, 1)],
+            _ if kind == gpu::AllReduce => &[self.reduce(op, span, 1)],
             _ if kind == gpu::SubgroupReduce => {
-                &[self.reduce(op, number("cluster_size").unwrap_or(LANES), number("cluster_stride").unwrap_or(1))]
+                // Beyond the workgroup there is no thread, and the numbers might not fit an index.
+                let within = |name| number(name).map(|number| number.min(span));
+                &[self.reduce(op, within("cluster_size").unwrap_or(LANES), within("cluster_stride").unwrap_or(1))]
             }
             _ if kind == gpu::SubgroupBroadcast => {
                 &[self.fetch(operands[0], operands.get(1).map_or_else(|| c.index(0), |&lane| as_index(lane)))]
