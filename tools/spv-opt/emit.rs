@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use spv_driver::{Module, words_to_bytes};
+use spv_driver::{Module, write_words};
 use spv_tools::{Failure, Flags};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -38,7 +38,7 @@ impl Emit {
                 module.write_text(&options, out)?;
                 out.write_all(if options.local_scope { b"" } else { b"\n" })?;
             }
-            Self::Spv => out.write_all(&words_to_bytes(&module.serialize(&flags.binary_options())?))?,
+            Self::Spv => write_words(&module.serialize(&flags.binary_options())?, out)?,
             Self::Reflect => out.write_all(module.reflection()?.to_json().as_bytes())?,
             Self::Spvasm => out.write_all(module.to_assembly(&flags.binary_options())?.as_bytes())?,
         }

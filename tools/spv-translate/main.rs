@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, CommandFactory, Parser};
-use spv_driver::{Diagnostics, Input, Module, ReadOptions, words_to_bytes};
+use spv_driver::{Diagnostics, Input, Module, ReadOptions, words_to_bytes, write_words};
 use spv_tools::{Failure, Flags, Section, Tool};
 
 const TRANSLATIONS: &str = "Translations";
@@ -90,19 +90,19 @@ fn translate(options: &Options, section: &mut Section) -> Result<Module, Failure
 
     let mut module = section.read(read)?;
     if options.serialize_spirv {
-        let bytes = words_to_bytes(&module.serialize(&binary_options)?);
+        let words = module.serialize(&binary_options)?;
         if let Some(prefix) =
             options.spirv_save_validation_files_with_prefix.as_ref().filter(|prefix| !prefix.is_empty())
         {
-            save(prefix, section.index, &bytes).map_err(|problem| {
+            save(prefix, section.index, &words_to_bytes(&words)).map_err(|problem| {
                 Diagnostics::new(section.input.source(), module.op().plain_error(problem).into_diagnostics())
             })?;
         }
         if !options.deserialize_spirv || section.input.is_binary() {
-            section.out.write_all(&bytes)?;
+            write_words(&words, section.out)?;
             return Ok(module);
         }
-        let binary = Input::binary(&section.input.source().name, bytes);
+        let binary = Input::binary(&section.input.source().name, words_to_bytes(&words));
         module = Module::read(&binary, binary.whole(), &ReadOptions { era: Some(module.era()), ..bare })?;
     }
     module.write_text(&options.common.print_options(), section.out)?;

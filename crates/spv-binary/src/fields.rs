@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use spv_grammar::{
     LogicalOperand, MemoryAccess, Op, OperandKind, OperandQuantifier, glsl_instruction, instruction, opencl_instruction,
 };
-use spv_ir::Type;
+use spv_ir::{OpKind, Type};
 use spv_spirv::{self as spirv, CoopMatrixType, Opcode, TensorArmType};
 
 #[derive(Clone, Copy)]
@@ -69,6 +69,12 @@ pub fn fields(opcode: Opcode) -> Fields {
         }
     }
     fields
+}
+
+/// Whether the fields of a `kind` are its operands and nothing else, as long as it has no memory access.
+#[inline]
+pub fn takes_only_ids(kind: OpKind) -> bool {
+    kind == spirv::Load || kind == spirv::Store || kind.props.is_empty() && kind != spirv::GenericCastToPtrExplicit
 }
 
 /// Whether the instruction starts with a result type and a result id.

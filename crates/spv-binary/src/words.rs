@@ -1,5 +1,6 @@
 //! The physical layer: a header, then instructions that each state their length.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 use smallvec::SmallVec;
@@ -35,8 +36,8 @@ pub fn error_at(offset: usize, message: impl Display) -> Error {
 }
 
 /// A binary whose header has been checked.
-pub struct Binary {
-    pub words: Vec<u32>,
+pub struct Binary<'a> {
+    pub words: Cow<'a, [u32]>,
     pub version: Version,
     /// Every id is below this. It may be far larger than the binary.
     pub bound: u32,
@@ -44,17 +45,18 @@ pub struct Binary {
     common_opcodes: [Option<Op>; 256],
 }
 
-impl Binary {
-    pub fn new(bytes: &[u8]) -> Result<Self> {
+impl<'a> Binary<'a> {
+    pub fn new(bytes: &'a [u8]) -> Result<Self> {
         let (chunks, rest) = bytes.as_chunks();
         if !rest.is_empty() {
             return Err(error_at(chunks.len(), "SPIR-V binary module must contain integral number of 32-bit words"));
         }
-        let mut words: Vec<u32> = chunks.iter().copied().map(u32::from_le_bytes).collect();
+        let copy = |_| Cow::Owned(chunks.iter().copied().map(u32::from_ne_bytes).collect());
+        let mut words = bytemuck::try_cast_slice(bytes).map_or_else(copy, Cow::Borrowed);
         if words.first() == Some(&MAGIC_NUMBER.swap_bytes()) {
-            words.iter_mut().for_each(|word| *word = word.swap_bytes());
+            words.to_mut().iter_mut().for_each(|word| *word = word.swap_bytes());
         }
-        let &[magic, version, _generator, bound, _schema, ..] = words.as_slice() else {
+        let &[magic, version, _generator, bound, _schema, ..] = &*words else {
             return Err(error_at(words.len(), "SPIR-V binary module must have a 5-word header"));
         };
         if magic != MAGIC_NUMBER {
@@ -64,6 +66,20 @@ impl Binary {
             || error_at(1, format_args!("unsupported SPIR-V version {}.{}", version >> 16, version >> 8 & 0xFF));
         let version = Version::from_header_word(version).ok_or_else(unsupported)?;
         Ok(Self { words, version, bound, common_opcodes: std::array::from_fn(|opcode| Op::from_u32(opcode as u32)) })
+    }
+
+    /// The offset of the first instruction from `offset` on that may be `wanted`, or faulty.
+    #[inline(always)]
+    pub fn skip(&self, mut offset: usize, wanted: impl Fn(Op) -> bool) -> usize {
+        let words = &*self.words;
+        while let Some(&first) = words.get(offset)
+            && let Some(&Some(opcode)) = self.common_opcodes.get(first as usize & 0xFFFF)
+            && !wanted(opcode)
+            && (1..=words.len() - offset).contains(&(first as usize >> 16))
+        {
+            offset += first as usize >> 16;
+        }
+        offset
     }
 
     /// The instruction at word `offset`, or `None` at the end.

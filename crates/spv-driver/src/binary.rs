@@ -1,5 +1,7 @@
 //! A module as a SPIR-V binary.
 
+use std::io::{self, Write};
+
 use spv_binary::SerializeOptions;
 use spv_ir::{OpRef, Traits, Walk};
 use spv_spirv as spirv;
@@ -40,6 +42,11 @@ impl Module {
 /// The bytes of a `.spv` file.
 pub fn words_to_bytes(words: &[u32]) -> Vec<u8> {
     Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).into_flattened()
+}
+
+/// Writes [`words_to_bytes`] of `words`, without making a copy of them all.
+pub fn write_words(words: &[u32], out: &mut dyn Write) -> io::Result<()> {
+    words.chunks(1 << 14).try_for_each(|chunk| out.write_all(&words_to_bytes(chunk)))
 }
 
 /// The names that `module` answers to, innermost first.

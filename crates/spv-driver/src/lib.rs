@@ -30,7 +30,7 @@ mod module;
 mod registry;
 mod target;
 
-pub use binary::{BinaryOptions, words_to_bytes};
+pub use binary::{BinaryOptions, words_to_bytes, write_words};
 pub use diagnostics::{Diagnostics, Result};
 pub use input::{Input, SPLIT_MARKER};
 pub use module::{Module, ReadOptions, with_defaults_of};

@@ -74,10 +74,14 @@ impl<K, V> Default for IdMap<K, V> {
 impl<K: Id, V: Copy + Default> IdMap<K, V> {
     #[inline]
     pub fn get(&self, key: K) -> V {
-        match self.chapters.get(key.index() / PAGE / CHAPTER) {
-            Some(Some(chapter)) if let Some(page) = &chapter[key.index() / PAGE % CHAPTER] => page[key.index() % PAGE],
-            _ => V::default(),
-        }
+        self.slot(key).copied().unwrap_or_default()
+    }
+
+    /// Where the value of `key` lies, unless nothing was ever stored near it.
+    #[inline]
+    pub fn slot(&self, key: K) -> Option<&V> {
+        let chapter = self.chapters.get(key.index() / PAGE / CHAPTER)?.as_ref()?;
+        Some(&chapter[key.index() / PAGE % CHAPTER].as_ref()?[key.index() % PAGE])
     }
 
     /// Stores `value`, and returns what it replaces.

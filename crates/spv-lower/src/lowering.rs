@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_ir::builtin::UnrealizedConversionCast;
-use spv_ir::{Attr, Dialect, Ir, Op, OpKind, OpRef, Result, Sign, Type, Value};
+use spv_ir::{Attr, Dialect, HeadCache, Ir, Op, OpKind, OpRef, Result, Sign, Type, Value};
 use spv_pass::PassContext;
 use spv_pass::conversion::{Conversion, Converted, Decline, Legality, Mode, Pattern, Target, convert};
 use spv_spirv::{self as spirv, TargetEnv};
@@ -30,6 +30,7 @@ pub struct Lowering {
     converted_types: FxHashMap<Type, Type>,
     available_types: FxHashMap<Type, bool>,
     kinds: FxHashMap<OpKind, Availability>,
+    legal_heads: HeadCache<()>,
 }
 
 /// Whether the target has the ops of one kind.
@@ -57,6 +58,7 @@ impl Lowering {
             converted_types: FxHashMap::default(),
             available_types: FxHashMap::default(),
             kinds: FxHashMap::default(),
+            legal_heads: HeadCache::default(),
         }
     }
 
@@ -78,6 +80,7 @@ impl Lowering {
     pub(crate) fn learn_from(&mut self, earlier: Option<Self>) {
         let Some(earlier) = earlier.filter(|earlier| earlier.env.attr() == self.env.attr()) else { return };
         (self.kinds, self.available_types) = (earlier.kinds, earlier.available_types);
+        self.legal_heads = earlier.legal_heads;
         if earlier.word_buffers == self.word_buffers {
             self.converted_types = earlier.converted_types;
         }
@@ -132,6 +135,22 @@ impl Lowering {
     pub fn has_op(&mut self, kind: OpKind) -> bool {
         !matches!(self.availability(kind), Availability::Never)
     }
+
+    /// Whether the target has the SPIR-V op `op`, with its attributes and its types.
+    #[inline(never)]
+    fn allows(&mut self, op: OpRef) -> bool {
+        let is_available = match self.availability(op.kind()) {
+            Availability::Always => true,
+            Availability::Never => self.legal_ops.contains(&op.kind()),
+            Availability::WithoutEnums if op.props().iter().all(Option::is_none) => true,
+            Availability::Varies | Availability::WithoutEnums => self.env.unmet_by_op(op).is_none(),
+        };
+        let is_allowed = is_available && used_types(op).all(|ty| self.has_type(ty));
+        if let Some(head) = op.head().filter(|_| is_allowed) {
+            self.legal_heads.insert(head, ());
+        }
+        is_allowed
+    }
 }
 
 /// The types that a SPIR-V op needs the target to have.
@@ -146,19 +165,8 @@ impl Target for Lowering {
     fn legality(&mut self, op: OpRef) -> Legality {
         let kind = op.kind();
         if kind.belongs_to(&spirv::DIALECT) {
-            let is_available = match self.availability(kind) {
-                Availability::Always => true,
-                Availability::Never => self.legal_ops.contains(&kind),
-                Availability::WithoutEnums if op.props().iter().all(Option::is_none) => true,
-                Availability::Varies | Availability::WithoutEnums => self.env.unmet_by_op(op).is_none(),
-            };
-            let mut has_types = || match kind == spirv::GlobalVariable {
-                true => used_types(op).all(|ty| self.has_type(ty)),
-                false => {
-                    op.operand_types().all(|ty| self.has_type(ty)) && op.result_types().all(|ty| self.has_type(ty))
-                }
-            };
-            if is_available && has_types() { Legality::Legal } else { Legality::Illegal }
+            let is_known = op.head().is_some_and(|head| self.legal_heads.get(&head).is_some());
+            if is_known || self.allows(op) { Legality::Legal } else { Legality::Illegal }
         } else if self.legal_ops.contains(&kind) {
             Legality::Legal
         } else if self.illegal_dialects.iter().any(|dialect| kind.belongs_to(dialect)) {

@@ -72,7 +72,7 @@ impl<'a> Annotations<'a> {
 
     #[inline]
     pub fn of(&self, id: u32) -> &[Pending<'a>] {
-        self.decorations.get(&id).map_or(&[], |list| list)
+        self.may_decorate(id).then(|| self.decorations.get(&id)).flatten().map_or(&[], |list| list)
     }
 
     pub fn of_member(&self, id: u32, index: u32) -> &[Pending<'a>] {

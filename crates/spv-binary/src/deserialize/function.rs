@@ -156,7 +156,10 @@ impl<'a> Deserializer<'a> {
                 (_, []) if !self.debug_info(instruction)? => return Err(unhandled(instruction)),
                 _ => {}
             }
-            instruction = self.continuation(opener, instruction.end)?;
+            let is_marked = |opcode| matches!(opcode, Op::Label | Op::Phi | Op::Function | Op::FunctionEnd);
+            let next =
+                if function.blocks.is_empty() { instruction.end } else { self.binary.skip(instruction.end, is_marked) };
+            instruction = self.continuation(opener, next)?;
         }
         function.incoming.sort_unstable();
         function.incoming.dedup_by_key(|incoming| (incoming.predecessor, incoming.phi));

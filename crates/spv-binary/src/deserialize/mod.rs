@@ -6,6 +6,7 @@
 mod annotations;
 mod branch;
 mod constants;
+mod defs;
 mod function;
 mod graph;
 mod ops;
@@ -13,12 +14,13 @@ mod structure;
 mod symbols;
 mod types;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use spv_grammar::{AddressingModel, Capability, Enumerant, Extension, GLSL_STD_450, MemoryModel, OPENCL_STD, Op};
 use spv_ir::verify::verify;
-use spv_ir::{Attr, Error, Ir, Loc, LocKind, Position, Result, Type, Value};
+use spv_ir::{Attr, Error, Ir, Loc, LocKind, Position, Result};
 use spv_spirv::{self as spirv, EnumAttr, Vce};
 
+use self::defs::{Def, Defs, Set};
 use crate::words::{Binary, HEADER_WORDS, Instruction, error_at};
 
 /// A little fewer words than an op usually takes.
@@ -36,72 +38,9 @@ impl Default for DeserializeOptions {
     }
 }
 
-/// What an id stands for.
-#[derive(Clone, Copy, Default)]
-enum Def {
-    #[default]
-    Undefined,
-    Type(Type),
-    Value(Value),
-    /// A block of the current function, by its index.
-    Label(usize),
-    Constant(Attr, Type),
-    Replicated(Attr, Type),
-    Undef(Type),
-    /// A global variable, by a reference to its symbol.
-    Global(Attr, Type),
-    /// A specialization constant, by a reference to its symbol.
-    Spec(Attr, Type),
-    /// The `OpSpecConstantOp` at `offset`, which expands to `size` operations.
-    SpecOperation {
-        offset: usize,
-        size: u8,
-        ty: Type,
-    },
-    GraphConstant(u32, Type),
-    Sampler([u32; 3], Type),
-    String(Attr),
-    Set(Set),
-    /// A function, a graph, or an id of one that has ended.
-    Other,
-}
-
-/// A set of instructions.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Set {
-    Core,
-    Glsl,
-    OpenCl,
-    /// `NonSemantic.Shader.DebugInfo.100`, of which only source lines are read.
-    ShaderDebugInfo,
-    /// Its instructions do not affect what the program computes.
-    Ignored,
-}
-
-/// The [`Def`] of each id. Ids are dense in practice, but the header's bound may be anything.
-struct Defs {
-    dense: Vec<Def>,
-    sparse: FxHashMap<u32, Def>,
-}
-
-impl Defs {
-    #[inline]
-    fn get(&self, id: u32) -> Def {
-        self.dense.get(id as usize).or_else(|| self.sparse.get(&id)).copied().unwrap_or_default()
-    }
-
-    #[inline]
-    fn set(&mut self, id: u32, def: Def) {
-        match self.dense.get_mut(id as usize) {
-            Some(slot) => *slot = def,
-            None => _ = self.sparse.insert(id, def),
-        }
-    }
-}
-
 struct Deserializer<'a> {
     ir: &'a mut Ir,
-    binary: &'a Binary,
+    binary: &'a Binary<'a>,
     options: DeserializeOptions,
     /// Give each op the offset of its instruction as its location, to tell where an invalid one came from.
     locate_by_offset: bool,
@@ -146,7 +85,6 @@ fn read(ir: &mut Ir, binary: &Binary, options: DeserializeOptions, locate_by_off
         let module = ir.create_op(spirv::Module, &[], &[], &[]);
         let top = Position::End(ir.add_block_to(module, 0, &[]));
         ir.set_position(top);
-        let dense = vec![Def::Undefined; binary.words.len().min(binary.bound as usize)];
         let mut deserializer = Deserializer {
             ir,
             binary,
@@ -155,7 +93,7 @@ fn read(ir: &mut Ir, binary: &Binary, options: DeserializeOptions, locate_by_off
             module,
             top,
             vce: Vce { version: binary.version, capabilities: Vec::new(), extensions: Vec::new() },
-            defs: Defs { dense, sparse: FxHashMap::default() },
+            defs: Defs::new(binary.words.len().min(binary.bound as usize)),
             defined: Vec::new(),
             annotations: Default::default(),
             types: Default::default(),
@@ -316,6 +254,7 @@ impl<'a> Deserializer<'a> {
     }
 
     /// Makes the ids of the current function or graph stand for `def`, so that no other can use its values.
+    #[inline(always)]
     fn forget_locals(&mut self, def: Def) {
         self.defined.drain(..).for_each(|id| self.defs.set(id, def));
     }
@@ -328,7 +267,7 @@ impl<'a> Deserializer<'a> {
                 instruction.error(format_args!("<id> {id} is outside the module's bound of {}", self.binary.bound))
             );
         }
-        if !matches!(self.defs.get(id), Def::Undefined) {
+        if self.defs.is_defined(id) {
             return Err(instruction.error(format_args!("duplicate definition for result <id> {id}")));
         }
         self.defs.set(id, def);

@@ -7,7 +7,7 @@ use spv_ir::{Attr, Group, NamedAttr, OpKind, OpRef, Prop, Result, Traits, Type, 
 use spv_spirv::{self as spirv, EnumAttr, Opcode};
 
 use super::{Def, Deserializer, Set, expected, i32_array, unhandled};
-use crate::fields::{ACCESS_SCOPES, ALIAS_SCOPES, Field, Fields, fields};
+use crate::fields::{ACCESS_SCOPES, ALIAS_SCOPES, Field, Fields, fields, takes_only_ids};
 use crate::words::Instruction;
 
 /// The op of each instruction, and the fields of those that have been met.
@@ -39,13 +39,8 @@ impl Kinds {
 /// `kind`, if its instruction can be read by [`Deserializer::plain_op`].
 fn plain((kind, opcode): (OpKind, Opcode)) -> Option<OpKind> {
     use Op::*;
-    let is_special = matches!(
-        opcode,
-        Opcode::Core(
-            Undef | Variable | FunctionCall | PtrAccessChain | InBoundsPtrAccessChain | GenericCastToPtrExplicit
-        )
-    );
-    (!is_special && kind.results.len() == 1 && (kind.props.is_empty() || kind == spirv::Load)).then_some(kind)
+    let is_special = matches!(opcode, Opcode::Core(Undef | PtrAccessChain | InBoundsPtrAccessChain));
+    (!is_special && kind.results.len() == 1 && takes_only_ids(kind)).then_some(kind)
 }
 
 /// Whether `op` yields a constant, a pointer, an image or a sampler, and would yield the same one if it ran later.
@@ -78,9 +73,14 @@ fn literal(instruction: Instruction, prop: Option<&Prop>, word: u32) -> Result<A
 
 impl Deserializer<'_> {
     /// The value of `id`. The op for a constant or a global is made here.
+    #[inline(always)]
     pub(super) fn value(&mut self, user: Instruction, id: u32) -> Result<Value> {
+        self.defs.value(id).map_or_else(|| self.global_value(user, id), Ok)
+    }
+
+    #[inline(never)]
+    fn global_value(&mut self, user: Instruction, id: u32) -> Result<Value> {
         let (kind, attr, ty) = match self.defs.get(id) {
-            Def::Value(value) => return Ok(value),
             Def::Constant(value, ty) => (spirv::Constant, value, ty),
             Def::Replicated(value, ty) => (spirv::ExtConstantCompositeReplicate, value, ty),
             Def::Global(reference, ty) => (spirv::AddressOf, reference, ty),
@@ -101,7 +101,7 @@ impl Deserializer<'_> {
     #[inline(always)]
     fn push_values(&mut self, user: Instruction, ids: &[u32], values: &mut Values) -> Result {
         for &id in ids {
-            values.push(if let Def::Value(value) = self.defs.get(id) { value } else { self.value(user, id)? });
+            values.push(self.value(user, id)?);
         }
         Ok(())
     }
@@ -121,14 +121,14 @@ impl Deserializer<'_> {
             (opcode, &[ty, id, ref ids @ ..]) => (core.get(opcode as usize), ty, id, ids),
             _ => return Ok(false),
         };
-        let (Some(&Some(kind)), Def::Type(ty)) = (kind, self.defs.get(ty)) else { return Ok(false) };
+        let (Some(&Some(kind)), Some(ty)) = (kind, self.defs.ty(ty)) else { return Ok(false) };
         let mut values = [Value::FILLER; 4];
         let Some(values) = values.get_mut(..ids.len()).filter(|values| !values.is_empty()) else { return Ok(false) };
         if self.types.has_signed || ty == Type::NONE || self.annotations.may_decorate(id) {
             return Ok(false);
         }
         for (value, &id) in values.iter_mut().zip(ids) {
-            *value = if let Def::Value(value) = self.defs.get(id) { value } else { self.value(instruction, id)? };
+            *value = self.value(instruction, id)?;
         }
         let result = match *values {
             [operand] if is_identity(kind, self.ir.ty(operand), ty) => operand,
@@ -234,8 +234,8 @@ impl Deserializer<'_> {
                 }
             });
         };
-        let is_plain_store = kind == spirv::Store && operands.rest.len() == 2;
-        if !kind.props.is_empty() && !is_plain_store || kind == spirv::GenericCastToPtrExplicit {
+        let has_access = !kind.props.is_empty() && operands.rest.len() != kind.operands.len();
+        if !takes_only_ids(kind) || has_access {
             return self.create_with_props(operands, kind, opcode, ty);
         }
         let mut values = Values::new();

@@ -18,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spv_grammar::{
     AddressingModel, Capabilities, Decoration, Enumerant, Extension, Extensions, MAGIC_NUMBER, MemoryModel, Op, Version,
 };
-use spv_ir::{Attr, Error, IdMap, Ir, Loc, OpKind, OpRef, Result, Type, Value};
+use spv_ir::{Attr, Error, HeadCache, IdMap, Ir, Loc, OpRef, Result, Type, Value};
 use spv_spirv::{self as spirv, TargetEnv, Vce};
 
 use crate::decoration::Shape;
@@ -82,7 +82,7 @@ struct Serializer<'a> {
     imports: [Option<u32>; 2],
     files: FxHashMap<&'a str, u32>,
     decorations: FxHashMap<&'static str, Option<(Decoration, Shape)>>,
-    plain_kinds: FxHashMap<OpKind, ops::Plain>,
+    plain_heads: HeadCache<Option<ops::Plain>>,
     function: function::State,
 }
 
@@ -118,7 +118,7 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         imports: [None; 2],
         files: FxHashMap::default(),
         decorations: FxHashMap::default(),
-        plain_kinds: FxHashMap::default(),
+        plain_heads: HeadCache::default(),
         function: Default::default(),
     };
     serializer.requirements(module, vce)?;
@@ -129,8 +129,12 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         return Err(module.error(format_args!("needs {} ids, but a binary may have {MAX_ID_BOUND}", serializer.bound)));
     }
     let header = [MAGIC_NUMBER, vce.version.header_word(), GENERATOR, serializer.bound, 0];
-    let sections = serializer.sections[..=Section::Graphs as usize].iter().map(Vec::as_slice);
-    Ok(std::iter::once(&header[..]).chain(sections).collect::<Vec<_>>().concat())
+    // The functions are nearly all of a large binary, so the rest is put around them where they are.
+    let mut words = std::mem::take(&mut serializer.sections[Section::Functions as usize]);
+    let (before, after) = serializer.sections[..=Section::Graphs as usize].split_at(Section::Functions as usize);
+    words.splice(..0, [&header[..], &before.concat()].concat());
+    words.extend(after.iter().flatten());
+    Ok(words)
 }
 
 impl<'a> Serializer<'a> {

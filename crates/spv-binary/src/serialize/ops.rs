@@ -6,7 +6,7 @@ use spv_spirv::{self as spirv, EnumAttr, Instruction, Opcode};
 
 use super::validity::MAX_LOCAL_VARIABLES;
 use super::{Section, Serializer, array_words, enum_word};
-use crate::fields::{ACCESS_SCOPES, ALIAS_SCOPES, Field, fields};
+use crate::fields::{ACCESS_SCOPES, ALIAS_SCOPES, Field, fields, takes_only_ids};
 use crate::words::Words;
 
 const SETS: [&str; 2] = [GLSL_STD_450, OPENCL_STD];
@@ -15,29 +15,21 @@ fn opcode(op: OpRef) -> Opcode {
     Instruction::of(op.kind()).map_or(Opcode::None, |instruction| instruction.opcode)
 }
 
+/// An op that has a head has no more.
 const MAX_PLAIN_OPERANDS: usize = 4;
 
-/// How to write the ops of a kind whose checks have passed, when they are [bare](is_bare).
+/// How to write the ops with one head, now that its checks have passed.
 #[derive(Clone, Copy)]
-pub struct Plain {
-    opcode: Op,
-    /// For an extended instruction: the id of its set, and its number.
-    extended: Option<[u32; 2]>,
-}
-
-/// Whether `op` has no attribute, and few operands.
-#[inline(always)]
-fn is_bare(op: OpRef) -> bool {
-    op.operands().len() <= MAX_PLAIN_OPERANDS && op.dictionary().is_none() && op.props().iter().all(Option::is_none)
-}
-
-/// Whether the operands of the instruction are those of `op`, and nothing else.
-fn takes_only_ids(op: OpRef) -> bool {
-    let is_plain_access = (op.is(spirv::Load) || op.is(spirv::Store)) && op.props().iter().all(Option::is_none);
-    is_plain_access || op.props().is_empty() && !op.is(spirv::GenericCastToPtrExplicit)
+pub enum Plain {
+    /// They are no instructions, and their result has this id.
+    Constant(u32),
+    /// The first `length` words of their instruction, after which come the ids of their operands. The third is the place
+    /// of the result's id, if there is a result.
+    Instruction { start: [u32; 5], length: u8 },
 }
 
 impl Serializer<'_> {
+    #[inline]
     pub(super) fn define_value(&mut self, value: Value) -> u32 {
         let id = self.fresh_id();
         self.values.set(value, id);
@@ -99,36 +91,43 @@ impl Serializer<'_> {
 
     #[inline]
     pub(super) fn op(&mut self, op: OpRef) -> Result {
-        match self.plain_kinds.get(&op.kind()) {
-            Some(&plain) if is_bare(op) => self.plain_op(op, plain),
-            _ => self.any_op(op),
+        match op.head().and_then(|head| *self.plain_heads.get(&head)?) {
+            Some(Plain::Constant(id)) => _ = self.values.set(op.result(0), id),
+            Some(Plain::Instruction { start, length }) => self.plain_op(op, start, length.into())?,
+            None => self.any_op(op)?,
         }
+        Ok(())
     }
 
     #[inline(always)]
-    fn plain_op(&mut self, op: OpRef, Plain { opcode, extended }: Plain) -> Result {
-        let (mut words, mut length) = ([0; 4 + MAX_PLAIN_OPERANDS], 0);
+    fn plain_op(&mut self, op: OpRef, start: [u32; 5], mut length: usize) -> Result {
+        let mut words = [0; 5 + MAX_PLAIN_OPERANDS];
+        words[..5].copy_from_slice(&start);
         if let Some(result) = op.results().next() {
-            (words[0], words[1], length) = (self.type_id(self.ir.ty(result))?, self.define_value(result), 2);
-        }
-        if let Some([set, number]) = extended {
-            (words[2], words[3], length) = (set, number, 4);
+            words[2] = self.define_value(result);
         }
         for &operand in op.operands() {
             (words[length], length) = (self.value(operand)?, length + 1);
         }
         let body = &mut self.sections[Section::Body as usize];
-        let end = body.len() + 1 + length;
-        body.push((length as u32 + 1) << 16 | opcode as u32);
+        let end = body.len() + length;
         // A copy of a fixed size is a move or two instead of a call.
         body.extend_from_slice(&words);
         body.truncate(end);
         Ok(())
     }
 
+    fn learn(&mut self, op: OpRef, plain: Plain) {
+        op.head().inspect(|&head| self.plain_heads.insert(head, Some(plain)));
+    }
+
     #[inline(never)]
     fn any_op(&mut self, op: OpRef) -> Result {
         if self.global_value(op)? {
+            // Each use of a symbol has to be noted.
+            if op.is(spirv::Constant) {
+                self.learn(op, Plain::Constant(self.values.get(op.result(0))));
+            }
             return Ok(());
         }
         let opcode = opcode(op);
@@ -153,13 +152,14 @@ impl Serializer<'_> {
             Opcode::OpenCl(number) => self.push_extended(&mut words, 1, number as u32)?,
         };
         self.check_instruction(op, code)?;
-        if is_bare(op)
-            && takes_only_ids(op)
-            && op.results().len() == usize::from(has_result)
-            && !self.options.debug_info
-        {
-            let extended = (code == Op::ExtInst).then(|| [words[2], words[3]]);
-            self.plain_kinds.insert(op.kind(), Plain { opcode: code, extended });
+        let is_plain = takes_only_ids(op.kind())
+            && op.props().iter().all(Option::is_none)
+            && op.results().len() == usize::from(has_result);
+        if is_plain && !self.options.debug_info {
+            let (mut start, length) = ([0; 5], 1 + words.len());
+            start[0] = ((length + op.operands().len()) as u32) << 16 | code as u32;
+            start[1..length].copy_from_slice(&words);
+            self.learn(op, Plain::Instruction { start, length: length as u8 });
         }
         if is_call {
             self.push_values(&mut words, op.operands())?
@@ -183,7 +183,7 @@ impl Serializer<'_> {
 
     fn push_fields(&mut self, words: &mut Words, op: OpRef, opcode: Opcode) -> Result {
         let (mut operands, mut props) = (op.operands(), op.props());
-        if takes_only_ids(op) {
+        if takes_only_ids(op.kind()) && props.iter().all(Option::is_none) {
             return self.push_values(words, operands);
         }
         let next = |props: &mut &[Option<Attr>]| props.split_off_first().copied().flatten();

@@ -4,6 +4,8 @@ use std::any::Any;
 use std::fmt;
 use std::sync::OnceLock;
 
+use once_cell::race::OnceBox;
+
 use crate::intern::{Interner, Recent, compare_by_address, leak_str};
 use crate::storage::SHARED_PROPS;
 use crate::{Attr, Dialect, OP, OpDef, Prop, Traits, constraint};
@@ -20,9 +22,30 @@ pub struct OpInfo {
     def: OpDef,
     is_judged_by_head: bool,
     starts_without_props: bool,
+    /// Where it keeps what is derived from it, if not in `own_memo`.
+    memo: Option<&'static OpMemo>,
+    own_memo: OpMemo,
+}
+
+/// What is derived from an op's definition at its first use.
+///
+/// These start as zeros, so the linker puts them side by side. Within the definitions, which fill half a megabyte,
+/// nearly each first use would have the kernel copy a page.
+#[doc(hidden)]
+#[derive(Default)]
+pub struct OpMemo(OnceBox<Derived>);
+
+#[derive(Default)]
+struct Derived {
     /// What each property starts as, and then each one's default.
     initial_props: OnceLock<Box<[Option<Attr>]>>,
     compiled_syntax: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+impl OpMemo {
+    pub const fn new() -> Self {
+        Self(OnceBox::new())
+    }
 }
 
 impl OpInfo {
@@ -32,15 +55,13 @@ impl OpInfo {
             && def.symbol_check.is_none()
             && !def.traits.has_any(Traits::TERMINATOR.with(Traits::SYMBOL).with(Traits::FUNCTION));
         let starts_without_props = def.props.len() <= SHARED_PROPS && !stores_defaults(def.props);
-        Self {
-            name,
-            dialect,
-            def,
-            is_judged_by_head,
-            starts_without_props,
-            initial_props: OnceLock::new(),
-            compiled_syntax: OnceLock::new(),
-        }
+        Self { name, dialect, def, is_judged_by_head, starts_without_props, memo: None, own_memo: OpMemo::new() }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_memo(mut self, memo: &'static OpMemo) -> Self {
+        self.memo = Some(memo);
+        self
     }
 
     pub const fn kind(&'static self) -> OpKind {
@@ -97,7 +118,12 @@ impl OpKind {
     /// Where the parser and the printer keep the op's format once it is compiled.
     #[inline]
     pub fn compiled_syntax(self) -> &'static OnceLock<Box<dyn Any + Send + Sync>> {
-        &self.0.compiled_syntax
+        &self.derived().compiled_syntax
+    }
+
+    #[inline]
+    fn derived(self) -> &'static Derived {
+        self.0.memo.unwrap_or(&self.0.own_memo).0.get_or_init(Box::default)
     }
 
     /// Whether an op is valid, wherever it stands, if another with the same head is.
@@ -121,7 +147,8 @@ impl OpKind {
     fn prop_values(self) -> (&'static [Option<Attr>], &'static [Option<Attr>]) {
         let default = |prop: &Prop| prop.default.map(|default| default());
         let initial = self.def().props.iter().map(|prop| default(prop).filter(|_| prop.stores_default));
-        let values = self.0.initial_props.get_or_init(|| initial.chain(self.props.iter().map(default)).collect());
+        let values =
+            self.derived().initial_props.get_or_init(|| initial.chain(self.props.iter().map(default)).collect());
         values.split_at(self.props.len())
     }
 }
@@ -171,8 +198,10 @@ macro_rules! ops {
             $(#[$doc])*
             #[allow(non_upper_case_globals)]
             pub const $kind: $crate::OpKind = {
+                static MEMO: $crate::OpMemo = $crate::OpMemo::new();
                 static INFO: $crate::OpInfo =
-                    $crate::OpInfo::new(concat!($prefix, ".", $crate::ops!(@name $kind $($name)?)), &$dialect, $def);
+                    $crate::OpInfo::new(concat!($prefix, ".", $crate::ops!(@name $kind $($name)?)), &$dialect, $def)
+                        .with_memo(&MEMO);
                 INFO.kind()
             };
         )*

@@ -1,5 +1,8 @@
 //! Creating ops at the insertion point.
 
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::head::NOT_ASKED;
 use super::{BlockData, Ir, NO_PROPS, PackedOwner, RegionData, Run, UseLink, ValueData};
 use crate::id::Operand;
 use crate::{Attr, Block, Id, Loc, NamedAttr, Op, OpKind, Owner, Region, SEGMENT_SIZES, Type, Value};
@@ -81,10 +84,8 @@ impl Ir {
 
     /// Creates an op with one result, and returns that.
     pub fn create(&mut self, kind: OpKind, operands: &[Value], ty: Type) -> Value {
-        let (op, initial) = (self.next_op(), kind.initial_props());
-        let props = self.push_props(initial.len(), |_, index| initial[index]);
-        let (operands, result) = (self.push_operands(op, operands), self.push_result(op, ty));
-        self.push_op(kind, props, operands, 1);
+        let head = if kind.initial_props().is_empty() { self.number_for(kind, ty, operands, &[]) } else { NOT_ASKED };
+        let (result, op) = (Value::new(self.values.len()), self.push_bare(kind, operands, &[ty], head));
         kind.regions.iter().for_each(|_| _ = self.add_region(op));
         result
     }
@@ -102,7 +103,7 @@ impl Ir {
         assert!(kind.props.len() == 1 && kind.regions.is_empty(), "{kind} has more than one property");
         let (op, props) = (self.next_op(), self.push_props(1, |_, _| Some(prop)));
         let (operands, result) = (self.push_operands(op, &[]), self.push_result(op, ty));
-        self.push_op(kind, props, operands, 1);
+        self.push_op(kind, props, operands, 1, self.number_for(kind, ty, &[], &[Some(prop)]));
         result
     }
 
@@ -154,24 +155,41 @@ impl Ir {
 
     /// Creates an op without regions, whatever it declares.
     pub fn create_bare(&mut self, kind: OpKind, operands: &[Value], results: &[Type]) -> Op {
+        self.push_bare(kind, operands, results, NOT_ASKED)
+    }
+
+    #[inline(always)]
+    fn push_bare(&mut self, kind: OpKind, operands: &[Value], results: &[Type], head: u16) -> Op {
         let (op, initial) = (self.next_op(), kind.initial_props());
         let props = self.push_props(initial.len(), |_, index| initial[index]);
         let operands = self.push_operands(op, operands);
         for &ty in results {
             self.push_result(op, ty);
         }
-        self.push_op(kind, props, operands, results.len() as u32)
+        self.push_op(kind, props, operands, results.len() as u32, head)
     }
 
     /// Creates an op that has the [head](crate::Head) of `model`, which must have one, and other operands.
-    #[inline]
     pub fn repeat(&mut self, model: Op, operands: &[Value]) -> Op {
+        self.push_repetition(model, operands, NOT_ASKED)
+    }
+
+    /// As [`Self::repeat`], but only if `operands` have the types of those of `model`.
+    #[inline(always)]
+    pub fn repeat_if_alike(&mut self, model: Op, operands: &[Value]) -> Option<Op> {
+        let (old, head) = (self.op(model).operands(), self.op(model).record().head.load(Relaxed));
+        let is_alike = old.len() == operands.len() && old.iter().zip(operands).all(|(&a, &b)| self.ty(a) == self.ty(b));
+        is_alike.then(|| self.push_repetition(model, operands, head))
+    }
+
+    #[inline(always)]
+    fn push_repetition(&mut self, model: Op, operands: &[Value], head: u16) -> Op {
         let (op, kind) = (self.next_op(), self.op(model).kind());
         let (props, results) = (self.own_prop_run(model), self.result_run(model));
         let props = self.push_props(props.len as usize, |ir, index| ir.props[props.start as usize + index]);
         let operands = self.push_operands(op, operands);
         results.range().for_each(|result| _ = self.push_result(op, self.values[result].ty));
-        self.push_op(kind, props, operands, results.len)
+        self.push_op(kind, props, operands, results.len, head)
     }
 
     #[inline(always)]

@@ -1,7 +1,10 @@
 //! Copying ops, within one IR or from another.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use smallvec::SmallVec;
 
+use super::head::NOT_ASKED;
 use super::{Ir, Position, Run};
 use crate::{Block, Id, IdMap, Op, Region, Value};
 
@@ -47,23 +50,29 @@ impl Cloner<'_> {
     #[inline(always)]
     fn op(&mut self, original: Op, position: Position) -> Op {
         let (from, copy, other) = (self.from(), self.into.next_op(), self.other);
-        let (data, props) = (from.ops[original.index()], from.own_prop_run(original));
+        let (data, props) = (&from.ops[original.index()], from.own_prop_run(original));
+        let (kind, loc, has_extra) = (data.kind, data.loc, data.has_extra());
+        let mut head = if from.identity() == self.into.identity() { data.head.load(Relaxed) } else { NOT_ASKED };
         let (old_operands, results) = (from.operand_run(original), from.result_run(original));
         let prop = |into: &Ir, index| other.unwrap_or(into).props[props.start as usize + index];
         let props = self.into.push_props(props.len as usize, prop);
         let operands = Run { start: self.into.operands.len() as u32, ..old_operands };
         for (index, operand) in old_operands.range().enumerate() {
-            let value = self.from().operands[operand];
-            let value = self.map.values.get(value).unwrap_or_else(|| self.stand_in(copy, index, value));
+            let old = self.from().operands[operand];
+            let value = self.map.values.get(old).unwrap_or_else(|| self.stand_in(copy, index, old));
+            // Only within one IR can a value have a substitute.
+            if other.is_none() && self.into.ty(value) != self.into.ty(old) {
+                head = NOT_ASKED;
+            }
             self.into.push_operand(copy, value);
         }
         for result in results.range() {
             let new = self.into.push_result(copy, self.from().values[result].ty);
             self.map.set(Value::new(result), new);
         }
-        (self.into.position, self.into.loc) = (position, data.loc);
-        self.into.push_op(data.kind, props, operands, results.len);
-        if data.has_extra {
+        (self.into.position, self.into.loc) = (position, loc);
+        self.into.push_op(kind, props, operands, results.len, head);
+        if has_extra {
             self.extra(original, copy);
         }
         copy
@@ -84,8 +93,11 @@ impl Cloner<'_> {
         self.into.extra_mut(copy).attrs = attrs;
         self.into.set_successors(copy, &successors);
         for index in 0..regions {
-            let region = self.into.add_region(copy);
-            self.region(self.from().op(original).region(index), region, None);
+            let (old, new) = (self.from().op(original).region(index), self.into.add_region(copy));
+            self.region(old, new, None);
+            if let Some(other) = self.other.filter(|other| other.is_verified(old)) {
+                self.into.mark_imported(new, other, old);
+            }
         }
     }
 

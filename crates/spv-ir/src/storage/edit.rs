@@ -84,9 +84,12 @@ impl Ir {
         if let Some(next) = next {
             self.links[next.index()].prev = Some(operand);
         }
-        self.operands[operand.index()] = value;
+        let old = std::mem::replace(&mut self.operands[operand.index()], value);
         let link = &mut self.links[operand.index()];
         (link.prev, link.next) = (None, next);
+        if self.ty(old) != self.ty(value) {
+            self.forget_head(self.links[operand.index()].user);
+        }
     }
 
     #[inline]
@@ -210,7 +213,7 @@ impl Ir {
         self.count_edges(op, -1);
         self.drop_operands(op);
         self.unlink_op(op);
-        self.ops[op.index()].is_erased = true;
+        self.ops[op.index()].mark_erased();
     }
 
     /// Sets the attribute `name`, declared or not.
@@ -247,6 +250,7 @@ impl Ir {
             self.set_first_prop(op, start);
         }
         self.props[start as usize + index] = value;
+        self.forget_head(op);
         self.touch(op);
     }
 
@@ -278,17 +282,27 @@ impl Ir {
     pub fn set_type(&mut self, value: Value, ty: Type) {
         self.values[value.index()].ty = ty;
         self.unverify_block(self.value_block(value));
-        match self.def(value) {
-            Some(op) => self.touch(op.id),
+        let mut next = self.values[value.index()].first_use;
+        while let Some(link) = next.map(|operand| self.links[operand.index()]) {
+            self.forget_head(link.user);
+            next = link.next;
+        }
+        match self.def(value).map(|op| op.id) {
+            Some(op) => {
+                self.forget_head(op);
+                self.touch(op);
+            }
             None => self.edited_since_checkpoint = true,
         }
     }
 
     pub fn set_loc(&mut self, op: Op, loc: Loc) {
+        self.unverify_block(self.op(op).block());
         self.ops[op.index()].loc = loc;
     }
 
     pub fn set_arg_loc(&mut self, block: Block, index: usize, loc: Loc) {
+        self.unverify_block(Some(block));
         self.blocks[block.index()].arg_locs[index] = loc;
     }
 

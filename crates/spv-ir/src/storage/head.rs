@@ -1,41 +1,91 @@
 //! Remembering work on one op for all ops that look like it.
 //!
 //! An op's head is its kind, its properties and the types of its operands and results: all but the values that it uses
-//! and where it stands. A file of a million ops has a few hundred heads.
+//! and where it stands. A file of a million ops has a few hundred heads. Each gets a number, which an op keeps in its
+//! record from the first time that it is asked until it changes.
 
-use super::{NO_PROPS, OpRef};
-use crate::{Attr, Type};
+use std::sync::atomic::AtomicU16;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::{Mutex, PoisonError};
 
-/// The kind, the result, four operands and four properties.
-const WORDS: usize = 10;
+use hashbrown::HashTable;
 
-const FEWEST_SLOTS: usize = 64;
-const MOST_SLOTS: usize = 4096;
+use super::{Ir, NO_PROPS, OpRef};
+use crate::{Attr, Id, Op, OpKind, Type, Value};
 
-/// An op's head, as the addresses of its parts. Zero stands for an absent one.
+/// The addresses of the kind, the result's type, four operands' types and four properties. Zero is an absent one.
+type Parts = [u64; 10];
+
+/// In a record, in place of a number.
+pub(super) const NOT_ASKED: u16 = 0;
+const HEADLESS: u16 = u16::MAX;
+
+/// Heads with properties get only so many numbers, so that a flood of constants leaves some for all other ops.
+const MOST_WITH_PROPS: usize = 3 << 14;
+
+const RECENT_SLOTS: usize = 2048;
+const FEWEST_CACHE_SLOTS: usize = 256;
+const MOST_CACHE_SLOTS: usize = 4096;
+
+/// Stands for a head: the identity of its IR, and its number there.
 #[derive(Clone, Copy)]
-pub struct Head {
-    words: [u64; WORDS],
-    hash: u64,
-}
+pub struct Head(u64);
 
 impl OpRef<'_> {
-    /// The op's head, unless the op has many parts, or regions, successors or discardable attributes.
+    /// The op's head, unless the op has many parts, or regions, successors or discardable attributes, or its IR has
+    /// tens of thousands of heads.
     #[inline(always)]
     pub fn head(self) -> Option<Head> {
+        let number = match self.record().head.load(Relaxed) {
+            NOT_ASKED => self.number_head(),
+            number => number,
+        };
+        debug_assert!(number == HEADLESS || Some(*self.ir.environment.heads.parts(number)) == self.head_parts());
+        (number != HEADLESS).then(|| Head(u64::from(self.ir.identity()) << 16 | u64::from(number)))
+    }
+
+    #[inline(never)]
+    fn number_head(self) -> u16 {
         let record = self.record();
-        if record.has_extra || self.results().len() > 1 {
+        let number = self.ir.environment.heads.number(self.head_parts());
+        record.head.store(number, Relaxed);
+        number
+    }
+
+    #[inline(always)]
+    fn head_parts(self) -> Option<Parts> {
+        if self.record().has_extra() || self.results().len() > 1 {
             return None;
         }
-        let result = self.result_types().next().map_or(0, Type::address);
-        let [a, b, c, d] = addresses(self.operands(), |operand| self.ir.ty(operand).address())?;
-        let [e, f, g, h] = match self.ir.first_prop(self.id) {
-            NO_PROPS => [0; 4],
-            _ => addresses(self.props(), |prop| prop.map_or(0, Attr::address))?,
-        };
-        let words = [record.kind.address(), result, a, b, c, d, e, f, g, h];
-        let sum = words.iter().fold(0, |sum: u64, &word| sum.wrapping_mul(9).wrapping_add(word));
-        Some(Head { words, hash: sum.wrapping_mul(0x9E37_79B9_7F4A_7C15) })
+        let props = if self.ir.first_prop(self.id) == NO_PROPS { &[] } else { self.props() };
+        self.ir.head_parts(self.kind(), self.result_types().next(), self.operands(), props)
+    }
+}
+
+impl Ir {
+    #[inline(always)]
+    fn head_parts(
+        &self,
+        kind: OpKind,
+        result: Option<Type>,
+        operands: &[Value],
+        props: &[Option<Attr>],
+    ) -> Option<Parts> {
+        let [a, b, c, d] = addresses(operands, |operand| self.ty(operand).address())?;
+        let [e, f, g, h] = addresses(props, |prop| prop.map_or(0, Attr::address))?;
+        Some([kind.address(), result.map_or(0, Type::address), a, b, c, d, e, f, g, h])
+    }
+
+    /// The number of the head of an op that is about to be made, which is quicker to find while its parts are at hand.
+    #[inline(always)]
+    pub(super) fn number_for(&self, kind: OpKind, result: Type, operands: &[Value], props: &[Option<Attr>]) -> u16 {
+        self.environment.heads.number(self.head_parts(kind, Some(result), operands, props))
+    }
+
+    /// Notes that the head of `op` may have changed.
+    #[inline(always)]
+    pub(super) fn forget_head(&mut self, op: Op) {
+        *self.ops[op.index()].head.get_mut() = NOT_ASKED;
     }
 }
 
@@ -52,9 +102,66 @@ fn addresses<T: Copy>(items: &[T], address: impl Fn(T) -> u64) -> Option<[u64; 4
     })
 }
 
+#[inline(always)]
+fn hash(parts: &Parts) -> u64 {
+    let sum = parts.iter().fold(0, |sum: u64, &word| sum.wrapping_mul(9).wrapping_add(word));
+    sum.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(24)
+}
+
+/// The heads of an IR and of its scratch copies, numbered from 1.
+pub(super) struct Heads {
+    all: boxcar::Vec<Parts>,
+    by_parts: Mutex<HashTable<u16>>,
+    /// For each hash, the two latest numbers that were looked up. They spare nearly every search the lock.
+    recent: [[AtomicU16; 2]; RECENT_SLOTS],
+}
+
+impl Heads {
+    pub fn new() -> Self {
+        let recent = [const { [const { AtomicU16::new(NOT_ASKED) }; 2] }; _];
+        Self { all: boxcar::Vec::new(), by_parts: Mutex::default(), recent }
+    }
+
+    #[inline(always)]
+    fn parts(&self, number: u16) -> &Parts {
+        &self.all[usize::from(number) - 1]
+    }
+
+    #[inline(always)]
+    fn number(&self, parts: Option<Parts>) -> u16 {
+        let Some(parts) = parts else { return HEADLESS };
+        let slot = &self.recent[hash(&parts) as usize % RECENT_SLOTS];
+        let number = slot[0].load(Acquire);
+        // `==` on the arrays would be a call.
+        let is_same = |known: &Parts| (0..parts.len()).all(|index| known[index] == parts[index]);
+        if number != NOT_ASKED && is_same(self.parts(number)) { number } else { self.search(parts, slot) }
+    }
+
+    #[cold]
+    fn search(&self, parts: Parts, [latest, earlier]: &[AtomicU16; 2]) -> u16 {
+        let number = match earlier.load(Acquire) {
+            number if number != NOT_ASKED && *self.parts(number) == parts => number,
+            _ if let Some(number) = self.find_or_add(parts) => number,
+            _ => return HEADLESS,
+        };
+        earlier.store(latest.load(Acquire), Release);
+        latest.store(number, Release);
+        number
+    }
+
+    fn find_or_add(&self, parts: Parts) -> Option<u16> {
+        let mut by_parts = self.by_parts.lock().unwrap_or_else(PoisonError::into_inner);
+        let limit = if parts[6..] == [0; 4] { usize::from(HEADLESS) - 1 } else { MOST_WITH_PROPS };
+        by_parts.find(hash(&parts), |&number| *self.parts(number) == parts).copied().or_else(|| {
+            let number = (by_parts.len() < limit).then(|| self.all.push(parts) as u16 + 1)?;
+            Some(*by_parts.insert_unique(hash(&parts), number, |&other| hash(self.parts(other))).get())
+        })
+    }
+}
+
 /// A value for each of the heads met lately. It forgets one when another needs its slot, and grows if that is often.
 pub struct HeadCache<V> {
-    slots: Vec<([u64; WORDS], V)>,
+    slots: Vec<(u64, V)>,
     insertions: usize,
 }
 
@@ -66,24 +173,32 @@ impl<V> Default for HeadCache<V> {
 
 impl<V: Default> HeadCache<V> {
     #[inline(always)]
-    fn index(&self, head: &Head) -> usize {
-        (head.hash >> 48) as usize & self.slots.len().wrapping_sub(1)
+    fn index(&self, key: u64) -> usize {
+        key as usize & self.slots.len().wrapping_sub(1)
     }
 
     #[inline(always)]
     pub fn get(&self, head: &Head) -> Option<&V> {
-        let (words, value) = self.slots.get(self.index(head))?;
-        // `==` on the arrays would be a call.
-        (0..WORDS).all(|index| words[index] == head.words[index]).then_some(value)
+        let (key, value) = self.slots.get(self.index(head.0))?;
+        (*key == head.0).then_some(value)
     }
 
     pub fn insert(&mut self, head: Head, value: V) {
         self.insertions += 1;
-        if self.insertions > 2 * self.slots.len() && self.slots.len() < MOST_SLOTS {
-            let length = (4 * self.slots.len()).max(FEWEST_SLOTS);
-            self.slots = std::iter::repeat_with(Default::default).take(length).collect();
+        if self.insertions > self.slots.len() && self.slots.len() < MOST_CACHE_SLOTS {
+            self.grow();
         }
-        let index = self.index(&head);
-        self.slots[index] = (head.words, value);
+        let index = self.index(head.0);
+        self.slots[index] = (head.0, value);
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let length = (2 * self.slots.len()).max(FEWEST_CACHE_SLOTS);
+        let empty = std::iter::repeat_with(Default::default).take(length).collect();
+        for (key, value) in std::mem::replace(&mut self.slots, empty).into_iter().filter(|slot| slot.0 != 0) {
+            let index = self.index(key);
+            self.slots[index] = (key, value);
+        }
     }
 }

@@ -53,8 +53,9 @@ pub struct Ir {
     /// Ops below this index are older than the latest checkpoint.
     checkpoint: usize,
     edited_since_checkpoint: bool,
-    /// Whether any region was ever verified, so that changes have to be noted.
-    has_verified: AtomicBool,
+    /// Whether any region was ever verified, so that changes have to be noted. Without the box, the compiler could not
+    /// count on the other fields to stay as they are behind a shared reference.
+    has_verified: Box<AtomicBool>,
     environment: Environment,
 }
 
@@ -64,6 +65,7 @@ struct Environment {
     dialects: &'static [&'static Dialect],
     source: Arc<Source>,
     identity: u32,
+    heads: Arc<head::Heads>,
 }
 
 #[derive(Clone, Copy)]
@@ -135,6 +137,10 @@ struct RegionData {
     /// Whether the verifier has seen all that is within since it last changed. If not, that holds for the regions
     /// around it too.
     is_verified: AtomicBool,
+    /// While it is verified: whether the ops directly in it are all of the dialect of its own op.
+    is_of_one_dialect: AtomicBool,
+    /// Whether it was imported as verified, and nothing within has changed since.
+    is_as_imported: bool,
     parent: Option<Op>,
     first: Option<Block>,
     last: Option<Block>,
@@ -143,7 +149,8 @@ struct RegionData {
 impl Ir {
     pub fn new(dialects: &'static [&'static Dialect], source: Arc<Source>) -> Self {
         static NEXT_IDENTITY: AtomicU32 = AtomicU32::new(0);
-        Self::within(Environment { dialects, source, identity: NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed) })
+        let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
+        Self::within(Environment { dialects, source, identity, heads: Arc::new(head::Heads::new()) })
     }
 
     /// An empty IR with the same dialects, source and identity, for ops to be copied to and from.
@@ -169,9 +176,23 @@ impl Ir {
             changes: None,
             checkpoint: 0,
             edited_since_checkpoint: false,
-            has_verified: AtomicBool::new(false),
+            has_verified: Box::default(),
             environment,
         }
+    }
+
+    /// Makes this a new scratch IR, which keeps its memory.
+    pub(crate) fn recycle(&mut self) {
+        let old = std::mem::replace(self, Self::within(self.environment.clone()));
+        fn cleared<T>(mut table: Vec<T>, kept: usize) -> Vec<T> {
+            table.truncate(kept);
+            table
+        }
+        (self.ops, self.values, self.props) =
+            (cleared(old.ops, 0), cleared(old.values, 0), cleared(old.props, SHARED_PROPS));
+        (self.operands, self.links, self.extras) =
+            (cleared(old.operands, 0), cleared(old.links, 0), cleared(old.extras, 0));
+        (self.blocks, self.regions) = (cleared(old.blocks, 0), cleared(old.regions, 0));
     }
 
     pub fn dialects(&self) -> &'static [&'static Dialect] {
@@ -205,6 +226,8 @@ impl Ir {
         self.operands.reserve(2 * ops);
         self.links.reserve(2 * ops);
         self.props.reserve(ops);
+        self.extras.reserve(ops / 8);
+        self.blocks.reserve(ops / 8);
     }
 
     /// How many ops were ever created here, erased ones included.

@@ -95,7 +95,7 @@ impl<'a> OpRef<'a> {
 
     #[inline]
     pub fn is_erased(self) -> bool {
-        self.record().is_erased
+        self.record().is_erased()
     }
 
     /// The error `'dialect.op' op <message>` at this op.
@@ -286,6 +286,15 @@ impl<'a> OpRef<'a> {
     pub fn children(self) -> impl Iterator<Item = OpRef<'a>> {
         let blocks = self.regions().iter().flat_map(move |&region| self.ir.blocks(region));
         blocks.flat_map(move |block| self.ir.ops(block))
+    }
+
+    /// The first of its [children](Self::children) that is of another dialect. Once they are verified, it is quick to
+    /// find that there is none.
+    pub fn foreign_child(self) -> Option<OpRef<'a>> {
+        if self.regions().iter().all(|&region| self.ir.is_known_to_be_of_one_dialect(region)) {
+            return None;
+        }
+        self.children().find(|child| !child.kind().belongs_to(self.kind().dialect()))
     }
 
     #[inline]

@@ -231,6 +231,7 @@ impl<'a> OpRef<'a> {
     }
 
     /// As [`Self::walk`], without this op itself.
+    #[inline(never)]
     pub fn walk_within(self, visit: &mut impl FnMut(OpRef<'a>) -> Walk) -> bool {
         let ir = self.ir;
         self.regions().iter().all(|&region| ir.blocks(region).all(|block| ir.ops(block).all(|op| op.walk(visit))))
@@ -245,13 +246,21 @@ impl<'a> OpRef<'a> {
     }
 
     /// Visits this op and all within it, each after the ops in its regions.
+    #[inline]
     pub fn for_each_post_order(self, visit: &mut impl FnMut(OpRef<'a>)) {
+        if !self.regions().is_empty() {
+            self.post_order_within(visit);
+        }
+        visit(self);
+    }
+
+    #[inline(never)]
+    fn post_order_within(self, visit: &mut impl FnMut(OpRef<'a>)) {
         for &region in self.regions() {
             for block in self.ir.blocks(region) {
                 self.ir.ops(block).for_each(|op| op.for_each_post_order(visit));
             }
         }
-        visit(self);
     }
 
     /// The ops that `wanted` accepts among this op and all within it, in pre-order.

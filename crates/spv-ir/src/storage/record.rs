@@ -1,7 +1,10 @@
 //! The record of an op. Records are a third of all memory, so what few ops need lies in a table of its own.
 
+use std::sync::atomic::AtomicU16;
+
 use smallvec::SmallVec;
 
+use super::head::NOT_ASKED;
 use super::{Ir, Run};
 use crate::{Attr, Block, Id, Loc, Op, OpKind, Region};
 
@@ -12,7 +15,10 @@ pub(crate) const SHARED_PROPS: usize = 16;
 /// In place of a count: the true one is in the op's [`ExtraData`].
 const MANY: u8 = u8::MAX;
 
-#[derive(Clone, Copy)]
+/// The top bits of [`OpData::rest`].
+const HAS_EXTRA: u32 = 1 << 31;
+const ERASED: u32 = 1 << 30;
+
 pub(super) struct OpData {
     pub kind: OpKind,
     pub loc: Loc,
@@ -23,13 +29,40 @@ pub(super) struct OpData {
     pub first_result: u32,
     operand_count: u8,
     result_count: u8,
-    pub is_erased: bool,
-    pub has_extra: bool,
-    /// The index of its [`ExtraData`] if it has that, and else where its properties start.
+    /// The number of its [head](super::head).
+    pub head: AtomicU16,
+    /// Two flags, and the index of its [`ExtraData`] if it has that, and else where its properties start.
     rest: u32,
 }
 
 const _: () = assert!(size_of::<OpData>() <= 40);
+
+impl OpData {
+    #[inline(always)]
+    pub fn has_extra(&self) -> bool {
+        self.rest & HAS_EXTRA != 0
+    }
+
+    #[inline(always)]
+    pub fn is_erased(&self) -> bool {
+        self.rest & ERASED != 0
+    }
+
+    #[inline(always)]
+    pub fn mark_erased(&mut self) {
+        self.rest |= ERASED;
+    }
+
+    #[inline(always)]
+    fn index(&self) -> u32 {
+        self.rest & (ERASED - 1)
+    }
+
+    #[inline(always)]
+    fn set_index(&mut self, index: u32) {
+        self.rest = self.rest - self.index() + index;
+    }
+}
 
 /// The parts that few ops have.
 #[derive(Default)]
@@ -44,8 +77,9 @@ pub(super) struct ExtraData {
 
 impl Ir {
     /// Adds the op whose parts were just pushed, at the insertion point. Its properties start at `props`.
+    /// `head` is the number of its head, if that is known.
     #[inline(always)]
-    pub(super) fn push_op(&mut self, kind: OpKind, props: u32, operands: Run, results: u32) -> Op {
+    pub(super) fn push_op(&mut self, kind: OpKind, props: u32, operands: Run, results: u32, head: u16) -> Op {
         let op = self.next_op();
         let (parent, prev, next) = self.make_room(op, self.position);
         self.ops.push(OpData {
@@ -58,8 +92,7 @@ impl Ir {
             first_result: self.values.len() as u32 - results,
             operand_count: operands.len as u8,
             result_count: results as u8,
-            is_erased: false,
-            has_extra: false,
+            head: AtomicU16::new(head),
             rest: props,
         });
         if operands.len.max(results) >= MANY.into() {
@@ -83,6 +116,7 @@ impl Ir {
     pub(super) fn set_operand_run(&mut self, op: Op, run: Run) {
         let data = &mut self.ops[op.index()];
         (data.first_operand, data.operand_count) = (run.start, run.len as u8);
+        *data.head.get_mut() = NOT_ASKED;
         if run.len >= MANY.into() {
             self.set_large_counts(op, run.len, self.result_run(op).len);
         }
@@ -102,16 +136,18 @@ impl Ir {
         Run { start: data.first_result, len }
     }
 
-    #[cold]
+    /// A call here would make the compiler load all tables' addresses again after each look at an op.
+    #[inline(always)]
     fn large_counts(&self, data: &OpData) -> (u32, u32) {
-        let extra = &self.extras[data.rest as usize];
+        std::hint::cold_path();
+        let extra = &self.extras[data.index() as usize];
         (extra.operand_count, extra.result_count)
     }
 
     /// Where the op's properties start, which may be [`NO_PROPS`].
     #[inline(always)]
     pub(super) fn first_prop(&self, op: Op) -> u32 {
-        self.extra(op).map_or(self.ops[op.index()].rest, |extra| extra.first_prop)
+        self.extra(op).map_or(self.ops[op.index()].index(), |extra| extra.first_prop)
     }
 
     /// The properties that the op has in a run of its own.
@@ -124,21 +160,23 @@ impl Ir {
     #[inline]
     pub(super) fn set_first_prop(&mut self, op: Op, start: u32) {
         let data = &mut self.ops[op.index()];
-        *if data.has_extra { &mut self.extras[data.rest as usize].first_prop } else { &mut data.rest } = start;
+        if data.has_extra() { self.extras[data.index() as usize].first_prop = start } else { data.set_index(start) }
     }
 
     #[inline(always)]
     pub(super) fn extra(&self, op: Op) -> Option<&ExtraData> {
         let data = &self.ops[op.index()];
-        data.has_extra.then(|| &self.extras[data.rest as usize])
+        data.has_extra().then(|| &self.extras[data.index() as usize])
     }
 
     pub(super) fn extra_mut(&mut self, op: Op) -> &mut ExtraData {
         let data = &mut self.ops[op.index()];
-        if !std::mem::replace(&mut data.has_extra, true) {
-            let first_prop = std::mem::replace(&mut data.rest, self.extras.len() as u32);
-            self.extras.push(ExtraData { first_prop, ..ExtraData::default() });
+        if !data.has_extra() {
+            self.extras.push(ExtraData { first_prop: data.index(), ..ExtraData::default() });
+            data.set_index(self.extras.len() as u32 - 1);
+            data.rest |= HAS_EXTRA;
+            *data.head.get_mut() = NOT_ASKED;
         }
-        &mut self.extras[data.rest as usize]
+        &mut self.extras[data.index() as usize]
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Ir;
-use crate::{Block, Id, Region};
+use crate::{Block, Id, Op, OpRef, Region};
 
 impl Ir {
     pub(crate) fn is_verified(&self, region: Region) -> bool {
@@ -11,11 +11,29 @@ impl Ir {
     }
 
     /// All regions within `region` must be marked already.
-    pub(crate) fn mark_verified(&self, region: Region) {
+    pub(crate) fn mark_verified(&self, region: Region, is_of_one_dialect: bool) {
+        self.regions[region.index()].is_of_one_dialect.store(is_of_one_dialect, Relaxed);
         self.regions[region.index()].is_verified.store(true, Relaxed);
         if !self.has_verified.load(Relaxed) {
             self.has_verified.store(true, Relaxed);
         }
+    }
+
+    pub(super) fn is_known_to_be_of_one_dialect(&self, region: Region) -> bool {
+        self.is_verified(region) && self.regions[region.index()].is_of_one_dialect.load(Relaxed)
+    }
+
+    /// `region` is the copy of `original`, which is verified in `other`.
+    pub(super) fn mark_imported(&mut self, region: Region, other: &Ir, original: Region) {
+        self.mark_verified(region, other.is_known_to_be_of_one_dialect(original));
+        self.regions[region.index()].is_as_imported = true;
+    }
+
+    /// Whether `copy` was [imported](Self::import) from the verified op `original`, and is still the same.
+    pub fn is_as_imported(&self, copy: Op, original: OpRef) -> bool {
+        let copy = self.op(copy);
+        (copy.loc(), copy.props(), copy.dictionary()) == (original.loc(), original.props(), original.dictionary())
+            && copy.regions().iter().all(|region| self.regions[region.index()].is_as_imported)
     }
 
     /// Notes that something in `block` changes.
@@ -34,6 +52,7 @@ impl Ir {
         while let Some(changed) =
             region.filter(|region| std::mem::take(self.regions[region.index()].is_verified.get_mut()))
         {
+            self.regions[changed.index()].is_as_imported = false;
             region = self.region_parent(changed).and_then(|op| op.parent_region());
         }
     }

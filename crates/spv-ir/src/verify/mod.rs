@@ -44,8 +44,9 @@ struct Verifier {
     valid_heads: HeadCache<()>,
     /// Ops with symbol references to check, which wait for their symbol table.
     symbol_users: Vec<Op>,
-    /// The regions that count as verified once the isolated op around them has passed.
-    regions: Vec<Region>,
+    /// The regions that count as verified once the isolated op around them has passed, each with whether its ops are all
+    /// of the dialect of its own.
+    regions: Vec<(Region, bool)>,
 }
 
 impl Verifier {
@@ -59,7 +60,7 @@ impl Verifier {
         let first_region = self.regions.len();
         self.whole_op(op)?;
         dominance::check(op)?;
-        self.regions.drain(first_region..).for_each(|region| op.ir.mark_verified(region));
+        self.regions.drain(first_region..).for_each(|(region, is_of_one)| op.ir.mark_verified(region, is_of_one));
         Ok(())
     }
 
@@ -107,7 +108,6 @@ impl Verifier {
     }
 
     fn regions(&mut self, op: OpRef) -> Result {
-        self.regions.extend(op.regions());
         let (ir, outer_users) = (op.ir, self.symbol_users.len());
         let mut isolated = Vec::new();
         for (index, &region) in op.regions().iter().enumerate() {
@@ -116,9 +116,11 @@ impl Verifier {
             if ir.first_block(region).is_some_and(|entry| ir.edge_count(entry) > 0) {
                 return Err(op.plain_error("entry block of region may not have predecessors"));
             }
+            let mut is_of_one_dialect = true;
             for block in ir.blocks(region) {
-                self.block(op, block, &mut isolated)?;
+                is_of_one_dialect &= self.block(op, block, &mut isolated)?;
             }
+            self.regions.push((region, is_of_one_dialect));
         }
         self.isolated_children(op, &isolated)?;
         if let Some(terminator) = op.kind().implicit_terminator {
@@ -130,17 +132,20 @@ impl Verifier {
         op.kind().region_check.map_or(Ok(()), |check| check(op))
     }
 
-    fn block(&mut self, parent: OpRef, block: Block, isolated: &mut Vec<Op>) -> Result {
+    /// Returns whether its ops are all of the dialect of `parent`.
+    fn block(&mut self, parent: OpRef, block: Block, isolated: &mut Vec<Op>) -> Result<bool> {
         let ir = parent.ir;
         let is_alone = ir.prev_block(block).is_none() && ir.next_block(block).is_none();
         let needs_terminator = !(is_alone && parent.has(Traits::NO_TERMINATOR.with(Traits::UNREGISTERED)));
         let Some(last) = ir.last_op(block) else {
             return match needs_terminator {
                 true => Err(parent.plain_error("empty block: expect at least a terminator")),
-                false => Ok(()),
+                false => Ok(true),
             };
         };
+        let (dialect, mut is_of_one_dialect) = (parent.kind().dialect(), true);
         for op in ir.ops(block) {
+            is_of_one_dialect &= op.kind().belongs_to(dialect);
             if !op.successors().is_empty() && op.id != last.id {
                 return Err(op.plain_error("operation with block successors must terminate its parent block"));
             }
@@ -155,7 +160,7 @@ impl Verifier {
         if needs_terminator && !last.has(Traits::TERMINATOR.with(Traits::UNREGISTERED)) {
             return Err(last.plain_error(format!("block with no terminator, has '{}' as its last op", last.kind())));
         }
-        Ok(())
+        Ok(is_of_one_dialect)
     }
 
     fn isolated_children(&mut self, parent: OpRef, children: &[Op]) -> Result {

@@ -100,7 +100,7 @@ fn verify_function_in_module(function: OpRef) -> Result {
             "'spirv.module' cannot contain external functions without 'Import' linkage_attributes (LinkageAttributes)",
         ));
     }
-    let foreign = function.children().find(|op| !op.kind().belongs_to(&DIALECT));
+    let foreign = function.foreign_child();
     foreign.map_or(Ok(()), |op| Err(op.plain_error("functions in 'spirv.module' can only contain spirv.* ops")))
 }
 
