@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use spv_driver::pass::{Pipeline, Runner};
 use spv_driver::{Diagnostics, Era, Input, Module, PrintOptions, SPLIT_MARKER};
-use spv_ir::{Error, Loc};
+use spv_ir::{Error, Loc, parallel};
 use spv_tools::{Failure, Section, Tool};
 
 use emit::Emit;
@@ -44,6 +44,9 @@ fn run() -> Result<bool> {
     }
     if options.dump_pass_pipeline {
         spv_tools::tell(listing::pipeline(pipeline));
+    }
+    if !pipeline.is_empty() {
+        parallel::expect_work();
     }
     let emit = Emit::choose(options.emit, &options.common)?;
     let tool = Tool { flags: &options.common, decode: Input::new, separator: SPLIT_MARKER };

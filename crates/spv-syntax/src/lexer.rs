@@ -86,7 +86,7 @@ pub(crate) fn common_token(text: &[u8]) -> Option<(Token, usize)> {
     const CONTINUES_NAME: [bool; 256] = word_bytes(true);
     let run = |continues: fn(u8) -> bool| 1 + text[1..].iter().take_while(|&&byte| continues(byte)).count();
     Some(match text {
-        [b'%', b'0'..=b'9', ..] => (Token::ValueName, run(|byte| byte.is_ascii_digit())),
+        [b'%', rest @ ..] if let (_, count @ 1..8) = leading_digits(rest) => (Token::ValueName, 1 + count),
         [b'%', b'a'..=b'z', ..] => (Token::ValueName, run(|byte| CONTINUES_NAME[usize::from(byte)])),
         [b'a'..=b'z', ..] => (Token::Identifier, run(|byte| CONTINUES_IDENTIFIER[usize::from(byte)])),
         [b',', ..] => (Token::Comma, 1),
@@ -94,6 +94,20 @@ pub(crate) fn common_token(text: &[u8]) -> Option<(Token, usize)> {
         [b'=', ..] => (Token::Equal, 1),
         _ => return None,
     })
+}
+
+/// The first eight bytes of `text`, with digits as their values, and how many of them are digits before any other.
+/// It has no loop, whose end the processor would guess wrong for every other name.
+#[inline(always)]
+pub(crate) fn leading_digits(text: &[u8]) -> (u64, usize) {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let word = match text.first_chunk() {
+        Some(&bytes) => u64::from_le_bytes(bytes),
+        None => text.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
+    let digits = word ^ (ONES * u64::from(b'0'));
+    let others = (digits.wrapping_add(ONES * (0x80 - 10)) | digits) & (ONES * 0x80);
+    (digits, others.trailing_zeros() as usize / 8)
 }
 
 /// The first token of `text` from `offset` on, with its start and its end.

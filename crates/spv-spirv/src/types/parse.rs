@@ -194,6 +194,7 @@ fn any_struct(p: &mut Parser) -> Result<Type> {
     let Some(name) = name.or_else(|| Some(String::from_utf8_lossy(&p.optional_string()?).into_owned())) else {
         return struct_body(p).map(|(members, decorations)| StructType::literal(members, decorations));
     };
+    p.require_turn()?;
     let ty = StructType::identified(p.ir, &name);
     let is_open = OPEN_STRUCTS.with_borrow(|open| open.contains(&ty));
     if p.at(Token::Greater) {

@@ -83,13 +83,20 @@ impl Compiler {
                 self.rest = rest;
                 elements.push(Element::Optional(self.elements()));
                 self.rest = &self.rest[1..];
-            } else if let Some((directive, rest)) = self.rest.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
+            } else if let Some((directive, rest)) =
+                self.rest.strip_prefix('{').and_then(|rest| split_at_byte(rest, b'}'))
+            {
                 self.rest = rest;
                 elements.push(self.directive(directive));
             } else {
                 let text;
-                (text, self.rest) =
-                    self.rest.split_at(self.rest[1..].find(['{', '}']).map_or(self.rest.len(), |at| at + 1));
+                (text, self.rest) = self.rest.split_at(
+                    self.rest
+                        .bytes()
+                        .skip(1)
+                        .position(|byte| matches!(byte, b'{' | b'}'))
+                        .map_or(self.rest.len(), |at| at + 1),
+                );
                 let tokens = Token::lexer(text.as_bytes()).spanned();
                 let tokens = tokens.map(|(token, span)| (token.unwrap_or(Token::Invalid), &text[span])).collect();
                 elements.push(Element::Literal { text: text.into(), tokens });
@@ -100,7 +107,13 @@ impl Compiler {
 
     fn directive(&mut self, directive: &str) -> Element {
         let position = |names: &[&str], name| names.iter().position(|&other| other == name);
-        match SmallVec::<[_; 3]>::from_iter(directive.split(' '))[..] {
+        let (mut words, mut rest) = (SmallVec::<[_; 3]>::new(), directive);
+        while let Some((word, after)) = split_at_byte(rest, b' ') {
+            words.push(word);
+            rest = after;
+        }
+        words.push(rest);
+        match words[..] {
             ["attrs"] => Element::Attrs { keyword: false },
             ["attributes"] => Element::Attrs { keyword: true },
             ["signature"] => Element::Signature(self.typed("operands"), self.typed("results")),
@@ -136,4 +149,10 @@ impl Compiler {
         self.shown_props |= 1 << index;
         Element::Prop(index, style)
     }
+}
+
+/// `split_once`, without the preparations that take longer than a search of so few bytes.
+fn split_at_byte(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == separator)?;
+    Some((&text[..at], &text[at + 1..]))
 }

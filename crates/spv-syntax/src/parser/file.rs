@@ -9,7 +9,7 @@ use super::Parser;
 use crate::{OldSyntax, Token};
 
 /// A little less text than an op usually takes.
-const BYTES_PER_OP: usize = 32;
+pub(super) const BYTES_PER_OP: usize = 32;
 
 #[derive(Clone, Default)]
 pub struct ParseOptions {
@@ -52,7 +52,7 @@ pub fn parse(ir: &mut Ir, section: Range<usize>, options: &ParseOptions) -> Resu
 }
 
 impl<'s> Parser<'s> {
-    fn new(ir: &'s mut Ir, text: &'s str, start: usize, options: &'s ParseOptions) -> Self {
+    pub(super) fn new(ir: &'s mut Ir, text: &'s str, start: usize, options: &'s ParseOptions) -> Self {
         let mut parser = Self {
             ir,
             options,
@@ -70,6 +70,8 @@ impl<'s> Parser<'s> {
             values: Default::default(),
             blocks: Vec::new(),
             definitions: Default::default(),
+            is_ahead: false,
+            looks_left: super::ahead::MAX_LOOKS,
         };
         parser.seek(start);
         parser
@@ -77,12 +79,16 @@ impl<'s> Parser<'s> {
 
     fn file(&mut self, module: Op) -> Result {
         self.scoped(|p| {
+            while matches!(p.peek(), Token::HashName | Token::BangName) {
+                p.alias_definition()?;
+            }
+            p.read_ahead()?;
             loop {
                 match p.peek() {
                     Token::End => return p.values.check_all_defined(),
                     Token::HashName | Token::BangName => p.alias_definition()?,
                     Token::MetadataStart => p.file_metadata()?,
-                    _ => p.operation()?,
+                    _ => p.any_operation()?,
                 }
             }
         })?;

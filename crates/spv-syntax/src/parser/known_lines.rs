@@ -7,37 +7,37 @@ use std::ops::Range;
 
 use hashbrown::HashTable;
 use spv_ir::{Loc, LocKind, Op, Value};
+use wide::{bytemuck, u8x16};
 
 use super::Parser;
 use crate::Token;
 
+/// Text is looked at in chunks of this many bytes, each in one step.
+const CHUNK: usize = size_of::<u8x16>();
+
 /// Longer lines, and ops with more operands, are always read in full.
-const MAX_WORDS: usize = 40;
+const MAX_CHUNKS: usize = 24;
 const MAX_OPERANDS: usize = 6;
 
-/// When the keys take so many words, all lines are forgotten, so that the table stays in the processor's cache.
-const MAX_KEY_WORDS: usize = 1 << 15;
+/// When the keys take so many chunks, all lines are forgotten, so that the table stays in the processor's cache.
+const MAX_KEY_CHUNKS: usize = 1 << 14;
 
+#[derive(Default)]
 pub(super) struct KnownLines {
     lines: HashTable<Known>,
     /// The keys of all known lines, one after another.
-    keys: Vec<u64>,
-    /// The key of the latest line: its text without the names, in words that end early at each name.
-    key: [u64; MAX_WORDS],
-}
-
-impl Default for KnownLines {
-    fn default() -> Self {
-        Self { lines: HashTable::new(), keys: Vec::new(), key: [0; MAX_WORDS] }
-    }
+    keys: Vec<u8x16>,
+    /// The key of the latest line: its text without the names, in chunks that end early at each name.
+    key: [u8x16; MAX_CHUNKS],
 }
 
 struct Known {
     hash: u64,
     key: Range<u32>,
     model: Op,
-    /// For each operand, which of the line's values it is.
-    order: [u8; MAX_OPERANDS],
+    /// For each operand, which of the line's values it is, unless they stand in that order.
+    order: Option<[u8; MAX_OPERANDS]>,
+    has_result: bool,
     /// How far into the line the op's name stands.
     name_offset: u8,
     /// An op may have optional parts at its end, which only the next token rules out.
@@ -49,21 +49,20 @@ pub(super) struct Line {
     start: usize,
     end: usize,
     hash: u64,
-    words: usize,
+    chunks: usize,
     values: [Value; MAX_OPERANDS],
     value_count: usize,
 }
 
 impl Line {
-    pub const EMPTY: Self = Self { start: 0, end: 0, hash: 0, words: 0, values: [Value::FILLER; _], value_count: 0 };
+    pub const EMPTY: Self = Self { start: 0, end: 0, hash: 0, chunks: 0, values: [Value::FILLER; _], value_count: 0 };
 }
 
-/// Has the top bit of the first byte of `word` that is `byte` set, and none below it.
+/// The first `length` bytes of `chunk`, then zeros.
 #[inline(always)]
-fn first_match(word: u64, byte: u8) -> u64 {
-    const ONES: u64 = u64::MAX / 0xFF;
-    let zeros = word ^ (ONES * u64::from(byte));
-    zeros.wrapping_sub(ONES) & !zeros & ONES << 7
+fn truncated(chunk: u8x16, length: usize) -> u8x16 {
+    const MASKS: [[u8; CHUNK]; 3] = [[u8::MAX; CHUNK], [u8::MAX; CHUNK], [0; CHUNK]];
+    chunk & bytemuck::pod_read_unaligned::<u8x16>(&MASKS.as_flattened()[2 * CHUNK - length..][..CHUNK])
 }
 
 impl Parser<'_> {
@@ -72,20 +71,22 @@ impl Parser<'_> {
     pub(super) fn scan_line(&mut self, line: &mut Line) -> Option<()> {
         let (text, start) = (self.text.as_bytes(), if self.at(Token::ValueName) { self.end } else { self.start });
         let (mut rest, mut hash, mut value_count) = (text.get(start..)?, 0u64, 0);
-        for words in 1..=MAX_WORDS {
-            let word = u64::from_le_bytes(*rest.first_chunk()?);
-            let stops = first_match(word, b'%') | first_match(word, b'\n');
-            let word = word & (stops ^ stops.wrapping_sub(1));
-            self.known_lines.key[words - 1] = word;
-            hash = (hash ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
-            if stops == 0 {
-                rest = &rest[8..];
+        for chunks in 1..MAX_CHUNKS + 1 {
+            let chunk = u8x16::from(*rest.first_chunk()?);
+            let found = |byte| chunk.simd_eq(u8x16::splat(byte));
+            let before_stop = ((found(b'%') | found(b'\n')).to_bitmask() | 1 << CHUNK).trailing_zeros() as usize;
+            let chunk = truncated(chunk, before_stop + 1);
+            self.known_lines.key[chunks - 1] = chunk;
+            let [low, high]: [u64; 2] = bytemuck::cast(chunk);
+            let product = u128::from(low ^ hash) * u128::from(high ^ 0x9E37_79B9_7F4A_7C15);
+            hash = product as u64 ^ (product >> 64) as u64;
+            rest = &rest[before_stop..];
+            if before_stop == CHUNK {
                 continue;
             }
-            rest = &rest[stops.trailing_zeros() as usize / 8..];
             if let [b'\n', ..] = rest {
                 (line.start, line.end) = (start, text.len() - rest.len());
-                (line.hash, line.words, line.value_count) = (hash, words, value_count);
+                (line.hash, line.chunks, line.value_count) = (hash, chunks, value_count);
                 return Some(());
             }
             let (definition, length) = self.values.at_start_of(rest)?;
@@ -100,34 +101,36 @@ impl Parser<'_> {
     pub(super) fn repeat_line(&mut self, line: &Line) -> Option<Op> {
         let KnownLines { lines, keys, key } = &self.known_lines;
         let has_key = |known: &Known| {
-            let words = &keys[known.key.start as usize..known.key.end as usize];
-            known.hash == line.hash && words.len() == line.words && words.iter().zip(key).all(|(a, b)| a == b)
+            let chunks = &keys[known.key.start as usize..known.key.end as usize];
+            chunks.len() == line.chunks && chunks.iter().zip(key).all(|(a, b)| a == b)
         };
-        let before = (self.token, self.start, self.end);
-        let is_named = self.at(Token::ValueName);
         let follower = self.token_at(line.end);
-        let Known { model, order, name_offset, .. } =
-            *lines.find(line.hash, |known| known.follower == follower.0 && has_key(known))?;
-        let (mut operands, old) = (Line::EMPTY.values, self.ir.op(model));
-        for ((operand, &position), ty) in operands.iter_mut().zip(&order).zip(old.operand_types()) {
-            *operand = *line.values.get(usize::from(position)).filter(|&&value| self.ir.ty(value) == ty)?;
-        }
-        (self.token, self.start, self.end) = follower;
-        if is_named != (old.results().len() == 1) || !self.ends_any_op() {
-            (self.token, self.start, self.end) = before;
+        let known = lines.find(line.hash, |known| known.follower == follower.0 && has_key(known))?;
+        if known.has_result != self.at(Token::ValueName) || !self.ends_any_op(follower) {
             return None;
         }
-        self.ir.set_current_loc(Loc::at(line.start + usize::from(name_offset)));
-        Some(self.ir.repeat(model, &operands[..line.value_count]))
+        let reordered;
+        let operands = match known.order {
+            None => &line.values,
+            Some(order) => {
+                reordered = order.map(|position| line.values[usize::from(position)]);
+                &reordered
+            }
+        };
+        self.ir.set_current_loc(Loc::at(line.start + usize::from(known.name_offset)));
+        let op = self.ir.repeat_if_alike(known.model, &operands[..line.value_count])?;
+        (self.token, self.start, self.end) = follower;
+        Some(op)
     }
 
-    /// Whether the next token ends an op as surely as any other of its kind. A keyword may not, but it has no dot.
+    /// Whether a token ends an op as surely as any other of its kind. A keyword may not, but it has no dot.
     #[inline(always)]
-    fn ends_any_op(&self) -> bool {
-        !self.at(Token::Identifier) || self.spelling().bytes().any(|byte| byte == b'.')
+    fn ends_any_op(&self, (token, start, end): (Token, usize, usize)) -> bool {
+        token != Token::Identifier || self.text.as_bytes()[start..end].iter().any(|&byte| byte == b'.')
     }
 
     /// Makes `op`, which was just read and is all that was created since the scan, the model for `line`, if it can be.
+    #[inline(never)]
     pub(super) fn learn_line(&mut self, line: &Line, op: Op) -> Option<()> {
         let (op, values) = (self.ir.op(op), &line.values[..line.value_count]);
         let LocKind::Offset(offset) = op.loc().kind() else { return None };
@@ -137,7 +140,7 @@ impl Parser<'_> {
             && self.text.get(offset..line.end)?.trim_start_matches('"').starts_with(op.kind().name())
             && matches!(self.token, Token::ValueName | Token::Identifier | Token::String | Token::RightBrace)
             && self.token_at(line.end).1 == self.start
-            && self.ends_any_op()
+            && self.ends_any_op((self.token, self.start, self.end))
             && op.operands().len() == values.len();
         let name_offset = u8::try_from(offset.checked_sub(line.start)?).ok().filter(|_| is_plain)?;
         // A value that is named twice hides which operand is which.
@@ -146,14 +149,16 @@ impl Parser<'_> {
             let position = values.iter().position(|value| value == operand)? as u8;
             order[index] = (!order[..index].contains(&position)).then_some(position)?;
         }
+        let (order, has_result) = ((op.operands() != values).then_some(order), op.results().len() == 1);
         let KnownLines { lines, keys, key } = &mut self.known_lines;
-        if keys.len() >= MAX_KEY_WORDS {
+        if keys.len() >= MAX_KEY_CHUNKS {
             lines.clear();
             keys.clear();
         }
         let (hash, follower, start) = (line.hash, self.token, keys.len() as u32);
-        keys.extend_from_slice(&key[..line.words]);
-        let known = Known { hash, key: start..keys.len() as u32, model: op.id, order, name_offset, follower };
+        keys.extend_from_slice(&key[..line.chunks]);
+        let known =
+            Known { hash, key: start..keys.len() as u32, model: op.id, order, has_result, name_offset, follower };
         lines.entry(hash, |other| (other.hash, other.follower) == (hash, follower), |other| other.hash).insert(known);
         Some(())
     }

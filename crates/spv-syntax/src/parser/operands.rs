@@ -179,12 +179,21 @@ impl<'s> Parser<'s> {
     }
 
     /// Gives `name` to `count` consecutive values, from `first`.
-    #[inline(always)]
     pub(super) fn define(&mut self, name: Operand<'s>, first: Value, count: u32) -> Result {
         if let Some(previous) = self.values.define(name.name.as_bytes(), Definition { first, count, loc: name.loc }) {
             return Err(self.redefinition(name, previous.loc));
         }
         if self.values.forward.is_empty() { Ok(()) } else { self.fill_placeholders(name, first, count) }
+    }
+
+    /// As [`Self::define`], for one value whose name is this part of the text.
+    #[inline(always)]
+    pub(super) fn define_at(&mut self, name: std::ops::Range<usize>, first: Value) -> Result {
+        let (text, loc) = (&self.text.as_bytes()[name.start..], Loc::at(name.start));
+        if self.values.define_new_number(text, Definition { first, count: 1, loc }) {
+            return Ok(());
+        }
+        self.define(Operand { loc, name: &self.text[name], number: 0 }, first, 1)
     }
 
     #[cold]

@@ -11,15 +11,17 @@ use crate::{Token, did_you_mean};
 
 impl<'s> Parser<'s> {
     /// Reads one op with the names of its results, and creates it at the insertion point.
+    #[inline(always)]
     pub(super) fn operation(&mut self) -> Result {
         let mut line = Line::EMPTY;
         // An old form may look at the ops that define its operands.
         if self.options.old_syntax.is_some() || self.scan_line(&mut line).is_none() {
             return self.operation_in_full();
         }
-        let (name, before) = (self.at(Token::ValueName).then(|| self.next_name()), self.ir.now());
+        let (name, before) = (self.at(Token::ValueName).then_some(self.start..self.end), self.ir.now());
         if let Some(op) = self.repeat_line(&line) {
-            return name.map_or(Ok(()), |name| self.define(name, self.ir.op(op).result(0), 1));
+            let Some(name) = name else { return Ok(()) };
+            return self.define_at(name, self.ir.op(op).result(0));
         }
         self.operation_in_full()?;
         let mut created = self.ir.created_since(before);
@@ -27,6 +29,12 @@ impl<'s> Parser<'s> {
             self.learn_line(&line, op);
         }
         Ok(())
+    }
+
+    /// [`Self::operation`], where speed does not call for a copy of its code.
+    #[inline(never)]
+    pub(super) fn any_operation(&mut self) -> Result {
+        self.operation()
     }
 
     #[inline(never)]

@@ -101,8 +101,10 @@ impl<'s> Parser<'s> {
         Ok(block)
     }
 
+    #[inline(never)]
     fn block_body(&mut self, block: Block) -> Result {
         self.ir.set_position(Position::End(block));
+        self.read_ahead()?;
         while !self.at(Token::BlockName) && !self.at(Token::RightBrace) {
             self.operation()?;
         }

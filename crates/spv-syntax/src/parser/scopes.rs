@@ -36,11 +36,15 @@ pub(super) struct ValueScopes<'s> {
 /// The number and the length of the name that `text` starts with, if that is a small number without leading zeros.
 #[inline(always)]
 fn small_number(text: &[u8]) -> Option<(usize, usize)> {
-    let (mut number, mut length) = (0usize, 1);
-    while let Some(digit @ b'0'..=b'9') = text.get(length) {
-        (number, length) = (number.wrapping_mul(10).wrapping_add(usize::from(digit - b'0')), length + 1);
+    let (digits, count) = crate::lexer::leading_digits(text.get(1..)?);
+    if count != 1 && (!(2..7).contains(&count) || digits as u8 == 0) {
+        return None;
     }
-    (length == 2 || (3..8).contains(&length) && text[1] != b'0').then_some((number, length))
+    // Each step joins neighbours: digits into pairs, those into fours, and those into the number.
+    let digits = digits << (64 - 8 * count);
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as usize, 1 + count))
 }
 
 /// The table takes bits from both ends of a hash.
@@ -74,8 +78,17 @@ impl<'s> ValueScopes<'s> {
         Some(&self.names[found.1 as usize].definition)
     }
 
-    /// Returns the definition that the name has already, if it has one.
+    /// Defines the name that `text` starts with, and returns true, if it is a number that needs nothing but a place.
     #[inline(always)]
+    pub fn define_new_number(&mut self, text: &[u8], definition: Definition) -> bool {
+        let Some((number, _)) = small_number(text).filter(|_| self.forward.is_empty()) else { return false };
+        let Some(place @ None) = self.numbered.get_mut(number) else { return false };
+        *place = Some(definition);
+        self.numbers.push(number as u32);
+        true
+    }
+
+    /// Returns the definition that the name has already, if it has one.
     pub fn define(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
         let Some((number, _)) = small_number(name) else { return self.define_named(name, definition) };
         if number >= self.numbered.len() {
@@ -85,7 +98,6 @@ impl<'s> ValueScopes<'s> {
         self.numbered[number].replace(definition)
     }
 
-    #[inline(never)]
     fn define_named(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
         let (hash, next) = (FxBuildHasher.hash_one(name) as u32, self.names.len() as u32);
         let is_same = |&(other, index): &(u32, u32)| other == hash && self.names[index as usize].name == name;
@@ -93,6 +105,10 @@ impl<'s> ValueScopes<'s> {
         let earlier = self.names.get(entry.or_insert((hash, next)).get().1 as usize).map(|named| named.definition);
         self.names.extend(earlier.is_none().then_some(Named { name, hash, definition }));
         earlier
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.numbers.is_empty() && self.names.is_empty() && self.forward.is_empty()
     }
 
     pub fn open_scope(&self) -> (usize, usize) {

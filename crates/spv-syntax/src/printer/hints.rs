@@ -5,13 +5,21 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use super::spelling::Name;
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Hint(u32);
 
+struct Entry {
+    /// With its `%`.
+    text: Box<str>,
+    short_name: Option<Name>,
+    is_taken: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Hints {
-    /// The text of each hint, and whether it is taken.
-    all: Vec<(Box<str>, bool)>,
+    all: Vec<Entry>,
     by_text: HashTable<Hint>,
     /// The hints that are in scope, oldest first.
     taken: Vec<Hint>,
@@ -19,7 +27,12 @@ pub(super) struct Hints {
 
 impl Hints {
     pub fn text(&self, hint: Hint) -> &str {
-        &self.all[hint.0 as usize].0
+        &self.all[hint.0 as usize].text
+    }
+
+    #[inline]
+    pub fn short_name(&self, hint: Hint) -> Option<Name> {
+        self.all[hint.0 as usize].short_name
     }
 
     /// The hint for `text`, changed so that it reads back as a name.
@@ -28,8 +41,8 @@ impl Hints {
         let hash = FxBuildHasher.hash_one(&*text);
         self.by_text.find(hash, |&hint| self.text(hint) == text).copied().unwrap_or_else(|| {
             let hint = Hint(self.all.len() as u32);
-            self.all.push((text.into(), false));
-            self.by_text.insert_unique(hash, hint, |other| FxBuildHasher.hash_one(&*self.all[other.0 as usize].0));
+            self.all.push(Entry { short_name: Name::if_short(text.as_bytes()), text: text.into(), is_taken: false });
+            self.by_text.insert_unique(hash, hint, |other| FxBuildHasher.hash_one(&*self.all[other.0 as usize].text));
             hint
         })
     }
@@ -37,7 +50,7 @@ impl Hints {
     /// Brings `hint` into scope, unless it is there already.
     #[inline]
     pub fn take(&mut self, hint: Hint) -> bool {
-        let is_free = !std::mem::replace(&mut self.all[hint.0 as usize].1, true);
+        let is_free = !std::mem::replace(&mut self.all[hint.0 as usize].is_taken, true);
         if is_free {
             self.taken.push(hint);
         }
@@ -50,20 +63,21 @@ impl Hints {
     }
 
     pub fn leave(&mut self, scope: usize) {
-        self.taken.drain(scope..).for_each(|hint| self.all[hint.0 as usize].1 = false);
+        self.taken.drain(scope..).for_each(|hint| self.all[hint.0 as usize].is_taken = false);
     }
 }
 
-/// `hint`, changed so that it reads back as a name, and cannot be taken for a number or for another hint with a suffix.
+/// `%hint`, changed so that it reads back as a name, and cannot be taken for a number or for another hint with a suffix.
 fn identifier(hint: &str) -> String {
-    let mut text = String::with_capacity(hint.len());
+    let mut text = String::with_capacity(1 + hint.len());
+    text.push('%');
     hint.bytes().for_each(|byte| match byte {
         b' ' => text.push('_'),
         _ if byte.is_ascii_alphanumeric() || b"$._-".contains(&byte) => text.push(byte.into()),
         _ => text.push_str(&format!("{byte:X}")),
     });
-    if text.starts_with(|first: char| first.is_ascii_digit()) {
-        text.insert(0, '_');
+    if text[1..].starts_with(|first: char| first.is_ascii_digit()) {
+        text.insert(1, '_');
     }
     if text.rsplit_once('_').is_some_and(|(_, end)| end.parse::<u32>().is_ok()) {
         text.push('_');

@@ -6,6 +6,8 @@ mod names;
 mod ops;
 mod parallel;
 mod regions;
+mod room;
+mod spelling;
 mod stencil;
 
 use std::io::{self, Write};
@@ -19,6 +21,9 @@ pub use regions::RegionStyle;
 
 /// Text is handed on in pieces of about this size, so that it is never all in memory.
 const FLUSH_BYTES: usize = 1 << 16;
+
+/// A line break and the indentation after it, of which a line takes what it needs.
+const LINE_START: &[u8; 32] = b"\n                               ";
 
 #[derive(Clone, Default)]
 pub struct PrintOptions {
@@ -254,7 +259,6 @@ impl<'a> Printer<'a> {
         if self.w.bytes.len() >= self.flush_at {
             self.flush();
         }
-        const LINE_START: &[u8; 32] = b"\n                               ";
         if self.indent < LINE_START.len() {
             self.w.padded(LINE_START, 1 + self.indent);
         } else {

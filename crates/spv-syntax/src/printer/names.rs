@@ -6,16 +6,11 @@
 use spv_ir::{Block, HeadCache, IdMap, Ir, OpRef, Region, Traits, Value, Writer};
 
 use super::hints::{Hint, Hints};
+use super::room::Room;
+use super::spelling::{Name, Spellings};
 
 /// Longer hints are ignored.
 const MAX_HINT_BYTES: usize = 1 << 14;
-
-/// Where the text of a name lies in [`Names::text`]. It is empty for a value that has none.
-#[derive(Clone, Copy, Default)]
-struct Name {
-    start: u32,
-    length: u32,
-}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Counters {
@@ -32,8 +27,8 @@ pub(super) struct Names {
     /// Whether a region goes on from the counters that the last one left.
     keeps_counting: bool,
     counters: Counters,
-    /// Each name is spelled once, and then copied. One of several results that share a stem ends in `#` and its index.
-    text: Writer,
+    /// One of several results that share a stem ends in `#` and its index.
+    spellings: Spellings,
     hints: Hints,
     /// The hints of ops with one result.
     known_hints: HeadCache<Option<Hint>>,
@@ -75,7 +70,7 @@ impl Names {
     /// Frees the names of the independent ops that were printed.
     pub fn forget(&mut self) {
         (self.values, self.blocks) = Default::default();
-        self.text.bytes.clear();
+        self.spellings.clear();
     }
 
     fn name_region(&mut self, ir: &Ir, region: Region) {
@@ -100,7 +95,7 @@ impl Names {
             self.blocks.set(block, Some(number as u32));
             for &arg in ir.args(block) {
                 let name = match number {
-                    0 => spell(&mut self.text, |w| w.str("%arg").count(next(&mut self.counters.arguments))),
+                    0 => self.spellings.numbered(Name::ARGUMENT, None, next(&mut self.counters.arguments)),
                     _ => self.new_name(None),
                 };
                 self.values.set(arg, name);
@@ -133,18 +128,13 @@ impl Names {
         for group in hints.chunk_by(|_, later| later.is_none()) {
             let stem = self.new_name(group[0]);
             for (member, result) in results.by_ref().take(group.len()).enumerate() {
-                let name = (group.len() > 1).then(|| {
-                    spell(&mut self.text, |w| {
-                        w.bytes.extend_from_within(stem.range());
-                        w.str("#").int(member)
-                    })
-                });
+                let name = (group.len() > 1).then(|| self.spellings.numbered(stem, Some(b'#'), member as u32));
                 self.values.set(result, name.unwrap_or(stem));
             }
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn only_hint(&mut self, op: OpRef) -> Option<Hint> {
         let Some(head) = op.head() else { return self.hint(op, 0) };
         self.known_hints.get(&head).copied().unwrap_or_else(|| {
@@ -154,6 +144,7 @@ impl Names {
         })
     }
 
+    #[inline(never)]
     fn hint(&mut self, op: OpRef, result: usize) -> Option<Hint> {
         let mut text = String::new();
         match op.kind().result_name {
@@ -168,30 +159,28 @@ impl Names {
     /// A name that is not in scope yet, and now is: the hint, made unique, or else a number.
     #[inline(always)]
     fn new_name(&mut self, hint: Option<Hint>) -> Name {
-        spell(&mut self.text, |w| {
-            let Some(hint) = hint else { return w.str("%").count(next(&mut self.counters.values)) };
-            w.str("%").str(self.hints.text(hint));
-            if self.hints.take(hint) { w } else { w.str("_").count(next(&mut self.counters.conflicts)) }
-        })
-    }
-
-    #[inline(always)]
-    pub fn write_use(&self, w: &mut Writer, value: Value) {
-        let name = self.values.get(value);
-        match self.text.bytes[name.start as usize..].first_chunk::<16>() {
-            Some(padded) if (1..=16).contains(&name.length) => _ = w.padded(padded, name.length as usize),
-            _ => w.bytes.extend_from_slice(self.spelling(value)),
+        let Some(hint) = hint else {
+            return self.spellings.numbered(Name::PERCENT, None, next(&mut self.counters.values));
+        };
+        let stem = self.hints.short_name(hint).unwrap_or_else(|| self.spellings.long(self.hints.text(hint).as_bytes()));
+        if self.hints.take(hint) {
+            stem
+        } else {
+            self.spellings.numbered(stem, Some(b'_'), next(&mut self.counters.conflicts))
         }
     }
 
-    #[inline(never)]
-    fn spelling(&self, value: Value) -> &[u8] {
-        let text = &self.text.bytes[self.values.get(value).range()];
-        if text.is_empty() { b"<<UNKNOWN SSA VALUE>>" } else { text }
+    #[inline]
+    pub fn write_use(&self, w: &mut Writer, value: Value) {
+        self.spellings.write(w, self.values.get(value));
+    }
+
+    #[inline(always)]
+    pub fn put_use(&self, room: &mut Room, value: Value) -> Option<()> {
+        self.spellings.put(room, self.values.slot(value)?)
     }
 
     /// Writes `%a, %b:2 = `, or nothing for an op without results.
-    #[inline(always)]
     pub fn write_definitions(&self, w: &mut Writer, op: OpRef) {
         if op.results().len() == 1 {
             self.write_use(w, op.result(0));
@@ -203,8 +192,9 @@ impl Names {
 
     #[inline(never)]
     fn write_groups(&self, w: &mut Writer, op: OpRef) {
-        let stem = |result| self.spelling(result).split(|&byte| byte == b'#').next().unwrap_or_default();
-        let stems = Vec::from_iter(op.results().map(stem));
+        let names = Vec::from_iter(op.results().map(|result| self.values.get(result)));
+        let stem = |name| self.spellings.text(name).split(|&byte| byte == b'#').next().unwrap_or_default();
+        let stems = Vec::from_iter(names.iter().map(stem));
         w.list(stems.chunk_by(|a, b| a == b), |w, group| {
             w.bytes.extend_from_slice(group[0]);
             if group.len() > 1 { w.str(":").int(group.len()) } else { w }
@@ -222,17 +212,4 @@ impl Names {
 
 fn next(counter: &mut u32) -> u32 {
     std::mem::replace(counter, *counter + 1)
-}
-
-impl Name {
-    fn range(self) -> std::ops::Range<usize> {
-        self.start as usize..self.start as usize + self.length as usize
-    }
-}
-
-/// The name that `write` adds to `text`.
-#[inline(always)]
-fn spell(text: &mut Writer, write: impl FnOnce(&mut Writer) -> &mut Writer) -> Name {
-    let start = text.bytes.len();
-    Name { start: start as u32, length: (write(text).bytes.len() - start) as u32 }
 }

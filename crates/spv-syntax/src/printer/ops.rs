@@ -6,24 +6,20 @@ use super::{Printer, RegionStyle};
 use crate::custom::CustomForm;
 
 impl Printer<'_> {
-    #[inline(always)]
     pub(super) fn operation(&mut self, op: OpRef) -> &mut Self {
         // Aliases are numbered as they are met, and MLIR meets an op's location first.
         if self.options.debug_info && self.w.is_collecting_aliases() {
             self.w.loc(op.loc());
         }
-        self.memory.names.write_definitions(&mut self.w, op);
         // A name without its dialect depends on the op around it.
         let is_plain = self.options.old_syntax.is_none() && !is_of_dialect(op.kind().name(), self.default_dialect);
-        if !is_plain {
-            self.form(op);
-        } else if !self.fill_stencil(op) {
-            self.cut_stencil(op);
+        if !is_plain || self.fill_stencil(op).is_none() {
+            self.memory.names.write_definitions(&mut self.w, op);
+            if is_plain { self.cut_stencil(op) } else { self.form(op) }
         }
         self.trailing_loc(op.loc())
     }
 
-    #[inline(never)]
     pub(super) fn form(&mut self, op: OpRef) {
         self.memory.names.enter(op);
         match CustomForm::of(op.kind()).filter(|_| !self.options.generic) {
@@ -120,7 +116,7 @@ impl Printer<'_> {
 }
 
 #[inline(always)]
-fn is_of_dialect(name: &str, dialect: &str) -> bool {
+pub(super) fn is_of_dialect(name: &str, dialect: &str) -> bool {
     // These are too short for the call that `starts_with` makes.
     name.as_bytes().get(dialect.len()) == Some(&b'.') && name.bytes().zip(dialect.bytes()).all(|(a, b)| a == b)
 }

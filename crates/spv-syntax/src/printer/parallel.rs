@@ -32,18 +32,13 @@ impl Printer<'_> {
             Some((text, ir.op(*piece.last()?).next().map(|after| after.id)))
         };
         let mut next = Some(first);
-        let mut take = |printed| {
+        let take = |printed| {
             let Some((text, after)) = printed else { return ControlFlow::Break(()) };
             self.flush();
             (self.w.bytes, next) = (text, after);
             ControlFlow::Continue(())
         };
-        if parallel::is_worth_reading(ir.op_count()) {
-            parallel::stream(&ops, ir.op_count(), Memory::default, print, take);
-        } else {
-            let memory = &mut Memory::default();
-            _ = parallel::pieces(&ops, ir.op_count()).try_for_each(|piece| take(print(memory, piece)));
-        }
+        parallel::stream_reading(&ops, ir.op_count(), Memory::default, print, take);
         next
     }
 }

@@ -92,7 +92,7 @@ impl Printer<'_> {
         let ir = self.ir;
         self.indented(|p| {
             let mut next = p.independent_ops(block);
-            while let Some(op) = next.map(|op| ir.op(op)) {
+            while let Some(op) = next.map(|op| ir.op(p.fill_stencils(ir.op(op)))) {
                 next = op.next().map(|next| next.id);
                 if next.is_some() || with_terminator || !op.has(Traits::TERMINATOR) {
                     p.next_line().operation(op);

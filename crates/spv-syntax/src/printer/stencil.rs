@@ -1,9 +1,11 @@
 //! Printing an op by filling in the text of an earlier one that has the same head.
 
 use smallvec::SmallVec;
-use spv_ir::{OpRef, Value};
+use spv_ir::{Op, OpRef, Value};
 
-use super::Printer;
+use super::ops::is_of_dialect;
+use super::room::{self, Room};
+use super::{LINE_START, Memory, Printer};
 
 /// Longer text is rarely repeated.
 const MAX_BYTES: usize = 400;
@@ -28,22 +30,24 @@ const NO_OPERAND: u8 = u8::MAX;
 pub(super) type Holes = SmallVec<[(std::ops::Range<usize>, Value); 4]>;
 
 impl Printer<'_> {
-    /// Prints `op` and returns true if there is a stencil for its head.
+    /// Prints `op` and the ops after it, each on a new line, for as long as there are stencils for their heads and room
+    /// in the text. Returns the first that is left, which is the block's last op if no other.
     #[inline(always)]
-    pub(super) fn fill_stencil(&mut self, op: OpRef) -> bool {
-        let Some(Stencil(pieces)) = op.head().and_then(|head| self.memory.stencils.get(&head)) else { return false };
-        let operands = op.operands();
-        for piece in pieces {
-            self.w.padded(&piece.text, piece.length.into());
-            if let Some(&operand) = operands.get(usize::from(piece.operand)) {
-                self.memory.names.write_use(&mut self.w, operand);
-            }
+    pub(super) fn fill_stencils(&mut self, op: OpRef) -> Op {
+        if self.options.debug_info || self.indent >= LINE_START.len() {
+            return op.id;
         }
-        true
+        let (memory, indent, dialect) = (&*self.memory, self.indent, self.default_dialect);
+        room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| fill_lines(room, op, memory, indent, dialect))
+    }
+
+    /// Prints `op` with the name of its result, if there is a stencil for its head.
+    pub(super) fn fill_stencil(&mut self, op: OpRef) -> Option<()> {
+        let memory = &*self.memory;
+        room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| room.attempt(|room| fill(room, op, memory)))
     }
 
     /// Prints `op` by its form, and keeps the text as the stencil for its head.
-    #[inline(never)]
     pub(super) fn cut_stencil(&mut self, op: OpRef) {
         let Some(head) = op.head() else { return self.form(op) };
         let start = self.w.bytes.len();
@@ -60,6 +64,43 @@ impl Printer<'_> {
             self.memory.stencils.insert(head, stencil);
         }
     }
+}
+
+#[inline(never)]
+fn fill_lines(outer: &mut Room, mut op: OpRef, memory: &Memory, indent: usize, dialect: &str) -> Op {
+    // A room that is a local stays in registers.
+    let mut room = std::mem::take(outer);
+    while let Some(next) = op.next()
+        && (dialect.is_empty() || !is_of_dialect(op.kind().name(), dialect))
+        && let Some(()) = room.attempt(
+            #[inline(always)]
+            |room| {
+                room.padded(LINE_START, 1 + indent)?;
+                fill(room, op, memory)
+            },
+        )
+    {
+        op = next;
+    }
+    *outer = room;
+    op.id
+}
+
+#[inline(always)]
+fn fill(room: &mut Room, op: OpRef, Memory { names, stencils }: &Memory) -> Option<()> {
+    let (result, operands) = (op.results().next(), op.operands());
+    let Stencil(pieces) = stencils.get(&op.head()?)?;
+    if let Some(result) = result {
+        names.put_use(room, result)?;
+        room.padded(b" =  ", 3)?;
+    }
+    for piece in pieces {
+        room.padded(&piece.text, piece.length.into())?;
+        if let Some(&operand) = operands.get(usize::from(piece.operand)) {
+            names.put_use(room, operand)?;
+        }
+    }
+    Some(())
 }
 
 impl Stencil {
