@@ -18,6 +18,8 @@ pub struct PassDef {
     pub run: fn(&mut PassContext, Op) -> Result,
     /// The same work as `run`, for a pass that mostly reads. It lets several ops be looked at side by side.
     pub plan: Option<fn(OpRef) -> Result<Edit>>,
+    /// See [`Self::module_by_module`].
+    pub is_module_by_module: bool,
 }
 
 /// A change that a pass has decided on.
@@ -25,7 +27,7 @@ pub type Edit = Box<dyn FnOnce(&mut Ir) + Send>;
 
 impl PassDef {
     pub const fn new(name: &'static str, summary: &'static str, run: fn(&mut PassContext, Op) -> Result) -> Self {
-        Self { name, aliases: &[], summary, anchor: None, options: &[], run, plan: None }
+        Self { name, aliases: &[], summary, anchor: None, options: &[], run, plan: None, is_module_by_module: false }
     }
 
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
@@ -42,6 +44,12 @@ impl PassDef {
 
     pub const fn planned_by(self, plan: fn(OpRef) -> Result<Edit>) -> Self {
         Self { plan: Some(plan), ..self }
+    }
+
+    /// Promises that the pass works only on the modules directly in its op, and on each alone: it reads that module and
+    /// the attributes around it, and puts what it makes into it or right before it.
+    pub const fn module_by_module(self) -> Self {
+        Self { is_module_by_module: true, ..self }
     }
 }
 

@@ -22,6 +22,7 @@ const NEST: OptionDef =
 
 pub static PASS: PassDef = PassDef::new("convert-gpu-to-spirv", "Make a spirv.module from each gpu.module", run)
     .on(spv_ir::builtin::Module)
+    .module_by_module()
     .options(&[WIDE_INDEX, KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, NEST]);
 
 pub static TABLES: [Patterns; 6] =

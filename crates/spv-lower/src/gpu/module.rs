@@ -1,8 +1,8 @@
-//! Lowering whole modules. If there are several, they are copied to IRs of their own, so that they are lowered side
-//! by side and the ops that they leave behind are dropped.
+//! Lowering whole modules. If there are several in a large IR, they are copied to IRs of their own, so that they are
+//! lowered side by side and the ops that they leave behind are dropped.
 
 use std::ops::ControlFlow;
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::OnceLock;
 
 use spv_grammar::Capability;
 use spv_ir::{Attr, CloneMap, Diagnostic, Error, Ir, Op, OpRef, Position, Result, Severity, Type, Walk, parallel};
@@ -37,11 +37,15 @@ pub(crate) fn lower_all(pass: &mut PassContext, root: Op, mode: Mode) -> Result<
         if op.is(spv_ir::builtin::Module) { Walk::Descend } else { Walk::Skip }
     });
     let job = Job { options: LowerOptions::of(pass.options), mode, patterns: Default::default() };
-    let [source] = sources[..] else { return job.side_by_side(pass, &sources) };
-    let env = TargetEnv::lookup(pass.ir.op(source));
-    let copy = pass.ir.at(Position::Detached, |ir| ir.clone_op(source, &mut CloneMap::default()));
-    let copy = Copied { source, copy, env };
-    Ok(vec![pass.ir.at(Position::Detached, |ir| job.lower(ir, copy, &mut None, pass.diagnostics))?])
+    if sources.len() > 1 && parallel::is_large(pass.ir) {
+        return job.side_by_side(pass, &sources);
+    }
+    let mut previous = None;
+    let mut lower = |ir: &mut Ir, source| {
+        let (env, copy) = (TargetEnv::lookup(ir.op(source)), ir.clone_op(source, &mut CloneMap::default()));
+        job.lower(ir, Copied { source, copy, env }, &mut previous, pass.diagnostics)
+    };
+    sources.iter().map(|&source| pass.ir.at(Position::Detached, |ir| lower(ir, source))).collect()
 }
 
 struct Job {
@@ -60,28 +64,28 @@ struct Copied {
 
 impl Job {
     fn side_by_side(&self, pass: &mut PassContext, sources: &[Op]) -> Result<Vec<Lowered>> {
-        let (ops, shared, mut all) = (pass.ir.op_count(), RwLock::new(&mut *pass.ir), Vec::new());
-        let work = |previous: &mut Option<Lowering>, sources: &[Op]| {
-            let ir = shared.read().unwrap_or_else(PoisonError::into_inner);
-            let (mut scratch, mut diagnostics) = (ir.scratch(), Vec::new());
+        let copy = |ir: &Ir, scratch: &mut Ir, sources: &[Op]| {
             let copy =
-                |&source| Copied { source, copy: scratch.import(&ir, source), env: TargetEnv::lookup(ir.op(source)) };
-            let copies = Vec::from_iter(sources.iter().map(copy));
-            drop(ir);
-            let lower = |copy| self.lower(&mut scratch, copy, previous, &mut diagnostics);
-            let lowered: Result<Vec<_>> = copies.into_iter().map(lower).collect();
-            (scratch, lowered, diagnostics)
+                |&source| Copied { source, copy: scratch.import(ir, source), env: TargetEnv::lookup(ir.op(source)) };
+            Vec::from_iter(sources.iter().map(copy))
         };
-        let failure = parallel::stream(
-            sources,
-            ops,
+        let lower = |previous: &mut Option<Lowering>, scratch: &mut Ir, copies: Vec<Copied>| {
+            let mut diagnostics = Vec::new();
+            let lowered: Result<Vec<_>> =
+                copies.into_iter().map(|copy| self.lower(scratch, copy, previous, &mut diagnostics)).collect();
+            (lowered, diagnostics)
+        };
+        let (pieces, mut all) = (Vec::from_iter(parallel::pieces(sources, pass.ir.op_count())), Vec::new());
+        let failure = parallel::in_scratch(
+            pass.ir,
+            &pieces,
             || None,
-            work,
-            |(scratch, lowered, diagnostics)| {
+            copy,
+            lower,
+            |ir, scratch, (lowered, diagnostics)| {
                 pass.diagnostics.extend(diagnostics);
-                let mut ir = shared.write().unwrap_or_else(PoisonError::into_inner);
                 for lowered in lowered.map_or_else(ControlFlow::Break, ControlFlow::Continue)? {
-                    let module = ir.at(Position::Detached, |ir| ir.import(&scratch, lowered.module));
+                    let module = ir.at(Position::Detached, |ir| ir.import(scratch, lowered.module));
                     all.push(Lowered { module, ..lowered });
                 }
                 ControlFlow::Continue(())

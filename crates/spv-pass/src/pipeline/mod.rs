@@ -1,5 +1,6 @@
 //! Pipelines: passes in order, nested under the ops that they run on.
 
+mod apart;
 mod parse;
 mod run;
 

@@ -34,10 +34,18 @@ impl Runner<'_> {
         if let Some(anchor) = pipeline.anchor.as_ref().filter(|anchor| *anchor != name) {
             return Err(ir.op(op).plain_error(format!("can't run '{anchor}' pass manager on '{name}' op")));
         }
-        pipeline.steps.iter().try_for_each(|step| self.step(step, ir, op))
+        let mut steps = &pipeline.steps[..];
+        while let [step, ..] = steps {
+            let done = match self.run_apart(steps, ir, op) {
+                Some(outcome) => outcome?,
+                None => self.step(step, ir, op).map(|()| 1)?,
+            };
+            steps = &steps[done..];
+        }
+        Ok(())
     }
 
-    fn step(&mut self, step: &Step, ir: &mut Ir, op: Op) -> Result {
+    pub(super) fn step(&mut self, step: &Step, ir: &mut Ir, op: Op) -> Result {
         match step {
             Step::Pass(pass) => self.pass(pass, ir, op),
             Step::Nested(inner) => {
