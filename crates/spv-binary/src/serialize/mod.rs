@@ -27,6 +27,9 @@ use crate::words::{MAX_ID_BOUND, Words, string_words};
 /// The header word of MLIR 22's serializer, so that the two write the same bytes for the same module.
 const GENERATOR: u32 = 22 << 16 | 22;
 
+/// A few more words than an op usually takes.
+const WORDS_PER_OP: usize = 5;
+
 #[derive(Clone, Copy, Default)]
 pub struct SerializeOptions {
     /// Write each op's location as an `OpLine`.
@@ -121,6 +124,10 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         plain_heads: HeadCache::default(),
         function: Default::default(),
     };
+    if module.prev().is_none() && module.next().is_none() {
+        // Most of the IR's ops are likely to be its own.
+        serializer.sections[Section::Functions as usize].reserve(WORDS_PER_OP * module.ir.op_count());
+    }
     serializer.requirements(module, vce)?;
     let globals = module.children().filter(|op| op.is(spirv::GlobalVariable)).count();
     serializer.check_count(globals, validity::MAX_GLOBAL_VARIABLES, "global variables")?;

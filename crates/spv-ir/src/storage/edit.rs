@@ -271,7 +271,7 @@ impl Ir {
 
     /// Adds the edges of `op` to their targets' counts, or takes them off.
     #[inline]
-    fn count_edges(&mut self, op: Op, change: i32) {
+    pub(super) fn count_edges(&mut self, op: Op, change: i32) {
         for index in 0..self.op(op).successors().len() {
             let target = self.op(op).successors()[index];
             let (count, branches) = &mut self.blocks[target.index()].incoming;

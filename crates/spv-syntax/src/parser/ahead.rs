@@ -128,8 +128,8 @@ impl<'s> Parser<'s> {
 
     fn adopt(&mut self, part: Part) -> Result {
         self.ops_up_to(part.start)?;
-        if self.start == part.start && self.has_no_names() {
-            part.ops.iter().for_each(|&op| _ = self.ir.import(&part.ir, op));
+        if self.start == part.start && !part.ops.is_empty() && self.has_no_names() {
+            self.ir.append(part.ir, &part.ops);
             let deferred = part.deferred_locs.into_iter().map(|(name, loc)| (&self.text[name], loc));
             self.definitions.deferred_locs.extend(deferred);
             self.seek(part.end);

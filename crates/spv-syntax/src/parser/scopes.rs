@@ -74,7 +74,9 @@ impl<'s> ValueScopes<'s> {
     #[inline(never)]
     fn get_named(&self, name: &[u8]) -> Option<&Definition> {
         let hash = FxBuildHasher.hash_one(name) as u32;
-        let found = self.by_name.find(widened(hash), |&(_, index)| self.names[index as usize].name == name)?;
+        // Names are too short for the call that `==` makes.
+        let is_same = |other: &[u8]| other.len() == name.len() && other.iter().zip(name).all(|(a, b)| a == b);
+        let found = self.by_name.find(widened(hash), |&(_, index)| is_same(self.names[index as usize].name))?;
         Some(&self.names[found.1 as usize].definition)
     }
 
