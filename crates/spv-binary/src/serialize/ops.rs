@@ -23,8 +23,8 @@ const MAX_PLAIN_OPERANDS: usize = 4;
 pub enum Plain {
     /// They are no instructions, and their result has this id.
     Constant(u32),
-    /// The first `length` words of their instruction, after which come the ids of their operands. The third is the place
-    /// of the result's id, if there is a result.
+    /// The first `length` words of their instruction, after which come the ids of their operands. The third is the
+    /// place of the result's id, if there is a result.
     Instruction { start: [u32; 5], length: u8 },
 }
 

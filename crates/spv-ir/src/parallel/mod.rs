@@ -1,23 +1,17 @@
 //! Work spread over threads, with results in input order so that output never depends on scheduling.
 
 mod queue;
+mod threads;
 
-use std::cell::Cell;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::queue::{Member, Queue, Task};
+use self::threads::{Busy, helpers, ops_if_worth_reading};
+pub use self::threads::{expect_work, is_large, is_worth_reading, is_worthwhile, readers, set_threads};
 use crate::Ir;
-
-/// Below this many ops, starting threads costs more than it saves.
-const MIN_OPS: usize = 20_000;
-
-/// The same for work that only reads each op once. Handing the ops to another core costs nearly as much as that.
-const MIN_OPS_TO_READ: usize = 500_000;
 
 /// About how many ops a thread takes on at a time.
 const PIECE_OPS: usize = 600;
@@ -25,73 +19,13 @@ const PIECE_OPS: usize = 600;
 /// How many pieces each thread may be ahead of the one that is handed on next, which bounds the memory of results.
 const LEAD: usize = 3;
 
-/// As much as a main thread usually has, twice over, so that the nesting limit holds on every thread.
-const STACK_BYTES: usize = 16 << 20;
-
-static THREADS: AtomicUsize = AtomicUsize::new(0);
-static EXPECTS_WORK: AtomicBool = AtomicBool::new(false);
-static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
-
-thread_local! {
-    /// Whether this thread works on an item. The others are busy too, so work within an item is not spread again.
-    static IS_BUSY: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Limits the number of threads; 0 means one for each core. It takes effect only before the first parallel work.
-pub fn set_threads(count: usize) {
-    THREADS.store(count, Ordering::Relaxed);
-}
-
-/// The threads that help the calling one.
-fn helpers(ops: usize) -> Option<&'static ThreadPool> {
-    let start = || {
-        let count = match THREADS.load(Ordering::Relaxed) {
-            0 => std::thread::available_parallelism().ok()?.get(),
-            threads => threads,
-        } - 1;
-        (count > 0).then(|| ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build().ok())?
-    };
-    (ops >= MIN_OPS && !IS_BUSY.get()).then(|| POOL.get_or_init(start).as_ref())?
-}
-
-/// Whether `ir` is large enough for threads, even if there are none. What shows in the output may depend only on this.
-pub fn is_large(ir: &Ir) -> bool {
-    ir.op_count() >= MIN_OPS
-}
-
-/// Whether work on about `ops` ops would run on several threads.
-pub fn is_worthwhile(ops: usize) -> bool {
-    helpers(ops).is_some()
-}
-
-/// As [`is_worthwhile`], for work as light as parsing, verifying or printing. That starts threads of its own accord
-/// only on a very large input, but uses those that are running, were asked for, or [will be needed](expect_work).
-pub fn is_worth_reading(ops: usize) -> bool {
-    let is_wanted = POOL.get().is_some() || THREADS.load(Ordering::Relaxed) > 1 || EXPECTS_WORK.load(Ordering::Relaxed);
-    (ops >= MIN_OPS_TO_READ || is_wanted) && is_worthwhile(ops)
-}
-
-/// Says that the input will be transformed, and not only read and written.
-pub fn expect_work() {
-    EXPECTS_WORK.store(true, Ordering::Relaxed);
-}
-
-/// How many threads can help the calling one with light work on about `ops` ops.
-pub fn readers(ops: usize) -> usize {
-    helpers(ops_if_worth_reading(ops)).map_or(0, ThreadPool::current_num_threads)
-}
-
-fn ops_if_worth_reading(ops: usize) -> usize {
-    if is_worth_reading(ops) { ops } else { 0 }
-}
-
 /// Does `own` on this thread, and meanwhile maps `items` on the [`readers`].
 pub fn alongside<T: Send, R: Send, O>(
     items: Vec<T>,
     work: impl Fn(T) -> R + Sync,
     own: impl FnOnce() -> O,
 ) -> (Vec<R>, O) {
-    let Some(pool) = POOL.get().and_then(Option::as_ref) else { return (items.into_iter().map(work).collect(), own()) };
+    let Some(pool) = threads::running() else { return (items.into_iter().map(work).collect(), own()) };
     let mut results = Vec::new();
     let work = |item| {
         let _busy = Busy::start();
@@ -149,8 +83,8 @@ pub fn stream_reading<T: Sync, S, R: Send, B>(
     stream_pieces(&Vec::from_iter(pieces(items, ops)), ops_if_worth_reading(ops), state, work, take)
 }
 
-/// Changes copies of parts of `ir` side by side. For each of `pieces`, `copy` fills a [scratch](Ir::scratch) IR and `work`
-/// changes that. Meanwhile `take` brings the results back, as in [`stream`].
+/// Changes copies of parts of `ir` side by side. For each of `pieces`, `copy` fills a [scratch](Ir::scratch) IR and
+/// `work` changes that. Meanwhile `take` brings the results back, as in [`stream`].
 pub fn in_scratch<T: Sync, S, C, R: Send, B>(
     ir: &mut Ir,
     pieces: &[&[T]],
@@ -218,19 +152,4 @@ fn stream_pieces<T: Sync, S, R: Send, B>(
         }
         None
     })
-}
-
-struct Busy;
-
-impl Busy {
-    fn start() -> Self {
-        IS_BUSY.set(true);
-        Self
-    }
-}
-
-impl Drop for Busy {
-    fn drop(&mut self) {
-        IS_BUSY.set(false);
-    }
 }

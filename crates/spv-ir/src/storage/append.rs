@@ -1,4 +1,4 @@
-//! Taking over all of a scratch IR. Adding a number to each id is several times quicker than copying op by op.
+//! Taking over all of a scratch IR. Adding a number to each id is quicker than copying op by op.
 
 use super::{Ir, PackedOwner, UseLink, ValueData};
 use crate::id::Operand;
@@ -26,7 +26,13 @@ macro_rules! shifts {
         )*}
     };
 }
-shifts!(op: Op by ops, value: Value by values, operand: Operand by operands, block: Block by blocks, region: Region by regions,);
+shifts! {
+    op: Op by ops,
+    value: Value by values,
+    operand: Operand by operands,
+    block: Block by blocks,
+    region: Region by regions,
+}
 
 impl Ir {
     /// Moves `ops` of `scratch`, which must be a [scratch](Self::scratch) of this IR, to the insertion point. All else

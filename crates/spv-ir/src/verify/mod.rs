@@ -44,8 +44,8 @@ struct Verifier {
     valid_heads: HeadCache<()>,
     /// Ops with symbol references to check, which wait for their symbol table.
     symbol_users: Vec<Op>,
-    /// The regions that count as verified once the isolated op around them has passed, each with whether its ops are all
-    /// of the dialect of its own.
+    /// The regions that count as verified once the isolated op around them has passed, each with whether it holds only
+    /// ops of its own op's dialect.
     regions: Vec<(Region, bool)>,
 }
 

@@ -1,8 +1,8 @@
 //! Taking the modules of a large file through several steps a few at a time, and side by side.
 //!
-//! A group of modules is copied into a copy of the top-level op, where it stays in the processor's cache from one step to
-//! the next. The originals are replaced only once all groups are through. If a step has anything to say, they go through
-//! the steps themselves instead, so that it is said in the usual order.
+//! A group of modules is copied into a copy of the top-level op, where it stays in the processor's cache from one step
+//! to the next. The originals are replaced only once all groups are through. If a step has anything to say, they go
+//! through the steps themselves instead, so that it is said in the usual order.
 
 use std::ops::ControlFlow;
 
@@ -103,7 +103,8 @@ impl Group {
         Self { top: copy, modules: modules.iter().map(|&module| (module, scratch.import(top.ir, module))).collect() }
     }
 
-    /// Copies what is new or changed to `ir`, into no block. It fails if a module is gone, or something follows the last.
+    /// Copies what is new or changed to `ir`, into no block.
+    /// It fails if a module is gone, or something follows the last.
     fn bring_back(self, scratch: &Ir, ir: &mut Ir, made: &mut Vec<Made>) -> Option<()> {
         let mut modules = self.modules.into_iter().peekable();
         for child in scratch.op(self.top).children() {

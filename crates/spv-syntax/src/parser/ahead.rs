@@ -1,8 +1,8 @@
 //! Reading later parts of a large module on other threads.
 //!
 //! Where an op starts is known only once the text before it is read, so each part starts at a guess. It counts only if
-//! the reading before it ends exactly there, and only as far as its ops read the same wherever they stand. The rest,
-//! and so every error, is left to the one parser that goes through the text in order.
+//! the reading before it ends exactly there, and if its ops read the same wherever they stand. The rest, and so every
+//! error, is left to the one parser that goes through the text in order. Either way the IR is the same.
 
 use std::ops::Range;
 
@@ -68,14 +68,14 @@ impl<'s> Parser<'s> {
             let mut p = Parser::new(&mut ir, text, range.start, options);
             (p.section_start, p.depth, p.default_dialect, p.definitions) =
                 (section_start, depth, default_dialect, definitions);
-            let (ops, end) = p.independent_ops(range.end);
+            let (ops, end) = (p.independent_ops(range.end)?, p.start);
             let deferred_locs =
                 p.definitions.deferred_locs.iter().map(|&(name, loc)| (offsets(text, name), loc)).collect();
-            Part { start: range.start, end, ir, ops, deferred_locs }
+            Some(Part { start: range.start, end, ir, ops, deferred_locs })
         };
         let (parts, own) = parallel::alongside(jobs.collect(), read, || self.ops_up_to(first));
         own?;
-        parts.into_iter().try_for_each(|part| self.adopt(part))
+        parts.into_iter().flatten().try_for_each(|part| self.adopt(part))
     }
 
     /// One offset for each thread that can help: after a line that closes a region of an op as deep as the next.
@@ -105,30 +105,21 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    /// Reads ops up to `offset`, or up to one that is faulty or not independent. Returns them and where they end.
-    fn independent_ops(&mut self, offset: usize) -> (Vec<Op>, usize) {
+    /// Reads the ops up to `offset` into a block of their own, unless one is faulty or depends on where it stands.
+    fn independent_ops(&mut self, offset: usize) -> Option<Vec<Op>> {
         let block = self.ir.new_block();
         self.ir.set_position(Position::End(block));
         self.blocks.push(Default::default());
         (self.is_ahead, self.looks_left) = (true, 0);
-        let (mut ops, mut end, mut deferred) = (Vec::new(), self.start, 0);
-        while end < offset
-            && self.is_at_op()
-            && self.any_operation().is_ok()
-            && self.has_no_names()
-            && !self.definitions.has_identities()
-        {
-            let first = ops.last().map_or(self.ir.first_op(block), |&last| self.ir.op(last).next());
-            ops.extend(std::iter::successors(first, |op| op.next()).map(|op| op.id));
-            (end, deferred) = (self.start, self.definitions.deferred_locs.len());
+        while self.start < offset && self.is_at_op() {
+            self.any_operation().ok().filter(|()| self.has_no_names() && !self.definitions.has_identities())?;
         }
-        self.definitions.deferred_locs.truncate(deferred);
-        (ops, end)
+        Some(self.ir.op_ids(block))
     }
 
     fn adopt(&mut self, part: Part) -> Result {
         self.ops_up_to(part.start)?;
-        if self.start == part.start && !part.ops.is_empty() && self.has_no_names() {
+        if self.start == part.start && self.has_no_names() {
             self.ir.append(part.ir, &part.ops);
             let deferred = part.deferred_locs.into_iter().map(|(name, loc)| (&self.text[name], loc));
             self.definitions.deferred_locs.extend(deferred);

@@ -126,7 +126,7 @@ impl Parser<'_> {
     /// Whether a token ends an op as surely as any other of its kind. A keyword may not, but it has no dot.
     #[inline(always)]
     fn ends_any_op(&self, (token, start, end): (Token, usize, usize)) -> bool {
-        token != Token::Identifier || self.text.as_bytes()[start..end].iter().any(|&byte| byte == b'.')
+        token != Token::Identifier || self.text[start..end].bytes().any(|byte| byte == b'.')
     }
 
     /// Makes `op`, which was just read and is all that was created since the scan, the model for `line`, if it can be.

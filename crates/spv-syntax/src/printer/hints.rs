@@ -67,7 +67,8 @@ impl Hints {
     }
 }
 
-/// `%hint`, changed so that it reads back as a name, and cannot be taken for a number or for another hint with a suffix.
+/// `%hint`, changed so that it reads back as a name, and cannot be taken for a number or for another hint with a
+/// suffix.
 fn identifier(hint: &str) -> String {
     let mut text = String::with_capacity(1 + hint.len());
     text.push('%');

@@ -16,7 +16,7 @@ pub(super) fn append<R>(bytes: &mut Vec<u8>, size: usize, write: impl FnOnce(&mu
     let mut room = Room { bytes: bytes.spare_capacity_mut(), written: 0 };
     let (result, written) = (write(&mut room), room.written);
     // SAFETY: a room counts only bytes that it has written, and `write` can put no other in its place but an empty one.
-    // With `extend_from_slice` instead, the length goes through memory for each piece, and printing takes a third longer.
+    // `extend_from_slice` would load and store the length for each piece, in the hottest loop of printing.
     unsafe { bytes.set_len(bytes.len() + written) };
     result
 }
