@@ -1,4 +1,4 @@
-//! Checks that each use is dominated by its definition, in one walk down the dominator tree.
+//! Checks that each use is dominated by its definition, in a walk down the dominator tree.
 
 use smallvec::SmallVec;
 
@@ -6,7 +6,8 @@ use crate::{Block, Cfg, Dominators, Error, IdMap, OpRef, Region, Result, Traits,
 
 /// Checks the ops within `root`, apart from those within other isolated ops.
 pub(super) fn check(root: OpRef) -> Result {
-    Scopes { homes: IdMap::default(), is_open: vec![false] }.regions(root, root)
+    let walk = |is_exact| Scopes { homes: IdMap::default(), is_open: vec![false], is_exact }.regions(root, root);
+    walk(false).or_else(|_| walk(true))
 }
 
 /// Each visit of a block is a scope with a number of its own, from 1.
@@ -15,6 +16,8 @@ struct Scopes {
     homes: IdMap<Value, u32>,
     /// For each number, whether the op being checked is within that scope.
     is_open: Vec<bool>,
+    /// Whether it computes dominator trees. Without them it refuses some valid uses, but few in structured code.
+    is_exact: bool,
 }
 
 impl Scopes {
@@ -29,9 +32,29 @@ impl Scopes {
                     self.block(root, block, scope)?;
                     self.close(scope);
                 }
-                None => self.graph(root, region)?,
+                None if self.is_exact => self.graph(root, region)?,
+                None => self.chains(root, region)?,
             }
         }
+        Ok(())
+    }
+
+    /// Counts on no more than that the entry dominates all blocks, and a block those that only it branches to.
+    fn chains(&mut self, root: OpRef, region: Region) -> Result {
+        let mut chain = SmallVec::<[(Block, u32); 8]>::new();
+        for block in root.ir.blocks(region) {
+            let predecessor = root.ir.only_branch_into(block).and_then(OpRef::block);
+            while let [_, .., (last, scope)] = chain[..]
+                && Some(last) != predecessor
+            {
+                self.close(scope);
+                chain.pop();
+            }
+            let scope = self.open();
+            chain.push((block, scope));
+            self.block(root, block, scope)?;
+        }
+        chain.into_iter().for_each(|(_, scope)| self.close(scope));
         Ok(())
     }
 
