@@ -45,7 +45,7 @@ fn run() -> Result<bool> {
     if options.dump_pass_pipeline {
         spv_tools::tell(listing::pipeline(pipeline));
     }
-    if !pipeline.is_empty() {
+    if pipeline.is_parallel() {
         parallel::expect_work();
     }
     let emit = Emit::choose(options.emit, &options.common)?;

@@ -1,17 +1,17 @@
 //! Work spread over threads, with results in input order so that output never depends on scheduling.
 
 mod queue;
+mod scratch;
 mod threads;
 
 use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError, RwLock};
 
 use rayon::prelude::*;
 
 use self::queue::{Member, Queue, Task};
+pub use self::scratch::in_scratch;
 use self::threads::{Busy, helpers, ops_if_worth_reading};
 pub use self::threads::{expect_work, is_large, is_worth_reading, is_worthwhile, readers, set_threads};
-use crate::Ir;
 
 /// About how many ops a thread takes on at a time.
 const PIECE_OPS: usize = 600;
@@ -83,46 +83,16 @@ pub fn stream_reading<T: Sync, S, R: Send, B>(
     stream_pieces(&Vec::from_iter(pieces(items, ops)), ops_if_worth_reading(ops), state, work, take)
 }
 
-/// Changes copies of parts of `ir` side by side. For each of `pieces`, `copy` fills a [scratch](Ir::scratch) IR and
-/// `work` changes that. Meanwhile `take` brings the results back, as in [`stream`].
-pub fn in_scratch<T: Sync, S, C, R: Send, B>(
-    ir: &mut Ir,
-    pieces: &[&[T]],
-    state: impl Fn() -> S + Sync,
-    copy: impl Fn(&Ir, &mut Ir, &[T]) -> C + Sync,
-    work: impl Fn(&mut S, &mut Ir, C) -> R + Sync,
-    mut take: impl FnMut(&mut Ir, &Ir, R) -> ControlFlow<B>,
-) -> Option<B> {
-    let (ops, shared) = (ir.op_count(), RwLock::new(ir));
-    // The system would take back the memory of each scratch IR, only to hand it out again page by page.
-    let spare = Mutex::new(Vec::new());
-    let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
-    let work = |state: &mut S, piece: &[T]| {
-        let ir = shared.read().unwrap_or_else(PoisonError::into_inner);
-        let mut scratch = spare().pop().unwrap_or_else(|| ir.scratch());
-        let copied = copy(&ir, &mut scratch, piece);
-        drop(ir);
-        (work(state, &mut scratch, copied), scratch)
-    };
-    let take = |(result, mut scratch): (R, Ir)| {
-        take(&mut shared.write().unwrap_or_else(PoisonError::into_inner), &scratch, result)?;
-        scratch.recycle();
-        spare().push(scratch);
-        ControlFlow::Continue(())
-    };
-    stream_pieces(pieces, ops, state, work, take)
-}
-
-fn stream_pieces<T: Sync, S, R: Send, B>(
-    pieces: &[&[T]],
+fn stream_pieces<P: Copy + Sync, S, R: Send, B>(
+    pieces: &[P],
     ops: usize,
     state: impl Fn() -> S + Sync,
-    work: impl Fn(&mut S, &[T]) -> R + Sync,
+    work: impl Fn(&mut S, P) -> R + Sync,
     mut take: impl FnMut(R) -> ControlFlow<B>,
 ) -> Option<B> {
     let mut own_state = state();
     let Some(pool) = (pieces.len() > 1).then(|| helpers(ops)).flatten() else {
-        return pieces.iter().try_for_each(|piece| take(work(&mut own_state, piece))).break_value();
+        return pieces.iter().try_for_each(|&piece| take(work(&mut own_state, piece))).break_value();
     };
     let queue = Queue::new(pieces.len(), LEAD * (pool.current_num_threads() + 1));
     let work_on = |state: &mut S, number: usize| {

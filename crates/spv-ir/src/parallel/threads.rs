@@ -60,7 +60,7 @@ pub fn is_worth_reading(ops: usize) -> bool {
     (ops >= MIN_OPS_TO_READ || is_wanted) && is_worthwhile(ops)
 }
 
-/// Says that the input will be transformed, and not only read and written.
+/// Says that passes will start the threads anyway.
 pub fn expect_work() {
     EXPECTS_WORK.store(true, Ordering::Relaxed);
 }

@@ -54,5 +54,6 @@ fn leave_signature(ir: &mut Ir, kernel: Op) {
     let empty = ir.create_op(func::Func, &[], &[], &attrs);
     let entry = ir.add_block_to(empty, 0, inputs);
     ir.at(Position::End(entry), |ir| ir.create_op(func::Return, &[], &[], &[]));
-    ir.erase(kernel);
+    // Nothing outside it uses its values, so they need not be erased one by one.
+    ir.move_op(kernel, Position::Detached);
 }

@@ -32,6 +32,12 @@ impl Pipeline {
         self.steps.is_empty()
     }
 
+    /// Whether it gives several threads work, if its input is large and has many modules.
+    pub fn is_parallel(&self) -> bool {
+        let has_work = |passes: &[Pass]| passes.iter().any(|pass| pass.def.is_module_by_module);
+        self.steps.iter().any(|step| matches!(step, Step::Anchored(_, passes) if has_work(passes)))
+    }
+
     pub fn push(&mut self, pass: Pass) {
         match (pass.def.anchor, self.steps.last_mut()) {
             (Some(anchor), Some(Step::Anchored(last, passes))) if anchor == *last => passes.push(pass),
