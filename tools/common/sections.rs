@@ -6,13 +6,12 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 use spv_driver::{Diagnostics, Input, Module, ReadOptions};
-use spv_ir::{Diagnostic, Severity, parallel};
+use spv_ir::parallel::{self, BYTES_PER_OP};
+use spv_ir::{Diagnostic, Severity};
 
 use crate::flags::{Expected, Flags, Verbosity};
 use crate::output::Output;
 
-/// About how much text an op takes, for judging whether threads are worth starting.
-const BYTES_PER_OP: usize = 50;
 /// How many sections' outputs wait in memory at once.
 const BATCH: usize = 256;
 

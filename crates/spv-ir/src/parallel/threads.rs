@@ -8,6 +8,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Ir;
 
+/// About how much text an op takes, for judging whether threads are worth starting.
+pub const BYTES_PER_OP: usize = 50;
+
 /// Below this many ops, starting threads costs more than it saves.
 const MIN_OPS: usize = 20_000;
 

@@ -78,17 +78,9 @@ impl Writer {
         self
     }
 
-    /// Writes a count, more quickly than [`Self::int`] does.
-    #[inline]
+    /// The same as [`Self::int`].
     pub fn count(&mut self, value: u32) -> &mut Self {
-        if value >= 100_000_000 {
-            return self.int(value);
-        }
-        let (mut digits, mut length, mut rest) = (0u64, 0, value);
-        while length == 0 || rest > 0 {
-            (digits, length, rest) = (digits << 8 | u64::from(b'0' + (rest % 10) as u8), length + 1, rest / 10);
-        }
-        self.padded(&digits.to_le_bytes(), length)
+        self.int(value)
     }
 
     #[inline]

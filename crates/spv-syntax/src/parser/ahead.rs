@@ -12,9 +12,6 @@ use super::Parser;
 use super::definitions::Definitions;
 use crate::Token;
 
-/// About how much text an op takes.
-const BYTES_PER_OP: usize = 50;
-
 /// Modules are looked for only so deep, and only so often, since each look may search the whole text.
 const MAX_DEPTH: usize = 3;
 pub(super) const MAX_LOOKS: u8 = 6;
@@ -86,7 +83,7 @@ impl<'s> Parser<'s> {
         if self.options.old_syntax.is_some() || !indent.iter().all(u8::is_ascii_whitespace) {
             return None;
         }
-        let count = (parallel::readers(length / BYTES_PER_OP) + 1).min(length / MIN_PART_BYTES);
+        let count = (parallel::readers(length / parallel::BYTES_PER_OP) + 1).min(length / MIN_PART_BYTES);
         let (closer, share) = ([b"\n", indent, b"}"].concat(), length / count);
         let start_near = |offset: usize| {
             let closing = offset + memchr::memmem::find(&text[offset..offset + share], &closer)? + 1;

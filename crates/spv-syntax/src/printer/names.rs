@@ -204,7 +204,7 @@ impl Names {
 
     pub fn write_block(&self, w: &mut Writer, block: Block) {
         match self.blocks.get(block) {
-            Some(number) => w.str("^bb").count(number),
+            Some(number) => w.str("^bb").int(number),
             None => w.str("^INVALIDBLOCK"),
         };
     }
