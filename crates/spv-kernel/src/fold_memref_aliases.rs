@@ -11,7 +11,8 @@ pub static PASS: PassDef =
     PassDef::new("fold-memref-alias-ops", "Load and store through the sources of views", |pass, root| {
         Greedy::with(PATTERNS).run(pass.ir, root);
         Ok(())
-    });
+    })
+    .function_by_function();
 
 const PATTERNS: &[(OpKind, Rewrite)] = &[
     (memref::Load, |ir, op| fold_access(ir, op, 0)),

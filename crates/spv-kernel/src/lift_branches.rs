@@ -9,7 +9,8 @@ use spv_pass::{PassContext, PassDef};
 use spv_source::{cf, func, gpu, scf, ub};
 use spv_structure::{Condition, Statement, structure};
 
-pub static PASS: PassDef = PassDef::new("lift-cf-to-scf", "Turn branches into structured control flow", run);
+pub static PASS: PassDef =
+    PassDef::new("lift-cf-to-scf", "Turn branches into structured control flow", run).function_by_function();
 
 /// The ops whose regions may have several blocks, and the op that leaves each.
 const EXITS: [(OpKind, OpKind); 5] = [

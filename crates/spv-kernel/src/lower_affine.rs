@@ -7,7 +7,7 @@ use spv_source::arith::{self, CmpIPredicate};
 use spv_source::{memref, scf, vector};
 
 pub static LOWER_AFFINE: PassDef =
-    PassDef::new("lower-affine", "Lower affine ops to arith, memref, vector and scf ops", run);
+    PassDef::new("lower-affine", "Lower affine ops to arith, memref, vector and scf ops", run).function_by_function();
 
 /// The ops that keep their operands but for the indices, which are computed first.
 const ACCESSES: [(OpKind, OpKind); 4] = [

@@ -14,7 +14,8 @@ pub static PASS: PassDef =
             cx.ir.replace_op(op, &results);
         }
         Ok(())
-    });
+    })
+    .function_by_function();
 
 /// Builds the loops over the dimensions of `op` that have no counter yet.
 fn nest(c: &Code, op: Op, counters: &[Value], carried: &[Value]) -> Values {

@@ -11,7 +11,8 @@ pub static SINK: PassDef = PassDef::new(
     "gpu-launch-sink-index-computations",
     "Copy constants and sizes into the gpu.launch that uses them",
     sink,
-);
+)
+.function_by_function();
 
 fn sink(pass: &mut PassContext, root: Op) -> Result {
     let ir = &mut *pass.ir;

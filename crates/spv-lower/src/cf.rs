@@ -13,6 +13,7 @@ use crate::{Cx, Lowering, Patterns, scalar};
 pub static PASS: PassDef = PassDef::new("convert-cf-to-spirv", "Lower branches to SPIR-V", |pass, root| {
     Lowering::for_pass(pass, root).run_partial(pass, root, &[PATTERNS])
 })
+.function_by_function()
 .options(&[EMULATE_NARROW, EMULATE_FLOATS]);
 
 pub static PATTERNS: Patterns = &[

@@ -11,7 +11,8 @@ use crate::{Cx, Lowering, Patterns};
 pub static PASS: PassDef =
     PassDef::new("convert-complex-to-spirv", "Lower the complex dialect to SPIR-V", |pass, root| {
         Lowering::for_pass(pass, root).run_partial(pass, root, &[PATTERNS])
-    });
+    })
+    .function_by_function();
 
 pub static PATTERNS: Patterns = &[
     Pattern::new(complex::Constant, lower_constant),

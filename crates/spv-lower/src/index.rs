@@ -18,6 +18,7 @@ pub static PASS: PassDef = PassDef::new("convert-index-to-spirv", "Lower the ind
     lowering.legal_ops.extend([GlSMax, GlSMin, GlUMax, GlUMin]);
     lowering.run_partial(pass, root, &[PATTERNS])
 })
+.function_by_function()
 .options(&[WIDE_INDEX]);
 
 pub static PATTERNS: Patterns = &[

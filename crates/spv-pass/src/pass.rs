@@ -18,8 +18,18 @@ pub struct PassDef {
     pub run: fn(&mut PassContext, Op) -> Result,
     /// The same work as `run`, for a pass that mostly reads. It lets several ops be looked at side by side.
     pub plan: Option<fn(OpRef) -> Result<Edit>>,
-    /// See [`Self::module_by_module`].
-    pub is_module_by_module: bool,
+    pub grain: Grain,
+}
+
+/// How much a pass must see at once. The parts of a large op go through passes of a finer grain side by side.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grain {
+    Whole,
+    /// It works on each op directly in a `builtin.module` alone: it reads that op and the attributes around it, and puts
+    /// what it makes into it or beside it.
+    Module,
+    /// The same in every module at any depth, so it looks up no symbol. It may be run on a function, too.
+    Function,
 }
 
 /// A change that a pass has decided on.
@@ -27,7 +37,7 @@ pub type Edit = Box<dyn FnOnce(&mut Ir) + Send>;
 
 impl PassDef {
     pub const fn new(name: &'static str, summary: &'static str, run: fn(&mut PassContext, Op) -> Result) -> Self {
-        Self { name, aliases: &[], summary, anchor: None, options: &[], run, plan: None, is_module_by_module: false }
+        Self { name, aliases: &[], summary, anchor: None, options: &[], run, plan: None, grain: Grain::Whole }
     }
 
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
@@ -46,10 +56,14 @@ impl PassDef {
         Self { plan: Some(plan), ..self }
     }
 
-    /// Promises that the pass works only on the modules directly in its op, and on each alone: it reads that module and
-    /// the attributes around it, and puts what it makes into it or right before it.
+    /// Promises [`Grain::Module`].
     pub const fn module_by_module(self) -> Self {
-        Self { is_module_by_module: true, ..self }
+        Self { grain: Grain::Module, ..self }
+    }
+
+    /// Promises [`Grain::Function`].
+    pub const fn function_by_function(self) -> Self {
+        Self { grain: Grain::Function, ..self }
     }
 }
 

@@ -9,7 +9,8 @@ pub(crate) static CANONICALIZE_GL: PassDef =
     PassDef::new("spirv-canonicalize-gl", "Form GLSL clamps from comparisons and selections", |cx, root| {
         Greedy::with(&[(spirv::Select, form_clamp)]).run(cx.ir, root);
         Ok(())
-    });
+    })
+    .function_by_function();
 
 /// Each "less than" with the clamp that orders values as it does.
 const CLAMPS: [(OpKind, OpKind); 6] = [

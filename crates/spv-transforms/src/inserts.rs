@@ -6,6 +6,7 @@ use spv_spirv as spirv;
 
 pub(crate) static REWRITE_INSERTS: PassDef =
     PassDef::new("spirv-rewrite-inserts", "Turn chains of CompositeInsert into CompositeConstruct", run)
+        .function_by_function()
         .on(spirv::Module);
 
 fn run(cx: &mut PassContext, module: Op) -> Result {

@@ -10,6 +10,7 @@ pub(crate) static WEBGPU_PREPARE: PassDef =
         Greedy::with(PATTERNS).run(cx.ir, module);
         Ok(())
     })
+    .function_by_function()
     .on(spirv::Module);
 
 const PATTERNS: &[(OpKind, Rewrite)] = &[

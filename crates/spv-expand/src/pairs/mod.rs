@@ -3,7 +3,7 @@
 mod arithmetic;
 
 use arithmetic::*;
-use spv_ir::{Attr, Ir, Op, OpKind, OpRef, Result, Type, Value, Values, Walk};
+use spv_ir::{Attr, Ir, Op, OpKind, OpRef, Result, Type, Value, Values, Walk, ensure};
 use spv_source::arith::{self, CmpIPredicate};
 use spv_source::{gpu, index, math, memref, scf, vector};
 
@@ -23,6 +23,8 @@ pub fn uses_i64(root: OpRef) -> bool {
 /// Replaces every `i64` within `root`. A memref of them gains a last dimension of two words.
 pub fn emulate_i64(ir: &mut Ir, root: Op) -> Result {
     if has_value(ir.op(root), |ty| ty.is_vector() && ty.element() == Some(Type::I64)) {
+        // Functions that call each other must agree on this.
+        ensure!(ir.op(root), !ir.op(root).is_excerpt(), "has vectors of i64, so it must be seen whole");
         scalarize_vectors(ir, root)?;
     }
     for op in ir.op(root).find_all(|op| op.is(scf::For) && op.operand_type(0) == Type::I64) {

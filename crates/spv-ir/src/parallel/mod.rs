@@ -10,7 +10,9 @@ use rayon::prelude::*;
 
 use self::queue::{Member, Queue, Task};
 pub use self::scratch::in_scratch;
-pub use self::threads::{BYTES_PER_OP, expect_work, is_large, is_worth_reading, is_worthwhile, readers, set_threads};
+pub use self::threads::{
+    BYTES_PER_OP, MIN_OPS, expect_work, is_large, is_worth_reading, is_worthwhile, readers, set_threads,
+};
 use self::threads::{Busy, helpers, ops_if_worth_reading};
 
 /// About how many ops a thread takes on at a time.

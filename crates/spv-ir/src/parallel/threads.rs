@@ -12,7 +12,7 @@ use crate::Ir;
 pub const BYTES_PER_OP: usize = 50;
 
 /// Below this many ops, starting threads costs more than it saves.
-const MIN_OPS: usize = 20_000;
+pub const MIN_OPS: usize = 20_000;
 
 /// The same for work that only reads each op once. Handing the ops to another core costs nearly as much as that.
 const MIN_OPS_TO_READ: usize = 500_000;

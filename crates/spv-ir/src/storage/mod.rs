@@ -7,6 +7,7 @@ mod append;
 mod build;
 mod clone;
 mod edit;
+mod excerpt;
 mod head;
 mod op_ref;
 mod query;
@@ -54,6 +55,8 @@ pub struct Ir {
     /// Ops below this index are older than the latest checkpoint.
     checkpoint: usize,
     edited_since_checkpoint: bool,
+    /// Ops below this index are [excerpts](Self::excerpt).
+    excerpts: usize,
     /// Whether any region was ever verified, so that changes have to be noted. Without the box, the compiler could not
     /// count on the other fields to stay as they are behind a shared reference.
     has_verified: Box<AtomicBool>,
@@ -177,6 +180,7 @@ impl Ir {
             changes: None,
             checkpoint: 0,
             edited_since_checkpoint: false,
+            excerpts: 0,
             has_verified: Box::default(),
             environment,
         }

@@ -51,6 +51,9 @@ struct Verifier {
 
 impl Verifier {
     fn isolated(&mut self, op: OpRef) -> Result {
+        if op.is_excerpt() {
+            return op.children().try_for_each(|child| self.isolated(child));
+        }
         // Nothing within an isolated symbol table depends on what is around it.
         let is_unchanged = |&region| op.ir.is_verified(region);
         if op.has(Traits::SYMBOL_TABLE) && op.has(Traits::ISOLATED) && op.regions().iter().all(is_unchanged) {

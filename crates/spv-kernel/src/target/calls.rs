@@ -10,7 +10,8 @@ use spv_source::{func, gpu};
 use super::kernels;
 
 pub static PASS: PassDef =
-    PassDef::new("gpu-inline-calls", "Inline every call in a kernel, and drop the other functions", run);
+    PassDef::new("gpu-inline-calls", "Inline every call in a kernel, and drop the other functions", run)
+        .module_by_module();
 
 /// A chain of functions that each call the next twice would otherwise fill the memory.
 const MAX_INLINED_OPS: usize = 4_000_000;

@@ -19,7 +19,8 @@ pub static PASS: PassDef = PassDef::new(
     "gpu-emulate-collectives",
     "Do reductions and shuffles through workgroup memory where the target must",
     run,
-);
+)
+.function_by_function();
 
 /// The threads of an emulated subgroup.
 const LANES: i64 = 32;

@@ -8,13 +8,15 @@ use spv_spirv::TargetEnv;
 pub static SCALARIZE: PassDef =
     PassDef::new("scalarize-vectors", "Replace each vector by one scalar for each lane", |cx, root| {
         spv_expand::scalarize_vectors(cx.ir, root)
-    });
+    })
+    .function_by_function();
 
 pub static EMULATE_TYPES: PassDef = PassDef::new(
     "emulate-missing-types",
     "Emulate bf16, and the f16 and i64 that the target lacks, exactly",
     emulate_types,
-);
+)
+.function_by_function();
 
 fn emulate_types(cx: &mut PassContext, root: Op) -> Result {
     let env = TargetEnv::lookup(cx.ir.op(root));

@@ -20,6 +20,7 @@ use integers::{extremum, wrapping};
 pub static PASS: PassDef = PassDef::new("convert-arith-to-spirv", "Lower the arith dialect to SPIR-V", |pass, root| {
     Lowering::for_pass(pass, root).forbidding(&arith::DIALECT).run_partial(pass, root, &[PATTERNS])
 })
+.function_by_function()
 .options(&[EMULATE_NARROW, EMULATE_FLOATS]);
 
 pub static PATTERNS: Patterns = &[

@@ -20,7 +20,8 @@ use functions::{native, widened};
 
 pub static PASS: PassDef = PassDef::new("convert-math-to-spirv", "Lower the math dialect to SPIR-V", |pass, root| {
     Lowering::for_pass(pass, root).run_partial(pass, root, &[PATTERNS])
-});
+})
+.function_by_function();
 
 pub static PATTERNS: Patterns = &[
     rule!(math::AbsF, |x| x.abs().exact()),

@@ -28,7 +28,8 @@ pub static PASS: PassDef =
             root,
             &[PATTERNS, crate::ub::PATTERNS, crate::arith::PATTERNS, crate::math::PATTERNS],
         )
-    });
+    })
+    .function_by_function();
 
 /// They build `arith`, `math` and `ub` ops, so a conversion needs those patterns too.
 pub static PATTERNS: Patterns = &[

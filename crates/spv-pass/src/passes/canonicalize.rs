@@ -7,6 +7,7 @@ use crate::greedy::Greedy;
 use crate::{OptionDef, PassContext, PassDef};
 
 pub static PASS: PassDef = PassDef::new("canonicalize", "Fold constants, simplify ops and erase dead code", run)
+    .function_by_function()
     .options(&[
         OptionDef::flag("top-down", true, "Visit ops from first to last"),
         OptionDef::choice(

@@ -8,7 +8,7 @@ use spv_ir::{Block, Cfg, Dominators, Effects, Id, Ir, Loc, Op, OpRef, Region, Re
 use super::equivalence::{hash_head, same_head, same_regions};
 use crate::{PassContext, PassDef};
 
-pub static PASS: PassDef = PassDef::new("cse", "Compute equal expressions once", run);
+pub static PASS: PassDef = PassDef::new("cse", "Compute equal expressions once", run).function_by_function();
 
 /// Ops that differ only within their regions share a hash, and must not all be compared with each other.
 const MAX_CANDIDATES: usize = 64;

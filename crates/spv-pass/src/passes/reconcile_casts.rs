@@ -6,7 +6,8 @@ use spv_ir::{Op, OpRef, Result, Values};
 
 use crate::{PassContext, PassDef};
 
-pub static PASS: PassDef = PassDef::new("reconcile-unrealized-casts", "Remove conversion casts that cancel out", run);
+pub static PASS: PassDef =
+    PassDef::new("reconcile-unrealized-casts", "Remove conversion casts that cancel out", run).function_by_function();
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
     let (ir, mut seen) = (&mut *cx.ir, FxHashSet::default());

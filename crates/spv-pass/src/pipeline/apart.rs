@@ -1,120 +1,150 @@
-//! Taking the modules of a large file through several steps a few at a time, and side by side.
+//! Taking the functions or modules of a large module through several steps a few at a time, and side by side.
 //!
-//! A group of modules is copied into a copy of the top-level op, where it stays in the processor's cache from one step
-//! to the next. The originals are replaced only once all groups are through. If a step has anything to say, they go
+//! A group of them is copied into an excerpt of that module, where it stays in the processor's cache from one step to
+//! the next. The originals are replaced only once all groups are through. If a step has anything to say, they go
 //! through the steps themselves instead, so that it is said in the usual order.
 
 use std::ops::ControlFlow;
 
 use spv_ir::verify::verify;
-use spv_ir::{Ir, Op, OpRef, Position, Result, Traits, parallel};
+use spv_ir::{Ir, Op, OpRef, Position, Result, Traits, builtin, parallel};
 
-use super::{Runner, Step};
+use super::{Pipeline, Runner, Step};
+use crate::{Grain, Pass};
 
-/// A pass learns about its target anew for each group, so a group is several of the usual pieces.
-const PIECES_PER_GROUP: usize = 3;
+/// Copying ops there and back takes about as long as one light pass.
+pub(super) const MIN_PASSES: usize = 3;
 
-/// The copies of a group of modules.
+/// A pass learns about its target anew for each group, so a group has at least this many ops.
+const GROUP_OPS: usize = 1800;
+
+/// The copies of some neighbours.
 struct Group {
+    /// The excerpt of the op that the steps run on, and of the one that holds the copies.
     top: Op,
-    /// Each original, and its copy.
-    modules: Vec<(Op, Op)>,
-}
-
-/// An op that goes before the module `original`, or takes its place.
-struct Made {
-    op: Op,
-    original: Op,
-    replaces: bool,
+    holder: Op,
+    /// Each copy, and its original. The ids ascend.
+    members: Vec<(Op, Op)>,
 }
 
 impl Runner<'_> {
-    /// Runs the first of `steps`, and those after it that keep to modules too, and says how many that were.
-    /// Returns `None`, with `top` unchanged, if they are to run in the usual way.
-    pub(super) fn run_apart(&self, steps: &[Step], ir: &mut Ir, top: Op) -> Option<Result<usize>> {
-        let starts_well = |step| is_module_by_module(step, ir.op(top));
-        if !steps.first().is_some_and(starts_well)
-            || ir.op(top).block().is_some()
-            || self.observer.is_some()
-            || !parallel::is_large(ir)
-        {
+    /// Runs as many of the first `steps` as can be run on groups, and says how many that were.
+    /// Returns `None`, with `top` unchanged, if the first is to run in the usual way.
+    pub(super) fn run_apart(&mut self, steps: &[Step], ir: &mut Ir, top: Op) -> Option<Result<usize>> {
+        if self.observer.is_some() || !parallel::is_large(ir) {
             return None;
         }
-        let (modules, others): (Vec<_>, Vec<_>) = ir.op(top).children().partition(|&child| is_module(child));
-        let count = steps.iter().take_while(|step| keeps_to_modules(step, ir.op(top), &others)).count();
-        let modules = Vec::from_iter(modules.iter().map(|module| module.id));
-        let groups = Vec::from_iter(parallel::pieces(&modules, ir.op_count() / PIECES_PER_GROUP));
-        if count < 2 || groups.len() < 2 {
-            return None;
-        }
+        let path = path_to_holder(ir.op(top))?;
+        let steps = &steps[..steps.iter().take_while(|step| step.splits(&path)).count()];
+        let holder = *path.last()?;
+        let (holder, body, groups) = (holder.id, holder.entry(0)?, groups(holder, steps)?);
 
-        let (skip_verification, mut made) = (self.skip_verification, Vec::new());
+        let (skip_verification, depth, mut outcome) = (self.skip_verification, path.len(), Vec::new());
+        let copy = |ir: &Ir, scratch: &mut Ir, members: &[Op]| Group::copy(ir.op(holder), depth, members, scratch);
         let run = |(): &mut (), scratch: &mut Ir, group: Group| {
             let mut runner = Runner { skip_verification, ..Runner::default() };
-            steps[..count].iter().try_for_each(|step| runner.step(step, scratch, group.top)).ok()?;
+            steps.iter().try_for_each(|step| runner.step(step, scratch, group.top)).ok()?;
             (runner.diagnostics.is_empty() && runner.report.is_empty()).then_some(group)
         };
-        let copy = |ir: &Ir, scratch: &mut Ir, modules: &[Op]| Group::copy(ir.op(top), modules, scratch);
-        let take = |ir: &mut Ir, scratch: &Ir, group: Option<Group>| {
-            let taken = group.and_then(|group| group.bring_back(scratch, ir, &mut made));
-            taken.map_or(ControlFlow::Break(()), ControlFlow::Continue)
+        let take = |ir: &mut Ir, scratch: &Ir, group: Option<Group>| match group {
+            Some(group) => ControlFlow::Continue(group.bring_back(scratch, ir, &mut outcome)),
+            None => ControlFlow::Break(()),
         };
+        let groups = Vec::from_iter(groups.iter().map(Vec::as_slice));
         if parallel::in_scratch(ir, &groups, || (), copy, run, take).is_some() {
-            return None;
+            return Some(steps.iter().try_for_each(|step| self.step(step, ir, top)).map(|()| steps.len()));
         }
-        for Made { op, original, replaces } in made {
-            ir.move_op(op, Position::Before(original));
-            if replaces {
-                // Nothing outside a module uses its values, so they need not be erased one by one.
-                ir.move_op(original, Position::Detached);
-            }
-        }
-        Some(if skip_verification { Ok(count) } else { verify(ir.op(top)).map(|()| count) })
+        // Nothing outside an original uses its values, so they need not be erased one by one.
+        groups.concat().into_iter().for_each(|original| ir.move_op(original, Position::Detached));
+        outcome.into_iter().for_each(|op| ir.move_op(op, Position::End(body)));
+        Some(if skip_verification { Ok(()) } else { verify(ir.op(top)) }.map(|()| steps.len()))
     }
 }
 
 fn is_module(op: OpRef) -> bool {
-    op.has(Traits::ISOLATED) && op.has(Traits::SYMBOL_TABLE) && op.operands().is_empty() && op.results().len() == 0
+    let has_one_block = matches!(*op.regions(), [region] if op.ir.only_block(region).is_some());
+    op.has(Traits::SYMBOL_TABLE) && has_one_block && stands_alone(op)
 }
 
-fn is_module_by_module(step: &Step, top: OpRef) -> bool {
-    matches!(step, Step::Anchored(anchor, passes) if top.is(*anchor) && passes.iter().all(|pass| pass.def.is_module_by_module))
+/// Whether no value ties `op`, or an op in it, to its neighbours.
+fn stands_alone(op: OpRef) -> bool {
+    op.operands().is_empty() && op.results().len() == 0 && (op.has(Traits::ISOLATED) || op.regions().is_empty())
 }
 
-/// Whether `step` leaves alone both `top` and the `others` in it, which are no modules.
-fn keeps_to_modules(step: &Step, top: OpRef, others: &[OpRef]) -> bool {
-    match step {
-        Step::Anchored(anchor, _) if !top.is(*anchor) => {
-            others.iter().all(|other| !other.is(*anchor) && !other.has(Traits::SYMBOL_TABLE.with(Traits::UNREGISTERED)))
+/// `top`, and then the module within for as long as there is nothing else. The ops in the last one form the groups.
+fn path_to_holder<'a>(top: OpRef<'a>) -> Option<Vec<OpRef<'a>>> {
+    let can_be_copied = [top].into_iter().chain(top.ancestors()).all(|op| is_module(op) && !op.is_excerpt());
+    let only_module = |op: &OpRef<'a>| op.children().next().filter(|&child| child.next().is_none() && is_module(child));
+    can_be_copied.then(|| std::iter::successors(Some(top), only_module).collect())
+}
+
+/// The ops in `holder` in several groups, if `steps` have enough work with them.
+fn groups(holder: OpRef, steps: &[Step]) -> Option<Vec<Vec<Op>>> {
+    let mut passes = 0;
+    steps.iter().for_each(|step| step.for_each_pass(&mut |_| passes += 1));
+    if passes < MIN_PASSES || !holder.children().all(stands_alone) {
+        return None;
+    }
+    let (mut groups, mut ops, mut full_at) = (Vec::new(), 0, 0);
+    for child in holder.children() {
+        if ops >= full_at {
+            groups.push(Vec::new());
+            full_at = ops + GROUP_OPS;
         }
-        Step::Nested(inner) if let Some(anchor) = &inner.anchor => {
-            others.iter().all(|other| other.kind().name() != anchor)
+        groups.last_mut()?.push(child.id);
+        child.for_each(|_| ops += 1);
+    }
+    (groups.len() > 1 && ops >= parallel::MIN_OPS).then_some(groups)
+}
+
+impl Step {
+    /// Whether running it on the first of `path` comes to the same as running it on an excerpt for each group.
+    fn splits(&self, path: &[OpRef]) -> bool {
+        let is_fine = |pass: &Pass, at: usize| match pass.def.grain {
+            Grain::Function => true,
+            Grain::Module => at + 1 == path.len() && path[at].is(builtin::Module),
+            Grain::Whole => false,
+        };
+        match (self, path) {
+            (Self::Pass(pass), _) => is_fine(pass, 0),
+            (Self::Anchored(anchor, passes), _) => match path.iter().position(|op| op.is(*anchor)) {
+                Some(at) => passes.iter().all(|pass| is_fine(pass, at)),
+                None => anchor.has(Traits::SYMBOL_TABLE) || self.keeps_to_functions(),
+            },
+            (Self::Nested(inner), &[holder]) => {
+                self.keeps_to_functions() || holder.children().filter(|&op| inner.runs_on(op)).all(is_module)
+            }
+            (Self::Nested(inner), _) => !inner.runs_on(path[1]) || inner.splits(&path[1..]),
         }
-        _ => is_module_by_module(step, top),
+    }
+
+    fn keeps_to_functions(&self) -> bool {
+        let mut keeps = true;
+        self.for_each_pass(&mut |pass| keeps &= pass.def.grain == Grain::Function);
+        keeps
+    }
+}
+
+impl Pipeline {
+    fn splits(&self, path: &[OpRef]) -> bool {
+        self.steps.iter().all(|step| step.splits(path))
     }
 }
 
 impl Group {
-    fn copy(top: OpRef, modules: &[Op], scratch: &mut Ir) -> Self {
-        scratch.set_current_loc(top.loc());
-        let copy = scratch.create_op(top.kind(), &[], &[], &top.attrs());
-        let body = scratch.add_block_to(copy, 0, &[]);
-        scratch.set_position(Position::End(body));
-        Self { top: copy, modules: modules.iter().map(|&module| (module, scratch.import(top.ir, module))).collect() }
+    /// The steps run on the op that is number `depth` on the way up from `holder`, which is number 1.
+    fn copy(holder: OpRef, depth: usize, members: &[Op], scratch: &mut Ir) -> Self {
+        let excerpts = scratch.excerpt(holder);
+        let members = members.iter().map(|&member| (scratch.import(holder.ir, member), member)).collect();
+        Self { top: excerpts[excerpts.len() - depth], holder: excerpts[excerpts.len() - 1], members }
     }
 
-    /// Copies what is new or changed to `ir`, into no block.
-    /// It fails if a module is gone, or something follows the last.
-    fn bring_back(self, scratch: &Ir, ir: &mut Ir, made: &mut Vec<Made>) -> Option<()> {
-        let mut modules = self.modules.into_iter().peekable();
-        for child in scratch.op(self.top).children() {
-            let &(original, copy) = modules.peek()?;
-            let replaces = modules.next_if(|_| child.id == copy).is_some();
-            if !replaces || !scratch.is_as_imported(copy, ir.op(original)) {
-                let op = ir.at(Position::Detached, |ir| ir.import(scratch, child.id));
-                made.push(Made { op, original, replaces });
-            }
+    /// Lists the ops of `ir` that take the place of the originals. What is new or changed is copied there, into no block.
+    fn bring_back(self, scratch: &Ir, ir: &mut Ir, outcome: &mut Vec<Op>) {
+        for child in scratch.op(self.holder).children() {
+            let original = self.members.binary_search_by_key(&child.id, |member| member.0).map(|at| self.members[at].1);
+            let unchanged = original.ok().filter(|&original| scratch.is_as_imported(child.id, ir.op(original)));
+            outcome.push(unchanged.unwrap_or_else(|| ir.at(Position::Detached, |ir| ir.import(scratch, child.id))));
         }
-        modules.next().is_none().then_some(())
     }
 }

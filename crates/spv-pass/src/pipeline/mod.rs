@@ -7,9 +7,9 @@ mod run;
 use std::fmt;
 
 pub use run::{Observer, Runner};
-use spv_ir::OpKind;
+use spv_ir::{OpKind, OpRef, Traits};
 
-use crate::Pass;
+use crate::{Grain, Pass};
 
 #[derive(Clone, Default)]
 pub struct Pipeline {
@@ -27,15 +27,32 @@ enum Step {
     Anchored(OpKind, Vec<Pass>),
 }
 
+impl Step {
+    fn for_each_pass(&self, visit: &mut dyn FnMut(&Pass)) {
+        match self {
+            Self::Pass(pass) => visit(pass),
+            Self::Nested(inner) => inner.steps.iter().for_each(|step| step.for_each_pass(visit)),
+            Self::Anchored(_, passes) => passes.iter().for_each(visit),
+        }
+    }
+}
+
 impl Pipeline {
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }
 
-    /// Whether it gives several threads work, if its input is large and has many modules.
+    /// Whether it gives several threads work, if its input is large and has many functions or modules.
     pub fn is_parallel(&self) -> bool {
-        let has_work = |passes: &[Pass]| passes.iter().any(|pass| pass.def.is_module_by_module);
-        self.steps.iter().any(|step| matches!(step, Step::Anchored(_, passes) if has_work(passes)))
+        let mut grains = Vec::new();
+        self.steps.iter().for_each(|step| step.for_each_pass(&mut |pass| grains.push(pass.def.grain)));
+        let mut runs = grains.split(|&grain| grain == Grain::Whole);
+        runs.any(|run| run.contains(&Grain::Module) || run.len() >= apart::MIN_PASSES)
+    }
+
+    /// Whether it runs on `child`, if it is nested in a pipeline for the op around that.
+    fn runs_on(&self, child: OpRef) -> bool {
+        self.anchor.as_ref().map_or(child.has(Traits::ISOLATED), |anchor| child.kind().name() == anchor)
     }
 
     pub fn push(&mut self, pass: Pass) {

@@ -49,11 +49,8 @@ impl Runner<'_> {
         match step {
             Step::Pass(pass) => self.pass(pass, ir, op),
             Step::Nested(inner) => {
-                let matches = |child: &OpRef| match &inner.anchor {
-                    Some(anchor) => child.kind().name() == anchor,
-                    None => child.has(Traits::ISOLATED),
-                };
-                let children = Vec::from_iter(ir.op(op).children().filter(matches).map(|child| child.id));
+                let children = ir.op(op).children().filter(|&child| inner.runs_on(child));
+                let children = Vec::from_iter(children.map(|child| child.id));
                 Error::collect(children.into_iter().map(|child| self.run(inner, ir, child)))
             }
             Step::Anchored(anchor, passes) => {
