@@ -1,12 +1,13 @@
 //! `spv-opt`: reads MLIR, runs passes on it, and writes the result.
 
+#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
+
 mod emit;
 mod listing;
 mod options;
 mod watch;
 
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use anyhow::Result;
 use spv_driver::pass::{Pipeline, Runner};
@@ -18,12 +19,7 @@ use emit::Emit;
 use options::Options;
 use watch::Watcher;
 
-#[global_allocator]
-static ALLOCATOR: spv_tools::Allocator = spv_tools::Allocator;
-
-fn main() -> ExitCode {
-    spv_tools::run("spv-opt", run)
-}
+spv_tools::entry_point!("spv-opt", run);
 
 fn run() -> Result<bool> {
     let (options, pass_flags) = spv_tools::parse_arguments::<Options>()?;

@@ -2,7 +2,7 @@
 
 pub const LEAST_BYTES: usize = 512 << 10;
 pub const PAGE: usize = 4096;
-const HUGE_PAGE: usize = 2 << 20;
+pub const HUGE_PAGE: usize = 2 << 20;
 
 /// Linux aligns a mapping for huge pages only if its size is a multiple of theirs.
 fn mapped_size(size: usize) -> usize {

@@ -40,12 +40,17 @@ pub unsafe fn give_back(block: *mut u8, class: usize) {
     STORE.with(|store| unsafe { block.cast::<*mut u8>().write(store.free[class].replace(block)) });
 }
 
+fn new_chunk() -> *mut u8 {
+    let early = super::early::take(CHUNK_BYTES, usize::MAX);
+    if early.is_null() { super::map(CHUNK_BYTES, libc::MAP_POPULATE) } else { early }
+}
+
 impl Store {
     #[inline(never)]
     fn cut(&self, size: usize) -> *mut u8 {
         let (block, length) = match self.rest.get() {
             (block, length) if length >= size => (block, length),
-            _ => (super::map(CHUNK_BYTES, libc::MAP_POPULATE), CHUNK_BYTES),
+            _ => (new_chunk(), CHUNK_BYTES),
         };
         if !block.is_null() {
             self.rest.set((block.wrapping_add(size), length - size));
