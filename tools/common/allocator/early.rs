@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::large::HUGE_PAGE;
+use super::huge::{self, HUGE_PAGE};
 use super::small::STEP;
 
 /// A huge page lies somewhere in this.
@@ -18,8 +18,8 @@ pub fn take(size: usize, limit: usize) -> *mut u8 {
     let Ok(offset) = USED.fetch_update(Relaxed, Relaxed, fits) else { return null_mut() };
     let page = space().map_addr(|address| address.next_multiple_of(HUGE_PAGE));
     if offset == 0 {
-        // SAFETY: the advice changes no content. If it is refused, the space keeps small pages.
-        unsafe { libc::madvise(page.cast(), HUGE_PAGE, libc::MADV_HUGEPAGE) };
+        // SAFETY: the page is in `SPACE`, and its first block is not handed out yet.
+        unsafe { huge::try_first(page) };
     }
     page.wrapping_add(offset)
 }

@@ -1,8 +1,9 @@
 //! Large blocks: mappings of their own, which grow without being copied and leave no hole in the heap.
 
+use super::huge::{self, HUGE_PAGE};
+
 pub const LEAST_BYTES: usize = 512 << 10;
 pub const PAGE: usize = 4096;
-pub const HUGE_PAGE: usize = 2 << 20;
 
 /// Linux aligns a mapping for huge pages only if its size is a multiple of theirs.
 fn mapped_size(size: usize) -> usize {
@@ -12,8 +13,7 @@ fn mapped_size(size: usize) -> usize {
 /// Asks for huge pages under `block`, unless it is so small that too much of the last one would lie idle.
 fn advised(block: *mut u8, size: usize) -> *mut u8 {
     if size > HUGE_PAGE && !block.is_null() {
-        // SAFETY: the advice changes no content. If it is refused, the mapping keeps small pages.
-        unsafe { libc::madvise(block.cast(), mapped_size(size), libc::MADV_HUGEPAGE) };
+        huge::advise(block, mapped_size(size));
     }
     block
 }

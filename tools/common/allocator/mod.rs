@@ -4,6 +4,7 @@
 //! large file. So small blocks come from chunks that are mapped in one step, and large ones lie in huge pages.
 
 mod early;
+mod huge;
 mod large;
 mod small;
 
