@@ -46,9 +46,10 @@ impl Runner<'_> {
             steps.iter().try_for_each(|step| runner.step(step, scratch, group.top)).ok()?;
             (runner.diagnostics.is_empty() && runner.report.is_empty()).then_some(group)
         };
-        let take = |ir: &mut Ir, scratch: &Ir, group: Option<Group>| match group {
-            Some(group) => ControlFlow::Continue(group.bring_back(scratch, ir, &mut outcome)),
-            None => ControlFlow::Break(()),
+        let take = |ir: &mut Ir, scratch: &Ir, group: Option<Group>| {
+            let Some(group) = group else { return ControlFlow::Break(()) };
+            group.bring_back(scratch, ir, &mut outcome);
+            ControlFlow::Continue(())
         };
         let groups = Vec::from_iter(groups.iter().map(Vec::as_slice));
         if parallel::in_scratch(ir, &groups, || (), copy, run, take).is_some() {
