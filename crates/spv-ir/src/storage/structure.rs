@@ -113,10 +113,32 @@ impl Ir {
         for (old, &new) in self.take_args(block).into_iter().zip(args) {
             self.replace_uses(old, new);
         }
-        while let Some(op) = self.blocks[block.index()].first {
-            self.move_op(op, position);
-        }
+        self.move_all_ops(block, position);
         self.unlink_block(block);
+    }
+
+    fn move_all_ops(&mut self, from: Block, position: Position) {
+        let data = &self.blocks[from.index()];
+        let (Some(first), Some(last), Some(into)) = (data.first, data.last, self.block_at(position)) else {
+            while let Some(op) = self.blocks[from.index()].first {
+                self.move_op(op, position);
+            }
+            return;
+        };
+        self.unverify_block(Some(from));
+        (self.blocks[from.index()].first, self.blocks[from.index()].last) = (None, None);
+        let mut moved = Some(first);
+        while let Some(op) = moved {
+            self.ops[op.index()].parent = Some(into);
+            self.touch_in(op, Some(into));
+            moved = self.ops[op.index()].next;
+        }
+        let (_, prev, next) = self.make_room(first, position);
+        (self.ops[first.index()].prev, self.ops[last.index()].next) = (prev, next);
+        match next {
+            Some(next) => self.ops[next.index()].prev = Some(last),
+            None => self.blocks[into.index()].last = Some(last),
+        }
     }
 
     /// Erases `block` and its ops. Nothing may still branch to it.
