@@ -34,11 +34,15 @@ impl SymbolTable {
 
 /// Symbol tables, each built when it is first asked.
 #[derive(Default)]
-pub struct SymbolTables(FxHashMap<Op, SymbolTable>);
+pub struct SymbolTables {
+    tables: FxHashMap<Op, SymbolTable>,
+    /// An op and the nearest symbol table around it, which spares [`Self::lookup`] the search.
+    pub(crate) known_user: Option<(Op, Op)>,
+}
 
 impl SymbolTables {
     pub fn of(&mut self, table: OpRef) -> &mut SymbolTable {
-        self.0.entry(table.id).or_insert_with(|| SymbolTable::new(table))
+        self.tables.entry(table.id).or_insert_with(|| SymbolTable::new(table))
     }
 
     /// Resolves `reference`, a symbol reference or a plain name, in the symbol table `table`.
@@ -51,7 +55,10 @@ impl SymbolTables {
 
     /// Resolves `reference` in the nearest symbol table around `user`.
     pub fn lookup<'a>(&mut self, user: OpRef<'a>, reference: Attr) -> Option<OpRef<'a>> {
-        self.lookup_in(user.enclosing(Traits::SYMBOL_TABLE)?, reference)
+        let known = self.known_user.filter(|known| known.0 == user.id).map(|(_, table)| user.ir.op(table));
+        let search = || user.enclosing(Traits::SYMBOL_TABLE);
+        debug_assert!(known.is_none_or(|known| search().is_some_and(|found| found.id == known.id)));
+        self.lookup_in(known.or_else(search)?, reference)
     }
 }
 

@@ -36,6 +36,8 @@ pub(super) fn check_table(table: OpRef, users: &[Op]) -> Result {
             return Err(error.note(table.ir.op(first).loc(), "see existing symbol definition here"));
         }
     }
-    let mut users = users.iter().map(|&user| table.ir.op(user));
-    users.try_for_each(|user| user.kind().symbol_check.map_or(Ok(()), |check| check(user, &mut tables)))
+    users.iter().map(|&user| table.ir.op(user)).try_for_each(|user| {
+        tables.known_user = Some((user.id, table.id));
+        user.kind().symbol_check.map_or(Ok(()), |check| check(user, &mut tables))
+    })
 }
