@@ -10,6 +10,7 @@ mod edit;
 mod excerpt;
 mod head;
 mod op_ref;
+mod prefetch;
 mod query;
 mod record;
 mod structure;

@@ -45,6 +45,11 @@ impl OpData {
     }
 
     #[inline(always)]
+    pub fn extra_index(&self) -> Option<usize> {
+        self.has_extra().then(|| self.index() as usize)
+    }
+
+    #[inline(always)]
     pub fn is_erased(&self) -> bool {
         self.rest & ERASED != 0
     }
@@ -191,8 +196,7 @@ impl Ir {
 
     #[inline(always)]
     pub(super) fn extra(&self, op: Op) -> Option<&ExtraData> {
-        let data = &self.ops[op.index()];
-        data.has_extra().then(|| &self.extras[data.index() as usize])
+        self.ops[op.index()].extra_index().map(|index| &self.extras[index])
     }
 
     pub(super) fn extra_mut(&mut self, op: Op) -> &mut ExtraData {

@@ -148,6 +148,7 @@ impl Verifier {
         };
         let (dialect, mut is_of_one_dialect) = (parent.kind().dialect(), true);
         for op in ir.ops(block) {
+            op.prefetch_later();
             is_of_one_dialect &= op.kind().belongs_to(dialect);
             if !op.successors().is_empty() && op.id != last.id {
                 return Err(op.plain_error("operation with block successors must terminate its parent block"));

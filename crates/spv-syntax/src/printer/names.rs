@@ -101,6 +101,7 @@ impl Names {
                 self.values.set(arg, name);
             }
             for op in ir.ops(block) {
+                op.prefetch_later();
                 self.name_results(op);
                 op.regions().iter().for_each(|&inner| nested.push(inner));
             }
