@@ -6,9 +6,11 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 
 from compare import VULKAN, measure, output, peak_mib
 
+RUNS = 7
 CLEAN_UP = ["--canonicalize", "--cse"]
 
 
@@ -63,16 +65,17 @@ def main() -> int:
     args = parser.parse_args()
     print(f"{'shape':12}{'MB':>6}{'CPU s':>8}{'growth':>8}{'MiB':>7}{'growth':>8}")
     with tempfile.TemporaryDirectory() as scratch:
-        file = Path(scratch, "input.mlir")
+        small, large = Path(scratch, "small.mlir"), Path(scratch, "large.mlir")
         for shape in args.shapes or SHAPES:
             text, size, passes = SHAPES[shape]
-            argv: list[object] = [args.bin / "spv-opt", *passes, file]
-            figures = []
-            for count in (size // 10, size):
-                file.write_text("\n".join(text(count)))
-                figures.append((min(measure(argv)[1] for _ in range(3)), peak_mib(argv)))
-            (small_cpu, small_mib), (cpu, mib) = figures
-            megabytes = file.stat().st_size / 1e6
+            small.write_text("\n".join(text(size // 10)))
+            large.write_text("\n".join(text(size)))
+            pair: list[list[object]] = [[args.bin / "spv-opt", *passes, file] for file in (small, large)]
+            # In turn, so that a slow spell of the machine falls on both.
+            runs = [[measure(argv)[1] for argv in pair] for _ in range(RUNS)]
+            small_cpu, cpu = map(median, zip(*runs, strict=True))
+            small_mib, mib = map(peak_mib, pair)
+            megabytes = large.stat().st_size / 1e6
             print(
                 f"{shape:12}{megabytes:6.0f}{cpu:8.2f}{cpu / small_cpu:7.1f}x{mib:7.0f}{mib / small_mib:7.1f}x",
                 flush=True,
