@@ -47,6 +47,14 @@ fn small_number(text: &[u8]) -> Option<(usize, usize)> {
     Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as usize, 1 + count))
 }
 
+/// Names that differ only in their last byte get neighbouring slots, so a million numbered ones seldom miss the cache.
+fn hash_name(name: &[u8]) -> u32 {
+    // The low bits choose the slot, and the top seven tell neighbours apart.
+    const STEP: u32 = 1 | 1 << 25;
+    let (&last, stem) = name.split_last().unwrap_or((&0, name));
+    (FxBuildHasher.hash_one(stem) as u32).wrapping_add(u32::from(last).wrapping_mul(STEP))
+}
+
 /// The table takes bits from both ends of a hash.
 fn widened(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
@@ -73,7 +81,7 @@ impl<'s> ValueScopes<'s> {
 
     #[inline(never)]
     fn get_named(&self, name: &[u8]) -> Option<&Definition> {
-        let hash = FxBuildHasher.hash_one(name) as u32;
+        let hash = hash_name(name);
         // Names are too short for the call that `==` makes.
         let is_same = |other: &[u8]| other.len() == name.len() && other.iter().zip(name).all(|(a, b)| a == b);
         let found = self.by_name.find(widened(hash), |&(_, index)| is_same(self.names[index as usize].name))?;
@@ -101,7 +109,7 @@ impl<'s> ValueScopes<'s> {
     }
 
     fn define_named(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
-        let (hash, next) = (FxBuildHasher.hash_one(name) as u32, self.names.len() as u32);
+        let (hash, next) = (hash_name(name), self.names.len() as u32);
         let is_same = |&(other, index): &(u32, u32)| other == hash && self.names[index as usize].name == name;
         let entry = self.by_name.entry(widened(hash), is_same, |entry| widened(entry.0));
         let earlier = self.names.get(entry.or_insert((hash, next)).get().1 as usize).map(|named| named.definition);
