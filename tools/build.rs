@@ -14,7 +14,8 @@ const START_ORDER: &str = "common/start_order.ld";
 
 /// What Rust's standard library asks the linker for, and the archives that hold the same.
 const SHARED_LIBRARIES: [&str; 7] = ["c", "dl", "gcc_s", "m", "pthread", "rt", "util"];
-const ARCHIVES: &str = "GROUP(-l:libc.a -l:libdl.a -l:libgcc.a -l:libgcc_eh.a -l:libm.a -l:libpthread.a -l:librt.a)";
+const ARCHIVES: &str =
+    "GROUP(-l:libc.a -l:libdl.a -l:libgcc.a -l:libgcc_eh.a -l:libm.a -l:libpthread.a -l:librt.a)";
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -28,21 +29,28 @@ fn main() {
     println!("cargo::rustc-link-arg-bins=-no-pie");
     // The trial link knows nothing of other targets, linkers or flags.
     let is_plain = variable("TARGET") == variable("HOST")
-        && ["SPV_LINK_SHARED", "RUSTC_LINKER", "CARGO_ENCODED_RUSTFLAGS"].iter().all(|name| variable(name).is_empty());
+        && ["SPV_LINK_SHARED", "RUSTC_LINKER", "CARGO_ENCODED_RUSTFLAGS"]
+            .iter()
+            .all(|name| variable(name).is_empty());
     if !is_plain {
         return;
     }
     let folder = PathBuf::from(variable("OUT_DIR"));
     let pass_on = |tools: &[&str], arguments: Vec<String>| {
         for tool in tools {
-            arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bin={tool}={argument}"));
+            arguments
+                .iter()
+                .for_each(|argument| println!("cargo::rustc-link-arg-bin={tool}={argument}"));
         }
     };
     if let Some(arguments) = static_link(&folder).filter(|arguments| links(&folder, arguments)) {
         pass_on(&STATIC_TOOLS, arguments);
     }
     // Matching its patterns would slow the link of a debug build, which has ten times the functions.
-    let order = vec![format!("-T{}/{START_ORDER}", variable("CARGO_MANIFEST_DIR"))];
+    let order = vec![format!(
+        "-T{}/{START_ORDER}",
+        variable("CARGO_MANIFEST_DIR")
+    )];
     if variable("PROFILE") == "release" && links(&folder, &order) {
         pass_on(&COMPILERS, order);
     }
@@ -60,11 +68,21 @@ fn static_link(folder: &Path) -> Option<Vec<String>> {
 
 /// Whether a trial program links with `arguments` on this system, and runs.
 fn links(folder: &Path, arguments: &[String]) -> bool {
-    const PROGRAM: &str = "fn main() { std::thread::spawn(|| std::hint::black_box(1f64).exp()).join().unwrap(); }";
+    const PROGRAM: &str =
+        "fn main() { std::thread::spawn(|| std::hint::black_box(1f64).exp()).join().unwrap(); }";
     let (source, trial) = (folder.join("trial.rs"), folder.join("trial"));
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_default());
-    rustc.arg(&source).arg("-o").arg(&trial).arg("-Clink-arg=-no-pie");
-    rustc.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
-    let succeeds = |mut command: Command| command.output().is_ok_and(|output| output.status.success());
+    rustc
+        .arg(&source)
+        .arg("-o")
+        .arg(&trial)
+        .arg("-Clink-arg=-no-pie");
+    rustc.args(
+        arguments
+            .iter()
+            .map(|argument| format!("-Clink-arg={argument}")),
+    );
+    let succeeds =
+        |mut command: Command| command.output().is_ok_and(|output| output.status.success());
     fs::write(source, PROGRAM).is_ok() && succeeds(rustc) && succeeds(Command::new(trial))
 }

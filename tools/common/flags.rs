@@ -21,7 +21,13 @@ pub struct Flags {
     #[arg(default_value = "-", hide_default_value = true)]
     pub input: PathBuf,
     /// The file to write, which is replaced only on success
-    #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    #[arg(
+        short,
+        long,
+        value_name = "FILE",
+        default_value = "-",
+        hide_default_value = true
+    )]
     pub output: PathBuf,
     /// Accept ops, types and attributes of unknown dialects, in generic form
     #[arg(long)]
@@ -124,7 +130,10 @@ pub(crate) enum Expected {
 struct Release(Option<Era>);
 
 fn release(text: &str) -> Result<Release, &'static str> {
-    (text != "auto").then(|| text.parse()).transpose().map(Release)
+    (text != "auto")
+        .then(|| text.parse())
+        .transpose()
+        .map(Release)
 }
 
 impl Flags {
@@ -145,11 +154,21 @@ impl Flags {
     pub fn print_options(&self) -> PrintOptions {
         let default = ElementLimits::default();
         // As a `u64`, -1 is more than any number of elements.
-        let hex_above = self.mlir_print_elementsattrs_with_hex_if_larger.map_or(default.hex_above, i64::cast_unsigned);
-        let elide_above = self.mlir_elide_elementsattrs_if_larger.unwrap_or(default.elide_above);
-        let resource_bytes = self.mlir_elide_resource_strings_if_larger.unwrap_or(default.resource_bytes);
+        let hex_above = self
+            .mlir_print_elementsattrs_with_hex_if_larger
+            .map_or(default.hex_above, i64::cast_unsigned);
+        let elide_above = self
+            .mlir_elide_elementsattrs_if_larger
+            .unwrap_or(default.elide_above);
+        let resource_bytes = self
+            .mlir_elide_resource_strings_if_larger
+            .unwrap_or(default.resource_bytes);
         PrintOptions {
-            element_limits: ElementLimits { hex_above, elide_above, resource_bytes },
+            element_limits: ElementLimits {
+                hex_above,
+                elide_above,
+                resource_bytes,
+            },
             pretty_locations: self.mlir_pretty_debuginfo,
             skip_regions: self.mlir_print_skip_regions,
             unique_numbers: self.mlir_print_unique_ssa_ids,
@@ -170,7 +189,10 @@ impl Flags {
 
     pub fn refuse_binary_on_terminal(&self) -> Result<()> {
         let is_shown = self.output == *"-" && io::stdout().is_terminal();
-        ensure!(!is_shown, "will not write a binary to a terminal; give -o FILE, or use spv-opt --emit=spvasm");
+        ensure!(
+            !is_shown,
+            "will not write a binary to a terminal; give -o FILE, or use spv-opt --emit=spvasm"
+        );
         Ok(())
     }
 
@@ -180,6 +202,10 @@ impl Flags {
 
     /// How many threads to use; 0 is one for each core.
     pub(crate) fn thread_limit(&self) -> usize {
-        if self.mlir_disable_threading { 1 } else { self.threads.unwrap_or(0) }
+        if self.mlir_disable_threading {
+            1
+        } else {
+            self.threads.unwrap_or(0)
+        }
     }
 }

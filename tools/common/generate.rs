@@ -16,7 +16,14 @@ pub enum Generate {
 impl ValueEnum for Generate {
     fn value_variants<'a>() -> &'a [Self] {
         use {Generate::*, Shell::*};
-        &[Man, Completions(Bash), Completions(Zsh), Completions(Fish), Completions(Elvish), Completions(PowerShell)]
+        &[
+            Man,
+            Completions(Bash),
+            Completions(Zsh),
+            Completions(Fish),
+            Completions(Elvish),
+            Completions(PowerShell),
+        ]
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
@@ -34,7 +41,9 @@ impl Generate {
         let (mut text, name) = (Vec::new(), command.get_name().to_owned());
         match self {
             Self::Man => clap_mangen::Man::new(command).render(&mut text)?,
-            Self::Completions(shell) => clap_complete::generate(shell, &mut command, name, &mut text),
+            Self::Completions(shell) => {
+                clap_complete::generate(shell, &mut command, name, &mut text)
+            }
         }
         io::stdout().write_all(&text)
     }

@@ -43,7 +43,9 @@ pub fn run(tool: &str, main: fn() -> anyhow::Result<bool>) -> ExitCode {
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Writes to standard error in one piece. If that is closed, there is no one left to tell.

@@ -30,7 +30,9 @@ impl Sink {
         }
         let is_special = fs::metadata(path).is_ok_and(|metadata| !metadata.is_file());
         let Some(target) = follow_links(path)?.filter(|_| !is_special) else {
-            return Ok(Self::Stream(BufWriter::new(Box::new(OpenOptions::new().append(true).open(path)?))));
+            return Ok(Self::Stream(BufWriter::new(Box::new(
+                OpenOptions::new().append(true).open(path)?,
+            ))));
         };
         // A rename would replace a write-protected file too, so first ask for the right to write it.
         let existing = match OpenOptions::new().write(true).open(&target) {
@@ -38,11 +40,21 @@ impl Sink {
             opened => Some(opened?),
         };
         let create = |path: &Path| File::create_new(path);
-        let folder = target.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-        match (tempfile::Builder::new().prefix(".spv-").make_in(folder, create), existing) {
+        let folder = target
+            .parent()
+            .filter(|folder| *folder != "")
+            .unwrap_or(Path::new("."));
+        match (
+            tempfile::Builder::new()
+                .prefix(".spv-")
+                .make_in(folder, create),
+            existing,
+        ) {
             (Ok(new), existing) => {
-                existing
-                    .map_or(Ok(()), |existing| new.as_file().set_permissions(existing.metadata()?.permissions()))?;
+                existing.map_or(Ok(()), |existing| {
+                    new.as_file()
+                        .set_permissions(existing.metadata()?.permissions())
+                })?;
                 Ok(Self::Beside(BufWriter::new(new), target))
             }
             (Err(error), Some(file)) if error.kind() == io::ErrorKind::PermissionDenied => {
@@ -60,7 +72,9 @@ fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
         if path.starts_with("/dev/fd") || path.starts_with("/proc") {
             return Ok(None);
         }
-        let Ok(target) = fs::read_link(&path) else { return Ok(Some(path)) };
+        let Ok(target) = fs::read_link(&path) else {
+            return Ok(Some(path));
+        };
         path.pop();
         path.push(target);
     }
@@ -81,7 +95,9 @@ impl<'a> Output<'a> {
         };
         match sink {
             Some(Sink::Stream(mut stream)) => stream.flush(),
-            Some(Sink::Beside(new, target)) if succeeded => Ok(new.into_inner()?.persist(target).map(drop)?),
+            Some(Sink::Beside(new, target)) if succeeded => {
+                Ok(new.into_inner()?.persist(target).map(drop)?)
+            }
             Some(Sink::Held(bytes, mut file)) if succeeded => {
                 file.write_all(&bytes)?;
                 file.set_len(bytes.len() as u64)

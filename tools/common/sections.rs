@@ -68,10 +68,19 @@ pub struct Tool<'a> {
 }
 
 /// Reads the input, does `work` on each section, and says whether all went well.
-pub fn process(Tool { flags, decode, separator }: Tool, work: Work) -> Result<bool> {
+pub fn process(
+    Tool {
+        flags,
+        decode,
+        separator,
+    }: Tool,
+    work: Work,
+) -> Result<bool> {
     parallel::set_threads(flags.thread_limit());
     let (name, bytes) = read(flags)?;
-    let Ok(input) = decode(&name, bytes).inspect_err(|refusal| show(refusal, flags.color)) else { return Ok(false) };
+    let Ok(input) = decode(&name, bytes).inspect_err(|refusal| show(refusal, flags.color)) else {
+        return Ok(false);
+    };
     let mut sections = vec![input.whole()];
     if let Some(marker) = &flags.split_input_file {
         let warnings;
@@ -80,21 +89,31 @@ pub fn process(Tool { flags, decode, separator }: Tool, work: Work) -> Result<bo
     }
 
     let separator = flags.output_split_marker.as_deref().unwrap_or(separator);
-    let mut job = Job { flags, input: &input, work, separator, kept: Vec::new(), succeeded: true };
+    let mut job = Job {
+        flags,
+        input: &input,
+        work,
+        separator,
+        kept: Vec::new(),
+        succeeded: true,
+    };
     let mut output = Output::new(&flags.output);
     let written = job.run(&sections, &mut output);
     if let (Some(expected), Ok(())) = (flags.verify_diagnostics, &written) {
-        let checked = Diagnostics::new(input.source(), job.kept).check_expected(expected == Expected::OnlyExpected);
-        job.succeeded = checked.inspect_err(|problems| show(problems, flags.color)).is_ok();
+        let checked = Diagnostics::new(input.source(), job.kept)
+            .check_expected(expected == Expected::OnlyExpected);
+        job.succeeded = checked
+            .inspect_err(|problems| show(problems, flags.color))
+            .is_ok();
     }
     match written.and_then(|()| output.finish(job.succeeded)) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
             Ok(job.succeeded || flags.verify_diagnostics.is_some())
         }
         Err(error) if flags.output == *"-" => Err(error).context("cannot write the output"),
-        finished => {
-            finished.map(|()| job.succeeded).with_context(|| format!("cannot write '{}'", flags.output.display()))
-        }
+        finished => finished
+            .map(|()| job.succeeded)
+            .with_context(|| format!("cannot write '{}'", flags.output.display())),
     }
 }
 
@@ -102,15 +121,20 @@ fn read(flags: &Flags) -> Result<(String, Vec<u8>)> {
     if flags.input != *"-" {
         let name = flags.input.to_string_lossy();
         // A thread that is started just before its work often shares this one's core for the first milliseconds.
-        parallel::readers(fs::metadata(&flags.input).map_or(0, |file| file.len() as usize / BYTES_PER_OP));
-        let bytes = fs::read(&flags.input).with_context(|| format!("cannot open input file '{name}'"))?;
+        parallel::readers(
+            fs::metadata(&flags.input).map_or(0, |file| file.len() as usize / BYTES_PER_OP),
+        );
+        let bytes =
+            fs::read(&flags.input).with_context(|| format!("cannot open input file '{name}'"))?;
         return Ok((name.into(), bytes));
     }
     if io::stdin().is_terminal() {
         crate::tell("(reading standard input; end it with Ctrl-D, or see --help)\n");
     }
     let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+    io::stdin()
+        .read_to_end(&mut bytes)
+        .context("cannot read standard input")?;
     Ok(("<stdin>".into(), bytes))
 }
 
@@ -120,9 +144,15 @@ pub fn show(diagnostics: &Diagnostics, color: Option<bool>) {
         return;
     }
     let (mut err, is_terminal) = (BufWriter::new(io::stderr()), io::stderr().is_terminal());
-    let color = color.unwrap_or(is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()));
+    let color = color.unwrap_or(
+        is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+    );
     // With standard error closed there is no one left to tell.
-    let _ = if is_terminal || color { diagnostics.draw(&mut err, color) } else { write!(err, "{diagnostics}") };
+    let _ = if is_terminal || color {
+        diagnostics.draw(&mut err, color)
+    } else {
+        write!(err, "{diagnostics}")
+    };
 }
 
 struct Job<'a> {
@@ -153,7 +183,12 @@ impl Job<'_> {
                 let (diagnostics, _) = self.section(index, range.clone(), &mut out, &mut log)?;
                 io::Result::Ok((out, log, diagnostics))
             };
-            for outcome in parallel::map(batch, self.input.whole().len() / BYTES_PER_OP, || (), buffered) {
+            for outcome in parallel::map(
+                batch,
+                self.input.whole().len() / BYTES_PER_OP,
+                || (),
+                buffered,
+            ) {
                 let (out, log, diagnostics) = outcome?;
                 crate::tell(String::from_utf8_lossy(&log));
                 self.report(diagnostics);
@@ -170,7 +205,14 @@ impl Job<'_> {
         out: &mut dyn Write,
         log: &mut dyn Write,
     ) -> io::Result<(Vec<Diagnostic>, Option<Module>)> {
-        let mut section = Section { input: self.input, index, out, log, diagnostics: Vec::new(), range };
+        let mut section = Section {
+            input: self.input,
+            index,
+            out,
+            log,
+            diagnostics: Vec::new(),
+            range,
+        };
         match (self.work)(&mut section) {
             Ok(module) => Ok((section.diagnostics, Some(module))),
             Err(Failure::Input(errors)) => Ok(([section.diagnostics, errors.items].concat(), None)),
@@ -179,7 +221,9 @@ impl Job<'_> {
     }
 
     fn report(&mut self, mut diagnostics: Vec<Diagnostic>) {
-        self.succeeded &= diagnostics.iter().all(|item| item.severity != Severity::Error);
+        self.succeeded &= diagnostics
+            .iter()
+            .all(|item| item.severity != Severity::Error);
         diagnostics.retain(|item| match item.severity {
             Severity::Warning => self.flags.mlir_diagnostic_verbosity_level >= Verbosity::Warnings,
             Severity::Remark => self.flags.mlir_diagnostic_verbosity_level >= Verbosity::Remarks,
@@ -190,7 +234,10 @@ impl Job<'_> {
         }
         match self.flags.verify_diagnostics {
             Some(_) => self.kept.extend(diagnostics),
-            None => show(&Diagnostics::new(self.input.source(), diagnostics), self.flags.color),
+            None => show(
+                &Diagnostics::new(self.input.source(), diagnostics),
+                self.flags.color,
+            ),
         }
     }
 }

@@ -39,7 +39,11 @@ pub fn prepare_streams() {
         // SAFETY: this only asks whether the descriptor is open.
         if unsafe { libc::fcntl(stream, libc::F_GETFD) } < 0 {
             // A new file gets the lowest free number.
-            match std::fs::File::options().read(true).write(true).open("/dev/null") {
+            match std::fs::File::options()
+                .read(true)
+                .write(true)
+                .open("/dev/null")
+            {
                 Ok(null) if null.as_raw_fd() == stream => _ = null.into_raw_fd(),
                 _ => std::process::exit(1),
             }

@@ -30,7 +30,12 @@ struct Arguments {
     #[arg(long, value_name = "FILE", default_value = "-")]
     input_file: PathBuf,
     /// The prefixes that mark directives [default: CHECK]
-    #[arg(long, visible_alias = "check-prefix", value_name = "PREFIXES", value_delimiter = ',')]
+    #[arg(
+        long,
+        visible_alias = "check-prefix",
+        value_name = "PREFIXES",
+        value_delimiter = ','
+    )]
     check_prefixes: Vec<String>,
     /// The prefixes that hide the rest of their line [default: COM,RUN]
     #[arg(long, value_name = "PREFIXES", value_delimiter = ',')]
@@ -103,14 +108,29 @@ fn command_line() -> Vec<OsString> {
     let mut given = std::env::args_os();
     let mut line: Vec<_> = given.next().into_iter().collect();
     let inherited = std::env::var("FILECHECK_OPTS").unwrap_or_default();
-    for argument in inherited.split_whitespace().map(OsString::from).chain(given) {
-        let flag = argument.to_str().and_then(|text| text.strip_prefix("--").or(text.strip_prefix('-'))).unwrap_or("");
+    for argument in inherited
+        .split_whitespace()
+        .map(OsString::from)
+        .chain(given)
+    {
+        let flag = argument
+            .to_str()
+            .and_then(|text| text.strip_prefix("--").or(text.strip_prefix('-')))
+            .unwrap_or("");
         let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
         let names = |known: &&clap::Arg| {
-            known.get_long_and_visible_aliases().is_some_and(|spellings| spellings.contains(&name))
+            known
+                .get_long_and_visible_aliases()
+                .is_some_and(|spellings| spellings.contains(&name))
         };
         let switch = OsString::from(format!("--{name}"));
-        match (command.get_arguments().find(names).map(|known| known.get_action().takes_values()), value) {
+        match (
+            command
+                .get_arguments()
+                .find(names)
+                .map(|known| known.get_action().takes_values()),
+            value,
+        ) {
             (Some(false), "true" | "1") => line.push(switch),
             (Some(false), "false" | "0") => line.retain(|earlier| *earlier != switch),
             (None, _) if name != "help" && name != "version" => line.push(argument),
@@ -124,7 +144,10 @@ fn command_line() -> Vec<OsString> {
 fn read(path: &Path, role: &str) -> Result<(String, Vec<u8>)> {
     let (name, contents) = if path == "-" {
         let mut bytes = Vec::new();
-        ("<stdin>".to_owned(), std::io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+        (
+            "<stdin>".to_owned(),
+            std::io::stdin().read_to_end(&mut bytes).map(|_| bytes),
+        )
     } else {
         (path.display().to_string(), std::fs::read(path))
     };
@@ -150,7 +173,10 @@ fn check(arguments: Arguments) -> Result<(bool, String)> {
     let (check_name, checks) = read(&arguments.check_file, "check")?;
     let checker = Checker::new(options, &check_name, &checks)?;
     let (input_name, input) = read(&arguments.input_file, "input")?;
-    ensure!(arguments.allow_empty || !input.is_empty(), "FileCheck error: '{input_name}' is empty.");
+    ensure!(
+        arguments.allow_empty || !input.is_empty(),
+        "FileCheck error: '{input_name}' is empty."
+    );
     let report = checker.check(&input_name, &input);
 
     let dump = arguments.dump_input.into_iter().max().unwrap_or(Dump::Fail);
@@ -164,7 +190,10 @@ fn check(arguments: Arguments) -> Result<(bool, String)> {
             Some(Filter::All) => DumpFilter::All,
         };
         let context = arguments.dump_input_context.into_iter().max().unwrap_or(5);
-        output += &format!("\nInput file: {input_name}\nCheck file: {check_name}\n\n{}", report.dump(filter, context));
+        output += &format!(
+            "\nInput file: {input_name}\nCheck file: {check_name}\n\n{}",
+            report.dump(filter, context)
+        );
     }
     Ok((report.passed(), output))
 }
@@ -176,7 +205,9 @@ fn main() -> ExitCode {
         Ok((true, DUMP_HELP.to_owned()))
     } else {
         match Arguments::try_parse_from(line) {
-            Ok(arguments) if arguments.dump_input.contains(&Dump::Help) => Ok((true, DUMP_HELP.to_owned())),
+            Ok(arguments) if arguments.dump_input.contains(&Dump::Help) => {
+                Ok((true, DUMP_HELP.to_owned()))
+            }
             Ok(arguments) => check(arguments),
             Err(usage) if usage.use_stderr() => Ok((false, usage.to_string())),
             Err(help) => help.exit(),

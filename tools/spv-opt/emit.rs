@@ -40,7 +40,9 @@ impl Emit {
             }
             Self::Spv => write_words(&module.serialize(&flags.binary_options())?, out)?,
             Self::Reflect => out.write_all(module.reflection()?.to_json().as_bytes())?,
-            Self::Spvasm => out.write_all(module.to_assembly(&flags.binary_options())?.as_bytes())?,
+            Self::Spvasm => {
+                out.write_all(module.to_assembly(&flags.binary_options())?.as_bytes())?
+            }
         }
         Ok(())
     }

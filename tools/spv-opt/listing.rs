@@ -6,7 +6,10 @@ use spv_driver::{DIALECTS, PASSES};
 const NAME_WIDTH: usize = 44;
 
 pub fn dialects() -> String {
-    format!("Available Dialects: {}\n", Vec::from_iter(DIALECTS.iter().map(|dialect| dialect.name)).join(","))
+    format!(
+        "Available Dialects: {}\n",
+        Vec::from_iter(DIALECTS.iter().map(|dialect| dialect.name)).join(",")
+    )
 }
 
 pub fn passes() -> String {
@@ -16,12 +19,18 @@ pub fn passes() -> String {
     let mut text = String::from("Passes:\n");
     for def in passes {
         text += &row(format!("  --{}", def.name), def.summary);
-        text.extend(
-            def.aliases.iter().map(|alias| row(format!("  --{alias}"), &format!("The same as --{}", def.name))),
-        );
-        text.extend(
-            def.options.iter().map(|option| row(format!("      {}={}", option.name, option.default), &help(option))),
-        );
+        text.extend(def.aliases.iter().map(|alias| {
+            row(
+                format!("  --{alias}"),
+                &format!("The same as --{}", def.name),
+            )
+        }));
+        text.extend(def.options.iter().map(|option| {
+            row(
+                format!("      {}={}", option.name, option.default),
+                &help(option),
+            )
+        }));
     }
     text
 }
@@ -35,7 +44,8 @@ fn help(option: &OptionDef) -> String {
 
 /// The pipeline with one step to a line, in a form that `--pass-pipeline` reads.
 pub fn pipeline(pipeline: &Pipeline) -> String {
-    let (mut text, mut depth, mut braces, mut steps) = (String::new(), 0, 0, usize::from(!pipeline.is_empty()));
+    let (mut text, mut depth, mut braces, mut steps) =
+        (String::new(), 0, 0, usize::from(!pipeline.is_empty()));
     let new_line = |depth: usize| format!("\n{}", "  ".repeat(depth));
     for character in pipeline.to_string().chars() {
         braces += i32::from(character == '{') - i32::from(character == '}');

@@ -34,7 +34,11 @@ fn run() -> Result<bool> {
         Err(_) => &options.pipeline(&pass_flags, true, Era::V22)?,
     };
     if options.list_passes || options.show_dialects {
-        let text = if options.list_passes { listing::passes() } else { listing::dialects() };
+        let text = if options.list_passes {
+            listing::passes()
+        } else {
+            listing::dialects()
+        };
         io::stdout().write_all(text.as_bytes())?;
         return Ok(true);
     }
@@ -45,7 +49,11 @@ fn run() -> Result<bool> {
         parallel::expect_work();
     }
     let emit = Emit::choose(options.emit, &options.common)?;
-    let tool = Tool { flags: &options.common, decode: Input::new, separator: SPLIT_MARKER };
+    let tool = Tool {
+        flags: &options.common,
+        decode: Input::new,
+        separator: SPLIT_MARKER,
+    };
     spv_tools::process(tool, &|section| {
         let (input, asked) = (section.input, options.common.read_options().era);
         let era = input.era(asked);
@@ -53,18 +61,34 @@ fn run() -> Result<bool> {
         match &modern {
             Ok(pipeline) if !is_old => compile(&options, pipeline, emit, section),
             _ => {
-                let pipeline = options.pipeline(&pass_flags, is_old, era).map_err(|problem| {
-                    Diagnostics::new(input.source(), Error::new(Loc::UNKNOWN, problem.to_string()).into_diagnostics())
-                })?;
+                let pipeline = options
+                    .pipeline(&pass_flags, is_old, era)
+                    .map_err(|problem| {
+                        Diagnostics::new(
+                            input.source(),
+                            Error::new(Loc::UNKNOWN, problem.to_string()).into_diagnostics(),
+                        )
+                    })?;
                 compile(&options, &pipeline, emit, section)
             }
         }
     })
 }
 
-fn compile(options: &Options, pipeline: &Pipeline, emit: Emit, section: &mut Section) -> Result<Module, Failure> {
-    let old_syntax = section.input.era(options.common.read_options().era).printer();
-    let print = PrintOptions { old_syntax, ..options.common.print_options() };
+fn compile(
+    options: &Options,
+    pipeline: &Pipeline,
+    emit: Emit,
+    section: &mut Section,
+) -> Result<Module, Failure> {
+    let old_syntax = section
+        .input
+        .era(options.common.read_options().era)
+        .printer();
+    let print = PrintOptions {
+        old_syntax,
+        ..options.common.print_options()
+    };
     let mut watcher = Watcher::new(&options.watch, &print, options.verify_each);
     let mut module = section.read(&options.common.read_options())?;
     if options.verify_roundtrip {
@@ -74,9 +98,17 @@ fn compile(options: &Options, pipeline: &Pipeline, emit: Emit, section: &mut Sec
 
     let mut observer = watcher.observer(section.log);
     let observer = options.watch.watch_passes().then_some(&mut observer as _);
-    let mut runner = Runner { skip_verification: !options.verify_each, observer, ..Runner::default() };
+    let mut runner = Runner {
+        skip_verification: !options.verify_each,
+        observer,
+        ..Runner::default()
+    };
     let result = module.run(pipeline, &mut runner);
-    let Runner { diagnostics, report, .. } = runner;
+    let Runner {
+        diagnostics,
+        report,
+        ..
+    } = runner;
     section.diagnostics.extend(diagnostics);
     if emit == Emit::Mlir {
         section.out.write_all(report.as_bytes())

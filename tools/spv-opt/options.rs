@@ -16,9 +16,15 @@ const PASS_FLAGS: &str = "Passes";
 
 /// Reads MLIR or a SPIR-V binary, runs passes on it, and writes the result
 #[derive(Parser)]
-#[command(name = "spv-opt", version, override_usage = "spv-opt [OPTIONS] [--PASS[=\"OPTION=VALUE ...\"]]... [INPUT]")]
-#[command(after_help = "Each pass is a flag, and they run in the order given. A flag takes one dash or two.\n\
-    @FILE stands for the flags in FILE.")]
+#[command(
+    name = "spv-opt",
+    version,
+    override_usage = "spv-opt [OPTIONS] [--PASS[=\"OPTION=VALUE ...\"]]... [INPUT]"
+)]
+#[command(
+    after_help = "Each pass is a flag, and they run in the order given. A flag takes one dash or two.\n\
+    @FILE stands for the flags in FILE."
+)]
 pub struct Options {
     /// Compile the kernels, after any passes, for vulkan1.0 to vulkan1.4 or opencl1.2 to opencl3.0
     #[arg(long, help_heading = TARGET_FLAGS)]
@@ -68,10 +74,16 @@ impl Options {
     /// The command with a flag for each pass. Only `--generate` needs them, so start-up does not build them.
     pub fn command_with_passes() -> Command {
         let flag = |def: &PassDef| {
-            let named = Arg::new(def.name).long(def.name).help(def.summary).help_heading(PASS_FLAGS);
+            let named = Arg::new(def.name)
+                .long(def.name)
+                .help(def.summary)
+                .help_heading(PASS_FLAGS);
             match def.options {
                 [] => named.action(ArgAction::SetTrue),
-                _ => named.value_name("OPTIONS").num_args(0..=1).require_equals(true),
+                _ => named
+                    .value_name("OPTIONS")
+                    .num_args(0..=1)
+                    .require_equals(true),
             }
         };
         Self::command().args(PASSES.all().map(flag))
@@ -82,8 +94,12 @@ impl Options {
     pub fn pipeline(&self, pass_flags: &[Unknown], is_old: bool, era: Era) -> Result<Pipeline> {
         let mut pipeline = with_defaults_of(era, self.named_passes(pass_flags, is_old)?);
         if let Some(name) = self.target.clone() {
-            let target =
-                Target { name, features: self.features.clone(), block: self.block, kernel: self.kernel.clone() };
+            let target = Target {
+                name,
+                features: self.features.clone(),
+                block: self.block,
+                kernel: self.kernel.clone(),
+            };
             pipeline.append(target.pipeline(PASSES).map_err(Error::msg)?);
         }
         Ok(pipeline)
@@ -95,14 +111,33 @@ impl Options {
             pipeline = pipeline.anchored_on(builtin::Module.name());
         }
         for flag in pass_flags {
-            let name = if is_old { legacy::modern_pass(&flag.name).map_err(Error::msg)? } else { &flag.name };
-            let options = if is_old { legacy::modern_options(&flag.value) } else { flag.value.clone() };
-            let def = PASSES.find(name).ok_or_else(|| flag.error::<Self>(PASSES.all().map(|def| def.name)))?;
+            let name = if is_old {
+                legacy::modern_pass(&flag.name).map_err(Error::msg)?
+            } else {
+                &flag.name
+            };
+            let options = if is_old {
+                legacy::modern_options(&flag.value)
+            } else {
+                flag.value.clone()
+            };
+            let def = PASSES
+                .find(name)
+                .ok_or_else(|| flag.error::<Self>(PASSES.all().map(|def| def.name)))?;
             pipeline.push(Pass::new(def, &options).map_err(Error::msg)?);
         }
-        let Some(text) = self.pass_pipeline.as_ref().filter(|text| !text.is_empty()) else { return Ok(pipeline) };
-        ensure!(pipeline.is_empty(), "'-pass-pipeline' option can't be used with individual pass options");
-        let text = if is_old { legacy::modern_pipeline(text).map_err(Error::msg)? } else { text.clone() };
+        let Some(text) = self.pass_pipeline.as_ref().filter(|text| !text.is_empty()) else {
+            return Ok(pipeline);
+        };
+        ensure!(
+            pipeline.is_empty(),
+            "'-pass-pipeline' option can't be used with individual pass options"
+        );
+        let text = if is_old {
+            legacy::modern_pipeline(text).map_err(Error::msg)?
+        } else {
+            text.clone()
+        };
         Pipeline::parse(&text, PASSES).map_err(Error::msg)
     }
 }

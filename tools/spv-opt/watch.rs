@@ -57,9 +57,11 @@ impl WatchFlags {
 }
 
 fn pass_name(name: &str) -> Result<&'static str, String> {
-    PASSES.find(name).map(|def| def.name).ok_or_else(|| match did_you_mean(name, PASSES.all().map(|def| def.name)) {
-        Some(near) => format!("no such pass; did you mean '{near}'?"),
-        None => "no such pass; see --list-passes".into(),
+    PASSES.find(name).map(|def| def.name).ok_or_else(|| {
+        match did_you_mean(name, PASSES.all().map(|def| def.name)) {
+            Some(near) => format!("no such pass; did you mean '{near}'?"),
+            None => "no such pass; see --list-passes".into(),
+        }
     })
 }
 
@@ -80,7 +82,12 @@ fn title(def: &PassDef) -> String {
         "attrs" => "Attributes".into(),
         "cf" => "ControlFlow".into(),
         "memref" => "MemRef".into(),
-        _ => word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect(),
+        _ => word
+            .chars()
+            .take(1)
+            .flat_map(char::to_uppercase)
+            .chain(word.chars().skip(1))
+            .collect(),
     };
     match IRREGULAR.iter().find(|(name, _)| *name == def.name) {
         Some(&(_, title)) => title.into(),
@@ -100,7 +107,14 @@ pub struct Watcher<'a> {
 
 impl<'a> Watcher<'a> {
     pub fn new(flags: &'a WatchFlags, print: &'a PrintOptions, verifies_each: bool) -> Self {
-        Self { flags, print, verifies_each, lap_start: Instant::now(), times: Vec::new(), before: Vec::new() }
+        Self {
+            flags,
+            print,
+            verifies_each,
+            lap_start: Instant::now(),
+            times: Vec::new(),
+            before: Vec::new(),
+        }
     }
 
     pub fn observer<'s>(&'s mut self, log: &'s mut dyn Write) -> Logging<'s, 'a> {
@@ -126,7 +140,11 @@ impl<'a> Watcher<'a> {
         }
         let total: Duration = self.times.iter().map(|entry| entry.1).sum();
         let rule = format!("==={}===", "-".repeat(73));
-        writeln!(log, "{rule}\n{:25}... Execution time report ...\n{rule}", "")?;
+        writeln!(
+            log,
+            "{rule}\n{:25}... Execution time report ...\n{rule}",
+            ""
+        )?;
         writeln!(
             log,
             "  Total Execution Time: {:.4} seconds\n\n  ----Wall Time----  ----Name----",
@@ -134,30 +152,64 @@ impl<'a> Watcher<'a> {
         )?;
         self.times.push(("Total".into(), total));
         self.times.iter().try_for_each(|(name, time)| {
-            writeln!(log, "  {:8.4} ({:5.1}%)  {name}", time.as_secs_f64(), 100.0 * time.div_duration_f64(total))
+            writeln!(
+                log,
+                "  {:8.4} ({:5.1}%)  {name}",
+                time.as_secs_f64(),
+                100.0 * time.div_duration_f64(total)
+            )
         })
     }
 
     fn fingerprint(op: OpRef) -> Vec<u8> {
-        let (options, mut text) =
-            (PrintOptions { generic: true, debug_info: true, ..PrintOptions::default() }, Vec::new());
+        let (options, mut text) = (
+            PrintOptions {
+                generic: true,
+                debug_info: true,
+                ..PrintOptions::default()
+            },
+            Vec::new(),
+        );
         spv_driver::print(op, &options, &mut text).expect("a vector takes any text");
         text
     }
 
-    fn dump(&self, heading: &str, pass: &Pass, op: OpRef, is_sound: bool, log: &mut dyn Write) -> io::Result<()> {
+    fn dump(
+        &self,
+        heading: &str,
+        pass: &Pass,
+        op: OpRef,
+        is_sound: bool,
+        log: &mut dyn Write,
+    ) -> io::Result<()> {
         write!(log, "// -----// IR Dump {heading} ({})", pass.def.name)?;
         let mut shown = op;
         if self.flags.mlir_print_ir_module_scope {
-            let symbol =
-                op.symbol_name().and_then(|name| name.as_str()).map(|name| format!(": @{}", name.escape_debug()));
-            write!(log, " ('{}' operation{})", op.kind(), symbol.unwrap_or_default())?;
+            let symbol = op
+                .symbol_name()
+                .and_then(|name| name.as_str())
+                .map(|name| format!(": @{}", name.escape_debug()));
+            write!(
+                log,
+                " ('{}' operation{})",
+                op.kind(),
+                symbol.unwrap_or_default()
+            )?;
             shown = op.ancestors().last().unwrap_or(op);
         }
         log.write_all(b" //----- //\n")?;
-        let generic = self.print.generic || !(is_sound && self.verifies_each) && verify::verify(shown).is_err();
+        let generic = self.print.generic
+            || !(is_sound && self.verifies_each) && verify::verify(shown).is_err();
         let local_scope = self.print.local_scope || shown.parent().is_some();
-        spv_driver::print(shown, &PrintOptions { generic, local_scope, ..self.print.clone() }, log)?;
+        spv_driver::print(
+            shown,
+            &PrintOptions {
+                generic,
+                local_scope,
+                ..self.print.clone()
+            },
+            log,
+        )?;
         log.write_all(if local_scope { b"\n" } else { b"\n\n" })
     }
 }
@@ -191,9 +243,14 @@ impl Observer for Logging<'_, '_> {
             [] => flags.mlir_print_ir_after_failure || flags.mlir_print_ir_after_change,
             named => named.contains(&pass.def.name),
         };
-        let is_unchanged = || flags.mlir_print_ir_after_change && watcher.before == Watcher::fingerprint(op);
+        let is_unchanged =
+            || flags.mlir_print_ir_after_change && watcher.before == Watcher::fingerprint(op);
         if is_chosen && !(succeeded && (flags.mlir_print_ir_after_failure || is_unchanged())) {
-            let heading = format!("After {}{}", title(pass.def), if succeeded { "" } else { " Failed" });
+            let heading = format!(
+                "After {}{}",
+                title(pass.def),
+                if succeeded { "" } else { " Failed" }
+            );
             let _ = watcher.dump(&heading, pass, op, succeeded, log);
         }
     }

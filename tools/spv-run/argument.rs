@@ -18,10 +18,13 @@ pub enum Argument {
 
 /// The memref arguments, with their positions among all.
 pub fn arrays(arguments: &[Argument]) -> impl Iterator<Item = (usize, &Array)> {
-    arguments.iter().enumerate().filter_map(|(index, argument)| match argument {
-        Argument::Array(array) => Some((index, array)),
-        Argument::Scalar(_) => None,
-    })
+    arguments
+        .iter()
+        .enumerate()
+        .filter_map(|(index, argument)| match argument {
+            Argument::Array(array) => Some((index, array)),
+            Argument::Scalar(_) => None,
+        })
 }
 
 /// Lays `arguments` out in memory for `run`, and then updates the arrays among them.
@@ -36,7 +39,8 @@ pub fn pass<T>(
             Argument::Scalar(lanes) => Value::Scalar(lanes.clone()),
             Argument::Array(array) => {
                 let laid_out = array.to_memory(launch.memories.len(), index_width);
-                let (view, bytes) = laid_out.with_context(|| format!("argument {index}, of type {}", array.ty))?;
+                let (view, bytes) =
+                    laid_out.with_context(|| format!("argument {index}, of type {}", array.ty))?;
                 launch.memories.push(bytes);
                 Value::Buffer(view)
             }
@@ -52,13 +56,25 @@ pub fn pass<T>(
 }
 
 pub fn parse_all(signature: &[ArgumentType], texts: &[String], seed: u64) -> Result<Vec<Argument>> {
-    let types = || signature.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    let types = || {
+        signature
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     let (expected, given) = (signature.len(), texts.len());
-    ensure!(expected == given, "the kernel takes {expected} arguments ({}), but --arg gives {given}", types());
+    ensure!(
+        expected == given,
+        "the kernel takes {expected} arguments ({}), but --arg gives {given}",
+        types()
+    );
     let parse = |(index, (ty, text)): (usize, (&ArgumentType, &String))| {
         let argument = match ty {
             ArgumentType::Scalar(element) => parse_scalar(*element, text).map(Argument::Scalar),
-            ArgumentType::Buffer(buffer) => parse_array(buffer, text, seed, index).map(Argument::Array),
+            ArgumentType::Buffer(buffer) => {
+                parse_array(buffer, text, seed, index).map(Argument::Array)
+            }
         };
         argument.with_context(|| format!("argument {index}, of type {ty}, cannot be '{text}'"))
     };
@@ -69,57 +85,104 @@ pub fn parse_all(signature: &[ArgumentType], texts: &[String], seed: u64) -> Res
 fn parse_scalar(element: Element, text: &str) -> Result<Vec<u64>> {
     let values = parse_list(element.scalar, text)?;
     let lanes = element.lanes as usize;
-    ensure!(values.len() == lanes || values.len() == 1, "it has {} values, not {lanes}", values.len());
+    ensure!(
+        values.len() == lanes || values.len() == 1,
+        "it has {} values, not {lanes}",
+        values.len()
+    );
     Ok(values.into_iter().cycle().take(lanes).collect())
 }
 
 /// Reads `1,2,3`, in brackets or not.
 fn parse_list(ty: ScalarType, text: &str) -> Result<Vec<u64>> {
-    text.trim_start_matches('[').trim_end_matches(']').split(',').map(|part| number::parse(ty, part.trim())).collect()
+    text.trim_start_matches('[')
+        .trim_end_matches(']')
+        .split(',')
+        .map(|part| number::parse(ty, part.trim()))
+        .collect()
 }
 
 /// An array of the values that `text` lists in row-major order. One open size follows from their number.
 fn listed_array(ty: &BufferType, text: &str) -> Result<Array> {
-    let (scalars, lanes) = (parse_list(ty.element.scalar, text)?, u64::from(ty.element.lanes));
-    ensure!(ty.shape.iter().filter(|size| size.is_none()).count() <= 1, "a list can fill only one open size");
-    let sizes = ty.shape.iter().map(|size| size.map(|size| size as u64)).chain((lanes > 1).then_some(Some(lanes)));
+    let (scalars, lanes) = (
+        parse_list(ty.element.scalar, text)?,
+        u64::from(ty.element.lanes),
+    );
+    ensure!(
+        ty.shape.iter().filter(|size| size.is_none()).count() <= 1,
+        "a list can fill only one open size"
+    );
+    let sizes = ty
+        .shape
+        .iter()
+        .map(|size| size.map(|size| size as u64))
+        .chain((lanes > 1).then_some(Some(lanes)));
     let known = array::count(&Vec::from_iter(sizes.clone().flatten()))?;
     let open = scalars.len().div_ceil(known.max(1)) as u64;
     let shape = Vec::from_iter(sizes.map(|size| size.unwrap_or(open)));
     let needed = array::count(&shape)?;
-    ensure!(scalars.len() == needed, "it has {} values, not {needed}", scalars.len());
-    Ok(Array { ty: ty.clone(), dtype: Dtype::of(ty.element.scalar), shape, scalars })
+    ensure!(
+        scalars.len() == needed,
+        "it has {} values, not {needed}",
+        scalars.len()
+    );
+    Ok(Array {
+        ty: ty.clone(),
+        dtype: Dtype::of(ty.element.scalar),
+        shape,
+        scalars,
+    })
 }
 
 /// Reads or generates the array for argument number `index`.
 pub fn parse_array(ty: &BufferType, text: &str, seed: u64, index: usize) -> Result<Array> {
-    let (name, sizes) = text.split_once(':').map_or((text, None), |(name, sizes)| (name, Some(sizes)));
+    let (name, sizes) = text
+        .split_once(':')
+        .map_or((text, None), |(name, sizes)| (name, Some(sizes)));
     let scalar = ty.element.scalar;
     let stream = mix(mix(seed).wrapping_add(index as u64));
     let generate: &dyn Fn(u64) -> u64 = match name {
         "zeros" => &|_| 0,
         "iota" => &|at| number::from_f64(scalar, at as f64),
         "random" => &|at| random(scalar, mix(stream.wrapping_add(at))),
-        _ if Path::new(text).exists() || text.ends_with(".npy") => return npy::read(Path::new(text), ty),
+        _ if Path::new(text).exists() || text.ends_with(".npy") => {
+            return npy::read(Path::new(text), ty);
+        }
         _ if text.contains([',', '[']) => return listed_array(ty, text),
         _ => bail!("expected a .npy file, a list such as [1,2,3], zeros, iota or random"),
     };
     let mut shape: Vec<u64> = match sizes {
-        Some(sizes) => (sizes.split('x').map(|size| size.parse().ok()).collect::<Option<_>>())
-            .context("expected a shape such as 4x8 after ':'")?,
-        None => (ty.shape.iter().map(|size| size.map(|size| size as u64)).collect::<Option<_>>())
-            .with_context(|| format!("it needs a shape, as in {name}:{}", example_shape(ty)))?,
+        Some(sizes) => (sizes
+            .split('x')
+            .map(|size| size.parse().ok())
+            .collect::<Option<_>>())
+        .context("expected a shape such as 4x8 after ':'")?,
+        None => (ty
+            .shape
+            .iter()
+            .map(|size| size.map(|size| size as u64))
+            .collect::<Option<_>>())
+        .with_context(|| format!("it needs a shape, as in {name}:{}", example_shape(ty)))?,
     };
     if ty.element.lanes > 1 {
         shape.push(ty.element.lanes.into());
     }
     Array::check_shape(ty, &shape)?;
     let scalars = (0..array::count(&shape)? as u64).map(generate).collect();
-    Ok(Array { ty: ty.clone(), dtype: Dtype::of(scalar), shape, scalars })
+    Ok(Array {
+        ty: ty.clone(),
+        dtype: Dtype::of(scalar),
+        shape,
+        scalars,
+    })
 }
 
 fn example_shape(ty: &BufferType) -> String {
-    ty.shape.iter().map(|size| size.unwrap_or(8).to_string()).collect::<Vec<_>>().join("x")
+    ty.shape
+        .iter()
+        .map(|size| size.unwrap_or(8).to_string())
+        .collect::<Vec<_>>()
+        .join("x")
 }
 
 /// The SplitMix64 hash, which makes consecutive numbers look random.
@@ -140,5 +203,8 @@ fn random(ty: ScalarType, noise: u64) -> u64 {
         ScalarType::F64 => 53,
         _ => return noise % 100,
     };
-    number::from_f64(ty, (noise >> (64 - precision)) as f64 / (1u64 << precision) as f64)
+    number::from_f64(
+        ty,
+        (noise >> (64 - precision)) as f64 / (1u64 << precision) as f64,
+    )
 }

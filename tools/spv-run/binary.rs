@@ -14,7 +14,9 @@ pub struct Binary {
 
 /// Whether a file is meant as a binary rather than as text.
 pub fn is_binary(path: &Path, bytes: &[u8]) -> bool {
-    let has_magic = [MAGIC.to_le_bytes(), MAGIC.to_be_bytes()].iter().any(|magic| bytes.starts_with(magic));
+    let has_magic = [MAGIC.to_le_bytes(), MAGIC.to_be_bytes()]
+        .iter()
+        .any(|magic| bytes.starts_with(magic));
     has_magic || path.extension().is_some_and(|extension| extension == "spv")
 }
 
@@ -31,9 +33,16 @@ impl Binary {
 
         let json_path = reflection_path.map_or_else(|| path.with_extension("json"), Into::into);
         let json = std::fs::read_to_string(&json_path).with_context(|| {
-            format!("cannot read the reflection {} (spv-opt --emit=reflect writes it)", json_path.display())
+            format!(
+                "cannot read the reflection {} (spv-opt --emit=reflect writes it)",
+                json_path.display()
+            )
         })?;
-        let reflection = Reflection::from_json(&json).with_context(|| json_path.display().to_string())?;
-        Ok(Binary { words: chunks.iter().copied().map(to_word).collect(), reflection })
+        let reflection =
+            Reflection::from_json(&json).with_context(|| json_path.display().to_string())?;
+        Ok(Binary {
+            words: chunks.iter().copied().map(to_word).collect(),
+            reflection,
+        })
     }
 }

@@ -32,13 +32,15 @@ use options::{DeviceChoice, Options};
 use source::{Source, located};
 
 fn main() -> ExitCode {
-    spv_tools::run("spv-run", || match run(&Options::try_parse()?).map_err(anyhow::Error::downcast::<Diagnostics>) {
-        Ok(()) => Ok(true),
-        Err(Ok(diagnostics)) => {
-            spv_tools::show(&diagnostics, None);
-            Ok(false)
+    spv_tools::run("spv-run", || {
+        match run(&Options::try_parse()?).map_err(anyhow::Error::downcast::<Diagnostics>) {
+            Ok(()) => Ok(true),
+            Err(Ok(diagnostics)) => {
+                spv_tools::show(&diagnostics, None);
+                Ok(false)
+            }
+            Err(Err(error)) => Err(error),
         }
-        Err(Err(error)) => Err(error),
     })
 }
 
@@ -46,7 +48,9 @@ fn run(options: &Options) -> Result<()> {
     if let Some(generate) = options.generate {
         return Ok(generate.write(Options::command())?);
     }
-    let Some(path) = &options.input else { return device::list(&mut io::stdout()) };
+    let Some(path) = &options.input else {
+        return device::list(&mut io::stdout());
+    };
     let (name, bytes) = read(path).with_context(|| format!("cannot read {}", path.display()))?;
     if binary::is_binary(path, &bytes) || options.reflect.is_some() {
         run_binary(path, &bytes, options)
@@ -68,17 +72,36 @@ fn read(path: &Path) -> io::Result<(String, Vec<u8>)> {
 /// Runs a `.spv` file by its reflection.
 fn run_binary(path: &Path, bytes: &[u8], options: &Options) -> Result<()> {
     let Binary { words, reflection } = Binary::read(path, bytes, options.reflect.as_deref())?;
-    ensure!(!options.check, "--check runs the kernel's source on the CPU; compare a binary's results with --expect");
-    ensure!(!options.names_target() && options.block.is_none(), "a binary's target, features and block size are fixed");
+    ensure!(
+        !options.check,
+        "--check runs the kernel's source on the CPU; compare a binary's results with --expect"
+    );
+    ensure!(
+        !options.names_target() && options.block.is_none(),
+        "a binary's target, features and block size are fixed"
+    );
     let DeviceChoice::Driver(api, index) = options.device else {
-        bail!("the cpu device runs only source; pass --device={} for this binary", options::api_name(reflection.api));
+        bail!(
+            "the cpu device runs only source; pass --device={} for this binary",
+            options::api_name(reflection.api)
+        );
     };
-    let entry = reflection.entry_point(options.kernel.as_deref()).context("cannot choose a kernel (see --kernel)")?;
+    let entry = reflection
+        .entry_point(options.kernel.as_deref())
+        .context("cannot choose a kernel (see --kernel)")?;
     let grid = options.grid.context("a binary needs --grid")?;
-    let signature: Vec<_> = entry.arguments.iter().map(|argument| argument.ty.clone()).collect();
+    let signature: Vec<_> = entry
+        .arguments
+        .iter()
+        .map(|argument| argument.ty.clone())
+        .collect();
     let mut arguments = argument::parse_all(&signature, &options.arguments, options.seed)?;
 
-    let kernel = Kernel { words: &words, reflection: &reflection, entry };
+    let kernel = Kernel {
+        words: &words,
+        reflection: &reflection,
+        entry,
+    };
     let launch = |values: &mut Arguments| Device::open(api, index)?.launch(kernel, grid, values);
     let time = argument::pass(&mut arguments, reflection.index_width, launch)?;
     report::finish(&arguments, time, options)
@@ -87,28 +110,50 @@ fn run_binary(path: &Path, bytes: &[u8], options: &Options) -> Result<()> {
 /// Runs a kernel or a host function of an MLIR file.
 fn run_source(source: &Source, options: &Options) -> Result<()> {
     let module = source.parse()?;
-    let entry = source::choose(module.op(), options.kernel.as_deref(), options.grid.is_some())?;
+    let entry = source::choose(
+        module.op(),
+        options.kernel.as_deref(),
+        options.grid.is_some(),
+    )?;
     let launch = if entry.is(gpu::Func) {
-        let grid = options.grid.with_context(|| format!("kernel '{}' needs --grid", source::full_name(entry)))?;
-        Some(Launch { kernel: entry, grid, block: source.block_size(entry, options.block)? })
+        let grid = options
+            .grid
+            .with_context(|| format!("kernel '{}' needs --grid", source::full_name(entry)))?;
+        Some(Launch {
+            kernel: entry,
+            grid,
+            block: source.block_size(entry, options.block)?,
+        })
     } else {
         source::check_launches(entry, [options.grid, options.block])?;
         None
     };
-    let mut arguments = argument::parse_all(&source::signature(entry)?, &options.arguments, options.seed)?;
+    let mut arguments =
+        argument::parse_all(&source::signature(entry)?, &options.arguments, options.seed)?;
     let time = match options.device {
         DeviceChoice::Cpu => {
-            ensure!(!options.check, "--check compares a device with the CPU; pass --device=vulkan or --device=opencl");
-            ensure!(!options.names_target(), "--target and --features need --device=vulkan or --device=opencl");
-            argument::pass(&mut arguments, options.index_width, |values| run_on_cpu(entry, launch, values, options))?
+            ensure!(
+                !options.check,
+                "--check compares a device with the CPU; pass --device=vulkan or --device=opencl"
+            );
+            ensure!(
+                !options.names_target(),
+                "--target and --features need --device=vulkan or --device=opencl"
+            );
+            argument::pass(&mut arguments, options.index_width, |values| {
+                run_on_cpu(entry, launch, values, options)
+            })?
         }
         DeviceChoice::Driver(api, index) => {
             let mut offload = Offload::new(source, options, Device::open(api, index)?);
             if let Some(launch) = launch {
-                argument::pass(&mut arguments, offload.index_width(), |values| offload.launch(launch, values))?;
+                argument::pass(&mut arguments, offload.index_width(), |values| {
+                    offload.launch(launch, values)
+                })?;
             } else {
                 let outlined = source.outlined()?;
-                let function = source::choose(outlined.op(), Some(&source::full_name(entry)), false)?;
+                let function =
+                    source::choose(outlined.op(), Some(&source::full_name(entry)), false)?;
                 argument::pass(&mut arguments, options.index_width, |values| {
                     run_host(function, values, &mut offload, options)
                 })?;
@@ -130,11 +175,17 @@ fn run_on_cpu(
         Some(launch) => spv_exec::run_kernel(launch, values, options.reference(), &mut Printed),
         None => spv_exec::run_function(entry, values, options.reference(), &mut Printed, None),
     };
-    ran.map(|()| Some(start.elapsed())).map_err(|error| located(entry, error))
+    ran.map(|()| Some(start.elapsed()))
+        .map_err(|error| located(entry, error))
 }
 
 /// Runs `function` on the CPU, and its launches on a device.
-fn run_host(function: OpRef, values: &mut Arguments, offload: &mut Offload, options: &Options) -> Result<()> {
+fn run_host(
+    function: OpRef,
+    values: &mut Arguments,
+    offload: &mut Offload,
+    options: &Options,
+) -> Result<()> {
     let (index_width, mut compiler_error) = (offload.index_width(), None);
     let mut launch = |op: OpRef, launch: Launch, values: &mut Arguments| {
         offload.launch(launch, values).map_err(|error| {
@@ -143,8 +194,17 @@ fn run_host(function: OpRef, values: &mut Arguments, offload: &mut Offload, opti
             failure
         })
     };
-    let device = spv_exec::Device { index_width, launch: &mut launch };
-    let ran = spv_exec::run_function(function, values, options.reference(), &mut Printed, Some(device));
+    let device = spv_exec::Device {
+        index_width,
+        launch: &mut launch,
+    };
+    let ran = spv_exec::run_function(
+        function,
+        values,
+        options.reference(),
+        &mut Printed,
+        Some(device),
+    );
     ran.map_err(|error| compiler_error.unwrap_or_else(|| located(function, error)))
 }
 

@@ -14,7 +14,10 @@ pub fn fits(value: i128, width: u32) -> bool {
 }
 
 fn convert<From: FloatConvert<To>, To: Float>(bits: u64) -> u64 {
-    From::from_bits(bits.into()).convert(&mut false).value.to_bits() as u64
+    From::from_bits(bits.into())
+        .convert(&mut false)
+        .value
+        .to_bits() as u64
 }
 
 /// Rounds to a float type, and wraps to an integer type.
@@ -43,18 +46,28 @@ pub fn parse(ty: ScalarType, text: &str) -> Result<u64> {
     let malformed = || format!("'{text}' is not a literal of type {ty}");
     if ty.is_float() {
         // An f32 is read directly, since a detour through f64 would round twice.
-        let value = if ty == ScalarType::F32 { text.parse::<f32>().map(f64::from) } else { text.parse() };
+        let value = if ty == ScalarType::F32 {
+            text.parse::<f32>().map(f64::from)
+        } else {
+            text.parse()
+        };
         let bits = from_f64(ty, value.ok().with_context(malformed)?);
-        let overflows = to_f64(ty, bits).is_some_and(f64::is_infinite) && text.contains(|c: char| c.is_ascii_digit());
+        let overflows = to_f64(ty, bits).is_some_and(f64::is_infinite)
+            && text.contains(|c: char| c.is_ascii_digit());
         ensure!(!overflows, "{text} does not fit in {ty}");
         return Ok(bits);
     }
     let value = match (ty, text) {
         (ScalarType::I1, "true" | "True") => Ok(1),
         (ScalarType::I1, "false" | "False") => Ok(0),
-        _ => text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| i128::from_str_radix(digits, 16)),
+        _ => text
+            .strip_prefix("0x")
+            .map_or_else(|| text.parse(), |digits| i128::from_str_radix(digits, 16)),
     };
-    let (value, width) = (value.ok().with_context(malformed)?, ty.bits(HOST_INDEX_WIDTH));
+    let (value, width) = (
+        value.ok().with_context(malformed)?,
+        ty.bits(HOST_INDEX_WIDTH),
+    );
     ensure!(fits(value, width), "{text} does not fit in {ty}");
     Ok(truncate(value as u64, width))
 }

@@ -43,7 +43,12 @@ pub struct Options {
     pub target: Option<String>,
 
     /// Capabilities and extensions to add to the target, or to take away: +Int8,-Int64
-    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        allow_hyphen_values = true
+    )]
     pub features: Vec<String>,
 
     /// The next argument. A scalar is a literal, and a vector a list such as 1,2,3. A memref is a .npy file, a
@@ -107,7 +112,12 @@ impl Options {
 
     /// How the CPU reference runs.
     pub fn reference(&self) -> spv_exec::Options {
-        let Self { index_width, subgroup_size, max_memory, .. } = *self;
+        let Self {
+            index_width,
+            subgroup_size,
+            max_memory,
+            ..
+        } = *self;
         spv_exec::Options {
             index_width,
             subgroup_size,
@@ -118,7 +128,10 @@ impl Options {
 }
 
 fn parse_width(text: &str) -> Result<u32, &'static str> {
-    text.parse().ok().filter(|width| matches!(width, 32 | 64)).ok_or("expected 32 or 64")
+    text.parse()
+        .ok()
+        .filter(|width| matches!(width, 32 | 64))
+        .ok_or("expected 32 or 64")
 }
 
 #[derive(Clone, Copy)]
@@ -138,11 +151,21 @@ fn parse_device(text: &str) -> Result<DeviceChoice, &'static str> {
         return Ok(DeviceChoice::Cpu);
     }
     let (name, index) = text.split_once(':').unwrap_or((text, "0"));
-    let api = APIS.into_iter().find(|&api| api_name(api) == name).ok_or("expected cpu, vulkan or opencl")?;
-    Ok(DeviceChoice::Driver(api, index.parse().map_err(|_| "expected a device's number after ':'")?))
+    let api = APIS
+        .into_iter()
+        .find(|&api| api_name(api) == name)
+        .ok_or("expected cpu, vulkan or opencl")?;
+    Ok(DeviceChoice::Driver(
+        api,
+        index
+            .parse()
+            .map_err(|_| "expected a device's number after ':'")?,
+    ))
 }
 
 fn parse_expectation(text: &str) -> Result<(usize, String), &'static str> {
-    let parts = text.split_once('=').and_then(|(index, value)| Some((index.parse().ok()?, value.into())));
+    let parts = text
+        .split_once('=')
+        .and_then(|(index, value)| Some((index.parse().ok()?, value.into())));
     parts.ok_or("expected an argument's number, '=' and a value")
 }

@@ -12,7 +12,10 @@ use crate::binary::Binary;
 pub struct Source(Input);
 
 fn name(symbol: OpRef) -> &'static str {
-    symbol.symbol_name().and_then(Attr::as_str).unwrap_or_default()
+    symbol
+        .symbol_name()
+        .and_then(Attr::as_str)
+        .unwrap_or_default()
 }
 
 /// `module::name` for a kernel, and the plain name for a host function.
@@ -35,8 +38,14 @@ pub fn located(op: OpRef, error: Error) -> anyhow::Error {
 /// The kernel or the host function that is `wanted`. Without a name it is `@main` unless there is a grid, and else
 /// the only kernel. A function with a `gpu.launch` counts as one.
 pub fn choose<'a>(top: OpRef<'a>, wanted: Option<&str>, has_grid: bool) -> Result<OpRef<'a>> {
-    let all = Vec::from_iter(top.find_all(|op| is_kernel(op) || op.is(func::Func)).into_iter().map(|op| top.ir.op(op)));
-    let select = |accepts: &dyn Fn(OpRef) -> bool| Vec::from_iter(all.iter().copied().filter(|&op| accepts(op)));
+    let all = Vec::from_iter(
+        top.find_all(|op| is_kernel(op) || op.is(func::Func))
+            .into_iter()
+            .map(|op| top.ir.op(op)),
+    );
+    let select = |accepts: &dyn Fn(OpRef) -> bool| {
+        Vec::from_iter(all.iter().copied().filter(|&op| accepts(op)))
+    };
     let names = |ops: &[OpRef]| Vec::from_iter(ops.iter().map(|&op| full_name(op))).join(", ");
     let kernels = select(&|op| is_kernel(op) || !op.find_all(|op| op.is(gpu::Launch)).is_empty());
     let main = select(&|op| full_name(op) == "main" && !has_grid);
@@ -50,31 +59,62 @@ pub fn choose<'a>(top: OpRef<'a>, wanted: Option<&str>, has_grid: bool) -> Resul
     match (&found[..], wanted) {
         ([only], _) => Ok(*only),
         ([], Some(wanted)) if !kernels.is_empty() => {
-            bail!("there is no kernel '{wanted}'; the kernels are {}", names(&kernels))
+            bail!(
+                "there is no kernel '{wanted}'; the kernels are {}",
+                names(&kernels)
+            )
         }
         ([], Some(wanted)) => bail!("there is no kernel or function '{wanted}'"),
-        ([], None) => bail!("there is nothing to run: no kernel{}", if has_grid { "" } else { " and no @main" }),
-        (several, _) => bail!("there are several kernels; choose one of {} with --kernel", names(several)),
+        ([], None) => bail!(
+            "there is nothing to run: no kernel{}",
+            if has_grid { "" } else { " and no @main" }
+        ),
+        (several, _) => bail!(
+            "there are several kernels; choose one of {} with --kernel",
+            names(several)
+        ),
     }
 }
 
 pub fn signature(function: OpRef) -> Result<Vec<ArgumentType>> {
-    let inputs = function.function_type().and_then(Type::signature).unwrap_or_default().0;
-    let refusal = |ty| located(function, function.error(format_args!("takes a {ty}, which spv-run cannot pass")));
-    inputs.iter().map(|&ty| spv_kernel::argument_type(ty).ok_or_else(|| refusal(ty))).collect()
+    let inputs = function
+        .function_type()
+        .and_then(Type::signature)
+        .unwrap_or_default()
+        .0;
+    let refusal = |ty| {
+        located(
+            function,
+            function.error(format_args!("takes a {ty}, which spv-run cannot pass")),
+        )
+    };
+    inputs
+        .iter()
+        .map(|&ty| spv_kernel::argument_type(ty).ok_or_else(|| refusal(ty)))
+        .collect()
 }
 
 /// A host function sizes its own launches, so `--grid` and `--block` can only agree with it.
 pub fn check_launches(function: OpRef, flags: [Option<[u32; 3]>; 2]) -> Result<()> {
     for launch in function.find_all(|op| op.is(gpu::Launch) || op.is(gpu::LaunchFunc)) {
         let launch = function.ir.op(launch);
-        for ((flag, given), sizes) in ["--grid", "--block"].into_iter().zip(flags).zip(gpu::launch_sizes(launch)) {
-            let differs =
-                |(&size, given): (_, u32)| launch.ir.constant_int(size).is_some_and(|size| size != i64::from(given));
+        for ((flag, given), sizes) in ["--grid", "--block"]
+            .into_iter()
+            .zip(flags)
+            .zip(gpu::launch_sizes(launch))
+        {
+            let differs = |(&size, given): (_, u32)| {
+                launch
+                    .ir
+                    .constant_int(size)
+                    .is_some_and(|size| size != i64::from(given))
+            };
             if let Some(given) = given.filter(|&given| sizes.iter().zip(given).any(differs)) {
                 return Err(located(
                     launch,
-                    launch.error(format_args!("has sizes of its own, which are not the {given:?} of {flag}")),
+                    launch.error(format_args!(
+                        "has sizes of its own, which are not the {given:?} of {flag}"
+                    )),
                 ));
             }
         }
@@ -88,7 +128,11 @@ impl Source {
     }
 
     pub fn parse(&self) -> Result<Module> {
-        Ok(Module::read(&self.0, self.0.whole(), &ReadOptions::default())?)
+        Ok(Module::read(
+            &self.0,
+            self.0.whole(),
+            &ReadOptions::default(),
+        )?)
     }
 
     /// The file with each `gpu.launch` turned into the kernel that compiling it makes.
@@ -100,19 +144,32 @@ impl Source {
 
     /// The block size that the compiler gives `kernel`, from the file or from `given`.
     pub fn block_size(&self, kernel: OpRef, given: Option<[u32; 3]>) -> Result<[u32; 3]> {
-        let (mut module, block) = (self.parse()?, given.map(|[x, y, z]| format!("{x},{y},{z}")).unwrap_or_default());
-        let mut select = Pipeline::parse_steps(&format!("gpu-select-kernels{{block={{{block}}}}}"), PASSES)
-            .map_err(anyhow::Error::msg)?;
+        let (mut module, block) = (
+            self.parse()?,
+            given
+                .map(|[x, y, z]| format!("{x},{y},{z}"))
+                .unwrap_or_default(),
+        );
+        let mut select =
+            Pipeline::parse_steps(&format!("gpu-select-kernels{{block={{{block}}}}}"), PASSES)
+                .map_err(anyhow::Error::msg)?;
         select.for_each_pass(&mut |pass| pass.options.set_default("kernel", &full_name(kernel)));
         module.run(&select, &mut Runner::default())?;
         let sizes = choose(module.op(), None, true)?.attr("known_block_size");
-        let sizes = sizes.and_then(|sizes| Vec::from_iter(sizes.ints().map(|size| size as u32)).try_into().ok());
+        let sizes = sizes.and_then(|sizes| {
+            Vec::from_iter(sizes.ints().map(|size| size as u32))
+                .try_into()
+                .ok()
+        });
         sizes.context("the kernel has no block size")
     }
 
     pub fn compile(&self, target: &Target) -> Result<Binary> {
         let mut module = self.parse()?;
         spv_tools::show(&module.compile(target)?, None);
-        Ok(Binary { words: module.to_words()?, reflection: module.reflection()? })
+        Ok(Binary {
+            words: module.to_words()?,
+            reflection: module.reflection()?,
+        })
     }
 }

@@ -69,8 +69,19 @@ fn run() -> Result<bool> {
     if !options.deserialize_spirv {
         options.common.refuse_binary_on_terminal()?;
     }
-    let decode = if options.serialize_spirv { Input::new } else { |name: &str, bytes| Ok(Input::binary(name, bytes)) };
-    spv_tools::process(Tool { flags: &options.common, decode, separator: "" }, &|section| translate(&options, section))
+    let decode = if options.serialize_spirv {
+        Input::new
+    } else {
+        |name: &str, bytes| Ok(Input::binary(name, bytes))
+    };
+    spv_tools::process(
+        Tool {
+            flags: &options.common,
+            decode,
+            separator: "",
+        },
+        &|section| translate(&options, section),
+    )
 }
 
 /// With both directions asked for, the output has the form that the input had.
@@ -82,16 +93,25 @@ fn translate(options: &Options, section: &mut Section) -> Result<Module, Failure
     let mut bare = options.common.read_options();
     bare.parse.no_implicit_module = true;
     bare.binary.structurize = options.spirv_structurize_control_flow;
-    let read: &ReadOptions = if section.input.is_binary() { &bare } else { &options.common.read_options() };
+    let read: &ReadOptions = if section.input.is_binary() {
+        &bare
+    } else {
+        &options.common.read_options()
+    };
 
     let mut module = section.read(read)?;
     if options.serialize_spirv {
         let words = module.serialize(&binary_options)?;
-        if let Some(prefix) =
-            options.spirv_save_validation_files_with_prefix.as_ref().filter(|prefix| !prefix.is_empty())
+        if let Some(prefix) = options
+            .spirv_save_validation_files_with_prefix
+            .as_ref()
+            .filter(|prefix| !prefix.is_empty())
         {
             save(prefix, section.index, &words_to_bytes(&words)).map_err(|problem| {
-                Diagnostics::new(section.input.source(), module.op().plain_error(problem).into_diagnostics())
+                Diagnostics::new(
+                    section.input.source(),
+                    module.op().plain_error(problem).into_diagnostics(),
+                )
             })?;
         }
         if !options.deserialize_spirv || section.input.is_binary() {
@@ -99,7 +119,14 @@ fn translate(options: &Options, section: &mut Section) -> Result<Module, Failure
             return Ok(module);
         }
         let binary = Input::binary(&section.input.source().name, words_to_bytes(&words));
-        module = Module::read(&binary, binary.whole(), &ReadOptions { era: Some(module.era()), ..bare })?;
+        module = Module::read(
+            &binary,
+            binary.whole(),
+            &ReadOptions {
+                era: Some(module.era()),
+                ..bare
+            },
+        )?;
     }
     module.write_text(&options.common.print_options(), section.out)?;
     Ok(module)
@@ -108,15 +135,22 @@ fn translate(options: &Options, section: &mut Section) -> Result<Module, Failure
 /// The file's name has a random part too, so that runs with one prefix keep each other's files.
 fn save(prefix: &str, section: usize, bytes: &[u8]) -> Result<(), String> {
     let path = PathBuf::from(format!("{prefix}{section}-"));
-    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|folder| *folder != "")
+        .unwrap_or(Path::new("."));
     if !folder.is_dir() {
         return Err("validation prefix directory does not exist".into());
     }
     let write = || {
-        let mut file =
-            tempfile::Builder::new().prefix(path.file_name().unwrap_or_default()).suffix(".spv").tempfile_in(folder)?;
+        let mut file = tempfile::Builder::new()
+            .prefix(path.file_name().unwrap_or_default())
+            .suffix(".spv")
+            .tempfile_in(folder)?;
         file.write_all(bytes)?;
         io::Result::Ok(file.keep()?)
     };
-    write().map(drop).map_err(|error| format!("cannot write a validation file: {error}"))
+    write()
+        .map(drop)
+        .map_err(|error| format!("cannot write a validation file: {error}"))
 }

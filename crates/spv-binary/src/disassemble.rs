@@ -6,8 +6,8 @@ use rspirv::binary::Disassemble;
 use rspirv::dr::Operand;
 use rustc_hash::FxHashMap;
 use spv_grammar::{
-    Enumerant, GLSL_STD_450, LogicalOperand, Op, OperandKind, OperandQuantifier, glsl_instruction, instruction,
-    opencl_instruction, parameters,
+    Enumerant, GLSL_STD_450, LogicalOperand, Op, OperandKind, OperandQuantifier, glsl_instruction,
+    instruction, opencl_instruction, parameters,
 };
 use spv_ir::{FloatKind, Result, sign_extend};
 
@@ -34,8 +34,17 @@ struct Disassembler {
 pub fn disassemble(bytes: &[u8]) -> Result<String> {
     let binary = Binary::new(bytes)?;
     let [_, major, minor, _] = binary.version.header_word().to_be_bytes();
-    let text = format!("; SPIR-V\n; Version: {major}.{minor}\n; Bound: {}\n", binary.bound);
-    let (mut disassembler, mut offset) = (Disassembler { text, ..Disassembler::default() }, HEADER_WORDS);
+    let text = format!(
+        "; SPIR-V\n; Version: {major}.{minor}\n; Bound: {}\n",
+        binary.bound
+    );
+    let (mut disassembler, mut offset) = (
+        Disassembler {
+            text,
+            ..Disassembler::default()
+        },
+        HEADER_WORDS,
+    );
     while let Some(mut instruction) = binary.instruction(offset)? {
         disassembler.instruction(&mut instruction)?;
         offset = instruction.end;
@@ -50,9 +59,20 @@ impl Disassembler {
 
     fn instruction(&mut self, from: &mut Instruction) -> Result {
         let operands = instruction(from.opcode).operands;
-        let mut take = |kind| operands.iter().any(|operand| operand.kind == kind).then(|| from.word()).transpose();
-        let (ty, result) = (take(OperandKind::IdResultType)?, take(OperandKind::IdResult)?);
-        self.number = ty.or(from.rest.first().copied()).and_then(|id| self.numbers.get(&id).copied());
+        let mut take = |kind| {
+            operands
+                .iter()
+                .any(|operand| operand.kind == kind)
+                .then(|| from.word())
+                .transpose()
+        };
+        let (ty, result) = (
+            take(OperandKind::IdResultType)?,
+            take(OperandKind::IdResult)?,
+        );
+        self.number = ty
+            .or(from.rest.first().copied())
+            .and_then(|id| self.numbers.get(&id).copied());
         if let Some(id) = result {
             self.remember(id, *from, ty.is_some())?;
             self.put(format_args!("%{id} = "));
@@ -68,7 +88,10 @@ impl Disassembler {
     /// Notes what later instructions need to know of `id`.
     fn remember(&mut self, id: u32, mut from: Instruction, is_value: bool) -> Result {
         let number = match (from.opcode, from.rest) {
-            (Op::TypeInt, &[bits @ 1..=64, sign]) => Some(Number::Int { bits, is_signed: sign != 0 }),
+            (Op::TypeInt, &[bits @ 1..=64, sign]) => Some(Number::Int {
+                bits,
+                is_signed: sign != 0,
+            }),
             (Op::TypeFloat, [16]) => Some(Number::Float(FloatKind::F16)),
             (Op::TypeFloat, [16, _]) => Some(Number::Float(FloatKind::BF16)),
             (Op::TypeFloat, [32]) => Some(Number::Float(FloatKind::F32)),
@@ -84,12 +107,16 @@ impl Disassembler {
 
     /// Words that the assembler takes as they are.
     fn raw(&mut self, words: &[u32]) {
-        words.iter().for_each(|word| self.put(format_args!(" !{word:#x}")));
+        words
+            .iter()
+            .for_each(|word| self.put(format_args!(" !{word:#x}")));
     }
 
     fn operands(&mut self, from: &mut Instruction, operands: &[LogicalOperand]) -> Result {
         for &LogicalOperand { kind, quantifier } in operands {
-            while !from.rest.is_empty() && !matches!(kind, OperandKind::IdResultType | OperandKind::IdResult) {
+            while !from.rest.is_empty()
+                && !matches!(kind, OperandKind::IdResultType | OperandKind::IdResult)
+            {
                 self.operand(from, kind)?;
                 if quantifier != OperandQuantifier::ZeroOrMore {
                     break;
@@ -119,9 +146,10 @@ impl Disassembler {
             | OperandKind::IdMemorySemantics
             | OperandKind::PairIdRefIdRef => self.put(format_args!(" %{}", from.word()?)),
             OperandKind::LiteralInteger => self.put(format_args!(" {}", from.word()?)),
-            OperandKind::LiteralString => {
-                self.put(format_args!(" \"{}\"", from.string()?.replace('\\', "\\\\").replace('"', "\\\"")))
-            }
+            OperandKind::LiteralString => self.put(format_args!(
+                " \"{}\"",
+                from.string()?.replace('\\', "\\\\").replace('"', "\\\"")
+            )),
             OperandKind::LiteralContextDependentNumber => self.literal(from)?,
             OperandKind::PairLiteralIntegerIdRef => {
                 self.literal(from)?;
@@ -145,17 +173,33 @@ impl Disassembler {
 
     fn extended(&mut self, from: &mut Instruction) -> Result {
         let [set, number] = from.words()?;
-        let found = if self.glsl_set == Some(set) { glsl_instruction(number) } else { opencl_instruction(number) };
-        let found = found.ok_or_else(|| from.error(format_args!("unknown instruction {number}")))?;
+        let found = if self.glsl_set == Some(set) {
+            glsl_instruction(number)
+        } else {
+            opencl_instruction(number)
+        };
+        let found =
+            found.ok_or_else(|| from.error(format_args!("unknown instruction {number}")))?;
         self.put(format_args!(" %{set} {}", found.opname));
-        self.operands(&mut Instruction { opcode: Op::Nop, rest: from.remaining(), ..*from }, found.operands)
+        self.operands(
+            &mut Instruction {
+                opcode: Op::Nop,
+                rest: from.remaining(),
+                ..*from
+            },
+            found.operands,
+        )
     }
 
     fn literal(&mut self, from: &mut Instruction) -> Result {
-        match self.number.ok_or_else(|| from.error("has a literal whose type is not a number"))? {
-            Number::Int { bits, is_signed: true } => {
-                self.put(format_args!(" {}", sign_extend(from.number(bits)?, bits)))
-            }
+        match self
+            .number
+            .ok_or_else(|| from.error("has a literal whose type is not a number"))?
+        {
+            Number::Int {
+                bits,
+                is_signed: true,
+            } => self.put(format_args!(" {}", sign_extend(from.number(bits)?, bits))),
             Number::Int { bits, .. } => self.put(format_args!(" {}", from.number(bits)?)),
             Number::Float(kind) => {
                 let words = from.rest;

@@ -5,7 +5,8 @@
 
 use smallvec::SmallVec;
 use spv_grammar::{
-    LogicalOperand, MemoryAccess, Op, OperandKind, OperandQuantifier, glsl_instruction, instruction, opencl_instruction,
+    LogicalOperand, MemoryAccess, Op, OperandKind, OperandQuantifier, glsl_instruction,
+    instruction, opencl_instruction,
 };
 use spv_ir::{OpKind, Type};
 use spv_spirv::{self as spirv, CoopMatrixType, Opcode, TensorArmType};
@@ -33,11 +34,14 @@ pub enum Field {
 }
 
 /// The bits of a memory access that a scope follows, in order, and the attribute that holds each scope.
-pub const ACCESS_SCOPES: [(MemoryAccess, &str); 2] =
-    [(MemoryAccess::MAKE_POINTER_AVAILABLE, "available_scope"), (MemoryAccess::MAKE_POINTER_VISIBLE, "visible_scope")];
+pub const ACCESS_SCOPES: [(MemoryAccess, &str); 2] = [
+    (MemoryAccess::MAKE_POINTER_AVAILABLE, "available_scope"),
+    (MemoryAccess::MAKE_POINTER_VISIBLE, "visible_scope"),
+];
 
 /// The bits of a memory access whose operands the dialect cannot hold.
-pub const ALIAS_SCOPES: MemoryAccess = MemoryAccess::ALIAS_SCOPE_INTEL_MASK.union(MemoryAccess::NO_ALIAS_INTEL_MASK);
+pub const ALIAS_SCOPES: MemoryAccess =
+    MemoryAccess::ALIAS_SCOPE_INTEL_MASK.union(MemoryAccess::NO_ALIAS_INTEL_MASK);
 
 pub type Fields = SmallVec<[Field; 16]>;
 
@@ -45,8 +49,12 @@ pub type Fields = SmallVec<[Field; 16]>;
 pub fn fields(opcode: Opcode) -> Fields {
     use Field::{Access, Constant, Literal, Literals, OptionalValue, ResultStorage, Value, Values};
     let operands = match opcode {
-        Opcode::Core(Op::CooperativeMatrixLoadKHR) => return [Value, Constant, Value, Access][..].into(),
-        Opcode::Core(Op::CooperativeMatrixStoreKHR) => return [Value, Value, Constant, Value, Access][..].into(),
+        Opcode::Core(Op::CooperativeMatrixLoadKHR) => {
+            return [Value, Constant, Value, Access][..].into();
+        }
+        Opcode::Core(Op::CooperativeMatrixStoreKHR) => {
+            return [Value, Value, Constant, Value, Access][..].into();
+        }
         Opcode::Core(Op::CooperativeMatrixLengthKHR) => return [Field::Type][..].into(),
         Opcode::Core(op) => Some(instruction(op).operands),
         Opcode::Glsl(op) => glsl_instruction(op as u32).map(|found| found.operands),
@@ -74,20 +82,32 @@ pub fn fields(opcode: Opcode) -> Fields {
 /// Whether the fields of a `kind` are its operands and nothing else, as long as it has no memory access.
 #[inline]
 pub fn takes_only_ids(kind: OpKind) -> bool {
-    kind == spirv::Load || kind == spirv::Store || kind.props.is_empty() && kind != spirv::GenericCastToPtrExplicit
+    kind == spirv::Load
+        || kind == spirv::Store
+        || kind.props.is_empty() && kind != spirv::GenericCastToPtrExplicit
 }
 
 /// Whether the instruction starts with a result type and a result id.
 pub fn has_result(op: Op) -> bool {
-    instruction(op).operands.first().is_some_and(|operand| operand.kind == OperandKind::IdResultType)
+    instruction(op)
+        .operands
+        .first()
+        .is_some_and(|operand| operand.kind == OperandKind::IdResultType)
 }
 
 /// The type of constituent `index` of a constant of type `ty`, and how many constituents that has.
 pub fn constituent(ty: Type, index: usize) -> Option<(Type, usize)> {
     if let Some(tensor) = ty.get::<TensorArmType>() {
-        return Some((tensor_slice(tensor), (*tensor.shape.first()?).try_into().ok()?));
+        return Some((
+            tensor_slice(tensor),
+            (*tensor.shape.first()?).try_into().ok()?,
+        ));
     }
-    let count = if ty.is::<CoopMatrixType>() { 1 } else { spirv::member_count(ty)? };
+    let count = if ty.is::<CoopMatrixType>() {
+        1
+    } else {
+        spirv::member_count(ty)?
+    };
     Some((spirv::member_type(ty, index)?, count as usize))
 }
 
@@ -95,6 +115,9 @@ pub fn constituent(ty: Type, index: usize) -> Option<(Type, usize)> {
 fn tensor_slice(tensor: &TensorArmType) -> Type {
     match &tensor.shape[..] {
         [] | [_] => tensor.element,
-        [_, shape @ ..] => Type::of(TensorArmType { shape: shape.to_vec(), element: tensor.element }),
+        [_, shape @ ..] => Type::of(TensorArmType {
+            shape: shape.to_vec(),
+            element: tensor.element,
+        }),
     }
 }

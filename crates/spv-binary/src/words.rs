@@ -25,7 +25,12 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 
 /// The words of a literal string, unless `text` holds a zero byte, which would end it early.
 pub fn string_words(text: &[u8]) -> Option<Words> {
-    let pack = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    let pack = |bytes: &[u8]| {
+        bytes
+            .iter()
+            .rev()
+            .fold(0, |word, &byte| word << 8 | u32::from(byte))
+    };
     let terminator = text.len().is_multiple_of(4).then_some(0);
     (!text.contains(&0)).then(|| text.chunks(4).map(pack).chain(terminator).collect())
 }
@@ -49,23 +54,45 @@ impl<'a> Binary<'a> {
     pub fn new(bytes: &'a [u8]) -> Result<Self> {
         let (chunks, rest) = bytes.as_chunks();
         if !rest.is_empty() {
-            return Err(error_at(chunks.len(), "SPIR-V binary module must contain integral number of 32-bit words"));
+            return Err(error_at(
+                chunks.len(),
+                "SPIR-V binary module must contain integral number of 32-bit words",
+            ));
         }
         let copy = |_| Cow::Owned(chunks.iter().copied().map(u32::from_ne_bytes).collect());
         let mut words = bytemuck::try_cast_slice(bytes).map_or_else(copy, Cow::Borrowed);
         if words.first() == Some(&MAGIC_NUMBER.swap_bytes()) {
-            words.to_mut().iter_mut().for_each(|word| *word = word.swap_bytes());
+            words
+                .to_mut()
+                .iter_mut()
+                .for_each(|word| *word = word.swap_bytes());
         }
         let &[magic, version, _generator, bound, _schema, ..] = &*words else {
-            return Err(error_at(words.len(), "SPIR-V binary module must have a 5-word header"));
+            return Err(error_at(
+                words.len(),
+                "SPIR-V binary module must have a 5-word header",
+            ));
         };
         if magic != MAGIC_NUMBER {
             return Err(error_at(0, "incorrect magic number"));
         }
-        let unsupported =
-            || error_at(1, format_args!("unsupported SPIR-V version {}.{}", version >> 16, version >> 8 & 0xFF));
+        let unsupported = || {
+            error_at(
+                1,
+                format_args!(
+                    "unsupported SPIR-V version {}.{}",
+                    version >> 16,
+                    version >> 8 & 0xFF
+                ),
+            )
+        };
         let version = Version::from_header_word(version).ok_or_else(unsupported)?;
-        Ok(Self { words, version, bound, common_opcodes: std::array::from_fn(|opcode| Op::from_u32(opcode as u32)) })
+        Ok(Self {
+            words,
+            version,
+            bound,
+            common_opcodes: std::array::from_fn(|opcode| Op::from_u32(opcode as u32)),
+        })
     }
 
     /// The offset of the first instruction from `offset` on that may be `wanted`, or faulty.
@@ -85,16 +112,31 @@ impl<'a> Binary<'a> {
     /// The instruction at word `offset`, or `None` at the end.
     #[inline(always)]
     pub fn instruction(&self, offset: usize) -> Result<Option<Instruction<'_>>> {
-        let Some(&first) = self.words.get(offset) else { return Ok(None) };
+        let Some(&first) = self.words.get(offset) else {
+            return Ok(None);
+        };
         let (length, opcode) = (first as usize >> 16, first & 0xFFFF);
-        let known = self.common_opcodes.get(opcode as usize).copied().unwrap_or_else(|| Op::from_u32(opcode));
-        let opcode = known.ok_or_else(|| error_at(offset, format_args!("unknown opcode {opcode}")))?;
-        let mut instruction = Instruction { opcode, offset, end: offset + length, rest: &[] };
+        let known = self
+            .common_opcodes
+            .get(opcode as usize)
+            .copied()
+            .unwrap_or_else(|| Op::from_u32(opcode));
+        let opcode =
+            known.ok_or_else(|| error_at(offset, format_args!("unknown opcode {opcode}")))?;
+        let mut instruction = Instruction {
+            opcode,
+            offset,
+            end: offset + length,
+            rest: &[],
+        };
         if length == 0 {
             return Err(instruction.error("word count cannot be zero"));
         }
         let cut_short = || instruction.error("insufficient words for the last instruction");
-        instruction.rest = self.words.get(offset + 1..offset + length).ok_or_else(cut_short)?;
+        instruction.rest = self
+            .words
+            .get(offset + 1..offset + length)
+            .ok_or_else(cut_short)?;
         Ok(Some(instruction))
     }
 }
@@ -113,7 +155,10 @@ pub struct Instruction<'a> {
 impl<'a> Instruction<'a> {
     #[cold]
     pub fn error(&self, message: impl Display) -> Error {
-        error_at(self.offset, format_args!("{}: {message}", self.opcode.spelled()))
+        error_at(
+            self.offset,
+            format_args!("{}: {message}", self.opcode.spelled()),
+        )
     }
 
     #[inline]
@@ -123,11 +168,15 @@ impl<'a> Instruction<'a> {
 
     #[inline]
     pub fn word(&mut self) -> Result<u32> {
-        self.optional().ok_or_else(|| self.error("too few operands"))
+        self.optional()
+            .ok_or_else(|| self.error("too few operands"))
     }
 
     pub fn words<const N: usize>(&mut self) -> Result<[u32; N]> {
-        let (&words, rest) = self.rest.split_first_chunk().ok_or_else(|| self.error("too few operands"))?;
+        let (&words, rest) = self
+            .rest
+            .split_first_chunk()
+            .ok_or_else(|| self.error("too few operands"))?;
         self.rest = rest;
         Ok(words)
     }
@@ -139,7 +188,11 @@ impl<'a> Instruction<'a> {
     /// A number of `bits` bits, which takes one word or two.
     pub fn number(&mut self, bits: u32) -> Result<u64> {
         let low = u64::from(self.word()?);
-        Ok(if bits > 32 { low | u64::from(self.word()?) << 32 } else { low })
+        Ok(if bits > 32 {
+            low | u64::from(self.word()?) << 32
+        } else {
+            low
+        })
     }
 
     pub fn decode<E: Enumerant>(&self, word: u32) -> Result<E> {
@@ -154,13 +207,21 @@ impl<'a> Instruction<'a> {
     pub fn string(&mut self) -> Result<String> {
         let bytes = self.rest.iter().flat_map(|word| word.to_le_bytes());
         let bytes: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
-        self.rest = self.rest.get(bytes.len() / 4 + 1..).ok_or_else(|| self.error("a string has no end"))?;
-        Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+        self.rest = self
+            .rest
+            .get(bytes.len() / 4 + 1..)
+            .ok_or_else(|| self.error("a string has no end"))?;
+        Ok(String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
     }
 
     /// Fails unless every operand has been read.
     #[inline]
     pub fn finish(&self) -> Result {
-        if self.rest.is_empty() { Ok(()) } else { Err(self.error("has more operands than are supported")) }
+        if self.rest.is_empty() {
+            Ok(())
+        } else {
+            Err(self.error("has more operands than are supported"))
+        }
     }
 }

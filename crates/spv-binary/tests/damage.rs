@@ -12,7 +12,10 @@ use spv_syntax::{ParseOptions, PrintOptions, parse, print_to_string};
 static DIALECTS: &[&Dialect] = &[&builtin::DIALECT, &spv_spirv::DIALECT];
 
 /// The modules need not declare what they use, and a damaged one should reach the end of the writer.
-const WRITE_ANYWAY: SerializeOptions = SerializeOptions { debug_info: false, allow_invalid: true };
+const WRITE_ANYWAY: SerializeOptions = SerializeOptions {
+    debug_info: false,
+    allow_invalid: true,
+};
 
 static BINARIES: LazyLock<[Vec<u32>; 3]> = LazyLock::new(|| {
     let texts = [
@@ -29,8 +32,12 @@ static BINARIES: LazyLock<[Vec<u32>; 3]> = LazyLock::new(|| {
 
 fn read(text: &str) -> (Ir, Op) {
     let mut ir = Ir::new(DIALECTS, Arc::new(Source::new("text", text)));
-    let top = parse(&mut ir, 0..text.len(), &ParseOptions::default()).and_then(|top| verify(ir.op(top)).map(|()| top));
-    (ir, top.unwrap_or_else(|error| panic!("{}\n{text}", error.first().message)))
+    let top = parse(&mut ir, 0..text.len(), &ParseOptions::default())
+        .and_then(|top| verify(ir.op(top)).map(|()| top));
+    (
+        ir,
+        top.unwrap_or_else(|error| panic!("{}\n{text}", error.first().message)),
+    )
 }
 
 /// Most words are ids, counts or enums, so a small number or another word gets further than random bits do.
@@ -39,13 +46,19 @@ fn damage(words: &mut [u32], (place, how, other): (Index, u8, Index)) {
     words[place] = match how {
         0 => words[place] ^ 1 << other.index(32),
         1 => words[other.index(words.len())],
-        2 => words[place].wrapping_add(other.index(7) as u32).wrapping_sub(3),
+        2 => words[place]
+            .wrapping_add(other.index(7) as u32)
+            .wrapping_sub(3),
         _ => other.index(words[3].clamp(1, 200) as usize) as u32,
     };
 }
 
 fn config() -> ProptestConfig {
-    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(3000) }
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(3000)
+    }
 }
 
 proptest! {

@@ -51,21 +51,23 @@ pub fn list_devices(api: Api) -> Result<Vec<String>> {
 
 fn pick<T>(api: Api, devices: Vec<T>, index: usize) -> Result<T> {
     let count = devices.len();
-    devices
-        .into_iter()
-        .nth(index)
-        .with_context(|| format!("there is no {api} device {index}; found {count}, numbered from 0"))
+    devices.into_iter().nth(index).with_context(|| {
+        format!("there is no {api} device {index}; found {count}, numbered from 0")
+    })
 }
 
 impl Device {
     /// Opens the device at `index` in [`list_devices`], with all the features of its [`Support`] enabled.
     pub fn open(api: Api, index: usize) -> Result<Self> {
         match api {
-            Api::Vulkan => vulkan::Driver::open(index)
-                .map(|(driver, support)| Device { driver: Driver::Vulkan(Box::new(driver)), support }),
-            Api::OpenCl => {
-                opencl::Driver::open(index).map(|(driver, support)| Device { driver: Driver::OpenCl(driver), support })
-            }
+            Api::Vulkan => vulkan::Driver::open(index).map(|(driver, support)| Device {
+                driver: Driver::Vulkan(Box::new(driver)),
+                support,
+            }),
+            Api::OpenCl => opencl::Driver::open(index).map(|(driver, support)| Device {
+                driver: Driver::OpenCl(driver),
+                support,
+            }),
         }
     }
 
@@ -75,9 +77,21 @@ impl Device {
 
     /// Runs `grid` blocks of `kernel`, and updates the memories of `arguments`.
     /// Returns the kernel's own time, if the device can measure it.
-    pub fn launch(&mut self, kernel: Kernel, grid: [u32; 3], arguments: &mut Arguments) -> Result<Option<Duration>> {
-        let refusal = || format!("{} cannot run kernel '{}'", self.support.name, kernel.entry.name);
-        self.support.check(kernel, grid, arguments).with_context(refusal)?;
+    pub fn launch(
+        &mut self,
+        kernel: Kernel,
+        grid: [u32; 3],
+        arguments: &mut Arguments,
+    ) -> Result<Option<Duration>> {
+        let refusal = || {
+            format!(
+                "{} cannot run kernel '{}'",
+                self.support.name, kernel.entry.name
+            )
+        };
+        self.support
+            .check(kernel, grid, arguments)
+            .with_context(refusal)?;
         check_binary(kernel)?;
         let packed = kernel.reflection.pack(kernel.entry, arguments)?;
         if grid.contains(&0) {
@@ -89,7 +103,12 @@ impl Device {
         for memory in memories.iter_mut() {
             memory.resize(padded(memory.len()), 0);
         }
-        let launch = Launch { kernel, grid, packed, memories };
+        let launch = Launch {
+            kernel,
+            grid,
+            packed,
+            memories,
+        };
         let time = match &self.driver {
             Driver::Vulkan(driver) => driver.launch(launch),
             Driver::OpenCl(driver) => driver.launch(launch),
@@ -97,7 +116,12 @@ impl Device {
         for (memory, length) in arguments.memories.iter_mut().zip(lengths) {
             memory.truncate(length);
         }
-        time.with_context(|| format!("kernel '{}' failed on {}", kernel.entry.name, self.support.name))
+        time.with_context(|| {
+            format!(
+                "kernel '{}' failed on {}",
+                kernel.entry.name, self.support.name
+            )
+        })
     }
 }
 
@@ -118,21 +142,34 @@ fn check_binary(kernel: Kernel) -> Result<()> {
         bail!("the binary is not SPIR-V");
     };
     let api = kernel.reflection.api;
-    let model = if api == Api::Vulkan { MODEL_GL_COMPUTE } else { MODEL_KERNEL };
+    let model = if api == Api::Vulkan {
+        MODEL_GL_COMPUTE
+    } else {
+        MODEL_KERNEL
+    };
     let (mut found, mut has_function) = (false, false);
     while let Some(first) = rest.first() {
         let Some(([_, operands @ ..], tail)) = rest.split_at_checked((first >> 16) as usize) else {
-            bail!("the binary is damaged at word {}", kernel.words.len() - rest.len());
+            bail!(
+                "the binary is damaged at word {}",
+                kernel.words.len() - rest.len()
+            );
         };
         if let (OP_ENTRY_POINT, [its_model, _, name @ ..]) = (first & 0xffff, operands) {
-            let name = name.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0);
+            let name = name
+                .iter()
+                .flat_map(|word| word.to_le_bytes())
+                .take_while(|&byte| byte != 0);
             found |= *its_model == model && name.eq(kernel.entry.name.bytes());
         }
         has_function |= first & 0xffff == OP_FUNCTION_END;
         rest = tail;
     }
     if !(found && has_function) {
-        bail!("the binary has no {api} kernel '{}', which its reflection names", kernel.entry.name);
+        bail!(
+            "the binary has no {api} kernel '{}', which its reflection names",
+            kernel.entry.name
+        );
     }
     Ok(())
 }

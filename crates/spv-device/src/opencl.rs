@@ -22,7 +22,15 @@ const INSTALL: &str = "install your GPU's OpenCL driver, or pocl 7 for the CPU (
                        OCL_ICD_VENDORS set to its etc/OpenCL/vendors)";
 
 /// What the OpenCL environment specification grants every device that reads SPIR-V.
-const BASE_CAPABILITIES: &[&str] = &["Addresses", "Float16Buffer", "Int8", "Int16", "Kernel", "Linkage", "Vector16"];
+const BASE_CAPABILITIES: &[&str] = &[
+    "Addresses",
+    "Float16Buffer",
+    "Int8",
+    "Int16",
+    "Kernel",
+    "Linkage",
+    "Vector16",
+];
 
 /// An OpenCL extension or feature, and the SPIR-V capabilities and extensions that it brings.
 const OPTIONAL: &[(&str, &[&str])] = &[
@@ -33,65 +41,139 @@ const OPTIONAL: &[(&str, &[&str])] = &[
     ("cl_khr_subgroups", &["Groups"]),
     ("__opencl_c_subgroups", &["Groups"]),
     ("__opencl_c_generic_address_space", &["GenericPointer"]),
-    ("cl_khr_subgroup_non_uniform_vote", &["GroupNonUniform", "GroupNonUniformVote"]),
-    ("cl_khr_subgroup_ballot", &["GroupNonUniform", "GroupNonUniformBallot"]),
-    ("cl_khr_subgroup_non_uniform_arithmetic", &["GroupNonUniform", "GroupNonUniformArithmetic"]),
-    ("cl_khr_subgroup_shuffle", &["GroupNonUniform", "GroupNonUniformShuffle"]),
-    ("cl_khr_subgroup_shuffle_relative", &["GroupNonUniform", "GroupNonUniformShuffleRelative"]),
-    ("cl_khr_subgroup_clustered_reduce", &["GroupNonUniform", "GroupNonUniformClustered"]),
-    ("cl_khr_extended_bit_ops", &["BitInstructions", "SPV_KHR_bit_instructions"]),
-    ("cl_khr_expect_assume", &["ExpectAssumeKHR", "SPV_KHR_expect_assume"]),
-    ("cl_khr_spirv_no_integer_wrap_decoration", &["SPV_KHR_no_integer_wrap_decoration"]),
-    ("__opencl_c_ext_fp32_global_atomic_add", &["AtomicFloat32AddEXT", "SPV_EXT_shader_atomic_float_add"]),
-    ("__opencl_c_ext_fp64_global_atomic_add", &["AtomicFloat64AddEXT", "SPV_EXT_shader_atomic_float_add"]),
+    (
+        "cl_khr_subgroup_non_uniform_vote",
+        &["GroupNonUniform", "GroupNonUniformVote"],
+    ),
+    (
+        "cl_khr_subgroup_ballot",
+        &["GroupNonUniform", "GroupNonUniformBallot"],
+    ),
+    (
+        "cl_khr_subgroup_non_uniform_arithmetic",
+        &["GroupNonUniform", "GroupNonUniformArithmetic"],
+    ),
+    (
+        "cl_khr_subgroup_shuffle",
+        &["GroupNonUniform", "GroupNonUniformShuffle"],
+    ),
+    (
+        "cl_khr_subgroup_shuffle_relative",
+        &["GroupNonUniform", "GroupNonUniformShuffleRelative"],
+    ),
+    (
+        "cl_khr_subgroup_clustered_reduce",
+        &["GroupNonUniform", "GroupNonUniformClustered"],
+    ),
+    (
+        "cl_khr_extended_bit_ops",
+        &["BitInstructions", "SPV_KHR_bit_instructions"],
+    ),
+    (
+        "cl_khr_expect_assume",
+        &["ExpectAssumeKHR", "SPV_KHR_expect_assume"],
+    ),
+    (
+        "cl_khr_spirv_no_integer_wrap_decoration",
+        &["SPV_KHR_no_integer_wrap_decoration"],
+    ),
+    (
+        "__opencl_c_ext_fp32_global_atomic_add",
+        &["AtomicFloat32AddEXT", "SPV_EXT_shader_atomic_float_add"],
+    ),
+    (
+        "__opencl_c_ext_fp64_global_atomic_add",
+        &["AtomicFloat64AddEXT", "SPV_EXT_shader_atomic_float_add"],
+    ),
 ];
 
 /// The newest version in a list such as `SPIR-V_1.0 SPIR-V_1.4`.
 fn spirv_version(device: &Device) -> Option<Version> {
-    device.il_version().ok()?.split_whitespace().filter_map(|name| name.strip_prefix("SPIR-V_")?.parse().ok()).max()
+    device
+        .il_version()
+        .ok()?
+        .split_whitespace()
+        .filter_map(|name| name.strip_prefix("SPIR-V_")?.parse().ok())
+        .max()
 }
 
 /// Reads the version from `OpenCL 3.0 <the vendor's words>`.
 fn api_version(device: &Device) -> Result<Version> {
-    Ok(device.version()?.split_whitespace().nth(1).unwrap_or_default().parse()?)
+    Ok(device
+        .version()?
+        .split_whitespace()
+        .nth(1)
+        .unwrap_or_default()
+        .parse()?)
 }
 
 fn devices() -> Result<Vec<Device>> {
     let platforms = match get_platforms() {
         Err(error) if error.0 == DLOPEN_RUNTIME_LOAD_FAILED => {
-            bail!("the OpenCL loader was not found: install it (Debian: ocl-icd-libopencl1); then {INSTALL}")
+            bail!(
+                "the OpenCL loader was not found: install it (Debian: ocl-icd-libopencl1); then {INSTALL}"
+            )
         }
         // The loader reports an error when it knows no platform.
         platforms => platforms.unwrap_or_default(),
     };
-    let ids = platforms.iter().flat_map(|platform| platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default());
+    let ids = platforms
+        .iter()
+        .flat_map(|platform| platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default());
     let mut devices: Vec<_> = ids.map(Device::new).collect();
     ensure!(!devices.is_empty(), "no OpenCL device was found: {INSTALL}");
-    let is_gpu = |device: &Device| device.dev_type().is_ok_and(|kind| kind & CL_DEVICE_TYPE_GPU != 0);
+    let is_gpu = |device: &Device| {
+        device
+            .dev_type()
+            .is_ok_and(|kind| kind & CL_DEVICE_TYPE_GPU != 0)
+    };
     devices.sort_by_key(|device| (spirv_version(device).is_none(), !is_gpu(device)));
     Ok(devices)
 }
 
 pub fn list() -> Result<Vec<String>> {
     let describe = |device: &Device| {
-        let spirv = spirv_version(device).map_or("reads no SPIR-V".into(), |version| format!("SPIR-V {version}"));
-        Ok(format!("{} (OpenCL {}, {spirv})", device.name()?, api_version(device)?))
+        let spirv = spirv_version(device).map_or("reads no SPIR-V".into(), |version| {
+            format!("SPIR-V {version}")
+        });
+        Ok(format!(
+            "{} (OpenCL {}, {spirv})",
+            device.name()?,
+            api_version(device)?
+        ))
     };
     devices()?.iter().map(describe).collect()
 }
 
 fn support(device: &Device) -> Result<Support> {
     let name = device.name()?;
-    let spirv_version = spirv_version(device).with_context(|| format!("{name} reads no SPIR-V: {INSTALL}"))?;
+    let spirv_version =
+        spirv_version(device).with_context(|| format!("{name} reads no SPIR-V: {INSTALL}"))?;
     let api_version = api_version(device)?;
 
-    let mut offered: BTreeSet<String> = device.extensions()?.split_whitespace().map(Into::into).collect();
+    let mut offered: BTreeSet<String> = device
+        .extensions()?
+        .split_whitespace()
+        .map(Into::into)
+        .collect();
     // Devices older than OpenCL 3.0 list no features.
     for feature in device.opencl_c_features().unwrap_or_default() {
-        offered.insert(feature.name.iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte)).collect());
+        offered.insert(
+            feature
+                .name
+                .iter()
+                .take_while(|&&byte| byte != 0)
+                .map(|&byte| char::from(byte))
+                .collect(),
+        );
     }
     let mut names = BASE_CAPABILITIES.to_vec();
-    names.extend(OPTIONAL.iter().filter(|(source, _)| offered.contains(*source)).flat_map(|(_, names)| *names));
+    names.extend(
+        OPTIONAL
+            .iter()
+            .filter(|(source, _)| offered.contains(*source))
+            .flat_map(|(_, names)| *names),
+    );
     if device.profile()? == "FULL_PROFILE" {
         names.push("Int64");
     }
@@ -127,7 +209,10 @@ fn check_linker(device: &Device) -> Result<()> {
     if cfg!(unix) && is_pocl && device.dev_type()? & CL_DEVICE_TYPE_GPU == 0 {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let found = std::env::split_paths(&path).any(|folder| folder.join("ld").is_file());
-        ensure!(found, "pocl computes nothing without the linker `ld` on PATH: install binutils");
+        ensure!(
+            found,
+            "pocl computes nothing without the linker `ld` on PATH: install binutils"
+        );
     }
     Ok(())
 }
@@ -143,39 +228,68 @@ impl Driver {
         let support = support(&device)?;
         check_linker(&device)?;
         let context = Context::from_device(&device).context("cannot create an OpenCL context")?;
-        let queue =
-            CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE).context("cannot create a queue")?;
+        let queue = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE)
+            .context("cannot create a queue")?;
         Ok((Driver { queue, context }, support))
     }
 
     fn build(&self, kernel: crate::Kernel) -> Result<Kernel> {
         let device = self.context.default_device();
-        let bytes: Vec<u8> = kernel.words.iter().flat_map(|word| word.to_ne_bytes()).collect();
-        let mut program = Program::create_from_il(&self.context, &bytes).context("the driver refuses the binary")?;
+        let bytes: Vec<u8> = kernel
+            .words
+            .iter()
+            .flat_map(|word| word.to_ne_bytes())
+            .collect();
+        let mut program = Program::create_from_il(&self.context, &bytes)
+            .context("the driver refuses the binary")?;
         if let Err(error) = program.build(&[device], "") {
-            bail!("the driver cannot build the binary ({error}): {}", program.get_build_log(device)?.trim());
+            bail!(
+                "the driver cannot build the binary ({error}): {}",
+                program.get_build_log(device)?.trim()
+            );
         }
         Kernel::create(&program, &kernel.entry.name).context("the driver does not find the kernel")
     }
 
     pub fn launch(&self, launch: Launch) -> Result<Option<Duration>> {
-        let Launch { kernel: source, grid, packed, memories } = launch;
+        let Launch {
+            kernel: source,
+            grid,
+            packed,
+            memories,
+        } = launch;
         let kernel = self.build(source)?;
         let (expected, given) = (kernel.num_args()? as usize, packed.parameters.len());
-        ensure!(expected == given, "it has {expected} parameters, but its reflection lists {given}");
+        ensure!(
+            expected == given,
+            "it has {expected} parameters, but its reflection lists {given}"
+        );
         let local = source.entry.block_size.map(|size| size as usize);
-        let (threads, most) =
-            (local.iter().product::<usize>(), kernel.get_work_group_size(self.context.default_device())?);
-        ensure!(threads <= most, "its block has {threads} threads, and the device's limit for this kernel is {most}");
-        let global: [usize; 3] = std::array::from_fn(|axis| local[axis].saturating_mul(grid[axis] as usize));
+        let (threads, most) = (
+            local.iter().product::<usize>(),
+            kernel.get_work_group_size(self.context.default_device())?,
+        );
+        ensure!(
+            threads <= most,
+            "its block has {threads} threads, and the device's limit for this kernel is {most}"
+        );
+        let global: [usize; 3] =
+            std::array::from_fn(|axis| local[axis].saturating_mul(grid[axis] as usize));
 
         let mut buffers = Vec::with_capacity(memories.len());
         for memory in memories.iter_mut() {
             let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
             // SAFETY: the driver copies `memory`, whose length it is given, before it returns.
-            let buffer =
-                unsafe { Buffer::<u8>::create(&self.context, flags, memory.len(), memory.as_mut_ptr().cast()) };
-            buffers.push(buffer.with_context(|| format!("cannot allocate {} bytes", memory.len()))?);
+            let buffer = unsafe {
+                Buffer::<u8>::create(
+                    &self.context,
+                    flags,
+                    memory.len(),
+                    memory.as_mut_ptr().cast(),
+                )
+            };
+            buffers
+                .push(buffer.with_context(|| format!("cannot allocate {} bytes", memory.len()))?);
         }
         for (&index, &parameter) in &packed.parameters {
             // SAFETY: the reflection gives the parameter's kind, and the driver checks its size.
@@ -188,20 +302,35 @@ impl Driver {
                     Parameter::Scalar { bits, .. } => kernel.set_arg(index, &bits),
                 }
             };
-            result.map_err(|error| anyhow!("parameter {index} does not match the reflection: {error}"))?;
+            result.map_err(|error| {
+                anyhow!("parameter {index} does not match the reflection: {error}")
+            })?;
         }
 
         // SAFETY: both sizes have three dimensions, and every parameter is set.
         let event = unsafe {
-            self.queue.enqueue_nd_range_kernel(kernel.get(), 3, null(), global.as_ptr(), local.as_ptr(), &[])
+            self.queue.enqueue_nd_range_kernel(
+                kernel.get(),
+                3,
+                null(),
+                global.as_ptr(),
+                local.as_ptr(),
+                &[],
+            )
         };
         let event = event.context("the driver refuses the launch")?;
         event.wait()?;
         for (buffer, memory) in buffers.iter().zip(memories) {
             // SAFETY: the buffer is as long as `memory`, and the read ends before the call returns.
-            unsafe { self.queue.enqueue_read_buffer(buffer, CL_BLOCKING, 0, memory, &[]) }?;
+            unsafe {
+                self.queue
+                    .enqueue_read_buffer(buffer, CL_BLOCKING, 0, memory, &[])
+            }?;
         }
-        let times = event.profiling_command_start().ok().zip(event.profiling_command_end().ok());
+        let times = event
+            .profiling_command_start()
+            .ok()
+            .zip(event.profiling_command_end().ok());
         Ok(times.map(|(start, end)| Duration::from_nanos(end.saturating_sub(start))))
     }
 }

@@ -35,31 +35,78 @@ pub struct Limits {
 }
 
 impl Support {
-    pub(crate) fn check(&self, kernel: Kernel, grid: [u32; 3], arguments: &Arguments) -> Result<()> {
-        let (Kernel { reflection, entry, .. }, limits) = (kernel, &self.limits);
-        ensure!(reflection.api == self.api, "it is compiled for {}, not for {}", reflection.api, self.api);
+    pub(crate) fn check(
+        &self,
+        kernel: Kernel,
+        grid: [u32; 3],
+        arguments: &Arguments,
+    ) -> Result<()> {
+        let (
+            Kernel {
+                reflection, entry, ..
+            },
+            limits,
+        ) = (kernel, &self.limits);
+        ensure!(
+            reflection.api == self.api,
+            "it is compiled for {}, not for {}",
+            reflection.api,
+            self.api
+        );
         let (needed, newest) = (reflection.spirv_version, self.spirv_version);
-        ensure!(needed <= newest, "it is SPIR-V {needed}, and the device reads up to {newest}");
+        ensure!(
+            needed <= newest,
+            "it is SPIR-V {needed}, and the device reads up to {newest}"
+        );
 
-        let capabilities = reflection.capabilities.iter().filter(|name| !self.capabilities.contains(name.as_str()));
-        let extensions = reflection.extensions.iter().filter(|name| !self.extensions.contains(name.as_str()));
+        let capabilities = reflection
+            .capabilities
+            .iter()
+            .filter(|name| !self.capabilities.contains(name.as_str()));
+        let extensions = reflection
+            .extensions
+            .iter()
+            .filter(|name| !self.extensions.contains(name.as_str()));
         let missing: Vec<_> = capabilities.chain(extensions).map(String::as_str).collect();
-        ensure!(missing.is_empty(), "the device lacks {}", missing.join(", "));
+        ensure!(
+            missing.is_empty(),
+            "the device lacks {}",
+            missing.join(", ")
+        );
 
-        let within = |sizes: [u32; 3], limit: [u32; 3]| sizes.iter().zip(&limit).all(|(size, limit)| size <= limit);
+        let within = |sizes: [u32; 3], limit: [u32; 3]| {
+            sizes.iter().zip(&limit).all(|(size, limit)| size <= limit)
+        };
         let block = entry.block_size;
         ensure!(!block.contains(&0), "its block size {block:?} is empty");
-        ensure!(within(block, limits.block_size), "its block size {block:?} exceeds {:?}", limits.block_size);
+        ensure!(
+            within(block, limits.block_size),
+            "its block size {block:?} exceeds {:?}",
+            limits.block_size
+        );
         let threads: u128 = block.iter().map(|&size| u128::from(size)).product();
         let most = limits.block_threads;
-        ensure!(threads <= u128::from(most), "its block has {threads} threads, and the limit is {most}");
-        ensure!(within(grid, limits.grid), "the grid {grid:?} exceeds {:?}", limits.grid);
+        ensure!(
+            threads <= u128::from(most),
+            "its block has {threads} threads, and the limit is {most}"
+        );
+        ensure!(
+            within(grid, limits.grid),
+            "the grid {grid:?} exceeds {:?}",
+            limits.grid
+        );
 
         let (needed, most) = (entry.workgroup_memory, limits.workgroup_memory);
-        ensure!(needed <= most, "it needs {needed} bytes of workgroup memory, and the limit is {most}");
+        ensure!(
+            needed <= most,
+            "it needs {needed} bytes of workgroup memory, and the limit is {most}"
+        );
         for memory in &arguments.memories {
             let (size, most) = (crate::padded(memory.len()) as u64, limits.buffer_size);
-            ensure!(size <= most, "a buffer has {size} bytes, and the limit is {most}");
+            ensure!(
+                size <= most,
+                "a buffer has {size} bytes, and the limit is {most}"
+            );
         }
         Ok(())
     }

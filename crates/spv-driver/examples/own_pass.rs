@@ -10,10 +10,11 @@ use spv_driver::{Module, PASSES};
 
 static OWN_PASSES: &[&PassDef] = &[&DOUBLE_BY_ADDING];
 
-static DOUBLE_BY_ADDING: PassDef = PassDef::new("double-by-adding", "Turn x * 2 into x + x", |cx, root| {
-    Greedy::with(&[(arith::MulI, double_by_adding)]).run(cx.ir, root);
-    Ok(())
-});
+static DOUBLE_BY_ADDING: PassDef =
+    PassDef::new("double-by-adding", "Turn x * 2 into x + x", |cx, root| {
+        Greedy::with(&[(arith::MulI, double_by_adding)]).run(cx.ir, root);
+        Ok(())
+    });
 
 fn double_by_adding(ir: &mut Ir, op: Op) -> Option<()> {
     let (x, factor) = (ir.op(op).operand(0), ir.op(op).operand(1));

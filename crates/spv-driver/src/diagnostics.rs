@@ -45,7 +45,10 @@ struct Place {
 impl Diagnostics {
     /// Gathers `items`, which point into `source`.
     pub fn new(source: &Arc<Source>, items: impl IntoIterator<Item = Diagnostic>) -> Self {
-        Self { source: source.clone(), items: items.into_iter().collect() }
+        Self {
+            source: source.clone(),
+            items: items.into_iter().collect(),
+        }
     }
 
     pub(crate) fn respelled(mut self, era: crate::Era) -> Self {
@@ -57,9 +60,14 @@ impl Diagnostics {
     pub fn draw(&self, out: &mut dyn io::Write, color: bool) -> io::Result<()> {
         let file = SimpleFile::new(&self.source.name, &self.source.text);
         for item in &self.items {
-            let mut buffer = if color { termcolor::Buffer::ansi() } else { termcolor::Buffer::no_color() };
+            let mut buffer = if color {
+                termcolor::Buffer::ansi()
+            } else {
+                termcolor::Buffer::no_color()
+            };
             let drawn = self.labelled(item).is_some_and(|labelled| {
-                term::emit_to_write_style(&mut buffer, &term::Config::default(), &file, &labelled).is_ok()
+                term::emit_to_write_style(&mut buffer, &term::Config::default(), &file, &labelled)
+                    .is_ok()
             });
             match drawn {
                 true => out.write_all(buffer.as_slice())?,
@@ -76,10 +84,14 @@ impl Diagnostics {
             _ => codespan::Severity::Note,
         };
         let mut labelled = codespan::Diagnostic::new(severity).with_message(&item.message);
-        labelled.labels.push(Label::primary((), self.word_at(item.loc)?));
+        labelled
+            .labels
+            .push(Label::primary((), self.word_at(item.loc)?));
         for note in callers(item.loc).chain(item.notes.iter().cloned()) {
             match self.word_at(note.loc).filter(|_| note.loc != item.loc) {
-                Some(word) => labelled.labels.push(Label::secondary((), word).with_message(note.message)),
+                Some(word) => labelled
+                    .labels
+                    .push(Label::secondary((), word).with_message(note.message)),
                 None => labelled.notes.push(note.message),
             }
         }
@@ -87,36 +99,58 @@ impl Diagnostics {
     }
 
     fn word_at(&self, loc: Loc) -> Option<Range<usize>> {
-        let Place { line, offset } = self.place(loc).filter(|place| place.line.len() <= MAX_SHOWN_BYTES)?;
+        let Place { line, offset } = self
+            .place(loc)
+            .filter(|place| place.line.len() <= MAX_SHOWN_BYTES)?;
         let rest = &self.source.text[offset..line.end];
-        Some(offset..offset + rest.find([' ', '\t', ',', '(', ')', '<', '>', '[', ']']).unwrap_or(rest.len()))
+        Some(
+            offset
+                ..offset
+                    + rest
+                        .find([' ', '\t', ',', '(', ')', '<', '>', '[', ']'])
+                        .unwrap_or(rest.len()),
+        )
     }
 
     fn place(&self, loc: Loc) -> Option<Place> {
-        let (_, line, column) = loc.position(&self.source).filter(|position| position.0 == self.source.name)?;
+        let (_, line, column) = loc
+            .position(&self.source)
+            .filter(|position| position.0 == self.source.name)?;
         let (text, mut line) = (&self.source.text, self.source.line_range(line)?);
         line.end -= usize::from(text[line.clone()].ends_with('\r'));
-        let offset = text.floor_char_boundary((line.start + (column as usize).saturating_sub(1)).min(line.end));
+        let offset = text
+            .floor_char_boundary((line.start + (column as usize).saturating_sub(1)).min(line.end));
         Some(Place { line, offset })
     }
 
     fn write_plain(&self, f: &mut fmt::Formatter, item: &Diagnostic) -> fmt::Result {
         let mut shown = None;
         let headline = Diagnostic::new(item.severity, item.loc, &item.message);
-        for part in [headline].into_iter().chain(callers(item.loc)).chain(item.notes.iter().cloned()) {
+        for part in [headline]
+            .into_iter()
+            .chain(callers(item.loc))
+            .chain(item.notes.iter().cloned())
+        {
             match part.loc.position(&self.source) {
                 Some((name, line, column)) => write!(f, "{name}:{line}:{column}")?,
                 None => f.write_str("<unknown>:0")?,
             }
             writeln!(f, ": {}: {}", severity_name(part.severity), part.message)?;
-            if let Some(place) = self.place(part.loc).filter(|_| shown.replace(part.loc) != Some(part.loc)) {
+            if let Some(place) = self
+                .place(part.loc)
+                .filter(|_| shown.replace(part.loc) != Some(part.loc))
+            {
                 self.write_excerpt(f, place)?;
             }
         }
         Ok(())
     }
 
-    fn write_excerpt(&self, f: &mut fmt::Formatter, Place { mut line, offset }: Place) -> fmt::Result {
+    fn write_excerpt(
+        &self,
+        f: &mut fmt::Formatter,
+        Place { mut line, offset }: Place,
+    ) -> fmt::Result {
         let text = &self.source.text;
         if line.len() > MAX_SHOWN_BYTES {
             line.start = text.floor_char_boundary(offset.saturating_sub(80).max(line.start));
@@ -134,7 +168,9 @@ fn callers(loc: Loc) -> impl Iterator<Item = Diagnostic> {
         _ => None,
     };
     let note = |loc| Diagnostic::new(Severity::Note, loc, "called from");
-    std::iter::successors(caller(&loc), caller).take(MAX_SHOWN_CALLERS).map(note)
+    std::iter::successors(caller(&loc), caller)
+        .take(MAX_SHOWN_CALLERS)
+        .map(note)
 }
 
 /// `text` with tabs expanded, and without the control characters that a terminal would act on.
@@ -152,7 +188,9 @@ fn printable(text: &str) -> String {
 
 impl fmt::Display for Diagnostics {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.items.iter().try_for_each(|item| self.write_plain(f, item))
+        self.items
+            .iter()
+            .try_for_each(|item| self.write_plain(f, item))
     }
 }
 

@@ -25,9 +25,17 @@ impl Input {
         let text = match bytes[..] {
             _ if spv_binary::is_binary(&bytes) => return Ok(Self::binary(name, bytes)),
             [b'M', b'L', 0xEF, b'R', ..] => {
-                let error = Error::new(file_loc(name), "the input is MLIR bytecode, which is not supported")
-                    .help(format!("turn it into text with `mlir-opt {name} -o text.mlir`"));
-                return Err(Diagnostics::new(&Arc::new(Source::new(name, "")), error.into_diagnostics()));
+                let error = Error::new(
+                    file_loc(name),
+                    "the input is MLIR bytecode, which is not supported",
+                )
+                .help(format!(
+                    "turn it into text with `mlir-opt {name} -o text.mlir`"
+                ));
+                return Err(Diagnostics::new(
+                    &Arc::new(Source::new(name, "")),
+                    error.into_diagnostics(),
+                ));
             }
             [0xFF, 0xFE, ..] => from_utf16(&bytes[2..], u16::from_le_bytes),
             [0xFE, 0xFF, ..] => from_utf16(&bytes[2..], u16::from_be_bytes),
@@ -38,13 +46,25 @@ impl Input {
             _ => from_utf8(bytes),
         };
         // Lines that end in a bare carriage return would all count as one.
-        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
-        Ok(Self { source: Arc::new(Source::new(name, text)), binary: None, old_era: OnceLock::new() })
+        let text = if text.contains('\n') {
+            text
+        } else {
+            text.replace('\r', "\n")
+        };
+        Ok(Self {
+            source: Arc::new(Source::new(name, text)),
+            binary: None,
+            old_era: OnceLock::new(),
+        })
     }
 
     /// Takes `bytes` as a binary, whatever they start with.
     pub fn binary(name: &str, bytes: Vec<u8>) -> Self {
-        Self { source: Arc::new(Source::new(name, "")), binary: Some(bytes), old_era: OnceLock::new() }
+        Self {
+            source: Arc::new(Source::new(name, "")),
+            binary: Some(bytes),
+            old_era: OnceLock::new(),
+        }
     }
 
     /// Whether it is a binary, which has no text and is one section.
@@ -78,7 +98,11 @@ impl Input {
     /// The sections between occurrences of `marker`, and a warning for each marker that lacks its last characters.
     pub fn split(&self, marker: &str) -> (Vec<Range<usize>>, Diagnostics) {
         let (text, marker) = (self.source.text.as_bytes(), marker.as_bytes());
-        let stem = if marker.len() > 3 { &marker[..marker.len() - 2] } else { marker };
+        let stem = if marker.len() > 3 {
+            &marker[..marker.len() - 2]
+        } else {
+            marker
+        };
         let (mut sections, mut warnings, mut start) = (Vec::new(), Vec::new(), 0);
         for found in memchr::memmem::find_iter(text, stem).take_while(|_| !marker.is_empty()) {
             if found < start {
@@ -87,11 +111,18 @@ impl Input {
             if let Some(rest) = text[found..].strip_prefix(marker) {
                 sections.extend((found > 0).then_some(start..found));
                 // A longer rule of dashes is the same marker.
-                let excess = rest.iter().take_while(|&&byte| byte == b'-' && marker.ends_with(b"-")).count();
+                let excess = rest
+                    .iter()
+                    .take_while(|&&byte| byte == b'-' && marker.ends_with(b"-"))
+                    .count();
                 start = found + marker.len() + excess;
             } else {
                 let loc = Loc::at(found + stem.len());
-                warnings.push(Diagnostic::new(Severity::Warning, loc, "near miss with file split marker"));
+                warnings.push(Diagnostic::new(
+                    Severity::Warning,
+                    loc,
+                    "near miss with file split marker",
+                ));
             }
         }
         sections.push(start..text.len());
@@ -101,14 +132,22 @@ impl Input {
 
 /// The location of a file as a whole.
 fn file_loc(name: &str) -> Loc {
-    Loc::new(LocKind::File { name: Attr::string(name), line: 0, column: 0, end: None })
+    Loc::new(LocKind::File {
+        name: Attr::string(name),
+        line: 0,
+        column: 0,
+        end: None,
+    })
 }
 
 fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
     let (pairs, odd) = bytes.as_chunks();
-    let characters =
-        char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok).chain(odd.iter().map(|_| None));
-    characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    let characters = char::decode_utf16(pairs.iter().copied().map(unit))
+        .map(Result::ok)
+        .chain(odd.iter().map(|_| None));
+    characters
+        .map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER))
+        .collect()
 }
 
 /// A string literal may hold any bytes, so stray ones become escapes there. Elsewhere they become U+FFFD, which a
@@ -137,7 +176,9 @@ fn from_utf8(bytes: Vec<u8>) -> String {
             within = chunk.valid().bytes().fold(within, step);
             for byte in chunk.invalid() {
                 match within {
-                    Within::Literal => write!(text, "\\{byte:02X}").expect("a string takes any text"),
+                    Within::Literal => {
+                        write!(text, "\\{byte:02X}").expect("a string takes any text")
+                    }
                     _ => text.push(char::REPLACEMENT_CHARACTER),
                 }
             }

@@ -40,4 +40,6 @@ pub use spv_kernel::Target;
 pub use spv_legacy::Era;
 pub use spv_reflect::Reflection;
 pub use spv_syntax::{ParseOptions, PrintOptions, print};
-pub use {spv_ir as ir, spv_legacy as legacy, spv_pass as pass, spv_source as source, spv_spirv as spirv};
+pub use {
+    spv_ir as ir, spv_legacy as legacy, spv_pass as pass, spv_source as source, spv_spirv as spirv,
+};

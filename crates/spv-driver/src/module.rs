@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use spv_binary::DeserializeOptions;
-use spv_ir::{Diagnostic, Error, Ir, Loc, Op, OpRef, Position, Severity, Source, Walk, builtin, verify};
+use spv_ir::{
+    Diagnostic, Error, Ir, Loc, Op, OpRef, Position, Severity, Source, Walk, builtin, verify,
+};
 use spv_pass::{Pipeline, Runner};
 use spv_syntax::{ParseOptions, PrintOptions};
 
@@ -44,12 +46,24 @@ impl Module {
     /// Reads and verifies one section of `input`.
     pub fn read(input: &Input, section: Range<usize>, options: &ReadOptions) -> Result<Self> {
         let mut ir = Ir::new(DIALECTS, input.source().clone());
-        let (era, old_syntax) = (input.era(options.era), input.old_era().or(options.era).map(Era::syntax));
+        let (era, old_syntax) = (
+            input.era(options.era),
+            input.old_era().or(options.era).map(Era::syntax),
+        );
         let top = match &input.binary {
             Some(bytes) => deserialize(&mut ir, bytes, options),
-            None => spv_syntax::parse(&mut ir, section, &ParseOptions { old_syntax, ..options.parse.clone() }),
+            None => spv_syntax::parse(
+                &mut ir,
+                section,
+                &ParseOptions {
+                    old_syntax,
+                    ..options.parse.clone()
+                },
+            ),
         };
-        let top = top.map_err(|error| Diagnostics::new(input.source(), error.into_diagnostics()).respelled(era))?;
+        let top = top.map_err(|error| {
+            Diagnostics::new(input.source(), error.into_diagnostics()).respelled(era)
+        })?;
         // The deserializer verifies what it builds.
         let module = Self {
             ir,
@@ -60,7 +74,10 @@ impl Module {
             is_verified: input.is_binary(),
         };
         module.ensure_verified()?;
-        Ok(Self { is_verified: true, ..module })
+        Ok(Self {
+            is_verified: true,
+            ..module
+        })
     }
 
     /// The top-level op, from which all of the IR can be read.
@@ -76,11 +93,18 @@ impl Module {
     /// Runs passes, named as inside `--pass-pipeline`: `canonicalize,cse`. Returns their warnings and remarks.
     /// Options that are not given have the defaults of the module's era.
     pub fn run_passes(&mut self, passes: &str) -> Result<Diagnostics> {
-        self.run_if_valid(Pipeline::parse_steps(passes, PASSES).map(|pipeline| with_defaults_of(self.era, pipeline)))
+        self.run_if_valid(
+            Pipeline::parse_steps(passes, PASSES)
+                .map(|pipeline| with_defaults_of(self.era, pipeline)),
+        )
     }
 
-    pub(crate) fn run_if_valid(&mut self, pipeline: Result<Pipeline, String>) -> Result<Diagnostics> {
-        let pipeline = pipeline.map_err(|problem| self.failure(Error::new(Loc::UNKNOWN, problem)))?;
+    pub(crate) fn run_if_valid(
+        &mut self,
+        pipeline: Result<Pipeline, String>,
+    ) -> Result<Diagnostics> {
+        let pipeline =
+            pipeline.map_err(|problem| self.failure(Error::new(Loc::UNKNOWN, problem)))?;
         let mut runner = Runner::default();
         self.run(&pipeline, &mut runner)?;
         Ok(Diagnostics::new(self.source(), runner.diagnostics))
@@ -89,7 +113,10 @@ impl Module {
     /// Runs a pipeline, which may hold passes of your own. Warnings, remarks and reports stay in `runner`.
     pub fn run(&mut self, pipeline: &Pipeline, runner: &mut Runner) -> Result {
         let result = runner.run(pipeline, &mut self.ir, self.top);
-        runner.diagnostics.iter_mut().for_each(|item| self.era.respell(item));
+        runner
+            .diagnostics
+            .iter_mut()
+            .for_each(|item| self.era.respell(item));
         self.is_verified &= result.is_ok() && !runner.skip_verification;
         result.map_err(|error| self.failure(error))
     }
@@ -103,29 +130,59 @@ impl Module {
     pub fn write_text(&self, options: &PrintOptions, out: &mut dyn Write) -> io::Result<()> {
         let generic = options.generic || self.ensure_verified().is_err();
         let old_syntax = (self.was_old || self.era.is_old()).then(|| self.era.syntax());
-        spv_syntax::print(self.op(), &PrintOptions { generic, old_syntax, ..options.clone() }, out)
+        spv_syntax::print(
+            self.op(),
+            &PrintOptions {
+                generic,
+                old_syntax,
+                ..options.clone()
+            },
+            out,
+        )
     }
 
     fn text(&self, options: &PrintOptions) -> String {
         let mut bytes = Vec::new();
-        self.write_text(options, &mut bytes).expect("a vector takes any text");
-        String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+        self.write_text(options, &mut bytes)
+            .expect("a vector takes any text");
+        String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
     }
 
     /// Checks that the custom form and the generic form both read back as this IR, locations apart.
     pub fn verify_roundtrip(&self) -> Result {
-        let plain = PrintOptions { generic: true, ..PrintOptions::default() };
-        let (original, options) = (spv_syntax::print_to_string(self.op(), &plain), self.options.clone());
-        let options = ReadOptions { era: self.era.is_old().then_some(self.era), ..options };
+        let plain = PrintOptions {
+            generic: true,
+            ..PrintOptions::default()
+        };
+        let (original, options) = (
+            spv_syntax::print_to_string(self.op(), &plain),
+            self.options.clone(),
+        );
+        let options = ReadOptions {
+            era: self.era.is_old().then_some(self.era),
+            ..options
+        };
         for (name, generic) in [("custom", false), ("generic", true)] {
-            let text = self.text(&PrintOptions { generic, debug_info: true, ..PrintOptions::default() });
-            let fail = |problem| self.failure(self.op().plain_error(format!("the {name} form {problem}")));
+            let text = self.text(&PrintOptions {
+                generic,
+                debug_info: true,
+                ..PrintOptions::default()
+            });
+            let fail =
+                |problem| self.failure(self.op().plain_error(format!("the {name} form {problem}")));
             let input = Input::new("<roundtrip>", text)?;
             let copy = Self::read(&input, input.whole(), &options);
             let copy = copy.map_err(|why| fail(format!("does not parse back:\n{why}")))?;
             let copy = spv_syntax::print_to_string(copy.op(), &plain);
-            if let Some((before, after)) = original.lines().zip(copy.lines()).find(|(before, after)| before != after) {
-                return Err(fail(format!("reads back as other IR:\n{before}\nbecame\n{after}")));
+            if let Some((before, after)) = original
+                .lines()
+                .zip(copy.lines())
+                .find(|(before, after)| before != after)
+            {
+                return Err(fail(format!(
+                    "reads back as other IR:\n{before}\nbecame\n{after}"
+                )));
             }
         }
         Ok(())
@@ -136,20 +193,43 @@ impl Module {
     }
 
     pub(crate) fn ensure_verified(&self) -> Result {
-        if self.is_verified { Ok(()) } else { verify::verify(self.op()).map_err(|error| self.failure(error)) }
+        if self.is_verified {
+            Ok(())
+        } else {
+            verify::verify(self.op()).map_err(|error| self.failure(error))
+        }
     }
 
     pub(crate) fn failure(&self, error: Error) -> Diagnostics {
         let mut diagnostics = Diagnostics::new(self.source(), error.into_diagnostics());
-        diagnostics.items.iter_mut().for_each(|item| spv_kernel::advise_flags(self.op(), item));
-        for item in diagnostics.items.iter_mut().filter(|_| self.options.show_op_on_error) {
+        diagnostics
+            .items
+            .iter_mut()
+            .for_each(|item| spv_kernel::advise_flags(self.op(), item));
+        for item in diagnostics
+            .items
+            .iter_mut()
+            .filter(|_| self.options.show_op_on_error)
+        {
             self.op().walk(&mut |op| {
                 if op.loc() != item.loc {
                     return Walk::Descend;
                 }
-                let text = spv_syntax::print_to_string(op, &PrintOptions { generic: true, ..PrintOptions::default() });
-                item.notes
-                    .insert(0, Diagnostic::new(Severity::Help, item.loc, format!("see current operation: {text}")));
+                let text = spv_syntax::print_to_string(
+                    op,
+                    &PrintOptions {
+                        generic: true,
+                        ..PrintOptions::default()
+                    },
+                );
+                item.notes.insert(
+                    0,
+                    Diagnostic::new(
+                        Severity::Help,
+                        item.loc,
+                        format!("see current operation: {text}"),
+                    ),
+                );
                 Walk::Stop
             });
         }
@@ -159,8 +239,10 @@ impl Module {
 
 /// `pipeline`, in which the options that are not given have the defaults of `era`.
 pub fn with_defaults_of(era: Era, mut pipeline: Pipeline) -> Pipeline {
-    pipeline
-        .for_each_pass(&mut |pass| era.pass_defaults().for_each(|(name, value)| pass.options.set_default(name, value)));
+    pipeline.for_each_pass(&mut |pass| {
+        era.pass_defaults()
+            .for_each(|(name, value)| pass.options.set_default(name, value))
+    });
     pipeline
 }
 

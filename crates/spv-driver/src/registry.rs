@@ -2,7 +2,9 @@
 
 use spv_ir::{Dialect, builtin};
 use spv_pass::Registry;
-use spv_source::{affine, arith, cf, complex, dlti, func, gpu, index, math, memref, scf, tensor, test, ub, vector};
+use spv_source::{
+    affine, arith, cf, complex, dlti, func, gpu, index, math, memref, scf, tensor, test, ub, vector,
+};
 
 /// Every dialect, in order of name.
 pub static DIALECTS: &[&Dialect] = &[
@@ -27,5 +29,10 @@ pub static DIALECTS: &[&Dialect] = &[
 ];
 
 /// Every pass, in groups: general ones, conversions to SPIR-V, passes within it, whole kernels, and SPIR-V to LLVM.
-pub static PASSES: Registry =
-    Registry(&[spv_pass::PASSES, spv_lower::PASSES, spv_transforms::PASSES, spv_kernel::PASSES, spv_llvm::PASSES]);
+pub static PASSES: Registry = Registry(&[
+    spv_pass::PASSES,
+    spv_lower::PASSES,
+    spv_transforms::PASSES,
+    spv_kernel::PASSES,
+    spv_llvm::PASSES,
+]);

@@ -24,7 +24,10 @@ impl Reg {
     }
 
     pub fn lane(self, index: usize) -> Reg {
-        Reg { start: self.start + index, len: 1 }
+        Reg {
+            start: self.start + index,
+            len: 1,
+        }
     }
 }
 
@@ -111,7 +114,9 @@ pub struct Local {
 impl Local {
     /// Frees all but the first `kept` memories on the stack.
     pub fn release(&mut self, kept: usize, heap: &mut Heap) {
-        self.allocas.drain(kept.min(self.allocas.len())..).for_each(|handle| heap.free(handle));
+        self.allocas
+            .drain(kept.min(self.allocas.len())..)
+            .for_each(|handle| heap.free(handle));
     }
 }
 
@@ -140,7 +145,10 @@ pub type Indices = SmallVec<[i64; 4]>;
 
 impl Context<'_> {
     pub fn index_value(&self, reg: Reg) -> Fallible<i64> {
-        Ok(self.shared.index.signed(self[reg].defined("takes an index that is")?))
+        Ok(self
+            .shared
+            .index
+            .signed(self[reg].defined("takes an index that is")?))
     }
 
     pub fn indices(&self, regs: &[Reg]) -> Fallible<Indices> {
@@ -156,12 +164,25 @@ impl Context<'_> {
     }
 
     /// Stores `value` at a position in a memory, or else loads it from there.
-    pub fn move_lanes(&mut self, stores: bool, place: (usize, i64), element: Element, value: Reg) -> Fallible {
+    pub fn move_lanes(
+        &mut self,
+        stores: bool,
+        place: (usize, i64),
+        element: Element,
+        value: Reg,
+    ) -> Fallible {
         let (heap, lanes) = (&mut self.shared.heap, &mut self.frame[value.slots()]);
-        if stores { heap.write(place, element, lanes) } else { heap.read(place, element, lanes) }
+        if stores {
+            heap.write(place, element, lanes)
+        } else {
+            heap.read(place, element, lanes)
+        }
     }
 
     pub fn set_view(&mut self, reg: Reg, view: &View) {
-        self.frame[reg.slots()].iter_mut().zip(Descriptor::encode(view)).for_each(|(slot, lane)| *slot = lane);
+        self.frame[reg.slots()]
+            .iter_mut()
+            .zip(Descriptor::encode(view))
+            .for_each(|(slot, lane)| *slot = lane);
     }
 }

@@ -10,10 +10,22 @@ pub struct Float {
 }
 
 impl Float {
-    pub const HALF: Self = Float { exponent_bits: 5, fraction_bits: 10 };
-    pub const BRAIN: Self = Float { exponent_bits: 8, fraction_bits: 7 };
-    pub const SINGLE: Self = Float { exponent_bits: 8, fraction_bits: 23 };
-    pub const DOUBLE: Self = Float { exponent_bits: 11, fraction_bits: 52 };
+    pub const HALF: Self = Float {
+        exponent_bits: 5,
+        fraction_bits: 10,
+    };
+    pub const BRAIN: Self = Float {
+        exponent_bits: 8,
+        fraction_bits: 7,
+    };
+    pub const SINGLE: Self = Float {
+        exponent_bits: 8,
+        fraction_bits: 23,
+    };
+    pub const DOUBLE: Self = Float {
+        exponent_bits: 11,
+        fraction_bits: 52,
+    };
 
     pub fn width(self) -> u32 {
         1 + self.exponent_bits + self.fraction_bits
@@ -40,7 +52,10 @@ impl Float {
     fn split(self, bits: u64) -> (u64, i32) {
         let magnitude = bits & !self.sign_bit();
         let scale = (magnitude >> self.fraction_bits).saturating_sub(1);
-        (magnitude - (scale << self.fraction_bits), self.least_power() + scale as i32)
+        (
+            magnitude - (scale << self.fraction_bits),
+            self.least_power() + scale as i32,
+        )
     }
 
     pub fn decode(self, bits: u64) -> f64 {
@@ -51,11 +66,17 @@ impl Float {
         }
         let (digits, power) = self.split(bits);
         let magnitude = match (bits & !self.sign_bit()).cmp(&self.infinity()) {
-            std::cmp::Ordering::Less => digits as f64 * f64::from_bits(((1023 + power) as u64) << 52),
+            std::cmp::Ordering::Less => {
+                digits as f64 * f64::from_bits(((1023 + power) as u64) << 52)
+            }
             std::cmp::Ordering::Equal => f64::INFINITY,
             std::cmp::Ordering::Greater => f64::NAN,
         };
-        if bits & self.sign_bit() == 0 { magnitude } else { -magnitude }
+        if bits & self.sign_bit() == 0 {
+            magnitude
+        } else {
+            -magnitude
+        }
     }
 
     pub fn encode(self, value: f64) -> u64 {
@@ -76,13 +97,20 @@ impl Float {
     }
 
     pub fn encode_integer(self, number: i128) -> u64 {
-        self.compose(number < 0, number.unsigned_abs() as u64, 0, RoundingMode::ToNearestEven)
+        self.compose(
+            number < 0,
+            number.unsigned_abs() as u64,
+            0,
+            RoundingMode::ToNearestEven,
+        )
     }
 
     /// Rounds `digits * 2^power`.
     fn compose(self, negative: bool, digits: u64, power: i32, mode: RoundingMode) -> u64 {
         let sign = u64::from(negative) * self.sign_bit();
-        let Some(top) = digits.checked_ilog2() else { return sign };
+        let Some(top) = digits.checked_ilog2() else {
+            return sign;
+        };
         let unit = (power + top as i32 - self.fraction_bits as i32).max(self.least_power());
         // In units of the last place, with 64 bits after the point. What falls off is far below a half.
         let scaled = match 64 + power - unit {
@@ -101,7 +129,8 @@ impl Float {
             RoundingMode::ToNearestAway => rest >= half,
             _ => rest > 0 && !inward,
         };
-        let magnitude = (((unit - self.least_power()) as u64) << self.fraction_bits) + kept + u64::from(carry);
+        let magnitude =
+            (((unit - self.least_power()) as u64) << self.fraction_bits) + kept + u64::from(carry);
         sign | magnitude.min(self.infinity() - u64::from(inward))
     }
 
@@ -139,9 +168,18 @@ mod tests {
         for seed in 0..100_000u64 {
             let noise = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
             let value = (noise as i64 >> (seed % 64)) as f64 * 2f64.powi((seed % 340) as i32 - 220);
-            assert_eq!(Float::SINGLE.round(value, RoundingMode::ToNearestEven), Float::SINGLE.encode(value));
-            assert_eq!(Float::SINGLE.encode_integer(noise.into()), u64::from((noise as f32).to_bits()));
-            assert_eq!(Float::DOUBLE.encode_integer(noise.into()), (noise as f64).to_bits());
+            assert_eq!(
+                Float::SINGLE.round(value, RoundingMode::ToNearestEven),
+                Float::SINGLE.encode(value)
+            );
+            assert_eq!(
+                Float::SINGLE.encode_integer(noise.into()),
+                u64::from((noise as f32).to_bits())
+            );
+            assert_eq!(
+                Float::DOUBLE.encode_integer(noise.into()),
+                (noise as f64).to_bits()
+            );
         }
     }
 }

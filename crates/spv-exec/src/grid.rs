@@ -16,11 +16,21 @@ fn coordinates([x, y, z]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
 }
 
 fn waits_for_subgroup(thread: &Thread) -> bool {
-    thread.waiting().is_some_and(|waiting| matches!(waiting.step(), Step::Meet(Collective::Subgroup(_), _)))
+    thread
+        .waiting()
+        .is_some_and(|waiting| matches!(waiting.step(), Step::Meet(Collective::Subgroup(_), _)))
 }
 
 impl Machine<'_> {
-    pub fn run_grid(&mut self, Launch { kernel, grid, block }: Launch, arguments: &[Lane]) -> Result {
+    pub fn run_grid(
+        &mut self,
+        Launch {
+            kernel,
+            grid,
+            block,
+        }: Launch,
+        arguments: &[Lane],
+    ) -> Result {
         let count: u128 = block.map(u128::from).iter().product();
         ensure!(
             kernel,
@@ -42,11 +52,20 @@ impl Machine<'_> {
         for block_id in coordinates(grid) {
             let mut threads = Vec::new();
             for (thread, rank) in coordinates(block).zip(0..) {
-                let place = Place { thread, block: block_id, block_size: block, grid_size: grid, rank };
+                let place = Place {
+                    thread,
+                    block: block_id,
+                    block_size: block,
+                    grid_size: grid,
+                    rank,
+                };
                 threads.push(self.spawn(kernel, arguments, Some(place))?);
             }
             self.run_block(&mut threads)?;
-            self.shared.workgroup.drain().for_each(|(_, view)| self.shared.heap.free(view.memory));
+            self.shared
+                .workgroup
+                .drain()
+                .for_each(|(_, view)| self.shared.heap.free(view.memory));
         }
         Ok(())
     }
@@ -56,7 +75,10 @@ impl Machine<'_> {
             threads
                 .chunks_mut(self.options.subgroup_size as usize)
                 .try_for_each(|subgroup| self.run_subgroup(subgroup))?;
-            let Some((first, waiting)) = threads.iter().find_map(|thread| Some((thread, thread.waiting()?))) else {
+            let Some((first, waiting)) = threads
+                .iter()
+                .find_map(|thread| Some((thread, thread.waiting()?)))
+            else {
                 return Ok(());
             };
             let (op, progress) = (self.ir.op(waiting.op()), first.progress());
@@ -75,9 +97,19 @@ impl Machine<'_> {
     fn run_subgroup(&mut self, threads: &mut [Thread]) -> Result {
         loop {
             threads.iter_mut().try_for_each(|thread| self.run(thread))?;
-            let earliest = threads.iter().filter(|thread| waits_for_subgroup(thread)).map(Thread::progress).min();
-            let Some(earliest) = earliest else { return Ok(()) };
-            let mut active = Vec::from_iter(threads.iter_mut().filter(|thread| thread.progress() == earliest));
+            let earliest = threads
+                .iter()
+                .filter(|thread| waits_for_subgroup(thread))
+                .map(Thread::progress)
+                .min();
+            let Some(earliest) = earliest else {
+                return Ok(());
+            };
+            let mut active = Vec::from_iter(
+                threads
+                    .iter_mut()
+                    .filter(|thread| thread.progress() == earliest),
+            );
             if let Some(waiting) = active[0].waiting()
                 && let Step::Meet(collective, _) = waiting.step()
             {
@@ -90,7 +122,11 @@ impl Machine<'_> {
 /// The fault of `op`, which needs all threads of the block but which `absent` does not come to.
 fn divergence(absent: &Thread, op: OpRef) -> Fault {
     let thread = absent.local.place.unwrap_or_default().thread;
-    let fault = |what| Fault::from(format!("is divergent: it waits for thread {thread:?}, which {what}"));
+    let fault = |what| {
+        Fault::from(format!(
+            "is divergent: it waits for thread {thread:?}, which {what}"
+        ))
+    };
     match absent.waiting().map(|waiting| waiting.op()) {
         None => fault("has returned"),
         Some(other) if other == op.id => fault("is in another call or iteration"),

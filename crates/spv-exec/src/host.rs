@@ -12,7 +12,10 @@ use crate::value::{Fallible, Format, Lane, require};
 use crate::{Device, Launch};
 
 fn inputs(function: OpRef) -> &'static [Type] {
-    function.function_type().and_then(Type::signature).map_or(&[], |(inputs, _)| inputs)
+    function
+        .function_type()
+        .and_then(Type::signature)
+        .map_or(&[], |(inputs, _)| inputs)
 }
 
 fn holds_indices(ty: Type) -> bool {
@@ -22,7 +25,10 @@ fn holds_indices(ty: Type) -> bool {
 /// The indices in `bytes`, at another width.
 fn resize_indices(bytes: &[u8], from: Format, to: Format) -> Fallible<Vec<u8>> {
     let mut resized = Vec::new();
-    for index in bytes.chunks_exact(from.bytes()).map(|bytes| from.signed(memory::from_bytes(bytes))) {
+    for index in bytes
+        .chunks_exact(from.bytes())
+        .map(|bytes| from.signed(memory::from_bytes(bytes)))
+    {
         require!(
             to.holds(index.into(), index < 0),
             "passes the index {index}, which does not fit in {} bits",
@@ -42,16 +48,36 @@ impl Machine<'_> {
         run: impl FnOnce(&mut Self, &[Lane]) -> Result,
     ) -> Result {
         let (types, given) = (inputs(function), arguments.values.len());
-        ensure!(function, types.len() == given, "takes {} arguments, but is given {given}", types.len());
-        let handles = Vec::from_iter(arguments.memories.iter().map(|bytes| self.shared.heap.adopt(bytes.clone())));
+        ensure!(
+            function,
+            types.len() == given,
+            "takes {} arguments, but is given {given}",
+            types.len()
+        );
+        let handles = Vec::from_iter(
+            arguments
+                .memories
+                .iter()
+                .map(|bytes| self.shared.heap.adopt(bytes.clone())),
+        );
         let mut lanes = Vec::new();
         for (index, (&ty, value)) in types.iter().zip(&arguments.values).enumerate() {
             let imported = self.import(ty, value, &handles);
-            lanes.extend(imported.map_err(|fault| fault.at(function, &format!(", as argument {index}")))?);
+            lanes.extend(
+                imported.map_err(|fault| fault.at(function, &format!(", as argument {index}")))?,
+            );
         }
         run(self, &lanes)?;
         for (bytes, handle) in arguments.memories.iter_mut().zip(handles) {
-            std::mem::swap(bytes, &mut self.shared.heap.get(handle).map_err(|fault| fault.at(function, ""))?.bytes);
+            std::mem::swap(
+                bytes,
+                &mut self
+                    .shared
+                    .heap
+                    .get(handle)
+                    .map_err(|fault| fault.at(function, ""))?
+                    .bytes,
+            );
         }
         Ok(())
     }
@@ -61,39 +87,69 @@ impl Machine<'_> {
             Value::Scalar(lanes) if !ty.is_memref() && lanes.len() == lane_count(ty)? => {
                 let format = Format::of(ty, self.options.index_width)?;
                 let lane = |&bits: &u64| {
-                    let fits = format.holds(bits.into(), false) || format.holds((bits as i64).into(), true);
-                    require!(fits, "is given {}, which does not fit in {} bits", bits as i64, format.width);
+                    let fits = format.holds(bits.into(), false)
+                        || format.holds((bits as i64).into(), true);
+                    require!(
+                        fits,
+                        "is given {}, which does not fit in {} bits",
+                        bits as i64,
+                        format.width
+                    );
                     Ok(format.wrap(bits).into())
                 };
                 lanes.iter().map(lane).collect()
             }
-            Value::Buffer(view) if ty.is_memref() && ty.rank().is_some() && view.memory < handles.len() => {
+            Value::Buffer(view)
+                if ty.is_memref() && ty.rank().is_some() && view.memory < handles.len() =>
+            {
                 memory::check_type(view, ty)?;
-                Ok(Descriptor::encode(&View { memory: handles[view.memory], ..view.clone() }).collect())
+                Ok(Descriptor::encode(&View {
+                    memory: handles[view.memory],
+                    ..view.clone()
+                })
+                .collect())
             }
             _ => Err(format!("is given a value that is no {ty}").into()),
         }
     }
 
-    pub fn run_host(&mut self, function: OpRef, arguments: &[Lane], mut device: Option<Device>) -> Result {
+    pub fn run_host(
+        &mut self,
+        function: OpRef,
+        arguments: &[Lane],
+        mut device: Option<Device>,
+    ) -> Result {
         let mut thread = self.spawn(function, arguments, None)?;
         loop {
             self.run(&mut thread)?;
-            let Some(waiting) = thread.waiting() else { return Ok(()) };
+            let Some(waiting) = thread.waiting() else {
+                return Ok(());
+            };
             let op = self.ir.op(waiting.op());
-            let Step::Launch(kernel, _) = waiting.step() else { return Err(op.error("runs outside of any kernel")) };
+            let Step::Launch(kernel, _) = waiting.step() else {
+                return Err(op.error("runs outside of any kernel"));
+            };
             let lanes = thread.inputs();
             let (sizes, arguments) = lanes.split_at(6);
             let size = |lane: &Lane| {
                 let size = lane.defined("takes a size that is")?;
                 u32::try_from(size).map_err(|_| format!("is given the size {}", size as i64).into())
             };
-            let sizes: Vec<_> =
-                sizes.iter().map(size).collect::<Fallible<_>>().map_err(|fault| thread.error(fault, op))?;
+            let sizes: Vec<_> = sizes
+                .iter()
+                .map(size)
+                .collect::<Fallible<_>>()
+                .map_err(|fault| thread.error(fault, op))?;
             let [grid, block] = [0, 3].map(|first| [0, 1, 2].map(|axis| sizes[first + axis]));
-            let launch = Launch { kernel: self.ir.op(*kernel), grid, block };
+            let launch = Launch {
+                kernel: self.ir.op(*kernel),
+                grid,
+                block,
+            };
             match &mut device {
-                Some(_) if op.is(gpu::Launch) => return Err(op.error("must be outlined to run on a device")),
+                Some(_) if op.is(gpu::Launch) => {
+                    return Err(op.error("must be outlined to run on a device"));
+                }
                 Some(device) => self.launch_on(device, op, launch, arguments)?,
                 None => self.run_grid(launch, arguments)?,
             }
@@ -101,20 +157,40 @@ impl Machine<'_> {
         }
     }
 
-    fn launch_on(&mut self, device: &mut Device, op: OpRef, launch: Launch, lanes: &[Lane]) -> Result {
+    fn launch_on(
+        &mut self,
+        device: &mut Device,
+        op: OpRef,
+        launch: Launch,
+        lanes: &[Lane],
+    ) -> Result {
         let (here, there) = (self.shared.index, Format::int(device.index_width));
-        let (mut arguments, sources) = self.export(launch.kernel, lanes, there).map_err(|fault| fault.at(op, ""))?;
+        let (mut arguments, sources) = self
+            .export(launch.kernel, lanes, there)
+            .map_err(|fault| fault.at(op, ""))?;
         (device.launch)(op, launch, &mut arguments)?;
         let update = |(bytes, (handle, is_index)): (Vec<u8>, (usize, bool))| -> Fallible {
             let memory = self.shared.heap.get(handle)?;
-            let bytes = if is_index { resize_indices(&bytes, there, here)? } else { bytes };
-            require!(bytes.len() == memory.bytes.len(), "gets back a memory of another size");
+            let bytes = if is_index {
+                resize_indices(&bytes, there, here)?
+            } else {
+                bytes
+            };
+            require!(
+                bytes.len() == memory.bytes.len(),
+                "gets back a memory of another size"
+            );
             memory.bytes = bytes;
             // A device does not tell which bytes it wrote.
             memory.written.fill(true);
             Ok(())
         };
-        arguments.memories.into_iter().zip(sources).try_for_each(update).map_err(|fault| fault.at(op, ""))
+        arguments
+            .memories
+            .into_iter()
+            .zip(sources)
+            .try_for_each(update)
+            .map_err(|fault| fault.at(op, ""))
     }
 
     /// The arguments of `kernel` for a device, and for each of their memories its handle and whether it holds indices.
@@ -126,16 +202,29 @@ impl Machine<'_> {
     ) -> Fallible<(Arguments, Vec<(usize, bool)>)> {
         let (mut arguments, mut sources) = (Arguments::default(), Vec::new());
         for &ty in inputs(kernel) {
-            let own = lanes.split_off(..lane_count(ty)?).ok_or("passes too few arguments")?;
+            let own = lanes
+                .split_off(..lane_count(ty)?)
+                .ok_or("passes too few arguments")?;
             if !ty.is_memref() {
-                let widen = |bits| if holds_indices(ty) { self.shared.index.signed(bits) as u64 } else { bits };
+                let widen = |bits| {
+                    if holds_indices(ty) {
+                        self.shared.index.signed(bits) as u64
+                    } else {
+                        bits
+                    }
+                };
                 let bits = own.iter().map(|lane| lane.defined("passes").map(widen));
-                arguments.values.push(Value::Scalar(bits.collect::<Fallible<_>>()?));
+                arguments
+                    .values
+                    .push(Value::Scalar(bits.collect::<Fallible<_>>()?));
                 continue;
             }
             let view = Descriptor(own).view()?;
             let source = (view.memory, holds_indices(ty));
-            let memory = sources.iter().position(|&known| known == source).unwrap_or(sources.len());
+            let memory = sources
+                .iter()
+                .position(|&known| known == source)
+                .unwrap_or(sources.len());
             if memory == sources.len() {
                 let bytes = &self.shared.heap.get(view.memory)?.bytes;
                 arguments.memories.push(if source.1 {
@@ -145,7 +234,9 @@ impl Machine<'_> {
                 });
                 sources.push(source);
             }
-            arguments.values.push(Value::Buffer(View { memory, ..view }));
+            arguments
+                .values
+                .push(Value::Buffer(View { memory, ..view }));
         }
         Ok((arguments, sources))
     }

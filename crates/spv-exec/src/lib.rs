@@ -37,7 +37,12 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { index_width: 64, subgroup_size: 32, max_memory: 1 << 30, max_branches: u64::MAX }
+        Self {
+            index_width: 64,
+            subgroup_size: 32,
+            max_memory: 1 << 30,
+            max_branches: u64::MAX,
+        }
     }
 }
 
@@ -61,9 +66,17 @@ pub struct Device<'a> {
 }
 
 /// Runs one kernel, and updates the memories of `arguments`. What it prints goes to `out`.
-pub fn run_kernel(launch: Launch, arguments: &mut Arguments, options: Options, out: &mut dyn Write) -> Result {
-    thread::Machine::new(launch.kernel, options, out)?
-        .with_arguments(launch.kernel, arguments, |machine, lanes| machine.run_grid(launch, lanes))
+pub fn run_kernel(
+    launch: Launch,
+    arguments: &mut Arguments,
+    options: Options,
+    out: &mut dyn Write,
+) -> Result {
+    thread::Machine::new(launch.kernel, options, out)?.with_arguments(
+        launch.kernel,
+        arguments,
+        |machine, lanes| machine.run_grid(launch, lanes),
+    )
 }
 
 /// Runs a host function, such as `@main`. Without a `device`, the kernels that it launches run here too.
@@ -74,6 +87,9 @@ pub fn run_function(
     out: &mut dyn Write,
     device: Option<Device>,
 ) -> Result {
-    thread::Machine::new(function, options, out)?
-        .with_arguments(function, arguments, |machine, lanes| machine.run_host(function, lanes, device))
+    thread::Machine::new(function, options, out)?.with_arguments(
+        function,
+        arguments,
+        |machine, lanes| machine.run_host(function, lanes, device),
+    )
 }

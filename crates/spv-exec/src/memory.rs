@@ -23,8 +23,14 @@ impl Descriptor<'_> {
     }
 
     pub fn encode(view: &View) -> impl Iterator<Item = Lane> {
-        let dimensions = view.shape.iter().zip(&view.strides).flat_map(|(&size, &stride)| [size, stride]);
-        let all = [view.memory as i64, view.offset, view.shape.len() as i64].into_iter().chain(dimensions);
+        let dimensions = view
+            .shape
+            .iter()
+            .zip(&view.strides)
+            .flat_map(|(&size, &stride)| [size, stride]);
+        let all = [view.memory as i64, view.offset, view.shape.len() as i64]
+            .into_iter()
+            .chain(dimensions);
         all.map(|number| Lane::from(number as u64))
     }
 
@@ -39,27 +45,52 @@ impl Descriptor<'_> {
 
     pub fn view(self) -> Fallible<View> {
         let (shape, strides) = self.dimensions().unzip();
-        Ok(View { memory: self.memory()?, offset: self.0[1].bits as i64, shape, strides })
+        Ok(View {
+            memory: self.memory()?,
+            offset: self.0[1].bits as i64,
+            shape,
+            strides,
+        })
     }
 
     pub fn contains(self, indices: &[i64]) -> bool {
-        self.dimensions().zip(indices).all(|((size, _), index)| (0..size).contains(index))
+        self.dimensions()
+            .zip(indices)
+            .all(|((size, _), index)| (0..size).contains(index))
     }
 
     /// The memory, and the position in it of the element at `indices`.
     pub fn locate(self, indices: &[i64]) -> Fallible<(usize, i64)> {
-        let (memory, shape) = (self.memory()?, || Vec::from_iter(self.dimensions().map(|(size, _)| size)));
-        require!(self.contains(indices), "is out of bounds: index {indices:?} in a memref of shape {:?}", shape());
-        let steps = self.dimensions().zip(indices).map(|((_, stride), index)| index.saturating_mul(stride));
-        Ok((memory, steps.fold(self.0[1].bits as i64, i64::saturating_add)))
+        let (memory, shape) = (self.memory()?, || {
+            Vec::from_iter(self.dimensions().map(|(size, _)| size))
+        });
+        require!(
+            self.contains(indices),
+            "is out of bounds: index {indices:?} in a memref of shape {:?}",
+            shape()
+        );
+        let steps = self
+            .dimensions()
+            .zip(indices)
+            .map(|((_, stride), index)| index.saturating_mul(stride));
+        Ok((
+            memory,
+            steps.fold(self.0[1].bits as i64, i64::saturating_add),
+        ))
     }
 }
 
 /// Every index into `shape`, in row-major order.
 pub fn points(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> {
-    let first = shape.iter().all(|&size| size > 0).then(|| vec![0; shape.len()]);
+    let first = shape
+        .iter()
+        .all(|&size| size > 0)
+        .then(|| vec![0; shape.len()]);
     std::iter::successors(first, move |point| {
-        let (mut next, axis) = (point.clone(), (0..shape.len()).rfind(|&axis| point[axis] + 1 < shape[axis])?);
+        let (mut next, axis) = (
+            point.clone(),
+            (0..shape.len()).rfind(|&axis| point[axis] + 1 < shape[axis])?,
+        );
         next[axis] += 1;
         next[axis + 1..].fill(0);
         Some(next)
@@ -68,19 +99,30 @@ pub fn points(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> {
 
 /// The position of each element of `view`, in row-major order.
 pub fn positions(view: &View) -> impl Iterator<Item = i64> {
-    let step = |position: i64, (index, stride): (&i64, &i64)| position.saturating_add(index.saturating_mul(*stride));
+    let step = |position: i64, (index, stride): (&i64, &i64)| {
+        position.saturating_add(index.saturating_mul(*stride))
+    };
     points(&view.shape).map(move |point| point.iter().zip(&view.strides).fold(view.offset, step))
 }
 
 /// Checks that `view` has the sizes, the strides and the offset that `ty` states.
 pub fn check_type(view: &View, ty: Type) -> Fallible {
-    let Some(shape) = ty.shape() else { return Ok(()) };
+    let Some(shape) = ty.shape() else {
+        return Ok(());
+    };
     let (strides, offset) = strides_and_offset(ty).ok_or_else(|| unsupported(ty))?;
     let agrees = |stated: i64, found: i64| stated == DYNAMIC || stated == found;
-    let axis_agrees =
-        |at: usize| agrees(shape[at], view.shape[at]) && (view.shape[at] <= 1 || agrees(strides[at], view.strides[at]));
+    let axis_agrees = |at: usize| {
+        agrees(shape[at], view.shape[at])
+            && (view.shape[at] <= 1 || agrees(strides[at], view.strides[at]))
+    };
     let same_rank = shape.len() == view.shape.len() && shape.len() == view.strides.len();
-    let View { shape: sizes, strides: steps, offset: start, .. } = view;
+    let View {
+        shape: sizes,
+        strides: steps,
+        offset: start,
+        ..
+    } = view;
     require!(
         same_rank && agrees(offset, *start) && (0..shape.len()).all(axis_agrees),
         "takes a memref of shape {sizes:?}, strides {steps:?} and offset {start} for a {ty}"
@@ -115,7 +157,9 @@ pub struct Memory {
 
 impl Memory {
     fn fault(&self, message: String) -> Fault {
-        self.origin.into_iter().fold(message.into(), |fault, op| fault.note(op, "the memory is allocated here"))
+        self.origin.into_iter().fold(message.into(), |fault, op| {
+            fault.note(op, "the memory is allocated here")
+        })
     }
 
     /// The bytes of the element at `position`.
@@ -123,7 +167,9 @@ impl Memory {
         let (size, count) = (element.bytes(), self.bytes.len() / element.bytes());
         match usize::try_from(position) {
             Ok(at) if at < count => Ok(at * size..(at + 1) * size),
-            _ => Err(self.fault(format!("is out of bounds: element {position} of a memory that has {count}"))),
+            _ => Err(self.fault(format!(
+                "is out of bounds: element {position} of a memory that has {count}"
+            ))),
         }
     }
 
@@ -151,7 +197,10 @@ pub struct Heap {
 
 impl Heap {
     pub fn new(limit: u64) -> Self {
-        Heap { limit: limit.min(OVERHEAD << (INDEX_BITS - 1)), ..Heap::default() }
+        Heap {
+            limit: limit.min(OVERHEAD << (INDEX_BITS - 1)),
+            ..Heap::default()
+        }
     }
 
     fn insert(&mut self, bytes: Vec<u8>, origin: Option<Op>) -> usize {
@@ -159,8 +208,17 @@ impl Heap {
             self.memories.push(Memory::default());
             self.memories.len() - 1
         });
-        let (written, generation) = (vec![origin.is_none(); bytes.len()], self.memories[index].generation);
-        self.memories[index] = Memory { bytes, written, is_constant: false, origin, generation };
+        let (written, generation) = (
+            vec![origin.is_none(); bytes.len()],
+            self.memories[index].generation,
+        );
+        self.memories[index] = Memory {
+            bytes,
+            written,
+            is_constant: false,
+            origin,
+            generation,
+        };
         generation << INDEX_BITS | index
     }
 
@@ -171,7 +229,10 @@ impl Heap {
 
     pub fn allocate(&mut self, size: u128, origin: Op) -> Fallible<usize> {
         let (total, limit) = (size + u128::from(self.used + OVERHEAD), self.limit);
-        require!(total <= limit.into(), "allocates {size} bytes, which takes the run beyond its limit of {limit}");
+        require!(
+            total <= limit.into(),
+            "allocates {size} bytes, which takes the run beyond its limit of {limit}"
+        );
         self.used = total as u64;
         Ok(self.insert(vec![0; size as usize], Some(origin)))
     }
@@ -179,7 +240,13 @@ impl Heap {
     /// Frees a memory that came from [`Self::allocate`], unless it is gone already.
     pub fn free(&mut self, handle: usize) {
         let Ok(memory) = self.get(handle) else { return };
-        let freed = std::mem::replace(memory, Memory { generation: memory.generation + 1, ..Memory::default() });
+        let freed = std::mem::replace(
+            memory,
+            Memory {
+                generation: memory.generation + 1,
+                ..Memory::default()
+            },
+        );
         self.used -= freed.bytes.len() as u64 + OVERHEAD;
         self.vacant.push(handle % (1 << INDEX_BITS));
     }
@@ -191,22 +258,38 @@ impl Heap {
             .ok_or_else(|| "uses memory that has been freed".into())
     }
 
-    pub fn read(&mut self, (handle, position): (usize, i64), element: Element, lanes: &mut [Lane]) -> Fallible {
+    pub fn read(
+        &mut self,
+        (handle, position): (usize, i64),
+        element: Element,
+        lanes: &mut [Lane],
+    ) -> Fallible {
         let memory = self.get(handle)?;
         let range = memory.range(position, element)?;
         if memory.written[range.clone()].contains(&false) {
             return Err(memory.fault(format!("reads uninitialized memory: element {position}")));
         }
-        for (lane, bytes) in lanes.iter_mut().zip(memory.bytes[range].chunks_exact(element.format.bytes())) {
+        for (lane, bytes) in lanes
+            .iter_mut()
+            .zip(memory.bytes[range].chunks_exact(element.format.bytes()))
+        {
             *lane = element.format.wrap(from_bytes(bytes)).into();
         }
         Ok(())
     }
 
-    pub fn write(&mut self, (handle, position): (usize, i64), element: Element, lanes: &[Lane]) -> Fallible {
+    pub fn write(
+        &mut self,
+        (handle, position): (usize, i64),
+        element: Element,
+        lanes: &[Lane],
+    ) -> Fallible {
         let memory = self.get(handle)?;
         let range = memory.claim(position, element)?;
-        for (lane, bytes) in lanes.iter().zip(memory.bytes[range].chunks_exact_mut(element.format.bytes())) {
+        for (lane, bytes) in lanes
+            .iter()
+            .zip(memory.bytes[range].chunks_exact_mut(element.format.bytes()))
+        {
             bytes.copy_from_slice(&lane.defined("stores")?.to_le_bytes()[..bytes.len()]);
         }
         Ok(())
@@ -214,11 +297,20 @@ impl Heap {
 
     /// Copies between views of one shape. What is uninitialized stays so.
     pub fn copy(&mut self, from: &View, to: &View, element: Element) -> Fallible {
-        require!(from.shape == to.shape, "copies a memref of shape {:?} to one of shape {:?}", from.shape, to.shape);
+        require!(
+            from.shape == to.shape,
+            "copies a memref of shape {:?} to one of shape {:?}",
+            from.shape,
+            to.shape
+        );
         let mut moving = Vec::new();
         for (source, target) in positions(from).zip(positions(to)) {
             let memory = self.get(from.memory)?;
-            moving.extend(memory.range(source, element)?.map(|at| (memory.bytes[at], memory.written[at])));
+            moving.extend(
+                memory
+                    .range(source, element)?
+                    .map(|at| (memory.bytes[at], memory.written[at])),
+            );
             let memory = self.get(to.memory)?;
             for (at, byte) in memory.claim(target, element)?.zip(moving.drain(..)) {
                 (memory.bytes[at], memory.written[at]) = byte;
@@ -229,5 +321,7 @@ impl Heap {
 }
 
 pub fn from_bytes(bytes: &[u8]) -> u64 {
-    bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+    bytes
+        .iter()
+        .rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }

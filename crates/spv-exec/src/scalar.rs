@@ -30,7 +30,8 @@ impl Operation {
     /// This operation, with poison as its result wherever `holds` does not.
     pub fn assuming(self, holds: impl Fn([u64; 3]) -> bool + 'static) -> Self {
         Self::partial(move |operands| {
-            self.0(operands).and_then(|bits| holds(operands).then_some(bits).ok_or(Undefined::Poison))
+            self.0(operands)
+                .and_then(|bits| holds(operands).then_some(bits).ok_or(Undefined::Poison))
         })
     }
 
@@ -56,7 +57,9 @@ pub fn named(name: &str, format: Format) -> Fallible<Operation> {
         None => on_integers(name, format),
     };
     let assign = || (name == "assign").then(|| Operation::total(|[_, new, _]| new));
-    operation.or_else(assign).ok_or_else(|| "cannot be run by the CPU reference".into())
+    operation
+        .or_else(assign)
+        .ok_or_else(|| "cannot be run by the CPU reference".into())
 }
 
 type Exact = fn(i128, i128) -> i128;
@@ -75,9 +78,13 @@ pub fn unwrapped(name: &str) -> Option<Exact> {
 
 fn on_integers(name: &str, format: Format) -> Option<Operation> {
     let plain = |signed, exact: Exact| {
-        Operation::total(move |[a, b, _]| format.wrap(exact(format.number(a, signed), format.number(b, signed)) as u64))
+        Operation::total(move |[a, b, _]| {
+            format.wrap(exact(format.number(a, signed), format.number(b, signed)) as u64)
+        })
     };
-    let shift = |signed, exact: Exact| plain(signed, exact).assuming(move |[_, count, _]| count < format.width.into());
+    let shift = |signed, exact: Exact| {
+        plain(signed, exact).assuming(move |[_, count, _]| count < format.width.into())
+    };
     let division = |signed, exact: Exact| {
         Operation::partial(move |[a, b, _]| {
             if b == 0 {
@@ -85,7 +92,10 @@ fn on_integers(name: &str, format: Format) -> Option<Operation> {
             }
             let result = exact(format.number(a, signed), format.number(b, signed));
             let overflow = Undefined::Behavior("overflows: it divides the least integer by -1");
-            format.holds(result, signed).then_some(format.wrap(result as u64)).ok_or(overflow)
+            format
+                .holds(result, signed)
+                .then_some(format.wrap(result as u64))
+                .ok_or(overflow)
         })
     };
     let floor: Exact = |a, b| (a * b.signum()).div_euclid(b.abs());
@@ -114,33 +124,48 @@ fn on_integers(name: &str, format: Format) -> Option<Operation> {
         "ctpop" => Operation::total(|[a, ..]| a.count_ones().into()),
         "ctlz" => Operation::total(move |[a, ..]| (a.leading_zeros() - (64 - format.width)).into()),
         "cttz" => Operation::total(move |[a, ..]| a.trailing_zeros().min(format.width).into()),
-        "ipowi" => Operation::partial(move |[base, exponent, _]| power(format, base, format.signed(exponent))),
+        "ipowi" => Operation::partial(move |[base, exponent, _]| {
+            power(format, base, format.signed(exponent))
+        }),
         _ => plain(false, unwrapped(name)?),
     })
 }
 
 fn power(format: Format, base: u64, exponent: i64) -> Outcome {
     match format.signed(base) {
-        0 if exponent < 0 => Err(Undefined::Behavior("divides by zero: it raises zero to a negative power")),
+        0 if exponent < 0 => Err(Undefined::Behavior(
+            "divides by zero: it raises zero to a negative power",
+        )),
         ..=-2 | 2.. if exponent < 0 => Ok(0),
         _ => Ok(format.wrap((0..64).rev().fold(1u64, |result, bit| {
-            result.wrapping_mul(result).wrapping_mul(if exponent >> bit & 1 == 1 { base } else { 1 })
+            result
+                .wrapping_mul(result)
+                .wrapping_mul(if exponent >> bit & 1 == 1 { base } else { 1 })
         }))),
     }
 }
 
 /// The greater or the lesser of two numbers, where -0 is below 0. A NaN wins, or else loses.
 fn extremum(a: f64, b: f64, greater: bool, nan_wins: bool) -> f64 {
-    let first = if a.is_nan() || b.is_nan() { a.is_nan() == nan_wins } else { a.total_cmp(&b).is_gt() == greater };
+    let first = if a.is_nan() || b.is_nan() {
+        a.is_nan() == nan_wins
+    } else {
+        a.total_cmp(&b).is_gt() == greater
+    };
     if first { a } else { b }
 }
 
 fn on_floats(name: &str, format: Float) -> Option<Operation> {
-    let unary = |compute: fn(f64) -> f64| Operation::total(move |[a, ..]| format.encode(compute(format.decode(a))));
-    let binary = |compute: fn(f64, f64) -> f64| {
-        Operation::total(move |[a, b, _]| format.encode(compute(format.decode(a), format.decode(b))))
+    let unary = |compute: fn(f64) -> f64| {
+        Operation::total(move |[a, ..]| format.encode(compute(format.decode(a))))
     };
-    let test = |holds: fn(f64) -> bool| Operation::total(move |[a, ..]| holds(format.decode(a)).into());
+    let binary = |compute: fn(f64, f64) -> f64| {
+        Operation::total(move |[a, b, _]| {
+            format.encode(compute(format.decode(a), format.decode(b)))
+        })
+    };
+    let test =
+        |holds: fn(f64) -> bool| Operation::total(move |[a, ..]| holds(format.decode(a)).into());
     let sign = format.sign_bit();
     Some(match name {
         "negf" | "negatef" => Operation::total(move |[a, ..]| a ^ sign),
@@ -157,11 +182,17 @@ fn on_floats(name: &str, format: Float) -> Option<Operation> {
         "minnumf" => binary(|a, b| extremum(a, b, false, false)),
         "atan2" => binary(f64::atan2),
         "powf" => binary(f64::powf),
-        "fma" => Operation::total(move |operands| format.fused(operands.map(|bits| format.decode(bits)))),
+        "fma" => {
+            Operation::total(move |operands| format.fused(operands.map(|bits| format.decode(bits))))
+        }
         "clampf" => Operation::partial(move |operands| {
             let [value, low, high] = operands.map(|bits| format.decode(bits));
             let clamped = extremum(extremum(value, high, false, true), low, true, true);
-            if low > high { Err(Undefined::Poison) } else { Ok(format.encode(clamped)) }
+            if low > high {
+                Err(Undefined::Poison)
+            } else {
+                Ok(format.encode(clamped))
+            }
         }),
         "isfinite" => test(f64::is_finite),
         "isinf" => test(f64::is_infinite),
@@ -213,13 +244,18 @@ pub fn comparison(predicate: &str, format: Format) -> Operation {
         (_, "ge") => [false, true, true],
         _ => [false; 3],
     };
-    let (signed, if_unordered) = (predicate.starts_with('s'), predicate.starts_with(['u', 't']));
+    let (signed, if_unordered) = (
+        predicate.starts_with('s'),
+        predicate.starts_with(['u', 't']),
+    );
     Operation::total(move |[a, b, _]| {
         let order = match format.float {
             Some(float) => float.decode(a).partial_cmp(&float.decode(b)),
             None => Some(format.number(a, signed).cmp(&format.number(b, signed))),
         };
-        order.map_or(if_unordered, |order| if_ordered[(order as i8 + 1) as usize]).into()
+        order
+            .map_or(if_unordered, |order| if_ordered[(order as i8 + 1) as usize])
+            .into()
     })
 }
 
@@ -227,11 +263,15 @@ pub fn comparison(predicate: &str, format: Format) -> Operation {
 pub fn conversion(from: Format, to: Format, signed: bool) -> Operation {
     match (from.float, to.float) {
         (None, None) => Operation::total(move |[a, ..]| to.wrap(from.number(a, signed) as u64)),
-        (None, Some(to)) => Operation::total(move |[a, ..]| to.encode_integer(from.number(a, signed))),
+        (None, Some(to)) => {
+            Operation::total(move |[a, ..]| to.encode_integer(from.number(a, signed)))
+        }
         (Some(from), Some(to)) => Operation::total(move |[a, ..]| to.encode(from.decode(a))),
         (Some(from), None) => Operation::partial(move |[a, ..]| {
             let (value, number) = (from.decode(a), from.decode(a) as i128);
-            (!value.is_nan() && to.holds(number, signed)).then_some(to.wrap(number as u64)).ok_or(Undefined::Poison)
+            (!value.is_nan() && to.holds(number, signed))
+                .then_some(to.wrap(number as u64))
+                .ok_or(Undefined::Poison)
         }),
     }
 }

@@ -52,7 +52,9 @@ impl Waiting {
 impl Frame {
     fn exchange(&self) -> &Exchange {
         match &self.function.steps[self.at].1 {
-            Step::Call(_, exchange) | Step::Meet(_, exchange) | Step::Launch(_, exchange) => exchange,
+            Step::Call(_, exchange) | Step::Meet(_, exchange) | Step::Launch(_, exchange) => {
+                exchange
+            }
             _ => unreachable!("a frame is left only at a step with an exchange"),
         }
     }
@@ -61,31 +63,65 @@ impl Frame {
 impl Thread {
     /// Starts a call. The outermost one may be given fewer arguments than it takes.
     pub fn enter(&mut self, function: Rc<Function>, arguments: &[Lane]) -> Fallible {
-        let threads = self.local.place.map_or(1, |place| place.block_size.iter().product::<u32>() as usize);
+        let threads = self
+            .local
+            .place
+            .map_or(1, |place| place.block_size.iter().product::<u32>() as usize);
         let (base, room) = (self.stack.len(), MAX_STACK_LANES / threads);
-        require!(self.frames.len() < MAX_CALL_DEPTH, "nests calls more than {MAX_CALL_DEPTH} deep");
-        require!(base + function.image.len() <= room, "overflows the stack, which holds {room} scalars");
+        require!(
+            self.frames.len() < MAX_CALL_DEPTH,
+            "nests calls more than {MAX_CALL_DEPTH} deep"
+        );
+        require!(
+            base + function.image.len() <= room,
+            "overflows the stack, which holds {room} scalars"
+        );
         self.stack.extend_from_slice(&function.image);
-        function.parameters.iter().zip(arguments).for_each(|(slot, &lane)| self.stack[base + slot] = lane);
-        self.frames.push(Frame { function, at: 0, base, allocas: self.local.allocas.len() });
+        function
+            .parameters
+            .iter()
+            .zip(arguments)
+            .for_each(|(slot, &lane)| self.stack[base + slot] = lane);
+        self.frames.push(Frame {
+            function,
+            at: 0,
+            base,
+            allocas: self.local.allocas.len(),
+        });
         Ok(())
     }
 
     /// Where it has stopped, unless it has ended.
     pub fn waiting(&self) -> Option<Waiting> {
-        self.frames.last().map(|frame| Waiting(frame.function.clone(), frame.at))
+        self.frames
+            .last()
+            .map(|frame| Waiting(frame.function.clone(), frame.at))
     }
 
     /// The inputs of the step at which it waits.
     pub fn inputs(&self) -> Vec<Lane> {
-        let Some(frame) = self.frames.last() else { return Vec::new() };
-        frame.exchange().inputs.iter().map(|slot| self.stack[frame.base + slot]).collect()
+        let Some(frame) = self.frames.last() else {
+            return Vec::new();
+        };
+        frame
+            .exchange()
+            .inputs
+            .iter()
+            .map(|slot| self.stack[frame.base + slot])
+            .collect()
     }
 
     /// Completes the step at which it waits.
     pub fn resume(&mut self, outputs: &[Lane]) {
-        let Some(frame) = self.frames.last_mut() else { return self.results = outputs.to_vec() };
-        frame.exchange().outputs.iter().zip(outputs).for_each(|(slot, &lane)| self.stack[frame.base + slot] = lane);
+        let Some(frame) = self.frames.last_mut() else {
+            return self.results = outputs.to_vec();
+        };
+        frame
+            .exchange()
+            .outputs
+            .iter()
+            .zip(outputs)
+            .for_each(|(slot, &lane)| self.stack[frame.base + slot] = lane);
         frame.at += 1;
     }
 
@@ -103,11 +139,20 @@ impl Thread {
 
     /// The error for a fault of this thread in `op`.
     pub fn error(&self, fault: Fault, op: OpRef) -> Error {
-        let describe = |Place { thread, block, .. }| format!(", in thread {thread:?} of block {block:?}");
+        let describe =
+            |Place { thread, block, .. }| format!(", in thread {thread:?} of block {block:?}");
         let error = fault.at(op, &self.local.place.map(describe).unwrap_or_default());
-        let mut calls = Vec::from_iter(self.frames.iter().rev().skip(1).map(|frame| frame.function.steps[frame.at].0));
+        let mut calls = Vec::from_iter(
+            self.frames
+                .iter()
+                .rev()
+                .skip(1)
+                .map(|frame| frame.function.steps[frame.at].0),
+        );
         calls.dedup();
-        calls.iter().take(8).fold(error, |error, &call| error.note(op.ir.op(call).loc(), "called from here"))
+        calls.iter().take(8).fold(error, |error, &call| {
+            error.note(op.ir.op(call).loc(), "called from here")
+        })
     }
 }
 
@@ -124,8 +169,17 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(entry: OpRef<'a>, options: Options, out: &'a mut dyn Write) -> Result<Self> {
-        let Options { index_width, subgroup_size, max_memory, max_branches } = options;
-        ensure!(entry, matches!(index_width, 32 | 64), "cannot run with an index of {index_width} bits");
+        let Options {
+            index_width,
+            subgroup_size,
+            max_memory,
+            max_branches,
+        } = options;
+        ensure!(
+            entry,
+            matches!(index_width, 32 | 64),
+            "cannot run with an index of {index_width} bits"
+        );
         ensure!(entry, subgroup_size > 0, "cannot run with empty subgroups");
         let (freeable, globals, workgroup) = Default::default();
         let shared = Shared {
@@ -137,7 +191,15 @@ impl<'a> Machine<'a> {
             index: Format::int(index_width),
         };
         let (functions, symbols) = Default::default();
-        Ok(Machine { ir: entry.ir, options, shared, functions, symbols, branches_left: max_branches, out })
+        Ok(Machine {
+            ir: entry.ir,
+            options,
+            shared,
+            functions,
+            symbols,
+            branches_left: max_branches,
+            out,
+        })
     }
 
     /// The code of the first region of `op`.
@@ -152,8 +214,16 @@ impl<'a> Machine<'a> {
 
     /// A thread that is about to run the first region of `op`.
     pub fn spawn(&mut self, op: OpRef, arguments: &[Lane], place: Option<Place>) -> Result<Thread> {
-        let mut thread = Thread { local: Local { place, ..Local::default() }, ..Thread::default() };
-        thread.enter(self.function(op.id)?, arguments).map_err(|fault| thread.error(fault, op))?;
+        let mut thread = Thread {
+            local: Local {
+                place,
+                ..Local::default()
+            },
+            ..Thread::default()
+        };
+        thread
+            .enter(self.function(op.id)?, arguments)
+            .map_err(|fault| thread.error(fault, op))?;
         Ok(thread)
     }
 
@@ -161,19 +231,28 @@ impl<'a> Machine<'a> {
     pub fn run(&mut self, thread: &mut Thread) -> Result {
         while let Some(frame) = thread.frames.last_mut() {
             let (function, base, allocas) = (frame.function.clone(), frame.base, frame.allocas);
-            let outcome = self.run_frame(&function, &mut frame.at, &mut thread.stack[base..], &mut thread.local);
+            let outcome = self.run_frame(
+                &function,
+                &mut frame.at,
+                &mut thread.stack[base..],
+                &mut thread.local,
+            );
             let (op, step) = &function.steps[frame.at];
             let op = self.ir.op(*op);
             outcome.map_err(|fault| thread.error(fault, op))?;
             match step {
                 Step::Call(callee, _) => {
-                    let callee =
-                        thread.stack[base + callee.start].defined("calls").map_err(|fault| thread.error(fault, op))?;
+                    let callee = thread.stack[base + callee.start]
+                        .defined("calls")
+                        .map_err(|fault| thread.error(fault, op))?;
                     let callee = self.function(self.symbols.callees[callee as usize])?;
-                    thread.enter(callee, &thread.inputs()).map_err(|fault| thread.error(fault, op))?;
+                    thread
+                        .enter(callee, &thread.inputs())
+                        .map_err(|fault| thread.error(fault, op))?;
                 }
                 Step::Return(slots) => {
-                    let results = Vec::from_iter(slots.iter().map(|slot| thread.stack[base + slot]));
+                    let results =
+                        Vec::from_iter(slots.iter().map(|slot| thread.stack[base + slot]));
                     thread.local.release(allocas, &mut self.shared.heap);
                     thread.stack.truncate(base);
                     thread.frames.pop();
@@ -182,20 +261,36 @@ impl<'a> Machine<'a> {
                 _ => return Ok(()),
             }
         }
-        thread.local.private.drain().for_each(|(_, view)| self.shared.heap.free(view.memory));
+        thread
+            .local
+            .private
+            .drain()
+            .for_each(|(_, view)| self.shared.heap.free(view.memory));
         Ok(())
     }
 
     /// Runs the steps that stay within one frame.
-    fn run_frame(&mut self, function: &Function, at: &mut usize, frame: &mut [Lane], local: &mut Local) -> Fallible {
-        let mut cx = Context { frame, shared: &mut self.shared, local };
+    fn run_frame(
+        &mut self,
+        function: &Function,
+        at: &mut usize,
+        frame: &mut [Lane],
+        local: &mut Local,
+    ) -> Fallible {
+        let mut cx = Context {
+            frame,
+            shared: &mut self.shared,
+            local,
+        };
         loop {
             let label = match &function.steps[*at].1 {
                 Step::Do(action) => {
                     action(&mut cx)?;
                     if !cx.shared.output.is_empty() {
                         let text = std::mem::take(&mut cx.shared.output);
-                        self.out.write_all(&text).map_err(|error| format!("cannot print: {error}"))?;
+                        self.out
+                            .write_all(&text)
+                            .map_err(|error| format!("cannot print: {error}"))?;
                     }
                     *at += 1;
                     continue;
@@ -203,11 +298,18 @@ impl<'a> Machine<'a> {
                 Step::Jump(label) => label,
                 Step::Switch(flag, cases, otherwise) => {
                     let flag = cx[*flag].defined("branches on")?;
-                    cases.iter().find(|case| case.0 == flag).map_or(otherwise, |case| &case.1)
+                    cases
+                        .iter()
+                        .find(|case| case.0 == flag)
+                        .map_or(otherwise, |case| &case.1)
                 }
                 _ => return Ok(()),
             };
-            require!(self.branches_left > 0, "is still running after {} branches", self.options.max_branches);
+            require!(
+                self.branches_left > 0,
+                "is still running after {} branches",
+                self.options.max_branches
+            );
             self.branches_left -= 1;
             *at = function.labels[label.0];
         }

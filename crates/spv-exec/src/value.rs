@@ -24,16 +24,20 @@ impl From<u64> for Lane {
 
 impl Lane {
     pub fn poison(origin: Op) -> Self {
-        Lane { bits: 0, poison: Some(origin) }
+        Lane {
+            bits: 0,
+            poison: Some(origin),
+        }
     }
 
     /// The bits, for a use that poison makes undefined. `action` completes "the op ... poison".
     pub fn defined(self, action: &str) -> Fallible<u64> {
         match self.poison {
             None => Ok(self.bits),
-            Some(origin) => {
-                Err(Fault(Box::new((format!("{action} poison"), Some((origin, "the poison arises here"))))))
-            }
+            Some(origin) => Err(Fault(Box::new((
+                format!("{action} poison"),
+                Some((origin, "the poison arises here")),
+            )))),
         }
     }
 }
@@ -59,7 +63,9 @@ impl Fault {
     pub fn at(self, op: OpRef, place: &str) -> Error {
         let (message, note) = *self.0;
         let error = op.error(format_args!("{message}{place}"));
-        note.into_iter().fold(error, |error, (other, text)| error.note(op.ir.op(other).loc(), text))
+        note.into_iter().fold(error, |error, (other, text)| {
+            error.note(op.ir.op(other).loc(), text)
+        })
     }
 }
 
@@ -90,18 +96,27 @@ impl Format {
     pub fn of(ty: Type, index_width: u32) -> Fallible<Self> {
         let float = match *ty.kind() {
             TypeKind::Index => return Ok(Self::int(index_width)),
-            TypeKind::Int { bits: bits @ 1..=64, .. } => return Ok(Self::int(bits)),
+            TypeKind::Int {
+                bits: bits @ 1..=64,
+                ..
+            } => return Ok(Self::int(bits)),
             TypeKind::Complex(part) => return Self::of(part, index_width),
             TypeKind::Float(FloatKind::F16) => Float::HALF,
             TypeKind::Float(FloatKind::BF16) => Float::BRAIN,
             TypeKind::Float(FloatKind::F32) => Float::SINGLE,
             TypeKind::Float(FloatKind::F64) => Float::DOUBLE,
             _ => {
-                let element = ty.get::<MmaMatrix>().map(|matrix| matrix.element).or(ty.element());
+                let element = ty
+                    .get::<MmaMatrix>()
+                    .map(|matrix| matrix.element)
+                    .or(ty.element());
                 return Self::of(element.ok_or_else(|| unsupported(ty))?, index_width);
             }
         };
-        Ok(Format { width: float.width(), float: Some(float) })
+        Ok(Format {
+            width: float.width(),
+            float: Some(float),
+        })
     }
 
     pub fn bytes(self) -> usize {
@@ -117,7 +132,11 @@ impl Format {
     }
 
     pub fn number(self, bits: u64, signed: bool) -> i128 {
-        if signed { self.signed(bits).into() } else { bits.into() }
+        if signed {
+            self.signed(bits).into()
+        } else {
+            bits.into()
+        }
     }
 
     pub fn holds(self, number: i128, signed: bool) -> bool {

@@ -126,23 +126,38 @@ impl<'a> Code<'a> {
 
     pub fn compare_floats(&self, predicate: CmpFPredicate, lhs: Value, rhs: impl Operand) -> Value {
         let rhs = rhs.build(self, self.ty(lhs));
-        self.edit().create_with(arith::CmpF, &[lhs, rhs], Type::I1, &[("predicate", predicate.attr())])
+        self.edit().create_with(
+            arith::CmpF,
+            &[lhs, rhs],
+            Type::I1,
+            &[("predicate", predicate.attr())],
+        )
     }
 
     pub fn select(&self, condition: Value, then: impl Operand, otherwise: Value) -> Value {
         let ty = self.ty(otherwise);
-        self.create(arith::Select, &[condition, then.build(self, ty), otherwise], ty)
+        self.create(
+            arith::Select,
+            &[condition, then.build(self, ty), otherwise],
+            ty,
+        )
     }
 
     /// The one of `values`, which are not none, that `position` names.
     pub fn pick(&self, position: Value, values: &[Value]) -> Value {
         let others = (1..).zip(&values[1..]);
-        others.fold(values[0], |picked, (at, &value)| self.select(self.eq(position, at), value, picked))
+        others.fold(values[0], |picked, (at, &value)| {
+            self.select(self.eq(position, at), value, picked)
+        })
     }
 
     /// The cast `kind` of `value`, unless that has type `ty` already.
     pub fn cast(&self, kind: OpKind, value: Value, ty: Type) -> Value {
-        if self.ty(value) == ty { value } else { self.create(kind, &[value], ty) }
+        if self.ty(value) == ty {
+            value
+        } else {
+            self.create(kind, &[value], ty)
+        }
     }
 
     pub fn bitcast(&self, value: Value, ty: Type) -> Value {
@@ -152,7 +167,15 @@ impl<'a> Code<'a> {
     /// An integer or an index as another, truncated or extended with zeros.
     pub fn resize(&self, value: Value, ty: Type) -> Value {
         match (self.ty(value).bits(), ty.bits()) {
-            (Some(from), Some(to)) => self.cast(if from < to { arith::ExtUI } else { arith::TruncI }, value, ty),
+            (Some(from), Some(to)) => self.cast(
+                if from < to {
+                    arith::ExtUI
+                } else {
+                    arith::TruncI
+                },
+                value,
+                ty,
+            ),
             _ => self.cast(arith::IndexCastUI, value, ty),
         }
     }
@@ -174,15 +197,28 @@ impl<'a> Code<'a> {
 
     /// The inverse of [`Self::split_lanes`].
     pub fn join_lanes(&self, lanes: &[Value], ty: Type) -> Value {
-        if ty.is_vector() { self.create(vector::FromElements, lanes, ty) } else { lanes[0] }
+        if ty.is_vector() {
+            self.create(vector::FromElements, lanes, ty)
+        } else {
+            lanes[0]
+        }
     }
 
     pub fn load(&self, memory: Value, indices: &[Value]) -> Value {
-        self.create(memref::Load, &[&[memory], indices].concat(), self.ty(memory).element_or_self())
+        self.create(
+            memref::Load,
+            &[&[memory], indices].concat(),
+            self.ty(memory).element_or_self(),
+        )
     }
 
     pub fn store(&self, value: Value, memory: Value, indices: &[Value]) {
-        self.edit().create_op(memref::Store, &[&[value, memory], indices].concat(), &[], &[]);
+        self.edit().create_op(
+            memref::Store,
+            &[&[value, memory], indices].concat(),
+            &[],
+            &[],
+        );
     }
 
     /// Runs `build` at `position`, and comes back.
@@ -210,7 +246,12 @@ impl<'a> Code<'a> {
         });
     }
 
-    pub fn if_else(&self, condition: Value, results: &[Type], mut arm: impl FnMut(bool) -> Values) -> Values {
+    pub fn if_else(
+        &self,
+        condition: Value,
+        results: &[Type],
+        mut arm: impl FnMut(bool) -> Values,
+    ) -> Values {
         let op = self.edit().create_op(scf::If, &[condition], results, &[]);
         self.fill(op, 0, &[], scf::Yield, |_| arm(true));
         self.fill(op, 1, &[], scf::Yield, |_| arm(false));
@@ -234,7 +275,9 @@ impl<'a> Code<'a> {
         mut arm: impl FnMut(usize) -> Values,
     ) -> Values {
         let cases = Attr::dense_array(Type::I64, 1..count as i64);
-        let op = self.edit().create_bare(scf::IndexSwitch, &[position], results);
+        let op = self
+            .edit()
+            .create_bare(scf::IndexSwitch, &[position], results);
         self.edit().set_attr(op, "cases", cases);
         for index in 0..count {
             self.edit().add_region(op);
@@ -244,9 +287,18 @@ impl<'a> Code<'a> {
     }
 
     /// A loop from zero to `count`. `body` gets the counter and the carried values, and returns the next ones.
-    pub fn repeat(&self, count: Value, carried: &[Value], body: impl FnOnce(Value, &[Value]) -> Values) -> Values {
+    pub fn repeat(
+        &self,
+        count: Value,
+        carried: &[Value],
+        body: impl FnOnce(Value, &[Value]) -> Values,
+    ) -> Values {
         let counter = self.ty(count);
-        let operands = [&[self.int(counter, 0), count, self.int(counter, 1)], carried].concat();
+        let operands = [
+            &[self.int(counter, 0), count, self.int(counter, 1)],
+            carried,
+        ]
+        .concat();
         let types = Vec::from_iter(self.ir().types(&operands[2..]));
         let op = self.edit().create_op(scf::For, &operands, &types[1..], &[]);
         self.fill(op, 0, &types, scf::Yield, |args| body(args[0], &args[1..]));

@@ -20,7 +20,9 @@ pub trait Expansion {
 
 /// The error for an op that an expansion has no rule for. `task` completes "failed to ...".
 pub fn unsupported(c: &Code, op: Op, task: &str) -> Error {
-    c.ir().op(op).error(format_args!("is not supported here: failed to {task}"))
+    c.ir()
+        .op(op)
+        .error(format_args!("is not supported here: failed to {task}"))
 }
 
 #[derive(Default)]
@@ -38,12 +40,22 @@ fn passes_values_on(op: OpRef) -> bool {
 impl Expander {
     /// Says what `value` became, before or during the walk.
     pub fn bind(&mut self, value: Value, parts: &[Value]) {
-        self.spans.set(value, Some((self.pool.len() as u32, (self.pool.len() + parts.len()) as u32)));
+        self.spans.set(
+            value,
+            Some((
+                self.pool.len() as u32,
+                (self.pool.len() + parts.len()) as u32,
+            )),
+        );
         self.pool.extend_from_slice(parts);
     }
 
     fn parts_of(&self, value: Value) -> Values {
-        self.spans.get(value).map_or([value][..].into(), |(start, end)| self.pool[start as usize..end as usize].into())
+        self.spans
+            .get(value)
+            .map_or([value][..].into(), |(start, end)| {
+                self.pool[start as usize..end as usize].into()
+            })
     }
 
     /// Expands `ops`, which are in pre-order, with the arguments of their regions.
@@ -51,7 +63,8 @@ impl Expander {
         let (c, mut replaced) = (Code::new(ir), Vec::new());
         for &op in ops {
             let is_expanded = |ty: Type| expansion.parts(ty).is_some();
-            let has_expanded = |op: OpRef| op.operand_types().chain(op.result_types()).any(is_expanded);
+            let has_expanded =
+                |op: OpRef| op.operand_types().chain(op.result_types()).any(is_expanded);
             let (affected, blocks) = (has_expanded(c.ir().op(op)), entry_blocks(c.ir().op(op)));
             c.edit().build_at(op);
             if c.ir().op(op).has(Traits::FUNCTION) {
@@ -70,13 +83,19 @@ impl Expander {
     }
 
     fn block_args(&mut self, ir: &mut Ir, block: Block, expansion: &impl Expansion) {
-        if ir.types(ir.args(block)).all(|ty| expansion.parts(ty).is_none()) {
+        if ir
+            .types(ir.args(block))
+            .all(|ty| expansion.parts(ty).is_none())
+        {
             return;
         }
         let locs = Vec::from_iter(ir.args(block).iter().map(|&arg| ir.value_loc(arg)));
         for (old, loc) in ir.take_args(block).into_iter().zip(locs) {
-            let new =
-                Values::from_iter(flatten([ir.ty(old)], expansion).into_iter().map(|ty| ir.add_arg(block, ty, loc)));
+            let new = Values::from_iter(
+                flatten([ir.ty(old)], expansion)
+                    .into_iter()
+                    .map(|ty| ir.add_arg(block, ty, loc)),
+            );
             self.define(ir, old, &new, expansion);
         }
     }
@@ -90,20 +109,36 @@ impl Expander {
 
     fn op(&mut self, c: &Code, op: Op, expansion: &mut impl Expansion) -> Result {
         let (kind, passes_on) = (c.ir().op(op).kind(), passes_values_on(c.ir().op(op)));
-        let in_graph = c
-            .ir()
-            .op(op)
-            .ancestors()
-            .any(|up| up.regions().iter().any(|&region| up.ir.blocks(region).nth(1).is_some()));
+        let in_graph = c.ir().op(op).ancestors().any(|up| {
+            up.regions()
+                .iter()
+                .any(|&region| up.ir.blocks(region).nth(1).is_some())
+        });
         if in_graph {
-            return Err(c.ir().op(op).error("lies among branches; run --lift-cf-to-scf first"));
+            return Err(c
+                .ir()
+                .op(op)
+                .error("lies among branches; run --lift-cf-to-scf first"));
         }
-        let operands = Vec::from_iter(c.ir().op(op).operands().iter().map(|&operand| self.parts_of(operand)));
+        let operands = Vec::from_iter(
+            c.ir()
+                .op(op)
+                .operands()
+                .iter()
+                .map(|&operand| self.parts_of(operand)),
+        );
         let results = flatten(c.ir().op(op).result_types(), expansion);
         let new: Values = if passes_on {
-            c.results(c.like(op, &operands.iter().flatten().copied().collect::<Values>(), &results))
+            c.results(c.like(
+                op,
+                &operands.iter().flatten().copied().collect::<Values>(),
+                &results,
+            ))
         } else if kind == ub::Poison {
-            results.iter().map(|&ty| c.create(ub::Poison, &[], ty)).collect()
+            results
+                .iter()
+                .map(|&ty| c.create(ub::Poison, &[], ty))
+                .collect()
         } else if kind == arith::Select && operands[0].len() == 1 {
             operands[1]
                 .iter()
@@ -124,9 +159,15 @@ impl Expander {
 }
 
 fn entry_blocks(op: OpRef) -> SmallVec<[Block; 2]> {
-    op.regions().iter().filter_map(|&region| op.ir.first_block(region)).collect()
+    op.regions()
+        .iter()
+        .filter_map(|&region| op.ir.first_block(region))
+        .collect()
 }
 
 fn flatten(types: impl IntoIterator<Item = Type>, expansion: &impl Expansion) -> Types {
-    types.into_iter().flat_map(|ty| expansion.parts(ty).unwrap_or_else(|| [ty][..].into())).collect()
+    types
+        .into_iter()
+        .flat_map(|ty| expansion.parts(ty).unwrap_or_else(|| [ty][..].into()))
+        .collect()
 }

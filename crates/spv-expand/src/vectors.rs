@@ -16,7 +16,8 @@ pub fn scalarize_vectors(ir: &mut Ir, root: Op) -> Result {
     let ops = ir.op(root).find_all(|_| true);
     for op in ops.iter().map(|&op| ir.op(op)) {
         let args = op.entry(0).map_or(&[][..], |entry| ir.args(entry));
-        let is_too_large = |ty: &Type| ty.is_vector() && (ty.is_scalable() || lane_count(*ty) > MAX_LANES);
+        let is_too_large =
+            |ty: &Type| ty.is_vector() && (ty.is_scalable() || lane_count(*ty) > MAX_LANES);
         if let Some(ty) = op.result_types().chain(ir.types(args)).find(is_too_large) {
             return Err(op.error(format_args!(
                 "has a {ty}, but a vector must have a fixed size of at most {MAX_LANES} elements"
@@ -27,7 +28,11 @@ pub fn scalarize_vectors(ir: &mut Ir, root: Op) -> Result {
 }
 
 fn complex_part(ty: Type) -> Option<Type> {
-    if let TypeKind::Complex(part) = *ty.kind() { Some(part) } else { None }
+    if let TypeKind::Complex(part) = *ty.kind() {
+        Some(part)
+    } else {
+        None
+    }
 }
 
 struct Lanes;
@@ -41,9 +46,16 @@ const RULES: &[(OpKind, Rule)] = &[
     (vector::Extract, extract),
     (vector::Insert, insert),
     (vector::Reduction, reduction),
-    (vector::Step, |c, op, _| (0..lane_count(c.result_type(op))).map(|lane| c.index(lane as i64)).collect()),
+    (vector::Step, |c, op, _| {
+        (0..lane_count(c.result_type(op)))
+            .map(|lane| c.index(lane as i64))
+            .collect()
+    }),
     (complex::Constant, |c, op, _| {
-        let parts = c.attr(op, "value").and_then(Attr::as_array).unwrap_or_default();
+        let parts = c
+            .attr(op, "value")
+            .and_then(Attr::as_array)
+            .unwrap_or_default();
         parts.iter().map(|&part| c.constant(part)).collect()
     }),
     (complex::Create, |_, _, parts| parts.concat().into()),
@@ -53,11 +65,19 @@ const RULES: &[(OpKind, Rule)] = &[
     (memref::Store, store),
 ];
 
-const LANE_BY_LANE: [OpKind; 5] = [vector::Fma, gpu::Shuffle, gpu::Rotate, gpu::SubgroupReduce, gpu::SubgroupBroadcast];
+const LANE_BY_LANE: [OpKind; 5] = [
+    vector::Fma,
+    gpu::Shuffle,
+    gpu::Rotate,
+    gpu::SubgroupReduce,
+    gpu::SubgroupBroadcast,
+];
 
 impl Expansion for Lanes {
     fn parts(&self, ty: Type) -> Option<Types> {
-        let lanes = ty.is_vector().then(|| Types::from_elem(ty.element_or_self(), lane_count(ty)));
+        let lanes = ty
+            .is_vector()
+            .then(|| Types::from_elem(ty.element_or_self(), lane_count(ty)));
         lanes.or_else(|| Some(Types::from_elem(complex_part(ty)?, 2)))
     }
 
@@ -68,7 +88,9 @@ impl Expansion for Lanes {
         }
         match RULES.iter().find(|rule| rule.0 == kind) {
             Some((_, rule)) => Ok(rule(c, op, operands)),
-            None if kind.has(Traits::ELEMENTWISE) || LANE_BY_LANE.contains(&kind) => Ok(lane_by_lane(c, op, operands)),
+            None if kind.has(Traits::ELEMENTWISE) || LANE_BY_LANE.contains(&kind) => {
+                Ok(lane_by_lane(c, op, operands))
+            }
             None => Err(unsupported(c, op, "split its vectors")),
         }
     }
@@ -84,7 +106,9 @@ fn rearrange(c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
         lanes.extend(LaneMap::of(&c.ir(), result)?.lanes());
     }
     let value = |lane| match lane {
-        Lane::Of(source, lane) => Some(operands[sources.iter().position(|&other| other == source)?][lane]),
+        Lane::Of(source, lane) => {
+            Some(operands[sources.iter().position(|&other| other == source)?][lane])
+        }
         Lane::Poison => Some(c.create(ub::Poison, &[], c.result_type(op).element_or_self())),
     };
     (!lanes.is_empty()).then(|| lanes.into_iter().map(value).collect())?
@@ -102,9 +126,13 @@ fn lane_by_lane(c: &Code, op: Op, operands: &[Values]) -> Values {
             c.results(c.like(op, &operands, &scalars))
         }
     };
-    let lanes = Vec::from_iter((0..operands.iter().map(|lanes| lanes.len()).max().unwrap_or(0)).map(lane));
+    let lanes =
+        Vec::from_iter((0..operands.iter().map(|lanes| lanes.len()).max().unwrap_or(0)).map(lane));
     let result = |(index, ty): (usize, &Type)| {
-        lanes.iter().take(ty.element_count().unwrap_or(1) as usize).map(move |lane: &Values| lane[index])
+        lanes
+            .iter()
+            .take(ty.element_count().unwrap_or(1) as usize)
+            .map(move |lane: &Values| lane[index])
     };
     types.iter().enumerate().flat_map(result).collect()
 }
@@ -120,42 +148,76 @@ fn constant(c: &Code, op: Op, _: &[Values]) -> Values {
 
 fn bitcast(c: &Code, op: Op, operands: &[Values]) -> Values {
     let element = c.result_type(op).element_or_self();
-    let (from, to) = (c.ty(operands[0][0]).constant_bits(), element.constant_bits());
-    let (bits, whole) =
-        (Values::from_iter(operands[0].iter().map(|&lane| c.bitcast(lane, Type::int(from)))), Type::int(to));
+    let (from, to) = (
+        c.ty(operands[0][0]).constant_bits(),
+        element.constant_bits(),
+    );
+    let (bits, whole) = (
+        Values::from_iter(
+            operands[0]
+                .iter()
+                .map(|&lane| c.bitcast(lane, Type::int(from))),
+        ),
+        Type::int(to),
+    );
     // Each result lane takes its bits from the source lanes that overlap it.
     let lane = |start: u32| {
         let piece = |at: u32| match (at * from).checked_sub(start) {
             Some(up) => c.shl(c.resize(bits[at as usize], whole), i64::from(up)),
-            None => c.resize(c.shr(bits[at as usize], i64::from(start - at * from)), whole),
+            None => c.resize(
+                c.shr(bits[at as usize], i64::from(start - at * from)),
+                whole,
+            ),
         };
         (start / from..(start + to).div_ceil(from))
             .map(piece)
             .reduce(|sum, piece| c.or(sum, piece))
             .map(|sum| c.bitcast(sum, element))
     };
-    (0..bits.len() as u32 * from).step_by(to as usize).filter_map(lane).collect()
+    (0..bits.len() as u32 * from)
+        .step_by(to as usize)
+        .filter_map(lane)
+        .collect()
 }
 
 /// Which of the equal pieces of `vector` an extract or an insert with a computed position names.
 fn piece(c: &Code, op: Op, vector: Type) -> Value {
     let position = vector::position(c.ir().op(op));
     let indices = Values::from_iter(position.into_iter().map(|index| index.value(&mut c.edit())));
-    vector::shape(vector).iter().zip(indices).fold(c.index(0), |sum, (&size, index)| c.add(c.mul(sum, size), index))
+    vector::shape(vector)
+        .iter()
+        .zip(indices)
+        .fold(c.index(0), |sum, (&size, index)| {
+            c.add(c.mul(sum, size), index)
+        })
 }
 
 fn extract(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let (piece, size) = (piece(c, op, c.operand_type(op, 0)), lane_count(c.result_type(op)));
+    let (piece, size) = (
+        piece(c, op, c.operand_type(op, 0)),
+        lane_count(c.result_type(op)),
+    );
     (0..size)
-        .map(|lane| c.pick(piece, &Values::from_iter(operands[0].iter().copied().skip(lane).step_by(size))))
+        .map(|lane| {
+            c.pick(
+                piece,
+                &Values::from_iter(operands[0].iter().copied().skip(lane).step_by(size)),
+            )
+        })
         .collect()
 }
 
 fn insert(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let (piece, new, mut lanes) = (piece(c, op, c.result_type(op)), &operands[0], operands[1].clone());
+    let (piece, new, mut lanes) = (
+        piece(c, op, c.result_type(op)),
+        &operands[0],
+        operands[1].clone(),
+    );
     for (at, old) in (0..).zip(lanes.chunks_mut(new.len())) {
         let is_named = c.eq(piece, at);
-        old.iter_mut().zip(new).for_each(|(old, &new)| *old = c.select(is_named, new, *old));
+        old.iter_mut()
+            .zip(new)
+            .for_each(|(old, &new)| *old = c.select(is_named, new, *old));
     }
     lanes
 }
@@ -163,18 +225,34 @@ fn insert(c: &Code, op: Op, operands: &[Values]) -> Values {
 fn reduction(c: &Code, op: Op, operands: &[Values]) -> Values {
     let step = CombiningKind::of(c.ir().op(op)).arith_op(c.result_type(op));
     let terms = operands[1..].iter().flatten().chain(&operands[0]).copied();
-    terms.reduce(|sum, term| c.binary(step, sum, term)).into_iter().collect()
+    terms
+        .reduce(|sum, term| c.binary(step, sum, term))
+        .into_iter()
+        .collect()
 }
 
 fn load(c: &Code, op: Op, operands: &[Values]) -> Values {
     let whole = c.results(c.like(op, &operands.concat(), &[c.result_type(op)]))[0];
-    let parts = |part| [complex::Re, complex::Im].into_iter().map(|kind| c.create(kind, &[whole], part)).collect();
+    let parts = |part| {
+        [complex::Re, complex::Im]
+            .into_iter()
+            .map(|kind| c.create(kind, &[whole], part))
+            .collect()
+    };
     complex_part(c.ty(whole)).map_or_else(|| c.split_lanes(whole), parts)
 }
 
 fn store(c: &Code, op: Op, operands: &[Values]) -> Values {
     let ty = c.operand_type(op, 0);
-    let whole = c.create(if ty.is_vector() { vector::FromElements } else { complex::Create }, &operands[0], ty);
+    let whole = c.create(
+        if ty.is_vector() {
+            vector::FromElements
+        } else {
+            complex::Create
+        },
+        &operands[0],
+        ty,
+    );
     c.like(op, &[&[whole][..], &operands[1..].concat()].concat(), &[]);
     Values::new()
 }

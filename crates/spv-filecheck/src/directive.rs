@@ -31,7 +31,10 @@ const SUFFIXES: [(&str, Kind); 6] = [
 
 impl Kind {
     pub fn suffix(self) -> Option<&'static str> {
-        let named = SUFFIXES.iter().find(|(_, kind)| *kind == self).map(|(suffix, _)| *suffix);
+        let named = SUFFIXES
+            .iter()
+            .find(|(_, kind)| *kind == self)
+            .map(|(suffix, _)| *suffix);
         named.or((self != Self::Count(1)).then_some("COUNT"))
     }
 
@@ -65,10 +68,15 @@ fn is_word_byte(byte: u8) -> bool {
 
 /// All prefixes, the longest first.
 fn prefixes(options: &Options) -> Result<Vec<Prefix<'_>>> {
-    let roles = [(false, &options.check_prefixes, &["CHECK"][..]), (true, &options.comment_prefixes, &["COM", "RUN"])];
+    let roles = [
+        (false, &options.check_prefixes, &["CHECK"][..]),
+        (true, &options.comment_prefixes, &["COM", "RUN"]),
+    ];
     let defaults = roles.iter().filter(|(_, given, _)| given.is_empty());
     let mut all: Vec<_> = defaults
-        .flat_map(|&(is_comment, _, texts)| texts.iter().map(move |text| Prefix { text, is_comment }))
+        .flat_map(|&(is_comment, _, texts)| {
+            texts.iter().map(move |text| Prefix { text, is_comment })
+        })
         .collect();
     for (is_comment, given, _) in roles {
         for text in given {
@@ -92,7 +100,11 @@ fn prefixes(options: &Options) -> Result<Vec<Prefix<'_>>> {
     Ok(all)
 }
 
-pub(crate) fn read(source: &Arc<Source>, options: &Options, declarations: &mut Declarations) -> Result<Directives> {
+pub(crate) fn read(
+    source: &Arc<Source>,
+    options: &Options,
+    declarations: &mut Declarations,
+) -> Result<Directives> {
     let prefixes = prefixes(options)?;
     let implicit_nots = options
         .implicit_check_not
@@ -106,41 +118,74 @@ pub(crate) fn read(source: &Arc<Source>, options: &Options, declarations: &mut D
         text.take_while(|byte| !is_word_byte(byte));
         let mut rest = text.clone();
         let word = text.take_while(is_word_byte);
-        let Some(prefix) = prefixes.iter().find(|prefix| rest.eat(prefix.text)) else { continue };
+        let Some(prefix) = prefixes.iter().find(|prefix| rest.eat(prefix.text)) else {
+            continue;
+        };
         if prefix.is_comment {
             if rest.eat(":") {
                 text.take_while(|byte| byte != b'\n');
             }
             continue;
         }
-        let Some(head) = Head::parse(prefix.text, &word, &mut rest)? else { continue };
-        if matches!(head.kind, Kind::Next | Kind::Same | Kind::Empty) && !written.iter().any(|it| it.kind.is_ordered())
+        let Some(head) = Head::parse(prefix.text, &word, &mut rest)? else {
+            continue;
+        };
+        if matches!(head.kind, Kind::Next | Kind::Same | Kind::Empty)
+            && !written.iter().any(|it| it.kind.is_ordered())
         {
-            return Err(word.error(format!("found '{}' without previous '{}: line", head.name(), prefix.text)));
+            return Err(word.error(format!(
+                "found '{}' without previous '{}: line",
+                head.name(),
+                prefix.text
+            )));
         }
-        let directive =
-            head.directive(rest.take_while(|byte| !is_line_break(byte)), Some(word.line()), options, declarations)?;
+        let directive = head.directive(
+            rest.take_while(|byte| !is_line_break(byte)),
+            Some(word.line()),
+            options,
+            declarations,
+        )?;
         if directive.kind == Kind::Label && directive.pattern.has_variables() {
-            return Err(word.error(format!("found '{}:' with variable definition or use", directive.name)));
+            return Err(word.error(format!(
+                "found '{}:' with variable definition or use",
+                directive.name
+            )));
         }
         written.push(directive);
         used.insert(prefix.text);
         text = rest;
     }
     require_use(&prefixes, &used, options)?;
-    Ok(Directives { written, implicit_nots })
+    Ok(Directives {
+        written,
+        implicit_nots,
+    })
 }
 
-fn implicit_not(pattern: &str, options: &Options, declarations: &mut Declarations) -> Result<Directive> {
+fn implicit_not(
+    pattern: &str,
+    options: &Options,
+    declarations: &mut Declarations,
+) -> Result<Directive> {
     const FLAG: &str = "-implicit-check-not='";
-    let mut text = Span::whole(&Source::new("command line", format!("{FLAG}{pattern}'").as_bytes(), true));
+    let mut text = Span::whole(&Source::new(
+        "command line",
+        format!("{FLAG}{pattern}'").as_bytes(),
+        true,
+    ));
     text.eat(FLAG);
-    let head = Head { prefix: "IMPLICIT-CHECK", kind: Kind::Not, literal: false };
+    let head = Head {
+        prefix: "IMPLICIT-CHECK",
+        kind: Kind::Not,
+        literal: false,
+    };
     head.directive(text.take(pattern.len()), None, options, declarations)
 }
 
 fn require_use(prefixes: &[Prefix], used: &HashSet<&str>, options: &Options) -> Result<()> {
-    let unused = prefixes.iter().filter(|prefix| !prefix.is_comment && !used.contains(prefix.text));
+    let unused = prefixes
+        .iter()
+        .filter(|prefix| !prefix.is_comment && !used.contains(prefix.text));
     let mut unused: Vec<_> = unused.map(|prefix| format!("'{}:'", prefix.text)).collect();
     let only_implicit = !options.implicit_check_not.is_empty() && options.check_prefixes.is_empty();
     if unused.is_empty() || only_implicit || (options.allow_unused_prefixes && !used.is_empty()) {
@@ -148,7 +193,10 @@ fn require_use(prefixes: &[Prefix], used: &HashSet<&str>, options: &Options) -> 
     }
     unused.sort();
     let plural = if unused.len() > 1 { "es" } else { "" };
-    Err(Error(format!("error: no check strings found with prefix{plural} {}", unused.join(", "))))
+    Err(Error(format!(
+        "error: no check strings found with prefix{plural} {}",
+        unused.join(", ")
+    )))
 }
 
 /// A directive up to its colon.
@@ -162,7 +210,11 @@ impl<'a> Head<'a> {
     /// Consumes what follows the prefix. `None` if the word turns out to be no directive.
     fn parse(prefix: &'a str, word: &Span, text: &mut Span) -> Result<Option<Self>> {
         let misspelled = text.eat("_");
-        let kind = if misspelled || text.eat("-") { parse_suffix(prefix, text)? } else { Some(Kind::Count(1)) };
+        let kind = if misspelled || text.eat("-") {
+            parse_suffix(prefix, text)?
+        } else {
+            Some(Kind::Count(1))
+        };
         let Some(kind) = kind else { return Ok(None) };
         let literal = text.eat("{");
         if (literal && !eat_modifiers(text)) || !text.eat(":") {
@@ -171,11 +223,18 @@ impl<'a> Head<'a> {
         if misspelled {
             return Err(word.error(format!("misspelled directive '{}'", word.up_to(text))));
         }
-        Ok(Some(Self { prefix, kind, literal }))
+        Ok(Some(Self {
+            prefix,
+            kind,
+            literal,
+        }))
     }
 
     fn name(&self) -> String {
-        self.kind.suffix().map_or_else(|| self.prefix.to_owned(), |suffix| format!("{}-{suffix}", self.prefix))
+        self.kind.suffix().map_or_else(
+            || self.prefix.to_owned(),
+            |suffix| format!("{}-{suffix}", self.prefix),
+        )
     }
 
     fn directive(
@@ -185,32 +244,67 @@ impl<'a> Head<'a> {
         options: &Options,
         declarations: &mut Declarations,
     ) -> Result<Directive> {
-        let Self { prefix, kind, literal } = *self;
-        let text = if options.strict_whitespace && options.match_full_lines { text } else { text.trimmed() };
+        let Self {
+            prefix,
+            kind,
+            literal,
+        } = *self;
+        let text = if options.strict_whitespace && options.match_full_lines {
+            text
+        } else {
+            text.trimmed()
+        };
         let pattern = match (kind, text.is_empty()) {
             (Kind::Empty, true) => Pattern::empty_line(text, options),
             (Kind::Empty, false) => {
-                return Err(text.error(format!("found non-empty check string for empty check with prefix '{prefix}:'")));
+                return Err(text.error(format!(
+                    "found non-empty check string for empty check with prefix '{prefix}:'"
+                )));
             }
-            (_, true) => return Err(text.error(format!("found empty check string with prefix '{prefix}:'"))),
+            (_, true) => {
+                return Err(text.error(format!("found empty check string with prefix '{prefix}:'")));
+            }
             _ if literal => Pattern::literal(text, options),
-            _ => Pattern::parse(text, line, options.match_full_lines && kind != Kind::Not, options, declarations)?,
+            _ => Pattern::parse(
+                text,
+                line,
+                options.match_full_lines && kind != Kind::Not,
+                options,
+                declarations,
+            )?,
         };
-        Ok(Directive { name: self.name() + if literal { "{LITERAL}" } else { "" }, kind, pattern })
+        Ok(Directive {
+            name: self.name() + if literal { "{LITERAL}" } else { "" },
+            kind,
+            pattern,
+        })
     }
 }
 
 fn parse_suffix(prefix: &str, text: &mut Span) -> Result<Option<Kind>> {
     if text.eat("COUNT-") {
-        let count = text.number().filter(|&count| count > 0 && matches!(text.peek(), Some(b':' | b'{')));
-        let invalid = || text.error(format!("invalid count in -COUNT specification on prefix '{prefix}'"));
-        return count.map(|count| Some(Kind::Count(count))).ok_or_else(invalid);
+        let count = text
+            .number()
+            .filter(|&count| count > 0 && matches!(text.peek(), Some(b':' | b'{')));
+        let invalid = || {
+            text.error(format!(
+                "invalid count in -COUNT specification on prefix '{prefix}'"
+            ))
+        };
+        return count
+            .map(|count| Some(Kind::Count(count)))
+            .ok_or_else(invalid);
     }
-    let with_not = |other| text.starts_with(&format!("{other}-NOT:")) || text.starts_with(&format!("NOT-{other}:"));
+    let with_not = |other| {
+        text.starts_with(&format!("{other}-NOT:")) || text.starts_with(&format!("NOT-{other}:"))
+    };
     if ["DAG", "NEXT", "SAME", "EMPTY"].into_iter().any(with_not) {
         return Err(text.error(format!("unsupported -NOT combo on prefix '{prefix}'")));
     }
-    Ok(SUFFIXES.into_iter().find(|(suffix, _)| text.eat(suffix)).map(|(_, kind)| kind))
+    Ok(SUFFIXES
+        .into_iter()
+        .find(|(suffix, _)| text.eat(suffix))
+        .map(|(_, kind)| kind))
 }
 
 /// Consumes the rest of `{LITERAL}`, which is a list, though of one known modifier.

@@ -44,7 +44,9 @@ pub(crate) enum Anchor {
 impl Anchor {
     fn holds(self, text: &[u8], at: usize) -> bool {
         let (before, after) = (text[..at].last(), text.get(at));
-        let in_word = |byte: Option<&u8>| byte.is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let in_word = |byte: Option<&u8>| {
+            byte.is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        };
         match self {
             Self::LineStart => matches!(before, None | Some(b'\n')),
             Self::LineEnd => matches!(after, None | Some(b'\n')),
@@ -56,23 +58,38 @@ impl Anchor {
 
 #[derive(Clone)]
 pub(crate) enum Ere {
-    Text { bytes: Vec<u8>, ignore_case: bool },
+    Text {
+        bytes: Vec<u8>,
+        ignore_case: bool,
+    },
     Set(Box<[bool; 256]>),
     Anchor(Anchor),
     Sequence(Vec<Ere>),
     Choice(Vec<Ere>),
-    Repeat { item: Box<Ere>, min: u8, max: Option<u8> },
+    Repeat {
+        item: Box<Ere>,
+        min: u8,
+        max: Option<u8>,
+    },
 }
 
 impl Ere {
     pub fn parse(text: &Span, ignore_case: bool) -> Result<Self> {
-        let mut parser = Parser { text: text.clone(), ignore_case };
-        parser.choice(0).map_err(|cause| text.error(format!("invalid regex: {cause}")))
+        let mut parser = Parser {
+            text: text.clone(),
+            ignore_case,
+        };
+        parser
+            .choice(0)
+            .map_err(|cause| text.error(format!("invalid regex: {cause}")))
     }
 
     /// An expression that this crate wrote.
     pub fn built_in(text: &str, ignore_case: bool) -> Result<Self> {
-        Self::parse(&Span::whole(&Source::new("<built-in>", text.as_bytes(), true)), ignore_case)
+        Self::parse(
+            &Span::whole(&Source::new("<built-in>", text.as_bytes(), true)),
+            ignore_case,
+        )
     }
 
     /// An expression for the same texts, wherever they stand.
@@ -80,9 +97,15 @@ impl Ere {
         match self {
             Self::Text { .. } | Self::Set(_) => self.clone(),
             Self::Anchor(_) => Self::Sequence(Vec::new()),
-            Self::Sequence(items) => Self::Sequence(items.iter().map(Self::without_anchors).collect()),
+            Self::Sequence(items) => {
+                Self::Sequence(items.iter().map(Self::without_anchors).collect())
+            }
             Self::Choice(items) => Self::Choice(items.iter().map(Self::without_anchors).collect()),
-            &Self::Repeat { ref item, min, max } => Self::Repeat { item: Box::new(item.without_anchors()), min, max },
+            &Self::Repeat { ref item, min, max } => Self::Repeat {
+                item: Box::new(item.without_anchors()),
+                min,
+                max,
+            },
         }
     }
 
@@ -95,11 +118,18 @@ impl Ere {
                 out.push(')');
             }
             Self::Set(members) => {
-                let bytes: Vec<u8> = (0..=u8::MAX).filter(|&byte| members[usize::from(byte)]).collect();
+                let bytes: Vec<u8> = (0..=u8::MAX)
+                    .filter(|&byte| members[usize::from(byte)])
+                    .collect();
                 let runs = bytes.chunk_by(|low, high| low + 1 == *high);
-                let ranges: String =
-                    runs.map(|run| format!(r"\x{:02x}-\x{:02x}", run[0], run[run.len() - 1])).collect();
-                out.push_str(&if bytes.is_empty() { r"[^\x00-\xff]".to_owned() } else { format!("[{ranges}]") });
+                let ranges: String = runs
+                    .map(|run| format!(r"\x{:02x}-\x{:02x}", run[0], run[run.len() - 1]))
+                    .collect();
+                out.push_str(&if bytes.is_empty() {
+                    r"[^\x00-\xff]".to_owned()
+                } else {
+                    format!("[{ranges}]")
+                });
             }
             Self::Anchor(Anchor::LineStart) => out.push('^'),
             Self::Anchor(Anchor::LineEnd) => out.push('$'),
@@ -116,7 +146,10 @@ impl Ere {
             Self::Repeat { item, min, max } => {
                 out.push_str("(?:");
                 item.translate(out);
-                out.push_str(&format!("){{{min},{}}}", max.map(|max| max.to_string()).unwrap_or_default()));
+                out.push_str(&format!(
+                    "){{{min},{}}}",
+                    max.map(|max| max.to_string()).unwrap_or_default()
+                ));
             }
         }
     }
@@ -124,17 +157,37 @@ impl Ere {
     /// Every offset at which a match can end if it begins at one of `starts`.
     pub fn ends(&self, text: &[u8], starts: &Offsets) -> Offsets {
         let advance = |len: usize, accepts: &dyn Fn(&[u8]) -> bool| {
-            starts.iter().filter(|&&at| text.get(at..at + len).is_some_and(accepts)).map(|at| at + len).collect()
+            starts
+                .iter()
+                .filter(|&&at| text.get(at..at + len).is_some_and(accepts))
+                .map(|at| at + len)
+                .collect()
         };
         match self {
-            Self::Text { bytes, ignore_case: false } => advance(bytes.len(), &|found| found == bytes),
-            Self::Text { bytes, ignore_case: true } => advance(bytes.len(), &|found| found.eq_ignore_ascii_case(bytes)),
+            Self::Text {
+                bytes,
+                ignore_case: false,
+            } => advance(bytes.len(), &|found| found == bytes),
+            Self::Text {
+                bytes,
+                ignore_case: true,
+            } => advance(bytes.len(), &|found| found.eq_ignore_ascii_case(bytes)),
             Self::Set(members) => advance(1, &|found| members[usize::from(found[0])]),
-            Self::Anchor(anchor) => starts.iter().copied().filter(|&at| anchor.holds(text, at)).collect(),
-            Self::Sequence(items) => items.iter().fold(starts.clone(), |reached, item| item.ends(text, &reached)),
-            Self::Choice(items) => items.iter().flat_map(|item| item.ends(text, starts)).collect(),
+            Self::Anchor(anchor) => starts
+                .iter()
+                .copied()
+                .filter(|&at| anchor.holds(text, at))
+                .collect(),
+            Self::Sequence(items) => items
+                .iter()
+                .fold(starts.clone(), |reached, item| item.ends(text, &reached)),
+            Self::Choice(items) => items
+                .iter()
+                .flat_map(|item| item.ends(text, starts))
+                .collect(),
             Self::Repeat { item, min, max } => {
-                let mut fresh = (0..*min).fold(starts.clone(), |reached, _| item.ends(text, &reached));
+                let mut fresh =
+                    (0..*min).fold(starts.clone(), |reached, _| item.ends(text, &reached));
                 let mut reached = fresh.clone();
                 let mut rounds = max.map_or(usize::MAX, |max| usize::from(max - min));
                 while rounds > 0 && !fresh.is_empty() {
@@ -158,7 +211,11 @@ impl Parser {
         let mut branches = Vec::new();
         loop {
             let mut items = Vec::new();
-            while self.text.peek().is_some_and(|byte| byte != b'|' && (byte != b')' || depth == 0)) {
+            while self
+                .text
+                .peek()
+                .is_some_and(|byte| byte != b'|' && (byte != b')' || depth == 0))
+            {
                 items.push(self.repeated(depth)?);
             }
             if items.is_empty() {
@@ -173,7 +230,10 @@ impl Parser {
 
     /// A brace only opens a count if a digit follows.
     fn at_repetition(&self) -> bool {
-        matches!(self.text.bytes(), [b'*' | b'+' | b'?', ..] | [b'{', b'0'..=b'9', ..])
+        matches!(
+            self.text.bytes(),
+            [b'*' | b'+' | b'?', ..] | [b'{', b'0'..=b'9', ..]
+        )
     }
 
     fn repeated(&mut self, depth: usize) -> Parsed<Ere> {
@@ -191,14 +251,25 @@ impl Parser {
             Some(b'?') => (0, Some(1)),
             _ => self.counts()?,
         };
-        repeatable.then(|| Ere::Repeat { item: Box::new(item), min, max }).ok_or(BAD_OPERAND)
+        repeatable
+            .then(|| Ere::Repeat {
+                item: Box::new(item),
+                min,
+                max,
+            })
+            .ok_or(BAD_OPERAND)
     }
 
     fn counts(&mut self) -> Parsed<(u8, Option<u8>)> {
         let min = self.text.number().ok_or(BAD_COUNT)?;
         let max = match (self.text.eat(","), self.text.peek()) {
             (false, _) => Some(min),
-            (true, Some(b'0'..=b'9')) => Some(self.text.number().filter(|&max| max >= min).ok_or(BAD_COUNT)?),
+            (true, Some(b'0'..=b'9')) => Some(
+                self.text
+                    .number()
+                    .filter(|&max| max >= min)
+                    .ok_or(BAD_COUNT)?,
+            ),
             (true, _) => None,
         };
         let junk = self.text.take_until("}").ok_or("braces not balanced")?;
@@ -206,28 +277,38 @@ impl Parser {
     }
 
     fn atom(&mut self, depth: usize) -> Parsed<Ere> {
-        let literal = |byte| Ere::Text { bytes: vec![byte], ignore_case: self.ignore_case };
-        Ok(match self.text.next_byte().ok_or("empty (sub)expression")? {
-            b'(' if self.text.eat(")") => Ere::Sequence(Vec::new()),
-            b'(' if self.text.is_empty() => return Err(OPEN_PARENTHESIS),
-            b'(' if depth == MAX_DEPTH => return Err("parentheses nested too deeply"),
-            b'(' => {
-                let inner = self.choice(depth + 1)?;
-                self.text.eat(")").then_some(inner).ok_or(OPEN_PARENTHESIS)?
-            }
-            b')' => return Err(OPEN_PARENTHESIS),
-            b'^' => Ere::Anchor(Anchor::LineStart),
-            b'$' => Ere::Anchor(Anchor::LineEnd),
-            b'.' => complement(Box::new([false; 256])),
-            b'[' if self.text.eat("[:<:]]") => Ere::Anchor(Anchor::WordStart),
-            b'[' if self.text.eat("[:>:]]") => Ere::Anchor(Anchor::WordEnd),
-            b'[' => self.bracket()?,
-            b'\\' => match self.text.next_byte().ok_or("trailing backslash (\\)")? {
-                b'1'..=b'9' => return Err("invalid backreference number; use a variable instead"),
-                quoted => literal(quoted),
+        let literal = |byte| Ere::Text {
+            bytes: vec![byte],
+            ignore_case: self.ignore_case,
+        };
+        Ok(
+            match self.text.next_byte().ok_or("empty (sub)expression")? {
+                b'(' if self.text.eat(")") => Ere::Sequence(Vec::new()),
+                b'(' if self.text.is_empty() => return Err(OPEN_PARENTHESIS),
+                b'(' if depth == MAX_DEPTH => return Err("parentheses nested too deeply"),
+                b'(' => {
+                    let inner = self.choice(depth + 1)?;
+                    self.text
+                        .eat(")")
+                        .then_some(inner)
+                        .ok_or(OPEN_PARENTHESIS)?
+                }
+                b')' => return Err(OPEN_PARENTHESIS),
+                b'^' => Ere::Anchor(Anchor::LineStart),
+                b'$' => Ere::Anchor(Anchor::LineEnd),
+                b'.' => complement(Box::new([false; 256])),
+                b'[' if self.text.eat("[:<:]]") => Ere::Anchor(Anchor::WordStart),
+                b'[' if self.text.eat("[:>:]]") => Ere::Anchor(Anchor::WordEnd),
+                b'[' => self.bracket()?,
+                b'\\' => match self.text.next_byte().ok_or("trailing backslash (\\)")? {
+                    b'1'..=b'9' => {
+                        return Err("invalid backreference number; use a variable instead");
+                    }
+                    quoted => literal(quoted),
+                },
+                plain => literal(plain),
             },
-            plain => literal(plain),
-        })
+        )
     }
 
     fn bracket(&mut self) -> Parsed<Ere> {
@@ -237,13 +318,19 @@ impl Parser {
         while members.is_empty() || !self.text.eat("]") {
             if self.text.eat("[:") {
                 let name = self.text.take_until(":]").ok_or(OPEN_BRACKET)?;
-                let class = CLASSES.iter().find(|(known, _)| known.as_bytes() == name.bytes());
+                let class = CLASSES
+                    .iter()
+                    .find(|(known, _)| known.as_bytes() == name.bytes());
                 members.extend((0..=u8::MAX).filter(class.ok_or("invalid character class")?.1));
                 continue;
             }
             let stray_dash = self.at_range_dash() && !members.is_empty();
             let low = self.member()?;
-            let high = if self.at_range_dash() && self.text.eat("-") { self.member()? } else { low };
+            let high = if self.at_range_dash() && self.text.eat("-") {
+                self.member()?
+            } else {
+                low
+            };
             if stray_dash || low > high {
                 return Err("invalid character range");
             }
@@ -251,11 +338,20 @@ impl Parser {
         }
         let mut set = Box::new([false; 256]);
         for byte in members {
-            let cases =
-                if self.ignore_case { [byte.to_ascii_lowercase(), byte.to_ascii_uppercase()] } else { [byte; 2] };
-            cases.into_iter().for_each(|case| set[usize::from(case)] = true);
+            let cases = if self.ignore_case {
+                [byte.to_ascii_lowercase(), byte.to_ascii_uppercase()]
+            } else {
+                [byte; 2]
+            };
+            cases
+                .into_iter()
+                .for_each(|case| set[usize::from(case)] = true);
         }
-        Ok(if negated { complement(set) } else { Ere::Set(set) })
+        Ok(if negated {
+            complement(set)
+        } else {
+            Ere::Set(set)
+        })
     }
 
     fn at_range_dash(&self) -> bool {

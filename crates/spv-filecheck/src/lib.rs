@@ -63,11 +63,18 @@ impl Checker {
         let predefined = variables::predefine(&options.defines, &mut declarations)?;
         let source = Source::new(name, text, options.strict_whitespace);
         let directives = directive::read(&source, &options, &mut declarations)?;
-        Ok(Self { options, directives, predefined })
+        Ok(Self {
+            options,
+            directives,
+            predefined,
+        })
     }
 
     /// Checks an input. `name` stands for it in messages.
     pub fn check(&self, name: &str, text: &[u8]) -> Report {
-        run::check(self, Source::new(name, text, self.options.strict_whitespace))
+        run::check(
+            self,
+            Source::new(name, text, self.options.strict_whitespace),
+        )
     }
 }

@@ -18,14 +18,22 @@ pub(crate) struct Format {
 
 impl Default for Format {
     fn default() -> Self {
-        Self { letter: b'u', min_digits: 0, prefixed: false }
+        Self {
+            letter: b'u',
+            min_digits: 0,
+            prefixed: false,
+        }
     }
 }
 
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let prefix = if self.prefixed { "#" } else { "" };
-        let digits = if self.min_digits > 0 { format!(".{}", self.min_digits) } else { String::new() };
+        let digits = if self.min_digits > 0 {
+            format!(".{}", self.min_digits)
+        } else {
+            String::new()
+        };
         write!(f, "%{prefix}{digits}{}", char::from(self.letter))
     }
 }
@@ -37,9 +45,14 @@ impl Format {
             return Err(text.error(INVALID));
         }
         let flag = text.clone();
-        let mut format = Self { prefixed: text.eat("#"), ..Self::default() };
+        let mut format = Self {
+            prefixed: text.eat("#"),
+            ..Self::default()
+        };
         if text.eat(".") {
-            format.min_digits = text.number().ok_or_else(|| text.error("invalid precision in format specifier"))?;
+            format.min_digits = text
+                .number()
+                .ok_or_else(|| text.error("invalid precision in format specifier"))?;
         }
         let letter = text.take(1);
         format.letter = letter.peek().unwrap_or(b'u');
@@ -55,7 +68,11 @@ impl Format {
     }
 
     fn radix(self) -> u32 {
-        if self.letter.eq_ignore_ascii_case(&b'x') { 16 } else { 10 }
+        if self.letter.eq_ignore_ascii_case(&b'x') {
+            16
+        } else {
+            10
+        }
     }
 
     fn prefix(self) -> &'static str {
@@ -78,7 +95,11 @@ impl Format {
 
     /// `None` for a negative number in an unsigned format.
     fn write(self, value: i128) -> Option<String> {
-        let (prefix, width, magnitude) = (self.prefix(), usize::from(self.min_digits), value.unsigned_abs());
+        let (prefix, width, magnitude) = (
+            self.prefix(),
+            usize::from(self.min_digits),
+            value.unsigned_abs(),
+        );
         match self.letter {
             b'd' if value < 0 => Some(format!("-{magnitude:0width$}")),
             _ if value < 0 => None,
@@ -90,7 +111,11 @@ impl Format {
 
     /// The value of text in this format, if it fits.
     pub fn read(self, text: &[u8]) -> Option<i128> {
-        i128::from_str_radix(str::from_utf8(text.get(self.prefix().len()..)?).ok()?, self.radix()).ok()
+        i128::from_str_radix(
+            str::from_utf8(text.get(self.prefix().len()..)?).ok()?,
+            self.radix(),
+        )
+        .ok()
     }
 }
 
@@ -122,18 +147,22 @@ impl Expression {
             Term::Literal(value) => Ok(*value),
             Term::Variable(_) => lookup(&values.numbers, &self.text).copied(),
             Term::Binary(operator, operands) => {
-                operator(operands[0].evaluate(values)?, operands[1].evaluate(values)?).ok_or_else(|| self.overflow())
+                operator(operands[0].evaluate(values)?, operands[1].evaluate(values)?)
+                    .ok_or_else(|| self.overflow())
             }
         }
     }
 
     /// The text that the input must have.
     pub fn write(&self, format: Format, values: &Values) -> Result<String> {
-        format.write(self.evaluate(values)?).ok_or_else(|| self.overflow())
+        format
+            .write(self.evaluate(values)?)
+            .ok_or_else(|| self.overflow())
     }
 
     fn overflow(&self) -> Error {
-        self.text.error("unable to substitute variable or numeric expression: overflow error")
+        self.text
+            .error("unable to substitute variable or numeric expression: overflow error")
     }
 
     /// The format that all its variables share.
@@ -162,19 +191,35 @@ pub(crate) struct NumericBlock {
 
 impl NumericBlock {
     /// Parses what stands between `[[#` and `]]` on a line of the check file, or on the command line.
-    pub fn parse(mut text: Span, line: Option<usize>, declarations: &mut Declarations) -> Result<Self> {
+    pub fn parse(
+        mut text: Span,
+        line: Option<usize>,
+        declarations: &mut Declarations,
+    ) -> Result<Self> {
         // A comma after a parenthesis separates arguments.
-        let comma = text.find(",").filter(|&comma| text.find("(").is_none_or(|open| comma < open));
-        let explicit =
-            comma.and_then(|_| text.take_until(",")).map(|spec| Format::parse(spec.trimmed())).transpose()?;
+        let comma = text
+            .find(",")
+            .filter(|&comma| text.find("(").is_none_or(|open| comma < open));
+        let explicit = comma
+            .and_then(|_| text.take_until(","))
+            .map(|spec| Format::parse(spec.trimmed()))
+            .transpose()?;
         let definition = text.take_until(":");
         let constrained = text.skip_blanks().eat("==");
         let text = text.trimmed();
         if text.is_empty() && constrained {
             return Err(text.error("empty numeric expression should not have a constraint"));
         }
-        let parser = Parser { text, line, declarations, operands: 0, constrained };
-        let expression = (!parser.text.is_empty()).then(|| parser.finish()).transpose()?;
+        let parser = Parser {
+            text,
+            line,
+            declarations,
+            operands: 0,
+            constrained,
+        };
+        let expression = (!parser.text.is_empty())
+            .then(|| parser.finish())
+            .transpose()?;
         let format = match (explicit, &expression) {
             (None, Some(expression)) => expression.implicit_format()?,
             _ => explicit,
@@ -184,21 +229,41 @@ impl NumericBlock {
         if let Some(name) = &name {
             declarations.define_number(name, format, line)?;
         }
-        Ok(Self { format, defines: name.map(|name| name.to_string()), expression })
+        Ok(Self {
+            format,
+            defines: name.map(|name| name.to_string()),
+            expression,
+        })
     }
 
     /// Parses the older `[[@LINE]]`, `[[@LINE+n]]` and `[[@LINE-n]]`.
     pub fn parse_line_offset(mut text: Span, line: Option<usize>) -> Result<Self> {
         let whole = text.clone();
         let mut value = line_number(&parse_name(&mut text)?, line)?;
-        if let Some(sign) = [("+", 1), ("-", -1)].into_iter().find_map(|(mark, sign)| text.eat(mark).then_some(sign)) {
-            value += sign * i128::from(text.number::<u64>().ok_or_else(|| text.error("invalid operand format"))?);
+        if let Some(sign) = [("+", 1), ("-", -1)]
+            .into_iter()
+            .find_map(|(mark, sign)| text.eat(mark).then_some(sign))
+        {
+            value += sign
+                * i128::from(
+                    text.number::<u64>()
+                        .ok_or_else(|| text.error("invalid operand format"))?,
+                );
         }
         if !text.is_empty() {
-            return Err(text.error(format!("unexpected characters at end of expression '{text}'")));
+            return Err(text.error(format!(
+                "unexpected characters at end of expression '{text}'"
+            )));
         }
-        let expression = Some(Expression { text: whole, term: Term::Literal(value) });
-        Ok(Self { format: Format::default(), defines: None, expression })
+        let expression = Some(Expression {
+            text: whole,
+            term: Term::Literal(value),
+        });
+        Ok(Self {
+            format: Format::default(),
+            defines: None,
+            expression,
+        })
     }
 }
 
@@ -217,7 +282,8 @@ fn line_number(name: &Span, line: Option<usize>) -> Result<i128> {
     if name.bytes() != b"@LINE" {
         return Err(name.error(format!("invalid pseudo numeric variable '{name}'")));
     }
-    line.map(|line| line as i128).ok_or_else(|| name.error("undefined variable: @LINE"))
+    line.map(|line| line as i128)
+        .ok_or_else(|| name.error("undefined variable: @LINE"))
 }
 
 struct Parser<'a> {
@@ -238,15 +304,27 @@ impl Parser<'_> {
         let start = self.text.skip_blanks().clone();
         let mut left = self.operand()?;
         loop {
-            let operator: Operator = match self.text.skip_blanks().peek().filter(|byte| !closers.contains(byte)) {
+            let operator: Operator = match self
+                .text
+                .skip_blanks()
+                .peek()
+                .filter(|byte| !closers.contains(byte))
+            {
                 None => return Ok(left),
                 Some(b'+') => i128::checked_add,
                 Some(b'-') => i128::checked_sub,
-                Some(other) => return Err(self.text.error(format!("unsupported operation '{}'", char::from(other)))),
+                Some(other) => {
+                    return Err(self
+                        .text
+                        .error(format!("unsupported operation '{}'", char::from(other))));
+                }
             };
             self.text.take(1);
             let term = Term::Binary(operator, Box::new([left, self.operand()?]));
-            left = Expression { text: start.up_to(&self.text), term };
+            left = Expression {
+                text: start.up_to(&self.text),
+                term,
+            };
         }
     }
 
@@ -261,27 +339,43 @@ impl Parser<'_> {
             Some(b'(') => return self.nested(),
             Some(b'$' | b'@' | b'_' | b'a'..=b'z' | b'A'..=b'Z') => self.named()?,
             Some(_) => Term::Literal(self.literal().ok_or_else(|| {
-                let or_constraint =
-                    if self.operands == 1 && !self.constrained { "matching constraint or " } else { "" };
+                let or_constraint = if self.operands == 1 && !self.constrained {
+                    "matching constraint or "
+                } else {
+                    ""
+                };
                 start.error(format!("invalid {or_constraint}operand format"))
             })?),
         };
-        Ok(Expression { text: start.up_to(&self.text), term })
+        Ok(Expression {
+            text: start.up_to(&self.text),
+            term,
+        })
     }
 
     fn nested(&mut self) -> Result<Expression> {
         self.text.eat("(");
         let inner = self.sum(b")")?;
-        self.text.eat(")").then_some(inner).ok_or_else(|| self.text.error("missing ')' at end of nested expression"))
+        self.text
+            .eat(")")
+            .then_some(inner)
+            .ok_or_else(|| self.text.error("missing ')' at end of nested expression"))
     }
 
     fn literal(&mut self) -> Option<i128> {
         let sign = if self.text.eat("-") { -1 } else { 1 };
         let bare_radix = if self.text.starts_with("0") { 8 } else { 10 };
         let prefixes = [("0x", 16), ("0X", 16), ("0b", 2), ("0B", 2), ("0o", 8)];
-        let radix = prefixes.into_iter().find(|(prefix, _)| self.text.eat(prefix)).map_or(bare_radix, |entry| entry.1);
-        let digits = self.text.take_while(|byte| char::from(byte).is_digit(radix));
-        i128::from_str_radix(&digits.to_string(), radix).ok().map(|magnitude| sign * magnitude)
+        let radix = prefixes
+            .into_iter()
+            .find(|(prefix, _)| self.text.eat(prefix))
+            .map_or(bare_radix, |entry| entry.1);
+        let digits = self
+            .text
+            .take_while(|byte| char::from(byte).is_digit(radix));
+        i128::from_str_radix(&digits.to_string(), radix)
+            .ok()
+            .map(|magnitude| sign * magnitude)
     }
 
     fn named(&mut self) -> Result<Term> {
@@ -291,13 +385,18 @@ impl Parser<'_> {
         } else if name.starts_with("@") {
             line_number(&name, self.line).map(Term::Literal)
         } else {
-            self.declarations.use_number(&name, self.line).map(Term::Variable)
+            self.declarations
+                .use_number(&name, self.line)
+                .map(Term::Variable)
         }
     }
 
     fn call(&mut self, name: &Span) -> Result<Term> {
-        let function = FUNCTIONS.iter().find(|(known, _)| known.as_bytes() == name.bytes());
-        let &(_, operator) = function.ok_or_else(|| name.error(format!("call to undefined function '{name}'")))?;
+        let function = FUNCTIONS
+            .iter()
+            .find(|(known, _)| known.as_bytes() == name.bytes());
+        let &(_, operator) =
+            function.ok_or_else(|| name.error(format!("call to undefined function '{name}'")))?;
         self.text.skip_blanks().eat("(");
         let mut arguments = Vec::new();
         let mut more = !self.text.skip_blanks().starts_with(")");
@@ -312,7 +411,14 @@ impl Parser<'_> {
             return Err(self.text.error("missing ')' at end of call expression"));
         }
         let given = arguments.len();
-        let miscounted = |_| name.error(format!("function '{name}' takes 2 arguments but {given} given"));
-        Ok(Term::Binary(operator, arguments.try_into().map_err(miscounted)?))
+        let miscounted = |_| {
+            name.error(format!(
+                "function '{name}' takes 2 arguments but {given} given"
+            ))
+        };
+        Ok(Term::Binary(
+            operator,
+            arguments.try_into().map_err(miscounted)?,
+        ))
     }
 }

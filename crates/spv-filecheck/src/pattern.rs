@@ -35,7 +35,12 @@ pub(crate) struct Pattern {
 impl Pattern {
     /// A pattern that matches nothing but the empty string, until pieces are added.
     fn new(text: Span, options: &Options) -> Self {
-        Self { text, pieces: Vec::new(), captures: Vec::new(), ignore_case: options.ignore_case }
+        Self {
+            text,
+            pieces: Vec::new(),
+            captures: Vec::new(),
+            ignore_case: options.ignore_case,
+        }
     }
 
     pub fn literal(text: Span, options: &Options) -> Self {
@@ -47,7 +52,9 @@ impl Pattern {
     /// The line break before an empty line.
     pub fn empty_line(text: Span, options: &Options) -> Self {
         let mut pattern = Self::new(text, options);
-        pattern.pieces = [pattern.exactly(b"\n"), Ere::Anchor(Anchor::LineEnd)].map(Piece::Fixed).into();
+        pattern.pieces = [pattern.exactly(b"\n"), Ere::Anchor(Anchor::LineEnd)]
+            .map(Piece::Fixed)
+            .into();
         pattern
     }
 
@@ -62,36 +69,52 @@ impl Pattern {
         let mut pattern = Self::new(text.clone(), options);
         let margin = if options.strict_whitespace { "" } else { " *" };
         if full_line {
-            pattern.pieces.push(Piece::Fixed(Ere::built_in(&format!("^{margin}"), false)?));
+            pattern
+                .pieces
+                .push(Piece::Fixed(Ere::built_in(&format!("^{margin}"), false)?));
         }
         while !text.is_empty() {
             let start = text.clone();
             if text.eat("{{") {
                 let unclosed = || start.error("found start of regex string with no end '}}'");
                 let regex = text.take_until("}}").ok_or_else(unclosed)?;
-                pattern.pieces.push(Piece::Fixed(Ere::parse(&regex, options.ignore_case)?));
+                pattern
+                    .pieces
+                    .push(Piece::Fixed(Ere::parse(&regex, options.ignore_case)?));
             } else if text.starts_with("[[") && !text.starts_with("[[[") {
                 pattern.push_block(take_block(&mut text)?, line, declarations)?;
             } else {
-                let next_block = text.bytes()[1..].windows(2).position(|pair| pair == b"{{" || pair == b"[[");
+                let next_block = text.bytes()[1..]
+                    .windows(2)
+                    .position(|pair| pair == b"{{" || pair == b"[[");
                 pattern.push_text(&text.take(next_block.map_or(usize::MAX, |at| at + 1)));
             }
         }
         if full_line {
-            pattern.pieces.push(Piece::Fixed(Ere::built_in(&format!("{margin}$"), false)?));
+            pattern
+                .pieces
+                .push(Piece::Fixed(Ere::built_in(&format!("{margin}$"), false)?));
         }
         Ok(pattern)
     }
 
     fn exactly(&self, bytes: &[u8]) -> Ere {
-        Ere::Text { bytes: bytes.to_vec(), ignore_case: self.ignore_case }
+        Ere::Text {
+            bytes: bytes.to_vec(),
+            ignore_case: self.ignore_case,
+        }
     }
 
     fn push_text(&mut self, text: &Span) {
         self.pieces.push(Piece::Fixed(self.exactly(text.bytes())));
     }
 
-    fn push_block(&mut self, mut block: Span, line: Option<usize>, declarations: &mut Declarations) -> Result<()> {
+    fn push_block(
+        &mut self,
+        mut block: Span,
+        line: Option<usize>,
+        declarations: &mut Declarations,
+    ) -> Result<()> {
         if block.eat("#") {
             return self.push_number(NumericBlock::parse(block, line, declarations)?);
         }
@@ -108,24 +131,52 @@ impl Pattern {
         let mut rest = head.clone();
         let name = parse_name(&mut rest)?;
         if !rest.is_empty() || name.starts_with("@") {
-            let role = if definition.is_some() { "definition" } else { "use" };
+            let role = if definition.is_some() {
+                "definition"
+            } else {
+                "use"
+            };
             return Err(name.error(format!("invalid name in string variable {role}")));
         }
         let piece = if definition.is_some() {
             declarations.define_text(&name)?;
-            self.captures.push(Capture { name: name.to_string(), piece: self.pieces.len(), format: None });
-            Piece::Fixed(if block.is_empty() { self.exactly(b"") } else { Ere::parse(&block, self.ignore_case)? })
+            self.captures.push(Capture {
+                name: name.to_string(),
+                piece: self.pieces.len(),
+                format: None,
+            });
+            Piece::Fixed(if block.is_empty() {
+                self.exactly(b"")
+            } else {
+                Ere::parse(&block, self.ignore_case)?
+            })
         } else {
-            let mut texts = self.captures.iter().filter(|capture| capture.format.is_none());
+            let mut texts = self
+                .captures
+                .iter()
+                .filter(|capture| capture.format.is_none());
             let earlier = texts.rfind(|capture| capture.name.as_bytes() == name.bytes());
-            earlier.map_or(Piece::Variable(name), |capture| Piece::SameAs(capture.piece))
+            earlier.map_or(Piece::Variable(name), |capture| {
+                Piece::SameAs(capture.piece)
+            })
         };
         self.pieces.push(piece);
         Ok(())
     }
 
-    fn push_number(&mut self, NumericBlock { format, defines, expression }: NumericBlock) -> Result<()> {
-        self.captures.extend(defines.map(|name| Capture { name, piece: self.pieces.len(), format: Some(format) }));
+    fn push_number(
+        &mut self,
+        NumericBlock {
+            format,
+            defines,
+            expression,
+        }: NumericBlock,
+    ) -> Result<()> {
+        self.captures.extend(defines.map(|name| Capture {
+            name,
+            piece: self.pieces.len(),
+            format: Some(format),
+        }));
         self.pieces.push(match expression {
             Some(expression) => Piece::Number(expression, format),
             None => Piece::Fixed(Ere::built_in(&format.wildcard(), self.ignore_case)?),
@@ -134,11 +185,20 @@ impl Pattern {
     }
 
     pub fn has_variables(&self) -> bool {
-        !self.captures.is_empty() || self.pieces.iter().any(|piece| !matches!(piece, Piece::Fixed(_)))
+        !self.captures.is_empty()
+            || self
+                .pieces
+                .iter()
+                .any(|piece| !matches!(piece, Piece::Fixed(_)))
     }
 
     /// Finds the first match within a region of the input, and defines the variables that it captures.
-    pub fn find(&self, input: &[u8], region: Range<usize>, values: &mut Values) -> Result<Option<Range<usize>>> {
+    pub fn find(
+        &self,
+        input: &[u8],
+        region: Range<usize>,
+        values: &mut Values,
+    ) -> Result<Option<Range<usize>>> {
         let step = |piece: &Piece| {
             Ok(match piece {
                 Piece::Fixed(ere) => Step::Match(ere.clone()),
@@ -151,27 +211,41 @@ impl Pattern {
         };
         let steps = self.pieces.iter().map(step).collect::<Result<Vec<_>>>()?;
         let text = &input[region.clone()];
-        let found = search::find(&steps, text).map_err(|cause| self.text.error(format!("invalid regex: {cause}")))?;
+        let found = search::find(&steps, text)
+            .map_err(|cause| self.text.error(format!("invalid regex: {cause}")))?;
         let Some(bounds) = found else { return Ok(None) };
-        for Capture { name, piece, format } in &self.captures {
+        for Capture {
+            name,
+            piece,
+            format,
+        } in &self.captures
+        {
             let captured = &text[bounds[*piece]..bounds[piece + 1]];
             if let Some(format) = format {
-                let number =
-                    format.read(captured).ok_or_else(|| self.text.error("unable to represent numeric value"))?;
+                let number = format
+                    .read(captured)
+                    .ok_or_else(|| self.text.error("unable to represent numeric value"))?;
                 values.numbers.insert(name.clone(), number);
             } else {
                 values.texts.insert(name.clone(), captured.to_vec());
             }
         }
-        Ok(Some(region.start + bounds[0]..region.start + bounds[steps.len()]))
+        Ok(Some(
+            region.start + bounds[0]..region.start + bounds[steps.len()],
+        ))
     }
 
     /// Says what each variable or expression in the pattern stands for.
     pub fn substitutions(&self, values: &Values) -> Vec<String> {
         let describe = |piece: &Piece| {
             let (text, value) = match piece {
-                Piece::Variable(name) => (name, String::from_utf8_lossy(lookup(&values.texts, name).ok()?).into()),
-                Piece::Number(expression, format) => (&expression.text, expression.write(*format, values).ok()?),
+                Piece::Variable(name) => (
+                    name,
+                    String::from_utf8_lossy(lookup(&values.texts, name).ok()?).into(),
+                ),
+                Piece::Number(expression, format) => {
+                    (&expression.text, expression.write(*format, values).ok()?)
+                }
                 Piece::Fixed(_) | Piece::SameAs(_) => return None,
             };
             Some(format!("with \"{text}\" equal to {value:?}"))
@@ -187,11 +261,16 @@ fn take_block(text: &mut Span) -> Result<Span> {
     let mut depth = 0_usize;
     while depth > 0 || !text.starts_with("]]") {
         let next = text.take(1);
-        match next.peek().ok_or_else(|| opening.error("Invalid substitution block, no ]] found"))? {
+        match next
+            .peek()
+            .ok_or_else(|| opening.error("Invalid substitution block, no ]] found"))?
+        {
             b'\\' => drop(text.take(1)),
             b'[' => depth += 1,
             b']' => {
-                depth = depth.checked_sub(1).ok_or_else(|| next.error("missing closing \"]\" for regex variable"))?
+                depth = depth
+                    .checked_sub(1)
+                    .ok_or_else(|| next.error("missing closing \"]\" for regex variable"))?
             }
             _ => {}
         }

@@ -25,10 +25,19 @@ struct Run<'a> {
 }
 
 pub(crate) fn check(checker: &Checker, input: Arc<Source>) -> Report {
-    let mut run = Run { checker, input: &input.text, values: checker.predefined.clone(), findings: Vec::new() };
+    let mut run = Run {
+        checker,
+        input: &input.text,
+        values: checker.predefined.clone(),
+        findings: Vec::new(),
+    };
     let passed = run.blocks().is_ok();
     let findings = run.findings;
-    Report { passed, input, findings }
+    Report {
+        passed,
+        input,
+        findings,
+    }
 }
 
 impl<'a> Run<'a> {
@@ -36,7 +45,10 @@ impl<'a> Run<'a> {
         let mut rest = &self.checker.directives.written[..];
         let mut region = 0..self.input.len();
         let mut outcome = Ok(());
-        while let Some(label) = rest.iter().position(|directive| directive.kind == Kind::Label) {
+        while let Some(label) = rest
+            .iter()
+            .position(|directive| directive.kind == Kind::Label)
+        {
             let end = self.expect(&rest[label], region.clone(), 1)?.end;
             outcome = outcome.and(self.ordered(&rest[..=label], region.start..end).map(drop));
             (rest, region.start) = (&rest[label + 1..], end);
@@ -44,7 +56,10 @@ impl<'a> Run<'a> {
                 self.values.forget_locals();
             }
         }
-        let trailing = rest.iter().rposition(|directive| directive.kind.is_ordered()).map_or(0, |last| last + 1);
+        let trailing = rest
+            .iter()
+            .rposition(|directive| directive.kind.is_ordered())
+            .map_or(0, |last| last + 1);
         region.start = self.ordered(&rest[..trailing], region.clone())?;
         let (start, nots) = self.unordered(&rest[trailing..], region.clone())?;
         outcome.and(self.exclude(&nots, start..region.end))
@@ -53,7 +68,9 @@ impl<'a> Run<'a> {
     /// Checks directives of which the last is ordered, and returns where its match ends.
     fn ordered(&mut self, directives: &'a [Directive], mut region: Range<usize>) -> Checked<usize> {
         for group in directives.split_inclusive(|directive| directive.kind.is_ordered()) {
-            let Some((directive, before)) = group.split_last() else { continue };
+            let Some((directive, before)) = group.split_last() else {
+                continue;
+            };
             let (start, nots) = self.unordered(before, region.clone())?;
             let first = self.expect(directive, start..region.end, 1)?;
             self.check_distance(directive, start, &first)?;
@@ -99,7 +116,8 @@ impl<'a> Run<'a> {
             let mut found = self.expect(directive, region.clone(), 1)?;
             while !self.checker.options.allow_deprecated_dag_overlap {
                 let place = taken.partition_point(|earlier| earlier.end <= found.start);
-                let Some(overlapped) = taken.get(place).filter(|earlier| earlier.start < found.end) else {
+                let Some(overlapped) = taken.get(place).filter(|earlier| earlier.start < found.end)
+                else {
                     taken.insert(place, found.clone());
                     break;
                 };
@@ -121,7 +139,11 @@ impl<'a> Run<'a> {
                 }
                 Ok(None) if self.checker.options.verbosity > 1 => {
                     let notes = vec![Note::new(region.clone(), "scanning from here")];
-                    self.findings.push(Finding::remark(directive, "excluded string not found in input", notes));
+                    self.findings.push(Finding::remark(
+                        directive,
+                        "excluded string not found in input",
+                        notes,
+                    ));
                 }
                 Ok(None) => {}
                 Err(failed) => outcome = Err(failed),
@@ -130,17 +152,36 @@ impl<'a> Run<'a> {
         outcome
     }
 
-    fn find(&mut self, directive: &Directive, region: Range<usize>) -> Checked<Option<Range<usize>>> {
-        let found = directive.pattern.find(self.input, region.clone(), &mut self.values).map_err(|error| {
-            self.findings.push(Finding::unusable(directive, error, region));
-            Failed
-        })?;
+    fn find(
+        &mut self,
+        directive: &Directive,
+        region: Range<usize>,
+    ) -> Checked<Option<Range<usize>>> {
+        let found = directive
+            .pattern
+            .find(self.input, region.clone(), &mut self.values)
+            .map_err(|error| {
+                self.findings
+                    .push(Finding::unusable(directive, error, region));
+                Failed
+            })?;
         // The line break that `-EMPTY` matches belongs to the gap before it, as it does for `-NEXT`.
-        Ok(found.map(|found| if directive.kind == Kind::Empty { found.end..found.end } else { found }))
+        Ok(found.map(|found| {
+            if directive.kind == Kind::Empty {
+                found.end..found.end
+            } else {
+                found
+            }
+        }))
     }
 
     /// Finds the `nth` match that a directive asks for.
-    fn expect(&mut self, directive: &Directive, region: Range<usize>, nth: u32) -> Checked<Range<usize>> {
+    fn expect(
+        &mut self,
+        directive: &Directive,
+        region: Range<usize>,
+        nth: u32,
+    ) -> Checked<Range<usize>> {
         self.find(directive, region.clone())?.ok_or_else(|| {
             let mut message = String::from("expected string not found in input");
             if let Kind::Count(count @ 2..) = directive.kind {
@@ -153,10 +194,17 @@ impl<'a> Run<'a> {
         })
     }
 
-    fn check_distance(&mut self, directive: &Directive, previous: usize, found: &Range<usize>) -> Checked<()> {
+    fn check_distance(
+        &mut self,
+        directive: &Directive,
+        previous: usize,
+        found: &Range<usize>,
+    ) -> Checked<()> {
         let mut line_starts = line_starts(self.input, previous..found.start);
         let (message, skipped) = match directive.kind {
-            Kind::Same if line_starts.next().is_some() => ("is not on the same line as the previous match", None),
+            Kind::Same if line_starts.next().is_some() => {
+                ("is not on the same line as the previous match", None)
+            }
             Kind::Next | Kind::Empty => match (line_starts.next(), line_starts.next()) {
                 (None, _) => ("is on the same line as previous match", None),
                 (Some(_), None) => return Ok(()),
@@ -168,7 +216,9 @@ impl<'a> Run<'a> {
             Note::new(found.clone(), "'next' match was here"),
             Note::new(previous..previous, "previous match ended here"),
         ];
-        notes.extend(skipped.map(|at| Note::new(at..at, "non-matching line after previous match is here")));
+        notes.extend(
+            skipped.map(|at| Note::new(at..at, "non-matching line after previous match is here")),
+        );
         Err(self.fail(directive, message, notes))
     }
 
@@ -176,19 +226,28 @@ impl<'a> Run<'a> {
     fn notes(&self, directive: &Directive, range: Range<usize>, text: &str) -> Vec<Note> {
         let mut notes = vec![Note::new(range.clone(), text)];
         let substitutions = directive.pattern.substitutions(&self.values);
-        notes.extend(substitutions.iter().map(|text| Note::new(range.start..range.start, text)));
+        notes.extend(
+            substitutions
+                .iter()
+                .map(|text| Note::new(range.start..range.start, text)),
+        );
         notes
     }
 
     fn fail(&mut self, directive: &Directive, message: &str, notes: Vec<Note>) -> Failed {
-        self.findings.push(Finding::error(directive, message, notes));
+        self.findings
+            .push(Finding::error(directive, message, notes));
         Failed
     }
 
     fn remark(&mut self, directive: &Directive, found: &Range<usize>) {
         if self.checker.options.verbosity > 0 {
             let notes = self.notes(directive, found.clone(), "found here");
-            self.findings.push(Finding::remark(directive, "expected string found in input", notes));
+            self.findings.push(Finding::remark(
+                directive,
+                "expected string found in input",
+                notes,
+            ));
         }
     }
 }
@@ -196,8 +255,17 @@ impl<'a> Run<'a> {
 /// The offset after each line break in a range. A CR next to an LF makes one break with it.
 fn line_starts(input: &[u8], mut range: Range<usize>) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        range.start += input[range.clone()].iter().position(|&byte| is_line_break(byte))?;
-        range.start += if matches!(input[range.clone()], [b'\n', b'\r', ..] | [b'\r', b'\n', ..]) { 2 } else { 1 };
+        range.start += input[range.clone()]
+            .iter()
+            .position(|&byte| is_line_break(byte))?;
+        range.start += if matches!(
+            input[range.clone()],
+            [b'\n', b'\r', ..] | [b'\r', b'\n', ..]
+        ) {
+            2
+        } else {
+            1
+        };
         Some(range.start)
     })
 }
@@ -208,11 +276,20 @@ fn near_miss(pattern: &[u8], input: &[u8], region: Range<usize>) -> Option<usize
     const MAX_COMPARED: usize = 60;
     let pattern = pattern[..pattern.len().min(MAX_COMPARED)].to_vec();
     let distance = |at: usize| {
-        let line = input[at..region.end].iter().take(pattern.len()).take_while(|&&byte| byte != b'\n');
+        let line = input[at..region.end]
+            .iter()
+            .take(pattern.len())
+            .take_while(|&&byte| byte != b'\n');
         strsim::generic_levenshtein(&pattern, &line.copied().collect::<Vec<_>>())
     };
-    let starts_word =
-        |&at: &usize| !input[at].is_ascii_whitespace() && (at == 0 || input[at - 1].is_ascii_whitespace());
-    let (distance, at) = region.clone().take(MAX_SEARCHED).filter(starts_word).map(|at| (distance(at), at)).min()?;
+    let starts_word = |&at: &usize| {
+        !input[at].is_ascii_whitespace() && (at == 0 || input[at - 1].is_ascii_whitespace())
+    };
+    let (distance, at) = region
+        .clone()
+        .take(MAX_SEARCHED)
+        .filter(starts_word)
+        .map(|at| (distance(at), at))
+        .min()?;
     (distance * 3 <= pattern.len() * 2 && at != region.start).then_some(at)
 }

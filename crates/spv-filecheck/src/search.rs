@@ -19,7 +19,13 @@ pub(crate) enum Step {
 type Bounds = Vec<usize>;
 
 pub(crate) fn find(steps: &[Step], text: &[u8]) -> Result<Option<Bounds>, regex::Error> {
-    if let [Step::Match(Ere::Text { bytes, ignore_case: false })] = steps {
+    if let [
+        Step::Match(Ere::Text {
+            bytes,
+            ignore_case: false,
+        }),
+    ] = steps
+    {
         return Ok(memchr::memmem::find(text, bytes).map(|start| vec![start, start + bytes.len()]));
     }
     let approximation = approximate(steps);
@@ -30,7 +36,9 @@ pub(crate) fn find(steps: &[Step], text: &[u8]) -> Result<Option<Bounds>, regex:
     while from <= text.len()
         && let Some(candidate) = candidates.find_at(text, from)
     {
-        let furthest = approximation.ends(text, &Offsets::from([candidate.start()])).pop_last();
+        let furthest = approximation
+            .ends(text, &Offsets::from([candidate.start()]))
+            .pop_last();
         if let Some(bounds) = longest_at(steps, text, candidate.start(), furthest) {
             return Ok(Some(bounds));
         }
@@ -53,9 +61,22 @@ fn approximate(steps: &[Step]) -> Ere {
 
 /// Walks depth first, longer steps first, so that the first path to reach an end is the one that POSIX prefers.
 /// No match ends beyond `furthest`, so one that ends there stops the walk.
-fn longest_at(steps: &[Step], text: &[u8], start: usize, furthest: Option<usize>) -> Option<Bounds> {
-    let repeated: Vec<usize> =
-        steps.iter().filter_map(|step| if let Step::SameAs(index) = step { Some(*index) } else { None }).collect();
+fn longest_at(
+    steps: &[Step],
+    text: &[u8],
+    start: usize,
+    furthest: Option<usize>,
+) -> Option<Bounds> {
+    let repeated: Vec<usize> = steps
+        .iter()
+        .filter_map(|step| {
+            if let Step::SameAs(index) = step {
+                Some(*index)
+            } else {
+                None
+            }
+        })
+        .collect();
     let mut best: Option<Bounds> = None;
     let mut visited = HashSet::new();
     let mut path = Bounds::new();
@@ -64,18 +85,29 @@ fn longest_at(steps: &[Step], text: &[u8], start: usize, furthest: Option<usize>
         path.truncate(index);
         path.push(at);
         // What can follow depends only on the place, and on the texts that later steps repeat.
-        let texts: Vec<_> =
-            repeated.iter().filter(|&&step| step < index).map(|&step| path[step]..path[step + 1]).collect();
+        let texts: Vec<_> = repeated
+            .iter()
+            .filter(|&&step| step < index)
+            .map(|&step| path[step]..path[step + 1])
+            .collect();
         if !visited.insert((index, at, texts)) {
             continue;
         }
         match steps.get(index) {
             Some(Step::Match(ere)) => {
-                pending.extend(ere.ends(text, &Offsets::from([at])).into_iter().map(|end| (index + 1, end)));
+                pending.extend(
+                    ere.ends(text, &Offsets::from([at]))
+                        .into_iter()
+                        .map(|end| (index + 1, end)),
+                );
             }
             Some(&Step::SameAs(step)) => {
                 let earlier = &text[path[step]..path[step + 1]];
-                pending.extend(text[at..].starts_with(earlier).then_some((index + 1, at + earlier.len())));
+                pending.extend(
+                    text[at..]
+                        .starts_with(earlier)
+                        .then_some((index + 1, at + earlier.len())),
+                );
             }
             None if Some(at) == furthest => return Some(path),
             None if best.as_ref().is_none_or(|best| at > best[index]) => best = Some(path.clone()),

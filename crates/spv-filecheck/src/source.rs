@@ -39,12 +39,20 @@ impl Source {
         for (index, &byte) in raw.iter().enumerate() {
             match byte {
                 b'\r' if raw.get(index + 1) == Some(&b'\n') => {}
-                b' ' | b'\t' if !keep_blanks => text.extend((text.last() != Some(&b' ')).then_some(b' ')),
+                b' ' | b'\t' if !keep_blanks => {
+                    text.extend((text.last() != Some(&b' ')).then_some(b' '))
+                }
                 _ => text.push(byte),
             }
         }
-        let line_starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', &text).map(|at| at + 1)).collect();
-        Arc::new(Self { name: name.to_owned(), text, line_starts })
+        let line_starts = std::iter::once(0)
+            .chain(memchr::memchr_iter(b'\n', &text).map(|at| at + 1))
+            .collect();
+        Arc::new(Self {
+            name: name.to_owned(),
+            text,
+            line_starts,
+        })
     }
 
     pub fn line_count(&self) -> usize {
@@ -58,7 +66,11 @@ impl Source {
 
     /// The offsets of a line, without its line break.
     pub fn line(&self, line: usize) -> Range<usize> {
-        self.line_starts[line - 1]..self.line_starts.get(line).map_or(self.text.len(), |next| next - 1)
+        self.line_starts[line - 1]
+            ..self
+                .line_starts
+                .get(line)
+                .map_or(self.text.len(), |next| next - 1)
     }
 
     /// `name:line:column: severity: message`, then the line with the range underlined.
@@ -68,7 +80,12 @@ impl Source {
         let column = range.start - line.start;
         let tail = "~".repeat(range.end.min(line.end).saturating_sub(range.start + 1));
         let text = String::from_utf8_lossy(&self.text[line]);
-        format!("{}:{number}:{}: {severity}: {message}\n{text}\n{}^{tail}\n", self.name, column + 1, " ".repeat(column))
+        format!(
+            "{}:{number}:{}: {severity}: {message}\n{text}\n{}^{tail}\n",
+            self.name,
+            column + 1,
+            " ".repeat(column)
+        )
     }
 }
 
@@ -81,7 +98,10 @@ pub(crate) struct Span {
 
 impl Span {
     pub fn whole(source: &Arc<Source>) -> Self {
-        Self { source: source.clone(), range: 0..source.text.len() }
+        Self {
+            source: source.clone(),
+            range: 0..source.text.len(),
+        }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -112,7 +132,10 @@ impl Span {
     pub fn take(&mut self, len: usize) -> Self {
         let start = self.range.start;
         self.range.start += len.min(self.range.len());
-        Self { source: self.source.clone(), range: start..self.range.start }
+        Self {
+            source: self.source.clone(),
+            range: start..self.range.start,
+        }
     }
 
     pub fn take_while(&mut self, test: impl Fn(u8) -> bool) -> Self {
@@ -143,22 +166,34 @@ impl Span {
 
     pub fn trimmed(mut self) -> Self {
         self.skip_blanks();
-        self.range.end -= self.bytes().iter().rev().take_while(|&&byte| is_blank(byte)).count();
+        self.range.end -= self
+            .bytes()
+            .iter()
+            .rev()
+            .take_while(|&&byte| is_blank(byte))
+            .count();
         self
     }
 
     /// Consumes decimal digits. `None` if there are none, or too many for the type.
     pub fn number<T: std::str::FromStr>(&mut self) -> Option<T> {
-        self.take_while(|byte| byte.is_ascii_digit()).to_string().parse().ok()
+        self.take_while(|byte| byte.is_ascii_digit())
+            .to_string()
+            .parse()
+            .ok()
     }
 
     /// What was consumed on the way from this span to `rest`.
     pub fn up_to(&self, rest: &Self) -> Self {
-        Self { source: self.source.clone(), range: self.range.start..rest.range.start }
+        Self {
+            source: self.source.clone(),
+            range: self.range.start..rest.range.start,
+        }
     }
 
     pub fn describe(&self, severity: &str, message: &str) -> String {
-        self.source.describe(&(self.range.start..self.range.start), severity, message)
+        self.source
+            .describe(&(self.range.start..self.range.start), severity, message)
     }
 
     pub fn error(&self, message: impl AsRef<str>) -> Error {

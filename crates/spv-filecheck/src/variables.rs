@@ -37,17 +37,32 @@ impl Declarations {
     pub fn define_text(&mut self, name: &Span) -> Result<()> {
         match self.0.entry(name.to_string()).or_insert(Declaration::Text) {
             Declaration::Text => Ok(()),
-            Declaration::Number { .. } => {
-                Err(name.error(format!("numeric variable with name '{name}' already exists")))
-            }
+            Declaration::Number { .. } => Err(name.error(format!(
+                "numeric variable with name '{name}' already exists"
+            ))),
         }
     }
 
-    pub fn define_number(&mut self, name: &Span, format: Format, line: Option<usize>) -> Result<()> {
-        match *self.0.entry(name.to_string()).or_insert(Declaration::Number { format, line }) {
-            Declaration::Text => Err(name.error(format!("string variable with name '{name}' already exists"))),
-            Declaration::Number { format: earlier, .. } if earlier == format => Ok(()),
-            Declaration::Number { .. } => Err(name.error("format different from previous variable definition")),
+    pub fn define_number(
+        &mut self,
+        name: &Span,
+        format: Format,
+        line: Option<usize>,
+    ) -> Result<()> {
+        match *self
+            .0
+            .entry(name.to_string())
+            .or_insert(Declaration::Number { format, line })
+        {
+            Declaration::Text => {
+                Err(name.error(format!("string variable with name '{name}' already exists")))
+            }
+            Declaration::Number {
+                format: earlier, ..
+            } if earlier == format => Ok(()),
+            Declaration::Number { .. } => {
+                Err(name.error("format different from previous variable definition"))
+            }
         }
     }
 
@@ -55,7 +70,9 @@ impl Declarations {
     pub fn use_number(&self, name: &Span, used_on: Option<usize>) -> Result<Format> {
         match self.0.get(&name.to_string()) {
             Some(&Declaration::Number { line, .. }) if line.is_some() && line == used_on => {
-                Err(name.error(format!("numeric variable '{name}' defined earlier in the same CHECK directive")))
+                Err(name.error(format!(
+                    "numeric variable '{name}' defined earlier in the same CHECK directive"
+                )))
             }
             Some(&Declaration::Number { format, .. }) => Ok(format),
             _ => Ok(Format::default()),
@@ -77,30 +94,45 @@ impl Values {
 }
 
 pub(crate) fn lookup<'a, T>(values: &'a HashMap<String, T>, name: &Span) -> Result<&'a T> {
-    values.get(&name.to_string()).ok_or_else(|| name.error(format!("undefined variable: {name}")))
+    values
+        .get(&name.to_string())
+        .ok_or_else(|| name.error(format!("undefined variable: {name}")))
 }
 
 /// The variables that `-D` defines.
 pub(crate) fn predefine(defines: &[String], declarations: &mut Declarations) -> Result<Values> {
     let mut values = Values::default();
     for define in defines {
-        let missing = |what| Error(format!("Missing {what} in command-line definition '-D{define}'"));
-        let (name, value) = define.split_once('=').ok_or_else(|| missing("equal sign"))?;
+        let missing = |what| {
+            Error(format!(
+                "Missing {what} in command-line definition '-D{define}'"
+            ))
+        };
+        let (name, value) = define
+            .split_once('=')
+            .ok_or_else(|| missing("equal sign"))?;
         if name.is_empty() {
             return Err(missing("variable name"));
         }
-        let span_of = |text: &str| Span::whole(&Source::new("Global defines", text.as_bytes(), true));
+        let span_of =
+            |text: &str| Span::whole(&Source::new("Global defines", text.as_bytes(), true));
         if let Some(name) = name.strip_prefix('#') {
             let text = span_of(&format!("{name}:{value}"));
             let block = NumericBlock::parse(text.clone(), None, declarations)?;
-            let expression = block.expression.ok_or_else(|| text.error("missing operand in expression"))?;
+            let expression = block
+                .expression
+                .ok_or_else(|| text.error("missing operand in expression"))?;
             let number = expression.evaluate(&values)?;
-            values.numbers.extend(block.defines.map(|name| (name, number)));
+            values
+                .numbers
+                .extend(block.defines.map(|name| (name, number)));
         } else {
             let mut rest = span_of(name);
             let parsed = parse_name(&mut rest)?;
             if !rest.is_empty() || parsed.starts_with("@") {
-                return Err(parsed.error(format!("invalid name in string variable definition '{name}'")));
+                return Err(parsed.error(format!(
+                    "invalid name in string variable definition '{name}'"
+                )));
             }
             declarations.define_text(&parsed)?;
             values.texts.insert(name.to_owned(), value.into());

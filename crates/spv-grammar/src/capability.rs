@@ -13,7 +13,9 @@ pub fn directly_implied(capability: Capability) -> &'static [Capability] {
         // The dialect adds these two to the specification's, and its graph modules rely on them.
         Capability::TensorsARM => &[Capability::Int8],
         Capability::GraphARM => &[Capability::TensorsARM],
-        _ => DIRECT.get(capability.word(), || by_preference(Operand::from(capability).required_capabilities())),
+        _ => DIRECT.get(capability.word(), || {
+            by_preference(Operand::from(capability).required_capabilities())
+        }),
     }
 }
 

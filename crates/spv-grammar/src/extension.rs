@@ -118,7 +118,10 @@ const CORE_SINCE: &[(Version, &[Extension])] = {
 impl Extension {
     /// The version from which the extension is part of the core.
     pub fn core_since(self) -> Option<Version> {
-        CORE_SINCE.iter().find(|(_, extensions)| extensions.contains(&self)).map(|&(version, _)| version)
+        CORE_SINCE
+            .iter()
+            .find(|(_, extensions)| extensions.contains(&self))
+            .map(|&(version, _)| version)
     }
 }
 

@@ -1,9 +1,14 @@
 //! The grammar of core and extended instructions, by opcode.
 
-use rspirv::grammar::{GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
+use rspirv::grammar::{
+    GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE,
+};
 
 use crate::memo::Memo;
-use crate::{Enumerant, ExtendedInstruction, GlslStd450Op, Instruction, Op, OpenclStd100Op, Requirement, Version};
+use crate::{
+    Enumerant, ExtendedInstruction, GlslStd450Op, Instruction, Op, OpenclStd100Op, Requirement,
+    Version,
+};
 
 /// The name under which a module imports the [`GlslStd450Op`] instructions.
 pub const GLSL_STD_450: &str = "GLSL.std.450";
@@ -20,14 +25,18 @@ pub fn instruction(op: Op) -> &'static Instruction<'static> {
 pub fn glsl_instruction(opcode: u32) -> Option<&'static ExtendedInstruction<'static>> {
     static FOUND: Memo<Option<&ExtendedInstruction>> = Memo::new();
     GlslStd450Op::from_u32(opcode)?;
-    *FOUND.get(opcode, || GLSL_STD_450_INSTRUCTION_TABLE.lookup_opcode(opcode))
+    *FOUND.get(opcode, || {
+        GLSL_STD_450_INSTRUCTION_TABLE.lookup_opcode(opcode)
+    })
 }
 
 /// The name and operands of an `OpenCL.std` instruction, if `opcode` is one.
 pub fn opencl_instruction(opcode: u32) -> Option<&'static ExtendedInstruction<'static>> {
     static FOUND: Memo<Option<&ExtendedInstruction>> = Memo::new();
     OpenclStd100Op::from_u32(opcode)?;
-    *FOUND.get(opcode, || OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(opcode))
+    *FOUND.get(opcode, || {
+        OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(opcode)
+    })
 }
 
 /// Names start with `Op`. Requirements are the specification's.
@@ -45,7 +54,10 @@ impl Enumerant for Op {
 
     fn from_spelling(name: &str) -> Option<Self> {
         let name = name.strip_prefix("Op")?;
-        INSTRUCTION_TABLE.iter().find(|instruction| instruction.opname == name).map(|instruction| instruction.opcode)
+        INSTRUCTION_TABLE
+            .iter()
+            .find(|instruction| instruction.opname == name)
+            .map(|instruction| instruction.opcode)
     }
 
     fn name(self) -> Option<&'static str> {
@@ -56,7 +68,11 @@ impl Enumerant for Op {
     fn requirement(self) -> Requirement {
         static REQUIREMENTS: Memo<Requirement> = Memo::new();
         *REQUIREMENTS.get(self.word(), || {
-            let Instruction { capabilities, extensions, .. } = instruction(self);
+            let Instruction {
+                capabilities,
+                extensions,
+                ..
+            } = instruction(self);
             match core_version(self) {
                 Some(version) => Requirement::from_grammar(capabilities, &[]).since(version),
                 None => Requirement::from_grammar(capabilities, extensions),
@@ -70,8 +86,14 @@ fn core_version(op: Op) -> Option<Version> {
     let blocks = [
         (Op::SizeOf..=Op::ModuleProcessed, Version::V1_1),
         (Op::ExecutionModeId..=Op::DecorateId, Version::V1_2),
-        (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap, Version::V1_3),
+        (
+            Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap,
+            Version::V1_3,
+        ),
         (Op::CopyLogical..=Op::PtrDiff, Version::V1_4),
     ];
-    blocks.into_iter().find(|(block, _)| block.contains(&op)).map(|(_, version)| version)
+    blocks
+        .into_iter()
+        .find(|(block, _)| block.contains(&op))
+        .map(|(_, version)| version)
 }

@@ -213,16 +213,26 @@ pub fn parameters<E: Enumerant + Into<Operand>>(value: E) -> Vec<LogicalOperand>
         return value.into().additional_operands();
     }
     // Asked about several bits at once, rspirv groups their operands by kind instead.
-    let bits = (0..u32::BITS).map(|bit| value.word() & 1 << bit).filter(|&bit| bit != 0);
-    bits.filter_map(E::from_word).flat_map(|bit| bit.into().additional_operands()).collect()
+    let bits = (0..u32::BITS)
+        .map(|bit| value.word() & 1 << bit)
+        .filter(|&bit| bit != 0);
+    bits.filter_map(E::from_word)
+        .flat_map(|bit| bit.into().additional_operands())
+        .collect()
 }
 
 fn value_named<E: Copy>(names: &[(&str, E)], name: &str) -> Option<E> {
-    names.iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
+    names
+        .iter()
+        .find(|(known, _)| *known == name)
+        .map(|&(_, value)| value)
 }
 
 fn name_of<E: PartialEq>(names: &[(&'static str, E)], value: E) -> Option<&'static str> {
-    names.iter().find(|(_, known)| *known == value).map(|&(name, _)| name)
+    names
+        .iter()
+        .find(|(_, known)| *known == value)
+        .map(|&(name, _)| name)
 }
 
 fn variant_name(value: &dyn Debug) -> &'static str {
@@ -230,13 +240,20 @@ fn variant_name(value: &dyn Debug) -> &'static str {
 }
 
 fn listed_requirement(operand: Operand) -> Requirement {
-    Requirement::from_grammar(&operand.required_capabilities(), &operand.required_extensions())
+    Requirement::from_grammar(
+        &operand.required_capabilities(),
+        &operand.required_extensions(),
+    )
 }
 
 /// Either capability of the subgroup masks brings its own version or extension.
 fn amend_built_in(built_in: BuiltIn, listed: Requirement) -> Requirement {
     let is_subgroup_mask = (BuiltIn::SubgroupEqMask..=BuiltIn::SubgroupLtMask).contains(&built_in);
-    if is_subgroup_mask { listed.any_extension(&[]) } else { listed }
+    if is_subgroup_mask {
+        listed.any_extension(&[])
+    } else {
+        listed
+    }
 }
 
 /// The capabilities that the grammar lists for a capability are implied by it, not required.
@@ -245,15 +262,20 @@ fn amend_capability(capability: Capability, listed: Requirement) -> Requirement 
     let listed = listed.any_capability(&[]);
     match capability {
         SubgroupDispatch | NamedBarrier | PipeStorage => listed.since(Version::V1_1),
-        _ if (GroupNonUniform..=GroupNonUniformQuad).contains(&capability) => listed.since(Version::V1_3),
+        _ if (GroupNonUniform..=GroupNonUniformQuad).contains(&capability) => {
+            listed.since(Version::V1_3)
+        }
         ShaderLayer | ShaderViewportIndex => listed.since(Version::V1_5),
         // As mlir-opt deduces, though the extension alone would do.
-        VulkanMemoryModel | VulkanMemoryModelDeviceScope => listed.since(Version::V1_5).any_extension(&[]),
+        VulkanMemoryModel | VulkanMemoryModelDeviceScope => {
+            listed.since(Version::V1_5).any_extension(&[])
+        }
         UniformDecoration => listed.since(Version::V1_6),
         // Khronos has renamed the extension along with the capability.
-        LongCompositesINTEL => {
-            listed.any_extension(&[Extension::SPV_INTEL_long_composites, Extension::SPV_INTEL_long_constant_composite])
-        }
+        LongCompositesINTEL => listed.any_extension(&[
+            Extension::SPV_INTEL_long_composites,
+            Extension::SPV_INTEL_long_constant_composite,
+        ]),
         _ => listed,
     }
 }
@@ -283,18 +305,28 @@ fn amend_dim(dim: Dim, listed: Requirement) -> Requirement {
 fn amend_execution_mode(mode: ExecutionMode, listed: Requirement) -> Requirement {
     use ExecutionMode::*;
     match mode {
-        Initializer | Finalizer | SubgroupSize | SubgroupsPerWorkgroup => listed.since(Version::V1_1),
+        Initializer | Finalizer | SubgroupSize | SubgroupsPerWorkgroup => {
+            listed.since(Version::V1_1)
+        }
         SubgroupsPerWorkgroupId | LocalSizeId | LocalSizeHintId => listed.since(Version::V1_2),
         _ => listed,
     }
 }
 
 fn amend_group_operation(operation: GroupOperation, listed: Requirement) -> Requirement {
-    if operation == GroupOperation::ClusteredReduce { listed.since(Version::V1_3) } else { listed }
+    if operation == GroupOperation::ClusteredReduce {
+        listed.since(Version::V1_3)
+    } else {
+        listed
+    }
 }
 
 fn amend_scope(scope: Scope, listed: Requirement) -> Requirement {
-    if scope == Scope::QueueFamily { listed.since(Version::V1_5) } else { listed }
+    if scope == Scope::QueueFamily {
+        listed.since(Version::V1_5)
+    } else {
+        listed
+    }
 }
 
 fn amend_image_operand(bit: ImageOperands, listed: Requirement) -> Requirement {
@@ -307,7 +339,9 @@ fn amend_image_operand(bit: ImageOperands, listed: Requirement) -> Requirement {
 
 fn amend_loop_control(bit: LoopControl, listed: Requirement) -> Requirement {
     match bit {
-        LoopControl::DEPENDENCY_INFINITE | LoopControl::DEPENDENCY_LENGTH => listed.since(Version::V1_1),
+        LoopControl::DEPENDENCY_INFINITE | LoopControl::DEPENDENCY_LENGTH => {
+            listed.since(Version::V1_1)
+        }
         LoopControl::MIN_ITERATIONS
         | LoopControl::MAX_ITERATIONS
         | LoopControl::ITERATION_MULTIPLE
@@ -319,9 +353,9 @@ fn amend_loop_control(bit: LoopControl, listed: Requirement) -> Requirement {
 
 fn amend_memory_semantics(bit: MemorySemantics, listed: Requirement) -> Requirement {
     match bit {
-        MemorySemantics::OUTPUT_MEMORY | MemorySemantics::MAKE_AVAILABLE | MemorySemantics::MAKE_VISIBLE => {
-            listed.since(Version::V1_5).any_extension(&[])
-        }
+        MemorySemantics::OUTPUT_MEMORY
+        | MemorySemantics::MAKE_AVAILABLE
+        | MemorySemantics::MAKE_VISIBLE => listed.since(Version::V1_5).any_extension(&[]),
         _ => listed,
     }
 }

@@ -68,20 +68,26 @@ mod tests;
 
 pub use capability::{directly_implied, implied};
 pub use dialect::{
-    ClientAPI, DeviceType, ImageArrayedInfo, ImageDepthInfo, ImageSamplerUseInfo, ImageSamplingInfo, MatrixLayout,
-    Vendor, Version,
+    ClientAPI, DeviceType, ImageArrayedInfo, ImageDepthInfo, ImageSamplerUseInfo,
+    ImageSamplingInfo, MatrixLayout, Vendor, Version,
 };
 pub use enumerant::Enumerant;
 pub use extension::Extension;
-pub use instruction::{GLSL_STD_450, OPENCL_STD, glsl_instruction, instruction, opencl_instruction};
+pub use instruction::{
+    GLSL_STD_450, OPENCL_STD, glsl_instruction, instruction, opencl_instruction,
+};
 pub use khronos::parameters;
 pub use requirement::Requirement;
-pub use rspirv::grammar::{ExtendedInstruction, Instruction, LogicalOperand, OperandKind, OperandQuantifier};
+pub use rspirv::grammar::{
+    ExtendedInstruction, Instruction, LogicalOperand, OperandKind, OperandQuantifier,
+};
 pub use set::{Capabilities, EnumSet, Extensions};
 pub use spirv::{
-    AccessQualifier, AddressingModel, BuiltIn, Capability, CooperativeMatrixLayout, CooperativeMatrixOperands,
-    CooperativeMatrixUse, Decoration, Dim, ExecutionMode, ExecutionModel, FPEncoding, FPFastMathMode, FPRoundingMode,
-    FunctionControl, FunctionParameterAttribute, GlslStd450Op, GroupOperation, ImageFormat, ImageOperands, LinkageType,
-    LoadCacheControl, LoopControl, MAGIC_NUMBER, MemoryAccess, MemoryModel, MemorySemantics, Op, OpenclStd100Op,
-    PackedVectorFormat, Scope, SelectionControl, SourceLanguage, StorageClass, StoreCacheControl,
+    AccessQualifier, AddressingModel, BuiltIn, Capability, CooperativeMatrixLayout,
+    CooperativeMatrixOperands, CooperativeMatrixUse, Decoration, Dim, ExecutionMode,
+    ExecutionModel, FPEncoding, FPFastMathMode, FPRoundingMode, FunctionControl,
+    FunctionParameterAttribute, GlslStd450Op, GroupOperation, ImageFormat, ImageOperands,
+    LinkageType, LoadCacheControl, LoopControl, MAGIC_NUMBER, MemoryAccess, MemoryModel,
+    MemorySemantics, Op, OpenclStd100Op, PackedVectorFormat, Scope, SelectionControl,
+    SourceLanguage, StorageClass, StoreCacheControl,
 };

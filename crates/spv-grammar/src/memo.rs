@@ -21,7 +21,8 @@ impl<T> Memo<T> {
 
     /// `word` must be below [`WORD_LIMIT`].
     pub(crate) fn get(&self, word: u32, compute: impl FnOnce() -> T) -> &T {
-        slot(slot(&self.0, word as usize / PAGE), word as usize % PAGE).get_or_init(|| Box::new(compute()))
+        slot(slot(&self.0, word as usize / PAGE), word as usize % PAGE)
+            .get_or_init(|| Box::new(compute()))
     }
 }
 

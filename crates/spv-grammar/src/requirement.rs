@@ -18,7 +18,11 @@ pub struct Requirement {
 
 impl Requirement {
     /// Met by every module.
-    pub const NONE: Self = Self { version: Version::V1_0, capabilities: &[], extensions: &[] };
+    pub const NONE: Self = Self {
+        version: Version::V1_0,
+        capabilities: &[],
+        extensions: &[],
+    };
 
     /// Replaces the version.
     pub const fn since(self, version: Version) -> Self {
@@ -27,7 +31,10 @@ impl Requirement {
 
     /// Replaces the capabilities.
     pub const fn any_capability(self, capabilities: &'static [Capability]) -> Self {
-        Self { capabilities, ..self }
+        Self {
+            capabilities,
+            ..self
+        }
     }
 
     /// Replaces the extensions.
@@ -36,19 +43,38 @@ impl Requirement {
     }
 
     /// The sets must already hold what they imply.
-    pub fn is_met_by(&self, version: Version, capabilities: &Capabilities, extensions: &Extensions) -> bool {
-        self.version <= version && capabilities.satisfies(self.capabilities) && extensions.satisfies(self.extensions)
+    pub fn is_met_by(
+        &self,
+        version: Version,
+        capabilities: &Capabilities,
+        extensions: &Extensions,
+    ) -> bool {
+        self.version <= version
+            && capabilities.satisfies(self.capabilities)
+            && extensions.satisfies(self.extensions)
     }
 
     /// Keeps the lists for the rest of the run, so callers memoize the result.
     pub(crate) fn from_grammar(capabilities: &[Capability], extensions: &[&str]) -> Self {
-        let mut extensions: Vec<_> = extensions.iter().copied().filter_map(Extension::from_spelling).collect();
+        let mut extensions: Vec<_> = extensions
+            .iter()
+            .copied()
+            .filter_map(Extension::from_spelling)
+            .collect();
         // The grammar often leaves it to the capabilities to name the extension.
-        let inherited = capabilities.iter().map(|capability| capability.requirement().extensions);
-        if extensions.is_empty() && inherited.clone().all(|alternatives| !alternatives.is_empty()) {
+        let inherited = capabilities
+            .iter()
+            .map(|capability| capability.requirement().extensions);
+        if extensions.is_empty()
+            && inherited
+                .clone()
+                .all(|alternatives| !alternatives.is_empty())
+        {
             extensions.extend(inherited.flatten());
         }
-        Self::NONE.any_capability(by_preference(capabilities.to_vec())).any_extension(by_preference(extensions))
+        Self::NONE
+            .any_capability(by_preference(capabilities.to_vec()))
+            .any_extension(by_preference(extensions))
     }
 }
 

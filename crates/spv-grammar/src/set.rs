@@ -23,12 +23,20 @@ impl<E: Enumerant, const CHUNKS: usize> EnumSet<E, CHUNKS> {
 
     fn locate(value: E) -> (usize, u64) {
         let word = value.word();
-        let bit = if word < GAP.start { word } else { word - GAP.end + GAP.start };
+        let bit = if word < GAP.start {
+            word
+        } else {
+            word - GAP.end + GAP.start
+        };
         (bit as usize / 64, 1 << (bit % 64))
     }
 
     fn value_at(bit: u32) -> Option<E> {
-        E::from_word(if bit < GAP.start { bit } else { bit - GAP.start + GAP.end })
+        E::from_word(if bit < GAP.start {
+            bit
+        } else {
+            bit - GAP.start + GAP.end
+        })
     }
 
     /// Whether `value` is a member.
@@ -58,12 +66,18 @@ impl<E: Enumerant, const CHUNKS: usize> EnumSet<E, CHUNKS> {
 
     /// The members of either set.
     pub fn union(&self, other: &Self) -> Self {
-        Self(std::array::from_fn(|chunk| self.0[chunk] | other.0[chunk]), PhantomData)
+        Self(
+            std::array::from_fn(|chunk| self.0[chunk] | other.0[chunk]),
+            PhantomData,
+        )
     }
 
     /// The first of `alternatives` that is a member.
     pub fn first_of(&self, alternatives: &[E]) -> Option<E> {
-        alternatives.iter().copied().find(|&value| self.contains(value))
+        alternatives
+            .iter()
+            .copied()
+            .find(|&value| self.contains(value))
     }
 
     /// Whether one of `alternatives` is a member, or none is asked for.
@@ -105,6 +119,8 @@ impl<E: Enumerant, const CHUNKS: usize> FromIterator<E> for EnumSet<E, CHUNKS> {
 
 impl<E: Enumerant, const CHUNKS: usize> fmt::Debug for EnumSet<E, CHUNKS> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_set().entries(self.iter().filter_map(E::name)).finish()
+        out.debug_set()
+            .entries(self.iter().filter_map(E::name))
+            .finish()
     }
 }

@@ -25,11 +25,17 @@ pub fn switch(op: OpRef, successor: usize) -> Range<usize> {
         /// The latest sizes, case and offset. Cases are asked for in order, and summing afresh would be quadratic.
         static LATEST: Cell<Option<(Attr, usize, usize)>> = const { Cell::new(None) };
     }
-    let Some(case) = successor.checked_sub(1) else { return op.group_range(Group::Operands(1)) };
-    let Some(sizes) = op.attr(CASE_SIZES) else { return 0..0 };
+    let Some(case) = successor.checked_sub(1) else {
+        return op.group_range(Group::Operands(1));
+    };
+    let Some(sizes) = op.attr(CASE_SIZES) else {
+        return 0..0;
+    };
     let size = |case| sizes.element(case).and_then(Attr::as_u64).unwrap_or(0) as usize;
-    let (_, known, offset) =
-        LATEST.get().filter(|latest| latest.0 == sizes && latest.1 <= case).unwrap_or((sizes, 0, 0));
+    let (_, known, offset) = LATEST
+        .get()
+        .filter(|latest| latest.0 == sizes && latest.1 <= case)
+        .unwrap_or((sizes, 0, 0));
     let offset = offset + (known..case).map(size).sum::<usize>();
     LATEST.set(Some((sizes, case, offset)));
     let start = op.group_range(Group::Operands(2)).start + offset;

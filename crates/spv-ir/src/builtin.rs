@@ -3,7 +3,10 @@
 use crate::constraint::{ANY, SYM_NAME, SYM_VISIBILITY, variadic};
 use crate::{Dialect, Fold, Folded, OP, OpRef, Result, Traits, ensure, ops};
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::named("builtin") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    ..Dialect::named("builtin")
+};
 
 /// The traits of an op whose one block holds symbols.
 pub const MODULE_TRAITS: Traits = Traits::ISOLATED
@@ -31,15 +34,27 @@ ops! { "builtin" in DIALECT;
 
 fn verify_module(op: OpRef) -> Result {
     let one_block = op.ir.only_block(op.region(0)).is_some();
-    ensure!(op, one_block, "region #0 ('bodyRegion') failed to verify constraint: region with 1 blocks");
+    ensure!(
+        op,
+        one_block,
+        "region #0 ('bodyRegion') failed to verify constraint: region with 1 blocks"
+    );
     for (name, _) in op.discardable_attrs() {
-        ensure!(op, name.contains('.'), "can only contain attributes with dialect-prefixed names, found: '{name}'");
+        ensure!(
+            op,
+            name.contains('.'),
+            "can only contain attributes with dialect-prefixed names, found: '{name}'"
+        );
     }
     Ok(())
 }
 
 fn verify_cast(op: OpRef) -> Result {
-    ensure!(op, op.results().len() > 0, "expected at least one result for cast operation");
+    ensure!(
+        op,
+        op.results().len() > 0,
+        "expected at least one result for cast operation"
+    );
     Ok(())
 }
 
@@ -51,7 +66,12 @@ fn fold_cast(op: OpRef) -> Option<Fold> {
             .then(|| Fold::results(cast.operands().iter().copied().map(Folded::Value)))
     };
     undone(op).or_else(|| {
-        let inner = op.ir.def_of_kind(*op.operands().first()?, UnrealizedConversionCast)?;
-        inner.results().eq(op.operands().iter().copied()).then(|| undone(inner))?
+        let inner = op
+            .ir
+            .def_of_kind(*op.operands().first()?, UnrealizedConversionCast)?;
+        inner
+            .results()
+            .eq(op.operands().iter().copied())
+            .then(|| undone(inner))?
     })
 }

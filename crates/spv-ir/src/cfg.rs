@@ -33,17 +33,29 @@ pub struct Cfg {
 impl Cfg {
     pub fn new(ir: &Ir, region: Region) -> Self {
         let blocks: Vec<_> = ir.blocks(region).collect();
-        let numbers =
-            if blocks.len() > FEW_BLOCKS { blocks.iter().copied().zip(0..).collect() } else { FxHashMap::default() };
+        let numbers = if blocks.len() > FEW_BLOCKS {
+            blocks.iter().copied().zip(0..).collect()
+        } else {
+            FxHashMap::default()
+        };
         let empty = || Vec::from_iter(blocks.iter().map(|_| Edges::new()));
         let (mut successors, mut predecessors) = (empty(), empty());
         for (from, &block) in blocks.iter().enumerate() {
-            for to in ir.block_successors(block).iter().filter_map(|&next| find(&blocks, &numbers, next)) {
+            for to in ir
+                .block_successors(block)
+                .iter()
+                .filter_map(|&next| find(&blocks, &numbers, next))
+            {
                 successors[from].push(to);
                 predecessors[to as usize].push(from as u32);
             }
         }
-        Self { blocks, successors, predecessors, numbers }
+        Self {
+            blocks,
+            successors,
+            predecessors,
+            numbers,
+        }
     }
 
     /// The number of a block of this region.
@@ -52,7 +64,9 @@ impl Cfg {
     }
 
     pub fn predecessors_of(&self, block: Block) -> impl ExactSizeIterator<Item = Block> {
-        self.predecessors[self.number(block)].iter().map(|&from| self.blocks[from as usize])
+        self.predecessors[self.number(block)]
+            .iter()
+            .map(|&from| self.blocks[from as usize])
     }
 
     /// The numbers of the blocks that the entry reaches, each after its successors, back edges apart.
@@ -65,7 +79,9 @@ impl Cfg {
     /// Calls `enter` with each block that the entry reaches and its parent in the search, and later `leave`.
     fn depth_first(&self, mut enter: impl FnMut(u32, u32), mut leave: impl FnMut(u32)) {
         let mut seen: PerBlock<_> = smallvec![false; self.blocks.len()];
-        let Some(entry) = seen.first_mut() else { return };
+        let Some(entry) = seen.first_mut() else {
+            return;
+        };
         *entry = true;
         enter(0, 0);
         let mut stack: PerBlock<_> = smallvec![(0, self.successors[0].iter())];
@@ -98,8 +114,11 @@ impl Dominators {
     pub fn new(cfg: &Cfg) -> Self {
         const UNREACHED: usize = usize::MAX;
         // Until the end, blocks are known by their rank in the search.
-        let (mut rank, mut blocks, mut idom) =
-            (PerBlock::from_elem(UNREACHED, cfg.blocks.len()), PerBlock::new(), PerBlock::new());
+        let (mut rank, mut blocks, mut idom) = (
+            PerBlock::from_elem(UNREACHED, cfg.blocks.len()),
+            PerBlock::new(),
+            PerBlock::new(),
+        );
         let enter = |block: u32, parent: u32| {
             rank[block as usize] = blocks.len();
             blocks.push(block);
@@ -111,10 +130,14 @@ impl Dominators {
         let mut semi: PerBlock<usize> = (0..blocks.len()).collect();
         let (mut least, mut path) = (PerBlock::from_slice(&semi), PerBlock::new());
         for current in (1..blocks.len()).rev() {
-            let predecessors = cfg.predecessors[blocks[current] as usize].iter().map(|&from| rank[from as usize]);
+            let predecessors = cfg.predecessors[blocks[current] as usize]
+                .iter()
+                .map(|&from| rank[from as usize]);
             for from in predecessors.filter(|&from| from != UNREACHED) {
                 let ancestors = std::iter::successors(Some(from), |&up| Some(ancestor[up]));
-                ancestors.take_while(|&up| up > current).for_each(|up| path.push(up));
+                ancestors
+                    .take_while(|&up| up > current)
+                    .for_each(|up| path.push(up));
                 let mut above = path.pop();
                 while let (Some(up), Some(below)) = (above, path.pop()) {
                     (least[below], ancestor[below]) = (least[below].min(least[up]), ancestor[up]);
@@ -126,7 +149,10 @@ impl Dominators {
         }
 
         let children = Vec::from_iter(rank.iter().map(|_| Edges::new()));
-        let mut tree = Self { children, parent: vec![None; rank.len()] };
+        let mut tree = Self {
+            children,
+            parent: vec![None; rank.len()],
+        };
         for current in 1..blocks.len() {
             while idom[current] > semi[current] {
                 idom[current] = idom[idom[current]];
@@ -149,7 +175,10 @@ impl Dominators {
             let (block, entering) = stack.pop()?;
             if entering {
                 stack.push((block, false));
-                self.children[block].iter().rev().for_each(|&child| stack.push((child as usize, true)));
+                self.children[block]
+                    .iter()
+                    .rev()
+                    .for_each(|&child| stack.push((child as usize, true)));
             }
             Some((block, entering))
         })

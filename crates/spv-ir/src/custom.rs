@@ -77,7 +77,9 @@ impl Extent {
     #[inline]
     pub fn exceeded_limit(self, what: &str, max_parts: u32) -> Option<String> {
         if self.depth as usize > MAX_NESTING {
-            return Some(format!("{what} nests deeper than the limit of {MAX_NESTING} levels"));
+            return Some(format!(
+                "{what} nests deeper than the limit of {MAX_NESTING} levels"
+            ));
         }
         (self.parts > max_parts).then(|| format!("{what} expands to more than {max_parts} parts"))
     }
@@ -88,7 +90,9 @@ impl Part {
     pub fn exceeded_limit(self) -> Option<String> {
         match self {
             Part::Type(ty) => ty.extent().exceeded_limit("type", MAX_TYPE_PARTS),
-            Part::Attr(attr) => attr.extent().exceeded_limit("attribute", MAX_EXPANDED_PARTS),
+            Part::Attr(attr) => attr
+                .extent()
+                .exceeded_limit("attribute", MAX_EXPANDED_PARTS),
         }
     }
 }

@@ -22,7 +22,12 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(severity: Severity, loc: Loc, message: impl Into<String>) -> Self {
-        Self { severity, loc, message: message.into(), notes: Vec::new() }
+        Self {
+            severity,
+            loc,
+            message: message.into(),
+            notes: Vec::new(),
+        }
     }
 }
 
@@ -35,7 +40,10 @@ pub type Result<T = ()> = std::result::Result<T, Error>;
 impl Error {
     #[cold]
     pub fn new(loc: Loc, message: impl Into<String>) -> Self {
-        Self(Box::new((Diagnostic::new(Severity::Error, loc, message), Vec::new())))
+        Self(Box::new((
+            Diagnostic::new(Severity::Error, loc, message),
+            Vec::new(),
+        )))
     }
 
     pub fn first(&self) -> &Diagnostic {
@@ -67,7 +75,11 @@ impl Error {
 
     /// Fails with every failure among `results`, in order.
     pub fn collect(results: impl IntoIterator<Item = Result>) -> Result {
-        results.into_iter().filter_map(Result::err).reduce(Self::and).map_or(Ok(()), Err)
+        results
+            .into_iter()
+            .filter_map(Result::err)
+            .reduce(Self::and)
+            .map_or(Ok(()), Err)
     }
 
     pub fn into_diagnostics(self) -> impl Iterator<Item = Diagnostic> {

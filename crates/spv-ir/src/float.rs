@@ -156,18 +156,34 @@ impl FloatKind {
 
     /// Whether `bits` is negative, and its magnitude.
     pub(crate) fn split(self, bits: u128) -> (bool, Magnitude) {
-        let &Format { exponent_bits, fraction_bits, bias, specials, .. } = self.format();
+        let &Format {
+            exponent_bits,
+            fraction_bits,
+            bias,
+            specials,
+            ..
+        } = self.format();
         let negative = bits >> (exponent_bits + fraction_bits) & 1 == 1;
         let point = self.precision() - 1;
-        let (field, fraction) = (bits >> fraction_bits & ones(exponent_bits), bits & ones(point));
+        let (field, fraction) = (
+            bits >> fraction_bits & ones(exponent_bits),
+            bits & ones(point),
+        );
         let is_top = field == ones(exponent_bits);
         let magnitude = match specials {
             Specials::X87 if field != 0 && bits >> point & 1 == 0 => Magnitude::Nan(0),
             Specials::Ieee | Specials::X87 if is_top && fraction == 0 => Magnitude::Infinite,
             Specials::Ieee | Specials::X87 if is_top => Magnitude::Nan(fraction << (128 - point)),
-            Specials::NanAllOnes | Specials::Scale if is_top && fraction == ones(point) => Magnitude::Nan(0),
-            Specials::NanNegativeZero if negative && field == 0 && fraction == 0 => Magnitude::Nan(0),
-            Specials::Scale => Magnitude::Finite { significand: 1, exponent: field as i32 - bias },
+            Specials::NanAllOnes | Specials::Scale if is_top && fraction == ones(point) => {
+                Magnitude::Nan(0)
+            }
+            Specials::NanNegativeZero if negative && field == 0 && fraction == 0 => {
+                Magnitude::Nan(0)
+            }
+            Specials::Scale => Magnitude::Finite {
+                significand: 1,
+                exponent: field as i32 - bias,
+            },
             _ => Magnitude::Finite {
                 significand: bits & ones(fraction_bits) | u128::from(field != 0) << point,
                 exponent: field.max(1) as i32 - bias - point as i32,
@@ -177,7 +193,13 @@ impl FloatKind {
     }
 
     fn join(self, negative: bool, magnitude: Magnitude) -> u128 {
-        let &Format { exponent_bits, fraction_bits, bias, specials, .. } = self.format();
+        let &Format {
+            exponent_bits,
+            fraction_bits,
+            bias,
+            specials,
+            ..
+        } = self.format();
         let point = self.precision() - 1;
         // Until the last step, the leading bit of an x87 significand is left out as it is in other formats.
         let (infinity, all_ones) = (ones(exponent_bits) << point, ones(exponent_bits + point));
@@ -193,7 +215,10 @@ impl FloatKind {
             }
             Magnitude::Nan(_) | Magnitude::Infinite => overflow,
             Magnitude::Finite { significand: 0, .. } => 0,
-            Magnitude::Finite { significand, exponent } => {
+            Magnitude::Finite {
+                significand,
+                exponent,
+            } => {
                 let lowest_field = i32::from(specials != Specials::Scale);
                 let field = (exponent + significand.ilog2() as i32 + bias).max(lowest_field);
                 let rounded = round_shift(significand, field - bias - point as i32 - exponent);
@@ -208,7 +233,9 @@ impl FloatKind {
             Specials::Scale => bits,
             Specials::NanNegativeZero if bits == 0 => 0,
             Specials::X87 => {
-                sign | bits >> point << fraction_bits | u128::from(bits >> point != 0) << point | bits & ones(point)
+                sign | bits >> point << fraction_bits
+                    | u128::from(bits >> point != 0) << point
+                    | bits & ones(point)
             }
             _ => sign | bits,
         }
@@ -224,7 +251,10 @@ mod tests {
         for &kind in FloatKind::ALL.iter().filter(|kind| kind.bits() <= 16) {
             for bits in (0..1 << kind.bits()).filter(|&bits| !kind.decode(bits).is_nan()) {
                 assert_eq!(kind.encode(kind.decode(bits)), bits, "{kind:?}");
-                assert_eq!(FloatKind::F80.convert(kind.convert(bits.into(), FloatKind::F80), kind), bits.into());
+                assert_eq!(
+                    FloatKind::F80.convert(kind.convert(bits.into(), FloatKind::F80), kind),
+                    bits.into()
+                );
             }
         }
     }
@@ -234,7 +264,10 @@ mod tests {
         for step in 0..50_000u64 {
             let value = f64::from_bits(step.wrapping_mul(0x9E37_79B9_7F4A_7C15) & !0xFFF_FFFF);
             let rounded = FloatKind::F64.convert(value.to_bits().into(), FloatKind::F32);
-            assert!(value.is_nan() || rounded == (value as f32).to_bits().into(), "{value:e}");
+            assert!(
+                value.is_nan() || rounded == (value as f32).to_bits().into(),
+                "{value:e}"
+            );
         }
     }
 }

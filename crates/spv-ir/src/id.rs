@@ -67,7 +67,10 @@ pub struct IdMap<K, V> {
 
 impl<K, V> Default for IdMap<K, V> {
     fn default() -> Self {
-        Self { chapters: Vec::new(), key: PhantomData }
+        Self {
+            chapters: Vec::new(),
+            key: PhantomData,
+        }
     }
 }
 
@@ -88,7 +91,10 @@ impl<K: Id, V: Copy + Default> IdMap<K, V> {
     #[inline]
     pub fn set(&mut self, key: K, value: V) -> V {
         let number = key.index() / PAGE;
-        let chapter = self.chapters.get_mut(number / CHAPTER).and_then(Option::as_mut);
+        let chapter = self
+            .chapters
+            .get_mut(number / CHAPTER)
+            .and_then(Option::as_mut);
         let page = match chapter.and_then(|chapter| chapter[number % CHAPTER].as_mut()) {
             Some(page) => page,
             None => self.add_page(number),
@@ -98,8 +104,10 @@ impl<K: Id, V: Copy + Default> IdMap<K, V> {
 
     #[cold]
     fn add_page(&mut self, number: usize) -> &mut Box<[V; PAGE]> {
-        self.chapters.resize_with(self.chapters.len().max(number / CHAPTER + 1), || None);
-        let chapter = self.chapters[number / CHAPTER].get_or_insert_with(|| Box::new([const { None }; CHAPTER]));
+        self.chapters
+            .resize_with(self.chapters.len().max(number / CHAPTER + 1), || None);
+        let chapter = self.chapters[number / CHAPTER]
+            .get_or_insert_with(|| Box::new([const { None }; CHAPTER]));
         chapter[number % CHAPTER].insert(Box::new([V::default(); PAGE]))
     }
 }

@@ -30,21 +30,38 @@ pub(crate) struct Interner<T: 'static> {
 
 impl<T> Interner<T> {
     pub const fn new(recent: &'static LocalKey<Recent<T>>) -> Self {
-        Self { shards: [const { Mutex::new(HashTable::new()) }; SHARDS], recent }
+        Self {
+            shards: [const { Mutex::new(HashTable::new()) }; SHARDS],
+            recent,
+        }
     }
 
     /// The entry that `matches` accepts, made by `create` if there is none. Neither may intern anything.
     #[inline]
-    pub fn intern(&self, key: &impl Hash, matches: impl Fn(&T) -> bool, create: impl FnOnce() -> T) -> &'static T {
+    pub fn intern(
+        &self,
+        key: &impl Hash,
+        matches: impl Fn(&T) -> bool,
+        create: impl FnOnce() -> T,
+    ) -> &'static T {
         let hash = FxBuildHasher.hash_one(key);
         self.recent.with(|recent| {
             let slot = &recent.0[hash as usize % RECENT];
             if let Some(entry) = slot.get().filter(|entry| matches(entry)) {
                 return entry;
             }
-            let mut shard = self.shards[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
-            let found = shard.entry(hash, |&(other, entry)| other == hash && matches(entry), |&(hash, _)| hash);
-            let entry = found.or_insert_with(|| (hash, Box::leak(Box::new(create())))).get().1;
+            let mut shard = self.shards[(hash >> 32) as usize % SHARDS]
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
+            let found = shard.entry(
+                hash,
+                |&(other, entry)| other == hash && matches(entry),
+                |&(hash, _)| hash,
+            );
+            let entry = found
+                .or_insert_with(|| (hash, Box::leak(Box::new(create()))))
+                .get()
+                .1;
             slot.set(Some(entry));
             entry
         })

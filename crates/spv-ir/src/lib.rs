@@ -30,7 +30,9 @@ mod types;
 pub mod verify;
 
 pub use affine::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
-pub use attr::extra::{DenseResource, DenseStrings, Distinct, OpaqueAttr, OpaqueType, Resource, SparseElements};
+pub use attr::extra::{
+    DenseResource, DenseStrings, Distinct, OpaqueAttr, OpaqueType, Resource, SparseElements,
+};
 pub use attr::{Attr, AttrKind, NamedAttr, sign_extend, truncate};
 pub use cfg::{Cfg, Dominators};
 pub use custom::{Custom, Part};
@@ -43,7 +45,8 @@ pub use location::{Loc, LocKind};
 pub use natural::{Natural, negate_bytes};
 pub use source::Source;
 pub use storage::{
-    Change, Checkpoint, CloneMap, Head, HeadCache, Ir, OpRef, Owner, Position, Results, Use, Values, Walk,
+    Change, Checkpoint, CloneMap, Head, HeadCache, Ir, OpRef, Owner, Position, Results, Use,
+    Values, Walk,
 };
 pub use suggest::did_you_mean;
 pub use symbol::{SymbolTable, SymbolTables};

@@ -39,10 +39,19 @@ impl LocKind<'_> {
         let mut extent = Extent::LEAF;
         match self {
             Self::Name { child, .. } => extent.enclose(child.extent()),
-            Self::CallSite { callee, caller } => [callee, caller].iter().for_each(|loc| extent.enclose(loc.extent())),
-            Self::Fused { locations, metadata } => {
-                locations.iter().for_each(|loc| extent.enclose(loc.extent()));
-                metadata.iter().for_each(|attr| extent.enclose(attr.extent()));
+            Self::CallSite { callee, caller } => [callee, caller]
+                .iter()
+                .for_each(|loc| extent.enclose(loc.extent())),
+            Self::Fused {
+                locations,
+                metadata,
+            } => {
+                locations
+                    .iter()
+                    .for_each(|loc| extent.enclose(loc.extent()));
+                metadata
+                    .iter()
+                    .for_each(|attr| extent.enclose(attr.extent()));
             }
             Self::Unknown | Self::Offset(_) | Self::File { .. } => {}
         }
@@ -73,19 +82,42 @@ impl Loc {
         let leak = || match kind {
             LocKind::Unknown => LocKind::Unknown,
             LocKind::Offset(offset) => LocKind::Offset(offset),
-            LocKind::File { name, line, column, end } => LocKind::File { name, line, column, end },
+            LocKind::File {
+                name,
+                line,
+                column,
+                end,
+            } => LocKind::File {
+                name,
+                line,
+                column,
+                end,
+            },
             LocKind::Name { name, child } => LocKind::Name { name, child },
             LocKind::CallSite { callee, caller } => LocKind::CallSite { callee, caller },
-            LocKind::Fused { locations, metadata } => LocKind::Fused { locations: leak(locations), metadata },
+            LocKind::Fused {
+                locations,
+                metadata,
+            } => LocKind::Fused {
+                locations: leak(locations),
+                metadata,
+            },
         };
         let create = || {
             let kind = leak();
-            LocData { kind, loc: Self(INTERNED | KINDS.push((kind, kind.extent())) as u32) }
+            LocData {
+                kind,
+                loc: Self(INTERNED | KINDS.push((kind, kind.extent())) as u32),
+            }
         };
         match kind {
             LocKind::Unknown => Self::UNKNOWN,
             LocKind::Offset(offset) => Self::at(offset),
-            _ => LOCATIONS.intern(&kind, |data| data.kind == kind, create).loc,
+            _ => {
+                LOCATIONS
+                    .intern(&kind, |data| data.kind == kind, create)
+                    .loc
+            }
         }
     }
 
@@ -103,7 +135,10 @@ impl Loc {
         for &loc in locations {
             match loc.kind() {
                 LocKind::Unknown => {}
-                LocKind::Fused { locations, metadata: inner } if inner == metadata => flat.extend(locations),
+                LocKind::Fused {
+                    locations,
+                    metadata: inner,
+                } if inner == metadata => flat.extend(locations),
                 _ => flat.push(loc),
             }
         }
@@ -111,19 +146,28 @@ impl Loc {
         flat.retain(|&loc| seen.insert(loc));
         match (flat.as_slice(), metadata) {
             ([], None) => Self::UNKNOWN,
-            ([], Some(_)) => Self::new(LocKind::Fused { locations: &[Self::UNKNOWN], metadata }),
+            ([], Some(_)) => Self::new(LocKind::Fused {
+                locations: &[Self::UNKNOWN],
+                metadata,
+            }),
             (&[only], None) => only,
-            (locations, _) => Self::new(LocKind::Fused { locations, metadata }),
+            (locations, _) => Self::new(LocKind::Fused {
+                locations,
+                metadata,
+            }),
         }
     }
 
     pub(crate) fn extent(self) -> Extent {
-        self.0.checked_sub(INTERNED).map_or(Extent::LEAF, |index| KINDS[index as usize].1)
+        self.0
+            .checked_sub(INTERNED)
+            .map_or(Extent::LEAF, |index| KINDS[index as usize].1)
     }
 
     /// Why this is too large to work with, if it is. Whatever nests locations asks after each step.
     pub fn exceeded_limit(self) -> Option<String> {
-        self.extent().exceeded_limit("location", crate::limits::MAX_EXPANDED_PARTS)
+        self.extent()
+            .exceeded_limit("location", crate::limits::MAX_EXPANDED_PARTS)
     }
 
     /// The file, line and column that a diagnostic shows: the first ones found inside this location.
@@ -136,7 +180,9 @@ impl Loc {
                     let (line, column) = source.line_and_column(offset);
                     return Some((&source.name, line, column));
                 }
-                LocKind::File { name, line, column, .. } => return Some((name.as_str()?, line, column)),
+                LocKind::File {
+                    name, line, column, ..
+                } => return Some((name.as_str()?, line, column)),
                 LocKind::Name { child, .. } => pending.push(child),
                 LocKind::CallSite { callee, caller } => pending.extend([caller, callee]),
                 LocKind::Fused { locations, .. } => pending.extend(locations.iter().rev()),

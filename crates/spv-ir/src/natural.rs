@@ -8,17 +8,30 @@ pub struct Natural(SmallVec<[u32; 12]>);
 
 impl Natural {
     pub fn from_le_bytes(bytes: &[u8]) -> Self {
-        let limb = |bytes: &[u8]| bytes.iter().rev().fold(0, |limb, &byte| limb << 8 | u32::from(byte));
+        let limb = |bytes: &[u8]| {
+            bytes
+                .iter()
+                .rev()
+                .fold(0, |limb, &byte| limb << 8 | u32::from(byte))
+        };
         Self(bytes.chunks(4).map(limb).collect()).trimmed()
     }
 
     /// The value of an integer literal: decimal digits, or `0x` and hexadecimal ones.
     pub fn from_literal(literal: &str) -> Self {
         let value = |digits: &[u8], radix| {
-            digits.iter().fold(0, |value, &digit| value * radix + char::from(digit).to_digit(radix).unwrap_or(0))
+            digits.iter().fold(0, |value, &digit| {
+                value * radix + char::from(digit).to_digit(radix).unwrap_or(0)
+            })
         };
         if let Some(hex) = literal.strip_prefix("0x") {
-            return Self(hex.as_bytes().rchunks(8).map(|digits| value(digits, 16)).collect()).trimmed();
+            return Self(
+                hex.as_bytes()
+                    .rchunks(8)
+                    .map(|digits| value(digits, 16))
+                    .collect(),
+            )
+            .trimmed();
         }
         let mut number = Self::default();
         for digits in literal.as_bytes().chunks(9) {
@@ -40,12 +53,17 @@ impl Natural {
 
     /// The number of bits up to the highest one.
     pub fn bits(&self) -> usize {
-        self.0.last().map_or(0, |top| 32 * self.0.len() - top.leading_zeros() as usize)
+        self.0
+            .last()
+            .map_or(0, |top| 32 * self.0.len() - top.leading_zeros() as usize)
     }
 
     /// The little-endian bytes, followed by endless zeros.
     pub fn le_bytes(&self) -> impl Iterator<Item = u8> {
-        self.0.iter().flat_map(|limb| limb.to_le_bytes()).chain(std::iter::repeat(0))
+        self.0
+            .iter()
+            .flat_map(|limb| limb.to_le_bytes())
+            .chain(std::iter::repeat(0))
     }
 
     fn multiply_add(&mut self, factor: u32, addend: u32) {

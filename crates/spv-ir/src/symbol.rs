@@ -42,20 +42,32 @@ pub struct SymbolTables {
 
 impl SymbolTables {
     pub fn of(&mut self, table: OpRef) -> &mut SymbolTable {
-        self.tables.entry(table.id).or_insert_with(|| SymbolTable::new(table))
+        self.tables
+            .entry(table.id)
+            .or_insert_with(|| SymbolTable::new(table))
     }
 
     /// Resolves `reference`, a symbol reference or a plain name, in the symbol table `table`.
     pub fn lookup_in<'a>(&mut self, table: OpRef<'a>, reference: Attr) -> Option<OpRef<'a>> {
         let plain = [reference];
-        reference.as_symbol_path().unwrap_or(&plain).iter().try_fold(table, |table, &name| {
-            table.has(Traits::SYMBOL_TABLE).then(|| self.of(table).get(name))?.map(|op| table.ir.op(op))
-        })
+        reference
+            .as_symbol_path()
+            .unwrap_or(&plain)
+            .iter()
+            .try_fold(table, |table, &name| {
+                table
+                    .has(Traits::SYMBOL_TABLE)
+                    .then(|| self.of(table).get(name))?
+                    .map(|op| table.ir.op(op))
+            })
     }
 
     /// Resolves `reference` in the nearest symbol table around `user`.
     pub fn lookup<'a>(&mut self, user: OpRef<'a>, reference: Attr) -> Option<OpRef<'a>> {
-        let known = self.known_user.filter(|known| known.0 == user.id).map(|(_, table)| user.ir.op(table));
+        let known = self
+            .known_user
+            .filter(|known| known.0 == user.id)
+            .map(|(_, table)| user.ir.op(table));
         let search = || user.enclosing(Traits::SYMBOL_TABLE);
         debug_assert!(known.is_none_or(|known| search().is_some_and(|found| found.id == known.id)));
         self.lookup_in(known.or_else(search)?, reference)
@@ -76,10 +88,14 @@ fn visit_references(attr: Attr, visit: &mut dyn FnMut(Attr)) {
 fn map_references(attr: Attr, map: &mut impl FnMut(Attr) -> Attr) -> Attr {
     match *attr.kind() {
         AttrKind::SymbolRef(_) => map(attr),
-        AttrKind::Array(items) => Attr::array(&Vec::from_iter(items.iter().map(|&item| map_references(item, map)))),
-        AttrKind::Dictionary(entries) => {
-            Attr::dictionary(&Vec::from_iter(entries.iter().map(|&(name, value)| (name, map_references(value, map)))))
-        }
+        AttrKind::Array(items) => Attr::array(&Vec::from_iter(
+            items.iter().map(|&item| map_references(item, map)),
+        )),
+        AttrKind::Dictionary(entries) => Attr::dictionary(&Vec::from_iter(
+            entries
+                .iter()
+                .map(|&(name, value)| (name, map_references(value, map))),
+        )),
         _ => attr,
     }
 }
@@ -87,12 +103,20 @@ fn map_references(attr: Attr, map: &mut impl FnMut(Attr) -> Attr) -> Attr {
 impl<'a> OpRef<'a> {
     /// Whether a symbol may be referred to from outside the IR.
     pub fn is_public(self) -> bool {
-        self.attr("sym_visibility").and_then(Attr::as_str).is_none_or(|visibility| visibility == "public")
+        self.attr("sym_visibility")
+            .and_then(Attr::as_str)
+            .is_none_or(|visibility| visibility == "public")
     }
 
     /// Visits each symbol reference in this op's own attributes.
     pub fn symbol_references(self, mut visit: impl FnMut(Attr)) {
-        for attr in self.props().iter().copied().flatten().chain(self.dictionary()) {
+        for attr in self
+            .props()
+            .iter()
+            .copied()
+            .flatten()
+            .chain(self.dictionary())
+        {
             visit_references(attr, &mut visit);
         }
     }
@@ -101,7 +125,11 @@ impl<'a> OpRef<'a> {
     pub fn symbol_uses(self, mut visit: impl FnMut(OpRef<'a>, Attr)) {
         self.walk_within(&mut |op| {
             op.symbol_references(|reference| visit(op, reference));
-            if op.has(Traits::SYMBOL_TABLE) { Walk::Skip } else { Walk::Descend }
+            if op.has(Traits::SYMBOL_TABLE) {
+                Walk::Skip
+            } else {
+                Walk::Descend
+            }
         });
     }
 }
@@ -115,7 +143,9 @@ impl Ir {
             Attr::new(AttrKind::SymbolRef(&path))
         };
         let mut users = Vec::new();
-        self.op(scope).symbol_uses(|op, reference| users.extend((rename(reference) != reference).then_some(op.id)));
+        self.op(scope).symbol_uses(|op, reference| {
+            users.extend((rename(reference) != reference).then_some(op.id))
+        });
         users.dedup();
         for op in users {
             for (name, value) in self.op(op).attrs() {

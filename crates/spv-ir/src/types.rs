@@ -76,12 +76,39 @@ impl TypeKind<'_> {
             K::None => K::None,
             K::Complex(element) => K::Complex(element),
             K::Tuple(types) => K::Tuple(leak(types)),
-            K::Function { inputs, results } => K::Function { inputs: leak(inputs), results: leak(results) },
-            K::Vector { shape, scalable, element } => {
-                K::Vector { shape: leak(shape), scalable: leak(scalable), element }
-            }
-            K::Tensor { shape, element, encoding } => K::Tensor { shape: shape.map(leak), element, encoding },
-            K::MemRef { shape, element, layout, space } => K::MemRef { shape: shape.map(leak), element, layout, space },
+            K::Function { inputs, results } => K::Function {
+                inputs: leak(inputs),
+                results: leak(results),
+            },
+            K::Vector {
+                shape,
+                scalable,
+                element,
+            } => K::Vector {
+                shape: leak(shape),
+                scalable: leak(scalable),
+                element,
+            },
+            K::Tensor {
+                shape,
+                element,
+                encoding,
+            } => K::Tensor {
+                shape: shape.map(leak),
+                element,
+                encoding,
+            },
+            K::MemRef {
+                shape,
+                element,
+                layout,
+                space,
+            } => K::MemRef {
+                shape: shape.map(leak),
+                element,
+                layout,
+                space,
+            },
             K::Custom(custom) => K::Custom(custom.leak()),
         }
     }
@@ -89,16 +116,31 @@ impl TypeKind<'_> {
     /// Visits the types and attributes directly inside.
     pub fn parts(self, visit: &mut dyn FnMut(Part)) {
         let (types, more, attrs): (&[Type], &[Type], _) = match &self {
-            Self::Complex(element) | Self::Vector { element, .. } => (&[*element], &[], [None, None]),
+            Self::Complex(element) | Self::Vector { element, .. } => {
+                (&[*element], &[], [None, None])
+            }
             Self::Tuple(types) => (types, &[], [None, None]),
             Self::Function { inputs, results } => (inputs, results, [None, None]),
-            Self::Tensor { element, encoding, .. } => (&[*element], &[], [*encoding, None]),
-            Self::MemRef { element, layout, space, .. } => (&[*element], &[], [*layout, *space]),
+            Self::Tensor {
+                element, encoding, ..
+            } => (&[*element], &[], [*encoding, None]),
+            Self::MemRef {
+                element,
+                layout,
+                space,
+                ..
+            } => (&[*element], &[], [*layout, *space]),
             Self::Custom(custom) => return custom.parts(visit),
             Self::Int { .. } | Self::Index | Self::Float(_) | Self::None => return,
         };
-        types.iter().chain(more).for_each(|&ty| visit(Part::Type(ty)));
-        attrs.into_iter().flatten().for_each(|attr| visit(Part::Attr(attr)));
+        types
+            .iter()
+            .chain(more)
+            .for_each(|&ty| visit(Part::Type(ty)));
+        attrs
+            .into_iter()
+            .flatten()
+            .for_each(|attr| visit(Part::Attr(attr)));
     }
 }
 
@@ -150,7 +192,11 @@ impl Type {
             let mut extent = Extent::LEAF;
             kind.parts(&mut |part| extent.include(part));
             Aliases::notice(kind.alias());
-            TypeData { kind: kind.leak(), extent, text: OnceLock::new() }
+            TypeData {
+                kind: kind.leak(),
+                extent,
+                text: OnceLock::new(),
+            }
         };
         Self(TYPES.intern(&kind, |data| data.kind == kind, create))
     }
@@ -162,19 +208,35 @@ impl Type {
     /// A signless integer type.
     #[inline]
     pub fn int(bits: u32) -> Self {
-        Self::new(TypeKind::Int { bits, sign: Sign::Signless })
+        Self::new(TypeKind::Int {
+            bits,
+            sign: Sign::Signless,
+        })
     }
 
     pub fn vector(shape: &[i64], element: Type) -> Self {
-        Self::intern(TypeKind::Vector { shape, scalable: &[], element })
+        Self::intern(TypeKind::Vector {
+            shape,
+            scalable: &[],
+            element,
+        })
     }
 
     pub fn tensor(shape: &[i64], element: Type) -> Self {
-        Self::intern(TypeKind::Tensor { shape: Some(shape), element, encoding: None })
+        Self::intern(TypeKind::Tensor {
+            shape: Some(shape),
+            element,
+            encoding: None,
+        })
     }
 
     pub fn memref(shape: &[i64], element: Type, layout: Option<Attr>, space: Option<Attr>) -> Self {
-        Self::intern(TypeKind::MemRef { shape: Some(shape), element, layout, space })
+        Self::intern(TypeKind::MemRef {
+            shape: Some(shape),
+            element,
+            layout,
+            space,
+        })
     }
 
     pub fn function(inputs: &[Type], results: &[Type]) -> Self {
@@ -189,7 +251,9 @@ impl Type {
     /// The struct behind a [`Custom`] type.
     #[inline]
     pub fn get<T: Custom>(self) -> Option<&'static T> {
-        let TypeKind::Custom(custom) = *self.kind() else { return None };
+        let TypeKind::Custom(custom) = *self.kind() else {
+            return None;
+        };
         (custom as &dyn Any).downcast_ref()
     }
 
@@ -232,7 +296,13 @@ impl Type {
 
     #[inline]
     pub fn is_scalable(self) -> bool {
-        matches!(self.kind(), TypeKind::Vector { scalable: [_, ..], .. })
+        matches!(
+            self.kind(),
+            TypeKind::Vector {
+                scalable: [_, ..],
+                ..
+            }
+        )
     }
 
     /// Ranked or not.
@@ -249,13 +319,17 @@ impl Type {
 
     #[inline]
     pub fn sign(self) -> Option<Sign> {
-        let TypeKind::Int { sign, .. } = *self.kind() else { return None };
+        let TypeKind::Int { sign, .. } = *self.kind() else {
+            return None;
+        };
         Some(sign)
     }
 
     #[inline]
     pub fn float_kind(self) -> Option<FloatKind> {
-        let TypeKind::Float(kind) = *self.kind() else { return None };
+        let TypeKind::Float(kind) = *self.kind() else {
+            return None;
+        };
         Some(kind)
     }
 
@@ -279,9 +353,9 @@ impl Type {
     #[inline]
     pub fn element(self) -> Option<Type> {
         match *self.kind() {
-            TypeKind::Vector { element, .. } | TypeKind::Tensor { element, .. } | TypeKind::MemRef { element, .. } => {
-                Some(element)
-            }
+            TypeKind::Vector { element, .. }
+            | TypeKind::Tensor { element, .. }
+            | TypeKind::MemRef { element, .. } => Some(element),
             TypeKind::Custom(custom) => Some(custom.shaped()?.1),
             _ => None,
         }
@@ -310,29 +384,55 @@ impl Type {
 
     /// How many elements a static shape has. `None` for any other type, and on overflow.
     pub fn element_count(self) -> Option<u64> {
-        self.shape()?.iter().try_fold(1u64, |count, &size| count.checked_mul(u64::try_from(size).ok()?))
+        self.shape()?.iter().try_fold(1u64, |count, &size| {
+            count.checked_mul(u64::try_from(size).ok()?)
+        })
     }
 
     /// This vector, tensor or memref with another element type; for any other type, `element` itself.
     pub fn with_element(self, element: Type) -> Type {
         match *self.kind() {
-            TypeKind::Vector { shape, scalable, .. } => Self::intern(TypeKind::Vector { shape, scalable, element }),
-            TypeKind::Tensor { shape, encoding, .. } => Self::intern(TypeKind::Tensor { shape, element, encoding }),
-            TypeKind::MemRef { shape, layout, space, .. } => {
-                Self::intern(TypeKind::MemRef { shape, element, layout, space })
-            }
+            TypeKind::Vector {
+                shape, scalable, ..
+            } => Self::intern(TypeKind::Vector {
+                shape,
+                scalable,
+                element,
+            }),
+            TypeKind::Tensor {
+                shape, encoding, ..
+            } => Self::intern(TypeKind::Tensor {
+                shape,
+                element,
+                encoding,
+            }),
+            TypeKind::MemRef {
+                shape,
+                layout,
+                space,
+                ..
+            } => Self::intern(TypeKind::MemRef {
+                shape,
+                element,
+                layout,
+                space,
+            }),
             _ => element,
         }
     }
 
     pub fn memory_space(self) -> Option<Attr> {
-        let TypeKind::MemRef { space, .. } = *self.kind() else { return None };
+        let TypeKind::MemRef { space, .. } = *self.kind() else {
+            return None;
+        };
         space
     }
 
     /// The inputs and the results of a function type.
     pub fn signature(self) -> Option<(&'static [Type], &'static [Type])> {
-        let TypeKind::Function { inputs, results } = *self.kind() else { return None };
+        let TypeKind::Function { inputs, results } = *self.kind() else {
+            return None;
+        };
         Some((inputs, results))
     }
 

@@ -1,18 +1,23 @@
 //! `--fold-memref-alias-ops`: an access through a view becomes an access of the view's source.
 
-use spv_ir::{AffineExpr, AffineMap, AffineOp, DYNAMIC, Ir, Op, OpKind, Rewrite, Type, Value, Values};
+use spv_ir::{
+    AffineExpr, AffineMap, AffineOp, DYNAMIC, Ir, Op, OpKind, Rewrite, Type, Value, Values,
+};
 use spv_pass::PassDef;
 use spv_pass::greedy::Greedy;
 use spv_source::memref::{self, Slice, reassociation};
 use spv_source::mixed::{Mixed, MixedList};
 use spv_source::{affine, arith, vector};
 
-pub static PASS: PassDef =
-    PassDef::new("fold-memref-alias-ops", "Load and store through the sources of views", |pass, root| {
+pub static PASS: PassDef = PassDef::new(
+    "fold-memref-alias-ops",
+    "Load and store through the sources of views",
+    |pass, root| {
         Greedy::with(PATTERNS).run(pass.ir, root);
         Ok(())
-    })
-    .function_by_function();
+    },
+)
+.function_by_function();
 
 const PATTERNS: &[(OpKind, Rewrite)] = &[
     (memref::Load, |ir, op| fold_access(ir, op, 0)),
@@ -22,11 +27,20 @@ const PATTERNS: &[(OpKind, Rewrite)] = &[
     (vector::Load, |ir, op| fold_access(ir, op, 0)),
     (vector::Store, |ir, op| fold_access(ir, op, 1)),
     (memref::SubView, merge_subviews),
-    (affine::Apply, |ir, op| affine::Apply.patterns.iter().find_map(|simplify| simplify(ir, op))),
+    (affine::Apply, |ir, op| {
+        affine::Apply
+            .patterns
+            .iter()
+            .find_map(|simplify| simplify(ir, op))
+    }),
 ];
 
 /// The index that `formula` computes from `inputs`.
-fn apply<const N: usize>(ir: &mut Ir, inputs: [Mixed; N], formula: impl Fn([AffineExpr; N]) -> AffineExpr) -> Mixed {
+fn apply<const N: usize>(
+    ir: &mut Ir,
+    inputs: [Mixed; N],
+    formula: impl Fn([AffineExpr; N]) -> AffineExpr,
+) -> Mixed {
     let mut symbols = Values::new();
     let result = formula(inputs.map(|input| match input.folded(ir, |_| true) {
         Mixed::Static(number) => number.into(),
@@ -36,23 +50,41 @@ fn apply<const N: usize>(ir: &mut Ir, inputs: [Mixed; N], formula: impl Fn([Affi
         }
     }));
     result.as_constant().map(Mixed::Static).unwrap_or_else(|| {
-        let map = AffineMap { dims: 0, symbols: symbols.len(), results: vec![result] };
+        let map = AffineMap {
+            dims: 0,
+            symbols: symbols.len(),
+            results: vec![result],
+        };
         Mixed::Dynamic(ir.create_with(affine::Apply, &symbols, Type::INDEX, &[("map", map.attr())]))
     })
 }
 
 fn step(ir: &mut Ir, start: Mixed, count: Mixed, stride: Mixed) -> Mixed {
-    apply(ir, [start, count, stride], |[start, count, stride]| start + count * stride)
+    apply(ir, [start, count, stride], |[start, count, stride]| {
+        start + count * stride
+    })
 }
 
 /// Operand `at` of `op` is the memref, and the indices follow it.
 fn fold_access(ir: &mut Ir, op: Op, at: usize) -> Option<()> {
     let access = ir.op(op);
-    let (view, mut operands) = (access.operand_def(at)?, Values::from_slice(&access.operands()[..at]));
-    let indices = MixedList::from_iter(access.operands()[at + 1..].iter().copied().map(Mixed::Dynamic));
+    let (view, mut operands) = (
+        access.operand_def(at)?,
+        Values::from_slice(&access.operands()[..at]),
+    );
+    let indices = MixedList::from_iter(
+        access.operands()[at + 1..]
+            .iter()
+            .copied()
+            .map(Mixed::Dynamic),
+    );
     let value = access.result_types().chain(access.operand_types()).next()?;
     // How many dimensions a vector spreads over. They must be the last ones of the source too.
-    let spread = if Some(value) == access.operand_type(at).element() { 0 } else { vector::shape(value).len() };
+    let spread = if Some(value) == access.operand_type(at).element() {
+        0
+    } else {
+        vector::shape(value).len()
+    };
     operands.push(*view.operands().first()?);
     let indices = match view.kind() {
         kind if kind == memref::SubView => through_subview(ir, view.id, &indices, spread)?,
@@ -87,12 +119,20 @@ fn through_subview(ir: &mut Ir, view: Op, indices: &[Mixed], spread: usize) -> O
 
 fn through_expansion(ir: &mut Ir, view: Op, indices: &[Mixed], spread: usize) -> Option<MixedList> {
     let view = ir.op(view);
-    let (groups, sizes) =
-        (reassociation(view), Mixed::list(view.required("static_output_shape"), &view.operands()[1..]));
-    let keeps_rows = groups.iter().rev().take(spread.saturating_sub(1)).all(|group| group.len() == 1);
+    let (groups, sizes) = (
+        reassociation(view),
+        Mixed::list(view.required("static_output_shape"), &view.operands()[1..]),
+    );
+    let keeps_rows = groups
+        .iter()
+        .rev()
+        .take(spread.saturating_sub(1))
+        .all(|group| group.len() == 1);
     (keeps_rows && spread <= groups.len()).then_some(())?;
     let linear = |group: Vec<usize>| {
-        group.into_iter().fold(Mixed::Static(0), |outer, at| step(ir, indices[at], outer, sizes[at]))
+        group.into_iter().fold(Mixed::Static(0), |outer, at| {
+            step(ir, indices[at], outer, sizes[at])
+        })
     };
     Some(groups.into_iter().map(linear).collect())
 }
@@ -110,10 +150,17 @@ fn size_of(ir: &mut Ir, memref: Value, at: usize) -> Mixed {
 fn through_collapse(ir: &mut Ir, view: Op, indices: &[Mixed], spread: usize) -> Option<MixedList> {
     let (groups, source) = (reassociation(ir.op(view)), ir.op(view).operand(0));
     let shape = ir.ty(source).shape().filter(|shape| !shape.contains(&0))?;
-    groups.iter().rev().take(spread).all(|group| group.len() == 1).then_some(())?;
+    groups
+        .iter()
+        .rev()
+        .take(spread)
+        .all(|group| group.len() == 1)
+        .then_some(())?;
     let mut result = MixedList::from_elem(Mixed::Static(0), shape.len());
     for (group, mut rest) in groups.iter().zip(indices.iter().copied()) {
-        let Some((&outermost, inner)) = group.split_first() else { continue };
+        let Some((&outermost, inner)) = group.split_first() else {
+            continue;
+        };
         for &at in inner.iter().rev() {
             let size = size_of(ir, source, at);
             [result[at], rest] = [AffineOp::Mod, AffineOp::FloorDiv]
@@ -126,14 +173,31 @@ fn through_collapse(ir: &mut Ir, view: Op, indices: &[Mixed], spread: usize) -> 
 
 /// subview(subview(m)) = subview(m), if both have unit strides
 fn merge_subviews(ir: &mut Ir, op: Op) -> Option<()> {
-    let (view, ty) = (ir.def_of_kind(ir.op(op).operand(0), memref::SubView)?, ir.op(op).result_type(0));
+    let (view, ty) = (
+        ir.def_of_kind(ir.op(op).operand(0), memref::SubView)?,
+        ir.op(op).result_type(0),
+    );
     let (outer, mut merged, source) = (Slice::of(ir.op(op)), Slice::of(view), view.operand(0));
-    outer.strides.iter().chain(&merged.strides).all(|&stride| stride == Mixed::Static(1)).then_some(())?;
-    let kept = Vec::from_iter((0..).zip(merged.kept_dimensions(view)?).filter_map(|(at, kept)| kept.then_some(at)));
+    outer
+        .strides
+        .iter()
+        .chain(&merged.strides)
+        .all(|&stride| stride == Mixed::Static(1))
+        .then_some(())?;
+    let kept = Vec::from_iter(
+        (0..)
+            .zip(merged.kept_dimensions(view)?)
+            .filter_map(|(at, kept)| kept.then_some(at)),
+    );
     // The type stays, so an offset must not become more static than it was.
     let is_static = |offset: &Mixed| matches!(offset, Mixed::Static(_));
     let is_dynamic = |offset: &Mixed| !is_static(&offset.folded(ir, |_| true));
-    outer.offsets.iter().chain(&merged.offsets).all(|offset| is_static(offset) || is_dynamic(offset)).then_some(())?;
+    outer
+        .offsets
+        .iter()
+        .chain(&merged.offsets)
+        .all(|offset| is_static(offset) || is_dynamic(offset))
+        .then_some(())?;
     for (at, (&offset, &size)) in kept.into_iter().zip(outer.offsets.iter().zip(&outer.sizes)) {
         merged.offsets[at] = step(ir, merged.offsets[at], offset, Mixed::Static(1));
         merged.sizes[at] = size;

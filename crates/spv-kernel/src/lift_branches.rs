@@ -4,13 +4,19 @@
 
 use rustc_hash::FxHashMap;
 use spv_expand::{Code, Types};
-use spv_ir::{Block, Cfg, IdMap, Ir, Op, OpKind, OpRef, Position, Region, Result, Type, Value, Values};
+use spv_ir::{
+    Block, Cfg, IdMap, Ir, Op, OpKind, OpRef, Position, Region, Result, Type, Value, Values,
+};
 use spv_pass::{PassContext, PassDef};
 use spv_source::{cf, func, gpu, scf, ub};
 use spv_structure::{Condition, Statement, structure};
 
-pub static PASS: PassDef =
-    PassDef::new("lift-cf-to-scf", "Turn branches into structured control flow", run).function_by_function();
+pub static PASS: PassDef = PassDef::new(
+    "lift-cf-to-scf",
+    "Turn branches into structured control flow",
+    run,
+)
+.function_by_function();
 
 /// The ops whose regions may have several blocks, and the op that leaves each.
 const EXITS: [(OpKind, OpKind); 5] = [
@@ -24,7 +30,12 @@ const EXITS: [(OpKind, OpKind); 5] = [
 fn run(cx: &mut PassContext, root: Op) -> Result {
     let mut owners = Vec::new();
     cx.ir.op(root).for_each_post_order(&mut |op| {
-        owners.extend(EXITS.iter().find(|exit| op.is(exit.0)).map(|exit| (op.id, exit.1)))
+        owners.extend(
+            EXITS
+                .iter()
+                .find(|exit| op.is(exit.0))
+                .map(|exit| (op.id, exit.1)),
+        )
     });
     for (op, exit) in owners {
         let region = cx.ir.op(op).region(0);
@@ -51,16 +62,36 @@ fn dissolve(ir: &mut Ir, op: Op) {
 
 fn lift(ir: &mut Ir, owner: Op, region: Region, exit: OpKind) -> Result {
     let cfg = Cfg::new(ir, region);
-    let terminators = Vec::from_iter(cfg.blocks.iter().filter_map(|&block| Some(ir.last_op(block)?.id)));
-    let is_known = |op: &OpRef| op.kind().belongs_to(&cf::DIALECT) || op.is(exit) || op.is(ub::Unreachable);
-    if let Some(unknown) = terminators.iter().map(|&op| ir.op(op)).find(|op| !is_known(op)) {
+    let terminators = Vec::from_iter(
+        cfg.blocks
+            .iter()
+            .filter_map(|&block| Some(ir.last_op(block)?.id)),
+    );
+    let is_known =
+        |op: &OpRef| op.kind().belongs_to(&cf::DIALECT) || op.is(exit) || op.is(ub::Unreachable);
+    if let Some(unknown) = terminators
+        .iter()
+        .map(|&op| ir.op(op))
+        .find(|op| !is_known(op))
+    {
         return Err(unknown.error("is no branch that can be made structured"));
     }
-    let types = ir.op(owner).function_type().and_then(Type::signature).map(|signature| signature.1.to_vec());
-    let types = types.unwrap_or_else(|| ir.op(owner).result_types().filter(|_| exit != gpu::Terminator).collect());
+    let types = ir
+        .op(owner)
+        .function_type()
+        .and_then(Type::signature)
+        .map(|signature| signature.1.to_vec());
+    let types = types.unwrap_or_else(|| {
+        ir.op(owner)
+            .result_types()
+            .filter(|_| exit != gpu::Terminator)
+            .collect()
+    });
     ir.set_current_loc(ir.op(owner).loc());
-    let (next, results) =
-        (ir.placeholder(Type::I32), Values::from_iter(types.into_iter().map(|ty| ir.placeholder(ty))));
+    let (next, results) = (
+        ir.placeholder(Type::I32),
+        Values::from_iter(types.into_iter().map(|ty| ir.placeholder(ty))),
+    );
 
     // The entry block stays, with its ops, and the statements that follow it are built at its end.
     ir.set_position(Position::End(cfg.blocks[0]));
@@ -80,7 +111,9 @@ fn lift(ir: &mut Ir, owner: Op, region: Region, exit: OpKind) -> Result {
     let results = lifter.read_all(&lifter.results.clone());
     ir.create_op(exit, &results, &[], &[]);
     ir.erase(terminators[0]);
-    cfg.blocks[1..].iter().for_each(|&block| ir.erase_block(block));
+    cfg.blocks[1..]
+        .iter()
+        .for_each(|&block| ir.erase_block(block));
     Ok(())
 }
 
@@ -88,12 +121,28 @@ fn lift(ir: &mut Ir, owner: Op, region: Region, exit: OpKind) -> Result {
 fn find_variables(ir: &Ir, cfg: &Cfg) -> IdMap<Value, bool> {
     let (mut home, mut is_variable) = (IdMap::<Value, Option<Block>>::default(), IdMap::default());
     for &block in &cfg.blocks[1..] {
-        ir.args(block).iter().for_each(|&arg| _ = is_variable.set(arg, true));
-        ir.ops(block).flat_map(OpRef::results).for_each(|result| _ = home.set(result, Some(block)));
+        ir.args(block)
+            .iter()
+            .for_each(|&arg| _ = is_variable.set(arg, true));
+        ir.ops(block)
+            .flat_map(OpRef::results)
+            .for_each(|result| _ = home.set(result, Some(block)));
     }
-    for (block, op) in cfg.blocks.iter().flat_map(|&block| ir.ops(block).map(move |op| (block, op))) {
-        let escapes = |value: &&Value| home.get(**value).is_some_and(|home| home != block || op.next().is_none());
-        op.for_each(|user| user.operands().iter().filter(escapes).for_each(|&value| _ = is_variable.set(value, true)));
+    for (block, op) in cfg
+        .blocks
+        .iter()
+        .flat_map(|&block| ir.ops(block).map(move |op| (block, op)))
+    {
+        let escapes = |value: &&Value| {
+            home.get(**value)
+                .is_some_and(|home| home != block || op.next().is_none())
+        };
+        op.for_each(|user| {
+            user.operands()
+                .iter()
+                .filter(escapes)
+                .for_each(|&value| _ = is_variable.set(value, true))
+        });
     }
     is_variable
 }
@@ -112,7 +161,8 @@ struct Lifter<'a, 'ir> {
 
 impl Lifter<'_, '_> {
     fn read(&self, value: Value) -> Value {
-        let is_variable = self.is_variable.get(value) || value == self.next || self.results.contains(&value);
+        let is_variable =
+            self.is_variable.get(value) || value == self.next || self.results.contains(&value);
         match self.current.get(&value) {
             None if is_variable => self.c.create(ub::Poison, &[], self.c.ty(value)),
             held => held.copied().unwrap_or(value),
@@ -124,11 +174,16 @@ impl Lifter<'_, '_> {
     }
 
     fn write_all(&mut self, variables: &[Value], values: &[Value]) {
-        self.current.extend(variables.iter().copied().zip(values.iter().copied()));
+        self.current
+            .extend(variables.iter().copied().zip(values.iter().copied()));
     }
 
     fn terminator_operands(&self, block: u32) -> Values {
-        self.c.ir().op(self.terminators[block as usize]).operands().into()
+        self.c
+            .ir()
+            .op(self.terminators[block as usize])
+            .operands()
+            .into()
     }
 
     fn statements(&mut self, statements: &[Statement]) {
@@ -137,24 +192,37 @@ impl Lifter<'_, '_> {
                 &Statement::Block(block) => self.block(block),
                 &Statement::Edge { from, successor } => {
                     let branch = self.terminators[from as usize];
-                    let passed = Values::from_slice(self.c.ir().op(branch).successor_operands(successor));
+                    let passed =
+                        Values::from_slice(self.c.ir().op(branch).successor_operands(successor));
                     self.write_all(&self.edge_targets(from, successor), &self.read_all(&passed));
                 }
-                &Statement::SetNext(block) => self.write_all(&[self.next], &[self.c.int(Type::I32, block.into())]),
+                &Statement::SetNext(block) => {
+                    self.write_all(&[self.next], &[self.c.int(Type::I32, block.into())])
+                }
                 Statement::If { block, arms } if arms.len() == 2 => {
                     self.choose(self.takes(*block, 0), &[&arms[0], &arms[1]])
                 }
-                Statement::If { block, arms } => {
-                    self.choose(self.successor(*block), &Vec::from_iter(arms.iter().map(Vec::as_slice)))
+                Statement::If { block, arms } => self.choose(
+                    self.successor(*block),
+                    &Vec::from_iter(arms.iter().map(Vec::as_slice)),
+                ),
+                Statement::IfNext { targets, body } => {
+                    self.choose(self.next_is_in(targets), &[body, &[]])
                 }
-                Statement::IfNext { targets, body } => self.choose(self.next_is_in(targets), &[body, &[]]),
-                Statement::Loop { before, condition, after } => self.repeat(before, condition, after),
+                Statement::Loop {
+                    before,
+                    condition,
+                    after,
+                } => self.repeat(before, condition, after),
             }
         }
     }
 
     fn edge_targets(&self, from: u32, successor: usize) -> Values {
-        self.c.ir().args(self.cfg.blocks[self.cfg.successors[from as usize][successor] as usize]).into()
+        self.c
+            .ir()
+            .args(self.cfg.blocks[self.cfg.successors[from as usize][successor] as usize])
+            .into()
     }
 
     /// The variables that the ops of `block` define.
@@ -169,7 +237,11 @@ impl Lifter<'_, '_> {
     fn block(&mut self, block: u32) {
         let (defined, terminator) = (self.defined_in(block), self.terminators[block as usize]);
         self.write_all(&defined, &defined);
-        let ops = if block == 0 { Vec::new() } else { self.c.ir().op_ids(self.cfg.blocks[block as usize]) };
+        let ops = if block == 0 {
+            Vec::new()
+        } else {
+            self.c.ir().op_ids(self.cfg.blocks[block as usize])
+        };
         for op in ops.into_iter().filter(|&op| op != terminator) {
             let users = self.c.ir().op(op).find_all(|_| true);
             for user in users {
@@ -185,7 +257,10 @@ impl Lifter<'_, '_> {
         let loc = self.c.ir().op(terminator).loc();
         self.c.edit().set_current_loc(loc);
         if self.cfg.successors[block as usize].is_empty() {
-            self.write_all(&self.results.clone(), &self.read_all(&self.terminator_operands(block)));
+            self.write_all(
+                &self.results.clone(),
+                &self.read_all(&self.terminator_operands(block)),
+            );
         }
     }
 
@@ -193,21 +268,36 @@ impl Lifter<'_, '_> {
     fn successor(&self, block: u32) -> Value {
         let (c, flag) = (self.c, self.read(self.terminator_operands(block)[0]));
         let cases = cf::case_values(c.ir().op(self.terminators[block as usize]));
-        (1..).zip(cases).fold(c.index(0), |picked, (index, case)| c.select(c.eq(flag, c.constant(case)), index, picked))
+        (1..).zip(cases).fold(c.index(0), |picked, (index, case)| {
+            c.select(c.eq(flag, c.constant(case)), index, picked)
+        })
     }
 
     /// Whether the terminator of `block` picks `successor`.
     fn takes(&self, block: u32, successor: usize) -> Value {
-        if self.c.ir().op(self.terminators[block as usize]).is(cf::Switch) {
+        if self
+            .c
+            .ir()
+            .op(self.terminators[block as usize])
+            .is(cf::Switch)
+        {
             return self.c.eq(self.successor(block), successor as i64);
         }
         let condition = self.read(self.terminator_operands(block)[0]);
-        if successor == 0 { condition } else { self.c.xor(condition, 1) }
+        if successor == 0 {
+            condition
+        } else {
+            self.c.xor(condition, 1)
+        }
     }
 
     fn next_is_in(&self, blocks: &[u32]) -> Value {
-        let tests = blocks.iter().map(|&block| self.c.eq(self.read(self.next), i64::from(block)));
-        tests.reduce(|any, test| self.c.or(any, test)).unwrap_or_else(|| self.c.int(Type::I1, 0))
+        let tests = blocks
+            .iter()
+            .map(|&block| self.c.eq(self.read(self.next), i64::from(block)));
+        tests
+            .reduce(|any, test| self.c.or(any, test))
+            .unwrap_or_else(|| self.c.int(Type::I1, 0))
     }
 
     fn collect_assigned(&self, statements: &[Statement], variables: &mut Vec<Value>) {
@@ -215,15 +305,23 @@ impl Lifter<'_, '_> {
             match statement {
                 &Statement::Block(block) => {
                     variables.extend(self.defined_in(block));
-                    variables.extend(self.results.iter().filter(|_| self.cfg.successors[block as usize].is_empty()));
+                    variables.extend(
+                        self.results
+                            .iter()
+                            .filter(|_| self.cfg.successors[block as usize].is_empty()),
+                    );
                 }
-                &Statement::Edge { from, successor } => variables.extend(self.edge_targets(from, successor)),
+                &Statement::Edge { from, successor } => {
+                    variables.extend(self.edge_targets(from, successor))
+                }
                 Statement::SetNext(_) => variables.push(self.next),
-                Statement::If { arms, .. } => arms.iter().for_each(|arm| self.collect_assigned(arm, variables)),
+                Statement::If { arms, .. } => arms
+                    .iter()
+                    .for_each(|arm| self.collect_assigned(arm, variables)),
                 Statement::IfNext { body, .. } => self.collect_assigned(body, variables),
-                Statement::Loop { before, after, .. } => {
-                    [before, after].into_iter().for_each(|part| self.collect_assigned(part, variables))
-                }
+                Statement::Loop { before, after, .. } => [before, after]
+                    .into_iter()
+                    .for_each(|part| self.collect_assigned(part, variables)),
             }
         }
     }
@@ -231,7 +329,9 @@ impl Lifter<'_, '_> {
     /// The variables that `parts` assign, with their types.
     fn assigned(&self, parts: &[&[Statement]]) -> (Vec<Value>, Types) {
         let mut variables = Vec::new();
-        parts.iter().for_each(|part| self.collect_assigned(part, &mut variables));
+        parts
+            .iter()
+            .for_each(|part| self.collect_assigned(part, &mut variables));
         variables.sort_unstable();
         variables.dedup();
         let types = self.c.ir().types(&variables).collect();
@@ -266,7 +366,9 @@ impl Lifter<'_, '_> {
                 &Condition::Takes { block, successor } => self.takes(block, successor),
                 Condition::NextIn(blocks) => self.next_is_in(blocks),
             };
-            std::iter::once(goes_on).chain(self.read_all(&variables)).collect()
+            std::iter::once(goes_on)
+                .chain(self.read_all(&variables))
+                .collect()
         });
         c.fill(op, 1, &types, scf::Yield, |args| {
             self.write_all(&variables, args);

@@ -6,8 +6,12 @@ use spv_source::affine::{self, Application};
 use spv_source::arith::{self, CmpIPredicate};
 use spv_source::{memref, scf, vector};
 
-pub static LOWER_AFFINE: PassDef =
-    PassDef::new("lower-affine", "Lower affine ops to arith, memref, vector and scf ops", run).function_by_function();
+pub static LOWER_AFFINE: PassDef = PassDef::new(
+    "lower-affine",
+    "Lower affine ops to arith, memref, vector and scf ops",
+    run,
+)
+.function_by_function();
 
 /// The ops that keep their operands but for the indices, which are computed first.
 const ACCESSES: [(OpKind, OpKind); 4] = [
@@ -18,7 +22,10 @@ const ACCESSES: [(OpKind, OpKind); 4] = [
 ];
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
-    let ops = cx.ir.op(root).find_all(|op| op.id != root && op.kind().belongs_to(&affine::DIALECT));
+    let ops = cx
+        .ir
+        .op(root)
+        .find_all(|op| op.id != root && op.kind().belongs_to(&affine::DIALECT));
     // Users go first, so that each can still fold the `affine.apply` ops that feed it.
     ops.into_iter().rev().try_for_each(|op| lower(cx.ir, op))
 }
@@ -62,8 +69,16 @@ fn replacement(ir: &mut Ir, op: Op) -> Result<Values> {
         operands.extend(Application::of(ir.op(op)).expand(ir)?);
         access
     } else {
-        let combine = if kind == affine::Max { arith::MaxSI } else { arith::MinSI };
-        return Ok(Values::from_slice(&[reduce(ir, &Application::of(ir.op(op)), combine)?]));
+        let combine = if kind == affine::Max {
+            arith::MaxSI
+        } else {
+            arith::MinSI
+        };
+        return Ok(Values::from_slice(&[reduce(
+            ir,
+            &Application::of(ir.op(op)),
+            combine,
+        )?]));
     };
     let types: Vec<_> = ir.op(op).result_types().collect();
     let new = ir.create_op(lowered, &operands, &types, &[]);
@@ -76,7 +91,9 @@ fn replacement(ir: &mut Ir, op: Op) -> Result<Values> {
 /// The results of a map, combined into one.
 fn reduce(ir: &mut Ir, applied: &Application, combine: OpKind) -> Result<Value> {
     let values = applied.expand(ir)?;
-    Ok(values[1..].iter().fold(values[0], |so_far, &value| ir.create(combine, &[so_far, value], Type::INDEX)))
+    Ok(values[1..].iter().fold(values[0], |so_far, &value| {
+        ir.create(combine, &[so_far, value], Type::INDEX)
+    }))
 }
 
 fn loop_operands(ir: &mut Ir, op: Op) -> Result<Values> {
@@ -86,15 +103,36 @@ fn loop_operands(ir: &mut Ir, op: Op) -> Result<Values> {
         reduce(ir, &upper, arith::MinSI)?,
         arith::constant(ir, ir.op(op).required("step")),
     ];
-    Ok(range.iter().chain(ir.op(op).group("inits")).copied().collect())
+    Ok(range
+        .iter()
+        .chain(ir.op(op).group("inits"))
+        .copied()
+        .collect())
 }
 
 fn condition(ir: &mut Ir, op: Op) -> Result<Value> {
-    let (sides, set) = (Application::of(ir.op(op)), ir.op(op).required("condition").get::<IntegerSet>());
+    let (sides, set) = (
+        Application::of(ir.op(op)),
+        ir.op(op).required("condition").get::<IntegerSet>(),
+    );
     let (zero, mut all) = (arith::index_constant(ir, 0), None);
-    for (&side, &is_equality) in sides.map.results.iter().zip(set.iter().flat_map(|set| &set.is_equality)) {
+    for (&side, &is_equality) in sides
+        .map
+        .results
+        .iter()
+        .zip(set.iter().flat_map(|set| &set.is_equality))
+    {
         let value = affine::expand(ir, side, sides.dims(), sides.symbols())?;
-        let holds = arith::compare(ir, if is_equality { CmpIPredicate::Eq } else { CmpIPredicate::Sge }, value, zero);
+        let holds = arith::compare(
+            ir,
+            if is_equality {
+                CmpIPredicate::Eq
+            } else {
+                CmpIPredicate::Sge
+            },
+            value,
+            zero,
+        );
         all = Some(all.map_or(holds, |all| ir.create(arith::AndI, &[all, holds], Type::I1)));
     }
     Ok(all.unwrap_or_else(|| arith::int_constant(ir, Type::I1, 1)))

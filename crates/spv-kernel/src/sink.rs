@@ -17,9 +17,16 @@ pub static SINK: PassDef = PassDef::new(
 fn sink(pass: &mut PassContext, root: Op) -> Result {
     let ir = &mut *pass.ir;
     for launch in launches(ir.op(root)) {
-        let (ops, mut map) = (recomputable_ops(ir, &gpu::captured_values(ir.op(launch))), CloneMap::default());
-        let Some(entry) = ir.op(launch).entry(0).filter(|_| !ops.is_empty()) else { continue };
-        ir.at(ir.start_of(entry), |ir| ops.into_iter().for_each(|op| _ = ir.clone_op(op, &mut map)));
+        let (ops, mut map) = (
+            recomputable_ops(ir, &gpu::captured_values(ir.op(launch))),
+            CloneMap::default(),
+        );
+        let Some(entry) = ir.op(launch).entry(0).filter(|_| !ops.is_empty()) else {
+            continue;
+        };
+        ir.at(ir.start_of(entry), |ir| {
+            ops.into_iter().for_each(|op| _ = ir.clone_op(op, &mut map))
+        });
         substitute(ir, launch, &map);
     }
     Ok(())
@@ -27,23 +34,25 @@ fn sink(pass: &mut PassContext, root: Op) -> Result {
 
 /// The cheap ops that give some of `captured` and need no other value from outside, each after those that it uses.
 fn recomputable_ops(ir: &Ir, captured: &[Value]) -> Vec<Op> {
-    let is_cheap =
-        |op: &OpRef| op.has(Traits::CONSTANT) || [memref::Dim, arith::Select, arith::CmpI].contains(&op.kind());
+    let is_cheap = |op: &OpRef| {
+        op.has(Traits::CONSTANT) || [memref::Dim, arith::Select, arith::CmpI].contains(&op.kind())
+    };
     let is_captured = FxHashSet::from_iter(captured.iter().copied());
     let (mut is_recomputed, mut ops) = (FxHashMap::default(), Vec::new());
     let mut stack = Vec::from_iter(captured.iter().rev().map(|&value| (value, false)));
     while let Some((value, are_operands_done)) = stack.pop() {
-        let Some(op) = ir.def(value).filter(is_cheap) else { continue };
+        let Some(op) = ir.def(value).filter(is_cheap) else {
+            continue;
+        };
         if are_operands_done {
-            if op
-                .operands()
-                .iter()
-                .all(|operand| is_captured.contains(operand) || is_recomputed.get(operand) == Some(&true))
-            {
+            if op.operands().iter().all(|operand| {
+                is_captured.contains(operand) || is_recomputed.get(operand) == Some(&true)
+            }) {
                 is_recomputed.insert(value, true);
                 ops.push(op.id);
             }
-        } else if let std::collections::hash_map::Entry::Vacant(unseen) = is_recomputed.entry(value) {
+        } else if let std::collections::hash_map::Entry::Vacant(unseen) = is_recomputed.entry(value)
+        {
             unseen.insert(false);
             stack.push((value, true));
             stack.extend(op.operands().iter().rev().map(|&operand| (operand, false)));
@@ -51,7 +60,12 @@ fn recomputable_ops(ir: &Ir, captured: &[Value]) -> Vec<Op> {
     }
     // What only served an op that stays outside is not needed.
     let mut needed = is_captured;
-    let mut is_needed = |op: OpRef| needed.contains(&op.result(0)).then(|| needed.extend(op.operands())).is_some();
+    let mut is_needed = |op: OpRef| {
+        needed
+            .contains(&op.result(0))
+            .then(|| needed.extend(op.operands()))
+            .is_some()
+    };
     ops.reverse();
     ops.retain(|&op| is_needed(ir.op(op)));
     ops.reverse();

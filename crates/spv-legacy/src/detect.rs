@@ -22,8 +22,8 @@ impl Era {
                 return None;
             }
             says_spv |= name.starts_with("spv.");
-            says_std |=
-                name.starts_with("std.") || matches!(name, "func" | "builtin.func") && names_function(word.rest);
+            says_std |= name.starts_with("std.")
+                || matches!(name, "func" | "builtin.func") && names_function(word.rest);
             says_func_func |= name == "func.func";
             era = era.max(word.first_era());
         }
@@ -37,7 +37,9 @@ fn is_word_byte(byte: u8) -> bool {
 }
 
 fn names_function(rest: &str) -> bool {
-    ["@", "private ", "public ", "nested "].iter().any(|next| rest.starts_with(next))
+    ["@", "private ", "public ", "nested "]
+        .iter()
+        .any(|next| rest.starts_with(next))
 }
 
 /// A test at the speed of a substring search, which spares modern text the reading of every word.
@@ -47,7 +49,9 @@ fn may_be_old(text: &[u8]) -> bool {
         while let Some(found) = finder.find(&text[from..]).map(|found| from + found) {
             let before = &text[..found];
             from = found + needle.len();
-            if before.last().is_some_and(|&byte| is_word_byte(byte)) && !before.ends_with(b"builtin.") {
+            if before.last().is_some_and(|&byte| is_word_byte(byte))
+                && !before.ends_with(b"builtin.")
+            {
                 continue;
             }
             let line = &before[memrchr(b'\n', before).unwrap_or(0)..];
@@ -84,8 +88,15 @@ fn words(mut rest: &str) -> impl Iterator<Item = Word<'_>> {
             let token;
             (token, rest) = rest.split_at(rest.ceil_char_boundary(length));
             let is_quoted = token.starts_with('"') && rest.starts_with('(');
-            if is_quoted || token.starts_with(|first: char| first.is_ascii_alphabetic() || "!#".contains(first)) {
-                return Some(Word { text: token.trim_matches('"'), is_quoted, rest: rest.trim_ascii_start() });
+            if is_quoted
+                || token
+                    .starts_with(|first: char| first.is_ascii_alphabetic() || "!#".contains(first))
+            {
+                return Some(Word {
+                    text: token.trim_matches('"'),
+                    is_quoted,
+                    rest: rest.trim_ascii_start(),
+                });
             }
         }
     })

@@ -17,7 +17,15 @@ pub enum Era {
     V22,
 }
 
-pub(crate) static ERAS: [Era; 7] = [Era::V11, Era::V12, Era::V13, Era::V14, Era::V15, Era::Late15, Era::V22];
+pub(crate) static ERAS: [Era; 7] = [
+    Era::V11,
+    Era::V12,
+    Era::V13,
+    Era::V14,
+    Era::V15,
+    Era::Late15,
+    Era::V22,
+];
 
 impl Era {
     pub fn is_old(self) -> bool {

@@ -59,7 +59,11 @@ const REDUCTIONS: &[OpKind] = {
         GroupNonUniformFMin,
     ]
 };
-const CHAINS: &[OpKind] = &[spirv::AccessChain, spirv::PtrAccessChain, spirv::InBoundsPtrAccessChain];
+const CHAINS: &[OpKind] = &[
+    spirv::AccessChain,
+    spirv::PtrAccessChain,
+    spirv::InBoundsPtrAccessChain,
+];
 const BROADCASTS: &[OpKind] = &[spirv::GroupBroadcast, spirv::GroupNonUniformBroadcast];
 
 /// Each row has ops, the last era that gave them a form, and the form. The older of an op's forms comes first.
@@ -122,7 +126,11 @@ static FORMS: LazyLock<FxHashMap<OpKind, Vec<(Era, Form)>>> = LazyLock::new(|| {
 impl Form {
     /// The form that `era` gave to `kind`, if that is not today's.
     pub fn of(era: Era, kind: OpKind) -> Option<&'static Self> {
-        FORMS.get(&kind)?.iter().find(|row| era <= row.0).map(|row| &row.1)
+        FORMS
+            .get(&kind)?
+            .iter()
+            .find(|row| era <= row.0)
+            .map(|row| &row.1)
     }
 
     fn parse(&self, p: &mut Parser, state: &mut OpState) -> Result {
@@ -143,7 +151,9 @@ impl Form {
 /// Reads an op in its old form or in today's. The oldest form will do, since it reads the later old ones too.
 /// If neither fits, the error is that of the form which got further.
 pub fn parse_either(p: &mut Parser, state: &mut OpState) -> Result {
-    let Some(old) = Form::of(V11, state.kind) else { return p.custom_form(state) };
+    let Some(old) = Form::of(V11, state.kind) else {
+        return p.custom_form(state);
+    };
     let (start, mut attempt) = (p.offset(), OpState::new(state.kind, state.loc));
     let (outcome, reached) = (old.parse(p, &mut attempt), p.offset());
     // Several of today's forms only go on where the old ones end.
@@ -152,7 +162,12 @@ pub fn parse_either(p: &mut Parser, state: &mut OpState) -> Result {
         return Ok(());
     }
     p.seek(start);
-    p.custom_form(state).map_err(|error| outcome.err().filter(|_| reached >= p.offset()).unwrap_or(error))
+    p.custom_form(state).map_err(|error| {
+        outcome
+            .err()
+            .filter(|_| reached >= p.offset())
+            .unwrap_or(error)
+    })
 }
 
 /// Reads `{attrs} : type`.
@@ -177,7 +192,9 @@ fn parse_chain(p: &mut Parser, state: &mut OpState) -> Result {
     if p.eat(Token::Comma) {
         let types = p.types()?;
         if types.len() != indices.len() {
-            return Err(fault("indices types' count must be equal to indices info count".into()));
+            return Err(fault(
+                "indices types' count must be equal to indices info count".into(),
+            ));
         }
         p.resolve_each(&indices, &types, loc, &mut state.operands)?;
     } else {
@@ -187,32 +204,49 @@ fn parse_chain(p: &mut Parser, state: &mut OpState) -> Result {
         return Err(fault("expected at least one index".into()));
     }
     let path = &state.operands[kind.operands.len() - 1..];
-    state.results.push(Type::of(spirv::chain_pointer(p.ir, ty, path).map_err(fault)?));
+    state.results.push(Type::of(
+        spirv::chain_pointer(p.ir, ty, path).map_err(fault)?,
+    ));
     Ok(())
 }
 
 fn print_chain(p: &mut Printer, op: OpRef) {
-    p.str(" ").value(op.operand(0)).str("[").values(&op.operands()[1..]).str("]");
+    p.str(" ")
+        .value(op.operand(0))
+        .str("[")
+        .values(&op.operands()[1..])
+        .str("]");
     p.op_attrs(op, &[]).str(" : ").types_of(op.operands());
 }
 
 /// `"Workgroup" "ClusteredReduce" %value cluster_size(%size) : type`
 fn parse_reduction(p: &mut Parser, state: &mut OpState) -> Result {
-    for (name, def) in [("execution_scope", Scope::DEF), ("group_operation", GroupOperation::DEF)] {
+    for (name, def) in [
+        ("execution_scope", Scope::DEF),
+        ("group_operation", GroupOperation::DEF),
+    ] {
         state.set_attr(name, p.enum_keyword_or_string(def, name)?);
     }
     let value = p.operand()?;
-    let size = if p.eat_keyword("cluster_size") { p.operands_in(Token::LeftParen)? } else { Default::default() };
+    let size = if p.eat_keyword("cluster_size") {
+        p.operands_in(Token::LeftParen)?
+    } else {
+        Default::default()
+    };
     let ty = parse_type_suffix(p, state)?;
     state.operands.push(p.resolve(value, ty)?);
     state.results.push(ty);
-    size.into_iter().try_for_each(|size| resolve_untyped(p, size, Type::I32).map(|size| state.operands.push(size)))
+    size.into_iter().try_for_each(|size| {
+        resolve_untyped(p, size, Type::I32).map(|size| state.operands.push(size))
+    })
 }
 
 fn print_reduction(p: &mut Printer, op: OpRef) {
     const NAMES: [&str; 2] = ["execution_scope", "group_operation"];
     for (name, def) in NAMES.into_iter().zip([Scope::DEF, GroupOperation::DEF]) {
-        p.str(" \"").enum_case(def, op.required(name).as_enum().unwrap_or_default()).str("\"");
+        p.str(" \"")
+            .enum_case(def, op.required(name).as_enum().unwrap_or_default())
+            .str("\"");
     }
     p.str(" ").value(op.operand(0));
     if let Some(&size) = op.operands().get(1) {
@@ -225,27 +259,49 @@ fn print_reduction(p: &mut Printer, op: OpRef) {
 fn parse_construct(p: &mut Parser, state: &mut OpState) -> Result {
     let (loc, parts) = (p.loc(), p.operands()?);
     let ty = parse_type_suffix(p, state)?;
-    p.require(spirv::is_composite(ty), loc, format_args!("result type must be a composite type, but provided '{ty}'"))?;
+    p.require(
+        spirv::is_composite(ty),
+        loc,
+        format_args!("result type must be a composite type, but provided '{ty}'"),
+    )?;
     for (index, part) in parts.into_iter().enumerate() {
-        state.operands.push(resolve_untyped(p, part, spirv::member_type(ty, index).unwrap_or(ty))?);
+        state.operands.push(resolve_untyped(
+            p,
+            part,
+            spirv::member_type(ty, index).unwrap_or(ty),
+        )?);
     }
     state.results.push(ty);
     Ok(())
 }
 
 fn print_construct(p: &mut Printer, op: OpRef) {
-    p.str(" ").values(op.operands()).op_attrs(op, &[]).str(" : ").ty(op.result_type(0));
+    p.str(" ")
+        .values(op.operands())
+        .op_attrs(op, &[])
+        .str(" : ")
+        .ty(op.result_type(0));
 }
 
 /// `"StorageBuffer" %pointer : type`. The old releases printed it without the storage class.
 fn parse_block_read(p: &mut Parser, state: &mut OpState) -> Result {
-    let written =
-        p.at(Token::String).then(|| p.enum_keyword_or_string(StorageClass::DEF, "storage_class")).transpose()?;
+    let written = p
+        .at(Token::String)
+        .then(|| p.enum_keyword_or_string(StorageClass::DEF, "storage_class"))
+        .transpose()?;
     let (pointer, ty) = (p.operand()?, parse_type_suffix(p, state)?);
-    let storage = written.and_then(StorageClass::from_attr).or_else(|| spirv::storage_class(p.known_type(pointer)?));
-    let storage =
-        storage.ok_or_else(|| p.op_error(pointer.loc, "expected storage_class attribute specified as string"))?;
-    state.operands.push(p.resolve(pointer, spirv::pointer_type(ty.element_or_self(), storage))?);
+    let storage = written
+        .and_then(StorageClass::from_attr)
+        .or_else(|| spirv::storage_class(p.known_type(pointer)?));
+    let storage = storage.ok_or_else(|| {
+        p.op_error(
+            pointer.loc,
+            "expected storage_class attribute specified as string",
+        )
+    })?;
+    state
+        .operands
+        .push(p.resolve(pointer, spirv::pointer_type(ty.element_or_self(), storage))?);
     state.results.push(ty);
     Ok(())
 }
@@ -259,14 +315,19 @@ fn print_block_read(p: &mut Printer, op: OpRef) {
 fn parse_position(p: &mut Parser) -> Result<Vec<i64>> {
     p.list(Token::LeftSquare, |p| {
         let (loc, number) = (p.loc(), p.attr()?);
-        number.as_i64().ok_or_else(|| p.op_error(loc, "expected an integer position"))
+        number
+            .as_i64()
+            .ok_or_else(|| p.op_error(loc, "expected an integer position"))
     })
 }
 
 /// `%part, %vector[1 : i32] : part into vector`
 fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
     let (loc, operands) = (p.loc(), p.operands()?);
-    state.set_attr("static_position", Attr::dense_array(Type::I64, parse_position(p)?));
+    state.set_attr(
+        "static_position",
+        Attr::dense_array(Type::I64, parse_position(p)?),
+    );
     let part = parse_type_suffix(p, state)?;
     p.expect_keyword("into")?;
     let ty = p.ty()?;
@@ -279,9 +340,21 @@ fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
     let source = p.operand()?;
     let position = parse_position(p)?;
     let (loc, ty) = (p.loc(), parse_type_suffix(p, state)?);
-    let rest = ty.shape().filter(|_| ty.is_vector()).and_then(|shape| shape.get(position.len()..));
-    let rest = rest.ok_or_else(|| p.op_error(loc, "expected position attribute of rank smaller than vector rank"))?;
-    state.results.push(if rest.is_empty() { ty.element_or_self() } else { Type::vector(rest, ty.element_or_self()) });
+    let rest = ty
+        .shape()
+        .filter(|_| ty.is_vector())
+        .and_then(|shape| shape.get(position.len()..));
+    let rest = rest.ok_or_else(|| {
+        p.op_error(
+            loc,
+            "expected position attribute of rank smaller than vector rank",
+        )
+    })?;
+    state.results.push(if rest.is_empty() {
+        ty.element_or_self()
+    } else {
+        Type::vector(rest, ty.element_or_self())
+    });
     state.set_attr("static_position", Attr::dense_array(Type::I64, position));
     p.resolve_all(&[source], ty, &mut state.operands)
 }
@@ -291,8 +364,14 @@ fn print_extract(p: &mut Printer, op: OpRef) {
     if op.operands().len() > 1 || op.operand_type(0).is_scalable() {
         return p.custom_form(op);
     }
-    p.str(" ").value(op.operand(0)).str("[").list(position, |p, number| p.int(number)).str("]");
-    p.op_attrs(op, &["static_position"]).str(" : ").ty(op.operand_type(0));
+    p.str(" ")
+        .value(op.operand(0))
+        .str("[")
+        .list(position, |p, number| p.int(number))
+        .str("]");
+    p.op_attrs(op, &["static_position"])
+        .str(" : ")
+        .ty(op.operand_type(0));
 }
 
 /// `%scalar : vector`
@@ -305,8 +384,12 @@ pub fn parse_splat(p: &mut Parser, state: &mut OpState) -> Result {
 /// `%vector[%index : i32] : vector`, after `%scalar,` for an insertion.
 pub fn parse_element(p: &mut Parser, state: &mut OpState) -> Result {
     let is_insertion = state.kind == vector::Insert;
-    let scalar =
-        is_insertion.then(|| p.operand().and_then(|scalar| p.expect(Token::Comma).and(Ok(scalar)))).transpose()?;
+    let scalar = is_insertion
+        .then(|| {
+            p.operand()
+                .and_then(|scalar| p.expect(Token::Comma).and(Ok(scalar)))
+        })
+        .transpose()?;
     let (source, mut index) = (p.operand()?, Default::default());
     p.expect(Token::LeftSquare)?;
     p.typed_operands(&mut index)?;
@@ -315,21 +398,33 @@ pub fn parse_element(p: &mut Parser, state: &mut OpState) -> Result {
     p.resolve_all(scalar.as_slice(), ty.element_or_self(), &mut state.operands)?;
     p.resolve_all(&[source], ty, &mut state.operands)?;
     state.operands.extend(index);
-    state.results.push(if is_insertion { ty } else { ty.element_or_self() });
+    state.results.push(if is_insertion {
+        ty
+    } else {
+        ty.element_or_self()
+    });
     Ok(())
 }
 
 /// Prints `op` if it is a `vector.extract` or a `vector.insert` of the one element at a computed index.
 pub fn print_element(p: &mut Printer, op: OpRef) -> bool {
     let (name, values, source, index) = match *op.operands() {
-        [source, index] if op.is(vector::Extract) => ("vector.extractelement ", &op.operands()[..1], source, index),
-        [_, source, index] if op.is(vector::Insert) => ("vector.insertelement ", &op.operands()[..2], source, index),
+        [source, index] if op.is(vector::Extract) => {
+            ("vector.extractelement ", &op.operands()[..1], source, index)
+        }
+        [_, source, index] if op.is(vector::Insert) => {
+            ("vector.insertelement ", &op.operands()[..2], source, index)
+        }
         _ => return false,
     };
     let ty = op.ir.ty(source);
     let is_element = ty.rank() == Some(1) && op.required("static_position").ints().eq([DYNAMIC]);
     if is_element {
-        p.str(name).values(values).str("[").typed_values(&[index]).str("]");
+        p.str(name)
+            .values(values)
+            .str("[")
+            .typed_values(&[index])
+            .str("]");
         p.op_attrs(op, &["static_position"]).str(" : ").ty(ty);
     }
     is_element

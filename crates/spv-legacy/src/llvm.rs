@@ -6,7 +6,11 @@ use spv_syntax::{Parser, Token};
 
 use crate::Era;
 
-const FLOATS: [(&str, Type); 3] = [("half", Type::F16), ("float", Type::F32), ("double", Type::F64)];
+const FLOATS: [(&str, Type); 3] = [
+    ("half", Type::F16),
+    ("float", Type::F32),
+    ("double", Type::F64),
+];
 
 /// Reads `!llvm.type` or `!llvm<"type">`.
 pub fn parse(p: &mut Parser) -> Result<Type> {
@@ -20,7 +24,11 @@ pub fn parse(p: &mut Parser) -> Result<Type> {
         let end = p.offset() + p.spelling().len();
         p.seek(p.offset() + 1);
         let ty = quoted(p)?;
-        p.require(p.offset() + 1 == end, p.loc(), "expected the end of the LLVM type")?;
+        p.require(
+            p.offset() + 1 == end,
+            p.loc(),
+            "expected the end of the LLVM type",
+        )?;
         p.seek(end);
         ty
     } else {
@@ -45,7 +53,10 @@ pub fn typed_pointer(p: &mut Parser) -> Result<(Type, Type)> {
     };
     p.seek(end);
     let pointee = pointee.filter(|&pointee| is_value_type(pointee));
-    Ok((ty, pointee.ok_or_else(|| p.op_error(loc, "expected a typed LLVM pointer to a value"))?))
+    Ok((
+        ty,
+        pointee.ok_or_else(|| p.op_error(loc, "expected a typed LLVM pointer to a value"))?,
+    ))
 }
 
 fn scalar(p: &mut Parser) -> Result<Type> {
@@ -60,31 +71,58 @@ type Reader = fn(&mut Parser) -> Result<Type>;
 
 fn member(p: &mut Parser, read: Reader) -> Result<Type> {
     let (loc, ty) = (p.loc(), p.nested(read)?);
-    p.require(is_value_type(ty), loc, format_args!("invalid LLVM element type: '{ty}'")).map(|()| ty)
+    p.require(
+        is_value_type(ty),
+        loc,
+        format_args!("invalid LLVM element type: '{ty}'"),
+    )
+    .map(|()| ty)
 }
 
 /// Reads `4 x type`, as a vector or as an array.
 fn sequence(p: &mut Parser, read: Reader, is_vector: bool) -> Result<Type> {
     let (loc, shape) = (p.loc(), p.dimension_list(false)?);
-    let [count] = shape[..] else { return Err(p.error_at(loc, "expected ? x <type>")) };
+    let [count] = shape[..] else {
+        return Err(p.error_at(loc, "expected ? x <type>"));
+    };
     let element = member(p, read)?;
     if !is_vector {
-        return Ok(LlvmType::Array { count: count as u64, element }.intern());
+        return Ok(LlvmType::Array {
+            count: count as u64,
+            element,
+        }
+        .intern());
     }
-    p.require(count > 0 && element.is_scalar(), loc, "expected a vector of one or more scalars")?;
+    p.require(
+        count > 0 && element.is_scalar(),
+        loc,
+        "expected a vector of one or more scalars",
+    )?;
     Ok(Type::vector(&[count], element))
 }
 
 /// Reads the `(inputs)` of a function that returns `result`.
 fn function(p: &mut Parser, result: Type, read: Reader) -> Result<Type> {
-    let inputs = p.list(Token::LeftParen, |p| (!p.eat(Token::Ellipsis)).then(|| member(p, read)).transpose())?;
+    let inputs = p.list(Token::LeftParen, |p| {
+        (!p.eat(Token::Ellipsis))
+            .then(|| member(p, read))
+            .transpose()
+    })?;
     let variadic = inputs.contains(&None);
-    Ok(LlvmType::Function { result, inputs: inputs.into_iter().flatten().collect(), variadic }.intern())
+    Ok(LlvmType::Function {
+        result,
+        inputs: inputs.into_iter().flatten().collect(),
+        variadic,
+    }
+    .intern())
 }
 
 /// Reads a type as it stands after `!llvm.`, from release 12 on.
 fn bare(p: &mut Parser) -> Result<Type> {
-    let Some(mnemonic) = ["ptr", "vec", "array", "struct", "func"].into_iter().find(|word| p.eat_keyword(word)) else {
+    let Some(mnemonic) = ["ptr", "vec", "array", "struct", "func"]
+        .into_iter()
+        .find(|word| p.eat_keyword(word))
+    else {
         return scalar(p);
     };
     if mnemonic == "ptr" && !p.at(Token::Less) {
@@ -94,13 +132,22 @@ fn bare(p: &mut Parser) -> Result<Type> {
     let ty = match mnemonic {
         "ptr" => {
             let has_space = p.at(Token::Integer) || p.nested(bare).map(|_| p.eat(Token::Comma))?;
-            LlvmType::Pointer { space: if has_space { p.integer()? } else { 0 } }.intern()
+            LlvmType::Pointer {
+                space: if has_space { p.integer()? } else { 0 },
+            }
+            .intern()
         }
         "struct" => {
             let packed = p.eat_keyword("packed");
-            LlvmType::Struct { packed, members: p.list(Token::LeftParen, |p| member(p, bare))? }.intern()
+            LlvmType::Struct {
+                packed,
+                members: p.list(Token::LeftParen, |p| member(p, bare))?,
+            }
+            .intern()
         }
-        "func" => p.nested(bare).and_then(|result| function(p, result, bare))?,
+        "func" => p
+            .nested(bare)
+            .and_then(|result| function(p, result, bare))?,
         _ => sequence(p, bare, mnemonic == "vec")?,
     };
     p.expect(Token::Greater).map(|()| ty)
@@ -113,10 +160,15 @@ fn quoted(p: &mut Parser) -> Result<Type> {
 
 fn quoted_with_pointee(p: &mut Parser) -> Result<(Type, Option<Type>)> {
     let fields = |p: &mut Parser, packed| {
-        p.list(Token::LeftBrace, |p| member(p, quoted)).map(|members| LlvmType::Struct { members, packed }.intern())
+        p.list(Token::LeftBrace, |p| member(p, quoted))
+            .map(|members| LlvmType::Struct { members, packed }.intern())
     };
     let mut ty = if p.eat(Token::Less) {
-        let ty = if p.at(Token::LeftBrace) { fields(p, true)? } else { sequence(p, quoted, true)? };
+        let ty = if p.at(Token::LeftBrace) {
+            fields(p, true)?
+        } else {
+            sequence(p, quoted, true)?
+        };
         p.expect(Token::Greater).map(|()| ty)?
     } else if p.eat(Token::LeftSquare) {
         let ty = sequence(p, quoted, false)?;
@@ -131,10 +183,17 @@ fn quoted_with_pointee(p: &mut Parser) -> Result<(Type, Option<Type>)> {
     }
     let mut pointee = None;
     while p.at(Token::Star) || p.at_keyword("addrspace") {
-        let space = if p.eat_keyword("addrspace") { p.list(Token::LeftParen, Parser::integer)? } else { Vec::new() };
+        let space = if p.eat_keyword("addrspace") {
+            p.list(Token::LeftParen, Parser::integer)?
+        } else {
+            Vec::new()
+        };
         p.expect(Token::Star)?;
         pointee = Some(ty);
-        ty = LlvmType::Pointer { space: space.first().copied().unwrap_or(0) }.intern();
+        ty = LlvmType::Pointer {
+            space: space.first().copied().unwrap_or(0),
+        }
+        .intern();
     }
     Ok((ty, pointee))
 }
@@ -169,10 +228,18 @@ fn write_quoted(w: &mut Writer, ty: Type) -> &mut Writer {
         // What it pointed to is no longer known.
         Some(LlvmType::Pointer { space: 0 }) => w.str("i8*"),
         Some(LlvmType::Pointer { space }) => w.str("i8 addrspace(").int(*space).str(")*"),
-        Some(LlvmType::Array { count, element }) => write_quoted(w.str("[").int(*count).str(" x "), *element).str("]"),
+        Some(LlvmType::Array { count, element }) => {
+            write_quoted(w.str("[").int(*count).str(" x "), *element).str("]")
+        }
         Some(LlvmType::Struct { members, packed }) => {
-            let (open, close) = if *packed { ("<{ ", " }>") } else { ("{ ", " }") };
-            w.str(open).list(members.iter().copied(), write_quoted).str(close)
+            let (open, close) = if *packed {
+                ("<{ ", " }>")
+            } else {
+                ("{ ", " }")
+            };
+            w.str(open)
+                .list(members.iter().copied(), write_quoted)
+                .str(close)
         }
         _ if let Some(&[count]) = ty.shape() => {
             write_quoted(w.str("<").int(count).str(" x "), ty.element_or_self()).str(">")

@@ -11,11 +11,17 @@ impl Era {
             return;
         }
         let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_.".contains(c);
-        let respelled = diagnostic.message.split_inclusive(|c| !is_in_name(c)).flat_map(|piece| {
-            let (name, end) = piece.split_at(piece.trim_end_matches(|c| !is_in_name(c)).len());
-            [names::old_name(self, name), end.into()]
-        });
+        let respelled = diagnostic
+            .message
+            .split_inclusive(|c| !is_in_name(c))
+            .flat_map(|piece| {
+                let (name, end) = piece.split_at(piece.trim_end_matches(|c| !is_in_name(c)).len());
+                [names::old_name(self, name), end.into()]
+            });
         diagnostic.message = respelled.collect();
-        diagnostic.notes.iter_mut().for_each(|note| self.respell(note));
+        diagnostic
+            .notes
+            .iter_mut()
+            .for_each(|note| self.respell(note));
     }
 }

@@ -18,16 +18,32 @@ const RENAMED: &[(&str, &str, Era)] = &[
     ("spirv.Undef", "spv.undef", V12),
     ("spirv.GlobalVariable", "spv.globalVariable", V12),
     ("spirv.SpecConstant", "spv.specConstant", V12),
-    ("spirv.SpecConstantComposite", "spv.specConstantComposite", V12),
+    (
+        "spirv.SpecConstantComposite",
+        "spv.specConstantComposite",
+        V12,
+    ),
     ("spirv.mlir.loop", "spv.loop", V12),
     ("spirv.mlir.selection", "spv.selection", V12),
     ("spirv.KHR.SubgroupBallot", "spv.SubgroupBallotKHR", V15),
     ("spirv.KHR.AssumeTrue", "spv.AssumeTrueKHR", V15),
     ("spirv.EXT.AtomicFAdd", "spv.AtomicFAddEXT", V15),
-    ("spirv.INTEL.SubgroupBlockRead", "spv.SubgroupBlockReadINTEL", V15),
-    ("spirv.INTEL.SubgroupBlockWrite", "spv.SubgroupBlockWriteINTEL", V15),
+    (
+        "spirv.INTEL.SubgroupBlockRead",
+        "spv.SubgroupBlockReadINTEL",
+        V15,
+    ),
+    (
+        "spirv.INTEL.SubgroupBlockWrite",
+        "spv.SubgroupBlockWriteINTEL",
+        V15,
+    ),
     ("builtin.module", "module", V13),
-    ("builtin.unrealized_conversion_cast", "unrealized_conversion_cast", V13),
+    (
+        "builtin.unrealized_conversion_cast",
+        "unrealized_conversion_cast",
+        V13,
+    ),
     ("func.func", "func", V13),
     ("func.func", "builtin.func", V14),
     ("arith.divsi", "std.divi_signed", V13),
@@ -54,7 +70,11 @@ const RENAMED: &[(&str, &str, Era)] = &[
     ("math.floor", "std.floorf", V13),
     ("math.fma", "std.fmaf", V13),
     ("memref.cast", "std.memref_cast", V12),
-    ("memref.reinterpret_cast", "std.memref_reinterpret_cast", V12),
+    (
+        "memref.reinterpret_cast",
+        "std.memref_reinterpret_cast",
+        V12,
+    ),
     ("memref.global", "std.global_memref", V12),
     ("memref.get_global", "std.get_global_memref", V12),
     ("complex.create", "std.create_complex", V11),
@@ -68,16 +88,39 @@ const FROM_STD: &[(&str, Era, &str)] = &[
     ("func", V14, "return call call_indirect constant"),
     ("cf", V14, "br cond_br switch assert"),
     ("arith", V14, "select"),
-    ("arith", V13, "constant addi addf subi subf muli mulf divf remf negf cmpi cmpf"),
-    ("arith", V13, "index_cast trunci sitofp uitofp fptosi fptoui"),
+    (
+        "arith",
+        V13,
+        "constant addi addf subi subf muli mulf divf remf negf cmpi cmpf",
+    ),
+    (
+        "arith",
+        V13,
+        "index_cast trunci sitofp uitofp fptosi fptoui",
+    ),
     ("math", V13, "copysign"),
-    ("math", V12, "cos sin tanh exp exp2 log log2 log10 log1p sqrt rsqrt powf atan atan2"),
-    ("memref", V13, "atomic_rmw generic_atomic_rmw atomic_yield rank"),
-    ("memref", V12, "alloc alloca dealloc load store subview view dim assume_alignment"),
+    (
+        "math",
+        V12,
+        "cos sin tanh exp exp2 log log2 log10 log1p sqrt rsqrt powf atan atan2",
+    ),
+    (
+        "memref",
+        V13,
+        "atomic_rmw generic_atomic_rmw atomic_yield rank",
+    ),
+    (
+        "memref",
+        V12,
+        "alloc alloca dealloc load store subview view dim assume_alignment",
+    ),
 ];
 
-const PREFIXES: &[(&str, &str, Era)] =
-    &[("spirv.GL.", "spv.GLSL.", V14), ("spirv.CL.", "spv.OCL.", V14), ("spirv.", "spv.", Late15)];
+const PREFIXES: &[(&str, &str, Era)] = &[
+    ("spirv.GL.", "spv.GLSL.", V14),
+    ("spirv.CL.", "spv.OCL.", V14),
+    ("spirv.", "spv.", Late15),
+];
 
 /// Ops that became a special case of another.
 const MERGED: &[(&str, OpKind)] = &[
@@ -88,19 +131,35 @@ const MERGED: &[(&str, OpKind)] = &[
 ];
 
 /// The terminators that modules used to have.
-pub const DROPPED: [&str; 4] = ["spv._module_end", "spv.mlir.endmodule", "gpu.module_end", "module_terminator"];
+pub const DROPPED: [&str; 4] = [
+    "spv._module_end",
+    "spv.mlir.endmodule",
+    "gpu.module_end",
+    "module_terminator",
+];
 
 /// What `era` called the op or the attribute `modern`.
 pub fn old_name(era: Era, modern: &str) -> String {
-    let renamed = || RENAMED.iter().find(|row| row.0 == modern && era <= row.2).map(|row| row.1.into());
+    let renamed = || {
+        RENAMED
+            .iter()
+            .find(|row| row.0 == modern && era <= row.2)
+            .map(|row| row.1.into())
+    };
     let moved = || {
         let (dialect, name) = modern.split_once('.')?;
-        let mut rows = FROM_STD.iter().filter(|row| row.0 == dialect && era <= row.1);
-        rows.any(|row| row.2.split(' ').any(|other| other == name)).then(|| format!("std.{name}"))
+        let mut rows = FROM_STD
+            .iter()
+            .filter(|row| row.0 == dialect && era <= row.1);
+        rows.any(|row| row.2.split(' ').any(|other| other == name))
+            .then(|| format!("std.{name}"))
     };
     let mut prefixes = PREFIXES.iter().filter(|row| era <= row.2);
     let prefixed = || prefixes.find_map(|row| Some([row.1, modern.strip_prefix(row.0)?].concat()));
-    renamed().or_else(moved).or_else(prefixed).unwrap_or_else(|| modern.into())
+    renamed()
+        .or_else(moved)
+        .or_else(prefixed)
+        .unwrap_or_else(|| modern.into())
 }
 
 #[derive(Default)]
@@ -122,18 +181,30 @@ static NAMES: LazyLock<Names> = LazyLock::new(|| {
         &complex::DIALECT,
     ];
     let mut names = Names::default();
-    for kind in
-        sources.into_iter().chain([&builtin::DIALECT, &spv_spirv::DIALECT]).flat_map(|dialect| dialect.all_ops())
+    for kind in sources
+        .into_iter()
+        .chain([&builtin::DIALECT, &spv_spirv::DIALECT])
+        .flat_map(|dialect| dialect.all_ops())
     {
         let spellings = ERAS.map(|era| old_name(era, kind.name()));
-        for (era, spelling) in ERAS.into_iter().zip(&spellings).filter(|(era, _)| era.is_old()) {
+        for (era, spelling) in ERAS
+            .into_iter()
+            .zip(&spellings)
+            .filter(|(era, _)| era.is_old())
+        {
             names.ops.entry(spelling.clone()).or_insert((kind, era));
         }
         names.spellings.insert(kind, spellings);
     }
     // Functions had this name too. It is told apart by the symbol that follows it.
-    names.ops.insert("std.constant".into(), (arith::Constant, V11));
-    names.ops.extend(MERGED.iter().map(|&(name, kind)| (name.into(), (kind, V11))));
+    names
+        .ops
+        .insert("std.constant".into(), (arith::Constant, V11));
+    names.ops.extend(
+        MERGED
+            .iter()
+            .map(|&(name, kind)| (name.into(), (kind, V11))),
+    );
     names
 });
 
@@ -144,7 +215,10 @@ pub fn find_op(name: &str) -> Result<Option<OpKind>, String> {
             "'{name}' has no modern form; rewrite it with a 'KHR.CooperativeMatrix' op, which takes other operands"
         ));
     }
-    let found = NAMES.ops.get(name).or_else(|| NAMES.ops.get(&format!("std.{name}")));
+    let found = NAMES
+        .ops
+        .get(name)
+        .or_else(|| NAMES.ops.get(&format!("std.{name}")));
     Ok(found.map(|found| found.0))
 }
 
@@ -153,7 +227,10 @@ pub fn first_era(name: &str) -> Option<Era> {
 }
 
 pub fn spelling(era: Era, kind: OpKind) -> &'static str {
-    NAMES.spellings.get(&kind).map_or(kind.name(), |spellings| &spellings[era as usize])
+    NAMES
+        .spellings
+        .get(&kind)
+        .map_or(kind.name(), |spellings| &spellings[era as usize])
 }
 
 /// What a case that is no longer known may be called now.
@@ -167,6 +244,9 @@ pub fn modern_case(name: &str) -> Option<String> {
         "max" => Some("maxsi".into()),
         "min" => Some("minsi".into()),
         _ if let Some(stem) = name.strip_suffix("NV") => Some(format!("{stem}KHR")),
-        _ => name.strip_suffix("KHR").or(name.strip_suffix("EXT")).map(String::from),
+        _ => name
+            .strip_suffix("KHR")
+            .or(name.strip_suffix("EXT"))
+            .map(String::from),
     }
 }

@@ -33,10 +33,16 @@ impl OldSyntax for Era {
         }
         let kind = match names::find_op(name).map_err(|why| p.error(why))? {
             Some(kind) => (p.bump(), kind).1,
-            None if name.starts_with("spv.") => return Err(p.error(format_args!("custom op '{name}' is unknown"))),
+            None if name.starts_with("spv.") => {
+                return Err(p.error(format_args!("custom op '{name}' is unknown")));
+            }
             None => p.custom_name()?,
         };
-        let kind = if kind == arith::Constant && p.at(Token::SymbolName) { func::Constant } else { kind };
+        let kind = if kind == arith::Constant && p.at(Token::SymbolName) {
+            func::Constant
+        } else {
+            kind
+        };
         let form: forms::Parse = match name {
             "splat" | "std.splat" | "vector.splat" => forms::parse_splat,
             "vector.extractelement" | "vector.insertelement" => forms::parse_element,
@@ -48,7 +54,11 @@ impl OldSyntax for Era {
 
     fn find_op(&self, name: &str) -> std::result::Result<Option<OpKind>, String> {
         // Only a custom form could leave out `std.`.
-        if name.contains('.') || names::first_era(name).is_some() { names::find_op(name) } else { Ok(None) }
+        if name.contains('.') || names::first_era(name).is_some() {
+            names::find_op(name)
+        } else {
+            Ok(None)
+        }
     }
 
     fn upgrade_op(&self, p: &mut Parser, state: &mut OpState) {
@@ -58,7 +68,11 @@ impl OldSyntax for Era {
         }
     }
 
-    fn parse_type<'s>(&self, p: &mut Parser<'s>, modern: fn(&mut Parser<'s>) -> Result<Type>) -> Result<Type> {
+    fn parse_type<'s>(
+        &self,
+        p: &mut Parser<'s>,
+        modern: fn(&mut Parser<'s>) -> Result<Type>,
+    ) -> Result<Type> {
         types::parse(*self, p, modern)
     }
 
@@ -79,7 +93,11 @@ impl OldSyntax for Era {
             return print_upgraded(p, op, generic);
         }
         let has_own_types = *self == Era::V11 && op.kind().belongs_to(&spv_llvm::DIALECT);
-        let outer = p.w.old_text.replace(if has_own_types { &llvm::WithinOp } else { self.syntax() });
+        let outer = p.w.old_text.replace(if has_own_types {
+            &llvm::WithinOp
+        } else {
+            self.syntax()
+        });
         if generic || generic::is_only_form(*self, op) {
             generic::print(*self, p, op);
         } else if !forms::print_element(p, op) {
@@ -102,7 +120,10 @@ fn skip_terminator(p: &mut Parser) -> Result {
 /// A declaration used to be private without saying so.
 fn parse_function(p: &mut Parser, state: &mut OpState) -> Result {
     p.custom_form(state)?;
-    let has_body = state.regions.iter().any(|&body| p.ir.first_block(body).is_some());
+    let has_body = state
+        .regions
+        .iter()
+        .any(|&body| p.ir.first_block(body).is_some());
     if !has_body && state.attr("sym_visibility").is_none() {
         state.set_attr("sym_visibility", Attr::string("private"));
     }
@@ -111,7 +132,9 @@ fn parse_function(p: &mut Parser, state: &mut OpState) -> Result {
 
 /// LLVM 22 cannot read its own custom form of two ops, and an upgraded file is there to be read.
 fn print_upgraded(p: &mut Printer, op: OpRef, generic: bool) {
-    if generic || op.is(spirv::IntelSubgroupBlockWrite) || op.is(spirv::CompositeConstruct) && op.operands().is_empty()
+    if generic
+        || op.is(spirv::IntelSubgroupBlockWrite)
+        || op.is(spirv::CompositeConstruct) && op.operands().is_empty()
     {
         p.generic_form(op);
     } else {
@@ -128,7 +151,11 @@ fn print_custom(era: Era, p: &mut Printer, op: OpRef) {
         None => p.custom_form(op),
     }
     const PRIVATE: &[u8] = b" private";
-    if era == Era::V11 && op.is(func::Func) && op.entry(0).is_none() && p.w.bytes[start..].starts_with(PRIVATE) {
+    if era == Era::V11
+        && op.is(func::Func)
+        && op.entry(0).is_none()
+        && p.w.bytes[start..].starts_with(PRIVATE)
+    {
         p.w.bytes.drain(start..start + PRIVATE.len());
     }
 }

@@ -46,13 +46,20 @@ pub fn parse_address(p: &mut Parser, state: &mut OpState) -> Result {
     for (position, index) in indices.iter_mut().enumerate() {
         if *index == DYNAMIC_INDEX {
             let is_member = matches!(within.and_then(Type::get), Some(LlvmType::Struct { .. }));
-            match p.ir.constant_int(state.operands[next]).filter(|&member| is_member && (0..1 << 31).contains(&member))
+            match p
+                .ir
+                .constant_int(state.operands[next])
+                .filter(|&member| is_member && (0..1 << 31).contains(&member))
             {
                 Some(member) => (*index, _) = (member, state.operands.remove(next)),
                 None => next += 1,
             }
         }
-        within = if position == 0 { Some(pointee) } else { within.and_then(|ty| addressed_type(ty, *index)) };
+        within = if position == 0 {
+            Some(pointee)
+        } else {
+            within.and_then(|ty| addressed_type(ty, *index))
+        };
     }
     state.set_attr("rawConstantIndices", Attr::dense_array(Type::I32, indices));
     state.set_attr("elem_type", Attr::from_type(pointee));

@@ -3,12 +3,18 @@
 use spv_grammar::StorageClass::{self, *};
 use spv_grammar::{CooperativeMatrixUse, Enumerant, Scope};
 use spv_ir::{Attr, Result, StridedLayout, Type, TypeKind, Writer};
-use spv_spirv::{self as spirv, COMMON_MEMORY_SPACES as MEMORY_SPACES, CoopMatrixType, EnumAttr, StructType};
+use spv_spirv::{
+    self as spirv, COMMON_MEMORY_SPACES as MEMORY_SPACES, CoopMatrixType, EnumAttr, StructType,
+};
 use spv_syntax::{Parser, Token};
 
 use crate::{Era, llvm};
 
-pub fn parse<'s>(era: Era, p: &mut Parser<'s>, modern: fn(&mut Parser<'s>) -> Result<Type>) -> Result<Type> {
+pub fn parse<'s>(
+    era: Era,
+    p: &mut Parser<'s>,
+    modern: fn(&mut Parser<'s>) -> Result<Type>,
+) -> Result<Type> {
     match p.spelling() {
         name if let Some(mnemonic) = name.strip_prefix("!spv.") => parse_spv(p, mnemonic),
         name if name == "!llvm" || name.starts_with("!llvm.") => llvm::parse(p),
@@ -19,11 +25,28 @@ pub fn parse<'s>(era: Era, p: &mut Parser<'s>, modern: fn(&mut Parser<'s>) -> Re
 
 /// The numbers from 11 on mean something else now, so they are replaced by what they meant.
 fn name_storage_class(memref: Type) -> Type {
-    let number = memref.memory_space().and_then(Attr::as_u64).filter(|&number| number >= 11);
-    match (*memref.kind(), MEMORY_SPACES.iter().find(|row| Some(row.0) == number)) {
-        (TypeKind::MemRef { shape, element, layout, .. }, Some((_, class))) => {
-            Type::new(TypeKind::MemRef { shape, element, layout, space: Some(class.attr()) })
-        }
+    let number = memref
+        .memory_space()
+        .and_then(Attr::as_u64)
+        .filter(|&number| number >= 11);
+    match (
+        *memref.kind(),
+        MEMORY_SPACES.iter().find(|row| Some(row.0) == number),
+    ) {
+        (
+            TypeKind::MemRef {
+                shape,
+                element,
+                layout,
+                ..
+            },
+            Some((_, class)),
+        ) => Type::new(TypeKind::MemRef {
+            shape,
+            element,
+            layout,
+            space: Some(class.attr()),
+        }),
         _ => memref,
     }
 }
@@ -33,7 +56,11 @@ fn parse_spv(p: &mut Parser, mnemonic: &str) -> Result<Type> {
     let start = p.offset();
     let old = match mnemonic {
         "struct" if p.eat(Token::Less) && starts_members(p) => {
-            let members = if p.at(Token::Greater) { Vec::new() } else { spirv::parse_struct_members(p)? };
+            let members = if p.at(Token::Greater) {
+                Vec::new()
+            } else {
+                spirv::parse_struct_members(p)?
+            };
             Some(StructType::literal(members, Vec::new()))
         }
         "coopmatrix" if p.eat(Token::Less) => parse_matrix_without_use(p)?,
@@ -43,7 +70,8 @@ fn parse_spv(p: &mut Parser, mnemonic: &str) -> Result<Type> {
         return p.expect(Token::Greater).map(|()| ty);
     }
     p.seek(start);
-    (spirv::SYNTAX.parse_type)(p, mnemonic)?.ok_or_else(|| p.error(format_args!("unknown SPIR-V type: {mnemonic}")))
+    (spirv::SYNTAX.parse_type)(p, mnemonic)?
+        .ok_or_else(|| p.error(format_args!("unknown SPIR-V type: {mnemonic}")))
 }
 
 /// Whether a struct's members come next without parentheses, as opposed to those or to its name.
@@ -56,14 +84,25 @@ fn starts_members(p: &Parser) -> bool {
 /// Reads `8x16xf32, Device`, if the type ends there. Only an accumulator allows all that the old type did.
 fn parse_matrix_without_use(p: &mut Parser) -> Result<Option<Type>> {
     let (loc, shape) = (p.loc(), p.dimension_list(false)?);
-    let shape = <[i64; 2]>::try_from(&shape[..]).ok().filter(|shape| shape.iter().all(|&size| size <= u32::MAX.into()));
+    let shape = <[i64; 2]>::try_from(&shape[..])
+        .ok()
+        .filter(|shape| shape.iter().all(|&size| size <= u32::MAX.into()));
     let shape = shape.ok_or_else(|| p.error_at(loc, "expected rows and columns size"))?;
     let (loc, element) = (p.loc(), p.ty()?);
-    p.require(spirv::is_scalar(element), loc, format_args!("cannot use '{element}' to compose SPIR-V types"))?;
+    p.require(
+        spirv::is_scalar(element),
+        loc,
+        format_args!("cannot use '{element}' to compose SPIR-V types"),
+    )?;
     p.expect(Token::Comma)?;
     let scope = Scope::from_word(p.enum_case(Scope::DEF)?).filter(|_| p.at(Token::Greater));
     Ok(scope.map(|scope| {
-        Type::of(CoopMatrixType { shape, element, scope, usage: CooperativeMatrixUse::MatrixAccumulatorKHR })
+        Type::of(CoopMatrixType {
+            shape,
+            element,
+            scope,
+            usage: CooperativeMatrixUse::MatrixAccumulatorKHR,
+        })
     }))
 }
 
@@ -87,7 +126,8 @@ pub fn write(era: Era, w: &mut Writer, ty: Type) -> bool {
             let start = w.bytes.len();
             custom.write(w);
             shorten_prefix(w, start);
-            let is_plain = |fields: &StructType| fields.name().is_none() && fields.decorations().is_empty();
+            let is_plain =
+                |fields: &StructType| fields.name().is_none() && fields.decorations().is_empty();
             if era == Era::V11 && ty.get().is_some_and(is_plain) {
                 w.bytes.remove(start + "!spv.struct<".len());
                 replace_end(w, ")>", ">");
@@ -95,12 +135,21 @@ pub fn write(era: Era, w: &mut Writer, ty: Type) -> bool {
                 replace_end(w, ", MatrixAcc>", ">");
             }
         }
-        TypeKind::MemRef { shape: Some(shape), element, layout, space } if era <= Era::V15 => {
-            shape.iter().fold(w.str("memref<"), |w, &size| w.size(size).str("x")).ty(element);
+        TypeKind::MemRef {
+            shape: Some(shape),
+            element,
+            layout,
+            space,
+        } if era <= Era::V15 => {
+            shape
+                .iter()
+                .fold(w.str("memref<"), |w, &size| w.size(size).str("x"))
+                .ty(element);
             match layout.map(|layout| (layout, layout.get::<StridedLayout>())) {
                 Some((_, Some(strided))) => {
                     w.str(", offset: ").size(strided.offset).str(", strides: [");
-                    w.list(&strided.strides, |w, &stride| w.size(stride)).str("]");
+                    w.list(&strided.strides, |w, &stride| w.size(stride))
+                        .str("]");
                 }
                 Some((map, None)) => _ = w.str(", ").attr(map),
                 None => {}
@@ -114,7 +163,10 @@ pub fn write(era: Era, w: &mut Writer, ty: Type) -> bool {
 
 fn write_memory_space(w: &mut Writer, space: Option<Attr>) -> &mut Writer {
     let Some(space) = space else { return w };
-    match MEMORY_SPACES.iter().find(|row| Some(row.1) == StorageClass::from_attr(space)) {
+    match MEMORY_SPACES
+        .iter()
+        .find(|row| Some(row.1) == StorageClass::from_attr(space))
+    {
         Some((_, StorageBuffer)) => w,
         Some(&(number, _)) => w.str(", ").int(number),
         None => w.str(", ").attr_without_default_type(space),

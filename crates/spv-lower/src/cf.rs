@@ -10,9 +10,11 @@ use spv_spirv as spirv;
 use crate::options::{EMULATE_FLOATS, EMULATE_NARROW};
 use crate::{Cx, Lowering, Patterns, scalar};
 
-pub static PASS: PassDef = PassDef::new("convert-cf-to-spirv", "Lower branches to SPIR-V", |pass, root| {
-    Lowering::for_pass(pass, root).run_partial(pass, root, &[PATTERNS])
-})
+pub static PASS: PassDef = PassDef::new(
+    "convert-cf-to-spirv",
+    "Lower branches to SPIR-V",
+    |pass, root| Lowering::for_pass(pass, root).run_partial(pass, root, &[PATTERNS]),
+)
 .function_by_function()
 .options(&[EMULATE_NARROW, EMULATE_FLOATS]);
 
@@ -20,11 +22,17 @@ pub static PATTERNS: Patterns = &[
     Pattern::new(cf::Branch, lower_branch),
     Pattern::new(cf::CondBranch, lower_cond_branch),
     Pattern::new(cf::Switch, lower_switch),
-    Pattern::raw(cf::Assert, |_, _, _| Err("SPIR-V has no assertions; remove it, or report through a buffer".into())),
+    Pattern::raw(cf::Assert, |_, _, _| {
+        Err("SPIR-V has no assertions; remove it, or report through a buffer".into())
+    }),
 ];
 
 /// In place of [`PATTERNS`] where the result must be a valid shader.
-pub(crate) static REFUSALS: Patterns = &[refusal(cf::Branch), refusal(cf::CondBranch), refusal(cf::Switch)];
+pub(crate) static REFUSALS: Patterns = &[
+    refusal(cf::Branch),
+    refusal(cf::CondBranch),
+    refusal(cf::Switch),
+];
 
 const fn refusal(kind: OpKind) -> Pattern<Lowering> {
     Pattern::raw(kind, |_, _, _| {
@@ -56,15 +64,31 @@ fn lower_cond_branch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 }
 
 fn lower_switch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (ty, edges, cases) = (cx.ir.op(op).operand_type(0), cf::edges(cx.ir.op(op)), cf::case_values(cx.ir.op(op)));
-    require!(ty != Type::I1, "SPIR-V cannot switch on a boolean; use cf.cond_br");
+    let (ty, edges, cases) = (
+        cx.ir.op(op).operand_type(0),
+        cf::edges(cx.ir.op(op)),
+        cf::case_values(cx.ir.op(op)),
+    );
+    require!(
+        ty != Type::I1,
+        "SPIR-V cannot switch on a boolean; use cf.cond_br"
+    );
     let flag = scalar::extend(cx, operands[0], ty, false);
     let mut rest = &operands[1..];
-    let mut targets = edges.iter().map(|edge| (edge.target, rest.split_off(..edge.values.len()).unwrap_or_default()));
+    let mut targets = edges.iter().map(|edge| {
+        (
+            edge.target,
+            rest.split_off(..edge.values.len()).unwrap_or_default(),
+        )
+    });
     let default = targets.next().ok_or("the switch has no default")?;
     // SPIR-V allows a value once, and the first case with it is the one taken.
     let mut seen = FxHashSet::default();
-    let cases = cases.into_iter().filter_map(Attr::as_u64).zip(targets).filter(|&(value, _)| seen.insert(value));
+    let cases = cases
+        .into_iter()
+        .filter_map(Attr::as_u64)
+        .zip(targets)
+        .filter(|&(value, _)| seen.insert(value));
     spirv::switch(
         cx.ir,
         flag,

@@ -12,12 +12,16 @@ use crate::options::WIDE_INDEX;
 use crate::scalar::rule;
 use crate::{Cx, Lowering, Patterns};
 
-pub static PASS: PassDef = PassDef::new("convert-index-to-spirv", "Lower the index dialect to SPIR-V", |pass, root| {
-    let mut lowering = Lowering::for_pass(pass, root).forbidding(&index::DIALECT);
-    // As in mlir-opt, a target that is neither a Shader nor a Kernel gets GLSL's instructions.
-    lowering.legal_ops.extend([GlSMax, GlSMin, GlUMax, GlUMin]);
-    lowering.run_partial(pass, root, &[PATTERNS])
-})
+pub static PASS: PassDef = PassDef::new(
+    "convert-index-to-spirv",
+    "Lower the index dialect to SPIR-V",
+    |pass, root| {
+        let mut lowering = Lowering::for_pass(pass, root).forbidding(&index::DIALECT);
+        // As in mlir-opt, a target that is neither a Shader nor a Kernel gets GLSL's instructions.
+        lowering.legal_ops.extend([GlSMax, GlSMin, GlUMax, GlUMin]);
+        lowering.run_partial(pass, root, &[PATTERNS])
+    },
+)
 .function_by_function()
 .options(&[WIDE_INDEX]);
 

@@ -4,7 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spv_ir::builtin::UnrealizedConversionCast;
 use spv_ir::{Attr, Dialect, HeadCache, Ir, Op, OpKind, OpRef, Result, Sign, Type, Value};
 use spv_pass::PassContext;
-use spv_pass::conversion::{Conversion, Converted, Decline, Legality, Mode, Pattern, Target, convert};
+use spv_pass::conversion::{
+    Conversion, Converted, Decline, Legality, Mode, Pattern, Target, convert,
+};
 use spv_spirv::{self as spirv, TargetEnv};
 
 use crate::LowerOptions;
@@ -64,21 +66,31 @@ impl Lowering {
 
     /// The lowering for a pass that runs on `root`.
     pub fn for_pass(pass: &PassContext, root: Op) -> Self {
-        Self::new(TargetEnv::lookup(pass.ir.op(root)), LowerOptions::of(pass.options))
+        Self::new(
+            TargetEnv::lookup(pass.ir.op(root)),
+            LowerOptions::of(pass.options),
+        )
     }
 
     /// As [`Self::for_pass`]. Memory spaces that need no client API are mapped first.
     pub(crate) fn for_memrefs(pass: &mut PassContext, root: Op) -> Result<Self> {
         let lowering = Self::for_pass(pass, root);
         if lowering.options.common_spaces {
-            crate::memref::map_storage_classes(pass.ir, root, spirv::Flavour::Shader, lowering.options)?;
+            crate::memref::map_storage_classes(
+                pass.ir,
+                root,
+                spirv::Flavour::Shader,
+                lowering.options,
+            )?;
         }
         Ok(lowering)
     }
 
     /// Takes over the answers of an earlier lowering with the same options, as far as they still hold.
     pub(crate) fn learn_from(&mut self, earlier: Option<Self>) {
-        let Some(earlier) = earlier.filter(|earlier| earlier.env.attr() == self.env.attr()) else { return };
+        let Some(earlier) = earlier.filter(|earlier| earlier.env.attr() == self.env.attr()) else {
+            return;
+        };
         (self.kinds, self.available_types) = (earlier.kinds, earlier.available_types);
         self.legal_heads = earlier.legal_heads;
         if earlier.word_buffers == self.word_buffers {
@@ -99,13 +111,29 @@ impl Lowering {
     }
 
     /// Converts what it can within `root`, and leaves the rest.
-    pub fn run_partial(mut self, pass: &mut PassContext, root: Op, patterns: &[Patterns]) -> Result {
-        convert(pass.ir, root, &mut self, patterns, Mode::Partial, pass.diagnostics)
+    pub fn run_partial(
+        mut self,
+        pass: &mut PassContext,
+        root: Op,
+        patterns: &[Patterns],
+    ) -> Result {
+        convert(
+            pass.ir,
+            root,
+            &mut self,
+            patterns,
+            Mode::Partial,
+            pass.diagnostics,
+        )
     }
 
     #[inline]
     pub fn index_type(&self) -> Type {
-        if self.options.wide_index { Type::I64 } else { Type::I32 }
+        if self.options.wide_index {
+            Type::I64
+        } else {
+            Type::I32
+        }
     }
 
     /// Whether the target can compute with values of `ty`, which is then a SPIR-V type.
@@ -114,20 +142,22 @@ impl Lowering {
         let env = self.env;
         ty == Type::I32
             || ty == Type::F32
-            || *self
-                .available_types
-                .entry(ty)
-                .or_insert_with(|| spirv::is_spirv_type(ty) && env.unmet_by_type(ty, None).is_none())
+            || *self.available_types.entry(ty).or_insert_with(|| {
+                spirv::is_spirv_type(ty) && env.unmet_by_type(ty, None).is_none()
+            })
     }
 
     #[inline]
     fn availability(&mut self, kind: OpKind) -> Availability {
-        *self.kinds.entry(kind).or_insert_with(|| match self.env.unmet_by_kind(kind) {
-            Some(_) => Availability::Never,
-            None if spirv::has_own_requirements(kind) => Availability::Varies,
-            None if spirv::has_varying_requirements(kind) => Availability::WithoutEnums,
-            None => Availability::Always,
-        })
+        *self
+            .kinds
+            .entry(kind)
+            .or_insert_with(|| match self.env.unmet_by_kind(kind) {
+                Some(_) => Availability::Never,
+                None if spirv::has_own_requirements(kind) => Availability::Varies,
+                None if spirv::has_varying_requirements(kind) => Availability::WithoutEnums,
+                None => Availability::Always,
+            })
     }
 
     /// Whether the target has the SPIR-V op `kind`. Asking is quicker than building one that is taken back.
@@ -156,7 +186,10 @@ impl Lowering {
 /// The types that a SPIR-V op needs the target to have.
 #[inline]
 fn used_types(op: OpRef<'_>) -> impl Iterator<Item = Type> {
-    let variable = op.is(spirv::GlobalVariable).then(|| op.attr("type")?.as_type()).flatten();
+    let variable = op
+        .is(spirv::GlobalVariable)
+        .then(|| op.attr("type")?.as_type())
+        .flatten();
     op.operand_types().chain(op.result_types()).chain(variable)
 }
 
@@ -165,11 +198,21 @@ impl Target for Lowering {
     fn legality(&mut self, op: OpRef) -> Legality {
         let kind = op.kind();
         if kind.belongs_to(&spirv::DIALECT) {
-            let is_known = op.head().is_some_and(|head| self.legal_heads.get(&head).is_some());
-            if is_known || self.allows(op) { Legality::Legal } else { Legality::Illegal }
+            let is_known = op
+                .head()
+                .is_some_and(|head| self.legal_heads.get(&head).is_some());
+            if is_known || self.allows(op) {
+                Legality::Legal
+            } else {
+                Legality::Illegal
+            }
         } else if self.legal_ops.contains(&kind) {
             Legality::Legal
-        } else if self.illegal_dialects.iter().any(|dialect| kind.belongs_to(dialect)) {
+        } else if self
+            .illegal_dialects
+            .iter()
+            .any(|dialect| kind.belongs_to(dialect))
+        {
             Legality::Illegal
         } else {
             Legality::Unknown
@@ -178,7 +221,9 @@ impl Target for Lowering {
 
     #[inline]
     fn spares(&self, kind: OpKind) -> bool {
-        self.spared_dialects.iter().any(|dialect| kind.belongs_to(dialect))
+        self.spared_dialects
+            .iter()
+            .any(|dialect| kind.belongs_to(dialect))
     }
 
     fn casts_in_order_of_use(&self) -> bool {
@@ -194,8 +239,13 @@ impl Target for Lowering {
             .into();
         }
         let type_objection = |ty| match spirv::is_spirv_type(ty) {
-            true => self.env.unmet_by_type(ty, None).map(|unmet| unmet.to_string()),
-            false => Some(format!("{kind} would have a value of type {ty}, which SPIR-V does not have")),
+            true => self
+                .env
+                .unmet_by_type(ty, None)
+                .map(|unmet| unmet.to_string()),
+            false => Some(format!(
+                "{kind} would have a value of type {ty}, which SPIR-V does not have"
+            )),
         };
         let unmet = self.env.unmet_by_op(op).map(|unmet| unmet.to_string());
         unmet
@@ -227,6 +277,14 @@ impl Target for Lowering {
             let one = ir.create_with(spirv::Constant, &[], wide, &[("value", Attr::int(wide, 1))]);
             return Some(ir.create(spirv::IEqual, &[value, one], ty));
         }
-        Some(ir.create(if ty.sign() == Some(Sign::Signed) { spirv::SConvert } else { spirv::UConvert }, &[value], ty))
+        Some(ir.create(
+            if ty.sign() == Some(Sign::Signed) {
+                spirv::SConvert
+            } else {
+                spirv::UConvert
+            },
+            &[value],
+            ty,
+        ))
     }
 }

@@ -26,8 +26,9 @@ impl Symbols {
         }
         self.names.extend(op.symbol_name());
         self.variables += usize::from(op.is(spirv::GlobalVariable));
-        if let Some(number) =
-            op.symbol_name().and_then(|name| name.as_str()?.strip_prefix(MESSAGE)?.parse::<u32>().ok())
+        if let Some(number) = op
+            .symbol_name()
+            .and_then(|name| name.as_str()?.strip_prefix(MESSAGE)?.parse::<u32>().ok())
         {
             self.next_message = self.next_message.max(u64::from(number) + 1);
         }
@@ -43,7 +44,10 @@ impl Names {
     }
 
     pub fn note(&mut self, symbol: OpRef) {
-        if let Some(symbols) = symbol.parent().and_then(|module| self.0.get_mut(&module.id)) {
+        if let Some(symbols) = symbol
+            .parent()
+            .and_then(|module| self.0.get_mut(&module.id))
+        {
             symbols.add(symbol);
         }
     }
@@ -52,7 +56,9 @@ impl Names {
     pub fn for_allocation(&mut self, module: OpRef) -> String {
         let symbols = self.of(module);
         let mut names = (symbols.variables..).map(|number| format!("__workgroup_mem__{number}"));
-        names.find(|name| !symbols.names.contains(&Attr::string(name))).unwrap_or_default()
+        names
+            .find(|name| !symbols.names.contains(&Attr::string(name)))
+            .unwrap_or_default()
     }
 
     /// For the format of a `gpu.printf`.

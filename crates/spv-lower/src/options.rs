@@ -2,15 +2,35 @@
 
 use spv_pass::{OptionDef, Options};
 
-pub const WIDE_INDEX: OptionDef = OptionDef::flag("use-64bit-index", false, "Give index values 64 bits instead of 32");
-pub const EMULATE_NARROW: OptionDef =
-    OptionDef::flag("emulate-lt-32-bit-scalar-types", true, "Hold narrow scalars that the target lacks in 32 bits");
-pub const EMULATE_FLOATS: OptionDef =
-    OptionDef::flag("emulate-unsupported-float-types", true, "Hold 8-bit floats in integers of the same width");
-pub const BOOL_BITS: OptionDef = OptionDef::int("bool-num-bits", "8", "The bits that a boolean takes in memory");
+pub const WIDE_INDEX: OptionDef = OptionDef::flag(
+    "use-64bit-index",
+    false,
+    "Give index values 64 bits instead of 32",
+);
+pub const EMULATE_NARROW: OptionDef = OptionDef::flag(
+    "emulate-lt-32-bit-scalar-types",
+    true,
+    "Hold narrow scalars that the target lacks in 32 bits",
+);
+pub const EMULATE_FLOATS: OptionDef = OptionDef::flag(
+    "emulate-unsupported-float-types",
+    true,
+    "Hold 8-bit floats in integers of the same width",
+);
+pub const BOOL_BITS: OptionDef = OptionDef::int(
+    "bool-num-bits",
+    "8",
+    "The bits that a boolean takes in memory",
+);
 pub const KERNEL_MEMREF: OptionDef = OptionDef::choice(
     "kernel-memref",
-    &["array", "element", "struct", "struct-with-stride", "struct-with-offset"],
+    &[
+        "array",
+        "element",
+        "struct",
+        "struct-with-stride",
+        "struct-with-offset",
+    ],
     "What the pointer for a memref points to, on a Kernel target",
 );
 pub const KERNEL_ADDRESSING: OptionDef = OptionDef::choice(
@@ -28,7 +48,11 @@ pub const MEMREF_ACCESS: OptionDef = OptionDef::choice(
     &["folded", "literal"],
     "Fold the arithmetic of a load or a store, or write each step out",
 );
-pub const NAME_MODULE: OptionDef = OptionDef::flag("name-module", true, "Name each spirv.module after its gpu.module");
+pub const NAME_MODULE: OptionDef = OptionDef::flag(
+    "name-module",
+    true,
+    "Name each spirv.module after its gpu.module",
+);
 
 /// The choices of [`KERNEL_MEMREF`], in its order.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

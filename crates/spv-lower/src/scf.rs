@@ -9,14 +9,23 @@ use spv_spirv::{self as spirv, Construct};
 use crate::options::{KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS};
 use crate::{Cx, Lowering, Patterns, arith, func, index, memref, scalar};
 
-pub static PASS: PassDef =
-    PassDef::new("convert-scf-to-spirv", "Lower loops and choices, and what is in them, to SPIR-V", |pass, root| {
-        let patterns = [PATTERNS, arith::PATTERNS, func::PATTERNS, memref::PATTERNS, index::PATTERNS];
+pub static PASS: PassDef = PassDef::new(
+    "convert-scf-to-spirv",
+    "Lower loops and choices, and what is in them, to SPIR-V",
+    |pass, root| {
+        let patterns = [
+            PATTERNS,
+            arith::PATTERNS,
+            func::PATTERNS,
+            memref::PATTERNS,
+            index::PATTERNS,
+        ];
         let mut lowering = Lowering::for_memrefs(pass, root)?;
         lowering.choose_word_buffers(pass.ir.op(root));
         lowering.run_partial(pass, root, &patterns)
-    })
-    .options(&[KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS]);
+    },
+)
+.options(&[KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS]);
 
 pub static PATTERNS: Patterns = &[
     Pattern::new(scf::For, lower_for),
@@ -24,7 +33,9 @@ pub static PATTERNS: Patterns = &[
     Pattern::new(scf::If, lower_if),
     Pattern::new(scf::IndexSwitch, lower_switch),
     Pattern::new(scf::ExecuteRegion, lower_execute_region),
-    Pattern::raw(scf::Parallel, |_, _, _| Err("SPIR-V has no parallel loop; map it to threads, or use scf.for".into())),
+    Pattern::raw(scf::Parallel, |_, _, _| {
+        Err("SPIR-V has no parallel loop; map it to threads, or use scf.for".into())
+    }),
 ];
 
 /// Creates a variable for each result of `op`.
@@ -38,13 +49,21 @@ fn result_variables(cx: &mut Cx, op: Op) -> Converted<Values> {
 }
 
 fn store_all(cx: &mut Cx, variables: &[Value], values: &[Value]) {
-    variables.iter().zip(values).for_each(|(&variable, &value)| _ = spirv::store(cx.ir, variable, value));
+    variables
+        .iter()
+        .zip(values)
+        .for_each(|(&variable, &value)| _ = spirv::store(cx.ir, variable, value));
 }
 
 /// Replaces `op` by what its variables hold. The last is loaded first, as upstream prints it.
 fn replace_by_loads(cx: &mut Cx, op: Op, variables: &[Value]) -> Converted {
     cx.ir.build_at(op);
-    let mut results = Values::from_iter(variables.iter().rev().map(|&variable| spirv::load(cx.ir, variable)));
+    let mut results = Values::from_iter(
+        variables
+            .iter()
+            .rev()
+            .map(|&variable| spirv::load(cx.ir, variable)),
+    );
     results.reverse();
     cx.replace(op, &results)
 }
@@ -52,7 +71,11 @@ fn replace_by_loads(cx: &mut Cx, op: Op, variables: &[Value]) -> Converted {
 /// Moves the block of one of the regions of `op` into `construct`.
 fn adopt(cx: &mut Cx, construct: Construct, op: Op, region: usize) -> Block {
     let block = scf::body(cx.ir.op(op), region);
-    cx.ir.move_block(block, cx.ir.op(construct.op).region(0), Some(construct.merge));
+    cx.ir.move_block(
+        block,
+        cx.ir.op(construct.op).region(0),
+        Some(construct.merge),
+    );
     block
 }
 
@@ -63,11 +86,20 @@ fn reopen(cx: &mut Cx, block: Block) -> Converted<Values> {
     cx.ir.erase(last);
     cx.ir.set_position(Position::End(block));
     cx.ir.set_current_loc(loc);
-    values.into_iter().map(|value| cx.converted(value)).collect()
+    values
+        .into_iter()
+        .map(|value| cx.converted(value))
+        .collect()
 }
 
 /// Makes region `region` of `op` an arm of `selection`.
-fn arm(cx: &mut Cx, selection: Construct, op: Op, region: usize, variables: &[Value]) -> Converted<Block> {
+fn arm(
+    cx: &mut Cx,
+    selection: Construct,
+    op: Op,
+    region: usize,
+    variables: &[Value],
+) -> Converted<Block> {
     let block = adopt(cx, selection, op, region);
     let yielded = reopen(cx, block)?;
     store_all(cx, variables, &yielded);
@@ -80,23 +112,38 @@ fn lower_if(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let variables = result_variables(cx, op)?;
     let selection = Construct::new(cx.ir, spirv::Selection, &[]);
     let then = arm(cx, selection, op, 0, &variables)?;
-    let otherwise =
-        if cx.ir.op(op).entry(1).is_some() { arm(cx, selection, op, 1, &variables)? } else { selection.merge };
+    let otherwise = if cx.ir.op(op).entry(1).is_some() {
+        arm(cx, selection, op, 1, &variables)?
+    } else {
+        selection.merge
+    };
     cx.ir.set_position(Position::End(selection.entry));
     spirv::branch_conditional(cx.ir, operands[0], (then, &[]), (otherwise, &[]));
     replace_by_loads(cx, op, &variables)
 }
 
 fn lower_switch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (values, bits) = (cx.ir.op(op).required("cases").ints(), cx.target.index_type().constant_bits());
-    if let Some(value) = values.clone().find(|&value| bits == 32 && i32::try_from(value).is_err()) {
-        return Err(format!("the case {value} does not fit a 32-bit index; set use-64bit-index").into());
+    let (values, bits) = (
+        cx.ir.op(op).required("cases").ints(),
+        cx.target.index_type().constant_bits(),
+    );
+    if let Some(value) = values
+        .clone()
+        .find(|&value| bits == 32 && i32::try_from(value).is_err())
+    {
+        return Err(
+            format!("the case {value} does not fit a 32-bit index; set use-64bit-index").into(),
+        );
     }
     let variables = result_variables(cx, op)?;
     let selection = Construct::new(cx.ir, spirv::Selection, &[]);
     let mut cases = Vec::new();
     for (index, value) in values.enumerate() {
-        cases.push((spv_ir::truncate(value as u64, bits), arm(cx, selection, op, 1 + index, &variables)?, &[][..]));
+        cases.push((
+            spv_ir::truncate(value as u64, bits),
+            arm(cx, selection, op, 1 + index, &variables)?,
+            &[][..],
+        ));
     }
     let default = arm(cx, selection, op, 0, &variables)?;
     cx.ir.set_position(Position::End(selection.entry));
@@ -105,7 +152,10 @@ fn lower_switch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 }
 
 fn lower_execute_region(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let block = cx.ir.only_block(cx.ir.op(op).region(0)).filter(|_| scf::terminator(cx.ir.op(op), 0).is(scf::Yield));
+    let block = cx
+        .ir
+        .only_block(cx.ir.op(op).region(0))
+        .filter(|_| scf::terminator(cx.ir.op(op), 0).is(scf::Yield));
     let block = block.ok_or("its region has branches; use scf ops, or compile with --target")?;
     cx.convert_types(Vec::from_iter(cx.ir.op(op).result_types()))?;
     let yielded = reopen(cx, block)?;
@@ -115,18 +165,32 @@ fn lower_execute_region(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 }
 
 fn lower_for(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (source_type, is_signed, loc) =
-        (cx.ir.op(op).operand_type(0), !scf::is_unsigned(cx.ir.op(op)), cx.ir.op(op).loc());
-    require!(source_type != Type::I1, "SPIR-V cannot count in a boolean; use a wider counter");
-    let [lower, upper, step] = [0, 1, 2].map(|index| scalar::extend(cx, operands[index], source_type, is_signed));
+    let (source_type, is_signed, loc) = (
+        cx.ir.op(op).operand_type(0),
+        !scf::is_unsigned(cx.ir.op(op)),
+        cx.ir.op(op).loc(),
+    );
+    require!(
+        source_type != Type::I1,
+        "SPIR-V cannot count in a boolean; use a wider counter"
+    );
+    let [lower, upper, step] =
+        [0, 1, 2].map(|index| scalar::extend(cx, operands[index], source_type, is_signed));
     let (variables, inits) = (result_variables(cx, op)?, &operands[3..]);
     let bound = |value| {
         cx.ir.constant(value).and_then(|bound| {
-            if is_signed { bound.as_i64().map(i128::from) } else { Attr::as_u64(bound).map(i128::from) }
+            if is_signed {
+                bound.as_i64().map(i128::from)
+            } else {
+                Attr::as_u64(bound).map(i128::from)
+            }
         })
     };
     // A loop that does not run gives back its initial values.
-    if bound(lower).zip(bound(upper)).is_none_or(|(lower, upper)| lower >= upper) {
+    if bound(lower)
+        .zip(bound(upper))
+        .is_none_or(|(lower, upper)| lower >= upper)
+    {
         store_all(cx, &variables, inits);
     }
     let first = Values::from_iter([lower].iter().chain(inits).copied());
@@ -139,13 +203,24 @@ fn lower_for(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     cx.ir.set_position(Position::End(looped.entry));
     spirv::branch(cx.ir, header, &first);
     cx.ir.set_position(Position::End(header));
-    let goes_on =
-        cx.ir.create(if is_signed { spirv::SLessThan } else { spirv::ULessThan }, &[counter, upper], Type::I1);
+    let goes_on = cx.ir.create(
+        if is_signed {
+            spirv::SLessThan
+        } else {
+            spirv::ULessThan
+        },
+        &[counter, upper],
+        Type::I1,
+    );
     spirv::branch_conditional(cx.ir, goes_on, (body, &[]), (looped.merge, &[]));
     let mut next = reopen(cx, body)?;
     store_all(cx, &variables, &next);
     cx.ir.set_current_loc(loc);
-    next.insert(0, cx.ir.create(spirv::IAdd, &[counter, step], cx.ir.ty(counter)));
+    next.insert(
+        0,
+        cx.ir
+            .create(spirv::IAdd, &[counter, step], cx.ir.ty(counter)),
+    );
     spirv::branch(cx.ir, header, &next);
     replace_by_loads(cx, op, &variables)
 }

@@ -19,7 +19,9 @@ pub fn try_fold(ir: &mut Ir, op: Op) -> Outcome {
         return Outcome::Unchanged;
     }
     match kind.fold.and_then(|fold| fold(ir.op(op))) {
-        Some(Fold::Results(results)) => materialize(ir, op, &results).map_or(Outcome::Unchanged, Outcome::Replacements),
+        Some(Fold::Results(results)) => {
+            materialize(ir, op, &results).map_or(Outcome::Unchanged, Outcome::Replacements)
+        }
         Some(Fold::InPlace(edit)) => {
             edit(ir);
             Outcome::Updated
@@ -66,7 +68,9 @@ pub fn create_or_fold(ir: &mut Ir, kind: OpKind, operands: &[Value], ty: Type) -
         outcome = try_fold(ir, op);
     }
     ir.set_position(position);
-    let Outcome::Replacements(values) = outcome else { return ir.op(op).result(0) };
+    let Outcome::Replacements(values) = outcome else {
+        return ir.op(op).result(0);
+    };
     ir.erase(op);
     values[0]
 }

@@ -25,38 +25,75 @@ pub struct OptionDef {
 
 impl OptionDef {
     pub const fn flag(name: &'static str, default: bool, help: &'static str) -> Self {
-        Self { name, kind: OptionKind::Flag, default: if default { "true" } else { "false" }, help }
+        Self {
+            name,
+            kind: OptionKind::Flag,
+            default: if default { "true" } else { "false" },
+            help,
+        }
     }
 
     pub const fn int(name: &'static str, default: &'static str, help: &'static str) -> Self {
-        Self { name, kind: OptionKind::Int, default, help }
+        Self {
+            name,
+            kind: OptionKind::Int,
+            default,
+            help,
+        }
     }
 
     pub const fn text(name: &'static str, default: &'static str, help: &'static str) -> Self {
-        Self { name, kind: OptionKind::Text, default, help }
+        Self {
+            name,
+            kind: OptionKind::Text,
+            default,
+            help,
+        }
     }
 
     /// The first choice is the default.
-    pub const fn choice(name: &'static str, choices: &'static [&'static str], help: &'static str) -> Self {
-        Self { name, kind: OptionKind::Choice(choices), default: choices[0], help }
+    pub const fn choice(
+        name: &'static str,
+        choices: &'static [&'static str],
+        help: &'static str,
+    ) -> Self {
+        Self {
+            name,
+            kind: OptionKind::Choice(choices),
+            default: choices[0],
+            help,
+        }
     }
 
     pub const fn list(name: &'static str, help: &'static str) -> Self {
-        Self { name, kind: OptionKind::List, default: "", help }
+        Self {
+            name,
+            kind: OptionKind::List,
+            default: "",
+            help,
+        }
     }
 
     /// `value` in the spelling that [`Options`] keeps.
     fn normalize(&self, value: Option<&str>) -> Result<String, String> {
         let (name, text) = (self.name, unwrap_value(value.unwrap_or_default()));
         let wanted = match self.kind {
-            OptionKind::Flag if matches!(text, "" | "1" | "true" | "True" | "TRUE") => return Ok("true".into()),
-            OptionKind::Flag if matches!(text, "0" | "false" | "False" | "FALSE") => return Ok("false".into()),
+            OptionKind::Flag if matches!(text, "" | "1" | "true" | "True" | "TRUE") => {
+                return Ok("true".into());
+            }
+            OptionKind::Flag if matches!(text, "0" | "false" | "False" | "FALSE") => {
+                return Ok("false".into());
+            }
             OptionKind::Flag => "true or false".into(),
             OptionKind::Int if text.parse::<i64>().is_err() => "an integer".into(),
-            OptionKind::Choice(choices) if !choices.contains(&text) => format!("one of {}", choices.join(", ")),
+            OptionKind::Choice(choices) if !choices.contains(&text) => {
+                format!("one of {}", choices.join(", "))
+            }
             _ => return Ok(text.into()),
         };
-        Err(format!("invalid value '{text}' for option {name}: expected {wanted}"))
+        Err(format!(
+            "invalid value '{text}' for option {name}: expected {wanted}"
+        ))
     }
 }
 
@@ -72,12 +109,15 @@ impl Options {
     pub fn parse(defs: &'static [OptionDef], text: &str) -> Result<Self, String> {
         let mut values = vec![None::<String>; defs.len()];
         for setting in split_outside_brackets(text, char::is_whitespace) {
-            let (name, value) = setting.split_once('=').map_or((setting, None), |(name, value)| (name, Some(value)));
+            let (name, value) = setting
+                .split_once('=')
+                .map_or((setting, None), |(name, value)| (name, Some(value)));
             let Some(index) = defs.iter().position(|def| def.name == name) else {
                 let near = did_you_mean(name, defs.iter().map(|def| def.name));
                 return Err(format!(
                     "no such option {name}{}",
-                    near.map(|near| format!("; did you mean '{near}'?")).unwrap_or_default()
+                    near.map(|near| format!("; did you mean '{near}'?"))
+                        .unwrap_or_default()
                 ));
             };
             let value = defs[index].normalize(value)?;
@@ -99,7 +139,11 @@ impl Options {
     /// The value of option `name`, if the pass has that option.
     pub fn get(&self, name: &str) -> Option<&str> {
         let index = self.defs.iter().position(|def| def.name == name)?;
-        Some(self.values[index].as_deref().unwrap_or(self.defs[index].default))
+        Some(
+            self.values[index]
+                .as_deref()
+                .unwrap_or(self.defs[index].default),
+        )
     }
 
     pub fn text(&self, name: &str) -> &str {
@@ -121,10 +165,17 @@ impl Options {
 
 impl fmt::Display for Options {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut settings = Vec::from_iter(self.defs.iter().map(|def| match (def.name, self.text(def.name)) {
-            (name, value) if value.contains([',', ' ']) => format!("{name}={{{value}}}"),
-            (name, value) => format!("{name}={value}"),
-        }));
+        let mut settings =
+            Vec::from_iter(
+                self.defs
+                    .iter()
+                    .map(|def| match (def.name, self.text(def.name)) {
+                        (name, value) if value.contains([',', ' ']) => {
+                            format!("{name}={{{value}}}")
+                        }
+                        (name, value) => format!("{name}={value}"),
+                    }),
+            );
         settings.sort();
         f.write_str(&settings.join(" "))
     }
@@ -133,7 +184,11 @@ impl fmt::Display for Options {
 /// `value` without the quotes or the braces around it.
 fn unwrap_value(value: &str) -> &str {
     let unwrap = |(open, close)| value.strip_prefix(open)?.strip_suffix(close);
-    [('{', '}'), ('"', '"'), ('\'', '\'')].into_iter().find_map(unwrap).unwrap_or(value).trim()
+    [('{', '}'), ('"', '"'), ('\'', '\'')]
+        .into_iter()
+        .find_map(unwrap)
+        .unwrap_or(value)
+        .trim()
 }
 
 /// A test that is true of the characters outside braces and quotes, when it is given a text's characters in order.
@@ -151,7 +206,12 @@ pub(crate) fn outside_brackets() -> impl FnMut(char) -> bool {
     }
 }
 
-fn split_outside_brackets(text: &str, is_separator: fn(char) -> bool) -> impl Iterator<Item = &str> {
+fn split_outside_brackets(
+    text: &str,
+    is_separator: fn(char) -> bool,
+) -> impl Iterator<Item = &str> {
     let mut is_outside = outside_brackets();
-    text.split(move |c| is_outside(c) && is_separator(c)).map(str::trim).filter(|part| !part.is_empty())
+    text.split(move |c| is_outside(c) && is_separator(c))
+        .map(str::trim)
+        .filter(|part| !part.is_empty())
 }

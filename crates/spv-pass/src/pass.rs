@@ -36,8 +36,21 @@ pub enum Grain {
 pub type Edit = Box<dyn FnOnce(&mut Ir) + Send>;
 
 impl PassDef {
-    pub const fn new(name: &'static str, summary: &'static str, run: fn(&mut PassContext, Op) -> Result) -> Self {
-        Self { name, aliases: &[], summary, anchor: None, options: &[], run, plan: None, grain: Grain::Whole }
+    pub const fn new(
+        name: &'static str,
+        summary: &'static str,
+        run: fn(&mut PassContext, Op) -> Result,
+    ) -> Self {
+        Self {
+            name,
+            aliases: &[],
+            summary,
+            anchor: None,
+            options: &[],
+            run,
+            plan: None,
+            grain: Grain::Whole,
+        }
     }
 
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
@@ -45,7 +58,10 @@ impl PassDef {
     }
 
     pub const fn on(self, anchor: OpKind) -> Self {
-        Self { anchor: Some(anchor), ..self }
+        Self {
+            anchor: Some(anchor),
+            ..self
+        }
     }
 
     pub const fn options(self, options: &'static [OptionDef]) -> Self {
@@ -53,17 +69,26 @@ impl PassDef {
     }
 
     pub const fn planned_by(self, plan: fn(OpRef) -> Result<Edit>) -> Self {
-        Self { plan: Some(plan), ..self }
+        Self {
+            plan: Some(plan),
+            ..self
+        }
     }
 
     /// Promises [`Grain::Module`].
     pub const fn module_by_module(self) -> Self {
-        Self { grain: Grain::Module, ..self }
+        Self {
+            grain: Grain::Module,
+            ..self
+        }
     }
 
     /// Promises [`Grain::Function`].
     pub const fn function_by_function(self) -> Self {
-        Self { grain: Grain::Function, ..self }
+        Self {
+            grain: Grain::Function,
+            ..self
+        }
     }
 }
 
@@ -89,7 +114,8 @@ impl Pass {
     pub fn new(def: &'static PassDef, options: &str) -> std::result::Result<Self, String> {
         Ok(Self {
             def,
-            options: Options::parse(def.options, options).map_err(|error| format!("{}: {error}", def.name))?,
+            options: Options::parse(def.options, options)
+                .map_err(|error| format!("{}: {error}", def.name))?,
         })
     }
 }
@@ -97,7 +123,11 @@ impl Pass {
 impl fmt::Display for Pass {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.def.name)?;
-        if self.def.options.is_empty() { Ok(()) } else { write!(f, "{{{}}}", self.options) }
+        if self.def.options.is_empty() {
+            Ok(())
+        } else {
+            write!(f, "{{{}}}", self.options)
+        }
     }
 }
 
@@ -111,6 +141,7 @@ impl Registry<'_> {
     }
 
     pub fn find(&self, name: &str) -> Option<&'static PassDef> {
-        self.all().find(|def| def.name == name || def.aliases.contains(&name))
+        self.all()
+            .find(|def| def.name == name || def.aliases.contains(&name))
     }
 }

@@ -17,12 +17,17 @@ struct Places {
 impl Places {
     fn parameter(&mut self) -> Place {
         self.parameters += 1;
-        Place::Parameter { parameter: self.parameters - 1 }
+        Place::Parameter {
+            parameter: self.parameters - 1,
+        }
     }
 
     fn binding(&mut self) -> Binding {
         self.bindings += 1;
-        Binding { set: 0, binding: self.bindings - 1 }
+        Binding {
+            set: 0,
+            binding: self.bindings - 1,
+        }
     }
 
     fn memory(&mut self) -> Place {
@@ -44,13 +49,19 @@ impl Places {
 
     fn argument(&mut self, ty: ArgumentType) -> Argument {
         let places = match &ty {
-            ArgumentType::Scalar(element) => (0..element.lanes).map(|_| self.scalar(element.scalar)).collect(),
+            ArgumentType::Scalar(element) => (0..element.lanes)
+                .map(|_| self.scalar(element.scalar))
+                .collect(),
             ArgumentType::Buffer(buffer) => std::iter::once(self.memory())
                 .chain((0..buffer.dynamic_count()).map(|_| self.scalar(ScalarType::Index)))
                 .collect(),
         };
         let element_size = u32::try_from(ty.element().size(self.index_width)).unwrap_or(u32::MAX);
-        Argument { ty, element_size, places }
+        Argument {
+            ty,
+            element_size,
+            places,
+        }
     }
 }
 
@@ -63,11 +74,26 @@ impl EntryPoint {
         index_width: u32,
         signature: impl IntoIterator<Item = ArgumentType>,
     ) -> Self {
-        let mut places = Places { api, index_width, parameters: 0, bindings: 0, block_size: 0 };
-        let arguments = signature.into_iter().map(|ty| places.argument(ty)).collect();
+        let mut places = Places {
+            api,
+            index_width,
+            parameters: 0,
+            bindings: 0,
+            block_size: 0,
+        };
+        let arguments = signature
+            .into_iter()
+            .map(|ty| places.argument(ty))
+            .collect();
         let size = places.block_size;
         let binding = (size > PUSH_CONSTANT_LIMIT).then(|| places.binding());
         let scalar_block = (size > 0).then_some(ScalarBlock { size, binding });
-        EntryPoint { name: name.into(), block_size, workgroup_memory: 0, scalar_block, arguments }
+        EntryPoint {
+            name: name.into(),
+            block_size,
+            workgroup_memory: 0,
+            scalar_block,
+            arguments,
+        }
     }
 }

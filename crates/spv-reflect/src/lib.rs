@@ -174,11 +174,15 @@ impl Reflection {
         }
         let reflection: Self = serde_json::from_str(text).map_err(malformed)?;
         if !matches!(reflection.index_width, 32 | 64) {
-            return Err(Error(format!("the index width is {}, but must be 32 or 64", reflection.index_width)));
+            return Err(Error(format!(
+                "the index width is {}, but must be 32 or 64",
+                reflection.index_width
+            )));
         }
         for entry in &reflection.entry_points {
             for (index, argument) in entry.arguments.iter().enumerate() {
-                let located = |cause| Error(format!("argument {index} of '{}' {cause}", entry.name));
+                let located =
+                    |cause| Error(format!("argument {index} of '{}' {cause}", entry.name));
                 argument.validate(reflection.index_width).map_err(located)?;
             }
         }
@@ -191,13 +195,26 @@ impl Reflection {
 
     /// The entry point called `name`, or without a name the only one.
     pub fn entry_point(&self, name: Option<&str>) -> Result<&EntryPoint, Error> {
-        let names = || self.entry_points.iter().map(|entry| entry.name.as_str()).collect::<Vec<_>>().join(", ");
+        let names = || {
+            self.entry_points
+                .iter()
+                .map(|entry| entry.name.as_str())
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         match (name, &self.entry_points[..]) {
             (_, []) => Err(Error("there is no kernel".into())),
             (None, [only]) => Ok(only),
-            (None, _) => Err(Error(format!("there are several kernels; name one of {}", names()))),
-            (Some(name), all) => (all.iter().find(|entry| entry.name == name))
-                .ok_or_else(|| Error(format!("there is no kernel '{name}'; the kernels are {}", names()))),
+            (None, _) => Err(Error(format!(
+                "there are several kernels; name one of {}",
+                names()
+            ))),
+            (Some(name), all) => (all.iter().find(|entry| entry.name == name)).ok_or_else(|| {
+                Error(format!(
+                    "there is no kernel '{name}'; the kernels are {}",
+                    names()
+                ))
+            }),
         }
     }
 }
@@ -207,15 +224,25 @@ impl Argument {
         let (element, pieces) = match &self.ty {
             ArgumentType::Scalar(element) => (element, element.lanes as usize),
             ArgumentType::Buffer(buffer) if buffer.shape.len() != buffer.strides.len() => {
-                return Err(format!("has {} sizes but {} strides", buffer.shape.len(), buffer.strides.len()));
+                return Err(format!(
+                    "has {} sizes but {} strides",
+                    buffer.shape.len(),
+                    buffer.strides.len()
+                ));
             }
             ArgumentType::Buffer(buffer) => (&buffer.element, 1 + buffer.dynamic_count()),
         };
         if element.lanes == 0 || u64::from(self.element_size) != element.size(index_width) {
-            return Err(format!("has an element size of {}, which does not fit {element}", self.element_size));
+            return Err(format!(
+                "has an element size of {}, which does not fit {element}",
+                self.element_size
+            ));
         }
         if self.places.len() != pieces {
-            return Err(format!("has {pieces} pieces but {} places", self.places.len()));
+            return Err(format!(
+                "has {pieces} pieces but {} places",
+                self.places.len()
+            ));
         }
         Ok(())
     }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Api, Argument, ArgumentType, Binding, BufferType, EntryPoint, Error, Place, Reflection, ScalarType};
+use crate::{
+    Api, Argument, ArgumentType, Binding, BufferType, EntryPoint, Error, Place, Reflection,
+    ScalarType,
+};
 
 /// Far above any real kernel's scalars; keeps a damaged file from sizing an allocation.
 const MAX_SCALAR_BLOCK: u32 = 1 << 24;
@@ -64,11 +67,17 @@ impl View {
             for ((stride, known), &size) in strides.iter_mut().zip(&ty.strides).zip(shape).rev() {
                 if known.is_none() == dynamic {
                     *stride = known.unwrap_or(reach);
-                    reach = reach.checked_add(stride.checked_abs()?.checked_mul(size.max(1) - 1)?)?;
+                    reach =
+                        reach.checked_add(stride.checked_abs()?.checked_mul(size.max(1) - 1)?)?;
                 }
             }
         }
-        let mut view = View { memory, offset: 0, shape: shape.to_vec(), strides };
+        let mut view = View {
+            memory,
+            offset: 0,
+            shape: shape.to_vec(),
+            strides,
+        };
         view.offset = ty.offset.unwrap_or(view.span()?.start.checked_neg()?);
         Some(view)
     }
@@ -81,26 +90,51 @@ impl View {
         let mut span = self.offset..self.offset.checked_add(1)?;
         for (size, stride) in self.shape.iter().zip(&self.strides) {
             let step = size.checked_sub(1)?.checked_mul(*stride)?;
-            let end = if step < 0 { &mut span.start } else { &mut span.end };
+            let end = if step < 0 {
+                &mut span.start
+            } else {
+                &mut span.end
+            };
             *end = end.checked_add(step)?;
         }
         Some(span)
     }
 
     fn extents(&self) -> impl Iterator<Item = i64> {
-        std::iter::once(&self.offset).chain(&self.shape).chain(&self.strides).copied()
+        std::iter::once(&self.offset)
+            .chain(&self.shape)
+            .chain(&self.strides)
+            .copied()
     }
 
-    fn check(&self, ty: &BufferType, element_size: u32, memories: &[Vec<u8>]) -> Result<(), String> {
-        let View { memory, offset, shape, strides } = self;
+    fn check(
+        &self,
+        ty: &BufferType,
+        element_size: u32,
+        memories: &[Vec<u8>],
+    ) -> Result<(), String> {
+        let View {
+            memory,
+            offset,
+            shape,
+            strides,
+        } = self;
         let fits = shape.len() == ty.shape.len()
             && strides.len() == shape.len()
             && shape.iter().all(|&size| size >= 0)
-            && ty.extents().zip(self.extents()).all(|(known, given)| known.is_none_or(|known| known == given));
+            && ty
+                .extents()
+                .zip(self.extents())
+                .all(|(known, given)| known.is_none_or(|known| known == given));
         if !fits {
-            return Err(format!("is given shape {shape:?}, strides {strides:?} and offset {offset}"));
+            return Err(format!(
+                "is given shape {shape:?}, strides {strides:?} and offset {offset}"
+            ));
         }
-        let bytes = memories.get(*memory).ok_or_else(|| format!("views memory {memory}, which does not exist"))?.len();
+        let bytes = memories
+            .get(*memory)
+            .ok_or_else(|| format!("views memory {memory}, which does not exist"))?
+            .len();
         let count = (bytes / element_size as usize) as i64;
         match self.span() {
             Some(span) if span.start >= 0 && span.end <= count => Ok(()),
@@ -116,19 +150,33 @@ struct Packer {
 }
 
 impl Packer {
-    fn argument(&mut self, argument: &Argument, value: &Value, memories: &[Vec<u8>]) -> Result<(), String> {
+    fn argument(
+        &mut self,
+        argument: &Argument,
+        value: &Value,
+        memories: &[Vec<u8>],
+    ) -> Result<(), String> {
         argument.validate(self.index_width)?;
         let places = &argument.places;
         match (&argument.ty, value) {
-            (ArgumentType::Scalar(element), Value::Scalar(lanes)) if lanes.len() == places.len() => {
-                places.iter().zip(lanes).try_for_each(|(place, bits)| self.scalar(*place, element.scalar, *bits))
+            (ArgumentType::Scalar(element), Value::Scalar(lanes))
+                if lanes.len() == places.len() =>
+            {
+                places
+                    .iter()
+                    .zip(lanes)
+                    .try_for_each(|(place, bits)| self.scalar(*place, element.scalar, *bits))
             }
             (ArgumentType::Buffer(ty), Value::Buffer(view)) => {
                 view.check(ty, argument.element_size, memories)?;
                 self.put(places[0], Parameter::Memory(view.memory))?;
-                let dynamic = ty.extents().zip(view.extents()).filter(|(known, _)| known.is_none());
-                (places[1..].iter().zip(dynamic))
-                    .try_for_each(|(place, (_, extent))| self.scalar(*place, ScalarType::Index, extent as u64))
+                let dynamic = ty
+                    .extents()
+                    .zip(view.extents())
+                    .filter(|(known, _)| known.is_none());
+                (places[1..].iter().zip(dynamic)).try_for_each(|(place, (_, extent))| {
+                    self.scalar(*place, ScalarType::Index, extent as u64)
+                })
             }
             (_, Value::Scalar(lanes)) => Err(format!("is given a scalar of {} lanes", lanes.len())),
             (_, Value::Buffer(_)) => Err("is given a buffer".into()),
@@ -139,9 +187,18 @@ impl Packer {
         let width = ty.bits(self.index_width);
         let kept = bits & (u64::MAX >> (64 - width));
         if kept != bits && (bits as i64) >> (width - 1) != -1 {
-            return Err(format!("is given {}, which does not fit in {width} bits", bits as i64));
+            return Err(format!(
+                "is given {}, which does not fit in {width} bits",
+                bits as i64
+            ));
         }
-        self.put(place, Parameter::Scalar { bits: kept, size: ty.size(self.index_width) })
+        self.put(
+            place,
+            Parameter::Scalar {
+                bits: kept,
+                size: ty.size(self.index_width),
+            },
+        )
     }
 
     fn put(&mut self, place: Place, piece: Parameter) -> Result<(), String> {
@@ -155,13 +212,18 @@ impl Packer {
             (Api::Vulkan, Place::Slot { offset }, Parameter::Scalar { bits, size }) => {
                 let (start, size) = (offset as usize, size as usize);
                 let slot = self.packed.scalar_block.get_mut(start..start + size);
-                let slot = slot.ok_or_else(|| format!("has a slot at {offset}, outside the scalar block"))?;
+                let slot = slot
+                    .ok_or_else(|| format!("has a slot at {offset}, outside the scalar block"))?;
                 slot.copy_from_slice(&bits.to_le_bytes()[..size]);
                 false
             }
             _ => return Err(format!("has a place of the wrong kind for {}", self.api)),
         };
-        if taken { Err("shares a place with another argument".into()) } else { Ok(()) }
+        if taken {
+            Err("shares a place with another argument".into())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -170,7 +232,9 @@ impl Reflection {
     pub fn pack(&self, entry: &EntryPoint, arguments: &Arguments) -> Result<Packed, Error> {
         let (name, expected, given) = (&entry.name, entry.arguments.len(), arguments.values.len());
         if expected != given {
-            return Err(Error(format!("kernel '{name}' takes {expected} arguments, but is given {given}")));
+            return Err(Error(format!(
+                "kernel '{name}' takes {expected} arguments, but is given {given}"
+            )));
         }
         let size = entry.scalar_block.map_or(0, |block| block.size);
         if size > MAX_SCALAR_BLOCK || !size.is_multiple_of(4) {
@@ -178,11 +242,26 @@ impl Reflection {
                 "kernel '{name}' has a scalar block of {size} bytes, which is not a valid size"
             )));
         }
-        let packed = Packed { scalar_block: vec![0; size as usize], ..Packed::default() };
-        let mut packer = Packer { api: self.api, index_width: self.index_width, packed };
-        for (index, (argument, value)) in entry.arguments.iter().zip(&arguments.values).enumerate() {
-            let located = |cause| Error(format!("argument {index} of '{name}', of type {}, {cause}", argument.ty));
-            packer.argument(argument, value, &arguments.memories).map_err(located)?;
+        let packed = Packed {
+            scalar_block: vec![0; size as usize],
+            ..Packed::default()
+        };
+        let mut packer = Packer {
+            api: self.api,
+            index_width: self.index_width,
+            packed,
+        };
+        for (index, (argument, value)) in entry.arguments.iter().zip(&arguments.values).enumerate()
+        {
+            let located = |cause| {
+                Error(format!(
+                    "argument {index} of '{name}', of type {}, {cause}",
+                    argument.ty
+                ))
+            };
+            packer
+                .argument(argument, value, &arguments.memories)
+                .map_err(located)?;
         }
         Ok(packer.packed)
     }

@@ -94,14 +94,24 @@ impl BufferType {
         let mut next = Some(1i64);
         for (stride, size) in strides.iter_mut().zip(&shape).rev() {
             *stride = next;
-            next = next.zip(*size).and_then(|(stride, size)| stride.checked_mul(size));
+            next = next
+                .zip(*size)
+                .and_then(|(stride, size)| stride.checked_mul(size));
         }
-        BufferType { element, offset: Some(0), shape, strides }
+        BufferType {
+            element,
+            offset: Some(0),
+            shape,
+            strides,
+        }
     }
 
     /// The offset, the sizes and the strides, in the order in which the dynamic ones are passed.
     pub fn extents(&self) -> impl Iterator<Item = Option<i64>> {
-        std::iter::once(&self.offset).chain(&self.shape).chain(&self.strides).copied()
+        std::iter::once(&self.offset)
+            .chain(&self.shape)
+            .chain(&self.strides)
+            .copied()
     }
 
     pub fn dynamic_count(&self) -> usize {
@@ -116,7 +126,12 @@ impl fmt::Display for BufferType {
         write!(f, "memref<{shape}{}", self.element)?;
         if *self != Self::contiguous(self.element, self.shape.clone()) {
             let strides: Vec<_> = self.strides.iter().map(text).collect();
-            write!(f, ", strided<[{}], offset: {}>", strides.join(", "), text(&self.offset))?;
+            write!(
+                f,
+                ", strided<[{}], offset: {}>",
+                strides.join(", "),
+                text(&self.offset)
+            )?;
         }
         f.write_str(">")
     }

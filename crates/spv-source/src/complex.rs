@@ -1,22 +1,32 @@
 //! The ops of the `complex` dialect that make complex numbers and take them apart.
 
 use spv_ir::constraint::{ARRAY_ATTR, TypeClass, TypeConstraint, one, prop};
-use spv_ir::{Attr, Dialect, Fold, Ir, OP, OpDef, OpRef, Result, Traits, Type, TypeKind, Value, ensure, ops};
+use spv_ir::{
+    Attr, Dialect, Fold, Ir, OP, OpDef, OpRef, Result, Traits, Type, TypeKind, Value, ensure, ops,
+};
 
 use crate::arith::{self, FASTMATH_PROP};
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize, ..Dialect::named("complex") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    materialize,
+    ..Dialect::named("complex")
+};
 
 fn part_type(ty: Type) -> Option<Type> {
-    let TypeKind::Complex(part) = *ty.kind() else { return None };
+    let TypeKind::Complex(part) = *ty.kind() else {
+        return None;
+    };
     Some(part)
 }
 
 const KIND: TypeClass = ("builtin.complex", |ty| part_type(ty).is_some());
 const ANY_COMPLEX: TypeConstraint = TypeConstraint::new("complex-type", KIND.1).of_kind(KIND);
 const COMPLEX: TypeConstraint =
-    TypeConstraint::new("complex type with floating-point elements", |ty| part_type(ty).is_some_and(Type::is_float))
-        .of_kind(KIND);
+    TypeConstraint::new("complex type with floating-point elements", |ty| {
+        part_type(ty).is_some_and(Type::is_float)
+    })
+    .of_kind(KIND);
 const FLOAT: TypeConstraint = TypeConstraint::new("floating-point", Type::is_float);
 
 const PART: OpDef = OP
@@ -24,7 +34,12 @@ const PART: OpDef = OP
     .results(&[one("result", FLOAT)])
     .props(&[FASTMATH_PROP])
     .pure()
-    .derive_type("result", "complex", part_type, "complex element type matches result type")
+    .derive_type(
+        "result",
+        "complex",
+        part_type,
+        "complex element type matches result type",
+    )
     .format(" {complex}{? fastmath{fastmath}}{attrs} : {type complex}");
 
 ops! { "complex" in DIALECT;
@@ -60,10 +75,16 @@ fn materialize(ir: &mut Ir, value: Attr, ty: Type) -> Option<Value> {
 
 fn verify_constant(op: OpRef) -> Result {
     let Some(&[re, im]) = op.required("value").as_array() else {
-        return Err(op.error("requires 'value' to be a complex constant, represented as array of two values"));
+        return Err(op.error(
+            "requires 'value' to be a complex constant, represented as array of two values",
+        ));
     };
     let number_type = |part: Attr| part.ty().filter(|_| part.splat_value() == Some(part));
-    let (Some(re), Some(im), Some(part)) = (number_type(re), number_type(im), part_type(op.result_type(0))) else {
+    let (Some(re), Some(im), Some(part)) = (
+        number_type(re),
+        number_type(im),
+        part_type(op.result_type(0)),
+    ) else {
         return Err(op.error("requires attribute's elements to be float or integer attributes"));
     };
     ensure!(
@@ -76,7 +97,10 @@ fn verify_constant(op: OpRef) -> Result {
 
 /// create(re(z), im(z)) = z
 fn fold_create(op: OpRef) -> Option<Fold> {
-    let (re, im) = (op.ir.def_of_kind(op.operand(0), Re)?, op.ir.def_of_kind(op.operand(1), Im)?);
+    let (re, im) = (
+        op.ir.def_of_kind(op.operand(0), Re)?,
+        op.ir.def_of_kind(op.operand(1), Im)?,
+    );
     (re.operand(0) == im.operand(0)).then(|| re.operand(0).into())
 }
 
@@ -84,6 +108,11 @@ fn fold_create(op: OpRef) -> Option<Fold> {
 fn fold_part(op: OpRef, index: usize) -> Option<Fold> {
     match op.constant(0) {
         Some(value) => Some((*value.as_array()?.get(index)?).into()),
-        None => Some(op.ir.def_of_kind(op.operand(0), Create)?.operand(index).into()),
+        None => Some(
+            op.ir
+                .def_of_kind(op.operand(0), Create)?
+                .operand(index)
+                .into(),
+        ),
     }
 }

@@ -3,8 +3,13 @@
 use spv_ir::{Attr, Custom, Dialect, Part, Result, Writer};
 use spv_syntax::{DialectSyntax, Parser, Token};
 
-pub static DIALECT: Dialect =
-    Dialect { syntax: Some(&DialectSyntax { parse_type: |_, _| Ok(None), parse_attr }), ..Dialect::named("dlti") };
+pub static DIALECT: Dialect = Dialect {
+    syntax: Some(&DialectSyntax {
+        parse_type: |_, _| Ok(None),
+        parse_attr,
+    }),
+    ..Dialect::named("dlti")
+};
 
 /// The attribute of a module that holds its [`DataLayout`].
 pub const DATA_LAYOUT: &str = "dlti.dl_spec";
@@ -18,11 +23,18 @@ struct Entry {
 
 impl Custom for Entry {
     fn write(&self, w: &mut Writer) {
-        w.str("#dlti.dl_entry<").attr(self.key).str(", ").attr(self.value).str(">");
+        w.str("#dlti.dl_entry<")
+            .attr(self.key)
+            .str(", ")
+            .attr(self.value)
+            .str(">");
     }
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
-        [self.key, self.value].into_iter().map(Part::Attr).for_each(visit);
+        [self.key, self.value]
+            .into_iter()
+            .map(Part::Attr)
+            .for_each(visit);
     }
 }
 
@@ -32,7 +44,11 @@ pub struct DataLayout(Vec<Entry>);
 
 impl Custom for DataLayout {
     fn write(&self, w: &mut Writer) {
-        w.str("#dlti.dl_spec<").list(&self.0, |w, entry| w.attr(entry.key).str(" = ").attr(entry.value)).str(">");
+        w.str("#dlti.dl_spec<")
+            .list(&self.0, |w, entry| {
+                w.attr(entry.key).str(" = ").attr(entry.value)
+            })
+            .str(">");
     }
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
@@ -42,7 +58,9 @@ impl Custom for DataLayout {
 
 fn parse_attr(p: &mut Parser, mnemonic: &str) -> Result<Option<Attr>> {
     match mnemonic {
-        "dl_spec" => Ok(Some(Attr::of(DataLayout(p.list(Token::Less, |p| parse_entry(p, Token::Equal))?)))),
+        "dl_spec" => Ok(Some(Attr::of(DataLayout(
+            p.list(Token::Less, |p| parse_entry(p, Token::Equal))?,
+        )))),
         "dl_entry" => {
             p.expect(Token::Less)?;
             let entry = parse_entry(p, Token::Comma)?;
@@ -58,7 +76,14 @@ fn parse_entry(p: &mut Parser, separator: Token) -> Result<Entry> {
     if let Some(entry) = key.get::<Entry>() {
         return Ok(entry.clone());
     }
-    p.require(key.as_type().is_some() || key.as_bytes().is_some(), loc, "expected a type or a quoted string")?;
+    p.require(
+        key.as_type().is_some() || key.as_bytes().is_some(),
+        loc,
+        "expected a type or a quoted string",
+    )?;
     p.expect(separator)?;
-    Ok(Entry { key, value: p.attr()? })
+    Ok(Entry {
+        key,
+        value: p.attr()?,
+    })
 }

@@ -2,15 +2,20 @@
 
 use spv_ir::constraint::*;
 use spv_ir::{
-    Attr, Dialect, Ir, OP, Op, OpRef, Result, SymbolTables, Traits, Type, Value, Values, ensure, ops, verify,
+    Attr, Dialect, Ir, OP, Op, OpRef, Result, SymbolTables, Traits, Type, Value, Values, ensure,
+    ops, verify,
 };
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
 use crate::inferred::quoted;
 use crate::shared::RETURN;
 
-pub static DIALECT: Dialect =
-    Dialect { ops: &[OPS], materialize, jump: Some(crate::cf::Branch), ..Dialect::named("func") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    materialize,
+    jump: Some(crate::cf::Branch),
+    ..Dialect::named("func")
+};
 
 /// The traits of a function with a body of its own.
 pub const FUNCTION_TRAITS: Traits = Traits::ISOLATED
@@ -19,7 +24,8 @@ pub const FUNCTION_TRAITS: Traits = Traits::ISOLATED
     .with(Traits::ALLOCATION_SCOPE)
     .with(Traits::AFFINE_SCOPE);
 
-const FUNCTION: TypeConstraint = TypeConstraint::new("function type", |ty| ty.signature().is_some());
+const FUNCTION: TypeConstraint =
+    TypeConstraint::new("function type", |ty| ty.signature().is_some());
 const NO_INLINE: Prop = prop("no_inline", UNIT_ATTR).optional();
 
 ops! { "func" in DIALECT;
@@ -57,28 +63,47 @@ ops! { "func" in DIALECT;
 
 /// The inputs and the results of a verified function.
 pub fn signature(function: OpRef) -> (&'static [Type], &'static [Type]) {
-    function.function_type().and_then(Type::signature).unwrap_or_default()
+    function
+        .function_type()
+        .and_then(Type::signature)
+        .unwrap_or_default()
 }
 
 /// Puts the `parts` of each input and result of `function` in its place, each with the attributes of the whole. The
 /// body stays as it is.
-pub fn expand_signature<Parts: IntoIterator<Item = Type>>(ir: &mut Ir, function: Op, parts: impl Fn(Type) -> Parts) {
+pub fn expand_signature<Parts: IntoIterator<Item = Type>>(
+    ir: &mut Ir,
+    function: Op,
+    parts: impl Fn(Type) -> Parts,
+) {
     let (inputs, results) = signature(ir.op(function));
     let [new_inputs, new_results] =
         [inputs, results].map(|types| Vec::from_iter(types.iter().flat_map(|&ty| parts(ty))));
     if new_inputs == inputs && new_results == results {
         return;
     }
-    ir.set_attr(function, "function_type", Attr::from_type(Type::function(&new_inputs, &new_results)));
+    ir.set_attr(
+        function,
+        "function_type",
+        Attr::from_type(Type::function(&new_inputs, &new_results)),
+    );
     for (name, types) in [("arg_attrs", inputs), ("res_attrs", results)] {
-        let Some(attrs) = ir.op(function).attr(name).and_then(Attr::as_array) else { continue };
-        let repeated = attrs.iter().zip(types).flat_map(|(&attrs, &ty)| parts(ty).into_iter().map(move |_| attrs));
+        let Some(attrs) = ir.op(function).attr(name).and_then(Attr::as_array) else {
+            continue;
+        };
+        let repeated = attrs
+            .iter()
+            .zip(types)
+            .flat_map(|(&attrs, &ty)| parts(ty).into_iter().map(move |_| attrs));
         ir.set_attr(function, name, Attr::array(&Vec::from_iter(repeated)));
     }
 }
 
 fn materialize(ir: &mut Ir, value: Attr, ty: Type) -> Option<Value> {
-    value.as_symbol().and(ty.signature()).map(|_| ir.create_with(Constant, &[], ty, &[("value", value)]))
+    value
+        .as_symbol()
+        .and(ty.signature())
+        .map(|_| ir.create_with(Constant, &[], ty, &[("value", value)]))
 }
 
 fn parse_func(p: &mut Parser, state: &mut OpState) -> Result {
@@ -87,8 +112,9 @@ fn parse_func(p: &mut Parser, state: &mut OpState) -> Result {
     let signature = p.signature(false)?;
     let (loc, visibility) = (p.loc(), state.remove_attr("sym_visibility"));
     p.op_attrs_with_keyword(state)?;
-    if let Some(inferred) =
-        ["sym_visibility", "sym_name", "function_type"].iter().find(|name| state.attr(name).is_some())
+    if let Some(inferred) = ["sym_visibility", "sym_name", "function_type"]
+        .iter()
+        .find(|name| state.attr(name).is_some())
     {
         let advice = "is an inferred attribute and should not be specified in the explicit attribute dictionary";
         return Err(p.op_error(loc, format_args!("'{inferred}' {advice}")));
@@ -103,8 +129,10 @@ fn parse_func(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_func(p: &mut Printer, op: OpRef) {
     let (inputs, results) = signature(op);
-    p.function_name(op).function_signature(op, inputs, results, false);
-    p.op_attrs_with_keyword(op, &Printer::FUNCTION_ATTRS).function_body(op);
+    p.function_name(op)
+        .function_signature(op, inputs, results, false);
+    p.op_attrs_with_keyword(op, &Printer::FUNCTION_ATTRS)
+        .function_body(op);
 }
 
 fn parse_call_indirect(p: &mut Parser, state: &mut OpState) -> Result {
@@ -113,32 +141,53 @@ fn parse_call_indirect(p: &mut Parser, state: &mut OpState) -> Result {
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
     let (inputs, results) = p.function_type()?;
-    state.operands.push(p.resolve(callee, Type::function(inputs, results))?);
+    state
+        .operands
+        .push(p.resolve(callee, Type::function(inputs, results))?);
     state.results.extend_from_slice(results);
     p.resolve_each(&args, inputs, loc, &mut state.operands)
 }
 
 fn print_call_indirect(p: &mut Printer, op: OpRef) {
-    p.str(" ").value(op.operand(0)).str("(").values(&op.operands()[1..]).str(")");
+    p.str(" ")
+        .value(op.operand(0))
+        .str("(")
+        .values(&op.operands()[1..])
+        .str(")");
     p.op_attrs(op, &[]).str(" : ").ty(op.operand_type(0));
 }
 
 fn verify_func(op: OpRef) -> Result {
-    ensure!(op, op.entry(0).is_some() || !op.is_public(), "symbol declaration cannot have public visibility");
+    ensure!(
+        op,
+        op.entry(0).is_some() || !op.is_public(),
+        "symbol declaration cannot have public visibility"
+    );
     verify::function_body(op)
 }
 
 fn name_of(symbol: Attr) -> &'static str {
-    symbol.as_symbol().unwrap_or(symbol).as_str().unwrap_or_default()
+    symbol
+        .as_symbol()
+        .unwrap_or(symbol)
+        .as_str()
+        .unwrap_or_default()
 }
 
 fn verify_call(op: OpRef, tables: &mut SymbolTables) -> Result {
     let name = op.required("callee");
     let Some(callee) = tables.lookup(op, name).filter(|callee| callee.is(Func)) else {
-        return Err(op.error(format_args!("'{}' does not reference a valid function", name_of(name))));
+        return Err(op.error(format_args!(
+            "'{}' does not reference a valid function",
+            name_of(name)
+        )));
     };
     let (inputs, results) = signature(callee);
-    ensure!(op, inputs.len() == op.operands().len(), "incorrect number of operands for callee");
+    ensure!(
+        op,
+        inputs.len() == op.operands().len(),
+        "incorrect number of operands for callee"
+    );
     for (index, (given, &wanted)) in op.operand_types().zip(inputs).enumerate() {
         ensure!(
             op,
@@ -146,36 +195,67 @@ fn verify_call(op: OpRef, tables: &mut SymbolTables) -> Result {
             "operand type mismatch: expected operand type '{wanted}', but provided '{given}' for operand number {index}"
         );
     }
-    ensure!(op, results.len() == op.results().len(), "incorrect number of results for callee");
-    let Some(index) = op.result_types().zip(results).position(|(given, &wanted)| given != wanted) else {
+    ensure!(
+        op,
+        results.len() == op.results().len(),
+        "incorrect number of results for callee"
+    );
+    let Some(index) = op
+        .result_types()
+        .zip(results)
+        .position(|(given, &wanted)| given != wanted)
+    else {
         return Ok(());
     };
     Err(op
         .error(format_args!("result type mismatch at index {index}"))
-        .note(op.loc(), format!("      op result types: {}", quoted(op.result_types())))
-        .note(op.loc(), format!("function result types: {}", quoted(results.iter().copied()))))
+        .note(
+            op.loc(),
+            format!("      op result types: {}", quoted(op.result_types())),
+        )
+        .note(
+            op.loc(),
+            format!("function result types: {}", quoted(results.iter().copied())),
+        ))
 }
 
 fn verify_call_indirect(op: OpRef) -> Result {
     let (inputs, results) = op.operand_type(0).signature().unwrap_or_default();
     let inputs_match = op.operand_types().skip(1).eq(inputs.iter().copied());
-    ensure!(op, inputs_match, "failed to verify that callee input types match argument types");
+    ensure!(
+        op,
+        inputs_match,
+        "failed to verify that callee input types match argument types"
+    );
     let results_match = op.result_types().eq(results.iter().copied());
-    ensure!(op, results_match, "failed to verify that callee result types match result types");
+    ensure!(
+        op,
+        results_match,
+        "failed to verify that callee result types match result types"
+    );
     Ok(())
 }
 
 fn verify_constant(op: OpRef, tables: &mut SymbolTables) -> Result {
     let name = op.required("value");
     let Some(function) = tables.lookup(op, name).filter(|function| function.is(Func)) else {
-        return Err(op.error(format_args!("reference to undefined function '{}'", name_of(name))));
+        return Err(op.error(format_args!(
+            "reference to undefined function '{}'",
+            name_of(name)
+        )));
     };
-    ensure!(op, function.function_type() == Some(op.result_type(0)), "reference to function with mismatched type");
+    ensure!(
+        op,
+        function.function_type() == Some(op.result_type(0)),
+        "reference to function with mismatched type"
+    );
     Ok(())
 }
 
 fn verify_return(op: OpRef) -> Result {
-    let Some(function) = op.parent() else { return Ok(()) };
+    let Some(function) = op.parent() else {
+        return Ok(());
+    };
     let (results, count) = (signature(function).1, op.operands().len());
     let name = || name_of(function.required("sym_name"));
     ensure!(
@@ -199,8 +279,13 @@ fn verify_return(op: OpRef) -> Result {
 /// call_indirect(constant @f) = call @f
 fn call_directly(ir: &mut Ir, op: Op) -> Option<()> {
     let call = ir.op(op);
-    let callee = call.constant(0).filter(|callee| callee.as_symbol().is_some())?;
-    let (args, types) = (Values::from(&call.operands()[1..]), Vec::from_iter(call.result_types()));
+    let callee = call
+        .constant(0)
+        .filter(|callee| callee.as_symbol().is_some())?;
+    let (args, types) = (
+        Values::from(&call.operands()[1..]),
+        Vec::from_iter(call.result_types()),
+    );
     let direct = ir.create_op(Call, &args, &types, &[("callee", callee)]);
     ir.replace_op(op, &Values::from_iter(ir.op(direct).results()));
     Some(())

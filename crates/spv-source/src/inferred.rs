@@ -11,6 +11,10 @@ pub(crate) fn verify_results(op: OpRef, inferred: &[Type]) -> Result {
         return Ok(());
     }
     let (inferred, found) = (quoted(inferred.iter().copied()), quoted(op.result_types()));
-    let message = format!("inferred type(s) {inferred} are incompatible with return type(s) of operation {found}");
-    Err(op.error(message).and(op.error("failed to infer returned types")))
+    let message = format!(
+        "inferred type(s) {inferred} are incompatible with return type(s) of operation {found}"
+    );
+    Err(op
+        .error(message)
+        .and(op.error("failed to infer returned types")))
 }

@@ -7,7 +7,11 @@ use crate::arith::constants::{Number, evaluate, fold_floats, fold_ints};
 use crate::arith::types::{BOOL_LIKE, FLOAT_LIKE, INT_LIKE, bools_like};
 use crate::arith::{self, FASTMATH_PROP, FLOAT_BINARY, FLOAT_UNARY};
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize: arith::materialize, ..Dialect::named("math") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    materialize: arith::materialize,
+    ..Dialect::named("math")
+};
 
 const INT_UNARY: OpDef = OP
     .operands(&[one("operand", INT_LIKE)])
@@ -94,13 +98,25 @@ ops! { "math" in DIALECT;
 
 /// Folds a function that needs no rounding, in any format.
 fn exact<const N: usize>(op: OpRef, function: fn([f64; N]) -> f64) -> Option<Fold> {
-    let compute = |numbers: [Number; N]| Some(numbers[0].ty.float_kind()?.encode(function(numbers.map(Number::float))));
+    let compute = |numbers: [Number; N]| {
+        Some(
+            numbers[0]
+                .ty
+                .float_kind()?
+                .encode(function(numbers.map(Number::float))),
+        )
+    };
     evaluate(op, op.result_type(0), compute).map(Fold::from)
 }
 
 /// Folds a function of `f32` or `f64`, the formats in which mlir-opt folds them.
-fn approximate<const N: usize>(op: OpRef, function: impl Fn([f64; N]) -> Option<f64>) -> Option<Fold> {
-    [Type::F32, Type::F64].contains(&op.result_type(0).element_or_self()).then(|| fold_floats(op, function))?
+fn approximate<const N: usize>(
+    op: OpRef,
+    function: impl Fn([f64; N]) -> Option<f64>,
+) -> Option<Fold> {
+    [Type::F32, Type::F64]
+        .contains(&op.result_type(0).element_or_self())
+        .then(|| fold_floats(op, function))?
 }
 
 fn unary(op: OpRef, function: fn(f64) -> f64) -> Option<Fold> {
@@ -117,7 +133,9 @@ fn classify(op: OpRef, test: fn(Number) -> bool) -> Option<Fold> {
 }
 
 fn is_normal(x: Number) -> bool {
-    let smallest = x.ty.float_kind().map_or(0.0, |kind| kind.decode(1 << (kind.precision() - 1)));
+    let smallest =
+        x.ty.float_kind()
+            .map_or(0.0, |kind| kind.decode(1 << (kind.precision() - 1)));
     x.float().is_finite() && x.float().abs() >= smallest
 }
 
@@ -131,7 +149,13 @@ fn power([base, exponent]: [Number; 2]) -> Option<i128> {
         (0, true) => None,
         (..=-2 | 2.., true) => Some(0),
         (base, _) => Some((0..64).rev().fold(1i128, |result, bit| {
-            result.wrapping_mul(result).wrapping_mul(if exponent.bits >> bit & 1 == 1 { base } else { 1 })
+            result
+                .wrapping_mul(result)
+                .wrapping_mul(if exponent.bits >> bit & 1 == 1 {
+                    base
+                } else {
+                    1
+                })
         })),
     }
 }

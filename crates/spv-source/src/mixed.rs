@@ -19,26 +19,48 @@ impl Mixed {
     /// The list that the array `numbers` and its `operands` stand for.
     pub fn list(numbers: Attr, operands: &[Value]) -> MixedList {
         let mut operands = operands.iter().copied().map(Self::Dynamic);
-        let entry = |number| if number == DYNAMIC { operands.next() } else { Some(Self::Static(number)) };
+        let entry = |number| {
+            if number == DYNAMIC {
+                operands.next()
+            } else {
+                Some(Self::Static(number))
+            }
+        };
         numbers.ints().filter_map(entry).collect()
     }
 
     /// The inverse of [`Self::list`].
     pub fn split(list: &[Self]) -> (Attr, Values) {
-        let operands =
-            list.iter().filter_map(|&entry| if let Self::Dynamic(value) = entry { Some(value) } else { None });
-        (Attr::dense_array(Type::I64, list.iter().map(|entry| entry.number())), operands.collect())
+        let operands = list.iter().filter_map(|&entry| {
+            if let Self::Dynamic(value) = entry {
+                Some(value)
+            } else {
+                None
+            }
+        });
+        (
+            Attr::dense_array(Type::I64, list.iter().map(|entry| entry.number())),
+            operands.collect(),
+        )
     }
 
     /// The number, or [`DYNAMIC`].
     pub fn number(self) -> i64 {
-        if let Self::Static(number) = self { number } else { DYNAMIC }
+        if let Self::Static(number) = self {
+            number
+        } else {
+            DYNAMIC
+        }
     }
 
     /// This entry, as a number if it is a constant that `accepts` allows.
     pub fn folded(self, ir: &Ir, accepts: impl Fn(i64) -> bool) -> Self {
-        let Self::Dynamic(value) = self else { return self };
-        ir.constant_int(value).filter(|&number| number != DYNAMIC && accepts(number)).map_or(self, Self::Static)
+        let Self::Dynamic(value) = self else {
+            return self;
+        };
+        ir.constant_int(value)
+            .filter(|&number| number != DYNAMIC && accepts(number))
+            .map_or(self, Self::Static)
     }
 
     /// The operand, or a new constant.
@@ -56,11 +78,19 @@ pub(crate) fn dynamic_count(numbers: Attr) -> usize {
 }
 
 /// Reads a list into the attribute `name`, and returns its operands.
-pub(crate) fn parse<'s>(p: &mut Parser<'s>, state: &mut OpState, name: &'static str) -> Result<Operands<'s>> {
+pub(crate) fn parse<'s>(
+    p: &mut Parser<'s>,
+    state: &mut OpState,
+    name: &'static str,
+) -> Result<Operands<'s>> {
     let (mut numbers, mut operands) = (SmallVec::<[i64; 4]>::new(), Operands::new());
     let read = p.delimited(Token::LeftSquare, " in dynamic index list", |p| {
         let operand = p.optional_operand()?;
-        numbers.push(if operand.is_some() { DYNAMIC } else { p.integer()? });
+        numbers.push(if operand.is_some() {
+            DYNAMIC
+        } else {
+            p.integer()?
+        });
         operands.extend(operand);
         Ok(())
     });
@@ -69,11 +99,19 @@ pub(crate) fn parse<'s>(p: &mut Parser<'s>, state: &mut OpState, name: &'static 
     Ok(operands)
 }
 
-pub(crate) fn print<'p, 'a>(p: &'p mut Printer<'a>, op: OpRef, name: &str, operands: &[Value]) -> &'p mut Printer<'a> {
+pub(crate) fn print<'p, 'a>(
+    p: &'p mut Printer<'a>,
+    op: OpRef,
+    name: &str,
+    operands: &[Value],
+) -> &'p mut Printer<'a> {
     p.str("[")
-        .list(Mixed::list(op.required(name), operands), |p, entry| match entry {
-            Mixed::Static(number) => p.int(number),
-            Mixed::Dynamic(value) => p.value(value),
-        })
+        .list(
+            Mixed::list(op.required(name), operands),
+            |p, entry| match entry {
+                Mixed::Static(number) => p.int(number),
+                Mixed::Dynamic(value) => p.value(value),
+            },
+        )
         .str("]")
 }

@@ -17,7 +17,11 @@ pub fn is_number(ty: Type) -> bool {
 
 /// Whether each dimension of a vector is scalable. It is empty if none is.
 pub fn scalable_flags(ty: Type) -> &'static [bool] {
-    if let TypeKind::Vector { scalable, .. } = *ty.kind() { scalable } else { &[] }
+    if let TypeKind::Vector { scalable, .. } = *ty.kind() {
+        scalable
+    } else {
+        &[]
+    }
 }
 
 pub fn count_dynamic(numbers: &[i64]) -> usize {

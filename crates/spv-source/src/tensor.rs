@@ -5,11 +5,17 @@ use spv_ir::{Dialect, Fold, OP, OpRef, Result, Type, ensure, ops};
 
 use crate::arith;
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize: arith::materialize, ..Dialect::named("tensor") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    materialize: arith::materialize,
+    ..Dialect::named("tensor")
+};
 
 const RANKED_TENSOR: TypeConstraint =
-    TypeConstraint::new("ranked tensor of any type values", |ty| ty.is_tensor() && ty.rank().is_some())
-        .of_kind(("builtin.tensor", |ty| ty.is_tensor() && ty.rank().is_some()));
+    TypeConstraint::new("ranked tensor of any type values", |ty| {
+        ty.is_tensor() && ty.rank().is_some()
+    })
+    .of_kind(("builtin.tensor", |ty| ty.is_tensor() && ty.rank().is_some()));
 
 ops! { "tensor" in DIALECT;
     Extract "extract" = OP
@@ -25,7 +31,11 @@ ops! { "tensor" in DIALECT;
 
 fn verify_extract(op: OpRef) -> Result {
     let matches_rank = op.operand_type(0).rank() == Some(op.group("indices").len());
-    ensure!(op, matches_rank, "incorrect number of indices for extract_element");
+    ensure!(
+        op,
+        matches_rank,
+        "incorrect number of indices for extract_element"
+    );
     Ok(())
 }
 
@@ -33,10 +43,19 @@ fn verify_extract(op: OpRef) -> Result {
 fn fold_extract(op: OpRef) -> Option<Fold> {
     let elements = op.constant(0).filter(|elements| elements.is_dense())?;
     let position = || {
-        op.group("indices").iter().zip(op.operand_type(0).shape()?).try_fold(0i64, |position, (&index, &size)| {
-            let index = op.ir.constant_int(index).filter(|index| (0..size).contains(index))?;
-            position.checked_mul(size)?.checked_add(index)
-        })
+        op.group("indices")
+            .iter()
+            .zip(op.operand_type(0).shape()?)
+            .try_fold(0i64, |position, (&index, &size)| {
+                let index = op
+                    .ir
+                    .constant_int(index)
+                    .filter(|index| (0..size).contains(index))?;
+                position.checked_mul(size)?.checked_add(index)
+            })
     };
-    elements.splat_value().or_else(|| elements.element(position()? as usize)).map(Fold::from)
+    elements
+        .splat_value()
+        .or_else(|| elements.element(position()? as usize))
+        .map(Fold::from)
 }

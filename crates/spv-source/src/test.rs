@@ -2,4 +2,7 @@
 
 use spv_ir::Dialect;
 
-pub static DIALECT: Dialect = Dialect { is_open: true, ..Dialect::named("test") };
+pub static DIALECT: Dialect = Dialect {
+    is_open: true,
+    ..Dialect::named("test")
+};

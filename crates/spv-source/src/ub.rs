@@ -4,10 +4,17 @@ use spv_ir::constraint::{ANY, AttrConstraint, one, prop};
 use spv_ir::{Attr, Custom, Dialect, Ir, OP, Traits, Type, Value, Writer, ops};
 use spv_syntax::DialectSyntax;
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], syntax: Some(&SYNTAX), materialize, ..Dialect::named("ub") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    syntax: Some(&SYNTAX),
+    materialize,
+    ..Dialect::named("ub")
+};
 
-static SYNTAX: DialectSyntax =
-    DialectSyntax { parse_attr: |_, name| Ok((name == "poison").then(poison)), parse_type: |_, _| Ok(None) };
+static SYNTAX: DialectSyntax = DialectSyntax {
+    parse_attr: |_, name| Ok((name == "poison").then(poison)),
+    parse_type: |_, _| Ok(None),
+};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct PoisonAttr;

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 use spv_grammar::{
-    Capability, Enumerant, Extension, GlslStd450Op, Op, OpenclStd100Op, Requirement, StorageClass, Version,
+    Capability, Enumerant, Extension, GlslStd450Op, Op, OpenclStd100Op, Requirement, StorageClass,
+    Version,
 };
 use spv_ir::{OpKind, OpRef, Part, Type, TypeKind};
 
@@ -45,37 +46,61 @@ impl Instruction {
     };
 
     pub const fn core(op: Op) -> Self {
-        Self { opcode: Opcode::Core(op), ..Self::NONE }
+        Self {
+            opcode: Opcode::Core(op),
+            ..Self::NONE
+        }
     }
 
     pub const fn glsl(op: GlslStd450Op) -> Self {
-        Self { opcode: Opcode::Glsl(op), ..Self::NONE }
+        Self {
+            opcode: Opcode::Glsl(op),
+            ..Self::NONE
+        }
     }
 
     pub const fn opencl(op: OpenclStd100Op) -> Self {
-        Self { opcode: Opcode::OpenCl(op), ..Self::NONE }
+        Self {
+            opcode: Opcode::OpenCl(op),
+            ..Self::NONE
+        }
     }
 
     pub const fn since(self, version: Version) -> Self {
-        Self { min_version: Some(version), ..self }
+        Self {
+            min_version: Some(version),
+            ..self
+        }
     }
 
     pub const fn until(self, max_version: Version) -> Self {
-        Self { max_version, ..self }
+        Self {
+            max_version,
+            ..self
+        }
     }
 
     /// Any one of these will do.
     pub const fn capabilities(self, capabilities: &'static [Capability]) -> Self {
-        Self { capabilities: Some(capabilities), ..self }
+        Self {
+            capabilities: Some(capabilities),
+            ..self
+        }
     }
 
     /// Any one of these will do.
     pub const fn extensions(self, extensions: &'static [Extension]) -> Self {
-        Self { extensions: Some(extensions), ..self }
+        Self {
+            extensions: Some(extensions),
+            ..self
+        }
     }
 
     pub const fn also(self, extra: ExtraRequirements) -> Self {
-        Self { extra: Some(extra), ..self }
+        Self {
+            extra: Some(extra),
+            ..self
+        }
     }
 
     /// `None` for an op of another dialect.
@@ -107,7 +132,11 @@ impl Instruction {
 
 /// Whether ops of this kind may differ in their [`op_requirements`].
 pub fn has_varying_requirements(kind: OpKind) -> bool {
-    has_own_requirements(kind) || kind.props.iter().any(|prop| prop.constraint.enumeration.is_some())
+    has_own_requirements(kind)
+        || kind
+            .props
+            .iter()
+            .any(|prop| prop.constraint.enumeration.is_some())
 }
 
 /// Whether that is so even for ops that have no enum attribute.
@@ -117,7 +146,9 @@ pub fn has_own_requirements(kind: OpKind) -> bool {
 
 /// Visits what `op` and its enum attributes require, all of which must be met. Its types are not included.
 pub fn op_requirements(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
-    let Some(instruction) = Instruction::of(op.kind()) else { return };
+    let Some(instruction) = Instruction::of(op.kind()) else {
+        return;
+    };
     visit(instruction.requirement());
     if let Some(extra) = instruction.extra {
         extra(op, visit);
@@ -128,8 +159,16 @@ pub fn op_requirements(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
 }
 
 /// Visits what a value of type `ty` requires when it lies in `storage`, with the part of `ty` that asks for it.
-pub fn type_requirements(ty: Type, storage: Option<StorageClass>, visit: &mut dyn FnMut(Type, Requirement)) {
-    TypeWalk { visit, named_structs: SmallVec::new() }.walk(ty, storage);
+pub fn type_requirements(
+    ty: Type,
+    storage: Option<StorageClass>,
+    visit: &mut dyn FnMut(Type, Requirement),
+) {
+    TypeWalk {
+        visit,
+        named_structs: SmallVec::new(),
+    }
+    .walk(ty, storage);
 }
 
 struct TypeWalk<'a> {
@@ -138,8 +177,13 @@ struct TypeWalk<'a> {
     named_structs: SmallVec<[(Type, Option<StorageClass>); 4]>,
 }
 
-const fn needs(capabilities: &'static [Capability], extensions: &'static [Extension]) -> Requirement {
-    Requirement::NONE.any_capability(capabilities).any_extension(extensions)
+const fn needs(
+    capabilities: &'static [Capability],
+    extensions: &'static [Extension],
+) -> Requirement {
+    Requirement::NONE
+        .any_capability(capabilities)
+        .any_extension(extensions)
 }
 
 impl TypeWalk<'_> {
@@ -148,7 +192,9 @@ impl TypeWalk<'_> {
         let own = match *ty.kind() {
             TypeKind::Int { bits, .. } => return self.scalar(ty, bits, storage),
             TypeKind::Float(kind) => return self.scalar(ty, kind.bits(), storage),
-            TypeKind::Vector { shape: [8 | 16], .. } => needs(&[Vector16], &[]),
+            TypeKind::Vector {
+                shape: [8 | 16], ..
+            } => needs(&[Vector16], &[]),
             TypeKind::Vector { .. } => Requirement::NONE,
             _ if let Some(pointer) = ty.get::<PointerType>() => {
                 self.walk(pointer.pointee, Some(pointer.storage));
@@ -161,7 +207,10 @@ impl TypeWalk<'_> {
                     }
                     self.named_structs.push((ty, storage));
                 }
-                return fields.members().iter().for_each(|member| self.walk(member.ty, storage));
+                return fields
+                    .members()
+                    .iter()
+                    .for_each(|member| self.walk(member.ty, storage));
             }
             _ if let Some(image) = ty.get::<ImageType>() => {
                 (self.visit)(ty, image.dim.requirement());
@@ -170,7 +219,9 @@ impl TypeWalk<'_> {
             }
             _ if ty.is::<RuntimeArrayType>() => needs(&[Shader], &[]),
             _ if ty.is::<MatrixType>() => needs(&[Matrix], &[]),
-            _ if ty.is::<CoopMatrixType>() => needs(&[CooperativeMatrixKHR], &[SPV_KHR_cooperative_matrix]),
+            _ if ty.is::<CoopMatrixType>() => {
+                needs(&[CooperativeMatrixKHR], &[SPV_KHR_cooperative_matrix])
+            }
             _ if ty.is::<TensorArmType>() => needs(&[TensorsARM], &[SPV_ARM_tensors]),
             _ => Requirement::NONE,
         };
@@ -192,12 +243,26 @@ impl TypeWalk<'_> {
         }
         let requirement = match (bits, storage) {
             (8, Some(In::PushConstant)) => needs(&[StoragePushConstant8], &[SPV_KHR_8bit_storage]),
-            (8, Some(In::StorageBuffer)) => needs(&[StorageBuffer8BitAccess], &[SPV_KHR_8bit_storage]),
-            (8, Some(In::Uniform)) => needs(&[UniformAndStorageBuffer8BitAccess], &[SPV_KHR_8bit_storage]),
-            (16, Some(In::PushConstant)) => needs(&[StoragePushConstant16], &[SPV_KHR_16bit_storage]),
-            (16, Some(In::StorageBuffer)) => needs(&[StorageBuffer16BitAccess], &[SPV_KHR_16bit_storage]),
-            (16, Some(In::Uniform)) => needs(&[UniformAndStorageBuffer16BitAccess], &[SPV_KHR_16bit_storage]),
-            (16, Some(In::Input | In::Output)) => needs(&[StorageInputOutput16], &[SPV_KHR_16bit_storage]),
+            (8, Some(In::StorageBuffer)) => {
+                needs(&[StorageBuffer8BitAccess], &[SPV_KHR_8bit_storage])
+            }
+            (8, Some(In::Uniform)) => needs(
+                &[UniformAndStorageBuffer8BitAccess],
+                &[SPV_KHR_8bit_storage],
+            ),
+            (16, Some(In::PushConstant)) => {
+                needs(&[StoragePushConstant16], &[SPV_KHR_16bit_storage])
+            }
+            (16, Some(In::StorageBuffer)) => {
+                needs(&[StorageBuffer16BitAccess], &[SPV_KHR_16bit_storage])
+            }
+            (16, Some(In::Uniform)) => needs(
+                &[UniformAndStorageBuffer16BitAccess],
+                &[SPV_KHR_16bit_storage],
+            ),
+            (16, Some(In::Input | In::Output)) => {
+                needs(&[StorageInputOutput16], &[SPV_KHR_16bit_storage])
+            }
             (8, _) if ty.is_int() => needs(&[Int8], &[]),
             (16, _) if ty.is_int() => needs(&[Int16], &[]),
             (64, _) if ty.is_int() => needs(&[Int64], &[]),

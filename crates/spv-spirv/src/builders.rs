@@ -12,7 +12,11 @@ pub fn constant(ir: &mut Ir, value: Attr, ty: Type) -> Value {
 /// `value` as an integer or a float of type `ty`, or in every element of a vector of them.
 pub fn constant_int(ir: &mut Ir, ty: Type, value: i64) -> Value {
     let element = ty.element_or_self();
-    let scalar = if element.is_float() { Attr::float(element, value as f64) } else { Attr::int(element, value) };
+    let scalar = if element.is_float() {
+        Attr::float(element, value as f64)
+    } else {
+        Attr::int(element, value)
+    };
     constant(ir, Attr::splat(ty, scalar), ty)
 }
 
@@ -54,7 +58,12 @@ pub fn access_chain(ir: &mut Ir, base: Value, indices: &[Value]) -> Option<Value
 /// A variable of the function, which holds a `ty`.
 pub fn variable(ir: &mut Ir, ty: Type) -> Value {
     let storage = StorageClass::Function;
-    ir.create_with(Variable, &[], pointer_type(ty, storage), &[("storage_class", storage.attr())])
+    ir.create_with(
+        Variable,
+        &[],
+        pointer_type(ty, storage),
+        &[("storage_class", storage.attr())],
+    )
 }
 
 /// A variable of the module. `ty` is its pointer type.
@@ -67,7 +76,10 @@ pub fn global_variable(ir: &mut Ir, name: &str, ty: Type, attrs: &[NamedAttr]) -
 
 /// The pointer to `global`, a `spirv.GlobalVariable`.
 pub fn address_of(ir: &mut Ir, global: Op) -> Value {
-    let (name, ty) = (ir.op(global).required("sym_name"), global_type(ir.op(global)));
+    let (name, ty) = (
+        ir.op(global).required("sym_name"),
+        global_type(ir.op(global)),
+    );
     ir.create_with(AddressOf, &[], ty, &[("variable", Attr::symbol_ref(name))])
 }
 
@@ -76,8 +88,17 @@ pub fn branch(ir: &mut Ir, target: Block, passed: &[Value]) -> Op {
 }
 
 /// Each target comes with the values that it is passed.
-pub fn branch_conditional(ir: &mut Ir, condition: Value, yes: (Block, &[Value]), no: (Block, &[Value])) -> Op {
-    ir.create_branch(BranchConditional, &[&[condition], yes.1, no.1], &[yes.0, no.0])
+pub fn branch_conditional(
+    ir: &mut Ir,
+    condition: Value,
+    yes: (Block, &[Value]),
+    no: (Block, &[Value]),
+) -> Op {
+    ir.create_branch(
+        BranchConditional,
+        &[&[condition], yes.1, no.1],
+        &[yes.0, no.0],
+    )
 }
 
 /// A selection or a loop under construction.
@@ -94,10 +115,19 @@ impl Construct {
     /// `kind` is [`Selection`] or [`Loop`]. Its control is `None`.
     pub fn new(ir: &mut Ir, kind: OpKind, results: &[Type]) -> Self {
         let op = ir.create_op(kind, &[], results, &[]);
-        ir.set_prop(op, 0, kind.props[0].constraint.enumeration.map(|control| control.attr(0)));
+        ir.set_prop(
+            op,
+            0,
+            kind.props[0]
+                .constraint
+                .enumeration
+                .map(|control| control.attr(0)),
+        );
         let (entry, merge) = (ir.add_block_to(op, 0, &[]), ir.add_block_to(op, 0, results));
         let merged = spv_ir::Values::from_slice(ir.args(merge));
-        ir.at(Position::End(merge), |ir| ir.create_op(Merge, &merged, &[], &[]));
+        ir.at(Position::End(merge), |ir| {
+            ir.create_op(Merge, &merged, &[], &[])
+        });
         Self { op, entry, merge }
     }
 

@@ -21,12 +21,18 @@ impl BuiltInVariables {
     /// `integer`, or three for a built-in that has dimensions. `None` outside a module.
     pub fn load(&mut self, ir: &mut Ir, built_in: BuiltIn, integer: Type) -> Option<Value> {
         let parent = ir.block_parent(ir.block_at(ir.position())?)?;
-        let module = std::iter::once(parent).chain(parent.ancestors()).find(|op| op.has(Traits::SYMBOL_TABLE))?;
+        let module = std::iter::once(parent)
+            .chain(parent.ancestors())
+            .find(|op| op.has(Traits::SYMBOL_TABLE))?;
         let known = self.0.entry(module.id).or_insert_with(|| {
             let globals = module.children().filter(|op| op.is(GlobalVariable));
-            globals.filter_map(|global| Some((built_in_of(global)?, global.id))).collect()
+            globals
+                .filter_map(|global| Some((built_in_of(global)?, global.id)))
+                .collect()
         });
-        let found = known.iter().find(|&&(other, global)| other == built_in && !ir.op(global).is_erased());
+        let found = known
+            .iter()
+            .find(|&&(other, global)| other == built_in && !ir.op(global).is_erased());
         let global = match found {
             Some(&(_, global)) => global,
             None => {
@@ -53,7 +59,19 @@ fn built_in_variable(ir: &mut Ir, built_in: BuiltIn, integer: Type) -> Op {
             | GlobalSize
             | GlobalOffset
     );
-    let ty = pointer_type(if has_dimensions { Type::vector(&[3], integer) } else { integer }, StorageClass::Input);
+    let ty = pointer_type(
+        if has_dimensions {
+            Type::vector(&[3], integer)
+        } else {
+            integer
+        },
+        StorageClass::Input,
+    );
     let name = name_of(built_in);
-    global_variable(ir, &format!("__builtin__{name}__"), ty, &[("built_in", Attr::string(name))])
+    global_variable(
+        ir,
+        &format!("__builtin__{name}__"),
+        ty,
+        &[("built_in", Attr::string(name))],
+    )
 }

@@ -23,21 +23,33 @@ macro_rules! phrase {
         concat!(phrase!(integer), " or ", phrase!(float), " or BFloat16")
     };
     (vector) => {
-        concat!("vector of bool or ", phrase!(numerical), " values of length 2/3/4/8/16")
+        concat!(
+            "vector of bool or ",
+            phrase!(numerical),
+            " values of length 2/3/4/8/16"
+        )
     };
     (aggregates) => {
         "any SPIR-V array type or any SPIR-V runtime array type or any SPIR-V struct type or \
          any SPIR-V cooperative matrix type or any SPIR-V matrix type"
     };
     (like $element:expr) => {
-        concat!($element, " or fixed-length vector of ", $element, " values of length 2/3/4/8/16")
+        concat!(
+            $element,
+            " or fixed-length vector of ",
+            $element,
+            " values of length 2/3/4/8/16"
+        )
     };
 }
 
 pub(crate) use {constraints, phrase};
 
-pub const BOOL: TypeConstraint = TypeConstraint::new("bool", is_bool).exactly(|| Type::I1).of_kind(BUILTIN_INTEGER);
-pub const INTEGER: TypeConstraint = TypeConstraint::new(phrase!(integer), is_integer).of_kind(BUILTIN_INTEGER);
+pub const BOOL: TypeConstraint = TypeConstraint::new("bool", is_bool)
+    .exactly(|| Type::I1)
+    .of_kind(BUILTIN_INTEGER);
+pub const INTEGER: TypeConstraint =
+    TypeConstraint::new(phrase!(integer), is_integer).of_kind(BUILTIN_INTEGER);
 
 constraints! {
     INT32 = |ty| ty == Type::I32 => "Int32";

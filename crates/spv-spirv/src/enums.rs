@@ -42,7 +42,11 @@ pub fn decoration_named(name: &str) -> Option<Decoration> {
     (0..1 << words.len()).find_map(|acronyms: u32| {
         let mut spelling = String::new();
         for (index, word) in words.iter().enumerate() {
-            let (capitals, rest) = word.split_at_checked(if acronyms >> index & 1 == 1 { word.len() } else { 1 })?;
+            let (capitals, rest) = word.split_at_checked(if acronyms >> index & 1 == 1 {
+                word.len()
+            } else {
+                1
+            })?;
             spelling.extend([&capitals.to_ascii_uppercase(), rest]);
         }
         Decoration::from_spelling(&spelling)
@@ -50,9 +54,13 @@ pub fn decoration_named(name: &str) -> Option<Decoration> {
 }
 
 /// Reads a bare case. `unknown` words the error for any other keyword.
-pub(crate) fn parse_case<E: Enumerant>(p: &mut Parser, unknown: impl FnOnce(&str) -> String) -> Result<E> {
+pub(crate) fn parse_case<E: Enumerant>(
+    p: &mut Parser,
+    unknown: impl FnOnce(&str) -> String,
+) -> Result<E> {
     let (loc, name) = (p.loc(), p.keyword()?);
-    p.find_case(name, E::from_spelling).ok_or_else(|| p.op_error(loc, unknown(name)))
+    p.find_case(name, E::from_spelling)
+        .ok_or_else(|| p.op_error(loc, unknown(name)))
 }
 
 /// The name of a value that is no mask.

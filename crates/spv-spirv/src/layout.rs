@@ -17,12 +17,17 @@ pub struct Layout {
 /// Whether data in `storage` must state its layout.
 pub fn needs_explicit_layout(storage: StorageClass) -> bool {
     use StorageClass::*;
-    matches!(storage, Uniform | StorageBuffer | PushConstant | PhysicalStorageBuffer)
+    matches!(
+        storage,
+        Uniform | StorageBuffer | PushConstant | PhysicalStorageBuffer
+    )
 }
 
 /// Whether `ty` points to a struct that must have offsets, and has none.
 pub fn lacks_layout(ty: Type) -> bool {
-    let fields = ty.get::<PointerType>().filter(|pointer| needs_explicit_layout(pointer.storage));
+    let fields = ty
+        .get::<PointerType>()
+        .filter(|pointer| needs_explicit_layout(pointer.storage));
     let fields = fields.and_then(|pointer| pointer.pointee.get::<StructType>());
     fields.is_some_and(|fields| !fields.has_offsets() && !fields.members().is_empty())
 }
@@ -32,24 +37,45 @@ pub fn lacks_layout(ty: Type) -> bool {
 pub fn vulkan_layout(ty: Type) -> Option<Layout> {
     if is_scalar(ty) {
         let size = ty.bits()?.div_ceil(8);
-        return Some(Layout { ty, size: Some(size), alignment: size });
+        return Some(Layout {
+            ty,
+            size: Some(size),
+            alignment: size,
+        });
     }
     if let Some(fields) = ty.get::<StructType>() {
         return struct_layout(fields);
     }
     let element = vulkan_layout(member_type(ty, 0)?)?;
-    let (stride, alignment) = (element.size?.checked_next_multiple_of(element.alignment)?, element.alignment);
+    let (stride, alignment) = (
+        element.size?.checked_next_multiple_of(element.alignment)?,
+        element.alignment,
+    );
     if ty.is::<RuntimeArrayType>() {
-        return Some(Layout { ty: runtime_array_type(element.ty, stride), size: None, alignment });
+        return Some(Layout {
+            ty: runtime_array_type(element.ty, stride),
+            size: None,
+            alignment,
+        });
     }
     let count = member_count(ty)?;
     let size = Some(stride.checked_mul(count)?);
     match ty {
-        _ if ty.is_vector() => {
-            Some(Layout { ty, size, alignment: alignment.checked_mul(count.clamp(1, 4).next_power_of_two())? })
-        }
-        _ if ty.is::<ArrayType>() => Some(Layout { ty: array_type(element.ty, count, stride), size, alignment }),
-        _ => ty.is::<MatrixType>().then_some(Layout { ty, size, alignment }),
+        _ if ty.is_vector() => Some(Layout {
+            ty,
+            size,
+            alignment: alignment.checked_mul(count.clamp(1, 4).next_power_of_two())?,
+        }),
+        _ if ty.is::<ArrayType>() => Some(Layout {
+            ty: array_type(element.ty, count, stride),
+            size,
+            alignment,
+        }),
+        _ => ty.is::<MatrixType>().then_some(Layout {
+            ty,
+            size,
+            alignment,
+        }),
     }
 }
 
@@ -69,5 +95,9 @@ fn struct_layout(fields: &StructType) -> Option<Layout> {
         alignment = alignment.max(layout.alignment);
     }
     let size = end.and_then(|end| end.checked_next_multiple_of(alignment));
-    Some(Layout { ty: StructType::literal(members, fields.decorations().to_vec()), size, alignment })
+    Some(Layout {
+        ty: StructType::literal(members, fields.decorations().to_vec()),
+        size,
+        alignment,
+    })
 }

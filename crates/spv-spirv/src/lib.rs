@@ -28,7 +28,10 @@ pub use structure::*;
 pub use target::*;
 pub use types::*;
 
-pub static SYNTAX: DialectSyntax = DialectSyntax { parse_type, parse_attr };
+pub static SYNTAX: DialectSyntax = DialectSyntax {
+    parse_type,
+    parse_attr,
+};
 
 pub static DIALECT: Dialect = Dialect {
     ops: &[

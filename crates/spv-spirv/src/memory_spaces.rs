@@ -21,10 +21,18 @@ macro_rules! up_to_ten_then {
     };
 }
 
-pub const VULKAN_MEMORY_SPACES: &[(u64, StorageClass)] = up_to_ten_then![(11, PhysicalStorageBuffer), (12, Image),];
+pub const VULKAN_MEMORY_SPACES: &[(u64, StorageClass)] =
+    up_to_ten_then![(11, PhysicalStorageBuffer), (12, Image),];
 
-pub const OPENCL_MEMORY_SPACES: &[(u64, StorageClass)] =
-    &[(0, CrossWorkgroup), (1, Generic), (3, Workgroup), (4, UniformConstant), (5, Private), (6, Function), (7, Image)];
+pub const OPENCL_MEMORY_SPACES: &[(u64, StorageClass)] = &[
+    (0, CrossWorkgroup),
+    (1, Generic),
+    (3, Workgroup),
+    (4, UniformConstant),
+    (5, Private),
+    (6, Function),
+    (7, Image),
+];
 
 /// What the numbers meant, for every client API, up to LLVM 15.
 pub const COMMON_MEMORY_SPACES: &[(u64, StorageClass)] = up_to_ten_then![

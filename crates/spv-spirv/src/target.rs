@@ -4,13 +4,15 @@ use std::fmt::{self, Display};
 use std::sync::Mutex;
 
 use spv_grammar::{
-    AddressingModel, Capabilities, Capability, Enumerant, ExecutionModel, Extension, Extensions, MemoryModel,
-    Requirement, StorageClass, Version,
+    AddressingModel, Capabilities, Capability, Enumerant, ExecutionModel, Extension, Extensions,
+    MemoryModel, Requirement, StorageClass, Version,
 };
 use spv_ir::{Attr, OpKind, OpRef, Traits, Type};
 
 use crate::enums::name_of;
-use crate::{Instruction, ResourceLimits, TARGET_ENV, TargetEnvAttr, Vce, op_requirements, type_requirements};
+use crate::{
+    Instruction, ResourceLimits, TARGET_ENV, TargetEnvAttr, Vce, op_requirements, type_requirements,
+};
 
 /// The two families of SPIR-V.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -23,11 +25,19 @@ pub enum Flavour {
 
 impl Flavour {
     pub fn memory_model(self) -> MemoryModel {
-        if self == Self::Kernel { MemoryModel::OpenCL } else { MemoryModel::GLSL450 }
+        if self == Self::Kernel {
+            MemoryModel::OpenCL
+        } else {
+            MemoryModel::GLSL450
+        }
     }
 
     pub fn execution_model(self) -> ExecutionModel {
-        if self == Self::Kernel { ExecutionModel::Kernel } else { ExecutionModel::GLCompute }
+        if self == Self::Kernel {
+            ExecutionModel::Kernel
+        } else {
+            ExecutionModel::GLCompute
+        }
     }
 }
 
@@ -53,7 +63,11 @@ impl Eq for TargetEnv {}
 /// SPIR-V 1.0 with the Shader capability and no extension.
 impl Default for TargetEnv {
     fn default() -> Self {
-        let vce = Vce { version: Version::V1_0, capabilities: vec![Capability::Shader], extensions: Vec::new() };
+        let vce = Vce {
+            version: Version::V1_0,
+            capabilities: vec![Capability::Shader],
+            extensions: Vec::new(),
+        };
         Self::new(TargetEnvAttr::new(vce))
     }
 }
@@ -66,22 +80,46 @@ impl TargetEnv {
     pub fn from_attr(attr: Attr) -> Option<Self> {
         static RESOLVED: Mutex<Option<rustc_hash::FxHashMap<Attr, TargetEnv>>> = Mutex::new(None);
         let declared = attr.get::<TargetEnvAttr>()?;
-        let mut resolved = RESOLVED.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        Some(*resolved.get_or_insert_default().entry(attr).or_insert_with(|| {
-            let capabilities = Capabilities::from_iter(declared.vce.capabilities.iter().copied()).with_implied();
-            let mut extensions = declared.vce.version.implied_extensions();
-            extensions.extend(declared.vce.extensions.iter().copied());
-            Self(Box::leak(Box::new(Resolved { attr, declared, capabilities, extensions })))
-        }))
+        let mut resolved = RESOLVED
+            .lock()
+            .unwrap_or_else(|poisoned| poisoned.into_inner());
+        Some(
+            *resolved
+                .get_or_insert_default()
+                .entry(attr)
+                .or_insert_with(|| {
+                    let capabilities =
+                        Capabilities::from_iter(declared.vce.capabilities.iter().copied())
+                            .with_implied();
+                    let mut extensions = declared.vce.version.implied_extensions();
+                    extensions.extend(declared.vce.extensions.iter().copied());
+                    Self(Box::leak(Box::new(Resolved {
+                        attr,
+                        declared,
+                        capabilities,
+                        extensions,
+                    })))
+                }),
+        )
     }
 
     /// The environment of the nearest module, from `op` outwards, that has one: among its `targets`, as a
     /// `gpu.module` may, or as `spirv.target_env`.
     pub fn find(op: OpRef) -> Option<Self> {
-        std::iter::once(op).chain(op.ancestors()).filter(|op| op.has(Traits::SYMBOL_TABLE)).find_map(|module| {
-            let targets = module.attr("targets").and_then(Attr::as_array).unwrap_or_default();
-            targets.iter().copied().chain(module.attr(TARGET_ENV)).find_map(Self::from_attr)
-        })
+        std::iter::once(op)
+            .chain(op.ancestors())
+            .filter(|op| op.has(Traits::SYMBOL_TABLE))
+            .find_map(|module| {
+                let targets = module
+                    .attr("targets")
+                    .and_then(Attr::as_array)
+                    .unwrap_or_default();
+                targets
+                    .iter()
+                    .copied()
+                    .chain(module.attr(TARGET_ENV))
+                    .find_map(Self::from_attr)
+            })
     }
 
     /// As [`Self::find`], or else the default.
@@ -131,22 +169,34 @@ impl TargetEnv {
     /// With both Shader and Kernel, the one that is listed first. `None` with neither.
     pub fn flavour(self) -> Option<Flavour> {
         let listed = self.0.declared.vce.capabilities.iter().copied();
-        listed.chain(self.0.capabilities.first_of(&[Capability::Shader, Capability::Kernel])).find_map(|capability| {
-            match capability {
+        listed
+            .chain(
+                self.0
+                    .capabilities
+                    .first_of(&[Capability::Shader, Capability::Kernel]),
+            )
+            .find_map(|capability| match capability {
                 Capability::Shader => Some(Flavour::Shader),
                 Capability::Kernel => Some(Flavour::Kernel),
                 _ => None,
-            }
-        })
+            })
     }
 
     pub fn addressing_model(self, wide_addresses: bool) -> AddressingModel {
-        let model = self.0.declared.vce.capabilities.iter().find_map(|capability| match capability {
-            Capability::Kernel if wide_addresses => Some(AddressingModel::Physical64),
-            Capability::Kernel => Some(AddressingModel::Physical32),
-            Capability::PhysicalStorageBufferAddresses => Some(AddressingModel::PhysicalStorageBuffer64),
-            _ => None,
-        });
+        let model =
+            self.0
+                .declared
+                .vce
+                .capabilities
+                .iter()
+                .find_map(|capability| match capability {
+                    Capability::Kernel if wide_addresses => Some(AddressingModel::Physical64),
+                    Capability::Kernel => Some(AddressingModel::Physical32),
+                    Capability::PhysicalStorageBufferAddresses => {
+                        Some(AddressingModel::PhysicalStorageBuffer64)
+                    }
+                    _ => None,
+                });
         model.unwrap_or(AddressingModel::Logical)
     }
 
@@ -166,23 +216,33 @@ impl TargetEnv {
         } else if !self.0.capabilities.satisfies(requirement.capabilities) {
             Some(Lack::Capability(requirement.capabilities))
         } else {
-            (!self.0.extensions.satisfies(requirement.extensions)).then_some(Lack::Extension(requirement.extensions))
+            (!self.0.extensions.satisfies(requirement.extensions))
+                .then_some(Lack::Extension(requirement.extensions))
         }
     }
 
     /// Why no op of this kind is available, if none is.
     pub fn unmet_by_kind(self, kind: OpKind) -> Option<Unmet> {
         let instruction = Instruction::of(kind)?;
-        let retired = (instruction.max_version < self.version()).then_some(Lack::OlderVersion(instruction.max_version));
-        Some(Unmet { subject: Subject::Op(kind), lack: self.lack(instruction.requirement()).or(retired)? })
+        let retired = (instruction.max_version < self.version())
+            .then_some(Lack::OlderVersion(instruction.max_version));
+        Some(Unmet {
+            subject: Subject::Op(kind),
+            lack: self.lack(instruction.requirement()).or(retired)?,
+        })
     }
 
     /// Why `op` is not available, leaving its types aside.
     pub fn unmet_by_op(self, op: OpRef) -> Option<Unmet> {
         self.unmet_by_kind(op.kind()).or_else(|| {
             let mut lack = None;
-            op_requirements(op, &mut |requirement| lack = lack.or_else(|| self.lack(requirement)));
-            Some(Unmet { subject: Subject::Op(op.kind()), lack: lack? })
+            op_requirements(op, &mut |requirement| {
+                lack = lack.or_else(|| self.lack(requirement))
+            });
+            Some(Unmet {
+                subject: Subject::Op(op.kind()),
+                lack: lack?,
+            })
         })
     }
 
@@ -190,7 +250,12 @@ impl TargetEnv {
     pub fn unmet_by_type(self, ty: Type, storage: Option<StorageClass>) -> Option<Unmet> {
         let mut unmet = None;
         type_requirements(ty, storage, &mut |part, requirement| {
-            unmet = unmet.or_else(|| Some(Unmet { subject: Subject::Type(part), lack: self.lack(requirement)? }));
+            unmet = unmet.or_else(|| {
+                Some(Unmet {
+                    subject: Subject::Type(part),
+                    lack: self.lack(requirement)?,
+                })
+            });
         });
         unmet
     }
@@ -218,10 +283,17 @@ pub struct Unmet {
     pub lack: Lack,
 }
 
-fn write_missing<E: Enumerant>(f: &mut fmt::Formatter, what: &str, alternatives: &[E]) -> fmt::Result {
+fn write_missing<E: Enumerant>(
+    f: &mut fmt::Formatter,
+    what: &str,
+    alternatives: &[E],
+) -> fmt::Result {
     let names = Vec::from_iter(alternatives.iter().copied().map(name_of)).join(" or ");
     let which = if alternatives.len() == 1 { "it" } else { "one" };
-    write!(f, "needs the {names} {what}, which the target lacks; add {which} to {TARGET_ENV}")
+    write!(
+        f,
+        "needs the {names} {what}, which the target lacks; add {which} to {TARGET_ENV}"
+    )
 }
 
 /// The sentence without its subject: "needs ...".
@@ -229,10 +301,18 @@ impl Display for Lack {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::NewerVersion(version) => {
-                write!(f, "needs SPIR-V {} or later; raise the version in {TARGET_ENV}", name_of(version))
+                write!(
+                    f,
+                    "needs SPIR-V {} or later; raise the version in {TARGET_ENV}",
+                    name_of(version)
+                )
             }
             Self::OlderVersion(version) => {
-                write!(f, "needs SPIR-V {} or earlier; lower the version in {TARGET_ENV}", name_of(version))
+                write!(
+                    f,
+                    "needs SPIR-V {} or earlier; lower the version in {TARGET_ENV}",
+                    name_of(version)
+                )
             }
             Self::Capability(alternatives) => write_missing(f, "capability", alternatives),
             Self::Extension(alternatives) => write_missing(f, "extension", alternatives),

@@ -53,14 +53,24 @@ pub enum Statement {
     Edge { from: u32, successor: usize },
     /// Runs the arm of the successor that the terminator of `block` picks. It directly follows that block, which
     /// has at least two successors, and each arm starts with its [`Statement::Edge`].
-    If { block: u32, arms: Vec<Vec<Statement>> },
+    If {
+        block: u32,
+        arms: Vec<Vec<Statement>>,
+    },
     /// `loop { before; if !condition { break }; after }`, the shape of `scf.while`.
     /// `after` is empty unless the condition is [`Condition::Takes`].
-    Loop { before: Vec<Statement>, condition: Condition, after: Vec<Statement> },
+    Loop {
+        before: Vec<Statement>,
+        condition: Condition,
+        after: Vec<Statement>,
+    },
     /// Sets `next` to a block's id or to [`END`].
     SetNext(u32),
     /// Runs `body` if `next` is one of `targets`. There are several only at a loop with several entries.
-    IfNext { targets: Vec<u32>, body: Vec<Statement> },
+    IfNext {
+        targets: Vec<u32>,
+        body: Vec<Statement>,
+    },
 }
 
 /// When a [`Statement::Loop`] goes on.

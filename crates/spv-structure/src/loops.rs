@@ -46,17 +46,31 @@ pub struct Forest {
 
 impl Forest {
     pub fn new(entry: u32, successors: &[&[u32]]) -> Self {
-        let mut edges = vec![Edge { target: entry, goal: None }];
+        let mut edges = vec![Edge {
+            target: entry,
+            goal: None,
+        }];
         let mut first_edge = vec![1];
         for targets in successors {
             edges.extend(targets.iter().map(|&target| Edge { target, goal: None }));
             if targets.is_empty() {
-                edges.push(Edge { target: END, goal: Some(Goal::End) });
+                edges.push(Edge {
+                    target: END,
+                    goal: Some(Goal::End),
+                });
             }
             first_edge.push(edges.len());
         }
-        let mut forest = Forest { edges, first_edge, blocks: vec![Node::default(); successors.len()], loops: vec![] };
-        let mut search = Search { order: vec![UNSEEN; successors.len()], component: vec![0; successors.len()] };
+        let mut forest = Forest {
+            edges,
+            first_edge,
+            blocks: vec![Node::default(); successors.len()],
+            loops: vec![],
+        };
+        let mut search = Search {
+            order: vec![UNSEEN; successors.len()],
+            component: vec![0; successors.len()],
+        };
         forest.split(&mut search, None, &[entry], 1);
         forest
     }
@@ -71,20 +85,34 @@ impl Forest {
 
     /// The target of an edge that has no goal yet, and so lies within the part being split.
     fn open_target(&self, edge: usize) -> Option<u32> {
-        self.edges[edge].goal.is_none().then_some(self.edges[edge].target)
+        self.edges[edge]
+            .goal
+            .is_none()
+            .then_some(self.edges[edge].target)
     }
 
     /// Splits the body of `parent`, which starts at `roots`, into blocks and loops.
     fn split(&mut self, search: &mut Search, parent: Option<usize>, roots: &[u32], depth: usize) {
         let components = search.components(self, roots);
         let first_loop = self.loops.len();
-        let node = Node { parent, arrivals: 0 };
+        let node = Node {
+            parent,
+            arrivals: 0,
+        };
         let mut goals = Vec::with_capacity(components.len());
         for blocks in &components {
             let first = blocks[0];
-            if blocks.len() > 1 || self.edges_of(first).any(|edge| self.open_target(edge) == Some(first)) {
+            if blocks.len() > 1
+                || self
+                    .edges_of(first)
+                    .any(|edge| self.open_target(edge) == Some(first))
+            {
                 goals.push(Goal::Enter(self.loops.len()));
-                let headers = if depth < MAX_LOOP_DEPTH { Vec::new() } else { blocks.clone() };
+                let headers = if depth < MAX_LOOP_DEPTH {
+                    Vec::new()
+                } else {
+                    blocks.clone()
+                };
                 self.loops.push(Loop { node, headers });
             } else {
                 goals.push(Goal::Block(first));
@@ -102,9 +130,13 @@ impl Forest {
         let mut inner_edges = Vec::new();
         for &block in components.iter().flatten() {
             for edge in self.edges_of(block) {
-                let Some(target) = self.open_target(edge) else { continue };
+                let Some(target) = self.open_target(edge) else {
+                    continue;
+                };
                 match goal_of(target) {
-                    goal @ Goal::Enter(id) if goal == goal_of(block) => inner_edges.push((edge, id)),
+                    goal @ Goal::Enter(id) if goal == goal_of(block) => {
+                        inner_edges.push((edge, id))
+                    }
                     goal => {
                         self.edges[edge].goal = Some(goal);
                         self.arrive(goal, target);
@@ -118,7 +150,11 @@ impl Forest {
             new.headers.dedup();
         }
         for (edge, id) in inner_edges {
-            if self.loops[id].headers.binary_search(&self.edges[edge].target).is_ok() {
+            if self.loops[id]
+                .headers
+                .binary_search(&self.edges[edge].target)
+                .is_ok()
+            {
                 self.edges[edge].goal = Some(Goal::Repeat(id));
             }
         }

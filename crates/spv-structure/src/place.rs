@@ -10,7 +10,10 @@ use crate::loops::{Forest, Goal};
 use crate::{Condition, END, MAX_BRANCH_DEPTH, Statement};
 
 pub fn place(forest: &Forest) -> Vec<Statement> {
-    let mut placer = Placer { forest, is_read: vec![false; forest.edges.len()] };
+    let mut placer = Placer {
+        forest,
+        is_read: vec![false; forest.edges.len()],
+    };
     let mut list = List::new(None, 0);
     placer.take_edge(&mut list, 0);
     placer.fill(&mut list);
@@ -39,7 +42,11 @@ struct List {
 
 impl List {
     fn new(within: Option<usize>, depth: usize) -> Self {
-        List { within, depth, ..List::default() }
+        List {
+            within,
+            depth,
+            ..List::default()
+        }
     }
 }
 
@@ -88,7 +95,9 @@ impl Placer<'_> {
     fn fill(&mut self, list: &mut List) {
         loop {
             self.fill_unguarded(list);
-            let Some(goal) = list.ready.pop_front() else { return };
+            let Some(goal) = list.ready.pop_front() else {
+                return;
+            };
             list.pending.remove(&goal);
             self.read_selector(list);
             // The body ends where it would need a guard itself, so that guards follow each other and do not nest.
@@ -130,14 +139,20 @@ impl Placer<'_> {
         let edges = self.forest.edges_of(block);
         if edges.len() == 1 {
             if self.forest.edges[edges.start].target != END {
-                list.statements.push(Statement::Edge { from: block, successor: 0 });
+                list.statements.push(Statement::Edge {
+                    from: block,
+                    successor: 0,
+                });
             }
             return self.take_edge(list, edges.start);
         }
         let mut arms = Vec::with_capacity(edges.len());
         for (successor, edge) in edges.enumerate() {
             let mut arm = List::new(list.within, list.depth + 1);
-            arm.statements.push(Statement::Edge { from: block, successor });
+            arm.statements.push(Statement::Edge {
+                from: block,
+                successor,
+            });
             self.take_edge(&mut arm, edge);
             if list.depth < MAX_BRANCH_DEPTH {
                 self.fill(&mut arm);
@@ -146,7 +161,8 @@ impl Placer<'_> {
         }
         if let (Some(id), 2) = (list.within, arms.len()) {
             let repeats = |arm: usize| arms[arm].pending.contains_key(&Goal::Repeat(id));
-            list.repeating_arm = (0..2).find(|&arm| repeats(arm) && arms[arm].pending.len() == 1 && !repeats(1 - arm));
+            list.repeating_arm = (0..2)
+                .find(|&arm| repeats(arm) && arms[arm].pending.len() == 1 && !repeats(1 - arm));
         }
         let arms = arms.into_iter().map(|arm| self.close(list, arm)).collect();
         list.statements.push(Statement::If { block, arms });
@@ -179,9 +195,14 @@ impl Placer<'_> {
             self.read_selector(&mut body);
             Condition::NextIn(headers.clone())
         };
-        body.unread.retain(|&edge| self.forest.goal(edge) != Goal::Repeat(id));
+        body.unread
+            .retain(|&edge| self.forest.goal(edge) != Goal::Repeat(id));
         let before = self.close(list, body);
-        list.statements.push(Statement::Loop { before, condition, after });
+        list.statements.push(Statement::Loop {
+            before,
+            condition,
+            after,
+        });
         list.statements.append(&mut exit);
     }
 
@@ -191,7 +212,9 @@ impl Placer<'_> {
         for statement in statements {
             match statement {
                 Statement::SetNext(edge) => *edge = self.forest.edges[*edge as usize].target,
-                Statement::If { arms, .. } => arms.iter_mut().for_each(|arm| self.resolve_writes(arm)),
+                Statement::If { arms, .. } => {
+                    arms.iter_mut().for_each(|arm| self.resolve_writes(arm))
+                }
                 Statement::IfNext { body, .. } => self.resolve_writes(body),
                 Statement::Loop { before, after, .. } => {
                     self.resolve_writes(before);

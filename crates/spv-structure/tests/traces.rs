@@ -30,7 +30,10 @@ impl Run<'_> {
             match statement {
                 Statement::Block(block) => {
                     assert_eq!(self.due.take(), Some(*block));
-                    let choice = self.decisions.next()?.checked_rem(self.graph[*block as usize].len());
+                    let choice = self
+                        .decisions
+                        .next()?
+                        .checked_rem(self.graph[*block as usize].len());
                     self.edge = choice.map(|successor| (*block, successor));
                     // A stale selector must never be read.
                     self.next = None;
@@ -41,13 +44,25 @@ impl Run<'_> {
                 }
                 Statement::If { block, arms } => self.run(&arms[self.choice(*block)])?,
                 Statement::SetNext(target) => self.next = Some(*target),
-                Statement::IfNext { targets, body } if targets.contains(&self.next.unwrap()) => self.run(body)?,
+                Statement::IfNext { targets, body } if targets.contains(&self.next.unwrap()) => {
+                    self.run(body)?
+                }
                 Statement::IfNext { .. } => {}
-                Statement::Loop { before, condition, after } => loop {
+                Statement::Loop {
+                    before,
+                    condition,
+                    after,
+                } => loop {
                     self.run(before)?;
                     match condition {
-                        Condition::Takes { block, successor } if self.choice(*block) != *successor => break,
-                        Condition::NextIn(headers) if !headers.contains(&self.next.unwrap()) => break,
+                        Condition::Takes { block, successor }
+                            if self.choice(*block) != *successor =>
+                        {
+                            break;
+                        }
+                        Condition::NextIn(headers) if !headers.contains(&self.next.unwrap()) => {
+                            break;
+                        }
                         _ => self.run(after)?,
                     }
                 },
@@ -72,11 +87,13 @@ impl Census {
                 Statement::Block(block) => self.blocks.push(*block),
                 Statement::SetNext(_) => self.writes += 1,
                 Statement::Edge { .. } => {}
-                Statement::If { arms, .. } => arms.iter().for_each(|arm| self.visit(arm, depth + 1)),
-                Statement::IfNext { body, .. } => self.visit(body, depth + 1),
-                Statement::Loop { before, after, .. } => {
-                    [before, after].iter().for_each(|part| self.visit(part, depth + 1))
+                Statement::If { arms, .. } => {
+                    arms.iter().for_each(|arm| self.visit(arm, depth + 1))
                 }
+                Statement::IfNext { body, .. } => self.visit(body, depth + 1),
+                Statement::Loop { before, after, .. } => [before, after]
+                    .iter()
+                    .for_each(|part| self.visit(part, depth + 1)),
             }
         }
     }
@@ -85,15 +102,28 @@ impl Census {
 fn check(graph: &Graph, walks: &[Vec<usize>]) -> Census {
     let tree = structure(0, graph);
     for decisions in walks {
-        let mut run = Run { graph, decisions: decisions.iter(), due: Some(0), edge: None, next: None };
+        let mut run = Run {
+            graph,
+            decisions: decisions.iter(),
+            due: Some(0),
+            edge: None,
+            next: None,
+        };
         if run.run(&tree).is_some() {
-            assert_eq!((run.due, run.edge), (None, None), "the tree ends before the graph");
+            assert_eq!(
+                (run.due, run.edge),
+                (None, None),
+                "the tree ends before the graph"
+            );
         }
     }
     let mut census = Census::default();
     census.visit(&tree, 0);
     census.blocks.sort_unstable();
-    assert!(census.blocks.is_sorted_by(|a, b| a < b), "a block is duplicated");
+    assert!(
+        census.blocks.is_sorted_by(|a, b| a < b),
+        "a block is duplicated"
+    );
     assert!(census.depth <= MAX_DEPTH);
     census
 }
@@ -104,8 +134,12 @@ fn graphs() -> impl Strategy<Value = Graph> {
     let block = prop_oneof![1 => Just(vec![]), 12 => prop::collection::vec(step, 1..4)];
     prop::collection::vec(block, 1..60).prop_map(|blocks| {
         let last = blocks.len() as i32 - 1;
-        let targets =
-            |(block, steps): (i32, Vec<i32>)| steps.iter().map(|step| (block + step).clamp(0, last) as u32).collect();
+        let targets = |(block, steps): (i32, Vec<i32>)| {
+            steps
+                .iter()
+                .map(|step| (block + step).clamp(0, last) as u32)
+                .collect()
+        };
         (0..).zip(blocks).map(targets).collect()
     })
 }
@@ -129,16 +163,32 @@ fn plain_shapes_need_no_selector() {
     let early_return = vec![vec![1, 2], vec![], vec![]];
     let diamond_in_while = vec![vec![1, 5], vec![2, 3], vec![4], vec![4], vec![0], vec![]];
     let nested_whiles = vec![vec![4, 1], vec![2, 3], vec![1], vec![0], vec![]];
-    for graph in [diamond, do_while, early_return, diamond_in_while, nested_whiles] {
-        assert_eq!(check(&graph, &[vec![0; 20], vec![1; 20]]).writes, 0, "{graph:?}");
+    for graph in [
+        diamond,
+        do_while,
+        early_return,
+        diamond_in_while,
+        nested_whiles,
+    ] {
+        assert_eq!(
+            check(&graph, &[vec![0; 20], vec![1; 20]]).writes,
+            0,
+            "{graph:?}"
+        );
     }
 }
 
 #[test]
 fn a_long_run_of_early_exits_stays_shallow() {
     let length = 50_000;
-    let graph = (0..length).map(|block| vec![block + 1, length]).chain([vec![]]).collect();
-    let census = check(&graph, &[vec![0; 60_000], [vec![0; 100], vec![1; 2]].concat()]);
+    let graph = (0..length)
+        .map(|block| vec![block + 1, length])
+        .chain([vec![]])
+        .collect();
+    let census = check(
+        &graph,
+        &[vec![0; 60_000], [vec![0; 100], vec![1; 2]].concat()],
+    );
     assert_eq!(census.blocks.len(), graph.len());
     assert!(census.depth < 20);
 }
@@ -146,7 +196,17 @@ fn a_long_run_of_early_exits_stays_shallow() {
 #[test]
 fn a_deep_nest_of_loops_is_flattened() {
     let length = 2_000u32;
-    let graph = (0..length).map(|block| vec![block + 1, block.saturating_sub(1)]).chain([vec![]]).collect();
-    let census = check(&graph, &[vec![0; 3_000], [0, 0, 1].repeat(3_000), [vec![0; 50], vec![1; 60]].concat()]);
+    let graph = (0..length)
+        .map(|block| vec![block + 1, block.saturating_sub(1)])
+        .chain([vec![]])
+        .collect();
+    let census = check(
+        &graph,
+        &[
+            vec![0; 3_000],
+            [0, 0, 1].repeat(3_000),
+            [vec![0; 50], vec![1; 60]].concat(),
+        ],
+    );
     assert_eq!(census.blocks.len(), graph.len());
 }

@@ -47,7 +47,13 @@ fn parse_conditional(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_conditional(p: &mut Printer, op: OpRef) {
     p.str(" ").value(op.operand(0));
     if let Some(weights) = op.attr("branch_weights") {
-        p.str(" weights([").list(weights.ints(), Printer::int).str("])");
+        p.str(" weights([")
+            .list(weights.ints(), Printer::int)
+            .str("])");
     }
-    p.str(", ").edge(op, 0).str(", ").edge(op, 1).op_attrs(op, &["branch_weights"]);
+    p.str(", ")
+        .edge(op, 0)
+        .str(", ")
+        .edge(op, 1)
+        .op_attrs(op, &["branch_weights"]);
 }

@@ -15,7 +15,10 @@ pub struct Syntax {
 }
 
 impl Syntax {
-    pub const fn new(parse: fn(&mut Parser, &mut OpState) -> Result, print: fn(&mut Printer, OpRef)) -> Self {
+    pub const fn new(
+        parse: fn(&mut Parser, &mut OpState) -> Result,
+        print: fn(&mut Printer, OpRef),
+    ) -> Self {
         Self { parse, print }
     }
 }
@@ -28,15 +31,21 @@ pub(crate) enum CustomForm {
 impl CustomForm {
     #[inline]
     pub fn of(kind: OpKind) -> Option<&'static Self> {
-        kind.compiled_syntax().get_or_init(|| Self::compile(kind)).downcast_ref()
+        kind.compiled_syntax()
+            .get_or_init(|| Self::compile(kind))
+            .downcast_ref()
     }
 
     fn compile(kind: OpKind) -> Box<dyn Any + Send + Sync> {
-        let code = kind.syntax.and_then(|syntax| (syntax as &dyn Any).downcast_ref());
+        let code = kind
+            .syntax
+            .and_then(|syntax| (syntax as &dyn Any).downcast_ref());
         match (kind.format, code) {
             (Some(template), _) => Box::new(Self::Format(Format::new(kind, template))),
             (_, Some(&syntax)) => Box::new(Self::Code(syntax)),
-            _ if kind == builtin::Module => Box::new(Self::Code(Syntax::new(parse_module, print_module))),
+            _ if kind == builtin::Module => {
+                Box::new(Self::Code(Syntax::new(parse_module, print_module)))
+            }
             _ => Box::new(()),
         }
     }
@@ -72,5 +81,7 @@ fn print_module(p: &mut Printer, op: OpRef) {
     if let Some(name) = op.symbol_name() {
         p.str(" ").symbol(name);
     }
-    p.op_attrs_with_keyword(op, &["sym_name"]).str(" ").region(op.region(0), RegionStyle::FULL);
+    p.op_attrs_with_keyword(op, &["sym_name"])
+        .str(" ")
+        .region(op.region(0), RegionStyle::FULL);
 }

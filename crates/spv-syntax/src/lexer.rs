@@ -84,11 +84,24 @@ pub enum Token {
 pub(crate) fn common_token(text: &[u8]) -> Option<(Token, usize)> {
     const CONTINUES_IDENTIFIER: [bool; 256] = word_bytes(false);
     const CONTINUES_NAME: [bool; 256] = word_bytes(true);
-    let run = |continues: fn(u8) -> bool| 1 + text[1..].iter().take_while(|&&byte| continues(byte)).count();
+    let run = |continues: fn(u8) -> bool| {
+        1 + text[1..]
+            .iter()
+            .take_while(|&&byte| continues(byte))
+            .count()
+    };
     Some(match text {
-        [b'%', rest @ ..] if let (_, count @ 1..8) = leading_digits(rest) => (Token::ValueName, 1 + count),
-        [b'%', b'a'..=b'z', ..] => (Token::ValueName, run(|byte| CONTINUES_NAME[usize::from(byte)])),
-        [b'a'..=b'z', ..] => (Token::Identifier, run(|byte| CONTINUES_IDENTIFIER[usize::from(byte)])),
+        [b'%', rest @ ..] if let (_, count @ 1..8) = leading_digits(rest) => {
+            (Token::ValueName, 1 + count)
+        }
+        [b'%', b'a'..=b'z', ..] => (
+            Token::ValueName,
+            run(|byte| CONTINUES_NAME[usize::from(byte)]),
+        ),
+        [b'a'..=b'z', ..] => (
+            Token::Identifier,
+            run(|byte| CONTINUES_IDENTIFIER[usize::from(byte)]),
+        ),
         [b',', ..] => (Token::Comma, 1),
         [b':', ..] => (Token::Colon, 1),
         [b'=', ..] => (Token::Equal, 1),
@@ -103,7 +116,10 @@ pub(crate) fn leading_digits(text: &[u8]) -> (u64, usize) {
     const ONES: u64 = u64::MAX / 0xFF;
     let word = match text.first_chunk() {
         Some(&bytes) => u64::from_le_bytes(bytes),
-        None => text.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        None => text
+            .iter()
+            .rev()
+            .fold(0, |word, &byte| word << 8 | u64::from(byte)),
     };
     let digits = word ^ (ONES * u64::from(b'0'));
     let others = (digits.wrapping_add(ONES * (0x80 - 10)) | digits) & (ONES * 0x80);
@@ -114,15 +130,22 @@ pub(crate) fn leading_digits(text: &[u8]) -> (u64, usize) {
 #[inline(never)]
 pub(crate) fn any_token(text: &[u8], offset: usize) -> (Token, usize, usize) {
     let mut lexer = Token::lexer(&text[offset..]);
-    let token = lexer.next().map_or(Token::End, |token| token.unwrap_or(Token::Invalid));
-    (token, offset + lexer.span().start, offset + lexer.span().end)
+    let token = lexer
+        .next()
+        .map_or(Token::End, |token| token.unwrap_or(Token::Invalid));
+    (
+        token,
+        offset + lexer.span().start,
+        offset + lexer.span().end,
+    )
 }
 
 const fn word_bytes(with_minus: bool) -> [bool; 256] {
     let (mut table, mut byte) = ([false; 256], 0u8);
     while byte < 128 {
-        table[byte as usize] =
-            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.') || with_minus && byte == b'-';
+        table[byte as usize] = byte.is_ascii_alphanumeric()
+            || matches!(byte, b'_' | b'$' | b'.')
+            || with_minus && byte == b'-';
         byte += 1;
     }
     table
@@ -136,7 +159,9 @@ pub(crate) fn string_rest(rest: &[u8]) -> Result<usize, (usize, &'static str)> {
         match rest[at..] {
             [b'"', ..] => return Ok(at + 1),
             [b'\\', b'"' | b'\\' | b'n' | b't', ..] => at += 2,
-            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => at += 3,
+            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                at += 3
+            }
             [b'\\', ..] => return Err((at, "unknown escape in string literal")),
             _ => return Err((at, "expected '\"' in string literal")),
         }
@@ -144,7 +169,9 @@ pub(crate) fn string_rest(rest: &[u8]) -> Result<usize, (usize, &'static str)> {
 }
 
 fn close_string(lexer: &mut logos::Lexer<Token>) -> bool {
-    string_rest(lexer.remainder()).map(|length| lexer.bump(length)).is_ok()
+    string_rest(lexer.remainder())
+        .map(|length| lexer.bump(length))
+        .is_ok()
 }
 
 /// Why `text` starts with no token, and at which offset.

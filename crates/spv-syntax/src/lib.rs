@@ -14,6 +14,9 @@ mod printer;
 pub use custom::Syntax;
 pub use lexer::Token;
 pub use old::OldSyntax;
-pub use parser::{Argument, DialectSyntax, OpState, Operand, Operands, ParseOptions, Parser, Signature, Types, parse};
+pub use parser::{
+    Argument, DialectSyntax, OpState, Operand, Operands, ParseOptions, Parser, Signature, Types,
+    parse,
+};
 pub use printer::{PrintOptions, Printer, RegionStyle, print, print_to_string};
 pub use spv_ir::did_you_mean;

@@ -16,7 +16,11 @@ pub trait OldSyntax: OldText {
     fn upgrade_op(&self, p: &mut Parser, state: &mut OpState);
 
     /// Reads a type that is no scalar or function. `modern` reads it in today's syntax.
-    fn parse_type<'s>(&self, p: &mut Parser<'s>, modern: fn(&mut Parser<'s>) -> Result<Type>) -> Result<Type>;
+    fn parse_type<'s>(
+        &self,
+        p: &mut Parser<'s>,
+        modern: fn(&mut Parser<'s>) -> Result<Type>,
+    ) -> Result<Type>;
 
     /// The reader of the attribute that comes next, if that has an old spelling.
     fn attr_parser(&self, spelling: &str) -> Option<fn(&mut Parser) -> Result<Attr>>;

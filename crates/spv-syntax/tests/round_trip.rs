@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use spv_ir::{
-    AffineExpr, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, Dialect, FloatKind, Ir, Loc, LocKind, Sign, Source,
-    StridedLayout, Type, TypeKind, builtin,
+    AffineExpr, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, Dialect, FloatKind, Ir, Loc, LocKind,
+    Sign, Source, StridedLayout, Type, TypeKind, builtin,
 };
 use spv_syntax::{ParseOptions, PrintOptions, parse, print};
 
@@ -17,18 +17,22 @@ static DIALECTS: &[&Dialect] = &[&builtin::DIALECT];
 /// The attribute of the module in `text`, and the module as it prints.
 fn read(text: String) -> (Attr, String) {
     let mut ir = Ir::new(DIALECTS, Arc::new(Source::new("test", &text)));
-    let module =
-        parse(&mut ir, 0..text.len(), &ParseOptions::default()).unwrap_or_else(|error| panic!("{error:?}: {text}"));
+    let module = parse(&mut ir, 0..text.len(), &ParseOptions::default())
+        .unwrap_or_else(|error| panic!("{error:?}: {text}"));
     let mut printed = Vec::new();
     print(ir.op(module), &PrintOptions::default(), &mut printed).unwrap();
-    (ir.op(module).required("test.value"), String::from_utf8(printed).unwrap())
+    (
+        ir.op(module).required("test.value"),
+        String::from_utf8(printed).unwrap(),
+    )
 }
 
 fn scalar_type() -> impl Strategy<Value = Type> + Clone {
     let sign = select(&[Sign::Signless, Sign::Signed, Sign::Unsigned]);
     prop_oneof![
         Just(Type::INDEX),
-        (select(&[1, 7, 8, 32, 64, 65, 200]), sign).prop_map(|(bits, sign)| Type::new(TypeKind::Int { bits, sign })),
+        (select(&[1, 7, 8, 32, 64, 65, 200]), sign)
+            .prop_map(|(bits, sign)| Type::new(TypeKind::Int { bits, sign })),
         select(FloatKind::ALL).prop_map(|kind| Type::new(TypeKind::Float(kind))),
     ]
 }
@@ -37,11 +41,18 @@ fn any_type() -> impl Strategy<Value = Type> {
     let size = || prop_oneof![Just(DYNAMIC), 0..20i64];
     let leaf = prop_oneof![
         scalar_type(),
-        (vec(1..9i64, 0..3), scalar_type()).prop_map(|(shape, element)| Type::vector(&shape, element)),
-        (vec(size(), 0..3), scalar_type()).prop_map(|(shape, element)| Type::tensor(&shape, element)),
+        (vec(1..9i64, 0..3), scalar_type())
+            .prop_map(|(shape, element)| Type::vector(&shape, element)),
+        (vec(size(), 0..3), scalar_type())
+            .prop_map(|(shape, element)| Type::tensor(&shape, element)),
         (vec((size(), size()), 0..3), size(), scalar_type()).prop_map(|(dims, offset, element)| {
             let (shape, strides): (Vec<_>, _) = dims.into_iter().unzip();
-            Type::memref(&shape, element, Some(Attr::of(StridedLayout { strides, offset })), Some(Attr::i64(3)))
+            Type::memref(
+                &shape,
+                element,
+                Some(Attr::of(StridedLayout { strides, offset })),
+                Some(Attr::i64(3)),
+            )
         }),
     ];
     leaf.prop_recursive(2, 30, 18, |inner| {
@@ -68,7 +79,12 @@ fn affine_expr() -> impl Strategy<Value = AffineExpr> {
         (-9..9i64).prop_map(AffineExpr::constant)
     ];
     leaf.prop_recursive(4, 16, 2, |inner| {
-        let op = select(&[AffineOp::Mul, AffineOp::Mod, AffineOp::FloorDiv, AffineOp::CeilDiv]);
+        let op = select(&[
+            AffineOp::Mul,
+            AffineOp::Mod,
+            AffineOp::FloorDiv,
+            AffineOp::CeilDiv,
+        ]);
         prop_oneof![
             (inner.clone(), inner.clone()).prop_map(|(left, right)| left - right),
             (inner, op, 1..7i64).prop_map(|(left, op, right)| left.combine(op, right.into())),
@@ -84,11 +100,20 @@ fn any_attr() -> impl Strategy<Value = Attr> {
         vec(any::<i64>(), 0..4).prop_map(|values| Attr::dense_array(Type::I16, values)),
         (scalar_type(), 1..3i64, vec(any::<u64>(), 1..70)).prop_map(|(ty, rows, row)| {
             let elements: Vec<_> = row.iter().map(|&bits| number(ty, bits)).collect();
-            Attr::dense(Type::tensor(&[rows, row.len() as i64], ty), &elements.repeat(rows as usize)).unwrap()
+            Attr::dense(
+                Type::tensor(&[rows, row.len() as i64], ty),
+                &elements.repeat(rows as usize),
+            )
+            .unwrap()
         }),
         any::<(String, u32, u32)>().prop_map(|(name, line, column)| {
             let name = Attr::string(&name);
-            let child = Loc::new(LocKind::File { name, line, column, end: None });
+            let child = Loc::new(LocKind::File {
+                name,
+                line,
+                column,
+                end: None,
+            });
             Attr::new(AttrKind::Location(Loc::new(LocKind::Name { name, child })))
         }),
     ];

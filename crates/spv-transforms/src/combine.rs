@@ -8,13 +8,17 @@ use spv_ir::{Attr, Ir, Op, OpRef, Position, Result};
 use spv_pass::{PassContext, PassDef};
 use spv_spirv as spirv;
 
-pub static COMBINE_MODULES: PassDef =
-    PassDef::new("spirv-combine-modules", "Link the SPIR-V modules of a module into one", |cx, root| {
-        combine(cx.ir, root, &mut String::new())
-    });
+pub static COMBINE_MODULES: PassDef = PassDef::new(
+    "spirv-combine-modules",
+    "Link the SPIR-V modules of a module into one",
+    |cx, root| combine(cx.ir, root, &mut String::new()),
+);
 
-pub static COMBINE_AND_REPORT: PassDef =
-    PassDef::new("test-spirv-module-combiner", "As spirv-combine-modules, and print each renaming", run_and_report);
+pub static COMBINE_AND_REPORT: PassDef = PassDef::new(
+    "test-spirv-module-combiner",
+    "As spirv-combine-modules, and print each renaming",
+    run_and_report,
+);
 
 const SHARED_PROPS: [&str; 3] = ["addressing_model", "memory_model", "vce_triple"];
 
@@ -23,21 +27,31 @@ fn run_and_report(cx: &mut PassContext, root: Op) -> Result {
 }
 
 fn combine(ir: &mut Ir, root: Op, report: &mut String) -> Result {
-    let modules = Vec::from_iter(ir.op(root).children().filter(|op| op.is(spirv::Module)).map(|op| op.id));
-    let (Some(&first), Some(block)) = (modules.first(), ir.op(root).entry(0)) else { return Ok(()) };
+    let modules = Vec::from_iter(
+        ir.op(root)
+            .children()
+            .filter(|op| op.is(spirv::Module))
+            .map(|op| op.id),
+    );
+    let (Some(&first), Some(block)) = (modules.first(), ir.op(root).entry(0)) else {
+        return Ok(());
+    };
     let header = |module| SHARED_PROPS.map(|name| ir.op(module).attr(name));
     let shared = header(first);
     if let Some(&other) = modules.iter().find(|&&module| header(module) != shared) {
-        return Err(ir
-            .op(other)
-            .plain_error("input modules differ in addressing model, memory model, and/or VCE triple"));
+        return Err(ir.op(other).plain_error(
+            "input modules differ in addressing model, memory model, and/or VCE triple",
+        ));
     }
     rename_clashes(ir, &modules, report);
 
     ir.build_at(first);
     ir.set_position(ir.start_of(block));
     let combined = ir.create_op(spirv::Module, &[], &[], &[]);
-    SHARED_PROPS.into_iter().zip(shared).for_each(|(name, value)| ir.update_attr(combined, name, value));
+    SHARED_PROPS
+        .into_iter()
+        .zip(shared)
+        .for_each(|(name, value)| ir.update_attr(combined, name, value));
     let end = Position::End(ir.add_block_to(combined, 0, &[]));
     for module in modules {
         if let Some(body) = ir.op(module).entry(0) {
@@ -55,15 +69,28 @@ fn text(name: Option<Attr>) -> &'static str {
 
 /// Of two symbols with one name, the earlier keeps it if it is a function, and the later does otherwise.
 fn rename_clashes(ir: &mut Ir, modules: &[Op], report: &mut String) {
-    let symbols = |module| ir.op(module).children().filter_map(|op| Some((op.symbol_name()?, op)));
-    let mut taken = FxHashSet::from_iter(modules.iter().flat_map(|&module| symbols(module)).map(|(name, _)| name));
+    let symbols = |module| {
+        ir.op(module)
+            .children()
+            .filter_map(|op| Some((op.symbol_name()?, op)))
+    };
+    let mut taken = FxHashSet::from_iter(
+        modules
+            .iter()
+            .flat_map(|&module| symbols(module))
+            .map(|(name, _)| name),
+    );
     let (mut owners, mut losers) = (FxHashMap::<Attr, (usize, OpRef)>::default(), Vec::new());
-    let rounds =
-        modules.iter().enumerate().flat_map(|(round, &module)| symbols(module).map(move |symbol| (round, symbol)));
+    let rounds = modules
+        .iter()
+        .enumerate()
+        .flat_map(|(round, &module)| symbols(module).map(move |symbol| (round, symbol)));
     for (position, (round, (name, op))) in rounds.enumerate() {
         match owners.entry(name) {
             Entry::Vacant(free) => _ = free.insert((position, op)),
-            Entry::Occupied(owner) if owner.get().1.is(spirv::Func) => losers.push((round, (position, op))),
+            Entry::Occupied(owner) if owner.get().1.is(spirv::Func) => {
+                losers.push((round, (position, op)))
+            }
             Entry::Occupied(mut owner) => losers.push((round, owner.insert((position, op)))),
         }
     }
@@ -71,10 +98,21 @@ fn rename_clashes(ir: &mut Ir, modules: &[Op], report: &mut String) {
 
     let (mut suffixes, mut renamed) = (1u64.., FxHashMap::<Op, FxHashMap<Attr, Attr>>::default());
     for symbol in Vec::from_iter(losers.into_iter().map(|(_, (_, op))| op.id)) {
-        let (old, Some(module)) = (ir.op(symbol).required("sym_name"), ir.op(symbol).parent()) else { continue };
-        let mut candidates = suffixes.by_ref().map(|suffix| Attr::string(&format!("{}_{suffix}", text(Some(old)))));
+        let (old, Some(module)) = (ir.op(symbol).required("sym_name"), ir.op(symbol).parent())
+        else {
+            continue;
+        };
+        let mut candidates = suffixes
+            .by_ref()
+            .map(|suffix| Attr::string(&format!("{}_{suffix}", text(Some(old)))));
         let new = candidates.find(|&name| taken.insert(name)).unwrap_or(old);
-        _ = writeln!(report, "[{}] {} -> {}", text(module.symbol_name()), text(Some(old)), text(Some(new)));
+        _ = writeln!(
+            report,
+            "[{}] {} -> {}",
+            text(module.symbol_name()),
+            text(Some(old)),
+            text(Some(new))
+        );
         renamed.entry(module.id).or_default().insert(old, new);
         ir.set_attr(symbol, "sym_name", new);
     }
@@ -85,15 +123,23 @@ fn rename_clashes(ir: &mut Ir, modules: &[Op], report: &mut String) {
 
 /// A variable that is bound to nothing outside has storage of its own, however like another it is.
 fn is_shareable(op: OpRef) -> bool {
-    let is_external =
-        || ["binding", "built_in", "location", "linkage_attributes"].iter().any(|name| op.attr(name).is_some());
+    let is_external = || {
+        ["binding", "built_in", "location", "linkage_attributes"]
+            .iter()
+            .any(|name| op.attr(name).is_some())
+    };
     spirv::spec_constant_type(op).is_some() || op.is(spirv::GlobalVariable) && is_external()
 }
 
 /// Replaces each symbol by the first that differs from it only in name. That may make composites equal in turn.
 fn share_duplicates(ir: &mut Ir, module: Op) -> bool {
     let (mut originals, mut replaced) = (FxHashMap::default(), FxHashMap::default());
-    for symbol in Vec::from_iter(ir.op(module).children().filter(|&op| is_shareable(op)).map(|op| op.id)) {
+    for symbol in Vec::from_iter(
+        ir.op(module)
+            .children()
+            .filter(|&op| is_shareable(op))
+            .map(|op| op.id),
+    ) {
         let op = ir.op(symbol);
         let (name, mut attrs) = (op.required("sym_name"), op.attrs());
         attrs.retain(|attr| attr.0 != "sym_name");

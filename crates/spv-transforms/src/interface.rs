@@ -18,10 +18,17 @@ impl Interfaces {
     pub fn new(module: OpRef, version: Version) -> Self {
         let belongs = |&op: &OpRef| {
             let storage = spirv::storage_class(spirv::global_type(op));
-            version >= Version::V1_4 || matches!(storage, Some(StorageClass::Input | StorageClass::Output))
+            version >= Version::V1_4
+                || matches!(storage, Some(StorageClass::Input | StorageClass::Output))
         };
-        let variables = module.children().filter(|op| op.is(spirv::GlobalVariable)).filter(belongs);
-        Self { members: variables.map(|op| op.required("sym_name")).collect(), symbols: SymbolTables::default() }
+        let variables = module
+            .children()
+            .filter(|op| op.is(spirv::GlobalVariable))
+            .filter(belongs);
+        Self {
+            members: variables.map(|op| op.required("sym_name")).collect(),
+            symbols: SymbolTables::default(),
+        }
     }
 
     /// The interface of `function`: `listed`, then the other variables that it or its callees use, in the order of use.
@@ -29,19 +36,29 @@ impl Interfaces {
         let (mut variables, mut seen) = (Vec::new(), FxHashSet::default());
         // Returns whether any variable is still missing, without which the search can end.
         let mut add = |variable: Attr| {
-            if variable.as_symbol().is_some_and(|name| self.members.contains(&name)) && seen.insert(variable) {
+            if variable
+                .as_symbol()
+                .is_some_and(|name| self.members.contains(&name))
+                && seen.insert(variable)
+            {
                 variables.push(variable);
             }
             variables.len() < self.members.len()
         };
-        let mut goes_on = listed.iter().fold(!self.members.is_empty(), |_, &variable| add(variable));
+        let mut goes_on = listed
+            .iter()
+            .fold(!self.members.is_empty(), |_, &variable| add(variable));
         let (mut functions, mut callees) = (VecDeque::from([function]), FxHashSet::default());
         while let Some(caller) = functions.pop_front().filter(|_| goes_on) {
             goes_on = caller.walk(&mut |op| {
                 if op.is(spirv::FunctionCall) && callees.insert(op.required("callee")) {
                     functions.extend(self.symbols.lookup(function, op.required("callee")));
                 }
-                if !op.is(spirv::AddressOf) || add(op.required("variable")) { Walk::Descend } else { Walk::Stop }
+                if !op.is(spirv::AddressOf) || add(op.required("variable")) {
+                    Walk::Descend
+                } else {
+                    Walk::Stop
+                }
             });
         }
         Attr::array(&variables)
@@ -52,7 +69,12 @@ impl Interfaces {
 pub fn redirect_symbols(ir: &mut Ir, module: Op, replaced: &FxHashMap<Attr, Attr>) {
     ir.rename_symbol_uses(module, |name| replaced.get(&name).copied());
     for entry_point in ir.op(module).find_all(|op| op.is(spirv::EntryPoint)) {
-        let mut listed = ir.op(entry_point).required("interface").as_array().unwrap_or_default().to_vec();
+        let mut listed = ir
+            .op(entry_point)
+            .required("interface")
+            .as_array()
+            .unwrap_or_default()
+            .to_vec();
         let mut seen = FxHashSet::default();
         listed.retain(|&variable| seen.insert(variable));
         ir.set_attr(entry_point, "interface", Attr::array(&listed));

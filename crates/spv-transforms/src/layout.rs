@@ -7,14 +7,18 @@ use spv_spirv::{self as spirv, ArrayType, PointerType, RuntimeArrayType, StructT
 
 use crate::illegal;
 
-pub static DECORATE_LAYOUT: PassDef =
-    PassDef::new("decorate-spirv-composite-type-layout", "Lay out the structs of buffers by Vulkan's rules", run);
+pub static DECORATE_LAYOUT: PassDef = PassDef::new(
+    "decorate-spirv-composite-type-layout",
+    "Lay out the structs of buffers by Vulkan's rules",
+    run,
+);
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
     let ir = &mut *cx.ir;
     let mut laid_out = FxHashMap::default();
-    let lacking =
-        ir.op(root).find_all(|op| op.is(spirv::GlobalVariable) && spirv::lacks_layout(spirv::global_type(op)));
+    let lacking = ir
+        .op(root)
+        .find_all(|op| op.is(spirv::GlobalVariable) && spirv::lacks_layout(spirv::global_type(op)));
     for global in lacking {
         let (op, old) = (ir.op(global), spirv::global_type(ir.op(global)));
         let new = with_layout(old).ok_or_else(|| {
@@ -40,20 +44,32 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 /// Whether every struct in `ty` has its offsets, and every array its stride.
 fn is_laid_out(ty: Type) -> bool {
     if let Some(fields) = ty.get::<StructType>() {
-        return fields.members().iter().all(|member| member.offset.is_some() && is_laid_out(member.ty));
+        return fields
+            .members()
+            .iter()
+            .all(|member| member.offset.is_some() && is_laid_out(member.ty));
     }
-    let array = ty.get::<ArrayType>().map(|array| (array.stride, array.element));
-    let array = array.or_else(|| ty.get::<RuntimeArrayType>().map(|array| (array.stride, array.element)));
+    let array = ty
+        .get::<ArrayType>()
+        .map(|array| (array.stride, array.element));
+    let array = array.or_else(|| {
+        ty.get::<RuntimeArrayType>()
+            .map(|array| (array.stride, array.element))
+    });
     array.is_none_or(|(stride, element)| stride != 0 && is_laid_out(element))
 }
 
 /// The pointer type `ty`, with a layout if it points to a struct in a buffer. A complete one is kept as it is.
 pub fn with_layout(ty: Type) -> Option<Type> {
     let &PointerType { pointee, storage } = ty.get()?;
-    if !spirv::needs_explicit_layout(storage) || !pointee.is::<StructType>() || is_laid_out(pointee) {
+    if !spirv::needs_explicit_layout(storage) || !pointee.is::<StructType>() || is_laid_out(pointee)
+    {
         return Some(ty);
     }
-    Some(spirv::pointer_type(spirv::vulkan_layout(pointee)?.ty, storage))
+    Some(spirv::pointer_type(
+        spirv::vulkan_layout(pointee)?.ty,
+        storage,
+    ))
 }
 
 /// Carries the new type of `pointer` through the access chains that start from it.
@@ -63,12 +79,21 @@ pub fn retype_users(ir: &mut Ir, pointer: Value) -> Result {
     while let Some(pointer) = changed.pop() {
         for user in Vec::from_iter(ir.users(pointer).map(|user| user.id)) {
             let op = ir.op(user);
-            let is_chain =
-                [spirv::AccessChain, spirv::PtrAccessChain, spirv::InBoundsPtrAccessChain].contains(&op.kind());
+            let is_chain = [
+                spirv::AccessChain,
+                spirv::PtrAccessChain,
+                spirv::InBoundsPtrAccessChain,
+            ]
+            .contains(&op.kind());
             let indices = is_chain.then(|| &op.operands()[op.kind().operands.len() - 1..]);
-            let Some(Ok(target)) = indices.map(|indices| spirv::chain_pointer(ir, ir.ty(pointer), indices)) else {
+            let Some(Ok(target)) =
+                indices.map(|indices| spirv::chain_pointer(ir, ir.ty(pointer), indices))
+            else {
                 let ty = spirv::pointee(ir.ty(pointer)).unwrap_or(Type::NONE);
-                return Err(illegal(op, format!("it uses a whole aggregate that has no layout; declare it as '{ty}'")));
+                return Err(illegal(
+                    op,
+                    format!("it uses a whole aggregate that has no layout; declare it as '{ty}'"),
+                ));
             };
             let (result, ty) = (op.result(0), Type::of(target));
             if ir.ty(result) != ty {

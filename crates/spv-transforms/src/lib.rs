@@ -35,6 +35,9 @@ pub static PASSES: &[&PassDef] = &[
 
 /// The error for an op that a pass cannot rewrite, in the words of a failed conversion.
 fn illegal(op: OpRef, reason: impl Into<String>) -> Error {
-    op.plain_error(format!("failed to legalize operation '{}' that was explicitly marked illegal", op.kind()))
-        .help(reason)
+    op.plain_error(format!(
+        "failed to legalize operation '{}' that was explicitly marked illegal",
+        op.kind()
+    ))
+    .help(reason)
 }

@@ -8,7 +8,11 @@ pub(crate) static PROMOTE_TO_REPLICATED: PassDef = PassDef::new(
     "spirv-promote-to-replicated-constants",
     "Write composite constants that repeat one value with SPV_EXT_replicated_composites",
     |cx, module| {
-        for op in cx.ir.op(module).find_all(|op| op.is(spirv::Constant) || op.is(spirv::SpecConstantComposite)) {
+        for op in cx
+            .ir
+            .op(module)
+            .find_all(|op| op.is(spirv::Constant) || op.is(spirv::SpecConstantComposite))
+        {
             cx.ir.build_at(op);
             if cx.ir.op(op).is(spirv::Constant) {
                 promote_constant(cx.ir, op)
@@ -24,7 +28,10 @@ pub(crate) static PROMOTE_TO_REPLICATED: PassDef = PassDef::new(
 fn sole_item(array: Attr) -> Option<(Attr, usize)> {
     let items = array.as_array()?;
     let first = *items.first()?;
-    items.iter().all(|&item| item == first).then_some((first, items.len()))
+    items
+        .iter()
+        .all(|&item| item == first)
+        .then_some((first, items.len()))
 }
 
 /// The innermost value that a composite consists of, and whether it holds that more than once.
@@ -45,15 +52,26 @@ fn repeated_value(value: Attr, ty: Type) -> Option<(Attr, bool)> {
 
 fn promote_constant(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
-    let (value, _) = repeated_value(op.required("value"), op.result_type(0)).filter(|&(_, repeats)| repeats)?;
-    ir.replace_with_new(id, spirv::ExtConstantCompositeReplicate, &[], &[("value", value)]);
+    let (value, _) =
+        repeated_value(op.required("value"), op.result_type(0)).filter(|&(_, repeats)| repeats)?;
+    ir.replace_with_new(
+        id,
+        spirv::ExtConstantCompositeReplicate,
+        &[],
+        &[("value", value)],
+    );
     Some(())
 }
 
 fn promote_spec_constant(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
-    let (constituent, _) = sole_item(op.required("constituents")).filter(|&(_, count)| count > 1)?;
-    let attrs = [("type", op.required("type")), ("sym_name", op.required("sym_name")), ("constituent", constituent)];
+    let (constituent, _) =
+        sole_item(op.required("constituents")).filter(|&(_, count)| count > 1)?;
+    let attrs = [
+        ("type", op.required("type")),
+        ("sym_name", op.required("sym_name")),
+        ("constituent", constituent),
+    ];
     ir.create_op(spirv::ExtSpecConstantCompositeReplicate, &[], &[], &attrs);
     ir.erase(id);
     Some(())

@@ -5,29 +5,39 @@
 
 use rustc_hash::FxHashSet;
 use spv_grammar::{
-    BuiltIn, Capabilities, Capability, Decoration, Enumerant, Extension, MemoryModel, Requirement, Scope, Version,
-    implied,
+    BuiltIn, Capabilities, Capability, Decoration, Enumerant, Extension, MemoryModel, Requirement,
+    Scope, Version, implied,
 };
 use spv_ir::{Attr, Error, HeadCache, Op, OpKind, OpRef, Part, Result, Traits, Type};
 use spv_pass::{Edit, PassContext, PassDef};
-use spv_spirv::{self as spirv, EnumAttr, Lack, Linkage, StructType, Subject, TargetEnv, Unmet, Vce, get_enum};
+use spv_spirv::{
+    self as spirv, EnumAttr, Lack, Linkage, StructType, Subject, TargetEnv, Unmet, Vce, get_enum,
+};
 
 use crate::interface::Interfaces;
 
-pub static UPDATE_VCE: PassDef =
-    PassDef::new("spirv-update-vce", "Deduce the version, capabilities and extensions that a module needs", run)
-        .on(spirv::Module)
-        .planned_by(plan);
+pub static UPDATE_VCE: PassDef = PassDef::new(
+    "spirv-update-vce",
+    "Deduce the version, capabilities and extensions that a module needs",
+    run,
+)
+.on(spirv::Module)
+.planned_by(plan);
 
 fn run(cx: &mut PassContext, module: Op) -> Result {
     plan(cx.ir.op(module)).map(|edit| edit(cx.ir))
 }
 
 fn plan(op: OpRef) -> Result<Edit> {
-    let env = TargetEnv::find(op).ok_or_else(|| op.plain_error("missing 'spirv.target_env' attribute"))?;
+    let env = TargetEnv::find(op)
+        .ok_or_else(|| op.plain_error("missing 'spirv.target_env' attribute"))?;
     let mut deduction = Deduction {
         env,
-        vce: Vce { version: Version::V1_0, capabilities: Vec::new(), extensions: Vec::new() },
+        vce: Vce {
+            version: Version::V1_0,
+            capabilities: Vec::new(),
+            extensions: Vec::new(),
+        },
         has_vulkan_memory: get_enum(op, "memory_model") == Some(MemoryModel::Vulkan),
         seen_heads: HeadCache::default(),
         settled_kinds: FxHashSet::with_capacity_and_hasher(64, Default::default()),
@@ -41,7 +51,9 @@ fn plan(op: OpRef) -> Result<Edit> {
     let vce = deduction.finish(op)?;
     let (module, interfaces, vce) = (op.id, changed_interfaces(op, vce.version), Attr::of(vce));
     Ok(Box::new(move |ir| {
-        interfaces.into_iter().for_each(|(entry_point, interface)| ir.set_attr(entry_point, "interface", interface));
+        interfaces
+            .into_iter()
+            .for_each(|(entry_point, interface)| ir.set_attr(entry_point, "interface", interface));
         ir.set_attr(module, "vce_triple", vce);
     }))
 }
@@ -50,12 +62,20 @@ fn plan(op: OpRef) -> Result<Edit> {
 fn changed_interfaces(module: OpRef, version: Version) -> Vec<(Op, Attr)> {
     let mut interfaces = Interfaces::new(module, version);
     let change = |entry_point: OpRef| {
-        let (listed, function) =
-            (entry_point.required("interface"), interfaces.symbols.lookup(entry_point, entry_point.required("fn"))?);
+        let (listed, function) = (
+            entry_point.required("interface"),
+            interfaces
+                .symbols
+                .lookup(entry_point, entry_point.required("fn"))?,
+        );
         let interface = interfaces.of(function, listed.as_array().unwrap_or_default());
         (interface != listed).then_some((entry_point.id, interface))
     };
-    module.children().filter(|op| op.is(spirv::EntryPoint)).filter_map(change).collect()
+    module
+        .children()
+        .filter(|op| op.is(spirv::EntryPoint))
+        .filter_map(change)
+        .collect()
 }
 
 struct Deduction<'a> {
@@ -84,7 +104,10 @@ fn names<E: Enumerant>(values: &[E]) -> String {
 impl<'a> Deduction<'a> {
     #[inline(always)]
     fn visit(&mut self, op: OpRef<'a>) {
-        if op.head().is_none_or(|head| self.seen_heads.get(&head).is_none()) {
+        if op
+            .head()
+            .is_none_or(|head| self.seen_heads.get(&head).is_none())
+        {
             self.visit_new(op);
         }
     }
@@ -102,29 +125,51 @@ impl<'a> Deduction<'a> {
             self.visit_symbol(op);
         } else if self.has_vulkan_memory && get_enum(op, "memory_scope") == Some(Scope::Device) {
             // The grammar says nothing of what a scope needs under Vulkan's memory model.
-            self.postponed.push((op, Requirement::NONE.any_capability(&[Capability::VulkanMemoryModelDeviceScope])));
+            self.postponed.push((
+                op,
+                Requirement::NONE.any_capability(&[Capability::VulkanMemoryModelDeviceScope]),
+            ));
         }
-        if op.dictionary().is_some_and(|attrs| self.seen_attrs.insert(attrs)) {
-            op.discardable_attrs()
-                .iter()
-                .for_each(|&(name, value)| self.visit_decoration(op, spirv::decoration_named(name), value));
+        if op
+            .dictionary()
+            .is_some_and(|attrs| self.seen_attrs.insert(attrs))
+        {
+            op.discardable_attrs().iter().for_each(|&(name, value)| {
+                self.visit_decoration(op, spirv::decoration_named(name), value)
+            });
         }
     }
 
     #[inline(never)]
     fn visit_op(&mut self, op: OpRef<'a>, is_plain: bool) {
-        spirv::op_requirements(op, &mut |requirement| self.require(op, Subject::Op(op.kind()), requirement));
-        let varies = if is_plain { spirv::has_own_requirements } else { spirv::has_varying_requirements };
+        spirv::op_requirements(op, &mut |requirement| {
+            self.require(op, Subject::Op(op.kind()), requirement)
+        });
+        let varies = if is_plain {
+            spirv::has_own_requirements
+        } else {
+            spirv::has_varying_requirements
+        };
         if !varies(op.kind()) {
             self.settled_kinds.insert((op.kind(), is_plain));
         }
     }
 
     fn visit_symbol(&mut self, op: OpRef<'a>) {
-        let (inputs, results) = op.function_type().and_then(Type::signature).unwrap_or_default();
-        let own =
-            if op.is(spirv::GlobalVariable) { Some(spirv::global_type(op)) } else { spirv::spec_constant_type(op) };
-        inputs.iter().chain(results).chain(&own).for_each(|&ty| self.visit_type(op, ty));
+        let (inputs, results) = op
+            .function_type()
+            .and_then(Type::signature)
+            .unwrap_or_default();
+        let own = if op.is(spirv::GlobalVariable) {
+            Some(spirv::global_type(op))
+        } else {
+            spirv::spec_constant_type(op)
+        };
+        inputs
+            .iter()
+            .chain(results)
+            .chain(&own)
+            .for_each(|&ty| self.visit_type(op, ty));
         for (name, decoration) in [
             ("binding", Decoration::Binding),
             ("location", Decoration::Location),
@@ -143,8 +188,13 @@ impl<'a> Deduction<'a> {
     fn visit_decoration(&mut self, op: OpRef<'a>, decoration: Option<Decoration>, value: Attr) {
         let Some(decoration) = decoration else { return };
         self.postpone(op, Some(decoration));
-        self.postpone(op, value.get::<Linkage>().map(|linkage| linkage.linkage_type));
-        spirv::enum_requirements(value, &mut |requirement| self.postponed.push((op, requirement)));
+        self.postpone(
+            op,
+            value.get::<Linkage>().map(|linkage| linkage.linkage_type),
+        );
+        spirv::enum_requirements(value, &mut |requirement| {
+            self.postponed.push((op, requirement))
+        });
     }
 
     #[inline]
@@ -173,19 +223,30 @@ impl<'a> Deduction<'a> {
         if !seen.insert(ty) {
             return;
         }
-        for &(decoration, value) in
-            fields.members().iter().flat_map(|member| &member.decorations).chain(fields.decorations())
+        for &(decoration, value) in fields
+            .members()
+            .iter()
+            .flat_map(|member| &member.decorations)
+            .chain(fields.decorations())
         {
             self.postpone(op, Some(decoration));
-            let built_in = value.filter(|_| decoration == Decoration::BuiltIn).and_then(Attr::as_enum);
+            let built_in = value
+                .filter(|_| decoration == Decoration::BuiltIn)
+                .and_then(Attr::as_enum);
             self.postpone(op, built_in.and_then(BuiltIn::from_word));
         }
-        fields.members().iter().for_each(|member| self.visit_structs(op, member.ty, seen));
+        fields
+            .members()
+            .iter()
+            .for_each(|member| self.visit_structs(op, member.ty, seen));
     }
 
     fn postpone(&mut self, op: OpRef<'a>, value: Option<impl Enumerant>) {
-        self.postponed
-            .extend(value.map(|value| (op, value.requirement())).filter(|found| found.1 != Requirement::NONE));
+        self.postponed.extend(
+            value
+                .map(|value| (op, value.requirement()))
+                .filter(|found| found.1 != Requirement::NONE),
+        );
     }
 
     /// Of each list of alternatives, takes the first that the target allows.
@@ -195,20 +256,29 @@ impl<'a> Deduction<'a> {
             return self.fail(op, Unmet { subject, lack });
         }
         self.vce.version = self.vce.version.max(requirement.version);
-        add_once(&mut self.vce.capabilities, self.env.capabilities().first_of(requirement.capabilities));
-        add_once(&mut self.vce.extensions, self.env.extensions().first_of(requirement.extensions));
+        add_once(
+            &mut self.vce.capabilities,
+            self.env.capabilities().first_of(requirement.capabilities),
+        );
+        add_once(
+            &mut self.vce.extensions,
+            self.env.extensions().first_of(requirement.extensions),
+        );
     }
 
     #[cold]
     fn fail(&mut self, op: OpRef, unmet: Unmet) {
-        let none_of = |what, names| format!("at least one {what} in [{names}] but none allowed in target environment");
+        let none_of = |what, names| {
+            format!("at least one {what} in [{names}] but none allowed in target environment")
+        };
         let wanted = match unmet.lack {
             Lack::Capability(alternatives) => none_of("capability", names(alternatives)),
             Lack::Extension(alternatives) => none_of("extension", names(alternatives)),
             Lack::NewerVersion(version) | Lack::OlderVersion(version) => self.too_old_for(version),
         };
         let message = format!("'{}' requires {wanted}", op.kind());
-        self.failure.get_or_insert_with(|| op.plain_error(message).help(unmet.to_string()));
+        self.failure
+            .get_or_insert_with(|| op.plain_error(message).help(unmet.to_string()));
     }
 
     fn too_old_for(&self, version: Version) -> String {
@@ -221,13 +291,20 @@ impl<'a> Deduction<'a> {
 
     /// Whether the module as deduced so far declares one of `extensions`, or has a version that includes one.
     fn has_any(&self, extensions: &[Extension]) -> bool {
-        let is_core = |extension: &Extension| extension.core_since().is_some_and(|since| since <= self.vce.version);
-        extensions.iter().any(|extension| self.vce.extensions.contains(extension) || is_core(extension))
+        let is_core = |extension: &Extension| {
+            extension
+                .core_since()
+                .is_some_and(|since| since <= self.vce.version)
+        };
+        extensions
+            .iter()
+            .any(|extension| self.vce.extensions.contains(extension) || is_core(extension))
     }
 
     fn finish(mut self, module: OpRef) -> Result<Vce> {
         for (op, mut requirement) in std::mem::take(&mut self.postponed) {
-            let declared = Capabilities::from_iter(self.vce.capabilities.iter().copied()).with_implied();
+            let declared =
+                Capabilities::from_iter(self.vce.capabilities.iter().copied()).with_implied();
             if declared.satisfies(requirement.capabilities) {
                 requirement.capabilities = &[];
             }
@@ -243,7 +320,11 @@ impl<'a> Deduction<'a> {
         for &capability in &self.vce.capabilities {
             let version = capability.requirement().version;
             if version > self.env.version() {
-                let message = format!("Capability '{}' requires {}", capability.spelled(), self.too_old_for(version));
+                let message = format!(
+                    "Capability '{}' requires {}",
+                    capability.spelled(),
+                    self.too_old_for(version)
+                );
                 return Err(module.plain_error(message));
             }
             self.vce.version = self.vce.version.max(version);
@@ -252,7 +333,12 @@ impl<'a> Deduction<'a> {
             // A target that has a capability has the extension that defines it, whether it says so or not.
             let extensions = capability.requirement().extensions;
             if !self.has_any(extensions) {
-                self.vce.extensions.extend(self.env.extensions().first_of(extensions).or(extensions.first().copied()));
+                self.vce.extensions.extend(
+                    self.env
+                        .extensions()
+                        .first_of(extensions)
+                        .or(extensions.first().copied()),
+                );
             }
         }
         Ok(self.vce)

@@ -5,13 +5,16 @@ use spv_pass::PassDef;
 use spv_pass::greedy::Greedy;
 use spv_spirv as spirv;
 
-pub(crate) static WEBGPU_PREPARE: PassDef =
-    PassDef::new("spirv-webgpu-prepare", "Expand the ops that WebGPU lacks", |cx, module| {
+pub(crate) static WEBGPU_PREPARE: PassDef = PassDef::new(
+    "spirv-webgpu-prepare",
+    "Expand the ops that WebGPU lacks",
+    |cx, module| {
         Greedy::with(PATTERNS).run(cx.ir, module);
         Ok(())
-    })
-    .function_by_function()
-    .on(spirv::Module);
+    },
+)
+.function_by_function()
+.on(spirv::Module);
 
 const PATTERNS: &[(OpKind, Rewrite)] = &[
     (spirv::SMulExtended, expand_wide_product),
@@ -38,8 +41,9 @@ fn expand_wide_product(ir: &mut Ir, op: Op) -> Option<()> {
     let shift = spirv::constant_int(ir, ty, DIGIT_BITS);
     let low = |ir: &mut Ir, value| ir.create(spirv::BitwiseAnd, &[value, mask], ty);
     let high = |ir: &mut Ir, value| ir.create(spirv::ShiftRightLogical, &[value, shift], ty);
-    let add =
-        |ir: &mut Ir, sum: Option<Value>, value| sum.map_or(value, |sum| ir.create(spirv::IAdd, &[sum, value], ty));
+    let add = |ir: &mut Ir, sum: Option<Value>, value| {
+        sum.map_or(value, |sum| ir.create(spirv::IAdd, &[sum, value], ty))
+    };
     let [left, right] = operands.map(|value| {
         let mut digits = vec![low(ir, value), high(ir, value)];
         if is_signed {

@@ -14,8 +14,12 @@ static USED: AtomicUsize = AtomicUsize::new(0);
 
 /// A block that ends within the first `limit` bytes and is aligned to [`STEP`], or null.
 pub fn take(size: usize, limit: usize) -> *mut u8 {
-    let fits = |used: usize| Some(used + size.next_multiple_of(STEP)).filter(|&end| end <= limit.min(HUGE_PAGE));
-    let Ok(offset) = USED.fetch_update(Relaxed, Relaxed, fits) else { return null_mut() };
+    let fits = |used: usize| {
+        Some(used + size.next_multiple_of(STEP)).filter(|&end| end <= limit.min(HUGE_PAGE))
+    };
+    let Ok(offset) = USED.fetch_update(Relaxed, Relaxed, fits) else {
+        return null_mut();
+    };
     let page = space().map_addr(|address| address.next_multiple_of(HUGE_PAGE));
     if offset == 0 {
         huge::advise(page, HUGE_PAGE);

@@ -7,7 +7,11 @@ pub const PAGE: usize = 4096;
 
 /// Linux aligns a mapping for huge pages only if its size is a multiple of theirs.
 fn mapped_size(size: usize) -> usize {
-    if size > HUGE_PAGE { size.next_multiple_of(HUGE_PAGE) } else { size }
+    if size > HUGE_PAGE {
+        size.next_multiple_of(HUGE_PAGE)
+    } else {
+        size
+    }
 }
 
 /// Asks for huge pages under `block`, unless it is so small that too much of the last one would lie idle.
@@ -30,7 +34,14 @@ pub fn map(size: usize) -> *mut u8 {
 /// # Safety
 /// `block` must be a large block of `old` bytes, and is not used again unless the result is null.
 pub unsafe fn remap(block: *mut u8, old: usize, new: usize) -> *mut u8 {
-    let mapping = unsafe { libc::mremap(block.cast(), mapped_size(old), mapped_size(new), libc::MREMAP_MAYMOVE) };
+    let mapping = unsafe {
+        libc::mremap(
+            block.cast(),
+            mapped_size(old),
+            mapped_size(new),
+            libc::MREMAP_MAYMOVE,
+        )
+    };
     advised(super::or_null(mapping), new)
 }
 

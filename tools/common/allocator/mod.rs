@@ -65,9 +65,14 @@ unsafe impl GlobalAlloc for Allocator {
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        match (source(layout.size(), layout.align()), source(size, layout.align())) {
+        match (
+            source(layout.size(), layout.align()),
+            source(size, layout.align()),
+        ) {
             (Source::Small(old), Source::Small(new)) if old == new => block,
-            (Source::Other, Source::Other) if !early::holds(block) => unsafe { System.realloc(block, layout, size) },
+            (Source::Other, Source::Other) if !early::holds(block) => unsafe {
+                System.realloc(block, layout, size)
+            },
             (Source::Large, Source::Large) => unsafe { large::remap(block, layout.size(), size) },
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
@@ -86,16 +91,25 @@ unsafe impl GlobalAlloc for Allocator {
 #[inline(never)]
 unsafe fn other(layout: Layout) -> *mut u8 {
     let early = (layout.align() <= small::STEP).then(|| early::take(layout.size(), EARLY_BYTES));
-    early.filter(|block| !block.is_null()).unwrap_or_else(|| unsafe { System.alloc(layout) })
+    early
+        .filter(|block| !block.is_null())
+        .unwrap_or_else(|| unsafe { System.alloc(layout) })
 }
 
 /// `size` bytes of zeros, or null.
 fn map(size: usize, flags: libc::c_int) -> *mut u8 {
-    let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | flags);
+    let (access, flags) = (
+        libc::PROT_READ | libc::PROT_WRITE,
+        libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | flags,
+    );
     // SAFETY: a new anonymous mapping overlaps nothing.
     or_null(unsafe { libc::mmap(std::ptr::null_mut(), size, access, flags, -1, 0) })
 }
 
 fn or_null(mapping: *mut libc::c_void) -> *mut u8 {
-    if mapping == libc::MAP_FAILED { std::ptr::null_mut() } else { mapping.cast() }
+    if mapping == libc::MAP_FAILED {
+        std::ptr::null_mut()
+    } else {
+        mapping.cast()
+    }
 }

@@ -37,12 +37,20 @@ pub fn take(class: usize) -> *mut u8 {
 /// `block` must have come from [`take`] with this class, on any thread, and is not used again.
 #[inline(always)]
 pub unsafe fn give_back(block: *mut u8, class: usize) {
-    STORE.with(|store| unsafe { block.cast::<*mut u8>().write(store.free[class].replace(block)) });
+    STORE.with(|store| unsafe {
+        block
+            .cast::<*mut u8>()
+            .write(store.free[class].replace(block))
+    });
 }
 
 fn new_chunk() -> *mut u8 {
     let early = super::early::take(CHUNK_BYTES, usize::MAX);
-    if early.is_null() { super::map(CHUNK_BYTES, libc::MAP_POPULATE) } else { early }
+    if early.is_null() {
+        super::map(CHUNK_BYTES, libc::MAP_POPULATE)
+    } else {
+        early
+    }
 }
 
 impl Store {

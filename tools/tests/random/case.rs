@@ -20,7 +20,11 @@ pub struct Case {
 
 impl Case {
     pub fn new(blocks: u32, threads: u32) -> Self {
-        Case { blocks, threads, ..Case::default() }
+        Case {
+            blocks,
+            threads,
+            ..Case::default()
+        }
     }
 
     pub fn add_scalar(&mut self, name: impl std::fmt::Display, scalar: Scalar, bits: u64) {
@@ -31,11 +35,19 @@ impl Case {
     /// Adds a buffer of type [`memref`].
     pub fn add_buffer(&mut self, name: &str, scalar: Scalar, columns: usize, elements: &[u64]) {
         let shape = vec![(elements.len() / columns) as i64, columns as i64];
-        let view = View { memory: self.buffers.len(), offset: 0, shape, strides: vec![columns as i64, 1] };
-        self.parameters.push(format!("{name}: {}", memref(scalar, columns)));
+        let view = View {
+            memory: self.buffers.len(),
+            offset: 0,
+            shape,
+            strides: vec![columns as i64, 1],
+        };
+        self.parameters
+            .push(format!("{name}: {}", memref(scalar, columns)));
         self.buffers.push((name.into(), scalar));
         self.arguments.values.push(Value::Buffer(view));
-        let bytes = elements.iter().flat_map(|element| element.to_le_bytes().into_iter().take(scalar.bytes()));
+        let bytes = elements
+            .iter()
+            .flat_map(|element| element.to_le_bytes().into_iter().take(scalar.bytes()));
         self.arguments.memories.push(bytes.collect());
     }
 
@@ -55,11 +67,20 @@ impl Case {
     pub fn reference(&self, module: &Module, index_width: u32) -> Result<Arguments> {
         let (top, mut arguments) = (module.op(), self.arguments.clone());
         let kernel = top.ir.op(top.find_all(|op| op.is(gpu::Func))[0]);
-        let launch = spv_exec::Launch { kernel, grid: [self.blocks, 1, 1], block: [self.threads, 1, 1] };
-        let options = spv_exec::Options { index_width, ..Default::default() };
+        let launch = spv_exec::Launch {
+            kernel,
+            grid: [self.blocks, 1, 1],
+            block: [self.threads, 1, 1],
+        };
+        let options = spv_exec::Options {
+            index_width,
+            ..Default::default()
+        };
         match spv_exec::run_kernel(launch, &mut arguments, options, &mut std::io::sink()) {
             Ok(()) => Ok(arguments),
-            Err(error) => Err(spv_driver::Diagnostics::new(top.ir.source(), error.into_diagnostics()).into()),
+            Err(error) => {
+                Err(spv_driver::Diagnostics::new(top.ir.source(), error.into_diagnostics()).into())
+            }
         }
     }
 
@@ -71,8 +92,14 @@ impl Case {
         is_close: impl Fn(Scalar, u64, u64) -> bool,
     ) -> Result<()> {
         for (memory, &(ref name, scalar)) in self.buffers.iter().enumerate() {
-            let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
-            let [got, want] = [got, want].map(|side| side.memories[memory].chunks(scalar.bytes()).map(number));
+            let number = |bytes: &[u8]| {
+                bytes
+                    .iter()
+                    .rev()
+                    .fold(0, |number, &byte| number << 8 | u64::from(byte))
+            };
+            let [got, want] =
+                [got, want].map(|side| side.memories[memory].chunks(scalar.bytes()).map(number));
             for (at, (got, want)) in got.zip(want).enumerate() {
                 let are_nans = scalar.is_nan(got) && scalar.is_nan(want);
                 if !(got == want || are_nans || scalar.is_float() && is_close(scalar, got, want)) {

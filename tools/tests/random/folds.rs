@@ -23,12 +23,19 @@ pub fn canonicalize(mut module: Module, _: &Operation) -> Result<Module> {
 fn choices(operands: &[Scalar]) -> Vec<Vec<Option<u64>>> {
     operands.iter().fold(vec![Vec::new()], |choices, scalar| {
         let options = || scalar.corners().into_iter().map(Some).chain([None]);
-        choices.iter().flat_map(|choice| options().map(move |option| [&choice[..], &[option]].concat())).collect()
+        choices
+            .iter()
+            .flat_map(|choice| options().map(move |option| [&choice[..], &[option]].concat()))
+            .collect()
     })
 }
 
 /// A failure comes with the text of its kernel.
-pub fn check(operation: &Operation, lanes: usize, fold: Fold) -> Result<(), (String, anyhow::Error)> {
+pub fn check(
+    operation: &Operation,
+    lanes: usize,
+    fold: Fold,
+) -> Result<(), (String, anyhow::Error)> {
     let (mut case, mut w) = (Case::new(1, THREADS as u32), Writer::default());
     w.line("%id = gpu.thread_id x");
     let (first, mut unknowns) = (w.index(0), Vec::<Value>::new());
@@ -38,18 +45,33 @@ pub fn check(operation: &Operation, lanes: usize, fold: Fold) -> Result<(), (Str
         let ty = scalar.lanes(lanes);
         let mut own = w.define(
             scalar.lanes(0),
-            format_args!("memref.load %in{number}[{first}, %id] : {}", memref(scalar, THREADS)),
+            format_args!(
+                "memref.load %in{number}[{first}, %id] : {}",
+                memref(scalar, THREADS)
+            ),
         );
         if lanes > 0 {
-            own = w.define(ty, format_args!("vector.broadcast {own} : {} to {ty}", scalar.name));
+            own = w.define(
+                ty,
+                format_args!("vector.broadcast {own} : {} to {ty}", scalar.name),
+            );
         }
         // One value for all operands of a type reaches the folds of `x - x` and the like.
-        unknowns.push(unknowns.iter().copied().find(|other| other.ty == ty).unwrap_or(own));
+        unknowns.push(
+            unknowns
+                .iter()
+                .copied()
+                .find(|other| other.ty == ty)
+                .unwrap_or(own),
+        );
     }
     let choices = choices(&operation.operands);
     for (row, choice) in choices.iter().enumerate() {
         let operands = Vec::from_iter(
-            choice.iter().zip(&unknowns).map(|(bits, &own)| bits.map_or(own, |bits| w.constant(own.ty, bits))),
+            choice
+                .iter()
+                .zip(&unknowns)
+                .map(|(bits, &own)| bits.map_or(own, |bits| w.constant(own.ty, bits))),
         );
         let row = w.index(row);
         for (number, mut result) in operation.write(&mut w, &operands).into_iter().enumerate() {
@@ -57,14 +79,25 @@ pub fn check(operation: &Operation, lanes: usize, fold: Fold) -> Result<(), (Str
             if lanes > 0 {
                 result = w.define(
                     scalar.lanes(0),
-                    format_args!("vector.extract {result}[1] : {} from {}", scalar.name, result.ty),
+                    format_args!(
+                        "vector.extract {result}[1] : {} from {}",
+                        scalar.name, result.ty
+                    ),
                 );
             }
-            w.line(format_args!("memref.store {result}, %out{number}[{row}, %id] : {}", memref(scalar, THREADS)));
+            w.line(format_args!(
+                "memref.store {result}, %out{number}[{row}, %id] : {}",
+                memref(scalar, THREADS)
+            ));
         }
     }
     for (number, &scalar) in operation.results.iter().enumerate() {
-        case.add_buffer(&format!("%out{number}"), scalar, THREADS, &vec![0; choices.len() * THREADS]);
+        case.add_buffer(
+            &format!("%out{number}"),
+            scalar,
+            THREADS,
+            &vec![0; choices.len() * THREADS],
+        );
     }
     case.body = w.text;
     compare(&case, operation, fold).map_err(|error| (case.text(), error))
@@ -78,7 +111,8 @@ fn compare(case: &Case, operation: &Operation, fold: Fold) -> Result<()> {
     // Narrower floats are computed as `f64` on both sides, which hides most of the error.
     let units = |float| if float == F64 { 8 } else { 1 };
     let is_close = |float, a: u64, b| {
-        !operation.is_exact && a.abs_diff(b) <= units(float) || may_give_either_zero && are_zeros(float, a, b)
+        !operation.is_exact && a.abs_diff(b) <= units(float)
+            || may_give_either_zero && are_zeros(float, a, b)
     };
     case.compare(&case.reference(&module, 64)?, &want, is_close)
 }

@@ -18,9 +18,13 @@ const ROWS: usize = 32;
 const MAX_STATEMENTS: usize = 8;
 const MAX_DEPTH: usize = 3;
 const LANES: [usize; 5] = [1, 2, 3, 4, 8];
-const INTEGER_ATOMICS: &[&str] = &["addi", "muli", "andi", "ori", "xori", "maxs", "maxu", "mins", "minu"];
+const INTEGER_ATOMICS: &[&str] = &[
+    "addi", "muli", "andi", "ori", "xori", "maxs", "maxu", "mins", "minu",
+];
 const FLOAT_ATOMICS: &[&str] = &["maximumf", "minimumf", "maxnumf", "minnumf"];
-const REDUCTIONS: [&str; 9] = ["add", "mul", "and", "or", "xor", "maxsi", "maxui", "minsi", "minui"];
+const REDUCTIONS: [&str; 9] = [
+    "add", "mul", "and", "or", "xor", "maxsi", "maxui", "minsi", "minui",
+];
 
 struct Generator<'a> {
     rng: Rng,
@@ -39,14 +43,31 @@ struct Generator<'a> {
 pub fn generate(seed: u64, operations: &[Operation]) -> Case {
     let mut rng = Rng::with_seed(seed);
     let extras = [(); 2].map(|()| rng.choice(SCALARS).unwrap());
-    let scalars = Vec::from_iter(SCALARS.into_iter().filter(|s| [I1, I32].contains(s) || extras.contains(s)));
-    let fits = |op: &&Operation| op.is_exact && op.operands.iter().chain(&op.results).all(|s| scalars.contains(s));
+    let scalars = Vec::from_iter(
+        SCALARS
+            .into_iter()
+            .filter(|s| [I1, I32].contains(s) || extras.contains(s)),
+    );
+    let fits = |op: &&Operation| {
+        op.is_exact
+            && op
+                .operands
+                .iter()
+                .chain(&op.results)
+                .all(|s| scalars.contains(s))
+    };
     let operations = operations.iter().filter(fits).collect();
-    let (mut case, mut w, mut scope) = (Case::new(BLOCKS, BLOCK_SIZE), Writer::default(), Vec::new());
+    let (mut case, mut w, mut scope) =
+        (Case::new(BLOCKS, BLOCK_SIZE), Writer::default(), Vec::new());
     for &scalar in &scalars {
         for buffer in ["in", "out", "cells"] {
             let elements = Vec::from_iter((0..ROWS * THREADS).map(|_| scalar.random(&mut rng)));
-            case.add_buffer(&format!("%{buffer}_{}", scalar.name), scalar, THREADS, &elements);
+            case.add_buffer(
+                &format!("%{buffer}_{}", scalar.name),
+                scalar,
+                THREADS,
+                &elements,
+            );
         }
         let argument = w.fresh(scalar.lanes(0));
         case.add_scalar(argument, scalar, scalar.random(&mut rng));
@@ -54,10 +75,21 @@ pub fn generate(seed: u64, operations: &[Operation]) -> Case {
     }
     w.line("%id = gpu.global_id x");
     let threads = w.index(THREADS);
-    w.line(format_args!("%always = arith.cmpi ult, %id, {threads} : index"));
+    w.line(format_args!(
+        "%always = arith.cmpi ult, %id, {threads} : index"
+    ));
     let statements_left = rng.usize(2..=MAX_STATEMENTS);
-    let mut g =
-        Generator { rng, w, scalars, operations, scope, statements_left, depth: 0, next_row: 0, may_leave_loop: false };
+    let mut g = Generator {
+        rng,
+        w,
+        scalars,
+        operations,
+        scope,
+        statements_left,
+        depth: 0,
+        next_row: 0,
+        may_leave_loop: false,
+    };
     g.block(&[], statements_left, |_| {});
     case.body = g.w.text;
     case
@@ -73,7 +105,11 @@ impl Generator<'_> {
     }
 
     fn any_lanes(&mut self) -> usize {
-        if self.rng.u8(..6) == 0 { self.pick(&LANES) } else { 0 }
+        if self.rng.u8(..6) == 0 {
+            self.pick(&LANES)
+        } else {
+            0
+        }
     }
 
     fn any_type(&mut self) -> Type {
@@ -82,8 +118,14 @@ impl Generator<'_> {
 
     /// A value in scope, most likely the latest, or else a new constant or input.
     fn value(&mut self, ty: Type) -> Value {
-        let mut known = self.scope.iter_mut().rev().filter(|(value, _)| value.ty == ty);
-        if let Some((value, is_used)) = known.find(|(_, is_used)| self.rng.u8(..8) < if *is_used { 2 } else { 6 }) {
+        let mut known = self
+            .scope
+            .iter_mut()
+            .rev()
+            .filter(|(value, _)| value.ty == ty);
+        if let Some((value, is_used)) =
+            known.find(|(_, is_used)| self.rng.u8(..8) < if *is_used { 2 } else { 6 })
+        {
             *is_used = true;
             return *value;
         }
@@ -113,50 +155,88 @@ impl Generator<'_> {
         if !self.may_leave_loop {
             return self.w.define(ty, op);
         }
-        let (other, result) = (self.w.constant(ty, 0), self.w.define(ty, format_args!("scf.if %always -> {ty} {{")));
+        let (other, result) = (
+            self.w.constant(ty, 0),
+            self.w.define(ty, format_args!("scf.if %always -> {ty} {{")),
+        );
         let read = self.w.define(ty, op);
-        self.w.line(format_args!("scf.yield {read} : {ty} }} else {{ scf.yield {other} : {ty} }}"));
+        self.w.line(format_args!(
+            "scf.yield {read} : {ty} }} else {{ scf.yield {other} : {ty} }}"
+        ));
         result
     }
 
     fn load(&mut self, buffer: &str, ty: Type, row: Value) -> Value {
-        let (place, memref) = (format!("%{buffer}_{}[{row}, %id]", ty.scalar.name), memref(ty.scalar, THREADS));
+        let (place, memref) = (
+            format!("%{buffer}_{}[{row}, %id]", ty.scalar.name),
+            memref(ty.scalar, THREADS),
+        );
         if ty.lanes == 0 {
             return self.read(ty, &format!("memref.load {place} : {memref}"));
         }
         let padding = self.w.constant(ty.scalar.lanes(0), 0);
-        self.w.define(ty, format_args!("vector.transfer_read {place}, {padding} {DOWN_A_COLUMN} : {memref}, {ty}"))
+        self.w.define(
+            ty,
+            format_args!(
+                "vector.transfer_read {place}, {padding} {DOWN_A_COLUMN} : {memref}, {ty}"
+            ),
+        )
     }
 
     fn store(&mut self, value: Value, row: Value) {
         let ty = value.ty;
-        let (place, memref) = (format!("%out_{}[{row}, %id]", ty.scalar.name), memref(ty.scalar, THREADS));
+        let (place, memref) = (
+            format!("%out_{}[{row}, %id]", ty.scalar.name),
+            memref(ty.scalar, THREADS),
+        );
         match ty.lanes {
-            0 => self.w.line(format_args!("memref.store {value}, {place} : {memref}")),
-            _ => self.w.line(format_args!("vector.transfer_write {value}, {place} {DOWN_A_COLUMN} : {ty}, {memref}")),
+            0 => self
+                .w
+                .line(format_args!("memref.store {value}, {place} : {memref}")),
+            _ => self.w.line(format_args!(
+                "vector.transfer_write {value}, {place} {DOWN_A_COLUMN} : {ty}, {memref}"
+            )),
         }
     }
 
     /// Stores the unused values from position `start` of the scope on.
     fn observe(&mut self, start: usize) {
-        for (value, _) in Vec::from_iter(self.scope[start..].iter().copied().filter(|&(_, is_used)| !is_used)) {
+        for (value, _) in Vec::from_iter(
+            self.scope[start..]
+                .iter()
+                .copied()
+                .filter(|&(_, is_used)| !is_used),
+        ) {
             let rows = value.ty.lanes.max(1);
-            self.next_row = if self.next_row + rows > ROWS { rows } else { self.next_row + rows };
+            self.next_row = if self.next_row + rows > ROWS {
+                rows
+            } else {
+                self.next_row + rows
+            };
             let row = self.w.index(self.next_row - rows);
             self.store(value, row);
         }
     }
 
     /// Writes up to `count` statements that see `arguments`. `finish` picks what the terminator needs.
-    fn block<R>(&mut self, arguments: &[Value], count: usize, finish: impl FnOnce(&mut Self) -> R) -> R {
+    fn block<R>(
+        &mut self,
+        arguments: &[Value],
+        count: usize,
+        finish: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         let start = self.scope.len();
-        self.scope.extend(arguments.iter().map(|&argument| (argument, false)));
+        self.scope
+            .extend(arguments.iter().map(|&argument| (argument, false)));
         self.depth += 1;
         for _ in 0..count {
-            let Some(left) = self.statements_left.checked_sub(1) else { break };
+            let Some(left) = self.statements_left.checked_sub(1) else {
+                break;
+            };
             self.statements_left = left;
             let results = self.statement();
-            self.scope.extend(results.into_iter().map(|result| (result, false)));
+            self.scope
+                .extend(results.into_iter().map(|result| (result, false)));
         }
         self.depth -= 1;
         let finished = finish(self);
@@ -176,7 +256,8 @@ impl Generator<'_> {
     fn yielding(&mut self, arguments: &[Value], results: &[Value], then: &str) {
         let count = self.rng.usize(..4);
         let yielded = self.block(arguments, count, |g| g.values_like(results));
-        self.w.line(format_args!("scf.yield {}\n  {then}", typed(&yielded)));
+        self.w
+            .line(format_args!("scf.yield {}\n  {then}", typed(&yielded)));
     }
 
     fn statement(&mut self) -> Vec<Value> {
@@ -188,7 +269,13 @@ impl Generator<'_> {
             construct => {
                 let types = Vec::from_iter((0..self.rng.u8(1..3)).map(|_| self.any_type()));
                 let results = Vec::from_iter(types.into_iter().map(|ty| self.w.fresh(ty)));
-                let write = [Self::choice, Self::switch, Self::counted_loop, Self::open_loop, Self::branches];
+                let write = [
+                    Self::choice,
+                    Self::switch,
+                    Self::counted_loop,
+                    Self::open_loop,
+                    Self::branches,
+                ];
                 let outside = self.may_leave_loop;
                 write[usize::from(construct - 17)](self, &results);
                 self.may_leave_loop = outside;
@@ -199,43 +286,90 @@ impl Generator<'_> {
 
     fn operation(&mut self) -> Vec<Value> {
         let operation = self.operations[self.rng.usize(..self.operations.len())];
-        let lanes = if operation.takes_vectors() { self.any_lanes() } else { 0 };
-        let mut operands = Vec::from_iter(operation.operands.iter().map(|scalar| self.value(scalar.lanes(lanes))));
+        let lanes = if operation.takes_vectors() {
+            self.any_lanes()
+        } else {
+            0
+        };
+        let mut operands = Vec::from_iter(
+            operation
+                .operands
+                .iter()
+                .map(|scalar| self.value(scalar.lanes(lanes))),
+        );
         // Vulkan lets a driver take `x * 0` and `x - x` for zero.
         if ["arith.addf", "arith.subf", "arith.mulf"].contains(&&*operation.name) {
-            operands.iter_mut().for_each(|operand| *operand = self.w.below(*operand, operand.ty.scalar.infinity()));
+            operands.iter_mut().for_each(|operand| {
+                *operand = self.w.below(*operand, operand.ty.scalar.infinity())
+            });
         }
         // Lavapipe 22 takes exponential time over a chain of squares of a value that all threads share.
         if operation.name == "math.ipowi" {
             let (base, one) = (operands[0], self.w.constant(operands[0].ty, 1));
-            operands[0] = self.w.define(base.ty, format_args!("arith.select %always, {base}, {one} : {}", base.ty));
+            operands[0] = self.w.define(
+                base.ty,
+                format_args!("arith.select %always, {base}, {one} : {}", base.ty),
+            );
         }
-        operation.write(&mut self.w, &operands).into_iter().map(|result| self.w.settle(result)).collect()
+        operation
+            .write(&mut self.w, &operands)
+            .into_iter()
+            .map(|result| self.w.settle(result))
+            .collect()
     }
 
     fn vector_operation(&mut self) -> Value {
         let ty = self.any_scalar().lanes(self.pick(&LANES));
         let (vector, element) = (self.value(ty), ty.scalar.lanes(0));
         let name = element.scalar.name;
-        let position =
-            if self.rng.bool() { self.position(ty.lanes).to_string() } else { self.rng.usize(..ty.lanes).to_string() };
+        let position = if self.rng.bool() {
+            self.position(ty.lanes).to_string()
+        } else {
+            self.rng.usize(..ty.lanes).to_string()
+        };
         let (bits, other) = (ty.lanes * ty.scalar.bits as usize, self.any_scalar());
         let (result, op) = match self.rng.u8(..6) {
-            0 => (ty, format!("insert {}, {vector}[{position}] : {name} into {ty}", self.value(element))),
+            0 => (
+                ty,
+                format!(
+                    "insert {}, {vector}[{position}] : {name} into {ty}",
+                    self.value(element)
+                ),
+            ),
             1 => {
                 let (result, second) = (ty.scalar.lanes(self.pick(&LANES)), self.value(ty));
                 let mask = list((0..result.lanes).map(|_| self.rng.usize(..2 * ty.lanes)));
-                (result, format!("shuffle {vector}, {second} [{mask}] : {ty}, {ty}"))
+                (
+                    result,
+                    format!("shuffle {vector}, {second} [{mask}] : {ty}, {ty}"),
+                )
             }
-            2 if !ty.scalar.is_float() => {
-                (element, format!("reduction <{}>, {vector} : {ty} into {name}", self.pick(&REDUCTIONS)))
-            }
-            3 if !other.is_float() && LANES.iter().any(|lanes| lanes * other.bits as usize == bits) => {
+            2 if !ty.scalar.is_float() => (
+                element,
+                format!(
+                    "reduction <{}>, {vector} : {ty} into {name}",
+                    self.pick(&REDUCTIONS)
+                ),
+            ),
+            3 if !other.is_float()
+                && LANES
+                    .iter()
+                    .any(|lanes| lanes * other.bits as usize == bits) =>
+            {
                 let result = other.lanes(bits / other.bits as usize);
                 (result, format!("bitcast {vector} : {ty} to {result}"))
             }
-            4 => (ty, format!("from_elements {} : {ty}", list((0..ty.lanes).map(|_| self.value(element))))),
-            _ => (element, format!("extract {vector}[{position}] : {name} from {ty}")),
+            4 => (
+                ty,
+                format!(
+                    "from_elements {} : {ty}",
+                    list((0..ty.lanes).map(|_| self.value(element)))
+                ),
+            ),
+            _ => (
+                element,
+                format!("extract {vector}[{position}] : {name} from {ty}"),
+            ),
         };
         self.w.define(result, format_args!("vector.{op}"))
     }
@@ -254,45 +388,76 @@ impl Generator<'_> {
     /// An update of a thread's own output, or of a shared cell that only ever gets one commutative kind.
     fn atomic(&mut self) -> Vec<Value> {
         // Not every target has 64-bit atomics.
-        let scalar = Some(self.any_scalar()).filter(|scalar| scalar.bits < 64).unwrap_or(I32);
-        let kinds = if scalar.is_float() { FLOAT_ATOMICS } else { INTEGER_ATOMICS };
-        let (ty, kind, is_shared) = (scalar.lanes(0), self.rng.usize(..kinds.len()), self.rng.bool());
+        let scalar = Some(self.any_scalar())
+            .filter(|scalar| scalar.bits < 64)
+            .unwrap_or(I32);
+        let kinds = if scalar.is_float() {
+            FLOAT_ATOMICS
+        } else {
+            INTEGER_ATOMICS
+        };
+        let (ty, kind, is_shared) = (
+            scalar.lanes(0),
+            self.rng.usize(..kinds.len()),
+            self.rng.bool(),
+        );
         let (value, row) = (self.value(ty), self.w.index(kind));
         let place = if is_shared {
             format!("%cells_{ty}[{row}, {}]", self.position(3))
         } else {
             format!("%out_{ty}[{row}, %id]")
         };
-        let kind = if !is_shared && (scalar.is_float() || self.rng.u8(..8) == 0) { "assign" } else { kinds[kind] };
+        let kind = if !is_shared && (scalar.is_float() || self.rng.u8(..8) == 0) {
+            "assign"
+        } else {
+            kinds[kind]
+        };
         let memref = memref(scalar, THREADS);
-        let old = self.read(ty, &format!("memref.atomic_rmw {kind} {value}, {place} : ({ty}, {memref}) -> {ty}"));
+        let old = self.read(
+            ty,
+            &format!("memref.atomic_rmw {kind} {value}, {place} : ({ty}, {memref}) -> {ty}"),
+        );
         Vec::from_iter((!is_shared).then_some(old))
     }
 
     fn choice(&mut self, results: &[Value]) {
         let condition = self.value(I1.lanes(0));
-        self.w.line(format_args!("{} = scf.if {condition} -> ({}) {{", list(results), types(results)));
+        self.w.line(format_args!(
+            "{} = scf.if {condition} -> ({}) {{",
+            list(results),
+            types(results)
+        ));
         self.yielding(&[], results, "} else {");
         self.yielding(&[], results, "}");
     }
 
     fn switch(&mut self, results: &[Value]) {
         let position = self.position(4);
-        self.w.line(format_args!("{} = scf.index_switch {position} -> {} case 2 {{", list(results), types(results)));
+        self.w.line(format_args!(
+            "{} = scf.index_switch {position} -> {} case 2 {{",
+            list(results),
+            types(results)
+        ));
         self.yielding(&[], results, "} case 0 {");
         self.yielding(&[], results, "} default {");
         self.yielding(&[], results, "}");
     }
 
     fn counted_loop(&mut self, results: &[Value]) {
-        let counter =
-            Some(self.any_scalar()).filter(|scalar| *scalar != I1 && !scalar.is_float()).unwrap_or(I32).lanes(0);
+        let counter = Some(self.any_scalar())
+            .filter(|scalar| *scalar != I1 && !scalar.is_float())
+            .unwrap_or(I32)
+            .lanes(0);
         // The bounds lie within -8..8, so the counter cannot overflow.
         let [lower, upper] = [(); 2].map(|()| {
             let any = self.value(counter);
-            self.w.with_constant("shrsi", any, u64::from(counter.scalar.bits - 4))
+            self.w
+                .with_constant("shrsi", any, u64::from(counter.scalar.bits - 4))
         });
-        let (step, i) = (self.w.constant(counter, self.rng.u64(2..6)), self.w.fresh(counter));
+        let (step, i) = (
+            self.w.constant(counter, self.rng.u64(2..6)),
+            self.w.fresh(counter),
+        );
         let (initial, carried) = (self.values_like(results), self.fresh_like(results));
         self.w.line(format_args!(
             "{} = scf.for {i} = {lower} to {upper} step {step} iter_args({}) -> ({}) : {counter} {{",
@@ -305,9 +470,16 @@ impl Generator<'_> {
 
     fn open_loop(&mut self, results: &[Value]) {
         let initial = [vec![self.small(5)], self.values_like(results)].concat();
-        let (before, after, types) = (self.fresh_like(&initial), self.fresh_like(&initial), types(&initial));
+        let (before, after, types) = (
+            self.fresh_like(&initial),
+            self.fresh_like(&initial),
+            types(&initial),
+        );
         let (left, carried) = (self.w.fresh(I32.lanes(0)), assignments(&before, &initial));
-        self.w.line(format_args!("{left}, {} = scf.while ({carried}) : ({types}) -> ({types}) {{", list(results)));
+        self.w.line(format_args!(
+            "{left}, {} = scf.while ({carried}) : ({types}) -> ({types}) {{",
+            list(results)
+        ));
         self.may_leave_loop = true;
         let (goes_on, passed) = self.block(&before[1..], 1, |g| g.step(before[0], results));
         self.w.line(format_args!(
@@ -315,38 +487,61 @@ impl Generator<'_> {
             typed(&passed),
             declared(&after)
         ));
-        let next = [vec![after[0]], self.block(&after[1..], 2, |g| g.values_like(results))].concat();
-        self.w.line(format_args!("scf.yield {}\n  }}", typed(&next)));
+        let next = [
+            vec![after[0]],
+            self.block(&after[1..], 2, |g| g.values_like(results)),
+        ]
+        .concat();
+        self.w
+            .line(format_args!("scf.yield {}\n  }}", typed(&next)));
     }
 
     /// A condition that is false once `fuel` is spent; and the fuel that is left, with values like `results`.
     fn step(&mut self, fuel: Value, results: &[Value]) -> (Value, Vec<Value>) {
         let (wish, has_fuel) = (self.value(I1.lanes(0)), self.w.compare("sgt", fuel, 0));
-        let passed = [vec![self.w.with_constant("subi", fuel, 1)], self.values_like(results)].concat();
+        let passed = [
+            vec![self.w.with_constant("subi", fuel, 1)],
+            self.values_like(results),
+        ]
+        .concat();
         (self.w.binary("andi", wish, has_fuel), passed)
     }
 
     /// Any graph of blocks, also an irreducible one. An edge that may lead back needs fuel.
     fn branches(&mut self, results: &[Value]) {
         let (last, mut arguments) = (self.rng.usize(2..5), vec![self.small(6)]);
-        self.w.line(format_args!("{} = scf.execute_region -> ({}) {{", list(results), types(results)));
+        self.w.line(format_args!(
+            "{} = scf.execute_region -> ({}) {{",
+            list(results),
+            types(results)
+        ));
         self.may_leave_loop = true;
         for block in 0..last {
-            let (selector, (condition, passed)) =
-                self.block(&arguments[1..], 1, |g| (g.small(4), g.step(arguments[0], results)));
+            let (selector, (condition, passed)) = self.block(&arguments[1..], 1, |g| {
+                (g.small(4), g.step(arguments[0], results))
+            });
             let edge = |target: usize| format!("^b{target}({})", typed(&passed));
-            let [next, forward, anywhere] =
-                [block + 1, self.rng.usize(block + 1..=last), self.rng.usize(1..=last)].map(edge);
+            let [next, forward, anywhere] = [
+                block + 1,
+                self.rng.usize(block + 1..=last),
+                self.rng.usize(1..=last),
+            ]
+            .map(edge);
             match self.rng.u8(..4) {
                 0 => self.w.line(format_args!(
                     "cf.switch {selector} : i32, [default: {next}, 1: {forward}, 3: {}]",
                     edge(last)
                 )),
-                1 => self.w.line(format_args!("cf.cond_br {condition}, {anywhere}, {forward}")),
-                _ => self.w.line(format_args!("cf.cond_br {condition}, {anywhere}, {next}")),
+                1 => self.w.line(format_args!(
+                    "cf.cond_br {condition}, {anywhere}, {forward}"
+                )),
+                _ => self
+                    .w
+                    .line(format_args!("cf.cond_br {condition}, {anywhere}, {next}")),
             }
             arguments = self.fresh_like(&passed);
-            self.w.line(format_args!("^b{}({}):", block + 1, declared(&arguments)));
+            self.w
+                .line(format_args!("^b{}({}):", block + 1, declared(&arguments)));
         }
         self.yielding(&arguments[1..], results, "}");
     }
@@ -367,5 +562,10 @@ fn declared(values: &[Value]) -> String {
 }
 
 fn assignments(names: &[Value], values: &[Value]) -> String {
-    list(names.iter().zip(values).map(|(name, value)| format!("{name} = {value}")))
+    list(
+        names
+            .iter()
+            .zip(values)
+            .map(|(name, value)| format!("{name} = {value}")),
+    )
 }

@@ -27,7 +27,9 @@ const BATCH: u64 = 50;
 
 /// Prints past the test harness, which would hide it.
 fn say(message: std::fmt::Arguments) {
-    std::io::stderr().write_all(format!("{message}\n").as_bytes()).unwrap();
+    std::io::stderr()
+        .write_all(format!("{message}\n").as_bytes())
+        .unwrap();
 }
 
 /// Keeps the kernel of a failure in a file.
@@ -38,19 +40,34 @@ fn report(name: &str, kernel: &str, error: &anyhow::Error) {
 }
 
 fn seeds(default: Range<u64>) -> Range<u64> {
-    let Ok(text) = std::env::var("SPV_SEEDS") else { return default };
-    let range = text.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
+    let Ok(text) = std::env::var("SPV_SEEDS") else {
+        return default;
+    };
+    let range = text
+        .split_once("..")
+        .and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
     range.expect("SPV_SEEDS is a range, such as 0..10000")
 }
 
 /// The device's own target, and for Vulkan the least one that has `f64`.
 fn targets(device: &Device) -> Vec<Target> {
     let support = device.support();
-    let features = support.capabilities.iter().chain(&support.extensions).map(|name| name.to_string());
+    let features = support
+        .capabilities
+        .iter()
+        .chain(&support.extensions)
+        .map(|name| name.to_string());
     let features = features.filter(|name| Target::is_feature(name)).collect();
-    let target = |name: &str, features| Target { name: name.into(), features, ..Target::default() };
+    let target = |name: &str, features| Target {
+        name: name.into(),
+        features,
+        ..Target::default()
+    };
     match support.api {
-        Api::Vulkan => vec![target("vulkan1.1", features), target("vulkan1.0", vec!["Float64".into()])],
+        Api::Vulkan => vec![
+            target("vulkan1.1", features),
+            target("vulkan1.0", vec!["Float64".into()]),
+        ],
         Api::OpenCl => vec![target("opencl1.2", features)],
     }
 }
@@ -70,8 +87,17 @@ fn check(device: &mut Device, case: &Case, name: &str, folder: &Path) -> Result<
                     return Ok(());
                 }
                 std::fs::create_dir_all(folder.join(&target.name))?;
-                std::fs::write(folder.join(&target.name).join(format!("{name}-{passes}.spv")), words_to_bytes(&words))?;
-                let kernel = Kernel { words: &words, reflection: &reflection, entry: reflection.entry_point(None)? };
+                std::fs::write(
+                    folder
+                        .join(&target.name)
+                        .join(format!("{name}-{passes}.spv")),
+                    words_to_bytes(&words),
+                )?;
+                let kernel = Kernel {
+                    words: &words,
+                    reflection: &reflection,
+                    entry: reflection.entry_point(None)?,
+                };
                 let mut got = case.arguments.clone();
                 device.launch(kernel, [case.blocks, 1, 1], &mut got)?;
                 previous = words;
@@ -85,8 +111,15 @@ fn check(device: &mut Device, case: &Case, name: &str, folder: &Path) -> Result<
 
 fn validate(folder: PathBuf) -> Result<()> {
     // The validator's OpenCL 1.2 has no extensions, such as the one for `f16`.
-    let name = folder.file_name().context("a target's folder")?.to_string_lossy().replace("opencl1.2", "spv1.0");
-    let output = Command::new("spirv-val").args(["--target-env", &name]).arg(&folder).output()?;
+    let name = folder
+        .file_name()
+        .context("a target's folder")?
+        .to_string_lossy()
+        .replace("opencl1.2", "spv1.0");
+    let output = Command::new("spirv-val")
+        .args(["--target-env", &name])
+        .arg(&folder)
+        .output()?;
     ensure!(
         output.status.success(),
         "{}{}",
@@ -99,18 +132,30 @@ fn validate(folder: PathBuf) -> Result<()> {
 fn run_kernels(api: Api, seeds: Range<u64>) {
     let mut device = match Device::open(api, 0) {
         Ok(device) => device,
-        Err(error) => return say(format_args!("skipped the random kernels on {api}: {error:#}")),
+        Err(error) => {
+            return say(format_args!(
+                "skipped the random kernels on {api}: {error:#}"
+            ));
+        }
     };
     let empty = tempfile::tempdir().unwrap();
-    let can_validate = Command::new("spirv-val").arg(empty.path()).output().is_ok_and(|output| output.status.success());
+    let can_validate = Command::new("spirv-val")
+        .arg(empty.path())
+        .output()
+        .is_ok_and(|output| output.status.success());
     if !can_validate {
-        say(format_args!("skipped validating the random kernels: there is no spirv-val that takes a folder"));
+        say(format_args!(
+            "skipped validating the random kernels: there is no spirv-val that takes a folder"
+        ));
     }
     let (operations, mut failures) = (operations::all(), 0);
     for start in seeds.clone().step_by(BATCH as usize) {
         let (folder, end) = (tempfile::tempdir().unwrap(), seeds.end.min(start + BATCH));
         for seed in start..end {
-            let (case, name) = (generator::generate(seed, &operations), format!("{api}-{seed}"));
+            let (case, name) = (
+                generator::generate(seed, &operations),
+                format!("{api}-{seed}"),
+            );
             if let Err(error) = check(&mut device, &case, &name, folder.path()) {
                 report(&name, &case.text(), &error);
                 failures += 1;
@@ -121,7 +166,10 @@ fn run_kernels(api: Api, seeds: Range<u64>) {
             say(format_args!("{error:#}"));
             failures += 1;
         }
-        say(format_args!("{api}: seeds {}..{end}, {failures} failures", seeds.start));
+        say(format_args!(
+            "{api}: seeds {}..{end}, {failures} failures",
+            seeds.start
+        ));
     }
     assert_eq!(failures, 0);
 }
@@ -140,10 +188,21 @@ fn opencl() {
 fn check_folds(dialect: &str, operations: &[Operation], fold: folds::Fold) {
     let mut failures = 0;
     for (number, operation) in operations.iter().enumerate() {
-        for lanes in [0, 2].into_iter().filter(|&lanes| lanes == 0 || operation.takes_vectors()) {
+        for lanes in [0, 2]
+            .into_iter()
+            .filter(|&lanes| lanes == 0 || operation.takes_vectors())
+        {
             if let Err((kernel, error)) = folds::check(operation, lanes, fold) {
-                let context = format!("{} on {}", operation.name, operation.operands[0].lanes(lanes));
-                report(&format!("{dialect}-fold-{number}-{lanes}"), &kernel, &error.context(context));
+                let context = format!(
+                    "{} on {}",
+                    operation.name,
+                    operation.operands[0].lanes(lanes)
+                );
+                report(
+                    &format!("{dialect}-fold-{number}-{lanes}"),
+                    &kernel,
+                    &error.context(context),
+                );
                 failures += 1;
             }
         }

@@ -42,49 +42,158 @@ const APPROXIMATE: &str = "acos acosh asin asinh atan atanh cbrt cos cosh erf er
 
 pub fn all() -> Vec<Operation> {
     let mut all = Vec::new();
-    let mut add = |prefix: &str, names: &str, operands: &[Scalar], results: &[Scalar], guard, form, is_exact| {
+    let mut add = |prefix: &str,
+                   names: &str,
+                   operands: &[Scalar],
+                   results: &[Scalar],
+                   guard,
+                   form,
+                   is_exact| {
         for name in names.split(' ') {
-            let name = format!("{prefix}{name}{}", if prefix.starts_with("arith.cmp") { "," } else { "" });
-            all.push(Operation { name, operands: operands.into(), results: results.into(), is_exact, guard, form });
+            let name = format!(
+                "{prefix}{name}{}",
+                if prefix.starts_with("arith.cmp") {
+                    ","
+                } else {
+                    ""
+                }
+            );
+            all.push(Operation {
+                name,
+                operands: operands.into(),
+                results: results.into(),
+                is_exact,
+                guard,
+                form,
+            });
         }
     };
     for t in SCALARS {
-        add("arith.", "select", &[I1, t, t], &[t], Guard::None, Form::TwoOperandTypes, true);
+        add(
+            "arith.",
+            "select",
+            &[I1, t, t],
+            &[t],
+            Guard::None,
+            Form::TwoOperandTypes,
+            true,
+        );
         let mut plain = |prefix, names, arity, results: &[Scalar], guard, is_exact| {
-            add(prefix, names, &vec![t; arity], results, guard, Form::Plain, is_exact)
+            add(
+                prefix,
+                names,
+                &vec![t; arity],
+                results,
+                guard,
+                Form::Plain,
+                is_exact,
+            )
         };
         if t.is_float() {
-            plain("arith.", "addf subf mulf maximumf minimumf maxnumf minnumf", 2, &[t], Guard::None, true);
+            plain(
+                "arith.",
+                "addf subf mulf maximumf minimumf maxnumf minnumf",
+                2,
+                &[t],
+                Guard::None,
+                true,
+            );
             plain("arith.", "negf", 1, &[t], Guard::None, true);
             plain("arith.", "divf remf", 2, &[t], Guard::None, false);
             plain("arith.cmpf ", FLOAT_PREDICATES, 2, &[I1], Guard::None, true);
-            plain("math.", "absf ceil floor round roundeven trunc", 1, &[t], Guard::None, true);
-            plain("math.", "isnan isinf isfinite isnormal", 1, &[I1], Guard::None, true);
+            plain(
+                "math.",
+                "absf ceil floor round roundeven trunc",
+                1,
+                &[t],
+                Guard::None,
+                true,
+            );
+            plain(
+                "math.",
+                "isnan isinf isfinite isnormal",
+                1,
+                &[I1],
+                Guard::None,
+                true,
+            );
             plain("math.", "copysign", 2, &[t], Guard::None, true);
             plain("math.", APPROXIMATE, 1, &[t], Guard::None, false);
             plain("math.", "atan2 powf", 2, &[t], Guard::None, false);
         } else {
-            plain("arith.", "addi subi muli andi ori xori maxsi maxui minsi minui", 2, &[t], Guard::None, true);
-            plain("arith.", "divui remui ceildivui", 2, &[t], Guard::Divisor, true);
-            plain("arith.", "divsi remsi ceildivsi floordivsi", 2, &[t], Guard::SignedDivisor, true);
+            plain(
+                "arith.",
+                "addi subi muli andi ori xori maxsi maxui minsi minui",
+                2,
+                &[t],
+                Guard::None,
+                true,
+            );
+            plain(
+                "arith.",
+                "divui remui ceildivui",
+                2,
+                &[t],
+                Guard::Divisor,
+                true,
+            );
+            plain(
+                "arith.",
+                "divsi remsi ceildivsi floordivsi",
+                2,
+                &[t],
+                Guard::SignedDivisor,
+                true,
+            );
             plain("arith.", "shli shrui shrsi", 2, &[t], Guard::Shift, true);
-            plain("arith.", "mulsi_extended mului_extended", 2, &[t, t], Guard::None, true);
-            plain("arith.cmpi ", INTEGER_PREDICATES, 2, &[I1], Guard::None, true);
+            plain(
+                "arith.",
+                "mulsi_extended mului_extended",
+                2,
+                &[t, t],
+                Guard::None,
+                true,
+            );
+            plain(
+                "arith.cmpi ",
+                INTEGER_PREDICATES,
+                2,
+                &[I1],
+                Guard::None,
+                true,
+            );
             plain("math.", "absi ctlz cttz ctpop", 1, &[t], Guard::None, true);
             plain("math.", "ipowi", 2, &[t], Guard::Base, true);
-            add("arith.", "addui_extended", &[t, t], &[t, I1], Guard::None, Form::Carry, true);
+            add(
+                "arith.",
+                "addui_extended",
+                &[t, t],
+                &[t, I1],
+                Guard::None,
+                Form::Carry,
+                true,
+            );
         }
         for to in SCALARS.into_iter().filter(|&to| to != t) {
-            let mut cast = |names, guard| add("arith.", names, &[t], &[to], guard, Form::Cast, true);
+            let mut cast =
+                |names, guard| add("arith.", names, &[t], &[to], guard, Form::Cast, true);
             match (t.is_float(), to.is_float()) {
-                (false, false) => cast(if t.bits < to.bits { "extsi extui" } else { "trunci" }, Guard::None),
+                (false, false) => cast(
+                    if t.bits < to.bits {
+                        "extsi extui"
+                    } else {
+                        "trunci"
+                    },
+                    Guard::None,
+                ),
                 (false, true) => cast("sitofp uitofp", Guard::None),
                 (true, false) => [("fptosi", Guard::Signed), ("fptoui", Guard::Unsigned)]
                     .into_iter()
                     .for_each(|(name, guard)| cast(name, guard)),
-                (true, true) if t.bits != to.bits => {
-                    cast(if t.bits < to.bits { "extf" } else { "truncf" }, Guard::None)
-                }
+                (true, true) if t.bits != to.bits => cast(
+                    if t.bits < to.bits { "extf" } else { "truncf" },
+                    Guard::None,
+                ),
                 (true, true) => {}
             }
             if t.bits == to.bits {
@@ -93,13 +202,29 @@ pub fn all() -> Vec<Operation> {
         }
     }
     for (names, guard, extension) in [
-        ("add sub mul and or xor maxs mins maxu minu", Guard::None, "index_cast"),
-        ("divs rems ceildivs floordivs", Guard::SignedDivisor, "index_cast"),
+        (
+            "add sub mul and or xor maxs mins maxu minu",
+            Guard::None,
+            "index_cast",
+        ),
+        (
+            "divs rems ceildivs floordivs",
+            Guard::SignedDivisor,
+            "index_cast",
+        ),
         ("divu remu ceildivu", Guard::Divisor, "index_castui"),
         ("shl shrs", Guard::Shift, "index_cast"),
         ("shru", Guard::Shift, "index_castui"),
     ] {
-        add("index.", names, &[I16, I16], &[I32], guard, Form::Index(extension), true);
+        add(
+            "index.",
+            names,
+            &[I16, I16],
+            &[I32],
+            guard,
+            Form::Index(extension),
+            true,
+        );
     }
     all
 }
@@ -113,19 +238,31 @@ impl Operation {
         let mut operands = operands.to_vec();
         self.guard(w, &mut operands);
         let (name, first, last) = (&self.name, operands[0].ty, operands[operands.len() - 1].ty);
-        let results = Vec::from_iter(self.results.iter().map(|&scalar| w.fresh(first.with(scalar))));
+        let results = Vec::from_iter(
+            self.results
+                .iter()
+                .map(|&scalar| w.fresh(first.with(scalar))),
+        );
         let types = match self.form {
             Form::Plain => first.to_string(),
             Form::Cast => format!("{first} to {}", results[0].ty),
             Form::TwoOperandTypes => format!("{first}, {last}"),
             Form::Carry => format!("{first}, {}", results[1].ty),
             Form::Index(extension) => {
-                let operands = list(operands.iter().map(|&operand| w.cast(extension, operand, INDEX.lanes(0))));
+                let operands = list(
+                    operands
+                        .iter()
+                        .map(|&operand| w.cast(extension, operand, INDEX.lanes(0))),
+                );
                 let result = w.define(INDEX.lanes(0), format_args!("{name} {operands}"));
                 return vec![w.cast("index_cast", result, results[0].ty)];
             }
         };
-        w.line(format_args!("{} = {name} {} : {types}", list(&results), list(&operands)));
+        w.line(format_args!(
+            "{} = {name} {} : {types}",
+            list(&results),
+            list(&operands)
+        ));
         results
     }
 
@@ -139,12 +276,16 @@ impl Operation {
         match self.guard {
             Guard::None => {}
             Guard::Base => operands[0] = nonzero(w, operands[0]),
-            Guard::Shift => operands[1] = w.with_constant("andi", operands[1], u64::from(scalar.bits - 1)),
+            Guard::Shift => {
+                operands[1] = w.with_constant("andi", operands[1], u64::from(scalar.bits - 1))
+            }
             Guard::Divisor => operands[1] = nonzero(w, operands[1]),
             Guard::SignedDivisor => {
                 operands[1] = nonzero(w, operands[1]);
-                let (is_least, negates) =
-                    (w.compare("eq", operands[0], scalar.sign()), w.compare("eq", operands[1], scalar.ones()));
+                let (is_least, negates) = (
+                    w.compare("eq", operands[0], scalar.sign()),
+                    w.compare("eq", operands[1], scalar.ones()),
+                );
                 let overflows = w.binary("andi", is_least, negates);
                 operands[0] = w.replace_if(overflows, 0, operands[0]);
             }
@@ -153,7 +294,10 @@ impl Operation {
                 if !is_signed {
                     operands[0] = w.define(ty, format_args!("math.absf {} : {ty}", operands[0]));
                 }
-                operands[0] = w.below(operands[0], scalar.power_of_two(self.results[0].bits - u32::from(is_signed)));
+                operands[0] = w.below(
+                    operands[0],
+                    scalar.power_of_two(self.results[0].bits - u32::from(is_signed)),
+                );
             }
         }
     }

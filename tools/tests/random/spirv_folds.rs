@@ -45,8 +45,15 @@ const BOOLEAN: Twins = &[
 
 /// The SPIR-V op that means the same as `operation`.
 fn twin(operation: &Operation) -> Option<&'static str> {
-    let twins = if operation.operands[0] == I1 { BOOLEAN } else { INTEGER };
-    twins.iter().find(|twin| twin.0 == operation.name).map(|twin| twin.1)
+    let twins = if operation.operands[0] == I1 {
+        BOOLEAN
+    } else {
+        INTEGER
+    };
+    twins
+        .iter()
+        .find(|twin| twin.0 == operation.name)
+        .map(|twin| twin.1)
 }
 
 pub fn has_twin(operation: &Operation) -> bool {
@@ -56,10 +63,17 @@ pub fn has_twin(operation: &Operation) -> bool {
 /// Respells the op `from` as `to` in each line that has it, and gives it the types that `types` makes of its own.
 fn respell(text: &str, from: &str, to: &str, types: impl Fn(&str) -> String) -> String {
     let from = format!(" {from} ");
-    let lines = text.lines().map(|line| match line.split_once(" : ").filter(|_| line.contains(&from)) {
-        Some((op, own)) => format!("{} : {}\n", op.replace(&from, &format!(" {to} ")), types(own)),
-        None => format!("{line}\n"),
-    });
+    let lines =
+        text.lines().map(
+            |line| match line.split_once(" : ").filter(|_| line.contains(&from)) {
+                Some((op, own)) => format!(
+                    "{} : {}\n",
+                    op.replace(&from, &format!(" {to} ")),
+                    types(own)
+                ),
+                None => format!("{line}\n"),
+            },
+        );
     lines.collect()
 }
 
@@ -74,10 +88,16 @@ pub fn canonicalize(module: Module, operation: &Operation) -> Result<Module> {
     let mut module = Module::parse("twins.mlir", &*before)?;
     module.run_passes("canonicalize")?;
     let after = module.to_text();
-    ensure!(after.matches(twin).count() < before.matches(twin).count(), "no {twin} was folded");
+    ensure!(
+        after.matches(twin).count() < before.matches(twin).count(),
+        "no {twin} was folded"
+    );
     let after = respell(&after, twin, source, |types| match types.split_once(", ") {
         Some((first, _)) if twin.contains("Shift") => first.into(),
         _ => types.into(),
     });
-    Ok(Module::parse("folded.mlir", after.replace("spirv.Constant", "arith.constant"))?)
+    Ok(Module::parse(
+        "folded.mlir",
+        after.replace("spirv.Constant", "arith.constant"),
+    )?)
 }

@@ -13,7 +13,11 @@ pub struct Scalar {
 }
 
 const fn scalar(name: &'static str, bits: u32, fraction: u32) -> Scalar {
-    Scalar { name, bits, fraction }
+    Scalar {
+        name,
+        bits,
+        fraction,
+    }
 }
 
 pub const I1: Scalar = scalar("i1", 1, 0);
@@ -53,7 +57,10 @@ impl Scalar {
 
     /// The integer of the same width.
     pub fn integer(self) -> Scalar {
-        SCALARS.into_iter().find(|other| other.bits == self.bits).unwrap()
+        SCALARS
+            .into_iter()
+            .find(|other| other.bits == self.bits)
+            .unwrap()
     }
 
     pub fn least_normal(self) -> u64 {
@@ -81,12 +88,47 @@ impl Scalar {
         let (sign, ones, bits) = (self.sign(), self.ones(), u64::from(self.bits));
         let mut corners = if self.is_float() {
             let (one, half) = (self.power_of_two(0), self.least_normal() / 2);
-            let (below_half, two_and_a_half) = (one - self.least_normal() - 1, self.power_of_two(1) + half / 2);
-            let magnitudes = [1, self.least_normal(), below_half, two_and_a_half, self.infinity() - 1, self.nan()];
-            [&magnitudes[..], &[0, sign, one, sign | one, sign | one | half, self.infinity(), sign | self.infinity()]]
-                .concat()
+            let (below_half, two_and_a_half) = (
+                one - self.least_normal() - 1,
+                self.power_of_two(1) + half / 2,
+            );
+            let magnitudes = [
+                1,
+                self.least_normal(),
+                below_half,
+                two_and_a_half,
+                self.infinity() - 1,
+                self.nan(),
+            ];
+            [
+                &magnitudes[..],
+                &[
+                    0,
+                    sign,
+                    one,
+                    sign | one,
+                    sign | one | half,
+                    self.infinity(),
+                    sign | self.infinity(),
+                ],
+            ]
+            .concat()
         } else {
-            [0, 1, 2, 7, bits - 1, 1 << (bits / 2), sign - 1, sign, sign + 1, ones - 1, ones].map(|n| n & ones).into()
+            [
+                0,
+                1,
+                2,
+                7,
+                bits - 1,
+                1 << (bits / 2),
+                sign - 1,
+                sign,
+                sign + 1,
+                ones - 1,
+                ones,
+            ]
+            .map(|n| n & ones)
+            .into()
         };
         corners.sort_unstable();
         corners.dedup();
@@ -97,7 +139,9 @@ impl Scalar {
     pub fn random(self, rng: &mut Rng) -> u64 {
         let bits = match rng.u8(..4) {
             0 | 1 => rng.choice(self.corners()).unwrap(),
-            2 if self.is_float() => self.power_of_two(rng.u32(..34)) | rng.u64(..) & !self.infinity(),
+            2 if self.is_float() => {
+                self.power_of_two(rng.u32(..34)) | rng.u64(..) & !self.infinity()
+            }
             2 => rng.u64(..) >> rng.u32(..64),
             _ => rng.u64(..),
         } & self.ones();
@@ -117,7 +161,10 @@ impl Scalar {
     }
 
     pub fn lanes(self, lanes: usize) -> Type {
-        Type { scalar: self, lanes }
+        Type {
+            scalar: self,
+            lanes,
+        }
     }
 }
 

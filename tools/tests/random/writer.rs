@@ -33,7 +33,10 @@ impl Writer {
 
     pub fn fresh(&mut self, ty: Type) -> Value {
         self.values += 1;
-        Value { number: self.values, ty }
+        Value {
+            number: self.values,
+            ty,
+        }
     }
 
     pub fn define(&mut self, ty: Type, op: impl Display) -> Value {
@@ -66,17 +69,29 @@ impl Writer {
 
     pub fn compare(&mut self, predicate: &str, lhs: Value, bits: u64) -> Value {
         let rhs = self.constant(lhs.ty, bits);
-        self.define(lhs.ty.with(I1), format_args!("arith.cmpi {predicate}, {lhs}, {rhs} : {}", lhs.ty))
+        self.define(
+            lhs.ty.with(I1),
+            format_args!("arith.cmpi {predicate}, {lhs}, {rhs} : {}", lhs.ty),
+        )
     }
 
     /// `value`, but the constant `bits` where `condition` holds.
     pub fn replace_if(&mut self, condition: Value, bits: u64, value: Value) -> Value {
         let (other, ty) = (self.constant(value.ty, bits), value.ty);
-        self.define(ty, format_args!("arith.select {condition}, {other}, {value} : {}, {ty}", condition.ty))
+        self.define(
+            ty,
+            format_args!(
+                "arith.select {condition}, {other}, {value} : {}, {ty}",
+                condition.ty
+            ),
+        )
     }
 
     pub fn cast(&mut self, op: &str, value: Value, ty: Type) -> Value {
-        self.define(ty, format_args!("arith.{op} {value} : {} to {ty}", value.ty))
+        self.define(
+            ty,
+            format_args!("arith.{op} {value} : {} to {ty}", value.ty),
+        )
     }
 
     /// A float, or zero unless its magnitude is less than the float with the bits `limit`.
@@ -96,8 +111,10 @@ impl Writer {
         }
         let bits = self.cast("bitcast", value, value.ty.with(float.integer()));
         let magnitude = self.with_constant("andi", bits, float.sign() - 1);
-        let (is_tiny, is_nan) =
-            (self.compare("ule", magnitude, float.least_normal()), self.compare("ugt", magnitude, float.infinity()));
+        let (is_tiny, is_nan) = (
+            self.compare("ule", magnitude, float.least_normal()),
+            self.compare("ugt", magnitude, float.infinity()),
+        );
         let bits = self.replace_if(is_tiny, 0, bits);
         let bits = self.replace_if(is_nan, float.nan(), bits);
         self.cast("bitcast", bits, value.ty)

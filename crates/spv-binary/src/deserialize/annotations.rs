@@ -32,21 +32,38 @@ impl<'a> Annotations<'a> {
         let target = operands.word()?;
         match operands.opcode {
             Op::Name => _ = self.names.insert(target, operands.string()?),
-            Op::Decorate | Op::DecorateString => self.list_of(target).push((operands.enumerant()?, operands)),
+            Op::Decorate | Op::DecorateString => {
+                self.list_of(target).push((operands.enumerant()?, operands))
+            }
             Op::MemberDecorate | Op::MemberDecorateString => {
-                self.members.entry((target, operands.word()?)).or_default().push((operands.enumerant()?, operands));
+                self.members
+                    .entry((target, operands.word()?))
+                    .or_default()
+                    .push((operands.enumerant()?, operands));
             }
             Op::GroupDecorate => {
-                let group: Vec<_> = self.of(target).iter().take(MAX_GROUP_SIZE + 1).copied().collect();
+                let group: Vec<_> = self
+                    .of(target)
+                    .iter()
+                    .take(MAX_GROUP_SIZE + 1)
+                    .copied()
+                    .collect();
                 if group.len() > MAX_GROUP_SIZE {
-                    return Err(operands.error(format_args!("a group may have {MAX_GROUP_SIZE} decorations")));
+                    return Err(operands.error(format_args!(
+                        "a group may have {MAX_GROUP_SIZE} decorations"
+                    )));
                 }
-                operands.rest.iter().for_each(|&id| self.list_of(id).extend_from_slice(&group));
+                operands
+                    .rest
+                    .iter()
+                    .for_each(|&id| self.list_of(id).extend_from_slice(&group));
             }
             // These promise something or describe the source, so a program means the same without them.
             Op::DecorateId => {
                 use Decoration::*;
-                let (AlignmentId | MaxByteOffsetId | UniformId | CounterBuffer) = operands.enumerant()? else {
+                let (AlignmentId | MaxByteOffsetId | UniformId | CounterBuffer) =
+                    operands.enumerant()?
+                else {
                     return Err(operands.error("unhandled decoration"));
                 };
             }
@@ -63,16 +80,24 @@ impl<'a> Annotations<'a> {
 
     #[inline(always)]
     pub fn may_decorate(&self, id: u32) -> bool {
-        self.decorated.get(id as usize / 64 % FILTER_WORDS).is_some_and(|word| word >> (id % 64) & 1 == 1)
+        self.decorated
+            .get(id as usize / 64 % FILTER_WORDS)
+            .is_some_and(|word| word >> (id % 64) & 1 == 1)
     }
 
     pub fn name(&self, id: u32) -> Option<&str> {
-        self.names.get(&id).map(String::as_str).filter(|name| !name.is_empty())
+        self.names
+            .get(&id)
+            .map(String::as_str)
+            .filter(|name| !name.is_empty())
     }
 
     #[inline]
     pub fn of(&self, id: u32) -> &[Pending<'a>] {
-        self.may_decorate(id).then(|| self.decorations.get(&id)).flatten().map_or(&[], |list| list)
+        self.may_decorate(id)
+            .then(|| self.decorations.get(&id))
+            .flatten()
+            .map_or(&[], |list| list)
     }
 
     pub fn of_member(&self, id: u32, index: u32) -> &[Pending<'a>] {
@@ -81,11 +106,21 @@ impl<'a> Annotations<'a> {
 
     /// The operand of `wanted` on `id`.
     pub fn number(&self, id: u32, wanted: Decoration) -> Option<u32> {
-        self.of(id).iter().find(|pending| pending.0 == wanted)?.1.rest.first().copied()
+        self.of(id)
+            .iter()
+            .find(|pending| pending.0 == wanted)?
+            .1
+            .rest
+            .first()
+            .copied()
     }
 
     /// The decorations of `id`, but for those that `keep` refuses.
-    pub fn attributes(&mut self, id: u32, mut keep: impl FnMut(Decoration) -> bool) -> Result<Vec<NamedAttr<'static>>> {
+    pub fn attributes(
+        &mut self,
+        id: u32,
+        mut keep: impl FnMut(Decoration) -> bool,
+    ) -> Result<Vec<NamedAttr<'static>>> {
         let mut values: Vec<(Decoration, Vec<Attr>)> = Vec::new();
         for &(decoration, operands) in self.of(id).iter().filter(|pending| keep(pending.0)) {
             let value = decoration::decode(decoration, operands)?;
@@ -95,9 +130,23 @@ impl<'a> Annotations<'a> {
             }
         }
         let attribute = |(decoration, values): (Decoration, Vec<Attr>)| {
-            let intern = || Attr::string(&decoration::attribute_name(decoration)).as_str().unwrap_or_default();
-            let name = *self.attribute_names.entry(decoration).or_insert_with(intern);
-            (name, if decoration::repeats(decoration) { Attr::array(&values) } else { values[0] })
+            let intern = || {
+                Attr::string(&decoration::attribute_name(decoration))
+                    .as_str()
+                    .unwrap_or_default()
+            };
+            let name = *self
+                .attribute_names
+                .entry(decoration)
+                .or_insert_with(intern);
+            (
+                name,
+                if decoration::repeats(decoration) {
+                    Attr::array(&values)
+                } else {
+                    values[0]
+                },
+            )
         };
         Ok(values.into_iter().map(attribute).collect())
     }

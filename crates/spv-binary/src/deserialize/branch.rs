@@ -9,7 +9,9 @@ pub type Edge = (Block, Values);
 
 pub fn edges(branch: OpRef) -> SmallVec<[Edge; 2]> {
     let successors = branch.successors().iter().enumerate();
-    successors.map(|(index, &block)| (block, branch.successor_operands(index).into())).collect()
+    successors
+        .map(|(index, &block)| (block, branch.successor_operands(index).into()))
+        .collect()
 }
 
 /// `choice` is the condition or the selector.
@@ -27,19 +29,32 @@ pub fn set_edges(ir: &mut Ir, branch: Op, edges: &[Edge]) {
 
 fn operands(choice: Option<Value>, edges: &[Edge]) -> Values {
     let mut operands = Values::from_slice(choice.as_slice());
-    edges.iter().flat_map(|edge| &edge.1).for_each(|&passed| operands.push(passed));
+    edges
+        .iter()
+        .flat_map(|edge| &edge.1)
+        .for_each(|&passed| operands.push(passed));
     operands
 }
 
 fn set_targets(ir: &mut Ir, branch: Op, edges: &[Edge]) {
     let (kind, operands) = (ir.op(branch).kind(), ir.op(branch).operands().len());
-    ir.set_successors(branch, &edges.iter().map(|edge| edge.0).collect::<SmallVec<[Block; 2]>>());
+    ir.set_successors(
+        branch,
+        &edges
+            .iter()
+            .map(|edge| edge.0)
+            .collect::<SmallVec<[Block; 2]>>(),
+    );
     if kind != spirv::Branch {
         let first = edges[0].1.len();
         ir.set_segments(branch, [1, first, operands - 1 - first]);
     }
     if kind == spirv::Switch {
         let sizes = edges[1..].iter().map(|edge| edge.1.len() as i64);
-        ir.set_attr(branch, spv_ir::branch::CASE_SIZES, Attr::dense_array(Type::I32, sizes));
+        ir.set_attr(
+            branch,
+            spv_ir::branch::CASE_SIZES,
+            Attr::dense_array(Type::I32, sizes),
+        );
     }
 }

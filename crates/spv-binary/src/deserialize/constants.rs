@@ -16,7 +16,9 @@ const MAX_INLINE_OPERATIONS: u8 = 32;
 fn null(ty: Type) -> Attr {
     match ty.element() {
         None if ty.is_scalar() => Attr::from_bits(ty, 0),
-        Some(_) if ty.element_count().is_some() && ty.rank() != Some(0) => Attr::dense_from_bits(ty, [0]),
+        Some(_) if ty.element_count().is_some() && ty.rank() != Some(0) => {
+            Attr::dense_from_bits(ty, [0])
+        }
         _ => Attr::unit(),
     }
 }
@@ -49,7 +51,10 @@ impl Deserializer<'_> {
         if !is_constant
             && !matches!(
                 opcode,
-                Undef | GraphConstantARM | ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT
+                Undef
+                    | GraphConstantARM
+                    | ConstantCompositeReplicateEXT
+                    | SpecConstantCompositeReplicateEXT
             )
         {
             return Ok(false);
@@ -63,22 +68,28 @@ impl Deserializer<'_> {
             ConstantTrue | ConstantFalse | Constant => Def::Constant(scalar(operands, ty)?, ty),
             // llvm-spirv writes a table of pointers as a plain composite.
             ConstantComposite
-                if operands.rest.iter().any(|&id| matches!(self.defs.get(id), Def::Global(..) | Def::Spec(..))) =>
+                if operands
+                    .rest
+                    .iter()
+                    .any(|&id| matches!(self.defs.get(id), Def::Global(..) | Def::Spec(..))) =>
             {
                 Def::Spec(self.spec_constant(operands, id, ty)?, ty)
             }
             ConstantComposite => {
                 let value = self.composite(operands, ty)?;
-                if self.annotations.number(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.word())
+                if self.annotations.number(id, Decoration::BuiltIn)
+                    == Some(BuiltIn::WorkgroupSize.word())
                     && ty.is_vector()
                 {
-                    self.symbols.workgroup_size = Some(value.element_bits().map(|size| size as u32).collect());
+                    self.symbols.workgroup_size =
+                        Some(value.element_bits().map(|size| size as u32).collect());
                 }
                 Def::Constant(value, ty)
             }
             ConstantCompositeReplicateEXT => {
                 let repeated = operands.word()?;
-                let (Def::Constant(value, _) | Def::Replicated(value, _)) = self.defs.get(repeated) else {
+                let (Def::Constant(value, _) | Def::Replicated(value, _)) = self.defs.get(repeated)
+                else {
                     return Err(expected(*operands, repeated, "a constant"));
                 };
                 Def::Replicated(value, ty)
@@ -91,57 +102,94 @@ impl Deserializer<'_> {
 
     fn composite(&self, operands: &mut Instruction, ty: Type) -> Result<Attr> {
         let ids = operands.remaining();
-        if constituent(ty, 0).map_or(0, |(_, count)| count) != ids.len() || !spirv::is_composite(ty) {
-            return Err(operands.error(format_args!("{} constituents do not make a '{ty}'", ids.len())));
+        if constituent(ty, 0).map_or(0, |(_, count)| count) != ids.len() || !spirv::is_composite(ty)
+        {
+            return Err(operands.error(format_args!(
+                "{} constituents do not make a '{ty}'",
+                ids.len()
+            )));
         }
-        let member = |(index, &id): (usize, &u32)| match (self.defs.get(id), constituent(ty, index)) {
+        let member = |(index, &id): (usize, &u32)| match (self.defs.get(id), constituent(ty, index))
+        {
             (Def::Constant(value, found), Some((wanted, _))) if found == wanted => Ok(value),
             (Def::Undef(found), Some((wanted, _))) if found == wanted => Ok(null(found)),
             _ => Err(expected(*operands, id, "a constant of the member's type")),
         };
-        let members = ids.iter().enumerate().map(member).collect::<Result<Vec<_>>>()?;
+        let members = ids
+            .iter()
+            .enumerate()
+            .map(member)
+            .collect::<Result<Vec<_>>>()?;
         let value = if !(ty.is_vector() || ty.is::<CoopMatrixType>() || ty.is::<TensorArmType>()) {
             Some(Attr::array(&members))
         } else if let [first, ref rest @ ..] = members[..]
-            && let Some(number) = first.splat_value().filter(|_| rest.iter().all(|&member| member == first))
+            && let Some(number) = first
+                .splat_value()
+                .filter(|_| rest.iter().all(|&member| member == first))
         {
             Some(Attr::splat(ty, number))
         } else {
-            let numbers = members.iter().flat_map(|member| member.as_bits().into_iter().chain(member.element_bits()));
-            let count = ty.element_count().filter(|&count| count <= MAX_EXPANDED_PARTS.into() && !members.is_empty());
+            let numbers = members
+                .iter()
+                .flat_map(|member| member.as_bits().into_iter().chain(member.element_bits()));
+            let count = ty
+                .element_count()
+                .filter(|&count| count <= MAX_EXPANDED_PARTS.into() && !members.is_empty());
             count.map(|_| Attr::dense_from_bits(ty, numbers))
         };
         let value = value.ok_or_else(|| operands.error("the constant is too large"))?;
-        Part::Attr(value).exceeded_limit().map_or(Ok(value), |excess| Err(operands.error(excess)))
+        Part::Attr(value)
+            .exceeded_limit()
+            .map_or(Ok(value), |excess| Err(operands.error(excess)))
     }
 
     fn spec_constant(&mut self, operands: &mut Instruction, id: u32, ty: Type) -> Result<Attr> {
         let instruction = *operands;
         let (kind, value) = match operands.opcode {
             Op::SpecConstantComposite | Op::ConstantComposite => {
-                let constituents = operands.remaining().iter().map(|&id| self.spec_symbol(instruction, id));
+                let constituents = operands
+                    .remaining()
+                    .iter()
+                    .map(|&id| self.spec_symbol(instruction, id));
                 (
                     spirv::SpecConstantComposite,
-                    ("constituents", Attr::array(&constituents.collect::<Result<Vec<_>>>()?)),
+                    (
+                        "constituents",
+                        Attr::array(&constituents.collect::<Result<Vec<_>>>()?),
+                    ),
                 )
             }
             Op::SpecConstantCompositeReplicateEXT => (
                 spirv::ExtSpecConstantCompositeReplicate,
-                ("constituent", self.spec_symbol(instruction, operands.word()?)?),
+                (
+                    "constituent",
+                    self.spec_symbol(instruction, operands.word()?)?,
+                ),
             ),
-            _ => (spirv::SpecConstant, ("default_value", scalar(operands, ty)?)),
+            _ => (
+                spirv::SpecConstant,
+                ("default_value", scalar(operands, ty)?),
+            ),
         };
-        let mut attrs = self
-            .annotations
-            .attributes(id, |decoration| matches!(decoration, Decoration::SpecId | Decoration::BuiltIn))?;
+        let mut attrs = self.annotations.attributes(id, |decoration| {
+            matches!(decoration, Decoration::SpecId | Decoration::BuiltIn)
+        })?;
         attrs.push(value);
         let name = self.symbol_name(id, "spirv_spec_const");
         Ok(self.create_spec_symbol(kind, name, ty, &attrs))
     }
 
     /// Returns a reference to it.
-    fn create_spec_symbol(&mut self, kind: OpKind, name: Attr, ty: Type, attrs: &[NamedAttr]) -> Attr {
-        let op = self.ir.at(self.top, |ir| ir.create_op(kind, &[], &[], attrs));
+    fn create_spec_symbol(
+        &mut self,
+        kind: OpKind,
+        name: Attr,
+        ty: Type,
+        attrs: &[NamedAttr],
+    ) -> Attr {
+        let op = self
+            .ir
+            .at(self.top, |ir| ir.create_op(kind, &[], &[], attrs));
         self.ir.set_attr(op, "sym_name", name);
         if kind != spirv::SpecConstant {
             self.ir.set_attr(op, "type", Attr::from_type(ty));
@@ -176,16 +224,29 @@ impl Deserializer<'_> {
             // The address of a global, cast to its own type.
             (
                 spirv::SpecConstantExpression,
-                vec![("opcode", Attr::string("Bitcast")), ("arguments", Attr::array(&[value]))],
+                vec![
+                    ("opcode", Attr::string("Bitcast")),
+                    ("arguments", Attr::array(&[value])),
+                ],
             )
         } else {
             let lanes = || (0..).map_while(|lane| value.element(lane)).collect();
-            let members: Vec<Attr> = if ty.is_vector() { lanes() } else { value.as_array()?.to_vec() };
+            let members: Vec<Attr> = if ty.is_vector() {
+                lanes()
+            } else {
+                value.as_array()?.to_vec()
+            };
             let members = members
                 .into_iter()
                 .enumerate()
                 .map(|(index, member)| self.fixed_symbol(member, spirv::member_type(ty, index)?));
-            (spirv::SpecConstantComposite, vec![("constituents", Attr::array(&members.collect::<Option<Vec<_>>>()?))])
+            (
+                spirv::SpecConstantComposite,
+                vec![(
+                    "constituents",
+                    Attr::array(&members.collect::<Option<Vec<_>>>()?),
+                )],
+            )
         };
         let name = Attr::string(&self.symbols.names.claim("spirv_const"));
         let reference = self.create_spec_symbol(kind, name, ty, &attrs);
@@ -197,7 +258,11 @@ impl Deserializer<'_> {
     fn spec_operation(&mut self, operands: &mut Instruction, id: u32, ty: Type) -> Result<Def> {
         let operation = *operands;
         let opcode: Op = operands.enumerant()?;
-        let sign = |ty: Type| Some(ty.element_or_self()).filter(|&ty| spirv::is_integer(ty))?.sign();
+        let sign = |ty: Type| {
+            Some(ty.element_or_self())
+                .filter(|&ty| spirv::is_integer(ty))?
+                .sign()
+        };
         let (mut size, mut signs) = (1u8, Vec::from_iter(sign(ty)));
         for &argument in split_operands(opcode, operands.remaining()).0 {
             let (cost, ty) = match self.defs.get(argument) {
@@ -210,7 +275,11 @@ impl Deserializer<'_> {
         }
         signs.dedup();
         if size <= MAX_INLINE_OPERATIONS && signs.len() <= 1 && spirv::is_specializable(opcode) {
-            return Ok(Def::SpecOperation { offset: operation.offset, size, ty });
+            return Ok(Def::SpecOperation {
+                offset: operation.offset,
+                size,
+                ty,
+            });
         }
         Ok(Def::Spec(self.expression(operation, id, ty)?, ty))
     }
@@ -228,8 +297,13 @@ impl Deserializer<'_> {
             _ => self.spec_symbol(operands, id),
         };
         let arguments = Attr::array(&ids.iter().map(argument).collect::<Result<Vec<_>>>()?);
-        let mut attrs =
-            vec![("opcode", Attr::string(spv_grammar::instruction(opcode).opname)), ("arguments", arguments)];
+        let mut attrs = vec![
+            (
+                "opcode",
+                Attr::string(spv_grammar::instruction(opcode).opname),
+            ),
+            ("arguments", arguments),
+        ];
         attrs.extend((!literals.is_empty()).then(|| ("literals", i32_array(literals))));
         let name = self.symbol_name(id, "spirv_spec_const");
         let reference = self.create_spec_symbol(spirv::SpecConstantExpression, name, ty, &attrs);
@@ -238,14 +312,23 @@ impl Deserializer<'_> {
     }
 
     /// Makes a `spirv.SpecConstantOperation` for the instruction at `offset`.
-    pub(super) fn wrap_operation(&mut self, user: Instruction, offset: usize, ty: Type) -> Result<Value> {
+    pub(super) fn wrap_operation(
+        &mut self,
+        user: Instruction,
+        offset: usize,
+        ty: Type,
+    ) -> Result<Value> {
         let mut operands = self.continuation(user, offset)?;
         let [_, _, opcode] = operands.words()?;
         let wrapped = self.create_from_fields(&mut operands, Set::Core, opcode, Some(ty))?;
-        let op = self.ir.create_op(spirv::SpecConstantOperation, &[], &[ty], &[]);
+        let op = self
+            .ir
+            .create_op(spirv::SpecConstantOperation, &[], &[ty], &[]);
         let body = Position::End(self.ir.add_block_to(op, 0, &[]));
         self.ir.move_op(wrapped, body);
-        self.ir.at(body, |ir| ir.create_op(spirv::Yield, &[ir.op(wrapped).result(0)], &[], &[]));
+        self.ir.at(body, |ir| {
+            ir.create_op(spirv::Yield, &[ir.op(wrapped).result(0)], &[], &[])
+        });
         Ok(self.ir.op(op).result(0))
     }
 }
@@ -254,7 +337,9 @@ fn scalar(operands: &mut Instruction, ty: Type) -> Result<Attr> {
     match (operands.opcode, ty.bits()) {
         (Op::ConstantTrue | Op::SpecConstantTrue, Some(1)) => Ok(Attr::bool(true)),
         (Op::ConstantFalse | Op::SpecConstantFalse, Some(1)) => Ok(Attr::bool(false)),
-        (Op::Constant | Op::SpecConstant, Some(bits @ 8..)) => Ok(Attr::from_bits(ty, operands.number(bits)?)),
+        (Op::Constant | Op::SpecConstant, Some(bits @ 8..)) => {
+            Ok(Attr::from_bits(ty, operands.number(bits)?))
+        }
         _ => Err(operands.error(format_args!("cannot have the type '{ty}'"))),
     }
 }

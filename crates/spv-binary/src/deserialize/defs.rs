@@ -66,12 +66,19 @@ pub struct Defs {
 
 impl Defs {
     pub fn new(dense_ids: usize) -> Self {
-        Self { dense: vec![Slot::Undefined; dense_ids], sparse: FxHashMap::default(), globals: Vec::new() }
+        Self {
+            dense: vec![Slot::Undefined; dense_ids],
+            sparse: FxHashMap::default(),
+            globals: Vec::new(),
+        }
     }
 
     #[inline(always)]
     fn slot(&self, id: u32) -> Slot {
-        self.dense.get(id as usize).copied().unwrap_or_else(|| self.sparse_slot(id))
+        self.dense
+            .get(id as usize)
+            .copied()
+            .unwrap_or_else(|| self.sparse_slot(id))
     }
 
     #[cold]
@@ -97,13 +104,23 @@ impl Defs {
 
     #[inline(always)]
     pub fn value(&self, id: u32) -> Option<Value> {
-        if let Slot::Value(value) = self.slot(id) { Some(value) } else { None }
+        if let Slot::Value(value) = self.slot(id) {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     #[inline(always)]
     pub fn ty(&self, id: u32) -> Option<Type> {
-        let Slot::Global(index) = self.slot(id) else { return None };
-        if let Def::Type(ty) = self.globals[index as usize] { Some(ty) } else { None }
+        let Slot::Global(index) = self.slot(id) else {
+            return None;
+        };
+        if let Def::Type(ty) = self.globals[index as usize] {
+            Some(ty)
+        } else {
+            None
+        }
     }
 
     #[inline(always)]

@@ -54,16 +54,25 @@ impl<'a> Deserializer<'a> {
     /// Returns the offset after the function.
     pub(super) fn function(&mut self, mut opener: Instruction<'a>) -> Result<usize> {
         let (result, id) = (self.ty(&mut opener)?, opener.word()?);
-        let (control, ty) = (opener.enumerant::<FunctionControl>()?, self.ty(&mut opener)?);
-        if ty.signature().is_none_or(|(_, results)| results.first().copied().unwrap_or(Type::NONE) != result) {
-            return Err(
-                opener.error(format_args!("mismatch in function type '{ty}' and return type '{result}' specified"))
-            );
+        let (control, ty) = (
+            opener.enumerant::<FunctionControl>()?,
+            self.ty(&mut opener)?,
+        );
+        if ty
+            .signature()
+            .is_none_or(|(_, results)| results.first().copied().unwrap_or(Type::NONE) != result)
+        {
+            return Err(opener.error(format_args!(
+                "mismatch in function type '{ty}' and return type '{result}' specified"
+            )));
         }
         opener.finish()?;
         self.define(opener, id, Def::Other)?;
         let mut attrs = self.annotations.attributes(id, |_| true)?;
-        attrs.extend([("sym_name", self.symbol_name(id, "spirv_fn")), ("function_type", Attr::from_type(ty))]);
+        attrs.extend([
+            ("sym_name", self.symbol_name(id, "spirv_fn")),
+            ("function_type", Attr::from_type(ty)),
+        ]);
         attrs.push(("function_control", control.attr()));
         let op = self.ir.create_op(spirv::Func, &[], &[], &attrs);
         self.symbols.functions.insert(id, op);
@@ -75,7 +84,9 @@ impl<'a> Deserializer<'a> {
             && let Err(fault) = nest(self.ir, region, &function.constructs)
         {
             if self.is_shader() {
-                return Err(opener.error(format_args!("failed control flow structurization: {fault}")));
+                return Err(
+                    opener.error(format_args!("failed control flow structurization: {fault}"))
+                );
             }
             // A kernel's merge instructions are only hints, and need not describe nested constructs.
             self.ir.clear_region(region);
@@ -90,23 +101,43 @@ impl<'a> Deserializer<'a> {
     /// Fills the function's region with a plain graph of blocks.
     fn body(&mut self, opener: Instruction<'a>, op: spv_ir::Op) -> Result<Function<'a>> {
         let mut function = self.outline(opener)?;
-        let (inputs, _) = self.ir.op(op).function_type().and_then(Type::signature).unwrap_or_default();
+        let (inputs, _) = self
+            .ir
+            .op(op)
+            .function_type()
+            .and_then(Type::signature)
+            .unwrap_or_default();
         if function.parameters.len() != inputs.len() {
-            return Err(opener.error(format_args!("expected {} OpFunctionParameter instructions", inputs.len())));
+            return Err(opener.error(format_args!(
+                "expected {} OpFunctionParameter instructions",
+                inputs.len()
+            )));
         }
         let region = self.ir.op(op).region(0);
-        let entry = function.blocks.first_mut().map(|entry| *entry.block.insert(self.ir.add_block(region, inputs)));
+        let entry = function
+            .blocks
+            .first_mut()
+            .map(|entry| *entry.block.insert(self.ir.add_block(region, inputs)));
         let mut decorations = Vec::with_capacity(inputs.len());
         for (index, mut parameter) in function.parameters.iter().copied().enumerate() {
             let (ty, id) = (self.ty(&mut parameter)?, parameter.word()?);
             if ty != inputs[index] {
-                return Err(parameter
-                    .error(format_args!("mismatch in argument type: expected '{}', but found '{ty}'", inputs[index])));
+                return Err(parameter.error(format_args!(
+                    "mismatch in argument type: expected '{}', but found '{ty}'",
+                    inputs[index]
+                )));
             }
-            self.define(parameter, id, entry.map_or(Def::Other, |entry| Def::Value(self.ir.args(entry)[index])))?;
+            self.define(
+                parameter,
+                id,
+                entry.map_or(Def::Other, |entry| Def::Value(self.ir.args(entry)[index])),
+            )?;
             decorations.push(self.parameter_attributes(id)?);
         }
-        if decorations.iter().any(|attrs| attrs.as_dictionary().is_some_and(|attrs| !attrs.is_empty())) {
+        if decorations
+            .iter()
+            .any(|attrs| attrs.as_dictionary().is_some_and(|attrs| !attrs.is_empty()))
+        {
             self.ir.set_attr(op, "arg_attrs", Attr::array(&decorations));
         }
         function.pending.extend(entry.map(|_| Reverse((false, 0))));
@@ -121,12 +152,29 @@ impl<'a> Deserializer<'a> {
     /// `spirv.decoration` holds one decoration without operands, which is one about aliasing if there is such.
     fn parameter_attributes(&mut self, id: u32) -> Result<Attr> {
         use Decoration::*;
-        let has = |wanted: &Decoration| self.annotations.of(id).iter().any(|pending| pending.0 == *wanted);
-        let main = [AliasedPointer, RestrictPointer, Aliased, Restrict, RelaxedPrecision].into_iter().find(has);
-        let others = self.annotations.attributes(id, |decoration| Some(decoration) != main)?;
+        let has = |wanted: &Decoration| {
+            self.annotations
+                .of(id)
+                .iter()
+                .any(|pending| pending.0 == *wanted)
+        };
+        let main = [
+            AliasedPointer,
+            RestrictPointer,
+            Aliased,
+            Restrict,
+            RelaxedPrecision,
+        ]
+        .into_iter()
+        .find(has);
+        let others = self
+            .annotations
+            .attributes(id, |decoration| Some(decoration) != main)?;
         let others = (!others.is_empty()).then(|| (spirv::DECORATIONS, Attr::dictionary(&others)));
         Ok(Attr::dictionary(&Vec::from_iter(
-            main.map(|main| (spirv::DECORATION, main.attr())).into_iter().chain(others),
+            main.map(|main| (spirv::DECORATION, main.attr()))
+                .into_iter()
+                .chain(others),
         )))
     }
 
@@ -136,18 +184,31 @@ impl<'a> Deserializer<'a> {
         while instruction.opcode != Op::FunctionEnd {
             match (instruction.opcode, &mut function.blocks[..]) {
                 (Op::Label, blocks) => {
-                    let (id, phis) = (instruction.word()?, function.phis.len()..function.phis.len());
+                    let (id, phis) = (
+                        instruction.word()?,
+                        function.phis.len()..function.phis.len(),
+                    );
                     self.define(instruction, id, Def::Label(blocks.len()))?;
-                    function.blocks.push(Outline { label: instruction, id, phis, block: None, is_read: false });
+                    function.blocks.push(Outline {
+                        label: instruction,
+                        id,
+                        phis,
+                        block: None,
+                        is_read: false,
+                    });
                 }
                 (Op::Phi, [_, .., block]) => {
-                    let (phi, (pairs, _)) =
-                        (function.phis.len(), instruction.rest.get(2..).unwrap_or_default().as_chunks());
-                    function.incoming.extend(pairs.iter().map(|&[value, predecessor]| Incoming {
-                        predecessor,
-                        phi,
-                        value,
-                    }));
+                    let (phi, (pairs, _)) = (
+                        function.phis.len(),
+                        instruction.rest.get(2..).unwrap_or_default().as_chunks(),
+                    );
+                    function
+                        .incoming
+                        .extend(pairs.iter().map(|&[value, predecessor]| Incoming {
+                            predecessor,
+                            phi,
+                            value,
+                        }));
                     function.phis.push(instruction);
                     block.phis.end += 1;
                 }
@@ -156,13 +217,19 @@ impl<'a> Deserializer<'a> {
                 (_, []) if !self.debug_info(instruction)? => return Err(unhandled(instruction)),
                 _ => {}
             }
-            let is_marked = |opcode| matches!(opcode, Op::Label | Op::Phi | Op::Function | Op::FunctionEnd);
-            let next =
-                if function.blocks.is_empty() { instruction.end } else { self.binary.skip(instruction.end, is_marked) };
+            let is_marked =
+                |opcode| matches!(opcode, Op::Label | Op::Phi | Op::Function | Op::FunctionEnd);
+            let next = if function.blocks.is_empty() {
+                instruction.end
+            } else {
+                self.binary.skip(instruction.end, is_marked)
+            };
             instruction = self.continuation(opener, next)?;
         }
         function.incoming.sort_unstable();
-        function.incoming.dedup_by_key(|incoming| (incoming.predecessor, incoming.phi));
+        function
+            .incoming
+            .dedup_by_key(|incoming| (incoming.predecessor, incoming.phi));
         function.end = instruction.end;
         Ok(function)
     }
@@ -176,11 +243,16 @@ impl<'a> Deserializer<'a> {
     ) -> Result<(Block, usize)> {
         let id = operands.word()?;
         let Def::Label(index @ 1..) = self.defs.get(id) else {
-            return Err(operands.error(format_args!("<id> {id} is not a block that the function may branch to")));
+            return Err(operands.error(format_args!(
+                "<id> {id} is not a block that the function may branch to"
+            )));
         };
         let outline = &mut function.blocks[index];
         if !outline.is_read {
-            function.pending.push(Reverse((matches!(operands.opcode, Op::SelectionMerge | Op::LoopMerge), index)));
+            function.pending.push(Reverse((
+                matches!(operands.opcode, Op::SelectionMerge | Op::LoopMerge),
+                index,
+            )));
         }
         if let Some(block) = outline.block {
             return Ok((block, index));
@@ -195,20 +267,32 @@ impl<'a> Deserializer<'a> {
     }
 
     /// Reads a label, and makes what the block `from` passes to it.
-    fn edge(&mut self, function: &mut Function, region: Region, from: u32, operands: &mut Instruction) -> Result<Edge> {
+    fn edge(
+        &mut self,
+        function: &mut Function,
+        region: Region,
+        from: u32,
+        operands: &mut Instruction,
+    ) -> Result<Edge> {
         let (block, index) = self.target(function, region, operands)?;
         let (phis, mut args) = (function.blocks[index].phis.clone(), Values::new());
-        let first =
-            function.incoming.partition_point(|incoming| (incoming.predecessor, incoming.phi) < (from, phis.start));
+        let first = function
+            .incoming
+            .partition_point(|incoming| (incoming.predecessor, incoming.phi) < (from, phis.start));
         for (phi, position) in phis.zip(first..) {
             let instruction = function.phis[phi];
-            let incoming =
-                function.incoming.get(position).filter(|incoming| (incoming.predecessor, incoming.phi) == (from, phi));
-            let incoming =
-                incoming.ok_or_else(|| instruction.error(format_args!("has no value for the block <id> {from}")))?;
+            let incoming = function
+                .incoming
+                .get(position)
+                .filter(|incoming| (incoming.predecessor, incoming.phi) == (from, phi));
+            let incoming = incoming.ok_or_else(|| {
+                instruction.error(format_args!("has no value for the block <id> {from}"))
+            })?;
             let value = self.value(instruction, incoming.value)?;
             if self.ir.ty(value) != self.ir.ty(self.ir.args(block)[args.len()]) {
-                return Err(instruction.error(format_args!("<id> {} has another type", incoming.value)));
+                return Err(
+                    instruction.error(format_args!("<id> {} has another type", incoming.value))
+                );
             }
             args.push(value);
         }
@@ -216,7 +300,15 @@ impl<'a> Deserializer<'a> {
     }
 
     fn block(&mut self, function: &mut Function<'a>, region: Region, index: usize) -> Result {
-        let Outline { label, id, block: Some(block), .. } = function.blocks[index] else { return Ok(()) };
+        let Outline {
+            label,
+            id,
+            block: Some(block),
+            ..
+        } = function.blocks[index]
+        else {
+            return Ok(());
+        };
         self.ir.set_position(Position::End(block));
         self.clear_line();
         let (mut offset, mut construct) = (label.end, None);
@@ -229,15 +321,21 @@ impl<'a> Deserializer<'a> {
             }
             let is_last = match operands.opcode {
                 Op::Phi => continue,
-                Op::Label | Op::FunctionEnd => return Err(label.error("the block has no terminator")),
+                Op::Label | Op::FunctionEnd => {
+                    return Err(label.error("the block has no terminator"));
+                }
                 Op::SelectionMerge | Op::LoopMerge => {
-                    construct =
-                        self.options.structurize.then(|| self.merge(function, region, block, operands)).transpose()?;
+                    construct = self
+                        .options
+                        .structurize
+                        .then(|| self.merge(function, region, block, operands))
+                        .transpose()?;
                     continue;
                 }
                 Op::Branch | Op::BranchConditional | Op::Switch => {
                     function.constructs.extend(construct);
-                    self.branch(function, region, id, &mut operands).map(|()| true)?
+                    self.branch(function, region, id, &mut operands)
+                        .map(|()| true)?
                 }
                 _ => self.op(&mut operands)?,
             };
@@ -268,17 +366,40 @@ impl<'a> Deserializer<'a> {
     ) -> Result<Construct> {
         let (merge, _) = self.target(function, region, &mut operands)?;
         let (kind, continue_target, control) = match operands.opcode {
-            Op::SelectionMerge => (spirv::Selection, None, operands.enumerant::<SelectionControl>()?.attr()),
+            Op::SelectionMerge => (
+                spirv::Selection,
+                None,
+                operands.enumerant::<SelectionControl>()?.attr(),
+            ),
             _ => {
                 let (target, _) = self.target(function, region, &mut operands)?;
-                (spirv::Loop, (target != header).then_some(target), plain_loop_control(operands.enumerant()?).attr())
+                (
+                    spirv::Loop,
+                    (target != header).then_some(target),
+                    plain_loop_control(operands.enumerant()?).attr(),
+                )
             }
         };
-        Ok(Construct { kind, header, merge, continue_target, control, loc: self.ir.current_loc() })
+        Ok(Construct {
+            kind,
+            header,
+            merge,
+            continue_target,
+            control,
+            loc: self.ir.current_loc(),
+        })
     }
 
-    fn branch(&mut self, function: &mut Function, region: Region, from: u32, operands: &mut Instruction) -> Result {
-        let choice = (operands.opcode != Op::Branch).then(|| self.value(*operands, operands.word()?)).transpose()?;
+    fn branch(
+        &mut self,
+        function: &mut Function,
+        region: Region,
+        from: u32,
+        operands: &mut Instruction,
+    ) -> Result {
+        let choice = (operands.opcode != Op::Branch)
+            .then(|| self.value(*operands, operands.word()?))
+            .transpose()?;
         let mut edges = SmallVec::<[Edge; 2]>::new();
         edges.push(self.edge(function, region, from, operands)?);
         let (kind, attr) = match (operands.opcode, choice.map(|choice| self.ir.ty(choice))) {
@@ -295,18 +416,27 @@ impl<'a> Deserializer<'a> {
                 let count = literals.len() as i64;
                 (
                     spirv::Switch,
-                    (count > 0).then(|| ("literals", Attr::dense_from_bits(Type::vector(&[count], ty), literals))),
+                    (count > 0).then(|| {
+                        (
+                            "literals",
+                            Attr::dense_from_bits(Type::vector(&[count], ty), literals),
+                        )
+                    }),
                 )
             }
             (Op::BranchConditional, _) => {
                 edges.push(self.edge(function, region, from, operands)?);
                 let weights = Some(operands.remaining()).filter(|weights| !weights.is_empty());
-                (spirv::BranchConditional, weights.map(|weights| ("branch_weights", i32_array(weights))))
+                (
+                    spirv::BranchConditional,
+                    weights.map(|weights| ("branch_weights", i32_array(weights))),
+                )
             }
             _ => (spirv::Branch, None),
         };
         let op = create_branch(self.ir, kind, choice, &edges);
-        attr.into_iter().for_each(|(name, value)| self.ir.set_attr(op, name, value));
+        attr.into_iter()
+            .for_each(|(name, value)| self.ir.set_attr(op, name, value));
         Ok(())
     }
 }

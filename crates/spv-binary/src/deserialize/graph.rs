@@ -11,19 +11,25 @@ impl Deserializer<'_> {
     pub(super) fn graph_entry_point(&mut self, operands: &mut Instruction) -> Result {
         let graph = Attr::symbol_ref(self.name_entry_point(operands)?);
         let attrs = [("fn", graph), ("interface", self.interface(operands)?)];
-        self.ir.create_op(spirv::ArmGraphEntryPoint, &[], &[], &attrs);
+        self.ir
+            .create_op(spirv::ArmGraphEntryPoint, &[], &[], &attrs);
         Ok(())
     }
 
     /// Returns the offset after the graph.
     pub(super) fn graph(&mut self, mut opener: Instruction) -> Result<usize> {
         let (ty, id) = (self.ty(&mut opener)?, opener.word()?);
-        let (inputs, outputs) = ty.signature().ok_or_else(|| opener.error("expected a graph type"))?;
+        let (inputs, outputs) = ty
+            .signature()
+            .ok_or_else(|| opener.error("expected a graph type"))?;
         self.define(opener, id, Def::Other)?;
         let attrs = [
             ("sym_name", self.symbol_name(id, "spirv_graph")),
             ("function_type", Attr::from_type(ty)),
-            ("entry_point", Attr::bool(self.symbols.entry_names.contains_key(&id))),
+            (
+                "entry_point",
+                Attr::bool(self.symbols.entry_names.contains_key(&id)),
+            ),
         ];
         let graph = self.ir.create_op(spirv::ArmGraph, &[], &[], &attrs);
         let body = self.ir.add_block_to(graph, 0, inputs);
@@ -38,22 +44,33 @@ impl Deserializer<'_> {
             match operands.opcode {
                 Op::GraphInputARM => {
                     let [_, id, index] = operands.words()?;
-                    let input = self.ir.args(body).get(self.word_constant(operands, index)? as usize);
-                    self.define(operands, id, Def::Value(*input.ok_or_else(|| out_of_range(operands))?))?;
+                    let input = self
+                        .ir
+                        .args(body)
+                        .get(self.word_constant(operands, index)? as usize);
+                    self.define(
+                        operands,
+                        id,
+                        Def::Value(*input.ok_or_else(|| out_of_range(operands))?),
+                    )?;
                 }
                 Op::GraphSetOutputARM => {
                     let [value, index] = operands.words()?;
                     let result = results.get_mut(self.word_constant(operands, index)? as usize);
-                    *result.ok_or_else(|| out_of_range(operands))? = Some(self.value(operands, value)?);
+                    *result.ok_or_else(|| out_of_range(operands))? =
+                        Some(self.value(operands, value)?);
                 }
                 _ => _ = self.op(&mut operands)?,
             }
             operands.finish()?;
             operands = self.continuation(opener, operands.end)?;
         }
-        let results: Vec<Value> =
-            results.into_iter().collect::<Option<_>>().ok_or_else(|| operands.error("an output is not set"))?;
-        self.ir.create_op(spirv::ArmGraphOutputs, &results, &[], &[]);
+        let results: Vec<Value> = results
+            .into_iter()
+            .collect::<Option<_>>()
+            .ok_or_else(|| operands.error("an output is not set"))?;
+        self.ir
+            .create_op(spirv::ArmGraphOutputs, &results, &[], &[]);
         self.forget_locals(Def::Other);
         Ok(operands.end)
     }

@@ -15,7 +15,9 @@ mod symbols;
 mod types;
 
 use rustc_hash::FxHashSet;
-use spv_grammar::{AddressingModel, Capability, Enumerant, Extension, GLSL_STD_450, MemoryModel, OPENCL_STD, Op};
+use spv_grammar::{
+    AddressingModel, Capability, Enumerant, Extension, GLSL_STD_450, MemoryModel, OPENCL_STD, Op,
+};
 use spv_ir::verify::verify;
 use spv_ir::{Attr, Error, Ir, Loc, LocKind, Position, Result};
 use spv_spirv::{self as spirv, EnumAttr, Vce};
@@ -63,7 +65,9 @@ pub fn deserialize(ir: &mut Ir, bytes: &[u8], options: &DeserializeOptions) -> R
     let binary = Binary::new(bytes)?;
     ir.reserve(binary.words.len() / WORDS_PER_OP);
     let module = read(ir, &binary, *options, false)?;
-    let Err(error) = verify(ir.op(module)) else { return Ok(module) };
+    let Err(error) = verify(ir.op(module)) else {
+        return Ok(module);
+    };
     ir.erase(module);
     Err(locate(ir, &binary, *options).unwrap_or(error))
 }
@@ -75,11 +79,23 @@ fn locate(ir: &mut Ir, binary: &Binary, options: DeserializeOptions) -> Option<E
     let error = verify(ir.op(module)).err();
     ir.erase(module);
     let error = error?;
-    let LocKind::Offset(offset) = error.first().loc.kind() else { return None };
-    Some(binary.instruction(offset).ok()??.error(&error.first().message))
+    let LocKind::Offset(offset) = error.first().loc.kind() else {
+        return None;
+    };
+    Some(
+        binary
+            .instruction(offset)
+            .ok()??
+            .error(&error.first().message),
+    )
 }
 
-fn read(ir: &mut Ir, binary: &Binary, options: DeserializeOptions, locate_by_offset: bool) -> Result<spv_ir::Op> {
+fn read(
+    ir: &mut Ir,
+    binary: &Binary,
+    options: DeserializeOptions,
+    locate_by_offset: bool,
+) -> Result<spv_ir::Op> {
     ir.at(ir.position(), |ir| {
         ir.set_current_loc(Loc::UNKNOWN);
         let module = ir.create_op(spirv::Module, &[], &[], &[]);
@@ -92,7 +108,11 @@ fn read(ir: &mut Ir, binary: &Binary, options: DeserializeOptions, locate_by_off
             locate_by_offset,
             module,
             top,
-            vce: Vce { version: binary.version, capabilities: Vec::new(), extensions: Vec::new() },
+            vce: Vce {
+                version: binary.version,
+                capabilities: Vec::new(),
+                extensions: Vec::new(),
+            },
             defs: Defs::new(binary.words.len().min(binary.bound as usize)),
             defined: Vec::new(),
             annotations: Default::default(),
@@ -101,7 +121,9 @@ fn read(ir: &mut Ir, binary: &Binary, options: DeserializeOptions, locate_by_off
             kinds: ops::Kinds::new(),
         };
         let outcome = deserializer.module_body();
-        outcome.map(|()| module).inspect_err(|_| deserializer.ir.erase(module))
+        outcome
+            .map(|()| module)
+            .inspect_err(|_| deserializer.ir.erase(module))
     })
 }
 
@@ -120,7 +142,8 @@ impl<'a> Deserializer<'a> {
         if self.ir.op(self.module).attr("memory_model").is_none() {
             return Err(error_at(offset, "the module ends without an OpMemoryModel"));
         }
-        self.ir.set_attr(self.module, "vce_triple", Attr::of(self.vce.clone()));
+        self.ir
+            .set_attr(self.module, "vce_triple", Attr::of(self.vce.clone()));
         self.ir.set_current_loc(Loc::UNKNOWN);
         self.check_forward_pointers()?;
         self.entry_points()
@@ -136,7 +159,9 @@ impl<'a> Deserializer<'a> {
     /// The instruction at `offset`, which the function or graph that `opener` starts still needs.
     #[inline(always)]
     fn continuation(&self, opener: Instruction, offset: usize) -> Result<Instruction<'a>> {
-        self.binary.instruction(offset)?.ok_or_else(|| opener.error("the module ends before this does"))
+        self.binary
+            .instruction(offset)?
+            .ok_or_else(|| opener.error("the module ends before this does"))
     }
 
     /// Reads an instruction that stands outside functions.
@@ -155,8 +180,10 @@ impl<'a> Deserializer<'a> {
             }
             EntryPoint | ExecutionMode | ExecutionModeId => return self.defer(instruction),
             GraphEntryPointARM => self.graph_entry_point(operands)?,
-            Name | Decorate | DecorateId | DecorateString | MemberDecorate | MemberDecorateString | DecorationGroup
-            | GroupDecorate => return self.annotations.record(instruction),
+            Name | Decorate | DecorateId | DecorateString | MemberDecorate
+            | MemberDecorateString | DecorationGroup | GroupDecorate => {
+                return self.annotations.record(instruction);
+            }
             Variable => self.global_variable(operands)?,
             TypeForwardPointer => self.forward_pointer(operands)?,
             _ if self.debug_info(*operands)? => return Ok(()),
@@ -171,8 +198,8 @@ impl<'a> Deserializer<'a> {
 
     fn extension(&mut self, operands: &mut Instruction) -> Result {
         let name = operands.string()?;
-        let extension =
-            Extension::from_spelling(&name).ok_or_else(|| operands.error(format_args!("unknown extension: {name}")))?;
+        let extension = Extension::from_spelling(&name)
+            .ok_or_else(|| operands.error(format_args!("unknown extension: {name}")))?;
         add_once(&mut self.vce.extensions, extension);
         Ok(())
     }
@@ -191,8 +218,16 @@ impl<'a> Deserializer<'a> {
     }
 
     fn memory_model(&mut self, operands: &mut Instruction) -> Result {
-        self.ir.set_attr(self.module, "addressing_model", operands.enumerant::<AddressingModel>()?.attr());
-        self.ir.set_attr(self.module, "memory_model", operands.enumerant::<MemoryModel>()?.attr());
+        self.ir.set_attr(
+            self.module,
+            "addressing_model",
+            operands.enumerant::<AddressingModel>()?.attr(),
+        );
+        self.ir.set_attr(
+            self.module,
+            "memory_model",
+            operands.enumerant::<MemoryModel>()?.attr(),
+        );
         Ok(())
     }
 
@@ -215,7 +250,9 @@ impl<'a> Deserializer<'a> {
             ExtInst | ExtInstWithForwardRefsKHR => {
                 let [_, id, set, number] = operands.words()?;
                 match self.defs.get(set) {
-                    Def::Set(Set::ShaderDebugInfo) => self.shader_debug_info(operands, id, number)?,
+                    Def::Set(Set::ShaderDebugInfo) => {
+                        self.shader_debug_info(operands, id, number)?
+                    }
                     Def::Set(Set::Ignored) => {}
                     _ => return Ok(false),
                 }
@@ -234,7 +271,8 @@ impl<'a> Deserializer<'a> {
                 self.define(instruction, id, self.defs.get(file))?;
             }
             (LINE, &[source, line, _, column, _]) => {
-                let [line, column] = [line, column].map(|id| self.word_constant(instruction, id).ok());
+                let [line, column] =
+                    [line, column].map(|id| self.word_constant(instruction, id).ok());
                 self.set_line(source, line, column);
             }
             (NO_LINE, _) => self.clear_line(),
@@ -245,7 +283,12 @@ impl<'a> Deserializer<'a> {
 
     fn set_line(&mut self, file: u32, line: Option<u32>, column: Option<u32>) {
         if let (Def::String(name), Some(line), Some(column)) = (self.defs.get(file), line, column) {
-            self.ir.set_current_loc(Loc::new(LocKind::File { name, line, column, end: None }));
+            self.ir.set_current_loc(Loc::new(LocKind::File {
+                name,
+                line,
+                column,
+                end: None,
+            }));
         }
     }
 
@@ -263,12 +306,15 @@ impl<'a> Deserializer<'a> {
     #[inline(always)]
     fn define(&mut self, instruction: Instruction, id: u32, def: Def) -> Result {
         if id == 0 || id >= self.binary.bound {
-            return Err(
-                instruction.error(format_args!("<id> {id} is outside the module's bound of {}", self.binary.bound))
-            );
+            return Err(instruction.error(format_args!(
+                "<id> {id} is outside the module's bound of {}",
+                self.binary.bound
+            )));
         }
         if self.defs.is_defined(id) {
-            return Err(instruction.error(format_args!("duplicate definition for result <id> {id}")));
+            return Err(
+                instruction.error(format_args!("duplicate definition for result <id> {id}"))
+            );
         }
         self.defs.set(id, def);
         self.defined.push(id);
@@ -290,11 +336,18 @@ fn unhandled(instruction: Instruction) -> Error {
 /// The error for an id that does not stand for what `instruction` needs.
 #[cold]
 fn expected(instruction: Instruction, id: u32, what: &str) -> Error {
-    instruction.error(format_args!("<id> {id} is not {what} that is defined before it"))
+    instruction.error(format_args!(
+        "<id> {id} is not {what} that is defined before it"
+    ))
 }
 
 fn i32_array(words: &[u32]) -> Attr {
-    Attr::array(&words.iter().map(|&word| Attr::i32(word as i32)).collect::<smallvec::SmallVec<[Attr; 8]>>())
+    Attr::array(
+        &words
+            .iter()
+            .map(|&word| Attr::i32(word as i32))
+            .collect::<smallvec::SmallVec<[Attr; 8]>>(),
+    )
 }
 
 /// Hands out names that differ from each other.

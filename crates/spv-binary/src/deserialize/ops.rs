@@ -2,8 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spv_grammar::{Enumerant, MemoryAccess, Op, Scope, StorageClass, glsl_instruction, opencl_instruction};
-use spv_ir::{Attr, Group, NamedAttr, OpKind, OpRef, Prop, Result, Traits, Type, TypeRule, Value, Values};
+use spv_grammar::{
+    Enumerant, MemoryAccess, Op, Scope, StorageClass, glsl_instruction, opencl_instruction,
+};
+use spv_ir::{
+    Attr, Group, NamedAttr, OpKind, OpRef, Prop, Result, Traits, Type, TypeRule, Value, Values,
+};
 use spv_spirv::{self as spirv, EnumAttr, Opcode};
 
 use super::{Def, Deserializer, Set, expected, i32_array, unhandled};
@@ -31,51 +35,89 @@ impl Kinds {
             Some((key, (kind, opcode)))
         };
         let by_opcode: FxHashMap<_, _> = spirv::DIALECT.all_ops().filter_map(entry).collect();
-        let plain = |set| std::array::from_fn(|number| by_opcode.get(&(set, number as u32)).copied().and_then(plain));
-        Self { plain: [Set::Core, Set::Glsl].map(plain), by_opcode, fields: FxHashMap::default() }
+        let plain = |set| {
+            std::array::from_fn(|number| {
+                by_opcode
+                    .get(&(set, number as u32))
+                    .copied()
+                    .and_then(plain)
+            })
+        };
+        Self {
+            plain: [Set::Core, Set::Glsl].map(plain),
+            by_opcode,
+            fields: FxHashMap::default(),
+        }
     }
 }
 
 /// `kind`, if its instruction can be read by [`Deserializer::plain_op`].
 fn plain((kind, opcode): (OpKind, Opcode)) -> Option<OpKind> {
     use Op::*;
-    let is_special = matches!(opcode, Opcode::Core(Undef | PtrAccessChain | InBoundsPtrAccessChain));
+    let is_special = matches!(
+        opcode,
+        Opcode::Core(Undef | PtrAccessChain | InBoundsPtrAccessChain)
+    );
     (!is_special && kind.results.len() == 1 && takes_only_ids(kind)).then_some(kind)
 }
 
 /// Whether `op` yields a constant, a pointer, an image or a sampler, and would yield the same one if it ran later.
 pub fn is_repeatable(op: OpRef) -> bool {
-    let is_opaque =
-        |ty: Type| ty.is::<spirv::ImageType>() || ty.is::<spirv::SampledImageType>() || ty.is::<spirv::HandleType>();
-    let chains =
-        [spirv::AccessChain, spirv::InBoundsAccessChain, spirv::ImageTexelPointer, spirv::SampledImage, spirv::Image];
+    let is_opaque = |ty: Type| {
+        ty.is::<spirv::ImageType>()
+            || ty.is::<spirv::SampledImageType>()
+            || ty.is::<spirv::HandleType>()
+    };
+    let chains = [
+        spirv::AccessChain,
+        spirv::InBoundsAccessChain,
+        spirv::ImageTexelPointer,
+        spirv::SampledImage,
+        spirv::Image,
+    ];
     match op.kind() {
         _ if op.results().len() != 1 => false,
         kind if kind == spirv::Load => {
-            op.operand_types().all(|ty| spirv::storage_class(ty) == Some(StorageClass::UniformConstant))
+            op.operand_types()
+                .all(|ty| spirv::storage_class(ty) == Some(StorageClass::UniformConstant))
                 && op.result_types().all(is_opaque)
         }
-        kind if kind == spirv::CopyObject => op.result_types().all(|ty| is_opaque(ty) || ty.is::<spirv::PointerType>()),
+        kind if kind == spirv::CopyObject => op
+            .result_types()
+            .all(|ty| is_opaque(ty) || ty.is::<spirv::PointerType>()),
         kind => chains.contains(&kind) || kind == spirv::Constant || kind == spirv::AddressOf,
     }
 }
 
 /// The value of the property `prop` that a literal or a constant stands for.
 fn literal(instruction: Instruction, prop: Option<&Prop>, word: u32) -> Result<Attr> {
-    let Some(def) = prop.ok_or_else(|| unhandled(instruction))?.constraint.enumeration else {
+    let Some(def) = prop
+        .ok_or_else(|| unhandled(instruction))?
+        .constraint
+        .enumeration
+    else {
         return Ok(Attr::i32(word as i32));
     };
     let is_named = |word| (def.name)(word).is_some();
     let is_known = is_named(word)
-        || def.separator.is_some() && (0..u32::BITS).map(|bit| word & 1 << bit).all(|bit| bit == 0 || is_named(bit));
-    if is_known { Ok(def.attr(word)) } else { Err(instruction.error(format_args!("unknown {} {word}", def.mnemonic))) }
+        || def.separator.is_some()
+            && (0..u32::BITS)
+                .map(|bit| word & 1 << bit)
+                .all(|bit| bit == 0 || is_named(bit));
+    if is_known {
+        Ok(def.attr(word))
+    } else {
+        Err(instruction.error(format_args!("unknown {} {word}", def.mnemonic)))
+    }
 }
 
 impl Deserializer<'_> {
     /// The value of `id`. The op for a constant or a global is made here.
     #[inline(always)]
     pub(super) fn value(&mut self, user: Instruction, id: u32) -> Result<Value> {
-        self.defs.value(id).map_or_else(|| self.global_value(user, id), Ok)
+        self.defs
+            .value(id)
+            .map_or_else(|| self.global_value(user, id), Ok)
     }
 
     #[inline(never)]
@@ -85,11 +127,15 @@ impl Deserializer<'_> {
             Def::Replicated(value, ty) => (spirv::ExtConstantCompositeReplicate, value, ty),
             Def::Global(reference, ty) => (spirv::AddressOf, reference, ty),
             Def::Spec(reference, ty) => (spirv::ReferenceOf, reference, ty),
-            Def::GraphConstant(number, ty) => (spirv::ArmGraphConstant, Attr::i32(number as i32), ty),
+            Def::GraphConstant(number, ty) => {
+                (spirv::ArmGraphConstant, Attr::i32(number as i32), ty)
+            }
             Def::Undef(ty) => return Ok(self.ir.create(spirv::Undef, &[], ty)),
             Def::Sampler(modes, ty) => {
                 let op = self.ir.create_bare(spirv::ConstantSampler, &[], &[ty]);
-                (0..).zip(modes).for_each(|(index, mode)| self.ir.set_prop(op, index, Some(Attr::i32(mode as i32))));
+                (0..).zip(modes).for_each(|(index, mode)| {
+                    self.ir.set_prop(op, index, Some(Attr::i32(mode as i32)))
+                });
                 return Ok(self.ir.op(op).result(0));
             }
             Def::SpecOperation { offset, ty, .. } => return self.wrap_operation(user, offset, ty),
@@ -121,9 +167,16 @@ impl Deserializer<'_> {
             (opcode, &[ty, id, ref ids @ ..]) => (core.get(opcode as usize), ty, id, ids),
             _ => return Ok(false),
         };
-        let (Some(&Some(kind)), Some(ty)) = (kind, self.defs.ty(ty)) else { return Ok(false) };
+        let (Some(&Some(kind)), Some(ty)) = (kind, self.defs.ty(ty)) else {
+            return Ok(false);
+        };
         let mut values = [Value::FILLER; 4];
-        let Some(values) = values.get_mut(..ids.len()).filter(|values| !values.is_empty()) else { return Ok(false) };
+        let Some(values) = values
+            .get_mut(..ids.len())
+            .filter(|values| !values.is_empty())
+        else {
+            return Ok(false);
+        };
         if self.types.has_signed || ty == Type::NONE || self.annotations.may_decorate(id) {
             return Ok(false);
         }
@@ -134,7 +187,8 @@ impl Deserializer<'_> {
             [operand] if is_identity(kind, self.ir.ty(operand), ty) => operand,
             _ => self.ir.create(kind, values, ty),
         };
-        self.define(instruction, id, Def::Value(result)).map(|()| true)
+        self.define(instruction, id, Def::Value(result))
+            .map(|()| true)
     }
 
     /// Returns whether the instruction ends its block.
@@ -148,12 +202,20 @@ impl Deserializer<'_> {
             let op = self.create_from_fields(operands, Set::Core, operands.opcode as u32, None)?;
             return Ok(self.ir.op(op).has(Traits::TERMINATOR));
         }
-        let (ty, id) = (Some(self.ty(operands)?).filter(|&ty| ty != Type::NONE), operands.word()?);
+        let (ty, id) = (
+            Some(self.ty(operands)?).filter(|&ty| ty != Type::NONE),
+            operands.word()?,
+        );
         let op = match (operands.opcode, ty) {
-            (Op::Undef, Some(ty)) => return self.define(*operands, id, Def::Undef(ty)).map(|()| false),
+            (Op::Undef, Some(ty)) => {
+                return self.define(*operands, id, Def::Undef(ty)).map(|()| false);
+            }
             (Op::Variable, Some(ty)) => self.variable(operands, ty)?,
             (Op::FunctionCall, _) => {
-                let (callee, mut arguments) = (self.symbol_name(operands.word()?, "spirv_fn"), Values::new());
+                let (callee, mut arguments) = (
+                    self.symbol_name(operands.word()?, "spirv_fn"),
+                    Values::new(),
+                );
                 self.push_values(*operands, operands.remaining(), &mut arguments)?;
                 self.ir.create_op(
                     spirv::FunctionCall,
@@ -175,7 +237,11 @@ impl Deserializer<'_> {
             return self.define(*operands, id, Def::Other).map(|()| false);
         };
         if let &[operand] = self.ir.op(op).operands()
-            && is_identity(self.ir.op(op).kind(), self.ir.ty(operand), self.ir.ty(result))
+            && is_identity(
+                self.ir.op(op).kind(),
+                self.ir.ty(operand),
+                self.ir.ty(result),
+            )
         {
             self.ir.erase(op);
             result = operand;
@@ -185,29 +251,51 @@ impl Deserializer<'_> {
             }
         }
         self.check_stride(*operands, self.ir.op(op))?;
-        self.define(*operands, id, Def::Value(result)).map(|()| false)
+        self.define(*operands, id, Def::Value(result))
+            .map(|()| false)
     }
 
     fn check_stride(&self, instruction: Instruction, op: OpRef) -> Result {
-        let steps = matches!(instruction.opcode, Op::PtrAccessChain | Op::InBoundsPtrAccessChain);
-        if steps && op.operand_types().next().is_some_and(|base| self.types.strided_pointers.contains(&base)) {
+        let steps = matches!(
+            instruction.opcode,
+            Op::PtrAccessChain | Op::InBoundsPtrAccessChain
+        );
+        if steps
+            && op
+                .operand_types()
+                .next()
+                .is_some_and(|base| self.types.strided_pointers.contains(&base))
+        {
             return Err(instruction.error("a pointer type with an ArrayStride is not supported"));
         }
         Ok(())
     }
 
     fn variable(&mut self, operands: &mut Instruction, ty: Type) -> Result<spv_ir::Op> {
-        let storage = [("storage_class", operands.enumerant::<StorageClass>()?.attr())];
-        let initializer = operands.optional().map(|id| self.value(*operands, id)).transpose()?;
-        let is_direct = |def: OpRef| [spirv::Constant, spirv::ReferenceOf, spirv::AddressOf].contains(&def.kind());
+        let storage = [(
+            "storage_class",
+            operands.enumerant::<StorageClass>()?.attr(),
+        )];
+        let initializer = operands
+            .optional()
+            .map(|id| self.value(*operands, id))
+            .transpose()?;
+        let is_direct = |def: OpRef| {
+            [spirv::Constant, spirv::ReferenceOf, spirv::AddressOf].contains(&def.kind())
+        };
         let stored = initializer.filter(|&value| !self.ir.def(value).is_some_and(is_direct));
         if initializer.is_some_and(|value| spirv::pointee(ty) != Some(self.ir.ty(value))) {
             return Err(operands.error("the initializer does not have the variable's type"));
         }
-        let op =
-            self.ir.create_op(spirv::Variable, initializer.filter(|_| stored.is_none()).as_slice(), &[ty], &storage);
+        let op = self.ir.create_op(
+            spirv::Variable,
+            initializer.filter(|_| stored.is_none()).as_slice(),
+            &[ty],
+            &storage,
+        );
         if let Some(value) = stored {
-            self.ir.create_op(spirv::Store, &[self.ir.op(op).result(0), value], &[], &[]);
+            self.ir
+                .create_op(spirv::Store, &[self.ir.op(op).result(0), value], &[], &[]);
         }
         Ok(op)
     }
@@ -220,13 +308,20 @@ impl Deserializer<'_> {
         number: u32,
         ty: Option<Type>,
     ) -> Result<spv_ir::Op> {
-        let Some(&(kind, opcode)) =
-            self.kinds.by_opcode.get(&(set, number)).filter(|found| found.0.successors.is_empty())
+        let Some(&(kind, opcode)) = self
+            .kinds
+            .by_opcode
+            .get(&(set, number))
+            .filter(|found| found.0.successors.is_empty())
         else {
             return Err(match set {
                 Set::Core => unhandled(*operands),
                 _ => {
-                    let known = if set == Set::Glsl { glsl_instruction(number) } else { opencl_instruction(number) };
+                    let known = if set == Set::Glsl {
+                        glsl_instruction(number)
+                    } else {
+                        opencl_instruction(number)
+                    };
                     operands.error(format_args!(
                         "unhandled extended instruction {number} {}",
                         known.map_or("", |known| known.opname)
@@ -254,15 +349,35 @@ impl Deserializer<'_> {
         opcode: Opcode,
         ty: Option<Type>,
     ) -> Result<spv_ir::Op> {
-        let (mut values, mut props, mut attrs) = (Values::new(), SmallVec::<[Option<Attr>; 4]>::new(), Vec::new());
-        for &field in &Fields::from_slice(self.kinds.fields.entry(kind).or_insert_with(|| fields(opcode))) {
+        let (mut values, mut props, mut attrs) = (
+            Values::new(),
+            SmallVec::<[Option<Attr>; 4]>::new(),
+            Vec::new(),
+        );
+        for &field in &Fields::from_slice(
+            self.kinds
+                .fields
+                .entry(kind)
+                .or_insert_with(|| fields(opcode)),
+        ) {
             let (prop, user) = (kind.props.get(props.len()), *operands);
             match field {
                 Field::Value => values.push(self.value(user, operands.word()?)?),
-                Field::OptionalValue => self.push_values(user, operands.optional().as_slice(), &mut values)?,
+                Field::OptionalValue => {
+                    self.push_values(user, operands.optional().as_slice(), &mut values)?
+                }
                 Field::Values => self.push_values(user, operands.remaining(), &mut values)?,
-                Field::Constant => props.push(Some(literal(user, prop, self.word_constant(user, operands.word()?)?)?)),
-                Field::Literal => props.push(operands.optional().map(|word| literal(user, prop, word)).transpose()?),
+                Field::Constant => props.push(Some(literal(
+                    user,
+                    prop,
+                    self.word_constant(user, operands.word()?)?,
+                )?)),
+                Field::Literal => props.push(
+                    operands
+                        .optional()
+                        .map(|word| literal(user, prop, word))
+                        .transpose()?,
+                ),
                 Field::Literals => props.push(Some(i32_array(operands.remaining()))),
                 Field::Type => props.push(Some(Attr::from_type(self.ty(operands)?))),
                 Field::Access => props.extend_from_slice(&self.access(operands, &mut attrs)?),
@@ -273,7 +388,11 @@ impl Deserializer<'_> {
             self.match_signs(kind, &mut values, ty);
         }
         let op = self.ir.create_op(kind, &values, ty.as_slice(), &attrs);
-        for (index, value) in props.into_iter().enumerate().filter(|(_, value)| value.is_some()) {
+        for (index, value) in props
+            .into_iter()
+            .enumerate()
+            .filter(|(_, value)| value.is_some())
+        {
             kind.props.get(index).ok_or_else(|| unhandled(*operands))?;
             self.ir.set_prop(op, index, value);
         }
@@ -281,29 +400,54 @@ impl Deserializer<'_> {
     }
 
     /// Reads a memory access, if there is one. Returns its mask and its alignment, and adds its scopes to `attrs`.
-    fn access(&self, operands: &mut Instruction, attrs: &mut Vec<NamedAttr>) -> Result<[Option<Attr>; 2]> {
-        let Some(word) = operands.optional() else { return Ok([None; 2]) };
+    fn access(
+        &self,
+        operands: &mut Instruction,
+        attrs: &mut Vec<NamedAttr>,
+    ) -> Result<[Option<Attr>; 2]> {
+        let Some(word) = operands.optional() else {
+            return Ok([None; 2]);
+        };
         let access: MemoryAccess = operands.decode(word)?;
         if access.intersects(ALIAS_SCOPES) {
-            return Err(operands.error(format_args!("unhandled memory access {}", access.spelled())));
+            return Err(
+                operands.error(format_args!("unhandled memory access {}", access.spelled()))
+            );
         }
-        let alignment = access.contains(MemoryAccess::ALIGNED).then(|| operands.word()).transpose()?;
-        for (_, name) in ACCESS_SCOPES.into_iter().filter(|scope| access.contains(scope.0)) {
+        let alignment = access
+            .contains(MemoryAccess::ALIGNED)
+            .then(|| operands.word())
+            .transpose()?;
+        for (_, name) in ACCESS_SCOPES
+            .into_iter()
+            .filter(|scope| access.contains(scope.0))
+        {
             let scope = self.word_constant(*operands, operands.word()?)?;
             attrs.push((name, operands.decode::<Scope>(scope)?.attr()));
         }
-        Ok([Some(access.attr()), alignment.map(|alignment| Attr::i32(alignment as i32))])
+        Ok([
+            Some(access.attr()),
+            alignment.map(|alignment| Attr::i32(alignment as i32)),
+        ])
     }
 
     /// SPIR-V lets integer operands differ in signedness where the dialect wants one type, so this casts them.
     fn match_signs(&mut self, kind: OpKind, values: &mut [Value], result: Option<Type>) {
         let first = values.first().map(|&value| self.ir.ty(value));
         if kind.has(Traits::SAME_TYPES.with(Traits::SAME_OPERAND_TYPES)) {
-            let wanted = if kind.has(Traits::SAME_TYPES) { result } else { first };
-            values.iter_mut().for_each(|value| self.cast_sign(value, wanted));
+            let wanted = if kind.has(Traits::SAME_TYPES) {
+                result
+            } else {
+                first
+            };
+            values
+                .iter_mut()
+                .for_each(|value| self.cast_sign(value, wanted));
         }
         for rule in kind.rules.iter().flatten() {
-            let TypeRule::Same { groups, .. } = rule else { continue };
+            let TypeRule::Same { groups, .. } = rule else {
+                continue;
+            };
             let mut wanted = result.filter(|_| groups.contains(&Some(Group::Results(0))));
             for &group in groups.iter().flatten() {
                 if let Group::Operands(index) = group
@@ -319,11 +463,12 @@ impl Deserializer<'_> {
     fn cast_sign(&mut self, value: &mut Value, wanted: Option<Type>) {
         let found = self.ir.ty(*value);
         let layout = |ty: Type| {
-            spirv::is_scalar_or_vector_of(ty, spirv::is_integer).then(|| (ty.shape(), ty.element_or_self().bits()))
+            spirv::is_scalar_or_vector_of(ty, spirv::is_integer)
+                .then(|| (ty.shape(), ty.element_or_self().bits()))
         };
-        if let Some(wanted) =
-            wanted.filter(|&wanted| wanted != found && layout(wanted).is_some() && layout(wanted) == layout(found))
-        {
+        if let Some(wanted) = wanted.filter(|&wanted| {
+            wanted != found && layout(wanted).is_some() && layout(wanted) == layout(found)
+        }) {
             *value = self.ir.create(spirv::Bitcast, &[*value], wanted);
         }
     }
@@ -333,5 +478,11 @@ impl Deserializer<'_> {
 #[inline(always)]
 fn is_identity(kind: OpKind, operand: Type, result: Type) -> bool {
     operand == result
-        && [spirv::Bitcast, spirv::CopyLogical, spirv::AccessChain, spirv::InBoundsAccessChain].contains(&kind)
+        && [
+            spirv::Bitcast,
+            spirv::CopyLogical,
+            spirv::AccessChain,
+            spirv::InBoundsAccessChain,
+        ]
+        .contains(&kind)
 }

@@ -7,8 +7,8 @@
 use smallvec::{SmallVec, smallvec};
 use spv_ir::limits::MAX_NESTING;
 use spv_ir::{
-    Attr, Block, Cfg, CloneMap, Dominators, IdMap, Ir, Loc, Op, OpKind, OpRef, Position, Region, Type, Use, Value,
-    Values,
+    Attr, Block, Cfg, CloneMap, Dominators, IdMap, Ir, Loc, Op, OpKind, OpRef, Position, Region,
+    Type, Use, Value, Values,
 };
 use spv_spirv as spirv;
 
@@ -71,21 +71,36 @@ struct Nester<'a> {
 
 /// `constructs` are in the order of their headers, which puts each before those within it.
 pub fn nest(ir: &mut Ir, function: Region, constructs: &[Construct]) -> Result<(), Misshapen> {
-    let mut nester = Nester { ir, function, blocks: IdMap::default(), joints: Vec::new(), regions: vec![function] };
+    let mut nester = Nester {
+        ir,
+        function,
+        blocks: IdMap::default(),
+        joints: Vec::new(),
+        regions: vec![function],
+    };
     for construct in constructs {
-        construct.exits().for_each(|exit| nester.update(exit, |state| state.exit_of += 1));
+        construct
+            .exits()
+            .for_each(|exit| nester.update(exit, |state| state.exit_of += 1));
         construct
             .continue_target
             .iter()
             .for_each(|&block| nester.update(block, |state| state.is_continue_target = true));
     }
     for construct in constructs.iter().rev() {
-        construct.exits().for_each(|exit| nester.update(exit, |state| state.exit_of -= 1));
+        construct
+            .exits()
+            .for_each(|exit| nester.update(exit, |state| state.exit_of -= 1));
         nester.nest(construct)?;
     }
-    std::mem::take(&mut nester.regions).into_iter().try_for_each(|region| nester.count_predecessors(region))?;
+    std::mem::take(&mut nester.regions)
+        .into_iter()
+        .try_for_each(|region| nester.count_predecessors(region))?;
     nester.close_joints();
-    constructs.iter().filter_map(|construct| construct.continue_target).for_each(|block| nester.join_continue(block));
+    constructs
+        .iter()
+        .filter_map(|construct| construct.continue_target)
+        .for_each(|block| nester.join_continue(block));
     Ok(())
 }
 
@@ -103,7 +118,10 @@ impl Nester<'_> {
     }
 
     fn terminator(&self, block: Block) -> Op {
-        self.ir.last_op(block).expect("the reader ends each block with a terminator").id
+        self.ir
+            .last_op(block)
+            .expect("the reader ends each block with a terminator")
+            .id
     }
 
     fn arg_types(&self, block: Block) -> SmallVec<[Type; 4]> {
@@ -112,7 +130,8 @@ impl Nester<'_> {
 
     fn block_after(&mut self, block: Block) -> Block {
         let new = self.ir.new_block();
-        self.ir.move_block(new, self.function, self.ir.next_block(block));
+        self.ir
+            .move_block(new, self.function, self.ir.next_block(block));
         new
     }
 
@@ -124,17 +143,29 @@ impl Nester<'_> {
     /// Leaves the construct's op where its header was, followed by branches to wherever its blocks led.
     fn nest(&mut self, construct: &Construct) -> Result<(), Misshapen> {
         let is_outside = |block| self.ir.block_region(block) == Some(self.function);
-        if construct.header == construct.merge || !construct.exits().chain([construct.header]).all(is_outside) {
+        if construct.header == construct.merge
+            || !construct.exits().chain([construct.header]).all(is_outside)
+        {
             return Err("two constructs overlap");
         }
         self.ir.set_current_loc(construct.loc);
         let region = self.ir.new_region();
         self.regions.push(region);
         let is_loop = construct.kind == spirv::Loop;
-        let (outer, header) =
-            if is_loop { self.open_loop(construct, region) } else { self.open_selection(construct, region) };
+        let (outer, header) = if is_loop {
+            self.open_loop(construct, region)
+        } else {
+            self.open_selection(construct, region)
+        };
         let merge = self.ir.new_block();
-        let mut body = Body { region, header, merge, leaving: smallvec![], exits: smallvec![], depth: 0 };
+        let mut body = Body {
+            region,
+            header,
+            merge,
+            leaving: smallvec![],
+            exits: smallvec![],
+            depth: 0,
+        };
         self.collect(construct, &mut body)?;
         if body.depth >= MAX_DEPTH {
             return Err("constructs nest too deeply");
@@ -155,8 +186,13 @@ impl Nester<'_> {
         self.ir.attach_region(op, region);
 
         let results: Values = self.ir.op(op).results().collect();
-        for (&value, &result) in escaping.iter().zip(&results[results.len() - escaping.len()..]) {
-            self.ir.replace_uses_if(value, result, |ir, used| is_outside_of(region, ir.op(used.op)));
+        for (&value, &result) in escaping
+            .iter()
+            .zip(&results[results.len() - escaping.len()..])
+        {
+            self.ir.replace_uses_if(value, result, |ir, used| {
+                is_outside_of(region, ir.op(used.op))
+            });
         }
         self.dispatch(construct, &body, outer, &results);
         Ok(())
@@ -203,8 +239,12 @@ impl Nester<'_> {
             for index in 0..self.ir.op(terminator).successors().len() {
                 let target = self.ir.op(terminator).successors()[index];
                 if target == construct.header {
-                    if construct.kind != spirv::Loop || latch.replace(block).is_some_and(|other| other != block) {
-                        return Err("a branch leads back to a header, and is not the one back edge of a loop");
+                    if construct.kind != spirv::Loop
+                        || latch.replace(block).is_some_and(|other| other != block)
+                    {
+                        return Err(
+                            "a branch leads back to a header, and is not the one back edge of a loop",
+                        );
                     }
                 } else if target == construct.merge || self.blocks.get(target).exit_of > 0 {
                     body.leave(terminator, (target != construct.merge).then_some(target))?;
@@ -214,7 +254,10 @@ impl Nester<'_> {
             }
             // Nothing need branch to the continue target.
             let left_out = |&block: &Block| self.ir.block_region(block) == Some(self.function);
-            if let (None, Some(unreached)) = (self.ir.next_block(block), construct.continue_target.filter(left_out)) {
+            if let (None, Some(unreached)) = (
+                self.ir.next_block(block),
+                construct.continue_target.filter(left_out),
+            ) {
                 self.ir.move_block(unreached, body.region, None);
             }
             next = self.ir.next_block(block);
@@ -239,8 +282,9 @@ impl Nester<'_> {
 
     fn retarget(&mut self, branch: Op, old: Block, new: Block) {
         let successors = self.ir.op(branch).successors().iter();
-        let successors: SmallVec<[Block; 2]> =
-            successors.map(|&block| if block == old { new } else { block }).collect();
+        let successors: SmallVec<[Block; 2]> = successors
+            .map(|&block| if block == old { new } else { block })
+            .collect();
         self.ir.set_successors(branch, &successors);
     }
 
@@ -249,7 +293,11 @@ impl Nester<'_> {
     fn route_exits(&mut self, construct: &Construct, body: &Body) {
         let targets = || std::iter::once(construct.merge).chain(body.exits.iter().copied());
         for target in targets() {
-            for ty in (target != construct.merge).then_some(Type::I1).into_iter().chain(self.arg_types(target)) {
+            for ty in (target != construct.merge)
+                .then_some(Type::I1)
+                .into_iter()
+                .chain(self.arg_types(target))
+            {
                 self.ir.add_arg(body.merge, ty, construct.loc);
             }
         }
@@ -260,7 +308,10 @@ impl Nester<'_> {
             }
             self.ir.build_at(branch);
             let mut edges = edges(self.ir.op(branch));
-            for (taken, args) in edges.iter_mut().filter(|edge| targets().any(|target| target == edge.0)) {
+            for (taken, args) in edges
+                .iter_mut()
+                .filter(|edge| targets().any(|target| target == edge.0))
+            {
                 let mut routed = Values::new();
                 for target in targets() {
                     if target != construct.merge {
@@ -270,8 +321,11 @@ impl Nester<'_> {
                     if target == *taken {
                         routed.extend_from_slice(args);
                     } else {
-                        routed
-                            .extend(self.arg_types(target).into_iter().map(|ty| self.ir.create(spirv::Undef, &[], ty)));
+                        routed.extend(
+                            self.arg_types(target)
+                                .into_iter()
+                                .map(|ty| self.ir.create(spirv::Undef, &[], ty)),
+                        );
                     }
                 }
                 (*taken, *args) = (body.merge, routed);
@@ -283,11 +337,17 @@ impl Nester<'_> {
     /// The values of the region that are used after it. Adds what the region must yield for each to `yielded`.
     fn escaping_values(&mut self, body: &Body, yielded: &mut Values) -> Values {
         let mut escaping = find_escaping(self.ir, body.region);
-        if escaping.iter().any(|&value| self.ir.def(value).is_some_and(is_repeatable)) {
+        if escaping
+            .iter()
+            .any(|&value| self.ir.def(value).is_some_and(is_repeatable))
+        {
             self.repeat_handles(body.region);
             escaping = find_escaping(self.ir, body.region);
         }
-        if escaping.iter().all(|&value| self.ir.value_block(value) == Some(body.header)) {
+        if escaping
+            .iter()
+            .all(|&value| self.ir.value_block(value) == Some(body.header))
+        {
             yielded.extend_from_slice(&escaping);
             return escaping;
         }
@@ -298,20 +358,31 @@ impl Nester<'_> {
                 yielded.push(value);
             } else {
                 partial.push(value);
-                yielded.push(self.ir.add_arg(body.merge, self.ir.ty(value), self.ir.value_loc(value)));
+                yielded.push(self.ir.add_arg(
+                    body.merge,
+                    self.ir.ty(value),
+                    self.ir.value_loc(value),
+                ));
             }
         }
         // The paths that miss a value's definition also miss its uses.
         for &branch in body.leaving.iter().filter(|_| !partial.is_empty()) {
             self.ir.build_at(branch);
-            let from = self.ir.op(branch).block().expect("a branch lies in a block");
+            let from = self
+                .ir
+                .op(branch)
+                .block()
+                .expect("a branch lies in a block");
             let pass = |&value: &Value| match dominance.is_available(self.ir, value, from) {
                 true => value,
                 false => self.ir.create(spirv::Undef, &[], self.ir.ty(value)),
             };
             let passed: Values = partial.iter().map(pass).collect();
             let mut edges = edges(self.ir.op(branch));
-            edges.iter_mut().filter(|edge| edge.0 == body.merge).for_each(|edge| edge.1.extend_from_slice(&passed));
+            edges
+                .iter_mut()
+                .filter(|edge| edge.0 == body.merge)
+                .for_each(|edge| edge.1.extend_from_slice(&passed));
             set_edges(self.ir, branch, &edges);
         }
         escaping
@@ -321,20 +392,33 @@ impl Nester<'_> {
     /// So it is made again where it is used, with its constant indices.
     fn repeat_handles(&mut self, region: Region) {
         let ops = self.ir.blocks(region).flat_map(|block| self.ir.ops(block));
-        let handles: Vec<_> = ops.filter(|&op| is_repeatable(op)).map(|op| (op.id, op.result(0))).collect();
+        let handles: Vec<_> = ops
+            .filter(|&op| is_repeatable(op))
+            .map(|op| (op.id, op.result(0)))
+            .collect();
         for &(op, value) in handles.iter().rev() {
-            let uses: Vec<Use> =
-                self.ir.uses(value).filter(|&used| is_outside_of(region, self.ir.op(used.op))).collect();
+            let uses: Vec<Use> = self
+                .ir
+                .uses(value)
+                .filter(|&used| is_outside_of(region, self.ir.op(used.op)))
+                .collect();
             for used in uses {
                 self.ir.build_at(used.op);
                 let copy = self.ir.clone_op(op, &mut CloneMap::default());
-                self.ir.set_operand(used.op, used.index, self.ir.op(copy).result(0));
+                self.ir
+                    .set_operand(used.op, used.index, self.ir.op(copy).result(0));
             }
         }
     }
 
     /// Branches from the construct's op in `block` to the exit whose flag is set, or else to its merge block.
-    fn dispatch(&mut self, construct: &Construct, body: &Body, mut block: Block, results: &[Value]) {
+    fn dispatch(
+        &mut self,
+        construct: &Construct,
+        body: &Body,
+        mut block: Block,
+        results: &[Value],
+    ) {
         let (merge_args, mut rest) = results.split_at(self.ir.args(construct.merge).len());
         for &exit in &body.exits {
             let (own, later) = rest.split_at(1 + self.ir.args(exit).len());
@@ -358,13 +442,15 @@ impl Nester<'_> {
         let mut next = self.ir.first_block(region);
         while let Some(block) = next {
             let successors: SmallVec<[Block; 2]> = self.ir.block_successors(block).into();
-            let is_choice = successors.len() > 1 && !successors.iter().any(|&target| Some(target) == merge);
+            let is_choice =
+                successors.len() > 1 && !successors.iter().any(|&target| Some(target) == merge);
             for target in successors {
                 if self.ir.block_region(target) != Some(region) {
                     return Err("a branch enters a construct other than by its header");
                 }
                 self.update(target, |state| {
-                    (state.predecessors, state.is_choice) = (state.predecessors + 1, state.is_choice | is_choice)
+                    (state.predecessors, state.is_choice) =
+                        (state.predecessors + 1, state.is_choice | is_choice)
                 });
             }
             next = self.ir.next_block(block);
@@ -375,7 +461,11 @@ impl Nester<'_> {
     /// Puts the ops of the only successor of `branch` in its place, and its block where that successor stood.
     fn absorb(&mut self, branch: Op) {
         let op = self.ir.op(branch);
-        let (Some(block), Some(region), target) = (op.block(), op.parent_region(), op.successors()[0]) else { return };
+        let (Some(block), Some(region), target) =
+            (op.block(), op.parent_region(), op.successors()[0])
+        else {
+            return;
+        };
         let args: Values = op.operands().into();
         self.ir.erase(branch);
         self.ir.move_block(block, region, Some(target));
@@ -400,7 +490,11 @@ impl Nester<'_> {
     /// A `continue` is valid only as a branch to the loop's continue block, so that block must start at its target.
     fn join_continue(&mut self, block: Block) {
         let state = self.blocks.get(block);
-        let Some(region) = self.ir.block_region(block).filter(|_| state.predecessors > 1 || state.is_choice) else {
+        let Some(region) = self
+            .ir
+            .block_region(block)
+            .filter(|_| state.predecessors > 1 || state.is_choice)
+        else {
             return;
         };
         while let &[target] = self.ir.block_successors(block)
@@ -419,8 +513,13 @@ impl Body {
         if self.leaving.last() != Some(&branch) {
             self.leaving.push(branch);
         }
-        self.exits.extend(exit.filter(|exit| !self.exits.contains(exit)));
-        if self.exits.len() > MAX_EXITS { Err("a branch leaves more constructs than a break may") } else { Ok(()) }
+        self.exits
+            .extend(exit.filter(|exit| !self.exits.contains(exit)));
+        if self.exits.len() > MAX_EXITS {
+            Err("a branch leaves more constructs than a break may")
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -432,11 +531,15 @@ fn find_escaping(ir: &Ir, region: Region) -> Values {
     let mut escaping = Values::new();
     for block in ir.blocks(region) {
         let mut check = |value| {
-            if ir.users(value).any(|user| user.block() != Some(block) && is_outside_of(region, user)) {
+            if ir
+                .users(value)
+                .any(|user| user.block() != Some(block) && is_outside_of(region, user))
+            {
                 escaping.push(value);
             }
         };
-        ir.ops(block).for_each(|op| op.results().for_each(&mut check));
+        ir.ops(block)
+            .for_each(|op| op.results().for_each(&mut check));
         ir.args(block).iter().copied().for_each(check);
     }
     escaping

@@ -14,7 +14,11 @@ const MAX_CONSTITUENTS: usize = MAX_INSTRUCTION_WORDS - 3;
 /// A literal of a scalar type. Only a signed one is sign-extended to fill its word.
 pub fn number_words(ty: Type, bits: u64) -> Words {
     let width = ty.constant_bits();
-    let bits = if ty.sign() == Some(Sign::Signed) { sign_extend(bits, width) as u64 } else { truncate(bits, width) };
+    let bits = if ty.sign() == Some(Sign::Signed) {
+        sign_extend(bits, width) as u64
+    } else {
+        truncate(bits, width)
+    };
     Words::from_slice(&[bits as u32, (bits >> 32) as u32][..if width > 32 { 2 } else { 1 }])
 }
 
@@ -52,7 +56,14 @@ impl Serializer<'_> {
 
     fn scalar(&mut self, ty: Type, bits: u64) -> Result<u32> {
         if ty.bits() == Some(1) {
-            return self.without_operands(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, ty);
+            return self.without_operands(
+                if bits == 0 {
+                    Op::ConstantFalse
+                } else {
+                    Op::ConstantTrue
+                },
+                ty,
+            );
         }
         let mut operands = number_words(ty, bits);
         operands.insert(0, self.type_id(ty)?);
@@ -73,25 +84,40 @@ impl Serializer<'_> {
         let count = constituent(ty, 0).map(|(_, count)| count);
         match *value.kind() {
             AttrKind::Unit => self.without_operands(Op::ConstantNull, ty),
-            AttrKind::Int(_, bits) | AttrKind::Float(_, bits) if ty.is_scalar() => self.scalar(ty, bits),
+            AttrKind::Int(_, bits) | AttrKind::Float(_, bits) if ty.is_scalar() => {
+                self.scalar(ty, bits)
+            }
             AttrKind::Dense(..) if value.is_splat() => self.splat(ty, value),
             AttrKind::Dense(..) => self.dense(ty, &mut value.element_bits()),
-            AttrKind::Array(items) if items.len() == count.unwrap_or(0) && spirv::is_composite(ty) => {
+            AttrKind::Array(items)
+                if items.len() == count.unwrap_or(0) && spirv::is_composite(ty) =>
+            {
                 let (mut operands, id) = (self.type_ids([ty])?, self.fresh_id());
                 for (index, &item) in items.iter().enumerate() {
-                    operands.push(self.constant(constituent(ty, index).map_or(ty, |member| member.0), item)?);
+                    operands.push(
+                        self.constant(constituent(ty, index).map_or(ty, |member| member.0), item)?,
+                    );
                 }
                 self.declare_as(Some(id), Op::ConstantComposite, &operands, 0)
             }
-            _ => Err(self.error(format_args!("cannot serialize attribute {value} as a constant of type '{ty}'"))),
+            _ => Err(self.error(format_args!(
+                "cannot serialize attribute {value} as a constant of type '{ty}'"
+            ))),
         }
     }
 
     /// The type and number of the constituents of `ty`, which one instruction must be able to list.
     fn listed_constituents(&self, ty: Type) -> Result<(Type, usize)> {
-        let unknown = || self.error(format_args!("cannot serialize a dense constant of type '{ty}'"));
+        let unknown = || {
+            self.error(format_args!(
+                "cannot serialize a dense constant of type '{ty}'"
+            ))
+        };
         let (member, count) = constituent(ty, 0).ok_or_else(unknown)?;
-        self.check_length(Op::ConstantComposite, count + MAX_INSTRUCTION_WORDS - MAX_CONSTITUENTS)?;
+        self.check_length(
+            Op::ConstantComposite,
+            count + MAX_INSTRUCTION_WORDS - MAX_CONSTITUENTS,
+        )?;
         Ok((member, count))
     }
 
@@ -111,11 +137,15 @@ impl Serializer<'_> {
 
     fn dense(&mut self, ty: Type, elements: &mut impl Iterator<Item = u64>) -> Result<u32> {
         if ty.is_scalar() {
-            let bits = elements.next().ok_or_else(|| self.error("the constant has too few elements for its type"))?;
+            let bits = elements
+                .next()
+                .ok_or_else(|| self.error("the constant has too few elements for its type"))?;
             return self.scalar(ty, bits);
         }
         if ty.is::<CoopMatrixType>() {
-            return Err(self.error("cannot serialize a non-splat value for a cooperative matrix type"));
+            return Err(
+                self.error("cannot serialize a non-splat value for a cooperative matrix type")
+            );
         }
         let (member, count) = self.listed_constituents(ty)?;
         let (mut operands, id) = (self.type_ids([ty])?, self.fresh_id());
@@ -133,8 +163,11 @@ impl Serializer<'_> {
         let composite = self.type_id(ty)?;
         let member = spirv::member_type(ty, 0)
             .ok_or_else(|| self.error(format_args!("cannot replicate {value} into '{ty}'")))?;
-        let repeated =
-            if has_type(value, member) { self.constant(member, value)? } else { self.replicated(member, value)? };
+        let repeated = if has_type(value, member) {
+            self.constant(member, value)?
+        } else {
+            self.replicated(member, value)?
+        };
         self.declare(Op::ConstantCompositeReplicateEXT, &[composite, repeated])
     }
 }

@@ -10,7 +10,11 @@ use crate::fields::ACCESS_SCOPES;
 
 impl Serializer<'_> {
     /// Attributes of a dialect are passed over. Any other must name a decoration.
-    pub(super) fn decorate_by_name(&mut self, id: u32, (name, value): NamedAttr<'static>) -> Result {
+    pub(super) fn decorate_by_name(
+        &mut self,
+        id: u32,
+        (name, value): NamedAttr<'static>,
+    ) -> Result {
         if self.decorate_if_named(id, (name, value))?
             || name.contains('.')
             || ACCESS_SCOPES.iter().any(|scope| scope.1 == name)
@@ -18,33 +22,60 @@ impl Serializer<'_> {
             return Ok(());
         }
         let rule = "non-argument attributes expected to have snake-case-ified decoration name";
-        Err(self.error(format_args!("{rule}, unhandled attribute with name : {name}")))
+        Err(self.error(format_args!(
+            "{rule}, unhandled attribute with name : {name}"
+        )))
     }
 
     /// Returns whether `name` is that of a decoration.
-    pub(super) fn decorate_if_named(&mut self, id: u32, (name, value): NamedAttr<'static>) -> Result<bool> {
+    pub(super) fn decorate_if_named(
+        &mut self,
+        id: u32,
+        (name, value): NamedAttr<'static>,
+    ) -> Result<bool> {
         let find = || spirv::decoration_named(name).map(|found| (found, Shape::of(found)));
-        let Some((decoration, shape)) = *self.decorations.entry(name).or_insert_with(find) else { return Ok(false) };
+        let Some((decoration, shape)) = *self.decorations.entry(name).or_insert_with(find) else {
+            return Ok(false);
+        };
         if !decoration::repeats(decoration) {
-            return self.decorate(&[id], decoration, shape, Some(value)).map(|()| true);
+            return self
+                .decorate(&[id], decoration, shape, Some(value))
+                .map(|()| true);
         }
         let kind = decoration.spelled();
-        let values = value
-            .as_array()
-            .filter(|values| values.iter().all(|&value| decoration::encode(decoration, shape, Some(value)).is_ok()));
+        let values = value.as_array().filter(|values| {
+            values
+                .iter()
+                .all(|&value| decoration::encode(decoration, shape, Some(value)).is_ok())
+        });
         match values {
-            None => Err(self.error(format_args!("expecting array attribute of {kind} for {kind}"))),
-            Some([]) => Err(self.error(format_args!("expecting non-empty array attribute of {kind} for {kind}"))),
-            Some(values) => {
-                values.iter().try_for_each(|&value| self.decorate(&[id], decoration, shape, Some(value))).map(|()| true)
-            }
+            None => Err(self.error(format_args!(
+                "expecting array attribute of {kind} for {kind}"
+            ))),
+            Some([]) => Err(self.error(format_args!(
+                "expecting non-empty array attribute of {kind} for {kind}"
+            ))),
+            Some(values) => values
+                .iter()
+                .try_for_each(|&value| self.decorate(&[id], decoration, shape, Some(value)))
+                .map(|()| true),
         }
     }
 
     /// `target` is an id, or a struct's id and the index of a member.
-    fn decorate(&mut self, target: &[u32], decoration: Decoration, shape: Shape, value: Option<Attr>) -> Result {
-        let operands = decoration::encode(decoration, shape, value)
-            .map_err(|expected| self.error(format_args!("expected {expected} for {}", decoration.spelled())))?;
+    fn decorate(
+        &mut self,
+        target: &[u32],
+        decoration: Decoration,
+        shape: Shape,
+        value: Option<Attr>,
+    ) -> Result {
+        let operands = decoration::encode(decoration, shape, value).map_err(|expected| {
+            self.error(format_args!(
+                "expected {expected} for {}",
+                decoration.spelled()
+            ))
+        })?;
         self.check_decoration(decoration, &operands)?;
         let opcode = match (target, decoration) {
             ([_], Decoration::UserSemantic | Decoration::UserTypeGOOGLE) => Op::DecorateString,
@@ -52,15 +83,27 @@ impl Serializer<'_> {
             ([_], _) => Op::Decorate,
             _ => Op::MemberDecorate,
         };
-        self.emit(Section::Decorations, opcode, &[target, &[decoration.word()], &operands])
+        self.emit(
+            Section::Decorations,
+            opcode,
+            &[target, &[decoration.word()], &operands],
+        )
     }
 
-    pub(super) fn decorate_parameter(&mut self, id: u32, (name, value): NamedAttr<'static>) -> Result {
+    pub(super) fn decorate_parameter(
+        &mut self,
+        id: u32,
+        (name, value): NamedAttr<'static>,
+    ) -> Result {
         match (name, Decoration::from_attr(value)) {
-            (spirv::DECORATION, Some(decoration)) => self.decorate(&[id], decoration, Shape::of(decoration), None),
-            (spirv::DECORATIONS, _) => {
-                value.as_dictionary().unwrap_or_default().iter().try_for_each(|&attr| self.decorate_by_name(id, attr))
+            (spirv::DECORATION, Some(decoration)) => {
+                self.decorate(&[id], decoration, Shape::of(decoration), None)
             }
+            (spirv::DECORATIONS, _) => value
+                .as_dictionary()
+                .unwrap_or_default()
+                .iter()
+                .try_for_each(|&attr| self.decorate_by_name(id, attr)),
             _ => Ok(()),
         }
     }
@@ -72,21 +115,27 @@ impl Serializer<'_> {
             }
         }
         let mut whole = fields.decorations().iter();
-        whole.try_for_each(|&(decoration, value)| self.decorate(&[id], decoration, Shape::of(decoration), value))
+        whole.try_for_each(|&(decoration, value)| {
+            self.decorate(&[id], decoration, Shape::of(decoration), value)
+        })
     }
 
     /// The struct that a whole buffer holds must be a `Block`, which its type need not say.
     pub(super) fn mark_block(&mut self, buffer: Type) -> Result {
         use StorageClass::*;
-        let Some(&PointerType { pointee, storage: PhysicalStorageBuffer | PushConstant | StorageBuffer | Uniform }) =
-            buffer.get()
+        let Some(&PointerType {
+            pointee,
+            storage: PhysicalStorageBuffer | PushConstant | StorageBuffer | Uniform,
+        }) = buffer.get()
         else {
             return Ok(());
         };
-        let is_mark =
-            |&(decoration, _): &spirv::Decorated| matches!(decoration, Decoration::Block | Decoration::BufferBlock);
-        let lacks_mark =
-            |fields: &StructType| !fields.members().is_empty() && !fields.decorations().iter().any(is_mark);
+        let is_mark = |&(decoration, _): &spirv::Decorated| {
+            matches!(decoration, Decoration::Block | Decoration::BufferBlock)
+        };
+        let lacks_mark = |fields: &StructType| {
+            !fields.members().is_empty() && !fields.decorations().iter().any(is_mark)
+        };
         if pointee.get::<StructType>().is_some_and(lacks_mark) {
             let id = self.type_id(pointee)?;
             if self.blocks.insert(id) {

@@ -52,11 +52,21 @@ impl Serializer<'_> {
     pub(super) fn function(&mut self, op: OpRef) -> Result {
         let ty = op.function_type().unwrap_or(Type::NONE);
         let (inputs, results) = ty.signature().unwrap_or_default();
-        let [ty, result] = [self.type_id(ty)?, self.type_id(results.first().copied().unwrap_or(Type::NONE))?];
+        let [ty, result] = [
+            self.type_id(ty)?,
+            self.type_id(results.first().copied().unwrap_or(Type::NONE))?,
+        ];
         let id = self.named_id(op)?;
         self.line(Section::Functions, op.loc())?;
-        self.emit(Section::Functions, Op::Function, &[&[result, id, enum_word(op, "function_control"), ty]])?;
-        for attr in op.named_props().chain(op.discardable_attrs().iter().copied()) {
+        self.emit(
+            Section::Functions,
+            Op::Function,
+            &[&[result, id, enum_word(op, "function_control"), ty]],
+        )?;
+        for attr in op
+            .named_props()
+            .chain(op.discardable_attrs().iter().copied())
+        {
             self.decorate_if_named(id, attr)?;
         }
         for (index, &input) in inputs.iter().enumerate() {
@@ -66,7 +76,9 @@ impl Serializer<'_> {
                 None => self.fresh_id(),
             };
             self.emit(Section::Functions, Op::FunctionParameter, &[&[input, id]])?;
-            op.arg_attrs(index).iter().try_for_each(|&attr| self.decorate_parameter(id, attr))?;
+            op.arg_attrs(index)
+                .iter()
+                .try_for_each(|&attr| self.decorate_parameter(id, attr))?;
         }
         if let Some(entry) = op.entry(0) {
             self.function.label = self.fresh_id();
@@ -84,8 +96,10 @@ impl Serializer<'_> {
     fn finish_body(&mut self) -> Result {
         let [functions, variables, body] =
             [Section::Functions, Section::Variables, Section::Body].map(|section| section as usize);
-        let (mut words, mut edges) =
-            (std::mem::take(&mut self.sections[body]), std::mem::take(&mut self.function.edges));
+        let (mut words, mut edges) = (
+            std::mem::take(&mut self.sections[body]),
+            std::mem::take(&mut self.function.edges),
+        );
         let variables = std::mem::take(&mut self.sections[variables]);
         self.sections[functions].extend(variables);
         edges.sort_by_key(|edge| edge.target);
@@ -94,13 +108,22 @@ impl Serializer<'_> {
             self.sections[functions].extend_from_slice(&words[copied..position]);
             copied = position;
             let label = self.function.labels.get(block);
-            let incoming = &edges
-                [edges.partition_point(|edge| edge.target < label)..edges.partition_point(|edge| edge.target <= label)];
+            let incoming = &edges[edges.partition_point(|edge| edge.target < label)
+                ..edges.partition_point(|edge| edge.target <= label)];
             for (index, &arg) in self.ir.args(block).iter().enumerate() {
                 let result = [self.type_id(self.ir.ty(arg))?, self.values.get(arg)];
-                let pair = |edge: &Edge| [self.function.passed[edge.values.clone()][index], edge.source];
+                let pair = |edge: &Edge| {
+                    [
+                        self.function.passed[edge.values.clone()][index],
+                        edge.source,
+                    ]
+                };
                 let pairs: Words = incoming.iter().rev().flat_map(pair).collect();
-                self.emit(Section::Functions, if pairs.is_empty() { Op::Undef } else { Op::Phi }, &[&result, &pairs])?;
+                self.emit(
+                    Section::Functions,
+                    if pairs.is_empty() { Op::Undef } else { Op::Phi },
+                    &[&result, &pairs],
+                )?;
             }
         }
         self.sections[functions].extend_from_slice(&words[copied..]);
@@ -120,7 +143,8 @@ impl Serializer<'_> {
 
     fn label_blocks_from(&mut self, first: Block) {
         let ir = self.ir;
-        std::iter::successors(Some(first), |&block| ir.next_block(block)).for_each(|block| _ = self.label(block));
+        std::iter::successors(Some(first), |&block| ir.next_block(block))
+            .for_each(|block| _ = self.label(block));
     }
 
     fn start(&mut self, label: u32) -> Result {
@@ -136,7 +160,9 @@ impl Serializer<'_> {
         let label = self.label(block);
         self.start(label)?;
         if !self.ir.args(block).is_empty() {
-            self.function.phis.push((self.sections[Section::Body as usize].len(), block));
+            self.function
+                .phis
+                .push((self.sections[Section::Body as usize].len(), block));
         }
         for &arg in self.ir.args(block) {
             self.type_id(self.ir.ty(arg))?;
@@ -147,7 +173,8 @@ impl Serializer<'_> {
 
     /// Writes the blocks that `block` leads to, depth first, which puts each after its dominators.
     fn successors_of(&mut self, block: Block) -> Result {
-        let mut path = SmallVec::<[_; 8]>::from_iter([(block, self.ir.block_successors(block).iter())]);
+        let mut path =
+            SmallVec::<[_; 8]>::from_iter([(block, self.ir.block_successors(block).iter())]);
         while let Some((last, rest)) = path.last_mut() {
             match rest.next() {
                 None => {
@@ -188,31 +215,49 @@ impl Serializer<'_> {
     }
 
     fn selection(&mut self, op: OpRef) -> Result {
-        let (Some(header), Some(last)) = (op.entry(0), self.ir.last_block(op.region(0))) else { return Ok(()) };
+        let (Some(header), Some(last)) = (op.entry(0), self.ir.last_block(op.region(0))) else {
+            return Ok(());
+        };
         self.label_blocks_from(header);
         let label = self.label(header);
         self.jump(label)?;
         self.start_block(header)?;
         self.reserve(last);
         let operands = Words::from_slice(&[self.label(last), enum_word(op, "selection_control")]);
-        self.contents(header, Some(Merge { opcode: Op::SelectionMerge, operands, loc: op.loc() }))?;
+        self.contents(
+            header,
+            Some(Merge {
+                opcode: Op::SelectionMerge,
+                operands,
+                loc: op.loc(),
+            }),
+        )?;
         self.successors_of(header)?;
         self.leave(op, last)
     }
 
     fn loop_(&mut self, op: OpRef) -> Result {
-        let (Some(entry), Some(last)) = (op.entry(0), self.ir.last_block(op.region(0))) else { return Ok(()) };
-        let (Some(header), Some(latch)) = (self.ir.next_block(entry), self.ir.prev_block(last)) else { return Ok(()) };
+        let (Some(entry), Some(last)) = (op.entry(0), self.ir.last_block(op.region(0))) else {
+            return Ok(());
+        };
+        let (Some(header), Some(latch)) = (self.ir.next_block(entry), self.ir.prev_block(last))
+        else {
+            return Ok(());
+        };
         self.label_blocks_from(header);
         self.contents(entry, None)?;
         let may_repeat = std::mem::replace(&mut self.function.may_repeat, true);
         for block in [header, latch, last] {
             self.reserve(block);
         }
-        let control =
-            spirv::get_enum::<LoopControl>(op, "loop_control").map_or(0, |control| plain_loop_control(control).word());
+        let control = spirv::get_enum::<LoopControl>(op, "loop_control")
+            .map_or(0, |control| plain_loop_control(control).word());
         let operands = Words::from_slice(&[self.label(last), self.label(latch), control]);
-        let mut merge = Some(Merge { opcode: Op::LoopMerge, operands, loc: op.loc() });
+        let mut merge = Some(Merge {
+            opcode: Op::LoopMerge,
+            operands,
+            loc: op.loc(),
+        });
         self.start_block(header)?;
         // The merge instruction must be in the very block that the back edge leads to.
         if !self.is_one_block(header) {
@@ -232,16 +277,23 @@ impl Serializer<'_> {
 
     /// Whether `header` becomes a single block, with a terminator that may follow `OpLoopMerge`.
     fn is_one_block(&self, header: Block) -> bool {
-        let ends_well =
-            |op: OpRef| op.is(spirv::Branch) || op.is(spirv::BranchConditional) && !self.needs_two_labels(op);
+        let ends_well = |op: OpRef| {
+            op.is(spirv::Branch) || op.is(spirv::BranchConditional) && !self.needs_two_labels(op)
+        };
         self.ir.last_op(header).is_some_and(ends_well)
-            && !self.ir.ops(header).any(|op| op.is(spirv::Selection) || op.is(spirv::Loop))
+            && !self
+                .ir
+                .ops(header)
+                .any(|op| op.is(spirv::Selection) || op.is(spirv::Loop))
     }
 
     /// Starts the merge block, where the ops after the construct follow.
     fn leave(&mut self, construct: OpRef, merge: Block) -> Result {
         self.start_block(merge)?;
-        for (result, &yielded) in construct.results().zip(self.ir.last_op(merge).map_or(&[][..], OpRef::operands)) {
+        for (result, &yielded) in construct
+            .results()
+            .zip(self.ir.last_op(merge).map_or(&[][..], OpRef::operands))
+        {
             let id = self.value(yielded)?;
             self.values.set(result, id);
         }
@@ -250,8 +302,13 @@ impl Serializer<'_> {
 
     /// Writes what precedes a terminator. Not even a line may come between it and a merge instruction.
     fn announce(&mut self, terminator: Loc, merge: Option<Merge>) -> Result {
-        self.line(Section::Body, merge.as_ref().map_or(terminator, |merge| merge.loc))?;
-        merge.map_or(Ok(()), |merge| self.emit(Section::Body, merge.opcode, &[&merge.operands]))
+        self.line(
+            Section::Body,
+            merge.as_ref().map_or(terminator, |merge| merge.loc),
+        )?;
+        merge.map_or(Ok(()), |merge| {
+            self.emit(Section::Body, merge.opcode, &[&merge.operands])
+        })
     }
 
     fn ids(&mut self, values: &[Value]) -> Result<Words> {
@@ -265,7 +322,11 @@ impl Serializer<'_> {
         if !ids.is_empty() {
             let start = state.passed.len();
             state.passed.extend_from_slice(ids);
-            state.edges.push(Edge { target, source: state.label, values: start..state.passed.len() });
+            state.edges.push(Edge {
+                target,
+                source: state.label,
+                values: start..state.passed.len(),
+            });
         }
         target
     }
@@ -273,7 +334,8 @@ impl Serializer<'_> {
     /// Whether both edges of a conditional branch reach one block, in a way that one label cannot express.
     fn needs_two_labels(&self, op: OpRef) -> bool {
         op.successors()[0] == op.successors()[1]
-            && (self.version >= Version::V1_6 || op.successor_operands(0) != op.successor_operands(1))
+            && (self.version >= Version::V1_6
+                || op.successor_operands(0) != op.successor_operands(1))
     }
 
     fn terminator(&mut self, op: OpRef, merge: Option<Merge>) -> Result {
@@ -285,7 +347,8 @@ impl Serializer<'_> {
             return self.choose_arguments(op);
         }
         // A phi has one value for each block before it, so another edge from this block needs a block of its own.
-        let (mut labels, mut detours, mut first_edges) = (Words::new(), Vec::new(), FxHashMap::default());
+        let (mut labels, mut detours, mut first_edges) =
+            (Words::new(), Vec::new(), FxHashMap::default());
         let mut passed = SmallVec::<[Words; 2]>::new();
         for (index, &target) in op.successors().iter().enumerate() {
             let ids = self.ids(op.successor_operands(index))?;
@@ -304,7 +367,9 @@ impl Serializer<'_> {
                 labels.push(labels[first]);
             }
         }
-        let heads_selection = merge.as_ref().is_some_and(|merge| merge.opcode == Op::SelectionMerge);
+        let heads_selection = merge
+            .as_ref()
+            .is_some_and(|merge| merge.opcode == Op::SelectionMerge);
         let (opcode, operands) = self.branch(op, &labels, heads_selection)?;
         self.announce(op.loc(), merge)?;
         self.emit(Section::Body, opcode, &[&operands])?;
@@ -321,7 +386,11 @@ impl Serializer<'_> {
             // `OpBranch` cannot follow `OpSelectionMerge`, but a switch without cases can.
             let selector = heads_selection.then(|| self.word_constant(0)).transpose()?;
             return Ok((
-                if heads_selection { Op::Switch } else { Op::Branch },
+                if heads_selection {
+                    Op::Switch
+                } else {
+                    Op::Branch
+                },
                 selector.into_iter().chain([labels[0]]).collect(),
             ));
         }
@@ -331,8 +400,17 @@ impl Serializer<'_> {
             words.extend(array_words(op.attr("branch_weights")));
             return Ok((Op::BranchConditional, words));
         }
-        for (literal, &label) in op.attr("literals").into_iter().flat_map(Attr::element_bits).zip(&labels[1..]) {
-            words.extend(number_words(op.operand_type(0), literal).into_iter().chain([label]));
+        for (literal, &label) in op
+            .attr("literals")
+            .into_iter()
+            .flat_map(Attr::element_bits)
+            .zip(&labels[1..])
+        {
+            words.extend(
+                number_words(op.operand_type(0), literal)
+                    .into_iter()
+                    .chain([label]),
+            );
         }
         Ok((Op::Switch, words))
     }
@@ -343,14 +421,22 @@ impl Serializer<'_> {
         let (opcode, operands) = self.branch(op, &[taken, joined], true)?;
         self.announce(
             op.loc(),
-            Some(Merge { opcode: Op::SelectionMerge, operands: Words::from_slice(&[joined, 0]), loc: op.loc() }),
+            Some(Merge {
+                opcode: Op::SelectionMerge,
+                operands: Words::from_slice(&[joined, 0]),
+                loc: op.loc(),
+            }),
         )?;
         self.emit(Section::Body, opcode, &[&operands])?;
         self.start(taken)?;
         self.jump(joined)?;
         self.start(joined)?;
         let mut chosen = Words::new();
-        for (&if_true, &if_false) in op.successor_operands(0).iter().zip(op.successor_operands(1)) {
+        for (&if_true, &if_false) in op
+            .successor_operands(0)
+            .iter()
+            .zip(op.successor_operands(1))
+        {
             let mut id = self.value(if_true)?;
             if if_true != if_false {
                 let result = [self.type_id(self.ir.ty(if_true))?, self.fresh_id()];

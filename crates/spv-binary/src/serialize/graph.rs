@@ -8,15 +8,24 @@ use super::{Section, Serializer};
 
 impl Serializer<'_> {
     pub(super) fn graph(&mut self, graph: OpRef) -> Result {
-        let body = graph.entry(0).ok_or_else(|| graph.error("has no body, so it cannot be serialized"))?;
-        let (inputs, outputs) = graph.function_type().and_then(Type::signature).unwrap_or_default();
+        let body = graph
+            .entry(0)
+            .ok_or_else(|| graph.error("has no body, so it cannot be serialized"))?;
+        let (inputs, outputs) = graph
+            .function_type()
+            .and_then(Type::signature)
+            .unwrap_or_default();
         let (id, reserved) = (self.own_id(), self.fresh_id());
         let mut signature = self.type_ids(inputs.iter().chain(outputs).copied())?;
         signature.insert(0, inputs.len() as u32);
         let ty = self.declare_as(Some(reserved), Op::TypeGraphARM, &signature, 0)?;
         self.emit(Section::Body, Op::GraphARM, &[&[ty, id]])?;
         for (&input, index) in self.ir.args(body).iter().zip(0..) {
-            let operands = [self.type_id(self.ir.ty(input))?, self.define_value(input), self.word_constant(index)?];
+            let operands = [
+                self.type_id(self.ir.ty(input))?,
+                self.define_value(input),
+                self.word_constant(index)?,
+            ];
             self.emit(Section::Body, Op::GraphInputARM, &[&operands])?;
         }
         for op in graph.ir.ops(body) {
@@ -38,9 +47,20 @@ impl Serializer<'_> {
 
     pub(super) fn graph_entry_point(&mut self, op: OpRef) -> Result {
         let graph = op.required("fn");
-        let name = self.string(graph.as_symbol().and_then(Attr::as_bytes).unwrap_or_default())?;
-        let (id, interface) =
-            (self.symbol(graph)?, self.symbols(op.required("interface").as_array().unwrap_or_default())?);
-        self.emit(Section::GraphEntryPoints, Op::GraphEntryPointARM, &[&[id], &name, &interface])
+        let name = self.string(
+            graph
+                .as_symbol()
+                .and_then(Attr::as_bytes)
+                .unwrap_or_default(),
+        )?;
+        let (id, interface) = (
+            self.symbol(graph)?,
+            self.symbols(op.required("interface").as_array().unwrap_or_default())?,
+        );
+        self.emit(
+            Section::GraphEntryPoints,
+            Op::GraphEntryPointARM,
+            &[&[id], &name, &interface],
+        )
     }
 }

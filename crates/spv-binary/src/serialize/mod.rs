@@ -16,7 +16,8 @@ use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_grammar::{
-    AddressingModel, Capabilities, Decoration, Enumerant, Extension, Extensions, MAGIC_NUMBER, MemoryModel, Op, Version,
+    AddressingModel, Capabilities, Decoration, Enumerant, Extension, Extensions, MAGIC_NUMBER,
+    MemoryModel, Op, Version,
 };
 use spv_ir::{Attr, Error, HeadCache, IdMap, Ir, Loc, OpRef, Result, Type, Value};
 use spv_spirv::{self as spirv, TargetEnv, Vce};
@@ -92,10 +93,14 @@ struct Serializer<'a> {
 /// The binary of `module`, which must be verified.
 pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> {
     if !module.is(spirv::Module) {
-        return Err(module.plain_error(format!("expected a 'spirv.module' op, got '{}'", module.kind())));
+        return Err(module.plain_error(format!(
+            "expected a 'spirv.module' op, got '{}'",
+            module.kind()
+        )));
     }
     let Some(vce) = module.attr("vce_triple").and_then(Attr::get::<Vce>) else {
-        let error = module.plain_error("module must have 'vce_triple' attribute to be serializeable");
+        let error =
+            module.plain_error("module must have 'vce_triple' attribute to be serializeable");
         return Err(error.help("run --spirv-update-vce, or write 'requires #spirv.vce<...>'"));
     };
     let mut extensions = vce.version.implied_extensions();
@@ -126,19 +131,33 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
     };
     if module.prev().is_none() && module.next().is_none() {
         // Most of the IR's ops are likely to be its own.
-        serializer.sections[Section::Functions as usize].reserve(WORDS_PER_OP * module.ir.op_count());
+        serializer.sections[Section::Functions as usize]
+            .reserve(WORDS_PER_OP * module.ir.op_count());
     }
     serializer.requirements(module, vce)?;
-    let globals = module.children().filter(|op| op.is(spirv::GlobalVariable)).count();
+    let globals = module
+        .children()
+        .filter(|op| op.is(spirv::GlobalVariable))
+        .count();
     serializer.check_count(globals, validity::MAX_GLOBAL_VARIABLES, "global variables")?;
     serializer.module_body(module)?;
     if serializer.bound > MAX_ID_BOUND {
-        return Err(module.error(format_args!("needs {} ids, but a binary may have {MAX_ID_BOUND}", serializer.bound)));
+        return Err(module.error(format_args!(
+            "needs {} ids, but a binary may have {MAX_ID_BOUND}",
+            serializer.bound
+        )));
     }
-    let header = [MAGIC_NUMBER, vce.version.header_word(), GENERATOR, serializer.bound, 0];
+    let header = [
+        MAGIC_NUMBER,
+        vce.version.header_word(),
+        GENERATOR,
+        serializer.bound,
+        0,
+    ];
     // The functions are nearly all of a large binary, so the rest is put around them where they are.
     let mut words = std::mem::take(&mut serializer.sections[Section::Functions as usize]);
-    let (before, after) = serializer.sections[..=Section::Graphs as usize].split_at(Section::Functions as usize);
+    let (before, after) =
+        serializer.sections[..=Section::Graphs as usize].split_at(Section::Functions as usize);
     words.splice(..0, [&header[..], &before.concat()].concat());
     words.extend(after.iter().flatten());
     Ok(words)
@@ -175,8 +194,17 @@ impl<'a> Serializer<'a> {
     }
 
     /// As [`Self::declare`], but once for each `variant`. If it is new, it takes the id `reserved`, if there is one.
-    fn declare_as(&mut self, reserved: Option<u32>, opcode: Op, operands: &[u32], variant: u32) -> Result<u32> {
-        let key: Words = [opcode as u32, variant].into_iter().chain(operands.iter().copied()).collect();
+    fn declare_as(
+        &mut self,
+        reserved: Option<u32>,
+        opcode: Op,
+        operands: &[u32],
+        variant: u32,
+    ) -> Result<u32> {
+        let key: Words = [opcode as u32, variant]
+            .into_iter()
+            .chain(operands.iter().copied())
+            .collect();
         if let Some(&id) = self.declared.get(&key) {
             return Ok(id);
         }
@@ -188,7 +216,8 @@ impl<'a> Serializer<'a> {
     }
 
     fn string(&self, text: &[u8]) -> Result<Words> {
-        string_words(text).ok_or_else(|| self.error("a string in a SPIR-V binary cannot hold a zero byte"))
+        string_words(text)
+            .ok_or_else(|| self.error("a string in a SPIR-V binary cannot hold a zero byte"))
     }
 
     fn name(&mut self, id: u32, name: &[u8]) -> Result {
@@ -198,13 +227,18 @@ impl<'a> Serializer<'a> {
     fn requirements(&mut self, module: OpRef, vce: &Vce) -> Result {
         for &capability in &vce.capabilities {
             self.check_capability(capability)?;
-            self.emit(Section::Requirements, Op::Capability, &[&[capability.word()]])?;
+            self.emit(
+                Section::Requirements,
+                Op::Capability,
+                &[&[capability.word()]],
+            )?;
         }
         let for_debugging = Extension::SPV_KHR_non_semantic_info;
         if self.options.debug_info && !TargetEnv::lookup(module).allows_extension(for_debugging) {
             return Err(self.error("SPV_KHR_non_semantic_info extension not available"));
         }
-        let added = (self.options.debug_info && !vce.extensions.contains(&for_debugging)).then_some(&for_debugging);
+        let added = (self.options.debug_info && !vce.extensions.contains(&for_debugging))
+            .then_some(&for_debugging);
         for extension in vce.extensions.iter().chain(added) {
             let name = self.string(extension.name().unwrap_or_default().as_bytes())?;
             self.emit(Section::Requirements, Op::Extension, &[&name])?;
@@ -221,10 +255,16 @@ impl<'a> Serializer<'a> {
         if !self.options.debug_info {
             return Ok(());
         }
-        let Some((file, line, column)) = loc.position(self.ir.source()) else { return Ok(()) };
+        let Some((file, line, column)) = loc.position(self.ir.source()) else {
+            return Ok(());
+        };
         if !self.files.contains_key(file) {
             let id = self.fresh_id();
-            self.emit(Section::Strings, Op::String, &[&[id], &self.string(file.as_bytes())?])?;
+            self.emit(
+                Section::Strings,
+                Op::String,
+                &[&[id], &self.string(file.as_bytes())?],
+            )?;
             self.files.insert(file, id);
         }
         self.emit(section, Op::Line, &[&[self.files[file], line, column]])
@@ -239,5 +279,8 @@ fn enum_word(op: OpRef, name: &str) -> u32 {
 /// The words of an array of integers, which may be absent.
 fn array_words(array: Option<Attr>) -> Words {
     let items = array.and_then(Attr::as_array).unwrap_or_default();
-    items.iter().map(|item| item.as_i64().unwrap_or_default() as u32).collect()
+    items
+        .iter()
+        .map(|item| item.as_i64().unwrap_or_default() as u32)
+        .collect()
 }

@@ -57,7 +57,9 @@ impl Serializer<'_> {
     #[inline]
     pub(super) fn global_value(&mut self, op: OpRef) -> Result<bool> {
         let id = match op.kind() {
-            kind if kind == spirv::Constant => self.constant(op.result_type(0), op.required("value"))?,
+            kind if kind == spirv::Constant => {
+                self.constant(op.result_type(0), op.required("value"))?
+            }
             kind if kind == spirv::AddressOf => self.symbol(op.required("variable"))?,
             kind if kind == spirv::ReferenceOf => self.symbol(op.required("spec_const"))?,
             kind if kind == spirv::Undef => self.undef(op.result_type(0))?,
@@ -67,12 +69,19 @@ impl Serializer<'_> {
             kind if kind == spirv::SpecConstantOperation => self.spec_constant_operation(op)?,
             kind if kind == spirv::ConstantSampler => {
                 let mut operands = self.type_ids(op.result_types())?;
-                operands.extend(op.props().iter().filter_map(|prop| prop.and_then(Attr::as_enum)));
+                operands.extend(
+                    op.props()
+                        .iter()
+                        .filter_map(|prop| prop.and_then(Attr::as_enum)),
+                );
                 self.declare(Op::ConstantSampler, &operands)?
             }
             kind if kind == spirv::ArmGraphConstant => {
                 let ty = self.type_id(op.result_type(0))?;
-                self.declare(Op::GraphConstantARM, &[ty, enum_word(op, "graph_constant_id")])?
+                self.declare(
+                    Op::GraphConstantARM,
+                    &[ty, enum_word(op, "graph_constant_id")],
+                )?
             }
             _ => return Ok(false),
         };
@@ -81,7 +90,9 @@ impl Serializer<'_> {
     }
 
     fn spec_constant_operation(&mut self, op: OpRef) -> Result<u32> {
-        let Some((inner, Opcode::Core(code))) = op.children().next().map(|inner| (inner, opcode(inner))) else {
+        let Some((inner, Opcode::Core(code))) =
+            op.children().next().map(|inner| (inner, opcode(inner)))
+        else {
             return Err(op.error("must wrap a core instruction"));
         };
         let mut operands = Words::from_slice(&[self.type_id(op.result_type(0))?, code as u32]);
@@ -93,7 +104,9 @@ impl Serializer<'_> {
     pub(super) fn op(&mut self, op: OpRef) -> Result {
         match op.head().and_then(|head| *self.plain_heads.get(&head)?) {
             Some(Plain::Constant(id)) => _ = self.values.set(op.result(0), id),
-            Some(Plain::Instruction { start, length }) => self.plain_op(op, start, length.into())?,
+            Some(Plain::Instruction { start, length }) => {
+                self.plain_op(op, start, length.into())?
+            }
             None => self.any_op(op)?,
         }
         Ok(())
@@ -118,7 +131,8 @@ impl Serializer<'_> {
     }
 
     fn learn(&mut self, op: OpRef, plain: Plain) {
-        op.head().inspect(|&head| self.plain_heads.insert(head, Some(plain)));
+        op.head()
+            .inspect(|&head| self.plain_heads.insert(head, Some(plain)));
     }
 
     #[inline(never)]
@@ -133,14 +147,21 @@ impl Serializer<'_> {
         let opcode = opcode(op);
         let is_call = opcode == Opcode::Core(Op::FunctionCall);
         // A call and an extended instruction have a result even if it is void.
-        let has_result = op.results().len() > 0 || is_call || matches!(opcode, Opcode::Glsl(_) | Opcode::OpenCl(_));
+        let has_result = op.results().len() > 0
+            || is_call
+            || matches!(opcode, Opcode::Glsl(_) | Opcode::OpenCl(_));
         let mut words = Words::new();
         if has_result {
             let ty = self.type_id(op.result_types().next().unwrap_or(Type::NONE))?;
-            let callee = is_call.then(|| self.symbol(op.required("callee"))).transpose()?;
+            let callee = is_call
+                .then(|| self.symbol(op.required("callee")))
+                .transpose()?;
             let id = self.fresh_id();
-            op.results().for_each(|result| _ = self.values.set(result, id));
-            op.discardable_attrs().iter().try_for_each(|&attr| self.decorate_by_name(id, attr))?;
+            op.results()
+                .for_each(|result| _ = self.values.set(result, id));
+            op.discardable_attrs()
+                .iter()
+                .try_for_each(|&attr| self.decorate_by_name(id, attr))?;
             [ty, id].into_iter().for_each(|word| words.push(word));
             callee.into_iter().for_each(|callee| words.push(callee));
         }
@@ -159,7 +180,13 @@ impl Serializer<'_> {
             let (mut start, length) = ([0; 5], 1 + words.len());
             start[0] = ((length + op.operands().len()) as u32) << 16 | code as u32;
             start[1..length].copy_from_slice(&words);
-            self.learn(op, Plain::Instruction { start, length: length as u8 });
+            self.learn(
+                op,
+                Plain::Instruction {
+                    start,
+                    length: length as u8,
+                },
+            );
         }
         if is_call {
             self.push_values(&mut words, op.operands())?
@@ -174,7 +201,11 @@ impl Serializer<'_> {
     fn push_extended(&mut self, words: &mut Words, set: usize, number: u32) -> Result<Op> {
         if self.imports[set].is_none() {
             let id = self.fresh_id();
-            self.emit(Section::Imports, Op::ExtInstImport, &[&[id], &self.string(SETS[set].as_bytes())?])?;
+            self.emit(
+                Section::Imports,
+                Op::ExtInstImport,
+                &[&[id], &self.string(SETS[set].as_bytes())?],
+            )?;
             self.imports[set] = Some(id);
         }
         words.extend_from_slice(&[self.imports[set].unwrap_or_default(), number]);
@@ -194,16 +225,29 @@ impl Serializer<'_> {
                 }
                 Field::Values => self.push_values(words, std::mem::take(&mut operands))?,
                 Field::Constant => {
-                    words.push(self.word_constant(next(&mut props).and_then(Attr::as_enum).unwrap_or_default())?);
+                    words.push(self.word_constant(
+                        next(&mut props).and_then(Attr::as_enum).unwrap_or_default(),
+                    )?);
                 }
                 Field::Literal => words.extend(next(&mut props).and_then(Attr::as_enum)),
                 Field::Literals => words.extend(array_words(next(&mut props))),
-                Field::Type => words.extend(self.type_ids(next(&mut props).and_then(Attr::as_type))?),
-                Field::ResultStorage => words.extend(spirv::storage_class(op.result_type(0)).map(Enumerant::word)),
+                Field::Type => {
+                    words.extend(self.type_ids(next(&mut props).and_then(Attr::as_type))?)
+                }
+                Field::ResultStorage => {
+                    words.extend(spirv::storage_class(op.result_type(0)).map(Enumerant::word))
+                }
                 Field::Access => {
-                    let (access, alignment) = (next(&mut props).and_then(MemoryAccess::from_attr), next(&mut props));
+                    let (access, alignment) = (
+                        next(&mut props).and_then(MemoryAccess::from_attr),
+                        next(&mut props),
+                    );
                     // A source's access comes second, so it needs one for the target before it.
-                    if let Some(access) = access.or(props.iter().any(Option::is_some).then_some(MemoryAccess::NONE)) {
+                    if let Some(access) = access.or(props
+                        .iter()
+                        .any(Option::is_some)
+                        .then_some(MemoryAccess::NONE))
+                    {
                         self.push_access(words, op, access, alignment)?;
                     }
                 }
@@ -212,16 +256,35 @@ impl Serializer<'_> {
         Ok(())
     }
 
-    fn push_access(&mut self, words: &mut Words, op: OpRef, access: MemoryAccess, alignment: Option<Attr>) -> Result {
+    fn push_access(
+        &mut self,
+        words: &mut Words,
+        op: OpRef,
+        access: MemoryAccess,
+        alignment: Option<Attr>,
+    ) -> Result {
         let access = access - ALIAS_SCOPES;
         words.push(access.word());
         if access.contains(MemoryAccess::ALIGNED) {
-            words.push(alignment.and_then(Attr::as_enum).ok_or_else(|| op.error("missing alignment value"))?);
+            words.push(
+                alignment
+                    .and_then(Attr::as_enum)
+                    .ok_or_else(|| op.error("missing alignment value"))?,
+            );
         }
-        for (bit, name) in ACCESS_SCOPES.into_iter().filter(|scope| access.contains(scope.0)) {
-            let missing =
-                || op.error(format_args!("needs the attribute '{name}', a #spirv.scope, for {}", bit.spelled()));
-            words.push(self.word_constant(op.attr(name).and_then(Attr::as_enum).ok_or_else(missing)?)?);
+        for (bit, name) in ACCESS_SCOPES
+            .into_iter()
+            .filter(|scope| access.contains(scope.0))
+        {
+            let missing = || {
+                op.error(format_args!(
+                    "needs the attribute '{name}', a #spirv.scope, for {}",
+                    bit.spelled()
+                ))
+            };
+            words.push(
+                self.word_constant(op.attr(name).and_then(Attr::as_enum).ok_or_else(missing)?)?,
+            );
         }
         Ok(())
     }
@@ -229,7 +292,11 @@ impl Serializer<'_> {
     /// All variables open their function. `words` holds the result type and id.
     fn variable(&mut self, op: OpRef, mut words: Words) -> Result {
         self.function.variables += 1;
-        self.check_count(self.function.variables, MAX_LOCAL_VARIABLES, "variables in one function")?;
+        self.check_count(
+            self.function.variables,
+            MAX_LOCAL_VARIABLES,
+            "variables in one function",
+        )?;
         words.push(enum_word(op, "storage_class"));
         self.push_values(&mut words, op.operands())?;
         self.line(Section::Variables, op.loc())?;

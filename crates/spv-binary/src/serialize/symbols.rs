@@ -1,7 +1,9 @@
 //! Writes the ops that stand directly in a module.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spv_grammar::{Enumerant, ExecutionMode, ExecutionModel, Op, StorageClass, Version, parameters};
+use spv_grammar::{
+    Enumerant, ExecutionMode, ExecutionModel, Op, StorageClass, Version, parameters,
+};
 use spv_ir::limits::MAX_NESTING;
 use spv_ir::{Attr, OpRef, Result, Type};
 use spv_spirv::{self as spirv, PointerType};
@@ -40,7 +42,10 @@ fn has_body(op: OpRef) -> bool {
 }
 
 fn declared_type(op: OpRef) -> Type {
-    op.attr("type").and_then(Attr::as_type).or_else(|| op.attr("default_value")?.ty()).unwrap_or(Type::NONE)
+    op.attr("type")
+        .and_then(Attr::as_type)
+        .or_else(|| op.attr("default_value")?.ty())
+        .unwrap_or(Type::NONE)
 }
 
 fn items(op: OpRef, name: &str) -> &'static [Attr] {
@@ -52,11 +57,20 @@ impl<'a> Serializer<'a> {
         for op in module.children() {
             if let Some(name) = op.symbol_name() {
                 self.symbols.by_name.insert(name, self.symbols.all.len());
-                self.symbols.all.push(Symbol { op, id: None, progress: Progress::Waiting, uses: Vec::new() });
+                self.symbols.all.push(Symbol {
+                    op,
+                    id: None,
+                    progress: Progress::Waiting,
+                    uses: Vec::new(),
+                });
             }
         }
         let is_declaration = |op: &OpRef| op.is(spirv::Func) && op.entry(0).is_none();
-        for op in module.children().filter(is_declaration).chain(module.children().filter(|op| !is_declaration(op))) {
+        for op in module
+            .children()
+            .filter(is_declaration)
+            .chain(module.children().filter(|op| !is_declaration(op)))
+        {
             self.loc = op.loc();
             if let Some(name) = op.symbol_name() {
                 self.define(self.symbols.by_name[&name])?;
@@ -69,28 +83,42 @@ impl<'a> Serializer<'a> {
             }
         }
         // An entry point needs to know what all functions use.
-        module.children().filter(|op| op.is(spirv::EntryPoint)).try_for_each(|op| self.entry_point(op))
+        module
+            .children()
+            .filter(|op| op.is(spirv::EntryPoint))
+            .try_for_each(|op| self.entry_point(op))
     }
 
     fn symbol_id(&mut self, index: usize) -> u32 {
-        let id = self.symbols.all[index].id.unwrap_or_else(|| self.fresh_id());
+        let id = self.symbols.all[index]
+            .id
+            .unwrap_or_else(|| self.fresh_id());
         *self.symbols.all[index].id.insert(id)
     }
 
     /// The id of the symbol that is being written.
     pub(super) fn own_id(&mut self) -> u32 {
-        self.symbols.open.last().copied().map_or(0, |index| self.symbol_id(index))
+        self.symbols
+            .open
+            .last()
+            .copied()
+            .map_or(0, |index| self.symbol_id(index))
     }
 
     /// As [`Self::own_id`], and gives it the name of `op`.
     pub(super) fn named_id(&mut self, op: OpRef) -> Result<u32> {
         let id = self.own_id();
-        self.name(id, op.required("sym_name").as_bytes().unwrap_or_default()).map(|()| id)
+        self.name(id, op.required("sym_name").as_bytes().unwrap_or_default())
+            .map(|()| id)
     }
 
     fn find(&self, reference: Attr) -> Result<usize> {
-        let found = reference.as_symbol().and_then(|name| self.symbols.by_name.get(&name));
-        found.copied().ok_or_else(|| self.error(format_args!("unknown symbol {reference}")))
+        let found = reference
+            .as_symbol()
+            .and_then(|name| self.symbols.by_name.get(&name));
+        found
+            .copied()
+            .ok_or_else(|| self.error(format_args!("unknown symbol {reference}")))
     }
 
     /// The id of the symbol that `reference` names. A global is written first if it has not been.
@@ -107,12 +135,17 @@ impl<'a> Serializer<'a> {
     }
 
     pub(super) fn symbols(&mut self, references: &[Attr]) -> Result<Words> {
-        references.iter().map(|&reference| self.symbol(reference)).collect()
+        references
+            .iter()
+            .map(|&reference| self.symbol(reference))
+            .collect()
     }
 
     pub(super) fn array_length(&mut self, reference: Attr) -> Result<u32> {
         if !spirv::is_integer(declared_type(self.symbols.all[self.find(reference)?].op)) {
-            return Err(self.error(format_args!("array length {reference} is not an integer specialization constant")));
+            return Err(self.error(format_args!(
+                "array length {reference} is not an integer specialization constant"
+            )));
         }
         self.symbol(reference)
     }
@@ -159,7 +192,11 @@ impl<'a> Serializer<'a> {
             }
         }
         self.line(Section::Globals, op.loc())?;
-        self.emit(Section::Globals, Op::Variable, &[&[pointer, id, storage.word()], initializer.as_slice()])
+        self.emit(
+            Section::Globals,
+            Op::Variable,
+            &[&[pointer, id, storage.word()], initializer.as_slice()],
+        )
     }
 
     fn spec_constant(&mut self, op: OpRef) -> Result {
@@ -173,9 +210,15 @@ impl<'a> Serializer<'a> {
                 Some(bits) => (Op::SpecConstant, number_words(ty, bits)),
             }
         } else if op.is(spirv::SpecConstantComposite) {
-            (Op::SpecConstantComposite, self.symbols(items(op, "constituents"))?)
+            (
+                Op::SpecConstantComposite,
+                self.symbols(items(op, "constituents"))?,
+            )
         } else if op.is(spirv::ExtSpecConstantCompositeReplicate) {
-            (Op::SpecConstantCompositeReplicateEXT, self.symbols(&[op.required("constituent")])?)
+            (
+                Op::SpecConstantCompositeReplicateEXT,
+                self.symbols(&[op.required("constituent")])?,
+            )
         } else if op.is(spirv::SpecConstantExpression) {
             (Op::SpecConstantOp, self.expression(op)?)
         } else {
@@ -188,7 +231,8 @@ impl<'a> Serializer<'a> {
     }
 
     fn expression(&mut self, op: OpRef) -> Result<Words> {
-        let opcode = spirv::expression_opcode(op).ok_or_else(|| op.error("names no instruction"))?;
+        let opcode =
+            spirv::expression_opcode(op).ok_or_else(|| op.error("names no instruction"))?;
         let mut words = Words::from_slice(&[opcode as u32]);
         for &argument in items(op, "arguments") {
             words.push(match argument.ty() {
@@ -204,14 +248,24 @@ impl<'a> Serializer<'a> {
         self.loc = op.loc();
         let index = self.find(op.required("fn"))?;
         let (function, id) = (self.symbols.all[index].op, self.symbol_id(index));
-        let name = function.attr(ENTRY_POINT_NAME).or(function.symbol_name()).and_then(Attr::as_bytes);
-        let parts = [&[enum_word(op, "execution_model"), id], &self.string(name.unwrap_or_default())?[..]];
+        let name = function
+            .attr(ENTRY_POINT_NAME)
+            .or(function.symbol_name())
+            .and_then(Attr::as_bytes);
+        let parts = [
+            &[enum_word(op, "execution_model"), id],
+            &self.string(name.unwrap_or_default())?[..],
+        ];
         self.check_property::<ExecutionModel>(op, "execution_model")?;
         let mut interface = Words::new();
         for index in self.reached(op, index)? {
-            let Symbol { op: variable, id, .. } = self.symbols.all[index];
-            let Some(pointer) =
-                variable.is(spirv::GlobalVariable).then(|| declared_type(variable).get::<PointerType>()).flatten()
+            let Symbol {
+                op: variable, id, ..
+            } = self.symbols.all[index];
+            let Some(pointer) = variable
+                .is(spirv::GlobalVariable)
+                .then(|| declared_type(variable).get::<PointerType>())
+                .flatten()
             else {
                 continue;
             };
@@ -221,35 +275,52 @@ impl<'a> Serializer<'a> {
             interface.extend(id.filter(|_| is_io || self.version >= Version::V1_4));
         }
         self.loc = op.loc();
-        self.emit(Section::EntryPoints, Op::EntryPoint, &[parts[0], parts[1], &interface])
+        self.emit(
+            Section::EntryPoints,
+            Op::EntryPoint,
+            &[parts[0], parts[1], &interface],
+        )
     }
 
     /// The variables that an entry point lists, then any other symbol that it reaches.
     fn reached(&self, entry_point: OpRef, function: usize) -> Result<Vec<usize>> {
-        let listed = items(entry_point, "interface").iter().map(|&variable| self.find(variable));
+        let listed = items(entry_point, "interface")
+            .iter()
+            .map(|&variable| self.find(variable));
         let mut reached = listed.chain([Ok(function)]).collect::<Result<Vec<_>>>()?;
         let mut seen = FxHashSet::default();
         reached.retain(|&index| seen.insert(index));
         let mut next = 0;
         while let Some(&index) = reached.get(next) {
-            reached.extend(self.symbols.all[index].uses.iter().filter(|&&used| seen.insert(used)));
+            reached.extend(
+                self.symbols.all[index]
+                    .uses
+                    .iter()
+                    .filter(|&&used| seen.insert(used)),
+            );
             next += 1;
         }
         Ok(reached)
     }
 
     fn execution_mode(&mut self, op: OpRef) -> Result {
-        let target = [self.symbol(op.required("fn"))?, enum_word(op, "execution_mode")];
+        let target = [
+            self.symbol(op.required("fn"))?,
+            enum_word(op, "execution_mode"),
+        ];
         let (opcode, values) = match op.is(spirv::ExecutionModeId) {
             true => (Op::ExecutionModeId, self.symbols(items(op, "values"))?),
             false => (Op::ExecutionMode, array_words(op.attr("values"))),
         };
         let mode = spirv::get_enum::<ExecutionMode>(op, "execution_mode");
-        if let Some((mode, wanted)) =
-            mode.map(|mode| (mode, parameters(mode).len())).filter(|mode| mode.1 != values.len())
+        if let Some((mode, wanted)) = mode
+            .map(|mode| (mode, parameters(mode).len()))
+            .filter(|mode| mode.1 != values.len())
         {
             let (opcode, mode, found) = (opcode.spelled(), mode.spelled(), values.len());
-            return Err(self.error(format_args!("{opcode}: {mode} takes {wanted} values, not {found}")));
+            return Err(self.error(format_args!(
+                "{opcode}: {mode} takes {wanted} values, not {found}"
+            )));
         }
         self.check_property::<ExecutionMode>(op, "execution_mode")?;
         self.emit(Section::ExecutionModes, opcode, &[&target, &values])

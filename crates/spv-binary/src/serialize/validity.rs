@@ -3,10 +3,13 @@
 
 use std::fmt::Display;
 
-use spv_grammar::{BuiltIn, Capability, Decoration, Enumerant, Extension, Op, Requirement, Scope, StorageClass};
+use spv_grammar::{
+    BuiltIn, Capability, Decoration, Enumerant, Extension, Op, Requirement, Scope, StorageClass,
+};
 use spv_ir::{Block, OpRef, Result, Type};
 use spv_spirv::{
-    self as spirv, ArrayType, EnumAttr, MatrixType, Member, PointerType, RuntimeArrayType, SpecArrayType, StructType,
+    self as spirv, ArrayType, EnumAttr, MatrixType, Member, PointerType, RuntimeArrayType,
+    SpecArrayType, StructType,
 };
 
 use super::Serializer;
@@ -20,8 +23,7 @@ pub const MAX_GLOBAL_VARIABLES: usize = 65_535;
 pub const MAX_LOCAL_VARIABLES: usize = 524_287;
 
 const DEDUCE: &str = "correct the module's 'requires' clause, or let --spirv-update-vce deduce it";
-const STRUCTURE: &str =
-    "put it in a spirv.mlir.selection or a spirv.mlir.loop, or run --lift-cf-to-scf before lowering";
+const STRUCTURE: &str = "put it in a spirv.mlir.selection or a spirv.mlir.loop, or run --lift-cf-to-scf before lowering";
 
 impl Serializer<'_> {
     fn is_shader(&self) -> bool {
@@ -34,13 +36,18 @@ impl Serializer<'_> {
         if self.options.allow_invalid {
             return Ok(());
         }
-        let error = remedy.into_iter().fold(self.error(problem), |error, remedy| error.help(remedy));
+        let error = remedy
+            .into_iter()
+            .fold(self.error(problem), |error, remedy| error.help(remedy));
         Err(error.help("--spirv-allow-invalid writes the binary all the same"))
     }
 
     pub(super) fn check_count(&self, count: usize, limit: usize, what: &str) -> Result {
         if count > limit {
-            return self.invalid(format_args!("{count} {what} exceed SPIR-V's limit of {limit}"), None);
+            return self.invalid(
+                format_args!("{count} {what} exceed SPIR-V's limit of {limit}"),
+                None,
+            );
         }
         Ok(())
     }
@@ -50,7 +57,10 @@ impl Serializer<'_> {
     pub(super) fn check_length(&self, opcode: Op, length: usize) -> Result {
         if length > MAX_INSTRUCTION_WORDS {
             let limit = format_args!("an instruction may have {MAX_INSTRUCTION_WORDS}");
-            return Err(self.error(format_args!("{} would take {length} words, but {limit}", opcode.spelled())));
+            return Err(self.error(format_args!(
+                "{} would take {length} words, but {limit}",
+                opcode.spelled()
+            )));
         }
         let (before_list, limit, what) = match opcode {
             Op::TypeStruct => (2, MAX_MEMBERS, "struct members"),
@@ -71,7 +81,10 @@ impl Serializer<'_> {
         let is_new = |target: &&Block| !self.function.announced.set(**target, true);
         let new_targets = op.successors().iter().filter(is_new).count();
         if self.is_shader() && !is_header && (new_targets > 1 || !op.is(spirv::BranchConditional)) {
-            let problem = format_args!("'{}' op is unstructured, which a shader does not allow", op.kind());
+            let problem = format_args!(
+                "'{}' op is unstructured, which a shader does not allow",
+                op.kind()
+            );
             return self.invalid(problem, Some(STRUCTURE));
         }
         Ok(())
@@ -81,7 +94,10 @@ impl Serializer<'_> {
     pub(super) fn check_cycle(&mut self, target: Block) -> Result {
         self.loc = self.ir.ops(target).next().map_or(self.loc, |op| op.loc());
         if self.is_shader() {
-            return self.invalid("an unstructured loop starts here, which a shader does not allow", Some(STRUCTURE));
+            return self.invalid(
+                "an unstructured loop starts here, which a shader does not allow",
+                Some(STRUCTURE),
+            );
         }
         Ok(())
     }
@@ -89,13 +105,22 @@ impl Serializer<'_> {
     /// Checks that the module's version and capabilities cover `needs`.
     #[inline]
     fn check_core(&self, user: impl Display, needs: Requirement) -> Result {
-        if let Some(first) = needs.capabilities.first().filter(|_| !self.capabilities.satisfies(needs.capabilities)) {
-            let problem =
-                format_args!("'{user}' needs a capability that the module lacks, such as {}", first.spelled());
+        if let Some(first) = needs
+            .capabilities
+            .first()
+            .filter(|_| !self.capabilities.satisfies(needs.capabilities))
+        {
+            let problem = format_args!(
+                "'{user}' needs a capability that the module lacks, such as {}",
+                first.spelled()
+            );
             return self.invalid(problem, Some(DEDUCE));
         }
         if needs.version > self.version {
-            return self.invalid(format_args!("'{user}' needs SPIR-V {}", needs.version.spelled()), Some(DEDUCE));
+            return self.invalid(
+                format_args!("'{user}' needs SPIR-V {}", needs.version.spelled()),
+                Some(DEDUCE),
+            );
         }
         Ok(())
     }
@@ -106,7 +131,9 @@ impl Serializer<'_> {
             // mlir-opt deduces more for these than a binary needs.
             Groups => Ok(()),
             VulkanMemoryModel | VulkanMemoryModelDeviceScope
-                if self.extensions.contains(Extension::SPV_KHR_vulkan_memory_model) =>
+                if self
+                    .extensions
+                    .contains(Extension::SPV_KHR_vulkan_memory_model) =>
             {
                 Ok(())
             }
@@ -121,7 +148,9 @@ impl Serializer<'_> {
             Some(first) if !self.extensions.satisfies(needs.extensions) => {
                 let (user, first) = (value.spelled(), first.spelled());
                 self.invalid(
-                    format_args!("'{user}' needs an extension that the module lacks, such as {first}"),
+                    format_args!(
+                        "'{user}' needs an extension that the module lacks, such as {first}"
+                    ),
                     Some(DEDUCE),
                 )
             }
@@ -134,7 +163,9 @@ impl Serializer<'_> {
     }
 
     pub(super) fn check_decoration(&self, decoration: Decoration, operands: &[u32]) -> Result {
-        let built_in = operands.first().filter(|_| decoration == Decoration::BuiltIn);
+        let built_in = operands
+            .first()
+            .filter(|_| decoration == Decoration::BuiltIn);
         match built_in.and_then(|&word| BuiltIn::from_word(word)) {
             // Every block of vertex outputs declares these, so only their use needs a capability.
             Some(BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance) => Ok(()),
@@ -150,9 +181,12 @@ impl Serializer<'_> {
             return self.check_enumerant(pointer.storage);
         }
         let alternatives: &[_] = match (ty.bits(), ty.is_int()) {
-            (Some(8), true) => {
-                &[Int8, StorageBuffer8BitAccess, StoragePushConstant8, WorkgroupMemoryExplicitLayout8BitAccessKHR]
-            }
+            (Some(8), true) => &[
+                Int8,
+                StorageBuffer8BitAccess,
+                StoragePushConstant8,
+                WorkgroupMemoryExplicitLayout8BitAccessKHR,
+            ],
             (Some(16), true) => &[
                 Int16,
                 StorageBuffer16BitAccess,
@@ -179,7 +213,13 @@ impl Serializer<'_> {
     }
 
     /// Checks a variable that an entry point reaches. A driver would have to guess a layout that it leaves open.
-    pub(super) fn check_buffer(&mut self, &PointerType { mut pointee, storage }: &PointerType) -> Result {
+    pub(super) fn check_buffer(
+        &mut self,
+        &PointerType {
+            mut pointee,
+            storage,
+        }: &PointerType,
+    ) -> Result {
         if !self.is_shader() || !spirv::needs_explicit_layout(storage) {
             return Ok(());
         }
@@ -191,11 +231,24 @@ impl Serializer<'_> {
     }
 
     fn check_layout(&mut self, ty: Type, storage: StorageClass) -> Result {
-        let Some(fields) = ty.get::<StructType>().filter(|_| self.laid_out.insert(ty)) else { return Ok(()) };
-        let lacks = |this: &Self, ty: Type, what: &str| {
-            this.invalid(format_args!("'{ty}' lies in {} memory, so it needs {what}", storage.spelled()), None)
+        let Some(fields) = ty.get::<StructType>().filter(|_| self.laid_out.insert(ty)) else {
+            return Ok(());
         };
-        for &Member { ty: mut part, offset, ref decorations } in fields.members() {
+        let lacks = |this: &Self, ty: Type, what: &str| {
+            this.invalid(
+                format_args!(
+                    "'{ty}' lies in {} memory, so it needs {what}",
+                    storage.spelled()
+                ),
+                None,
+            )
+        };
+        for &Member {
+            ty: mut part,
+            offset,
+            ref decorations,
+        } in fields.members()
+        {
             if offset.is_none() {
                 lacks(self, ty, "offsets")?;
             }
@@ -205,9 +258,13 @@ impl Serializer<'_> {
                 }
                 part = element;
             }
-            let has = |wanted| decorations.iter().any(|&(decoration, _)| decoration == wanted);
-            let places_matrix =
-                has(Decoration::MatrixStride) && (has(Decoration::RowMajor) || has(Decoration::ColMajor));
+            let has = |wanted| {
+                decorations
+                    .iter()
+                    .any(|&(decoration, _)| decoration == wanted)
+            };
+            let places_matrix = has(Decoration::MatrixStride)
+                && (has(Decoration::RowMajor) || has(Decoration::ColMajor));
             if part.is::<MatrixType>() && !places_matrix {
                 lacks(self, part, "a MatrixStride, and RowMajor or ColMajor")?;
             }
@@ -223,11 +280,18 @@ impl Serializer<'_> {
     pub(super) fn check_instruction(&self, op: OpRef, opcode: Op) -> Result {
         // An instruction of an extension has a capability too, which was checked for that extension.
         self.check_core(op.kind(), opcode.requirement())?;
-        let is_non_uniform = (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&opcode)
+        let is_non_uniform = (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap)
+            .contains(&opcode)
             || opcode == Op::GroupNonUniformRotateKHR;
-        if is_non_uniform && self.is_shader() && spirv::get_enum(op, "execution_scope") == Some(Scope::Workgroup) {
+        if is_non_uniform
+            && self.is_shader()
+            && spirv::get_enum(op, "execution_scope") == Some(Scope::Workgroup)
+        {
             let problem = format_args!("'{}' op must have Subgroup scope in a shader", op.kind());
-            return self.invalid(problem, Some("--target builds a reduction across the workgroup from gpu.all_reduce"));
+            return self.invalid(
+                problem,
+                Some("--target builds a reduction across the workgroup from gpu.all_reduce"),
+            );
         }
         Ok(())
     }
@@ -237,6 +301,12 @@ impl Serializer<'_> {
 fn array_parts(ty: Type) -> Option<(Type, u32)> {
     ty.get::<ArrayType>()
         .map(|array| (array.element, array.stride))
-        .or_else(|| ty.get::<RuntimeArrayType>().map(|array| (array.element, array.stride)))
-        .or_else(|| ty.get::<SpecArrayType>().map(|array| (array.element, array.stride)))
+        .or_else(|| {
+            ty.get::<RuntimeArrayType>()
+                .map(|array| (array.element, array.stride))
+        })
+        .or_else(|| {
+            ty.get::<SpecArrayType>()
+                .map(|array| (array.element, array.stride))
+        })
 }

@@ -16,13 +16,22 @@ fn read_sections(name: &str, text: Vec<u8>) -> Vec<Module> {
     let mut options = ReadOptions::default();
     options.parse.allow_unregistered = true;
     let input = Input::new(name, text).unwrap();
-    input.split(SPLIT_MARKER).0.into_iter().map(|section| Module::read(&input, section, &options).unwrap()).collect()
+    input
+        .split(SPLIT_MARKER)
+        .0
+        .into_iter()
+        .map(|section| Module::read(&input, section, &options).unwrap())
+        .collect()
 }
 
 fn examples() -> Vec<Module> {
     let files = fs::read_dir(crate::in_repository("test/ops")).unwrap();
-    let paths = files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "mlir"));
-    paths.flat_map(|path| read_sections(&path.to_string_lossy(), fs::read(&path).unwrap())).collect()
+    let paths = files
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|end| end == "mlir"));
+    paths
+        .flat_map(|path| read_sections(&path.to_string_lossy(), fs::read(&path).unwrap()))
+        .collect()
 }
 
 #[test]
@@ -32,7 +41,10 @@ fn every_op_has_an_example() {
         module.op().for_each(|op| shown.extend([op.kind()]));
     }
     let missing = Vec::from_iter(registered_ops().filter(|kind| !shown.contains(kind)));
-    assert!(missing.is_empty(), "test/ops/ has no example of {missing:?}");
+    assert!(
+        missing.is_empty(),
+        "test/ops/ has no example of {missing:?}"
+    );
 }
 
 #[test]
@@ -40,20 +52,43 @@ fn examples_read_back_from_both_forms() {
     for module in examples() {
         module.verify_roundtrip().unwrap();
         let mut generic = Vec::new();
-        module.write_text(&PrintOptions { generic: true, ..PrintOptions::default() }, &mut generic).unwrap();
-        assert_eq!(read_sections("<generic>", generic)[0].to_text(), module.to_text());
+        module
+            .write_text(
+                &PrintOptions {
+                    generic: true,
+                    ..PrintOptions::default()
+                },
+                &mut generic,
+            )
+            .unwrap();
+        assert_eq!(
+            read_sections("<generic>", generic)[0].to_text(),
+            module.to_text()
+        );
     }
 }
 
 /// The parser and the printer take a short cut for an op that is like an earlier one.
 #[test]
 fn examples_are_the_same_the_second_time() {
-    for (module, generic) in examples().iter().flat_map(|module| [(module, false), (module, true)]) {
-        let options = PrintOptions { generic, ..PrintOptions::default() };
+    for (module, generic) in examples()
+        .iter()
+        .flat_map(|module| [(module, false), (module, true)])
+    {
+        let options = PrintOptions {
+            generic,
+            ..PrintOptions::default()
+        };
         let once = print_to_string(module.op(), &options);
-        let twice = &read_sections("<twice>", format!("module {{\n{once}\n}}\nmodule {{\n{once}\n}}\n").into())[0];
+        let twice = &read_sections(
+            "<twice>",
+            format!("module {{\n{once}\n}}\nmodule {{\n{once}\n}}\n").into(),
+        )[0];
         let [first, second] = [0, 1].map(|index| twice.op().children().nth(index).unwrap());
-        assert_eq!(print_to_string(first, &options), print_to_string(second, &options));
+        assert_eq!(
+            print_to_string(first, &options),
+            print_to_string(second, &options)
+        );
 
         let text = print_to_string(twice.op(), &PrintOptions::default());
         let lines = Vec::from_iter(text.lines());

@@ -13,7 +13,11 @@ use mutate::{Random, mutate};
 use spv_driver::pass::{OptionKind, PassDef};
 use spv_driver::{Module, PASSES, PrintOptions, SPLIT_MARKER, words_to_bytes};
 
-const TARGETS: [&str; 3] = ["vulkan1.0", "vulkan1.3 +Int64 +Float16 +Float64 +GroupNonUniformArithmetic", "opencl2.2"];
+const TARGETS: [&str; 3] = [
+    "vulkan1.0",
+    "vulkan1.3 +Int64 +Float16 +Float64 +GroupNonUniformArithmetic",
+    "opencl2.2",
+];
 const MAX_SEED_BYTES: usize = 6000;
 
 /// A piece of a test, and the passes that its file names.
@@ -28,16 +32,31 @@ fn collect(path: &Path, seeds: &mut Vec<Seed>) {
         paths.sort();
         return paths.iter().for_each(|path| collect(path, seeds));
     }
-    let is_mlir = path.extension().is_some_and(|extension| extension == "mlir");
-    let Some(file) = fs::read_to_string(path).ok().filter(|_| is_mlir) else { return };
+    let is_mlir = path
+        .extension()
+        .is_some_and(|extension| extension == "mlir");
+    let Some(file) = fs::read_to_string(path).ok().filter(|_| is_mlir) else {
+        return;
+    };
     let passes = Vec::from_iter(PASSES.all().filter(|pass| file.contains(pass.name)));
     for section in file.split(SPLIT_MARKER) {
-        let lines = section.lines().filter(|line| !line.trim_start().starts_with("//") && !line.is_empty());
+        let lines = section
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//") && !line.is_empty());
         let text = String::from_iter(lines.flat_map(|line| [line, "\n"]));
         // The top-level ops of a long section mostly stand alone.
-        let pieces = if text.len() > MAX_SEED_BYTES { text.split_inclusive("\n}\n").collect() } else { vec![&*text] };
-        let pieces = pieces.into_iter().filter(|piece| piece.len() <= MAX_SEED_BYTES);
-        seeds.extend(pieces.map(|piece| Seed { text: piece.into(), passes: passes.clone() }));
+        let pieces = if text.len() > MAX_SEED_BYTES {
+            text.split_inclusive("\n}\n").collect()
+        } else {
+            vec![&*text]
+        };
+        let pieces = pieces
+            .into_iter()
+            .filter(|piece| piece.len() <= MAX_SEED_BYTES);
+        seeds.extend(pieces.map(|piece| Seed {
+            text: piece.into(),
+            passes: passes.clone(),
+        }));
     }
 }
 
@@ -49,7 +68,9 @@ fn with_options(random: &mut Random, pass: &PassDef) -> String {
             OptionKind::Choice(choices) => random.pick(choices.iter().copied()),
             OptionKind::Text | OptionKind::List => None,
         };
-        value.filter(|_| random.below(4) == 0).map(|value| format!("{}={value}", option.name))
+        value
+            .filter(|_| random.below(4) == 0)
+            .map(|value| format!("{}={value}", option.name))
     });
     format!("{}{{{}}}", pass.name, Vec::from_iter(options).join(" "))
 }
@@ -58,7 +79,10 @@ fn pipelines(random: &mut Random, seed: &Seed) -> Vec<String> {
     let mut passes = Vec::from_iter((0..3).filter_map(|_| random.pick(PASSES.all())));
     passes.extend((0..2).filter_map(|_| random.pick(seed.passes.iter().copied())));
     let mut pipelines = Vec::from_iter(passes.iter().map(|pass| with_options(random, pass)));
-    pipelines.push(format!("{}, inline, canonicalize, cse", pipelines[pipelines.len() - 1]));
+    pipelines.push(format!(
+        "{}, inline, canonicalize, cse",
+        pipelines[pipelines.len() - 1]
+    ));
     pipelines.push("canonicalize".into());
     let target = random.pick(TARGETS).filter(|_| seed.text.contains("gpu."));
     pipelines.extend(target.map(|target| format!("--target {target}")));
@@ -80,7 +104,10 @@ struct Hunt {
 
 impl Hunt {
     fn run(&mut self, exercise: fn(&[u8]) -> Option<Module>, input: &[u8]) -> Option<Module> {
-        self.last.rewind().and_then(|()| self.last.write_all(input)).unwrap();
+        self.last
+            .rewind()
+            .and_then(|()| self.last.write_all(input))
+            .unwrap();
         self.last.set_len(input.len() as u64).unwrap();
         self.runs += 1;
         let outcome = panic::catch_unwind(|| exercise(input)).unwrap_or_else(|_| {
@@ -100,13 +127,24 @@ impl Hunt {
     fn mutant(&mut self, random: &mut Random, seeds: &[Seed]) -> Option<()> {
         let index = random.below(seeds.len());
         // Neighbours use similar ops.
-        let (seed, donor) = (&seeds[index], &seeds[(index + random.below(40)) % seeds.len()]);
+        let (seed, donor) = (
+            &seeds[index],
+            &seeds[(index + random.below(40)) % seeds.len()],
+        );
         let mut text = seed.text.clone();
         if random.below(3) == 0
             && let Some(module) = self.run(exercise::read_text, text.as_bytes())
         {
             let mut generic = Vec::new();
-            module.write_text(&PrintOptions { generic: true, ..PrintOptions::default() }, &mut generic).ok()?;
+            module
+                .write_text(
+                    &PrintOptions {
+                        generic: true,
+                        ..PrintOptions::default()
+                    },
+                    &mut generic,
+                )
+                .ok()?;
             text = String::from_utf8(generic).ok()?;
         }
         // Changes that leave the text valid pile up.
@@ -119,7 +157,10 @@ impl Hunt {
         }
         let module = valid?;
         for pipeline in pipelines(random, seed) {
-            self.run(exercise::passes, format!("// {pipeline}\n{text}").as_bytes());
+            self.run(
+                exercise::passes,
+                format!("// {pipeline}\n{text}").as_bytes(),
+            );
         }
         let words = module.to_words().ok()?;
         for _ in 0..8 {
@@ -136,14 +177,21 @@ impl Hunt {
 fn no_mutant_panics() {
     let number = |name, default| env::var(name).map_or(default, |text| text.parse().expect(name));
     let (first, count) = (number("MUTANTS_SEED", 0), number("MUTANTS_COUNT", 500));
-    let inputs = env::var_os("MUTANTS_INPUTS").unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/../../test").into());
+    let inputs = env::var_os("MUTANTS_INPUTS")
+        .unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/../../test").into());
     let mut seeds = Vec::new();
     env::split_paths(&inputs).for_each(|path| collect(&path, &mut seeds));
 
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mutants-{first}"));
     fs::create_dir_all(&folder).unwrap();
     let last = fs::File::create(folder.join("last")).unwrap();
-    let mut hunt = Hunt { folder, last, runs: 0, accepted: 0, faults: BTreeMap::new() };
+    let mut hunt = Hunt {
+        folder,
+        last,
+        runs: 0,
+        accepted: 0,
+        faults: BTreeMap::new(),
+    };
     panic::set_hook(Box::new(|info| {
         let place = info.location().map(ToString::to_string).unwrap_or_default();
         *PANIC.lock().unwrap() = (place, info.payload_as_str().unwrap_or_default().into());
@@ -151,7 +199,13 @@ fn no_mutant_panics() {
     (first..first + count).for_each(|seed| _ = hunt.mutant(&mut Random(seed), &seeds));
     drop(panic::take_hook());
 
-    eprintln!("{} inputs, of which {} were accepted", hunt.runs, hunt.accepted);
+    eprintln!(
+        "{} inputs, of which {} were accepted",
+        hunt.runs, hunt.accepted
+    );
     assert!(hunt.faults.is_empty(), "{:#?}", hunt.faults);
-    assert!(hunt.accepted * 10 > hunt.runs, "too few inputs get past the parser");
+    assert!(
+        hunt.accepted * 10 > hunt.runs,
+        "too few inputs get past the parser"
+    );
 }

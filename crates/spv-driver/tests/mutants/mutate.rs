@@ -27,7 +27,8 @@ const NUMBERS: &str = "0 0 1 1 2 3 5 7 8 16 31 32 33 63 64 65 255 256 65536 2147
     4294967296 4611686018427387904 9223372036854775807 -1 -2 -2147483648 -9223372036854775807 -9223372036854775808";
 const INTEGERS: &str = "i0 i1 i2 i4 i7 i8 i16 i32 i33 i48 i64 i65 i128 si32 ui8 ui64 si1 index";
 const FLOATS: &str = "f16 bf16 f32 f64 f80 f128 tf32 f8E4M3FN f4E2M1FN f8E8M0FNU";
-const SIZES: &str = "? 0 1 1x1 2x3 [4] 3 5 8 16 65536x65536 4294967297 9223372036854775807 4294967296x4294967296";
+const SIZES: &str =
+    "? 0 1 1x1 2x3 [4] 3 5 8 16 65536x65536 4294967297 9223372036854775807 4294967296x4294967296";
 const TYPES: &str = "none i1 index f32 vector<f32> vector<i32> vector<1xi32> vector<1xi1> vector<[4]xf32> \
     vector<2x3xi32> vector<4xindex> vector<4294967296xi32> vector<4294967296xf32> tensor<i32> tensor<0xi32> tensor<?xf32> \
     tensor<*xf32> tensor<4xi32> memref<f32> memref<*xf32> memref<0xi8> memref<?x?xi1> memref<4xvector<2x2xf32>> \
@@ -47,7 +48,11 @@ fn words(text: &str) -> Vec<Span> {
     while at < bytes.len() {
         let length = bytes[at..].iter().take_while(|byte| is_part(byte)).count();
         found.extend((length > 0).then_some(at..at + length));
-        at += if bytes[at..].starts_with(b"//") { text[at..].find('\n').unwrap_or(text.len()) } else { length.max(1) };
+        at += if bytes[at..].starts_with(b"//") {
+            text[at..].find('\n').unwrap_or(text.len())
+        } else {
+            length.max(1)
+        };
     }
     found
 }
@@ -61,7 +66,10 @@ fn lists(text: &str) -> Vec<(usize, Vec<Span>)> {
             (b'>', _) if text[..at].ends_with('-') => {}
             (b',' | b')' | b']' | b'}' | b'>', Some((_, start, items))) => {
                 items.push(std::mem::replace(start, at + 1)..at);
-                closed.extend(open.pop_if(|_| byte != b',').map(|(opening, _, items)| (opening, items)));
+                closed.extend(
+                    open.pop_if(|_| byte != b',')
+                        .map(|(opening, _, items)| (opening, items)),
+                );
             }
             _ => {}
         }
@@ -86,21 +94,33 @@ fn resize(text: &str, items: &[Span], index: usize, repeat: bool) -> Option<Stri
 
 /// A word's sigil or dialect.
 fn family(word: &str) -> &str {
-    word.split_once('.').map_or(&word[..usize::from(word.starts_with(['%', '@', '^', '#', '!']))], |parts| parts.0)
+    word.split_once('.').map_or(
+        &word[..usize::from(word.starts_with(['%', '@', '^', '#', '!']))],
+        |parts| parts.0,
+    )
 }
 
 fn is_scalar(word: &str) -> bool {
-    word == "index" || word.strip_prefix(['i', 'f']).is_some_and(|bits| bits.parse::<u8>().is_ok())
+    word == "index"
+        || word
+            .strip_prefix(['i', 'f'])
+            .is_some_and(|bits| bits.parse::<u8>().is_ok())
 }
 
 /// `text` with one change, which may take a piece of `donor`.
 pub fn mutate(random: &mut Random, text: &str, donor: &str) -> String {
-    (0..20).find_map(|_| attempt(random, text, donor)).unwrap_or_else(|| text.into())
+    (0..20)
+        .find_map(|_| attempt(random, text, donor))
+        .unwrap_or_else(|| text.into())
 }
 
 fn attempt(random: &mut Random, text: &str, donor: &str) -> Option<String> {
     let word = |random: &mut Random, wanted: &dyn Fn(&str) -> bool| {
-        random.pick(words(text).into_iter().filter(|span| wanted(&text[span.clone()])))
+        random.pick(
+            words(text)
+                .into_iter()
+                .filter(|span| wanted(&text[span.clone()])),
+        )
     };
     // A type or an op that changes everywhere at once often leaves the text valid.
     let change = |random: &mut Random, span: Span, new: &str| match random.below(4) {
@@ -108,32 +128,58 @@ fn attempt(random: &mut Random, text: &str, donor: &str) -> Option<String> {
         _ => text.replace(&text[span], new),
     };
     Some(match random.below(14) {
-        0 | 1 => replace(text, word(random, &|word| word.parse::<u64>().is_ok())?, random.word(NUMBERS)?),
+        0 | 1 => replace(
+            text,
+            word(random, &|word| word.parse::<u64>().is_ok())?,
+            random.word(NUMBERS)?,
+        ),
         2 | 3 => {
             let span = word(random, &is_scalar)?;
-            let similar = if text[span.clone()].starts_with('f') { FLOATS } else { INTEGERS };
+            let similar = if text[span.clone()].starts_with('f') {
+                FLOATS
+            } else {
+                INTEGERS
+            };
             let kinds = random.pick([similar, similar, similar, INTEGERS, TYPES])?;
             let new = random.word(kinds)?;
             change(random, span, new)
         }
         4 => {
-            let span = word(random, &|word| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('x'))?;
+            let span = word(random, &|word| {
+                word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('x')
+            })?;
             let size = span.start.checked_sub(1)?..span.start + text[span.clone()].find('x')? + 1;
-            let new = format!("{}{}x", text.get(size.start..span.start)?, random.word(SIZES)?);
+            let new = format!(
+                "{}{}x",
+                text.get(size.start..span.start)?,
+                random.word(SIZES)?
+            );
             change(random, size, &new)
         }
         5 => {
-            let name = word(random, &|word| word.starts_with('!') || ["vector", "memref", "tensor"].contains(&word))?;
+            let name = word(random, &|word| {
+                word.starts_with('!') || ["vector", "memref", "tensor"].contains(&word)
+            })?;
             let (_, items) = lists(text).into_iter().find(|list| list.0 == name.end)?;
             let new = random.word(TYPES)?;
             change(random, name.start..items.last()?.end + 1, new)
         }
         6 | 7 => {
-            let span = word(random, &|word| !family(word).is_empty() || word.starts_with(char::is_uppercase))?;
+            let span = word(random, &|word| {
+                !family(word).is_empty() || word.starts_with(char::is_uppercase)
+            })?;
             let old = &text[span.clone()];
-            let source = if old.starts_with(['%', '@', '^']) { text } else { donor };
+            let source = if old.starts_with(['%', '@', '^']) {
+                text
+            } else {
+                donor
+            };
             let others = words(source).into_iter().map(|span| &source[span]);
-            replace(text, span, random.pick(others.filter(|&new| new != old && family(new) == family(old)))?)
+            replace(
+                text,
+                span,
+                random.pick(others.filter(|&new| new != old && family(new) == family(old)))?,
+            )
         }
         8 => {
             let mut lines = Vec::from_iter(text.split('\n'));
@@ -147,25 +193,51 @@ fn attempt(random: &mut Random, text: &str, donor: &str) -> Option<String> {
         }
         9 | 10 => {
             let (_, items) = random.pick(lists(text))?;
-            resize(text, &items, random.below(items.len()), random.below(3) == 0)?
+            resize(
+                text,
+                &items,
+                random.below(items.len()),
+                random.below(3) == 0,
+            )?
         }
         // In generic form: an operand together with its type.
         11 => {
             let lists = lists(text);
-            let (opening, operands) = random.pick(lists.iter().filter(|list| text[..list.0].ends_with('"')))?;
-            let (_, types) = lists.iter().find(|list| list.0 > *opening && text[..list.0].ends_with(" : "))?;
+            let (opening, operands) =
+                random.pick(lists.iter().filter(|list| text[..list.0].ends_with('"')))?;
+            let (_, types) = lists
+                .iter()
+                .find(|list| list.0 > *opening && text[..list.0].ends_with(" : "))?;
             let (index, repeat) = (random.below(operands.len()), random.below(3) == 0);
             let is_after = types.first()?.start > operands.last()?.end;
-            resize(&resize(text, types, index, repeat).filter(|_| is_after)?, operands, index, repeat)?
+            resize(
+                &resize(text, types, index, repeat).filter(|_| is_after)?,
+                operands,
+                index,
+                repeat,
+            )?
         }
         12 => {
-            let is_entry = |item: &Span| text[item.clone()].contains(" = ") && !text[item.clone()].contains('\n');
-            let item = random.pick(lists(text).into_iter().flat_map(|list| list.1).filter(is_entry))?;
-            replace(text, item.start + text[item.clone()].find(" = ")? + 3..item.end, random.word(ATTRIBUTES)?)
+            let is_entry = |item: &Span| {
+                text[item.clone()].contains(" = ") && !text[item.clone()].contains('\n')
+            };
+            let item = random.pick(
+                lists(text)
+                    .into_iter()
+                    .flat_map(|list| list.1)
+                    .filter(is_entry),
+            )?;
+            replace(
+                text,
+                item.start + text[item.clone()].find(" = ")? + 3..item.end,
+                random.word(ATTRIBUTES)?,
+            )
         }
         _ => {
             let (opening, items) = random.pick(lists(text))?;
-            let similar = lists(donor).into_iter().filter(|list| donor.as_bytes()[list.0] == text.as_bytes()[opening]);
+            let similar = lists(donor)
+                .into_iter()
+                .filter(|list| donor.as_bytes()[list.0] == text.as_bytes()[opening]);
             let new = random.pick(similar.flat_map(|list| list.1))?;
             replace(text, random.pick(items)?, &donor[new])
         }

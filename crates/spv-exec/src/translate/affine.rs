@@ -13,23 +13,37 @@ impl Translator<'_, '_> {
         let (op, index) = (self.op, self.index_format());
         if name == "for" {
             let [lower, upper] = Application::bounds(op);
-            let (lower, upper) = (self.extremum("maxs", &lower)?, self.extremum("mins", &upper)?);
-            let (step, initial) =
-                (self.index_constant(op.required("step").as_i64().unwrap_or(1)), self.group("inits")?);
+            let (lower, upper) = (
+                self.extremum("maxs", &lower)?,
+                self.extremum("mins", &upper)?,
+            );
+            let (step, initial) = (
+                self.index_constant(op.required("step").as_i64().unwrap_or(1)),
+                self.group("inits")?,
+            );
             return self.for_loop([lower, upper, step], index, true, &initial, results);
         }
         let application = Application::of(op);
         match name {
             "apply" | "min" | "max" => {
-                let value = self.extremum(if name == "min" { "mins" } else { "maxs" }, &application)?;
+                let value =
+                    self.extremum(if name == "min" { "mins" } else { "maxs" }, &application)?;
                 self.assign(results, &[value])
             }
             "if" => {
-                let set = op.required("condition").get::<IntegerSet>().map_or_else(cannot_run, Ok)?;
+                let set = op
+                    .required("condition")
+                    .get::<IntegerSet>()
+                    .map_or_else(cannot_run, Ok)?;
                 let (zero, mut all) = (self.constant(0), self.constant(1));
-                for (side, &is_equality) in self.apply(&application)?.into_iter().zip(&set.is_equality) {
-                    let holds =
-                        self.compute(scalar::comparison(if is_equality { "eq" } else { "sge" }, index), side, zero)?;
+                for (side, &is_equality) in
+                    self.apply(&application)?.into_iter().zip(&set.is_equality)
+                {
+                    let holds = self.compute(
+                        scalar::comparison(if is_equality { "eq" } else { "sge" }, index),
+                        side,
+                        zero,
+                    )?;
                     all = self.compute(scalar::named("and", index)?, all, holds)?;
                 }
                 self.choose_region(all, &[0], results)
@@ -44,11 +58,18 @@ impl Translator<'_, '_> {
     fn extremum(&mut self, name: &str, application: &Application) -> Fallible<Reg> {
         let values = self.apply(application)?;
         let (&first, rest) = values.split_first().ok_or("has a map without results")?;
-        rest.iter().try_fold(first, |best, &value| self.compute(scalar::named(name, self.index_format())?, best, value))
+        rest.iter().try_fold(first, |best, &value| {
+            self.compute(scalar::named(name, self.index_format())?, best, value)
+        })
     }
 
     fn apply(&mut self, application: &Application) -> Fallible<Vec<Reg>> {
-        application.map.results.iter().map(|&expr| self.expression(expr, application)).collect()
+        application
+            .map
+            .results
+            .iter()
+            .map(|&expr| self.expression(expr, application))
+            .collect()
     }
 
     fn expression(&mut self, expr: AffineExpr, application: &Application) -> Fallible<Reg> {
@@ -64,7 +85,10 @@ impl Translator<'_, '_> {
                     AffineOp::FloorDiv => "floordivs",
                     AffineOp::CeilDiv => "ceildivs",
                 };
-                let (left, right) = (self.expression(left, application)?, self.expression(right, application)?);
+                let (left, right) = (
+                    self.expression(left, application)?,
+                    self.expression(right, application)?,
+                );
                 self.compute(scalar::named(name, self.index_format())?, left, right)
             }
         }

@@ -32,7 +32,11 @@ impl Translator<'_, '_> {
     }
 
     fn block_label(&mut self, block: Block) -> Label {
-        let label = self.blocks.get(&block).copied().unwrap_or_else(|| self.label());
+        let label = self
+            .blocks
+            .get(&block)
+            .copied()
+            .unwrap_or_else(|| self.label());
         self.blocks.insert(block, label);
         label
     }
@@ -52,7 +56,10 @@ impl Translator<'_, '_> {
             self.place(label);
             for op in owner.ir.ops(block) {
                 self.op = op;
-                if op.has(Traits::TERMINATOR) && op.successors().is_empty() && !op.is(spv_source::ub::Unreachable) {
+                if op.has(Traits::TERMINATOR)
+                    && op.successors().is_empty()
+                    && !op.is(spv_source::ub::Unreachable)
+                {
                     let operands = self.regs(op.operands())?;
                     exit(self, &operands)?;
                     if owner.ir.next_block(block).is_some() {
@@ -104,9 +111,16 @@ impl Translator<'_, '_> {
         let op = self.op;
         match name {
             "assert" => {
-                let (condition, message) = (operands[0], op.required("msg").as_bytes().unwrap_or_default());
+                let (condition, message) = (
+                    operands[0],
+                    op.required("msg").as_bytes().unwrap_or_default(),
+                );
                 self.act(move |cx| {
-                    require!(cx[condition].defined("tests")? != 0, "fails: {}", String::from_utf8_lossy(message));
+                    require!(
+                        cx[condition].defined("tests")? != 0,
+                        "fails: {}",
+                        String::from_utf8_lossy(message)
+                    );
                     Ok(())
                 })
             }
@@ -114,17 +128,29 @@ impl Translator<'_, '_> {
             "cond_br" => self.choose(operands[0], &[0], &mut Self::edge),
             "switch" => {
                 let format = self.format(op.operand_type(0))?;
-                let cases =
-                    Vec::from_iter(cf::case_values(op).iter().filter_map(|case| Some(format.wrap(case.as_bits()?))));
+                let cases = Vec::from_iter(
+                    cf::case_values(op)
+                        .iter()
+                        .filter_map(|case| Some(format.wrap(case.as_bits()?))),
+                );
                 self.choose(operands[0], &cases, &mut Self::edge)
             }
             "if" => self.choose_region(operands[0], &[0], results),
             "index_switch" => {
                 // A case that no index can equal must not be taken for its low bits.
                 let index = self.index_format();
-                let case =
-                    |case: i64| if index.holds(case.into(), case < 0) { index.wrap(case as u64) } else { u64::MAX };
-                self.choose_region(operands[0], &Vec::from_iter(op.required("cases").ints().map(case)), results)
+                let case = |case: i64| {
+                    if index.holds(case.into(), case < 0) {
+                        index.wrap(case as u64)
+                    } else {
+                        u64::MAX
+                    }
+                };
+                self.choose_region(
+                    operands[0],
+                    &Vec::from_iter(op.required("cases").ints().map(case)),
+                    results,
+                )
             }
             "execute_region" => self.yielding(op.region(0), results),
             "for" => {
@@ -145,7 +171,10 @@ impl Translator<'_, '_> {
 
     fn edge(&mut self, successor: usize) -> Fallible {
         let (op, block) = (self.op, self.op.successors()[successor]);
-        let (targets, sources) = (self.regs(op.ir.args(block))?, self.regs(op.successor_operands(successor))?);
+        let (targets, sources) = (
+            self.regs(op.ir.args(block))?,
+            self.regs(op.successor_operands(successor))?,
+        );
         self.assign(&targets, &sources)?;
         let label = self.block_label(block);
         self.push(Step::Jump(label));
@@ -153,9 +182,25 @@ impl Translator<'_, '_> {
     }
 
     /// Runs arm `n + 1` if `flag` equals case `n`, and else arm 0.
-    fn choose(&mut self, flag: Reg, cases: &[u64], arm: &mut dyn FnMut(&mut Self, usize) -> Fallible) -> Fallible {
-        let (labels, end) = (Vec::from_iter((0..=cases.len()).map(|_| self.label())), self.label());
-        self.push(Step::Switch(flag, cases.iter().copied().zip(labels[1..].iter().copied()).collect(), labels[0]));
+    fn choose(
+        &mut self,
+        flag: Reg,
+        cases: &[u64],
+        arm: &mut dyn FnMut(&mut Self, usize) -> Fallible,
+    ) -> Fallible {
+        let (labels, end) = (
+            Vec::from_iter((0..=cases.len()).map(|_| self.label())),
+            self.label(),
+        );
+        self.push(Step::Switch(
+            flag,
+            cases
+                .iter()
+                .copied()
+                .zip(labels[1..].iter().copied())
+                .collect(),
+            labels[0],
+        ));
         for (index, label) in labels.into_iter().enumerate() {
             self.place(label);
             arm(self, index)?;
@@ -166,7 +211,9 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn choose_region(&mut self, flag: Reg, cases: &[u64], results: &[Reg]) -> Fallible {
-        self.choose(flag, cases, &mut |this, index| this.yielding(this.op.region(index), results))
+        self.choose(flag, cases, &mut |this, index| {
+            this.yielding(this.op.region(index), results)
+        })
     }
 
     /// Repeats `body` until it goes to the label that it is given.
@@ -190,17 +237,38 @@ impl Translator<'_, '_> {
     }
 
     /// Repeats `body` for each point of `counters`, the last changing fastest.
-    fn count(&mut self, counters: &[Counter], body: &mut dyn FnMut(&mut Self) -> Fallible) -> Fallible {
-        let Some((&Counter { variable, lower, upper, step, format, signed }, inner)) = counters.split_first() else {
+    fn count(
+        &mut self,
+        counters: &[Counter],
+        body: &mut dyn FnMut(&mut Self) -> Fallible,
+    ) -> Fallible {
+        let Some((
+            &Counter {
+                variable,
+                lower,
+                upper,
+                step,
+                format,
+                signed,
+            },
+            inner,
+        )) = counters.split_first()
+        else {
             return self.scoped(body);
         };
-        require!(inner.len() < spv_ir::limits::MAX_NESTING, "has too many dimensions");
+        require!(
+            inner.len() < spv_ir::limits::MAX_NESTING,
+            "has too many dimensions"
+        );
         let (more, number) = (self.temporary(1), move |bits| format.number(bits, signed));
         self.act(move |cx| {
-            let [first, limit, stride] =
-                [lower, upper, step].map(|reg| cx[reg].defined("has a bound or a step that is").map(number));
+            let [first, limit, stride] = [lower, upper, step]
+                .map(|reg| cx[reg].defined("has a bound or a step that is").map(number));
             let (runs, stride) = (first? < limit?, stride?);
-            require!(stride > 0 || !runs, "has the step {stride}, which is not positive");
+            require!(
+                stride > 0 || !runs,
+                "has the step {stride}, which is not positive"
+            );
             (cx[variable], cx[more]) = (cx[lower], u64::from(runs).into());
             Ok(())
         })?;
@@ -209,7 +277,10 @@ impl Translator<'_, '_> {
             this.count(inner, body)?;
             this.act(move |cx| {
                 let next = number(cx[variable].bits) + number(cx[step].bits);
-                (cx[variable].bits, cx[more].bits) = (format.wrap(next as u64), (next < number(cx[upper].bits)).into());
+                (cx[variable].bits, cx[more].bits) = (
+                    format.wrap(next as u64),
+                    (next < number(cx[upper].bits)).into(),
+                );
                 Ok(())
             })
         })
@@ -227,7 +298,8 @@ impl Translator<'_, '_> {
         })?;
         body(self)?;
         self.act(move |cx| {
-            cx.local.release(cx[kept].bits as usize, &mut cx.shared.heap);
+            cx.local
+                .release(cx[kept].bits as usize, &mut cx.shared.heap);
             Ok(())
         })
     }
@@ -242,8 +314,17 @@ impl Translator<'_, '_> {
     ) -> Fallible {
         let region = self.op.region(0);
         let arguments = self.arguments(region)?;
-        let (counter, carried) =
-            (Counter { variable: arguments[0], lower, upper, step, format, signed }, &arguments[1..]);
+        let (counter, carried) = (
+            Counter {
+                variable: arguments[0],
+                lower,
+                upper,
+                step,
+                format,
+                signed,
+            },
+            &arguments[1..],
+        );
         self.assign(carried, initial)?;
         self.count(&[counter], &mut |this| this.yielding(region, carried))?;
         self.assign(results, carried)
@@ -268,16 +349,29 @@ impl Translator<'_, '_> {
         let (region, format) = (self.op.region(0), self.index_format());
         let variables = self.arguments(region)?;
         let counters = Vec::from_iter(variables.iter().enumerate().map(|(at, &variable)| {
-            let [lower, upper, step] = [0, 1, 2].map(|group| operands[group * variables.len() + at]);
-            Counter { variable, lower, upper, step, format, signed: true }
+            let [lower, upper, step] =
+                [0, 1, 2].map(|group| operands[group * variables.len() + at]);
+            Counter {
+                variable,
+                lower,
+                upper,
+                step,
+                format,
+                signed: true,
+            }
         }));
         self.assign(results, &operands[3 * variables.len()..])?;
         let mut reduce = |this: &mut Self, values: &[Reg]| {
-            this.op.regions().iter().zip(results).zip(values).try_for_each(|((&region, &sum), &value)| {
-                let arguments = this.arguments(region)?;
-                this.assign(&arguments, &[sum, value])?;
-                this.yielding(region, &[sum])
-            })
+            this.op
+                .regions()
+                .iter()
+                .zip(results)
+                .zip(values)
+                .try_for_each(|((&region, &sum), &value)| {
+                    let arguments = this.arguments(region)?;
+                    this.assign(&arguments, &[sum, value])?;
+                    this.yielding(region, &[sum])
+                })
         };
         self.count(&counters, &mut |this| this.region(region, &mut reduce))
     }

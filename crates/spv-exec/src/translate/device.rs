@@ -18,11 +18,19 @@ fn coordinate(name: &str) -> Option<fn(&Place, usize, u32) -> u64> {
         "block_dim" => |place, axis, _| place.block_size[axis].into(),
         "grid_dim" => |place, axis, _| place.grid_size[axis].into(),
         "global_id" => |place, axis, _| {
-            u64::from(place.block[axis]) * u64::from(place.block_size[axis]) + u64::from(place.thread[axis])
+            u64::from(place.block[axis]) * u64::from(place.block_size[axis])
+                + u64::from(place.thread[axis])
         },
         "lane_id" => |place, _, lanes| (place.rank % lanes).into(),
         "subgroup_id" => |place, _, lanes| (place.rank / lanes).into(),
-        "num_subgroups" => |place, _, lanes| place.block_size.iter().product::<u32>().div_ceil(lanes).into(),
+        "num_subgroups" => |place, _, lanes| {
+            place
+                .block_size
+                .iter()
+                .product::<u32>()
+                .div_ceil(lanes)
+                .into()
+        },
         "subgroup_size" => |_, _, lanes| lanes.into(),
         _ => return None,
     })
@@ -43,7 +51,11 @@ impl Translator<'_, '_> {
         if op.is(gpu::Func) {
             return Ok(ordinary.to_vec());
         }
-        for (at, &value) in ordinary.iter().enumerate().filter(|(_, value)| op.ir.is_used(**value)) {
+        for (at, &value) in ordinary
+            .iter()
+            .enumerate()
+            .filter(|(_, value)| op.ir.is_used(**value))
+        {
             let name = ["block_id", "thread_id", "grid_dim", "block_dim"]
                 .get(at / 3)
                 .ok_or("asks about clusters, which SPIR-V lacks")?;
@@ -54,9 +66,19 @@ impl Translator<'_, '_> {
     }
 
     fn coordinate(&mut self, name: &str, axis: usize, result: Reg) -> Fallible {
-        let (answer, lanes) = (coordinate(name).map_or_else(cannot_run, Ok)?, self.options.subgroup_size);
+        let (answer, lanes) = (
+            coordinate(name).map_or_else(cannot_run, Ok)?,
+            self.options.subgroup_size,
+        );
         self.act(move |cx| {
-            cx.set_index(result, answer(&cx.local.place.ok_or("runs outside of any kernel")?, axis, lanes) as i64);
+            cx.set_index(
+                result,
+                answer(
+                    &cx.local.place.ok_or("runs outside of any kernel")?,
+                    axis,
+                    lanes,
+                ) as i64,
+            );
             Ok(())
         })
     }
@@ -64,8 +86,11 @@ impl Translator<'_, '_> {
     pub(super) fn gpu(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
         let op = self.op;
         let number = |name| op.attr(name).and_then(Attr::as_i64).unwrap_or(0);
-        let reduction =
-            || gpu::reduction(op).map(|kind| scalar::named(kind.name(), self.format(op.result_type(0))?)).transpose();
+        let reduction = || {
+            gpu::reduction(op)
+                .map(|kind| scalar::named(kind.name(), self.format(op.result_type(0))?))
+                .transpose()
+        };
         let collective = match name {
             "barrier" => Collective::Barrier,
             "all_reduce" => Collective::AllReduce(reduction()?),
@@ -77,8 +102,13 @@ impl Translator<'_, '_> {
             "shuffle" => Collective::Subgroup(Subgroup::Shuffle(
                 ShuffleMode::from_attr(op.required("mode")).map_or_else(cannot_run, Ok)?,
             )),
-            "rotate" => Collective::Subgroup(Subgroup::Rotate { offset: number("offset"), width: number("width") }),
-            "subgroup_broadcast" if operands.len() == 1 => Collective::Subgroup(Subgroup::BroadcastFirst),
+            "rotate" => Collective::Subgroup(Subgroup::Rotate {
+                offset: number("offset"),
+                width: number("width"),
+            }),
+            "subgroup_broadcast" if operands.len() == 1 => {
+                Collective::Subgroup(Subgroup::BroadcastFirst)
+            }
             "subgroup_broadcast" => Collective::Subgroup(Subgroup::Broadcast),
             _ => return self.gpu_alone(name, operands, results),
         };
@@ -109,18 +139,29 @@ impl Translator<'_, '_> {
             }
             "printf" => {
                 let template = op.required("format").as_bytes().unwrap_or_default();
-                let typed = op.operand_types().zip(operands).map(|(ty, &reg)| Ok((self.format(ty)?, reg)));
+                let typed = op
+                    .operand_types()
+                    .zip(operands)
+                    .map(|(ty, &reg)| Ok((self.format(ty)?, reg)));
                 let arguments: Vec<_> = typed.collect::<Fallible<_>>()?;
                 self.act(move |cx| {
-                    let values = arguments.iter().map(|&(format, reg)| Ok((format, cx[reg].defined("prints")?)));
-                    text::printf(template, &values.collect::<Fallible<Vec<_>>>()?, &mut cx.shared.output)
+                    let values = arguments
+                        .iter()
+                        .map(|&(format, reg)| Ok((format, cx[reg].defined("prints")?)));
+                    text::printf(
+                        template,
+                        &values.collect::<Fallible<Vec<_>>>()?,
+                        &mut cx.shared.output,
+                    )
                 })
             }
             _ => match (name.strip_prefix("subgroup_mma_"), results) {
                 (Some(name), _) => self.matrix(name, operands, results),
-                (None, &[result]) => {
-                    self.coordinate(name, op.attr("dimension").and_then(Attr::as_enum).unwrap_or(0) as usize, result)
-                }
+                (None, &[result]) => self.coordinate(
+                    name,
+                    op.attr("dimension").and_then(Attr::as_enum).unwrap_or(0) as usize,
+                    result,
+                ),
                 _ => cannot_run(),
             },
         }

@@ -11,11 +11,16 @@ use crate::value::{Fallible, Format, Lane};
 impl Translator<'_, '_> {
     /// Applies `operation` to each lane of one to three operands.
     pub(super) fn map(&mut self, operation: Operation, operands: &[Reg], result: Reg) -> Fallible {
-        let ([a, b, c], origin) = ([0, 1, 2].map(|at| operands.get(at).unwrap_or(&operands[0]).start), self.op.id);
+        let ([a, b, c], origin) = (
+            [0, 1, 2].map(|at| operands.get(at).unwrap_or(&operands[0]).start),
+            self.op.id,
+        );
         self.act(move |cx| {
             for at in 0..result.len {
-                cx.frame[result.start + at] =
-                    operation.apply([cx.frame[a + at], cx.frame[b + at], cx.frame[c + at]], origin)?;
+                cx.frame[result.start + at] = operation.apply(
+                    [cx.frame[a + at], cx.frame[b + at], cx.frame[c + at]],
+                    origin,
+                )?;
             }
             Ok(())
         })
@@ -27,7 +32,12 @@ impl Translator<'_, '_> {
         self.map(operation, &[a, b], result).and(Ok(result))
     }
 
-    pub(super) fn elementwise(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
+    pub(super) fn elementwise(
+        &mut self,
+        name: &str,
+        operands: &[Reg],
+        results: &[Reg],
+    ) -> Fallible {
         let (op, result) = (self.op, results[0]);
         match name {
             "sizeof" => {
@@ -44,7 +54,10 @@ impl Translator<'_, '_> {
                 self.map(second, operands, results[1])
             }
             _ => {
-                let (from, to) = (self.format(op.operand_type(0))?, self.format(op.result_type(0))?);
+                let (from, to) = (
+                    self.format(op.operand_type(0))?,
+                    self.format(op.result_type(0))?,
+                );
                 let operation = self.with_promises(self.operation(name, from, to)?, name, from, to);
                 self.map(operation, operands, result)
             }
@@ -56,7 +69,10 @@ impl Translator<'_, '_> {
             for at in 0..result.len {
                 let condition = cx[condition.lane(at % condition.len)];
                 let chosen = cx[choices[condition.bits as usize].lane(at)];
-                cx[result.lane(at)] = Lane { poison: condition.poison.or(chosen.poison), ..chosen };
+                cx[result.lane(at)] = Lane {
+                    poison: condition.poison.or(chosen.poison),
+                    ..chosen
+                };
             }
             Ok(())
         })
@@ -64,26 +80,46 @@ impl Translator<'_, '_> {
 
     fn operation(&self, name: &str, from: Format, to: Format) -> Fallible<Operation> {
         let op = self.op;
-        let compare =
-            |predicate: Option<&str>| predicate.map_or_else(cannot_run, |name| Ok(scalar::comparison(name, from)));
+        let compare = |predicate: Option<&str>| {
+            predicate.map_or_else(cannot_run, |name| Ok(scalar::comparison(name, from)))
+        };
         let mode = op.attr("roundingmode").and_then(RoundingMode::from_attr);
         match (name, from.float, to.float.zip(mode)) {
             ("cmp", ..) => compare(case_name(op.required("pred"))),
-            ("cmpi", ..) => compare(CmpIPredicate::from_attr(op.required("predicate")).map(CmpIPredicate::name)),
-            ("cmpf", ..) => compare(CmpFPredicate::from_attr(op.required("predicate")).map(CmpFPredicate::name)),
-            ("truncf", Some(from), Some((to, mode))) => {
-                Ok(Operation::total(move |[a, ..]| to.round(from.decode(a), mode)))
+            ("cmpi", ..) => {
+                compare(CmpIPredicate::from_attr(op.required("predicate")).map(CmpIPredicate::name))
             }
-            ("extsi" | "sitofp" | "fptosi" | "index_cast" | "casts", ..) => Ok(scalar::conversion(from, to, true)),
-            ("extui" | "uitofp" | "fptoui" | "index_castui" | "castu" | "trunci" | "extf" | "truncf", ..) => {
-                Ok(scalar::conversion(from, to, false))
+            ("cmpf", ..) => {
+                compare(CmpFPredicate::from_attr(op.required("predicate")).map(CmpFPredicate::name))
             }
+            ("truncf", Some(from), Some((to, mode))) => Ok(Operation::total(move |[a, ..]| {
+                to.round(from.decode(a), mode)
+            })),
+            ("extsi" | "sitofp" | "fptosi" | "index_cast" | "casts", ..) => {
+                Ok(scalar::conversion(from, to, true))
+            }
+            (
+                "extui" | "uitofp" | "fptoui" | "index_castui" | "castu" | "trunci" | "extf"
+                | "truncf",
+                ..,
+            ) => Ok(scalar::conversion(from, to, false)),
             ("fpowi", Some(float), _) => {
                 let exponent = self.format(op.operand_type(1))?;
                 Ok(Operation::total(move |[base, power, _]| {
                     // The sign is taken apart, since a large odd power turns even as a float.
-                    let (base, sign) = (float.decode(base), if power % 2 == 1 { float.decode(base) } else { 1.0 });
-                    float.encode(base.abs().powf(exponent.signed(power) as f64).copysign(sign))
+                    let (base, sign) = (
+                        float.decode(base),
+                        if power % 2 == 1 {
+                            float.decode(base)
+                        } else {
+                            1.0
+                        },
+                    );
+                    float.encode(
+                        base.abs()
+                            .powf(exponent.signed(power) as f64)
+                            .copysign(sign),
+                    )
                 }))
             }
             _ => scalar::named(name, from),
@@ -91,20 +127,36 @@ impl Translator<'_, '_> {
     }
 
     /// Makes the result poison where the op breaks the promise of its `exact`, `nsw` or `nuw`.
-    fn with_promises(&self, mut operation: Operation, name: &str, from: Format, to: Format) -> Operation {
-        let flags = self.op.attr("overflowFlags").and_then(Attr::as_enum).unwrap_or(0);
-        for (flag, signed) in [(Overflow::NoSignedWrap, true), (Overflow::NoUnsignedWrap, false)] {
+    fn with_promises(
+        &self,
+        mut operation: Operation,
+        name: &str,
+        from: Format,
+        to: Format,
+    ) -> Operation {
+        let flags = self
+            .op
+            .attr("overflowFlags")
+            .and_then(Attr::as_enum)
+            .unwrap_or(0);
+        for (flag, signed) in [
+            (Overflow::NoSignedWrap, true),
+            (Overflow::NoUnsignedWrap, false),
+        ] {
             if let Some(exact) = scalar::unwrapped(name).filter(|_| flags & flag as u32 != 0) {
-                operation = operation
-                    .assuming(move |[a, b, _]| to.holds(exact(from.number(a, signed), from.number(b, signed)), signed));
+                operation = operation.assuming(move |[a, b, _]| {
+                    to.holds(
+                        exact(from.number(a, signed), from.number(b, signed)),
+                        signed,
+                    )
+                });
             }
         }
         let signed = name == "divsi";
         match name {
             _ if self.op.attr("isExact").is_none() => operation,
-            "divsi" | "divui" => {
-                operation.assuming(move |[a, b, _]| from.number(a, signed) % from.number(b, signed) == 0)
-            }
+            "divsi" | "divui" => operation
+                .assuming(move |[a, b, _]| from.number(a, signed) % from.number(b, signed) == 0),
             _ => operation.assuming(|[a, count, _]| u64::from(a.trailing_zeros()) >= count),
         }
     }
@@ -114,12 +166,17 @@ impl Translator<'_, '_> {
 fn pair(name: &str, format: Format) -> Fallible<[Operation; 2]> {
     let high = |signed, exact: fn(i128, i128) -> i128| {
         Operation::total(move |[a, b, _]| {
-            format.wrap((exact(format.number(a, signed), format.number(b, signed)) >> format.width) as u64)
+            format.wrap(
+                (exact(format.number(a, signed), format.number(b, signed)) >> format.width) as u64,
+            )
         })
     };
     Ok(match name {
         "sincos" => [scalar::named("sin", format)?, scalar::named("cos", format)?],
         "addui_extended" => [scalar::named("addi", format)?, high(false, |a, b| a + b)],
-        _ => [scalar::named("muli", format)?, high(name == "mulsi_extended", i128::wrapping_mul)],
+        _ => [
+            scalar::named("muli", format)?,
+            high(name == "mulsi_extended", i128::wrapping_mul),
+        ],
     })
 }

@@ -10,7 +10,9 @@ use crate::scalar;
 use crate::value::Fallible;
 
 fn columns(matrix: Type) -> usize {
-    matrix.get::<MmaMatrix>().map_or(1, |matrix| matrix.columns as usize)
+    matrix
+        .get::<MmaMatrix>()
+        .map_or(1, |matrix| matrix.columns as usize)
 }
 
 impl Translator<'_, '_> {
@@ -41,21 +43,37 @@ impl Translator<'_, '_> {
 
     /// Loads or stores `matrix`, by whether the memref is operand 0 or 1.
     fn move_matrix(&mut self, at: usize, operands: &[Reg], matrix: Reg, ty: Type) -> Fallible {
-        let (memref, indices, element) =
-            (operands[at], operands[at + 1..].to_vec(), self.element(self.op.operand_type(at))?);
-        let lead =
-            self.op.attr("leadDimension").and_then(Attr::as_i64).unwrap_or(0).saturating_mul(element.lanes as i64);
+        let (memref, indices, element) = (
+            operands[at],
+            operands[at + 1..].to_vec(),
+            self.element(self.op.operand_type(at))?,
+        );
+        let lead = self
+            .op
+            .attr("leadDimension")
+            .and_then(Attr::as_i64)
+            .unwrap_or(0)
+            .saturating_mul(element.lanes as i64);
         let (columns, is_transposed) = (columns(ty), self.op.attr("transpose").is_some());
         self.act(move |cx| {
             let (memory, first) = cx.memref(memref).locate(&cx.indices(&indices)?)?;
             for lane in 0..matrix.len {
                 let (row, column) = ((lane / columns) as i64, (lane % columns) as i64);
-                let (major, minor) = if is_transposed { (column, row) } else { (row, column) };
-                let start = first.saturating_mul(element.lanes as i64).saturating_add(major.saturating_mul(lead));
+                let (major, minor) = if is_transposed {
+                    (column, row)
+                } else {
+                    (row, column)
+                };
+                let start = first
+                    .saturating_mul(element.lanes as i64)
+                    .saturating_add(major.saturating_mul(lead));
                 cx.move_lanes(
                     at == 1,
                     (memory, start.saturating_add(minor)),
-                    Element { lanes: 1, ..element },
+                    Element {
+                        lanes: 1,
+                        ..element
+                    },
                     matrix.lane(lane),
                 )?;
             }
@@ -65,22 +83,36 @@ impl Translator<'_, '_> {
 
     fn multiply(&mut self, operands: &[Reg], result: Reg) -> Fallible {
         let (op, format) = (self.op, self.format(self.op.result_type(0))?);
-        let (a, b) = (self.temporary(operands[0].len), self.temporary(operands[1].len));
+        let (a, b) = (
+            self.temporary(operands[0].len),
+            self.temporary(operands[1].len),
+        );
         for (at, widened) in [a, b].into_iter().enumerate() {
-            let ty = op.operand_type(at).get::<MmaMatrix>().map_or_else(cannot_run, Ok)?.element;
+            let ty = op
+                .operand_type(at)
+                .get::<MmaMatrix>()
+                .map_or_else(cannot_run, Ok)?
+                .element;
             self.map(
                 scalar::conversion(self.format(ty)?, format, ty.sign() != Some(Sign::Unsigned)),
                 &operands[at..=at],
                 widened,
             )?;
         }
-        let (depth, columns, addend, origin) =
-            (columns(op.operand_type(0)), columns(op.result_type(0)), operands[2], op.id);
+        let (depth, columns, addend, origin) = (
+            columns(op.operand_type(0)),
+            columns(op.result_type(0)),
+            operands[2],
+            op.id,
+        );
         let (times, plus) = (scalar::named("mul", format)?, scalar::named("add", format)?);
         self.act(move |cx| {
             for at in 0..result.len {
                 cx[result.lane(at)] = (0..depth).try_fold(cx[addend.lane(at)], |sum, k| {
-                    let (left, right) = (cx[a.lane(at / columns * depth + k)], cx[b.lane(k * columns + at % columns)]);
+                    let (left, right) = (
+                        cx[a.lane(at / columns * depth + k)],
+                        cx[b.lane(k * columns + at % columns)],
+                    );
                     plus.combine(sum, times.combine(left, right, origin)?, origin)
                 })?;
             }

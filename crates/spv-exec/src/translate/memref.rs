@@ -47,21 +47,38 @@ impl Allocation {
     /// `given` has the dynamic sizes, and then any symbols of the layout: its offset and its strides.
     fn run(&self, cx: &mut Context, given: Indices) -> Fallible<View> {
         let (mut view, mut given) = (self.layout.clone(), given.into_iter());
-        let numbers = view.shape.iter_mut().chain([&mut view.offset]).chain(&mut view.strides);
-        numbers.filter(|number| **number == DYNAMIC).zip(&mut given).for_each(|(number, given)| *number = given);
-        require!(view.shape.iter().all(|&size| size >= 0), "allocates the shape {:?}", view.shape);
+        let numbers = view
+            .shape
+            .iter_mut()
+            .chain([&mut view.offset])
+            .chain(&mut view.strides);
+        numbers
+            .filter(|number| **number == DYNAMIC)
+            .zip(&mut given)
+            .for_each(|(number, given)| *number = given);
+        require!(
+            view.shape.iter().all(|&size| size >= 0),
+            "allocates the shape {:?}",
+            view.shape
+        );
         let mut reach = 1i64;
         for (stride, &size) in view.strides.iter_mut().zip(&view.shape).rev() {
             *stride = if *stride == DYNAMIC { reach } else { *stride };
             reach = stride.saturating_mul(size);
         }
         view.offset = view.offset.max(0);
-        let count =
-            view.span().ok_or_else(|| format!("allocates the shape {:?}, whose size overflows", view.shape))?.end;
+        let count = view
+            .span()
+            .ok_or_else(|| format!("allocates the shape {:?}, whose size overflows", view.shape))?
+            .end;
         let heap = &mut cx.shared.heap;
-        view.memory = heap.allocate(count.max(0) as u128 * self.element.bytes() as u128, self.site)?;
+        view.memory = heap.allocate(
+            count.max(0) as u128 * self.element.bytes() as u128,
+            self.site,
+        )?;
         if let Some(initial) = self.initial {
-            let mut lanes = constant_bits(initial)?.map(|bits| self.element.format.wrap(bits).into());
+            let mut lanes =
+                constant_bits(initial)?.map(|bits| self.element.format.wrap(bits).into());
             for position in positions(&view) {
                 heap.write(
                     (view.memory, position),
@@ -97,15 +114,28 @@ impl Translator<'_, '_> {
         match name {
             "alloc" | "alloca" => {
                 let ty = op.result_type(0);
-                let in_kernel = op.ancestors().any(|outer| matches!(outer.kind().name(), "gpu.module" | "gpu.launch"));
-                let usual = if name == "alloc" { Extent::Heap } else { Extent::Stack };
-                let extent =
-                    extent_of_space(ty).filter(|&extent| extent == Extent::Block && in_kernel).unwrap_or(usual);
+                let in_kernel = op
+                    .ancestors()
+                    .any(|outer| matches!(outer.kind().name(), "gpu.module" | "gpu.launch"));
+                let usual = if name == "alloc" {
+                    Extent::Heap
+                } else {
+                    Extent::Stack
+                };
+                let extent = extent_of_space(ty)
+                    .filter(|&extent| extent == Extent::Block && in_kernel)
+                    .unwrap_or(usual);
                 self.allocate(op, ty, extent, operands.to_vec(), results[0])
             }
             "get_global" => {
                 let (global, ty) = (self.symbol("name")?, op.result_type(0));
-                self.allocate(global, ty, extent_of_space(ty).unwrap_or(Extent::Program), Vec::new(), results[0])
+                self.allocate(
+                    global,
+                    ty,
+                    extent_of_space(ty).unwrap_or(Extent::Program),
+                    Vec::new(),
+                    results[0],
+                )
             }
             "global" => Ok(()),
             "dealloc" => self.free(operands[0], op.operand_type(0)),
@@ -117,13 +147,22 @@ impl Translator<'_, '_> {
             // A thread is never interrupted, so its reading and writing are atomic as they are.
             "atomic_rmw" => {
                 let (element, indices) = (self.element(op.operand_type(1))?, &operands[2..]);
-                let kind = AtomicKind::from_attr(op.required("kind")).map_or_else(cannot_run, Ok)?;
+                let kind =
+                    AtomicKind::from_attr(op.required("kind")).map_or_else(cannot_run, Ok)?;
                 self.move_element(false, operands[1], element, indices.to_vec(), results[0])?;
-                let new = self.compute(scalar::named(kind.name(), element.format)?, results[0], operands[0])?;
+                let new = self.compute(
+                    scalar::named(kind.name(), element.format)?,
+                    results[0],
+                    operands[0],
+                )?;
                 self.move_element(true, operands[1], element, indices.to_vec(), new)
             }
             "generic_atomic_rmw" => {
-                let (element, indices, new) = (self.element(op.operand_type(0))?, &operands[1..], self.temporary(1));
+                let (element, indices, new) = (
+                    self.element(op.operand_type(0))?,
+                    &operands[1..],
+                    self.temporary(1),
+                );
                 let old = self.arguments(op.region(0))?[0];
                 self.move_element(false, operands[0], element, indices.to_vec(), old)?;
                 self.yielding(op.region(0), &[new])?;
@@ -135,25 +174,53 @@ impl Translator<'_, '_> {
     }
 
     /// Allocates a memref of type `ty`. Where threads or runs share it, `site` tells it from others.
-    pub(super) fn allocate(&mut self, site: OpRef, ty: Type, extent: Extent, sizes: Vec<Reg>, result: Reg) -> Fallible {
+    pub(super) fn allocate(
+        &mut self,
+        site: OpRef,
+        ty: Type,
+        extent: Extent,
+        sizes: Vec<Reg>,
+        result: Reg,
+    ) -> Fallible {
         let (strides, offset) = strides_and_offset(ty).ok_or_else(|| unsupported(ty))?;
         let allocation = Allocation {
             site: site.id,
             element: self.element(ty)?,
-            layout: View { memory: 0, offset, shape: ty.shape().unwrap_or_default().to_vec(), strides },
+            layout: View {
+                memory: 0,
+                offset,
+                shape: ty.shape().unwrap_or_default().to_vec(),
+                strides,
+            },
             initial: site.attr("initial_value").filter(|value| !value.is_unit()),
             is_constant: site.attr("constant").is_some(),
         };
         // The attributions of one kernel share their op, so they are told apart by their registers.
-        let key = (site.id, if site.regions().is_empty() { 0 } else { result.start });
+        let key = (
+            site.id,
+            if site.regions().is_empty() {
+                0
+            } else {
+                result.start
+            },
+        );
         self.act(move |cx| {
-            let view = match statics(cx, extent).and_then(|known| known.get(&key)).cloned() {
+            let view = match statics(cx, extent)
+                .and_then(|known| known.get(&key))
+                .cloned()
+            {
                 Some(view) => view,
                 None => {
                     let view = allocation.run(cx, cx.indices(&sizes)?)?;
-                    statics(cx, extent).into_iter().for_each(|known| known.extend([(key, view.clone())]));
-                    cx.local.allocas.extend((extent == Extent::Stack).then_some(view.memory));
-                    cx.shared.freeable.extend((extent == Extent::Heap).then_some(view.memory));
+                    statics(cx, extent)
+                        .into_iter()
+                        .for_each(|known| known.extend([(key, view.clone())]));
+                    cx.local
+                        .allocas
+                        .extend((extent == Extent::Stack).then_some(view.memory));
+                    cx.shared
+                        .freeable
+                        .extend((extent == Extent::Heap).then_some(view.memory));
                     view
                 }
             };
@@ -184,7 +251,14 @@ impl Translator<'_, '_> {
         })
     }
 
-    fn move_element(&mut self, stores: bool, memref: Reg, element: Element, indices: Vec<Reg>, value: Reg) -> Fallible {
+    fn move_element(
+        &mut self,
+        stores: bool,
+        memref: Reg,
+        element: Element,
+        indices: Vec<Reg>,
+        value: Reg,
+    ) -> Fallible {
         self.act(move |cx| {
             let place = cx.memref(memref).locate(&cx.indices(&indices)?)?;
             cx.move_lanes(stores, place, element, value)
@@ -201,25 +275,48 @@ impl Translator<'_, '_> {
     }
 
     /// A load or a store of one element, or of a vector of them along the last dimensions.
-    pub(super) fn access(&mut self, indices: Vec<Reg>, operands: &[Reg], results: &[Reg]) -> Fallible {
+    pub(super) fn access(
+        &mut self,
+        indices: Vec<Reg>,
+        operands: &[Reg],
+        results: &[Reg],
+    ) -> Fallible {
         let (stores, (memref, ty), (value, value_type)) = self.access_parts(operands, results);
         let element = self.element(ty)?;
         if element.lanes == value.len {
             return self.move_element(stores, memref, element, indices, value);
         }
         let sizes = shape(value_type);
-        let outer = indices.len().checked_sub(sizes.len()).ok_or("moves a vector of a higher rank than its memref")?;
-        require!(element.lanes == 1, "moves a vector that is not its memref's element");
-        let piece =
-            |(at, point)| Piece { offsets: [vec![0; outer], point].concat(), lanes: value.lane(at), mask: None };
+        let outer = indices
+            .len()
+            .checked_sub(sizes.len())
+            .ok_or("moves a vector of a higher rank than its memref")?;
+        require!(
+            element.lanes == 1,
+            "moves a vector that is not its memref's element"
+        );
+        let piece = |(at, point)| Piece {
+            offsets: [vec![0; outer], point].concat(),
+            lanes: value.lane(at),
+            mask: None,
+        };
         let pieces = points(sizes).enumerate().map(piece).collect();
         self.move_pieces(stores, (memref, element), indices, pieces, Vec::new(), None)
     }
 
     pub(super) fn transfer(&mut self, operands: &[Reg], results: &[Reg]) -> Fallible {
-        let (op, (stores, (memref, ty), (value, value_type))) = (self.op, self.access_parts(operands, results));
-        let (element, indices, mask) = (self.element(ty)?, self.group("indices")?, self.group("mask")?.pop());
-        let padding = if stores { None } else { self.group("padding")?.pop() };
+        let (op, (stores, (memref, ty), (value, value_type))) =
+            (self.op, self.access_parts(operands, results));
+        let (element, indices, mask) = (
+            self.element(ty)?,
+            self.group("indices")?,
+            self.group("mask")?.pop(),
+        );
+        let padding = if stores {
+            None
+        } else {
+            self.group("padding")?.pop()
+        };
         let axes = transfer_dimensions(op);
         let sizes = &shape(value_type)[..axes.len()];
         require!(
@@ -227,7 +324,11 @@ impl Translator<'_, '_> {
             "regroups the lanes of its memref's elements"
         );
         // A mask has the dimensions that are not broadcast, in the memref's order.
-        let mut masked = Vec::from_iter(axes.iter().zip(sizes).filter_map(|(&axis, &size)| Some((axis?, size))));
+        let mut masked = Vec::from_iter(
+            axes.iter()
+                .zip(sizes)
+                .filter_map(|(&axis, &size)| Some((axis?, size))),
+        );
         masked.sort_unstable();
         let (mask_axes, mask_shape): (Vec<_>, Vec<_>) = masked.into_iter().unzip();
         let pieces = Vec::from_iter(points(sizes).enumerate().map(|(at, point)| {
@@ -236,12 +337,31 @@ impl Translator<'_, '_> {
                 .zip(point)
                 .filter_map(|(&axis, index)| Some((axis?, index)))
                 .for_each(|(axis, index)| offsets[axis] = index);
-            let mask = mask.map(|mask| mask.lane(linear(mask_axes.iter().map(|&axis| offsets[axis]), &mask_shape)));
-            Piece { offsets, lanes: Reg { start: value.start + at * element.lanes, len: element.lanes }, mask }
+            let mask = mask.map(|mask| {
+                mask.lane(linear(
+                    mask_axes.iter().map(|&axis| offsets[axis]),
+                    &mask_shape,
+                ))
+            });
+            Piece {
+                offsets,
+                lanes: Reg {
+                    start: value.start + at * element.lanes,
+                    len: element.lanes,
+                },
+                mask,
+            }
         }));
-        let promised = op.attr("in_bounds").and_then(Attr::as_array).unwrap_or_default();
-        let may_overrun = |at: &usize| promised.get(*at).and_then(|flag| flag.as_bool()) != Some(true);
-        let clipped = (0..axes.len()).filter(may_overrun).filter_map(|at| axes[at]).collect();
+        let promised = op
+            .attr("in_bounds")
+            .and_then(Attr::as_array)
+            .unwrap_or_default();
+        let may_overrun =
+            |at: &usize| promised.get(*at).and_then(|flag| flag.as_bool()) != Some(true);
+        let clipped = (0..axes.len())
+            .filter(may_overrun)
+            .filter_map(|at| axes[at])
+            .collect();
         self.move_pieces(stores, (memref, element), indices, pieces, clipped, padding)
     }
 
@@ -257,10 +377,20 @@ impl Translator<'_, '_> {
     ) -> Fallible {
         self.act(move |cx| {
             let (first, view) = (cx.indices(&indices)?, cx.memref(memref).view()?);
-            for Piece { offsets, lanes, mask } in &pieces {
-                let point =
-                    Indices::from_iter(first.iter().zip(offsets).map(|(index, &offset)| index.saturating_add(offset)));
-                let is_wanted = mask.map_or(Ok(1), |mask| cx[mask].defined("has a mask that is"))? != 0;
+            for Piece {
+                offsets,
+                lanes,
+                mask,
+            } in &pieces
+            {
+                let point = Indices::from_iter(
+                    first
+                        .iter()
+                        .zip(offsets)
+                        .map(|(index, &offset)| index.saturating_add(offset)),
+                );
+                let is_wanted =
+                    mask.map_or(Ok(1), |mask| cx[mask].defined("has a mask that is"))? != 0;
                 if is_wanted && clipped.iter().all(|&axis| point[axis] < view.shape[axis]) {
                     cx.move_lanes(stores, cx.memref(memref).locate(&point)?, element, *lanes)?;
                 } else if let Some(padding) = padding {

@@ -29,25 +29,34 @@ const MAX_FRAME_LANES: usize = 1 << 24;
 /// How many lanes a value of type `ty` has.
 pub fn lane_count(ty: Type) -> Fallible<usize> {
     let count = match *ty.kind() {
-        TypeKind::MemRef { shape, .. } => return Ok(Descriptor::lanes(shape.map_or(MAX_UNRANKED, <[i64]>::len))),
+        TypeKind::MemRef { shape, .. } => {
+            return Ok(Descriptor::lanes(shape.map_or(MAX_UNRANKED, <[i64]>::len)));
+        }
         TypeKind::Function { .. } => return Ok(1),
         _ if ty.is::<gpu::AsyncToken>() => return Ok(0),
         TypeKind::Complex(_) => Some(2),
-        TypeKind::Custom(_) => {
-            ty.get::<gpu::MmaMatrix>().and_then(|matrix| (matrix.rows as u64).checked_mul(matrix.columns as u64))
-        }
+        TypeKind::Custom(_) => ty
+            .get::<gpu::MmaMatrix>()
+            .and_then(|matrix| (matrix.rows as u64).checked_mul(matrix.columns as u64)),
         _ => match ty.element() {
-            Some(element) => ty.element_count().unwrap_or(u64::MAX).checked_mul(lane_count(element)? as u64),
+            Some(element) => ty
+                .element_count()
+                .unwrap_or(u64::MAX)
+                .checked_mul(lane_count(element)? as u64),
             None => Some(1),
         },
     };
     Format::of(ty, 64)?;
-    Ok(count.filter(|&count| count <= MAX_VALUE_LANES && !ty.is_scalable()).ok_or_else(|| unsupported(ty))? as usize)
+    Ok(count
+        .filter(|&count| count <= MAX_VALUE_LANES && !ty.is_scalable())
+        .ok_or_else(|| unsupported(ty))? as usize)
 }
 
 /// The name of the case that an enum attribute holds.
 fn case_name(attr: Attr) -> Option<&'static str> {
-    let AttrKind::Enum(def, value) = *attr.kind() else { return None };
+    let AttrKind::Enum(def, value) = *attr.kind() else {
+        return None;
+    };
     (def.name)(value)
 }
 
@@ -58,7 +67,9 @@ fn constant_bits(value: Attr) -> Fallible<Box<dyn Iterator<Item = u64>>> {
         AttrKind::Int(_, bits) | AttrKind::Float(_, bits) => Ok(Box::new([bits].into_iter())),
         AttrKind::Array(parts) => Ok(Box::new(parts.iter().filter_map(|part| part.as_bits()))),
         AttrKind::Dense(ty, bytes) if is_complex(ty) => {
-            let parts = bytes.chunks_exact(Format::of(ty, 64)?.bytes()).map(crate::memory::from_bytes);
+            let parts = bytes
+                .chunks_exact(Format::of(ty, 64)?.bytes())
+                .map(crate::memory::from_bytes);
             Ok(Box::new(parts.cycle().take(lane_count(ty)?)))
         }
         AttrKind::Dense(..) => Ok(Box::new(value.element_bits())),
@@ -99,10 +110,25 @@ struct Translator<'a, 't> {
 
 /// Translates the first region of a function, a `gpu.launch` or a `gpu.all_reduce`.
 pub fn translate(op: OpRef, options: Options, symbols: &mut Symbols) -> Result<Function> {
-    let function = Function { steps: Vec::new(), labels: Vec::new(), image: Vec::new(), parameters: Vec::new() };
+    let function = Function {
+        steps: Vec::new(),
+        labels: Vec::new(),
+        image: Vec::new(),
+        parameters: Vec::new(),
+    };
     let (regs, blocks) = Default::default();
-    let mut translator = Translator { op, options, symbols, function, regs, blocks, loops: Vec::new() };
-    translator.body().map_err(|fault| fault.at(translator.op, ""))?;
+    let mut translator = Translator {
+        op,
+        options,
+        symbols,
+        function,
+        regs,
+        blocks,
+        loops: Vec::new(),
+    };
+    translator
+        .body()
+        .map_err(|fault| fault.at(translator.op, ""))?;
     Ok(translator.function)
 }
 
@@ -124,7 +150,10 @@ impl<'a> Translator<'a, '_> {
     /// Translates `self.op`, which is not a region's exit.
     fn op(&mut self) -> Fallible {
         let op = self.op;
-        let (operands, results) = (self.regs(op.operands())?, self.regs(&Vec::from_iter(op.results()))?);
+        let (operands, results) = (
+            self.regs(op.operands())?,
+            self.regs(&Vec::from_iter(op.results()))?,
+        );
         let (operands, results) = (&operands[..], &results[..]);
         let (dialect, name) = op.kind().name().split_once('.').unwrap_or_default();
         match (dialect, name) {
@@ -143,7 +172,9 @@ impl<'a> Translator<'a, '_> {
                 Ok(())
             }
             ("ub", "unreachable") => self.act(|_| Err("is reached".into())),
-            ("builtin", "unrealized_conversion_cast") if op.operand_types().eq(op.result_types()) => {
+            ("builtin", "unrealized_conversion_cast")
+                if op.operand_types().eq(op.result_types()) =>
+            {
                 self.assign(results, operands)
             }
             ("vector", "print") => self.print_vector(operands),
@@ -168,8 +199,14 @@ impl<'a> Translator<'a, '_> {
     }
 
     fn element(&self, memref: Type) -> Fallible<Element> {
-        let ty = memref.element().filter(|element| !element.is_memref()).ok_or_else(|| unsupported(memref))?;
-        Ok(Element { format: self.format(ty)?, lanes: lane_count(ty)? })
+        let ty = memref
+            .element()
+            .filter(|element| !element.is_memref())
+            .ok_or_else(|| unsupported(memref))?;
+        Ok(Element {
+            format: self.format(ty)?,
+            lanes: lane_count(ty)?,
+        })
     }
 
     fn symbol(&mut self, attribute: &str) -> Fallible<OpRef<'a>> {
@@ -235,17 +272,32 @@ impl<'a> Translator<'a, '_> {
     }
 
     fn exchange(&self, inputs: &[Reg], outputs: &[Reg]) -> Exchange {
-        Exchange { inputs: slots(inputs), outputs: slots(outputs), loops: self.loops.clone() }
+        Exchange {
+            inputs: slots(inputs),
+            outputs: slots(outputs),
+            loops: self.loops.clone(),
+        }
     }
 
     /// Copies lanes, one after the other.
-    fn copy(&mut self, targets: impl IntoIterator<Item = usize>, sources: impl IntoIterator<Item = usize>) -> Fallible {
-        let moves = Vec::from_iter(targets.into_iter().zip(sources).filter(|(target, source)| target != source));
+    fn copy(
+        &mut self,
+        targets: impl IntoIterator<Item = usize>,
+        sources: impl IntoIterator<Item = usize>,
+    ) -> Fallible {
+        let moves = Vec::from_iter(
+            targets
+                .into_iter()
+                .zip(sources)
+                .filter(|(target, source)| target != source),
+        );
         if moves.is_empty() {
             return Ok(());
         }
         self.act(move |cx| {
-            moves.iter().for_each(|&(target, source)| cx.frame[target] = cx.frame[source]);
+            moves
+                .iter()
+                .for_each(|&(target, source)| cx.frame[target] = cx.frame[source]);
             Ok(())
         })
     }
@@ -253,7 +305,11 @@ impl<'a> Translator<'a, '_> {
     /// Copies values all at once: a source may be among the targets.
     fn assign(&mut self, targets: &[Reg], sources: &[Reg]) -> Fallible {
         let mut lanes: Slots = slots(sources);
-        if sources.iter().enumerate().any(|(at, source)| targets.iter().take(at).any(|target| target == source)) {
+        if sources
+            .iter()
+            .enumerate()
+            .any(|(at, source)| targets.iter().take(at).any(|target| target == source))
+        {
             let spare = self.temporary(lanes.len());
             self.copy(spare.slots(), lanes)?;
             lanes = spare.slots().collect();

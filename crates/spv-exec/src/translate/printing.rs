@@ -16,12 +16,27 @@ fn brackets(point: &[i64], shape: &[i64]) -> (usize, usize) {
     let backward = || point.iter().zip(shape).rev();
     (
         backward().take_while(|(index, _)| **index == 0).count(),
-        backward().take_while(|(index, size)| **index + 1 == **size).count(),
+        backward()
+            .take_while(|(index, size)| **index + 1 == **size)
+            .count(),
     )
 }
 
-fn memref_text(heap: &mut Heap, view: &View, element: Element, with_data: bool) -> Fallible<Vec<u8>> {
-    let (View { offset, shape, strides, .. }, rank) = (view, view.shape.len());
+fn memref_text(
+    heap: &mut Heap,
+    view: &View,
+    element: Element,
+    with_data: bool,
+) -> Fallible<Vec<u8>> {
+    let (
+        View {
+            offset,
+            shape,
+            strides,
+            ..
+        },
+        rank,
+    ) = (view, view.shape.len());
     let (base, format) = (address(view), element.format);
     let header = format!(
         "Unranked Memref base@ = {base:#x} rank = {rank} offset = {offset} sizes = {shape:?} strides = {strides:?}"
@@ -36,7 +51,13 @@ fn memref_text(heap: &mut Heap, view: &View, element: Element, with_data: bool) 
             match brackets(&point, shape).0 {
                 _ if at == 0 => String::new(),
                 0 => format!(", {:rank$}", ""),
-                depth => format!("{}, \n{:indent$}{}", "]".repeat(depth), "", "[".repeat(depth), indent = rank - depth),
+                depth => format!(
+                    "{}, \n{:indent$}{}",
+                    "]".repeat(depth),
+                    "",
+                    "[".repeat(depth),
+                    indent = rank - depth
+                ),
             }
             .bytes(),
         );
@@ -45,7 +66,9 @@ fn memref_text(heap: &mut Heap, view: &View, element: Element, with_data: bool) 
         match &lanes[..] {
             [lane] if format.width == 8 => out.push(lane.bits as u8),
             [lane] => out.extend(number(lane).bytes()),
-            lanes => out.extend(format!("({})", Vec::from_iter(lanes.iter().map(number)).join(",")).bytes()),
+            lanes => out.extend(
+                format!("({})", Vec::from_iter(lanes.iter().map(number)).join(",")).bytes(),
+            ),
         }
     }
     out.extend(format!("{}\n", "]".repeat(rank.max(1))).bytes());
@@ -62,14 +85,24 @@ impl Translator<'_, '_> {
 
     fn print_value(&mut self, value: Reg, ty: Type, signed: bool) -> Fallible {
         let format = self.format(ty)?;
-        let sizes = if ty.rank() == Some(0) { &[1] } else { shape(ty) };
+        let sizes = if ty.rank() == Some(0) {
+            &[1]
+        } else {
+            shape(ty)
+        };
         self.act(move |cx| {
             for (at, point) in points(sizes).enumerate() {
-                let ((opened, closed), separator) = (brackets(&point, sizes), if at == 0 { "" } else { ", " });
+                let ((opened, closed), separator) =
+                    (brackets(&point, sizes), if at == 0 { "" } else { ", " });
                 let number = text::number(format, cx[value.lane(at)].defined("prints")?, signed);
-                cx.shared
-                    .output
-                    .extend(format!("{separator}{}{number}{}", "( ".repeat(opened), " )".repeat(closed)).bytes());
+                cx.shared.output.extend(
+                    format!(
+                        "{separator}{}{number}{}",
+                        "( ".repeat(opened),
+                        " )".repeat(closed)
+                    )
+                    .bytes(),
+                );
             }
             Ok(())
         })
@@ -85,53 +118,75 @@ impl Translator<'_, '_> {
             self.print_value(
                 value,
                 ty,
-                scalar != Type::INDEX && scalar != Type::I1 && scalar.sign() != Some(Sign::Unsigned),
+                scalar != Type::INDEX
+                    && scalar != Type::I1
+                    && scalar.sign() != Some(Sign::Unsigned),
             )?;
         }
-        self.print_text(match op.attr("punctuation").and_then(Punctuation::from_attr) {
-            Some(Punctuation::Nothing) => b"",
-            Some(Punctuation::Comma) => b", ",
-            Some(Punctuation::Open) => b"( ",
-            Some(Punctuation::Close) => b" )",
-            Some(Punctuation::NewLine) | None => b"\n",
-        })
+        self.print_text(
+            match op.attr("punctuation").and_then(Punctuation::from_attr) {
+                Some(Punctuation::Nothing) => b"",
+                Some(Punctuation::Comma) => b", ",
+                Some(Punctuation::Open) => b"( ",
+                Some(Punctuation::Close) => b" )",
+                Some(Punctuation::NewLine) | None => b"\n",
+            },
+        )
     }
 
     /// Translates a call to a function without a body, by its name and the types of its arguments.
     pub(super) fn call_utility(&mut self, callee: OpRef, operands: &[Reg]) -> Fallible {
-        let name = callee.symbol_name().and_then(Attr::as_str).unwrap_or_default();
+        let name = callee
+            .symbol_name()
+            .and_then(Attr::as_str)
+            .unwrap_or_default();
         let unknown = format!("calls @{name}, which has no body and is no known utility");
-        let (name, types) = (name.trim_start_matches("_mlir_ciface_"), Vec::from_iter(self.op.operand_types()));
+        let (name, types) = (
+            name.trim_start_matches("_mlir_ciface_"),
+            Vec::from_iter(self.op.operand_types()),
+        );
         match (name, &types[..]) {
             _ if self.op.results().len() > 0 => self.act(move |_| Err(unknown.as_str().into())),
             ("printNewline", []) => self.print_text(b"\n"),
             ("printComma", []) => self.print_text(b", "),
             ("printOpen", []) => self.print_text(b"( "),
             ("printClose", []) => self.print_text(b" )"),
-            ("printF16" | "printBF16" | "printF32" | "printF64" | "printI32" | "printI64" | "printU64", &[ty])
-                if ty.is_scalar() =>
-            {
-                self.print_value(operands[0], ty, name != "printU64")
-            }
+            (
+                "printF16" | "printBF16" | "printF32" | "printF64" | "printI32" | "printI64"
+                | "printU64",
+                &[ty],
+            ) if ty.is_scalar() => self.print_value(operands[0], ty, name != "printU64"),
             (_, &[ty]) if name.starts_with("printMemref") && ty.is_memref() => {
-                let (memref, element, with_data) =
-                    (operands[0], self.element(ty)?, !name.starts_with("printMemrefShape"));
+                let (memref, element, with_data) = (
+                    operands[0],
+                    self.element(ty)?,
+                    !name.starts_with("printMemrefShape"),
+                );
                 self.act(move |cx| {
                     let view = cx.memref(memref).view()?;
                     cx.shared.output = memref_text(&mut cx.shared.heap, &view, element, with_data)?;
                     Ok(())
                 })
             }
-            (_, &[ty, value]) if name.starts_with("fillResource") && ty.is_memref() && ty.element() == Some(value) => {
+            (_, &[ty, value])
+                if name.starts_with("fillResource")
+                    && ty.is_memref()
+                    && ty.element() == Some(value) =>
+            {
                 let (memref, value, element) = (operands[0], operands[1], self.element(ty)?);
                 self.act(move |cx| {
                     let view = cx.memref(memref).view()?;
-                    positions(&view)
-                        .try_for_each(|position| cx.move_lanes(true, (view.memory, position), element, value))
+                    positions(&view).try_for_each(|position| {
+                        cx.move_lanes(true, (view.memory, position), element, value)
+                    })
                 })
             }
             // A launch copies its memories to the device and back, so none needs registering.
-            _ if name.starts_with("mgpuMemHostRegister") || name.starts_with("mgpuMemHostUnregister") => Ok(()),
+            _ if name.starts_with("mgpuMemHostRegister")
+                || name.starts_with("mgpuMemHostUnregister") =>
+            {
+                Ok(())
+            }
             _ => self.act(move |_| Err(unknown.as_str().into())),
         }
     }

@@ -11,13 +11,20 @@ use crate::value::{Fallible, Lane, require};
 
 /// The row-major position of `point` in `shape`.
 pub(super) fn linear(point: impl IntoIterator<Item = i64>, shape: &[i64]) -> usize {
-    point.into_iter().zip(shape).fold(0, |position, (index, size)| position * size + index) as usize
+    point
+        .into_iter()
+        .zip(shape)
+        .fold(0, |position, (index, size)| position * size + index) as usize
 }
 
 /// Which of the equal parts of a value of this `shape` the registers select. `None` if they are poison or outside it.
 fn part(cx: &Context, position: &[Reg], shape: &[i64]) -> Option<usize> {
     let point = cx.indices(position).ok()?;
-    point.iter().zip(shape).all(|(index, &size)| (0..size).contains(index)).then(|| linear(point, shape))
+    point
+        .iter()
+        .zip(shape)
+        .all(|(index, &size)| (0..size).contains(index))
+        .then(|| linear(point, shape))
 }
 
 impl Translator<'_, '_> {
@@ -38,46 +45,75 @@ impl Translator<'_, '_> {
             }
             _ => {}
         }
-        let (&[source, ..], &[result, ..]) = (operands, results) else { return cannot_run() };
+        let (&[source, ..], &[result, ..]) = (operands, results) else {
+            return cannot_run();
+        };
         let (from, to) = (shape(op.operand_type(0)), shape(op.result_type(0)));
         match name {
-            "from_elements" | "to_elements" | "shape_cast" => self.copy(slots(results), slots(operands)),
+            "from_elements" | "to_elements" | "shape_cast" => {
+                self.copy(slots(results), slots(operands))
+            }
             "broadcast" => self.gather(source, result, |point| {
-                linear(point[to.len() - from.len()..].iter().zip(from).map(|(index, size)| index % size), from)
+                linear(
+                    point[to.len() - from.len()..]
+                        .iter()
+                        .zip(from)
+                        .map(|(index, size)| index % size),
+                    from,
+                )
             }),
             "transpose" => {
                 let permutation = Vec::from_iter(op.required("permutation").ints());
                 self.gather(source, result, |point| {
                     let mut original = vec![0; point.len()];
-                    permutation.iter().zip(point).for_each(|(&axis, &index)| original[axis as usize] = index);
+                    permutation
+                        .iter()
+                        .zip(point)
+                        .for_each(|(&axis, &index)| original[axis as usize] = index);
                     linear(original, from)
                 })
             }
             "extract_strided_slice" => {
                 let offsets = numbers(op, "offsets");
                 let moved = |(axis, index): (usize, &i64)| index + offsets.get(axis).unwrap_or(&0);
-                self.gather(source, result, |point| linear(point.iter().enumerate().map(moved), from))
+                self.gather(source, result, |point| {
+                    linear(point.iter().enumerate().map(moved), from)
+                })
             }
             "insert_strided_slice" => {
                 let (offsets, outer) = (numbers(op, "offsets"), to.len() - from.len());
                 let target = |point: Vec<i64>| {
                     let padded = std::iter::repeat_n(0, outer).chain(point);
-                    result.start + linear(padded.zip(&offsets).map(|(index, offset)| index + offset), to)
+                    result.start
+                        + linear(
+                            padded.zip(&offsets).map(|(index, offset)| index + offset),
+                            to,
+                        )
                 };
                 self.assign(results, &operands[1..])?;
                 self.copy(points(from).map(target), source.slots())
             }
             "shuffle" => {
-                let (mask, both, poison) =
-                    (Vec::from_iter(op.required("mask").ints()), slots(operands), self.constant(Lane::poison(op.id)));
+                let (mask, both, poison) = (
+                    Vec::from_iter(op.required("mask").ints()),
+                    slots(operands),
+                    self.constant(Lane::poison(op.id)),
+                );
                 let row = result.len / mask.len().max(1);
                 let lane = |at: usize| {
-                    usize::try_from(mask[at / row]).map_or(poison.start, |chosen| both[chosen * row + at % row])
+                    usize::try_from(mask[at / row])
+                        .map_or(poison.start, |chosen| both[chosen * row + at % row])
                 };
                 self.copy(result.slots(), (0..result.len).map(lane))
             }
-            "interleave" => self.copy(result.slots(), (0..result.len).map(|at| operands[at % 2].start + at / 2)),
-            "deinterleave" => self.copy((0..source.len).map(|at| results[at % 2].start + at / 2), source.slots()),
+            "interleave" => self.copy(
+                result.slots(),
+                (0..result.len).map(|at| operands[at % 2].start + at / 2),
+            ),
+            "deinterleave" => self.copy(
+                (0..source.len).map(|at| results[at % 2].start + at / 2),
+                source.slots(),
+            ),
             "extract" => self.extract(operands, result),
             "insert" => {
                 let position = self.mixed(&vector::position(op))?;
@@ -85,7 +121,9 @@ impl Translator<'_, '_> {
                 let origin = op.id;
                 self.act(move |cx| {
                     match part(cx, &position, to) {
-                        Some(at) => cx.frame.copy_within(source.slots(), result.start + at * source.len),
+                        Some(at) => cx
+                            .frame
+                            .copy_within(source.slots(), result.start + at * source.len),
                         None => cx.frame[result.slots()].fill(Lane::poison(origin)),
                     }
                     Ok(())
@@ -94,10 +132,12 @@ impl Translator<'_, '_> {
             "bitcast" => self.bitcast(source, result),
             "reduction" => {
                 let kind = case_name(op.required("kind")).unwrap_or_default();
-                let (operation, origin) = (scalar::named(kind, self.format(op.result_type(0))?)?, op.id);
+                let (operation, origin) =
+                    (scalar::named(kind, self.format(op.result_type(0))?)?, op.id);
                 let lanes = slots(&[&operands[1..], &[source]].concat());
                 self.act(move |cx| {
-                    let combine = |sum, &slot: &usize| operation.combine(sum, cx.frame[slot], origin);
+                    let combine =
+                        |sum, &slot: &usize| operation.combine(sum, cx.frame[slot], origin);
                     cx[result] = lanes[1..].iter().try_fold(cx.frame[lanes[0]], combine)?;
                     Ok(())
                 })
@@ -108,19 +148,32 @@ impl Translator<'_, '_> {
 
     /// Fills each point of the result from the lane of `source` that `lane` names.
     fn gather(&mut self, source: Reg, result: Reg, lane: impl Fn(&[i64]) -> usize) -> Fallible {
-        self.copy(result.slots(), points(shape(self.op.result_type(0))).map(|point| source.start + lane(&point)))
+        self.copy(
+            result.slots(),
+            points(shape(self.op.result_type(0))).map(|point| source.start + lane(&point)),
+        )
     }
 
     fn extract(&mut self, operands: &[Reg], result: Reg) -> Fallible {
         let (source, ty, origin) = (operands[0], self.op.operand_type(0), self.op.id);
-        let position = if ty.is_tensor() { operands[1..].to_vec() } else { self.mixed(&vector::position(self.op))? };
+        let position = if ty.is_tensor() {
+            operands[1..].to_vec()
+        } else {
+            self.mixed(&vector::position(self.op))?
+        };
         let shape = ty.shape().unwrap_or_default();
         self.act(move |cx| {
-            if let Some(start) = part(cx, &position, shape).map(|at| source.start + at * result.len) {
-                cx.frame.copy_within(start..start + result.len, result.start);
+            if let Some(start) = part(cx, &position, shape).map(|at| source.start + at * result.len)
+            {
+                cx.frame
+                    .copy_within(start..start + result.len, result.start);
                 return Ok(());
             }
-            require!(!ty.is_tensor(), "is out of bounds: index {:?} in a {ty}", cx.indices(&position)?);
+            require!(
+                !ty.is_tensor(),
+                "is out of bounds: index {:?} in a {ty}",
+                cx.indices(&position)?
+            );
             cx.frame[result.slots()].fill(Lane::poison(origin));
             Ok(())
         })
@@ -129,14 +182,24 @@ impl Translator<'_, '_> {
     /// Regroups the bits, of which the first lane has the lowest.
     fn bitcast(&mut self, source: Reg, result: Reg) -> Fallible {
         let width = |ty: Type| self.format(ty).map(|format| format.width as usize);
-        let (from, to) = (width(self.op.operand_type(0))?, width(self.op.result_type(0))?);
-        require!(from * source.len == to * result.len, "changes the number of bits at this index width");
+        let (from, to) = (
+            width(self.op.operand_type(0))?,
+            width(self.op.result_type(0))?,
+        );
+        require!(
+            from * source.len == to * result.len,
+            "changes the number of bits at this index width"
+        );
         self.act(move |cx| {
             for at in 0..result.len {
-                cx[result.lane(at)] = (at * to..(at + 1) * to).rfold(Lane::default(), |high, bit| {
-                    let lane = cx[source.lane(bit / from)];
-                    Lane { bits: high.bits << 1 | lane.bits >> (bit % from) & 1, poison: high.poison.or(lane.poison) }
-                });
+                cx[result.lane(at)] =
+                    (at * to..(at + 1) * to).rfold(Lane::default(), |high, bit| {
+                        let lane = cx[source.lane(bit / from)];
+                        Lane {
+                            bits: high.bits << 1 | lane.bits >> (bit % from) & 1,
+                            poison: high.poison.or(lane.poison),
+                        }
+                    });
             }
             Ok(())
         })

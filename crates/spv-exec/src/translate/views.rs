@@ -10,11 +10,17 @@ use crate::memory::{Descriptor, MAX_UNRANKED, check_type};
 use crate::value::{Fallible, require};
 
 fn product(sizes: &[i64]) -> i64 {
-    sizes.iter().fold(1, |product, &size| product.saturating_mul(size))
+    sizes
+        .iter()
+        .fold(1, |product, &size| product.saturating_mul(size))
 }
 
 fn subview(source: View, [offsets, sizes, strides]: [&[i64]; 3], kept: &[bool]) -> Fallible<View> {
-    let mut view = View { shape: Vec::new(), strides: Vec::new(), ..source };
+    let mut view = View {
+        shape: Vec::new(),
+        strides: Vec::new(),
+        ..source
+    };
     for (axis, (&limit, &unit)) in source.shape.iter().zip(&source.strides).enumerate() {
         let (first, size, stride) = (offsets[axis], sizes[axis], strides[axis]);
         let last = first.saturating_add(size.saturating_sub(1).saturating_mul(stride));
@@ -33,10 +39,17 @@ fn subview(source: View, [offsets, sizes, strides]: [&[i64]; 3], kept: &[bool]) 
 }
 
 fn collapse(source: View, groups: &[Vec<usize>]) -> Fallible<View> {
-    let mut view = View { shape: Vec::new(), strides: Vec::new(), ..source };
+    let mut view = View {
+        shape: Vec::new(),
+        strides: Vec::new(),
+        ..source
+    };
     for group in groups {
-        let mut long =
-            group.iter().rev().map(|&axis| (source.shape[axis], source.strides[axis])).filter(|axis| axis.0 != 1);
+        let mut long = group
+            .iter()
+            .rev()
+            .map(|&axis| (source.shape[axis], source.strides[axis]))
+            .filter(|axis| axis.0 != 1);
         let (mut total, unit) = long.next().unwrap_or((1, 1));
         for (size, stride) in long {
             require!(
@@ -59,9 +72,16 @@ fn expand(source: View, groups: &[Vec<usize>], shape: Vec<i64>) -> Fallible<View
             product(&sizes) == size && sizes.iter().all(|&size| size >= 0),
             "splits the size {size} into {sizes:?}"
         );
-        group.iter().enumerate().for_each(|(at, &axis)| strides[axis] = unit.saturating_mul(product(&sizes[at + 1..])));
+        group
+            .iter()
+            .enumerate()
+            .for_each(|(at, &axis)| strides[axis] = unit.saturating_mul(product(&sizes[at + 1..])));
     }
-    Ok(View { shape, strides, ..source })
+    Ok(View {
+        shape,
+        strides,
+        ..source
+    })
 }
 
 impl Translator<'_, '_> {
@@ -95,24 +115,41 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn view(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
-        let (op, &[source, ..], &[result, ..]) = (self.op, operands, results) else { return cannot_run() };
+        let (op, &[source, ..], &[result, ..]) = (self.op, operands, results) else {
+            return cannot_run();
+        };
         let ty = op.result_type(0);
         match name {
             "assume_alignment" | "memory_space_cast" => self.assign(results, operands),
-            "cast" => self.derive(source, result, move |_, view| check_type(&view, ty).and(Ok(view))),
+            "cast" => self.derive(source, result, move |_, view| {
+                check_type(&view, ty).and(Ok(view))
+            }),
             "subview" | "reinterpret_cast" => {
                 let slice = Slice::of(op);
-                let kept =
-                    if name == "subview" { Some(slice.kept_dimensions(op).map_or_else(cannot_run, Ok)?) } else { None };
-                let (offsets, sizes, strides) =
-                    (self.mixed(&slice.offsets)?, self.mixed(&slice.sizes)?, self.mixed(&slice.strides)?);
+                let kept = if name == "subview" {
+                    Some(slice.kept_dimensions(op).map_or_else(cannot_run, Ok)?)
+                } else {
+                    None
+                };
+                let (offsets, sizes, strides) = (
+                    self.mixed(&slice.offsets)?,
+                    self.mixed(&slice.sizes)?,
+                    self.mixed(&slice.strides)?,
+                );
                 self.derive(source, result, move |cx, view| {
-                    let (offsets, sizes, strides) = (cx.indices(&offsets)?, cx.indices(&sizes)?, cx.indices(&strides)?);
+                    let (offsets, sizes, strides) = (
+                        cx.indices(&offsets)?,
+                        cx.indices(&sizes)?,
+                        cx.indices(&strides)?,
+                    );
                     match &kept {
                         Some(kept) => subview(view, [&offsets, &sizes, &strides], kept),
-                        None => {
-                            Ok(View { offset: offsets[0], shape: sizes.to_vec(), strides: strides.to_vec(), ..view })
-                        }
+                        None => Ok(View {
+                            offset: offsets[0],
+                            shape: sizes.to_vec(),
+                            strides: strides.to_vec(),
+                            ..view
+                        }),
                     }
                 })
             }
@@ -123,9 +160,14 @@ impl Translator<'_, '_> {
             "expand_shape" => {
                 let (groups, sizes) = (
                     reassociation(op),
-                    self.mixed(&Mixed::list(op.required("static_output_shape"), &op.operands()[1..]))?,
+                    self.mixed(&Mixed::list(
+                        op.required("static_output_shape"),
+                        &op.operands()[1..],
+                    ))?,
                 );
-                self.derive(source, result, move |cx, view| expand(view, &groups, cx.indices(&sizes)?.to_vec()))
+                self.derive(source, result, move |cx, view| {
+                    expand(view, &groups, cx.indices(&sizes)?.to_vec())
+                })
             }
             "rank" => self.ask(source, result, |_, view| Ok(view.shape.len() as i64)),
             "dim" => {
@@ -138,12 +180,27 @@ impl Translator<'_, '_> {
                         .ok_or_else(|| format!("is out of bounds: dimension {axis} of {rank}"))?)
                 })
             }
-            "extract_aligned_pointer_as_index" => self.ask(source, result, |_, view| Ok(address(&view))),
+            "extract_aligned_pointer_as_index" => {
+                self.ask(source, result, |_, view| Ok(address(&view)))
+            }
             "extract_strided_metadata" => {
                 let numbers = results[1..].to_vec();
                 self.act(move |cx| {
-                    let View { memory, offset, shape, strides } = cx.memref(source).view()?;
-                    cx.set_view(result, &View { memory, offset: 0, shape: Vec::new(), strides: Vec::new() });
+                    let View {
+                        memory,
+                        offset,
+                        shape,
+                        strides,
+                    } = cx.memref(source).view()?;
+                    cx.set_view(
+                        result,
+                        &View {
+                            memory,
+                            offset: 0,
+                            shape: Vec::new(),
+                            strides: Vec::new(),
+                        },
+                    );
                     numbers
                         .iter()
                         .zip([vec![offset], shape, strides].concat())

@@ -11,8 +11,17 @@ use crate::{Code, Expander, Expansion, Types, scalarize_vectors, unsupported};
 
 /// Whether a value within `root` has a type that `wanted` accepts.
 fn has_value(root: OpRef, wanted: impl Fn(Type) -> bool) -> bool {
-    let has_arg = |op: OpRef| op.entry(0).is_some_and(|entry| op.ir.types(op.ir.args(entry)).any(&wanted));
-    !root.walk(&mut |op| if op.result_types().any(&wanted) || has_arg(op) { Walk::Stop } else { Walk::Descend })
+    let has_arg = |op: OpRef| {
+        op.entry(0)
+            .is_some_and(|entry| op.ir.types(op.ir.args(entry)).any(&wanted))
+    };
+    !root.walk(&mut |op| {
+        if op.result_types().any(&wanted) || has_arg(op) {
+            Walk::Stop
+        } else {
+            Walk::Descend
+        }
+    })
 }
 
 /// Whether [`emulate_i64`] has anything to do.
@@ -22,12 +31,21 @@ pub fn uses_i64(root: OpRef) -> bool {
 
 /// Replaces every `i64` within `root`. A memref of them gains a last dimension of two words.
 pub fn emulate_i64(ir: &mut Ir, root: Op) -> Result {
-    if has_value(ir.op(root), |ty| ty.is_vector() && ty.element() == Some(Type::I64)) {
+    if has_value(ir.op(root), |ty| {
+        ty.is_vector() && ty.element() == Some(Type::I64)
+    }) {
         // Functions that call each other must agree on this.
-        ensure!(ir.op(root), !ir.op(root).is_excerpt(), "has vectors of i64, so it must be seen whole");
+        ensure!(
+            ir.op(root),
+            !ir.op(root).is_excerpt(),
+            "has vectors of i64, so it must be seen whole"
+        );
         scalarize_vectors(ir, root)?;
     }
-    for op in ir.op(root).find_all(|op| op.is(scf::For) && op.operand_type(0) == Type::I64) {
+    for op in ir
+        .op(root)
+        .find_all(|op| op.is(scf::For) && op.operand_type(0) == Type::I64)
+    {
         for_to_while(&Code::new(ir), op);
     }
     let ops = ir.op(root).find_all(|_| true);
@@ -36,14 +54,27 @@ pub fn emulate_i64(ir: &mut Ir, root: Op) -> Result {
 
 /// An `scf.for` has exactly one counter, so one that counts in two words has to be an `scf.while`.
 fn for_to_while(c: &Code, op: Op) {
-    let (bounds, body) = (Values::from_slice(c.ir().op(op).operands()), c.ir().op(op).entry(0));
-    let Some((body, yielded)) = body.and_then(|body| Some((body, c.ir().last_op(body)?.id))) else { return };
-    let predicate = if c.attr(op, "unsignedCmp").is_some() { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
+    let (bounds, body) = (
+        Values::from_slice(c.ir().op(op).operands()),
+        c.ir().op(op).entry(0),
+    );
+    let Some((body, yielded)) = body.and_then(|body| Some((body, c.ir().last_op(body)?.id))) else {
+        return;
+    };
+    let predicate = if c.attr(op, "unsignedCmp").is_some() {
+        CmpIPredicate::Ult
+    } else {
+        CmpIPredicate::Slt
+    };
     let initial = [&bounds[..1], &bounds[3..]].concat();
     let types = Types::from_iter(c.ir().types(&initial));
     c.edit().build_at(op);
     let new = c.edit().create_op(scf::While, &initial, &types, &[]);
-    c.fill(new, 0, &types, scf::Condition, |args| [&[c.compare(predicate, args[0], bounds[1])], args].concat().into());
+    c.fill(new, 0, &types, scf::Condition, |args| {
+        [&[c.compare(predicate, args[0], bounds[1])], args]
+            .concat()
+            .into()
+    });
     let (counter, after) = (c.ir().args(body)[0], c.ir().op(new).region(1));
     c.edit().move_block(body, after, None);
     c.edit().build_at(yielded);
@@ -69,23 +100,60 @@ const BINARY: &[(OpKind, Binary)] = &[
     (arith::DivSI, |c, a, b| divide(c, a, b, true).0),
     (arith::RemUI, |c, a, b| divide(c, a, b, false).1),
     (arith::RemSI, |c, a, b| divide(c, a, b, true).1),
-    (arith::CeilDivUI, |c, a, b| divide_rounding(c, a, b, false, true)),
-    (arith::CeilDivSI, |c, a, b| divide_rounding(c, a, b, true, true)),
-    (arith::FloorDivSI, |c, a, b| divide_rounding(c, a, b, true, false)),
-    (arith::MinUI, |c, a, b| select(c, compare(c, CmpIPredicate::Ult, a, b), a, b)),
-    (arith::MinSI, |c, a, b| select(c, compare(c, CmpIPredicate::Slt, a, b), a, b)),
-    (arith::MaxUI, |c, a, b| select(c, compare(c, CmpIPredicate::Ugt, a, b), a, b)),
-    (arith::MaxSI, |c, a, b| select(c, compare(c, CmpIPredicate::Sgt, a, b), a, b)),
+    (arith::CeilDivUI, |c, a, b| {
+        divide_rounding(c, a, b, false, true)
+    }),
+    (arith::CeilDivSI, |c, a, b| {
+        divide_rounding(c, a, b, true, true)
+    }),
+    (arith::FloorDivSI, |c, a, b| {
+        divide_rounding(c, a, b, true, false)
+    }),
+    (arith::MinUI, |c, a, b| {
+        select(c, compare(c, CmpIPredicate::Ult, a, b), a, b)
+    }),
+    (arith::MinSI, |c, a, b| {
+        select(c, compare(c, CmpIPredicate::Slt, a, b), a, b)
+    }),
+    (arith::MaxUI, |c, a, b| {
+        select(c, compare(c, CmpIPredicate::Ugt, a, b), a, b)
+    }),
+    (arith::MaxSI, |c, a, b| {
+        select(c, compare(c, CmpIPredicate::Sgt, a, b), a, b)
+    }),
     (math::IPowI, power),
     (math::AbsI, |c, a, _| abs(c, a)),
-    (math::CountLeadingZeros, |c, a, _| count_zeros(c, math::CountLeadingZeros, a, 1)),
-    (math::CountTrailingZeros, |c, a, _| count_zeros(c, math::CountTrailingZeros, a, 0)),
-    (math::CtPop, |c, a, _| extend(c, c.add(c.unary(math::CtPop, a[0]), c.unary(math::CtPop, a[1])), false)),
+    (math::CountLeadingZeros, |c, a, _| {
+        count_zeros(c, math::CountLeadingZeros, a, 1)
+    }),
+    (math::CountTrailingZeros, |c, a, _| {
+        count_zeros(c, math::CountTrailingZeros, a, 0)
+    }),
+    (math::CtPop, |c, a, _| {
+        extend(
+            c,
+            c.add(c.unary(math::CtPop, a[0]), c.unary(math::CtPop, a[1])),
+            false,
+        )
+    }),
 ];
 
-const SIGNED: [OpKind; 5] = [arith::ExtSI, arith::IndexCast, index::CastS, arith::SIToFP, arith::MulSIExtended];
-const RESIZING: [OpKind; 7] =
-    [arith::ExtSI, arith::ExtUI, arith::TruncI, arith::IndexCast, arith::IndexCastUI, index::CastS, index::CastU];
+const SIGNED: [OpKind; 5] = [
+    arith::ExtSI,
+    arith::IndexCast,
+    index::CastS,
+    arith::SIToFP,
+    arith::MulSIExtended,
+];
+const RESIZING: [OpKind; 7] = [
+    arith::ExtSI,
+    arith::ExtUI,
+    arith::TruncI,
+    arith::IndexCast,
+    arith::IndexCastUI,
+    index::CastS,
+    index::CastU,
+];
 
 struct Pairs;
 
@@ -94,9 +162,18 @@ impl Expansion for Pairs {
         if ty == Type::I64 {
             return Some([Type::I32; 2][..].into());
         }
-        let shape =
-            ty.shape().filter(|_| ty.is_memref() && ty.element() == Some(Type::I64) && ty.layout().is_none())?;
-        Some([Type::memref(&[shape, &[2]].concat(), Type::I32, None, ty.memory_space())][..].into())
+        let shape = ty.shape().filter(|_| {
+            ty.is_memref() && ty.element() == Some(Type::I64) && ty.layout().is_none()
+        })?;
+        Some(
+            [Type::memref(
+                &[shape, &[2]].concat(),
+                Type::I32,
+                None,
+                ty.memory_space(),
+            )][..]
+                .into(),
+        )
     }
 
     fn rewrite(&mut self, c: &Code, op: Op, operands: &[Values]) -> Result<Values> {
@@ -104,35 +181,57 @@ impl Expansion for Pairs {
         if kind.belongs_to(&memref::DIALECT) {
             return access(c, op, kind, operands);
         }
-        let (pair, signed) = (|index: usize| [operands[index][0], operands[index][1]], SIGNED.contains(&kind));
+        let (pair, signed) = (
+            |index: usize| [operands[index][0], operands[index][1]],
+            SIGNED.contains(&kind),
+        );
         let ty = c.ir().op(op).result_types().next().unwrap_or(Type::NONE);
         let is_wide = ty == Type::I64;
         let values: &[Value] = match kind {
             _ if let Some((_, rule)) = BINARY.iter().find(|rule| rule.0 == kind) => {
                 &rule(c, pair(0), pair(operands.len() - 1))
             }
-            _ if kind == arith::Constant => &constant(c, c.attr(op, "value").and_then(Attr::as_i64).unwrap_or(0)),
+            _ if kind == arith::Constant => {
+                &constant(c, c.attr(op, "value").and_then(Attr::as_i64).unwrap_or(0))
+            }
             _ if kind == arith::CmpI => {
                 let predicate = CmpIPredicate::of(c.ir().op(op));
                 &[compare(c, predicate, pair(0), pair(1))]
             }
-            _ if RESIZING.contains(&kind) && c.operand_type(op, 0).bits() <= Some(32) && is_wide => {
+            _ if RESIZING.contains(&kind)
+                && c.operand_type(op, 0).bits() <= Some(32)
+                && is_wide =>
+            {
                 &extend(c, operands[0][0], signed)
             }
-            _ if RESIZING.contains(&kind) && ty.bits() <= Some(32) => &[c.resize(operands[0][0], ty)],
-            _ if kind == arith::SIToFP || kind == arith::UIToFP => &[to_float(c, pair(0), ty, signed)],
+            _ if RESIZING.contains(&kind) && ty.bits() <= Some(32) => {
+                &[c.resize(operands[0][0], ty)]
+            }
+            _ if kind == arith::SIToFP || kind == arith::UIToFP => {
+                &[to_float(c, pair(0), ty, signed)]
+            }
             _ if kind == arith::FPToSI || kind == arith::FPToUI => &from_float(c, operands[0][0]),
             _ if kind == math::FPowI => &[float_power(c, operands[0][0], pair(1))],
             _ if kind == arith::Bitcast && ty.is_scalar() => &bitcast(c, &operands[0], ty),
-            _ if kind == arith::MulSIExtended || kind == arith::MulUIExtended => {
-                &[mul(c, pair(0), pair(1)), mul_high(c, pair(0), pair(1), signed)].concat()
-            }
+            _ if kind == arith::MulSIExtended || kind == arith::MulUIExtended => &[
+                mul(c, pair(0), pair(1)),
+                mul_high(c, pair(0), pair(1), signed),
+            ]
+            .concat(),
             _ if kind == arith::AddUIExtended => {
                 let sum = add(c, pair(0), pair(1));
                 &[sum[0], sum[1], compare(c, CmpIPredicate::Ult, sum, pair(0))]
             }
-            _ if [gpu::Shuffle, gpu::Rotate, gpu::SubgroupBroadcast].contains(&kind) => &move_words(c, op, operands),
-            _ => return Err(unsupported(c, op, "emulate i64 for a target without the Int64 capability")),
+            _ if [gpu::Shuffle, gpu::Rotate, gpu::SubgroupBroadcast].contains(&kind) => {
+                &move_words(c, op, operands)
+            }
+            _ => {
+                return Err(unsupported(
+                    c,
+                    op,
+                    "emulate i64 for a target without the Int64 capability",
+                ));
+            }
         };
         Ok(values.into())
     }
@@ -151,9 +250,18 @@ fn bitcast(c: &Code, parts: &[Value], ty: Type) -> Values {
 
 /// Passes each word between threads on its own.
 fn move_words(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let types = Types::from_iter([Type::I32].into_iter().chain(c.ir().op(op).result_types().skip(1)));
-    let [low, high] = [0, 1]
-        .map(|word| c.results(c.like(op, &[&operands[0][word..=word], &operands[1..].concat()].concat(), &types)));
+    let types = Types::from_iter(
+        [Type::I32]
+            .into_iter()
+            .chain(c.ir().op(op).result_types().skip(1)),
+    );
+    let [low, high] = [0, 1].map(|word| {
+        c.results(c.like(
+            op,
+            &[&operands[0][word..=word], &operands[1..].concat()].concat(),
+            &types,
+        ))
+    });
     [&low[..1], &high[..]].concat().into()
 }
 
@@ -161,15 +269,21 @@ fn access(c: &Code, op: Op, kind: OpKind, operands: &[Values]) -> Result<Values>
     let word_at = |place: &[Values], word| [&place[1..].concat()[..], &[c.index(word)]].concat();
     let holds_words = |place: &Values| c.ty(place[0]).element() == Some(Type::I32);
     if kind == memref::Load && holds_words(&operands[0]) {
-        Ok((0..2).map(|word| c.load(operands[0][0], &word_at(operands, word))).collect())
+        Ok((0..2)
+            .map(|word| c.load(operands[0][0], &word_at(operands, word)))
+            .collect())
     } else if kind == memref::Store && holds_words(&operands[1]) {
-        (0..2)
-            .zip(&operands[0])
-            .for_each(|(word, &value)| c.store(value, operands[1][0], &word_at(&operands[1..], word)));
+        (0..2).zip(&operands[0]).for_each(|(word, &value)| {
+            c.store(value, operands[1][0], &word_at(&operands[1..], word))
+        });
         Ok(Values::new())
     } else if [memref::Alloc, memref::Alloca, memref::Dealloc, memref::Dim].contains(&kind) {
-        let types =
-            Types::from_iter(c.ir().op(op).result_types().map(|ty| Pairs.parts(ty).map_or(ty, |parts| parts[0])));
+        let types = Types::from_iter(
+            c.ir()
+                .op(op)
+                .result_types()
+                .map(|ty| Pairs.parts(ty).map_or(ty, |parts| parts[0])),
+        );
         Ok(c.results(c.like(op, &operands.concat(), &types)))
     } else if kind == memref::AtomicRmw || kind == memref::GenericAtomicRmw {
         Err(c
@@ -177,6 +291,10 @@ fn access(c: &Code, op: Op, kind: OpKind, operands: &[Values]) -> Result<Values>
             .op(op)
             .error("on i64 needs the Int64Atomics capability, which the target lacks; add it to spirv.target_env"))
     } else {
-        Err(unsupported(c, op, "emulate i64 for a target without the Int64 capability"))
+        Err(unsupported(
+            c,
+            op,
+            "emulate i64 for a target without the Int64 capability",
+        ))
     }
 }

@@ -37,7 +37,9 @@ impl AffineOp {
 
     /// `None` on overflow, on division by zero, and for a modulus below one.
     pub fn evaluate(self, left: i64, right: i64) -> Option<i64> {
-        let inexact = |with_same_signs| i64::from(left % right != 0 && ((left < 0) == (right < 0)) == with_same_signs);
+        let inexact = |with_same_signs| {
+            i64::from(left % right != 0 && ((left < 0) == (right < 0)) == with_same_signs)
+        };
         match self {
             Self::Add => left.checked_add(right),
             Self::Mul => left.checked_mul(right),
@@ -58,7 +60,10 @@ struct Node {
 
 impl Custom for Node {
     fn write(&self, w: &mut Writer) {
-        w.affine_expr(AffineExpr::unsimplified(self.kind), &mut super::text::write_position);
+        w.affine_expr(
+            AffineExpr::unsimplified(self.kind),
+            &mut super::text::write_position,
+        );
     }
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
@@ -70,7 +75,11 @@ impl Custom for Node {
 }
 
 pub(super) fn gcd(left: u64, right: u64) -> u64 {
-    if right == 0 { left } else { gcd(right, left % right) }
+    if right == 0 {
+        left
+    } else {
+        gcd(right, left % right)
+    }
 }
 
 impl AffineExpr {
@@ -84,13 +93,22 @@ impl AffineExpr {
                 let divisor = match op {
                     AffineOp::Add | AffineOp::Mod => gcd(of_left, of_right),
                     AffineOp::Mul => of_left.checked_mul(of_right).unwrap_or(1),
-                    _ if right.as_constant().is_some_and(|by| left.is_multiple_of(by)) => of_left / of_right,
+                    _ if right
+                        .as_constant()
+                        .is_some_and(|by| left.is_multiple_of(by)) =>
+                    {
+                        of_left / of_right
+                    }
                     _ => 1,
                 };
                 (left.is_symbolic() && right.is_symbolic(), divisor)
             }
         };
-        Self(Attr::of(Node { kind, is_symbolic, divisor }))
+        Self(Attr::of(Node {
+            kind,
+            is_symbolic,
+            divisor,
+        }))
     }
 
     pub fn constant(value: i64) -> Self {
@@ -129,30 +147,39 @@ impl AffineExpr {
     }
 
     pub fn as_constant(self) -> Option<i64> {
-        let AffineKind::Constant(value) = self.kind() else { return None };
+        let AffineKind::Constant(value) = self.kind() else {
+            return None;
+        };
         Some(value)
     }
 
     pub fn as_dim(self) -> Option<usize> {
-        let AffineKind::Dim(position) = self.kind() else { return None };
+        let AffineKind::Dim(position) = self.kind() else {
+            return None;
+        };
         Some(position)
     }
 
     /// The operands, if this is `op`.
     pub fn operands_of(self, op: AffineOp) -> Option<(Self, Self)> {
-        let AffineKind::Binary(own, left, right) = self.kind() else { return None };
+        let AffineKind::Binary(own, left, right) = self.kind() else {
+            return None;
+        };
         (own == op).then_some((left, right))
     }
 
     /// The operands, if this is `op` with a constant on the right.
     pub fn with_constant(self, op: AffineOp) -> Option<(Self, i64)> {
-        self.operands_of(op).and_then(|(left, right)| Some((left, right.as_constant()?)))
+        self.operands_of(op)
+            .and_then(|(left, right)| Some((left, right.as_constant()?)))
     }
 
     /// Visits each constant, dimension and symbol, from left to right.
     pub fn for_each_leaf(self, visit: &mut impl FnMut(AffineKind)) {
         match self.kind() {
-            AffineKind::Binary(_, left, right) => [left, right].into_iter().for_each(|side| side.for_each_leaf(visit)),
+            AffineKind::Binary(_, left, right) => [left, right]
+                .into_iter()
+                .for_each(|side| side.for_each_leaf(visit)),
             leaf => visit(leaf),
         }
     }
@@ -163,9 +190,10 @@ impl AffineExpr {
             AffineKind::Constant(value) => Some(value),
             AffineKind::Dim(position) => dims.get(position).copied(),
             AffineKind::Symbol(position) => symbols.get(position).copied(),
-            AffineKind::Binary(op, left, right) => {
-                op.evaluate(left.evaluate(dims, symbols)?, right.evaluate(dims, symbols)?)
-            }
+            AffineKind::Binary(op, left, right) => op.evaluate(
+                left.evaluate(dims, symbols)?,
+                right.evaluate(dims, symbols)?,
+            ),
         }
     }
 
@@ -175,10 +203,12 @@ impl AffineExpr {
             AffineKind::Constant(_) => self,
             AffineKind::Dim(position) => dims.get(position).copied().unwrap_or(self),
             AffineKind::Symbol(position) => symbols.get(position).copied().unwrap_or(self),
-            AffineKind::Binary(op, left, right) => match (left.replace(dims, symbols), right.replace(dims, symbols)) {
-                same if same == (left, right) => self,
-                (left, right) => left.combine(op, right),
-            },
+            AffineKind::Binary(op, left, right) => {
+                match (left.replace(dims, symbols), right.replace(dims, symbols)) {
+                    same if same == (left, right) => self,
+                    (left, right) => left.combine(op, right),
+                }
+            }
         }
     }
 }

@@ -58,8 +58,12 @@ impl Collector {
     }
 
     fn quotient(&mut self, op: AffineOp, mut dividend: Sum, divisor: i64) -> Sum {
-        let common = dividend.values().fold(divisor as u64, |common, value| gcd(common, value.unsigned_abs())) as i64;
-        dividend.values_mut().for_each(|coefficient| *coefficient /= common);
+        let common = dividend.values().fold(divisor as u64, |common, value| {
+            gcd(common, value.unsigned_abs())
+        }) as i64;
+        dividend
+            .values_mut()
+            .for_each(|coefficient| *coefficient /= common);
         if common == divisor {
             dividend
         } else {
@@ -68,10 +72,14 @@ impl Collector {
     }
 
     fn opaque(&mut self, expr: AffineExpr) -> Sum {
-        let index = self.opaque.iter().position(|&known| known == expr).unwrap_or_else(|| {
-            self.opaque.push(expr);
-            self.opaque.len() - 1
-        });
+        let index = self
+            .opaque
+            .iter()
+            .position(|&known| known == expr)
+            .unwrap_or_else(|| {
+                self.opaque.push(expr);
+                self.opaque.len() - 1
+            });
         [(Term::Opaque(index), 1)].into()
     }
 
@@ -82,7 +90,10 @@ impl Collector {
             Term::Opaque(index) => self.opaque[index],
             Term::One => 1.into(),
         };
-        sum.iter().fold(0.into(), |total: AffineExpr, (&term, &coefficient)| total + expr(term) * coefficient)
+        sum.iter()
+            .fold(0.into(), |total: AffineExpr, (&term, &coefficient)| {
+                total + expr(term) * coefficient
+            })
     }
 }
 
@@ -90,14 +101,24 @@ impl AffineExpr {
     /// An equal expression with like terms collected: dimensions, symbols, quotients, then the constant.
     pub fn simplified(self) -> Self {
         let mut collector = Collector::default();
-        collector.collect(self).map_or(self, |sum| collector.build(&sum))
+        collector
+            .collect(self)
+            .map_or(self, |sum| collector.build(&sum))
     }
 
     /// The coefficients of the dimensions, of the symbols and of one, if the expression is linear in them.
     pub fn coefficients(self, dims: usize, symbols: usize) -> Option<Vec<i64>> {
-        let sum =
-            Collector::default().collect(self).filter(|sum| !sum.keys().any(|term| matches!(term, Term::Opaque(_))))?;
-        let terms = (0..dims).map(Term::Dim).chain((0..symbols).map(Term::Symbol)).chain([Term::One]);
-        Some(terms.map(|term| sum.get(&term).copied().unwrap_or(0)).collect())
+        let sum = Collector::default()
+            .collect(self)
+            .filter(|sum| !sum.keys().any(|term| matches!(term, Term::Opaque(_))))?;
+        let terms = (0..dims)
+            .map(Term::Dim)
+            .chain((0..symbols).map(Term::Symbol))
+            .chain([Term::One]);
+        Some(
+            terms
+                .map(|term| sum.get(&term).copied().unwrap_or(0))
+                .collect(),
+        )
     }
 }

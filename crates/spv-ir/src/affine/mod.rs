@@ -33,12 +33,22 @@ impl AffineMap {
 
     /// The map that keeps the last `results` of its `dims` dimensions.
     pub fn minor_identity(dims: usize, results: usize) -> Self {
-        Self { dims, symbols: 0, results: (dims.saturating_sub(results)..dims).map(AffineExpr::dim).collect() }
+        Self {
+            dims,
+            symbols: 0,
+            results: (dims.saturating_sub(results)..dims)
+                .map(AffineExpr::dim)
+                .collect(),
+        }
     }
 
     /// `() -> (value)`
     pub fn constant(value: i64) -> Self {
-        Self { dims: 0, symbols: 0, results: vec![AffineExpr::constant(value)] }
+        Self {
+            dims: 0,
+            symbols: 0,
+            results: vec![AffineExpr::constant(value)],
+        }
     }
 
     pub fn attr(self) -> Attr {
@@ -60,36 +70,56 @@ impl AffineMap {
     }
 
     fn keeps_last_dims(&self) -> bool {
-        self.results.iter().rev().zip((0..self.dims).rev()).all(|(result, dim)| result.as_dim() == Some(dim))
+        self.results
+            .iter()
+            .rev()
+            .zip((0..self.dims).rev())
+            .all(|(result, dim)| result.as_dim() == Some(dim))
     }
 
     /// The value of a map whose one result is a constant.
     pub fn as_constant(&self) -> Option<i64> {
-        let &[only] = self.results.as_slice() else { return None };
+        let &[only] = self.results.as_slice() else {
+            return None;
+        };
         only.as_constant()
     }
 
     /// The results for `inputs`: dimensions, then symbols. `None` if one divides by zero or overflows.
     pub fn evaluate(&self, inputs: &[i64]) -> Option<Vec<i64>> {
         let (dims, symbols) = inputs.split_at_checked(self.dims)?;
-        self.results.iter().map(|result| result.evaluate(dims, symbols)).collect()
+        self.results
+            .iter()
+            .map(|result| result.evaluate(dims, symbols))
+            .collect()
     }
 
     /// The results, with each input replaced by its entry in `inputs`: dimensions, then symbols.
     pub fn replace(&self, inputs: &[AffineExpr]) -> Vec<AffineExpr> {
         let (dims, symbols) = inputs.split_at(self.dims.min(inputs.len()));
-        self.results.iter().map(|result| result.replace(dims, symbols)).collect()
+        self.results
+            .iter()
+            .map(|result| result.replace(dims, symbols))
+            .collect()
     }
 
     /// `self(inner(...))`. The symbols of `inner` come after this map's.
     pub fn compose(&self, inner: &Self) -> Self {
         let symbols = self.symbols + inner.symbols;
         let shifted: Vec<_> = (self.symbols..symbols).map(AffineExpr::symbol).collect();
-        let dims: Vec<_> = inner.results.iter().map(|result| result.replace(&[], &shifted)).collect();
+        let dims: Vec<_> = inner
+            .results
+            .iter()
+            .map(|result| result.replace(&[], &shifted))
+            .collect();
         Self {
             dims: inner.dims,
             symbols,
-            results: self.results.iter().map(|result| result.replace(&dims, &[])).collect(),
+            results: self
+                .results
+                .iter()
+                .map(|result| result.replace(&dims, &[]))
+                .collect(),
         }
     }
 }

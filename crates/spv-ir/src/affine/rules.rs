@@ -8,10 +8,15 @@ impl AffineExpr {
     pub fn combine(self, op: AffineOp, right: Self) -> Self {
         simplify(op, self, right).unwrap_or_else(|| {
             let is_out_of_order = match (self.kind(), right.kind()) {
-                (AffineKind::Dim(a), AffineKind::Dim(b)) | (AffineKind::Symbol(a), AffineKind::Symbol(b)) => a > b,
+                (AffineKind::Dim(a), AffineKind::Dim(b))
+                | (AffineKind::Symbol(a), AffineKind::Symbol(b)) => a > b,
                 _ => false,
             };
-            let (left, right) = if is_out_of_order && matches!(op, Add | Mul) { (right, self) } else { (self, right) };
+            let (left, right) = if is_out_of_order && matches!(op, Add | Mul) {
+                (right, self)
+            } else {
+                (self, right)
+            };
             Self::unsimplified(AffineKind::Binary(op, left, right))
         })
     }
@@ -22,14 +27,20 @@ fn simplify(op: AffineOp, left: AffineExpr, right: AffineExpr) -> Option<AffineE
         return op.evaluate(left, right).map(AffineExpr::constant);
     }
     // Constants go last, and symbols after dimensions.
-    if matches!(op, Add | Mul) && (left.as_constant().is_some() || left.is_symbolic() && !right.is_symbolic()) {
+    if matches!(op, Add | Mul)
+        && (left.as_constant().is_some() || left.is_symbolic() && !right.is_symbolic())
+    {
         return Some(right.combine(op, left));
     }
     match op {
         Add => sum(left, right),
         Mul => product(left, right),
         Mod => remainder(left, right.as_constant().filter(|&modulus| modulus > 0)?),
-        FloorDiv | CeilDiv => quotient(op, left, right.as_constant().filter(|&divisor| divisor != 0)?),
+        FloorDiv | CeilDiv => quotient(
+            op,
+            left,
+            right.as_constant().filter(|&divisor| divisor != 0)?,
+        ),
     }
 }
 
@@ -47,7 +58,8 @@ fn sum(left: AffineExpr, right: AffineExpr) -> Option<AffineExpr> {
         return Some(left);
     }
     // x * a + x * b = x * (a + b)
-    let [(first, a), (second, b)] = [left, right].map(|term| term.with_constant(Mul).unwrap_or((term, 1)));
+    let [(first, a), (second, b)] =
+        [left, right].map(|term| term.with_constant(Mul).unwrap_or((term, 1)));
     if first == second {
         return Some(first * a.checked_add(b)?);
     }
@@ -58,10 +70,14 @@ fn sum(left: AffineExpr, right: AffineExpr) -> Option<AffineExpr> {
 fn sum_as_remainder(left: AffineExpr, right: AffineExpr) -> Option<AffineExpr> {
     let (scaled, factor) = right.operands_of(Mul)?;
     if let (Some((quotient, divisor)), Some(-1)) = (scaled.operands_of(Mul), factor.as_constant()) {
-        return (quotient.operands_of(FloorDiv)? == (left, divisor)).then(|| left.combine(Mod, divisor));
+        return (quotient.operands_of(FloorDiv)? == (left, divisor))
+            .then(|| left.combine(Mod, divisor));
     }
     let (dividend, divisor) = scaled.operands_of(FloorDiv)?;
-    if dividend == left && divisor.as_constant().is_some_and(|divisor| divisor > 0) && divisor == -factor {
+    if dividend == left
+        && divisor.as_constant().is_some_and(|divisor| divisor > 0)
+        && divisor == -factor
+    {
         return Some(left.combine(Mod, divisor));
     }
     let (others, last) = left.operands_of(Add)?;
@@ -100,7 +116,11 @@ fn remainder(left: AffineExpr, modulus: i64) -> Option<AffineExpr> {
             rest
         }
         // (x mod (a * b)) mod b = x mod b
-        _ => left.with_constant(Mod).filter(|&(_, inner)| inner > 0 && inner % modulus == 0)?.0,
+        _ => {
+            left.with_constant(Mod)
+                .filter(|&(_, inner)| inner > 0 && inner % modulus == 0)?
+                .0
+        }
     };
     Some(rest.combine(Mod, modulus.into()))
 }

@@ -19,13 +19,18 @@ impl Writer {
     pub fn affine_expr(&mut self, expr: AffineExpr, input: WriteInput) -> &mut Self {
         match expr.kind() {
             AffineKind::Constant(value) => self.int(value),
-            AffineKind::Binary(AffineOp::Add, left, right) => self.affine_expr(left, input).next_term(right, input),
+            AffineKind::Binary(AffineOp::Add, left, right) => {
+                self.affine_expr(left, input).next_term(right, input)
+            }
             AffineKind::Binary(AffineOp::Mul, left, right) if right.as_constant() == Some(-1) => {
                 self.str("-").affine_operand(left, input)
             }
-            AffineKind::Binary(op, left, right) => {
-                self.affine_operand(left, input).str(" ").str(op.spelling()).str(" ").affine_operand(right, input)
-            }
+            AffineKind::Binary(op, left, right) => self
+                .affine_operand(left, input)
+                .str(" ")
+                .str(op.spelling())
+                .str(" ")
+                .affine_operand(right, input),
             leaf => {
                 input(self, leaf);
                 self
@@ -34,7 +39,11 @@ impl Writer {
     }
 
     fn affine_operand(&mut self, expr: AffineExpr, input: WriteInput) -> &mut Self {
-        let (open, close) = if matches!(expr.kind(), AffineKind::Binary(..)) { ("(", ")") } else { ("", "") };
+        let (open, close) = if matches!(expr.kind(), AffineKind::Binary(..)) {
+            ("(", ")")
+        } else {
+            ("", "")
+        };
         self.str(open).affine_expr(expr, input).str(close)
     }
 
@@ -46,18 +55,24 @@ impl Writer {
                 self.str(" - ").affine_expr(negated, input)
             }
             (Some((negated, -1)), _) => self.str(" - ").affine_operand(negated, input),
-            (Some((scaled, factor @ LEAST_NEGATABLE..0)), _) => {
-                self.str(" - ").affine_operand(scaled, input).str(" * ").int(-factor)
-            }
+            (Some((scaled, factor @ LEAST_NEGATABLE..0)), _) => self
+                .str(" - ")
+                .affine_operand(scaled, input)
+                .str(" * ")
+                .int(-factor),
             (_, Some(value @ LEAST_NEGATABLE..0)) => self.str(" - ").int(-value),
             _ => self.str(" + ").affine_expr(term, input),
         }
     }
 
     fn affine_inputs(&mut self, map: &AffineMap) -> &mut Self {
-        self.str("(").list(0..map.dims, |w, position| w.str("d").int(position)).str(")");
+        self.str("(")
+            .list(0..map.dims, |w, position| w.str("d").int(position))
+            .str(")");
         if map.symbols > 0 {
-            self.str("[").list(0..map.symbols, |w, position| w.str("s").int(position)).str("]");
+            self.str("[")
+                .list(0..map.symbols, |w, position| w.str("s").int(position))
+                .str("]");
         }
         self
     }
@@ -66,7 +81,10 @@ impl Writer {
 impl Custom for AffineMap {
     fn write(&self, w: &mut Writer) {
         w.str("affine_map<").affine_inputs(self).str(" -> (");
-        w.list(&self.results, |w, &result| w.affine_expr(result, &mut write_position)).str(")>");
+        w.list(&self.results, |w, &result| {
+            w.affine_expr(result, &mut write_position)
+        })
+        .str(")>");
     }
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
@@ -81,9 +99,13 @@ impl Custom for AffineMap {
 impl Custom for IntegerSet {
     fn write(&self, w: &mut Writer) {
         w.str("affine_set<").affine_inputs(&self.sides).str(" : (");
-        w.list(self.sides.results.iter().zip(&self.is_equality), |w, (&side, &is_equality)| {
-            w.affine_expr(side, &mut write_position).str(if is_equality { " == 0" } else { " >= 0" })
-        });
+        w.list(
+            self.sides.results.iter().zip(&self.is_equality),
+            |w, (&side, &is_equality)| {
+                w.affine_expr(side, &mut write_position)
+                    .str(if is_equality { " == 0" } else { " >= 0" })
+            },
+        );
         w.str(")>");
     }
 

@@ -25,7 +25,11 @@ fn pack(element: Type, values: impl IntoIterator<Item = u64>) -> SmallVec<[u8; 6
 }
 
 fn unpack(bytes: &[u8]) -> u64 {
-    bytes.iter().take(8).rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+    bytes
+        .iter()
+        .take(8)
+        .rev()
+        .fold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
 impl Attr {
@@ -33,7 +37,10 @@ impl Attr {
     pub fn dense_from_bytes(ty: Type, bytes: &[u8]) -> Self {
         let size = ty.element_or_self().dense_size();
         let is_splat = bytes.len() > size && bytes[size..] == bytes[..bytes.len() - size];
-        Self::new(AttrKind::Dense(ty, if is_splat { &bytes[..size] } else { bytes }))
+        Self::new(AttrKind::Dense(
+            ty,
+            if is_splat { &bytes[..size] } else { bytes },
+        ))
     }
 
     /// The dense elements of shaped type `ty` with these bits: all of them, or one for a splat.
@@ -55,12 +62,17 @@ impl Attr {
 
     /// The number `scalar` in every element of `ty`; `scalar` itself if `ty` is not shaped.
     pub fn splat(ty: Type, scalar: Attr) -> Self {
-        ty.element().and_then(|_| Self::dense(ty, &[scalar])).unwrap_or(scalar)
+        ty.element()
+            .and_then(|_| Self::dense(ty, &[scalar]))
+            .unwrap_or(scalar)
     }
 
     /// `array<element: values>`.
     pub fn dense_array(element: Type, values: impl IntoIterator<Item = i64>) -> Self {
-        Self::new(AttrKind::DenseArray(element, &pack(element, values.into_iter().map(|value| value as u64))))
+        Self::new(AttrKind::DenseArray(
+            element,
+            &pack(element, values.into_iter().map(|value| value as u64)),
+        ))
     }
 
     pub fn is_dense(self) -> bool {
@@ -69,7 +81,9 @@ impl Attr {
 
     /// The element type of an `array<...>`.
     pub fn dense_array_element(self) -> Option<Type> {
-        let AttrKind::DenseArray(element, _) = *self.kind() else { return None };
+        let AttrKind::DenseArray(element, _) = *self.kind() else {
+            return None;
+        };
         Some(element)
     }
 
@@ -91,18 +105,32 @@ impl Attr {
     /// The element type, the stored bytes and the number of elements.
     fn dense_parts(self) -> Option<(Type, &'static [u8], usize)> {
         match *self.kind() {
-            AttrKind::Dense(ty, bytes) => Some((ty.element()?, bytes, ty.element_count()?.try_into().ok()?)),
-            AttrKind::DenseArray(element, bytes) => Some((element, bytes, bytes.len() / element.dense_size())),
+            AttrKind::Dense(ty, bytes) => {
+                Some((ty.element()?, bytes, ty.element_count()?.try_into().ok()?))
+            }
+            AttrKind::DenseArray(element, bytes) => {
+                Some((element, bytes, bytes.len() / element.dense_size()))
+            }
             _ => None,
         }
     }
 
     /// Element `index`, in row-major order, of dense elements or a dense array of numbers.
     pub fn element(self, index: usize) -> Option<Attr> {
-        let (element, bytes, _) = self.dense_parts().filter(|parts| parts.0.is_scalar() && index < parts.2)?;
+        let (element, bytes, _) = self
+            .dense_parts()
+            .filter(|parts| parts.0.is_scalar() && index < parts.2)?;
         let size = element.dense_size();
-        let bytes = if bytes.len() == size { bytes } else { &bytes[index * size..][..size] };
-        Some(if size > 8 { Self::new(AttrKind::Wide(element, bytes)) } else { Self::from_bits(element, unpack(bytes)) })
+        let bytes = if bytes.len() == size {
+            bytes
+        } else {
+            &bytes[index * size..][..size]
+        };
+        Some(if size > 8 {
+            Self::new(AttrKind::Wide(element, bytes))
+        } else {
+            Self::from_bits(element, unpack(bytes))
+        })
     }
 
     /// The low 64 bits of each element of dense elements or a dense array; nothing for any other attribute.
@@ -116,7 +144,10 @@ impl Attr {
 
     /// As [`Self::element_bits`], sign-extended.
     pub fn ints(self) -> impl ExactSizeIterator<Item = i64> + DoubleEndedIterator + Clone {
-        let bits = self.dense_parts().map_or(64, |parts| parts.0.constant_bits());
-        self.element_bits().map(move |value| sign_extend(value, bits))
+        let bits = self
+            .dense_parts()
+            .map_or(64, |parts| parts.0.constant_bits());
+        self.element_bits()
+            .map(move |value| sign_extend(value, bits))
     }
 }

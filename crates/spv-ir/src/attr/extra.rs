@@ -48,19 +48,32 @@ macro_rules! typed_attribute {
     };
 }
 
-typed_attribute!(DenseStrings, |dense, w| if dense.strings.len() == 1 || !w.elided(dense.ty) {
-    w.str("dense<").elements(Attr::of(dense.clone()), false).str(">");
-});
-
-typed_attribute!(SparseElements, |sparse, w| if !sparse.indices.ty().is_some_and(|ty| w.elided(ty)) {
-    w.str("sparse<");
-    if sparse.indices.ty().and_then(Type::element_count) != Some(0) {
-        w.elements(sparse.indices, false).str(", ").elements(sparse.values, true);
+typed_attribute!(
+    DenseStrings,
+    |dense, w| if dense.strings.len() == 1 || !w.elided(dense.ty) {
+        w.str("dense<")
+            .elements(Attr::of(dense.clone()), false)
+            .str(">");
     }
-    w.str(">");
-});
+);
 
-typed_attribute!(DenseResource, |dense, w| w.str("dense_resource<").resource(dense.resource).str(">"));
+typed_attribute!(
+    SparseElements,
+    |sparse, w| if !sparse.indices.ty().is_some_and(|ty| w.elided(ty)) {
+        w.str("sparse<");
+        if sparse.indices.ty().and_then(Type::element_count) != Some(0) {
+            w.elements(sparse.indices, false)
+                .str(", ")
+                .elements(sparse.values, true);
+        }
+        w.str(">");
+    }
+);
+
+typed_attribute!(DenseResource, |dense, w| w
+    .str("dense_resource<")
+    .resource(dense.resource)
+    .str(">"));
 
 /// A named blob. Each has an identity of its own, since two files may use one name.
 #[derive(Clone, Copy)]
@@ -97,7 +110,10 @@ pub struct Distinct {
 impl Distinct {
     pub fn new(referenced: Attr) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
-        Self { id: COUNT.fetch_add(1, Ordering::Relaxed), referenced }
+        Self {
+            id: COUNT.fetch_add(1, Ordering::Relaxed),
+            referenced,
+        }
     }
 }
 
@@ -140,20 +156,27 @@ pub struct OpaqueAttr {
     pub ty: Type,
 }
 
-typed_attribute!(OpaqueAttr, |attr, w| write_opaque(w.str("#"), &attr.dialect, &attr.body));
+typed_attribute!(OpaqueAttr, |attr, w| write_opaque(
+    w.str("#"),
+    &attr.dialect,
+    &attr.body
+));
 
 impl Attr {
     /// Whether this is a [`Custom`] attribute that belongs to the builtin dialect.
     pub fn is_builtin_custom(self) -> bool {
-        let is_elements = self.is::<DenseStrings>() || self.is::<SparseElements>() || self.is::<DenseResource>();
-        let is_affine = self.is::<AffineMap>() || self.is::<IntegerSet>() || self.is::<StridedLayout>();
+        let is_elements =
+            self.is::<DenseStrings>() || self.is::<SparseElements>() || self.is::<DenseResource>();
+        let is_affine =
+            self.is::<AffineMap>() || self.is::<IntegerSet>() || self.is::<StridedLayout>();
         is_elements || is_affine || self.is::<Distinct>() || self.is::<OpaqueAttr>()
     }
 }
 
 /// Writes `dialect.body` if that reads back, and `dialect<body>` otherwise.
 fn write_opaque(w: &mut Writer, dialect: &str, body: &str) {
-    let after_name = body.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
+    let after_name =
+        body.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
     let is_simple = body.starts_with(|c: char| c.is_ascii_alphabetic())
         && (after_name.is_empty() || after_name.starts_with('<') && after_name.ends_with('>'));
     let (open, close) = if is_simple { (".", "") } else { ("<", ">") };

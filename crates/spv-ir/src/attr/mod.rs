@@ -60,9 +60,12 @@ impl AttrKind<'_> {
             K::String(bytes, ty) => K::String(leak(bytes), ty),
             K::Type(ty) => K::Type(ty),
             K::Array(items) => K::Array(leak(items)),
-            K::Dictionary(entries) => {
-                K::Dictionary(Vec::leak(entries.iter().map(|&(name, value)| (leak_str(name), value)).collect()))
-            }
+            K::Dictionary(entries) => K::Dictionary(Vec::leak(
+                entries
+                    .iter()
+                    .map(|&(name, value)| (leak_str(name), value))
+                    .collect(),
+            )),
             K::SymbolRef(path) => K::SymbolRef(leak(path)),
             K::Dense(ty, bytes) => K::Dense(ty, leak(bytes)),
             K::DenseArray(ty, bytes) => K::DenseArray(ty, leak(bytes)),
@@ -75,9 +78,13 @@ impl AttrKind<'_> {
     /// Visits the types and attributes directly inside.
     pub fn parts(self, visit: &mut dyn FnMut(Part)) {
         match self {
-            Self::Type(ty) | Self::Dense(ty, _) | Self::String(_, Some(ty)) => visit(Part::Type(ty)),
+            Self::Type(ty) | Self::Dense(ty, _) | Self::String(_, Some(ty)) => {
+                visit(Part::Type(ty))
+            }
             Self::Array(items) => items.iter().for_each(|&item| visit(Part::Attr(item))),
-            Self::Dictionary(entries) => entries.iter().for_each(|&(_, value)| visit(Part::Attr(value))),
+            Self::Dictionary(entries) => entries
+                .iter()
+                .for_each(|&(_, value)| visit(Part::Attr(value))),
             Self::Custom(custom) => custom.parts(visit),
             _ => {}
         }
@@ -110,7 +117,11 @@ impl Attr {
                 extent = loc.extent();
             }
             Aliases::notice(kind.alias());
-            AttrData { kind: kind.leak(), extent, text: OnceLock::new() }
+            AttrData {
+                kind: kind.leak(),
+                extent,
+                text: OnceLock::new(),
+            }
         };
         Self(ATTRS.intern(&kind, |data| data.kind == kind, create))
     }
@@ -156,14 +167,21 @@ impl Attr {
         let bits = ty.float_kind().map_or(0, |kind| kind.encode_wide(value));
         match ty.constant_bits() {
             ..=64 => Self::from_bits(ty, bits as u64),
-            _ => Self::new(AttrKind::Wide(ty, &bits.to_le_bytes()[..ty.dense_size().min(16)])),
+            _ => Self::new(AttrKind::Wide(
+                ty,
+                &bits.to_le_bytes()[..ty.dense_size().min(16)],
+            )),
         }
     }
 
     /// The constant of a scalar type of at most 64 bits that has the low bits of `bits`.
     pub fn from_bits(ty: Type, bits: u64) -> Self {
         let bits = truncate(bits, ty.constant_bits());
-        Self::new(if ty.is_float() { AttrKind::Float(ty, bits) } else { AttrKind::Int(ty, bits) })
+        Self::new(if ty.is_float() {
+            AttrKind::Float(ty, bits)
+        } else {
+            AttrKind::Int(ty, bits)
+        })
     }
 
     pub fn string(text: &str) -> Self {
@@ -201,7 +219,9 @@ impl Attr {
     /// The struct behind a [`Custom`] attribute.
     #[inline]
     pub fn get<T: Custom>(self) -> Option<&'static T> {
-        let AttrKind::Custom(custom) = *self.kind() else { return None };
+        let AttrKind::Custom(custom) = *self.kind() else {
+            return None;
+        };
         (custom as &dyn Any).downcast_ref()
     }
 
@@ -214,7 +234,10 @@ impl Attr {
     #[inline]
     pub fn ty(self) -> Option<Type> {
         match *self.kind() {
-            AttrKind::Int(ty, _) | AttrKind::Float(ty, _) | AttrKind::Wide(ty, _) | AttrKind::Dense(ty, _) => Some(ty),
+            AttrKind::Int(ty, _)
+            | AttrKind::Float(ty, _)
+            | AttrKind::Wide(ty, _)
+            | AttrKind::Dense(ty, _) => Some(ty),
             AttrKind::String(_, ty) => Some(ty.unwrap_or(Type::NONE)),
             AttrKind::Custom(custom) => custom.ty(),
             _ => None,
@@ -228,9 +251,13 @@ impl Attr {
     /// An integer's value: zero-extended if its type is unsigned, else sign-extended, so that `true` is -1.
     #[inline]
     pub fn as_i64(self) -> Option<i64> {
-        let AttrKind::Int(ty, bits) = *self.kind() else { return None };
+        let AttrKind::Int(ty, bits) = *self.kind() else {
+            return None;
+        };
         Some(match *ty.kind() {
-            TypeKind::Int { bits: width, sign } if sign != Sign::Unsigned => sign_extend(bits, width),
+            TypeKind::Int { bits: width, sign } if sign != Sign::Unsigned => {
+                sign_extend(bits, width)
+            }
             _ => bits as i64,
         })
     }
@@ -238,30 +265,40 @@ impl Attr {
     /// An integer's value, zero-extended.
     #[inline]
     pub fn as_u64(self) -> Option<u64> {
-        let AttrKind::Int(_, bits) = *self.kind() else { return None };
+        let AttrKind::Int(_, bits) = *self.kind() else {
+            return None;
+        };
         Some(bits)
     }
 
     #[inline]
     pub fn as_bool(self) -> Option<bool> {
-        let AttrKind::Int(ty, bits) = *self.kind() else { return None };
+        let AttrKind::Int(ty, bits) = *self.kind() else {
+            return None;
+        };
         (ty == Type::I1).then_some(bits != 0)
     }
 
     pub fn as_f64(self) -> Option<f64> {
-        let AttrKind::Float(ty, bits) = *self.kind() else { return None };
+        let AttrKind::Float(ty, bits) = *self.kind() else {
+            return None;
+        };
         Some(ty.float_kind()?.decode(bits))
     }
 
     /// The bits of an integer or a float of at most 64 bits.
     #[inline]
     pub fn as_bits(self) -> Option<u64> {
-        let (AttrKind::Int(_, bits) | AttrKind::Float(_, bits)) = *self.kind() else { return None };
+        let (AttrKind::Int(_, bits) | AttrKind::Float(_, bits)) = *self.kind() else {
+            return None;
+        };
         Some(bits)
     }
 
     pub fn as_bytes(self) -> Option<&'static [u8]> {
-        let AttrKind::String(bytes, _) = *self.kind() else { return None };
+        let AttrKind::String(bytes, _) = *self.kind() else {
+            return None;
+        };
         Some(bytes)
     }
 
@@ -271,35 +308,48 @@ impl Attr {
     }
 
     pub fn as_type(self) -> Option<Type> {
-        let AttrKind::Type(ty) = *self.kind() else { return None };
+        let AttrKind::Type(ty) = *self.kind() else {
+            return None;
+        };
         Some(ty)
     }
 
     pub fn as_array(self) -> Option<&'static [Attr]> {
-        let AttrKind::Array(items) = *self.kind() else { return None };
+        let AttrKind::Array(items) = *self.kind() else {
+            return None;
+        };
         Some(items)
     }
 
     pub fn as_dictionary(self) -> Option<&'static [NamedAttr<'static>]> {
-        let AttrKind::Dictionary(entries) = *self.kind() else { return None };
+        let AttrKind::Dictionary(entries) = *self.kind() else {
+            return None;
+        };
         Some(entries)
     }
 
     /// A dictionary's value for `name`.
     pub fn entry(self, name: &str) -> Option<Attr> {
         let entries = self.as_dictionary()?;
-        entries.binary_search_by_key(&name, |entry| entry.0).ok().map(|index| entries[index].1)
+        entries
+            .binary_search_by_key(&name, |entry| entry.0)
+            .ok()
+            .map(|index| entries[index].1)
     }
 
     /// The names in a symbol reference, outermost first.
     pub fn as_symbol_path(self) -> Option<&'static [Attr]> {
-        let AttrKind::SymbolRef(path) = *self.kind() else { return None };
+        let AttrKind::SymbolRef(path) = *self.kind() else {
+            return None;
+        };
         Some(path)
     }
 
     /// The name in a flat symbol reference.
     pub fn as_symbol(self) -> Option<Attr> {
-        let &[name] = self.as_symbol_path()? else { return None };
+        let &[name] = self.as_symbol_path()? else {
+            return None;
+        };
         Some(name)
     }
 

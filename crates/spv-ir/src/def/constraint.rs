@@ -18,7 +18,12 @@ pub struct TypeConstraint {
 
 impl TypeConstraint {
     pub const fn new(phrase: &'static str, accepts: fn(Type) -> bool) -> Self {
-        Self { phrase, accepts, exact: None, kind: None }
+        Self {
+            phrase,
+            accepts,
+            exact: None,
+            kind: None,
+        }
     }
 
     pub const fn of_kind(mut self, kind: TypeClass) -> Self {
@@ -38,7 +43,8 @@ pub const ANY: TypeConstraint = TypeConstraint::new("any type", |_| true);
 pub const INDEX: TypeConstraint = TypeConstraint::new("index", |ty| ty == Type::INDEX)
     .exactly(|| Type::INDEX)
     .of_kind(("builtin.index", |ty| ty == Type::INDEX));
-pub const I1: TypeConstraint = TypeConstraint::new("1-bit signless integer", |ty| ty == Type::I1).exactly(|| Type::I1);
+pub const I1: TypeConstraint =
+    TypeConstraint::new("1-bit signless integer", |ty| ty == Type::I1).exactly(|| Type::I1);
 pub const I32: TypeConstraint =
     TypeConstraint::new("32-bit signless integer", |ty| ty == Type::I32).exactly(|| Type::I32);
 
@@ -58,16 +64,28 @@ pub struct Slot {
 }
 
 pub const fn one(name: &'static str, constraint: TypeConstraint) -> Slot {
-    Slot { name, constraint, arity: Arity::One }
+    Slot {
+        name,
+        constraint,
+        arity: Arity::One,
+    }
 }
 
 pub const fn optional(name: &'static str, constraint: TypeConstraint) -> Slot {
-    Slot { name, constraint, arity: Arity::Optional }
+    Slot {
+        name,
+        constraint,
+        arity: Arity::Optional,
+    }
 }
 
 /// Its error says "must be variadic of" before the constraint's phrase.
 pub const fn variadic(name: &'static str, constraint: TypeConstraint) -> Slot {
-    Slot { name, constraint, arity: Arity::Variadic }
+    Slot {
+        name,
+        constraint,
+        arity: Arity::Variadic,
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -84,20 +102,36 @@ pub struct AttrConstraint {
 
 impl AttrConstraint {
     pub const fn new(phrase: &'static str, kind: fn(Attr) -> bool) -> Self {
-        Self { phrase, kind, refine: None, value_type: None, enumeration: None }
+        Self {
+            phrase,
+            kind,
+            refine: None,
+            value_type: None,
+            enumeration: None,
+        }
     }
 
     pub const fn of_enum(phrase: &'static str, def: &'static EnumDef) -> Self {
-        Self { enumeration: Some(def), ..Self::new(phrase, |attr| attr.as_enum().is_some()) }
+        Self {
+            enumeration: Some(def),
+            ..Self::new(phrase, |attr| attr.as_enum().is_some())
+        }
     }
 
     const fn integer(phrase: &'static str, ty: Type) -> Self {
-        Self { value_type: Some(ty), ..Self::new(phrase, |attr| attr.as_u64().is_some()) }
+        Self {
+            value_type: Some(ty),
+            ..Self::new(phrase, |attr| attr.as_u64().is_some())
+        }
     }
 
     /// This constraint, narrowed by `refine`, under a new phrase.
     pub const fn such_that(self, phrase: &'static str, refine: fn(Attr) -> bool) -> Self {
-        Self { phrase, refine: Some(refine), ..self }
+        Self {
+            phrase,
+            refine: Some(refine),
+            ..self
+        }
     }
 
     #[inline]
@@ -114,38 +148,61 @@ impl AttrConstraint {
 }
 
 fn is_array_of(attr: Attr, accepts: fn(Attr) -> bool) -> bool {
-    attr.as_array().is_some_and(|items| items.iter().all(|&item| accepts(item)))
+    attr.as_array()
+        .is_some_and(|items| items.iter().all(|&item| accepts(item)))
 }
 
 pub const ANY_ATTR: AttrConstraint = AttrConstraint::new("any attribute", |_| true);
-pub const TYPED_ATTR: AttrConstraint = AttrConstraint::new("TypedAttr instance", |attr| attr.ty().is_some());
+pub const TYPED_ATTR: AttrConstraint =
+    AttrConstraint::new("TypedAttr instance", |attr| attr.ty().is_some());
 pub const UNIT_ATTR: AttrConstraint = AttrConstraint::new("unit attribute", Attr::is_unit);
-pub const BOOL_ATTR: AttrConstraint = AttrConstraint::new("bool attribute", |attr| attr.as_bool().is_some());
-pub const I32_ATTR: AttrConstraint = AttrConstraint::integer("32-bit signless integer attribute", Type::I32);
-pub const I64_ATTR: AttrConstraint = AttrConstraint::integer("64-bit signless integer attribute", Type::I64);
+pub const BOOL_ATTR: AttrConstraint =
+    AttrConstraint::new("bool attribute", |attr| attr.as_bool().is_some());
+pub const I32_ATTR: AttrConstraint =
+    AttrConstraint::integer("32-bit signless integer attribute", Type::I32);
+pub const I64_ATTR: AttrConstraint =
+    AttrConstraint::integer("64-bit signless integer attribute", Type::I64);
 pub const INDEX_ATTR: AttrConstraint = AttrConstraint::integer("index attribute", Type::INDEX);
 pub const STRING_ATTR: AttrConstraint = AttrConstraint {
     value_type: Some(Type::NONE),
     ..AttrConstraint::new("string attribute", |attr| attr.as_bytes().is_some())
 };
-pub const TYPE_ATTR: AttrConstraint = AttrConstraint::new("any type attribute", |attr| attr.as_type().is_some());
-pub const FUNCTION_TYPE_ATTR: AttrConstraint =
-    TYPE_ATTR.such_that("type attribute of function type", |attr| attr.as_type().and_then(Type::signature).is_some());
+pub const TYPE_ATTR: AttrConstraint =
+    AttrConstraint::new("any type attribute", |attr| attr.as_type().is_some());
+pub const FUNCTION_TYPE_ATTR: AttrConstraint = TYPE_ATTR
+    .such_that("type attribute of function type", |attr| {
+        attr.as_type().and_then(Type::signature).is_some()
+    });
 pub const SYMBOL_REF_ATTR: AttrConstraint =
-    AttrConstraint::new("symbol reference attribute", |attr| attr.as_symbol_path().is_some());
+    AttrConstraint::new("symbol reference attribute", |attr| {
+        attr.as_symbol_path().is_some()
+    });
 pub const FLAT_SYMBOL_REF_ATTR: AttrConstraint =
-    AttrConstraint::new("flat symbol reference attribute", |attr| attr.as_symbol().is_some());
-pub const ARRAY_ATTR: AttrConstraint = AttrConstraint::new("array attribute", |attr| attr.as_array().is_some());
-pub const I32_ARRAY_ATTR: AttrConstraint =
-    ARRAY_ATTR.such_that("32-bit integer array attribute", |attr| is_array_of(attr, |item| I32_ATTR.accepts(item)));
-pub const I64_ARRAY_ATTR: AttrConstraint =
-    ARRAY_ATTR.such_that("64-bit integer array attribute", |attr| is_array_of(attr, |item| I64_ATTR.accepts(item)));
+    AttrConstraint::new("flat symbol reference attribute", |attr| {
+        attr.as_symbol().is_some()
+    });
+pub const ARRAY_ATTR: AttrConstraint =
+    AttrConstraint::new("array attribute", |attr| attr.as_array().is_some());
+pub const I32_ARRAY_ATTR: AttrConstraint = ARRAY_ATTR
+    .such_that("32-bit integer array attribute", |attr| {
+        is_array_of(attr, |item| I32_ATTR.accepts(item))
+    });
+pub const I64_ARRAY_ATTR: AttrConstraint = ARRAY_ATTR
+    .such_that("64-bit integer array attribute", |attr| {
+        is_array_of(attr, |item| I64_ATTR.accepts(item))
+    });
 pub const DICTIONARY_ARRAY_ATTR: AttrConstraint = ARRAY_ATTR
-    .such_that("Array of dictionary attributes", |attr| is_array_of(attr, |item| item.as_dictionary().is_some()));
+    .such_that("Array of dictionary attributes", |attr| {
+        is_array_of(attr, |item| item.as_dictionary().is_some())
+    });
 pub const DENSE_I32_ARRAY_ATTR: AttrConstraint =
-    AttrConstraint::new("i32 dense array attribute", |attr| attr.dense_array_element() == Some(Type::I32));
+    AttrConstraint::new("i32 dense array attribute", |attr| {
+        attr.dense_array_element() == Some(Type::I32)
+    });
 pub const DENSE_I64_ARRAY_ATTR: AttrConstraint =
-    AttrConstraint::new("i64 dense array attribute", |attr| attr.dense_array_element() == Some(Type::I64));
+    AttrConstraint::new("i64 dense array attribute", |attr| {
+        attr.dense_array_element() == Some(Type::I64)
+    });
 
 /// An attribute that an op declares, and stores in a slot of its own.
 #[derive(Clone, Copy)]
@@ -160,22 +217,37 @@ pub struct Prop {
 }
 
 pub const fn prop(name: &'static str, constraint: AttrConstraint) -> Prop {
-    Prop { name, constraint, required: true, default: None, stores_default: false }
+    Prop {
+        name,
+        constraint,
+        required: true,
+        default: None,
+        stores_default: false,
+    }
 }
 
 impl Prop {
     pub const fn optional(self) -> Self {
-        Self { required: false, ..self }
+        Self {
+            required: false,
+            ..self
+        }
     }
 
     /// Always present, starting as `default`.
     pub const fn with_default(self, default: fn() -> Attr) -> Self {
-        Self { stores_default: true, ..self.optional_with_default(default) }
+        Self {
+            stores_default: true,
+            ..self.optional_with_default(default)
+        }
     }
 
     /// Absent until it is set, and left out of custom forms when it equals `default`.
     pub const fn optional_with_default(self, default: fn() -> Attr) -> Self {
-        Self { default: Some(default), ..self.optional() }
+        Self {
+            default: Some(default),
+            ..self.optional()
+        }
     }
 }
 

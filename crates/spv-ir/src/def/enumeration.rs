@@ -45,7 +45,9 @@ impl EnumDef {
         match (*attr.kind(), self.form) {
             (AttrKind::Enum(def, value), _) => (def == self).then_some(value),
             (AttrKind::Int(ty, value), EnumForm::Integer(bits)) if ty == Type::int(bits) => {
-                u32::try_from(value).ok().filter(|&value| (self.name)(value).is_some())
+                u32::try_from(value)
+                    .ok()
+                    .filter(|&value| (self.name)(value).is_some())
             }
             _ => None,
         }

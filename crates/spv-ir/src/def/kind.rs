@@ -53,9 +53,21 @@ impl OpInfo {
         let is_judged_by_head = def.wider_checks == 0
             && def.parents.is_empty()
             && def.symbol_check.is_none()
-            && !def.traits.has_any(Traits::TERMINATOR.with(Traits::SYMBOL).with(Traits::FUNCTION));
+            && !def.traits.has_any(
+                Traits::TERMINATOR
+                    .with(Traits::SYMBOL)
+                    .with(Traits::FUNCTION),
+            );
         let starts_without_props = def.props.len() <= SHARED_PROPS && !stores_defaults(def.props);
-        Self { name, dialect, def, is_judged_by_head, starts_without_props, memo: None, own_memo: OpMemo::new() }
+        Self {
+            name,
+            dialect,
+            def,
+            is_judged_by_head,
+            starts_without_props,
+            memo: None,
+            own_memo: OpMemo::new(),
+        }
     }
 
     #[doc(hidden)]
@@ -83,8 +95,15 @@ impl OpKind {
 
     /// The kind of an op that no dialect declares.
     pub fn unregistered(name: &str) -> Self {
-        const PROPS: &[Prop] = &[constraint::prop(OpKind::OPAQUE_PROPERTIES, constraint::ANY_ATTR).optional()];
-        let create = || OpInfo::new(leak_str(name), &NO_DIALECT, OP.props(PROPS).traits(Traits::UNREGISTERED));
+        const PROPS: &[Prop] =
+            &[constraint::prop(OpKind::OPAQUE_PROPERTIES, constraint::ANY_ATTR).optional()];
+        let create = || {
+            OpInfo::new(
+                leak_str(name),
+                &NO_DIALECT,
+                OP.props(PROPS).traits(Traits::UNREGISTERED),
+            )
+        };
         Self(UNREGISTERED.intern(&name, |info| info.name == name, create))
     }
 
@@ -123,7 +142,11 @@ impl OpKind {
 
     #[inline]
     fn derived(self) -> &'static Derived {
-        self.0.memo.unwrap_or(&self.0.own_memo).0.get_or_init(Box::default)
+        self.0
+            .memo
+            .unwrap_or(&self.0.own_memo)
+            .0
+            .get_or_init(Box::default)
     }
 
     /// Whether an op is valid, wherever it stands, if another with the same head is.
@@ -135,7 +158,11 @@ impl OpKind {
     /// What a new op's properties are, or nothing if all are absent and there are few.
     #[inline]
     pub(crate) fn initial_props(self) -> &'static [Option<Attr>] {
-        if self.0.starts_without_props { &[] } else { self.prop_values().0 }
+        if self.0.starts_without_props {
+            &[]
+        } else {
+            self.prop_values().0
+        }
     }
 
     #[inline]
@@ -146,9 +173,15 @@ impl OpKind {
     #[inline]
     fn prop_values(self) -> (&'static [Option<Attr>], &'static [Option<Attr>]) {
         let default = |prop: &Prop| prop.default.map(|default| default());
-        let initial = self.def().props.iter().map(|prop| default(prop).filter(|_| prop.stores_default));
-        let values =
-            self.derived().initial_props.get_or_init(|| initial.chain(self.props.iter().map(default)).collect());
+        let initial = self
+            .def()
+            .props
+            .iter()
+            .map(|prop| default(prop).filter(|_| prop.stores_default));
+        let values = self
+            .derived()
+            .initial_props
+            .get_or_init(|| initial.chain(self.props.iter().map(default)).collect());
         values.split_at(self.props.len())
     }
 }

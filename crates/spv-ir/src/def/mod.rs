@@ -10,4 +10,6 @@ pub use constraint::{Arity, AttrConstraint, Prop, Slot, TypeConstraint};
 pub use dialect::Dialect;
 pub use enumeration::{EnumDef, EnumForm};
 pub use kind::{OpInfo, OpKind, OpMemo};
-pub use op::{Check, Effects, Fold, Folded, Group, OP, OpDef, Rewrite, SEGMENT_SIZES, Traits, TypeRule};
+pub use op::{
+    Check, Effects, Fold, Folded, Group, OP, OpDef, Rewrite, SEGMENT_SIZES, Traits, TypeRule,
+};

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::{Arity, Attr, Ir, Op, OpKind, OpRef, Prop, Result, Slot, SymbolTables, Type, Value, verify};
+use crate::{
+    Arity, Attr, Ir, Op, OpKind, OpRef, Prop, Result, Slot, SymbolTables, Type, Value, verify,
+};
 
 /// The property that holds the size of each group of operands.
 pub const SEGMENT_SIZES: &str = "operandSegmentSizes";
@@ -153,9 +155,17 @@ pub enum Group {
 #[derive(Clone, Copy)]
 pub enum TypeRule {
     /// The named groups have one type.
-    Same { names: &'static [&'static str], groups: [Option<Group>; 4] },
+    Same {
+        names: &'static [&'static str],
+        groups: [Option<Group>; 4],
+    },
     /// The types of `target` follow from the type of `source`.
-    Derived { target: Group, source: Group, derive: fn(Type) -> Option<Type>, phrase: &'static str },
+    Derived {
+        target: Group,
+        source: Group,
+        derive: fn(Type) -> Option<Type>,
+        phrase: &'static str,
+    },
 }
 
 /// An op's definition, built from [`OP`] with the `const` methods below.
@@ -275,11 +285,19 @@ impl OpDef {
 
     const fn with_arity(self) -> Self {
         let varying = [varying_groups(self.operands), varying_groups(self.results)];
-        Self { varying, fixed_arity: varying[0] | varying[1] == 0, ..self }
+        Self {
+            varying,
+            fixed_arity: varying[0] | varying[1] == 0,
+            ..self
+        }
     }
 
     pub const fn props(self, props: &'static [Prop]) -> Self {
-        Self { props, segments: find_segments(props), ..self }
+        Self {
+            props,
+            segments: find_segments(props),
+            ..self
+        }
     }
 
     pub const fn regions(self, regions: &'static [&'static str]) -> Self {
@@ -287,12 +305,23 @@ impl OpDef {
     }
 
     /// Makes the op a branch. `operands` says which of its operands it passes to a given successor.
-    pub const fn successors(self, names: &'static [&'static str], operands: fn(OpRef, usize) -> Range<usize>) -> Self {
-        Self { successors: names, successor_operands: Some(operands), ..self.terminator() }
+    pub const fn successors(
+        self,
+        names: &'static [&'static str],
+        operands: fn(OpRef, usize) -> Range<usize>,
+    ) -> Self {
+        Self {
+            successors: names,
+            successor_operands: Some(operands),
+            ..self.terminator()
+        }
     }
 
     pub const fn traits(self, traits: Traits) -> Self {
-        Self { traits: self.traits.with(traits), ..self }
+        Self {
+            traits: self.traits.with(traits),
+            ..self
+        }
     }
 
     pub const fn effects(self, effects: Effects) -> Self {
@@ -318,21 +347,27 @@ impl OpDef {
 
     /// Each region is one block that ends in `terminator`, which custom forms may leave out.
     pub const fn implicit_terminator(self, terminator: OpKind) -> Self {
-        Self { implicit_terminator: Some(terminator), ..self.traits(Traits::SINGLE_BLOCK) }
+        Self {
+            implicit_terminator: Some(terminator),
+            ..self.traits(Traits::SINGLE_BLOCK)
+        }
     }
 
     /// All operands and results have one type: "requires the same type for all operands and results".
     pub const fn same_types(self) -> Self {
-        self.traits(Traits::SAME_TYPES).verify_head(verify::same_types)
+        self.traits(Traits::SAME_TYPES)
+            .verify_head(verify::same_types)
     }
 
     /// All operands have one type: "requires all operands to have the same type".
     pub const fn same_operand_types(self) -> Self {
-        self.traits(Traits::SAME_OPERAND_TYPES).verify_head(verify::same_operand_types)
+        self.traits(Traits::SAME_OPERAND_TYPES)
+            .verify_head(verify::same_operand_types)
     }
 
     pub const fn elementwise(self) -> Self {
-        self.traits(Traits::ELEMENTWISE).verify_head(verify::elementwise)
+        self.traits(Traits::ELEMENTWISE)
+            .verify_head(verify::elementwise)
     }
 
     /// The named groups have one type: "failed to verify that all of {a, b} have same type".
@@ -342,7 +377,10 @@ impl OpDef {
             groups[index] = Some(self.expect_group(names[index]));
             index += 1;
         }
-        Self { rules: append(self.rules, TypeRule::Same { names, groups }), ..self }
+        Self {
+            rules: append(self.rules, TypeRule::Same { names, groups }),
+            ..self
+        }
     }
 
     /// The type of `target` follows from that of `source`: "failed to verify that `phrase`".
@@ -354,7 +392,18 @@ impl OpDef {
         phrase: &'static str,
     ) -> Self {
         let (target, source) = (self.expect_group(target), self.expect_group(source));
-        Self { rules: append(self.rules, TypeRule::Derived { target, source, derive, phrase }), ..self }
+        Self {
+            rules: append(
+                self.rules,
+                TypeRule::Derived {
+                    target,
+                    source,
+                    derive,
+                    phrase,
+                },
+            ),
+            ..self
+        }
     }
 
     /// Adds a check. Checks run in the order added, after the declared constraints and before nested ops.
@@ -363,27 +412,42 @@ impl OpDef {
         while self.checks[index].is_some() {
             index += 1;
         }
-        Self { wider_checks: self.wider_checks | 1 << index, ..self.verify_head(check) }
+        Self {
+            wider_checks: self.wider_checks | 1 << index,
+            ..self.verify_head(check)
+        }
     }
 
     /// As [`Self::verify`], for a check that reads only the op's attributes and types, and so need not be repeated for
     /// another op with the same [head](crate::Head).
     pub const fn verify_head(self, check: Check) -> Self {
-        Self { checks: append(self.checks, check), ..self }
+        Self {
+            checks: append(self.checks, check),
+            ..self
+        }
     }
 
     /// A check that runs after the nested ops are verified.
     pub const fn verify_regions(self, check: Check) -> Self {
-        Self { region_check: Some(check), ..self }
+        Self {
+            region_check: Some(check),
+            ..self
+        }
     }
 
     /// A check of the symbols that the op refers to. It runs once the whole symbol table is verified.
     pub const fn verify_symbols(self, check: fn(OpRef, &mut SymbolTables) -> Result) -> Self {
-        Self { symbol_check: Some(check), ..self }
+        Self {
+            symbol_check: Some(check),
+            ..self
+        }
     }
 
     pub const fn fold(self, fold: fn(OpRef) -> Option<Fold>) -> Self {
-        Self { fold: Some(fold), ..self }
+        Self {
+            fold: Some(fold),
+            ..self
+        }
     }
 
     /// The patterns of `--canonicalize`, tried in order.
@@ -394,36 +458,57 @@ impl OpDef {
     /// Writes the name of the result with a given index, or nothing to have it numbered. Ops with one
     /// [head](crate::Head) must get one name.
     pub const fn name_results(self, name: fn(OpRef, usize, &mut String)) -> Self {
-        Self { result_name: Some(name), ..self }
+        Self {
+            result_name: Some(name),
+            ..self
+        }
     }
 
     /// The dialect whose prefix ops directly in its regions leave out.
     pub const fn default_dialect(self, default_dialect: &'static str) -> Self {
-        Self { default_dialect, ..self }
+        Self {
+            default_dialect,
+            ..self
+        }
     }
 
     /// The custom form, as a template of what follows the op's name. `spv_syntax::format` describes the language.
     pub const fn format(self, template: &'static str) -> Self {
-        Self { format: Some(template), syntax: None, ..self }
+        Self {
+            format: Some(template),
+            syntax: None,
+            ..self
+        }
     }
 
     /// The custom form, as code: `.syntax(&Syntax::new(parse, print))`. For an op that has a [head](crate::Head), the
     /// text must follow from that and the names of the operands.
     pub const fn syntax(self, syntax: &'static (dyn Any + Sync)) -> Self {
-        Self { syntax: Some(syntax), format: None, ..self }
+        Self {
+            syntax: Some(syntax),
+            format: None,
+            ..self
+        }
     }
 
     /// Attaches the dialect's own facts, such as an opcode. [`OpKind::data`] gives them back.
     pub const fn data(self, data: &'static (dyn Any + Sync)) -> Self {
-        Self { data: Some(data), ..self }
+        Self {
+            data: Some(data),
+            ..self
+        }
     }
 
     const fn expect_group(&self, name: &str) -> Group {
-        self.find_group(name).expect("the op has no operand or result of this name")
+        self.find_group(name)
+            .expect("the op has no operand or result of this name")
     }
 
     pub const fn find_group(&self, name: &str) -> Option<Group> {
-        match (find_slot(self.operands, name), find_slot(self.results, name)) {
+        match (
+            find_slot(self.operands, name),
+            find_slot(self.results, name),
+        ) {
             (Some(index), _) => Some(Group::Operands(index)),
             (_, Some(index)) => Some(Group::Results(index)),
             _ => None,

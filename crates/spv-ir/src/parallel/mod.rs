@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use self::queue::{Member, Queue, Task};
 pub use self::scratch::in_scratch;
 pub use self::threads::{
-    BYTES_PER_OP, MIN_OPS, expect_work, is_large, is_worth_reading, is_worthwhile, readers, set_threads,
+    BYTES_PER_OP, MIN_OPS, expect_work, is_large, is_worth_reading, is_worthwhile, readers,
+    set_threads,
 };
 use self::threads::{Busy, helpers, ops_if_worth_reading};
 
@@ -27,7 +28,9 @@ pub fn alongside<T: Send, R: Send, O>(
     work: impl Fn(T) -> R + Sync,
     own: impl FnOnce() -> O,
 ) -> (Vec<R>, O) {
-    let Some(pool) = threads::running() else { return (items.into_iter().map(work).collect(), own()) };
+    let Some(pool) = threads::running() else {
+        return (items.into_iter().map(work).collect(), own());
+    };
     let mut results = Vec::new();
     let work = |item| {
         let _busy = Busy::start();
@@ -49,7 +52,8 @@ pub fn map<T: Sync, S, R: Send>(
     work: impl Fn(&mut S, &T) -> R + Sync + Send,
 ) -> Vec<R> {
     let mut results = Vec::with_capacity(items.len());
-    let work = |state: &mut S, piece: &[T]| Vec::from_iter(piece.iter().map(|item| work(state, item)));
+    let work =
+        |state: &mut S, piece: &[T]| Vec::from_iter(piece.iter().map(|item| work(state, item)));
     stream(items, ops, state, work, |piece| {
         results.extend(piece);
         ControlFlow::<()>::Continue(())
@@ -82,7 +86,13 @@ pub fn stream_reading<T: Sync, S, R: Send, B>(
     work: impl Fn(&mut S, &[T]) -> R + Sync,
     take: impl FnMut(R) -> ControlFlow<B>,
 ) -> Option<B> {
-    stream_pieces(&Vec::from_iter(pieces(items, ops)), ops_if_worth_reading(ops), state, work, take)
+    stream_pieces(
+        &Vec::from_iter(pieces(items, ops)),
+        ops_if_worth_reading(ops),
+        state,
+        work,
+        take,
+    )
 }
 
 fn stream_pieces<P: Copy + Sync, S, R: Send, B>(
@@ -94,7 +104,10 @@ fn stream_pieces<P: Copy + Sync, S, R: Send, B>(
 ) -> Option<B> {
     let mut own_state = state();
     let Some(pool) = (pieces.len() > 1).then(|| helpers(ops)).flatten() else {
-        return pieces.iter().try_for_each(|&piece| take(work(&mut own_state, piece))).break_value();
+        return pieces
+            .iter()
+            .try_for_each(|&piece| take(work(&mut own_state, piece)))
+            .break_value();
     };
     let queue = Queue::new(pieces.len(), LEAD * (pool.current_num_threads() + 1));
     let work_on = |state: &mut S, number: usize| {

@@ -37,8 +37,17 @@ struct Progress<R> {
 
 impl<R> Queue<R> {
     pub fn new(total: usize, window: usize) -> Self {
-        let progress = Progress { taken: 0, started: VecDeque::new(), total, sleepers: 0 };
-        Self { progress: Mutex::new(progress), changed: Condvar::new(), window }
+        let progress = Progress {
+            taken: 0,
+            started: VecDeque::new(),
+            total,
+            sleepers: 0,
+        };
+        Self {
+            progress: Mutex::new(progress),
+            changed: Condvar::new(),
+            window,
+        }
     }
 
     fn lock(&self) -> MutexGuard<'_, Progress<R>> {
@@ -49,7 +58,12 @@ impl<R> Queue<R> {
     pub fn next(&self, may_take: bool) -> Option<Task<R>> {
         let mut progress = self.lock();
         while progress.taken < progress.total {
-            if may_take && let Some(result) = progress.started.pop_front_if(|result| result.is_some()).flatten() {
+            if may_take
+                && let Some(result) = progress
+                    .started
+                    .pop_front_if(|result| result.is_some())
+                    .flatten()
+            {
                 progress.taken += 1;
                 self.wake(&progress);
                 return Some(Task::Take(result));
@@ -63,7 +77,10 @@ impl<R> Queue<R> {
                 break;
             }
             progress.sleepers += 1;
-            progress = self.changed.wait(progress).unwrap_or_else(PoisonError::into_inner);
+            progress = self
+                .changed
+                .wait(progress)
+                .unwrap_or_else(PoisonError::into_inner);
             progress.sleepers -= 1;
         }
         None

@@ -25,7 +25,11 @@ pub fn in_scratch<T: Sync, S, C, R: Send, B: Send>(
     take: impl FnMut(&mut Ir, &Ir, R) -> ControlFlow<B> + Send,
 ) -> Option<B> {
     let (ops, shared) = (ir.op_count(), RwLock::new(ir));
-    let line = Mutex::new(Line { next: 0, waiting: BTreeMap::new(), take });
+    let line = Mutex::new(Line {
+        next: 0,
+        waiting: BTreeMap::new(),
+        take,
+    });
     // The system would take back the memory of each scratch IR, only to hand it out again page by page.
     let spare = Mutex::new(Vec::new());
     let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
@@ -40,12 +44,22 @@ pub fn in_scratch<T: Sync, S, C, R: Send, B: Send>(
         let line = &mut *line.lock().unwrap_or_else(PoisonError::into_inner);
         line.waiting.insert(number, (result, scratch));
         while let Some((result, mut scratch)) = line.waiting.remove(&line.next) {
-            (line.take)(&mut shared.write().unwrap_or_else(PoisonError::into_inner), &scratch, result)?;
+            (line.take)(
+                &mut shared.write().unwrap_or_else(PoisonError::into_inner),
+                &scratch,
+                result,
+            )?;
             line.next += 1;
             scratch.recycle();
             spare().push(scratch);
         }
         ControlFlow::Continue(())
     };
-    super::stream_pieces(&Vec::from_iter(pieces.iter().copied().enumerate()), ops, state, work, |flow| flow)
+    super::stream_pieces(
+        &Vec::from_iter(pieces.iter().copied().enumerate()),
+        ops,
+        state,
+        work,
+        |flow| flow,
+    )
 }

@@ -41,7 +41,13 @@ pub(super) fn helpers(ops: usize) -> Option<&'static ThreadPool> {
             0 => std::thread::available_parallelism().ok()?.get(),
             threads => threads,
         } - 1;
-        (count > 0).then(|| ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build().ok())?
+        (count > 0).then(|| {
+            ThreadPoolBuilder::new()
+                .num_threads(count)
+                .stack_size(STACK_BYTES)
+                .build()
+                .ok()
+        })?
     };
     (ops >= MIN_OPS && !IS_BUSY.get()).then(|| POOL.get_or_init(start).as_ref())?
 }
@@ -59,7 +65,9 @@ pub fn is_worthwhile(ops: usize) -> bool {
 /// As [`is_worthwhile`], for work as light as parsing, verifying or printing. That starts threads of its own accord
 /// only on a very large input, but uses those that are running, were asked for, or [will be needed](expect_work).
 pub fn is_worth_reading(ops: usize) -> bool {
-    let is_wanted = POOL.get().is_some() || THREADS.load(Ordering::Relaxed) > 1 || EXPECTS_WORK.load(Ordering::Relaxed);
+    let is_wanted = POOL.get().is_some()
+        || THREADS.load(Ordering::Relaxed) > 1
+        || EXPECTS_WORK.load(Ordering::Relaxed);
     (ops >= MIN_OPS_TO_READ || is_wanted) && is_worthwhile(ops)
 }
 

@@ -5,7 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::head::NOT_ASKED;
 use super::{BlockData, Ir, NO_PROPS, PackedOwner, RegionData, Run, UseLink, ValueData};
 use crate::id::Operand;
-use crate::{Attr, Block, Id, Loc, NamedAttr, Op, OpKind, Owner, Region, SEGMENT_SIZES, Type, Value};
+use crate::{
+    Attr, Block, Id, Loc, NamedAttr, Op, OpKind, Owner, Region, SEGMENT_SIZES, Type, Value,
+};
 
 /// Where ops are inserted. Ops inserted one after another at one position keep their order.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -54,7 +56,8 @@ impl Ir {
     }
 
     pub fn start_of(&self, block: Block) -> Position {
-        self.first_op(block).map_or(Position::End(block), |first| Position::Before(first.id))
+        self.first_op(block)
+            .map_or(Position::End(block), |first| Position::Before(first.id))
     }
 
     pub fn after(&self, op: Op) -> Position {
@@ -84,15 +87,28 @@ impl Ir {
 
     /// Creates an op with one result, and returns that.
     pub fn create(&mut self, kind: OpKind, operands: &[Value], ty: Type) -> Value {
-        let head = if kind.initial_props().is_empty() { self.number_for(kind, ty, operands, &[]) } else { NOT_ASKED };
-        let (result, op) = (Value::new(self.values.len()), self.push_bare(kind, operands, &[ty], head));
+        let head = if kind.initial_props().is_empty() {
+            self.number_for(kind, ty, operands, &[])
+        } else {
+            NOT_ASKED
+        };
+        let (result, op) = (
+            Value::new(self.values.len()),
+            self.push_bare(kind, operands, &[ty], head),
+        );
         kind.regions.iter().for_each(|_| _ = self.add_region(op));
         result
     }
 
     /// As [`Self::create`], with attributes.
     #[inline]
-    pub fn create_with(&mut self, kind: OpKind, operands: &[Value], ty: Type, attrs: &[NamedAttr]) -> Value {
+    pub fn create_with(
+        &mut self,
+        kind: OpKind,
+        operands: &[Value],
+        ty: Type,
+        attrs: &[NamedAttr],
+    ) -> Value {
         let op = self.create_op(kind, operands, &[ty], attrs);
         self.op(op).result(0)
     }
@@ -100,16 +116,31 @@ impl Ir {
     /// Creates an op with no operands, one property and one result, such as a constant, and returns the result.
     #[inline]
     pub fn create_nullary(&mut self, kind: OpKind, prop: Attr, ty: Type) -> Value {
-        assert!(kind.props.len() == 1 && kind.regions.is_empty(), "{kind} has more than one property");
+        assert!(
+            kind.props.len() == 1 && kind.regions.is_empty(),
+            "{kind} has more than one property"
+        );
         let (op, props) = (self.next_op(), self.push_props(1, |_, _| Some(prop)));
         let (operands, result) = (self.push_operands(op, &[]), self.push_result(op, ty));
-        self.push_op(kind, props, operands, 1, self.number_for(kind, ty, &[], &[Some(prop)]));
+        self.push_op(
+            kind,
+            props,
+            operands,
+            1,
+            self.number_for(kind, ty, &[], &[Some(prop)]),
+        );
         result
     }
 
     /// Creates any op. Its declared regions start empty, and its properties at their defaults.
     #[inline]
-    pub fn create_op(&mut self, kind: OpKind, operands: &[Value], results: &[Type], attrs: &[NamedAttr]) -> Op {
+    pub fn create_op(
+        &mut self,
+        kind: OpKind,
+        operands: &[Value],
+        results: &[Type],
+        attrs: &[NamedAttr],
+    ) -> Op {
         let op = self.create_bare(kind, operands, results);
         for _ in kind.regions {
             self.add_region(op);
@@ -121,7 +152,13 @@ impl Ir {
     }
 
     /// Creates an op from one list of operands for each declared group, and records their sizes if it needs them.
-    pub fn create_grouped(&mut self, kind: OpKind, groups: &[&[Value]], results: &[Type], attrs: &[NamedAttr]) -> Op {
+    pub fn create_grouped(
+        &mut self,
+        kind: OpKind,
+        groups: &[&[Value]],
+        results: &[Type],
+        attrs: &[NamedAttr],
+    ) -> Op {
         let operands: super::Values = groups.iter().copied().flatten().copied().collect();
         let op = self.create_op(kind, &operands, results, attrs);
         self.set_segments(op, groups.iter().map(|group| group.len()));
@@ -138,7 +175,10 @@ impl Ir {
     /// Creates an op with the kind and the attributes of `op`, which hands it the blocks of its regions.
     pub fn create_like(&mut self, op: Op, operands: &[Value], results: &[Type]) -> Op {
         let new = self.create_bare(self.op(op).kind(), operands, results);
-        self.op(op).attrs().into_iter().for_each(|(name, value)| self.set_attr(new, name, value));
+        self.op(op)
+            .attrs()
+            .into_iter()
+            .for_each(|(name, value)| self.set_attr(new, name, value));
         for index in 0..self.op(op).regions().len() {
             let into = self.add_region(new);
             self.move_blocks(self.op(op).region(index), into, None);
@@ -149,7 +189,14 @@ impl Ir {
     /// Records the size of each group of operands, if the op keeps them.
     pub fn set_segments(&mut self, op: Op, sizes: impl IntoIterator<Item = usize>) {
         if let Some(index) = self.op(op).kind().find_prop(SEGMENT_SIZES) {
-            self.set_prop(op, index, Some(Attr::dense_array(Type::I32, sizes.into_iter().map(|size| size as i64))));
+            self.set_prop(
+                op,
+                index,
+                Some(Attr::dense_array(
+                    Type::I32,
+                    sizes.into_iter().map(|size| size as i64),
+                )),
+            );
         }
     }
 
@@ -177,8 +224,15 @@ impl Ir {
     /// As [`Self::repeat`], but only if `operands` have the types of those of `model`.
     #[inline(always)]
     pub fn repeat_if_alike(&mut self, model: Op, operands: &[Value]) -> Option<Op> {
-        let (old, head) = (self.op(model).operands(), self.op(model).record().head.load(Relaxed));
-        let is_alike = old.len() == operands.len() && old.iter().zip(operands).all(|(&a, &b)| self.ty(a) == self.ty(b));
+        let (old, head) = (
+            self.op(model).operands(),
+            self.op(model).record().head.load(Relaxed),
+        );
+        let is_alike = old.len() == operands.len()
+            && old
+                .iter()
+                .zip(operands)
+                .all(|(&a, &b)| self.ty(a) == self.ty(b));
         is_alike.then(|| self.push_repetition(model, operands, head))
     }
 
@@ -186,9 +240,13 @@ impl Ir {
     fn push_repetition(&mut self, model: Op, operands: &[Value], head: u16) -> Op {
         let (op, kind) = (self.next_op(), self.op(model).kind());
         let (props, results) = (self.own_prop_run(model), self.result_run(model));
-        let props = self.push_props(props.len as usize, |ir, index| ir.props[props.start as usize + index]);
+        let props = self.push_props(props.len as usize, |ir, index| {
+            ir.props[props.start as usize + index]
+        });
         let operands = self.push_operands(op, operands);
-        results.range().for_each(|result| _ = self.push_result(op, self.values[result].ty));
+        results
+            .range()
+            .for_each(|result| _ = self.push_result(op, self.values[result].ty));
         self.push_op(kind, props, operands, results.len, head)
     }
 
@@ -199,8 +257,16 @@ impl Ir {
 
     /// Returns where the `count` properties start.
     #[inline(always)]
-    pub(super) fn push_props(&mut self, count: usize, prop: impl Fn(&Self, usize) -> Option<Attr>) -> u32 {
-        let start = if count == 0 { NO_PROPS } else { self.props.len() as u32 };
+    pub(super) fn push_props(
+        &mut self,
+        count: usize,
+        prop: impl Fn(&Self, usize) -> Option<Attr>,
+    ) -> u32 {
+        let start = if count == 0 {
+            NO_PROPS
+        } else {
+            self.props.len() as u32
+        };
         for index in 0..count {
             self.props.push(prop(self, index));
         }
@@ -210,7 +276,11 @@ impl Ir {
     #[inline(always)]
     pub(super) fn push_result(&mut self, op: Op, ty: Type) -> Value {
         let value = Value::new(self.values.len());
-        self.values.push(ValueData { ty, owner: PackedOwner::op(op), first_use: None });
+        self.values.push(ValueData {
+            ty,
+            owner: PackedOwner::op(op),
+            first_use: None,
+        });
         value
     }
 
@@ -220,7 +290,10 @@ impl Ir {
         for &value in values {
             self.push_operand(user, value);
         }
-        Run { start, len: values.len() as u32 }
+        Run {
+            start,
+            len: values.len() as u32,
+        }
     }
 
     #[inline(always)]
@@ -231,7 +304,11 @@ impl Ir {
             self.links[next.index()].prev = Some(operand);
         }
         self.operands.push(value);
-        self.links.push(UseLink { user, prev: None, next });
+        self.links.push(UseLink {
+            user,
+            prev: None,
+            next,
+        });
     }
 
     /// A region that belongs to no op yet.
@@ -277,7 +354,11 @@ impl Ir {
     pub fn add_arg(&mut self, block: Block, ty: Type, loc: Loc) -> Value {
         self.unverify_block(Some(block));
         let value = Value::new(self.values.len());
-        self.values.push(ValueData { ty, owner: PackedOwner::block(block), first_use: None });
+        self.values.push(ValueData {
+            ty,
+            owner: PackedOwner::block(block),
+            first_use: None,
+        });
         let data = &mut self.blocks[block.index()];
         data.args.push(value);
         data.arg_locs.push(loc);

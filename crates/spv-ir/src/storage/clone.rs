@@ -52,14 +52,25 @@ impl Cloner<'_> {
         let (from, copy, other) = (self.from(), self.into.next_op(), self.other);
         let (data, props) = (&from.ops[original.index()], from.own_prop_run(original));
         let (kind, loc, has_extra) = (data.kind, data.loc, data.has_extra());
-        let mut head = if from.identity() == self.into.identity() { data.head.load(Relaxed) } else { NOT_ASKED };
+        let mut head = if from.identity() == self.into.identity() {
+            data.head.load(Relaxed)
+        } else {
+            NOT_ASKED
+        };
         let (old_operands, results) = (from.operand_run(original), from.result_run(original));
         let prop = |into: &Ir, index| other.unwrap_or(into).props[props.start as usize + index];
         let props = self.into.push_props(props.len as usize, prop);
-        let operands = Run { start: self.into.operands.len() as u32, ..old_operands };
+        let operands = Run {
+            start: self.into.operands.len() as u32,
+            ..old_operands
+        };
         for (index, operand) in old_operands.range().enumerate() {
             let old = self.from().operands[operand];
-            let value = self.map.values.get(old).unwrap_or_else(|| self.stand_in(copy, index, old));
+            let value = self
+                .map
+                .values
+                .get(old)
+                .unwrap_or_else(|| self.stand_in(copy, index, old));
             // Only within one IR can a value have a substitute.
             if other.is_none() && self.into.ty(value) != self.into.ty(old) {
                 head = NOT_ASKED;
@@ -82,18 +93,26 @@ impl Cloner<'_> {
     #[inline(never)]
     fn stand_in(&mut self, copy: Op, index: usize, original: Value) -> Value {
         self.unresolved.push((copy, index, original));
-        self.other.map_or(original, |other| self.into.placeholder(other.ty(original)))
+        self.other
+            .map_or(original, |other| self.into.placeholder(other.ty(original)))
     }
 
     #[inline(never)]
     fn extra(&mut self, original: Op, copy: Op) {
         let op = self.from().op(original);
         let (attrs, regions) = (op.dictionary(), op.regions().len());
-        let successors: SmallVec<[Block; 2]> = op.successors().iter().map(|&block| self.map.block(block)).collect();
+        let successors: SmallVec<[Block; 2]> = op
+            .successors()
+            .iter()
+            .map(|&block| self.map.block(block))
+            .collect();
         self.into.extra_mut(copy).attrs = attrs;
         self.into.set_successors(copy, &successors);
         for index in 0..regions {
-            let (old, new) = (self.from().op(original).region(index), self.into.add_region(copy));
+            let (old, new) = (
+                self.from().op(original).region(index),
+                self.into.add_region(copy),
+            );
             self.region(old, new, None);
             if let Some(other) = self.other.filter(|other| other.is_verified(old)) {
                 self.into.mark_imported(new, other, old);
@@ -125,9 +144,19 @@ impl Cloner<'_> {
 }
 
 impl Ir {
-    fn clone_with<R>(&mut self, other: Option<&Ir>, map: &mut CloneMap, work: impl FnOnce(&mut Cloner) -> R) -> R {
+    fn clone_with<R>(
+        &mut self,
+        other: Option<&Ir>,
+        map: &mut CloneMap,
+        work: impl FnOnce(&mut Cloner) -> R,
+    ) -> R {
         self.at(self.position, |into| {
-            let mut cloner = Cloner { into, other, map, unresolved: Vec::new() };
+            let mut cloner = Cloner {
+                into,
+                other,
+                map,
+                unresolved: Vec::new(),
+            };
             let result = work(&mut cloner);
             for (op, index, original) in cloner.unresolved {
                 if let Some(copy) = cloner.map.values.get(original) {
@@ -145,13 +174,21 @@ impl Ir {
     }
 
     /// Copies the blocks of `region` into another region: before the block `before`, or to the end.
-    pub fn clone_region(&mut self, region: Region, into: Region, before: Option<Block>, map: &mut CloneMap) {
+    pub fn clone_region(
+        &mut self,
+        region: Region,
+        into: Region,
+        before: Option<Block>,
+        map: &mut CloneMap,
+    ) {
         self.clone_with(None, map, |cloner| cloner.region(region, into, before));
     }
 
     /// Copies `op` of `other`, which must use no value from outside itself, to the insertion point.
     pub fn import(&mut self, other: &Ir, op: Op) -> Op {
         let position = self.position;
-        self.clone_with(Some(other), &mut CloneMap::default(), |cloner| cloner.op(op, position))
+        self.clone_with(Some(other), &mut CloneMap::default(), |cloner| {
+            cloner.op(op, position)
+        })
     }
 }

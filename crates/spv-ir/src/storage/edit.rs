@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::{Ir, NO_PROPS, Position, Run, Values};
 use crate::branch::CASE_SIZES;
 use crate::id::Operand;
-use crate::{Arity, Attr, Block, Group, Id, Loc, NamedAttr, Op, OpKind, SEGMENT_SIZES, Type, Use, Value};
+use crate::{
+    Arity, Attr, Block, Group, Id, Loc, NamedAttr, Op, OpKind, SEGMENT_SIZES, Type, Use, Value,
+};
 
 /// Something that may let an op be simplified.
 #[derive(Clone, Copy)]
@@ -56,7 +58,9 @@ impl Ir {
 
     /// Erases the ops created since `checkpoint`.
     pub fn erase_since(&mut self, checkpoint: Checkpoint) {
-        self.created_since(checkpoint).rev().for_each(|op| self.erase(op));
+        self.created_since(checkpoint)
+            .rev()
+            .for_each(|op| self.erase(op));
     }
 
     /// The present moment, from which [`Self::edited_since_checkpoint`] watches.
@@ -74,7 +78,10 @@ impl Ir {
 
     /// The ops created since `checkpoint` and up to now, erased ones included.
     #[inline]
-    pub fn created_since(&self, checkpoint: Checkpoint) -> impl DoubleEndedIterator<Item = Op> + Clone + use<> {
+    pub fn created_since(
+        &self,
+        checkpoint: Checkpoint,
+    ) -> impl DoubleEndedIterator<Item = Op> + Clone + use<> {
         (checkpoint.0..self.ops.len()).map(Op::new)
     }
 
@@ -111,11 +118,16 @@ impl Ir {
     fn drop_operands(&mut self, op: Op) {
         let run = self.operand_run(op);
         self.set_operand_run(op, Run { len: 0, ..run });
-        run.range().for_each(|index| self.unlink_use(Operand::new(index)));
+        run.range()
+            .for_each(|index| self.unlink_use(Operand::new(index)));
     }
 
     pub fn set_operand(&mut self, op: Op, index: usize, value: Value) {
-        let operand = self.operand_run(op).range().nth(index).expect("the op has this operand");
+        let operand = self
+            .operand_run(op)
+            .range()
+            .nth(index)
+            .expect("the op has this operand");
         self.unlink_use(Operand::new(operand));
         self.link_use(Operand::new(operand), value);
         self.touch(op);
@@ -143,16 +155,38 @@ impl Ir {
     /// Replaces what a [branch](crate::branch) passes to successor `edge`.
     pub fn set_successor_operands(&mut self, op: Op, edge: usize, values: &[Value]) {
         let branch = self.op(op);
-        let Some(range) = branch.kind().successor_operands.map(|operands| operands(branch, edge)) else { return };
+        let Some(range) = branch
+            .kind()
+            .successor_operands
+            .map(|operands| operands(branch, edge))
+        else {
+            return;
+        };
         if let Some(case) = edge.checked_sub(1) {
-            self.resize_entry(op, CASE_SIZES, case, values.len() as i64 - range.len() as i64);
+            self.resize_entry(
+                op,
+                CASE_SIZES,
+                case,
+                values.len() as i64 - range.len() as i64,
+            );
         }
         self.splice_group(op, Some(if edge == 0 { 1 } else { 2 }), range, values);
     }
 
-    fn splice_group(&mut self, op: Op, group: Option<usize>, range: Range<usize>, values: &[Value]) {
+    fn splice_group(
+        &mut self,
+        op: Op,
+        group: Option<usize>,
+        range: Range<usize>,
+        values: &[Value],
+    ) {
         if let Some(group) = group {
-            self.resize_entry(op, SEGMENT_SIZES, group, values.len() as i64 - range.len() as i64);
+            self.resize_entry(
+                op,
+                SEGMENT_SIZES,
+                group,
+                values.len() as i64 - range.len() as i64,
+            );
         }
         let mut operands = self.op(op).operands().to_vec();
         operands.splice(range, values.iter().copied());
@@ -162,7 +196,10 @@ impl Ir {
     /// Adds `change` to entry `at` of the list of sizes `name`, if `op` has that list.
     fn resize_entry(&mut self, op: Op, name: &str, at: usize, change: i64) {
         if let Some(sizes) = self.op(op).attr(name).filter(|_| change != 0) {
-            let sizes = sizes.ints().enumerate().map(|(index, size)| if index == at { size + change } else { size });
+            let sizes = sizes
+                .ints()
+                .enumerate()
+                .map(|(index, size)| if index == at { size + change } else { size });
             self.set_attr(op, name, Attr::dense_array(Type::I32, sizes));
         }
     }
@@ -175,7 +212,12 @@ impl Ir {
         }
     }
 
-    pub fn replace_uses_if(&mut self, old: Value, new: Value, mut wanted: impl FnMut(&Ir, Use) -> bool) {
+    pub fn replace_uses_if(
+        &mut self,
+        old: Value,
+        new: Value,
+        mut wanted: impl FnMut(&Ir, Use) -> bool,
+    ) {
         let uses: Vec<_> = self.uses(old).filter(|&used| wanted(self, used)).collect();
         for used in uses {
             self.set_operand(used.op, used.index, new);
@@ -192,7 +234,13 @@ impl Ir {
     }
 
     /// Replaces `op`, which has one result, by a new op of the same result type, and returns the new result.
-    pub fn replace_with_new(&mut self, op: Op, kind: OpKind, operands: &[Value], attrs: &[NamedAttr]) -> Value {
+    pub fn replace_with_new(
+        &mut self,
+        op: Op,
+        kind: OpKind,
+        operands: &[Value],
+        attrs: &[NamedAttr],
+    ) -> Value {
         let value = self.create_with(kind, operands, self.op(op).result_type(0), attrs);
         self.replace_op(op, &[value]);
         value
@@ -236,7 +284,12 @@ impl Ir {
     }
 
     fn update_discardable(&mut self, op: Op, name: &str, value: Option<Attr>) {
-        let others = self.op(op).discardable_attrs().iter().copied().filter(|entry| entry.0 != name);
+        let others = self
+            .op(op)
+            .discardable_attrs()
+            .iter()
+            .copied()
+            .filter(|entry| entry.0 != name);
         let entries: Vec<_> = others.chain(value.map(|value| (name, value))).collect();
         self.set_discardable_attrs(op, &entries);
     }
@@ -275,7 +328,10 @@ impl Ir {
         for index in 0..self.op(op).successors().len() {
             let target = self.op(op).successors()[index];
             let (count, branches) = &mut self.blocks[target.index()].incoming;
-            (*count, *branches) = (count.wrapping_add_signed(change), *branches ^ op.index() as u32);
+            (*count, *branches) = (
+                count.wrapping_add_signed(change),
+                *branches ^ op.index() as u32,
+            );
         }
     }
 
@@ -310,7 +366,12 @@ impl Ir {
     pub fn retain_args(&mut self, block: Block, mut keep: impl FnMut(usize) -> bool) {
         self.unverify_block(Some(block));
         let data = &mut self.blocks[block.index()];
-        let kept = data.args.iter().zip(&data.arg_locs).enumerate().filter(|&(index, _)| keep(index));
+        let kept = data
+            .args
+            .iter()
+            .zip(&data.arg_locs)
+            .enumerate()
+            .filter(|&(index, _)| keep(index));
         (data.args, data.arg_locs) = kept.map(|(_, (&arg, &loc))| (arg, loc)).unzip();
         self.edited_since_checkpoint = true;
     }

@@ -40,7 +40,10 @@ impl OpRef<'_> {
             NOT_ASKED => self.number_head(),
             number => number,
         };
-        debug_assert!(number == HEADLESS || Some(*self.ir.environment.heads.parts(number)) == self.head_parts());
+        debug_assert!(
+            number == HEADLESS
+                || Some(*self.ir.environment.heads.parts(number)) == self.head_parts()
+        );
         (number != HEADLESS).then(|| Head(u64::from(self.ir.identity()) << 16 | u64::from(number)))
     }
 
@@ -57,8 +60,17 @@ impl OpRef<'_> {
         if self.record().has_extra() || self.results().len() > 1 {
             return None;
         }
-        let props = if self.ir.first_prop(self.id) == NO_PROPS { &[] } else { self.props() };
-        self.ir.head_parts(self.kind(), self.result_types().next(), self.operands(), props)
+        let props = if self.ir.first_prop(self.id) == NO_PROPS {
+            &[]
+        } else {
+            self.props()
+        };
+        self.ir.head_parts(
+            self.kind(),
+            self.result_types().next(),
+            self.operands(),
+            props,
+        )
     }
 }
 
@@ -73,13 +85,32 @@ impl Ir {
     ) -> Option<Parts> {
         let [a, b, c, d] = addresses(operands, |operand| self.ty(operand).address())?;
         let [e, f, g, h] = addresses(props, |prop| prop.map_or(0, Attr::address))?;
-        Some([kind.address(), result.map_or(0, Type::address), a, b, c, d, e, f, g, h])
+        Some([
+            kind.address(),
+            result.map_or(0, Type::address),
+            a,
+            b,
+            c,
+            d,
+            e,
+            f,
+            g,
+            h,
+        ])
     }
 
     /// The number of the head of an op that is about to be made, which is quicker to find while its parts are at hand.
     #[inline(always)]
-    pub(super) fn number_for(&self, kind: OpKind, result: Type, operands: &[Value], props: &[Option<Attr>]) -> u16 {
-        self.environment.heads.number(self.head_parts(kind, Some(result), operands, props))
+    pub(super) fn number_for(
+        &self,
+        kind: OpKind,
+        result: Type,
+        operands: &[Value],
+        props: &[Option<Attr>],
+    ) -> u16 {
+        self.environment
+            .heads
+            .number(self.head_parts(kind, Some(result), operands, props))
     }
 
     /// Notes that the head of `op` may have changed.
@@ -104,7 +135,9 @@ fn addresses<T: Copy>(items: &[T], address: impl Fn(T) -> u64) -> Option<[u64; 4
 
 #[inline(always)]
 fn hash(parts: &Parts) -> u64 {
-    let sum = parts.iter().fold(0, |sum: u64, &word| sum.wrapping_mul(9).wrapping_add(word));
+    let sum = parts
+        .iter()
+        .fold(0, |sum: u64, &word| sum.wrapping_mul(9).wrapping_add(word));
     sum.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(24)
 }
 
@@ -119,7 +152,11 @@ pub(super) struct Heads {
 impl Heads {
     pub fn new() -> Self {
         let recent = [const { [const { AtomicU16::new(NOT_ASKED) }; 2] }; _];
-        Self { all: boxcar::Vec::new(), by_parts: Mutex::default(), recent }
+        Self {
+            all: boxcar::Vec::new(),
+            by_parts: Mutex::default(),
+            recent,
+        }
     }
 
     #[inline(always)]
@@ -134,7 +171,11 @@ impl Heads {
         let number = slot[0].load(Acquire);
         // `==` on the arrays would be a call.
         let is_same = |known: &Parts| (0..parts.len()).all(|index| known[index] == parts[index]);
-        if number != NOT_ASKED && is_same(self.parts(number)) { number } else { self.search(parts, slot) }
+        if number != NOT_ASKED && is_same(self.parts(number)) {
+            number
+        } else {
+            self.search(parts, slot)
+        }
     }
 
     #[cold]
@@ -151,11 +192,22 @@ impl Heads {
 
     fn find_or_add(&self, parts: Parts) -> Option<u16> {
         let mut by_parts = self.by_parts.lock().unwrap_or_else(PoisonError::into_inner);
-        let limit = if parts[6..] == [0; 4] { usize::from(HEADLESS) - 1 } else { MOST_WITH_PROPS };
-        by_parts.find(hash(&parts), |&number| *self.parts(number) == parts).copied().or_else(|| {
-            let number = (by_parts.len() < limit).then(|| self.all.push(parts) as u16 + 1)?;
-            Some(*by_parts.insert_unique(hash(&parts), number, |&other| hash(self.parts(other))).get())
-        })
+        let limit = if parts[6..] == [0; 4] {
+            usize::from(HEADLESS) - 1
+        } else {
+            MOST_WITH_PROPS
+        };
+        by_parts
+            .find(hash(&parts), |&number| *self.parts(number) == parts)
+            .copied()
+            .or_else(|| {
+                let number = (by_parts.len() < limit).then(|| self.all.push(parts) as u16 + 1)?;
+                Some(
+                    *by_parts
+                        .insert_unique(hash(&parts), number, |&other| hash(self.parts(other)))
+                        .get(),
+                )
+            })
     }
 }
 
@@ -167,7 +219,10 @@ pub struct HeadCache<V> {
 
 impl<V> Default for HeadCache<V> {
     fn default() -> Self {
-        Self { slots: Vec::new(), insertions: 0 }
+        Self {
+            slots: Vec::new(),
+            insertions: 0,
+        }
     }
 }
 
@@ -195,8 +250,13 @@ impl<V: Default> HeadCache<V> {
     #[cold]
     fn grow(&mut self) {
         let length = (2 * self.slots.len()).max(FEWEST_CACHE_SLOTS);
-        let empty = std::iter::repeat_with(Default::default).take(length).collect();
-        for (key, value) in std::mem::replace(&mut self.slots, empty).into_iter().filter(|slot| slot.0 != 0) {
+        let empty = std::iter::repeat_with(Default::default)
+            .take(length)
+            .collect();
+        for (key, value) in std::mem::replace(&mut self.slots, empty)
+            .into_iter()
+            .filter(|slot| slot.0 != 0)
+        {
             let index = self.index(key);
             self.slots[index] = (key, value);
         }

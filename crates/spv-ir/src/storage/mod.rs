@@ -155,7 +155,12 @@ impl Ir {
     pub fn new(dialects: &'static [&'static Dialect], source: Arc<Source>) -> Self {
         static NEXT_IDENTITY: AtomicU32 = AtomicU32::new(0);
         let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
-        Self::within(Environment { dialects, source, identity, heads: Arc::new(head::Heads::new()) })
+        Self::within(Environment {
+            dialects,
+            source,
+            identity,
+            heads: Arc::new(head::Heads::new()),
+        })
     }
 
     /// An empty IR with the same dialects, source and identity, for ops to be copied to and from.
@@ -194,10 +199,16 @@ impl Ir {
             table.truncate(kept);
             table
         }
-        (self.ops, self.values, self.props) =
-            (cleared(old.ops, 0), cleared(old.values, 0), cleared(old.props, SHARED_PROPS));
-        (self.operands, self.links, self.extras) =
-            (cleared(old.operands, 0), cleared(old.links, 0), cleared(old.extras, 0));
+        (self.ops, self.values, self.props) = (
+            cleared(old.ops, 0),
+            cleared(old.values, 0),
+            cleared(old.props, SHARED_PROPS),
+        );
+        (self.operands, self.links, self.extras) = (
+            cleared(old.operands, 0),
+            cleared(old.links, 0),
+            cleared(old.extras, 0),
+        );
         (self.blocks, self.regions) = (cleared(old.blocks, 0), cleared(old.regions, 0));
     }
 
@@ -206,7 +217,10 @@ impl Ir {
     }
 
     pub fn dialect(&self, name: &str) -> Option<&'static Dialect> {
-        self.dialects().iter().copied().find(|dialect| dialect.name == name)
+        self.dialects()
+            .iter()
+            .copied()
+            .find(|dialect| dialect.name == name)
     }
 
     /// The dialect that a name such as `spirv.target_env` starts with.

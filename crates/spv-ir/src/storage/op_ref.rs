@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::{Ir, OpData, Run};
 use crate::{
-    Attr, AttrKind, Block, Effects, Error, Group, Id, Loc, NamedAttr, Op, OpKind, Region, Traits, Type, Value, Walk,
+    Attr, AttrKind, Block, Effects, Error, Group, Id, Loc, NamedAttr, Op, OpKind, Region, Traits,
+    Type, Value, Walk,
 };
 
 /// An op together with its IR. Accessors that take an index expect the op to have that part, as a verified one does.
@@ -46,16 +47,27 @@ impl ExactSizeIterator for Results {}
 fn even_group(groups: usize, varying: u16, index: u8, count: usize) -> Range<usize> {
     let size = match varying.is_power_of_two() {
         true => (count + 1).saturating_sub(groups),
-        false => (count + varying.count_ones() as usize).saturating_sub(groups) / varying.count_ones().max(1) as usize,
+        false => {
+            (count + varying.count_ones() as usize).saturating_sub(groups)
+                / varying.count_ones().max(1) as usize
+        }
     };
-    let start = (0..index).map(|earlier| if varying >> earlier & 1 == 1 { size } else { 1 }).sum();
+    let start = (0..index)
+        .map(|earlier| if varying >> earlier & 1 == 1 { size } else { 1 })
+        .sum();
     start..start + if varying >> index & 1 == 1 { size } else { 1 }
 }
 
 /// Where group `index` lies, when `sizes` lists the size of each as an `i32`.
 fn listed_group(sizes: Attr, index: u8) -> Range<usize> {
-    let AttrKind::DenseArray(_, bytes) = *sizes.kind() else { return 0..0 };
-    let mut sizes = bytes.as_chunks().0.iter().map(|&size| u32::from_le_bytes(size) as usize);
+    let AttrKind::DenseArray(_, bytes) = *sizes.kind() else {
+        return 0..0;
+    };
+    let mut sizes = bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&size| u32::from_le_bytes(size) as usize);
     let start = sizes.by_ref().take(index.into()).sum();
     start..start + sizes.next().unwrap_or(0)
 }
@@ -126,7 +138,9 @@ impl<'a> OpRef<'a> {
     }
 
     #[inline]
-    pub fn operand_types(self) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone + use<'a> {
+    pub fn operand_types(
+        self,
+    ) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone + use<'a> {
         self.ir.types(self.operands())
     }
 
@@ -147,11 +161,26 @@ impl<'a> OpRef<'a> {
     pub fn group_range(self, group: Group) -> Range<usize> {
         let def = self.kind().def();
         match group {
-            Group::Operands(index) | Group::Results(index) if def.fixed_arity => index.into()..usize::from(index) + 1,
-            Group::Results(index) => even_group(def.results.len(), def.varying[1], index, self.results().len()),
-            Group::Operands(index) => match def.segments.and_then(|at| *self.props().get(usize::from(at))?) {
+            Group::Operands(index) | Group::Results(index) if def.fixed_arity => {
+                index.into()..usize::from(index) + 1
+            }
+            Group::Results(index) => even_group(
+                def.results.len(),
+                def.varying[1],
+                index,
+                self.results().len(),
+            ),
+            Group::Operands(index) => match def
+                .segments
+                .and_then(|at| *self.props().get(usize::from(at))?)
+            {
                 Some(sizes) => listed_group(sizes, index),
-                None => even_group(def.operands.len(), def.varying[0], index, self.operands().len()),
+                None => even_group(
+                    def.operands.len(),
+                    def.varying[0],
+                    index,
+                    self.operands().len(),
+                ),
             },
         }
     }
@@ -159,8 +188,14 @@ impl<'a> OpRef<'a> {
     /// Which operands the declared group `name` is. The op must declare it.
     #[inline(always)]
     pub fn operand_range(self, name: &str) -> Range<usize> {
-        let index = self.kind().operands.iter().position(|slot| slot.name == name);
-        self.group_range(Group::Operands(index.expect("the op declares this operand") as u8))
+        let index = self
+            .kind()
+            .operands
+            .iter()
+            .position(|slot| slot.name == name);
+        self.group_range(Group::Operands(
+            index.expect("the op declares this operand") as u8,
+        ))
     }
 
     /// The operands of the declared group `name`.
@@ -170,7 +205,10 @@ impl<'a> OpRef<'a> {
     }
 
     #[inline(always)]
-    pub fn group_types(self, group: Group) -> impl ExactSizeIterator<Item = Type> + Clone + use<'a> {
+    pub fn group_types(
+        self,
+        group: Group,
+    ) -> impl ExactSizeIterator<Item = Type> + Clone + use<'a> {
         let (operands, first_result) = (self.operands(), self.record().first_result as usize);
         self.group_range(group).map(move |index| match group {
             Group::Operands(_) => self.ir.ty(operands[index]),
@@ -186,7 +224,11 @@ impl<'a> OpRef<'a> {
     #[inline]
     pub fn result(self, index: usize) -> Value {
         let Run { start, len } = self.ir.result_run(self.id);
-        assert!(index < len as usize, "{} has no result {index}", self.kind());
+        assert!(
+            index < len as usize,
+            "{} has no result {index}",
+            self.kind()
+        );
         Value::new(start as usize + index)
     }
 
@@ -196,8 +238,12 @@ impl<'a> OpRef<'a> {
     }
 
     #[inline]
-    pub fn result_types(self) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone + use<'a> {
-        self.ir.values[self.ir.result_run(self.id).range()].iter().map(|value| value.ty)
+    pub fn result_types(
+        self,
+    ) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone + use<'a> {
+        self.ir.values[self.ir.result_run(self.id).range()]
+            .iter()
+            .map(|value| value.ty)
     }
 
     /// The declared attributes, in the order of [`OpDef::props`](crate::OpDef).
@@ -215,13 +261,20 @@ impl<'a> OpRef<'a> {
 
     /// The declared attributes that are set, with their names.
     pub fn named_props(self) -> impl Iterator<Item = NamedAttr<'static>> + use<'a> {
-        self.kind().def().props.iter().zip(self.props()).filter_map(|(prop, &value)| Some((prop.name, value?)))
+        self.kind()
+            .def()
+            .props
+            .iter()
+            .zip(self.props())
+            .filter_map(|(prop, &value)| Some((prop.name, value?)))
     }
 
     /// The attributes that the op does not declare, sorted by name.
     #[inline]
     pub fn discardable_attrs(self) -> &'static [NamedAttr<'static>] {
-        self.dictionary().and_then(Attr::as_dictionary).unwrap_or_default()
+        self.dictionary()
+            .and_then(Attr::as_dictionary)
+            .unwrap_or_default()
     }
 
     /// [`Self::discardable_attrs`] as one attribute, unless there are none.
@@ -232,7 +285,10 @@ impl<'a> OpRef<'a> {
 
     /// All attributes, declared or not, sorted by name.
     pub fn attrs(self) -> Vec<NamedAttr<'static>> {
-        let mut attrs: Vec<_> = self.named_props().chain(self.discardable_attrs().iter().copied()).collect();
+        let mut attrs: Vec<_> = self
+            .named_props()
+            .chain(self.discardable_attrs().iter().copied())
+            .collect();
         attrs.sort_by_key(|attr| attr.0);
         attrs
     }
@@ -249,12 +305,14 @@ impl<'a> OpRef<'a> {
     /// A required attribute of a verified op.
     #[inline(always)]
     pub fn required(self, name: &str) -> Attr {
-        self.attr(name).expect("the verifier checks required attributes")
+        self.attr(name)
+            .expect("the verifier checks required attributes")
     }
 
     /// The string attribute that names a symbol.
     pub fn symbol_name(self) -> Option<Attr> {
-        self.attr("sym_name").filter(|name| name.as_bytes().is_some())
+        self.attr("sym_name")
+            .filter(|name| name.as_bytes().is_some())
     }
 
     /// The `function_type` of a function.
@@ -264,7 +322,9 @@ impl<'a> OpRef<'a> {
 
     /// The attributes on argument `index` of a function.
     pub fn arg_attrs(self, index: usize) -> &'static [NamedAttr<'static>] {
-        self.attr("arg_attrs").and_then(|all| all.as_array()?.get(index)?.as_dictionary()).unwrap_or_default()
+        self.attr("arg_attrs")
+            .and_then(|all| all.as_array()?.get(index)?.as_dictionary())
+            .unwrap_or_default()
     }
 
     #[inline]
@@ -284,27 +344,40 @@ impl<'a> OpRef<'a> {
 
     /// The ops directly in its regions.
     pub fn children(self) -> impl Iterator<Item = OpRef<'a>> {
-        let blocks = self.regions().iter().flat_map(move |&region| self.ir.blocks(region));
+        let blocks = self
+            .regions()
+            .iter()
+            .flat_map(move |&region| self.ir.blocks(region));
         blocks.flat_map(move |block| self.ir.ops(block))
     }
 
     /// The first of its [children](Self::children) that is of another dialect. Once they are verified, it is quick to
     /// find that there is none.
     pub fn foreign_child(self) -> Option<OpRef<'a>> {
-        if self.regions().iter().all(|&region| self.ir.is_known_to_be_of_one_dialect(region)) {
+        if self
+            .regions()
+            .iter()
+            .all(|&region| self.ir.is_known_to_be_of_one_dialect(region))
+        {
             return None;
         }
-        self.children().find(|child| !child.kind().belongs_to(self.kind().dialect()))
+        self.children()
+            .find(|child| !child.kind().belongs_to(self.kind().dialect()))
     }
 
     #[inline]
     pub fn successors(self) -> &'a [Block] {
-        self.ir.extra(self.id).map_or(&[], |extra| &extra.successors)
+        self.ir
+            .extra(self.id)
+            .map_or(&[], |extra| &extra.successors)
     }
 
     /// The operands that a branch passes to successor `index`.
     pub fn successor_operands(self, index: usize) -> &'a [Value] {
-        self.kind().successor_operands.and_then(|range| self.operands().get(range(self, index))).unwrap_or_default()
+        self.kind()
+            .successor_operands
+            .and_then(|range| self.operands().get(range(self, index)))
+            .unwrap_or_default()
     }
 
     #[inline]
@@ -363,7 +436,11 @@ impl<'a> OpRef<'a> {
                 Effects::NESTED => Walk::Descend,
                 own => {
                     effects = effects.with(own);
-                    if own.has_any(Effects::NESTED) { Walk::Descend } else { Walk::Skip }
+                    if own.has_any(Effects::NESTED) {
+                        Walk::Descend
+                    } else {
+                        Walk::Skip
+                    }
                 }
             });
         }
@@ -376,7 +453,8 @@ impl<'a> OpRef<'a> {
         const LASTING: Effects = Effects::WRITE.with(Effects::FREE).with(Effects::UNKNOWN);
         fn is_harmless(op: OpRef) -> bool {
             let effects = op.kind().effects;
-            !effects.has_any(LASTING) && (!effects.has_any(Effects::NESTED) || op.children().all(is_harmless))
+            !effects.has_any(LASTING)
+                && (!effects.has_any(Effects::NESTED) || op.children().all(is_harmless))
         }
         !self.has(Traits::TERMINATOR.with(Traits::SYMBOL)) && is_harmless(self)
     }

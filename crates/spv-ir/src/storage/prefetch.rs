@@ -20,7 +20,10 @@ impl OpRef<'_> {
         prefetch_after(&ir.operands, record.first_operand as usize);
         if let Some(extra) = record.extra_index() {
             prefetch_after(&ir.extras, extra);
-            record.parent.into_iter().for_each(|block| prefetch_after(&ir.blocks, block.index()));
+            record
+                .parent
+                .into_iter()
+                .for_each(|block| prefetch_after(&ir.blocks, block.index()));
         } else {
             prefetch_after(&ir.props, ir.first_prop(self.id) as usize);
         }
@@ -30,8 +33,14 @@ impl OpRef<'_> {
 /// Covers a whole record of `table`, which may be longer than a cache line.
 #[inline(always)]
 fn prefetch_after<T>(table: &[T], index: usize) {
-    let ahead = table.as_ptr().wrapping_add(index).cast::<i8>().wrapping_add(BYTES_AHEAD);
-    (0..size_of::<T>()).step_by(64).for_each(|offset| prefetch(ahead.wrapping_add(offset)));
+    let ahead = table
+        .as_ptr()
+        .wrapping_add(index)
+        .cast::<i8>()
+        .wrapping_add(BYTES_AHEAD);
+    (0..size_of::<T>())
+        .step_by(64)
+        .for_each(|offset| prefetch(ahead.wrapping_add(offset)));
 }
 
 #[inline(always)]

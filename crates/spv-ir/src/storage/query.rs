@@ -49,7 +49,9 @@ impl Ir {
     /// The op that defines `value`, unless it is a block's argument.
     #[inline]
     pub fn def(&self, value: Value) -> Option<OpRef<'_>> {
-        let Owner::Op(op) = self.owner(value) else { return None };
+        let Owner::Op(op) = self.owner(value) else {
+            return None;
+        };
         Some(self.op(op))
     }
 
@@ -62,7 +64,11 @@ impl Ir {
     /// The value of `value`, if a constant op defines it.
     #[inline]
     pub fn constant(&self, value: Value) -> Option<Attr> {
-        *self.def(value).filter(|op| op.has(Traits::CONSTANT))?.props().first()?
+        *self
+            .def(value)
+            .filter(|op| op.has(Traits::CONSTANT))?
+            .props()
+            .first()?
     }
 
     /// The value of an integer or an index constant, as [`Attr::as_i64`] reads it.
@@ -78,7 +84,10 @@ impl Ir {
             Owner::Block(block) => {
                 // Arguments are nearly always made in order, which spares a scan of a long list.
                 let args = self.args(block);
-                args.binary_search(&value).ok().or_else(|| args.iter().position(|&arg| arg == value)).unwrap_or(0)
+                args.binary_search(&value)
+                    .ok()
+                    .or_else(|| args.iter().position(|&arg| arg == value))
+                    .unwrap_or(0)
             }
         }
     }
@@ -86,9 +95,11 @@ impl Ir {
     pub fn value_loc(&self, value: Value) -> Loc {
         match self.owner(value) {
             Owner::Op(op) => self.op(op).loc(),
-            Owner::Block(block) => {
-                self.blocks[block.index()].arg_locs.get(self.value_index(value)).copied().unwrap_or(Loc::UNKNOWN)
-            }
+            Owner::Block(block) => self.blocks[block.index()]
+                .arg_locs
+                .get(self.value_index(value))
+                .copied()
+                .unwrap_or(Loc::UNKNOWN),
         }
     }
 
@@ -103,15 +114,23 @@ impl Ir {
 
     /// Whether `value` is defined in the regions of `op`, at any depth.
     pub fn is_defined_within(&self, value: Value, op: Op) -> bool {
-        let parent = self.value_block(value).and_then(|block| self.block_parent(block));
+        let parent = self
+            .value_block(value)
+            .and_then(|block| self.block_parent(block));
         parent.is_some_and(|parent| self.op(op).contains(parent.id))
     }
 
     /// The uses of `value`, the newest first.
     pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> {
-        successors(self.values[value.index()].first_use, |operand| self.links[operand.index()].next).map(|operand| {
+        successors(self.values[value.index()].first_use, |operand| {
+            self.links[operand.index()].next
+        })
+        .map(|operand| {
             let op = self.links[operand.index()].user;
-            Use { op, index: operand.index() - self.ops[op.index()].first_operand as usize }
+            Use {
+                op,
+                index: operand.index() - self.ops[op.index()].first_operand as usize,
+            }
         })
     }
 
@@ -127,7 +146,9 @@ impl Ir {
 
     #[inline]
     pub fn has_one_use(&self, value: Value) -> bool {
-        self.values[value.index()].first_use.is_some_and(|first| self.links[first.index()].next.is_none())
+        self.values[value.index()]
+            .first_use
+            .is_some_and(|first| self.links[first.index()].next.is_none())
     }
 
     #[inline]
@@ -164,12 +185,20 @@ impl Ir {
     /// The branch and the successor index of the edge into `block`, if there is exactly one.
     pub fn only_edge_into(&self, block: Block) -> Option<(OpRef<'_>, usize)> {
         let branch = self.only_branch_into(block)?;
-        Some((branch, branch.successors().iter().position(|&target| target == block)?))
+        Some((
+            branch,
+            branch
+                .successors()
+                .iter()
+                .position(|&target| target == block)?,
+        ))
     }
 
     /// As [`Self::only_edge_into`], without the search among the branch's successors.
     pub(crate) fn only_branch_into(&self, block: Block) -> Option<OpRef<'_>> {
-        let (1, branch) = self.blocks[block.index()].incoming else { return None };
+        let (1, branch) = self.blocks[block.index()].incoming else {
+            return None;
+        };
         Some(self.op(Op::new(branch as usize)))
     }
 
@@ -216,7 +245,8 @@ impl Ir {
     /// The block of a region that has exactly one.
     #[inline]
     pub fn only_block(&self, region: Region) -> Option<Block> {
-        self.first_block(region).filter(|&first| self.next_block(first).is_none())
+        self.first_block(region)
+            .filter(|&first| self.next_block(first).is_none())
     }
 
     #[inline]
@@ -239,7 +269,10 @@ impl<'a> OpRef<'a> {
     #[inline(never)]
     pub fn walk_within(self, visit: &mut impl FnMut(OpRef<'a>) -> Walk) -> bool {
         let ir = self.ir;
-        self.regions().iter().all(|&region| ir.blocks(region).all(|block| ir.ops(block).all(|op| op.walk(visit))))
+        self.regions().iter().all(|&region| {
+            ir.blocks(region)
+                .all(|block| ir.ops(block).all(|op| op.walk(visit)))
+        })
     }
 
     /// Visits this op and all within it, each before the ops in its regions.
@@ -263,7 +296,9 @@ impl<'a> OpRef<'a> {
     fn post_order_within(self, visit: &mut impl FnMut(OpRef<'a>)) {
         for &region in self.regions() {
             for block in self.ir.blocks(region) {
-                self.ir.ops(block).for_each(|op| op.for_each_post_order(visit));
+                self.ir
+                    .ops(block)
+                    .for_each(|op| op.for_each_post_order(visit));
             }
         }
     }

@@ -71,7 +71,11 @@ impl OpData {
 
     #[inline(always)]
     pub fn shifted(mut self, shift: Shift) -> Self {
-        self.set_index(if self.has_extra() { self.index() + shift.extras } else { shifted_props(self.index(), shift) });
+        self.set_index(if self.has_extra() {
+            self.index() + shift.extras
+        } else {
+            shifted_props(self.index(), shift)
+        });
         Self {
             parent: self.parent.map(|parent| shift.block(parent)),
             prev: self.prev.map(|prev| shift.op(prev)),
@@ -96,21 +100,39 @@ pub(super) struct ExtraData {
 
 impl ExtraData {
     pub fn shifted(mut self, shift: Shift) -> Self {
-        self.regions.iter_mut().for_each(|region| *region = shift.region(*region));
-        self.successors.iter_mut().for_each(|block| *block = shift.block(*block));
-        Self { first_prop: shifted_props(self.first_prop, shift), ..self }
+        self.regions
+            .iter_mut()
+            .for_each(|region| *region = shift.region(*region));
+        self.successors
+            .iter_mut()
+            .for_each(|block| *block = shift.block(*block));
+        Self {
+            first_prop: shifted_props(self.first_prop, shift),
+            ..self
+        }
     }
 }
 
 fn shifted_props(start: u32, shift: Shift) -> u32 {
-    if start == NO_PROPS { NO_PROPS } else { start + shift.props }
+    if start == NO_PROPS {
+        NO_PROPS
+    } else {
+        start + shift.props
+    }
 }
 
 impl Ir {
     /// Adds the op whose parts were just pushed, at the insertion point. Its properties start at `props`.
     /// `head` is the number of its head, if that is known.
     #[inline(always)]
-    pub(super) fn push_op(&mut self, kind: OpKind, props: u32, operands: Run, results: u32, head: u16) -> Op {
+    pub(super) fn push_op(
+        &mut self,
+        kind: OpKind,
+        props: u32,
+        operands: Run,
+        results: u32,
+        head: u16,
+    ) -> Op {
         let op = self.next_op();
         let (parent, prev, next) = self.make_room(op, self.position);
         self.ops.push(OpData {
@@ -156,15 +178,29 @@ impl Ir {
     #[inline(always)]
     pub(super) fn operand_run(&self, op: Op) -> Run {
         let data = &self.ops[op.index()];
-        let len = if data.operand_count == MANY { self.large_counts(data).0 } else { data.operand_count.into() };
-        Run { start: data.first_operand, len }
+        let len = if data.operand_count == MANY {
+            self.large_counts(data).0
+        } else {
+            data.operand_count.into()
+        };
+        Run {
+            start: data.first_operand,
+            len,
+        }
     }
 
     #[inline(always)]
     pub(super) fn result_run(&self, op: Op) -> Run {
         let data = &self.ops[op.index()];
-        let len = if data.result_count == MANY { self.large_counts(data).1 } else { data.result_count.into() };
-        Run { start: data.first_result, len }
+        let len = if data.result_count == MANY {
+            self.large_counts(data).1
+        } else {
+            data.result_count.into()
+        };
+        Run {
+            start: data.first_result,
+            len,
+        }
     }
 
     /// A call here would make the compiler load all tables' addresses again after each look at an op.
@@ -178,31 +214,48 @@ impl Ir {
     /// Where the op's properties start, which may be [`NO_PROPS`].
     #[inline(always)]
     pub(super) fn first_prop(&self, op: Op) -> u32 {
-        self.extra(op).map_or(self.ops[op.index()].index(), |extra| extra.first_prop)
+        self.extra(op)
+            .map_or(self.ops[op.index()].index(), |extra| extra.first_prop)
     }
 
     /// The properties that the op has in a run of its own.
     #[inline(always)]
     pub(super) fn own_prop_run(&self, op: Op) -> Run {
         let start = self.first_prop(op);
-        Run { start, len: if start == NO_PROPS { 0 } else { self.ops[op.index()].kind.props.len() as u32 } }
+        Run {
+            start,
+            len: if start == NO_PROPS {
+                0
+            } else {
+                self.ops[op.index()].kind.props.len() as u32
+            },
+        }
     }
 
     #[inline]
     pub(super) fn set_first_prop(&mut self, op: Op, start: u32) {
         let data = &mut self.ops[op.index()];
-        if data.has_extra() { self.extras[data.index() as usize].first_prop = start } else { data.set_index(start) }
+        if data.has_extra() {
+            self.extras[data.index() as usize].first_prop = start
+        } else {
+            data.set_index(start)
+        }
     }
 
     #[inline(always)]
     pub(super) fn extra(&self, op: Op) -> Option<&ExtraData> {
-        self.ops[op.index()].extra_index().map(|index| &self.extras[index])
+        self.ops[op.index()]
+            .extra_index()
+            .map(|index| &self.extras[index])
     }
 
     pub(super) fn extra_mut(&mut self, op: Op) -> &mut ExtraData {
         let data = &mut self.ops[op.index()];
         if !data.has_extra() {
-            self.extras.push(ExtraData { first_prop: data.index(), ..ExtraData::default() });
+            self.extras.push(ExtraData {
+                first_prop: data.index(),
+                ..ExtraData::default()
+            });
             data.set_index(self.extras.len() as u32 - 1);
             data.rest |= HAS_EXTRA;
             *data.head.get_mut() = NOT_ASKED;

@@ -6,7 +6,11 @@ use crate::{Block, Id, Op, Region, Value};
 impl Ir {
     /// Makes the ops around `position` point to `op`, and returns its block and its neighbours.
     #[inline(always)]
-    pub(super) fn make_room(&mut self, op: Op, position: Position) -> (Option<Block>, Option<Op>, Option<Op>) {
+    pub(super) fn make_room(
+        &mut self,
+        op: Op,
+        position: Position,
+    ) -> (Option<Block>, Option<Op>, Option<Op>) {
         let (block, prev, next) = match position {
             Position::End(block) => (block, self.blocks[block.index()].last.replace(op), None),
             Position::Before(next) if let Some(block) = self.ops[next.index()].parent => {
@@ -25,7 +29,10 @@ impl Ir {
     pub(super) fn unlink_op(&mut self, op: Op) {
         self.unverify_block(self.op(op).block());
         let data = &mut self.ops[op.index()];
-        let (Some(block), prev, next) = (data.parent.take(), data.prev.take(), data.next.take()) else { return };
+        let (Some(block), prev, next) = (data.parent.take(), data.prev.take(), data.next.take())
+        else {
+            return;
+        };
         match prev {
             Some(prev) => self.ops[prev.index()].next = next,
             None => self.blocks[block.index()].first = next,
@@ -68,7 +75,10 @@ impl Ir {
             self.edited_since_checkpoint |= parent.id.index() < self.checkpoint;
         }
         let data = &mut self.blocks[block.index()];
-        let (Some(region), prev, next) = (data.parent.take(), data.prev.take(), data.next.take()) else { return };
+        let (Some(region), prev, next) = (data.parent.take(), data.prev.take(), data.next.take())
+        else {
+            return;
+        };
         match prev {
             Some(prev) => self.blocks[prev.index()].next = next,
             None => self.regions[region.index()].first = next,
@@ -119,14 +129,19 @@ impl Ir {
 
     fn move_all_ops(&mut self, from: Block, position: Position) {
         let data = &self.blocks[from.index()];
-        let (Some(first), Some(last), Some(into)) = (data.first, data.last, self.block_at(position)) else {
+        let (Some(first), Some(last), Some(into)) =
+            (data.first, data.last, self.block_at(position))
+        else {
             while let Some(op) = self.blocks[from.index()].first {
                 self.move_op(op, position);
             }
             return;
         };
         self.unverify_block(Some(from));
-        (self.blocks[from.index()].first, self.blocks[from.index()].last) = (None, None);
+        (
+            self.blocks[from.index()].first,
+            self.blocks[from.index()].last,
+        ) = (None, None);
         let mut moved = Some(first);
         while let Some(op) = moved {
             self.ops[op.index()].parent = Some(into);

@@ -12,8 +12,12 @@ impl Ir {
 
     /// All regions within `region` must be marked already.
     pub(crate) fn mark_verified(&self, region: Region, is_of_one_dialect: bool) {
-        self.regions[region.index()].is_of_one_dialect.store(is_of_one_dialect, Relaxed);
-        self.regions[region.index()].is_verified.store(true, Relaxed);
+        self.regions[region.index()]
+            .is_of_one_dialect
+            .store(is_of_one_dialect, Relaxed);
+        self.regions[region.index()]
+            .is_verified
+            .store(true, Relaxed);
         if !self.has_verified.load(Relaxed) {
             self.has_verified.store(true, Relaxed);
         }
@@ -32,8 +36,12 @@ impl Ir {
     /// Whether `copy` was [imported](Self::import) from the verified op `original`, and is still the same.
     pub fn is_as_imported(&self, copy: Op, original: OpRef) -> bool {
         let copy = self.op(copy);
-        (copy.loc(), copy.props(), copy.dictionary()) == (original.loc(), original.props(), original.dictionary())
-            && copy.regions().iter().all(|region| self.regions[region.index()].is_as_imported)
+        (copy.loc(), copy.props(), copy.dictionary())
+            == (original.loc(), original.props(), original.dictionary())
+            && copy
+                .regions()
+                .iter()
+                .all(|region| self.regions[region.index()].is_as_imported)
     }
 
     /// Notes that something in `block` changes.
@@ -49,11 +57,13 @@ impl Ir {
 
     #[inline(never)]
     pub(super) fn unverify(&mut self, mut region: Option<Region>) {
-        while let Some(changed) =
-            region.filter(|region| std::mem::take(self.regions[region.index()].is_verified.get_mut()))
+        while let Some(changed) = region
+            .filter(|region| std::mem::take(self.regions[region.index()].is_verified.get_mut()))
         {
             self.regions[changed.index()].is_as_imported = false;
-            region = self.region_parent(changed).and_then(|op| op.parent_region());
+            region = self
+                .region_parent(changed)
+                .and_then(|op| op.parent_region());
         }
     }
 }

@@ -21,7 +21,11 @@ pub(super) enum Aliased {
 
 impl From<Attr> for Aliased {
     fn from(attr: Attr) -> Self {
-        if let AttrKind::Location(loc) = *attr.kind() { Self::Loc(loc) } else { Self::Attr(attr) }
+        if let AttrKind::Location(loc) = *attr.kind() {
+            Self::Loc(loc)
+        } else {
+            Self::Attr(attr)
+        }
     }
 }
 
@@ -96,7 +100,9 @@ impl Aliases {
 impl Writer {
     /// Whether this is the first writing, whose text is thrown away.
     pub fn is_collecting_aliases(&self) -> bool {
-        self.aliases.as_ref().is_some_and(|aliases| !aliases.is_named)
+        self.aliases
+            .as_ref()
+            .is_some_and(|aliases| !aliases.is_named)
     }
 
     /// Ends the collecting, and drops the text written so far.
@@ -104,11 +110,22 @@ impl Writer {
         self.bytes.clear();
         self.resources.clear();
         self.distinct_numbers.clear();
-        let Some(aliases) = &mut self.aliases else { return };
-        aliases.list.sort_by_key(|alias| (alias.depth, !matches!(alias.target, Aliased::Type(_)), alias.stem));
+        let Some(aliases) = &mut self.aliases else {
+            return;
+        };
+        aliases.list.sort_by_key(|alias| {
+            (
+                alias.depth,
+                !matches!(alias.target, Aliased::Type(_)),
+                alias.stem,
+            )
+        });
         let mut counts = FxHashMap::default();
         for (position, alias) in aliases.list.iter_mut().enumerate() {
-            alias.number = *counts.entry(alias.stem).and_modify(|count| *count += 1).or_default();
+            alias.number = *counts
+                .entry(alias.stem)
+                .and_modify(|count| *count += 1)
+                .or_default();
             aliases.positions.insert(alias.target, position);
         }
         aliases.is_named = true;
@@ -116,8 +133,15 @@ impl Writer {
 
     /// Writes a line for each alias that goes before the IR, or for each that goes after it.
     pub fn write_alias_definitions(&mut self, deferred: bool) {
-        let list = self.aliases.as_ref().map(|aliases| aliases.list.clone()).unwrap_or_default();
-        for alias in list.into_iter().filter(|alias| alias.is_deferred == deferred) {
+        let list = self
+            .aliases
+            .as_ref()
+            .map(|aliases| aliases.list.clone())
+            .unwrap_or_default();
+        for alias in list
+            .into_iter()
+            .filter(|alias| alias.is_deferred == deferred)
+        {
             self.alias_name(alias).str(" = ");
             match alias.target {
                 Aliased::Type(ty) => self.type_in_place(ty),
@@ -129,14 +153,27 @@ impl Writer {
     }
 
     fn alias_name(&mut self, alias: Alias) -> &mut Self {
-        self.str(if matches!(alias.target, Aliased::Type(_)) { "!" } else { "#" }).str(alias.stem);
-        if alias.number > 0 { self.int(alias.number) } else { self }
+        self.str(if matches!(alias.target, Aliased::Type(_)) {
+            "!"
+        } else {
+            "#"
+        })
+        .str(alias.stem);
+        if alias.number > 0 {
+            self.int(alias.number)
+        } else {
+            self
+        }
     }
 
     pub(super) fn deferring_aliases(&mut self, write: impl FnOnce(&mut Self)) -> &mut Self {
-        self.aliases.iter_mut().for_each(|aliases| aliases.is_deferring = true);
+        self.aliases
+            .iter_mut()
+            .for_each(|aliases| aliases.is_deferring = true);
         write(self);
-        self.aliases.iter_mut().for_each(|aliases| aliases.is_deferring = false);
+        self.aliases
+            .iter_mut()
+            .for_each(|aliases| aliases.is_deferring = false);
         self
     }
 
@@ -146,18 +183,31 @@ impl Writer {
         self.depends_on_context |= stem.is_some();
         match &self.aliases {
             Some(aliases) if !aliases.is_named => self.collect(target, stem, write),
-            Some(aliases) if let Some(&position) = stem.and_then(|_| aliases.positions.get(&target)) => {
+            Some(aliases)
+                if let Some(&position) = stem.and_then(|_| aliases.positions.get(&target)) =>
+            {
                 self.alias_name(aliases.list[position]);
             }
             _ => write(self),
         }
     }
 
-    fn collect(&mut self, target: Aliased, stem: Option<&'static str>, write: impl FnOnce(&mut Self)) {
+    fn collect(
+        &mut self,
+        target: Aliased,
+        stem: Option<&'static str>,
+        write: impl FnOnce(&mut Self),
+    ) {
         let aliases = self.aliases.get_or_insert_default();
         let position = stem.map(|stem| {
             *aliases.positions.entry(target).or_insert_with(|| {
-                aliases.list.push(Alias { target, stem, number: 0, depth: 0, is_deferred: true });
+                aliases.list.push(Alias {
+                    target,
+                    stem,
+                    number: 0,
+                    depth: 0,
+                    is_deferred: true,
+                });
                 aliases.list.len() - 1
             })
         });

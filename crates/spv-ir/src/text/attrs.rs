@@ -15,7 +15,10 @@ pub(super) enum TypeSuffix {
 impl Writer {
     /// Writes an attribute as an array holds it: without `: i64` or `: f64`.
     pub fn attr_without_default_type(&mut self, attr: Attr) -> &mut Self {
-        if !attr.ty().is_some_and(|ty| ty == Type::I64 || ty == Type::F64) {
+        if !attr
+            .ty()
+            .is_some_and(|ty| ty == Type::I64 || ty == Type::F64)
+        {
             return self.attr(attr);
         }
         self.write_attr(attr, TypeSuffix::UnlessDefault);
@@ -46,9 +49,17 @@ impl Writer {
             AttrKind::String(bytes, _) => _ = self.quoted(bytes),
             AttrKind::Type(ty) => _ = self.ty(ty),
             AttrKind::Array(items) => {
-                _ = self.str("[").list(items, |w, &item| w.attr_without_default_type(item)).str("]")
+                _ = self
+                    .str("[")
+                    .list(items, |w, &item| w.attr_without_default_type(item))
+                    .str("]")
             }
-            AttrKind::Dictionary(entries) => _ = self.str("{").list(entries, |w, &entry| w.named_attr(entry)).str("}"),
+            AttrKind::Dictionary(entries) => {
+                _ = self
+                    .str("{")
+                    .list(entries, |w, &entry| w.named_attr(entry))
+                    .str("}")
+            }
             AttrKind::SymbolRef(path) => {
                 for (index, &name) in path.iter().enumerate() {
                     self.str(if index > 0 { "::" } else { "" }).symbol(name);
@@ -57,13 +68,26 @@ impl Writer {
             AttrKind::Dense(..) => _ = self.dense(attr),
             AttrKind::DenseArray(element, bytes) => _ = self.dense_array(element, bytes),
             AttrKind::Enum(def, value) => {
-                let (before, after) = if matches!(def.form, EnumForm::Spaced) { ("<", " ") } else { (".", "<") };
-                self.str("#").str(def.dialect).str(before).str(def.mnemonic).str(after).enum_case(def, value).str(">");
+                let (before, after) = if matches!(def.form, EnumForm::Spaced) {
+                    ("<", " ")
+                } else {
+                    (".", "<")
+                };
+                self.str("#")
+                    .str(def.dialect)
+                    .str(before)
+                    .str(def.mnemonic)
+                    .str(after)
+                    .enum_case(def, value)
+                    .str(">");
             }
             AttrKind::Location(loc) => _ = self.loc_in_place(loc),
             AttrKind::Custom(custom) => custom.write(self),
         }
-        if let Some(ty) = attr.ty().filter(|&ty| suffix != TypeSuffix::Never && ty != Type::NONE) {
+        if let Some(ty) = attr
+            .ty()
+            .filter(|&ty| suffix != TypeSuffix::Never && ty != Type::NONE)
+        {
             self.str(" : ").ty(ty);
         }
     }

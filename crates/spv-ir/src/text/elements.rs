@@ -15,7 +15,11 @@ pub struct ElementLimits {
 
 impl Default for ElementLimits {
     fn default() -> Self {
-        Self { hex_above: 100, elide_above: u64::MAX, resource_bytes: usize::MAX }
+        Self {
+            hex_above: 100,
+            elide_above: u64::MAX,
+            resource_bytes: usize::MAX,
+        }
     }
 }
 
@@ -29,8 +33,14 @@ pub struct ResourceGroup {
 impl Writer {
     /// Writes the stand-in for the elements of a constant of type `ty`, if they are too many.
     pub(crate) fn elided(&mut self, ty: Type) -> bool {
-        let is_too_large = ty.element_count().is_some_and(|count| count > self.element_limits.elide_above);
-        self.str(if is_too_large { "dense_resource<__elided__>" } else { "" });
+        let is_too_large = ty
+            .element_count()
+            .is_some_and(|count| count > self.element_limits.elide_above);
+        self.str(if is_too_large {
+            "dense_resource<__elided__>"
+        } else {
+            ""
+        });
         is_too_large
     }
 
@@ -47,12 +57,16 @@ impl Writer {
         if let Some(DenseStrings { ty, strings }) = attr.get() {
             return self.nested_lists(*ty, strings.len(), |w, index| _ = w.quoted(&strings[index]));
         }
-        let AttrKind::Dense(ty, bytes) = *attr.kind() else { return self };
+        let AttrKind::Dense(ty, bytes) = *attr.kind() else {
+            return self;
+        };
         let element = ty.element_or_self();
         let size = element.dense_size();
         let count = bytes.len() / size;
         if !allow_hex || count <= 1 || count as u64 <= self.element_limits.hex_above {
-            return self.nested_lists(ty, count, |w, index| w.element(element, &bytes[index * size..][..size]));
+            return self.nested_lists(ty, count, |w, index| {
+                w.element(element, &bytes[index * size..][..size])
+            });
         }
         if element.bits() != Some(1) {
             return self.hex_string(bytes);
@@ -62,7 +76,12 @@ impl Writer {
     }
 
     /// Writes `stored` elements in the brackets that the shape of `ty` asks for. A splat has none.
-    fn nested_lists(&mut self, ty: Type, stored: usize, mut write: impl FnMut(&mut Self, usize)) -> &mut Self {
+    fn nested_lists(
+        &mut self,
+        ty: Type,
+        stored: usize,
+        mut write: impl FnMut(&mut Self, usize),
+    ) -> &mut Self {
         let shape = ty.shape().filter(|_| stored > 1).unwrap_or_default();
         // How many lists end just before element `index`.
         let boundaries = |index: usize| {
@@ -70,11 +89,15 @@ impl Writer {
                 *length *= size as usize;
                 Some(*length)
             });
-            lengths.take_while(|&length| index.is_multiple_of(length)).count()
+            lengths
+                .take_while(|&length| index.is_multiple_of(length))
+                .count()
         };
         let mut lists = shape.len();
         for index in 0..stored {
-            self.str(if index > 0 { ", " } else { "" }).bytes.extend(std::iter::repeat_n(b'[', lists));
+            self.str(if index > 0 { ", " } else { "" })
+                .bytes
+                .extend(std::iter::repeat_n(b'[', lists));
             write(self, index);
             lists = boundaries(index + 1);
             self.bytes.extend(std::iter::repeat_n(b']', lists));
@@ -84,7 +107,9 @@ impl Writer {
 
     fn element(&mut self, ty: Type, bytes: &[u8]) {
         match *ty.kind() {
-            TypeKind::Int { bits: 1, .. } => _ = self.str(if bytes == [0] { "false" } else { "true" }),
+            TypeKind::Int { bits: 1, .. } => {
+                _ = self.str(if bytes == [0] { "false" } else { "true" })
+            }
             TypeKind::Complex(part) => {
                 let (real, imaginary) = bytes.split_at(bytes.len() / 2);
                 self.str("(").element(part, real);
@@ -98,7 +123,8 @@ impl Writer {
     pub(super) fn dense_array(&mut self, element: Type, bytes: &[u8]) -> &mut Self {
         self.str("array<").ty(element);
         for (index, bytes) in bytes.chunks(element.dense_size()).enumerate() {
-            self.str(if index == 0 { ": " } else { ", " }).element(element, bytes);
+            self.str(if index == 0 { ": " } else { ", " })
+                .element(element, bytes);
         }
         self.str(">")
     }
@@ -113,15 +139,30 @@ impl Writer {
     /// Writes the `{-# ... #-}` that ends a file, with the resources written so far. Usually there is none.
     pub fn write_file_metadata(&mut self, external: &[ResourceGroup]) {
         let mut seen = rustc_hash::FxHashSet::default();
-        let used = std::mem::take(&mut self.resources).into_iter().filter(|used| seen.insert(used.name().as_ptr()));
+        let used = std::mem::take(&mut self.resources)
+            .into_iter()
+            .filter(|used| seen.insert(used.name().as_ptr()));
         let entry = |resource: Resource| {
-            Some((resource.name().into(), resource.blob().map(|blob| Self::text(|w| w.hex_string(blob)))?))
+            Some((
+                resource.name().into(),
+                resource
+                    .blob()
+                    .map(|blob| Self::text(|w| w.hex_string(blob)))?,
+            ))
         };
-        let builtin = ResourceGroup { owner: "builtin".into(), entries: used.filter_map(entry).collect() };
-        let mut sections = vec![("dialect_resources", vec![builtin]), ("external_resources", external.to_vec())];
+        let builtin = ResourceGroup {
+            owner: "builtin".into(),
+            entries: used.filter_map(entry).collect(),
+        };
+        let mut sections = vec![
+            ("dialect_resources", vec![builtin]),
+            ("external_resources", external.to_vec()),
+        ];
         for (_, groups) in &mut sections {
             groups.retain_mut(|group| {
-                group.entries.retain(|(_, text)| text.len() <= self.element_limits.resource_bytes);
+                group
+                    .entries
+                    .retain(|(_, text)| text.len() <= self.element_limits.resource_bytes);
                 !group.entries.is_empty()
             });
         }
@@ -129,19 +170,20 @@ impl Writer {
         if sections.is_empty() {
             return;
         }
-        self.str("\n{-#").lines(1, sections, |w, (section, groups)| {
-            w.str(section)
-                .str(": {")
-                .lines(2, &groups, |w, group| {
-                    w.str(&group.owner)
-                        .str(": {")
-                        .lines(3, &group.entries, |w, (key, value)| {
-                            w.keyword_or_string(key.as_bytes()).str(": ").str(value)
-                        })
-                        .str("}")
-                })
-                .str("}")
-        });
+        self.str("\n{-#")
+            .lines(1, sections, |w, (section, groups)| {
+                w.str(section)
+                    .str(": {")
+                    .lines(2, &groups, |w, group| {
+                        w.str(&group.owner)
+                            .str(": {")
+                            .lines(3, &group.entries, |w, (key, value)| {
+                                w.keyword_or_string(key.as_bytes()).str(": ").str(value)
+                            })
+                            .str("}")
+                    })
+                    .str("}")
+            });
         self.str("#-}\n");
     }
 
@@ -153,7 +195,11 @@ impl Writer {
         mut write: impl FnMut(&mut Self, T) -> &mut Self,
     ) -> &mut Self {
         for (index, item) in items.into_iter().enumerate() {
-            write(self.str(if index > 0 { ",\n" } else { "\n" }).str(&"  ".repeat(depth)), item);
+            write(
+                self.str(if index > 0 { ",\n" } else { "\n" })
+                    .str(&"  ".repeat(depth)),
+                item,
+            );
         }
         self.str("\n").str(&"  ".repeat(depth - 1))
     }

@@ -14,7 +14,11 @@ impl Writer {
 
     /// Writes the `loc(...)` after a block argument, which is never an alias itself.
     pub fn argument_loc(&mut self, loc: Loc) -> &mut Self {
-        if self.is_collecting_aliases() { self.inner_loc(loc) } else { self.loc_in_place(loc) }
+        if self.is_collecting_aliases() {
+            self.inner_loc(loc)
+        } else {
+            self.loc_in_place(loc)
+        }
     }
 
     pub(super) fn loc_in_place(&mut self, loc: Loc) -> &mut Self {
@@ -23,11 +27,19 @@ impl Writer {
     }
 
     fn spelled(&mut self, parsable: &str, pretty: &str) -> &mut Self {
-        self.str(if self.pretty_locations { pretty } else { parsable })
+        self.str(if self.pretty_locations {
+            pretty
+        } else {
+            parsable
+        })
     }
 
     fn file_name(&mut self, name: &[u8]) -> &mut Self {
-        if self.pretty_locations { self.str(&String::from_utf8_lossy(name)) } else { self.quoted(name) }
+        if self.pretty_locations {
+            self.str(&String::from_utf8_lossy(name))
+        } else {
+            self.quoted(name)
+        }
     }
 
     fn inner_loc(&mut self, loc: Loc) -> &mut Self {
@@ -39,35 +51,67 @@ impl Writer {
         match loc.kind() {
             LocKind::Unknown => self.spelled("unknown", "[unknown]"),
             LocKind::Offset(offset) => {
-                let Some(source) = self.source.clone() else { return self.str("unknown") };
+                let Some(source) = self.source.clone() else {
+                    return self.str("unknown");
+                };
                 let (line, column) = source.line_and_column(offset);
-                self.file_name(source.name.as_bytes()).str(":").int(line).str(":").int(column)
+                self.file_name(source.name.as_bytes())
+                    .str(":")
+                    .int(line)
+                    .str(":")
+                    .int(column)
             }
-            LocKind::File { name, line, column, end } => {
-                self.file_name(name.as_bytes().unwrap_or_default()).str(":").int(line).str(":").int(column);
+            LocKind::File {
+                name,
+                line,
+                column,
+                end,
+            } => {
+                self.file_name(name.as_bytes().unwrap_or_default())
+                    .str(":")
+                    .int(line)
+                    .str(":")
+                    .int(column);
                 match end.filter(|&end| end != (line, column)) {
                     None => self,
-                    Some((end_line, end_column)) if end_line == line => self.str(" to :").int(end_column),
-                    Some((end_line, end_column)) => self.str(" to ").int(end_line).str(":").int(end_column),
+                    Some((end_line, end_column)) if end_line == line => {
+                        self.str(" to :").int(end_column)
+                    }
+                    Some((end_line, end_column)) => {
+                        self.str(" to ").int(end_line).str(":").int(end_column)
+                    }
                 }
             }
-            LocKind::Name { name, child: Loc::UNKNOWN } => self.attr(name),
+            LocKind::Name {
+                name,
+                child: Loc::UNKNOWN,
+            } => self.attr(name),
             LocKind::Name { name, child } => self.attr(name).str("(").inner_loc(child).str(")"),
             LocKind::CallSite { callee, caller } => {
                 // A name and its position are one frame of the stack, and each frame has a line.
                 let is_one_frame = matches!(
                     (callee.kind(), caller.kind()),
-                    (LocKind::Name { .. }, LocKind::File { .. } | LocKind::Offset(_))
+                    (
+                        LocKind::Name { .. },
+                        LocKind::File { .. } | LocKind::Offset(_)
+                    )
                 );
-                self.spelled("callsite(", "").inner_loc(callee).spelled("", if is_one_frame { "" } else { "\n" });
+                self.spelled("callsite(", "")
+                    .inner_loc(callee)
+                    .spelled("", if is_one_frame { "" } else { "\n" });
                 self.str(" at ").inner_loc(caller).spelled(")", "")
             }
-            LocKind::Fused { locations, metadata } => {
+            LocKind::Fused {
+                locations,
+                metadata,
+            } => {
                 self.spelled("fused", "");
                 if let Some(metadata) = metadata {
                     self.str("<").attr(metadata).str(">");
                 }
-                self.str("[").list(locations, |w, &loc| w.inner_loc(loc)).str("]")
+                self.str("[")
+                    .list(locations, |w, &loc| w.inner_loc(loc))
+                    .str("]")
             }
         }
     }

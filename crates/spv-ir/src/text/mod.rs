@@ -53,9 +53,20 @@ const MAX_CACHED_BYTES: usize = 1024;
 impl Writer {
     /// A writer for a part of the same text, unless that needs this one's aliases.
     pub fn fork(&self) -> Option<Self> {
-        let Self { element_limits, pretty_locations, old_text, .. } = *self;
+        let Self {
+            element_limits,
+            pretty_locations,
+            old_text,
+            ..
+        } = *self;
         let source = self.source.clone();
-        self.aliases.is_none().then(|| Self { source, element_limits, pretty_locations, old_text, ..Self::default() })
+        self.aliases.is_none().then(|| Self {
+            source,
+            element_limits,
+            pretty_locations,
+            old_text,
+            ..Self::default()
+        })
     }
 
     /// Whether the text refers to something that is numbered or defined once for a whole file.
@@ -117,7 +128,11 @@ impl Writer {
             match byte {
                 b'\\' => self.bytes.extend(b"\\\\"),
                 b' '..=b'~' if byte != b'"' => self.bytes.push(byte),
-                _ => self.bytes.extend([b'\\', HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 15)]]),
+                _ => self.bytes.extend([
+                    b'\\',
+                    HEX[usize::from(byte >> 4)],
+                    HEX[usize::from(byte & 15)],
+                ]),
             }
         }
         self.str("\"")
@@ -125,8 +140,14 @@ impl Writer {
 
     /// Writes `text` bare if it is an identifier, and quoted otherwise.
     pub fn keyword_or_string(&mut self, text: &[u8]) -> &mut Self {
-        let starts_well = text.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_');
-        if !starts_well || !text.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(byte)) {
+        let starts_well = text
+            .first()
+            .is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_');
+        if !starts_well
+            || !text
+                .iter()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(byte))
+        {
             return self.quoted(text);
         }
         self.bytes.extend_from_slice(text);
@@ -135,7 +156,8 @@ impl Writer {
 
     /// Writes `@name`, where `name` is a string attribute.
     pub fn symbol(&mut self, name: Attr) -> &mut Self {
-        self.str("@").keyword_or_string(name.as_bytes().unwrap_or_default())
+        self.str("@")
+            .keyword_or_string(name.as_bytes().unwrap_or_default())
     }
 
     /// Writes the name of an enum's value; for a mask, the names of its bits.
@@ -143,9 +165,12 @@ impl Writer {
         if let Some(name) = (def.name)(value) {
             return self.str(name);
         }
-        let names = (0..32).filter(|bit| value >> bit & 1 == 1).filter_map(|bit| (def.name)(1 << bit));
+        let names = (0..32)
+            .filter(|bit| value >> bit & 1 == 1)
+            .filter_map(|bit| (def.name)(1 << bit));
         for (index, name) in names.enumerate() {
-            self.str(def.separator.filter(|_| index > 0).unwrap_or_default()).str(name);
+            self.str(def.separator.filter(|_| index > 0).unwrap_or_default())
+                .str(name);
         }
         self
     }
@@ -160,7 +185,10 @@ impl Writer {
     }
 
     /// Writes the results of a function type: in parentheses, unless there is one and it is no function.
-    pub fn result_types(&mut self, types: impl ExactSizeIterator<Item = Type> + Clone) -> &mut Self {
+    pub fn result_types(
+        &mut self,
+        types: impl ExactSizeIterator<Item = Type> + Clone,
+    ) -> &mut Self {
         match types.clone().next() {
             Some(only) if types.len() == 1 && only.signature().is_none() => self.ty(only),
             _ => self.str("(").types(types).str(")"),
@@ -173,13 +201,18 @@ impl Writer {
         inputs: impl IntoIterator<Item = Type>,
         results: impl ExactSizeIterator<Item = Type> + Clone,
     ) -> &mut Self {
-        self.str("(").types(inputs).str(") -> ").result_types(results)
+        self.str("(")
+            .types(inputs)
+            .str(") -> ")
+            .result_types(results)
     }
 
     /// Writes an attribute, with its type if it has one.
     #[inline]
     pub fn attr(&mut self, attr: Attr) -> &mut Self {
-        self.cached(attr.cached_text(), |w| w.write_attr(attr, attrs::TypeSuffix::Always))
+        self.cached(attr.cached_text(), |w| {
+            w.write_attr(attr, attrs::TypeSuffix::Always)
+        })
     }
 
     /// Writes an attribute whose type is known from its surroundings.
@@ -190,11 +223,18 @@ impl Writer {
 
     /// Writes `name = value`, or just the name for a unit attribute.
     pub fn named_attr(&mut self, (name, value): crate::NamedAttr) -> &mut Self {
-        if self.old_text.is_some_and(|old| old.write_entry(self, (name, value))) {
+        if self
+            .old_text
+            .is_some_and(|old| old.write_entry(self, (name, value)))
+        {
             return self;
         }
         self.keyword_or_string(name.as_bytes());
-        if value.is_unit() { self } else { self.str(" = ").attr(value) }
+        if value.is_unit() {
+            self
+        } else {
+            self.str(" = ").attr(value)
+        }
     }
 
     /// For a [`Custom`](crate::Custom) type that may contain itself: runs `write_body` unless `ty` is already open.
@@ -224,7 +264,8 @@ impl Writer {
         self.depth += 1;
         write(self);
         self.depth -= 1;
-        if is_outermost && !self.depends_on_context && self.bytes.len() - start <= MAX_CACHED_BYTES {
+        if is_outermost && !self.depends_on_context && self.bytes.len() - start <= MAX_CACHED_BYTES
+        {
             cache.get_or_init(|| self.bytes[start..].into());
         }
         self

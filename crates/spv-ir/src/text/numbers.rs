@@ -23,16 +23,25 @@ fn decimal_digits(bits: usize) -> usize {
 impl Decimal {
     fn exact(significand: u128, exponent: i32) -> Self {
         let zeros = significand.trailing_zeros() % 128;
-        let exponent = if significand == 0 { 0 } else { exponent + zeros as i32 };
+        let exponent = if significand == 0 {
+            0
+        } else {
+            exponent + zeros as i32
+        };
         let mut number = Natural::from_le_bytes(&(significand >> zeros).to_le_bytes());
         number.scale(if exponent < 0 { 5 } else { 2 }, exponent.unsigned_abs());
-        Self { bits: number.bits(), digits: number.into_digits(), exponent: exponent.min(0) }
+        Self {
+            bits: number.bits(),
+            digits: number.into_digits(),
+            exponent: exponent.min(0),
+        }
     }
 
     /// LLVM first cuts off the digits that an estimate finds spare, and only then rounds half up. When the estimate
     /// is tight nothing is left to round by, so the last digit can be one too low.
     fn rounded(&self, precision: usize) -> Self {
-        let uncut = self.digits.len() - decimal_digits(self.bits.saturating_sub((precision * 196).div_ceil(59)));
+        let uncut = self.digits.len()
+            - decimal_digits(self.bits.saturating_sub((precision * 196).div_ceil(59)));
         let mut digits = SmallVec::from_slice(&self.digits[..uncut.min(precision)]);
         let mut exponent = self.exponent + (self.digits.len() - digits.len()) as i32;
         let rounds_up = uncut > precision && self.digits[precision] >= b'5';
@@ -44,7 +53,11 @@ impl Decimal {
             Some(last) => *last += u8::from(rounds_up),
             None => digits.push(b'1'),
         }
-        Self { digits, exponent, bits: self.bits }
+        Self {
+            digits,
+            exponent,
+            bits: self.bits,
+        }
     }
 
     /// The power of ten of the first digit.
@@ -65,14 +78,24 @@ fn reads_back(text: &[u8], kind: FloatKind, bits: u128) -> bool {
 }
 
 fn from_le_bytes(bytes: &[u8]) -> u128 {
-    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte))
+    bytes
+        .iter()
+        .rev()
+        .fold(0, |value, &byte| value << 8 | u128::from(byte))
 }
 
 impl Writer {
     /// Writes the float that has these bits. Returns whether that took hexadecimal.
     pub fn float(&mut self, kind: FloatKind, bits: u128) -> bool {
         let start = self.bytes.len();
-        if let (negative, Magnitude::Finite { significand, exponent }) = kind.split(bits) {
+        if let (
+            negative,
+            Magnitude::Finite {
+                significand,
+                exponent,
+            },
+        ) = kind.split(bits)
+        {
             let exact = Decimal::exact(significand, exponent);
             self.str(if negative { "-" } else { "" });
             let after_sign = self.bytes.len();
@@ -95,13 +118,26 @@ impl Writer {
         self
     }
 
-    fn scientific(&mut self, number: &Decimal, min_decimals: usize, marker: char, min_exponent_digits: usize) {
+    fn scientific(
+        &mut self,
+        number: &Decimal,
+        min_decimals: usize,
+        marker: char,
+        min_exponent_digits: usize,
+    ) {
         self.bytes.extend_from_slice(&number.digits);
-        self.bytes.insert(self.bytes.len() - number.digits.len() + 1, b'.');
+        self.bytes
+            .insert(self.bytes.len() - number.digits.len() + 1, b'.');
         self.zeros(min_decimals.saturating_sub(number.digits.len() - 1));
         let order = number.order();
-        self.bytes.extend([marker as u8, if order < 0 { b'-' } else { b'+' }]);
-        self.zeros(if order.abs() < 10 { min_exponent_digits - 1 } else { 0 }).int(order.abs());
+        self.bytes
+            .extend([marker as u8, if order < 0 { b'-' } else { b'+' }]);
+        self.zeros(if order.abs() < 10 {
+            min_exponent_digits - 1
+        } else {
+            0
+        })
+        .int(order.abs());
     }
 
     /// Returns false for a whole number, whose text would lack the dot that makes it a float.
@@ -115,8 +151,12 @@ impl Writer {
             return false;
         } else {
             let (whole, fraction) = number.digits.split_at((order + 1).max(0) as usize);
-            self.bytes.extend_from_slice(if whole.is_empty() { b"0" } else { whole });
-            self.str(".").zeros((-order - 1).max(0) as usize).bytes.extend_from_slice(fraction);
+            self.bytes
+                .extend_from_slice(if whole.is_empty() { b"0" } else { whole });
+            self.str(".")
+                .zeros((-order - 1).max(0) as usize)
+                .bytes
+                .extend_from_slice(fraction);
         }
         true
     }
@@ -136,11 +176,16 @@ impl Writer {
             };
         } else {
             let mut bytes = bytes.to_vec();
-            if is_signed && bytes.last().is_some_and(|top| top >> ((bits - 1) % 8) & 1 == 1) {
+            if is_signed
+                && bytes
+                    .last()
+                    .is_some_and(|top| top >> ((bits - 1) % 8) & 1 == 1)
+            {
                 self.str("-");
                 negate_bytes(&mut bytes, bits);
             }
-            self.bytes.extend_from_slice(&Natural::from_le_bytes(&bytes).into_digits());
+            self.bytes
+                .extend_from_slice(&Natural::from_le_bytes(&bytes).into_digits());
         }
         false
     }
@@ -149,8 +194,11 @@ impl Writer {
     pub(super) fn hex_string(&mut self, bytes: &[u8]) -> &mut Self {
         const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
         self.str("\"0x");
-        self.bytes
-            .extend(bytes.iter().flat_map(|&byte| [byte >> 4, byte & 15].map(|digit| DIGITS[usize::from(digit)])));
+        self.bytes.extend(
+            bytes
+                .iter()
+                .flat_map(|&byte| [byte >> 4, byte & 15].map(|digit| DIGITS[usize::from(digit)])),
+        );
         self.str("\"")
     }
 }

@@ -6,7 +6,14 @@ use crate::{Block, Cfg, Dominators, Error, IdMap, OpRef, Region, Result, Traits,
 
 /// Checks the ops within `root`, apart from those within other isolated ops.
 pub(super) fn check(root: OpRef) -> Result {
-    let walk = |is_exact| Scopes { homes: IdMap::default(), is_open: vec![false], is_exact }.regions(root, root);
+    let walk = |is_exact| {
+        Scopes {
+            homes: IdMap::default(),
+            is_open: vec![false],
+            is_exact,
+        }
+        .regions(root, root)
+    };
     walk(false).or_else(|_| walk(true))
 }
 
@@ -72,16 +79,28 @@ impl Scopes {
         // Every block of the region dominates one that is never reached.
         let unreachable = (0..cfg.blocks.len()).filter(|&number| !dominators.is_reachable(number));
         let unreachable = Vec::from_iter(unreachable.map(|number| cfg.blocks[number]));
-        if unreachable.is_empty() { Ok(()) } else { self.in_any_order(root, &unreachable, &cfg.blocks) }
+        if unreachable.is_empty() {
+            Ok(())
+        } else {
+            self.in_any_order(root, &unreachable, &cfg.blocks)
+        }
     }
 
     /// Checks `blocks`, which may use all that the `visible` ones define.
     fn in_any_order(&mut self, root: OpRef, blocks: &[Block], visible: &[Block]) -> Result {
         let (ir, scope) = (root.ir, self.open());
         for &block in visible {
-            self.define(ir.args(block).iter().copied().chain(ir.ops(block).flat_map(OpRef::results)), scope);
+            self.define(
+                ir.args(block)
+                    .iter()
+                    .copied()
+                    .chain(ir.ops(block).flat_map(OpRef::results)),
+                scope,
+            );
         }
-        blocks.iter().try_for_each(|&block| self.block(root, block, scope))?;
+        blocks
+            .iter()
+            .try_for_each(|&block| self.block(root, block, scope))?;
         self.close(scope);
         Ok(())
     }
@@ -125,7 +144,10 @@ impl Scopes {
 #[cold]
 fn unseen_operand(root: OpRef, user: OpRef, index: usize) -> Result {
     let (ir, value) = (user.ir, user.operand(index));
-    let Some(home) = ir.value_block(value).filter(|&block| ir.block_region(block).is_some()) else {
+    let Some(home) = ir
+        .value_block(value)
+        .filter(|&block| ir.block_region(block).is_some())
+    else {
         return Err(user.error(format_args!("operand #{index} has no definition")));
     };
     if !ir.is_defined_within(value, root.id) {
@@ -152,13 +174,20 @@ fn unseen_operand(root: OpRef, user: OpRef, index: usize) -> Result {
     } else {
         "neither in a parent nor in a child region"
     };
-    let error = Error::new(user.loc(), format!("operand #{index} does not dominate this use"));
+    let error = Error::new(
+        user.loc(),
+        format!("operand #{index} does not dominate this use"),
+    );
     Err(match ir.def(value) {
         Some(def) => error.note(def.loc(), format!("operand defined here (op {place})")),
         None => {
-            let number = std::iter::successors(ir.prev_block(home), |&block| ir.prev_block(block)).count();
+            let number =
+                std::iter::successors(ir.prev_block(home), |&block| ir.prev_block(block)).count();
             let loc = ir.block_parent(home).unwrap_or(user).loc();
-            error.note(loc, format!("operand defined as a block argument (block #{number} {place})"))
+            error.note(
+                loc,
+                format!("operand defined as a block argument (block #{number} {place})"),
+            )
         }
     })
 }

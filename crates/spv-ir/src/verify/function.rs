@@ -6,13 +6,27 @@ type AttrCheck = fn(OpRef, usize, NamedAttr) -> Result;
 
 pub(super) fn check(op: OpRef) -> Result {
     // A function whose type is its dialect's own checks its signature itself.
-    let Some((inputs, results)) = op.function_type().and_then(Type::signature) else { return Ok(()) };
-    check_attrs(op, "arg_attrs", "argument", inputs.len(), |dialect| dialect.verify_arg_attr)?;
-    check_attrs(op, "res_attrs", "result", results.len(), |dialect| dialect.verify_result_attr)
+    let Some((inputs, results)) = op.function_type().and_then(Type::signature) else {
+        return Ok(());
+    };
+    check_attrs(op, "arg_attrs", "argument", inputs.len(), |dialect| {
+        dialect.verify_arg_attr
+    })?;
+    check_attrs(op, "res_attrs", "result", results.len(), |dialect| {
+        dialect.verify_result_attr
+    })
 }
 
-fn check_attrs(op: OpRef, list: &str, what: &str, count: usize, hook: fn(&Dialect) -> AttrCheck) -> Result {
-    let Some(all) = op.attr(list).and_then(|all| all.as_array()) else { return Ok(()) };
+fn check_attrs(
+    op: OpRef,
+    list: &str,
+    what: &str,
+    count: usize,
+    hook: fn(&Dialect) -> AttrCheck,
+) -> Result {
+    let Some(all) = op.attr(list).and_then(|all| all.as_array()) else {
+        return Ok(());
+    };
     ensure!(
         op,
         all.len() == count,
@@ -22,7 +36,11 @@ fn check_attrs(op: OpRef, list: &str, what: &str, count: usize, hook: fn(&Dialec
     );
     for (index, attrs) in all.iter().enumerate() {
         for &attr in attrs.as_dictionary().unwrap_or_default() {
-            ensure!(op, attr.0.contains('.'), "{what}s may only have dialect attributes");
+            ensure!(
+                op,
+                attr.0.contains('.'),
+                "{what}s may only have dialect attributes"
+            );
             if let Some(dialect) = op.ir.dialect_of(attr.0) {
                 hook(dialect)(op, index, attr)?;
             }
@@ -35,7 +53,9 @@ fn check_attrs(op: OpRef, list: &str, what: &str, count: usize, hook: fn(&Dialec
 pub fn function_body(op: OpRef) -> Result {
     // MLIR reports a misplaced function before a wrong body.
     super::symbols::check_symbol(op)?;
-    let (Some(entry), Some((inputs, _))) = (op.entry(0), op.function_type().and_then(Type::signature)) else {
+    let (Some(entry), Some((inputs, _))) =
+        (op.entry(0), op.function_type().and_then(Type::signature))
+    else {
         return Ok(());
     };
     let args = op.ir.args(entry);

@@ -33,7 +33,10 @@ fn verify_apart(op: OpRef) -> (Result, Vec<Op>) {
         static VERIFIER: Cell<Option<Box<Verifier>>> = const { Cell::new(None) };
     }
     let mut verifier = VERIFIER.take().unwrap_or_default();
-    let outcome = (verifier.isolated(op), std::mem::take(&mut verifier.symbol_users));
+    let outcome = (
+        verifier.isolated(op),
+        std::mem::take(&mut verifier.symbol_users),
+    );
     verifier.regions.clear();
     VERIFIER.set(Some(verifier));
     outcome
@@ -56,24 +59,41 @@ impl Verifier {
         }
         // Nothing within an isolated symbol table depends on what is around it.
         let is_unchanged = |&region| op.ir.is_verified(region);
-        if op.has(Traits::SYMBOL_TABLE) && op.has(Traits::ISOLATED) && op.regions().iter().all(is_unchanged) {
+        if op.has(Traits::SYMBOL_TABLE)
+            && op.has(Traits::ISOLATED)
+            && op.regions().iter().all(is_unchanged)
+        {
             self.own_parts(op)?;
             return op.kind().region_check.map_or(Ok(()), |check| check(op));
         }
         let first_region = self.regions.len();
         self.whole_op(op)?;
         dominance::check(op)?;
-        self.regions.drain(first_region..).for_each(|(region, is_of_one)| op.ir.mark_verified(region, is_of_one));
+        self.regions
+            .drain(first_region..)
+            .for_each(|(region, is_of_one)| op.ir.mark_verified(region, is_of_one));
         Ok(())
     }
 
     #[inline(always)]
     fn op(&mut self, op: OpRef) -> Result {
-        if op.head().is_none_or(|head| self.valid_heads.get(&head).is_none()) {
+        if op
+            .head()
+            .is_none_or(|head| self.valid_heads.get(&head).is_none())
+        {
             return self.whole_op(op);
         }
-        let outcome = if op.kind().is_judged_by_head() { Ok(()) } else { self.beyond_head(op) };
-        debug_assert_eq!(outcome.is_ok(), declared::check(op).is_ok(), "{} looks beyond its head", op.kind());
+        let outcome = if op.kind().is_judged_by_head() {
+            Ok(())
+        } else {
+            self.beyond_head(op)
+        };
+        debug_assert_eq!(
+            outcome.is_ok(),
+            declared::check(op).is_ok(),
+            "{} looks beyond its head",
+            op.kind()
+        );
         outcome
     }
 
@@ -83,7 +103,11 @@ impl Verifier {
         if let Some(head) = op.head().filter(|_| !op.has(Traits::UNREGISTERED)) {
             self.valid_heads.insert(head, ());
         }
-        if op.regions().is_empty() { Ok(()) } else { self.regions(op) }
+        if op.regions().is_empty() {
+            Ok(())
+        } else {
+            self.regions(op)
+        }
     }
 
     #[inline(never)]
@@ -114,9 +138,17 @@ impl Verifier {
         let (ir, outer_users) = (op.ir, self.symbol_users.len());
         let mut isolated = Vec::new();
         for (index, &region) in op.regions().iter().enumerate() {
-            let is_graph = op.has(Traits::GRAPH_REGIONS) && ir.first_block(region) != ir.last_block(region);
-            ensure!(op, !is_graph, "expects graph region #{index} to have 0 or 1 blocks");
-            if ir.first_block(region).is_some_and(|entry| ir.edge_count(entry) > 0) {
+            let is_graph =
+                op.has(Traits::GRAPH_REGIONS) && ir.first_block(region) != ir.last_block(region);
+            ensure!(
+                op,
+                !is_graph,
+                "expects graph region #{index} to have 0 or 1 blocks"
+            );
+            if ir
+                .first_block(region)
+                .is_some_and(|entry| ir.edge_count(entry) > 0)
+            {
                 return Err(op.plain_error("entry block of region may not have predecessors"));
             }
             let mut is_of_one_dialect = true;
@@ -139,7 +171,8 @@ impl Verifier {
     fn block(&mut self, parent: OpRef, block: Block, isolated: &mut Vec<Op>) -> Result<bool> {
         let ir = parent.ir;
         let is_alone = ir.prev_block(block).is_none() && ir.next_block(block).is_none();
-        let needs_terminator = !(is_alone && parent.has(Traits::NO_TERMINATOR.with(Traits::UNREGISTERED)));
+        let needs_terminator =
+            !(is_alone && parent.has(Traits::NO_TERMINATOR.with(Traits::UNREGISTERED)));
         let Some(last) = ir.last_op(block) else {
             return match needs_terminator {
                 true => Err(parent.plain_error("empty block: expect at least a terminator")),
@@ -151,7 +184,9 @@ impl Verifier {
             op.prefetch_later();
             is_of_one_dialect &= op.kind().belongs_to(dialect);
             if !op.successors().is_empty() && op.id != last.id {
-                return Err(op.plain_error("operation with block successors must terminate its parent block"));
+                return Err(op.plain_error(
+                    "operation with block successors must terminate its parent block",
+                ));
             }
             if !op.regions().is_empty() && op.has(Traits::ISOLATED) {
                 isolated.push(op.id);
@@ -159,10 +194,20 @@ impl Verifier {
                 self.op(op)?;
             }
         }
-        let stays_inside = last.successors().iter().all(|&next| ir.block_region(next) == ir.block_region(block));
-        ensure!(last, stays_inside, "branching to block of a different region");
+        let stays_inside = last
+            .successors()
+            .iter()
+            .all(|&next| ir.block_region(next) == ir.block_region(block));
+        ensure!(
+            last,
+            stays_inside,
+            "branching to block of a different region"
+        );
         if needs_terminator && !last.has(Traits::TERMINATOR.with(Traits::UNREGISTERED)) {
-            return Err(last.plain_error(format!("block with no terminator, has '{}' as its last op", last.kind())));
+            return Err(last.plain_error(format!(
+                "block with no terminator, has '{}' as its last op",
+                last.kind()
+            )));
         }
         Ok(is_of_one_dialect)
     }
@@ -172,7 +217,12 @@ impl Verifier {
         if children.len() < 8 || !parallel::is_worth_reading(ir.op_count()) {
             return Error::collect(children.iter().map(|&child| self.isolated(ir.op(child))));
         }
-        let outcomes = parallel::map(children, ir.op_count(), || (), |(), &child| verify_apart(ir.op(child)));
+        let outcomes = parallel::map(
+            children,
+            ir.op_count(),
+            || (),
+            |(), &child| verify_apart(ir.op(child)),
+        );
         Error::collect(outcomes.into_iter().map(|(result, users)| {
             self.symbol_users.extend(users);
             result

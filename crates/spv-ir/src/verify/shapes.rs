@@ -8,7 +8,13 @@ fn all_types(op: OpRef<'_>) -> impl Iterator<Item = Type> + Clone {
 
 #[inline]
 fn all_equal(op: OpRef) -> bool {
-    let Some(first) = op.operand_types().next().or_else(|| op.result_types().next()) else { return true };
+    let Some(first) = op
+        .operand_types()
+        .next()
+        .or_else(|| op.result_types().next())
+    else {
+        return true;
+    };
     op.operand_types().all(|ty| ty == first) && op.result_types().all(|ty| ty == first)
 }
 
@@ -23,7 +29,10 @@ pub fn compatible_shapes(a: Type, b: Type) -> bool {
 
 fn all_compatible(types: impl Iterator<Item = Type> + Clone) -> bool {
     let agree = |a: Type, b: Type| compatible_shapes(a, b) && a.is_scalable() == b.is_scalable();
-    types.clone().enumerate().all(|(index, a)| types.clone().skip(index + 1).all(|b| agree(a, b)))
+    types
+        .clone()
+        .enumerate()
+        .all(|(index, a)| types.clone().skip(index + 1).all(|b| agree(a, b)))
 }
 
 pub fn same_types(op: OpRef) -> Result {
@@ -38,20 +47,39 @@ pub fn same_types(op: OpRef) -> Result {
     for ty in all_types(op) {
         // Tensors may know more or less of one shape.
         let same = ty == first
-            || ty.is_tensor() && first.is_tensor() && ty.element() == first.element() && compatible_shapes(ty, first);
-        ensure!(op, same, "requires the same type for all operands and results");
-        ensure!(op, encoding(ty) == encoding(first), "requires the same encoding for all operands and results");
+            || ty.is_tensor()
+                && first.is_tensor()
+                && ty.element() == first.element()
+                && compatible_shapes(ty, first);
+        ensure!(
+            op,
+            same,
+            "requires the same type for all operands and results"
+        );
+        ensure!(
+            op,
+            encoding(ty) == encoding(first),
+            "requires the same encoding for all operands and results"
+        );
     }
     Ok(())
 }
 
 pub fn same_operand_types(op: OpRef) -> Result {
-    ensure!(op, op.operand_types().all(|ty| ty == op.operand_type(0)), "requires all operands to have the same type");
+    ensure!(
+        op,
+        op.operand_types().all(|ty| ty == op.operand_type(0)),
+        "requires all operands to have the same type"
+    );
     Ok(())
 }
 
 pub fn same_shapes(op: OpRef) -> Result {
-    ensure!(op, all_compatible(all_types(op)), "requires the same shape for all operands and results");
+    ensure!(
+        op,
+        all_compatible(all_types(op)),
+        "requires the same shape for all operands and results"
+    );
     Ok(())
 }
 
@@ -64,11 +92,25 @@ pub fn elementwise(op: OpRef) -> Result {
     if mapped().next().is_none() {
         return Ok(());
     }
-    let (operands, results) =
-        (op.operand_types().filter(is_mapped).count(), op.result_types().filter(is_mapped).count());
-    ensure!(op, operands > 0, "if a result is non-scalar, then at least one operand must be non-scalar");
-    ensure!(op, results > 0, "if an operand is non-scalar, then there must be at least one non-scalar result");
-    ensure!(op, results == op.results().len(), "if an operand is non-scalar, then all results must be non-scalar");
+    let (operands, results) = (
+        op.operand_types().filter(is_mapped).count(),
+        op.result_types().filter(is_mapped).count(),
+    );
+    ensure!(
+        op,
+        operands > 0,
+        "if a result is non-scalar, then at least one operand must be non-scalar"
+    );
+    ensure!(
+        op,
+        results > 0,
+        "if an operand is non-scalar, then there must be at least one non-scalar result"
+    );
+    ensure!(
+        op,
+        results == op.results().len(),
+        "if an operand is non-scalar, then all results must be non-scalar"
+    );
     let one_container = mapped().all(Type::is_vector) || mapped().all(Type::is_tensor);
     ensure!(
         op,

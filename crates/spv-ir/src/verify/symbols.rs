@@ -15,29 +15,52 @@ pub(super) fn check_symbol(op: OpRef) -> Result {
         );
         ensure!(
             op,
-            matches!(Attr::as_str(visibility), Some("public" | "private" | "nested")),
+            matches!(
+                Attr::as_str(visibility),
+                Some("public" | "private" | "nested")
+            ),
             "visibility expected to be one of [\"public\", \"private\", \"nested\"], but got {visibility}"
         );
     }
-    let in_table = op.parent().is_none_or(|parent| parent.has(Traits::SYMBOL_TABLE.with(Traits::UNREGISTERED)));
-    ensure!(op, in_table, "symbol's parent must have the SymbolTable trait");
+    let in_table = op
+        .parent()
+        .is_none_or(|parent| parent.has(Traits::SYMBOL_TABLE.with(Traits::UNREGISTERED)));
+    ensure!(
+        op,
+        in_table,
+        "symbol's parent must have the SymbolTable trait"
+    );
     Ok(())
 }
 
 pub(super) fn check_table(table: OpRef, users: &[Op]) -> Result {
-    ensure!(table, table.entry(0).is_some(), "Operations with a 'SymbolTable' must have exactly one block");
+    ensure!(
+        table,
+        table.entry(0).is_some(),
+        "Operations with a 'SymbolTable' must have exactly one block"
+    );
     let mut tables = SymbolTables::default();
     let symbols = tables.of(table);
     for op in table.children() {
-        let Some(name) = op.symbol_name() else { continue };
+        let Some(name) = op.symbol_name() else {
+            continue;
+        };
         if let Some(first) = symbols.get(name).filter(|&first| first != op.id) {
             let name = String::from_utf8_lossy(name.as_bytes().unwrap_or_default());
             let error = op.plain_error(format!("redefinition of symbol named '{name}'"));
-            return Err(error.note(table.ir.op(first).loc(), "see existing symbol definition here"));
+            return Err(error.note(
+                table.ir.op(first).loc(),
+                "see existing symbol definition here",
+            ));
         }
     }
-    users.iter().map(|&user| table.ir.op(user)).try_for_each(|user| {
-        tables.known_user = Some((user.id, table.id));
-        user.kind().symbol_check.map_or(Ok(()), |check| check(user, &mut tables))
-    })
+    users
+        .iter()
+        .map(|&user| table.ir.op(user))
+        .try_for_each(|user| {
+            tables.known_user = Some((user.id, table.id));
+            user.kind()
+                .symbol_check
+                .map_or(Ok(()), |check| check(user, &mut tables))
+        })
 }

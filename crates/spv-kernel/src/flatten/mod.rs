@@ -9,7 +9,10 @@ mod views;
 use rustc_hash::FxHashMap;
 use spv_expand::{Code, Expander, Expansion, Types, unsupported};
 use spv_grammar::StorageClass;
-use spv_ir::{Attr, DYNAMIC, Error, Ir, Op, OpKind, Result, SymbolTables, Type, Value, Values, strides_and_offset};
+use spv_ir::{
+    Attr, DYNAMIC, Error, Ir, Op, OpKind, Result, SymbolTables, Type, Value, Values,
+    strides_and_offset,
+};
 use spv_source::gpu::AddressSpace;
 use spv_source::vector::lane_count;
 use spv_source::{arith, memref};
@@ -31,10 +34,14 @@ pub struct Flattener<'a> {
 /// The storage of a memref whose memory space, in any spelling, is workgroup or private memory.
 pub fn local_storage(ty: Type) -> Option<StorageClass> {
     let space = ty.memory_space()?;
-    match (StorageClass::from_attr(space), AddressSpace::from_attr(space), space.as_i64()) {
-        (Some(StorageClass::Workgroup), ..) | (_, Some(AddressSpace::Workgroup), _) | (.., Some(3)) => {
-            Some(StorageClass::Workgroup)
-        }
+    match (
+        StorageClass::from_attr(space),
+        AddressSpace::from_attr(space),
+        space.as_i64(),
+    ) {
+        (Some(StorageClass::Workgroup), ..)
+        | (_, Some(AddressSpace::Workgroup), _)
+        | (.., Some(3)) => Some(StorageClass::Workgroup),
         (Some(StorageClass::Function | StorageClass::Private), ..)
         | (_, Some(AddressSpace::Private), _)
         | (.., Some(5 | 6)) => Some(StorageClass::Function),
@@ -55,7 +62,12 @@ pub fn allocate(c: &Code, kind: OpKind, ty: Type) -> Value {
 
 impl<'a> Flattener<'a> {
     pub fn new(symbols: &'a mut SymbolTables) -> Self {
-        Self { symbols, buffers: Vec::new(), allocated: FxHashMap::default(), expander: Expander::default() }
+        Self {
+            symbols,
+            buffers: Vec::new(),
+            allocated: FxHashMap::default(),
+            expander: Expander::default(),
+        }
     }
 
     fn add_buffer(&mut self, buffer: Value) -> i64 {
@@ -67,10 +79,20 @@ impl<'a> Flattener<'a> {
     pub fn bind_argument(&mut self, c: &Code, arg: Value, memory: Value, dynamic: &[Value]) {
         let (ty, mut dynamic) = (c.ty(arg), dynamic.iter().copied());
         let (strides, offset) = strides_and_offset(ty).unwrap_or_default();
-        let numbers = [&[self.add_buffer(memory), offset], ty.shape().unwrap_or_default(), &strides].concat();
-        let value =
-            |number: i64| (number == DYNAMIC).then(|| dynamic.next()).flatten().unwrap_or_else(|| c.index(number));
-        self.expander.bind(arg, &Values::from_iter(numbers.into_iter().map(value)));
+        let numbers = [
+            &[self.add_buffer(memory), offset],
+            ty.shape().unwrap_or_default(),
+            &strides,
+        ]
+        .concat();
+        let value = |number: i64| {
+            (number == DYNAMIC)
+                .then(|| dynamic.next())
+                .flatten()
+                .unwrap_or_else(|| c.index(number))
+        };
+        self.expander
+            .bind(arg, &Values::from_iter(numbers.into_iter().map(value)));
     }
 
     /// Gives memory to `arg`, a workgroup or a private attribution.
@@ -93,17 +115,34 @@ impl<'a> Flattener<'a> {
                 self.global(&c, op)
             } else if kind == arith::Constant && c.result_type(op).is_tensor() {
                 let ty = c.result_type(op);
-                let ty = Type::memref(ty.shape().unwrap_or_default(), ty.element_or_self(), None, None);
-                let contents =
-                    c.attr(op, "value").filter(|value| value.is_dense()).ok_or("has no dense elements".into());
-                contents.and_then(|contents| self.table(&c, ty, Some(contents), StorageClass::Function))
+                let ty = Type::memref(
+                    ty.shape().unwrap_or_default(),
+                    ty.element_or_self(),
+                    None,
+                    None,
+                );
+                let contents = c
+                    .attr(op, "value")
+                    .filter(|value| value.is_dense())
+                    .ok_or("has no dense elements".into());
+                contents
+                    .and_then(|contents| self.table(&c, ty, Some(contents), StorageClass::Function))
             } else if kind == memref::Alloc || kind == memref::Alloca {
-                let (ty, sizes) = (c.result_type(op), Values::from_slice(c.ir().op(op).group("dynamicSizes")));
-                self.new_buffer(&c, ty, &sizes, local_storage(ty).unwrap_or(StorageClass::Function))
+                let (ty, sizes) = (
+                    c.result_type(op),
+                    Values::from_slice(c.ir().op(op).group("dynamicSizes")),
+                );
+                self.new_buffer(
+                    &c,
+                    ty,
+                    &sizes,
+                    local_storage(ty).unwrap_or(StorageClass::Function),
+                )
             } else {
                 continue;
             };
-            self.allocated.insert(op, view.map_err(|fault| c.ir().op(op).error(fault))?);
+            self.allocated
+                .insert(op, view.map_err(|fault| c.ir().op(op).error(fault))?);
         }
         std::mem::take(&mut self.expander).run(ir, ops, &mut self)
     }
@@ -116,8 +155,16 @@ impl<'a> Flattener<'a> {
         dynamic: &[Value],
         storage: StorageClass,
     ) -> std::result::Result<View, String> {
-        let mut dynamic = dynamic.iter().map(|&size| c.known(size).filter(|&size| size >= 0));
-        let size = |&size: &i64| if size == DYNAMIC { dynamic.next().flatten() } else { Some(size) };
+        let mut dynamic = dynamic
+            .iter()
+            .map(|&size| c.known(size).filter(|&size| size >= 0));
+        let size = |&size: &i64| {
+            if size == DYNAMIC {
+                dynamic.next().flatten()
+            } else {
+                Some(size)
+            }
+        };
         let shape: Option<Vec<_>> = ty.shape().unwrap_or_default().iter().map(size).collect();
         let unknown = || {
             format!(
@@ -126,32 +173,61 @@ impl<'a> Flattener<'a> {
         };
         let (element, shape) = (ty.element_or_self(), shape.ok_or_else(unknown)?);
         let (strides, offset) =
-            strides_and_offset(Type::memref(&shape, element, ty.layout(), None)).ok_or_else(unknown)?;
+            strides_and_offset(Type::memref(&shape, element, ty.layout(), None))
+                .ok_or_else(unknown)?;
         let reach = |last: i64, (&size, &stride): (&i64, &i64)| {
-            last.checked_add((size - 1).max(0).checked_mul(stride).filter(|_| stride >= 0)?)
+            last.checked_add(
+                (size - 1)
+                    .max(0)
+                    .checked_mul(stride)
+                    .filter(|_| stride >= 0)?,
+            )
         };
-        let last = shape.iter().zip(&strides).try_fold(offset, reach).filter(|_| offset >= 0).ok_or_else(unknown)?;
-        let length = last.saturating_add(1).saturating_mul(lane_count(element) as i64);
-        let flat = Type::memref(&[length], element.element_or_self(), None, Some(storage.attr()));
+        let last = shape
+            .iter()
+            .zip(&strides)
+            .try_fold(offset, reach)
+            .filter(|_| offset >= 0)
+            .ok_or_else(unknown)?;
+        let length = last
+            .saturating_add(1)
+            .saturating_mul(lane_count(element) as i64);
+        let flat = Type::memref(
+            &[length],
+            element.element_or_self(),
+            None,
+            Some(storage.attr()),
+        );
         let buffer = self.add_buffer(allocate(
             c,
-            if storage == StorageClass::Workgroup { memref::Alloc } else { memref::Alloca },
+            if storage == StorageClass::Workgroup {
+                memref::Alloc
+            } else {
+                memref::Alloca
+            },
             flat,
         ));
         Ok(View::from_parts(&Values::from_iter(
-            [&[buffer, offset], &shape[..], &strides].concat().into_iter().map(|number| c.index(number)),
+            [&[buffer, offset], &shape[..], &strides]
+                .concat()
+                .into_iter()
+                .map(|number| c.index(number)),
         )))
     }
 
     /// The memory of the global that `op` gets: workgroup memory, or each thread's own copy of a constant.
     fn global(&mut self, c: &Code, op: Op) -> std::result::Result<View, String> {
-        let found =
-            self.symbols.lookup(c.ir().op(op), c.attr(op, "name").ok_or("has no name")?).map(|global| global.id);
+        let found = self
+            .symbols
+            .lookup(c.ir().op(op), c.attr(op, "name").ok_or("has no name")?)
+            .map(|global| global.id);
         let (global, ty) = (found.ok_or("names no global")?, c.result_type(op));
         if let Some(view) = self.allocated.get(&global) {
             return Ok(view.clone());
         }
-        let contents = c.attr(global, "initial_value").filter(|value| value.is_dense());
+        let contents = c
+            .attr(global, "initial_value")
+            .filter(|value| value.is_dense());
         let storage =
             match (local_storage(ty), contents) {
                 (Some(StorageClass::Workgroup), Some(_)) => {
@@ -180,14 +256,23 @@ impl<'a> Flattener<'a> {
         let view = self.new_buffer(c, ty, &[], storage)?;
         let count = contents.map_or(0, |contents| contents.element_bits().len());
         if count > MAX_TABLE_ELEMENTS {
-            return Err(format!("is a constant of more than {MAX_TABLE_ELEMENTS} elements; pass it as an argument"));
+            return Err(format!(
+                "is a constant of more than {MAX_TABLE_ELEMENTS} elements; pass it as an argument"
+            ));
         }
-        for (index, element) in
-            (0..count).filter_map(|index| Some((index, contents.and_then(|all: Attr| all.element(index))?)))
+        for (index, element) in (0..count)
+            .filter_map(|index| Some((index, contents.and_then(|all: Attr| all.element(index))?)))
         {
             let position = spv_source::vector::delinearize(index, ty.shape().unwrap_or_default());
-            let at = view.position(c, &Values::from_iter(position.into_iter().map(|index| c.index(index))));
-            c.store(c.constant(element), self.buffers[self.buffers.len() - 1], &[at]);
+            let at = view.position(
+                c,
+                &Values::from_iter(position.into_iter().map(|index| c.index(index))),
+            );
+            c.store(
+                c.constant(element),
+                self.buffers[self.buffers.len() - 1],
+                &[at],
+            );
         }
         Ok(view)
     }
@@ -201,9 +286,16 @@ impl Expansion for Flattener<'_> {
     fn rewrite(&mut self, c: &Code, op: Op, operands: &[Values]) -> Result<Values> {
         let is_unranked = |ty: Type| is_viewed(ty) && ty.rank().is_none();
         if c.ir().op(op).result_types().any(is_unranked) {
-            return Err(c.ir().op(op).error("makes a memref without a rank, which a kernel cannot have"));
+            return Err(c
+                .ir()
+                .op(op)
+                .error("makes a memref without a rank, which a kernel cannot have"));
         }
-        let rewritten = self.allocated.get(&op).map(View::parts).or_else(|| views::rewrite(c, op, operands));
+        let rewritten = self
+            .allocated
+            .get(&op)
+            .map(View::parts)
+            .or_else(|| views::rewrite(c, op, operands));
         rewritten
             .or_else(|| access::rewrite(c, &self.buffers, op, operands))
             .ok_or_else(|| unsupported(c, op, "flatten its memrefs"))

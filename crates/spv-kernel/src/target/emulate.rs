@@ -5,11 +5,12 @@ use spv_ir::{Op, Result, Type};
 use spv_pass::{PassContext, PassDef};
 use spv_spirv::TargetEnv;
 
-pub static SCALARIZE: PassDef =
-    PassDef::new("scalarize-vectors", "Replace each vector by one scalar for each lane", |cx, root| {
-        spv_expand::scalarize_vectors(cx.ir, root)
-    })
-    .function_by_function();
+pub static SCALARIZE: PassDef = PassDef::new(
+    "scalarize-vectors",
+    "Replace each vector by one scalar for each lane",
+    |cx, root| spv_expand::scalarize_vectors(cx.ir, root),
+)
+.function_by_function();
 
 pub static EMULATE_TYPES: PassDef = PassDef::new(
     "emulate-missing-types",
@@ -21,7 +22,15 @@ pub static EMULATE_TYPES: PassDef = PassDef::new(
 fn emulate_types(cx: &mut PassContext, root: Op) -> Result {
     let env = TargetEnv::lookup(cx.ir.op(root));
     // SPIR-V's own bf16 has no arithmetic.
-    let halves: &[Type] = if env.allows(Capability::Float16) { &[Type::BF16] } else { &[Type::BF16, Type::F16] };
+    let halves: &[Type] = if env.allows(Capability::Float16) {
+        &[Type::BF16]
+    } else {
+        &[Type::BF16, Type::F16]
+    };
     spv_expand::emulate_half_floats(cx.ir, root, halves)?;
-    if env.allows(Capability::Int64) { Ok(()) } else { spv_expand::emulate_i64(cx.ir, root) }
+    if env.allows(Capability::Int64) {
+        Ok(())
+    } else {
+        spv_expand::emulate_i64(cx.ir, root)
+    }
 }

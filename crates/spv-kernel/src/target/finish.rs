@@ -5,24 +5,45 @@ use spv_ir::{Attr, Ir, Op, Position, Result, SymbolTable, Type, builtin};
 use spv_pass::{PassContext, PassDef};
 use spv_spirv::{self as spirv, EnumAttr, Flavour, StructType, TargetEnv};
 
-pub static PASS: PassDef =
-    PassDef::new("spirv-finish-kernels", "Keep only the SPIR-V, and make barriers order buffers too", run)
-        .on(builtin::Module);
+pub static PASS: PassDef = PassDef::new(
+    "spirv-finish-kernels",
+    "Keep only the SPIR-V, and make barriers order buffers too",
+    run,
+)
+.on(builtin::Module);
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
     let ir = &mut *cx.ir;
-    let Some(body) = ir.op(root).entry(0) else { return Ok(()) };
-    let (modules, sources) = (ir.op(root).find_all(|op| op.is(spirv::Module)), ir.op_ids(body));
-    modules.iter().for_each(|&module| ir.move_op(module, Position::End(body)));
-    sources.into_iter().filter(|op| !modules.contains(op)).for_each(|source| ir.erase(source));
+    let Some(body) = ir.op(root).entry(0) else {
+        return Ok(());
+    };
+    let (modules, sources) = (
+        ir.op(root).find_all(|op| op.is(spirv::Module)),
+        ir.op_ids(body),
+    );
+    modules
+        .iter()
+        .for_each(|&module| ir.move_op(module, Position::End(body)));
+    sources
+        .into_iter()
+        .filter(|op| !modules.contains(op))
+        .for_each(|source| ir.erase(source));
     for module in modules {
-        let (env, symbols) = (TargetEnv::lookup(ir.op(module)), SymbolTable::new(ir.op(module)));
+        let (env, symbols) = (
+            TargetEnv::lookup(ir.op(module)),
+            SymbolTable::new(ir.op(module)),
+        );
         for function in ir.op(module).find_all(|op| op.is(spirv::Func)) {
             share_buffers(ir, function, env, &symbols);
         }
         // The storage buffer class is an extension before SPIR-V 1.3, but narrow storage comes only with it.
-        let narrow = [Capability::StorageBuffer8BitAccess, Capability::StorageBuffer16BitAccess];
-        if env.version() < Version::V1_3 && !narrow.into_iter().any(|capability| env.allows(capability)) {
+        let narrow = [
+            Capability::StorageBuffer8BitAccess,
+            Capability::StorageBuffer16BitAccess,
+        ];
+        if env.version() < Version::V1_3
+            && !narrow.into_iter().any(|capability| env.allows(capability))
+        {
             use_buffer_blocks(ir, module);
         }
     }
@@ -32,34 +53,66 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 /// A kernel's threads may talk through its buffers, and a host may pass one buffer twice.
 fn share_buffers(ir: &mut Ir, function: Op, env: TargetEnv, symbols: &SymbolTable) {
     let is_kernel = env.flavour() == Some(Flavour::Kernel);
-    let buffers = if is_kernel { MemorySemantics::CROSS_WORKGROUP_MEMORY } else { MemorySemantics::UNIFORM_MEMORY };
+    let buffers = if is_kernel {
+        MemorySemantics::CROSS_WORKGROUP_MEMORY
+    } else {
+        MemorySemantics::UNIFORM_MEMORY
+    };
     let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY | buffers;
     let barriers = ir.op(function).find_all(|op| op.is(spirv::ControlBarrier));
-    barriers.iter().for_each(|&barrier| ir.set_attr(barrier, "memory_semantics", semantics.attr()));
+    barriers
+        .iter()
+        .for_each(|&barrier| ir.set_attr(barrier, "memory_semantics", semantics.attr()));
 
     let is_buffer = |ty| spirv::storage_class(ty) == Some(StorageClass::StorageBuffer);
-    let addresses = ir.op(function).find_all(|op| op.is(spirv::AddressOf) && is_buffer(op.result_type(0)));
-    let variables =
-        Vec::from_iter(addresses.iter().filter_map(|&op| symbols.get(ir.op(op).attr("variable")?.as_symbol()?)));
-    for (decoration, applies) in [("aliased", variables.len() > 1), ("coherent", !barriers.is_empty())] {
-        variables.iter().filter(|_| applies).for_each(|&variable| ir.set_attr(variable, decoration, Attr::unit()));
+    let addresses = ir
+        .op(function)
+        .find_all(|op| op.is(spirv::AddressOf) && is_buffer(op.result_type(0)));
+    let variables = Vec::from_iter(
+        addresses
+            .iter()
+            .filter_map(|&op| symbols.get(ir.op(op).attr("variable")?.as_symbol()?)),
+    );
+    for (decoration, applies) in [
+        ("aliased", variables.len() > 1),
+        ("coherent", !barriers.is_empty()),
+    ] {
+        variables
+            .iter()
+            .filter(|_| applies)
+            .for_each(|&variable| ir.set_attr(variable, decoration, Attr::unit()));
     }
 }
 
 /// Spells storage buffers as SPIR-V 1.0 does: `Uniform` variables whose structs are `BufferBlock`s.
 fn use_buffer_blocks(ir: &mut Ir, module: Op) {
     let respelled = |ty: Type| {
-        let pointee = spirv::pointee(ty).filter(|_| spirv::storage_class(ty) == Some(StorageClass::StorageBuffer))?;
-        let block =
-            |fields: &StructType| StructType::literal(fields.members().to_vec(), vec![(Decoration::BufferBlock, None)]);
-        Some(spirv::pointer_type(pointee.get().map_or(pointee, block), StorageClass::Uniform))
+        let pointee = spirv::pointee(ty)
+            .filter(|_| spirv::storage_class(ty) == Some(StorageClass::StorageBuffer))?;
+        let block = |fields: &StructType| {
+            StructType::literal(
+                fields.members().to_vec(),
+                vec![(Decoration::BufferBlock, None)],
+            )
+        };
+        Some(spirv::pointer_type(
+            pointee.get().map_or(pointee, block),
+            StorageClass::Uniform,
+        ))
     };
     for op in ir.op(module).find_all(|_| true) {
-        if let Some(ty) = ir.op(op).attr("type").and_then(Attr::as_type).and_then(respelled) {
+        if let Some(ty) = ir
+            .op(op)
+            .attr("type")
+            .and_then(Attr::as_type)
+            .and_then(respelled)
+        {
             ir.set_attr(op, "type", Attr::from_type(ty));
         }
         for result in ir.op(op).results() {
-            respelled(ir.ty(result)).into_iter().for_each(|ty| ir.set_type(result, ty));
+            respelled(ir.ty(result))
+                .into_iter()
+                .for_each(|ty| ir.set_type(result, ty));
         }
     }
 }

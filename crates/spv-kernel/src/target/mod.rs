@@ -40,10 +40,26 @@ struct Baseline {
 const BASELINES: &[Baseline] = {
     use {Api::*, Capability::*, Version::*};
     const OPENCL: &[Capability] = &[Kernel, Addresses, Int8, Int16, Int64, Vector16];
-    const NARROW: &[Capability] =
-        &[Shader, GroupNonUniform, Int8, Int16, StorageBuffer8BitAccess, StorageBuffer16BitAccess];
-    const fn baseline(name: &'static str, api: Api, version: Version, capabilities: &'static [Capability]) -> Baseline {
-        Baseline { name, api, version, capabilities }
+    const NARROW: &[Capability] = &[
+        Shader,
+        GroupNonUniform,
+        Int8,
+        Int16,
+        StorageBuffer8BitAccess,
+        StorageBuffer16BitAccess,
+    ];
+    const fn baseline(
+        name: &'static str,
+        api: Api,
+        version: Version,
+        capabilities: &'static [Capability],
+    ) -> Baseline {
+        Baseline {
+            name,
+            api,
+            version,
+            capabilities,
+        }
     }
     &[
         baseline("vulkan1.0", Vulkan, V1_0, &[Shader]),
@@ -80,17 +96,30 @@ impl Target {
 
     fn environment(&self) -> Result<TargetEnvAttr, String> {
         let baseline = baseline(&self.name)?;
-        let mut vce =
-            Vce { version: baseline.version, capabilities: baseline.capabilities.to_vec(), extensions: Vec::new() };
+        let mut vce = Vce {
+            version: baseline.version,
+            capabilities: baseline.capabilities.to_vec(),
+            extensions: Vec::new(),
+        };
         if baseline.api == Api::Vulkan {
-            vce.extensions.push(Extension::SPV_KHR_storage_buffer_storage_class);
+            vce.extensions
+                .push(Extension::SPV_KHR_storage_buffer_storage_class);
         }
         for feature in &self.features {
-            let (name, wanted) = (feature.trim_start_matches(['+', '-']), !feature.starts_with('-'));
+            let (name, wanted) = (
+                feature.trim_start_matches(['+', '-']),
+                !feature.starts_with('-'),
+            );
             if let Some(capability) = Capability::from_spelling(name) {
                 toggle(&mut vce.capabilities, capability, wanted);
-                let needed = capability.requirement().extensions.first().filter(|_| wanted);
-                needed.into_iter().for_each(|&extension| toggle(&mut vce.extensions, extension, true));
+                let needed = capability
+                    .requirement()
+                    .extensions
+                    .first()
+                    .filter(|_| wanted);
+                needed
+                    .into_iter()
+                    .for_each(|&extension| toggle(&mut vce.extensions, extension, true));
             } else if let Some(extension) = Extension::from_spelling(name) {
                 toggle(&mut vce.extensions, extension, wanted);
             } else {
@@ -114,7 +143,10 @@ impl Target {
     pub fn pipeline(&self, registry: Registry) -> Result<Pipeline, String> {
         self.environment()?;
         let (name, features) = (&self.name, self.features.join(","));
-        let block = self.block.map(|[x, y, z]| format!("{x},{y},{z}")).unwrap_or_default();
+        let block = self
+            .block
+            .map(|[x, y, z]| format!("{x},{y},{z}"))
+            .unwrap_or_default();
         let wide_index = baseline(name)?.api.index_width() == 64;
         let passes = format!(
             "gpu-launch-sink-index-computations, gpu-kernel-outlining,
@@ -127,8 +159,10 @@ impl Target {
         );
         let mut pipeline = Pipeline::parse_steps(&passes, registry)?;
         // A name may hold anything, even the brackets of a pipeline's text.
-        pipeline
-            .for_each_pass(&mut |pass| pass.options.set_default("kernel", self.kernel.as_deref().unwrap_or_default()));
+        pipeline.for_each_pass(&mut |pass| {
+            pass.options
+                .set_default("kernel", self.kernel.as_deref().unwrap_or_default())
+        });
         Ok(pipeline)
     }
 }
@@ -138,17 +172,28 @@ const API_FEATURES: [&str; 3] = ["Shader", "Kernel", "Addresses"];
 
 /// Lowerings advise a change of `spirv.target_env`. If flags set that in `top`, this advises those flags instead.
 pub fn advise_flags(top: OpRef, diagnostic: &mut Diagnostic) {
-    diagnostic.notes.iter_mut().for_each(|note| advise_flags(top, note));
-    let parts = diagnostic.message.rsplit_once("; ").filter(|_| top.attr(reflect::TARGET).is_some());
-    let Some((problem, advice)) = parts else { return };
-    let feature = problem.rsplit_once("needs the ").and_then(|(_, rest)| rest.split(' ').next());
-    diagnostic.message = match feature.filter(|name| Target::is_feature(name) && !API_FEATURES.contains(name)) {
-        _ if advice.ends_with("with --target") => format!("{problem}; a kernel cannot use it"),
-        _ if advice.contains("use-64bit-index") => format!("{problem}; use i64 instead"),
-        _ if !advice.ends_with(TARGET_ENV) => return,
-        Some(feature) => format!("{problem}; pass --features=+{feature}"),
-        None => format!("{problem}; pass another --target"),
+    diagnostic
+        .notes
+        .iter_mut()
+        .for_each(|note| advise_flags(top, note));
+    let parts = diagnostic
+        .message
+        .rsplit_once("; ")
+        .filter(|_| top.attr(reflect::TARGET).is_some());
+    let Some((problem, advice)) = parts else {
+        return;
     };
+    let feature = problem
+        .rsplit_once("needs the ")
+        .and_then(|(_, rest)| rest.split(' ').next());
+    diagnostic.message =
+        match feature.filter(|name| Target::is_feature(name) && !API_FEATURES.contains(name)) {
+            _ if advice.ends_with("with --target") => format!("{problem}; a kernel cannot use it"),
+            _ if advice.contains("use-64bit-index") => format!("{problem}; use i64 instead"),
+            _ if !advice.ends_with(TARGET_ENV) => return,
+            Some(feature) => format!("{problem}; pass --features=+{feature}"),
+            None => format!("{problem}; pass another --target"),
+        };
 }
 
 /// The kernels within `root`.

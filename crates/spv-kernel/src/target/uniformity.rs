@@ -14,24 +14,46 @@ pub(super) struct Uniformity {
 fn is_source(op: OpRef) -> bool {
     let kind = op.kind();
     if kind.belongs_to(&gpu::DIALECT) {
-        return ![gpu::BlockId, gpu::BlockDim, gpu::GridDim, gpu::SubgroupSize, gpu::NumSubgroups].contains(&kind);
+        return ![
+            gpu::BlockId,
+            gpu::BlockDim,
+            gpu::GridDim,
+            gpu::SubgroupSize,
+            gpu::NumSubgroups,
+        ]
+        .contains(&kind);
     }
-    let is_private =
-        || op.operand_type(0).memory_space().and_then(StorageClass::from_attr) == Some(StorageClass::Function);
-    kind == memref::AtomicRmw || kind == memref::GenericAtomicRmw || kind == memref::Load && is_private()
+    let is_private = || {
+        op.operand_type(0)
+            .memory_space()
+            .and_then(StorageClass::from_attr)
+            == Some(StorageClass::Function)
+    };
+    kind == memref::AtomicRmw
+        || kind == memref::GenericAtomicRmw
+        || kind == memref::Load && is_private()
 }
 
 impl Uniformity {
     pub fn new(kernel: OpRef) -> Self {
-        let (ir, mut varies, mut seen) = (kernel.ir, IdMap::default(), IdMap::<Op, bool>::default());
-        let mut pending = Vec::from_iter(kernel.find_all(is_source).into_iter().flat_map(|op| ir.op(op).results()));
+        let (ir, mut varies, mut seen) =
+            (kernel.ir, IdMap::default(), IdMap::<Op, bool>::default());
+        let mut pending = Vec::from_iter(
+            kernel
+                .find_all(is_source)
+                .into_iter()
+                .flat_map(|op| ir.op(op).results()),
+        );
         while let Some(value) = pending.pop() {
             if varies.set(value, true) {
                 continue;
             }
             for used in ir.uses(value) {
                 let user = ir.op(used.op);
-                let owner = user.parent().filter(|_| user.has(Traits::TERMINATOR)).unwrap_or(user);
+                let owner = user
+                    .parent()
+                    .filter(|_| user.has(Traits::TERMINATOR))
+                    .unwrap_or(user);
                 let args = |index| owner.entry(index).map_or(&[][..], |entry| ir.args(entry));
                 let has_counter = owner.is(scf::For);
                 if user.is(scf::For) && used.index < 3 {
@@ -39,9 +61,12 @@ impl Uniformity {
                 }
                 if owner.id != kernel.id && !seen.set(owner.id, true) {
                     pending.extend(
-                        owner
-                            .results()
-                            .chain((0..owner.regions().len()).flat_map(args).skip(has_counter.into()).copied()),
+                        owner.results().chain(
+                            (0..owner.regions().len())
+                                .flat_map(args)
+                                .skip(has_counter.into())
+                                .copied(),
+                        ),
                     );
                 }
             }

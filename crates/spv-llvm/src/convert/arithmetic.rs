@@ -99,7 +99,10 @@ fn scale(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 fn signed_modulo(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
     let (remainder, zero) = (ir.apply(SRem, x), ir.int(ty, 0));
     let signs = ir.apply(Xor, &[remainder, x[1]]);
-    let tests = [ir.icmp(I::Slt, signs, zero), ir.icmp(I::Ne, remainder, zero)];
+    let tests = [
+        ir.icmp(I::Slt, signs, zero),
+        ir.icmp(I::Ne, remainder, zero),
+    ];
     let (is_off, moved) = (ir.apply(And, &tests), ir.apply(Add, &[remainder, x[1]]));
     ir.select(is_off, moved, remainder)
 }
@@ -114,7 +117,10 @@ fn float_modulo(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 
 /// The struct of an op with two results. `high` takes the width of `low`.
 fn pair(ir: &mut Ir, ty: Type, low: Value, high: Value) -> Value {
-    let (high, blank) = (ir.resize(high, ir.ty(low), ZExt), ir.create(Poison, &[], ty));
+    let (high, blank) = (
+        ir.resize(high, ir.ty(low), ZExt),
+        ir.create(Poison, &[], ty),
+    );
     let half = ir.with_member(blank, &[0], low);
     ir.with_member(half, &[1], high)
 }
@@ -153,7 +159,15 @@ fn resize_float(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
     if width(ir.ty(value)) == width(ty) {
         value = ir.create(FpExt, x, ty.with_element(Type::F32));
     }
-    ir.create(if width(ir.ty(value)) < width(ty) { FpExt } else { FpTrunc }, &[value], ty)
+    ir.create(
+        if width(ir.ty(value)) < width(ty) {
+            FpExt
+        } else {
+            FpTrunc
+        },
+        &[value],
+        ty,
+    )
 }
 
 fn reinterpret(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {

@@ -33,7 +33,9 @@ fn invert(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 
 fn shift(cx: &mut Cx, op: Op, x: &[Value], kind: OpKind) -> Converted {
     let is_unsigned = cx.ir.op(op).operand_type(1).element_or_self().sign() == Some(Sign::Unsigned);
-    let amount = cx.ir.resize(x[1], cx.ir.ty(x[0]), if is_unsigned { ZExt } else { SExt });
+    let amount = cx
+        .ir
+        .resize(x[1], cx.ir.ty(x[0]), if is_unsigned { ZExt } else { SExt });
     cx.replace_with_new(op, kind, &[x[0], amount], &[])
 }
 
@@ -65,7 +67,10 @@ fn insert_field(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
     let (ones, low) = low_mask(ir, count, ty);
     let field = ir.apply(Shl, &[low, offset]);
     let outside = ir.apply(Xor, &[field, ones]);
-    let (kept, moved) = (ir.apply(And, &[x[0], outside]), ir.apply(Shl, &[x[1], offset]));
+    let (kept, moved) = (
+        ir.apply(And, &[x[0], outside]),
+        ir.apply(Shl, &[x[1], offset]),
+    );
     let merged = ir.apply(Or, &[kept, moved]);
     // The bits of the inserted value beyond `count` must not reach the result.
     let allowed = ir.apply(Or, &[kept, field]);
@@ -76,9 +81,15 @@ fn insert_field(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 
 fn extract_signed_field(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
     let [offset, count] = field_bounds(ir, x, ty);
-    let (size, end) = (ir.int(ty, width(ty).into()), ir.apply(Add, &[count, offset]));
+    let (size, end) = (
+        ir.int(ty, width(ty).into()),
+        ir.apply(Add, &[count, offset]),
+    );
     let above = ir.apply(Sub, &[size, end]);
-    let (raised, below) = (ir.apply(Shl, &[x[0], above]), ir.apply(Add, &[offset, above]));
+    let (raised, below) = (
+        ir.apply(Shl, &[x[0], above]),
+        ir.apply(Add, &[offset, above]),
+    );
     let general = ir.apply(AShr, &[raised, below]);
     except_at(ir, count, 0, count, general)
 }
@@ -93,7 +104,12 @@ fn extract_unsigned_field(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 }
 
 fn count_zeros(ir: &mut Ir, kind: OpKind, value: Value) -> Value {
-    ir.create_with(kind, &[value], ir.ty(value), &[("is_zero_poison", Attr::bool(false))])
+    ir.create_with(
+        kind,
+        &[value],
+        ir.ty(value),
+        &[("is_zero_poison", Attr::bool(false))],
+    )
 }
 
 fn lowest_one(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
@@ -102,7 +118,10 @@ fn lowest_one(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 }
 
 fn highest_one(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let (top, zeros) = (ir.int(ty, i64::from(width(ty)) - 1), count_zeros(ir, CountLeadingZeros, x[0]));
+    let (top, zeros) = (
+        ir.int(ty, i64::from(width(ty)) - 1),
+        count_zeros(ir, CountLeadingZeros, x[0]),
+    );
     ir.apply(Sub, &[top, zeros])
 }
 

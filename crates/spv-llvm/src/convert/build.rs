@@ -30,19 +30,45 @@ impl Build for Ir {
     }
 
     fn int(&mut self, ty: Type, value: i64) -> Value {
-        self.create_with(Constant, &[], ty, &[("value", Attr::splat(ty, Attr::int(ty.element_or_self(), value)))])
+        self.create_with(
+            Constant,
+            &[],
+            ty,
+            &[(
+                "value",
+                Attr::splat(ty, Attr::int(ty.element_or_self(), value)),
+            )],
+        )
     }
 
     fn float(&mut self, ty: Type, value: f64) -> Value {
-        self.create_with(Constant, &[], ty, &[("value", Attr::splat(ty, Attr::float(ty.element_or_self(), value)))])
+        self.create_with(
+            Constant,
+            &[],
+            ty,
+            &[(
+                "value",
+                Attr::splat(ty, Attr::float(ty.element_or_self(), value)),
+            )],
+        )
     }
 
     fn icmp(&mut self, predicate: IntPredicate, lhs: Value, rhs: Value) -> Value {
-        self.create_with(ICmp, &[lhs, rhs], self.ty(lhs).with_element(Type::I1), &[("predicate", predicate.attr())])
+        self.create_with(
+            ICmp,
+            &[lhs, rhs],
+            self.ty(lhs).with_element(Type::I1),
+            &[("predicate", predicate.attr())],
+        )
     }
 
     fn fcmp(&mut self, predicate: FloatPredicate, lhs: Value, rhs: Value) -> Value {
-        self.create_with(FCmp, &[lhs, rhs], self.ty(lhs).with_element(Type::I1), &[("predicate", predicate.attr())])
+        self.create_with(
+            FCmp,
+            &[lhs, rhs],
+            self.ty(lhs).with_element(Type::I1),
+            &[("predicate", predicate.attr())],
+        )
     }
 
     fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
@@ -59,7 +85,11 @@ impl Build for Ir {
 
     fn lane(&mut self, vector: Value, index: i64) -> Value {
         let index = self.int(Type::I32, index);
-        self.create(ExtractElement, &[vector, index], self.ty(vector).element_or_self())
+        self.create(
+            ExtractElement,
+            &[vector, index],
+            self.ty(vector).element_or_self(),
+        )
     }
 
     fn with_lane(&mut self, vector: Value, index: i64, value: Value) -> Value {
@@ -69,7 +99,12 @@ impl Build for Ir {
 
     fn with_member(&mut self, aggregate: Value, position: &[i64], value: Value) -> Value {
         let position = Attr::dense_array(Type::I64, position.iter().copied());
-        self.create_with(InsertValue, &[aggregate, value], self.ty(aggregate), &[("position", position)])
+        self.create_with(
+            InsertValue,
+            &[aggregate, value],
+            self.ty(aggregate),
+            &[("position", position)],
+        )
     }
 
     fn broadcast(&mut self, scalar: Value, like: Type) -> Value {

@@ -18,7 +18,11 @@ patterns! {
 }
 
 fn barrier(cx: &mut Cx, op: Op, _: &[Value], name: &str) -> Converted {
-    let arguments = enum_arguments(cx, op, &["execution_scope", "memory_scope", "memory_semantics"]);
+    let arguments = enum_arguments(
+        cx,
+        op,
+        &["execution_scope", "memory_scope", "memory_semantics"],
+    );
     call_builtin(cx, op, name, "iii", &arguments)
 }
 
@@ -30,11 +34,20 @@ fn reduction(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
         arguments.push(cx.ir.resize(cluster_size, Type::I32, ZExt));
         parameters.push('j');
     }
-    call_builtin(cx, op, cx.ir.op(op).kind().name().trim_start_matches("spirv."), &parameters, &arguments)
+    call_builtin(
+        cx,
+        op,
+        cx.ir.op(op).kind().name().trim_start_matches("spirv."),
+        &parameters,
+        &arguments,
+    )
 }
 
 fn enum_arguments(cx: &mut Cx, op: Op, names: &[&str]) -> Values {
-    names.iter().map(|name| cx.ir.int(Type::I32, enum_word(cx.ir.op(op), name).into())).collect()
+    names
+        .iter()
+        .map(|name| cx.ir.int(Type::I32, enum_word(cx.ir.op(op), name).into()))
+        .collect()
 }
 
 /// A parameter's type in the Itanium C++ mangling. Integers count as unsigned.
@@ -50,23 +63,56 @@ fn mangled(ty: Type) -> Converted<String> {
         (false, 64) => "d",
         _ => return Err(format!("no __spirv_ function takes '{ty}'").into()),
     };
-    Ok(if ty.is_vector() { format!("Dv{}_{code}", lanes(ty)) } else { code.into() })
+    Ok(if ty.is_vector() {
+        format!("Dv{}_{code}", lanes(ty))
+    } else {
+        code.into()
+    })
 }
 
 /// Replaces `op` by a call of `__spirv_<name>`, which it declares at the start of the module on first use.
-fn call_builtin(cx: &mut Cx, op: Op, name: &str, parameters: &str, arguments: &[Value]) -> Converted {
-    let name = Attr::string(&format!("_Z{}__spirv_{name}{parameters}", "__spirv_".len() + name.len()));
+fn call_builtin(
+    cx: &mut Cx,
+    op: Op,
+    name: &str,
+    parameters: &str,
+    arguments: &[Value],
+) -> Converted {
+    let name = Attr::string(&format!(
+        "_Z{}__spirv_{name}{parameters}",
+        "__spirv_".len() + name.len()
+    ));
     let (unit, convention) = (Attr::unit(), CallingConvention::SpirFunction.attr());
-    let shared = [("CConv", convention), ("convergent", unit), ("no_unwind", unit), ("will_return", unit)];
-    let module = cx.ir.op(op).enclosing(Traits::SYMBOL_TABLE).ok_or("it is in no module")?;
-    let (start, module) = (cx.ir.start_of(module.entry(0).ok_or("it is in no module")?), module.id);
+    let shared = [
+        ("CConv", convention),
+        ("convergent", unit),
+        ("no_unwind", unit),
+        ("will_return", unit),
+    ];
+    let module = cx
+        .ir
+        .op(op)
+        .enclosing(Traits::SYMBOL_TABLE)
+        .ok_or("it is in no module")?;
+    let (start, module) = (
+        cx.ir.start_of(module.entry(0).ok_or("it is in no module")?),
+        module.id,
+    );
     if cx.target.symbols.of(cx.ir.op(module)).get(name).is_none() {
         let result = cx.ir.op(op).result_types().next();
         let result = result.map(|ty| cx.convert_type(ty)).transpose()?;
         let ty = function_type(cx.ir.types(arguments).collect(), result, false);
         let attrs = [&shared[..], &[("sym_name", name), ("function_type", ty)]].concat();
         let declaration = cx.ir.at(start, |ir| ir.create_op(Func, &[], &[], &attrs));
-        cx.target.symbols.of(cx.ir.op(module)).insert(name, declaration);
+        cx.target
+            .symbols
+            .of(cx.ir.op(module))
+            .insert(name, declaration);
     }
-    symbols::replace_by_call(cx, op, arguments, &[&shared[..], &[("callee", Attr::symbol_ref(name))]].concat())
+    symbols::replace_by_call(
+        cx,
+        op,
+        arguments,
+        &[&shared[..], &[("callee", Attr::symbol_ref(name))]].concat(),
+    )
 }

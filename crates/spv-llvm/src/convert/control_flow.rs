@@ -27,20 +27,36 @@ pub(super) fn flatten(ir: &mut Ir, op: Op) {
         };
     };
     let only_leaves = |op: OpRef| op.is(spirv::Merge) || !op.successors().is_empty();
-    if construct.is_unused() && ir.next_block(entry) == Some(merge) && construct.children().all(only_leaves) {
+    if construct.is_unused()
+        && ir.next_block(entry) == Some(merge)
+        && construct.children().all(only_leaves)
+    {
         return ir.erase(op);
     }
-    let has_room = construct.parent().is_some_and(|parent| !parent.has(Traits::SINGLE_BLOCK));
-    let (Some(block), Some(region), Some(exit)) = (construct.block(), construct.parent_region(), ir.last_op(merge))
-    else {
+    let has_room = construct
+        .parent()
+        .is_some_and(|parent| !parent.has(Traits::SINGLE_BLOCK));
+    let (Some(block), Some(region), Some(exit)) = (
+        construct.block(),
+        construct.parent_region(),
+        ir.last_op(merge),
+    ) else {
         return;
     };
-    if !has_room || !ir.args(entry).is_empty() || !exit.operand_types().eq(construct.result_types()) {
+    if !has_room || !ir.args(entry).is_empty() || !exit.operand_types().eq(construct.result_types())
+    {
         return;
     }
-    let (exit, yielded, loc) = (exit.id, Values::from_slice(exit.operands()), construct.loc());
+    let (exit, yielded, loc) = (
+        exit.id,
+        Values::from_slice(exit.operands()),
+        construct.loc(),
+    );
     // mlir-opt drops the weights of a selection's header.
-    if let Some(header) = ir.last_op(entry).filter(|last| last.is(spirv::BranchConditional)) {
+    if let Some(header) = ir
+        .last_op(entry)
+        .filter(|last| last.is(spirv::BranchConditional))
+    {
         ir.remove_attr(header.id, "branch_weights");
     }
     let rest = ir.split_block(op);
@@ -60,11 +76,16 @@ fn branch(cx: &mut Cx, op: Op, operands: &[Value], kind: OpKind) -> Converted {
     let old = cx.ir.op(op);
     let targets = SmallVec::<[Block; 2]>::from_slice(old.successors());
     let (segments, sizes) = (old.attr(SEGMENT_SIZES), old.attr(CASE_SIZES));
-    let weights = old.attr("branch_weights").map(|weights| Attr::dense_array(Type::I32, numbers(weights)));
-    let literals = old.attr("literals").filter(|_| kind == Switch && targets.len() > 1).map(|literals| {
-        let ty = Type::vector(&[targets.len() as i64 - 1], cx.ir.ty(operands[0]));
-        Attr::dense_from_bits(ty, literals.element_bits())
-    });
+    let weights = old
+        .attr("branch_weights")
+        .map(|weights| Attr::dense_array(Type::I32, numbers(weights)));
+    let literals = old
+        .attr("literals")
+        .filter(|_| kind == Switch && targets.len() > 1)
+        .map(|literals| {
+            let ty = Type::vector(&[targets.len() as i64 - 1], cx.ir.ty(operands[0]));
+            Attr::dense_from_bits(ty, literals.element_bits())
+        });
     // In a function of another dialect, nothing else converts the blocks' arguments.
     for &target in &targets {
         if !cx.ir.types(cx.ir.args(target)).all(is_value_type) {
@@ -74,8 +95,12 @@ fn branch(cx: &mut Cx, op: Op, operands: &[Value], kind: OpKind) -> Converted {
     }
     let new = cx.ir.create_bare(kind, operands, &[]);
     cx.ir.set_successors(new, &targets);
-    let attrs =
-        [(SEGMENT_SIZES, segments), (CASE_SIZES, sizes), ("branch_weights", weights), ("case_values", literals)];
+    let attrs = [
+        (SEGMENT_SIZES, segments),
+        (CASE_SIZES, sizes),
+        ("branch_weights", weights),
+        ("case_values", literals),
+    ];
     for (name, value) in attrs {
         if let (Some(_), Some(index)) = (value, kind.find_prop(name)) {
             cx.ir.set_prop(new, index, value);

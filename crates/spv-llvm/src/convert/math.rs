@@ -90,7 +90,10 @@ fn int_sign(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 
 fn float_sign(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
     let (zero, one) = (ir.float(ty, 0.0), ir.float(ty, 1.0));
-    let (has_sign, unit) = (ir.fcmp(FloatPredicate::One, x[0], zero), ir.apply(CopySign, &[one, x[0]]));
+    let (has_sign, unit) = (
+        ir.fcmp(FloatPredicate::One, x[0], zero),
+        ir.apply(CopySign, &[one, x[0]]),
+    );
     ir.select(has_sign, unit, zero)
 }
 

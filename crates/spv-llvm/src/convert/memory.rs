@@ -37,9 +37,17 @@ pub(super) fn pointee(cx: &mut Cx, pointer: Type) -> Converted<Type> {
 }
 
 fn variable(cx: &mut Cx, op: Op, initializer: &[Value]) -> Converted {
-    let (element, ty) = (pointee(cx, cx.ir.op(op).result_type(0))?, cx.result_type(op)?);
+    let (element, ty) = (
+        pointee(cx, cx.ir.op(op).result_type(0))?,
+        cx.result_type(op)?,
+    );
     let one = cx.ir.int(Type::I32, 1);
-    let slot = cx.ir.create_with(Alloca, &[one], ty, &[("elem_type", Attr::from_type(element))]);
+    let slot = cx.ir.create_with(
+        Alloca,
+        &[one],
+        ty,
+        &[("elem_type", Attr::from_type(element))],
+    );
     if let &[value] = initializer {
         cx.ir.create_op(Store, &[value, slot], &[], &[]);
     }
@@ -48,7 +56,9 @@ fn variable(cx: &mut Cx, op: Op, initializer: &[Value]) -> Converted {
 
 /// LLVM's first index steps over whole objects, so it is 0.
 fn access_chain(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
-    let Some(&first) = x.get(1) else { return cx.replace(op, x) };
+    let Some(&first) = x.get(1) else {
+        return cx.replace(op, x);
+    };
     let mut operands = Values::from_slice(x);
     operands.insert(1, cx.ir.int(cx.ir.ty(first), 0));
     address(cx, op, &operands)
@@ -61,7 +71,10 @@ fn address(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
     for &index in &x[2..] {
         let (raw, member) = match ty.get() {
             Some(LlvmType::Struct { .. }) => {
-                let known = cx.ir.constant_int(index).ok_or("an index into a struct must be a constant")?;
+                let known = cx
+                    .ir
+                    .constant_int(index)
+                    .ok_or("an index into a struct must be a constant")?;
                 (known, member_type(ty, known))
             }
             Some(&LlvmType::Array { element, .. }) => (DYNAMIC_INDEX, Some(element)),
@@ -71,27 +84,48 @@ fn address(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
         indices.push(raw);
         operands.extend((raw == DYNAMIC_INDEX).then_some(index));
     }
-    let attrs =
-        [("rawConstantIndices", Attr::dense_array(Type::I32, indices)), ("elem_type", Attr::from_type(element))];
+    let attrs = [
+        ("rawConstantIndices", Attr::dense_array(Type::I32, indices)),
+        ("elem_type", Attr::from_type(element)),
+    ];
     cx.replace_with_new(op, GetElementPtr, &operands, &attrs)
 }
 
 /// Gives the new load or store `access` the memory operands that `op` has under these names.
 #[inline(always)]
 fn copy_memory_operands(ir: &mut Ir, op: Op, access: Op, flags: &str, alignment: &str) {
-    let Some(flags) = get_enum::<MemoryAccess>(ir.op(op), flags) else { return };
-    let alignment = ir.op(op).attr(alignment).and_then(Attr::as_i64).filter(|&bytes| bytes > 0);
+    let Some(flags) = get_enum::<MemoryAccess>(ir.op(op), flags) else {
+        return;
+    };
+    let alignment = ir
+        .op(op)
+        .attr(alignment)
+        .and_then(Attr::as_i64)
+        .filter(|&bytes| bytes > 0);
     ir.update_attr(access, "alignment", alignment.map(Attr::i64));
-    ir.update_attr(access, "volatile_", flags.contains(MemoryAccess::VOLATILE).then(Attr::unit));
-    ir.update_attr(access, "nontemporal", flags.contains(MemoryAccess::NONTEMPORAL).then(Attr::unit));
+    ir.update_attr(
+        access,
+        "volatile_",
+        flags.contains(MemoryAccess::VOLATILE).then(Attr::unit),
+    );
+    ir.update_attr(
+        access,
+        "nontemporal",
+        flags.contains(MemoryAccess::NONTEMPORAL).then(Attr::unit),
+    );
 }
 
 /// The ordering of the memory semantics `name`, without the halves that an op that does not read, or does not write,
 /// cannot have.
 fn ordering(op: OpRef, name: &str, reads: bool, writes: bool) -> Ordering {
-    let has = |bit| get_enum::<MemorySemantics>(op, name).is_some_and(|semantics| semantics.contains(bit));
+    let has = |bit| {
+        get_enum::<MemorySemantics>(op, name).is_some_and(|semantics| semantics.contains(bit))
+    };
     let both = has(MemorySemantics::ACQUIRE_RELEASE);
-    match (reads && (both || has(MemorySemantics::ACQUIRE)), writes && (both || has(MemorySemantics::RELEASE))) {
+    match (
+        reads && (both || has(MemorySemantics::ACQUIRE)),
+        writes && (both || has(MemorySemantics::RELEASE)),
+    ) {
         _ if has(MemorySemantics::SEQUENTIALLY_CONSISTENT) => Ordering::Sequential,
         (true, true) => Ordering::AcquireRelease,
         (true, false) => Ordering::Acquire,
@@ -106,8 +140,16 @@ fn describe_access(ir: &mut Ir, op: Op, access: Op, ty: Type) {
         return copy_memory_operands(ir, op, access, "memory_access", "alignment");
     }
     let reads = ir.op(access).is(Load);
-    ir.set_attr(access, "ordering", ordering(ir.op(op), "semantics", reads, !reads).attr());
-    ir.set_attr(access, "alignment", Attr::i64(types::layout(ty).size as i64));
+    ir.set_attr(
+        access,
+        "ordering",
+        ordering(ir.op(op), "semantics", reads, !reads).attr(),
+    );
+    ir.set_attr(
+        access,
+        "alignment",
+        Attr::i64(types::layout(ty).size as i64),
+    );
 }
 
 fn load(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
@@ -126,7 +168,9 @@ fn store(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
 fn copy(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
     let ty = pointee(cx, cx.ir.op(op).operand_type(0))?;
     let read = cx.ir.create_op(Load, &x[1..], &[ty], &[]);
-    let write = cx.ir.create_op(Store, &[cx.ir.op(read).result(0), x[0]], &[], &[]);
+    let write = cx
+        .ir
+        .create_op(Store, &[cx.ir.op(read).result(0), x[0]], &[], &[]);
     // One set of memory operands applies to both sides, unless the source has its own.
     for access in [read, write] {
         copy_memory_operands(cx.ir, op, access, "memory_access", "alignment");
@@ -137,24 +181,49 @@ fn copy(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
 
 /// An op without a value, such as an increment, updates by 1.
 fn update(cx: &mut Cx, op: Op, x: &[Value], how: AtomicUpdate) -> Converted {
-    let (ty, order) = (cx.result_type(op)?, ordering(cx.ir.op(op), "semantics", true, true));
+    let (ty, order) = (
+        cx.result_type(op)?,
+        ordering(cx.ir.op(op), "semantics", true, true),
+    );
     let value = x.get(1).copied().unwrap_or_else(|| cx.ir.int(ty, 1));
-    cx.replace_with_new(op, AtomicRmw, &[x[0], value], &[("bin_op", how.attr()), ("ordering", order.attr())])
+    cx.replace_with_new(
+        op,
+        AtomicRmw,
+        &[x[0], value],
+        &[("bin_op", how.attr()), ("ordering", order.attr())],
+    )
 }
 
 fn compare_exchange(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
     let orderings = [
-        ("success_ordering", ordering(cx.ir.op(op), "equal_semantics", true, true).attr()),
-        ("failure_ordering", ordering(cx.ir.op(op), "unequal_semantics", true, false).attr()),
+        (
+            "success_ordering",
+            ordering(cx.ir.op(op), "equal_semantics", true, true).attr(),
+        ),
+        (
+            "failure_ordering",
+            ordering(cx.ir.op(op), "unequal_semantics", true, false).attr(),
+        ),
     ];
-    let outcome = cx.ir.create_with(CmpXchg, &[x[0], x[2], x[1]], with_success(cx.ir.ty(x[1])), &orderings);
-    cx.replace_with_new(op, ExtractValue, &[outcome], &[("position", Attr::dense_array(Type::I64, [0]))])
+    let outcome = cx.ir.create_with(
+        CmpXchg,
+        &[x[0], x[2], x[1]],
+        with_success(cx.ir.ty(x[1])),
+        &orderings,
+    );
+    cx.replace_with_new(
+        op,
+        ExtractValue,
+        &[outcome],
+        &[("position", Attr::dense_array(Type::I64, [0]))],
+    )
 }
 
 fn fence(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let order = ordering(cx.ir.op(op), "memory_semantics", true, true);
     if order != Ordering::Monotonic {
-        cx.ir.create_op(Fence, &[], &[], &[("ordering", order.attr())]);
+        cx.ir
+            .create_op(Fence, &[], &[], &[("ordering", order.attr())]);
     }
     cx.erase(op)
 }

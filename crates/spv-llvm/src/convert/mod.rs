@@ -22,33 +22,38 @@ mod symbols;
 mod types;
 
 use build::Build;
-use spv_ir::{Attr, Diagnostic, Ir, Op, OpKind, OpRef, Result, Severity, SymbolTables, Type, Value, builtin};
+use spv_ir::{
+    Attr, Diagnostic, Ir, Op, OpKind, OpRef, Result, Severity, SymbolTables, Type, Value, builtin,
+};
 use spv_pass::conversion::{Conversion, Converted, Decline, Legality, Mode, Target, convert};
 use spv_pass::{OptionDef, PassContext, PassDef, require};
 use spv_spirv as spirv;
 
 use crate::dialect::*;
 
-pub static CONVERT_SPIRV_TO_LLVM: PassDef =
-    PassDef::new("convert-spirv-to-llvm", "Convert the SPIR-V dialect to the LLVM dialect", run)
-        .on(builtin::Module)
-        .options(&[
-            OptionDef::choice(
-                "client-api",
-                &["Unknown", "Metal", "OpenCL", "Vulkan", "WebGPU"],
-                "The API whose address spaces the storage classes become",
-            ),
-            OptionDef::choice(
-                "inline-hints",
-                &["attributes", "passthrough"],
-                "How to write Inline and DontInline; LLVM 11 to 15 used passthrough",
-            ),
-            OptionDef::flag(
-                "effect-hints",
-                true,
-                "Pass Pure and Const through, which LLVM 22's mlir-translate refuses",
-            ),
-        ]);
+pub static CONVERT_SPIRV_TO_LLVM: PassDef = PassDef::new(
+    "convert-spirv-to-llvm",
+    "Convert the SPIR-V dialect to the LLVM dialect",
+    run,
+)
+.on(builtin::Module)
+.options(&[
+    OptionDef::choice(
+        "client-api",
+        &["Unknown", "Metal", "OpenCL", "Vulkan", "WebGPU"],
+        "The API whose address spaces the storage classes become",
+    ),
+    OptionDef::choice(
+        "inline-hints",
+        &["attributes", "passthrough"],
+        "How to write Inline and DontInline; LLVM 11 to 15 used passthrough",
+    ),
+    OptionDef::flag(
+        "effect-hints",
+        true,
+        "Pass Pure and Const through, which LLVM 22's mlir-translate refuses",
+    ),
+]);
 
 struct ToLlvm {
     types: types::TypeConverter,
@@ -61,7 +66,11 @@ type Cx<'a> = Conversion<'a, ToLlvm>;
 
 impl Target for ToLlvm {
     fn legality(&mut self, op: OpRef) -> Legality {
-        if op.kind().belongs_to(&spirv::DIALECT) { Legality::Illegal } else { Legality::Legal }
+        if op.kind().belongs_to(&spirv::DIALECT) {
+            Legality::Illegal
+        } else {
+            Legality::Legal
+        }
     }
 
     fn objection(&mut self, op: OpRef) -> Decline {
@@ -72,7 +81,11 @@ impl Target for ToLlvm {
         } else if op.kind().name().contains("SpecConstant") || op.is(spirv::ReferenceOf) {
             "LLVM has no specialization constants; replace it by a spirv.Constant".into()
         } else {
-            format!("the LLVM dialect has no direct form of {}; express it with simpler ops", op.kind()).into()
+            format!(
+                "the LLVM dialect has no direct form of {}; express it with simpler ops",
+                op.kind()
+            )
+            .into()
         }
     }
 
@@ -86,7 +99,11 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let client = cx.options.text("client-api");
     if !matches!(client, "Unknown" | "OpenCL") {
         let message = format!("address space mapping for client '{client}' not implemented");
-        cx.diagnostics.push(Diagnostic::new(Severity::Warning, cx.ir.op(root).loc(), message));
+        cx.diagnostics.push(Diagnostic::new(
+            Severity::Warning,
+            cx.ir.op(root).loc(),
+            message,
+        ));
     }
     let mut target = ToLlvm {
         types: types::TypeConverter::new(client == "OpenCL"),
@@ -95,9 +112,17 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         symbols: SymbolTables::default(),
     };
     // In reverse, each construct splits off only the ops up to the next one.
-    for op in cx.ir.op(root).find_all(|op| !op.regions().is_empty()).into_iter().rev() {
+    for op in cx
+        .ir
+        .op(root)
+        .find_all(|op| !op.regions().is_empty())
+        .into_iter()
+        .rev()
+    {
         match cx.ir.op(op).kind() {
-            kind if kind == spirv::Selection || kind == spirv::Loop => control_flow::flatten(cx.ir, op),
+            kind if kind == spirv::Selection || kind == spirv::Loop => {
+                control_flow::flatten(cx.ir, op)
+            }
             kind if kind == spirv::Module => symbols::name_after_bindings(cx.ir, op),
             _ => {}
         }
@@ -112,7 +137,14 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         memory::PATTERNS,
         symbols::PATTERNS,
     ];
-    convert(cx.ir, root, &mut target, &patterns, Mode::Partial, cx.diagnostics)
+    convert(
+        cx.ir,
+        root,
+        &mut target,
+        &patterns,
+        Mode::Partial,
+        cx.diagnostics,
+    )
 }
 
 /// Replaces `op` by one op of the same operands and attributes.
@@ -121,7 +153,12 @@ fn direct(cx: &mut Cx, op: Op, operands: &[Value], kind: OpKind) -> Converted {
 }
 
 /// Replaces `op` by what `build` makes of its operands and its converted result type.
-fn formula(cx: &mut Cx, op: Op, operands: &[Value], build: impl FnOnce(&mut Ir, &[Value], Type) -> Value) -> Converted {
+fn formula(
+    cx: &mut Cx,
+    op: Op,
+    operands: &[Value],
+    build: impl FnOnce(&mut Ir, &[Value], Type) -> Value,
+) -> Converted {
     let ty = cx.result_type(op)?;
     let value = build(cx.ir, operands, ty);
     cx.replace(op, &[value])
@@ -135,5 +172,9 @@ fn enum_word(op: OpRef, name: &str) -> u32 {
 
 /// The numbers of an array attribute.
 fn numbers(array: Attr) -> impl Iterator<Item = i64> + Clone {
-    array.as_array().unwrap_or_default().iter().filter_map(|number| number.as_i64())
+    array
+        .as_array()
+        .unwrap_or_default()
+        .iter()
+        .filter_map(|number| number.as_i64())
 }

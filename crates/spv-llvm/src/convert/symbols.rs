@@ -18,14 +18,28 @@ patterns! {
 
 /// Renames each bound global of a `spirv.module` after its binding, which is how a host finds it.
 pub(super) fn name_after_bindings(ir: &mut Ir, module: Op) {
-    let prefix = ir.op(module).symbol_name().and_then(Attr::as_str).map(|name| format!("{name}_")).unwrap_or_default();
+    let prefix = ir
+        .op(module)
+        .symbol_name()
+        .and_then(Attr::as_str)
+        .map(|name| format!("{name}_"))
+        .unwrap_or_default();
     let bound_name = |global: OpRef| {
-        let (set, binding) = (global.attr("descriptor_set")?.as_i64()?, global.attr("binding")?.as_i64()?);
+        let (set, binding) = (
+            global.attr("descriptor_set")?.as_i64()?,
+            global.attr("binding")?.as_i64()?,
+        );
         let old = global.symbol_name()?;
-        let new = format!("{prefix}{}_descriptor_set{set}_binding{binding}", old.as_str()?);
+        let new = format!(
+            "{prefix}{}_descriptor_set{set}_binding{binding}",
+            old.as_str()?
+        );
         Some((old, (global.id, Attr::string(&new))))
     };
-    let globals = ir.op(module).children().filter(|op| op.is(spirv::GlobalVariable));
+    let globals = ir
+        .op(module)
+        .children()
+        .filter(|op| op.is(spirv::GlobalVariable));
     let names = FxHashMap::from_iter(globals.filter_map(bound_name));
     for &(global, name) in names.values() {
         ir.set_attr(global, "sym_name", name);
@@ -37,24 +51,35 @@ pub(super) fn name_after_bindings(ir: &mut Ir, module: Op) {
 
 /// Replaces `old` by `new`, which takes over its body.
 fn hand_over_body(cx: &mut Cx, old: Op, new: Op) -> Converted {
-    cx.ir.move_blocks(cx.ir.op(old).region(0), cx.ir.op(new).region(0), None);
+    cx.ir
+        .move_blocks(cx.ir.op(old).region(0), cx.ir.op(new).region(0), None);
     cx.erase(old)
 }
 
 fn module(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let new = cx.ir.create_op(builtin::Module, &[], &[], &[]);
-    cx.ir.update_attr(new, "sym_name", cx.ir.op(op).symbol_name());
+    cx.ir
+        .update_attr(new, "sym_name", cx.ir.op(op).symbol_name());
     hand_over_body(cx, op, new)
 }
 
 fn function(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let old = cx.ir.op(op);
-    let (inputs, results) = old.function_type().and_then(Type::signature).ok_or("it has no function type")?;
-    let (name, body, control) = (old.required("sym_name"), old.region(0), spirv::get_enum(old, "function_control"));
+    let (inputs, results) = old
+        .function_type()
+        .and_then(Type::signature)
+        .ok_or("it has no function type")?;
+    let (name, body, control) = (
+        old.required("sym_name"),
+        old.region(0),
+        spirv::get_enum(old, "function_control"),
+    );
     let result = results.first().map(|&ty| cx.convert_type(ty)).transpose()?;
     let ty = function_type(cx.convert_types(inputs.iter().copied())?, result, false);
     cx.convert_region_args(body)?;
-    let new = cx.ir.create_op(Func, &[], &[], &[("sym_name", name), ("function_type", ty)]);
+    let new = cx
+        .ir
+        .create_op(Func, &[], &[], &[("sym_name", name), ("function_type", ty)]);
     let (attribute, passthrough) = match control {
         Some(FunctionControl::INLINE) => (Some("always_inline"), "alwaysinline"),
         Some(FunctionControl::DONT_INLINE) => (Some("no_inline"), "noinline"),
@@ -64,39 +89,66 @@ fn function(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     };
     match attribute.filter(|_| !cx.target.passes_inline_hints_through) {
         Some(name) => cx.ir.set_attr(new, name, Attr::unit()),
-        None => cx.ir.set_attr(new, "passthrough", Attr::array(&[Attr::string(passthrough)])),
+        None => cx.ir.set_attr(
+            new,
+            "passthrough",
+            Attr::array(&[Attr::string(passthrough)]),
+        ),
     }
     hand_over_body(cx, op, new)
 }
 
 /// Replaces `op` by a call with these attributes, which name the callee.
-pub(super) fn replace_by_call(cx: &mut Cx, op: Op, arguments: &[Value], attrs: &[spv_ir::NamedAttr]) -> Converted {
+pub(super) fn replace_by_call(
+    cx: &mut Cx,
+    op: Op,
+    arguments: &[Value],
+    attrs: &[spv_ir::NamedAttr],
+) -> Converted {
     let result = cx.ir.op(op).result_types().next();
     let result = result.map(|ty| cx.convert_type(ty)).transpose()?;
-    let new = cx.ir.create_grouped(Call, &[arguments, &[]], result.as_slice(), attrs);
+    let new = cx
+        .ir
+        .create_grouped(Call, &[arguments, &[]], result.as_slice(), attrs);
     cx.replace(op, cx.ir.op(new).results().next().as_slice())
 }
 
 fn call(cx: &mut Cx, op: Op, arguments: &[Value]) -> Converted {
-    replace_by_call(cx, op, arguments, &[("callee", cx.ir.op(op).required("callee"))])
+    replace_by_call(
+        cx,
+        op,
+        arguments,
+        &[("callee", cx.ir.op(op).required("callee"))],
+    )
 }
 
 fn create_global(ir: &mut Ir, name: Attr, ty: Type, space: u32) -> Op {
-    let attrs = [("sym_name", name), ("global_type", Attr::from_type(ty)), ("addr_space", Attr::i32(space as i32))];
+    let attrs = [
+        ("sym_name", name),
+        ("global_type", Attr::from_type(ty)),
+        ("addr_space", Attr::i32(space as i32)),
+    ];
     ir.create_op(Global, &[], &[], &attrs)
 }
 
 fn global(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let old = cx.ir.op(op);
-    require!(old.attr("initializer").is_none(), "its initializer is a symbol; store the value in a function instead");
+    require!(
+        old.attr("initializer").is_none(),
+        "its initializer is a symbol; store the value in a function instead"
+    );
     let (name, location) = (old.required("sym_name"), old.attr("location"));
     let pointer = old.required("type").as_type().unwrap_or(Type::NONE);
     let storage = spirv::storage_class(pointer).ok_or("its type is not a pointer")?;
     let ty = memory::pointee(cx, pointer)?;
     let new = create_global(cx.ir, name, ty, cx.target.types.address_space(storage));
     match storage {
-        StorageClass::Private | StorageClass::Workgroup => cx.ir.set_attr(new, "linkage", Linkage::Private.attr()),
-        StorageClass::Input | StorageClass::UniformConstant => cx.ir.set_attr(new, "constant", Attr::unit()),
+        StorageClass::Private | StorageClass::Workgroup => {
+            cx.ir.set_attr(new, "linkage", Linkage::Private.attr())
+        }
+        StorageClass::Input | StorageClass::UniformConstant => {
+            cx.ir.set_attr(new, "constant", Attr::unit())
+        }
         _ => {}
     }
     cx.ir.update_attr(new, "location", location);
@@ -104,7 +156,12 @@ fn global(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 }
 
 fn address_of(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    cx.replace_with_new(op, AddressOf, &[], &[("global_name", cx.ir.op(op).required("variable"))])
+    cx.replace_with_new(
+        op,
+        AddressOf,
+        &[],
+        &[("global_name", cx.ir.op(op).required("variable"))],
+    )
 }
 
 fn drop_op(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
@@ -114,14 +171,35 @@ fn drop_op(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 /// A mode becomes a constant global at the start of its module: its number, then an array of its values.
 fn execution_mode(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let (ir, old) = (&*cx.ir, cx.ir.op(op));
-    let (mode, values) = (enum_word(old, "execution_mode"), numbers(old.required("values")));
-    let module = old.parent().and_then(|module| module.symbol_name()?.as_str());
+    let (mode, values) = (
+        enum_word(old, "execution_mode"),
+        numbers(old.required("values")),
+    );
+    let module = old
+        .parent()
+        .and_then(|module| module.symbol_name()?.as_str());
     let module = module.map(|name| format!("_{name}")).unwrap_or_default();
-    let function = old.required("fn").as_symbol().and_then(Attr::as_str).unwrap_or_default();
-    let name = Attr::string(&format!("__spv_{module}_{function}_execution_mode_info_{mode}"));
+    let function = old
+        .required("fn")
+        .as_symbol()
+        .and_then(Attr::as_str)
+        .unwrap_or_default();
+    let name = Attr::string(&format!(
+        "__spv_{module}_{function}_execution_mode_info_{mode}"
+    ));
     let (count, mut members) = (values.clone().count() as u64, vec![Type::I32]);
-    members.extend((count > 0).then(|| LlvmType::Array { count, element: Type::I32 }.intern()));
-    let ty = LlvmType::Struct { members, packed: false }.intern();
+    members.extend((count > 0).then(|| {
+        LlvmType::Array {
+            count,
+            element: Type::I32,
+        }
+        .intern()
+    }));
+    let ty = LlvmType::Struct {
+        members,
+        packed: false,
+    }
+    .intern();
     let start = ir.start_of(old.block().ok_or("it is in no module")?);
     cx.ir.at(start, |ir| {
         let global = create_global(ir, name, ty, 0);

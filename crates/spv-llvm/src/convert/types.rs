@@ -13,7 +13,10 @@ pub(super) struct TypeConverter {
 
 impl TypeConverter {
     pub fn new(has_address_spaces: bool) -> Self {
-        Self { has_address_spaces, known: FxHashMap::default() }
+        Self {
+            has_address_spaces,
+            known: FxHashMap::default(),
+        }
     }
 
     /// OpenCL's numbering, if the client has one.
@@ -38,7 +41,8 @@ impl TypeConverter {
         if let Some(&known) = self.known.get(&ty) {
             return Ok(known);
         }
-        self.convert_afresh(ty).inspect(|&converted| _ = self.known.insert(ty, converted))
+        self.convert_afresh(ty)
+            .inspect(|&converted| _ = self.known.insert(ty, converted))
     }
 
     fn convert_afresh(&mut self, ty: Type) -> Converted<Type> {
@@ -47,7 +51,10 @@ impl TypeConverter {
         } else if ty.is_vector() && ty.rank() == Some(1) {
             Ok(ty.with_element(self.convert(ty.element_or_self())?))
         } else if let Some(pointer) = ty.get::<PointerType>() {
-            Ok(LlvmType::Pointer { space: self.address_space(pointer.storage) }.intern())
+            Ok(LlvmType::Pointer {
+                space: self.address_space(pointer.storage),
+            }
+            .intern())
         } else if let Some(array) = ty.get::<ArrayType>() {
             self.array(array.element, array.count, array.stride)
         } else if let Some(array) = ty.get::<RuntimeArrayType>() {
@@ -57,7 +64,10 @@ impl TypeConverter {
         } else if let Some(fields) = ty.get::<StructType>() {
             self.structure(fields)
         } else {
-            require!(is_value_type(ty), "the LLVM dialect has no type like '{ty}'");
+            require!(
+                is_value_type(ty),
+                "the LLVM dialect has no type like '{ty}'"
+            );
             Ok(ty)
         }
     }
@@ -71,22 +81,38 @@ impl TypeConverter {
                 "LLVM puts elements of '{source}' {size} bytes apart, but the stride is {stride}"
             );
         }
-        Ok(LlvmType::Array { count: count.into(), element }.intern())
+        Ok(LlvmType::Array {
+            count: count.into(),
+            element,
+        }
+        .intern())
     }
 
     fn structure(&mut self, fields: &StructType) -> Converted<Type> {
         use Decoration::{NonReadable, NonWritable, Restrict};
-        for (decoration, _) in fields.members().iter().flat_map(|member| &member.decorations) {
+        for (decoration, _) in fields
+            .members()
+            .iter()
+            .flat_map(|member| &member.decorations)
+        {
             let is_promise = matches!(*decoration, NonReadable | NonWritable | Restrict);
             require!(
                 is_promise,
                 "a member of an LLVM struct cannot be decorated {decoration:?}; remove the decoration"
             );
         }
-        let members = fields.members().iter().map(|member| self.convert(member.ty)).collect::<Converted<Vec<_>>>()?;
+        let members = fields
+            .members()
+            .iter()
+            .map(|member| self.convert(member.ty))
+            .collect::<Converted<Vec<_>>>()?;
         let fits = |packed| {
             let (offsets, _) = place(&members, packed);
-            fields.members().iter().zip(offsets).all(|(member, offset)| member.offset.map(u64::from) == Some(offset))
+            fields
+                .members()
+                .iter()
+                .zip(offsets)
+                .all(|(member, offset)| member.offset.map(u64::from) == Some(offset))
         };
         let packed = !fields.has_offsets() || !fits(false);
         require!(
@@ -108,25 +134,45 @@ pub(super) fn layout(ty: Type) -> Layout {
     match ty.get() {
         Some(&LlvmType::Array { count, element }) => {
             let element = layout(element);
-            Layout { size: element.size.saturating_mul(count), ..element }
+            Layout {
+                size: element.size.saturating_mul(count),
+                ..element
+            }
         }
         Some(LlvmType::Struct { members, packed }) => place(members, *packed).1,
         _ => {
-            let bits = u64::from(ty.element_or_self().constant_bits()).saturating_mul(ty.element_count().unwrap_or(1));
+            let bits = u64::from(ty.element_or_self().constant_bits())
+                .saturating_mul(ty.element_count().unwrap_or(1));
             let size = bits.div_ceil(8).next_power_of_two();
-            Layout { size, alignment: size }
+            Layout {
+                size,
+                alignment: size,
+            }
         }
     }
 }
 
 /// The offset of each member, and the layout of the whole.
 fn place(members: &[Type], packed: bool) -> (Vec<u64>, Layout) {
-    let align = |offset: u64, alignment| offset.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
+    let align = |offset: u64, alignment| {
+        offset
+            .checked_next_multiple_of(alignment)
+            .unwrap_or(u64::MAX)
+    };
     let (mut offsets, mut end, mut alignment) = (Vec::new(), 0, 1);
     for member in members.iter().map(|&member| layout(member)) {
         let own = if packed { 1 } else { member.alignment };
         offsets.push(align(end, own));
-        (end, alignment) = (align(end, own).saturating_add(member.size), own.max(alignment));
+        (end, alignment) = (
+            align(end, own).saturating_add(member.size),
+            own.max(alignment),
+        );
     }
-    (offsets, Layout { size: align(end, alignment), alignment })
+    (
+        offsets,
+        Layout {
+            size: align(end, alignment),
+            alignment,
+        },
+    )
 }

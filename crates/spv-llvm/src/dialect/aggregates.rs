@@ -44,10 +44,16 @@ ops! { "llvm" in DIALECT;
 
 fn verify_constant(op: OpRef) -> Result {
     let (given, ty) = (op.required("value").ty(), op.result_type(0));
-    let Some(given) = given.filter(|&given| given != ty && !ty.is::<LlvmType>()) else { return Ok(()) };
+    let Some(given) = given.filter(|&given| given != ty && !ty.is::<LlvmType>()) else {
+        return Ok(());
+    };
     let fits = given.element_count() == ty.element_count()
         && (ty.element_or_self().is_int() || given.element_or_self() == ty.element_or_self());
-    ensure!(op, fits, "has a value of type '{given}', which does not fit '{ty}'");
+    ensure!(
+        op,
+        fits,
+        "has a value of type '{given}', which does not fit '{ty}'"
+    );
     Ok(())
 }
 
@@ -56,32 +62,54 @@ fn member_at(container: Type, position: Attr) -> Option<Type> {
 }
 
 fn parse_member_access(p: &mut Parser, state: &mut OpState) -> Result {
-    let inserted = if state.kind == InsertValue { Some((p.operand()?, p.expect(Token::Comma)?).0) } else { None };
+    let inserted = if state.kind == InsertValue {
+        Some((p.operand()?, p.expect(Token::Comma)?).0)
+    } else {
+        None
+    };
     let (container, loc) = (p.operand()?, p.loc());
-    let position = Attr::dense_array(Type::I64, p.list(Token::LeftSquare, |p| p.integer::<i64>())?);
+    let position = Attr::dense_array(
+        Type::I64,
+        p.list(Token::LeftSquare, |p| p.integer::<i64>())?,
+    );
     state.set_attr("position", position);
     p.op_attrs(state)?;
     let ty = p.colon_type()?;
-    let member = member_at(ty, position).ok_or_else(|| p.op_error(loc, "position out of bounds"))?;
+    let member =
+        member_at(ty, position).ok_or_else(|| p.op_error(loc, "position out of bounds"))?;
     state.operands.push(p.resolve(container, ty)?);
     if let Some(value) = inserted {
         state.operands.push(p.resolve(value, member)?);
     }
-    state.results.push(if inserted.is_some() { ty } else { member });
+    state
+        .results
+        .push(if inserted.is_some() { ty } else { member });
     Ok(())
 }
 
 fn print_member_access(p: &mut Printer, op: OpRef) {
-    p.str(" ").list(op.operands().iter().rev(), |p, &value| p.value(value));
-    p.str("[").list(op.required("position").ints(), Printer::int).str("]").op_attrs(op, &["position"]);
+    p.str(" ")
+        .list(op.operands().iter().rev(), |p, &value| p.value(value));
+    p.str("[")
+        .list(op.required("position").ints(), Printer::int)
+        .str("]")
+        .op_attrs(op, &["position"]);
     p.str(" : ").ty(op.operand_type(0)).str(" ");
 }
 
 fn verify_member_access(op: OpRef) -> Result {
     let member = member_at(op.operand_type(0), op.required("position"));
     let member = member.ok_or_else(|| op.error("position out of bounds"))?;
-    let found = if op.is(InsertValue) { op.operand_type(1) } else { op.result_type(0) };
-    ensure!(op, found == member, "Type mismatch: the member is '{member}', not '{found}'");
+    let found = if op.is(InsertValue) {
+        op.operand_type(1)
+    } else {
+        op.result_type(0)
+    };
+    ensure!(
+        op,
+        found == member,
+        "Type mismatch: the member is '{member}', not '{found}'"
+    );
     Ok(())
 }
 
@@ -102,12 +130,23 @@ fn parse_shuffle(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_shuffle(p: &mut Printer, op: OpRef) {
-    p.str(" ").values(op.operands()).str(" [").list(op.required("mask").ints(), Printer::int).str("]");
-    p.op_attrs(op, &["mask"]).str(" : ").ty(op.operand_type(0)).str(" ");
+    p.str(" ")
+        .values(op.operands())
+        .str(" [")
+        .list(op.required("mask").ints(), Printer::int)
+        .str("]");
+    p.op_attrs(op, &["mask"])
+        .str(" : ")
+        .ty(op.operand_type(0))
+        .str(" ");
 }
 
 fn verify_shuffle(op: OpRef) -> Result {
     let expected = shuffled_type(op.operand_type(0), op.required("mask"));
-    ensure!(op, op.result_type(0) == expected, "result must be '{expected}'");
+    ensure!(
+        op,
+        op.result_type(0) == expected,
+        "result must be '{expected}'"
+    );
     Ok(())
 }

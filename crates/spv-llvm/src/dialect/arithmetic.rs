@@ -13,12 +13,14 @@ const INTRINSIC: &str = "({operands}){attrs} : {signature}";
 
 pub(super) const COMPUTE: OpDef = OP.results(&[one("res", VALUE)]).pure();
 const INT_BINARY: OpDef = uniform(TWO_INTEGERS).format(BINARY);
-const WRAPPING: OpDef =
-    INT_BINARY.props(&[OVERFLOW_FLAGS]).format(" {lhs}, {rhs}{? overflow<{overflowFlags}>}{attrs} : {type res}");
+const WRAPPING: OpDef = INT_BINARY
+    .props(&[OVERFLOW_FLAGS])
+    .format(" {lhs}, {rhs}{? overflow<{overflowFlags}>}{attrs} : {type res}");
 const FLOAT_BINARY: OpDef = uniform(TWO_FLOATS).props(FAST).format(BINARY);
 const FLOAT_INTRINSIC_1: OpDef = uniform(&[one("in", FLOATS)]).props(FAST).format(INTRINSIC);
 const FLOAT_INTRINSIC_2: OpDef = FLOAT_INTRINSIC_1.operands(TWO_FLOATS);
-const FLOAT_INTRINSIC_3: OpDef = FLOAT_INTRINSIC_1.operands(&[one("a", FLOATS), one("b", FLOATS), one("c", FLOATS)]);
+const FLOAT_INTRINSIC_3: OpDef =
+    FLOAT_INTRINSIC_1.operands(&[one("a", FLOATS), one("b", FLOATS), one("c", FLOATS)]);
 const INT_UNARY: OpDef = uniform(&[one("in", INTEGERS)]);
 const INT_INTRINSIC_1: OpDef = INT_UNARY.format(INTRINSIC);
 const INT_INTRINSIC_2: OpDef = INT_INTRINSIC_1.operands(TWO_INTEGERS);
@@ -27,7 +29,9 @@ const CAST: OpDef = COMPUTE.format(" {arg}{attrs} : {type arg} to {type res}");
 
 macro_rules! cast {
     ($from:ident, $to:ident) => {
-        CAST.operands(&[one("arg", $from)]).results(&[one("res", $to)]).verify_head(verify::same_shapes)
+        CAST.operands(&[one("arg", $from)])
+            .results(&[one("res", $to)])
+            .verify_head(verify::same_shapes)
     };
 }
 
@@ -41,7 +45,12 @@ const fn comparison(operands: &'static [Slot]) -> OpDef {
     COMPUTE
         .operands(operands)
         .same_operand_types()
-        .derive_type("res", "lhs", bools_like, "result type has i1 element type and same shape as operands")
+        .derive_type(
+            "res",
+            "lhs",
+            bools_like,
+            "result type has i1 element type and same shape as operands",
+        )
         .format(" {quoted predicate} {lhs}, {rhs}{attrs} : {type lhs}")
 }
 
@@ -150,18 +159,31 @@ fn lane_widths(op: OpRef) -> [Option<u32>; 2] {
 
 fn verify_wider(op: OpRef) -> Result {
     let [from, to] = lane_widths(op);
-    ensure!(op, from < to, "width of the output type is smaller or equal to the width of the input type");
+    ensure!(
+        op,
+        from < to,
+        "width of the output type is smaller or equal to the width of the input type"
+    );
     Ok(())
 }
 
 fn verify_narrower(op: OpRef) -> Result {
     let [from, to] = lane_widths(op);
-    ensure!(op, from > to, "width of the output type is larger or equal to the width of the input type");
+    ensure!(
+        op,
+        from > to,
+        "width of the output type is larger or equal to the width of the input type"
+    );
     Ok(())
 }
 
 fn verify_bitcast(op: OpRef) -> Result {
-    let [from, to] = [op.operand_type(0), op.result_type(0)].map(|ty| is_pointer(ty.element_or_self()));
-    ensure!(op, from == to, "can only cast pointers from and to pointers");
+    let [from, to] =
+        [op.operand_type(0), op.result_type(0)].map(|ty| is_pointer(ty.element_or_self()));
+    ensure!(
+        op,
+        from == to,
+        "can only cast pointers from and to pointers"
+    );
     Ok(())
 }

@@ -8,7 +8,8 @@ use spv_syntax::{OpState, Printer, Syntax};
 
 use super::*;
 
-const CASE_VALUES: AttrConstraint = AttrConstraint::new("integer elements attribute", Attr::is_dense);
+const CASE_VALUES: AttrConstraint =
+    AttrConstraint::new("integer elements attribute", Attr::is_dense);
 
 ops! { "llvm" in DIALECT;
     Br "br" = OP
@@ -41,7 +42,11 @@ ops! { "llvm" in DIALECT;
 
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     let (value, loc, ty) = (p.operand()?, p.loc(), p.colon_type()?);
-    p.require(ty.is_int() && ty.bits() <= Some(64), loc, "expected an integer type of at most 64 bits")?;
+    p.require(
+        ty.is_int() && ty.bits() <= Some(64),
+        loc,
+        "expected an integer type of at most 64 bits",
+    )?;
     state.operands.push(p.resolve(value, ty)?);
     p.expect(Token::Comma)?;
     let default = p.edge(state)?;
@@ -56,37 +61,82 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     {
         state.set_attr("case_values", values);
     }
-    state.set_attr(CASE_SIZES, Attr::dense_array(Type::I32, sizes.iter().map(|&size| size as i64)));
+    state.set_attr(
+        CASE_SIZES,
+        Attr::dense_array(Type::I32, sizes.iter().map(|&size| size as i64)),
+    );
     state.set_segments([1, default, sizes.iter().sum()]);
     p.op_attrs(state)
 }
 
 fn print_switch(p: &mut Printer, op: OpRef) {
-    p.str(" ").typed_values(&op.operands()[..1]).str(", ").edge(op, 0).str(" [");
+    p.str(" ")
+        .typed_values(&op.operands()[..1])
+        .str(", ")
+        .edge(op, 0)
+        .str(" [");
     for case in 0..op.successors().len() - 1 {
-        let literal = op.attr("case_values").and_then(|values| values.element(case)?.as_i64());
-        p.str(if case > 0 { "," } else { "" }).newline().str("  ").int(literal.unwrap_or(0)).str(": ");
+        let literal = op
+            .attr("case_values")
+            .and_then(|values| values.element(case)?.as_i64());
+        p.str(if case > 0 { "," } else { "" })
+            .newline()
+            .str("  ")
+            .int(literal.unwrap_or(0))
+            .str(": ");
         p.edge(op, case + 1);
     }
-    p.newline().str("]").op_attrs(op, &["case_values", CASE_SIZES]);
+    p.newline()
+        .str("]")
+        .op_attrs(op, &["case_values", CASE_SIZES]);
 }
 
 fn verify_switch(op: OpRef) -> Result {
-    let (sizes, cases) = (op.required(CASE_SIZES).element_bits(), op.successors().len() - 1);
-    let covers = sizes.len() == cases && sizes.sum::<u64>() == op.group("caseOperands").len() as u64;
-    ensure!(op, covers, "'{CASE_SIZES}' must give the number of operands of each case");
+    let (sizes, cases) = (
+        op.required(CASE_SIZES).element_bits(),
+        op.successors().len() - 1,
+    );
+    let covers =
+        sizes.len() == cases && sizes.sum::<u64>() == op.group("caseOperands").len() as u64;
+    ensure!(
+        op,
+        covers,
+        "'{CASE_SIZES}' must give the number of operands of each case"
+    );
     let values = op.attr("case_values").and_then(Attr::ty);
     let count = values.and_then(Type::element_count).unwrap_or(0);
-    ensure!(op, count == cases as u64, "expects number of case values to match number of case destinations");
+    ensure!(
+        op,
+        count == cases as u64,
+        "expects number of case values to match number of case destinations"
+    );
     let is_alike = values.is_none_or(|values| values.element() == Some(op.operand_type(0)));
-    ensure!(op, is_alike, "expects case value type to match condition value type");
+    ensure!(
+        op,
+        is_alike,
+        "expects case value type to match condition value type"
+    );
     Ok(())
 }
 
 fn verify_return(op: OpRef) -> Result {
-    let Some((_, results, _)) = op.parent().and_then(signature_of) else { return Ok(()) };
-    ensure!(op, results.len() >= op.operands().len(), "expected no operands");
-    ensure!(op, results.len() == op.operands().len(), "expected 1 operand");
-    ensure!(op, op.operand_types().eq(results.iter().copied()), "mismatching result types");
+    let Some((_, results, _)) = op.parent().and_then(signature_of) else {
+        return Ok(());
+    };
+    ensure!(
+        op,
+        results.len() >= op.operands().len(),
+        "expected no operands"
+    );
+    ensure!(
+        op,
+        results.len() == op.operands().len(),
+        "expected 1 operand"
+    );
+    ensure!(
+        op,
+        op.operand_types().eq(results.iter().copied()),
+        "mismatching result types"
+    );
     Ok(())
 }

@@ -39,7 +39,11 @@ enums! {
     }
 }
 
-pub(super) const fn enum_prop(name: &'static str, phrase: &'static str, def: &'static EnumDef) -> Prop {
+pub(super) const fn enum_prop(
+    name: &'static str,
+    phrase: &'static str,
+    def: &'static EnumDef,
+) -> Prop {
     prop(name, AttrConstraint::of_enum(phrase, def))
 }
 
@@ -48,6 +52,8 @@ pub(super) const fn ordering(name: &'static str) -> Prop {
 }
 
 pub(super) const FAST_MATH_FLAGS: Prop =
-    enum_prop("fastmathFlags", "LLVM fastmath flags", &FAST_MATH).with_default(|| FastMath::None.attr());
+    enum_prop("fastmathFlags", "LLVM fastmath flags", &FAST_MATH)
+        .with_default(|| FastMath::None.attr());
 pub(super) const OVERFLOW_FLAGS: Prop =
-    enum_prop("overflowFlags", "LLVM integer overflow flags", &OVERFLOW).with_default(|| Overflow::None.attr());
+    enum_prop("overflowFlags", "LLVM integer overflow flags", &OVERFLOW)
+        .with_default(|| Overflow::None.attr());

@@ -65,7 +65,11 @@ ops! { "llvm" in DIALECT;
 
 /// The result of a `cmpxchg` on `ty`.
 pub(crate) fn with_success(ty: Type) -> Type {
-    LlvmType::Struct { members: vec![ty, Type::I1], packed: false }.intern()
+    LlvmType::Struct {
+        members: vec![ty, Type::I1],
+        packed: false,
+    }
+    .intern()
 }
 
 fn parse_alloca(p: &mut Parser, state: &mut OpState) -> Result {
@@ -79,8 +83,15 @@ fn parse_alloca(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_alloca(p: &mut Printer, op: OpRef) {
-    p.str(" ").value(op.operand(0)).str(" x ").attr(op.required("elem_type")).op_attrs(op, &["elem_type"]);
-    p.str(" : (").ty(op.operand_type(0)).str(") -> ").ty(op.result_type(0));
+    p.str(" ")
+        .value(op.operand(0))
+        .str(" x ")
+        .attr(op.required("elem_type"))
+        .op_attrs(op, &["elem_type"]);
+    p.str(" : (")
+        .ty(op.operand_type(0))
+        .str(") -> ")
+        .ty(op.result_type(0));
 }
 
 fn parse_address(p: &mut Parser, state: &mut OpState) -> Result {
@@ -93,7 +104,9 @@ fn parse_address(p: &mut Parser, state: &mut OpState) -> Result {
     }
     let mut operands = vec![p.operand()?];
     let indices = p.list(Token::LeftSquare, |p| {
-        let Some(index) = p.optional_operand()? else { return p.integer::<i32>().map(i64::from) };
+        let Some(index) = p.optional_operand()? else {
+            return p.integer::<i32>().map(i64::from);
+        };
         operands.push(index);
         Ok(DYNAMIC_INDEX)
     })?;
@@ -108,7 +121,10 @@ fn parse_address(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_address(p: &mut Printer, op: OpRef) {
-    let (mut flags, mut separator) = (op.attr("noWrapFlags").and_then(Attr::as_i64).unwrap_or(0), " ");
+    let (mut flags, mut separator) = (
+        op.attr("noWrapFlags").and_then(Attr::as_i64).unwrap_or(0),
+        " ",
+    );
     for (word, bits) in NO_WRAP {
         if flags & bits == bits {
             p.str(std::mem::replace(&mut separator, "|")).str(word);
@@ -116,14 +132,21 @@ fn print_address(p: &mut Printer, op: OpRef) {
         }
     }
     let mut dynamic = op.operands()[1..].iter();
-    p.str(" ").value(op.operand(0)).str("[").list(op.required("rawConstantIndices").ints(), |p, index| {
-        match (index == DYNAMIC_INDEX).then(|| dynamic.next()).flatten() {
+    p.str(" ").value(op.operand(0)).str("[").list(
+        op.required("rawConstantIndices").ints(),
+        |p, index| match (index == DYNAMIC_INDEX).then(|| dynamic.next()).flatten() {
             Some(&value) => p.value(value),
             None => p.int(index),
-        }
-    });
-    p.str("]").op_attrs(op, &["rawConstantIndices", "elem_type", "noWrapFlags"]);
-    p.str(" : (").types_of(op.operands()).str(") -> ").ty(op.result_type(0)).str(", ").attr(op.required("elem_type"));
+        },
+    );
+    p.str("]")
+        .op_attrs(op, &["rawConstantIndices", "elem_type", "noWrapFlags"]);
+    p.str(" : (")
+        .types_of(op.operands())
+        .str(") -> ")
+        .ty(op.result_type(0))
+        .str(", ")
+        .attr(op.required("elem_type"));
 }
 
 /// What an index of `getelementptr` selects in `ty`. Only in a struct does its value matter.
@@ -137,7 +160,10 @@ pub fn addressed_type(ty: Type, index: i64) -> Option<Type> {
 
 fn verify_address(op: OpRef) -> Result {
     let indices = op.required("rawConstantIndices").ints();
-    let dynamic = indices.clone().filter(|&index| index == DYNAMIC_INDEX).count();
+    let dynamic = indices
+        .clone()
+        .filter(|&index| index == DYNAMIC_INDEX)
+        .count();
     ensure!(
         op,
         dynamic + 1 == op.operands().len(),
@@ -145,8 +171,9 @@ fn verify_address(op: OpRef) -> Result {
     );
     let mut ty = op.required("elem_type").as_type().unwrap_or(Type::NONE);
     for (position, index) in indices.enumerate().skip(1) {
-        ty = addressed_type(ty, index)
-            .ok_or_else(|| op.error(format_args!("index {position} selects no member of '{ty}'")))?;
+        ty = addressed_type(ty, index).ok_or_else(|| {
+            op.error(format_args!("index {position} selects no member of '{ty}'"))
+        })?;
     }
     Ok(())
 }

@@ -20,9 +20,18 @@ pub use symbols::*;
 pub use types::*;
 
 pub static DIALECT: Dialect = Dialect {
-    ops: &[aggregates::OPS, arithmetic::OPS, branches::OPS, memory::OPS, symbols::OPS],
+    ops: &[
+        aggregates::OPS,
+        arithmetic::OPS,
+        branches::OPS,
+        memory::OPS,
+        symbols::OPS,
+    ],
     enums: &[&FAST_MATH, &LINKAGE, &CALLING_CONVENTION, &TAIL_CALL],
-    syntax: Some(&DialectSyntax { parse_type, parse_attr: |_, _| Ok(None) }),
+    syntax: Some(&DialectSyntax {
+        parse_type,
+        parse_attr: |_, _| Ok(None),
+    }),
     materialize: |ir, value, ty| Some(ir.create_with(Constant, &[], ty, &[("value", value)])),
     may_inline: |_| false,
     ..Dialect::named("llvm")
@@ -35,5 +44,7 @@ const fn flag(name: &'static str) -> Prop {
 /// Reads `: (inputs) -> results`.
 fn colon_signature(p: &mut Parser) -> Result<(&'static [Type], &'static [Type])> {
     let loc = p.loc();
-    p.colon_type()?.signature().ok_or_else(|| p.op_error(loc, "expected trailing function type"))
+    p.colon_type()?
+        .signature()
+        .ok_or_else(|| p.op_error(loc, "expected trailing function type"))
 }

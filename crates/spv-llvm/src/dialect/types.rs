@@ -6,10 +6,22 @@ use spv_syntax::{Parser, Token};
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum LlvmType {
     Void,
-    Pointer { space: u32 },
-    Array { count: u64, element: Type },
-    Struct { members: Vec<Type>, packed: bool },
-    Function { result: Type, inputs: Vec<Type>, variadic: bool },
+    Pointer {
+        space: u32,
+    },
+    Array {
+        count: u64,
+        element: Type,
+    },
+    Struct {
+        members: Vec<Type>,
+        packed: bool,
+    },
+    Function {
+        result: Type,
+        inputs: Vec<Type>,
+        variadic: bool,
+    },
 }
 
 impl LlvmType {
@@ -23,13 +35,27 @@ impl LlvmType {
             Self::Void => w.str("void"),
             Self::Pointer { space: 0 } => w.str("ptr"),
             Self::Pointer { space } => w.str("ptr<").int(*space).str(">"),
-            Self::Array { count, element } => write_inner(w.str("array<").int(*count).str(" x "), *element).str(">"),
-            Self::Struct { members, packed } => {
-                let open = if *packed { "struct<packed (" } else { "struct<(" };
-                w.str(open).list(members.iter().copied(), write_inner).str(")>")
+            Self::Array { count, element } => {
+                write_inner(w.str("array<").int(*count).str(" x "), *element).str(">")
             }
-            Self::Function { result, inputs, variadic } => {
-                write_inner(w.str("func<"), *result).str(" (").list(inputs.iter().copied(), write_inner);
+            Self::Struct { members, packed } => {
+                let open = if *packed {
+                    "struct<packed ("
+                } else {
+                    "struct<("
+                };
+                w.str(open)
+                    .list(members.iter().copied(), write_inner)
+                    .str(")>")
+            }
+            Self::Function {
+                result,
+                inputs,
+                variadic,
+            } => {
+                write_inner(w.str("func<"), *result)
+                    .str(" (")
+                    .list(inputs.iter().copied(), write_inner);
                 if *variadic {
                     w.str(if inputs.is_empty() { "..." } else { ", ..." });
                 }
@@ -40,7 +66,9 @@ impl LlvmType {
 }
 
 fn write_inner(w: &mut Writer, ty: Type) -> &mut Writer {
-    let Some(own) = ty.get::<LlvmType>() else { return w.ty(ty) };
+    let Some(own) = ty.get::<LlvmType>() else {
+        return w.ty(ty);
+    };
     own.write_bare(w);
     w
 }
@@ -57,7 +85,10 @@ impl Custom for LlvmType {
             Self::Struct { members, .. } => (None, &members[..]),
             Self::Function { result, inputs, .. } => (Some(result), &inputs[..]),
         };
-        first.into_iter().chain(rest).for_each(|&ty| visit(Part::Type(ty)));
+        first
+            .into_iter()
+            .chain(rest)
+            .for_each(|&ty| visit(Part::Type(ty)));
     }
 
     fn is_vector_element(&self) -> bool {
@@ -89,36 +120,48 @@ pub fn member_type(ty: Type, index: i64) -> Option<Type> {
 }
 
 fn lane(ty: Type) -> Type {
-    if ty.is_vector() && ty.rank() == Some(1) { ty.element_or_self() } else { ty }
+    if ty.is_vector() && ty.rank() == Some(1) {
+        ty.element_or_self()
+    } else {
+        ty
+    }
 }
 
-pub(super) const VALUE: TypeConstraint = TypeConstraint::new("LLVM dialect-compatible type", is_value_type);
+pub(super) const VALUE: TypeConstraint =
+    TypeConstraint::new("LLVM dialect-compatible type", is_value_type);
 pub(super) const POINTER: TypeConstraint = TypeConstraint::new("LLVM pointer type", is_pointer);
-pub(super) const INTEGER: TypeConstraint = TypeConstraint::new("signless integer", Type::is_signless_int);
+pub(super) const INTEGER: TypeConstraint =
+    TypeConstraint::new("signless integer", Type::is_signless_int);
 pub(super) const VECTOR: TypeConstraint =
-    TypeConstraint::new("LLVM dialect-compatible vector type", |ty| ty.is_vector() && is_value_type(ty));
-pub(super) const BOOLS: TypeConstraint =
-    TypeConstraint::new("1-bit signless integer or LLVM dialect-compatible vector of 1-bit signless integer", |ty| {
-        lane(ty) == Type::I1
+    TypeConstraint::new("LLVM dialect-compatible vector type", |ty| {
+        ty.is_vector() && is_value_type(ty)
     });
-pub(super) const INTEGERS: TypeConstraint =
-    TypeConstraint::new("signless integer or LLVM dialect-compatible vector of signless integer", |ty| {
-        lane(ty).is_signless_int()
-    });
+pub(super) const BOOLS: TypeConstraint = TypeConstraint::new(
+    "1-bit signless integer or LLVM dialect-compatible vector of 1-bit signless integer",
+    |ty| lane(ty) == Type::I1,
+);
+pub(super) const INTEGERS: TypeConstraint = TypeConstraint::new(
+    "signless integer or LLVM dialect-compatible vector of signless integer",
+    |ty| lane(ty).is_signless_int(),
+);
 pub(super) const FLOATS: TypeConstraint = TypeConstraint::new(
     "floating point LLVM type or LLVM dialect-compatible vector of floating point LLVM type",
     |ty| lane(ty).is_float(),
 );
-pub(super) const COMPARABLE: TypeConstraint =
-    TypeConstraint::new("signless integer or LLVM pointer type, or a vector of them", |ty| {
-        lane(ty).is_signless_int() || is_pointer(lane(ty))
-    });
+pub(super) const COMPARABLE: TypeConstraint = TypeConstraint::new(
+    "signless integer or LLVM pointer type, or a vector of them",
+    |ty| lane(ty).is_signless_int() || is_pointer(lane(ty)),
+);
 
 pub(super) fn parse_type(p: &mut Parser, mnemonic: &str) -> Result<Option<Type>> {
     let parse_body = match mnemonic {
         "void" => return Ok(Some(LlvmType::Void.intern())),
         "ptr" if !p.at(Token::Less) => return Ok(Some(LlvmType::Pointer { space: 0 }.intern())),
-        "ptr" => |p: &mut Parser| Ok(LlvmType::Pointer { space: p.integer()? }),
+        "ptr" => |p: &mut Parser| {
+            Ok(LlvmType::Pointer {
+                space: p.integer()?,
+            })
+        },
         "array" => parse_array,
         "struct" => parse_struct,
         "func" => parse_function,
@@ -132,7 +175,10 @@ pub(super) fn parse_type(p: &mut Parser, mnemonic: &str) -> Result<Option<Type>>
 
 /// Reads a type within another, where `!llvm.` may be left out.
 fn parse_inner(p: &mut Parser) -> Result<Type> {
-    match ["void", "ptr", "array", "struct", "func"].into_iter().find(|word| p.eat_keyword(word)) {
+    match ["void", "ptr", "array", "struct", "func"]
+        .into_iter()
+        .find(|word| p.eat_keyword(word))
+    {
         Some(mnemonic) => parse_type(p, mnemonic)?.ok_or_else(|| p.error("expected an LLVM type")),
         None => p.ty(),
     }
@@ -140,19 +186,33 @@ fn parse_inner(p: &mut Parser) -> Result<Type> {
 
 fn parse_member(p: &mut Parser, what: &str) -> Result<Type> {
     let (loc, ty) = (p.loc(), parse_inner(p)?);
-    p.require(is_value_type(ty), loc, format_args!("invalid {what} type: '{ty}'"))?;
+    p.require(
+        is_value_type(ty),
+        loc,
+        format_args!("invalid {what} type: '{ty}'"),
+    )?;
     Ok(ty)
 }
 
 fn parse_array(p: &mut Parser) -> Result<LlvmType> {
     let (loc, shape) = (p.loc(), p.dimension_list(false)?);
-    let [count] = shape[..] else { return Err(p.error_at(loc, "expected ? x <type>")) };
-    Ok(LlvmType::Array { count: count as u64, element: parse_member(p, "array element")? })
+    let [count] = shape[..] else {
+        return Err(p.error_at(loc, "expected ? x <type>"));
+    };
+    Ok(LlvmType::Array {
+        count: count as u64,
+        element: parse_member(p, "array element")?,
+    })
 }
 
 fn parse_struct(p: &mut Parser) -> Result<LlvmType> {
     let packed = p.eat_keyword("packed");
-    Ok(LlvmType::Struct { packed, members: p.list(Token::LeftParen, |p| parse_member(p, "LLVM structure element"))? })
+    Ok(LlvmType::Struct {
+        packed,
+        members: p.list(Token::LeftParen, |p| {
+            parse_member(p, "LLVM structure element")
+        })?,
+    })
 }
 
 fn parse_function(p: &mut Parser) -> Result<LlvmType> {
@@ -165,5 +225,9 @@ fn parse_function(p: &mut Parser) -> Result<LlvmType> {
         }
         Ok(())
     })?;
-    Ok(LlvmType::Function { result, inputs, variadic })
+    Ok(LlvmType::Function {
+        result,
+        inputs,
+        variadic,
+    })
 }

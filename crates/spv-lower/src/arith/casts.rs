@@ -22,7 +22,11 @@ pub fn resize(a: Val, signed: bool) -> Val {
     if source == Type::I1 {
         return a.is_odd();
     }
-    let a = if source.constant_bits() > a.bits() { a.extended(signed) } else { a };
+    let a = if source.constant_bits() > a.bits() {
+        a.extended(signed)
+    } else {
+        a
+    };
     a.convert(if signed { SConvert } else { UConvert }, held)
 }
 
@@ -55,7 +59,10 @@ pub fn int_to_float(a: Val, signed: bool) -> Val {
         let zero = a.builder.float(a.builder.result, 0.0);
         return a.select(zero.float(1.0), zero).exact();
     }
-    a.extended(signed).cast(if signed { ConvertSToF } else { ConvertUToF }, destination(a).0)
+    a.extended(signed).cast(
+        if signed { ConvertSToF } else { ConvertUToF },
+        destination(a).0,
+    )
 }
 
 pub fn float_to_int(a: Val, kind: OpKind) -> Val {
@@ -65,22 +72,37 @@ pub fn float_to_int(a: Val, kind: OpKind) -> Val {
 
 pub fn truncate_float(a: Val) -> Converted<Val> {
     let (held, source) = destination(a);
-    let mode = match a.builder.inspect(|op| RoundingMode::from_attr(op.attr("roundingmode")?)) {
+    let mode = match a
+        .builder
+        .inspect(|op| RoundingMode::from_attr(op.attr("roundingmode")?))
+    {
         None if held == source => return Ok(a.cast(FConvert, held)),
         None | Some(RoundingMode::ToNearestEven) => FPRoundingMode::RTE,
         Some(RoundingMode::Downward) => FPRoundingMode::RTN,
         Some(RoundingMode::Upward) => FPRoundingMode::RTP,
         Some(RoundingMode::TowardZero) => FPRoundingMode::RTZ,
         Some(RoundingMode::ToNearestAway) => {
-            return Err("SPIR-V cannot round ties away from zero; choose another rounding mode".into());
+            return Err(
+                "SPIR-V cannot round ties away from zero; choose another rounding mode".into(),
+            );
         }
     };
     // A Shader may have the decoration only on a value that is stored at once.
     if held == source && !a.builder.is_shader() {
-        return Ok(a.cast(FConvert, held).with_attr("fp_rounding_mode", mode.attr()));
+        return Ok(a
+            .cast(FConvert, held)
+            .with_attr("fp_rounding_mode", mode.attr()));
     }
-    let nearest = if source == Type::F32 { a.cast(FConvert, held) } else { a.rounded_to(source) };
-    let rounded = if mode == FPRoundingMode::RTE { nearest } else { step_back(nearest, a, mode) };
+    let nearest = if source == Type::F32 {
+        a.cast(FConvert, held)
+    } else {
+        a.rounded_to(source)
+    };
+    let rounded = if mode == FPRoundingMode::RTE {
+        nearest
+    } else {
+        step_back(nearest, a, mode)
+    };
     Ok(rounded.convert(FConvert, held).exact())
 }
 
@@ -93,9 +115,17 @@ fn step_back<'a>(nearest: Val<'a>, original: Val<'a>, mode: FPRoundingMode) -> V
         FPRoundingMode::RTP => back.below(original),
         _ => back.differs(original) & is_farther,
     };
-    let bits = if nearest.is_emulated() { nearest.narrow_float_bits() } else { nearest.cast(Bitcast, Type::I32) };
+    let bits = if nearest.is_emulated() {
+        nearest.narrow_float_bits()
+    } else {
+        nearest.cast(Bitcast, Type::I32)
+    };
     let bits = bits.unless(is_wrong, is_farther.select(bits - 1, bits + 1));
-    if nearest.is_emulated() { bits.narrow_float_from_bits(nearest.source) } else { bits.cast(Bitcast, Type::F32) }
+    if nearest.is_emulated() {
+        bits.narrow_float_from_bits(nearest.source)
+    } else {
+        bits.cast(Bitcast, Type::F32)
+    }
 }
 
 pub fn bitcast(a: Val) -> Val {
@@ -103,9 +133,17 @@ pub fn bitcast(a: Val) -> Val {
     if !a.is_emulated() && held == source {
         return a.convert(Bitcast, held);
     }
-    let bits = if a.element().is_float() { a.narrow_float_bits() } else { a };
+    let bits = if a.element().is_float() {
+        a.narrow_float_bits()
+    } else {
+        a
+    };
     match held.is_float() {
-        true => bits.convert(UConvert, Type::I32).narrow_float_from_bits(source).convert(FConvert, held).exact(),
+        true => bits
+            .convert(UConvert, Type::I32)
+            .narrow_float_from_bits(source)
+            .convert(FConvert, held)
+            .exact(),
         false => bits.convert(UConvert, held),
     }
 }

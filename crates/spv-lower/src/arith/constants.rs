@@ -8,8 +8,13 @@ use crate::Cx;
 
 pub fn lower(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let (source, mut value) = (cx.ir.op(op).result_type(0), cx.ir.op(op).required("value"));
-    let is_single = source.is_scalar() || source.element_count() == Some(1) && !source.is_scalable();
-    let ty = cx.convert_type(if is_single { source.element_or_self() } else { source })?;
+    let is_single =
+        source.is_scalar() || source.element_count() == Some(1) && !source.is_scalable();
+    let ty = cx.convert_type(if is_single {
+        source.element_or_self()
+    } else {
+        source
+    })?;
     if let Some(resource) = value.get::<DenseResource>() {
         value = read_resource(resource).map_err(|problem| {
             cx.emit(cx.ir.op(op).plain_error(problem));
@@ -26,11 +31,16 @@ pub fn lower(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 
 fn read_resource(dense: &DenseResource) -> Result<Attr, &'static str> {
     const ALIGNMENT_BYTES: usize = 4;
-    let bytes =
-        dense.resource.blob().and_then(|blob| blob.get(ALIGNMENT_BYTES..)).ok_or("could not find resource blob")?;
+    let bytes = dense
+        .resource
+        .blob()
+        .and_then(|blob| blob.get(ALIGNMENT_BYTES..))
+        .ok_or("could not find resource blob")?;
     let size = dense.ty.element_or_self().dense_size();
-    let is_whole =
-        dense.ty.element_count().is_some_and(|count| count.checked_mul(size as u64) == Some(bytes.len() as u64));
+    let is_whole = dense
+        .ty
+        .element_count()
+        .is_some_and(|count| count.checked_mul(size as u64) == Some(bytes.len() as u64));
     (is_whole || bytes.len() == size)
         .then(|| Attr::dense_from_bytes(dense.ty, bytes))
         .ok_or("resource is not a valid buffer")
@@ -38,19 +48,41 @@ fn read_resource(dense: &DenseResource) -> Result<Attr, &'static str> {
 
 /// `value` as a constant of type `ty`, whose scalars are of type `element`.
 fn convert(value: Attr, ty: Type, element: Type) -> Converted<Attr> {
-    let (AttrKind::Int(source, _) | AttrKind::Float(source, _) | AttrKind::Dense(source, _)) = *value.kind() else {
-        return Err("only numbers and dense elements become SPIR-V constants; write it as dense<...>".into());
+    let (AttrKind::Int(source, _) | AttrKind::Float(source, _) | AttrKind::Dense(source, _)) =
+        *value.kind()
+    else {
+        return Err(
+            "only numbers and dense elements become SPIR-V constants; write it as dense<...>"
+                .into(),
+        );
     };
     let from = source.element_or_self();
-    require!(from.is_scalar(), "SPIR-V constants hold integers and floats, not {from}");
+    require!(
+        from.is_scalar(),
+        "SPIR-V constants hold integers and floats, not {from}"
+    );
     let held = |bits| held_bits(Attr::from_bits(from, bits), element);
-    if let Some(bits) = value.splat_value().and_then(Attr::as_bits).filter(|_| ty.is_scalar()) {
+    if let Some(bits) = value
+        .splat_value()
+        .and_then(Attr::as_bits)
+        .filter(|_| ty.is_scalar())
+    {
         return Ok(Attr::from_bits(element, held(bits)?));
     }
     let count = value.element_bits().len();
-    let elements = value.element_bits().take(if value.is_splat() { 1 } else { count }).map(held);
-    let shaped = if ty.is_vector() { ty } else { Type::tensor(&[count as i64], element) };
-    Ok(Attr::dense_from_bits(shaped, elements.collect::<Converted<Vec<_>>>()?))
+    let elements = value
+        .element_bits()
+        .take(if value.is_splat() { 1 } else { count })
+        .map(held);
+    let shaped = if ty.is_vector() {
+        ty
+    } else {
+        Type::tensor(&[count as i64], element)
+    };
+    Ok(Attr::dense_from_bits(
+        shaped,
+        elements.collect::<Converted<Vec<_>>>()?,
+    ))
 }
 
 /// The bits with which type `to` holds `number`.
@@ -64,8 +96,14 @@ fn held_bits(number: Attr, to: Type) -> Converted<u64> {
         );
         return Ok(int as u64);
     }
-    Ok(match to.float_kind().filter(|_| number.ty() != Some(to)).zip(number.as_f64()) {
-        Some((format, float)) => format.encode(float),
-        None => number.as_bits().unwrap_or(0),
-    })
+    Ok(
+        match to
+            .float_kind()
+            .filter(|_| number.ty() != Some(to))
+            .zip(number.as_f64())
+        {
+            Some((format, float)) => format.encode(float),
+            None => number.as_bits().unwrap_or(0),
+        },
+    )
 }

@@ -13,9 +13,14 @@ fn may_be_nan(a: Val) -> bool {
 /// The maximum or the minimum, with `for_nan` in its place where `a`, or `b`, is NaN.
 fn extremum<'a>(a: Val<'a>, b: Val<'a>, kind: OpKind, for_nan: Option<[Val<'a>; 2]>) -> Val<'a> {
     let result = a.binary(kind, b);
-    let Some([for_a, for_b]) = for_nan.filter(|_| may_be_nan(a)) else { return result.exact() };
+    let Some([for_a, for_b]) = for_nan.filter(|_| may_be_nan(a)) else {
+        return result.exact();
+    };
     let (a_is_nan, b_is_nan) = (a.is_nan(), b.is_nan());
-    result.unless(a_is_nan, for_a).unless(b_is_nan, for_b).exact()
+    result
+        .unless(a_is_nan, for_a)
+        .unless(b_is_nan, for_b)
+        .exact()
 }
 
 pub fn keeping_nan<'a>(a: Val<'a>, b: Val<'a>, gl: OpKind, cl: OpKind) -> Val<'a> {
@@ -24,7 +29,12 @@ pub fn keeping_nan<'a>(a: Val<'a>, b: Val<'a>, gl: OpKind, cl: OpKind) -> Val<'a
 
 /// OpenCL's instructions ignore a NaN by themselves.
 pub fn ignoring_nan<'a>(a: Val<'a>, b: Val<'a>, gl: OpKind, cl: OpKind) -> Val<'a> {
-    extremum(a, b, a.builder.pick(gl, cl), (!a.builder.is_kernel()).then_some([b, a]))
+    extremum(
+        a,
+        b,
+        a.builder.pick(gl, cl),
+        (!a.builder.is_kernel()).then_some([b, a]),
+    )
 }
 
 pub fn compare<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {

@@ -11,7 +11,11 @@ use crate::scalar::Val;
 /// An op whose low bits depend only on its operands' low bits. On booleans it is `logical`.
 #[inline]
 pub fn wrapping<'a>(a: Val<'a>, b: Val<'a>, kind: OpKind, logical: OpKind) -> Val<'a> {
-    if a.source == Type::I1 { a.binary(logical, b) } else { with_promises(a.binary(kind, b)) }
+    if a.source == Type::I1 {
+        a.binary(logical, b)
+    } else {
+        with_promises(a.binary(kind, b))
+    }
 }
 
 /// Passes on the op's promises not to wrap. They say nothing of the word that holds an emulated integer.
@@ -19,10 +23,14 @@ pub fn wrapping<'a>(a: Val<'a>, b: Val<'a>, kind: OpKind, logical: OpKind) -> Va
 pub fn with_promises(result: Val) -> Val {
     let builder = result.builder;
     if result.source == builder.result_source
-        && builder.env.allows_extension(Extension::SPV_KHR_no_integer_wrap_decoration)
+        && builder
+            .env
+            .allows_extension(Extension::SPV_KHR_no_integer_wrap_decoration)
     {
-        for (flag, name) in [(Overflow::NoSignedWrap, "no_signed_wrap"), (Overflow::NoUnsignedWrap, "no_unsigned_wrap")]
-        {
+        for (flag, name) in [
+            (Overflow::NoSignedWrap, "no_signed_wrap"),
+            (Overflow::NoUnsignedWrap, "no_unsigned_wrap"),
+        ] {
             if builder.inspect(|op| flag.is_set(op)) {
                 result.with_attr(name, Attr::unit());
             }
@@ -48,13 +56,21 @@ pub fn remainder<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
     let magnitude = a_magnitude.binary(UMod, b.abs());
     let (is_positive, negated) = (a.equals(a_magnitude), -magnitude);
     let result = is_positive.select(magnitude, negated);
-    if may_be_least { result.unless(a.equals(-1 << (a.bits() - 1)), negated) } else { result }
+    if may_be_least {
+        result.unless(a.equals(-1 << (a.bits() - 1)), negated)
+    } else {
+        result
+    }
 }
 
 /// The quotient rounded toward zero, and moved by `step` if the true one lies on that side of it.
 fn rounded_quotient<'a>(a: Val<'a>, b: Val<'a>, step: i64) -> Val<'a> {
     let quotient = a / b;
-    let is_on_side = if step < 0 { (a ^ b).below(0) } else { (a ^ b).above(-1) };
+    let is_on_side = if step < 0 {
+        (a ^ b).below(0)
+    } else {
+        (a ^ b).above(-1)
+    };
     quotient.unless((quotient * b).differs(a) & is_on_side, quotient + step)
 }
 
@@ -88,7 +104,8 @@ pub fn compare<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
         CmpIPredicate::Ugt => UGreaterThan,
         CmpIPredicate::Uge => UGreaterThanEqual,
     };
-    a.extended(predicate.is_signed()).compare(kind, b.extended(predicate.is_signed()))
+    a.extended(predicate.is_signed())
+        .compare(kind, b.extended(predicate.is_signed()))
 }
 
 /// Whether a whole sum or product of two such integers fits the word that they are extended to.
@@ -119,13 +136,26 @@ pub fn mul_extended([a, b]: [Val; 2]) -> Converted<[Val; 2]> {
     if a.builder.is_kernel() {
         return Ok([a * b, high_product(a, b, signed)]);
     }
-    Ok(a.pair(if signed { SMulExtended } else { UMulExtended }, &[a.value, b.value], a.ty))
+    Ok(a.pair(
+        if signed { SMulExtended } else { UMulExtended },
+        &[a.value, b.value],
+        a.ty,
+    ))
 }
 
 /// The high half of a product, by long multiplication with two digits. Only the upper digits have a sign.
 fn high_product<'a>(a: Val<'a>, b: Val<'a>, signed: bool) -> Val<'a> {
     let half = a.bits() / 2;
-    let upper = |n: Val<'a>| n.binary(if signed { ShiftRightArithmetic } else { ShiftRightLogical }, i64::from(half));
+    let upper = |n: Val<'a>| {
+        n.binary(
+            if signed {
+                ShiftRightArithmetic
+            } else {
+                ShiftRightLogical
+            },
+            i64::from(half),
+        )
+    };
     let [(a0, a1), (b0, b1)] = [a, b].map(|n| (n.low_bits(half), upper(n)));
     let first = a1 * b0 + ((a0 * b0) >> i64::from(half));
     let second = a0 * b1 + first.low_bits(half);

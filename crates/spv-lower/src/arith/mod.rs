@@ -17,9 +17,15 @@ use crate::scalar::{expand, rule};
 use crate::{Cx, Lowering, Patterns};
 use integers::{extremum, wrapping};
 
-pub static PASS: PassDef = PassDef::new("convert-arith-to-spirv", "Lower the arith dialect to SPIR-V", |pass, root| {
-    Lowering::for_pass(pass, root).forbidding(&arith::DIALECT).run_partial(pass, root, &[PATTERNS])
-})
+pub static PASS: PassDef = PassDef::new(
+    "convert-arith-to-spirv",
+    "Lower the arith dialect to SPIR-V",
+    |pass, root| {
+        Lowering::for_pass(pass, root)
+            .forbidding(&arith::DIALECT)
+            .run_partial(pass, root, &[PATTERNS])
+    },
+)
 .function_by_function()
 .options(&[EMULATE_NARROW, EMULATE_FLOATS]);
 
@@ -33,33 +39,80 @@ pub static PATTERNS: Patterns = &[
     rule!(arith::DivUI, |a, b| a.unsigned().binary(UDiv, b.unsigned())),
     rule!(arith::RemSI, |a, b| integers::remainder(a, b)),
     rule!(arith::RemUI, |a, b| a.unsigned().binary(UMod, b.unsigned())),
-    rule!(arith::CeilDivSI, |a, b| integers::ceil_div(a.signed(), b.signed())),
-    rule!(arith::CeilDivUI, |a, b| integers::ceil_div_unsigned(a.unsigned(), b.unsigned())),
-    rule!(arith::FloorDivSI, |a, b| integers::floor_div(a.signed(), b.signed())),
+    rule!(arith::CeilDivSI, |a, b| integers::ceil_div(
+        a.signed(),
+        b.signed()
+    )),
+    rule!(arith::CeilDivUI, |a, b| integers::ceil_div_unsigned(
+        a.unsigned(),
+        b.unsigned()
+    )),
+    rule!(arith::FloorDivSI, |a, b| integers::floor_div(
+        a.signed(),
+        b.signed()
+    )),
     rule!(arith::AndI, |a, b| a & b),
     rule!(arith::OrI, |a, b| a | b),
     rule!(arith::XOrI, |a, b| a ^ b),
-    rule!(arith::ShLI, |a, b| integers::with_promises(a.numeric() << b.unsigned())),
+    rule!(arith::ShLI, |a, b| integers::with_promises(
+        a.numeric() << b.unsigned()
+    )),
     rule!(arith::ShRUI, |a, b| a.unsigned() >> b.unsigned()),
-    rule!(arith::ShRSI, |a, b| a.signed().binary(ShiftRightArithmetic, b.unsigned())),
-    rule!(arith::MaxSI, |a, b| extremum(a.signed(), b.signed(), GlSMax, ClSMax)),
-    rule!(arith::MinSI, |a, b| extremum(a.signed(), b.signed(), GlSMin, ClSMin)),
-    rule!(arith::MaxUI, |a, b| extremum(a.unsigned(), b.unsigned(), GlUMax, ClUMax)),
-    rule!(arith::MinUI, |a, b| extremum(a.unsigned(), b.unsigned(), GlUMin, ClUMin)),
+    rule!(arith::ShRSI, |a, b| a
+        .signed()
+        .binary(ShiftRightArithmetic, b.unsigned())),
+    rule!(arith::MaxSI, |a, b| extremum(
+        a.signed(),
+        b.signed(),
+        GlSMax,
+        ClSMax
+    )),
+    rule!(arith::MinSI, |a, b| extremum(
+        a.signed(),
+        b.signed(),
+        GlSMin,
+        ClSMin
+    )),
+    rule!(arith::MaxUI, |a, b| extremum(
+        a.unsigned(),
+        b.unsigned(),
+        GlUMax,
+        ClUMax
+    )),
+    rule!(arith::MinUI, |a, b| extremum(
+        a.unsigned(),
+        b.unsigned(),
+        GlUMin,
+        ClUMin
+    )),
     rule!(arith::CmpI, |a, b| integers::compare(a, b)),
-    Pattern::new(arith::AddUIExtended, |cx, op, operands| expand(cx, op, operands, integers::add_extended)),
-    Pattern::new(arith::MulSIExtended, |cx, op, operands| expand(cx, op, operands, integers::mul_extended)),
-    Pattern::new(arith::MulUIExtended, |cx, op, operands| expand(cx, op, operands, integers::mul_extended)),
+    Pattern::new(arith::AddUIExtended, |cx, op, operands| {
+        expand(cx, op, operands, integers::add_extended)
+    }),
+    Pattern::new(arith::MulSIExtended, |cx, op, operands| {
+        expand(cx, op, operands, integers::mul_extended)
+    }),
+    Pattern::new(arith::MulUIExtended, |cx, op, operands| {
+        expand(cx, op, operands, integers::mul_extended)
+    }),
     rule!(arith::NegF, |a| (-a).exact()),
     rule!(arith::AddF, |a, b| a + b),
     rule!(arith::SubF, |a, b| a - b),
     rule!(arith::MulF, |a, b| a * b),
     rule!(arith::DivF, |a, b| a / b),
     rule!(arith::RemF, |a, b| a.binary(FRem, b)),
-    rule!(arith::MaximumF, |a, b| floats::keeping_nan(a, b, GlFMax, ClFmax)),
-    rule!(arith::MinimumF, |a, b| floats::keeping_nan(a, b, GlFMin, ClFmin)),
-    rule!(arith::MaxNumF, |a, b| floats::ignoring_nan(a, b, GlFMax, ClFmax)),
-    rule!(arith::MinNumF, |a, b| floats::ignoring_nan(a, b, GlFMin, ClFmin)),
+    rule!(arith::MaximumF, |a, b| floats::keeping_nan(
+        a, b, GlFMax, ClFmax
+    )),
+    rule!(arith::MinimumF, |a, b| floats::keeping_nan(
+        a, b, GlFMin, ClFmin
+    )),
+    rule!(arith::MaxNumF, |a, b| floats::ignoring_nan(
+        a, b, GlFMax, ClFmax
+    )),
+    rule!(arith::MinNumF, |a, b| floats::ignoring_nan(
+        a, b, GlFMin, ClFmin
+    )),
     rule!(arith::CmpF, |a, b| floats::compare(a, b)),
     rule!(arith::ExtSI, |a| casts::resize(a, true)),
     rule!(arith::ExtUI, |a| casts::resize(a, false)),
@@ -70,7 +123,8 @@ pub static PATTERNS: Patterns = &[
     rule!(arith::UIToFP, |a| casts::int_to_float(a, false)),
     rule!(arith::FPToSI, |a| casts::float_to_int(a, ConvertFToS)),
     rule!(arith::FPToUI, |a| casts::float_to_int(a, ConvertFToU)),
-    rule!(arith::ExtF, |a| a.convert(FConvert, a.builder.result.element_or_self())),
+    rule!(arith::ExtF, |a| a
+        .convert(FConvert, a.builder.result.element_or_self())),
     rule!(arith::TruncF, |a| casts::truncate_float(a)?),
     rule!(arith::Bitcast, |a| casts::bitcast(a)),
 ];
@@ -83,9 +137,14 @@ fn lower_select(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         "SPIR-V selects elementwise only within vectors; bufferize the tensors, and loop over their elements"
     );
     // Only from version 1.4 may one boolean choose between two vectors.
-    if let Some(count) = ty.element_count().filter(|_| is_single && cx.target.env.version() < Version::V1_4) {
+    if let Some(count) = ty
+        .element_count()
+        .filter(|_| is_single && cx.target.env.version() < Version::V1_4)
+    {
         let bools = ty.with_element(cx.ir.ty(condition));
-        condition = cx.ir.create(CompositeConstruct, &vec![condition; count as usize], bools);
+        condition = cx
+            .ir
+            .create(CompositeConstruct, &vec![condition; count as usize], bools);
     }
     cx.replace_with_new(op, Select, &[condition, operands[1], operands[2]], &[])
 }

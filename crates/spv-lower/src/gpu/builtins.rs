@@ -9,15 +9,31 @@ use spv_spirv::{self as spirv, ENTRY_POINT_ABI, EntryPointAbi};
 use crate::{Cx, Patterns};
 
 pub(super) static PATTERNS: Patterns = &[
-    Pattern::new(gpu::ThreadId, |cx, op, _| coordinate(cx, op, BuiltIn::LocalInvocationId)),
-    Pattern::new(gpu::BlockId, |cx, op, _| coordinate(cx, op, BuiltIn::WorkgroupId)),
-    Pattern::new(gpu::GlobalId, |cx, op, _| coordinate(cx, op, BuiltIn::GlobalInvocationId)),
-    Pattern::new(gpu::GridDim, |cx, op, _| coordinate(cx, op, BuiltIn::NumWorkgroups)),
+    Pattern::new(gpu::ThreadId, |cx, op, _| {
+        coordinate(cx, op, BuiltIn::LocalInvocationId)
+    }),
+    Pattern::new(gpu::BlockId, |cx, op, _| {
+        coordinate(cx, op, BuiltIn::WorkgroupId)
+    }),
+    Pattern::new(gpu::GlobalId, |cx, op, _| {
+        coordinate(cx, op, BuiltIn::GlobalInvocationId)
+    }),
+    Pattern::new(gpu::GridDim, |cx, op, _| {
+        coordinate(cx, op, BuiltIn::NumWorkgroups)
+    }),
     Pattern::new(gpu::BlockDim, block_size),
-    Pattern::new(gpu::LaneId, |cx, op, _| count(cx, op, BuiltIn::SubgroupLocalInvocationId)),
-    Pattern::new(gpu::SubgroupId, |cx, op, _| count(cx, op, BuiltIn::SubgroupId)),
-    Pattern::new(gpu::SubgroupSize, |cx, op, _| count(cx, op, BuiltIn::SubgroupSize)),
-    Pattern::new(gpu::NumSubgroups, |cx, op, _| count(cx, op, BuiltIn::NumSubgroups)),
+    Pattern::new(gpu::LaneId, |cx, op, _| {
+        count(cx, op, BuiltIn::SubgroupLocalInvocationId)
+    }),
+    Pattern::new(gpu::SubgroupId, |cx, op, _| {
+        count(cx, op, BuiltIn::SubgroupId)
+    }),
+    Pattern::new(gpu::SubgroupSize, |cx, op, _| {
+        count(cx, op, BuiltIn::SubgroupSize)
+    }),
+    Pattern::new(gpu::NumSubgroups, |cx, op, _| {
+        count(cx, op, BuiltIn::NumSubgroups)
+    }),
 ];
 
 pub(super) fn load(cx: &mut Cx, built_in: BuiltIn, integer: Type) -> Converted<Value> {
@@ -37,9 +53,17 @@ fn replace_by_index(cx: &mut Cx, op: Op, value: Value) -> Converted {
 
 /// Vulkan's coordinates have 32 bits, and OpenCL's as many as an address.
 fn coordinate(cx: &mut Cx, op: Op, built_in: BuiltIn) -> Converted {
-    let is_wide = cx.target.options.wide_index || cx.target.options.wide_addresses && cx.target.has_type(Type::I64);
-    let integer = if is_wide && !cx.target.env.allows(Capability::Shader) { Type::I64 } else { Type::I32 };
-    let (all, axis) = (load(cx, built_in, integer)?, gpu::dimension(cx.ir.op(op)) as i32);
+    let is_wide = cx.target.options.wide_index
+        || cx.target.options.wide_addresses && cx.target.has_type(Type::I64);
+    let integer = if is_wide && !cx.target.env.allows(Capability::Shader) {
+        Type::I64
+    } else {
+        Type::I32
+    };
+    let (all, axis) = (
+        load(cx, built_in, integer)?,
+        gpu::dimension(cx.ir.op(op)) as i32,
+    );
     let value = cx.ir.create_with(
         spirv::CompositeExtract,
         &[all],
@@ -56,12 +80,21 @@ fn count(cx: &mut Cx, op: Op, built_in: BuiltIn) -> Converted {
 
 /// The workgroup size of the kernel around `op`; in a helper, the one that all kernels of the module have.
 pub(super) fn workgroup_size(op: OpRef) -> Option<&'static [i32]> {
-    let declared =
-        |function: OpRef| Some(function.attr(ENTRY_POINT_ABI)?.get::<EntryPointAbi>()?.workgroup_size.as_deref());
+    let declared = |function: OpRef| {
+        Some(
+            function
+                .attr(ENTRY_POINT_ABI)?
+                .get::<EntryPointAbi>()?
+                .workgroup_size
+                .as_deref(),
+        )
+    };
     let function = op.enclosing(Traits::FUNCTION)?;
     declared(function).unwrap_or_else(|| {
         let mut sizes = function.parent()?.children().filter_map(declared);
-        sizes.next().filter(|&first| sizes.all(|size| size == first))?
+        sizes
+            .next()
+            .filter(|&first| sizes.all(|size| size == first))?
     })
 }
 

@@ -5,7 +5,9 @@ use spv_ir::{Attr, Diagnostic, Effects, Ir, Op, OpRef, Severity, Traits, Type, V
 use spv_pass::conversion::{Converted, Decline, Pattern};
 use spv_pass::require;
 use spv_source::{func, gpu};
-use spv_spirv::{self as spirv, ENTRY_POINT_ABI, EnumAttr, Flavour, INTERFACE_VAR_ABI, InterfaceVarAbi};
+use spv_spirv::{
+    self as spirv, ENTRY_POINT_ABI, EnumAttr, Flavour, INTERFACE_VAR_ABI, InterfaceVarAbi,
+};
 
 use crate::func::{converted_signature, lower_return, replace_function};
 use crate::{Cx, Patterns};
@@ -18,7 +20,11 @@ pub(super) static PATTERNS: Patterns = &[
 
 /// Declines with `advice`, after the remark that upstream gives.
 fn mismatch(cx: &mut Cx, op: Op, remark: String, advice: &'static str) -> Decline {
-    cx.remark(Diagnostic::new(Severity::Remark, cx.ir.op(op).loc(), format!("match failure: {remark}")));
+    cx.remark(Diagnostic::new(
+        Severity::Remark,
+        cx.ir.op(op).loc(),
+        format!("match failure: {remark}"),
+    ));
     advice.into()
 }
 
@@ -31,7 +37,12 @@ fn lower_function(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         }
         if cx.ir.op(op).attr(ENTRY_POINT_ABI).is_none() {
             let advice = "a kernel needs its workgroup size; run --spirv-set-entry-point-abi, or compile with --target";
-            return Err(mismatch(cx, op, format!("missing '{ENTRY_POINT_ABI}' attribute"), advice));
+            return Err(mismatch(
+                cx,
+                op,
+                format!("missing '{ENTRY_POINT_ABI}' attribute"),
+                advice,
+            ));
         }
     }
     let ty = converted_signature(cx, op)?;
@@ -52,15 +63,31 @@ fn lower_function(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 /// The `arg_attrs` that bind argument N to binding N of set 0, unless the kernel binds its arguments itself.
 fn default_bindings(cx: &mut Cx, op: Op) -> Converted<Option<Attr>> {
     let (kernel, inputs) = (cx.ir.op(op), func::signature(cx.ir.op(op)).0);
-    let is_bound = |index: &usize| kernel.arg_attrs(*index).iter().any(|attr| attr.0 == INTERFACE_VAR_ABI);
-    let Some(unbound) = (0..inputs.len()).find(|index| !is_bound(index)) else { return Ok(None) };
+    let is_bound = |index: &usize| {
+        kernel
+            .arg_attrs(*index)
+            .iter()
+            .any(|attr| attr.0 == INTERFACE_VAR_ABI)
+    };
+    let Some(unbound) = (0..inputs.len()).find(|index| !is_bound(index)) else {
+        return Ok(None);
+    };
     if (0..inputs.len()).any(|index| is_bound(&index)) {
         let remark = format!("missing '{INTERFACE_VAR_ABI}' attribute at argument {unbound}");
-        return Err(mismatch(cx, op, remark, "give spirv.interface_var_abi to all arguments or to none"));
+        return Err(mismatch(
+            cx,
+            op,
+            remark,
+            "give spirv.interface_var_abi to all arguments or to none",
+        ));
     }
     let bound = inputs.iter().enumerate().map(|(index, ty)| {
         let storage = ty.is_scalar().then_some(StorageClass::StorageBuffer);
-        let abi = Attr::of(InterfaceVarAbi { descriptor_set: 0, binding: index as u32, storage });
+        let abi = Attr::of(InterfaceVarAbi {
+            descriptor_set: 0,
+            binding: index as u32,
+            storage,
+        });
         Attr::dictionary(&[kernel.arg_attrs(index), &[(INTERFACE_VAR_ABI, abi)]].concat())
     });
     Ok(Some(Attr::array(&Vec::from_iter(bound))))
@@ -69,31 +96,63 @@ fn default_bindings(cx: &mut Cx, op: Op) -> Converted<Option<Attr>> {
 /// Replaces the attributions of `op` by variables, and says whether it had any. Unless it declines, this is an edit.
 fn define_attributions(cx: &mut Cx, op: Op) -> Converted<bool> {
     let [shared, private] = gpu::attributions(cx.ir.op(op)).map(Values::from);
-    let Some(entry) = cx.ir.op(op).entry(0).filter(|_| shared.len() + private.len() > 0) else { return Ok(false) };
-    let (start, name) = (cx.ir.start_of(entry), cx.ir.op(op).required("sym_name").as_str().unwrap_or_default());
+    let Some(entry) = cx
+        .ir
+        .op(op)
+        .entry(0)
+        .filter(|_| shared.len() + private.len() > 0)
+    else {
+        return Ok(false);
+    };
+    let (start, name) = (
+        cx.ir.start_of(entry),
+        cx.ir
+            .op(op)
+            .required("sym_name")
+            .as_str()
+            .unwrap_or_default(),
+    );
     let mut pointers = Vec::new();
     for (index, &arg) in shared.iter().chain(&private).enumerate() {
         let (source, is_shared) = (cx.ir.ty(arg), index < shared.len());
-        require!(source.element_count().is_some(), "the attribution {source} needs a static shape");
+        require!(
+            source.element_count().is_some(),
+            "the attribution {source} needs a static shape"
+        );
         let ty = cx.convert_type(source)?;
         let pointer = match (spirv::storage_class(ty), is_shared) {
-            (Some(storage @ StorageClass::Function), false) => {
-                cx.ir.at(start, |ir| ir.create_with(spirv::Variable, &[], ty, &[("storage_class", storage.attr())]))
-            }
+            (Some(storage @ StorageClass::Function), false) => cx.ir.at(start, |ir| {
+                ir.create_with(
+                    spirv::Variable,
+                    &[],
+                    ty,
+                    &[("storage_class", storage.attr())],
+                )
+            }),
             (Some(StorageClass::Workgroup), true) | (Some(StorageClass::Private), false) => {
-                let global = spirv::global_variable(cx.ir, &format!("__{name}_attribution_{index}__"), ty, &[]);
+                let global = spirv::global_variable(
+                    cx.ir,
+                    &format!("__{name}_attribution_{index}__"),
+                    ty,
+                    &[],
+                );
                 cx.target.names.note(cx.ir.op(global));
                 cx.ir.at(start, |ir| spirv::address_of(ir, global))
             }
             _ => {
                 let space = if is_shared { "workgroup" } else { "private" };
-                return Err(format!("the attribution {source} must be in #gpu.address_space<{space}>").into());
+                return Err(format!(
+                    "the attribution {source} must be in #gpu.address_space<{space}>"
+                )
+                .into());
             }
         };
         pointers.push((arg, pointer));
     }
     let count = cx.ir.args(entry).len() - pointers.len();
-    pointers.into_iter().for_each(|(arg, pointer)| cx.replace_value(arg, pointer));
+    pointers
+        .into_iter()
+        .for_each(|(arg, pointer)| cx.replace_value(arg, pointer));
     cx.ir.retain_args(entry, |index| index < count);
     Ok(true)
 }
@@ -106,10 +165,15 @@ fn shares_buffer(function: OpRef) -> bool {
                 || user.has(Traits::TERMINATOR)
                 || user.result_types().any(Type::is_memref)
         };
-        ir.users(buffer).any(|user| may(user, Effects::WRITE)) && ir.users(buffer).any(|user| may(user, Effects::READ))
+        ir.users(buffer).any(|user| may(user, Effects::WRITE))
+            && ir.users(buffer).any(|user| may(user, Effects::READ))
     };
-    let args = function.entry(0).map(|entry| function.ir.args(entry)).unwrap_or_default();
-    args.iter().any(|&arg| function.ir.ty(arg).is_memref() && is_shared(function.ir, arg))
+    let args = function
+        .entry(0)
+        .map(|entry| function.ir.args(entry))
+        .unwrap_or_default();
+    args.iter()
+        .any(|&arg| function.ir.ty(arg).is_memref() && is_shared(function.ir, arg))
 }
 
 /// A barrier always orders workgroup memory. Ordering buffers too can be slow, so it is asked for only where needed.
@@ -119,16 +183,25 @@ pub(super) fn create_barrier(cx: &mut Cx, orders_buffers: bool) {
         Some(Flavour::Kernel) => MemorySemantics::CROSS_WORKGROUP_MEMORY,
         _ => MemorySemantics::UNIFORM_MEMORY,
     };
-    let (scope, semantics) =
-        (Scope::Workgroup.attr(), MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY | buffers);
-    let attrs = [("execution_scope", scope), ("memory_scope", scope), ("memory_semantics", semantics.attr())];
+    let (scope, semantics) = (
+        Scope::Workgroup.attr(),
+        MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY | buffers,
+    );
+    let attrs = [
+        ("execution_scope", scope),
+        ("memory_scope", scope),
+        ("memory_semantics", semantics.attr()),
+    ];
     cx.ir.create_op(spirv::ControlBarrier, &[], &[], &attrs);
 }
 
 /// A helper does not know which buffers its callers share.
 fn lower_barrier(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let is_in_helper =
-        cx.ir.op(op).enclosing(Traits::FUNCTION).is_some_and(|function| function.attr(ENTRY_POINT_ABI).is_none());
+    let is_in_helper = cx
+        .ir
+        .op(op)
+        .enclosing(Traits::FUNCTION)
+        .is_some_and(|function| function.attr(ENTRY_POINT_ABI).is_none());
     create_barrier(cx, is_in_helper);
     cx.erase(op)
 }

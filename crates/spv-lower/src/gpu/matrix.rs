@@ -1,6 +1,8 @@
 //! The matrices of a subgroup, as `SPV_KHR_cooperative_matrix`.
 
-use spv_grammar::{CooperativeMatrixLayout, CooperativeMatrixOperands, CooperativeMatrixUse, Scope};
+use spv_grammar::{
+    CooperativeMatrixLayout, CooperativeMatrixOperands, CooperativeMatrixUse, Scope,
+};
 use spv_ir::{NamedAttr, Op, Sign, Type, Value, Values};
 use spv_pass::conversion::{Converted, Pattern};
 use spv_pass::require;
@@ -18,10 +20,20 @@ pub(super) static PATTERNS: Patterns = &[
         cx.replace_with_new(op, spirv::CompositeConstruct, value, &[])
     }),
     Pattern::new(gpu::SubgroupMmaExtractThreadLocal, |cx, op, operands| {
-        cx.replace_with_new(op, spirv::CompositeExtract, &operands[..1], &[constant_index(cx, &operands[1..])?])
+        cx.replace_with_new(
+            op,
+            spirv::CompositeExtract,
+            &operands[..1],
+            &[constant_index(cx, &operands[1..])?],
+        )
     }),
     Pattern::new(gpu::SubgroupMmaInsertThreadLocal, |cx, op, operands| {
-        cx.replace_with_new(op, spirv::CompositeInsert, &operands[..2], &[constant_index(cx, &operands[2..])?])
+        cx.replace_with_new(
+            op,
+            spirv::CompositeInsert,
+            &operands[..2],
+            &[constant_index(cx, &operands[2..])?],
+        )
     }),
 ];
 
@@ -41,18 +53,24 @@ pub(crate) fn matrix_type(matrix: &MmaMatrix) -> Type {
 
 fn constant_index(cx: &Cx, indices: &[Value]) -> Converted<NamedAttr<'static>> {
     let index = if let &[index] = indices {
-        cx.ir.constant_int(index).and_then(|index| i32::try_from(index).ok())
+        cx.ir
+            .constant_int(index)
+            .and_then(|index| i32::try_from(index).ok())
     } else {
         None
     };
-    Ok(spirv::member_path(index.ok_or("a thread's part of a matrix takes one constant index")?))
+    Ok(spirv::member_path(index.ok_or(
+        "a thread's part of a matrix takes one constant index",
+    )?))
 }
 
 /// The first element, the stride and the layout of an access. Operand `memory` is the memref, and the indices follow it.
 fn access(cx: &mut Cx, op: Op, memory: usize) -> Converted<(Value, Value, NamedAttr<'static>)> {
     let old = cx.ir.op(op);
-    let (source, stride) =
-        (Values::from(&old.operands()[memory..]), old.required("leadDimension").as_i64().unwrap_or(0));
+    let (source, stride) = (
+        Values::from(&old.operands()[memory..]),
+        old.required("leadDimension").as_i64().unwrap_or(0),
+    );
     let layout = if old.attr("transpose").is_some() {
         CooperativeMatrixLayout::ColumnMajorKHR
     } else {
@@ -68,19 +86,34 @@ fn access(cx: &mut Cx, op: Op, memory: usize) -> Converted<(Value, Value, NamedA
         stride % packing == 0,
         "the target stores {packing} such elements in a word, so leadDimension must be a multiple of that"
     );
-    let stride = i32::try_from(stride / packing).map_err(|_| "leadDimension does not fit 32 bits")?;
-    Ok((pointer, spirv::constant_int(cx.ir, Type::I32, stride.into()), ("matrix_layout", layout.attr())))
+    let stride =
+        i32::try_from(stride / packing).map_err(|_| "leadDimension does not fit 32 bits")?;
+    Ok((
+        pointer,
+        spirv::constant_int(cx.ir, Type::I32, stride.into()),
+        ("matrix_layout", layout.attr()),
+    ))
 }
 
 fn lower_load(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let (pointer, stride, layout) = access(cx, op, 0)?;
-    cx.replace_with_new(op, spirv::KhrCooperativeMatrixLoad, &[pointer, stride], &[layout])
+    cx.replace_with_new(
+        op,
+        spirv::KhrCooperativeMatrixLoad,
+        &[pointer, stride],
+        &[layout],
+    )
 }
 
 fn lower_store(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let (pointer, stride, layout) = access(cx, op, 1)?;
     let matrix = cx.converted(cx.ir.op(op).operand(0))?;
-    cx.ir.create_op(spirv::KhrCooperativeMatrixStore, &[pointer, matrix, stride], &[], &[layout]);
+    cx.ir.create_op(
+        spirv::KhrCooperativeMatrixStore,
+        &[pointer, matrix, stride],
+        &[],
+        &[layout],
+    );
     cx.erase(op)
 }
 
@@ -88,16 +121,27 @@ fn lower_store(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 fn lower_compute(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     use CooperativeMatrixOperands as Flags;
     let sum = Flags::MATRIX_C_SIGNED_COMPONENTS_KHR | Flags::MATRIX_RESULT_SIGNED_COMPONENTS_KHR;
-    let factors =
-        cx.ir.types(operands).zip([Flags::MATRIX_A_SIGNED_COMPONENTS_KHR, Flags::MATRIX_B_SIGNED_COMPONENTS_KHR]);
-    let signed =
-        factors.filter(|(ty, _)| ty.element_or_self().sign() == Some(Sign::Signed)).map(|(_, flag)| flag | sum);
-    let attrs = signed.reduce(Flags::union).map(|flags| ("matrix_operands", flags.attr()));
-    cx.replace_with_new(op, spirv::KhrCooperativeMatrixMulAdd, operands, attrs.as_slice())
+    let factors = cx.ir.types(operands).zip([
+        Flags::MATRIX_A_SIGNED_COMPONENTS_KHR,
+        Flags::MATRIX_B_SIGNED_COMPONENTS_KHR,
+    ]);
+    let signed = factors
+        .filter(|(ty, _)| ty.element_or_self().sign() == Some(Sign::Signed))
+        .map(|(_, flag)| flag | sum);
+    let attrs = signed
+        .reduce(Flags::union)
+        .map(|flags| ("matrix_operands", flags.attr()));
+    cx.replace_with_new(
+        op,
+        spirv::KhrCooperativeMatrixMulAdd,
+        operands,
+        attrs.as_slice(),
+    )
 }
 
 fn lower_elementwise(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let operation = Elementwise::from_attr(cx.ir.op(op).required("opType")).ok_or("it names no operation")?;
+    let operation =
+        Elementwise::from_attr(cx.ir.op(op).required("opType")).ok_or("it names no operation")?;
     let (kind, arity, takes_floats) = match operation {
         Elementwise::AddF => (spirv::FAdd, 2, true),
         Elementwise::SubF => (spirv::FSub, 2, true),
@@ -112,21 +156,35 @@ fn lower_elementwise(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         Elementwise::DivU => (spirv::UDiv, 2, false),
         Elementwise::NegateS => (spirv::SNegate, 1, false),
         Elementwise::MaxF | Elementwise::MinF => {
-            return Err("SPIR-V has no minimum or maximum of matrices; work on each thread's elements".into());
+            return Err(
+                "SPIR-V has no minimum or maximum of matrices; work on each thread's elements"
+                    .into(),
+            );
         }
     };
     let ty = cx.result_type(op)?;
     let fits = |operand: Type| {
-        operand.element_or_self().is_float() == takes_floats && (operand == ty) != (kind == spirv::FConvert)
+        operand.element_or_self().is_float() == takes_floats
+            && (operand == ty) != (kind == spirv::FConvert)
     };
     require!(
         operands.len() == arity && cx.ir.types(operands).all(fits),
         "these operands do not suit {}",
         operation.name()
     );
-    let splat = |value| Some(cx.ir.def_of_kind(value, spirv::CompositeConstruct)?.operand(0));
-    let scaled = |(matrix, other): (usize, usize)| Some([operands[matrix], splat(operands[other])?]);
-    match (kind == spirv::FMul).then(|| scaled((1, 0)).or_else(|| scaled((0, 1)))).flatten() {
+    let splat = |value| {
+        Some(
+            cx.ir
+                .def_of_kind(value, spirv::CompositeConstruct)?
+                .operand(0),
+        )
+    };
+    let scaled =
+        |(matrix, other): (usize, usize)| Some([operands[matrix], splat(operands[other])?]);
+    match (kind == spirv::FMul)
+        .then(|| scaled((1, 0)).or_else(|| scaled((0, 1))))
+        .flatten()
+    {
         Some(factors) => cx.replace_with_new(op, spirv::MatrixTimesScalar, &factors, &[]),
         None => cx.replace_with_new(op, kind, operands, &[]),
     }

@@ -15,18 +15,41 @@ use spv_source::{func, gpu};
 
 pub(crate) use self::matrix::matrix_type;
 use crate::Patterns;
-use crate::options::{KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, WIDE_INDEX};
+use crate::options::{
+    KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, WIDE_INDEX,
+};
 
-const NEST: OptionDef =
-    OptionDef::flag("nest-opencl-module", true, "Put an OpenCL module in its gpu.module instead of before it");
+const NEST: OptionDef = OptionDef::flag(
+    "nest-opencl-module",
+    true,
+    "Put an OpenCL module in its gpu.module instead of before it",
+);
 
-pub static PASS: PassDef = PassDef::new("convert-gpu-to-spirv", "Make a spirv.module from each gpu.module", run)
-    .on(spv_ir::builtin::Module)
-    .module_by_module()
-    .options(&[WIDE_INDEX, KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, NEST]);
+pub static PASS: PassDef = PassDef::new(
+    "convert-gpu-to-spirv",
+    "Make a spirv.module from each gpu.module",
+    run,
+)
+.on(spv_ir::builtin::Module)
+.module_by_module()
+.options(&[
+    WIDE_INDEX,
+    KERNEL_ADDRESSING,
+    KERNEL_MEMREF,
+    MEMORY_SPACES,
+    MEMREF_ACCESS,
+    NAME_MODULE,
+    NEST,
+]);
 
-pub static TABLES: [Patterns; 6] =
-    [kernel::PATTERNS, builtins::PATTERNS, subgroup::PATTERNS, reduce::PATTERNS, matrix::PATTERNS, printf::PATTERNS];
+pub static TABLES: [Patterns; 6] = [
+    kernel::PATTERNS,
+    builtins::PATTERNS,
+    subgroup::PATTERNS,
+    reduce::PATTERNS,
+    matrix::PATTERNS,
+    printf::PATTERNS,
+];
 
 /// The `gpu.module` stays, since launches refer to it. A shader goes before it. An OpenCL module goes into it, where
 /// the serializer of a GPU target looks, and leaves only the signatures of the kernels beside it.
@@ -34,10 +57,17 @@ fn run(pass: &mut PassContext, root: Op) -> Result {
     for lowered in module::lower_all(pass, root, Mode::Full)? {
         if lowered.is_opencl && pass.options.flag(NEST.name) {
             lowered.nest(pass.ir);
-            let kernels = pass.ir.op(lowered.source).children().filter(|op| op.is(gpu::Func) && gpu::is_kernel(*op));
-            Vec::from_iter(kernels.map(|op| op.id)).into_iter().for_each(|kernel| leave_signature(pass.ir, kernel));
+            let kernels = pass
+                .ir
+                .op(lowered.source)
+                .children()
+                .filter(|op| op.is(gpu::Func) && gpu::is_kernel(*op));
+            Vec::from_iter(kernels.map(|op| op.id))
+                .into_iter()
+                .for_each(|kernel| leave_signature(pass.ir, kernel));
         } else {
-            pass.ir.move_op(lowered.module, Position::Before(lowered.source));
+            pass.ir
+                .move_op(lowered.module, Position::Before(lowered.source));
         }
     }
     Ok(())
@@ -53,7 +83,9 @@ fn leave_signature(ir: &mut Ir, kernel: Op) {
     ir.build_at(kernel);
     let empty = ir.create_op(func::Func, &[], &[], &attrs);
     let entry = ir.add_block_to(empty, 0, inputs);
-    ir.at(Position::End(entry), |ir| ir.create_op(func::Return, &[], &[], &[]));
+    ir.at(Position::End(entry), |ir| {
+        ir.create_op(func::Return, &[], &[], &[])
+    });
     // Nothing outside it uses its values, so they need not be erased one by one.
     ir.move_op(kernel, Position::Detached);
 }

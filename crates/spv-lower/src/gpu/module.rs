@@ -5,7 +5,10 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use spv_grammar::Capability;
-use spv_ir::{Attr, CloneMap, Diagnostic, Error, Ir, Op, OpRef, Position, Result, Severity, Type, Walk, parallel};
+use spv_ir::{
+    Attr, CloneMap, Diagnostic, Error, Ir, Op, OpRef, Position, Result, Severity, Type, Walk,
+    parallel,
+};
 use spv_pass::PassContext;
 use spv_pass::conversion::{Mode, PatternIndex};
 use spv_source::{func, gpu};
@@ -34,18 +37,37 @@ pub(crate) fn lower_all(pass: &mut PassContext, root: Op, mode: Mode) -> Result<
     let mut sources = Vec::new();
     pass.ir.op(root).walk_within(&mut |op| {
         sources.extend(op.is(gpu::Module).then_some(op.id));
-        if op.is(spv_ir::builtin::Module) { Walk::Descend } else { Walk::Skip }
+        if op.is(spv_ir::builtin::Module) {
+            Walk::Descend
+        } else {
+            Walk::Skip
+        }
     });
-    let job = Job { options: LowerOptions::of(pass.options), mode, patterns: Default::default() };
+    let job = Job {
+        options: LowerOptions::of(pass.options),
+        mode,
+        patterns: Default::default(),
+    };
     if sources.len() > 1 && parallel::is_large(pass.ir) {
         return job.side_by_side(pass, &sources);
     }
     let mut previous = None;
     let mut lower = |ir: &mut Ir, source| {
-        let (env, copy) = (TargetEnv::lookup(ir.op(source)), ir.clone_op(source, &mut CloneMap::default()));
-        job.lower(ir, Copied { source, copy, env }, &mut previous, pass.diagnostics)
+        let (env, copy) = (
+            TargetEnv::lookup(ir.op(source)),
+            ir.clone_op(source, &mut CloneMap::default()),
+        );
+        job.lower(
+            ir,
+            Copied { source, copy, env },
+            &mut previous,
+            pass.diagnostics,
+        )
     };
-    sources.iter().map(|&source| pass.ir.at(Position::Detached, |ir| lower(ir, source))).collect()
+    sources
+        .iter()
+        .map(|&source| pass.ir.at(Position::Detached, |ir| lower(ir, source)))
+        .collect()
 }
 
 struct Job {
@@ -65,17 +87,25 @@ struct Copied {
 impl Job {
     fn side_by_side(&self, pass: &mut PassContext, sources: &[Op]) -> Result<Vec<Lowered>> {
         let copy = |ir: &Ir, scratch: &mut Ir, sources: &[Op]| {
-            let copy =
-                |&source| Copied { source, copy: scratch.import(ir, source), env: TargetEnv::lookup(ir.op(source)) };
+            let copy = |&source| Copied {
+                source,
+                copy: scratch.import(ir, source),
+                env: TargetEnv::lookup(ir.op(source)),
+            };
             Vec::from_iter(sources.iter().map(copy))
         };
         let lower = |previous: &mut Option<Lowering>, scratch: &mut Ir, copies: Vec<Copied>| {
             let mut diagnostics = Vec::new();
-            let lowered: Result<Vec<_>> =
-                copies.into_iter().map(|copy| self.lower(scratch, copy, previous, &mut diagnostics)).collect();
+            let lowered: Result<Vec<_>> = copies
+                .into_iter()
+                .map(|copy| self.lower(scratch, copy, previous, &mut diagnostics))
+                .collect();
             (lowered, diagnostics)
         };
-        let (pieces, mut all) = (Vec::from_iter(parallel::pieces(sources, pass.ir.op_count())), Vec::new());
+        let (pieces, mut all) = (
+            Vec::from_iter(parallel::pieces(sources, pass.ir.op_count())),
+            Vec::new(),
+        );
         let failure = parallel::in_scratch(
             pass.ir,
             &pieces,
@@ -105,7 +135,8 @@ impl Job {
         let (options, flavour) = (self.options, memory_flavour(env));
         let module = empty_module(ir, copy, env, options, diagnostics)?;
         ir.move_blocks(ir.op(copy).region(0), ir.op(module).region(0), None);
-        if !env.allows(Capability::Int64) && !options.wide_index && needs_word_pairs(ir.op(module)) {
+        if !env.allows(Capability::Int64) && !options.wide_index && needs_word_pairs(ir.op(module))
+        {
             spv_expand::emulate_i64(ir, module)?;
         }
         memref::map_storage_classes(ir, module, flavour, options)?;
@@ -113,21 +144,38 @@ impl Job {
         lowering.choose_word_buffers(ir.op(module));
         lowering.learn_from(previous.take());
         let is_opencl = flavour == Flavour::Kernel;
-        let patterns = self.patterns[usize::from(is_opencl)].get_or_init(|| PatternIndex::new(&all_patterns(flavour)));
-        patterns.convert(ir, module, previous.insert(lowering), self.mode, diagnostics)?;
-        Ok(Lowered { source, module, is_opencl })
+        let patterns = self.patterns[usize::from(is_opencl)]
+            .get_or_init(|| PatternIndex::new(&all_patterns(flavour)));
+        patterns.convert(
+            ir,
+            module,
+            previous.insert(lowering),
+            self.mode,
+            diagnostics,
+        )?;
+        Ok(Lowered {
+            source,
+            module,
+            is_opencl,
+        })
     }
 }
 
 /// How memory spaces map for `env`. It follows the type converter, for which the Kernel capability decides.
 pub(crate) fn memory_flavour(env: TargetEnv) -> Flavour {
-    if env.allows(Capability::Kernel) { Flavour::Kernel } else { Flavour::Shader }
+    if env.allows(Capability::Kernel) {
+        Flavour::Kernel
+    } else {
+        Flavour::Shader
+    }
 }
 
 /// Whether `module` has `i64`s that can become two words each. A kernel's argument has one binding, so it cannot.
 fn needs_word_pairs(module: OpRef) -> bool {
     let is_wide = |ty: &Type| !ty.is_memref() && ty.element_or_self() == Type::I64;
-    let takes_wide = |op: OpRef| op.is(gpu::Func) && gpu::is_kernel(op) && func::signature(op).0.iter().any(is_wide);
+    let takes_wide = |op: OpRef| {
+        op.is(gpu::Func) && gpu::is_kernel(op) && func::signature(op).0.iter().any(is_wide)
+    };
     spv_expand::uses_i64(module) && !module.children().any(takes_wide)
 }
 
@@ -139,7 +187,8 @@ fn empty_module(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Op> {
     let (source, loc) = (ir.op(source), ir.op(source).loc());
-    let refusal = |reason: String| Error::new(loc, "failed to legalize operation 'gpu.module'").help(reason);
+    let refusal =
+        |reason: String| Error::new(loc, "failed to legalize operation 'gpu.module'").help(reason);
     let Some(memory_model) = env.memory_model() else {
         diagnostics.push(Diagnostic::new(
             Severity::Remark,
@@ -150,20 +199,33 @@ fn empty_module(
             "the target has neither the Shader nor the Kernel capability; add one to {TARGET_ENV}"
         )));
     };
-    let name =
-        format!("__spv__{}", String::from_utf8_lossy(source.required("sym_name").as_bytes().unwrap_or_default()));
+    let name = format!(
+        "__spv__{}",
+        String::from_utf8_lossy(source.required("sym_name").as_bytes().unwrap_or_default())
+    );
     let attrs = [
-        ("addressing_model", env.addressing_model(options.wide_addresses).attr()),
+        (
+            "addressing_model",
+            env.addressing_model(options.wide_addresses).attr(),
+        ),
         ("memory_model", memory_model.attr()),
     ];
-    let targets = source.attr("targets").and_then(Attr::as_array).unwrap_or_default();
+    let targets = source
+        .attr("targets")
+        .and_then(Attr::as_array)
+        .unwrap_or_default();
     let has_own_env = source.attr(TARGET_ENV).is_some() || targets.contains(&env.attr());
     ir.set_position(Position::Detached);
     ir.set_current_loc(loc);
     let module = ir.create_op(spirv::Module, &[], &[], &attrs);
-    ir.update_attr(module, "sym_name", options.name_module.then(|| Attr::string(&name)));
+    ir.update_attr(
+        module,
+        "sym_name",
+        options.name_module.then(|| Attr::string(&name)),
+    );
     if has_own_env {
         ir.set_attr(module, TARGET_ENV, env.attr());
     }
-    env.unmet_by_op(ir.op(module)).map_or(Ok(module), |unmet| Err(refusal(unmet.to_string())))
+    env.unmet_by_op(ir.op(module))
+        .map_or(Ok(module), |unmet| Err(refusal(unmet.to_string())))
 }

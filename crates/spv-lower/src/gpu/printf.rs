@@ -13,41 +13,77 @@ pub(super) static PATTERNS: Patterns = &[Pattern::new(gpu::Printf, lower_printf)
 /// A constant variable that holds `text` and a zero. Only specialization constants can initialize one.
 fn string_variable(ir: &mut Ir, name: &str, text: &[u8]) -> Op {
     let symbol = |ir: &mut Ir, kind, suffix: String, attrs: &[_]| {
-        let (op, name) = (ir.create_op(kind, &[], &[], attrs), Attr::string(&format!("{name}_{suffix}")));
+        let (op, name) = (
+            ir.create_op(kind, &[], &[], attrs),
+            Attr::string(&format!("{name}_{suffix}")),
+        );
         ir.set_attr(op, "sym_name", name);
         Attr::symbol_ref(name)
     };
     let bytes = Vec::from_iter(text.iter().chain(&[0]).enumerate().map(|(index, &byte)| {
-        symbol(ir, spirv::SpecConstant, format!("sc{index}"), &[("default_value", Attr::int(Type::I8, byte.into()))])
+        symbol(
+            ir,
+            spirv::SpecConstant,
+            format!("sc{index}"),
+            &[("default_value", Attr::int(Type::I8, byte.into()))],
+        )
     }));
     let ty = spirv::array_type(Type::I8, bytes.len() as u32, 0);
     let all = symbol(
         ir,
         spirv::SpecConstantComposite,
         "scc".into(),
-        &[("type", Attr::from_type(ty)), ("constituents", Attr::array(&bytes))],
+        &[
+            ("type", Attr::from_type(ty)),
+            ("constituents", Attr::array(&bytes)),
+        ],
     );
     let pointer = spirv::pointer_type(ty, StorageClass::UniformConstant);
-    spirv::global_variable(ir, name, pointer, &[("initializer", all), ("Constant", Attr::unit())])
+    spirv::global_variable(
+        ir,
+        name,
+        pointer,
+        &[("initializer", all), ("Constant", Attr::unit())],
+    )
 }
 
 fn lower_printf(cx: &mut Cx, op: Op, args: &[Value]) -> Converted {
     if let Some(unmet) = cx.target.env.unmet_by_kind(spirv::ClPrintf) {
         return Err(format!("only an OpenCL kernel can print: {unmet}").into());
     }
-    let module = cx.ir.op(op).enclosing(Traits::SYMBOL_TABLE).ok_or("its text needs a module around the function")?;
-    let (name, start) =
-        (cx.target.names.for_message(module), cx.ir.start_of(module.entry(0).ok_or("the module is empty")?));
-    let text = cx.ir.op(op).required("format").as_bytes().unwrap_or_default();
+    let module = cx
+        .ir
+        .op(op)
+        .enclosing(Traits::SYMBOL_TABLE)
+        .ok_or("its text needs a module around the function")?;
+    let (name, start) = (
+        cx.target.names.for_message(module),
+        cx.ir
+            .start_of(module.entry(0).ok_or("the module is empty")?),
+    );
+    let text = cx
+        .ir
+        .op(op)
+        .required("format")
+        .as_bytes()
+        .unwrap_or_default();
     let variable = cx.ir.at(start, |ir| string_variable(ir, &name, text));
     let address = spirv::address_of(cx.ir, variable);
     let mut operands = Values::from_elem(
-        cx.ir.create(spirv::Bitcast, &[address], spirv::pointer_type(Type::I8, StorageClass::UniformConstant)),
+        cx.ir.create(
+            spirv::Bitcast,
+            &[address],
+            spirv::pointer_type(Type::I8, StorageClass::UniformConstant),
+        ),
         1,
     );
     for (index, &arg) in args.iter().enumerate() {
         let source = cx.ir.op(op).operand_type(index);
-        operands.push(if source.is_int() { scalar::extend(cx, arg, source, true) } else { arg });
+        operands.push(if source.is_int() {
+            scalar::extend(cx, arg, source, true)
+        } else {
+            arg
+        });
     }
     cx.ir.create(spirv::ClPrintf, &operands, Type::I32);
     cx.erase(op)

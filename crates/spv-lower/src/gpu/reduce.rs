@@ -14,7 +14,9 @@ use super::kernel::create_barrier;
 use crate::{Cx, Patterns, scalar};
 
 pub(super) static PATTERNS: Patterns = &[
-    Pattern::new(gpu::SubgroupReduce, |cx, op, operands| reduce_natively(cx, op, operands[0], Scope::Subgroup)),
+    Pattern::new(gpu::SubgroupReduce, |cx, op, operands| {
+        reduce_natively(cx, op, operands[0], Scope::Subgroup)
+    }),
     Pattern::new(gpu::AllReduce, reduce_workgroup_natively),
     Pattern::raw(gpu::AllReduce, reduce_through_memory),
 ];
@@ -49,17 +51,32 @@ fn ops_for(kind: Reduction, element: Type) -> Ops {
         (Reduction::Or, _) => (GroupNonUniformBitwiseOr, None),
         (Reduction::Xor, _) => (GroupNonUniformBitwiseXor, None),
     };
-    Ops { non_uniform, uniform }
+    Ops {
+        non_uniform,
+        uniform,
+    }
 }
 
 /// Builds the group op that reduces `value` over the threads that `op` covers.
 fn group_op(cx: &mut Cx, op: Op, kind: Reduction, value: Value, scope: Scope) -> Value {
     let (ty, cluster) = (cx.ir.ty(value), gpu::cluster_size(cx.ir.op(op)));
-    let (ops, is_uniform) = (ops_for(kind, ty.element_or_self()), cx.ir.op(op).attr("uniform").is_some());
-    let uniform = ops.uniform.filter(|&uniform| is_uniform && cluster.is_none() && cx.target.has_op(uniform));
+    let (ops, is_uniform) = (
+        ops_for(kind, ty.element_or_self()),
+        cx.ir.op(op).attr("uniform").is_some(),
+    );
+    let uniform = ops
+        .uniform
+        .filter(|&uniform| is_uniform && cluster.is_none() && cx.target.has_op(uniform));
     let size = cluster.map(|size| spirv::constant_int(cx.ir, Type::I32, size as i64));
-    let operation = if size.is_some() { GroupOperation::ClusteredReduce } else { GroupOperation::Reduce };
-    let attrs = [("execution_scope", scope.attr()), ("group_operation", operation.attr())];
+    let operation = if size.is_some() {
+        GroupOperation::ClusteredReduce
+    } else {
+        GroupOperation::Reduce
+    };
+    let attrs = [
+        ("execution_scope", scope.attr()),
+        ("group_operation", operation.attr()),
+    ];
     cx.ir.create_with(
         uniform.unwrap_or(ops.non_uniform),
         &Values::from_iter([value].into_iter().chain(size)),
@@ -81,33 +98,49 @@ fn reduce_natively(cx: &mut Cx, op: Op, value: Value, scope: Scope) -> Converted
         "booleans reduce only with and, or and xor"
     );
     let value = match kind {
-        MinSI | MaxSI | MinUI | MaxUI => scalar::extend(cx, value, source, matches!(kind, MinSI | MaxSI)),
+        MinSI | MaxSI | MinUI | MaxUI => {
+            scalar::extend(cx, value, source, matches!(kind, MinSI | MaxSI))
+        }
         _ => value,
     };
     let mut result = group_op(cx, op, kind, value, scope);
     if matches!(kind, MinimumF | MaximumF) {
         // The group op skips NaNs. A sum of the NaNs alone finds them.
-        let (is_nan, zero) = (cx.ir.create(spirv::IsNan, &[value], ty.with_element(Type::I1)), spirv::zero(cx.ir, ty));
+        let (is_nan, zero) = (
+            cx.ir
+                .create(spirv::IsNan, &[value], ty.with_element(Type::I1)),
+            spirv::zero(cx.ir, ty),
+        );
         let only_nan = cx.ir.create(spirv::Select, &[is_nan, value, zero], ty);
         let sum = group_op(cx, op, Add, only_nan, scope);
-        let any_nan = cx.ir.create(spirv::IsNan, &[sum], ty.with_element(Type::I1));
+        let any_nan = cx
+            .ir
+            .create(spirv::IsNan, &[sum], ty.with_element(Type::I1));
         result = cx.ir.create(spirv::Select, &[any_nan, sum, result], ty);
     } else if matches!(kind, Add | Mul)
         && ty.element_or_self().is_float()
         && ty.element_or_self() != source.element_or_self()
     {
-        result = scalar::derive(cx, result, ty, |sum| sum.rounded_to(source.element_or_self()));
+        result = scalar::derive(cx, result, ty, |sum| {
+            sum.rounded_to(source.element_or_self())
+        });
     }
     cx.replace(op, &[result])
 }
 
 fn reduce_workgroup_natively(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    require!(cx.target.env.allows(Capability::Kernel), "Vulkan has group arithmetic only within a subgroup");
+    require!(
+        cx.target.env.allows(Capability::Kernel),
+        "Vulkan has group arithmetic only within a subgroup"
+    );
     let old = cx.ir.op(op);
     let uniform = gpu::reduction(old).and_then(|kind| ops_for(kind, old.result_type(0)).uniform);
     let uniform = uniform.ok_or("SPIR-V has no op for this reduction across a workgroup")?;
     if old.attr("uniform").is_some() {
-        cx.target.env.unmet_by_kind(uniform).map_or(Ok(()), |unmet| Err(unmet.to_string()))?;
+        cx.target
+            .env
+            .unmet_by_kind(uniform)
+            .map_or(Ok(()), |unmet| Err(unmet.to_string()))?;
     } else if cx.target.has_op(spirv::GroupNonUniformIAdd) {
         // Upstream's GPUToSPIRV/reductions.mlir pins this op, for each kind of reduction.
         let advice = "this becomes a non-uniform op on a workgroup, which spirv-val rejects; mark it uniform, or compile with --target";
@@ -139,21 +172,30 @@ fn reduce_through_memory(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         cx.ir.first_block(region) == cx.ir.last_block(region),
         "its region has branches; use arith.select or scf.if"
     );
-    let sizes =
-        workgroup_size(old).ok_or("the workgroup size is unknown; set workgroup_size in spirv.entry_point_abi")?;
-    let threads = sizes.iter().try_fold(1, |count: i32, &size| count.checked_mul(size).filter(|_| size > 0));
+    let sizes = workgroup_size(old)
+        .ok_or("the workgroup size is unknown; set workgroup_size in spirv.entry_point_abi")?;
+    let threads = sizes.iter().try_fold(1, |count: i32, &size| {
+        count.checked_mul(size).filter(|_| size > 0)
+    });
     let mut live = i64::from(threads.ok_or("the workgroup size is not a valid count of threads")?);
     let buffer = cx.ir.create_grouped(
         memref::Alloc,
         &[&[], &[]],
-        &[Type::memref(&[live], ty, None, Some(StorageClass::Workgroup.attr()))],
+        &[Type::memref(
+            &[live],
+            ty,
+            None,
+            Some(StorageClass::Workgroup.attr()),
+        )],
         &[],
     );
     let (buffer, id) = (cx.ir.op(buffer).result(0), linear_thread_id(cx.ir, sizes));
-    cx.ir.create_op(memref::Store, &[value, buffer, id], &[], &[]);
+    cx.ir
+        .create_op(memref::Store, &[value, buffer, id], &[], &[]);
     create_barrier(cx, false);
     while live > 1 {
-        let [pairs, distance] = [live / 2, live - live / 2].map(|count| arith::index_constant(cx.ir, count));
+        let [pairs, distance] =
+            [live / 2, live - live / 2].map(|count| arith::index_constant(cx.ir, count));
         let takes_part = arith::compare(cx.ir, CmpIPredicate::Ult, id, pairs);
         let step = cx.ir.create_op(scf::If, &[takes_part], &[], &[]);
         let body = cx.ir.add_block_to(step, 0, &[]);

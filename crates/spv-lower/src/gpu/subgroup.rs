@@ -17,7 +17,12 @@ pub(super) static PATTERNS: Patterns = &[
 ];
 
 fn exchange(cx: &mut Cx, kind: OpKind, operands: &[Value]) -> Value {
-    cx.ir.create_with(kind, operands, cx.ir.ty(operands[0]), &[("execution_scope", Scope::Subgroup.attr())])
+    cx.ir.create_with(
+        kind,
+        operands,
+        cx.ir.ty(operands[0]),
+        &[("execution_scope", Scope::Subgroup.attr())],
+    )
 }
 
 fn lane(cx: &mut Cx) -> Converted<Value> {
@@ -35,7 +40,8 @@ fn lower_shuffle(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         "SPIR-V shuffles across a whole subgroup, so the width must be the constant {size}; \
          or set subgroup_size in the target's #spirv.resource_limits"
     );
-    let mode = ShuffleMode::from_attr(cx.ir.op(op).required("mode")).ok_or("the shuffle has no mode")?;
+    let mode =
+        ShuffleMode::from_attr(cx.ir.op(op).required("mode")).ok_or("the shuffle has no mode")?;
     let kind = match mode {
         ShuffleMode::Xor => spirv::GroupNonUniformShuffleXor,
         ShuffleMode::Idx => spirv::GroupNonUniformShuffle,
@@ -45,12 +51,17 @@ fn lower_shuffle(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let result = exchange(cx, kind, &[value, offset]);
     let valid = match mode {
         ShuffleMode::Xor | ShuffleMode::Idx
-            if cx.ir.constant_int(offset).is_some_and(|offset| (0..size).contains(&offset)) =>
+            if cx
+                .ir
+                .constant_int(offset)
+                .is_some_and(|offset| (0..size).contains(&offset)) =>
         {
             spirv::one(cx.ir, Type::I1)
         }
         // The size of a subgroup is a power of two, so a smaller mask stays within it.
-        ShuffleMode::Xor | ShuffleMode::Idx => cx.ir.create(spirv::ULessThan, &[offset, width], Type::I1),
+        ShuffleMode::Xor | ShuffleMode::Idx => {
+            cx.ir.create(spirv::ULessThan, &[offset, width], Type::I1)
+        }
         ShuffleMode::Down => {
             let lane = lane(cx)?;
             let source = cx.ir.create(spirv::IAdd, &[lane, offset], Type::I32);
@@ -58,22 +69,32 @@ fn lower_shuffle(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         }
         ShuffleMode::Up => {
             let lane = lane(cx)?;
-            let (source, zero) = (cx.ir.create(spirv::ISub, &[lane, offset], Type::I32), spirv::zero(cx.ir, Type::I32));
-            cx.ir.create(spirv::SGreaterThanEqual, &[source, zero], Type::I1)
+            let (source, zero) = (
+                cx.ir.create(spirv::ISub, &[lane, offset], Type::I32),
+                spirv::zero(cx.ir, Type::I32),
+            );
+            cx.ir
+                .create(spirv::SGreaterThanEqual, &[source, zero], Type::I1)
         }
     };
     cx.replace(op, &[result, valid])
 }
 
 fn lower_rotate(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let [offset, width] = ["offset", "width"].map(|name| cx.ir.op(op).required(name).as_u64().unwrap_or(0) as i64);
+    let [offset, width] =
+        ["offset", "width"].map(|name| cx.ir.op(op).required(name).as_u64().unwrap_or(0) as i64);
     let size = subgroup_size(cx);
     require!(
         width <= size,
         "the width {width} is above the target's subgroup size of {size}; lower it, or raise subgroup_size"
     );
-    let [delta, cluster] = [offset, width].map(|value| spirv::constant_int(cx.ir, Type::I32, value));
-    let result = exchange(cx, spirv::GroupNonUniformRotateKHR, &[operands[0], delta, cluster]);
+    let [delta, cluster] =
+        [offset, width].map(|value| spirv::constant_int(cx.ir, Type::I32, value));
+    let result = exchange(
+        cx,
+        spirv::GroupNonUniformRotateKHR,
+        &[operands[0], delta, cluster],
+    );
     let valid = if width == size {
         spirv::one(cx.ir, Type::I1)
     } else {
@@ -92,7 +113,9 @@ fn lower_broadcast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let kind = match operands.get(1) {
         None => spirv::GroupNonUniformBroadcastFirst,
         // Before SPIR-V 1.5, a broadcast needs a constant lane.
-        Some(&lane) if cx.ir.constant(lane).is_none() && cx.target.env.version() < Version::V1_5 => {
+        Some(&lane)
+            if cx.ir.constant(lane).is_none() && cx.target.env.version() < Version::V1_5 =>
+        {
             spirv::GroupNonUniformShuffle
         }
         Some(_) => spirv::GroupNonUniformBroadcast,

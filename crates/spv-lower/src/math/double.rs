@@ -28,7 +28,8 @@ fn reduce<'a>(x: Val<'a>, count: Val<'a>, step: f64, tail: f64) -> Val<'a> {
 }
 
 fn clamp(x: Val, bound: f64) -> Val {
-    x.unless(x.above(bound), bound).unless(x.below(-bound), -bound)
+    x.unless(x.above(bound), bound)
+        .unless(x.below(-bound), -bound)
 }
 
 /// `exp(rest) * 2^count`. `Ldexp` is undefined where it overflows, so it only makes two halves of the factor.
@@ -57,7 +58,9 @@ pub fn log(x: Val) -> Val {
     let [fraction, exponent] = x.pair(GlFrexpStruct, &[normal.value], x.ty.with_element(Type::I32));
     let is_low = fraction.below(FRAC_1_SQRT_2);
     let exponent = exponent.unless(is_subnormal, exponent - 64);
-    let exponent = exponent.unless(is_low, exponent - 1).cast(ConvertSToF, Type::F64);
+    let exponent = exponent
+        .unless(is_low, exponent - 1)
+        .cast(ConvertSToF, Type::F64);
     let fraction = fraction.unless(is_low, fraction * 2.0);
     (exponent * LN_2 + log_of_ratio((fraction - 1.0) / (fraction + 1.0)))
         .unless(x.is_infinite(), x)
@@ -126,7 +129,10 @@ fn half_exponentials(x: Val) -> [Val; 2] {
 
 pub fn sinh(x: Val) -> Val {
     let [large, small] = half_exponentials(x);
-    copy_sign(large - small, x).unless(x.abs().below(1.0), x * series(x * x, (9, 9), |n| factorial(2 * n + 1).recip()))
+    copy_sign(large - small, x).unless(
+        x.abs().below(1.0),
+        x * series(x * x, (9, 9), |n| factorial(2 * n + 1).recip()),
+    )
 }
 
 pub fn cosh(x: Val) -> Val {
@@ -148,7 +154,13 @@ fn inverse_hyperbolic<'a>(x: Val<'a>, excess: Val<'a>) -> Val<'a> {
 
 pub fn asinh(x: Val) -> Val {
     let (magnitude, square) = (x.abs(), x * x);
-    copy_sign(inverse_hyperbolic(magnitude, magnitude + square / ((square + 1.0).sqrt() + 1.0)), x)
+    copy_sign(
+        inverse_hyperbolic(
+            magnitude,
+            magnitude + square / ((square + 1.0).sqrt() + 1.0),
+        ),
+        x,
+    )
 }
 
 pub fn acosh(x: Val) -> Val {
@@ -158,5 +170,8 @@ pub fn acosh(x: Val) -> Val {
 
 pub fn atanh(x: Val) -> Val {
     let magnitude = x.abs();
-    copy_sign(log_1p(magnitude * 2.0 / (x.float(1.0) - magnitude)) * 0.5, x)
+    copy_sign(
+        log_1p(magnitude * 2.0 / (x.float(1.0) - magnitude)) * 0.5,
+        x,
+    )
 }

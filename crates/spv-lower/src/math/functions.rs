@@ -21,20 +21,33 @@ fn lacks_instructions(x: Val) -> bool {
 /// An extended instruction, or `formula` where there is none for this type.
 #[inline]
 pub fn native<'a>(x: Val<'a>, gl: OpKind, cl: OpKind, formula: fn(Val<'a>) -> Val<'a>) -> Val<'a> {
-    if lacks_instructions(x) { formula(x) } else { x.call(gl, cl) }
+    if lacks_instructions(x) {
+        formula(x)
+    } else {
+        x.call(gl, cl)
+    }
 }
 
 /// Computes a formula in at least 32 bits, since `f16` has too little range and precision for its steps.
-pub fn widened<'a, const N: usize>(operands: [Val<'a>; N], formula: impl FnOnce([Val<'a>; N]) -> Val<'a>) -> Val<'a> {
+pub fn widened<'a, const N: usize>(
+    operands: [Val<'a>; N],
+    formula: impl FnOnce([Val<'a>; N]) -> Val<'a>,
+) -> Val<'a> {
     let element = operands[0].element();
-    let wide = if element == Type::F16 { Type::F32 } else { element };
+    let wide = if element == Type::F16 {
+        Type::F32
+    } else {
+        element
+    };
     formula(operands.map(|x| x.convert(FConvert, wide))).convert(FConvert, element)
 }
 
 /// The sum of `coefficient(n) * x^n`, with as many terms as `terms` gives for `f32` and for `f64`.
 pub fn series(x: Val, terms: (i32, i32), coefficient: impl Fn(i32) -> f64) -> Val {
     let last = if is_double(x) { terms.1 } else { terms.0 } - 1;
-    (0..last).rev().fold(x.float(coefficient(last)), |sum, n| sum * x + coefficient(n))
+    (0..last).rev().fold(x.float(coefficient(last)), |sum, n| {
+        sum * x + coefficient(n)
+    })
 }
 
 pub fn factorial(n: i32) -> f64 {
@@ -101,15 +114,26 @@ pub fn pow<'a>(x: Val<'a>, y: Val<'a>) -> Val<'a> {
 /// GLSL's `Pow` is defined only for a positive base. The other cases are those of C's `pow`.
 fn shader_pow<'a>(x: Val<'a>, y: Val<'a>) -> Val<'a> {
     let (zero, one, base) = (x.float(0.0), x.float(1.0), x.abs());
-    let usual = if is_double(x) { double::exp(double::log(base) * y) } else { base.binary(GlPow, y) };
+    let usual = if is_double(x) {
+        double::exp(double::log(base) * y)
+    } else {
+        base.binary(GlPow, y)
+    };
     let limit = (base.above(one) ^ y.above(zero)).select(zero, f64::INFINITY);
     let is_unbounded = base.is_infinite();
-    let magnitude =
-        usual.unless(base.equals(zero) | is_unbounded | y.is_infinite(), limit).unless(base.equals(one), one);
+    let magnitude = usual
+        .unless(base.equals(zero) | is_unbounded | y.is_infinite(), limit)
+        .unless(base.equals(one), one);
     let (half, is_whole) = (y * 0.5, y.floor().equals(y));
     magnitude
-        .unless(x.is_sign_negative() & is_whole & half.floor().differs(half), -magnitude)
-        .unless(x.is_nan() | y.is_nan() | x.below(zero) & !(is_whole | is_unbounded), f64::NAN)
+        .unless(
+            x.is_sign_negative() & is_whole & half.floor().differs(half),
+            -magnitude,
+        )
+        .unless(
+            x.is_nan() | y.is_nan() | x.below(zero) & !(is_whole | is_unbounded),
+            f64::NAN,
+        )
         .unless(y.equals(zero) | x.equals(one), one)
 }
 
@@ -125,13 +149,18 @@ pub fn atan2<'a>(y: Val<'a>, x: Val<'a>) -> Val<'a> {
         let slope = slope.unless(rise.equals(run), rise.equals(0.0).select(rise, 1.0));
         let angle = double::atan_up_to_one(slope);
         let angle = angle.unless(is_steep, angle.float(FRAC_PI_2) - angle);
-        copy_sign(angle.unless(x.is_sign_negative(), angle.float(PI) - angle), y)
+        copy_sign(
+            angle.unless(x.is_sign_negative(), angle.float(PI) - angle),
+            y,
+        )
     })
 }
 
 /// `erf(x)` for `|x| <= 1/2`.
 fn small_erf(x: Val) -> Val {
-    x * series(x * x, (6, 12), |n| FRAC_2_SQRT_PI * (-1f64).powi(n) / (factorial(n) * f64::from(2 * n + 1)))
+    x * series(x * x, (6, 12), |n| {
+        FRAC_2_SQRT_PI * (-1f64).powi(n) / (factorial(n) * f64::from(2 * n + 1))
+    })
 }
 
 /// `(1 + 2x) exp(x²) erfc(x)` in powers of `u = (x - 4) / (x + 4)`, interpolated at the Chebyshev nodes of
@@ -182,9 +211,14 @@ const ERFC_END: f64 = 28.0;
 /// `erfc(x)` for `x >= 0`.
 fn positive_erfc(x: Val) -> Val {
     let x = x.unless(x.above(ERFC_END), ERFC_END);
-    let table: &[f64] = if is_double(x) { &SCALED_ERFC_DOUBLE } else { &SCALED_ERFC_SINGLE };
+    let table: &[f64] = if is_double(x) {
+        &SCALED_ERFC_DOUBLE
+    } else {
+        &SCALED_ERFC_SINGLE
+    };
     let terms = table.len() as i32;
-    let scaled = series((x - 4.0) / (x + 4.0), (terms, terms), |n| table[n as usize]) / (x * 2.0 + 1.0);
+    let scaled =
+        series((x - 4.0) / (x + 4.0), (terms, terms), |n| table[n as usize]) / (x * 2.0 + 1.0);
     // The square of a few leading bits is exact. Rounding x² itself would cost x² last places.
     let head = (x * 16.0).floor() * (1.0 / 16.0);
     scaled * exp((head - x) * (head + x)) * exp(-(head * head))
@@ -196,7 +230,8 @@ pub fn erf(x: Val) -> Val {
     }
     widened([x], |[x]| {
         let magnitude = x.abs();
-        copy_sign(x.float(1.0) - positive_erfc(magnitude), x).unless(magnitude.below(0.5), small_erf(x))
+        copy_sign(x.float(1.0) - positive_erfc(magnitude), x)
+            .unless(magnitude.below(0.5), small_erf(x))
     })
 }
 

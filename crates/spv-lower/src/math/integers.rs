@@ -30,11 +30,21 @@ pub fn leading_zeros(n: Val) -> Val {
 pub fn trailing_zeros(n: Val) -> Val {
     let word = n.numeric();
     let zeros = !word & (word - 1);
-    count_ones(if n.source == word.element() { zeros } else { zeros.low_bits(n.bits()) })
+    count_ones(if n.source == word.element() {
+        zeros
+    } else {
+        zeros.low_bits(n.bits())
+    })
 }
 
 /// `base` to the power of the low `bits` bits of `exponent`, by squaring. `known` is their value, if it is constant.
-fn multiply_out<'a>(base: Val<'a>, one: Val<'a>, exponent: Val<'a>, bits: u32, known: Option<u64>) -> Val<'a> {
+fn multiply_out<'a>(
+    base: Val<'a>,
+    one: Val<'a>,
+    exponent: Val<'a>,
+    bits: u32,
+    known: Option<u64>,
+) -> Val<'a> {
     let (mut product, mut square) = (one, base);
     for bit in 0..known.map_or(bits, |known| u64::BITS - known.leading_zeros()) {
         if bit > 0 {
@@ -67,6 +77,16 @@ pub fn float_power<'a>(x: Val<'a>, n: Val<'a>) -> Val<'a> {
 /// A negative exponent divides, so it gives 0 unless the base is 1 or -1, for which only its parity counts.
 pub fn power<'a>(base: Val<'a>, n: Val<'a>) -> Val<'a> {
     let (bits, base, n) = (n.bits(), base.signed(), n.signed());
-    let product = multiply_out(base, base.int(1), n, bits, n.known_int().map(|known| truncate(known as u64, bits)));
-    if n.known_int() >= Some(0) { product } else { product.unless(n.below(0) & base.abs().differs(1), 0) }
+    let product = multiply_out(
+        base,
+        base.int(1),
+        n,
+        bits,
+        n.known_int().map(|known| truncate(known as u64, bits)),
+    );
+    if n.known_int() >= Some(0) {
+        product
+    } else {
+        product.unless(n.below(0) & base.abs().differs(1), 0)
+    }
 }

@@ -18,9 +18,11 @@ use crate::scalar::{expand, rule};
 use crate::{Lowering, Patterns};
 use functions::{native, widened};
 
-pub static PASS: PassDef = PassDef::new("convert-math-to-spirv", "Lower the math dialect to SPIR-V", |pass, root| {
-    Lowering::for_pass(pass, root).run_partial(pass, root, &[PATTERNS])
-})
+pub static PASS: PassDef = PassDef::new(
+    "convert-math-to-spirv",
+    "Lower the math dialect to SPIR-V",
+    |pass, root| Lowering::for_pass(pass, root).run_partial(pass, root, &[PATTERNS]),
+)
 .function_by_function();
 
 pub static PATTERNS: Patterns = &[
@@ -28,15 +30,25 @@ pub static PATTERNS: Patterns = &[
     rule!(math::CopySign, |x, sign| floats::copy_sign(x, sign).exact()),
     rule!(math::Floor, |x| x.floor().exact()),
     rule!(math::Ceil, |x| x.ceil().exact()),
-    rule!(math::Trunc, |x| x.below(0.0).select(x.ceil(), x.floor()).exact()),
+    rule!(math::Trunc, |x| x
+        .below(0.0)
+        .select(x.ceil(), x.floor())
+        .exact()),
     rule!(math::Round, |x| floats::round(x).exact()),
     rule!(math::RoundEven, |x| x.round_even().exact()),
-    rule!(math::ClampF, |x, low, high| x.unless(x.above(high), high).unless(x.below(low), low).exact()),
+    rule!(math::ClampF, |x, low, high| x
+        .unless(x.above(high), high)
+        .unless(x.below(low), low)
+        .exact()),
     rule!(math::IsNaN, |x| x.is_nan()),
     rule!(math::IsInf, |x| x.is_infinite()),
     rule!(math::IsFinite, |x| floats::is_finite(x)),
     rule!(math::IsNormal, |x| floats::is_normal(x)),
-    rule!(math::Fma, |a, b, c| a.builder.create(a.builder.pick(GlFma, ClFma), &[a.value, b.value, c.value], a.ty)),
+    rule!(math::Fma, |a, b, c| a.builder.create(
+        a.builder.pick(GlFma, ClFma),
+        &[a.value, b.value, c.value],
+        a.ty
+    )),
     rule!(math::Sqrt, |x| x.sqrt()),
     rule!(math::Rsqrt, |x| x.call(GlInverseSqrt, ClRsqrt)),
     rule!(math::Cbrt, |x| widened([x], |[x]| functions::cbrt(x))),
@@ -52,7 +64,12 @@ pub static PATTERNS: Patterns = &[
     rule!(math::Sin, |x| native(x, GlSin, ClSin, double::sin)),
     rule!(math::Cos, |x| native(x, GlCos, ClCos, double::cos)),
     Pattern::new(math::Sincos, |cx, op, operands| {
-        expand(cx, op, operands, |[x]| Ok([native(x, GlSin, ClSin, double::sin), native(x, GlCos, ClCos, double::cos)]))
+        expand(cx, op, operands, |[x]| {
+            Ok([
+                native(x, GlSin, ClSin, double::sin),
+                native(x, GlCos, ClCos, double::cos),
+            ])
+        })
     }),
     rule!(math::Tan, |x| native(x, GlTan, ClTan, double::tan)),
     rule!(math::Asin, |x| native(x, GlAsin, ClAsin, double::asin)),

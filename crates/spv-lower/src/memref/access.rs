@@ -16,7 +16,11 @@ use crate::{Cx, scalar};
 
 /// The bits that a scalar takes in memory. Other types have none that matter here.
 pub(super) fn stored_bits(scalar: Type) -> Option<u32> {
-    if scalar == Type::I1 { Some(8) } else { scalar.bits() }
+    if scalar == Type::I1 {
+        Some(8)
+    } else {
+        scalar.bits()
+    }
 }
 
 /// Where one element lies, and how it is to be accessed.
@@ -39,20 +43,29 @@ pub(crate) struct Access {
 /// The array that `pointer` leads to, or the unit itself for a Kernel's buffer of unknown size.
 pub(super) fn contents(pointer: Type) -> Type {
     let pointee = spirv::pointee(pointer).unwrap_or(pointer);
-    pointee.get::<StructType>().map_or(pointee, |wrapper| wrapper.members()[0].ty)
+    pointee
+        .get::<StructType>()
+        .map_or(pointee, |wrapper| wrapper.members()[0].ty)
 }
 
 pub(super) fn unit_of(pointer: Type) -> Type {
     let contents = contents(pointer);
-    let fixed = contents.get::<spirv::ArrayType>().map(|array| array.element);
-    fixed.or_else(|| Some(contents.get::<RuntimeArrayType>()?.element)).unwrap_or(contents)
+    let fixed = contents
+        .get::<spirv::ArrayType>()
+        .map(|array| array.element);
+    fixed
+        .or_else(|| Some(contents.get::<RuntimeArrayType>()?.element))
+        .unwrap_or(contents)
 }
 
 /// The pointer to the unit that holds an element of `memref`, and how many elements a unit holds. `memref` and
 /// `indices` are unconverted values.
 pub fn unit_pointer(cx: &mut Cx, memref: Value, indices: &[Value]) -> Converted<(Value, i64)> {
     let access = Access::new(cx, memref, indices)?;
-    Ok((access.pointer(cx.ir), access.packed_bits().map_or(1, |bits| (32 / bits).into())))
+    Ok((
+        access.pointer(cx.ir),
+        access.packed_bits().map_or(1, |bits| (32 / bits).into()),
+    ))
 }
 
 impl Access {
@@ -61,25 +74,43 @@ impl Access {
     pub fn of(cx: &mut Cx, op: Op, memref: usize) -> Converted<Self> {
         let old = cx.ir.op(op);
         let alignment = old.attr("alignment").and_then(Attr::as_u64);
-        require!(alignment < Some(1 << 32), "the alignment does not fit SPIR-V's 32 bits; lower it");
+        require!(
+            alignment < Some(1 << 32),
+            "the alignment does not fit SPIR-V's 32 bits; lower it"
+        );
         let is_nontemporal = old.attr("nontemporal").and_then(Attr::as_bool) == Some(true);
         let operands = Values::from_slice(&old.operands()[memref..]);
-        Ok(Self { alignment, is_nontemporal, ..Self::new(cx, operands[0], &operands[1..])? })
+        Ok(Self {
+            alignment,
+            is_nontemporal,
+            ..Self::new(cx, operands[0], &operands[1..])?
+        })
     }
 
     fn new(cx: &mut Cx, memref: Value, indices: &[Value]) -> Converted<Self> {
         let buffer = cx.converted(root(cx.ir, memref))?;
         let mut indices = Values::from_slice(indices);
-        indices.iter_mut().try_for_each(|index| cx.converted(*index).map(|converted| *index = converted))?;
-        let (pointer, element, index_type) =
-            (cx.ir.ty(buffer), cx.ir.ty(memref).element_or_self(), cx.target.index_type());
-        let &spirv::PointerType { pointee, storage } = pointer.get().ok_or("the memref did not become a pointer")?;
-        require!(!pointee.is::<spirv::SampledImageType>(), "an image can only be read, with memref.load");
+        indices
+            .iter_mut()
+            .try_for_each(|index| cx.converted(*index).map(|converted| *index = converted))?;
+        let (pointer, element, index_type) = (
+            cx.ir.ty(buffer),
+            cx.ir.ty(memref).element_or_self(),
+            cx.target.index_type(),
+        );
+        let &spirv::PointerType { pointee, storage } =
+            pointer.get().ok_or("the memref did not become a pointer")?;
+        require!(
+            !pointee.is::<spirv::SampledImageType>(),
+            "an image can only be read, with memref.load"
+        );
         let (held, addressing) = (cx.convert_type(element)?, Addressing::of(cx, memref)?);
-        let zero =
-            (pointee.is::<StructType>() || cx.target.options.literal_access).then(|| spirv::zero(cx.ir, index_type));
+        let zero = (pointee.is::<StructType>() || cx.target.options.literal_access)
+            .then(|| spirv::zero(cx.ir, index_type));
         let member = zero.filter(|_| pointee.is::<StructType>());
-        let index = zero.filter(|_| addressing.is_origin()).unwrap_or_else(|| addressing.index(cx, &indices));
+        let index = zero
+            .filter(|_| addressing.is_origin())
+            .unwrap_or_else(|| addressing.index(cx, &indices));
         Ok(Self {
             buffer,
             member,
@@ -98,7 +129,11 @@ impl Access {
         if steps == 0 {
             return self;
         }
-        Self { index: compute_with(ir, spirv::IAdd, self.index, steps as i64), alignment: None, ..self }
+        Self {
+            index: compute_with(ir, spirv::IAdd, self.index, steps as i64),
+            alignment: None,
+            ..self
+        }
     }
 
     pub(super) fn word(self) -> Type {
@@ -132,35 +167,56 @@ impl Access {
             let word = compute_with(ir, spirv::SDiv, self.index, (32 / bits).into());
             match lane_count(self.unit) as i64 {
                 1 => path.push(word),
-                lanes => path.extend([spirv::SDiv, spirv::UMod].map(|kind| compute_with(ir, kind, word, lanes))),
+                lanes => path.extend(
+                    [spirv::SDiv, spirv::UMod].map(|kind| compute_with(ir, kind, word, lanes)),
+                ),
             }
             pointee = self.word();
         } else {
             path.push(self.index);
         }
         let has_array = self.member.is_some() || contents(ir.ty(self.buffer)) != self.unit;
-        let kind = if has_array { spirv::AccessChain } else { spirv::PtrAccessChain };
+        let kind = if has_array {
+            spirv::AccessChain
+        } else {
+            spirv::PtrAccessChain
+        };
         ir.create(kind, &path, spirv::pointer_type(pointee, self.storage))
     }
 
     /// How far up in its word a packed element lies.
     pub(super) fn shift(self, ir: &mut Ir, bits: u32) -> Value {
-        let [count, width] = [32 / bits, bits].map(|number| spirv::constant_int(ir, ir.ty(self.index), number.into()));
+        let [count, width] = [32 / bits, bits]
+            .map(|number| spirv::constant_int(ir, ir.ty(self.index), number.into()));
         let place = compute(ir, spirv::UMod, &[self.index, count]);
         let shift = compute(ir, spirv::IMul, &[place, width]);
         // OpenCL drivers translate to LLVM, whose shifts have operands of one width.
-        if self.member.is_none() { recast(ir, shift, Type::I32) } else { shift }
+        if self.member.is_none() {
+            recast(ir, shift, Type::I32)
+        } else {
+            shift
+        }
     }
 
     /// Gives `op`, a load or a store, its memory operands.
     #[inline]
     fn annotate(self, ir: &mut Ir, op: Op) {
-        let mut flags = if self.is_nontemporal { MemoryAccess::NONTEMPORAL } else { MemoryAccess::NONE };
+        let mut flags = if self.is_nontemporal {
+            MemoryAccess::NONTEMPORAL
+        } else {
+            MemoryAccess::NONE
+        };
         if self.alignment.is_some() || self.storage == StorageClass::PhysicalStorageBuffer {
             let natural = u64::from(self.word().constant_bits() / 8);
-            let given = self.alignment.filter(|&given| self.packed_bits().is_none() || given > natural);
+            let given = self
+                .alignment
+                .filter(|&given| self.packed_bits().is_none() || given > natural);
             flags |= MemoryAccess::ALIGNED;
-            ir.set_attr(op, "alignment", Attr::int(Type::I32, given.unwrap_or(natural) as i64));
+            ir.set_attr(
+                op,
+                "alignment",
+                Attr::int(Type::I32, given.unwrap_or(natural) as i64),
+            );
         }
         if !flags.is_empty() {
             ir.set_attr(op, "memory_access", flags.attr());
@@ -184,7 +240,12 @@ impl Access {
     /// The first scalar of an element that is a packed vector.
     fn first_lane(self, ir: &mut Ir) -> Self {
         let index = compute_with(ir, spirv::IMul, self.index, lane_count(self.element) as i64);
-        Self { index, element: self.element.element_or_self(), held: self.held.element_or_self(), ..self }
+        Self {
+            index,
+            element: self.element.element_or_self(),
+            held: self.held.element_or_self(),
+            ..self
+        }
     }
 
     /// The element's value. Unless `is_used`, a packed integer may come in its word's type.
@@ -201,15 +262,31 @@ impl Access {
 
     /// The element within `unit`.
     #[inline]
-    pub(super) fn decode(self, cx: &mut Cx, unit: Value, shift: Option<Value>, is_used: bool) -> Value {
+    pub(super) fn decode(
+        self,
+        cx: &mut Cx,
+        unit: Value,
+        shift: Option<Value>,
+        is_used: bool,
+    ) -> Value {
         let Some((bits, shift)) = self.packed_bits().zip(shift) else {
             let is_literal = self.held == Type::I1 && cx.target.options.literal_access;
-            return if is_literal { is_one(cx.ir, unit) } else { recast(cx.ir, unit, self.held) };
+            return if is_literal {
+                is_one(cx.ir, unit)
+            } else {
+                recast(cx.ir, unit, self.held)
+            };
         };
-        let word = if cx.ir.ty(unit).is_float() { recast(cx.ir, unit, Type::I32) } else { unit };
+        let word = if cx.ir.ty(unit).is_float() {
+            recast(cx.ir, unit, Type::I32)
+        } else {
+            unit
+        };
         let low = compute(cx.ir, spirv::ShiftRightArithmetic, &[word, shift]);
         if self.held.is_float() {
-            let wide = scalar::derive(cx, low, Type::I32, |low| low.narrow_float_from_bits(self.element));
+            let wide = scalar::derive(cx, low, Type::I32, |low| {
+                low.narrow_float_from_bits(self.element)
+            });
             return recast(cx.ir, wide, self.held);
         }
         let ir = &mut *cx.ir;
@@ -235,15 +312,28 @@ impl Access {
             recast(cx.ir, value, ty)
         } else {
             let wide = recast(cx.ir, value, ty);
-            let is_clean = cx.ir.def_of_kind(wide, spirv::UConvert).is_some() && self.held.bits() == self.packed_bits();
-            if is_clean { wide } else { compute(cx.ir, spirv::BitwiseAnd, &[wide, mask]) }
+            let is_clean = cx.ir.def_of_kind(wide, spirv::UConvert).is_some()
+                && self.held.bits() == self.packed_bits();
+            if is_clean {
+                wide
+            } else {
+                compute(cx.ir, spirv::BitwiseAnd, &[wide, mask])
+            }
         };
         compute(cx.ir, spirv::ShiftLeftLogical, &[bits, shift])
     }
 
     /// Ones for the width of a packed element, and ones for the rest of its word.
     pub(super) fn masks(self, ir: &mut Ir, bits: u32, shift: Value) -> (Value, Value) {
-        let mask = spirv::constant_int(ir, if self.word().is_int() { self.word() } else { Type::I32 }, (1 << bits) - 1);
+        let mask = spirv::constant_int(
+            ir,
+            if self.word().is_int() {
+                self.word()
+            } else {
+                Type::I32
+            },
+            (1 << bits) - 1,
+        );
         let own = compute(ir, spirv::ShiftLeftLogical, &[mask, shift]);
         (mask, compute(ir, spirv::Not, &[own]))
     }
@@ -282,13 +372,20 @@ impl Access {
     /// The pointer to a `vector` that starts at this scalar, where addresses are physical.
     fn vector_pointer(self, cx: &mut Cx, vector: Type) -> Option<(Self, Value)> {
         // OpenCL gives three lanes the room of four.
-        let fits = self.packed_bits().is_none() && self.unit == self.held && lane_count(vector) != 3;
+        let fits =
+            self.packed_bits().is_none() && self.unit == self.held && lane_count(vector) != 3;
         (fits && self.has_addresses(cx)).then(|| {
             let first = self.pointer(cx.ir);
-            let alignment = self.alignment.or(Some((self.unit.constant_bits() / 8).into()));
+            let alignment = self
+                .alignment
+                .or(Some((self.unit.constant_bits() / 8).into()));
             (
                 Self { alignment, ..self },
-                cx.ir.create(spirv::Bitcast, &[first], spirv::pointer_type(vector, self.storage)),
+                cx.ir.create(
+                    spirv::Bitcast,
+                    &[first],
+                    spirv::pointer_type(vector, self.storage),
+                ),
             )
         })
     }
@@ -301,7 +398,9 @@ impl Access {
         if let Some((access, pointer)) = self.vector_pointer(cx, vector) {
             return access.read(cx.ir, pointer);
         }
-        let lanes = Values::from_iter((0..lane_count(vector)).map(|lane| self.advanced(cx.ir, lane).load(cx, true)));
+        let lanes = Values::from_iter(
+            (0..lane_count(vector)).map(|lane| self.advanced(cx.ir, lane).load(cx, true)),
+        );
         cx.ir.create(spirv::CompositeConstruct, &lanes, vector)
     }
 
@@ -347,7 +446,10 @@ pub(super) fn recast(ir: &mut Ir, value: Value, ty: Type) -> Value {
     }
     if from == Type::I1 {
         let [no, yes] = [0, 1].map(|number| spirv::constant_int(ir, ty, number));
-        let known = ir.constant(value).and_then(Attr::as_bool).map(|is_set| if is_set { yes } else { no });
+        let known = ir
+            .constant(value)
+            .and_then(Attr::as_bool)
+            .map(|is_set| if is_set { yes } else { no });
         return known.unwrap_or_else(|| ir.create(spirv::Select, &[value, yes, no], ty));
     }
     let (from, to) = (from.element_or_self(), ty.element_or_self());
@@ -365,5 +467,7 @@ pub(super) fn accessed_operand(op: OpRef) -> Option<usize> {
     use spv_source::{memref, vector};
     let is_any = |kinds: [spv_ir::OpKind; 3]| kinds.contains(&op.kind());
     let reads = is_any([memref::Load, vector::Load, memref::GenericAtomicRmw]);
-    reads.then_some(0).or_else(|| is_any([memref::Store, vector::Store, memref::AtomicRmw]).then_some(1))
+    reads
+        .then_some(0)
+        .or_else(|| is_any([memref::Store, vector::Store, memref::AtomicRmw]).then_some(1))
 }

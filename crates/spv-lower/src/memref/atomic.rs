@@ -34,8 +34,13 @@ fn kind_of(op: OpRef) -> Option<AtomicKind> {
 
 impl Lowering {
     fn adds_atomically(&mut self, float: Type) -> bool {
-        let capabilities = [(Type::F32, Capability::AtomicFloat32AddEXT), (Type::F64, Capability::AtomicFloat64AddEXT)];
-        capabilities.iter().any(|&(ty, capability)| ty == float && self.env.allows(capability))
+        let capabilities = [
+            (Type::F32, Capability::AtomicFloat32AddEXT),
+            (Type::F64, Capability::AtomicFloat64AddEXT),
+        ];
+        capabilities
+            .iter()
+            .any(|&(ty, capability)| ty == float && self.env.allows(capability))
             && self.has_op(spirv::ExtAtomicFAdd)
     }
 
@@ -46,24 +51,39 @@ impl Lowering {
             if let Some(index) = accessed_operand(op)
                 && self.needs_words(op, op.operand_type(index))
             {
-                self.word_buffers.insert(op.ir.ty(root(op.ir, op.operand(index))));
+                self.word_buffers
+                    .insert(op.ir.ty(root(op.ir, op.operand(index))));
             }
         });
     }
 
     fn needs_words(&mut self, op: OpRef, memref: Type) -> bool {
         let scalar = memref.element_or_self().element_or_self();
-        let (is_narrow, is_atomic) =
-            (matches!(stored_bits(scalar), Some(8 | 16)), op.is(memref::AtomicRmw) || op.is(memref::GenericAtomicRmw));
-        let Some(storage) = storage_class(memref).filter(|_| is_narrow || is_atomic) else { return false };
-        if matches!(storage, StorageClass::Function | StorageClass::Private | StorageClass::Image) {
+        let (is_narrow, is_atomic) = (
+            matches!(stored_bits(scalar), Some(8 | 16)),
+            op.is(memref::AtomicRmw) || op.is(memref::GenericAtomicRmw),
+        );
+        let Some(storage) = storage_class(memref).filter(|_| is_narrow || is_atomic) else {
+            return false;
+        };
+        if matches!(
+            storage,
+            StorageClass::Function | StorageClass::Private | StorageClass::Image
+        ) {
             return false;
         }
         if is_atomic {
-            let has_instruction = kind_of(op) == Some(AtomicKind::AddF) && self.adds_atomically(scalar);
-            return is_narrow || scalar.is_float() && !has_instruction && !self.env.allows(Capability::Addresses);
+            let has_instruction =
+                kind_of(op) == Some(AtomicKind::AddF) && self.adds_atomically(scalar);
+            return is_narrow
+                || scalar.is_float()
+                    && !has_instruction
+                    && !self.env.allows(Capability::Addresses);
         }
-        let unit = self.lower_element(if scalar == Type::I1 { Type::I8 } else { scalar }, Some(storage));
+        let unit = self.lower_element(
+            if scalar == Type::I1 { Type::I8 } else { scalar },
+            Some(storage),
+        );
         // A target may store a type that it cannot compute with.
         unit.is_ok_and(|unit| !self.has_type(unit) || unit == Type::F32 && op.results().len() == 0)
     }
@@ -83,21 +103,39 @@ pub(super) fn integer_pointer(cx: &mut Cx, access: Access) -> Converted<Value> {
     );
     let pointer = access.pointer(cx.ir);
     let integer = spirv::pointer_type(Type::int(word.constant_bits()), access.storage);
-    Ok(if word.is_int() { pointer } else { cx.ir.create(spirv::Bitcast, &[pointer], integer) })
+    Ok(if word.is_int() {
+        pointer
+    } else {
+        cx.ir.create(spirv::Bitcast, &[pointer], integer)
+    })
 }
 
 /// Builds an atomic instruction, whose first operand is the pointer, and returns the old value.
 pub(super) fn update(cx: &mut Cx, access: Access, kind: OpKind, operands: &[Value]) -> Value {
-    let scope = if access.storage == StorageClass::Workgroup { Scope::Workgroup } else { Scope::Device };
-    let op = cx.ir.create_op(kind, operands, &[cx.ir.ty(operands[1])], &[("memory_scope", scope.attr())]);
+    let scope = if access.storage == StorageClass::Workgroup {
+        Scope::Workgroup
+    } else {
+        Scope::Device
+    };
+    let op = cx.ir.create_op(
+        kind,
+        operands,
+        &[cx.ir.ty(operands[1])],
+        &[("memory_scope", scope.attr())],
+    );
     // Upstream's semantics name no storage class, so they order nothing, and Vulkan wants that called relaxed.
     // Upstream's tests pin them outside a SPIR-V function.
-    let is_vulkan =
-        !cx.target.env.allows(Capability::Kernel) && cx.ir.op(op).ancestors().any(|outer| outer.is(spirv::Func));
-    let semantics = if is_vulkan { MemorySemantics::RELAXED } else { MemorySemantics::ACQUIRE_RELEASE };
+    let is_vulkan = !cx.target.env.allows(Capability::Kernel)
+        && cx.ir.op(op).ancestors().any(|outer| outer.is(spirv::Func));
+    let semantics = if is_vulkan {
+        MemorySemantics::RELAXED
+    } else {
+        MemorySemantics::ACQUIRE_RELEASE
+    };
     if kind == spirv::AtomicCompareExchange {
         cx.ir.set_attr(op, "equal_semantics", semantics.attr());
-        cx.ir.set_attr(op, "unequal_semantics", MemorySemantics::RELAXED.attr());
+        cx.ir
+            .set_attr(op, "unequal_semantics", MemorySemantics::RELAXED.attr());
     } else {
         cx.ir.set_attr(op, "semantics", semantics.attr());
     }
@@ -105,13 +143,21 @@ pub(super) fn update(cx: &mut Cx, access: Access, kind: OpKind, operands: &[Valu
 }
 
 /// Updates the element with one instruction, if there is one for it, and returns the old value.
-fn by_instruction(cx: &mut Cx, access: Access, kind: OpKind, value: Value, is_used: bool) -> Converted<Option<Value>> {
+fn by_instruction(
+    cx: &mut Cx,
+    access: Access,
+    kind: OpKind,
+    value: Value,
+    is_used: bool,
+) -> Converted<Option<Value>> {
     let bits = access.packed_bits();
     if kind == spirv::ExtAtomicFAdd {
-        return Ok((access.unit == access.element && cx.target.adds_atomically(access.unit)).then(|| {
-            let pointer = access.pointer(cx.ir);
-            update(cx, access, kind, &[pointer, value])
-        }));
+        return Ok(
+            (access.unit == access.element && cx.target.adds_atomically(access.unit)).then(|| {
+                let pointer = access.pointer(cx.ir);
+                update(cx, access, kind, &[pointer, value])
+            }),
+        );
     }
     // Only a bitwise op leaves the neighbours in a word alone.
     if bits.is_some() && ![spirv::AtomicAnd, spirv::AtomicOr, spirv::AtomicXor].contains(&kind) {
@@ -124,16 +170,28 @@ fn by_instruction(cx: &mut Cx, access: Access, kind: OpKind, value: Value, is_us
         Some((bits, shift)) => {
             let (mask, others) = access.masks(cx.ir, bits, shift);
             let own = access.encode(cx, value, mask, shift);
-            if kind == spirv::AtomicAnd { compute(cx.ir, spirv::BitwiseOr, &[own, others]) } else { own }
+            if kind == spirv::AtomicAnd {
+                compute(cx.ir, spirv::BitwiseOr, &[own, others])
+            } else {
+                own
+            }
         }
     };
     let old = update(cx, access, kind, &[pointer, operand]);
-    Ok(Some(if is_used { access.decode(cx, old, shift, true) } else { old }))
+    Ok(Some(if is_used {
+        access.decode(cx, old, shift, true)
+    } else {
+        old
+    }))
 }
 
 /// Replaces the element by what `modify` makes of it, trying until no other invocation came between, and returns
 /// the old value. `modify` takes and gives unconverted values.
-fn by_swapping(cx: &mut Cx, access: Access, modify: impl FnOnce(&mut Cx, Value) -> Value) -> Converted<Value> {
+fn by_swapping(
+    cx: &mut Cx,
+    access: Access,
+    modify: impl FnOnce(&mut Cx, Value) -> Value,
+) -> Converted<Value> {
     let step = |cx: &mut Cx, old: Value| {
         let old = cx.unconverted(old, access.element);
         let new = modify(cx, old);
@@ -146,7 +204,10 @@ fn by_swapping(cx: &mut Cx, access: Access, modify: impl FnOnce(&mut Cx, Value) 
     }
     let pointer = integer_pointer(cx, access)?;
     let shift = access.packed_bits().map(|bits| access.shift(cx.ir, bits));
-    let masks = access.packed_bits().zip(shift).map(|(bits, shift)| (access.masks(cx.ir, bits, shift), shift));
+    let masks = access
+        .packed_bits()
+        .zip(shift)
+        .map(|(bits, shift)| (access.masks(cx.ir, bits, shift), shift));
     let first = access.read(cx.ir, pointer);
     let word = cx.ir.ty(first);
 
@@ -163,12 +224,21 @@ fn by_swapping(cx: &mut Cx, access: Access, modify: impl FnOnce(&mut Cx, Value) 
             merge(cx.ir, expected, others, own)
         }
     };
-    let seen = update(cx, access, spirv::AtomicCompareExchange, &[pointer, desired, expected]);
+    let seen = update(
+        cx,
+        access,
+        spirv::AtomicCompareExchange,
+        &[pointer, desired, expected],
+    );
     let is_done = cx.ir.create(spirv::IEqual, &[seen, expected], Type::I1);
     spirv::branch_conditional(cx.ir, is_done, (retry.merge, &[expected]), (again, &[]));
-    for (block, target, passed) in [(retry.entry, header, &[first][..]), (header, body, &[]), (again, header, &[seen])]
-    {
-        cx.ir.at(Position::End(block), |ir| spirv::branch(ir, target, passed));
+    for (block, target, passed) in [
+        (retry.entry, header, &[first][..]),
+        (header, body, &[]),
+        (again, header, &[seen]),
+    ] {
+        cx.ir
+            .at(Position::End(block), |ir| spirv::branch(ir, target, passed));
     }
     cx.ir.set_position(after);
     Ok(access.decode(cx, cx.ir.op(retry.op).result(0), shift, true))
@@ -176,7 +246,11 @@ fn by_swapping(cx: &mut Cx, access: Access, modify: impl FnOnce(&mut Cx, Value) 
 
 pub fn read_modify_write(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let old = cx.ir.op(op);
-    let (kind, operand, is_used) = (kind_of(old).ok_or("the kind is unknown")?, old.operand(0), !old.is_unused());
+    let (kind, operand, is_used) = (
+        kind_of(old).ok_or("the kind is unknown")?,
+        old.operand(0),
+        !old.is_unused(),
+    );
     let value = cx.converted(operand)?;
     let access = Access::of(cx, op, 1)?;
     if let Some(instruction) = instruction(kind).filter(|_| !access.is_private())
@@ -185,19 +259,25 @@ pub fn read_modify_write(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         return cx.replace(op, &[old]);
     }
     let old = by_swapping(cx, access, |cx, old| {
-        kind.arith_op().map_or(operand, |combine| cx.ir.create(combine, &[old, operand], access.element))
+        kind.arith_op().map_or(operand, |combine| {
+            cx.ir.create(combine, &[old, operand], access.element)
+        })
     })?;
     cx.replace(op, &[old])
 }
 
 pub fn generic(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let (access, body) = (Access::of(cx, op, 0)?, cx.ir.op(op).entry(0).ok_or("the op has no body")?);
+    let (access, body) = (
+        Access::of(cx, op, 0)?,
+        cx.ir.op(op).entry(0).ok_or("the op has no body")?,
+    );
     let mut ops = cx.ir.op_ids(body);
     let yielded = cx.ir.op(ops.pop().ok_or("the body is empty")?).operand(0);
     let old = by_swapping(cx, access, |cx, old| {
         let mut copies = CloneMap::default();
         copies.set(cx.ir.args(body)[0], old);
-        ops.into_iter().for_each(|inner| _ = cx.ir.clone_op(inner, &mut copies));
+        ops.into_iter()
+            .for_each(|inner| _ = cx.ir.clone_op(inner, &mut copies));
         copies.get(yielded)
     })?;
     cx.replace(op, &[old])

@@ -22,13 +22,22 @@ pub use storage_class::{MAP_PASS, map_storage_classes};
 use crate::options::{BOOL_BITS, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, WIDE_INDEX};
 use crate::{Lowering, Patterns};
 
-pub static PASS: PassDef =
-    PassDef::new("convert-memref-to-spirv", "Lower the memref dialect to SPIR-V", |pass, root| {
+pub static PASS: PassDef = PassDef::new(
+    "convert-memref-to-spirv",
+    "Lower the memref dialect to SPIR-V",
+    |pass, root| {
         let mut lowering = Lowering::for_memrefs(pass, root)?.sparing(&spv_source::arith::DIALECT);
         lowering.legal_ops.extend([vector::Load, vector::Store]);
         lowering.run_partial(pass, root, &[PATTERNS, crate::arith::PATTERNS])
-    })
-    .options(&[BOOL_BITS, WIDE_INDEX, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS]);
+    },
+)
+.options(&[
+    BOOL_BITS,
+    WIDE_INDEX,
+    KERNEL_MEMREF,
+    MEMORY_SPACES,
+    MEMREF_ACCESS,
+]);
 
 /// Atomics build `arith` ops, so a conversion needs those patterns too.
 pub static PATTERNS: Patterns = &[
@@ -54,7 +63,9 @@ pub static PATTERNS: Patterns = &[
         cx.replace_with_new(op, spirv::ConvertPtrToU, operands, &[])
     }),
     Pattern::new(memref::MemorySpaceCast, views::memory_space_cast),
-    Pattern::new(memref::AssumeAlignment, |cx, op, operands| cx.replace(op, operands)),
+    Pattern::new(memref::AssumeAlignment, |cx, op, operands| {
+        cx.replace(op, operands)
+    }),
     Pattern::new(memref::Cast, views::cast),
     Pattern::new(memref::ReinterpretCast, views::reinterpret_cast),
     Pattern::raw(memref::Cast, views::dissolve),

@@ -5,7 +5,9 @@ use spv_grammar::StorageClass::{self, Function, Workgroup};
 use spv_ir::{Attr, AttrKind, Ir, Op, OpRef, Result, Type, TypeKind, Value};
 use spv_pass::{OptionDef, PassDef};
 use spv_source::gpu::AddressSpace;
-use spv_spirv::{COMMON_MEMORY_SPACES, EnumAttr, Flavour, OPENCL_MEMORY_SPACES, TargetEnv, VULKAN_MEMORY_SPACES};
+use spv_spirv::{
+    COMMON_MEMORY_SPACES, EnumAttr, Flavour, OPENCL_MEMORY_SPACES, TargetEnv, VULKAN_MEMORY_SPACES,
+};
 
 use crate::LowerOptions;
 use crate::options::MEMORY_SPACES;
@@ -14,13 +16,26 @@ pub static MAP_PASS: PassDef = PassDef::new(
     "map-memref-spirv-storage-class",
     "Turn the memory spaces of memrefs into SPIR-V storage classes",
     |pass, root| {
-        let chosen = if pass.options.text("client-api") == "opencl" { Flavour::Kernel } else { Flavour::Shader };
+        let chosen = if pass.options.text("client-api") == "opencl" {
+            Flavour::Kernel
+        } else {
+            Flavour::Shader
+        };
         let declared = TargetEnv::find(pass.ir.op(root)).and_then(TargetEnv::flavour);
-        map_storage_classes(pass.ir, root, declared.unwrap_or(chosen), LowerOptions::of(pass.options))
+        map_storage_classes(
+            pass.ir,
+            root,
+            declared.unwrap_or(chosen),
+            LowerOptions::of(pass.options),
+        )
     },
 )
 .options(&[
-    OptionDef::choice("client-api", &["vulkan", "opencl"], "Whose numbering to use, unless a target says"),
+    OptionDef::choice(
+        "client-api",
+        &["vulkan", "opencl"],
+        "Whose numbering to use, unless a target says",
+    ),
     MEMORY_SPACES,
 ]);
 
@@ -34,8 +49,15 @@ struct Mapper {
 
 impl Mapper {
     fn storage_class(&self, space: Option<Attr>) -> Option<StorageClass> {
-        let numbered = |number| self.numbering.iter().find(|row| row.0 == number).map(|row| row.1);
-        let Some(space) = space else { return numbered(0) };
+        let numbered = |number| {
+            self.numbering
+                .iter()
+                .find(|row| row.0 == number)
+                .map(|row| row.1)
+        };
+        let Some(space) = space else {
+            return numbered(0);
+        };
         match AddressSpace::from_attr(space) {
             Some(AddressSpace::Global) => numbered(0),
             Some(AddressSpace::Workgroup) => Some(Workgroup),
@@ -50,7 +72,11 @@ impl Mapper {
 
     #[inline]
     fn ty(&mut self, ty: Type) -> Mapped<Type> {
-        if ty.is_scalar() || ty.is_vector() { Ok(ty) } else { self.compound(ty) }
+        if ty.is_scalar() || ty.is_vector() {
+            Ok(ty)
+        } else {
+            self.compound(ty)
+        }
     }
 
     fn compound(&mut self, ty: Type) -> Mapped<Type> {
@@ -58,11 +84,23 @@ impl Mapper {
             return Ok(mapped);
         }
         let mapped = match *ty.kind() {
-            TypeKind::MemRef { shape, element, layout, space } => {
+            TypeKind::MemRef {
+                shape,
+                element,
+                layout,
+                space,
+            } => {
                 let space = Some(self.storage_class(space).ok_or(ty)?.attr());
-                Type::new(TypeKind::MemRef { shape, element: self.ty(element)?, layout, space })
+                Type::new(TypeKind::MemRef {
+                    shape,
+                    element: self.ty(element)?,
+                    layout,
+                    space,
+                })
             }
-            TypeKind::Function { inputs, results } => Type::function(&self.list(inputs)?, &self.list(results)?),
+            TypeKind::Function { inputs, results } => {
+                Type::function(&self.list(inputs)?, &self.list(results)?)
+            }
             TypeKind::Tuple(types) => Type::new(TypeKind::Tuple(&self.list(types)?)),
             _ => ty,
         };
@@ -73,11 +111,16 @@ impl Mapper {
     fn attr(&mut self, attr: Attr) -> Mapped<Attr> {
         Ok(match *attr.kind() {
             AttrKind::Type(ty) => Attr::from_type(self.ty(ty)?),
-            AttrKind::Array(items) => {
-                Attr::array(&items.iter().map(|&item| self.attr(item)).collect::<Mapped<Vec<_>>>()?)
-            }
+            AttrKind::Array(items) => Attr::array(
+                &items
+                    .iter()
+                    .map(|&item| self.attr(item))
+                    .collect::<Mapped<Vec<_>>>()?,
+            ),
             AttrKind::Dictionary(entries) => {
-                let entries = entries.iter().map(|&(name, value)| Ok((name, self.attr(value)?)));
+                let entries = entries
+                    .iter()
+                    .map(|&(name, value)| Ok((name, self.attr(value)?)));
                 Attr::dictionary(&entries.collect::<Mapped<Vec<_>>>()?)
             }
             _ => attr,
@@ -101,16 +144,26 @@ impl Mapper {
         attrs: &mut Vec<(Op, &'static str, Attr)>,
     ) -> Mapped<()> {
         let ir = op.ir;
-        op.results().try_for_each(|result| self.value(ir, result, values))?;
+        op.results()
+            .try_for_each(|result| self.value(ir, result, values))?;
         for &region in op.regions() {
-            ir.blocks(region).flat_map(|block| ir.args(block)).try_for_each(|&arg| self.value(ir, arg, values))?;
+            ir.blocks(region)
+                .flat_map(|block| ir.args(block))
+                .try_for_each(|&arg| self.value(ir, arg, values))?;
         }
-        let may_hold_types =
-            |attr: &Attr| matches!(attr.kind(), AttrKind::Type(_) | AttrKind::Array(_) | AttrKind::Dictionary(_));
+        let may_hold_types = |attr: &Attr| {
+            matches!(
+                attr.kind(),
+                AttrKind::Type(_) | AttrKind::Array(_) | AttrKind::Dictionary(_)
+            )
+        };
         if op.dictionary().is_none() && !op.props().iter().flatten().any(may_hold_types) {
             return Ok(());
         }
-        for (name, old) in op.named_props().chain(op.discardable_attrs().iter().copied()) {
+        for (name, old) in op
+            .named_props()
+            .chain(op.discardable_attrs().iter().copied())
+        {
             attrs.extend(Some((op.id, name, self.attr(old)?)).filter(|&(_, _, new)| new != old));
         }
         Ok(())
@@ -118,26 +171,42 @@ impl Mapper {
 }
 
 /// Gives every memref within `root` a storage class as its memory space. It changes nothing if it fails.
-pub fn map_storage_classes(ir: &mut Ir, root: Op, flavour: Flavour, options: LowerOptions) -> Result {
+pub fn map_storage_classes(
+    ir: &mut Ir,
+    root: Op,
+    flavour: Flavour,
+    options: LowerOptions,
+) -> Result {
     let numbering = match flavour {
         _ if options.common_spaces => COMMON_MEMORY_SPACES,
         Flavour::Kernel => OPENCL_MEMORY_SPACES,
         _ => VULKAN_MEMORY_SPACES,
     };
-    let mut mapper = Mapper { numbering, types: FxHashMap::default() };
+    let mut mapper = Mapper {
+        numbering,
+        types: FxHashMap::default(),
+    };
     let (mut values, mut attrs, mut outcome) = (Vec::new(), Vec::new(), Ok(()));
     ir.op(root).for_each(|op| {
         if outcome.is_ok() {
             outcome = mapper.op(op, &mut values, &mut attrs).map_err(|memref| {
-                let known =
-                    Vec::from_iter(numbering.iter().map(|(number, class)| format!("{number} ({class:?})"))).join(", ");
+                let known = Vec::from_iter(
+                    numbering
+                        .iter()
+                        .map(|(number, class)| format!("{number} ({class:?})")),
+                )
+                .join(", ");
                 op.error("failed to legalize memory space")
                     .help(format!("{memref} has no storage class; use one of {known}"))
             });
         }
     });
     outcome?;
-    values.into_iter().for_each(|(value, ty)| ir.set_type(value, ty));
-    attrs.into_iter().for_each(|(op, name, attr)| ir.set_attr(op, name, attr));
+    values
+        .into_iter()
+        .for_each(|(value, ty)| ir.set_type(value, ty));
+    attrs
+        .into_iter()
+        .for_each(|(op, name, attr)| ir.set_attr(op, name, attr));
     Ok(())
 }

@@ -20,20 +20,33 @@ const UNKNOWN: Mixed = Mixed::Static(DYNAMIC);
 #[inline]
 fn is_view(op: OpRef) -> bool {
     use memref::*;
-    [SubView, Cast, ReinterpretCast, CollapseShape, ExpandShape, AssumeAlignment].contains(&op.kind())
+    [
+        SubView,
+        Cast,
+        ReinterpretCast,
+        CollapseShape,
+        ExpandShape,
+        AssumeAlignment,
+    ]
+    .contains(&op.kind())
 }
 
 /// The views that `memref` is made through, the last first.
 #[inline]
 fn views(ir: &Ir, memref: Value) -> impl Iterator<Item = OpRef<'_>> {
-    let view = |value| ir.def(value).filter(|&op| is_view(op) && op.operand_type(0).rank().is_some());
+    let view = |value| {
+        ir.def(value)
+            .filter(|&op| is_view(op) && op.operand_type(0).rank().is_some())
+    };
     std::iter::successors(view(memref), move |op| view(op.operand(0))).take(MAX_VIEWS)
 }
 
 /// The memref that `memref` is a view of, or itself.
 #[inline]
 pub(super) fn root(ir: &Ir, memref: Value) -> Value {
-    views(ir, memref).last().map_or(memref, |view| view.operand(0))
+    views(ir, memref)
+        .last()
+        .map_or(memref, |view| view.operand(0))
 }
 
 /// The offset, strides and sizes of a memref, as numbers, converted values or [`UNKNOWN`].
@@ -48,11 +61,14 @@ fn arithmetic(cx: &mut Cx, kind: spv_ir::OpKind, a: Mixed, b: Mixed) -> Mixed {
     match (a, b) {
         (Mixed::Static(0), _) | (_, Mixed::Static(0)) if !is_sum => Mixed::Static(0),
         (UNKNOWN, _) | (_, UNKNOWN) => UNKNOWN,
-        (Mixed::Static(a), Mixed::Static(b)) => {
-            Mixed::Static(if is_sum { a.wrapping_add(b) } else { a.wrapping_mul(b) })
-        }
+        (Mixed::Static(a), Mixed::Static(b)) => Mixed::Static(if is_sum {
+            a.wrapping_add(b)
+        } else {
+            a.wrapping_mul(b)
+        }),
         (Mixed::Dynamic(a), Mixed::Dynamic(b)) => Mixed::Dynamic(compute(cx.ir, kind, &[a, b])),
-        (Mixed::Dynamic(value), Mixed::Static(number)) | (Mixed::Static(number), Mixed::Dynamic(value)) => {
+        (Mixed::Dynamic(value), Mixed::Static(number))
+        | (Mixed::Static(number), Mixed::Dynamic(value)) => {
             Mixed::Dynamic(compute_with(cx.ir, kind, value, number))
         }
     }
@@ -67,8 +83,13 @@ fn index_value(cx: &mut Cx, entry: Mixed) -> Value {
 }
 
 fn converted(cx: &mut Cx, list: &[Mixed]) -> Converted<MixedList> {
-    let convert =
-        |&entry| if let Mixed::Dynamic(value) = entry { cx.converted(value).map(Mixed::Dynamic) } else { Ok(entry) };
+    let convert = |&entry| {
+        if let Mixed::Dynamic(value) = entry {
+            cx.converted(value).map(Mixed::Dynamic)
+        } else {
+            Ok(entry)
+        }
+    };
     list.iter().map(convert).collect()
 }
 
@@ -76,17 +97,32 @@ impl Addressing {
     /// What the type of a memref states.
     #[inline]
     fn stated(ty: Type) -> Self {
-        let sizes = MixedList::from_iter(ty.shape().unwrap_or_default().iter().copied().map(Mixed::Static));
-        let mut stated = Self { offset: UNKNOWN, strides: sizes.iter().map(|_| UNKNOWN).collect(), sizes };
+        let sizes = MixedList::from_iter(
+            ty.shape()
+                .unwrap_or_default()
+                .iter()
+                .copied()
+                .map(Mixed::Static),
+        );
+        let mut stated = Self {
+            offset: UNKNOWN,
+            strides: sizes.iter().map(|_| UNKNOWN).collect(),
+            sizes,
+        };
         if ty.layout().is_none() {
             stated.offset = Mixed::Static(0);
             let mut stride = Some(1i64);
             for (slot, size) in stated.strides.iter_mut().zip(&stated.sizes).rev() {
                 *slot = stride.map_or(UNKNOWN, Mixed::Static);
-                stride = stride.filter(|_| *size != UNKNOWN).and_then(|stride| stride.checked_mul(size.number()));
+                stride = stride
+                    .filter(|_| *size != UNKNOWN)
+                    .and_then(|stride| stride.checked_mul(size.number()));
             }
         } else if let Some((strides, offset)) = strides_and_offset(ty) {
-            (stated.strides, stated.offset) = (strides.into_iter().map(Mixed::Static).collect(), Mixed::Static(offset));
+            (stated.strides, stated.offset) = (
+                strides.into_iter().map(Mixed::Static).collect(),
+                Mixed::Static(offset),
+            );
         }
         stated
     }
@@ -101,7 +137,11 @@ impl Addressing {
     pub fn of(cx: &mut Cx, memref: Value) -> Converted<Self> {
         let ty = cx.ir.ty(memref);
         let stated = Self::stated(ty);
-        let addressing = if stated.is_known() { stated } else { Self::derived(cx, memref)? };
+        let addressing = if stated.is_known() {
+            stated
+        } else {
+            Self::derived(cx, memref)?
+        };
         require!(
             addressing.is_known(),
             "the strides or the offset of {ty} are not known, since a SPIR-V pointer carries none; make them static, \
@@ -115,32 +155,66 @@ impl Addressing {
         let chain = SmallVec::<[Op; 4]>::from_iter(views(cx.ir, memref).map(|view| view.id));
         let start = Self::stated(cx.ir.ty(root(cx.ir, memref)));
         chain.into_iter().rev().try_fold(start, |source, view| {
-            let (mut derived, stated) = (source.through(cx, view)?, Self::stated(cx.ir.op(view).result_type(0)));
-            let slots = [&mut derived.offset].into_iter().chain(&mut derived.strides).chain(&mut derived.sizes);
-            let numbers = [stated.offset].into_iter().chain(stated.strides).chain(stated.sizes);
-            slots.zip(numbers).filter(|(_, number)| *number != UNKNOWN).for_each(|(slot, number)| *slot = number);
+            let (mut derived, stated) = (
+                source.through(cx, view)?,
+                Self::stated(cx.ir.op(view).result_type(0)),
+            );
+            let slots = [&mut derived.offset]
+                .into_iter()
+                .chain(&mut derived.strides)
+                .chain(&mut derived.sizes);
+            let numbers = [stated.offset]
+                .into_iter()
+                .chain(stated.strides)
+                .chain(stated.sizes);
+            slots
+                .zip(numbers)
+                .filter(|(_, number)| *number != UNKNOWN)
+                .for_each(|(slot, number)| *slot = number);
             Ok(derived)
         })
     }
 
     fn through(self, cx: &mut Cx, view: Op) -> Converted<Self> {
-        let (op, mut result) =
-            (cx.ir.op(view), Self { offset: self.offset, strides: MixedList::new(), sizes: MixedList::new() });
+        let (op, mut result) = (
+            cx.ir.op(view),
+            Self {
+                offset: self.offset,
+                strides: MixedList::new(),
+                sizes: MixedList::new(),
+            },
+        );
         if op.is(memref::SubView) || op.is(memref::ReinterpretCast) {
             let slice = Slice::of(op);
-            let kept = op.is(memref::SubView).then(|| slice.kept_dimensions(op)).flatten();
-            let (offsets, sizes, strides) =
-                (converted(cx, &slice.offsets)?, converted(cx, &slice.sizes)?, converted(cx, &slice.strides)?);
-            let Some(kept) = kept else { return Ok(Self { offset: offsets[0], strides, sizes }) };
+            let kept = op
+                .is(memref::SubView)
+                .then(|| slice.kept_dimensions(op))
+                .flatten();
+            let (offsets, sizes, strides) = (
+                converted(cx, &slice.offsets)?,
+                converted(cx, &slice.sizes)?,
+                converted(cx, &slice.strides)?,
+            );
+            let Some(kept) = kept else {
+                return Ok(Self {
+                    offset: offsets[0],
+                    strides,
+                    sizes,
+                });
+            };
             for (at, &step) in self.strides.iter().enumerate() {
                 let distance = arithmetic(cx, spirv::IMul, offsets[at], step);
                 result.offset = arithmetic(cx, spirv::IAdd, result.offset, distance);
-                result.strides.extend(kept[at].then(|| arithmetic(cx, spirv::IMul, strides[at], step)));
+                result
+                    .strides
+                    .extend(kept[at].then(|| arithmetic(cx, spirv::IMul, strides[at], step)));
                 result.sizes.extend(kept[at].then_some(sizes[at]));
             }
         } else if op.is(memref::ExpandShape) {
-            let (groups, sizes) =
-                (reassociation(op), Mixed::list(op.required("static_output_shape"), &op.operands()[1..]));
+            let (groups, sizes) = (
+                reassociation(op),
+                Mixed::list(op.required("static_output_shape"), &op.operands()[1..]),
+            );
             result.sizes = converted(cx, &sizes)?;
             result.strides.resize(sizes.len(), Mixed::Static(1));
             for (group, &step) in groups.iter().zip(&self.strides) {
@@ -148,17 +222,29 @@ impl Addressing {
                     result.strides[at] = if depth == 0 {
                         step
                     } else {
-                        arithmetic(cx, spirv::IMul, result.strides[at + 1], result.sizes[at + 1])
+                        arithmetic(
+                            cx,
+                            spirv::IMul,
+                            result.strides[at + 1],
+                            result.sizes[at + 1],
+                        )
                     };
                 }
             }
         } else if op.is(memref::CollapseShape) {
             for group in reassociation(op) {
-                let innermost = group.iter().rfind(|&&at| self.sizes[at] != Mixed::Static(1)).or(group.first());
-                result.strides.push(innermost.map_or(Mixed::Static(1), |&at| self.strides[at]));
-                result.sizes.push(
-                    group.iter().fold(Mixed::Static(1), |size, &at| arithmetic(cx, spirv::IMul, size, self.sizes[at])),
-                );
+                let innermost = group
+                    .iter()
+                    .rfind(|&&at| self.sizes[at] != Mixed::Static(1))
+                    .or(group.first());
+                result
+                    .strides
+                    .push(innermost.map_or(Mixed::Static(1), |&at| self.strides[at]));
+                result
+                    .sizes
+                    .push(group.iter().fold(Mixed::Static(1), |size, &at| {
+                        arithmetic(cx, spirv::IMul, size, self.sizes[at])
+                    }));
             }
         } else {
             return Ok(self);
@@ -177,15 +263,22 @@ impl Addressing {
     pub fn index(&self, cx: &mut Cx, indices: &[Value]) -> Value {
         let mut sum = index_value(cx, self.offset);
         if cx.target.options.literal_access {
-            return indices.iter().zip(&self.strides).fold(sum, |sum, (&index, &stride)| {
-                let (step, ty) = (index_value(cx, stride), cx.ir.ty(sum));
-                let term = cx.ir.create(spirv::IMul, &[step, index], ty);
-                cx.ir.create(spirv::IAdd, &[sum, term], ty)
-            });
+            return indices
+                .iter()
+                .zip(&self.strides)
+                .fold(sum, |sum, (&index, &stride)| {
+                    let (step, ty) = (index_value(cx, stride), cx.ir.ty(sum));
+                    let term = cx.ir.create(spirv::IMul, &[step, index], ty);
+                    cx.ir.create(spirv::IAdd, &[sum, term], ty)
+                });
         }
         for (at, (&index, &stride)) in indices.iter().zip(&self.strides).enumerate() {
             let step = index_value(cx, stride);
-            let term = if stride == Mixed::Static(1) { index } else { compute(cx.ir, spirv::IMul, &[index, step]) };
+            let term = if stride == Mixed::Static(1) {
+                index
+            } else {
+                compute(cx.ir, spirv::IMul, &[index, step])
+            };
             sum = if at == 0 && self.offset == Mixed::Static(0) {
                 term
             } else {
@@ -202,9 +295,14 @@ fn is_transparent(cx: &Cx, view: Value) -> bool {
     while let Some((view, depth)) = pending.pop() {
         for used in cx.ir.uses(view) {
             let user = cx.ir.op(used.op);
-            let is_matrix_access = [spv_source::gpu::SubgroupMmaLoadMatrix, spv_source::gpu::SubgroupMmaStoreMatrix]
-                .contains(&user.kind());
-            let looks_through = accessed_operand(user) == Some(used.index) || user.is(memref::Dim) || is_matrix_access;
+            let is_matrix_access = [
+                spv_source::gpu::SubgroupMmaLoadMatrix,
+                spv_source::gpu::SubgroupMmaStoreMatrix,
+            ]
+            .contains(&user.kind());
+            let looks_through = accessed_operand(user) == Some(used.index)
+                || user.is(memref::Dim)
+                || is_matrix_access;
             if is_view(user) && depth < MAX_VIEWS && user.result_type(0).rank().is_some() {
                 pending.push((user.result(0), depth + 1));
             } else if !looks_through || cx.target.legal_ops.contains(&user.kind()) {
@@ -234,24 +332,41 @@ pub fn dissolve(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 
 pub fn cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let (from, to) = (cx.ir.ty(operands[0]), cx.result_type(op)?);
-    require!(from == to, "the cast would change the pointer's type from {from} to {to}");
+    require!(
+        from == to,
+        "the cast would change the pointer's type from {from} to {to}"
+    );
     cx.replace(op, &operands[..1])
 }
 
 /// Moves a Kernel's pointer, if the result's type does not state the offset.
 pub fn reinterpret_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let (ty, old) = (cx.ir.ty(operands[0]), cx.ir.op(op));
-    let (offset, stated) =
-        (Slice::of(old).offsets[0].folded(cx.ir, |_| true), Addressing::stated(old.result_type(0)).offset);
+    let (offset, stated) = (
+        Slice::of(old).offsets[0].folded(cx.ir, |_| true),
+        Addressing::stated(old.result_type(0)).offset,
+    );
     if offset == Mixed::Static(0) || stated != UNKNOWN {
         return cast(cx, op, operands);
     }
     let element = old.result_type(0).element_or_self();
     let is_plain = spirv::pointee(ty) == Some(cx.convert_type(element)?)
         && stored_bits(element).is_none_or(|bits| Some(bits) == unit_of(ty).bits());
-    require!(is_plain && cx.result_type(op)? == ty, "only a Kernel's pointer to unpacked elements can be moved");
-    let offset = if offset.number() == DYNAMIC { operands[1] } else { index_value(cx, offset) };
-    cx.replace_with_new(op, spirv::InBoundsPtrAccessChain, &[operands[0], offset], &[])
+    require!(
+        is_plain && cx.result_type(op)? == ty,
+        "only a Kernel's pointer to unpacked elements can be moved"
+    );
+    let offset = if offset.number() == DYNAMIC {
+        operands[1]
+    } else {
+        index_value(cx, offset)
+    };
+    cx.replace_with_new(
+        op,
+        spirv::InBoundsPtrAccessChain,
+        &[operands[0], offset],
+        &[],
+    )
 }
 
 pub fn memory_space_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
@@ -260,10 +375,15 @@ pub fn memory_space_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         "only Kernel targets can cast between storage classes; copy the elements instead"
     );
     let (from, to) = (cx.ir.ty(operands[0]), cx.result_type(op)?);
-    let generic =
-        spirv::pointer_type(spirv::pointee(from).ok_or("the memref did not become a pointer")?, StorageClass::Generic);
+    let generic = spirv::pointer_type(
+        spirv::pointee(from).ok_or("the memref did not become a pointer")?,
+        StorageClass::Generic,
+    );
     let mut pointer = operands[0];
-    for (kind, ty) in [(spirv::PtrCastToGeneric, generic), (spirv::GenericCastToPtr, to)] {
+    for (kind, ty) in [
+        (spirv::PtrCastToGeneric, generic),
+        (spirv::GenericCastToPtr, to),
+    ] {
         if cx.ir.ty(pointer) != ty {
             pointer = cx.ir.create(kind, &[pointer], ty);
         }
@@ -273,12 +393,21 @@ pub fn memory_space_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 
 /// A size comes from the view that set it, or from the length of the buffer.
 pub fn dim(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let (memref, index) = (cx.ir.op(op).operand(0), cx.ir.op(op).constant(1).and_then(Attr::as_i64));
+    let (memref, index) = (
+        cx.ir.op(op).operand(0),
+        cx.ir.op(op).constant(1).and_then(Attr::as_i64),
+    );
     let index = index.ok_or("the dimension must be a constant")?;
     let sizes = Addressing::derived(cx, memref)?.sizes;
-    let size =
-        *usize::try_from(index).ok().and_then(|index| sizes.get(index)).ok_or("the memref has no such dimension")?;
-    let size = if size == UNKNOWN { outer_size(cx, memref, &sizes[1..])? } else { index_value(cx, size) };
+    let size = *usize::try_from(index)
+        .ok()
+        .and_then(|index| sizes.get(index))
+        .ok_or("the memref has no such dimension")?;
+    let size = if size == UNKNOWN {
+        outer_size(cx, memref, &sizes[1..])?
+    } else {
+        index_value(cx, size)
+    };
     cx.replace(op, &[size])
 }
 
@@ -287,11 +416,15 @@ fn outer_size(cx: &mut Cx, memref: Value, inner: &[Mixed]) -> Converted<Value> {
     let (ty, whole) = (cx.ir.ty(memref), root(cx.ir, memref));
     let buffer = cx.converted(whole)?;
     let (pointer, element) = (cx.ir.ty(buffer), ty.element_or_self().element_or_self());
-    let row = inner.iter().try_fold(1i64, |row, size| row.checked_mul(Some(size.number()).filter(|&size| size > 0)?));
+    let row = inner.iter().try_fold(1i64, |row, size| {
+        row.checked_mul(Some(size.number()).filter(|&size| size > 0)?)
+    });
     let is_measurable = contents(pointer).is::<spirv::RuntimeArrayType>()
         && spirv::storage_class(pointer) == Some(StorageClass::StorageBuffer)
-        && stored_bits(element).is_none_or(|bits| Some(bits) == unit_of(pointer).element_or_self().bits())
-        && views(cx.ir, memref).all(|view| !view.is(memref::SubView) && !view.is(memref::ReinterpretCast))
+        && stored_bits(element)
+            .is_none_or(|bits| Some(bits) == unit_of(pointer).element_or_self().bits())
+        && views(cx.ir, memref)
+            .all(|view| !view.is(memref::SubView) && !view.is(memref::ReinterpretCast))
         && cx.ir.ty(whole).layout().is_none();
     let row = row.filter(|_| is_measurable).ok_or_else(|| {
         format!(
@@ -299,7 +432,16 @@ fn outer_size(cx: &mut Cx, memref: Value, inner: &[Mixed]) -> Converted<Value> {
              pass the size as an argument, or compile with --target, which does"
         )
     })?;
-    let length = cx.ir.create_with(spirv::ArrayLength, &[buffer], Type::I32, &[("array_member", Attr::i32(0))]);
+    let length = cx.ir.create_with(
+        spirv::ArrayLength,
+        &[buffer],
+        Type::I32,
+        &[("array_member", Attr::i32(0))],
+    );
     let length = super::access::recast(cx.ir, length, cx.target.index_type());
-    Ok(if row == 1 { length } else { compute_with(cx.ir, spirv::UDiv, length, row) })
+    Ok(if row == 1 {
+        length
+    } else {
+        compute_with(cx.ir, spirv::UDiv, length, row)
+    })
 }

@@ -51,7 +51,11 @@ pub type Rule<const N: usize, const M: usize> = for<'a> fn([Val<'a>; N]) -> Conv
 #[inline]
 fn stands_for(source: Type, ty: Type) -> Type {
     let element = source.element_or_self();
-    if element == Type::INDEX { ty.element_or_self() } else { element }
+    if element == Type::INDEX {
+        ty.element_or_self()
+    } else {
+        element
+    }
 }
 
 /// Declines unless `op` can compute with a `source` that is held in `ty`.
@@ -74,20 +78,37 @@ fn require_computable(op: OpRef, source: Type, ty: Type) -> Converted {
 }
 
 /// Replaces the elementwise `op` by what `rule` builds.
-pub fn expand<const N: usize, const M: usize>(cx: &mut Cx, op: Op, operands: &[Value], rule: Rule<N, M>) -> Converted {
+pub fn expand<const N: usize, const M: usize>(
+    cx: &mut Cx,
+    op: Op,
+    operands: &[Value],
+    rule: Rule<N, M>,
+) -> Converted {
     let result = cx.result_type(op)?;
     let old = cx.ir.op(op);
-    let types: [_; N] = std::array::from_fn(|index| (old.operand_type(index), cx.ir.ty(operands[index])));
+    let types: [_; N] =
+        std::array::from_fn(|index| (old.operand_type(index), cx.ir.ty(operands[index])));
     for (source, ty) in types.into_iter().chain([(old.result_type(0), result)]) {
         if !(source == ty && (ty == Type::F32 || ty == Type::I32) || source == Type::INDEX) {
             require_computable(old, source, ty)?;
         }
     }
     let result_source = stands_for(old.result_type(0), result);
-    let builder = Builder { ir: RefCell::new(cx.ir), op: Some(op), env: cx.target.env, result, result_source };
+    let builder = Builder {
+        ir: RefCell::new(cx.ir),
+        op: Some(op),
+        env: cx.target.env,
+        result,
+        result_source,
+    };
     let operands = std::array::from_fn(|index| {
         let (source, ty) = types[index];
-        Val { builder: &builder, value: operands[index], ty, source: stands_for(source, ty) }
+        Val {
+            builder: &builder,
+            value: operands[index],
+            ty,
+            source: stands_for(source, ty),
+        }
     });
     let results = rule(operands)?.map(|result| result.fitted().value);
     cx.replace(op, &results)
@@ -100,11 +121,28 @@ pub fn extend(cx: &mut Cx, value: Value, source: Type, signed: bool) -> Value {
 }
 
 /// Builds an expression of the converted `value` of type `source`.
-pub fn derive(cx: &mut Cx, value: Value, source: Type, expression: impl FnOnce(Val) -> Val) -> Value {
+pub fn derive(
+    cx: &mut Cx,
+    value: Value,
+    source: Type,
+    expression: impl FnOnce(Val) -> Val,
+) -> Value {
     let ty = cx.ir.ty(value);
     let source = stands_for(source, ty);
-    let builder = Builder { ir: RefCell::new(cx.ir), op: None, env: cx.target.env, result: ty, result_source: source };
-    expression(Val { builder: &builder, value, ty, source }).value
+    let builder = Builder {
+        ir: RefCell::new(cx.ir),
+        op: None,
+        env: cx.target.env,
+        result: ty,
+        result_source: source,
+    };
+    expression(Val {
+        builder: &builder,
+        value,
+        ty,
+        source,
+    })
+    .value
 }
 
 impl<'a> Builder<'a> {
@@ -115,11 +153,19 @@ impl<'a> Builder<'a> {
 
     #[inline]
     fn wrap(&'a self, value: Value, ty: Type) -> Val<'a> {
-        Val { builder: self, value, ty, source: ty.element_or_self() }
+        Val {
+            builder: self,
+            value,
+            ty,
+            source: ty.element_or_self(),
+        }
     }
 
     fn splat(&'a self, ty: Type, scalar: Attr) -> Val<'a> {
-        self.wrap(spirv::constant(&mut self.ir.borrow_mut(), Attr::splat(ty, scalar), ty), ty)
+        self.wrap(
+            spirv::constant(&mut self.ir.borrow_mut(), Attr::splat(ty, scalar), ty),
+            ty,
+        )
     }
 
     pub fn int(&'a self, ty: Type, value: i64) -> Val<'a> {
@@ -133,7 +179,11 @@ impl<'a> Builder<'a> {
     /// Reads something of the op that is being replaced.
     #[inline]
     pub fn inspect<R>(&self, read: impl FnOnce(OpRef) -> R) -> R {
-        read(self.ir.borrow().op(self.op.expect("only a rule inspects its op")))
+        read(
+            self.ir
+                .borrow()
+                .op(self.op.expect("only a rule inspects its op")),
+        )
     }
 
     #[inline]
@@ -167,7 +217,12 @@ impl<'a> Val<'a> {
 
     /// The integer, read as signed, that it has in all elements, if it is a constant.
     pub fn known_int(self) -> Option<i64> {
-        self.builder.ir.borrow().constant(self.value)?.splat_value()?.as_i64()
+        self.builder
+            .ir
+            .borrow()
+            .constant(self.value)?
+            .splat_value()?
+            .as_i64()
     }
 
     /// An integer or a boolean constant of its type.
@@ -196,30 +251,47 @@ impl<'a> Val<'a> {
 
     #[inline]
     pub fn binary(self, kind: OpKind, rhs: impl Operand<'a>) -> Self {
-        self.builder.create(kind, &[self.value, rhs.beside(self).value], self.ty)
+        self.builder
+            .create(kind, &[self.value, rhs.beside(self).value], self.ty)
     }
 
     /// An op that gives each element another type.
     #[inline]
     pub fn cast(self, kind: OpKind, element: Type) -> Self {
-        self.builder.create(kind, &[self.value], self.ty.with_element(element))
+        self.builder
+            .create(kind, &[self.value], self.ty.with_element(element))
     }
 
     /// As [`Self::cast`], unless it has that type already.
     #[inline]
     pub fn convert(self, kind: OpKind, element: Type) -> Self {
-        if self.element() == element { Self { source: element, ..self } } else { self.cast(kind, element) }
+        if self.element() == element {
+            Self {
+                source: element,
+                ..self
+            }
+        } else {
+            self.cast(kind, element)
+        }
     }
 
     #[inline]
     pub fn compare(self, kind: OpKind, rhs: impl Operand<'a>) -> Self {
-        self.builder.create(kind, &[self.value, rhs.beside(self).value], self.ty.with_element(Type::I1))
+        self.builder.create(
+            kind,
+            &[self.value, rhs.beside(self).value],
+            self.ty.with_element(Type::I1),
+        )
     }
 
     /// `self ? yes : no`
     #[inline]
     pub fn select(self, yes: Self, no: impl Operand<'a>) -> Self {
-        self.builder.create(spirv::Select, &[self.value, yes.value, no.beside(yes).value], yes.ty)
+        self.builder.create(
+            spirv::Select,
+            &[self.value, yes.value, no.beside(yes).value],
+            yes.ty,
+        )
     }
 
     /// `special` where `condition` holds, and `self` elsewhere.
@@ -229,17 +301,32 @@ impl<'a> Val<'a> {
 
     /// This scalar in each element of a value shaped as `like`.
     pub fn broadcast(self, like: Type) -> Self {
-        let Some(count) = like.element_count() else { return self };
-        self.builder.create(spirv::CompositeConstruct, &vec![self.value; count as usize], like.with_element(self.ty))
+        let Some(count) = like.element_count() else {
+            return self;
+        };
+        self.builder.create(
+            spirv::CompositeConstruct,
+            &vec![self.value; count as usize],
+            like.with_element(self.ty),
+        )
     }
 
     /// Builds an op whose result is a struct of two values, and takes that apart.
     pub fn pair(self, kind: OpKind, operands: &[Value], second: Type) -> [Self; 2] {
-        let both = self.builder.create(kind, operands, spirv::struct_type(&[self.ty, second]));
+        let both = self
+            .builder
+            .create(kind, operands, spirv::struct_type(&[self.ty, second]));
         [(0, self.ty), (1, second)].map(|(index, ty)| {
             let path = [spirv::member_path(index)];
-            self.builder
-                .wrap(self.builder.ir.borrow_mut().create_with(spirv::CompositeExtract, &[both.value], ty, &path), ty)
+            self.builder.wrap(
+                self.builder.ir.borrow_mut().create_with(
+                    spirv::CompositeExtract,
+                    &[both.value],
+                    ty,
+                    &path,
+                ),
+                ty,
+            )
         })
     }
 }

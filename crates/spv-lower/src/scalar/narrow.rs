@@ -55,13 +55,21 @@ impl Val<'_> {
         if self.source == Type::I1 {
             return self.bool_as(self.ty.with_element(Type::I32), signed);
         }
-        if self.is_emulated() { self.fill_high_bits(signed) } else { self }
+        if self.is_emulated() {
+            self.fill_high_bits(signed)
+        } else {
+            self
+        }
     }
 
     /// This integer in a type that has arithmetic, where the high bits do not matter.
     #[inline]
     pub fn numeric(self) -> Self {
-        if self.source == Type::I1 { self.unsigned() } else { self }
+        if self.source == Type::I1 {
+            self.unsigned()
+        } else {
+            self
+        }
     }
 
     /// This boolean as an integer of type `ty`.
@@ -76,8 +84,19 @@ impl Val<'_> {
     fn fill_high_bits(self, signed: bool) -> Self {
         let bits = self.bits();
         if let Some(known) = self.known_int() {
-            let filled = if signed { sign_extend(known as u64, bits) } else { truncate(known as u64, bits) as i64 };
-            return if filled == known { Self { source: self.element(), ..self } } else { self.int(filled) };
+            let filled = if signed {
+                sign_extend(known as u64, bits)
+            } else {
+                truncate(known as u64, bits) as i64
+            };
+            return if filled == known {
+                Self {
+                    source: self.element(),
+                    ..self
+                }
+            } else {
+                self.int(filled)
+            };
         }
         if !signed {
             return self.low_bits(bits);
@@ -98,7 +117,10 @@ impl Val<'_> {
     /// Marks a float result as needing no rounding.
     #[inline]
     pub fn exact(self) -> Self {
-        Self { source: self.builder.result_source, ..self }
+        Self {
+            source: self.builder.result_source,
+            ..self
+        }
     }
 
     /// This result of a rule, made to keep the invariants of the op's result type.
@@ -121,9 +143,17 @@ impl Val<'_> {
     pub fn rounded_to(self, format: Type) -> Self {
         let bits = self.single_bits();
         let magnitude = bits.low_bits(31);
-        let rounded = if format == Type::F16 { magnitude.rounded_to_half() } else { magnitude.without_last(16) };
-        let rounded = rounded.unless(magnitude.above(EXPONENT_MASK), QUIET_NAN) | (bits ^ magnitude);
-        Self { source: format, ..rounded.cast(Bitcast, Type::F32) }
+        let rounded = if format == Type::F16 {
+            magnitude.rounded_to_half()
+        } else {
+            magnitude.without_last(16)
+        };
+        let rounded =
+            rounded.unless(magnitude.above(EXPONENT_MASK), QUIET_NAN) | (bits ^ magnitude);
+        Self {
+            source: format,
+            ..rounded.cast(Bitcast, Type::F32)
+        }
     }
 
     /// The bits of this float as an `f32`. An `f64` is rounded to odd, so that rounding again makes no second error.
@@ -156,7 +186,10 @@ impl Val<'_> {
     fn rounded_to_half(self) -> Self {
         let normal = self.without_last(DROPPED_BITS);
         normal
-            .unless(self.below(HALF_MIN_NORMAL), self.half_subnormal().times_least_half())
+            .unless(
+                self.below(HALF_MIN_NORMAL),
+                self.half_subnormal().times_least_half(),
+            )
             .unless(normal.above(HALF_END - 1), EXPONENT_MASK)
     }
 
@@ -170,7 +203,10 @@ impl Val<'_> {
         let shifted = magnitude >> DROPPED_BITS;
         let encoded = (shifted - ((BIAS - HALF_BIAS) << HALF_FRACTION_BITS))
             .unless(magnitude.below(HALF_MIN_NORMAL), magnitude.half_subnormal())
-            .unless(magnitude.above(HALF_END - 1), shifted.low_bits(15) | HALF_INFINITY);
+            .unless(
+                magnitude.above(HALF_END - 1),
+                shifted.low_bits(15) | HALF_INFINITY,
+            );
         encoded | ((bits >> 16) & HALF_SIGN)
     }
 
@@ -182,7 +218,10 @@ impl Val<'_> {
         let magnitude = self.low_bits(15);
         let shifted = magnitude << DROPPED_BITS;
         let decoded = (shifted + ((BIAS - HALF_BIAS) << FRACTION_BITS))
-            .unless(magnitude.below(1 << HALF_FRACTION_BITS), magnitude.times_least_half())
+            .unless(
+                magnitude.below(1 << HALF_FRACTION_BITS),
+                magnitude.times_least_half(),
+            )
             .unless(magnitude.above(HALF_INFINITY - 1), shifted | EXPONENT_MASK);
         (decoded | ((self & HALF_SIGN) << 16)).cast(Bitcast, Type::F32)
     }

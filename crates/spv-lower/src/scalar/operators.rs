@@ -11,7 +11,11 @@ impl Val<'_> {
     /// The first op for an integer, and the second for a float or a boolean.
     #[inline]
     fn by_type(self, int: OpKind, other: OpKind) -> OpKind {
-        if self.element().is_float() || self.element() == Type::I1 { other } else { int }
+        if self.element().is_float() || self.element() == Type::I1 {
+            other
+        } else {
+            int
+        }
     }
 }
 
@@ -85,7 +89,9 @@ impl<'a> Val<'a> {
 
     /// Whether a float has its sign bit set, as -0 has.
     pub fn is_sign_negative(self) -> Self {
-        self.convert(FConvert, Type::F32).cast(Bitcast, Type::I32).below(0)
+        self.convert(FConvert, Type::F32)
+            .cast(Bitcast, Type::I32)
+            .below(0)
     }
 
     /// An extended instruction with one operand: GLSL's, or OpenCL's.

@@ -1,8 +1,8 @@
 //! The pointer types of memrefs.
 
 use spv_grammar::{
-    Capability, Dim, ImageArrayedInfo, ImageDepthInfo, ImageFormat, ImageSamplerUseInfo, ImageSamplingInfo,
-    StorageClass,
+    Capability, Dim, ImageArrayedInfo, ImageDepthInfo, ImageFormat, ImageSamplerUseInfo,
+    ImageSamplingInfo, StorageClass,
 };
 use spv_ir::{DYNAMIC, Sign, Type, TypeKind, strides_and_offset};
 use spv_pass::conversion::Converted;
@@ -17,7 +17,9 @@ impl Lowering {
     /// A Shader's memref points to a struct around an array, and a Kernel's to the array or to its first element.
     /// Elements that the target cannot store are packed into 32-bit words.
     pub(super) fn lower_memref(&self, ty: Type) -> Converted<Type> {
-        let shape = ty.shape().ok_or_else(|| format!("{ty} has no rank; cast it to a ranked memref"))?;
+        let shape = ty
+            .shape()
+            .ok_or_else(|| format!("{ty} has no rank; cast it to a ranked memref"))?;
         let storage = ty.memory_space().and_then(StorageClass::from_attr).ok_or_else(|| {
             format!("{ty} has no #spirv.storage_class as its memory space; run --map-memref-spirv-storage-class first")
         })?;
@@ -26,7 +28,10 @@ impl Lowering {
             return image_pointer(ty, shape.len(), element);
         }
         if element == Type::I1 {
-            require!(self.options.bool_bits == 8, "a boolean can only be stored in 8 bits; set bool-num-bits=8");
+            require!(
+                self.options.bool_bits == 8,
+                "a boolean can only be stored in 8 bits; set bool-num-bits=8"
+            );
             element = Type::I8;
         }
         let mut unit = self.lower_element(element, Some(storage))?;
@@ -38,8 +43,13 @@ impl Lowering {
             "{ty} holds vectors of booleans, which have no size in SPIR-V; use i8"
         );
         let (element_bits, unit_bits) = (self.stored_bits(element), self.stored_bits(unit));
-        let form = if self.env.allows(Capability::Kernel) { self.options.kernel_memref } else { KernelMemref::Struct };
-        let has_offset = spirv::needs_explicit_layout(storage) || form == KernelMemref::StructWithOffset;
+        let form = if self.env.allows(Capability::Kernel) {
+            self.options.kernel_memref
+        } else {
+            KernelMemref::Struct
+        };
+        let has_offset =
+            spirv::needs_explicit_layout(storage) || form == KernelMemref::StructWithOffset;
         let stride = match unit.shape() {
             _ if !has_offset && form != KernelMemref::StructWithStride => 0,
             // Vulkan aligns three lanes as it does four.
@@ -48,19 +58,30 @@ impl Lowering {
         };
         let is_bare = form < KernelMemref::Struct;
         // Only a Shader has arrays of unknown length.
-        let lacks_open_arrays = is_bare || !self.env.allows(Capability::Shader) && self.env.allows(Capability::Kernel);
+        let lacks_open_arrays =
+            is_bare || !self.env.allows(Capability::Shader) && self.env.allows(Capability::Kernel);
         let array = match span(ty, shape)? {
             span if span.is_none() && lacks_open_arrays || form == KernelMemref::Element => {
                 return Ok(spirv::pointer_type(unit, storage));
             }
             None => spirv::runtime_array_type(unit, stride),
             Some(span) => {
-                let units = span.saturating_mul(element_bits.into()).div_ceil(unit_bits.into());
+                let units = span
+                    .saturating_mul(element_bits.into())
+                    .div_ceil(unit_bits.into());
                 spirv::array_type(unit, array_length(ty, units)?, stride)
             }
         };
-        let wrapped = || StructType::literal(vec![Member::new(array, has_offset.then_some(0))], Vec::new());
-        Ok(spirv::pointer_type(if is_bare { array } else { wrapped() }, storage))
+        let wrapped = || {
+            StructType::literal(
+                vec![Member::new(array, has_offset.then_some(0))],
+                Vec::new(),
+            )
+        };
+        Ok(spirv::pointer_type(
+            if is_bare { array } else { wrapped() },
+            storage,
+        ))
     }
 
     /// The bits that one element of a type that [`Self::lower_element`] accepts takes in memory.
@@ -68,7 +89,9 @@ impl Lowering {
         match *ty.kind() {
             TypeKind::Index => self.index_type().constant_bits(),
             TypeKind::Complex(part) => 2 * self.stored_bits(part),
-            TypeKind::Vector { shape, element, .. } => shape.iter().product::<i64>() as u32 * self.stored_bits(element),
+            TypeKind::Vector { shape, element, .. } => {
+                shape.iter().product::<i64>() as u32 * self.stored_bits(element)
+            }
             _ => ty.constant_bits(),
         }
     }
@@ -80,25 +103,44 @@ fn span(ty: Type, shape: &[i64]) -> Converted<Option<u128>> {
         return Ok(None);
     }
     if ty.layout().is_none() {
-        return Ok(Some(shape.iter().fold(1, |count: u128, &size| count.saturating_mul(size as u128))));
+        return Ok(Some(
+            shape
+                .iter()
+                .fold(1, |count: u128, &size| count.saturating_mul(size as u128)),
+        ));
     }
-    let (strides, offset) = strides_and_offset(ty).ok_or_else(|| format!("the layout of {ty} is not strided"))?;
+    let (strides, offset) =
+        strides_and_offset(ty).ok_or_else(|| format!("the layout of {ty} is not strided"))?;
     if offset == DYNAMIC || strides.contains(&DYNAMIC) {
         return Ok(None);
     }
-    let dimensions = || shape.iter().zip(&strides).map(|(&size, &stride)| (size as u128, stride.max(0) as u128));
+    let dimensions = || {
+        shape
+            .iter()
+            .zip(&strides)
+            .map(|(&size, &stride)| (size as u128, stride.max(0) as u128))
+    };
     // The padding after the last row counts, as it does upstream.
-    let padded = dimensions().map(|(size, stride)| size * stride).max().unwrap_or(0);
-    let last = dimensions().fold(0, |last: u128, (size, stride)| last.saturating_add(size.saturating_sub(1) * stride));
+    let padded = dimensions()
+        .map(|(size, stride)| size * stride)
+        .max()
+        .unwrap_or(0);
+    let last = dimensions().fold(0, |last: u128, (size, stride)| {
+        last.saturating_add(size.saturating_sub(1) * stride)
+    });
     Ok(Some(if shape.contains(&0) {
         0
     } else {
-        padded.max(last.saturating_add(1)).saturating_add(offset.max(0) as u128)
+        padded
+            .max(last.saturating_add(1))
+            .saturating_add(offset.max(0) as u128)
     }))
 }
 
 fn image_pointer(ty: Type, rank: usize, element: Type) -> Converted<Type> {
-    let dim = rank.checked_sub(1).and_then(|index| [Dim::Dim1D, Dim::Dim2D, Dim::Dim3D].get(index).copied());
+    let dim = rank
+        .checked_sub(1)
+        .and_then(|index| [Dim::Dim1D, Dim::Dim2D, Dim::Dim3D].get(index).copied());
     let format = match (element.bits(), element.sign()) {
         _ if element == Type::F32 => ImageFormat::R32f,
         _ if element == Type::F16 => ImageFormat::R16f,
@@ -106,11 +148,17 @@ fn image_pointer(ty: Type, rank: usize, element: Type) -> Converted<Type> {
         (Some(32), Some(_)) => ImageFormat::R32i,
         (Some(16), Some(Sign::Unsigned)) => ImageFormat::R16ui,
         (Some(16), Some(_)) => ImageFormat::R16i,
-        _ => return Err(format!("{ty} is an image, whose elements must be integers or floats of 16 or 32 bits").into()),
+        _ => {
+            return Err(format!(
+                "{ty} is an image, whose elements must be integers or floats of 16 or 32 bits"
+            )
+            .into());
+        }
     };
     let image = Type::of(spirv::ImageType {
         element,
-        dim: dim.ok_or_else(|| format!("{ty} is an image, which must have 1, 2 or 3 dimensions"))?,
+        dim: dim
+            .ok_or_else(|| format!("{ty} is an image, which must have 1, 2 or 3 dimensions"))?,
         depth: ImageDepthInfo::DepthUnknown,
         arrayed: ImageArrayedInfo::NonArrayed,
         sampling: ImageSamplingInfo::SingleSampled,
@@ -118,5 +166,8 @@ fn image_pointer(ty: Type, rank: usize, element: Type) -> Converted<Type> {
         format,
         access: None,
     });
-    Ok(spirv::pointer_type(Type::of(spirv::SampledImageType { image }), StorageClass::UniformConstant))
+    Ok(spirv::pointer_type(
+        Type::of(spirv::SampledImageType { image }),
+        StorageClass::UniformConstant,
+    ))
 }

@@ -25,7 +25,10 @@ impl Lowering {
     pub(crate) fn lower_element(&self, ty: Type, storage: Option<StorageClass>) -> Converted<Type> {
         match *ty.kind() {
             TypeKind::Vector { shape, element, .. } => {
-                require!(!ty.is_scalable(), "{ty} is scalable, and SPIR-V's vectors have a fixed size");
+                require!(
+                    !ty.is_scalable(),
+                    "{ty} is scalable, and SPIR-V's vectors have a fixed size"
+                );
                 let element = self.lower_scalar(element, storage)?;
                 if matches!(shape, [] | [1]) {
                     return Ok(element);
@@ -36,7 +39,9 @@ impl Lowering {
                     "{ty} has no SPIR-V form, since a vector there has 2, 3, 4, 8 or 16 elements in one dimension; \
                      --convert-to-spirv and --target split such vectors"
                 );
-                self.env.unmet_by_type(vector, storage).map_or(Ok(vector), |unmet| Err(unmet.to_string().into()))
+                self.env
+                    .unmet_by_type(vector, storage)
+                    .map_or(Ok(vector), |unmet| Err(unmet.to_string().into()))
             }
             TypeKind::Complex(part) => {
                 let is_native = self.lower_scalar(part, storage)? == part;
@@ -51,7 +56,11 @@ impl Lowering {
     }
 
     fn lower_scalar(&self, ty: Type, storage: Option<StorageClass>) -> Converted<Type> {
-        let word = |sign: Option<Sign>| sign.map_or(Type::F32, |sign| Type::new(TypeKind::Int { bits: 32, sign }));
+        let word = |sign: Option<Sign>| {
+            sign.map_or(Type::F32, |sign| {
+                Type::new(TypeKind::Int { bits: 32, sign })
+            })
+        };
         match *ty.kind() {
             TypeKind::Index => Ok(self.index_type()),
             TypeKind::Int { bits: 2 | 4, sign } => Ok(word(Some(sign))),
@@ -60,28 +69,47 @@ impl Lowering {
             }
             _ if spirv::is_scalar(ty) => match self.env.unmet_by_type(ty, storage) {
                 None => Ok(ty),
-                Some(_) if self.options.emulate_narrow && ty.bits() < Some(32) => Ok(word(ty.sign())),
+                Some(_) if self.options.emulate_narrow && ty.bits() < Some(32) => {
+                    Ok(word(ty.sign()))
+                }
                 Some(unmet) => Err(unmet.to_string().into()),
             },
-            TypeKind::Int { .. } => {
-                Err(format!("{ty} has no SPIR-V form; use an integer of 8, 16, 32 or 64 bits").into())
-            }
+            TypeKind::Int { .. } => Err(format!(
+                "{ty} has no SPIR-V form; use an integer of 8, 16, 32 or 64 bits"
+            )
+            .into()),
             _ => Err(format!("{ty} has no SPIR-V form").into()),
         }
     }
 
     /// A tensor becomes a flat array.
     fn lower_tensor(&self, ty: Type) -> Converted<Type> {
-        let count =
-            ty.element_count().ok_or_else(|| format!("{ty} must have a static shape to become a SPIR-V array"))?;
+        let count = ty
+            .element_count()
+            .ok_or_else(|| format!("{ty} must have a static shape to become a SPIR-V array"))?;
         let element = ty.element_or_self();
-        require!(element.bits().is_none_or(|bits| bits >= 8), "{ty} has elements of less than a byte; widen them");
-        Ok(spirv::array_type(self.lower_scalar(element, None)?, array_length(ty, count.into())?, 0))
+        require!(
+            element.bits().is_none_or(|bits| bits >= 8),
+            "{ty} has elements of less than a byte; widen them"
+        );
+        Ok(spirv::array_type(
+            self.lower_scalar(element, None)?,
+            array_length(ty, count.into())?,
+            0,
+        ))
     }
 }
 
 fn array_length(ty: Type, count: u128) -> Converted<u32> {
-    require!(count > 0, "{ty} has no elements, and a SPIR-V array must have some");
-    u32::try_from(count)
-        .map_err(|_| format!("{ty} needs an array of {count} elements, above the limit of {}", u32::MAX).into())
+    require!(
+        count > 0,
+        "{ty} has no elements, and a SPIR-V array must have some"
+    );
+    u32::try_from(count).map_err(|_| {
+        format!(
+            "{ty} needs an array of {count} elements, above the limit of {}",
+            u32::MAX
+        )
+        .into()
+    })
 }

@@ -29,19 +29,34 @@ fn run(ir: &mut Ir, root: Op, pattern: Rewrite) -> spv_ir::Result {
 /// sum(ext(a) * ext(b)) = dot(a, b)
 fn form(ir: &mut Ir, op: Op, saturates: bool) -> Option<()> {
     let sum = ir.op(op);
-    let (ty, accumulator, vector) = (sum.result_type(0), sum.operands().get(1).copied(), sum.operand_type(0));
-    let fits = [Type::I32, Type::I64].contains(&ty) && matches!(shape(vector), [3 | 4]) && !vector.is_scalable();
-    let product =
-        ir.def_of_kind(sum.operand(0), arith::MulI).filter(|_| fits && CombiningKind::of(sum) == CombiningKind::Add)?;
+    let (ty, accumulator, vector) = (
+        sum.result_type(0),
+        sum.operands().get(1).copied(),
+        sum.operand_type(0),
+    );
+    let fits = [Type::I32, Type::I64].contains(&ty)
+        && matches!(shape(vector), [3 | 4])
+        && !vector.is_scalable();
+    let product = ir
+        .def_of_kind(sum.operand(0), arith::MulI)
+        .filter(|_| fits && CombiningKind::of(sum) == CombiningKind::Add)?;
     let factor = |index| {
-        let extension = product.operand_def(index).filter(|def| def.is(arith::ExtSI) || def.is(arith::ExtUI))?;
+        let extension = product
+            .operand_def(index)
+            .filter(|def| def.is(arith::ExtSI) || def.is(arith::ExtUI))?;
         (extension.operand_type(0).element() == Some(Type::I8))
             .then(|| (extension.operand(0), extension.is(arith::ExtSI)))
     };
     let ((mut a, a_is_signed), (mut b, b_is_signed)) = (factor(0)?, factor(1)?);
     if shape(vector) == [3] {
         let zero = spirv::zero(ir, Type::I8);
-        [a, b] = [a, b].map(|bytes| ir.create(spirv::CompositeConstruct, &[bytes, zero], Type::vector(&[4], Type::I8)));
+        [a, b] = [a, b].map(|bytes| {
+            ir.create(
+                spirv::CompositeConstruct,
+                &[bytes, zero],
+                Type::vector(&[4], Type::I8),
+            )
+        });
     }
     let (plain, saturating, factors) = match (a_is_signed, b_is_signed) {
         (true, true) => (spirv::SDot, spirv::SDotAccSat, [a, b]),
@@ -51,8 +66,14 @@ fn form(ir: &mut Ir, op: Op, saturates: bool) -> Option<()> {
     };
     let (kind, operands) = match accumulator {
         None => (plain, Values::from_slice(&factors)),
-        Some(accumulator) if saturates => (saturating, factors.into_iter().chain([accumulator]).collect()),
-        Some(accumulator) => (spirv::IAdd, Values::from_slice(&[ir.create(plain, &factors, ty), accumulator])),
+        Some(accumulator) if saturates => (
+            saturating,
+            factors.into_iter().chain([accumulator]).collect(),
+        ),
+        Some(accumulator) => (
+            spirv::IAdd,
+            Values::from_slice(&[ir.create(plain, &factors, ty), accumulator]),
+        ),
     };
     ir.replace_with_new(op, kind, &operands, &[]);
     Some(())

@@ -20,16 +20,26 @@ pub use unroll::{UNROLL_PASS, unroll_vectors};
 use crate::memref::Access;
 use crate::{Cx, Lowering, Patterns};
 
-pub static PASS: PassDef =
-    PassDef::new("convert-vector-to-spirv", "Lower the vector dialect to SPIR-V", |pass, root| {
-        let lowering = Lowering::for_pass(pass, root).sparing(&arith::DIALECT).sparing(&math::DIALECT);
+pub static PASS: PassDef = PassDef::new(
+    "convert-vector-to-spirv",
+    "Lower the vector dialect to SPIR-V",
+    |pass, root| {
+        let lowering = Lowering::for_pass(pass, root)
+            .sparing(&arith::DIALECT)
+            .sparing(&math::DIALECT);
         lowering.run_partial(
             pass,
             root,
-            &[PATTERNS, crate::ub::PATTERNS, crate::arith::PATTERNS, crate::math::PATTERNS],
+            &[
+                PATTERNS,
+                crate::ub::PATTERNS,
+                crate::arith::PATTERNS,
+                crate::math::PATTERNS,
+            ],
         )
-    })
-    .function_by_function();
+    },
+)
+.function_by_function();
 
 /// They build `arith`, `math` and `ub` ops, so a conversion needs those patterns too.
 pub static PATTERNS: Patterns = &[
@@ -37,14 +47,22 @@ pub static PATTERNS: Patterns = &[
     Pattern::new(vector::Insert, insert),
     Pattern::new(vector::Broadcast, |cx, op, operands| {
         let ty = cx.result_type(op)?;
-        construct(cx, op, &Values::from_elem(operands[0], lane_count(ty) / lane_count(cx.ir.ty(operands[0]))))
+        construct(
+            cx,
+            op,
+            &Values::from_elem(
+                operands[0],
+                lane_count(ty) / lane_count(cx.ir.ty(operands[0])),
+            ),
+        )
     }),
     Pattern::new(vector::FromElements, construct),
     Pattern::new(vector::ShapeCast, construct),
     Pattern::new(vector::ToElements, to_elements),
     Pattern::new(vector::Step, |cx, op, _| {
         let ty = cx.result_type(op)?;
-        let lanes = (0..lane_count(ty) as i64).map(|lane| spirv::constant_int(cx.ir, ty.element_or_self(), lane));
+        let lanes = (0..lane_count(ty) as i64)
+            .map(|lane| spirv::constant_int(cx.ir, ty.element_or_self(), lane));
         let lanes = Values::from_iter(lanes);
         construct(cx, op, &lanes)
     }),
@@ -59,11 +77,14 @@ pub static PATTERNS: Patterns = &[
         })
     }),
     Pattern::new(vector::ExtractStridedSlice, |cx, op, operands| {
-        shuffle(cx, op, [operands[0]; 2], |op, lane| lane + vector::numbers(op, "offsets").first().unwrap_or(&0))
+        shuffle(cx, op, [operands[0]; 2], |op, lane| {
+            lane + vector::numbers(op, "offsets").first().unwrap_or(&0)
+        })
     }),
     Pattern::new(vector::Deinterleave, |cx, op, operands| {
         let ty = cx.result_type(op)?;
-        let halves = [0, 1].map(|start| select_lanes(cx.ir, [operands[0]; 2], ty, |lane| 2 * lane + start));
+        let halves =
+            [0, 1].map(|start| select_lanes(cx.ir, [operands[0]; 2], ty, |lane| 2 * lane + start));
         cx.replace(op, &halves)
     }),
     Pattern::new(vector::InsertStridedSlice, insert_slice),
@@ -86,7 +107,12 @@ pub static PATTERNS: Patterns = &[
 #[inline]
 pub(crate) fn lane(ir: &mut Ir, vector: Value, index: usize) -> Value {
     match ir.ty(vector).element() {
-        Some(element) => ir.create_with(spirv::CompositeExtract, &[vector], element, &[member_path(index as i32)]),
+        Some(element) => ir.create_with(
+            spirv::CompositeExtract,
+            &[vector],
+            element,
+            &[member_path(index as i32)],
+        ),
         None => vector,
     }
 }
@@ -125,11 +151,17 @@ fn guarded_index(ir: &mut Ir, index: Value, vector: Value) -> Value {
 }
 
 fn extract(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    match vector::position(cx.ir.op(op)).first().filter(|_| cx.ir.ty(operands[0]).is_vector()) {
+    match vector::position(cx.ir.op(op))
+        .first()
+        .filter(|_| cx.ir.ty(operands[0]).is_vector())
+    {
         None => cx.replace(op, &operands[..1]),
-        Some(&Mixed::Static(lane)) => {
-            cx.replace_with_new(op, spirv::CompositeExtract, operands, &[member_path(lane as i32)])
-        }
+        Some(&Mixed::Static(lane)) => cx.replace_with_new(
+            op,
+            spirv::CompositeExtract,
+            operands,
+            &[member_path(lane as i32)],
+        ),
         Some(Mixed::Dynamic(_)) => {
             let index = guarded_index(cx.ir, operands[1], operands[0]);
             cx.replace_with_new(op, spirv::VectorExtractDynamic, &[operands[0], index], &[])
@@ -138,14 +170,25 @@ fn extract(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 }
 
 fn insert(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    match vector::position(cx.ir.op(op)).first().filter(|_| cx.ir.ty(operands[1]).is_vector()) {
+    match vector::position(cx.ir.op(op))
+        .first()
+        .filter(|_| cx.ir.ty(operands[1]).is_vector())
+    {
         None => cx.replace(op, &operands[..1]),
-        Some(&Mixed::Static(lane)) => {
-            cx.replace_with_new(op, spirv::CompositeInsert, operands, &[member_path(lane as i32)])
-        }
+        Some(&Mixed::Static(lane)) => cx.replace_with_new(
+            op,
+            spirv::CompositeInsert,
+            operands,
+            &[member_path(lane as i32)],
+        ),
         Some(Mixed::Dynamic(_)) => {
             let index = guarded_index(cx.ir, operands[2], operands[1]);
-            cx.replace_with_new(op, spirv::VectorInsertDynamic, &[operands[1], operands[0], index], &[])
+            cx.replace_with_new(
+                op,
+                spirv::VectorInsertDynamic,
+                &[operands[1], operands[0], index],
+                &[],
+            )
         }
     }
 }
@@ -154,8 +197,14 @@ fn insert(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 fn select_lanes(ir: &mut Ir, sources: [Value; 2], ty: Type, choose: impl Fn(i64) -> i64) -> Value {
     let mask = (0..lane_count(ty) as i64).map(choose);
     if ty.is_vector() && ir.types(&sources).all(Type::is_vector) {
-        let components = smallvec::SmallVec::<[Attr; 4]>::from_iter(mask.map(|lane| Attr::i32(lane as i32)));
-        return ir.create_with(spirv::VectorShuffle, &sources, ty, &[("components", Attr::array(&components))]);
+        let components =
+            smallvec::SmallVec::<[Attr; 4]>::from_iter(mask.map(|lane| Attr::i32(lane as i32)));
+        return ir.create_with(
+            spirv::VectorShuffle,
+            &sources,
+            ty,
+            &[("components", Attr::array(&components))],
+        );
     }
     let first = lane_count(ir.ty(sources[0]));
     let lanes = Values::from_iter(mask.map(|index| match usize::try_from(index) {
@@ -163,13 +212,24 @@ fn select_lanes(ir: &mut Ir, sources: [Value; 2], ty: Type, choose: impl Fn(i64)
         Ok(index) => lane(ir, sources[1], index - first),
         Err(_) => ir.create(spirv::Undef, &[], ty.element_or_self()),
     }));
-    if ty.is_vector() { ir.create(spirv::CompositeConstruct, &lanes, ty) } else { lanes[0] }
+    if ty.is_vector() {
+        ir.create(spirv::CompositeConstruct, &lanes, ty)
+    } else {
+        lanes[0]
+    }
 }
 
 #[inline]
-fn shuffle(cx: &mut Cx, op: Op, sources: [Value; 2], choose: impl Fn(spv_ir::OpRef, i64) -> i64) -> Converted {
+fn shuffle(
+    cx: &mut Cx,
+    op: Op,
+    sources: [Value; 2],
+    choose: impl Fn(spv_ir::OpRef, i64) -> i64,
+) -> Converted {
     let ty = cx.result_type(op)?;
-    let mask = vector::Numbers::from_iter((0..lane_count(ty) as i64).map(|lane| choose(cx.ir.op(op), lane)));
+    let mask = vector::Numbers::from_iter(
+        (0..lane_count(ty) as i64).map(|lane| choose(cx.ir.op(op), lane)),
+    );
     let result = select_lanes(cx.ir, sources, ty, |lane| mask[lane as usize]);
     cx.replace(op, &[result])
 }
@@ -178,10 +238,19 @@ fn insert_slice(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let start = vector::numbers(cx.ir.op(op), "offsets")[0];
     let [part, whole] = [0, 1].map(|index| lane_count(cx.ir.ty(operands[index])) as i64);
     if part == 1 {
-        return cx.replace_with_new(op, spirv::CompositeInsert, operands, &[member_path(start as i32)]);
+        return cx.replace_with_new(
+            op,
+            spirv::CompositeInsert,
+            operands,
+            &[member_path(start as i32)],
+        );
     }
     shuffle(cx, op, [operands[1], operands[0]], |_, lane| {
-        if (start..start + part).contains(&lane) { whole + lane - start } else { lane }
+        if (start..start + part).contains(&lane) {
+            whole + lane - start
+        } else {
+            lane
+        }
     })
 }
 
@@ -200,7 +269,10 @@ fn bitcast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         };
     }
     require!(
-        from.shape() == to.shape() && ![from, to].iter().any(|ty| ty.element() == Some(Type::INDEX)),
+        from.shape() == to.shape()
+            && ![from, to]
+                .iter()
+                .any(|ty| ty.element() == Some(Type::INDEX)),
         "the target holds the elements of {from} or of {to} in another width, so their bits do not line up; \
          give it those types, or compile with --target"
     );
@@ -211,10 +283,18 @@ fn bitcast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 fn fma(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let source = cx.ir.op(op).result_type(0);
     if cx.ir.ty(operands[0]).element_or_self() == source.element_or_self() {
-        let kind = if cx.target.has_op(spirv::GlFma) { spirv::GlFma } else { spirv::ClFma };
+        let kind = if cx.target.has_op(spirv::GlFma) {
+            spirv::GlFma
+        } else {
+            spirv::ClFma
+        };
         return cx.replace_with_new(op, kind, operands, &[]);
     }
     // An emulated float has to be rounded.
-    let result = cx.ir.create(math::Fma, &Values::from_slice(cx.ir.op(op).operands()), source);
+    let result = cx.ir.create(
+        math::Fma,
+        &Values::from_slice(cx.ir.op(op).operands()),
+        source,
+    );
     cx.replace(op, &[result])
 }

@@ -11,11 +11,16 @@ use crate::Cx;
 
 pub fn lower(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let (old, ty) = (cx.ir.op(op), cx.ir.ty(operands[0]));
-    let (kind, element, fastmath) = (CombiningKind::of(old), old.result_type(0), old.required("fastmath"));
+    let (kind, element, fastmath) = (
+        CombiningKind::of(old),
+        old.result_type(0),
+        old.required("fastmath"),
+    );
     if kind == CombiningKind::Add && element.is_float() && ty.element_or_self() == element {
         return sum_of_floats(cx, op, operands, element);
     }
-    let mut lanes = Values::from_iter((0..lane_count(ty)).map(|index| lane(cx.ir, operands[0], index)));
+    let mut lanes =
+        Values::from_iter((0..lane_count(ty)).map(|index| lane(cx.ir, operands[0], index)));
     lanes.extend(operands.get(1).copied());
     if matches!(kind, CombiningKind::MinimumF | CombiningKind::MaximumF)
         && [Type::F16, Type::F32, Type::F64].contains(&ty.element_or_self())
@@ -27,7 +32,12 @@ pub fn lower(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let mut result = cx.unconverted(lanes[0], element);
     for &next in &lanes[1..] {
         let next = cx.unconverted(next, element);
-        result = cx.ir.create_with(kind.arith_op(element), &[result, next], element, flags.as_slice());
+        result = cx.ir.create_with(
+            kind.arith_op(element),
+            &[result, next],
+            element,
+            flags.as_slice(),
+        );
     }
     cx.replace(op, &[result])
 }
@@ -41,7 +51,9 @@ fn extremum_keeping_nan(cx: &mut Cx, op: Op, kind: CombiningKind, values: &[Valu
         (_, false) => spirv::ClFmin,
     };
     let ty = cx.ir.ty(values[0]);
-    let mut result = values[1..].iter().fold(values[0], |result, &next| cx.ir.create(instruction, &[result, next], ty));
+    let mut result = values[1..].iter().fold(values[0], |result, &next| {
+        cx.ir.create(instruction, &[result, next], ty)
+    });
     if values.len() > 1 && !FastMath::NoNan.is_set(cx.ir.op(op)) {
         for &value in values {
             let is_nan = cx.ir.create(spirv::IsNan, &[value], Type::I1);
@@ -55,7 +67,10 @@ fn extremum_keeping_nan(cx: &mut Cx, op: Op, kind: CombiningKind, values: &[Valu
 fn sum_of_floats(cx: &mut Cx, op: Op, operands: &[Value], element: Type) -> Converted {
     let (mut sum, ty) = (operands[0], cx.ir.ty(operands[0]));
     if ty.is_vector() {
-        let product = cx.ir.def_of_kind(sum, arith::MulF).map(|product| [product.operand(0), product.operand(1)]);
+        let product = cx
+            .ir
+            .def_of_kind(sum, arith::MulF)
+            .map(|product| [product.operand(0), product.operand(1)]);
         let factors = product.unwrap_or_else(|| [sum, spirv::one(cx.ir, ty)]);
         sum = cx.ir.create(spirv::Dot, &factors, element);
     }

@@ -24,14 +24,19 @@ pub static SIGNATURE_PASS: PassDef = PassDef::new(
 /// Has each `func.func` within `root` that has a body take and return pieces, and updates its calls.
 pub fn unroll_signatures(ir: &mut Ir, root: Op) {
     let is_wanted = |op: OpRef| {
-        let has_wide = |(inputs, results): (&[Type], &[Type])| inputs.iter().chain(results).copied().any(is_wide);
+        let has_wide = |(inputs, results): (&[Type], &[Type])| {
+            inputs.iter().chain(results).copied().any(is_wide)
+        };
         op.is(func::Func) && op.entry(0).is_some() && has_wide(func::signature(op))
     };
     let functions = ir.op(root).find_all(is_wanted);
     if functions.is_empty() {
         return;
     }
-    let (changed, mut symbols) = (FxHashSet::from_iter(functions.iter().copied()), SymbolTables::default());
+    let (changed, mut symbols) = (
+        FxHashSet::from_iter(functions.iter().copied()),
+        SymbolTables::default(),
+    );
     let users = ir.op(root).find_all(|op| {
         let function = if op.is(func::Call) {
             symbols.lookup(op, op.required("callee"))
@@ -40,7 +45,9 @@ pub fn unroll_signatures(ir: &mut Ir, root: Op) {
         };
         function.is_some_and(|function| changed.contains(&function.id))
     });
-    functions.into_iter().for_each(|function| split_signature(ir, function));
+    functions
+        .into_iter()
+        .for_each(|function| split_signature(ir, function));
     for user in users {
         ir.build_at(user);
         split_operands(ir, user);

@@ -29,8 +29,15 @@ pub struct PatternIndex<'a, T>(FxHashMap<OpKind, SmallVec<[&'a Pattern<T>; 2]>>)
 impl<'a, T: Target> PatternIndex<'a, T> {
     pub fn new(tables: &[&'a [Pattern<T>]]) -> Self {
         let count = tables.iter().map(|table| table.len()).sum();
-        let mut index = Self(FxHashMap::with_capacity_and_hasher(count, Default::default()));
-        tables.iter().copied().flatten().for_each(|pattern| index.0.entry(pattern.root).or_default().push(pattern));
+        let mut index = Self(FxHashMap::with_capacity_and_hasher(
+            count,
+            Default::default(),
+        ));
+        tables
+            .iter()
+            .copied()
+            .flatten()
+            .for_each(|pattern| index.0.entry(pattern.root).or_default().push(pattern));
         index
     }
 
@@ -55,7 +62,13 @@ impl<'a, T: Target> PatternIndex<'a, T> {
             cast_of: IdMap::default(),
             casts: Vec::new(),
         };
-        let mut driver = Driver { cx, patterns: self, operands: Vec::new(), reasons: Vec::new(), edited: false };
+        let mut driver = Driver {
+            cx,
+            patterns: self,
+            operands: Vec::new(),
+            reasons: Vec::new(),
+            edited: false,
+        };
         for op in ops {
             driver.reasons.clear();
             driver.edited = false;
@@ -65,13 +78,23 @@ impl<'a, T: Target> PatternIndex<'a, T> {
             let op = driver.cx.ir.op(op);
             let is_marked = driver.cx.target.legality(op) == Legality::Illegal;
             if mode == Mode::Full || is_marked || driver.edited {
-                let marked =
-                    if is_marked && mode == Mode::Partial { " that was explicitly marked illegal" } else { "" };
-                let error = op.plain_error(format!("failed to legalize operation '{}'{marked}", op.kind()));
+                let marked = if is_marked && mode == Mode::Partial {
+                    " that was explicitly marked illegal"
+                } else {
+                    ""
+                };
+                let error = op.plain_error(format!(
+                    "failed to legalize operation '{}'{marked}",
+                    op.kind()
+                ));
                 if driver.reasons.is_empty() {
                     driver.reasons.push(driver.cx.target.objection(op));
                 }
-                return Err(driver.reasons.into_iter().map(|reason| reason.0).fold(error, Error::help));
+                return Err(driver
+                    .reasons
+                    .into_iter()
+                    .map(|reason| reason.0)
+                    .fold(error, Error::help));
             }
         }
         driver.cx.finish()
@@ -100,12 +123,15 @@ impl<T: Target> Driver<'_, '_, T> {
     #[inline]
     fn is_done(&mut self, op: Op) -> bool {
         let op = self.cx.ir.op(op);
-        op.is_erased() || self.cx.is_retired(op.id) || self.cx.target.legality(op) == Legality::Legal
+        op.is_erased()
+            || self.cx.is_retired(op.id)
+            || self.cx.target.legality(op) == Legality::Legal
     }
 
     #[inline]
     fn legalize(&mut self, op: Op, depth: usize) -> bool {
-        self.is_done(op) || depth < MAX_DEPTH && (self.fold(op, depth) || self.apply_patterns(op, depth))
+        self.is_done(op)
+            || depth < MAX_DEPTH && (self.fold(op, depth) || self.apply_patterns(op, depth))
     }
 
     #[inline]
@@ -129,8 +155,16 @@ impl<T: Target> Driver<'_, '_, T> {
             return false;
         }
         let was_edited = self.edited;
-        for pattern in self.patterns.0.get(&kind).map_or(&[][..], |patterns| patterns) {
-            if let Err(reason) = self.cx.operands_for(op, pattern.converts_operands, &mut self.operands) {
+        for pattern in self
+            .patterns
+            .0
+            .get(&kind)
+            .map_or(&[][..], |patterns| patterns)
+        {
+            if let Err(reason) =
+                self.cx
+                    .operands_for(op, pattern.converts_operands, &mut self.operands)
+            {
                 self.explain(reason);
                 continue;
             }
@@ -153,22 +187,38 @@ impl<T: Target> Driver<'_, '_, T> {
     }
 
     fn mark(&self, ops: Checkpoint) -> Mark {
-        Mark { ops, retired: self.cx.retired.len(), replaced_values: self.cx.replaced_values.len() }
+        Mark {
+            ops,
+            retired: self.cx.retired.len(),
+            replaced_values: self.cx.replaced_values.len(),
+        }
     }
 
     /// Keeps an attempt if it applied and all its new ops can be made legal, and takes it back otherwise.
     #[inline]
     fn settle(&mut self, applied: Converted, mark: &Mark, depth: usize) -> bool {
         match applied {
-            Ok(()) if self.cx.ir.created_since(mark.ops).all(|new| self.legalize_new(new, depth + 1)) => return true,
+            Ok(())
+                if self
+                    .cx
+                    .ir
+                    .created_since(mark.ops)
+                    .all(|new| self.legalize_new(new, depth + 1)) =>
+            {
+                return true;
+            }
             Ok(()) => {}
             Err(reason) => self.explain(reason),
         }
         if !self.edited {
             let cx = &mut self.cx;
             cx.ir.erase_since(mark.ops);
-            cx.retired.drain(mark.retired..).for_each(|op| _ = cx.is_retired.set(op, false));
-            cx.replaced_values.drain(mark.replaced_values..).for_each(|value| _ = cx.replacements.set(value, None));
+            cx.retired
+                .drain(mark.retired..)
+                .for_each(|op| _ = cx.is_retired.set(op, false));
+            cx.replaced_values
+                .drain(mark.replaced_values..)
+                .for_each(|value| _ = cx.replacements.set(value, None));
         }
         false
     }

@@ -99,12 +99,20 @@ pub struct Pattern<T> {
 
 impl<T> Pattern<T> {
     pub const fn new(root: OpKind, apply: Apply<T>) -> Self {
-        Self { root, apply, converts_operands: true }
+        Self {
+            root,
+            apply,
+            converts_operands: true,
+        }
     }
 
     /// A pattern that gets each operand's latest replacement, of whatever type that has.
     pub const fn raw(root: OpKind, apply: Apply<T>) -> Self {
-        Self { root, apply, converts_operands: false }
+        Self {
+            root,
+            apply,
+            converts_operands: false,
+        }
     }
 }
 

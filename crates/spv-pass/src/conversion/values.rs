@@ -30,20 +30,33 @@ impl<T: Target> Conversion<'_, T> {
     /// `value` in its converted type: its replacement, or a cast.
     #[inline(always)]
     pub fn converted(&mut self, value: Value) -> Converted<Value> {
-        let (ty, latest) = (self.target.convert_type(self.ir.ty(value))?, self.latest(value));
-        Ok(if self.ir.ty(latest) == ty { latest } else { self.cast(latest, value, ty) })
+        let (ty, latest) = (
+            self.target.convert_type(self.ir.ty(value))?,
+            self.latest(value),
+        );
+        Ok(if self.ir.ty(latest) == ty {
+            latest
+        } else {
+            self.cast(latest, value, ty)
+        })
     }
 
     #[inline(never)]
     fn cast(&mut self, latest: Value, original: Value, ty: Type) -> Value {
-        let is_usable = |&cast: &Value| self.ir.ty(cast) == ty && self.ir.def(cast).is_some_and(|op| !op.is_erased());
-        self.cast_of.get(latest).filter(is_usable).unwrap_or_else(|| {
-            let cast =
-                self.after_definition(latest, original, |cx| cx.ir.create(UnrealizedConversionCast, &[latest], ty));
-            self.cast_of.set(latest, Some(cast));
-            self.casts.extend(self.ir.def(cast).map(|op| op.id));
-            cast
-        })
+        let is_usable = |&cast: &Value| {
+            self.ir.ty(cast) == ty && self.ir.def(cast).is_some_and(|op| !op.is_erased())
+        };
+        self.cast_of
+            .get(latest)
+            .filter(is_usable)
+            .unwrap_or_else(|| {
+                let cast = self.after_definition(latest, original, |cx| {
+                    cx.ir.create(UnrealizedConversionCast, &[latest], ty)
+                });
+                self.cast_of.set(latest, Some(cast));
+                self.casts.extend(self.ir.def(cast).map(|op| op.id));
+                cast
+            })
     }
 
     /// A value of type `source` that converts to `value`, as an operand for new ops that are converted in turn.
@@ -58,7 +71,12 @@ impl<T: Target> Conversion<'_, T> {
     }
 
     /// Builds directly after the definition of `value`, with the location of `original`.
-    fn after_definition(&mut self, value: Value, original: Value, build: impl FnOnce(&mut Self) -> Value) -> Value {
+    fn after_definition(
+        &mut self,
+        value: Value,
+        original: Value,
+        build: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
         let mut place = self.ir.after_value(value);
         if self.target.casts_in_order_of_use()
             && self.ir.def(value).is_none()
@@ -94,22 +112,32 @@ impl<T: Target> Conversion<'_, T> {
     pub fn replace(&mut self, op: Op, values: &[Value]) -> Converted {
         let results = self.ir.op(op).results();
         if results.len() > values.len() {
-            self.replaced_values.extend(results.clone().skip(values.len()));
+            self.replaced_values
+                .extend(results.clone().skip(values.len()));
         }
-        results.zip(values).for_each(|(old, &new)| self.replace_value(old, new));
+        results
+            .zip(values)
+            .for_each(|(old, &new)| self.replace_value(old, new));
         self.retired.push(op);
         self.is_retired.set(op, true);
         if !self.ir.op(op).regions().is_empty() {
-            self.ir
-                .op(op)
-                .for_each(|inner| self.retired.extend((!self.is_retired.set(inner.id, true)).then_some(inner.id)));
+            self.ir.op(op).for_each(|inner| {
+                self.retired
+                    .extend((!self.is_retired.set(inner.id, true)).then_some(inner.id))
+            });
         }
         Ok(())
     }
 
     /// Replaces `op`, which has one result, by one new op whose result has the converted type.
     #[inline]
-    pub fn replace_with_new(&mut self, op: Op, kind: OpKind, operands: &[Value], attrs: &[NamedAttr]) -> Converted {
+    pub fn replace_with_new(
+        &mut self,
+        op: Op,
+        kind: OpKind,
+        operands: &[Value],
+        attrs: &[NamedAttr],
+    ) -> Converted {
         let ty = self.result_type(op)?;
         let value = self.ir.create_with(kind, operands, ty, attrs);
         self.replace(op, &[value])
@@ -130,7 +158,12 @@ impl<T: Target> Conversion<'_, T> {
         if self.ir.types(self.ir.args(block)).eq(types.iter().copied()) {
             return;
         }
-        let locs = Vec::from_iter(self.ir.args(block).iter().map(|&arg| self.ir.value_loc(arg)));
+        let locs = Vec::from_iter(
+            self.ir
+                .args(block)
+                .iter()
+                .map(|&arg| self.ir.value_loc(arg)),
+        );
         for ((old, loc), &ty) in self.ir.take_args(block).into_iter().zip(locs).zip(types) {
             let new = self.ir.add_arg(block, ty, loc);
             self.replace_value(old, new);
@@ -138,26 +171,47 @@ impl<T: Target> Conversion<'_, T> {
     }
 
     pub fn convert_types(&mut self, types: impl IntoIterator<Item = Type>) -> Converted<Vec<Type>> {
-        types.into_iter().map(|ty| self.target.convert_type(ty)).collect()
+        types
+            .into_iter()
+            .map(|ty| self.target.convert_type(ty))
+            .collect()
     }
 
     /// Converts the argument types of every block of `region`. Unless it declines, this is an edit.
     pub fn convert_region_args(&mut self, region: Region) -> Converted {
         let mut converted = Vec::new();
-        for block in self.ir.blocks(region).filter(|&block| !self.ir.args(block).is_empty()) {
-            let types = self.ir.types(self.ir.args(block)).map(|ty| self.target.convert_type(ty));
+        for block in self
+            .ir
+            .blocks(region)
+            .filter(|&block| !self.ir.args(block).is_empty())
+        {
+            let types = self
+                .ir
+                .types(self.ir.args(block))
+                .map(|ty| self.target.convert_type(ty));
             converted.push((block, types.collect::<Converted<Vec<_>>>()?));
         }
-        converted.into_iter().for_each(|(block, types)| self.retype_args(block, &types));
+        converted
+            .into_iter()
+            .for_each(|(block, types)| self.retype_args(block, &types));
         Ok(())
     }
 
     #[inline]
-    pub(super) fn operands_for(&mut self, op: Op, convert: bool, operands: &mut Vec<Value>) -> Converted {
+    pub(super) fn operands_for(
+        &mut self,
+        op: Op,
+        convert: bool,
+        operands: &mut Vec<Value>,
+    ) -> Converted {
         operands.clear();
         for index in 0..self.ir.op(op).operands().len() {
             let operand = self.ir.op(op).operand(index);
-            operands.push(if convert { self.converted(operand)? } else { self.latest(operand) });
+            operands.push(if convert {
+                self.converted(operand)?
+            } else {
+                self.latest(operand)
+            });
         }
         Ok(())
     }
@@ -168,13 +222,16 @@ impl<T: Target> Conversion<'_, T> {
         self.erase_needless_casts();
         let mut casts_back = FxHashMap::default();
         for old in std::mem::take(&mut self.replaced_values) {
-            let Some(user) = self.ir.users(old).next() else { continue };
+            let Some(user) = self.ir.users(old).next() else {
+                continue;
+            };
             let (mut new, ty) = (self.latest(old), self.ir.ty(old));
             if self.ir.def(new).is_some_and(|op| op.is_erased()) {
                 let message = format!(
                     "failed to legalize unresolved materialization from () to ('{ty}') that remained live after conversion"
                 );
-                return Err(Error::new(self.ir.value_loc(old), message).note(user.loc(), "see existing live user here"));
+                return Err(Error::new(self.ir.value_loc(old), message)
+                    .note(user.loc(), "see existing live user here"));
             }
             if self.ir.ty(new) != ty {
                 new = *casts_back.entry((new, ty)).or_insert_with(|| {
@@ -192,15 +249,21 @@ impl<T: Target> Conversion<'_, T> {
 
     /// Erases our casts that nothing uses, and those of a value that was converted later.
     fn erase_needless_casts(&mut self) {
-        let still_used = self.replaced_values.iter().filter(|&&old| self.ir.is_used(old));
-        let replacements = rustc_hash::FxHashSet::from_iter(still_used.map(|&old| self.latest(old)));
+        let still_used = self
+            .replaced_values
+            .iter()
+            .filter(|&&old| self.ir.is_used(old));
+        let replacements =
+            rustc_hash::FxHashSet::from_iter(still_used.map(|&old| self.latest(old)));
         for cast in std::mem::take(&mut self.casts).into_iter().rev() {
             let op = self.ir.op(cast);
             if op.is_erased() {
                 continue;
             }
             let input = self.latest(op.operand(0));
-            if op.is_unused() && !replacements.contains(&op.result(0)) || self.ir.ty(input) == op.result_type(0) {
+            if op.is_unused() && !replacements.contains(&op.result(0))
+                || self.ir.ty(input) == op.result_type(0)
+            {
                 self.replacements.set(op.result(0), Some(input));
                 self.ir.replace_op(cast, &[input]);
             }

@@ -21,25 +21,39 @@ pub(super) struct ConstantPool {
 impl ConstantPool {
     pub fn with_capacity(constants: usize) -> Self {
         let known = FxHashMap::with_capacity_and_hasher(constants.min(1024), Default::default());
-        Self { known, ..Self::default() }
+        Self {
+            known,
+            ..Self::default()
+        }
     }
 
     /// Replaces `constant` by an equal one, or else makes sure that it stands at the start of its function.
     pub fn adopt(&mut self, ir: &mut Ir, constant: Op) {
         let op = ir.op(constant);
-        let is_scope =
-            |inner: &spv_ir::OpRef| inner.parent().is_none_or(|up| up.has(Traits::ISOLATED.with(Traits::UNREGISTERED)));
+        let is_scope = |inner: &spv_ir::OpRef| {
+            inner
+                .parent()
+                .is_none_or(|up| up.has(Traits::ISOLATED.with(Traits::UNREGISTERED)))
+        };
         let outermost = std::iter::once(op).chain(op.ancestors()).find(is_scope);
-        let Some(home) = outermost.and_then(|inner| ir.first_block(inner.parent_region()?)) else { return };
+        let Some(home) = outermost.and_then(|inner| ir.first_block(inner.parent_region()?)) else {
+            return;
+        };
         if let Some(left) = self.home.replace(home).filter(|&left| left != home) {
             let resumed = self.parked.remove(&home).unwrap_or_default();
-            self.parked.insert(left, std::mem::replace(&mut self.known, resumed));
+            self.parked
+                .insert(left, std::mem::replace(&mut self.known, resumed));
         }
-        match self.known.entry((op.kind(), op.props()[0], op.result_type(0))) {
+        match self
+            .known
+            .entry((op.kind(), op.props()[0], op.result_type(0)))
+        {
             Entry::Occupied(equal) => ir.replace_op(constant, &[ir.op(*equal.get()).result(0)]),
             Entry::Vacant(vacant) => {
                 vacant.insert(constant);
-                if op.block() == Some(home) && op.prev().is_none_or(|prev| Some(prev.id) == self.settled) {
+                if op.block() == Some(home)
+                    && op.prev().is_none_or(|prev| Some(prev.id) == self.settled)
+                {
                     self.settled = Some(constant);
                 } else {
                     ir.move_op(constant, ir.start_of(home));

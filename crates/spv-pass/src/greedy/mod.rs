@@ -28,7 +28,11 @@ pub struct Greedy<'a> {
 }
 
 impl<'a> Greedy<'a> {
-    pub const CANONICALIZE: Self = Self { canonicalize: true, top_down: true, ..Self::with(&[]) };
+    pub const CANONICALIZE: Self = Self {
+        canonicalize: true,
+        top_down: true,
+        ..Self::with(&[])
+    };
 
     pub const fn with(patterns: &'a [(OpKind, Rewrite)]) -> Self {
         Self {
@@ -48,9 +52,19 @@ impl<'a> Greedy<'a> {
     }
 
     /// As [`Self::run`], with one more pattern, which is tried last, on every op, and may have state.
-    pub fn run_with(&self, ir: &mut Ir, root: Op, mut pattern: impl FnMut(&mut Ir, Op) -> Option<()>) -> bool {
-        let mut driver =
-            Driver { config: self, root, stack: Vec::new(), queued: IdMap::default(), changes: Vec::new() };
+    pub fn run_with(
+        &self,
+        ir: &mut Ir,
+        root: Op,
+        mut pattern: impl FnMut(&mut Ir, Op) -> Option<()>,
+    ) -> bool {
+        let mut driver = Driver {
+            config: self,
+            root,
+            stack: Vec::new(),
+            queued: IdMap::default(),
+            changes: Vec::new(),
+        };
         driver.converge(ir, root, &mut pattern)
     }
 }
@@ -65,11 +79,22 @@ struct Driver<'a> {
 
 impl Driver<'_> {
     /// Finishes each isolated op before the next, while it is in the cache, and then the ops around them.
-    fn converge(&mut self, ir: &mut Ir, root: Op, pattern: &mut impl FnMut(&mut Ir, Op) -> Option<()>) -> bool {
+    fn converge(
+        &mut self,
+        ir: &mut Ir,
+        root: Op,
+        pattern: &mut impl FnMut(&mut Ir, Op) -> Option<()>,
+    ) -> bool {
         let is_table = ir.op(root).has(Traits::SYMBOL_TABLE);
-        let inner = ir.op(root).children().take_while(|_| is_table).filter(|op| op.has(Traits::ISOLATED));
+        let inner = ir
+            .op(root)
+            .children()
+            .take_while(|_| is_table)
+            .filter(|op| op.has(Traits::ISOLATED));
         let inner = Vec::from_iter(inner.map(|op| op.id));
-        let converged = inner.into_iter().fold(true, |all, op| self.converge(ir, op, pattern) & all);
+        let converged = inner
+            .into_iter()
+            .fold(true, |all, op| self.converge(ir, op, pattern) & all);
         self.root = root;
         converged
             & (0..self.config.max_rounds).any(|_| {
@@ -77,14 +102,18 @@ impl Driver<'_> {
                 ir.record_changes(true);
                 let changed = self.drain(ir, pattern);
                 ir.record_changes(false);
-                !(changed | (self.config.simplify_regions && has_branches && simplify_regions(ir, root)))
+                !(changed
+                    | (self.config.simplify_regions && has_branches && simplify_regions(ir, root)))
             })
     }
 
     /// Queues every op, and returns whether any region has several blocks.
     fn fill(&mut self, ir: &mut Ir, skip_isolated: bool) -> bool {
-        let has_branches =
-            |op: OpRef| op.regions().iter().any(|&region| op.ir.first_block(region) != op.ir.last_block(region));
+        let has_branches = |op: OpRef| {
+            op.regions()
+                .iter()
+                .any(|&region| op.ir.first_block(region) != op.ir.last_block(region))
+        };
         let (mut constants, mut any_branches) = (Vec::new(), has_branches(ir.op(self.root)));
         for child in ir.op(self.root).children() {
             let is_done = skip_isolated && child.has(Traits::ISOLATED);
@@ -107,7 +136,9 @@ impl Driver<'_> {
         }
         if self.config.fold {
             let mut pool = ConstantPool::with_capacity(constants.len());
-            constants.into_iter().for_each(|constant| pool.adopt(ir, constant));
+            constants
+                .into_iter()
+                .for_each(|constant| pool.adopt(ir, constant));
         }
         any_branches
     }
@@ -138,7 +169,11 @@ impl Driver<'_> {
             ir.erase(op);
             return true;
         }
-        match if self.config.fold { try_fold(ir, op) } else { Outcome::Unchanged } {
+        match if self.config.fold {
+            try_fold(ir, op)
+        } else {
+            Outcome::Unchanged
+        } {
             Outcome::Unchanged => return false,
             Outcome::Updated => {}
             Outcome::Replacements(values) => ir.replace_op(op, &values),
@@ -147,12 +182,29 @@ impl Driver<'_> {
     }
 
     #[inline]
-    fn rewrite(&self, ir: &mut Ir, op: Op, last: &mut impl FnMut(&mut Ir, Op) -> Option<()>) -> Option<()> {
+    fn rewrite(
+        &self,
+        ir: &mut Ir,
+        op: Op,
+        last: &mut impl FnMut(&mut Ir, Op) -> Option<()>,
+    ) -> Option<()> {
         let kind = ir.op(op).kind();
-        let declared = if self.config.canonicalize { kind.patterns } else { &[] };
-        let given = self.config.patterns.iter().filter(|pattern| pattern.0 == kind).map(|pattern| &pattern.1);
+        let declared = if self.config.canonicalize {
+            kind.patterns
+        } else {
+            &[]
+        };
+        let given = self
+            .config
+            .patterns
+            .iter()
+            .filter(|pattern| pattern.0 == kind)
+            .map(|pattern| &pattern.1);
         ir.build_at(op);
-        given.chain(declared).find_map(|pattern| pattern(ir, op)).or_else(|| last(ir, op))
+        given
+            .chain(declared)
+            .find_map(|pattern| pattern(ir, op))
+            .or_else(|| last(ir, op))
     }
 
     fn queue_changes(&mut self, ir: &mut Ir) {
@@ -174,7 +226,11 @@ impl Driver<'_> {
     /// Queues `op` alone. The next round sees what its change means for the ops around it: queueing those now
     /// would scan a large region again for each small change in it.
     fn queue(&mut self, op: OpRef) {
-        if !op.is_erased() && op.id != self.root && op.block().is_some() && !self.queued.set(op.id, true) {
+        if !op.is_erased()
+            && op.id != self.root
+            && op.block().is_some()
+            && !self.queued.set(op.id, true)
+        {
             self.stack.push(op.id);
         }
     }

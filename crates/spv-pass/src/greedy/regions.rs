@@ -6,21 +6,35 @@ use spv_ir::{Block, Cfg, IdMap, Ir, Op, OpRef, Owner, Region, Traits, Value};
 pub fn simplify_regions(ir: &mut Ir, root: Op) -> bool {
     let mut regions = Vec::new();
     ir.op(root).for_each_post_order(&mut |op| {
-        regions.extend(op.regions().iter().filter(|&&region| op.ir.first_block(region) != op.ir.last_block(region)));
+        regions.extend(
+            op.regions()
+                .iter()
+                .filter(|&&region| op.ir.first_block(region) != op.ir.last_block(region)),
+        );
     });
-    regions
-        .into_iter()
-        .fold(false, |changed, region| changed | erase_unreachable(ir, region) | erase_dead_values(ir, region))
+    regions.into_iter().fold(false, |changed, region| {
+        changed | erase_unreachable(ir, region) | erase_dead_values(ir, region)
+    })
 }
 
 fn erase_unreachable(ir: &mut Ir, region: Region) -> bool {
     let cfg = Cfg::new(ir, region);
     let mut reached = vec![false; cfg.blocks.len()];
-    cfg.post_order().into_iter().for_each(|number| reached[number as usize] = true);
-    if !reached.contains(&false) || ir.region_parent(region).is_some_and(|op| op.has(Traits::FIXED_BLOCKS)) {
+    cfg.post_order()
+        .into_iter()
+        .for_each(|number| reached[number as usize] = true);
+    if !reached.contains(&false)
+        || ir
+            .region_parent(region)
+            .is_some_and(|op| op.has(Traits::FIXED_BLOCKS))
+    {
         return false;
     }
-    cfg.blocks.iter().zip(reached).filter(|&(_, reached)| !reached).for_each(|(&block, _)| ir.erase_block(block));
+    cfg.blocks
+        .iter()
+        .zip(reached)
+        .filter(|&(_, reached)| !reached)
+        .for_each(|(&block, _)| ir.erase_block(block));
     true
 }
 
@@ -36,7 +50,11 @@ struct Liveness<'a> {
 
 impl Liveness<'_> {
     fn need(&mut self, value: Value) {
-        let is_local = self.ir.value_block(value).and_then(|block| self.ir.block_region(block)) == Some(self.region);
+        let is_local = self
+            .ir
+            .value_block(value)
+            .and_then(|block| self.ir.block_region(block))
+            == Some(self.region);
         if is_local && !self.values.set(value, true) {
             self.pending.push(value);
         }
@@ -47,29 +65,58 @@ impl Liveness<'_> {
             return;
         }
         let Some(forwarded) = op.kind().successor_operands else {
-            op.for_each(|inner| inner.operands().iter().for_each(|&operand| self.need(operand)));
+            op.for_each(|inner| {
+                inner
+                    .operands()
+                    .iter()
+                    .for_each(|&operand| self.need(operand))
+            });
             // Nothing says how an unknown branch passes its operands.
-            return op.successors().iter().flat_map(|&next| op.ir.args(next)).for_each(|&arg| self.need(arg));
+            return op
+                .successors()
+                .iter()
+                .flat_map(|&next| op.ir.args(next))
+                .for_each(|&arg| self.need(arg));
         };
         let mut is_own = vec![true; op.operands().len()];
         (0..op.successors().len()).for_each(|index| is_own[forwarded(op, index)].fill(false));
-        op.operands().iter().zip(is_own).filter(|&(_, own)| own).for_each(|(&operand, _)| self.need(operand));
+        op.operands()
+            .iter()
+            .zip(is_own)
+            .filter(|&(_, own)| own)
+            .for_each(|(&operand, _)| self.need(operand));
     }
 
     fn need_incoming(&mut self, block: Block, index: usize) {
         let ir = self.ir;
-        for branch in Vec::from_iter(self.cfg.predecessors_of(block).filter_map(|from| ir.last_op(from))) {
-            let edges = (0..branch.successors().len()).filter(|&edge| branch.successors()[edge] == block);
-            edges.filter_map(|edge| branch.successor_operands(edge).get(index)).for_each(|&passed| self.need(passed));
+        for branch in Vec::from_iter(
+            self.cfg
+                .predecessors_of(block)
+                .filter_map(|from| ir.last_op(from)),
+        ) {
+            let edges =
+                (0..branch.successors().len()).filter(|&edge| branch.successors()[edge] == block);
+            edges
+                .filter_map(|edge| branch.successor_operands(edge).get(index))
+                .for_each(|&passed| self.need(passed));
         }
     }
 }
 
 fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
     let cfg = Cfg::new(ir, region);
-    let mut live = Liveness { ir, region, cfg, values: IdMap::default(), ops: IdMap::default(), pending: Vec::new() };
+    let mut live = Liveness {
+        ir,
+        region,
+        cfg,
+        values: IdMap::default(),
+        ops: IdMap::default(),
+        pending: Vec::new(),
+    };
     let all_ops = || ir.blocks(region).flat_map(|block| ir.ops(block));
-    all_ops().filter(|op| !op.is_removable()).for_each(|op| live.need_op(op));
+    all_ops()
+        .filter(|op| !op.is_removable())
+        .for_each(|op| live.need_op(op));
     while let Some(value) = live.pending.pop() {
         match ir.owner(value) {
             Owner::Op(op) => live.need_op(ir.op(op)),
@@ -81,12 +128,22 @@ fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
     let has_dead_args = |ir: &Ir, block: Block| ir.args(block).iter().any(|&arg| !values.get(arg));
 
     for &block in &cfg.blocks {
-        let Some(branch) = ir.last_op(block).map(|op| op.id) else { continue };
+        let Some(branch) = ir.last_op(block).map(|op| op.id) else {
+            continue;
+        };
         for edge in 0..ir.op(branch).successors().len() {
             let (op, target) = (ir.op(branch), ir.op(branch).successors()[edge]);
             if has_dead_args(ir, target) {
-                let kept = op.successor_operands(edge).iter().zip(ir.args(target)).filter(|&(_, &arg)| values.get(arg));
-                ir.set_successor_operands(branch, edge, &Vec::from_iter(kept.map(|(&passed, _)| passed)));
+                let kept = op
+                    .successor_operands(edge)
+                    .iter()
+                    .zip(ir.args(target))
+                    .filter(|&(_, &arg)| values.get(arg));
+                ir.set_successor_operands(
+                    branch,
+                    edge,
+                    &Vec::from_iter(kept.map(|(&passed, _)| passed)),
+                );
             }
         }
     }

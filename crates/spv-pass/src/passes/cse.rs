@@ -8,7 +8,8 @@ use spv_ir::{Block, Cfg, Dominators, Effects, Id, Ir, Loc, Op, OpRef, Region, Re
 use super::equivalence::{hash_head, same_head, same_regions};
 use crate::{PassContext, PassDef};
 
-pub static PASS: PassDef = PassDef::new("cse", "Compute equal expressions once", run).function_by_function();
+pub static PASS: PassDef =
+    PassDef::new("cse", "Compute equal expressions once", run).function_by_function();
 
 /// Ops that differ only within their regions share a hash, and must not all be compared with each other.
 const MAX_CANDIDATES: usize = 64;
@@ -95,14 +96,20 @@ impl Cse {
             let mut effects = ir.op(op).kind().effects;
             if !ir.op(op).regions().is_empty() {
                 let nested = self.regions(ir, op);
-                effects = if effects.has_any(Effects::NESTED) { effects.with(nested) } else { effects };
+                effects = if effects.has_any(Effects::NESTED) {
+                    effects.with(nested)
+                } else {
+                    effects
+                };
             }
             all = all.with(effects);
             if effects.has_any(CLOBBERS) {
                 self.writes += 1;
             } else if ir.op(op).is_unused() && ir.op(op).is_removable() {
                 ir.erase(op);
-            } else if !effects.has_any(UNREPEATABLE) && !ir.op(op).has(Traits::TERMINATOR.with(Traits::SYMBOL)) {
+            } else if !effects.has_any(UNREPEATABLE)
+                && !ir.op(op).has(Traits::TERMINATOR.with(Traits::SYMBOL))
+            {
                 self.reuse_or_remember(ir, op, effects.has_any(Effects::READ));
             }
         }
@@ -117,20 +124,34 @@ impl Cse {
             _ => None,
         };
         let indices = std::iter::successors(shadowed, |&index| self.known[index as usize].shadowed);
-        let visible = indices.take_while(|&index| index as usize >= self.floor).take(MAX_CANDIDATES);
-        let equal = visible.map(|index| &self.known[index as usize]).find(|known| is_equal(ir.op(known.op), op));
+        let visible = indices
+            .take_while(|&index| index as usize >= self.floor)
+            .take(MAX_CANDIDATES);
+        let equal = visible
+            .map(|index| &self.known[index as usize])
+            .find(|known| is_equal(ir.op(known.op), op));
         // A read is repeated only within its block, and with no write in between.
-        match equal.filter(|known| !reads || known.writes == self.writes && ir.op(known.op).block() == op.block()) {
+        match equal.filter(|known| {
+            !reads || known.writes == self.writes && ir.op(known.op).block() == op.block()
+        }) {
             Some(&Known { op: earlier, .. }) => {
                 if ir.op(earlier).loc() == Loc::UNKNOWN {
                     ir.set_loc(earlier, op.loc());
                 }
-                ir.op(id).results().zip(ir.op(earlier).results()).for_each(|(old, new)| ir.replace_uses(old, new));
+                ir.op(id)
+                    .results()
+                    .zip(ir.op(earlier).results())
+                    .for_each(|(old, new)| ir.replace_uses(old, new));
                 ir.erase(id);
             }
             None => {
                 latest.insert_entry(self.known.len() as u32);
-                self.known.push(Known { op: id, hash, shadowed, writes: self.writes });
+                self.known.push(Known {
+                    op: id,
+                    hash,
+                    shadowed,
+                    writes: self.writes,
+                });
             }
         }
     }
@@ -144,10 +165,15 @@ fn hash(op: OpRef) -> u32 {
     let mut hasher = FxHasher::default();
     hash_head(op, &mut hasher);
     match *op.operands() {
-        [a, b] if is_commutative_pair(op) => [a.min(b), a.max(b)].iter().for_each(|x| hasher.write_usize(x.index())),
-        ref operands => operands.iter().for_each(|operand| hasher.write_usize(operand.index())),
+        [a, b] if is_commutative_pair(op) => [a.min(b), a.max(b)]
+            .iter()
+            .for_each(|x| hasher.write_usize(x.index())),
+        ref operands => operands
+            .iter()
+            .for_each(|operand| hasher.write_usize(operand.index())),
     }
-    op.children().for_each(|child| hash_head(child, &mut hasher));
+    op.children()
+        .for_each(|child| hash_head(child, &mut hasher));
     hasher.finish() as u32
 }
 

@@ -17,7 +17,8 @@ pub fn hash_head(op: OpRef, hasher: &mut FxHasher) {
 /// Whether two ops are equal but for their locations, the values that they use, and what their regions hold.
 #[inline]
 pub fn same_head(a: OpRef, b: OpRef) -> bool {
-    (a.kind(), a.props(), a.dictionary(), a.successors()) == (b.kind(), b.props(), b.dictionary(), b.successors())
+    (a.kind(), a.props(), a.dictionary(), a.successors())
+        == (b.kind(), b.props(), b.dictionary(), b.successors())
         && a.result_types().eq(b.result_types())
         && a.operand_types().eq(b.operand_types())
         && a.regions().len() == b.regions().len()
@@ -34,23 +35,36 @@ struct Counterparts(FxHashMap<Value, Value>);
 
 impl Counterparts {
     fn regions(&mut self, a: OpRef, b: OpRef) -> bool {
-        a.regions().iter().zip(b.regions()).all(|(&left, &right)| self.region(a.ir, left, right))
+        a.regions()
+            .iter()
+            .zip(b.regions())
+            .all(|(&left, &right)| self.region(a.ir, left, right))
     }
 
     fn region(&mut self, ir: &spv_ir::Ir, left: Region, right: Region) -> bool {
         let (Some(left), Some(right)) = (ir.only_block(left), ir.only_block(right)) else {
             return ir.first_block(left).is_none() && ir.first_block(right).is_none();
         };
-        self.0.extend(ir.args(left).iter().copied().zip(ir.args(right).iter().copied()));
+        self.0.extend(
+            ir.args(left)
+                .iter()
+                .copied()
+                .zip(ir.args(right).iter().copied()),
+        );
         let mut others = ir.ops(right);
         ir.types(ir.args(left)).eq(ir.types(ir.args(right)))
-            && ir.ops(left).all(|op| others.next().is_some_and(|other| self.op(op, other)))
+            && ir
+                .ops(left)
+                .all(|op| others.next().is_some_and(|other| self.op(op, other)))
             && others.next().is_none()
     }
 
     fn op(&mut self, a: OpRef, b: OpRef) -> bool {
         self.0.extend(a.results().zip(b.results()));
-        let operands = a.operands().iter().map(|operand| self.0.get(operand).unwrap_or(operand));
+        let operands = a
+            .operands()
+            .iter()
+            .map(|operand| self.0.get(operand).unwrap_or(operand));
         same_head(a, b) && operands.eq(b.operands()) && self.regions(a, b)
     }
 }

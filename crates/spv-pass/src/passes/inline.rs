@@ -1,18 +1,38 @@
 //! `--inline`: replaces calls by the bodies of their callees, from the leaves of the call graph upward.
 
 use spv_ir::{
-    Block, CloneMap, Diagnostic, Error, IdMap, Ir, Loc, LocKind, Op, OpRef, Position, Result, Severity, SymbolTables,
-    Traits, Values, Walk, ensure,
+    Block, CloneMap, Diagnostic, Error, IdMap, Ir, Loc, LocKind, Op, OpRef, Position, Result,
+    Severity, SymbolTables, Traits, Values, Walk, ensure,
 };
 
 use super::symbol_dce::erase_dead_symbols;
 use crate::{OptionDef, PassContext, PassDef, Pipeline, Registry, Runner};
 
-pub static PASS: PassDef = PassDef::new("inline", "Replace calls by the bodies of their callees", run).options(&[
-    OptionDef::text("default-pipeline", "canonicalize", "The general passes that simplify each function"),
-    OptionDef::list("op-pipelines", "Other passes for some kinds of function, as in func.func(cse)"),
-    OptionDef::int("max-iterations", "4", "How often a function is simplified and inlined into"),
-    OptionDef::int("inlining-threshold", "-1", "The largest callee, in percent of its caller's ops; -1 is no limit"),
+pub static PASS: PassDef = PassDef::new(
+    "inline",
+    "Replace calls by the bodies of their callees",
+    run,
+)
+.options(&[
+    OptionDef::text(
+        "default-pipeline",
+        "canonicalize",
+        "The general passes that simplify each function",
+    ),
+    OptionDef::list(
+        "op-pipelines",
+        "Other passes for some kinds of function, as in func.func(cse)",
+    ),
+    OptionDef::int(
+        "max-iterations",
+        "4",
+        "How often a function is simplified and inlined into",
+    ),
+    OptionDef::int(
+        "inlining-threshold",
+        "-1",
+        "The largest callee, in percent of its caller's ops; -1 is no limit",
+    ),
 ]);
 
 /// Thirty functions that each call the next twice would fill the memory, so only so many ops are copied: this
@@ -27,9 +47,11 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         ir.op(root).has(top),
         " was scheduled to run under the inliner, but does not define a symbol table"
     );
-    let (registry, invalid) =
-        (Registry(&[super::PASSES]), |problem| Error::new(Loc::UNKNOWN, format!("inline: {problem}")));
-    let default = Pipeline::parse_steps(cx.options.text("default-pipeline"), registry).map_err(invalid)?;
+    let (registry, invalid) = (Registry(&[super::PASSES]), |problem| {
+        Error::new(Loc::UNKNOWN, format!("inline: {problem}"))
+    });
+    let default =
+        Pipeline::parse_steps(cx.options.text("default-pipeline"), registry).map_err(invalid)?;
     let mut by_kind = Vec::new();
     for text in cx.options.list("op-pipelines") {
         by_kind.push((
@@ -40,22 +62,46 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 
     let threshold = usize::try_from(cx.options.int("inlining-threshold")).ok();
     let budget = BASE_BUDGET + GROWTH * ir.op_count();
-    let mut inliner =
-        Inliner { tables: SymbolTables::default(), summaries: IdMap::default(), threshold, budget, refused: None };
-    let mut runner = Runner { skip_verification: true, ..Runner::default() };
+    let mut inliner = Inliner {
+        tables: SymbolTables::default(),
+        summaries: IdMap::default(),
+        threshold,
+        budget,
+        refused: None,
+    };
+    let mut runner = Runner {
+        skip_verification: true,
+        ..Runner::default()
+    };
     for function in inliner.callees_first(ir.op(root)) {
-        let special = by_kind.iter().find(|(kind, _)| *kind == ir.op(function).kind().name());
+        let special = by_kind
+            .iter()
+            .find(|(kind, _)| *kind == ir.op(function).kind().name());
         for _ in 0..cx.options.int("max-iterations").max(1) {
-            runner.run(special.map_or(&default, |(_, pipeline)| pipeline), ir, function)?;
+            runner.run(
+                special.map_or(&default, |(_, pipeline)| pipeline),
+                ir,
+                function,
+            )?;
             if !inliner.inline_calls_in(ir, function) {
                 break;
             }
         }
         inliner.summaries.set(function, None);
     }
-    let warning =
-        |loc| Diagnostic::new(Severity::Warning, loc, format!("inlining stopped at its limit of {budget} copied ops"));
-    cx.diagnostics.extend(runner.diagnostics.into_iter().chain(inliner.refused.map(warning)));
+    let warning = |loc| {
+        Diagnostic::new(
+            Severity::Warning,
+            loc,
+            format!("inlining stopped at its limit of {budget} copied ops"),
+        )
+    };
+    cx.diagnostics.extend(
+        runner
+            .diagnostics
+            .into_iter()
+            .chain(inliner.refused.map(warning)),
+    );
     // If an unknown op hides which functions are used, they all stay.
     erase_dead_symbols(ir, root, is_definition).or(Ok(()))
 }
@@ -75,7 +121,11 @@ fn calls_in(op: OpRef) -> Vec<Op> {
     let mut calls = Vec::new();
     op.walk(&mut |inner| {
         calls.extend(inner.has(Traits::CALL).then_some(inner.id));
-        if inner.id != op.id && inner.has(Traits::ISOLATED) { Walk::Skip } else { Walk::Descend }
+        if inner.id != op.id && inner.has(Traits::ISOLATED) {
+            Walk::Skip
+        } else {
+            Walk::Descend
+        }
     });
     calls
 }
@@ -99,17 +149,28 @@ struct Inliner {
 
 impl Inliner {
     fn callee(&mut self, call: OpRef) -> Option<Op> {
-        Some(self.tables.lookup(call, call.attr("callee")?).filter(|&callee| is_definition(callee))?.id)
+        Some(
+            self.tables
+                .lookup(call, call.attr("callee")?)
+                .filter(|&callee| is_definition(callee))?
+                .id,
+        )
     }
 
     fn calls(&mut self, caller: OpRef, callee: Op) -> bool {
-        calls_in(caller).into_iter().any(|call| self.callee(caller.ir.op(call)) == Some(callee))
+        calls_in(caller)
+            .into_iter()
+            .any(|call| self.callee(caller.ir.op(call)) == Some(callee))
     }
 
     /// The functions within `root`, each after those that it refers to, but for cycles.
     fn callees_first(&mut self, root: OpRef) -> Vec<Op> {
-        let mut stack =
-            Vec::from_iter(root.find_all(is_definition).into_iter().rev().map(|function| (function, false)));
+        let mut stack = Vec::from_iter(
+            root.find_all(is_definition)
+                .into_iter()
+                .rev()
+                .map(|function| (function, false)),
+        );
         let (mut order, mut seen) = (Vec::new(), IdMap::<Op, bool>::default());
         while let Some((function, is_expanded)) = stack.pop() {
             if is_expanded {
@@ -117,7 +178,10 @@ impl Inliner {
             } else if !seen.set(function, true) {
                 stack.push((function, true));
                 root.ir.op(function).symbol_uses(|user, reference| {
-                    let target = self.tables.lookup(user, reference).filter(|&target| is_definition(target));
+                    let target = self
+                        .tables
+                        .lookup(user, reference)
+                        .filter(|&target| is_definition(target));
                     stack.extend(target.map(|target| (target.id, false)));
                 });
             }
@@ -129,11 +193,22 @@ impl Inliner {
         if let Some(known) = self.summaries.get(function.id) {
             return known;
         }
-        let may_inline = |op: OpRef| !op.has(Traits::UNREGISTERED) && (op.kind().dialect().may_inline)(op);
+        let may_inline =
+            |op: OpRef| !op.has(Traits::UNREGISTERED) && (op.kind().dialect().may_inline)(op);
         let is_inlinable = function.attr("no_inline").is_none()
-            && function.walk_within(&mut |op| if may_inline(op) { Walk::Descend } else { Walk::Stop })
+            && function.walk_within(&mut |op| {
+                if may_inline(op) {
+                    Walk::Descend
+                } else {
+                    Walk::Stop
+                }
+            })
             && !self.calls(function, function.id);
-        let summary = Summary { size: size(function), is_inlinable, has_calls: !calls_in(function).is_empty() };
+        let summary = Summary {
+            size: size(function),
+            is_inlinable,
+            has_calls: !calls_in(function).is_empty(),
+        };
         self.summaries.set(function.id, Some(summary));
         summary
     }
@@ -143,12 +218,17 @@ impl Inliner {
         // Each inlined callee, with the entry that its call came from. No call is inlined within its own callee.
         let mut history: Vec<(Op, Option<usize>)> = Vec::new();
         // Taking the last call first keeps the blocks short that inlining splits.
-        let mut pending = Vec::from_iter(calls_in(ir.op(caller)).into_iter().map(|call| (call, None)));
+        let mut pending =
+            Vec::from_iter(calls_in(ir.op(caller)).into_iter().map(|call| (call, None)));
         let mut caller_size = size(ir.op(caller));
         while let Some((call, origin)) = pending.pop() {
-            let Some(callee) = self.callee(ir.op(call)).filter(|&callee| callee != caller) else { continue };
+            let Some(callee) = self.callee(ir.op(call)).filter(|&callee| callee != caller) else {
+                continue;
+            };
             let summary = self.summary(ir.op(callee));
-            let is_large = self.threshold.is_some_and(|most| most == 0 || summary.size * 100 / caller_size > most);
+            let is_large = self
+                .threshold
+                .is_some_and(|most| most == 0 || summary.size * 100 / caller_size > most);
             if !summary.is_inlinable || is_large {
                 continue;
             }
@@ -165,7 +245,11 @@ impl Inliner {
             }
             (self.budget, caller_size) = (budget, caller_size + summary.size);
             let new_calls = inline(ir, call, callee);
-            pending.extend(new_calls.into_iter().map(|call| (call, Some(history.len()))));
+            pending.extend(
+                new_calls
+                    .into_iter()
+                    .map(|call| (call, Some(history.len()))),
+            );
             history.push((callee, origin));
         }
         !history.is_empty()
@@ -174,23 +258,33 @@ impl Inliner {
 
 /// The callee's one block, if it ends by returning.
 fn straight_body(callee: OpRef) -> Option<Block> {
-    callee
-        .ir
-        .only_block(callee.region(0))
-        .filter(|&body| callee.ir.last_op(body).is_some_and(|op| op.has(Traits::RETURN)))
+    callee.ir.only_block(callee.region(0)).filter(|&body| {
+        callee
+            .ir
+            .last_op(body)
+            .is_some_and(|op| op.has(Traits::RETURN))
+    })
 }
 
 fn nesting_within(op: OpRef) -> usize {
-    op.children().map(|child| 1 + nesting_within(child)).max().unwrap_or(0)
+    op.children()
+        .map(|child| 1 + nesting_within(child))
+        .max()
+        .unwrap_or(0)
 }
 
 /// Whether the body of `callee` can stand where `call` does.
 fn fits(call: OpRef, callee: OpRef) -> bool {
-    let (Some(parent), Some(entry), ir) = (call.parent(), callee.entry(0), call.ir) else { return false };
+    let (Some(parent), Some(entry), ir) = (call.parent(), callee.entry(0), call.ir) else {
+        return false;
+    };
     let returns = || callee.children().filter(|op| op.has(Traits::RETURN));
     let takes_blocks = || {
-        !parent.has(Traits::SINGLE_BLOCK.with(Traits::FIXED_BLOCKS).with(Traits::GRAPH_REGIONS))
-            && (parent.has(Traits::FUNCTION) || parent.regions().len() == 1)
+        !parent.has(
+            Traits::SINGLE_BLOCK
+                .with(Traits::FIXED_BLOCKS)
+                .with(Traits::GRAPH_REGIONS),
+        ) && (parent.has(Traits::FUNCTION) || parent.regions().len() == 1)
             && returns().all(|op| op.kind().dialect().jump.is_some())
     };
     call.attr("no_inline").is_none()
@@ -203,12 +297,24 @@ fn fits(call: OpRef, callee: OpRef) -> bool {
 
 /// Replaces `call` by a copy of the body of `callee`, and returns the calls in the copy.
 fn inline(ir: &mut Ir, call: Op, callee: Op) -> Vec<Op> {
-    let (args, caller, start) = (Values::from(ir.op(call).operands()), ir.op(call).loc(), ir.now());
+    let (args, caller, start) = (
+        Values::from(ir.op(call).operands()),
+        ir.op(call).loc(),
+        ir.now(),
+    );
     let copy = ir.new_region();
-    ir.clone_region(ir.op(callee).region(0), copy, None, &mut CloneMap::default());
+    ir.clone_region(
+        ir.op(callee).region(0),
+        copy,
+        None,
+        &mut CloneMap::default(),
+    );
     let copies = Vec::from_iter(ir.created_since(start));
     for &op in &copies {
-        let loc = Loc::new(LocKind::CallSite { callee: ir.op(op).loc(), caller });
+        let loc = Loc::new(LocKind::CallSite {
+            callee: ir.op(op).loc(),
+            caller,
+        });
         if loc.exceeded_limit().is_none() {
             ir.set_loc(op, loc);
         }
@@ -223,10 +329,19 @@ fn inline(ir: &mut Ir, call: Op, callee: Op) -> Vec<Op> {
         ir.erase(returns[0]);
     } else if let (Some(head), Some(region)) = (ir.op(call).block(), ir.op(call).parent_region()) {
         let tail = ir.split_block(call);
-        let results: Values = ir.op(call).results().map(|result| ir.add_arg(tail, ir.ty(result), caller)).collect();
+        let results: Values = ir
+            .op(call)
+            .results()
+            .map(|result| ir.add_arg(tail, ir.ty(result), caller))
+            .collect();
         ir.replace_op(call, &results);
         for op in returns {
-            let jump = ir.op(op).kind().dialect().jump.expect("`fits` asks for a jump");
+            let jump = ir
+                .op(op)
+                .kind()
+                .dialect()
+                .jump
+                .expect("`fits` asks for a jump");
             ir.build_at(op);
             ir.create_branch(jump, &[&Values::from(ir.op(op).operands())], &[tail]);
             ir.erase(op);
@@ -234,5 +349,8 @@ fn inline(ir: &mut Ir, call: Op, callee: Op) -> Vec<Op> {
         ir.inline_block(entry, Position::End(head), &args);
         ir.move_blocks(copy, region, Some(tail));
     }
-    copies.into_iter().filter(|&op| ir.op(op).has(Traits::CALL)).collect()
+    copies
+        .into_iter()
+        .filter(|&op| ir.op(op).has(Traits::CALL))
+        .collect()
 }

@@ -10,7 +10,12 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let ir = &mut *cx.ir;
     for op in ir.op(root).find_all(|_| true) {
         ir.set_loc(op, Loc::UNKNOWN);
-        for block in Vec::from_iter(ir.op(op).regions().iter().flat_map(|&region| ir.blocks(region))) {
+        for block in Vec::from_iter(
+            ir.op(op)
+                .regions()
+                .iter()
+                .flat_map(|&region| ir.blocks(region)),
+        ) {
             (0..ir.args(block).len()).for_each(|index| ir.set_arg_loc(block, index, Loc::UNKNOWN));
         }
     }

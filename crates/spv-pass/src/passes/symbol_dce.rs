@@ -4,11 +4,16 @@ use spv_ir::{Attr, IdMap, Ir, Op, OpRef, Result, SymbolTables, Traits, Walk, ens
 
 use crate::{PassContext, PassDef};
 
-pub static PASS: PassDef = PassDef::new("symbol-dce", "Erase private symbols that are not used", run);
+pub static PASS: PassDef =
+    PassDef::new("symbol-dce", "Erase private symbols that are not used", run);
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
     let is_table = cx.ir.op(root).has(Traits::SYMBOL_TABLE);
-    ensure!(cx.ir.op(root), is_table, " was scheduled to run under SymbolDCE, but does not define a symbol table");
+    ensure!(
+        cx.ir.op(root),
+        is_table,
+        " was scheduled to run under SymbolDCE, but does not define a symbol table"
+    );
     erase_dead_symbols(cx.ir, root, |_| true)
 }
 
@@ -16,10 +21,21 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 pub fn erase_dead_symbols(ir: &mut Ir, root: Op, may_go: fn(OpRef) -> bool) -> Result {
     let root = ir.op(root);
     let (tables, live, pending, hidden, candidates) = Default::default();
-    let mut liveness = Liveness { may_go, tables, live, pending, hidden, candidates };
+    let mut liveness = Liveness {
+        may_go,
+        tables,
+        live,
+        pending,
+        hidden,
+        candidates,
+    };
     liveness.seed(root, root.parent().is_none() || is_private(root));
     liveness.propagate(root)?;
-    for dead in liveness.candidates.into_iter().filter(|&op| !liveness.live.get(op)) {
+    for dead in liveness
+        .candidates
+        .into_iter()
+        .filter(|&op| !liveness.live.get(op))
+    {
         ir.erase(dead);
     }
     Ok(())
@@ -75,7 +91,9 @@ impl Liveness {
                 if !op.has(Traits::SYMBOL_TABLE) {
                     return Walk::Descend;
                 }
-                let is_in_hidden = op.enclosing(Traits::SYMBOL_TABLE).is_some_and(|outer| self.hidden.get(outer.id));
+                let is_in_hidden = op
+                    .enclosing(Traits::SYMBOL_TABLE)
+                    .is_some_and(|outer| self.hidden.get(outer.id));
                 self.seed(op, is_in_hidden || !is_symbol(op) || is_private(op));
                 Walk::Skip
             });

@@ -30,7 +30,12 @@ struct Group {
 impl Runner<'_> {
     /// Runs as many of the first `steps` as can be run on groups, and says how many that were.
     /// Returns `None`, with `top` unchanged, if the first is to run in the usual way.
-    pub(super) fn run_apart(&mut self, steps: &[Step], ir: &mut Ir, top: Op) -> Option<Result<usize>> {
+    pub(super) fn run_apart(
+        &mut self,
+        steps: &[Step],
+        ir: &mut Ir,
+        top: Op,
+    ) -> Option<Result<usize>> {
         if self.observer.is_some() || !parallel::is_large(ir) {
             return None;
         }
@@ -39,26 +44,54 @@ impl Runner<'_> {
         let holder = *path.last()?;
         let (holder, body, groups) = (holder.id, holder.entry(0)?, groups(holder, steps)?);
 
-        let (skip_verification, depth, mut outcome) = (self.skip_verification, path.len(), Vec::new());
-        let copy = |ir: &Ir, scratch: &mut Ir, members: &[Op]| Group::copy(ir.op(holder), depth, members, scratch);
+        let (skip_verification, depth, mut outcome) =
+            (self.skip_verification, path.len(), Vec::new());
+        let copy = |ir: &Ir, scratch: &mut Ir, members: &[Op]| {
+            Group::copy(ir.op(holder), depth, members, scratch)
+        };
         let run = |(): &mut (), scratch: &mut Ir, group: Group| {
-            let mut runner = Runner { skip_verification, ..Runner::default() };
-            steps.iter().try_for_each(|step| runner.step(step, scratch, group.top)).ok()?;
+            let mut runner = Runner {
+                skip_verification,
+                ..Runner::default()
+            };
+            steps
+                .iter()
+                .try_for_each(|step| runner.step(step, scratch, group.top))
+                .ok()?;
             (runner.diagnostics.is_empty() && runner.report.is_empty()).then_some(group)
         };
         let take = |ir: &mut Ir, scratch: &Ir, group: Option<Group>| {
-            let Some(group) = group else { return ControlFlow::Break(()) };
+            let Some(group) = group else {
+                return ControlFlow::Break(());
+            };
             group.bring_back(scratch, ir, &mut outcome);
             ControlFlow::Continue(())
         };
         let groups = Vec::from_iter(groups.iter().map(Vec::as_slice));
         if parallel::in_scratch(ir, &groups, || (), copy, run, take).is_some() {
-            return Some(steps.iter().try_for_each(|step| self.step(step, ir, top)).map(|()| steps.len()));
+            return Some(
+                steps
+                    .iter()
+                    .try_for_each(|step| self.step(step, ir, top))
+                    .map(|()| steps.len()),
+            );
         }
         // Nothing outside an original uses its values, so they need not be erased one by one.
-        groups.concat().into_iter().for_each(|original| ir.move_op(original, Position::Detached));
-        outcome.into_iter().for_each(|op| ir.move_op(op, Position::End(body)));
-        Some(if skip_verification { Ok(()) } else { verify(ir.op(top)) }.map(|()| steps.len()))
+        groups
+            .concat()
+            .into_iter()
+            .for_each(|original| ir.move_op(original, Position::Detached));
+        outcome
+            .into_iter()
+            .for_each(|op| ir.move_op(op, Position::End(body)));
+        Some(
+            if skip_verification {
+                Ok(())
+            } else {
+                verify(ir.op(top))
+            }
+            .map(|()| steps.len()),
+        )
     }
 }
 
@@ -69,20 +102,31 @@ fn is_module(op: OpRef) -> bool {
 
 /// Whether no value ties `op`, or an op in it, to its neighbours.
 fn stands_alone(op: OpRef) -> bool {
-    op.operands().is_empty() && op.results().len() == 0 && (op.has(Traits::ISOLATED) || op.regions().is_empty())
+    op.operands().is_empty()
+        && op.results().len() == 0
+        && (op.has(Traits::ISOLATED) || op.regions().is_empty())
 }
 
 /// `top`, and then the module within for as long as there is nothing else. The ops in the last one form the groups.
 fn path_to_holder<'a>(top: OpRef<'a>) -> Option<Vec<OpRef<'a>>> {
-    let can_be_copied = [top].into_iter().chain(top.ancestors()).all(|op| is_module(op) && !op.is_excerpt());
-    let only_module = |op: &OpRef<'a>| op.children().next().filter(|&child| child.next().is_none() && is_module(child));
+    let can_be_copied = [top]
+        .into_iter()
+        .chain(top.ancestors())
+        .all(|op| is_module(op) && !op.is_excerpt());
+    let only_module = |op: &OpRef<'a>| {
+        op.children()
+            .next()
+            .filter(|&child| child.next().is_none() && is_module(child))
+    };
     can_be_copied.then(|| std::iter::successors(Some(top), only_module).collect())
 }
 
 /// The ops in `holder` in several groups, if `steps` have enough work with them.
 fn groups(holder: OpRef, steps: &[Step]) -> Option<Vec<Vec<Op>>> {
     let mut passes = 0;
-    steps.iter().for_each(|step| step.for_each_pass(&mut |_| passes += 1));
+    steps
+        .iter()
+        .for_each(|step| step.for_each_pass(&mut |_| passes += 1));
     if passes < MIN_PASSES || !holder.children().all(stands_alone) {
         return None;
     }
@@ -108,12 +152,18 @@ impl Step {
         };
         match (self, path) {
             (Self::Pass(pass), _) => is_fine(pass, 0),
-            (Self::Anchored(anchor, passes), _) => match path.iter().position(|op| op.is(*anchor)) {
-                Some(at) => passes.iter().all(|pass| is_fine(pass, at)),
-                None => anchor.has(Traits::SYMBOL_TABLE) || self.keeps_to_functions(),
-            },
+            (Self::Anchored(anchor, passes), _) => {
+                match path.iter().position(|op| op.is(*anchor)) {
+                    Some(at) => passes.iter().all(|pass| is_fine(pass, at)),
+                    None => anchor.has(Traits::SYMBOL_TABLE) || self.keeps_to_functions(),
+                }
+            }
             (Self::Nested(inner), &[holder]) => {
-                self.keeps_to_functions() || holder.children().filter(|&op| inner.runs_on(op)).all(is_module)
+                self.keeps_to_functions()
+                    || holder
+                        .children()
+                        .filter(|&op| inner.runs_on(op))
+                        .all(is_module)
             }
             (Self::Nested(inner), _) => !inner.runs_on(path[1]) || inner.splits(&path[1..]),
         }
@@ -136,16 +186,32 @@ impl Group {
     /// The steps run on the op that is number `depth` on the way up from `holder`, which is number 1.
     fn copy(holder: OpRef, depth: usize, members: &[Op], scratch: &mut Ir) -> Self {
         let excerpts = scratch.excerpt(holder);
-        let members = members.iter().map(|&member| (scratch.import(holder.ir, member), member)).collect();
-        Self { top: excerpts[excerpts.len() - depth], holder: excerpts[excerpts.len() - 1], members }
+        let members = members
+            .iter()
+            .map(|&member| (scratch.import(holder.ir, member), member))
+            .collect();
+        Self {
+            top: excerpts[excerpts.len() - depth],
+            holder: excerpts[excerpts.len() - 1],
+            members,
+        }
     }
 
     /// Lists the ops of `ir` that take the place of the originals. What is new or changed is copied there, into no block.
     fn bring_back(self, scratch: &Ir, ir: &mut Ir, outcome: &mut Vec<Op>) {
         for child in scratch.op(self.holder).children() {
-            let original = self.members.binary_search_by_key(&child.id, |member| member.0).map(|at| self.members[at].1);
-            let unchanged = original.ok().filter(|&original| scratch.is_as_imported(child.id, ir.op(original)));
-            outcome.push(unchanged.unwrap_or_else(|| ir.at(Position::Detached, |ir| ir.import(scratch, child.id))));
+            let original = self
+                .members
+                .binary_search_by_key(&child.id, |member| member.0)
+                .map(|at| self.members[at].1);
+            let unchanged = original
+                .ok()
+                .filter(|&original| scratch.is_as_imported(child.id, ir.op(original)));
+            outcome.push(
+                unchanged.unwrap_or_else(|| {
+                    ir.at(Position::Detached, |ir| ir.import(scratch, child.id))
+                }),
+            );
         }
     }
 }

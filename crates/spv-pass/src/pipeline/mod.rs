@@ -31,7 +31,10 @@ impl Step {
     fn for_each_pass(&self, visit: &mut dyn FnMut(&Pass)) {
         match self {
             Self::Pass(pass) => visit(pass),
-            Self::Nested(inner) => inner.steps.iter().for_each(|step| step.for_each_pass(visit)),
+            Self::Nested(inner) => inner
+                .steps
+                .iter()
+                .for_each(|step| step.for_each_pass(visit)),
             Self::Anchored(_, passes) => passes.iter().for_each(visit),
         }
     }
@@ -45,19 +48,27 @@ impl Pipeline {
     /// Whether it gives several threads work, if its input is large and has many functions or modules.
     pub fn is_parallel(&self) -> bool {
         let mut grains = Vec::new();
-        self.steps.iter().for_each(|step| step.for_each_pass(&mut |pass| grains.push(pass.def.grain)));
+        self.steps
+            .iter()
+            .for_each(|step| step.for_each_pass(&mut |pass| grains.push(pass.def.grain)));
         let mut runs = grains.split(|&grain| grain == Grain::Whole);
         runs.any(|run| run.contains(&Grain::Module) || run.len() >= apart::MIN_PASSES)
     }
 
     /// Whether it runs on `child`, if it is nested in a pipeline for the op around that.
     fn runs_on(&self, child: OpRef) -> bool {
-        self.anchor.as_ref().map_or(child.has(Traits::ISOLATED), |anchor| child.kind().name() == anchor)
+        self.anchor
+            .as_ref()
+            .map_or(child.has(Traits::ISOLATED), |anchor| {
+                child.kind().name() == anchor
+            })
     }
 
     pub fn push(&mut self, pass: Pass) {
         match (pass.def.anchor, self.steps.last_mut()) {
-            (Some(anchor), Some(Step::Anchored(last, passes))) if anchor == *last => passes.push(pass),
+            (Some(anchor), Some(Step::Anchored(last, passes))) if anchor == *last => {
+                passes.push(pass)
+            }
             (Some(anchor), _) => self.steps.push(Step::Anchored(anchor, vec![pass])),
             (None, _) => self.steps.push(Step::Pass(pass)),
         }
@@ -65,7 +76,10 @@ impl Pipeline {
 
     /// Adds `inner`, to run on each op named `anchor` directly within this pipeline's op.
     pub fn nest(&mut self, anchor: &str, inner: Pipeline) {
-        self.steps.push(Step::Nested(Pipeline { anchor: Some(anchor.into()), ..inner }));
+        self.steps.push(Step::Nested(Pipeline {
+            anchor: Some(anchor.into()),
+            ..inner
+        }));
     }
 
     /// Adds the steps of `later`.
@@ -85,7 +99,10 @@ impl Pipeline {
 
     /// This pipeline, to run only on ops named `anchor`.
     pub fn anchored_on(self, anchor: &str) -> Self {
-        Self { anchor: Some(anchor.into()), ..self }
+        Self {
+            anchor: Some(anchor.into()),
+            ..self
+        }
     }
 }
 
@@ -97,6 +114,11 @@ impl fmt::Display for Pipeline {
             Step::Nested(inner) => vec![inner.to_string()],
             Step::Anchored(_, passes) => passes.iter().map(Pass::to_string).collect(),
         });
-        write!(f, "{}({})", self.anchor.as_deref().unwrap_or("any"), Vec::from_iter(steps).join(","))
+        write!(
+            f,
+            "{}({})",
+            self.anchor.as_deref().unwrap_or("any"),
+            Vec::from_iter(steps).join(",")
+        )
     }
 }

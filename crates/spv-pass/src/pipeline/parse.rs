@@ -31,13 +31,17 @@ impl Pipeline {
 
 fn eat(rest: &mut &str, punctuation: char) -> bool {
     *rest = rest.trim_start();
-    rest.strip_prefix(punctuation).map(|after| *rest = after).is_some()
+    rest.strip_prefix(punctuation)
+        .map(|after| *rest = after)
+        .is_some()
 }
 
 /// Reads up to a closing parenthesis, or to the end.
 fn steps(rest: &mut &str, registry: Registry, depth: usize) -> Result<Pipeline, String> {
     if depth > MAX_NESTING {
-        return Err(format!("the pipeline nests deeper than the limit of {MAX_NESTING} levels"));
+        return Err(format!(
+            "the pipeline nests deeper than the limit of {MAX_NESTING} levels"
+        ));
     }
     let mut pipeline = Pipeline::default();
     loop {
@@ -46,7 +50,10 @@ fn steps(rest: &mut &str, registry: Registry, depth: usize) -> Result<Pipeline, 
         let name = name.trim();
         if eat(rest, '(') {
             let anchor = (name != "any").then(|| name.to_owned());
-            pipeline.steps.push(Step::Nested(Pipeline { anchor, ..steps(rest, registry, depth + 1)? }));
+            pipeline.steps.push(Step::Nested(Pipeline {
+                anchor,
+                ..steps(rest, registry, depth + 1)?
+            }));
             if !eat(rest, ')') {
                 return Err("encountered unbalanced parentheses while parsing pipeline".into());
             }
@@ -55,15 +62,19 @@ fn steps(rest: &mut &str, registry: Registry, depth: usize) -> Result<Pipeline, 
         }
         if !eat(rest, ',') {
             let is_done = rest.is_empty() || rest.starts_with(')');
-            return if is_done { Ok(pipeline) } else { Err("expected ',' after parsing pipeline".into()) };
+            return if is_done {
+                Ok(pipeline)
+            } else {
+                Err("expected ',' after parsing pipeline".into())
+            };
         }
     }
 }
 
 fn pass(name: &str, rest: &mut &str, registry: Registry) -> Result<Pass, String> {
     let Some(def) = registry.find(name) else {
-        let near =
-            did_you_mean(name, registry.all().map(|def| def.name)).map(|near| format!("; did you mean '{near}'?"));
+        let near = did_you_mean(name, registry.all().map(|def| def.name))
+            .map(|near| format!("; did you mean '{near}'?"));
         return Err(format!(
             "'{name}' does not refer to a registered pass or pass pipeline{}",
             near.unwrap_or_default()
@@ -72,7 +83,9 @@ fn pass(name: &str, rest: &mut &str, registry: Registry) -> Result<Pass, String>
     if !rest.starts_with('{') {
         return Pass::new(def, "");
     }
-    let close = rest.find(outside_brackets()).ok_or("missing closing '}' while processing pass options")?;
+    let close = rest
+        .find(outside_brackets())
+        .ok_or("missing closing '}' while processing pass options")?;
     let options = &rest[1..close];
     *rest = &rest[close + 1..];
     Pass::new(def, options)

@@ -32,7 +32,9 @@ impl Runner<'_> {
     pub fn run(&mut self, pipeline: &Pipeline, ir: &mut Ir, op: Op) -> Result {
         let name = ir.op(op).kind().name();
         if let Some(anchor) = pipeline.anchor.as_ref().filter(|anchor| *anchor != name) {
-            return Err(ir.op(op).plain_error(format!("can't run '{anchor}' pass manager on '{name}' op")));
+            return Err(ir
+                .op(op)
+                .plain_error(format!("can't run '{anchor}' pass manager on '{name}' op")));
         }
         let mut steps = &pipeline.steps[..];
         while let [step, ..] = steps {
@@ -58,14 +60,30 @@ impl Runner<'_> {
                 ir.op(op).walk(&mut |inner| {
                     anchors.extend(inner.is(*anchor).then_some(inner.id));
                     // An op that a pass runs on is a symbol, so it stands only in symbol tables.
-                    let may_hold = inner.id == op || inner.has(Traits::SYMBOL_TABLE.with(Traits::UNREGISTERED));
-                    if may_hold && !inner.is(*anchor) { Walk::Descend } else { Walk::Skip }
+                    let may_hold = inner.id == op
+                        || inner.has(Traits::SYMBOL_TABLE.with(Traits::UNREGISTERED));
+                    if may_hold && !inner.is(*anchor) {
+                        Walk::Descend
+                    } else {
+                        Walk::Skip
+                    }
                 });
-                if self.observer.is_some() || anchors.len() < 2 || !parallel::is_worthwhile(ir.op_count()) {
-                    let run_all = |found| passes.iter().try_for_each(|pass| self.pass(pass, ir, found));
+                if self.observer.is_some()
+                    || anchors.len() < 2
+                    || !parallel::is_worthwhile(ir.op_count())
+                {
+                    let run_all = |found| {
+                        passes
+                            .iter()
+                            .try_for_each(|pass| self.pass(pass, ir, found))
+                    };
                     return Error::collect(anchors.into_iter().map(run_all));
                 }
-                Error::collect(anchors.chunks(BATCH).flat_map(|batch| self.batch(passes, ir, batch)))
+                Error::collect(
+                    anchors
+                        .chunks(BATCH)
+                        .flat_map(|batch| self.batch(passes, ir, batch)),
+                )
             }
         }
     }
@@ -77,12 +95,19 @@ impl Runner<'_> {
             let plan = passes.get(step).and_then(|pass| pass.def.plan);
             let verifies = step > 0 && !self.skip_verification;
             let read = |(): &mut (), (op, result, _): &(Op, Result, _)| {
-                result.clone().and_then(|()| if verifies { verify(ir.op(*op)) } else { Ok(()) })?;
+                result
+                    .clone()
+                    .and_then(|()| if verifies { verify(ir.op(*op)) } else { Ok(()) })?;
                 plan.map(|plan| plan(ir.op(*op))).transpose()
             };
             // A planned edit mostly leaves the inside of its op alone, and then there is little to verify.
             let is_light = plan.is_none() && (!verifies || passes[step - 1].def.plan.is_some());
-            let edits = parallel::map(&outcomes, if is_light { 0 } else { ir.op_count() }, || (), read);
+            let edits = parallel::map(
+                &outcomes,
+                if is_light { 0 } else { ir.op_count() },
+                || (),
+                read,
+            );
             for ((op, result, diagnostics), edit) in outcomes.iter_mut().zip(edits) {
                 *result = edit.and_then(|edit| match (edit, passes.get(step)) {
                     (Some(edit), _) => {
@@ -103,7 +128,9 @@ impl Runner<'_> {
 
     fn pass(&mut self, pass: &Pass, ir: &mut Ir, op: Op) -> Result {
         if !ir.op(op).has(Traits::ISOLATED) {
-            return Err(ir.op(op).error("trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'"));
+            return Err(ir.op(op).error(
+                "trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'",
+            ));
         }
         if let Some(observer) = &mut self.observer {
             observer.before(pass, ir.op(op));
@@ -119,8 +146,22 @@ impl Runner<'_> {
     }
 }
 
-fn apply(pass: &Pass, ir: &mut Ir, op: Op, diagnostics: &mut Vec<Diagnostic>, report: &mut String) -> Result {
+fn apply(
+    pass: &Pass,
+    ir: &mut Ir,
+    op: Op,
+    diagnostics: &mut Vec<Diagnostic>,
+    report: &mut String,
+) -> Result {
     ir.set_position(Position::Detached);
     ir.set_current_loc(ir.op(op).loc());
-    (pass.def.run)(&mut PassContext { ir, options: &pass.options, diagnostics, report }, op)
+    (pass.def.run)(
+        &mut PassContext {
+            ir,
+            options: &pass.options,
+            diagnostics,
+            report,
+        },
+        op,
+    )
 }

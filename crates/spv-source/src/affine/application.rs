@@ -24,13 +24,24 @@ pub(super) struct Inputs {
 
 impl Inputs {
     fn push(&mut self, value: Value, is_symbol: bool) -> AffineExpr {
-        let list = if is_symbol { &mut self.symbols } else { &mut self.dims };
+        let list = if is_symbol {
+            &mut self.symbols
+        } else {
+            &mut self.dims
+        };
         list.push(value);
-        (if is_symbol { AffineExpr::symbol } else { AffineExpr::dim })(list.len() - 1)
+        (if is_symbol {
+            AffineExpr::symbol
+        } else {
+            AffineExpr::dim
+        })(list.len() - 1)
     }
 
     fn find_or_push(&mut self, value: Value, is_symbol: bool) -> AffineExpr {
-        match (if is_symbol { &self.symbols } else { &self.dims }).iter().position(|&known| known == value) {
+        match (if is_symbol { &self.symbols } else { &self.dims })
+            .iter()
+            .position(|&known| known == value)
+        {
             Some(position) if is_symbol => AffineExpr::symbol(position),
             Some(position) => AffineExpr::dim(position),
             None => self.push(value, is_symbol),
@@ -39,29 +50,51 @@ impl Inputs {
 
     /// Takes on the operands of `other`, and returns its results in terms of these inputs.
     pub fn append(&mut self, other: &Application) -> Vec<AffineExpr> {
-        let inputs: Vec<_> = other.inputs().map(|(value, is_symbol)| self.push(value, is_symbol)).collect();
+        let inputs: Vec<_> = other
+            .inputs()
+            .map(|(value, is_symbol)| self.push(value, is_symbol))
+            .collect();
         other.map.replace(&inputs)
     }
 
     pub fn apply(self, results: Vec<AffineExpr>) -> Application {
-        let map = AffineMap { dims: self.dims.len(), symbols: self.symbols.len(), results };
-        Application { map, operands: self.dims.into_iter().chain(self.symbols).collect() }
+        let map = AffineMap {
+            dims: self.dims.len(),
+            symbols: self.symbols.len(),
+            results,
+        };
+        Application {
+            map,
+            operands: self.dims.into_iter().chain(self.symbols).collect(),
+        }
     }
 }
 
 impl Application {
     /// The map of an affine op other than a loop. For a condition, it gives the left sides of the constraints.
     pub fn of(op: OpRef) -> Self {
-        let set = op.is(If).then(|| op.required("condition").get::<IntegerSet>()).flatten();
+        let set = op
+            .is(If)
+            .then(|| op.required("condition").get::<IntegerSet>())
+            .flatten();
         let map = set.map_or_else(|| map_of(op, "map"), |set| &set.sides);
-        Self { map: map.clone(), operands: op.operands()[op.kind().operands.len() - 1..].into() }
+        Self {
+            map: map.clone(),
+            operands: op.operands()[op.kind().operands.len() - 1..].into(),
+        }
     }
 
     /// The lower and the upper bound of an `affine.for`.
     pub fn bounds(op: OpRef) -> [Self; 2] {
         debug_assert!(op.is(For));
-        [("lowerBoundMap", "lowerBoundOperands"), ("upperBoundMap", "upperBoundOperands")]
-            .map(|(map, operands)| Self { map: map_of(op, map).clone(), operands: op.group(operands).into() })
+        [
+            ("lowerBoundMap", "lowerBoundOperands"),
+            ("upperBoundMap", "upperBoundOperands"),
+        ]
+        .map(|(map, operands)| Self {
+            map: map_of(op, map).clone(),
+            operands: op.group(operands).into(),
+        })
     }
 
     pub fn dims(&self) -> &[Value] {
@@ -74,7 +107,10 @@ impl Application {
 
     /// Each operand, and whether it is a symbol.
     pub(super) fn inputs(&self) -> impl Iterator<Item = (Value, bool)> {
-        self.operands.iter().enumerate().map(|(index, &value)| (value, index >= self.map.dims))
+        self.operands
+            .iter()
+            .enumerate()
+            .map(|(index, &value)| (value, index >= self.map.dims))
     }
 
     /// The index of the operand that a dimension or a symbol stands for.
@@ -97,12 +133,17 @@ impl Application {
         let scope = Scope::of(user);
         let mut composed = self.clone();
         for _ in 0..MAX_COMPOSED {
-            let Some(next) = composed.with_producer(scope) else { break };
+            let Some(next) = composed.with_producer(scope) else {
+                break;
+            };
             composed = next;
         }
-        let simplify = |&result: &AffineExpr| composed.simplify_by_ranges(scope.ir, result.simplified());
+        let simplify =
+            |&result: &AffineExpr| composed.simplify_by_ranges(scope.ir, result.simplified());
         composed.map.results = composed.map.results.iter().map(simplify).collect();
-        Some(composed.pruned(scope)).filter(Self::is_within_limits).unwrap_or_else(|| self.clone())
+        Some(composed.pruned(scope))
+            .filter(Self::is_within_limits)
+            .unwrap_or_else(|| self.clone())
     }
 
     pub(super) fn is_within_limits(&self) -> bool {
@@ -119,15 +160,27 @@ impl Application {
 
     /// Replaces the first operand that an `affine.apply` gives by the expression of that.
     fn with_producer(&self, scope: Scope) -> Option<Self> {
-        let (index, producer) = self.inputs().enumerate().find_map(|(index, (value, is_symbol))| {
-            let producer = Self::of(scope.ir.def_of_kind(value, Apply)?);
-            // A dimension must not end up where only symbols are affine.
-            (!is_symbol || producer.dims().iter().all(|&dim| scope.is_symbol(dim) == Some(true)))
-                .then_some((index, producer))
-        })?;
+        let (index, producer) =
+            self.inputs()
+                .enumerate()
+                .find_map(|(index, (value, is_symbol))| {
+                    let producer = Self::of(scope.ir.def_of_kind(value, Apply)?);
+                    // A dimension must not end up where only symbols are affine.
+                    (!is_symbol
+                        || producer
+                            .dims()
+                            .iter()
+                            .all(|&dim| scope.is_symbol(dim) == Some(true)))
+                    .then_some((index, producer))
+                })?;
         let mut inputs = Inputs::default();
-        let others = self.inputs().enumerate().filter(|&(other, _)| other != index);
-        let mut replacements: Vec<_> = others.map(|(_, (value, is_symbol))| inputs.push(value, is_symbol)).collect();
+        let others = self
+            .inputs()
+            .enumerate()
+            .filter(|&(other, _)| other != index);
+        let mut replacements: Vec<_> = others
+            .map(|(_, (value, is_symbol))| inputs.push(value, is_symbol))
+            .collect();
         replacements.insert(index, inputs.append(&producer)[0]);
         Some(inputs.apply(self.map.replace(&replacements))).filter(Self::is_within_limits)
     }
@@ -135,21 +188,32 @@ impl Application {
     fn pruned(&self, scope: Scope) -> Self {
         let mut is_used = vec![false; self.operands.len()];
         for result in &self.map.results {
-            result.for_each_leaf(&mut |leaf| self.index(leaf).into_iter().for_each(|index| is_used[index] = true));
+            result.for_each_leaf(&mut |leaf| {
+                self.index(leaf)
+                    .into_iter()
+                    .for_each(|index| is_used[index] = true)
+            });
         }
         let mut inputs = Inputs::default();
         let mut replacements = vec![AffineExpr::constant(0); self.operands.len()];
         // Dimensions that become symbols go after the other symbols.
-        for index in (self.map.dims..self.operands.len()).chain(0..self.map.dims).filter(|&index| is_used[index]) {
+        for index in (self.map.dims..self.operands.len())
+            .chain(0..self.map.dims)
+            .filter(|&index| is_used[index])
+        {
             let value = self.operands[index];
             let is_symbol = index >= self.map.dims || scope.is_symbol(value) == Some(true);
-            replacements[index] =
-                scope.ir.constant_int(value).map_or_else(|| inputs.find_or_push(value, is_symbol), Into::into);
+            replacements[index] = scope
+                .ir
+                .constant_int(value)
+                .map_or_else(|| inputs.find_or_push(value, is_symbol), Into::into);
         }
         inputs.apply(self.map.replace(&replacements))
     }
 }
 
 fn map_of(op: OpRef, name: &str) -> &'static AffineMap {
-    op.required(name).get().expect("the declared constraint is checked first")
+    op.required(name)
+        .get()
+        .expect("the declared constraint is checked first")
 }

@@ -1,6 +1,9 @@
 //! The folds and the patterns of affine ops.
 
-use spv_ir::{AffineExpr, AffineKind, AffineMap, Attr, Fold, Folded, IntegerSet, Ir, Op, OpRef, Position, Values};
+use spv_ir::{
+    AffineExpr, AffineKind, AffineMap, Attr, Fold, Folded, IntegerSet, Ir, Op, OpRef, Position,
+    Values,
+};
 
 use super::application::Inputs;
 use super::{Application, Apply, Min};
@@ -20,9 +23,16 @@ fn with_constants(op: OpRef, applied: &Application) -> Vec<AffineExpr> {
 
 /// The least or the greatest result, if all are constant.
 fn extremum(op: OpRef, applied: &Application, wants_least: bool) -> Option<i64> {
-    let values =
-        with_constants(op, applied).into_iter().map(AffineExpr::as_constant).collect::<Option<Vec<_>>>()?.into_iter();
-    if wants_least { values.min() } else { values.max() }
+    let values = with_constants(op, applied)
+        .into_iter()
+        .map(AffineExpr::as_constant)
+        .collect::<Option<Vec<_>>>()?
+        .into_iter();
+    if wants_least {
+        values.min()
+    } else {
+        values.max()
+    }
 }
 
 pub(super) fn fold_apply(op: OpRef) -> Option<Fold> {
@@ -55,7 +65,10 @@ pub(super) fn fold_extremum(op: OpRef) -> Option<Fold> {
 /// load(cast(m)) = load(m)
 pub(super) fn fold_memref_cast(op: OpRef) -> Option<Fold> {
     let index = op.operand_range("memref").start;
-    let source = op.ir.def_of_kind(op.operand(index), memref::Cast)?.operand(0);
+    let source = op
+        .ir
+        .def_of_kind(op.operand(index), memref::Cast)?
+        .operand(0);
     op.ir.ty(source).rank()?;
     Some(with_operand(op, index, source))
 }
@@ -65,10 +78,26 @@ fn update(ir: &mut Ir, op: Op, new: Application) -> Option<()> {
     let old = Application::of(ir.op(op));
     (new != old).then_some(())?;
     let kept = ir.op(op).operands().len() - old.operands.len();
-    let operands: Values = ir.op(op).operands()[..kept].iter().copied().chain(new.operands).collect();
+    let operands: Values = ir.op(op).operands()[..kept]
+        .iter()
+        .copied()
+        .chain(new.operands)
+        .collect();
     ir.set_operands(op, &operands);
-    match ir.op(op).kind().find_prop("condition").and_then(|_| ir.op(op).required("condition").get::<IntegerSet>()) {
-        Some(set) => ir.set_attr(op, "condition", Attr::of(IntegerSet { sides: new.map, ..set.clone() })),
+    match ir
+        .op(op)
+        .kind()
+        .find_prop("condition")
+        .and_then(|_| ir.op(op).required("condition").get::<IntegerSet>())
+    {
+        Some(set) => ir.set_attr(
+            op,
+            "condition",
+            Attr::of(IntegerSet {
+                sides: new.map,
+                ..set.clone()
+            }),
+        ),
         None => ir.set_attr(op, "map", new.map.attr()),
     }
     Some(())
@@ -87,7 +116,8 @@ pub(super) fn fold_condition(op: OpRef) -> Option<Fold> {
 /// min(x) = x
 pub(super) fn extremum_of_one(ir: &mut Ir, op: Op) -> Option<()> {
     let Application { map, operands } = Application::of(ir.op(op));
-    (map.results.len() == 1).then(|| _ = ir.replace_with_new(op, Apply, &operands, &[("map", map.attr())]))
+    (map.results.len() == 1)
+        .then(|| _ = ir.replace_with_new(op, Apply, &operands, &[("map", map.attr())]))
 }
 
 fn remove_repeats(map: &mut AffineMap) {
@@ -120,7 +150,11 @@ pub(super) fn merge_extrema(ir: &mut Ir, op: Op) -> Option<()> {
 /// Orders linear results by their coefficients, so that equal ops look alike.
 pub(super) fn sort_results(ir: &mut Ir, op: Op) -> Option<()> {
     let mut applied = Application::of(ir.op(op));
-    let AffineMap { dims, symbols, results } = &mut applied.map;
+    let AffineMap {
+        dims,
+        symbols,
+        results,
+    } = &mut applied.map;
     let mut keyed = results
         .iter()
         .map(|&result| Some((result.coefficients(*dims, *symbols)?, result)))
@@ -134,7 +168,10 @@ fn fold_bounds(user: OpRef) -> Option<Fold> {
     let (old, op) = (Application::bounds(user), user.id);
     let new = [(&old[0], false), (&old[1], true)].map(|(bound, is_upper)| {
         if let Some(value) = extremum(user, bound, is_upper) {
-            return Application { map: AffineMap::constant(value), operands: Values::new() };
+            return Application {
+                map: AffineMap::constant(value),
+                operands: Values::new(),
+            };
         }
         let mut bound = bound.canonical(user);
         remove_repeats(&mut bound.map);
@@ -153,7 +190,9 @@ fn fold_bounds(user: OpRef) -> Option<Fold> {
 
 pub(super) fn fold_loop(op: OpRef) -> Option<Fold> {
     let results = idle_loop_results(op).filter(|results| !results.is_empty());
-    results.map(|results| Fold::results(results.into_iter().map(Folded::Value))).or_else(|| fold_bounds(op))
+    results
+        .map(|results| Fold::results(results.into_iter().map(Folded::Value)))
+        .or_else(|| fold_bounds(op))
 }
 
 /// The results of a loop that never runs, or whose body only yields values that the trips do not change.
@@ -168,7 +207,13 @@ fn idle_loop_results(op: OpRef) -> Option<Values> {
         Some(&arg) if arg == value => inits.get(index).copied(),
         _ => (runs == Some(true) && !ir.is_defined_within(value, op.id)).then_some(value),
     };
-    ir.first_op(body).filter(|only| only.next().is_none())?.operands().iter().enumerate().map(outcome).collect()
+    ir.first_op(body)
+        .filter(|only| only.next().is_none())?
+        .operands()
+        .iter()
+        .enumerate()
+        .map(outcome)
+        .collect()
 }
 
 pub(super) fn remove_empty_else(ir: &mut Ir, op: Op) -> Option<()> {
@@ -180,7 +225,11 @@ pub(super) fn remove_empty_else(ir: &mut Ir, op: Op) -> Option<()> {
 /// Replaces a condition that is just `0 == 0` or `1 == 0` by the branch taken.
 pub(super) fn inline_known_branch(ir: &mut Ir, op: Op) -> Option<()> {
     let set = ir.op(op).required("condition").get::<IntegerSet>()?;
-    let is_taken = set.sides.as_constant().filter(|value| set.is_equality == [true] && matches!(value, 0 | 1))? == 0;
+    let is_taken = set
+        .sides
+        .as_constant()
+        .filter(|value| set.is_equality == [true] && matches!(value, 0 | 1))?
+        == 0;
     let Some(block) = ir.op(op).entry(usize::from(!is_taken)) else {
         ir.erase(op);
         return Some(());

@@ -8,7 +8,11 @@ use crate::arith::{self, AddI, CmpIPredicate, DivSI, MulI, Overflow, RemSI, Sele
 impl Application {
     /// Builds the value of each result.
     pub fn expand(&self, ir: &mut Ir) -> Result<spv_ir::Values> {
-        self.map.results.iter().map(|&result| expand(ir, result, self.dims(), self.symbols())).collect()
+        self.map
+            .results
+            .iter()
+            .map(|&result| expand(ir, result, self.dims(), self.symbols()))
+            .collect()
     }
 }
 
@@ -20,16 +24,31 @@ pub fn expand(ir: &mut Ir, expr: AffineExpr, dims: &[Value], symbols: &[Value]) 
         AffineKind::Symbol(position) => return Ok(symbols[position]),
         AffineKind::Binary(op, left, right) => (op, left, right),
     };
-    if !matches!(op, AffineOp::Add | AffineOp::Mul) && right.as_constant().is_some_and(|divisor| divisor <= 0) {
-        let what = if op == AffineOp::Mod { "modulo" } else { "division" };
-        return Err(Error::new(ir.current_loc(), format!("{what} by non-positive value is not supported")));
+    if !matches!(op, AffineOp::Add | AffineOp::Mul)
+        && right.as_constant().is_some_and(|divisor| divisor <= 0)
+    {
+        let what = if op == AffineOp::Mod {
+            "modulo"
+        } else {
+            "division"
+        };
+        return Err(Error::new(
+            ir.current_loc(),
+            format!("{what} by non-positive value is not supported"),
+        ));
     }
-    let (a, b) = (expand(ir, left, dims, symbols)?, expand(ir, right, dims, symbols)?);
+    let (a, b) = (
+        expand(ir, left, dims, symbols)?,
+        expand(ir, right, dims, symbols)?,
+    );
     Ok(match op {
         AffineOp::Add => index_op(ir, AddI, [a, b]),
-        AffineOp::Mul => {
-            ir.create_with(MulI, &[a, b], Type::INDEX, &[("overflowFlags", Overflow::NoSignedWrap.attr())])
-        }
+        AffineOp::Mul => ir.create_with(
+            MulI,
+            &[a, b],
+            Type::INDEX,
+            &[("overflowFlags", Overflow::NoSignedWrap.attr())],
+        ),
         AffineOp::Mod => modulo(ir, a, b),
         AffineOp::FloorDiv => floor_divide(ir, a, b),
         AffineOp::CeilDiv => ceil_divide(ir, a, b),
@@ -66,6 +85,9 @@ fn ceil_divide(ir: &mut Ir, a: Value, b: Value) -> Value {
     let (negated, decremented) = (index_op(ir, SubI, [zero, a]), index_op(ir, SubI, [a, one]));
     let dividend = index_op(ir, Select, [is_not_positive, negated, decremented]);
     let quotient = index_op(ir, DivSI, [dividend, b]);
-    let (negated, incremented) = (index_op(ir, SubI, [zero, quotient]), index_op(ir, AddI, [quotient, one]));
+    let (negated, incremented) = (
+        index_op(ir, SubI, [zero, quotient]),
+        index_op(ir, AddI, [quotient, one]),
+    );
     index_op(ir, Select, [is_not_positive, negated, incremented])
 }

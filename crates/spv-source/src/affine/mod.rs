@@ -12,21 +12,30 @@ pub use application::Application;
 pub use expand::expand;
 use spv_ir::constraint::{ANY, INDEX, INDEX_ATTR, SEGMENTS, one, prop, variadic};
 use spv_ir::{
-    AffineMap, AttrConstraint, Dialect, Effects, IntegerSet, OP, OpDef, Prop, Slot, Traits, TypeConstraint, ops,
+    AffineMap, AttrConstraint, Dialect, Effects, IntegerSet, OP, OpDef, Prop, Slot, Traits,
+    TypeConstraint, ops,
 };
 use spv_syntax::Syntax;
 
 use crate::shared::RETURN;
 use crate::{arith, memref, vector};
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize: arith::materialize, ..Dialect::named("affine") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    materialize: arith::materialize,
+    ..Dialect::named("affine")
+};
 
-pub(crate) const MAP_ATTR: AttrConstraint = AttrConstraint::new("AffineMap attribute", |attr| attr.is::<AffineMap>());
-const SET_ATTR: AttrConstraint = AttrConstraint::new("IntegerSet attribute", |attr| attr.is::<IntegerSet>());
+pub(crate) const MAP_ATTR: AttrConstraint =
+    AttrConstraint::new("AffineMap attribute", |attr| attr.is::<AffineMap>());
+const SET_ATTR: AttrConstraint =
+    AttrConstraint::new("IntegerSet attribute", |attr| attr.is::<IntegerSet>());
 const MAP: &[Prop] = &[prop("map", MAP_ATTR)];
 
-const VECTOR: TypeConstraint =
-    TypeConstraint { accepts: |ty| ty.is_vector() && ty.rank() != Some(0), ..vector::VECTOR };
+const VECTOR: TypeConstraint = TypeConstraint {
+    accepts: |ty| ty.is_vector() && ty.rank() != Some(0),
+    ..vector::VECTOR
+};
 const MEMREF: Slot = one("memref", memref::MEMREF);
 const INDICES: Slot = variadic("indices", INDEX);
 
@@ -35,7 +44,10 @@ const COMPUTATION: OpDef = OP.results(&[one("result", INDEX)]).props(MAP).pure()
 
 const EXTREMUM: OpDef = COMPUTATION
     .operands(&[variadic("operands", INDEX)])
-    .syntax(&Syntax::new(syntax::parse_extremum, syntax::print_computation))
+    .syntax(&Syntax::new(
+        syntax::parse_extremum,
+        syntax::print_computation,
+    ))
     .verify(verify::extremum)
     .fold(canonicalize::fold_extremum)
     .canonicalize(&[
@@ -52,7 +64,10 @@ const ACCESS: OpDef = OP
     .canonicalize(&[canonicalize::simplify_map]);
 const LOAD: OpDef = ACCESS.operands(&[MEMREF, INDICES]).effects(Effects::READ);
 
-const CONTROL: OpDef = OP.results(&[variadic("results", ANY)]).effects(Effects::NESTED).implicit_terminator(Yield);
+const CONTROL: OpDef = OP
+    .results(&[variadic("results", ANY)])
+    .effects(Effects::NESTED)
+    .implicit_terminator(Yield);
 
 ops! { "affine" in DIALECT;
     Apply "apply" = COMPUTATION

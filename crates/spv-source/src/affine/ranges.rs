@@ -13,21 +13,38 @@ struct Counter {
 
 impl Application {
     fn counter(&self, ir: &Ir, input: AffineKind) -> Option<Counter> {
-        let value = self.operand(input).filter(|&value| ir.def(value).is_none() && ir.value_index(value) == 0)?;
-        let op = ir.block_parent(ir.value_block(value)?).filter(|op| op.is(For))?;
+        let value = self
+            .operand(input)
+            .filter(|&value| ir.def(value).is_none() && ir.value_index(value) == 0)?;
+        let op = ir
+            .block_parent(ir.value_block(value)?)
+            .filter(|op| op.is(For))?;
         let [first, end] = Self::bounds(op).map(|bound| bound.map.as_constant());
-        Some(Counter { first: first?, step: op.required("step").as_i64().filter(|&step| step > 0)?, end })
+        Some(Counter {
+            first: first?,
+            step: op.required("step").as_i64().filter(|&step| step > 0)?,
+            end,
+        })
     }
 
     /// The least and the greatest value that `expr` can have.
     fn range(&self, ir: &Ir, expr: AffineExpr) -> Option<[i64; 2]> {
         let mut ends = match expr.kind() {
             AffineKind::Constant(value) => [value; 2],
-            AffineKind::Binary(AffineOp::Mod, _, modulus) => [0, modulus.as_constant().filter(|&it| it > 0)? - 1],
+            AffineKind::Binary(AffineOp::Mod, _, modulus) => {
+                [0, modulus.as_constant().filter(|&it| it > 0)? - 1]
+            }
             AffineKind::Binary(op, left, right) => {
-                let right = if op == AffineOp::Add { self.range(ir, right)? } else { [right.as_constant()?; 2] };
+                let right = if op == AffineOp::Add {
+                    self.range(ir, right)?
+                } else {
+                    [right.as_constant()?; 2]
+                };
                 let left = self.range(ir, left)?;
-                [op.evaluate(left[0], right[0])?, op.evaluate(left[1], right[1])?]
+                [
+                    op.evaluate(left[0], right[0])?,
+                    op.evaluate(left[1], right[1])?,
+                ]
             }
             input => {
                 let Counter { first, step, end } = self.counter(ir, input)?;
@@ -40,23 +57,33 @@ impl Application {
     }
 
     pub(super) fn simplify_by_ranges(&self, ir: &Ir, expr: AffineExpr) -> AffineExpr {
-        let AffineKind::Binary(op, left, right) = expr.kind() else { return expr };
+        let AffineKind::Binary(op, left, right) = expr.kind() else {
+            return expr;
+        };
         let [left, right] = [left, right].map(|side| self.simplify_by_ranges(ir, side));
-        let simpler = right.as_constant().filter(|&divisor| divisor > 0).and_then(|divisor| match op {
-            AffineOp::Add | AffineOp::Mul => None,
-            AffineOp::Mod
-                if self
-                    .counter(ir, left.kind())
-                    .is_some_and(|it| it.first % divisor == 0 && it.step % divisor == 0) =>
-            {
-                Some(0.into())
-            }
-            AffineOp::Mod => self.range(ir, left).filter(|&[least, most]| least >= 0 && most < divisor).map(|_| left),
-            AffineOp::FloorDiv | AffineOp::CeilDiv => {
-                let [least, most] = self.range(ir, left)?.map(|end| op.evaluate(end, divisor));
-                least.filter(|_| least == most).map(AffineExpr::constant)
-            }
-        });
+        let simpler =
+            right
+                .as_constant()
+                .filter(|&divisor| divisor > 0)
+                .and_then(|divisor| match op {
+                    AffineOp::Add | AffineOp::Mul => None,
+                    AffineOp::Mod
+                        if self.counter(ir, left.kind()).is_some_and(|it| {
+                            it.first % divisor == 0 && it.step % divisor == 0
+                        }) =>
+                    {
+                        Some(0.into())
+                    }
+                    AffineOp::Mod => self
+                        .range(ir, left)
+                        .filter(|&[least, most]| least >= 0 && most < divisor)
+                        .map(|_| left),
+                    AffineOp::FloorDiv | AffineOp::CeilDiv => {
+                        let [least, most] =
+                            self.range(ir, left)?.map(|end| op.evaluate(end, divisor));
+                        least.filter(|_| least == most).map(AffineExpr::constant)
+                    }
+                });
         simpler.unwrap_or_else(|| left.combine(op, right))
     }
 }

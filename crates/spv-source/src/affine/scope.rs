@@ -21,7 +21,10 @@ pub(super) struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn of(op: OpRef<'a>) -> Self {
-        Self { ir: op.ir, owner: op.enclosing(Traits::AFFINE_SCOPE) }
+        Self {
+            ir: op.ir,
+            owner: op.enclosing(Traits::AFFINE_SCOPE),
+        }
     }
 
     pub fn is_symbol(self, value: Value) -> Option<bool> {
@@ -37,10 +40,16 @@ impl<'a> Scope<'a> {
     }
 
     fn is_top_level(self, value: Value) -> bool {
-        self.holder(value).is_some_and(|holder| holder.has(Traits::AFFINE_SCOPE))
+        self.holder(value)
+            .is_some_and(|holder| holder.has(Traits::AFFINE_SCOPE))
     }
 
-    fn all(self, op: OpRef, visits: &mut u32, ask: fn(Self, Value, &mut u32) -> Option<bool>) -> Option<bool> {
+    fn all(
+        self,
+        op: OpRef,
+        visits: &mut u32,
+        ask: fn(Self, Value, &mut u32) -> Option<bool>,
+    ) -> Option<bool> {
         op.operands()
             .iter()
             .map(|&operand| ask(self, operand, visits))
@@ -53,7 +62,11 @@ impl<'a> Scope<'a> {
         if self.ir.ty(value) != Type::INDEX {
             return Some(false);
         }
-        if self.is_top_level(value) || self.owner.is_some_and(|owner| !self.ir.is_defined_within(value, owner.id)) {
+        if self.is_top_level(value)
+            || self
+                .owner
+                .is_some_and(|owner| !self.ir.is_defined_within(value, owner.id))
+        {
             return Some(true);
         }
         match self.ir.def(value) {
@@ -72,9 +85,14 @@ impl<'a> Scope<'a> {
             *visits = visits.checked_sub(1)?;
             source = *cast.operands().first()?;
         }
-        let index = self.ir.constant_int(*dim.operands().get(1)?).and_then(|index| usize::try_from(index).ok());
+        let index = self
+            .ir
+            .constant_int(*dim.operands().get(1)?)
+            .and_then(|index| usize::try_from(index).ok());
         let shape = index.and_then(|index| self.ir.ty(source).shape()?.get(..=index));
-        let (Some([before @ .., size]), Some(maker)) = (shape, self.ir.def(source)) else { return Some(false) };
+        let (Some([before @ .., size]), Some(maker)) = (shape, self.ir.def(source)) else {
+            return Some(false);
+        };
         let sizes = match maker.kind() {
             kind if kind == memref::Alloc => "dynamicSizes",
             kind if kind == memref::SubView => "sizes",
@@ -89,8 +107,14 @@ impl<'a> Scope<'a> {
     fn dim(self, value: Value, visits: &mut u32) -> Option<bool> {
         *visits = visits.checked_sub(1)?;
         match self.ir.def(value) {
-            Some(op) if op.is(Apply) && !self.is_top_level(value) => self.all(op, visits, Self::dim),
-            None if self.ir.value_index(value) == 0 && self.holder(value).is_some_and(|op| op.is(For)) => Some(true),
+            Some(op) if op.is(Apply) && !self.is_top_level(value) => {
+                self.all(op, visits, Self::dim)
+            }
+            None if self.ir.value_index(value) == 0
+                && self.holder(value).is_some_and(|op| op.is(For)) =>
+            {
+                Some(true)
+            }
             _ => self.symbol(value, visits),
         }
     }

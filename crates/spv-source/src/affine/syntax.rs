@@ -1,6 +1,9 @@
 //! The custom forms of affine ops.
 
-use spv_ir::{AffineExpr, AffineKind, AffineMap, Attr, AttrConstraint, IntegerSet, OpRef, Result, Type, Values};
+use spv_ir::{
+    AffineExpr, AffineKind, AffineMap, Attr, AttrConstraint, IntegerSet, OpRef, Result, Type,
+    Values,
+};
 use spv_syntax::{Argument, OpState, Parser, Printer, RegionStyle, Token, Types};
 
 use super::{Application, MAP_ATTR, MEMREF, SET_ATTR, VECTOR, VectorLoad, VectorStore, Yield};
@@ -8,7 +11,11 @@ use super::{Application, MAP_ATTR, MEMREF, SET_ATTR, VECTOR, VectorLoad, VectorS
 /// Reads `(dims)[symbols]` into `values`, and returns the number of dimensions.
 fn parse_map_operands(p: &mut Parser, values: &mut Values) -> Result<usize> {
     let dims = p.operands_in(Token::LeftParen)?;
-    let symbols = if p.at(Token::LeftSquare) { p.operands_in(Token::LeftSquare)? } else { Default::default() };
+    let symbols = if p.at(Token::LeftSquare) {
+        p.operands_in(Token::LeftSquare)?
+    } else {
+        Default::default()
+    };
     p.resolve_all(&dims, Type::INDEX, values)?;
     p.resolve_all(&symbols, Type::INDEX, values)?;
     Ok(dims.len())
@@ -35,13 +42,19 @@ fn parse_application(
 }
 
 fn require(p: &Parser, state: &OpState, condition: bool, message: &str) -> Result {
-    if condition { Ok(()) } else { Err(p.op_error(state.loc, message)) }
+    if condition {
+        Ok(())
+    } else {
+        Err(p.op_error(state.loc, message))
+    }
 }
 
 pub(super) fn parse_apply(p: &mut Parser, state: &mut OpState) -> Result {
     let (attr, dims) = parse_application(p, state, "map", &MAP_ATTR)?;
     p.op_attrs(state)?;
-    let map = attr.get::<AffineMap>().filter(|map| map.dims == dims && map.inputs() == state.operands.len());
+    let map = attr
+        .get::<AffineMap>()
+        .filter(|map| map.dims == dims && map.inputs() == state.operands.len());
     let map = map.ok_or_else(|| p.op_error(state.loc, "dimension or symbol index mismatch"))?;
     state.results.resize(map.results.len(), Type::INDEX);
     Ok(())
@@ -86,24 +99,43 @@ pub(super) fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
 
 pub(super) fn print_access(p: &mut Printer, op: OpRef) {
     let (applied, memref) = (Application::of(op), op.group("memref")[0]);
-    p.str(" ").values(&op.operands()[..op.operand_range("indices").start]).str("[");
-    p.list(&applied.map.results, |p, &index| p.affine_expr_of_values(index, applied.dims(), applied.symbols()));
-    p.str("]").op_attrs(op, &["map"]).str(" : ").ty(op.ir.ty(memref));
+    p.str(" ")
+        .values(&op.operands()[..op.operand_range("indices").start])
+        .str("[");
+    p.list(&applied.map.results, |p, &index| {
+        p.affine_expr_of_values(index, applied.dims(), applied.symbols())
+    });
+    p.str("]")
+        .op_attrs(op, &["map"])
+        .str(" : ")
+        .ty(op.ir.ty(memref));
     if op.is(VectorLoad) || op.is(VectorStore) {
-        p.str(", ").ty(op.result_types().next().unwrap_or_else(|| op.operand_type(0)));
+        p.str(", ").ty(op
+            .result_types()
+            .next()
+            .unwrap_or_else(|| op.operand_type(0)));
     }
 }
 
 /// The map of a bound that is just a value.
 fn symbol_identity() -> AffineMap {
-    AffineMap { dims: 0, symbols: 1, results: vec![AffineExpr::symbol(0)] }
+    AffineMap {
+        dims: 0,
+        symbols: 1,
+        results: vec![AffineExpr::symbol(0)],
+    }
 }
 
 /// Reads a value, a number or an applied map, which needs `keyword` before it if it has several results.
 fn parse_bound(p: &mut Parser, state: &mut OpState, side: &str, keyword: &str) -> Result<Attr> {
     let has_keyword = p.eat_keyword(keyword);
     let values = p.operands()?;
-    require(p, state, values.len() <= 1, "expected only one loop bound operand")?;
+    require(
+        p,
+        state,
+        values.len() <= 1,
+        "expected only one loop bound operand",
+    )?;
     if let Some(&value) = values.first() {
         state.operands.push(p.resolve(value, Type::INDEX)?);
         return Ok(symbol_identity().attr());
@@ -112,12 +144,20 @@ fn parse_bound(p: &mut Parser, state: &mut OpState, side: &str, keyword: &str) -
     if let Some(value) = attr.as_i64() {
         return Ok(AffineMap::constant(value).attr());
     }
-    let map = attr
-        .get::<AffineMap>()
-        .ok_or_else(|| p.op_error(state.loc, "expected valid affine map representation for loop bounds"))?;
+    let map = attr.get::<AffineMap>().ok_or_else(|| {
+        p.op_error(
+            state.loc,
+            "expected valid affine map representation for loop bounds",
+        )
+    })?;
     let before = state.operands.len();
     let dims = parse_map_operands(p, &mut state.operands)?;
-    require(p, state, dims == map.dims, "dim operand count and affine map dim count must match")?;
+    require(
+        p,
+        state,
+        dims == map.dims,
+        "dim operand count and affine map dim count must match",
+    )?;
     require(
         p,
         state,
@@ -127,7 +167,9 @@ fn parse_bound(p: &mut Parser, state: &mut OpState, side: &str, keyword: &str) -
     if map.results.len() > 1 && !has_keyword {
         return Err(p.op_error(
             loc,
-            format_args!("{side} loop bound affine map with multiple results requires '{keyword}' prefix"),
+            format_args!(
+                "{side} loop bound affine map with multiple results requires '{keyword}' prefix"
+            ),
         ));
     }
     Ok(attr)
@@ -135,7 +177,9 @@ fn parse_bound(p: &mut Parser, state: &mut OpState, side: &str, keyword: &str) -
 
 fn print_bound(p: &mut Printer, bound: Application, keyword: &str) {
     match bound.map.results[..] {
-        [only] if let (AffineKind::Constant(value), 0) = (only.kind(), bound.map.inputs()) => _ = p.int(value),
+        [only] if let (AffineKind::Constant(value), 0) = (only.kind(), bound.map.inputs()) => {
+            _ = p.int(value)
+        }
         [_] if bound.map == symbol_identity() => _ = p.value(bound.operands[0]),
         [_] => print_application(p, bound.map.clone().attr(), &bound),
         _ => print_application(p.str(keyword), bound.map.clone().attr(), &bound),
@@ -143,7 +187,11 @@ fn print_bound(p: &mut Printer, bound: Application, keyword: &str) {
 }
 
 fn parse_optional_results(p: &mut Parser) -> Result<Types> {
-    if p.eat(Token::Arrow) { p.result_types() } else { Ok(Types::new()) }
+    if p.eat(Token::Arrow) {
+        p.result_types()
+    } else {
+        Ok(Types::new())
+    }
 }
 
 pub(super) fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
@@ -159,7 +207,10 @@ pub(super) fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
         let loc = p.loc();
         step = p.attr_of_kind(&spv_ir::constraint::INDEX_ATTR)?;
         if step.as_i64() < Some(0) {
-            return Err(p.op_error(loc, "expected step to be representable as a positive signed integer"));
+            return Err(p.op_error(
+                loc,
+                "expected step to be representable as a positive signed integer",
+            ));
         }
     }
     if p.eat_keyword("iter_args") {
@@ -191,26 +242,43 @@ pub(super) fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 pub(super) fn print_for(p: &mut Printer, op: OpRef) {
-    let Some((&counter, carried)) = op.entry(0).and_then(|body| op.ir.args(body).split_first()) else { return };
+    let Some((&counter, carried)) = op.entry(0).and_then(|body| op.ir.args(body).split_first())
+    else {
+        return;
+    };
     let [lower, upper] = Application::bounds(op);
-    print_bound(p.str(" ").value(counter).argument_loc(counter).str(" = "), lower, "max ");
+    print_bound(
+        p.str(" ").value(counter).argument_loc(counter).str(" = "),
+        lower,
+        "max ",
+    );
     print_bound(p.str(" to "), upper, "min ");
     if let Some(step) = op.required("step").as_i64().filter(|&step| step != 1) {
         p.str(" step ").int(step);
     }
     if !carried.is_empty() {
         p.str(" iter_args(")
-            .list(carried.iter().zip(op.group("inits")), |p, (&arg, &init)| p.value(arg).str(" = ").value(init));
+            .list(carried.iter().zip(op.group("inits")), |p, (&arg, &init)| {
+                p.value(arg).str(" = ").value(init)
+            });
         p.str(") -> (").types(op.result_types()).str(")");
     }
-    p.str(" ").region(op.region(0), RegionStyle::BODY.with_terminator(!carried.is_empty()));
+    p.str(" ").region(
+        op.region(0),
+        RegionStyle::BODY.with_terminator(!carried.is_empty()),
+    );
     p.op_attrs(op, &["lowerBoundMap", "upperBoundMap", "step"]);
 }
 
 pub(super) fn parse_if(p: &mut Parser, state: &mut OpState) -> Result {
     let (attr, dims) = parse_application(p, state, "condition", &SET_ATTR)?;
     if let Some(IntegerSet { sides, .. }) = attr.get() {
-        require(p, state, dims == sides.dims, "dim operand count and integer set dim count must match")?;
+        require(
+            p,
+            state,
+            dims == sides.dims,
+            "dim operand count and integer set dim count must match",
+        )?;
         require(
             p,
             state,
@@ -220,7 +288,8 @@ pub(super) fn parse_if(p: &mut Parser, state: &mut OpState) -> Result {
     }
     state.results.extend(parse_optional_results(p)?);
     let branch = |p: &mut Parser, state: &mut OpState| {
-        p.region(state, &[]).map(|region| p.ensure_terminator(region, Yield, state.loc))
+        p.region(state, &[])
+            .map(|region| p.ensure_terminator(region, Yield, state.loc))
     };
     branch(p, state)?;
     if p.eat_keyword("else") {

@@ -19,12 +19,18 @@ fn check_inputs(op: OpRef, applied: &Application) -> Result {
     let scope = Scope::of(op);
     ensure!(
         op,
-        applied.dims().iter().all(|&dim| scope.is_dim(dim) != Some(false)),
+        applied
+            .dims()
+            .iter()
+            .all(|&dim| scope.is_dim(dim) != Some(false)),
         "operand cannot be used as a dimension id"
     );
     ensure!(
         op,
-        applied.symbols().iter().all(|&symbol| scope.is_symbol(symbol) != Some(false)),
+        applied
+            .symbols()
+            .iter()
+            .all(|&symbol| scope.is_symbol(symbol) != Some(false)),
         "operand cannot be used as a symbol"
     );
     Ok(())
@@ -32,7 +38,11 @@ fn check_inputs(op: OpRef, applied: &Application) -> Result {
 
 pub(super) fn apply(op: OpRef) -> Result {
     let (applied, scope) = (check_operand_count(op)?, Scope::of(op));
-    ensure!(op, applied.map.results.len() == 1, "mapping must produce one value");
+    ensure!(
+        op,
+        applied.map.results.len() == 1,
+        "mapping must produce one value"
+    );
     // Values that are neither dimensions nor symbols are allowed here.
     match applied
         .symbols()
@@ -45,19 +55,42 @@ pub(super) fn apply(op: OpRef) -> Result {
 }
 
 pub(super) fn extremum(op: OpRef) -> Result {
-    ensure!(op, !check_operand_count(op)?.map.results.is_empty(), "affine map expect at least one result");
+    ensure!(
+        op,
+        !check_operand_count(op)?.map.results.is_empty(),
+        "affine map expect at least one result"
+    );
     Ok(())
 }
 
 pub(super) fn access(op: OpRef) -> Result {
     let memref = op.ir.ty(op.group("memref")[0]);
-    let accessed = op.result_types().next().unwrap_or_else(|| op.operand_type(0));
+    let accessed = op
+        .result_types()
+        .next()
+        .unwrap_or_else(|| op.operand_type(0));
     let is_element = memref.element() == Some(accessed);
-    ensure!(op, is_element || !op.is(Load), "result type must match element type of memref");
-    ensure!(op, is_element || !op.is(Store), "value to store must have the same type as memref element type");
+    ensure!(
+        op,
+        is_element || !op.is(Load),
+        "result type must match element type of memref"
+    );
+    ensure!(
+        op,
+        is_element || !op.is(Store),
+        "value to store must have the same type as memref element type"
+    );
     let applied = Application::of(op);
-    ensure!(op, Some(applied.map.results.len()) == memref.rank(), "affine map num results must equal memref rank");
-    ensure!(op, applied.map.inputs() == applied.operands.len(), "expects as many subscripts as affine map inputs");
+    ensure!(
+        op,
+        Some(applied.map.results.len()) == memref.rank(),
+        "affine map num results must equal memref rank"
+    );
+    ensure!(
+        op,
+        applied.map.inputs() == applied.operands.len(),
+        "expects as many subscripts as affine map inputs"
+    );
     check_inputs(op, &applied)?;
     let is_scalar = op.is(Load) || op.is(Store);
     ensure!(
@@ -69,14 +102,17 @@ pub(super) fn access(op: OpRef) -> Result {
 }
 
 pub(super) fn for_loop(op: OpRef) -> Result {
-    let body = op
-        .entry(0)
-        .ok_or_else(|| op.error("region #0 ('region') failed to verify constraint: region with 1 blocks"))?;
+    let body = op.entry(0).ok_or_else(|| {
+        op.error("region #0 ('region') failed to verify constraint: region with 1 blocks")
+    })?;
     let args = op.ir.args(body);
-    let carried =
-        args.split_first().filter(|(counter, _)| op.ir.ty(**counter) == Type::INDEX).map(|(_, carried)| carried);
-    let carried =
-        carried.ok_or_else(|| op.error("expected body to have a single index argument for the induction variable"))?;
+    let carried = args
+        .split_first()
+        .filter(|(counter, _)| op.ir.ty(**counter) == Type::INDEX)
+        .map(|(_, carried)| carried);
+    let carried = carried.ok_or_else(|| {
+        op.error("expected body to have a single index argument for the induction variable")
+    })?;
     let inits = op.group("inits");
     ensure!(
         op,
@@ -92,8 +128,12 @@ pub(super) fn for_loop(op: OpRef) -> Result {
         "different number of loop results and region iter_args: {results} != {}",
         carried.len()
     );
-    for (index, ((init, arg), result)) in
-        op.ir.types(inits).zip(op.ir.types(carried)).zip(op.result_types()).enumerate()
+    for (index, ((init, arg), result)) in op
+        .ir
+        .types(inits)
+        .zip(op.ir.types(carried))
+        .zip(op.result_types())
+        .enumerate()
     {
         ensure!(
             op,
@@ -113,13 +153,21 @@ pub(super) fn for_loop(op: OpRef) -> Result {
             "expected as many {name} bound operands as its map has inputs"
         );
         check_inputs(op, bound)?;
-        ensure!(op, !bound.map.results.is_empty(), "expected {name} bound map to have at least one result");
+        ensure!(
+            op,
+            !bound.map.results.is_empty(),
+            "expected {name} bound map to have at least one result"
+        );
     }
     Ok(())
 }
 
 pub(super) fn condition(op: OpRef) -> Result {
-    ensure!(op, op.entry(0).is_some(), "region #0 ('thenRegion') failed to verify constraint: region with 1 blocks");
+    ensure!(
+        op,
+        op.entry(0).is_some(),
+        "region #0 ('thenRegion') failed to verify constraint: region with 1 blocks"
+    );
     let applied = Application::of(op);
     ensure!(
         op,
@@ -132,19 +180,27 @@ pub(super) fn condition(op: OpRef) -> Result {
         let message = format!(
             "along control flow edge from parent to parent: region branch point has 0 operands, but region successor needs {results} inputs"
         );
-        return Err(op.error(message).note(op.loc(), "region branch point").help("results need an else region"));
+        return Err(op
+            .error(message)
+            .note(op.loc(), "region branch point")
+            .help("results need an else region"));
     }
     Ok(())
 }
 
 pub(super) fn yielded(op: OpRef) -> Result {
     let parent = op.parent().filter(|parent| parent.is(For) || parent.is(If));
-    let parent = parent.ok_or_else(|| op.error("only terminates affine.if/for/parallel regions"))?;
+    let parent =
+        parent.ok_or_else(|| op.error("only terminates affine.if/for/parallel regions"))?;
     ensure!(
         op,
         parent.results().len() == op.operands().len(),
         "parent of yield must have same number of results as the yield operands"
     );
-    ensure!(op, parent.result_types().eq(op.operand_types()), "types mismatch between yield op and its parent");
+    ensure!(
+        op,
+        parent.result_types().eq(op.operand_types()),
+        "types mismatch between yield op and its parent"
+    );
     Ok(())
 }

@@ -27,16 +27,23 @@ enums! {
     }
 }
 
-pub const OPTIONAL_FASTMATH: Prop =
-    prop("fastmath", AttrConstraint::of_enum("Floating point fast math flags", &FASTMATH)).optional();
+pub const OPTIONAL_FASTMATH: Prop = prop(
+    "fastmath",
+    AttrConstraint::of_enum("Floating point fast math flags", &FASTMATH),
+)
+.optional();
 pub const FASTMATH_PROP: Prop = OPTIONAL_FASTMATH.with_default(|| FastMath::Empty.attr());
-pub const OVERFLOW_PROP: Prop =
-    prop("overflowFlags", AttrConstraint::of_enum("Integer overflow arith flags", &OVERFLOW))
-        .with_default(|| Overflow::Empty.attr());
+pub const OVERFLOW_PROP: Prop = prop(
+    "overflowFlags",
+    AttrConstraint::of_enum("Integer overflow arith flags", &OVERFLOW),
+)
+.with_default(|| Overflow::Empty.attr());
 
 #[inline(always)]
 fn has_flags(op: OpRef, name: &str, flags: u32) -> bool {
-    op.attr(name).and_then(|attr| attr.as_enum()).is_some_and(|set| set & flags == flags)
+    op.attr(name)
+        .and_then(|attr| attr.as_enum())
+        .is_some_and(|set| set & flags == flags)
 }
 
 impl FastMath {
@@ -56,7 +63,9 @@ impl CmpIPredicate {
     /// The predicate of an `arith.cmpi` or an `index.cmp`.
     #[inline]
     pub fn of(op: OpRef) -> Self {
-        op.props()[0].and_then(|attr| Self::from_value(attr.as_enum()?)).expect("the verifier checks the predicate")
+        op.props()[0]
+            .and_then(|attr| Self::from_value(attr.as_enum()?))
+            .expect("the verifier checks the predicate")
     }
 
     pub fn is_signed(self) -> bool {
@@ -97,7 +106,9 @@ impl CmpFPredicate {
 
     /// Whether it holds of operands that compare as `order`, which is `None` if one is NaN.
     pub fn holds(self, order: Option<Ordering>) -> bool {
-        let Some(order) = order else { return self as u32 >= Self::Ueq as u32 };
+        let Some(order) = order else {
+            return self as u32 >= Self::Ueq as u32;
+        };
         match self {
             Self::False | Self::Uno => false,
             Self::True | Self::Ord => true,

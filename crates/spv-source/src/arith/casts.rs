@@ -39,8 +39,12 @@ pub fn extend(op: OpRef) -> Option<Fold> {
 
 /// trunc(ext(x)) and trunc(trunc(x)) are trunc(x), or x
 pub fn truncate(op: OpRef) -> Option<Fold> {
-    let inner = op.operand_def(0).filter(|inner| [ExtSI, ExtUI, TruncI].contains(&inner.kind()));
-    match inner.filter(|inner| element_bits(inner.operand_type(0)) >= element_bits(op.result_type(0))) {
+    let inner = op
+        .operand_def(0)
+        .filter(|inner| [ExtSI, ExtUI, TruncI].contains(&inner.kind()));
+    match inner
+        .filter(|inner| element_bits(inner.operand_type(0)) >= element_bits(op.result_type(0)))
+    {
         Some(inner) => Some(cast_instead(op, inner.operand(0))),
         None => resize(op),
     }
@@ -60,7 +64,9 @@ fn convert_exactly(op: OpRef) -> Option<Fold> {
 pub fn extend_float(op: OpRef) -> Option<Fold> {
     if let Some(inner) = op.ir.def_of_kind(op.operand(0), TruncF)
         && inner.operand_type(0) == op.result_type(0)
-        && [op, inner].into_iter().all(|cast| FastMath::Contract.is_set(cast))
+        && [op, inner]
+            .into_iter()
+            .all(|cast| FastMath::Contract.is_set(cast))
     {
         return Some(inner.operand(0).into());
     }
@@ -86,7 +92,11 @@ pub fn int_to_float(op: OpRef) -> Option<Fold> {
         // Bits that f64 cannot hold become one sticky bit, so that the value is rounded only once.
         let (high, low) = (value.abs() & !0x7FF, value.abs() & 0x7FF);
         let is_exact = to == FloatKind::F64 || high >> f64::MANTISSA_DIGITS == 0;
-        let sticky = if is_exact { value } else { value.signum() * (high | i128::from(low != 0) << 11) };
+        let sticky = if is_exact {
+            value
+        } else {
+            value.signum() * (high | i128::from(low != 0) << 11)
+        };
         Some(to.encode(sticky as f64))
     });
     converted.map(Fold::from)

@@ -15,7 +15,10 @@ fn neutral(op: OpRef, value: f64) -> Option<Fold> {
 pub fn negate(op: OpRef) -> Option<Fold> {
     match op.ir.def_of_kind(op.operand(0), NegF) {
         Some(inner) => Some(inner.operand(0).into()),
-        None => evaluate(op, op.result_type(0), |[a]| Some(a.ty.float_kind()?.encode(-a.float()))).map(Fold::from),
+        None => evaluate(op, op.result_type(0), |[a]| {
+            Some(a.ty.float_kind()?.encode(-a.float()))
+        })
+        .map(Fold::from),
     }
 }
 
@@ -31,7 +34,9 @@ pub fn sub(op: OpRef) -> Option<Fold> {
 
 /// x * 1 = x, and x * 0 = 0 if neither NaN nor the sign of a zero matters
 pub fn mul(op: OpRef) -> Option<Fold> {
-    if splat_float(op.ir, op.operand(1)) == Some(0.0) && FastMath::NoNan.is_set(op) && FastMath::NoSignedZero.is_set(op)
+    if splat_float(op.ir, op.operand(1)) == Some(0.0)
+        && FastMath::NoNan.is_set(op)
+        && FastMath::NoSignedZero.is_set(op)
     {
         return Some(op.operand(1).into());
     }
@@ -49,15 +54,31 @@ pub fn rem(op: OpRef) -> Option<Fold> {
 
 /// max(x, x) = x, maximum(x, -inf) = x, maxnum(x, NaN) = x, and the same for min
 pub fn extremum(op: OpRef) -> Option<Fold> {
-    let (is_max, keeps_nan) = (op.is(MaximumF) || op.is(MaxNumF), op.is(MaximumF) || op.is(MinimumF));
-    let loser = if is_max { f64::NEG_INFINITY } else { f64::INFINITY };
-    let is_neutral = |rhs: f64| if keeps_nan { rhs == loser } else { rhs.is_nan() };
+    let (is_max, keeps_nan) = (
+        op.is(MaximumF) || op.is(MaxNumF),
+        op.is(MaximumF) || op.is(MinimumF),
+    );
+    let loser = if is_max {
+        f64::NEG_INFINITY
+    } else {
+        f64::INFINITY
+    };
+    let is_neutral = |rhs: f64| {
+        if keeps_nan {
+            rhs == loser
+        } else {
+            rhs.is_nan()
+        }
+    };
     if op.operand(0) == op.operand(1) || splat_float(op.ir, op.operand(1)).is_some_and(is_neutral) {
         return Some(op.operand(0).into());
     }
     fold_floats(op, |[a, b]| {
-        let takes_a =
-            if a.is_nan() || b.is_nan() { a.is_nan() == keeps_nan } else { a.total_cmp(&b).is_gt() == is_max };
+        let takes_a = if a.is_nan() || b.is_nan() {
+            a.is_nan() == keeps_nan
+        } else {
+            a.total_cmp(&b).is_gt() == is_max
+        };
         Some(if takes_a { a } else { b })
     })
 }
@@ -65,6 +86,10 @@ pub fn extremum(op: OpRef) -> Option<Fold> {
 /// Compares scalar constants. One NaN settles the matter.
 pub fn compare(op: OpRef) -> Option<Fold> {
     let [lhs, rhs] = [0, 1].map(|index| op.constant(index).and_then(Attr::as_f64));
-    let order = if [lhs, rhs].into_iter().flatten().any(f64::is_nan) { None } else { lhs?.partial_cmp(&rhs?) };
+    let order = if [lhs, rhs].into_iter().flatten().any(f64::is_nan) {
+        None
+    } else {
+        lhs?.partial_cmp(&rhs?)
+    };
     Some(Attr::bool(CmpFPredicate::of(op).holds(order)).into())
 }

@@ -49,8 +49,12 @@ fn either_order(op: OpRef, fold: impl Fn(Value, Value) -> Option<Fold>) -> Optio
 /// If `value` is a `kind` of `known` and something else, in either order: that.
 #[inline]
 fn partner(op: OpRef, value: Value, kind: OpKind, known: Value) -> Option<Value> {
-    let &[lhs, rhs] = op.ir.def_of_kind(value, kind)?.operands() else { return None };
-    (rhs == known).then_some(lhs).or((lhs == known).then_some(rhs))
+    let &[lhs, rhs] = op.ir.def_of_kind(value, kind)?.operands() else {
+        return None;
+    };
+    (rhs == known)
+        .then_some(lhs)
+        .or((lhs == known).then_some(rhs))
 }
 
 /// x op ~x = `result`
@@ -82,7 +86,9 @@ pub fn sub(op: OpRef) -> Option<Fold> {
 
 /// x * 0 = 0, and x * 1 = x
 pub fn mul(op: OpRef) -> Option<Fold> {
-    absorbing(op, 0).or_else(|| neutral(op, 1)).or_else(|| fold_ints(op, |[a, b]| Some(a.signed() * b.signed())))
+    absorbing(op, 0)
+        .or_else(|| neutral(op, 1))
+        .or_else(|| fold_ints(op, |[a, b]| Some(a.signed() * b.signed())))
 }
 
 /// `a / b`, rounded down.
@@ -97,7 +103,9 @@ pub fn ceil_div(a: i128, b: i128) -> i128 {
 
 /// What `divide` makes of two numbers, unless the divisor is zero or the result overflows.
 pub fn quotient([a, b]: [Number; 2], signed: bool, divide: fn(i128, i128) -> i128) -> Option<i128> {
-    (b.bits != 0).then(|| divide(a.int(signed), b.int(signed))).filter(|&result| fits(result, a.width(), signed))
+    (b.bits != 0)
+        .then(|| divide(a.int(signed), b.int(signed)))
+        .filter(|&result| fits(result, a.width(), signed))
 }
 
 /// x / 1 = x
@@ -133,7 +141,11 @@ pub fn floor_div_signed(op: OpRef) -> Option<Fold> {
 
 /// x % 1 = 0
 fn remainder(op: OpRef, signed: bool) -> Option<Fold> {
-    if rhs_is(op, 1) { fold_to_int(op, 0) } else { fold_ints(op, |numbers| quotient(numbers, signed, |a, b| a % b)) }
+    if rhs_is(op, 1) {
+        fold_to_int(op, 0)
+    } else {
+        fold_ints(op, |numbers| quotient(numbers, signed, |a, b| a % b))
+    }
 }
 
 pub fn rem_unsigned(op: OpRef) -> Option<Fold> {
@@ -149,7 +161,11 @@ pub fn and(op: OpRef) -> Option<Fold> {
     absorbing(op, 0)
         .or_else(|| neutral(op, -1))
         .or_else(|| with_complement(op, 0))
-        .or_else(|| either_order(op, |inner, x| partner(op, inner, AndI, x).map(|_| inner.into())))
+        .or_else(|| {
+            either_order(op, |inner, x| {
+                partner(op, inner, AndI, x).map(|_| inner.into())
+            })
+        })
         .or_else(|| fold_ints(op, |[a, b]| Some(a.signed() & b.signed())))
         .or_else(|| idempotent(op))
 }
@@ -173,7 +189,11 @@ pub fn xor(op: OpRef) -> Option<Fold> {
 
 /// A shift by 0 changes nothing.
 fn shift(op: OpRef, compute: fn(Number, u64) -> i128) -> Option<Fold> {
-    neutral(op, 0).or_else(|| fold_ints(op, |[a, b]| (b.bits < a.width().into()).then(|| compute(a, b.bits))))
+    neutral(op, 0).or_else(|| {
+        fold_ints(op, |[a, b]| {
+            (b.bits < a.width().into()).then(|| compute(a, b.bits))
+        })
+    })
 }
 
 pub fn shift_left(op: OpRef) -> Option<Fold> {
@@ -190,8 +210,16 @@ pub fn shift_right_signed(op: OpRef) -> Option<Fold> {
 
 /// max(x, x) = x, max(x, greatest) = greatest, max(x, least) = x, and the same for min
 fn extremum(op: OpRef, signed: bool, is_max: bool) -> Option<Fold> {
-    let least = if signed { -1 << (width(op).clamp(1, 64) - 1) } else { 0 };
-    let (winner, loser) = if is_max { (!least, least) } else { (least, !least) };
+    let least = if signed {
+        -1 << (width(op).clamp(1, 64) - 1)
+    } else {
+        0
+    };
+    let (winner, loser) = if is_max {
+        (!least, least)
+    } else {
+        (least, !least)
+    };
     let choose = if is_max { i128::max } else { i128::min };
     idempotent(op)
         .or_else(|| absorbing(op, winner))
@@ -217,19 +245,28 @@ pub fn min_unsigned(op: OpRef) -> Option<Fold> {
 
 /// The left operand, and zero for the second result.
 fn without_excess(op: OpRef) -> Fold {
-    Fold::results([Folded::Value(op.operand(0)), Folded::Attr(int(op.result_type(1), 0))])
+    Fold::results([
+        Folded::Value(op.operand(0)),
+        Folded::Attr(int(op.result_type(1), 0)),
+    ])
 }
 
 /// The low and the high half of what `compute` makes of constant operands.
 fn halves(op: OpRef, compute: impl Fn(Number, Number) -> i128) -> Option<Fold> {
     let low = evaluate(op, op.result_type(0), |[a, b]| Some(compute(a, b) as u64))?;
-    let high = evaluate(op, op.result_type(1), |[a, b]| Some((compute(a, b) >> a.width()) as u64))?;
+    let high = evaluate(op, op.result_type(1), |[a, b]| {
+        Some((compute(a, b) >> a.width()) as u64)
+    })?;
     Some(Fold::results([low, high].map(Folded::Attr)))
 }
 
 /// x + 0 = x, without a carry
 pub fn add_extended(op: OpRef) -> Option<Fold> {
-    if rhs_is(op, 0) { Some(without_excess(op)) } else { halves(op, |a, b| a.unsigned() + b.unsigned()) }
+    if rhs_is(op, 0) {
+        Some(without_excess(op))
+    } else {
+        halves(op, |a, b| a.unsigned() + b.unsigned())
+    }
 }
 
 /// x * 0 = 0, and without signs x * 1 = x
@@ -246,7 +283,10 @@ pub fn mul_extended(op: OpRef) -> Option<Fold> {
 
 /// Whether `predicate` holds of two numbers.
 pub fn satisfies(predicate: CmpIPredicate, [a, b]: [Number; 2]) -> bool {
-    predicate.holds(a.int(predicate.is_signed()).cmp(&b.int(predicate.is_signed())))
+    predicate.holds(
+        a.int(predicate.is_signed())
+            .cmp(&b.int(predicate.is_signed())),
+    )
 }
 
 /// x compares equal to itself, ext(b) != 0 is the boolean b, and a constant goes to the right.
@@ -257,7 +297,9 @@ pub fn compare(op: OpRef) -> Option<Fold> {
     }
     if predicate == CmpIPredicate::Ne
         && rhs_is(op, 0)
-        && let Some(extension) = op.operand_def(0).filter(|def| def.is(ExtSI) || def.is(ExtUI))
+        && let Some(extension) = op
+            .operand_def(0)
+            .filter(|def| def.is(ExtSI) || def.is(ExtUI))
         && extension.operand_type(0).element_or_self() == Type::I1
     {
         return Some(extension.operand(0).into());

@@ -18,12 +18,21 @@ pub use ops::*;
 
 use crate::ub;
 
-pub static DIALECT: Dialect =
-    Dialect { ops: &[OPS], enums: &[&FASTMATH, &attrs::OVERFLOW], materialize, ..Dialect::named("arith") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    enums: &[&FASTMATH, &attrs::OVERFLOW],
+    materialize,
+    ..Dialect::named("arith")
+};
 
 /// Builds the constant `value`, which is a number or dense elements.
 pub fn constant(ir: &mut Ir, value: Attr) -> Value {
-    ir.create_with(Constant, &[], value.ty().expect("a constant has a type"), &[("value", value)])
+    ir.create_with(
+        Constant,
+        &[],
+        value.ty().expect("a constant has a type"),
+        &[("value", value)],
+    )
 }
 
 pub fn index_constant(ir: &mut Ir, value: i64) -> Value {
@@ -37,13 +46,19 @@ pub fn int_constant(ir: &mut Ir, ty: Type, value: i64) -> Value {
 
 /// Builds `arith.cmpi`.
 pub fn compare(ir: &mut Ir, predicate: CmpIPredicate, lhs: Value, rhs: Value) -> Value {
-    ir.create_with(CmpI, &[lhs, rhs], ir.ty(lhs).with_element(Type::I1), &[("predicate", predicate.attr())])
+    ir.create_with(
+        CmpI,
+        &[lhs, rhs],
+        ir.ty(lhs).with_element(Type::I1),
+        &[("predicate", predicate.attr())],
+    )
 }
 
 /// Builds the `arith.constant` or the `ub.poison` that a fold gave, if `value` can be one of type `ty`.
 pub fn materialize(ir: &mut Ir, value: Attr, ty: Type) -> Option<Value> {
     ub::materialize(ir, value, ty).or_else(|| {
-        let fits = value.ty() == Some(ty) && types::is_signless(ty) && types::is_number_or_elements(value);
+        let fits =
+            value.ty() == Some(ty) && types::is_signless(ty) && types::is_number_or_elements(value);
         fits.then(|| constant(ir, value))
     })
 }

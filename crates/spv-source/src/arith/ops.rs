@@ -6,30 +6,44 @@ use spv_ir::constraint::{ANY, AttrConstraint, TYPED_ATTR, UNIT_ATTR, one, prop};
 use spv_ir::{AttrKind, OP, OpDef, OpRef, Result, Traits, Type, ops};
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
-use super::attrs::{CMPF_PREDICATE, CMPI_PREDICATE, FASTMATH_PROP, OPTIONAL_FASTMATH, OVERFLOW_PROP, ROUNDING_MODE};
+use super::attrs::{
+    CMPF_PREDICATE, CMPI_PREDICATE, FASTMATH_PROP, OPTIONAL_FASTMATH, OVERFLOW_PROP, ROUNDING_MODE,
+};
 use super::types::*;
 use super::{DIALECT, casts, floats, integers, patterns, select};
 
-const INT_OPERANDS: OpDef = OP.operands(&[one("lhs", INT_LIKE), one("rhs", INT_LIKE)]).pure();
+const INT_OPERANDS: OpDef = OP
+    .operands(&[one("lhs", INT_LIKE), one("rhs", INT_LIKE)])
+    .pure();
 const INT_BINARY: OpDef = INT_OPERANDS
     .results(&[one("result", INT_LIKE)])
     .same_types()
     .elementwise()
     .format(" {lhs}, {rhs}{attrs} : {type result}");
-const WRAPPING: OpDef =
-    INT_BINARY.props(&[OVERFLOW_PROP]).format(" {lhs}, {rhs}{? overflow{overflowFlags}}{attrs} : {type result}");
+const WRAPPING: OpDef = INT_BINARY
+    .props(&[OVERFLOW_PROP])
+    .format(" {lhs}, {rhs}{? overflow{overflowFlags}}{attrs} : {type result}");
 const DIVIDING: OpDef = INT_BINARY
     .props(&[prop("isExact", UNIT_ATTR).optional()])
     .format(" {lhs}, {rhs}{? exact{flag isExact}}{attrs} : {type result}");
-const EXTENDED: OpDef = INT_OPERANDS.commutative().traits(Traits::NAMED_RESULTS).elementwise();
+const EXTENDED: OpDef = INT_OPERANDS
+    .commutative()
+    .traits(Traits::NAMED_RESULTS)
+    .elementwise();
 const MUL_EXTENDED: OpDef = EXTENDED
     .results(&[one("low", INT_LIKE), one("high", INT_LIKE)])
     .match_types(&["lhs", "rhs", "low", "high"])
     .format(" {lhs}, {rhs}{attrs} : {type lhs}");
 
-const FLOAT: OpDef = OP.results(&[one("result", FLOAT_LIKE)]).props(&[FASTMATH_PROP]).pure().same_types().elementwise();
-pub(crate) const FLOAT_UNARY: OpDef =
-    FLOAT.operands(&[one("operand", FLOAT_LIKE)]).format(" {operand}{? fastmath{fastmath}}{attrs} : {type result}");
+const FLOAT: OpDef = OP
+    .results(&[one("result", FLOAT_LIKE)])
+    .props(&[FASTMATH_PROP])
+    .pure()
+    .same_types()
+    .elementwise();
+pub(crate) const FLOAT_UNARY: OpDef = FLOAT
+    .operands(&[one("operand", FLOAT_LIKE)])
+    .format(" {operand}{? fastmath{fastmath}}{attrs} : {type result}");
 pub(crate) const FLOAT_BINARY: OpDef = FLOAT
     .operands(&[one("lhs", FLOAT_LIKE), one("rhs", FLOAT_LIKE)])
     .format(" {lhs}, {rhs}{? fastmath{fastmath}}{attrs} : {type result}");
@@ -45,27 +59,37 @@ macro_rules! cast {
     };
 }
 
-const EXTEND: OpDef = cast!(FIXED_INT_LIKE, FIXED_INT_LIKE, |from, to| from.bits() < to.bits());
+const EXTEND: OpDef = cast!(FIXED_INT_LIKE, FIXED_INT_LIKE, |from, to| from.bits()
+    < to.bits());
 const INT_TO_FLOAT: OpDef = cast!(FIXED_INT_LIKE, FLOAT_LIKE, |_, _| true);
 const FLOAT_TO_INT: OpDef = cast!(FLOAT_LIKE, FIXED_INT_LIKE, |_, _| true);
-const INDEX_CAST: OpDef = cast!(INDEX_CASTABLE, INDEX_CASTABLE, |from, to| from.is_int() != to.is_int());
+const INDEX_CAST: OpDef = cast!(INDEX_CASTABLE, INDEX_CASTABLE, |from, to| from.is_int()
+    != to.is_int());
 
 const fn comparison(operands: OpDef) -> OpDef {
     const RESULT: &[spv_ir::Slot] = &[one("result", BOOL_LIKE)];
     operands
         .results(RESULT)
-        .derive_type("result", "lhs", bools_like, "result type has i1 element type and same shape as operands")
+        .derive_type(
+            "result",
+            "lhs",
+            bools_like,
+            "result type has i1 element type and same shape as operands",
+        )
         .same_operand_types()
         .elementwise()
 }
 
-const INT_PREDICATE: AttrConstraint =
-    AttrConstraint::of_enum("allowed 64-bit signless integer cases: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9", &CMPI_PREDICATE);
+const INT_PREDICATE: AttrConstraint = AttrConstraint::of_enum(
+    "allowed 64-bit signless integer cases: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9",
+    &CMPI_PREDICATE,
+);
 const FLOAT_PREDICATE: AttrConstraint = AttrConstraint::of_enum(
     "allowed 64-bit signless integer cases: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15",
     &CMPF_PREDICATE,
 );
-const ROUNDING: AttrConstraint = AttrConstraint::of_enum("Floating point rounding mode", &ROUNDING_MODE);
+const ROUNDING: AttrConstraint =
+    AttrConstraint::of_enum("Floating point rounding mode", &ROUNDING_MODE);
 
 ops! { "arith" in DIALECT;
     Constant "constant" = OP
@@ -165,7 +189,9 @@ fn name_constant(op: OpRef, _: usize, name: &mut String) {
         (AttrKind::Int(ty, bits), _) if ty == Type::I1 => write!(name, "{}", bits != 0),
         (AttrKind::Int(ty, _), Some(number)) if ty == Type::INDEX => write!(name, "c{number}"),
         (AttrKind::Int(ty, _), Some(number)) => write!(name, "c{number}_i{}", ty.constant_bits()),
-        (AttrKind::Wide(ty, _), _) if ty.is_int() => write!(name, "c{}", value.to_string().replace(" : ", "_")),
+        (AttrKind::Wide(ty, _), _) if ty.is_int() => {
+            write!(name, "c{}", value.to_string().replace(" : ", "_"))
+        }
         _ => write!(name, "cst"),
     };
 }
@@ -173,13 +199,19 @@ fn name_constant(op: OpRef, _: usize, name: &mut String) {
 fn parse_constant(p: &mut Parser, state: &mut OpState) -> Result {
     p.op_attrs(state)?;
     let (loc, value) = (p.loc(), p.attr()?);
-    state.results.push(value.ty().ok_or_else(|| p.op_error(loc, "invalid kind of attribute specified"))?);
+    state.results.push(
+        value
+            .ty()
+            .ok_or_else(|| p.op_error(loc, "invalid kind of attribute specified"))?,
+    );
     state.set_attr("value", value);
     Ok(())
 }
 
 fn print_constant(p: &mut Printer, op: OpRef) {
-    p.op_attrs(op, &["value"]).str(" ").attr(op.required("value"));
+    p.op_attrs(op, &["value"])
+        .str(" ")
+        .attr(op.required("value"));
 }
 
 fn parse_select(p: &mut Parser, state: &mut OpState) -> Result {
@@ -190,13 +222,25 @@ fn parse_select(p: &mut Parser, state: &mut OpState) -> Result {
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
     let first = p.ty()?;
-    let (condition, result) = if p.eat(Token::Comma) { (first, p.ty()?) } else { (Type::I1, first) };
+    let (condition, result) = if p.eat(Token::Comma) {
+        (first, p.ty()?)
+    } else {
+        (Type::I1, first)
+    };
     state.results.push(result);
-    p.resolve_each(&operands, &[condition, result, result], loc, &mut state.operands)
+    p.resolve_each(
+        &operands,
+        &[condition, result, result],
+        loc,
+        &mut state.operands,
+    )
 }
 
 fn print_select(p: &mut Printer, op: OpRef) {
-    p.str(" ").values(op.operands()).op_attrs(op, &[]).str(" : ");
+    p.str(" ")
+        .values(op.operands())
+        .op_attrs(op, &[])
+        .str(" : ");
     if op.operand_type(0) != Type::I1 {
         p.ty(op.operand_type(0)).str(", ");
     }

@@ -30,9 +30,15 @@ pub const COMPARE_FLOATS: &[Rewrite] = &[compare_unconverted];
 fn combined(ir: &mut Ir, ops: [Op; 2], combine: impl Fn(bool) -> i128) -> (Value, Attr) {
     let ty = ir.op(ops[0]).result_type(0);
     let holds = |&(flag, signed): &(Overflow, bool)| {
-        ops.iter().all(|&op| flag.is_set(ir.op(op))) && fits(combine(signed), ty.constant_bits(), signed)
+        ops.iter().all(|&op| flag.is_set(ir.op(op)))
+            && fits(combine(signed), ty.constant_bits(), signed)
     };
-    let flags = [(Overflow::NoSignedWrap, true), (Overflow::NoUnsignedWrap, false)].into_iter().filter(holds);
+    let flags = [
+        (Overflow::NoSignedWrap, true),
+        (Overflow::NoUnsignedWrap, false),
+    ]
+    .into_iter()
+    .filter(holds);
     let flags = OVERFLOW.attr(flags.map(|(flag, _)| flag as u32).sum());
     (int_constant(ir, ty, combine(true) as i64), flags)
 }
@@ -53,7 +59,12 @@ impl Offset {
             kind if kind == SubI => (0, -1, 1),
             _ => return None,
         };
-        Some(Self { value: op.operand(1 - side), value_sign, constant: Number::operand(op, side)?, constant_sign })
+        Some(Self {
+            value: op.operand(1 - side),
+            value_sign,
+            constant: Number::operand(op, side)?,
+            constant_sign,
+        })
     }
 }
 
@@ -62,11 +73,15 @@ fn merge_offsets(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = Offset::of(ir.op(op))?;
     let inner_op = ir.def(outer.value).filter(|inner| inner.id != op)?.id;
     let inner = Offset::of(ir.op(inner_op))?;
-    let (x, x_sign, inner_sign) =
-        (inner.value, outer.value_sign * inner.value_sign, outer.value_sign * inner.constant_sign);
+    let (x, x_sign, inner_sign) = (
+        inner.value,
+        outer.value_sign * inner.value_sign,
+        outer.value_sign * inner.constant_sign,
+    );
     let subtracts_both = inner_sign < 0 && outer.constant_sign < 0;
     let (constant, flags) = combined(ir, [op, inner_op], |signed| {
-        let sum = inner_sign * inner.constant.int(signed) + outer.constant_sign * outer.constant.int(signed);
+        let sum = inner_sign * inner.constant.int(signed)
+            + outer.constant_sign * outer.constant.int(signed);
         if subtracts_both { -sum } else { sum }
     });
     let (kind, operands) = match (x_sign < 0, subtracts_both) {
@@ -81,9 +96,13 @@ fn merge_offsets(ir: &mut Ir, op: Op) -> Option<()> {
 /// (x * a) * b = x * (a * b)
 fn merge_factors(ir: &mut Ir, op: Op) -> Option<()> {
     let b = Number::operand(ir.op(op), 1)?;
-    let inner = ir.def_of_kind(ir.op(op).operand(0), MulI).filter(|inner| inner.id != op)?;
+    let inner = ir
+        .def_of_kind(ir.op(op).operand(0), MulI)
+        .filter(|inner| inner.id != op)?;
     let (x, a) = (inner.operand(0), Number::operand(inner, 1)?);
-    let (constant, flags) = combined(ir, [op, inner.id], |signed| a.int(signed).saturating_mul(b.int(signed)));
+    let (constant, flags) = combined(ir, [op, inner.id], |signed| {
+        a.int(signed).saturating_mul(b.int(signed))
+    });
     ir.replace_with_new(op, MulI, &[x, constant], &[("overflowFlags", flags)]);
     Some(())
 }
@@ -93,7 +112,8 @@ fn add_negated(ir: &mut Ir, op: Op) -> Option<()> {
     let sum = ir.op(op);
     let operands = [1, 0].into_iter().find_map(|side| {
         let product = ir.def_of_kind(sum.operand(side), MulI)?;
-        (splat_int(ir, product.operand(1))? == -1).then(|| [sum.operand(1 - side), product.operand(0)])
+        (splat_int(ir, product.operand(1))? == -1)
+            .then(|| [sum.operand(1 - side), product.operand(0)])
     })?;
     replace(ir, op, SubI, &operands)
 }
@@ -101,17 +121,25 @@ fn add_negated(ir: &mut Ir, op: Op) -> Option<()> {
 /// (a - b) - a = 0 - b
 fn cancel_minuend(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = ir.op(op);
-    let inner = ir.def_of_kind(outer.operand(0), SubI).filter(|inner| inner.operand(0) == outer.operand(1))?;
-    let (b, ty) = (inner.operand(1), Some(outer.result_type(0)).filter(|ty| !ty.is_tensor())?);
+    let inner = ir
+        .def_of_kind(outer.operand(0), SubI)
+        .filter(|inner| inner.operand(0) == outer.operand(1))?;
+    let (b, ty) = (
+        inner.operand(1),
+        Some(outer.result_type(0)).filter(|ty| !ty.is_tensor())?,
+    );
     let zero = int_constant(ir, ty, 0);
     replace(ir, op, SubI, &[zero, b])
 }
 
 /// The kind of extension that makes both operands from values of one type, and those values.
 fn unextended(op: OpRef) -> Option<(OpKind, [Value; 2])> {
-    let lhs = op.operand_def(0).filter(|lhs| lhs.is(ExtSI) || lhs.is(ExtUI))?;
+    let lhs = op
+        .operand_def(0)
+        .filter(|lhs| lhs.is(ExtSI) || lhs.is(ExtUI))?;
     let rhs = op.ir.def_of_kind(op.operand(1), lhs.kind())?;
-    (lhs.operand_type(0) == rhs.operand_type(0)).then(|| (lhs.kind(), [lhs.operand(0), rhs.operand(0)]))
+    (lhs.operand_type(0) == rhs.operand_type(0))
+        .then(|| (lhs.kind(), [lhs.operand(0), rhs.operand(0)]))
 }
 
 /// ext(a) & ext(b) = ext(a & b), and so for `|` and `^`
@@ -124,26 +152,38 @@ fn extend_afterwards(ir: &mut Ir, op: Op) -> Option<()> {
 /// (ext(a) == ext(b)) = (a == b), and so for `!=`
 fn compare_unextended(ir: &mut Ir, op: Op) -> Option<()> {
     let (_, operands) = unextended(ir.op(op))?;
-    matches!(CmpIPredicate::of(ir.op(op)), CmpIPredicate::Eq | CmpIPredicate::Ne)
-        .then(|| ir.set_operands(op, &operands))
+    matches!(
+        CmpIPredicate::of(ir.op(op)),
+        CmpIPredicate::Eq | CmpIPredicate::Ne
+    )
+    .then(|| ir.set_operands(op, &operands))
 }
 
 /// An integer that converts exactly is compared with a float constant as an integer.
 fn compare_unconverted(ir: &mut Ir, op: Op) -> Option<()> {
     use CmpIPredicate::*;
     let test = ir.op(op);
-    let cast = test.operand_def(0).filter(|cast| cast.is(SIToFP) || cast.is(UIToFP))?;
+    let cast = test
+        .operand_def(0)
+        .filter(|cast| cast.is(SIToFP) || cast.is(UIToFP))?;
     let (n, ty, signed) = (cast.operand(0), cast.operand_type(0), cast.is(SIToFP));
-    let (bound, bits) = (test.constant(1)?.as_f64().filter(|bound| !bound.is_nan())?, ty.bits()?);
+    let (bound, bits) = (
+        test.constant(1)?.as_f64().filter(|bound| !bound.is_nan())?,
+        ty.bits()?,
+    );
     if !(1..=cast.result_type(0).float_kind()?.precision()).contains(&bits) {
         return None;
     }
     let predicate = CmpFPredicate::of(test);
-    let [below, equal, above] =
-        [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| predicate.holds(Some(order)));
+    let [below, equal, above] = [Ordering::Less, Ordering::Equal, Ordering::Greater]
+        .map(|order| predicate.holds(Some(order)));
     let whole = bound.trunc();
     // What the comparison gives for the integer next to the bound.
-    let equal = if whole == bound { equal } else { predicate.holds(whole.partial_cmp(&bound)) };
+    let equal = if whole == bound {
+        equal
+    } else {
+        predicate.holds(whole.partial_cmp(&bound))
+    };
     let choose = |if_signed, if_unsigned| Ok(if signed { if_signed } else { if_unsigned });
     let outcome = match (below, equal, above) {
         _ if !fits(whole as i64 as i128, bits, signed) || bound < 0.0 && !signed => {
@@ -170,9 +210,15 @@ fn compare_unconverted(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// !(a < b) = a >= b, and so for every predicate
 fn invert_comparison(ir: &mut Ir, op: Op) -> Option<()> {
-    let not = Some(ir.op(op)).filter(|not| not.constant(1).and_then(Attr::as_bool) == Some(true))?;
+    let not =
+        Some(ir.op(op)).filter(|not| not.constant(1).and_then(Attr::as_bool) == Some(true))?;
     let test = ir.def_of_kind(not.operand(0), CmpI)?;
-    let inverse = compare(ir, CmpIPredicate::of(test).inverted(), test.operand(0), test.operand(1));
+    let inverse = compare(
+        ir,
+        CmpIPredicate::of(test).inverted(),
+        test.operand(0),
+        test.operand(1),
+    );
     ir.replace_op(op, &[inverse]);
     Some(())
 }
@@ -180,8 +226,19 @@ fn invert_comparison(ir: &mut Ir, op: Op) -> Option<()> {
 /// An extended sum or product whose second result is unused is a plain one.
 fn drop_unused_half(ir: &mut Ir, op: Op) -> Option<()> {
     let extended = Some(ir.op(op)).filter(|extended| !ir.is_used(extended.result(1)))?;
-    let (kind, low) = (if extended.is(AddUIExtended) { AddI } else { MulI }, extended.result(0));
-    let plain = ir.create(kind, &[extended.operand(0), extended.operand(1)], ir.ty(low));
+    let (kind, low) = (
+        if extended.is(AddUIExtended) {
+            AddI
+        } else {
+            MulI
+        },
+        extended.result(0),
+    );
+    let plain = ir.create(
+        kind,
+        &[extended.operand(0), extended.operand(1)],
+        ir.ty(low),
+    );
     ir.replace_uses(low, plain);
     ir.erase(op);
     Some(())
@@ -189,7 +246,8 @@ fn drop_unused_half(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// With signs, x * 1 is x below and the sign of x above.
 fn multiply_by_one(ir: &mut Ir, op: Op) -> Option<()> {
-    let product = Some(ir.op(op)).filter(|op| op.is(MulSIExtended) && splat_int(ir, op.operand(1)) == Some(1))?;
+    let product = Some(ir.op(op))
+        .filter(|op| op.is(MulSIExtended) && splat_int(ir, op.operand(1)) == Some(1))?;
     let (x, ty) = (product.operand(0), product.result_type(0));
     if ty.element_or_self() == Type::INDEX {
         return None;
@@ -211,7 +269,10 @@ fn cancel_negations(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// op(inner(x)) = merged(x)
 fn skip_cast(ir: &mut Ir, op: Op, inner: OpKind, merged: OpKind) -> Option<()> {
-    let source = ir.def_of_kind(ir.op(op).operand(0), inner).filter(|inner| inner.id != op)?.operand(0);
+    let source = ir
+        .def_of_kind(ir.op(op).operand(0), inner)
+        .filter(|inner| inner.id != op)?
+        .operand(0);
     if ir.ty(source) != ir.op(op).result_type(0) {
         return replace(ir, op, merged, &[source]);
     }
@@ -221,9 +282,14 @@ fn skip_cast(ir: &mut Ir, op: Op, inner: OpKind, merged: OpKind) -> Option<()> {
 
 /// trunc(ext(x)) = ext(x), where the fold found x narrower than the result
 fn shorten_extension(ir: &mut Ir, op: Op) -> Option<()> {
-    let inner = ir.op(op).operand_def(0).filter(|inner| inner.is(ExtSI) || inner.is(ExtUI))?;
-    let (kind, is_narrower) =
-        (inner.kind(), element_bits(inner.operand_type(0)) < element_bits(ir.op(op).result_type(0)));
+    let inner = ir
+        .op(op)
+        .operand_def(0)
+        .filter(|inner| inner.is(ExtSI) || inner.is(ExtUI))?;
+    let (kind, is_narrower) = (
+        inner.kind(),
+        element_bits(inner.operand_type(0)) < element_bits(ir.op(op).result_type(0)),
+    );
     is_narrower.then(|| skip_cast(ir, op, kind, kind))?
 }
 
@@ -231,7 +297,9 @@ fn shorten_extension(ir: &mut Ir, op: Op) -> Option<()> {
 fn drop_sign_bits(ir: &mut Ir, op: Op) -> Option<()> {
     let shift = ir.def_of_kind(ir.op(op).operand(0), ShRSI)?;
     let (operands, ty) = ([shift.operand(0), shift.operand(1)], shift.result_type(0));
-    if splat_int(ir, operands[1])? != i64::from(element_bits(ty) - element_bits(ir.op(op).result_type(0))) {
+    if splat_int(ir, operands[1])?
+        != i64::from(element_bits(ty) - element_bits(ir.op(op).result_type(0)))
+    {
         return None;
     }
     let shifted = ir.create(ShRUI, &operands, ty);
@@ -240,9 +308,16 @@ fn drop_sign_bits(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// trunc(float(n)) = float(n), if the first conversion is exact
 fn convert_directly(ir: &mut Ir, op: Op) -> Option<()> {
-    let inner = ir.op(op).operand_def(0).filter(|inner| inner.is(SIToFP) || inner.is(UIToFP))?;
-    let is_exact =
-        element_bits(inner.operand_type(0)) <= inner.result_type(0).element_or_self().float_kind()?.precision();
+    let inner = ir
+        .op(op)
+        .operand_def(0)
+        .filter(|inner| inner.is(SIToFP) || inner.is(UIToFP))?;
+    let is_exact = element_bits(inner.operand_type(0))
+        <= inner
+            .result_type(0)
+            .element_or_self()
+            .float_kind()?
+            .precision();
     let kind = inner.kind();
     (is_exact && ir.op(op).attr("roundingmode").is_none()).then(|| skip_cast(ir, op, kind, kind))?
 }
@@ -251,7 +326,8 @@ fn convert_directly(ir: &mut Ir, op: Op) -> Option<()> {
 fn undo_index_cast(ir: &mut Ir, op: Op) -> Option<()> {
     let (kind, ty) = (ir.op(op).kind(), ir.op(op).result_type(0));
     let inner = ir.def_of_kind(ir.op(op).operand(0), kind)?;
-    let is_lossless = inner.operand_type(0) == ty && element_bits(inner.result_type(0)) >= element_bits(ty);
+    let is_lossless =
+        inner.operand_type(0) == ty && element_bits(inner.result_type(0)) >= element_bits(ty);
     is_lossless.then(|| skip_cast(ir, op, kind, kind))?
 }
 

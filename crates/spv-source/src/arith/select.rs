@@ -45,7 +45,11 @@ fn fold_equality(op: OpRef) -> Option<Fold> {
 fn fold_elements(op: OpRef) -> Option<Fold> {
     op.constant(0).filter(|condition| condition.is_dense())?;
     let choose = |[condition, yes, no]: [super::constants::Number; 3]| {
-        Some(if condition.bits == 0 { no.bits } else { yes.bits })
+        Some(if condition.bits == 0 {
+            no.bits
+        } else {
+            yes.bits
+        })
     };
     evaluate(op, op.result_type(0), choose).map(Fold::from)
 }
@@ -55,7 +59,8 @@ fn drop_nested(ir: &mut Ir, op: Op) -> Option<()> {
     let select = ir.op(op);
     let (side, value) = [2, 1].into_iter().find_map(|side| {
         let inner = ir.def_of_kind(select.operand(side), Select)?;
-        (inner.operand(0) == select.operand(0) && inner.id != op).then(|| (side, inner.operand(side)))
+        (inner.operand(0) == select.operand(0) && inner.id != op)
+            .then(|| (side, inner.operand(side)))
     })?;
     ir.set_operand(op, side, value);
     Some(())
@@ -64,7 +69,9 @@ fn drop_nested(ir: &mut Ir, op: Op) -> Option<()> {
 /// !c ? a : b = c ? b : a
 fn drop_negation(ir: &mut Ir, op: Op) -> Option<()> {
     let [condition, yes, no] = operands(ir.op(op));
-    let not = ir.def_of_kind(condition, XOrI).filter(|not| ir.constant_int(not.operand(1)) == Some(-1))?;
+    let not = ir
+        .def_of_kind(condition, XOrI)
+        .filter(|not| ir.constant_int(not.operand(1)) == Some(-1))?;
     ir.set_operands(op, &[not.operand(0), no, yes]);
     Some(())
 }
@@ -81,7 +88,11 @@ fn to_extension(ir: &mut Ir, op: Op) -> Option<()> {
         }
         _ => return None,
     }
-    let value = if ty == Type::I1 { condition } else { ir.create(ExtUI, &[condition], ty) };
+    let value = if ty == Type::I1 {
+        condition
+    } else {
+        ir.create(ExtUI, &[condition], ty)
+    };
     ir.replace_op(op, &[value]);
     Some(())
 }

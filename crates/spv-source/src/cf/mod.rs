@@ -5,10 +5,16 @@ mod simplify;
 use spv_ir::branch::{self, CASE_SIZES};
 
 use spv_ir::constraint::*;
-use spv_ir::{Attr, Block, Dialect, Effects, Ir, OP, Op, OpRef, Result, Traits, Type, Value, Values, ensure, ops};
+use spv_ir::{
+    Attr, Block, Dialect, Effects, Ir, OP, Op, OpRef, Result, Traits, Type, Value, Values, ensure,
+    ops,
+};
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::named("cf") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    ..Dialect::named("cf")
+};
 
 const INTEGER: TypeConstraint = TypeConstraint::new("integer", Type::is_int);
 const CASE_VALUES: AttrConstraint = AttrConstraint::new("integer elements attribute", |attr| {
@@ -56,21 +62,37 @@ pub struct Edge {
 
 /// The edges of a branch, in the order of its successors. A switch has its default first.
 pub fn edges(op: OpRef) -> Vec<Edge> {
-    let edge = |(index, &target): (usize, &Block)| Edge { target, values: op.successor_operands(index).into() };
+    let edge = |(index, &target): (usize, &Block)| Edge {
+        target,
+        values: op.successor_operands(index).into(),
+    };
     op.successors().iter().enumerate().map(edge).collect()
 }
 
 /// The value of each case of a switch, as an integer attribute.
 pub fn case_values(op: OpRef) -> Vec<Attr> {
-    (0..op.successors().len() - 1).filter_map(|index| op.attr("case_values")?.element(index)).collect()
+    (0..op.successors().len() - 1)
+        .filter_map(|index| op.attr("case_values")?.element(index))
+        .collect()
 }
 
 /// Creates a switch. `edges` holds the default, then an edge for each of `cases`.
 pub fn switch(ir: &mut Ir, flag: Value, cases: &[Attr], edges: &[Edge]) -> Op {
-    let passed = Vec::from_iter(edges[1..].iter().flat_map(|edge| edge.values.iter().copied()));
+    let passed = Vec::from_iter(
+        edges[1..]
+            .iter()
+            .flat_map(|edge| edge.values.iter().copied()),
+    );
     let targets = Vec::from_iter(edges.iter().map(|edge| edge.target));
     let op = ir.create_branch(Switch, &[&[flag], &edges[0].values, &passed], &targets);
-    ir.set_attr(op, CASE_SIZES, Attr::dense_array(Type::I32, edges[1..].iter().map(|edge| edge.values.len() as i64)));
+    ir.set_attr(
+        op,
+        CASE_SIZES,
+        Attr::dense_array(
+            Type::I32,
+            edges[1..].iter().map(|edge| edge.values.len() as i64),
+        ),
+    );
     ir.update_attr(op, "case_values", pack_cases(ir.ty(flag), cases));
     op
 }
@@ -86,7 +108,9 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     if !ty.is_int() {
         return Err(p.op_error(
             loc,
-            format_args!("invalid kind of type specified: expected builtin.integer, but found '{ty}'"),
+            format_args!(
+                "invalid kind of type specified: expected builtin.integer, but found '{ty}'"
+            ),
         ));
     }
     state.operands.push(p.resolve(flag, ty)?);
@@ -106,7 +130,10 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     if let Some(values) = pack_cases(ty, &cases) {
         state.set_attr("case_values", values);
     }
-    state.set_attr(CASE_SIZES, Attr::dense_array(Type::I32, sizes[1..].iter().map(|&size| size as i64)));
+    state.set_attr(
+        CASE_SIZES,
+        Attr::dense_array(Type::I32, sizes[1..].iter().map(|&size| size as i64)),
+    );
     p.op_attrs(state)?;
     state.set_segments([1, sizes[0], sizes[1..].iter().sum()]);
     Ok(())
@@ -131,34 +158,62 @@ fn print_switch(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_weights(op: OpRef) -> Result {
-    let Some(weights) = op.attr("branch_weights").filter(|weights| weights.ints().len() > 0) else { return Ok(()) };
+    let Some(weights) = op
+        .attr("branch_weights")
+        .filter(|weights| weights.ints().len() > 0)
+    else {
+        return Ok(());
+    };
     match weights.ints().len() {
-        2 if weights.ints().all(|weight| weight == 0) => Err(op.plain_error("branch weights cannot all be zero")),
-        2 => Ok(()),
-        count => {
-            Err(op.plain_error(format!("expects number of branch weights to match number of successors: {count} vs 2")))
+        2 if weights.ints().all(|weight| weight == 0) => {
+            Err(op.plain_error("branch weights cannot all be zero"))
         }
+        2 => Ok(()),
+        count => Err(op.plain_error(format!(
+            "expects number of branch weights to match number of successors: {count} vs 2"
+        ))),
     }
 }
 
 fn verify_switch(op: OpRef) -> Result {
     let sizes = op.required(CASE_SIZES).ints();
-    ensure!(op, sizes.clone().all(|size| size >= 0), "'{CASE_SIZES}' attribute cannot have negative elements");
-    let (count, total) = (op.group("caseOperands").len() as i64, sizes.clone().sum::<i64>());
+    ensure!(
+        op,
+        sizes.clone().all(|size| size >= 0),
+        "'{CASE_SIZES}' attribute cannot have negative elements"
+    );
+    let (count, total) = (
+        op.group("caseOperands").len() as i64,
+        sizes.clone().sum::<i64>(),
+    );
     ensure!(
         op,
         count == total,
         "caseOperands count ({count}) does not match with the total size ({total}) specified in attribute '{CASE_SIZES}'"
     );
-    let (flag, values) = (op.operand_type(0), op.attr("case_values").and_then(Attr::ty));
+    let (flag, values) = (
+        op.operand_type(0),
+        op.attr("case_values").and_then(Attr::ty),
+    );
     let case = values.and_then(Type::element).unwrap_or(flag);
-    ensure!(op, flag == case, "'flag' type ('{flag}') should match case value type ('{case}')");
-    let (cases, targets) = (values.and_then(Type::element_count).unwrap_or(0), op.successors().len() - 1);
+    ensure!(
+        op,
+        flag == case,
+        "'flag' type ('{flag}') should match case value type ('{case}')"
+    );
+    let (cases, targets) = (
+        values.and_then(Type::element_count).unwrap_or(0),
+        op.successors().len() - 1,
+    );
     ensure!(
         op,
         cases == targets as u64,
         "number of case values ({cases}) should match number of case destinations ({targets})"
     );
-    ensure!(op, sizes.len() == targets, "'{CASE_SIZES}' must have {targets} elements, one for each case");
+    ensure!(
+        op,
+        sizes.len() == targets,
+        "'{CASE_SIZES}' must have {targets} elements, one for each case"
+    );
     Ok(())
 }

@@ -14,8 +14,12 @@ pub(super) const COND_BRANCH: &[Rewrite] = &[
     propagate_condition,
     avoid_unreachable,
 ];
-pub(super) const SWITCH: &[Rewrite] =
-    &[drop_needless_cases, take_constant_edge, skip_forwarding_blocks, reuse_earlier_switch];
+pub(super) const SWITCH: &[Rewrite] = &[
+    drop_needless_cases,
+    take_constant_edge,
+    skip_forwarding_blocks,
+    reuse_earlier_switch,
+];
 
 pub(super) fn erase_true_assert(ir: &mut Ir, op: Op) -> Option<()> {
     ir.op(op).constant(0)?.as_bool()?.then(|| ir.erase(op))
@@ -24,8 +28,15 @@ pub(super) fn erase_true_assert(ir: &mut Ir, op: Op) -> Option<()> {
 /// Joins a block and the block that only it branches to.
 pub(super) fn merge_only_successor(ir: &mut Ir, op: Op) -> Option<()> {
     let (branch, target) = (ir.op(op), ir.op(op).successors()[0]);
-    let (block, values) = (branch.block().filter(|&block| block != target)?, Values::from(branch.operands()));
-    (ir.edge_count(target) == 1 && values.iter().all(|&value| ir.owner(value) != Owner::Block(target))).then_some(())?;
+    let (block, values) = (
+        branch.block().filter(|&block| block != target)?,
+        Values::from(branch.operands()),
+    );
+    (ir.edge_count(target) == 1
+        && values
+            .iter()
+            .all(|&value| ir.owner(value) != Owner::Block(target)))
+    .then_some(())?;
     ir.erase(op);
     ir.inline_block(target, Position::End(block), &values);
     Some(())
@@ -41,22 +52,37 @@ fn forwarded(ir: &Ir, edge: &Edge) -> Option<Edge> {
     let (mut edge, mut seen) = (edge.clone(), FxHashSet::default());
     while let Some(branch) = lone_branch(ir, edge.target) {
         let args = ir.args(edge.target);
-        if args.iter().any(|&arg| ir.users(arg).any(|user| user.id != branch.id)) {
+        if args
+            .iter()
+            .any(|&arg| ir.users(arg).any(|user| user.id != branch.id))
+        {
             break;
         }
         seen.insert(edge.target).then_some(())?;
-        let passed =
-            |value: &Value| args.iter().position(|arg| arg == value).map_or(*value, |index| edge.values[index]);
-        edge = Edge { target: branch.successors()[0], values: branch.operands().iter().map(passed).collect() };
+        let passed = |value: &Value| {
+            args.iter()
+                .position(|arg| arg == value)
+                .map_or(*value, |index| edge.values[index])
+        };
+        edge = Edge {
+            target: branch.successors()[0],
+            values: branch.operands().iter().map(passed).collect(),
+        };
     }
     (!seen.is_empty()).then_some(edge)
 }
 
 pub(super) fn skip_forwarding_blocks(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
-    old.successors().iter().find_map(|&target| lone_branch(ir, target))?;
+    old.successors()
+        .iter()
+        .find_map(|&target| lone_branch(ir, target))?;
     let before = edges(old);
-    let after = Vec::from_iter(before.iter().map(|edge| forwarded(ir, edge).unwrap_or_else(|| edge.clone())));
+    let after = Vec::from_iter(
+        before
+            .iter()
+            .map(|edge| forwarded(ir, edge).unwrap_or_else(|| edge.clone())),
+    );
     (before != after).then_some(())?;
     if old.is(Branch) {
         return jump(ir, op, &after[0]);
@@ -79,7 +105,10 @@ pub(super) fn skip_forwarding_blocks(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// If one way leads straight to `ub.unreachable`, the other is taken.
 fn avoid_unreachable(ir: &mut Ir, op: Op) -> Option<()> {
-    let is_dead_end = |&target: &Block| ir.first_op(target).is_some_and(|first| first.is(ub::Unreachable));
+    let is_dead_end = |&target: &Block| {
+        ir.first_op(target)
+            .is_some_and(|first| first.is(ub::Unreachable))
+    };
     let avoided = ir.op(op).successors().iter().position(is_dead_end)?;
     jump(ir, op, &edges(ir.op(op))[1 - avoided])
 }
@@ -96,7 +125,10 @@ fn take_edge_for(ir: &mut Ir, op: Op, flag: Attr) -> Option<()> {
     let old = ir.op(op);
     flag.as_u64()?;
     let index = match old.is(Switch) {
-        true => case_values(old).iter().position(|&case| case == flag).map_or(0, |case| case + 1),
+        true => case_values(old)
+            .iter()
+            .position(|&case| case == flag)
+            .map_or(0, |case| case + 1),
         false => usize::from(!flag.as_bool()?),
     };
     let edge = edges(old).swap_remove(index);
@@ -116,16 +148,30 @@ fn join_same_targets(ir: &mut Ir, op: Op) -> Option<()> {
         // Selects pay off only if the blocks can then be joined.
         (ir.edge_count(target) == 2).then_some(())?;
     }
-    let choose =
-        |(&a, &b): (&Value, &Value)| if a == b { a } else { ir.create(arith::Select, &[condition, a, b], ir.ty(a)) };
-    let values = both[0].values.iter().zip(&both[1].values).map(choose).collect();
+    let choose = |(&a, &b): (&Value, &Value)| {
+        if a == b {
+            a
+        } else {
+            ir.create(arith::Select, &[condition, a, b], ir.ty(a))
+        }
+    };
+    let values = both[0]
+        .values
+        .iter()
+        .zip(&both[1].values)
+        .map(choose)
+        .collect();
     jump(ir, op, &Edge { target, values })
 }
 
 /// The one edge into the block of `op`, if it leaves a branch of the same kind on the same value.
 fn earlier_test(op: OpRef<'_>) -> Option<(OpRef<'_>, usize)> {
-    let is_twin = |other: OpRef| other.id != op.id && other.is(op.kind()) && other.operand(0) == op.operand(0);
-    op.ir.only_edge_into(op.block()?).filter(|&(branch, _)| is_twin(branch))
+    let is_twin = |other: OpRef| {
+        other.id != op.id && other.is(op.kind()) && other.operand(0) == op.operand(0)
+    };
+    op.ir
+        .only_edge_into(op.block()?)
+        .filter(|&(branch, _)| is_twin(branch))
 }
 
 fn reuse_earlier_decision(ir: &mut Ir, op: Op) -> Option<()> {
@@ -141,12 +187,21 @@ fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
         if Some(target) == ir.op(op).block() || ir.edge_count(target) != 1 {
             continue;
         }
-        let users =
-            Vec::from_iter(ir.ops(target).filter(|user| user.operands().contains(&condition)).map(|user| user.id));
-        let Some(known) = (!users.is_empty()).then(|| arith::constant(ir, Attr::bool(truth))) else { continue };
+        let users = Vec::from_iter(
+            ir.ops(target)
+                .filter(|user| user.operands().contains(&condition))
+                .map(|user| user.id),
+        );
+        let Some(known) = (!users.is_empty()).then(|| arith::constant(ir, Attr::bool(truth)))
+        else {
+            continue;
+        };
         for user in users {
-            let operands =
-                ir.op(user).operands().iter().map(|&operand| if operand == condition { known } else { operand });
+            let operands = ir
+                .op(user)
+                .operands()
+                .iter()
+                .map(|&operand| if operand == condition { known } else { operand });
             ir.set_operands(user, &Values::from_iter(operands));
         }
         changed = true;
@@ -156,10 +211,17 @@ fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Replaces a switch by one without the cases that `is_needless` picks, if there are any.
 fn drop_cases(ir: &mut Ir, op: Op, is_needless: impl Fn(Attr, &Edge) -> bool) -> Option<()> {
-    let (flag, cases, mut edges) = (ir.op(op).operand(0), case_values(ir.op(op)), edges(ir.op(op)));
+    let (flag, cases, mut edges) = (
+        ir.op(op).operand(0),
+        case_values(ir.op(op)),
+        edges(ir.op(op)),
+    );
     let count = cases.len();
-    let (cases, kept): (Vec<_>, Vec<_>) =
-        cases.into_iter().zip(edges.split_off(1)).filter(|(case, edge)| !is_needless(*case, edge)).unzip();
+    let (cases, kept): (Vec<_>, Vec<_>) = cases
+        .into_iter()
+        .zip(edges.split_off(1))
+        .filter(|(case, edge)| !is_needless(*case, edge))
+        .unzip();
     if cases.is_empty() {
         return jump(ir, op, &edges[0]);
     }

@@ -8,12 +8,18 @@ use crate::vector;
 /// Builds one step of the reduction `op` on `pair`: its named operation, or a copy of its region's first block.
 pub fn combine(ir: &mut Ir, op: Op, pair: [Value; 2]) -> Value {
     let (ty, mut map, mut result) = (ir.ty(pair[0]), CloneMap::default(), pair[0]);
-    let named = reduction(ir.op(op)).and_then(|reduction| (vector::COMBINING_KIND.from_name)(reduction.name()));
+    let named = reduction(ir.op(op))
+        .and_then(|reduction| (vector::COMBINING_KIND.from_name)(reduction.name()));
     if let Some(kind) = named.and_then(vector::CombiningKind::from_value) {
         return ir.create(kind.arith_op(ty.element_or_self()), &pair, ty);
     }
-    let Some(body) = ir.op(op).entry(0) else { return result };
-    ir.args(body).iter().zip(pair).for_each(|(&arg, value)| map.set(arg, value));
+    let Some(body) = ir.op(op).entry(0) else {
+        return result;
+    };
+    ir.args(body)
+        .iter()
+        .zip(pair)
+        .for_each(|(&arg, value)| map.set(arg, value));
     for step in ir.op_ids(body) {
         match ir.op(step).is(Yield) {
             true => result = map.get(ir.op(step).operand(0)),

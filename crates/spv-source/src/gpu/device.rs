@@ -1,7 +1,9 @@
 //! The ops that run within a kernel: its coordinates, and what its threads do together.
 
 use spv_ir::constraint::*;
-use spv_ir::{Attr, Effects, Fold, Ir, OP, Op, OpDef, OpKind, OpRef, Result, Traits, Type, Value, ensure, ops};
+use spv_ir::{
+    Attr, Effects, Fold, Ir, OP, Op, OpDef, OpKind, OpRef, Result, Traits, Type, Value, ensure, ops,
+};
 use spv_syntax::{OpState, Parser, Printer, RegionStyle, Syntax, Token};
 
 use super::types::{BROADCAST, DIMENSION, REDUCTION, SHUFFLE_MODE};
@@ -9,23 +11,40 @@ use super::{Broadcast, DIALECT, Dimension, Launch, Reduction};
 use crate::shared::{RETURN, is_number};
 
 pub(super) const NUMBER: TypeConstraint = TypeConstraint::new("Integer or Float", is_number);
-const NUMBERS: TypeConstraint =
-    TypeConstraint::new("Integer or Float or fixed-length vector of Integer or Float values of ranks 1", |ty| {
-        is_number(ty) || ty.is_vector() && !ty.is_scalable() && ty.rank() == Some(1) && is_number(ty.element_or_self())
-    });
-const PRINTABLE: TypeConstraint = TypeConstraint::new("integer or index or floating-point", Type::is_scalar);
+const NUMBERS: TypeConstraint = TypeConstraint::new(
+    "Integer or Float or fixed-length vector of Integer or Float values of ranks 1",
+    |ty| {
+        is_number(ty)
+            || ty.is_vector()
+                && !ty.is_scalable()
+                && ty.rank() == Some(1)
+                && is_number(ty.element_or_self())
+    },
+);
+const PRINTABLE: TypeConstraint =
+    TypeConstraint::new("integer or index or floating-point", Type::is_scalar);
 
 const UPPER_BOUND: Prop = prop("upper_bound", INDEX_ATTR).optional();
-const AXIS: Prop = prop("dimension", AttrConstraint::of_enum("a dimension, either 'x', 'y', or 'z'", &DIMENSION));
+const AXIS: Prop = prop(
+    "dimension",
+    AttrConstraint::of_enum("a dimension, either 'x', 'y', or 'z'", &DIMENSION),
+);
 const UNIFORM: Prop = prop("uniform", UNIT_ATTR).optional();
-const OPERATION: Prop =
-    prop("op", AttrConstraint::of_enum("built-in reduction operations supported by gpu.allreduce.", &REDUCTION));
-const OFFSET: AttrConstraint =
-    I32_ATTR.such_that("32-bit signless integer attribute whose minimum value is 0", |attr| attr.as_i64() >= Some(0));
-const WIDTH: AttrConstraint = I32_ATTR
-    .such_that("32-bit signless integer attribute whose value is a power of two > 0", |attr| {
-        attr.as_u64().is_some_and(u64::is_power_of_two)
-    });
+const OPERATION: Prop = prop(
+    "op",
+    AttrConstraint::of_enum(
+        "built-in reduction operations supported by gpu.allreduce.",
+        &REDUCTION,
+    ),
+);
+const OFFSET: AttrConstraint = I32_ATTR.such_that(
+    "32-bit signless integer attribute whose minimum value is 0",
+    |attr| attr.as_i64() >= Some(0),
+);
+const WIDTH: AttrConstraint = I32_ATTR.such_that(
+    "32-bit signless integer attribute whose value is a power of two > 0",
+    |attr| attr.as_u64().is_some_and(u64::is_power_of_two),
+);
 
 const COUNT: OpDef = OP
     .results(&[one("result", INDEX)])
@@ -126,7 +145,9 @@ pub fn cluster_size(op: OpRef) -> Option<u64> {
 }
 
 pub fn cluster_stride(op: OpRef) -> u64 {
-    op.attr("cluster_stride").and_then(Attr::as_u64).unwrap_or(1)
+    op.attr("cluster_stride")
+        .and_then(Attr::as_u64)
+        .unwrap_or(1)
 }
 
 fn name_coordinate(op: OpRef, _: usize, name: &mut String) {
@@ -135,7 +156,8 @@ fn name_coordinate(op: OpRef, _: usize, name: &mut String) {
 
 fn parse_reduce(p: &mut Parser, state: &mut OpState) -> Result {
     if let Some(name) = p.optional_keyword() {
-        let kind = (REDUCTION.from_name)(name).ok_or_else(|| p.op_error(p.loc(), "invalid op kind"))?;
+        let kind =
+            (REDUCTION.from_name)(name).ok_or_else(|| p.op_error(p.loc(), "invalid op kind"))?;
         state.set_attr("op", REDUCTION.attr(kind));
     }
     let value = p.operand()?;
@@ -170,7 +192,11 @@ fn print_reduce(p: &mut Printer, op: OpRef) {
     if let Some(kind) = reduction(op) {
         p.str(kind.name()).str(" ");
     }
-    p.value(op.operand(0)).str(if op.attr("uniform").is_some() { " uniform" } else { "" });
+    p.value(op.operand(0)).str(if op.attr("uniform").is_some() {
+        " uniform"
+    } else {
+        ""
+    });
     if op.is(AllReduce) {
         p.str(" ").region(op.region(0), RegionStyle::FULL);
     } else if let Some(size) = cluster_size(op) {
@@ -180,7 +206,8 @@ fn print_reduce(p: &mut Printer, op: OpRef) {
         }
         p.str(")");
     }
-    p.op_attrs(op, &["op", "uniform", "cluster_size", "cluster_stride"]).str(" : ");
+    p.op_attrs(op, &["op", "uniform", "cluster_size", "cluster_stride"])
+        .str(" : ");
     p.signature(op.operand_types(), op.result_types());
 }
 
@@ -192,12 +219,23 @@ fn verify_reduction(op: OpRef, kind: Reduction) -> Result {
         MinNumF | MaxNumF | MinimumF | MaximumF => ty.element_or_self().is_float(),
         MinUI | MinSI | MaxUI | MaxSI | And | Or | Xor => ty.element_or_self().is_int(),
     };
-    let misfit = || format!("`{}` reduction operation is not compatible with type '{ty}'", kind.name());
-    if fits { Ok(()) } else { Err(op.plain_error(misfit())) }
+    let misfit = || {
+        format!(
+            "`{}` reduction operation is not compatible with type '{ty}'",
+            kind.name()
+        )
+    };
+    if fits {
+        Ok(())
+    } else {
+        Err(op.plain_error(misfit()))
+    }
 }
 
 fn verify_all_reduce(op: OpRef) -> Result {
-    let (ty, fault) = (op.result_type(0), |message: &str| Err(op.plain_error(message)));
+    let (ty, fault) = (op.result_type(0), |message: &str| {
+        Err(op.plain_error(message))
+    });
     let args = match (reduction(op), op.entry(0)) {
         (Some(kind), None) => return verify_reduction(op, kind),
         (None, Some(entry)) => op.ir.args(entry),
@@ -223,23 +261,50 @@ fn verify_all_reduce(op: OpRef) -> Result {
 fn verify_subgroup_reduce(op: OpRef) -> Result {
     reduction(op).map_or(Ok(()), |kind| verify_reduction(op, kind))?;
     let (size, stride) = (cluster_size(op), cluster_stride(op));
-    ensure!(op, size.is_none_or(u64::is_power_of_two), "cluster size {} is not a power of two", size.unwrap_or(0));
-    ensure!(op, stride == 1 || size.is_some(), "cluster stride can only be specified if cluster size is specified");
-    ensure!(op, stride.is_power_of_two(), "cluster stride {stride} is not a power of two");
+    ensure!(
+        op,
+        size.is_none_or(u64::is_power_of_two),
+        "cluster size {} is not a power of two",
+        size.unwrap_or(0)
+    );
+    ensure!(
+        op,
+        stride == 1 || size.is_some(),
+        "cluster stride can only be specified if cluster size is specified"
+    );
+    ensure!(
+        op,
+        stride.is_power_of_two(),
+        "cluster stride {stride} is not a power of two"
+    );
     Ok(())
 }
 
 fn verify_rotate(op: OpRef) -> Result {
     let [offset, width] = ["offset", "width"].map(|name| op.required(name).as_u64().unwrap_or(0));
-    ensure!(op, offset < width, "offset must be in the range [0, {width})");
+    ensure!(
+        op,
+        offset < width,
+        "offset must be in the range [0, {width})"
+    );
     Ok(())
 }
 
 fn verify_broadcast(op: OpRef) -> Result {
-    let (needs_lane, has_lane) =
-        (op.required("broadcast_type") == Broadcast::SpecificLane.attr(), op.operands().len() == 2);
-    ensure!(op, needs_lane || !has_lane, "lane can only be specified for `specific_lane` broadcast");
-    ensure!(op, has_lane || !needs_lane, "lane must be specified for `specific_lane` broadcast");
+    let (needs_lane, has_lane) = (
+        op.required("broadcast_type") == Broadcast::SpecificLane.attr(),
+        op.operands().len() == 2,
+    );
+    ensure!(
+        op,
+        needs_lane || !has_lane,
+        "lane can only be specified for `specific_lane` broadcast"
+    );
+    ensure!(
+        op,
+        has_lane || !needs_lane,
+        "lane must be specified for `specific_lane` broadcast"
+    );
     Ok(())
 }
 

@@ -1,7 +1,10 @@
 //! The host's ops on device memory, and the tokens that order them.
 
 use spv_ir::constraint::*;
-use spv_ir::{Attr, Effects, Ir, OP, Op, OpDef, OpRef, Result, Traits, Type, Value, Values, ensure, ops, verify};
+use spv_ir::{
+    Attr, Effects, Ir, OP, Op, OpDef, OpRef, Result, Traits, Type, Value, Values, ensure, ops,
+    verify,
+};
 use spv_syntax::{OpState, Operands, Parser, Printer, Syntax, Token};
 
 use super::{AsyncToken, DIALECT};
@@ -44,17 +47,26 @@ pub(super) fn parse_async(p: &mut Parser, state: &mut OpState) -> Result<usize> 
         }
         state.results.push(Type::of(AsyncToken));
     }
-    let tokens = if p.at(Token::LeftSquare) { p.operands_in(Token::LeftSquare)? } else { Operands::new() };
+    let tokens = if p.at(Token::LeftSquare) {
+        p.operands_in(Token::LeftSquare)?
+    } else {
+        Operands::new()
+    };
     p.resolve_all(&tokens, Type::of(AsyncToken), &mut state.operands)?;
     Ok(tokens.len())
 }
 
 /// Prints a space, then what [`parse_async`] reads.
 pub(super) fn print_async(p: &mut Printer, op: OpRef) {
-    let (is_async, tokens) = (op.result_types().any(Type::is::<AsyncToken>), op.group("asyncDependencies"));
+    let (is_async, tokens) = (
+        op.result_types().any(Type::is::<AsyncToken>),
+        op.group("asyncDependencies"),
+    );
     p.str(if is_async { " async" } else { " " });
     if !tokens.is_empty() {
-        p.str(if is_async { " [" } else { "[" }).values(tokens).str("]");
+        p.str(if is_async { " [" } else { "[" })
+            .values(tokens)
+            .str("]");
     }
 }
 
@@ -87,7 +99,12 @@ fn print_memory_op(p: &mut Printer, op: OpRef) {
     print_async(p, op);
     match op.is(Memcpy) {
         true => p.str(" ").typed_values(memories).op_attrs(op, &[]),
-        false => p.str(" ").values(memories).op_attrs(op, &[]).str(" : ").types_of(memories),
+        false => p
+            .str(" ")
+            .values(memories)
+            .op_attrs(op, &[])
+            .str(" : ")
+            .types_of(memories),
     };
 }
 
@@ -97,7 +114,11 @@ fn parse_alloc(p: &mut Parser, state: &mut OpState) -> Result {
         state.set_attr("hostShared", Attr::unit());
     }
     let sizes = p.operands_in(Token::LeftParen)?;
-    let symbols = if p.at(Token::LeftSquare) { p.operands_in(Token::LeftSquare)? } else { Operands::new() };
+    let symbols = if p.at(Token::LeftSquare) {
+        p.operands_in(Token::LeftSquare)?
+    } else {
+        Operands::new()
+    };
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
     state.results.insert(0, p.constrained_type(&MEMREF)?);
@@ -107,33 +128,56 @@ fn parse_alloc(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_alloc(p: &mut Printer, op: OpRef) {
     print_async(p, op);
-    p.str(if op.attr("hostShared").is_some() { " host_shared (" } else { " (" })
-        .values(op.group("dynamicSizes"))
-        .str(")");
+    p.str(if op.attr("hostShared").is_some() {
+        " host_shared ("
+    } else {
+        " ("
+    })
+    .values(op.group("dynamicSizes"))
+    .str(")");
     if !op.group("symbolOperands").is_empty() {
         p.str("[").values(op.group("symbolOperands")).str("]");
     }
-    p.op_attrs(op, &["hostShared"]).str(" : ").ty(op.result_type(0));
+    p.op_attrs(op, &["hostShared"])
+        .str(" : ")
+        .ty(op.result_type(0));
 }
 
 fn verify_memcpy(op: OpRef) -> Result {
     let [to, from] = ["dst", "src"].map(|name| op.ir.ty(op.group(name)[0]));
-    ensure!(op, to.element() == from.element(), "arguments have incompatible element type");
-    ensure!(op, verify::compatible_shapes(to, from), "arguments have incompatible shape");
+    ensure!(
+        op,
+        to.element() == from.element(),
+        "arguments have incompatible element type"
+    );
+    ensure!(
+        op,
+        verify::compatible_shapes(to, from),
+        "arguments have incompatible shape"
+    );
     Ok(())
 }
 
 /// A copy into memory that is only allocated and freed does nothing.
 fn erase_unread_copy(ir: &mut Ir, op: Op) -> Option<()> {
-    let (to, tokens) = (ir.op(op).group("dst")[0], Values::from(ir.op(op).group("asyncDependencies")));
+    let (to, tokens) = (
+        ir.op(op).group("dst")[0],
+        Values::from(ir.op(op).group("asyncDependencies")),
+    );
     let is_fresh = ir.def(to)?.kind().effects == Effects::ALLOCATE;
-    let is_unread = ir.users(to).all(|user| user.id == op || user.kind().effects == Effects::FREE);
-    (is_fresh && is_unread && tokens.len() == ir.op(op).results().len()).then(|| ir.replace_op(op, &tokens))
+    let is_unread = ir
+        .users(to)
+        .all(|user| user.id == op || user.kind().effects == Effects::FREE);
+    (is_fresh && is_unread && tokens.len() == ir.op(op).results().len())
+        .then(|| ir.replace_op(op, &tokens))
 }
 
 /// The token of a wait for nothing is ready from the start.
 fn drop_ready_dependencies(ir: &mut Ir, op: Op) -> Option<()> {
-    let is_pending = |&token: &Value| ir.def_of_kind(token, Wait).is_none_or(|wait| !wait.operands().is_empty());
+    let is_pending = |&token: &Value| {
+        ir.def_of_kind(token, Wait)
+            .is_none_or(|wait| !wait.operands().is_empty())
+    };
     let pending = Values::from_iter(ir.op(op).operands().iter().copied().filter(is_pending));
     (pending.len() < ir.op(op).operands().len()).then(|| ir.set_operands(op, &pending))
 }

@@ -2,17 +2,25 @@
 
 use rustc_hash::FxHashSet;
 use spv_ir::constraint::*;
-use spv_ir::{Attr, Effects, Ir, OP, Op, OpRef, Result, SymbolTables, Traits, Type, Value, builtin, ensure, ops};
-use spv_syntax::{Argument, OpState, Operand, Operands, Parser, Printer, RegionStyle, Syntax, Token};
+use spv_ir::{
+    Attr, Effects, Ir, OP, Op, OpRef, Result, SymbolTables, Traits, Type, Value, builtin, ensure,
+    ops,
+};
+use spv_syntax::{
+    Argument, OpState, Operand, Operands, Parser, Printer, RegionStyle, Syntax, Token,
+};
 
 use super::host::{ASYNC, DEPENDENCIES, parse_async, print_async};
-use super::structure::{parse_attributions, print_attributions, verify_attributions, workgroup_attribution_count};
+use super::structure::{
+    parse_attributions, print_attributions, verify_attributions, workgroup_attribution_count,
+};
 use super::{CONTAINER_MODULE, DIALECT, Func, KERNEL, Module, WORKGROUP_ATTRIBUTIONS, is_kernel};
 use crate::{arith, func};
 
-const SIZE: TypeConstraint = TypeConstraint::new("index or 32-bit signless integer or 64-bit signless integer", |ty| {
-    [Type::INDEX, Type::I32, Type::I64].contains(&ty)
-});
+const SIZE: TypeConstraint = TypeConstraint::new(
+    "index or 32-bit signless integer or 64-bit signless integer",
+    |ty| [Type::INDEX, Type::I32, Type::I64].contains(&ty),
+);
 const SHARED_MEMORY: Slot = optional("dynamicSharedMemorySize", I32);
 
 ops! { "gpu" in DIALECT;
@@ -53,7 +61,8 @@ ops! { "gpu" in DIALECT;
 
 /// The sizes of a launch's grid, of its blocks and of its clusters. Only the last can be empty.
 pub fn launch_sizes(op: OpRef<'_>) -> [&[Value]; 3] {
-    let sizes = &op.operands()[op.operand_range("gridSizeX").start..op.operand_range("clusterSizeZ").end];
+    let sizes =
+        &op.operands()[op.operand_range("gridSizeX").start..op.operand_range("clusterSizeZ").end];
     [&sizes[..3], &sizes[3..6], &sizes[6..]]
 }
 
@@ -64,10 +73,17 @@ pub fn launch_argument_count(op: OpRef) -> usize {
 
 /// For the clusters, the grid and the blocks, in the order of the text: the keyword, the index in
 /// [`launch_sizes`], and where the ids and the sizes start among the region's arguments.
-const LEVELS: [(&str, usize, usize, usize); 3] = [("clusters", 2, 12, 15), ("blocks", 0, 0, 6), ("threads", 1, 3, 9)];
+const LEVELS: [(&str, usize, usize, usize); 3] = [
+    ("clusters", 2, 12, 15),
+    ("blocks", 0, 0, 6),
+    ("threads", 1, 3, 9),
+];
 
 /// Reads `(a, b, c)`.
-fn parse_triple<'s, T>(p: &mut Parser<'s>, mut item: impl FnMut(&mut Parser<'s>) -> Result<T>) -> Result<Vec<T>> {
+fn parse_triple<'s, T>(
+    p: &mut Parser<'s>,
+    mut item: impl FnMut(&mut Parser<'s>) -> Result<T>,
+) -> Result<Vec<T>> {
     let mut items = Vec::new();
     for before in [Token::LeftParen, Token::Comma, Token::Comma] {
         p.expect(before)?;
@@ -85,9 +101,17 @@ fn finish_configuration<'s>(
 ) -> Result<Vec<usize>> {
     let mut segments = vec![state.operands.len(), 1, 1, 1, 1, 1, 1];
     p.resolve_all(&sizes.concat(), ty, &mut state.operands)?;
-    let shared = if p.eat_keyword("dynamic_shared_memory_size") { Some(p.operand()?) } else { None };
+    let shared = if p.eat_keyword("dynamic_shared_memory_size") {
+        Some(p.operand()?)
+    } else {
+        None
+    };
     p.resolve_all(shared.as_slice(), Type::I32, &mut state.operands)?;
-    segments.extend([sizes[2].len() / 3; 3].into_iter().chain([shared.iter().len()]));
+    segments.extend(
+        [sizes[2].len() / 3; 3]
+            .into_iter()
+            .chain([shared.iter().len()]),
+    );
     Ok(segments)
 }
 
@@ -100,12 +124,19 @@ fn print_shared_memory(p: &mut Printer, op: OpRef) {
 fn parse_launch(p: &mut Parser, state: &mut OpState) -> Result {
     parse_async(p, state)?;
     let (mut sizes, mut names) = <([Vec<Operand>; 3], [Vec<Operand>; 6])>::default();
-    for (keyword, level, ids, extents) in LEVELS.into_iter().skip(usize::from(!p.at_keyword("clusters"))) {
+    for (keyword, level, ids, extents) in LEVELS
+        .into_iter()
+        .skip(usize::from(!p.at_keyword("clusters")))
+    {
         p.expect_keyword(keyword)?;
         names[ids / 3] = parse_triple(p, Parser::value_name)?;
         p.expect_keyword("in")?;
-        let assignments =
-            parse_triple(p, |p| Ok((p.value_name()?, p.expect(Token::Equal).and_then(|()| p.operand())?)))?;
+        let assignments = parse_triple(p, |p| {
+            Ok((
+                p.value_name()?,
+                p.expect(Token::Equal).and_then(|()| p.operand())?,
+            ))
+        })?;
         (names[extents / 3], sizes[level]) = assignments.into_iter().unzip();
     }
     let segments = finish_configuration(p, state, &sizes, Type::INDEX)?;
@@ -116,7 +147,12 @@ fn parse_launch(p: &mut Parser, state: &mut OpState) -> Result {
             p.expect(Token::RightParen)?;
         }
     }
-    let mut args = Vec::from_iter(names.into_iter().flatten().map(|name| Argument::new(name, Type::INDEX)));
+    let mut args = Vec::from_iter(
+        names
+            .into_iter()
+            .flatten()
+            .map(|name| Argument::new(name, Type::INDEX)),
+    );
     parse_attributions(p, state, &mut args)?;
     p.region(state, &args)?;
     p.op_attrs(state)?;
@@ -128,18 +164,38 @@ fn print_launch(p: &mut Printer, op: OpRef) {
     if op.results().len() > 0 || !op.group("asyncDependencies").is_empty() {
         print_async(p, op);
     }
-    let (args, sizes) = (op.entry(0).map(|entry| op.ir.args(entry)).unwrap_or_default(), launch_sizes(op));
-    for (keyword, level, ids, extents) in LEVELS.into_iter().filter(|level| !sizes[level.1].is_empty()) {
-        p.str(" ").str(keyword).str("(").values(&args[ids..ids + 3]).str(") in (");
-        p.list(args[extents..].iter().zip(sizes[level]), |p, (&name, &size)| p.value(name).str(" = ").value(size))
-            .str(")");
+    let (args, sizes) = (
+        op.entry(0)
+            .map(|entry| op.ir.args(entry))
+            .unwrap_or_default(),
+        launch_sizes(op),
+    );
+    for (keyword, level, ids, extents) in LEVELS
+        .into_iter()
+        .filter(|level| !sizes[level.1].is_empty())
+    {
+        p.str(" ")
+            .str(keyword)
+            .str("(")
+            .values(&args[ids..ids + 3])
+            .str(") in (");
+        p.list(
+            args[extents..].iter().zip(sizes[level]),
+            |p, (&name, &size)| p.value(name).str(" = ").value(size),
+        )
+        .str(")");
     }
     print_shared_memory(p, op);
-    for (name, symbol) in ["module", "function"].into_iter().filter_map(|name| Some((name, op.attr(name)?))) {
+    for (name, symbol) in ["module", "function"]
+        .into_iter()
+        .filter_map(|name| Some((name, op.attr(name)?)))
+    {
         p.str(" ").str(name).str("(").attr(symbol).str(")");
     }
     print_attributions(p, op);
-    p.str(" ").region(op.region(0), RegionStyle::BODY).op_attrs(op, &["module", "function", WORKGROUP_ATTRIBUTIONS]);
+    p.str(" ")
+        .region(op.region(0), RegionStyle::BODY)
+        .op_attrs(op, &["module", "function", WORKGROUP_ATTRIBUTIONS]);
 }
 
 fn parse_launch_func(p: &mut Parser, state: &mut OpState) -> Result {
@@ -151,12 +207,19 @@ fn parse_launch_func(p: &mut Parser, state: &mut OpState) -> Result {
     }
     state.set_attr("kernel", p.attr_of_kind(&SYMBOL_REF_ATTR)?);
     let mut sizes: [Vec<Operand>; 3] = Default::default();
-    for (keyword, level, ..) in LEVELS.into_iter().skip(usize::from(!p.at_keyword("clusters"))) {
+    for (keyword, level, ..) in LEVELS
+        .into_iter()
+        .skip(usize::from(!p.at_keyword("clusters")))
+    {
         p.expect_keyword(keyword)?;
         p.expect_keyword("in")?;
         sizes[level] = parse_triple(p, Parser::operand)?;
     }
-    let ty = if p.eat(Token::Colon) { p.ty()? } else { Type::INDEX };
+    let ty = if p.eat(Token::Colon) {
+        p.ty()?
+    } else {
+        Type::INDEX
+    };
     let mut segments = finish_configuration(p, state, &sizes, ty)?;
     let (mut args, mut types) = (Operands::new(), Vec::new());
     if p.eat_keyword("args") {
@@ -181,8 +244,15 @@ fn print_launch_func(p: &mut Printer, op: OpRef) {
     }
     p.str(" ").attr(op.required("kernel"));
     let sizes = launch_sizes(op);
-    for (keyword, level, ..) in LEVELS.into_iter().filter(|level| !sizes[level.1].is_empty()) {
-        p.str(" ").str(keyword).str(" in (").values(sizes[level]).str(")");
+    for (keyword, level, ..) in LEVELS
+        .into_iter()
+        .filter(|level| !sizes[level.1].is_empty())
+    {
+        p.str(" ")
+            .str(keyword)
+            .str(" in (")
+            .values(sizes[level])
+            .str(")");
     }
     match op.ir.ty(sizes[0][0]) {
         ty if ty == Type::INDEX => p.str(" "),
@@ -191,13 +261,19 @@ fn print_launch_func(p: &mut Printer, op: OpRef) {
     print_shared_memory(p, op);
     p.str(" ");
     if !op.group("kernelOperands").is_empty() {
-        p.str("args(").list(op.group("kernelOperands").chunks(1), Printer::typed_values).str(")");
+        p.str("args(")
+            .list(op.group("kernelOperands").chunks(1), Printer::typed_values)
+            .str(")");
     }
     p.op_attrs(op, &["kernel"]);
 }
 
 fn verify_clusters(op: OpRef) -> Result {
-    ensure!(op, matches!(launch_sizes(op)[2].len(), 0 | 3), "cluster size must be all present");
+    ensure!(
+        op,
+        matches!(launch_sizes(op)[2].len(), 0 | 3),
+        "cluster size must be all present"
+    );
     Ok(())
 }
 
@@ -206,15 +282,22 @@ fn verify_launch(op: OpRef) -> Result {
     let least = launch_argument_count(op).saturating_add(workgroup_attribution_count(op));
     ensure!(op, count >= least, "unexpected number of region arguments");
     verify_attributions(op)?;
-    let mut last_ops = op.ir.blocks(op.region(0)).filter_map(|block| op.ir.last_op(block));
-    let Some(wrong) = last_ops.find(|last| last.successors().is_empty() && !last.is(Terminator)) else { return Ok(()) };
+    let mut last_ops = op
+        .ir
+        .blocks(op.region(0))
+        .filter_map(|block| op.ir.last_op(block));
+    let Some(wrong) = last_ops.find(|last| last.successors().is_empty() && !last.is(Terminator))
+    else {
+        return Ok(());
+    };
     let error = wrong.plain_error("expected 'gpu.terminator' or a terminator with successors");
     Err(error.note(op.loc(), "in 'gpu.launch' body region"))
 }
 
 fn verify_launch_func(op: OpRef) -> Result {
     let [grid, block, cluster] = launch_sizes(op);
-    let is_uniform = |sizes: &[Value], like: Value| op.ir.types(sizes).all(|ty| ty == op.ir.ty(like));
+    let is_uniform =
+        |sizes: &[Value], like: Value| op.ir.types(sizes).all(|ty| ty == op.ir.ty(like));
     ensure!(
         op,
         is_uniform(grid, grid[0]) && is_uniform(block, grid[0]),
@@ -224,16 +307,28 @@ fn verify_launch_func(op: OpRef) -> Result {
         return Err(op.error("expected to belong to a module"));
     };
     let is_container = module.attr(CONTAINER_MODULE).is_some_and(Attr::is_unit);
-    ensure!(op, is_container, "expected the closest surrounding module to have the '{CONTAINER_MODULE}' attribute");
+    ensure!(
+        op,
+        is_container,
+        "expected the closest surrounding module to have the '{CONTAINER_MODULE}' attribute"
+    );
     verify_clusters(op)?;
-    let agree = cluster.first().is_none_or(|&first| is_uniform(cluster, first));
-    ensure!(op, agree, "expects types of the cluster dimensions must be the same");
+    let agree = cluster
+        .first()
+        .is_none_or(|&first| is_uniform(cluster, first));
+    ensure!(
+        op,
+        agree,
+        "expects types of the cluster dimensions must be the same"
+    );
     Ok(())
 }
 
 fn verify_kernel(op: OpRef, tables: &mut SymbolTables) -> Result {
-    let (Some(module), reference) = (op.ancestors().find(|outer| outer.is(builtin::Module)), op.required("kernel"))
-    else {
+    let (Some(module), reference) = (
+        op.ancestors().find(|outer| outer.is(builtin::Module)),
+        op.required("kernel"),
+    ) else {
         return Ok(());
     };
     let container = reference.as_symbol_path().map_or(reference, |path| path[0]);
@@ -250,18 +345,38 @@ fn verify_kernel(op: OpRef, tables: &mut SymbolTables) -> Result {
         return Err(op.error(format_args!("kernel function '{reference}' is undefined")));
     };
     if !kernel.has(Traits::FUNCTION) {
-        let error = op.error(format_args!("referenced kernel '{reference}' is not a function"));
+        let error = op.error(format_args!(
+            "referenced kernel '{reference}' is not a function"
+        ));
         return Err(error.note(kernel.loc(), "see the kernel definition here"));
     }
-    ensure!(op, is_kernel(kernel), "kernel function is missing the '{KERNEL}' attribute");
+    ensure!(
+        op,
+        is_kernel(kernel),
+        "kernel function is missing the '{KERNEL}' attribute"
+    );
     // Any other function may have been lowered already, to types that the host does not share.
     if !kernel.is(Func) {
         return Ok(());
     }
     let (args, inputs) = (op.group("kernelOperands"), func::signature(kernel).0);
-    ensure!(op, args.len() == inputs.len(), "got {} kernel operands but expected {}", args.len(), inputs.len());
-    let misfit = op.ir.types(args).zip(inputs).position(|(given, &wanted)| given != wanted);
-    misfit.map_or(Ok(()), |index| Err(op.error(format_args!("type of function argument {index} does not match"))))
+    ensure!(
+        op,
+        args.len() == inputs.len(),
+        "got {} kernel operands but expected {}",
+        args.len(),
+        inputs.len()
+    );
+    let misfit = op
+        .ir
+        .types(args)
+        .zip(inputs)
+        .position(|(given, &wanted)| given != wanted);
+    misfit.map_or(Ok(()), |index| {
+        Err(op.error(format_args!(
+            "type of function argument {index} does not match"
+        )))
+    })
 }
 
 /// Along an axis of size 1, the id is 0.
@@ -269,7 +384,8 @@ fn zero_ids_of_unit_sizes(ir: &mut Ir, op: Op) -> Option<()> {
     let (entry, [grid, block, _]) = (ir.op(op).entry(0)?, launch_sizes(ir.op(op)));
     let axes = grid.iter().chain(block).zip(ir.args(entry));
     let ids = Vec::from_iter(
-        axes.filter(|&(&size, &id)| ir.constant_int(size) == Some(1) && ir.is_used(id)).map(|(_, &id)| id),
+        axes.filter(|&(&size, &id)| ir.constant_int(size) == Some(1) && ir.is_used(id))
+            .map(|(_, &id)| id),
     );
     ids.first()?;
     let zero = ir.at(ir.start_of(entry), |ir| arith::index_constant(ir, 0));
@@ -282,9 +398,9 @@ pub fn captured_values(launch: OpRef) -> Vec<Value> {
     let (mut seen, mut captured) = (FxHashSet::default(), Vec::new());
     for child in launch.children() {
         child.for_each_post_order(&mut |op| {
-            captured.extend(
-                op.operands().iter().filter(|&&value| seen.insert(value) && !op.ir.is_defined_within(value, launch.id)),
-            );
+            captured.extend(op.operands().iter().filter(|&&value| {
+                seen.insert(value) && !op.ir.is_defined_within(value, launch.id)
+            }));
         });
     }
     captured

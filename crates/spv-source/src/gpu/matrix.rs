@@ -21,7 +21,11 @@ fn is_element(ty: Type) -> bool {
 
 fn is_matrix_memory(ty: Type) -> bool {
     let item = ty.element_or_self();
-    let scalar = if item.is_vector() && item.rank() == Some(1) { item.element_or_self() } else { item };
+    let scalar = if item.is_vector() && item.rank() == Some(1) {
+        item.element_or_self()
+    } else {
+        item
+    };
     ty.is_memref() && ty.shape().is_some() && (scalar == Type::I8 || is_accumulator_element(scalar))
 }
 
@@ -37,12 +41,15 @@ const STORABLE: TypeConstraint = matrix(
 );
 const FACTOR: TypeConstraint = matrix(
     "gpu.mma_matrix of 8-bit signed integer or 8-bit unsigned integer or 16-bit float or 32-bit float or 64-bit float values",
-    |ty| element_type(ty).is_some_and(|element| element.is_float() || is_signed_or_unsigned_byte(element)),
+    |ty| {
+        element_type(ty)
+            .is_some_and(|element| element.is_float() || is_signed_or_unsigned_byte(element))
+    },
 );
-const ACCUMULATOR: TypeConstraint =
-    matrix("gpu.mma_matrix of 32-bit signless integer or 16-bit float or 32-bit float or 64-bit float values", |ty| {
-        element_type(ty).is_some_and(is_accumulator_element)
-    });
+const ACCUMULATOR: TypeConstraint = matrix(
+    "gpu.mma_matrix of 32-bit signless integer or 16-bit float or 32-bit float or 64-bit float values",
+    |ty| element_type(ty).is_some_and(is_accumulator_element),
+);
 const FILLER: TypeConstraint = TypeConstraint::new(
     "8-bit signed integer or 8-bit unsigned integer or 32-bit signless integer or 16-bit float or 32-bit float",
     |ty| is_element(ty) && ty != Type::F64,
@@ -54,7 +61,10 @@ const MEMORY: TypeConstraint = TypeConstraint::new(
 );
 
 const INDICES: Slot = variadic("indices", INDEX);
-const LAYOUT: &[Prop] = &[prop("leadDimension", INDEX_ATTR), prop("transpose", UNIT_ATTR).optional()];
+const LAYOUT: &[Prop] = &[
+    prop("leadDimension", INDEX_ATTR),
+    prop("transpose", UNIT_ATTR).optional(),
+];
 const HOLDS_VALUE: &str = "value type matches element type of mma_matrix";
 
 ops! { "gpu" in DIALECT;
@@ -111,19 +121,30 @@ fn verify_unit_stride(op: OpRef, memory: usize, what: &str) -> Result {
     {
         return Ok(());
     }
-    Err(op.plain_error(format!("expected {what} memref most minor dim must have unit stride")))
+    Err(op.plain_error(format!(
+        "expected {what} memref most minor dim must have unit stride"
+    )))
 }
 
 fn verify_store(op: OpRef) -> Result {
     verify_unit_stride(op, 1, "destination")?;
-    match op.operand_type(0).get::<MmaMatrix>().map(|matrix| matrix.role) {
+    match op
+        .operand_type(0)
+        .get::<MmaMatrix>()
+        .map(|matrix| matrix.role)
+    {
         Some(MatrixRole::C) => Ok(()),
-        _ => Err(op.plain_error("expected the operand matrix being stored to have 'COp' operand type")),
+        _ => {
+            Err(op
+                .plain_error("expected the operand matrix being stored to have 'COp' operand type"))
+        }
     }
 }
 
 fn verify_compute(op: OpRef) -> Result {
-    let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(|index| op.operand_type(index).get::<MmaMatrix>()) else {
+    let [Some(a), Some(b), Some(c)] =
+        [0, 1, 2].map(|index| op.operand_type(index).get::<MmaMatrix>())
+    else {
         return Ok(());
     };
     if [a.role, b.role, c.role] != [MatrixRole::A, MatrixRole::B, MatrixRole::C] {

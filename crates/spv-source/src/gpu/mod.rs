@@ -16,11 +16,18 @@ pub use matrix::*;
 use spv_ir::{Dialect, NamedAttr, OpRef, Result, Type, builtin, ensure};
 pub use structure::*;
 pub use types::{
-    AddressSpace, AsyncToken, Broadcast, Dimension, Elementwise, MatrixRole, MmaMatrix, Reduction, ShuffleMode,
+    AddressSpace, AsyncToken, Broadcast, Dimension, Elementwise, MatrixRole, MmaMatrix, Reduction,
+    ShuffleMode,
 };
 
 pub static DIALECT: Dialect = Dialect {
-    ops: &[device::OPS, host::OPS, launch::OPS, matrix::OPS, structure::OPS],
+    ops: &[
+        device::OPS,
+        host::OPS,
+        launch::OPS,
+        matrix::OPS,
+        structure::OPS,
+    ],
     enums: types::ENUMS,
     syntax: Some(&types::SYNTAX),
     verify_op_attr,
@@ -33,12 +40,25 @@ pub const CONTAINER_MODULE: &str = "gpu.container_module";
 pub const KERNEL: &str = "gpu.kernel";
 
 fn verify_op_attr(op: OpRef, (name, value): NamedAttr) -> Result {
-    if name == "gpu.known_block_size" || name == "gpu.known_grid_size" || name == "gpu.known_cluster_size" {
-        ensure!(op, value.dense_array_element() == Some(Type::I32), "{name} must be a dense i32 array");
-        ensure!(op, value.ints().len() == 3, "{name} must contain exactly 3 elements");
+    if name == "gpu.known_block_size"
+        || name == "gpu.known_grid_size"
+        || name == "gpu.known_cluster_size"
+    {
+        ensure!(
+            op,
+            value.dense_array_element() == Some(Type::I32),
+            "{name} must be a dense i32 array"
+        );
+        ensure!(
+            op,
+            value.ints().len() == 3,
+            "{name} must contain exactly 3 elements"
+        );
     }
     if name == CONTAINER_MODULE && value.is_unit() && !op.is(builtin::Module) {
-        return Err(op.plain_error(format!("expected '{name}' attribute to be attached to 'builtin.module'")));
+        return Err(op.plain_error(format!(
+            "expected '{name}' attribute to be attached to 'builtin.module'"
+        )));
     }
     Ok(())
 }

@@ -13,16 +13,26 @@ use crate::shared::RETURN;
 pub const WORKGROUP_ATTRIBUTIONS: &str = "workgroup_attributions";
 
 /// The keyword of each kind of attribution, and the attribute that holds their attributes.
-const ATTRIBUTIONS: [(&str, &str); 2] = [("workgroup", "workgroup_attrib_attrs"), ("private", "private_attrib_attrs")];
+const ATTRIBUTIONS: [(&str, &str); 2] = [
+    ("workgroup", "workgroup_attrib_attrs"),
+    ("private", "private_attrib_attrs"),
+];
 
-const SIZE_HINT: AttrConstraint = DENSE_I32_ARRAY_ATTR
-    .such_that("i32 dense array attribute with 3 elements (if present)", |attr| attr.ints().len() == 3);
-const TARGETS: AttrConstraint = ARRAY_ATTR
-    .such_that("array of GPU target attributes with at least 1 elements", |attr| {
-        attr.as_array().is_some_and(|targets| !targets.is_empty() && targets.iter().copied().all(is_target))
-    });
-const HANDLER: AttrConstraint =
-    ANY_ATTR.such_that("any attribute with the `OffloadingTranslationAttrTrait` trait.", Attr::is::<SelectObject>);
+const SIZE_HINT: AttrConstraint = DENSE_I32_ARRAY_ATTR.such_that(
+    "i32 dense array attribute with 3 elements (if present)",
+    |attr| attr.ints().len() == 3,
+);
+const TARGETS: AttrConstraint = ARRAY_ATTR.such_that(
+    "array of GPU target attributes with at least 1 elements",
+    |attr| {
+        attr.as_array()
+            .is_some_and(|targets| !targets.is_empty() && targets.iter().copied().all(is_target))
+    },
+);
+const HANDLER: AttrConstraint = ANY_ATTR.such_that(
+    "any attribute with the `OffloadingTranslationAttrTrait` trait.",
+    Attr::is::<SelectObject>,
+);
 
 ops! { "gpu" in DIALECT;
     /// Its name is not a property, so that the generic form is upstream's.
@@ -63,21 +73,37 @@ pub(super) fn workgroup_attribution_count(op: OpRef) -> usize {
 
 /// The workgroup memory and the private memory of a `gpu.func` or a `gpu.launch`.
 pub fn attributions(op: OpRef<'_>) -> [&[Value]; 2] {
-    let first = if op.is(Func) { signature(op).0.len() } else { super::launch_argument_count(op) };
-    let all = op.entry(0).and_then(|entry| op.ir.args(entry).get(first..)).unwrap_or_default();
-    all.split_at(workgroup_attribution_count(op).min(all.len())).into()
+    let first = if op.is(Func) {
+        signature(op).0.len()
+    } else {
+        super::launch_argument_count(op)
+    };
+    let all = op
+        .entry(0)
+        .and_then(|entry| op.ir.args(entry).get(first..))
+        .unwrap_or_default();
+    all.split_at(workgroup_attribution_count(op).min(all.len()))
+        .into()
 }
 
 /// Reads `workgroup(%a: type, ...) private(...)`, each optional, and adds them to `args`.
-pub(super) fn parse_attributions<'s>(p: &mut Parser<'s>, state: &mut OpState, args: &mut Vec<Argument<'s>>) -> Result {
+pub(super) fn parse_attributions<'s>(
+    p: &mut Parser<'s>,
+    state: &mut OpState,
+    args: &mut Vec<Argument<'s>>,
+) -> Result {
     for (index, (keyword, attrs_name)) in ATTRIBUTIONS.into_iter().enumerate() {
         let (first, allows_attrs) = (args.len(), state.kind == Func);
         if p.eat_keyword(keyword) {
-            p.delimited(Token::LeftParen, " in argument list", |p| p.argument(allows_attrs).map(|arg| args.push(arg)))?;
+            p.delimited(Token::LeftParen, " in argument list", |p| {
+                p.argument(allows_attrs).map(|arg| args.push(arg))
+            })?;
         }
         let added = &args[first..];
         if added.iter().any(|arg| arg.attrs.is_some()) {
-            let attrs = added.iter().map(|arg| arg.attrs.unwrap_or_else(|| Attr::dictionary(&[])));
+            let attrs = added
+                .iter()
+                .map(|arg| arg.attrs.unwrap_or_else(|| Attr::dictionary(&[])));
             state.set_attr(attrs_name, Attr::array(&Vec::from_iter(attrs)));
         }
         if index == 0 {
@@ -88,24 +114,42 @@ pub(super) fn parse_attributions<'s>(p: &mut Parser<'s>, state: &mut OpState, ar
 }
 
 pub(super) fn print_attributions(p: &mut Printer, op: OpRef) {
-    for ((keyword, attrs_name), values) in
-        ATTRIBUTIONS.into_iter().zip(attributions(op)).filter(|(_, values)| !values.is_empty())
+    for ((keyword, attrs_name), values) in ATTRIBUTIONS
+        .into_iter()
+        .zip(attributions(op))
+        .filter(|(_, values)| !values.is_empty())
     {
         let attrs = |index: usize| op.attr(attrs_name)?.as_array()?.get(index)?.as_dictionary();
         p.str(" ").str(keyword).str("(");
         p.list(0..values.len(), |p, index| {
-            p.typed_values(&values[index..=index]).attr_dict(attrs(index).unwrap_or_default())
+            p.typed_values(&values[index..=index])
+                .attr_dict(attrs(index).unwrap_or_default())
         });
         p.str(")");
     }
 }
 
 pub(super) fn verify_attributions(op: OpRef) -> Result {
-    for (values, space) in attributions(op).into_iter().zip([AddressSpace::Workgroup, AddressSpace::Private]) {
+    for (values, space) in attributions(op)
+        .into_iter()
+        .zip([AddressSpace::Workgroup, AddressSpace::Private])
+    {
         for ty in op.ir.types(values) {
-            ensure!(op, ty.is_memref() && ty.shape().is_some(), "expected memref type in attribution");
-            let fits = ty.memory_space().and_then(AddressSpace::from_attr).is_none_or(|given| given == space);
-            ensure!(op, fits, "expected memory space {} in attribution", space.name());
+            ensure!(
+                op,
+                ty.is_memref() && ty.shape().is_some(),
+                "expected memref type in attribution"
+            );
+            let fits = ty
+                .memory_space()
+                .and_then(AddressSpace::from_attr)
+                .is_none_or(|given| given == space);
+            ensure!(
+                op,
+                fits,
+                "expected memory space {} in attribution",
+                space.name()
+            );
         }
     }
     Ok(())
@@ -128,7 +172,9 @@ fn parse_func(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_func(p: &mut Printer, op: OpRef) {
     let (inputs, results) = signature(op);
-    p.str(" ").symbol(op.required("sym_name")).function_signature(op, inputs, results, false);
+    p.str(" ")
+        .symbol(op.required("sym_name"))
+        .function_signature(op, inputs, results, false);
     print_attributions(p, op);
     let shown = [
         "sym_name",
@@ -140,37 +186,69 @@ fn print_func(p: &mut Printer, op: OpRef) {
         ATTRIBUTIONS[0].1,
         ATTRIBUTIONS[1].1,
     ];
-    p.str(if is_kernel(op) { " kernel" } else { "" }).op_attrs_with_keyword(op, &shown);
+    p.str(if is_kernel(op) { " kernel" } else { "" })
+        .op_attrs_with_keyword(op, &shown);
     p.str(" ").region(op.region(0), RegionStyle::BODY);
 }
 
 fn verify_func(op: OpRef) -> Result {
-    ensure!(op, op.symbol_name().is_some(), "requires string attribute 'sym_name'");
+    ensure!(
+        op,
+        op.symbol_name().is_some(),
+        "requires string attribute 'sym_name'"
+    );
     let (inputs, results) = signature(op);
-    ensure!(op, !is_kernel(op) || results.is_empty(), "expected void return type for kernel function");
-    let Some(entry) = op.entry(0) else { return Err(op.error("expected body with at least one block")) };
-    let (args, least) = (op.ir.args(entry), inputs.len().saturating_add(workgroup_attribution_count(op)));
-    ensure!(op, args.len() >= least, "expected at least {least} arguments to body region");
+    ensure!(
+        op,
+        !is_kernel(op) || results.is_empty(),
+        "expected void return type for kernel function"
+    );
+    let Some(entry) = op.entry(0) else {
+        return Err(op.error("expected body with at least one block"));
+    };
+    let (args, least) = (
+        op.ir.args(entry),
+        inputs.len().saturating_add(workgroup_attribution_count(op)),
+    );
+    ensure!(
+        op,
+        args.len() >= least,
+        "expected at least {least} arguments to body region"
+    );
     for (index, (given, &wanted)) in op.ir.types(args).zip(inputs).enumerate() {
-        ensure!(op, given == wanted, "expected body region argument #{index} to be of type '{wanted}', got '{given}'");
+        ensure!(
+            op,
+            given == wanted,
+            "expected body region argument #{index} to be of type '{wanted}', got '{given}'"
+        );
     }
     verify_attributions(op)
 }
 
 fn verify_module(op: OpRef) -> Result {
-    ensure!(op, op.entry(0).is_some(), "region #0 ('bodyRegion') failed to verify constraint: region with 1 blocks");
+    ensure!(
+        op,
+        op.entry(0).is_some(),
+        "region #0 ('bodyRegion') failed to verify constraint: region with 1 blocks"
+    );
     Ok(())
 }
 
 fn verify_return(op: OpRef) -> Result {
-    let Some(function) = op.parent() else { return Ok(()) };
+    let Some(function) = op.parent() else {
+        return Ok(());
+    };
     let results: &[Type] = signature(function).1;
     if results.len() != op.operands().len() {
         let error = op.error(format_args!("expected {} result operands", results.len()));
         return Err(error.note(function.loc(), "return type declared here"));
     }
     for (index, (given, &wanted)) in op.operand_types().zip(results).enumerate() {
-        ensure!(op, given == wanted, "unexpected type `'{given}'' for operand #{index}");
+        ensure!(
+            op,
+            given == wanted,
+            "unexpected type `'{given}'' for operand #{index}"
+        );
     }
     Ok(())
 }

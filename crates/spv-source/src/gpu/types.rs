@@ -33,12 +33,31 @@ enums! {
     }
 }
 
-static BLOCK: EnumDef = EnumDef { mnemonic: "block", attr_class: "GPUBlockMappingAttr", ..THREAD };
-static WARPGROUP: EnumDef = EnumDef { mnemonic: "warpgroup", attr_class: "GPUWarpgroupMappingAttr", ..THREAD };
-static WARP: EnumDef = EnumDef { mnemonic: "warp", attr_class: "GPUWarpMappingAttr", ..THREAD };
-static LANE: EnumDef = EnumDef { mnemonic: "lane", attr_class: "GPULaneMappingAttr", ..THREAD };
-static MEMORY_SPACE: EnumDef =
-    EnumDef { mnemonic: "memory_space", attr_class: "GPUMemorySpaceMappingAttr", ..ADDRESS_SPACE };
+static BLOCK: EnumDef = EnumDef {
+    mnemonic: "block",
+    attr_class: "GPUBlockMappingAttr",
+    ..THREAD
+};
+static WARPGROUP: EnumDef = EnumDef {
+    mnemonic: "warpgroup",
+    attr_class: "GPUWarpgroupMappingAttr",
+    ..THREAD
+};
+static WARP: EnumDef = EnumDef {
+    mnemonic: "warp",
+    attr_class: "GPUWarpMappingAttr",
+    ..THREAD
+};
+static LANE: EnumDef = EnumDef {
+    mnemonic: "lane",
+    attr_class: "GPULaneMappingAttr",
+    ..THREAD
+};
+static MEMORY_SPACE: EnumDef = EnumDef {
+    mnemonic: "memory_space",
+    attr_class: "GPUMemorySpaceMappingAttr",
+    ..ADDRESS_SPACE
+};
 
 pub(super) const ENUMS: &[&EnumDef] = &[
     &ADDRESS_SPACE,
@@ -55,7 +74,10 @@ pub(super) const ENUMS: &[&EnumDef] = &[
     &MEMORY_SPACE,
 ];
 
-pub(super) const SYNTAX: DialectSyntax = DialectSyntax { parse_type, parse_attr };
+pub(super) const SYNTAX: DialectSyntax = DialectSyntax {
+    parse_type,
+    parse_attr,
+};
 
 /// `!gpu.async.token`
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -75,7 +97,11 @@ pub enum MatrixRole {
     C,
 }
 
-const ROLES: [(MatrixRole, &str); 3] = [(MatrixRole::A, "AOp"), (MatrixRole::B, "BOp"), (MatrixRole::C, "COp")];
+const ROLES: [(MatrixRole, &str); 3] = [
+    (MatrixRole::A, "AOp"),
+    (MatrixRole::B, "BOp"),
+    (MatrixRole::C, "COp"),
+];
 
 /// `!gpu.mma_matrix<16x16xf16, "AOp">`: a matrix that a subgroup holds together.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -88,7 +114,12 @@ pub struct MmaMatrix {
 
 impl Custom for MmaMatrix {
     fn write(&self, w: &mut Writer) {
-        w.str("!gpu.mma_matrix<").int(self.rows).str("x").int(self.columns).str("x").ty(self.element);
+        w.str("!gpu.mma_matrix<")
+            .int(self.rows)
+            .str("x")
+            .int(self.columns)
+            .str("x")
+            .ty(self.element);
         w.str(", \"").str(ROLES[self.role as usize].1).str("\">");
     }
 }
@@ -111,7 +142,9 @@ impl Custom for SelectObject {
     }
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
-        self.0.into_iter().for_each(|target| visit(Part::Attr(target)));
+        self.0
+            .into_iter()
+            .for_each(|target| visit(Part::Attr(target)));
     }
 }
 
@@ -125,7 +158,8 @@ struct LoopDimMap {
 
 impl Custom for LoopDimMap {
     fn write(&self, w: &mut Writer) {
-        w.str("#gpu.loop_dim_map<processor = ").enum_case(&PROCESSOR, self.processor);
+        w.str("#gpu.loop_dim_map<processor = ")
+            .enum_case(&PROCESSOR, self.processor);
         for (label, map) in [(", map = ", self.map), (", bound = ", self.bound)] {
             let text = map.to_string();
             w.str(label).str(&text["affine_map<".len()..text.len() - 1]);
@@ -160,15 +194,26 @@ fn parse_matrix(p: &mut Parser) -> Result<Type> {
     let name = p.string()?;
     p.expect(Token::Greater)?;
     let role = ROLES.iter().find(|role| role.1.as_bytes() == &*name);
-    let role = role.ok_or_else(|| p.error_at(loc, "operand expected to be one of AOp, BOp or COp"))?.0;
+    let role = role
+        .ok_or_else(|| p.error_at(loc, "operand expected to be one of AOp, BOp or COp"))?
+        .0;
     let [rows, columns] = shape[..] else {
         return Err(p.error_at(loc, "MMAMatrixType must have exactly two dimensions"));
     };
     let is_valid = [Type::F16, Type::F32, Type::F64].contains(&element)
         || is_signed_or_unsigned_byte(element)
         || element.is_int() && element.bits() == Some(32);
-    p.require(is_valid, loc, "MMAMatrixType elements must be SI8, UI8, I32, F16, F32, or F64")?;
-    Ok(Type::of(MmaMatrix { rows, columns, element, role }))
+    p.require(
+        is_valid,
+        loc,
+        "MMAMatrixType elements must be SI8, UI8, I32, F16, F32, or F64",
+    )?;
+    Ok(Type::of(MmaMatrix {
+        rows,
+        columns,
+        element,
+        role,
+    }))
 }
 
 fn parse_attr(p: &mut Parser, mnemonic: &str) -> Result<Option<Attr>> {
@@ -188,14 +233,23 @@ fn parse_select_object(p: &mut Parser) -> Result<Attr> {
     p.expect(Token::Greater)?;
     match target.as_i64() {
         Some(index) => p.require(index >= 0, loc, "the object index must be positive")?,
-        None => p.require(is_target(target), loc, "the target attribute must be a GPU Target attribute")?,
+        None => p.require(
+            is_target(target),
+            loc,
+            "the target attribute must be a GPU Target attribute",
+        )?,
     }
     Ok(Attr::of(SelectObject(Some(target))))
 }
 
 fn parse_bare_map(p: &mut Parser) -> Result<Attr> {
     let (loc, map) = (p.loc(), p.map_or_set()?);
-    p.require(map.is::<AffineMap>(), loc, "expected AffineMap, but got IntegerSet").map(|()| map)
+    p.require(
+        map.is::<AffineMap>(),
+        loc,
+        "expected AffineMap, but got IntegerSet",
+    )
+    .map(|()| map)
 }
 
 fn parse_loop_dim_map(p: &mut Parser) -> Result<Attr> {
@@ -207,12 +261,21 @@ fn parse_loop_dim_map(p: &mut Parser) -> Result<Attr> {
             "processor" if processor.is_none() => processor = Some(p.enum_case(&PROCESSOR)?),
             "map" if map.is_none() => map = Some(parse_bare_map(p)?),
             "bound" if bound.is_none() => bound = Some(parse_bare_map(p)?),
-            _ => return Err(p.error_at(loc, format_args!("duplicate or unknown struct parameter name: {name}"))),
+            _ => {
+                return Err(p.error_at(
+                    loc,
+                    format_args!("duplicate or unknown struct parameter name: {name}"),
+                ));
+            }
         }
         Ok(())
     })?;
     let (Some(processor), Some(map), Some(bound)) = (processor, map, bound) else {
         return Err(p.error_at(loc, "expected the parameters processor, map and bound"));
     };
-    Ok(Attr::of(LoopDimMap { processor, map, bound }))
+    Ok(Attr::of(LoopDimMap {
+        processor,
+        map,
+        bound,
+    }))
 }

@@ -10,7 +10,10 @@ use crate::arith::constants::Number;
 use crate::arith::integers::{quotient, satisfies};
 
 fn narrowed(number: Number) -> Number {
-    Number { ty: Type::I32, bits: u64::from(number.bits as u32) }
+    Number {
+        ty: Type::I32,
+        bits: u64::from(number.bits as u32),
+    }
 }
 
 /// What `compute` gives in 64 bits, if its low half is what it gives in 32.
@@ -63,9 +66,15 @@ pub fn compare(op: OpRef) -> Option<Fold> {
     fold(op, |numbers| Some(satisfies(predicate, numbers).into())).or_else(|| {
         let (inner, rhs) = (op.operand_def(0)?, Number::operand(op, 1)?);
         let signed = inner.is(MaxS) || inner.is(MinS);
-        let side = if inner.is(MaxS) || inner.is(MaxU) { Ordering::Greater } else { Ordering::Less };
+        let side = if inner.is(MaxS) || inner.is(MaxU) {
+            Ordering::Greater
+        } else {
+            Ordering::Less
+        };
         let is_equality = matches!(predicate, CmpIPredicate::Eq | CmpIPredicate::Ne);
-        if !(signed || inner.is(MaxU) || inner.is(MinU)) || !is_equality && predicate.is_signed() != signed {
+        if !(signed || inner.is(MaxU) || inner.is(MinU))
+            || !is_equality && predicate.is_signed() != signed
+        {
             return None;
         }
         let is_settled = |[bound, rhs]: [Number; 2]| {
@@ -73,16 +82,23 @@ pub fn compare(op: OpRef) -> Option<Fold> {
             order != side.reverse() && predicate.holds(order) == predicate.holds(side)
         };
         let numbers = [Number::operand(inner, 1)?, rhs];
-        (is_settled(numbers) && is_settled(numbers.map(narrowed))).then(|| Attr::bool(predicate.holds(side)).into())
+        (is_settled(numbers) && is_settled(numbers.map(narrowed)))
+            .then(|| Attr::bool(predicate.holds(side)).into())
     })
 }
 
 /// (x op a) op b = x op (a op b), for constants a and b
 pub fn merge_constants(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = ir.op(op);
-    let inner = ir.def_of_kind(outer.operand(0), outer.kind()).filter(|inner| inner.id != op)?;
+    let inner = ir
+        .def_of_kind(outer.operand(0), outer.kind())
+        .filter(|inner| inner.id != op)?;
     Number::operand(outer, 1).and(Number::operand(inner, 1))?;
-    let (kind, x, constants) = (outer.kind(), inner.operand(0), [inner.operand(1), outer.operand(1)]);
+    let (kind, x, constants) = (
+        outer.kind(),
+        inner.operand(0),
+        [inner.operand(1), outer.operand(1)],
+    );
     let merged = ir.create(kind, &constants, Type::INDEX);
     ir.set_operands(op, &[x, merged]);
     Some(())
@@ -91,8 +107,14 @@ pub fn merge_constants(ir: &mut Ir, op: Op) -> Option<()> {
 /// (a - b == 0) = (a == b), and so for `!=`. An ordering would not survive a difference that wraps.
 pub fn compare_difference(ir: &mut Ir, op: Op) -> Option<()> {
     let test = ir.op(op);
-    let side = [0, 1].into_iter().find(|&side| ir.constant_int(test.operand(1 - side)) == Some(0))?;
+    let side = [0, 1]
+        .into_iter()
+        .find(|&side| ir.constant_int(test.operand(1 - side)) == Some(0))?;
     let difference = ir.def_of_kind(test.operand(side), Sub)?;
     let operands = [difference.operand(side), difference.operand(1 - side)];
-    matches!(CmpIPredicate::of(test), CmpIPredicate::Eq | CmpIPredicate::Ne).then(|| ir.set_operands(op, &operands))
+    matches!(
+        CmpIPredicate::of(test),
+        CmpIPredicate::Eq | CmpIPredicate::Ne
+    )
+    .then(|| ir.set_operands(op, &operands))
 }

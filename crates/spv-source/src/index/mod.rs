@@ -4,14 +4,21 @@ mod folds;
 
 use std::fmt::Write;
 
-use spv_ir::constraint::{AttrConstraint, BOOL_ATTR, I1, INDEX, INDEX_ATTR, TypeConstraint, one, prop};
+use spv_ir::constraint::{
+    AttrConstraint, BOOL_ATTR, I1, INDEX, INDEX_ATTR, TypeConstraint, one, prop,
+};
 use spv_ir::{Attr, Dialect, Ir, OP, OpDef, OpRef, Traits, Type, Value, enums, ops};
 
 use crate::arith::integers::{ceil_div, floor_div};
 use crate::arith::types::verify_cast;
 use folds::{division, fold, shift};
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], enums: &[&PREDICATE], materialize, ..Dialect::named("index") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    enums: &[&PREDICATE],
+    materialize,
+    ..Dialect::named("index")
+};
 
 enums! {
     /// Numbered as `arith::CmpIPredicate`, which reads it.
@@ -23,9 +30,14 @@ enums! {
 const INTEGER: TypeConstraint = TypeConstraint::new("integer or index", Type::is_int_or_index);
 
 const NULLARY: OpDef = OP.results(&[one("result", INDEX)]).pure().format("{attrs}");
-const BINARY: OpDef = NULLARY.operands(&[one("lhs", INDEX), one("rhs", INDEX)]).format(" {lhs}, {rhs}{attrs}");
+const BINARY: OpDef = NULLARY
+    .operands(&[one("lhs", INDEX), one("rhs", INDEX)])
+    .format(" {lhs}, {rhs}{attrs}");
 const ASSOCIATIVE: OpDef = BINARY.commutative().canonicalize(&[folds::merge_constants]);
-const CONSTANT: OpDef = NULLARY.traits(Traits::CONSTANT).name_results(name_constant).format("{attrs} {value}");
+const CONSTANT: OpDef = NULLARY
+    .traits(Traits::CONSTANT)
+    .name_results(name_constant)
+    .format("{attrs} {value}");
 const CAST: OpDef = OP
     .operands(&[one("input", INTEGER)])
     .results(&[one("output", INTEGER)])
@@ -68,8 +80,13 @@ ops! { "index" in DIALECT;
 }
 
 fn materialize(ir: &mut Ir, value: Attr, ty: Type) -> Option<Value> {
-    let kind = if ty == Type::I1 { BoolConstant } else { Constant };
-    let fits = value.as_u64().is_some() && value.ty() == Some(ty) && [Type::I1, Type::INDEX].contains(&ty);
+    let kind = if ty == Type::I1 {
+        BoolConstant
+    } else {
+        Constant
+    };
+    let fits =
+        value.as_u64().is_some() && value.ty() == Some(ty) && [Type::I1, Type::INDEX].contains(&ty);
     fits.then(|| ir.create_with(kind, &[], ty, &[("value", value)]))
 }
 

@@ -12,18 +12,25 @@ use crate::shared::{count_dynamic, with_operand};
 #[inline]
 pub fn fold_casts(op: OpRef) -> Option<Fold> {
     // A memref that is stored keeps its type.
-    (usize::from(op.is(Store))..op.operands().len()).take(2).find_map(|index| {
-        let source = op.ir.def_of_kind(op.operand(index), Cast)?.operand(0);
-        let ty = op.ir.ty(source);
-        let stays_valid = match op.kind() {
-            kind if kind == Cast => is_castable(ty, op.result_type(0)),
-            kind if kind == Copy => spv_ir::verify::compatible_shapes(ty, op.operand_type(1 - index)),
-            kind if kind == Dim => ty.rank() != Some(0),
-            kind if kind == Load || kind == Store || kind == AtomicRmw || kind == Dealloc => true,
-            _ => strides_and_offset(ty).is_some_and(|(strides, _)| strides.last() != Some(&DYNAMIC)),
-        };
-        (ty.rank().is_some() && stays_valid).then(|| with_operand(op, index, source))
-    })
+    (usize::from(op.is(Store))..op.operands().len())
+        .take(2)
+        .find_map(|index| {
+            let source = op.ir.def_of_kind(op.operand(index), Cast)?.operand(0);
+            let ty = op.ir.ty(source);
+            let stays_valid = match op.kind() {
+                kind if kind == Cast => is_castable(ty, op.result_type(0)),
+                kind if kind == Copy => {
+                    spv_ir::verify::compatible_shapes(ty, op.operand_type(1 - index))
+                }
+                kind if kind == Dim => ty.rank() != Some(0),
+                kind if kind == Load || kind == Store || kind == AtomicRmw || kind == Dealloc => {
+                    true
+                }
+                _ => strides_and_offset(ty)
+                    .is_some_and(|(strides, _)| strides.last() != Some(&DYNAMIC)),
+            };
+            (ty.rank().is_some() && stays_valid).then(|| with_operand(op, index, source))
+        })
 }
 
 pub fn same_type(op: OpRef) -> Option<Fold> {
@@ -64,13 +71,16 @@ pub fn memory_space_cast(op: OpRef) -> Option<Fold> {
 pub fn reinterpret_cast(op: OpRef) -> Option<Fold> {
     let starts_alike = |view: &OpRef| {
         let is_zero = |offset: &Mixed| offset.folded(op.ir, |_| true) == Mixed::Static(0);
-        view.is(ReinterpretCast) || view.is(Cast) || view.is(SubView) && Slice::of(*view).offsets.iter().all(is_zero)
+        view.is(ReinterpretCast)
+            || view.is(Cast)
+            || view.is(SubView) && Slice::of(*view).offsets.iter().all(is_zero)
     };
     if let Some(view) = op.operand_def(0).filter(starts_alike) {
         return Some(with_operand(op, 0, view.operand(0)));
     }
     let (strides, offset) = strides_and_offset(op.result_type(0))?;
-    same_type(op).filter(|_| is_static(op.result_type(0)) && offset == 0 && !strides.contains(&DYNAMIC))
+    same_type(op)
+        .filter(|_| is_static(op.result_type(0)) && offset == 0 && !strides.contains(&DYNAMIC))
 }
 
 /// Whether `subview` takes every element of its source.
@@ -82,7 +92,9 @@ fn is_whole(subview: OpRef) -> bool {
         Some(inner) if Slice::of(inner).sizes == slice.sizes => true,
         _ => !shape.contains(&DYNAMIC) && slice.sizes.iter().map(number).eq(shape.iter().copied()),
     };
-    has_all && slice.offsets.iter().all(|at| number(at) == 0) && slice.strides.iter().all(|step| number(step) == 1)
+    has_all
+        && slice.offsets.iter().all(|at| number(at) == 0)
+        && slice.strides.iter().all(|step| number(step) == 1)
 }
 
 pub fn subview(op: OpRef) -> Option<Fold> {
@@ -92,9 +104,15 @@ pub fn subview(op: OpRef) -> Option<Fold> {
 /// A reshape to the same type does nothing, and neither does one that undoes another.
 pub fn reshape(op: OpRef) -> Option<Fold> {
     same_type(op).or_else(|| {
-        let inverse = if op.is(ExpandShape) { CollapseShape } else { ExpandShape };
-        let inner =
-            op.ir.def_of_kind(op.operand(0), inverse).filter(|inner| inner.operand_type(0) == op.result_type(0))?;
+        let inverse = if op.is(ExpandShape) {
+            CollapseShape
+        } else {
+            ExpandShape
+        };
+        let inner = op
+            .ir
+            .def_of_kind(op.operand(0), inverse)
+            .filter(|inner| inner.operand_type(0) == op.result_type(0))?;
         let unknown_sizes = count_dynamic(op.result_type(0).shape()?);
         let is_mirrored = op.is(CollapseShape) && reassociation(op) == reassociation(inner);
         (unknown_sizes < 2 || is_mirrored).then(|| inner.operand(0).into())
@@ -114,12 +132,23 @@ fn replace_with_cast(ir: &mut Ir, op: Op, value: Value) {
 pub fn use_constant_sizes(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
     let (kind, ty) = (old.kind(), old.result_type(0));
-    let sizes = Mixed::list(Attr::dense_array(Type::I64, ty.shape()?.iter().copied()), old.group("dynamicSizes"));
+    let sizes = Mixed::list(
+        Attr::dense_array(Type::I64, ty.shape()?.iter().copied()),
+        old.group("dynamicSizes"),
+    );
     let sizes = MixedList::from_iter(sizes.iter().map(|size| size.folded(ir, |size| size >= 0)));
     let (shape, operands) = Mixed::split(&sizes);
-    let known = Type::memref(&Vec::from_iter(shape.ints()), ty.element()?, ty.layout(), ty.memory_space());
+    let known = Type::memref(
+        &Vec::from_iter(shape.ints()),
+        ty.element()?,
+        ty.layout(),
+        ty.memory_space(),
+    );
     (known != ty).then_some(())?;
-    let (symbols, alignment) = (Values::from_slice(old.group("symbolOperands")), old.attr("alignment"));
+    let (symbols, alignment) = (
+        Values::from_slice(old.group("symbolOperands")),
+        old.attr("alignment"),
+    );
     let new = ir.create_grouped(kind, &[&operands, &symbols], &[known], &[]);
     ir.update_attr(new, "alignment", alignment);
     replace_with_cast(ir, op, ir.op(new).result(0));
@@ -130,15 +159,23 @@ pub fn use_constant_sizes(ir: &mut Ir, op: Op) -> Option<()> {
 pub fn erase_unread_allocation(ir: &mut Ir, op: Op) -> Option<()> {
     let buffer = ir.op(op).result(0);
     let is_blind = |user: OpRef| user.is(Dealloc) || user.is(Store) && user.operand(0) != buffer;
-    let users: Vec<Op> = ir.users(buffer).map(|user| is_blind(user).then_some(user.id)).collect::<Option<_>>()?;
-    users.into_iter().chain([op]).for_each(|dead| ir.erase(dead));
+    let users: Vec<Op> = ir
+        .users(buffer)
+        .map(|user| is_blind(user).then_some(user.id))
+        .collect::<Option<_>>()?;
+    users
+        .into_iter()
+        .chain([op])
+        .for_each(|dead| ir.erase(dead));
     Some(())
 }
 
 /// Copying a buffer to itself, or no elements, does nothing.
 pub fn erase_idle_copy(ir: &mut Ir, op: Op) -> Option<()> {
     let copy = ir.op(op);
-    let is_empty = copy.operand_types().any(|ty| ty.shape().is_some_and(|shape| shape.contains(&0)));
+    let is_empty = copy
+        .operand_types()
+        .any(|ty| ty.shape().is_some_and(|shape| shape.contains(&0)));
     (is_empty || copy.operand(0) == copy.operand(1)).then(|| ir.erase(op))
 }
 
@@ -146,7 +183,10 @@ pub fn erase_idle_copy(ir: &mut Ir, op: Op) -> Option<()> {
 pub fn use_static_metadata(ir: &mut Ir, op: Op) -> Option<()> {
     let source = ir.op(op).operand_type(0);
     let (strides, offset) = strides_and_offset(source)?;
-    let numbers = [offset].into_iter().chain(source.shape()?.iter().copied()).chain(strides);
+    let numbers = [offset]
+        .into_iter()
+        .chain(source.shape()?.iter().copied())
+        .chain(strides);
     let mut changed = None;
     for (result, number) in ir.op(op).results().skip(1).zip(numbers) {
         if number != DYNAMIC && ir.is_used(result) {
@@ -162,20 +202,27 @@ pub fn use_static_metadata(ir: &mut Ir, op: Op) -> Option<()> {
 pub fn use_constant_slice(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
     let (kind, slice) = (old.kind(), Slice::of(old));
-    let fold =
-        |list: &[Mixed], least: i64| list.iter().map(|entry| entry.folded(ir, |number| number >= least)).collect();
+    let fold = |list: &[Mixed], least: i64| {
+        list.iter()
+            .map(|entry| entry.folded(ir, |number| number >= least))
+            .collect()
+    };
     let known = Slice {
         offsets: fold(&slice.offsets, 0),
         sizes: fold(&slice.sizes, 0),
         strides: fold(&slice.strides, DYNAMIC),
     };
-    let cast = ir.def_of_kind(old.operand(0), Cast).filter(|&cast| only_forgets(cast));
+    let cast = ir
+        .def_of_kind(old.operand(0), Cast)
+        .filter(|&cast| only_forgets(cast));
     let source = cast.unwrap_or(old).operand(0);
     (known != slice || cast.is_some()).then_some(())?;
     let ty = if kind == SubView {
-        let kept = slice
-            .kept_dimensions(old)
-            .filter(|_| known.bounds_problem(ir.ty(source).shape().unwrap_or_default()).is_none())?;
+        let kept = slice.kept_dimensions(old).filter(|_| {
+            known
+                .bounds_problem(ir.ty(source).shape().unwrap_or_default())
+                .is_none()
+        })?;
         known.subview_type(ir.ty(source), |dimension| kept[dimension])?
     } else {
         known.reinterpreted_type(ir.ty(source))
@@ -193,29 +240,49 @@ fn only_forgets(cast: OpRef) -> bool {
         Some([ty.shape()?, &strides, &[offset]].concat())
     };
     let pair = numbers(cast.operand_type(0)).zip(numbers(cast.result_type(0)));
-    pair.is_some_and(|(from, to)| from.into_iter().zip(to).all(|(from, to)| from == to || to == DYNAMIC))
+    pair.is_some_and(|(from, to)| {
+        from.into_iter()
+            .zip(to)
+            .all(|(from, to)| from == to || to == DYNAMIC)
+    })
 }
 
 pub fn erase_whole_subview(ir: &mut Ir, op: Op) -> Option<()> {
     let subview = ir.op(op);
     let source = subview.operand(0);
-    (is_whole(subview) && is_castable(ir.ty(source), subview.result_type(0))).then(|| replace_with_cast(ir, op, source))
+    (is_whole(subview) && is_castable(ir.ty(source), subview.result_type(0)))
+        .then(|| replace_with_cast(ir, op, source))
 }
 
 /// Two expansions, or two collapses, of contiguous buffers are one.
 pub fn merge_reshapes(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = ir.op(op);
     let inner = ir.def_of_kind(outer.operand(0), outer.kind())?;
-    [inner.operand_type(0), outer.operand_type(0), outer.result_type(0)]
-        .into_iter()
-        .all(has_identity_layout)
-        .then_some(())?;
-    let (coarse, fine) = if outer.is(CollapseShape) { (outer, inner) } else { (inner, outer) };
+    [
+        inner.operand_type(0),
+        outer.operand_type(0),
+        outer.result_type(0),
+    ]
+    .into_iter()
+    .all(has_identity_layout)
+    .then_some(())?;
+    let (coarse, fine) = if outer.is(CollapseShape) {
+        (outer, inner)
+    } else {
+        (inner, outer)
+    };
     let (fine, source) = (reassociation(fine), inner.operand(0));
     let merge = |group: Vec<usize>| {
-        Attr::array(&Vec::from_iter(group.into_iter().flat_map(|at| &fine[at]).map(|&at| Attr::i64(at as i64))))
+        Attr::array(&Vec::from_iter(
+            group
+                .into_iter()
+                .flat_map(|at| &fine[at])
+                .map(|&at| Attr::i64(at as i64)),
+        ))
     };
-    let groups = Attr::array(&Vec::from_iter(reassociation(coarse).into_iter().map(merge)));
+    let groups = Attr::array(&Vec::from_iter(
+        reassociation(coarse).into_iter().map(merge),
+    ));
     ir.set_attr(op, "reassociation", groups);
     ir.set_operand(op, 0, source);
     Some(())

@@ -15,4 +15,8 @@ pub use views::{Slice, reassociation};
 
 use crate::arith;
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize: arith::materialize, ..Dialect::named("memref") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    materialize: arith::materialize,
+    ..Dialect::named("memref")
+};

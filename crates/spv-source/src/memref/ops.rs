@@ -49,21 +49,31 @@ const fn ranked(phrase: &'static str, accepts: fn(Type) -> bool) -> TypeConstrai
 }
 
 pub(crate) const MEMREF: TypeConstraint = ranked("memref of any type values", is_ranked);
-const ANY_MEMREF: TypeConstraint =
-    TypeConstraint::new("ranked or unranked memref of any type values", Type::is_memref).of_kind(("", Type::is_memref));
-const STRIDED: TypeConstraint = ranked("strided memref of any type values", |ty| strides_and_offset(ty).is_some());
-const STRIDED_SCALAR: TypeConstraint = ranked("strided memref of any type values of rank 0", |ty| {
-    strides_and_offset(ty).is_some_and(|(strides, _)| strides.is_empty())
+const ANY_MEMREF: TypeConstraint = TypeConstraint::new(
+    "ranked or unranked memref of any type values",
+    Type::is_memref,
+)
+.of_kind(("", Type::is_memref));
+const STRIDED: TypeConstraint = ranked("strided memref of any type values", |ty| {
+    strides_and_offset(ty).is_some()
 });
-const STATIC: TypeConstraint = ranked("statically shaped memref of any type values", verify::is_static);
-const NUMBER: TypeConstraint = TypeConstraint::new("signless integer or floating-point", is_number);
-const NUMBERS: TypeConstraint = ranked("memref of signless integer or floating-point values", |ty| {
-    is_ranked(ty) && is_number(ty.element_or_self())
-});
-const WITH_DIMENSIONS: TypeConstraint =
-    TypeConstraint::new("unranked.memref of any type values or non-0-ranked.memref of any type values", |ty| {
-        ty.is_memref() && ty.rank() != Some(0)
+const STRIDED_SCALAR: TypeConstraint =
+    ranked("strided memref of any type values of rank 0", |ty| {
+        strides_and_offset(ty).is_some_and(|(strides, _)| strides.is_empty())
     });
+const STATIC: TypeConstraint = ranked(
+    "statically shaped memref of any type values",
+    verify::is_static,
+);
+const NUMBER: TypeConstraint = TypeConstraint::new("signless integer or floating-point", is_number);
+const NUMBERS: TypeConstraint = ranked(
+    "memref of signless integer or floating-point values",
+    |ty| is_ranked(ty) && is_number(ty.element_or_self()),
+);
+const WITH_DIMENSIONS: TypeConstraint = TypeConstraint::new(
+    "unranked.memref of any type values or non-0-ranked.memref of any type values",
+    |ty| ty.is_memref() && ty.rank() != Some(0),
+);
 
 const ALIGNMENT: Prop = prop(
     "alignment",
@@ -73,14 +83,15 @@ const ALIGNMENT: Prop = prop(
     ),
 )
 .optional();
-const POSITIVE: AttrConstraint = I32_ATTR
-    .such_that("32-bit signless integer attribute whose value is positive", |attr| {
-        attr.as_i64().is_some_and(|number| number > 0)
-    });
+const POSITIVE: AttrConstraint = I32_ATTR.such_that(
+    "32-bit signless integer attribute whose value is positive",
+    |attr| attr.as_i64().is_some_and(|number| number > 0),
+);
 const REASSOCIATION: Prop = prop(
     "reassociation",
     ARRAY_ATTR.such_that("Array of 64-bit integer array attributes", |attr| {
-        attr.as_array().is_some_and(|groups| groups.iter().all(|&group| I64_ARRAY_ATTR.accepts(group)))
+        attr.as_array()
+            .is_some_and(|groups| groups.iter().all(|&group| I64_ARRAY_ATTR.accepts(group)))
     }),
 );
 const KIND: AttrConstraint = AttrConstraint::of_enum(
@@ -89,14 +100,20 @@ const KIND: AttrConstraint = AttrConstraint::of_enum(
 );
 
 /// The properties of every load and store.
-pub(crate) const ACCESS_PROPS: &[Prop] =
-    &[prop("nontemporal", BOOL_ATTR).optional_with_default(|| Attr::bool(false)), ALIGNMENT];
+pub(crate) const ACCESS_PROPS: &[Prop] = &[
+    prop("nontemporal", BOOL_ATTR).optional_with_default(|| Attr::bool(false)),
+    ALIGNMENT,
+];
 
 /// An op whose result prints under the op's own name.
-const SELF_NAMED: OpDef = OP.name_results(|op, _, name| name.push_str(&op.kind().name()["memref.".len()..]));
+const SELF_NAMED: OpDef =
+    OP.name_results(|op, _, name| name.push_str(&op.kind().name()["memref.".len()..]));
 
 const ALLOCATION: OpDef = SELF_NAMED
-    .operands(&[variadic("dynamicSizes", INDEX), variadic("symbolOperands", INDEX)])
+    .operands(&[
+        variadic("dynamicSizes", INDEX),
+        variadic("symbolOperands", INDEX),
+    ])
     .results(&[one("memref", MEMREF)])
     .props(&[ALIGNMENT, SEGMENTS])
     .effects(Effects::ALLOCATE)
@@ -120,7 +137,12 @@ const SLICE: OpDef = SELF_NAMED
     .verify(views::verify_slice_lists);
 
 const fn slice_operands(source: TypeConstraint) -> [Slot; 4] {
-    [one("source", source), variadic("offsets", INDEX), variadic("sizes", INDEX), variadic("strides", INDEX)]
+    [
+        one("source", source),
+        variadic("offsets", INDEX),
+        variadic("sizes", INDEX),
+        variadic("strides", INDEX),
+    ]
 }
 
 ops! { "memref" in DIALECT;

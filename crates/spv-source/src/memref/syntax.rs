@@ -19,14 +19,24 @@ pub fn parse_global(p: &mut Parser, state: &mut OpState) -> Result {
     p.expect(Token::Colon)?;
     let ty = p.ty()?;
     let (Some(shape), true) = (ty.shape(), verify::is_static(ty)) else {
-        return Err(p.op_error(state.loc, format_args!("type should be static shaped memref, but got '{ty}'")));
+        return Err(p.op_error(
+            state.loc,
+            format_args!("type should be static shaped memref, but got '{ty}'"),
+        ));
     };
     state.set_attr("type", Attr::from_type(ty));
     if p.eat(Token::Equal) {
         let tensor = Type::tensor(shape, ty.element_or_self());
-        let value = if p.eat_keyword("uninitialized") { Attr::unit() } else { p.attr_of_type(tensor)? };
+        let value = if p.eat_keyword("uninitialized") {
+            Attr::unit()
+        } else {
+            p.attr_of_type(tensor)?
+        };
         if !verify::is_initial_value(value) {
-            return Err(p.op_error(state.loc, "initial value should be a unit or elements attribute"));
+            return Err(p.op_error(
+                state.loc,
+                "initial value should be a unit or elements attribute",
+            ));
         }
         state.set_attr("initial_value", value);
     }
@@ -37,14 +47,29 @@ pub fn print_global(p: &mut Printer, op: OpRef) {
     if let Some(visibility) = op.attr("sym_visibility") {
         p.str(" ").attr_without_type(visibility);
     }
-    p.str(if op.attr("constant").is_some() { " constant " } else { " " });
-    p.symbol(op.required("sym_name")).str(" : ").attr(op.required("type"));
+    p.str(if op.attr("constant").is_some() {
+        " constant "
+    } else {
+        " "
+    });
+    p.symbol(op.required("sym_name"))
+        .str(" : ")
+        .attr(op.required("type"));
     match op.attr("initial_value") {
         Some(value) if value.is_unit() => p.str(" = uninitialized"),
         Some(value) => p.str(" = ").attr_without_type(value),
         None => p,
     }
-    .op_attrs(op, &["sym_visibility", "constant", "sym_name", "type", "initial_value"]);
+    .op_attrs(
+        op,
+        &[
+            "sym_visibility",
+            "constant",
+            "sym_name",
+            "type",
+            "initial_value",
+        ],
+    );
 }
 
 /// Reads `{attrs} : source keyword result`, and returns the source's type.
@@ -53,7 +78,9 @@ fn parse_types(p: &mut Parser, state: &mut OpState, keyword: &str) -> Result<Typ
     p.expect(Token::Colon)?;
     let source = p.constrained_type(&state.kind.operands[0].constraint)?;
     p.expect_keyword(keyword)?;
-    state.results.push(p.constrained_type(&state.kind.results[0].constraint)?);
+    state
+        .results
+        .push(p.constrained_type(&state.kind.results[0].constraint)?);
     Ok(source)
 }
 
@@ -63,7 +90,11 @@ pub fn parse_slice(p: &mut Parser, state: &mut OpState) -> Result {
     let mut lists: [Operands; 3] = Default::default();
     for (index, label) in ["offset", "sizes", "strides"].into_iter().enumerate() {
         if state.kind == ReinterpretCast {
-            if index == 0 { p.expect_keyword("to") } else { p.expect(Token::Comma) }?;
+            if index == 0 {
+                p.expect_keyword("to")
+            } else {
+                p.expect(Token::Comma)
+            }?;
             p.expect_keyword(label)?;
             p.expect(Token::Colon)?;
         }
@@ -72,17 +103,34 @@ pub fn parse_slice(p: &mut Parser, state: &mut OpState) -> Result {
     let ty = parse_types(p, state, "to")?;
     state.set_segments([1, lists[0].len(), lists[1].len(), lists[2].len()]);
     state.operands.push(p.resolve(source, ty)?);
-    lists.iter().try_for_each(|list| p.resolve_all(list, Type::INDEX, &mut state.operands))
+    lists
+        .iter()
+        .try_for_each(|list| p.resolve_all(list, Type::INDEX, &mut state.operands))
 }
 
 pub fn print_slice(p: &mut Printer, op: OpRef) {
-    let labels = if op.is(ReinterpretCast) { [" to offset: ", ", sizes: ", ", strides: "] } else { ["", " ", " "] };
+    let labels = if op.is(ReinterpretCast) {
+        [" to offset: ", ", sizes: ", ", strides: "]
+    } else {
+        ["", " ", " "]
+    };
     p.str(" ").value(op.operand(0));
     for (label, (numbers, operands)) in labels.into_iter().zip(SLICE_LISTS) {
         mixed::print(p.str(label), op, numbers, op.group(operands));
     }
-    p.op_attrs(op, &["static_offsets", "static_sizes", "static_strides", SEGMENT_SIZES]);
-    p.str(" : ").ty(op.operand_type(0)).str(" to ").ty(op.result_type(0));
+    p.op_attrs(
+        op,
+        &[
+            "static_offsets",
+            "static_sizes",
+            "static_strides",
+            SEGMENT_SIZES,
+        ],
+    );
+    p.str(" : ")
+        .ty(op.operand_type(0))
+        .str(" to ")
+        .ty(op.result_type(0));
 }
 
 pub fn parse_expand(p: &mut Parser, state: &mut OpState) -> Result {
@@ -96,10 +144,17 @@ pub fn parse_expand(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 pub fn print_expand(p: &mut Printer, op: OpRef) {
-    p.str(" ").value(op.operand(0)).str(" ").attr(op.required("reassociation")).str(" output_shape ");
+    p.str(" ")
+        .value(op.operand(0))
+        .str(" ")
+        .attr(op.required("reassociation"))
+        .str(" output_shape ");
     mixed::print(p, op, "static_output_shape", &op.operands()[1..]);
     p.op_attrs(op, &["reassociation", "static_output_shape"]);
-    p.str(" : ").ty(op.operand_type(0)).str(" into ").ty(op.result_type(0));
+    p.str(" : ")
+        .ty(op.operand_type(0))
+        .str(" into ")
+        .ty(op.result_type(0));
 }
 
 /// Names the first result of each group of `memref.extract_strided_metadata`.

@@ -1,15 +1,19 @@
 //! The types of slices and reshapes, and the checks that rest on them.
 
 use spv_ir::{
-    Attr, DYNAMIC, Ir, OpKind, OpRef, Result, StridedLayout, Type, Value, ensure, ensure_plain, strides_and_offset,
+    Attr, DYNAMIC, Ir, OpKind, OpRef, Result, StridedLayout, Type, Value, ensure, ensure_plain,
+    strides_and_offset,
 };
 
 use super::ReinterpretCast;
 use crate::mixed::{Mixed, MixedList, dynamic_count};
 
 /// The attribute and the group of operands of each list of a slice.
-pub(super) const SLICE_LISTS: [(&str, &str); 3] =
-    [("static_offsets", "offsets"), ("static_sizes", "sizes"), ("static_strides", "strides")];
+pub(super) const SLICE_LISTS: [(&str, &str); 3] = [
+    ("static_offsets", "offsets"),
+    ("static_sizes", "sizes"),
+    ("static_strides", "strides"),
+];
 
 /// The product of two numbers that may be [`DYNAMIC`].
 fn times(a: i64, b: i64) -> i64 {
@@ -21,7 +25,11 @@ fn times(a: i64, b: i64) -> i64 {
 }
 
 fn plus(a: i64, b: i64) -> i64 {
-    if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.checked_add(b).unwrap_or(DYNAMIC) }
+    if a == DYNAMIC || b == DYNAMIC {
+        DYNAMIC
+    } else {
+        a.checked_add(b).unwrap_or(DYNAMIC)
+    }
 }
 
 fn shape(ty: Type) -> &'static [i64] {
@@ -30,11 +38,20 @@ fn shape(ty: Type) -> &'static [i64] {
 
 /// A memref with the elements and the memory space of `source`.
 fn view_of(source: Type, shape: &[i64], layout: Option<StridedLayout>) -> Type {
-    Type::memref(shape, source.element_or_self(), layout.map(Attr::of), source.memory_space())
+    Type::memref(
+        shape,
+        source.element_or_self(),
+        layout.map(Attr::of),
+        source.memory_space(),
+    )
 }
 
 pub(super) fn has_identity_layout(ty: Type) -> bool {
-    ty.layout().is_none_or(|layout| layout.get().is_some_and(|it: &StridedLayout| it.offset == 0 && it.strides == [1]))
+    ty.layout().is_none_or(|layout| {
+        layout
+            .get()
+            .is_some_and(|it: &StridedLayout| it.offset == 0 && it.strides == [1])
+    })
 }
 
 /// The lists of a `memref.subview` or a `memref.reinterpret_cast`.
@@ -49,60 +66,114 @@ impl Slice {
     pub fn of(op: OpRef) -> Self {
         let [offsets, sizes, strides] =
             SLICE_LISTS.map(|(numbers, group)| Mixed::list(op.required(numbers), op.group(group)));
-        Self { offsets, sizes, strides }
+        Self {
+            offsets,
+            sizes,
+            strides,
+        }
     }
 
     /// Builds an op of `kind` that takes this slice of `source`.
     pub fn create(&self, ir: &mut Ir, kind: OpKind, source: Value, ty: Type) -> Value {
-        let [offsets, sizes, strides] = [&self.offsets, &self.sizes, &self.strides].map(|list| Mixed::split(list));
-        let attrs = [("static_offsets", offsets.0), ("static_sizes", sizes.0), ("static_strides", strides.0)];
-        let op = ir.create_grouped(kind, &[&[source], &offsets.1, &sizes.1, &strides.1], &[ty], &attrs);
+        let [offsets, sizes, strides] =
+            [&self.offsets, &self.sizes, &self.strides].map(|list| Mixed::split(list));
+        let attrs = [
+            ("static_offsets", offsets.0),
+            ("static_sizes", sizes.0),
+            ("static_strides", strides.0),
+        ];
+        let op = ir.create_grouped(
+            kind,
+            &[&[source], &offsets.1, &sizes.1, &strides.1],
+            &[ty],
+            &attrs,
+        );
         ir.op(op).result(0)
     }
 
     /// The type of this subview of `source`, with only the dimensions that `keeps` accepts.
     pub fn subview_type(&self, source: Type, keeps: impl Fn(usize) -> bool) -> Option<Type> {
         let (steps, start) = strides_and_offset(source)?;
-        let offset =
-            self.offsets.iter().zip(&steps).fold(start, |sum, (at, &step)| plus(sum, times(at.number(), step)));
+        let offset = self
+            .offsets
+            .iter()
+            .zip(&steps)
+            .fold(start, |sum, (at, &step)| {
+                plus(sum, times(at.number(), step))
+            });
         let kept = (0..steps.len()).filter(|&dimension| keeps(dimension));
-        let (sizes, strides): (Vec<_>, _) =
-            kept.map(|at| (self.sizes[at].number(), times(self.strides[at].number(), steps[at]))).unzip();
-        Some(view_of(source, &sizes, Some(StridedLayout { strides, offset })))
+        let (sizes, strides): (Vec<_>, _) = kept
+            .map(|at| {
+                (
+                    self.sizes[at].number(),
+                    times(self.strides[at].number(), steps[at]),
+                )
+            })
+            .unzip();
+        Some(view_of(
+            source,
+            &sizes,
+            Some(StridedLayout { strides, offset }),
+        ))
     }
 
     /// The type of this reinterpretation of `source`.
     pub(super) fn reinterpreted_type(&self, source: Type) -> Type {
         let numbers = |list: &[Mixed]| Vec::from_iter(list.iter().map(|entry| entry.number()));
-        let layout = StridedLayout { strides: numbers(&self.strides), offset: self.offsets[0].number() };
+        let layout = StridedLayout {
+            strides: numbers(&self.strides),
+            offset: self.offsets[0].number(),
+        };
         view_of(source, &numbers(&self.sizes), Some(layout))
     }
 
     /// For each dimension of the source of `subview`, whether the result keeps it.
     pub fn kept_dimensions(&self, subview: OpRef) -> Option<Vec<bool>> {
-        let dimensions = |ty| Some(Vec::from_iter(shape(ty).iter().copied().zip(strides_and_offset(ty)?.0)));
+        let dimensions = |ty| {
+            Some(Vec::from_iter(
+                shape(ty).iter().copied().zip(strides_and_offset(ty)?.0),
+            ))
+        };
         let whole = self.subview_type(subview.operand_type(0), |_| true)?;
-        match_dimensions(&dimensions(whole)?, &dimensions(subview.result_type(0))?, |&(size, _)| size == 1)
+        match_dimensions(
+            &dimensions(whole)?,
+            &dimensions(subview.result_type(0))?,
+            |&(size, _)| size == 1,
+        )
     }
 
     /// Why this subview leaves a source of this shape, if it surely does.
     pub(super) fn bounds_problem(&self, shape: &[i64]) -> Option<String> {
-        shape.iter().enumerate().filter(|(_, size)| **size != DYNAMIC).find_map(|(at, &limit)| {
-            let [offset, size, stride] = [&self.offsets, &self.sizes, &self.strides].map(|list| list[at].number());
-            if offset >= limit {
-                return Some(format!("offset {at} is out-of-bounds: {offset} >= {limit}"));
-            }
-            let last = i128::from(offset) + (i128::from(size) - 1) * i128::from(stride);
-            (![offset, size, stride].contains(&DYNAMIC) && last >= limit.into())
-                .then(|| format!("slice along dimension {at} runs out-of-bounds: {last} >= {limit}"))
-        })
+        shape
+            .iter()
+            .enumerate()
+            .filter(|(_, size)| **size != DYNAMIC)
+            .find_map(|(at, &limit)| {
+                let [offset, size, stride] =
+                    [&self.offsets, &self.sizes, &self.strides].map(|list| list[at].number());
+                if offset >= limit {
+                    return Some(format!("offset {at} is out-of-bounds: {offset} >= {limit}"));
+                }
+                let last = i128::from(offset) + (i128::from(size) - 1) * i128::from(stride);
+                (![offset, size, stride].contains(&DYNAMIC) && last >= limit.into()).then(|| {
+                    format!("slice along dimension {at} runs out-of-bounds: {last} >= {limit}")
+                })
+            })
     }
 }
 
 /// Which of `all` make up `kept`, when only unit dimensions may be left out.
-fn match_dimensions<T: PartialEq>(all: &[T], kept: &[T], is_unit: impl Fn(&T) -> bool) -> Option<Vec<bool>> {
+fn match_dimensions<T: PartialEq>(
+    all: &[T],
+    kept: &[T],
+    is_unit: impl Fn(&T) -> bool,
+) -> Option<Vec<bool>> {
     let mut kept = kept.iter().peekable();
-    let keeps = |dimension| kept.next_if_eq(&dimension).map(|_| true).or_else(|| is_unit(dimension).then_some(false));
+    let keeps = |dimension| {
+        kept.next_if_eq(&dimension)
+            .map(|_| true)
+            .or_else(|| is_unit(dimension).then_some(false))
+    };
     let mask = all.iter().map(keeps).collect();
     if kept.next().is_none() { mask } else { None }
 }
@@ -118,11 +189,17 @@ pub(super) fn verify_slice_lists(op: OpRef) -> Result {
         );
     }
     let lists = SLICE_LISTS.map(|(numbers, group)| (group, op.required(numbers).ints()));
-    let rank = shape(if op.is(ReinterpretCast) { op.result_type(0) } else { op.operand_type(0) }).len();
+    let rank = shape(if op.is(ReinterpretCast) {
+        op.result_type(0)
+    } else {
+        op.operand_type(0)
+    })
+    .len();
     let needed = [if op.is(ReinterpretCast) { 1 } else { rank }, rank, rank];
     let has_single_offset = lists[0].1.len() == 1 && needed[0] == 1;
     for pair in lists.windows(2).skip(has_single_offset.into()) {
-        let ((first, a), (second, b)) = ((pair[0].0, pair[0].1.len()), (pair[1].0, pair[1].1.len()));
+        let ((first, a), (second, b)) =
+            ((pair[0].0, pair[0].1.len()), (pair[1].0, pair[1].1.len()));
         ensure_plain!(
             op,
             a == b,
@@ -141,7 +218,9 @@ pub(super) fn verify_slice_lists(op: OpRef) -> Result {
     }
     for (name, list) in &lists[..2] {
         if let Some(negative) = list.clone().find(|&number| number < 0 && number != DYNAMIC) {
-            return Err(op.plain_error(format!("expected {name} to be non-negative, but got {negative}")));
+            return Err(op.plain_error(format!(
+                "expected {name} to be non-negative, but got {negative}"
+            )));
         }
     }
     Ok(())
@@ -149,9 +228,20 @@ pub(super) fn verify_slice_lists(op: OpRef) -> Result {
 
 pub(super) fn verify_reinterpret_cast(op: OpRef) -> Result {
     let (source, result, slice) = (op.operand_type(0), op.result_type(0), Slice::of(op));
-    let types = || format!("specified for source type '{source}' and result memref type '{result}'");
-    ensure_plain!(op, source.memory_space() == result.memory_space(), "different memory spaces {}", types());
-    ensure_plain!(op, source.element() == result.element(), "different element types {}", types());
+    let types =
+        || format!("specified for source type '{source}' and result memref type '{result}'");
+    ensure_plain!(
+        op,
+        source.memory_space() == result.memory_space(),
+        "different memory spaces {}",
+        types()
+    );
+    ensure_plain!(
+        op,
+        source.element() == result.element(),
+        "different element types {}",
+        types()
+    );
     let (strides, offset) = strides_and_offset(result).unwrap_or_default();
     for (what, found, given) in [
         ("size", shape(result), &slice.sizes),
@@ -160,11 +250,19 @@ pub(super) fn verify_reinterpret_cast(op: OpRef) -> Result {
     ] {
         for (dimension, (&found, given)) in found.iter().zip(given).enumerate() {
             if found != DYNAMIC && found != given.number() {
-                let given = if let Mixed::Static(number) = given { number.to_string() } else { "dynamic".into() };
-                let place = if what == "offset" { String::new() } else { format!(" in dim = {dimension}") };
-                return Err(
-                    op.plain_error(format!("expected result type with {what} = {given} instead of {found}{place}"))
-                );
+                let given = if let Mixed::Static(number) = given {
+                    number.to_string()
+                } else {
+                    "dynamic".into()
+                };
+                let place = if what == "offset" {
+                    String::new()
+                } else {
+                    format!(" in dim = {dimension}")
+                };
+                return Err(op.plain_error(format!(
+                    "expected result type with {what} = {given} instead of {found}{place}"
+                )));
             }
         }
     }
@@ -205,25 +303,49 @@ pub(super) fn verify_subview(op: OpRef) -> Result {
         "expected result element type to be '{element}', but got '{result}'"
     );
     let offset = |ty| strides_and_offset(ty).map(|(_, offset)| offset);
-    ensure_plain!(op, offset(whole) == offset(result) && slice.kept_dimensions(op).is_some(), "{}", mismatch("layout"));
-    slice.bounds_problem(shape(source)).map_or(Ok(()), |problem| Err(op.plain_error(problem)))
+    ensure_plain!(
+        op,
+        offset(whole) == offset(result) && slice.kept_dimensions(op).is_some(),
+        "{}",
+        mismatch("layout")
+    );
+    slice
+        .bounds_problem(shape(source))
+        .map_or(Ok(()), |problem| Err(op.plain_error(problem)))
 }
 
 /// For each dimension of a reshape's collapsed type, the dimensions of the expanded type that make it up.
 pub fn reassociation(op: OpRef) -> Vec<Vec<usize>> {
     let items = |list: Attr| list.as_array().unwrap_or_default().iter().copied();
-    let group = |group| items(group).filter_map(Attr::as_u64).map(|dimension| dimension as usize).collect();
+    let group = |group| {
+        items(group)
+            .filter_map(Attr::as_u64)
+            .map(|dimension| dimension as usize)
+            .collect()
+    };
     items(op.required("reassociation")).map(group).collect()
 }
 
 fn verify_groups(op: OpRef, collapsed: &[i64], expanded: &[i64], groups: &[Vec<usize>]) -> Result {
     let (found, rank) = (groups.len(), collapsed.len());
-    ensure!(op, found == rank, "invalid number of reassociation groups: found {found}, expected {rank}");
+    ensure!(
+        op,
+        found == rank,
+        "invalid number of reassociation groups: found {found}, expected {rank}"
+    );
     let mut next = 0;
     for (at, (group, &size)) in groups.iter().zip(collapsed).enumerate() {
         for &dimension in group {
-            ensure!(op, dimension == next, "reassociation indices must be contiguous");
-            ensure!(op, dimension < expanded.len(), "reassociation index {dimension} is out of bounds");
+            ensure!(
+                op,
+                dimension == next,
+                "reassociation indices must be contiguous"
+            );
+            ensure!(
+                op,
+                dimension < expanded.len(),
+                "reassociation index {dimension} is out of bounds"
+            );
             next += 1;
         }
         let sizes = &expanded[next - group.len()..next];
@@ -247,7 +369,11 @@ fn verify_groups(op: OpRef, collapsed: &[i64], expanded: &[i64], groups: &[Vec<u
         );
     } else {
         let rank = expanded.len();
-        ensure!(op, next == rank, "expanded rank ({rank}) inconsistent with number of reassociation indices ({next})");
+        ensure!(
+            op,
+            next == rank,
+            "expanded rank ({rank}) inconsistent with number of reassociation indices ({next})"
+        );
     }
     Ok(())
 }
@@ -268,27 +394,49 @@ fn expanded_layout(source: Type, sizes: &[i64], groups: &[Vec<usize>]) -> Option
 fn collapsed_layout(source: Type, groups: &[Vec<usize>]) -> Option<StridedLayout> {
     let ((steps, offset), sizes) = (strides_and_offset(source)?, shape(source));
     let stride_of = |group: &Vec<usize>| {
-        let innermost = group.iter().copied().rfind(|&dimension| sizes[dimension] != 1).or(group.first().copied())?;
+        let innermost = group
+            .iter()
+            .copied()
+            .rfind(|&dimension| sizes[dimension] != 1)
+            .or(group.first().copied())?;
         // A dynamic size may turn out to be 1, and then a dimension further out sets the stride.
-        let stride = if sizes[innermost] == DYNAMIC && innermost != group[0] { DYNAMIC } else { steps[innermost] };
+        let stride = if sizes[innermost] == DYNAMIC && innermost != group[0] {
+            DYNAMIC
+        } else {
+            steps[innermost]
+        };
         let mut expected = stride;
         let is_gapless = group[1..].iter().rev().all(|&inner| {
             expected = times(expected, sizes[inner]);
-            sizes[inner - 1] == 1 || [expected, DYNAMIC].contains(&steps[inner - 1]) || expected == DYNAMIC
+            sizes[inner - 1] == 1
+                || [expected, DYNAMIC].contains(&steps[inner - 1])
+                || expected == DYNAMIC
         });
         is_gapless.then_some(stride)
     };
-    Some(StridedLayout { strides: groups.iter().map(stride_of).collect::<Option<_>>()?, offset })
+    Some(StridedLayout {
+        strides: groups.iter().map(stride_of).collect::<Option<_>>()?,
+        offset,
+    })
 }
 
 pub(super) fn verify_expand(op: OpRef) -> Result {
     let (source, result, groups) = (op.operand_type(0), op.result_type(0), reassociation(op));
     let (from, to) = (shape(source).len(), shape(result).len());
-    ensure!(op, from <= to, "has source rank {from} and result rank {to}. This is not an expansion ({from} > {to}).");
+    ensure!(
+        op,
+        from <= to,
+        "has source rank {from} and result rank {to}. This is not an expansion ({from} > {to})."
+    );
     verify_groups(op, shape(source), shape(result), &groups)?;
-    let layout = expanded_layout(source, shape(result), &groups).filter(|_| !has_identity_layout(source));
+    let layout =
+        expanded_layout(source, shape(result), &groups).filter(|_| !has_identity_layout(source));
     let expected = view_of(source, shape(result), layout);
-    ensure!(op, expected == result, "expected expanded type to be '{expected}' but found '{result}'");
+    ensure!(
+        op,
+        expected == result,
+        "expected expanded type to be '{expected}' but found '{result}'"
+    );
 
     let sizes = op.required("static_output_shape");
     let found = sizes.ints().len();
@@ -305,7 +453,11 @@ pub(super) fn verify_expand(op: OpRef) -> Result {
          static_output_shape has {needed} dynamic dims while output_shape has {given} values"
     );
     for (at, (given, &size)) in sizes.ints().zip(shape(result)).enumerate() {
-        ensure!(op, size == DYNAMIC || size == given, "invalid output shape provided at pos {at}");
+        ensure!(
+            op,
+            size == DYNAMIC || size == given,
+            "invalid output shape provided at pos {at}"
+        );
     }
     Ok(())
 }
@@ -313,12 +465,21 @@ pub(super) fn verify_expand(op: OpRef) -> Result {
 pub(super) fn verify_collapse(op: OpRef) -> Result {
     let (source, result, groups) = (op.operand_type(0), op.result_type(0), reassociation(op));
     let (from, to) = (shape(source).len(), shape(result).len());
-    ensure!(op, from >= to, "has source rank {from} and result rank {to}. This is not a collapse ({from} < {to}).");
+    ensure!(
+        op,
+        from >= to,
+        "has source rank {from} and result rank {to}. This is not a collapse ({from} < {to})."
+    );
     verify_groups(op, shape(result), shape(source), &groups)?;
     let gaps = || op.error("invalid source layout map or collapsing non-contiguous dims");
-    let layout =
-        (!has_identity_layout(source)).then(|| collapsed_layout(source, &groups).ok_or_else(gaps)).transpose()?;
+    let layout = (!has_identity_layout(source))
+        .then(|| collapsed_layout(source, &groups).ok_or_else(gaps))
+        .transpose()?;
     let expected = view_of(source, shape(result), layout);
-    ensure!(op, expected == result, "expected collapsed type to be '{expected}' but found '{result}'");
+    ensure!(
+        op,
+        expected == result,
+        "expected collapsed type to be '{expected}' but found '{result}'"
+    );
     Ok(())
 }

@@ -1,14 +1,18 @@
 //! The canonicalizations of `scf.if`, `scf.index_switch` and `scf.execute_region`.
 
 use rustc_hash::FxHashMap;
-use spv_ir::{Attr, Block, Fold, Ir, Op, OpRef, Position, Region, Rewrite, Traits, Type, Value, Values};
+use spv_ir::{
+    Attr, Block, Fold, Ir, Op, OpRef, Position, Region, Rewrite, Traits, Type, Value, Values,
+};
 
 use super::rebuild::{forward, replace_by_block, retain_operands, retain_results, take_terminator};
 use super::{ExecuteRegion, If, Yield, body, terminator};
 use crate::{arith, cf};
 
-pub(super) const EXECUTE_REGION: &[Rewrite] = &[inline_region, forward_results, drop_unused_results];
-pub(super) const INDEX_SWITCH: &[Rewrite] = &[take_constant_case, forward_results, drop_unused_results];
+pub(super) const EXECUTE_REGION: &[Rewrite] =
+    &[inline_region, forward_results, drop_unused_results];
+pub(super) const INDEX_SWITCH: &[Rewrite] =
+    &[take_constant_case, forward_results, drop_unused_results];
 pub(super) const IF: &[Rewrite] = &[
     join_with_previous,
     join_with_nested,
@@ -22,8 +26,13 @@ pub(super) const IF: &[Rewrite] = &[
 ];
 
 fn yields(op: OpRef<'_>) -> impl Iterator<Item = OpRef<'_>> {
-    let blocks = op.regions().iter().flat_map(move |&region| op.ir.blocks(region));
-    blocks.filter_map(move |block| op.ir.last_op(block)).filter(|last| last.is(Yield))
+    let blocks = op
+        .regions()
+        .iter()
+        .flat_map(move |&region| op.ir.blocks(region));
+    blocks
+        .filter_map(move |block| op.ir.last_op(block))
+        .filter(|last| last.is(Yield))
 }
 
 /// A result is the outer value that every region yields for it, or an earlier result with the same yields.
@@ -32,7 +41,10 @@ fn forward_results(ir: &mut Ir, op: Op) -> Option<()> {
     let pairs = Vec::from_iter(old.results().enumerate().map(|(index, result)| {
         let sources = Values::from_iter(yields(old).map(|last| last.operand(index)));
         match sources.first() {
-            Some(&value) if sources.iter().all(|&other| other == value) && !ir.is_defined_within(value, op) => {
+            Some(&value)
+                if sources.iter().all(|&other| other == value)
+                    && !ir.is_defined_within(value, op) =>
+            {
                 (result, value)
             }
             Some(_) => (result, *first_with.entry(sources).or_insert(result)),
@@ -57,32 +69,49 @@ fn inline_region(ir: &mut Ir, op: Op) -> Option<()> {
     old.attr("no_inline").is_none().then_some(())?;
     let (region, entry) = (old.region(0), body(old, 0));
     if ir.only_block(region).is_some() {
-        return terminator(old, 0).is(Yield).then_some(()).and_then(|()| replace_by_block(ir, op, entry, &[]));
+        return terminator(old, 0)
+            .is(Yield)
+            .then_some(())
+            .and_then(|()| replace_by_block(ir, op, entry, &[]));
     }
-    old.parent().filter(|parent| parent.has(Traits::FUNCTION) || parent.is(ExecuteRegion))?;
+    old.parent()
+        .filter(|parent| parent.has(Traits::FUNCTION) || parent.is(ExecuteRegion))?;
     let (head, outer, loc) = (old.block()?, old.parent_region()?, old.loc());
     let exits = Vec::from_iter(yields(old).map(|last| (last.id, Values::from(last.operands()))));
     let tail = ir.split_block(op);
-    ir.at(Position::End(head), |ir| ir.create_branch(cf::Branch, &[], &[entry]));
+    ir.at(Position::End(head), |ir| {
+        ir.create_branch(cf::Branch, &[], &[entry])
+    });
     for (last, values) in exits {
         ir.build_at(last);
         ir.create_branch(cf::Branch, &[&values], &[tail]);
         ir.erase(last);
     }
     ir.move_blocks(region, outer, Some(tail));
-    let args = Values::from_iter(ir.op(op).results().map(|result| ir.add_arg(tail, ir.ty(result), loc)));
+    let args = Values::from_iter(
+        ir.op(op)
+            .results()
+            .map(|result| ir.add_arg(tail, ir.ty(result), loc)),
+    );
     ir.replace_op(op, &args);
     Some(())
 }
 
 fn take_constant_case(ir: &mut Ir, op: Op) -> Option<()> {
     let (old, value) = (ir.op(op), ir.op(op).constant(0)?.as_i64()?);
-    let region = old.required("cases").ints().position(|case| case == value).map_or(0, |case| case + 1);
+    let region = old
+        .required("cases")
+        .ints()
+        .position(|case| case == value)
+        .map_or(0, |case| case + 1);
     replace_by_block(ir, op, body(old, region), &[])
 }
 
 fn take_constant_side(ir: &mut Ir, op: Op) -> Option<()> {
-    match ir.op(op).entry(usize::from(!ir.op(op).constant(0)?.as_bool()?)) {
+    match ir
+        .op(op)
+        .entry(usize::from(!ir.op(op).constant(0)?.as_bool()?))
+    {
         Some(block) => replace_by_block(ir, op, block, &[]),
         None => {
             ir.erase(op);
@@ -110,17 +139,23 @@ pub(super) fn fold_negated_condition(op: OpRef) -> Option<Fold> {
 
 /// Whether `block` holds nothing but its terminator.
 fn is_bare(ir: &Ir, block: Block) -> bool {
-    ir.first_op(block).is_some_and(|first| first.next().is_none())
+    ir.first_op(block)
+        .is_some_and(|first| first.next().is_none())
 }
 
 fn drop_empty_else(ir: &mut Ir, op: Op) -> Option<()> {
-    let otherwise = ir.op(op).entry(1).filter(|&block| ir.op(op).results().len() == 0 && is_bare(ir, block))?;
+    let otherwise = ir
+        .op(op)
+        .entry(1)
+        .filter(|&block| ir.op(op).results().len() == 0 && is_bare(ir, block))?;
     ir.erase_block(otherwise);
     Some(())
 }
 
 fn lies_in(op: OpRef, region: Region) -> bool {
-    std::iter::once(op).chain(op.ancestors()).any(|op| op.parent_region() == Some(region))
+    std::iter::once(op)
+        .chain(op.ancestors())
+        .any(|op| op.parent_region() == Some(region))
 }
 
 /// Within each side the condition is a constant.
@@ -140,8 +175,18 @@ fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Each used result, with the values that the two sides yield for it.
 fn alternatives(op: OpRef) -> Vec<(Value, Value, Value)> {
-    let sides = |(index, result)| (result, terminator(op, 0).operand(index), terminator(op, 1).operand(index));
-    op.results().enumerate().filter(|&(_, result)| op.ir.is_used(result)).map(sides).collect()
+    let sides = |(index, result)| {
+        (
+            result,
+            terminator(op, 0).operand(index),
+            terminator(op, 1).operand(index),
+        )
+    };
+    op.results()
+        .enumerate()
+        .filter(|&(_, result)| op.ir.is_used(result))
+        .map(sides)
+        .collect()
 }
 
 /// A choice between two values from outside is a select.
@@ -149,7 +194,11 @@ fn select_outer_values(ir: &mut Ir, op: Op) -> Option<()> {
     let (condition, mut changed) = (ir.op(op).operand(0), None);
     for (result, a, b) in alternatives(ir.op(op)) {
         if !ir.is_defined_within(a, op) && !ir.is_defined_within(b, op) {
-            let chosen = if a == b { a } else { ir.create(arith::Select, &[condition, a, b], ir.ty(a)) };
+            let chosen = if a == b {
+                a
+            } else {
+                ir.create(arith::Select, &[condition, a, b], ir.ty(a))
+            };
             ir.replace_uses(result, chosen);
             changed = Some(());
         }
@@ -179,13 +228,24 @@ fn use_condition_as_result(ir: &mut Ir, op: Op) -> Option<()> {
 fn join_with_previous(ir: &mut Ir, op: Op) -> Option<()> {
     let (first, second) = (ir.op(op).prev().filter(|prev| prev.is(If))?, ir.op(op));
     let (condition, other) = (first.operand(0), second.operand(0));
-    let are_opposite = negated(ir, other) == Some(condition) || negated(ir, condition) == Some(other);
+    let are_opposite =
+        negated(ir, other) == Some(condition) || negated(ir, condition) == Some(other);
     (condition == other || are_opposite).then_some(())?;
-    let sides = [0, 1].map(|side| (first.entry(side), second.entry(side ^ usize::from(are_opposite))));
-    let (first, results) = (first.id, Values::from_iter(first.results().chain(second.results())));
+    let sides = [0, 1].map(|side| {
+        (
+            first.entry(side),
+            second.entry(side ^ usize::from(are_opposite)),
+        )
+    });
+    let (first, results) = (
+        first.id,
+        Values::from_iter(first.results().chain(second.results())),
+    );
     let joined = ir.create_op(If, &[condition], &Vec::from_iter(ir.types(&results)), &[]);
-    for (side, (earlier, later)) in
-        sides.into_iter().enumerate().filter(|&(side, blocks)| side == 0 || blocks != (None, None))
+    for (side, (earlier, later)) in sides
+        .into_iter()
+        .enumerate()
+        .filter(|&(side, blocks)| side == 0 || blocks != (None, None))
     {
         let (block, mut yielded) = (ir.add_block_to(joined, side, &[]), Values::new());
         for part in [earlier, later].into_iter().flatten() {
@@ -197,9 +257,14 @@ fn join_with_previous(ir: &mut Ir, op: Op) -> Option<()> {
             yielded.extend(take_terminator(ir, part));
             ir.inline_block(part, Position::End(block), &[]);
         }
-        ir.at(Position::End(block), |ir| ir.create_op(Yield, &yielded, &[], &[]));
+        ir.at(Position::End(block), |ir| {
+            ir.create_op(Yield, &yielded, &[], &[])
+        });
     }
-    ir.op(joined).results().zip(results).for_each(|(new, old)| ir.replace_uses(old, new));
+    ir.op(joined)
+        .results()
+        .zip(results)
+        .for_each(|(new, old)| ir.replace_uses(old, new));
     ir.erase(op);
     ir.erase(first);
     Some(())
@@ -209,7 +274,8 @@ fn join_with_previous(ir: &mut Ir, op: Op) -> Option<()> {
 fn join_with_nested(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = ir.op(op);
     let inner = ir.first_op(body(outer, 0)).filter(|inner| inner.is(If))?;
-    let passes_on = inner.next()?.is(Yield) && inner.results().eq(inner.next()?.operands().iter().copied());
+    let passes_on =
+        inner.next()?.is(Yield) && inner.results().eq(inner.next()?.operands().iter().copied());
     let otherwise = |op: OpRef| match op.entry(1) {
         Some(block) => is_bare(ir, block).then(|| Values::from(terminator(op, 1).operands())),
         None => Some(Values::new()),

@@ -3,14 +3,25 @@
 use rustc_hash::FxHashMap;
 use spv_ir::{Attr, Ir, Op, OpRef, Rewrite, Value, Values};
 
-use super::rebuild::{forward, inline_before, kept, replace_by_block, retain_operands, retain_results};
+use super::rebuild::{
+    forward, inline_before, kept, replace_by_block, retain_operands, retain_results,
+};
 use super::{Parallel, body, is_unsigned, terminator};
 use crate::arith::{self, CmpIPredicate};
 
-pub(super) const FOR: &[Rewrite] = &[unroll_trivial_loop, forward_carried_values, drop_dead_carried_values];
+pub(super) const FOR: &[Rewrite] = &[
+    unroll_trivial_loop,
+    forward_carried_values,
+    drop_dead_carried_values,
+];
 pub(super) const PARALLEL: &[Rewrite] = &[drop_trivial_dimensions, join_nested_parallel];
-pub(super) const WHILE: &[Rewrite] =
-    &[assume_condition, reuse_comparison, forward_while_values, drop_dead_while_inputs, drop_dead_while_results];
+pub(super) const WHILE: &[Rewrite] = &[
+    assume_condition,
+    reuse_comparison,
+    forward_while_values,
+    drop_dead_while_inputs,
+    drop_dead_while_results,
+];
 
 /// How often a loop runs, if its bounds say so.
 fn trip_count(ir: &Ir, [lower, upper, step]: [Value; 3], is_unsigned: bool) -> Option<i128> {
@@ -21,27 +32,55 @@ fn trip_count(ir: &Ir, [lower, upper, step]: [Value; 3], is_unsigned: bool) -> O
         true => ir.constant(value)?.as_u64().map(i128::from),
         false => ir.constant_int(value).map(i128::from),
     };
-    let distance = number(lower).zip(number(upper)).map(|(lower, upper)| upper - lower).or_else(|| {
-        let sum = ir.def_of_kind(upper, arith::AddI).filter(|sum| sum.operand(0) == lower)?;
-        let flag = if is_unsigned { arith::Overflow::NoUnsignedWrap } else { arith::Overflow::NoSignedWrap };
-        number(sum.operand(1)).filter(|_| flag.is_set(sum))
-    })?;
-    if distance <= 0 { Some(0) } else { number(step).filter(|&step| step > 0).map(|step| (distance + step - 1) / step) }
+    let distance = number(lower)
+        .zip(number(upper))
+        .map(|(lower, upper)| upper - lower)
+        .or_else(|| {
+            let sum = ir
+                .def_of_kind(upper, arith::AddI)
+                .filter(|sum| sum.operand(0) == lower)?;
+            let flag = if is_unsigned {
+                arith::Overflow::NoUnsignedWrap
+            } else {
+                arith::Overflow::NoSignedWrap
+            };
+            number(sum.operand(1)).filter(|_| flag.is_set(sum))
+        })?;
+    if distance <= 0 {
+        Some(0)
+    } else {
+        number(step)
+            .filter(|&step| step > 0)
+            .map(|step| (distance + step - 1) / step)
+    }
 }
 
 /// A loop that never runs is its initial values, and one that runs once is its body.
 fn unroll_trivial_loop(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
-    let trips = trip_count(ir, [0, 1, 2].map(|index| old.operand(index)), is_unsigned(old))?;
-    let (inits, block, last) = (Values::from(&old.operands()[3..]), body(old, 0), terminator(old, 0));
+    let trips = trip_count(
+        ir,
+        [0, 1, 2].map(|index| old.operand(index)),
+        is_unsigned(old),
+    )?;
+    let (inits, block, last) = (
+        Values::from(&old.operands()[3..]),
+        body(old, 0),
+        terminator(old, 0),
+    );
     if trips == 0 {
         ir.replace_op(op, &inits);
         return Some(());
     }
-    let only_yields_outer_values =
-        last.prev().is_none() && last.operands().iter().all(|&value| !ir.is_defined_within(value, op));
+    let only_yields_outer_values = last.prev().is_none()
+        && last
+            .operands()
+            .iter()
+            .all(|&value| !ir.is_defined_within(value, op));
     let args = Values::from_iter([old.operand(0)].into_iter().chain(inits));
-    (trips == 1 || only_yields_outer_values).then_some(()).and_then(|()| replace_by_block(ir, op, block, &args))
+    (trips == 1 || only_yields_outer_values)
+        .then_some(())
+        .and_then(|()| replace_by_block(ir, op, block, &args))
 }
 
 /// A carried value that never changes is its initial value, and two that start and go on alike are one.
@@ -50,7 +89,11 @@ fn forward_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
     for (index, (result, &next)) in old.results().zip(terminator(old, 0).operands()).enumerate() {
         let (init, arg) = (old.operand(3 + index), ir.args(body(old, 0))[1 + index]);
         let is_constant = next == arg || next == init;
-        let same = if is_constant { [init, init] } else { *first_with.entry((init, next)).or_insert([arg, result]) };
+        let same = if is_constant {
+            [init, init]
+        } else {
+            *first_with.entry((init, next)).or_insert([arg, result])
+        };
         pairs.extend([arg, result].into_iter().zip(same));
     }
     forward(ir, pairs)
@@ -70,13 +113,19 @@ fn drop_dead_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Each value that the condition of a while loop passes, with the argument of the body that receives it.
 fn passed_to_body(op: OpRef) -> Vec<(Value, Value)> {
-    terminator(op, 0).operands()[1..].iter().copied().zip(op.ir.args(body(op, 1)).iter().copied()).collect()
+    terminator(op, 0).operands()[1..]
+        .iter()
+        .copied()
+        .zip(op.ir.args(body(op, 1)).iter().copied())
+        .collect()
 }
 
 /// In the body, the condition is true.
 fn assume_condition(ir: &mut Ir, op: Op) -> Option<()> {
     let condition = terminator(ir.op(op), 0).operand(0);
-    let (_, arg) = passed_to_body(ir.op(op)).into_iter().find(|&(value, arg)| value == condition && ir.is_used(arg))?;
+    let (_, arg) = passed_to_body(ir.op(op))
+        .into_iter()
+        .find(|&(value, arg)| value == condition && ir.is_used(arg))?;
     let truth = arith::constant(ir, Attr::bool(true));
     forward(ir, [(arg, truth)])
 }
@@ -86,7 +135,10 @@ fn reuse_comparison(ir: &mut Ir, op: Op) -> Option<()> {
     let test = ir.def_of_kind(terminator(ir.op(op), 0).operand(0), arith::CmpI)?;
     let (predicate, mut known) = (CmpIPredicate::of(test), Vec::new());
     for (value, arg) in passed_to_body(ir.op(op)) {
-        for used in ir.uses(arg).filter(|used| ir.op(used.op).is(arith::CmpI) && test.operand(used.index) == value) {
+        for used in ir
+            .uses(arg)
+            .filter(|used| ir.op(used.op).is(arith::CmpI) && test.operand(used.index) == value)
+        {
             let (again, other) = (ir.op(used.op), 1 - used.index);
             let is_related = [predicate, predicate.inverted()].contains(&CmpIPredicate::of(again));
             if is_related && again.operand(other) == test.operand(other) {
@@ -95,8 +147,11 @@ fn reuse_comparison(ir: &mut Ir, op: Op) -> Option<()> {
         }
     }
     known.retain(|&(result, _)| ir.is_used(result));
-    let pairs =
-        Vec::from_iter(known.into_iter().map(|(result, truth)| (result, arith::constant(ir, Attr::bool(truth)))));
+    let pairs = Vec::from_iter(
+        known
+            .into_iter()
+            .map(|(result, truth)| (result, arith::constant(ir, Attr::bool(truth)))),
+    );
     forward(ir, pairs)
 }
 
@@ -105,7 +160,12 @@ fn forward_while_values(ir: &mut Ir, op: Op) -> Option<()> {
     let (old, mut pairs) = (ir.op(op), Vec::new());
     let passed = passed_to_body(old);
     let source_of: FxHashMap<_, _> = passed.iter().map(|&(value, arg)| (arg, value)).collect();
-    for ((&arg, &init), next) in ir.args(body(old, 0)).iter().zip(old.operands()).zip(terminator(old, 1).operands()) {
+    for ((&arg, &init), next) in ir
+        .args(body(old, 0))
+        .iter()
+        .zip(old.operands())
+        .zip(terminator(old, 1).operands())
+    {
         if [arg, init].contains(source_of.get(next).unwrap_or(next)) {
             pairs.push((arg, init));
         }
@@ -155,17 +215,30 @@ fn set_parallel_groups(ir: &mut Ir, op: Op, groups: [Values; 4]) {
 
 fn drop_trivial_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
     let ([lower, upper, step, inits], block) = (parallel_groups(ir.op(op)), body(ir.op(op), 0));
-    let trips = Vec::from_iter((0..step.len()).map(|at| trip_count(ir, [lower[at], upper[at], step[at]], false)));
+    let trips = Vec::from_iter(
+        (0..step.len()).map(|at| trip_count(ir, [lower[at], upper[at], step[at]], false)),
+    );
     if trips.contains(&Some(0)) {
         ir.replace_op(op, &inits);
         return Some(());
     }
     let keep = Vec::from_iter(trips.iter().map(|&trips| trips != Some(1)));
     keep.contains(&false).then_some(())?;
-    (0..keep.len()).filter(|&at| !keep[at]).for_each(|at| ir.replace_uses(ir.args(block)[at], lower[at]));
+    (0..keep.len())
+        .filter(|&at| !keep[at])
+        .for_each(|at| ir.replace_uses(ir.args(block)[at], lower[at]));
     ir.retain_args(block, |index| keep[index]);
     if keep.contains(&true) {
-        set_parallel_groups(ir, op, [kept(&lower, &keep), kept(&upper, &keep), kept(&step, &keep), inits]);
+        set_parallel_groups(
+            ir,
+            op,
+            [
+                kept(&lower, &keep),
+                kept(&upper, &keep),
+                kept(&step, &keep),
+                inits,
+            ],
+        );
         return Some(());
     }
     let reduce = terminator(ir.op(op), 0).id;
@@ -181,13 +254,26 @@ fn drop_trivial_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
 /// A parallel loop that only holds another, whose bounds do not depend on it, becomes one loop over both ranges.
 fn join_nested_parallel(ir: &mut Ir, op: Op) -> Option<()> {
     let (outer, block) = (ir.op(op), body(ir.op(op), 0));
-    let inner = ir.first_op(block).filter(|inner| inner.is(Parallel) && inner.results().len() == 0)?;
-    let is_independent = inner.operands().iter().all(|value| !ir.args(block).contains(value));
-    (outer.results().len() == 0 && inner.next()?.next().is_none() && is_independent).then_some(())?;
+    let inner = ir
+        .first_op(block)
+        .filter(|inner| inner.is(Parallel) && inner.results().len() == 0)?;
+    let is_independent = inner
+        .operands()
+        .iter()
+        .all(|value| !ir.args(block).contains(value));
+    (outer.results().len() == 0 && inner.next()?.next().is_none() && is_independent)
+        .then_some(())?;
     let (mut groups, inner_block, inner_id) = (parallel_groups(outer), body(inner, 0), inner.id);
-    groups.iter_mut().zip(parallel_groups(inner)).for_each(|(group, more)| group.extend(more));
+    groups
+        .iter_mut()
+        .zip(parallel_groups(inner))
+        .for_each(|(group, more)| group.extend(more));
     let counters = Values::from(ir.args(inner_block));
-    let counters = Values::from_iter(counters.iter().map(|&old| ir.add_arg(block, ir.ty(old), ir.value_loc(old))));
+    let counters = Values::from_iter(
+        counters
+            .iter()
+            .map(|&old| ir.add_arg(block, ir.ty(old), ir.value_loc(old))),
+    );
     inline_before(ir, inner_block, inner_id, &counters);
     ir.erase(inner_id);
     set_parallel_groups(ir, op, groups);

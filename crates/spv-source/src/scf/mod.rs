@@ -12,11 +12,18 @@ use spv_ir::{Block, Dialect, Effects, OP, OpDef, OpRef, Traits, ops};
 use crate::arith;
 use crate::shared::RETURN;
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], materialize: arith::materialize, ..Dialect::named("scf") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    materialize: arith::materialize,
+    ..Dialect::named("scf")
+};
 
-const COUNTER: TypeConstraint =
-    TypeConstraint::new("signless integer or index", |ty| ty.is_signless_int() || ty == spv_ir::Type::INDEX);
-const STRUCTURED: OpDef = OP.results(&[variadic("results", ANY)]).effects(Effects::NESTED);
+const COUNTER: TypeConstraint = TypeConstraint::new("signless integer or index", |ty| {
+    ty.is_signless_int() || ty == spv_ir::Type::INDEX
+});
+const STRUCTURED: OpDef = OP
+    .results(&[variadic("results", ANY)])
+    .effects(Effects::NESTED);
 
 ops! { "scf" in DIALECT;
     Condition "condition" = OP
@@ -103,12 +110,15 @@ ops! { "scf" in DIALECT;
 
 /// The block of region `index`, which a verified op has unless it is the `else` of an `scf.if`.
 pub fn body(op: OpRef, index: usize) -> Block {
-    op.entry(index).expect("the verifier checks that the region has a block")
+    op.entry(index)
+        .expect("the verifier checks that the region has a block")
 }
 
 /// The last op of [`body`].
 pub fn terminator(op: OpRef<'_>, index: usize) -> OpRef<'_> {
-    op.ir.last_op(body(op, index)).expect("the verifier checks that the block has a terminator")
+    op.ir
+        .last_op(body(op, index))
+        .expect("the verifier checks that the block has a terminator")
 }
 
 /// Whether an `scf.for` compares its counter as an unsigned number.

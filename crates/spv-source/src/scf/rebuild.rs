@@ -4,7 +4,11 @@ use spv_ir::{Block, Ir, Op, Position, Value, Values};
 
 /// Those of `values` that `keep` marks.
 pub(super) fn kept(values: &[Value], keep: &[bool]) -> Values {
-    values.iter().zip(keep).filter_map(|(&value, &keep)| keep.then_some(value)).collect()
+    values
+        .iter()
+        .zip(keep)
+        .filter_map(|(&value, &keep)| keep.then_some(value))
+        .collect()
 }
 
 /// Removes the operands of `op`, from index `first` on, that `keep` does not mark.
@@ -17,14 +21,24 @@ pub(super) fn retain_operands(ir: &mut Ir, op: Op, first: usize, keep: &[bool]) 
 /// Replaces `op` by one with only the results that `keep` marks. The others must be unused.
 pub(super) fn retain_results(ir: &mut Ir, op: Op, keep: &[bool]) {
     let results = kept(&Values::from_iter(ir.op(op).results()), keep);
-    let new = ir.create_like(op, &Values::from(ir.op(op).operands()), &Vec::from_iter(ir.types(&results)));
-    ir.op(new).results().zip(results).for_each(|(new, old)| ir.replace_uses(old, new));
+    let new = ir.create_like(
+        op,
+        &Values::from(ir.op(op).operands()),
+        &Vec::from_iter(ir.types(&results)),
+    );
+    ir.op(new)
+        .results()
+        .zip(results)
+        .for_each(|(new, old)| ir.replace_uses(old, new));
     ir.erase(op);
 }
 
 /// Erases the terminator of `block`, and returns its operands.
 pub(super) fn take_terminator(ir: &mut Ir, block: Block) -> Values {
-    let Some((last, values)) = ir.last_op(block).map(|last| (last.id, last.operands().into())) else {
+    let Some((last, values)) = ir
+        .last_op(block)
+        .map(|last| (last.id, last.operands().into()))
+    else {
         return Values::new();
     };
     ir.erase(last);

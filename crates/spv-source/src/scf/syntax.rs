@@ -1,7 +1,9 @@
 //! The custom forms of the ops that have regions.
 
 use spv_ir::{Attr, OpRef, Result, Type, Value};
-use spv_syntax::{Argument, OpState, Operand, Operands, Parser, Printer, RegionStyle, Syntax, Token};
+use spv_syntax::{
+    Argument, OpState, Operand, Operands, Parser, Printer, RegionStyle, Syntax, Token,
+};
 
 use super::{Reduce, Yield, body, is_unsigned, terminator};
 
@@ -38,14 +40,26 @@ fn parse_assignments<'s>(p: &mut Parser<'s>) -> Result<(Operands<'s>, Operands<'
 }
 
 fn print_assignments(p: &mut Printer, names: &[Value], values: &[Value]) {
-    p.str("(").list(names.iter().zip(values), |p, (&name, &value)| p.value(name).str(" = ").value(value)).str(")");
+    p.str("(")
+        .list(names.iter().zip(values), |p, (&name, &value)| {
+            p.value(name).str(" = ").value(value)
+        })
+        .str(")");
 }
 
 fn arguments<'s>(names: &[Operand<'s>], types: &[Type]) -> Vec<Argument<'s>> {
-    names.iter().zip(types).map(|(&name, &ty)| Argument::new(name, ty)).collect()
+    names
+        .iter()
+        .zip(types)
+        .map(|(&name, &ty)| Argument::new(name, ty))
+        .collect()
 }
 
-fn parse_yielding_region<'s>(p: &mut Parser<'s>, state: &mut OpState, args: &[Argument<'s>]) -> Result {
+fn parse_yielding_region<'s>(
+    p: &mut Parser<'s>,
+    state: &mut OpState,
+    args: &[Argument<'s>],
+) -> Result {
     let region = p.region(state, args)?;
     p.ensure_terminator(region, Yield, state.loc);
     Ok(())
@@ -62,8 +76,13 @@ fn parse_execute_region(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_execute_region(p: &mut Printer, op: OpRef) {
     print_optional_results(p, op);
-    p.str(if op.attr("no_inline").is_some() { " no_inline " } else { " " });
-    p.region(op.region(0), RegionStyle::BODY).op_attrs(op, &["no_inline"]);
+    p.str(if op.attr("no_inline").is_some() {
+        " no_inline "
+    } else {
+        " "
+    });
+    p.region(op.region(0), RegionStyle::BODY)
+        .op_attrs(op, &["no_inline"]);
 }
 
 fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
@@ -84,9 +103,16 @@ fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
         state.results.extend(p.result_types()?);
     }
     if names.len() != state.results.len() {
-        return Err(p.op_error(state.loc, "mismatch in number of loop-carried values and defined values"));
+        return Err(p.op_error(
+            state.loc,
+            "mismatch in number of loop-carried values and defined values",
+        ));
     }
-    let ty = if p.eat(Token::Colon) { p.ty()? } else { Type::INDEX };
+    let ty = if p.eat(Token::Colon) {
+        p.ty()?
+    } else {
+        Type::INDEX
+    };
     let mut args = arguments(&names, &state.results);
     args.insert(0, Argument::new(counter, ty));
     parse_yielding_region(p, state, &args)?;
@@ -97,8 +123,14 @@ fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_for(p: &mut Printer, op: OpRef) {
     let (args, inits) = (op.ir.args(body(op, 0)), &op.operands()[3..]);
-    p.str(if is_unsigned(op) { " unsigned " } else { " " }).value(args[0]).str(" = ").value(op.operand(0));
-    p.str(" to ").value(op.operand(1)).str(" step ").value(op.operand(2));
+    p.str(if is_unsigned(op) { " unsigned " } else { " " })
+        .value(args[0])
+        .str(" = ")
+        .value(op.operand(0));
+    p.str(" to ")
+        .value(op.operand(1))
+        .str(" step ")
+        .value(op.operand(2));
     if !inits.is_empty() {
         print_assignments(p.str(" iter_args"), &args[1..], inits);
         p.str(" -> (").types_of(inits).str(")");
@@ -107,7 +139,10 @@ fn print_for(p: &mut Printer, op: OpRef) {
         p.str("  : ").ty(op.operand_type(0));
     }
     p.str(" ")
-        .region(op.region(0), RegionStyle::BODY.with_terminator(!inits.is_empty()))
+        .region(
+            op.region(0),
+            RegionStyle::BODY.with_terminator(!inits.is_empty()),
+        )
         .op_attrs(op, &["unsignedCmp"]);
 }
 
@@ -162,14 +197,23 @@ fn print_index_switch(p: &mut Printer, op: OpRef) {
     }
     p.str(" ");
     for (case, &region) in op.required("cases").ints().zip(&op.regions()[1..]) {
-        p.newline().str("case ").int(case).str(" ").region(region, RegionStyle::BODY);
+        p.newline()
+            .str("case ")
+            .int(case)
+            .str(" ")
+            .region(region, RegionStyle::BODY);
     }
     let says_something = op.results().len() > 0 || terminator(op, 0).dictionary().is_some();
-    p.newline().str("default ").region(op.region(0), RegionStyle::FULL.with_terminator(says_something));
+    p.newline().str("default ").region(
+        op.region(0),
+        RegionStyle::FULL.with_terminator(says_something),
+    );
 }
 
 fn parse_parallel(p: &mut Parser, state: &mut OpState) -> Result {
-    let counters = p.list(Token::LeftParen, |p| Ok(Argument::new(p.value_name()?, Type::INDEX)))?;
+    let counters = p.list(Token::LeftParen, |p| {
+        Ok(Argument::new(p.value_name()?, Type::INDEX))
+    })?;
     p.expect(Token::Equal)?;
     for next in [Some("to"), Some("step"), None] {
         let (loc, bounds) = (p.loc(), p.operands_in(Token::LeftParen)?);
@@ -179,7 +223,11 @@ fn parse_parallel(p: &mut Parser, state: &mut OpState) -> Result {
         p.resolve_all(&bounds, Type::INDEX, &mut state.operands)?;
         next.map_or(Ok(()), |keyword| p.expect_keyword(keyword))?;
     }
-    let inits = if p.eat_keyword("init") { p.operands_in(Token::LeftParen)? } else { Operands::new() };
+    let inits = if p.eat_keyword("init") {
+        p.operands_in(Token::LeftParen)?
+    } else {
+        Operands::new()
+    };
     parse_optional_results(p, state)?;
     let region = p.region(state, &counters)?;
     p.op_attrs(state)?;
@@ -189,13 +237,22 @@ fn parse_parallel(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_parallel(p: &mut Printer, op: OpRef) {
-    p.str(" (").values(op.ir.args(body(op, 0))).str(") = (").values(op.group("lowerBound"));
-    p.str(") to (").values(op.group("upperBound")).str(") step (").values(op.group("step")).str(")");
+    p.str(" (")
+        .values(op.ir.args(body(op, 0)))
+        .str(") = (")
+        .values(op.group("lowerBound"));
+    p.str(") to (")
+        .values(op.group("upperBound"))
+        .str(") step (")
+        .values(op.group("step"))
+        .str(")");
     if !op.group("initVals").is_empty() {
         p.str(" init (").values(op.group("initVals")).str(")");
     }
     print_optional_results(p, op);
-    p.str(" ").region(op.region(0), RegionStyle::BODY).op_attrs(op, &[]);
+    p.str(" ")
+        .region(op.region(0), RegionStyle::BODY)
+        .op_attrs(op, &[]);
 }
 
 fn parse_reduce(p: &mut Parser, state: &mut OpState) -> Result {
@@ -213,19 +270,30 @@ fn print_reduce(p: &mut Printer, op: OpRef) {
     if !op.operands().is_empty() {
         p.str("(").typed_values(op.operands()).str(")");
     }
-    p.str(" ").list(op.regions(), |p, &region| p.region(region, RegionStyle::FULL)).op_attrs(op, &[]);
+    p.str(" ")
+        .list(op.regions(), |p, &region| {
+            p.region(region, RegionStyle::FULL)
+        })
+        .op_attrs(op, &[]);
 }
 
 fn parse_while(p: &mut Parser, state: &mut OpState) -> Result {
-    let (names, inits) = if p.at(Token::LeftParen) { parse_assignments(p)? } else { Default::default() };
+    let (names, inits) = if p.at(Token::LeftParen) {
+        parse_assignments(p)?
+    } else {
+        Default::default()
+    };
     let loc = p.loc();
     p.expect(Token::Colon)?;
     let (inputs, results) = p.function_type()?;
     if inputs.len() != inits.len() {
         let (wanted, given) = (inits.len(), inputs.len());
-        return Err(
-            p.op_error(loc, format_args!("expected as many input types as operands (expected {wanted} got {given})"))
-        );
+        return Err(p.op_error(
+            loc,
+            format_args!(
+                "expected as many input types as operands (expected {wanted} got {given})"
+            ),
+        ));
     }
     state.results.extend_from_slice(results);
     p.resolve_each(&inits, inputs, loc, &mut state.operands)?;
@@ -239,6 +307,11 @@ fn print_while(p: &mut Printer, op: OpRef) {
     if !op.operands().is_empty() {
         print_assignments(p.str(" "), op.ir.args(body(op, 0)), op.operands());
     }
-    p.str(" : ").signature(op.operand_types(), op.result_types()).str(" ").region(op.region(0), RegionStyle::BODY);
-    p.str(" do ").region(op.region(1), RegionStyle::FULL).op_attrs_with_keyword(op, &[]);
+    p.str(" : ")
+        .signature(op.operand_types(), op.result_types())
+        .str(" ")
+        .region(op.region(0), RegionStyle::BODY);
+    p.str(" do ")
+        .region(op.region(1), RegionStyle::FULL)
+        .op_attrs_with_keyword(op, &[]);
 }

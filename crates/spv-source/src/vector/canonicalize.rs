@@ -10,7 +10,9 @@ use crate::shared::replace;
 pub fn to_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     let (first, rest) = sources(ir.op(op)).split_first()?;
     let scalar = splat_source(ir, *first)?;
-    rest.iter().all(|&other| splat_source(ir, other) == Some(scalar)).then_some(())?;
+    rest.iter()
+        .all(|&other| splat_source(ir, other) == Some(scalar))
+        .then_some(())?;
     replace(ir, op, Broadcast, &[scalar])
 }
 
@@ -22,13 +24,22 @@ pub fn to_constant(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// broadcast(broadcast(v)) = broadcast(v)
 pub fn merge_broadcasts(ir: &mut Ir, op: Op) -> Option<()> {
-    replace(ir, op, Broadcast, &[ir.def_of_kind(ir.op(op).operand(0), Broadcast)?.operand(0)])
+    replace(
+        ir,
+        op,
+        Broadcast,
+        &[ir.def_of_kind(ir.op(op).operand(0), Broadcast)?.operand(0)],
+    )
 }
 
 /// extract(broadcast(v)) = broadcast(v) if only new dimensions are indexed
 pub fn extract_from_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
-    let (source, ty) = (ir.def_of_kind(ir.op(op).operand(0), Broadcast)?.operand(0), ir.op(op).result_type(0));
-    let is_row = ty.is_vector() && position(ir.op(op)).len() < shape(ir.op(op).operand_type(0)).len();
+    let (source, ty) = (
+        ir.def_of_kind(ir.op(op).operand(0), Broadcast)?.operand(0),
+        ir.op(op).result_type(0),
+    );
+    let is_row =
+        ty.is_vector() && position(ir.op(op)).len() < shape(ir.op(op).operand_type(0)).len();
     (is_row && shape(ir.ty(source)).len() <= shape(ty).len()).then_some(())?;
     replace(ir, op, Broadcast, &[source])
 }
@@ -36,9 +47,20 @@ pub fn extract_from_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
 /// A part or a permutation of from_elements is from_elements.
 pub fn regroup_elements(ir: &mut Ir, op: Op) -> Option<()> {
     let result = Some(ir.op(op).result(0)).filter(|&result| ir.ty(result).is_vector())?;
-    let all = ir.def_of_kind(ir.op(op).operand(0), FromElements)?.operands();
-    let element = |lane| if let Lane::Of(_, lane) = lane { Some(all[lane]) } else { None };
-    let elements: Values = small_lane_map(ir, result)?.lanes().map(element).collect::<Option<_>>()?;
+    let all = ir
+        .def_of_kind(ir.op(op).operand(0), FromElements)?
+        .operands();
+    let element = |lane| {
+        if let Lane::Of(_, lane) = lane {
+            Some(all[lane])
+        } else {
+            None
+        }
+    };
+    let elements: Values = small_lane_map(ir, result)?
+        .lanes()
+        .map(element)
+        .collect::<Option<_>>()?;
     replace(ir, op, FromElements, &elements)
 }
 
@@ -46,61 +68,96 @@ pub fn regroup_elements(ir: &mut Ir, op: Op) -> Option<()> {
 pub fn to_shape_cast(ir: &mut Ir, op: Op) -> Option<()> {
     let elements = ir.op(op).operands();
     let origin = |&element| {
-        ir.def_of_kind(element, Extract).and_then(|_| LaneMap::of(ir, element)).map_or(Lane::Poison, |map| map.get(0))
+        ir.def_of_kind(element, Extract)
+            .and_then(|_| LaneMap::of(ir, element))
+            .map_or(Lane::Poison, |map| map.get(0))
     };
-    let (source, _) =
-        run_of(elements.iter().map(origin)).filter(|&(source, _)| lane_count(ir.ty(source)) == elements.len())?;
+    let (source, _) = run_of(elements.iter().map(origin))
+        .filter(|&(source, _)| lane_count(ir.ty(source)) == elements.len())?;
     replace(ir, op, ShapeCast, &[source])
 }
 
 /// An insert that leaves nothing of its destination is a broadcast.
 pub fn insert_everything(ir: &mut Ir, op: Op) -> Option<()> {
     let (value, ty) = (ir.op(op).operand(0), ir.op(op).result_type(0));
-    (ir.ty(value).is_vector() && !ty.is_scalable() && lane_count(ir.ty(value)) == lane_count(ty)).then_some(())?;
+    (ir.ty(value).is_vector() && !ty.is_scalable() && lane_count(ir.ty(value)) == lane_count(ty))
+        .then_some(())?;
     replace(ir, op, Broadcast, &[value])
 }
 
 /// A chain of inserts that sets every element is from_elements.
 pub fn gather_inserts(ir: &mut Ir, op: Op) -> Option<()> {
     let result = ir.op(op).result(0);
-    let is_last = !ir.uses(result).any(|used| used.index == 1 && ir.op(used.op).is(Insert));
+    let is_last = !ir
+        .uses(result)
+        .any(|used| used.index == 1 && ir.op(used.op).is(Insert));
     small_lane_map(ir, result).filter(|_| is_last)?;
     let earlier = |later: &OpRef<'_>| {
-        Some(later.operand(1)).filter(|&dest| ir.has_one_use(dest)).and_then(|dest| ir.def_of_kind(dest, Insert))
+        Some(later.operand(1))
+            .filter(|&dest| ir.has_one_use(dest))
+            .and_then(|dest| ir.def_of_kind(dest, Insert))
     };
     let mut elements = vec![None; lane_count(ir.ty(result))];
-    for insert in
-        std::iter::successors(Some(ir.op(op)), earlier).take_while(|insert| !insert.operand_type(0).is_vector())
+    for insert in std::iter::successors(Some(ir.op(op)), earlier)
+        .take_while(|insert| !insert.operand_type(0).is_vector())
     {
-        let lane =
-            LaneMap::of(ir, insert.result(0))?.lanes().position(|lane| lane == Lane::Of(insert.operand(0), 0))?;
+        let lane = LaneMap::of(ir, insert.result(0))?
+            .lanes()
+            .position(|lane| lane == Lane::Of(insert.operand(0), 0))?;
         elements[lane].get_or_insert(insert.operand(0));
     }
-    replace(ir, op, FromElements, &elements.into_iter().collect::<Option<Values>>()?)
+    replace(
+        ir,
+        op,
+        FromElements,
+        &elements.into_iter().collect::<Option<Values>>()?,
+    )
 }
 
 /// Putting a slice back where it came from changes nothing.
 pub fn reinsert_slice(ir: &mut Ir, op: Op) -> Option<()> {
     let (insert, dest) = (ir.op(op), ir.op(op).operand(1));
     let slice = ir.def_of_kind(insert.operand(0), ExtractStridedSlice)?;
-    (slice.operand(0) == dest && slice.attr("offsets") == insert.attr("offsets")).then(|| ir.replace_op(op, &[dest]))
+    (slice.operand(0) == dest && slice.attr("offsets") == insert.attr("offsets"))
+        .then(|| ir.replace_op(op, &[dest]))
 }
 
 /// shuffle(a, b) [0, n, 1, n + 1, ...] = interleave(a, b)
 pub fn to_interleave(ir: &mut Ir, op: Op) -> Option<()> {
     let shuffle = ir.op(op);
-    let (&[length], true) = (shape(shuffle.operand_type(0)), shuffle.operand_type(0) == shuffle.operand_type(1)) else {
+    let (&[length], true) = (
+        shape(shuffle.operand_type(0)),
+        shuffle.operand_type(0) == shuffle.operand_type(1),
+    ) else {
         return None;
     };
-    shuffle.required("mask").ints().eq((0..length).flat_map(|lane| [lane, length + lane])).then_some(())?;
-    replace(ir, op, Interleave, &[shuffle.operand(0), shuffle.operand(1)])
+    shuffle
+        .required("mask")
+        .ints()
+        .eq((0..length).flat_map(|lane| [lane, length + lane]))
+        .then_some(())?;
+    replace(
+        ir,
+        op,
+        Interleave,
+        &[shuffle.operand(0), shuffle.operand(1)],
+    )
 }
 
 /// transpose(transpose(v)) = transpose(v)
 pub fn merge_transposes(ir: &mut Ir, op: Op) -> Option<()> {
     let inner = ir.def_of_kind(ir.op(op).operand(0), Transpose)?;
-    let (source, first) = (inner.operand(0), Numbers::from_iter(inner.required("permutation").ints()));
-    let both = Attr::dense_array(Type::I64, ir.op(op).required("permutation").ints().map(|from| first[from as usize]));
+    let (source, first) = (
+        inner.operand(0),
+        Numbers::from_iter(inner.required("permutation").ints()),
+    );
+    let both = Attr::dense_array(
+        Type::I64,
+        ir.op(op)
+            .required("permutation")
+            .ints()
+            .map(|from| first[from as usize]),
+    );
     ir.replace_with_new(op, Transpose, &[source], &[("permutation", both)]);
     Some(())
 }
@@ -108,14 +165,23 @@ pub fn merge_transposes(ir: &mut Ir, op: Op) -> Option<()> {
 /// The reduction of one element is that element, combined with the accumulator.
 pub fn reduce_one_element(ir: &mut Ir, op: Op) -> Option<()> {
     let reduction = ir.op(op);
-    let (source, accumulator, ty) =
-        (reduction.operand(0), reduction.operands().get(1).copied(), reduction.result_type(0));
+    let (source, accumulator, ty) = (
+        reduction.operand(0),
+        reduction.operands().get(1).copied(),
+        reduction.result_type(0),
+    );
     (lane_count(ir.ty(source)) == 1 && !ir.ty(source).is_scalable()).then_some(())?;
     let mut result = extract(ir, source, &delinearize(0, shape(ir.ty(source))));
     if let Some(accumulator) = accumulator {
-        let flags = ty.is_float().then(|| ("fastmath", ir.op(op).required("fastmath")));
-        result =
-            ir.create_with(CombiningKind::of(ir.op(op)).arith_op(ty), &[result, accumulator], ty, flags.as_slice());
+        let flags = ty
+            .is_float()
+            .then(|| ("fastmath", ir.op(op).required("fastmath")));
+        result = ir.create_with(
+            CombiningKind::of(ir.op(op)).arith_op(ty),
+            &[result, accumulator],
+            ty,
+            flags.as_slice(),
+        );
     }
     ir.replace_op(op, &[result]);
     Some(())

@@ -15,7 +15,11 @@ pub fn small_lane_map(ir: &Ir, value: Value) -> Option<LaneMap<'_>> {
 
 /// The operands that give `op` its elements.
 pub fn sources(op: OpRef<'_>) -> &[Value] {
-    let positions = if op.is(Extract) || op.is(Insert) { op.group("dynamic_position").len() } else { 0 };
+    let positions = if op.is(Extract) || op.is(Insert) {
+        op.group("dynamic_position").len()
+    } else {
+        0
+    };
     &op.operands()[..op.operands().len() - positions]
 }
 
@@ -35,13 +39,17 @@ pub fn unchanged(op: OpRef) -> Option<Fold> {
 /// The result of moving the elements of constants.
 pub fn constant(op: OpRef) -> Option<Attr> {
     let (ir, ty) = (op.ir, op.result_type(0));
-    let constants: SmallVec<[Attr; 4]> =
-        sources(op).iter().map(|&source| ir.constant(source)).collect::<Option<_>>()?;
+    let constants: SmallVec<[Attr; 4]> = sources(op)
+        .iter()
+        .map(|&source| ir.constant(source))
+        .collect::<Option<_>>()?;
     if constants.iter().all(|&constant| ub::is_poison(constant)) {
         return Some(ub::poison());
     }
     if let Some(splat) = constants[0].splat_value()
-        && constants.iter().all(|constant| constant.splat_value() == Some(splat))
+        && constants
+            .iter()
+            .all(|constant| constant.splat_value() == Some(splat))
     {
         return Some(Attr::splat(ty, splat));
     }
@@ -49,7 +57,10 @@ pub fn constant(op: OpRef) -> Option<Attr> {
     (!op.is(Broadcast)).then_some(())?;
     let element = |constant: Attr, lane| constant.splat_value().or_else(|| constant.element(lane));
     // Any value refines poison.
-    let any = constants.iter().find_map(|&constant| element(constant, 0)).filter(|_| op.is(Shuffle));
+    let any = constants
+        .iter()
+        .find_map(|&constant| element(constant, 0))
+        .filter(|_| op.is(Shuffle));
     let elements = small_lane_map(ir, op.result(0))?
         .lanes()
         .map(|lane| match lane {
@@ -57,7 +68,11 @@ pub fn constant(op: OpRef) -> Option<Attr> {
             Lane::Poison => any,
         })
         .collect::<Option<Vec<Attr>>>()?;
-    if ty.is_vector() { Attr::dense(ty, &elements) } else { Some(elements[0]) }
+    if ty.is_vector() {
+        Attr::dense(ty, &elements)
+    } else {
+        Some(elements[0])
+    }
 }
 
 /// The folds of every op that moves elements, and from_elements(to_elements(v)) = v.
@@ -74,7 +89,9 @@ pub fn rearrangement(op: OpRef) -> Option<Fold> {
 
 /// The scalar in every lane of `value`.
 pub fn splat_source(ir: &Ir, value: Value) -> Option<Value> {
-    let source = ir.def_of_kind(value, Broadcast).map_or(value, |broadcast| broadcast.operand(0));
+    let source = ir
+        .def_of_kind(value, Broadcast)
+        .map_or(value, |broadcast| broadcast.operand(0));
     (!ir.ty(source).is_vector()).then_some(source)
 }
 
@@ -89,12 +106,18 @@ pub fn to_elements(op: OpRef) -> Option<Fold> {
 
 /// Writes constant indices into the position, and gives poison for the poison index.
 fn simplify_position(op: OpRef, vector: Type) -> Option<Fold> {
-    if op.required("static_position").ints().any(|index| index == POISON_INDEX) {
+    if op
+        .required("static_position")
+        .ints()
+        .any(|index| index == POISON_INDEX)
+    {
         return Some(ub::poison().into());
     }
     op.group("dynamic_position").first()?;
     let position = position(op);
-    let fold = |(index, &size): (&Mixed, &i64)| index.folded(op.ir, |index| (POISON_INDEX..size).contains(&index));
+    let fold = |(index, &size): (&Mixed, &i64)| {
+        index.folded(op.ir, |index| (POISON_INDEX..size).contains(&index))
+    };
     let known: MixedList = position.iter().zip(shape(vector)).map(fold).collect();
     if known.contains(&Mixed::Static(POISON_INDEX)) {
         return Some(ub::poison().into());
@@ -116,11 +139,15 @@ fn trace(extract: OpRef) -> Option<(Value, usize)> {
     let (ir, ty) = (extract.ir, extract.result_type(0));
     let count = lane_count(ty);
     let step = |&(value, start): &(Value, usize)| {
-        ir.def(value).filter(|def| !def.is(Interleave) && !def.is(Deinterleave) && !def.is(ToElements))?;
+        ir.def(value)
+            .filter(|def| !def.is(Interleave) && !def.is(Deinterleave) && !def.is(ToElements))?;
         let map = LaneMap::of(ir, value)?;
         let (source, start) = run_of((start..start + count).map(|lane| map.get(lane)))?;
-        let holds_piece =
-            if ir.ty(source).is_vector() { shape(ir.ty(source)).ends_with(shape(ty)) } else { ir.ty(source) == ty };
+        let holds_piece = if ir.ty(source).is_vector() {
+            shape(ir.ty(source)).ends_with(shape(ty))
+        } else {
+            ir.ty(source) == ty
+        };
         (holds_piece && start % count == 0).then_some((source, start))
     };
     let first = run_of(small_lane_map(ir, extract.result(0))?.lanes());
@@ -130,11 +157,19 @@ fn trace(extract: OpRef) -> Option<(Value, usize)> {
 pub fn extract(op: OpRef) -> Option<Fold> {
     let (ir, ty) = (op.ir, op.result_type(0));
     let is_whole = op.required("static_position").ints().len() == 0;
-    let early = unchanged(op).filter(|_| is_whole).or_else(|| simplify_position(op, op.operand_type(0)));
+    let early = unchanged(op)
+        .filter(|_| is_whole)
+        .or_else(|| simplify_position(op, op.operand_type(0)));
     early.or_else(|| constant(op).map(Fold::from)).or_else(|| {
         let source = op.operand_def(0)?;
-        if source.is(Extract) && verify::extracted_type(source.operand_type(0), position(source).len()).is_vector() {
-            return Some(set_position(op, &[source.operand(0)], &[position(source), position(op)].concat()));
+        if source.is(Extract)
+            && verify::extracted_type(source.operand_type(0), position(source).len()).is_vector()
+        {
+            return Some(set_position(
+                op,
+                &[source.operand(0)],
+                &[position(source), position(op)].concat(),
+            ));
         }
         if source.is(Broadcast) && source.operand_type(0) == ty {
             return Some(source.operand(0).into());
@@ -144,25 +179,38 @@ pub fn extract(op: OpRef) -> Option<Fold> {
             return Some(origin.into());
         }
         let outer = shape(ir.ty(origin));
-        let position = delinearize(start, outer).into_iter().take(outer.len() - shape(ty).len());
-        Some(set_position(op, &[origin], &MixedList::from_iter(position.map(Mixed::Static))))
+        let position = delinearize(start, outer)
+            .into_iter()
+            .take(outer.len() - shape(ty).len());
+        Some(set_position(
+            op,
+            &[origin],
+            &MixedList::from_iter(position.map(Mixed::Static)),
+        ))
     })
 }
 
 /// Besides the common folds: an insert hides an earlier one at the same position.
 pub fn insert(op: OpRef) -> Option<Fold> {
-    simplify_position(op, op.result_type(0)).or_else(|| rearrangement(op)).or_else(|| {
-        let earlier = op.ir.def_of_kind(op.operand(1), Insert)?;
-        (position(earlier) == position(op)).then(|| with_operand(op, 1, earlier.operand(1)))
-    })
+    simplify_position(op, op.result_type(0))
+        .or_else(|| rearrangement(op))
+        .or_else(|| {
+            let earlier = op.ir.def_of_kind(op.operand(1), Insert)?;
+            (position(earlier) == position(op)).then(|| with_operand(op, 1, earlier.operand(1)))
+        })
 }
 
 /// Besides the common folds: a slice that was inserted whole comes back.
 pub fn extract_slice(op: OpRef) -> Option<Fold> {
     rearrangement(op).or_else(|| {
         let step = |lanes: &Vec<Lane>| {
-            let Lane::Of(value, _) = lanes[0] else { return None };
-            let map = op.ir.def_of_kind(value, InsertStridedSlice).and(LaneMap::of(op.ir, value))?;
+            let Lane::Of(value, _) = lanes[0] else {
+                return None;
+            };
+            let map = op
+                .ir
+                .def_of_kind(value, InsertStridedSlice)
+                .and(LaneMap::of(op.ir, value))?;
             let origin = |lane: &Lane| {
                 if let Lane::Of(of, lane) = *lane
                     && of == value
@@ -175,9 +223,12 @@ pub fn extract_slice(op: OpRef) -> Option<Fold> {
             lanes.iter().map(origin).collect()
         };
         let first = small_lane_map(op.ir, op.result(0))?.lanes().collect();
-        let mut origins =
-            std::iter::successors(Some(first), step).take(MAX_LANES).filter_map(|lanes| run_of(lanes.into_iter()));
-        origins.find(|&(origin, _)| op.ir.ty(origin) == op.result_type(0)).map(|(origin, _)| origin.into())
+        let mut origins = std::iter::successors(Some(first), step)
+            .take(MAX_LANES)
+            .filter_map(|lanes| run_of(lanes.into_iter()));
+        origins
+            .find(|&(origin, _)| op.ir.ty(origin) == op.result_type(0))
+            .map(|(origin, _)| origin.into())
     })
 }
 
@@ -187,7 +238,8 @@ pub fn shape_cast(op: OpRef) -> Option<Fold> {
         let inner = op.operand_def(0)?;
         let keeps_order = inner.is(ShapeCast)
             || inner.is(Transpose)
-                && small_lane_map(op.ir, op.operand(0)).is_some_and(|map| run_of(map.lanes()).is_some())
+                && small_lane_map(op.ir, op.operand(0))
+                    .is_some_and(|map| run_of(map.lanes()).is_some())
             || inner.is(Broadcast) && inner.operand_type(0) == op.result_type(0);
         keeps_order.then(|| with_operand(op, 0, inner.operand(0)))
     })
@@ -205,9 +257,22 @@ pub fn bitcast(op: OpRef) -> Option<Fold> {
             });
         }
         let (from, to) = (op.operand_type(0).element()?, ty.element()?);
-        let (narrow, wide, bits) = (from.bits()?, to.bits()?, op.constant(0)?.splat_value()?.as_bits()?);
-        let repeats =
-            from.is_float() == to.is_float() && 0 < narrow && narrow < wide && wide <= 64 && wide % narrow == 0;
-        repeats.then(|| Attr::dense_from_bits(ty, [(0..wide / narrow).fold(0, |all, _| all << narrow | bits)]).into())
+        let (narrow, wide, bits) = (
+            from.bits()?,
+            to.bits()?,
+            op.constant(0)?.splat_value()?.as_bits()?,
+        );
+        let repeats = from.is_float() == to.is_float()
+            && 0 < narrow
+            && narrow < wide
+            && wide <= 64
+            && wide % narrow == 0;
+        repeats.then(|| {
+            Attr::dense_from_bits(
+                ty,
+                [(0..wide / narrow).fold(0, |all, _| all << narrow | bits)],
+            )
+            .into()
+        })
     })
 }

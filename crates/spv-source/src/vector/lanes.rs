@@ -9,7 +9,9 @@ use super::*;
 /// How many elements a vector has; 1 for a scalar.
 #[inline]
 pub fn lane_count(ty: Type) -> usize {
-    shape(ty).iter().fold(1, |count, &size| count.saturating_mul(size as usize))
+    shape(ty)
+        .iter()
+        .fold(1, |count, &size| count.saturating_mul(size as usize))
 }
 
 /// The position of `lane` in a vector of this shape.
@@ -24,7 +26,9 @@ pub fn delinearize(mut lane: usize, shape: &[i64]) -> Numbers {
 /// The first lane at `position`, which may leave out the inner dimensions.
 fn linearize(position: impl IntoIterator<Item = i64>, shape: &[i64]) -> usize {
     let mut position = position.into_iter();
-    shape.iter().fold(0, |lane, &size| lane * size as usize + position.next().unwrap_or(0) as usize)
+    shape.iter().fold(0, |lane, &size| {
+        lane * size as usize + position.next().unwrap_or(0) as usize
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,7 +66,11 @@ impl<'a> LaneMap<'a> {
     pub fn of(ir: &'a Ir, value: Value) -> Option<Self> {
         let op = ir.def(value).filter(|op| op.kind().belongs_to(&DIALECT))?;
         let is_countable = |ty: Type| !ty.is_scalable() && lane_count(ty) <= u32::MAX as usize;
-        op.operand_types().take(2).chain([ir.ty(value)]).all(is_countable).then_some(())?;
+        op.operand_types()
+            .take(2)
+            .chain([ir.ty(value)])
+            .all(is_countable)
+            .then_some(())?;
         let rule = match op.kind() {
             kind if kind == Extract || kind == Insert => {
                 let position = op.required("static_position").ints();
@@ -85,12 +93,18 @@ impl<'a> LaneMap<'a> {
             kind if kind == ExtractStridedSlice => Rule::ExtractSlice(numbers(op, "offsets")),
             kind if kind == InsertStridedSlice => Rule::InsertSlice(numbers(op, "offsets")),
             kind if kind == Shuffle => Rule::Shuffle(op.required("mask").ints().collect()),
-            kind if kind == Transpose => Rule::Transpose(op.required("permutation").ints().collect()),
+            kind if kind == Transpose => {
+                Rule::Transpose(op.required("permutation").ints().collect())
+            }
             kind if kind == Interleave => Rule::Interleave,
             kind if kind == Deinterleave => Rule::Alternate(ir.value_index(value)),
             _ => return None,
         };
-        Some(Self { op, ty: ir.ty(value), rule })
+        Some(Self {
+            op,
+            ty: ir.ty(value),
+            rule,
+        })
     }
 
     pub fn lanes(&self) -> impl Iterator<Item = Lane> {
@@ -99,29 +113,62 @@ impl<'a> LaneMap<'a> {
 
     pub fn get(&self, lane: usize) -> Lane {
         let of = |operand: usize, lane: usize| Lane::Of(self.op.operand(operand), lane);
-        let (source, position) = (shape(self.op.operand_type(0)), || delinearize(lane, shape(self.ty)));
+        let (source, position) = (shape(self.op.operand_type(0)), || {
+            delinearize(lane, shape(self.ty))
+        });
         let lead = shape(self.ty).len().saturating_sub(source.len());
         match &self.rule {
             Rule::Poison => Lane::Poison,
             Rule::From(start) => of(0, start + lane),
             Rule::Elements => of(lane, 0),
-            Rule::Broadcast => {
-                of(0, linearize(position()[lead..].iter().zip(source).map(|(at, size)| at % size), source))
-            }
+            Rule::Broadcast => of(
+                0,
+                linearize(
+                    position()[lead..]
+                        .iter()
+                        .zip(source)
+                        .map(|(at, size)| at % size),
+                    source,
+                ),
+            ),
             Rule::Replace(lanes) if lanes.contains(&lane) => of(0, lane - lanes.start),
             Rule::Replace(_) => of(1, lane),
             Rule::ExtractSlice(offsets) => {
                 let offsets = offsets.iter().chain(std::iter::repeat(&0));
-                of(0, linearize(position().into_iter().zip(offsets).map(|(at, offset)| at + offset), source))
+                of(
+                    0,
+                    linearize(
+                        position()
+                            .into_iter()
+                            .zip(offsets)
+                            .map(|(at, offset)| at + offset),
+                        source,
+                    ),
+                )
             }
             Rule::InsertSlice(offsets) => {
-                let within = Numbers::from_iter(position().into_iter().zip(offsets).map(|(at, offset)| at - offset));
+                let within = Numbers::from_iter(
+                    position()
+                        .into_iter()
+                        .zip(offsets)
+                        .map(|(at, offset)| at - offset),
+                );
                 let sizes = std::iter::repeat_n(&1, lead).chain(source);
-                let is_inside = within.iter().zip(sizes).all(|(at, &size)| (0..size).contains(at));
-                if is_inside { of(0, linearize(within[lead..].iter().copied(), source)) } else { of(1, lane) }
+                let is_inside = within
+                    .iter()
+                    .zip(sizes)
+                    .all(|(at, &size)| (0..size).contains(at));
+                if is_inside {
+                    of(0, linearize(within[lead..].iter().copied(), source))
+                } else {
+                    of(1, lane)
+                }
             }
             Rule::Shuffle(mask) => {
-                let (row, first) = (lane_count(self.ty) / mask.len(), lane_count(self.op.operand_type(0)));
+                let (row, first) = (
+                    lane_count(self.ty) / mask.len(),
+                    lane_count(self.op.operand_type(0)),
+                );
                 match usize::try_from(mask[lane / row]).map(|index| index * row + lane % row) {
                     Ok(lane) if lane < first => of(0, lane),
                     Ok(lane) => of(1, lane - first),
@@ -130,7 +177,10 @@ impl<'a> LaneMap<'a> {
             }
             Rule::Transpose(permutation) => {
                 let mut original = Numbers::from_slice(source);
-                permutation.iter().zip(position()).for_each(|(&from, at)| original[from as usize] = at);
+                permutation
+                    .iter()
+                    .zip(position())
+                    .for_each(|(&from, at)| original[from as usize] = at);
                 of(0, linearize(original, source))
             }
             Rule::Interleave => of(lane % 2, lane / 2),
@@ -141,6 +191,11 @@ impl<'a> LaneMap<'a> {
 
 /// The value and the first lane of `lanes`, if they are consecutive lanes of one value.
 pub fn run_of(mut lanes: impl Iterator<Item = Lane>) -> Option<(Value, usize)> {
-    let Lane::Of(value, start) = lanes.next()? else { return None };
-    lanes.zip(start + 1..).all(|(lane, next)| lane == Lane::Of(value, next)).then_some((value, start))
+    let Lane::Of(value, start) = lanes.next()? else {
+        return None;
+    };
+    lanes
+        .zip(start + 1..)
+        .all(|(lane, next)| lane == Lane::Of(value, next))
+        .then_some((value, start))
 }

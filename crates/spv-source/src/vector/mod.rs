@@ -39,17 +39,29 @@ pub fn position(op: OpRef) -> MixedList {
 
 /// The attribute `name` of a strided slice.
 pub fn numbers(op: OpRef, name: &str) -> Numbers {
-    op.required(name).as_array().unwrap_or_default().iter().filter_map(|number| number.as_i64()).collect()
+    op.required(name)
+        .as_array()
+        .unwrap_or_default()
+        .iter()
+        .filter_map(|number| number.as_i64())
+        .collect()
 }
 
 /// The dimensions of a vector; none for a scalar.
 #[inline]
 pub fn shape(ty: Type) -> &'static [i64] {
-    if ty.is_vector() { ty.shape().unwrap_or_default() } else { &[] }
+    if ty.is_vector() {
+        ty.shape().unwrap_or_default()
+    } else {
+        &[]
+    }
 }
 
 fn position_attr(position: &[i64]) -> (&'static str, Attr) {
-    ("static_position", Attr::dense_array(Type::I64, position.iter().copied()))
+    (
+        "static_position",
+        Attr::dense_array(Type::I64, position.iter().copied()),
+    )
 }
 
 /// Builds `vector.extract`.
@@ -60,25 +72,42 @@ pub fn extract(ir: &mut Ir, source: Value, position: &[i64]) -> Value {
 
 /// Builds `vector.insert`.
 pub fn insert(ir: &mut Ir, value: Value, dest: Value, position: &[i64]) -> Value {
-    ir.create_with(Insert, &[value, dest], ir.ty(dest), &[position_attr(position)])
+    ir.create_with(
+        Insert,
+        &[value, dest],
+        ir.ty(dest),
+        &[position_attr(position)],
+    )
 }
 
 fn array(numbers: impl IntoIterator<Item = i64>) -> Attr {
-    Attr::array(&SmallVec::<[Attr; 4]>::from_iter(numbers.into_iter().map(Attr::i64)))
+    Attr::array(&SmallVec::<[Attr; 4]>::from_iter(
+        numbers.into_iter().map(Attr::i64),
+    ))
 }
 
 /// Builds `vector.extract_strided_slice`, with an offset and a size for every dimension.
 pub fn extract_slice(ir: &mut Ir, source: Value, offsets: &[i64], sizes: &[i64]) -> Value {
     let ty = Type::vector(sizes, ir.ty(source).element_or_self());
-    let [offsets, strides, sizes] =
-        [array(offsets.iter().copied()), array(sizes.iter().map(|_| 1)), array(sizes.iter().copied())];
-    ir.create_with(ExtractStridedSlice, &[source], ty, &[("offsets", offsets), ("sizes", sizes), ("strides", strides)])
+    let [offsets, strides, sizes] = [
+        array(offsets.iter().copied()),
+        array(sizes.iter().map(|_| 1)),
+        array(sizes.iter().copied()),
+    ];
+    ir.create_with(
+        ExtractStridedSlice,
+        &[source],
+        ty,
+        &[("offsets", offsets), ("sizes", sizes), ("strides", strides)],
+    )
 }
 
 /// Builds `vector.insert_strided_slice`.
 pub fn insert_slice(ir: &mut Ir, value: Value, dest: Value, offsets: &[i64]) -> Value {
-    let attrs =
-        [("offsets", array(offsets.iter().copied())), ("strides", array(shape(ir.ty(value)).iter().map(|_| 1)))];
+    let attrs = [
+        ("offsets", array(offsets.iter().copied())),
+        ("strides", array(shape(ir.ty(value)).iter().map(|_| 1))),
+    ];
     ir.create_with(InsertStridedSlice, &[value, dest], ir.ty(dest), &attrs)
 }
 

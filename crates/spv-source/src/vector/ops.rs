@@ -25,37 +25,55 @@ const fn vector(phrase: &'static str, accepts: fn(Type) -> bool) -> TypeConstrai
 }
 
 pub(crate) const VECTOR: TypeConstraint = vector("vector of any type values", Type::is_vector);
-const RANKED: TypeConstraint = vector("vector of any type values", |ty| ty.is_vector() && ty.rank() != Some(0));
-pub(super) const FIXED: TypeConstraint =
-    vector("fixed-length vector of any type values", |ty| ty.is_vector() && !ty.is_scalable());
-const FLOATS: TypeConstraint =
-    vector("vector of floating-point values", |ty| ty.is_vector() && ty.element_or_self().is_float());
+const RANKED: TypeConstraint = vector("vector of any type values", |ty| {
+    ty.is_vector() && ty.rank() != Some(0)
+});
+pub(super) const FIXED: TypeConstraint = vector("fixed-length vector of any type values", |ty| {
+    ty.is_vector() && !ty.is_scalable()
+});
+const FLOATS: TypeConstraint = vector("vector of floating-point values", |ty| {
+    ty.is_vector() && ty.element_or_self().is_float()
+});
 const INDICES: TypeConstraint = vector("vector of index values of ranks 1", |ty| {
     ty.is_vector() && ty.rank() == Some(1) && ty.element() == Some(Type::INDEX)
 });
 const PRINTABLE: TypeConstraint = TypeConstraint::new("", |ty| ty.is_vector() || ty.is_scalar());
 
-const KIND: AttrConstraint =
-    AttrConstraint::of_enum("Kind of combining function for contractions and reductions", &COMBINING_KIND);
-const ENDING: AttrConstraint =
-    AttrConstraint::of_enum("Punctuation for separating vectors or vector elements", &PUNCTUATION);
+const KIND: AttrConstraint = AttrConstraint::of_enum(
+    "Kind of combining function for contractions and reductions",
+    &COMBINING_KIND,
+);
+const ENDING: AttrConstraint = AttrConstraint::of_enum(
+    "Punctuation for separating vectors or vector elements",
+    &PUNCTUATION,
+);
 const POSITION: &[Prop] = &[prop("static_position", DENSE_I64_ARRAY_ATTR)];
 
 /// An op that rearranges the elements of its operands into one vector.
-const REARRANGE: OpDef = OP.results(&[one("result", VECTOR)]).pure().fold(fold::rearrangement);
-const CAST: OpDef =
-    REARRANGE.operands(&[one("source", VECTOR)]).format(" {source}{attrs} : {type source} to {type result}");
+const REARRANGE: OpDef = OP
+    .results(&[one("result", VECTOR)])
+    .pure()
+    .fold(fold::rearrangement);
+const CAST: OpDef = REARRANGE
+    .operands(&[one("source", VECTOR)])
+    .format(" {source}{attrs} : {type source} to {type result}");
 
 const MASK: Slot = optional(
     "mask",
-    vector("vector of 1-bit signless integer values", |ty| ty.is_vector() && ty.element() == Some(Type::I1)),
+    vector("vector of 1-bit signless integer values", |ty| {
+        ty.is_vector() && ty.element() == Some(Type::I1)
+    }),
 );
 const BOOLS: AttrConstraint = ARRAY_ATTR.such_that("1-bit boolean array attribute", |attr| {
-    attr.as_array().is_some_and(|flags| flags.iter().all(|flag| flag.as_bool().is_some()))
+    attr.as_array()
+        .is_some_and(|flags| flags.iter().all(|flag| flag.as_bool().is_some()))
 });
 const TRANSFER: OpDef = OP
     .props(&[
-        prop("permutation_map", AttrConstraint::new("AffineMap attribute", Attr::is::<AffineMap>)),
+        prop(
+            "permutation_map",
+            AttrConstraint::new("AffineMap attribute", Attr::is::<AffineMap>),
+        ),
         prop("in_bounds", BOOLS),
         SEGMENTS,
     ])

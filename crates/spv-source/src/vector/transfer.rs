@@ -8,16 +8,33 @@ use crate::memref::MEMREF;
 
 /// For each dimension of the vector, the dimension of the memref that it runs along; `None` where it repeats.
 pub fn transfer_dimensions(op: OpRef) -> Vec<Option<usize>> {
-    op.required("permutation_map").get().map(dimensions).unwrap_or_default()
+    op.required("permutation_map")
+        .get()
+        .map(dimensions)
+        .unwrap_or_default()
 }
 
 fn dimensions(map: &AffineMap) -> Vec<Option<usize>> {
-    map.results.iter().map(|result| if let AffineKind::Dim(at) = result.kind() { Some(at) } else { None }).collect()
+    map.results
+        .iter()
+        .map(|result| {
+            if let AffineKind::Dim(at) = result.kind() {
+                Some(at)
+            } else {
+                None
+            }
+        })
+        .collect()
 }
 
 /// A mask has the vector's sizes, in the order of the memref's dimensions.
 fn mask_type(map: &AffineMap, vector: Type) -> Type {
-    let mut sizes = Vec::from_iter(dimensions(map).into_iter().zip(shape(vector)).filter(|(at, _)| at.is_some()));
+    let mut sizes = Vec::from_iter(
+        dimensions(map)
+            .into_iter()
+            .zip(shape(vector))
+            .filter(|(at, _)| at.is_some()),
+    );
     sizes.sort_unstable();
     let sizes = Numbers::from_iter(sizes.into_iter().map(|(_, &size)| size));
     Type::vector(if sizes.is_empty() { &[1] } else { &sizes }, Type::I1)
@@ -25,73 +42,137 @@ fn mask_type(map: &AffineMap, vector: Type) -> Type {
 
 /// How many of the vector's dimensions lie outside the memref's own element.
 fn transfer_rank(memref: Type, vector: Type) -> Option<usize> {
-    shape(vector).len().checked_sub(shape(memref.element_or_self()).len())
+    shape(vector)
+        .len()
+        .checked_sub(shape(memref.element_or_self()).len())
 }
 
 pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
     let is_read = state.kind == TransferRead;
-    let value = (!is_read).then(|| p.operand().and_then(|value| p.expect(Token::Comma).and(Ok(value)))).transpose()?;
+    let value = (!is_read)
+        .then(|| {
+            p.operand()
+                .and_then(|value| p.expect(Token::Comma).and(Ok(value)))
+        })
+        .transpose()?;
     let (base, indices) = (p.operand()?, p.operands_in(Token::LeftSquare)?);
-    let padding = is_read.then(|| p.expect(Token::Comma).and_then(|()| p.operand())).transpose()?;
+    let padding = is_read
+        .then(|| p.expect(Token::Comma).and_then(|()| p.operand()))
+        .transpose()?;
     let mask = p.eat(Token::Comma).then(|| p.operand()).transpose()?;
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
     let first = p.constrained_type(if is_read { &MEMREF } else { &VECTOR })?;
     p.expect(Token::Comma)?;
     let second = p.constrained_type(if is_read { &VECTOR } else { &MEMREF })?;
-    let (memref, vector) = if is_read { (first, second) } else { (second, first) };
+    let (memref, vector) = if is_read {
+        (first, second)
+    } else {
+        (second, first)
+    };
 
     if state.attr("permutation_map").is_none() {
         let rank = memref.rank().unwrap_or(0);
         let Some(results) = transfer_rank(memref, vector).filter(|&results| results <= rank) else {
-            return Err(
-                p.op_error(state.loc, "expected a custom permutation_map when rank(source) != rank(destination)")
-            );
+            return Err(p.op_error(
+                state.loc,
+                "expected a custom permutation_map when rank(source) != rank(destination)",
+            ));
         };
-        state.set_attr("permutation_map", AffineMap::minor_identity(rank, results).attr());
+        state.set_attr(
+            "permutation_map",
+            AffineMap::minor_identity(rank, results).attr(),
+        );
     }
-    let map = state.attr("permutation_map").and_then(Attr::get::<AffineMap>);
-    let map = map.ok_or_else(|| p.op_error(state.loc, "expected an affine map as permutation_map"))?;
+    let map = state
+        .attr("permutation_map")
+        .and_then(Attr::get::<AffineMap>);
+    let map =
+        map.ok_or_else(|| p.op_error(state.loc, "expected an affine map as permutation_map"))?;
     if state.attr("in_bounds").is_none() {
-        state.set_attr("in_bounds", Attr::array(&vec![Attr::bool(false); map.results.len()]));
+        state.set_attr(
+            "in_bounds",
+            Attr::array(&vec![Attr::bool(false); map.results.len()]),
+        );
     }
     let masks = mask.as_slice().len();
-    state.set_segments(if is_read { [1, indices.len(), 1, masks] } else { [1, 1, indices.len(), masks] });
+    state.set_segments(if is_read {
+        [1, indices.len(), 1, masks]
+    } else {
+        [1, 1, indices.len(), masks]
+    });
     state.results.extend(is_read.then_some(vector));
     p.resolve_all(value.as_slice(), vector, &mut state.operands)?;
     p.resolve_all(&[base], memref, &mut state.operands)?;
     p.resolve_all(&indices, Type::INDEX, &mut state.operands)?;
-    p.resolve_all(padding.as_slice(), memref.element_or_self(), &mut state.operands)?;
+    p.resolve_all(
+        padding.as_slice(),
+        memref.element_or_self(),
+        &mut state.operands,
+    )?;
     p.resolve_all(mask.as_slice(), mask_type(map, vector), &mut state.operands)
 }
 
 pub(super) fn print(p: &mut Printer, op: OpRef) {
     let indices = op.operand_range("indices");
-    p.str(" ").values(&op.operands()[..indices.start]).str("[").values(op.group("indices")).str("]");
+    p.str(" ")
+        .values(&op.operands()[..indices.start])
+        .str("[")
+        .values(op.group("indices"))
+        .str("]");
     for &value in &op.operands()[indices.end..] {
         p.str(", ").value(value);
     }
     let mut elided = vec![SEGMENT_SIZES];
     elided.extend(
-        op.required("permutation_map").get().is_some_and(AffineMap::is_minor_identity).then_some("permutation_map"),
+        op.required("permutation_map")
+            .get()
+            .is_some_and(AffineMap::is_minor_identity)
+            .then_some("permutation_map"),
     );
     elided.extend(
-        (!op.required("in_bounds").as_array().unwrap_or_default().contains(&Attr::bool(true))).then_some("in_bounds"),
+        (!op.required("in_bounds")
+            .as_array()
+            .unwrap_or_default()
+            .contains(&Attr::bool(true)))
+        .then_some("in_bounds"),
     );
-    p.op_attrs(op, &elided).str(" : ").types(op.operand_types().take(indices.start).chain(op.result_types()));
+    p.op_attrs(op, &elided).str(" : ").types(
+        op.operand_types()
+            .take(indices.start)
+            .chain(op.result_types()),
+    );
 }
 
 pub(super) fn verify(op: OpRef) -> Result {
     let is_read = op.is(TransferRead);
-    let (memref, vector) =
-        if is_read { (op.operand_type(0), op.result_type(0)) } else { (op.operand_type(1), op.operand_type(0)) };
+    let (memref, vector) = if is_read {
+        (op.operand_type(0), op.result_type(0))
+    } else {
+        (op.operand_type(1), op.operand_type(0))
+    };
     let (rank, element) = (memref.rank().unwrap_or(0), memref.element_or_self());
-    let Some(map) = op.required("permutation_map").get::<AffineMap>() else { return Ok(()) };
-    ensure!(op, op.group("indices").len() == rank, "requires {rank} indices");
-    let repeats = map.results.iter().any(|result| result.as_constant().is_some());
-    ensure!(op, is_read || !repeats, "should not have broadcast dimensions");
-    let bits =
-        |ty: Type| i128::from(*shape(ty).last().unwrap_or(&1)) * i128::from(ty.element_or_self().constant_bits());
+    let Some(map) = op.required("permutation_map").get::<AffineMap>() else {
+        return Ok(());
+    };
+    ensure!(
+        op,
+        op.group("indices").len() == rank,
+        "requires {rank} indices"
+    );
+    let repeats = map
+        .results
+        .iter()
+        .any(|result| result.as_constant().is_some());
+    ensure!(
+        op,
+        is_read || !repeats,
+        "should not have broadcast dimensions"
+    );
+    let bits = |ty: Type| {
+        i128::from(*shape(ty).last().unwrap_or(&1))
+            * i128::from(ty.element_or_self().constant_bits())
+    };
     ensure!(
         op,
         bits(vector).checked_rem(bits(element)) == Some(0),
@@ -99,9 +180,21 @@ pub(super) fn verify(op: OpRef) -> Result {
          of the bitwidth of the source element type"
     );
     let has_rank = Some(map.results.len()) == transfer_rank(memref, vector);
-    ensure!(op, has_rank, "requires a permutation_map with result dims of the same rank as the vector type");
-    ensure!(op, map.symbols == 0, "requires permutation_map without symbols");
-    ensure!(op, map.dims == rank, "requires a permutation_map with input dims of the same rank as the source type");
+    ensure!(
+        op,
+        has_rank,
+        "requires a permutation_map with result dims of the same rank as the vector type"
+    );
+    ensure!(
+        op,
+        map.symbols == 0,
+        "requires permutation_map without symbols"
+    );
+    ensure!(
+        op,
+        map.dims == rank,
+        "requires a permutation_map with input dims of the same rank as the source type"
+    );
     for mask in op.ir.types(op.group("mask")) {
         let inferred = mask_type(map, vector);
         ensure!(
@@ -110,10 +203,22 @@ pub(super) fn verify(op: OpRef) -> Result {
             "inferred mask type ('{inferred}') and mask operand type ('{mask}') don't match"
         );
     }
-    let flags = op.required("in_bounds").as_array().unwrap_or_default().len();
-    ensure!(op, flags == map.results.len(), "expects the in_bounds attr of same rank as permutation_map results");
+    let flags = op
+        .required("in_bounds")
+        .as_array()
+        .unwrap_or_default()
+        .len();
+    ensure!(
+        op,
+        flags == map.results.len(),
+        "expects the in_bounds attr of same rank as permutation_map results"
+    );
     let pads = !is_read || op.ir.ty(op.group("padding")[0]) == element;
-    ensure!(op, pads, "requires formal padding and source of the same elemental type");
+    ensure!(
+        op,
+        pads,
+        "requires formal padding and source of the same elemental type"
+    );
     let dimensions = dimensions(map);
     for (index, (result, at)) in map.results.iter().zip(&dimensions).enumerate() {
         ensure!(
@@ -122,7 +227,11 @@ pub(super) fn verify(op: OpRef) -> Result {
             "requires a projected permutation_map (at most one dim or the zero constant can appear in each result)"
         );
         let is_first = at.is_none() || !dimensions[..index].contains(at);
-        ensure!(op, is_first, "requires a permutation_map that is a permutation (found one dim used more than once)");
+        ensure!(
+            op,
+            is_first,
+            "requires a permutation_map that is a permutation (found one dim used more than once)"
+        );
     }
     Ok(())
 }

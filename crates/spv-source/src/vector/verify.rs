@@ -11,21 +11,37 @@ fn is_scalable_at(ty: Type, dimension: usize) -> bool {
 }
 
 fn vector_type(shape: &[i64], scalable: &[bool], like: Type) -> Type {
-    let scalable = if scalable.contains(&true) { scalable } else { &[] };
-    Type::new(TypeKind::Vector { shape, scalable, element: like.element_or_self() })
+    let scalable = if scalable.contains(&true) {
+        scalable
+    } else {
+        &[]
+    };
+    Type::new(TypeKind::Vector {
+        shape,
+        scalable,
+        element: like.element_or_self(),
+    })
 }
 
 /// The type of what lies at a position of `depth` indices in `vector`.
 pub fn extracted_type(vector: Type, depth: usize) -> Type {
     match shape(vector).get(depth..) {
         None | Some([]) => vector.element_or_self(),
-        Some(rest) => vector_type(rest, scalable_flags(vector).get(depth..).unwrap_or_default(), vector),
+        Some(rest) => vector_type(
+            rest,
+            scalable_flags(vector).get(depth..).unwrap_or_default(),
+            vector,
+        ),
     }
 }
 
 fn with_last_size(ty: Type, size: impl Fn(i64) -> Option<i64>) -> Option<Type> {
     let (&last, outer) = shape(ty).split_last().unwrap_or((&1, &[]));
-    Some(vector_type(&[outer, &[size(last)?]].concat(), scalable_flags(ty), ty))
+    Some(vector_type(
+        &[outer, &[size(last)?]].concat(),
+        scalable_flags(ty),
+        ty,
+    ))
 }
 
 pub fn doubled(ty: Type) -> Option<Type> {
@@ -40,29 +56,60 @@ pub fn halved(ty: Type) -> Option<Type> {
 #[inline]
 fn same_element(op: OpRef, index: usize, name: &str) -> Result {
     let same = op.operand_type(index).element_or_self() == op.result_type(0).element_or_self();
-    ensure!(op, same, "failed to verify that {name} and result have same element type");
+    ensure!(
+        op,
+        same,
+        "failed to verify that {name} and result have same element type"
+    );
     Ok(())
 }
 
 pub fn broadcast(op: OpRef) -> Result {
     same_element(op, 0, "source operand")?;
     let (source, result) = (op.operand_type(0), op.result_type(0));
-    ensure!(op, source.is_vector() || Some(source) == result.element(), "source type is not a vector");
+    ensure!(
+        op,
+        source.is_vector() || Some(source) == result.element(),
+        "source type is not a vector"
+    );
     let Some(lead) = shape(result).len().checked_sub(shape(source).len()) else {
         return Err(op.error("source rank higher than destination rank"));
     };
-    let text = |(size, scalable): (i64, bool)| if scalable { format!("[{size}]") } else { size.to_string() };
+    let text = |(size, scalable): (i64, bool)| {
+        if scalable {
+            format!("[{size}]")
+        } else {
+            size.to_string()
+        }
+    };
     for (at, &size) in shape(source).iter().enumerate() {
-        let (from, to) =
-            ((size, is_scalable_at(source, at)), (shape(result)[lead + at], is_scalable_at(result, lead + at)));
-        ensure!(op, from == to || from == (1, false), "dimension mismatch ({} vs. {})", text(from), text(to));
+        let (from, to) = (
+            (size, is_scalable_at(source, at)),
+            (shape(result)[lead + at], is_scalable_at(result, lead + at)),
+        );
+        ensure!(
+            op,
+            from == to || from == (1, false),
+            "dimension mismatch ({} vs. {})",
+            text(from),
+            text(to)
+        );
     }
     Ok(())
 }
 
-pub fn elements(op: OpRef, name: &str, vector: Type, mut types: impl ExactSizeIterator<Item = Type>) -> Result {
+pub fn elements(
+    op: OpRef,
+    name: &str,
+    vector: Type,
+    mut types: impl ExactSizeIterator<Item = Type>,
+) -> Result {
     let matches = types.len() == lane_count(vector) && types.all(|ty| Some(ty) == vector.element());
-    ensure!(op, matches, "failed to verify that shaped type '{name}' matches 'elements' element count and types");
+    ensure!(
+        op,
+        matches,
+        "failed to verify that shaped type '{name}' matches 'elements' element count and types"
+    );
     Ok(())
 }
 
@@ -79,15 +126,29 @@ fn position_operands(op: OpRef) -> Result {
 /// The number, from 1, of the first index of the position that lies outside `vector`.
 fn index_out_of_range(op: OpRef, vector: Type) -> Option<usize> {
     let mut indices = op.required("static_position").ints().zip(shape(vector));
-    indices.position(|(index, &size)| index != DYNAMIC && !(POISON_INDEX..size).contains(&index)).map(|at| at + 1)
+    indices
+        .position(|(index, &size)| index != DYNAMIC && !(POISON_INDEX..size).contains(&index))
+        .map(|at| at + 1)
 }
 
 pub fn extract(op: OpRef) -> Result {
     same_element(op, 0, "operand")?;
-    let (source, result, depth) = (op.operand_type(0), op.result_type(0), op.required("static_position").ints().len());
-    ensure!(op, result.rank() != Some(0), "expected a scalar instead of a 0-d vector as the result type");
+    let (source, result, depth) = (
+        op.operand_type(0),
+        op.result_type(0),
+        op.required("static_position").ints().len(),
+    );
+    ensure!(
+        op,
+        result.rank() != Some(0),
+        "expected a scalar instead of a 0-d vector as the result type"
+    );
     position_operands(op)?;
-    ensure!(op, depth <= shape(source).len(), "expected position attribute of rank no greater than vector rank");
+    ensure!(
+        op,
+        depth <= shape(source).len(),
+        "expected position attribute of rank no greater than vector rank"
+    );
     if let Some(number) = index_out_of_range(op, source) {
         return Err(op.error(format_args!(
             "expected position attribute #{number} to be a non-negative integer smaller than the corresponding \
@@ -105,16 +166,36 @@ pub fn extract(op: OpRef) -> Result {
 
 pub fn insert(op: OpRef) -> Result {
     same_element(op, 0, "source operand")?;
-    let (value, dest, depth) = (op.operand_type(0), op.operand_type(1), op.required("static_position").ints().len());
+    let (value, dest, depth) = (
+        op.operand_type(0),
+        op.operand_type(1),
+        op.required("static_position").ints().len(),
+    );
     let rank = shape(dest).len();
-    ensure!(op, value.rank() != Some(0), "expected a scalar instead of a 0-d vector as the source operand");
+    ensure!(
+        op,
+        value.rank() != Some(0),
+        "expected a scalar instead of a 0-d vector as the source operand"
+    );
     position_operands(op)?;
-    ensure!(op, depth <= rank, "expected position attribute of rank no greater than dest vector rank");
+    ensure!(
+        op,
+        depth <= rank,
+        "expected position attribute of rank no greater than dest vector rank"
+    );
     if value.is_vector() {
         let fits = depth + shape(value).len() == rank;
-        ensure!(op, fits, "expected position attribute rank + source rank to match dest vector rank");
+        ensure!(
+            op,
+            fits,
+            "expected position attribute rank + source rank to match dest vector rank"
+        );
     } else {
-        ensure!(op, depth == rank, "expected position attribute rank to match the dest vector rank");
+        ensure!(
+            op,
+            depth == rank,
+            "expected position attribute rank to match the dest vector rank"
+        );
     }
     if let Some(number) = index_out_of_range(op, dest) {
         return Err(op.error(format_args!(
@@ -123,12 +204,22 @@ pub fn insert(op: OpRef) -> Result {
         )));
     }
     let slot = extracted_type(dest, depth);
-    ensure!(op, value == slot, "expected the source operand to have type '{slot}', but got '{value}'");
+    ensure!(
+        op,
+        value == slot,
+        "expected the source operand to have type '{slot}', but got '{value}'"
+    );
     Ok(())
 }
 
 /// Checks that each number is at least `least`, and below `least` plus the size of its dimension.
-fn confined(op: OpRef, name: &str, numbers: impl IntoIterator<Item = i64>, sizes: &[i64], least: i64) -> Result {
+fn confined(
+    op: OpRef,
+    name: &str,
+    numbers: impl IntoIterator<Item = i64>,
+    sizes: &[i64],
+    least: i64,
+) -> Result {
     for (at, (number, size)) in numbers.into_iter().zip(sizes).enumerate() {
         let end = size.saturating_add(least);
         ensure!(
@@ -141,7 +232,11 @@ fn confined(op: OpRef, name: &str, numbers: impl IntoIterator<Item = i64>, sizes
 }
 
 fn unit_strides(op: OpRef, strides: &[i64]) -> Result {
-    ensure!(op, strides.iter().all(|&stride| stride == 1), "expected strides to be confined to [1, 2)");
+    ensure!(
+        op,
+        strides.iter().all(|&stride| stride == 1),
+        "expected strides to be confined to [1, 2)"
+    );
     Ok(())
 }
 
@@ -156,43 +251,81 @@ fn whole_if_scalable(op: OpRef, at: usize, is_scalable: bool, size: i64, whole: 
 
 pub fn extract_slice(op: OpRef) -> Result {
     same_element(op, 0, "operand")?;
-    let (source, [offsets, sizes, strides]) =
-        (op.operand_type(0), ["offsets", "sizes", "strides"].map(|name| numbers(op, name)));
+    let (source, [offsets, sizes, strides]) = (
+        op.operand_type(0),
+        ["offsets", "sizes", "strides"].map(|name| numbers(op, name)),
+    );
     let (whole, count) = (shape(source), offsets.len());
     ensure!(
         op,
         sizes.len() == count && strides.len() == count,
         "expected offsets, sizes and strides attributes of same size"
     );
-    ensure!(op, count <= whole.len(), "expected offsets attribute of rank no greater than vector rank");
+    ensure!(
+        op,
+        count <= whole.len(),
+        "expected offsets attribute of rank no greater than vector rank"
+    );
     confined(op, "offsets", offsets.iter().copied(), whole, 0)?;
     confined(op, "sizes", sizes.iter().copied(), whole, 1)?;
     unit_strides(op, &strides)?;
     confined(
         op,
         "sum(offsets, sizes)",
-        offsets.iter().zip(&sizes).map(|(at, &size)| at.saturating_add(size)),
+        offsets
+            .iter()
+            .zip(&sizes)
+            .map(|(at, &size)| at.saturating_add(size)),
         whole,
         1,
     )?;
-    let expected = vector_type(&[&sizes, &whole[count..]].concat(), scalable_flags(source), source);
-    ensure!(op, op.result_type(0) == expected, "expected result type to be '{expected}'");
-    (0..count).try_for_each(|at| whole_if_scalable(op, at, is_scalable_at(source, at), sizes[at], whole[at]))
+    let expected = vector_type(
+        &[&sizes, &whole[count..]].concat(),
+        scalable_flags(source),
+        source,
+    );
+    ensure!(
+        op,
+        op.result_type(0) == expected,
+        "expected result type to be '{expected}'"
+    );
+    (0..count).try_for_each(|at| {
+        whole_if_scalable(op, at, is_scalable_at(source, at), sizes[at], whole[at])
+    })
 }
 
 pub fn insert_slice(op: OpRef) -> Result {
     same_element(op, 0, "operand #0")?;
-    let (value, dest, offsets, strides) =
-        (op.operand_type(0), op.operand_type(1), numbers(op, "offsets"), numbers(op, "strides"));
+    let (value, dest, offsets, strides) = (
+        op.operand_type(0),
+        op.operand_type(1),
+        numbers(op, "offsets"),
+        numbers(op, "strides"),
+    );
     let (part, whole) = (shape(value), shape(dest));
-    ensure!(op, offsets.len() == whole.len(), "expected offsets of same size as destination vector rank");
-    ensure!(op, strides.len() == part.len(), "expected strides of same size as source vector rank");
-    ensure!(op, part.len() <= whole.len(), "expected source rank to be no greater than destination rank");
+    ensure!(
+        op,
+        offsets.len() == whole.len(),
+        "expected offsets of same size as destination vector rank"
+    );
+    ensure!(
+        op,
+        strides.len() == part.len(),
+        "expected strides of same size as source vector rank"
+    );
+    ensure!(
+        op,
+        part.len() <= whole.len(),
+        "expected source rank to be no greater than destination rank"
+    );
     confined(op, "offsets", offsets.iter().copied(), whole, 0)?;
     unit_strides(op, &strides)?;
     let lead = whole.len() - part.len();
     let sizes = std::iter::repeat_n(1, lead).chain(part.iter().copied());
-    let ends = offsets.iter().zip(sizes).map(|(at, size)| at.saturating_add(size));
+    let ends = offsets
+        .iter()
+        .zip(sizes)
+        .map(|(at, size)| at.saturating_add(size));
     confined(op, "sum(offsets, source vector shape)", ends, whole, 1)?;
     for (at, &size) in part.iter().enumerate() {
         let is_scalable = is_scalable_at(value, at);
@@ -209,16 +342,33 @@ pub fn insert_slice(op: OpRef) -> Result {
 pub fn shuffle(op: OpRef) -> Result {
     same_element(op, 0, "first operand v1")?;
     same_element(op, 1, "second operand v2")?;
-    let [first, second, result] = [op.operand_type(0), op.operand_type(1), op.result_type(0)].map(shape);
-    ensure!(op, first.len() == second.len() && first.len().max(1) == result.len(), "rank mismatch");
+    let [first, second, result] =
+        [op.operand_type(0), op.operand_type(1), op.result_type(0)].map(shape);
+    ensure!(
+        op,
+        first.len() == second.len() && first.len().max(1) == result.len(),
+        "rank mismatch"
+    );
     let inner = |shape: &'static [i64]| shape.get(1..).unwrap_or_default();
-    ensure!(op, inner(first) == inner(result) && inner(second) == inner(result), "dimension mismatch");
+    ensure!(
+        op,
+        inner(first) == inner(result) && inner(second) == inner(result),
+        "dimension mismatch"
+    );
     let mask = op.required("mask").ints();
     ensure!(op, mask.len() > 0, "invalid mask length");
     ensure!(op, mask.len() as i64 == result[0], "mask length mismatch");
-    let choices = first.first().unwrap_or(&1).saturating_add(*second.first().unwrap_or(&1));
+    let choices = first
+        .first()
+        .unwrap_or(&1)
+        .saturating_add(*second.first().unwrap_or(&1));
     for (at, index) in mask.enumerate() {
-        ensure!(op, (POISON_INDEX..choices).contains(&index), "mask index #{} out of range", at + 1);
+        ensure!(
+            op,
+            (POISON_INDEX..choices).contains(&index),
+            "mask index #{} out of range",
+            at + 1
+        );
     }
     Ok(())
 }
@@ -235,84 +385,182 @@ pub fn deinterleave(op: OpRef) -> Result {
         half == Some(op.result_type(0)),
         "failed to verify that the trailing dimension of the results is half the width of source trailing dimension"
     );
-    ensure!(op, half == Some(op.result_type(1)), "failed to verify that all of {{res1, res2}} have same type");
+    ensure!(
+        op,
+        half == Some(op.result_type(1)),
+        "failed to verify that all of {{res1, res2}} have same type"
+    );
     Ok(())
 }
 
 pub fn transpose(op: OpRef) -> Result {
     same_element(op, 0, "operand")?;
-    let (source, result, permutation) =
-        (shape(op.operand_type(0)), shape(op.result_type(0)), op.required("permutation").ints());
-    ensure!(op, source.len() == result.len(), "vector result rank mismatch: {}", result.len());
-    ensure!(op, permutation.len() == result.len(), "transposition length mismatch: {}", permutation.len());
+    let (source, result, permutation) = (
+        shape(op.operand_type(0)),
+        shape(op.result_type(0)),
+        op.required("permutation").ints(),
+    );
+    ensure!(
+        op,
+        source.len() == result.len(),
+        "vector result rank mismatch: {}",
+        result.len()
+    );
+    ensure!(
+        op,
+        permutation.len() == result.len(),
+        "transposition length mismatch: {}",
+        permutation.len()
+    );
     let mut seen = vec![false; source.len()];
     for (from, &size) in permutation.zip(result) {
-        ensure!(op, (0..source.len() as i64).contains(&from), "transposition index out of range: {from}");
-        ensure!(op, !std::mem::replace(&mut seen[from as usize], true), "duplicate position index: {from}");
-        ensure!(op, source[from as usize] == size, "dimension size mismatch at: {from}");
+        ensure!(
+            op,
+            (0..source.len() as i64).contains(&from),
+            "transposition index out of range: {from}"
+        );
+        ensure!(
+            op,
+            !std::mem::replace(&mut seen[from as usize], true),
+            "duplicate position index: {from}"
+        );
+        ensure!(
+            op,
+            source[from as usize] == size,
+            "dimension size mismatch at: {from}"
+        );
     }
     Ok(())
 }
 
 pub fn shape_cast(op: OpRef) -> Result {
     let types = [op.operand_type(0), op.result_type(0)];
-    ensure!(op, types[0].element() == types[1].element(), "has different source and result element types");
+    ensure!(
+        op,
+        types[0].element() == types[1].element(),
+        "has different source and result element types"
+    );
     let [from, to] = types.map(lane_count);
-    ensure!(op, from == to, "has different number of elements at source ({from}) and result ({to})");
-    let [from, to] = types.map(|ty| scalable_flags(ty).iter().filter(|&&scalable| scalable).count());
-    ensure!(op, from == to, "has different number of scalable dims at source ({from}) and result ({to})");
+    ensure!(
+        op,
+        from == to,
+        "has different number of elements at source ({from}) and result ({to})"
+    );
+    let [from, to] = types.map(|ty| {
+        scalable_flags(ty)
+            .iter()
+            .filter(|&&scalable| scalable)
+            .count()
+    });
+    ensure!(
+        op,
+        from == to,
+        "has different number of scalable dims at source ({from}) and result ({to})"
+    );
     Ok(())
 }
 
 pub fn bitcast(op: OpRef) -> Result {
     let types = [op.operand_type(0), op.result_type(0)];
     let [source, result] = types.map(shape);
-    ensure!(op, source.len() == result.len(), "failed to verify that all of {{source, result}} have same rank");
+    ensure!(
+        op,
+        source.len() == result.len(),
+        "failed to verify that all of {{source, result}} have same rank"
+    );
     for at in 0..source.len().saturating_sub(1) {
-        ensure!(op, source[at] == result[at], "dimension size mismatch at: {at}");
+        ensure!(
+            op,
+            source[at] == result[at],
+            "dimension size mismatch at: {at}"
+        );
     }
-    let [from, to] =
-        types.map(|ty| i128::from(*shape(ty).last().unwrap_or(&1)) * i128::from(ty.element_or_self().constant_bits()));
-    let what = if source.is_empty() { "0-D vector element types" } else { "minor 1-D vectors" };
-    ensure!(op, from == to, "source/result bitwidth of the {what} must be equal");
+    let [from, to] = types.map(|ty| {
+        i128::from(*shape(ty).last().unwrap_or(&1))
+            * i128::from(ty.element_or_self().constant_bits())
+    });
+    let what = if source.is_empty() {
+        "0-D vector element types"
+    } else {
+        "minor 1-D vectors"
+    };
+    ensure!(
+        op,
+        from == to,
+        "source/result bitwidth of the {what} must be equal"
+    );
     Ok(())
 }
 
 pub fn reduction(op: OpRef) -> Result {
     use CombiningKind::*;
     same_element(op, 0, "source operand")?;
-    let (rank, element, kind) = (shape(op.operand_type(0)).len(), op.result_type(0), CombiningKind::of(op));
+    let (rank, element, kind) = (
+        shape(op.operand_type(0)).len(),
+        op.result_type(0),
+        CombiningKind::of(op),
+    );
     ensure!(op, rank <= 1, "unsupported reduction rank: {rank}");
     let supported = match kind {
         Add | Mul => element.is_scalar(),
         MinNumF | MaxNumF | MinimumF | MaximumF => element.is_float(),
         _ => element.is_int_or_index(),
     };
-    ensure!(op, supported, "unsupported reduction type ''{element}'' for kind '{}'", kind.name());
+    ensure!(
+        op,
+        supported,
+        "unsupported reduction type ''{element}'' for kind '{}'",
+        kind.name()
+    );
     Ok(())
 }
 
 /// Checks a load or a store.
 pub fn access(op: OpRef) -> Result {
-    let (vector, base) = if op.is(Load) { (op.result_type(0), 0) } else { (op.operand_type(0), 1) };
+    let (vector, base) = if op.is(Load) {
+        (op.result_type(0), 0)
+    } else {
+        (op.operand_type(0), 1)
+    };
     let memref = op.operand_type(base);
     let (rank, stored) = (memref.rank().unwrap_or(0), memref.element_or_self());
     let is_dense = memref.layout().is_none()
-        || strides_and_offset(memref).is_some_and(|(strides, _)| strides.last().is_none_or(|&stride| stride == 1));
+        || strides_and_offset(memref)
+            .is_some_and(|(strides, _)| strides.last().is_none_or(|&stride| stride == 1));
     ensure!(
         op,
         is_dense || lane_count(vector) == 1 && !vector.is_scalable(),
         "most minor memref dim must have unit stride"
     );
     let (too_flat, name, types) = if op.is(Load) {
-        ("destination memref has lower rank than the result vector", "result", "types")
+        (
+            "destination memref has lower rank than the result vector",
+            "result",
+            "types",
+        )
     } else {
-        ("source memref has lower rank than the vector to store", "valueToStore", "type")
+        (
+            "source memref has lower rank than the vector to store",
+            "valueToStore",
+            "type",
+        )
     };
     ensure!(op, rank >= shape(vector).len(), "{too_flat}");
-    ensure!(op, !stored.is_vector() || stored == vector, "base memref and {name} vector types should match");
-    ensure!(op, stored.element_or_self() == vector.element_or_self(), "base and {name} element {types} should match");
-    ensure!(op, op.operands().len() - base - 1 == rank, "requires {rank} indices");
+    ensure!(
+        op,
+        !stored.is_vector() || stored == vector,
+        "base memref and {name} vector types should match"
+    );
+    ensure!(
+        op,
+        stored.element_or_self() == vector.element_or_self(),
+        "base and {name} element {types} should match"
+    );
+    ensure!(
+        op,
+        op.operands().len() - base - 1 == rank,
+        "requires {rank} indices"
+    );
     Ok(())
 }
 

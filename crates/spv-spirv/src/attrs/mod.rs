@@ -3,7 +3,10 @@
 mod records;
 
 pub use records::*;
-use spv_grammar::{Capability, ClientAPI, Decoration, DeviceType, Enumerant, Extension, StorageClass, Vendor, Version};
+use spv_grammar::{
+    Capability, ClientAPI, Decoration, DeviceType, Enumerant, Extension, StorageClass, Vendor,
+    Version,
+};
 use spv_ir::{Attr, Custom, NamedAttr, OpRef, Part, Result, Type, Writer};
 use spv_syntax::{Parser, Token};
 
@@ -68,8 +71,12 @@ impl TargetEnvAttr {
 impl Custom for Vce {
     fn write(&self, w: &mut Writer) {
         w.str("#spirv.vce<").str(name_of(self.version));
-        w.str(", [").list(&self.capabilities, |w, &capability| w.str(name_of(capability)));
-        w.str("], [").list(&self.extensions, |w, &extension| w.str(name_of(extension))).str("]>");
+        w.str(", [").list(&self.capabilities, |w, &capability| {
+            w.str(name_of(capability))
+        });
+        w.str("], [")
+            .list(&self.extensions, |w, &extension| w.str(name_of(extension)))
+            .str("]>");
     }
 }
 
@@ -99,7 +106,11 @@ impl Custom for TargetEnvAttr {
 
 impl Custom for InterfaceVarAbi {
     fn write(&self, w: &mut Writer) {
-        w.str("#spirv.interface_var_abi<(").int(self.descriptor_set).str(", ").int(self.binding).str(")");
+        w.str("#spirv.interface_var_abi<(")
+            .int(self.descriptor_set)
+            .str(", ")
+            .int(self.binding)
+            .str(")");
         if let Some(storage) = self.storage {
             w.str(", ").str(name_of(storage));
         }
@@ -132,7 +143,11 @@ fn next_list<E: Enumerant>(p: &mut Parser, what: &str) -> Result<Vec<E>> {
 /// Reads an attribute that must be a `T`.
 pub(crate) fn parse_attr_of<T: Custom>(p: &mut Parser) -> Result<(Attr, &'static T)> {
     let (loc, attr) = (p.loc(), p.attr()?);
-    Ok((attr, attr.get().ok_or_else(|| p.op_error(loc, "invalid kind of attribute specified"))?))
+    Ok((
+        attr,
+        attr.get()
+            .ok_or_else(|| p.op_error(loc, "invalid kind of attribute specified"))?,
+    ))
 }
 
 fn parse_vce(p: &mut Parser) -> Result<Attr> {
@@ -155,7 +170,11 @@ fn parse_target_env(p: &mut Parser) -> Result<Attr> {
         env.vendor = known(p, "vendor")?;
         if p.eat(Token::Colon) {
             env.device_type = known(p, "device type")?;
-            env.device_id = if p.eat(Token::Colon) { Some(p.integer()?) } else { None };
+            env.device_id = if p.eat(Token::Colon) {
+                Some(p.integer()?)
+            } else {
+                None
+            };
         }
         p.expect(Token::Comma)?;
     }
@@ -167,12 +186,24 @@ fn parse_target_env(p: &mut Parser) -> Result<Attr> {
 
 fn parse_interface_var_abi(p: &mut Parser) -> Result<Attr> {
     p.expect(Token::LeftParen)?;
-    let descriptor_set = p.optional_integer()?.ok_or_else(|| p.error("missing descriptor set"))?;
+    let descriptor_set = p
+        .optional_integer()?
+        .ok_or_else(|| p.error("missing descriptor set"))?;
     p.expect(Token::Comma)?;
-    let binding = p.optional_integer()?.ok_or_else(|| p.error("missing binding"))?;
+    let binding = p
+        .optional_integer()?
+        .ok_or_else(|| p.error("missing binding"))?;
     p.expect(Token::RightParen)?;
-    let storage = if p.eat(Token::Comma) { Some(known(p, "storage class")?) } else { None };
-    Ok(Attr::of(InterfaceVarAbi { descriptor_set, binding, storage }))
+    let storage = if p.eat(Token::Comma) {
+        Some(known(p, "storage class")?)
+    } else {
+        None
+    };
+    Ok(Attr::of(InterfaceVarAbi {
+        descriptor_set,
+        binding,
+        storage,
+    }))
 }
 
 pub(crate) fn verify_op_attr(op: OpRef, (name, value): NamedAttr) -> Result {
@@ -180,14 +211,18 @@ pub(crate) fn verify_op_attr(op: OpRef, (name, value): NamedAttr) -> Result {
         ENTRY_POINT_ABI if !value.is::<EntryPointAbi>() => {
             format!("'{name}' attribute must be an entry point ABI attribute")
         }
-        TARGET_ENV if !value.is::<TargetEnvAttr>() => format!("'{name}' must be a spirv::TargetEnvAttr"),
+        TARGET_ENV if !value.is::<TargetEnvAttr>() => {
+            format!("'{name}' must be a spirv::TargetEnvAttr")
+        }
         ENTRY_POINT_ABI | TARGET_ENV => return Ok(()),
         _ => format!("found unsupported '{name}' attribute on operation"),
     }))
 }
 
 pub(crate) fn verify_arg_attr(op: OpRef, index: usize, attr: NamedAttr) -> Result {
-    let ty = op.function_type().and_then(|ty| ty.signature()?.0.get(index).copied());
+    let ty = op
+        .function_type()
+        .and_then(|ty| ty.signature()?.0.get(index).copied());
     verify_value_attr(op, ty, attr)
 }
 
@@ -196,7 +231,9 @@ pub(crate) fn verify_result_attr(op: OpRef, index: usize, attr: NamedAttr) -> Re
         let message = "cannot attach SPIR-V attributes to region result which is not part of a spirv::GraphARMOp type";
         return Err(op.plain_error(message));
     }
-    let ty = op.function_type().and_then(|ty| ty.signature()?.1.get(index).copied());
+    let ty = op
+        .function_type()
+        .and_then(|ty| ty.signature()?.1.get(index).copied());
     verify_value_attr(op, ty, attr)
 }
 

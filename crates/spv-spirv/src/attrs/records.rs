@@ -74,16 +74,21 @@ impl<T: Field> Field for Option<T> {
 
 fn parse_bool(p: &mut Parser) -> Result<bool> {
     let (loc, attr) = (p.loc(), p.attr()?);
-    attr.as_bits().map(|bits| bits != 0).ok_or_else(|| p.error_at(loc, "expected integer value"))
+    attr.as_bits()
+        .map(|bits| bits != 0)
+        .ok_or_else(|| p.error_at(loc, "expected integer value"))
 }
 
 fn parse_array(p: &mut Parser) -> Result<Attr> {
     let (loc, attr) = (p.loc(), p.attr()?);
-    attr.as_array().map(|_| attr).ok_or_else(|| p.error_at(loc, "invalid kind of attribute specified"))
+    attr.as_array()
+        .map(|_| attr)
+        .ok_or_else(|| p.error_at(loc, "invalid kind of attribute specified"))
 }
 
 fn parse_angled<E: EnumAttr>(p: &mut Parser) -> Result<E> {
-    E::from_attr(p.stripped_enum(E::DEF)?).ok_or_else(|| p.error("invalid kind of attribute specified"))
+    E::from_attr(p.stripped_enum(E::DEF)?)
+        .ok_or_else(|| p.error("invalid kind of attribute specified"))
 }
 
 fn parse_bare<E: EnumAttr>(p: &mut Parser) -> Result<E> {
@@ -92,7 +97,10 @@ fn parse_bare<E: EnumAttr>(p: &mut Parser) -> Result<E> {
 
 fn parse_field<T: Field>(p: &mut Parser, class: &str, name: &str) -> Result<T> {
     T::parse(p).map_err(|error| {
-        error.and(p.error(format_args!("failed to parse {class} parameter '{name}' which is to be a `{}`", T::CLASS)))
+        error.and(p.error(format_args!(
+            "failed to parse {class} parameter '{name}' which is to be a `{}`",
+            T::CLASS
+        )))
     })
 }
 

@@ -3,7 +3,9 @@
 use spv_ir::{Fold, Ir, Op, OpRef};
 
 use super::lanes::{Lane, evaluate, filled, has_equal_operands, involution, is_uniform, zip};
-use crate::{CompositeConstruct, CompositeInsert, SNegate, UMod, Undef, constant, member_path, zero};
+use crate::{
+    CompositeConstruct, CompositeInsert, SNegate, UMod, Undef, constant, member_path, zero,
+};
 
 /// x + 0 = x
 pub(crate) fn add(op: OpRef) -> Option<Fold> {
@@ -50,16 +52,26 @@ fn signed_division(a: Lane, b: Lane) -> Option<(i64, i64)> {
 
 /// x / 1 = x
 fn quotient(op: OpRef, compute: fn(Lane, Lane) -> Option<u64>) -> Option<Fold> {
-    if is_uniform(op, 1, 1) { Some(op.operand(0).into()) } else { evaluate(op, compute) }
+    if is_uniform(op, 1, 1) {
+        Some(op.operand(0).into())
+    } else {
+        evaluate(op, compute)
+    }
 }
 
 /// x % 1 = 0
 fn remainder(op: OpRef, compute: fn(Lane, Lane) -> Option<u64>) -> Option<Fold> {
-    if is_uniform(op, 1, 1) { filled(op, 0) } else { evaluate(op, compute) }
+    if is_uniform(op, 1, 1) {
+        filled(op, 0)
+    } else {
+        evaluate(op, compute)
+    }
 }
 
 pub(crate) fn signed_quotient(op: OpRef) -> Option<Fold> {
-    quotient(op, |a, b| signed_division(a, b).map(|(a, b)| (a / b) as u64))
+    quotient(op, |a, b| {
+        signed_division(a, b).map(|(a, b)| (a / b) as u64)
+    })
 }
 
 pub(crate) fn unsigned_quotient(op: OpRef) -> Option<Fold> {
@@ -68,7 +80,9 @@ pub(crate) fn unsigned_quotient(op: OpRef) -> Option<Fold> {
 
 /// The remainder has the sign of the dividend.
 pub(crate) fn signed_remainder(op: OpRef) -> Option<Fold> {
-    remainder(op, |a, b| signed_division(a, b).map(|(a, b)| (a % b) as u64))
+    remainder(op, |a, b| {
+        signed_division(a, b).map(|(a, b)| (a % b) as u64)
+    })
 }
 
 /// The remainder has the sign of the divisor.
@@ -76,7 +90,11 @@ pub(crate) fn signed_modulo(op: OpRef) -> Option<Fold> {
     remainder(op, |a, b| {
         let (a, b) = signed_division(a, b)?;
         let rest = a % b;
-        Some(if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest } as u64)
+        Some(if rest != 0 && (rest < 0) != (b < 0) {
+            rest + b
+        } else {
+            rest
+        } as u64)
     })
 }
 
@@ -89,7 +107,12 @@ pub(crate) fn shorten_modulo_chain(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
     let inner = ir.def_of_kind(op.operand(0), UMod)?;
     let divides = |a: Lane, b: Lane| a.unsigned.checked_rem(b.unsigned).filter(|&rest| rest == 0);
-    zip(op.result_type(0), inner.constant(1)?, op.constant(1)?, divides)?;
+    zip(
+        op.result_type(0),
+        inner.constant(1)?,
+        op.constant(1)?,
+        divides,
+    )?;
     ir.replace_with_new(id, UMod, &[inner.operand(0), op.operand(1)], &[]);
     Some(())
 }
@@ -97,13 +120,27 @@ pub(crate) fn shorten_modulo_chain(ir: &mut Ir, id: Op) -> Option<()> {
 /// Evaluates an op that gives the two halves of a result of twice its operands' width.
 fn evaluate_wide(ir: &mut Ir, id: Op, compute: fn(Lane, Lane) -> u128) -> Option<()> {
     let op = ir.op(id);
-    let (ty, pair, a, b) = (op.operand_type(0), op.result_type(0), op.constant(0)?, op.constant(1)?);
-    let half = |index: u32| zip(ty, a, b, |a, b| Some((compute(a, b) >> (index * a.width)) as u64));
+    let (ty, pair, a, b) = (
+        op.operand_type(0),
+        op.result_type(0),
+        op.constant(0)?,
+        op.constant(1)?,
+    );
+    let half = |index: u32| {
+        zip(ty, a, b, |a, b| {
+            Some((compute(a, b) >> (index * a.width)) as u64)
+        })
+    };
     let (low, high) = (half(0)?, half(1)?);
     let halves = [constant(ir, low, ty), constant(ir, high, ty)];
     let mut result = ir.create(Undef, &[], pair);
     for (index, half) in (0..).zip(halves) {
-        result = ir.create_with(CompositeInsert, &[half, result], pair, &[member_path(index)]);
+        result = ir.create_with(
+            CompositeInsert,
+            &[half, result],
+            pair,
+            &[member_path(index)],
+        );
     }
     ir.replace_op(id, &[result]);
     Some(())
@@ -113,7 +150,9 @@ fn evaluate_wide(ir: &mut Ir, id: Op, compute: fn(Lane, Lane) -> u128) -> Option
 pub(crate) fn add_with_carry(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
     if !is_uniform(op, 1, 0) {
-        return evaluate_wide(ir, id, |a, b| u128::from(a.unsigned) + u128::from(b.unsigned));
+        return evaluate_wide(ir, id, |a, b| {
+            u128::from(a.unsigned) + u128::from(b.unsigned)
+        });
     }
     ir.replace_with_new(id, CompositeConstruct, &[op.operand(0), op.operand(1)], &[]);
     Some(())
@@ -129,11 +168,15 @@ pub(crate) fn multiply_wide_by_zero(ir: &mut Ir, id: Op) -> Option<()> {
 }
 
 pub(crate) fn signed_multiply_wide(ir: &mut Ir, id: Op) -> Option<()> {
-    evaluate_wide(ir, id, |a, b| (i128::from(a.signed()) * i128::from(b.signed())) as u128)
+    evaluate_wide(ir, id, |a, b| {
+        (i128::from(a.signed()) * i128::from(b.signed())) as u128
+    })
 }
 
 pub(crate) fn unsigned_multiply_wide(ir: &mut Ir, id: Op) -> Option<()> {
-    evaluate_wide(ir, id, |a, b| u128::from(a.unsigned) * u128::from(b.unsigned))
+    evaluate_wide(ir, id, |a, b| {
+        u128::from(a.unsigned) * u128::from(b.unsigned)
+    })
 }
 
 /// x * 1 = (x, 0), for unsigned x

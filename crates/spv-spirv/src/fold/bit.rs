@@ -8,14 +8,17 @@ use crate::{Bitcast, Not, UConvert};
 /// How many low bits of the first operand can be set.
 fn live_bits(op: OpRef) -> Option<u32> {
     let width = op.operand_type(0).element_or_self().bits()?;
-    let source =
-        op.ir.def_of_kind(op.operand(0), UConvert).and_then(|cast| cast.operand_type(0).element_or_self().bits());
+    let source = op
+        .ir
+        .def_of_kind(op.operand(0), UConvert)
+        .and_then(|cast| cast.operand_type(0).element_or_self().bits());
     Some(source.map_or(width, |source| source.min(width)))
 }
 
 /// x & x = x, x & 0 = 0, x & mask = x if the mask has every bit that x can have
 pub(crate) fn and(op: OpRef) -> Option<Fold> {
-    let keeps_all = |mask: Lane| live_bits(op).is_some_and(|bits| truncate(!mask.unsigned, bits) == 0);
+    let keeps_all =
+        |mask: Lane| live_bits(op).is_some_and(|bits| truncate(!mask.unsigned, bits) == 0);
     if has_equal_operands(op) || uniform(op, 1).is_some_and(keeps_all) {
         return Some(op.operand(0).into());
     }
@@ -57,7 +60,9 @@ fn shift(op: OpRef, compute: fn(Lane, u64) -> u64) -> Option<Fold> {
     if is_uniform(op, 1, 0) {
         return Some(op.operand(0).into());
     }
-    evaluate(op, |a, by| (by.unsigned < a.width.into()).then(|| compute(a, by.unsigned)))
+    evaluate(op, |a, by| {
+        (by.unsigned < a.width.into()).then(|| compute(a, by.unsigned))
+    })
 }
 
 pub(crate) fn shift_left(op: OpRef) -> Option<Fold> {
@@ -79,5 +84,9 @@ pub(crate) fn bitcast(op: OpRef) -> Option<Fold> {
         return Some(op.operand(0).into());
     }
     let source = op.ir.def_of_kind(op.operand(0), Bitcast)?.operand(0);
-    Some(if op.ir.ty(source) == ty { source.into() } else { Fold::in_place(move |ir| ir.set_operand(id, 0, source)) })
+    Some(if op.ir.ty(source) == ty {
+        source.into()
+    } else {
+        Fold::in_place(move |ir| ir.set_operand(id, 0, source))
+    })
 }

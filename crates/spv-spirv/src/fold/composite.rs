@@ -12,32 +12,49 @@ const MAX_INSERTIONS: usize = 256;
 pub(crate) fn extract(op: OpRef) -> Option<Fold> {
     let mut composite = op.operand(0);
     for _ in 0..MAX_INSERTIONS {
-        let Some(insert) = op.ir.def_of_kind(composite, CompositeInsert) else { break };
+        let Some(insert) = op.ir.def_of_kind(composite, CompositeInsert) else {
+            break;
+        };
         if insert.attr("indices") == op.attr("indices") {
             return Some(insert.operand(0).into());
         }
-        if indices(insert).zip(indices(op)).all(|(written, read)| written == read) {
+        if indices(insert)
+            .zip(indices(op))
+            .all(|(written, read)| written == read)
+        {
             return None;
         }
         composite = insert.operand(1);
     }
-    let path: Vec<_> = indices(op).map(|index| usize::try_from(index).ok()).collect::<Option<_>>()?;
-    if let (Some(construct), &[index]) = (op.ir.def_of_kind(composite, CompositeConstruct), &path[..]) {
-        let has_every_member = member_count(op.operand_type(0)) == Some(construct.operands().len() as u32);
+    let path: Vec<_> = indices(op)
+        .map(|index| usize::try_from(index).ok())
+        .collect::<Option<_>>()?;
+    if let (Some(construct), &[index]) =
+        (op.ir.def_of_kind(composite, CompositeConstruct), &path[..])
+    {
+        let has_every_member =
+            member_count(op.operand_type(0)) == Some(construct.operands().len() as u32);
         return has_every_member.then(|| construct.operand(index).into());
     }
     constant_member(op.constant(0)?, op.operand_type(0), &path).map(Fold::from)
 }
 
 fn constant_member(value: Attr, ty: Type, path: &[usize]) -> Option<Attr> {
-    let [first, rest @ ..] = path else { return Some(value) };
+    let [first, rest @ ..] = path else {
+        return Some(value);
+    };
     if let Some(members) = value.as_array() {
         return constant_member(*members.get(*first)?, member_type(ty, *first)?, rest);
     }
     // Dense elements hold the scalars of nested composites in one flat list.
     let (ty, flat) = path.iter().try_fold((ty, 0usize), |(ty, flat), &index| {
         let count = member_count(ty)? as usize;
-        Some((member_type(ty, index)?, flat.checked_mul(count)?.checked_add(index)?))
+        Some((
+            member_type(ty, index)?,
+            flat.checked_mul(count)?.checked_add(index)?,
+        ))
     })?;
-    value.element(flat).filter(|element| element.ty() == Some(ty))
+    value
+        .element(flat)
+        .filter(|element| element.ty() == Some(ty))
 }

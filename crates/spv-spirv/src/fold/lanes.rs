@@ -11,7 +11,10 @@ pub(super) struct Lane {
 
 impl Lane {
     fn of(scalar: Attr) -> Option<Self> {
-        Some(Self { unsigned: scalar.as_u64()?, width: scalar.ty()?.bits()? })
+        Some(Self {
+            unsigned: scalar.as_u64()?,
+            width: scalar.ty()?.bits()?,
+        })
     }
 
     pub fn signed(self) -> i64 {
@@ -35,7 +38,9 @@ pub(super) fn is_uniform(op: OpRef, index: usize, value: u64) -> bool {
 /// The constant of type `ty` with `bits` in every component.
 pub(super) fn splat(ty: Type, bits: u64) -> Option<Attr> {
     let element = ty.element_or_self();
-    element.is_int().then(|| Attr::splat(ty, Attr::from_bits(element, bits)))
+    element
+        .is_int()
+        .then(|| Attr::splat(ty, Attr::from_bits(element, bits)))
 }
 
 /// Folds to `bits` in every component.
@@ -44,7 +49,12 @@ pub(super) fn filled(op: OpRef, bits: u64) -> Option<Fold> {
 }
 
 /// The constant of type `ty` whose components `compute` makes from those of `a` and `b`, if it makes them all.
-pub(super) fn zip(ty: Type, a: Attr, b: Attr, compute: impl Fn(Lane, Lane) -> Option<u64>) -> Option<Attr> {
+pub(super) fn zip(
+    ty: Type,
+    a: Attr,
+    b: Attr,
+    compute: impl Fn(Lane, Lane) -> Option<u64>,
+) -> Option<Attr> {
     if a.ty() != b.ty() {
         return None;
     }
@@ -56,9 +66,15 @@ pub(super) fn zip(ty: Type, a: Attr, b: Attr, compute: impl Fn(Lane, Lane) -> Op
     }
     let (width, result_width) = (a.ty()?.element()?.bits()?, ty.element()?.bits()?);
     let lane = |unsigned| Lane { unsigned, width };
-    let lanes = a.element_bits().zip(b.element_bits()).map(|(a, b)| compute(lane(a), lane(b)));
+    let lanes = a
+        .element_bits()
+        .zip(b.element_bits())
+        .map(|(a, b)| compute(lane(a), lane(b)));
     let lanes: Vec<_> = lanes.collect::<Option<_>>()?;
-    Some(Attr::dense_from_bits(ty, lanes.into_iter().map(|bits| truncate(bits, result_width))))
+    Some(Attr::dense_from_bits(
+        ty,
+        lanes.into_iter().map(|bits| truncate(bits, result_width)),
+    ))
 }
 
 /// Evaluates an op on its first and last operands, if they are constants. Poison passes through.
@@ -66,12 +82,21 @@ pub(super) fn evaluate(op: OpRef, compute: impl Fn(Lane, Lane) -> Option<u64>) -
     let ty = op.result_type(0);
     // By name, since this crate does not depend on the source dialects.
     let is_poison = |&&value: &&Value| {
-        op.ir.def(value).is_some_and(|def| def.kind().name() == "ub.poison") && op.ir.ty(value) == ty
+        op.ir
+            .def(value)
+            .is_some_and(|def| def.kind().name() == "ub.poison")
+            && op.ir.ty(value) == ty
     };
     if let Some(&poison) = op.operands().iter().find(is_poison) {
         return Some(poison.into());
     }
-    zip(ty, op.constant(0)?, op.constant(op.operands().len() - 1)?, compute).map(Fold::from)
+    zip(
+        ty,
+        op.constant(0)?,
+        op.constant(op.operands().len() - 1)?,
+        compute,
+    )
+    .map(Fold::from)
 }
 
 /// `f(f(x)) = x`, or else the value of `f` on a constant.

@@ -25,17 +25,27 @@ pub(crate) fn compare_signed(op: OpRef, holds: fn(Ordering) -> bool) -> Option<F
 
 /// (x != false) = x
 pub(crate) fn not_equal(op: OpRef) -> Option<Fold> {
-    if is_uniform(op, 1, 0) { Some(op.operand(0).into()) } else { compare_unsigned(op, Ordering::is_ne) }
+    if is_uniform(op, 1, 0) {
+        Some(op.operand(0).into())
+    } else {
+        compare_unsigned(op, Ordering::is_ne)
+    }
 }
 
 /// x && true = x, x && false = false
 pub(crate) fn and(op: OpRef) -> Option<Fold> {
-    Some(op.operand(usize::from(uniform(op, 1)?.unsigned == 0)).into())
+    Some(
+        op.operand(usize::from(uniform(op, 1)?.unsigned == 0))
+            .into(),
+    )
 }
 
 /// x || false = x, x || true = true
 pub(crate) fn or(op: OpRef) -> Option<Fold> {
-    Some(op.operand(usize::from(uniform(op, 1)?.unsigned != 0)).into())
+    Some(
+        op.operand(usize::from(uniform(op, 1)?.unsigned != 0))
+            .into(),
+    )
 }
 
 /// !!x = x
@@ -45,11 +55,22 @@ pub(crate) fn not(op: OpRef) -> Option<Fold> {
 
 /// !(a == b) = (a != b), !(a != b) = (a == b)
 pub(crate) fn invert_comparison(ir: &mut Ir, id: Op) -> Option<()> {
-    const OPPOSITES: [(OpKind, OpKind); 4] =
-        [(IEqual, INotEqual), (INotEqual, IEqual), (LogicalEqual, LogicalNotEqual), (LogicalNotEqual, LogicalEqual)];
+    const OPPOSITES: [(OpKind, OpKind); 4] = [
+        (IEqual, INotEqual),
+        (INotEqual, IEqual),
+        (LogicalEqual, LogicalNotEqual),
+        (LogicalNotEqual, LogicalEqual),
+    ];
     let comparison = ir.op(id).operand_def(0)?;
-    let (_, opposite) = OPPOSITES.into_iter().find(|&(kind, _)| comparison.is(kind))?;
-    ir.replace_with_new(id, opposite, &[comparison.operand(0), comparison.operand(1)], &[]);
+    let (_, opposite) = OPPOSITES
+        .into_iter()
+        .find(|&(kind, _)| comparison.is(kind))?;
+    ir.replace_with_new(
+        id,
+        opposite,
+        &[comparison.operand(0), comparison.operand(1)],
+        &[],
+    );
     Some(())
 }
 
@@ -59,9 +80,20 @@ pub(crate) fn select(op: OpRef) -> Option<Fold> {
         return Some(op.operand(1).into());
     }
     if let Some(condition) = uniform(op, 0) {
-        return Some(op.operand(if condition.unsigned != 0 { 1 } else { 2 }).into());
+        return Some(
+            op.operand(if condition.unsigned != 0 { 1 } else { 2 })
+                .into(),
+        );
     }
-    let dense = |index| Some(op.constant(index).filter(|value| value.is_dense())?.element_bits());
-    let lanes = dense(0)?.zip(dense(1)?.zip(dense(2)?)).map(|(condition, (a, b))| if condition != 0 { a } else { b });
+    let dense = |index| {
+        Some(
+            op.constant(index)
+                .filter(|value| value.is_dense())?
+                .element_bits(),
+        )
+    };
+    let lanes = dense(0)?
+        .zip(dense(1)?.zip(dense(2)?))
+        .map(|(condition, (a, b))| if condition != 0 { a } else { b });
     Some(Attr::dense_from_bits(op.result_type(0), lanes).into())
 }

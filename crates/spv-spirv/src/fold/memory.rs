@@ -8,15 +8,25 @@ use crate::{AccessChain, Branch, BranchConditional, Select, Store};
 pub(crate) fn join_access_chains(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
     let base = ir.def_of_kind(op.operand(0), AccessChain)?;
-    let operands: Values = base.operands().iter().chain(&op.operands()[1..]).copied().collect();
+    let operands: Values = base
+        .operands()
+        .iter()
+        .chain(&op.operands()[1..])
+        .copied()
+        .collect();
     ir.set_operands(id, &operands);
     Some(())
 }
 
 /// The store in a block that does nothing else on its way to `merge`.
 fn lone_store(ir: &Ir, block: Block, merge: Block) -> Option<OpRef<'_>> {
-    let store = ir.first_op(block).filter(|op| op.is(Store) && ir.args(block).is_empty())?;
-    store.next().filter(|branch| branch.is(Branch) && branch.successors() == [merge]).and(Some(store))
+    let store = ir
+        .first_op(block)
+        .filter(|op| op.is(Store) && ir.args(block).is_empty())?;
+    store
+        .next()
+        .filter(|branch| branch.is(Branch) && branch.successors() == [merge])
+        .and(Some(store))
 }
 
 /// (if c then *p = x else *p = y) = (*p = c ? x : y)
@@ -27,13 +37,22 @@ pub(crate) fn select_stored_value(ir: &mut Ir, id: Op) -> Option<()> {
     }
     let (header, merge) = (op.entry(0)?, ir.last_block(op.region(0))?);
     let branch = ir.first_op(header).filter(|op| op.is(BranchConditional))?;
-    let (on_true, on_false) =
-        (lone_store(ir, branch.successors()[0], merge)?, lone_store(ir, branch.successors()[1], merge)?);
+    let (on_true, on_false) = (
+        lone_store(ir, branch.successors()[0], merge)?,
+        lone_store(ir, branch.successors()[1], merge)?,
+    );
     let (pointer, ty, attrs) = (on_true.operand(0), on_true.operand_type(1), on_true.attrs());
-    if pointer != on_false.operand(0) || attrs != on_false.attrs() || !ty.is_scalar() && !ty.is_vector() {
+    if pointer != on_false.operand(0)
+        || attrs != on_false.attrs()
+        || !ty.is_scalar() && !ty.is_vector()
+    {
         return None;
     }
-    let value = ir.create(Select, &[branch.operand(0), on_true.operand(1), on_false.operand(1)], ty);
+    let value = ir.create(
+        Select,
+        &[branch.operand(0), on_true.operand(1), on_false.operand(1)],
+        ty,
+    );
     ir.create_op(Store, &[pointer, value], &[], &attrs);
     ir.erase(id);
     Some(())

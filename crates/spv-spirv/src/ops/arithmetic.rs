@@ -33,7 +33,9 @@ macro_rules! binary {
 }
 
 const fn negation(def: OpDef) -> OpDef {
-    def.match_types(&["operand", "result"]).pure().format(RESULT_TYPE)
+    def.match_types(&["operand", "result"])
+        .pure()
+        .format(RESULT_TYPE)
 }
 
 const INT_OP: OpDef = binary!(INT_LIKE_OR_COOP);
@@ -87,27 +89,44 @@ fn parse_wide(p: &mut Parser, state: &mut OpState) -> Result {
     let operands = p.operands()?;
     p.expect(Token::Colon)?;
     let (loc, ty) = (p.loc(), p.ty()?);
-    let [half, _] = pair(ty).ok_or_else(|| p.op_error(loc, "expected spirv.struct type with two members"))?;
+    let [half, _] =
+        pair(ty).ok_or_else(|| p.op_error(loc, "expected spirv.struct type with two members"))?;
     state.results.push(ty);
     p.resolve_each(&operands, &[half, half], loc, &mut state.operands)
 }
 
 fn print_wide(p: &mut Printer, op: OpRef) {
-    p.str(" ").op_attrs(op, &[]).values(op.operands()).str(" : ").ty(op.result_type(0));
+    p.str(" ")
+        .op_attrs(op, &[])
+        .values(op.operands())
+        .str(" : ")
+        .ty(op.result_type(0));
 }
 
 fn verify_wide(op: OpRef) -> Result {
-    let halves =
-        pair(op.result_type(0)).ok_or_else(|| op.error("expected result struct type containing two members"))?;
+    let halves = pair(op.result_type(0))
+        .ok_or_else(|| op.error("expected result struct type containing two members"))?;
     let same = op.operand_types().chain(halves).all(|ty| ty == halves[0]);
-    ensure!(op, same, "expected all operand types and struct member types are the same");
+    ensure!(
+        op,
+        same,
+        "expected all operand types and struct member types are the same"
+    );
     Ok(())
 }
 
 fn verify_vector_times_scalar(op: OpRef) -> Result {
     let ty = op.result_type(0);
-    ensure!(op, op.operand_type(0) == ty, "vector operand and result type mismatch");
-    ensure!(op, ty.element() == Some(op.operand_type(1)), "scalar operand and result element type match");
+    ensure!(
+        op,
+        op.operand_type(0) == ty,
+        "vector operand and result type mismatch"
+    );
+    ensure!(
+        op,
+        ty.element() == Some(op.operand_type(1)),
+        "scalar operand and result element type match"
+    );
     Ok(())
 }
 

@@ -8,7 +8,8 @@ use crate::enum_prop;
 
 const SEMANTICS: Prop = enum_prop::<MemorySemantics>("memory_semantics");
 const BARRIER: OpDef = OP.verify_head(|op| check_semantics(op, "memory_semantics"));
-pub(super) const CONTROL_BARRIER: OpDef = BARRIER.props(&[EXECUTION_SCOPE, MEMORY_SCOPE, SEMANTICS]);
+pub(super) const CONTROL_BARRIER: OpDef =
+    BARRIER.props(&[EXECUTION_SCOPE, MEMORY_SCOPE, SEMANTICS]);
 
 instructions! {
     ControlBarrier = CONTROL_BARRIER.format(" {execution_scope}, {memory_scope}, {memory_semantics}{attrs}");

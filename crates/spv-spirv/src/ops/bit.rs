@@ -5,7 +5,8 @@ use spv_ir::{OpDef, verify};
 use super::shared::*;
 use crate::fold::bit as fold;
 
-const BITWISE: OpDef = uniform(op!(operand1: INT_LIKE, operand2: INT_LIKE => INT_LIKE)).commutative();
+const BITWISE: OpDef =
+    uniform(op!(operand1: INT_LIKE, operand2: INT_LIKE => INT_LIKE)).commutative();
 const SHIFT: OpDef = op!(operand1: INT_LIKE, operand2: INT_LIKE => INT_LIKE)
     .pure()
     .match_types(&["operand1", "result"])

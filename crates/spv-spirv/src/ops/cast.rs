@@ -26,8 +26,9 @@ pub(super) const fn conversion(def: OpDef) -> OpDef {
 pub(super) const INT_TO_INT: OpDef = conversion(op!(operand: INTS => INTS)).pure();
 const FLOAT_TO_INT: OpDef = conversion(op!(operand: FLOATS => INTS)).pure();
 const INT_TO_FLOAT: OpDef = conversion(op!(operand: INTS => FLOATS)).pure();
-const POINTER_CAST: OpDef =
-    op!(pointer: POINTER => POINTER).pure().format(" {pointer}{attrs} : {type pointer} to {type result}");
+const POINTER_CAST: OpDef = op!(pointer: POINTER => POINTER)
+    .pure()
+    .format(" {pointer}{attrs} : {type pointer} to {type result}");
 
 instructions! {
     ConvertFToS = FLOAT_TO_INT;
@@ -54,9 +55,16 @@ instructions! {
 }
 
 fn verify_resize(op: OpRef) -> Result {
-    let (from, to) = (op.operand_type(0).element_or_self(), op.result_type(0).element_or_self());
+    let (from, to) = (
+        op.operand_type(0).element_or_self(),
+        op.result_type(0).element_or_self(),
+    );
     // f16 and bf16 have one width, and still differ.
-    let differs = if from.is_float() { from != to } else { from.bits() != to.bits() };
+    let differs = if from.is_float() {
+        from != to
+    } else {
+        from.bits() != to.bits()
+    };
     ensure!(
         op,
         differs,
@@ -67,10 +75,16 @@ fn verify_resize(op: OpRef) -> Result {
 
 fn verify_bitcast(op: OpRef) -> Result {
     let (from, to) = (op.operand_type(0), op.result_type(0));
-    ensure_plain!(op, from != to, "result type must be different from operand type");
+    ensure_plain!(
+        op,
+        from != to,
+        "result type must be different from operand type"
+    );
     // MLIR refuses this, but it is how a shader makes a physical pointer from two words.
     let is_address = |pointer, number| {
-        is_physical_pointer(pointer) && is_scalar_or_vector_of(number, is_integer) && bit_width(number) == 64
+        is_physical_pointer(pointer)
+            && is_scalar_or_vector_of(number, is_integer)
+            && bit_width(number) == 64
     };
     if is_address(from, to) || is_address(to, from) {
         return Ok(());
@@ -87,13 +101,20 @@ fn verify_bitcast(op: OpRef) -> Result {
         "unhandled bit cast conversion from non-pointer type to pointer type"
     );
     let [from, to] = [from, to].map(bit_width);
-    ensure!(op, from == to, "mismatch in result type bitwidth {to} and operand type bitwidth {from}");
+    ensure!(
+        op,
+        from == to,
+        "mismatch in result type bitwidth {to} and operand type bitwidth {from}"
+    );
     Ok(())
 }
 
 /// Whether a generic pointer can stand for one of type `ty`.
 fn is_specific(ty: Type) -> bool {
-    matches!(storage_class(ty), Some(StorageClass::Workgroup | StorageClass::CrossWorkgroup | StorageClass::Function))
+    matches!(
+        storage_class(ty),
+        Some(StorageClass::Workgroup | StorageClass::CrossWorkgroup | StorageClass::Function)
+    )
 }
 
 fn verify_to_generic(op: OpRef) -> Result {
@@ -103,13 +124,21 @@ fn verify_to_generic(op: OpRef) -> Result {
         "pointer must point to the Workgroup, CrossWorkgroup, or Function Storage Class"
     );
     let is_generic = storage_class(op.result_type(0)) == Some(StorageClass::Generic);
-    ensure_plain!(op, is_generic, "result type must be of storage class Generic");
+    ensure_plain!(
+        op,
+        is_generic,
+        "result type must be of storage class Generic"
+    );
     verify_same_pointee(op)
 }
 
 fn verify_from_generic(op: OpRef) -> Result {
     let is_generic = storage_class(op.operand_type(0)) == Some(StorageClass::Generic);
-    ensure_plain!(op, is_generic, "pointer type must be of storage class Generic");
+    ensure_plain!(
+        op,
+        is_generic,
+        "pointer type must be of storage class Generic"
+    );
     ensure_plain!(
         op,
         is_specific(op.result_type(0)),
@@ -130,8 +159,15 @@ fn verify_same_pointee(op: OpRef) -> Result {
 
 /// `role` says which side of the conversion the pointer is.
 fn verify_address(op: OpRef, pointer: Type, integer: Type, role: &str) -> Result {
-    ensure_plain!(op, is_unsigned(integer), "result must be a scalar type of unsigned integer");
-    let is_physical = match op.ancestors().find_map(|module| get_enum(module, "addressing_model")) {
+    ensure_plain!(
+        op,
+        is_unsigned(integer),
+        "result must be a scalar type of unsigned integer"
+    );
+    let is_physical = match op
+        .ancestors()
+        .find_map(|module| get_enum(module, "addressing_model"))
+    {
         Some(AddressingModel::Logical) => false,
         Some(AddressingModel::PhysicalStorageBuffer64) => is_physical_pointer(pointer),
         _ => true,

@@ -7,7 +7,9 @@ use super::shared::*;
 
 const PRINTF: OpDef = op!(=> INTEGER)
     .operands(&[one("format", POINTER), variadic("arguments", SPIRV_TYPE)])
-    .format(" {format}{? {arguments}}{attrs} : {type format}{?, {type arguments}} -> {type result}");
+    .format(
+        " {format}{? {arguments}}{attrs} : {type format}{?, {type arguments}} -> {type result}",
+    );
 
 extended_instructions! { "spirv.CL.", opencl, OpenclStd100Op;
     FLOAT_UNARY =>

@@ -48,22 +48,33 @@ instructions! {
 
 /// The path of a `CompositeExtract` or a `CompositeInsert`.
 pub(crate) fn indices(op: OpRef) -> impl Iterator<Item = i64> + use<> {
-    op.required("indices").as_array().unwrap_or_default().iter().filter_map(|index| index.as_i64())
+    op.required("indices")
+        .as_array()
+        .unwrap_or_default()
+        .iter()
+        .filter_map(|index| index.as_i64())
 }
 
 /// The type of the part of `ty` that `path` leads to.
 fn part_type(ty: Type, path: Attr) -> std::result::Result<Type, String> {
-    let path = path.as_array().ok_or("expected a 32-bit integer array attribute for 'indices'")?;
+    let path = path
+        .as_array()
+        .ok_or("expected a 32-bit integer array attribute for 'indices'")?;
     if path.is_empty() {
         return Err("expected at least one index for spirv.CompositeExtract".into());
     }
     path.iter().try_fold(ty, |ty, index| {
-        let index =
-            index.as_i64().ok_or_else(|| format!("expected an 32-bit integer for index, but found '{index}'"))?;
+        let index = index
+            .as_i64()
+            .ok_or_else(|| format!("expected an 32-bit integer for index, but found '{index}'"))?;
         if !is_composite(ty) {
-            return Err(format!("cannot extract from non-composite type '{ty}' with index {index}"));
+            return Err(format!(
+                "cannot extract from non-composite type '{ty}' with index {index}"
+            ));
         }
-        let within = u32::try_from(index).ok().filter(|&index| member_count(ty).is_none_or(|count| index < count));
+        let within = u32::try_from(index)
+            .ok()
+            .filter(|&index| member_count(ty).is_none_or(|count| index < count));
         within
             .and_then(|index| member_type(ty, index as usize))
             .ok_or_else(|| format!("index {index} out of bounds for '{ty}'"))
@@ -83,7 +94,9 @@ fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
     let (composite, loc) = (p.operand()?, p.loc());
     let (path, ty) = parse_path(p, state)?;
     state.operands.push(p.resolve(composite, ty)?);
-    state.results.push(part_type(ty, path).map_err(|message| p.op_error(loc, message))?);
+    state
+        .results
+        .push(part_type(ty, path).map_err(|message| p.op_error(loc, message))?);
     Ok(())
 }
 
@@ -97,7 +110,10 @@ fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_access(p: &mut Printer, op: OpRef) {
-    p.str(" ").values(op.operands()).attr(op.required("indices")).op_attrs(op, &["indices"]);
+    p.str(" ")
+        .values(op.operands())
+        .attr(op.required("indices"))
+        .op_attrs(op, &["indices"]);
     p.str(" : ").ty(op.operand_type(0));
     if op.is(CompositeInsert) {
         p.str(" into ").ty(op.operand_type(1));
@@ -105,16 +121,25 @@ fn print_access(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_extract(op: OpRef) -> Result {
-    let part = part_type(op.operand_type(0), op.required("indices")).map_err(|message| op.error(message))?;
+    let part = part_type(op.operand_type(0), op.required("indices"))
+        .map_err(|message| op.error(message))?;
     let result = op.result_type(0);
-    ensure!(op, part == result, "invalid result type: expected '{part}' but provided '{result}'");
+    ensure!(
+        op,
+        part == result,
+        "invalid result type: expected '{part}' but provided '{result}'"
+    );
     Ok(())
 }
 
 fn verify_insert(op: OpRef) -> Result {
     let (object, composite, result) = (op.operand_type(0), op.operand_type(1), op.result_type(0));
     let part = part_type(composite, op.required("indices")).map_err(|message| op.error(message))?;
-    ensure!(op, part == object, "object operand type should be '{part}', but found '{object}'");
+    ensure!(
+        op,
+        part == object,
+        "object operand type should be '{part}', but found '{object}'"
+    );
     ensure!(
         op,
         composite == result,
@@ -126,7 +151,11 @@ fn verify_insert(op: OpRef) -> Result {
 fn verify_construct(op: OpRef) -> Result {
     let (ty, given) = (op.result_type(0), op.operands().len() as u64);
     let check_count = |wanted: u64, given: u64| {
-        ensure!(op, wanted == given, "has incorrect number of operands: expected {wanted}, but provided {given}");
+        ensure!(
+            op,
+            wanted == given,
+            "has incorrect number of operands: expected {wanted}, but provided {given}"
+        );
         Ok(())
     };
     if ty.is::<CoopMatrixType>() {
@@ -156,13 +185,21 @@ fn verify_construct(op: OpRef) -> Result {
     }
     for (index, found) in op.operand_types().enumerate() {
         let wanted = member_type(ty, index).unwrap_or(ty);
-        ensure!(op, wanted == found, "operand type mismatch: expected operand type '{wanted}', but provided '{found}'");
+        ensure!(
+            op,
+            wanted == found,
+            "operand type mismatch: expected operand type '{wanted}', but provided '{found}'"
+        );
     }
     Ok(())
 }
 
 fn verify_shuffle(op: OpRef) -> Result {
-    check_element_types(op, &[op.operand_type(0), op.operand_type(1)], "vector1, vector2")?;
+    check_element_types(
+        op,
+        &[op.operand_type(0), op.operand_type(1)],
+        "vector1, vector2",
+    )?;
     let selectors = op.required("components").as_array().unwrap_or_default();
     let (count, given) = (lanes(op.result_type(0)), selectors.len() as u64);
     ensure!(

@@ -8,14 +8,21 @@ use crate::enum_prop;
 
 const fn dot_product(def: OpDef) -> OpDef {
     const PROPS: &[Prop] = &[enum_prop::<PackedVectorFormat>("format").optional()];
-    def.props(PROPS).pure().match_types(&["vector1", "vector2"]).verify(verify_dot_product)
+    def.props(PROPS)
+        .pure()
+        .match_types(&["vector1", "vector2"])
+        .verify(verify_dot_product)
 }
 
 const DOT: OpDef = dot_product(op!(vector1: INT_LIKE, vector2: INT_LIKE => INTEGER))
     .format(" {vector1}, {vector2}{?, {format}}{attrs} : {type vector1} -> {type result}");
-const ACCUMULATE: OpDef = dot_product(op!(vector1: INT_LIKE, vector2: INT_LIKE, accumulator: INTEGER => INTEGER))
-    .match_types(&["accumulator", "result"])
-    .format(" {vector1}, {vector2}, {accumulator}{?, {format}}{attrs} : {type vector1} -> {type result}");
+const ACCUMULATE: OpDef = dot_product(
+    op!(vector1: INT_LIKE, vector2: INT_LIKE, accumulator: INTEGER => INTEGER),
+)
+.match_types(&["accumulator", "result"])
+.format(
+    " {vector1}, {vector2}, {accumulator}{?, {format}}{attrs} : {type vector1} -> {type result}",
+);
 
 instructions! {
     SDot [extensions(&[]).also(input_requirement)] = DOT.commutative();
@@ -29,9 +36,17 @@ instructions! {
 fn verify_dot_product(op: OpRef) -> Result {
     let (ty, is_packed) = (op.operand_type(0), op.attr("format").is_some());
     if ty.is_vector() {
-        ensure!(op, !is_packed, "with invalid format attribute for vector operands of type '{ty}'");
+        ensure!(
+            op,
+            !is_packed,
+            "with invalid format attribute for vector operands of type '{ty}'"
+        );
     } else {
-        ensure!(op, is_packed, "requires Packed Vector Format attribute for integer vector operands");
+        ensure!(
+            op,
+            is_packed,
+            "requires Packed Vector Format attribute for integer vector operands"
+        );
         ensure!(
             op,
             is_int32(ty),

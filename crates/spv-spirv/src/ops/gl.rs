@@ -5,30 +5,40 @@ use spv_ir::{OpDef, OpRef, Result, Type, TypeConstraint, ensure};
 use super::shared::*;
 use crate::types::*;
 
-const NARROW_FLOAT_LIKE: TypeConstraint = TypeConstraint::new(phrase!(like "16/32-bit float"), |ty| {
-    is_scalar_or_vector_of(ty, |ty| ty == Type::F16 || ty == Type::F32)
+const NARROW_FLOAT_LIKE: TypeConstraint =
+    TypeConstraint::new(phrase!(like "16/32-bit float"), |ty| {
+        is_scalar_or_vector_of(ty, |ty| ty == Type::F16 || ty == Type::F32)
+    });
+const INT32_LIKE: TypeConstraint = TypeConstraint::new(phrase!(like "Int32"), |ty| {
+    is_scalar_or_vector_of(ty, is_int32)
 });
-const INT32_LIKE: TypeConstraint =
-    TypeConstraint::new(phrase!(like "Int32"), |ty| is_scalar_or_vector_of(ty, is_int32));
 const FLOAT32_X2: TypeConstraint =
-    TypeConstraint::new("vector of Float32 values of length 2", |ty| has_lanes(ty, 2, |ty| ty == Type::F32))
-        .of_kind(BUILTIN_VECTOR);
+    TypeConstraint::new("vector of Float32 values of length 2", |ty| {
+        has_lanes(ty, 2, |ty| ty == Type::F32)
+    })
+    .of_kind(BUILTIN_VECTOR);
 const FLOAT32_X4: TypeConstraint =
-    TypeConstraint::new("vector of Float32 values of length 4", |ty| has_lanes(ty, 4, |ty| ty == Type::F32))
-        .of_kind(BUILTIN_VECTOR);
+    TypeConstraint::new("vector of Float32 values of length 4", |ty| {
+        has_lanes(ty, 4, |ty| ty == Type::F32)
+    })
+    .of_kind(BUILTIN_VECTOR);
 
 /// A pure op from one type to another.
 pub(super) const fn mapping(def: OpDef) -> OpDef {
-    def.pure().format("{attrs} {operand} : {type operand} -> {type result}")
+    def.pure()
+        .format("{attrs} {operand} : {type operand} -> {type result}")
 }
 
 /// A pure op that gives a scalar of the element type of the operand `source`.
 const fn measure(def: OpDef, source: &str) -> OpDef {
     let phrase = "result type must match operand element type";
-    def.pure().derive_type("result", source, |ty| Some(ty.element_or_self()), phrase).format(ALL_TYPES)
+    def.pure()
+        .derive_type("result", source, |ty| Some(ty.element_or_self()), phrase)
+        .format(ALL_TYPES)
 }
 
-pub(super) const NARROW_UNARY: OpDef = uniform(op!(operand: NARROW_FLOAT_LIKE => NARROW_FLOAT_LIKE));
+pub(super) const NARROW_UNARY: OpDef =
+    uniform(op!(operand: NARROW_FLOAT_LIKE => NARROW_FLOAT_LIKE));
 pub(super) const NARROW_BINARY: OpDef =
     uniform(op!(lhs: NARROW_FLOAT_LIKE, rhs: NARROW_FLOAT_LIKE => NARROW_FLOAT_LIKE));
 pub(super) const PACK_2: OpDef = mapping(op!(operand: FLOAT32_X2 => ANY_INT32));
@@ -36,8 +46,10 @@ pub(super) const PACK_4: OpDef = mapping(op!(operand: FLOAT32_X4 => ANY_INT32));
 pub(super) const UNPACK_2: OpDef = mapping(op!(operand: ANY_INT32 => FLOAT32_X2));
 pub(super) const UNPACK_4: OpDef = mapping(op!(operand: ANY_INT32 => FLOAT32_X4));
 pub(super) const LENGTH: OpDef = measure(op!(operand: FLOAT_LIKE => FLOAT), "operand");
-pub(super) const DISTANCE: OpDef =
-    measure(op!(p0: FLOAT_LIKE, p1: FLOAT_LIKE => FLOAT).match_types(&["p0", "p1"]), "p0");
+pub(super) const DISTANCE: OpDef = measure(
+    op!(p0: FLOAT_LIKE, p1: FLOAT_LIKE => FLOAT).match_types(&["p0", "p1"]),
+    "p0",
+);
 const FIND_MSB: OpDef = uniform(op!(operand: INT32_LIKE => INT32_LIKE));
 const MIX: OpDef = op!(x: FLOAT_LIKE, y: FLOAT_LIKE, a: FLOAT_LIKE => FLOAT_LIKE)
     .pure()
@@ -79,8 +91,8 @@ extended_instructions! { "spirv.GL.", glsl, GlslStd450Op;
 
 fn verify_frexp(op: OpRef) -> Result {
     // The misspelling is mlir-opt's, and tests may expect it.
-    let [significand, exponent] =
-        pair(op.result_type(0)).ok_or_else(|| op.plain_error("result type must be a struct type with two memebers"))?;
+    let [significand, exponent] = pair(op.result_type(0))
+        .ok_or_else(|| op.plain_error("result type must be a struct type with two memebers"))?;
     let ty = op.operand_type(0);
     ensure_plain!(
         op,
@@ -102,7 +114,15 @@ fn verify_frexp(op: OpRef) -> Result {
 
 fn verify_ldexp(op: OpRef) -> Result {
     let (significand, exponent) = (op.operand_type(0), op.operand_type(1));
-    ensure!(op, significand.is_vector() == exponent.is_vector(), "operands must both be scalars or vectors");
-    ensure!(op, significand.shape() == exponent.shape(), "operands must have the same number of elements");
+    ensure!(
+        op,
+        significand.is_vector() == exponent.is_vector(),
+        "operands must both be scalars or vectors"
+    );
+    ensure!(
+        op,
+        significand.shape() == exponent.shape(),
+        "operands must have the same number of elements"
+    );
     Ok(())
 }

@@ -7,12 +7,16 @@ use super::shared::*;
 /// An op that reads other invocations' values. It may go if unused, but is not pure: which invocations take part
 /// depends on where it stands.
 pub(super) const fn across_group(def: OpDef) -> OpDef {
-    def.props(&[EXECUTION_SCOPE]).effects(Effects::READ).verify(check_group_scope)
+    def.props(&[EXECUTION_SCOPE])
+        .effects(Effects::READ)
+        .verify(check_group_scope)
 }
 
 /// Hands `value` from one invocation to others.
 pub(super) const fn exchange(def: OpDef) -> OpDef {
-    across_group(def).match_types(&["value", "result"]).format(" {execution_scope} {operands}{attrs} : {type operands}")
+    across_group(def)
+        .match_types(&["value", "result"])
+        .format(" {execution_scope} {operands}{attrs} : {type operands}")
 }
 
 const fn reduction(def: OpDef) -> OpDef {
@@ -25,8 +29,10 @@ const fn reduction(def: OpDef) -> OpDef {
 const INT_REDUCTION: OpDef = reduction(op!(x: INT_LIKE => INT_LIKE));
 const FLOAT_REDUCTION: OpDef = reduction(op!(x: FLOAT_LIKE => FLOAT_LIKE));
 const INT32_X4: TypeConstraint =
-    TypeConstraint::new("vector of 32-bit integer values of length 4", |ty| has_lanes(ty, 4, is_int32))
-        .of_kind(BUILTIN_VECTOR);
+    TypeConstraint::new("vector of 32-bit integer values of length 4", |ty| {
+        has_lanes(ty, 4, is_int32)
+    })
+    .of_kind(BUILTIN_VECTOR);
 
 instructions! {
     GroupBroadcast [extensions(&[])] =
@@ -46,6 +52,10 @@ instructions! {
 
 fn verify_local_id(op: OpRef) -> Result {
     let count = lanes(op.operand_type(1));
-    ensure!(op, count <= 3, "localid is a vector and can be with only  2 or 3 components, actual number is {count}");
+    ensure!(
+        op,
+        count <= 3,
+        "localid is a vector and can be with only  2 or 3 components, actual number is {count}"
+    );
     Ok(())
 }

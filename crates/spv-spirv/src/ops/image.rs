@@ -12,15 +12,29 @@ fn is_texel(ty: Type) -> bool {
 }
 
 pub(super) const TEXEL: TypeConstraint = TypeConstraint::new(
-    concat!("vector of ", phrase!(integer), " values of length 4 or vector of ", phrase!(float), " values of length 4"),
+    concat!(
+        "vector of ",
+        phrase!(integer),
+        " values of length 4 or vector of ",
+        phrase!(float),
+        " values of length 4"
+    ),
     is_texel,
 );
 const FETCHED_TEXEL: TypeConstraint = TypeConstraint::new(
-    concat!("vector of ", phrase!(float), " values of length 4 or vector of ", phrase!(integer), " values of length 4"),
+    concat!(
+        "vector of ",
+        phrase!(float),
+        " values of length 4 or vector of ",
+        phrase!(integer),
+        " values of length 4"
+    ),
     is_texel,
 );
 const NUMBER: TypeConstraint =
-    TypeConstraint::new(concat!(phrase!(integer), " or ", phrase!(float)), |ty| is_integer(ty) || is_float(ty));
+    TypeConstraint::new(concat!(phrase!(integer), " or ", phrase!(float)), |ty| {
+        is_integer(ty) || is_float(ty)
+    });
 pub(super) const IMAGE_OPERANDS: Prop = enum_prop::<ImageOperands>("image_operands");
 
 /// An op whose operands end in those that its `image_operands` announce.
@@ -53,18 +67,23 @@ pub(super) enum Level {
     Base,
 }
 
-pub(super) const IMPLICIT_SAMPLE: OpDef = access!(sampled_image: SAMPLED_IMAGE, coordinate: FLOAT_LIKE => TEXEL)
-    .verify(verify_sample)
-    .verify(|op| verify_image_operands(op, Level::Implicit));
-pub(super) const EXPLICIT_SAMPLE: OpDef =
-    explicit(access!(sampled_image: SAMPLED_IMAGE, coordinate: NUMBER_LIKE => TEXEL).verify(verify_sample));
+pub(super) const IMPLICIT_SAMPLE: OpDef =
+    access!(sampled_image: SAMPLED_IMAGE, coordinate: FLOAT_LIKE => TEXEL)
+        .verify(verify_sample)
+        .verify(|op| verify_image_operands(op, Level::Implicit));
+pub(super) const EXPLICIT_SAMPLE: OpDef = explicit(
+    access!(sampled_image: SAMPLED_IMAGE, coordinate: NUMBER_LIKE => TEXEL).verify(verify_sample),
+);
 const DEPTH_SAMPLE: OpDef =
-    access!(sampled_image: SAMPLED_IMAGE, coordinate: NUMBER_LIKE, dref: FLOAT32 => NUMBER).verify(verify_depth_sample);
-pub(super) const IMPLICIT_DEPTH_SAMPLE: OpDef = DEPTH_SAMPLE.verify(|op| verify_image_operands(op, Level::Implicit));
+    access!(sampled_image: SAMPLED_IMAGE, coordinate: NUMBER_LIKE, dref: FLOAT32 => NUMBER)
+        .verify(verify_depth_sample);
+pub(super) const IMPLICIT_DEPTH_SAMPLE: OpDef =
+    DEPTH_SAMPLE.verify(|op| verify_image_operands(op, Level::Implicit));
 pub(super) const EXPLICIT_DEPTH_SAMPLE: OpDef = explicit(DEPTH_SAMPLE);
 
 const fn explicit(def: OpDef) -> OpDef {
-    def.props(&[IMAGE_OPERANDS]).verify(|op| verify_image_operands(op, Level::Explicit))
+    def.props(&[IMAGE_OPERANDS])
+        .verify(|op| verify_image_operands(op, Level::Explicit))
 }
 
 instructions! {
@@ -92,7 +111,10 @@ pub(super) fn sampled_image(ty: Type) -> Option<Type> {
 /// The image that the first operand is, or samples.
 fn image(op: OpRef) -> &'static ImageType {
     let ty = op.operand_type(0);
-    sampled_image(ty).unwrap_or(ty).get().expect("the first operand's constraint was checked")
+    sampled_image(ty)
+        .unwrap_or(ty)
+        .get()
+        .expect("the first operand's constraint was checked")
 }
 
 /// How many coordinates a texel has, apart from its array layer.
@@ -117,18 +139,30 @@ fn check(op: OpRef, holds: bool, rule: &str) -> Result {
 fn check_component(op: OpRef, ty: Type, role: &str) -> Result {
     let sampled = image(op).element;
     let matches = sampled == Type::NONE || sampled == ty.element_or_self();
-    ensure!(op, matches, "failed to verify that the {role} component type must match the image sampled type");
+    ensure!(
+        op,
+        matches,
+        "failed to verify that the {role} component type must match the image sampled type"
+    );
     Ok(())
 }
 
 fn check_single_sampled(op: OpRef) -> Result {
     let is_single = image(op).sampling == ImageSamplingInfo::SingleSampled;
-    check(op, is_single, "the MS operand of the underlying image type must be SingleSampled")
+    check(
+        op,
+        is_single,
+        "the MS operand of the underlying image type must be SingleSampled",
+    )
 }
 
 fn check_storage_image(op: OpRef) -> Result {
     let is_storage = image(op).sampler_use != ImageSamplerUseInfo::NeedSampler;
-    check(op, is_storage, "the sampled operand of the underlying image must be SamplerUnknown or NoSampler")
+    check(
+        op,
+        is_storage,
+        "the sampled operand of the underlying image must be SamplerUnknown or NoSampler",
+    )
 }
 
 fn verify_sample(op: OpRef) -> Result {
@@ -138,20 +172,36 @@ fn verify_sample(op: OpRef) -> Result {
 
 fn verify_depth_sample(op: OpRef) -> Result {
     check_single_sampled(op)?;
-    check(op, op.result_type(0) == image(op).element, "type of 'result' matches image type of 'sampled_image'")
+    check(
+        op,
+        op.result_type(0) == image(op).element,
+        "type of 'result' matches image type of 'sampled_image'",
+    )
 }
 
 pub(super) fn verify_gather(op: OpRef) -> Result {
     let is_flat = matches!(image(op).dim, Dim::Dim2D | Dim::DimCube | Dim::DimRect);
-    check(op, is_flat, "the Dim operand of the underlying image must be Dim2D or Cube or Rect")?;
+    check(
+        op,
+        is_flat,
+        "the Dim operand of the underlying image must be Dim2D or Cube or Rect",
+    )?;
     verify_sample(op)?;
     verify_image_operands(op, Level::Base)
 }
 
 fn verify_fetch(op: OpRef) -> Result {
-    check(op, image(op).dim != Dim::DimCube, "the Dim operand of the underlying image must not be Cube")?;
+    check(
+        op,
+        image(op).dim != Dim::DimCube,
+        "the Dim operand of the underlying image must not be Cube",
+    )?;
     let is_sampled = image(op).sampler_use == ImageSamplerUseInfo::NeedSampler;
-    check(op, is_sampled, "the sampled operand of the underlying image must be NeedSampler")?;
+    check(
+        op,
+        is_sampled,
+        "the sampled operand of the underlying image must be NeedSampler",
+    )?;
     check_component(op, op.result_type(0), "result")?;
     verify_image_operands(op, Level::Fetch)
 }
@@ -164,13 +214,22 @@ fn verify_read(op: OpRef) -> Result {
 
 fn verify_write(op: OpRef) -> Result {
     check_storage_image(op)?;
-    check(op, image(op).dim != Dim::DimSubpassData, "the Dim operand of the underlying image must not be SubpassData")?;
+    check(
+        op,
+        image(op).dim != Dim::DimSubpassData,
+        "the Dim operand of the underlying image must not be SubpassData",
+    )?;
     check_component(op, op.operand_type(2), "texel")?;
     verify_image_operands(op, Level::Base)
 }
 
 fn verify_query_size(op: OpRef) -> Result {
-    let ImageType { dim, sampling, sampler_use, .. } = *image(op);
+    let ImageType {
+        dim,
+        sampling,
+        sampler_use,
+        ..
+    } = *image(op);
     ensure_plain!(
         op,
         !has_levels(dim)
@@ -188,8 +247,15 @@ fn verify_query_size(op: OpRef) -> Result {
 
 pub(super) fn verify_size_components(op: OpRef) -> Result {
     let ImageType { dim, arrayed, .. } = *image(op);
-    let sides = if dim == Dim::DimCube { 2 } else { dimensions(dim) };
-    let (wanted, found) = (sides + u64::from(arrayed == ImageArrayedInfo::Arrayed), lanes(op.result_type(0)));
+    let sides = if dim == Dim::DimCube {
+        2
+    } else {
+        dimensions(dim)
+    };
+    let (wanted, found) = (
+        sides + u64::from(arrayed == ImageArrayedInfo::Arrayed),
+        lanes(op.result_type(0)),
+    );
     ensure_plain!(
         op,
         wanted == found,
@@ -210,11 +276,23 @@ fn verify_image_operands(op: OpRef, level: Level) -> Result {
         return Ok(());
     };
     let has_level = mask.intersects(Has::LOD | Has::GRAD);
-    check(op, has_level || level != Level::Explicit, "either Lod or Grad image operands must be present")?;
-    ensure_plain!(op, !mask.contains(Has::LOD | Has::GRAD), "it is invalid to set both the Lod and Grad bits");
+    check(
+        op,
+        has_level || level != Level::Explicit,
+        "either Lod or Grad image operands must be present",
+    )?;
+    ensure_plain!(
+        op,
+        !mask.contains(Has::LOD | Has::GRAD),
+        "it is invalid to set both the Lod and Grad bits"
+    );
     let missing = |name: &str| op.plain_error(format!("{name} operand requires 1 argument"));
     if mask.contains(Has::BIAS) {
-        ensure_plain!(op, level == Level::Implicit, "Bias is only valid with implicit-lod instructions");
+        ensure_plain!(
+            op,
+            level == Level::Implicit,
+            "Bias is only valid with implicit-lod instructions"
+        );
         ensure_plain!(
             op,
             arguments.next().ok_or_else(|| missing("Bias"))?.is_float(),
@@ -242,15 +320,35 @@ fn verify_image_operands(op: OpRef, level: Level) -> Result {
         verify_has_levels(op, "Lod")?;
     }
     if mask.contains(Has::GRAD) {
-        ensure_plain!(op, level == Level::Explicit, "Grad is only valid with explicit-lod instructions");
-        ensure_plain!(op, arguments.len() >= 2, "Grad operand requires 2 arguments (scalars or vectors)");
-        arguments.by_ref().take(2).try_for_each(|gradient| verify_gradient(op, gradient))?;
+        ensure_plain!(
+            op,
+            level == Level::Explicit,
+            "Grad is only valid with explicit-lod instructions"
+        );
+        ensure_plain!(
+            op,
+            arguments.len() >= 2,
+            "Grad operand requires 2 arguments (scalars or vectors)"
+        );
+        arguments
+            .by_ref()
+            .take(2)
+            .try_for_each(|gradient| verify_gradient(op, gradient))?;
     }
     let offsets = Has::CONST_OFFSET | Has::OFFSET | Has::CONST_OFFSETS | Has::OFFSETS;
-    let with_argument = offsets | Has::SAMPLE | Has::MIN_LOD | Has::MAKE_TEXEL_AVAILABLE | Has::MAKE_TEXEL_VISIBLE;
+    let with_argument =
+        offsets | Has::SAMPLE | Has::MIN_LOD | Has::MAKE_TEXEL_AVAILABLE | Has::MAKE_TEXEL_VISIBLE;
     let wanted = (mask & with_argument).bits().count_ones() as usize;
-    ensure_plain!(op, arguments.len() <= wanted, "too many image operand arguments have been provided");
-    ensure_plain!(op, arguments.len() == wanted, "too few image operand arguments have been provided");
+    ensure_plain!(
+        op,
+        arguments.len() <= wanted,
+        "too many image operand arguments have been provided"
+    );
+    ensure_plain!(
+        op,
+        arguments.len() == wanted,
+        "too few image operand arguments have been provided"
+    );
     Ok(())
 }
 
@@ -262,7 +360,11 @@ fn verify_has_levels(op: OpRef, name: &str) -> Result {
         "{name} must only be used with an image type that has a dim operand of 1D, 2D, 3D, or Cube"
     );
     let is_single = sampling == ImageSamplingInfo::SingleSampled;
-    ensure_plain!(op, is_single, "{name} must only be used with an image type that has a MS operand of 0");
+    ensure_plain!(
+        op,
+        is_single,
+        "{name} must only be used with an image type that has a MS operand of 0"
+    );
     Ok(())
 }
 
@@ -281,6 +383,10 @@ fn verify_gradient(op: OpRef, gradient: Type) -> Result {
         "number of components of each Grad argument must equal the number of components in coordinate, minus the array \
          layer component, if present"
     );
-    ensure_plain!(op, gradient.element_or_self().is_float(), "Grad arguments must be a vector of floating-point type");
+    ensure_plain!(
+        op,
+        gradient.element_or_self().is_float(),
+        "Grad arguments must be a vector of floating-point type"
+    );
     Ok(())
 }

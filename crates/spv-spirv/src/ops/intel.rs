@@ -11,9 +11,11 @@ use super::shared::*;
 use crate::EnumAttr;
 use crate::types::*;
 
-const INT16_LIKE: TypeConstraint =
-    TypeConstraint::new(phrase!(like "Int16"), |ty| is_scalar_or_vector_of(ty, |ty| ty == Type::I16));
-const SPLIT_BARRIER: OpDef = CONTROL_BARRIER.format(" {execution_scope} {memory_scope} {memory_semantics}{attrs}");
+const INT16_LIKE: TypeConstraint = TypeConstraint::new(phrase!(like "Int16"), |ty| {
+    is_scalar_or_vector_of(ty, |ty| ty == Type::I16)
+});
+const SPLIT_BARRIER: OpDef =
+    CONTROL_BARRIER.format(" {execution_scope} {memory_scope} {memory_semantics}{attrs}");
 
 instructions! {
     IntelControlBarrierArrive "INTEL.ControlBarrierArrive" as ControlBarrierArriveINTEL = SPLIT_BARRIER;
@@ -34,28 +36,49 @@ instructions! {
 }
 
 fn component(ty: Type) -> Type {
-    if ty.is_vector() { ty.element_or_self() } else { ty }
+    if ty.is_vector() {
+        ty.element_or_self()
+    } else {
+        ty
+    }
 }
 
 fn verify_block(op: OpRef, value: Type) -> Result {
-    ensure!(op, pointee(op.operand_type(0)) == Some(component(value)), "mismatch in result type and pointer type");
+    ensure!(
+        op,
+        pointee(op.operand_type(0)) == Some(component(value)),
+        "mismatch in result type and pointer type"
+    );
     Ok(())
 }
 
 /// mlir-opt reads a storage class and prints none, so here it is optional.
 fn parse_block_write(p: &mut Parser, state: &mut OpState) -> Result {
-    let written =
-        p.at(Token::String).then(|| p.enum_keyword_or_string(StorageClass::DEF, "storage_class")).transpose()?;
+    let written = p
+        .at(Token::String)
+        .then(|| p.enum_keyword_or_string(StorageClass::DEF, "storage_class"))
+        .transpose()?;
     let (loc, operands) = (p.loc(), p.operands()?);
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
     let value = p.ty()?;
-    let storage =
-        written.and_then(StorageClass::from_attr).or_else(|| storage_class(p.known_type(*operands.first()?)?));
-    let storage = storage.ok_or_else(|| p.op_error(loc, "expected storage_class attribute specified as string"))?;
-    p.resolve_each(&operands, &[pointer_type(component(value), storage), value], loc, &mut state.operands)
+    let storage = written
+        .and_then(StorageClass::from_attr)
+        .or_else(|| storage_class(p.known_type(*operands.first()?)?));
+    let storage = storage
+        .ok_or_else(|| p.op_error(loc, "expected storage_class attribute specified as string"))?;
+    p.resolve_each(
+        &operands,
+        &[pointer_type(component(value), storage), value],
+        loc,
+        &mut state.operands,
+    )
 }
 
 fn print_block_write(p: &mut Printer, op: OpRef) {
-    p.str(" ").values(op.operands()).op_attrs(op, &[]).str(" : ").ty(op.operand_type(1));
+    p.str(" ")
+        .values(op.operands())
+        .op_attrs(op, &[])
+        .str(" : ")
+        .ty(op.operand_type(1));
 }

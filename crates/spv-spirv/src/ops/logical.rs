@@ -11,7 +11,12 @@ use crate::fold::logical::{self as fold, compare_signed, compare_unsigned};
 /// The result has a boolean for each component of the operand `first`.
 const fn predicate(def: OpDef, first: &str) -> OpDef {
     let phrase = "type of result to correspond to the `i1` equivalent of the operand";
-    def.pure().derive_type("result", first, |ty| Some(ty.with_element(Type::I1)), phrase)
+    def.pure().derive_type(
+        "result",
+        first,
+        |ty| Some(ty.with_element(Type::I1)),
+        phrase,
+    )
 }
 
 const fn test(def: OpDef) -> OpDef {
@@ -19,13 +24,17 @@ const fn test(def: OpDef) -> OpDef {
 }
 
 const fn comparison(def: OpDef) -> OpDef {
-    predicate(def, "operand1").same_operand_types().format(" {operand1}, {operand2} : {type operand1}{attrs}")
+    predicate(def, "operand1")
+        .same_operand_types()
+        .format(" {operand1}, {operand2} : {type operand1}{attrs}")
 }
 
 pub(super) const FLOAT_TEST: OpDef = test(op!(operand: FLOAT_LIKE => BOOL_LIKE));
-pub(super) const FLOAT_COMPARE: OpDef = comparison(op!(operand1: FLOAT_LIKE, operand2: FLOAT_LIKE => BOOL_LIKE));
+pub(super) const FLOAT_COMPARE: OpDef =
+    comparison(op!(operand1: FLOAT_LIKE, operand2: FLOAT_LIKE => BOOL_LIKE));
 const INT_COMPARE: OpDef = comparison(op!(operand1: INT_LIKE, operand2: INT_LIKE => BOOL_LIKE));
-const CONNECTIVE: OpDef = comparison(op!(operand1: BOOL_LIKE, operand2: BOOL_LIKE => BOOL_LIKE)).commutative();
+const CONNECTIVE: OpDef =
+    comparison(op!(operand1: BOOL_LIKE, operand2: BOOL_LIKE => BOOL_LIKE)).commutative();
 const SELECTABLE: spv_ir::TypeConstraint = SCALAR_VECTOR_OR_POINTER;
 
 instructions! {
@@ -81,7 +90,11 @@ fn select_requirement(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
 fn verify_select(op: OpRef) -> Result {
     let (condition, ty) = (op.operand_type(0), op.result_type(0));
     if condition.is_vector() {
-        ensure!(op, ty.is_vector(), "result expected to be of vector type when condition is of vector type");
+        ensure!(
+            op,
+            ty.is_vector(),
+            "result expected to be of vector type when condition is of vector type"
+        );
         ensure!(
             op,
             ty.shape() == condition.shape(),

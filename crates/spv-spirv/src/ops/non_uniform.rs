@@ -9,22 +9,28 @@ use super::shared::*;
 use crate::types::*;
 use crate::{Constant, ReferenceOf, TargetEnv, Vce, get_enum};
 
-pub(super) const BALLOT: TypeConstraint =
-    TypeConstraint::new("vector of 8/16/32/64-bit signless/unsigned integer values of length 4", |ty| {
-        has_lanes(ty, 4, is_unsigned)
-    })
-    .of_kind(BUILTIN_VECTOR);
-const BALLOT_32: TypeConstraint =
-    TypeConstraint::new("vector of 32-bit signless/unsigned integer values of length 4", |ty| {
-        has_lanes(ty, 4, |ty| is_unsigned(ty) && is_int32(ty))
-    })
-    .of_kind(BUILTIN_VECTOR);
-const SHUFFLED: TypeConstraint =
-    TypeConstraint::new(concat!(phrase!(numerical), " or bool or ", phrase!(vector)), |ty| {
-        is_scalar_or_vector_of(ty, is_scalar)
-    });
+pub(super) const BALLOT: TypeConstraint = TypeConstraint::new(
+    "vector of 8/16/32/64-bit signless/unsigned integer values of length 4",
+    |ty| has_lanes(ty, 4, is_unsigned),
+)
+.of_kind(BUILTIN_VECTOR);
+const BALLOT_32: TypeConstraint = TypeConstraint::new(
+    "vector of 32-bit signless/unsigned integer values of length 4",
+    |ty| has_lanes(ty, 4, |ty| is_unsigned(ty) && is_int32(ty)),
+)
+.of_kind(BUILTIN_VECTOR);
+const SHUFFLED: TypeConstraint = TypeConstraint::new(
+    concat!(phrase!(numerical), " or bool or ", phrase!(vector)),
+    |ty| is_scalar_or_vector_of(ty, is_scalar),
+);
 pub(super) const SHARED: TypeConstraint = TypeConstraint::new(
-    concat!(phrase!(like phrase!(float)), " or ", phrase!(like phrase!(integer)), " or ", phrase!(like "bool")),
+    concat!(
+        phrase!(like phrase!(float)),
+        " or ",
+        phrase!(like phrase!(integer)),
+        " or ",
+        phrase!(like "bool")
+    ),
     |ty| is_scalar_or_vector_of(ty, |ty| is_float(ty) || is_integer(ty) || is_bool(ty)),
 );
 
@@ -109,30 +115,54 @@ instructions! {
 
 fn verify_subgroup_scope(op: OpRef) -> Result {
     let is_subgroup = get_enum(op, "execution_scope") == Some(Scope::Subgroup);
-    ensure!(op, is_subgroup, "failed to verify that execution_scope must be Scope of value Subgroup");
+    ensure!(
+        op,
+        is_subgroup,
+        "failed to verify that execution_scope must be Scope of value Subgroup"
+    );
     Ok(())
 }
 
 fn verify_cluster_size(op: OpRef) -> Result {
     let Some(&size) = op.group("cluster_size").first() else {
         let is_clustered = get_enum(op, "group_operation") == Some(GroupOperation::ClusteredReduce);
-        ensure!(op, !is_clustered, "cluster size operand must be provided for 'ClusteredReduce' group operation");
+        ensure!(
+            op,
+            !is_clustered,
+            "cluster size operand must be provided for 'ClusteredReduce' group operation"
+        );
         return Ok(());
     };
-    let size = op.ir.def_of_kind(size, Constant).and_then(|constant| constant.attr("value")?.as_u64());
-    ensure!(op, size.is_some(), "cluster size operand must come from a constant op");
-    ensure!(op, size.is_some_and(u64::is_power_of_two), "cluster size operand must be a power of two");
+    let size = op
+        .ir
+        .def_of_kind(size, Constant)
+        .and_then(|constant| constant.attr("value")?.as_u64());
+    ensure!(
+        op,
+        size.is_some(),
+        "cluster size operand must come from a constant op"
+    );
+    ensure!(
+        op,
+        size.is_some_and(u64::is_power_of_two),
+        "cluster size operand must be a power of two"
+    );
     Ok(())
 }
 
 fn verify_shuffle(op: OpRef) -> Result {
     // The misspelling is mlir-opt's, and tests expect it.
-    ensure!(op, is_unsigned(op.operand_type(1)), "second operand must be a singless/unsigned integer");
+    ensure!(
+        op,
+        is_unsigned(op.operand_type(1)),
+        "second operand must be a singless/unsigned integer"
+    );
     Ok(())
 }
 
 fn has_constant_lane(op: OpRef) -> bool {
-    op.operand_def(1).is_some_and(|id| id.is(Constant) || id.is(ReferenceOf))
+    op.operand_def(1)
+        .is_some_and(|id| id.is(Constant) || id.is(ReferenceOf))
 }
 
 pub(super) fn lane_requirement(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
@@ -142,8 +172,16 @@ pub(super) fn lane_requirement(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
 }
 
 fn verify_broadcast(op: OpRef) -> Result {
-    let declared = op.ancestors().find_map(|module| Some(module.attr("vce_triple")?.get::<Vce>()?.version));
-    let version = TargetEnv::lookup(op).version().max(declared.unwrap_or(Version::V1_0));
-    ensure!(op, has_constant_lane(op) || version >= Version::V1_5, "id must be the result of a constant op");
+    let declared = op
+        .ancestors()
+        .find_map(|module| Some(module.attr("vce_triple")?.get::<Vce>()?.version));
+    let version = TargetEnv::lookup(op)
+        .version()
+        .max(declared.unwrap_or(Version::V1_0));
+    ensure!(
+        op,
+        has_constant_lane(op) || version >= Version::V1_5,
+        "id must be the result of a constant op"
+    );
     Ok(())
 }

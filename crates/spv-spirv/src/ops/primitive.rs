@@ -7,8 +7,9 @@ use spv_ir::{OP, OpRef, Result, TypeConstraint, ensure};
 use super::shared::*;
 use crate::storage_class;
 
-const COUNT: TypeConstraint =
-    TypeConstraint::new("32-bit signless/unsigned integer", |ty| is_int32(ty) && is_unsigned(ty));
+const COUNT: TypeConstraint = TypeConstraint::new("32-bit signless/unsigned integer", |ty| {
+    is_int32(ty) && is_unsigned(ty)
+});
 
 instructions! {
     EmitVertex = OP.format("{attrs}");

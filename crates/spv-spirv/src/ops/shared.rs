@@ -35,7 +35,8 @@ pub(super) fn bit_width(ty: Type) -> u64 {
 }
 
 pub(super) fn is_coop_matrix_of(ty: Type, accepts: fn(Type) -> bool) -> bool {
-    ty.get::<CoopMatrixType>().is_some_and(|matrix| accepts(matrix.element))
+    ty.get::<CoopMatrixType>()
+        .is_some_and(|matrix| accepts(matrix.element))
 }
 
 pub(super) fn is_like_or_coop(ty: Type, accepts: fn(Type) -> bool) -> bool {
@@ -53,12 +54,17 @@ constraints! {
         phrase!(numerical), " or bool or ", phrase!(vector), " or any SPIR-V pointer type";
 }
 
-pub(super) const ANY_INT32: TypeConstraint = TypeConstraint::new("Int32", is_int32).of_kind(BUILTIN_INTEGER);
-pub(super) const FLOAT_VECTOR: TypeConstraint =
-    TypeConstraint::new(concat!("fixed-length vector of ", phrase!(float), " values of length 2/3/4/8/16"), |ty| {
-        is_vector_of(ty, is_float)
-    })
-    .of_kind(BUILTIN_VECTOR);
+pub(super) const ANY_INT32: TypeConstraint =
+    TypeConstraint::new("Int32", is_int32).of_kind(BUILTIN_INTEGER);
+pub(super) const FLOAT_VECTOR: TypeConstraint = TypeConstraint::new(
+    concat!(
+        "fixed-length vector of ",
+        phrase!(float),
+        " values of length 2/3/4/8/16"
+    ),
+    |ty| is_vector_of(ty, is_float),
+)
+.of_kind(BUILTIN_VECTOR);
 
 pub(super) const EXECUTION_SCOPE: Prop = enum_prop::<Scope>("execution_scope");
 pub(super) const MEMORY_SCOPE: Prop = enum_prop::<Scope>("memory_scope");
@@ -84,22 +90,35 @@ pub(super) const fn uniform(def: OpDef) -> OpDef {
 
 pub(super) const FLOAT_UNARY: OpDef = uniform(op!(operand: FLOAT_LIKE => FLOAT_LIKE));
 pub(super) const FLOAT_BINARY: OpDef = uniform(op!(lhs: FLOAT_LIKE, rhs: FLOAT_LIKE => FLOAT_LIKE));
-pub(super) const FLOAT_TERNARY: OpDef = uniform(op!(x: FLOAT_LIKE, y: FLOAT_LIKE, z: FLOAT_LIKE => FLOAT_LIKE));
+pub(super) const FLOAT_TERNARY: OpDef =
+    uniform(op!(x: FLOAT_LIKE, y: FLOAT_LIKE, z: FLOAT_LIKE => FLOAT_LIKE));
 pub(super) const INT_UNARY: OpDef = uniform(op!(operand: INT_LIKE => INT_LIKE));
 pub(super) const INT_BINARY: OpDef = uniform(op!(lhs: INT_LIKE, rhs: INT_LIKE => INT_LIKE));
-pub(super) const INT_TERNARY: OpDef = uniform(op!(x: INT_LIKE, y: INT_LIKE, z: INT_LIKE => INT_LIKE));
+pub(super) const INT_TERNARY: OpDef =
+    uniform(op!(x: INT_LIKE, y: INT_LIKE, z: INT_LIKE => INT_LIKE));
 
 /// Checks that `types` have the element type of the result. `names` lists them for the error.
 pub(super) fn check_element_types(op: OpRef, types: &[Type], names: &str) -> Result {
     let element = op.result_type(0).element_or_self();
     let same = types.iter().all(|ty| ty.element_or_self() == element);
-    ensure!(op, same, "failed to verify that all of {{{names}, result}} have same element type");
+    ensure!(
+        op,
+        same,
+        "failed to verify that all of {{{names}, result}} have same element type"
+    );
     Ok(())
 }
 
 pub(super) fn check_group_scope(op: OpRef) -> Result {
-    let is_group = matches!(get_enum(op, "execution_scope"), Some(Scope::Workgroup | Scope::Subgroup));
-    ensure!(op, is_group, "execution scope must be 'Workgroup' or 'Subgroup'");
+    let is_group = matches!(
+        get_enum(op, "execution_scope"),
+        Some(Scope::Workgroup | Scope::Subgroup)
+    );
+    ensure!(
+        op,
+        is_group,
+        "execution scope must be 'Workgroup' or 'Subgroup'"
+    );
     Ok(())
 }
 
@@ -109,7 +128,8 @@ pub(super) fn check_semantics(op: OpRef, name: &str) -> Result {
     let orderings = S::ACQUIRE | S::RELEASE | S::ACQUIRE_RELEASE | S::SEQUENTIALLY_CONSISTENT;
     ensure_plain!(
         op,
-        get_enum::<S>(op, name).is_none_or(|semantics| (semantics & orderings).bits().count_ones() <= 1),
+        get_enum::<S>(op, name)
+            .is_none_or(|semantics| (semantics & orderings).bits().count_ones() <= 1),
         "expected at most one of these four memory constraints to be set: `Acquire`, `Release`,`AcquireRelease` or \
          `SequentiallyConsistent`"
     );
@@ -118,7 +138,9 @@ pub(super) fn check_semantics(op: OpRef, name: &str) -> Result {
 
 /// The two members of a struct that has two.
 pub(super) fn pair(ty: Type) -> Option<[Type; 2]> {
-    let [first, second] = ty.get::<StructType>()?.members() else { return None };
+    let [first, second] = ty.get::<StructType>()?.members() else {
+        return None;
+    };
     Some([first.ty, second.ty])
 }
 

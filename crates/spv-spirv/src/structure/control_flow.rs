@@ -16,8 +16,10 @@ const LITERALS_ATTR: AttrConstraint = AttrConstraint::new("integer elements attr
 });
 
 const BRANCH: OpDef = IN_FUNCTION.pure();
-const CONSTRUCT: OpDef =
-    IN_FUNCTION.results(&[variadic("results", ANY)]).regions(&["body"]).traits(Traits::FIXED_BLOCKS);
+const CONSTRUCT: OpDef = IN_FUNCTION
+    .results(&[variadic("results", ANY)])
+    .regions(&["body"])
+    .traits(Traits::FIXED_BLOCKS);
 
 ops! { "spirv" in DIALECT;
     Branch = BRANCH
@@ -69,9 +71,17 @@ fn has_int_elements(ty: Type) -> bool {
 
 /// SPIR-V lets a function that is never called consist of this op, so a `spirv.func` may too.
 fn verify_unreachable(op: OpRef) -> Result {
-    let is_first = op.parent().is_some_and(|parent| parent.entry(0) == op.block());
-    let is_in_spirv = op.enclosing(Traits::FUNCTION).is_some_and(|function| function.is(Func));
-    ensure!(op, !is_first || is_in_spirv, "cannot be used in reachable block");
+    let is_first = op
+        .parent()
+        .is_some_and(|parent| parent.entry(0) == op.block());
+    let is_in_spirv = op
+        .enclosing(Traits::FUNCTION)
+        .is_some_and(|function| function.is(Func));
+    ensure!(
+        op,
+        !is_first || is_in_spirv,
+        "cannot be used in reachable block"
+    );
     Ok(())
 }
 
@@ -81,7 +91,10 @@ fn parse_conditional(p: &mut Parser, state: &mut OpState) -> Result {
     if p.eat(Token::LeftSquare) {
         let taken = p.attr_of_kind(&I32_ATTR)?;
         p.expect(Token::Comma)?;
-        state.set_attr("branch_weights", Attr::array(&[taken, p.attr_of_kind(&I32_ATTR)?]));
+        state.set_attr(
+            "branch_weights",
+            Attr::array(&[taken, p.attr_of_kind(&I32_ATTR)?]),
+        );
         p.expect(Token::RightSquare)?;
     }
     let mut sizes = [1; 3];
@@ -96,15 +109,27 @@ fn parse_conditional(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_conditional(p: &mut Printer, op: OpRef) {
     p.str(" ").value(op.operand(0));
     if let Some(weights) = op.attr("branch_weights") {
-        p.str(" [").list(items(weights), |p, &weight| p.attr_without_type(weight)).str("]");
+        p.str(" [")
+            .list(items(weights), |p, &weight| p.attr_without_type(weight))
+            .str("]");
     }
     p.str(", ").edge(op, 0).str(", ").edge(op, 1);
 }
 
 fn verify_weights(op: OpRef) -> Result {
-    let Some(weights) = op.attr("branch_weights").map(items) else { return Ok(()) };
-    ensure!(op, weights.len() == 2, "must have exactly two branch weights");
-    ensure!(op, weights.iter().any(|weight| weight.as_u64() != Some(0)), "branch weights cannot both be zero");
+    let Some(weights) = op.attr("branch_weights").map(items) else {
+        return Ok(());
+    };
+    ensure!(
+        op,
+        weights.len() == 2,
+        "must have exactly two branch weights"
+    );
+    ensure!(
+        op,
+        weights.iter().any(|weight| weight.as_u64() != Some(0)),
+        "branch weights cannot both be zero"
+    );
     Ok(())
 }
 
@@ -121,11 +146,22 @@ pub fn switch(
     cases: &[(u64, Block, &[Value])],
 ) -> spv_ir::Op {
     let passed = Vec::from_iter(cases.iter().flat_map(|case| case.2).copied());
-    let targets = Vec::from_iter([default.0].into_iter().chain(cases.iter().map(|case| case.1)));
+    let targets = Vec::from_iter(
+        [default.0]
+            .into_iter()
+            .chain(cases.iter().map(|case| case.1)),
+    );
     let op = ir.create_branch(Switch, &[&[selector], default.1, &passed], &targets);
-    let literals = literals_attr(ir.ty(selector), &Vec::from_iter(cases.iter().map(|case| case.0)));
+    let literals = literals_attr(
+        ir.ty(selector),
+        &Vec::from_iter(cases.iter().map(|case| case.0)),
+    );
     ir.update_attr(op, "literals", literals);
-    ir.set_attr(op, CASE_SIZES, Attr::dense_array(Type::I32, cases.iter().map(|case| case.2.len() as i64)));
+    ir.set_attr(
+        op,
+        CASE_SIZES,
+        Attr::dense_array(Type::I32, cases.iter().map(|case| case.2.len() as i64)),
+    );
     op
 }
 
@@ -133,7 +169,12 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     let selector = p.operand()?;
     let (loc, ty) = (p.loc(), p.colon_type()?);
     let bits = ty.bits().filter(|_| ty.is_int()).ok_or_else(|| {
-        p.op_error(loc, format_args!("invalid kind of type specified: expected builtin.integer, but found '{ty}'"))
+        p.op_error(
+            loc,
+            format_args!(
+                "invalid kind of type specified: expected builtin.integer, but found '{ty}'"
+            ),
+        )
     })?;
     state.operands.push(p.resolve(selector, ty)?);
     p.expect(Token::Comma)?;
@@ -161,11 +202,20 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_switch(p: &mut Printer, op: OpRef) {
-    p.str(" ").value(op.operand(0)).str(" : ").ty(op.operand_type(0)).str(", [");
+    p.str(" ")
+        .value(op.operand(0))
+        .str(" : ")
+        .ty(op.operand_type(0))
+        .str(", [");
     p.newline().str("  default: ").edge(op, 0);
     if let Some(literals) = op.attr("literals") {
         for (case, literal) in literals.element_bits().enumerate() {
-            p.str(",").newline().str("  ").int(literal).str(": ").edge(op, case + 1);
+            p.str(",")
+                .newline()
+                .str("  ")
+                .int(literal)
+                .str(": ")
+                .edge(op, case + 1);
         }
         p.newline();
     }
@@ -173,14 +223,35 @@ fn print_switch(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_switch(op: OpRef) -> Result {
-    let (selector, targets, literals) = (op.operand_type(0), op.successors().len() - 1, op.attr("literals"));
-    let element = literals.and_then(Attr::ty).map_or(selector, Type::element_or_self);
-    ensure!(op, element == selector, "'selector' type ('{selector}') should match literals type ('{element}')");
+    let (selector, targets, literals) = (
+        op.operand_type(0),
+        op.successors().len() - 1,
+        op.attr("literals"),
+    );
+    let element = literals
+        .and_then(Attr::ty)
+        .map_or(selector, Type::element_or_self);
+    ensure!(
+        op,
+        element == selector,
+        "'selector' type ('{selector}') should match literals type ('{element}')"
+    );
     let count = literals.map_or(0, |literals| literals.element_bits().len());
-    ensure!(op, count == targets, "number of literals ({count}) should match number of targets ({targets})");
-    let (sizes, passed) = (op.required(CASE_SIZES).element_bits(), op.group("targetOperands").len() as u64);
+    ensure!(
+        op,
+        count == targets,
+        "number of literals ({count}) should match number of targets ({targets})"
+    );
+    let (sizes, passed) = (
+        op.required(CASE_SIZES).element_bits(),
+        op.group("targetOperands").len() as u64,
+    );
     let covers = sizes.len() == targets && sizes.sum::<u64>() == passed;
-    ensure!(op, covers, "'{CASE_SIZES}' must have a size for each target, and add up to {passed}");
+    ensure!(
+        op,
+        covers,
+        "'{CASE_SIZES}' must have a size for each target, and add up to {passed}"
+    );
     Ok(())
 }
 
@@ -189,7 +260,12 @@ fn parse_construct<Control: EnumAttr>(p: &mut Parser, state: &mut OpState) -> Re
     let control = parse_clause(p, "control", |p| {
         let mut word = 0;
         while word == 0 || p.eat(Token::Bar) {
-            let unknown = |name: &str| format!("invalid {} attribute specification: {name}", Control::MNEMONIC);
+            let unknown = |name: &str| {
+                format!(
+                    "invalid {} attribute specification: {name}",
+                    Control::MNEMONIC
+                )
+            };
             match crate::enums::parse_case::<Control>(p, unknown)?.word() {
                 0 => break,
                 bit => word |= bit,
@@ -217,11 +293,20 @@ fn print_construct<Control: EnumAttr>(p: &mut Printer, op: OpRef) {
 /// Checks the last block of a construct whose body is not empty.
 fn verify_merge(op: OpRef, last: Block) -> Result {
     let Some(merge) = op.ir.first_op(last).filter(|merge| merge.is(Merge)) else {
-        return Err(op.error("last block must be the merge block with only one 'spirv.mlir.merge' op"));
+        return Err(
+            op.error("last block must be the merge block with only one 'spirv.mlir.merge' op")
+        );
     };
-    let mut ends = op.ir.blocks(op.region(0)).filter_map(|block| op.ir.last_op(block));
+    let mut ends = op
+        .ir
+        .blocks(op.region(0))
+        .filter_map(|block| op.ir.last_op(block));
     let is_alone = ends.all(|end| !end.is(Merge) || end.id == merge.id);
-    ensure!(op, is_alone, "should not have 'spirv.mlir.merge' op outside the merge block");
+    ensure!(
+        op,
+        is_alone,
+        "should not have 'spirv.mlir.merge' op outside the merge block"
+    );
     ensure!(
         op,
         op.result_types().eq(merge.operand_types()),
@@ -231,24 +316,45 @@ fn verify_merge(op: OpRef, last: Block) -> Result {
 }
 
 fn verify_selection(op: OpRef) -> Result {
-    let Some(last) = op.ir.last_block(op.region(0)) else { return Ok(()) };
+    let Some(last) = op.ir.last_block(op.region(0)) else {
+        return Ok(());
+    };
     verify_merge(op, last)?;
-    ensure!(op, op.entry(0) != Some(last), "must have a selection header block");
+    ensure!(
+        op,
+        op.entry(0) != Some(last),
+        "must have a selection header block"
+    );
     Ok(())
 }
 
 /// The blocks are: entry, header, any number of others, continue, merge.
 fn verify_loop(op: OpRef) -> Result {
     let ir = op.ir;
-    let Some((entry, merge)) = op.entry(0).zip(ir.last_block(op.region(0))) else { return Ok(()) };
+    let Some((entry, merge)) = op.entry(0).zip(ir.last_block(op.region(0))) else {
+        return Ok(());
+    };
     verify_merge(op, merge)?;
-    let header =
-        ir.next_block(entry).ok_or_else(|| op.error("must have an entry block branching to the loop header block"))?;
-    ensure!(op, header != merge, "must have a loop header block branched from the entry block");
-    let enters = ir.first_op(entry).is_some_and(|first| first.is(Branch) && first.successors() == [header]);
-    ensure!(op, enters, "entry block must only have one 'spirv.Branch' op to the second block");
+    let header = ir
+        .next_block(entry)
+        .ok_or_else(|| op.error("must have an entry block branching to the loop header block"))?;
+    ensure!(
+        op,
+        header != merge,
+        "must have a loop header block branched from the entry block"
+    );
+    let enters = ir
+        .first_op(entry)
+        .is_some_and(|first| first.is(Branch) && first.successors() == [header]);
+    ensure!(
+        op,
+        enters,
+        "entry block must only have one 'spirv.Branch' op to the second block"
+    );
     let latch = ir.prev_block(merge).filter(|&latch| latch != header);
-    let latch = latch.ok_or_else(|| op.error("requires a loop continue block branching to the loop header block"))?;
+    let latch = latch.ok_or_else(|| {
+        op.error("requires a loop continue block branching to the loop header block")
+    })?;
     let loops_back = |block| ir.block_successors(block).contains(&header);
     ensure!(
         op,
@@ -257,7 +363,10 @@ fn verify_loop(op: OpRef) -> Result {
     );
     ensure!(
         op,
-        !ir.blocks(op.region(0)).skip(2).take_while(|&block| block != latch).any(loops_back),
+        !ir.blocks(op.region(0))
+            .skip(2)
+            .take_while(|&block| block != latch)
+            .any(loops_back),
         "can only have the entry and loop continue block branching to the loop header block"
     );
     Ok(())

@@ -8,17 +8,25 @@ use spv_syntax::{Argument, Syntax};
 
 use super::*;
 use crate::constraints::{SPIRV_TYPE, TENSOR_ARM};
-use crate::{ArrayType, DECORATION, DIALECT, Linkage, TensorArmType, enum_prop, pointee, storage_class};
+use crate::{
+    ArrayType, DECORATION, DIALECT, Linkage, TensorArmType, enum_prop, pointee, storage_class,
+};
 
 pub(super) const GRAPH: Instruction = Instruction::NONE
     .capabilities(&[Capability::GraphARM])
     .extensions(&[Extension::SPV_ARM_graph, Extension::SPV_ARM_tensors]);
 
-pub(super) const LINKAGE: Prop =
-    prop("linkage_attributes", AttrConstraint::new("linkage attributes", Attr::is::<Linkage>)).optional();
+pub(super) const LINKAGE: Prop = prop(
+    "linkage_attributes",
+    AttrConstraint::new("linkage attributes", Attr::is::<Linkage>),
+)
+.optional();
 
-const FUNCTION: OpDef =
-    SYMBOL.regions(&["body"]).traits(Traits::FUNCTION.with(Traits::ISOLATED).with(Traits::ALLOCATION_SCOPE));
+const FUNCTION: OpDef = SYMBOL.regions(&["body"]).traits(
+    Traits::FUNCTION
+        .with(Traits::ISOLATED)
+        .with(Traits::ALLOCATION_SCOPE),
+);
 const RETURN: OpDef = IN_FUNCTION.pure().terminator().traits(Traits::RETURN);
 
 ops! { "spirv" in DIALECT;
@@ -65,13 +73,19 @@ ops! { "spirv" in DIALECT;
 
 /// A kill ends the invocation, and a return from within a construct cannot become a branch out of it.
 pub(crate) fn may_inline(op: OpRef) -> bool {
-    let is_nested = || !op.parent().is_some_and(|parent| parent.has(Traits::FUNCTION));
+    let is_nested = || {
+        !op.parent()
+            .is_some_and(|parent| parent.has(Traits::FUNCTION))
+    };
     !(op.is(Kill) || (op.is(Return) || op.is(ReturnValue)) && is_nested())
 }
 
 /// The inputs and the results of a verified function or graph.
 pub fn signature(function: OpRef) -> (&'static [Type], &'static [Type]) {
-    function.function_type().and_then(Type::signature).unwrap_or_default()
+    function
+        .function_type()
+        .and_then(Type::signature)
+        .unwrap_or_default()
 }
 
 fn parse_head<'s>(p: &mut Parser<'s>, state: &mut OpState) -> Result<Vec<Argument<'s>>> {
@@ -83,7 +97,9 @@ fn parse_head<'s>(p: &mut Parser<'s>, state: &mut OpState) -> Result<Vec<Argumen
 
 fn print_head(p: &mut Printer, op: OpRef) {
     let (inputs, results) = signature(op);
-    p.str(" ").symbol(op.required("sym_name")).function_signature(op, inputs, results, false);
+    p.str(" ")
+        .symbol(op.required("sym_name"))
+        .function_signature(op, inputs, results, false);
 }
 
 fn parse_tail<'s>(p: &mut Parser<'s>, state: &mut OpState, args: &[Argument<'s>]) -> Result {
@@ -97,7 +113,16 @@ fn parse_tail<'s>(p: &mut Parser<'s>, state: &mut OpState, args: &[Argument<'s>]
 }
 
 fn print_tail(p: &mut Printer, op: OpRef) {
-    p.op_attrs_with_keyword(op, &["sym_name", "function_type", "arg_attrs", "res_attrs", "function_control"]);
+    p.op_attrs_with_keyword(
+        op,
+        &[
+            "sym_name",
+            "function_type",
+            "arg_attrs",
+            "res_attrs",
+            "function_control",
+        ],
+    );
     p.function_body(op);
 }
 
@@ -133,7 +158,9 @@ pub fn aliasing_decorations(input: Type) -> Option<[Decoration; 2]> {
     if is_physical_pointer(target) {
         return Some([Decoration::AliasedPointer, Decoration::RestrictPointer]);
     }
-    let pointer = target.get::<ArrayType>().map_or(input, |array| array.element);
+    let pointer = target
+        .get::<ArrayType>()
+        .map_or(input, |array| array.element);
     is_physical_pointer(pointer).then_some([Decoration::Aliased, Decoration::Restrict])
 }
 
@@ -141,9 +168,12 @@ fn verify_func(op: OpRef) -> Result {
     let (inputs, results) = signature(op);
     ensure!(op, results.len() <= 1, "cannot have more than one result");
     for (index, &input) in inputs.iter().enumerate() {
-        let Some(wanted) = aliasing_decorations(input) else { continue };
-        let is_wanted =
-            |&(name, value): &(&str, Attr)| name == DECORATION && wanted.map(EnumAttr::attr).contains(&value);
+        let Some(wanted) = aliasing_decorations(input) else {
+            continue;
+        };
+        let is_wanted = |&(name, value): &(&str, Attr)| {
+            name == DECORATION && wanted.map(EnumAttr::attr).contains(&value)
+        };
         let subject = match wanted[0] {
             Decoration::AliasedPointer => "a pointer points to a physical buffer pointer",
             _ => "physical buffer pointer",
@@ -159,16 +189,23 @@ fn verify_func(op: OpRef) -> Result {
 }
 
 fn verify_return(op: OpRef) -> Result {
-    let Some(function) = op.enclosing(Traits::FUNCTION).filter(|function| function.is(Func)) else { return Ok(()) };
+    let Some(function) = op
+        .enclosing(Traits::FUNCTION)
+        .filter(|function| function.is(Func))
+    else {
+        return Ok(());
+    };
     match (op.operand_types().next(), signature(function).1) {
         (None, []) => Ok(()),
         (None, _) => Err(op.error("cannot be used in functions returning value")),
         (Some(found), &[wanted]) if found == wanted => Ok(()),
-        (Some(found), [wanted]) => Err(op
-            .error(format_args!(" return value's type ('{found}') mismatch with function's result type ('{wanted}')"))),
-        (Some(_), results) => {
-            Err(op.error(format_args!("returns 1 value but enclosing function requires {} results", results.len())))
-        }
+        (Some(found), [wanted]) => Err(op.error(format_args!(
+            " return value's type ('{found}') mismatch with function's result type ('{wanted}')"
+        ))),
+        (Some(_), results) => Err(op.error(format_args!(
+            "returns 1 value but enclosing function requires {} results",
+            results.len()
+        ))),
     }
 }
 
@@ -176,7 +213,9 @@ fn verify_call(op: OpRef, symbols: &mut SymbolTables) -> Result {
     let name = op.required("callee");
     let Some(callee) = symbols.lookup(op, name).filter(|callee| callee.is(Func)) else {
         let name = referenced_name(name);
-        return Err(op.error(format_args!("callee function '{name}' not found in nearest symbol table")));
+        return Err(op.error(format_args!(
+            "callee function '{name}' not found in nearest symbol table"
+        )));
     };
     let (inputs, results) = signature(callee);
     let (wanted, found) = (inputs.len(), op.operands().len());
@@ -199,17 +238,29 @@ fn verify_call(op: OpRef, symbols: &mut SymbolTables) -> Result {
         "has incorrect number of results has for callee: expected {wanted}, but provided {found}"
     );
     for (found, &wanted) in op.result_types().zip(results) {
-        ensure!(op, wanted == found, "result type mismatch: expected '{wanted}', but provided '{found}'");
+        ensure!(
+            op,
+            wanted == found,
+            "result type mismatch: expected '{wanted}', but provided '{found}'"
+        );
     }
     Ok(())
 }
 
 fn verify_graph(op: OpRef) -> Result {
     let (inputs, results) = signature(op);
-    ensure!(op, !results.is_empty(), "there should be at least one result");
+    ensure!(
+        op,
+        !results.is_empty(),
+        "there should be at least one result"
+    );
     for (what, types) in [("argument", inputs), ("result", results)] {
         for (index, ty) in types.iter().enumerate() {
-            ensure!(op, ty.is::<TensorArmType>(), "type of {what} #{index} must be a TensorArmType, but got '{ty}'");
+            ensure!(
+                op,
+                ty.is::<TensorArmType>(),
+                "type of {what} #{index} must be a TensorArmType, but got '{ty}'"
+            );
         }
     }
     Ok(())

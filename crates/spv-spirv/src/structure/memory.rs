@@ -8,7 +8,10 @@ use spv_syntax::{Operand, Syntax};
 use super::*;
 use crate::constraints::{INTEGER, POINTER, SPIRV_TYPE};
 use crate::enums::name_of;
-use crate::{DIALECT, PointerType, StructType, enum_prop, get_enum, member_type, pointee, pointer_type, storage_class};
+use crate::{
+    DIALECT, PointerType, StructType, enum_prop, get_enum, member_type, pointee, pointer_type,
+    storage_class,
+};
 
 /// The constraint on an `alignment` property.
 pub const ALIGNMENT_ATTR: AttrConstraint = I32_ATTR.such_that(
@@ -22,9 +25,20 @@ struct Access {
     alignment: &'static str,
 }
 
-const TARGET: Access = Access { flags: "memory_access", alignment: "alignment" };
-const SOURCE: Access = Access { flags: "source_memory_access", alignment: "source_alignment" };
-const ACCESS_NAMES: &[&str] = &[TARGET.flags, TARGET.alignment, SOURCE.flags, SOURCE.alignment];
+const TARGET: Access = Access {
+    flags: "memory_access",
+    alignment: "alignment",
+};
+const SOURCE: Access = Access {
+    flags: "source_memory_access",
+    alignment: "source_alignment",
+};
+const ACCESS_NAMES: &[&str] = &[
+    TARGET.flags,
+    TARGET.alignment,
+    SOURCE.flags,
+    SOURCE.alignment,
+];
 const ACCESS_PROPS: &[Prop] = &[
     enum_prop::<MemoryAccess>(TARGET.flags).optional(),
     prop(TARGET.alignment, ALIGNMENT_ATTR).optional(),
@@ -79,7 +93,8 @@ impl Access {
         if !p.eat(Token::LeftSquare) {
             return Ok(());
         }
-        if parse_quoted_prop::<MemoryAccess>(p, state, self.flags)?.contains(MemoryAccess::ALIGNED) {
+        if parse_quoted_prop::<MemoryAccess>(p, state, self.flags)?.contains(MemoryAccess::ALIGNED)
+        {
             p.expect(Token::Comma)?;
             state.set_attr(self.alignment, p.attr_of_type(Type::I32)?);
         }
@@ -88,8 +103,12 @@ impl Access {
 
     #[inline]
     fn print(&self, p: &mut Printer, op: OpRef) {
-        let Some(flags) = get_enum::<MemoryAccess>(op, self.flags) else { return };
-        p.str(" [\"").enum_case(MemoryAccess::DEF, flags.word()).str("\"");
+        let Some(flags) = get_enum::<MemoryAccess>(op, self.flags) else {
+            return;
+        };
+        p.str(" [\"")
+            .enum_case(MemoryAccess::DEF, flags.word())
+            .str("\"");
         if let Some(alignment) = op.attr(self.alignment) {
             p.str(", ").attr_without_type(alignment);
         }
@@ -98,10 +117,15 @@ impl Access {
 
     #[inline]
     fn verify(&self, op: OpRef) -> Result {
-        let is_aligned = get_enum(op, self.flags).map(|flags: MemoryAccess| flags.contains(MemoryAccess::ALIGNED));
+        let is_aligned = get_enum(op, self.flags)
+            .map(|flags: MemoryAccess| flags.contains(MemoryAccess::ALIGNED));
         Err(op.error(match (is_aligned, op.attr(self.alignment)) {
-            (None, Some(_)) => "invalid alignment specification without aligned memory access specification",
-            (Some(false), Some(_)) => "invalid alignment specification with non-aligned memory access specification",
+            (None, Some(_)) => {
+                "invalid alignment specification without aligned memory access specification"
+            }
+            (Some(false), Some(_)) => {
+                "invalid alignment specification with non-aligned memory access specification"
+            }
             (Some(true), None) => "missing alignment value",
             _ => return Ok(()),
         }))
@@ -117,7 +141,10 @@ impl<'s> Pointer<'s> {
     }
 
     fn resolve(self, p: &mut Parser<'s>, pointee: Type) -> Result<Value> {
-        let wanted = PointerType { pointee, storage: self.0 };
+        let wanted = PointerType {
+            pointee,
+            storage: self.0,
+        };
         // Taking the type from the definition spares interning it.
         let known = p.known_type(self.1).filter(|ty| ty.get() == Some(&wanted));
         p.resolve(self.1, known.unwrap_or_else(|| Type::of(wanted)))
@@ -125,7 +152,10 @@ impl<'s> Pointer<'s> {
 
     fn print(p: &mut Printer, op: OpRef, index: usize) {
         let storage = storage_class(op.operand_type(index)).map_or("", name_of);
-        p.str(" \"").str(storage).str("\" ").value(op.operand(index));
+        p.str(" \"")
+            .str(storage)
+            .str("\" ")
+            .value(op.operand(index));
     }
 }
 
@@ -142,7 +172,9 @@ fn parse_load(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_load(p: &mut Printer, op: OpRef) {
     Pointer::print(p, op, 0);
     TARGET.print(p, op);
-    p.op_attrs(op, &ACCESS_NAMES[..2]).str(" : ").ty(op.result_type(0));
+    p.op_attrs(op, &ACCESS_NAMES[..2])
+        .str(" : ")
+        .ty(op.result_type(0));
 }
 
 fn parse_store(p: &mut Parser, state: &mut OpState) -> Result {
@@ -151,18 +183,26 @@ fn parse_store(p: &mut Parser, state: &mut OpState) -> Result {
     let pointer = Pointer(storage, pointer);
     TARGET.parse(p, state)?;
     let ty = p.colon_type()?;
-    state.operands.extend([pointer.resolve(p, ty)?, p.resolve(value, ty)?]);
+    state
+        .operands
+        .extend([pointer.resolve(p, ty)?, p.resolve(value, ty)?]);
     p.op_attrs(state)
 }
 
 fn print_store(p: &mut Printer, op: OpRef) {
     Pointer::print(p, op, 0);
     TARGET.print(p.str(", ").value(op.operand(1)), op);
-    p.str(" : ").ty(op.operand_type(1)).op_attrs(op, &ACCESS_NAMES[..2]);
+    p.str(" : ")
+        .ty(op.operand_type(1))
+        .op_attrs(op, &ACCESS_NAMES[..2]);
 }
 
 fn verify_transfer(op: OpRef, value: Type) -> Result {
-    ensure!(op, pointee(op.operand_type(0)) == Some(value), "mismatch in result type and pointer type");
+    ensure!(
+        op,
+        pointee(op.operand_type(0)) == Some(value),
+        "mismatch in result type and pointer type"
+    );
     TARGET.verify(op)
 }
 
@@ -184,7 +224,9 @@ fn parse_copy(p: &mut Parser, state: &mut OpState) -> Result {
     // Upstream prints other attributes before the type, and reads them after it.
     p.op_attrs(state)?;
     let ty = p.colon_type()?;
-    state.operands.extend([target.resolve(p, ty)?, source.resolve(p, ty)?]);
+    state
+        .operands
+        .extend([target.resolve(p, ty)?, source.resolve(p, ty)?]);
     p.op_attrs(state)
 }
 
@@ -192,44 +234,66 @@ fn print_copy(p: &mut Printer, op: OpRef) {
     Pointer::print(p.str(" "), op, 0);
     Pointer::print(p.str(", "), op, 1);
     TARGET.print(p, op);
-    if let Some(access) = [SOURCE, TARGET].iter().find(|access| op.attr(access.flags).is_some()) {
+    if let Some(access) = [SOURCE, TARGET]
+        .iter()
+        .find(|access| op.attr(access.flags).is_some())
+    {
         access.print(p.str(", "), op);
     }
-    p.op_attrs(op, ACCESS_NAMES).str(" : ").ty(pointee(op.operand_type(0)).unwrap_or(Type::NONE));
+    p.op_attrs(op, ACCESS_NAMES)
+        .str(" : ")
+        .ty(pointee(op.operand_type(0)).unwrap_or(Type::NONE));
 }
 
 fn verify_copy(op: OpRef) -> Result {
     let is_same = pointee(op.operand_type(0)) == pointee(op.operand_type(1));
-    ensure!(op, is_same, "both operands must be pointers to the same type");
+    ensure!(
+        op,
+        is_same,
+        "both operands must be pointers to the same type"
+    );
     TARGET.verify(op)?;
     SOURCE.verify(op)
 }
 
 /// The pointer that an access chain gives from one of type `base`, or what is wrong with `indices`.
-pub fn chain_pointer(ir: &Ir, base: Type, indices: &[Value]) -> std::result::Result<PointerType, String> {
-    let mut pointer = *base.get::<PointerType>().ok_or_else(|| format!("expected a pointer, but provided '{base}'"))?;
+pub fn chain_pointer(
+    ir: &Ir,
+    base: Type,
+    indices: &[Value],
+) -> std::result::Result<PointerType, String> {
+    let mut pointer = *base
+        .get::<PointerType>()
+        .ok_or_else(|| format!("expected a pointer, but provided '{base}'"))?;
     let mut position = 0;
     for &index in indices {
         let ty = pointer.pointee;
         if !ty.is::<StructType>() {
-            let fault = || format!("cannot extract from non-composite type '{ty}' with index {position}");
+            let fault =
+                || format!("cannot extract from non-composite type '{ty}' with index {position}");
             (pointer.pointee, position) = (member_type(ty, 0).ok_or_else(fault)?, 0);
             continue;
         }
-        let constant = ir.def_of_kind(index, Constant).and_then(|constant| constant.attr("value")?.as_i64());
+        let constant = ir
+            .def_of_kind(index, Constant)
+            .and_then(|constant| constant.attr("value")?.as_i64());
         position = constant.ok_or_else(|| {
             let provided = ir.def(index).map(|def| format!(", but provided {}", def.kind())).unwrap_or_default();
             format!("index must be an integer spirv.Constant to access element of spirv.struct{provided}")
         })?;
-        let member = usize::try_from(position).ok().and_then(|position| member_type(ty, position));
-        pointer.pointee = member.ok_or_else(|| format!("index {position} out of bounds for '{ty}'"))?;
+        let member = usize::try_from(position)
+            .ok()
+            .and_then(|position| member_type(ty, position));
+        pointer.pointee =
+            member.ok_or_else(|| format!("index {position} out of bounds for '{ty}'"))?;
     }
     Ok(pointer)
 }
 
 pub(crate) fn verify_chain(op: OpRef) -> Result {
     let indices = &op.operands()[op.kind().operands.len() - 1..];
-    let wanted = chain_pointer(op.ir, op.operand_type(0), indices).map_err(|fault| op.error(fault))?;
+    let wanted =
+        chain_pointer(op.ir, op.operand_type(0), indices).map_err(|fault| op.error(fault))?;
     let found = op.result_type(0);
     ensure!(
         op,

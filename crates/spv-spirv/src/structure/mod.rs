@@ -26,8 +26,11 @@ const IN_MODULE: OpDef = PSEUDO.verify(verify_in_module);
 const IN_FUNCTION: OpDef = PSEUDO.verify(verify_in_function);
 const SYMBOL: OpDef = IN_MODULE.traits(Traits::SYMBOL);
 
-const SYMBOLS_ATTR: AttrConstraint = ARRAY_ATTR
-    .such_that("symbol ref array attribute", |attr| items(attr).iter().all(|item| item.as_symbol_path().is_some()));
+const SYMBOLS_ATTR: AttrConstraint = ARRAY_ATTR.such_that("symbol ref array attribute", |attr| {
+    items(attr)
+        .iter()
+        .all(|item| item.as_symbol_path().is_some())
+});
 
 const fn core(op: Op) -> Instruction {
     Instruction::core(op)
@@ -44,8 +47,14 @@ pub fn verify_in_function(op: OpRef) -> Result {
 }
 
 fn verify_in_module(op: OpRef) -> Result {
-    let in_module = op.parent().is_some_and(|parent| parent.has(Traits::SYMBOL_TABLE));
-    ensure!(op, in_module, "failed to verify that op must appear in a module-like op's block");
+    let in_module = op
+        .parent()
+        .is_some_and(|parent| parent.has(Traits::SYMBOL_TABLE));
+    ensure!(
+        op,
+        in_module,
+        "failed to verify that op must appear in a module-like op's block"
+    );
     Ok(())
 }
 
@@ -54,7 +63,9 @@ fn verify_in_module(op: OpRef) -> Result {
 fn verify_early(op: OpRef) -> Result {
     let ends_function = op.next().is_none() && op.parent().is_some_and(|parent| parent.is(Func));
     let check = op.kind().symbol_check.filter(|_| ends_function);
-    check.map_or(Ok(()), |check| check(op, &mut spv_ir::SymbolTables::default()))
+    check.map_or(Ok(()), |check| {
+        check(op, &mut spv_ir::SymbolTables::default())
+    })
 }
 
 fn items(array: Attr) -> &'static [Attr] {
@@ -63,12 +74,17 @@ fn items(array: Attr) -> &'static [Attr] {
 
 /// The name in a symbol reference, without its `@`.
 fn referenced_name(reference: Attr) -> &'static str {
-    reference.as_symbol_path().and_then(|path| path.last()?.as_str()).unwrap_or_default()
+    reference
+        .as_symbol_path()
+        .and_then(|path| path.last()?.as_str())
+        .unwrap_or_default()
 }
 
 /// The `type` property of a symbol.
 fn declared_type(op: OpRef) -> Type {
-    op.attr("type").and_then(Attr::as_type).unwrap_or(Type::NONE)
+    op.attr("type")
+        .and_then(Attr::as_type)
+        .unwrap_or(Type::NONE)
 }
 
 /// Reads an enum that is written as a string, such as `"Volatile|Aligned"`.
@@ -76,13 +92,27 @@ fn parse_quoted<E: EnumAttr>(p: &mut Parser, name: &str) -> Result<E> {
     let (loc, literal) = (p.loc(), p.spelling());
     let Some(text) = p.optional_string() else {
         p.attr()?;
-        return Err(p.op_error(loc, format_args!("expected {name} attribute specified as string")));
+        return Err(p.op_error(
+            loc,
+            format_args!("expected {name} attribute specified as string"),
+        ));
     };
-    let value = str::from_utf8(&text).ok().and_then(|text| p.find_case(text, E::from_spelling));
-    value.ok_or_else(|| p.op_error(loc, format_args!("invalid {name} attribute specification: {literal}")))
+    let value = str::from_utf8(&text)
+        .ok()
+        .and_then(|text| p.find_case(text, E::from_spelling));
+    value.ok_or_else(|| {
+        p.op_error(
+            loc,
+            format_args!("invalid {name} attribute specification: {literal}"),
+        )
+    })
 }
 
-fn parse_quoted_prop<E: EnumAttr>(p: &mut Parser, state: &mut OpState, name: &'static str) -> Result<E> {
+fn parse_quoted_prop<E: EnumAttr>(
+    p: &mut Parser,
+    state: &mut OpState,
+    name: &'static str,
+) -> Result<E> {
     parse_quoted(p, name).inspect(|value: &E| state.set_attr(name, value.attr()))
 }
 

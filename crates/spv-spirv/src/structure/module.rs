@@ -11,7 +11,10 @@ use super::*;
 use crate::enums::parse_case;
 use crate::{DIALECT, Linkage, Vce, enum_prop, parse_attr_of};
 
-const VCE_ATTR: AttrConstraint = AttrConstraint::new("SPIR-V version-capability-extension attribute", Attr::is::<Vce>);
+const VCE_ATTR: AttrConstraint = AttrConstraint::new(
+    "SPIR-V version-capability-extension attribute",
+    Attr::is::<Vce>,
+);
 const FN: spv_ir::Prop = prop("fn", FLAT_SYMBOL_REF_ATTR);
 const INTERFACE: spv_ir::Prop = prop("interface", SYMBOLS_ATTR);
 
@@ -43,7 +46,9 @@ ops! { "spirv" in DIALECT;
 }
 
 fn parse_model<E: EnumAttr>(p: &mut Parser, state: &mut OpState, name: &'static str) -> Result {
-    let model: E = parse_case(p, |found| format!("invalid {name} attribute specification: {found}"))?;
+    let model: E = parse_case(p, |found| {
+        format!("invalid {name} attribute specification: {found}")
+    })?;
     state.set_attr(name, model.attr());
     Ok(())
 }
@@ -72,7 +77,10 @@ fn print_module(p: &mut Printer, op: OpRef) {
     if let Some(vce) = op.attr("vce_triple") {
         p.str(" requires ").attr(vce);
     }
-    p.op_attrs_with_keyword(op, &["addressing_model", "memory_model", "vce_triple", "sym_name"]);
+    p.op_attrs_with_keyword(
+        op,
+        &["addressing_model", "memory_model", "vce_triple", "sym_name"],
+    );
     p.str(" ").region(op.region(0), RegionStyle::BODY);
 }
 
@@ -94,26 +102,42 @@ fn verify_module(module: OpRef) -> Result {
 }
 
 fn verify_function_in_module(function: OpRef) -> Result {
-    let linkage = function.attr("linkage_attributes").and_then(Attr::get::<Linkage>);
-    if function.entry(0).is_none() && linkage.is_none_or(|linkage| linkage.linkage_type != LinkageType::Import) {
+    let linkage = function
+        .attr("linkage_attributes")
+        .and_then(Attr::get::<Linkage>);
+    if function.entry(0).is_none()
+        && linkage.is_none_or(|linkage| linkage.linkage_type != LinkageType::Import)
+    {
         return Err(function.plain_error(
             "'spirv.module' cannot contain external functions without 'Import' linkage_attributes (LinkageAttributes)",
         ));
     }
     let foreign = function.foreign_child();
-    foreign.map_or(Ok(()), |op| Err(op.plain_error("functions in 'spirv.module' can only contain spirv.* ops")))
+    foreign.map_or(Ok(()), |op| {
+        Err(op.plain_error("functions in 'spirv.module' can only contain spirv.* ops"))
+    })
 }
 
 fn verify_entry_point(op: OpRef, symbols: &mut SymbolTables) -> Result {
-    let mut is = |reference, kind| symbols.lookup(op, reference).is_some_and(|symbol| symbol.is(kind));
+    let mut is = |reference, kind| {
+        symbols
+            .lookup(op, reference)
+            .is_some_and(|symbol| symbol.is(kind))
+    };
     let function = op.required("fn");
     if !is(function, Func) {
-        return Err(op.plain_error(format!("function '{}' not found in 'spirv.module'", referenced_name(function))));
+        return Err(op.plain_error(format!(
+            "function '{}' not found in 'spirv.module'",
+            referenced_name(function)
+        )));
     }
-    match items(op.required("interface")).iter().find(|&&variable| !is(variable, GlobalVariable)) {
-        Some(other) => {
-            Err(op.plain_error(format!("expected spirv.GlobalVariable symbol reference instead of'{other}'")))
-        }
+    match items(op.required("interface"))
+        .iter()
+        .find(|&&variable| !is(variable, GlobalVariable))
+    {
+        Some(other) => Err(op.plain_error(format!(
+            "expected spirv.GlobalVariable symbol reference instead of'{other}'"
+        ))),
         None => Ok(()),
     }
 }
@@ -155,7 +179,14 @@ fn print_entry_point(p: &mut Printer, op: OpRef) {
 
 fn verify_mode_values(op: OpRef, symbols: &mut SymbolTables) -> Result {
     for &value in items(op.required("values")) {
-        ensure!(op, symbols.lookup(op, value).and_then(spec_constant_type).is_some(), "{value} is not a spec constant");
+        ensure!(
+            op,
+            symbols
+                .lookup(op, value)
+                .and_then(spec_constant_type)
+                .is_some(),
+            "{value} is not a spec constant"
+        );
     }
     Ok(())
 }
@@ -168,6 +199,10 @@ fn parse_execution_mode(p: &mut Parser, state: &mut OpState, values: &AttrConstr
 }
 
 fn print_execution_mode(p: &mut Printer, op: OpRef) {
-    print_quoted::<grammar::ExecutionMode>(p.str(" ").attr(op.required("fn")).str(" "), op, "execution_mode");
+    print_quoted::<grammar::ExecutionMode>(
+        p.str(" ").attr(op.required("fn")).str(" "),
+        op,
+        "execution_mode",
+    );
     print_trailing(p, op.required("values"));
 }

@@ -51,14 +51,18 @@ fn parse_declaration(p: &mut Parser, state: &mut OpState) -> Result<(Type, Stora
     parse_clause(p, "bind", |p| {
         state.set_attr("descriptor_set", p.attr_of_kind(&I32_ATTR)?);
         p.expect(Token::Comma)?;
-        p.attr_of_kind(&I32_ATTR).map(|binding| state.set_attr("binding", binding))
+        p.attr_of_kind(&I32_ATTR)
+            .map(|binding| state.set_attr("binding", binding))
     })?;
     if let Some(name) = parse_clause(p, "built_in", |p| p.attr_of_kind(&STRING_ATTR))? {
         state.set_attr("built_in", name);
     }
     p.op_attrs(state)?;
     let (loc, ty) = (p.loc(), p.colon_type()?);
-    Ok((ty, storage_class(ty).ok_or_else(|| p.op_error(loc, "expected spirv.ptr type"))?))
+    Ok((
+        ty,
+        storage_class(ty).ok_or_else(|| p.op_error(loc, "expected spirv.ptr type"))?,
+    ))
 }
 
 fn parse_variable(p: &mut Parser, state: &mut OpState) -> Result {
@@ -76,7 +80,9 @@ fn print_variable(p: &mut Printer, op: OpRef) {
     if let [initializer] = *op.operands() {
         p.str(" init(").value(initializer).str(")");
     }
-    p.op_attrs(op, &["storage_class"]).str(" : ").ty(op.result_type(0));
+    p.op_attrs(op, &["storage_class"])
+        .str(" : ")
+        .ty(op.result_type(0));
 }
 
 fn verify_variable(op: OpRef) -> Result {
@@ -85,34 +91,57 @@ fn verify_variable(op: OpRef) -> Result {
         get_enum(op, "storage_class") == Some(StorageClass::Function),
         "can only be used to model function-level variables. Use spirv.GlobalVariable for module-level variables."
     );
-    let Some(&PointerType { pointee, storage: StorageClass::Function }) = op.result_type(0).get() else {
+    let Some(&PointerType {
+        pointee,
+        storage: StorageClass::Function,
+    }) = op.result_type(0).get()
+    else {
         return Err(op.error("storage class must match result pointer's storage class"));
     };
     if let [initializer] = *op.operands() {
         ensure!(
             op,
-            op.ir.def(initializer).is_some_and(|def| [Constant, ReferenceOf, AddressOf].contains(&def.kind())),
+            op.ir
+                .def(initializer)
+                .is_some_and(|def| [Constant, ReferenceOf, AddressOf].contains(&def.kind())),
             "initializer must be the result of a constant or spirv.GlobalVariable op"
         );
     }
     for name in ["descriptor_set", "binding", "built_in"] {
-        ensure!(op, op.attr(name).is_none(), "cannot have '{name}' attribute (only allowed in spirv.GlobalVariable)");
+        ensure!(
+            op,
+            op.attr(name).is_none(),
+            "cannot have '{name}' attribute (only allowed in spirv.GlobalVariable)"
+        );
     }
-    if is_physical_pointer(pointee.get::<ArrayType>().map_or(pointee, |array| array.element)) {
-        let (aliased, restrict) = (op.attr("aliased_pointer").is_some(), op.attr("restrict_pointer").is_some());
+    if is_physical_pointer(
+        pointee
+            .get::<ArrayType>()
+            .map_or(pointee, |array| array.element),
+    ) {
+        let (aliased, restrict) = (
+            op.attr("aliased_pointer").is_some(),
+            op.attr("restrict_pointer").is_some(),
+        );
         ensure!(
             op,
             aliased || restrict,
             " with physical buffer pointer must be decorated either 'AliasedPointer' or 'RestrictPointer'"
         );
-        ensure!(op, aliased != restrict, " with physical buffer pointer must have exactly one aliasing decoration");
+        ensure!(
+            op,
+            aliased != restrict,
+            " with physical buffer pointer must have exactly one aliasing decoration"
+        );
     }
     Ok(())
 }
 
 fn parse_global(p: &mut Parser, state: &mut OpState) -> Result {
     state.set_attr("sym_name", p.symbol_name()?);
-    if let Some(initializer) = parse_clause(p, "initializer", |p| p.attr_of_kind(&FLAT_SYMBOL_REF_ATTR))? {
+    if let Some(initializer) =
+        parse_clause(p, "initializer", |p| p.attr_of_kind(&FLAT_SYMBOL_REF_ATTR))?
+    {
         state.set_attr("initializer", initializer);
     }
     let (ty, _) = parse_declaration(p, state)?;
@@ -121,14 +150,27 @@ fn parse_global(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_global(p: &mut Printer, op: OpRef) {
-    let mut shown = &["descriptor_set", "binding", "sym_name", "type", "initializer", "built_in", "storage_class"][..];
+    let mut shown = &[
+        "descriptor_set",
+        "binding",
+        "sym_name",
+        "type",
+        "initializer",
+        "built_in",
+        "storage_class",
+    ][..];
     p.str(" ").symbol(op.required("sym_name"));
     if let Some(initializer) = op.attr("initializer") {
         p.str(" initializer(").attr(initializer).str(")");
     }
     match op.attr("descriptor_set").zip(op.attr("binding")) {
         Some((set, binding)) => {
-            _ = p.str(" bind(").attr_without_type(set).str(", ").attr_without_type(binding).str(")")
+            _ = p
+                .str(" bind(")
+                .attr_without_type(set)
+                .str(", ")
+                .attr_without_type(binding)
+                .str(")")
         }
         None => shown = &shown[2..],
     }
@@ -141,30 +183,47 @@ fn print_global(p: &mut Printer, op: OpRef) {
 fn verify_global(op: OpRef) -> Result {
     match storage_class(global_type(op)) {
         None => Err(op.error("result must be of a !spv.ptr type")),
-        Some(storage @ (StorageClass::Generic | StorageClass::Function)) => {
-            Err(op.error(format_args!("storage class cannot be '{}'", name_of(storage))))
-        }
+        Some(storage @ (StorageClass::Generic | StorageClass::Function)) => Err(op.error(
+            format_args!("storage class cannot be '{}'", name_of(storage)),
+        )),
         Some(_) => Ok(()),
     }
 }
 
 fn verify_initializer(op: OpRef, symbols: &mut SymbolTables) -> Result {
     if let Some((value, ty)) = op.attr(INITIAL_VALUE).zip(pointee(global_type(op))) {
-        ensure!(op, op.attr("initializer").is_none(), "cannot have both an initializer and an initial value");
+        ensure!(
+            op,
+            op.attr("initializer").is_none(),
+            "cannot have both an initializer and an initial value"
+        );
         super::constants::verify_value(op, value, ty)?;
     }
-    let Some(initializer) = op.attr("initializer") else { return Ok(()) };
+    let Some(initializer) = op.attr("initializer") else {
+        return Ok(());
+    };
     ensure!(
         op,
-        symbols.lookup(op, initializer).and_then(spec_constant_type).is_some(),
+        symbols
+            .lookup(op, initializer)
+            .and_then(spec_constant_type)
+            .is_some(),
         "initializer must be result of a spirv.SpecConstant or spirv.SpecConstantCompositeOp op"
     );
     Ok(())
 }
 
 fn verify_address_of(op: OpRef, symbols: &mut SymbolTables) -> Result {
-    let global = symbols.lookup(op, op.required("variable")).filter(|global| global.is(GlobalVariable));
-    let ty = global.map(global_type).ok_or_else(|| op.error("expected spirv.GlobalVariable symbol"))?;
-    ensure!(op, op.result_type(0) == ty, "result type mismatch with the referenced global variable's type");
+    let global = symbols
+        .lookup(op, op.required("variable"))
+        .filter(|global| global.is(GlobalVariable));
+    let ty = global
+        .map(global_type)
+        .ok_or_else(|| op.error("expected spirv.GlobalVariable symbol"))?;
+    ensure!(
+        op,
+        op.result_type(0) == ty,
+        "result type mismatch with the referenced global variable's type"
+    );
     Ok(())
 }

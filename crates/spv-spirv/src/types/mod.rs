@@ -8,8 +8,8 @@ pub use handles::HandleType;
 pub use parse::parse_struct_members;
 pub(crate) use parse::parse_type;
 use spv_grammar::{
-    AccessQualifier, CooperativeMatrixUse, Dim, ImageArrayedInfo, ImageDepthInfo, ImageFormat, ImageSamplerUseInfo,
-    ImageSamplingInfo, Scope, StorageClass,
+    AccessQualifier, CooperativeMatrixUse, Dim, ImageArrayedInfo, ImageDepthInfo, ImageFormat,
+    ImageSamplerUseInfo, ImageSamplingInfo, Scope, StorageClass,
 };
 use spv_ir::{Attr, Custom, Part, Type, TypeKind, Writer};
 pub use structs::{Decorated, Member, StructType, struct_type};
@@ -99,7 +99,9 @@ pub struct TensorArmType {
 impl SampledImageType {
     /// SPIR-V before 1.6 may sample a texel buffer. MLIR may not, so that has a mnemonic of its own.
     fn is_buffer(&self) -> bool {
-        self.image.get::<ImageType>().is_some_and(|image| image.dim == Dim::DimBuffer)
+        self.image
+            .get::<ImageType>()
+            .is_some_and(|image| image.dim == Dim::DimBuffer)
     }
 }
 
@@ -168,7 +170,11 @@ custom_types! {
 }
 
 fn write_stride(w: &mut Writer, stride: u32) -> &mut Writer {
-    if stride == 0 { w } else { w.str(", stride=").int(stride) }
+    if stride == 0 {
+        w
+    } else {
+        w.str(", stride=").int(stride)
+    }
 }
 
 fn write_cases<'w>(w: &'w mut Writer, names: &[&str]) -> &'w mut Writer {
@@ -176,12 +182,20 @@ fn write_cases<'w>(w: &'w mut Writer, names: &[&str]) -> &'w mut Writer {
 }
 
 fn write_shape<'w>(w: &'w mut Writer, shape: &[i64]) -> &'w mut Writer {
-    if shape.is_empty() { w.str("*x") } else { shape.iter().fold(w, |w, &size| w.size(size).str("x")) }
+    if shape.is_empty() {
+        w.str("*x")
+    } else {
+        shape.iter().fold(w, |w, &size| w.size(size).str("x"))
+    }
 }
 
 /// A `stride` of zero is none.
 pub fn array_type(element: Type, count: u32, stride: u32) -> Type {
-    Type::of(ArrayType { element, count, stride })
+    Type::of(ArrayType {
+        element,
+        count,
+        stride,
+    })
 }
 
 /// A `stride` of zero is none.
@@ -213,7 +227,13 @@ pub fn is_bool(ty: Type) -> bool {
 /// An integer of 8, 16, 32 or 64 bits, of any signedness.
 #[inline]
 pub fn is_integer(ty: Type) -> bool {
-    matches!(ty.kind(), TypeKind::Int { bits: 8 | 16 | 32 | 64, .. })
+    matches!(
+        ty.kind(),
+        TypeKind::Int {
+            bits: 8 | 16 | 32 | 64,
+            ..
+        }
+    )
 }
 
 /// `f16`, `f32` or `f64`.
@@ -283,7 +303,11 @@ fn uniform_member(ty: Type) -> Option<Type> {
 
 /// How many members a composite has, if that is known before it runs.
 pub fn member_count(ty: Type) -> Option<u32> {
-    if ty.is_vector() || ty.get::<TensorArmType>().is_some_and(|tensor| !tensor.shape.is_empty()) {
+    if ty.is_vector()
+        || ty
+            .get::<TensorArmType>()
+            .is_some_and(|tensor| !tensor.shape.is_empty())
+    {
         return ty.element_count()?.try_into().ok();
     }
     (ty.get::<ArrayType>().map(|array| array.count))
@@ -303,7 +327,10 @@ pub fn member_type(ty: Type, index: usize) -> Option<Type> {
 /// The bytes that a number takes, or a vector, a tensor or an array of numbers. A boolean has no size.
 pub fn size_in_bytes(ty: Type) -> Option<u64> {
     if is_scalar(ty) {
-        return ty.bits().filter(|&bits| bits > 1).map(|bits| u64::from(bits / 8));
+        return ty
+            .bits()
+            .filter(|&bits| bits > 1)
+            .map(|bits| u64::from(bits / 8));
     }
     let stride = match ty.get::<ArrayType>() {
         Some(array) => size_in_bytes(array.element)?.max(array.stride.into()),

@@ -26,7 +26,9 @@ pub(crate) fn parse_type(p: &mut Parser, mnemonic: &str) -> Result<Option<Type>>
         "sampled_image" => sampled_image,
         "sampled_buffer" => sampled_buffer,
         "arm.tensor" => tensor,
-        _ if let Some(handle) = HandleType::from_mnemonic(mnemonic) => return Ok(Some(Type::of(handle))),
+        _ if let Some(handle) = HandleType::from_mnemonic(mnemonic) => {
+            return Ok(Some(Type::of(handle)));
+        }
         _ => return Err(p.error(format_args!("unknown SPIR-V type: {mnemonic}"))),
     };
     p.expect(Token::Less)?;
@@ -43,13 +45,24 @@ fn checked_type(p: &mut Parser, fault: impl FnOnce(Type) -> Option<String>) -> R
 
 fn element(p: &mut Parser) -> Result<Type> {
     checked_type(p, |ty| match *ty.kind() {
-        TypeKind::Float(_) | TypeKind::Int { bits: 1 | 8 | 16 | 32 | 64, .. } => None,
-        TypeKind::Int { .. } => Some(format!("only 1/8/16/32/64-bit integer type allowed but found '{ty}'")),
+        TypeKind::Float(_)
+        | TypeKind::Int {
+            bits: 1 | 8 | 16 | 32 | 64,
+            ..
+        } => None,
+        TypeKind::Int { .. } => Some(format!(
+            "only 1/8/16/32/64-bit integer type allowed but found '{ty}'"
+        )),
         // Lowerings make vectors of 8 and 16 under Vector16, and their output must read back.
-        TypeKind::Vector { shape: [..=4 | 8 | 16], .. } => None,
-        TypeKind::Vector { shape: [length], .. } => {
-            Some(format!("vector length has to be less than or equal to 4 but found {length}"))
-        }
+        TypeKind::Vector {
+            shape: [..=4 | 8 | 16],
+            ..
+        } => None,
+        TypeKind::Vector {
+            shape: [length], ..
+        } => Some(format!(
+            "vector length has to be less than or equal to 4 but found {length}"
+        )),
         TypeKind::Vector { .. } => Some(format!("only 1-D vector allowed but found '{ty}'")),
         _ => (!is_dialect_type(ty)).then(|| format!("cannot use '{ty}' to compose SPIR-V types")),
     })
@@ -72,7 +85,11 @@ fn optional_stride(p: &mut Parser) -> Result<u32> {
     p.expect_keyword("stride")?;
     p.expect(Token::Equal)?;
     let (loc, stride) = (p.loc(), p.integer()?);
-    if stride == 0 { Err(p.error_at(loc, "ArrayStride must be greater than zero")) } else { Ok(stride) }
+    if stride == 0 {
+        Err(p.error_at(loc, "ArrayStride must be greater than zero"))
+    } else {
+        Ok(stride)
+    }
 }
 
 fn next_case<E: Enumerant>(p: &mut Parser, unknown: fn(&str) -> String) -> Result<E> {
@@ -85,7 +102,10 @@ fn unknown_attribute(name: &str) -> String {
 }
 
 fn pointer(p: &mut Parser) -> Result<Type> {
-    Ok(pointer_type(element(p)?, next_case(p, |name| format!("unknown storage class: {name}"))?))
+    Ok(pointer_type(
+        element(p)?,
+        next_case(p, |name| format!("unknown storage class: {name}"))?,
+    ))
 }
 
 fn array(p: &mut Parser) -> Result<Type> {
@@ -97,7 +117,10 @@ fn array(p: &mut Parser) -> Result<Type> {
             stride: optional_stride(p)?,
         }));
     }
-    let (loc, [count]) = (p.loc(), counts(p, "expected single integer for array element count")?);
+    let (loc, [count]) = (
+        p.loc(),
+        counts(p, "expected single integer for array element count")?,
+    );
     if count == 0 {
         return Err(p.error_at(loc, "expected array length greater than 0"));
     }
@@ -109,19 +132,27 @@ fn runtime_array(p: &mut Parser) -> Result<Type> {
 }
 
 fn matrix(p: &mut Parser) -> Result<Type> {
-    let (loc, [columns]) = (p.loc(), counts(p, "expected single unsigned integer for number of columns")?);
+    let (loc, [columns]) = (
+        p.loc(),
+        counts(p, "expected single unsigned integer for number of columns")?,
+    );
     if !(2..=4).contains(&columns) {
         return Err(p.error_at(loc, "matrix is expected to have 2, 3, or 4 columns"));
     }
     let column = checked_type(p, |ty| match *ty.kind() {
-        TypeKind::Vector { shape: [2..=4], element, .. } => {
-            (!element.is_float()).then(|| format!("matrix columns' elements must be of Float type, got '{element}'"))
-        }
+        TypeKind::Vector {
+            shape: [2..=4],
+            element,
+            ..
+        } => (!element.is_float())
+            .then(|| format!("matrix columns' elements must be of Float type, got '{element}'")),
         TypeKind::Vector { shape: [rows], .. } => Some(format!(
             "matrix columns size has to be less than or equal to 4 and greater than or equal 2, but found {rows}"
         )),
         TypeKind::Vector { .. } => Some(format!("only 1-D vector allowed but found '{ty}'")),
-        _ => Some(format!("matrix must be composed using vector type, got '{ty}'")),
+        _ => Some(format!(
+            "matrix must be composed using vector type, got '{ty}'"
+        )),
     })?;
     Ok(Type::of(MatrixType { column, columns }))
 }
@@ -130,30 +161,44 @@ fn coop_matrix(p: &mut Parser) -> Result<Type> {
     Ok(Type::of(CoopMatrixType {
         shape: counts(p, "expected row and column count")?.map(i64::from),
         element: element(p)?,
-        scope: next_case(p, |name| format!("invalid scope <id> attribute specification: {name}"))?,
-        usage: next_case(p, |name| format!("invalid use <id> attribute specification: {name}"))?,
+        scope: next_case(p, |name| {
+            format!("invalid scope <id> attribute specification: {name}")
+        })?,
+        usage: next_case(p, |name| {
+            format!("invalid use <id> attribute specification: {name}")
+        })?,
     }))
 }
 
 fn image(p: &mut Parser) -> Result<Type> {
     Ok(Type::of(ImageType {
-        element: if p.eat_keyword("none") { Type::NONE } else { element(p)? },
+        element: if p.eat_keyword("none") {
+            Type::NONE
+        } else {
+            element(p)?
+        },
         dim: next_case(p, unknown_attribute)?,
         depth: next_case(p, unknown_attribute)?,
         arrayed: next_case(p, unknown_attribute)?,
         sampling: next_case(p, unknown_attribute)?,
         sampler_use: next_case(p, unknown_attribute)?,
         format: next_case(p, unknown_attribute)?,
-        access: p.at(Token::Comma).then(|| next_case(p, unknown_attribute)).transpose()?,
+        access: p
+            .at(Token::Comma)
+            .then(|| next_case(p, unknown_attribute))
+            .transpose()?,
     }))
 }
 
 fn sampled_image(p: &mut Parser) -> Result<Type> {
     let image = checked_type(p, |ty| match ty.get::<ImageType>().map(|image| image.dim) {
-        None => Some(format!("sampled image must be composed using image type, got '{ty}'")),
-        Some(dim @ (Dim::DimSubpassData | Dim::DimBuffer)) => {
-            Some(format!("sampled image Dim must not be SubpassData or Buffer, got {}", name_of(dim)))
-        }
+        None => Some(format!(
+            "sampled image must be composed using image type, got '{ty}'"
+        )),
+        Some(dim @ (Dim::DimSubpassData | Dim::DimBuffer)) => Some(format!(
+            "sampled image Dim must not be SubpassData or Buffer, got {}",
+            name_of(dim)
+        )),
         Some(_) => None,
     })?;
     Ok(Type::of(SampledImageType { image }))
@@ -161,9 +206,12 @@ fn sampled_image(p: &mut Parser) -> Result<Type> {
 
 fn sampled_buffer(p: &mut Parser) -> Result<Type> {
     let fault = |image| {
-        (!SampledImageType { image }.is_buffer()).then(|| format!("expected an image of Dim Buffer, got '{image}'"))
+        (!SampledImageType { image }.is_buffer())
+            .then(|| format!("expected an image of Dim Buffer, got '{image}'"))
     };
-    Ok(Type::of(SampledImageType { image: checked_type(p, fault)? }))
+    Ok(Type::of(SampledImageType {
+        image: checked_type(p, fault)?,
+    }))
 }
 
 fn tensor(p: &mut Parser) -> Result<Type> {
@@ -173,7 +221,10 @@ fn tensor(p: &mut Parser) -> Result<Type> {
             return Err(p.wrong_token("expected 'x' in dimension list"));
         }
         p.seek(p.offset() + 1);
-        return Ok(Type::of(TensorArmType { shape: Vec::new(), element: element(p)? }));
+        return Ok(Type::of(TensorArmType {
+            shape: Vec::new(),
+            element: element(p)?,
+        }));
     }
     let shape = p.dimension_list(true)?.to_vec();
     let fault = if shape.is_empty() {
@@ -183,7 +234,10 @@ fn tensor(p: &mut Parser) -> Result<Type> {
     } else if shape.contains(&DYNAMIC) && shape.iter().any(|&size| size != DYNAMIC) {
         "arm.tensor shape dimensions must be either fully dynamic or completed shaped"
     } else {
-        return Ok(Type::of(TensorArmType { shape, element: element(p)? }));
+        return Ok(Type::of(TensorArmType {
+            shape,
+            element: element(p)?,
+        }));
     };
     Err(p.error_at(loc, fault))
 }
@@ -191,14 +245,22 @@ fn tensor(p: &mut Parser) -> Result<Type> {
 fn any_struct(p: &mut Parser) -> Result<Type> {
     let loc = p.loc();
     let name = p.optional_keyword().map(str::to_owned);
-    let Some(name) = name.or_else(|| Some(String::from_utf8_lossy(&p.optional_string()?).into_owned())) else {
-        return struct_body(p).map(|(members, decorations)| StructType::literal(members, decorations));
+    let Some(name) =
+        name.or_else(|| Some(String::from_utf8_lossy(&p.optional_string()?).into_owned()))
+    else {
+        return struct_body(p)
+            .map(|(members, decorations)| StructType::literal(members, decorations));
     };
     p.require_turn()?;
     let ty = StructType::identified(p.ir, &name);
     let is_open = OPEN_STRUCTS.with_borrow(|open| open.contains(&ty));
     if p.at(Token::Greater) {
-        let stray = || p.error_at(loc, "recursive struct reference not nested in struct definition");
+        let stray = || {
+            p.error_at(
+                loc,
+                "recursive struct reference not nested in struct definition",
+            )
+        };
         return is_open.then_some(ty).ok_or_else(stray);
     }
     p.expect(Token::Comma)?;
@@ -209,7 +271,9 @@ fn any_struct(p: &mut Parser) -> Result<Type> {
     let body = struct_body(p);
     OPEN_STRUCTS.with_borrow_mut(Vec::pop);
     let (members, decorations) = body?;
-    let defined = ty.get::<StructType>().map_or(Ok(()), |named| named.define(members, decorations));
+    let defined = ty
+        .get::<StructType>()
+        .map_or(Ok(()), |named| named.define(members, decorations));
     defined.map(|()| ty).map_err(|fault| p.error_at(loc, fault))
 }
 
@@ -218,7 +282,10 @@ pub fn parse_struct_members(p: &mut Parser) -> Result<Vec<Member>> {
     let mut members = Vec::<Member>::new();
     p.comma_separated(|p| {
         let (loc, member) = (p.loc(), member(p)?);
-        if members.first().is_some_and(|first| first.offset.is_some() != member.offset.is_some()) {
+        if members
+            .first()
+            .is_some_and(|first| first.offset.is_some() != member.offset.is_some())
+        {
             return Err(p.error_at(loc, "offset specification must be given for all members"));
         }
         members.push(member);
@@ -229,7 +296,11 @@ pub fn parse_struct_members(p: &mut Parser) -> Result<Vec<Member>> {
 
 fn struct_body(p: &mut Parser) -> Result<(Vec<Member>, Vec<Decorated>)> {
     p.expect(Token::LeftParen)?;
-    let members = if p.at(Token::RightParen) { Vec::new() } else { parse_struct_members(p)? };
+    let members = if p.at(Token::RightParen) {
+        Vec::new()
+    } else {
+        parse_struct_members(p)?
+    };
     p.expect(Token::RightParen)?;
     let mut decorations = Vec::new();
     while p.eat(Token::Comma) {
@@ -255,5 +326,12 @@ fn member(p: &mut Parser) -> Result<Member> {
 }
 
 fn decoration(p: &mut Parser) -> Result<Decorated> {
-    Ok((parse_case(p, unknown_attribute)?, if p.eat(Token::Equal) { Some(p.attr()?) } else { None }))
+    Ok((
+        parse_case(p, unknown_attribute)?,
+        if p.eat(Token::Equal) {
+            Some(p.attr()?)
+        } else {
+            None
+        },
+    ))
 }

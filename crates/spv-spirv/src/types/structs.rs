@@ -23,7 +23,11 @@ pub struct Member {
 
 impl Member {
     pub fn new(ty: Type, offset: Option<u32>) -> Self {
-        Self { ty, offset, decorations: Vec::new() }
+        Self {
+            ty,
+            offset,
+            decorations: Vec::new(),
+        }
     }
 }
 
@@ -35,10 +39,17 @@ struct Body {
 
 impl Body {
     fn new(mut members: Vec<Member>, mut decorations: Vec<Decorated>) -> Self {
-        for list in members.iter_mut().map(|member| &mut member.decorations).chain([&mut decorations]) {
+        for list in members
+            .iter_mut()
+            .map(|member| &mut member.decorations)
+            .chain([&mut decorations])
+        {
             list.sort_by_key(|&(decoration, _)| decoration as u32);
         }
-        Self { members, decorations }
+        Self {
+            members,
+            decorations,
+        }
     }
 }
 
@@ -52,27 +63,45 @@ pub struct StructType {
 
 /// A literal struct without offsets or decorations.
 pub fn struct_type(members: &[Type]) -> Type {
-    StructType::literal(members.iter().map(|&ty| Member::new(ty, None)).collect(), Vec::new())
+    StructType::literal(
+        members.iter().map(|&ty| Member::new(ty, None)).collect(),
+        Vec::new(),
+    )
 }
 
 impl StructType {
     pub fn literal(members: Vec<Member>, decorations: Vec<Decorated>) -> Type {
-        Type::of(Self { name: None, body: Body::new(members, decorations).into() })
+        Type::of(Self {
+            name: None,
+            body: Body::new(members, decorations).into(),
+        })
     }
 
     /// The struct `name` of `ir`. It has no members until it is [defined](Self::define).
     pub fn identified(ir: &Ir, name: &str) -> Type {
-        Type::of(Self { name: Some((ir.identity(), name.to_owned())), body: OnceLock::new() })
+        Type::of(Self {
+            name: Some((ir.identity(), name.to_owned())),
+            body: OnceLock::new(),
+        })
     }
 
     /// Gives an identified struct its body, or says why it cannot have that one.
     pub fn define(&self, members: Vec<Member>, decorations: Vec<Decorated>) -> Result<(), String> {
-        let (name, body) = (self.name().unwrap_or_default(), Body::new(members, decorations));
+        let (name, body) = (
+            self.name().unwrap_or_default(),
+            Body::new(members, decorations),
+        );
         if self.body.get().is_none() {
             self.check_members(&body.members)?;
         }
         let is_same = *self.body.get_or_init(|| body.clone()) == body;
-        if is_same { Ok(()) } else { Err(format!("struct '{name}' is already defined with another body")) }
+        if is_same {
+            Ok(())
+        } else {
+            Err(format!(
+                "struct '{name}' is already defined with another body"
+            ))
+        }
     }
 
     /// Checks the limits again, once the structs that this one points to have their bodies.
@@ -81,8 +110,13 @@ impl StructType {
     }
 
     fn check_members(&self, members: &[Member]) -> Result<(), String> {
-        let mut expansion = Expansion { open: vec![self], parts: 0 };
-        let checked = members.iter().try_for_each(|member| expansion.visit(member.ty, 1, true));
+        let mut expansion = Expansion {
+            open: vec![self],
+            parts: 0,
+        };
+        let checked = members
+            .iter()
+            .try_for_each(|member| expansion.visit(member.ty, 1, true));
         checked.map_err(|fault| format!("struct '{}' {fault}", self.name().unwrap_or_default()))
     }
 
@@ -100,7 +134,9 @@ impl StructType {
     }
 
     pub fn has_offsets(&self) -> bool {
-        self.members().first().is_some_and(|member| member.offset.is_some())
+        self.members()
+            .first()
+            .is_some_and(|member| member.offset.is_some())
     }
 
     fn key(&self) -> (&Option<(u32, String)>, Option<&Body>) {
@@ -138,10 +174,17 @@ impl Expansion<'_> {
             return outcome;
         };
         if self.open.contains(&inner) {
-            return if by_value { Err("contains itself, other than through a pointer") } else { Ok(()) };
+            return if by_value {
+                Err("contains itself, other than through a pointer")
+            } else {
+                Ok(())
+            };
         }
         self.open.push(inner);
-        inner.members().iter().try_for_each(|member| self.visit(member.ty, depth + 1, by_value))?;
+        inner
+            .members()
+            .iter()
+            .try_for_each(|member| self.visit(member.ty, depth + 1, by_value))?;
         self.open.pop();
         Ok(())
     }
@@ -165,8 +208,12 @@ impl Custom for StructType {
     fn write(&self, w: &mut Writer) {
         w.str("!spirv.struct<");
         if let Some(name) = self.name() {
-            let ty = Type::of(Self { name: self.name.clone(), body: OnceLock::new() });
-            w.keyword_or_string(name.as_bytes()).unless_recursing(ty, |w| self.write_body(w.str(", ")));
+            let ty = Type::of(Self {
+                name: self.name.clone(),
+                body: OnceLock::new(),
+            });
+            w.keyword_or_string(name.as_bytes())
+                .unless_recursing(ty, |w| self.write_body(w.str(", ")));
         } else {
             self.write_body(w);
         }
@@ -175,9 +222,17 @@ impl Custom for StructType {
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
         let Some(body) = self.key().1 else { return };
-        body.members.iter().for_each(|member| visit(Part::Type(member.ty)));
-        let decorations = body.members.iter().flat_map(|member| &member.decorations).chain(&body.decorations);
-        decorations.filter_map(|&(_, value)| value).for_each(|value| visit(Part::Attr(value)));
+        body.members
+            .iter()
+            .for_each(|member| visit(Part::Type(member.ty)));
+        let decorations = body
+            .members
+            .iter()
+            .flat_map(|member| &member.decorations)
+            .chain(&body.decorations);
+        decorations
+            .filter_map(|&(_, value)| value)
+            .for_each(|value| visit(Part::Attr(value)));
     }
 }
 
@@ -186,11 +241,22 @@ fn write_member<'w>(w: &'w mut Writer, member: &Member) -> &'w mut Writer {
     match member.offset {
         None if member.decorations.is_empty() => return w,
         None => w.str(" ["),
-        Some(offset) => w.str(" [").int(offset).str(if member.decorations.is_empty() { "" } else { ", " }),
+        Some(offset) => w
+            .str(" [")
+            .int(offset)
+            .str(if member.decorations.is_empty() {
+                ""
+            } else {
+                ", "
+            }),
     };
     w.list(&member.decorations, write_decoration).str("]")
 }
 
 fn write_decoration<'w>(w: &'w mut Writer, &(decoration, value): &Decorated) -> &'w mut Writer {
-    value.into_iter().fold(w.str(name_of(decoration)), |w, value| w.str("=").attr_without_type(value))
+    value
+        .into_iter()
+        .fold(w.str(name_of(decoration)), |w, value| {
+            w.str("=").attr_without_type(value)
+        })
 }

@@ -18,31 +18,57 @@ impl Format {
             shown_props: segments.map_or(0, |index| 1 << index),
         };
         let elements = compiler.elements();
-        assert!(compiler.rest.is_empty(), "the format of {kind} has an unbalanced brace");
+        assert!(
+            compiler.rest.is_empty(),
+            "the format of {kind} has an unbalanced brace"
+        );
         let (shown_props, has_segments) = (compiler.shown_props, segments.is_some());
-        let mut format = Self { kind, elements, type_sources: Vec::new(), shown_props, has_segments };
+        let mut format = Self {
+            kind,
+            elements,
+            type_sources: Vec::new(),
+            shown_props,
+            has_segments,
+        };
         format.type_sources = format.plan_types(&compiler.written);
         format
     }
 
     fn plan_types(&self, written: &[Subject]) -> Vec<TypeSource> {
         let operands = (0..self.kind.operands.len() as u8).map(Group::Operands);
-        let groups: SmallVec<[_; 8]> = operands.chain((0..self.kind.results.len() as u8).map(Group::Results)).collect();
+        let groups: SmallVec<[_; 8]> = operands
+            .chain((0..self.kind.results.len() as u8).map(Group::Results))
+            .collect();
         let given = |&group: &Group| {
-            let all = if matches!(group, Group::Operands(_)) { Subject::Operands } else { Subject::Results };
+            let all = if matches!(group, Group::Operands(_)) {
+                Subject::Operands
+            } else {
+                Subject::Results
+            };
             if written.contains(&Subject::Group(group)) || written.contains(&all) {
                 return Some(TypeSource::Written);
             }
-            self.slot(self.index(group)).constraint.exact.map(|ty| TypeSource::Exact(ty()))
+            self.slot(self.index(group))
+                .constraint
+                .exact
+                .map(|ty| TypeSource::Exact(ty()))
         };
         let mut sources: SmallVec<[_; 8]> = groups.iter().map(given).collect();
         while sources.iter().any(Option::is_none) {
-            let known: SmallVec<[_; 8]> =
-                groups.iter().copied().filter(|&group| sources[self.index(group)].is_some()).collect();
+            let known: SmallVec<[_; 8]> = groups
+                .iter()
+                .copied()
+                .filter(|&group| sources[self.index(group)].is_some())
+                .collect();
             let mut unknown = groups.iter().filter(|group| !known.contains(group));
-            let found =
-                unknown.find_map(|&group| Some((group, known.iter().find_map(|&from| self.infer(group, from))?)));
-            let (group, source) = found.unwrap_or_else(|| panic!("the format of {} leaves a type unknown", self.kind));
+            let found = unknown.find_map(|&group| {
+                Some((
+                    group,
+                    known.iter().find_map(|&from| self.infer(group, from))?,
+                ))
+            });
+            let (group, source) = found
+                .unwrap_or_else(|| panic!("the format of {} leaves a type unknown", self.kind));
             sources[self.index(group)] = Some(source);
         }
         sources.into_iter().flatten().collect()
@@ -52,17 +78,27 @@ impl Format {
     fn infer(&self, group: Group, from: Group) -> Option<TypeSource> {
         let same = Some(TypeSource::Same(self.index(from)));
         let both_operands = matches!((group, from), (Group::Operands(_), Group::Operands(_)));
-        if self.kind.has(Traits::SAME_TYPES) || both_operands && self.kind.has(Traits::SAME_OPERAND_TYPES) {
+        if self.kind.has(Traits::SAME_TYPES)
+            || both_operands && self.kind.has(Traits::SAME_OPERAND_TYPES)
+        {
             return same;
         }
-        self.kind.rules.iter().flatten().find_map(|rule| match *rule {
-            TypeRule::Same { groups, .. } => {
-                same.filter(|_| groups.contains(&Some(group)) && groups.contains(&Some(from)))
-            }
-            TypeRule::Derived { target, source, derive, .. } => {
-                (target == group && source == from).then(|| TypeSource::Derived(self.index(from), derive))
-            }
-        })
+        self.kind
+            .rules
+            .iter()
+            .flatten()
+            .find_map(|rule| match *rule {
+                TypeRule::Same { groups, .. } => {
+                    same.filter(|_| groups.contains(&Some(group)) && groups.contains(&Some(from)))
+                }
+                TypeRule::Derived {
+                    target,
+                    source,
+                    derive,
+                    ..
+                } => (target == group && source == from)
+                    .then(|| TypeSource::Derived(self.index(from), derive)),
+            })
     }
 }
 
@@ -83,8 +119,10 @@ impl Compiler {
                 self.rest = rest;
                 elements.push(Element::Optional(self.elements()));
                 self.rest = &self.rest[1..];
-            } else if let Some((directive, rest)) =
-                self.rest.strip_prefix('{').and_then(|rest| split_at_byte(rest, b'}'))
+            } else if let Some((directive, rest)) = self
+                .rest
+                .strip_prefix('{')
+                .and_then(|rest| split_at_byte(rest, b'}'))
             {
                 self.rest = rest;
                 elements.push(self.directive(directive));
@@ -98,8 +136,13 @@ impl Compiler {
                         .map_or(self.rest.len(), |at| at + 1),
                 );
                 let tokens = Token::lexer(text.as_bytes()).spanned();
-                let tokens = tokens.map(|(token, span)| (token.unwrap_or(Token::Invalid), &text[span])).collect();
-                elements.push(Element::Literal { text: text.into(), tokens });
+                let tokens = tokens
+                    .map(|(token, span)| (token.unwrap_or(Token::Invalid), &text[span]))
+                    .collect();
+                elements.push(Element::Literal {
+                    text: text.into(),
+                    tokens,
+                });
             }
         }
         elements
@@ -117,7 +160,9 @@ impl Compiler {
             ["attrs"] => Element::Attrs { keyword: false },
             ["attributes"] => Element::Attrs { keyword: true },
             ["signature"] => Element::Signature(self.typed("operands"), self.typed("results")),
-            ["signature", inputs, results] => Element::Signature(self.typed(inputs), self.typed(results)),
+            ["signature", inputs, results] => {
+                Element::Signature(self.typed(inputs), self.typed(results))
+            }
             ["type", name] => Element::Types(self.typed(name)),
             ["symbol", name] => self.prop(name, PropStyle::Symbol),
             ["quoted", name] => self.prop(name, PropStyle::Quoted),
@@ -125,7 +170,9 @@ impl Compiler {
             ["flag", name] => self.prop(name, PropStyle::Flag),
             [name] if self.kind.find_prop(name).is_some() => self.prop(name, PropStyle::Plain),
             [name] if let Some(index) = position(self.kind.regions, name) => Element::Region(index),
-            [name] if let Some(index) = position(self.kind.successors, name) => Element::Successor(index),
+            [name] if let Some(index) = position(self.kind.successors, name) => {
+                Element::Successor(index)
+            }
             _ => Element::Operands(self.subject(directive)),
         }
     }
@@ -135,7 +182,10 @@ impl Compiler {
             (Some(group), _) => Subject::Group(group),
             (_, "operands") => Subject::Operands,
             (_, "results") => Subject::Results,
-            _ => panic!("the format of {} names '{name}', which the op does not declare", self.kind),
+            _ => panic!(
+                "the format of {} names '{name}', which the op does not declare",
+                self.kind
+            ),
         }
     }
 
@@ -145,7 +195,10 @@ impl Compiler {
     }
 
     fn prop(&mut self, name: &str, style: PropStyle) -> Element {
-        let index = self.kind.find_prop(name).unwrap_or_else(|| panic!("{} declares no attribute '{name}'", self.kind));
+        let index = self
+            .kind
+            .find_prop(name)
+            .unwrap_or_else(|| panic!("{} declares no attribute '{name}'", self.kind));
         self.shown_props |= 1 << index;
         Element::Prop(index, style)
     }

@@ -61,14 +61,19 @@ enum PropStyle {
 }
 
 enum Element {
-    Literal { text: crate::printer::Snippet, tokens: SmallVec<[(Token, &'static str); 1]> },
+    Literal {
+        text: crate::printer::Snippet,
+        tokens: SmallVec<[(Token, &'static str); 1]>,
+    },
     Operands(Subject),
     Types(Subject),
     Signature(Subject, Subject),
     Prop(usize, PropStyle),
     Region(usize),
     Successor(usize),
-    Attrs { keyword: bool },
+    Attrs {
+        keyword: bool,
+    },
     Optional(Vec<Element>),
 }
 
@@ -94,6 +99,8 @@ impl Format {
     #[inline]
     fn slot(&self, index: usize) -> &'static spv_ir::Slot {
         let def = self.kind.def();
-        def.operands.get(index).unwrap_or_else(|| &def.results[index - def.operands.len()])
+        def.operands
+            .get(index)
+            .unwrap_or_else(|| &def.results[index - def.operands.len()])
     }
 }

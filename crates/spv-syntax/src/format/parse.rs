@@ -21,7 +21,11 @@ struct Gathered<T> {
 impl<T> Gathered<T> {
     #[inline]
     fn new() -> Self {
-        Self { items: SmallVec::new(), spans: Default::default(), present: 0 }
+        Self {
+            items: SmallVec::new(),
+            spans: Default::default(),
+            present: 0,
+        }
     }
 
     /// Gives `group` the items from `start` on.
@@ -54,7 +58,13 @@ impl Format {
     /// Reads what follows the op's name.
     pub fn parse(&self, p: &mut Parser, state: &mut OpState) -> Result {
         let loc = p.loc();
-        let mut reader = Reader { format: self, p, state, operands: Gathered::new(), types: Gathered::new() };
+        let mut reader = Reader {
+            format: self,
+            p,
+            state,
+            operands: Gathered::new(),
+            types: Gathered::new(),
+        };
         reader.elements(&self.elements)?;
         reader.resolve_results()?;
         reader.resolve_operands(loc)
@@ -72,27 +82,39 @@ impl Format {
 
 impl Reader<'_, '_> {
     fn elements(&mut self, elements: &[Element]) -> Result {
-        elements.iter().try_for_each(|element| self.element(element))
+        elements
+            .iter()
+            .try_for_each(|element| self.element(element))
     }
 
     #[inline(always)]
     fn element(&mut self, element: &Element) -> Result {
         match *element {
-            Element::Literal { ref tokens, .. } => tokens.iter().try_for_each(|&(token, text)| match token {
-                Token::Identifier => self.p.expect_keyword(text),
-                _ => self.p.expect(token),
-            }),
+            Element::Literal { ref tokens, .. } => {
+                tokens.iter().try_for_each(|&(token, text)| match token {
+                    Token::Identifier => self.p.expect_keyword(text),
+                    _ => self.p.expect(token),
+                })
+            }
             Element::Operands(subject) => self.read_operands(subject),
             Element::Types(subject) => self.read_types(subject),
             Element::Signature(inputs, results) => self.read_signature(inputs, results),
-            Element::Prop(index, style) => self.read_prop(index, style).map(|value| self.state.set_prop(index, value)),
+            Element::Prop(index, style) => self
+                .read_prop(index, style)
+                .map(|value| self.state.set_prop(index, value)),
             Element::Region(_) => self.read_region(),
-            Element::Successor(_) => self.p.successor().map(|block| self.state.successors.push(block)),
+            Element::Successor(_) => self
+                .p
+                .successor()
+                .map(|block| self.state.successors.push(block)),
             Element::Attrs { keyword: false } => self.p.checked_op_attrs(self.state),
             Element::Attrs { keyword: true } => self.p.op_attrs_with_keyword(self.state),
             Element::Optional(ref elements) if self.comes_next(elements) => self.elements(elements),
             Element::Optional(ref elements) => {
-                for _ in elements.iter().filter(|element| matches!(element, Element::Region(_))) {
+                for _ in elements
+                    .iter()
+                    .filter(|element| matches!(element, Element::Region(_)))
+                {
                     self.p.empty_region(self.state);
                 }
                 Ok(())
@@ -111,14 +133,22 @@ impl Reader<'_, '_> {
             Element::Region(_) => Some(p.at(Token::LeftBrace)),
             Element::Prop(_, PropStyle::Symbol) => Some(p.at(Token::SymbolName)),
             Element::Prop(_, PropStyle::Quoted) => Some(p.at(Token::String)),
-            Element::Prop(index, _) => Some(match self.format.kind.props[index].constraint.enumeration {
-                Some(def) if matches!(def.form, EnumForm::Angled) => p.at(Token::Less) || p.at(Token::HashName),
-                Some(def) => p.at(Token::Identifier) && (def.from_name)(p.spelling()).is_some(),
-                None => matches!(
-                    p.peek(),
-                    Token::String | Token::Integer | Token::SymbolName | Token::LeftSquare | Token::HashName
-                ),
-            }),
+            Element::Prop(index, _) => {
+                Some(match self.format.kind.props[index].constraint.enumeration {
+                    Some(def) if matches!(def.form, EnumForm::Angled) => {
+                        p.at(Token::Less) || p.at(Token::HashName)
+                    }
+                    Some(def) => p.at(Token::Identifier) && (def.from_name)(p.spelling()).is_some(),
+                    None => matches!(
+                        p.peek(),
+                        Token::String
+                            | Token::Integer
+                            | Token::SymbolName
+                            | Token::LeftSquare
+                            | Token::HashName
+                    ),
+                })
+            }
             _ => Some(p.at(Token::ValueName)),
         };
         elements.iter().find_map(starts).unwrap_or(false)
@@ -142,7 +172,10 @@ impl Reader<'_, '_> {
         let ((group, arity), start) = (self.format.locate(subject), self.types.items.len());
         let may_be_empty = self.operands.has(group) && self.operands.of(group).is_empty();
         match arity {
-            Arity::One => self.types.items.push(self.p.constrained_type(&self.format.slot(group).constraint)?),
+            Arity::One => self.types.items.push(
+                self.p
+                    .constrained_type(&self.format.slot(group).constraint)?,
+            ),
             Arity::Variadic if !may_be_empty => self.types.items.extend(self.p.types()?),
             _ => self.types.items.extend(self.p.optional_type()?),
         }
@@ -204,8 +237,12 @@ impl Reader<'_, '_> {
             TypeSource::Derived(other, derive) => {
                 let (ty, slot) = (self.group_type(other)?, self.format.slot(other));
                 let derived = (slot.constraint.accepts)(ty).then(|| derive(ty)).flatten();
-                derived
-                    .ok_or_else(|| wrong(format!("'{}' must be {}, but got '{ty}'", slot.name, slot.constraint.phrase)))
+                derived.ok_or_else(|| {
+                    wrong(format!(
+                        "'{}' must be {}, but got '{ty}'",
+                        slot.name, slot.constraint.phrase
+                    ))
+                })
             }
             TypeSource::Written => {
                 let written = match group.checked_sub(self.format.kind.operands.len()) {
@@ -213,9 +250,12 @@ impl Reader<'_, '_> {
                     Some(result) => self.types.of(ALL_RESULTS).get(result),
                     None => self.types.of(ALL_OPERANDS).get(group),
                 };
-                written
-                    .copied()
-                    .ok_or_else(|| wrong(format!("expected the type of '{}'", self.format.slot(group).name)))
+                written.copied().ok_or_else(|| {
+                    wrong(format!(
+                        "expected the type of '{}'",
+                        self.format.slot(group).name
+                    ))
+                })
             }
         }
     }
@@ -223,12 +263,18 @@ impl Reader<'_, '_> {
     #[inline]
     fn resolve_results(&mut self) -> Result {
         if self.types.has(ALL_RESULTS) {
-            self.state.results.extend_from_slice(self.types.of(ALL_RESULTS));
+            self.state
+                .results
+                .extend_from_slice(self.types.of(ALL_RESULTS));
             return Ok(());
         }
         for group in self.format.kind.operands.len()..self.format.type_sources.len() {
             match self.format.type_sources[group] {
-                TypeSource::Written => self.types.of(group).iter().for_each(|&ty| self.state.results.push(ty)),
+                TypeSource::Written => self
+                    .types
+                    .of(group)
+                    .iter()
+                    .for_each(|&ty| self.state.results.push(ty)),
                 _ => self.state.results.push(self.group_type(group)?),
             }
         }
@@ -239,7 +285,8 @@ impl Reader<'_, '_> {
     fn resolve_operands(&mut self, loc: Loc) -> Result {
         let groups = 0..self.format.kind.operands.len();
         if self.format.has_segments {
-            self.state.set_segments(groups.clone().map(|group| self.operands.of(group).len()));
+            self.state
+                .set_segments(groups.clone().map(|group| self.operands.of(group).len()));
         }
         if self.operands.has(ALL_OPERANDS) || self.types.has(ALL_OPERANDS) {
             return self.resolve_flat(loc);
@@ -248,9 +295,15 @@ impl Reader<'_, '_> {
             let operands = self.operands.of(group);
             if self.types.has(group) {
                 let loc = operands.first().map_or(loc, |first| first.loc);
-                self.p.resolve_each(operands, self.types.of(group), loc, &mut self.state.operands)?;
+                self.p.resolve_each(
+                    operands,
+                    self.types.of(group),
+                    loc,
+                    &mut self.state.operands,
+                )?;
             } else if !operands.is_empty() {
-                self.p.resolve_all(operands, self.group_type(group)?, &mut self.state.operands)?;
+                self.p
+                    .resolve_all(operands, self.group_type(group)?, &mut self.state.operands)?;
             }
         }
         Ok(())
@@ -260,16 +313,28 @@ impl Reader<'_, '_> {
     fn resolve_flat(&mut self, loc: Loc) -> Result {
         let slots = self.format.kind.def().operands;
         let lists = (0..slots.len()).chain([ALL_OPERANDS]);
-        let operands: SmallVec<[Operand; 4]> = lists.flat_map(|group| self.operands.of(group)).copied().collect();
+        let operands: SmallVec<[Operand; 4]> = lists
+            .flat_map(|group| self.operands.of(group))
+            .copied()
+            .collect();
         let mut types = SmallVec::<[Type; 4]>::from_slice(self.types.of(ALL_OPERANDS));
-        for (group, slot) in slots.iter().enumerate().filter(|_| !self.types.has(ALL_OPERANDS)) {
-            let count = if slot.arity == Arity::One { 1 } else { (operands.len() + 1).saturating_sub(slots.len()) };
+        for (group, slot) in slots
+            .iter()
+            .enumerate()
+            .filter(|_| !self.types.has(ALL_OPERANDS))
+        {
+            let count = if slot.arity == Arity::One {
+                1
+            } else {
+                (operands.len() + 1).saturating_sub(slots.len())
+            };
             match self.format.type_sources[group] {
                 TypeSource::Written => types.extend_from_slice(self.types.of(group)),
                 _ => types.extend(std::iter::repeat_n(self.group_type(group)?, count)),
             }
         }
-        self.p.resolve_each(&operands, &types, loc, &mut self.state.operands)
+        self.p
+            .resolve_each(&operands, &types, loc, &mut self.state.operands)
     }
 }
 
@@ -280,7 +345,9 @@ impl Parser<'_> {
         let wrong = || {
             self.op_error(
                 loc,
-                format_args!("invalid kind of type specified: expected builtin.function, but found '{ty}'"),
+                format_args!(
+                    "invalid kind of type specified: expected builtin.function, but found '{ty}'"
+                ),
             )
         };
         ty.signature().ok_or_else(wrong)
@@ -290,8 +357,14 @@ impl Parser<'_> {
     #[inline]
     pub fn constrained_type(&mut self, constraint: &spv_ir::TypeConstraint) -> Result<Type> {
         let (loc, ty) = (self.loc(), self.ty()?);
-        let Some((name, _)) = constraint.kind.filter(|(_, accepts)| !accepts(ty)) else { return Ok(ty) };
-        let detail = if name.is_empty() { String::new() } else { format!(": expected {name}, but found '{ty}'") };
+        let Some((name, _)) = constraint.kind.filter(|(_, accepts)| !accepts(ty)) else {
+            return Ok(ty);
+        };
+        let detail = if name.is_empty() {
+            String::new()
+        } else {
+            format!(": expected {name}, but found '{ty}'")
+        };
         Err(self.op_error(loc, format_args!("invalid kind of type specified{detail}")))
     }
 
@@ -302,6 +375,10 @@ impl Parser<'_> {
             Some(ty) => self.attr_of_type(ty)?,
             None => self.attr()?,
         };
-        if (constraint.kind)(attr) { Ok(attr) } else { Err(self.op_error(loc, "invalid kind of attribute specified")) }
+        if (constraint.kind)(attr) {
+            Ok(attr)
+        } else {
+            Err(self.op_error(loc, "invalid kind of attribute specified"))
+        }
     }
 }

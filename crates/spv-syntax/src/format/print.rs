@@ -18,8 +18,17 @@ fn range(op: OpRef, subject: Subject) -> Range<usize> {
 
 #[inline]
 fn types(op: OpRef<'_>, subject: Subject) -> impl ExactSizeIterator<Item = Type> + Clone {
-    let of_results = matches!(subject, Subject::Results | Subject::Group(Group::Results(_)));
-    range(op, subject).map(move |index| if of_results { op.result_type(index) } else { op.operand_type(index) })
+    let of_results = matches!(
+        subject,
+        Subject::Results | Subject::Group(Group::Results(_))
+    );
+    range(op, subject).map(move |index| {
+        if of_results {
+            op.result_type(index)
+        } else {
+            op.operand_type(index)
+        }
+    })
 }
 
 /// Whether `element` has something to show, if it is a directive.
@@ -27,7 +36,9 @@ fn types(op: OpRef<'_>, subject: Subject) -> impl ExactSizeIterator<Item = Type>
 fn is_present(op: OpRef, element: &Element) -> Option<bool> {
     match *element {
         Element::Literal { .. } => None,
-        Element::Operands(subject) | Element::Types(subject) => Some(!range(op, subject).is_empty()),
+        Element::Operands(subject) | Element::Types(subject) => {
+            Some(!range(op, subject).is_empty())
+        }
         Element::Prop(index, _) => Some(op.non_default_prop(index).is_some()),
         Element::Region(index) => Some(op.entry(index).is_some()),
         _ => Some(true),
@@ -46,12 +57,16 @@ impl Format {
                 Element::Literal { ref text, .. } => p.snippet(text),
                 Element::Operands(subject) => p.values(&op.operands()[range(op, subject)]),
                 Element::Types(subject) => p.types(types(op, subject)),
-                Element::Signature(inputs, results) => p.signature(types(op, inputs), types(op, results)),
+                Element::Signature(inputs, results) => {
+                    p.signature(types(op, inputs), types(op, results))
+                }
                 Element::Prop(index, style) => match op.props()[index] {
                     Some(value) => self.print_prop(p, index, style, value),
                     None => continue,
                 },
-                Element::Region(index) => p.region(op.region(index), RegionStyle::for_format(op, index)),
+                Element::Region(index) => {
+                    p.region(op.region(index), RegionStyle::for_format(op, index))
+                }
                 Element::Successor(index) => p.successor(op.successors()[index]),
                 Element::Attrs { keyword } => {
                     p.other_attrs(op, keyword, |index| self.shown_props >> index & 1 == 1, &[])
@@ -77,8 +92,12 @@ impl Format {
         match (style, constraint.enumeration.zip(value.as_enum())) {
             (PropStyle::Flag, _) => p,
             (PropStyle::Symbol, _) => p.symbol(value),
-            (PropStyle::Bare, Some((def, case))) if (def.name)(case).is_some() => p.enum_case(def, case),
-            (PropStyle::Quoted | PropStyle::Bare, Some((def, case))) => p.str("\"").enum_case(def, case).str("\""),
+            (PropStyle::Bare, Some((def, case))) if (def.name)(case).is_some() => {
+                p.enum_case(def, case)
+            }
+            (PropStyle::Quoted | PropStyle::Bare, Some((def, case))) => {
+                p.str("\"").enum_case(def, case).str("\"")
+            }
             (PropStyle::Plain, Some((def, case))) if matches!(def.form, EnumForm::Angled) => {
                 p.str("<").enum_case(def, case).str(">")
             }

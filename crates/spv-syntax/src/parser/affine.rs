@@ -17,12 +17,25 @@ struct Inputs<'s> {
 impl<'s> Parser<'s> {
     /// Reads `[%i + 1, symbol(%n)]`. Returns its map and the operands of that: dimensions, then symbols.
     pub fn affine_map_of_values(&mut self) -> Result<(AffineMap, Vec<Operand<'s>>)> {
-        let (mut inputs, mut results) = (Inputs { values: Some(Default::default()), ..Inputs::default() }, Vec::new());
+        let (mut inputs, mut results) = (
+            Inputs {
+                values: Some(Default::default()),
+                ..Inputs::default()
+            },
+            Vec::new(),
+        );
         self.delimited(Token::LeftSquare, " in affine map", |p| {
             p.affine_sum(&mut inputs).map(|expr| results.push(expr))
         })?;
         let [dims, symbols] = inputs.values.unwrap_or_default();
-        Ok((AffineMap { dims: dims.len(), symbols: symbols.len(), results }, [dims, symbols].concat()))
+        Ok((
+            AffineMap {
+                dims: dims.len(),
+                symbols: symbols.len(),
+                results,
+            },
+            [dims, symbols].concat(),
+        ))
     }
 
     /// Reads `affine_map<...>` or `affine_set<...>`.
@@ -42,10 +55,24 @@ impl<'s> Parser<'s> {
     /// Reads what stands within `affine_map<...>` or `affine_set<...>`.
     pub fn map_or_set(&mut self) -> Result<Attr> {
         let inputs = &mut Inputs::default();
-        let dims = self.input_names(inputs, Token::LeftParen, " in dimensional identifier list", AffineExpr::dim)?;
-        let mut map = AffineMap { dims, symbols: 0, results: Vec::new() };
+        let dims = self.input_names(
+            inputs,
+            Token::LeftParen,
+            " in dimensional identifier list",
+            AffineExpr::dim,
+        )?;
+        let mut map = AffineMap {
+            dims,
+            symbols: 0,
+            results: Vec::new(),
+        };
         if self.at(Token::LeftSquare) {
-            map.symbols = self.input_names(inputs, Token::LeftSquare, " in symbol list", AffineExpr::symbol)?;
+            map.symbols = self.input_names(
+                inputs,
+                Token::LeftSquare,
+                " in symbol list",
+                AffineExpr::symbol,
+            )?;
         }
         if self.eat(Token::Arrow) {
             self.delimited(Token::LeftParen, " in affine map range", |p| {
@@ -62,7 +89,10 @@ impl<'s> Parser<'s> {
             constraints.push((0.into(), true));
         }
         let (results, is_equality) = constraints.into_iter().unzip();
-        Ok(Attr::of(IntegerSet { sides: AffineMap { results, ..map }, is_equality }))
+        Ok(Attr::of(IntegerSet {
+            sides: AffineMap { results, ..map },
+            is_equality,
+        }))
     }
 
     fn input_names(
@@ -75,9 +105,18 @@ impl<'s> Parser<'s> {
         let before = inputs.names.len();
         self.delimited(open, context, |p| {
             let loc = p.loc();
-            let name = p.optional_keyword().ok_or_else(|| p.wrong_token("expected bare identifier"))?;
-            let is_new = inputs.names.insert(name, input(inputs.names.len() - before)).is_none();
-            p.require(is_new, loc, format_args!("redefinition of identifier '{name}'"))
+            let name = p
+                .optional_keyword()
+                .ok_or_else(|| p.wrong_token("expected bare identifier"))?;
+            let is_new = inputs
+                .names
+                .insert(name, input(inputs.names.len() - before))
+                .is_none();
+            p.require(
+                is_new,
+                loc,
+                format_args!("redefinition of identifier '{name}'"),
+            )
         })?;
         Ok(inputs.names.len() - before)
     }
@@ -89,14 +128,25 @@ impl<'s> Parser<'s> {
             && self.eat(relation)
             && self.eat(Token::Equal))
         {
-            return Err(self.error("expected '== affine-expr' or '>= affine-expr' at end of affine constraint"));
+            return Err(self.error(
+                "expected '== affine-expr' or '>= affine-expr' at end of affine constraint",
+            ));
         }
         let right = self.affine_sum(inputs)?;
-        Ok((if relation == Token::Less { right - left } else { left - right }, relation == Token::Equal))
+        Ok((
+            if relation == Token::Less {
+                right - left
+            } else {
+                left - right
+            },
+            relation == Token::Equal,
+        ))
     }
 
     fn within_limits(&self, expr: AffineExpr, loc: Loc) -> Result<AffineExpr> {
-        expr.part().exceeded_limit().map_or(Ok(expr), |message| Err(self.error_at(loc, message)))
+        expr.part()
+            .exceeded_limit()
+            .map_or(Ok(expr), |message| Err(self.error_at(loc, message)))
     }
 
     fn affine_sum(&mut self, inputs: &mut Inputs<'s>) -> Result<AffineExpr> {
@@ -104,13 +154,25 @@ impl<'s> Parser<'s> {
         while let (loc, sign @ (Token::Plus | Token::Minus)) = (self.loc(), self.peek()) {
             self.bump();
             let term = self.affine_product(inputs, true)?;
-            sum = self.within_limits(if sign == Token::Plus { sum + term } else { sum - term }, loc)?;
+            sum = self.within_limits(
+                if sign == Token::Plus {
+                    sum + term
+                } else {
+                    sum - term
+                },
+                loc,
+            )?;
         }
         Ok(sum)
     }
 
     fn affine_product(&mut self, inputs: &mut Inputs<'s>, follows_op: bool) -> Result<AffineExpr> {
-        const OPS: [AffineOp; 4] = [AffineOp::Mul, AffineOp::Mod, AffineOp::FloorDiv, AffineOp::CeilDiv];
+        const OPS: [AffineOp; 4] = [
+            AffineOp::Mul,
+            AffineOp::Mod,
+            AffineOp::FloorDiv,
+            AffineOp::CeilDiv,
+        ];
         let mut left = self.affine_operand(inputs, follows_op)?;
         while let Some(op) = OPS.into_iter().find(|op| op.spelling() == self.spelling()) {
             let (loc, name) = (self.loc(), self.bump());
@@ -123,7 +185,9 @@ impl<'s> Parser<'s> {
                 };
                 return Err(self.error_at(
                     loc,
-                    format_args!("non-affine expression: {culprit} has to be either a constant or symbolic"),
+                    format_args!(
+                        "non-affine expression: {culprit} has to be either a constant or symbolic"
+                    ),
                 ));
             }
             left = self.within_limits(left.combine(op, right), loc)?;
@@ -138,7 +202,8 @@ impl<'s> Parser<'s> {
             Token::Identifier if self.eat_keyword("symbol") => {
                 self.expect_or(Token::LeftParen, "expected '(' at start of SSA symbol")?;
                 let symbol = self.affine_value(inputs, true)?;
-                self.expect_or(Token::RightParen, "expected ')' at end of SSA symbol").map(|()| symbol)
+                self.expect_or(Token::RightParen, "expected ')' at end of SSA symbol")
+                    .map(|()| symbol)
             }
             Token::Identifier => {
                 let input = *inputs
@@ -148,19 +213,25 @@ impl<'s> Parser<'s> {
                 self.bump();
                 Ok(input)
             }
-            Token::Integer => {
-                self.integer().map(AffineExpr::constant).map_err(|_| self.error_at(loc, "constant too large for index"))
-            }
+            Token::Integer => self
+                .integer()
+                .map(AffineExpr::constant)
+                .map_err(|_| self.error_at(loc, "constant too large for index")),
             Token::LeftParen => {
                 self.bump();
-                self.require(!self.at(Token::RightParen), self.loc(), "no expression inside parentheses")?;
+                self.require(
+                    !self.at(Token::RightParen),
+                    self.loc(),
+                    "no expression inside parentheses",
+                )?;
                 let inner = self.nested(|p| p.affine_sum(inputs))?;
                 self.expect(Token::RightParen).map(|()| inner)
             }
             Token::Minus => {
                 self.bump();
                 let operand = self.nested(|p| p.affine_operand(inputs, follows_op));
-                Ok(-operand.map_err(|cause| self.consequence(cause, "missing operand of negation"))?)
+                Ok(-operand
+                    .map_err(|cause| self.consequence(cause, "missing operand of negation"))?)
             }
             _ if follows_op => Err(self.error("missing right operand of binary operator")),
             Token::Plus | Token::Star => Err(self.error("missing left operand of binary operator")),
@@ -169,15 +240,24 @@ impl<'s> Parser<'s> {
     }
 
     fn affine_value(&mut self, inputs: &mut Inputs<'s>, is_symbol: bool) -> Result<AffineExpr> {
-        let Some(values) = &mut inputs.values else { return Err(self.wrong_token("unexpected ssa identifier")) };
+        let Some(values) = &mut inputs.values else {
+            return Err(self.wrong_token("unexpected ssa identifier"));
+        };
         if !self.at(Token::ValueName) {
             return Err(self.wrong_token("expected ssa identifier"));
         }
         let (start, operand) = (self.start, self.operand()?);
-        Ok(*inputs.names.entry(self.text[start..self.start].trim_ascii_end()).or_insert_with(|| {
-            let values = &mut values[usize::from(is_symbol)];
-            values.push(operand);
-            (if is_symbol { AffineExpr::symbol } else { AffineExpr::dim })(values.len() - 1)
-        }))
+        Ok(*inputs
+            .names
+            .entry(self.text[start..self.start].trim_ascii_end())
+            .or_insert_with(|| {
+                let values = &mut values[usize::from(is_symbol)];
+                values.push(operand);
+                (if is_symbol {
+                    AffineExpr::symbol
+                } else {
+                    AffineExpr::dim
+                })(values.len() - 1)
+            }))
     }
 }

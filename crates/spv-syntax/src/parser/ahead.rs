@@ -39,7 +39,11 @@ impl<'s> Parser<'s> {
     #[inline]
     pub(super) fn read_ahead(&mut self) -> Result {
         let may_be_module = self.depth <= MAX_DEPTH && self.looks_left > 0 && self.has_no_names();
-        if may_be_module && self.text.len() - self.start >= 2 * MIN_PART_BYTES { self.read_parts() } else { Ok(()) }
+        if may_be_module && self.text.len() - self.start >= 2 * MIN_PART_BYTES {
+            self.read_parts()
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether no value and no block has a name that the next op could use.
@@ -48,49 +52,81 @@ impl<'s> Parser<'s> {
     }
 
     fn is_at_op(&self) -> bool {
-        matches!(self.token, Token::Identifier | Token::String | Token::ValueName)
+        matches!(
+            self.token,
+            Token::Identifier | Token::String | Token::ValueName
+        )
     }
 
     #[inline(never)]
     fn read_parts(&mut self) -> Result {
         self.looks_left -= 1;
         let starts = self.guess_starts().unwrap_or_default();
-        let Some(&first) = starts.first() else { return Ok(()) };
+        let Some(&first) = starts.first() else {
+            return Ok(());
+        };
         let ends = starts[1..].iter().copied().chain([self.text.len()]);
-        let jobs =
-            starts.iter().zip(ends).map(|(&start, end)| (start..end, self.ir.scratch(), self.definitions.aliases()));
-        let Self { text, options, section_start, depth, default_dialect, .. } = *self;
+        let jobs = starts
+            .iter()
+            .zip(ends)
+            .map(|(&start, end)| (start..end, self.ir.scratch(), self.definitions.aliases()));
+        let Self {
+            text,
+            options,
+            section_start,
+            depth,
+            default_dialect,
+            ..
+        } = *self;
         let read = |(range, mut ir, definitions): (Range<usize>, Ir, Definitions<'s>)| {
             ir.reserve(range.len() / super::file::BYTES_PER_OP);
             let mut p = Parser::new(&mut ir, text, range.start, options);
             (p.section_start, p.depth, p.default_dialect, p.definitions) =
                 (section_start, depth, default_dialect, definitions);
             let (ops, end) = (p.independent_ops(range.end)?, p.start);
-            let deferred_locs =
-                p.definitions.deferred_locs.iter().map(|&(name, loc)| (offsets(text, name), loc)).collect();
-            Some(Part { start: range.start, end, ir, ops, deferred_locs })
+            let deferred_locs = p
+                .definitions
+                .deferred_locs
+                .iter()
+                .map(|&(name, loc)| (offsets(text, name), loc))
+                .collect();
+            Some(Part {
+                start: range.start,
+                end,
+                ir,
+                ops,
+                deferred_locs,
+            })
         };
         let (parts, own) = parallel::alongside(jobs.collect(), read, || self.ops_up_to(first));
         own?;
-        parts.into_iter().flatten().try_for_each(|part| self.adopt(part))
+        parts
+            .into_iter()
+            .flatten()
+            .try_for_each(|part| self.adopt(part))
     }
 
     /// One offset for each thread that can help: after a line that closes a region of an op as deep as the next.
     fn guess_starts(&self) -> Option<Vec<usize>> {
         let (text, length) = (self.text.as_bytes(), self.text.len() - self.start);
-        let indent = &text[memchr::memrchr(b'\n', &text[..self.start]).map_or(0, |at| at + 1)..self.start];
+        let indent =
+            &text[memchr::memrchr(b'\n', &text[..self.start]).map_or(0, |at| at + 1)..self.start];
         // An old form may depend on the ops before it.
         if self.options.old_syntax.is_some() || !indent.iter().all(u8::is_ascii_whitespace) {
             return None;
         }
-        let count = (parallel::readers(length / parallel::BYTES_PER_OP) + 1).min(length / MIN_PART_BYTES);
+        let count =
+            (parallel::readers(length / parallel::BYTES_PER_OP) + 1).min(length / MIN_PART_BYTES);
         let (closer, share) = ([b"\n", indent, b"}"].concat(), length / count);
         let start_near = |offset: usize| {
-            let closing = offset + memchr::memmem::find(&text[offset..offset + share], &closer)? + 1;
-            let (token, start, _) = self.token_at(closing + memchr::memchr(b'\n', &text[closing..])?);
+            let closing =
+                offset + memchr::memmem::find(&text[offset..offset + share], &closer)? + 1;
+            let (token, start, _) =
+                self.token_at(closing + memchr::memchr(b'\n', &text[closing..])?);
             matches!(token, Token::Identifier | Token::String).then_some(start)
         };
-        let mut starts = Vec::from_iter((1..count).filter_map(|part| start_near(self.start + part * share)));
+        let mut starts =
+            Vec::from_iter((1..count).filter_map(|part| start_near(self.start + part * share)));
         starts.dedup_by(|later, earlier| later <= earlier);
         Some(starts)
     }
@@ -109,7 +145,9 @@ impl<'s> Parser<'s> {
         self.blocks.push(Default::default());
         (self.is_ahead, self.looks_left) = (true, 0);
         while self.start < offset && self.is_at_op() {
-            self.any_operation().ok().filter(|()| self.has_no_names() && !self.definitions.has_identities())?;
+            self.any_operation()
+                .ok()
+                .filter(|()| self.has_no_names() && !self.definitions.has_identities())?;
         }
         Some(self.ir.op_ids(block))
     }
@@ -118,7 +156,10 @@ impl<'s> Parser<'s> {
         self.ops_up_to(part.start)?;
         if self.start == part.start && self.has_no_names() {
             self.ir.append(part.ir, &part.ops);
-            let deferred = part.deferred_locs.into_iter().map(|(name, loc)| (&self.text[name], loc));
+            let deferred = part
+                .deferred_locs
+                .into_iter()
+                .map(|(name, loc)| (&self.text[name], loc));
             self.definitions.deferred_locs.extend(deferred);
             self.seek(part.end);
         }

@@ -4,7 +4,9 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use spv_ir::{Attr, AttrKind, DYNAMIC, Distinct, Error, Loc, NamedAttr, Part, Result, StridedLayout, Type};
+use spv_ir::{
+    Attr, AttrKind, DYNAMIC, Distinct, Error, Loc, NamedAttr, Part, Result, StridedLayout, Type,
+};
 
 use super::Parser;
 use crate::Token;
@@ -27,35 +29,44 @@ impl Parser<'_> {
     }
 
     fn required_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
-        self.any_attr(ty)?.ok_or_else(|| self.wrong_token("expected attribute value"))
+        self.any_attr(ty)?
+            .ok_or_else(|| self.wrong_token("expected attribute value"))
     }
 
     fn any_attr(&mut self, ty: Option<Type>) -> Result<Option<Attr>> {
-        if let Some(parse) = self.options.old_syntax.and_then(|old| old.attr_parser(self.spelling())) {
+        if let Some(parse) = self
+            .options
+            .old_syntax
+            .and_then(|old| old.attr_parser(self.spelling()))
+        {
             return self.composite(parse, Part::Attr).map(Some);
         }
-        let parse: fn(&mut Self, Option<Type>) -> Result<Attr> = match (self.peek(), self.spelling()) {
-            (Token::Integer | Token::Float | Token::Minus, _) => return self.number_attr(ty).map(Some),
-            (Token::String, _) => Self::string_attr,
-            (Token::HashName, _) => Self::dialect_attr,
-            (Token::SymbolName, _) => |p, _| p.symbol_ref(),
-            (Token::LeftSquare, _) => |p, _| p.array_attr(),
-            (Token::LeftBrace, _) => |p, _| {
-                let mut entries = Vec::new();
-                p.attr_dict(&mut entries).map(|()| Attr::dictionary(&entries))
-            },
-            (_, "true" | "false") => return Ok(Some(Attr::bool(self.bump() == "true"))),
-            (_, "unit") => return Ok(Some((self.bump(), Attr::unit()).1)),
-            (_, "dense") => Self::dense_attr,
-            (_, "dense_resource") => Self::dense_resource_attr,
-            (_, "sparse") => Self::sparse_attr,
-            (_, "array") => |p, _| p.dense_array_attr(),
-            (_, "affine_map" | "affine_set") => |p, _| p.affine_attr(),
-            (_, "strided") => |p, _| p.strided_attr(),
-            (_, "distinct") => Self::distinct_attr,
-            (_, "loc") => |p, _| p.location_attr(),
-            _ => return Ok(self.optional_type()?.map(Attr::from_type)),
-        };
+        let parse: fn(&mut Self, Option<Type>) -> Result<Attr> =
+            match (self.peek(), self.spelling()) {
+                (Token::Integer | Token::Float | Token::Minus, _) => {
+                    return self.number_attr(ty).map(Some);
+                }
+                (Token::String, _) => Self::string_attr,
+                (Token::HashName, _) => Self::dialect_attr,
+                (Token::SymbolName, _) => |p, _| p.symbol_ref(),
+                (Token::LeftSquare, _) => |p, _| p.array_attr(),
+                (Token::LeftBrace, _) => |p, _| {
+                    let mut entries = Vec::new();
+                    p.attr_dict(&mut entries)
+                        .map(|()| Attr::dictionary(&entries))
+                },
+                (_, "true" | "false") => return Ok(Some(Attr::bool(self.bump() == "true"))),
+                (_, "unit") => return Ok(Some((self.bump(), Attr::unit()).1)),
+                (_, "dense") => Self::dense_attr,
+                (_, "dense_resource") => Self::dense_resource_attr,
+                (_, "sparse") => Self::sparse_attr,
+                (_, "array") => |p, _| p.dense_array_attr(),
+                (_, "affine_map" | "affine_set") => |p, _| p.affine_attr(),
+                (_, "strided") => |p, _| p.strided_attr(),
+                (_, "distinct") => Self::distinct_attr,
+                (_, "loc") => |p, _| p.location_attr(),
+                _ => return Ok(self.optional_type()?.map(Attr::from_type)),
+            };
         self.composite(|p| parse(p, ty), Part::Attr).map(Some)
     }
 
@@ -65,20 +76,35 @@ impl Parser<'_> {
         self.delimited(Token::LeftBrace, " in attribute dictionary", |p| {
             let name = match p.peek() {
                 Token::Identifier => Attr::string(p.spelling()),
-                Token::String => Attr::new(AttrKind::String(&crate::lexer::unescape(p.spelling()), None)),
+                Token::String => Attr::new(AttrKind::String(
+                    &crate::lexer::unescape(p.spelling()),
+                    None,
+                )),
                 _ => return Err(p.wrong_token("expected attribute name")),
             };
             let name = name
                 .as_str()
                 .filter(|name| !name.is_empty())
                 .ok_or_else(|| p.error("expected valid attribute name"))?;
-            if attrs[first..].iter().take(MAX_SCANNED_KEYS).any(|entry| entry.0 == name)
+            if attrs[first..]
+                .iter()
+                .take(MAX_SCANNED_KEYS)
+                .any(|entry| entry.0 == name)
                 || attrs.len() - first >= MAX_SCANNED_KEYS && !later_names.insert(name)
             {
-                return Err(p.error(format_args!("duplicate key '{name}' in dictionary attribute")));
+                return Err(p.error(format_args!(
+                    "duplicate key '{name}' in dictionary attribute"
+                )));
             }
             p.bump();
-            let entry = (name, if p.eat(Token::Equal) { p.attr()? } else { Attr::unit() });
+            let entry = (
+                name,
+                if p.eat(Token::Equal) {
+                    p.attr()?
+                } else {
+                    Attr::unit()
+                },
+            );
             attrs.push(p.modern_entry(entry));
             Ok(())
         })
@@ -87,23 +113,37 @@ impl Parser<'_> {
     /// `entry`, which may be spelled as in an older release, in today's terms.
     #[inline]
     pub fn modern_entry(&self, entry: NamedAttr<'static>) -> NamedAttr<'static> {
-        self.options.old_syntax.map_or(entry, |old| old.upgrade_entry(entry))
+        self.options
+            .old_syntax
+            .map_or(entry, |old| old.upgrade_entry(entry))
     }
 
     /// Fails with `message` at `loc` unless `condition` holds.
     #[inline]
     pub fn require(&self, condition: bool, loc: Loc, message: impl Display) -> Result {
-        if condition { Ok(()) } else { Err(self.error_at(loc, message)) }
+        if condition {
+            Ok(())
+        } else {
+            Err(self.error_at(loc, message))
+        }
     }
 
     /// `cause`, followed by what the construct around it says. Deep nests would only repeat themselves.
     pub(super) fn consequence(&self, cause: Error, message: &str) -> Error {
         const MAX_DEPTH: usize = 16;
-        if self.depth < MAX_DEPTH { cause.and(self.error(message)) } else { cause }
+        if self.depth < MAX_DEPTH {
+            cause.and(self.error(message))
+        } else {
+            cause
+        }
     }
 
     /// Reads any number of items with commas between them, and then `close`.
-    pub(super) fn list_until(&mut self, close: Token, item: impl FnMut(&mut Self) -> Result) -> Result {
+    pub(super) fn list_until(
+        &mut self,
+        close: Token,
+        item: impl FnMut(&mut Self) -> Result,
+    ) -> Result {
         if !self.at(close) {
             self.comma_separated(item)?;
         }
@@ -116,12 +156,19 @@ impl Parser<'_> {
 
     /// `known`, or else the `: type` that may come next.
     pub(super) fn type_suffix(&mut self, known: Option<Type>) -> Result<Option<Type>> {
-        if known.is_none() && self.eat(Token::Colon) { self.ty().map(Some) } else { Ok(known) }
+        if known.is_none() && self.eat(Token::Colon) {
+            self.ty().map(Some)
+        } else {
+            Ok(known)
+        }
     }
 
     fn string_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
         let bytes = self.string()?;
-        Ok(Attr::new(AttrKind::String(&bytes, self.type_suffix(ty)?.filter(|&ty| ty != Type::NONE))))
+        Ok(Attr::new(AttrKind::String(
+            &bytes,
+            self.type_suffix(ty)?.filter(|&ty| ty != Type::NONE),
+        )))
     }
 
     fn symbol_ref(&mut self) -> Result<Attr> {
@@ -132,7 +179,8 @@ impl Parser<'_> {
                 break;
             }
             path.push(
-                self.optional_symbol_name().ok_or_else(|| self.error("expected nested symbol reference identifier"))?,
+                self.optional_symbol_name()
+                    .ok_or_else(|| self.error("expected nested symbol reference identifier"))?,
             );
         }
         Ok(Attr::new(AttrKind::SymbolRef(&path)))
@@ -141,14 +189,19 @@ impl Parser<'_> {
     fn array_attr(&mut self) -> Result<Attr> {
         self.bump();
         let mut items = SmallVec::<[Attr; 8]>::new();
-        self.list_until(Token::RightSquare, |p| p.attr().map(|item| items.push(item)))?;
+        self.list_until(Token::RightSquare, |p| {
+            p.attr().map(|item| items.push(item))
+        })?;
         Ok(Attr::array(&items))
     }
 
     fn strided_attr(&mut self) -> Result<Attr> {
         self.bump();
         self.expect_or(Token::Less, "expected '<' after 'strided'")?;
-        let mut layout = StridedLayout { strides: self.list(Token::LeftSquare, Self::stride)?, offset: 0 };
+        let mut layout = StridedLayout {
+            strides: self.list(Token::LeftSquare, Self::stride)?,
+            offset: 0,
+        };
         if !self.at(Token::Greater) {
             self.expect(Token::Comma)?;
             if !self.eat_keyword("offset") {
@@ -177,15 +230,24 @@ impl Parser<'_> {
         if !self.at(Token::Integer) {
             return Err(self.wrong_token("expected distinct ID"));
         }
-        let id = self.integer().map_err(|_| self.error("expected an unsigned 64-bit integer"))?;
+        let id = self
+            .integer()
+            .map_err(|_| self.error("expected an unsigned 64-bit integer"))?;
         self.expect_or(Token::RightSquare, "expected ']' to close distinct ID")?;
         self.expect_or(Token::Less, "expected '<' after distinct ID")?;
         let referenced = match self.at(Token::Greater) {
             true => Attr::unit(),
-            false => self.required_attr(ty).map_err(|cause| self.consequence(cause, "expected attribute"))?,
+            false => self
+                .required_attr(ty)
+                .map_err(|cause| self.consequence(cause, "expected attribute"))?,
         };
         self.expect_or(Token::Greater, "expected '>' to close distinct attribute")?;
-        let distinct = self.definitions.distinct.entry(id).or_insert_with(|| Distinct::new(referenced)).clone();
+        let distinct = self
+            .definitions
+            .distinct
+            .entry(id)
+            .or_insert_with(|| Distinct::new(referenced))
+            .clone();
         let earlier = distinct.referenced;
         self.require(
             earlier == referenced,

@@ -21,7 +21,11 @@ pub(super) struct Definitions<'s> {
 
 impl Definitions<'_> {
     pub fn aliases(&self) -> Self {
-        Self { types: self.types.clone(), attrs: self.attrs.clone(), ..Self::default() }
+        Self {
+            types: self.types.clone(),
+            attrs: self.attrs.clone(),
+            ..Self::default()
+        }
     }
 
     /// Whether something was met that is one and the same wherever the file names it.
@@ -38,7 +42,11 @@ impl Parser<'_> {
             true => ("type", self.definitions.types.contains_key(name)),
             false => ("attribute", self.definitions.attrs.contains_key(name)),
         };
-        self.require(!exists, self.loc(), format_args!("redefinition of {what} alias id '{name}'"))?;
+        self.require(
+            !exists,
+            self.loc(),
+            format_args!("redefinition of {what} alias id '{name}'"),
+        )?;
         self.require(
             !name.contains('.'),
             self.loc(),
@@ -52,9 +60,11 @@ impl Parser<'_> {
             if self.options.old_syntax.is_some() {
                 self.eat_keyword("type");
             }
-            self.ty().map(|ty| _ = self.definitions.types.insert(name, ty))
+            self.ty()
+                .map(|ty| _ = self.definitions.types.insert(name, ty))
         } else {
-            self.attr().map(|attr| _ = self.definitions.attrs.insert(name, attr))
+            self.attr()
+                .map(|attr| _ = self.definitions.attrs.insert(name, attr))
         }
     }
 
@@ -64,8 +74,14 @@ impl Parser<'_> {
         let resource = self.resource_key().map(|name| self.resource(name))?;
         self.expect(Token::Greater)?;
         let loc = self.loc();
-        let ty = self.type_suffix(ty)?.ok_or_else(|| self.wrong_token("expected ':'"))?;
-        self.require(ty.element().is_some(), loc, "`dense_resource` expected a shaped type")?;
+        let ty = self
+            .type_suffix(ty)?
+            .ok_or_else(|| self.wrong_token("expected ':'"))?;
+        self.require(
+            ty.element().is_some(),
+            loc,
+            "`dense_resource` expected a shaped type",
+        )?;
         Ok(Attr::of(DenseResource { ty, resource }))
     }
 
@@ -80,7 +96,11 @@ impl Parser<'_> {
     }
 
     fn resource(&mut self, name: String) -> Resource {
-        *self.definitions.resources.entry(name).or_insert_with_key(|name| Resource::new(name))
+        *self
+            .definitions
+            .resources
+            .entry(name)
+            .or_insert_with_key(|name| Resource::new(name))
     }
 
     /// Reads `{-# ... #-}`.
@@ -88,25 +108,39 @@ impl Parser<'_> {
         self.bump();
         self.list_until(Token::MetadataEnd, |p| {
             let loc = p.loc();
-            let key =
-                p.optional_keyword().ok_or_else(|| p.error("expected identifier key in file metadata dictionary"))?;
+            let key = p
+                .optional_keyword()
+                .ok_or_else(|| p.error("expected identifier key in file metadata dictionary"))?;
             p.expect(Token::Colon)?;
             let is_known = matches!(key, "dialect_resources" | "external_resources");
-            p.require(is_known, loc, format_args!("unknown key '{key}' in file metadata dictionary"))?;
+            p.require(
+                is_known,
+                loc,
+                format_args!("unknown key '{key}' in file metadata dictionary"),
+            )?;
             p.expect(Token::LeftBrace)?;
-            p.list_until(Token::RightBrace, |p| p.resource_group(key == "external_resources"))
+            p.list_until(Token::RightBrace, |p| {
+                p.resource_group(key == "external_resources")
+            })
         })
     }
 
     fn resource_group(&mut self, is_external: bool) -> Result {
         let loc = self.loc();
-        let owner =
-            self.optional_keyword().ok_or_else(|| self.error("expected identifier key for 'resource' entry"))?;
+        let owner = self
+            .optional_keyword()
+            .ok_or_else(|| self.error("expected identifier key for 'resource' entry"))?;
         self.expect(Token::Colon)?;
         self.expect(Token::LeftBrace)?;
         if !is_external && owner != "builtin" {
-            self.require(self.ir.dialect(owner).is_some(), loc, format_args!("dialect '{owner}' is unknown"))?;
-            return Err(self.error(format_args!("unexpected 'resource' section for dialect '{owner}'")));
+            self.require(
+                self.ir.dialect(owner).is_some(),
+                loc,
+                format_args!("dialect '{owner}' is unknown"),
+            )?;
+            return Err(self.error(format_args!(
+                "unexpected 'resource' section for dialect '{owner}'"
+            )));
         }
         let mut entries = Vec::new();
         self.list_until(Token::RightBrace, |p| {
@@ -114,7 +148,11 @@ impl Parser<'_> {
             p.expect(Token::Colon)?;
             if is_external {
                 let is_value = p.at(Token::String) || matches!(p.spelling(), "true" | "false");
-                p.require(is_value, p.loc(), format_args!("expected string value for key '{key}'"))?;
+                p.require(
+                    is_value,
+                    p.loc(),
+                    format_args!("expected string value for key '{key}'"),
+                )?;
                 entries.push((key, p.spelling().to_owned()));
             } else {
                 let blob = p.blob(&key)?;
@@ -124,20 +162,27 @@ impl Parser<'_> {
             Ok(())
         })?;
         if !entries.is_empty() {
-            self.ir.external_resources.push(ResourceGroup { owner: owner.into(), entries });
+            self.ir.external_resources.push(ResourceGroup {
+                owner: owner.into(),
+                entries,
+            });
         }
         Ok(())
     }
 
     /// The blob that comes next. It consumes nothing.
     fn blob(&self, key: &str) -> Result<Vec<u8>> {
-        let fault = |detail: &str| self.error(format_args!("expected hex string blob for key '{key}'{detail}"));
+        let fault = |detail: &str| {
+            self.error(format_args!(
+                "expected hex string blob for key '{key}'{detail}"
+            ))
+        };
         let blob = hex_bytes(self.spelling()).ok_or_else(|| fault(""))?;
         match blob.first_chunk().map(|&bytes| u32::from_le_bytes(bytes)) {
             None => Err(fault(" to encode alignment in first 4 bytes")),
-            Some(alignment) if alignment.count_ones() > 1 => {
-                Err(fault(&format!(" to encode alignment in first 4 bytes, but got non-power-of-2 value: {alignment}")))
-            }
+            Some(alignment) if alignment.count_ones() > 1 => Err(fault(&format!(
+                " to encode alignment in first 4 bytes, but got non-power-of-2 value: {alignment}"
+            ))),
             Some(_) => Ok(blob),
         }
     }

@@ -32,7 +32,10 @@ pub(super) fn body_end(text: &str, start: usize) -> std::result::Result<usize, U
             b'<' | b'[' | b'(' | b'{' => outer.push(std::mem::replace(&mut innermost, byte)),
             b'>' if text[at - 2] == b'-' => {}
             b'>' | b']' | b')' | b'}' => {
-                match (matches!(&[innermost, byte], b"<>" | b"[]" | b"()" | b"{}"), outer.pop()) {
+                match (
+                    matches!(&[innermost, byte], b"<>" | b"[]" | b"()" | b"{}"),
+                    outer.pop(),
+                ) {
                     (false, _) => break,
                     (true, None) => return Ok(at),
                     (true, Some(bracket)) => innermost = bracket,
@@ -47,30 +50,62 @@ pub(super) fn body_end(text: &str, start: usize) -> std::result::Result<usize, U
 
 impl<'s> Parser<'s> {
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
-        let Some(symbol) = self.symbol()? else { return self.alias(|p, name| p.definitions.types.get(name).copied()) };
-        let Some(dialect) = self.ir.dialect(symbol.dialect).filter(|dialect| !dialect.is_open) else {
-            self.check_opaque(&symbol, || format!("`!{}<\"{}\">` type", symbol.dialect, symbol.body))?;
+        let Some(symbol) = self.symbol()? else {
+            return self.alias(|p, name| p.definitions.types.get(name).copied());
+        };
+        let Some(dialect) = self
+            .ir
+            .dialect(symbol.dialect)
+            .filter(|dialect| !dialect.is_open)
+        else {
+            self.check_opaque(&symbol, || {
+                format!("`!{}<\"{}\">` type", symbol.dialect, symbol.body)
+            })?;
             self.seek(symbol.end);
-            return Ok(Type::of(OpaqueType { dialect: symbol.dialect.into(), body: symbol.body.into() }));
+            return Ok(Type::of(OpaqueType {
+                dialect: symbol.dialect.into(),
+                body: symbol.body.into(),
+            }));
         };
         let Some(syntax) = syntax(dialect) else {
-            return Err(Error::new(symbol.loc, format!("dialect '{}' provides no type parsing hook", dialect.name)));
+            return Err(Error::new(
+                symbol.loc,
+                format!("dialect '{}' provides no type parsing hook", dialect.name),
+            ));
         };
         self.symbol_body(&symbol, " type", syntax.parse_type)
     }
 
     pub(super) fn dialect_attr(&mut self, expected: Option<Type>) -> Result<Attr> {
-        let Some(symbol) = self.symbol()? else { return self.alias(|p, name| p.definitions.attrs.get(name).copied()) };
-        let Some(dialect) = self.ir.dialect(symbol.dialect).filter(|dialect| !dialect.is_open) else {
+        let Some(symbol) = self.symbol()? else {
+            return self.alias(|p, name| p.definitions.attrs.get(name).copied());
+        };
+        let Some(dialect) = self
+            .ir
+            .dialect(symbol.dialect)
+            .filter(|dialect| !dialect.is_open)
+        else {
             self.seek(symbol.end);
             let ty = self.type_suffix(expected)?.unwrap_or(Type::NONE);
-            self.check_opaque(&symbol, || format!("#{}<\"{}\"> : '{ty}' attribute", symbol.dialect, symbol.body))?;
-            return Ok(Attr::of(OpaqueAttr { dialect: symbol.dialect.into(), body: symbol.body.into(), ty }));
+            self.check_opaque(&symbol, || {
+                format!(
+                    "#{}<\"{}\"> : '{ty}' attribute",
+                    symbol.dialect, symbol.body
+                )
+            })?;
+            return Ok(Attr::of(OpaqueAttr {
+                dialect: symbol.dialect.into(),
+                body: symbol.body.into(),
+                ty,
+            }));
         };
         if dialect.enums.is_empty() && dialect.syntax.is_none() {
             return Err(Error::new(
                 symbol.loc,
-                format!("dialect '{}' provides no attribute parsing hook", dialect.name),
+                format!(
+                    "dialect '{}' provides no attribute parsing hook",
+                    dialect.name
+                ),
             ));
         }
         let attr = self.symbol_body(&symbol, "attribute", |p, mnemonic| {
@@ -85,7 +120,8 @@ impl<'s> Parser<'s> {
 
     fn alias<T>(&mut self, find: impl FnOnce(&Self, &str) -> Option<T>) -> Result<T> {
         let name = &self.bump()[1..];
-        find(self, name).ok_or_else(|| self.wrong_token(format_args!("undefined symbol alias id '{name}'")))
+        find(self, name)
+            .ok_or_else(|| self.wrong_token(format_args!("undefined symbol alias id '{name}'")))
     }
 
     /// The parts of the symbol that comes next, unless it is an alias. It consumes nothing.
@@ -96,7 +132,10 @@ impl<'s> Parser<'s> {
             None => self.end,
             Some(Ok(end)) => end,
             Some(Err(Unclosed::Bracket(bracket))) => {
-                let message = format!("unbalanced '{}' character in pretty dialect name", char::from(bracket));
+                let message = format!(
+                    "unbalanced '{}' character in pretty dialect name",
+                    char::from(bracket)
+                );
                 return Err(Error::new(Loc::at(self.end), message));
             }
             Some(Err(Unclosed::String(offset))) => {
@@ -105,11 +144,21 @@ impl<'s> Parser<'s> {
             }
         };
         let (loc, dialect, body) = match name.split_once('.') {
-            Some((dialect, rest)) => (Loc::at(self.end - rest.len()), dialect, self.end - rest.len()..end),
+            Some((dialect, rest)) => (
+                Loc::at(self.end - rest.len()),
+                dialect,
+                self.end - rest.len()..end,
+            ),
             None if has_brackets => (self.loc(), name, self.end + 1..end - 1),
             None => return Ok(None),
         };
-        Ok(Some(Symbol { loc, dialect, body_start: body.start, body: &self.text[body], end }))
+        Ok(Some(Symbol {
+            loc,
+            dialect,
+            body_start: body.start,
+            body: &self.text[body],
+            end,
+        }))
     }
 
     fn symbol_body<T>(
@@ -120,7 +169,15 @@ impl<'s> Parser<'s> {
     ) -> Result<T> {
         self.seek(symbol.body_start);
         let (loc, mnemonic) = (self.loc(), self.keyword()?);
-        let unknown = || Error::new(loc, format!("unknown {what} `{mnemonic}` in dialect `{}`", symbol.dialect));
+        let unknown = || {
+            Error::new(
+                loc,
+                format!(
+                    "unknown {what} `{mnemonic}` in dialect `{}`",
+                    symbol.dialect
+                ),
+            )
+        };
         let value = parse(self, mnemonic)?.ok_or_else(unknown)?;
         if self.start < symbol.end {
             self.seek(symbol.end);
@@ -131,7 +188,10 @@ impl<'s> Parser<'s> {
     fn check_opaque(&self, symbol: &Symbol, describe: impl FnOnce() -> String) -> Result {
         let name = symbol.dialect;
         if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') || name.contains('-') {
-            return Err(Error::new(symbol.loc, format!("invalid dialect namespace '\"{name}\"'")));
+            return Err(Error::new(
+                symbol.loc,
+                format!("invalid dialect namespace '\"{name}\"'"),
+            ));
         }
         if self.options.allow_unregistered {
             return Ok(());

@@ -23,15 +23,31 @@ struct Elements {
 
 /// The bytes that a string literal of the form `"0x..."` spells.
 pub(super) fn hex_bytes(literal: &str) -> Option<Vec<u8>> {
-    let (pairs, []) = literal.strip_prefix("\"0x")?.strip_suffix('"')?.as_bytes().as_chunks::<2>() else { return None };
+    let (pairs, []) = literal
+        .strip_prefix("\"0x")?
+        .strip_suffix('"')?
+        .as_bytes()
+        .as_chunks::<2>()
+    else {
+        return None;
+    };
     let digit = |byte: u8| (byte & 15) + (byte >> 6) * 9;
     let is_hex = pairs.as_flattened().iter().all(u8::is_ascii_hexdigit);
-    is_hex.then(|| pairs.iter().map(|&[high, low]| digit(high) << 4 | digit(low)).collect())
+    is_hex.then(|| {
+        pairs
+            .iter()
+            .map(|&[high, low]| digit(high) << 4 | digit(low))
+            .collect()
+    })
 }
 
 /// The type of the numbers in an element of type `element`.
 fn number_type(element: Type) -> Type {
-    if let TypeKind::Complex(part) = *element.kind() { part } else { element }
+    if let TypeKind::Complex(part) = *element.kind() {
+        part
+    } else {
+        element
+    }
 }
 
 /// Appends the bytes of `literal` as a number of type `ty`.
@@ -42,7 +58,11 @@ fn append_number(literal: Literal, ty: Type, bytes: &mut Vec<u8>, out_of_range: 
         return Ok(());
     }
     let fault = match (literal.token, literal.text) {
-        (Token::Integer, _) => return literal.append_integer(ty, bytes).ok_or_else(|| literal.error(out_of_range)),
+        (Token::Integer, _) => {
+            return literal
+                .append_integer(ty, bytes)
+                .ok_or_else(|| literal.error(out_of_range));
+        }
         (Token::Float, _) => "expected integer elements, but parsed floating-point",
         (_, "true" | "false") if ty.bits() == Some(1) => {
             bytes.push((literal.text == "true").into());
@@ -59,7 +79,11 @@ impl<'s> Parser<'s> {
         let loc = self.loc();
         self.bump();
         self.expect_or(Token::Less, "expected '<' after 'dense'")?;
-        let elements = if self.at(Token::Greater) { Elements::default() } else { self.skim_elements(true)? };
+        let elements = if self.at(Token::Greater) {
+            Elements::default()
+        } else {
+            self.skim_elements(true)?
+        };
         self.expect(Token::Greater)?;
         let ty = self.elements_type(loc, ty)?;
         self.build_elements(&elements, ty, loc)
@@ -79,35 +103,67 @@ impl<'s> Parser<'s> {
         let ty = self.elements_type(loc, ty)?;
         let shape = ty.shape().unwrap_or_default();
         let rank = shape.len() as i64;
-        let or_implied = |shape: &Shape, implied: &[i64]| if shape.is_empty() { implied.into() } else { shape.clone() };
-        let index_shape: Shape = or_implied(&indices.shape, &[indices.literals.min(1) as i64, rank]);
+        let or_implied = |shape: &Shape, implied: &[i64]| {
+            if shape.is_empty() {
+                implied.into()
+            } else {
+                shape.clone()
+            }
+        };
+        let index_shape: Shape =
+            or_implied(&indices.shape, &[indices.literals.min(1) as i64, rank]);
         let value_shape: Shape = or_implied(&values.shape, &index_shape[..1]);
         let indices = self.build_elements(&indices, Type::tensor(&index_shape, Type::I64), loc)?;
-        let values = self.build_elements(&values, Type::tensor(&value_shape, ty.element_or_self()), loc)?;
-        self.require(value_shape.len() == 1, loc, "expected 1-d tensor for sparse element values")?;
+        let values = self.build_elements(
+            &values,
+            Type::tensor(&value_shape, ty.element_or_self()),
+            loc,
+        )?;
+        self.require(
+            value_shape.len() == 1,
+            loc,
+            "expected 1-d tensor for sparse element values",
+        )?;
         if index_shape[..] != [value_shape[0], rank] && (rank != 1 || index_shape != value_shape) {
             let [ty, indices, values] = [shape, &index_shape, &value_shape].map(joined);
             return Err(self.error_at(loc, format_args!("expected shape ([{ty}]); inferred shape of indices literal ([{indices}]); inferred shape of values literal ([{values}])")));
         }
         let coordinates: Vec<_> = indices.ints().collect();
         for (row, index) in coordinates.chunks(shape.len().max(1)).enumerate() {
-            if !index.iter().zip(shape).all(|(coordinate, &size)| (0..size).contains(coordinate)) {
+            if !index
+                .iter()
+                .zip(shape)
+                .all(|(coordinate, &size)| (0..size).contains(coordinate))
+            {
                 let index = joined(index);
                 return Err(self.error_at(loc, format_args!("sparse index #{row} is not contained within the value shape, with index=[{index}], and type='{ty}'")));
             }
         }
-        Ok(Attr::of(SparseElements { ty, indices, values }))
+        Ok(Attr::of(SparseElements {
+            ty,
+            indices,
+            values,
+        }))
     }
 
     pub(super) fn dense_array_attr(&mut self) -> Result<Attr> {
         self.bump();
         self.expect_or(Token::Less, "expected '<' after 'array'")?;
         let loc = self.loc();
-        let ty =
-            self.ty().map_err(|error| error.and(self.error_at(loc, "expected an integer or floating point type")))?;
-        let bits =
-            ty.bits().ok_or_else(|| self.error_at(loc, format_args!("expected integer or float type, got: '{ty}'")))?;
-        self.require(bits == 1 || bits.is_multiple_of(8), loc, "element type bitwidth must be a multiple of 8")?;
+        let ty = self.ty().map_err(|error| {
+            error.and(self.error_at(loc, "expected an integer or floating point type"))
+        })?;
+        let bits = ty.bits().ok_or_else(|| {
+            self.error_at(
+                loc,
+                format_args!("expected integer or float type, got: '{ty}'"),
+            )
+        })?;
+        self.require(
+            bits == 1 || bits.is_multiple_of(8),
+            loc,
+            "element type bitwidth must be a multiple of 8",
+        )?;
         self.check_constant_width(ty, loc)?;
         let mut bytes = Vec::new();
         if !self.at(Token::Greater) {
@@ -127,18 +183,40 @@ impl<'s> Parser<'s> {
     }
 
     fn elements_type(&mut self, loc: Loc, known: Option<Type>) -> Result<Type> {
-        let ty = self.type_suffix(known)?.ok_or_else(|| self.wrong_token("expected ':'"))?;
-        self.require(ty.element().is_some(), loc, "elements literal must be a shaped type")?;
-        let is_static = ty.shape().is_some_and(|shape| shape.iter().all(|&size| size >= 0));
-        self.require(is_static, loc, "elements literal type must have static shape")?;
-        self.require(ty.element_count().is_some(), loc, "elements literal type has too many elements")?;
+        let ty = self
+            .type_suffix(known)?
+            .ok_or_else(|| self.wrong_token("expected ':'"))?;
+        self.require(
+            ty.element().is_some(),
+            loc,
+            "elements literal must be a shaped type",
+        )?;
+        let is_static = ty
+            .shape()
+            .is_some_and(|shape| shape.iter().all(|&size| size >= 0));
+        self.require(
+            is_static,
+            loc,
+            "elements literal type must have static shape",
+        )?;
+        self.require(
+            ty.element_count().is_some(),
+            loc,
+            "elements literal type has too many elements",
+        )?;
         self.check_constant_width(number_type(ty.element_or_self()), loc)?;
         Ok(ty)
     }
 
     fn skim_elements(&mut self, allow_hex: bool) -> Result<Elements> {
-        let (start, may_be_hex, mut literals) = (self.start, allow_hex && self.at(Token::String), 0);
-        Ok(Elements { start, may_be_hex, shape: self.skim_item(&mut literals)?, literals })
+        let (start, may_be_hex, mut literals) =
+            (self.start, allow_hex && self.at(Token::String), 0);
+        Ok(Elements {
+            start,
+            may_be_hex,
+            shape: self.skim_item(&mut literals)?,
+            literals,
+        })
     }
 
     /// Passes over an element or a list, and returns its shape.
@@ -173,7 +251,9 @@ impl<'s> Parser<'s> {
         let is_negative = self.eat(Token::Minus);
         match self.peek() {
             Token::Integer | Token::Float => {}
-            _ if is_negative => return Err(self.error("expected integer or floating point literal")),
+            _ if is_negative => {
+                return Err(self.error("expected integer or floating point literal"));
+            }
             token if token == Token::String || matches!(self.spelling(), "true" | "false") => {}
             _ => return Err(self.error("expected element literal of primitive type")),
         }
@@ -183,13 +263,21 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads the literals of `elements` again, and comes back.
-    fn for_each_literal(&mut self, elements: &Elements, mut visit: impl FnMut(Literal<'s>) -> Result) -> Result {
+    fn for_each_literal(
+        &mut self,
+        elements: &Elements,
+        mut visit: impl FnMut(Literal<'s>) -> Result,
+    ) -> Result {
         let resume = self.start;
         self.seek(elements.start);
         for _ in 0..elements.literals {
             while matches!(
                 self.peek(),
-                Token::Comma | Token::LeftSquare | Token::RightSquare | Token::LeftParen | Token::RightParen
+                Token::Comma
+                    | Token::LeftSquare
+                    | Token::RightSquare
+                    | Token::LeftParen
+                    | Token::RightParen
             ) {
                 self.bump();
             }
@@ -218,20 +306,36 @@ impl<'s> Parser<'s> {
             loc,
             format_args!("parsed zero elements, but type ('{ty}') expected at least 1"),
         )?;
-        let (whole, stored) = if elements.shape.is_empty() { (element, literals.min(1)) } else { (ty, count as usize) };
-        let expected = if number == element { stored } else { 2 * stored };
+        let (whole, stored) = if elements.shape.is_empty() {
+            (element, literals.min(1))
+        } else {
+            (ty, count as usize)
+        };
+        let expected = if number == element {
+            stored
+        } else {
+            2 * stored
+        };
         self.require(
             literals == expected,
             loc,
-            format_args!("parsed {literals} elements, but type ('{whole}') expected {expected} elements"),
+            format_args!(
+                "parsed {literals} elements, but type ('{whole}') expected {expected} elements"
+            ),
         )?;
         if number.is_scalar() {
             let mut bytes = Vec::new();
             self.for_each_literal(elements, |literal| {
                 if literal.is_negative && number.sign() == Some(Sign::Unsigned) {
-                    return Err(literal.error("expected unsigned integer elements, but parsed negative value"));
+                    return Err(literal
+                        .error("expected unsigned integer elements, but parsed negative value"));
                 }
-                append_number(literal, number, &mut bytes, "integer constant out of range for type")
+                append_number(
+                    literal,
+                    number,
+                    &mut bytes,
+                    "integer constant out of range for type",
+                )
             })?;
             return Ok(Attr::dense_from_bytes(ty, &bytes));
         }
@@ -252,8 +356,9 @@ impl<'s> Parser<'s> {
     fn hex_elements(&mut self, elements: &Elements, ty: Type, loc: Loc) -> Result<Attr> {
         let mut bytes = Vec::new();
         self.for_each_literal(elements, |literal| {
-            bytes = hex_bytes(literal.text)
-                .ok_or_else(|| literal.error("expected string containing hex digits starting with `0x`"))?;
+            bytes = hex_bytes(literal.text).ok_or_else(|| {
+                literal.error("expected string containing hex digits starting with `0x`")
+            })?;
             Ok(())
         })?;
         let (element, count) = (ty.element_or_self(), ty.element_count().unwrap_or(0));
@@ -264,16 +369,28 @@ impl<'s> Parser<'s> {
         } else {
             length == size || Some(length) == size.checked_mul(count)
         };
-        self.require(fits, loc, format_args!("elements hex data size is invalid for provided type: '{ty}'"))?;
+        self.require(
+            fits,
+            loc,
+            format_args!("elements hex data size is invalid for provided type: '{ty}'"),
+        )?;
         if is_packed {
-            bytes = (0..count as usize).map(|index| bytes[index / 8] >> (index % 8) & 1).collect();
+            bytes = (0..count as usize)
+                .map(|index| bytes[index / 8] >> (index % 8) & 1)
+                .collect();
         }
         // Equal numbers must have equal bytes, so the padding is cleared.
         let number = number_type(element);
-        let (size, top_mask) =
-            (number.dense_size(), 0xFF_u8.unbounded_shr(8 * number.dense_size() as u32 - number.constant_bits()));
+        let (size, top_mask) = (
+            number.dense_size(),
+            0xFF_u8.unbounded_shr(8 * number.dense_size() as u32 - number.constant_bits()),
+        );
         if top_mask != 0xFF {
-            bytes.iter_mut().skip(size - 1).step_by(size).for_each(|top| *top &= top_mask);
+            bytes
+                .iter_mut()
+                .skip(size - 1)
+                .step_by(size)
+                .for_each(|top| *top &= top_mask);
         }
         Ok(Attr::dense_from_bytes(ty, &bytes))
     }

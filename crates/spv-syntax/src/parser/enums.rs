@@ -14,18 +14,32 @@ impl Parser<'_> {
 
     /// Reads the name of a case, bare or in quotes; for a mask, the names of its bits.
     pub fn enum_case(&mut self, def: &EnumDef) -> Result<u32> {
-        let separator = def.separator.map(|text| if text.contains('|') { Token::Bar } else { Token::Comma });
+        let separator = def.separator.map(|text| {
+            if text.contains('|') {
+                Token::Bar
+            } else {
+                Token::Comma
+            }
+        });
         let mut value = 0;
         loop {
             let loc = self.loc();
             let name = match self.at(Token::String) {
                 true => self.bump().trim_matches('"'),
-                false => {
-                    self.optional_keyword().ok_or_else(|| self.op_error(loc, "expected valid keyword or string"))?
-                }
+                false => self
+                    .optional_keyword()
+                    .ok_or_else(|| self.op_error(loc, "expected valid keyword or string"))?,
             };
-            let unknown = || format!("expected {} to be one of: {}", def.class, (def.names)().join(", "));
-            value |= self.find_case(name, def.from_name).ok_or_else(|| self.op_error(loc, unknown()))?;
+            let unknown = || {
+                format!(
+                    "expected {} to be one of: {}",
+                    def.class,
+                    (def.names)().join(", ")
+                )
+            };
+            value |= self
+                .find_case(name, def.from_name)
+                .ok_or_else(|| self.op_error(loc, unknown()))?;
             if !separator.is_some_and(|separator| self.eat(separator)) {
                 return Ok(value);
             }
@@ -57,7 +71,9 @@ impl Parser<'_> {
             return self.enum_attr_body(def);
         }
         let (loc, attr) = (self.loc(), self.attr()?);
-        def.value(attr).map(|_| attr).ok_or_else(|| self.op_error(loc, "invalid kind of attribute specified"))
+        def.value(attr)
+            .map(|_| attr)
+            .ok_or_else(|| self.op_error(loc, "invalid kind of attribute specified"))
     }
 
     /// Reads a case as a keyword or as a string such as `"A|B"`, for the attribute `name`.
@@ -80,9 +96,15 @@ impl Parser<'_> {
         let text = &literal[1..literal.len() - 1];
         let value = self.find_case(text, def.from_name).or_else(|| {
             def.separator?;
-            text.split('|').try_fold(0, |mask, bit| Some(mask | (def.from_name)(bit.trim())?))
+            text.split('|')
+                .try_fold(0, |mask, bit| Some(mask | (def.from_name)(bit.trim())?))
         });
-        let invalid = || self.op_error(loc, format_args!("invalid {name} attribute specification: {literal}"));
+        let invalid = || {
+            self.op_error(
+                loc,
+                format_args!("invalid {name} attribute specification: {literal}"),
+            )
+        };
         value.map(|value| def.attr(value)).ok_or_else(invalid)
     }
 }

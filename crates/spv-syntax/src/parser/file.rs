@@ -24,9 +24,17 @@ pub struct ParseOptions {
 /// Reads the bytes `section` of the source of `ir`, and returns the top-level op, which is not verified yet.
 pub fn parse(ir: &mut Ir, section: Range<usize>, options: &ParseOptions) -> Result<Op> {
     let source = ir.source().clone();
-    let file_loc = Loc::new(LocKind::File { name: Attr::string(&source.name), line: 0, column: 0, end: None });
+    let file_loc = Loc::new(LocKind::File {
+        name: Attr::string(&source.name),
+        line: 0,
+        column: 0,
+        end: None,
+    });
     if source.text.len() > MAX_SOURCE_BYTES {
-        return Err(Error::new(file_loc, "the input is larger than the limit of 2 GiB"));
+        return Err(Error::new(
+            file_loc,
+            "the input is larger than the limit of 2 GiB",
+        ));
     }
     ir.reserve(section.len() / BYTES_PER_OP);
     ir.set_position(Position::Detached);
@@ -38,21 +46,32 @@ pub fn parse(ir: &mut Ir, section: Range<usize>, options: &ParseOptions) -> Resu
     ir.set_position(Position::Detached);
 
     let only = ir.first_op(body).filter(|first| first.next().is_none());
-    match only.filter(|only| options.no_implicit_module || only.is(builtin::Module)).map(|only| only.id) {
+    match only
+        .filter(|only| options.no_implicit_module || only.is(builtin::Module))
+        .map(|only| only.id)
+    {
         Some(top) => {
             ir.move_op(top, Position::Detached);
             Ok(top)
         }
         None if options.no_implicit_module => {
             let count = ir.ops(body).count();
-            Err(Error::new(file_loc, format!("source must contain a single top-level operation, found: {count}")))
+            Err(Error::new(
+                file_loc,
+                format!("source must contain a single top-level operation, found: {count}"),
+            ))
         }
         None => Ok(module),
     }
 }
 
 impl<'s> Parser<'s> {
-    pub(super) fn new(ir: &'s mut Ir, text: &'s str, start: usize, options: &'s ParseOptions) -> Self {
+    pub(super) fn new(
+        ir: &'s mut Ir,
+        text: &'s str,
+        start: usize,
+        options: &'s ParseOptions,
+    ) -> Self {
         let mut parser = Self {
             ir,
             options,

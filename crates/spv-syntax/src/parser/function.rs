@@ -21,9 +21,14 @@ pub struct Signature<'s> {
 impl Signature<'_> {
     /// Sets `arg_attrs` and `res_attrs`.
     pub fn set_attrs(&self, state: &mut OpState) {
-        for (name, attrs) in [("arg_attrs", &self.arg_attrs), ("res_attrs", &self.result_attrs)] {
+        for (name, attrs) in [
+            ("arg_attrs", &self.arg_attrs),
+            ("res_attrs", &self.result_attrs),
+        ] {
             if attrs.iter().any(Option::is_some) {
-                let all = attrs.iter().map(|attrs| attrs.unwrap_or_else(|| Attr::dictionary(&[])));
+                let all = attrs
+                    .iter()
+                    .map(|attrs| attrs.unwrap_or_else(|| Attr::dictionary(&[])));
                 state.set_attr(name, Attr::array(&Vec::from_iter(all)));
             }
         }
@@ -31,7 +36,10 @@ impl Signature<'_> {
 
     /// Sets `function_type`, `arg_attrs` and `res_attrs`.
     pub fn apply(&self, state: &mut OpState) {
-        state.set_attr("function_type", Attr::from_type(Type::function(&self.inputs, &self.results)));
+        state.set_attr(
+            "function_type",
+            Attr::from_type(Type::function(&self.inputs, &self.results)),
+        );
         self.set_attrs(state);
     }
 }
@@ -39,14 +47,19 @@ impl Signature<'_> {
 impl<'s> Parser<'s> {
     /// Reads `public`, `private` or `nested`, if one comes next.
     pub fn optional_visibility(&mut self, state: &mut OpState) {
-        if let Some(visibility) = ["public", "private", "nested"].into_iter().find(|word| self.eat_keyword(word)) {
+        if let Some(visibility) = ["public", "private", "nested"]
+            .into_iter()
+            .find(|word| self.eat_keyword(word))
+        {
             state.set_attr("sym_visibility", Attr::string(visibility));
         }
     }
 
     pub fn signature(&mut self, allow_variadic: bool) -> Result<Signature<'s>> {
         let mut signature = Signature::default();
-        self.delimited(Token::LeftParen, "", |p| p.signature_input(&mut signature, allow_variadic))?;
+        self.delimited(Token::LeftParen, "", |p| {
+            p.signature_input(&mut signature, allow_variadic)
+        })?;
         if !self.eat(Token::Arrow) {
             return Ok(signature);
         }
@@ -65,7 +78,10 @@ impl<'s> Parser<'s> {
     fn signature_input(&mut self, signature: &mut Signature<'s>, allow_variadic: bool) -> Result {
         let loc = self.loc();
         if signature.is_variadic {
-            return Err(self.op_error(loc, "variadic arguments must be in the end of the argument list"));
+            return Err(self.op_error(
+                loc,
+                "variadic arguments must be in the end of the argument list",
+            ));
         }
         if allow_variadic && self.eat(Token::Ellipsis) {
             signature.is_variadic = true;
@@ -95,6 +111,9 @@ impl<'s> Parser<'s> {
             return Ok(());
         }
         let body = self.region(state, args)?;
-        self.ir.first_block(body).map(drop).ok_or_else(|| self.op_error(loc, "expected non-empty function body"))
+        self.ir
+            .first_block(body)
+            .map(drop)
+            .ok_or_else(|| self.op_error(loc, "expected non-empty function body"))
     }
 }

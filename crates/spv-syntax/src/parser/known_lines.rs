@@ -55,26 +55,44 @@ pub(super) struct Line {
 }
 
 impl Line {
-    pub const EMPTY: Self = Self { start: 0, end: 0, hash: 0, chunks: 0, values: [Value::FILLER; _], value_count: 0 };
+    pub const EMPTY: Self = Self {
+        start: 0,
+        end: 0,
+        hash: 0,
+        chunks: 0,
+        values: [Value::FILLER; _],
+        value_count: 0,
+    };
 }
 
 /// The first `length` bytes of `chunk`, then zeros.
 #[inline(always)]
 fn truncated(chunk: u8x16, length: usize) -> u8x16 {
     const MASKS: [[u8; CHUNK]; 3] = [[u8::MAX; CHUNK], [u8::MAX; CHUNK], [0; CHUNK]];
-    chunk & bytemuck::pod_read_unaligned::<u8x16>(&MASKS.as_flattened()[2 * CHUNK - length..][..CHUNK])
+    chunk
+        & bytemuck::pod_read_unaligned::<u8x16>(
+            &MASKS.as_flattened()[2 * CHUNK - length..][..CHUNK],
+        )
 }
 
 impl Parser<'_> {
     /// Looks over the line that the next op starts. It fails on anything unusual, such as a name that is not defined.
     #[inline(always)]
     pub(super) fn scan_line(&mut self, line: &mut Line) -> Option<()> {
-        let (text, start) = (self.text.as_bytes(), if self.at(Token::ValueName) { self.end } else { self.start });
+        let (text, start) = (
+            self.text.as_bytes(),
+            if self.at(Token::ValueName) {
+                self.end
+            } else {
+                self.start
+            },
+        );
         let (mut rest, mut hash, mut value_count) = (text.get(start..)?, 0u64, 0);
         for chunks in 1..MAX_CHUNKS + 1 {
             let chunk = u8x16::from(*rest.first_chunk()?);
             let found = |byte| chunk.simd_eq(u8x16::splat(byte));
-            let before_stop = ((found(b'%') | found(b'\n')).to_bitmask() | 1 << CHUNK).trailing_zeros() as usize;
+            let before_stop =
+                ((found(b'%') | found(b'\n')).to_bitmask() | 1 << CHUNK).trailing_zeros() as usize;
             let chunk = truncated(chunk, before_stop + 1);
             self.known_lines.key[chunks - 1] = chunk;
             let [low, high]: [u64; 2] = bytemuck::cast(chunk);
@@ -105,7 +123,9 @@ impl Parser<'_> {
             chunks.len() == line.chunks && chunks.iter().zip(key).all(|(a, b)| a == b)
         };
         let follower = self.token_at(line.end);
-        let known = lines.find(line.hash, |known| known.follower == follower.0 && has_key(known))?;
+        let known = lines.find(line.hash, |known| {
+            known.follower == follower.0 && has_key(known)
+        })?;
         if known.has_result != self.at(Token::ValueName) || !self.ends_any_op(follower) {
             return None;
         }
@@ -117,8 +137,11 @@ impl Parser<'_> {
                 &reordered
             }
         };
-        self.ir.set_current_loc(Loc::at(line.start + usize::from(known.name_offset)));
-        let op = self.ir.repeat_if_alike(known.model, &operands[..line.value_count])?;
+        self.ir
+            .set_current_loc(Loc::at(line.start + usize::from(known.name_offset)));
+        let op = self
+            .ir
+            .repeat_if_alike(known.model, &operands[..line.value_count])?;
         (self.token, self.start, self.end) = follower;
         Some(op)
     }
@@ -133,23 +156,37 @@ impl Parser<'_> {
     #[inline(never)]
     pub(super) fn learn_line(&mut self, line: &Line, op: Op) -> Option<()> {
         let (op, values) = (self.ir.op(op), &line.values[..line.value_count]);
-        let LocKind::Offset(offset) = op.loc().kind() else { return None };
+        let LocKind::Offset(offset) = op.loc().kind() else {
+            return None;
+        };
         // A name without its dialect depends on the op around it.
         let is_plain = op.head().is_some()
             && op.results().len() <= 1
-            && self.text.get(offset..line.end)?.trim_start_matches('"').starts_with(op.kind().name())
-            && matches!(self.token, Token::ValueName | Token::Identifier | Token::String | Token::RightBrace)
+            && self
+                .text
+                .get(offset..line.end)?
+                .trim_start_matches('"')
+                .starts_with(op.kind().name())
+            && matches!(
+                self.token,
+                Token::ValueName | Token::Identifier | Token::String | Token::RightBrace
+            )
             && self.token_at(line.end).1 == self.start
             && self.ends_any_op((self.token, self.start, self.end))
             && op.operands().len() == values.len();
-        let name_offset = u8::try_from(offset.checked_sub(line.start)?).ok().filter(|_| is_plain)?;
+        let name_offset = u8::try_from(offset.checked_sub(line.start)?)
+            .ok()
+            .filter(|_| is_plain)?;
         // A value that is named twice hides which operand is which.
         let mut order = [0; MAX_OPERANDS];
         for (index, operand) in op.operands().iter().enumerate() {
             let position = values.iter().position(|value| value == operand)? as u8;
             order[index] = (!order[..index].contains(&position)).then_some(position)?;
         }
-        let (order, has_result) = ((op.operands() != values).then_some(order), op.results().len() == 1);
+        let (order, has_result) = (
+            (op.operands() != values).then_some(order),
+            op.results().len() == 1,
+        );
         let KnownLines { lines, keys, key } = &mut self.known_lines;
         if keys.len() >= MAX_KEY_CHUNKS {
             lines.clear();
@@ -157,9 +194,22 @@ impl Parser<'_> {
         }
         let (hash, follower, start) = (line.hash, self.token, keys.len() as u32);
         keys.extend_from_slice(&key[..line.chunks]);
-        let known =
-            Known { hash, key: start..keys.len() as u32, model: op.id, order, has_result, name_offset, follower };
-        lines.entry(hash, |other| (other.hash, other.follower) == (hash, follower), |other| other.hash).insert(known);
+        let known = Known {
+            hash,
+            key: start..keys.len() as u32,
+            model: op.id,
+            order,
+            has_result,
+            name_offset,
+            follower,
+        };
+        lines
+            .entry(
+                hash,
+                |other| (other.hash, other.follower) == (hash, follower),
+                |other| other.hash,
+            )
+            .insert(known);
         Some(())
     }
 }

@@ -9,7 +9,10 @@ use crate::Token;
 fn aliased_loc(attr: Attr, used_at: Loc) -> Result<Loc> {
     match *attr.kind() {
         AttrKind::Location(loc) => Ok(loc),
-        _ => Err(Error::new(used_at, format!("expected location, but found '{attr}'"))),
+        _ => Err(Error::new(
+            used_at,
+            format!("expected location, but found '{attr}'"),
+        )),
     }
 }
 
@@ -17,7 +20,11 @@ impl Parser<'_> {
     /// Reads the `loc(...)` that may follow an op or an argument. An alias that is defined later gives a stand-in.
     #[inline]
     pub fn optional_trailing_loc(&mut self) -> Result<Option<Loc>> {
-        if self.eat_keyword("loc") { self.trailing_loc().map(Some) } else { Ok(None) }
+        if self.eat_keyword("loc") {
+            self.trailing_loc().map(Some)
+        } else {
+            Ok(None)
+        }
     }
 
     fn trailing_loc(&mut self) -> Result<Loc> {
@@ -40,19 +47,37 @@ impl Parser<'_> {
     pub(super) fn resolve_deferred_locations(&mut self, top: Op) -> Result {
         let resolve = |&(name, loc): &(&str, Loc)| match self.definitions.attrs.get(name) {
             Some(&attr) => Ok((loc, aliased_loc(attr, loc)?)),
-            None => Err(Error::new(loc, "operation location alias was never defined")),
+            None => Err(Error::new(
+                loc,
+                "operation location alias was never defined",
+            )),
         };
-        let resolved: FxHashMap<_, _> = self.definitions.deferred_locs.iter().map(resolve).collect::<Result<_>>()?;
+        let resolved: FxHashMap<_, _> = self
+            .definitions
+            .deferred_locs
+            .iter()
+            .map(resolve)
+            .collect::<Result<_>>()?;
         if resolved.is_empty() {
             return Ok(());
         }
         let resolve = |loc| resolved.get(&loc).copied().unwrap_or(loc);
         for op in self.ir.op(top).find_all(|_| true) {
             self.ir.set_loc(op, resolve(self.ir.op(op).loc()));
-            let blocks: Vec<_> = self.ir.op(op).regions().iter().flat_map(|&region| self.ir.blocks(region)).collect();
+            let blocks: Vec<_> = self
+                .ir
+                .op(op)
+                .regions()
+                .iter()
+                .flat_map(|&region| self.ir.blocks(region))
+                .collect();
             for block in blocks {
                 for index in 0..self.ir.args(block).len() {
-                    self.ir.set_arg_loc(block, index, resolve(self.ir.value_loc(self.ir.args(block)[index])));
+                    self.ir.set_arg_loc(
+                        block,
+                        index,
+                        resolve(self.ir.value_loc(self.ir.args(block)[index])),
+                    );
                 }
             }
         }
@@ -80,7 +105,8 @@ impl Parser<'_> {
             _ if p.eat_keyword("fused") => p.fused_location(),
             _ => Err(p.wrong_token("expected location instance")),
         })?;
-        loc.exceeded_limit().map_or(Ok(loc), |message| Err(self.error_at(start, message)))
+        loc.exceeded_limit()
+            .map_or(Ok(loc), |message| Err(self.error_at(start, message)))
     }
 
     fn call_site(&mut self) -> Result<Loc> {
@@ -101,7 +127,9 @@ impl Parser<'_> {
             self.expect_or(Token::Greater, "expected '>' after fused location metadata")?;
         }
         let mut locations = Vec::new();
-        self.delimited(Token::LeftSquare, " in fused location", |p| p.location().map(|loc| locations.push(loc)))?;
+        self.delimited(Token::LeftSquare, " in fused location", |p| {
+            p.location().map(|loc| locations.push(loc))
+        })?;
         Ok(Loc::fused(&locations, metadata))
     }
 
@@ -112,7 +140,10 @@ impl Parser<'_> {
             let mut child = Loc::UNKNOWN;
             if self.eat(Token::LeftParen) {
                 child = self.location()?;
-                self.expect_or(Token::RightParen, "expected ')' after child location of NameLoc")?;
+                self.expect_or(
+                    Token::RightParen,
+                    "expected ')' after child location of NameLoc",
+                )?;
             }
             return Ok(Loc::new(LocKind::Name { name, child }));
         }
@@ -120,19 +151,36 @@ impl Parser<'_> {
         if self.eat(Token::Colon) {
             column = self.position("column")?;
             if self.eat_keyword("to") {
-                let end_line = if self.at(Token::Integer) { self.position("line")? } else { line };
-                self.expect_or(Token::Colon, "expected either integer or `:` post `to` in FileLineColRange")?;
+                let end_line = if self.at(Token::Integer) {
+                    self.position("line")?
+                } else {
+                    line
+                };
+                self.expect_or(
+                    Token::Colon,
+                    "expected either integer or `:` post `to` in FileLineColRange",
+                )?;
                 end = Some((end_line, self.position("column")?));
             }
         }
-        Ok(Loc::new(LocKind::File { name, line, column, end }))
+        Ok(Loc::new(LocKind::File {
+            name,
+            line,
+            column,
+            end,
+        }))
     }
 
     fn position(&mut self, what: &str) -> Result<u32> {
         let text = self.spelling();
-        let number = text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16));
-        let number =
-            number.map_err(|_| self.wrong_token(format_args!("expected integer {what} number in FileLineColRange")))?;
+        let number = text
+            .strip_prefix("0x")
+            .map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16));
+        let number = number.map_err(|_| {
+            self.wrong_token(format_args!(
+                "expected integer {what} number in FileLineColRange"
+            ))
+        })?;
         self.bump();
         Ok(number)
     }

@@ -1,7 +1,9 @@
 //! Turning integer and float literals into the bits of a type.
 
 use spv_ir::limits::MAX_CONSTANT_BITS;
-use spv_ir::{Attr, AttrKind, Error, FloatKind, Loc, Natural, Result, Sign, Type, negate_bytes, truncate};
+use spv_ir::{
+    Attr, AttrKind, Error, FloatKind, Loc, Natural, Result, Sign, Type, negate_bytes, truncate,
+};
 
 use super::Parser;
 use crate::Token;
@@ -28,12 +30,26 @@ impl Literal<'_> {
     /// The bits of an integer literal as a `ty` of at most 64 bits, if it fits.
     #[inline]
     fn narrow_integer(self, ty: Type) -> Option<u64> {
-        let magnitude =
-            self.text.strip_prefix("0x").map_or_else(|| self.text.parse(), |hex| u64::from_str_radix(hex, 16)).ok()?;
+        let magnitude = self
+            .text
+            .strip_prefix("0x")
+            .map_or_else(|| self.text.parse(), |hex| u64::from_str_radix(hex, 16))
+            .ok()?;
         let bits = ty.constant_bits();
-        let value = truncate(if self.is_negative { magnitude.wrapping_neg() } else { magnitude }, bits);
+        let value = truncate(
+            if self.is_negative {
+                magnitude.wrapping_neg()
+            } else {
+                magnitude
+            },
+            bits,
+        );
         let top_bit = value.unbounded_shr(bits.wrapping_sub(1)) == 1;
-        let has_right_sign = if self.is_negative { top_bit || magnitude == 0 } else { !(top_bit && is_signed(ty)) };
+        let has_right_sign = if self.is_negative {
+            top_bit || magnitude == 0
+        } else {
+            !(top_bit && is_signed(ty))
+        };
         (truncate(magnitude, bits) == magnitude && has_right_sign).then_some(value)
     }
 
@@ -51,14 +67,21 @@ impl Literal<'_> {
             negate_bytes(&mut bytes[start..], bits);
         }
         let top_bit = bytes.last()? >> ((bits - 1) % 8) == 1;
-        (if self.is_negative { top_bit || magnitude.bits() == 0 } else { !(top_bit && is_signed(ty)) }).then_some(())
+        (if self.is_negative {
+            top_bit || magnitude.bits() == 0
+        } else {
+            !(top_bit && is_signed(ty))
+        })
+        .then_some(())
     }
 
     /// The value of an integer literal, if it fits `bits` bits.
     fn magnitude(self, bits: u32) -> Option<Natural> {
         // Converting takes quadratic time, so what is plainly too long is refused first.
         let is_plausible = self.text.trim_start_matches(['0', 'x']).len() <= bits as usize / 3 + 1;
-        is_plausible.then(|| Natural::from_literal(self.text)).filter(|magnitude| magnitude.bits() <= bits as usize)
+        is_plausible
+            .then(|| Natural::from_literal(self.text))
+            .filter(|magnitude| magnitude.bits() <= bits as usize)
     }
 
     /// The bits of a float literal, which is rounded to a double first, or of a hexadecimal one.
@@ -87,21 +110,29 @@ impl<'s> Parser<'s> {
     /// Reads any token, with the minus that may come before it.
     #[inline]
     pub(super) fn literal(&mut self) -> Literal<'s> {
-        Literal { is_negative: self.eat(Token::Minus), token: self.peek(), loc: self.loc(), text: self.bump() }
+        Literal {
+            is_negative: self.eat(Token::Minus),
+            token: self.peek(),
+            loc: self.loc(),
+            text: self.bump(),
+        }
     }
 
     /// Reads a float literal, or the hexadecimal bits of a double.
     pub fn float(&mut self) -> Result<f64> {
-        self.literal().float(FloatKind::F64).map(|bits| f64::from_bits(bits as u64))
+        self.literal()
+            .float(FloatKind::F64)
+            .map(|bits| f64::from_bits(bits as u64))
     }
 
     /// Fails if numbers of type `ty` are too wide to work with.
     #[inline]
     pub(super) fn check_constant_width(&self, ty: Type, loc: Loc) -> Result {
         if ty.constant_bits() > MAX_CONSTANT_BITS {
-            return Err(
-                self.error_at(loc, format_args!("a constant may have {MAX_CONSTANT_BITS} bits, but is an '{ty}'"))
-            );
+            return Err(self.error_at(
+                loc,
+                format_args!("a constant may have {MAX_CONSTANT_BITS} bits, but is an '{ty}'"),
+            ));
         }
         Ok(())
     }
@@ -124,16 +155,30 @@ impl<'s> Parser<'s> {
                 _ => Attr::new(AttrKind::Wide(ty, &bits.to_le_bytes()[..ty.dense_size()])),
             });
         }
-        self.require(literal.token == Token::Integer, self.loc(), "floating point value not valid for specified type")?;
-        self.require(ty.is_int_or_index(), literal.loc, "integer literal not valid for specified type")?;
+        self.require(
+            literal.token == Token::Integer,
+            self.loc(),
+            "floating point value not valid for specified type",
+        )?;
+        self.require(
+            ty.is_int_or_index(),
+            literal.loc,
+            "integer literal not valid for specified type",
+        )?;
         if literal.is_negative && ty.sign() == Some(Sign::Unsigned) {
-            return Err(literal.error("negative integer literal not valid for unsigned integer type"));
+            return Err(
+                literal.error("negative integer literal not valid for unsigned integer type")
+            );
         }
         self.check_constant_width(ty, literal.loc)?;
         let mut bytes = Vec::new();
         match ty.constant_bits() {
-            ..=64 => literal.narrow_integer(ty).map(|bits| Attr::new(AttrKind::Int(ty, bits))),
-            _ => literal.append_integer(ty, &mut bytes).map(|()| Attr::new(AttrKind::Wide(ty, &bytes))),
+            ..=64 => literal
+                .narrow_integer(ty)
+                .map(|bits| Attr::new(AttrKind::Int(ty, bits))),
+            _ => literal
+                .append_integer(ty, &mut bytes)
+                .map(|()| Attr::new(AttrKind::Wide(ty, &bytes))),
         }
         .ok_or_else(|| literal.error("integer constant out of range for attribute"))
     }

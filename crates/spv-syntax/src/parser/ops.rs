@@ -18,7 +18,10 @@ impl<'s> Parser<'s> {
         if self.options.old_syntax.is_some() || self.scan_line(&mut line).is_none() {
             return self.operation_in_full();
         }
-        let (name, before) = (self.at(Token::ValueName).then_some(self.start..self.end), self.ir.now());
+        let (name, before) = (
+            self.at(Token::ValueName).then_some(self.start..self.end),
+            self.ir.now(),
+        );
         if let Some(op) = self.repeat_line(&line) {
             let Some(name) = name else { return Ok(()) };
             return self.define_at(name, self.ir.op(op).result(0));
@@ -49,25 +52,37 @@ impl<'s> Parser<'s> {
             Token::Identifier | Token::String if let Some(old) = self.options.old_syntax => {
                 match old.parse_op(self, !names.is_empty())? {
                     Some(op) => op,
-                    None => return self.require(names.is_empty(), start, "cannot name an operation with no results"),
+                    None => {
+                        return self.require(
+                            names.is_empty(),
+                            start,
+                            "cannot name an operation with no results",
+                        );
+                    }
                 }
             }
-            Token::Identifier if integer_name(self.spelling()).is_none() => self.custom_operation(!names.is_empty())?,
+            Token::Identifier if integer_name(self.spelling()).is_none() => {
+                self.custom_operation(!names.is_empty())?
+            }
             Token::String => self.generic_operation()?,
             _ => return Err(self.wrong_token("expected operation name in quotes")),
         };
         if names.is_empty() {
             return Ok(());
         }
-        let (defined, bound) =
-            (self.ir.op(op).results().len(), names.iter().map(|name| name.1 as usize).sum::<usize>());
+        let (defined, bound) = (
+            self.ir.op(op).results().len(),
+            names.iter().map(|name| name.1 as usize).sum::<usize>(),
+        );
         if defined == 0 {
             return Err(self.error_at(start, "cannot name an operation with no results"));
         }
         if defined != bound {
             return Err(self.error_at(
                 start,
-                format_args!("operation defines {defined} results but was provided {bound} to bind"),
+                format_args!(
+                    "operation defines {defined} results but was provided {bound} to bind"
+                ),
             ));
         }
         let mut index = 0;
@@ -114,7 +129,9 @@ impl<'s> Parser<'s> {
     fn find_custom_op(&mut self, name: &'s str) -> Option<OpKind> {
         self.find_op(name).or_else(|| {
             let mut ops = self.ir.dialect(self.default_dialect)?.all_ops();
-            ops.find(|kind| kind.name()[self.default_dialect.len() + 1..] == *name && !name.contains('.'))
+            ops.find(|kind| {
+                kind.name()[self.default_dialect.len() + 1..] == *name && !name.contains('.')
+            })
         })
     }
 
@@ -127,7 +144,8 @@ impl<'s> Parser<'s> {
     #[inline]
     pub fn custom_name(&mut self) -> Result<OpKind> {
         let (loc, name) = (self.loc(), self.bump());
-        self.find_custom_op(name).ok_or_else(|| self.unknown_custom_op(name, loc))
+        self.find_custom_op(name)
+            .ok_or_else(|| self.unknown_custom_op(name, loc))
     }
 
     /// Reads what follows an op's name, in the form that the op declares.
@@ -135,9 +153,10 @@ impl<'s> Parser<'s> {
     pub fn custom_form(&mut self, state: &mut OpState) -> Result {
         match CustomForm::of(state.kind) {
             Some(form) => form.parse(self, state),
-            None => {
-                Err(self.error_at(state.loc, format_args!("custom op '{}' has no custom assembly form", state.kind)))
-            }
+            None => Err(self.error_at(
+                state.loc,
+                format_args!("custom op '{}' has no custom assembly form", state.kind),
+            )),
         }
     }
 
@@ -152,14 +171,17 @@ impl<'s> Parser<'s> {
     ) -> Result<Op> {
         let mut state = OpState::new(kind, loc);
         state.is_named = is_named;
-        let outer =
-            (self.custom_op.replace(kind.name()), std::mem::replace(&mut self.default_dialect, kind.default_dialect));
+        let outer = (
+            self.custom_op.replace(kind.name()),
+            std::mem::replace(&mut self.default_dialect, kind.default_dialect),
+        );
         form(self, &mut state)?;
         (self.custom_op, self.default_dialect) = outer;
         if let Some(name) = state.duplicate_attr() {
-            return Err(
-                self.error_at(loc, format_args!("attribute '{name}' occurs more than once in the attribute list"))
-            );
+            return Err(self.error_at(
+                loc,
+                format_args!("attribute '{name}' occurs more than once in the attribute list"),
+            ));
         }
         self.finish_op(&mut state)
     }
@@ -181,20 +203,42 @@ impl<'s> Parser<'s> {
             _ => String::new(),
         };
         let dialect = prefix.unwrap_or(self.default_dialect);
-        if self.ir.dialect(dialect).is_some_and(|dialect| !dialect.is_open) {
-            return self.suggest_op(self.error_at(loc, format_args!("custom op '{name}' is unknown{tried}")), name);
+        if self
+            .ir
+            .dialect(dialect)
+            .is_some_and(|dialect| !dialect.is_open)
+        {
+            return self.suggest_op(
+                self.error_at(loc, format_args!("custom op '{name}' is unknown{tried}")),
+                name,
+            );
         }
-        let error = self.error_at(loc, format_args!("Dialect `{dialect}' not found for custom op '{name}' {tried}"));
-        let known = Vec::from_iter(self.ir.dialects().iter().map(|dialect| dialect.name)).join(", ");
-        self.suggest_op(error.note(loc, format!("Available dialects: {known}")), name).help(format!(
+        let error = self.error_at(
+            loc,
+            format_args!("Dialect `{dialect}' not found for custom op '{name}' {tried}"),
+        );
+        let known =
+            Vec::from_iter(self.ir.dialects().iter().map(|dialect| dialect.name)).join(", ");
+        self.suggest_op(
+            error.note(loc, format!("Available dialects: {known}")),
+            name,
+        )
+        .help(format!(
             "ops of the '{dialect}' dialect are read only in generic form: get that from \
              `mlir-opt --mlir-print-op-generic`, and pass --allow-unregistered-dialect"
         ))
     }
 
     fn suggest_op(&self, error: Error, name: &str) -> Error {
-        let names = || self.ir.dialects().iter().flat_map(|dialect| dialect.all_ops()).map(OpKind::name);
-        let unprefixed = || names().find(|full| full.split_once('.').is_some_and(|(_, rest)| rest == name));
+        let names = || {
+            self.ir
+                .dialects()
+                .iter()
+                .flat_map(|dialect| dialect.all_ops())
+                .map(OpKind::name)
+        };
+        let unprefixed =
+            || names().find(|full| full.split_once('.').is_some_and(|(_, rest)| rest == name));
         match unprefixed().or_else(|| did_you_mean(name, names())) {
             Some(near) => error.help(format!("did you mean '{near}'?")),
             None => error,
@@ -218,7 +262,9 @@ impl<'s> Parser<'s> {
             if self.at(Token::RightSquare) {
                 return Err(self.wrong_token("expected list element"));
             }
-            self.list_until(Token::RightSquare, |p| p.successor().map(|block| state.successors.push(block)))?;
+            self.list_until(Token::RightSquare, |p| {
+                p.successor().map(|block| state.successors.push(block))
+            })?;
         }
         let properties = self.eat(Token::Less).then(|| self.attr()).transpose()?;
         if properties.is_some() {
@@ -231,10 +277,19 @@ impl<'s> Parser<'s> {
         self.op_attrs(&mut state)?;
         self.expect_or(Token::Colon, "expected ':' followed by operation type")?;
         let (type_loc, ty) = (self.loc(), self.ty()?);
-        let (inputs, results) = ty.signature().ok_or_else(|| self.error_at(type_loc, "expected function type"))?;
+        let (inputs, results) = ty
+            .signature()
+            .ok_or_else(|| self.error_at(type_loc, "expected function type"))?;
         if inputs.len() != operands.len() {
-            let (count, plural, found) = (operands.len(), if operands.len() == 1 { "" } else { "s" }, inputs.len());
-            return Err(self.error_at(type_loc, format_args!("expected {count} operand type{plural} but had {found}")));
+            let (count, plural, found) = (
+                operands.len(),
+                if operands.len() == 1 { "" } else { "s" },
+                inputs.len(),
+            );
+            return Err(self.error_at(
+                type_loc,
+                format_args!("expected {count} operand type{plural} but had {found}"),
+            ));
         }
         self.resolve_each(&operands, inputs, loc, &mut state.operands)?;
         state.results = results.into();
@@ -249,7 +304,9 @@ impl<'s> Parser<'s> {
         let (loc, literal) = (self.loc(), self.spelling());
         let bytes = self.string()?;
         if let Some(old) = self.options.old_syntax
-            && let Some(kind) = old.find_op(&literal[1..literal.len() - 1]).map_err(|why| self.error_at(loc, why))?
+            && let Some(kind) = old
+                .find_op(&literal[1..literal.len() - 1])
+                .map_err(|why| self.error_at(loc, why))?
         {
             return Ok(kind);
         }
@@ -288,7 +345,9 @@ impl<'s> Parser<'s> {
         if self.at(Token::LeftBrace) {
             let mut attrs = Vec::new();
             self.attr_dict(&mut attrs)?;
-            attrs.into_iter().for_each(|(name, value)| state.set_attr(name, value));
+            attrs
+                .into_iter()
+                .for_each(|(name, value)| state.set_attr(name, value));
         }
         Ok(())
     }
@@ -301,10 +360,22 @@ impl<'s> Parser<'s> {
         }
         let (loc, kind) = (self.loc(), state.kind);
         self.op_attrs(state)?;
-        let is_wrong = |prop: &&Prop| state.attr(prop.name).is_some_and(|value| !prop.constraint.accepts(value));
-        let Some(Prop { name, constraint, .. }) = kind.def().props.iter().find(is_wrong) else { return Ok(()) };
+        let is_wrong = |prop: &&Prop| {
+            state
+                .attr(prop.name)
+                .is_some_and(|value| !prop.constraint.accepts(value))
+        };
+        let Some(Prop {
+            name, constraint, ..
+        }) = kind.def().props.iter().find(is_wrong)
+        else {
+            return Ok(());
+        };
         let phrase = constraint.phrase;
-        Err(self.op_error(loc, format_args!("'{kind}' op attribute '{name}' failed to satisfy constraint: {phrase}")))
+        Err(self.op_error(
+            loc,
+            format_args!("'{kind}' op attribute '{name}' failed to satisfy constraint: {phrase}"),
+        ))
     }
 
     /// Reads `attributes {...}`, if that comes next.
@@ -334,7 +405,12 @@ fn set_properties(state: &mut OpState, properties: Attr) -> Result {
         state.set_prop(0, properties);
         return Ok(());
     }
-    let invalid = |reason: &str| Error::new(loc, format!("invalid properties {properties} for op {kind}: {reason}"));
+    let invalid = |reason: &str| {
+        Error::new(
+            loc,
+            format!("invalid properties {properties} for op {kind}: {reason}"),
+        )
+    };
     if properties.as_dictionary().is_none() {
         return Err(invalid("expected DictionaryAttr to set properties"));
     }
@@ -342,9 +418,14 @@ fn set_properties(state: &mut OpState, properties: Attr) -> Result {
         return Err(invalid("this operation does not support properties"));
     }
     for (index, prop) in kind.props.iter().enumerate() {
-        let Some(value) = properties.entry(prop.name) else { continue };
+        let Some(value) = properties.entry(prop.name) else {
+            continue;
+        };
         if !(prop.constraint.kind)(value) {
-            return Err(invalid(&format!("Invalid attribute `{}` in property conversion: {value}", prop.name)));
+            return Err(invalid(&format!(
+                "Invalid attribute `{}` in property conversion: {value}",
+                prop.name
+            )));
         }
         state.set_prop(index, value);
     }

@@ -17,7 +17,8 @@ impl Default for RecentTypes<'_> {
 
 fn set_of(text: &[u8]) -> Option<usize> {
     let (first, rest) = text.split_first_chunk()?;
-    let mixed = u64::from_le_bytes(*first).rotate_left(29) ^ u64::from_le_bytes(*rest.first_chunk()?);
+    let mixed =
+        u64::from_le_bytes(*first).rotate_left(29) ^ u64::from_le_bytes(*rest.first_chunk()?);
     Some((mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SETS.ilog2())) as usize)
 }
 

@@ -33,15 +33,23 @@ impl<'s> Parser<'s> {
 
     /// The last block of `region`, which gets one if it has none.
     pub fn ensure_block(&mut self, region: Region) -> Block {
-        self.ir.last_block(region).unwrap_or_else(|| self.ir.add_block(region, &[]))
+        self.ir
+            .last_block(region)
+            .unwrap_or_else(|| self.ir.add_block(region, &[]))
     }
 
     /// Ends `region` with a bare `terminator`, unless it ends in a terminator already.
     pub fn ensure_terminator(&mut self, region: Region, terminator: OpKind, loc: Loc) {
         let block = self.ensure_block(region);
-        if !self.ir.last_op(block).is_some_and(|last| last.has(Traits::TERMINATOR)) {
+        if !self
+            .ir
+            .last_op(block)
+            .is_some_and(|last| last.has(Traits::TERMINATOR))
+        {
             self.ir.set_current_loc(loc);
-            self.ir.at(Position::End(block), |ir| ir.create_op(terminator, &[], &[], &[]));
+            self.ir.at(Position::End(block), |ir| {
+                ir.create_op(terminator, &[], &[], &[])
+            });
         }
     }
 
@@ -51,10 +59,18 @@ impl<'s> Parser<'s> {
         self.blocks.push(BlockScope::default());
         parse(self)?;
         self.values.close_scope(scope);
-        let mut undefined: Vec<_> = self.blocks.pop().into_iter().flatten().filter_map(|(_, (_, used))| used).collect();
+        let mut undefined: Vec<_> = self
+            .blocks
+            .pop()
+            .into_iter()
+            .flatten()
+            .filter_map(|(_, (_, used))| used)
+            .collect();
         undefined.sort_unstable();
         Error::collect(
-            undefined.into_iter().map(|used| Err(Error::new(Loc::at(used), "reference to an undefined block"))),
+            undefined
+                .into_iter()
+                .map(|used| Err(Error::new(Loc::at(used), "reference to an undefined block"))),
         )
     }
 
@@ -77,14 +93,19 @@ impl<'s> Parser<'s> {
     }
 
     fn define_argument(&mut self, block: Block, arg: &Argument<'s>) -> Result {
-        let value = self.ir.add_arg(block, arg.ty, arg.loc.unwrap_or(arg.name.loc));
+        let value = self
+            .ir
+            .add_arg(block, arg.ty, arg.loc.unwrap_or(arg.name.loc));
         self.define(arg.name, value, 1)
     }
 
     fn block_header(&mut self, region: Region) -> Result<Block> {
         let (loc, name) = (self.loc(), self.spelling());
         let block = self.successor()?;
-        let first_use = self.blocks.last_mut().and_then(|scope| scope.get_mut(name)?.1.take());
+        let first_use = self
+            .blocks
+            .last_mut()
+            .and_then(|scope| scope.get_mut(name)?.1.take());
         if first_use.is_none() {
             return Err(self.error_at(loc, format_args!("redefinition of block '{name}'")));
         }
@@ -93,7 +114,12 @@ impl<'s> Parser<'s> {
             self.delimited(Token::LeftParen, "", |p| {
                 let name = p.value_name()?;
                 p.expect_or(Token::Colon, "expected ':' and type for SSA operand")?;
-                let arg = Argument { name, ty: p.ty()?, attrs: None, loc: p.optional_trailing_loc()? };
+                let arg = Argument {
+                    name,
+                    ty: p.ty()?,
+                    attrs: None,
+                    loc: p.optional_trailing_loc()?,
+                };
                 p.define_argument(block, &arg)
             })?;
         }
@@ -116,7 +142,10 @@ impl<'s> Parser<'s> {
         let (offset, name) = (self.offset(), self.spelling());
         self.expect_or(Token::BlockName, "expected block name")?;
         let scope = self.blocks.last_mut().expect("ops are read within a scope");
-        Ok(scope.entry(name).or_insert_with(|| (self.ir.new_block(), Some(offset))).0)
+        Ok(scope
+            .entry(name)
+            .or_insert_with(|| (self.ir.new_block(), Some(offset)))
+            .0)
     }
 
     /// Reads `^name` or `^name(%a, %b : t, u)` as the op's next successor, and returns the values passed.

@@ -44,7 +44,10 @@ fn small_number(text: &[u8]) -> Option<(usize, usize)> {
     let digits = digits << (64 - 8 * count);
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
-    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as usize, 1 + count))
+    Some((
+        (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as usize,
+        1 + count,
+    ))
 }
 
 /// Names that differ only in their last byte get neighbouring slots, so a million numbered ones seldom miss the cache.
@@ -83,16 +86,23 @@ impl<'s> ValueScopes<'s> {
     fn get_named(&self, name: &[u8]) -> Option<&Definition> {
         let hash = hash_name(name);
         // Names are too short for the call that `==` makes.
-        let is_same = |other: &[u8]| other.len() == name.len() && other.iter().zip(name).all(|(a, b)| a == b);
-        let found = self.by_name.find(widened(hash), |&(_, index)| is_same(self.names[index as usize].name))?;
+        let is_same =
+            |other: &[u8]| other.len() == name.len() && other.iter().zip(name).all(|(a, b)| a == b);
+        let found = self.by_name.find(widened(hash), |&(_, index)| {
+            is_same(self.names[index as usize].name)
+        })?;
         Some(&self.names[found.1 as usize].definition)
     }
 
     /// Defines the name that `text` starts with, and returns true, if it is a number that needs nothing but a place.
     #[inline(always)]
     pub fn define_new_number(&mut self, text: &[u8], definition: Definition) -> bool {
-        let Some((number, _)) = small_number(text).filter(|_| self.forward.is_empty()) else { return false };
-        let Some(place @ None) = self.numbered.get_mut(number) else { return false };
+        let Some((number, _)) = small_number(text).filter(|_| self.forward.is_empty()) else {
+            return false;
+        };
+        let Some(place @ None) = self.numbered.get_mut(number) else {
+            return false;
+        };
         *place = Some(definition);
         self.numbers.push(number as u32);
         true
@@ -100,7 +110,9 @@ impl<'s> ValueScopes<'s> {
 
     /// Returns the definition that the name has already, if it has one.
     pub fn define(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
-        let Some((number, _)) = small_number(name) else { return self.define_named(name, definition) };
+        let Some((number, _)) = small_number(name) else {
+            return self.define_named(name, definition);
+        };
         if number >= self.numbered.len() {
             self.numbered.resize(2 * number + 1, None);
         }
@@ -110,10 +122,20 @@ impl<'s> ValueScopes<'s> {
 
     fn define_named(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
         let (hash, next) = (hash_name(name), self.names.len() as u32);
-        let is_same = |&(other, index): &(u32, u32)| other == hash && self.names[index as usize].name == name;
-        let entry = self.by_name.entry(widened(hash), is_same, |entry| widened(entry.0));
-        let earlier = self.names.get(entry.or_insert((hash, next)).get().1 as usize).map(|named| named.definition);
-        self.names.extend(earlier.is_none().then_some(Named { name, hash, definition }));
+        let is_same =
+            |&(other, index): &(u32, u32)| other == hash && self.names[index as usize].name == name;
+        let entry = self
+            .by_name
+            .entry(widened(hash), is_same, |entry| widened(entry.0));
+        let earlier = self
+            .names
+            .get(entry.or_insert((hash, next)).get().1 as usize)
+            .map(|named| named.definition);
+        self.names.extend(earlier.is_none().then_some(Named {
+            name,
+            hash,
+            definition,
+        }));
         earlier
     }
 
@@ -126,19 +148,33 @@ impl<'s> ValueScopes<'s> {
     }
 
     pub fn close_scope(&mut self, (numbers, names): (usize, usize)) {
-        self.numbers.drain(numbers..).for_each(|number| self.numbered[number as usize] = None);
+        self.numbers
+            .drain(numbers..)
+            .for_each(|number| self.numbered[number as usize] = None);
         if names == 0 && self.names.len() > self.by_name.capacity() / 16 {
             self.by_name.clear();
             self.names.clear();
         }
         for (Named { hash, .. }, index) in self.names.drain(names..).zip(names as u32..) {
-            _ = self.by_name.find_entry(widened(hash), |entry| entry.1 == index).map(|entry| entry.remove());
+            _ = self
+                .by_name
+                .find_entry(widened(hash), |entry| entry.1 == index)
+                .map(|entry| entry.remove());
         }
     }
 
     pub fn check_all_defined(&self) -> Result {
         let mut uses: Vec<_> = self.forward.values().map(|&(_, loc)| loc).collect();
-        uses.sort_by_key(|loc| if let spv_ir::LocKind::Offset(offset) = loc.kind() { offset } else { 0 });
-        Error::collect(uses.into_iter().map(|loc| Err(Error::new(loc, "use of undeclared SSA value name"))))
+        uses.sort_by_key(|loc| {
+            if let spv_ir::LocKind::Offset(offset) = loc.kind() {
+                offset
+            } else {
+                0
+            }
+        });
+        Error::collect(
+            uses.into_iter()
+                .map(|loc| Err(Error::new(loc, "use of undeclared SSA value name"))),
+        )
     }
 }

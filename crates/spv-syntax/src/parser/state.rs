@@ -63,11 +63,17 @@ impl OpState {
     /// Records the size of each group of operands.
     pub fn set_segments(&mut self, sizes: impl IntoIterator<Item = usize>) {
         self.remove_attr(SEGMENT_SIZES);
-        self.set_attr(SEGMENT_SIZES, Attr::dense_array(Type::I32, sizes.into_iter().map(|size| size as i64)));
+        self.set_attr(
+            SEGMENT_SIZES,
+            Attr::dense_array(Type::I32, sizes.into_iter().map(|size| size as i64)),
+        );
     }
 
     fn attrs(&self) -> impl Iterator<Item = NamedAttr<'static>> {
-        let declared = self.props.iter().map(|&(index, value)| (self.kind.def().props[index].name, value));
+        let declared = self
+            .props
+            .iter()
+            .map(|&(index, value)| (self.kind.def().props[index].name, value));
         declared.chain(self.discardable.iter().copied())
     }
 
@@ -79,7 +85,10 @@ impl OpState {
         }
         let mut names: SmallVec<[&str; 8]> = self.attrs().map(|attr| attr.0).collect();
         names.sort_unstable();
-        names.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0])
+        names
+            .windows(2)
+            .find(|pair| pair[0] == pair[1])
+            .map(|pair| pair[0])
     }
 
     /// Creates the op at the insertion point.

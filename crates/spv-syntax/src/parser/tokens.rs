@@ -58,7 +58,9 @@ impl<'s> Parser<'s> {
         while let Some(b' ' | b'\n') = text.get(offset) {
             offset += 1;
             if let Some(&word) = text[offset..].first_chunk() {
-                offset += (u64::from_le_bytes(word) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
+                offset += (u64::from_le_bytes(word) ^ u64::from_le_bytes([b' '; 8]))
+                    .trailing_zeros() as usize
+                    / 8;
             }
         }
         match lexer::common_token(&text[offset..]) {
@@ -79,17 +81,26 @@ impl<'s> Parser<'s> {
     /// Consumes a punctuation token, or fails with "expected 'x'".
     #[inline]
     pub fn expect(&mut self, token: Token) -> Result {
-        if self.eat(token) { Ok(()) } else { Err(self.wrong_token(format_args!("expected '{}'", token.spelling()))) }
+        if self.eat(token) {
+            Ok(())
+        } else {
+            Err(self.wrong_token(format_args!("expected '{}'", token.spelling())))
+        }
     }
 
     #[inline]
     pub fn expect_or(&mut self, token: Token, message: &str) -> Result {
-        if self.eat(token) { Ok(()) } else { Err(self.wrong_token(message)) }
+        if self.eat(token) {
+            Ok(())
+        } else {
+            Err(self.wrong_token(message))
+        }
     }
 
     #[inline]
     pub fn at_keyword(&self, keyword: &str) -> bool {
-        self.at(Token::Identifier) && self.text.as_bytes()[self.start..self.end] == *keyword.as_bytes()
+        self.at(Token::Identifier)
+            && self.text.as_bytes()[self.start..self.end] == *keyword.as_bytes()
     }
 
     #[inline]
@@ -110,7 +121,8 @@ impl<'s> Parser<'s> {
     }
 
     pub fn keyword(&mut self) -> Result<&'s str> {
-        self.optional_keyword().ok_or_else(|| self.op_error(self.loc(), "expected valid keyword"))
+        self.optional_keyword()
+            .ok_or_else(|| self.op_error(self.loc(), "expected valid keyword"))
     }
 
     /// Reads a string literal, with its escapes resolved.
@@ -119,19 +131,25 @@ impl<'s> Parser<'s> {
     }
 
     pub fn string(&mut self) -> Result<Cow<'s, [u8]>> {
-        self.optional_string().ok_or_else(|| self.op_error(self.loc(), "expected string"))
+        self.optional_string()
+            .ok_or_else(|| self.op_error(self.loc(), "expected string"))
     }
 
     /// Reads `@name`, as a string attribute.
     pub fn optional_symbol_name(&mut self) -> Option<Attr> {
         let name = &self.at(Token::SymbolName).then(|| self.bump())?[1..];
-        let bytes = if name.starts_with('"') { lexer::unescape(name) } else { name.as_bytes().into() };
+        let bytes = if name.starts_with('"') {
+            lexer::unescape(name)
+        } else {
+            name.as_bytes().into()
+        };
         Some(Attr::new(AttrKind::String(&bytes, None)))
     }
 
     pub fn symbol_name(&mut self) -> Result<Attr> {
-        self.optional_symbol_name()
-            .ok_or_else(|| self.op_error(self.loc(), "expected valid '@'-identifier for symbol name"))
+        self.optional_symbol_name().ok_or_else(|| {
+            self.op_error(self.loc(), "expected valid '@'-identifier for symbol name")
+        })
     }
 
     /// Reads an integer, with its sign, that fits `T`.
@@ -139,16 +157,27 @@ impl<'s> Parser<'s> {
         let loc = self.loc();
         let negative = self.eat(Token::Minus);
         if !self.at(Token::Integer) {
-            return if negative { Err(self.wrong_token("expected integer value")) } else { Ok(None) };
+            return if negative {
+                Err(self.wrong_token("expected integer value"))
+            } else {
+                Ok(None)
+            };
         }
         let digits = self.bump();
-        let magnitude = digits.strip_prefix("0x").map_or_else(|| digits.parse(), |hex| i128::from_str_radix(hex, 16));
-        let value = magnitude.ok().and_then(|value| T::try_from(if negative { -value } else { value }).ok());
-        value.map(Some).ok_or_else(|| self.op_error(loc, "integer value too large"))
+        let magnitude = digits
+            .strip_prefix("0x")
+            .map_or_else(|| digits.parse(), |hex| i128::from_str_radix(hex, 16));
+        let value = magnitude
+            .ok()
+            .and_then(|value| T::try_from(if negative { -value } else { value }).ok());
+        value
+            .map(Some)
+            .ok_or_else(|| self.op_error(loc, "integer value too large"))
     }
 
     pub fn integer<T: TryFrom<i128>>(&mut self) -> Result<T> {
-        self.optional_integer()?.ok_or_else(|| self.op_error(self.loc(), "expected integer value"))
+        self.optional_integer()?
+            .ok_or_else(|| self.op_error(self.loc(), "expected integer value"))
     }
 
     /// Reads one or more items with commas between them.
@@ -163,7 +192,12 @@ impl<'s> Parser<'s> {
 
     /// Reads any number of items with commas between them, within `open` and its closing bracket.
     /// `context`, such as `" in attribute list"`, ends the error for a missing bracket.
-    pub fn delimited(&mut self, open: Token, context: &str, item: impl FnMut(&mut Self) -> Result) -> Result {
+    pub fn delimited(
+        &mut self,
+        open: Token,
+        context: &str,
+        item: impl FnMut(&mut Self) -> Result,
+    ) -> Result {
         let close = match open {
             Token::LeftParen => Token::RightParen,
             Token::LeftSquare => Token::RightSquare,
@@ -182,7 +216,11 @@ impl<'s> Parser<'s> {
     }
 
     /// As [`Self::delimited`], and collects the items.
-    pub fn list<T>(&mut self, open: Token, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        open: Token,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut items = Vec::new();
         self.delimited(open, "", |p| item(p).map(|item| items.push(item)))?;
         Ok(items)
@@ -192,7 +230,9 @@ impl<'s> Parser<'s> {
     #[inline]
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= MAX_NESTING {
-            return Err(self.error(format_args!("input nests deeper than the limit of {MAX_NESTING} levels")));
+            return Err(self.error(format_args!(
+                "input nests deeper than the limit of {MAX_NESTING} levels"
+            )));
         }
         self.depth += 1;
         let result = parse(self);
@@ -213,7 +253,14 @@ impl<'s> Parser<'s> {
     /// An error at the next token.
     #[cold]
     pub fn error(&self, message: impl Display) -> Error {
-        self.error_at(if self.at(Token::End) { Loc::at(self.start.saturating_sub(1)) } else { self.loc() }, message)
+        self.error_at(
+            if self.at(Token::End) {
+                Loc::at(self.start.saturating_sub(1))
+            } else {
+                self.loc()
+            },
+            message,
+        )
     }
 
     /// An error for a missing token. It points at the end of what came before, where the token belongs.
@@ -222,7 +269,9 @@ impl<'s> Parser<'s> {
         let mut before = self.text[self.section_start..self.start].trim_end_matches([' ', '\t']);
         while let Some(rest) = before.strip_suffix(['\n', '\r']) {
             let line_start = rest.rfind(['\n', '\r']).map_or(0, |end| end + 1);
-            let code_end = rest[line_start..].find("//").map_or(rest.len(), |comment| line_start + comment);
+            let code_end = rest[line_start..]
+                .find("//")
+                .map_or(rest.len(), |comment| line_start + comment);
             before = rest[..code_end].trim_end_matches([' ', '\t']);
         }
         match before.len() {

@@ -1,7 +1,10 @@
 //! Reading builtin types.
 
 use smallvec::SmallVec;
-use spv_ir::{AffineMap, Attr, AttrKind, DYNAMIC, FloatKind, Loc, Part, Result, Sign, StridedLayout, Type, TypeKind};
+use spv_ir::{
+    AffineMap, Attr, AttrKind, DYNAMIC, FloatKind, Loc, Part, Result, Sign, StridedLayout, Type,
+    TypeKind,
+};
 
 use super::Parser;
 use super::dialect_symbols::body_end;
@@ -37,12 +40,15 @@ pub(super) fn integer_name(name: &str) -> Option<(Sign, &str)> {
         [b'u', b'i', ..] => (Sign::Unsigned, &name[2..]),
         _ => return None,
     };
-    (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some((sign, digits))
+    (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+        .then_some((sign, digits))
 }
 
 fn is_memory_space(attr: Attr) -> bool {
     match attr.kind() {
-        AttrKind::Int(..) | AttrKind::String(..) | AttrKind::Dictionary(_) | AttrKind::Enum(..) => true,
+        AttrKind::Int(..) | AttrKind::String(..) | AttrKind::Dictionary(_) | AttrKind::Enum(..) => {
+            true
+        }
         AttrKind::Custom(_) => !attr.is_builtin_custom(),
         _ => false,
     }
@@ -56,26 +62,39 @@ pub(super) fn joined(numbers: &[i64]) -> String {
 impl Parser<'_> {
     #[inline]
     pub fn ty(&mut self) -> Result<Type> {
-        self.optional_type()?.ok_or_else(|| self.wrong_token("expected non-function type"))
+        self.optional_type()?
+            .ok_or_else(|| self.wrong_token("expected non-function type"))
     }
 
     pub fn optional_type(&mut self) -> Result<Option<Type>> {
         let name = self.spelling();
         let scalar = match self.peek() {
             Token::Identifier if let Some(ty) = common_scalar(name) => ty,
-            Token::Identifier if matches!(name, "vector" | "memref" | "tensor" | "complex" | "tuple") => {
+            Token::Identifier
+                if matches!(name, "vector" | "memref" | "tensor" | "complex" | "tuple") =>
+            {
                 return self.remembered_type().map(Some);
             }
-            Token::Identifier if let Some(kind) = FloatKind::from_name(name) => Type::new(TypeKind::Float(kind)),
+            Token::Identifier if let Some(kind) = FloatKind::from_name(name) => {
+                Type::new(TypeKind::Float(kind))
+            }
             Token::Identifier if let Some((sign, digits)) = integer_name(name) => {
-                let bits = digits.parse().map_err(|_| self.error("invalid integer width"))?;
+                let bits = digits
+                    .parse()
+                    .map_err(|_| self.error("invalid integer width"))?;
                 if bits > MAX_INTEGER_BITS {
-                    return Err(self.error(format_args!("integer bitwidth is limited to {MAX_INTEGER_BITS} bits")));
+                    return Err(self.error(format_args!(
+                        "integer bitwidth is limited to {MAX_INTEGER_BITS} bits"
+                    )));
                 }
                 Type::new(TypeKind::Int { bits, sign })
             }
             Token::BangName => return self.remembered_type().map(Some),
-            Token::LeftParen => return self.composite(Self::bare_function_type, Part::Type).map(Some),
+            Token::LeftParen => {
+                return self
+                    .composite(Self::bare_function_type, Part::Type)
+                    .map(Some);
+            }
             _ => return Ok(None),
         };
         self.bump();
@@ -103,7 +122,11 @@ impl Parser<'_> {
 
     /// Reads what follows an arrow: one type, or any number in parentheses.
     pub fn result_types(&mut self) -> Result<Types> {
-        if self.at(Token::LeftParen) { self.type_list_in_parens() } else { Ok(Types::from_slice(&[self.ty()?])) }
+        if self.at(Token::LeftParen) {
+            self.type_list_in_parens()
+        } else {
+            Ok(Types::from_slice(&[self.ty()?]))
+        }
     }
 
     /// Reads `4x?x`, up to the element type.
@@ -112,7 +135,9 @@ impl Parser<'_> {
         loop {
             shape.push(match self.peek() {
                 Token::Integer => self.dimension()?,
-                Token::Question if !allow_dynamic => return Err(self.error("expected static shape")),
+                Token::Question if !allow_dynamic => {
+                    return Err(self.error("expected static shape"));
+                }
                 Token::Question => (self.bump(), DYNAMIC).1,
                 _ => return Ok(shape),
             });
@@ -122,8 +147,14 @@ impl Parser<'_> {
 
     fn dimension(&mut self) -> Result<i64> {
         // `0xf32` is no hexadecimal number here.
-        let digits = if self.spelling().starts_with("0x") { "0" } else { self.spelling() };
-        let size = digits.parse().map_err(|_| self.error("invalid dimension"))?;
+        let digits = if self.spelling().starts_with("0x") {
+            "0"
+        } else {
+            self.spelling()
+        };
+        let size = digits
+            .parse()
+            .map_err(|_| self.error("invalid dimension"))?;
         self.seek(self.start + digits.len());
         Ok(size)
     }
@@ -162,8 +193,11 @@ impl Parser<'_> {
             self.seek(self.start + length);
             return Ok(ty);
         }
-        let end =
-            if self.text.as_bytes().get(self.end) == Some(&b'<') { body_end(self.text, self.end).ok() } else { None };
+        let end = if self.text.as_bytes().get(self.end) == Some(&b'<') {
+            body_end(self.text, self.end).ok()
+        } else {
+            None
+        };
         let text = end.map(|end| (&self.text[self.start..end], end));
         if let Some((text, end)) = text
             && let Some(&ty) = self.definitions.types_by_text.get(text)
@@ -177,7 +211,10 @@ impl Parser<'_> {
         self.definitions.is_within_type = false;
         // A bracket in a comment can mislead the scan. Then the type did not end where the scan did.
         if let (Ok(ty), Some((text, end))) = (&result, text)
-            && self.text.get(end..self.start).is_some_and(|gap| gap.trim_ascii().is_empty())
+            && self
+                .text
+                .get(end..self.start)
+                .is_some_and(|gap| gap.trim_ascii().is_empty())
         {
             self.definitions.types_by_text.insert(text, *ty);
         }
@@ -203,7 +240,11 @@ impl Parser<'_> {
             "tensor" => self.tensor_type(),
             "complex" => self.complex_type(),
             _ => {
-                let types = if self.at(Token::Greater) { Types::new() } else { self.types()? };
+                let types = if self.at(Token::Greater) {
+                    Types::new()
+                } else {
+                    self.types()?
+                };
                 self.type_bracket(Token::Greater, name)?;
                 Ok(Type::new(TypeKind::Tuple(&types)))
             }
@@ -214,7 +255,10 @@ impl Parser<'_> {
         if self.eat(bracket) {
             Ok(())
         } else {
-            Err(self.wrong_token(format_args!("expected '{}' in {name} type", bracket.spelling())))
+            Err(self.wrong_token(format_args!(
+                "expected '{}' in {name} type",
+                bracket.spelling()
+            )))
         }
     }
 
@@ -227,7 +271,11 @@ impl Parser<'_> {
     fn complex_type(&mut self) -> Result<Type> {
         let (loc, element) = (self.loc(), self.ty()?);
         self.type_bracket(Token::Greater, "complex")?;
-        self.require(element.is_int() || element.is_float(), loc, "invalid element type for complex")?;
+        self.require(
+            element.is_int() || element.is_float(),
+            loc,
+            "invalid element type for complex",
+        )?;
         Ok(Type::new(TypeKind::Complex(element)))
     }
 
@@ -244,17 +292,32 @@ impl Parser<'_> {
         }
         let element = self.ty()?;
         self.type_bracket(Token::Greater, "vector")?;
-        let is_element =
-            element.is_scalar() || matches!(element.kind(), TypeKind::Custom(custom) if custom.is_vector_element());
-        self.require(is_element, loc, "failed to verify 'elementType': VectorElementTypeInterface instance")?;
+        let is_element = element.is_scalar()
+            || matches!(element.kind(), TypeKind::Custom(custom) if custom.is_vector_element());
+        self.require(
+            is_element,
+            loc,
+            "failed to verify 'elementType': VectorElementTypeInterface instance",
+        )?;
         if shape.contains(&0) {
             return Err(self.error_at(
                 loc,
-                format_args!("vector types must have positive constant sizes but got {}", joined(&shape)),
+                format_args!(
+                    "vector types must have positive constant sizes but got {}",
+                    joined(&shape)
+                ),
             ));
         }
-        let scalable = if scalable.contains(&true) { &scalable[..] } else { &[] };
-        Ok(Type::new(TypeKind::Vector { shape: &shape, scalable, element }))
+        let scalable = if scalable.contains(&true) {
+            &scalable[..]
+        } else {
+            &[]
+        };
+        Ok(Type::new(TypeKind::Vector {
+            shape: &shape,
+            scalable,
+            element,
+        }))
     }
 
     /// Reads dimensions, or the `*x` of an unranked type.
@@ -269,13 +332,28 @@ impl Parser<'_> {
     fn tensor_type(&mut self) -> Result<Type> {
         let shape = self.optional_shape()?;
         let (loc, element) = (self.loc(), self.ty()?);
-        let encoding = if self.eat(Token::Comma) { self.optional_attr()? } else { None };
+        let encoding = if self.eat(Token::Comma) {
+            self.optional_attr()?
+        } else {
+            None
+        };
         self.type_bracket(Token::Greater, "tensor")?;
         let is_element = element.is_scalar()
-            || matches!(element.kind(), TypeKind::Complex(_) | TypeKind::Vector { .. } | TypeKind::Custom(_));
+            || matches!(
+                element.kind(),
+                TypeKind::Complex(_) | TypeKind::Vector { .. } | TypeKind::Custom(_)
+            );
         self.require(is_element, loc, "invalid tensor element type")?;
-        self.require(shape.is_some() || encoding.is_none(), self.loc(), "cannot apply encoding to unranked tensor")?;
-        Ok(Type::new(TypeKind::Tensor { shape: shape.as_deref(), element, encoding }))
+        self.require(
+            shape.is_some() || encoding.is_none(),
+            self.loc(),
+            "cannot apply encoding to unranked tensor",
+        )?;
+        Ok(Type::new(TypeKind::Tensor {
+            shape: shape.as_deref(),
+            element,
+            encoding,
+        }))
     }
 
     fn memref_type(&mut self, loc: Loc) -> Result<Type> {
@@ -303,8 +381,16 @@ impl Parser<'_> {
                     );
                 }
                 layout = Some(attr);
-                p.require(shape.is_some(), p.loc(), "cannot have affine map for unranked memref type")?;
-                p.require(space.is_none(), p.loc(), "expected memory space to be last in memref type")
+                p.require(
+                    shape.is_some(),
+                    p.loc(),
+                    "cannot have affine map for unranked memref type",
+                )?;
+                p.require(
+                    space.is_none(),
+                    p.loc(),
+                    "expected memory space to be last in memref type",
+                )
             })?;
         }
         let rank = shape.as_ref().map_or(0, Shape::len);
@@ -312,14 +398,30 @@ impl Parser<'_> {
             self.require(
                 map.dims == rank,
                 loc,
-                format_args!("memref layout mismatch between rank and affine map: {rank} != {}", map.dims),
+                format_args!(
+                    "memref layout mismatch between rank and affine map: {rank} != {}",
+                    map.dims
+                ),
             )?;
             layout = layout.filter(|_| !map.is_identity());
         } else if let Some(strided) = layout.and_then(Attr::get::<StridedLayout>) {
-            self.require(strided.strides.len() == rank, loc, "expected the number of strides to match the rank")?;
+            self.require(
+                strided.strides.len() == rank,
+                loc,
+                "expected the number of strides to match the rank",
+            )?;
         }
-        self.require(space.is_none_or(is_memory_space), loc, "unsupported memory space Attribute")?;
+        self.require(
+            space.is_none_or(is_memory_space),
+            loc,
+            "unsupported memory space Attribute",
+        )?;
         let space = space.filter(|space| space.as_u64() != Some(0));
-        Ok(Type::new(TypeKind::MemRef { shape: shape.as_deref(), element, layout, space }))
+        Ok(Type::new(TypeKind::MemRef {
+            shape: shape.as_deref(),
+            element,
+            layout,
+            space,
+        }))
     }
 }

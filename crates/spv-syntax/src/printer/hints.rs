@@ -39,12 +39,21 @@ impl Hints {
     pub fn intern(&mut self, text: &str) -> Hint {
         let text = identifier(text);
         let hash = FxBuildHasher.hash_one(&*text);
-        self.by_text.find(hash, |&hint| self.text(hint) == text).copied().unwrap_or_else(|| {
-            let hint = Hint(self.all.len() as u32);
-            self.all.push(Entry { short_name: Name::if_short(text.as_bytes()), text: text.into(), is_taken: false });
-            self.by_text.insert_unique(hash, hint, |other| FxBuildHasher.hash_one(&*self.all[other.0 as usize].text));
-            hint
-        })
+        self.by_text
+            .find(hash, |&hint| self.text(hint) == text)
+            .copied()
+            .unwrap_or_else(|| {
+                let hint = Hint(self.all.len() as u32);
+                self.all.push(Entry {
+                    short_name: Name::if_short(text.as_bytes()),
+                    text: text.into(),
+                    is_taken: false,
+                });
+                self.by_text.insert_unique(hash, hint, |other| {
+                    FxBuildHasher.hash_one(&*self.all[other.0 as usize].text)
+                });
+                hint
+            })
     }
 
     /// Brings `hint` into scope, unless it is there already.
@@ -63,7 +72,9 @@ impl Hints {
     }
 
     pub fn leave(&mut self, scope: usize) {
-        self.taken.drain(scope..).for_each(|hint| self.all[hint.0 as usize].is_taken = false);
+        self.taken
+            .drain(scope..)
+            .for_each(|hint| self.all[hint.0 as usize].is_taken = false);
     }
 }
 
@@ -80,7 +91,10 @@ fn identifier(hint: &str) -> String {
     if text[1..].starts_with(|first: char| first.is_ascii_digit()) {
         text.insert(1, '_');
     }
-    if text.rsplit_once('_').is_some_and(|(_, end)| end.parse::<u32>().is_ok()) {
+    if text
+        .rsplit_once('_')
+        .is_some_and(|(_, end)| end.parse::<u32>().is_ok())
+    {
         text.push('_');
     }
     text

@@ -13,8 +13,8 @@ mod stencil;
 use std::io::{self, Write};
 
 use spv_ir::{
-    AffineExpr, AffineKind, Aliases, Attr, Block, ElementLimits, EnumDef, HeadCache, Ir, Loc, NamedAttr, OpRef, Type,
-    Value, Writer,
+    AffineExpr, AffineKind, Aliases, Attr, Block, ElementLimits, EnumDef, HeadCache, Ir, Loc,
+    NamedAttr, OpRef, Type, Value, Writer,
 };
 
 pub use regions::RegionStyle;
@@ -49,7 +49,10 @@ pub(crate) struct Snippet(&'static str, [u8; 8]);
 
 impl From<&'static str> for Snippet {
     fn from(text: &'static str) -> Self {
-        Self(text, std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0)))
+        Self(
+            text,
+            std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0)),
+        )
     }
 }
 
@@ -104,7 +107,15 @@ pub fn print(op: OpRef, options: &PrintOptions, out: &mut dyn Write) -> io::Resu
 /// The text of `op`, without aliases or a final line break.
 pub fn print_to_string(op: OpRef, options: &PrintOptions) -> String {
     let mut bytes = Vec::new();
-    print(op, &PrintOptions { local_scope: true, ..options.clone() }, &mut bytes).expect("a vector takes any text");
+    print(
+        op,
+        &PrintOptions {
+            local_scope: true,
+            ..options.clone()
+        },
+        &mut bytes,
+    )
+    .expect("a vector takes any text");
     String::from_utf8_lossy(bytes.trim_ascii_end()).into_owned()
 }
 
@@ -121,13 +132,38 @@ macro_rules! forward_to_writer {
 }
 
 impl<'a> Printer<'a> {
-    fn new(ir: &'a Ir, options: &'a PrintOptions, w: Writer, out: &'a mut dyn Write, memory: &'a mut Memory) -> Self {
+    fn new(
+        ir: &'a Ir,
+        options: &'a PrintOptions,
+        w: Writer,
+        out: &'a mut dyn Write,
+        memory: &'a mut Memory,
+    ) -> Self {
         let (flush_at, default_dialect) = (FLUSH_BYTES, "builtin");
-        Self { ir, options, w, out, flush_at, failure: None, memory, holes: None, indent: 0, default_dialect }
+        Self {
+            ir,
+            options,
+            w,
+            out,
+            flush_at,
+            failure: None,
+            memory,
+            holes: None,
+            indent: 0,
+            default_dialect,
+        }
     }
 
-    fn run(op: OpRef, options: &PrintOptions, w: Writer, out: &mut dyn Write) -> io::Result<Writer> {
-        let memory = &mut Memory { names: names::Names::new(op, options), ..Memory::default() };
+    fn run(
+        op: OpRef,
+        options: &PrintOptions,
+        w: Writer,
+        out: &mut dyn Write,
+    ) -> io::Result<Writer> {
+        let memory = &mut Memory {
+            names: names::Names::new(op, options),
+            ..Memory::default()
+        };
         let mut p = Printer::new(op.ir, options, w, out, memory);
         p.operation(op).str("\n").flush();
         p.failure.map_or(Ok(p.w), Err)
@@ -157,7 +193,11 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub(crate) fn snippet(&mut self, Snippet(text, padded): &Snippet) -> &mut Self {
-        _ = if text.len() <= padded.len() { self.w.padded(padded, text.len()) } else { self.w.str(text) };
+        _ = if text.len() <= padded.len() {
+            self.w.padded(padded, text.len())
+        } else {
+            self.w.str(text)
+        };
         self
     }
 
@@ -200,17 +240,28 @@ impl<'a> Printer<'a> {
 
     /// Prints `%a, %b : t, u`, or nothing.
     pub fn typed_values(&mut self, values: &[Value]) -> &mut Self {
-        if values.is_empty() { self } else { self.values(values).str(" : ").types_of(values) }
+        if values.is_empty() {
+            self
+        } else {
+            self.values(values).str(" : ").types_of(values)
+        }
     }
 
     /// Prints an affine expression of values, such as `%i + symbol(%n)`.
-    pub fn affine_expr_of_values(&mut self, expr: AffineExpr, dims: &[Value], symbols: &[Value]) -> &mut Self {
+    pub fn affine_expr_of_values(
+        &mut self,
+        expr: AffineExpr,
+        dims: &[Value],
+        symbols: &[Value],
+    ) -> &mut Self {
         // These names go past `value`, so no stencil would know of them.
         self.holes = None;
         self.w.affine_expr(expr, &mut |w, input| match input {
             AffineKind::Dim(position) => self.memory.names.write_use(w, dims[position]),
             AffineKind::Symbol(position) => {
-                self.memory.names.write_use(w.str("symbol("), symbols[position]);
+                self.memory
+                    .names
+                    .write_use(w.str("symbol("), symbols[position]);
                 w.str(")");
             }
             _ => {}
@@ -227,13 +278,20 @@ impl<'a> Printer<'a> {
     /// Prints `^bb1` or `^bb1(%a, %b : t, u)`.
     pub fn successor_with_operands(&mut self, block: Block, values: &[Value]) -> &mut Self {
         self.successor(block);
-        if values.is_empty() { self } else { self.str("(").typed_values(values).str(")") }
+        if values.is_empty() {
+            self
+        } else {
+            self.str("(").typed_values(values).str(")")
+        }
     }
 
     /// Prints ` {name = value, ...}`, or nothing.
     pub fn attr_dict(&mut self, attrs: &[NamedAttr]) -> &mut Self {
         if !attrs.is_empty() {
-            self.w.str(" {").list(attrs.iter().copied(), Writer::named_attr).str("}");
+            self.w
+                .str(" {")
+                .list(attrs.iter().copied(), Writer::named_attr)
+                .str("}");
         }
         self
     }
@@ -262,7 +320,10 @@ impl<'a> Printer<'a> {
         if self.indent < LINE_START.len() {
             self.w.padded(LINE_START, 1 + self.indent);
         } else {
-            self.w.str("\n").bytes.extend(std::iter::repeat_n(b' ', self.indent));
+            self.w
+                .str("\n")
+                .bytes
+                .extend(std::iter::repeat_n(b' ', self.indent));
         }
         self
     }

@@ -37,13 +37,22 @@ pub(super) struct Names {
 impl Names {
     pub fn new(top: OpRef, options: &super::PrintOptions) -> Self {
         let is_generic = options.generic;
-        let mut names = Self { is_generic, keeps_counting: options.unique_numbers, ..Self::default() };
+        let mut names = Self {
+            is_generic,
+            keeps_counting: options.unique_numbers,
+            ..Self::default()
+        };
         names.name_results(top);
         let mut pending = top.regions().to_vec();
         while let Some(region) = pending.pop() {
             if is_generic {
                 names.name_own_values(top.ir, region);
-                pending.extend(top.ir.blocks(region).flat_map(|block| top.ir.ops(block)).flat_map(OpRef::regions));
+                pending.extend(
+                    top.ir
+                        .blocks(region)
+                        .flat_map(|block| top.ir.ops(block))
+                        .flat_map(OpRef::regions),
+                );
             } else {
                 names.name_region(top.ir, region);
             }
@@ -53,15 +62,24 @@ impl Names {
 
     /// Whether the text of `op` has no name that was chosen yet, so that any printer would write the same.
     pub fn is_independent(&self, op: OpRef) -> bool {
-        let is_unnamed = |&region| op.ir.first_block(region).is_none_or(|entry| self.blocks.get(entry).is_none());
-        let is_bare = op.results().len() == 0 && op.operands().is_empty() && op.successors().is_empty();
+        let is_unnamed = |&region| {
+            op.ir
+                .first_block(region)
+                .is_none_or(|entry| self.blocks.get(entry).is_none())
+        };
+        let is_bare =
+            op.results().len() == 0 && op.operands().is_empty() && op.successors().is_empty();
         !self.is_generic && is_bare && op.regions().iter().all(is_unnamed)
     }
 
     /// Names the values within `op`, if that was left until it is printed and they are in the cache anyway.
     pub fn enter(&mut self, op: OpRef) {
         for &region in op.regions() {
-            if op.ir.first_block(region).is_some_and(|entry| self.blocks.get(entry).is_none()) {
+            if op
+                .ir
+                .first_block(region)
+                .is_some_and(|entry| self.blocks.get(entry).is_none())
+            {
                 self.name_region(op.ir, region);
             }
         }
@@ -77,10 +95,15 @@ impl Names {
         let (counters, scope) = (self.counters, self.hints.scope());
         let nested = self.name_own_values(ir, region);
         if self.keeps_counting {
-            nested.into_iter().rev().for_each(|inner| self.name_region(ir, inner));
+            nested
+                .into_iter()
+                .rev()
+                .for_each(|inner| self.name_region(ir, inner));
         } else if self.counters != Counters::default() || self.hints.scope() > 0 {
             // With no names around it, an op's values can be named at any time.
-            nested.into_iter().for_each(|inner| self.name_region(ir, inner));
+            nested
+                .into_iter()
+                .for_each(|inner| self.name_region(ir, inner));
         }
         self.hints.leave(scope);
         if !self.keeps_counting {
@@ -95,7 +118,11 @@ impl Names {
             self.blocks.set(block, Some(number as u32));
             for &arg in ir.args(block) {
                 let name = match number {
-                    0 => self.spellings.numbered(Name::ARGUMENT, None, next(&mut self.counters.arguments)),
+                    0 => self.spellings.numbered(
+                        Name::ARGUMENT,
+                        None,
+                        next(&mut self.counters.arguments),
+                    ),
                     _ => self.new_name(None),
                 };
                 self.values.set(arg, name);
@@ -113,7 +140,11 @@ impl Names {
     fn name_results(&mut self, op: OpRef) {
         if op.results().len() == 1 {
             let may_have_hint = op.kind().result_name.is_some() || op.has(Traits::NAMED_RESULTS);
-            let hint = if may_have_hint { self.only_hint(op) } else { None };
+            let hint = if may_have_hint {
+                self.only_hint(op)
+            } else {
+                None
+            };
             let name = self.new_name(hint);
             self.values.set(op.result(0), name);
         } else if op.results().len() > 1 {
@@ -129,7 +160,8 @@ impl Names {
         for group in hints.chunk_by(|_, later| later.is_none()) {
             let stem = self.new_name(group[0]);
             for (member, result) in results.by_ref().take(group.len()).enumerate() {
-                let name = (group.len() > 1).then(|| self.spellings.numbered(stem, Some(b'#'), member as u32));
+                let name = (group.len() > 1)
+                    .then(|| self.spellings.numbered(stem, Some(b'#'), member as u32));
                 self.values.set(result, name.unwrap_or(stem));
             }
         }
@@ -137,7 +169,9 @@ impl Names {
 
     #[inline(always)]
     fn only_hint(&mut self, op: OpRef) -> Option<Hint> {
-        let Some(head) = op.head() else { return self.hint(op, 0) };
+        let Some(head) = op.head() else {
+            return self.hint(op, 0);
+        };
         self.known_hints.get(&head).copied().unwrap_or_else(|| {
             let hint = self.hint(op, 0);
             self.known_hints.insert(head, hint);
@@ -151,23 +185,33 @@ impl Names {
         match op.kind().result_name {
             _ if self.is_generic => {}
             Some(name) => name(op, result, &mut text),
-            None if op.has(Traits::NAMED_RESULTS) => text.extend(op.kind().results.get(result).map(|slot| slot.name)),
+            None if op.has(Traits::NAMED_RESULTS) => {
+                text.extend(op.kind().results.get(result).map(|slot| slot.name))
+            }
             None => {}
         }
-        (1..MAX_HINT_BYTES).contains(&text.len()).then(|| self.hints.intern(&text))
+        (1..MAX_HINT_BYTES)
+            .contains(&text.len())
+            .then(|| self.hints.intern(&text))
     }
 
     /// A name that is not in scope yet, and now is: the hint, made unique, or else a number.
     #[inline(always)]
     fn new_name(&mut self, hint: Option<Hint>) -> Name {
         let Some(hint) = hint else {
-            return self.spellings.numbered(Name::PERCENT, None, next(&mut self.counters.values));
+            return self
+                .spellings
+                .numbered(Name::PERCENT, None, next(&mut self.counters.values));
         };
-        let stem = self.hints.short_name(hint).unwrap_or_else(|| self.spellings.long(self.hints.text(hint).as_bytes()));
+        let stem = self
+            .hints
+            .short_name(hint)
+            .unwrap_or_else(|| self.spellings.long(self.hints.text(hint).as_bytes()));
         if self.hints.take(hint) {
             stem
         } else {
-            self.spellings.numbered(stem, Some(b'_'), next(&mut self.counters.conflicts))
+            self.spellings
+                .numbered(stem, Some(b'_'), next(&mut self.counters.conflicts))
         }
     }
 
@@ -194,11 +238,21 @@ impl Names {
     #[inline(never)]
     fn write_groups(&self, w: &mut Writer, op: OpRef) {
         let names = Vec::from_iter(op.results().map(|result| self.values.get(result)));
-        let stem = |name| self.spellings.text(name).split(|&byte| byte == b'#').next().unwrap_or_default();
+        let stem = |name| {
+            self.spellings
+                .text(name)
+                .split(|&byte| byte == b'#')
+                .next()
+                .unwrap_or_default()
+        };
         let stems = Vec::from_iter(names.iter().map(stem));
         w.list(stems.chunk_by(|a, b| a == b), |w, group| {
             w.bytes.extend_from_slice(group[0]);
-            if group.len() > 1 { w.str(":").int(group.len()) } else { w }
+            if group.len() > 1 {
+                w.str(":").int(group.len())
+            } else {
+                w
+            }
         });
         w.str(" = ");
     }

@@ -12,10 +12,15 @@ impl Printer<'_> {
             self.w.loc(op.loc());
         }
         // A name without its dialect depends on the op around it.
-        let is_plain = self.options.old_syntax.is_none() && !is_of_dialect(op.kind().name(), self.default_dialect);
+        let is_plain = self.options.old_syntax.is_none()
+            && !is_of_dialect(op.kind().name(), self.default_dialect);
         if !is_plain || self.fill_stencil(op).is_none() {
             self.memory.names.write_definitions(&mut self.w, op);
-            if is_plain { self.cut_stencil(op) } else { self.form(op) }
+            if is_plain {
+                self.cut_stencil(op)
+            } else {
+                self.form(op)
+            }
         }
         self.trailing_loc(op.loc())
     }
@@ -23,7 +28,9 @@ impl Printer<'_> {
     pub(super) fn form(&mut self, op: OpRef) {
         self.memory.names.enter(op);
         match CustomForm::of(op.kind()).filter(|_| !self.options.generic) {
-            form if let Some(old) = self.options.old_syntax => old.print_op(self, op, form.is_none()),
+            form if let Some(old) = self.options.old_syntax => {
+                old.print_op(self, op, form.is_none())
+            }
             Some(form) => {
                 self.str(short_name(op.kind().name(), self.default_dialect));
                 form.print(self, op);
@@ -55,12 +62,21 @@ impl Printer<'_> {
     pub fn generic_form(&mut self, op: OpRef) -> &mut Self {
         if self.w.is_collecting_aliases() {
             // The text does not matter, but the order does.
-            self.list(op.regions(), |p, &region| p.region(region, RegionStyle::GENERIC));
-            return self.types(op.operand_types().chain(op.result_types())).attr_dict(&op.attrs());
+            self.list(op.regions(), |p, &region| {
+                p.region(region, RegionStyle::GENERIC)
+            });
+            return self
+                .types(op.operand_types().chain(op.result_types()))
+                .attr_dict(&op.attrs());
         }
-        self.quoted(op.kind().name().as_bytes()).str("(").values(op.operands()).str(")");
+        self.quoted(op.kind().name().as_bytes())
+            .str("(")
+            .values(op.operands())
+            .str(")");
         if !op.successors().is_empty() {
-            self.str("[").list(op.successors(), |p, &block| p.successor(block)).str("]");
+            self.str("[")
+                .list(op.successors(), |p, &block| p.successor(block))
+                .str("]");
         }
         let mut props: Vec<_> = op.named_props().collect();
         props.sort_unstable_by_key(|prop| prop.0);
@@ -70,20 +86,36 @@ impl Printer<'_> {
             _ => self.w.str(" <{").list(props, Writer::named_attr).str("}>"),
         };
         if !op.regions().is_empty() {
-            self.str(" (").list(op.regions(), |p, &region| p.region(region, RegionStyle::GENERIC)).str(")");
+            self.str(" (")
+                .list(op.regions(), |p, &region| {
+                    p.region(region, RegionStyle::GENERIC)
+                })
+                .str(")");
         }
-        self.attr_dict(op.discardable_attrs()).str(" : ").signature(op.operand_types(), op.result_types())
+        self.attr_dict(op.discardable_attrs())
+            .str(" : ")
+            .signature(op.operand_types(), op.result_types())
     }
 
     /// Prints ` {...}` with the op's attributes, but for defaults, segment sizes and those in `elided`.
     #[inline]
     pub fn op_attrs(&mut self, op: OpRef, elided: &[&str]) -> &mut Self {
-        self.other_attrs(op, false, |index| op.kind().props[index].name == SEGMENT_SIZES, elided)
+        self.other_attrs(
+            op,
+            false,
+            |index| op.kind().props[index].name == SEGMENT_SIZES,
+            elided,
+        )
     }
 
     /// As [`Self::op_attrs`], after the keyword `attributes`.
     pub fn op_attrs_with_keyword(&mut self, op: OpRef, elided: &[&str]) -> &mut Self {
-        self.other_attrs(op, true, |index| op.kind().props[index].name == SEGMENT_SIZES, elided)
+        self.other_attrs(
+            op,
+            true,
+            |index| op.kind().props[index].name == SEGMENT_SIZES,
+            elided,
+        )
     }
 
     #[inline]
@@ -106,19 +138,25 @@ impl Printer<'_> {
                 attrs.extend(op.non_default_prop(index).map(|value| (prop.name, value)));
             }
         }
-        attrs.extend(op.discardable_attrs().iter().filter(|attr| !elided.contains(&attr.0)));
+        attrs.extend(
+            op.discardable_attrs()
+                .iter()
+                .filter(|attr| !elided.contains(&attr.0)),
+        );
         if attrs.is_empty() {
             return self;
         }
         attrs.sort_by_key(|attr| attr.0);
-        self.str(if keyword { " attributes" } else { "" }).attr_dict(&attrs)
+        self.str(if keyword { " attributes" } else { "" })
+            .attr_dict(&attrs)
     }
 }
 
 #[inline(always)]
 pub(super) fn is_of_dialect(name: &str, dialect: &str) -> bool {
     // These are too short for the call that `starts_with` makes.
-    name.as_bytes().get(dialect.len()) == Some(&b'.') && name.bytes().zip(dialect.bytes()).all(|(a, b)| a == b)
+    name.as_bytes().get(dialect.len()) == Some(&b'.')
+        && name.bytes().zip(dialect.bytes()).all(|(a, b)| a == b)
 }
 
 /// `name`, without the prefix of the default dialect if that leaves it unambiguous.

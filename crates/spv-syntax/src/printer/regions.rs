@@ -16,10 +16,20 @@ pub struct RegionStyle {
 }
 
 impl RegionStyle {
-    pub const FULL: Self = Self { entry_args: true, terminator: true, empty_block: false };
+    pub const FULL: Self = Self {
+        entry_args: true,
+        terminator: true,
+        empty_block: false,
+    };
     /// For a region whose arguments the op has printed.
-    pub const BODY: Self = Self { entry_args: false, ..Self::FULL };
-    pub const GENERIC: Self = Self { empty_block: true, ..Self::FULL };
+    pub const BODY: Self = Self {
+        entry_args: false,
+        ..Self::FULL
+    };
+    pub const GENERIC: Self = Self {
+        empty_block: true,
+        ..Self::FULL
+    };
 
     pub const fn with_terminator(self, terminator: bool) -> Self {
         Self { terminator, ..self }
@@ -28,7 +38,8 @@ impl RegionStyle {
     /// Leaves out an implicit terminator that says nothing.
     pub(crate) fn for_format(op: OpRef, region: usize) -> Self {
         let last = op.entry(region).and_then(|entry| op.ir.last_op(entry));
-        let is_bare = last.is_some_and(|last| last.operands().is_empty() && last.dictionary().is_none());
+        let is_bare =
+            last.is_some_and(|last| last.operands().is_empty() && last.dictionary().is_none());
         Self::FULL.with_terminator(op.kind().implicit_terminator.is_none() || !is_bare)
     }
 }
@@ -40,11 +51,15 @@ impl Printer<'_> {
             return self.str("{...}");
         }
         let ir = self.ir;
-        let dialect = ir.region_parent(region).map_or("", |parent| parent.kind().default_dialect);
+        let dialect = ir
+            .region_parent(region)
+            .map_or("", |parent| parent.kind().default_dialect);
         let outer_dialect = std::mem::replace(&mut self.default_dialect, dialect);
         self.str("{");
         if let Some(entry) = ir.first_block(region) {
-            if style.entry_args && !ir.args(entry).is_empty() || style.empty_block && ir.first_op(entry).is_none() {
+            if style.entry_args && !ir.args(entry).is_empty()
+                || style.empty_block && ir.first_op(entry).is_none()
+            {
                 self.block_label(entry);
             }
             self.block_body(entry, style.terminator);
@@ -58,7 +73,10 @@ impl Printer<'_> {
                     1 => self.str("  // pred: "),
                     count => self.str("  // ").int(count).str(" preds: "),
                 };
-                self.list(predecessors, |p, &from| p.successor(cfg.blocks[from as usize])).block_body(block, true);
+                self.list(predecessors, |p, &from| {
+                    p.successor(cfg.blocks[from as usize])
+                })
+                .block_body(block, true);
             }
         }
         self.default_dialect = outer_dialect;
@@ -68,7 +86,11 @@ impl Printer<'_> {
     /// Prints `%name: type`, then `attrs`, then the location.
     pub fn argument(&mut self, arg: Value, attrs: &[spv_ir::NamedAttr]) -> &mut Self {
         let ir = self.ir;
-        self.value(arg).str(": ").ty(ir.ty(arg)).attr_dict(attrs).argument_loc(arg)
+        self.value(arg)
+            .str(": ")
+            .ty(ir.ty(arg))
+            .attr_dict(attrs)
+            .argument_loc(arg)
     }
 
     /// Prints the ` loc(...)` of a block argument, if locations were asked for.
@@ -83,7 +105,9 @@ impl Printer<'_> {
         let args = self.ir.args(block);
         self.newline().successor(block);
         if !args.is_empty() {
-            self.str("(").list(args, |p, &arg| p.argument(arg, &[])).str(")");
+            self.str("(")
+                .list(args, |p, &arg| p.argument(arg, &[]))
+                .str(")");
         }
         self.str(":");
     }

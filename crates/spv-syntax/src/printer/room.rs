@@ -13,7 +13,10 @@ pub(super) struct Room<'a> {
 #[inline(always)]
 pub(super) fn append<R>(bytes: &mut Vec<u8>, size: usize, write: impl FnOnce(&mut Room) -> R) -> R {
     bytes.reserve(size);
-    let mut room = Room { bytes: bytes.spare_capacity_mut(), written: 0 };
+    let mut room = Room {
+        bytes: bytes.spare_capacity_mut(),
+        written: 0,
+    };
     let (result, written) = (write(&mut room), room.written);
     // SAFETY: a room counts only bytes that it has written, and `write` can put no other in its place but an empty one.
     // `extend_from_slice` would load and store the length for each piece, in the hottest loop of printing.
@@ -25,7 +28,9 @@ impl Room<'_> {
     /// Writes the first `length` bytes of `padded`. A copy of a fixed size is a move or two instead of a call.
     #[inline(always)]
     pub fn padded(&mut self, padded: &[u8], length: usize) -> Option<()> {
-        self.bytes.get_mut(self.written..self.written + padded.len())?.write_copy_of_slice(padded);
+        self.bytes
+            .get_mut(self.written..self.written + padded.len())?
+            .write_copy_of_slice(padded);
         self.written += length.min(padded.len());
         Some(())
     }

@@ -57,7 +57,11 @@ impl Spellings {
         }
         let (mut suffix, mut length, mut rest) = (0u64, 0, number);
         while length == 0 || rest > 0 {
-            (suffix, length, rest) = (suffix << 8 | u64::from(b'0' + (rest % 10) as u8), length + 1, rest / 10);
+            (suffix, length, rest) = (
+                suffix << 8 | u64::from(b'0' + (rest % 10) as u8),
+                length + 1,
+                rest / 10,
+            );
         }
         if let Some(separator) = separator {
             (suffix, length) = (suffix << 8 | u64::from(separator), length + 1);
@@ -77,7 +81,8 @@ impl Spellings {
             length => self.0.extend_from_slice(&stem.0[..length.into()]),
         }
         self.0.extend(separator);
-        self.0.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        self.0
+            .extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
         self.long_name(start)
     }
 

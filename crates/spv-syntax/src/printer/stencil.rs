@@ -38,18 +38,24 @@ impl Printer<'_> {
             return op.id;
         }
         let (memory, indent, dialect) = (&*self.memory, self.indent, self.default_dialect);
-        room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| fill_lines(room, op, memory, indent, dialect))
+        room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| {
+            fill_lines(room, op, memory, indent, dialect)
+        })
     }
 
     /// Prints `op` with the name of its result, if there is a stencil for its head.
     pub(super) fn fill_stencil(&mut self, op: OpRef) -> Option<()> {
         let memory = &*self.memory;
-        room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| room.attempt(|room| fill(room, op, memory)))
+        room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| {
+            room.attempt(|room| fill(room, op, memory))
+        })
     }
 
     /// Prints `op` by its form, and keeps the text as the stencil for its head.
     pub(super) fn cut_stencil(&mut self, op: OpRef) {
-        let Some(head) = op.head() else { return self.form(op) };
+        let Some(head) = op.head() else {
+            return self.form(op);
+        };
         let start = self.w.bytes.len();
         self.holes = Some(Holes::new());
         self.form(op);
@@ -67,7 +73,13 @@ impl Printer<'_> {
 }
 
 #[inline(never)]
-fn fill_lines(outer: &mut Room, mut op: OpRef, memory: &Memory, indent: usize, dialect: &str) -> Op {
+fn fill_lines(
+    outer: &mut Room,
+    mut op: OpRef,
+    memory: &Memory,
+    indent: usize,
+    dialect: &str,
+) -> Op {
     // A room that is a local stays in registers.
     let mut room = std::mem::take(outer);
     while let Some(next) = op.next()
@@ -107,7 +119,10 @@ impl Stencil {
     fn new(text: &[u8], mut start: usize, holes: &Holes, operands: &[Value]) -> Option<Self> {
         let mut stencil = Self::default();
         for (hole, value) in holes {
-            stencil.push(&text[start..hole.start], operands.iter().position(|operand| operand == value)? as u8);
+            stencil.push(
+                &text[start..hole.start],
+                operands.iter().position(|operand| operand == value)? as u8,
+            );
             start = hole.end;
         }
         if start < text.len() {
@@ -118,12 +133,19 @@ impl Stencil {
 
     fn push(&mut self, text: &[u8], operand: u8) {
         let (step, rest) = text.split_at(text.len().min(STEP));
-        let mut piece = Piece { text: [0; STEP], length: step.len() as u8, operand };
+        let mut piece = Piece {
+            text: [0; STEP],
+            length: step.len() as u8,
+            operand,
+        };
         piece.text[..step.len()].copy_from_slice(step);
         if rest.is_empty() {
             self.0.push(piece);
         } else {
-            self.0.push(Piece { operand: NO_OPERAND, ..piece });
+            self.0.push(Piece {
+                operand: NO_OPERAND,
+                ..piece
+            });
             self.push(rest, operand);
         }
     }

@@ -19,12 +19,20 @@ struct Unroller<'a> {
 
 /// Unrolls those of `ops`, which are in order, that it understands.
 pub fn unroll(ir: &mut Ir, ops: &[Op]) {
-    let mut unroller = Unroller { ir, contents: FxHashMap::default(), built: FxHashMap::default() };
+    let mut unroller = Unroller {
+        ir,
+        contents: FxHashMap::default(),
+        built: FxHashMap::default(),
+    };
     let unrolled = Vec::from_iter(ops.iter().copied().filter(|&op| unroller.op(op).is_some()));
     for &op in unrolled.iter().rev() {
         unroller.ir.build_at(op);
         unroller.built.clear();
-        unroller.ir.op(op).results().for_each(|result| unroller.rejoin(result));
+        unroller
+            .ir
+            .op(op)
+            .results()
+            .for_each(|result| unroller.rejoin(result));
         unroller.ir.erase(op);
     }
 }
@@ -38,13 +46,22 @@ impl Unroller<'_> {
         // One step is enough, unless a block comes before one that dominates it.
         const MAX_STEPS: usize = 64;
         let step = |&lane: &Lane| {
-            if let Lane::Of(value, index) = lane { Some(self.contents.get(&value)?[index]) } else { None }
+            if let Lane::Of(value, index) = lane {
+                Some(self.contents.get(&value)?[index])
+            } else {
+                None
+            }
         };
-        std::iter::successors(Some(lane), step).take(MAX_STEPS).last().unwrap_or(lane)
+        std::iter::successors(Some(lane), step)
+            .take(MAX_STEPS)
+            .last()
+            .unwrap_or(lane)
     }
 
     fn constant(&self, lane: Lane) -> Option<Attr> {
-        let Lane::Of(value, index) = lane else { return None };
+        let Lane::Of(value, index) = lane else {
+            return None;
+        };
         let constant = self.ir.constant(value)?;
         constant.splat_value().or_else(|| constant.element(index))
     }
@@ -54,7 +71,11 @@ impl Unroller<'_> {
             (Lane::Of(value, _), _) if !self.ir.ty(value).is_vector() => value,
             (_, Some(constant)) => arith::constant(self.ir, constant),
             (Lane::Of(value, index), _) if !self.ir.constant(value).is_some_and(ub::is_poison) => {
-                vector::extract(self.ir, value, &delinearize(index, shape(self.ir.ty(value))))
+                vector::extract(
+                    self.ir,
+                    value,
+                    &delinearize(index, shape(self.ir.ty(value))),
+                )
             }
             _ => self.ir.create(ub::Poison, &[], ty),
         }
@@ -68,11 +89,16 @@ impl Unroller<'_> {
         let constants: Option<Vec<Attr>> = lanes.iter().map(|&lane| self.constant(lane)).collect();
         if let Some((value, start)) = vector::run_of(lanes.iter().copied())
             && let source = self.ir.ty(value)
-            && (source == ty || constants.is_none() && self.ir.constant(value).is_none() && ty.rank() == Some(1))
+            && (source == ty
+                || constants.is_none() && self.ir.constant(value).is_none() && ty.rank() == Some(1))
             && let Some(row) = shape(source).last().map(|&row| row as usize)
             && start % row + lanes.len() <= row
         {
-            return if source == ty { value } else { slice(self.ir, value, start, lanes.len()) };
+            return if source == ty {
+                value
+            } else {
+                slice(self.ir, value, start, lanes.len())
+            };
         }
         if let Some(constant) = constants.and_then(|constants| Attr::dense(ty, &constants)) {
             return arith::constant(self.ir, constant);
@@ -81,16 +107,26 @@ impl Unroller<'_> {
             true => (vector::Broadcast, &lanes[..1]),
             false => (vector::FromElements, lanes),
         };
-        let elements = Values::from_iter(lanes.iter().map(|&lane| self.scalar(lane, ty.element_or_self())));
+        let elements = Values::from_iter(
+            lanes
+                .iter()
+                .map(|&lane| self.scalar(lane, ty.element_or_self())),
+        );
         self.ir.create(kind, &elements, ty)
     }
 
     /// The part of `value` of type `ty` from lane `start` on.
     fn part(&mut self, value: Value, start: usize, ty: Type) -> Value {
-        if let Some(&part) = self.built.get(&(value, start)).filter(|&&part| self.ir.ty(part) == ty) {
+        if let Some(&part) = self
+            .built
+            .get(&(value, start))
+            .filter(|&&part| self.ir.ty(part) == ty)
+        {
             return part;
         }
-        let lanes = Vec::from_iter((start..start + lane_count(ty)).map(|lane| self.resolve(Lane::Of(value, lane))));
+        let lanes = Vec::from_iter(
+            (start..start + lane_count(ty)).map(|lane| self.resolve(Lane::Of(value, lane))),
+        );
         let part = self.build(&lanes, ty);
         self.built.insert((value, start), part);
         part
@@ -102,8 +138,15 @@ impl Unroller<'_> {
 
     /// Builds the pieces of a wide `ty` with these lanes, and returns their lanes.
     fn pieces_now(&mut self, lanes: &[Lane], ty: Type) -> Vec<Lane> {
-        let pieces = Values::from_iter(lanes.chunks(width(ty)).map(|lanes| self.build(lanes, piece_type(ty))));
-        pieces.into_iter().flat_map(|piece| lanes_of(self.ir, piece)).collect()
+        let pieces = Values::from_iter(
+            lanes
+                .chunks(width(ty))
+                .map(|lanes| self.build(lanes, piece_type(ty))),
+        );
+        pieces
+            .into_iter()
+            .flat_map(|piece| lanes_of(self.ir, piece))
+            .collect()
     }
 
     /// Notes that `result` has these lanes. A result that is not wide is built at once.
@@ -131,29 +174,51 @@ impl Unroller<'_> {
         self.ir.build_at(op);
         self.built.clear();
         let old = self.ir.op(op);
-        let is_splittable = |ty: Type| is_wide(ty) || !ty.is_tensor() && !ty.is_scalable() && lane_count(ty) <= 4;
-        old.operand_types().chain(old.result_types()).all(is_splittable).then_some(())?;
+        let is_splittable =
+            |ty: Type| is_wide(ty) || !ty.is_tensor() && !ty.is_scalable() && lane_count(ty) <= 4;
+        old.operand_types()
+            .chain(old.result_types())
+            .all(is_splittable)
+            .then_some(())?;
         let (kind, operands) = (old.kind(), Values::from_slice(old.operands()));
         let moved: Option<Vec<Vec<Lane>>> = old
             .results()
-            .map(|result| Some(LaneMap::of(self.ir, result)?.lanes().map(|lane| self.resolve(lane)).collect()))
+            .map(|result| {
+                Some(
+                    LaneMap::of(self.ir, result)?
+                        .lanes()
+                        .map(|lane| self.resolve(lane))
+                        .collect(),
+                )
+            })
             .collect();
         let results = match moved.filter(|moved| !moved.is_empty()) {
-            Some(moved) if kind == vector::FromElements => vec![self.pieces_now(&moved[0], old.result_type(0))],
+            Some(moved) if kind == vector::FromElements => {
+                vec![self.pieces_now(&moved[0], old.result_type(0))]
+            }
             _ if kind == vector::ToElements => self.elements(operands[0]),
             Some(moved) => moved,
-            None if old.has(Traits::ELEMENTWISE) && old.regions().is_empty() => self.elementwise(op, &operands)?,
+            None if old.has(Traits::ELEMENTWISE) && old.regions().is_empty() => {
+                self.elementwise(op, &operands)?
+            }
             None if kind == vector::Load || kind == vector::Store => self.access(op, &operands)?,
             None => vec![self.special(op, kind, &operands)?],
         };
-        self.ir.op(op).results().zip(results).for_each(|(result, lanes)| self.define(result, lanes));
+        self.ir
+            .op(op)
+            .results()
+            .zip(results)
+            .for_each(|(result, lanes)| self.define(result, lanes));
         Some(())
     }
 
     /// Builds `op` again on `operands`, and adds the lanes of its results to `results`.
     fn repeat(&mut self, op: Op, operands: &[Value], width: usize, results: &mut [Vec<Lane>]) {
         let old = self.ir.op(op);
-        let types = Vec::from_iter(old.result_types().map(|ty| Type::vector(&[width as i64], ty.element_or_self())));
+        let types = Vec::from_iter(
+            old.result_types()
+                .map(|ty| Type::vector(&[width as i64], ty.element_or_self())),
+        );
         let attrs = Vec::from_iter(old.attrs().into_iter().filter(|attr| attr.0 != "alignment"));
         let new = self.ir.create_op(old.kind(), operands, &types, &attrs);
         results
@@ -166,7 +231,13 @@ impl Unroller<'_> {
         let ty = self.ir.op(op).result_types().find(|&ty| is_wide(ty))?;
         let mut results = vec![Vec::new(); self.ir.op(op).results().len()];
         for start in starts(ty) {
-            let piece = |&operand| if self.ir.ty(operand).is_vector() { self.piece(operand, start) } else { operand };
+            let piece = |&operand| {
+                if self.ir.ty(operand).is_vector() {
+                    self.piece(operand, start)
+                } else {
+                    operand
+                }
+            };
             let pieces = Values::from_iter(operands.iter().map(piece));
             self.repeat(op, &pieces, width(ty), &mut results);
         }
@@ -178,8 +249,18 @@ impl Unroller<'_> {
         let (ty, mut elements) = (self.ir.ty(whole), Vec::new());
         for start in starts(ty) {
             let piece = self.piece(whole, start);
-            let parts = self.ir.create_op(vector::ToElements, &[piece], &vec![ty.element_or_self(); width(ty)], &[]);
-            elements.extend(self.ir.op(parts).results().map(|element| vec![Lane::Of(element, 0)]));
+            let parts = self.ir.create_op(
+                vector::ToElements,
+                &[piece],
+                &vec![ty.element_or_self(); width(ty)],
+                &[],
+            );
+            elements.extend(
+                self.ir
+                    .op(parts)
+                    .results()
+                    .map(|element| vec![Lane::Of(element, 0)]),
+            );
         }
         elements
     }
@@ -187,12 +268,22 @@ impl Unroller<'_> {
     fn access(&mut self, op: Op, operands: &[Value]) -> Option<Vec<Vec<Lane>>> {
         let old = self.ir.op(op);
         let is_store = old.is(vector::Store);
-        let ty = if is_store { old.operand_type(0) } else { old.result_type(0) };
-        old.operand_type(is_store.into()).element().filter(|element| !element.is_vector())?;
+        let ty = if is_store {
+            old.operand_type(0)
+        } else {
+            old.result_type(0)
+        };
+        old.operand_type(is_store.into())
+            .element()
+            .filter(|element| !element.is_vector())?;
         let mut results = vec![Vec::new()];
         for start in starts(ty) {
             let mut operands = Values::from_slice(operands);
-            for (index, offset) in operands.iter_mut().rev().zip(delinearize(start, shape(ty)).into_iter().rev()) {
+            for (index, offset) in operands
+                .iter_mut()
+                .rev()
+                .zip(delinearize(start, shape(ty)).into_iter().rev())
+            {
                 if offset != 0 {
                     let offset = arith::index_constant(self.ir, offset);
                     *index = self.ir.create(arith::AddI, &[*index, offset], Type::INDEX);
@@ -212,7 +303,8 @@ impl Unroller<'_> {
         Some(if kind == vector::Reduction {
             vec![Lane::Of(self.reduction(op, operands, ty), 0)]
         } else if kind == vector::Step {
-            let indices = (0..lane_count(ty)).map(|lane| arith::index_constant(self.ir, lane as i64));
+            let indices =
+                (0..lane_count(ty)).map(|lane| arith::index_constant(self.ir, lane as i64));
             indices.map(|index| Lane::Of(index, 0)).collect()
         } else if kind == vector::BitCast {
             self.bitcast(op, operands[0], ty)?
@@ -226,19 +318,22 @@ impl Unroller<'_> {
     fn reduction(&mut self, op: Op, operands: &[Value], element: Type) -> Value {
         let (ty, old) = (self.ir.ty(operands[0]), self.ir.op(op));
         let (combine, attrs) = (CombiningKind::of(old).arith_op(element), old.attrs());
-        let flags = element.is_float().then(|| ("fastmath", old.required("fastmath")));
+        let flags = element
+            .is_float()
+            .then(|| ("fastmath", old.required("fastmath")));
         let mut result = operands.get(1).copied();
         for start in starts(ty) {
             let partial = if width(ty) == 1 {
                 self.part(operands[0], start, element)
             } else {
                 let piece = self.piece(operands[0], start);
-                self.ir.create_with(vector::Reduction, &[piece], element, &attrs)
+                self.ir
+                    .create_with(vector::Reduction, &[piece], element, &attrs)
             };
-            result =
-                Some(result.map_or(partial, |result| {
-                    self.ir.create_with(combine, &[result, partial], element, flags.as_slice())
-                }));
+            result = Some(result.map_or(partial, |result| {
+                self.ir
+                    .create_with(combine, &[result, partial], element, flags.as_slice())
+            }));
         }
         result.expect("a vector has elements")
     }
@@ -249,7 +344,10 @@ impl Unroller<'_> {
         let (taken, given) = (1..=4)
             .flat_map(|taken| (1..=4).map(move |given| (taken, given)))
             .find(|(taken, given)| taken * to == given * from)?;
-        let (mut results, part) = ([Vec::new()], Type::vector(&[taken as i64], self.ir.ty(source).element_or_self()));
+        let (mut results, part) = (
+            [Vec::new()],
+            Type::vector(&[taken as i64], self.ir.ty(source).element_or_self()),
+        );
         for start in (0..from).step_by(taken) {
             let part = self.part(source, start, part);
             self.repeat(op, &[part], given, &mut results);
@@ -259,18 +357,40 @@ impl Unroller<'_> {
 
     /// Extracts or inserts at a position that is known only at run time, by selecting among all positions.
     fn dynamic_position(&mut self, op: Op, operands: &[Value], ty: Type) -> Vec<Lane> {
-        let (is_insert, position, element) =
-            (self.ir.op(op).is(vector::Insert), vector::position(self.ir.op(op)), ty.element_or_self());
+        let (is_insert, position, element) = (
+            self.ir.op(op).is(vector::Insert),
+            vector::position(self.ir.op(op)),
+            ty.element_or_self(),
+        );
         let whole = operands[usize::from(is_insert)];
         let sizes = &shape(self.ir.ty(whole))[..position.len()];
-        let size = shape(self.ir.ty(whole))[position.len()..].iter().product::<i64>() as usize;
-        let mut result = Vec::from_iter(lanes_of(self.ir, whole).take(lane_count(ty)).map(|lane| self.resolve(lane)));
+        let size = shape(self.ir.ty(whole))[position.len()..]
+            .iter()
+            .product::<i64>() as usize;
+        let mut result = Vec::from_iter(
+            lanes_of(self.ir, whole)
+                .take(lane_count(ty))
+                .map(|lane| self.resolve(lane)),
+        );
         for place in 0..lane_count(self.ir.ty(whole)) / size {
-            let Some(is_here) = self.is_at(&position, &delinearize(place, sizes)) else { continue };
+            let Some(is_here) = self.is_at(&position, &delinearize(place, sizes)) else {
+                continue;
+            };
             for lane in 0..size {
-                let (from, to) = if is_insert { (lane, place * size + lane) } else { (place * size + lane, lane) };
-                let (chosen, other) = (self.part(operands[0], from, element), self.scalar(result[to], element));
-                result[to] = Lane::Of(self.ir.create(arith::Select, &[is_here, chosen, other], element), 0);
+                let (from, to) = if is_insert {
+                    (lane, place * size + lane)
+                } else {
+                    (place * size + lane, lane)
+                };
+                let (chosen, other) = (
+                    self.part(operands[0], from, element),
+                    self.scalar(result[to], element),
+                );
+                result[to] = Lane::Of(
+                    self.ir
+                        .create(arith::Select, &[is_here, chosen, other], element),
+                    0,
+                );
             }
         }
         result
@@ -279,12 +399,18 @@ impl Unroller<'_> {
     /// Whether `position`, which has a dynamic index, is `place`. `None` if it cannot be.
     fn is_at(&mut self, position: &[Mixed], place: &[i64]) -> Option<Value> {
         let pairs = || position.iter().zip(place);
-        pairs().all(|(&index, &at)| matches!(index, Mixed::Dynamic(_)) || index == Mixed::Static(at)).then_some(())?;
+        pairs()
+            .all(|(&index, &at)| matches!(index, Mixed::Dynamic(_)) || index == Mixed::Static(at))
+            .then_some(())?;
         pairs().fold(None, |all, (&index, &at)| {
-            let Mixed::Dynamic(index) = index else { return all };
+            let Mixed::Dynamic(index) = index else {
+                return all;
+            };
             let at = arith::index_constant(self.ir, at);
             let is_equal = arith::compare(self.ir, CmpIPredicate::Eq, index, at);
-            Some(all.map_or(is_equal, |all| self.ir.create(arith::AndI, &[all, is_equal], Type::I1)))
+            Some(all.map_or(is_equal, |all| {
+                self.ir.create(arith::AndI, &[all, is_equal], Type::I1)
+            }))
         })
     }
 }

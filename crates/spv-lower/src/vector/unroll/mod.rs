@@ -15,14 +15,17 @@ use spv_source::{cf, scf};
 
 use pieces::{is_wide, join, split, split_type, zeros};
 
-pub static UNROLL_PASS: PassDef =
-    PassDef::new("spirv-unroll-vectors", "Split vectors, also in signatures, into SPIR-V's sizes", |pass, root| {
+pub static UNROLL_PASS: PassDef = PassDef::new(
+    "spirv-unroll-vectors",
+    "Split vectors, also in signatures, into SPIR-V's sizes",
+    |pass, root| {
         super::unroll_signatures(pass.ir, root);
         unroll_vectors(pass.ir, root);
         Greedy::with(&[]).run(pass.ir, root);
         Ok(())
-    })
-    .aliases(&["test-spirv-vector-unrolling"]);
+    },
+)
+.aliases(&["test-spirv-vector-unrolling"]);
 
 #[inline]
 fn touches_wide(op: OpRef) -> bool {
@@ -31,7 +34,13 @@ fn touches_wide(op: OpRef) -> bool {
 
 /// Unrolls the wide vectors within `root`. One stays whole only where an op that is not understood needs it so.
 pub fn unroll_vectors(ir: &mut Ir, root: Op) {
-    if ir.op(root).walk(&mut |op| if touches_wide(op) { Walk::Stop } else { Walk::Descend }) {
+    if ir.op(root).walk(&mut |op| {
+        if touches_wide(op) {
+            Walk::Stop
+        } else {
+            Walk::Descend
+        }
+    }) {
         return;
     }
     split_control_flow(ir, root);
@@ -39,14 +48,35 @@ pub fn unroll_vectors(ir: &mut Ir, root: Op) {
 }
 
 fn split_control_flow(ir: &mut Ir, root: Op) {
-    let is_structured =
-        |op: OpRef| [scf::For, scf::If, scf::While, scf::IndexSwitch, scf::ExecuteRegion].contains(&op.kind());
+    let is_structured = |op: OpRef| {
+        [
+            scf::For,
+            scf::If,
+            scf::While,
+            scf::IndexSwitch,
+            scf::ExecuteRegion,
+        ]
+        .contains(&op.kind())
+    };
     let is_branch = |op: OpRef| [cf::Branch, cf::CondBranch, cf::Switch].contains(&op.kind());
     for op in ir.op(root).find_all(|op| !op.regions().is_empty()) {
         let holder = ir.op(op);
-        let blocks = Vec::from_iter(holder.regions().iter().flat_map(|&region| ir.blocks(region)));
-        let ends = Vec::from_iter(blocks.iter().filter_map(|&block| ir.last_op(block)).map(|end| end.id));
-        if ends.iter().any(|&end| !ir.op(end).successors().is_empty() && !is_branch(ir.op(end))) {
+        let blocks = Vec::from_iter(
+            holder
+                .regions()
+                .iter()
+                .flat_map(|&region| ir.blocks(region)),
+        );
+        let ends = Vec::from_iter(
+            blocks
+                .iter()
+                .filter_map(|&block| ir.last_op(block))
+                .map(|end| end.id),
+        );
+        if ends
+            .iter()
+            .any(|&end| !ir.op(end).successors().is_empty() && !is_branch(ir.op(end)))
+        {
             continue;
         }
         let is_structured = is_structured(holder);
@@ -54,7 +84,8 @@ fn split_control_flow(ir: &mut Ir, root: Op) {
             ir.build_at(end);
             if is_branch(ir.op(end)) {
                 for edge in 0..ir.op(end).successors().len() {
-                    let passed = split(ir, &Values::from_slice(ir.op(end).successor_operands(edge)));
+                    let passed =
+                        split(ir, &Values::from_slice(ir.op(end).successor_operands(edge)));
                     ir.set_successor_operands(end, edge, &passed);
                 }
             } else if is_structured && ir.op(end).has(Traits::TERMINATOR) {
@@ -85,14 +116,19 @@ pub(super) fn split_args(ir: &mut Ir, block: Block) {
     if !ir.types(ir.args(block)).any(is_wide) {
         return;
     }
-    let (start, locs) = (ir.start_of(block), Vec::from_iter(ir.args(block).iter().map(|&arg| ir.value_loc(arg))));
+    let (start, locs) = (
+        ir.start_of(block),
+        Vec::from_iter(ir.args(block).iter().map(|&arg| ir.value_loc(arg))),
+    );
     let mut empties = FxHashMap::default();
     for (old, loc) in ir.take_args(block).into_iter().zip(locs) {
         let ty = ir.ty(old);
         let pieces = Values::from_iter(split_type(ty).map(|piece| ir.add_arg(block, piece, loc)));
         let mut new = pieces[0];
         if is_wide(ty) {
-            let empty = *empties.entry(ty).or_insert_with(|| ir.at(ir.start_of(block), |ir| zeros(ir, ty)));
+            let empty = *empties
+                .entry(ty)
+                .or_insert_with(|| ir.at(ir.start_of(block), |ir| zeros(ir, ty)));
             new = ir.at(start, |ir| join(ir, empty, pieces.into_iter()));
         }
         ir.replace_uses(old, new);
@@ -105,14 +141,25 @@ pub(super) fn split_results(ir: &mut Ir, op: Op) {
     if !old.result_types().any(is_wide) {
         return;
     }
-    let (operands, types) = (Values::from_slice(old.operands()), Vec::from_iter(old.result_types()));
-    let new = ir.create_like(op, &operands, &Vec::from_iter(types.iter().copied().flat_map(split_type)));
+    let (operands, types) = (
+        Values::from_slice(old.operands()),
+        Vec::from_iter(old.result_types()),
+    );
+    let new = ir.create_like(
+        op,
+        &operands,
+        &Vec::from_iter(types.iter().copied().flat_map(split_type)),
+    );
     // Attributes of the results no longer line up with them.
-    ["arg_attrs", "res_attrs"].into_iter().for_each(|name| ir.remove_attr(new, name));
+    ["arg_attrs", "res_attrs"]
+        .into_iter()
+        .for_each(|name| ir.remove_attr(new, name));
     let mut pieces = ir.op(new).results();
     let results = Values::from_iter(types.into_iter().filter_map(|ty| {
         let empty = is_wide(ty).then(|| zeros(ir, ty));
-        empty.map(|empty| join(ir, empty, pieces.by_ref())).or_else(|| pieces.next())
+        empty
+            .map(|empty| join(ir, empty, pieces.by_ref()))
+            .or_else(|| pieces.next())
     }));
     ir.replace_op(op, &results);
 }

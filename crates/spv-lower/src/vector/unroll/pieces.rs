@@ -16,7 +16,10 @@ pub fn is_wide(ty: Type) -> bool {
 /// The elements in each piece of the wide vector `ty`: the most that divide a row evenly.
 pub fn width(ty: Type) -> usize {
     let row = *shape(ty).last().unwrap_or(&1) as usize;
-    [4, 3, 2].into_iter().find(|width| row.is_multiple_of(*width)).unwrap_or(1)
+    [4, 3, 2]
+        .into_iter()
+        .find(|width| row.is_multiple_of(*width))
+        .unwrap_or(1)
 }
 
 pub fn piece_type(ty: Type) -> Type {
@@ -43,7 +46,11 @@ pub fn slice(ir: &mut Ir, vector: Value, start: usize, count: usize) -> Value {
     let outer = Numbers::from_elem(0, offsets.len() - 1);
     let sizes = Numbers::from_iter(outer.iter().map(|_| 1).chain([count as i64]));
     let slice = vector::extract_slice(ir, vector, &offsets, &sizes);
-    if outer.is_empty() { slice } else { vector::extract(ir, slice, &outer) }
+    if outer.is_empty() {
+        slice
+    } else {
+        vector::extract(ir, slice, &outer)
+    }
 }
 
 /// Builds the ops that cut each wide vector among `values` into its pieces.
@@ -51,7 +58,9 @@ pub fn split(ir: &mut Ir, values: &[Value]) -> Values {
     let mut pieces = Values::new();
     for &value in values {
         match ir.ty(value) {
-            ty if is_wide(ty) => pieces.extend(starts(ty).map(|start| slice(ir, value, start, width(ty)))),
+            ty if is_wide(ty) => {
+                pieces.extend(starts(ty).map(|start| slice(ir, value, start, width(ty))))
+            }
             _ => pieces.push(value),
         }
     }
@@ -67,5 +76,7 @@ pub fn join(ir: &mut Ir, vector: Value, pieces: impl Iterator<Item = Value>) -> 
     let ty = ir.ty(vector);
     starts(ty)
         .zip(pieces)
-        .fold(vector, |vector, (start, piece)| vector::insert_slice(ir, piece, vector, &delinearize(start, shape(ty))))
+        .fold(vector, |vector, (start, piece)| {
+            vector::insert_slice(ir, piece, vector, &delinearize(start, shape(ty)))
+        })
 }

@@ -8,9 +8,12 @@ use crate::enum_prop;
 use crate::ops::gl::{DISTANCE, LENGTH};
 use crate::ops::shared::*;
 
-const LOAD: OpDef = op!(offset: INTEGER, pointer: POINTER => NUMBER_LIKE).effects(Effects::READ).format(ALL_TYPES);
+const LOAD: OpDef = op!(offset: INTEGER, pointer: POINTER => NUMBER_LIKE)
+    .effects(Effects::READ)
+    .format(ALL_TYPES);
 const VECTOR_LOAD: OpDef = LOAD.props(&[prop("n", I32_ATTR)]);
-const STORE: OpDef = op!(data: NUMBER_LIKE, offset: INTEGER, pointer: POINTER).format(OPERAND_TYPES);
+const STORE: OpDef =
+    op!(data: NUMBER_LIKE, offset: INTEGER, pointer: POINTER).format(OPERAND_TYPES);
 const ROUNDED_STORE: OpDef = STORE.props(&[enum_prop::<FPRoundingMode>("mode")]);
 
 extended_instructions! { "spirv.CL.", opencl, OpenclStd100Op;

@@ -6,7 +6,8 @@ use spv_ir::{Effects, OP, OpDef, OpRef, Result, ensure};
 
 use crate::enum_prop;
 use crate::ops::atomic::{
-    FLOAT_UPDATE, atomic, float_min_max_requirement, result_is_pointee, value_is_pointee, wide_requirement,
+    FLOAT_UPDATE, atomic, float_min_max_requirement, result_is_pointee, value_is_pointee,
+    wide_requirement,
 };
 use crate::ops::cast::INT_TO_INT;
 use crate::ops::logical::{FLOAT_COMPARE, FLOAT_TEST};
@@ -16,9 +17,12 @@ use crate::types::*;
 /// It depends on neighbouring invocations, so on where it stands.
 const DERIVATIVE: OpDef = FLOAT_UNARY.effects(Effects::READ);
 const REDUCE_BOOLS: OpDef = op!(vector: BOOL_LIKE => BOOL).pure().format(OPERAND_TYPES);
-const POINTER_COMPARE: OpDef = op!(operand1: POINTER, operand2: POINTER => BOOL).pure().format(OPERAND_TYPES);
-const LIFETIME: OpDef =
-    op!(pointer: POINTER).props(&[prop("size", I32_ATTR)]).format(" {pointer}, {size}{attrs} : {type pointer}");
+const POINTER_COMPARE: OpDef = op!(operand1: POINTER, operand2: POINTER => BOOL)
+    .pure()
+    .format(OPERAND_TYPES);
+const LIFETIME: OpDef = op!(pointer: POINTER)
+    .props(&[prop("size", I32_ATTR)])
+    .format(" {pointer}, {size}{attrs} : {type pointer}");
 
 instructions! {
     ArrayLength = op!(structure: POINTER => INTEGER)
@@ -90,15 +94,32 @@ instructions! {
 fn verify_array_length(op: OpRef) -> Result {
     let member = op.required("array_member").as_u64().unwrap_or(0) as usize;
     let structure = pointee(op.operand_type(0)).filter(|ty| ty.is::<StructType>());
-    let is_array = structure.and_then(|ty| member_type(ty, member)).is_some_and(|ty| ty.is::<RuntimeArrayType>());
-    ensure!(op, is_array, "expected a pointer to a struct whose member {member} is a runtime array");
+    let is_array = structure
+        .and_then(|ty| member_type(ty, member))
+        .is_some_and(|ty| ty.is::<RuntimeArrayType>());
+    ensure!(
+        op,
+        is_array,
+        "expected a pointer to a struct whose member {member} is a runtime array"
+    );
     Ok(())
 }
 
 fn verify_outer_product(op: OpRef) -> Result {
     let (column, row) = (op.operand_type(0), op.operand_type(1));
-    let product = spv_ir::Type::of(MatrixType { column, columns: lanes(row) as u32 });
-    ensure!(op, column.element() == row.element(), "expected vectors of one component type");
-    ensure!(op, op.result_type(0) == product, "expected the result type '{product}'");
+    let product = spv_ir::Type::of(MatrixType {
+        column,
+        columns: lanes(row) as u32,
+    });
+    ensure!(
+        op,
+        column.element() == row.element(),
+        "expected vectors of one component type"
+    );
+    ensure!(
+        op,
+        op.result_type(0) == product,
+        "expected the result type '{product}'"
+    );
     Ok(())
 }

@@ -8,7 +8,9 @@ use crate::pointee;
 
 const fn interpolation(def: OpDef) -> OpDef {
     let phrase = "`result` type matches pointee type of `interpolant`";
-    def.effects(Effects::READ).derive_type("result", "interpolant", pointee, phrase).format(ALL_TYPES)
+    def.effects(Effects::READ)
+        .derive_type("result", "interpolant", pointee, phrase)
+        .format(ALL_TYPES)
 }
 
 extended_instructions! { "spirv.GL.", glsl, GlslStd450Op;
