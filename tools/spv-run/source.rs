@@ -90,7 +90,7 @@ pub fn signature(function: OpRef) -> Result<Vec<ArgumentType>> {
     };
     inputs
         .iter()
-        .map(|&ty| spv_kernel::argument_type(ty).ok_or_else(|| refusal(ty)))
+        .map(|&ty| spv_driver::argument_type(ty).ok_or_else(|| refusal(ty)))
         .collect()
 }
 

@@ -36,10 +36,10 @@ pub use input::{Input, SPLIT_MARKER};
 pub use module::{Module, ReadOptions, with_defaults_of};
 pub use registry::{DIALECTS, PASSES};
 pub use spv_binary::DeserializeOptions;
-pub use spv_kernel::Target;
 pub use spv_legacy::Era;
 pub use spv_reflect::Reflection;
 pub use spv_syntax::{ParseOptions, PrintOptions, print};
+pub use target::{Target, argument_type};
 pub use {
     spv_ir as ir, spv_legacy as legacy, spv_pass as pass, spv_source as source, spv_spirv as spirv,
 };

@@ -205,7 +205,7 @@ impl Module {
         diagnostics
             .items
             .iter_mut()
-            .for_each(|item| spv_kernel::advise_flags(self.op(), item));
+            .for_each(|item| crate::target::advise_flags(self.op(), item));
         for item in diagnostics
             .items
             .iter_mut()

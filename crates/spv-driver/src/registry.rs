@@ -33,6 +33,7 @@ pub static PASSES: Registry = Registry(&[
     spv_pass::PASSES,
     spv_lower::PASSES,
     spv_transforms::PASSES,
-    spv_kernel::PASSES,
+    spv_legalize::PASSES,
+    crate::target::PASSES,
     spv_llvm::PASSES,
 ]);

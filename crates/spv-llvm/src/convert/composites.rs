@@ -60,7 +60,9 @@ fn build_constant(ir: &mut Ir, value: Attr, ty: Type) -> Converted<Value> {
             return Ok(construct(ir, &members, ty));
         }
         _ => {
-            return Err("this kind of attribute is no LLVM constant; write it as dense<...>".into());
+            return Err(
+                "this kind of attribute is no LLVM constant; write it as dense<...>".into(),
+            );
         }
     };
     Ok(ir.create_with(Constant, &[], ty, &[("value", value)]))

@@ -137,7 +137,7 @@ impl Job {
         ir.move_blocks(ir.op(copy).region(0), ir.op(module).region(0), None);
         if !env.allows(Capability::Int64) && !options.wide_index && needs_word_pairs(ir.op(module))
         {
-            spv_expand::emulate_i64(ir, module)?;
+            spv_legalize::emulate_i64(ir, module)?;
         }
         memref::map_storage_classes(ir, module, flavour, options)?;
         let mut lowering = Lowering::new(env, options).forbidding(&gpu::DIALECT);
@@ -176,7 +176,7 @@ fn needs_word_pairs(module: OpRef) -> bool {
     let takes_wide = |op: OpRef| {
         op.is(gpu::Func) && gpu::is_kernel(op) && func::signature(op).0.iter().any(is_wide)
     };
-    spv_expand::uses_i64(module) && !module.children().any(takes_wide)
+    spv_legalize::uses_i64(module) && !module.children().any(takes_wide)
 }
 
 fn empty_module(

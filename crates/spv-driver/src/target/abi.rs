@@ -1,0 +1,255 @@
+//! `--gpu-lower-kernel-abi`: gives kernels the signatures of `docs/kernel-abi.md`, and flattens their memrefs.
+
+use spv_grammar::StorageClass;
+use spv_ir::{
+    Attr, Block, DYNAMIC, Ir, Op, OpRef, Position, Result, SymbolTables, Type, Value, builtin,
+};
+use spv_legalize::{Code, Types};
+use spv_pass::{PassContext, PassDef};
+use spv_reflect::{Api, Argument, ArgumentType, Binding, EntryPoint, Place};
+use spv_source::{func, gpu};
+use spv_spirv::{EnumAttr, INTERFACE_VAR_ABI, InterfaceVarAbi};
+
+use super::reflect;
+use spv_legalize::{Flattener, kernels};
+
+pub static PASS: PassDef = PassDef::new(
+    "gpu-lower-kernel-abi",
+    "Turn kernels' arguments into flat buffers and scalars, as a host passes them",
+    run,
+)
+.on(builtin::Module);
+
+fn run(cx: &mut PassContext, root: Op) -> Result {
+    let (kernels, ir) = (kernels(cx.ir.op(root)), &mut *cx.ir);
+    let api = reflect::target_of(ir.op(root))?.api;
+    let records = Vec::from_iter(kernels.iter().map(|&kernel| reflect::record(ir.op(kernel))));
+    let mut symbols = SymbolTables::default();
+    for (&kernel, &record) in kernels.iter().zip(&records) {
+        let entry =
+            reflect::entry_point(record, api).map_err(|fault| ir.op(kernel).error(fault))?;
+        lower(ir, kernel, &entry, api, &mut symbols)?;
+    }
+    ir.set_attr(root, reflect::KERNELS, Attr::array(&records));
+    gather(ir, root, &kernels);
+    Ok(())
+}
+
+/// Kernels now refer to no symbol, so one module can take them all, and nothing else is needed.
+fn gather(ir: &mut Ir, root: Op, kernels: &[Op]) {
+    let modules = Vec::from_iter(
+        ir.op(root)
+            .children()
+            .filter(|op| op.is(gpu::Module))
+            .map(|op| op.id),
+    );
+    let Some((&first, others)) = modules.split_first() else {
+        return;
+    };
+    kernels
+        .iter()
+        .for_each(|&kernel| ir.move_op(kernel, Position::Detached));
+    others.iter().for_each(|&module| ir.erase(module));
+    ir.clear_region(ir.op(first).region(0));
+    let body = ir.add_block_to(first, 0, &[]);
+    kernels
+        .iter()
+        .for_each(|&kernel| ir.move_op(kernel, Position::End(body)));
+}
+
+/// The new arguments of one kernel.
+struct Parameters<'a, 'ir> {
+    c: &'a Code<'ir>,
+    body: Block,
+    api: Api,
+    attrs: Vec<Attr>,
+    /// Vulkan's scalar block, as words.
+    words: Option<Value>,
+}
+
+fn lower(
+    ir: &mut Ir,
+    kernel: Op,
+    entry: &EntryPoint,
+    api: Api,
+    symbols: &mut SymbolTables,
+) -> Result {
+    let Some(body) = ir.op(kernel).entry(0) else {
+        return Ok(());
+    };
+    let (ops, [workgroup, private]) = (
+        ir.op(kernel).find_all(|op| op.id != kernel),
+        gpu::attributions(ir.op(kernel)).map(<[Value]>::to_vec),
+    );
+    check_arguments(ir.op(kernel), body, api)?;
+    let (old, start) = (ir.take_args(body), ir.start_of(body));
+    ir.set_position(start);
+    ir.set_current_loc(ir.op(kernel).loc());
+
+    let (c, mut flattener) = (Code::new(ir), Flattener::new(symbols));
+    let mut parameters = Parameters {
+        c: &c,
+        body,
+        api,
+        attrs: Vec::new(),
+        words: None,
+    };
+    if let Some(block) = entry.scalar_block {
+        let storage = if block.binding.is_some() {
+            StorageClass::StorageBuffer
+        } else {
+            StorageClass::PushConstant
+        };
+        let ty = Type::memref(
+            &[i64::from(block.size / 4)],
+            Type::I32,
+            None,
+            Some(storage.attr()),
+        );
+        parameters.words = Some(parameters.add(
+            ty,
+            Some(block.binding.unwrap_or(Binding { set: 0, binding: 0 })),
+        ));
+    }
+    for (&arg, described) in old.iter().zip(&entry.arguments) {
+        parameters.receive(arg, described, &mut flattener);
+    }
+    for (attributions, storage) in [
+        (workgroup, StorageClass::Workgroup),
+        (private, StorageClass::Function),
+    ] {
+        attributions
+            .into_iter()
+            .try_for_each(|arg| flattener.bind_attribution(&c, arg, storage))?;
+    }
+    let attrs = parameters.attrs;
+
+    let inputs = Types::from_iter(ir.types(ir.args(body)));
+    ir.set_attr(
+        kernel,
+        "function_type",
+        Attr::from_type(Type::function(&inputs, &[])),
+    );
+    ir.update_attr(
+        kernel,
+        "arg_attrs",
+        (api == Api::Vulkan && !attrs.is_empty()).then(|| Attr::array(&attrs)),
+    );
+    ir.set_attr(kernel, gpu::WORKGROUP_ATTRIBUTIONS, Attr::i64(0));
+    ["workgroup_attrib_attrs", "private_attrib_attrs"]
+        .into_iter()
+        .for_each(|name| ir.remove_attr(kernel, name));
+    flattener.run(ir, &ops)
+}
+
+fn check_arguments(kernel: OpRef, body: Block, api: Api) -> Result {
+    for (index, (&ty, &arg)) in func::signature(kernel)
+        .0
+        .iter()
+        .zip(kernel.ir.args(body))
+        .enumerate()
+    {
+        if ty.is_memref() && spv_legalize::local_storage(ty).is_some() {
+            let message = format!(
+                "argument {index} is workgroup or private memory, which a host cannot pass"
+            );
+            return Err(spv_ir::Error::new(kernel.ir.value_loc(arg), message)
+                .help("declare it with `workgroup(...)` or `private(...)` instead"));
+        }
+        let (bits, sizes) = (
+            api.index_width(),
+            ty.shape()
+                .unwrap_or_default()
+                .iter()
+                .filter(|&&size| size != DYNAMIC),
+        );
+        let lanes = ty.element_or_self().element_count().unwrap_or(1);
+        if sizes.fold(u128::from(lanes), |count, &size| {
+            count.saturating_mul(size as u128)
+        }) > 1 << (bits - 1)
+        {
+            let message = format!(
+                "argument {index}, a {ty}, has more elements than an index of {bits} bits can reach"
+            );
+            return Err(spv_ir::Error::new(kernel.ir.value_loc(arg), message));
+        }
+    }
+    Ok(())
+}
+
+impl Parameters<'_, '_> {
+    fn add(&mut self, ty: Type, binding: Option<Binding>) -> Value {
+        let abi = binding.map(|Binding { set, binding }| InterfaceVarAbi {
+            descriptor_set: set,
+            binding,
+            storage: None,
+        });
+        self.attrs
+            .extend(abi.map(|abi| Attr::dictionary(&[(INTERFACE_VAR_ABI, Attr::of(abi))])));
+        let loc = self.c.ir().current_loc();
+        self.c.edit().add_arg(self.body, ty, loc)
+    }
+
+    /// Rebuilds the old argument `arg` from its pieces.
+    fn receive(&mut self, arg: Value, described: &Argument, flattener: &mut Flattener) {
+        let (c, ty) = (self.c, self.c.ty(arg));
+        if let ArgumentType::Scalar(_) = described.ty {
+            let lanes = Vec::from_iter(
+                described
+                    .places
+                    .iter()
+                    .map(|&place| self.scalar(place, ty.element_or_self())),
+            );
+            let value = c.join_lanes(&lanes, ty);
+            return c.edit().replace_uses(arg, value);
+        }
+        let storage = if self.api == Api::Vulkan {
+            StorageClass::StorageBuffer
+        } else {
+            StorageClass::CrossWorkgroup
+        };
+        let flat = Type::memref(
+            &[DYNAMIC],
+            ty.element_or_self().element_or_self(),
+            None,
+            Some(storage.attr()),
+        );
+        let memory = self.add(
+            flat,
+            if let Place::Descriptor(binding) = described.places[0] {
+                Some(binding)
+            } else {
+                None
+            },
+        );
+        let dynamic = Vec::from_iter(
+            described.places[1..]
+                .iter()
+                .map(|&place| self.scalar(place, Type::INDEX)),
+        );
+        flattener.bind_argument(c, arg, memory, &dynamic);
+    }
+
+    fn scalar(&mut self, place: Place, ty: Type) -> Value {
+        let c = self.c;
+        let bits = if ty.is_float() {
+            Type::int(ty.constant_bits())
+        } else {
+            ty
+        };
+        let received = match (place, self.words) {
+            (Place::Slot { offset }, Some(words)) => {
+                let word = |index: u32| c.load(words, &[c.index((offset / 4 + index).into())]);
+                if bits == Type::I64 {
+                    c.or(c.resize(word(0), bits), c.shl(c.resize(word(1), bits), 32))
+                } else {
+                    word(0)
+                }
+            }
+            _ if ty == Type::I1 => self.add(Type::I8, None),
+            _ if ty.bits() == Some(16) => self.add(Type::I16, None),
+            _ => return self.add(ty, None),
+        };
+        c.bitcast(c.resize(received, bits), ty)
+    }
+}

@@ -1,0 +1,211 @@
+//! Targets, and the pipeline that takes an ordinary kernel to a valid SPIR-V module for one.
+
+mod abi;
+mod finish;
+mod reflect;
+mod select;
+
+use spv_grammar::{Capability, Enumerant, Extension, Version};
+use spv_ir::{Diagnostic, OpRef, did_you_mean};
+use spv_pass::{PassDef, Pipeline, Registry};
+use spv_reflect::{Api, Reflection};
+use spv_spirv::{TARGET_ENV, TargetEnvAttr, Vce};
+
+use crate::{Diagnostics, Module};
+pub use reflect::argument_type;
+
+/// The steps that only `--target` needs.
+pub(crate) static PASSES: &[&PassDef] = &[&abi::PASS, &finish::PASS, &select::PASS];
+
+/// What to compile kernels for, and how.
+#[derive(Clone, Default, Debug)]
+pub struct Target {
+    /// Such as `vulkan1.1` or `opencl2.2`.
+    pub name: String,
+    /// Capabilities and extensions beyond what the target guarantees, such as `+Int8`. With `-`, one is taken away.
+    pub features: Vec<String>,
+    /// The block size of kernels that state none.
+    pub block: Option<[u32; 3]>,
+    /// The one kernel to compile, as `name` or `module::name`. Without it, all are.
+    pub kernel: Option<String>,
+}
+
+/// What every device of one kind has.
+struct Baseline {
+    name: &'static str,
+    api: Api,
+    version: Version,
+    capabilities: &'static [Capability],
+}
+
+const BASELINES: &[Baseline] = {
+    use {Api::*, Capability::*, Version::*};
+    const OPENCL: &[Capability] = &[Kernel, Addresses, Int8, Int16, Int64, Vector16];
+    const NARROW: &[Capability] = &[
+        Shader,
+        GroupNonUniform,
+        Int8,
+        Int16,
+        StorageBuffer8BitAccess,
+        StorageBuffer16BitAccess,
+    ];
+    const fn baseline(
+        name: &'static str,
+        api: Api,
+        version: Version,
+        capabilities: &'static [Capability],
+    ) -> Baseline {
+        Baseline {
+            name,
+            api,
+            version,
+            capabilities,
+        }
+    }
+    &[
+        baseline("vulkan1.0", Vulkan, V1_0, &[Shader]),
+        baseline("vulkan1.1", Vulkan, V1_3, &[Shader, GroupNonUniform]),
+        baseline("vulkan1.2", Vulkan, V1_5, &[Shader, GroupNonUniform]),
+        baseline("vulkan1.3", Vulkan, V1_6, &[Shader, GroupNonUniform]),
+        baseline("vulkan1.4", Vulkan, V1_6, NARROW),
+        baseline("opencl1.2", OpenCl, V1_0, OPENCL),
+        baseline("opencl2.0", OpenCl, V1_0, OPENCL),
+        baseline("opencl2.1", OpenCl, V1_0, OPENCL),
+        baseline("opencl2.2", OpenCl, V1_2, OPENCL),
+        baseline("opencl3.0", OpenCl, V1_0, OPENCL),
+    ]
+};
+
+fn baseline(name: &str) -> Result<&'static Baseline, String> {
+    let names = || Vec::from_iter(BASELINES.iter().map(|baseline| baseline.name)).join(", ");
+    BASELINES
+        .iter()
+        .find(|baseline| baseline.name == name)
+        .ok_or_else(|| format!("unknown target '{name}'; the targets are {}", names()))
+}
+
+fn toggle<T: PartialEq>(list: &mut Vec<T>, item: T, wanted: bool) {
+    list.retain(|other| *other != item);
+    list.extend(wanted.then_some(item));
+}
+
+impl Target {
+    /// Whether `name` is a capability or an extension that [`Self::features`] can name.
+    pub fn is_feature(name: &str) -> bool {
+        Capability::from_spelling(name).is_some() || Extension::from_spelling(name).is_some()
+    }
+
+    fn environment(&self) -> Result<TargetEnvAttr, String> {
+        let baseline = baseline(&self.name)?;
+        let mut vce = Vce {
+            version: baseline.version,
+            capabilities: baseline.capabilities.to_vec(),
+            extensions: Vec::new(),
+        };
+        if baseline.api == Api::Vulkan {
+            vce.extensions
+                .push(Extension::SPV_KHR_storage_buffer_storage_class);
+        }
+        for feature in &self.features {
+            let (name, wanted) = (
+                feature.trim_start_matches(['+', '-']),
+                !feature.starts_with('-'),
+            );
+            if let Some(capability) = Capability::from_spelling(name) {
+                toggle(&mut vce.capabilities, capability, wanted);
+                let needed = capability
+                    .requirement()
+                    .extensions
+                    .first()
+                    .filter(|_| wanted);
+                needed
+                    .into_iter()
+                    .for_each(|&extension| toggle(&mut vce.extensions, extension, true));
+            } else if let Some(extension) = Extension::from_spelling(name) {
+                toggle(&mut vce.extensions, extension, wanted);
+            } else {
+                let near = did_you_mean(
+                    name,
+                    Capability::values()
+                        .filter_map(Capability::name)
+                        .chain(Extension::values().filter_map(Extension::name)),
+                )
+                .map(|near| format!("; did you mean '{near}'?"));
+                return Err(format!(
+                    "unknown feature '{name}': it is no SPIR-V capability or extension{}",
+                    near.unwrap_or_default()
+                ));
+            }
+        }
+        Ok(TargetEnvAttr::new(vce))
+    }
+
+    /// The passes that leave one `spirv.module` in the top-level module. `registry` must have the standard ones.
+    pub fn pipeline(&self, registry: Registry) -> Result<Pipeline, String> {
+        self.environment()?;
+        let (name, features) = (&self.name, self.features.join(","));
+        let block = self
+            .block
+            .map(|[x, y, z]| format!("{x},{y},{z}"))
+            .unwrap_or_default();
+        let wide_index = baseline(name)?.api.index_width() == 64;
+        let passes = format!(
+            "gpu-launch-sink-index-computations, gpu-kernel-outlining,
+             gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}}}},
+             lower-affine, scf-parallel-to-loops, lift-cf-to-scf, gpu-inline-calls, canonicalize,
+             gpu-lower-kernel-abi, scalarize-vectors, canonicalize, cse,
+             gpu-emulate-collectives, emulate-missing-types, canonicalize, cse,
+             convert-gpu-to-spirv{{use-64bit-index={wide_index}}}, spirv-lower-abi-attrs, spirv-finish-kernels,
+             canonicalize, spirv-update-vce"
+        );
+        let mut pipeline = Pipeline::parse_steps(&passes, registry)?;
+        // A name may hold anything, even the brackets of a pipeline's text.
+        pipeline.for_each_pass(&mut |pass| {
+            pass.options
+                .set_default("kernel", self.kernel.as_deref().unwrap_or_default())
+        });
+        Ok(pipeline)
+    }
+}
+
+/// The capabilities that come with an API, and cannot be added to another.
+const API_FEATURES: [&str; 3] = ["Shader", "Kernel", "Addresses"];
+
+/// Lowerings advise a change of `spirv.target_env`. If flags set that in `top`, this advises those flags instead.
+pub fn advise_flags(top: OpRef, diagnostic: &mut Diagnostic) {
+    diagnostic
+        .notes
+        .iter_mut()
+        .for_each(|note| advise_flags(top, note));
+    let parts = diagnostic
+        .message
+        .rsplit_once("; ")
+        .filter(|_| top.attr(reflect::TARGET).is_some());
+    let Some((problem, advice)) = parts else {
+        return;
+    };
+    let feature = problem
+        .rsplit_once("needs the ")
+        .and_then(|(_, rest)| rest.split(' ').next());
+    diagnostic.message =
+        match feature.filter(|name| Target::is_feature(name) && !API_FEATURES.contains(name)) {
+            _ if advice.ends_with("with --target") => format!("{problem}; a kernel cannot use it"),
+            _ if advice.contains("use-64bit-index") => format!("{problem}; use i64 instead"),
+            _ if !advice.ends_with(TARGET_ENV) => return,
+            Some(feature) => format!("{problem}; pass --features=+{feature}"),
+            None => format!("{problem}; pass another --target"),
+        };
+}
+
+impl Module {
+    /// Lowers the kernels to one `spirv.module` for `target`. Returns the warnings and remarks.
+    pub fn compile(&mut self, target: &Target) -> crate::Result<Diagnostics> {
+        self.run_if_valid(target.pipeline(crate::PASSES))
+    }
+
+    /// How a host calls the kernels that [`Self::compile`] lowered.
+    pub fn reflection(&self) -> crate::Result<Reflection> {
+        self.ensure_verified()?;
+        reflect::reflect(self.op()).map_err(|error| self.failure(error))
+    }
+}

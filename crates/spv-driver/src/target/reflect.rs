@@ -1,0 +1,195 @@
+//! The record of kernels' source signatures, which outlives the lowering, and the reflection made from it.
+
+use rustc_hash::FxHashSet;
+use spv_grammar::{Enumerant, StorageClass};
+use spv_ir::{Attr, DYNAMIC, OpRef, Result, SymbolTable, Type, strides_and_offset};
+use spv_reflect::{
+    Api, ArgumentType, BufferType, Element, EntryPoint, FORMAT_VERSION, Reflection, ScalarType,
+};
+use spv_spirv::{self as spirv, Vce};
+
+use super::{Baseline, baseline};
+
+/// The attribute of the top-level module that names its target.
+pub(super) const TARGET: &str = "spv_opt.target";
+/// The attribute of the top-level module that lists a [`record`] for each kernel.
+pub(super) const KERNELS: &str = "spv_opt.kernels";
+
+const SCALARS: [(Type, ScalarType); 10] = [
+    (Type::I1, ScalarType::I1),
+    (Type::I8, ScalarType::I8),
+    (Type::I16, ScalarType::I16),
+    (Type::I32, ScalarType::I32),
+    (Type::I64, ScalarType::I64),
+    (Type::INDEX, ScalarType::Index),
+    (Type::F16, ScalarType::F16),
+    (Type::BF16, ScalarType::Bf16),
+    (Type::F32, ScalarType::F32),
+    (Type::F64, ScalarType::F64),
+];
+
+pub(super) fn target_of(module: OpRef) -> Result<&'static Baseline> {
+    let name = module
+        .attr(TARGET)
+        .and_then(Attr::as_str)
+        .ok_or_else(|| module.plain_error("the module has no target; pass --target"))?;
+    baseline(name).map_err(|error| module.plain_error(error))
+}
+
+pub(super) fn record(kernel: OpRef) -> Attr {
+    let fields = ["sym_name", "known_block_size", "function_type"]
+        .map(|name| Some((name, kernel.attr(name)?)));
+    Attr::dictionary(&Vec::from_iter(fields.into_iter().flatten()))
+}
+
+/// How a host passes a value of type `ty`, if it can.
+pub fn argument_type(ty: Type) -> Option<ArgumentType> {
+    let element = |ty: Type| {
+        let scalar = SCALARS
+            .iter()
+            .find(|row| row.0 == ty.element_or_self() && !ty.is_tensor() && !ty.is_memref())?
+            .1;
+        let lanes = if ty.is_vector() {
+            ty.element_count()
+                .filter(|&lanes| lanes <= spv_legalize::MAX_LANES as u64 && !ty.is_scalable())?
+        } else {
+            1
+        };
+        Some(Element {
+            scalar,
+            lanes: lanes as u32,
+        })
+    };
+    if !ty.is_memref() {
+        return element(ty).map(ArgumentType::Scalar);
+    }
+    let ((strides, offset), known) = (strides_and_offset(ty)?, |&number: &i64| {
+        (number != DYNAMIC).then_some(number)
+    });
+    let (shape, strides) = (
+        ty.shape()?.iter().map(known).collect(),
+        strides.iter().map(known).collect(),
+    );
+    Some(ArgumentType::Buffer(BufferType {
+        element: element(ty.element()?)?,
+        offset: known(&offset),
+        shape,
+        strides,
+    }))
+}
+
+/// Lays out the kernel of a [`record`]. The error completes a sentence about the kernel.
+pub(super) fn entry_point(record: Attr, api: Api) -> std::result::Result<EntryPoint, String> {
+    let fields = || {
+        let block = Vec::from_iter(
+            record
+                .entry("known_block_size")?
+                .ints()
+                .map(|size| size as u32),
+        )
+        .try_into()
+        .ok()?;
+        Some((
+            record.entry("sym_name")?.as_str()?,
+            block,
+            record.entry("function_type")?.as_type()?.signature()?.0,
+        ))
+    };
+    let (name, block, inputs) = fields().ok_or("has no block size, or a name that is not UTF-8")?;
+    let argument = |(index, &ty): (usize, &Type)| {
+        argument_type(ty).ok_or_else(|| {
+            format!(
+                "takes {ty} as argument {index}, but a host can pass only signless integers of 1, 8, 16, 32 or 64 bits, \
+                 index, f16, bf16, f32, f64, vectors of those, and strided memrefs of all those"
+            )
+        })
+    };
+    let signature = inputs
+        .iter()
+        .enumerate()
+        .map(argument)
+        .collect::<std::result::Result<Vec<_>, _>>()?;
+    Ok(EntryPoint::lay_out(
+        name,
+        block,
+        api,
+        api.index_width(),
+        signature,
+    ))
+}
+
+/// Describes the kernels of a top-level module that went through [`Target::pipeline`](crate::Target::pipeline).
+pub fn reflect(top: OpRef) -> Result<Reflection> {
+    let target = target_of(top)?;
+    let incomplete = || {
+        top.plain_error(
+            "the module was not compiled with --target, so its kernels cannot be described",
+        )
+    };
+    let module = top
+        .children()
+        .find(|op| op.is(spirv::Module))
+        .ok_or_else(incomplete)?;
+    let vce = module
+        .attr("vce_triple")
+        .and_then(|vce| vce.get::<Vce>())
+        .ok_or_else(incomplete)?;
+    let symbols = SymbolTable::new(module);
+    let describe = |&record: &Attr| {
+        let mut entry = entry_point(record, target.api)
+            .map_err(|fault| top.plain_error(format!("a recorded kernel {fault}")))?;
+        let function = symbols
+            .get(Attr::string(&entry.name))
+            .ok_or_else(incomplete)?;
+        entry.workgroup_memory = workgroup_bytes(top.ir.op(function));
+        Ok(entry)
+    };
+    let version = vce
+        .version
+        .name()
+        .and_then(|name| name.trim_start_matches('v').parse().ok())
+        .ok_or_else(incomplete)?;
+    Ok(Reflection {
+        version: FORMAT_VERSION,
+        api: target.api,
+        target: target.name.into(),
+        spirv_version: version,
+        capabilities: vce
+            .capabilities
+            .iter()
+            .map(|capability| format!("{capability:?}"))
+            .collect(),
+        extensions: vce
+            .extensions
+            .iter()
+            .filter_map(|extension| extension.name())
+            .map(String::from)
+            .collect(),
+        index_width: target.api.index_width(),
+        entry_points: top
+            .attr(KERNELS)
+            .and_then(Attr::as_array)
+            .ok_or_else(incomplete)?
+            .iter()
+            .map(describe)
+            .collect::<Result<_>>()?,
+    })
+}
+
+fn workgroup_bytes(function: OpRef) -> u64 {
+    let (mut seen, mut bytes) = (FxHashSet::default(), 0);
+    function.for_each(|op| {
+        if op.is(spirv::AddressOf)
+            && spirv::storage_class(op.result_type(0)) == Some(StorageClass::Workgroup)
+            && seen.insert(op.attr("variable"))
+        {
+            let array = spirv::pointee(op.result_type(0)).map(|ty| {
+                ty.get::<spirv::StructType>()
+                    .and_then(|_| spirv::member_type(ty, 0))
+                    .unwrap_or(ty)
+            });
+            bytes += array.and_then(spirv::size_in_bytes).unwrap_or(0);
+        }
+    });
+    bytes
+}

@@ -1,0 +1,239 @@
+//! `--gpu-select-kernels`: keeps the device code, and settles the target and each kernel's name and block size.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spv_ir::{Attr, Ir, Op, OpRef, Position, Result, SymbolTables, Type, builtin};
+use spv_pass::{OptionDef, PassContext, PassDef};
+use spv_source::{arith, gpu};
+use spv_spirv::{ENTRY_POINT_ABI, EntryPointAbi, TARGET_ENV};
+
+use super::Target;
+use super::reflect::TARGET;
+use spv_legalize::kernels;
+
+pub static PASS: PassDef = PassDef::new(
+    "gpu-select-kernels",
+    "Drop the host code, and give the kernels a target and a block size",
+    run,
+)
+.on(builtin::Module)
+.options(&[
+    OptionDef::text("target", "vulkan1.1", "The target, as for --target"),
+    OptionDef::list("features", "What the target has besides, as for --features"),
+    OptionDef::list("block", "The block size of kernels that state none"),
+    OptionDef::text(
+        "kernel",
+        "",
+        "The one kernel to keep, as name or module::name",
+    ),
+]);
+
+type BlockSize = [i32; 3];
+
+fn run(cx: &mut PassContext, root: Op) -> Result {
+    let (ir, options) = (&mut *cx.ir, cx.options);
+    let features = options.list("features").map(String::from).collect();
+    let target = Target {
+        name: options.text("target").into(),
+        features,
+        ..Target::default()
+    };
+    let env = target
+        .environment()
+        .map_err(|error| ir.op(root).plain_error(error))?;
+    let given = Vec::from_iter(options.list("block").map(|size| size.parse().unwrap_or(0)));
+
+    let (launched, mut names) = (launched_sizes(ir.op(root)), FxHashSet::default());
+    for kernel in choose(ir, root, options.text("kernel"))? {
+        let block = block_size(
+            ir.op(kernel),
+            &given,
+            launched.get(&kernel).copied().flatten(),
+        )?;
+        set_block_size(ir, kernel, block);
+        make_name_unique(ir, kernel, &mut names);
+    }
+    keep_device_code(ir, root);
+    ir.set_attr(root, TARGET_ENV, Attr::of(env));
+    ir.set_attr(root, TARGET, Attr::string(&target.name));
+    Ok(())
+}
+
+fn name_of(symbol: OpRef) -> &'static str {
+    symbol
+        .symbol_name()
+        .and_then(Attr::as_str)
+        .unwrap_or_default()
+}
+
+fn full_name(kernel: OpRef) -> String {
+    format!(
+        "{}::{}",
+        kernel.parent().map_or("", name_of),
+        name_of(kernel)
+    )
+}
+
+/// The kernels that `wanted` names, or all if it is empty. The others become ordinary functions.
+fn choose(ir: &mut Ir, root: Op, wanted: &str) -> Result<Vec<Op>> {
+    let is_wanted = |&kernel: &Op| {
+        wanted.is_empty() || name_of(ir.op(kernel)) == wanted || full_name(ir.op(kernel)) == wanted
+    };
+    let (chosen, others): (Vec<_>, Vec<_>) = kernels(ir.op(root)).into_iter().partition(is_wanted);
+    if chosen.is_empty() && others.is_empty() {
+        let error = ir.op(root).plain_error("there is no kernel to compile");
+        return Err(
+            error.help("a kernel is a gpu.launch, or a gpu.func marked `kernel` in a gpu.module")
+        );
+    }
+    if chosen.is_empty() {
+        let names =
+            Vec::from_iter(others.iter().map(|&kernel| full_name(ir.op(kernel)))).join(", ");
+        return Err(ir.op(root).plain_error(format!(
+            "there is no kernel '{wanted}'; the kernels are {names}"
+        )));
+    }
+    others
+        .into_iter()
+        .for_each(|other| ir.remove_attr(other, gpu::KERNEL));
+    Ok(chosen)
+}
+
+/// The block size of each kernel that is launched, if all its launches give the same constants.
+fn launched_sizes(root: OpRef) -> FxHashMap<Op, Option<BlockSize>> {
+    let (mut sizes, mut symbols) = (FxHashMap::default(), SymbolTables::default());
+    root.for_each(|launch| {
+        if launch.is(gpu::LaunchFunc)
+            && let Some(kernel) = symbols.lookup(launch, launch.required("kernel"))
+        {
+            let constants = gpu::launch_sizes(launch)[1]
+                .iter()
+                .filter_map(|&size| root.ir.constant_int(size)?.try_into().ok());
+            let size = BlockSize::try_from(Vec::from_iter(constants)).ok();
+            sizes
+                .entry(kernel.id)
+                .and_modify(|known: &mut Option<_>| *known = known.filter(|_| *known == size))
+                .or_insert(size);
+        }
+    });
+    sizes
+}
+
+fn block_size(kernel: OpRef, given: &[i32], launched: Option<BlockSize>) -> Result<BlockSize> {
+    let hint = |name| {
+        kernel
+            .attr(name)
+            .map(|sizes| Vec::from_iter(sizes.ints().map(|size| size as i32)))
+    };
+    let abi = kernel
+        .attr(ENTRY_POINT_ABI)
+        .and_then(|abi| abi.get::<EntryPointAbi>()?.workgroup_size.clone());
+    let sources = [
+        ("known_block_size", hint("known_block_size")),
+        ("gpu.known_block_size", hint("gpu.known_block_size")),
+        (ENTRY_POINT_ABI, abi),
+        ("--block", (!given.is_empty()).then(|| given.to_vec())),
+    ];
+    let mut found: Option<(&str, BlockSize)> = None;
+    for (source, sizes) in sources
+        .into_iter()
+        .filter_map(|(source, sizes)| Some((source, sizes?)))
+    {
+        let size = [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1));
+        let threads = size.iter().try_fold(1i32, |threads, &size| {
+            threads.checked_mul(size).filter(|_| size > 0)
+        });
+        if sizes.len() > 3 || threads.is_none() {
+            return Err(kernel.error(format_args!(
+                "has the invalid block size {sizes:?} from {source}"
+            )));
+        }
+        match found.get_or_insert((source, size)) {
+            (first, other) if *other != size => {
+                return Err(kernel.error(format_args!(
+                    "has the block size {other:?} from {first}, but {size:?} from {source}"
+                )));
+            }
+            _ => {}
+        }
+    }
+    found
+        .map(|(_, size)| size)
+        .or(launched.filter(|size| size.iter().all(|size| (1..=1024).contains(size))))
+        .ok_or_else(|| {
+            kernel
+                .error("has no block size")
+                .help("add `attributes {known_block_size = array<i32: 64, 1, 1>}`, or pass --block=64,1,1")
+        })
+}
+
+/// OpenCL would have a kernel ask for its block size at run time, so those questions are answered here.
+fn set_block_size(ir: &mut Ir, kernel: Op, size: BlockSize) {
+    let abi = ir
+        .op(kernel)
+        .attr(ENTRY_POINT_ABI)
+        .and_then(|abi| abi.get::<EntryPointAbi>())
+        .cloned()
+        .unwrap_or_default();
+    ir.set_attr(
+        kernel,
+        ENTRY_POINT_ABI,
+        Attr::of(EntryPointAbi {
+            workgroup_size: Some(size.to_vec()),
+            ..abi
+        }),
+    );
+    ir.set_attr(
+        kernel,
+        "known_block_size",
+        Attr::dense_array(Type::I32, size.map(i64::from)),
+    );
+    for question in ir.op(kernel).find_all(|op| op.is(gpu::BlockDim)) {
+        ir.build_at(question);
+        let extent = size[gpu::dimension(ir.op(question)) as usize];
+        let answer = arith::index_constant(ir, extent.into());
+        ir.replace_op(question, &[answer]);
+    }
+}
+
+/// All kernels end in one binary. Of two with one name, the later takes its module's, or a number.
+fn make_name_unique(ir: &mut Ir, kernel: Op, taken: &mut FxHashSet<String>) {
+    let (own, module) = (name_of(ir.op(kernel)), ir.op(kernel).parent());
+    let is_free = |name: &String| {
+        !taken.contains(name)
+            && (name == own
+                || !module.is_some_and(|module| module.children().any(|op| name_of(op) == name)))
+    };
+    let numbered = (taken.len()..).map(|number| format!("{own}_{number}"));
+    let name = [own.into(), module.map_or(own, name_of).into()]
+        .into_iter()
+        .chain(numbered)
+        .find(is_free)
+        .unwrap_or_default();
+    ir.set_attr(kernel, "sym_name", Attr::string(&name));
+    taken.insert(name);
+}
+
+/// Leaves in `root` only the `gpu.module`s that have kernels, from whatever depth.
+fn keep_device_code(ir: &mut Ir, root: Op) {
+    let modules = ir
+        .op(root)
+        .find_all(|op| op.is(gpu::Module) && op.children().any(gpu::is_kernel));
+    modules
+        .iter()
+        .for_each(|&module| ir.move_op(module, Position::Detached));
+    ir.clear_region(ir.op(root).region(0));
+    let body = ir.add_block_to(root, 0, &[]);
+    let mut names = FxHashSet::default();
+    for (number, module) in modules.into_iter().enumerate() {
+        if !names.insert(name_of(ir.op(module))) {
+            ir.set_attr(
+                module,
+                "sym_name",
+                Attr::string(&format!("{}#{number}", name_of(ir.op(module)))),
+            );
+        }
+        ir.remove_attr(module, "targets");
+        ir.remove_attr(module, TARGET_ENV);
+        ir.move_op(module, Position::End(body));
+    }
+}

@@ -1,0 +1,66 @@
+//! `--scf-parallel-to-loops`: one thread runs all iterations of an `scf.parallel`, in order.
+
+use crate::Code;
+use spv_ir::{Ir, Op, Position, Type, Value, Values};
+use spv_pass::PassDef;
+use spv_source::scf;
+
+pub static PASS: PassDef = PassDef::new(
+    "scf-parallel-to-loops",
+    "Turn each scf.parallel into nested scf.for loops",
+    |cx, root| {
+        for op in cx.ir.op(root).find_all(|op| op.is(scf::Parallel)) {
+            let initial = Values::from_slice(cx.ir.op(op).group("initVals"));
+            cx.ir.build_at(op);
+            let results = nest(&Code::new(cx.ir), op, &[], &initial);
+            cx.ir.replace_op(op, &results);
+        }
+        Ok(())
+    },
+)
+.function_by_function();
+
+/// Builds the loops over the dimensions of `op` that have no counter yet.
+fn nest(c: &Code, op: Op, counters: &[Value], carried: &[Value]) -> Values {
+    let bounds = ["lowerBound", "upperBound", "step"]
+        .map(|name| c.ir().op(op).group(name).get(counters.len()).copied());
+    let [Some(lower), Some(upper), Some(step)] = bounds else {
+        return iteration(&mut c.edit(), op, counters, carried);
+    };
+    let types = Vec::from_iter([Type::INDEX].into_iter().chain(c.ir().types(carried)));
+    let new = c.edit().create_op(
+        scf::For,
+        &[&[lower, upper, step], carried].concat(),
+        &types[1..],
+        &[],
+    );
+    c.fill(new, 0, &types, scf::Yield, |args| {
+        nest(c, op, &[counters, &args[..1]].concat(), &args[1..])
+    });
+    c.results(new)
+}
+
+/// Moves the body of `op` here, and combines what it gives with the `carried` values.
+fn iteration(ir: &mut Ir, op: Op, counters: &[Value], carried: &[Value]) -> Values {
+    let (body, reduce, here) = (
+        scf::body(ir.op(op), 0),
+        scf::terminator(ir.op(op), 0).id,
+        ir.position(),
+    );
+    ir.inline_block(body, here, counters);
+    let combine = |(index, &so_far): (usize, &Value)| {
+        let owner = ir.op(reduce);
+        let (block, last, term) = (
+            scf::body(owner, index),
+            scf::terminator(owner, index).id,
+            owner.operand(index),
+        );
+        ir.inline_block(block, Position::Before(reduce), &[so_far, term]);
+        let combined = ir.op(last).operand(0);
+        ir.erase(last);
+        combined
+    };
+    let results = carried.iter().enumerate().map(combine).collect();
+    ir.erase(reduce);
+    results
+}

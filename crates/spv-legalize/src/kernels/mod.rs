@@ -1,0 +1,14 @@
+//! Makes kernels stand alone: outlined from their launches, with their calls inlined.
+
+pub(crate) mod attach_target;
+pub(crate) mod calls;
+pub(crate) mod outline;
+pub(crate) mod sink;
+
+use spv_ir::{Op, OpRef};
+use spv_source::gpu;
+
+/// The kernels within `root`.
+pub fn kernels(root: OpRef) -> Vec<Op> {
+    root.find_all(|op| op.is(gpu::Func) && gpu::is_kernel(op))
+}

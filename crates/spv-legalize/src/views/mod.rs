@@ -1,0 +1,4 @@
+//! Resolves views of memrefs into positions in the memory below them.
+
+pub(crate) mod flatten;
+pub(crate) mod fold_memref_aliases;
