@@ -70,7 +70,8 @@ fn static_link(folder: &Path) -> Option<Vec<String>> {
 fn links(folder: &Path, arguments: &[String]) -> bool {
     const PROGRAM: &str =
         "fn main() { std::thread::spawn(|| std::hint::black_box(1f64).exp()).join().unwrap(); }";
-    let (source, trial) = (folder.join("trial.rs"), folder.join("trial"));
+    let source = folder.join("trial.rs");
+    let trial = folder.join("trial");
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_default());
     rustc
         .arg(&source)

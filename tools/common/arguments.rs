@@ -38,7 +38,8 @@ pub fn parse_arguments<T: Parser>() -> Result<(T, Vec<Unknown>)> {
     let mut given = Vec::new();
     expand(std::env::args_os().skip(1), &mut given, 0)?;
 
-    let (mut known, mut unknown) = (vec![OsString::from(command.get_name())], Vec::new());
+    let mut known = vec![OsString::from(command.get_name())];
+    let mut unknown = Vec::new();
     let mut given = given.into_iter();
     while let Some(argument) = given.next() {
         let Some(flag) = argument
@@ -148,7 +149,9 @@ fn expand(
 
 /// Splits `text` at white space, with a shell's quotes and backslashes.
 fn words(text: &str) -> Vec<String> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    let mut words = Vec::new();
+    let mut word = None::<String>;
+    let mut quote = None;
     let mut characters = text.chars();
     while let Some(character) = characters.next() {
         match character {

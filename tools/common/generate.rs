@@ -38,7 +38,8 @@ impl Generate {
     /// Describes `command` on standard output.
     pub fn write(self, mut command: Command) -> io::Result<()> {
         // The completion writers panic on a closed pipe.
-        let (mut text, name) = (Vec::new(), command.get_name().to_owned());
+        let mut text = Vec::new();
+        let name = command.get_name().to_owned();
         match self {
             Self::Man => clap_mangen::Man::new(command).render(&mut text)?,
             Self::Completions(shell) => {

@@ -143,7 +143,8 @@ pub fn show(diagnostics: &Diagnostics, color: Option<bool>) {
     if diagnostics.items.is_empty() {
         return;
     }
-    let (mut err, is_terminal) = (BufWriter::new(io::stderr()), io::stderr().is_terminal());
+    let mut err = BufWriter::new(io::stderr());
+    let is_terminal = io::stderr().is_terminal();
     let color = color.unwrap_or(
         is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
     );
@@ -176,7 +177,8 @@ impl Job<'_> {
         }
         for batch in Vec::from_iter(sections.iter().enumerate()).chunks(BATCH) {
             let buffered = |_: &mut (), &(index, range): &(usize, &Range<usize>)| {
-                let (mut out, mut log) = (Vec::new(), Vec::new());
+                let mut out = Vec::new();
+                let mut log = Vec::new();
                 if index > 0 {
                     writeln!(out, "{}", self.separator)?;
                 }

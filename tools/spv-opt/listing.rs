@@ -44,8 +44,10 @@ fn help(option: &OptionDef) -> String {
 
 /// The pipeline with one step to a line, in a form that `--pass-pipeline` reads.
 pub fn pipeline(pipeline: &Pipeline) -> String {
-    let (mut text, mut depth, mut braces, mut steps) =
-        (String::new(), 0, 0, usize::from(!pipeline.is_empty()));
+    let mut text = String::new();
+    let mut depth = 0;
+    let mut braces = 0;
+    let mut steps = usize::from(!pipeline.is_empty());
     let new_line = |depth: usize| format!("\n{}", "  ".repeat(depth));
     for character in pipeline.to_string().chars() {
         braces += i32::from(character == '{') - i32::from(character == '}');

@@ -55,7 +55,8 @@ fn run() -> Result<bool> {
         separator: SPLIT_MARKER,
     };
     spv_tools::process(tool, &|section| {
-        let (input, asked) = (section.input, options.common.read_options().era);
+        let input = section.input;
+        let asked = options.common.read_options().era;
         let era = input.era(asked);
         let is_old = era.is_old() || input.old_era().is_some();
         match &modern {

@@ -162,14 +162,12 @@ impl<'a> Watcher<'a> {
     }
 
     fn fingerprint(op: OpRef) -> Vec<u8> {
-        let (options, mut text) = (
-            PrintOptions {
-                generic: true,
-                debug_info: true,
-                ..PrintOptions::default()
-            },
-            Vec::new(),
-        );
+        let options = PrintOptions {
+            generic: true,
+            debug_info: true,
+            ..PrintOptions::default()
+        };
+        let mut text = Vec::new();
         spv_driver::print(op, &options, &mut text).expect("a vector takes any text");
         text
     }

@@ -63,7 +63,8 @@ pub fn parse_all(signature: &[ArgumentType], texts: &[String], seed: u64) -> Res
             .collect::<Vec<_>>()
             .join(", ")
     };
-    let (expected, given) = (signature.len(), texts.len());
+    let expected = signature.len();
+    let given = texts.len();
     ensure!(
         expected == given,
         "the kernel takes {expected} arguments ({}), but --arg gives {given}",
@@ -104,10 +105,8 @@ fn parse_list(ty: ScalarType, text: &str) -> Result<Vec<u64>> {
 
 /// An array of the values that `text` lists in row-major order. One open size follows from their number.
 fn listed_array(ty: &BufferType, text: &str) -> Result<Array> {
-    let (scalars, lanes) = (
-        parse_list(ty.element.scalar, text)?,
-        u64::from(ty.element.lanes),
-    );
+    let scalars = parse_list(ty.element.scalar, text)?;
+    let lanes = u64::from(ty.element.lanes);
     ensure!(
         ty.shape.iter().filter(|size| size.is_none()).count() <= 1,
         "a list can fill only one open size"

@@ -72,10 +72,8 @@ impl Array {
         view: &View,
         index_width: u32,
     ) -> impl Iterator<Item = std::ops::Range<usize>> {
-        let (lanes, size) = (
-            self.ty.element.lanes as usize,
-            self.ty.element.scalar.size(index_width) as usize,
-        );
+        let lanes = self.ty.element.lanes as usize;
+        let size = self.ty.element.scalar.size(index_width) as usize;
         let elements = positions(view.offset, &view.shape, &view.strides);
         elements
             .flat_map(move |at| at * lanes..(at + 1) * lanes)

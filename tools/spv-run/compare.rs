@@ -61,7 +61,8 @@ impl Tolerance {
         for size in coordinates.iter_mut().rev() {
             (*size, rest) = (rest % *size, rest / *size);
         }
-        let (found, expected) = (got.show(got.scalars[first]), got.show(want.scalars[first]));
+        let found = got.show(got.scalars[first]);
+        let expected = got.show(want.scalars[first]);
         bail!(
             "arg{index}{coordinates:?} is {found}, not {expected}; {} of {total} values differ",
             1 + wrong.count()

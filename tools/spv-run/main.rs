@@ -186,7 +186,8 @@ fn run_host(
     offload: &mut Offload,
     options: &Options,
 ) -> Result<()> {
-    let (index_width, mut compiler_error) = (offload.index_width(), None);
+    let index_width = offload.index_width();
+    let mut compiler_error = None;
     let mut launch = |op: OpRef, launch: Launch, values: &mut Arguments| {
         offload.launch(launch, values).map_err(|error| {
             let failure = op.plain_error(format!("{error:#}"));

@@ -111,7 +111,8 @@ pub fn read(path: &Path, ty: &BufferType) -> Result<Array> {
     };
     let shape = header.shape().to_vec();
     Array::check_shape(ty, &shape)?;
-    let (size, needed) = (dtype.size(), array::count(&shape)? * dtype.size());
+    let size = dtype.size();
+    let needed = array::count(&shape)? * dtype.size();
     ensure!(
         data.len() >= needed,
         "the file is cut short: it has {} of {needed} bytes of data",

@@ -64,10 +64,8 @@ pub fn parse(ty: ScalarType, text: &str) -> Result<u64> {
             .strip_prefix("0x")
             .map_or_else(|| text.parse(), |digits| i128::from_str_radix(digits, 16)),
     };
-    let (value, width) = (
-        value.ok().with_context(malformed)?,
-        ty.bits(HOST_INDEX_WIDTH),
-    );
+    let value = value.ok().with_context(malformed)?;
+    let width = ty.bits(HOST_INDEX_WIDTH);
     ensure!(fits(value, width), "{text} does not fit in {ty}");
     Ok(truncate(value as u64, width))
 }

@@ -144,12 +144,10 @@ impl Source {
 
     /// The block size that the compiler gives `kernel`, from the file or from `given`.
     pub fn block_size(&self, kernel: OpRef, given: Option<[u32; 3]>) -> Result<[u32; 3]> {
-        let (mut module, block) = (
-            self.parse()?,
-            given
-                .map(|[x, y, z]| format!("{x},{y},{z}"))
-                .unwrap_or_default(),
-        );
+        let mut module = self.parse()?;
+        let block = given
+            .map(|[x, y, z]| format!("{x},{y},{z}"))
+            .unwrap_or_default();
         let mut select =
             Pipeline::parse_steps(&format!("gpu-select-kernels{{block={{{block}}}}}"), PASSES)
                 .map_err(anyhow::Error::msg)?;

@@ -38,13 +38,11 @@ pub fn disassemble(bytes: &[u8]) -> Result<String> {
         "; SPIR-V\n; Version: {major}.{minor}\n; Bound: {}\n",
         binary.bound
     );
-    let (mut disassembler, mut offset) = (
-        Disassembler {
-            text,
-            ..Disassembler::default()
-        },
-        HEADER_WORDS,
-    );
+    let mut disassembler = Disassembler {
+        text,
+        ..Disassembler::default()
+    };
+    let mut offset = HEADER_WORDS;
     while let Some(mut instruction) = binary.instruction(offset)? {
         disassembler.instruction(&mut instruction)?;
         offset = instruction.end;
@@ -66,10 +64,8 @@ impl Disassembler {
                 .then(|| from.word())
                 .transpose()
         };
-        let (ty, result) = (
-            take(OperandKind::IdResultType)?,
-            take(OperandKind::IdResult)?,
-        );
+        let ty = take(OperandKind::IdResultType)?;
+        let result = take(OperandKind::IdResult)?;
         self.number = ty
             .or(from.rest.first().copied())
             .and_then(|id| self.numbers.get(&id).copied());

@@ -115,7 +115,8 @@ impl<'a> Binary<'a> {
         let Some(&first) = self.words.get(offset) else {
             return Ok(None);
         };
-        let (length, opcode) = (first as usize >> 16, first & 0xFFFF);
+        let length = first as usize >> 16;
+        let opcode = first & 0xFFFF;
         let known = self
             .common_opcodes
             .get(opcode as usize)

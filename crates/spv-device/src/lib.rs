@@ -147,7 +147,8 @@ fn check_binary(kernel: Kernel) -> Result<()> {
     } else {
         MODEL_KERNEL
     };
-    let (mut found, mut has_function) = (false, false);
+    let mut found = false;
+    let mut has_function = false;
     while let Some(first) = rest.first() {
         let Some(([_, operands @ ..], tail)) = rest.split_at_checked((first >> 16) as usize) else {
             bail!(

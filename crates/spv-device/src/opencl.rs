@@ -259,16 +259,15 @@ impl Driver {
             memories,
         } = launch;
         let kernel = self.build(source)?;
-        let (expected, given) = (kernel.num_args()? as usize, packed.parameters.len());
+        let expected = kernel.num_args()? as usize;
+        let given = packed.parameters.len();
         ensure!(
             expected == given,
             "it has {expected} parameters, but its reflection lists {given}"
         );
         let local = source.entry.block_size.map(|size| size as usize);
-        let (threads, most) = (
-            local.iter().product::<usize>(),
-            kernel.get_work_group_size(self.context.default_device())?,
-        );
+        let threads = local.iter().product::<usize>();
+        let most = kernel.get_work_group_size(self.context.default_device())?;
         ensure!(
             threads <= most,
             "its block has {threads} threads, and the device's limit for this kernel is {most}"

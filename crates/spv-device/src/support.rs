@@ -41,19 +41,18 @@ impl Support {
         grid: [u32; 3],
         arguments: &Arguments,
     ) -> Result<()> {
-        let (
-            Kernel {
-                reflection, entry, ..
-            },
-            limits,
-        ) = (kernel, &self.limits);
+        let Kernel {
+            reflection, entry, ..
+        } = kernel;
+        let limits = &self.limits;
         ensure!(
             reflection.api == self.api,
             "it is compiled for {}, not for {}",
             reflection.api,
             self.api
         );
-        let (needed, newest) = (reflection.spirv_version, self.spirv_version);
+        let needed = reflection.spirv_version;
+        let newest = self.spirv_version;
         ensure!(
             needed <= newest,
             "it is SPIR-V {needed}, and the device reads up to {newest}"
@@ -96,13 +95,15 @@ impl Support {
             limits.grid
         );
 
-        let (needed, most) = (entry.workgroup_memory, limits.workgroup_memory);
+        let needed = entry.workgroup_memory;
+        let most = limits.workgroup_memory;
         ensure!(
             needed <= most,
             "it needs {needed} bytes of workgroup memory, and the limit is {most}"
         );
         for memory in &arguments.memories {
-            let (size, most) = (crate::padded(memory.len()) as u64, limits.buffer_size);
+            let size = crate::padded(memory.len()) as u64;
+            let most = limits.buffer_size;
             ensure!(
                 size <= most,
                 "a buffer has {size} bytes, and the limit is {most}"

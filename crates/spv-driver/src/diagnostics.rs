@@ -116,7 +116,8 @@ impl Diagnostics {
         let (_, line, column) = loc
             .position(&self.source)
             .filter(|position| position.0 == self.source.name)?;
-        let (text, mut line) = (&self.source.text, self.source.line_range(line)?);
+        let text = &self.source.text;
+        let mut line = self.source.line_range(line)?;
         line.end -= usize::from(text[line.clone()].ends_with('\r'));
         let offset = text
             .floor_char_boundary((line.start + (column as usize).saturating_sub(1)).min(line.end));

@@ -71,7 +71,8 @@ impl<'a> Expectation<'a> {
 
     /// In the `-re` form the text is literal, but for regular expressions in further double braces.
     fn compile(&mut self) -> Result<(), String> {
-        let (mut pattern, mut rest) = (String::from("(?s)"), self.text);
+        let mut pattern = String::from("(?s)");
+        let mut rest = self.text;
         while let Some((literal, inside)) = rest.split_once("{{") {
             let end = inside
                 .find("}}")
@@ -164,8 +165,9 @@ impl Diagnostics {
                     .filter(|_| name == self.source.name),
                 None => expected.get_mut(&None),
             };
-            let (severity, mut is_met, mut near_miss) =
-                (severity_name(found.severity), false, None);
+            let severity = severity_name(found.severity);
+            let mut is_met = false;
+            let mut near_miss = None;
             let candidates = candidates
                 .into_iter()
                 .flatten()

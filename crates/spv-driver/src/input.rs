@@ -97,13 +97,16 @@ impl Input {
 
     /// The sections between occurrences of `marker`, and a warning for each marker that lacks its last characters.
     pub fn split(&self, marker: &str) -> (Vec<Range<usize>>, Diagnostics) {
-        let (text, marker) = (self.source.text.as_bytes(), marker.as_bytes());
+        let text = self.source.text.as_bytes();
+        let marker = marker.as_bytes();
         let stem = if marker.len() > 3 {
             &marker[..marker.len() - 2]
         } else {
             marker
         };
-        let (mut sections, mut warnings, mut start) = (Vec::new(), Vec::new(), 0);
+        let mut sections = Vec::new();
+        let mut warnings = Vec::new();
+        let mut start = 0;
         for found in memchr::memmem::find_iter(text, stem).take_while(|_| !marker.is_empty()) {
             if found < start {
                 continue;
@@ -170,7 +173,8 @@ fn from_utf8(bytes: Vec<u8>) -> String {
         _ => Within::Code,
     };
     String::from_utf8(bytes).unwrap_or_else(|error| {
-        let (mut text, mut within) = (String::new(), Within::Code);
+        let mut text = String::new();
+        let mut within = Within::Code;
         for chunk in error.as_bytes().utf8_chunks() {
             text.push_str(chunk.valid());
             within = chunk.valid().bytes().fold(within, step);

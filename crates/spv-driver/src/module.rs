@@ -46,10 +46,8 @@ impl Module {
     /// Reads and verifies one section of `input`.
     pub fn read(input: &Input, section: Range<usize>, options: &ReadOptions) -> Result<Self> {
         let mut ir = Ir::new(DIALECTS, input.source().clone());
-        let (era, old_syntax) = (
-            input.era(options.era),
-            input.old_era().or(options.era).map(Era::syntax),
-        );
+        let era = input.era(options.era);
+        let old_syntax = input.old_era().or(options.era).map(Era::syntax);
         let top = match &input.binary {
             Some(bytes) => deserialize(&mut ir, bytes, options),
             None => spv_syntax::parse(
@@ -155,10 +153,8 @@ impl Module {
             generic: true,
             ..PrintOptions::default()
         };
-        let (original, options) = (
-            spv_syntax::print_to_string(self.op(), &plain),
-            self.options.clone(),
-        );
+        let original = spv_syntax::print_to_string(self.op(), &plain);
+        let options = self.options.clone();
         let options = ReadOptions {
             era: self.era.is_old().then_some(self.era),
             ..options

@@ -171,7 +171,8 @@ impl Context<'_> {
         element: Element,
         value: Reg,
     ) -> Fallible {
-        let (heap, lanes) = (&mut self.shared.heap, &mut self.frame[value.slots()]);
+        let heap = &mut self.shared.heap;
+        let lanes = &mut self.frame[value.slots()];
         if stores {
             heap.write(place, element, lanes)
         } else {

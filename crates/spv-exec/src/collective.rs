@@ -78,7 +78,8 @@ impl Subgroup {
                 })?
             }
             Self::Shuffle(mode) => {
-                let (offset, width) = (number(2)?, number(1)?);
+                let offset = number(2)?;
+                let width = number(1)?;
                 let source = match mode {
                     ShuffleMode::Xor => own ^ offset,
                     ShuffleMode::Up => own - offset,

@@ -117,7 +117,9 @@ impl Float {
             shift @ 0.. => u128::from(digits) << shift,
             _ => 1,
         };
-        let (kept, rest, half) = ((scaled >> 64) as u64, scaled as u64, 1 << 63);
+        let kept = (scaled >> 64) as u64;
+        let rest = scaled as u64;
+        let half = 1 << 63;
         let inward = match mode {
             RoundingMode::TowardZero => true,
             RoundingMode::Downward => !negative,
@@ -140,7 +142,8 @@ impl Float {
             return a.mul_add(b, c).to_bits();
         }
         // The product is exact. An inexact sum moves to its odd neighbour, which no later rounding takes for a tie.
-        let (product, sum) = (a * b, a * b + c);
+        let product = a * b;
+        let sum = a * b + c;
         let lost = (product - (sum - (sum - product))) + (c - (sum - product));
         self.encode(match sum.to_bits() % 2 {
             0 if lost > 0.0 => sum.next_up(),

@@ -81,7 +81,8 @@ impl Machine<'_> {
             else {
                 return Ok(());
             };
-            let (op, progress) = (self.ir.op(waiting.op()), first.progress());
+            let op = self.ir.op(waiting.op());
+            let progress = first.progress();
             let Step::Meet(collective, _) = waiting.step() else {
                 return Err(first.error("cannot launch a kernel from within a kernel".into(), op));
             };

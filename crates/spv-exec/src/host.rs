@@ -47,7 +47,8 @@ impl Machine<'_> {
         arguments: &mut Arguments,
         run: impl FnOnce(&mut Self, &[Lane]) -> Result,
     ) -> Result {
-        let (types, given) = (inputs(function), arguments.values.len());
+        let types = inputs(function);
+        let given = arguments.values.len();
         ensure!(
             function,
             types.len() == given,
@@ -164,7 +165,8 @@ impl Machine<'_> {
         launch: Launch,
         lanes: &[Lane],
     ) -> Result {
-        let (here, there) = (self.shared.index, Format::int(device.index_width));
+        let here = self.shared.index;
+        let there = Format::int(device.index_width);
         let (mut arguments, sources) = self
             .export(launch.kernel, lanes, there)
             .map_err(|fault| fault.at(op, ""))?;
@@ -200,7 +202,8 @@ impl Machine<'_> {
         mut lanes: &[Lane],
         index: Format,
     ) -> Fallible<(Arguments, Vec<(usize, bool)>)> {
-        let (mut arguments, mut sources) = (Arguments::default(), Vec::new());
+        let mut arguments = Arguments::default();
+        let mut sources = Vec::new();
         for &ty in inputs(kernel) {
             let own = lanes
                 .split_off(..lane_count(ty)?)

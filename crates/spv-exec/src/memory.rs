@@ -61,9 +61,8 @@ impl Descriptor<'_> {
 
     /// The memory, and the position in it of the element at `indices`.
     pub fn locate(self, indices: &[i64]) -> Fallible<(usize, i64)> {
-        let (memory, shape) = (self.memory()?, || {
-            Vec::from_iter(self.dimensions().map(|(size, _)| size))
-        });
+        let memory = self.memory()?;
+        let shape = || Vec::from_iter(self.dimensions().map(|(size, _)| size));
         require!(
             self.contains(indices),
             "is out of bounds: index {indices:?} in a memref of shape {:?}",
@@ -87,10 +86,8 @@ pub fn points(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> {
         .all(|&size| size > 0)
         .then(|| vec![0; shape.len()]);
     std::iter::successors(first, move |point| {
-        let (mut next, axis) = (
-            point.clone(),
-            (0..shape.len()).rfind(|&axis| point[axis] + 1 < shape[axis])?,
-        );
+        let mut next = point.clone();
+        let axis = (0..shape.len()).rfind(|&axis| point[axis] + 1 < shape[axis])?;
         next[axis] += 1;
         next[axis + 1..].fill(0);
         Some(next)
@@ -164,7 +161,8 @@ impl Memory {
 
     /// The bytes of the element at `position`.
     pub fn range(&self, position: i64, element: Element) -> Fallible<Range<usize>> {
-        let (size, count) = (element.bytes(), self.bytes.len() / element.bytes());
+        let size = element.bytes();
+        let count = self.bytes.len() / element.bytes();
         match usize::try_from(position) {
             Ok(at) if at < count => Ok(at * size..(at + 1) * size),
             _ => Err(self.fault(format!(
@@ -208,10 +206,8 @@ impl Heap {
             self.memories.push(Memory::default());
             self.memories.len() - 1
         });
-        let (written, generation) = (
-            vec![origin.is_none(); bytes.len()],
-            self.memories[index].generation,
-        );
+        let written = vec![origin.is_none(); bytes.len()];
+        let generation = self.memories[index].generation;
         self.memories[index] = Memory {
             bytes,
             written,
@@ -228,7 +224,8 @@ impl Heap {
     }
 
     pub fn allocate(&mut self, size: u128, origin: Op) -> Fallible<usize> {
-        let (total, limit) = (size + u128::from(self.used + OVERHEAD), self.limit);
+        let total = size + u128::from(self.used + OVERHEAD);
+        let limit = self.limit;
         require!(
             total <= limit.into(),
             "allocates {size} bytes, which takes the run beyond its limit of {limit}"

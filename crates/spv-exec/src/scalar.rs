@@ -244,10 +244,8 @@ pub fn comparison(predicate: &str, format: Format) -> Operation {
         (_, "ge") => [false, true, true],
         _ => [false; 3],
     };
-    let (signed, if_unordered) = (
-        predicate.starts_with('s'),
-        predicate.starts_with(['u', 't']),
-    );
+    let signed = predicate.starts_with('s');
+    let if_unordered = predicate.starts_with(['u', 't']);
     Operation::total(move |[a, b, _]| {
         let order = match format.float {
             Some(float) => float.decode(a).partial_cmp(&float.decode(b)),
@@ -268,7 +266,8 @@ pub fn conversion(from: Format, to: Format, signed: bool) -> Operation {
         }
         (Some(from), Some(to)) => Operation::total(move |[a, ..]| to.encode(from.decode(a))),
         (Some(from), None) => Operation::partial(move |[a, ..]| {
-            let (value, number) = (from.decode(a), from.decode(a) as i128);
+            let value = from.decode(a);
+            let number = from.decode(a) as i128;
             (!value.is_nan() && to.holds(number, signed))
                 .then_some(to.wrap(number as u64))
                 .ok_or(Undefined::Poison)

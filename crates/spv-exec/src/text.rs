@@ -115,10 +115,8 @@ fn convert(template: &mut &[u8], format: Format, bits: u64, out: &mut Vec<u8>) -
             .map_or("", |sign| sign.0)
     };
     let radix = |prefix| if has(b'#') && bits != 0 { prefix } else { "" };
-    let (least, signed) = (
-        precision.unwrap_or(1),
-        format.number(bits, format.width > 1),
-    );
+    let least = precision.unwrap_or(1);
+    let signed = format.number(bits, format.width > 1);
     let (prefix, digits) = match (
         letter.to_ascii_lowercase(),
         format.float.map(|float| float.decode(bits)),

@@ -67,7 +67,8 @@ impl Thread {
             .local
             .place
             .map_or(1, |place| place.block_size.iter().product::<u32>() as usize);
-        let (base, room) = (self.stack.len(), MAX_STACK_LANES / threads);
+        let base = self.stack.len();
+        let room = MAX_STACK_LANES / threads;
         require!(
             self.frames.len() < MAX_CALL_DEPTH,
             "nests calls more than {MAX_CALL_DEPTH} deep"
@@ -230,7 +231,9 @@ impl<'a> Machine<'a> {
     /// Runs `thread` until it ends, or waits at a collective op or a launch.
     pub fn run(&mut self, thread: &mut Thread) -> Result {
         while let Some(frame) = thread.frames.last_mut() {
-            let (function, base, allocas) = (frame.function.clone(), frame.base, frame.allocas);
+            let function = frame.function.clone();
+            let base = frame.base;
+            let allocas = frame.allocas;
             let outcome = self.run_frame(
                 &function,
                 &mut frame.at,

@@ -43,7 +43,8 @@ pub(crate) enum Anchor {
 
 impl Anchor {
     fn holds(self, text: &[u8], at: usize) -> bool {
-        let (before, after) = (text[..at].last(), text.get(at));
+        let before = text[..at].last();
+        let after = text.get(at);
         let in_word = |byte: Option<&u8>| {
             byte.is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
         };

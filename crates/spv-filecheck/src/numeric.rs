@@ -95,11 +95,9 @@ impl Format {
 
     /// `None` for a negative number in an unsigned format.
     fn write(self, value: i128) -> Option<String> {
-        let (prefix, width, magnitude) = (
-            self.prefix(),
-            usize::from(self.min_digits),
-            value.unsigned_abs(),
-        );
+        let prefix = self.prefix();
+        let width = usize::from(self.min_digits);
+        let magnitude = value.unsigned_abs();
         match self.letter {
             b'd' if value < 0 => Some(format!("-{magnitude:0width$}")),
             _ if value < 0 => None,

@@ -39,7 +39,8 @@ impl Cfg {
             FxHashMap::default()
         };
         let empty = || Vec::from_iter(blocks.iter().map(|_| Edges::new()));
-        let (mut successors, mut predecessors) = (empty(), empty());
+        let mut successors = empty();
+        let mut predecessors = empty();
         for (from, &block) in blocks.iter().enumerate() {
             for to in ir
                 .block_successors(block)
@@ -114,11 +115,9 @@ impl Dominators {
     pub fn new(cfg: &Cfg) -> Self {
         const UNREACHED: usize = usize::MAX;
         // Until the end, blocks are known by their rank in the search.
-        let (mut rank, mut blocks, mut idom) = (
-            PerBlock::from_elem(UNREACHED, cfg.blocks.len()),
-            PerBlock::new(),
-            PerBlock::new(),
-        );
+        let mut rank = PerBlock::from_elem(UNREACHED, cfg.blocks.len());
+        let mut blocks = PerBlock::new();
+        let mut idom = PerBlock::new();
         let enter = |block: u32, parent: u32| {
             rank[block as usize] = blocks.len();
             blocks.push(block);
@@ -128,7 +127,8 @@ impl Dominators {
 
         let mut ancestor = PerBlock::from_slice(&idom);
         let mut semi: PerBlock<usize> = (0..blocks.len()).collect();
-        let (mut least, mut path) = (PerBlock::from_slice(&semi), PerBlock::new());
+        let mut least = PerBlock::from_slice(&semi);
+        let mut path = PerBlock::new();
         for current in (1..blocks.len()).rev() {
             let predecessors = cfg.predecessors[blocks[current] as usize]
                 .iter()
@@ -157,7 +157,8 @@ impl Dominators {
             while idom[current] > semi[current] {
                 idom[current] = idom[idom[current]];
             }
-            let (block, parent) = (blocks[current], blocks[idom[current]]);
+            let block = blocks[current];
+            let parent = blocks[idom[current]];
             tree.parent[block as usize] = Some(parent);
             tree.children[parent as usize].push(block);
         }

@@ -97,7 +97,9 @@ fn round_shift(value: u128, shift: i32) -> u128 {
         return value << -shift;
     }
     let shift = shift.min(127) as u32;
-    let (kept, dropped, half) = (value >> shift, value & ones(shift), 1 << (shift - 1));
+    let kept = value >> shift;
+    let dropped = value & ones(shift);
+    let half = 1 << (shift - 1);
     kept + u128::from(dropped > half || dropped == half && kept & 1 == 1)
 }
 
@@ -165,10 +167,8 @@ impl FloatKind {
         } = self.format();
         let negative = bits >> (exponent_bits + fraction_bits) & 1 == 1;
         let point = self.precision() - 1;
-        let (field, fraction) = (
-            bits >> fraction_bits & ones(exponent_bits),
-            bits & ones(point),
-        );
+        let field = bits >> fraction_bits & ones(exponent_bits);
+        let fraction = bits & ones(point);
         let is_top = field == ones(exponent_bits);
         let magnitude = match specials {
             Specials::X87 if field != 0 && bits >> point & 1 == 0 => Magnitude::Nan(0),
@@ -202,7 +202,8 @@ impl FloatKind {
         } = self.format();
         let point = self.precision() - 1;
         // Until the last step, the leading bit of an x87 significand is left out as it is in other formats.
-        let (infinity, all_ones) = (ones(exponent_bits) << point, ones(exponent_bits + point));
+        let infinity = ones(exponent_bits) << point;
+        let all_ones = ones(exponent_bits + point);
         let (largest, overflow) = match specials {
             Specials::Ieee | Specials::X87 => (infinity - 1, infinity),
             Specials::NanAllOnes | Specials::Scale => (all_ones - 1, all_ones),

@@ -54,7 +54,8 @@ fn parse_spv(p: &mut Parser) -> Result<Attr> {
     let start = p.offset();
     if mnemonic == "entry_point_abi" && p.eat(Token::Less) && p.eat_keyword("local_size") {
         p.expect(Token::Equal)?;
-        let (loc, size) = (p.loc(), p.attr()?);
+        let loc = p.loc();
+        let size = p.attr()?;
         p.expect(Token::Greater)?;
         return entry_point(size)
             .ok_or_else(|| p.error_at(loc, "expected 'local_size' to be up to three integers"));
@@ -139,10 +140,8 @@ fn interface_variable(fields: Attr) -> Option<Attr> {
         Some(class) => Some(StorageClass::from_word(number(class)?)?),
         None => None,
     };
-    let (descriptor_set, binding) = (
-        number(fields.entry("descriptor_set")?)?,
-        number(fields.entry("binding")?)?,
-    );
+    let descriptor_set = number(fields.entry("descriptor_set")?)?;
+    let binding = number(fields.entry("binding")?)?;
     Some(Attr::of(InterfaceVarAbi {
         descriptor_set,
         binding,
@@ -180,10 +179,8 @@ fn limits(entries: &[NamedAttr]) -> Option<Attr> {
 }
 
 fn matrix_properties(fields: Attr) -> Option<Attr> {
-    let (size, ty) = (
-        |name| number(fields.entry(name)?),
-        |name| fields.entry(name)?.as_type(),
-    );
+    let size = |name| number(fields.entry(name)?);
+    let ty = |name| fields.entry(name)?.as_type();
     Some(Attr::of(CoopMatrixPropertiesNv {
         m_size: size("m_size")?,
         n_size: size("n_size")?,

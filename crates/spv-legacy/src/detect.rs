@@ -15,7 +15,10 @@ impl Era {
         {
             return None;
         }
-        let (mut era, mut says_spv, mut says_std, mut says_func_func) = (V11, false, false, false);
+        let mut era = V11;
+        let mut says_spv = false;
+        let mut says_std = false;
+        let mut says_func_func = false;
         for word in words(text) {
             let name = word.text.trim_start_matches(['!', '#']);
             if is_modern(name) {
@@ -45,7 +48,8 @@ fn names_function(rest: &str) -> bool {
 /// A test at the speed of a substring search, which spares modern text the reading of every word.
 fn may_be_old(text: &[u8]) -> bool {
     ["spv.", "func ", "\"std."].into_iter().any(|needle| {
-        let (finder, mut from) = (memmem::Finder::new(needle), 0);
+        let finder = memmem::Finder::new(needle);
+        let mut from = 0;
         while let Some(found) = finder.find(&text[from..]).map(|found| from + found) {
             let before = &text[..found];
             from = found + needle.len();

@@ -154,8 +154,10 @@ pub fn parse_either(p: &mut Parser, state: &mut OpState) -> Result {
     let Some(old) = Form::of(V11, state.kind) else {
         return p.custom_form(state);
     };
-    let (start, mut attempt) = (p.offset(), OpState::new(state.kind, state.loc));
-    let (outcome, reached) = (old.parse(p, &mut attempt), p.offset());
+    let start = p.offset();
+    let mut attempt = OpState::new(state.kind, state.loc);
+    let outcome = old.parse(p, &mut attempt);
+    let reached = p.offset();
     // Several of today's forms only go on where the old ones end.
     if outcome.is_ok() && !p.at(Token::Arrow) && !p.at(Token::Comma) && !p.at_keyword("from") {
         *state = attempt;
@@ -184,9 +186,11 @@ fn resolve_untyped<'s>(p: &mut Parser<'s>, operand: Operand<'s>, usual: Type) ->
 
 /// `%base[%i, %j] : pointer, i32, i32`. The first releases had no types for the indices.
 fn parse_chain(p: &mut Parser, state: &mut OpState) -> Result {
-    let (base, indices) = (p.operand()?, p.operands_in(Token::LeftSquare)?);
+    let base = p.operand()?;
+    let indices = p.operands_in(Token::LeftSquare)?;
     let ty = parse_type_suffix(p, state)?;
-    let (kind, loc) = (state.kind, state.loc);
+    let kind = state.kind;
+    let loc = state.loc;
     let fault = |message: String| Error::new(loc, format!("'{kind}' op {message}"));
     state.operands.push(p.resolve(base, ty)?);
     if p.eat(Token::Comma) {
@@ -257,7 +261,8 @@ fn print_reduction(p: &mut Printer, op: OpRef) {
 
 /// `%a, %b : composite`
 fn parse_construct(p: &mut Parser, state: &mut OpState) -> Result {
-    let (loc, parts) = (p.loc(), p.operands()?);
+    let loc = p.loc();
+    let parts = p.operands()?;
     let ty = parse_type_suffix(p, state)?;
     p.require(
         spirv::is_composite(ty),
@@ -289,7 +294,8 @@ fn parse_block_read(p: &mut Parser, state: &mut OpState) -> Result {
         .at(Token::String)
         .then(|| p.enum_keyword_or_string(StorageClass::DEF, "storage_class"))
         .transpose()?;
-    let (pointer, ty) = (p.operand()?, parse_type_suffix(p, state)?);
+    let pointer = p.operand()?;
+    let ty = parse_type_suffix(p, state)?;
     let storage = written
         .and_then(StorageClass::from_attr)
         .or_else(|| spirv::storage_class(p.known_type(pointer)?));
@@ -314,7 +320,8 @@ fn print_block_read(p: &mut Printer, op: OpRef) {
 /// Reads `[1, 2 : i32]`.
 fn parse_position(p: &mut Parser) -> Result<Vec<i64>> {
     p.list(Token::LeftSquare, |p| {
-        let (loc, number) = (p.loc(), p.attr()?);
+        let loc = p.loc();
+        let number = p.attr()?;
         number
             .as_i64()
             .ok_or_else(|| p.op_error(loc, "expected an integer position"))
@@ -323,7 +330,8 @@ fn parse_position(p: &mut Parser) -> Result<Vec<i64>> {
 
 /// `%part, %vector[1 : i32] : part into vector`
 fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
-    let (loc, operands) = (p.loc(), p.operands()?);
+    let loc = p.loc();
+    let operands = p.operands()?;
     state.set_attr(
         "static_position",
         Attr::dense_array(Type::I64, parse_position(p)?),
@@ -339,7 +347,8 @@ fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
 fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
     let source = p.operand()?;
     let position = parse_position(p)?;
-    let (loc, ty) = (p.loc(), parse_type_suffix(p, state)?);
+    let loc = p.loc();
+    let ty = parse_type_suffix(p, state)?;
     let rest = ty
         .shape()
         .filter(|_| ty.is_vector())
@@ -376,7 +385,8 @@ fn print_extract(p: &mut Printer, op: OpRef) {
 
 /// `%scalar : vector`
 pub fn parse_splat(p: &mut Parser, state: &mut OpState) -> Result {
-    let (scalar, ty) = (p.operand()?, parse_type_suffix(p, state)?);
+    let scalar = p.operand()?;
+    let ty = parse_type_suffix(p, state)?;
     state.results.push(ty);
     p.resolve_all(&[scalar], ty.element_or_self(), &mut state.operands)
 }
@@ -390,7 +400,8 @@ pub fn parse_element(p: &mut Parser, state: &mut OpState) -> Result {
                 .and_then(|scalar| p.expect(Token::Comma).and(Ok(scalar)))
         })
         .transpose()?;
-    let (source, mut index) = (p.operand()?, Default::default());
+    let source = p.operand()?;
+    let mut index = Default::default();
     p.expect(Token::LeftSquare)?;
     p.typed_operands(&mut index)?;
     p.expect(Token::RightSquare)?;

@@ -39,8 +39,11 @@ pub fn parse(p: &mut Parser) -> Result<Type> {
 
 /// Reads a typed pointer, and returns it with its pointee.
 pub fn typed_pointer(p: &mut Parser) -> Result<(Type, Type)> {
-    let (loc, start, name) = (p.loc(), p.offset(), p.spelling());
-    let (ty, end) = (p.ty()?, p.offset());
+    let loc = p.loc();
+    let start = p.offset();
+    let name = p.spelling();
+    let ty = p.ty()?;
+    let end = p.offset();
     p.seek(start);
     p.bump();
     let pointee = match name {
@@ -70,7 +73,8 @@ fn scalar(p: &mut Parser) -> Result<Type> {
 type Reader = fn(&mut Parser) -> Result<Type>;
 
 fn member(p: &mut Parser, read: Reader) -> Result<Type> {
-    let (loc, ty) = (p.loc(), p.nested(read)?);
+    let loc = p.loc();
+    let ty = p.nested(read)?;
     p.require(
         is_value_type(ty),
         loc,
@@ -81,7 +85,8 @@ fn member(p: &mut Parser, read: Reader) -> Result<Type> {
 
 /// Reads `4 x type`, as a vector or as an array.
 fn sequence(p: &mut Parser, read: Reader, is_vector: bool) -> Result<Type> {
-    let (loc, shape) = (p.loc(), p.dimension_list(false)?);
+    let loc = p.loc();
+    let shape = p.dimension_list(false)?;
     let [count] = shape[..] else {
         return Err(p.error_at(loc, "expected ? x <type>"));
     };

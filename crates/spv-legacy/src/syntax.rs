@@ -24,7 +24,8 @@ impl OldText for Era {
 
 impl OldSyntax for Era {
     fn parse_op(&self, p: &mut Parser, is_named: bool) -> Result<Option<Op>> {
-        let (loc, name) = (p.loc(), p.spelling());
+        let loc = p.loc();
+        let name = p.spelling();
         if names::DROPPED.contains(&name.trim_matches('"')) {
             return skip_terminator(p).map(|()| None);
         }

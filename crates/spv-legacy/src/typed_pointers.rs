@@ -11,7 +11,8 @@ pub fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
     if p.eat_keyword("volatile") {
         state.set_attr("volatile_", Attr::unit());
     }
-    let (loc, operands) = (p.loc(), p.operands()?);
+    let loc = p.loc();
+    let operands = p.operands()?;
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
     let (pointer, pointee) = typed_pointer(p)?;
@@ -32,7 +33,8 @@ pub fn parse_address(p: &mut Parser, state: &mut OpState) -> Result {
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
     p.expect(Token::LeftParen)?;
-    let (loc, (pointer, pointee)) = (p.loc(), typed_pointer(p)?);
+    let loc = p.loc();
+    let (pointer, pointee) = typed_pointer(p)?;
     let mut types = vec![pointer];
     while p.eat(Token::Comma) {
         types.push(p.ty()?);
@@ -42,7 +44,8 @@ pub fn parse_address(p: &mut Parser, state: &mut OpState) -> Result {
     state.results.push(p.ty()?);
     p.resolve_each(&operands, &types, loc, &mut state.operands)?;
 
-    let (mut within, mut next) = (None::<Type>, 1);
+    let mut within = None::<Type>;
+    let mut next = 1;
     for (position, index) in indices.iter_mut().enumerate() {
         if *index == DYNAMIC_INDEX {
             let is_member = matches!(within.and_then(Type::get), Some(LlvmType::Struct { .. }));

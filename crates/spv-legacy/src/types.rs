@@ -83,12 +83,14 @@ fn starts_members(p: &Parser) -> bool {
 
 /// Reads `8x16xf32, Device`, if the type ends there. Only an accumulator allows all that the old type did.
 fn parse_matrix_without_use(p: &mut Parser) -> Result<Option<Type>> {
-    let (loc, shape) = (p.loc(), p.dimension_list(false)?);
+    let loc = p.loc();
+    let shape = p.dimension_list(false)?;
     let shape = <[i64; 2]>::try_from(&shape[..])
         .ok()
         .filter(|shape| shape.iter().all(|&size| size <= u32::MAX.into()));
     let shape = shape.ok_or_else(|| p.error_at(loc, "expected rows and columns size"))?;
-    let (loc, element) = (p.loc(), p.ty()?);
+    let loc = p.loc();
+    let element = p.ty()?;
     p.require(
         spirv::is_scalar(element),
         loc,

@@ -60,12 +60,14 @@ impl Expander {
 
     /// Expands `ops`, which are in pre-order, with the arguments of their regions.
     pub fn run(mut self, ir: &mut Ir, ops: &[Op], expansion: &mut impl Expansion) -> Result {
-        let (c, mut replaced) = (Code::new(ir), Vec::new());
+        let c = Code::new(ir);
+        let mut replaced = Vec::new();
         for &op in ops {
             let is_expanded = |ty: Type| expansion.parts(ty).is_some();
             let has_expanded =
                 |op: OpRef| op.operand_types().chain(op.result_types()).any(is_expanded);
-            let (affected, blocks) = (has_expanded(c.ir().op(op)), entry_blocks(c.ir().op(op)));
+            let affected = has_expanded(c.ir().op(op));
+            let blocks = entry_blocks(c.ir().op(op));
             c.edit().build_at(op);
             if c.ir().op(op).has(Traits::FUNCTION) {
                 func::expand_signature(&mut c.edit(), op, |ty| flatten([ty], expansion));
@@ -108,7 +110,8 @@ impl Expander {
     }
 
     fn op(&mut self, c: &Code, op: Op, expansion: &mut impl Expansion) -> Result {
-        let (kind, passes_on) = (c.ir().op(op).kind(), passes_values_on(c.ir().op(op)));
+        let kind = c.ir().op(op).kind();
+        let passes_on = passes_values_on(c.ir().op(op));
         let in_graph = c.ir().op(op).ancestors().any(|up| {
             up.regions()
                 .iter()

@@ -58,17 +58,16 @@ fn lower_branch(cx: &mut Cx, op: Op, values: &[Value]) -> Converted {
 fn lower_cond_branch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let old = cx.ir.op(op);
     let side = |index: usize, name| (old.successors()[index], &operands[old.operand_range(name)]);
-    let (yes, no) = (side(0, "trueDestOperands"), side(1, "falseDestOperands"));
+    let yes = side(0, "trueDestOperands");
+    let no = side(1, "falseDestOperands");
     spirv::branch_conditional(cx.ir, operands[0], yes, no);
     finish(cx, op)
 }
 
 fn lower_switch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (ty, edges, cases) = (
-        cx.ir.op(op).operand_type(0),
-        cf::edges(cx.ir.op(op)),
-        cf::case_values(cx.ir.op(op)),
-    );
+    let ty = cx.ir.op(op).operand_type(0);
+    let edges = cf::edges(cx.ir.op(op));
+    let cases = cf::case_values(cx.ir.op(op));
     require!(
         ty != Type::I1,
         "SPIR-V cannot switch on a boolean; use cf.cond_br"

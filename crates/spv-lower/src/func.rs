@@ -65,15 +65,14 @@ pub(crate) fn replace_function(
 }
 
 fn lower_func(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let (ty, attrs) = (converted_signature(cx, op)?, cx.ir.op(op).attrs());
+    let ty = converted_signature(cx, op)?;
+    let attrs = cx.ir.op(op).attrs();
     replace_function(cx, op, ty, &attrs)
 }
 
 fn lower_call(cx: &mut Cx, op: Op, args: &[Value]) -> Converted {
-    let (results, attrs) = (
-        Vec::from_iter(cx.ir.op(op).result_types()),
-        cx.ir.op(op).attrs(),
-    );
+    let results = Vec::from_iter(cx.ir.op(op).result_types());
+    let attrs = cx.ir.op(op).attrs();
     require!(results.len() <= 1, "{ONE_RESULT}");
     let results = cx.convert_types(results)?;
     let call = cx.ir.create_op(spirv::FunctionCall, args, &results, &attrs);

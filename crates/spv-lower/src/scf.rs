@@ -123,10 +123,8 @@ fn lower_if(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 }
 
 fn lower_switch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (values, bits) = (
-        cx.ir.op(op).required("cases").ints(),
-        cx.target.index_type().constant_bits(),
-    );
+    let values = cx.ir.op(op).required("cases").ints();
+    let bits = cx.target.index_type().constant_bits();
     if let Some(value) = values
         .clone()
         .find(|&value| bits == 32 && i32::try_from(value).is_err())
@@ -165,18 +163,17 @@ fn lower_execute_region(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 }
 
 fn lower_for(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (source_type, is_signed, loc) = (
-        cx.ir.op(op).operand_type(0),
-        !scf::is_unsigned(cx.ir.op(op)),
-        cx.ir.op(op).loc(),
-    );
+    let source_type = cx.ir.op(op).operand_type(0);
+    let is_signed = !scf::is_unsigned(cx.ir.op(op));
+    let loc = cx.ir.op(op).loc();
     require!(
         source_type != Type::I1,
         "SPIR-V cannot count in a boolean; use a wider counter"
     );
     let [lower, upper, step] =
         [0, 1, 2].map(|index| scalar::extend(cx, operands[index], source_type, is_signed));
-    let (variables, inits) = (result_variables(cx, op)?, &operands[3..]);
+    let variables = result_variables(cx, op)?;
+    let inits = &operands[3..];
     let bound = |value| {
         cx.ir.constant(value).and_then(|bound| {
             if is_signed {
@@ -196,7 +193,8 @@ fn lower_for(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let first = Values::from_iter([lower].iter().chain(inits).copied());
     let looped = Construct::new(cx.ir, spirv::Loop, &[]);
     let header = looped.add_block(cx.ir, &Vec::from_iter(cx.ir.types(&first)));
-    let (body, counter) = (adopt(cx, looped, op, 0), cx.ir.args(header)[0]);
+    let body = adopt(cx, looped, op, 0);
+    let counter = cx.ir.args(header)[0];
     for (index, arg) in cx.ir.take_args(body).into_iter().enumerate() {
         cx.replace_value(arg, cx.ir.args(header)[index]);
     }

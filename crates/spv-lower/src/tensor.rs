@@ -27,10 +27,8 @@ pub static PATTERNS: Patterns = &[Pattern::new(tensor::Extract, lower_extract)];
 
 /// Only memory can be indexed by a value, so the array goes through a variable.
 fn lower_extract(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (array, shape) = (
-        operands[0],
-        cx.ir.op(op).operand_type(0).shape().unwrap_or_default(),
-    );
+    let array = operands[0];
+    let shape = cx.ir.op(op).operand_type(0).shape().unwrap_or_default();
     // Tests written for mlir-opt expect these to stay.
     require!(
         cx.ir.op(op).result_type(0) != Type::INDEX,

@@ -27,7 +27,8 @@ pub fn try_fold(ir: &mut Ir, op: Op) -> Outcome {
             Outcome::Updated
         }
         None if kind.has(Traits::COMMUTATIVE) && has_constant_on_the_left(ir.op(op)) => {
-            let (left, right) = (ir.op(op).operand(0), ir.op(op).operand(1));
+            let left = ir.op(op).operand(0);
+            let right = ir.op(op).operand(1);
             ir.set_operand(op, 0, right);
             ir.set_operand(op, 1, left);
             Outcome::Updated
@@ -43,7 +44,8 @@ fn has_constant_on_the_left(op: OpRef) -> bool {
 
 fn materialize(ir: &mut Ir, op: Op, results: &[Folded]) -> Option<Values> {
     ir.build_at(op);
-    let (dialect, first_new) = (ir.op(op).kind().dialect(), ir.now());
+    let dialect = ir.op(op).kind().dialect();
+    let first_new = ir.now();
     let own_results = ir.op(op).results();
     let value = |(&folded, result)| {
         let ty = ir.ty(result);
@@ -62,7 +64,8 @@ fn materialize(ir: &mut Ir, op: Op, results: &[Folded]) -> Option<Values> {
 
 /// Creates an op with one result, and returns that, or else what the op folds to.
 pub fn create_or_fold(ir: &mut Ir, kind: OpKind, operands: &[Value], ty: Type) -> Value {
-    let (op, position) = (ir.create_op(kind, operands, &[ty], &[]), ir.position());
+    let op = ir.create_op(kind, operands, &[ty], &[]);
+    let position = ir.position();
     let mut outcome = try_fold(ir, op);
     while matches!(outcome, Outcome::Updated) {
         outcome = try_fold(ir, op);

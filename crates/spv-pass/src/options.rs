@@ -76,7 +76,8 @@ impl OptionDef {
 
     /// `value` in the spelling that [`Options`] keeps.
     fn normalize(&self, value: Option<&str>) -> Result<String, String> {
-        let (name, text) = (self.name, unwrap_value(value.unwrap_or_default()));
+        let name = self.name;
+        let text = unwrap_value(value.unwrap_or_default());
         let wanted = match self.kind {
             OptionKind::Flag if matches!(text, "" | "1" | "true" | "True" | "TRUE") => {
                 return Ok("true".into());
@@ -193,7 +194,8 @@ fn unwrap_value(value: &str) -> &str {
 
 /// A test that is true of the characters outside braces and quotes, when it is given a text's characters in order.
 pub(crate) fn outside_brackets() -> impl FnMut(char) -> bool {
-    let (mut depth, mut quote) = (0usize, None);
+    let mut depth = 0usize;
+    let mut quote = None;
     move |c| {
         match (quote, c) {
             (Some(open), _) if c == open => quote = None,

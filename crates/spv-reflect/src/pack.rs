@@ -210,7 +210,8 @@ impl Packer {
                 self.packed.descriptors.insert(binding, memory).is_some()
             }
             (Api::Vulkan, Place::Slot { offset }, Parameter::Scalar { bits, size }) => {
-                let (start, size) = (offset as usize, size as usize);
+                let start = offset as usize;
+                let size = size as usize;
                 let slot = self.packed.scalar_block.get_mut(start..start + size);
                 let slot = slot
                     .ok_or_else(|| format!("has a slot at {offset}, outside the scalar block"))?;
@@ -230,7 +231,9 @@ impl Packer {
 impl Reflection {
     /// Checks `arguments` against the signature of `entry`, and puts each piece in its place.
     pub fn pack(&self, entry: &EntryPoint, arguments: &Arguments) -> Result<Packed, Error> {
-        let (name, expected, given) = (&entry.name, entry.arguments.len(), arguments.values.len());
+        let name = &entry.name;
+        let expected = entry.arguments.len();
+        let given = arguments.values.len();
         if expected != given {
             return Err(Error(format!(
                 "kernel '{name}' takes {expected} arguments, but is given {given}"

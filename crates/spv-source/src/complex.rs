@@ -97,10 +97,8 @@ fn verify_constant(op: OpRef) -> Result {
 
 /// create(re(z), im(z)) = z
 fn fold_create(op: OpRef) -> Option<Fold> {
-    let (re, im) = (
-        op.ir.def_of_kind(op.operand(0), Re)?,
-        op.ir.def_of_kind(op.operand(1), Im)?,
-    );
+    let re = op.ir.def_of_kind(op.operand(0), Re)?;
+    let im = op.ir.def_of_kind(op.operand(1), Im)?;
     (re.operand(0) == im.operand(0)).then(|| re.operand(0).into())
 }
 

@@ -72,7 +72,8 @@ fn parse_attr(p: &mut Parser, mnemonic: &str) -> Result<Option<Attr>> {
 
 /// Reads a key and a value with `separator` between them, or a whole entry.
 fn parse_entry(p: &mut Parser, separator: Token) -> Result<Entry> {
-    let (loc, key) = (p.loc(), p.attr()?);
+    let loc = p.loc();
+    let key = p.attr()?;
     if let Some(entry) = key.get::<Entry>() {
         return Ok(entry.clone());
     }

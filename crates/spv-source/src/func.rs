@@ -110,7 +110,8 @@ fn parse_func(p: &mut Parser, state: &mut OpState) -> Result {
     p.optional_visibility(state);
     let name = p.symbol_name()?;
     let signature = p.signature(false)?;
-    let (loc, visibility) = (p.loc(), state.remove_attr("sym_visibility"));
+    let loc = p.loc();
+    let visibility = state.remove_attr("sym_visibility");
     p.op_attrs_with_keyword(state)?;
     if let Some(inferred) = ["sym_visibility", "sym_name", "function_type"]
         .iter()
@@ -137,7 +138,8 @@ fn print_func(p: &mut Printer, op: OpRef) {
 
 fn parse_call_indirect(p: &mut Parser, state: &mut OpState) -> Result {
     let callee = p.operand()?;
-    let (loc, args) = (p.loc(), p.operands_in(Token::LeftParen)?);
+    let loc = p.loc();
+    let args = p.operands_in(Token::LeftParen)?;
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
     let (inputs, results) = p.function_type()?;
@@ -256,7 +258,8 @@ fn verify_return(op: OpRef) -> Result {
     let Some(function) = op.parent() else {
         return Ok(());
     };
-    let (results, count) = (signature(function).1, op.operands().len());
+    let results = signature(function).1;
+    let count = op.operands().len();
     let name = || name_of(function.required("sym_name"));
     ensure!(
         op,
@@ -282,10 +285,8 @@ fn call_directly(ir: &mut Ir, op: Op) -> Option<()> {
     let callee = call
         .constant(0)
         .filter(|callee| callee.as_symbol().is_some())?;
-    let (args, types) = (
-        Values::from(&call.operands()[1..]),
-        Vec::from_iter(call.result_types()),
-    );
+    let args = Values::from(&call.operands()[1..]);
+    let types = Vec::from_iter(call.result_types());
     let direct = ir.create_op(Call, &args, &types, &[("callee", callee)]);
     ir.replace_op(op, &Values::from_iter(ir.op(direct).results()));
     Some(())

@@ -10,7 +10,8 @@ pub(crate) fn verify_results(op: OpRef, inferred: &[Type]) -> Result {
     if op.result_types().eq(inferred.iter().copied()) {
         return Ok(());
     }
-    let (inferred, found) = (quoted(inferred.iter().copied()), quoted(op.result_types()));
+    let inferred = quoted(inferred.iter().copied());
+    let found = quoted(op.result_types());
     let message = format!(
         "inferred type(s) {inferred} are incompatible with return type(s) of operation {found}"
     );

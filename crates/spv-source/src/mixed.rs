@@ -83,7 +83,8 @@ pub(crate) fn parse<'s>(
     state: &mut OpState,
     name: &'static str,
 ) -> Result<Operands<'s>> {
-    let (mut numbers, mut operands) = (SmallVec::<[i64; 4]>::new(), Operands::new());
+    let mut numbers = SmallVec::<[i64; 4]>::new();
+    let mut operands = Operands::new();
     let read = p.delimited(Token::LeftSquare, " in dynamic index list", |p| {
         let operand = p.optional_operand()?;
         numbers.push(if operand.is_some() {

@@ -76,10 +76,8 @@ pub fn global_variable(ir: &mut Ir, name: &str, ty: Type, attrs: &[NamedAttr]) -
 
 /// The pointer to `global`, a `spirv.GlobalVariable`.
 pub fn address_of(ir: &mut Ir, global: Op) -> Value {
-    let (name, ty) = (
-        ir.op(global).required("sym_name"),
-        global_type(ir.op(global)),
-    );
+    let name = ir.op(global).required("sym_name");
+    let ty = global_type(ir.op(global));
     ir.create_with(AddressOf, &[], ty, &[("variable", Attr::symbol_ref(name))])
 }
 
@@ -123,7 +121,8 @@ impl Construct {
                 .enumeration
                 .map(|control| control.attr(0)),
         );
-        let (entry, merge) = (ir.add_block_to(op, 0, &[]), ir.add_block_to(op, 0, results));
+        let entry = ir.add_block_to(op, 0, &[]);
+        let merge = ir.add_block_to(op, 0, results);
         let merged = spv_ir::Values::from_slice(ir.args(merge));
         ir.at(Position::End(merge), |ir| {
             ir.create_op(Merge, &merged, &[], &[])

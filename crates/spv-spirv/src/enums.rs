@@ -58,7 +58,8 @@ pub(crate) fn parse_case<E: Enumerant>(
     p: &mut Parser,
     unknown: impl FnOnce(&str) -> String,
 ) -> Result<E> {
-    let (loc, name) = (p.loc(), p.keyword()?);
+    let loc = p.loc();
+    let name = p.keyword()?;
     p.find_case(name, E::from_spelling)
         .ok_or_else(|| p.op_error(loc, unknown(name)))
 }

@@ -47,10 +47,8 @@ pub fn vulkan_layout(ty: Type) -> Option<Layout> {
         return struct_layout(fields);
     }
     let element = vulkan_layout(member_type(ty, 0)?)?;
-    let (stride, alignment) = (
-        element.size?.checked_next_multiple_of(element.alignment)?,
-        element.alignment,
-    );
+    let stride = element.size?.checked_next_multiple_of(element.alignment)?;
+    let alignment = element.alignment;
     if ty.is::<RuntimeArrayType>() {
         return Some(Layout {
             ty: runtime_array_type(element.ty, stride),
@@ -83,7 +81,9 @@ fn struct_layout(fields: &StructType) -> Option<Layout> {
     if fields.name().is_some() {
         return None;
     }
-    let (mut members, mut end, mut alignment) = (fields.members().to_vec(), Some(0u32), 1);
+    let mut members = fields.members().to_vec();
+    let mut end = Some(0u32);
+    let mut alignment = 1;
     for member in &mut members {
         let layout = vulkan_layout(member.ty)?;
         let offset = end?.checked_next_multiple_of(layout.alignment)?;

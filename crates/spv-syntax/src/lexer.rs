@@ -141,7 +141,8 @@ pub(crate) fn any_token(text: &[u8], offset: usize) -> (Token, usize, usize) {
 }
 
 const fn word_bytes(with_minus: bool) -> [bool; 256] {
-    let (mut table, mut byte) = ([false; 256], 0u8);
+    let mut table = [false; 256];
+    let mut byte = 0u8;
     while byte < 128 {
         table[byte as usize] = byte.is_ascii_alphanumeric()
             || matches!(byte, b'_' | b'$' | b'.')

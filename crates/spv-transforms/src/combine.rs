@@ -133,7 +133,8 @@ fn is_shareable(op: OpRef) -> bool {
 
 /// Replaces each symbol by the first that differs from it only in name. That may make composites equal in turn.
 fn share_duplicates(ir: &mut Ir, module: Op) -> bool {
-    let (mut originals, mut replaced) = (FxHashMap::default(), FxHashMap::default());
+    let mut originals = FxHashMap::default();
+    let mut replaced = FxHashMap::default();
     for symbol in Vec::from_iter(
         ir.op(module)
             .children()
@@ -141,7 +142,8 @@ fn share_duplicates(ir: &mut Ir, module: Op) -> bool {
             .map(|op| op.id),
     ) {
         let op = ir.op(symbol);
-        let (name, mut attrs) = (op.required("sym_name"), op.attrs());
+        let name = op.required("sym_name");
+        let mut attrs = op.attrs();
         attrs.retain(|attr| attr.0 != "sym_name");
         let original = *originals.entry((op.kind(), attrs)).or_insert(name);
         if original != name {

@@ -33,7 +33,8 @@ impl Interfaces {
 
     /// The interface of `function`: `listed`, then the other variables that it or its callees use, in the order of use.
     pub fn of(&mut self, function: OpRef, listed: &[Attr]) -> Attr {
-        let (mut variables, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut variables = Vec::new();
+        let mut seen = FxHashSet::default();
         // Returns whether any variable is still missing, without which the search can end.
         let mut add = |variable: Attr| {
             if variable
@@ -48,7 +49,8 @@ impl Interfaces {
         let mut goes_on = listed
             .iter()
             .fold(!self.members.is_empty(), |_, &variable| add(variable));
-        let (mut functions, mut callees) = (VecDeque::from([function]), FxHashSet::default());
+        let mut functions = VecDeque::from([function]);
+        let mut callees = FxHashSet::default();
         while let Some(caller) = functions.pop_front().filter(|_| goes_on) {
             goes_on = caller.walk(&mut |op| {
                 if op.is(spirv::FunctionCall) && callees.insert(op.required("callee")) {

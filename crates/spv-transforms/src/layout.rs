@@ -20,7 +20,8 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         .op(root)
         .find_all(|op| op.is(spirv::GlobalVariable) && spirv::lacks_layout(spirv::global_type(op)));
     for global in lacking {
-        let (op, old) = (ir.op(global), spirv::global_type(ir.op(global)));
+        let op = ir.op(global);
+        let old = spirv::global_type(ir.op(global));
         let new = with_layout(old).ok_or_else(|| {
             let pointee = spirv::pointee(old).unwrap_or(old);
             op.plain_error(format!("failed to decorate (unsuported pointee type: '{pointee}')")).and(illegal(
@@ -95,7 +96,8 @@ pub fn retype_users(ir: &mut Ir, pointer: Value) -> Result {
                     format!("it uses a whole aggregate that has no layout; declare it as '{ty}'"),
                 ));
             };
-            let (result, ty) = (op.result(0), Type::of(target));
+            let result = op.result(0);
+            let ty = Type::of(target);
             if ir.ty(result) != ty {
                 ir.set_type(result, ty);
                 changed.push(result);

@@ -95,7 +95,8 @@ fn missing_abi(op: OpRef, what: &str, index: usize) -> Error {
 
 fn lower_arguments(ir: &mut Ir, function: Op, env: TargetEnv) -> Result {
     let op = ir.op(function);
-    let ((inputs, results), is_entry_point) = (spirv::signature(op), entry_point_abi(op).is_some());
+    let (inputs, results) = spirv::signature(op);
+    let is_entry_point = entry_point_abi(op).is_some();
     let has_abi = (0..inputs.len()).any(|index| variable_abi(op, "arg_attrs", index).is_some());
     if has_abi && !is_entry_point {
         return Err(illegal(
@@ -176,7 +177,8 @@ fn declare_entry_point(
     {
         return Err(op.error("has a workgroup size of more than three dimensions"));
     }
-    let (name, interface) = (("fn", reference_to(op)), interfaces.of(op, &[]));
+    let name = ("fn", reference_to(op));
+    let interface = interfaces.of(op, &[]);
     ir.set_current_loc(op.loc());
     ir.create_op(
         spirv::EntryPoint,
@@ -236,7 +238,8 @@ fn declare_mode(ir: &mut Ir, function: NamedAttr, mode: ExecutionMode, values: &
 
 /// A graph keeps its signature, and gets a variable for each input and output.
 fn lower_graph(ir: &mut Ir, graph: Op) -> Result {
-    let ((inputs, results), mut interface) = (spirv::signature(ir.op(graph)), Vec::new());
+    let (inputs, results) = spirv::signature(ir.op(graph));
+    let mut interface = Vec::new();
     let lists = [
         ("arg_attrs", "arg", "argument", inputs),
         ("res_attrs", "res", "result", results),

@@ -42,7 +42,8 @@ fn repeated_value(value: Attr, ty: Type) -> Option<(Attr, bool)> {
     if value.is_splat() {
         return Some((value.splat_value()?, value.element_bits().len() > 1));
     }
-    let ((item, count), member) = (sole_item(value)?, spirv::member_type(ty, 0)?);
+    let (item, count) = sole_item(value)?;
+    let member = spirv::member_type(ty, 0)?;
     if (1..count).any(|index| spirv::member_type(ty, index) != Some(member)) {
         return None;
     }

@@ -74,10 +74,8 @@ fn meaning(op: OpRef) -> Option<(OpKind, Vec<NamedAttr<'static>>)> {
 fn replace(ir: &mut Ir, op: Op, target: TargetEnv) -> Option<()> {
     let old = ir.op(op);
     let (kind, attrs) = meaning(old)?;
-    let (operands, results) = (
-        Values::from(old.operands()),
-        Vec::from_iter(old.result_types()),
-    );
+    let operands = Values::from(old.operands());
+    let results = Vec::from_iter(old.result_types());
     if operands.len() != kind.operands.len() || results.len() != kind.results.len() {
         return None;
     }

@@ -35,15 +35,14 @@ fn run(cx: &mut PassContext, module: Op) -> Result {
             bindings.entry((set, binding)).or_default().push(global.id);
         }
     }
-    let (mut names, mut types) = (FxHashMap::default(), FxHashMap::default());
+    let mut names = FxHashMap::default();
+    let mut types = FxHashMap::default();
     for globals in bindings.into_values() {
         let Some(kept) = choose(ir, &globals) else {
             continue;
         };
-        let (name, ty) = (
-            ir.op(kept).required("sym_name"),
-            spirv::global_type(ir.op(kept)),
-        );
+        let name = ir.op(kept).required("sym_name");
+        let ty = spirv::global_type(ir.op(kept));
         types.insert(Attr::symbol_ref(name), ty);
         ir.remove_attr(kept, "aliased");
         for other in globals.into_iter().filter(|&global| global != kept) {
@@ -132,7 +131,8 @@ fn redirect_address(ir: &mut Ir, pointer: Value, ty: Type) -> Result {
             );
             return Err(illegal(ir.op(chain), reason));
         };
-        let (result, target) = (ir.op(chain).result(0), Type::of(target));
+        let result = ir.op(chain).result(0);
+        let target = Type::of(target);
         ir.set_operands(chain, &operands);
         if ir.ty(result) != target {
             ir.set_type(result, target);
@@ -161,10 +161,8 @@ fn chain_operands(ir: &mut Ir, chain: Op, old: Type, new: Type) -> Option<Values
     if old.is_vector() == new.is_vector() {
         operands[2] = scale(ir, index, size(old) / size(new));
     } else if size(new) >= size(old) {
-        let (per_vector, lanes) = (
-            size(new) / size(old),
-            size(old) / size(new.element_or_self()),
-        );
+        let per_vector = size(new) / size(old);
+        let lanes = size(old) / size(new.element_or_self());
         let divisor = spirv::constant_int(ir, ty, per_vector as i64);
         operands[2] = ir.create(spirv::SDiv, &[index, divisor], ty);
         let within = ir.create(spirv::SMod, &[index, divisor], ty);
@@ -200,7 +198,8 @@ fn convert_access(ir: &mut Ir, access: Op, chain: &[Value]) -> Result {
         && is_plain(op.operand_type(1))
         && size(op.operand_type(1)) == size(stored_type(op))
     {
-        let (value, ty) = (op.operand(1), stored_type(op));
+        let value = op.operand(1);
+        let ty = stored_type(op);
         let value = bitcast(ir, value, ty);
         ir.set_operand(access, 1, value);
     } else if op.is(spirv::Load)
@@ -220,7 +219,9 @@ fn convert_access(ir: &mut Ir, access: Op, chain: &[Value]) -> Result {
 
 fn load_in_pieces(ir: &mut Ir, load: Op, chain: &[Value]) -> Value {
     let op = ir.op(load);
-    let (first, wanted, piece) = (op.operand(0), op.result_type(0), stored_type(op));
+    let first = op.operand(0);
+    let wanted = op.result_type(0);
+    let piece = stored_type(op);
     // The alignment of the whole says nothing of a later piece.
     let flags = spirv::get_enum(op, "memory_access")
         .map(|flags: MemoryAccess| flags - MemoryAccess::ALIGNED);
@@ -233,7 +234,8 @@ fn load_in_pieces(ir: &mut Ir, load: Op, chain: &[Value]) -> Value {
         );
         ir.op(load).result(0)
     };
-    let (count, mut pieces) = (size(wanted) / size(piece), vec![load_piece(ir, first)]);
+    let count = size(wanted) / size(piece);
+    let mut pieces = vec![load_piece(ir, first)];
     if count == 1 {
         return bitcast(ir, pieces[0], wanted);
     }

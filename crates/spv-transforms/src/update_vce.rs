@@ -49,7 +49,9 @@ fn plan(op: OpRef) -> Result<Edit> {
     };
     op.for_each_post_order(&mut |op| deduction.visit(op));
     let vce = deduction.finish(op)?;
-    let (module, interfaces, vce) = (op.id, changed_interfaces(op, vce.version), Attr::of(vce));
+    let module = op.id;
+    let interfaces = changed_interfaces(op, vce.version);
+    let vce = Attr::of(vce);
     Ok(Box::new(move |ir| {
         interfaces
             .into_iter()
@@ -62,12 +64,10 @@ fn plan(op: OpRef) -> Result<Edit> {
 fn changed_interfaces(module: OpRef, version: Version) -> Vec<(Op, Attr)> {
     let mut interfaces = Interfaces::new(module, version);
     let change = |entry_point: OpRef| {
-        let (listed, function) = (
-            entry_point.required("interface"),
-            interfaces
-                .symbols
-                .lookup(entry_point, entry_point.required("fn"))?,
-        );
+        let listed = entry_point.required("interface");
+        let function = interfaces
+            .symbols
+            .lookup(entry_point, entry_point.required("fn"))?;
         let interface = interfaces.of(function, listed.as_array().unwrap_or_default());
         (interface != listed).then_some((entry_point.id, interface))
     };

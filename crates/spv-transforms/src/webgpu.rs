@@ -75,7 +75,8 @@ fn expand_wide_product(ir: &mut Ir, op: Op) -> Option<()> {
 /// A sum that carries is less than either operand.
 fn expand_add_with_carry(ir: &mut Ir, op: Op) -> Option<()> {
     let ([a, b], ty) = word_operands(ir, op)?;
-    let (one, zero) = (spirv::one(ir, ty), spirv::zero(ir, ty));
+    let one = spirv::one(ir, ty);
+    let zero = spirv::zero(ir, ty);
     let sum = ir.create(spirv::IAdd, &[a, b], ty);
     let carries = ir.create(spirv::ULessThan, &[sum, a], ty.with_element(Type::I1));
     let carry = ir.create(spirv::Select, &[carries, one, zero], ty);

@@ -25,7 +25,8 @@ pub unsafe fn check_price(start: *mut u8) {
     let before = Instant::now();
     unsafe { start.write_volatile(0) };
     if before.elapsed() > FAIR_PRICE {
-        let (yes, unused): (c_ulong, c_ulong) = (1, 0);
+        let yes: c_ulong = 1;
+        let unused: c_ulong = 0;
         // SAFETY: this only sets the size of pages that are yet to be mapped.
         unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, yes, unused, unused, unused) };
     }

@@ -98,10 +98,8 @@ unsafe fn other(layout: Layout) -> *mut u8 {
 
 /// `size` bytes of zeros, or null.
 fn map(size: usize, flags: libc::c_int) -> *mut u8 {
-    let (access, flags) = (
-        libc::PROT_READ | libc::PROT_WRITE,
-        libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | flags,
-    );
+    let access = libc::PROT_READ | libc::PROT_WRITE;
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | flags;
     // SAFETY: a new anonymous mapping overlaps nothing.
     or_null(unsafe { libc::mmap(std::ptr::null_mut(), size, access, flags, -1, 0) })
 }

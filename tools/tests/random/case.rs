@@ -52,7 +52,8 @@ impl Case {
     }
 
     pub fn text(&self) -> String {
-        let (parameters, Case { threads, body, .. }) = (self.parameters.join(", "), self);
+        let parameters = self.parameters.join(", ");
+        let Case { threads, body, .. } = self;
         format!(
             "gpu.module @kernels {{\ngpu.func @random({parameters}) kernel \
              attributes {{known_block_size = array<i32: {threads}, 1, 1>}} {{\n{body}  gpu.return\n}}\n}}\n"
@@ -65,7 +66,8 @@ impl Case {
 
     /// What the CPU reference makes of the arguments with the kernel in `module`.
     pub fn reference(&self, module: &Module, index_width: u32) -> Result<Arguments> {
-        let (top, mut arguments) = (module.op(), self.arguments.clone());
+        let top = module.op();
+        let mut arguments = self.arguments.clone();
         let kernel = top.ir.op(top.find_all(|op| op.is(gpu::Func))[0]);
         let launch = spv_exec::Launch {
             kernel,

@@ -36,9 +36,11 @@ pub fn check(
     lanes: usize,
     fold: Fold,
 ) -> Result<(), (String, anyhow::Error)> {
-    let (mut case, mut w) = (Case::new(1, THREADS as u32), Writer::default());
+    let mut case = Case::new(1, THREADS as u32);
+    let mut w = Writer::default();
     w.line("%id = gpu.thread_id x");
-    let (first, mut unknowns) = (w.index(0), Vec::<Value>::new());
+    let first = w.index(0);
+    let mut unknowns = Vec::<Value>::new();
     for (number, &scalar) in operation.operands.iter().enumerate() {
         let corners = Vec::from_iter(scalar.corners().into_iter().cycle().take(THREADS));
         case.add_buffer(&format!("%in{number}"), scalar, THREADS, &corners);

@@ -57,8 +57,9 @@ pub fn generate(seed: u64, operations: &[Operation]) -> Case {
                 .all(|s| scalars.contains(s))
     };
     let operations = operations.iter().filter(fits).collect();
-    let (mut case, mut w, mut scope) =
-        (Case::new(BLOCKS, BLOCK_SIZE), Writer::default(), Vec::new());
+    let mut case = Case::new(BLOCKS, BLOCK_SIZE);
+    let mut w = Writer::default();
+    let mut scope = Vec::new();
     for &scalar in &scalars {
         for buffer in ["in", "out", "cells"] {
             let elements = Vec::from_iter((0..ROWS * THREADS).map(|_| scalar.random(&mut rng)));
@@ -155,10 +156,8 @@ impl Generator<'_> {
         if !self.may_leave_loop {
             return self.w.define(ty, op);
         }
-        let (other, result) = (
-            self.w.constant(ty, 0),
-            self.w.define(ty, format_args!("scf.if %always -> {ty} {{")),
-        );
+        let other = self.w.constant(ty, 0);
+        let result = self.w.define(ty, format_args!("scf.if %always -> {ty} {{"));
         let read = self.w.define(ty, op);
         self.w.line(format_args!(
             "scf.yield {read} : {ty} }} else {{ scf.yield {other} : {ty} }}"
@@ -167,10 +166,8 @@ impl Generator<'_> {
     }
 
     fn load(&mut self, buffer: &str, ty: Type, row: Value) -> Value {
-        let (place, memref) = (
-            format!("%{buffer}_{}[{row}, %id]", ty.scalar.name),
-            memref(ty.scalar, THREADS),
-        );
+        let place = format!("%{buffer}_{}[{row}, %id]", ty.scalar.name);
+        let memref = memref(ty.scalar, THREADS);
         if ty.lanes == 0 {
             return self.read(ty, &format!("memref.load {place} : {memref}"));
         }
@@ -185,10 +182,8 @@ impl Generator<'_> {
 
     fn store(&mut self, value: Value, row: Value) {
         let ty = value.ty;
-        let (place, memref) = (
-            format!("%out_{}[{row}, %id]", ty.scalar.name),
-            memref(ty.scalar, THREADS),
-        );
+        let place = format!("%out_{}[{row}, %id]", ty.scalar.name);
+        let memref = memref(ty.scalar, THREADS);
         match ty.lanes {
             0 => self
                 .w
@@ -305,7 +300,8 @@ impl Generator<'_> {
         }
         // Lavapipe 22 takes exponential time over a chain of squares of a value that all threads share.
         if operation.name == "math.ipowi" {
-            let (base, one) = (operands[0], self.w.constant(operands[0].ty, 1));
+            let base = operands[0];
+            let one = self.w.constant(operands[0].ty, 1);
             operands[0] = self.w.define(
                 base.ty,
                 format_args!("arith.select %always, {base}, {one} : {}", base.ty),
@@ -320,14 +316,16 @@ impl Generator<'_> {
 
     fn vector_operation(&mut self) -> Value {
         let ty = self.any_scalar().lanes(self.pick(&LANES));
-        let (vector, element) = (self.value(ty), ty.scalar.lanes(0));
+        let vector = self.value(ty);
+        let element = ty.scalar.lanes(0);
         let name = element.scalar.name;
         let position = if self.rng.bool() {
             self.position(ty.lanes).to_string()
         } else {
             self.rng.usize(..ty.lanes).to_string()
         };
-        let (bits, other) = (ty.lanes * ty.scalar.bits as usize, self.any_scalar());
+        let bits = ty.lanes * ty.scalar.bits as usize;
+        let other = self.any_scalar();
         let (result, op) = match self.rng.u8(..6) {
             0 => (
                 ty,
@@ -337,7 +335,8 @@ impl Generator<'_> {
                 ),
             ),
             1 => {
-                let (result, second) = (ty.scalar.lanes(self.pick(&LANES)), self.value(ty));
+                let result = ty.scalar.lanes(self.pick(&LANES));
+                let second = self.value(ty);
                 let mask = list((0..result.lanes).map(|_| self.rng.usize(..2 * ty.lanes)));
                 (
                     result,
@@ -376,7 +375,8 @@ impl Generator<'_> {
 
     /// A load or a store at a computed row, which may lie partly outside the buffer if it is of a vector.
     fn access(&mut self) -> Vec<Value> {
-        let (ty, row) = (self.any_type(), self.position(ROWS));
+        let ty = self.any_type();
+        let row = self.position(ROWS);
         if self.rng.bool() {
             return vec![self.load("out", ty, row)];
         }
@@ -396,12 +396,11 @@ impl Generator<'_> {
         } else {
             INTEGER_ATOMICS
         };
-        let (ty, kind, is_shared) = (
-            scalar.lanes(0),
-            self.rng.usize(..kinds.len()),
-            self.rng.bool(),
-        );
-        let (value, row) = (self.value(ty), self.w.index(kind));
+        let ty = scalar.lanes(0);
+        let kind = self.rng.usize(..kinds.len());
+        let is_shared = self.rng.bool();
+        let value = self.value(ty);
+        let row = self.w.index(kind);
         let place = if is_shared {
             format!("%cells_{ty}[{row}, {}]", self.position(3))
         } else {
@@ -454,11 +453,10 @@ impl Generator<'_> {
             self.w
                 .with_constant("shrsi", any, u64::from(counter.scalar.bits - 4))
         });
-        let (step, i) = (
-            self.w.constant(counter, self.rng.u64(2..6)),
-            self.w.fresh(counter),
-        );
-        let (initial, carried) = (self.values_like(results), self.fresh_like(results));
+        let step = self.w.constant(counter, self.rng.u64(2..6));
+        let i = self.w.fresh(counter);
+        let initial = self.values_like(results);
+        let carried = self.fresh_like(results);
         self.w.line(format_args!(
             "{} = scf.for {i} = {lower} to {upper} step {step} iter_args({}) -> ({}) : {counter} {{",
             list(results),
@@ -470,12 +468,11 @@ impl Generator<'_> {
 
     fn open_loop(&mut self, results: &[Value]) {
         let initial = [vec![self.small(5)], self.values_like(results)].concat();
-        let (before, after, types) = (
-            self.fresh_like(&initial),
-            self.fresh_like(&initial),
-            types(&initial),
-        );
-        let (left, carried) = (self.w.fresh(I32.lanes(0)), assignments(&before, &initial));
+        let before = self.fresh_like(&initial);
+        let after = self.fresh_like(&initial);
+        let types = types(&initial);
+        let left = self.w.fresh(I32.lanes(0));
+        let carried = assignments(&before, &initial);
         self.w.line(format_args!(
             "{left}, {} = scf.while ({carried}) : ({types}) -> ({types}) {{",
             list(results)
@@ -498,7 +495,8 @@ impl Generator<'_> {
 
     /// A condition that is false once `fuel` is spent; and the fuel that is left, with values like `results`.
     fn step(&mut self, fuel: Value, results: &[Value]) -> (Value, Vec<Value>) {
-        let (wish, has_fuel) = (self.value(I1.lanes(0)), self.w.compare("sgt", fuel, 0));
+        let wish = self.value(I1.lanes(0));
+        let has_fuel = self.w.compare("sgt", fuel, 0);
         let passed = [
             vec![self.w.with_constant("subi", fuel, 1)],
             self.values_like(results),
@@ -509,7 +507,8 @@ impl Generator<'_> {
 
     /// Any graph of blocks, also an irreducible one. An edge that may lead back needs fuel.
     fn branches(&mut self, results: &[Value]) {
-        let (last, mut arguments) = (self.rng.usize(2..5), vec![self.small(6)]);
+        let last = self.rng.usize(2..5);
+        let mut arguments = vec![self.small(6)];
         self.w.line(format_args!(
             "{} = scf.execute_region -> ({}) {{",
             list(results),

@@ -82,7 +82,8 @@ fn check(device: &mut Device, case: &Case, name: &str, folder: &Path) -> Result<
                 let mut module = case.parse()?;
                 module.run_passes(passes)?;
                 module.compile(&target)?;
-                let (words, reflection) = (module.to_words()?, module.reflection()?);
+                let words = module.to_words()?;
+                let reflection = module.reflection()?;
                 if words == previous {
                     return Ok(());
                 }
@@ -148,14 +149,14 @@ fn run_kernels(api: Api, seeds: Range<u64>) {
             "skipped validating the random kernels: there is no spirv-val that takes a folder"
         ));
     }
-    let (operations, mut failures) = (operations::all(), 0);
+    let operations = operations::all();
+    let mut failures = 0;
     for start in seeds.clone().step_by(BATCH as usize) {
-        let (folder, end) = (tempfile::tempdir().unwrap(), seeds.end.min(start + BATCH));
+        let folder = tempfile::tempdir().unwrap();
+        let end = seeds.end.min(start + BATCH);
         for seed in start..end {
-            let (case, name) = (
-                generator::generate(seed, &operations),
-                format!("{api}-{seed}"),
-            );
+            let case = generator::generate(seed, &operations);
+            let name = format!("{api}-{seed}");
             if let Err(error) = check(&mut device, &case, &name, folder.path()) {
                 report(&name, &case.text(), &error);
                 failures += 1;

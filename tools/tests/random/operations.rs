@@ -237,7 +237,9 @@ impl Operation {
     pub fn write(&self, w: &mut Writer, operands: &[Value]) -> Vec<Value> {
         let mut operands = operands.to_vec();
         self.guard(w, &mut operands);
-        let (name, first, last) = (&self.name, operands[0].ty, operands[operands.len() - 1].ty);
+        let name = &self.name;
+        let first = operands[0].ty;
+        let last = operands[operands.len() - 1].ty;
         let results = Vec::from_iter(
             self.results
                 .iter()
@@ -282,15 +284,14 @@ impl Operation {
             Guard::Divisor => operands[1] = nonzero(w, operands[1]),
             Guard::SignedDivisor => {
                 operands[1] = nonzero(w, operands[1]);
-                let (is_least, negates) = (
-                    w.compare("eq", operands[0], scalar.sign()),
-                    w.compare("eq", operands[1], scalar.ones()),
-                );
+                let is_least = w.compare("eq", operands[0], scalar.sign());
+                let negates = w.compare("eq", operands[1], scalar.ones());
                 let overflows = w.binary("andi", is_least, negates);
                 operands[0] = w.replace_if(overflows, 0, operands[0]);
             }
             Guard::Signed | Guard::Unsigned => {
-                let (ty, is_signed) = (operands[0].ty, self.guard == Guard::Signed);
+                let ty = operands[0].ty;
+                let is_signed = self.guard == Guard::Signed;
                 if !is_signed {
                     operands[0] = w.define(ty, format_args!("math.absf {} : {ty}", operands[0]));
                 }

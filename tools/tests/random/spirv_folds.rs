@@ -78,7 +78,8 @@ fn respell(text: &str, from: &str, to: &str, types: impl Fn(&str) -> String) -> 
 }
 
 pub fn canonicalize(module: Module, operation: &Operation) -> Result<Module> {
-    let (source, twin) = (&operation.name, twin(operation).unwrap());
+    let source = &operation.name;
+    let twin = twin(operation).unwrap();
     // A SPIR-V shift names the types of both operands. Its selection names the condition's, even if that is `i1`.
     let before = respell(&module.to_text(), source, twin, |types| match twin {
         "spirv.Select" if !types.contains(',') => format!("i1, {types}"),

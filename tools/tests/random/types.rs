@@ -85,13 +85,14 @@ impl Scalar {
     }
 
     pub fn corners(self) -> Vec<u64> {
-        let (sign, ones, bits) = (self.sign(), self.ones(), u64::from(self.bits));
+        let sign = self.sign();
+        let ones = self.ones();
+        let bits = u64::from(self.bits);
         let mut corners = if self.is_float() {
-            let (one, half) = (self.power_of_two(0), self.least_normal() / 2);
-            let (below_half, two_and_a_half) = (
-                one - self.least_normal() - 1,
-                self.power_of_two(1) + half / 2,
-            );
+            let one = self.power_of_two(0);
+            let half = self.least_normal() / 2;
+            let below_half = one - self.least_normal() - 1;
+            let two_and_a_half = self.power_of_two(1) + half / 2;
             let magnitudes = [
                 1,
                 self.least_normal(),

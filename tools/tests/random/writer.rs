@@ -77,7 +77,8 @@ impl Writer {
 
     /// `value`, but the constant `bits` where `condition` holds.
     pub fn replace_if(&mut self, condition: Value, bits: u64, value: Value) -> Value {
-        let (other, ty) = (self.constant(value.ty, bits), value.ty);
+        let other = self.constant(value.ty, bits);
+        let ty = value.ty;
         self.define(
             ty,
             format_args!(
@@ -111,10 +112,8 @@ impl Writer {
         }
         let bits = self.cast("bitcast", value, value.ty.with(float.integer()));
         let magnitude = self.with_constant("andi", bits, float.sign() - 1);
-        let (is_tiny, is_nan) = (
-            self.compare("ule", magnitude, float.least_normal()),
-            self.compare("ugt", magnitude, float.infinity()),
-        );
+        let is_tiny = self.compare("ule", magnitude, float.least_normal());
+        let is_nan = self.compare("ugt", magnitude, float.infinity());
         let bits = self.replace_if(is_tiny, 0, bits);
         let bits = self.replace_if(is_nan, float.nan(), bits);
         self.cast("bitcast", bits, value.ty)

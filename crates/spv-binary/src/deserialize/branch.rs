@@ -37,7 +37,8 @@ fn operands(choice: Option<Value>, edges: &[Edge]) -> Values {
 }
 
 fn set_targets(ir: &mut Ir, branch: Op, edges: &[Edge]) {
-    let (kind, operands) = (ir.op(branch).kind(), ir.op(branch).operands().len());
+    let kind = ir.op(branch).kind();
+    let operands = ir.op(branch).operands().len();
     ir.set_successors(
         branch,
         &edges

@@ -46,7 +46,8 @@ impl Deserializer<'_> {
     /// Returns false if the instruction defines no constant.
     pub(super) fn constant_definition(&mut self, instruction: &mut Instruction) -> Result<bool> {
         use Op::*;
-        let (opcode, operands) = (instruction.opcode, instruction);
+        let opcode = instruction.opcode;
+        let operands = instruction;
         let is_constant = (ConstantTrue..=SpecConstantOp).contains(&opcode);
         if !is_constant
             && !matches!(
@@ -59,7 +60,8 @@ impl Deserializer<'_> {
         {
             return Ok(false);
         }
-        let (ty, id) = (self.value_ty(operands)?, operands.word()?);
+        let ty = self.value_ty(operands)?;
+        let id = operands.word()?;
         let def = match opcode {
             Undef => Def::Undef(ty),
             GraphConstantARM => Def::GraphConstant(operands.word()?, ty),
@@ -263,7 +265,8 @@ impl Deserializer<'_> {
                 .filter(|&ty| spirv::is_integer(ty))?
                 .sign()
         };
-        let (mut size, mut signs) = (1u8, Vec::from_iter(sign(ty)));
+        let mut size = 1u8;
+        let mut signs = Vec::from_iter(sign(ty));
         for &argument in split_operands(opcode, operands.remaining()).0 {
             let (cost, ty) = match self.defs.get(argument) {
                 Def::Constant(_, ty) | Def::Spec(_, ty) => (0, ty),

@@ -53,11 +53,10 @@ struct Function<'a> {
 impl<'a> Deserializer<'a> {
     /// Returns the offset after the function.
     pub(super) fn function(&mut self, mut opener: Instruction<'a>) -> Result<usize> {
-        let (result, id) = (self.ty(&mut opener)?, opener.word()?);
-        let (control, ty) = (
-            opener.enumerant::<FunctionControl>()?,
-            self.ty(&mut opener)?,
-        );
+        let result = self.ty(&mut opener)?;
+        let id = opener.word()?;
+        let control = opener.enumerant::<FunctionControl>()?;
+        let ty = self.ty(&mut opener)?;
         if ty
             .signature()
             .is_none_or(|(_, results)| results.first().copied().unwrap_or(Type::NONE) != result)
@@ -120,7 +119,8 @@ impl<'a> Deserializer<'a> {
             .map(|entry| *entry.block.insert(self.ir.add_block(region, inputs)));
         let mut decorations = Vec::with_capacity(inputs.len());
         for (index, mut parameter) in function.parameters.iter().copied().enumerate() {
-            let (ty, id) = (self.ty(&mut parameter)?, parameter.word()?);
+            let ty = self.ty(&mut parameter)?;
+            let id = parameter.word()?;
             if ty != inputs[index] {
                 return Err(parameter.error(format_args!(
                     "mismatch in argument type: expected '{}', but found '{ty}'",
@@ -184,10 +184,8 @@ impl<'a> Deserializer<'a> {
         while instruction.opcode != Op::FunctionEnd {
             match (instruction.opcode, &mut function.blocks[..]) {
                 (Op::Label, blocks) => {
-                    let (id, phis) = (
-                        instruction.word()?,
-                        function.phis.len()..function.phis.len(),
-                    );
+                    let id = instruction.word()?;
+                    let phis = function.phis.len()..function.phis.len();
                     self.define(instruction, id, Def::Label(blocks.len()))?;
                     function.blocks.push(Outline {
                         label: instruction,
@@ -198,10 +196,8 @@ impl<'a> Deserializer<'a> {
                     });
                 }
                 (Op::Phi, [_, .., block]) => {
-                    let (phi, (pairs, _)) = (
-                        function.phis.len(),
-                        instruction.rest.get(2..).unwrap_or_default().as_chunks(),
-                    );
+                    let phi = function.phis.len();
+                    let (pairs, _) = instruction.rest.get(2..).unwrap_or_default().as_chunks();
                     function
                         .incoming
                         .extend(pairs.iter().map(|&[value, predecessor]| Incoming {
@@ -259,7 +255,8 @@ impl<'a> Deserializer<'a> {
         }
         let block = *outline.block.insert(self.ir.add_block(region, &[]));
         for mut phi in function.phis[outline.phis.clone()].iter().copied() {
-            let (ty, id) = (self.value_ty(&mut phi)?, phi.word()?);
+            let ty = self.value_ty(&mut phi)?;
+            let id = phi.word()?;
             let arg = self.ir.add_arg(block, ty, self.ir.current_loc());
             self.define(phi, id, Def::Value(arg))?;
         }
@@ -275,7 +272,8 @@ impl<'a> Deserializer<'a> {
         operands: &mut Instruction,
     ) -> Result<Edge> {
         let (block, index) = self.target(function, region, operands)?;
-        let (phis, mut args) = (function.blocks[index].phis.clone(), Values::new());
+        let phis = function.blocks[index].phis.clone();
+        let mut args = Values::new();
         let first = function
             .incoming
             .partition_point(|incoming| (incoming.predecessor, incoming.phi) < (from, phis.start));
@@ -311,7 +309,8 @@ impl<'a> Deserializer<'a> {
         };
         self.ir.set_position(Position::End(block));
         self.clear_line();
-        let (mut offset, mut construct) = (label.end, None);
+        let mut offset = label.end;
+        let mut construct = None;
         loop {
             let mut operands = self.continuation(label, offset)?;
             self.visit(operands);

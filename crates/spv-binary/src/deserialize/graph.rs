@@ -18,7 +18,8 @@ impl Deserializer<'_> {
 
     /// Returns the offset after the graph.
     pub(super) fn graph(&mut self, mut opener: Instruction) -> Result<usize> {
-        let (ty, id) = (self.ty(&mut opener)?, opener.word()?);
+        let ty = self.ty(&mut opener)?;
+        let id = opener.word()?;
         let (inputs, outputs) = ty
             .signature()
             .ok_or_else(|| opener.error("expected a graph type"))?;

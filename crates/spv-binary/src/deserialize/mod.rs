@@ -205,7 +205,8 @@ impl<'a> Deserializer<'a> {
     }
 
     fn import(&mut self, operands: &mut Instruction) -> Result {
-        let (id, name) = (operands.word()?, operands.string()?);
+        let id = operands.word()?;
+        let name = operands.string()?;
         let set = match name.as_str() {
             GLSL_STD_450 => Set::Glsl,
             OPENCL_STD => Set::OpenCl,

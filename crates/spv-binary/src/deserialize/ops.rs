@@ -202,20 +202,16 @@ impl Deserializer<'_> {
             let op = self.create_from_fields(operands, Set::Core, operands.opcode as u32, None)?;
             return Ok(self.ir.op(op).has(Traits::TERMINATOR));
         }
-        let (ty, id) = (
-            Some(self.ty(operands)?).filter(|&ty| ty != Type::NONE),
-            operands.word()?,
-        );
+        let ty = Some(self.ty(operands)?).filter(|&ty| ty != Type::NONE);
+        let id = operands.word()?;
         let op = match (operands.opcode, ty) {
             (Op::Undef, Some(ty)) => {
                 return self.define(*operands, id, Def::Undef(ty)).map(|()| false);
             }
             (Op::Variable, Some(ty)) => self.variable(operands, ty)?,
             (Op::FunctionCall, _) => {
-                let (callee, mut arguments) = (
-                    self.symbol_name(operands.word()?, "spirv_fn"),
-                    Values::new(),
-                );
+                let callee = self.symbol_name(operands.word()?, "spirv_fn");
+                let mut arguments = Values::new();
                 self.push_values(*operands, operands.remaining(), &mut arguments)?;
                 self.ir.create_op(
                     spirv::FunctionCall,
@@ -349,18 +345,17 @@ impl Deserializer<'_> {
         opcode: Opcode,
         ty: Option<Type>,
     ) -> Result<spv_ir::Op> {
-        let (mut values, mut props, mut attrs) = (
-            Values::new(),
-            SmallVec::<[Option<Attr>; 4]>::new(),
-            Vec::new(),
-        );
+        let mut values = Values::new();
+        let mut props = SmallVec::<[Option<Attr>; 4]>::new();
+        let mut attrs = Vec::new();
         for &field in &Fields::from_slice(
             self.kinds
                 .fields
                 .entry(kind)
                 .or_insert_with(|| fields(opcode)),
         ) {
-            let (prop, user) = (kind.props.get(props.len()), *operands);
+            let prop = kind.props.get(props.len());
+            let user = *operands;
             match field {
                 Field::Value => values.push(self.value(user, operands.word()?)?),
                 Field::OptionalValue => {

@@ -200,7 +200,8 @@ impl Nester<'_> {
 
     /// Returns the block for the op, and the region's header block.
     fn open_selection(&mut self, construct: &Construct, region: Region) -> (Block, Block) {
-        let (block, terminator) = (construct.header, self.terminator(construct.header));
+        let block = construct.header;
+        let terminator = self.terminator(construct.header);
         let needs_own_block = self.ir.op(terminator).prev().is_some()
             || self.blocks.get(block).exit_of > 0
             || self.ir.prev_block(block).is_none();

@@ -41,7 +41,8 @@ impl<'a> Deserializer<'a> {
 
     /// The dialect knows an entry point by its symbol, so that takes the entry point's name, ahead of all others.
     pub(super) fn name_entry_point(&mut self, operands: &mut Instruction) -> Result<Attr> {
-        let (id, name) = (operands.word()?, operands.string()?);
+        let id = operands.word()?;
+        let name = operands.string()?;
         let symbol = *self
             .symbols
             .by_id
@@ -65,11 +66,9 @@ impl<'a> Deserializer<'a> {
     }
 
     pub(super) fn global_variable(&mut self, operands: &mut Instruction) -> Result {
-        let (ty, id, storage) = (
-            self.value_ty(operands)?,
-            operands.word()?,
-            operands.enumerant::<StorageClass>()?,
-        );
+        let ty = self.value_ty(operands)?;
+        let id = operands.word()?;
+        let storage = operands.enumerant::<StorageClass>()?;
         if spirv::storage_class(ty) != Some(storage) {
             return Err(operands.error(format_args!(
                 "mismatch in storage class of pointer type '{ty}' and that of the variable"
@@ -118,7 +117,8 @@ impl<'a> Deserializer<'a> {
     }
 
     pub(super) fn entry_points(&mut self) -> Result {
-        let (mut compute, mut sized) = (Vec::new(), FxHashSet::default());
+        let mut compute = Vec::new();
+        let mut sized = FxHashSet::default();
         for mut operands in std::mem::take(&mut self.symbols.deferred) {
             self.visit(operands);
             if operands.opcode != Op::EntryPoint {
@@ -138,10 +138,8 @@ impl<'a> Deserializer<'a> {
                 }
                 continue;
             }
-            let (model, (function, reference)) = (
-                operands.enumerant::<ExecutionModel>()?,
-                self.known_function(&mut operands)?,
-            );
+            let model = operands.enumerant::<ExecutionModel>()?;
+            let (function, reference) = self.known_function(&mut operands)?;
             let name = Attr::string(&operands.string()?);
             if self.ir.op(function).symbol_name() != Some(name) {
                 self.ir.set_attr(function, ENTRY_POINT_NAME, name);

@@ -158,7 +158,8 @@ impl Deserializer<'_> {
                 )
             }
             Op::TypeGraphARM => {
-                let (inputs, types) = (operands.word()?, self.value_types(operands)?);
+                let inputs = operands.word()?;
+                let types = self.value_types(operands)?;
                 let (inputs, outputs) = types
                     .split_at_checked(inputs as usize)
                     .ok_or_else(|| operands.error("too few operands"))?;
@@ -176,7 +177,8 @@ impl Deserializer<'_> {
                 let [scope, rows, columns, usage] = operands
                     .words()?
                     .map(|id| self.word_constant(*operands, id));
-                let (scope, usage) = (operands.decode(scope?)?, operands.decode(usage?)?);
+                let scope = operands.decode(scope?)?;
+                let usage = operands.decode(usage?)?;
                 Type::of(CoopMatrixType {
                     element,
                     shape: [rows?.into(), columns?.into()],
@@ -191,7 +193,8 @@ impl Deserializer<'_> {
     }
 
     fn array(&mut self, operands: &mut Instruction, stride: u32) -> Result<Type> {
-        let (element, length) = (self.value_ty(operands)?, operands.word()?);
+        let element = self.value_ty(operands)?;
+        let length = operands.word()?;
         if let Def::Spec(_, ty) | Def::SpecOperation { ty, .. } = self.defs.get(length)
             && spirv::is_integer(ty)
         {
@@ -306,9 +309,11 @@ impl Deserializer<'_> {
 
     /// Looks ahead for the struct that the pointer will point to, and names that.
     pub(super) fn forward_pointer(&mut self, operands: &mut Instruction) -> Result {
-        let (id, storage) = (operands.word()?, operands.enumerant()?);
+        let id = operands.word()?;
+        let storage = operands.enumerant()?;
         if self.types.pointees.is_none() {
-            let (mut pointees, mut offset) = (FxHashMap::default(), HEADER_WORDS);
+            let mut pointees = FxHashMap::default();
+            let mut offset = HEADER_WORDS;
             while let Some(instruction) = self.binary.instruction(offset)? {
                 if let (Op::TypePointer, &[pointer, _, pointee]) =
                     (instruction.opcode, instruction.rest)

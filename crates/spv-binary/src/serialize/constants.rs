@@ -43,7 +43,8 @@ impl Serializer<'_> {
         if let Some(&id) = self.undefs.get(&ty) {
             return Ok(id);
         }
-        let (id, operands) = (self.fresh_id(), [self.type_id(ty)?]);
+        let id = self.fresh_id();
+        let operands = [self.type_id(ty)?];
         let id = self.declare_as(Some(id), Op::Undef, &operands, 0)?;
         self.undefs.insert(ty, id);
         Ok(id)
@@ -92,7 +93,8 @@ impl Serializer<'_> {
             AttrKind::Array(items)
                 if items.len() == count.unwrap_or(0) && spirv::is_composite(ty) =>
             {
-                let (mut operands, id) = (self.type_ids([ty])?, self.fresh_id());
+                let mut operands = self.type_ids([ty])?;
+                let id = self.fresh_id();
                 for (index, &item) in items.iter().enumerate() {
                     operands.push(
                         self.constant(constituent(ty, index).map_or(ty, |member| member.0), item)?,
@@ -130,7 +132,8 @@ impl Serializer<'_> {
             return self.without_operands(Op::ConstantNull, ty);
         }
         let (member, count) = self.listed_constituents(ty)?;
-        let (mut operands, id) = (self.type_ids([ty])?, self.fresh_id());
+        let mut operands = self.type_ids([ty])?;
+        let id = self.fresh_id();
         operands.resize(1 + count, self.splat(member, value)?);
         self.declare_as(Some(id), Op::ConstantComposite, &operands, 0)
     }
@@ -148,7 +151,8 @@ impl Serializer<'_> {
             );
         }
         let (member, count) = self.listed_constituents(ty)?;
-        let (mut operands, id) = (self.type_ids([ty])?, self.fresh_id());
+        let mut operands = self.type_ids([ty])?;
+        let id = self.fresh_id();
         for _ in 0..count {
             operands.push(self.dense(member, elements)?);
         }

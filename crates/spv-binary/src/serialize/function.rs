@@ -96,10 +96,8 @@ impl Serializer<'_> {
     fn finish_body(&mut self) -> Result {
         let [functions, variables, body] =
             [Section::Functions, Section::Variables, Section::Body].map(|section| section as usize);
-        let (mut words, mut edges) = (
-            std::mem::take(&mut self.sections[body]),
-            std::mem::take(&mut self.function.edges),
-        );
+        let mut words = std::mem::take(&mut self.sections[body]);
+        let mut edges = std::mem::take(&mut self.function.edges);
         let variables = std::mem::take(&mut self.sections[variables]);
         self.sections[functions].extend(variables);
         edges.sort_by_key(|edge| edge.target);
@@ -318,7 +316,8 @@ impl Serializer<'_> {
 
     /// Records that the current block passes `ids` to `target`, and returns the label of that.
     fn edge(&mut self, target: Block, ids: &[u32]) -> u32 {
-        let (target, state) = (self.label(target), &mut self.function);
+        let target = self.label(target);
+        let state = &mut self.function;
         if !ids.is_empty() {
             let start = state.passed.len();
             state.passed.extend_from_slice(ids);
@@ -347,8 +346,9 @@ impl Serializer<'_> {
             return self.choose_arguments(op);
         }
         // A phi has one value for each block before it, so another edge from this block needs a block of its own.
-        let (mut labels, mut detours, mut first_edges) =
-            (Words::new(), Vec::new(), FxHashMap::default());
+        let mut labels = Words::new();
+        let mut detours = Vec::new();
+        let mut first_edges = FxHashMap::default();
         let mut passed = SmallVec::<[Words; 2]>::new();
         for (index, &target) in op.successors().iter().enumerate() {
             let ids = self.ids(op.successor_operands(index))?;
@@ -417,7 +417,9 @@ impl Serializer<'_> {
 
     /// Writes a conditional branch with one target as a selection of the arguments, and a plain branch.
     fn choose_arguments(&mut self, op: OpRef) -> Result {
-        let (source, taken, joined) = (self.function.label, self.fresh_id(), self.fresh_id());
+        let source = self.function.label;
+        let taken = self.fresh_id();
+        let joined = self.fresh_id();
         let (opcode, operands) = self.branch(op, &[taken, joined], true)?;
         self.announce(
             op.loc(),

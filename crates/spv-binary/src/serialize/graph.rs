@@ -15,7 +15,8 @@ impl Serializer<'_> {
             .function_type()
             .and_then(Type::signature)
             .unwrap_or_default();
-        let (id, reserved) = (self.own_id(), self.fresh_id());
+        let id = self.own_id();
+        let reserved = self.fresh_id();
         let mut signature = self.type_ids(inputs.iter().chain(outputs).copied())?;
         signature.insert(0, inputs.len() as u32);
         let ty = self.declare_as(Some(reserved), Op::TypeGraphARM, &signature, 0)?;
@@ -53,10 +54,8 @@ impl Serializer<'_> {
                 .and_then(Attr::as_bytes)
                 .unwrap_or_default(),
         )?;
-        let (id, interface) = (
-            self.symbol(graph)?,
-            self.symbols(op.required("interface").as_array().unwrap_or_default())?,
-        );
+        let id = self.symbol(graph)?;
+        let interface = self.symbols(op.required("interface").as_array().unwrap_or_default())?;
         self.emit(
             Section::GraphEntryPoints,
             Op::GraphEntryPointARM,

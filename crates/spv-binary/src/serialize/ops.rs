@@ -177,7 +177,8 @@ impl Serializer<'_> {
             && op.props().iter().all(Option::is_none)
             && op.results().len() == usize::from(has_result);
         if is_plain && !self.options.debug_info {
-            let (mut start, length) = ([0; 5], 1 + words.len());
+            let mut start = [0; 5];
+            let length = 1 + words.len();
             start[0] = ((length + op.operands().len()) as u32) << 16 | code as u32;
             start[1..length].copy_from_slice(&words);
             self.learn(
@@ -213,7 +214,8 @@ impl Serializer<'_> {
     }
 
     fn push_fields(&mut self, words: &mut Words, op: OpRef, opcode: Opcode) -> Result {
-        let (mut operands, mut props) = (op.operands(), op.props());
+        let mut operands = op.operands();
+        let mut props = op.props();
         if takes_only_ids(op.kind()) && props.iter().all(Option::is_none) {
             return self.push_values(words, operands);
         }
@@ -238,10 +240,8 @@ impl Serializer<'_> {
                     words.extend(spirv::storage_class(op.result_type(0)).map(Enumerant::word))
                 }
                 Field::Access => {
-                    let (access, alignment) = (
-                        next(&mut props).and_then(MemoryAccess::from_attr),
-                        next(&mut props),
-                    );
+                    let access = next(&mut props).and_then(MemoryAccess::from_attr);
+                    let alignment = next(&mut props);
                     // A source's access comes second, so it needs one for the target before it.
                     if let Some(access) = access.or(props
                         .iter()

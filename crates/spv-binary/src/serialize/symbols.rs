@@ -176,7 +176,8 @@ impl<'a> Serializer<'a> {
     }
 
     fn global_variable(&mut self, op: OpRef) -> Result {
-        let (ty, mut initializer) = (declared_type(op), None);
+        let ty = declared_type(op);
+        let mut initializer = None;
         let (Some(storage), Some(pointee)) = (spirv::storage_class(ty), spirv::pointee(ty)) else {
             return Err(op.error("must have a pointer type"));
         };
@@ -201,7 +202,8 @@ impl<'a> Serializer<'a> {
 
     fn spec_constant(&mut self, op: OpRef) -> Result {
         let ty = declared_type(op);
-        let (type_id, id) = (self.type_id(ty)?, self.named_id(op)?);
+        let type_id = self.type_id(ty)?;
+        let id = self.named_id(op)?;
         let (opcode, operands) = if op.is(spirv::SpecConstant) {
             match op.required("default_value").as_bits() {
                 None => return Err(op.error("must have a default value of at most 64 bits")),
@@ -247,7 +249,8 @@ impl<'a> Serializer<'a> {
     fn entry_point(&mut self, op: OpRef) -> Result {
         self.loc = op.loc();
         let index = self.find(op.required("fn"))?;
-        let (function, id) = (self.symbols.all[index].op, self.symbol_id(index));
+        let function = self.symbols.all[index].op;
+        let id = self.symbol_id(index);
         let name = function
             .attr(ENTRY_POINT_NAME)
             .or(function.symbol_name())
@@ -317,7 +320,9 @@ impl<'a> Serializer<'a> {
             .map(|mode| (mode, parameters(mode).len()))
             .filter(|mode| mode.1 != values.len())
         {
-            let (opcode, mode, found) = (opcode.spelled(), mode.spelled(), values.len());
+            let opcode = opcode.spelled();
+            let mode = mode.spelled();
+            let found = values.len();
             return Err(self.error(format_args!(
                 "{opcode}: {mode} takes {wanted} values, not {found}"
             )));

@@ -252,10 +252,8 @@ impl Serializer<'_> {
             operands.push(self.word_constant(rank)?);
         }
         if rank > 0 && !tensor.shape.contains(&DYNAMIC) {
-            let (mut shape, reserved) = (
-                self.type_ids([spirv::array_type(Type::I32, rank, 0)])?,
-                self.fresh_id(),
-            );
+            let mut shape = self.type_ids([spirv::array_type(Type::I32, rank, 0)])?;
+            let reserved = self.fresh_id();
             for &size in &tensor.shape {
                 let size = size
                     .try_into()

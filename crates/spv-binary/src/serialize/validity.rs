@@ -146,7 +146,8 @@ impl Serializer<'_> {
         self.check_core(value.spelled(), needs)?;
         match needs.extensions.first() {
             Some(first) if !self.extensions.satisfies(needs.extensions) => {
-                let (user, first) = (value.spelled(), first.spelled());
+                let user = value.spelled();
+                let first = first.spelled();
                 self.invalid(
                     format_args!(
                         "'{user}' needs an extension that the module lacks, such as {first}"

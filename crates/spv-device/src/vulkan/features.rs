@@ -270,7 +270,9 @@ pub fn create_device(
     } else {
         &EXTENSIONS[..1]
     };
-    let (mut available, mut enabled, mut extensions) = (Vec::new(), Vec::new(), Vec::new());
+    let mut available = Vec::new();
+    let mut enabled = Vec::new();
+    let mut extensions = Vec::new();
     for &(name, included, spirv_name) in usable {
         if included.is_none_or(|minor| adapter.version < Version(1, minor)) {
             if !offered

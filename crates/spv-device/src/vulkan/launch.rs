@@ -83,7 +83,8 @@ impl Driver {
             packed,
             memories,
         } = launch;
-        let (mut descriptors, mut scalars) = (packed.descriptors, packed.scalar_block);
+        let mut descriptors = packed.descriptors;
+        let mut scalars = packed.scalar_block;
         let mut contents: Vec<&mut [u8]> = memories.iter_mut().map(Vec::as_mut_slice).collect();
         let mut push_constants: &[u8] = &[];
         match kernel.entry.scalar_block.and_then(|block| block.binding) {
@@ -160,15 +161,14 @@ impl Driver {
         // Drivers size their tables by the highest binding, and Vulkan states no limit for it.
         const MAX_BINDING: u32 = 1 << 16;
         let limits = &self.adapter.properties.limits;
-        let (count, most) = (
-            descriptors.len(),
-            limits.max_per_stage_descriptor_storage_buffers,
-        );
+        let count = descriptors.len();
+        let most = limits.max_per_stage_descriptor_storage_buffers;
         ensure!(
             count <= most as usize,
             "it has {count} buffers, and the limit is {most}"
         );
-        let (size, most) = (push_constants.len(), limits.max_push_constants_size);
+        let size = push_constants.len();
+        let most = limits.max_push_constants_size;
         ensure!(
             size <= most as usize,
             "it has {size} bytes of push constants, and the limit is {most}"
@@ -236,7 +236,8 @@ impl Job<'_> {
         let Some((last, _)) = descriptors.last_key_value() else {
             return Ok(Vec::new());
         };
-        let (device, objects) = (self.device, &mut self.objects);
+        let device = self.device;
+        let objects = &mut self.objects;
         let slot = vk::DescriptorSetLayoutBinding::default()
             .descriptor_type(STORAGE_BUFFER)
             .descriptor_count(1)
@@ -284,7 +285,8 @@ impl Job<'_> {
     }
 
     fn compile(&mut self, kernel: Kernel, push_size: u32) -> Result<()> {
-        let (device, objects) = (self.device, &mut self.objects);
+        let device = self.device;
+        let objects = &mut self.objects;
         let name = CString::new(kernel.entry.name.as_str())?;
         let range = (push_size > 0).then_some(vk::PushConstantRange {
             stage_flags: COMPUTE,
@@ -317,7 +319,8 @@ impl Job<'_> {
     }
 
     fn begin(&mut self) -> Result<vk::CommandBuffer> {
-        let (device, objects) = (self.device, &mut self.objects);
+        let device = self.device;
+        let objects = &mut self.objects;
         // SAFETY: the queue family is the device's own, and the command buffer is new.
         unsafe {
             let info = vk::QueryPoolCreateInfo::default()

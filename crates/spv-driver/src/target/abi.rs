@@ -21,7 +21,8 @@ pub static PASS: PassDef = PassDef::new(
 .on(builtin::Module);
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
-    let (kernels, ir) = (kernels(cx.ir.op(root)), &mut *cx.ir);
+    let kernels = kernels(cx.ir.op(root));
+    let ir = &mut *cx.ir;
     let api = reflect::target_of(ir.op(root))?.api;
     let records = Vec::from_iter(kernels.iter().map(|&kernel| reflect::record(ir.op(kernel))));
     let mut symbols = SymbolTables::default();
@@ -77,16 +78,16 @@ fn lower(
     let Some(body) = ir.op(kernel).entry(0) else {
         return Ok(());
     };
-    let (ops, [workgroup, private]) = (
-        ir.op(kernel).find_all(|op| op.id != kernel),
-        gpu::attributions(ir.op(kernel)).map(<[Value]>::to_vec),
-    );
+    let ops = ir.op(kernel).find_all(|op| op.id != kernel);
+    let [workgroup, private] = gpu::attributions(ir.op(kernel)).map(<[Value]>::to_vec);
     check_arguments(ir.op(kernel), body, api)?;
-    let (old, start) = (ir.take_args(body), ir.start_of(body));
+    let old = ir.take_args(body);
+    let start = ir.start_of(body);
     ir.set_position(start);
     ir.set_current_loc(ir.op(kernel).loc());
 
-    let (c, mut flattener) = (Code::new(ir), Flattener::new(symbols));
+    let c = Code::new(ir);
+    let mut flattener = Flattener::new(symbols);
     let mut parameters = Parameters {
         c: &c,
         body,
@@ -156,13 +157,12 @@ fn check_arguments(kernel: OpRef, body: Block, api: Api) -> Result {
             return Err(spv_ir::Error::new(kernel.ir.value_loc(arg), message)
                 .help("declare it with `workgroup(...)` or `private(...)` instead"));
         }
-        let (bits, sizes) = (
-            api.index_width(),
-            ty.shape()
-                .unwrap_or_default()
-                .iter()
-                .filter(|&&size| size != DYNAMIC),
-        );
+        let bits = api.index_width();
+        let sizes = ty
+            .shape()
+            .unwrap_or_default()
+            .iter()
+            .filter(|&&size| size != DYNAMIC);
         let lanes = ty.element_or_self().element_count().unwrap_or(1);
         if sizes.fold(u128::from(lanes), |count, &size| {
             count.saturating_mul(size as u128)
@@ -192,7 +192,8 @@ impl Parameters<'_, '_> {
 
     /// Rebuilds the old argument `arg` from its pieces.
     fn receive(&mut self, arg: Value, described: &Argument, flattener: &mut Flattener) {
-        let (c, ty) = (self.c, self.c.ty(arg));
+        let c = self.c;
+        let ty = self.c.ty(arg);
         if let ArgumentType::Scalar(_) = described.ty {
             let lanes = Vec::from_iter(
                 described

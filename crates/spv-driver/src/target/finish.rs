@@ -17,10 +17,8 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let Some(body) = ir.op(root).entry(0) else {
         return Ok(());
     };
-    let (modules, sources) = (
-        ir.op(root).find_all(|op| op.is(spirv::Module)),
-        ir.op_ids(body),
-    );
+    let modules = ir.op(root).find_all(|op| op.is(spirv::Module));
+    let sources = ir.op_ids(body);
     modules
         .iter()
         .for_each(|&module| ir.move_op(module, Position::End(body)));
@@ -29,10 +27,8 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         .filter(|op| !modules.contains(op))
         .for_each(|source| ir.erase(source));
     for module in modules {
-        let (env, symbols) = (
-            TargetEnv::lookup(ir.op(module)),
-            SymbolTable::new(ir.op(module)),
-        );
+        let env = TargetEnv::lookup(ir.op(module));
+        let symbols = SymbolTable::new(ir.op(module));
         for function in ir.op(module).find_all(|op| op.is(spirv::Func)) {
             share_buffers(ir, function, env, &symbols);
         }

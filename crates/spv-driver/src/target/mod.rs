@@ -107,10 +107,8 @@ impl Target {
                 .push(Extension::SPV_KHR_storage_buffer_storage_class);
         }
         for feature in &self.features {
-            let (name, wanted) = (
-                feature.trim_start_matches(['+', '-']),
-                !feature.starts_with('-'),
-            );
+            let name = feature.trim_start_matches(['+', '-']);
+            let wanted = !feature.starts_with('-');
             if let Some(capability) = Capability::from_spelling(name) {
                 toggle(&mut vce.capabilities, capability, wanted);
                 let needed = capability
@@ -143,7 +141,8 @@ impl Target {
     /// The passes that leave one `spirv.module` in the top-level module. `registry` must have the standard ones.
     pub fn pipeline(&self, registry: Registry) -> Result<Pipeline, String> {
         self.environment()?;
-        let (name, features) = (&self.name, self.features.join(","));
+        let name = &self.name;
+        let features = self.features.join(",");
         let block = self
             .block
             .map(|[x, y, z]| format!("{x},{y},{z}"))

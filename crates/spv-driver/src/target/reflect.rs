@@ -63,13 +63,10 @@ pub fn argument_type(ty: Type) -> Option<ArgumentType> {
     if !ty.is_memref() {
         return element(ty).map(ArgumentType::Scalar);
     }
-    let ((strides, offset), known) = (strides_and_offset(ty)?, |&number: &i64| {
-        (number != DYNAMIC).then_some(number)
-    });
-    let (shape, strides) = (
-        ty.shape()?.iter().map(known).collect(),
-        strides.iter().map(known).collect(),
-    );
+    let (strides, offset) = strides_and_offset(ty)?;
+    let known = |&number: &i64| (number != DYNAMIC).then_some(number);
+    let shape = ty.shape()?.iter().map(known).collect();
+    let strides = strides.iter().map(known).collect();
     Some(ArgumentType::Buffer(BufferType {
         element: element(ty.element()?)?,
         offset: known(&offset),
@@ -177,7 +174,8 @@ pub fn reflect(top: OpRef) -> Result<Reflection> {
 }
 
 fn workgroup_bytes(function: OpRef) -> u64 {
-    let (mut seen, mut bytes) = (FxHashSet::default(), 0);
+    let mut seen = FxHashSet::default();
+    let mut bytes = 0;
     function.for_each(|op| {
         if op.is(spirv::AddressOf)
             && spirv::storage_class(op.result_type(0)) == Some(StorageClass::Workgroup)

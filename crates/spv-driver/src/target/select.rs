@@ -30,7 +30,8 @@ pub static PASS: PassDef = PassDef::new(
 type BlockSize = [i32; 3];
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
-    let (ir, options) = (&mut *cx.ir, cx.options);
+    let ir = &mut *cx.ir;
+    let options = cx.options;
     let features = options.list("features").map(String::from).collect();
     let target = Target {
         name: options.text("target").into(),
@@ -42,7 +43,8 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         .map_err(|error| ir.op(root).plain_error(error))?;
     let given = Vec::from_iter(options.list("block").map(|size| size.parse().unwrap_or(0)));
 
-    let (launched, mut names) = (launched_sizes(ir.op(root)), FxHashSet::default());
+    let launched = launched_sizes(ir.op(root));
+    let mut names = FxHashSet::default();
     for kernel in choose(ir, root, options.text("kernel"))? {
         let block = block_size(
             ir.op(kernel),
@@ -100,7 +102,8 @@ fn choose(ir: &mut Ir, root: Op, wanted: &str) -> Result<Vec<Op>> {
 
 /// The block size of each kernel that is launched, if all its launches give the same constants.
 fn launched_sizes(root: OpRef) -> FxHashMap<Op, Option<BlockSize>> {
-    let (mut sizes, mut symbols) = (FxHashMap::default(), SymbolTables::default());
+    let mut sizes = FxHashMap::default();
+    let mut symbols = SymbolTables::default();
     root.for_each(|launch| {
         if launch.is(gpu::LaunchFunc)
             && let Some(kernel) = symbols.lookup(launch, launch.required("kernel"))
@@ -197,7 +200,8 @@ fn set_block_size(ir: &mut Ir, kernel: Op, size: BlockSize) {
 
 /// All kernels end in one binary. Of two with one name, the later takes its module's, or a number.
 fn make_name_unique(ir: &mut Ir, kernel: Op, taken: &mut FxHashSet<String>) {
-    let (own, module) = (name_of(ir.op(kernel)), ir.op(kernel).parent());
+    let own = name_of(ir.op(kernel));
+    let module = ir.op(kernel).parent();
     let is_free = |name: &String| {
         !taken.contains(name)
             && (name == own

@@ -127,10 +127,8 @@ impl Hunt {
     fn mutant(&mut self, random: &mut Random, seeds: &[Seed]) -> Option<()> {
         let index = random.below(seeds.len());
         // Neighbours use similar ops.
-        let (seed, donor) = (
-            &seeds[index],
-            &seeds[(index + random.below(40)) % seeds.len()],
-        );
+        let seed = &seeds[index];
+        let donor = &seeds[(index + random.below(40)) % seeds.len()];
         let mut text = seed.text.clone();
         if random.below(3) == 0
             && let Some(module) = self.run(exercise::read_text, text.as_bytes())
@@ -165,7 +163,8 @@ impl Hunt {
         let words = module.to_words().ok()?;
         for _ in 0..8 {
             let mut words = words.clone();
-            let (at, other) = (random.below(words.len()), random.below(words.len()));
+            let at = random.below(words.len());
+            let other = random.below(words.len());
             words[at] = random.pick([0, u32::MAX, words[at] ^ 1, words[other]])?;
             self.run(exercise::binary, &words_to_bytes(&words));
         }
@@ -176,7 +175,8 @@ impl Hunt {
 #[test]
 fn no_mutant_panics() {
     let number = |name, default| env::var(name).map_or(default, |text| text.parse().expect(name));
-    let (first, count) = (number("MUTANTS_SEED", 0), number("MUTANTS_COUNT", 500));
+    let first = number("MUTANTS_SEED", 0);
+    let count = number("MUTANTS_COUNT", 500);
     let inputs = env::var_os("MUTANTS_INPUTS")
         .unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/../../test").into());
     let mut seeds = Vec::new();

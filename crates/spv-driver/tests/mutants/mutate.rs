@@ -44,7 +44,9 @@ type Span = Range<usize>;
 /// The names, numbers and keywords, outside comments.
 fn words(text: &str) -> Vec<Span> {
     let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.%@^#!".contains(byte);
-    let (bytes, mut found, mut at) = (text.as_bytes(), Vec::new(), 0);
+    let bytes = text.as_bytes();
+    let mut found = Vec::new();
+    let mut at = 0;
     while at < bytes.len() {
         let length = bytes[at..].iter().take_while(|byte| is_part(byte)).count();
         found.extend((length > 0).then_some(at..at + length));
@@ -59,7 +61,8 @@ fn words(text: &str) -> Vec<Span> {
 
 /// The items between commas in each pair of brackets, with the offset of the opening one.
 fn lists(text: &str) -> Vec<(usize, Vec<Span>)> {
-    let (mut open, mut closed) = (Vec::<(usize, usize, Vec<Span>)>::new(), Vec::new());
+    let mut open = Vec::<(usize, usize, Vec<Span>)>::new();
+    let mut closed = Vec::new();
     for (at, byte) in text.bytes().enumerate() {
         match (byte, open.last_mut()) {
             (b'(' | b'[' | b'{' | b'<', _) => open.push((at, at + 1, Vec::new())),
@@ -183,7 +186,8 @@ fn attempt(random: &mut Random, text: &str, donor: &str) -> Option<String> {
         }
         8 => {
             let mut lines = Vec::from_iter(text.split('\n'));
-            let (line, other) = (random.below(lines.len()), random.below(lines.len()));
+            let line = random.below(lines.len());
+            let other = random.below(lines.len());
             match random.below(4) {
                 0 => lines.swap(line, other),
                 1 => lines.insert(line, random.pick(donor.lines())?),
@@ -208,7 +212,8 @@ fn attempt(random: &mut Random, text: &str, donor: &str) -> Option<String> {
             let (_, types) = lists
                 .iter()
                 .find(|list| list.0 > *opening && text[..list.0].ends_with(" : "))?;
-            let (index, repeat) = (random.below(operands.len()), random.below(3) == 0);
+            let index = random.below(operands.len());
+            let repeat = random.below(3) == 0;
             let is_after = types.first()?.start > operands.last()?.end;
             resize(
                 &resize(text, types, index, repeat).filter(|_| is_after)?,

@@ -10,17 +10,14 @@ use crate::value::Fallible;
 
 impl Translator<'_, '_> {
     pub(super) fn affine(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
-        let (op, index) = (self.op, self.index_format());
+        let op = self.op;
+        let index = self.index_format();
         if name == "for" {
             let [lower, upper] = Application::bounds(op);
-            let (lower, upper) = (
-                self.extremum("maxs", &lower)?,
-                self.extremum("mins", &upper)?,
-            );
-            let (step, initial) = (
-                self.index_constant(op.required("step").as_i64().unwrap_or(1)),
-                self.group("inits")?,
-            );
+            let lower = self.extremum("maxs", &lower)?;
+            let upper = self.extremum("mins", &upper)?;
+            let step = self.index_constant(op.required("step").as_i64().unwrap_or(1));
+            let initial = self.group("inits")?;
             return self.for_loop([lower, upper, step], index, true, &initial, results);
         }
         let application = Application::of(op);
@@ -35,7 +32,8 @@ impl Translator<'_, '_> {
                     .required("condition")
                     .get::<IntegerSet>()
                     .map_or_else(cannot_run, Ok)?;
-                let (zero, mut all) = (self.constant(0), self.constant(1));
+                let zero = self.constant(0);
+                let mut all = self.constant(1);
                 for (side, &is_equality) in
                     self.apply(&application)?.into_iter().zip(&set.is_equality)
                 {
@@ -85,10 +83,8 @@ impl Translator<'_, '_> {
                     AffineOp::FloorDiv => "floordivs",
                     AffineOp::CeilDiv => "ceildivs",
                 };
-                let (left, right) = (
-                    self.expression(left, application)?,
-                    self.expression(right, application)?,
-                );
+                let left = self.expression(left, application)?;
+                let right = self.expression(right, application)?;
                 self.compute(scalar::named(name, self.index_format())?, left, right)
             }
         }

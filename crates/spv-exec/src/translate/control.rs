@@ -50,7 +50,8 @@ impl Translator<'_, '_> {
 
     /// Translates `region`. Where the code of `exit` ends without a jump, it goes on after the region.
     pub(super) fn region(&mut self, region: Region, exit: Exit<Self>) -> Fallible {
-        let (owner, end) = (self.op, self.label());
+        let owner = self.op;
+        let end = self.label();
         for block in owner.ir.blocks(region) {
             let label = self.block_label(block);
             self.place(label);
@@ -111,10 +112,8 @@ impl Translator<'_, '_> {
         let op = self.op;
         match name {
             "assert" => {
-                let (condition, message) = (
-                    operands[0],
-                    op.required("msg").as_bytes().unwrap_or_default(),
-                );
+                let condition = operands[0];
+                let message = op.required("msg").as_bytes().unwrap_or_default();
                 self.act(move |cx| {
                     require!(
                         cx[condition].defined("tests")? != 0,
@@ -170,11 +169,10 @@ impl Translator<'_, '_> {
     }
 
     fn edge(&mut self, successor: usize) -> Fallible {
-        let (op, block) = (self.op, self.op.successors()[successor]);
-        let (targets, sources) = (
-            self.regs(op.ir.args(block))?,
-            self.regs(op.successor_operands(successor))?,
-        );
+        let op = self.op;
+        let block = self.op.successors()[successor];
+        let targets = self.regs(op.ir.args(block))?;
+        let sources = self.regs(op.successor_operands(successor))?;
         self.assign(&targets, &sources)?;
         let label = self.block_label(block);
         self.push(Step::Jump(label));
@@ -188,10 +186,8 @@ impl Translator<'_, '_> {
         cases: &[u64],
         arm: &mut dyn FnMut(&mut Self, usize) -> Fallible,
     ) -> Fallible {
-        let (labels, end) = (
-            Vec::from_iter((0..=cases.len()).map(|_| self.label())),
-            self.label(),
-        );
+        let labels = Vec::from_iter((0..=cases.len()).map(|_| self.label()));
+        let end = self.label();
         self.push(Step::Switch(
             flag,
             cases
@@ -218,7 +214,9 @@ impl Translator<'_, '_> {
 
     /// Repeats `body` until it goes to the label that it is given.
     fn repeat(&mut self, body: &mut dyn FnMut(&mut Self, Label) -> Fallible) -> Fallible {
-        let (rounds, head, end) = (self.temporary(1), self.label(), self.label());
+        let rounds = self.temporary(1);
+        let head = self.label();
+        let end = self.label();
         self.loops.push((self.function.steps.len(), rounds));
         self.act(move |cx| {
             cx[rounds].bits = 0;
@@ -260,11 +258,13 @@ impl Translator<'_, '_> {
             inner.len() < spv_ir::limits::MAX_NESTING,
             "has too many dimensions"
         );
-        let (more, number) = (self.temporary(1), move |bits| format.number(bits, signed));
+        let more = self.temporary(1);
+        let number = move |bits| format.number(bits, signed);
         self.act(move |cx| {
             let [first, limit, stride] = [lower, upper, step]
                 .map(|reg| cx[reg].defined("has a bound or a step that is").map(number));
-            let (runs, stride) = (first? < limit?, stride?);
+            let runs = first? < limit?;
+            let stride = stride?;
             require!(
                 stride > 0 || !runs,
                 "has the step {stride}, which is not positive"
@@ -314,25 +314,25 @@ impl Translator<'_, '_> {
     ) -> Fallible {
         let region = self.op.region(0);
         let arguments = self.arguments(region)?;
-        let (counter, carried) = (
-            Counter {
-                variable: arguments[0],
-                lower,
-                upper,
-                step,
-                format,
-                signed,
-            },
-            &arguments[1..],
-        );
+        let counter = Counter {
+            variable: arguments[0],
+            lower,
+            upper,
+            step,
+            format,
+            signed,
+        };
+        let carried = &arguments[1..];
         self.assign(carried, initial)?;
         self.count(&[counter], &mut |this| this.yielding(region, carried))?;
         self.assign(results, carried)
     }
 
     fn while_loop(&mut self, initial: &[Reg], results: &[Reg]) -> Fallible {
-        let (before, after) = (self.op.region(0), self.op.region(1));
-        let (carried, passed) = (self.arguments(before)?, self.arguments(after)?);
+        let before = self.op.region(0);
+        let after = self.op.region(1);
+        let carried = self.arguments(before)?;
+        let passed = self.arguments(after)?;
         self.assign(&carried, initial)?;
         self.repeat(&mut |this, end| {
             this.region(before, &mut |this, operands| {
@@ -346,7 +346,8 @@ impl Translator<'_, '_> {
     }
 
     fn parallel(&mut self, operands: &[Reg], results: &[Reg]) -> Fallible {
-        let (region, format) = (self.op.region(0), self.index_format());
+        let region = self.op.region(0);
+        let format = self.index_format();
         let variables = self.arguments(region)?;
         let counters = Vec::from_iter(variables.iter().enumerate().map(|(at, &variable)| {
             let [lower, upper, step] =

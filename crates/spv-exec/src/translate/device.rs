@@ -66,10 +66,8 @@ impl Translator<'_, '_> {
     }
 
     fn coordinate(&mut self, name: &str, axis: usize, result: Reg) -> Fallible {
-        let (answer, lanes) = (
-            coordinate(name).map_or_else(cannot_run, Ok)?,
-            self.options.subgroup_size,
-        );
+        let answer = coordinate(name).map_or_else(cannot_run, Ok)?;
+        let lanes = self.options.subgroup_size;
         self.act(move |cx| {
             cx.set_index(
                 result,
@@ -118,7 +116,8 @@ impl Translator<'_, '_> {
 
     /// The ops that need no other thread.
     fn gpu_alone(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
-        let (op, last) = (self.op, operands.len().saturating_sub(1));
+        let op = self.op;
+        let last = operands.len().saturating_sub(1);
         match name {
             "wait" => Ok(()),
             "alloc" => {

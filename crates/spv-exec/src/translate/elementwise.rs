@@ -11,10 +11,8 @@ use crate::value::{Fallible, Format, Lane};
 impl Translator<'_, '_> {
     /// Applies `operation` to each lane of one to three operands.
     pub(super) fn map(&mut self, operation: Operation, operands: &[Reg], result: Reg) -> Fallible {
-        let ([a, b, c], origin) = (
-            [0, 1, 2].map(|at| operands.get(at).unwrap_or(&operands[0]).start),
-            self.op.id,
-        );
+        let [a, b, c] = [0, 1, 2].map(|at| operands.get(at).unwrap_or(&operands[0]).start);
+        let origin = self.op.id;
         self.act(move |cx| {
             for at in 0..result.len {
                 cx.frame[result.start + at] = operation.apply(
@@ -38,7 +36,8 @@ impl Translator<'_, '_> {
         operands: &[Reg],
         results: &[Reg],
     ) -> Fallible {
-        let (op, result) = (self.op, results[0]);
+        let op = self.op;
+        let result = results[0];
         match name {
             "sizeof" => {
                 let width = self.constant(u64::from(self.options.index_width));
@@ -54,10 +53,8 @@ impl Translator<'_, '_> {
                 self.map(second, operands, results[1])
             }
             _ => {
-                let (from, to) = (
-                    self.format(op.operand_type(0))?,
-                    self.format(op.result_type(0))?,
-                );
+                let from = self.format(op.operand_type(0))?;
+                let to = self.format(op.result_type(0))?;
                 let operation = self.with_promises(self.operation(name, from, to)?, name, from, to);
                 self.map(operation, operands, result)
             }

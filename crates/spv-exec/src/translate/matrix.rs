@@ -26,7 +26,8 @@ impl Translator<'_, '_> {
                 cannot_run()
             }
             "elementwise" => {
-                let (from, to) = (self.format(op.operand_type(0))?, self.format(op.result_type(0))?);
+                let from = self.format(op.operand_type(0))?;
+                let to = self.format(op.result_type(0))?;
                 let operation = match case_name(op.required("opType")).unwrap_or_default() {
                     "extf" => scalar::conversion(from, to, true),
                     name => scalar::named(name, from)?,
@@ -43,22 +44,22 @@ impl Translator<'_, '_> {
 
     /// Loads or stores `matrix`, by whether the memref is operand 0 or 1.
     fn move_matrix(&mut self, at: usize, operands: &[Reg], matrix: Reg, ty: Type) -> Fallible {
-        let (memref, indices, element) = (
-            operands[at],
-            operands[at + 1..].to_vec(),
-            self.element(self.op.operand_type(at))?,
-        );
+        let memref = operands[at];
+        let indices = operands[at + 1..].to_vec();
+        let element = self.element(self.op.operand_type(at))?;
         let lead = self
             .op
             .attr("leadDimension")
             .and_then(Attr::as_i64)
             .unwrap_or(0)
             .saturating_mul(element.lanes as i64);
-        let (columns, is_transposed) = (columns(ty), self.op.attr("transpose").is_some());
+        let columns = columns(ty);
+        let is_transposed = self.op.attr("transpose").is_some();
         self.act(move |cx| {
             let (memory, first) = cx.memref(memref).locate(&cx.indices(&indices)?)?;
             for lane in 0..matrix.len {
-                let (row, column) = ((lane / columns) as i64, (lane % columns) as i64);
+                let row = (lane / columns) as i64;
+                let column = (lane % columns) as i64;
                 let (major, minor) = if is_transposed {
                     (column, row)
                 } else {
@@ -82,11 +83,10 @@ impl Translator<'_, '_> {
     }
 
     fn multiply(&mut self, operands: &[Reg], result: Reg) -> Fallible {
-        let (op, format) = (self.op, self.format(self.op.result_type(0))?);
-        let (a, b) = (
-            self.temporary(operands[0].len),
-            self.temporary(operands[1].len),
-        );
+        let op = self.op;
+        let format = self.format(self.op.result_type(0))?;
+        let a = self.temporary(operands[0].len);
+        let b = self.temporary(operands[1].len);
         for (at, widened) in [a, b].into_iter().enumerate() {
             let ty = op
                 .operand_type(at)
@@ -99,20 +99,17 @@ impl Translator<'_, '_> {
                 widened,
             )?;
         }
-        let (depth, columns, addend, origin) = (
-            columns(op.operand_type(0)),
-            columns(op.result_type(0)),
-            operands[2],
-            op.id,
-        );
-        let (times, plus) = (scalar::named("mul", format)?, scalar::named("add", format)?);
+        let depth = columns(op.operand_type(0));
+        let columns = columns(op.result_type(0));
+        let addend = operands[2];
+        let origin = op.id;
+        let times = scalar::named("mul", format)?;
+        let plus = scalar::named("add", format)?;
         self.act(move |cx| {
             for at in 0..result.len {
                 cx[result.lane(at)] = (0..depth).try_fold(cx[addend.lane(at)], |sum, k| {
-                    let (left, right) = (
-                        cx[a.lane(at / columns * depth + k)],
-                        cx[b.lane(k * columns + at % columns)],
-                    );
+                    let left = cx[a.lane(at / columns * depth + k)];
+                    let right = cx[b.lane(k * columns + at % columns)];
                     plus.combine(sum, times.combine(left, right, origin)?, origin)
                 })?;
             }

@@ -46,7 +46,8 @@ struct Allocation {
 impl Allocation {
     /// `given` has the dynamic sizes, and then any symbols of the layout: its offset and its strides.
     fn run(&self, cx: &mut Context, given: Indices) -> Fallible<View> {
-        let (mut view, mut given) = (self.layout.clone(), given.into_iter());
+        let mut view = self.layout.clone();
+        let mut given = given.into_iter();
         let numbers = view
             .shape
             .iter_mut()
@@ -128,7 +129,8 @@ impl Translator<'_, '_> {
                 self.allocate(op, ty, extent, operands.to_vec(), results[0])
             }
             "get_global" => {
-                let (global, ty) = (self.symbol("name")?, op.result_type(0));
+                let global = self.symbol("name")?;
+                let ty = op.result_type(0);
                 self.allocate(
                     global,
                     ty,
@@ -146,7 +148,8 @@ impl Translator<'_, '_> {
             }
             // A thread is never interrupted, so its reading and writing are atomic as they are.
             "atomic_rmw" => {
-                let (element, indices) = (self.element(op.operand_type(1))?, &operands[2..]);
+                let element = self.element(op.operand_type(1))?;
+                let indices = &operands[2..];
                 let kind =
                     AtomicKind::from_attr(op.required("kind")).map_or_else(cannot_run, Ok)?;
                 self.move_element(false, operands[1], element, indices.to_vec(), results[0])?;
@@ -158,11 +161,9 @@ impl Translator<'_, '_> {
                 self.move_element(true, operands[1], element, indices.to_vec(), new)
             }
             "generic_atomic_rmw" => {
-                let (element, indices, new) = (
-                    self.element(op.operand_type(0))?,
-                    &operands[1..],
-                    self.temporary(1),
-                );
+                let element = self.element(op.operand_type(0))?;
+                let indices = &operands[1..];
+                let new = self.temporary(1);
                 let old = self.arguments(op.region(0))?[0];
                 self.move_element(false, operands[0], element, indices.to_vec(), old)?;
                 self.yielding(op.region(0), &[new])?;
@@ -246,7 +247,8 @@ impl Translator<'_, '_> {
     pub(super) fn copy_memory(&mut self, source: Reg, target: Reg, ty: Type) -> Fallible {
         let element = self.element(ty)?;
         self.act(move |cx| {
-            let (from, to) = (cx.memref(source).view()?, cx.memref(target).view()?);
+            let from = cx.memref(source).view()?;
+            let to = cx.memref(target).view()?;
             cx.shared.heap.copy(&from, &to, element)
         })
     }
@@ -305,13 +307,11 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn transfer(&mut self, operands: &[Reg], results: &[Reg]) -> Fallible {
-        let (op, (stores, (memref, ty), (value, value_type))) =
-            (self.op, self.access_parts(operands, results));
-        let (element, indices, mask) = (
-            self.element(ty)?,
-            self.group("indices")?,
-            self.group("mask")?.pop(),
-        );
+        let op = self.op;
+        let (stores, (memref, ty), (value, value_type)) = self.access_parts(operands, results);
+        let element = self.element(ty)?;
+        let indices = self.group("indices")?;
+        let mask = self.group("mask")?.pop();
         let padding = if stores {
             None
         } else {
@@ -376,7 +376,8 @@ impl Translator<'_, '_> {
         padding: Option<Reg>,
     ) -> Fallible {
         self.act(move |cx| {
-            let (first, view) = (cx.indices(&indices)?, cx.memref(memref).view()?);
+            let first = cx.indices(&indices)?;
+            let view = cx.memref(memref).view()?;
             for Piece {
                 offsets,
                 lanes,

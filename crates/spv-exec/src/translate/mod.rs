@@ -150,16 +150,16 @@ impl<'a> Translator<'a, '_> {
     /// Translates `self.op`, which is not a region's exit.
     fn op(&mut self) -> Fallible {
         let op = self.op;
-        let (operands, results) = (
-            self.regs(op.operands())?,
-            self.regs(&Vec::from_iter(op.results()))?,
-        );
-        let (operands, results) = (&operands[..], &results[..]);
+        let operands = self.regs(op.operands())?;
+        let results = self.regs(&Vec::from_iter(op.results()))?;
+        let operands = &operands[..];
+        let results = &results[..];
         let (dialect, name) = op.kind().name().split_once('.').unwrap_or_default();
         match (dialect, name) {
             ("func", _) => self.func(name, operands, results),
             ("arith" | "index" | "complex", "constant" | "bool.constant") => {
-                let (format, lanes) = (self.format(op.result_type(0))?, results[0].slots());
+                let format = self.format(op.result_type(0))?;
+                let lanes = results[0].slots();
                 let bits = constant_bits(op.required("value"))?;
                 self.function.image[lanes]
                     .iter_mut()

@@ -28,16 +28,15 @@ fn memref_text(
     element: Element,
     with_data: bool,
 ) -> Fallible<Vec<u8>> {
-    let (
-        View {
-            offset,
-            shape,
-            strides,
-            ..
-        },
-        rank,
-    ) = (view, view.shape.len());
-    let (base, format) = (address(view), element.format);
+    let View {
+        offset,
+        shape,
+        strides,
+        ..
+    } = view;
+    let rank = view.shape.len();
+    let base = address(view);
+    let format = element.format;
     let header = format!(
         "Unranked Memref base@ = {base:#x} rank = {rank} offset = {offset} sizes = {shape:?} strides = {strides:?}"
     );
@@ -92,8 +91,8 @@ impl Translator<'_, '_> {
         };
         self.act(move |cx| {
             for (at, point) in points(sizes).enumerate() {
-                let ((opened, closed), separator) =
-                    (brackets(&point, sizes), if at == 0 { "" } else { ", " });
+                let (opened, closed) = brackets(&point, sizes);
+                let separator = if at == 0 { "" } else { ", " };
                 let number = text::number(format, cx[value.lane(at)].defined("prints")?, signed);
                 cx.shared.output.extend(
                     format!(
@@ -114,7 +113,8 @@ impl Translator<'_, '_> {
             return self.print_text(literal);
         }
         if let [value] = *operands {
-            let (ty, scalar) = (op.operand_type(0), op.operand_type(0).element_or_self());
+            let ty = op.operand_type(0);
+            let scalar = op.operand_type(0).element_or_self();
             self.print_value(
                 value,
                 ty,
@@ -141,10 +141,8 @@ impl Translator<'_, '_> {
             .and_then(Attr::as_str)
             .unwrap_or_default();
         let unknown = format!("calls @{name}, which has no body and is no known utility");
-        let (name, types) = (
-            name.trim_start_matches("_mlir_ciface_"),
-            Vec::from_iter(self.op.operand_types()),
-        );
+        let name = name.trim_start_matches("_mlir_ciface_");
+        let types = Vec::from_iter(self.op.operand_types());
         match (name, &types[..]) {
             _ if self.op.results().len() > 0 => self.act(move |_| Err(unknown.as_str().into())),
             ("printNewline", []) => self.print_text(b"\n"),
@@ -157,11 +155,9 @@ impl Translator<'_, '_> {
                 &[ty],
             ) if ty.is_scalar() => self.print_value(operands[0], ty, name != "printU64"),
             (_, &[ty]) if name.starts_with("printMemref") && ty.is_memref() => {
-                let (memref, element, with_data) = (
-                    operands[0],
-                    self.element(ty)?,
-                    !name.starts_with("printMemrefShape"),
-                );
+                let memref = operands[0];
+                let element = self.element(ty)?;
+                let with_data = !name.starts_with("printMemrefShape");
                 self.act(move |cx| {
                     let view = cx.memref(memref).view()?;
                     cx.shared.output = memref_text(&mut cx.shared.heap, &view, element, with_data)?;
@@ -173,7 +169,9 @@ impl Translator<'_, '_> {
                     && ty.is_memref()
                     && ty.element() == Some(value) =>
             {
-                let (memref, value, element) = (operands[0], operands[1], self.element(ty)?);
+                let memref = operands[0];
+                let value = operands[1];
+                let element = self.element(ty)?;
                 self.act(move |cx| {
                     let view = cx.memref(memref).view()?;
                     positions(&view).try_for_each(|position| {

@@ -48,7 +48,8 @@ impl Translator<'_, '_> {
         let (&[source, ..], &[result, ..]) = (operands, results) else {
             return cannot_run();
         };
-        let (from, to) = (shape(op.operand_type(0)), shape(op.result_type(0)));
+        let from = shape(op.operand_type(0));
+        let to = shape(op.result_type(0));
         match name {
             "from_elements" | "to_elements" | "shape_cast" => {
                 self.copy(slots(results), slots(operands))
@@ -81,7 +82,8 @@ impl Translator<'_, '_> {
                 })
             }
             "insert_strided_slice" => {
-                let (offsets, outer) = (numbers(op, "offsets"), to.len() - from.len());
+                let offsets = numbers(op, "offsets");
+                let outer = to.len() - from.len();
                 let target = |point: Vec<i64>| {
                     let padded = std::iter::repeat_n(0, outer).chain(point);
                     result.start
@@ -94,11 +96,9 @@ impl Translator<'_, '_> {
                 self.copy(points(from).map(target), source.slots())
             }
             "shuffle" => {
-                let (mask, both, poison) = (
-                    Vec::from_iter(op.required("mask").ints()),
-                    slots(operands),
-                    self.constant(Lane::poison(op.id)),
-                );
+                let mask = Vec::from_iter(op.required("mask").ints());
+                let both = slots(operands);
+                let poison = self.constant(Lane::poison(op.id));
                 let row = result.len / mask.len().max(1);
                 let lane = |at: usize| {
                     usize::try_from(mask[at / row])
@@ -132,8 +132,8 @@ impl Translator<'_, '_> {
             "bitcast" => self.bitcast(source, result),
             "reduction" => {
                 let kind = case_name(op.required("kind")).unwrap_or_default();
-                let (operation, origin) =
-                    (scalar::named(kind, self.format(op.result_type(0))?)?, op.id);
+                let operation = scalar::named(kind, self.format(op.result_type(0))?)?;
+                let origin = op.id;
                 let lanes = slots(&[&operands[1..], &[source]].concat());
                 self.act(move |cx| {
                     let combine =
@@ -155,7 +155,9 @@ impl Translator<'_, '_> {
     }
 
     fn extract(&mut self, operands: &[Reg], result: Reg) -> Fallible {
-        let (source, ty, origin) = (operands[0], self.op.operand_type(0), self.op.id);
+        let source = operands[0];
+        let ty = self.op.operand_type(0);
+        let origin = self.op.id;
         let position = if ty.is_tensor() {
             operands[1..].to_vec()
         } else {
@@ -182,10 +184,8 @@ impl Translator<'_, '_> {
     /// Regroups the bits, of which the first lane has the lowest.
     fn bitcast(&mut self, source: Reg, result: Reg) -> Fallible {
         let width = |ty: Type| self.format(ty).map(|format| format.width as usize);
-        let (from, to) = (
-            width(self.op.operand_type(0))?,
-            width(self.op.result_type(0))?,
-        );
+        let from = width(self.op.operand_type(0))?;
+        let to = width(self.op.result_type(0))?;
         require!(
             from * source.len == to * result.len,
             "changes the number of bits at this index width"

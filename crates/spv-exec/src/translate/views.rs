@@ -22,7 +22,9 @@ fn subview(source: View, [offsets, sizes, strides]: [&[i64]; 3], kept: &[bool]) 
         ..source
     };
     for (axis, (&limit, &unit)) in source.shape.iter().zip(&source.strides).enumerate() {
-        let (first, size, stride) = (offsets[axis], sizes[axis], strides[axis]);
+        let first = offsets[axis];
+        let size = sizes[axis];
+        let stride = strides[axis];
         let last = first.saturating_add(size.saturating_sub(1).saturating_mul(stride));
         require!(
             size == 0 || size > 0 && (0..limit).contains(&first) && (0..limit).contains(&last),
@@ -131,17 +133,13 @@ impl Translator<'_, '_> {
                 } else {
                     None
                 };
-                let (offsets, sizes, strides) = (
-                    self.mixed(&slice.offsets)?,
-                    self.mixed(&slice.sizes)?,
-                    self.mixed(&slice.strides)?,
-                );
+                let offsets = self.mixed(&slice.offsets)?;
+                let sizes = self.mixed(&slice.sizes)?;
+                let strides = self.mixed(&slice.strides)?;
                 self.derive(source, result, move |cx, view| {
-                    let (offsets, sizes, strides) = (
-                        cx.indices(&offsets)?,
-                        cx.indices(&sizes)?,
-                        cx.indices(&strides)?,
-                    );
+                    let offsets = cx.indices(&offsets)?;
+                    let sizes = cx.indices(&sizes)?;
+                    let strides = cx.indices(&strides)?;
                     match &kept {
                         Some(kept) => subview(view, [&offsets, &sizes, &strides], kept),
                         None => Ok(View {
@@ -158,13 +156,11 @@ impl Translator<'_, '_> {
                 self.derive(source, result, move |_, view| collapse(view, &groups))
             }
             "expand_shape" => {
-                let (groups, sizes) = (
-                    reassociation(op),
-                    self.mixed(&Mixed::list(
-                        op.required("static_output_shape"),
-                        &op.operands()[1..],
-                    ))?,
-                );
+                let groups = reassociation(op);
+                let sizes = self.mixed(&Mixed::list(
+                    op.required("static_output_shape"),
+                    &op.operands()[1..],
+                ))?;
                 self.derive(source, result, move |cx, view| {
                     expand(view, &groups, cx.indices(&sizes)?.to_vec())
                 })
@@ -173,7 +169,8 @@ impl Translator<'_, '_> {
             "dim" => {
                 let axis = operands[1];
                 self.ask(source, result, move |cx, view| {
-                    let (axis, rank) = (cx.index_value(axis)?, view.shape.len());
+                    let axis = cx.index_value(axis)?;
+                    let rank = view.shape.len();
                     Ok(*view
                         .shape
                         .get(axis as usize)

@@ -89,7 +89,8 @@ impl AffineExpr {
             AffineKind::Dim(_) => (false, 1),
             AffineKind::Symbol(_) => (true, 1),
             AffineKind::Binary(op, left, right) => {
-                let (of_left, of_right) = (left.node().divisor, right.node().divisor);
+                let of_left = left.node().divisor;
+                let of_right = right.node().divisor;
                 let divisor = match op {
                     AffineOp::Add | AffineOp::Mod => gcd(of_left, of_right),
                     AffineOp::Mul => of_left.checked_mul(of_right).unwrap_or(1),

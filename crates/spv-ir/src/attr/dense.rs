@@ -15,7 +15,8 @@ impl Type {
 }
 
 fn pack(element: Type, values: impl IntoIterator<Item = u64>) -> SmallVec<[u8; 64]> {
-    let (size, bits) = (element.dense_size(), element.constant_bits());
+    let size = element.dense_size();
+    let bits = element.constant_bits();
     let mut bytes = SmallVec::new();
     for value in values {
         bytes.extend_from_slice(&truncate(value, bits).to_le_bytes()[..size.min(8)]);

@@ -232,7 +232,9 @@ pub const OP: OpDef = OpDef {
 };
 
 const fn same_text(a: &str, b: &str) -> bool {
-    let (a, b, mut index) = (a.as_bytes(), b.as_bytes(), 0);
+    let a = a.as_bytes();
+    let b = b.as_bytes();
+    let mut index = 0;
     while index < a.len() && index < b.len() && a[index] == b[index] {
         index += 1;
     }
@@ -372,7 +374,8 @@ impl OpDef {
 
     /// The named groups have one type: "failed to verify that all of {a, b} have same type".
     pub const fn match_types(self, names: &'static [&'static str]) -> Self {
-        let (mut groups, mut index) = ([None; 4], 0);
+        let mut groups = [None; 4];
+        let mut index = 0;
         while index < names.len() {
             groups[index] = Some(self.expect_group(names[index]));
             index += 1;
@@ -391,7 +394,8 @@ impl OpDef {
         derive: fn(Type) -> Option<Type>,
         phrase: &'static str,
     ) -> Self {
-        let (target, source) = (self.expect_group(target), self.expect_group(source));
+        let target = self.expect_group(target);
+        let source = self.expect_group(source);
         Self {
             rules: append(
                 self.rules,

@@ -117,7 +117,8 @@ fn stream_pieces<P: Copy + Sync, S, R: Send, B>(
     pool.in_place_scope(|scope| {
         for _ in 0..pool.current_num_threads().min(pieces.len() - 1) {
             scope.spawn(|_| {
-                let (mut state, _member) = (state(), Member(&queue));
+                let mut state = state();
+                let _member = Member(&queue);
                 while let Some(Task::Work(number)) = queue.next(false) {
                     work_on(&mut state, number);
                 }

@@ -24,7 +24,8 @@ pub fn in_scratch<T: Sync, S, C, R: Send, B: Send>(
     work: impl Fn(&mut S, &mut Ir, C) -> R + Sync,
     take: impl FnMut(&mut Ir, &Ir, R) -> ControlFlow<B> + Send,
 ) -> Option<B> {
-    let (ops, shared) = (ir.op_count(), RwLock::new(ir));
+    let ops = ir.op_count();
+    let shared = RwLock::new(ir);
     let line = Mutex::new(Line {
         next: 0,
         waiting: BTreeMap::new(),

@@ -52,10 +52,8 @@ impl Ir {
             blocks: self.blocks.len() as u32,
             regions: self.regions.len() as u32,
         };
-        let (op, block) = (
-            |id: Option<Op>| id.map(|id| shift.op(id)),
-            |id: Option<Block>| id.map(|id| shift.block(id)),
-        );
+        let op = |id: Option<Op>| id.map(|id| shift.op(id));
+        let block = |id: Option<Block>| id.map(|id| shift.block(id));
         let operand = |id: Option<Operand>| id.map(|id| shift.operand(id));
         let mut branches = Vec::new();
         self.ops

@@ -92,10 +92,8 @@ impl Ir {
         } else {
             NOT_ASKED
         };
-        let (result, op) = (
-            Value::new(self.values.len()),
-            self.push_bare(kind, operands, &[ty], head),
-        );
+        let result = Value::new(self.values.len());
+        let op = self.push_bare(kind, operands, &[ty], head);
         kind.regions.iter().for_each(|_| _ = self.add_region(op));
         result
     }
@@ -120,8 +118,10 @@ impl Ir {
             kind.props.len() == 1 && kind.regions.is_empty(),
             "{kind} has more than one property"
         );
-        let (op, props) = (self.next_op(), self.push_props(1, |_, _| Some(prop)));
-        let (operands, result) = (self.push_operands(op, &[]), self.push_result(op, ty));
+        let op = self.next_op();
+        let props = self.push_props(1, |_, _| Some(prop));
+        let operands = self.push_operands(op, &[]);
+        let result = self.push_result(op, ty);
         self.push_op(
             kind,
             props,
@@ -207,7 +207,8 @@ impl Ir {
 
     #[inline(always)]
     fn push_bare(&mut self, kind: OpKind, operands: &[Value], results: &[Type], head: u16) -> Op {
-        let (op, initial) = (self.next_op(), kind.initial_props());
+        let op = self.next_op();
+        let initial = kind.initial_props();
         let props = self.push_props(initial.len(), |_, index| initial[index]);
         let operands = self.push_operands(op, operands);
         for &ty in results {
@@ -224,10 +225,8 @@ impl Ir {
     /// As [`Self::repeat`], but only if `operands` have the types of those of `model`.
     #[inline(always)]
     pub fn repeat_if_alike(&mut self, model: Op, operands: &[Value]) -> Option<Op> {
-        let (old, head) = (
-            self.op(model).operands(),
-            self.op(model).record().head.load(Relaxed),
-        );
+        let old = self.op(model).operands();
+        let head = self.op(model).record().head.load(Relaxed);
         let is_alike = old.len() == operands.len()
             && old
                 .iter()
@@ -238,8 +237,10 @@ impl Ir {
 
     #[inline(always)]
     fn push_repetition(&mut self, model: Op, operands: &[Value], head: u16) -> Op {
-        let (op, kind) = (self.next_op(), self.op(model).kind());
-        let (props, results) = (self.own_prop_run(model), self.result_run(model));
+        let op = self.next_op();
+        let kind = self.op(model).kind();
+        let props = self.own_prop_run(model);
+        let results = self.result_run(model);
         let props = self.push_props(props.len as usize, |ir, index| {
             ir.props[props.start as usize + index]
         });

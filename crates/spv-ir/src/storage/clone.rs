@@ -49,15 +49,21 @@ impl Cloner<'_> {
 
     #[inline(always)]
     fn op(&mut self, original: Op, position: Position) -> Op {
-        let (from, copy, other) = (self.from(), self.into.next_op(), self.other);
-        let (data, props) = (&from.ops[original.index()], from.own_prop_run(original));
-        let (kind, loc, has_extra) = (data.kind, data.loc, data.has_extra());
+        let from = self.from();
+        let copy = self.into.next_op();
+        let other = self.other;
+        let data = &from.ops[original.index()];
+        let props = from.own_prop_run(original);
+        let kind = data.kind;
+        let loc = data.loc;
+        let has_extra = data.has_extra();
         let mut head = if from.identity() == self.into.identity() {
             data.head.load(Relaxed)
         } else {
             NOT_ASKED
         };
-        let (old_operands, results) = (from.operand_run(original), from.result_run(original));
+        let old_operands = from.operand_run(original);
+        let results = from.result_run(original);
         let prop = |into: &Ir, index| other.unwrap_or(into).props[props.start as usize + index];
         let props = self.into.push_props(props.len as usize, prop);
         let operands = Run {
@@ -100,7 +106,8 @@ impl Cloner<'_> {
     #[inline(never)]
     fn extra(&mut self, original: Op, copy: Op) {
         let op = self.from().op(original);
-        let (attrs, regions) = (op.dictionary(), op.regions().len());
+        let attrs = op.dictionary();
+        let regions = op.regions().len();
         let successors: SmallVec<[Block; 2]> = op
             .successors()
             .iter()
@@ -109,10 +116,8 @@ impl Cloner<'_> {
         self.into.extra_mut(copy).attrs = attrs;
         self.into.set_successors(copy, &successors);
         for index in 0..regions {
-            let (old, new) = (
-                self.from().op(original).region(index),
-                self.into.add_region(copy),
-            );
+            let old = self.from().op(original).region(index);
+            let new = self.into.add_region(copy);
             self.region(old, new, None);
             if let Some(other) = self.other.filter(|other| other.is_verified(old)) {
                 self.into.mark_imported(new, other, old);
@@ -128,7 +133,8 @@ impl Cloner<'_> {
             self.map.blocks.set(block, Some(copy));
             for index in 0..self.from().args(block).len() {
                 let data = &self.from().blocks[block.index()];
-                let (arg, loc) = (data.args[index], data.arg_locs[index]);
+                let arg = data.args[index];
+                let loc = data.arg_locs[index];
                 let new = self.into.add_arg(copy, self.from().ty(arg), loc);
                 self.map.set(arg, new);
             }

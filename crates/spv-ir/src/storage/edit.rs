@@ -101,7 +101,8 @@ impl Ir {
 
     #[inline]
     fn unlink_use(&mut self, operand: Operand) {
-        let (link, value) = (self.links[operand.index()], self.operands[operand.index()]);
+        let link = self.links[operand.index()];
+        let value = self.operands[operand.index()];
         match link.prev {
             Some(prev) => self.links[prev.index()].next = link.next,
             None => self.values[value.index()].first_use = link.next,

@@ -209,7 +209,8 @@ impl<'a> OpRef<'a> {
         self,
         group: Group,
     ) -> impl ExactSizeIterator<Item = Type> + Clone + use<'a> {
-        let (operands, first_result) = (self.operands(), self.record().first_result as usize);
+        let operands = self.operands();
+        let first_result = self.record().first_result as usize;
         self.group_range(group).map(move |index| match group {
             Group::Operands(_) => self.ir.ty(operands[index]),
             Group::Results(_) => self.ir.values[first_result + index].ty,

@@ -14,7 +14,8 @@ impl OpRef<'_> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn prefetch_later(self) {
-        let (ir, record) = (self.ir, self.record());
+        let ir = self.ir;
+        let record = self.record();
         prefetch_after(&ir.ops, self.id.index());
         prefetch_after(&ir.values, record.first_result as usize);
         prefetch_after(&ir.operands, record.first_operand as usize);

@@ -259,7 +259,8 @@ impl Writer {
             self.bytes.extend_from_slice(text);
             return self;
         }
-        let (start, is_outermost) = (self.bytes.len(), self.depth == 0);
+        let start = self.bytes.len();
+        let is_outermost = self.depth == 0;
         self.depends_on_context &= !is_outermost;
         self.depth += 1;
         write(self);

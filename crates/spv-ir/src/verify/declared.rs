@@ -107,7 +107,8 @@ fn check_each_count(op: OpRef, def: &OpDef) -> Result {
         }
         _ => {}
     }
-    let (found, count) = (op.successors().len(), def.successors.len());
+    let found = op.successors().len();
+    let count = def.successors.len();
     if def.has(Traits::VARIADIC_SUCCESSORS) {
         ensure!(
             op,
@@ -222,13 +223,15 @@ fn check_segments(op: OpRef, def: &OpDef) -> Result {
         all().all(|size| size >= 0),
         "'{SEGMENT_SIZES}' attribute cannot have negative elements"
     );
-    let (count, total) = (op.operands().len(), all().sum::<i64>());
+    let count = op.operands().len();
+    let total = all().sum::<i64>();
     ensure!(
         op,
         count as i64 == total,
         "operand count ({count}) does not match with the total size ({total}) specified in attribute '{SEGMENT_SIZES}'"
     );
-    let (groups, given) = (def.operands.len(), all().count());
+    let groups = def.operands.len();
+    let given = all().count();
     ensure!(
         op,
         sizes.is_none() || groups == given,
@@ -277,7 +280,8 @@ fn check_single_types(
 fn check_groups(op: OpRef, what: &str, slots: &[Slot], group: impl Fn(u8) -> Group) -> Result {
     for (slot, group) in slots.iter().zip((0..).map(group)) {
         let range = op.group_range(group);
-        let (start, found) = (range.start, range.len());
+        let start = range.start;
+        let found = range.len();
         let (fits, wanted) = match slot.arity {
             Arity::One => (found == 1, "1"),
             Arity::Optional => (found <= 1, "0 or 1"),
@@ -298,7 +302,8 @@ fn check_groups(op: OpRef, what: &str, slots: &[Slot], group: impl Fn(u8) -> Gro
 fn check_rule(op: OpRef, rule: &TypeRule) -> Result {
     match *rule {
         TypeRule::Same { names, ref groups } => {
-            let (mut first, mut same) = (None, true);
+            let mut first = None;
+            let mut same = true;
             for group in groups.iter().map_while(|&group| group) {
                 same &= op
                     .group_types(group)
@@ -336,9 +341,11 @@ fn check_successor_operands(op: OpRef, def: &OpDef) -> Result {
         .enumerate()
         .filter(|_| def.successor_operands.is_some())
     {
-        let (passed, args) = (op.successor_operands(index), op.ir.args(block));
+        let passed = op.successor_operands(index);
+        let args = op.ir.args(block);
         if passed.len() != args.len() {
-            let (passed, args) = (passed.len(), args.len());
+            let passed = passed.len();
+            let args = args.len();
             let message = format!(
                 "branch has {passed} operands for successor #{index}, but target block has {args}"
             );

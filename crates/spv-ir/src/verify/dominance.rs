@@ -67,7 +67,8 @@ impl Scopes {
 
     fn graph(&mut self, root: OpRef, region: Region) -> Result {
         let cfg = Cfg::new(root.ir, region);
-        let (dominators, mut scopes) = (Dominators::new(&cfg), SmallVec::<[u32; 8]>::new());
+        let dominators = Dominators::new(&cfg);
+        let mut scopes = SmallVec::<[u32; 8]>::new();
         for (number, entering) in dominators.traverse() {
             if entering {
                 scopes.push(self.open());
@@ -88,7 +89,8 @@ impl Scopes {
 
     /// Checks `blocks`, which may use all that the `visible` ones define.
     fn in_any_order(&mut self, root: OpRef, blocks: &[Block], visible: &[Block]) -> Result {
-        let (ir, scope) = (root.ir, self.open());
+        let ir = root.ir;
+        let scope = self.open();
         for &block in visible {
             self.define(
                 ir.args(block)
@@ -143,7 +145,8 @@ impl Scopes {
 
 #[cold]
 fn unseen_operand(root: OpRef, user: OpRef, index: usize) -> Result {
-    let (ir, value) = (user.ir, user.operand(index));
+    let ir = user.ir;
+    let value = user.operand(index);
     let Some(home) = ir
         .value_block(value)
         .filter(|&block| ir.block_region(block).is_some())
@@ -159,7 +162,8 @@ fn unseen_operand(root: OpRef, user: OpRef, index: usize) -> Result {
             false => Ok(()),
         };
     }
-    let (used_in, defined_in) = (user.parent_region(), ir.block_region(home));
+    let used_in = user.parent_region();
+    let defined_in = ir.block_region(home);
     let encloses = |outer: Option<Region>, inner: Option<OpRef>| {
         std::iter::successors(inner, |op| op.parent()).any(|op| op.parent_region() == outer)
     };

@@ -135,7 +135,8 @@ impl Verifier {
     }
 
     fn regions(&mut self, op: OpRef) -> Result {
-        let (ir, outer_users) = (op.ir, self.symbol_users.len());
+        let ir = op.ir;
+        let outer_users = self.symbol_users.len();
         let mut isolated = Vec::new();
         for (index, &region) in op.regions().iter().enumerate() {
             let is_graph =
@@ -179,7 +180,8 @@ impl Verifier {
                 false => Ok(true),
             };
         };
-        let (dialect, mut is_of_one_dialect) = (parent.kind().dialect(), true);
+        let dialect = parent.kind().dialect();
+        let mut is_of_one_dialect = true;
         for op in ir.ops(block) {
             op.prefetch_later();
             is_of_one_dialect &= op.kind().belongs_to(dialect);

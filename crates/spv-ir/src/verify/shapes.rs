@@ -92,10 +92,8 @@ pub fn elementwise(op: OpRef) -> Result {
     if mapped().next().is_none() {
         return Ok(());
     }
-    let (operands, results) = (
-        op.operand_types().filter(is_mapped).count(),
-        op.result_types().filter(is_mapped).count(),
-    );
+    let operands = op.operand_types().filter(is_mapped).count();
+    let results = op.result_types().filter(is_mapped).count();
     ensure!(
         op,
         operands > 0,

@@ -71,7 +71,8 @@ fn is_exact_natively(op: OpRef) -> bool {
 }
 
 fn emulate(ir: &mut Ir, kernel: Op) -> Result {
-    let (op, env) = (ir.op(kernel), TargetEnv::lookup(ir.op(kernel)));
+    let op = ir.op(kernel);
+    let env = TargetEnv::lookup(ir.op(kernel));
     let mut ops = op.find_all(|op| capability(op).is_some());
     let missing = ops
         .iter()
@@ -157,7 +158,8 @@ fn shuffle_source(c: &Code, op: Op, lane: Value) -> (Value, Value) {
 /// SPIR-V's shuffles have no width, so each thread works out its lane, and reads that of the `whole` subgroup.
 fn shuffle_by_lane(ir: &mut Ir, op: Op, whole: i64) {
     ir.build_at(op);
-    let (old_validity, c) = (ir.op(op).result(1), Code::new(ir));
+    let old_validity = ir.op(op).result(1);
+    let c = Code::new(ir);
     let (source, is_valid) = shuffle_source(&c, op, c.create(gpu::LaneId, &[], Type::INDEX));
     let width = c.int(Type::I32, whole);
     ir.splice_operands(op, 1..3, &[source, width]);
@@ -177,7 +179,8 @@ struct Workgroup<'a, 'ir> {
 
 impl Workgroup<'_, '_> {
     fn rewrite(&mut self, op: Op) -> Values {
-        let (c, kind) = (self.c, self.c.ir().op(op).kind());
+        let c = self.c;
+        let kind = self.c.ir().op(op).kind();
         let operands = Values::from_slice(c.ir().op(op).operands());
         // These attributes are unsigned, as the verifier reads them.
         let number = |name| {
@@ -185,10 +188,8 @@ impl Workgroup<'_, '_> {
                 .and_then(Attr::as_u64)
                 .map(|number| number as i64)
         };
-        let (lane, span) = (
-            c.rem(self.thread, LANES),
-            (self.threads as u64).next_power_of_two() as i64,
-        );
+        let lane = c.rem(self.thread, LANES);
+        let span = (self.threads as u64).next_power_of_two() as i64;
         let as_index = |value| c.resize(value, Type::INDEX);
         let values: &[Value] = match kind {
             _ if kind == gpu::LaneId => &[lane],
@@ -212,10 +213,8 @@ impl Workgroup<'_, '_> {
                     .map_or_else(|| c.index(0), |&lane| as_index(lane)),
             )],
             _ if kind == gpu::Rotate => {
-                let (offset, width) = (
-                    number("offset").unwrap_or(0),
-                    number("width").unwrap_or(LANES),
-                );
+                let offset = number("offset").unwrap_or(0);
+                let width = number("width").unwrap_or(LANES);
                 let source = c.add(
                     c.sub(lane, c.rem(lane, width)),
                     c.rem(c.add(lane, offset), width),
@@ -236,7 +235,8 @@ impl Workgroup<'_, '_> {
 
     /// Puts each thread's `value` in its slot, where all can see it.
     fn publish(&mut self, value: Value) -> Value {
-        let (c, start) = (self.c, self.c.ir().start_of(self.body));
+        let c = self.c;
+        let start = self.c.ir().start_of(self.body);
         let ty = Type::memref(
             &[self.threads],
             c.ty(value),
@@ -262,7 +262,8 @@ impl Workgroup<'_, '_> {
 
     /// The `value` of the thread at `lane` of this subgroup, or this thread's own if there is none.
     fn fetch(&mut self, value: Value, lane: Value) -> Value {
-        let (c, slots) = (self.c, self.publish(value));
+        let c = self.c;
+        let slots = self.publish(value);
         let source = c.add(c.sub(self.thread, c.rem(self.thread, LANES)), lane);
         self.collect(
             slots,
@@ -276,11 +277,10 @@ impl Workgroup<'_, '_> {
 
     /// Reduces, in order, each cluster of `size` threads that lie `stride` apart. Both are powers of two.
     fn reduce(&mut self, op: Op, size: i64, stride: i64) -> Value {
-        let (c, operand) = (self.c, self.c.ir().op(op).operand(0));
-        let (slots, rank) = (
-            self.publish(operand),
-            c.rem(c.div(self.thread, stride), size),
-        );
+        let c = self.c;
+        let operand = self.c.ir().op(op).operand(0);
+        let slots = self.publish(operand);
+        let rank = c.rem(c.div(self.thread, stride), size);
         for distance in (0..size.ilog2())
             .map(|step| 1i64 << step)
             .take_while(|distance| distance * stride < self.threads)

@@ -51,7 +51,8 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 
 /// Replaces an `scf.execute_region` of one block by that block's ops.
 fn dissolve(ir: &mut Ir, op: Op) {
-    let (body, last) = (scf::body(ir.op(op), 0), scf::terminator(ir.op(op), 0));
+    let body = scf::body(ir.op(op), 0);
+    let last = scf::terminator(ir.op(op), 0);
     if last.is(scf::Yield) {
         let (last, results) = (last.id, Values::from_slice(last.operands()));
         ir.erase(last);
@@ -88,10 +89,8 @@ fn lift(ir: &mut Ir, owner: Op, region: Region, exit: OpKind) -> Result {
             .collect()
     });
     ir.set_current_loc(ir.op(owner).loc());
-    let (next, results) = (
-        ir.placeholder(Type::I32),
-        Values::from_iter(types.into_iter().map(|ty| ir.placeholder(ty))),
-    );
+    let next = ir.placeholder(Type::I32);
+    let results = Values::from_iter(types.into_iter().map(|ty| ir.placeholder(ty)));
 
     // The entry block stays, with its ops, and the statements that follow it are built at its end.
     ir.set_position(Position::End(cfg.blocks[0]));
@@ -235,7 +234,8 @@ impl Lifter<'_, '_> {
     }
 
     fn block(&mut self, block: u32) {
-        let (defined, terminator) = (self.defined_in(block), self.terminators[block as usize]);
+        let defined = self.defined_in(block);
+        let terminator = self.terminators[block as usize];
         self.write_all(&defined, &defined);
         let ops = if block == 0 {
             Vec::new()
@@ -266,7 +266,8 @@ impl Lifter<'_, '_> {
 
     /// The index of the successor that the switch at the end of `block` picks.
     fn successor(&self, block: u32) -> Value {
-        let (c, flag) = (self.c, self.read(self.terminator_operands(block)[0]));
+        let c = self.c;
+        let flag = self.read(self.terminator_operands(block)[0]);
         let cases = cf::case_values(c.ir().op(self.terminators[block as usize]));
         (1..).zip(cases).fold(c.index(0), |picked, (index, case)| {
             c.select(c.eq(flag, c.constant(case)), index, picked)
@@ -340,7 +341,8 @@ impl Lifter<'_, '_> {
 
     /// Runs one of `arms`: for a boolean `selector` the first if it is true, and otherwise the one with its index.
     fn choose(&mut self, selector: Value, arms: &[&[Statement]]) {
-        let (c, (variables, types)) = (self.c, self.assigned(arms));
+        let c = self.c;
+        let (variables, types) = self.assigned(arms);
         let before = self.read_all(&variables);
         let mut arm = |index: usize| {
             self.write_all(&variables, &before);
@@ -355,7 +357,8 @@ impl Lifter<'_, '_> {
     }
 
     fn repeat(&mut self, before: &[Statement], condition: &Condition, after: &[Statement]) {
-        let (c, (variables, types)) = (self.c, self.assigned(&[before, after]));
+        let c = self.c;
+        let (variables, types) = self.assigned(&[before, after]);
         let initial = self.read_all(&variables);
         let op = c.edit().create_op(scf::While, &initial, &types, &[]);
         c.fill(op, 0, &types, scf::Condition, |args| {

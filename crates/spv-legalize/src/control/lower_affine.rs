@@ -55,7 +55,8 @@ fn fold(ir: &mut Ir, op: Op) -> Option<Values> {
 }
 
 fn replacement(ir: &mut Ir, op: Op) -> Result<Values> {
-    let (kind, mut operands) = (ir.op(op).kind(), Values::from_slice(ir.op(op).operands()));
+    let kind = ir.op(op).kind();
+    let mut operands = Values::from_slice(ir.op(op).operands());
     let lowered = if kind == affine::Yield {
         scf::Yield
     } else if kind == affine::For {
@@ -111,11 +112,10 @@ fn loop_operands(ir: &mut Ir, op: Op) -> Result<Values> {
 }
 
 fn condition(ir: &mut Ir, op: Op) -> Result<Value> {
-    let (sides, set) = (
-        Application::of(ir.op(op)),
-        ir.op(op).required("condition").get::<IntegerSet>(),
-    );
-    let (zero, mut all) = (arith::index_constant(ir, 0), None);
+    let sides = Application::of(ir.op(op));
+    let set = ir.op(op).required("condition").get::<IntegerSet>();
+    let zero = arith::index_constant(ir, 0);
+    let mut all = None;
     for (&side, &is_equality) in sides
         .map
         .results

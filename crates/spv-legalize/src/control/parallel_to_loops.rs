@@ -42,19 +42,15 @@ fn nest(c: &Code, op: Op, counters: &[Value], carried: &[Value]) -> Values {
 
 /// Moves the body of `op` here, and combines what it gives with the `carried` values.
 fn iteration(ir: &mut Ir, op: Op, counters: &[Value], carried: &[Value]) -> Values {
-    let (body, reduce, here) = (
-        scf::body(ir.op(op), 0),
-        scf::terminator(ir.op(op), 0).id,
-        ir.position(),
-    );
+    let body = scf::body(ir.op(op), 0);
+    let reduce = scf::terminator(ir.op(op), 0).id;
+    let here = ir.position();
     ir.inline_block(body, here, counters);
     let combine = |(index, &so_far): (usize, &Value)| {
         let owner = ir.op(reduce);
-        let (block, last, term) = (
-            scf::body(owner, index),
-            scf::terminator(owner, index).id,
-            owner.operand(index),
-        );
+        let block = scf::body(owner, index);
+        let last = scf::terminator(owner, index).id;
+        let term = owner.operand(index);
         ir.inline_block(block, Position::Before(reduce), &[so_far, term]);
         let combined = ir.op(last).operand(0);
         ir.erase(last);

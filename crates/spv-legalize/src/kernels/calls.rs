@@ -20,7 +20,8 @@ pub static PASS: PassDef = PassDef::new(
 const MAX_INLINED_OPS: usize = 4_000_000;
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
-    let (ir, mut symbols) = (&mut *cx.ir, SymbolTables::default());
+    let ir = &mut *cx.ir;
+    let mut symbols = SymbolTables::default();
     for kernel in kernels(ir.op(root)) {
         let budget = ir.op_count() + MAX_INLINED_OPS;
         // Each call still to inline, with the number of functions that it lies in.
@@ -89,7 +90,8 @@ fn inline(ir: &mut Ir, call: Op, callee: Op) -> Vec<Op> {
     let Some(body) = ir.op(callee).entry(0) else {
         return Vec::new();
     };
-    let (mut map, mut calls) = (CloneMap::default(), Vec::new());
+    let mut map = CloneMap::default();
+    let mut calls = Vec::new();
     let passed = &ir.op(call).operands()[usize::from(ir.op(call).is(func::CallIndirect))..];
     ir.args(body)
         .iter()

@@ -107,7 +107,8 @@ struct Outliner<'a> {
 impl Outliner<'_> {
     fn outline(&mut self, launch: Op, default_name: Attr, position: Position) {
         let named = |attr| self.ir.op(launch).attr(attr).and_then(Attr::as_symbol);
-        let (name, module_name) = (named("function").unwrap_or(default_name), named("module"));
+        let name = named("function").unwrap_or(default_name);
+        let module_name = named("module");
         let existing =
             module_name.and_then(|name| self.tables.lookup_in(self.ir.op(self.root), name));
         let existing = existing
@@ -145,7 +146,8 @@ impl Outliner<'_> {
 
     /// Names `op` in `table`: `wanted`, with a number after it if that is taken.
     fn declare(&mut self, table: Op, op: Op, wanted: Attr) {
-        let (symbols, mut name) = (self.tables.of(self.ir.op(table)), wanted);
+        let symbols = self.tables.of(self.ir.op(table));
+        let mut name = wanted;
         while symbols.get(name).is_some() {
             let suffix = self.suffixes.entry((table, wanted)).or_default();
             name = Attr::string(&format!("{}_{suffix}", wanted.as_str().unwrap_or_default()));
@@ -184,7 +186,8 @@ impl Outliner<'_> {
 
 /// Creates a nameless kernel that takes `args`, and moves the body of `launch` into it.
 fn create_kernel(ir: &mut Ir, launch: Op, args: &[Value]) -> Op {
-    let (old, inputs) = (ir.op(launch), Vec::from_iter(ir.types(args)));
+    let old = ir.op(launch);
+    let inputs = Vec::from_iter(ir.types(args));
     let mut attrs = vec![
         (
             "function_type",
@@ -212,13 +215,12 @@ fn create_kernel(ir: &mut Ir, launch: Op, args: &[Value]) -> Op {
                 .map(|sizes| (name, Attr::dense_array(Type::I32, sizes))),
         );
     }
-    let (count, body, attributions) = (
-        gpu::launch_argument_count(old),
-        old.region(0),
-        gpu::attributions(old).concat(),
-    );
+    let count = gpu::launch_argument_count(old);
+    let body = old.region(0);
+    let attributions = gpu::attributions(old).concat();
     let kernel = ir.create_op(gpu::Func, &[], &[], &attrs);
-    let (entry, mut map) = (ir.add_block_to(kernel, 0, &inputs), CloneMap::default());
+    let entry = ir.add_block_to(kernel, 0, &inputs);
+    let mut map = CloneMap::default();
     args.iter()
         .zip(ir.args(entry))
         .for_each(|(&outer, &arg)| map.set(outer, arg));

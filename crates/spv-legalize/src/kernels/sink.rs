@@ -17,10 +17,8 @@ pub static SINK: PassDef = PassDef::new(
 fn sink(pass: &mut PassContext, root: Op) -> Result {
     let ir = &mut *pass.ir;
     for launch in launches(ir.op(root)) {
-        let (ops, mut map) = (
-            recomputable_ops(ir, &gpu::captured_values(ir.op(launch))),
-            CloneMap::default(),
-        );
+        let ops = recomputable_ops(ir, &gpu::captured_values(ir.op(launch)));
+        let mut map = CloneMap::default();
         let Some(entry) = ir.op(launch).entry(0).filter(|_| !ops.is_empty()) else {
             continue;
         };
@@ -38,7 +36,8 @@ fn recomputable_ops(ir: &Ir, captured: &[Value]) -> Vec<Op> {
         op.has(Traits::CONSTANT) || [memref::Dim, arith::Select, arith::CmpI].contains(&op.kind())
     };
     let is_captured = FxHashSet::from_iter(captured.iter().copied());
-    let (mut is_recomputed, mut ops) = (FxHashMap::default(), Vec::new());
+    let mut is_recomputed = FxHashMap::default();
+    let mut ops = Vec::new();
     let mut stack = Vec::from_iter(captured.iter().rev().map(|&value| (value, false)));
     while let Some((value, are_operands_done)) = stack.pop() {
         let Some(op) = ir.def(value).filter(is_cheap) else {

@@ -24,10 +24,8 @@ impl Expansion for Bits<'_> {
     }
 
     fn rewrite(&mut self, c: &Code, op: Op, operands: &[Values]) -> Result<Values> {
-        let (kind, operands) = (
-            c.ir().op(op).kind(),
-            Values::from_iter(operands.iter().map(|parts| parts[0])),
-        );
+        let kind = c.ir().op(op).kind();
+        let operands = Values::from_iter(operands.iter().map(|parts| parts[0]));
         let results = Types::from_iter(c.ir().op(op).result_types());
         let as_bits = Types::from_iter(
             results
@@ -150,7 +148,8 @@ fn shift_rounding(c: &Code, value: Value, count: Value) -> Value {
 
 /// The bits of the float of type `ty` that is nearest to an `f32`.
 fn narrow(c: &Code, value: Value, ty: Type) -> Value {
-    let (bits, int) = (c.bitcast(value, Type::I32), |value| c.int(Type::I32, value));
+    let bits = c.bitcast(value, Type::I32);
+    let int = |value| c.int(Type::I32, value);
     let magnitude = c.and(bits, 0x7FFF_FFFF);
     let (quiet_nan, rounded) = if ty == Type::BF16 {
         (0x7FC0, shift_rounding(c, magnitude, int(16)))

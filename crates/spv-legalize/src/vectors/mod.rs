@@ -110,7 +110,8 @@ fn rearrange(c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
     if c.ir().op(op).is(vector::FromElements) {
         return Some(operands.concat().into());
     }
-    let (sources, mut lanes) = (Values::from_slice(c.ir().op(op).operands()), Vec::new());
+    let sources = Values::from_slice(c.ir().op(op).operands());
+    let mut lanes = Vec::new();
     for result in c.results(op) {
         lanes.extend(LaneMap::of(&c.ir(), result)?.lanes());
     }
@@ -147,7 +148,8 @@ fn lane_by_lane(c: &Code, op: Op, operands: &[Values]) -> Values {
 }
 
 fn constant(c: &Code, op: Op, _: &[Values]) -> Values {
-    let (ty, value) = (c.result_type(op), c.attr(op, "value"));
+    let ty = c.result_type(op);
+    let value = c.attr(op, "value");
     let lane = |lane| match value.and_then(|value| value.element(lane)) {
         Some(element) => c.constant(element),
         None => c.create(ub::Poison, &[], ty.element_or_self()),
@@ -157,18 +159,14 @@ fn constant(c: &Code, op: Op, _: &[Values]) -> Values {
 
 fn bitcast(c: &Code, op: Op, operands: &[Values]) -> Values {
     let element = c.result_type(op).element_or_self();
-    let (from, to) = (
-        c.ty(operands[0][0]).constant_bits(),
-        element.constant_bits(),
+    let from = c.ty(operands[0][0]).constant_bits();
+    let to = element.constant_bits();
+    let bits = Values::from_iter(
+        operands[0]
+            .iter()
+            .map(|&lane| c.bitcast(lane, Type::int(from))),
     );
-    let (bits, whole) = (
-        Values::from_iter(
-            operands[0]
-                .iter()
-                .map(|&lane| c.bitcast(lane, Type::int(from))),
-        ),
-        Type::int(to),
-    );
+    let whole = Type::int(to);
     // Each result lane takes its bits from the source lanes that overlap it.
     let lane = |start: u32| {
         let piece = |at: u32| match (at * from).checked_sub(start) {
@@ -202,10 +200,8 @@ fn piece(c: &Code, op: Op, vector: Type) -> Value {
 }
 
 fn extract(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let (piece, size) = (
-        piece(c, op, c.operand_type(op, 0)),
-        lane_count(c.result_type(op)),
-    );
+    let piece = piece(c, op, c.operand_type(op, 0));
+    let size = lane_count(c.result_type(op));
     (0..size)
         .map(|lane| {
             c.pick(
@@ -217,11 +213,9 @@ fn extract(c: &Code, op: Op, operands: &[Values]) -> Values {
 }
 
 fn insert(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let (piece, new, mut lanes) = (
-        piece(c, op, c.result_type(op)),
-        &operands[0],
-        operands[1].clone(),
-    );
+    let piece = piece(c, op, c.result_type(op));
+    let new = &operands[0];
+    let mut lanes = operands[1].clone();
     for (at, old) in (0..).zip(lanes.chunks_mut(new.len())) {
         let is_named = c.eq(piece, at);
         old.iter_mut()

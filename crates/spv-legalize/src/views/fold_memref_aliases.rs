@@ -68,10 +68,8 @@ fn step(ir: &mut Ir, start: Mixed, count: Mixed, stride: Mixed) -> Mixed {
 /// Operand `at` of `op` is the memref, and the indices follow it.
 fn fold_access(ir: &mut Ir, op: Op, at: usize) -> Option<()> {
     let access = ir.op(op);
-    let (view, mut operands) = (
-        access.operand_def(at)?,
-        Values::from_slice(&access.operands()[..at]),
-    );
+    let view = access.operand_def(at)?;
+    let mut operands = Values::from_slice(&access.operands()[..at]);
     let indices = MixedList::from_iter(
         access.operands()[at + 1..]
             .iter()
@@ -119,10 +117,8 @@ fn through_subview(ir: &mut Ir, view: Op, indices: &[Mixed], spread: usize) -> O
 
 fn through_expansion(ir: &mut Ir, view: Op, indices: &[Mixed], spread: usize) -> Option<MixedList> {
     let view = ir.op(view);
-    let (groups, sizes) = (
-        reassociation(view),
-        Mixed::list(view.required("static_output_shape"), &view.operands()[1..]),
-    );
+    let groups = reassociation(view);
+    let sizes = Mixed::list(view.required("static_output_shape"), &view.operands()[1..]);
     let keeps_rows = groups
         .iter()
         .rev()
@@ -148,7 +144,8 @@ fn size_of(ir: &mut Ir, memref: Value, at: usize) -> Mixed {
 }
 
 fn through_collapse(ir: &mut Ir, view: Op, indices: &[Mixed], spread: usize) -> Option<MixedList> {
-    let (groups, source) = (reassociation(ir.op(view)), ir.op(view).operand(0));
+    let groups = reassociation(ir.op(view));
+    let source = ir.op(view).operand(0);
     let shape = ir.ty(source).shape().filter(|shape| !shape.contains(&0))?;
     groups
         .iter()
@@ -173,11 +170,11 @@ fn through_collapse(ir: &mut Ir, view: Op, indices: &[Mixed], spread: usize) -> 
 
 /// subview(subview(m)) = subview(m), if both have unit strides
 fn merge_subviews(ir: &mut Ir, op: Op) -> Option<()> {
-    let (view, ty) = (
-        ir.def_of_kind(ir.op(op).operand(0), memref::SubView)?,
-        ir.op(op).result_type(0),
-    );
-    let (outer, mut merged, source) = (Slice::of(ir.op(op)), Slice::of(view), view.operand(0));
+    let view = ir.def_of_kind(ir.op(op).operand(0), memref::SubView)?;
+    let ty = ir.op(op).result_type(0);
+    let outer = Slice::of(ir.op(op));
+    let mut merged = Slice::of(view);
+    let source = view.operand(0);
     outer
         .strides
         .iter()

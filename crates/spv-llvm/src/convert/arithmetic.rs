@@ -97,30 +97,32 @@ fn scale(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 
 /// The remainder, moved by one divisor if its sign is not the divisor's.
 fn signed_modulo(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let (remainder, zero) = (ir.apply(SRem, x), ir.int(ty, 0));
+    let remainder = ir.apply(SRem, x);
+    let zero = ir.int(ty, 0);
     let signs = ir.apply(Xor, &[remainder, x[1]]);
     let tests = [
         ir.icmp(I::Slt, signs, zero),
         ir.icmp(I::Ne, remainder, zero),
     ];
-    let (is_off, moved) = (ir.apply(And, &tests), ir.apply(Add, &[remainder, x[1]]));
+    let is_off = ir.apply(And, &tests);
+    let moved = ir.apply(Add, &[remainder, x[1]]);
     ir.select(is_off, moved, remainder)
 }
 
 fn float_modulo(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let (remainder, zero) = (ir.apply(FRem, x), ir.float(ty, 0.0));
+    let remainder = ir.apply(FRem, x);
+    let zero = ir.float(ty, 0.0);
     let signs = [remainder, x[1]].map(|value| ir.fcmp(F::Olt, value, zero));
     let tests = [ir.apply(Xor, &signs), ir.fcmp(F::One, remainder, zero)];
-    let (is_off, moved) = (ir.apply(And, &tests), ir.apply(FAdd, &[remainder, x[1]]));
+    let is_off = ir.apply(And, &tests);
+    let moved = ir.apply(FAdd, &[remainder, x[1]]);
     ir.select(is_off, moved, remainder)
 }
 
 /// The struct of an op with two results. `high` takes the width of `low`.
 fn pair(ir: &mut Ir, ty: Type, low: Value, high: Value) -> Value {
-    let (high, blank) = (
-        ir.resize(high, ir.ty(low), ZExt),
-        ir.create(Poison, &[], ty),
-    );
+    let high = ir.resize(high, ir.ty(low), ZExt);
+    let blank = ir.create(Poison, &[], ty);
     let half = ir.with_member(blank, &[0], low);
     ir.with_member(half, &[1], high)
 }
@@ -132,7 +134,8 @@ fn add_with_carry(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 }
 
 fn subtract_with_borrow(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let (difference, borrow) = (ir.apply(Sub, x), ir.icmp(I::Ult, x[0], x[1]));
+    let difference = ir.apply(Sub, x);
+    let borrow = ir.icmp(I::Ult, x[0], x[1]);
     pair(ir, ty, difference, borrow)
 }
 
@@ -141,14 +144,16 @@ pub(super) fn multiply_high(ir: &mut Ir, x: &[Value], extend: OpKind) -> Value {
     let ty = ir.ty(x[0]);
     let wide = ty.with_element(Type::int(2 * width(ty)));
     let factors = [x[0], x[1]].map(|factor| ir.create(extend, &[factor], wide));
-    let (product, half) = (ir.apply(Mul, &factors), ir.int(wide, width(ty).into()));
+    let product = ir.apply(Mul, &factors);
+    let half = ir.int(wide, width(ty).into());
     let high = ir.apply(LShr, &[product, half]);
     ir.create(Trunc, &[high], ty)
 }
 
 fn multiply_extended(cx: &mut Cx, op: Op, x: &[Value], extend: OpKind) -> Converted {
     formula(cx, op, x, |ir, x, ty| {
-        let (low, high) = (ir.apply(Mul, x), multiply_high(ir, x, extend));
+        let low = ir.apply(Mul, x);
+        let high = multiply_high(ir, x, extend);
         pair(ir, ty, low, high)
     })
 }
@@ -171,7 +176,8 @@ fn resize_float(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 }
 
 fn reinterpret(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
-    let (from, to) = (cx.ir.ty(x[0]), cx.result_type(op)?);
+    let from = cx.ir.ty(x[0]);
+    let to = cx.result_type(op)?;
     require!(
         is_pointer(from) == is_pointer(to),
         "LLVM has no bitcast of a pointer; use ConvertPtrToU or ConvertUToPtr"

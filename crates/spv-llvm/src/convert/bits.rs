@@ -67,10 +67,8 @@ fn insert_field(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
     let (ones, low) = low_mask(ir, count, ty);
     let field = ir.apply(Shl, &[low, offset]);
     let outside = ir.apply(Xor, &[field, ones]);
-    let (kept, moved) = (
-        ir.apply(And, &[x[0], outside]),
-        ir.apply(Shl, &[x[1], offset]),
-    );
+    let kept = ir.apply(And, &[x[0], outside]);
+    let moved = ir.apply(Shl, &[x[1], offset]);
     let merged = ir.apply(Or, &[kept, moved]);
     // The bits of the inserted value beyond `count` must not reach the result.
     let allowed = ir.apply(Or, &[kept, field]);
@@ -81,15 +79,11 @@ fn insert_field(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 
 fn extract_signed_field(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
     let [offset, count] = field_bounds(ir, x, ty);
-    let (size, end) = (
-        ir.int(ty, width(ty).into()),
-        ir.apply(Add, &[count, offset]),
-    );
+    let size = ir.int(ty, width(ty).into());
+    let end = ir.apply(Add, &[count, offset]);
     let above = ir.apply(Sub, &[size, end]);
-    let (raised, below) = (
-        ir.apply(Shl, &[x[0], above]),
-        ir.apply(Add, &[offset, above]),
-    );
+    let raised = ir.apply(Shl, &[x[0], above]);
+    let below = ir.apply(Add, &[offset, above]);
     let general = ir.apply(AShr, &[raised, below]);
     except_at(ir, count, 0, count, general)
 }
@@ -113,15 +107,14 @@ fn count_zeros(ir: &mut Ir, kind: OpKind, value: Value) -> Value {
 }
 
 fn lowest_one(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let (zeros, none) = (count_zeros(ir, CountTrailingZeros, x[0]), ir.int(ty, -1));
+    let zeros = count_zeros(ir, CountTrailingZeros, x[0]);
+    let none = ir.int(ty, -1);
     except_at(ir, zeros, width(ty), none, zeros)
 }
 
 fn highest_one(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let (top, zeros) = (
-        ir.int(ty, i64::from(width(ty)) - 1),
-        count_zeros(ir, CountLeadingZeros, x[0]),
-    );
+    let top = ir.int(ty, i64::from(width(ty)) - 1);
+    let zeros = count_zeros(ir, CountLeadingZeros, x[0]);
     ir.apply(Sub, &[top, zeros])
 }
 

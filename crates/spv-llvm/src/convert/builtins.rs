@@ -82,7 +82,8 @@ fn call_builtin(
         "_Z{}__spirv_{name}{parameters}",
         "__spirv_".len() + name.len()
     ));
-    let (unit, convention) = (Attr::unit(), CallingConvention::SpirFunction.attr());
+    let unit = Attr::unit();
+    let convention = CallingConvention::SpirFunction.attr();
     let shared = [
         ("CConv", convention),
         ("convergent", unit),
@@ -94,10 +95,8 @@ fn call_builtin(
         .op(op)
         .enclosing(Traits::SYMBOL_TABLE)
         .ok_or("it is in no module")?;
-    let (start, module) = (
-        cx.ir.start_of(module.entry(0).ok_or("it is in no module")?),
-        module.id,
-    );
+    let start = cx.ir.start_of(module.entry(0).ok_or("it is in no module")?);
+    let module = module.id;
     if cx.target.symbols.of(cx.ir.op(module)).get(name).is_none() {
         let result = cx.ir.op(op).result_types().next();
         let result = result.map(|ty| cx.convert_type(ty)).transpose()?;

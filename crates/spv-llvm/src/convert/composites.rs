@@ -83,7 +83,8 @@ fn elements_type(mut ty: Type) -> Option<Type> {
 }
 
 fn replicate(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let (ty, value) = (cx.result_type(op)?, cx.ir.op(op).required("value"));
+    let ty = cx.result_type(op)?;
+    let value = cx.ir.op(op).required("value");
     let built = match elements_type(ty).filter(|_| value.as_bits().is_some()) {
         Some(shaped) => build_constant(cx.ir, Attr::splat(shaped, value), ty)?,
         None => {
@@ -170,7 +171,8 @@ fn extract(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
 }
 
 fn insert(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
-    let (mut value, place) = (x[0], Place::new(cx.ir.op(op), x[1]));
+    let mut value = x[0];
+    let place = Place::new(cx.ir.op(op), x[1]);
     if let Some(lane) = place.lane {
         let vector = place.read_member(cx.ir, x[1]);
         value = cx.ir.with_lane(vector, lane, value);
@@ -182,7 +184,8 @@ fn insert(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
 }
 
 fn shuffle(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
-    let (components, first) = (numbers(cx.ir.op(op).required("components")), cx.ir.ty(x[0]));
+    let components = numbers(cx.ir.op(op).required("components"));
+    let first = cx.ir.ty(x[0]);
     if first == cx.ir.ty(x[1]) {
         return cx.replace_with_new(
             op,

@@ -20,7 +20,8 @@ patterns! {
 /// as arguments and holds the ops that followed.
 pub(super) fn flatten(ir: &mut Ir, op: Op) {
     let construct = ir.op(op);
-    let (body, results) = (construct.region(0), construct.results());
+    let body = construct.region(0);
+    let results = construct.results();
     let (Some(entry), Some(merge)) = (ir.first_block(body), ir.last_block(body)) else {
         return if construct.is_unused() {
             ir.erase(op)
@@ -75,7 +76,8 @@ pub(super) fn flatten(ir: &mut Ir, op: Op) {
 fn branch(cx: &mut Cx, op: Op, operands: &[Value], kind: OpKind) -> Converted {
     let old = cx.ir.op(op);
     let targets = SmallVec::<[Block; 2]>::from_slice(old.successors());
-    let (segments, sizes) = (old.attr(SEGMENT_SIZES), old.attr(CASE_SIZES));
+    let segments = old.attr(SEGMENT_SIZES);
+    let sizes = old.attr(CASE_SIZES);
     let weights = old
         .attr("branch_weights")
         .map(|weights| Attr::dense_array(Type::I32, numbers(weights)));

@@ -69,7 +69,8 @@ patterns! {
 }
 
 fn inverse_sqrt(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let (one, root) = (ir.float(ty, 1.0), ir.apply(Sqrt, x));
+    let one = ir.float(ty, 1.0);
+    let root = ir.apply(Sqrt, x);
     ir.apply(FDiv, &[one, root])
 }
 
@@ -89,11 +90,10 @@ fn int_sign(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
 }
 
 fn float_sign(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let (zero, one) = (ir.float(ty, 0.0), ir.float(ty, 1.0));
-    let (has_sign, unit) = (
-        ir.fcmp(FloatPredicate::One, x[0], zero),
-        ir.apply(CopySign, &[one, x[0]]),
-    );
+    let zero = ir.float(ty, 0.0);
+    let one = ir.float(ty, 1.0);
+    let has_sign = ir.fcmp(FloatPredicate::One, x[0], zero);
+    let unit = ir.apply(CopySign, &[one, x[0]]);
     ir.select(has_sign, unit, zero)
 }
 

@@ -37,10 +37,8 @@ pub(super) fn pointee(cx: &mut Cx, pointer: Type) -> Converted<Type> {
 }
 
 fn variable(cx: &mut Cx, op: Op, initializer: &[Value]) -> Converted {
-    let (element, ty) = (
-        pointee(cx, cx.ir.op(op).result_type(0))?,
-        cx.result_type(op)?,
-    );
+    let element = pointee(cx, cx.ir.op(op).result_type(0))?;
+    let ty = cx.result_type(op)?;
     let one = cx.ir.int(Type::I32, 1);
     let slot = cx.ir.create_with(
         Alloca,
@@ -66,7 +64,8 @@ fn access_chain(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
 
 fn address(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
     let element = pointee(cx, cx.ir.op(op).operand_type(0))?;
-    let (mut operands, mut ty) = (Values::from_slice(&x[..2]), element);
+    let mut operands = Values::from_slice(&x[..2]);
+    let mut ty = element;
     let mut indices: SmallVec<[i64; 8]> = smallvec![DYNAMIC_INDEX];
     for &index in &x[2..] {
         let (raw, member) = match ty.get() {
@@ -181,10 +180,8 @@ fn copy(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
 
 /// An op without a value, such as an increment, updates by 1.
 fn update(cx: &mut Cx, op: Op, x: &[Value], how: AtomicUpdate) -> Converted {
-    let (ty, order) = (
-        cx.result_type(op)?,
-        ordering(cx.ir.op(op), "semantics", true, true),
-    );
+    let ty = cx.result_type(op)?;
+    let order = ordering(cx.ir.op(op), "semantics", true, true);
     let value = x.get(1).copied().unwrap_or_else(|| cx.ir.int(ty, 1));
     cx.replace_with_new(
         op,

@@ -25,10 +25,8 @@ pub(super) fn name_after_bindings(ir: &mut Ir, module: Op) {
         .map(|name| format!("{name}_"))
         .unwrap_or_default();
     let bound_name = |global: OpRef| {
-        let (set, binding) = (
-            global.attr("descriptor_set")?.as_i64()?,
-            global.attr("binding")?.as_i64()?,
-        );
+        let set = global.attr("descriptor_set")?.as_i64()?;
+        let binding = global.attr("binding")?.as_i64()?;
         let old = global.symbol_name()?;
         let new = format!(
             "{prefix}{}_descriptor_set{set}_binding{binding}",
@@ -69,11 +67,9 @@ fn function(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         .function_type()
         .and_then(Type::signature)
         .ok_or("it has no function type")?;
-    let (name, body, control) = (
-        old.required("sym_name"),
-        old.region(0),
-        spirv::get_enum(old, "function_control"),
-    );
+    let name = old.required("sym_name");
+    let body = old.region(0);
+    let control = spirv::get_enum(old, "function_control");
     let result = results.first().map(|&ty| cx.convert_type(ty)).transpose()?;
     let ty = function_type(cx.convert_types(inputs.iter().copied())?, result, false);
     cx.convert_region_args(body)?;
@@ -137,7 +133,8 @@ fn global(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         old.attr("initializer").is_none(),
         "its initializer is a symbol; store the value in a function instead"
     );
-    let (name, location) = (old.required("sym_name"), old.attr("location"));
+    let name = old.required("sym_name");
+    let location = old.attr("location");
     let pointer = old.required("type").as_type().unwrap_or(Type::NONE);
     let storage = spirv::storage_class(pointer).ok_or("its type is not a pointer")?;
     let ty = memory::pointee(cx, pointer)?;
@@ -170,11 +167,10 @@ fn drop_op(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 
 /// A mode becomes a constant global at the start of its module: its number, then an array of its values.
 fn execution_mode(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let (ir, old) = (&*cx.ir, cx.ir.op(op));
-    let (mode, values) = (
-        enum_word(old, "execution_mode"),
-        numbers(old.required("values")),
-    );
+    let ir = &*cx.ir;
+    let old = cx.ir.op(op);
+    let mode = enum_word(old, "execution_mode");
+    let values = numbers(old.required("values"));
     let module = old
         .parent()
         .and_then(|module| module.symbol_name()?.as_str());
@@ -187,7 +183,8 @@ fn execution_mode(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let name = Attr::string(&format!(
         "__spv_{module}_{function}_execution_mode_info_{mode}"
     ));
-    let (count, mut members) = (values.clone().count() as u64, vec![Type::I32]);
+    let count = values.clone().count() as u64;
+    let mut members = vec![Type::I32];
     members.extend((count > 0).then(|| {
         LlvmType::Array {
             count,
@@ -206,7 +203,8 @@ fn execution_mode(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         ir.set_attr(global, "constant", Attr::unit());
         let body = ir.add_block_to(global, 0, &[]);
         ir.set_position(Position::End(body));
-        let (blank, mode) = (ir.create(Poison, &[], ty), ir.int(Type::I32, mode.into()));
+        let blank = ir.create(Poison, &[], ty);
+        let mode = ir.int(Type::I32, mode.into());
         let mut info = ir.with_member(blank, &[0], mode);
         for (index, value) in (0..).zip(values) {
             let value = ir.int(Type::I32, value);

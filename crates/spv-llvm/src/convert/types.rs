@@ -159,7 +159,9 @@ fn place(members: &[Type], packed: bool) -> (Vec<u64>, Layout) {
             .checked_next_multiple_of(alignment)
             .unwrap_or(u64::MAX)
     };
-    let (mut offsets, mut end, mut alignment) = (Vec::new(), 0, 1);
+    let mut offsets = Vec::new();
+    let mut end = 0;
+    let mut alignment = 1;
     for member in members.iter().map(|&member| layout(member)) {
         let own = if packed { 1 } else { member.alignment };
         offsets.push(align(end, own));

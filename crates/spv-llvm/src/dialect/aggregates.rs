@@ -43,7 +43,8 @@ ops! { "llvm" in DIALECT;
 }
 
 fn verify_constant(op: OpRef) -> Result {
-    let (given, ty) = (op.required("value").ty(), op.result_type(0));
+    let given = op.required("value").ty();
+    let ty = op.result_type(0);
     let Some(given) = given.filter(|&given| given != ty && !ty.is::<LlvmType>()) else {
         return Ok(());
     };
@@ -67,7 +68,8 @@ fn parse_member_access(p: &mut Parser, state: &mut OpState) -> Result {
     } else {
         None
     };
-    let (container, loc) = (p.operand()?, p.loc());
+    let container = p.operand()?;
+    let loc = p.loc();
     let position = Attr::dense_array(
         Type::I64,
         p.list(Token::LeftSquare, |p| p.integer::<i64>())?,
@@ -118,7 +120,8 @@ fn shuffled_type(source: Type, mask: Attr) -> Type {
 }
 
 fn parse_shuffle(p: &mut Parser, state: &mut OpState) -> Result {
-    let (operands, loc) = (p.operands()?, p.loc());
+    let operands = p.operands()?;
+    let loc = p.loc();
     let lanes = p.list(Token::LeftSquare, |p| p.integer::<i32>().map(i64::from))?;
     p.require(!lanes.is_empty(), loc, "expected at least one lane")?;
     let mask = Attr::dense_array(Type::I32, lanes);

@@ -41,7 +41,9 @@ ops! { "llvm" in DIALECT;
 }
 
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
-    let (value, loc, ty) = (p.operand()?, p.loc(), p.colon_type()?);
+    let value = p.operand()?;
+    let loc = p.loc();
+    let ty = p.colon_type()?;
     p.require(
         ty.is_int() && ty.bits() <= Some(64),
         loc,
@@ -92,10 +94,8 @@ fn print_switch(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_switch(op: OpRef) -> Result {
-    let (sizes, cases) = (
-        op.required(CASE_SIZES).element_bits(),
-        op.successors().len() - 1,
-    );
+    let sizes = op.required(CASE_SIZES).element_bits();
+    let cases = op.successors().len() - 1;
     let covers =
         sizes.len() == cases && sizes.sum::<u64>() == op.group("caseOperands").len() as u64;
     ensure!(

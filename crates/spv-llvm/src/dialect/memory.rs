@@ -77,7 +77,8 @@ fn parse_alloca(p: &mut Parser, state: &mut OpState) -> Result {
     p.expect_keyword("x")?;
     state.set_attr("elem_type", Attr::from_type(p.ty()?));
     p.op_attrs(state)?;
-    let (loc, (inputs, results)) = (p.loc(), colon_signature(p)?);
+    let loc = p.loc();
+    let (inputs, results) = colon_signature(p)?;
     state.results.extend_from_slice(results);
     p.resolve_each(&[size], inputs, loc, &mut state.operands)
 }
@@ -113,7 +114,8 @@ fn parse_address(p: &mut Parser, state: &mut OpState) -> Result {
     state.set_attr("noWrapFlags", Attr::int(Type::I32, flags));
     state.set_attr("rawConstantIndices", Attr::dense_array(Type::I32, indices));
     p.op_attrs(state)?;
-    let (loc, (inputs, results)) = (p.loc(), colon_signature(p)?);
+    let loc = p.loc();
+    let (inputs, results) = colon_signature(p)?;
     p.expect(Token::Comma)?;
     state.set_attr("elem_type", Attr::from_type(p.ty()?));
     state.results.extend_from_slice(results);
@@ -121,10 +123,8 @@ fn parse_address(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_address(p: &mut Printer, op: OpRef) {
-    let (mut flags, mut separator) = (
-        op.attr("noWrapFlags").and_then(Attr::as_i64).unwrap_or(0),
-        " ",
-    );
+    let mut flags = op.attr("noWrapFlags").and_then(Attr::as_i64).unwrap_or(0);
+    let mut separator = " ";
     for (word, bits) in NO_WRAP {
         if flags & bits == bits {
             p.str(std::mem::replace(&mut separator, "|")).str(word);

@@ -122,7 +122,8 @@ fn parse_function(p: &mut Parser, state: &mut OpState) -> Result {
     parse_keyword(p, state, "CConv", &CALLING_CONVENTION);
     state.set_attr("unnamed_addr", Attr::i64(0));
     state.set_attr("sym_name", p.symbol_name()?);
-    let (loc, signature) = (p.loc(), p.signature(true)?);
+    let loc = p.loc();
+    let signature = p.signature(true)?;
     let problem = match &signature.results[..] {
         [_, _, ..] => Some("expected zero or one function result"),
         _ if !signature.inputs.iter().all(|&ty| is_value_type(ty)) => {
@@ -186,7 +187,8 @@ fn parse_call(p: &mut Parser, state: &mut OpState) -> Result {
     parse_keyword(p, state, "CConv", &CALLING_CONVENTION);
     parse_keyword(p, state, "TailCallKind", &TAIL_CALL);
     state.set_attr("callee", Attr::symbol_ref(p.symbol_name()?));
-    let (loc, arguments) = (p.loc(), p.operands_in(Token::LeftParen)?);
+    let loc = p.loc();
+    let arguments = p.operands_in(Token::LeftParen)?;
     p.op_attrs(state)?;
     let (inputs, results) = colon_signature(p)?;
     state.results.extend_from_slice(results);
@@ -233,7 +235,8 @@ fn verify_call(op: OpRef, tables: &mut SymbolTables) -> Result {
         !variadic,
         "calls a variadic function, which is not supported"
     );
-    let (found, wanted) = (op.operands().len(), inputs.len());
+    let found = op.operands().len();
+    let wanted = inputs.len();
     ensure!(
         op,
         found == wanted,

@@ -185,7 +185,8 @@ fn parse_inner(p: &mut Parser) -> Result<Type> {
 }
 
 fn parse_member(p: &mut Parser, what: &str) -> Result<Type> {
-    let (loc, ty) = (p.loc(), parse_inner(p)?);
+    let loc = p.loc();
+    let ty = parse_inner(p)?;
     p.require(
         is_value_type(ty),
         loc,
@@ -195,7 +196,8 @@ fn parse_member(p: &mut Parser, what: &str) -> Result<Type> {
 }
 
 fn parse_array(p: &mut Parser) -> Result<LlvmType> {
-    let (loc, shape) = (p.loc(), p.dimension_list(false)?);
+    let loc = p.loc();
+    let shape = p.dimension_list(false)?;
     let [count] = shape[..] else {
         return Err(p.error_at(loc, "expected ? x <type>"));
     };
@@ -216,7 +218,9 @@ fn parse_struct(p: &mut Parser) -> Result<LlvmType> {
 }
 
 fn parse_function(p: &mut Parser) -> Result<LlvmType> {
-    let (result, mut inputs, mut variadic) = (parse_inner(p)?, Vec::new(), false);
+    let result = parse_inner(p)?;
+    let mut inputs = Vec::new();
+    let mut variadic = false;
     p.delimited(Token::LeftParen, "", |p| {
         p.require(!variadic, p.loc(), "expected ')'")?;
         variadic = p.eat(Token::Ellipsis);

@@ -7,7 +7,8 @@ use spv_pass::require;
 use crate::Cx;
 
 pub fn lower(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let (source, mut value) = (cx.ir.op(op).result_type(0), cx.ir.op(op).required("value"));
+    let source = cx.ir.op(op).result_type(0);
+    let mut value = cx.ir.op(op).required("value");
     let is_single =
         source.is_scalar() || source.element_count() == Some(1) && !source.is_scalable();
     let ty = cx.convert_type(if is_single {

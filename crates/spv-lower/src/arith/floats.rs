@@ -16,7 +16,8 @@ fn extremum<'a>(a: Val<'a>, b: Val<'a>, kind: OpKind, for_nan: Option<[Val<'a>; 
     let Some([for_a, for_b]) = for_nan.filter(|_| may_be_nan(a)) else {
         return result.exact();
     };
-    let (a_is_nan, b_is_nan) = (a.is_nan(), b.is_nan());
+    let a_is_nan = a.is_nan();
+    let b_is_nan = b.is_nan();
     result
         .unless(a_is_nan, for_a)
         .unless(b_is_nan, for_b)

@@ -46,7 +46,9 @@ pub fn extremum<'a>(a: Val<'a>, b: Val<'a>, gl: OpKind, cl: OpKind) -> Val<'a> {
 
 /// The remainder with the sign of `a`. Vulkan leaves `SRem` undefined for negative operands.
 pub fn remainder<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
-    let (may_be_least, a, b) = (!has_room(a), a.signed(), b.signed());
+    let may_be_least = !has_room(a);
+    let a = a.signed();
+    let b = b.signed();
     if !a.builder.is_shader() {
         return a.binary(SRem, b);
     }
@@ -54,7 +56,8 @@ pub fn remainder<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
     // positive one, so one more selection follows.
     let a_magnitude = a.abs();
     let magnitude = a_magnitude.binary(UMod, b.abs());
-    let (is_positive, negated) = (a.equals(a_magnitude), -magnitude);
+    let is_positive = a.equals(a_magnitude);
+    let negated = -magnitude;
     let result = is_positive.select(magnitude, negated);
     if may_be_least {
         result.unless(a.equals(-1 << (a.bits() - 1)), negated)
@@ -83,7 +86,8 @@ pub fn floor_div<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
 }
 
 pub fn ceil_div_unsigned<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
-    let (zero, one) = (a.int(0), a.int(1));
+    let zero = a.int(0);
+    let one = a.int(1);
     let quotient = (a - one).binary(UDiv, b) + one;
     quotient.unless(a.equals(zero), zero)
 }

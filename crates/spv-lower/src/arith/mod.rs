@@ -130,7 +130,8 @@ pub static PATTERNS: Patterns = &[
 ];
 
 fn lower_select(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (mut condition, ty) = (operands[0], cx.result_type(op)?);
+    let mut condition = operands[0];
+    let ty = cx.result_type(op)?;
     let is_single = cx.ir.ty(condition).is_scalar();
     spv_pass::require!(
         is_single || ty.is_vector(),

@@ -60,10 +60,8 @@ fn coordinate(cx: &mut Cx, op: Op, built_in: BuiltIn) -> Converted {
     } else {
         Type::I32
     };
-    let (all, axis) = (
-        load(cx, built_in, integer)?,
-        gpu::dimension(cx.ir.op(op)) as i32,
-    );
+    let all = load(cx, built_in, integer)?;
+    let axis = gpu::dimension(cx.ir.op(op)) as i32;
     let value = cx.ir.create_with(
         spirv::CompositeExtract,
         &[all],

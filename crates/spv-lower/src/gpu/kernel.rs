@@ -62,7 +62,8 @@ fn lower_function(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 
 /// The `arg_attrs` that bind argument N to binding N of set 0, unless the kernel binds its arguments itself.
 fn default_bindings(cx: &mut Cx, op: Op) -> Converted<Option<Attr>> {
-    let (kernel, inputs) = (cx.ir.op(op), func::signature(cx.ir.op(op)).0);
+    let kernel = cx.ir.op(op);
+    let inputs = func::signature(cx.ir.op(op)).0;
     let is_bound = |index: &usize| {
         kernel
             .arg_attrs(*index)
@@ -104,17 +105,17 @@ fn define_attributions(cx: &mut Cx, op: Op) -> Converted<bool> {
     else {
         return Ok(false);
     };
-    let (start, name) = (
-        cx.ir.start_of(entry),
-        cx.ir
-            .op(op)
-            .required("sym_name")
-            .as_str()
-            .unwrap_or_default(),
-    );
+    let start = cx.ir.start_of(entry);
+    let name = cx
+        .ir
+        .op(op)
+        .required("sym_name")
+        .as_str()
+        .unwrap_or_default();
     let mut pointers = Vec::new();
     for (index, &arg) in shared.iter().chain(&private).enumerate() {
-        let (source, is_shared) = (cx.ir.ty(arg), index < shared.len());
+        let source = cx.ir.ty(arg);
+        let is_shared = index < shared.len();
         require!(
             source.element_count().is_some(),
             "the attribution {source} needs a static shape"
@@ -183,10 +184,8 @@ pub(super) fn create_barrier(cx: &mut Cx, orders_buffers: bool) {
         Some(Flavour::Kernel) => MemorySemantics::CROSS_WORKGROUP_MEMORY,
         _ => MemorySemantics::UNIFORM_MEMORY,
     };
-    let (scope, semantics) = (
-        Scope::Workgroup.attr(),
-        MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY | buffers,
-    );
+    let scope = Scope::Workgroup.attr();
+    let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY | buffers;
     let attrs = [
         ("execution_scope", scope),
         ("memory_scope", scope),

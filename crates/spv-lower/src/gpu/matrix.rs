@@ -67,10 +67,8 @@ fn constant_index(cx: &Cx, indices: &[Value]) -> Converted<NamedAttr<'static>> {
 /// The first element, the stride and the layout of an access. Operand `memory` is the memref, and the indices follow it.
 fn access(cx: &mut Cx, op: Op, memory: usize) -> Converted<(Value, Value, NamedAttr<'static>)> {
     let old = cx.ir.op(op);
-    let (source, stride) = (
-        Values::from(&old.operands()[memory..]),
-        old.required("leadDimension").as_i64().unwrap_or(0),
-    );
+    let source = Values::from(&old.operands()[memory..]);
+    let stride = old.required("leadDimension").as_i64().unwrap_or(0);
     let layout = if old.attr("transpose").is_some() {
         CooperativeMatrixLayout::ColumnMajorKHR
     } else {

@@ -74,7 +74,8 @@ fn run(pass: &mut PassContext, root: Op) -> Result {
 }
 
 fn leave_signature(ir: &mut Ir, kernel: Op) {
-    let (old, inputs) = (ir.op(kernel), func::signature(ir.op(kernel)).0);
+    let old = ir.op(kernel);
+    let inputs = func::signature(ir.op(kernel)).0;
     let attrs = [
         ("sym_name", old.required("sym_name")),
         ("function_type", old.required("function_type")),

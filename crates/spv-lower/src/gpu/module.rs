@@ -53,10 +53,8 @@ pub(crate) fn lower_all(pass: &mut PassContext, root: Op, mode: Mode) -> Result<
     }
     let mut previous = None;
     let mut lower = |ir: &mut Ir, source| {
-        let (env, copy) = (
-            TargetEnv::lookup(ir.op(source)),
-            ir.clone_op(source, &mut CloneMap::default()),
-        );
+        let env = TargetEnv::lookup(ir.op(source));
+        let copy = ir.clone_op(source, &mut CloneMap::default());
         job.lower(
             ir,
             Copied { source, copy, env },
@@ -102,10 +100,8 @@ impl Job {
                 .collect();
             (lowered, diagnostics)
         };
-        let (pieces, mut all) = (
-            Vec::from_iter(parallel::pieces(sources, pass.ir.op_count())),
-            Vec::new(),
-        );
+        let pieces = Vec::from_iter(parallel::pieces(sources, pass.ir.op_count()));
+        let mut all = Vec::new();
         let failure = parallel::in_scratch(
             pass.ir,
             &pieces,
@@ -132,7 +128,8 @@ impl Job {
         previous: &mut Option<Lowering>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Lowered> {
-        let (options, flavour) = (self.options, memory_flavour(env));
+        let options = self.options;
+        let flavour = memory_flavour(env);
         let module = empty_module(ir, copy, env, options, diagnostics)?;
         ir.move_blocks(ir.op(copy).region(0), ir.op(module).region(0), None);
         if !env.allows(Capability::Int64) && !options.wide_index && needs_word_pairs(ir.op(module))

@@ -13,10 +13,8 @@ pub(super) static PATTERNS: Patterns = &[Pattern::new(gpu::Printf, lower_printf)
 /// A constant variable that holds `text` and a zero. Only specialization constants can initialize one.
 fn string_variable(ir: &mut Ir, name: &str, text: &[u8]) -> Op {
     let symbol = |ir: &mut Ir, kind, suffix: String, attrs: &[_]| {
-        let (op, name) = (
-            ir.create_op(kind, &[], &[], attrs),
-            Attr::string(&format!("{name}_{suffix}")),
-        );
+        let op = ir.create_op(kind, &[], &[], attrs);
+        let name = Attr::string(&format!("{name}_{suffix}"));
         ir.set_attr(op, "sym_name", name);
         Attr::symbol_ref(name)
     };
@@ -56,11 +54,10 @@ fn lower_printf(cx: &mut Cx, op: Op, args: &[Value]) -> Converted {
         .op(op)
         .enclosing(Traits::SYMBOL_TABLE)
         .ok_or("its text needs a module around the function")?;
-    let (name, start) = (
-        cx.target.names.for_message(module),
-        cx.ir
-            .start_of(module.entry(0).ok_or("the module is empty")?),
-    );
+    let name = cx.target.names.for_message(module);
+    let start = cx
+        .ir
+        .start_of(module.entry(0).ok_or("the module is empty")?);
     let text = cx
         .ir
         .op(op)

@@ -59,11 +59,10 @@ fn ops_for(kind: Reduction, element: Type) -> Ops {
 
 /// Builds the group op that reduces `value` over the threads that `op` covers.
 fn group_op(cx: &mut Cx, op: Op, kind: Reduction, value: Value, scope: Scope) -> Value {
-    let (ty, cluster) = (cx.ir.ty(value), gpu::cluster_size(cx.ir.op(op)));
-    let (ops, is_uniform) = (
-        ops_for(kind, ty.element_or_self()),
-        cx.ir.op(op).attr("uniform").is_some(),
-    );
+    let ty = cx.ir.ty(value);
+    let cluster = gpu::cluster_size(cx.ir.op(op));
+    let ops = ops_for(kind, ty.element_or_self());
+    let is_uniform = cx.ir.op(op).attr("uniform").is_some();
     let uniform = ops
         .uniform
         .filter(|&uniform| is_uniform && cluster.is_none() && cx.target.has_op(uniform));
@@ -87,7 +86,8 @@ fn group_op(cx: &mut Cx, op: Op, kind: Reduction, value: Value, scope: Scope) ->
 
 fn reduce_natively(cx: &mut Cx, op: Op, value: Value, scope: Scope) -> Converted {
     use Reduction::*;
-    let (source, ty) = (cx.ir.op(op).result_type(0), cx.ir.ty(value));
+    let source = cx.ir.op(op).result_type(0);
+    let ty = cx.ir.ty(value);
     let kind = gpu::reduction(cx.ir.op(op)).ok_or("no SPIR-V op reduces with a region")?;
     require!(
         gpu::cluster_stride(cx.ir.op(op)) == 1,
@@ -106,11 +106,10 @@ fn reduce_natively(cx: &mut Cx, op: Op, value: Value, scope: Scope) -> Converted
     let mut result = group_op(cx, op, kind, value, scope);
     if matches!(kind, MinimumF | MaximumF) {
         // The group op skips NaNs. A sum of the NaNs alone finds them.
-        let (is_nan, zero) = (
-            cx.ir
-                .create(spirv::IsNan, &[value], ty.with_element(Type::I1)),
-            spirv::zero(cx.ir, ty),
-        );
+        let is_nan = cx
+            .ir
+            .create(spirv::IsNan, &[value], ty.with_element(Type::I1));
+        let zero = spirv::zero(cx.ir, ty);
         let only_nan = cx.ir.create(spirv::Select, &[is_nan, value, zero], ty);
         let sum = group_op(cx, op, Add, only_nan, scope);
         let any_nan = cx
@@ -152,7 +151,8 @@ fn reduce_workgroup_natively(cx: &mut Cx, op: Op, operands: &[Value]) -> Convert
 /// The thread's number within a workgroup of `sizes`.
 fn linear_thread_id(ir: &mut Ir, sizes: &[i32]) -> Value {
     let thread_id = |ir: &mut Ir, axis| gpu::coordinate(ir, gpu::ThreadId, axis);
-    let (mut id, mut stride) = (thread_id(ir, Dimension::X), 1);
+    let mut id = thread_id(ir, Dimension::X);
+    let mut stride = 1;
     for (pair, axis) in sizes.windows(2).zip([Dimension::Y, Dimension::Z]) {
         stride *= i64::from(pair[0]);
         if pair[1] > 1 {
@@ -167,7 +167,9 @@ fn linear_thread_id(ir: &mut Ir, sizes: &[i32]) -> Value {
 /// Each thread stores its value in workgroup memory, and the live part of that is halved until one value is left.
 fn reduce_through_memory(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let old = cx.ir.op(op);
-    let (value, ty, region) = (old.operand(0), old.result_type(0), old.region(0));
+    let value = old.operand(0);
+    let ty = old.result_type(0);
+    let region = old.region(0);
     require!(
         cx.ir.first_block(region) == cx.ir.last_block(region),
         "its region has branches; use arith.select or scf.if"
@@ -189,7 +191,8 @@ fn reduce_through_memory(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         )],
         &[],
     );
-    let (buffer, id) = (cx.ir.op(buffer).result(0), linear_thread_id(cx.ir, sizes));
+    let buffer = cx.ir.op(buffer).result(0);
+    let id = linear_thread_id(cx.ir, sizes);
     cx.ir
         .create_op(memref::Store, &[value, buffer, id], &[], &[]);
     create_barrier(cx, false);

@@ -34,7 +34,10 @@ fn subgroup_size(cx: &Cx) -> i64 {
 }
 
 fn lower_shuffle(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (value, offset, width, size) = (operands[0], operands[1], operands[2], subgroup_size(cx));
+    let value = operands[0];
+    let offset = operands[1];
+    let width = operands[2];
+    let size = subgroup_size(cx);
     require!(
         cx.ir.constant_int(width) == Some(size),
         "SPIR-V shuffles across a whole subgroup, so the width must be the constant {size}; \
@@ -69,10 +72,8 @@ fn lower_shuffle(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         }
         ShuffleMode::Up => {
             let lane = lane(cx)?;
-            let (source, zero) = (
-                cx.ir.create(spirv::ISub, &[lane, offset], Type::I32),
-                spirv::zero(cx.ir, Type::I32),
-            );
+            let source = cx.ir.create(spirv::ISub, &[lane, offset], Type::I32);
+            let zero = spirv::zero(cx.ir, Type::I32);
             cx.ir
                 .create(spirv::SGreaterThanEqual, &[source, zero], Type::I1)
         }

@@ -34,7 +34,8 @@ fn clamp(x: Val, bound: f64) -> Val {
 
 /// `exp(rest) * 2^count`. `Ldexp` is undefined where it overflows, so it only makes two halves of the factor.
 fn scaled_exp<'a>(rest: Val<'a>, count: Val<'a>) -> Val<'a> {
-    let (one, count) = (rest.float(1.0), count.cast(ConvertFToS, Type::I32));
+    let one = rest.float(1.0);
+    let count = count.cast(ConvertFToS, Type::I32);
     let half = count / 2;
     (small_exp_m1(rest) + one).binary(GlLdexp, half) * one.binary(GlLdexp, count - half)
 }
@@ -153,7 +154,8 @@ fn inverse_hyperbolic<'a>(x: Val<'a>, excess: Val<'a>) -> Val<'a> {
 }
 
 pub fn asinh(x: Val) -> Val {
-    let (magnitude, square) = (x.abs(), x * x);
+    let magnitude = x.abs();
+    let square = x * x;
     copy_sign(
         inverse_hyperbolic(
             magnitude,

@@ -7,7 +7,8 @@ use spv_spirv::{Bitcast, ClRound, FOrdGreaterThanEqual, IsFinite};
 use crate::scalar::Val;
 
 pub fn copy_sign<'a>(x: Val<'a>, sign: Val<'a>) -> Val<'a> {
-    let (builder, bits) = (x.builder, x.element().constant_bits());
+    let builder = x.builder;
+    let bits = x.element().constant_bits();
     if bits != 32
         && !builder.env.allows(if bits == 16 {
             Capability::Int16
@@ -18,11 +19,13 @@ pub fn copy_sign<'a>(x: Val<'a>, sign: Val<'a>) -> Val<'a> {
         let magnitude = x.abs();
         return sign.is_sign_negative().select(-magnitude, magnitude);
     }
-    let (int, sign_bit) = (Type::int(bits), -1 << (bits - 1));
+    let int = Type::int(bits);
+    let sign_bit = -1 << (bits - 1);
     let [sign_mask, value_mask] = [sign_bit, !sign_bit]
         .map(|mask| builder.int(int, mask))
         .map(|mask| mask.broadcast(x.ty));
-    let (x_bits, sign_bits) = (x.cast(Bitcast, int), sign.cast(Bitcast, int));
+    let x_bits = x.cast(Bitcast, int);
+    let sign_bits = sign.cast(Bitcast, int);
     ((x_bits & value_mask) | (sign_bits & sign_mask)).cast(Bitcast, x.element())
 }
 
@@ -31,7 +34,9 @@ pub fn round(x: Val) -> Val {
     if x.builder.is_kernel() {
         return x.unary(ClRound);
     }
-    let (zero, one, half) = (x.float(0.0), x.float(1.0), x.float(0.5));
+    let zero = x.float(0.0);
+    let one = x.float(1.0);
+    let half = x.float(0.5);
     let magnitude = x.abs();
     let whole = magnitude.floor();
     copy_sign(

@@ -92,7 +92,8 @@ pub fn scaled_log(x: Val, factor: f64) -> Val {
 
 /// Near 0 the sum would lose every digit.
 pub fn log_1p(x: Val) -> Val {
-    let (plain, s) = (log(x.float(1.0) + x), x / (x + 2.0));
+    let plain = log(x.float(1.0) + x);
+    let s = x / (x + 2.0);
     plain.unless(s.abs().below(1.0 / 3.0), log_of_ratio(s))
 }
 
@@ -113,7 +114,9 @@ pub fn pow<'a>(x: Val<'a>, y: Val<'a>) -> Val<'a> {
 
 /// GLSL's `Pow` is defined only for a positive base. The other cases are those of C's `pow`.
 fn shader_pow<'a>(x: Val<'a>, y: Val<'a>) -> Val<'a> {
-    let (zero, one, base) = (x.float(0.0), x.float(1.0), x.abs());
+    let zero = x.float(0.0);
+    let one = x.float(1.0);
+    let base = x.abs();
     let usual = if is_double(x) {
         double::exp(double::log(base) * y)
     } else {
@@ -124,7 +127,8 @@ fn shader_pow<'a>(x: Val<'a>, y: Val<'a>) -> Val<'a> {
     let magnitude = usual
         .unless(base.equals(zero) | is_unbounded | y.is_infinite(), limit)
         .unless(base.equals(one), one);
-    let (half, is_whole) = (y * 0.5, y.floor().equals(y));
+    let half = y * 0.5;
+    let is_whole = y.floor().equals(y);
     magnitude
         .unless(
             x.is_sign_negative() & is_whole & half.floor().differs(half),
@@ -142,7 +146,8 @@ pub fn atan2<'a>(y: Val<'a>, x: Val<'a>) -> Val<'a> {
         return y.binary(ClAtan2, x);
     }
     widened([y, x], |[y, x]| {
-        let (rise, run) = (y.abs(), x.abs());
+        let rise = y.abs();
+        let run = x.abs();
         let is_steep = rise.above(run);
         let slope = is_steep.select(run, rise) / is_steep.select(rise, run);
         // Neither 0 / 0 nor inf / inf has a value.

@@ -18,8 +18,11 @@ pub fn leading_zeros(n: Val) -> Val {
     let bits = i64::from(n.bits());
     if bits == 32 && !n.builder.is_kernel() {
         // Some drivers get `FindUMsb` of 0 wrong, so mlir-opt keeps 0 and 1 away from it.
-        let (one, top, width) = (n.int(1), n.int(31), n.int(32));
-        let (usual, small) = (top - n.unary(GlFindUMsb), width - n);
+        let one = n.int(1);
+        let top = n.int(31);
+        let width = n.int(32);
+        let usual = top - n.unary(GlFindUMsb);
+        let small = width - n;
         return n.compare(ULessThanEqual, one).select(small, usual);
     }
     // Set every bit below the highest one.
@@ -45,7 +48,8 @@ fn multiply_out<'a>(
     bits: u32,
     known: Option<u64>,
 ) -> Val<'a> {
-    let (mut product, mut square) = (one, base);
+    let mut product = one;
+    let mut square = base;
     for bit in 0..known.map_or(bits, |known| u64::BITS - known.leading_zeros()) {
         if bit > 0 {
             square = square * square;
@@ -61,7 +65,8 @@ fn multiply_out<'a>(
 }
 
 pub fn float_power<'a>(x: Val<'a>, n: Val<'a>) -> Val<'a> {
-    let (bits, n) = (n.bits(), n.signed());
+    let bits = n.bits();
+    let n = n.signed();
     super::functions::widened([x], |[x]| match n.known_int() {
         Some(known) => {
             let product = multiply_out(x, x.float(1.0), n, bits, Some(known.unsigned_abs()));
@@ -76,7 +81,9 @@ pub fn float_power<'a>(x: Val<'a>, n: Val<'a>) -> Val<'a> {
 
 /// A negative exponent divides, so it gives 0 unless the base is 1 or -1, for which only its parity counts.
 pub fn power<'a>(base: Val<'a>, n: Val<'a>) -> Val<'a> {
-    let (bits, base, n) = (n.bits(), base.signed(), n.signed());
+    let bits = n.bits();
+    let base = base.signed();
+    let n = n.signed();
     let product = multiply_out(
         base,
         base.int(1),

@@ -93,18 +93,17 @@ impl Access {
         indices
             .iter_mut()
             .try_for_each(|index| cx.converted(*index).map(|converted| *index = converted))?;
-        let (pointer, element, index_type) = (
-            cx.ir.ty(buffer),
-            cx.ir.ty(memref).element_or_self(),
-            cx.target.index_type(),
-        );
+        let pointer = cx.ir.ty(buffer);
+        let element = cx.ir.ty(memref).element_or_self();
+        let index_type = cx.target.index_type();
         let &spirv::PointerType { pointee, storage } =
             pointer.get().ok_or("the memref did not become a pointer")?;
         require!(
             !pointee.is::<spirv::SampledImageType>(),
             "an image can only be read, with memref.load"
         );
-        let (held, addressing) = (cx.convert_type(element)?, Addressing::of(cx, memref)?);
+        let held = cx.convert_type(element)?;
+        let addressing = Addressing::of(cx, memref)?;
         let zero = (pointee.is::<StructType>() || cx.target.options.literal_access)
             .then(|| spirv::zero(cx.ir, index_type));
         let member = zero.filter(|_| pointee.is::<StructType>());
@@ -341,7 +340,8 @@ impl Access {
     #[inline]
     pub fn store(self, cx: &mut Cx, value: Value) -> Converted {
         let Some(bits) = self.packed_bits() else {
-            let (pointer, mut value) = (self.pointer(cx.ir), value);
+            let pointer = self.pointer(cx.ir);
+            let mut value = value;
             if self.held == Type::I1 && cx.target.options.literal_access {
                 let [no, yes] = [0, 1].map(|number| spirv::constant_int(cx.ir, self.unit, number));
                 value = cx.ir.create(spirv::Select, &[value, yes, no], self.unit);
@@ -452,7 +452,8 @@ pub(super) fn recast(ir: &mut Ir, value: Value, ty: Type) -> Value {
             .map(|is_set| if is_set { yes } else { no });
         return known.unwrap_or_else(|| ir.create(spirv::Select, &[value, yes, no], ty));
     }
-    let (from, to) = (from.element_or_self(), ty.element_or_self());
+    let from = from.element_or_self();
+    let to = ty.element_or_self();
     let kind = match to.sign() {
         _ if from.bits() == to.bits() => spirv::Bitcast,
         None => spirv::FConvert,

@@ -59,10 +59,8 @@ impl Lowering {
 
     fn needs_words(&mut self, op: OpRef, memref: Type) -> bool {
         let scalar = memref.element_or_self().element_or_self();
-        let (is_narrow, is_atomic) = (
-            matches!(stored_bits(scalar), Some(8 | 16)),
-            op.is(memref::AtomicRmw) || op.is(memref::GenericAtomicRmw),
-        );
+        let is_narrow = matches!(stored_bits(scalar), Some(8 | 16));
+        let is_atomic = op.is(memref::AtomicRmw) || op.is(memref::GenericAtomicRmw);
         let Some(storage) = storage_class(memref).filter(|_| is_narrow || is_atomic) else {
             return false;
         };
@@ -91,7 +89,8 @@ impl Lowering {
 
 /// The pointer to the word of `access`, as an integer of a width that has atomics.
 pub(super) fn integer_pointer(cx: &mut Cx, access: Access) -> Converted<Value> {
-    let (word, element) = (access.word(), access.element);
+    let word = access.word();
+    let element = access.element;
     require!(
         word.constant_bits() >= 32 && (word.is_int() || access.has_addresses(cx)),
         "this access to {element} needs integer atomics of 32 or 64 bits, but the buffer holds {word}, and its \
@@ -246,11 +245,9 @@ fn by_swapping(
 
 pub fn read_modify_write(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let old = cx.ir.op(op);
-    let (kind, operand, is_used) = (
-        kind_of(old).ok_or("the kind is unknown")?,
-        old.operand(0),
-        !old.is_unused(),
-    );
+    let kind = kind_of(old).ok_or("the kind is unknown")?;
+    let operand = old.operand(0);
+    let is_used = !old.is_unused();
     let value = cx.converted(operand)?;
     let access = Access::of(cx, op, 1)?;
     if let Some(instruction) = instruction(kind).filter(|_| !access.is_private())
@@ -267,10 +264,8 @@ pub fn read_modify_write(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 }
 
 pub fn generic(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let (access, body) = (
-        Access::of(cx, op, 0)?,
-        cx.ir.op(op).entry(0).ok_or("the op has no body")?,
-    );
+    let access = Access::of(cx, op, 0)?;
+    let body = cx.ir.op(op).entry(0).ok_or("the op has no body")?;
     let mut ops = cx.ir.op_ids(body);
     let yielded = cx.ir.op(ops.pop().ok_or("the body is empty")?).operand(0);
     let old = by_swapping(cx, access, |cx, old| {

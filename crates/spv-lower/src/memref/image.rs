@@ -22,10 +22,8 @@ fn coordinate_order(memref: Type) -> Option<Vec<usize>> {
 }
 
 pub fn load(cx: &mut Cx, op: Op) -> Converted {
-    let (memref, operands) = (
-        cx.ir.op(op).operand_type(0),
-        Values::from_slice(cx.ir.op(op).operands()),
-    );
+    let memref = cx.ir.op(op).operand_type(0);
+    let operands = Values::from_slice(cx.ir.op(op).operands());
     let operands = operands
         .into_iter()
         .map(|operand| cx.converted(operand))

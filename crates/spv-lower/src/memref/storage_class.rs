@@ -186,7 +186,9 @@ pub fn map_storage_classes(
         numbering,
         types: FxHashMap::default(),
     };
-    let (mut values, mut attrs, mut outcome) = (Vec::new(), Vec::new(), Ok(()));
+    let mut values = Vec::new();
+    let mut attrs = Vec::new();
+    let mut outcome = Ok(());
     ir.op(root).for_each(|op| {
         if outcome.is_ok() {
             outcome = mapper.op(op, &mut values, &mut attrs).map_err(|memref| {

@@ -155,10 +155,8 @@ impl Addressing {
         let chain = SmallVec::<[Op; 4]>::from_iter(views(cx.ir, memref).map(|view| view.id));
         let start = Self::stated(cx.ir.ty(root(cx.ir, memref)));
         chain.into_iter().rev().try_fold(start, |source, view| {
-            let (mut derived, stated) = (
-                source.through(cx, view)?,
-                Self::stated(cx.ir.op(view).result_type(0)),
-            );
+            let mut derived = source.through(cx, view)?;
+            let stated = Self::stated(cx.ir.op(view).result_type(0));
             let slots = [&mut derived.offset]
                 .into_iter()
                 .chain(&mut derived.strides)
@@ -176,25 +174,21 @@ impl Addressing {
     }
 
     fn through(self, cx: &mut Cx, view: Op) -> Converted<Self> {
-        let (op, mut result) = (
-            cx.ir.op(view),
-            Self {
-                offset: self.offset,
-                strides: MixedList::new(),
-                sizes: MixedList::new(),
-            },
-        );
+        let op = cx.ir.op(view);
+        let mut result = Self {
+            offset: self.offset,
+            strides: MixedList::new(),
+            sizes: MixedList::new(),
+        };
         if op.is(memref::SubView) || op.is(memref::ReinterpretCast) {
             let slice = Slice::of(op);
             let kept = op
                 .is(memref::SubView)
                 .then(|| slice.kept_dimensions(op))
                 .flatten();
-            let (offsets, sizes, strides) = (
-                converted(cx, &slice.offsets)?,
-                converted(cx, &slice.sizes)?,
-                converted(cx, &slice.strides)?,
-            );
+            let offsets = converted(cx, &slice.offsets)?;
+            let sizes = converted(cx, &slice.sizes)?;
+            let strides = converted(cx, &slice.strides)?;
             let Some(kept) = kept else {
                 return Ok(Self {
                     offset: offsets[0],
@@ -211,10 +205,8 @@ impl Addressing {
                 result.sizes.extend(kept[at].then_some(sizes[at]));
             }
         } else if op.is(memref::ExpandShape) {
-            let (groups, sizes) = (
-                reassociation(op),
-                Mixed::list(op.required("static_output_shape"), &op.operands()[1..]),
-            );
+            let groups = reassociation(op);
+            let sizes = Mixed::list(op.required("static_output_shape"), &op.operands()[1..]);
             result.sizes = converted(cx, &sizes)?;
             result.strides.resize(sizes.len(), Mixed::Static(1));
             for (group, &step) in groups.iter().zip(&self.strides) {
@@ -267,7 +259,8 @@ impl Addressing {
                 .iter()
                 .zip(&self.strides)
                 .fold(sum, |sum, (&index, &stride)| {
-                    let (step, ty) = (index_value(cx, stride), cx.ir.ty(sum));
+                    let step = index_value(cx, stride);
+                    let ty = cx.ir.ty(sum);
                     let term = cx.ir.create(spirv::IMul, &[step, index], ty);
                     cx.ir.create(spirv::IAdd, &[sum, term], ty)
                 });
@@ -331,7 +324,8 @@ pub fn dissolve(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 }
 
 pub fn cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (from, to) = (cx.ir.ty(operands[0]), cx.result_type(op)?);
+    let from = cx.ir.ty(operands[0]);
+    let to = cx.result_type(op)?;
     require!(
         from == to,
         "the cast would change the pointer's type from {from} to {to}"
@@ -341,11 +335,10 @@ pub fn cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 
 /// Moves a Kernel's pointer, if the result's type does not state the offset.
 pub fn reinterpret_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (ty, old) = (cx.ir.ty(operands[0]), cx.ir.op(op));
-    let (offset, stated) = (
-        Slice::of(old).offsets[0].folded(cx.ir, |_| true),
-        Addressing::stated(old.result_type(0)).offset,
-    );
+    let ty = cx.ir.ty(operands[0]);
+    let old = cx.ir.op(op);
+    let offset = Slice::of(old).offsets[0].folded(cx.ir, |_| true);
+    let stated = Addressing::stated(old.result_type(0)).offset;
     if offset == Mixed::Static(0) || stated != UNKNOWN {
         return cast(cx, op, operands);
     }
@@ -374,7 +367,8 @@ pub fn memory_space_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         cx.target.env.allows(Capability::Kernel),
         "only Kernel targets can cast between storage classes; copy the elements instead"
     );
-    let (from, to) = (cx.ir.ty(operands[0]), cx.result_type(op)?);
+    let from = cx.ir.ty(operands[0]);
+    let to = cx.result_type(op)?;
     let generic = spirv::pointer_type(
         spirv::pointee(from).ok_or("the memref did not become a pointer")?,
         StorageClass::Generic,
@@ -393,10 +387,8 @@ pub fn memory_space_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 
 /// A size comes from the view that set it, or from the length of the buffer.
 pub fn dim(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let (memref, index) = (
-        cx.ir.op(op).operand(0),
-        cx.ir.op(op).constant(1).and_then(Attr::as_i64),
-    );
+    let memref = cx.ir.op(op).operand(0);
+    let index = cx.ir.op(op).constant(1).and_then(Attr::as_i64);
     let index = index.ok_or("the dimension must be a constant")?;
     let sizes = Addressing::derived(cx, memref)?.sizes;
     let size = *usize::try_from(index)
@@ -413,9 +405,11 @@ pub fn dim(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 
 /// The outermost size of a contiguous buffer, from its length at run time.
 fn outer_size(cx: &mut Cx, memref: Value, inner: &[Mixed]) -> Converted<Value> {
-    let (ty, whole) = (cx.ir.ty(memref), root(cx.ir, memref));
+    let ty = cx.ir.ty(memref);
+    let whole = root(cx.ir, memref);
     let buffer = cx.converted(whole)?;
-    let (pointer, element) = (cx.ir.ty(buffer), ty.element_or_self().element_or_self());
+    let pointer = cx.ir.ty(buffer);
+    let element = ty.element_or_self().element_or_self();
     let row = inner.iter().try_fold(1i64, |row, size| {
         row.checked_mul(Some(size.number()).filter(|&size| size > 0)?)
     });

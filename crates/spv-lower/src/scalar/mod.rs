@@ -64,7 +64,8 @@ fn require_computable(op: OpRef, source: Type, ty: Type) -> Converted {
         ty.is_scalar() || ty.is_vector(),
         "SPIR-V computes on scalars and vectors, not on {source}; bufferize it, and loop over its elements"
     );
-    let (source, element) = (source.element_or_self(), ty.element_or_self());
+    let source = source.element_or_self();
+    let element = ty.element_or_self();
     let is_cast = op.kind().find_group("in").is_some();
     require!(
         source.is_float() == element.is_float() || op.is(spv_source::arith::Bitcast),

@@ -42,7 +42,8 @@ impl Lowering {
             unit.element_or_self() != Type::I1,
             "{ty} holds vectors of booleans, which have no size in SPIR-V; use i8"
         );
-        let (element_bits, unit_bits) = (self.stored_bits(element), self.stored_bits(unit));
+        let element_bits = self.stored_bits(element);
+        let unit_bits = self.stored_bits(unit);
         let form = if self.env.allows(Capability::Kernel) {
             self.options.kernel_memref
         } else {

@@ -29,11 +29,9 @@ fn run(ir: &mut Ir, root: Op, pattern: Rewrite) -> spv_ir::Result {
 /// sum(ext(a) * ext(b)) = dot(a, b)
 fn form(ir: &mut Ir, op: Op, saturates: bool) -> Option<()> {
     let sum = ir.op(op);
-    let (ty, accumulator, vector) = (
-        sum.result_type(0),
-        sum.operands().get(1).copied(),
-        sum.operand_type(0),
-    );
+    let ty = sum.result_type(0);
+    let accumulator = sum.operands().get(1).copied();
+    let vector = sum.operand_type(0);
     let fits = [Type::I32, Type::I64].contains(&ty)
         && matches!(shape(vector), [3 | 4])
         && !vector.is_scalable();
@@ -47,7 +45,8 @@ fn form(ir: &mut Ir, op: Op, saturates: bool) -> Option<()> {
         (extension.operand_type(0).element() == Some(Type::I8))
             .then(|| (extension.operand(0), extension.is(arith::ExtSI)))
     };
-    let ((mut a, a_is_signed), (mut b, b_is_signed)) = (factor(0)?, factor(1)?);
+    let (mut a, a_is_signed) = factor(0)?;
+    let (mut b, b_is_signed) = factor(1)?;
     if shape(vector) == [3] {
         let zero = spirv::zero(ir, Type::I8);
         [a, b] = [a, b].map(|bytes| {

@@ -139,7 +139,8 @@ fn to_elements(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 
 /// A dynamic index that is within `vector` even if it selects poison, since SPIR-V would make that undefined.
 fn guarded_index(ir: &mut Ir, index: Value, vector: Value) -> Value {
-    let (ty, count) = (ir.ty(index), lane_count(ir.ty(vector)));
+    let ty = ir.ty(index);
+    let count = lane_count(ir.ty(vector));
     if count.is_power_of_two() {
         let mask = spirv::constant_int(ir, ty, count as i64 - 1);
         return ir.create(spirv::BitwiseAnd, &[index, mask], ty);
@@ -255,7 +256,8 @@ fn insert_slice(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 }
 
 fn bitcast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (from, to) = (cx.ir.op(op).operand_type(0), cx.ir.op(op).result_type(0));
+    let from = cx.ir.op(op).operand_type(0);
+    let to = cx.ir.op(op).result_type(0);
     let types = [(from, cx.ir.ty(operands[0])), (to, cx.result_type(op)?)];
     let is_native = |&(source, ty): &(Type, Type)| {
         let bits = ty.element_or_self().constant_bits();

@@ -10,12 +10,11 @@ use super::lane;
 use crate::Cx;
 
 pub fn lower(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let (old, ty) = (cx.ir.op(op), cx.ir.ty(operands[0]));
-    let (kind, element, fastmath) = (
-        CombiningKind::of(old),
-        old.result_type(0),
-        old.required("fastmath"),
-    );
+    let old = cx.ir.op(op);
+    let ty = cx.ir.ty(operands[0]);
+    let kind = CombiningKind::of(old);
+    let element = old.result_type(0);
+    let fastmath = old.required("fastmath");
     if kind == CombiningKind::Add && element.is_float() && ty.element_or_self() == element {
         return sum_of_floats(cx, op, operands, element);
     }
@@ -65,7 +64,8 @@ fn extremum_keeping_nan(cx: &mut Cx, op: Op, kind: CombiningKind, values: &[Valu
 
 /// sum(a * b) = dot(a, b), and sum(v) = dot(v, 1)
 fn sum_of_floats(cx: &mut Cx, op: Op, operands: &[Value], element: Type) -> Converted {
-    let (mut sum, ty) = (operands[0], cx.ir.ty(operands[0]));
+    let mut sum = operands[0];
+    let ty = cx.ir.ty(operands[0]);
     if ty.is_vector() {
         let product = cx
             .ir

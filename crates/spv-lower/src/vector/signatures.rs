@@ -33,10 +33,8 @@ pub fn unroll_signatures(ir: &mut Ir, root: Op) {
     if functions.is_empty() {
         return;
     }
-    let (changed, mut symbols) = (
-        FxHashSet::from_iter(functions.iter().copied()),
-        SymbolTables::default(),
-    );
+    let changed = FxHashSet::from_iter(functions.iter().copied());
+    let mut symbols = SymbolTables::default();
     let users = ir.op(root).find_all(|op| {
         let function = if op.is(func::Call) {
             symbols.lookup(op, op.required("callee"))

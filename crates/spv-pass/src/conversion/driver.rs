@@ -225,7 +225,8 @@ impl<T: Target> Driver<'_, '_, T> {
 
     #[inline]
     fn legalize_new(&mut self, op: Op, depth: usize) -> bool {
-        let (known, kind) = (self.reasons.len(), self.cx.ir.op(op).kind());
+        let known = self.reasons.len();
+        let kind = self.cx.ir.op(op).kind();
         if kind == UnrealizedConversionCast || self.is_done(op) {
             return true;
         }

@@ -30,10 +30,8 @@ impl<T: Target> Conversion<'_, T> {
     /// `value` in its converted type: its replacement, or a cast.
     #[inline(always)]
     pub fn converted(&mut self, value: Value) -> Converted<Value> {
-        let (ty, latest) = (
-            self.target.convert_type(self.ir.ty(value))?,
-            self.latest(value),
-        );
+        let ty = self.target.convert_type(self.ir.ty(value))?;
+        let latest = self.latest(value);
         Ok(if self.ir.ty(latest) == ty {
             latest
         } else {
@@ -90,7 +88,8 @@ impl<T: Target> Conversion<'_, T> {
         {
             place = self.ir.after(last.id);
         }
-        let (position, loc) = (self.ir.set_position(place), self.ir.current_loc());
+        let position = self.ir.set_position(place);
+        let loc = self.ir.current_loc();
         self.ir.set_current_loc(self.ir.value_loc(original));
         let built = build(self);
         self.ir.set_position(position);
@@ -225,7 +224,8 @@ impl<T: Target> Conversion<'_, T> {
             let Some(user) = self.ir.users(old).next() else {
                 continue;
             };
-            let (mut new, ty) = (self.latest(old), self.ir.ty(old));
+            let mut new = self.latest(old);
+            let ty = self.ir.ty(old);
             if self.ir.def(new).is_some_and(|op| op.is_erased()) {
                 let message = format!(
                     "failed to legalize unresolved materialization from () to ('{ty}') that remained live after conversion"

@@ -114,7 +114,8 @@ impl Driver<'_> {
                 .iter()
                 .any(|&region| op.ir.first_block(region) != op.ir.last_block(region))
         };
-        let (mut constants, mut any_branches) = (Vec::new(), has_branches(ir.op(self.root)));
+        let mut constants = Vec::new();
+        let mut any_branches = has_branches(ir.op(self.root));
         for child in ir.op(self.root).children() {
             let is_done = skip_isolated && child.has(Traits::ISOLATED);
             let visit = &mut |op: OpRef| {
@@ -144,7 +145,8 @@ impl Driver<'_> {
     }
 
     fn drain(&mut self, ir: &mut Ir, pattern: &mut impl FnMut(&mut Ir, Op) -> Option<()>) -> bool {
-        let (mut changed, mut rewrites) = (false, 0);
+        let mut changed = false;
+        let mut rewrites = 0;
         while let Some(op) = self.stack.pop() {
             self.queued.set(op, false);
             if ir.op(op).is_erased() || rewrites >= self.config.max_rewrites {

@@ -132,7 +132,8 @@ fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
             continue;
         };
         for edge in 0..ir.op(branch).successors().len() {
-            let (op, target) = (ir.op(branch), ir.op(branch).successors()[edge]);
+            let op = ir.op(branch);
+            let target = ir.op(branch).successors()[edge];
             if has_dead_args(ir, target) {
                 let kept = op
                     .successor_operands(edge)

@@ -47,12 +47,14 @@ struct Cse {
 impl Cse {
     /// Simplifies the regions of `op`, and returns the effects of the ops in them.
     fn regions(&mut self, ir: &mut Ir, op: Op) -> Effects {
-        let (outer_floor, mut effects) = (self.floor, Effects::NONE);
+        let outer_floor = self.floor;
+        let mut effects = Effects::NONE;
         if ir.op(op).has(Traits::ISOLATED.with(Traits::UNREGISTERED)) {
             self.floor = self.known.len();
         }
         for index in 0..ir.op(op).regions().len() {
-            let (region, scope) = (ir.op(op).region(index), self.known.len());
+            let region = ir.op(op).region(index);
+            let scope = self.known.len();
             effects = effects.with(match ir.only_block(region) {
                 Some(block) => self.block(ir, block),
                 None => self.graph(ir, region),
@@ -64,7 +66,9 @@ impl Cse {
     }
 
     fn graph(&mut self, ir: &mut Ir, region: Region) -> Effects {
-        let (cfg, mut scopes, mut effects) = (Cfg::new(ir, region), Vec::new(), Effects::NONE);
+        let cfg = Cfg::new(ir, region);
+        let mut scopes = Vec::new();
+        let mut effects = Effects::NONE;
         for (number, entering) in Dominators::new(&cfg).traverse() {
             if entering {
                 scopes.push(self.known.len());
@@ -90,7 +94,8 @@ impl Cse {
     }
 
     fn block(&mut self, ir: &mut Ir, block: Block) -> Effects {
-        let (mut next, mut all) = (ir.first_op(block).map(|op| op.id), Effects::NONE);
+        let mut next = ir.first_op(block).map(|op| op.id);
+        let mut all = Effects::NONE;
         while let Some(op) = next {
             next = ir.op(op).next().map(|op| op.id);
             let mut effects = ir.op(op).kind().effects;
@@ -117,7 +122,8 @@ impl Cse {
     }
 
     fn reuse_or_remember(&mut self, ir: &mut Ir, id: Op, reads: bool) {
-        let (op, hash) = (ir.op(id), hash(ir.op(id)));
+        let op = ir.op(id);
+        let hash = hash(ir.op(id));
         let latest = self.latest.entry(hash);
         let shadowed = match &latest {
             std::collections::hash_map::Entry::Occupied(entry) => Some(*entry.get()),

@@ -41,15 +41,15 @@ const BASE_BUDGET: usize = 1 << 21;
 const GROWTH: usize = 16;
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
-    let (ir, top) = (&mut *cx.ir, Traits::SYMBOL_TABLE);
+    let ir = &mut *cx.ir;
+    let top = Traits::SYMBOL_TABLE;
     ensure!(
         ir.op(root),
         ir.op(root).has(top),
         " was scheduled to run under the inliner, but does not define a symbol table"
     );
-    let (registry, invalid) = (Registry(&[super::PASSES]), |problem| {
-        Error::new(Loc::UNKNOWN, format!("inline: {problem}"))
-    });
+    let registry = Registry(&[super::PASSES]);
+    let invalid = |problem| Error::new(Loc::UNKNOWN, format!("inline: {problem}"));
     let default =
         Pipeline::parse_steps(cx.options.text("default-pipeline"), registry).map_err(invalid)?;
     let mut by_kind = Vec::new();
@@ -297,11 +297,9 @@ fn fits(call: OpRef, callee: OpRef) -> bool {
 
 /// Replaces `call` by a copy of the body of `callee`, and returns the calls in the copy.
 fn inline(ir: &mut Ir, call: Op, callee: Op) -> Vec<Op> {
-    let (args, caller, start) = (
-        Values::from(ir.op(call).operands()),
-        ir.op(call).loc(),
-        ir.now(),
-    );
+    let args = Values::from(ir.op(call).operands());
+    let caller = ir.op(call).loc();
+    let start = ir.now();
     let copy = ir.new_region();
     ir.clone_region(
         ir.op(callee).region(0),

@@ -143,15 +143,14 @@ fn merge_equal(ir: &mut Ir, region: Region) -> bool {
 
 /// Keeps the first of `group`, with a new argument wherever the blocks use different values.
 fn merge(ir: &mut Ir, cfg: &Cfg, group: &[Block]) {
-    let (leader, used) = (
-        group[0],
-        Vec::from_iter(group.iter().map(|&block| operands(ir, block))),
-    );
+    let leader = group[0];
+    let used = Vec::from_iter(group.iter().map(|&block| operands(ir, block)));
     let slots = Vec::from_iter(
         ir.ops(leader)
             .flat_map(|op| (0..op.operands().len()).map(move |index| (op.id, index))),
     );
-    let (mut columns, mut args) = (Vec::new(), FxHashMap::default());
+    let mut columns = Vec::new();
+    let mut args = FxHashMap::default();
     for (slot, (op, index)) in slots.into_iter().enumerate() {
         let column = Vec::from_iter(used.iter().map(|values| values[slot]));
         let own = column[0];
@@ -185,7 +184,8 @@ fn merge(ir: &mut Ir, cfg: &Cfg, group: &[Block]) {
 }
 
 fn drop_constant_args(ir: &mut Ir, region: Region) -> bool {
-    let (cfg, mut changed) = (Cfg::new(ir, region), false);
+    let cfg = Cfg::new(ir, region);
+    let mut changed = false;
     for &block in &cfg.blocks[1..] {
         let Some(edges) = edges_into(ir, &cfg, block).filter(|edges| !edges.is_empty()) else {
             continue;

@@ -14,7 +14,8 @@ pub static PASS: PassDef = PassDef::new(
 .function_by_function();
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
-    let (ir, mut seen) = (&mut *cx.ir, FxHashSet::default());
+    let ir = &mut *cx.ir;
+    let mut seen = FxHashSet::default();
     let mut casts = ir.op(root).find_all(|op| op.is(Cast));
     for &cast in &casts {
         let op = ir.op(cast);

@@ -108,7 +108,8 @@ impl Liveness {
         for function in
             root.find_all(|op| op.id != root.id && op.has(Traits::FUNCTION) && is_private(op))
         {
-            let (op, calls) = (ir.op(function), users.remove(&function).unwrap_or_default());
+            let op = ir.op(function);
+            let calls = users.remove(&function).unwrap_or_default();
             let is_plain_call = |&call: &Op| {
                 let mut references = 0;
                 ir.op(call).symbol_references(|_| references += 1);
@@ -296,10 +297,8 @@ impl Liveness {
         else {
             return;
         };
-        let (results, carried) = (
-            Vec::from_iter(ir.op(op).results()),
-            self.live_args(ir, before),
-        );
+        let results = Vec::from_iter(ir.op(op).results());
+        let carried = self.live_args(ir, before);
         let is_passed = |(&arg, &result)| self.values.get(arg) || self.values.get(result);
         let passed = Vec::from_iter(ir.args(after).iter().zip(&results).map(is_passed));
         if !carried.contains(&false) && !passed.contains(&false) {
@@ -378,8 +377,9 @@ impl Liveness {
         }
         for &call in calls {
             let old = ir.op(call);
-            let (kind, operands, attrs) =
-                (old.kind(), kept(old.operands(), &live_args), old.attrs());
+            let kind = old.kind();
+            let operands = kept(old.operands(), &live_args);
+            let attrs = old.attrs();
             let old_results = kept(&Vec::from_iter(old.results()), live_results);
             ir.build_at(call);
             let new = ir.create_op(kind, &operands, &results, &attrs);
@@ -450,15 +450,13 @@ impl ConditionalLoop {
             Owner::Op(op) => (ir.op(op), None),
             Owner::Block(block) => (ir.block_parent(block)?, Some(block)),
         };
-        let (
-            Self {
-                before,
-                condition,
-                last,
-                ..
-            },
-            index,
-        ) = (Self::new(op)?, ir.value_index(value));
+        let Self {
+            before,
+            condition,
+            last,
+            ..
+        } = Self::new(op)?;
+        let index = ir.value_index(value);
         Some(if block == Some(before) {
             vec![op.operand(index), ir.op(last).operand(index)]
         } else {

@@ -44,8 +44,9 @@ impl Runner<'_> {
         let holder = *path.last()?;
         let (holder, body, groups) = (holder.id, holder.entry(0)?, groups(holder, steps)?);
 
-        let (skip_verification, depth, mut outcome) =
-            (self.skip_verification, path.len(), Vec::new());
+        let skip_verification = self.skip_verification;
+        let depth = path.len();
+        let mut outcome = Vec::new();
         let copy = |ir: &Ir, scratch: &mut Ir, members: &[Op]| {
             Group::copy(ir.op(holder), depth, members, scratch)
         };
@@ -130,7 +131,9 @@ fn groups(holder: OpRef, steps: &[Step]) -> Option<Vec<Vec<Op>>> {
     if passes < MIN_PASSES || !holder.children().all(stands_alone) {
         return None;
     }
-    let (mut groups, mut ops, mut full_at) = (Vec::new(), 0, 0);
+    let mut groups = Vec::new();
+    let mut ops = 0;
+    let mut full_at = 0;
     for child in holder.children() {
         if ops >= full_at {
             groups.push(Vec::new());

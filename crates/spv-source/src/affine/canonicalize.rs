@@ -48,7 +48,8 @@ pub(super) fn fold_apply(op: OpRef) -> Option<Fold> {
 }
 
 pub(super) fn fold_extremum(op: OpRef) -> Option<Fold> {
-    let (old, id) = (Application::of(op), op.id);
+    let old = Application::of(op);
+    let id = op.id;
     if old.map.results.len() == 1 {
         return fold_apply(op);
     }
@@ -108,7 +109,8 @@ pub(super) fn simplify_map(ir: &mut Ir, op: Op) -> Option<()> {
 }
 
 pub(super) fn fold_condition(op: OpRef) -> Option<Fold> {
-    let (old, id) = (Application::of(op), op.id);
+    let old = Application::of(op);
+    let id = op.id;
     let new = Some(old.canonical(op)).filter(|new| *new != old)?;
     Some(Fold::in_place(move |ir| _ = update(ir, id, new)))
 }
@@ -129,9 +131,11 @@ fn remove_repeats(map: &mut AffineMap) {
 pub(super) fn merge_extrema(ir: &mut Ir, op: Op) -> Option<()> {
     /// A chain of ops that each use the one before twice would otherwise double at each step.
     const MAX_MERGED_OPERANDS: usize = 64;
-    let (applied, kind) = (Application::of(ir.op(op)), ir.op(op).kind());
+    let applied = Application::of(ir.op(op));
+    let kind = ir.op(op).kind();
     let mut inputs = Inputs::default();
-    let (mut results, mut inner_results) = (Vec::new(), Vec::new());
+    let mut results = Vec::new();
+    let mut inner_results = Vec::new();
     for result in inputs.append(&applied) {
         match applied
             .operand(result.kind())
@@ -165,7 +169,8 @@ pub(super) fn sort_results(ir: &mut Ir, op: Op) -> Option<()> {
 }
 
 fn fold_bounds(user: OpRef) -> Option<Fold> {
-    let (old, op) = (Application::bounds(user), user.id);
+    let old = Application::bounds(user);
+    let op = user.id;
     let new = [(&old[0], false), (&old[1], true)].map(|(bound, is_upper)| {
         if let Some(value) = extremum(user, bound, is_upper) {
             return Application {
@@ -179,7 +184,8 @@ fn fold_bounds(user: OpRef) -> Option<Fold> {
     });
     let [lower, upper] = (new != old).then_some(new)?;
     let groups = [&lower.operands[..], &upper.operands, user.group("inits")];
-    let (operands, sizes) = (groups.concat(), groups.map(<[_]>::len));
+    let operands = groups.concat();
+    let sizes = groups.map(<[_]>::len);
     Some(Fold::in_place(move |ir| {
         ir.set_operands(op, &operands);
         ir.set_segments(op, sizes);
@@ -197,7 +203,9 @@ pub(super) fn fold_loop(op: OpRef) -> Option<Fold> {
 
 /// The results of a loop that never runs, or whose body only yields values that the trips do not change.
 fn idle_loop_results(op: OpRef) -> Option<Values> {
-    let (ir, inits, body) = (op.ir, op.group("inits"), op.entry(0)?);
+    let ir = op.ir;
+    let inits = op.group("inits");
+    let body = op.entry(0)?;
     let [lower, upper] = Application::bounds(op).map(|bound| bound.map.as_constant());
     let runs = lower.zip(upper).map(|(lower, upper)| lower < upper);
     if runs == Some(false) {
@@ -218,7 +226,8 @@ fn idle_loop_results(op: OpRef) -> Option<Values> {
 
 pub(super) fn remove_empty_else(ir: &mut Ir, op: Op) -> Option<()> {
     let this = ir.op(op);
-    let (region, first) = (this.region(1), ir.first_op(this.entry(1)?)?);
+    let region = this.region(1);
+    let first = ir.first_op(this.entry(1)?)?;
     (this.results().len() == 0 && first.next().is_none()).then(|| ir.clear_region(region))
 }
 
@@ -235,7 +244,8 @@ pub(super) fn inline_known_branch(ir: &mut Ir, op: Op) -> Option<()> {
         return Some(());
     };
     let terminator = ir.last_op(block)?;
-    let (results, terminator) = (Values::from(terminator.operands()), terminator.id);
+    let results = Values::from(terminator.operands());
+    let terminator = terminator.id;
     ir.erase(terminator);
     ir.inline_block(block, Position::Before(op), &[]);
     ir.replace_op(op, &results);

@@ -37,10 +37,8 @@ pub fn expand(ir: &mut Ir, expr: AffineExpr, dims: &[Value], symbols: &[Value]) 
             format!("{what} by non-positive value is not supported"),
         ));
     }
-    let (a, b) = (
-        expand(ir, left, dims, symbols)?,
-        expand(ir, right, dims, symbols)?,
-    );
+    let a = expand(ir, left, dims, symbols)?;
+    let b = expand(ir, right, dims, symbols)?;
     Ok(match op {
         AffineOp::Add => index_op(ir, AddI, [a, b]),
         AffineOp::Mul => ir.create_with(
@@ -61,7 +59,8 @@ fn index_op<const N: usize>(ir: &mut Ir, kind: OpKind, operands: [Value; N]) -> 
 
 /// a mod b = a % b < 0 ? a % b + b : a % b
 fn modulo(ir: &mut Ir, a: Value, b: Value) -> Value {
-    let (remainder, zero) = (index_op(ir, RemSI, [a, b]), arith::index_constant(ir, 0));
+    let remainder = index_op(ir, RemSI, [a, b]);
+    let zero = arith::index_constant(ir, 0);
     let is_negative = arith::compare(ir, CmpIPredicate::Slt, remainder, zero);
     let corrected = index_op(ir, AddI, [remainder, b]);
     index_op(ir, Select, [is_negative, corrected, remainder])
@@ -82,12 +81,11 @@ fn floor_divide(ir: &mut Ir, a: Value, b: Value) -> Value {
 fn ceil_divide(ir: &mut Ir, a: Value, b: Value) -> Value {
     let [zero, one] = [0, 1].map(|value| arith::index_constant(ir, value));
     let is_not_positive = arith::compare(ir, CmpIPredicate::Sle, a, zero);
-    let (negated, decremented) = (index_op(ir, SubI, [zero, a]), index_op(ir, SubI, [a, one]));
+    let negated = index_op(ir, SubI, [zero, a]);
+    let decremented = index_op(ir, SubI, [a, one]);
     let dividend = index_op(ir, Select, [is_not_positive, negated, decremented]);
     let quotient = index_op(ir, DivSI, [dividend, b]);
-    let (negated, incremented) = (
-        index_op(ir, SubI, [zero, quotient]),
-        index_op(ir, AddI, [quotient, one]),
-    );
+    let negated = index_op(ir, SubI, [zero, quotient]);
+    let incremented = index_op(ir, AddI, [quotient, one]);
     index_op(ir, Select, [is_not_positive, negated, incremented])
 }

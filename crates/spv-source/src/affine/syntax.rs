@@ -98,7 +98,8 @@ pub(super) fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 pub(super) fn print_access(p: &mut Printer, op: OpRef) {
-    let (applied, memref) = (Application::of(op), op.group("memref")[0]);
+    let applied = Application::of(op);
+    let memref = op.group("memref")[0];
     p.str(" ")
         .values(&op.operands()[..op.operand_range("indices").start])
         .str("[");
@@ -140,7 +141,8 @@ fn parse_bound(p: &mut Parser, state: &mut OpState, side: &str, keyword: &str) -
         state.operands.push(p.resolve(value, Type::INDEX)?);
         return Ok(symbol_identity().attr());
     }
-    let (loc, attr) = (p.loc(), p.attr_of_type(Type::INDEX)?);
+    let loc = p.loc();
+    let attr = p.attr_of_type(Type::INDEX)?;
     if let Some(value) = attr.as_i64() {
         return Ok(AffineMap::constant(value).attr());
     }
@@ -197,11 +199,13 @@ fn parse_optional_results(p: &mut Parser) -> Result<Types> {
 pub(super) fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
     let mut args = vec![p.untyped_argument(Type::INDEX)?];
     p.expect(Token::Equal)?;
-    let (lower, lower_count) = (parse_bound(p, state, "lower", "max")?, state.operands.len());
+    let lower = parse_bound(p, state, "lower", "max")?;
+    let lower_count = state.operands.len();
     if !p.eat_keyword("to") {
         return Err(p.op_error(p.loc(), "expected 'to' between bounds"));
     }
-    let (upper, bound_count) = (parse_bound(p, state, "upper", "min")?, state.operands.len());
+    let upper = parse_bound(p, state, "upper", "min")?;
+    let bound_count = state.operands.len();
     let mut step = Attr::index(1);
     if p.eat_keyword("step") {
         let loc = p.loc();

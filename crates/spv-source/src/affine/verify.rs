@@ -37,7 +37,8 @@ fn check_inputs(op: OpRef, applied: &Application) -> Result {
 }
 
 pub(super) fn apply(op: OpRef) -> Result {
-    let (applied, scope) = (check_operand_count(op)?, Scope::of(op));
+    let applied = check_operand_count(op)?;
+    let scope = Scope::of(op);
     ensure!(
         op,
         applied.map.results.len() == 1,

@@ -90,7 +90,8 @@ pub fn int_to_float(op: OpRef) -> Option<Fold> {
     let converted = evaluate(op, op.result_type(0), |[a]| {
         let value = a.int(op.is(SIToFP));
         // Bits that f64 cannot hold become one sticky bit, so that the value is rounded only once.
-        let (high, low) = (value.abs() & !0x7FF, value.abs() & 0x7FF);
+        let high = value.abs() & !0x7FF;
+        let low = value.abs() & 0x7FF;
         let is_exact = to == FloatKind::F64 || high >> f64::MANTISSA_DIGITS == 0;
         let sticky = if is_exact {
             value

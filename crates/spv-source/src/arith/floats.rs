@@ -54,10 +54,8 @@ pub fn rem(op: OpRef) -> Option<Fold> {
 
 /// max(x, x) = x, maximum(x, -inf) = x, maxnum(x, NaN) = x, and the same for min
 pub fn extremum(op: OpRef) -> Option<Fold> {
-    let (is_max, keeps_nan) = (
-        op.is(MaximumF) || op.is(MaxNumF),
-        op.is(MaximumF) || op.is(MinimumF),
-    );
+    let is_max = op.is(MaximumF) || op.is(MaxNumF);
+    let keeps_nan = op.is(MaximumF) || op.is(MinimumF);
     let loser = if is_max {
         f64::NEG_INFINITY
     } else {

@@ -291,7 +291,10 @@ pub fn satisfies(predicate: CmpIPredicate, [a, b]: [Number; 2]) -> bool {
 
 /// x compares equal to itself, ext(b) != 0 is the boolean b, and a constant goes to the right.
 pub fn compare(op: OpRef) -> Option<Fold> {
-    let (predicate, lhs, rhs, id) = (CmpIPredicate::of(op), op.operand(0), op.operand(1), op.id);
+    let predicate = CmpIPredicate::of(op);
+    let lhs = op.operand(0);
+    let rhs = op.operand(1);
+    let id = op.id;
     if lhs == rhs {
         return fold_to_int(op, predicate.holds(std::cmp::Ordering::Equal).into());
     }

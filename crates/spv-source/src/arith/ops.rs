@@ -198,7 +198,8 @@ fn name_constant(op: OpRef, _: usize, name: &mut String) {
 
 fn parse_constant(p: &mut Parser, state: &mut OpState) -> Result {
     p.op_attrs(state)?;
-    let (loc, value) = (p.loc(), p.attr()?);
+    let loc = p.loc();
+    let value = p.attr()?;
     state.results.push(
         value
             .ty()
@@ -215,7 +216,8 @@ fn print_constant(p: &mut Printer, op: OpRef) {
 }
 
 fn parse_select(p: &mut Parser, state: &mut OpState) -> Result {
-    let (loc, operands) = (p.loc(), p.operands()?);
+    let loc = p.loc();
+    let operands = p.operands()?;
     if operands.len() != 3 {
         return Err(p.op_error(loc, "expected 3 operands"));
     }

@@ -73,11 +73,9 @@ fn merge_offsets(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = Offset::of(ir.op(op))?;
     let inner_op = ir.def(outer.value).filter(|inner| inner.id != op)?.id;
     let inner = Offset::of(ir.op(inner_op))?;
-    let (x, x_sign, inner_sign) = (
-        inner.value,
-        outer.value_sign * inner.value_sign,
-        outer.value_sign * inner.constant_sign,
-    );
+    let x = inner.value;
+    let x_sign = outer.value_sign * inner.value_sign;
+    let inner_sign = outer.value_sign * inner.constant_sign;
     let subtracts_both = inner_sign < 0 && outer.constant_sign < 0;
     let (constant, flags) = combined(ir, [op, inner_op], |signed| {
         let sum = inner_sign * inner.constant.int(signed)
@@ -99,7 +97,8 @@ fn merge_factors(ir: &mut Ir, op: Op) -> Option<()> {
     let inner = ir
         .def_of_kind(ir.op(op).operand(0), MulI)
         .filter(|inner| inner.id != op)?;
-    let (x, a) = (inner.operand(0), Number::operand(inner, 1)?);
+    let x = inner.operand(0);
+    let a = Number::operand(inner, 1)?;
     let (constant, flags) = combined(ir, [op, inner.id], |signed| {
         a.int(signed).saturating_mul(b.int(signed))
     });
@@ -124,10 +123,8 @@ fn cancel_minuend(ir: &mut Ir, op: Op) -> Option<()> {
     let inner = ir
         .def_of_kind(outer.operand(0), SubI)
         .filter(|inner| inner.operand(0) == outer.operand(1))?;
-    let (b, ty) = (
-        inner.operand(1),
-        Some(outer.result_type(0)).filter(|ty| !ty.is_tensor())?,
-    );
+    let b = inner.operand(1);
+    let ty = Some(outer.result_type(0)).filter(|ty| !ty.is_tensor())?;
     let zero = int_constant(ir, ty, 0);
     replace(ir, op, SubI, &[zero, b])
 }
@@ -166,11 +163,11 @@ fn compare_unconverted(ir: &mut Ir, op: Op) -> Option<()> {
     let cast = test
         .operand_def(0)
         .filter(|cast| cast.is(SIToFP) || cast.is(UIToFP))?;
-    let (n, ty, signed) = (cast.operand(0), cast.operand_type(0), cast.is(SIToFP));
-    let (bound, bits) = (
-        test.constant(1)?.as_f64().filter(|bound| !bound.is_nan())?,
-        ty.bits()?,
-    );
+    let n = cast.operand(0);
+    let ty = cast.operand_type(0);
+    let signed = cast.is(SIToFP);
+    let bound = test.constant(1)?.as_f64().filter(|bound| !bound.is_nan())?;
+    let bits = ty.bits()?;
     if !(1..=cast.result_type(0).float_kind()?.precision()).contains(&bits) {
         return None;
     }
@@ -226,14 +223,12 @@ fn invert_comparison(ir: &mut Ir, op: Op) -> Option<()> {
 /// An extended sum or product whose second result is unused is a plain one.
 fn drop_unused_half(ir: &mut Ir, op: Op) -> Option<()> {
     let extended = Some(ir.op(op)).filter(|extended| !ir.is_used(extended.result(1)))?;
-    let (kind, low) = (
-        if extended.is(AddUIExtended) {
-            AddI
-        } else {
-            MulI
-        },
-        extended.result(0),
-    );
+    let kind = if extended.is(AddUIExtended) {
+        AddI
+    } else {
+        MulI
+    };
+    let low = extended.result(0);
     let plain = ir.create(
         kind,
         &[extended.operand(0), extended.operand(1)],
@@ -248,7 +243,8 @@ fn drop_unused_half(ir: &mut Ir, op: Op) -> Option<()> {
 fn multiply_by_one(ir: &mut Ir, op: Op) -> Option<()> {
     let product = Some(ir.op(op))
         .filter(|op| op.is(MulSIExtended) && splat_int(ir, op.operand(1)) == Some(1))?;
-    let (x, ty) = (product.operand(0), product.result_type(0));
+    let x = product.operand(0);
+    let ty = product.result_type(0);
     if ty.element_or_self() == Type::INDEX {
         return None;
     }
@@ -286,17 +282,16 @@ fn shorten_extension(ir: &mut Ir, op: Op) -> Option<()> {
         .op(op)
         .operand_def(0)
         .filter(|inner| inner.is(ExtSI) || inner.is(ExtUI))?;
-    let (kind, is_narrower) = (
-        inner.kind(),
-        element_bits(inner.operand_type(0)) < element_bits(ir.op(op).result_type(0)),
-    );
+    let kind = inner.kind();
+    let is_narrower = element_bits(inner.operand_type(0)) < element_bits(ir.op(op).result_type(0));
     is_narrower.then(|| skip_cast(ir, op, kind, kind))?
 }
 
 /// A signed shift is an unsigned one if just the bits that it shifts in are cut off.
 fn drop_sign_bits(ir: &mut Ir, op: Op) -> Option<()> {
     let shift = ir.def_of_kind(ir.op(op).operand(0), ShRSI)?;
-    let (operands, ty) = ([shift.operand(0), shift.operand(1)], shift.result_type(0));
+    let operands = [shift.operand(0), shift.operand(1)];
+    let ty = shift.result_type(0);
     if splat_int(ir, operands[1])?
         != i64::from(element_bits(ty) - element_bits(ir.op(op).result_type(0)))
     {
@@ -324,7 +319,8 @@ fn convert_directly(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// A cast to or from `index` and back changes nothing, unless it cuts bits off on the way.
 fn undo_index_cast(ir: &mut Ir, op: Op) -> Option<()> {
-    let (kind, ty) = (ir.op(op).kind(), ir.op(op).result_type(0));
+    let kind = ir.op(op).kind();
+    let ty = ir.op(op).result_type(0);
     let inner = ir.def_of_kind(ir.op(op).operand(0), kind)?;
     let is_lossless =
         inner.operand_type(0) == ty && element_bits(inner.result_type(0)) >= element_bits(ty);

@@ -78,7 +78,8 @@ fn drop_negation(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// c ? 1 : 0 = ext(c), and c ? 0 : 1 = ext(!c)
 fn to_extension(ir: &mut Ir, op: Op) -> Option<()> {
-    let ([mut condition, yes, no], ty) = (operands(ir.op(op)), ir.op(op).result_type(0));
+    let [mut condition, yes, no] = operands(ir.op(op));
+    let ty = ir.op(op).result_type(0);
     match (ir.constant(yes)?.as_u64()?, ir.constant(no)?.as_u64()?) {
         _ if !ty.is_signless_int() => return None,
         (1, 0) => {}

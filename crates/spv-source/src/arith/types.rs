@@ -58,7 +58,8 @@ pub fn is_number_or_elements(value: Attr) -> bool {
 }
 
 pub fn verify_constant(op: OpRef) -> Result {
-    let (value, ty) = (op.required("value"), op.result_type(0));
+    let value = op.required("value");
+    let ty = op.result_type(0);
     ensure!(
         op,
         value.ty() == Some(ty),
@@ -85,7 +86,8 @@ pub fn verify_constant(op: OpRef) -> Result {
 /// Checks a cast, whose element types must be `related`.
 #[inline]
 pub fn verify_cast(op: OpRef, related: fn(Type, Type) -> bool) -> Result {
-    let (from, to) = (op.operand_type(0), op.result_type(0));
+    let from = op.operand_type(0);
+    let to = op.result_type(0);
     if !(from.is_scalar() && to.is_scalar()) {
         let dimensions = |ty: Type| ty.shape().filter(|_| ty.is_tensor());
         let same_dimensions = dimensions(from) == dimensions(to);
@@ -112,7 +114,8 @@ pub fn verify_cast(op: OpRef, related: fn(Type, Type) -> bool) -> Result {
 }
 
 pub fn verify_select(op: OpRef) -> Result {
-    let (condition, result) = (op.operand_type(0), op.result_type(0));
+    let condition = op.operand_type(0);
+    let result = op.result_type(0);
     if condition == Type::I1 {
         return Ok(());
     }

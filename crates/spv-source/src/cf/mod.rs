@@ -104,7 +104,8 @@ fn pack_cases(ty: Type, cases: &[Attr]) -> Option<Attr> {
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     let flag = p.operand()?;
     p.expect(Token::Colon)?;
-    let (loc, ty) = (p.loc(), p.ty()?);
+    let loc = p.loc();
+    let ty = p.ty()?;
     if !ty.is_int() {
         return Err(p.op_error(
             loc,
@@ -117,7 +118,8 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     p.expect(Token::Comma)?;
     p.expect(Token::LeftSquare)?;
     p.expect_keyword("default")?;
-    let (mut cases, mut sizes) = (Vec::new(), Vec::new());
+    let mut cases = Vec::new();
+    let mut sizes = Vec::new();
     loop {
         p.expect(Token::Colon)?;
         sizes.push(p.edge(state)?);
@@ -182,29 +184,23 @@ fn verify_switch(op: OpRef) -> Result {
         sizes.clone().all(|size| size >= 0),
         "'{CASE_SIZES}' attribute cannot have negative elements"
     );
-    let (count, total) = (
-        op.group("caseOperands").len() as i64,
-        sizes.clone().sum::<i64>(),
-    );
+    let count = op.group("caseOperands").len() as i64;
+    let total = sizes.clone().sum::<i64>();
     ensure!(
         op,
         count == total,
         "caseOperands count ({count}) does not match with the total size ({total}) specified in attribute '{CASE_SIZES}'"
     );
-    let (flag, values) = (
-        op.operand_type(0),
-        op.attr("case_values").and_then(Attr::ty),
-    );
+    let flag = op.operand_type(0);
+    let values = op.attr("case_values").and_then(Attr::ty);
     let case = values.and_then(Type::element).unwrap_or(flag);
     ensure!(
         op,
         flag == case,
         "'flag' type ('{flag}') should match case value type ('{case}')"
     );
-    let (cases, targets) = (
-        values.and_then(Type::element_count).unwrap_or(0),
-        op.successors().len() - 1,
-    );
+    let cases = values.and_then(Type::element_count).unwrap_or(0);
+    let targets = op.successors().len() - 1;
     ensure!(
         op,
         cases == targets as u64,

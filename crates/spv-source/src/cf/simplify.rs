@@ -27,11 +27,10 @@ pub(super) fn erase_true_assert(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Joins a block and the block that only it branches to.
 pub(super) fn merge_only_successor(ir: &mut Ir, op: Op) -> Option<()> {
-    let (branch, target) = (ir.op(op), ir.op(op).successors()[0]);
-    let (block, values) = (
-        branch.block().filter(|&block| block != target)?,
-        Values::from(branch.operands()),
-    );
+    let branch = ir.op(op);
+    let target = ir.op(op).successors()[0];
+    let block = branch.block().filter(|&block| block != target)?;
+    let values = Values::from(branch.operands());
     (ir.edge_count(target) == 1
         && values
             .iter()
@@ -49,7 +48,8 @@ fn lone_branch(ir: &Ir, block: Block) -> Option<OpRef<'_>> {
 
 /// Where `edge` leads once it skips the blocks that only branch on. `None` if there are none, or they form a cycle.
 fn forwarded(ir: &Ir, edge: &Edge) -> Option<Edge> {
-    let (mut edge, mut seen) = (edge.clone(), FxHashSet::default());
+    let mut edge = edge.clone();
+    let mut seen = FxHashSet::default();
     while let Some(branch) = lone_branch(ir, edge.target) {
         let args = ir.args(edge.target);
         if args
@@ -87,7 +87,8 @@ pub(super) fn skip_forwarding_blocks(ir: &mut Ir, op: Op) -> Option<()> {
     if old.is(Branch) {
         return jump(ir, op, &after[0]);
     }
-    let (flag, weights) = (old.operand(0), old.attr("branch_weights"));
+    let flag = old.operand(0);
+    let weights = old.attr("branch_weights");
     if old.is(Switch) {
         let cases = case_values(old);
         switch(ir, flag, &cases, &after);
@@ -143,7 +144,9 @@ fn take_constant_edge(ir: &mut Ir, op: Op) -> Option<()> {
 fn join_same_targets(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
     (old.successors()[0] == old.successors()[1]).then_some(())?;
-    let (condition, both, target) = (old.operand(0), edges(old), old.successors()[0]);
+    let condition = old.operand(0);
+    let both = edges(old);
+    let target = old.successors()[0];
     if both[0] != both[1] {
         // Selects pay off only if the blocks can then be joined.
         (ir.edge_count(target) == 2).then_some(())?;
@@ -181,7 +184,8 @@ fn reuse_earlier_decision(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// In a block that only one side of the branch reaches, the condition is a constant.
 fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
-    let (condition, mut changed) = (ir.op(op).operand(0), false);
+    let condition = ir.op(op).operand(0);
+    let mut changed = false;
     for (index, truth) in [true, false].into_iter().enumerate() {
         let target = ir.op(op).successors()[index];
         if Some(target) == ir.op(op).block() || ir.edge_count(target) != 1 {
@@ -211,11 +215,9 @@ fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Replaces a switch by one without the cases that `is_needless` picks, if there are any.
 fn drop_cases(ir: &mut Ir, op: Op, is_needless: impl Fn(Attr, &Edge) -> bool) -> Option<()> {
-    let (flag, cases, mut edges) = (
-        ir.op(op).operand(0),
-        case_values(ir.op(op)),
-        edges(ir.op(op)),
-    );
+    let flag = ir.op(op).operand(0);
+    let cases = case_values(ir.op(op));
+    let mut edges = edges(ir.op(op));
     let count = cases.len();
     let (cases, kept): (Vec<_>, Vec<_>) = cases
         .into_iter()
@@ -234,7 +236,8 @@ fn drop_cases(ir: &mut Ir, op: Op, is_needless: impl Fn(Attr, &Edge) -> bool) ->
 
 /// A case that does what the default does is needless, unless it hides a later case of the same value.
 fn drop_needless_cases(ir: &mut Ir, op: Op) -> Option<()> {
-    let (default, cases) = (edges(ir.op(op)).swap_remove(0), case_values(ir.op(op)));
+    let default = edges(ir.op(op)).swap_remove(0);
+    let cases = case_values(ir.op(op));
     let are_distinct = FxHashSet::from_iter(&cases).len() == cases.len();
     drop_cases(ir, op, |_, edge| are_distinct && *edge == default)
 }

@@ -7,7 +7,9 @@ use crate::vector;
 
 /// Builds one step of the reduction `op` on `pair`: its named operation, or a copy of its region's first block.
 pub fn combine(ir: &mut Ir, op: Op, pair: [Value; 2]) -> Value {
-    let (ty, mut map, mut result) = (ir.ty(pair[0]), CloneMap::default(), pair[0]);
+    let ty = ir.ty(pair[0]);
+    let mut map = CloneMap::default();
+    let mut result = pair[0];
     let named = reduction(ir.op(op))
         .and_then(|reduction| (vector::COMBINING_KIND.from_name)(reduction.name()));
     if let Some(kind) = named.and_then(vector::CombiningKind::from_value) {

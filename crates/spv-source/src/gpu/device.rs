@@ -233,9 +233,8 @@ fn verify_reduction(op: OpRef, kind: Reduction) -> Result {
 }
 
 fn verify_all_reduce(op: OpRef) -> Result {
-    let (ty, fault) = (op.result_type(0), |message: &str| {
-        Err(op.plain_error(message))
-    });
+    let ty = op.result_type(0);
+    let fault = |message: &str| Err(op.plain_error(message));
     let args = match (reduction(op), op.entry(0)) {
         (Some(kind), None) => return verify_reduction(op, kind),
         (None, Some(entry)) => op.ir.args(entry),
@@ -260,7 +259,8 @@ fn verify_all_reduce(op: OpRef) -> Result {
 
 fn verify_subgroup_reduce(op: OpRef) -> Result {
     reduction(op).map_or(Ok(()), |kind| verify_reduction(op, kind))?;
-    let (size, stride) = (cluster_size(op), cluster_stride(op));
+    let size = cluster_size(op);
+    let stride = cluster_stride(op);
     ensure!(
         op,
         size.is_none_or(u64::is_power_of_two),
@@ -291,10 +291,8 @@ fn verify_rotate(op: OpRef) -> Result {
 }
 
 fn verify_broadcast(op: OpRef) -> Result {
-    let (needs_lane, has_lane) = (
-        op.required("broadcast_type") == Broadcast::SpecificLane.attr(),
-        op.operands().len() == 2,
-    );
+    let needs_lane = op.required("broadcast_type") == Broadcast::SpecificLane.attr();
+    let has_lane = op.operands().len() == 2;
     ensure!(
         op,
         needs_lane || !has_lane,

@@ -58,10 +58,8 @@ pub(super) fn parse_async(p: &mut Parser, state: &mut OpState) -> Result<usize> 
 
 /// Prints a space, then what [`parse_async`] reads.
 pub(super) fn print_async(p: &mut Printer, op: OpRef) {
-    let (is_async, tokens) = (
-        op.result_types().any(Type::is::<AsyncToken>),
-        op.group("asyncDependencies"),
-    );
+    let is_async = op.result_types().any(Type::is::<AsyncToken>);
+    let tokens = op.group("asyncDependencies");
     p.str(if is_async { " async" } else { " " });
     if !tokens.is_empty() {
         p.str(if is_async { " [" } else { "[" })
@@ -160,10 +158,8 @@ fn verify_memcpy(op: OpRef) -> Result {
 
 /// A copy into memory that is only allocated and freed does nothing.
 fn erase_unread_copy(ir: &mut Ir, op: Op) -> Option<()> {
-    let (to, tokens) = (
-        ir.op(op).group("dst")[0],
-        Values::from(ir.op(op).group("asyncDependencies")),
-    );
+    let to = ir.op(op).group("dst")[0];
+    let tokens = Values::from(ir.op(op).group("asyncDependencies"));
     let is_fresh = ir.def(to)?.kind().effects == Effects::ALLOCATE;
     let is_unread = ir
         .users(to)

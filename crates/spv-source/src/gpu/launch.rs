@@ -164,12 +164,11 @@ fn print_launch(p: &mut Printer, op: OpRef) {
     if op.results().len() > 0 || !op.group("asyncDependencies").is_empty() {
         print_async(p, op);
     }
-    let (args, sizes) = (
-        op.entry(0)
-            .map(|entry| op.ir.args(entry))
-            .unwrap_or_default(),
-        launch_sizes(op),
-    );
+    let args = op
+        .entry(0)
+        .map(|entry| op.ir.args(entry))
+        .unwrap_or_default();
+    let sizes = launch_sizes(op);
     for (keyword, level, ids, extents) in LEVELS
         .into_iter()
         .filter(|level| !sizes[level.1].is_empty())
@@ -221,7 +220,8 @@ fn parse_launch_func(p: &mut Parser, state: &mut OpState) -> Result {
         Type::INDEX
     };
     let mut segments = finish_configuration(p, state, &sizes, ty)?;
-    let (mut args, mut types) = (Operands::new(), Vec::new());
+    let mut args = Operands::new();
+    let mut types = Vec::new();
     if p.eat_keyword("args") {
         p.delimited(Token::LeftParen, " in argument list", |p| {
             args.push(p.operand()?);
@@ -359,7 +359,8 @@ fn verify_kernel(op: OpRef, tables: &mut SymbolTables) -> Result {
     if !kernel.is(Func) {
         return Ok(());
     }
-    let (args, inputs) = (op.group("kernelOperands"), func::signature(kernel).0);
+    let args = op.group("kernelOperands");
+    let inputs = func::signature(kernel).0;
     ensure!(
         op,
         args.len() == inputs.len(),
@@ -381,7 +382,8 @@ fn verify_kernel(op: OpRef, tables: &mut SymbolTables) -> Result {
 
 /// Along an axis of size 1, the id is 0.
 fn zero_ids_of_unit_sizes(ir: &mut Ir, op: Op) -> Option<()> {
-    let (entry, [grid, block, _]) = (ir.op(op).entry(0)?, launch_sizes(ir.op(op)));
+    let entry = ir.op(op).entry(0)?;
+    let [grid, block, _] = launch_sizes(ir.op(op));
     let axes = grid.iter().chain(block).zip(ir.args(entry));
     let ids = Vec::from_iter(
         axes.filter(|&(&size, &id)| ir.constant_int(size) == Some(1) && ir.is_used(id))
@@ -395,7 +397,8 @@ fn zero_ids_of_unit_sizes(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// The values from outside that the body of `launch` uses.
 pub fn captured_values(launch: OpRef) -> Vec<Value> {
-    let (mut seen, mut captured) = (FxHashSet::default(), Vec::new());
+    let mut seen = FxHashSet::default();
+    let mut captured = Vec::new();
     for child in launch.children() {
         child.for_each_post_order(&mut |op| {
             captured.extend(op.operands().iter().filter(|&&value| {

@@ -93,7 +93,8 @@ pub(super) fn parse_attributions<'s>(
     args: &mut Vec<Argument<'s>>,
 ) -> Result {
     for (index, (keyword, attrs_name)) in ATTRIBUTIONS.into_iter().enumerate() {
-        let (first, allows_attrs) = (args.len(), state.kind == Func);
+        let first = args.len();
+        let allows_attrs = state.kind == Func;
         if p.eat_keyword(keyword) {
             p.delimited(Token::LeftParen, " in argument list", |p| {
                 p.argument(allows_attrs).map(|arg| args.push(arg))
@@ -157,7 +158,8 @@ pub(super) fn verify_attributions(op: OpRef) -> Result {
 
 fn parse_func(p: &mut Parser, state: &mut OpState) -> Result {
     state.set_attr("sym_name", p.symbol_name()?);
-    let (loc, mut signature) = (p.loc(), p.signature(false)?);
+    let loc = p.loc();
+    let mut signature = p.signature(false)?;
     if signature.args.len() != signature.inputs.len() {
         return Err(p.op_error(loc, "gpu.func requires named arguments"));
     }
@@ -206,10 +208,8 @@ fn verify_func(op: OpRef) -> Result {
     let Some(entry) = op.entry(0) else {
         return Err(op.error("expected body with at least one block"));
     };
-    let (args, least) = (
-        op.ir.args(entry),
-        inputs.len().saturating_add(workgroup_attribution_count(op)),
-    );
+    let args = op.ir.args(entry);
+    let least = inputs.len().saturating_add(workgroup_attribution_count(op));
     ensure!(
         op,
         args.len() >= least,

@@ -189,7 +189,8 @@ fn parse_type(p: &mut Parser, mnemonic: &str) -> Result<Option<Type>> {
 fn parse_matrix(p: &mut Parser) -> Result<Type> {
     let loc = p.loc();
     p.expect(Token::Less)?;
-    let (shape, element) = (p.dimension_list(false)?, p.ty()?);
+    let shape = p.dimension_list(false)?;
+    let element = p.ty()?;
     p.expect(Token::Comma)?;
     let name = p.string()?;
     p.expect(Token::Greater)?;
@@ -243,7 +244,8 @@ fn parse_select_object(p: &mut Parser) -> Result<Attr> {
 }
 
 fn parse_bare_map(p: &mut Parser) -> Result<Attr> {
-    let (loc, map) = (p.loc(), p.map_or_set()?);
+    let loc = p.loc();
+    let map = p.map_or_set()?;
     p.require(
         map.is::<AffineMap>(),
         loc,
@@ -253,9 +255,13 @@ fn parse_bare_map(p: &mut Parser) -> Result<Attr> {
 }
 
 fn parse_loop_dim_map(p: &mut Parser) -> Result<Attr> {
-    let (loc, mut processor, mut map, mut bound) = (p.loc(), None, None, None);
+    let loc = p.loc();
+    let mut processor = None;
+    let mut map = None;
+    let mut bound = None;
     p.delimited(Token::Less, "", |p| {
-        let (loc, name) = (p.loc(), p.keyword()?);
+        let loc = p.loc();
+        let name = p.keyword()?;
         p.expect(Token::Equal)?;
         match name {
             "processor" if processor.is_none() => processor = Some(p.enum_case(&PROCESSOR)?),

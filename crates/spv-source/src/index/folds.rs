@@ -19,7 +19,8 @@ fn narrowed(number: Number) -> Number {
 /// What `compute` gives in 64 bits, if its low half is what it gives in 32.
 pub fn fold(op: OpRef, compute: impl Fn([Number; 2]) -> Option<i128>) -> Option<Fold> {
     let operands = [Number::operand(op, 0)?, Number::operand(op, 1)?];
-    let (wide, narrow) = (compute(operands)?, compute(operands.map(narrowed))?);
+    let wide = compute(operands)?;
+    let narrow = compute(operands.map(narrowed))?;
     (wide as u32 == narrow as u32).then(|| Attr::int(op.result_type(0), wide as i64).into())
 }
 
@@ -51,7 +52,8 @@ pub fn shift(op: OpRef, compute: fn(Number, u64) -> i128) -> Option<Fold> {
 }
 
 pub fn cast(op: OpRef, signed: bool) -> Option<Fold> {
-    let (input, ty) = (Number::operand(op, 0)?, op.result_type(0));
+    let input = Number::operand(op, 0)?;
+    let ty = op.result_type(0);
     let convert = |number: Number| Attr::int(ty, number.int(signed) as i64);
     let is_portable = ty == Type::INDEX || convert(input) == convert(narrowed(input));
     (is_portable && ty.constant_bits() <= 64).then(|| convert(input).into())
@@ -64,7 +66,8 @@ pub fn compare(op: OpRef) -> Option<Fold> {
         return Some(Attr::bool(predicate.holds(Ordering::Equal)).into());
     }
     fold(op, |numbers| Some(satisfies(predicate, numbers).into())).or_else(|| {
-        let (inner, rhs) = (op.operand_def(0)?, Number::operand(op, 1)?);
+        let inner = op.operand_def(0)?;
+        let rhs = Number::operand(op, 1)?;
         let signed = inner.is(MaxS) || inner.is(MinS);
         let side = if inner.is(MaxS) || inner.is(MaxU) {
             Ordering::Greater
@@ -94,11 +97,9 @@ pub fn merge_constants(ir: &mut Ir, op: Op) -> Option<()> {
         .def_of_kind(outer.operand(0), outer.kind())
         .filter(|inner| inner.id != op)?;
     Number::operand(outer, 1).and(Number::operand(inner, 1))?;
-    let (kind, x, constants) = (
-        outer.kind(),
-        inner.operand(0),
-        [inner.operand(1), outer.operand(1)],
-    );
+    let kind = outer.kind();
+    let x = inner.operand(0);
+    let constants = [inner.operand(1), outer.operand(1)];
     let merged = ir.create(kind, &constants, Type::INDEX);
     ir.set_operands(op, &[x, merged]);
     Some(())

@@ -85,7 +85,8 @@ pub fn reinterpret_cast(op: OpRef) -> Option<Fold> {
 
 /// Whether `subview` takes every element of its source.
 fn is_whole(subview: OpRef) -> bool {
-    let (slice, ir) = (Slice::of(subview), subview.ir);
+    let slice = Slice::of(subview);
+    let ir = subview.ir;
     let number = |entry: &Mixed| entry.folded(ir, |_| true).number();
     let shape = subview.operand_type(0).shape().unwrap_or_default();
     let has_all = match ir.def_of_kind(subview.operand(0), SubView) {
@@ -131,7 +132,8 @@ fn replace_with_cast(ir: &mut Ir, op: Op, value: Value) {
 /// alloc(%c4) : memref<?xt> = cast(alloc() : memref<4xt>)
 pub fn use_constant_sizes(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
-    let (kind, ty) = (old.kind(), old.result_type(0));
+    let kind = old.kind();
+    let ty = old.result_type(0);
     let sizes = Mixed::list(
         Attr::dense_array(Type::I64, ty.shape()?.iter().copied()),
         old.group("dynamicSizes"),
@@ -145,10 +147,8 @@ pub fn use_constant_sizes(ir: &mut Ir, op: Op) -> Option<()> {
         ty.memory_space(),
     );
     (known != ty).then_some(())?;
-    let (symbols, alignment) = (
-        Values::from_slice(old.group("symbolOperands")),
-        old.attr("alignment"),
-    );
+    let symbols = Values::from_slice(old.group("symbolOperands"));
+    let alignment = old.attr("alignment");
     let new = ir.create_grouped(kind, &[&operands, &symbols], &[known], &[]);
     ir.update_attr(new, "alignment", alignment);
     replace_with_cast(ir, op, ir.op(new).result(0));
@@ -201,7 +201,8 @@ pub fn use_static_metadata(ir: &mut Ir, op: Op) -> Option<()> {
 /// Writes constant operands in place, and slices the source of a cast that only forgot sizes or strides.
 pub fn use_constant_slice(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
-    let (kind, slice) = (old.kind(), Slice::of(old));
+    let kind = old.kind();
+    let slice = Slice::of(old);
     let fold = |list: &[Mixed], least: i64| {
         list.iter()
             .map(|entry| entry.folded(ir, |number| number >= least))
@@ -271,7 +272,8 @@ pub fn merge_reshapes(ir: &mut Ir, op: Op) -> Option<()> {
     } else {
         (inner, outer)
     };
-    let (fine, source) = (reassociation(fine), inner.operand(0));
+    let fine = reassociation(fine);
+    let source = inner.operand(0);
     let merge = |group: Vec<usize>| {
         Attr::array(&Vec::from_iter(
             group

@@ -30,10 +30,8 @@ pub fn allocation_scope(op: OpRef) -> Result {
 
 pub fn allocation(op: OpRef) -> Result {
     let ty = op.result_type(0);
-    let (given, needed) = (
-        op.group("dynamicSizes").len(),
-        count_dynamic(ty.shape().unwrap_or_default()),
-    );
+    let given = op.group("dynamicSizes").len();
+    let needed = count_dynamic(ty.shape().unwrap_or_default());
     ensure!(
         op,
         given == needed,
@@ -72,7 +70,8 @@ pub fn global(op: OpRef) -> Result {
     let Some(given) = value.ty() else {
         return Ok(());
     };
-    let (wanted, found) = (ty.element_or_self(), given.element_or_self());
+    let wanted = ty.element_or_self();
+    let found = given.element_or_self();
     ensure!(
         op,
         wanted == found,
@@ -105,13 +104,11 @@ pub fn get_global(op: OpRef, symbols: &mut SymbolTables) -> Result {
             "'{name}' does not reference a valid global memref"
         )));
     };
-    let (ty, declared) = (
-        op.result_type(0),
-        global
-            .attr("type")
-            .and_then(Attr::as_type)
-            .unwrap_or(Type::NONE),
-    );
+    let ty = op.result_type(0);
+    let declared = global
+        .attr("type")
+        .and_then(Attr::as_type)
+        .unwrap_or(Type::NONE);
     ensure!(
         op,
         ty == declared,
@@ -181,7 +178,8 @@ pub fn atomic_rmw(op: OpRef) -> Result {
 }
 
 pub fn copy(op: OpRef) -> Result {
-    let (source, target) = (op.operand_type(0), op.operand_type(1));
+    let source = op.operand_type(0);
+    let target = op.operand_type(1);
     ensure!(
         op,
         source.element() == target.element(),
@@ -218,8 +216,8 @@ fn may_be_equal(a: i64, b: i64) -> bool {
 }
 
 fn compatible_layouts(a: Type, b: Type) -> Option<bool> {
-    let ((a_strides, a_offset), (b_strides, b_offset)) =
-        (strides_and_offset(a)?, strides_and_offset(b)?);
+    let (a_strides, a_offset) = strides_and_offset(a)?;
+    let (b_strides, b_offset) = strides_and_offset(b)?;
     // Nothing steps along a dimension of size 1.
     let is_unit = a
         .shape()?
@@ -248,7 +246,8 @@ pub fn is_castable(a: Type, b: Type) -> bool {
 }
 
 fn check_cast(op: OpRef, related: fn(Type, Type) -> bool) -> Result {
-    let (from, to) = (op.operand_type(0), op.result_type(0));
+    let from = op.operand_type(0);
+    let to = op.result_type(0);
     ensure!(
         op,
         related(from, to),
@@ -293,11 +292,10 @@ pub fn generic_atomic_rmw(op: OpRef) -> Result {
 }
 
 pub fn atomic_yield(op: OpRef) -> Result {
-    let (given, wanted) = (
-        op.operand_type(0),
-        op.parent()
-            .map_or(Type::NONE, |parent| parent.result_type(0)),
-    );
+    let given = op.operand_type(0);
+    let wanted = op
+        .parent()
+        .map_or(Type::NONE, |parent| parent.result_type(0));
     ensure!(
         op,
         given == wanted,

@@ -180,7 +180,8 @@ fn match_dimensions<T: PartialEq>(
 
 pub(super) fn verify_slice_lists(op: OpRef) -> Result {
     for (numbers, group) in SLICE_LISTS {
-        let (given, needed) = (op.group(group).len(), dynamic_count(op.required(numbers)));
+        let given = op.group(group).len();
+        let needed = dynamic_count(op.required(numbers));
         ensure_plain!(
             op,
             given == needed,
@@ -198,8 +199,8 @@ pub(super) fn verify_slice_lists(op: OpRef) -> Result {
     let needed = [if op.is(ReinterpretCast) { 1 } else { rank }, rank, rank];
     let has_single_offset = lists[0].1.len() == 1 && needed[0] == 1;
     for pair in lists.windows(2).skip(has_single_offset.into()) {
-        let ((first, a), (second, b)) =
-            ((pair[0].0, pair[0].1.len()), (pair[1].0, pair[1].1.len()));
+        let (first, a) = (pair[0].0, pair[0].1.len());
+        let (second, b) = (pair[1].0, pair[1].1.len());
         ensure_plain!(
             op,
             a == b,
@@ -227,7 +228,9 @@ pub(super) fn verify_slice_lists(op: OpRef) -> Result {
 }
 
 pub(super) fn verify_reinterpret_cast(op: OpRef) -> Result {
-    let (source, result, slice) = (op.operand_type(0), op.result_type(0), Slice::of(op));
+    let source = op.operand_type(0);
+    let result = op.result_type(0);
+    let slice = Slice::of(op);
     let types =
         || format!("specified for source type '{source}' and result memref type '{result}'");
     ensure_plain!(
@@ -270,7 +273,9 @@ pub(super) fn verify_reinterpret_cast(op: OpRef) -> Result {
 }
 
 pub(super) fn verify_subview(op: OpRef) -> Result {
-    let (source, result, slice) = (op.operand_type(0), op.result_type(0), Slice::of(op));
+    let source = op.operand_type(0);
+    let result = op.result_type(0);
+    let slice = Slice::of(op);
     ensure_plain!(
         op,
         source.memory_space() == result.memory_space(),
@@ -327,7 +332,8 @@ pub fn reassociation(op: OpRef) -> Vec<Vec<usize>> {
 }
 
 fn verify_groups(op: OpRef, collapsed: &[i64], expanded: &[i64], groups: &[Vec<usize>]) -> Result {
-    let (found, rank) = (groups.len(), collapsed.len());
+    let found = groups.len();
+    let rank = collapsed.len();
     ensure!(
         op,
         found == rank,
@@ -392,7 +398,8 @@ fn expanded_layout(source: Type, sizes: &[i64], groups: &[Vec<usize>]) -> Option
 
 /// `None` if a group surely has gaps.
 fn collapsed_layout(source: Type, groups: &[Vec<usize>]) -> Option<StridedLayout> {
-    let ((steps, offset), sizes) = (strides_and_offset(source)?, shape(source));
+    let (steps, offset) = strides_and_offset(source)?;
+    let sizes = shape(source);
     let stride_of = |group: &Vec<usize>| {
         let innermost = group
             .iter()
@@ -421,8 +428,11 @@ fn collapsed_layout(source: Type, groups: &[Vec<usize>]) -> Option<StridedLayout
 }
 
 pub(super) fn verify_expand(op: OpRef) -> Result {
-    let (source, result, groups) = (op.operand_type(0), op.result_type(0), reassociation(op));
-    let (from, to) = (shape(source).len(), shape(result).len());
+    let source = op.operand_type(0);
+    let result = op.result_type(0);
+    let groups = reassociation(op);
+    let from = shape(source).len();
+    let to = shape(result).len();
     ensure!(
         op,
         from <= to,
@@ -445,7 +455,8 @@ pub(super) fn verify_expand(op: OpRef) -> Result {
         found == to,
         "expected number of static shape bounds to be equal to the output rank ({to}) but found {found} inputs instead"
     );
-    let (needed, given) = (dynamic_count(sizes), op.operands().len() - 1);
+    let needed = dynamic_count(sizes);
+    let given = op.operands().len() - 1;
     ensure!(
         op,
         needed == given,
@@ -463,8 +474,11 @@ pub(super) fn verify_expand(op: OpRef) -> Result {
 }
 
 pub(super) fn verify_collapse(op: OpRef) -> Result {
-    let (source, result, groups) = (op.operand_type(0), op.result_type(0), reassociation(op));
-    let (from, to) = (shape(source).len(), shape(result).len());
+    let source = op.operand_type(0);
+    let result = op.result_type(0);
+    let groups = reassociation(op);
+    let from = shape(source).len();
+    let to = shape(result).len();
     ensure!(
         op,
         from >= to,

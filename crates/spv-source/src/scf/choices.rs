@@ -37,7 +37,8 @@ fn yields(op: OpRef<'_>) -> impl Iterator<Item = OpRef<'_>> {
 
 /// A result is the outer value that every region yields for it, or an earlier result with the same yields.
 fn forward_results(ir: &mut Ir, op: Op) -> Option<()> {
-    let (old, mut first_with) = (ir.op(op), FxHashMap::default());
+    let old = ir.op(op);
+    let mut first_with = FxHashMap::default();
     let pairs = Vec::from_iter(old.results().enumerate().map(|(index, result)| {
         let sources = Values::from_iter(yields(old).map(|last| last.operand(index)));
         match sources.first() {
@@ -67,7 +68,8 @@ fn drop_unused_results(ir: &mut Ir, op: Op) -> Option<()> {
 fn inline_region(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
     old.attr("no_inline").is_none().then_some(())?;
-    let (region, entry) = (old.region(0), body(old, 0));
+    let region = old.region(0);
+    let entry = body(old, 0);
     if ir.only_block(region).is_some() {
         return terminator(old, 0)
             .is(Yield)
@@ -76,7 +78,9 @@ fn inline_region(ir: &mut Ir, op: Op) -> Option<()> {
     }
     old.parent()
         .filter(|parent| parent.has(Traits::FUNCTION) || parent.is(ExecuteRegion))?;
-    let (head, outer, loc) = (old.block()?, old.parent_region()?, old.loc());
+    let head = old.block()?;
+    let outer = old.parent_region()?;
+    let loc = old.loc();
     let exits = Vec::from_iter(yields(old).map(|last| (last.id, Values::from(last.operands()))));
     let tail = ir.split_block(op);
     ir.at(Position::End(head), |ir| {
@@ -98,7 +102,8 @@ fn inline_region(ir: &mut Ir, op: Op) -> Option<()> {
 }
 
 fn take_constant_case(ir: &mut Ir, op: Op) -> Option<()> {
-    let (old, value) = (ir.op(op), ir.op(op).constant(0)?.as_i64()?);
+    let old = ir.op(op);
+    let value = ir.op(op).constant(0)?.as_i64()?;
     let region = old
         .required("cases")
         .ints()
@@ -128,8 +133,11 @@ fn negated(ir: &Ir, value: Value) -> Option<Value> {
 
 /// if !c { a } else { b } = if c { b } else { a }
 pub(super) fn fold_negated_condition(op: OpRef) -> Option<Fold> {
-    let (otherwise, condition) = (op.entry(1)?, negated(op.ir, op.operand(0))?);
-    let (id, then, regions) = (op.id, body(op, 0), [op.region(0), op.region(1)]);
+    let otherwise = op.entry(1)?;
+    let condition = negated(op.ir, op.operand(0))?;
+    let id = op.id;
+    let then = body(op, 0);
+    let regions = [op.region(0), op.region(1)];
     Some(Fold::in_place(move |ir| {
         ir.set_operand(id, 0, condition);
         ir.move_block(otherwise, regions[0], None);
@@ -160,7 +168,8 @@ fn lies_in(op: OpRef, region: Region) -> bool {
 
 /// Within each side the condition is a constant.
 fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
-    let (condition, mut changed) = (ir.op(op).operand(0), None);
+    let condition = ir.op(op).operand(0);
+    let mut changed = None;
     (ir.constant(condition).is_none() && !ir.has_one_use(condition)).then_some(())?;
     for (side, truth) in [true, false].into_iter().enumerate() {
         let region = ir.op(op).region(side);
@@ -191,7 +200,8 @@ fn alternatives(op: OpRef) -> Vec<(Value, Value, Value)> {
 
 /// A choice between two values from outside is a select.
 fn select_outer_values(ir: &mut Ir, op: Op) -> Option<()> {
-    let (condition, mut changed) = (ir.op(op).operand(0), None);
+    let condition = ir.op(op).operand(0);
+    let mut changed = None;
     for (result, a, b) in alternatives(ir.op(op)) {
         if !ir.is_defined_within(a, op) && !ir.is_defined_within(b, op) {
             let chosen = if a == b {
@@ -208,7 +218,8 @@ fn select_outer_values(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// if c { true } else { false } = c, and the reverse is !c.
 fn use_condition_as_result(ir: &mut Ir, op: Op) -> Option<()> {
-    let (condition, mut changed) = (ir.op(op).operand(0), None);
+    let condition = ir.op(op).operand(0);
+    let mut changed = None;
     for (result, a, b) in alternatives(ir.op(op)) {
         let value = match [a, b].map(|value| ir.constant(value).and_then(Attr::as_bool)) {
             [Some(true), Some(false)] => condition,
@@ -226,8 +237,10 @@ fn use_condition_as_result(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Two neighbours that test the same condition, or opposite ones, become one.
 fn join_with_previous(ir: &mut Ir, op: Op) -> Option<()> {
-    let (first, second) = (ir.op(op).prev().filter(|prev| prev.is(If))?, ir.op(op));
-    let (condition, other) = (first.operand(0), second.operand(0));
+    let first = ir.op(op).prev().filter(|prev| prev.is(If))?;
+    let second = ir.op(op);
+    let condition = first.operand(0);
+    let other = second.operand(0);
     let are_opposite =
         negated(ir, other) == Some(condition) || negated(ir, condition) == Some(other);
     (condition == other || are_opposite).then_some(())?;
@@ -247,7 +260,8 @@ fn join_with_previous(ir: &mut Ir, op: Op) -> Option<()> {
         .enumerate()
         .filter(|&(side, blocks)| side == 0 || blocks != (None, None))
     {
-        let (block, mut yielded) = (ir.add_block_to(joined, side, &[]), Values::new());
+        let block = ir.add_block_to(joined, side, &[]);
+        let mut yielded = Values::new();
         for part in [earlier, later].into_iter().flatten() {
             if let Some(region) = ir.block_region(part) {
                 for (&result, &value) in results.iter().zip(&yielded) {
@@ -281,8 +295,10 @@ fn join_with_nested(ir: &mut Ir, op: Op) -> Option<()> {
         None => Some(Values::new()),
     };
     (passes_on && otherwise(outer)? == otherwise(inner)?).then_some(())?;
-    let (conditions, region) = ([outer.operand(0), inner.operand(0)], outer.region(0));
-    let (old_block, new_block) = (body(outer, 0), body(inner, 0));
+    let conditions = [outer.operand(0), inner.operand(0)];
+    let region = outer.region(0);
+    let old_block = body(outer, 0);
+    let new_block = body(inner, 0);
     let both = ir.create(arith::AndI, &conditions, Type::I1);
     ir.set_operand(op, 0, both);
     ir.move_block(new_block, region, None);

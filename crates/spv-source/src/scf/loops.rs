@@ -63,11 +63,9 @@ fn unroll_trivial_loop(ir: &mut Ir, op: Op) -> Option<()> {
         [0, 1, 2].map(|index| old.operand(index)),
         is_unsigned(old),
     )?;
-    let (inits, block, last) = (
-        Values::from(&old.operands()[3..]),
-        body(old, 0),
-        terminator(old, 0),
-    );
+    let inits = Values::from(&old.operands()[3..]);
+    let block = body(old, 0);
+    let last = terminator(old, 0);
     if trips == 0 {
         ir.replace_op(op, &inits);
         return Some(());
@@ -85,9 +83,12 @@ fn unroll_trivial_loop(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// A carried value that never changes is its initial value, and two that start and go on alike are one.
 fn forward_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
-    let (old, mut first_with, mut pairs) = (ir.op(op), FxHashMap::default(), Vec::new());
+    let old = ir.op(op);
+    let mut first_with = FxHashMap::default();
+    let mut pairs = Vec::new();
     for (index, (result, &next)) in old.results().zip(terminator(old, 0).operands()).enumerate() {
-        let (init, arg) = (old.operand(3 + index), ir.args(body(old, 0))[1 + index]);
+        let init = old.operand(3 + index);
+        let arg = ir.args(body(old, 0))[1 + index];
         let is_constant = next == arg || next == init;
         let same = if is_constant {
             [init, init]
@@ -100,7 +101,8 @@ fn forward_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
 }
 
 fn drop_dead_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
-    let (block, last) = (body(ir.op(op), 0), terminator(ir.op(op), 0).id);
+    let block = body(ir.op(op), 0);
+    let last = terminator(ir.op(op), 0).id;
     let carried = ir.op(op).results().zip(&ir.args(block)[1..]);
     let keep = Vec::from_iter(carried.map(|(result, &arg)| ir.is_used(result) || ir.is_used(arg)));
     keep.contains(&false).then_some(())?;
@@ -133,13 +135,15 @@ fn assume_condition(ir: &mut Ir, op: Op) -> Option<()> {
 /// In the body, the comparison that is the condition has a known outcome.
 fn reuse_comparison(ir: &mut Ir, op: Op) -> Option<()> {
     let test = ir.def_of_kind(terminator(ir.op(op), 0).operand(0), arith::CmpI)?;
-    let (predicate, mut known) = (CmpIPredicate::of(test), Vec::new());
+    let predicate = CmpIPredicate::of(test);
+    let mut known = Vec::new();
     for (value, arg) in passed_to_body(ir.op(op)) {
         for used in ir
             .uses(arg)
             .filter(|used| ir.op(used.op).is(arith::CmpI) && test.operand(used.index) == value)
         {
-            let (again, other) = (ir.op(used.op), 1 - used.index);
+            let again = ir.op(used.op);
+            let other = 1 - used.index;
             let is_related = [predicate, predicate.inverted()].contains(&CmpIPredicate::of(again));
             if is_related && again.operand(other) == test.operand(other) {
                 known.push((again.result(0), CmpIPredicate::of(again) == predicate));
@@ -157,7 +161,8 @@ fn reuse_comparison(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Replaces the arguments and the results that always hold an outer value, or the same as an earlier one.
 fn forward_while_values(ir: &mut Ir, op: Op) -> Option<()> {
-    let (old, mut pairs) = (ir.op(op), Vec::new());
+    let old = ir.op(op);
+    let mut pairs = Vec::new();
     let passed = passed_to_body(old);
     let source_of: FxHashMap<_, _> = passed.iter().map(|&(value, arg)| (arg, value)).collect();
     for ((&arg, &init), next) in ir
@@ -183,7 +188,8 @@ fn forward_while_values(ir: &mut Ir, op: Op) -> Option<()> {
 }
 
 fn drop_dead_while_inputs(ir: &mut Ir, op: Op) -> Option<()> {
-    let (before, last) = (body(ir.op(op), 0), terminator(ir.op(op), 1).id);
+    let before = body(ir.op(op), 0);
+    let last = terminator(ir.op(op), 1).id;
     let keep = Vec::from_iter(ir.args(before).iter().map(|&arg| ir.is_used(arg)));
     keep.contains(&false).then_some(())?;
     retain_operands(ir, op, 0, &keep);
@@ -193,7 +199,8 @@ fn drop_dead_while_inputs(ir: &mut Ir, op: Op) -> Option<()> {
 }
 
 fn drop_dead_while_results(ir: &mut Ir, op: Op) -> Option<()> {
-    let (after, condition) = (body(ir.op(op), 1), terminator(ir.op(op), 0).id);
+    let after = body(ir.op(op), 1);
+    let condition = terminator(ir.op(op), 0).id;
     let outputs = ir.op(op).results().zip(ir.args(after));
     let keep = Vec::from_iter(outputs.map(|(result, &arg)| ir.is_used(result) || ir.is_used(arg)));
     keep.contains(&false).then_some(())?;
@@ -214,7 +221,8 @@ fn set_parallel_groups(ir: &mut Ir, op: Op, groups: [Values; 4]) {
 }
 
 fn drop_trivial_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
-    let ([lower, upper, step, inits], block) = (parallel_groups(ir.op(op)), body(ir.op(op), 0));
+    let [lower, upper, step, inits] = parallel_groups(ir.op(op));
+    let block = body(ir.op(op), 0);
     let trips = Vec::from_iter(
         (0..step.len()).map(|at| trip_count(ir, [lower[at], upper[at], step[at]], false)),
     );
@@ -243,7 +251,8 @@ fn drop_trivial_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
     }
     let reduce = terminator(ir.op(op), 0).id;
     let results = Values::from_iter(inits.iter().enumerate().flat_map(|(index, &init)| {
-        let (combine, value) = (body(ir.op(reduce), index), ir.op(reduce).operand(index));
+        let combine = body(ir.op(reduce), index);
+        let value = ir.op(reduce).operand(index);
         inline_before(ir, combine, reduce, &[init, value])
     }));
     inline_before(ir, block, op, &[]);
@@ -253,7 +262,8 @@ fn drop_trivial_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// A parallel loop that only holds another, whose bounds do not depend on it, becomes one loop over both ranges.
 fn join_nested_parallel(ir: &mut Ir, op: Op) -> Option<()> {
-    let (outer, block) = (ir.op(op), body(ir.op(op), 0));
+    let outer = ir.op(op);
+    let block = body(ir.op(op), 0);
     let inner = ir
         .first_op(block)
         .filter(|inner| inner.is(Parallel) && inner.results().len() == 0)?;
@@ -263,7 +273,9 @@ fn join_nested_parallel(ir: &mut Ir, op: Op) -> Option<()> {
         .all(|value| !ir.args(block).contains(value));
     (outer.results().len() == 0 && inner.next()?.next().is_none() && is_independent)
         .then_some(())?;
-    let (mut groups, inner_block, inner_id) = (parallel_groups(outer), body(inner, 0), inner.id);
+    let mut groups = parallel_groups(outer);
+    let inner_block = body(inner, 0);
+    let inner_id = inner.id;
     groups
         .iter_mut()
         .zip(parallel_groups(inner))

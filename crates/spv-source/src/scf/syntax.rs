@@ -30,7 +30,8 @@ fn print_optional_results(p: &mut Printer, op: OpRef) {
 
 /// Reads `(%name = %value, ...)`, and returns the names and the values.
 fn parse_assignments<'s>(p: &mut Parser<'s>) -> Result<(Operands<'s>, Operands<'s>)> {
-    let (mut names, mut values) = (Operands::new(), Operands::new());
+    let mut names = Operands::new();
+    let mut values = Operands::new();
     p.delimited(Token::LeftParen, "", |p| {
         names.push(p.value_name()?);
         p.expect(Token::Equal)?;
@@ -122,7 +123,8 @@ fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_for(p: &mut Printer, op: OpRef) {
-    let (args, inits) = (op.ir.args(body(op, 0)), &op.operands()[3..]);
+    let args = op.ir.args(body(op, 0));
+    let inits = &op.operands()[3..];
     p.str(if is_unsigned(op) { " unsigned " } else { " " })
         .value(args[0])
         .str(" = ")
@@ -216,7 +218,8 @@ fn parse_parallel(p: &mut Parser, state: &mut OpState) -> Result {
     })?;
     p.expect(Token::Equal)?;
     for next in [Some("to"), Some("step"), None] {
-        let (loc, bounds) = (p.loc(), p.operands_in(Token::LeftParen)?);
+        let loc = p.loc();
+        let bounds = p.operands_in(Token::LeftParen)?;
         if bounds.len() != counters.len() {
             return Err(p.op_error(loc, format_args!("expected {} operands", counters.len())));
         }
@@ -287,7 +290,8 @@ fn parse_while(p: &mut Parser, state: &mut OpState) -> Result {
     p.expect(Token::Colon)?;
     let (inputs, results) = p.function_type()?;
     if inputs.len() != inits.len() {
-        let (wanted, given) = (inits.len(), inputs.len());
+        let wanted = inits.len();
+        let given = inputs.len();
         return Err(p.op_error(
             loc,
             format_args!(

@@ -52,7 +52,8 @@ fn edge(
     target: &str,
     inputs: impl ExactSizeIterator<Item = Type>,
 ) -> Result {
-    let (given, needed) = (passed.len(), inputs.len());
+    let given = passed.len();
+    let needed = inputs.len();
     let fault = match op
         .ir
         .types(passed)
@@ -120,11 +121,9 @@ pub(super) fn for_body(op: OpRef) -> Result {
     let Some((&counter, carried)) = op.ir.args(body(op, 0)).split_first() else {
         return Err(op.error("expected body to have an argument for the induction variable"));
     };
-    let (inits, yielded, count) = (
-        &op.operands()[3..],
-        terminator(op, 0).operands(),
-        carried.len(),
-    );
+    let inits = &op.operands()[3..];
+    let yielded = terminator(op, 0).operands();
+    let count = carried.len();
     ensure!(
         op,
         inits.len() == count,
@@ -186,7 +185,8 @@ pub(super) fn if_op(op: OpRef) -> Result {
 
 pub(super) fn index_switch(op: OpRef) -> Result {
     single_blocks(op)?;
-    let (mut cases, regions) = (op.required("cases").ints(), op.regions().len() - 1);
+    let mut cases = op.required("cases").ints();
+    let regions = op.regions().len() - 1;
     ensure!(
         op,
         cases.len() == regions,
@@ -215,7 +215,8 @@ fn switch_region(op: OpRef, region: usize) -> Result {
         "expected region to end with scf.yield, but got {}",
         last.kind()
     );
-    let (wanted, given) = (op.results().len(), last.operands().len());
+    let wanted = op.results().len();
+    let given = last.operands().len();
     if wanted != given {
         let error = op.error(format_args!(
             "expected each region to return {wanted} values, but {} returns {given}",
@@ -247,7 +248,8 @@ fn switch_region(op: OpRef, region: usize) -> Result {
 
 pub(super) fn parallel(op: OpRef) -> Result {
     single_blocks(op)?;
-    let (steps, counters) = (op.group("step"), op.ir.args(body(op, 0)));
+    let steps = op.group("step");
+    let counters = op.ir.args(body(op, 0));
     ensure!(
         op,
         !steps.is_empty(),
@@ -258,7 +260,8 @@ pub(super) fn parallel(op: OpRef) -> Result {
         .all(|&step| op.ir.constant_int(step).is_none_or(|step| step > 0));
     ensure!(op, are_positive, "constant step operand must be positive");
     for bounds in [steps, op.group("lowerBound"), op.group("upperBound")] {
-        let (count, bounds) = (counters.len(), bounds.len());
+        let count = counters.len();
+        let bounds = bounds.len();
         ensure!(
             op,
             count == bounds,
@@ -300,7 +303,8 @@ pub(super) fn parallel(op: OpRef) -> Result {
 
 pub(super) fn reduce(op: OpRef) -> Result {
     single_blocks(op)?;
-    let (regions, operands) = (op.regions().len(), op.operands().len());
+    let regions = op.regions().len();
+    let operands = op.operands().len();
     ensure!(
         op,
         regions == operands,
@@ -350,7 +354,8 @@ pub(super) fn while_op(op: OpRef) -> Result {
 
 pub(super) fn while_edges(op: OpRef) -> Result {
     let inputs = |region| op.ir.types(op.ir.args(body(op, region)));
-    let (condition, next) = (terminator(op, 0), terminator(op, 1));
+    let condition = terminator(op, 0);
+    let next = terminator(op, 1);
     edge(op, op, op.operands(), "Region #0", inputs(0))?;
     edge(
         op,

@@ -34,10 +34,8 @@ pub fn merge_broadcasts(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// extract(broadcast(v)) = broadcast(v) if only new dimensions are indexed
 pub fn extract_from_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
-    let (source, ty) = (
-        ir.def_of_kind(ir.op(op).operand(0), Broadcast)?.operand(0),
-        ir.op(op).result_type(0),
-    );
+    let source = ir.def_of_kind(ir.op(op).operand(0), Broadcast)?.operand(0);
+    let ty = ir.op(op).result_type(0);
     let is_row =
         ty.is_vector() && position(ir.op(op)).len() < shape(ir.op(op).operand_type(0)).len();
     (is_row && shape(ir.ty(source)).len() <= shape(ty).len()).then_some(())?;
@@ -79,7 +77,8 @@ pub fn to_shape_cast(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// An insert that leaves nothing of its destination is a broadcast.
 pub fn insert_everything(ir: &mut Ir, op: Op) -> Option<()> {
-    let (value, ty) = (ir.op(op).operand(0), ir.op(op).result_type(0));
+    let value = ir.op(op).operand(0);
+    let ty = ir.op(op).result_type(0);
     (ir.ty(value).is_vector() && !ty.is_scalable() && lane_count(ir.ty(value)) == lane_count(ty))
         .then_some(())?;
     replace(ir, op, Broadcast, &[value])
@@ -116,7 +115,8 @@ pub fn gather_inserts(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Putting a slice back where it came from changes nothing.
 pub fn reinsert_slice(ir: &mut Ir, op: Op) -> Option<()> {
-    let (insert, dest) = (ir.op(op), ir.op(op).operand(1));
+    let insert = ir.op(op);
+    let dest = ir.op(op).operand(1);
     let slice = ir.def_of_kind(insert.operand(0), ExtractStridedSlice)?;
     (slice.operand(0) == dest && slice.attr("offsets") == insert.attr("offsets"))
         .then(|| ir.replace_op(op, &[dest]))
@@ -147,10 +147,8 @@ pub fn to_interleave(ir: &mut Ir, op: Op) -> Option<()> {
 /// transpose(transpose(v)) = transpose(v)
 pub fn merge_transposes(ir: &mut Ir, op: Op) -> Option<()> {
     let inner = ir.def_of_kind(ir.op(op).operand(0), Transpose)?;
-    let (source, first) = (
-        inner.operand(0),
-        Numbers::from_iter(inner.required("permutation").ints()),
-    );
+    let source = inner.operand(0);
+    let first = Numbers::from_iter(inner.required("permutation").ints());
     let both = Attr::dense_array(
         Type::I64,
         ir.op(op)
@@ -165,11 +163,9 @@ pub fn merge_transposes(ir: &mut Ir, op: Op) -> Option<()> {
 /// The reduction of one element is that element, combined with the accumulator.
 pub fn reduce_one_element(ir: &mut Ir, op: Op) -> Option<()> {
     let reduction = ir.op(op);
-    let (source, accumulator, ty) = (
-        reduction.operand(0),
-        reduction.operands().get(1).copied(),
-        reduction.result_type(0),
-    );
+    let source = reduction.operand(0);
+    let accumulator = reduction.operands().get(1).copied();
+    let ty = reduction.result_type(0);
     (lane_count(ir.ty(source)) == 1 && !ir.ty(source).is_scalable()).then_some(())?;
     let mut result = extract(ir, source, &delinearize(0, shape(ir.ty(source))));
     if let Some(accumulator) = accumulator {

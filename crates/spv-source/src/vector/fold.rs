@@ -25,7 +25,8 @@ pub fn sources(op: OpRef<'_>) -> &[Value] {
 
 /// The operand that the result repeats lane for lane.
 pub fn unchanged(op: OpRef) -> Option<Fold> {
-    let (ty, may_permute) = (op.result_type(0), op.is(Shuffle) || op.is(Transpose));
+    let ty = op.result_type(0);
+    let may_permute = op.is(Shuffle) || op.is(Transpose);
     if !may_permute {
         return (op.operand_type(0) == ty).then(|| op.operand(0).into());
     }
@@ -38,7 +39,8 @@ pub fn unchanged(op: OpRef) -> Option<Fold> {
 
 /// The result of moving the elements of constants.
 pub fn constant(op: OpRef) -> Option<Attr> {
-    let (ir, ty) = (op.ir, op.result_type(0));
+    let ir = op.ir;
+    let ty = op.result_type(0);
     let constants: SmallVec<[Attr; 4]> = sources(op)
         .iter()
         .map(|&source| ir.constant(source))
@@ -126,7 +128,8 @@ fn simplify_position(op: OpRef, vector: Type) -> Option<Fold> {
 }
 
 fn set_position(op: OpRef, sources: &[Value], position: &[Mixed]) -> Fold {
-    let ((numbers, mut operands), op) = (Mixed::split(position), op.id);
+    let (numbers, mut operands) = Mixed::split(position);
+    let op = op.id;
     operands.insert_from_slice(0, sources);
     Fold::in_place(move |ir| {
         ir.set_operands(op, &operands);
@@ -136,7 +139,8 @@ fn set_position(op: OpRef, sources: &[Value], position: &[Mixed]) -> Fold {
 
 /// The earliest value that holds the result of `extract` as one piece, and the lane at which it starts there.
 fn trace(extract: OpRef) -> Option<(Value, usize)> {
-    let (ir, ty) = (extract.ir, extract.result_type(0));
+    let ir = extract.ir;
+    let ty = extract.result_type(0);
     let count = lane_count(ty);
     let step = |&(value, start): &(Value, usize)| {
         ir.def(value)
@@ -155,7 +159,8 @@ fn trace(extract: OpRef) -> Option<(Value, usize)> {
 }
 
 pub fn extract(op: OpRef) -> Option<Fold> {
-    let (ir, ty) = (op.ir, op.result_type(0));
+    let ir = op.ir;
+    let ty = op.result_type(0);
     let is_whole = op.required("static_position").ints().len() == 0;
     let early = unchanged(op)
         .filter(|_| is_whole)
@@ -256,12 +261,11 @@ pub fn bitcast(op: OpRef) -> Option<Fold> {
                 with_operand(op, 0, inner.operand(0))
             });
         }
-        let (from, to) = (op.operand_type(0).element()?, ty.element()?);
-        let (narrow, wide, bits) = (
-            from.bits()?,
-            to.bits()?,
-            op.constant(0)?.splat_value()?.as_bits()?,
-        );
+        let from = op.operand_type(0).element()?;
+        let to = ty.element()?;
+        let narrow = from.bits()?;
+        let wide = to.bits()?;
+        let bits = op.constant(0)?.splat_value()?.as_bits()?;
         let repeats = from.is_float() == to.is_float()
             && 0 < narrow
             && narrow < wide

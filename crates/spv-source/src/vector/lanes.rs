@@ -113,9 +113,8 @@ impl<'a> LaneMap<'a> {
 
     pub fn get(&self, lane: usize) -> Lane {
         let of = |operand: usize, lane: usize| Lane::Of(self.op.operand(operand), lane);
-        let (source, position) = (shape(self.op.operand_type(0)), || {
-            delinearize(lane, shape(self.ty))
-        });
+        let source = shape(self.op.operand_type(0));
+        let position = || delinearize(lane, shape(self.ty));
         let lead = shape(self.ty).len().saturating_sub(source.len());
         match &self.rule {
             Rule::Poison => Lane::Poison,
@@ -165,10 +164,8 @@ impl<'a> LaneMap<'a> {
                 }
             }
             Rule::Shuffle(mask) => {
-                let (row, first) = (
-                    lane_count(self.ty) / mask.len(),
-                    lane_count(self.op.operand_type(0)),
-                );
+                let row = lane_count(self.ty) / mask.len();
+                let first = lane_count(self.op.operand_type(0));
                 match usize::try_from(mask[lane / row]).map(|index| index * row + lane % row) {
                     Ok(lane) if lane < first => of(0, lane),
                     Ok(lane) => of(1, lane - first),

@@ -66,7 +66,8 @@ fn element_types(p: &Parser, state: &OpState, vector: Type) -> Result<Vec<Type>>
 }
 
 pub fn parse_from_elements(p: &mut Parser, state: &mut OpState) -> Result {
-    let (loc, elements) = (p.loc(), p.operands()?);
+    let loc = p.loc();
+    let elements = p.operands()?;
     let ty = parse_first_type(p, state, FIXED)?;
     if ty.is_scalable() {
         return Err(p.op_error(
@@ -104,7 +105,8 @@ pub fn print_elements(p: &mut Printer, op: OpRef) {
 }
 
 pub fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
-    let (source, position) = (p.operand()?, mixed::parse(p, state, "static_position")?);
+    let source = p.operand()?;
+    let position = mixed::parse(p, state, "static_position")?;
     let (result, ty) = parse_types(p, state, ANY, "from")?;
     state.results.push(result);
     state.operands.push(p.resolve(source, ty)?);
@@ -128,7 +130,8 @@ pub fn print_extract(p: &mut Printer, op: OpRef) {
 pub fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
     let value = p.operand()?;
     p.expect(Token::Comma)?;
-    let (dest, position) = (p.operand()?, mixed::parse(p, state, "static_position")?);
+    let dest = p.operand()?;
+    let position = mixed::parse(p, state, "static_position")?;
     let (value_type, ty) = parse_types(p, state, ANY, "into")?;
     state.results.push(ty);
     state
@@ -152,7 +155,8 @@ pub fn print_insert(p: &mut Printer, op: OpRef) {
 }
 
 pub fn parse_shuffle(p: &mut Parser, state: &mut OpState) -> Result {
-    let (loc, operands) = (p.loc(), p.operands()?);
+    let loc = p.loc();
+    let operands = p.operands()?;
     let length = parse_numbers(p, state, "mask")?;
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;

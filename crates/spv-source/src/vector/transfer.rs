@@ -55,7 +55,8 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
                 .and_then(|value| p.expect(Token::Comma).and(Ok(value)))
         })
         .transpose()?;
-    let (base, indices) = (p.operand()?, p.operands_in(Token::LeftSquare)?);
+    let base = p.operand()?;
+    let indices = p.operands_in(Token::LeftSquare)?;
     let padding = is_read
         .then(|| p.expect(Token::Comma).and_then(|()| p.operand()))
         .transpose()?;
@@ -151,7 +152,8 @@ pub(super) fn verify(op: OpRef) -> Result {
     } else {
         (op.operand_type(1), op.operand_type(0))
     };
-    let (rank, element) = (memref.rank().unwrap_or(0), memref.element_or_self());
+    let rank = memref.rank().unwrap_or(0);
+    let element = memref.element_or_self();
     let Some(map) = op.required("permutation_map").get::<AffineMap>() else {
         return Ok(());
     };

@@ -66,7 +66,8 @@ fn same_element(op: OpRef, index: usize, name: &str) -> Result {
 
 pub fn broadcast(op: OpRef) -> Result {
     same_element(op, 0, "source operand")?;
-    let (source, result) = (op.operand_type(0), op.result_type(0));
+    let source = op.operand_type(0);
+    let result = op.result_type(0);
     ensure!(
         op,
         source.is_vector() || Some(source) == result.element(),
@@ -83,10 +84,8 @@ pub fn broadcast(op: OpRef) -> Result {
         }
     };
     for (at, &size) in shape(source).iter().enumerate() {
-        let (from, to) = (
-            (size, is_scalable_at(source, at)),
-            (shape(result)[lead + at], is_scalable_at(result, lead + at)),
-        );
+        let from = (size, is_scalable_at(source, at));
+        let to = (shape(result)[lead + at], is_scalable_at(result, lead + at));
         ensure!(
             op,
             from == to || from == (1, false),
@@ -133,11 +132,9 @@ fn index_out_of_range(op: OpRef, vector: Type) -> Option<usize> {
 
 pub fn extract(op: OpRef) -> Result {
     same_element(op, 0, "operand")?;
-    let (source, result, depth) = (
-        op.operand_type(0),
-        op.result_type(0),
-        op.required("static_position").ints().len(),
-    );
+    let source = op.operand_type(0);
+    let result = op.result_type(0);
+    let depth = op.required("static_position").ints().len();
     ensure!(
         op,
         result.rank() != Some(0),
@@ -166,11 +163,9 @@ pub fn extract(op: OpRef) -> Result {
 
 pub fn insert(op: OpRef) -> Result {
     same_element(op, 0, "source operand")?;
-    let (value, dest, depth) = (
-        op.operand_type(0),
-        op.operand_type(1),
-        op.required("static_position").ints().len(),
-    );
+    let value = op.operand_type(0);
+    let dest = op.operand_type(1);
+    let depth = op.required("static_position").ints().len();
     let rank = shape(dest).len();
     ensure!(
         op,
@@ -251,11 +246,10 @@ fn whole_if_scalable(op: OpRef, at: usize, is_scalable: bool, size: i64, whole: 
 
 pub fn extract_slice(op: OpRef) -> Result {
     same_element(op, 0, "operand")?;
-    let (source, [offsets, sizes, strides]) = (
-        op.operand_type(0),
-        ["offsets", "sizes", "strides"].map(|name| numbers(op, name)),
-    );
-    let (whole, count) = (shape(source), offsets.len());
+    let source = op.operand_type(0);
+    let [offsets, sizes, strides] = ["offsets", "sizes", "strides"].map(|name| numbers(op, name));
+    let whole = shape(source);
+    let count = offsets.len();
     ensure!(
         op,
         sizes.len() == count && strides.len() == count,
@@ -296,13 +290,12 @@ pub fn extract_slice(op: OpRef) -> Result {
 
 pub fn insert_slice(op: OpRef) -> Result {
     same_element(op, 0, "operand #0")?;
-    let (value, dest, offsets, strides) = (
-        op.operand_type(0),
-        op.operand_type(1),
-        numbers(op, "offsets"),
-        numbers(op, "strides"),
-    );
-    let (part, whole) = (shape(value), shape(dest));
+    let value = op.operand_type(0);
+    let dest = op.operand_type(1);
+    let offsets = numbers(op, "offsets");
+    let strides = numbers(op, "strides");
+    let part = shape(value);
+    let whole = shape(dest);
     ensure!(
         op,
         offsets.len() == whole.len(),
@@ -395,11 +388,9 @@ pub fn deinterleave(op: OpRef) -> Result {
 
 pub fn transpose(op: OpRef) -> Result {
     same_element(op, 0, "operand")?;
-    let (source, result, permutation) = (
-        shape(op.operand_type(0)),
-        shape(op.result_type(0)),
-        op.required("permutation").ints(),
-    );
+    let source = shape(op.operand_type(0));
+    let result = shape(op.result_type(0));
+    let permutation = op.required("permutation").ints();
     ensure!(
         op,
         source.len() == result.len(),
@@ -495,11 +486,9 @@ pub fn bitcast(op: OpRef) -> Result {
 pub fn reduction(op: OpRef) -> Result {
     use CombiningKind::*;
     same_element(op, 0, "source operand")?;
-    let (rank, element, kind) = (
-        shape(op.operand_type(0)).len(),
-        op.result_type(0),
-        CombiningKind::of(op),
-    );
+    let rank = shape(op.operand_type(0)).len();
+    let element = op.result_type(0);
+    let kind = CombiningKind::of(op);
     ensure!(op, rank <= 1, "unsupported reduction rank: {rank}");
     let supported = match kind {
         Add | Mul => element.is_scalar(),
@@ -523,7 +512,8 @@ pub fn access(op: OpRef) -> Result {
         (op.operand_type(0), 1)
     };
     let memref = op.operand_type(base);
-    let (rank, stored) = (memref.rank().unwrap_or(0), memref.element_or_self());
+    let rank = memref.rank().unwrap_or(0);
+    let stored = memref.element_or_self();
     let is_dense = memref.layout().is_none()
         || strides_and_offset(memref)
             .is_some_and(|(strides, _)| strides.last().is_none_or(|&stride| stride == 1));

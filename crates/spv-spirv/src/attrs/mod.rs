@@ -142,7 +142,8 @@ fn next_list<E: Enumerant>(p: &mut Parser, what: &str) -> Result<Vec<E>> {
 
 /// Reads an attribute that must be a `T`.
 pub(crate) fn parse_attr_of<T: Custom>(p: &mut Parser) -> Result<(Attr, &'static T)> {
-    let (loc, attr) = (p.loc(), p.attr()?);
+    let loc = p.loc();
+    let attr = p.attr()?;
     Ok((
         attr,
         attr.get()
@@ -178,7 +179,8 @@ fn parse_target_env(p: &mut Parser) -> Result<Attr> {
         }
         p.expect(Token::Comma)?;
     }
-    let (loc, limits) = (p.loc(), p.attr()?);
+    let loc = p.loc();
+    let limits = p.attr()?;
     let limits = p.modern_entry((RESOURCE_LIMITS, limits)).1.get().cloned();
     env.limits = limits.ok_or_else(|| p.op_error(loc, "invalid kind of attribute specified"))?;
     Ok(Attr::of(env))

@@ -73,14 +73,16 @@ impl<T: Field> Field for Option<T> {
 }
 
 fn parse_bool(p: &mut Parser) -> Result<bool> {
-    let (loc, attr) = (p.loc(), p.attr()?);
+    let loc = p.loc();
+    let attr = p.attr()?;
     attr.as_bits()
         .map(|bits| bits != 0)
         .ok_or_else(|| p.error_at(loc, "expected integer value"))
 }
 
 fn parse_array(p: &mut Parser) -> Result<Attr> {
-    let (loc, attr) = (p.loc(), p.attr()?);
+    let loc = p.loc();
+    let attr = p.attr()?;
     attr.as_array()
         .map(|_| attr)
         .ok_or_else(|| p.error_at(loc, "invalid kind of attribute specified"))

@@ -120,18 +120,17 @@ pub(crate) fn shorten_modulo_chain(ir: &mut Ir, id: Op) -> Option<()> {
 /// Evaluates an op that gives the two halves of a result of twice its operands' width.
 fn evaluate_wide(ir: &mut Ir, id: Op, compute: fn(Lane, Lane) -> u128) -> Option<()> {
     let op = ir.op(id);
-    let (ty, pair, a, b) = (
-        op.operand_type(0),
-        op.result_type(0),
-        op.constant(0)?,
-        op.constant(1)?,
-    );
+    let ty = op.operand_type(0);
+    let pair = op.result_type(0);
+    let a = op.constant(0)?;
+    let b = op.constant(1)?;
     let half = |index: u32| {
         zip(ty, a, b, |a, b| {
             Some((compute(a, b) >> (index * a.width)) as u64)
         })
     };
-    let (low, high) = (half(0)?, half(1)?);
+    let low = half(0)?;
+    let high = half(1)?;
     let halves = [constant(ir, low, ty), constant(ir, high, ty)];
     let mut result = ir.create(Undef, &[], pair);
     for (index, half) in (0..).zip(halves) {

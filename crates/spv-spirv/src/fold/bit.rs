@@ -79,7 +79,8 @@ pub(crate) fn shift_right_arithmetic(op: OpRef) -> Option<Fold> {
 
 /// bitcast(bitcast(x)) = bitcast(x), which is x if it has the result's type
 pub(crate) fn bitcast(op: OpRef) -> Option<Fold> {
-    let (id, ty) = (op.id, op.result_type(0));
+    let id = op.id;
+    let ty = op.result_type(0);
     if op.operand_type(0) == ty {
         return Some(op.operand(0).into());
     }

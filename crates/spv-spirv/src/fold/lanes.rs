@@ -64,7 +64,8 @@ pub(super) fn zip(
     if !ty.is_vector() || !a.is_dense() || !b.is_dense() {
         return None;
     }
-    let (width, result_width) = (a.ty()?.element()?.bits()?, ty.element()?.bits()?);
+    let width = a.ty()?.element()?.bits()?;
+    let result_width = ty.element()?.bits()?;
     let lane = |unsigned| Lane { unsigned, width };
     let lanes = a
         .element_bits()

@@ -35,13 +35,14 @@ pub(crate) fn select_stored_value(ir: &mut Ir, id: Op) -> Option<()> {
     if op.results().len() != 0 || ir.blocks(op.region(0)).take(5).count() != 4 {
         return None;
     }
-    let (header, merge) = (op.entry(0)?, ir.last_block(op.region(0))?);
+    let header = op.entry(0)?;
+    let merge = ir.last_block(op.region(0))?;
     let branch = ir.first_op(header).filter(|op| op.is(BranchConditional))?;
-    let (on_true, on_false) = (
-        lone_store(ir, branch.successors()[0], merge)?,
-        lone_store(ir, branch.successors()[1], merge)?,
-    );
-    let (pointer, ty, attrs) = (on_true.operand(0), on_true.operand_type(1), on_true.attrs());
+    let on_true = lone_store(ir, branch.successors()[0], merge)?;
+    let on_false = lone_store(ir, branch.successors()[1], merge)?;
+    let pointer = on_true.operand(0);
+    let ty = on_true.operand_type(1);
+    let attrs = on_true.attrs();
     if pointer != on_false.operand(0)
         || attrs != on_false.attrs()
         || !ty.is_scalar() && !ty.is_vector()

@@ -88,7 +88,8 @@ fn parse_wide(p: &mut Parser, state: &mut OpState) -> Result {
     p.op_attrs(state)?;
     let operands = p.operands()?;
     p.expect(Token::Colon)?;
-    let (loc, ty) = (p.loc(), p.ty()?);
+    let loc = p.loc();
+    let ty = p.ty()?;
     let [half, _] =
         pair(ty).ok_or_else(|| p.op_error(loc, "expected spirv.struct type with two members"))?;
     state.results.push(ty);

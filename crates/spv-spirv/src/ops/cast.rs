@@ -55,10 +55,8 @@ instructions! {
 }
 
 fn verify_resize(op: OpRef) -> Result {
-    let (from, to) = (
-        op.operand_type(0).element_or_self(),
-        op.result_type(0).element_or_self(),
-    );
+    let from = op.operand_type(0).element_or_self();
+    let to = op.result_type(0).element_or_self();
     // f16 and bf16 have one width, and still differ.
     let differs = if from.is_float() {
         from != to
@@ -74,7 +72,8 @@ fn verify_resize(op: OpRef) -> Result {
 }
 
 fn verify_bitcast(op: OpRef) -> Result {
-    let (from, to) = (op.operand_type(0), op.result_type(0));
+    let from = op.operand_type(0);
+    let to = op.result_type(0);
     ensure_plain!(
         op,
         from != to,
@@ -89,7 +88,8 @@ fn verify_bitcast(op: OpRef) -> Result {
     if is_address(from, to) || is_address(to, from) {
         return Ok(());
     }
-    let (from_pointer, to_pointer) = (from.is::<PointerType>(), to.is::<PointerType>());
+    let from_pointer = from.is::<PointerType>();
+    let to_pointer = to.is::<PointerType>();
     ensure_plain!(
         op,
         to_pointer || !from_pointer,

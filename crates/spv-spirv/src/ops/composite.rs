@@ -91,7 +91,8 @@ fn parse_path(p: &mut Parser, state: &mut OpState) -> Result<(Attr, Type)> {
 }
 
 fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
-    let (composite, loc) = (p.operand()?, p.loc());
+    let composite = p.operand()?;
+    let loc = p.loc();
     let (path, ty) = parse_path(p, state)?;
     state.operands.push(p.resolve(composite, ty)?);
     state
@@ -101,7 +102,8 @@ fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
-    let (loc, operands) = (p.loc(), p.operand_array::<2>()?);
+    let loc = p.loc();
+    let operands = p.operand_array::<2>()?;
     let (_, object) = parse_path(p, state)?;
     p.expect_keyword("into")?;
     let composite = p.ty()?;
@@ -133,7 +135,9 @@ fn verify_extract(op: OpRef) -> Result {
 }
 
 fn verify_insert(op: OpRef) -> Result {
-    let (object, composite, result) = (op.operand_type(0), op.operand_type(1), op.result_type(0));
+    let object = op.operand_type(0);
+    let composite = op.operand_type(1);
+    let result = op.result_type(0);
     let part = part_type(composite, op.required("indices")).map_err(|message| op.error(message))?;
     ensure!(
         op,
@@ -149,7 +153,8 @@ fn verify_insert(op: OpRef) -> Result {
 }
 
 fn verify_construct(op: OpRef) -> Result {
-    let (ty, given) = (op.result_type(0), op.operands().len() as u64);
+    let ty = op.result_type(0);
+    let given = op.operands().len() as u64;
     let check_count = |wanted: u64, given: u64| {
         ensure!(
             op,
@@ -174,7 +179,8 @@ fn verify_construct(op: OpRef) -> Result {
                 part.is_vector() || part.is_scalar(),
                 "operand type mismatch: expected operand to have a scalar or vector type, but provided '{part}'"
             );
-            let (wanted, found) = (ty.element_or_self(), part.element_or_self());
+            let wanted = ty.element_or_self();
+            let found = part.element_or_self();
             ensure!(
                 op,
                 wanted == found,
@@ -201,7 +207,8 @@ fn verify_shuffle(op: OpRef) -> Result {
         "vector1, vector2",
     )?;
     let selectors = op.required("components").as_array().unwrap_or_default();
-    let (count, given) = (lanes(op.result_type(0)), selectors.len() as u64);
+    let count = lanes(op.result_type(0));
+    let given = selectors.len() as u64;
     ensure!(
         op,
         count == given,

@@ -67,10 +67,8 @@ fn verify_access(op: OpRef, opposite: MemoryAccess) -> Result {
         "not compatible with memory operand '{}'",
         opposite.spelled()
     );
-    let (is_aligned, has_alignment) = (
-        access.contains(MemoryAccess::ALIGNED),
-        op.attr("alignment").is_some(),
-    );
+    let is_aligned = access.contains(MemoryAccess::ALIGNED);
+    let has_alignment = op.attr("alignment").is_some();
     ensure!(
         op,
         has_alignment || !is_aligned,

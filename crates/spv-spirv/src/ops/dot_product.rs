@@ -34,7 +34,8 @@ instructions! {
 }
 
 fn verify_dot_product(op: OpRef) -> Result {
-    let (ty, is_packed) = (op.operand_type(0), op.attr("format").is_some());
+    let ty = op.operand_type(0);
+    let is_packed = op.attr("format").is_some();
     if ty.is_vector() {
         ensure!(
             op,

@@ -113,7 +113,8 @@ fn verify_frexp(op: OpRef) -> Result {
 }
 
 fn verify_ldexp(op: OpRef) -> Result {
-    let (significand, exponent) = (op.operand_type(0), op.operand_type(1));
+    let significand = op.operand_type(0);
+    let exponent = op.operand_type(1);
     ensure!(
         op,
         significand.is_vector() == exponent.is_vector(),

@@ -252,10 +252,8 @@ pub(super) fn verify_size_components(op: OpRef) -> Result {
     } else {
         dimensions(dim)
     };
-    let (wanted, found) = (
-        sides + u64::from(arrayed == ImageArrayedInfo::Arrayed),
-        lanes(op.result_type(0)),
-    );
+    let wanted = sides + u64::from(arrayed == ImageArrayedInfo::Arrayed);
+    let found = lanes(op.result_type(0));
     ensure_plain!(
         op,
         wanted == found,

@@ -58,7 +58,8 @@ fn parse_block_write(p: &mut Parser, state: &mut OpState) -> Result {
         .at(Token::String)
         .then(|| p.enum_keyword_or_string(StorageClass::DEF, "storage_class"))
         .transpose()?;
-    let (loc, operands) = (p.loc(), p.operands()?);
+    let loc = p.loc();
+    let operands = p.operands()?;
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
     let value = p.ty()?;

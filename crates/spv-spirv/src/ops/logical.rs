@@ -88,7 +88,8 @@ fn select_requirement(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
 }
 
 fn verify_select(op: OpRef) -> Result {
-    let (condition, ty) = (op.operand_type(0), op.result_type(0));
+    let condition = op.operand_type(0);
+    let ty = op.result_type(0);
     if condition.is_vector() {
         ensure!(
             op,

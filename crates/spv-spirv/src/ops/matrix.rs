@@ -63,7 +63,8 @@ fn verify_times_scalar(op: OpRef) -> Result {
 fn verify_times_vector(op: OpRef) -> Result {
     check_element_types(op, &[op.operand_type(1)], "vector")?;
     let (rows, columns, element) = dimensions(op.operand_type(0));
-    let (given, result) = (lanes(op.operand_type(1)), lanes(op.result_type(0)));
+    let given = lanes(op.operand_type(1));
+    let result = lanes(op.result_type(0));
     ensure!(
         op,
         columns == given,
@@ -84,7 +85,8 @@ fn verify_times_vector(op: OpRef) -> Result {
 
 fn verify_vector_times(op: OpRef) -> Result {
     check_element_types(op, &[op.operand_type(0)], "vector")?;
-    let ((rows, columns, element), result) = (dimensions(op.operand_type(1)), op.result_type(0));
+    let (rows, columns, element) = dimensions(op.operand_type(1));
+    let result = op.result_type(0);
     ensure!(
         op,
         rows == lanes(op.operand_type(0)),

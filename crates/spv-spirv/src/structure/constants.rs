@@ -112,7 +112,8 @@ fn print_constant(p: &mut Printer, op: OpRef) {
 
 /// `%true`, `%cst42_i32`, `%cst_f32`, `%cst_vec_3xi32` or `%cst`.
 fn name_constant(op: OpRef, _: usize, name: &mut String) {
-    let (value, ty) = (op.required("value"), op.result_type(0));
+    let value = op.required("value");
+    let ty = op.result_type(0);
     if let Some(value) = value.as_bool() {
         return name.push_str(if value { "true" } else { "false" });
     }
@@ -137,7 +138,8 @@ fn name_constant(op: OpRef, _: usize, name: &mut String) {
 }
 
 fn verify_constant(op: OpRef) -> Result {
-    let (value, ty) = (op.required("value"), op.result_type(0));
+    let value = op.required("value");
+    let ty = op.result_type(0);
     ensure!(
         op,
         !(value.is_dense() && !value.is_splat() && ty.is::<CoopMatrixType>()),
@@ -198,7 +200,9 @@ fn verify_elements(op: OpRef, own: Type, ty: Type) -> Result {
         ty.is::<ArrayType>(),
         "result or element type ('{ty}') does not match value type ('{own}'), must be the same or spirv.array"
     );
-    let (mut element, mut count, own_element) = (ty, 1u64, own.element_or_self());
+    let mut element = ty;
+    let mut count = 1u64;
+    let own_element = own.element_or_self();
     while let Some(array) = element.get::<ArrayType>() {
         (element, count) = (array.element, count.saturating_mul(array.count.into()));
     }
@@ -332,7 +336,8 @@ fn verify_composite_type(op: OpRef) -> Result {
 }
 
 fn verify_constituents(op: OpRef, symbols: &mut SymbolTables) -> Result {
-    let (ty, constituents) = (declared_type(op), items(op.required("constituents")));
+    let ty = declared_type(op);
+    let constituents = items(op.required("constituents"));
     let count = member_count(ty)
         .ok_or_else(|| op.plain_error(format!("unsupported composite type  '{ty}'")))?;
     if count as usize != constituents.len() {

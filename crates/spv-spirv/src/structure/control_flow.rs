@@ -167,7 +167,8 @@ pub fn switch(
 
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     let selector = p.operand()?;
-    let (loc, ty) = (p.loc(), p.colon_type()?);
+    let loc = p.loc();
+    let ty = p.colon_type()?;
     let bits = ty.bits().filter(|_| ty.is_int()).ok_or_else(|| {
         p.op_error(
             loc,
@@ -182,9 +183,12 @@ fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {
     p.expect_keyword("default")?;
     p.expect(Token::Colon)?;
     let default_size = p.edge(state)?;
-    let (mut literals, mut sizes) = (Vec::new(), Vec::new());
+    let mut literals = Vec::new();
+    let mut sizes = Vec::new();
     while p.eat(Token::Comma) {
-        let (loc, literal, limit) = (p.loc(), p.integer::<i128>()?, 1 << bits.min(64));
+        let loc = p.loc();
+        let literal = p.integer::<i128>()?;
+        let limit = 1 << bits.min(64);
         if !(-limit / 2..limit).contains(&literal) {
             return Err(p.op_error(loc, format_args!("case {literal} does not fit in '{ty}'")));
         }
@@ -223,11 +227,9 @@ fn print_switch(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_switch(op: OpRef) -> Result {
-    let (selector, targets, literals) = (
-        op.operand_type(0),
-        op.successors().len() - 1,
-        op.attr("literals"),
-    );
+    let selector = op.operand_type(0);
+    let targets = op.successors().len() - 1;
+    let literals = op.attr("literals");
     let element = literals
         .and_then(Attr::ty)
         .map_or(selector, Type::element_or_self);
@@ -242,10 +244,8 @@ fn verify_switch(op: OpRef) -> Result {
         count == targets,
         "number of literals ({count}) should match number of targets ({targets})"
     );
-    let (sizes, passed) = (
-        op.required(CASE_SIZES).element_bits(),
-        op.group("targetOperands").len() as u64,
-    );
+    let sizes = op.required(CASE_SIZES).element_bits();
+    let passed = op.group("targetOperands").len() as u64;
     let covers = sizes.len() == targets && sizes.sum::<u64>() == passed;
     ensure!(
         op,

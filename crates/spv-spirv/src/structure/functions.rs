@@ -218,7 +218,8 @@ fn verify_call(op: OpRef, symbols: &mut SymbolTables) -> Result {
         )));
     };
     let (inputs, results) = signature(callee);
-    let (wanted, found) = (inputs.len(), op.operands().len());
+    let wanted = inputs.len();
+    let found = op.operands().len();
     ensure!(
         op,
         wanted == found,
@@ -231,7 +232,8 @@ fn verify_call(op: OpRef, symbols: &mut SymbolTables) -> Result {
             "operand type mismatch: expected operand type '{wanted}', but provided '{found}' for operand number {index}"
         );
     }
-    let (wanted, found) = (results.len(), op.results().len());
+    let wanted = results.len();
+    let found = op.results().len();
     ensure!(
         op,
         wanted == found,
@@ -277,7 +279,8 @@ fn verify_in_graph(op: OpRef) -> Result {
 
 fn verify_graph_outputs(op: OpRef) -> Result {
     let results = op.parent().map(signature).unwrap_or_default().1;
-    let (wanted, found) = (results.len(), op.operands().len());
+    let wanted = results.len();
+    let found = op.operands().len();
     ensure!(
         op,
         wanted == found,

@@ -89,7 +89,8 @@ fn declared_type(op: OpRef) -> Type {
 
 /// Reads an enum that is written as a string, such as `"Volatile|Aligned"`.
 fn parse_quoted<E: EnumAttr>(p: &mut Parser, name: &str) -> Result<E> {
-    let (loc, literal) = (p.loc(), p.spelling());
+    let loc = p.loc();
+    let literal = p.spelling();
     let Some(text) = p.optional_string() else {
         p.attr()?;
         return Err(p.op_error(

@@ -85,7 +85,8 @@ fn print_module(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_module(module: OpRef) -> Result {
-    let (mut symbols, mut entry_points) = (SymbolTables::default(), FxHashSet::default());
+    let mut symbols = SymbolTables::default();
+    let mut entry_points = FxHashSet::default();
     for op in module.children() {
         if !op.kind().belongs_to(&DIALECT) {
             return Err(op.plain_error("'spirv.module' can only contain spirv.* ops"));

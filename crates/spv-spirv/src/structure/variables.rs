@@ -58,7 +58,8 @@ fn parse_declaration(p: &mut Parser, state: &mut OpState) -> Result<(Type, Stora
         state.set_attr("built_in", name);
     }
     p.op_attrs(state)?;
-    let (loc, ty) = (p.loc(), p.colon_type()?);
+    let loc = p.loc();
+    let ty = p.colon_type()?;
     Ok((
         ty,
         storage_class(ty).ok_or_else(|| p.op_error(loc, "expected spirv.ptr type"))?,
@@ -119,10 +120,8 @@ fn verify_variable(op: OpRef) -> Result {
             .get::<ArrayType>()
             .map_or(pointee, |array| array.element),
     ) {
-        let (aliased, restrict) = (
-            op.attr("aliased_pointer").is_some(),
-            op.attr("restrict_pointer").is_some(),
-        );
+        let aliased = op.attr("aliased_pointer").is_some();
+        let restrict = op.attr("restrict_pointer").is_some();
         ensure!(
             op,
             aliased || restrict,

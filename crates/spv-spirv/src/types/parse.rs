@@ -39,7 +39,8 @@ pub(crate) fn parse_type(p: &mut Parser, mnemonic: &str) -> Result<Option<Type>>
 
 /// Reads a type, and fails with what `fault` has against it.
 fn checked_type(p: &mut Parser, fault: impl FnOnce(Type) -> Option<String>) -> Result<Type> {
-    let (loc, ty) = (p.loc(), p.ty()?);
+    let loc = p.loc();
+    let ty = p.ty()?;
     fault(ty).map_or(Ok(ty), |message| Err(p.error_at(loc, message)))
 }
 
@@ -70,7 +71,8 @@ fn element(p: &mut Parser) -> Result<Type> {
 
 /// Reads `4x` or `4x8x`, with exactly `N` sizes.
 fn counts<const N: usize>(p: &mut Parser, otherwise: &str) -> Result<[u32; N]> {
-    let (loc, sizes) = (p.loc(), p.dimension_list(false)?);
+    let loc = p.loc();
+    let sizes = p.dimension_list(false)?;
     let sizes = <[i64; N]>::try_from(&sizes[..]).map_err(|_| p.error_at(loc, otherwise))?;
     match sizes.iter().find(|&&size| u32::try_from(size).is_err()) {
         Some(size) => Err(p.error_at(loc, format_args!("size {size} does not fit in 32 bits"))),
@@ -84,7 +86,8 @@ fn optional_stride(p: &mut Parser) -> Result<u32> {
     }
     p.expect_keyword("stride")?;
     p.expect(Token::Equal)?;
-    let (loc, stride) = (p.loc(), p.integer()?);
+    let loc = p.loc();
+    let stride = p.integer()?;
     if stride == 0 {
         Err(p.error_at(loc, "ArrayStride must be greater than zero"))
     } else {
@@ -117,10 +120,8 @@ fn array(p: &mut Parser) -> Result<Type> {
             stride: optional_stride(p)?,
         }));
     }
-    let (loc, [count]) = (
-        p.loc(),
-        counts(p, "expected single integer for array element count")?,
-    );
+    let loc = p.loc();
+    let [count] = counts(p, "expected single integer for array element count")?;
     if count == 0 {
         return Err(p.error_at(loc, "expected array length greater than 0"));
     }
@@ -132,10 +133,8 @@ fn runtime_array(p: &mut Parser) -> Result<Type> {
 }
 
 fn matrix(p: &mut Parser) -> Result<Type> {
-    let (loc, [columns]) = (
-        p.loc(),
-        counts(p, "expected single unsigned integer for number of columns")?,
-    );
+    let loc = p.loc();
+    let [columns] = counts(p, "expected single unsigned integer for number of columns")?;
     if !(2..=4).contains(&columns) {
         return Err(p.error_at(loc, "matrix is expected to have 2, 3, or 4 columns"));
     }
@@ -281,7 +280,8 @@ fn any_struct(p: &mut Parser) -> Result<Type> {
 pub fn parse_struct_members(p: &mut Parser) -> Result<Vec<Member>> {
     let mut members = Vec::<Member>::new();
     p.comma_separated(|p| {
-        let (loc, member) = (p.loc(), member(p)?);
+        let loc = p.loc();
+        let member = member(p)?;
         if members
             .first()
             .is_some_and(|first| first.offset.is_some() != member.offset.is_some())

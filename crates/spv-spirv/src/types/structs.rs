@@ -87,10 +87,8 @@ impl StructType {
 
     /// Gives an identified struct its body, or says why it cannot have that one.
     pub fn define(&self, members: Vec<Member>, decorations: Vec<Decorated>) -> Result<(), String> {
-        let (name, body) = (
-            self.name().unwrap_or_default(),
-            Body::new(members, decorations),
-        );
+        let name = self.name().unwrap_or_default();
+        let body = Body::new(members, decorations);
         if self.body.get().is_none() {
             self.check_members(&body.members)?;
         }
@@ -165,7 +163,8 @@ impl Expansion<'_> {
             return Err("nests too deeply, or is too large when written out");
         }
         let Some(inner) = ty.get::<StructType>().filter(|inner| inner.name.is_some()) else {
-            let (mut outcome, by_value) = (Ok(()), by_value && !ty.is::<PointerType>());
+            let mut outcome = Ok(());
+            let by_value = by_value && !ty.is::<PointerType>();
             ty.kind().parts(&mut |part| {
                 if let (Part::Type(part), Ok(())) = (part, outcome) {
                     outcome = self.visit(part, depth + 1, by_value);

@@ -22,7 +22,8 @@ impl Format {
             compiler.rest.is_empty(),
             "the format of {kind} has an unbalanced brace"
         );
-        let (shown_props, has_segments) = (compiler.shown_props, segments.is_some());
+        let shown_props = compiler.shown_props;
+        let has_segments = segments.is_some();
         let mut format = Self {
             kind,
             elements,
@@ -150,7 +151,8 @@ impl Compiler {
 
     fn directive(&mut self, directive: &str) -> Element {
         let position = |names: &[&str], name| names.iter().position(|&other| other == name);
-        let (mut words, mut rest) = (SmallVec::<[_; 3]>::new(), directive);
+        let mut words = SmallVec::<[_; 3]>::new();
+        let mut rest = directive;
         while let Some((word, after)) = split_at_byte(rest, b' ') {
             words.push(word);
             rest = after;

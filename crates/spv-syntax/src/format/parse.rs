@@ -156,7 +156,8 @@ impl Reader<'_, '_> {
 
     #[inline]
     fn read_operands(&mut self, subject: Subject) -> Result {
-        let ((group, arity), start) = (self.format.locate(subject), self.operands.items.len());
+        let (group, arity) = self.format.locate(subject);
+        let start = self.operands.items.len();
         if arity == Arity::One || self.p.at(Token::ValueName) {
             self.operands.items.push(self.p.operand()?);
             while arity == Arity::Variadic && self.p.eat(Token::Comma) {
@@ -169,7 +170,8 @@ impl Reader<'_, '_> {
 
     #[inline]
     fn read_types(&mut self, subject: Subject) -> Result {
-        let ((group, arity), start) = (self.format.locate(subject), self.types.items.len());
+        let (group, arity) = self.format.locate(subject);
+        let start = self.types.items.len();
         let may_be_empty = self.operands.has(group) && self.operands.of(group).is_empty();
         match arity {
             Arity::One => self.types.items.push(
@@ -235,7 +237,8 @@ impl Reader<'_, '_> {
             TypeSource::Exact(ty) => Ok(ty),
             TypeSource::Same(other) => self.group_type(other),
             TypeSource::Derived(other, derive) => {
-                let (ty, slot) = (self.group_type(other)?, self.format.slot(other));
+                let ty = self.group_type(other)?;
+                let slot = self.format.slot(other);
                 let derived = (slot.constraint.accepts)(ty).then(|| derive(ty)).flatten();
                 derived.ok_or_else(|| {
                     wrong(format!(
@@ -341,7 +344,8 @@ impl Reader<'_, '_> {
 impl Parser<'_> {
     /// Reads a function type, and returns its inputs and its results.
     pub fn function_type(&mut self) -> Result<(&'static [Type], &'static [Type])> {
-        let (loc, ty) = (self.loc(), self.ty()?);
+        let loc = self.loc();
+        let ty = self.ty()?;
         let wrong = || {
             self.op_error(
                 loc,
@@ -356,7 +360,8 @@ impl Parser<'_> {
     /// Reads a type of the kind that `constraint` asks for.
     #[inline]
     pub fn constrained_type(&mut self, constraint: &spv_ir::TypeConstraint) -> Result<Type> {
-        let (loc, ty) = (self.loc(), self.ty()?);
+        let loc = self.loc();
+        let ty = self.ty()?;
         let Some((name, _)) = constraint.kind.filter(|(_, accepts)| !accepts(ty)) else {
             return Ok(ty);
         };

@@ -17,13 +17,11 @@ struct Inputs<'s> {
 impl<'s> Parser<'s> {
     /// Reads `[%i + 1, symbol(%n)]`. Returns its map and the operands of that: dimensions, then symbols.
     pub fn affine_map_of_values(&mut self) -> Result<(AffineMap, Vec<Operand<'s>>)> {
-        let (mut inputs, mut results) = (
-            Inputs {
-                values: Some(Default::default()),
-                ..Inputs::default()
-            },
-            Vec::new(),
-        );
+        let mut inputs = Inputs {
+            values: Some(Default::default()),
+            ..Inputs::default()
+        };
+        let mut results = Vec::new();
         self.delimited(Token::LeftSquare, " in affine map", |p| {
             p.affine_sum(&mut inputs).map(|expr| results.push(expr))
         })?;
@@ -46,7 +44,8 @@ impl<'s> Parser<'s> {
             false => ("integer set", "expected IntegerSet, but got AffineMap"),
         };
         self.expect_or(Token::Less, &format!("expected '<' in {what}"))?;
-        let (loc, attr) = (self.loc(), self.map_or_set()?);
+        let loc = self.loc();
+        let attr = self.map_or_set()?;
         self.require(attr.is::<AffineMap>() == wants_map, loc, mismatch)?;
         self.expect_or(Token::Greater, &format!("expected '>' in {what}"))?;
         Ok(attr)
@@ -123,7 +122,8 @@ impl<'s> Parser<'s> {
 
     /// What must be zero or at least zero, and whether it must be zero.
     fn constraint(&mut self, inputs: &mut Inputs<'s>) -> Result<(AffineExpr, bool)> {
-        let (left, relation) = (self.affine_sum(inputs)?, self.peek());
+        let left = self.affine_sum(inputs)?;
+        let relation = self.peek();
         if !(matches!(relation, Token::Greater | Token::Less | Token::Equal)
             && self.eat(relation)
             && self.eat(Token::Equal))
@@ -175,7 +175,8 @@ impl<'s> Parser<'s> {
         ];
         let mut left = self.affine_operand(inputs, follows_op)?;
         while let Some(op) = OPS.into_iter().find(|op| op.spelling() == self.spelling()) {
-            let (loc, name) = (self.loc(), self.bump());
+            let loc = self.loc();
+            let name = self.bump();
             let right = self.affine_operand(inputs, true)?;
             if !(right.is_symbolic() || op == AffineOp::Mul && left.is_symbolic()) {
                 let culprit = if op == AffineOp::Mul {
@@ -246,7 +247,8 @@ impl<'s> Parser<'s> {
         if !self.at(Token::ValueName) {
             return Err(self.wrong_token("expected ssa identifier"));
         }
-        let (start, operand) = (self.start, self.operand()?);
+        let start = self.start;
+        let operand = self.operand()?;
         Ok(*inputs
             .names
             .entry(self.text[start..self.start].trim_ascii_end())

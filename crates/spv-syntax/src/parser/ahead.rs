@@ -83,7 +83,8 @@ impl<'s> Parser<'s> {
             let mut p = Parser::new(&mut ir, text, range.start, options);
             (p.section_start, p.depth, p.default_dialect, p.definitions) =
                 (section_start, depth, default_dialect, definitions);
-            let (ops, end) = (p.independent_ops(range.end)?, p.start);
+            let ops = p.independent_ops(range.end)?;
+            let end = p.start;
             let deferred_locs = p
                 .definitions
                 .deferred_locs
@@ -108,7 +109,8 @@ impl<'s> Parser<'s> {
 
     /// One offset for each thread that can help: after a line that closes a region of an op as deep as the next.
     fn guess_starts(&self) -> Option<Vec<usize>> {
-        let (text, length) = (self.text.as_bytes(), self.text.len() - self.start);
+        let text = self.text.as_bytes();
+        let length = self.text.len() - self.start;
         let indent =
             &text[memchr::memrchr(b'\n', &text[..self.start]).map_or(0, |at| at + 1)..self.start];
         // An old form may depend on the ops before it.
@@ -117,7 +119,8 @@ impl<'s> Parser<'s> {
         }
         let count =
             (parallel::readers(length / parallel::BYTES_PER_OP) + 1).min(length / MIN_PART_BYTES);
-        let (closer, share) = ([b"\n", indent, b"}"].concat(), length / count);
+        let closer = [b"\n", indent, b"}"].concat();
+        let share = length / count;
         let start_near = |offset: usize| {
             let closing =
                 offset + memchr::memmem::find(&text[offset..offset + share], &closer)? + 1;

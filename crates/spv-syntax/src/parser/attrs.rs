@@ -72,7 +72,8 @@ impl Parser<'_> {
 
     /// Reads `{name = value, flag}`, and appends its entries.
     pub fn attr_dict(&mut self, attrs: &mut Vec<NamedAttr<'static>>) -> Result {
-        let (first, mut later_names) = (attrs.len(), FxHashSet::default());
+        let first = attrs.len();
+        let mut later_names = FxHashSet::default();
         self.delimited(Token::LeftBrace, " in attribute dictionary", |p| {
             let name = match p.peek() {
                 Token::Identifier => Attr::string(p.spelling()),

@@ -37,7 +37,8 @@ impl Definitions<'_> {
 impl Parser<'_> {
     /// Reads `#name = attribute` or `!name = type`.
     pub(super) fn alias_definition(&mut self) -> Result {
-        let (name, is_type) = (&self.spelling()[1..], self.at(Token::BangName));
+        let name = &self.spelling()[1..];
+        let is_type = self.at(Token::BangName);
         let (what, exists) = match is_type {
             true => ("type", self.definitions.types.contains_key(name)),
             false => ("attribute", self.definitions.attrs.contains_key(name)),

@@ -24,8 +24,10 @@ pub(super) enum Unclosed {
 
 /// Where the bracket that opens at `start` has closed.
 pub(super) fn body_end(text: &str, start: usize) -> std::result::Result<usize, Unclosed> {
-    let (text, mut at) = (text.as_bytes(), start + 1);
-    let (mut innermost, mut outer) = (b'<', SmallVec::<[u8; 32]>::new());
+    let text = text.as_bytes();
+    let mut at = start + 1;
+    let mut innermost = b'<';
+    let mut outer = SmallVec::<[u8; 32]>::new();
     while let Some(&byte) = text.get(at) {
         at += 1;
         match byte {
@@ -168,7 +170,8 @@ impl<'s> Parser<'s> {
         parse: impl FnOnce(&mut Self, &str) -> Result<Option<T>>,
     ) -> Result<T> {
         self.seek(symbol.body_start);
-        let (loc, mnemonic) = (self.loc(), self.keyword()?);
+        let loc = self.loc();
+        let mnemonic = self.keyword()?;
         let unknown = || {
             Error::new(
                 loc,

@@ -209,8 +209,9 @@ impl<'s> Parser<'s> {
     }
 
     fn skim_elements(&mut self, allow_hex: bool) -> Result<Elements> {
-        let (start, may_be_hex, mut literals) =
-            (self.start, allow_hex && self.at(Token::String), 0);
+        let start = self.start;
+        let may_be_hex = allow_hex && self.at(Token::String);
+        let mut literals = 0;
         Ok(Elements {
             start,
             may_be_hex,
@@ -224,7 +225,8 @@ impl<'s> Parser<'s> {
         if !self.at(Token::LeftSquare) {
             return self.skim_element(literals).map(|()| Shape::new());
         }
-        let (mut shape, mut length) = (Shape::new(), 0);
+        let mut shape = Shape::new();
+        let mut length = 0;
         self.nested(|p| {
             p.delimited(Token::LeftSquare, "", |p| {
                 let item = p.skim_item(literals)?;
@@ -288,14 +290,17 @@ impl<'s> Parser<'s> {
     }
 
     fn build_elements(&mut self, elements: &Elements, ty: Type, loc: Loc) -> Result<Attr> {
-        let (element, count) = (ty.element_or_self(), ty.element_count().unwrap_or(0));
+        let element = ty.element_or_self();
+        let count = ty.element_count().unwrap_or(0);
         let number = number_type(element);
         if elements.may_be_hex && number.is_scalar() {
             return self.hex_elements(elements, ty, loc);
         }
-        let (shape, literals) = (ty.shape().unwrap_or_default(), elements.literals);
+        let shape = ty.shape().unwrap_or_default();
+        let literals = elements.literals;
         if !elements.shape.is_empty() && elements.shape[..] != *shape {
-            let (found, expected) = (joined(&elements.shape), joined(shape));
+            let found = joined(&elements.shape);
+            let expected = joined(shape);
             return Err(self.error_at(
                 loc,
                 format_args!("inferred shape of elements literal ([{found}]) does not match type ([{expected}])"),
@@ -361,8 +366,10 @@ impl<'s> Parser<'s> {
             })?;
             Ok(())
         })?;
-        let (element, count) = (ty.element_or_self(), ty.element_count().unwrap_or(0));
-        let (size, length) = (element.dense_size() as u64, bytes.len() as u64);
+        let element = ty.element_or_self();
+        let count = ty.element_count().unwrap_or(0);
+        let size = element.dense_size() as u64;
+        let length = bytes.len() as u64;
         let is_packed = element.bits() == Some(1) && !matches!(bytes[..], [0 | 0xFF]);
         let fits = if is_packed {
             length == count.div_ceil(8)
@@ -381,10 +388,9 @@ impl<'s> Parser<'s> {
         }
         // Equal numbers must have equal bytes, so the padding is cleared.
         let number = number_type(element);
-        let (size, top_mask) = (
-            number.dense_size(),
-            0xFF_u8.unbounded_shr(8 * number.dense_size() as u32 - number.constant_bits()),
-        );
+        let size = number.dense_size();
+        let top_mask =
+            0xFF_u8.unbounded_shr(8 * number.dense_size() as u32 - number.constant_bits());
         if top_mask != 0xFF {
             bytes
                 .iter_mut()

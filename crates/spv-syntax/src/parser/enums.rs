@@ -53,7 +53,8 @@ impl Parser<'_> {
             self.expect(Token::Less)?;
         }
         let value = self.enum_case(def).map_err(|error| {
-            let (attr, class) = (def.attr_class, def.class);
+            let attr = def.attr_class;
+            let class = def.class;
             error.and(self.op_error(
                 self.loc(),
                 format_args!("failed to parse {attr} parameter 'value' which is to be a `{class}`"),
@@ -70,7 +71,8 @@ impl Parser<'_> {
         if !self.at(Token::HashName) {
             return self.enum_attr_body(def);
         }
-        let (loc, attr) = (self.loc(), self.attr()?);
+        let loc = self.loc();
+        let attr = self.attr()?;
         def.value(attr)
             .map(|_| attr)
             .ok_or_else(|| self.op_error(loc, "invalid kind of attribute specified"))

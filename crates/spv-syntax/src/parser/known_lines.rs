@@ -79,15 +79,15 @@ impl Parser<'_> {
     /// Looks over the line that the next op starts. It fails on anything unusual, such as a name that is not defined.
     #[inline(always)]
     pub(super) fn scan_line(&mut self, line: &mut Line) -> Option<()> {
-        let (text, start) = (
-            self.text.as_bytes(),
-            if self.at(Token::ValueName) {
-                self.end
-            } else {
-                self.start
-            },
-        );
-        let (mut rest, mut hash, mut value_count) = (text.get(start..)?, 0u64, 0);
+        let text = self.text.as_bytes();
+        let start = if self.at(Token::ValueName) {
+            self.end
+        } else {
+            self.start
+        };
+        let mut rest = text.get(start..)?;
+        let mut hash = 0u64;
+        let mut value_count = 0;
         for chunks in 1..MAX_CHUNKS + 1 {
             let chunk = u8x16::from(*rest.first_chunk()?);
             let found = |byte| chunk.simd_eq(u8x16::splat(byte));
@@ -155,7 +155,8 @@ impl Parser<'_> {
     /// Makes `op`, which was just read and is all that was created since the scan, the model for `line`, if it can be.
     #[inline(never)]
     pub(super) fn learn_line(&mut self, line: &Line, op: Op) -> Option<()> {
-        let (op, values) = (self.ir.op(op), &line.values[..line.value_count]);
+        let op = self.ir.op(op);
+        let values = &line.values[..line.value_count];
         let LocKind::Offset(offset) = op.loc().kind() else {
             return None;
         };
@@ -183,16 +184,16 @@ impl Parser<'_> {
             let position = values.iter().position(|value| value == operand)? as u8;
             order[index] = (!order[..index].contains(&position)).then_some(position)?;
         }
-        let (order, has_result) = (
-            (op.operands() != values).then_some(order),
-            op.results().len() == 1,
-        );
+        let order = (op.operands() != values).then_some(order);
+        let has_result = op.results().len() == 1;
         let KnownLines { lines, keys, key } = &mut self.known_lines;
         if keys.len() >= MAX_KEY_CHUNKS {
             lines.clear();
             keys.clear();
         }
-        let (hash, follower, start) = (line.hash, self.token, keys.len() as u32);
+        let hash = line.hash;
+        let follower = self.token;
+        let start = keys.len() as u32;
         keys.extend_from_slice(&key[..line.chunks]);
         let known = Known {
             hash,

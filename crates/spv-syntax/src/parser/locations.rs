@@ -147,7 +147,9 @@ impl Parser<'_> {
             }
             return Ok(Loc::new(LocKind::Name { name, child }));
         }
-        let (line, mut column, mut end) = (self.position("line")?, 0, None);
+        let line = self.position("line")?;
+        let mut column = 0;
+        let mut end = None;
         if self.eat(Token::Colon) {
             column = self.position("column")?;
             if self.eat_keyword("to") {

@@ -56,7 +56,9 @@ impl Literal<'_> {
     /// Appends the little-endian bytes of an integer literal as a `ty`, if it fits.
     #[inline]
     pub fn append_integer(self, ty: Type, bytes: &mut Vec<u8>) -> Option<()> {
-        let (bits, size, start) = (ty.constant_bits(), ty.dense_size(), bytes.len());
+        let bits = ty.constant_bits();
+        let size = ty.dense_size();
+        let start = bytes.len();
         if bits <= 64 {
             bytes.extend_from_slice(&self.narrow_integer(ty)?.to_le_bytes()[..size]);
             return Some(());
@@ -138,7 +140,8 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn number_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
-        let (start, literal) = (self.start, self.literal());
+        let start = self.start;
+        let literal = self.literal();
         let default = match literal.token {
             Token::Integer => Type::I64,
             Token::Float => Type::F64,

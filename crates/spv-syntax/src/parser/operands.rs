@@ -128,7 +128,8 @@ impl<'s> Parser<'s> {
             }
         };
         if self.ir.ty(value) != ty {
-            let (name, known) = (operand.name, self.ir.ty(value));
+            let name = operand.name;
+            let known = self.ir.ty(value);
             let message = format!(
                 "use of value '{name}' expects different type than prior uses: '{ty}' vs '{known}'"
             );
@@ -189,7 +190,8 @@ impl<'s> Parser<'s> {
 
     /// Reads `%a, %b : t, u`, or nothing, and resolves the operands.
     pub fn typed_operands(&mut self, values: &mut Values) -> Result {
-        let (loc, operands) = (self.loc(), self.operands()?);
+        let loc = self.loc();
+        let operands = self.operands()?;
         if operands.is_empty() {
             return Ok(());
         }
@@ -258,7 +260,8 @@ impl<'s> Parser<'s> {
     /// As [`Self::define`], for one value whose name is this part of the text.
     #[inline(always)]
     pub(super) fn define_at(&mut self, name: std::ops::Range<usize>, first: Value) -> Result {
-        let (text, loc) = (&self.text.as_bytes()[name.start..], Loc::at(name.start));
+        let text = &self.text.as_bytes()[name.start..];
+        let loc = Loc::at(name.start);
         if self.values.define_new_number(
             text,
             Definition {
@@ -296,7 +299,8 @@ impl<'s> Parser<'s> {
                 continue;
             };
             let value = first.sibling(number as usize);
-            let (ty, used_as) = (self.ir.ty(value), self.ir.ty(placeholder));
+            let ty = self.ir.ty(value);
+            let used_as = self.ir.ty(placeholder);
             if ty != used_as {
                 let error = self.error_at(
                     name.loc,

@@ -18,10 +18,8 @@ impl<'s> Parser<'s> {
         if self.options.old_syntax.is_some() || self.scan_line(&mut line).is_none() {
             return self.operation_in_full();
         }
-        let (name, before) = (
-            self.at(Token::ValueName).then_some(self.start..self.end),
-            self.ir.now(),
-        );
+        let name = self.at(Token::ValueName).then_some(self.start..self.end);
+        let before = self.ir.now();
         if let Some(op) = self.repeat_line(&line) {
             let Some(name) = name else { return Ok(()) };
             return self.define_at(name, self.ir.op(op).result(0));
@@ -70,10 +68,8 @@ impl<'s> Parser<'s> {
         if names.is_empty() {
             return Ok(());
         }
-        let (defined, bound) = (
-            self.ir.op(op).results().len(),
-            names.iter().map(|name| name.1 as usize).sum::<usize>(),
-        );
+        let defined = self.ir.op(op).results().len();
+        let bound = names.iter().map(|name| name.1 as usize).sum::<usize>();
         if defined == 0 {
             return Err(self.error_at(start, "cannot name an operation with no results"));
         }
@@ -136,14 +132,16 @@ impl<'s> Parser<'s> {
     }
 
     fn custom_operation(&mut self, is_named: bool) -> Result<Op> {
-        let (loc, kind) = (self.loc(), self.custom_name()?);
+        let loc = self.loc();
+        let kind = self.custom_name()?;
         self.custom_operation_with(kind, loc, is_named, Self::custom_form)
     }
 
     /// Reads the name that a custom form starts with.
     #[inline]
     pub fn custom_name(&mut self) -> Result<OpKind> {
-        let (loc, name) = (self.loc(), self.bump());
+        let loc = self.loc();
+        let name = self.bump();
         self.find_custom_op(name)
             .ok_or_else(|| self.unknown_custom_op(name, loc))
     }
@@ -276,16 +274,15 @@ impl<'s> Parser<'s> {
         }
         self.op_attrs(&mut state)?;
         self.expect_or(Token::Colon, "expected ':' followed by operation type")?;
-        let (type_loc, ty) = (self.loc(), self.ty()?);
+        let type_loc = self.loc();
+        let ty = self.ty()?;
         let (inputs, results) = ty
             .signature()
             .ok_or_else(|| self.error_at(type_loc, "expected function type"))?;
         if inputs.len() != operands.len() {
-            let (count, plural, found) = (
-                operands.len(),
-                if operands.len() == 1 { "" } else { "s" },
-                inputs.len(),
-            );
+            let count = operands.len();
+            let plural = if operands.len() == 1 { "" } else { "s" };
+            let found = inputs.len();
             return Err(self.error_at(
                 type_loc,
                 format_args!("expected {count} operand type{plural} but had {found}"),
@@ -301,7 +298,8 @@ impl<'s> Parser<'s> {
     }
 
     fn generic_name(&mut self) -> Result<OpKind> {
-        let (loc, literal) = (self.loc(), self.spelling());
+        let loc = self.loc();
+        let literal = self.spelling();
         let bytes = self.string()?;
         if let Some(old) = self.options.old_syntax
             && let Some(kind) = old
@@ -358,7 +356,8 @@ impl<'s> Parser<'s> {
         if !self.at(Token::LeftBrace) {
             return Ok(());
         }
-        let (loc, kind) = (self.loc(), state.kind);
+        let loc = self.loc();
+        let kind = state.kind;
         self.op_attrs(state)?;
         let is_wrong = |prop: &&Prop| {
             state
@@ -400,7 +399,8 @@ impl<'s> Parser<'s> {
 }
 
 fn set_properties(state: &mut OpState, properties: Attr) -> Result {
-    let (kind, loc) = (state.kind, state.loc);
+    let kind = state.kind;
+    let loc = state.loc;
     if kind.has(Traits::UNREGISTERED) {
         state.set_prop(0, properties);
         return Ok(());

@@ -15,7 +15,8 @@ impl<'s> Parser<'s> {
         let region = self.empty_region(state);
         self.expect_or(Token::LeftBrace, "expected '{' to begin a region")?;
         if !args.is_empty() || !self.at(Token::RightBrace) {
-            let (position, custom_op) = (self.ir.position(), self.custom_op.take());
+            let position = self.ir.position();
+            let custom_op = self.custom_op.take();
             self.nested(|p| p.scoped(|p| p.region_body(region, args)))?;
             self.ir.set_position(position);
             self.custom_op = custom_op;
@@ -100,7 +101,8 @@ impl<'s> Parser<'s> {
     }
 
     fn block_header(&mut self, region: Region) -> Result<Block> {
-        let (loc, name) = (self.loc(), self.spelling());
+        let loc = self.loc();
+        let name = self.spelling();
         let block = self.successor()?;
         let first_use = self
             .blocks
@@ -139,7 +141,8 @@ impl<'s> Parser<'s> {
 
     /// Reads `^name`.
     pub fn successor(&mut self) -> Result<Block> {
-        let (offset, name) = (self.offset(), self.spelling());
+        let offset = self.offset();
+        let name = self.spelling();
         self.expect_or(Token::BlockName, "expected block name")?;
         let scope = self.blocks.last_mut().expect("ops are read within a scope");
         Ok(scope

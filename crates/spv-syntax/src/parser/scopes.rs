@@ -121,7 +121,8 @@ impl<'s> ValueScopes<'s> {
     }
 
     fn define_named(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
-        let (hash, next) = (hash_name(name), self.names.len() as u32);
+        let hash = hash_name(name);
+        let next = self.names.len() as u32;
         let is_same =
             |&(other, index): &(u32, u32)| other == hash && self.names[index as usize].name == name;
         let entry = self

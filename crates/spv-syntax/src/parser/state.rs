@@ -54,7 +54,8 @@ impl OpState {
     }
 
     pub fn remove_attr(&mut self, name: &str) -> Option<Attr> {
-        let (value, index) = (self.attr(name), self.kind.find_prop(name));
+        let value = self.attr(name);
+        let index = self.kind.find_prop(name);
         self.props.retain(|prop| Some(prop.0) != index);
         self.discardable.retain(|attr| attr.0 != name);
         value

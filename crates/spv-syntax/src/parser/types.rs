@@ -174,7 +174,8 @@ impl Parser<'_> {
         parse: impl FnOnce(&mut Self) -> Result<T>,
         part: fn(T) -> Part,
     ) -> Result<T> {
-        let (loc, custom_op) = (self.loc(), self.custom_op.take());
+        let loc = self.loc();
+        let custom_op = self.custom_op.take();
         let result = self.nested(parse);
         self.custom_op = custom_op;
         match part(*result.as_ref().map_err(Clone::clone)?).exceeded_limit() {
@@ -232,7 +233,8 @@ impl Parser<'_> {
         if self.at(Token::BangName) {
             return self.dialect_type();
         }
-        let (loc, name) = (self.loc(), self.bump());
+        let loc = self.loc();
+        let name = self.bump();
         self.type_bracket(Token::Less, name)?;
         match name {
             "vector" => self.vector_type(loc),
@@ -269,7 +271,8 @@ impl Parser<'_> {
     }
 
     fn complex_type(&mut self) -> Result<Type> {
-        let (loc, element) = (self.loc(), self.ty()?);
+        let loc = self.loc();
+        let element = self.ty()?;
         self.type_bracket(Token::Greater, "complex")?;
         self.require(
             element.is_int() || element.is_float(),
@@ -280,7 +283,8 @@ impl Parser<'_> {
     }
 
     fn vector_type(&mut self, loc: Loc) -> Result<Type> {
-        let (mut shape, mut scalable) = (Shape::new(), SmallVec::<[bool; 8]>::new());
+        let mut shape = Shape::new();
+        let mut scalable = SmallVec::<[bool; 8]>::new();
         while matches!(self.peek(), Token::Integer | Token::LeftSquare) {
             let is_scalable = self.eat(Token::LeftSquare);
             shape.push(self.dimension()?);
@@ -331,7 +335,8 @@ impl Parser<'_> {
 
     fn tensor_type(&mut self) -> Result<Type> {
         let shape = self.optional_shape()?;
-        let (loc, element) = (self.loc(), self.ty()?);
+        let loc = self.loc();
+        let element = self.ty()?;
         let encoding = if self.eat(Token::Comma) {
             self.optional_attr()?
         } else {
@@ -358,14 +363,16 @@ impl Parser<'_> {
 
     fn memref_type(&mut self, loc: Loc) -> Result<Type> {
         let shape = self.optional_shape()?;
-        let (element_loc, element) = (self.loc(), self.ty()?);
+        let element_loc = self.loc();
+        let element = self.ty()?;
         let is_element = match element.kind() {
             TypeKind::Complex(_) | TypeKind::Vector { .. } | TypeKind::MemRef { .. } => true,
             TypeKind::Custom(custom) => custom.is_memref_element(),
             _ => element.is_scalar(),
         };
         self.require(is_element, element_loc, "invalid memref element type")?;
-        let (mut layout, mut space) = (None, None);
+        let mut layout = None;
+        let mut space = None;
         if !self.eat(Token::Greater) {
             self.expect_or(Token::Comma, "expected ',' or '>' in memref type")?;
             if self.at(Token::Greater) {

@@ -139,7 +139,8 @@ impl<'a> Printer<'a> {
         out: &'a mut dyn Write,
         memory: &'a mut Memory,
     ) -> Self {
-        let (flush_at, default_dialect) = (FLUSH_BYTES, "builtin");
+        let flush_at = FLUSH_BYTES;
+        let default_dialect = "builtin";
         Self {
             ir,
             options,

@@ -92,7 +92,8 @@ impl Names {
     }
 
     fn name_region(&mut self, ir: &Ir, region: Region) {
-        let (counters, scope) = (self.counters, self.hints.scope());
+        let counters = self.counters;
+        let scope = self.hints.scope();
         let nested = self.name_own_values(ir, region);
         if self.keeps_counting {
             nested

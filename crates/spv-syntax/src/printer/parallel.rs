@@ -13,8 +13,10 @@ const MIN_CHILDREN: usize = 64;
 impl Printer<'_> {
     /// Prints as many of the first ops of `block` as can be printed on their own, and returns the op after them.
     pub(super) fn independent_ops(&mut self, block: Block) -> Option<Op> {
-        let (ir, options, indent, default_dialect) =
-            (self.ir, self.options, self.indent, self.default_dialect);
+        let ir = self.ir;
+        let options = self.options;
+        let indent = self.indent;
+        let default_dialect = self.default_dialect;
         let first = ir.first_op(block)?.id;
         let is_module = ir
             .block_parent(block)

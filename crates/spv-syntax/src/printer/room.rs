@@ -17,7 +17,8 @@ pub(super) fn append<R>(bytes: &mut Vec<u8>, size: usize, write: impl FnOnce(&mu
         bytes: bytes.spare_capacity_mut(),
         written: 0,
     };
-    let (result, written) = (write(&mut room), room.written);
+    let result = write(&mut room);
+    let written = room.written;
     // SAFETY: a room counts only bytes that it has written, and `write` can put no other in its place but an empty one.
     // `extend_from_slice` would load and store the length for each piece, in the hottest loop of printing.
     unsafe { bytes.set_len(bytes.len() + written) };

@@ -55,7 +55,9 @@ impl Spellings {
         if number >= 10_000_000 {
             return self.long_numbered(stem, separator, number);
         }
-        let (mut suffix, mut length, mut rest) = (0u64, 0, number);
+        let mut suffix = 0u64;
+        let mut length = 0;
+        let mut rest = number;
         while length == 0 || rest > 0 {
             (suffix, length, rest) = (
                 suffix << 8 | u64::from(b'0' + (rest % 10) as u8),

@@ -37,7 +37,9 @@ impl Printer<'_> {
         if self.options.debug_info || self.indent >= LINE_START.len() {
             return op.id;
         }
-        let (memory, indent, dialect) = (&*self.memory, self.indent, self.default_dialect);
+        let memory = &*self.memory;
+        let indent = self.indent;
+        let dialect = self.default_dialect;
         room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| {
             fill_lines(room, op, memory, indent, dialect)
         })
@@ -100,7 +102,8 @@ fn fill_lines(
 
 #[inline(always)]
 fn fill(room: &mut Room, op: OpRef, Memory { names, stencils }: &Memory) -> Option<()> {
-    let (result, operands) = (op.results().next(), op.operands());
+    let result = op.results().next();
+    let operands = op.operands();
     let Stencil(pieces) = stencils.get(&op.head()?)?;
     if let Some(result) = result {
         names.put_use(room, result)?;

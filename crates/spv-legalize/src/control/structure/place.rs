@@ -182,7 +182,8 @@ impl Placer<'_> {
         }
         list.unread.clear();
 
-        let (mut after, mut exit) = (Vec::new(), Vec::new());
+        let mut after = Vec::new();
+        let mut exit = Vec::new();
         let condition = if body.pending.is_empty() {
             Condition::Always
         } else if let Some(successor) = body.repeating_arm

@@ -123,8 +123,10 @@ pub(super) fn compare(c: &Code, predicate: CmpIPredicate, a: Pair, b: Pair) -> V
 
 /// No word is ever shifted by 32 or more, which is undefined.
 pub(super) fn shift(c: &Code, kind: OpKind, a: Pair, count: Value) -> Pair {
-    let (within, is_far) = (c.and(count, 31), c.ne(c.and(count, 32), 0));
-    let (rest, zero) = (c.xor(within, 31), c.int(WORD, 0));
+    let within = c.and(count, 31);
+    let is_far = c.ne(c.and(count, 32), 0);
+    let rest = c.xor(within, 31);
+    let zero = c.int(WORD, 0);
     if kind == arith::ShLI {
         let low = c.shl(a[0], within);
         return select(
@@ -134,14 +136,12 @@ pub(super) fn shift(c: &Code, kind: OpKind, a: Pair, count: Value) -> Pair {
             [low, c.or(c.shl(a[1], within), c.shr(c.shr(a[0], 1), rest))],
         );
     }
-    let (high, fill) = (
-        c.binary(kind, a[1], within),
-        if kind == arith::ShRSI {
-            c.sar(a[1], 31)
-        } else {
-            zero
-        },
-    );
+    let high = c.binary(kind, a[1], within);
+    let fill = if kind == arith::ShRSI {
+        c.sar(a[1], 31)
+    } else {
+        zero
+    };
     select(
         c,
         is_far,
@@ -276,7 +276,8 @@ pub(super) fn power(c: &Code, base: Pair, exponent: Pair) -> Pair {
         c.int(WORD, 64),
         &[constant(c, 1), base].concat(),
         |bit, state| {
-            let (product, square) = ([state[0], state[1]], [state[2], state[3]]);
+            let product = [state[0], state[1]];
+            let square = [state[2], state[3]];
             let is_set = c.ne(c.and(shift(c, arith::ShRUI, exponent, bit)[0], 1), 0);
             [
                 select(c, is_set, mul(c, product, square), product),
@@ -295,7 +296,8 @@ pub(super) fn power(c: &Code, base: Pair, exponent: Pair) -> Pair {
 
 /// A float to the power `exponent`, by squaring. An `f16` is computed as an `f32`, so that only the result can overflow.
 pub(super) fn float_power(c: &Code, base: Value, exponent: Pair) -> Value {
-    let (ty, magnitude) = (c.ty(base), abs(c, exponent));
+    let ty = c.ty(base);
+    let magnitude = abs(c, exponent);
     let base = if ty == Type::F64 {
         base
     } else {

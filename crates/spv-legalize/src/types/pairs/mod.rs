@@ -54,10 +54,8 @@ pub fn emulate_i64(ir: &mut Ir, root: Op) -> Result {
 
 /// An `scf.for` has exactly one counter, so one that counts in two words has to be an `scf.while`.
 fn for_to_while(c: &Code, op: Op) {
-    let (bounds, body) = (
-        Values::from_slice(c.ir().op(op).operands()),
-        c.ir().op(op).entry(0),
-    );
+    let bounds = Values::from_slice(c.ir().op(op).operands());
+    let body = c.ir().op(op).entry(0);
     let Some((body, yielded)) = body.and_then(|body| Some((body, c.ir().last_op(body)?.id))) else {
         return;
     };
@@ -75,7 +73,8 @@ fn for_to_while(c: &Code, op: Op) {
             .concat()
             .into()
     });
-    let (counter, after) = (c.ir().args(body)[0], c.ir().op(new).region(1));
+    let counter = c.ir().args(body)[0];
+    let after = c.ir().op(new).region(1);
     c.edit().move_block(body, after, None);
     c.edit().build_at(yielded);
     let next = c.add(counter, bounds[2]);
@@ -181,10 +180,8 @@ impl Expansion for Pairs {
         if kind.belongs_to(&memref::DIALECT) {
             return access(c, op, kind, operands);
         }
-        let (pair, signed) = (
-            |index: usize| [operands[index][0], operands[index][1]],
-            SIGNED.contains(&kind),
-        );
+        let pair = |index: usize| [operands[index][0], operands[index][1]];
+        let signed = SIGNED.contains(&kind);
         let ty = c.ir().op(op).result_types().next().unwrap_or(Type::NONE);
         let is_wide = ty == Type::I64;
         let values: &[Value] = match kind {
@@ -239,7 +236,8 @@ impl Expansion for Pairs {
 
 /// Between an `i64` and an `f64`, by way of a vector of two words.
 fn bitcast(c: &Code, parts: &[Value], ty: Type) -> Values {
-    let (words, double) = (Type::vector(&[2], Type::I32), Type::vector(&[1], Type::F64));
+    let words = Type::vector(&[2], Type::I32);
+    let double = Type::vector(&[1], Type::F64);
     let (from, to) = match parts.len() {
         2 if ty == Type::I64 => return parts.into(),
         2 => (words, double),

@@ -25,7 +25,8 @@ pub fn rewrite(c: &Code, buffers: &[Value], op: Op, operands: &[Values]) -> Opti
         element: c.operand_type(op, index).element_or_self(),
     };
     let at = c.ir().op(op).operand_types().position(super::is_viewed)?;
-    let (base, rest) = (memory(at), operands[at + 1..].concat());
+    let base = memory(at);
+    let rest = operands[at + 1..].concat();
     let indices = &rest[..base.view.sizes.len().min(rest.len())];
     let mut results = Values::new();
     match kind {
@@ -46,11 +47,10 @@ pub fn rewrite(c: &Code, buffers: &[Value], op: Op, operands: &[Values]) -> Opti
             });
         }
         _ if kind == vector::Load || kind == vector::TransferRead => {
-            let (ty, padding) = (
-                c.result_type(op),
-                rest.get(indices.len())
-                    .map(|&padding| c.split_lanes(padding)),
-            );
+            let ty = c.result_type(op);
+            let padding = rest
+                .get(indices.len())
+                .map(|&padding| c.split_lanes(padding));
             let read = |(indices, is_wanted): (Values, Option<Value>)| match (is_wanted, &padding) {
                 (Some(is_wanted), Some(padding)) => {
                     c.if_else(is_wanted, &base.lane_types(), |wanted| {
@@ -69,10 +69,8 @@ pub fn rewrite(c: &Code, buffers: &[Value], op: Op, operands: &[Values]) -> Opti
             ));
         }
         _ if kind == vector::Store || kind == vector::TransferWrite => {
-            let (lanes, elements) = (
-                c.split_lanes(operands[0][0]),
-                base.elements(op, c.operand_type(op, 0), indices)?,
-            );
+            let lanes = c.split_lanes(operands[0][0]);
+            let elements = base.elements(op, c.operand_type(op, 0), indices)?;
             for (lanes, (indices, is_wanted)) in
                 lanes.chunks(lane_count(base.element)).zip(elements)
             {
@@ -128,7 +126,8 @@ impl Memory<'_, '_> {
 
     /// Where each lane of the element at `indices` lies in the buffer.
     fn lane_positions(&self, indices: &[Value]) -> Values {
-        let (c, lanes) = (self.c, lane_count(self.element) as i64);
+        let c = self.c;
+        let lanes = lane_count(self.element) as i64;
         let first = c.mul(self.view.position(c, indices), lanes);
         (0..lanes).map(|lane| c.add(first, lane)).collect()
     }
@@ -156,11 +155,10 @@ impl Memory<'_, '_> {
 
     /// The indices of each element that the vector access `op` covers, with its condition if it has one.
     fn elements(&self, op: Op, ty: Type, first: &[Value]) -> Option<Vec<(Values, Option<Value>)>> {
-        let (c, shape) = (
-            self.c,
-            ty.shape()
-                .filter(|_| lane_count(ty) <= crate::MAX_LANES && !ty.is_scalable())?,
-        );
+        let c = self.c;
+        let shape = ty
+            .shape()
+            .filter(|_| lane_count(ty) <= crate::MAX_LANES && !ty.is_scalable())?;
         let shape = &shape[..shape.len().checked_sub(self.element.rank().unwrap_or(0))?];
         let is_transfer =
             [vector::TransferRead, vector::TransferWrite].contains(&c.ir().op(op).kind());
@@ -193,7 +191,8 @@ impl Memory<'_, '_> {
         );
         moving.sort_unstable();
         let element = |lane: usize| {
-            let (position, mut indices) = (delinearize(lane, shape), Values::from_slice(first));
+            let position = delinearize(lane, shape);
+            let mut indices = Values::from_slice(first);
             let mask_lane = moving
                 .iter()
                 .fold(0, |lane, &(_, dim)| lane * shape[dim] + position[dim]);

@@ -77,7 +77,8 @@ impl<'a> Flattener<'a> {
 
     /// Says that `arg` is a view of `memory`, with these values for the `?`s in its offset, sizes and strides.
     pub fn bind_argument(&mut self, c: &Code, arg: Value, memory: Value, dynamic: &[Value]) {
-        let (ty, mut dynamic) = (c.ty(arg), dynamic.iter().copied());
+        let ty = c.ty(arg);
+        let mut dynamic = dynamic.iter().copied();
         let (strides, offset) = strides_and_offset(ty).unwrap_or_default();
         let numbers = [
             &[self.add_buffer(memory), offset],
@@ -109,7 +110,8 @@ impl<'a> Flattener<'a> {
     pub fn run(mut self, ir: &mut Ir, ops: &[Op]) -> Result {
         let c = Code::new(ir);
         for &op in ops {
-            let (kind, loc) = (c.ir().op(op).kind(), c.ir().op(op).loc());
+            let kind = c.ir().op(op).kind();
+            let loc = c.ir().op(op).loc();
             c.edit().set_current_loc(loc);
             let view = if kind == memref::GetGlobal {
                 self.global(&c, op)
@@ -128,10 +130,8 @@ impl<'a> Flattener<'a> {
                 contents
                     .and_then(|contents| self.table(&c, ty, Some(contents), StorageClass::Function))
             } else if kind == memref::Alloc || kind == memref::Alloca {
-                let (ty, sizes) = (
-                    c.result_type(op),
-                    Values::from_slice(c.ir().op(op).group("dynamicSizes")),
-                );
+                let ty = c.result_type(op);
+                let sizes = Values::from_slice(c.ir().op(op).group("dynamicSizes"));
                 self.new_buffer(
                     &c,
                     ty,
@@ -171,7 +171,8 @@ impl<'a> Flattener<'a> {
                 "makes a {ty}, but a kernel's own memory must have a size and a layout that are known when it is compiled"
             )
         };
-        let (element, shape) = (ty.element_or_self(), shape.ok_or_else(unknown)?);
+        let element = ty.element_or_self();
+        let shape = shape.ok_or_else(unknown)?;
         let (strides, offset) =
             strides_and_offset(Type::memref(&shape, element, ty.layout(), None))
                 .ok_or_else(unknown)?;
@@ -221,7 +222,8 @@ impl<'a> Flattener<'a> {
             .symbols
             .lookup(c.ir().op(op), c.attr(op, "name").ok_or("has no name")?)
             .map(|global| global.id);
-        let (global, ty) = (found.ok_or("names no global")?, c.result_type(op));
+        let global = found.ok_or("names no global")?;
+        let ty = c.result_type(op);
         if let Some(view) = self.allocated.get(&global) {
             return Ok(view.clone());
         }

@@ -143,7 +143,8 @@ fn expand(c: &Code, op: Op, source: View) -> View {
         c.ir().op(op).required("static_output_shape"),
         c.ir().op(op).group("output_shape"),
     );
-    let (sizes, groups) = (values(c, &shape), memref::reassociation(c.ir().op(op)));
+    let sizes = values(c, &shape);
+    let groups = memref::reassociation(c.ir().op(op));
     let mut strides = Values::from_elem(c.index(1), sizes.len());
     for (group, &innermost) in groups.iter().zip(&source.strides) {
         group.iter().rev().fold(innermost, |stride, &dim| {

@@ -180,7 +180,8 @@ impl Unroller<'_> {
             .chain(old.result_types())
             .all(is_splittable)
             .then_some(())?;
-        let (kind, operands) = (old.kind(), Values::from_slice(old.operands()));
+        let kind = old.kind();
+        let operands = Values::from_slice(old.operands());
         let moved: Option<Vec<Vec<Lane>>> = old
             .results()
             .map(|result| {
@@ -246,7 +247,8 @@ impl Unroller<'_> {
 
     /// Takes each piece of `whole` apart.
     fn elements(&mut self, whole: Value) -> Vec<Vec<Lane>> {
-        let (ty, mut elements) = (self.ir.ty(whole), Vec::new());
+        let ty = self.ir.ty(whole);
+        let mut elements = Vec::new();
         for start in starts(ty) {
             let piece = self.piece(whole, start);
             let parts = self.ir.create_op(
@@ -316,8 +318,10 @@ impl Unroller<'_> {
     }
 
     fn reduction(&mut self, op: Op, operands: &[Value], element: Type) -> Value {
-        let (ty, old) = (self.ir.ty(operands[0]), self.ir.op(op));
-        let (combine, attrs) = (CombiningKind::of(old).arith_op(element), old.attrs());
+        let ty = self.ir.ty(operands[0]);
+        let old = self.ir.op(op);
+        let combine = CombiningKind::of(old).arith_op(element);
+        let attrs = old.attrs();
         let flags = element
             .is_float()
             .then(|| ("fastmath", old.required("fastmath")));
@@ -340,14 +344,13 @@ impl Unroller<'_> {
 
     /// Casts the fewest elements at a time that make whole elements of the result.
     fn bitcast(&mut self, op: Op, source: Value, ty: Type) -> Option<Vec<Lane>> {
-        let (from, to) = (lane_count(self.ir.ty(source)), lane_count(ty));
+        let from = lane_count(self.ir.ty(source));
+        let to = lane_count(ty);
         let (taken, given) = (1..=4)
             .flat_map(|taken| (1..=4).map(move |given| (taken, given)))
             .find(|(taken, given)| taken * to == given * from)?;
-        let (mut results, part) = (
-            [Vec::new()],
-            Type::vector(&[taken as i64], self.ir.ty(source).element_or_self()),
-        );
+        let mut results = [Vec::new()];
+        let part = Type::vector(&[taken as i64], self.ir.ty(source).element_or_self());
         for start in (0..from).step_by(taken) {
             let part = self.part(source, start, part);
             self.repeat(op, &[part], given, &mut results);
@@ -357,11 +360,9 @@ impl Unroller<'_> {
 
     /// Extracts or inserts at a position that is known only at run time, by selecting among all positions.
     fn dynamic_position(&mut self, op: Op, operands: &[Value], ty: Type) -> Vec<Lane> {
-        let (is_insert, position, element) = (
-            self.ir.op(op).is(vector::Insert),
-            vector::position(self.ir.op(op)),
-            ty.element_or_self(),
-        );
+        let is_insert = self.ir.op(op).is(vector::Insert);
+        let position = vector::position(self.ir.op(op));
+        let element = ty.element_or_self();
         let whole = operands[usize::from(is_insert)];
         let sizes = &shape(self.ir.ty(whole))[..position.len()];
         let size = shape(self.ir.ty(whole))[position.len()..]
@@ -382,10 +383,8 @@ impl Unroller<'_> {
                 } else {
                     (place * size + lane, lane)
                 };
-                let (chosen, other) = (
-                    self.part(operands[0], from, element),
-                    self.scalar(result[to], element),
-                );
+                let chosen = self.part(operands[0], from, element);
+                let other = self.scalar(result[to], element);
                 result[to] = Lane::Of(
                     self.ir
                         .create(arith::Select, &[is_here, chosen, other], element),

@@ -116,10 +116,8 @@ pub(super) fn split_args(ir: &mut Ir, block: Block) {
     if !ir.types(ir.args(block)).any(is_wide) {
         return;
     }
-    let (start, locs) = (
-        ir.start_of(block),
-        Vec::from_iter(ir.args(block).iter().map(|&arg| ir.value_loc(arg))),
-    );
+    let start = ir.start_of(block);
+    let locs = Vec::from_iter(ir.args(block).iter().map(|&arg| ir.value_loc(arg)));
     let mut empties = FxHashMap::default();
     for (old, loc) in ir.take_args(block).into_iter().zip(locs) {
         let ty = ir.ty(old);
@@ -141,10 +139,8 @@ pub(super) fn split_results(ir: &mut Ir, op: Op) {
     if !old.result_types().any(is_wide) {
         return;
     }
-    let (operands, types) = (
-        Values::from_slice(old.operands()),
-        Vec::from_iter(old.result_types()),
-    );
+    let operands = Values::from_slice(old.operands());
+    let types = Vec::from_iter(old.result_types());
     let new = ir.create_like(
         op,
         &operands,

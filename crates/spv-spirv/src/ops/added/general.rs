@@ -106,7 +106,8 @@ fn verify_array_length(op: OpRef) -> Result {
 }
 
 fn verify_outer_product(op: OpRef) -> Result {
-    let (column, row) = (op.operand_type(0), op.operand_type(1));
+    let column = op.operand_type(0);
+    let row = op.operand_type(1);
     let product = spv_ir::Type::of(MatrixType {
         column,
         columns: lanes(row) as u32,
