@@ -7,7 +7,6 @@ mod flags;
 mod generate;
 mod output;
 mod sections;
-mod start;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,8 +20,6 @@ pub use arguments::{Unknown, parse_arguments, parse_extent};
 pub use flags::Flags;
 pub use generate::Generate;
 pub use sections::{Failure, Section, Tool, process, show};
-#[cfg(target_os = "linux")]
-pub use start::prepare_streams;
 
 /// Runs a tool's `main`, which says whether it succeeded, and reports the error that stops it.
 pub fn run(tool: &str, main: fn() -> anyhow::Result<bool>) -> ExitCode {

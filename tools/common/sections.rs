@@ -120,10 +120,6 @@ pub fn process(
 fn read(flags: &Flags) -> Result<(String, Vec<u8>)> {
     if flags.input != *"-" {
         let name = flags.input.to_string_lossy();
-        // A thread that is started just before its work often shares this one's core for the first milliseconds.
-        parallel::readers(
-            fs::metadata(&flags.input).map_or(0, |file| file.len() as usize / BYTES_PER_OP),
-        );
         let bytes =
             fs::read(&flags.input).with_context(|| format!("cannot open input file '{name}'"))?;
         return Ok((name.into(), bytes));

@@ -1,25 +1,29 @@
 //! `spv-opt`: reads MLIR, runs passes on it, and writes the result.
 
-#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
-
 mod emit;
 mod listing;
 mod options;
 mod watch;
 
 use std::io::{self, Write};
+use std::process::ExitCode;
 
 use anyhow::Result;
 use spv_driver::pass::{Pipeline, Runner};
 use spv_driver::{Diagnostics, Era, Input, Module, PrintOptions, SPLIT_MARKER};
-use spv_ir::{Error, Loc, parallel};
+use spv_ir::{Error, Loc};
 use spv_tools::{Failure, Section, Tool};
 
 use emit::Emit;
 use options::Options;
 use watch::Watcher;
 
-spv_tools::entry_point!("spv-opt", run);
+#[global_allocator]
+static ALLOCATOR: spv_tools::Allocator = spv_tools::Allocator;
+
+fn main() -> ExitCode {
+    spv_tools::run("spv-opt", run)
+}
 
 fn run() -> Result<bool> {
     let (options, pass_flags) = spv_tools::parse_arguments::<Options>()?;
@@ -44,9 +48,6 @@ fn run() -> Result<bool> {
     }
     if options.dump_pass_pipeline {
         spv_tools::tell(listing::pipeline(pipeline));
-    }
-    if pipeline.is_parallel() {
-        parallel::expect_work();
     }
     let emit = Emit::choose(options.emit, &options.common)?;
     let tool = Tool {

@@ -1,9 +1,8 @@
 //! `spv-translate`: turns a `spirv.module` into a binary, and back.
 
-#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
-
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::builder::BoolishValueParser;
@@ -45,7 +44,12 @@ struct Options {
     error_diagnostics_only: bool,
 }
 
-spv_tools::entry_point!("spv-translate", run);
+#[global_allocator]
+static ALLOCATOR: spv_tools::Allocator = spv_tools::Allocator;
+
+fn main() -> ExitCode {
+    spv_tools::run("spv-translate", run)
+}
 
 fn run() -> Result<bool> {
     let (mut options, unknown) = spv_tools::parse_arguments::<Options>()?;

@@ -23,8 +23,6 @@ pub fn take(size: usize, limit: usize) -> *mut u8 {
     let page = space().map_addr(|address| address.next_multiple_of(HUGE_PAGE));
     if offset == 0 {
         huge::advise(page, HUGE_PAGE);
-        // SAFETY: the page is in `SPACE`, and its first block is not handed out yet.
-        unsafe { huge::check_price(page) };
     }
     page.wrapping_add(offset)
 }

@@ -23,12 +23,7 @@ fn advised(block: *mut u8, size: usize) -> *mut u8 {
 }
 
 pub fn map(size: usize) -> *mut u8 {
-    let block = advised(super::map(mapped_size(size), 0), size);
-    if size > HUGE_PAGE && !block.is_null() {
-        // SAFETY: the block is new, and all zeros.
-        unsafe { huge::check_price(block) };
-    }
-    block
+    advised(super::map(mapped_size(size), 0), size)
 }
 
 /// # Safety

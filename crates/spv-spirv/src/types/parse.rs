@@ -250,7 +250,7 @@ fn any_struct(p: &mut Parser) -> Result<Type> {
         return struct_body(p)
             .map(|(members, decorations)| StructType::literal(members, decorations));
     };
-    p.require_turn()?;
+
     let ty = StructType::identified(p.ir, &name);
     let is_open = OPEN_STRUCTS.with_borrow(|open| open.contains(&ty));
     if p.at(Token::Greater) {

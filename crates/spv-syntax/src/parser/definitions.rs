@@ -19,21 +19,6 @@ pub(super) struct Definitions<'s> {
     pub is_within_type: bool,
 }
 
-impl Definitions<'_> {
-    pub fn aliases(&self) -> Self {
-        Self {
-            types: self.types.clone(),
-            attrs: self.attrs.clone(),
-            ..Self::default()
-        }
-    }
-
-    /// Whether something was met that is one and the same wherever the file names it.
-    pub fn has_identities(&self) -> bool {
-        !self.distinct.is_empty() || !self.resources.is_empty()
-    }
-}
-
 impl Parser<'_> {
     /// Reads `#name = attribute` or `!name = type`.
     pub(super) fn alias_definition(&mut self) -> Result {

@@ -9,7 +9,7 @@ use super::Parser;
 use crate::{OldSyntax, Token};
 
 /// A little less text than an op usually takes.
-pub(super) const BYTES_PER_OP: usize = 32;
+const BYTES_PER_OP: usize = 32;
 
 #[derive(Clone, Default)]
 pub struct ParseOptions {
@@ -89,8 +89,6 @@ impl<'s> Parser<'s> {
             values: Default::default(),
             blocks: Vec::new(),
             definitions: Default::default(),
-            is_ahead: false,
-            looks_left: super::ahead::MAX_LOOKS,
         };
         parser.seek(start);
         parser
@@ -98,10 +96,6 @@ impl<'s> Parser<'s> {
 
     fn file(&mut self, module: Op) -> Result {
         self.scoped(|p| {
-            while matches!(p.peek(), Token::HashName | Token::BangName) {
-                p.alias_definition()?;
-            }
-            p.read_ahead()?;
             loop {
                 match p.peek() {
                     Token::End => return p.values.check_all_defined(),

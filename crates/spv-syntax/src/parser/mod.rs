@@ -1,7 +1,7 @@
 //! The parser. Its public methods are what the custom forms of ops, types and attributes are written with.
 
 mod affine;
-mod ahead;
+
 mod attrs;
 mod definitions;
 mod dialect_symbols;
@@ -62,7 +62,4 @@ pub struct Parser<'s> {
     values: scopes::ValueScopes<'s>,
     blocks: Vec<regions::BlockScope<'s>>,
     definitions: definitions::Definitions<'s>,
-    /// Whether it reads [ahead](ahead) of another parser, and how often it may still look for parts to be read so.
-    is_ahead: bool,
-    looks_left: u8,
 }

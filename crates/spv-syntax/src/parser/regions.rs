@@ -132,7 +132,7 @@ impl<'s> Parser<'s> {
     #[inline(never)]
     fn block_body(&mut self, block: Block) -> Result {
         self.ir.set_position(Position::End(block));
-        self.read_ahead()?;
+
         while !self.at(Token::BlockName) && !self.at(Token::RightBrace) {
             self.operation()?;
         }

@@ -140,10 +140,6 @@ impl<'s> ValueScopes<'s> {
         earlier
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.numbers.is_empty() && self.names.is_empty() && self.forward.is_empty()
-    }
-
     pub fn open_scope(&self) -> (usize, usize) {
         (self.numbers.len(), self.names.len())
     }
