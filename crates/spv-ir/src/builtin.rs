@@ -1,7 +1,7 @@
 //! The ops of the builtin dialect. The parser supplies the module's custom form.
 
 use crate::constraint::{ANY, SYM_NAME, SYM_VISIBILITY, variadic};
-use crate::{Dialect, Fold, Folded, OP, OpRef, Result, Traits, ensure, ops};
+use crate::{Dialect, Fold, Folded, OP, OpRef, Result, Traits, Value, ensure, ops, view};
 
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
@@ -32,6 +32,11 @@ ops! { "builtin" in DIALECT;
         .fold(fold_cast);
 }
 
+view! {
+    /// A cast between types that a conversion has yet to reconcile.
+    pub CastOp for UnrealizedConversionCast { inputs: [Value], outputs: crate::Results }
+}
+
 fn verify_module(op: OpRef) -> Result {
     let one_block = op.ir.only_block(op.region(0)).is_some();
     ensure!(
@@ -60,18 +65,17 @@ fn verify_cast(op: OpRef) -> Result {
 
 /// cast(x) = x if no type changes, and cast(cast(x)) = x if the types come back.
 fn fold_cast(op: OpRef) -> Option<Fold> {
-    let undone = |cast: OpRef| {
-        cast.operand_types()
-            .eq(op.result_types())
-            .then(|| Fold::results(cast.operands().iter().copied().map(Folded::Value)))
+    let undone = |cast: CastOp| {
+        let keeps_types = cast.operand_types().eq(op.result_types());
+        keeps_types.then(|| Fold::results(cast.inputs().iter().copied().map(Folded::Value)))
     };
-    undone(op).or_else(|| {
-        let inner = op
-            .ir
-            .def_of_kind(*op.operands().first()?, UnrealizedConversionCast)?;
-        inner
-            .results()
-            .eq(op.operands().iter().copied())
-            .then(|| undone(inner))?
-    })
+    let outer = CastOp::new(op);
+    if let Some(fold) = undone(outer) {
+        return Some(fold);
+    }
+    let inner = CastOp::of(op.ir.def(*outer.inputs().first()?)?)?;
+    if !inner.outputs().eq(outer.inputs().iter().copied()) {
+        return None;
+    }
+    undone(inner)
 }

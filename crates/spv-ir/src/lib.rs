@@ -45,8 +45,8 @@ pub use location::{Loc, LocKind};
 pub use natural::{Natural, negate_bytes};
 pub use source::Source;
 pub use storage::{
-    Change, Checkpoint, CloneMap, Head, HeadCache, Ir, OpRef, Owner, Position, Results, Use,
-    Values, Walk,
+    Change, Checkpoint, CloneMap, Ir, OpRef, Owner, Position, Results, Signature, SignatureCache,
+    Use, Values, Walk,
 };
 pub use suggest::did_you_mean;
 pub use symbol::{SymbolTable, SymbolTables};

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_ir::builtin::UnrealizedConversionCast;
-use spv_ir::{Attr, Dialect, HeadCache, Ir, Op, OpKind, OpRef, Result, Sign, Type, Value};
+use spv_ir::{Attr, Dialect, Ir, Op, OpKind, OpRef, Result, Sign, SignatureCache, Type, Value};
 use spv_pass::PassContext;
 use spv_pass::conversion::{
     Conversion, Converted, Decline, Legality, Mode, Pattern, Target, convert,
@@ -32,7 +32,7 @@ pub struct Lowering {
     converted_types: FxHashMap<Type, Type>,
     available_types: FxHashMap<Type, bool>,
     kinds: FxHashMap<OpKind, Availability>,
-    legal_heads: HeadCache<()>,
+    legal_signatures: SignatureCache<()>,
 }
 
 /// Whether the target has the ops of one kind.
@@ -60,7 +60,7 @@ impl Lowering {
             converted_types: FxHashMap::default(),
             available_types: FxHashMap::default(),
             kinds: FxHashMap::default(),
-            legal_heads: HeadCache::default(),
+            legal_signatures: SignatureCache::default(),
         }
     }
 
@@ -92,7 +92,7 @@ impl Lowering {
             return;
         };
         (self.kinds, self.available_types) = (earlier.kinds, earlier.available_types);
-        self.legal_heads = earlier.legal_heads;
+        self.legal_signatures = earlier.legal_signatures;
         if earlier.word_buffers == self.word_buffers {
             self.converted_types = earlier.converted_types;
         }
@@ -176,8 +176,8 @@ impl Lowering {
             Availability::Varies | Availability::WithoutEnums => self.env.unmet_by_op(op).is_none(),
         };
         let is_allowed = is_available && used_types(op).all(|ty| self.has_type(ty));
-        if let Some(head) = op.head().filter(|_| is_allowed) {
-            self.legal_heads.insert(head, ());
+        if let Some(signature) = op.signature().filter(|_| is_allowed) {
+            self.legal_signatures.insert(signature, ());
         }
         is_allowed
     }
@@ -199,8 +199,8 @@ impl Target for Lowering {
         let kind = op.kind();
         if kind.belongs_to(&spirv::DIALECT) {
             let is_known = op
-                .head()
-                .is_some_and(|head| self.legal_heads.get(&head).is_some());
+                .signature()
+                .is_some_and(|signature| self.legal_signatures.get(&signature).is_some());
             if is_known || self.allows(op) {
                 Legality::Legal
             } else {

@@ -15,7 +15,7 @@ mod passes;
 mod pipeline;
 
 pub use options::{OptionDef, OptionKind, Options};
-pub use pass::{Edit, Grain, Pass, PassContext, PassDef, Registry};
+pub use pass::{Edit, Pass, PassContext, PassDef, Registry, Scope};
 pub use passes::PASSES;
 pub use passes::merge_blocks::merge_blocks;
 pub use pipeline::{Observer, Pipeline, Runner};

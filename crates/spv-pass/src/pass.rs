@@ -18,12 +18,12 @@ pub struct PassDef {
     pub run: fn(&mut PassContext, Op) -> Result,
     /// The same work as `run`, for a pass that mostly reads. It lets several ops be looked at side by side.
     pub plan: Option<fn(OpRef) -> Result<Edit>>,
-    pub grain: Grain,
+    pub scope: Scope,
 }
 
-/// How much a pass must see at once. The parts of a large op go through passes of a finer grain side by side.
+/// How much a pass must see at once. The parts of a large op go through passes of a finer scope side by side.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Grain {
+pub enum Scope {
     Whole,
     /// It works on each op directly in a `builtin.module` alone: it reads that op and the attributes around it, and puts
     /// what it makes into it or beside it.
@@ -49,7 +49,7 @@ impl PassDef {
             options: &[],
             run,
             plan: None,
-            grain: Grain::Whole,
+            scope: Scope::Whole,
         }
     }
 
@@ -75,18 +75,18 @@ impl PassDef {
         }
     }
 
-    /// Promises [`Grain::Module`].
+    /// Promises [`Scope::Module`].
     pub const fn module_by_module(self) -> Self {
         Self {
-            grain: Grain::Module,
+            scope: Scope::Module,
             ..self
         }
     }
 
-    /// Promises [`Grain::Function`].
+    /// Promises [`Scope::Function`].
     pub const fn function_by_function(self) -> Self {
         Self {
-            grain: Grain::Function,
+            scope: Scope::Function,
             ..self
         }
     }

@@ -8,7 +8,7 @@ use spv_grammar::{
     BuiltIn, Capabilities, Capability, Decoration, Enumerant, Extension, MemoryModel, Requirement,
     Scope, Version, implied,
 };
-use spv_ir::{Attr, Error, HeadCache, Op, OpKind, OpRef, Part, Result, Traits, Type};
+use spv_ir::{Attr, Error, Op, OpKind, OpRef, Part, Result, SignatureCache, Traits, Type};
 use spv_pass::{Edit, PassContext, PassDef};
 use spv_spirv::{
     self as spirv, EnumAttr, Lack, Linkage, StructType, Subject, TargetEnv, Unmet, Vce, get_enum,
@@ -39,7 +39,7 @@ fn plan(op: OpRef) -> Result<Edit> {
             extensions: Vec::new(),
         },
         has_vulkan_memory: get_enum(op, "memory_model") == Some(MemoryModel::Vulkan),
-        seen_heads: HeadCache::default(),
+        seen_signatures: SignatureCache::default(),
         settled_kinds: FxHashSet::with_capacity_and_hasher(64, Default::default()),
         seen_types: FxHashSet::default(),
         last_type: Type::I32,
@@ -82,7 +82,7 @@ struct Deduction<'a> {
     env: TargetEnv,
     vce: Vce,
     has_vulkan_memory: bool,
-    seen_heads: HeadCache<()>,
+    seen_signatures: SignatureCache<()>,
     /// The kinds seen so far whose ops all need the same: those without any property set, or the others.
     settled_kinds: FxHashSet<(OpKind, bool)>,
     seen_types: FxHashSet<Type>,
@@ -105,8 +105,8 @@ impl<'a> Deduction<'a> {
     #[inline(always)]
     fn visit(&mut self, op: OpRef<'a>) {
         if op
-            .head()
-            .is_none_or(|head| self.seen_heads.get(&head).is_none())
+            .signature()
+            .is_none_or(|signature| self.seen_signatures.get(&signature).is_none())
         {
             self.visit_new(op);
         }
@@ -114,7 +114,8 @@ impl<'a> Deduction<'a> {
 
     #[inline(never)]
     fn visit_new(&mut self, op: OpRef<'a>) {
-        op.head().inspect(|&head| self.seen_heads.insert(head, ()));
+        op.signature()
+            .inspect(|&signature| self.seen_signatures.insert(signature, ()));
         let is_plain = op.props().iter().all(Option::is_none);
         if !self.settled_kinds.contains(&(op.kind(), is_plain)) {
             self.visit_op(op, is_plain);

@@ -19,7 +19,7 @@ use spv_grammar::{
     AddressingModel, Capabilities, Decoration, Enumerant, Extension, Extensions, MAGIC_NUMBER,
     MemoryModel, Op, Version,
 };
-use spv_ir::{Attr, Error, HeadCache, IdMap, Ir, Loc, OpRef, Result, Type, Value};
+use spv_ir::{Attr, Error, IdMap, Ir, Loc, OpRef, Result, SignatureCache, Type, Value};
 use spv_spirv::{self as spirv, TargetEnv, Vce};
 
 use crate::decoration::Shape;
@@ -86,7 +86,7 @@ struct Serializer<'a> {
     imports: [Option<u32>; 2],
     files: FxHashMap<&'a str, u32>,
     decorations: FxHashMap<&'static str, Option<(Decoration, Shape)>>,
-    plain_heads: HeadCache<Option<ops::Plain>>,
+    plain_signatures: SignatureCache<Option<ops::Plain>>,
     function: function::State,
 }
 
@@ -126,7 +126,7 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         imports: [None; 2],
         files: FxHashMap::default(),
         decorations: FxHashMap::default(),
-        plain_heads: HeadCache::default(),
+        plain_signatures: SignatureCache::default(),
         function: Default::default(),
     };
     if module.prev().is_none() && module.next().is_none() {

@@ -15,10 +15,10 @@ fn opcode(op: OpRef) -> Opcode {
     Instruction::of(op.kind()).map_or(Opcode::None, |instruction| instruction.opcode)
 }
 
-/// An op that has a head has no more.
+/// An op that has a signature has no more.
 const MAX_PLAIN_OPERANDS: usize = 4;
 
-/// How to write the ops with one head, now that its checks have passed.
+/// How to write the ops with one signature, now that its checks have passed.
 #[derive(Clone, Copy)]
 pub enum Plain {
     /// They are no instructions, and their result has this id.
@@ -102,7 +102,10 @@ impl Serializer<'_> {
 
     #[inline]
     pub(super) fn op(&mut self, op: OpRef) -> Result {
-        match op.head().and_then(|head| *self.plain_heads.get(&head)?) {
+        match op
+            .signature()
+            .and_then(|signature| *self.plain_signatures.get(&signature)?)
+        {
             Some(Plain::Constant(id)) => _ = self.values.set(op.result(0), id),
             Some(Plain::Instruction { start, length }) => {
                 self.plain_op(op, start, length.into())?
@@ -131,8 +134,8 @@ impl Serializer<'_> {
     }
 
     fn learn(&mut self, op: OpRef, plain: Plain) {
-        op.head()
-            .inspect(|&head| self.plain_heads.insert(head, Some(plain)));
+        op.signature()
+            .inspect(|&signature| self.plain_signatures.insert(signature, Some(plain)));
     }
 
     #[inline(never)]

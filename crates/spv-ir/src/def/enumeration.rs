@@ -100,6 +100,12 @@ macro_rules! enums {
             names: || vec![$($text),*],
         };
 
+        impl $crate::FromAttr for $name {
+            fn from_attr(attr: $crate::Attr) -> Option<Self> {
+                Self::from_attr(attr)
+            }
+        }
+
         #[allow(dead_code)]
         impl $name {
             $vis fn from_value(value: u32) -> Option<Self> {

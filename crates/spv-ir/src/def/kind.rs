@@ -20,7 +20,7 @@ pub struct OpInfo {
     name: &'static str,
     dialect: &'static Dialect,
     def: OpDef,
-    is_judged_by_head: bool,
+    is_judged_by_signature: bool,
     starts_without_props: bool,
     /// Where it keeps what is derived from it, if not in `own_memo`.
     memo: Option<&'static OpMemo>,
@@ -50,7 +50,7 @@ impl OpMemo {
 
 impl OpInfo {
     pub const fn new(name: &'static str, dialect: &'static Dialect, def: OpDef) -> Self {
-        let is_judged_by_head = def.wider_checks == 0
+        let is_judged_by_signature = def.wider_checks == 0
             && def.parents.is_empty()
             && def.symbol_check.is_none()
             && !def.traits.has_any(
@@ -63,7 +63,7 @@ impl OpInfo {
             name,
             dialect,
             def,
-            is_judged_by_head,
+            is_judged_by_signature,
             starts_without_props,
             memo: None,
             own_memo: OpMemo::new(),
@@ -149,10 +149,10 @@ impl OpKind {
             .get_or_init(Box::default)
     }
 
-    /// Whether an op is valid, wherever it stands, if another with the same head is.
+    /// Whether an op is valid, wherever it stands, if another with the same signature is.
     #[inline]
-    pub(crate) fn is_judged_by_head(self) -> bool {
-        self.0.is_judged_by_head
+    pub(crate) fn is_judged_by_signature(self) -> bool {
+        self.0.is_judged_by_signature
     }
 
     /// What a new op's properties are, or nothing if all are absent and there are few.
@@ -233,10 +233,23 @@ macro_rules! ops {
             pub const $kind: $crate::OpKind = {
                 static MEMO: $crate::OpMemo = $crate::OpMemo::new();
                 static INFO: $crate::OpInfo =
-                    $crate::OpInfo::new(concat!($prefix, ".", $crate::ops!(@name $kind $($name)?)), &$dialect, $def)
+                    $crate::OpInfo::new(concat!($prefix, ".", $crate::ops!(@name $kind $($name)?)), &$dialect, *$kind::DEF)
                         .with_memo(&MEMO);
                 INFO.kind()
             };
+
+            // A constant cannot read `INFO`, which has a mutable part, so `view!` finds the row through a type of the same name.
+            #[doc(hidden)]
+            #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+            pub enum $kind {}
+
+            impl $kind {
+                #[doc(hidden)]
+                pub const DEF: &$crate::OpDef = {
+                    static DEF: $crate::OpDef = $def;
+                    &DEF
+                };
+            }
         )*
         pub(crate) const OPS: &[$crate::OpKind] = &[$($kind),*];
     };

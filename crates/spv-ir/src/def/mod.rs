@@ -5,6 +5,7 @@ mod dialect;
 mod enumeration;
 mod kind;
 mod op;
+pub mod view;
 
 pub use constraint::{Arity, AttrConstraint, Prop, Slot, TypeConstraint};
 pub use dialect::Dialect;
@@ -13,3 +14,4 @@ pub use kind::{OpInfo, OpKind, OpMemo};
 pub use op::{
     Check, Effects, Fold, Folded, Group, OP, OpDef, Rewrite, SEGMENT_SIZES, Traits, TypeRule,
 };
+pub use view::{FromAttr, Ints};

@@ -198,7 +198,7 @@ pub struct OpDef {
     pub(crate) varying: [u16; 2],
     /// The index of the property [`SEGMENT_SIZES`].
     pub(crate) segments: Option<u8>,
-    /// A bit for each of `checks` that may look beyond the op's head.
+    /// A bit for each of `checks` that may look beyond the op's signature.
     pub(crate) wider_checks: u8,
 }
 
@@ -358,18 +358,18 @@ impl OpDef {
     /// All operands and results have one type: "requires the same type for all operands and results".
     pub const fn same_types(self) -> Self {
         self.traits(Traits::SAME_TYPES)
-            .verify_head(verify::same_types)
+            .verify_signature(verify::same_types)
     }
 
     /// All operands have one type: "requires all operands to have the same type".
     pub const fn same_operand_types(self) -> Self {
         self.traits(Traits::SAME_OPERAND_TYPES)
-            .verify_head(verify::same_operand_types)
+            .verify_signature(verify::same_operand_types)
     }
 
     pub const fn elementwise(self) -> Self {
         self.traits(Traits::ELEMENTWISE)
-            .verify_head(verify::elementwise)
+            .verify_signature(verify::elementwise)
     }
 
     /// The named groups have one type: "failed to verify that all of {a, b} have same type".
@@ -418,13 +418,13 @@ impl OpDef {
         }
         Self {
             wider_checks: self.wider_checks | 1 << index,
-            ..self.verify_head(check)
+            ..self.verify_signature(check)
         }
     }
 
     /// As [`Self::verify`], for a check that reads only the op's attributes and types, and so need not be repeated for
-    /// another op with the same [head](crate::Head).
-    pub const fn verify_head(self, check: Check) -> Self {
+    /// another op with the same [signature](crate::Signature).
+    pub const fn verify_signature(self, check: Check) -> Self {
         Self {
             checks: append(self.checks, check),
             ..self
@@ -460,7 +460,7 @@ impl OpDef {
     }
 
     /// Writes the name of the result with a given index, or nothing to have it numbered. Ops with one
-    /// [head](crate::Head) must get one name.
+    /// [signature](crate::Signature) must get one name.
     pub const fn name_results(self, name: fn(OpRef, usize, &mut String)) -> Self {
         Self {
             result_name: Some(name),
@@ -485,7 +485,7 @@ impl OpDef {
         }
     }
 
-    /// The custom form, as code: `.syntax(&Syntax::new(parse, print))`. For an op that has a [head](crate::Head), the
+    /// The custom form, as code: `.syntax(&Syntax::new(parse, print))`. For an op that has a [signature](crate::Signature), the
     /// text must follow from that and the names of the operands.
     pub const fn syntax(self, syntax: &'static (dyn Any + Sync)) -> Self {
         Self {

@@ -41,7 +41,7 @@ impl Ir {
         assert_eq!(
             self.identity(),
             scratch.identity(),
-            "heads have other numbers in an unrelated IR"
+            "signatures have other numbers in an unrelated IR"
         );
         let shift = Shift {
             ops: self.ops.len() as u32,

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::head::NOT_ASKED;
+use super::signature::NOT_ASKED;
 use super::{BlockData, Ir, NO_PROPS, PackedOwner, RegionData, Run, UseLink, ValueData};
 use crate::id::Operand;
 use crate::{
@@ -87,13 +87,13 @@ impl Ir {
 
     /// Creates an op with one result, and returns that.
     pub fn create(&mut self, kind: OpKind, operands: &[Value], ty: Type) -> Value {
-        let head = if kind.initial_props().is_empty() {
+        let signature = if kind.initial_props().is_empty() {
             self.number_for(kind, ty, operands, &[])
         } else {
             NOT_ASKED
         };
         let result = Value::new(self.values.len());
-        let op = self.push_bare(kind, operands, &[ty], head);
+        let op = self.push_bare(kind, operands, &[ty], signature);
         kind.regions.iter().for_each(|_| _ = self.add_region(op));
         result
     }
@@ -206,7 +206,13 @@ impl Ir {
     }
 
     #[inline(always)]
-    fn push_bare(&mut self, kind: OpKind, operands: &[Value], results: &[Type], head: u16) -> Op {
+    fn push_bare(
+        &mut self,
+        kind: OpKind,
+        operands: &[Value],
+        results: &[Type],
+        signature: u16,
+    ) -> Op {
         let op = self.next_op();
         let initial = kind.initial_props();
         let props = self.push_props(initial.len(), |_, index| initial[index]);
@@ -214,29 +220,25 @@ impl Ir {
         for &ty in results {
             self.push_result(op, ty);
         }
-        self.push_op(kind, props, operands, results.len() as u32, head)
+        self.push_op(kind, props, operands, results.len() as u32, signature)
     }
 
-    /// Creates an op that has the [head](crate::Head) of `model`, which must have one, and other operands.
-    pub fn repeat(&mut self, model: Op, operands: &[Value]) -> Op {
-        self.push_repetition(model, operands, NOT_ASKED)
-    }
-
-    /// As [`Self::repeat`], but only if `operands` have the types of those of `model`.
+    /// Creates an op that has the [signature](crate::Signature) of `model`, which must have one, and other operands.
+    /// It makes none unless `operands` have the types of those of `model`.
     #[inline(always)]
     pub fn repeat_if_alike(&mut self, model: Op, operands: &[Value]) -> Option<Op> {
         let old = self.op(model).operands();
-        let head = self.op(model).record().head.load(Relaxed);
+        let signature = self.op(model).record().signature.load(Relaxed);
         let is_alike = old.len() == operands.len()
             && old
                 .iter()
                 .zip(operands)
                 .all(|(&a, &b)| self.ty(a) == self.ty(b));
-        is_alike.then(|| self.push_repetition(model, operands, head))
+        is_alike.then(|| self.push_repetition(model, operands, signature))
     }
 
     #[inline(always)]
-    fn push_repetition(&mut self, model: Op, operands: &[Value], head: u16) -> Op {
+    fn push_repetition(&mut self, model: Op, operands: &[Value], signature: u16) -> Op {
         let op = self.next_op();
         let kind = self.op(model).kind();
         let props = self.own_prop_run(model);
@@ -248,7 +250,7 @@ impl Ir {
         results
             .range()
             .for_each(|result| _ = self.push_result(op, self.values[result].ty));
-        self.push_op(kind, props, operands, results.len, head)
+        self.push_op(kind, props, operands, results.len, signature)
     }
 
     #[inline(always)]

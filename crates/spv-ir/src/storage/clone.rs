@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 
-use super::head::NOT_ASKED;
+use super::signature::NOT_ASKED;
 use super::{Ir, Position, Run};
 use crate::{Block, Id, IdMap, Op, Region, Value};
 
@@ -57,8 +57,8 @@ impl Cloner<'_> {
         let kind = data.kind;
         let loc = data.loc;
         let has_extra = data.has_extra();
-        let mut head = if from.identity() == self.into.identity() {
-            data.head.load(Relaxed)
+        let mut signature = if from.identity() == self.into.identity() {
+            data.signature.load(Relaxed)
         } else {
             NOT_ASKED
         };
@@ -79,7 +79,7 @@ impl Cloner<'_> {
                 .unwrap_or_else(|| self.stand_in(copy, index, old));
             // Only within one IR can a value have a substitute.
             if other.is_none() && self.into.ty(value) != self.into.ty(old) {
-                head = NOT_ASKED;
+                signature = NOT_ASKED;
             }
             self.into.push_operand(copy, value);
         }
@@ -88,7 +88,8 @@ impl Cloner<'_> {
             self.map.set(Value::new(result), new);
         }
         (self.into.position, self.into.loc) = (position, loc);
-        self.into.push_op(kind, props, operands, results.len, head);
+        self.into
+            .push_op(kind, props, operands, results.len, signature);
         if has_extra {
             self.extra(original, copy);
         }

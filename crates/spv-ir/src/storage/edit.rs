@@ -95,7 +95,7 @@ impl Ir {
         let link = &mut self.links[operand.index()];
         (link.prev, link.next) = (None, next);
         if self.ty(old) != self.ty(value) {
-            self.forget_head(self.links[operand.index()].user);
+            self.forget_signature(self.links[operand.index()].user);
         }
     }
 
@@ -304,7 +304,7 @@ impl Ir {
             self.set_first_prop(op, start);
         }
         self.props[start as usize + index] = value;
-        self.forget_head(op);
+        self.forget_signature(op);
         self.touch(op);
     }
 
@@ -341,12 +341,12 @@ impl Ir {
         self.unverify_block(self.value_block(value));
         let mut next = self.values[value.index()].first_use;
         while let Some(link) = next.map(|operand| self.links[operand.index()]) {
-            self.forget_head(link.user);
+            self.forget_signature(link.user);
             next = link.next;
         }
         match self.def(value).map(|op| op.id) {
             Some(op) => {
-                self.forget_head(op);
+                self.forget_signature(op);
                 self.touch(op);
             }
             None => self.edited_since_checkpoint = true,

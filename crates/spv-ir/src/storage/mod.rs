@@ -7,12 +7,12 @@ mod append;
 mod build;
 mod clone;
 mod edit;
-mod excerpt;
-mod head;
 mod op_ref;
+mod partition;
 mod prefetch;
 mod query;
 mod record;
+mod signature;
 mod structure;
 mod verified;
 
@@ -24,9 +24,9 @@ use smallvec::SmallVec;
 pub use build::Position;
 pub use clone::CloneMap;
 pub use edit::{Change, Checkpoint};
-pub use head::{Head, HeadCache};
 pub use op_ref::{OpRef, Results};
 pub use query::{Owner, Use, Walk};
+pub use signature::{Signature, SignatureCache};
 
 pub(crate) use record::SHARED_PROPS;
 use record::{ExtraData, NO_PROPS, OpData};
@@ -56,8 +56,8 @@ pub struct Ir {
     /// Ops below this index are older than the latest checkpoint.
     checkpoint: usize,
     edited_since_checkpoint: bool,
-    /// Ops below this index are [excerpts](Self::excerpt).
-    excerpts: usize,
+    /// Ops below this index are [partitions](Self::partition).
+    partitions: usize,
     /// Whether any region was ever verified, so that changes have to be noted. Without the box, the compiler could not
     /// count on the other fields to stay as they are behind a shared reference.
     has_verified: Box<AtomicBool>,
@@ -70,7 +70,7 @@ struct Environment {
     dialects: &'static [&'static Dialect],
     source: Arc<Source>,
     identity: u32,
-    heads: Arc<head::Heads>,
+    signatures: Arc<signature::Signatures>,
 }
 
 #[derive(Clone, Copy)]
@@ -159,7 +159,7 @@ impl Ir {
             dialects,
             source,
             identity,
-            heads: Arc::new(head::Heads::new()),
+            signatures: Arc::new(signature::Signatures::new()),
         })
     }
 
@@ -186,7 +186,7 @@ impl Ir {
             changes: None,
             checkpoint: 0,
             edited_since_checkpoint: false,
-            excerpts: 0,
+            partitions: 0,
             has_verified: Box::default(),
             environment,
         }

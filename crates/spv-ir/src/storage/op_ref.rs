@@ -20,6 +20,12 @@ pub struct OpRef<'a> {
 #[derive(Clone)]
 pub struct Results(Range<usize>);
 
+impl Results {
+    pub(crate) fn slice(self, range: Range<usize>) -> Self {
+        Self(self.0.start + range.start..self.0.start + range.end)
+    }
+}
+
 impl Iterator for Results {
     type Item = Value;
 

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU16;
 use smallvec::SmallVec;
 
 use super::append::Shift;
-use super::head::NOT_ASKED;
+use super::signature::NOT_ASKED;
 use super::{Ir, Run};
 use crate::{Attr, Block, Id, Loc, Op, OpKind, Region};
 
@@ -30,8 +30,8 @@ pub(super) struct OpData {
     pub first_result: u32,
     operand_count: u8,
     result_count: u8,
-    /// The number of its [head](super::head).
-    pub head: AtomicU16,
+    /// The number of its [signature](super::signature).
+    pub signature: AtomicU16,
     /// Two flags, and the index of its [`ExtraData`] if it has that, and else where its properties start.
     rest: u32,
 }
@@ -123,7 +123,7 @@ fn shifted_props(start: u32, shift: Shift) -> u32 {
 
 impl Ir {
     /// Adds the op whose parts were just pushed, at the insertion point. Its properties start at `props`.
-    /// `head` is the number of its head, if that is known.
+    /// `signature` is the number of its signature, if that is known.
     #[inline(always)]
     pub(super) fn push_op(
         &mut self,
@@ -131,7 +131,7 @@ impl Ir {
         props: u32,
         operands: Run,
         results: u32,
-        head: u16,
+        signature: u16,
     ) -> Op {
         let op = self.next_op();
         let (parent, prev, next) = self.make_room(op, self.position);
@@ -145,7 +145,7 @@ impl Ir {
             first_result: self.values.len() as u32 - results,
             operand_count: operands.len as u8,
             result_count: results as u8,
-            head: AtomicU16::new(head),
+            signature: AtomicU16::new(signature),
             rest: props,
         });
         if operands.len.max(results) >= MANY.into() {
@@ -169,7 +169,7 @@ impl Ir {
     pub(super) fn set_operand_run(&mut self, op: Op, run: Run) {
         let data = &mut self.ops[op.index()];
         (data.first_operand, data.operand_count) = (run.start, run.len as u8);
-        *data.head.get_mut() = NOT_ASKED;
+        *data.signature.get_mut() = NOT_ASKED;
         if run.len >= MANY.into() {
             self.set_large_counts(op, run.len, self.result_run(op).len);
         }
@@ -258,7 +258,7 @@ impl Ir {
             });
             data.set_index(self.extras.len() as u32 - 1);
             data.rest |= HAS_EXTRA;
-            *data.head.get_mut() = NOT_ASKED;
+            *data.signature.get_mut() = NOT_ASKED;
         }
         &mut self.extras[data.index() as usize]
     }

@@ -89,11 +89,6 @@ impl Writer {
         self
     }
 
-    /// The same as [`Self::int`].
-    pub fn count(&mut self, value: u32) -> &mut Self {
-        self.int(value)
-    }
-
     #[inline]
     pub fn int(&mut self, value: impl itoa::Integer) -> &mut Self {
         self.str(itoa::Buffer::new().format(value))

@@ -31,8 +31,8 @@ pub(super) fn check(op: OpRef) -> Result {
     check_rest(op, def, u8::MAX)
 }
 
-/// As [`check`], for an op whose head has passed.
-pub(super) fn check_beyond_head(op: OpRef) -> Result {
+/// As [`check`], for an op whose signature has passed.
+pub(super) fn check_beyond_signature(op: OpRef) -> Result {
     let def = op.kind().def();
     if !def.parents.is_empty() {
         check_placement(op, def)?;

@@ -6,7 +6,7 @@
 //! 4. if it is isolated, that each definition within it dominates its uses.
 //!
 //! The inside of a module that has not changed since it passed is skipped, and so are the checks of an op's
-//! [head](crate::Head) once another op with that head has passed them.
+//! [signature](crate::Signature) once another op with that signature has passed them.
 
 mod declared;
 mod dominance;
@@ -19,15 +19,15 @@ pub use shapes::{compatible_shapes, elementwise, same_operand_types, same_shapes
 
 use std::cell::Cell;
 
-use crate::{Block, Error, HeadCache, Op, OpRef, Region, Result, Traits, ensure, parallel};
+use crate::{Block, Error, Op, OpRef, Region, Result, SignatureCache, Traits, ensure, parallel};
 
 /// Verifies `op` and all within it.
 pub fn verify(op: OpRef) -> Result {
-    verify_apart(op).0
+    verify_isolated(op).0
 }
 
 /// Also returns the ops whose symbol table lies around `op`.
-fn verify_apart(op: OpRef) -> (Result, Vec<Op>) {
+fn verify_isolated(op: OpRef) -> (Result, Vec<Op>) {
     thread_local! {
         /// It lasts from call to call for what it remembers, which holds for any IR.
         static VERIFIER: Cell<Option<Box<Verifier>>> = const { Cell::new(None) };
@@ -44,7 +44,7 @@ fn verify_apart(op: OpRef) -> (Result, Vec<Op>) {
 
 #[derive(Default)]
 struct Verifier {
-    valid_heads: HeadCache<()>,
+    valid_signatures: SignatureCache<()>,
     /// Ops with symbol references to check, which wait for their symbol table.
     symbol_users: Vec<Op>,
     /// The regions that count as verified once the isolated op around them has passed, each with whether it holds only
@@ -54,7 +54,7 @@ struct Verifier {
 
 impl Verifier {
     fn isolated(&mut self, op: OpRef) -> Result {
-        if op.is_excerpt() {
+        if op.is_partition() {
             return op.children().try_for_each(|child| self.isolated(child));
         }
         // Nothing within an isolated symbol table depends on what is around it.
@@ -78,20 +78,20 @@ impl Verifier {
     #[inline(always)]
     fn op(&mut self, op: OpRef) -> Result {
         if op
-            .head()
-            .is_none_or(|head| self.valid_heads.get(&head).is_none())
+            .signature()
+            .is_none_or(|signature| self.valid_signatures.get(&signature).is_none())
         {
             return self.whole_op(op);
         }
-        let outcome = if op.kind().is_judged_by_head() {
+        let outcome = if op.kind().is_judged_by_signature() {
             Ok(())
         } else {
-            self.beyond_head(op)
+            self.beyond_signature(op)
         };
         debug_assert_eq!(
             outcome.is_ok(),
             declared::check(op).is_ok(),
-            "{} looks beyond its head",
+            "{} looks beyond its signature",
             op.kind()
         );
         outcome
@@ -100,8 +100,8 @@ impl Verifier {
     #[inline(never)]
     fn whole_op(&mut self, op: OpRef) -> Result {
         self.own_parts(op)?;
-        if let Some(head) = op.head().filter(|_| !op.has(Traits::UNREGISTERED)) {
-            self.valid_heads.insert(head, ());
+        if let Some(signature) = op.signature().filter(|_| !op.has(Traits::UNREGISTERED)) {
+            self.valid_signatures.insert(signature, ());
         }
         if op.regions().is_empty() {
             Ok(())
@@ -111,11 +111,11 @@ impl Verifier {
     }
 
     #[inline(never)]
-    fn beyond_head(&mut self, op: OpRef) -> Result {
+    fn beyond_signature(&mut self, op: OpRef) -> Result {
         if op.kind().symbol_check.is_some() {
             self.symbol_users.push(op.id);
         }
-        declared::check_beyond_head(op)
+        declared::check_beyond_signature(op)
     }
 
     #[inline]
@@ -223,7 +223,7 @@ impl Verifier {
             children,
             ir.op_count(),
             || (),
-            |(), &child| verify_apart(ir.op(child)),
+            |(), &child| verify_isolated(ir.op(child)),
         );
         Error::collect(outcomes.into_iter().map(|(result, users)| {
             self.symbol_users.extend(users);

@@ -10,14 +10,14 @@ const FILLER: OpDef = COMPUTE.format("{attrs} : {type res}");
 const MEMBER_ACCESS: OpDef = COMPUTE
     .props(&[prop("position", DENSE_I64_ARRAY_ATTR)])
     .syntax(&Syntax::new(parse_member_access, print_member_access))
-    .verify_head(verify_member_access);
+    .verify_signature(verify_member_access);
 
 ops! { "llvm" in DIALECT;
     Constant "mlir.constant" = COMPUTE
         .props(&[prop("value", ANY_ATTR)])
         .traits(Traits::CONSTANT)
         .format("({value}){attrs} : {type res}")
-        .verify_head(verify_constant);
+        .verify_signature(verify_constant);
     Undef "mlir.undef" = FILLER;
     Poison "mlir.poison" = FILLER;
     Zero "mlir.zero" = FILLER;
@@ -36,7 +36,7 @@ ops! { "llvm" in DIALECT;
         .props(&[prop("mask", DENSE_I32_ARRAY_ATTR)])
         .match_types(&["v1", "v2"])
         .syntax(&Syntax::new(parse_shuffle, print_shuffle))
-        .verify_head(verify_shuffle);
+        .verify_signature(verify_shuffle);
     ExtractValue "extractvalue" = MEMBER_ACCESS.operands(&[one("container", VALUE)]);
     InsertValue "insertvalue" =
         MEMBER_ACCESS.operands(&[one("container", VALUE), one("value", VALUE)]).match_types(&["container", "res"]);

@@ -31,7 +31,7 @@ macro_rules! cast {
     ($from:ident, $to:ident) => {
         CAST.operands(&[one("arg", $from)])
             .results(&[one("res", $to)])
-            .verify_head(verify::same_shapes)
+            .verify_signature(verify::same_shapes)
     };
 }
 
@@ -85,14 +85,14 @@ ops! { "llvm" in DIALECT;
     FRem "frem" = FLOAT_BINARY;
     FNeg "fneg" = uniform(&[one("operand", FLOATS)]).props(FAST).format(" {operand}{attrs} : {type res}");
 
-    ZExt "zext" = INT_CAST.verify_head(verify_wider);
-    SExt "sext" = INT_CAST.verify_head(verify_wider);
+    ZExt "zext" = INT_CAST.verify_signature(verify_wider);
+    SExt "sext" = INT_CAST.verify_signature(verify_wider);
     Trunc "trunc" = INT_CAST
         .props(&[OVERFLOW_FLAGS])
-        .verify_head(verify_narrower)
+        .verify_signature(verify_narrower)
         .format(" {arg}{? overflow<{overflowFlags}>}{attrs} : {type arg} to {type res}");
-    FpExt "fpext" = cast!(FLOATS, FLOATS).verify_head(verify_wider);
-    FpTrunc "fptrunc" = cast!(FLOATS, FLOATS).verify_head(verify_narrower);
+    FpExt "fpext" = cast!(FLOATS, FLOATS).verify_signature(verify_wider);
+    FpTrunc "fptrunc" = cast!(FLOATS, FLOATS).verify_signature(verify_narrower);
     FpToSi "fptosi" = cast!(FLOATS, INTEGERS);
     FpToUi "fptoui" = cast!(FLOATS, INTEGERS);
     SiToFp "sitofp" = cast!(INTEGERS, FLOATS);
@@ -100,7 +100,7 @@ ops! { "llvm" in DIALECT;
     PtrToInt "ptrtoint" = cast!(POINTER, INTEGER);
     IntToPtr "inttoptr" = cast!(INTEGER, POINTER);
     AddrSpaceCast "addrspacecast" = cast!(POINTER, POINTER);
-    Bitcast "bitcast" = CAST.operands(&[one("arg", VALUE)]).verify_head(verify_bitcast);
+    Bitcast "bitcast" = CAST.operands(&[one("arg", VALUE)]).verify_signature(verify_bitcast);
 
     Acos "intr.acos" = FLOAT_INTRINSIC_1;
     Asin "intr.asin" = FLOAT_INTRINSIC_1;

@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use rustc_hash::{FxHashMap, FxHasher};
 use spv_ir::{Block, Cfg, Dominators, Effects, Id, Ir, Loc, Op, OpRef, Region, Result, Traits};
 
-use super::equivalence::{hash_head, same_head, same_regions};
+use super::equivalence::{hash_signature, same_regions, same_signature};
 use crate::{PassContext, PassDef};
 
 pub static PASS: PassDef =
@@ -169,7 +169,7 @@ fn is_commutative_pair(op: OpRef) -> bool {
 
 fn hash(op: OpRef) -> u32 {
     let mut hasher = FxHasher::default();
-    hash_head(op, &mut hasher);
+    hash_signature(op, &mut hasher);
     match *op.operands() {
         [a, b] if is_commutative_pair(op) => [a.min(b), a.max(b)]
             .iter()
@@ -179,11 +179,11 @@ fn hash(op: OpRef) -> u32 {
             .for_each(|operand| hasher.write_usize(operand.index())),
     }
     op.children()
-        .for_each(|child| hash_head(child, &mut hasher));
+        .for_each(|child| hash_signature(child, &mut hasher));
     hasher.finish() as u32
 }
 
 fn is_equal(a: OpRef, b: OpRef) -> bool {
     let is_swapped = || is_commutative_pair(a) && a.operands().iter().eq(b.operands().iter().rev());
-    same_head(a, b) && (a.operands() == b.operands() || is_swapped()) && same_regions(a, b)
+    same_signature(a, b) && (a.operands() == b.operands() || is_swapped()) && same_regions(a, b)
 }

@@ -5,9 +5,9 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHasher};
 use spv_ir::{OpRef, Region, Value};
 
-/// Hashes what [`same_head`] compares.
+/// Hashes what [`same_signature`] compares.
 #[inline]
-pub fn hash_head(op: OpRef, hasher: &mut FxHasher) {
+pub fn hash_signature(op: OpRef, hasher: &mut FxHasher) {
     (op.kind(), op.dictionary()).hash(hasher);
     op.props().iter().for_each(|prop| prop.hash(hasher));
     op.result_types().for_each(|ty| ty.hash(hasher));
@@ -16,7 +16,7 @@ pub fn hash_head(op: OpRef, hasher: &mut FxHasher) {
 
 /// Whether two ops are equal but for their locations, the values that they use, and what their regions hold.
 #[inline]
-pub fn same_head(a: OpRef, b: OpRef) -> bool {
+pub fn same_signature(a: OpRef, b: OpRef) -> bool {
     (a.kind(), a.props(), a.dictionary(), a.successors())
         == (b.kind(), b.props(), b.dictionary(), b.successors())
         && a.result_types().eq(b.result_types())
@@ -65,6 +65,6 @@ impl Counterparts {
             .operands()
             .iter()
             .map(|operand| self.0.get(operand).unwrap_or(operand));
-        same_head(a, b) && operands.eq(b.operands()) && self.regions(a, b)
+        same_signature(a, b) && operands.eq(b.operands()) && self.regions(a, b)
     }
 }

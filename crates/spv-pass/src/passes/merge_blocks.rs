@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHasher};
 use spv_ir::{Block, Cfg, Ir, Op, Region, Traits, Value};
 
-use super::equivalence::{hash_head, same_head};
+use super::equivalence::{hash_signature, same_signature};
 
 /// Does both in every region of several blocks within `root`, and returns whether anything changed.
 pub fn merge_blocks(ir: &mut Ir, root: Op) -> bool {
@@ -50,7 +50,7 @@ fn shape(ir: &Ir, block: Block) -> Option<u64> {
     let mut hasher = FxHasher::default();
     for op in ir.ops(block) {
         (op.regions().is_empty() && op.results().all(stays_inside)).then_some(())?;
-        hash_head(op, &mut hasher);
+        hash_signature(op, &mut hasher);
         op.successors().hash(&mut hasher);
     }
     ir.args(block)
@@ -89,7 +89,7 @@ fn is_alike(ir: &Ir, a: Block, b: Block) -> bool {
         && ir
             .ops(a)
             .zip(ir.ops(b))
-            .all(|(left, right)| same_head(left, right))
+            .all(|(left, right)| same_signature(left, right))
         && operands(ir, a)
             .into_iter()
             .zip(operands(ir, b))

@@ -1,7 +1,7 @@
 //! Pipelines: passes in order, nested under the ops that they run on.
 
-mod apart;
 mod parse;
+mod partition;
 mod run;
 
 use std::fmt;
@@ -9,7 +9,7 @@ use std::fmt;
 pub use run::{Observer, Runner};
 use spv_ir::{OpKind, OpRef, Traits};
 
-use crate::{Grain, Pass};
+use crate::{Pass, Scope};
 
 #[derive(Clone, Default)]
 pub struct Pipeline {
@@ -47,12 +47,12 @@ impl Pipeline {
 
     /// Whether it gives several threads work, if its input is large and has many functions or modules.
     pub fn is_parallel(&self) -> bool {
-        let mut grains = Vec::new();
+        let mut scopes = Vec::new();
         self.steps
             .iter()
-            .for_each(|step| step.for_each_pass(&mut |pass| grains.push(pass.def.grain)));
-        let mut runs = grains.split(|&grain| grain == Grain::Whole);
-        runs.any(|run| run.contains(&Grain::Module) || run.len() >= apart::MIN_PASSES)
+            .for_each(|step| step.for_each_pass(&mut |pass| scopes.push(pass.def.scope)));
+        let mut runs = scopes.split(|&scope| scope == Scope::Whole);
+        runs.any(|run| run.contains(&Scope::Module) || run.len() >= partition::MIN_PASSES)
     }
 
     /// Whether it runs on `child`, if it is nested in a pipeline for the op around that.

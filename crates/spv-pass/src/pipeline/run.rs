@@ -38,7 +38,7 @@ impl Runner<'_> {
         }
         let mut steps = &pipeline.steps[..];
         while let [step, ..] = steps {
-            let done = match self.run_apart(steps, ir, op) {
+            let done = match self.run_partitioned(steps, ir, op) {
                 Some(outcome) => outcome?,
                 None => self.step(step, ir, op).map(|()| 1)?,
             };

@@ -53,7 +53,7 @@ macro_rules! cast {
         OP.operands(&[one("in", $from)])
             .results(&[one("out", $to)])
             .pure()
-            .verify_head(|op| verify_cast(op, $related))
+            .verify_signature(|op| verify_cast(op, $related))
             .elementwise()
             .format(" {in}{attrs} : {type in} to {type out}")
     };
@@ -97,7 +97,7 @@ ops! { "arith" in DIALECT;
         .props(&[prop("value", TYPED_ATTR)])
         .pure()
         .traits(Traits::CONSTANT)
-        .verify_head(verify_constant)
+        .verify_signature(verify_constant)
         .name_results(name_constant)
         .syntax(&Syntax::new(parse_constant, print_constant));
 
@@ -177,7 +177,7 @@ ops! { "arith" in DIALECT;
         .pure()
         .traits(Traits::ELEMENTWISE)
         .match_types(&["true_value", "false_value", "result"])
-        .verify_head(verify_select)
+        .verify_signature(verify_select)
         .syntax(&Syntax::new(parse_select, print_select))
         .fold(select::fold).canonicalize(select::PATTERNS);
 }

@@ -42,7 +42,7 @@ const CAST: OpDef = OP
     .operands(&[one("input", INTEGER)])
     .results(&[one("output", INTEGER)])
     .pure()
-    .verify_head(|op| verify_cast(op, |from, to| from.is_int() != to.is_int()))
+    .verify_signature(|op| verify_cast(op, |from, to| from.is_int() != to.is_int()))
     .format(" {input}{attrs} : {type input} to {type output}");
 
 ops! { "index" in DIALECT;

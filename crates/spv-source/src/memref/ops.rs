@@ -179,7 +179,7 @@ ops! { "memref" in DIALECT;
         .effects(Effects::READ)
         .derive_type("result", "memref", Type::element, "result type matches element type of 'memref'")
         .format(" {memref}[{indices}]{attrs} : {type memref}")
-        .verify_head(verify::load)
+        .verify_signature(verify::load)
         .fold(fold::fold_casts);
     Store "store" = OP
         .operands(&[one("value", ANY), one("memref", MEMREF), variadic("indices", INDEX)])
@@ -187,7 +187,7 @@ ops! { "memref" in DIALECT;
         .effects(Effects::WRITE)
         .derive_type("value", "memref", Type::element, "type of 'value' matches element type of 'memref'")
         .format(" {value}, {memref}[{indices}]{attrs} : {type memref}")
-        .verify_head(verify::store)
+        .verify_signature(verify::store)
         .fold(fold::fold_casts);
     AtomicRmw "atomic_rmw" = OP
         .operands(&[one("value", NUMBER), one("memref", NUMBERS), variadic("indices", INDEX)])
@@ -197,7 +197,7 @@ ops! { "memref" in DIALECT;
         .match_types(&["value", "result"])
         .derive_type("value", "memref", Type::element, "value type matches element type of memref")
         .format(" {kind} {value}, {memref}[{indices}]{attrs} : ({type value}, {type memref}) -> {type result}")
-        .verify_head(verify::atomic_rmw)
+        .verify_signature(verify::atomic_rmw)
         .fold(fold::fold_casts);
     GenericAtomicRmw "generic_atomic_rmw" = OP
         .operands(&[one("memref", NUMBERS), variadic("indices", INDEX)])

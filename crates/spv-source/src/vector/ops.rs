@@ -83,7 +83,7 @@ const TRANSFER: OpDef = OP
 ops! { "vector" in DIALECT;
     Broadcast "broadcast" = CAST
         .operands(&[one("source", ANY)])
-        .verify_head(verify::broadcast)
+        .verify_signature(verify::broadcast)
         .canonicalize(&[canonicalize::merge_broadcasts]);
     FromElements "from_elements" = REARRANGE
         .operands(&[variadic("elements", ANY)])
@@ -106,7 +106,7 @@ ops! { "vector" in DIALECT;
         .props(POSITION)
         .pure()
         .syntax(&Syntax::new(syntax::parse_extract, syntax::print_extract))
-        .verify_head(verify::extract)
+        .verify_signature(verify::extract)
         .fold(fold::extract)
         .canonicalize(&[canonicalize::extract_from_broadcast, canonicalize::regroup_elements]);
     Insert "insert" = REARRANGE
@@ -114,7 +114,7 @@ ops! { "vector" in DIALECT;
         .props(POSITION)
         .match_types(&["dest", "result"])
         .syntax(&Syntax::new(syntax::parse_insert, syntax::print_insert))
-        .verify_head(verify::insert)
+        .verify_signature(verify::insert)
         .fold(fold::insert)
         .canonicalize(&[canonicalize::insert_everything, canonicalize::to_broadcast, canonicalize::gather_inserts]);
     ExtractStridedSlice "extract_strided_slice" = CAST
@@ -139,7 +139,7 @@ ops! { "vector" in DIALECT;
         .results(&[one("vector", RANKED)])
         .props(&[prop("mask", DENSE_I64_ARRAY_ATTR)])
         .syntax(&Syntax::new(syntax::parse_shuffle, syntax::print_shuffle))
-        .verify_head(verify::shuffle)
+        .verify_signature(verify::shuffle)
         .canonicalize(&[canonicalize::to_broadcast, canonicalize::to_interleave]);
     Interleave "interleave" = OP
         .operands(&[one("lhs", VECTOR), one("rhs", VECTOR)])
@@ -180,7 +180,7 @@ ops! { "vector" in DIALECT;
         .pure()
         .derive_type("acc", "dest", Some, "dest and acc have the same type")
         .format(" {kind}, {vector}{?, {acc}}{? fastmath{fastmath}}{attrs} : {type vector} into {type dest}")
-        .verify_head(verify::reduction)
+        .verify_signature(verify::reduction)
         .canonicalize(&[canonicalize::reduce_one_element]);
 
     Load "load" = OP
@@ -189,14 +189,14 @@ ops! { "vector" in DIALECT;
         .props(ACCESS_PROPS)
         .effects(Effects::READ)
         .format(" {base}[{indices}]{attrs} : {type base}, {type result}")
-        .verify_head(verify::access)
+        .verify_signature(verify::access)
         .fold(fold_casts);
     Store "store" = OP
         .operands(&[one("valueToStore", VECTOR), one("base", MEMREF), variadic("indices", INDEX)])
         .props(ACCESS_PROPS)
         .effects(Effects::WRITE)
         .format(" {valueToStore}, {base}[{indices}]{attrs} : {type base}, {type valueToStore}")
-        .verify_head(verify::access)
+        .verify_signature(verify::access)
         .fold(fold_casts);
     TransferRead "transfer_read" = TRANSFER
         .operands(&[one("base", MEMREF), variadic("indices", INDEX), one("padding", ANY), MASK])

@@ -45,7 +45,7 @@ const FLOAT_REMAINDER: OpDef = binary!(FLOAT_LIKE);
 /// The result is a struct of the low and the high half.
 const WIDE: OpDef = op!(operand1: INT_LIKE, operand2: INT_LIKE => STRUCT)
     .pure()
-    .verify_head(verify_wide)
+    .verify_signature(verify_wide)
     .syntax(&Syntax::new(parse_wide, print_wide));
 const SCALED: TypeConstraint = SHORT_FLOAT_VECTOR.of_kind(BUILTIN_VECTOR);
 const DOT_OPERAND: TypeConstraint = ANY_FLOAT_VECTOR.of_kind(BUILTIN_VECTOR);
@@ -80,7 +80,7 @@ instructions! {
         .format(" {vector1}, {vector2}{attrs} : {type vector1} -> {type result}");
     VectorTimesScalar = op!(vector: SCALED, scalar: FLOAT => SCALED)
         .pure()
-        .verify_head(verify_vector_times_scalar)
+        .verify_signature(verify_vector_times_scalar)
         .format(" {operands}{attrs} : ({type vector}, {type scalar}) -> {type result}");
 }
 

@@ -28,7 +28,7 @@ pub(super) const fn value_is_pointee(def: OpDef) -> OpDef {
 pub(super) const fn atomic(def: OpDef) -> OpDef {
     const PROPS: &[Prop] = &[MEMORY_SCOPE, enum_prop::<MemorySemantics>("semantics")];
     def.props(PROPS)
-        .verify_head(|op| check_semantics(op, "semantics"))
+        .verify_signature(|op| check_semantics(op, "semantics"))
         .format(" {memory_scope} {semantics} {operands}{attrs} : {type pointer}")
 }
 

@@ -7,7 +7,7 @@ use super::shared::*;
 use crate::enum_prop;
 
 const SEMANTICS: Prop = enum_prop::<MemorySemantics>("memory_semantics");
-const BARRIER: OpDef = OP.verify_head(|op| check_semantics(op, "memory_semantics"));
+const BARRIER: OpDef = OP.verify_signature(|op| check_semantics(op, "memory_semantics"));
 pub(super) const CONTROL_BARRIER: OpDef =
     BARRIER.props(&[EXECUTION_SCOPE, MEMORY_SCOPE, SEMANTICS]);
 

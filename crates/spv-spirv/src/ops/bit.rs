@@ -10,7 +10,7 @@ const BITWISE: OpDef =
 const SHIFT: OpDef = op!(operand1: INT_LIKE, operand2: INT_LIKE => INT_LIKE)
     .pure()
     .match_types(&["operand1", "result"])
-    .verify_head(verify::same_shapes)
+    .verify_signature(verify::same_shapes)
     .format(" {operands}{attrs} : {type operand1}, {type operand2}");
 const FIELD_TYPES: &str = " {operands}{attrs} : {type base}, {type offset}, {type count}";
 const FIELD_EXTRACT: OpDef = op!(base: INT_LIKE, offset: INTEGER, count: INTEGER => INT_LIKE)

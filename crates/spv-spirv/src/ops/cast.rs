@@ -20,7 +20,7 @@ const INTS: TypeConstraint = INT_LIKE_OR_COOP;
 
 /// Converts each component.
 pub(super) const fn conversion(def: OpDef) -> OpDef {
-    def.verify_head(verify::same_shapes).format(CONVERSION)
+    def.verify_signature(verify::same_shapes).format(CONVERSION)
 }
 
 pub(super) const INT_TO_INT: OpDef = conversion(op!(operand: INTS => INTS)).pure();
@@ -35,12 +35,12 @@ instructions! {
     ConvertFToU = FLOAT_TO_INT;
     ConvertSToF = INT_TO_FLOAT;
     ConvertUToF = INT_TO_FLOAT;
-    FConvert = conversion(op!(operand: FLOATS => FLOATS)).pure().verify_head(verify_resize);
-    SConvert = INT_TO_INT.verify_head(verify_resize);
-    UConvert = INT_TO_INT.verify_head(verify_resize);
+    FConvert = conversion(op!(operand: FLOATS => FLOATS)).pure().verify_signature(verify_resize);
+    SConvert = INT_TO_INT.verify_signature(verify_resize);
+    UConvert = INT_TO_INT.verify_signature(verify_resize);
     Bitcast = op!(operand: SCALAR_VECTOR_OR_POINTER => SCALAR_VECTOR_OR_POINTER)
         .pure()
-        .verify_head(verify_bitcast)
+        .verify_signature(verify_bitcast)
         .fold(fold::bit::bitcast)
         .format(CONVERSION);
     PtrCastToGeneric = POINTER_CAST.verify(verify_to_generic);

@@ -17,18 +17,18 @@ instructions! {
     CompositeConstruct = op!(=> COMPOSITE)
         .operands(&[variadic("constituents", SPIRV_TYPE)])
         .pure()
-        .verify_head(verify_construct)
+        .verify_signature(verify_construct)
         .format("{? {constituents}}{attrs} : ({type constituents}) -> {type result}");
     CompositeExtract = op!(composite: COMPOSITE => SPIRV_TYPE)
         .props(INDICES)
         .pure()
-        .verify_head(verify_extract)
+        .verify_signature(verify_extract)
         .fold(fold::composite::extract)
         .syntax(&Syntax::new(parse_extract, print_access));
     CompositeInsert = op!(object: SPIRV_TYPE, composite: COMPOSITE => COMPOSITE)
         .props(INDICES)
         .pure()
-        .verify_head(verify_insert)
+        .verify_signature(verify_insert)
         .syntax(&Syntax::new(parse_insert, print_access));
     VectorExtractDynamic = op!(vector: LANES, index: INTEGER => SCALAR)
         .pure()
@@ -42,7 +42,7 @@ instructions! {
     VectorShuffle = op!(vector1: LANES, vector2: LANES => LANES)
         .props(&[prop("components", I32_ARRAY_ATTR)])
         .pure()
-        .verify_head(verify_shuffle)
+        .verify_signature(verify_shuffle)
         .format("{attrs} {components} {vector1}, {vector2} : {type vector1}, {type vector2} -> {type result}");
 }
 

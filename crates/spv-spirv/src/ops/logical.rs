@@ -74,7 +74,7 @@ instructions! {
         op!(condition: BOOL_LIKE, true_value: SELECTABLE, false_value: SELECTABLE => SELECTABLE)
         .pure()
         .match_types(&["true_value", "false_value", "result"])
-        .verify_head(verify_select)
+        .verify_signature(verify_select)
         .fold(fold::select)
         .format(" {operands}{attrs} : {type condition}, {type result}");
     KhrAssumeTrue "KHR.AssumeTrue" as AssumeTrueKHR = op!(condition: BOOL).format(" {condition}{attrs}");

@@ -26,7 +26,7 @@ ops! { "spirv" in DIALECT;
         .traits(Traits::CONSTANT)
         .syntax(&Syntax::new(parse_constant, print_constant))
         .name_results(name_constant)
-        .verify_head(verify_constant);
+        .verify_signature(verify_constant);
     ExtConstantCompositeReplicate "EXT.ConstantCompositeReplicate" = OP
         .data(&REPLICATED)
         .props(&[prop("value", ANY_ATTR)])

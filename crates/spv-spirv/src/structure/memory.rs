@@ -62,13 +62,13 @@ ops! { "spirv" in DIALECT;
         .operands(&[one("ptr", POINTER)])
         .results(&[one("value", SPIRV_TYPE)])
         .syntax(&Syntax::new(parse_load, print_load))
-        .verify_head(|op| verify_transfer(op, op.result_type(0)));
+        .verify_signature(|op| verify_transfer(op, op.result_type(0)));
     Store = OP
         .data(&core(Op::Store))
         .props(ACCESS_PROPS.split_at(2).0)
         .operands(&[one("ptr", POINTER), one("value", SPIRV_TYPE)])
         .syntax(&Syntax::new(parse_store, print_store))
-        .verify_head(|op| verify_transfer(op, op.operand_type(1)));
+        .verify_signature(|op| verify_transfer(op, op.operand_type(1)));
     CopyMemory = OP
         .data(&core(Op::CopyMemory))
         .props(ACCESS_PROPS)

@@ -161,7 +161,7 @@ impl Parser<'_> {
             return None;
         };
         // A name without its dialect depends on the op around it.
-        let is_plain = op.head().is_some()
+        let is_plain = op.signature().is_some()
             && op.results().len() <= 1
             && self
                 .text

@@ -13,8 +13,8 @@ mod stencil;
 use std::io::{self, Write};
 
 use spv_ir::{
-    AffineExpr, AffineKind, Aliases, Attr, Block, ElementLimits, EnumDef, HeadCache, Ir, Loc,
-    NamedAttr, OpRef, Type, Value, Writer,
+    AffineExpr, AffineKind, Aliases, Attr, Block, ElementLimits, EnumDef, Ir, Loc, NamedAttr,
+    OpRef, SignatureCache, Type, Value, Writer,
 };
 
 pub use regions::RegionStyle;
@@ -77,7 +77,7 @@ pub struct Printer<'a> {
 #[derive(Default)]
 struct Memory {
     names: names::Names,
-    stencils: HeadCache<stencil::Stencil>,
+    stencils: SignatureCache<stencil::Stencil>,
 }
 
 /// Prints `op` and a line break, with the aliases that it uses.

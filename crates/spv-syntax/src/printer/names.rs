@@ -3,7 +3,7 @@
 //! A region names all its own values before those of the regions within it, and sibling regions start from the
 //! same counters. In generic form nothing starts again, and later regions are named first.
 
-use spv_ir::{Block, HeadCache, IdMap, Ir, OpRef, Region, Traits, Value, Writer};
+use spv_ir::{Block, IdMap, Ir, OpRef, Region, SignatureCache, Traits, Value, Writer};
 
 use super::hints::{Hint, Hints};
 use super::room::Room;
@@ -31,7 +31,7 @@ pub(super) struct Names {
     spellings: Spellings,
     hints: Hints,
     /// The hints of ops with one result.
-    known_hints: HeadCache<Option<Hint>>,
+    known_hints: SignatureCache<Option<Hint>>,
 }
 
 impl Names {
@@ -170,14 +170,17 @@ impl Names {
 
     #[inline(always)]
     fn only_hint(&mut self, op: OpRef) -> Option<Hint> {
-        let Some(head) = op.head() else {
+        let Some(signature) = op.signature() else {
             return self.hint(op, 0);
         };
-        self.known_hints.get(&head).copied().unwrap_or_else(|| {
-            let hint = self.hint(op, 0);
-            self.known_hints.insert(head, hint);
-            hint
-        })
+        self.known_hints
+            .get(&signature)
+            .copied()
+            .unwrap_or_else(|| {
+                let hint = self.hint(op, 0);
+                self.known_hints.insert(signature, hint);
+                hint
+            })
     }
 
     #[inline(never)]

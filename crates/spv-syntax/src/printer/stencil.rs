@@ -1,4 +1,4 @@
-//! Printing an op by filling in the text of an earlier one that has the same head.
+//! Printing an op by filling in the text of an earlier one that has the same signature.
 
 use smallvec::SmallVec;
 use spv_ir::{Op, OpRef, Value};
@@ -30,7 +30,7 @@ const NO_OPERAND: u8 = u8::MAX;
 pub(super) type Holes = SmallVec<[(std::ops::Range<usize>, Value); 4]>;
 
 impl Printer<'_> {
-    /// Prints `op` and the ops after it, each on a new line, for as long as there are stencils for their heads and room
+    /// Prints `op` and the ops after it, each on a new line, for as long as there are stencils for their signatures and room
     /// in the text. Returns the first that is left, which is the block's last op if no other.
     #[inline(always)]
     pub(super) fn fill_stencils(&mut self, op: OpRef) -> Op {
@@ -45,7 +45,7 @@ impl Printer<'_> {
         })
     }
 
-    /// Prints `op` with the name of its result, if there is a stencil for its head.
+    /// Prints `op` with the name of its result, if there is a stencil for its signature.
     pub(super) fn fill_stencil(&mut self, op: OpRef) -> Option<()> {
         let memory = &*self.memory;
         room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| {
@@ -53,9 +53,9 @@ impl Printer<'_> {
         })
     }
 
-    /// Prints `op` by its form, and keeps the text as the stencil for its head.
+    /// Prints `op` by its form, and keeps the text as the stencil for its signature.
     pub(super) fn cut_stencil(&mut self, op: OpRef) {
-        let Some(head) = op.head() else {
+        let Some(signature) = op.signature() else {
             return self.form(op);
         };
         let start = self.w.bytes.len();
@@ -69,7 +69,7 @@ impl Printer<'_> {
             && !(1..op.operands().len()).any(is_repeated)
             && let Some(stencil) = Stencil::new(&self.w.bytes, start, &holes, op.operands())
         {
-            self.memory.stencils.insert(head, stencil);
+            self.memory.stencils.insert(signature, stencil);
         }
     }
 }
@@ -104,7 +104,7 @@ fn fill_lines(
 fn fill(room: &mut Room, op: OpRef, Memory { names, stencils }: &Memory) -> Option<()> {
     let result = op.results().next();
     let operands = op.operands();
-    let Stencil(pieces) = stencils.get(&op.head()?)?;
+    let Stencil(pieces) = stencils.get(&op.signature()?)?;
     if let Some(result) = result {
         names.put_use(room, result)?;
         room.padded(b" =  ", 3)?;

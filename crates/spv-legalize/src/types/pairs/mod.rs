@@ -37,7 +37,7 @@ pub fn emulate_i64(ir: &mut Ir, root: Op) -> Result {
         // Functions that call each other must agree on this.
         ensure!(
             ir.op(root),
-            !ir.op(root).is_excerpt(),
+            !ir.op(root).is_partition(),
             "has vectors of i64, so it must be seen whole"
         );
         scalarize_vectors(ir, root)?;

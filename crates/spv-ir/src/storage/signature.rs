@@ -1,7 +1,7 @@
 //! Remembering work on one op for all ops that look like it.
 //!
-//! An op's head is its kind, its properties and the types of its operands and results: all but the values that it uses
-//! and where it stands. A file of a million ops has a few hundred heads. Each gets a number, which an op keeps in its
+//! An op's signature is its kind, its properties and the types of its operands and results: all but the values that it uses
+//! and where it stands. A file of a million ops has a few hundred signatures. Each gets a number, which an op keeps in its
 //! record from the first time that it is asked until it changes.
 
 use std::sync::atomic::AtomicU16;
@@ -18,45 +18,50 @@ type Parts = [u64; 10];
 
 /// In a record, in place of a number.
 pub(super) const NOT_ASKED: u16 = 0;
-const HEADLESS: u16 = u16::MAX;
+const NO_SIGNATURE: u16 = u16::MAX;
 
-/// Heads with properties get only so many numbers, so that a flood of constants leaves some for all other ops.
+/// Signatures with properties get only so many numbers, so that a flood of constants leaves some for all other ops.
 const MOST_WITH_PROPS: usize = 3 << 14;
 
 const RECENT_SLOTS: usize = 2048;
 const FEWEST_CACHE_SLOTS: usize = 256;
 const MOST_CACHE_SLOTS: usize = 4096;
 
-/// Stands for a head: the identity of its IR, and its number there.
+/// Stands for a signature: the identity of its IR, and its number there.
 #[derive(Clone, Copy)]
-pub struct Head(u64);
+pub struct Signature(u64);
 
 impl OpRef<'_> {
-    /// The op's head, unless the op has many parts, or regions, successors or discardable attributes, or its IR has
-    /// tens of thousands of heads.
+    /// The op's signature, unless the op has many parts, or regions, successors or discardable attributes, or its IR has
+    /// tens of thousands of signatures.
     #[inline(always)]
-    pub fn head(self) -> Option<Head> {
-        let number = match self.record().head.load(Relaxed) {
-            NOT_ASKED => self.number_head(),
+    pub fn signature(self) -> Option<Signature> {
+        let number = match self.record().signature.load(Relaxed) {
+            NOT_ASKED => self.number_signature(),
             number => number,
         };
         debug_assert!(
-            number == HEADLESS
-                || Some(*self.ir.environment.heads.parts(number)) == self.head_parts()
+            number == NO_SIGNATURE
+                || Some(*self.ir.environment.signatures.parts(number)) == self.signature_parts()
         );
-        (number != HEADLESS).then(|| Head(u64::from(self.ir.identity()) << 16 | u64::from(number)))
+        (number != NO_SIGNATURE)
+            .then(|| Signature(u64::from(self.ir.identity()) << 16 | u64::from(number)))
     }
 
     #[inline(never)]
-    fn number_head(self) -> u16 {
+    fn number_signature(self) -> u16 {
         let record = self.record();
-        let number = self.ir.environment.heads.number(self.head_parts());
-        record.head.store(number, Relaxed);
+        let number = self
+            .ir
+            .environment
+            .signatures
+            .number(self.signature_parts());
+        record.signature.store(number, Relaxed);
         number
     }
 
     #[inline(always)]
-    fn head_parts(self) -> Option<Parts> {
+    fn signature_parts(self) -> Option<Parts> {
         if self.record().has_extra() || self.results().len() > 1 {
             return None;
         }
@@ -65,7 +70,7 @@ impl OpRef<'_> {
         } else {
             self.props()
         };
-        self.ir.head_parts(
+        self.ir.signature_parts(
             self.kind(),
             self.result_types().next(),
             self.operands(),
@@ -76,7 +81,7 @@ impl OpRef<'_> {
 
 impl Ir {
     #[inline(always)]
-    fn head_parts(
+    fn signature_parts(
         &self,
         kind: OpKind,
         result: Option<Type>,
@@ -99,7 +104,7 @@ impl Ir {
         ])
     }
 
-    /// The number of the head of an op that is about to be made, which is quicker to find while its parts are at hand.
+    /// The number of the signature of an op that is about to be made, which is quicker to find while its parts are at hand.
     #[inline(always)]
     pub(super) fn number_for(
         &self,
@@ -108,15 +113,18 @@ impl Ir {
         operands: &[Value],
         props: &[Option<Attr>],
     ) -> u16 {
-        self.environment
-            .heads
-            .number(self.head_parts(kind, Some(result), operands, props))
+        self.environment.signatures.number(self.signature_parts(
+            kind,
+            Some(result),
+            operands,
+            props,
+        ))
     }
 
-    /// Notes that the head of `op` may have changed.
+    /// Notes that the signature of `op` may have changed.
     #[inline(always)]
-    pub(super) fn forget_head(&mut self, op: Op) {
-        *self.ops[op.index()].head.get_mut() = NOT_ASKED;
+    pub(super) fn forget_signature(&mut self, op: Op) {
+        *self.ops[op.index()].signature.get_mut() = NOT_ASKED;
     }
 }
 
@@ -141,15 +149,15 @@ fn hash(parts: &Parts) -> u64 {
     sum.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(24)
 }
 
-/// The heads of an IR and of its scratch copies, numbered from 1.
-pub(super) struct Heads {
+/// The signatures of an IR and of its scratch copies, numbered from 1.
+pub(super) struct Signatures {
     all: boxcar::Vec<Parts>,
     by_parts: Mutex<HashTable<u16>>,
     /// For each hash, the two latest numbers that were looked up. They spare nearly every search the lock.
     recent: [[AtomicU16; 2]; RECENT_SLOTS],
 }
 
-impl Heads {
+impl Signatures {
     pub fn new() -> Self {
         let recent = [const { [const { AtomicU16::new(NOT_ASKED) }; 2] }; _];
         Self {
@@ -166,7 +174,9 @@ impl Heads {
 
     #[inline(always)]
     fn number(&self, parts: Option<Parts>) -> u16 {
-        let Some(parts) = parts else { return HEADLESS };
+        let Some(parts) = parts else {
+            return NO_SIGNATURE;
+        };
         let slot = &self.recent[hash(&parts) as usize % RECENT_SLOTS];
         let number = slot[0].load(Acquire);
         // `==` on the arrays would be a call.
@@ -183,7 +193,7 @@ impl Heads {
         let number = match earlier.load(Acquire) {
             number if number != NOT_ASKED && *self.parts(number) == parts => number,
             _ if let Some(number) = self.find_or_add(parts) => number,
-            _ => return HEADLESS,
+            _ => return NO_SIGNATURE,
         };
         earlier.store(latest.load(Acquire), Release);
         latest.store(number, Release);
@@ -193,7 +203,7 @@ impl Heads {
     fn find_or_add(&self, parts: Parts) -> Option<u16> {
         let mut by_parts = self.by_parts.lock().unwrap_or_else(PoisonError::into_inner);
         let limit = if parts[6..] == [0; 4] {
-            usize::from(HEADLESS) - 1
+            usize::from(NO_SIGNATURE) - 1
         } else {
             MOST_WITH_PROPS
         };
@@ -211,13 +221,13 @@ impl Heads {
     }
 }
 
-/// A value for each of the heads met lately. It forgets one when another needs its slot, and grows if that is often.
-pub struct HeadCache<V> {
+/// A value for each of the signatures met lately. It forgets one when another needs its slot, and grows if that is often.
+pub struct SignatureCache<V> {
     slots: Vec<(u64, V)>,
     insertions: usize,
 }
 
-impl<V> Default for HeadCache<V> {
+impl<V> Default for SignatureCache<V> {
     fn default() -> Self {
         Self {
             slots: Vec::new(),
@@ -226,25 +236,25 @@ impl<V> Default for HeadCache<V> {
     }
 }
 
-impl<V: Default> HeadCache<V> {
+impl<V: Default> SignatureCache<V> {
     #[inline(always)]
     fn index(&self, key: u64) -> usize {
         key as usize & self.slots.len().wrapping_sub(1)
     }
 
     #[inline(always)]
-    pub fn get(&self, head: &Head) -> Option<&V> {
-        let (key, value) = self.slots.get(self.index(head.0))?;
-        (*key == head.0).then_some(value)
+    pub fn get(&self, signature: &Signature) -> Option<&V> {
+        let (key, value) = self.slots.get(self.index(signature.0))?;
+        (*key == signature.0).then_some(value)
     }
 
-    pub fn insert(&mut self, head: Head, value: V) {
+    pub fn insert(&mut self, signature: Signature, value: V) {
         self.insertions += 1;
         if self.insertions > self.slots.len() && self.slots.len() < MOST_CACHE_SLOTS {
             self.grow();
         }
-        let index = self.index(head.0);
-        self.slots[index] = (head.0, value);
+        let index = self.index(signature.0);
+        self.slots[index] = (signature.0, value);
     }
 
     #[cold]

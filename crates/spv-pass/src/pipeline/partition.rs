@@ -1,6 +1,6 @@
 //! Taking the functions or modules of a large module through several steps a few at a time, and side by side.
 //!
-//! A group of them is copied into an excerpt of that module, where it stays in the processor's cache from one step to
+//! A group of them is copied into a partition of that module, where it stays in the processor's cache from one step to
 //! the next. The originals are replaced only once all groups are through. If a step has anything to say, they go
 //! through the steps themselves instead, so that it is said in the usual order.
 
@@ -10,7 +10,7 @@ use spv_ir::verify::verify;
 use spv_ir::{Ir, Op, OpRef, Position, Result, Traits, builtin, parallel};
 
 use super::{Pipeline, Runner, Step};
-use crate::{Grain, Pass};
+use crate::{Pass, Scope};
 
 /// Copying ops there and back takes about as long as one light pass.
 pub(super) const MIN_PASSES: usize = 3;
@@ -20,7 +20,7 @@ const GROUP_OPS: usize = 1800;
 
 /// The copies of some neighbours.
 struct Group {
-    /// The excerpt of the op that the steps run on, and of the one that holds the copies.
+    /// The partition of the op that the steps run on, and of the one that holds the copies.
     top: Op,
     holder: Op,
     /// Each copy, and its original. The ids ascend.
@@ -30,7 +30,7 @@ struct Group {
 impl Runner<'_> {
     /// Runs as many of the first `steps` as can be run on groups, and says how many that were.
     /// Returns `None`, with `top` unchanged, if the first is to run in the usual way.
-    pub(super) fn run_apart(
+    pub(super) fn run_partitioned(
         &mut self,
         steps: &[Step],
         ir: &mut Ir,
@@ -113,7 +113,7 @@ fn path_to_holder<'a>(top: OpRef<'a>) -> Option<Vec<OpRef<'a>>> {
     let can_be_copied = [top]
         .into_iter()
         .chain(top.ancestors())
-        .all(|op| is_module(op) && !op.is_excerpt());
+        .all(|op| is_module(op) && !op.is_partition());
     let only_module = |op: &OpRef<'a>| {
         op.children()
             .next()
@@ -146,12 +146,12 @@ fn groups(holder: OpRef, steps: &[Step]) -> Option<Vec<Vec<Op>>> {
 }
 
 impl Step {
-    /// Whether running it on the first of `path` comes to the same as running it on an excerpt for each group.
+    /// Whether running it on the first of `path` comes to the same as running it on a partition for each group.
     fn splits(&self, path: &[OpRef]) -> bool {
-        let is_fine = |pass: &Pass, at: usize| match pass.def.grain {
-            Grain::Function => true,
-            Grain::Module => at + 1 == path.len() && path[at].is(builtin::Module),
-            Grain::Whole => false,
+        let is_fine = |pass: &Pass, at: usize| match pass.def.scope {
+            Scope::Function => true,
+            Scope::Module => at + 1 == path.len() && path[at].is(builtin::Module),
+            Scope::Whole => false,
         };
         match (self, path) {
             (Self::Pass(pass), _) => is_fine(pass, 0),
@@ -174,7 +174,7 @@ impl Step {
 
     fn keeps_to_functions(&self) -> bool {
         let mut keeps = true;
-        self.for_each_pass(&mut |pass| keeps &= pass.def.grain == Grain::Function);
+        self.for_each_pass(&mut |pass| keeps &= pass.def.scope == Scope::Function);
         keeps
     }
 }
@@ -188,14 +188,14 @@ impl Pipeline {
 impl Group {
     /// The steps run on the op that is number `depth` on the way up from `holder`, which is number 1.
     fn copy(holder: OpRef, depth: usize, members: &[Op], scratch: &mut Ir) -> Self {
-        let excerpts = scratch.excerpt(holder);
+        let partitions = scratch.partition(holder);
         let members = members
             .iter()
             .map(|&member| (scratch.import(holder.ir, member), member))
             .collect();
         Self {
-            top: excerpts[excerpts.len() - depth],
-            holder: excerpts[excerpts.len() - 1],
+            top: partitions[partitions.len() - depth],
+            holder: partitions[partitions.len() - 1],
             members,
         }
     }
