@@ -14,6 +14,7 @@ func.func @added(
     %i4: vector<4xi32>, %t2: vector<2xi1>, %pf: !floats, %m: !matrix, %buffer: !buffer, %sampled: !sampled,
     %texture: !texture, %s: !spirv.struct<(f32, f32)>, %texels: !spirv.ptr<!texture, UniformConstant>) {
   %zero = spirv.Constant 0 : i32
+  spirv.KHR.Fma %f, %f, %f : f32
   spirv.GL.Trunc %f : f32
   spirv.GL.Radians %f : f32
   spirv.GL.Degrees %f : f32

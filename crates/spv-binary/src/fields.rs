@@ -84,7 +84,8 @@ pub fn fields(opcode: Opcode) -> Fields {
 pub fn takes_only_ids(kind: OpKind) -> bool {
     kind == spirv::Load
         || kind == spirv::Store
-        || kind.props.is_empty() && kind != spirv::GenericCastToPtrExplicit
+        || kind.props.iter().all(|prop| prop.looks_discardable)
+            && kind != spirv::GenericCastToPtrExplicit
 }
 
 /// Whether the instruction starts with a result type and a result id.

@@ -19,6 +19,7 @@ pub use availability::*;
 pub use builders::*;
 pub use built_ins::*;
 pub use enums::{EnumAttr, decoration_named, enum_prop, enum_requirements, get_enum};
+pub use fold::guard::*;
 pub use layout::*;
 pub use memory_spaces::*;
 pub use ops::*;

@@ -61,6 +61,12 @@ fn match_clamp(outer: OpRef) -> Option<(OpKind, [Value; 3])> {
 
 fn form_clamp(ir: &mut Ir, select: Op) -> Option<()> {
     let (clamp, operands) = match_clamp(ir.op(select))?;
-    ir.replace_with_new(select, clamp, &operands, &[]);
+    // A clamp may give either zero, and anything for a NaN.
+    if clamp == spirv::GlFClamp && spirv::preserves_special_floats(ir.op(select)) {
+        return None;
+    }
+    let ty = ir.op(select).result_type(0);
+    let clamped = spirv::build_if_allowed(ir, select, |ir| ir.create(clamp, &operands, ty))?;
+    ir.replace_op(select, &[clamped]);
     Some(())
 }

@@ -55,12 +55,11 @@ fn promote_constant(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
     let (value, _) =
         repeated_value(op.required("value"), op.result_type(0)).filter(|&(_, repeats)| repeats)?;
-    ir.replace_with_new(
-        id,
-        spirv::ExtConstantCompositeReplicate,
-        &[],
-        &[("value", value)],
-    );
+    let ty = op.result_type(0);
+    let replicated = spirv::build_if_allowed(ir, id, |ir| {
+        ir.create_nullary(spirv::ExtConstantCompositeReplicate, value, ty)
+    })?;
+    ir.replace_op(id, &[replicated]);
     Some(())
 }
 
@@ -73,7 +72,9 @@ fn promote_spec_constant(ir: &mut Ir, id: Op) -> Option<()> {
         ("sym_name", op.required("sym_name")),
         ("constituent", constituent),
     ];
-    ir.create_op(spirv::ExtSpecConstantCompositeReplicate, &[], &[], &attrs);
+    spirv::build_if_allowed(ir, id, |ir| {
+        ir.create_op(spirv::ExtSpecConstantCompositeReplicate, &[], &[], &attrs)
+    })?;
     ir.erase(id);
     Some(())
 }

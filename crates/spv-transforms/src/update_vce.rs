@@ -131,6 +131,9 @@ impl<'a> Deduction<'a> {
                 Requirement::NONE.any_capability(&[Capability::VulkanMemoryModelDeviceScope]),
             ));
         }
+        if op.attr(spirv::NO_CONTRACTION).is_some() {
+            self.postpone(op, Some(Decoration::NoContraction));
+        }
         if op
             .dictionary()
             .is_some_and(|attrs| self.seen_attrs.insert(attrs))

@@ -86,6 +86,9 @@ fn expand_add_with_carry(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// WGSL lets an implementation assume that infinities and NaNs do not occur.
 fn assume_finite(ir: &mut Ir, op: Op) -> Option<()> {
+    if spirv::preserves_special_floats(ir.op(op)) {
+        return None;
+    }
     let never = spirv::zero(ir, ir.op(op).result_type(0));
     ir.replace_op(op, &[never]);
     Some(())

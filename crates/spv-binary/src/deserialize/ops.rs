@@ -325,7 +325,8 @@ impl Deserializer<'_> {
                 }
             });
         };
-        let has_access = !kind.props.is_empty() && operands.rest.len() != kind.operands.len();
+        let has_access = (kind == spirv::Load || kind == spirv::Store)
+            && operands.rest.len() != kind.operands.len();
         if !takes_only_ids(kind) || has_access {
             return self.create_with_props(operands, kind, opcode, ty);
         }

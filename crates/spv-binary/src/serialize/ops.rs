@@ -1,7 +1,7 @@
 //! Writes the ops that are not control flow.
 
-use spv_grammar::{Enumerant, GLSL_STD_450, MemoryAccess, OPENCL_STD, Op};
-use spv_ir::{Attr, OpRef, Result, Type, Value};
+use spv_grammar::{Decoration, Enumerant, GLSL_STD_450, MemoryAccess, OPENCL_STD, Op};
+use spv_ir::{Attr, NamedAttr, OpRef, Result, Type, Value};
 use spv_spirv::{self as spirv, EnumAttr, Instruction, Opcode};
 
 use super::validity::MAX_LOCAL_VARIABLES;
@@ -15,6 +15,21 @@ fn opcode(op: OpRef) -> Opcode {
     Instruction::of(op.kind()).map_or(Opcode::None, |instruction| instruction.opcode)
 }
 
+/// The attributes of `op` that are no operands of its instruction.
+fn decorations(op: OpRef) -> impl Iterator<Item = NamedAttr<'static>> {
+    let declared = op.kind().def().props.iter().zip(op.props());
+    let declared = declared
+        .filter(|(prop, _)| prop.looks_discardable)
+        .filter_map(|(prop, &value)| Some((prop.name, value?)));
+    declared.chain(op.discardable_attrs().iter().copied())
+}
+
+fn has_only_ids(op: OpRef) -> bool {
+    let mut props = op.kind().def().props.iter().zip(op.props());
+    takes_only_ids(op.kind())
+        && props.all(|(prop, value)| prop.looks_discardable || value.is_none())
+}
+
 /// An op that has a signature has no more.
 const MAX_PLAIN_OPERANDS: usize = 4;
 
@@ -25,7 +40,11 @@ pub enum Plain {
     Constant(u32),
     /// The first `length` words of their instruction, after which come the ids of their operands. The third is the
     /// place of the result's id, if there is a result.
-    Instruction { start: [u32; 5], length: u8 },
+    Instruction {
+        start: [u32; 5],
+        length: u8,
+        no_contraction: bool,
+    },
 }
 
 impl Serializer<'_> {
@@ -107,8 +126,19 @@ impl Serializer<'_> {
             .and_then(|signature| *self.plain_signatures.get(&signature)?)
         {
             Some(Plain::Constant(id)) => _ = self.values.set(op.result(0), id),
-            Some(Plain::Instruction { start, length }) => {
-                self.plain_op(op, start, length.into())?
+            Some(Plain::Instruction {
+                start,
+                length,
+                no_contraction,
+            }) => {
+                self.plain_op(op, start, length.into())?;
+                if no_contraction {
+                    let operands = [
+                        self.values.get(op.result(0)),
+                        Decoration::NoContraction.word(),
+                    ];
+                    self.emit(Section::Decorations, Op::Decorate, &[&operands])?;
+                }
             }
             None => self.any_op(op)?,
         }
@@ -162,9 +192,9 @@ impl Serializer<'_> {
             let id = self.fresh_id();
             op.results()
                 .for_each(|result| _ = self.values.set(result, id));
-            op.discardable_attrs()
-                .iter()
-                .try_for_each(|&attr| self.decorate_by_name(id, attr))?;
+            for attr in decorations(op) {
+                self.decorate_by_name(id, attr)?;
+            }
             [ty, id].into_iter().for_each(|word| words.push(word));
             callee.into_iter().for_each(|callee| words.push(callee));
         }
@@ -176,9 +206,7 @@ impl Serializer<'_> {
             Opcode::OpenCl(number) => self.push_extended(&mut words, 1, number as u32)?,
         };
         self.check_instruction(op, code)?;
-        let is_plain = takes_only_ids(op.kind())
-            && op.props().iter().all(Option::is_none)
-            && op.results().len() == usize::from(has_result);
+        let is_plain = has_only_ids(op) && op.results().len() == usize::from(has_result);
         if is_plain && !self.options.debug_info {
             let mut start = [0; 5];
             let length = 1 + words.len();
@@ -189,6 +217,7 @@ impl Serializer<'_> {
                 Plain::Instruction {
                     start,
                     length: length as u8,
+                    no_contraction: op.attr(spirv::NO_CONTRACTION).is_some(),
                 },
             );
         }
@@ -219,7 +248,7 @@ impl Serializer<'_> {
     fn push_fields(&mut self, words: &mut Words, op: OpRef, opcode: Opcode) -> Result {
         let mut operands = op.operands();
         let mut props = op.props();
-        if takes_only_ids(op.kind()) && props.iter().all(Option::is_none) {
+        if has_only_ids(op) {
             return self.push_values(words, operands);
         }
         let next = |props: &mut &[Option<Attr>]| props.split_off_first().copied().flatten();

@@ -214,6 +214,8 @@ pub struct Prop {
     pub default: Option<fn() -> Attr>,
     /// Whether a new op starts with its default, so that the generic form shows it.
     pub stores_default: bool,
+    /// Whether the generic form shows it among the discardable attributes.
+    pub looks_discardable: bool,
 }
 
 pub const fn prop(name: &'static str, constraint: AttrConstraint) -> Prop {
@@ -223,10 +225,20 @@ pub const fn prop(name: &'static str, constraint: AttrConstraint) -> Prop {
         required: true,
         default: None,
         stores_default: false,
+        looks_discardable: false,
     }
 }
 
 impl Prop {
+    /// An optional property that is a discardable attribute upstream. It is declared so that an op which has it
+    /// stays on the cached paths.
+    pub const fn discardable(self) -> Self {
+        Self {
+            looks_discardable: true,
+            ..self.optional()
+        }
+    }
+
     pub const fn optional(self) -> Self {
         Self {
             required: false,

@@ -3,7 +3,7 @@
 use spv_ir::{Fold, OpRef, truncate};
 
 use super::lanes::{Lane, evaluate, filled, has_equal_operands, involution, is_uniform, uniform};
-use crate::{Bitcast, Not, UConvert};
+use crate::{Bitcast, Not, PointerType, UConvert};
 
 /// How many low bits of the first operand can be set.
 fn live_bits(op: OpRef) -> Option<u32> {
@@ -85,9 +85,13 @@ pub(crate) fn bitcast(op: OpRef) -> Option<Fold> {
         return Some(op.operand(0).into());
     }
     let source = op.ir.def_of_kind(op.operand(0), Bitcast)?.operand(0);
-    Some(if op.ir.ty(source) == ty {
-        source.into()
-    } else {
-        Fold::in_place(move |ir| ir.set_operand(id, 0, source))
-    })
+    if op.ir.ty(source) == ty {
+        return Some(source.into());
+    }
+    // Which numbers a pointer may be cast to, and which pointers, depends on the module.
+    let is_pointer = [op.ir.ty(source), op.operand_type(0), ty].map(|ty| ty.is::<PointerType>());
+    if is_pointer.contains(&true) && is_pointer.contains(&false) {
+        return None;
+    }
+    Some(Fold::in_place(move |ir| ir.set_operand(id, 0, source)))
 }

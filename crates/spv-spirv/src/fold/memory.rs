@@ -2,12 +2,16 @@
 
 use spv_ir::{Block, Ir, Op, OpRef, Values};
 
-use crate::{AccessChain, Branch, BranchConditional, Select, Store};
+use crate::{AccessChain, Branch, BranchConditional, Select, Store, build_if_allowed};
 
 /// p[i...][j...] = p[i..., j...]
 pub(crate) fn join_access_chains(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
     let base = ir.def_of_kind(op.operand(0), AccessChain)?;
+    // A decoration such as NonUniform would be lost with the first chain.
+    if base.dictionary().is_some() && base.dictionary() != op.dictionary() {
+        return None;
+    }
     let operands: Values = base
         .operands()
         .iter()
@@ -49,11 +53,8 @@ pub(crate) fn select_stored_value(ir: &mut Ir, id: Op) -> Option<()> {
     {
         return None;
     }
-    let value = ir.create(
-        Select,
-        &[branch.operand(0), on_true.operand(1), on_false.operand(1)],
-        ty,
-    );
+    let operands = [branch.operand(0), on_true.operand(1), on_false.operand(1)];
+    let value = build_if_allowed(ir, id, |ir| ir.create(Select, &operands, ty))?;
     ir.create_op(Store, &[pointer, value], &[], &attrs);
     ir.erase(id);
     Some(())

@@ -3,6 +3,7 @@
 pub(crate) mod arithmetic;
 pub(crate) mod bit;
 pub(crate) mod composite;
+pub(crate) mod guard;
 mod lanes;
 pub(crate) mod logical;
 pub(crate) mod memory;

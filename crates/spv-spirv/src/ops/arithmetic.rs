@@ -8,6 +8,9 @@ use super::shared::*;
 use crate::fold::arithmetic as fold;
 use crate::types::*;
 
+/// The unit attribute for the `NoContraction` decoration. Float arithmetic declares it as its only property.
+pub const NO_CONTRACTION: &str = "no_contraction";
+
 mod accepted {
     use super::*;
 
@@ -39,9 +42,9 @@ const fn negation(def: OpDef) -> OpDef {
 }
 
 const INT_OP: OpDef = binary!(INT_LIKE_OR_COOP);
-const FLOAT_OP: OpDef = binary!(FLOAT_LIKE_OR_COOP);
+const FLOAT_OP: OpDef = contractible(binary!(FLOAT_LIKE_OR_COOP));
 const INT_REMAINDER: OpDef = binary!(INT_LIKE);
-const FLOAT_REMAINDER: OpDef = binary!(FLOAT_LIKE);
+const FLOAT_REMAINDER: OpDef = contractible(binary!(FLOAT_LIKE));
 /// The result is a struct of the low and the high half.
 const WIDE: OpDef = op!(operand1: INT_LIKE, operand2: INT_LIKE => STRUCT)
     .pure()
@@ -72,13 +75,15 @@ instructions! {
     FDiv = FLOAT_OP;
     FMod = FLOAT_REMAINDER;
     FRem = FLOAT_REMAINDER;
-    FNegate = negation(op!(operand: FLOAT_LIKE_OR_COOP => FLOAT_LIKE_OR_COOP));
-    Dot [also(dot_requirements)] = op!(vector1: DOT_OPERAND, vector2: DOT_OPERAND => ANY_FLOAT)
+    FNegate = contractible(negation(op!(operand: FLOAT_LIKE_OR_COOP => FLOAT_LIKE_OR_COOP)));
+    /// A product and a sum with one rounding. MLIR 22 lacks it.
+    KhrFma "KHR.Fma" as FmaKHR = contractible(FLOAT_TERNARY);
+    Dot [also(dot_requirements)] = contractible(op!(vector1: DOT_OPERAND, vector2: DOT_OPERAND => ANY_FLOAT))
         .pure()
         .match_types(&["vector1", "vector2"])
         .verify(|op| check_element_types(op, &[op.operand_type(0)], "vector1"))
         .format(" {vector1}, {vector2}{attrs} : {type vector1} -> {type result}");
-    VectorTimesScalar = op!(vector: SCALED, scalar: FLOAT => SCALED)
+    VectorTimesScalar = contractible(op!(vector: SCALED, scalar: FLOAT => SCALED))
         .pure()
         .verify_signature(verify_vector_times_scalar)
         .format(" {operands}{attrs} : ({type vector}, {type scalar}) -> {type result}");

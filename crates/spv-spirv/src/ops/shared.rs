@@ -1,7 +1,7 @@
 //! Constraints, properties, templates and checks that several families use.
 
 use spv_grammar::{GroupOperation, MemorySemantics, Scope};
-use spv_ir::constraint::{BUILTIN_INTEGER, TypeClass};
+use spv_ir::constraint::{ANY_ATTR, BUILTIN_INTEGER, TypeClass, prop};
 use spv_ir::{OpDef, OpRef, Prop, Result, Sign, Type, TypeConstraint, ensure};
 
 pub(super) use spv_ir::ensure_plain;
@@ -69,6 +69,12 @@ pub(super) const FLOAT_VECTOR: TypeConstraint = TypeConstraint::new(
 pub(super) const EXECUTION_SCOPE: Prop = enum_prop::<Scope>("execution_scope");
 pub(super) const MEMORY_SCOPE: Prop = enum_prop::<Scope>("memory_scope");
 pub(super) const GROUP_OPERATION: Prop = enum_prop::<GroupOperation>("group_operation");
+
+/// Lets an op say that it must be computed as written: neither fused with another nor re-associated.
+pub(super) const fn contractible(def: OpDef) -> OpDef {
+    const PROPS: &[Prop] = &[prop(crate::NO_CONTRACTION, ANY_ATTR).discardable()];
+    def.props(PROPS)
+}
 
 /// `%a, %b : t, u`
 pub(super) const OPERAND_TYPES: &str = " {operands}{attrs} : {type operands}";

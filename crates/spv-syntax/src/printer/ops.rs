@@ -78,8 +78,14 @@ impl Printer<'_> {
                 .list(op.successors(), |p, &block| p.successor(block))
                 .str("]");
         }
-        let mut props: Vec<_> = op.named_props().collect();
-        props.sort_unstable_by_key(|prop| prop.0);
+        let is_property = |&(name, _): &(&str, _)| {
+            op.kind()
+                .props
+                .iter()
+                .any(|prop| prop.name == name && !prop.looks_discardable)
+        };
+        let (props, attrs): (Vec<_>, Vec<_>) = op.attrs().into_iter().partition(is_property);
+
         match props[..] {
             [] => &mut self.w,
             [(_, opaque)] if op.has(Traits::UNREGISTERED) => self.w.str(" <").attr(opaque).str(">"),
@@ -92,7 +98,7 @@ impl Printer<'_> {
                 })
                 .str(")");
         }
-        self.attr_dict(op.discardable_attrs())
+        self.attr_dict(&attrs)
             .str(" : ")
             .signature(op.operand_types(), op.result_types())
     }
