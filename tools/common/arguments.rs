@@ -2,11 +2,14 @@
 //!
 //! LLVM's tools take a long flag with one dash or two, `=true` or `=false` after a switch, and `@file`.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use bstr::{ByteSlice, ByteVec};
 use clap::{Arg, ArgAction, Command, Parser};
+use clap_lex::OsStrExt;
 
 const MAX_RESPONSE_DEPTH: usize = 16;
 
@@ -42,25 +45,28 @@ pub fn parse_arguments<T: Parser>() -> Result<(T, Vec<Unknown>)> {
     let mut unknown = Vec::new();
     let mut given = given.into_iter();
     while let Some(argument) = given.next() {
-        let Some(flag) = argument
-            .to_str()
-            .and_then(|text| text.strip_prefix("--").or(text.strip_prefix('-')))
-        else {
+        let Some(flag) = argument.strip_prefix("--").or(argument.strip_prefix("-")) else {
             known.push(argument);
             continue;
         };
-        let (name, value) = flag
-            .split_once('=')
-            .map_or((flag, None), |(name, value)| (name, Some(value)));
+        let (name, value) = match flag.split_once("=") {
+            Some((name, value)) => (name, Some(value)),
+            None => (flag, None),
+        };
+        let name = &*name.to_string_lossy();
         match find_flag(&command, name) {
-            _ if argument == "--" => known.extend([argument].into_iter().chain(&mut given)),
-            _ if matches!(name, "" | "h" | "V") => known.push(argument),
+            _ if argument == "--" => known.extend([argument.clone()].into_iter().chain(&mut given)),
+            _ if matches!(name, "" | "h" | "V") => known.push(argument.clone()),
             _ if matches!(name, "help" | "version") => known.push(format!("--{name}").into()),
             Some(declared) => known.extend(spell(declared, value, &mut given)?),
-            None => unknown.push(Unknown {
-                name: name.into(),
-                value: value.unwrap_or_default().into(),
-            }),
+            None => {
+                let value = value.unwrap_or_default().to_str();
+                let value = value.with_context(|| format!("the value of --{name} is not UTF-8"))?;
+                unknown.push(Unknown {
+                    name: name.into(),
+                    value: value.into(),
+                });
+            }
         }
     }
     Ok((
@@ -94,15 +100,16 @@ fn find_flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
 /// The one argument, if any, that gives clap `flag` with its value, which may be the next of `rest`.
 fn spell(
     flag: &Arg,
-    value: Option<&str>,
+    value: Option<&OsStr>,
     rest: &mut impl Iterator<Item = OsString>,
 ) -> Result<Option<OsString>> {
     let name = flag.get_long().unwrap_or_default();
-    let value = match (flag.get_action(), value) {
+    let text = value.map(OsStr::to_string_lossy);
+    let value = match (flag.get_action(), text.as_deref()) {
         (ArgAction::SetTrue, None | Some("true" | "True" | "TRUE" | "1")) => None,
         (ArgAction::SetTrue, Some("false" | "False" | "FALSE" | "0")) => return Ok(None),
         (ArgAction::SetTrue, Some(other)) => bail!("--{name} takes true or false, not '{other}'"),
-        (_, Some(value)) => Some(value.into()),
+        (_, Some(_)) => value.map(OsString::from),
         (_, None) if flag.is_require_equals_set() => None,
         (_, None) => Some(
             rest.next()
@@ -122,46 +129,29 @@ fn expand(
 ) -> Result<()> {
     for argument in arguments {
         // As in LLVM, `@x` stands for itself when there is no such file.
-        match argument
-            .to_str()
-            .and_then(|text| text.strip_prefix('@'))
-            .filter(|path| fs::metadata(path).is_ok())
-        {
-            Some(path) => {
-                ensure!(
-                    depth < MAX_RESPONSE_DEPTH,
-                    "response file '{path}' includes itself"
-                );
-                let bytes = fs::read(path)
-                    .with_context(|| format!("cannot read response file '{path}'"))?;
-                let text = spv_driver::Input::new(path, bytes)?;
-                expand(
-                    words(&text.source().text).into_iter().map(OsString::from),
-                    expanded,
-                    depth + 1,
-                )?;
-            }
-            None => expanded.push(argument),
-        }
+        let path = argument.strip_prefix("@").map(Path::new);
+        let Some(path) = path.filter(|path| path.exists()) else {
+            expanded.push(argument);
+            continue;
+        };
+        let name = path.display();
+        ensure!(
+            depth < MAX_RESPONSE_DEPTH,
+            "response file '{name}' includes itself"
+        );
+        let words =
+            read_words(path).with_context(|| format!("cannot read response file '{name}'"))?;
+        expand(words.into_iter(), expanded, depth + 1)?;
     }
     Ok(())
 }
 
-/// Splits `text` at white space, with a shell's quotes and backslashes.
-fn words(text: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    let mut word = None::<String>;
-    let mut quote = None;
-    let mut characters = text.chars();
-    while let Some(character) = characters.next() {
-        match character {
-            '\\' => word.get_or_insert_default().extend(characters.next()),
-            _ if quote == Some(character) => quote = None,
-            '"' | '\'' if quote.is_none() => quote = Some(character),
-            _ if quote.is_none() && character.is_whitespace() => words.extend(word.take()),
-            _ => word.get_or_insert_default().push(character),
-        }
-    }
-    words.extend(word);
+/// The words of a file, split as a shell would.
+fn read_words(path: &Path) -> Result<Vec<OsString>> {
+    let text = spv_driver::decode_text(fs::read(path)?).replace("\r\n", "\n");
+    let words = shlex::bytes::split(&text).context("a quote is not closed")?;
     words
+        .into_iter()
+        .map(|word| Ok(word.into_os_string()?))
+        .collect()
 }

@@ -10,6 +10,9 @@ use spv_ir::ElementLimits;
 
 use crate::Generate;
 
+/// More threads only wait for each other, at a cost that grows with the square of their number.
+const MAX_THREADS_PER_CORE: usize = 4;
+
 const PRINTING: &str = "Printing";
 const DIAGNOSTICS: &str = "Diagnostics";
 const TESTING: &str = "Testing";
@@ -203,9 +206,10 @@ impl Flags {
     /// How many threads to use; 0 is one for each core.
     pub(crate) fn thread_limit(&self) -> usize {
         if self.mlir_disable_threading {
-            1
-        } else {
-            self.threads.unwrap_or(0)
+            return 1;
         }
+        let Some(asked) = self.threads else { return 0 };
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        asked.min(cores * MAX_THREADS_PER_CORE)
     }
 }

@@ -1,9 +1,9 @@
 //! An input file: how it is encoded, and where it splits into sections.
 
-use std::fmt::Write;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use encoding_rs::{Encoding, UTF_8};
 use spv_ir::{Attr, Diagnostic, Error, Loc, LocKind, Severity, Source};
 
 use crate::{Diagnostics, Era, Result};
@@ -21,38 +21,25 @@ pub struct Input {
 impl Input {
     /// Takes UTF-8 text, UTF-16 text that has a byte order mark, or a binary. Diagnostics show `name`.
     pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
-        let mut bytes = bytes.into();
-        let text = match bytes[..] {
-            _ if spv_binary::is_binary(&bytes) => return Ok(Self::binary(name, bytes)),
-            [b'M', b'L', 0xEF, b'R', ..] => {
-                let error = Error::new(
-                    file_loc(name),
-                    "the input is MLIR bytecode, which is not supported",
-                )
-                .help(format!(
-                    "turn it into text with `mlir-opt {name} -o text.mlir`"
-                ));
-                return Err(Diagnostics::new(
-                    &Arc::new(Source::new(name, "")),
-                    error.into_diagnostics(),
-                ));
-            }
-            [0xFF, 0xFE, ..] => from_utf16(&bytes[2..], u16::from_le_bytes),
-            [0xFE, 0xFF, ..] => from_utf16(&bytes[2..], u16::from_be_bytes),
-            [0xEF, 0xBB, 0xBF, ..] => {
-                bytes.drain(..3);
-                from_utf8(bytes)
-            }
-            _ => from_utf8(bytes),
-        };
-        // Lines that end in a bare carriage return would all count as one.
-        let text = if text.contains('\n') {
-            text
-        } else {
-            text.replace('\r', "\n")
-        };
+        let bytes = bytes.into();
+        if spv_binary::is_binary(&bytes) {
+            return Ok(Self::binary(name, bytes));
+        }
+        if bytes.starts_with(b"ML\xEFR") {
+            let error = Error::new(
+                file_loc(name),
+                "the input is MLIR bytecode, which is not supported",
+            )
+            .help(format!(
+                "turn it into text with `mlir-opt {name} -o text.mlir`"
+            ));
+            return Err(Diagnostics::new(
+                &Arc::new(Source::new(name, "")),
+                error.into_diagnostics(),
+            ));
+        }
         Ok(Self {
-            source: Arc::new(Source::new(name, text)),
+            source: Arc::new(Source::from_bytes(name, decode_text(bytes))),
             binary: None,
             old_era: OnceLock::new(),
         })
@@ -143,50 +130,18 @@ fn file_loc(name: &str) -> Loc {
     })
 }
 
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let (pairs, odd) = bytes.as_chunks();
-    let characters = char::decode_utf16(pairs.iter().copied().map(unit))
-        .map(Result::ok)
-        .chain(odd.iter().map(|_| None));
-    characters
-        .map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect()
-}
-
-/// A string literal may hold any bytes, so stray ones become escapes there. Elsewhere they become U+FFFD, which a
-/// comment may hold and the parser otherwise refuses.
-fn from_utf8(bytes: Vec<u8>) -> String {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Within {
-        Code,
-        Slash,
-        Comment,
-        Literal,
-        Escape,
+/// The text of a file, in the encoding that its byte order mark names. Without a mark the bytes stay as they are.
+pub fn decode_text(mut bytes: Vec<u8>) -> Vec<u8> {
+    match Encoding::for_bom(&bytes) {
+        Some((encoding, mark)) if encoding == UTF_8 => drop(bytes.drain(..mark)),
+        Some((encoding, _)) => bytes = encoding.decode(&bytes).0.into_owned().into_bytes(),
+        None => {}
     }
-    let step = |within, byte| match (within, byte) {
-        (_, b'\n') | (Within::Literal, b'"') => Within::Code,
-        (Within::Comment, _) | (Within::Slash, b'/') => Within::Comment,
-        (Within::Literal, b'\\') => Within::Escape,
-        (Within::Literal | Within::Escape, _) | (_, b'"') => Within::Literal,
-        (_, b'/') => Within::Slash,
-        _ => Within::Code,
-    };
-    String::from_utf8(bytes).unwrap_or_else(|error| {
-        let mut text = String::new();
-        let mut within = Within::Code;
-        for chunk in error.as_bytes().utf8_chunks() {
-            text.push_str(chunk.valid());
-            within = chunk.valid().bytes().fold(within, step);
-            for byte in chunk.invalid() {
-                match within {
-                    Within::Literal => {
-                        write!(text, "\\{byte:02X}").expect("a string takes any text")
-                    }
-                    _ => text.push(char::REPLACEMENT_CHARACTER),
-                }
-            }
+    // Lines that end in a bare carriage return would all count as one.
+    if !bytes.contains(&b'\n') {
+        for byte in bytes.iter_mut().filter(|byte| **byte == b'\r') {
+            *byte = b'\n';
         }
-        text
-    })
+    }
+    bytes
 }

@@ -32,7 +32,7 @@ mod target;
 
 pub use binary::{BinaryOptions, words_to_bytes, write_words};
 pub use diagnostics::{Diagnostics, Result};
-pub use input::{Input, SPLIT_MARKER};
+pub use input::{Input, SPLIT_MARKER, decode_text};
 pub use module::{Module, ReadOptions, with_defaults_of};
 pub use registry::{DIALECTS, PASSES};
 pub use spv_binary::DeserializeOptions;

@@ -33,7 +33,7 @@ const CLASSES: [(&str, ByteTest); 12] = [
     ("xdigit", u8::is_ascii_hexdigit),
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Anchor {
     LineStart,
     LineEnd,
@@ -57,7 +57,7 @@ impl Anchor {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Ere {
     Text {
         bytes: Vec<u8>,

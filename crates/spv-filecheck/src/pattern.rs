@@ -192,13 +192,8 @@ impl Pattern {
                 .any(|piece| !matches!(piece, Piece::Fixed(_)))
     }
 
-    /// Finds the first match within a region of the input, and defines the variables that it captures.
-    pub fn find(
-        &self,
-        input: &[u8],
-        region: Range<usize>,
-        values: &mut Values,
-    ) -> Result<Option<Range<usize>>> {
+    /// What it searches for, with the values that its variables have now.
+    pub fn steps(&self, values: &Values) -> Result<Vec<Step>> {
         let step = |piece: &Piece| {
             Ok(match piece {
                 Piece::Fixed(ere) => Step::Match(ere.clone()),
@@ -209,7 +204,17 @@ impl Pattern {
                 }
             })
         };
-        let steps = self.pieces.iter().map(step).collect::<Result<Vec<_>>>()?;
+        self.pieces.iter().map(step).collect()
+    }
+
+    /// Finds the first match within a region of the input, and defines the variables that it captures.
+    pub fn find(
+        &self,
+        input: &[u8],
+        region: Range<usize>,
+        values: &mut Values,
+    ) -> Result<Option<Range<usize>>> {
+        let steps = self.steps(values)?;
         let text = &input[region.clone()];
         let found = search::find(&steps, text)
             .map_err(|cause| self.text.error(format!("invalid regex: {cause}")))?;

@@ -3,6 +3,7 @@
 //! Labels are found first and cut the input into blocks, so that a failure in one block spares the others. In a block,
 //! ordered directives match one after another, and `-DAG` and `-NOT` directives apply to the gaps between them.
 
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -111,18 +112,24 @@ impl<'a> Run<'a> {
     /// Gives each directive the first match that overlaps no earlier one, and returns the range that covers them all.
     fn dag_group(&mut self, group: &[Directive], region: Range<usize>) -> Checked<Range<usize>> {
         let mut covered = region.end..region.start;
-        let mut taken: Vec<Range<usize>> = Vec::new();
+        // The matches so far, as (end, start).
+        let mut taken = BTreeSet::new();
+        // Where each search was last started. Up to there, all its matches are taken.
+        let mut resume = HashMap::new();
         for directive in group {
-            let mut found = self.expect(directive, region.clone(), 1)?;
-            while !self.checker.options.allow_deprecated_dag_overlap {
-                let place = taken.partition_point(|earlier| earlier.end <= found.start);
-                let Some(overlapped) = taken.get(place).filter(|earlier| earlier.start < found.end)
-                else {
-                    taken.insert(place, found.clone());
-                    break;
-                };
-                found = self.expect(directive, overlapped.end..region.end, 1)?;
-            }
+            let search = directive.pattern.steps(&self.values).ok();
+            let from = resume.entry(search).or_insert(region.start);
+            let found = loop {
+                let found = self.expect(directive, *from..region.end, 1)?;
+                if self.checker.options.allow_deprecated_dag_overlap {
+                    break found;
+                }
+                match taken.range((found.start + 1, 0)..).next() {
+                    Some(&(end, start)) if start < found.end => *from = end,
+                    _ => break found,
+                }
+            };
+            taken.insert((found.end, found.start));
             self.remark(directive, &found);
             covered = covered.start.min(found.start)..covered.end.max(found.end);
         }

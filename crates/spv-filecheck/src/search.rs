@@ -9,6 +9,7 @@ use regex::bytes::Regex;
 
 use crate::ere::{Ere, Offsets};
 
+#[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Step {
     Match(Ere),
     /// The very text that an earlier step matched.

@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// The file itself, if it is not all UTF-8.
+    raw: Option<Vec<u8>>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -15,8 +17,31 @@ impl Source {
         Self {
             name: name.into(),
             text: text.into(),
+            raw: None,
             line_starts: OnceLock::new(),
         }
+    }
+
+    /// A file that need not be UTF-8. In `text` a SUB stands for each stray byte, so offsets hold for both.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Self {
+        let raw = match String::from_utf8(bytes) {
+            Ok(text) => return Self::new(name, text),
+            Err(error) => error.into_bytes(),
+        };
+        let mut text = String::with_capacity(raw.len());
+        for chunk in raw.utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().map(|_| '\x1A'));
+        }
+        Self {
+            raw: Some(raw),
+            ..Self::new(name, text)
+        }
+    }
+
+    /// The bytes of the file, which string literals stand for.
+    pub fn bytes(&self) -> &[u8] {
+        self.raw.as_deref().unwrap_or(self.text.as_bytes())
     }
 
     fn line_starts(&self) -> &[usize] {

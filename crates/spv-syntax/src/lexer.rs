@@ -193,8 +193,8 @@ pub(crate) fn fault(text: &[u8]) -> (usize, &'static str) {
 }
 
 /// The bytes that a string literal, with its quotes, stands for.
-pub(crate) fn unescape(literal: &str) -> std::borrow::Cow<'_, [u8]> {
-    let mut rest = &literal.as_bytes()[1..literal.len() - 1];
+pub(crate) fn unescape(literal: &[u8]) -> std::borrow::Cow<'_, [u8]> {
+    let mut rest = &literal[1..literal.len() - 1];
     if memchr::memchr(b'\\', rest).is_none() {
         return rest.into();
     }

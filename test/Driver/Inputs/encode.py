@@ -18,6 +18,12 @@ FILES = {
     "cr": TEXT.replace("\n", "\r").encode(),
     "latin1-comment": TEXT.encode().replace("é".encode(), b'"\xe9'),
     "latin1-string": b'module attributes {a.b = "//caf\xe9"} {}',
+    "latin1-literals": b"""
+        "x.a"() {a = @"\xe9", b = dense<"\xe8"> : tensor<!x.s>, c = #x<"\xe7">} : () -> tensor<f32, "\xe6">
+        "x.b"() <{s = "\xe5"}> : () -> tensor<f32, "\xe4">
+        "x.b"() <{s = "\xe3"}> : () -> tensor<f32, "\xe4">
+        "x.c"() {padding = "keeps the lines above from being the last"} : () -> ()""",
+    "latin1-column": b'module attributes {a.b = "\xe9\xe9" ?} {}',
     "latin1-code": b"module \xe9 {}",
     "bytecode": b"ML\xefR\x0dMLIR22",
 }

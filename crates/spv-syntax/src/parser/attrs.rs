@@ -78,7 +78,7 @@ impl Parser<'_> {
             let name = match p.peek() {
                 Token::Identifier => Attr::string(p.spelling()),
                 Token::String => Attr::new(AttrKind::String(
-                    &crate::lexer::unescape(p.spelling()),
+                    &crate::lexer::unescape(p.raw_spelling()),
                     None,
                 )),
                 _ => return Err(p.wrong_token("expected attribute name")),

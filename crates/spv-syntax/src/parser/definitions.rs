@@ -15,7 +15,7 @@ pub(super) struct Definitions<'s> {
     resources: FxHashMap<String, Resource>,
     /// The location aliases that were used before their definition, and where.
     pub deferred_locs: Vec<(&'s str, Loc)>,
-    pub types_by_text: FxHashMap<&'s str, Type>,
+    pub types_by_text: FxHashMap<&'s [u8], Type>,
     pub is_within_type: bool,
 }
 
@@ -139,7 +139,7 @@ impl Parser<'_> {
                     p.loc(),
                     format_args!("expected string value for key '{key}'"),
                 )?;
-                entries.push((key, p.spelling().to_owned()));
+                entries.push((key, p.verbatim(p.start..p.end)));
             } else {
                 let blob = p.blob(&key)?;
                 p.resource(key).define(blob);

@@ -66,7 +66,7 @@ impl<'s> Parser<'s> {
             self.seek(symbol.end);
             return Ok(Type::of(OpaqueType {
                 dialect: symbol.dialect.into(),
-                body: symbol.body.into(),
+                body: self.verbatim(symbol.body_start..symbol.body_start + symbol.body.len()),
             }));
         };
         let Some(syntax) = syntax(dialect) else {
@@ -97,7 +97,7 @@ impl<'s> Parser<'s> {
             })?;
             return Ok(Attr::of(OpaqueAttr {
                 dialect: symbol.dialect.into(),
-                body: symbol.body.into(),
+                body: self.verbatim(symbol.body_start..symbol.body_start + symbol.body.len()),
                 ty,
             }));
         };
@@ -129,7 +129,7 @@ impl<'s> Parser<'s> {
     /// The parts of the symbol that comes next, unless it is an alias. It consumes nothing.
     fn symbol(&mut self) -> Result<Option<Symbol<'s>>> {
         let name = &self.spelling()[1..];
-        let has_brackets = self.text.as_bytes().get(self.end) == Some(&b'<');
+        let has_brackets = self.bytes.get(self.end) == Some(&b'<');
         let end = match has_brackets.then(|| body_end(self.text, self.end)) {
             None => self.end,
             Some(Ok(end)) => end,

@@ -349,7 +349,7 @@ impl<'s> Parser<'s> {
             if literal.token != Token::String {
                 return Err(literal.error(format!("expected string token, got {}", literal.text)));
             }
-            strings.push(unescape(literal.text).into_owned());
+            strings.push(unescape(literal.bytes).into_owned());
             Ok(())
         })?;
         if strings.is_sorted_by(|left, right| left == right) {

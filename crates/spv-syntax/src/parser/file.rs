@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use spv_ir::limits::MAX_SOURCE_BYTES;
-use spv_ir::{Attr, Error, Ir, Loc, LocKind, Op, Position, Result, builtin};
+use spv_ir::{Attr, Error, Ir, Loc, LocKind, Op, Position, Result, Source, builtin};
 
 use super::Parser;
 use crate::{OldSyntax, Token};
@@ -42,7 +42,7 @@ pub fn parse(ir: &mut Ir, section: Range<usize>, options: &ParseOptions) -> Resu
     let module = ir.create_op(builtin::Module, &[], &[], &[]);
     let body = ir.add_block_to(module, 0, &[]);
     ir.set_position(Position::End(body));
-    Parser::new(ir, &source.text[..section.end], section.start, options).file(module)?;
+    Parser::new(ir, &source, section, options).file(module)?;
     ir.set_position(Position::Detached);
 
     let only = ir.first_op(body).filter(|first| first.next().is_none());
@@ -68,14 +68,16 @@ pub fn parse(ir: &mut Ir, section: Range<usize>, options: &ParseOptions) -> Resu
 impl<'s> Parser<'s> {
     pub(super) fn new(
         ir: &'s mut Ir,
-        text: &'s str,
-        start: usize,
+        source: &'s Source,
+        section: Range<usize>,
         options: &'s ParseOptions,
     ) -> Self {
+        let start = section.start;
         let mut parser = Self {
             ir,
             options,
-            text,
+            text: &source.text[..section.end],
+            bytes: &source.bytes()[..section.end],
             section_start: start,
             token: Token::End,
             start,

@@ -38,6 +38,8 @@ struct Known {
     /// For each operand, which of the line's values it is, unless they stand in that order.
     order: Option<[u8; MAX_OPERANDS]>,
     has_result: bool,
+    /// A form that is code may tell whether two names are the same, as `[%i - %i]` does. A template cannot.
+    needs_distinct_values: bool,
     /// How far into the line the op's name stands.
     name_offset: u8,
     /// An op may have optional parts at its end, which only the next token rules out.
@@ -79,7 +81,7 @@ impl Parser<'_> {
     /// Looks over the line that the next op starts. It fails on anything unusual, such as a name that is not defined.
     #[inline(always)]
     pub(super) fn scan_line(&mut self, line: &mut Line) -> Option<()> {
-        let text = self.text.as_bytes();
+        let text = self.bytes;
         let start = if self.at(Token::ValueName) {
             self.end
         } else {
@@ -127,6 +129,12 @@ impl Parser<'_> {
             known.follower == follower.0 && has_key(known)
         })?;
         if known.has_result != self.at(Token::ValueName) || !self.ends_any_op(follower) {
+            return None;
+        }
+        let values = &line.values[..line.value_count];
+        if known.needs_distinct_values
+            && (1..values.len()).any(|at| values[..at].contains(&values[at]))
+        {
             return None;
         }
         let reordered;
@@ -201,6 +209,7 @@ impl Parser<'_> {
             model: op.id,
             order,
             has_result,
+            needs_distinct_values: op.kind().format.is_none(),
             name_offset,
             follower,
         };

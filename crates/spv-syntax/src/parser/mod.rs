@@ -47,6 +47,8 @@ pub struct Parser<'s> {
     options: &'s ParseOptions,
     /// The source, up to the end of the section being read.
     text: &'s str,
+    /// The same, with the bytes that are not UTF-8 as the file has them.
+    bytes: &'s [u8],
     section_start: usize,
     token: Token,
     start: usize,

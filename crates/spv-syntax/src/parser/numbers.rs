@@ -14,6 +14,7 @@ pub(super) struct Literal<'s> {
     pub is_negative: bool,
     pub token: Token,
     pub text: &'s str,
+    pub bytes: &'s [u8],
     pub loc: Loc,
 }
 
@@ -116,6 +117,7 @@ impl<'s> Parser<'s> {
             is_negative: self.eat(Token::Minus),
             token: self.peek(),
             loc: self.loc(),
+            bytes: self.raw_spelling(),
             text: self.bump(),
         }
     }

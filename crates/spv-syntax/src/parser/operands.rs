@@ -260,7 +260,7 @@ impl<'s> Parser<'s> {
     /// As [`Self::define`], for one value whose name is this part of the text.
     #[inline(always)]
     pub(super) fn define_at(&mut self, name: std::ops::Range<usize>, first: Value) -> Result {
-        let text = &self.text.as_bytes()[name.start..];
+        let text = &self.bytes[name.start..];
         let loc = Loc::at(name.start);
         if self.values.define_new_number(
             text,

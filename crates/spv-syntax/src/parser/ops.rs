@@ -19,8 +19,12 @@ impl<'s> Parser<'s> {
             return self.operation_in_full();
         }
         let name = self.at(Token::ValueName).then_some(self.start..self.end);
+        let start = self.start;
         let before = self.ir.now();
         if let Some(op) = self.repeat_line(&line) {
+            if cfg!(debug_assertions) {
+                return self.check_repeated(op, start);
+            }
             let Some(name) = name else { return Ok(()) };
             return self.define_at(name, self.ir.op(op).result(0));
         }
@@ -29,6 +33,35 @@ impl<'s> Parser<'s> {
         if let (Some(op), None) = (created.next(), created.next()) {
             self.learn_line(&line, op);
         }
+        Ok(())
+    }
+
+    /// Reads the line of `repeated` again, in full. That holds every custom form to its rule: it parses by its
+    /// text and its operands' types alone.
+    fn check_repeated(&mut self, repeated: Op, start: usize) -> Result {
+        let summary = |p: &Self, op: Op| {
+            let op = p.ir.op(op);
+            let types = Vec::from_iter(op.result_types());
+            (
+                op.kind(),
+                op.operands().to_vec(),
+                op.props().to_vec(),
+                types,
+                op.loc(),
+                p.start,
+            )
+        };
+        let expected = summary(self, repeated);
+        self.ir.erase(repeated);
+        self.seek(start);
+        let before = self.ir.now();
+        self.operation_in_full()?;
+        let found = self.ir.created_since(before).map(|op| summary(self, op));
+        assert_eq!(
+            Vec::from_iter(found),
+            [expected],
+            "a line reads unlike an earlier one"
+        );
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::ops::Range;
 
 use spv_ir::limits::MAX_NESTING;
 use spv_ir::{Attr, AttrKind, Error, Loc, Result};
@@ -25,6 +26,22 @@ impl<'s> Parser<'s> {
     #[inline]
     pub fn spelling(&self) -> &'s str {
         self.text.get(self.start..self.end).unwrap_or_default()
+    }
+
+    /// The bytes of the token that comes next. Only a string literal may hold some that are not UTF-8.
+    #[inline]
+    pub(super) fn raw_spelling(&self) -> &'s [u8] {
+        &self.bytes[self.start..self.end]
+    }
+
+    /// A part of the source that is kept as text, with an escape for each byte that is not UTF-8.
+    pub(super) fn verbatim(&self, range: Range<usize>) -> String {
+        let mut text = String::new();
+        for chunk in self.bytes[range].utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:02X}")));
+        }
+        text
     }
 
     /// The offset at which the next token starts.
@@ -54,7 +71,7 @@ impl<'s> Parser<'s> {
     /// The first token from `offset` on, with its start and its end.
     #[inline(always)]
     pub(super) fn token_at(&self, mut offset: usize) -> (Token, usize, usize) {
-        let text = self.text.as_bytes();
+        let text = self.bytes;
         while let Some(b' ' | b'\n') = text.get(offset) {
             offset += 1;
             if let Some(&word) = text[offset..].first_chunk() {
@@ -99,8 +116,7 @@ impl<'s> Parser<'s> {
 
     #[inline]
     pub fn at_keyword(&self, keyword: &str) -> bool {
-        self.at(Token::Identifier)
-            && self.text.as_bytes()[self.start..self.end] == *keyword.as_bytes()
+        self.at(Token::Identifier) && self.bytes[self.start..self.end] == *keyword.as_bytes()
     }
 
     #[inline]
@@ -127,7 +143,8 @@ impl<'s> Parser<'s> {
 
     /// Reads a string literal, with its escapes resolved.
     pub fn optional_string(&mut self) -> Option<Cow<'s, [u8]>> {
-        self.at(Token::String).then(|| lexer::unescape(self.bump()))
+        let literal = self.raw_spelling();
+        self.eat(Token::String).then(|| lexer::unescape(literal))
     }
 
     pub fn string(&mut self) -> Result<Cow<'s, [u8]>> {
@@ -137,11 +154,13 @@ impl<'s> Parser<'s> {
 
     /// Reads `@name`, as a string attribute.
     pub fn optional_symbol_name(&mut self) -> Option<Attr> {
-        let name = &self.at(Token::SymbolName).then(|| self.bump())?[1..];
-        let bytes = if name.starts_with('"') {
-            lexer::unescape(name)
-        } else {
-            name.as_bytes().into()
+        let spelling = self.raw_spelling();
+        if !self.eat(Token::SymbolName) {
+            return None;
+        }
+        let bytes = match &spelling[1..] {
+            quoted @ [b'"', ..] => lexer::unescape(quoted),
+            bare => bare.into(),
         };
         Some(Attr::new(AttrKind::String(&bytes, None)))
     }
@@ -244,7 +263,7 @@ impl<'s> Parser<'s> {
     #[cold]
     pub fn error_at(&self, loc: Loc, message: impl Display) -> Error {
         if self.at(Token::Invalid) {
-            let (offset, fault) = lexer::fault(&self.text.as_bytes()[self.start..]);
+            let (offset, fault) = lexer::fault(&self.bytes[self.start..]);
             return Error::new(Loc::at(self.start + offset), fault);
         }
         Error::new(loc, message.to_string())

@@ -189,17 +189,17 @@ impl Parser<'_> {
         if self.definitions.is_within_type {
             return self.composite(Self::named_type, Part::Type);
         }
-        let rest = &self.text.as_bytes()[self.start..];
+        let rest = &self.bytes[self.start..];
         if let Some((length, ty)) = self.recent_types.find(rest) {
             self.seek(self.start + length);
             return Ok(ty);
         }
-        let end = if self.text.as_bytes().get(self.end) == Some(&b'<') {
+        let end = if self.bytes.get(self.end) == Some(&b'<') {
             body_end(self.text, self.end).ok()
         } else {
             None
         };
-        let text = end.map(|end| (&self.text[self.start..end], end));
+        let text = end.map(|end| (&self.bytes[self.start..end], end));
         if let Some((text, end)) = text
             && let Some(&ty) = self.definitions.types_by_text.get(text)
         {

@@ -34,7 +34,8 @@ impl Printer<'_> {
     /// in the text. Returns the first that is left, which is the block's last op if no other.
     #[inline(always)]
     pub(super) fn fill_stencils(&mut self, op: OpRef) -> Op {
-        if self.options.debug_info || self.indent >= LINE_START.len() {
+        // A debug build takes the ops one by one, to check each.
+        if cfg!(debug_assertions) || self.options.debug_info || self.indent >= LINE_START.len() {
             return op.id;
         }
         let memory = &*self.memory;
@@ -47,10 +48,22 @@ impl Printer<'_> {
 
     /// Prints `op` with the name of its result, if there is a stencil for its signature.
     pub(super) fn fill_stencil(&mut self, op: OpRef) -> Option<()> {
+        let start = self.w.bytes.len();
         let memory = &*self.memory;
         room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| {
             room.attempt(|room| fill(room, op, memory))
-        })
+        })?;
+        if cfg!(debug_assertions) {
+            let filled = self.w.bytes.split_off(start);
+            self.memory.names.write_definitions(&mut self.w, op);
+            self.form(op);
+            assert!(
+                self.w.bytes[start..] == filled,
+                "{} does not print by its signature alone",
+                op.kind()
+            );
+        }
+        Some(())
     }
 
     /// Prints `op` by its form, and keeps the text as the stencil for its signature.
