@@ -10,10 +10,9 @@ func.func @finite(%x: f32) {
 }
 
 // CHECK-LABEL: @power
-// CHECK: %[[ZERO:.+]] = spirv.Constant 0.000000e+00
 // CHECK: %[[ONE:.+]] = spirv.Constant 1.000000e+00
 // CHECK: spirv.GL.Pow
-// CHECK: spirv.FOrdEqual %arg1, %[[ZERO]]
+// CHECK: spirv.FOrdEqual %arg0, %[[ONE]]
 // CHECK: %[[RESULT:.+]] = spirv.Select %{{.+}}, %[[ONE]],
 // CHECK-NEXT: return %[[RESULT]]
 func.func @power(%x: f32, %y: f32) -> f32 {
@@ -23,7 +22,7 @@ func.func @power(%x: f32, %y: f32) -> f32 {
 
 // CHECK-LABEL: @cube
 // CHECK: %[[SQUARE:.+]] = spirv.FMul %arg0, %arg0
-// CHECK-NEXT: %[[CUBE:.+]] = spirv.FMul %arg0, %[[SQUARE]]
+// CHECK-NEXT: %[[CUBE:.+]] = spirv.FMul %[[SQUARE]], %arg0
 // CHECK-NEXT: return %[[CUBE]]
 func.func @cube(%x: f32) -> f32 {
   %three = arith.constant 3 : i32

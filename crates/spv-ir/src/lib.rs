@@ -13,6 +13,7 @@ mod cfg;
 mod custom;
 mod def;
 mod diagnostic;
+pub mod expr;
 mod float;
 mod id;
 mod intern;

@@ -7,6 +7,7 @@ mod code;
 mod collectives;
 mod control;
 mod expander;
+pub mod floats;
 mod kernels;
 mod types;
 mod vectors;

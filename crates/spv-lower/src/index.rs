@@ -6,8 +6,7 @@ use spv_pass::conversion::{Converted, Pattern};
 use spv_source::index;
 use spv_spirv::*;
 
-use crate::arith::integers::{self, extremum};
-use crate::arith::{casts, constants};
+use crate::arith::{casts, constants, integers};
 use crate::options::WIDE_INDEX;
 use crate::scalar::rule;
 use crate::{Cx, Lowering, Patterns};
@@ -25,6 +24,7 @@ pub static PASS: PassDef = PassDef::new(
 .function_by_function()
 .options(&[WIDE_INDEX]);
 
+#[rustfmt::skip]
 pub static PATTERNS: Patterns = &[
     Pattern::new(index::Constant, constants::lower),
     Pattern::new(index::BoolConstant, constants::lower),
@@ -34,24 +34,24 @@ pub static PATTERNS: Patterns = &[
     rule!(index::Mul, |a, b| a * b),
     rule!(index::DivS, |a, b| a / b),
     rule!(index::DivU, |a, b| a.binary(UDiv, b)),
-    rule!(index::RemS, |a, b| integers::remainder(a, b)),
+    rule!(index::RemS, site, |a, b| integers::remainder(site, a, b)),
     rule!(index::RemU, |a, b| a.binary(UMod, b)),
     rule!(index::CeilDivS, |a, b| integers::ceil_div(a, b)),
     rule!(index::CeilDivU, |a, b| integers::ceil_div_unsigned(a, b)),
     rule!(index::FloorDivS, |a, b| integers::floor_div(a, b)),
-    rule!(index::MaxS, |a, b| extremum(a, b, GlSMax, ClSMax)),
-    rule!(index::MinS, |a, b| extremum(a, b, GlSMin, ClSMin)),
-    rule!(index::MaxU, |a, b| extremum(a, b, GlUMax, ClUMax)),
-    rule!(index::MinU, |a, b| extremum(a, b, GlUMin, ClUMin)),
+    rule!(index::MaxS, site, |a, b| a.binary(site.pick(GlSMax, ClSMax), b)),
+    rule!(index::MinS, site, |a, b| a.binary(site.pick(GlSMin, ClSMin), b)),
+    rule!(index::MaxU, site, |a, b| a.binary(site.pick(GlUMax, ClUMax), b)),
+    rule!(index::MinU, site, |a, b| a.binary(site.pick(GlUMin, ClUMin), b)),
     rule!(index::Shl, |a, b| a << b),
     rule!(index::ShrU, |a, b| a >> b),
-    rule!(index::ShrS, |a, b| a.binary(ShiftRightArithmetic, b)),
+    rule!(index::ShrS, |a, b| a.sar(b)),
     rule!(index::And, |a, b| a & b),
     rule!(index::Or, |a, b| a | b),
     rule!(index::XOr, |a, b| a ^ b),
-    rule!(index::Cmp, |a, b| integers::compare(a, b)),
-    rule!(index::CastS, |a| casts::resize(a, true)),
-    rule!(index::CastU, |a| casts::resize(a, false)),
+    rule!(index::Cmp, site, |a, b| integers::compare(site, a, b)),
+    rule!(index::CastS, site, |a| casts::resize(site, a, true)),
+    rule!(index::CastU, site, |a| casts::resize(site, a, false)),
 ];
 
 fn lower_size(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {

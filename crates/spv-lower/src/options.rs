@@ -48,6 +48,11 @@ pub const MEMREF_ACCESS: OptionDef = OptionDef::choice(
     &["folded", "literal"],
     "Fold the arithmetic of a load or a store, or write each step out",
 );
+pub const STRICT_FLOATS: OptionDef = OptionDef::flag(
+    "strict-floats",
+    false,
+    "Forbid the driver to fuse or reorder float arithmetic that has neither the contract nor the reassoc flag",
+);
 pub const NAME_MODULE: OptionDef = OptionDef::flag(
     "name-module",
     true,
@@ -75,6 +80,7 @@ pub struct LowerOptions {
     pub common_spaces: bool,
     pub literal_access: bool,
     pub name_module: bool,
+    pub strict_floats: bool,
 }
 
 impl LowerOptions {
@@ -97,6 +103,7 @@ impl LowerOptions {
             common_spaces: text(MEMORY_SPACES) == "common",
             literal_access: text(MEMREF_ACCESS) == "literal",
             name_module: text(NAME_MODULE) == "true",
+            strict_floats: text(STRICT_FLOATS) == "true",
         }
     }
 }

@@ -34,8 +34,8 @@ func.func @atomic(%m: memref<i64>, %v: i64) {
 
 // -----
 
+// CHECK: @rounding(%{{.*}}: f32) -> i16
 func.func @rounding(%x: f32) -> bf16 {
-  // expected-error @below {{a rounding mode other than to_nearest_even}}
   %y = arith.truncf %x upward : f32 to bf16
   return %y : bf16
 }

@@ -1,6 +1,7 @@
 //! Arithmetic, comparisons, logic and casts.
 
-use super::build::width;
+use super::composites::{broadcast, reduce, with_member};
+use super::vocabulary::{self, width};
 use super::*;
 use crate::{FloatPredicate as F, IntPredicate as I};
 
@@ -12,20 +13,20 @@ patterns! {
     UDiv => direct(UDiv);
     SRem => direct(SRem);
     UMod => direct(URem);
-    SMod => formula(signed_modulo);
-    SNegate => formula(negate);
+    SMod => formula(|x, _| signed_modulo(x[0], x[1]));
+    SNegate => formula(|x, _| -x[0]);
     IAddCarry => formula(add_with_carry);
-    ISubBorrow => formula(subtract_with_borrow);
-    SMulExtended => multiply_extended(SExt);
-    UMulExtended => multiply_extended(ZExt);
+    ISubBorrow => formula(|x, ty| pair(ty, x[0] - x[1], x[0].below_unsigned(x[1])));
+    SMulExtended => formula(|x, ty| pair(ty, x[0] * x[1], x[0].mul_high(x[1], true)));
+    UMulExtended => formula(|x, ty| pair(ty, x[0] * x[1], x[0].mul_high(x[1], false)));
     FAdd => direct(FAdd);
     FSub => direct(FSub);
     FMul => direct(FMul);
     FDiv => direct(FDiv);
     FRem => direct(FRem);
-    FMod => formula(float_modulo);
+    FMod => formula(|x, _| float_modulo(x[0], x[1]));
     FNegate => direct(FNeg);
-    VectorTimesScalar => formula(scale);
+    VectorTimesScalar => formula(|x, ty| x[0] * broadcast(x[1], ty));
 
     IEqual, LogicalEqual, PtrEqual => compare_ints(I::Eq);
     INotEqual, LogicalNotEqual, PtrNotEqual => compare_ints(I::Ne);
@@ -51,24 +52,24 @@ patterns! {
     FUnordGreaterThanEqual => compare_floats(F::Uge);
     Ordered => compare_floats(F::Ord);
     Unordered => compare_floats(F::Uno);
-    IsNan => formula(|ir, x, _| ir.fcmp(F::Uno, x[0], x[0]));
-    IsInf => compare_with_infinity(F::Oeq);
-    IsFinite => compare_with_infinity(F::Olt);
-    Any => formula(|ir, x, _| ir.reduce(Or, x[0]));
-    All => formula(|ir, x, _| ir.reduce(And, x[0]));
+    IsNan => formula(|x, _| vocabulary::compare_floats(F::Uno, x[0], x[0]));
+    IsInf => formula(|x, _| x[0].abs().equals(f64::INFINITY));
+    IsFinite => formula(|x, _| x[0].abs().below(f64::INFINITY));
+    Any => formula(|x, _| reduce(Or, x[0]));
+    All => formula(|x, _| reduce(And, x[0]));
     Select => direct(Select);
 
     ConvertFToS => direct(FpToSi);
     ConvertFToU => direct(FpToUi);
     ConvertSToF => direct(SiToFp);
     ConvertUToF => direct(UiToFp);
-    SConvert => formula(|ir, x, ty| ir.resize(x[0], ty, SExt));
-    UConvert => formula(|ir, x, ty| ir.resize(x[0], ty, ZExt));
+    SConvert => formula(|x, ty| x[0].resize(ty.element_or_self(), true));
+    UConvert => formula(|x, ty| x[0].resize(ty.element_or_self(), false));
     FConvert => formula(resize_float);
     ConvertPtrToU => direct(PtrToInt);
     ConvertUToPtr => direct(IntToPtr);
     Bitcast, PtrCastToGeneric, GenericCastToPtr => reinterpret();
-    CopyObject, KhrExpect => formula(|_, x, _| x[0]);
+    CopyObject, KhrExpect => formula(|x, _| x[0]);
 }
 
 fn compare_ints(cx: &mut Cx, op: Op, x: &[Value], predicate: I) -> Converted {
@@ -79,100 +80,41 @@ fn compare_floats(cx: &mut Cx, op: Op, x: &[Value], predicate: F) -> Converted {
     cx.replace_with_new(op, FCmp, x, &[("predicate", predicate.attr())])
 }
 
-fn compare_with_infinity(cx: &mut Cx, op: Op, x: &[Value], predicate: F) -> Converted {
-    let magnitude = cx.ir.apply(FAbs, x);
-    let infinity = cx.ir.float(cx.ir.ty(magnitude), f64::INFINITY);
-    compare_floats(cx, op, &[magnitude, infinity], predicate)
-}
-
-fn negate(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let zero = ir.int(ty, 0);
-    ir.apply(Sub, &[zero, x[0]])
-}
-
-fn scale(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let factor = ir.broadcast(x[1], ty);
-    ir.apply(FMul, &[x[0], factor])
-}
-
 /// The remainder, moved by one divisor if its sign is not the divisor's.
-fn signed_modulo(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let remainder = ir.apply(SRem, x);
-    let zero = ir.int(ty, 0);
-    let signs = ir.apply(Xor, &[remainder, x[1]]);
-    let tests = [
-        ir.icmp(I::Slt, signs, zero),
-        ir.icmp(I::Ne, remainder, zero),
-    ];
-    let is_off = ir.apply(And, &tests);
-    let moved = ir.apply(Add, &[remainder, x[1]]);
-    ir.select(is_off, moved, remainder)
+fn signed_modulo<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
+    let remainder = a.binary(SRem, b);
+    let zero = a.int(0);
+    let is_off = (remainder ^ b).below(zero) & remainder.differs(zero);
+    remainder.unless(is_off, remainder + b)
 }
 
-fn float_modulo(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let remainder = ir.apply(FRem, x);
-    let zero = ir.float(ty, 0.0);
-    let signs = [remainder, x[1]].map(|value| ir.fcmp(F::Olt, value, zero));
-    let tests = [ir.apply(Xor, &signs), ir.fcmp(F::One, remainder, zero)];
-    let is_off = ir.apply(And, &tests);
-    let moved = ir.apply(FAdd, &[remainder, x[1]]);
-    ir.select(is_off, moved, remainder)
+fn float_modulo<'a>(a: Val<'a>, b: Val<'a>) -> Val<'a> {
+    let remainder = a.binary(FRem, b);
+    let zero = a.float(0.0);
+    let is_off = (remainder.below(zero) ^ b.below(zero)) & remainder.differs(zero);
+    remainder.unless(is_off, remainder + b)
 }
 
 /// The struct of an op with two results. `high` takes the width of `low`.
-fn pair(ir: &mut Ir, ty: Type, low: Value, high: Value) -> Value {
-    let high = ir.resize(high, ir.ty(low), ZExt);
-    let blank = ir.create(Poison, &[], ty);
-    let half = ir.with_member(blank, &[0], low);
-    ir.with_member(half, &[1], high)
+fn pair<'a>(ty: Type, low: Val<'a>, high: Val<'a>) -> Val<'a> {
+    let high = high.resize(low.element(), false);
+    let blank = low.builder.op(Poison, &[], ty);
+    with_member(with_member(blank, &[0], low), &[1], high)
 }
 
-fn add_with_carry(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let sum = ir.apply(Add, x);
-    let carry = ir.icmp(I::Ult, sum, x[0]);
-    pair(ir, ty, sum, carry)
+fn add_with_carry<'a>(x: &[Val<'a>], ty: Type) -> Val<'a> {
+    let sum = x[0] + x[1];
+    pair(ty, sum, sum.below_unsigned(x[0]))
 }
 
-fn subtract_with_borrow(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let difference = ir.apply(Sub, x);
-    let borrow = ir.icmp(I::Ult, x[0], x[1]);
-    pair(ir, ty, difference, borrow)
-}
-
-/// The upper half of the full product.
-pub(super) fn multiply_high(ir: &mut Ir, x: &[Value], extend: OpKind) -> Value {
-    let ty = ir.ty(x[0]);
-    let wide = ty.with_element(Type::int(2 * width(ty)));
-    let factors = [x[0], x[1]].map(|factor| ir.create(extend, &[factor], wide));
-    let product = ir.apply(Mul, &factors);
-    let half = ir.int(wide, width(ty).into());
-    let high = ir.apply(LShr, &[product, half]);
-    ir.create(Trunc, &[high], ty)
-}
-
-fn multiply_extended(cx: &mut Cx, op: Op, x: &[Value], extend: OpKind) -> Converted {
-    formula(cx, op, x, |ir, x, ty| {
-        let low = ir.apply(Mul, x);
-        let high = multiply_high(ir, x, extend);
-        pair(ir, ty, low, high)
-    })
-}
-
-fn resize_float(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let mut value = x[0];
+fn resize_float<'a>(x: &[Val<'a>], ty: Type) -> Val<'a> {
     // f32 holds both of two formats of one width, such as f16 and bf16.
-    if width(ir.ty(value)) == width(ty) {
-        value = ir.create(FpExt, x, ty.with_element(Type::F32));
-    }
-    ir.create(
-        if width(ir.ty(value)) < width(ty) {
-            FpExt
-        } else {
-            FpTrunc
-        },
-        &[value],
-        ty,
-    )
+    let value = if x[0].width() == width(ty) {
+        x[0].reformat(Type::F32)
+    } else {
+        x[0]
+    };
+    value.reformat(ty.element_or_self())
 }
 
 fn reinterpret(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {

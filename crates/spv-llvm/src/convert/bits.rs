@@ -2,125 +2,95 @@
 
 use spv_ir::Sign;
 
-use super::build::width;
+use super::composites::broadcast;
+use super::vocabulary::never_poison;
 use super::*;
 
 patterns! {
     BitwiseAnd, LogicalAnd => direct(And);
     BitwiseOr, LogicalOr => direct(Or);
     BitwiseXor => direct(Xor);
-    Not, LogicalNot => formula(invert);
+    Not, LogicalNot => formula(|x, _| !x[0]);
     BitCount, ClPopcount => direct(CtPop);
     BitReverse => direct(BitReverse);
     ShiftLeftLogical => shift(Shl);
     ShiftRightLogical => shift(LShr);
     ShiftRightArithmetic => shift(AShr);
-    ClRotate => formula(|ir, x, _| ir.apply(FunnelShiftLeft, &[x[0], x[0], x[1]]));
+    ClRotate => formula(|x, ty| x[0].builder.op_on(FunnelShiftLeft, &[x[0], x[0], x[1]], ty));
     BitFieldInsert => formula(insert_field);
     BitFieldSExtract => formula(extract_signed_field);
     BitFieldUExtract => formula(extract_unsigned_field);
-    ClClz => formula(|ir, x, _| count_zeros(ir, CountLeadingZeros, x[0]));
-    ClCtz => formula(|ir, x, _| count_zeros(ir, CountTrailingZeros, x[0]));
-    GlFindILsb => formula(lowest_one);
-    GlFindUMsb => formula(highest_one);
-    GlFindSMsb => formula(highest_unlike_sign);
-}
-
-fn invert(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let ones = ir.int(ty, -1);
-    ir.apply(Xor, &[x[0], ones])
+    ClClz => formula(|x, _| count_zeros(CountLeadingZeros, x[0]));
+    ClCtz => formula(|x, _| count_zeros(CountTrailingZeros, x[0]));
+    GlFindILsb => formula(|x, _| lowest_one(x[0]));
+    GlFindUMsb => formula(|x, _| highest_one(x[0]));
+    GlFindSMsb => formula(|x, _| highest_one(x[0] ^ x[0].sar(top_bit(x[0]))));
 }
 
 fn shift(cx: &mut Cx, op: Op, x: &[Value], kind: OpKind) -> Converted {
-    let is_unsigned = cx.ir.op(op).operand_type(1).element_or_self().sign() == Some(Sign::Unsigned);
-    let amount = cx
-        .ir
-        .resize(x[1], cx.ir.ty(x[0]), if is_unsigned { ZExt } else { SExt });
-    cx.replace_with_new(op, kind, &[x[0], amount], &[])
-}
-
-/// The offset and the count of a field, which end the operands, in the type of its base.
-fn field_bounds(ir: &mut Ir, x: &[Value], ty: Type) -> [Value; 2] {
-    [x[x.len() - 2], x[x.len() - 1]].map(|bound| {
-        let spread = ir.broadcast(bound, ty);
-        ir.resize(spread, ty, ZExt)
+    let is_signed = cx.ir.op(op).operand_type(1).element_or_self().sign() != Some(Sign::Unsigned);
+    formula(cx, op, x, |x, _| {
+        x[0].binary(kind, x[1].resize(x[0].element(), is_signed))
     })
 }
 
+/// The offset and the count of a field, which end the operands, in the type of its base.
+fn field_bounds<'a>(x: &[Val<'a>], ty: Type) -> [Val<'a>; 2] {
+    [x[x.len() - 2], x[x.len() - 1]]
+        .map(|bound| broadcast(bound, ty).resize(ty.element_or_self(), false))
+}
+
 /// All ones, and the lowest `count` bits.
-fn low_mask(ir: &mut Ir, count: Value, ty: Type) -> (Value, Value) {
-    let ones = ir.int(ty, -1);
-    let high = ir.apply(Shl, &[ones, count]);
-    (ones, ir.apply(Xor, &[high, ones]))
+fn low_mask(count: Val) -> [Val; 2] {
+    let ones = count.int(-1);
+    [ones, (ones << count) ^ ones]
 }
 
-/// `special` where `count` is `limit`, else `general`. An empty field and a full one shift by the whole width,
-/// which is poison in LLVM.
-fn except_at(ir: &mut Ir, count: Value, limit: u32, special: Value, general: Value) -> Value {
-    let limit = ir.int(ir.ty(count), limit.into());
-    let is_special = ir.icmp(IntPredicate::Eq, count, limit);
-    ir.select(is_special, special, general)
+/// Whether `count` is the width of its type. A full field, like an empty one, shifts by that, which is poison in LLVM.
+fn is_full(count: Val) -> Val {
+    count.equals(i64::from(count.width()))
 }
 
-fn insert_field(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let [offset, count] = field_bounds(ir, x, ty);
-    let (ones, low) = low_mask(ir, count, ty);
-    let field = ir.apply(Shl, &[low, offset]);
-    let outside = ir.apply(Xor, &[field, ones]);
-    let kept = ir.apply(And, &[x[0], outside]);
-    let moved = ir.apply(Shl, &[x[1], offset]);
-    let merged = ir.apply(Or, &[kept, moved]);
+fn insert_field<'a>(x: &[Val<'a>], ty: Type) -> Val<'a> {
+    let [offset, count] = field_bounds(x, ty);
+    let [ones, low] = low_mask(count);
+    let field = low << offset;
+    let kept = x[0] & (field ^ ones);
     // The bits of the inserted value beyond `count` must not reach the result.
-    let allowed = ir.apply(Or, &[kept, field]);
-    let general = ir.apply(And, &[merged, allowed]);
-    let unless_full = except_at(ir, count, width(ty), x[1], general);
-    except_at(ir, count, 0, x[0], unless_full)
+    ((kept | (x[1] << offset)) & (kept | field))
+        .unless(is_full(count), x[1])
+        .unless(count.equals(0), x[0])
 }
 
-fn extract_signed_field(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let [offset, count] = field_bounds(ir, x, ty);
-    let size = ir.int(ty, width(ty).into());
-    let end = ir.apply(Add, &[count, offset]);
-    let above = ir.apply(Sub, &[size, end]);
-    let raised = ir.apply(Shl, &[x[0], above]);
-    let below = ir.apply(Add, &[offset, above]);
-    let general = ir.apply(AShr, &[raised, below]);
-    except_at(ir, count, 0, count, general)
+fn extract_signed_field<'a>(x: &[Val<'a>], ty: Type) -> Val<'a> {
+    let [offset, count] = field_bounds(x, ty);
+    let above = count.int(count.width().into()) - (count + offset);
+    (x[0] << above)
+        .sar(offset + above)
+        .unless(count.equals(0), count)
 }
 
-fn extract_unsigned_field(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let [offset, count] = field_bounds(ir, x, ty);
-    let (_, low) = low_mask(ir, count, ty);
-    let lowered = ir.apply(LShr, &[x[0], offset]);
-    let general = ir.apply(And, &[lowered, low]);
-    let unless_full = except_at(ir, count, width(ty), x[0], general);
-    except_at(ir, count, 0, count, unless_full)
+fn extract_unsigned_field<'a>(x: &[Val<'a>], ty: Type) -> Val<'a> {
+    let [offset, count] = field_bounds(x, ty);
+    let [_, low] = low_mask(count);
+    ((x[0] >> offset) & low)
+        .unless(is_full(count), x[0])
+        .unless(count.equals(0), count)
 }
 
-fn count_zeros(ir: &mut Ir, kind: OpKind, value: Value) -> Value {
-    ir.create_with(
-        kind,
-        &[value],
-        ir.ty(value),
-        &[("is_zero_poison", Attr::bool(false))],
-    )
+fn count_zeros(kind: OpKind, n: Val) -> Val {
+    never_poison(kind, "is_zero_poison", n)
 }
 
-fn lowest_one(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let zeros = count_zeros(ir, CountTrailingZeros, x[0]);
-    let none = ir.int(ty, -1);
-    except_at(ir, zeros, width(ty), none, zeros)
+fn top_bit(n: Val) -> Val {
+    n.int(i64::from(n.width()) - 1)
 }
 
-fn highest_one(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let top = ir.int(ty, i64::from(width(ty)) - 1);
-    let zeros = count_zeros(ir, CountLeadingZeros, x[0]);
-    ir.apply(Sub, &[top, zeros])
+fn lowest_one(n: Val) -> Val {
+    let zeros = count_zeros(CountTrailingZeros, n);
+    zeros.unless(is_full(zeros), -1)
 }
 
-fn highest_unlike_sign(ir: &mut Ir, x: &[Value], ty: Type) -> Value {
-    let top = ir.int(ty, i64::from(width(ty)) - 1);
-    let sign = ir.apply(AShr, &[x[0], top]);
-    let unlike = ir.apply(Xor, &[x[0], sign]);
-    highest_one(ir, &[unlike], ty)
+fn highest_one(n: Val) -> Val {
+    top_bit(n) - count_zeros(CountLeadingZeros, n)
 }

@@ -2,7 +2,8 @@
 
 use spv_ir::{Traits, Values};
 
-use super::build::{lanes, width};
+use super::composites::lanes;
+use super::vocabulary::width;
 use super::*;
 
 patterns! {
@@ -31,7 +32,8 @@ fn reduction(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
     let mut arguments = enum_arguments(cx, op, &["execution_scope", "group_operation"]);
     arguments.push(x[0]);
     if let Some(&cluster_size) = x.get(1) {
-        arguments.push(cx.ir.resize(cluster_size, Type::I32, ZExt));
+        let builder = Builder::new(cx.ir, &Llvm);
+        arguments.push(builder.val(cluster_size).resize(Type::I32, false).value);
         parameters.push('j');
     }
     call_builtin(
@@ -46,7 +48,7 @@ fn reduction(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
 fn enum_arguments(cx: &mut Cx, op: Op, names: &[&str]) -> Values {
     names
         .iter()
-        .map(|name| cx.ir.int(Type::I32, enum_word(cx.ir.op(op), name).into()))
+        .map(|name| word(cx.ir, enum_word(cx.ir.op(op), name).into()))
         .collect()
 }
 

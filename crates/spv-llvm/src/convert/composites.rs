@@ -1,9 +1,7 @@
 //! Constants, and the ops on vectors, arrays and structs.
 
-use smallvec::SmallVec;
-use spv_ir::AttrKind;
+use spv_ir::{AttrKind, NamedAttr};
 
-use super::build::lanes;
 use super::*;
 
 /// How many members a replicated constant may have, since each takes an op.
@@ -13,7 +11,7 @@ patterns! {
     Constant => constant();
     ExtConstantCompositeReplicate => replicate();
     Undef => direct(Undef);
-    CompositeConstruct => formula(construct);
+    CompositeConstruct => construct();
     CompositeExtract => extract();
     CompositeInsert => insert();
     VectorExtractDynamic => direct(ExtractElement);
@@ -57,7 +55,7 @@ fn build_constant(ir: &mut Ir, value: Attr, ty: Type) -> Converted<Value> {
                 .zip(types)
                 .map(|(&item, ty)| build_constant(ir, item, ty));
             let members = members.collect::<Converted<Vec<_>>>()?;
-            return Ok(construct(ir, &members, ty));
+            return Ok(assemble(ir, &members, ty));
         }
         _ => {
             return Err(
@@ -95,31 +93,89 @@ fn replicate(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
             })?;
             let member = member_type(ty, 0).ok_or("it has no members")?;
             let member = build_constant(cx.ir, value, member)?;
-            construct(cx.ir, &vec![member; count as usize], ty)
+            assemble(cx.ir, &vec![member; count as usize], ty)
         }
     };
     cx.replace(op, &[built])
 }
 
-fn construct(ir: &mut Ir, parts: &[Value], ty: Type) -> Value {
-    let blank = ir.create(Poison, &[], ty);
-    if !ty.is_vector() {
-        return (0..).zip(parts).fold(blank, |whole, (index, &part)| {
-            ir.with_member(whole, &[index], part)
-        });
+pub(super) fn lanes(ty: Type) -> i64 {
+    ty.element_count().unwrap_or(1) as i64
+}
+
+fn lane(vector: Val, index: i64) -> Val {
+    let index = vector.builder.int(Type::I32, index);
+    vector
+        .builder
+        .op_on(ExtractElement, &[vector, index], vector.element())
+}
+
+fn with_lane<'a>(vector: Val<'a>, index: i64, value: Val<'a>) -> Val<'a> {
+    let index = vector.builder.int(Type::I32, index);
+    vector
+        .builder
+        .op_on(InsertElement, &[vector, value, index], vector.ty)
+}
+
+fn position(path: &[i64]) -> NamedAttr<'static> {
+    let indices = Attr::dense_array(Type::I64, path.iter().copied());
+    ("position", indices)
+}
+
+pub(super) fn with_member<'a>(aggregate: Val<'a>, path: &[i64], value: Val<'a>) -> Val<'a> {
+    let operands = [aggregate.value, value.value];
+    aggregate
+        .builder
+        .op_with(InsertValue, &operands, aggregate.ty, &[position(path)])
+}
+
+/// `scalar` in as many lanes as `like` has, or itself if that is no vector.
+pub(super) fn broadcast(scalar: Val, like: Type) -> Val {
+    if !like.is_vector() {
+        return scalar;
     }
-    let mut scalars = SmallVec::<[Value; 4]>::new();
-    for &part in parts {
-        match ir.ty(part) {
-            ty if ty.is_vector() => {
-                scalars.extend((0..lanes(ty)).map(|index| ir.lane(part, index)))
-            }
-            _ => scalars.push(part),
+    let blank = scalar.builder.op(Poison, &[], like.with_element(scalar.ty));
+    (0..lanes(like)).fold(blank, |vector, index| with_lane(vector, index, scalar))
+}
+
+/// The lanes of `x` combined by `kind`, from first to last. A scalar is itself.
+pub(super) fn reduce(kind: OpKind, x: Val) -> Val {
+    if !x.ty.is_vector() {
+        return x;
+    }
+    (1..lanes(x.ty)).fold(lane(x, 0), |total, index| {
+        total.binary(kind, lane(x, index))
+    })
+}
+
+fn construct(cx: &mut Cx, op: Op, parts: &[Value]) -> Converted {
+    let ty = cx.result_type(op)?;
+    let whole = assemble(cx.ir, parts, ty);
+    cx.replace(op, &[whole])
+}
+
+fn assemble(ir: &mut Ir, parts: &[Value], ty: Type) -> Value {
+    let builder = Builder::new(ir, &Llvm);
+    let parts = parts.iter().map(|&part| builder.val(part));
+    let mut whole = builder.op(Poison, &[], ty);
+    if !ty.is_vector() {
+        for (index, part) in (0..).zip(parts) {
+            whole = with_member(whole, &[index], part);
+        }
+        return whole.value;
+    }
+    let mut scalars = SmallVec::<[Val; 4]>::new();
+    for part in parts {
+        if part.ty.is_vector() {
+            scalars.extend((0..lanes(part.ty)).map(|index| lane(part, index)));
+        } else {
+            scalars.push(part);
         }
     }
-    (0..).zip(scalars).fold(blank, |vector, (index, scalar)| {
-        ir.with_lane(vector, index, scalar)
-    })
+    for (index, scalar) in (0..).zip(scalars) {
+        whole = with_lane(whole, index, scalar);
+    }
+    whole.value
 }
 
 /// A place in a composite: a path through arrays and structs, and then perhaps a lane of a vector.
@@ -149,38 +205,37 @@ impl Place {
         place
     }
 
-    fn read_member(&self, ir: &mut Ir, composite: Value) -> Value {
+    fn read_member<'a>(&self, composite: Val<'a>) -> Val<'a> {
         if self.path.is_empty() {
             return composite;
         }
-        let position = Attr::dense_array(Type::I64, self.path.iter().copied());
-        ir.create_with(
-            ExtractValue,
-            &[composite],
-            self.member,
-            &[("position", position)],
-        )
+        let attrs = [position(&self.path)];
+        composite
+            .builder
+            .op_with(ExtractValue, &[composite.value], self.member, &attrs)
     }
 }
 
 fn extract(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
     let place = Place::new(cx.ir.op(op), x[0]);
-    let member = place.read_member(cx.ir, x[0]);
-    let value = place.lane.map_or(member, |lane| cx.ir.lane(member, lane));
-    cx.replace(op, &[value])
+    formula(cx, op, x, |x, _| {
+        let member = place.read_member(x[0]);
+        place.lane.map_or(member, |index| lane(member, index))
+    })
 }
 
 fn insert(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
-    let mut value = x[0];
     let place = Place::new(cx.ir.op(op), x[1]);
-    if let Some(lane) = place.lane {
-        let vector = place.read_member(cx.ir, x[1]);
-        value = cx.ir.with_lane(vector, lane, value);
-    }
-    if !place.path.is_empty() {
-        value = cx.ir.with_member(x[1], &place.path, value);
-    }
-    cx.replace(op, &[value])
+    formula(cx, op, x, |x, _| {
+        let mut value = x[0];
+        if let Some(index) = place.lane {
+            value = with_lane(place.read_member(x[1]), index, value);
+        }
+        if !place.path.is_empty() {
+            value = with_member(x[1], &place.path, value);
+        }
+        value
+    })
 }
 
 fn shuffle(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
@@ -194,19 +249,18 @@ fn shuffle(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
             &[("mask", Attr::dense_array(Type::I32, components))],
         );
     }
-    formula(cx, op, x, |ir, x, ty| {
-        let blank = ir.create(Poison, &[], ty);
-        (0..)
-            .zip(components)
-            .filter(|&(_, component)| component >= 0)
-            .fold(blank, |vector, (index, component)| {
-                let position = ir.int(Type::I32, index);
-                let value = if component < lanes(first) {
-                    ir.lane(x[0], component)
-                } else {
-                    ir.lane(x[1], component - lanes(first))
-                };
-                ir.apply(InsertElement, &[vector, value, position])
-            })
+    formula(cx, op, x, |x, ty| {
+        let builder = x[0].builder;
+        let mut vector = builder.op(Poison, &[], ty);
+        for (index, component) in (0..).zip(components).filter(|&(_, from)| from >= 0) {
+            let index = builder.int(Type::I32, index);
+            let value = if component < lanes(first) {
+                lane(x[0], component)
+            } else {
+                lane(x[1], component - lanes(first))
+            };
+            vector = builder.op_on(InsertElement, &[vector, value, index], ty);
+        }
+        vector
     })
 }

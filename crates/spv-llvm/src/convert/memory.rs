@@ -39,7 +39,7 @@ pub(super) fn pointee(cx: &mut Cx, pointer: Type) -> Converted<Type> {
 fn variable(cx: &mut Cx, op: Op, initializer: &[Value]) -> Converted {
     let element = pointee(cx, cx.ir.op(op).result_type(0))?;
     let ty = cx.result_type(op)?;
-    let one = cx.ir.int(Type::I32, 1);
+    let one = word(cx.ir, 1);
     let slot = cx.ir.create_with(
         Alloca,
         &[one],
@@ -58,7 +58,7 @@ fn access_chain(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
         return cx.replace(op, x);
     };
     let mut operands = Values::from_slice(x);
-    operands.insert(1, cx.ir.int(cx.ir.ty(first), 0));
+    operands.insert(1, Builder::new(cx.ir, &Llvm).val(first).int(0).value);
     address(cx, op, &operands)
 }
 
@@ -182,7 +182,10 @@ fn copy(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
 fn update(cx: &mut Cx, op: Op, x: &[Value], how: AtomicUpdate) -> Converted {
     let ty = cx.result_type(op)?;
     let order = ordering(cx.ir.op(op), "semantics", true, true);
-    let value = x.get(1).copied().unwrap_or_else(|| cx.ir.int(ty, 1));
+    let value = x
+        .get(1)
+        .copied()
+        .unwrap_or_else(|| Builder::new(cx.ir, &Llvm).int(ty, 1).value);
     cx.replace_with_new(
         op,
         AtomicRmw,

@@ -12,7 +12,6 @@ macro_rules! patterns {
 
 mod arithmetic;
 mod bits;
-mod build;
 mod builtins;
 mod composites;
 mod control_flow;
@@ -20,8 +19,10 @@ mod math;
 mod memory;
 mod symbols;
 mod types;
+mod vocabulary;
 
-use build::Build;
+use smallvec::SmallVec;
+use spv_ir::expr::{Builder, Val};
 use spv_ir::{
     Attr, Diagnostic, Ir, Op, OpKind, OpRef, Result, Severity, SymbolTables, Type, Value, builtin,
 };
@@ -30,6 +31,7 @@ use spv_pass::{OptionDef, PassContext, PassDef, require};
 use spv_spirv as spirv;
 
 use crate::dialect::*;
+use vocabulary::{Llvm, word};
 
 pub static CONVERT_SPIRV_TO_LLVM: PassDef = PassDef::new(
     "convert-spirv-to-llvm",
@@ -157,10 +159,13 @@ fn formula(
     cx: &mut Cx,
     op: Op,
     operands: &[Value],
-    build: impl FnOnce(&mut Ir, &[Value], Type) -> Value,
+    build: impl for<'a> FnOnce(&[Val<'a>], Type) -> Val<'a>,
 ) -> Converted {
     let ty = cx.result_type(op)?;
-    let value = build(cx.ir, operands, ty);
+    let builder = Builder::new(cx.ir, &Llvm);
+    let operands = SmallVec::<[Val; 4]>::from_iter(operands.iter().map(|&x| builder.val(x)));
+    let value = build(&operands, ty).value;
+    drop(operands);
     cx.replace(op, &[value])
 }
 

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use spv_grammar::{FunctionControl, StorageClass};
 use spv_ir::Position;
 
+use super::composites::with_member;
 use super::*;
 
 patterns! {
@@ -203,14 +204,13 @@ fn execution_mode(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         ir.set_attr(global, "constant", Attr::unit());
         let body = ir.add_block_to(global, 0, &[]);
         ir.set_position(Position::End(body));
-        let blank = ir.create(Poison, &[], ty);
-        let mode = ir.int(Type::I32, mode.into());
-        let mut info = ir.with_member(blank, &[0], mode);
+        let builder = Builder::new(ir, &Llvm);
+        let blank = builder.op(Poison, &[], ty);
+        let mut info = with_member(blank, &[0], builder.int(Type::I32, mode.into()));
         for (index, value) in (0..).zip(values) {
-            let value = ir.int(Type::I32, value);
-            info = ir.with_member(info, &[1, index], value);
+            info = with_member(info, &[1, index], builder.int(Type::I32, value));
         }
-        ir.create_op(Return, &[info], &[], &[]);
+        builder.edit().create_op(Return, &[info.value], &[], &[]);
     });
     cx.erase(op)
 }

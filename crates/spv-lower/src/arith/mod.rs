@@ -13,9 +13,9 @@ use spv_source::arith;
 use spv_spirv::*;
 
 use crate::options::{EMULATE_FLOATS, EMULATE_NARROW};
-use crate::scalar::{expand, rule};
+use crate::scalar::{Emulated, expand, rule};
 use crate::{Cx, Lowering, Patterns};
-use integers::{extremum, wrapping};
+use integers::wrapping;
 
 pub static PASS: PassDef = PassDef::new(
     "convert-arith-to-spirv",
@@ -29,63 +29,31 @@ pub static PASS: PassDef = PassDef::new(
 .function_by_function()
 .options(&[EMULATE_NARROW, EMULATE_FLOATS]);
 
+#[rustfmt::skip]
 pub static PATTERNS: Patterns = &[
     Pattern::new(arith::Constant, constants::lower),
     Pattern::new(arith::Select, lower_select),
-    rule!(arith::AddI, |a, b| wrapping(a, b, IAdd, LogicalNotEqual)),
-    rule!(arith::SubI, |a, b| wrapping(a, b, ISub, LogicalNotEqual)),
-    rule!(arith::MulI, |a, b| wrapping(a, b, IMul, LogicalAnd)),
+    rule!(arith::AddI, site, |a, b| wrapping(site, a, b, IAdd, LogicalNotEqual)),
+    rule!(arith::SubI, site, |a, b| wrapping(site, a, b, ISub, LogicalNotEqual)),
+    rule!(arith::MulI, site, |a, b| wrapping(site, a, b, IMul, LogicalAnd)),
     rule!(arith::DivSI, |a, b| a.signed() / b.signed()),
     rule!(arith::DivUI, |a, b| a.unsigned().binary(UDiv, b.unsigned())),
-    rule!(arith::RemSI, |a, b| integers::remainder(a, b)),
+    rule!(arith::RemSI, site, |a, b| integers::remainder(site, a, b)),
     rule!(arith::RemUI, |a, b| a.unsigned().binary(UMod, b.unsigned())),
-    rule!(arith::CeilDivSI, |a, b| integers::ceil_div(
-        a.signed(),
-        b.signed()
-    )),
-    rule!(arith::CeilDivUI, |a, b| integers::ceil_div_unsigned(
-        a.unsigned(),
-        b.unsigned()
-    )),
-    rule!(arith::FloorDivSI, |a, b| integers::floor_div(
-        a.signed(),
-        b.signed()
-    )),
+    rule!(arith::CeilDivSI, |a, b| integers::ceil_div(a.signed(), b.signed())),
+    rule!(arith::CeilDivUI, |a, b| integers::ceil_div_unsigned(a.unsigned(), b.unsigned())),
+    rule!(arith::FloorDivSI, |a, b| integers::floor_div(a.signed(), b.signed())),
     rule!(arith::AndI, |a, b| a & b),
     rule!(arith::OrI, |a, b| a | b),
     rule!(arith::XOrI, |a, b| a ^ b),
-    rule!(arith::ShLI, |a, b| integers::with_promises(
-        a.numeric() << b.unsigned()
-    )),
+    rule!(arith::ShLI, site, |a, b| integers::with_promises(site, a.numeric() << b.unsigned())),
     rule!(arith::ShRUI, |a, b| a.unsigned() >> b.unsigned()),
-    rule!(arith::ShRSI, |a, b| a
-        .signed()
-        .binary(ShiftRightArithmetic, b.unsigned())),
-    rule!(arith::MaxSI, |a, b| extremum(
-        a.signed(),
-        b.signed(),
-        GlSMax,
-        ClSMax
-    )),
-    rule!(arith::MinSI, |a, b| extremum(
-        a.signed(),
-        b.signed(),
-        GlSMin,
-        ClSMin
-    )),
-    rule!(arith::MaxUI, |a, b| extremum(
-        a.unsigned(),
-        b.unsigned(),
-        GlUMax,
-        ClUMax
-    )),
-    rule!(arith::MinUI, |a, b| extremum(
-        a.unsigned(),
-        b.unsigned(),
-        GlUMin,
-        ClUMin
-    )),
-    rule!(arith::CmpI, |a, b| integers::compare(a, b)),
+    rule!(arith::ShRSI, |a, b| a.signed().sar(b.unsigned())),
+    rule!(arith::MaxSI, site, |a, b| a.signed().binary(site.pick(GlSMax, ClSMax), b.signed())),
+    rule!(arith::MinSI, site, |a, b| a.signed().binary(site.pick(GlSMin, ClSMin), b.signed())),
+    rule!(arith::MaxUI, site, |a, b| a.unsigned().binary(site.pick(GlUMax, ClUMax), b.unsigned())),
+    rule!(arith::MinUI, site, |a, b| a.unsigned().binary(site.pick(GlUMin, ClUMin), b.unsigned())),
+    rule!(arith::CmpI, site, |a, b| integers::compare(site, a, b)),
     Pattern::new(arith::AddUIExtended, |cx, op, operands| {
         expand(cx, op, operands, integers::add_extended)
     }),
@@ -95,38 +63,29 @@ pub static PATTERNS: Patterns = &[
     Pattern::new(arith::MulUIExtended, |cx, op, operands| {
         expand(cx, op, operands, integers::mul_extended)
     }),
-    rule!(arith::NegF, |a| (-a).exact()),
+    rule!(arith::NegF, site, |a| site.exact(-a)),
     rule!(arith::AddF, |a, b| a + b),
     rule!(arith::SubF, |a, b| a - b),
     rule!(arith::MulF, |a, b| a * b),
     rule!(arith::DivF, |a, b| a / b),
     rule!(arith::RemF, |a, b| a.binary(FRem, b)),
-    rule!(arith::MaximumF, |a, b| floats::keeping_nan(
-        a, b, GlFMax, ClFmax
-    )),
-    rule!(arith::MinimumF, |a, b| floats::keeping_nan(
-        a, b, GlFMin, ClFmin
-    )),
-    rule!(arith::MaxNumF, |a, b| floats::ignoring_nan(
-        a, b, GlFMax, ClFmax
-    )),
-    rule!(arith::MinNumF, |a, b| floats::ignoring_nan(
-        a, b, GlFMin, ClFmin
-    )),
-    rule!(arith::CmpF, |a, b| floats::compare(a, b)),
-    rule!(arith::ExtSI, |a| casts::resize(a, true)),
-    rule!(arith::ExtUI, |a| casts::resize(a, false)),
-    rule!(arith::IndexCast, |a| casts::index_cast(a)),
-    rule!(arith::IndexCastUI, |a| casts::resize(a, false)),
-    rule!(arith::TruncI, |a| casts::truncate(a)),
-    rule!(arith::SIToFP, |a| casts::int_to_float(a, true)),
-    rule!(arith::UIToFP, |a| casts::int_to_float(a, false)),
-    rule!(arith::FPToSI, |a| casts::float_to_int(a, ConvertFToS)),
-    rule!(arith::FPToUI, |a| casts::float_to_int(a, ConvertFToU)),
-    rule!(arith::ExtF, |a| a
-        .convert(FConvert, a.builder.result.element_or_self())),
-    rule!(arith::TruncF, |a| casts::truncate_float(a)?),
-    rule!(arith::Bitcast, |a| casts::bitcast(a)),
+    rule!(arith::MaximumF, site, |a, b| floats::keeping_nan(site, a, b, GlFMax, ClFmax)),
+    rule!(arith::MinimumF, site, |a, b| floats::keeping_nan(site, a, b, GlFMin, ClFmin)),
+    rule!(arith::MaxNumF, site, |a, b| floats::ignoring_nan(site, a, b, GlFMax, ClFmax)),
+    rule!(arith::MinNumF, site, |a, b| floats::ignoring_nan(site, a, b, GlFMin, ClFmin)),
+    rule!(arith::CmpF, site, |a, b| floats::compare(site, a, b)),
+    rule!(arith::ExtSI, site, |a| casts::resize(site, a, true)),
+    rule!(arith::ExtUI, site, |a| casts::resize(site, a, false)),
+    rule!(arith::IndexCast, site, |a| casts::index_cast(site, a)),
+    rule!(arith::IndexCastUI, site, |a| casts::resize(site, a, false)),
+    rule!(arith::TruncI, site, |a| casts::truncate(site, a)),
+    rule!(arith::SIToFP, site, |a| casts::int_to_float(site, a, true)),
+    rule!(arith::UIToFP, site, |a| casts::int_to_float(site, a, false)),
+    rule!(arith::FPToSI, site, |a| casts::float_to_int(site, a, ConvertFToS)),
+    rule!(arith::FPToUI, site, |a| casts::float_to_int(site, a, ConvertFToU)),
+    rule!(arith::ExtF, site, |a| a.reformat(site.result.element_or_self())),
+    rule!(arith::TruncF, site, |a| casts::truncate_float(site, a)?),
+    rule!(arith::Bitcast, site, |a| casts::bitcast(site, a)),
 ];
 
 fn lower_select(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {

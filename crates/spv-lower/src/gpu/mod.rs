@@ -16,7 +16,8 @@ use spv_source::{func, gpu};
 pub(crate) use self::matrix::matrix_type;
 use crate::Patterns;
 use crate::options::{
-    KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, WIDE_INDEX,
+    KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, STRICT_FLOATS,
+    WIDE_INDEX,
 };
 
 const NEST: OptionDef = OptionDef::flag(
@@ -34,6 +35,7 @@ pub static PASS: PassDef = PassDef::new(
 .module_by_module()
 .options(&[
     WIDE_INDEX,
+    STRICT_FLOATS,
     KERNEL_ADDRESSING,
     KERNEL_MEMREF,
     MEMORY_SPACES,

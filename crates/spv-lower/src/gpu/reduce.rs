@@ -11,6 +11,7 @@ use spv_spirv::{self as spirv, EnumAttr};
 
 use super::builtins::workgroup_size;
 use super::kernel::create_barrier;
+use crate::scalar::Emulated;
 use crate::{Cx, Patterns, scalar};
 
 pub(super) static PATTERNS: Patterns = &[

@@ -12,6 +12,7 @@ use spv_spirv::{self as spirv, EnumAttr, RuntimeArrayType, StructType};
 
 use super::views::{Addressing, root};
 use super::{atomic, compute, compute_with};
+use crate::scalar::Emulated;
 use crate::{Cx, scalar};
 
 /// The bits that a scalar takes in memory. Other types have none that matter here.

@@ -1,13 +1,25 @@
-//! Writing source ops as nested expressions.
+//! What the source dialects add to the builder of expressions: memory, vectors and control flow.
 
-use std::cell::{Ref, RefCell, RefMut};
+mod vocabulary;
 
+use std::ops::Deref;
+
+use spv_ir::expr::Builder;
 use spv_ir::{Attr, Ir, Op, OpKind, Position, Type, Value, Values};
 use spv_source::arith::{self, CmpFPredicate, CmpIPredicate};
 use spv_source::{memref, scf, vector};
 
-/// Builds ops at the insertion point. Its methods take `&self`, so that calls can nest: `c.add(c.shl(x, 1), y)`.
-pub struct Code<'a>(RefCell<&'a mut Ir>);
+/// A [`Builder`] of source ops. Its own methods work on plain values, and calls can nest: `c.load(m, &[c.add(i, 1)])`.
+/// A longer formula reads better in [`Builder::formula`].
+pub struct Code<'a>(Builder<'a>);
+
+impl<'a> Deref for Code<'a> {
+    type Target = Builder<'a>;
+
+    fn deref(&self) -> &Builder<'a> {
+        &self.0
+    }
+}
 
 /// A value, or a literal that takes the type of the value beside it.
 pub trait Operand: Copy {
@@ -50,16 +62,7 @@ macro_rules! comparisons {
 
 impl<'a> Code<'a> {
     pub fn new(ir: &'a mut Ir) -> Self {
-        Self(RefCell::new(ir))
-    }
-
-    /// The IR, for reading. Let go of it before building anything.
-    pub fn ir(&self) -> Ref<'_, Ir> {
-        Ref::map(self.0.borrow(), |ir| &**ir)
-    }
-
-    pub fn edit(&self) -> RefMut<'_, Ir> {
-        RefMut::map(self.0.borrow_mut(), |ir| &mut **ir)
+        Self(Builder::new(ir, &vocabulary::Source))
     }
 
     pub fn ty(&self, value: Value) -> Type {
@@ -219,14 +222,6 @@ impl<'a> Code<'a> {
             &[],
             &[],
         );
-    }
-
-    /// Runs `build` at `position`, and comes back.
-    pub fn at<R>(&self, position: Position, build: impl FnOnce() -> R) -> R {
-        let saved = self.edit().set_position(position);
-        let built = build();
-        self.edit().set_position(saved);
-        built
     }
 
     /// Fills region `index` of `op` with a block that takes `args` and passes what `build` returns to `terminator`.

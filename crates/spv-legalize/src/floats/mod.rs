@@ -1,0 +1,21 @@
+//! Floats that mean on every device what they mean on the CPU reference. `docs/numbers.md` has the promises.
+//!
+//! The formulas are written on the builder of expressions, so [`legalize_floats`] makes source ops of them, and the plain
+//! conversions make SPIR-V. They rely on sums and products that round to nearest, and are neither fused nor reordered.
+
+mod bits;
+mod circular;
+mod erf;
+mod exact;
+mod exponential;
+mod fma;
+mod functions;
+pub(crate) mod narrow;
+pub(crate) mod rewrite;
+
+pub use bits::is_negative;
+pub use circular::sin_cos;
+pub use exponential::{pow, small_exp_m1, small_log_1p};
+pub use functions::math_function;
+pub use narrow::{Narrow, round_to_single};
+pub use rewrite::{FloatPromises, legalize_floats};
