@@ -1,8 +1,10 @@
 //! The canonicalizations of `scf.if`, `scf.index_switch` and `scf.execute_region`.
 
+use std::iter::successors;
+
 use rustc_hash::FxHashMap;
 use spv_ir::{
-    Attr, Block, Fold, Ir, Op, OpRef, Position, Region, Rewrite, Traits, Type, Value, Values,
+    Attr, Block, Fold, Ir, Op, OpRef, Position, Region, Rewrite, Traits, Type, Use, Value, Values,
 };
 
 use super::rebuild::{forward, replace_by_block, retain_operands, retain_results, take_terminator};
@@ -160,24 +162,49 @@ fn drop_empty_else(ir: &mut Ir, op: Op) -> Option<()> {
     Some(())
 }
 
-fn lies_in(op: OpRef, region: Region) -> bool {
-    std::iter::once(op)
-        .chain(op.ancestors())
-        .any(|op| op.parent_region() == Some(region))
+/// The uses of `value` within `region`.
+fn uses_within(ir: &Ir, value: Value, region: Region) -> Vec<Use> {
+    /// A value with more uses may be the condition of as many ops, and each must not look at them all.
+    const FEW: usize = 8;
+    if ir.uses(value).nth(FEW).is_none() {
+        let is_within = |used: &Use| {
+            successors(Some(ir.op(used.op)), |op| op.parent()).any(|op| op.parent_region() == Some(region))
+        };
+        return ir.uses(value).filter(is_within).collect();
+    }
+    let uses = ir.blocks(region).flat_map(|block| uses_in(ir, block, |operand| operand == value));
+    uses.collect()
+}
+
+/// The operands that `wanted` accepts, of the ops in `block` at any depth.
+fn uses_in(ir: &Ir, block: Block, wanted: impl Fn(Value) -> bool) -> Vec<Use> {
+    let mut uses = Vec::new();
+    for child in ir.ops(block) {
+        child.for_each(|op| {
+            let indices = (0..op.operands().len()).filter(|&index| wanted(op.operand(index)));
+            uses.extend(indices.map(|index| Use { op: op.id, index }));
+        });
+    }
+    uses
 }
 
 /// Within each side the condition is a constant.
 fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
     let condition = ir.op(op).operand(0);
+    if ir.constant(condition).is_some() || ir.has_one_use(condition) {
+        return None;
+    }
     let mut changed = None;
-    (ir.constant(condition).is_none() && !ir.has_one_use(condition)).then_some(())?;
     for (side, truth) in [true, false].into_iter().enumerate() {
-        let region = ir.op(op).region(side);
-        if ir.users(condition).any(|user| lies_in(user, region)) {
-            let known = arith::constant(ir, Attr::bool(truth));
-            ir.replace_uses_if(condition, known, |ir, used| lies_in(ir.op(used.op), region));
-            changed = Some(());
+        let uses = uses_within(ir, condition, ir.op(op).region(side));
+        if uses.is_empty() {
+            continue;
         }
+        let known = arith::constant(ir, Attr::bool(truth));
+        for used in uses {
+            ir.set_operand(used.op, used.index, known);
+        }
+        changed = Some(());
     }
     changed
 }
@@ -235,52 +262,61 @@ fn use_condition_as_result(ir: &mut Ir, op: Op) -> Option<()> {
     changed
 }
 
-/// Two neighbours that test the same condition, or opposite ones, become one.
+/// The value that an `scf.if` tests, and whether it tests for its opposite.
+fn test_of(op: OpRef) -> (Value, bool) {
+    let condition = op.operand(0);
+    negated(op.ir, condition).map_or((condition, false), |value| (value, true))
+}
+
+/// Neighbours that test the same condition, or opposite ones, become one. The whole row joins at once, so that no op
+/// moves twice.
 fn join_with_previous(ir: &mut Ir, op: Op) -> Option<()> {
-    let first = ir.op(op).prev().filter(|prev| prev.is(If))?;
-    let second = ir.op(op);
-    let condition = first.operand(0);
-    let other = second.operand(0);
-    let are_opposite =
-        negated(ir, other) == Some(condition) || negated(ir, condition) == Some(other);
-    (condition == other || are_opposite).then_some(())?;
-    let sides = [0, 1].map(|side| {
-        (
-            first.entry(side),
-            second.entry(side ^ usize::from(are_opposite)),
-        )
-    });
-    let (first, results) = (
-        first.id,
-        Values::from_iter(first.results().chain(second.results())),
-    );
-    let joined = ir.create_op(If, &[condition], &Vec::from_iter(ir.types(&results)), &[]);
-    for (side, (earlier, later)) in sides
-        .into_iter()
-        .enumerate()
-        .filter(|&(side, blocks)| side == 0 || blocks != (None, None))
-    {
-        let block = ir.add_block_to(joined, side, &[]);
+    let tested = test_of(ir.op(op)).0;
+    let is_alike = |other: &OpRef| other.is(If) && test_of(*other).0 == tested;
+    let first = successors(ir.op(op).prev(), |op| op.prev()).take_while(is_alike).last()?;
+    let is_negated = test_of(first).1;
+    let row = successors(Some(first), |op| op.next()).take_while(is_alike);
+    let row = Vec::from_iter(row.map(|part| (part.id, test_of(part).1 != is_negated)));
+    let results = Values::from_iter(row.iter().flat_map(|&(part, _)| ir.op(part).results()));
+    let joined = ir.create_op(If, &[first.operand(0)], &Vec::from_iter(ir.types(&results)), &[]);
+
+    for side in 0..2 {
+        let mut block = None;
         let mut yielded = Values::new();
-        for part in [earlier, later].into_iter().flatten() {
-            if let Some(region) = ir.block_region(part) {
-                for (&result, &value) in results.iter().zip(&yielded) {
-                    ir.replace_uses_if(result, value, |ir, used| lies_in(ir.op(used.op), region));
+        let mut known = FxHashMap::default();
+        for &(part, is_opposite) in &row {
+            let Some(next) = ir.op(part).entry(side ^ usize::from(is_opposite)) else {
+                continue;
+            };
+            // A later part sees what the earlier ones yielded on this side.
+            if !known.is_empty() {
+                for used in uses_in(ir, next, |operand| known.contains_key(&operand)) {
+                    let value = known[&ir.op(used.op).operand(used.index)];
+                    ir.set_operand(used.op, used.index, value);
                 }
             }
-            yielded.extend(take_terminator(ir, part));
-            ir.inline_block(part, Position::End(block), &[]);
+            let values = take_terminator(ir, next);
+            known.extend(ir.op(part).results().zip(values.iter().copied()));
+            yielded.extend(values);
+            match block {
+                Some(block) => ir.inline_block(next, Position::End(block), &[]),
+                None => {
+                    ir.move_block(next, ir.op(joined).region(side), None);
+                    block = Some(next);
+                }
+            }
         }
-        ir.at(Position::End(block), |ir| {
-            ir.create_op(Yield, &yielded, &[], &[])
-        });
+        if let Some(block) = block {
+            ir.at(Position::End(block), |ir| ir.create_op(Yield, &yielded, &[], &[]));
+        }
     }
-    ir.op(joined)
-        .results()
-        .zip(results)
-        .for_each(|(new, old)| ir.replace_uses(old, new));
-    ir.erase(op);
-    ir.erase(first);
+
+    for (new, old) in ir.op(joined).results().zip(results) {
+        ir.replace_uses(old, new);
+    }
+    for (part, _) in row {
+        ir.erase(part);
+    }
     Some(())
 }
 

@@ -1,10 +1,11 @@
 //! The canonicalizations of `scf.for`, `scf.while` and `scf.parallel`.
 
 use rustc_hash::FxHashMap;
-use spv_ir::{Attr, Ir, Op, OpRef, Rewrite, Value, Values};
+use smallvec::SmallVec;
+use spv_ir::{Attr, Ir, Op, OpRef, Owner, Rewrite, Use, Value, Values};
 
 use super::rebuild::{
-    forward, inline_before, kept, replace_by_block, retain_operands, retain_results,
+    Channel, forward, inline_before, kept, needed_channels, replace_by_block, retain_operands, retain_results,
 };
 use super::{Parallel, body, is_unsigned, terminator};
 use crate::arith::{self, CmpIPredicate};
@@ -19,8 +20,7 @@ pub(super) const WHILE: &[Rewrite] = &[
     assume_condition,
     reuse_comparison,
     forward_while_values,
-    drop_dead_while_inputs,
-    drop_dead_while_results,
+    drop_dead_while_values,
 ];
 
 /// How often a loop runs, if its bounds say so.
@@ -83,29 +83,39 @@ fn unroll_trivial_loop(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// A carried value that never changes is its initial value, and two that start and go on alike are one.
 fn forward_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
-    let old = ir.op(op);
+    let block = body(ir.op(op), 0);
+    let last = terminator(ir.op(op), 0).id;
     let mut first_with = FxHashMap::default();
-    let mut pairs = Vec::new();
-    for (index, (result, &next)) in old.results().zip(terminator(old, 0).operands()).enumerate() {
-        let init = old.operand(3 + index);
-        let arg = ir.args(body(old, 0))[1 + index];
-        let is_constant = next == arg || next == init;
-        let same = if is_constant {
+    let mut changed = None;
+    let mut pending = Vec::from_iter((0..ir.op(op).results().len()).rev());
+    while let Some(index) = pending.pop() {
+        let init = ir.op(op).operand(3 + index);
+        let arg = ir.args(block)[1 + index];
+        let result = ir.op(op).result(index);
+        let next = ir.op(last).operand(index);
+        let same = if next == arg || next == init {
             [init, init]
         } else {
             *first_with.entry((init, next)).or_insert([arg, result])
         };
-        pairs.extend([arg, result].into_iter().zip(same));
+        if same[0] != arg {
+            // The values that this one is passed on to may now be known too.
+            let passed_on = ir.uses(arg).filter(|used| used.op == last);
+            pending.extend(passed_on.map(|used| used.index));
+            changed = forward(ir, [arg, result].into_iter().zip(same)).or(changed);
+        }
     }
-    forward(ir, pairs)
+    changed
 }
 
 fn drop_dead_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
     let block = body(ir.op(op), 0);
     let last = terminator(ir.op(op), 0).id;
-    let carried = ir.op(op).results().zip(&ir.args(block)[1..]);
-    let keep = Vec::from_iter(carried.map(|(result, &arg)| ir.is_used(result) || ir.is_used(arg)));
-    keep.contains(&false).then_some(())?;
+    let channels = Vec::from_iter(ir.op(op).results().enumerate().map(|(index, result)| Channel {
+        sender: Use { op: last, index },
+        receivers: Values::from_iter([ir.args(block)[1 + index], result]),
+    }));
+    let keep = needed_channels(ir, &channels)?;
     retain_operands(ir, op, 3, &keep);
     retain_operands(ir, last, 0, &keep);
     ir.retain_args(block, |index| index == 0 || keep[index - 1]);
@@ -125,11 +135,11 @@ fn passed_to_body(op: OpRef) -> Vec<(Value, Value)> {
 /// In the body, the condition is true.
 fn assume_condition(ir: &mut Ir, op: Op) -> Option<()> {
     let condition = terminator(ir.op(op), 0).operand(0);
-    let (_, arg) = passed_to_body(ir.op(op))
-        .into_iter()
-        .find(|&(value, arg)| value == condition && ir.is_used(arg))?;
+    let mut known = passed_to_body(ir.op(op));
+    known.retain(|&(value, arg)| value == condition && ir.is_used(arg));
+    known.first()?;
     let truth = arith::constant(ir, Attr::bool(true));
-    forward(ir, [(arg, truth)])
+    forward(ir, known.into_iter().map(|(_, arg)| (arg, truth)))
 }
 
 /// In the body, the comparison that is the condition has a known outcome.
@@ -161,52 +171,63 @@ fn reuse_comparison(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Replaces the arguments and the results that always hold an outer value, or the same as an earlier one.
 fn forward_while_values(ir: &mut Ir, op: Op) -> Option<()> {
-    let old = ir.op(op);
-    let mut pairs = Vec::new();
-    let passed = passed_to_body(old);
-    let source_of: FxHashMap<_, _> = passed.iter().map(|&(value, arg)| (arg, value)).collect();
-    for ((&arg, &init), next) in ir
-        .args(body(old, 0))
-        .iter()
-        .zip(old.operands())
-        .zip(terminator(old, 1).operands())
-    {
-        if [arg, init].contains(source_of.get(next).unwrap_or(next)) {
-            pairs.push((arg, init));
-        }
-    }
+    let [before, after] = [0, 1].map(|region| body(ir.op(op), region));
+    let [condition, last] = [0, 1].map(|region| terminator(ir.op(op), region).id);
+    let inputs = (0..ir.args(before).len()).map(|index| Use { op: last, index });
+    let outputs = (1..=ir.args(after).len()).map(|index| Use { op: condition, index });
+    let mut pending = Vec::from_iter(inputs.chain(outputs).rev());
     let mut first_with = FxHashMap::default();
-    for ((value, arg), result) in passed.into_iter().zip(old.results()) {
-        let same = if ir.is_defined_within(value, op) {
-            *first_with.entry(value).or_insert([arg, result])
-        } else {
-            [value; 2]
-        };
-        pairs.extend([arg, result].into_iter().zip(same));
+    let mut changed = None;
+    while let Some(sender) = pending.pop() {
+        let mut sent = ir.op(sender.op).operand(sender.index);
+        let mut pairs = SmallVec::<[_; 2]>::new();
+        if sender.op == last {
+            let arg = ir.args(before)[sender.index];
+            let init = ir.op(op).operand(sender.index);
+            if ir.owner(sent) == Owner::Block(after) {
+                sent = ir.op(condition).operand(1 + ir.value_index(sent));
+            }
+            if sent == arg || sent == init {
+                pairs.push((arg, init));
+            }
+        } else if let Some(index) = sender.index.checked_sub(1) {
+            let receivers = [ir.args(after)[index], ir.op(op).result(index)];
+            let same = if ir.is_defined_within(sent, op) {
+                *first_with.entry(sent).or_insert(receivers)
+            } else {
+                [sent; 2]
+            };
+            pairs.extend(receivers.into_iter().zip(same).filter(|(old, new)| old != new));
+        }
+        // The values that these are passed on to may now be known too.
+        let passed_on = pairs.iter().flat_map(|&(old, _)| ir.uses(old));
+        pending.extend(passed_on.filter(|used| used.op == last || used.op == condition));
+        changed = forward(ir, pairs).or(changed);
     }
-    forward(ir, pairs)
+    changed
 }
 
-fn drop_dead_while_inputs(ir: &mut Ir, op: Op) -> Option<()> {
-    let before = body(ir.op(op), 0);
-    let last = terminator(ir.op(op), 1).id;
-    let keep = Vec::from_iter(ir.args(before).iter().map(|&arg| ir.is_used(arg)));
-    keep.contains(&false).then_some(())?;
-    retain_operands(ir, op, 0, &keep);
-    retain_operands(ir, last, 0, &keep);
-    ir.retain_args(before, |index| keep[index]);
-    Some(())
-}
 
-fn drop_dead_while_results(ir: &mut Ir, op: Op) -> Option<()> {
-    let after = body(ir.op(op), 1);
-    let condition = terminator(ir.op(op), 0).id;
-    let outputs = ir.op(op).results().zip(ir.args(after));
-    let keep = Vec::from_iter(outputs.map(|(result, &arg)| ir.is_used(result) || ir.is_used(arg)));
-    keep.contains(&false).then_some(())?;
-    retain_operands(ir, condition, 1, &keep);
-    ir.retain_args(after, |index| keep[index]);
-    retain_results(ir, op, &keep);
+fn drop_dead_while_values(ir: &mut Ir, op: Op) -> Option<()> {
+    let [before, after] = [0, 1].map(|region| body(ir.op(op), region));
+    let [condition, last] = [0, 1].map(|region| terminator(ir.op(op), region).id);
+    let inputs = ir.args(before).iter().enumerate().map(|(index, &arg)| Channel {
+        sender: Use { op: last, index },
+        receivers: Values::from_iter([arg]),
+    });
+    let outputs = ir.op(op).results().enumerate().map(|(index, result)| Channel {
+        sender: Use { op: condition, index: 1 + index },
+        receivers: Values::from_iter([ir.args(after)[index], result]),
+    });
+    let channels = Vec::from_iter(inputs.chain(outputs));
+    let keep = needed_channels(ir, &channels)?;
+    let (inputs, outputs) = keep.split_at(ir.args(before).len());
+    retain_operands(ir, op, 0, inputs);
+    retain_operands(ir, last, 0, inputs);
+    ir.retain_args(before, |index| inputs[index]);
+    retain_operands(ir, condition, 1, outputs);
+    ir.retain_args(after, |index| outputs[index]);
+    retain_results(ir, op, outputs);
     Some(())
 }
 

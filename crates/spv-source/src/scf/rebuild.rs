@@ -1,6 +1,7 @@
 //! The edits that the canonicalizations of loops and of choices share.
 
-use spv_ir::{Block, Ir, Op, Position, Value, Values};
+use rustc_hash::FxHashMap;
+use spv_ir::{Block, Ir, Op, Position, Use, Value, Values};
 
 /// Those of `values` that `keep` marks.
 pub(super) fn kept(values: &[Value], keep: &[bool]) -> Values {
@@ -72,4 +73,45 @@ pub(super) fn forward(ir: &mut Ir, pairs: impl IntoIterator<Item = (Value, Value
         }
     }
     changed
+}
+
+/// One of the values that a loop passes on: the operand that sends it, and the arguments and results that receive it.
+pub(super) struct Channel {
+    pub sender: Use,
+    pub receivers: Values,
+}
+
+/// Which of `channels` are needed, or `None` if all are. It disconnects the others, and erases the ops that only they
+/// needed, which may leave more channels unneeded: a whole chain of them goes at once.
+pub(super) fn needed_channels(ir: &mut Ir, channels: &[Channel]) -> Option<Vec<bool>> {
+    let is_idle = |ir: &Ir, channel: &Channel| !channel.receivers.iter().any(|&value| ir.is_used(value));
+    let idle = channels.iter().filter(|channel| is_idle(ir, channel));
+    let mut released = Vec::from_iter(idle.map(|channel| channel.receivers[0]));
+    released.first()?;
+
+    let mut channel_of = FxHashMap::default();
+    for (index, channel) in channels.iter().enumerate() {
+        channel_of.extend(channel.receivers.iter().map(|&value| (value, index)));
+    }
+    let mut needed = vec![true; channels.len()];
+    while let Some(value) = released.pop() {
+        if let Some(&index) = channel_of.get(&value) {
+            if needed[index] && is_idle(ir, &channels[index]) {
+                needed[index] = false;
+                let sender = channels[index].sender;
+                let sent = ir.op(sender.op).operand(sender.index);
+                let nothing = ir.placeholder(ir.ty(sent));
+                ir.set_operand(sender.op, sender.index, nothing);
+                released.push(sent);
+            }
+        } else if let Some(def) = ir.def(value)
+            && !def.is_erased()
+            && def.is_unused()
+            && def.is_removable()
+        {
+            def.for_each(|op| released.extend(op.operands()));
+            ir.erase(def.id);
+        }
+    }
+    Some(needed)
 }

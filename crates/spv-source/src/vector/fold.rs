@@ -9,6 +9,9 @@ use crate::ub;
 /// The most lanes that a fold follows one by one, and so the largest constant that it spells out.
 const MAX_LANES: usize = 256;
 
+/// The most ops that a fold follows a lane through.
+const MAX_STEPS: usize = 300;
+
 pub fn small_lane_map(ir: &Ir, value: Value) -> Option<LaneMap<'_>> {
     (lane_count(ir.ty(value)) <= MAX_LANES).then(|| LaneMap::of(ir, value))?
 }
@@ -155,7 +158,9 @@ fn trace(extract: OpRef) -> Option<(Value, usize)> {
         (holds_piece && start % count == 0).then_some((source, start))
     };
     let first = run_of(small_lane_map(ir, extract.result(0))?.lanes());
-    std::iter::successors(first, step).take(MAX_LANES).last()
+    let (steps, origin) = std::iter::successors(first, step).take(MAX_STEPS).enumerate().last()?;
+    // Stopping halfway would only start the next fold there, and each extract would walk the whole chain.
+    (steps + 1 < MAX_STEPS).then_some(origin)
 }
 
 pub fn extract(op: OpRef) -> Option<Fold> {
@@ -229,7 +234,7 @@ pub fn extract_slice(op: OpRef) -> Option<Fold> {
         };
         let first = small_lane_map(op.ir, op.result(0))?.lanes().collect();
         let mut origins = std::iter::successors(Some(first), step)
-            .take(MAX_LANES)
+            .take(MAX_STEPS)
             .filter_map(|lanes| run_of(lanes.into_iter()));
         origins
             .find(|&(origin, _)| op.ir.ty(origin) == op.result_type(0))
