@@ -111,3 +111,11 @@ func.func @ops(%arg0: i32, %arg1: f32, %arg2: index, %arg3: vector<2xi1>, %arg4:
   arith.select %arg3, %arg4, %arg4 : vector<2xi1>, vector<2xf16>
   return
 }
+
+func.func @scaling(%arg0: f4E2M1FN, %arg1: f8E8M0FNU, %arg2: f32) {
+  // CHECK: %0 = arith.scaling_extf %arg0, %arg1 fastmath<fast> : f4E2M1FN, f8E8M0FNU to f32
+  %0 = arith.scaling_extf %arg0, %arg1 fastmath<fast> : f4E2M1FN, f8E8M0FNU to f32
+  // CHECK: %1 = arith.scaling_truncf %arg2, %arg1 upward : f32, f8E8M0FNU to f4E2M1FN
+  %1 = arith.scaling_truncf %arg2, %arg1 upward : f32, f8E8M0FNU to f4E2M1FN
+  return
+}

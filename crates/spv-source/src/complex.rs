@@ -1,11 +1,11 @@
-//! The ops of the `complex` dialect that make complex numbers and take them apart.
+//! The `complex` dialect: complex numbers, their parts and their arithmetic.
 
-use spv_ir::constraint::{ARRAY_ATTR, TypeClass, TypeConstraint, one, prop};
+use spv_ir::constraint::{ANY, ARRAY_ATTR, I1, TypeClass, TypeConstraint, one, prop};
 use spv_ir::{
     Attr, Dialect, Fold, Ir, OP, OpDef, OpRef, Result, Traits, Type, TypeKind, Value, ensure, ops,
 };
 
-use crate::arith::{self, FASTMATH_PROP};
+use crate::arith::{self, FASTMATH_PROP, FastMath, OPTIONAL_FASTMATH};
 
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
@@ -13,7 +13,8 @@ pub static DIALECT: Dialect = Dialect {
     ..Dialect::named("complex")
 };
 
-fn part_type(ty: Type) -> Option<Type> {
+/// The type of the parts of a complex type.
+pub fn part_type(ty: Type) -> Option<Type> {
     let TypeKind::Complex(part) = *ty.kind() else {
         return None;
     };
@@ -42,6 +43,23 @@ const PART: OpDef = OP
     )
     .format(" {complex}{? fastmath{fastmath}}{attrs} : {type complex}");
 
+const UNARY: OpDef = OP
+    .operands(&[one("complex", COMPLEX)])
+    .results(&[one("result", COMPLEX)])
+    .props(&[FASTMATH_PROP])
+    .pure()
+    .same_types()
+    .format(" {complex}{? fastmath{fastmath}}{attrs} : {type complex}");
+const BINARY: OpDef = UNARY
+    .operands(&[one("lhs", COMPLEX), one("rhs", COMPLEX)])
+    .format(" {lhs}, {rhs}{? fastmath{fastmath}}{attrs} : {type result}");
+const COMPARISON: OpDef = OP
+    .operands(&[one("lhs", COMPLEX), one("rhs", COMPLEX)])
+    .results(&[one("result", I1)])
+    .pure()
+    .match_types(&["lhs", "rhs"])
+    .format(" {lhs}, {rhs}{attrs} : {type lhs}");
+
 ops! { "complex" in DIALECT;
     Constant "constant" = OP
         .results(&[one("complex", ANY_COMPLEX)])
@@ -62,6 +80,44 @@ ops! { "complex" in DIALECT;
         .fold(fold_create);
     Re "re" = PART.fold(|op| fold_part(op, 0));
     Im "im" = PART.fold(|op| fold_part(op, 1));
+    Abs "abs" = PART;
+    Angle "angle" = PART;
+    Neg "neg" = UNARY.fold(|op| undo(op, Neg));
+    Conj "conj" = UNARY.fold(|op| undo(op, Conj));
+    Sign "sign" = UNARY;
+    Sqrt "sqrt" = UNARY;
+    Rsqrt "rsqrt" = UNARY;
+    Exp "exp" = UNARY.fold(|op| undo(op, Log).filter(|_| FastMath::Approximate.is_set(op)));
+    ExpM1 "expm1" = UNARY;
+    Log "log" = UNARY;
+    Log1p "log1p" = UNARY;
+    Sin "sin" = UNARY;
+    Cos "cos" = UNARY;
+    Tan "tan" = UNARY;
+    Tanh "tanh" = UNARY;
+    Add "add" = BINARY.fold(fold_add);
+    Sub "sub" = BINARY.fold(fold_sub);
+    Mul "mul" = BINARY.fold(fold_product);
+    Div "div" = BINARY.fold(fold_product);
+    Pow "pow" = BINARY;
+    Atan2 "atan2" = BINARY;
+    PowI "powi" = OP
+        .operands(&[one("lhs", COMPLEX), one("rhs", TypeConstraint::new("signless integer", Type::is_signless_int))])
+        .results(&[one("result", COMPLEX)])
+        .props(&[OPTIONAL_FASTMATH])
+        .pure()
+        .match_types(&["lhs", "result"])
+        .format(" {lhs}, {rhs}{? fastmath{fastmath}}{attrs} : {type result}, {type rhs}");
+    Equal "eq" = COMPARISON;
+    NotEqual "neq" = COMPARISON;
+    Bitcast "bitcast" = OP
+        .operands(&[one("operand", ANY)])
+        .results(&[one("result", ANY)])
+        .pure()
+        .format(" {operand}{attrs} : {type operand} to {type result}")
+        .verify_head(verify_bitcast)
+        .fold(crate::memref::same_type)
+        .canonicalize(&[merge_bitcasts]);
 }
 
 fn materialize(ir: &mut Ir, value: Attr, ty: Type) -> Option<Value> {
@@ -113,4 +169,69 @@ fn fold_part(op: OpRef, index: usize) -> Option<Fold> {
                 .into(),
         ),
     }
+}
+
+/// op(inverse(z)) = z
+fn undo(op: OpRef, inverse: spv_ir::OpKind) -> Option<Fold> {
+    Some(op.ir.def_of_kind(op.operand(0), inverse)?.operand(0).into())
+}
+
+/// Whether the right operand is the constant `parts`. The signs of zeros count unless `op` says that they do not.
+fn rhs_is(op: OpRef, parts: [f64; 2]) -> bool {
+    let same = |(part, wanted): (&Attr, f64)| {
+        let signs_agree = |part: f64| part.is_sign_negative() == wanted.is_sign_negative() || FastMath::NoSignedZero.is_set(op);
+        part.as_f64().is_some_and(|part| part == wanted && signs_agree(part))
+    };
+    op.constant(1).and_then(Attr::as_array).is_some_and(|given| given.iter().zip(parts).all(same))
+}
+
+/// z + -0 = z, and (a - b) + b = a if the sum may be re-associated
+fn fold_add(op: OpRef) -> Option<Fold> {
+    if rhs_is(op, [-0.0; 2]) {
+        return Some(op.operand(0).into());
+    }
+    [0, 1].into_iter().find_map(|side| cancel(op, side, Sub))
+}
+
+/// z - 0 = z, and (a + b) - b = a if the difference may be re-associated
+fn fold_sub(op: OpRef) -> Option<Fold> {
+    if rhs_is(op, [0.0; 2]) { Some(op.operand(0).into()) } else { cancel(op, 0, Add) }
+}
+
+fn cancel(op: OpRef, side: usize, inverse: spv_ir::OpKind) -> Option<Fold> {
+    let inner = op.ir.def_of_kind(op.operand(side), inverse)?;
+    (FastMath::Reassoc.is_set(op) && inner.operand(1) == op.operand(1 - side)).then(|| inner.operand(0).into())
+}
+
+/// z * 1 = z / 1 = z, if no part is infinite or NaN and the signs of zeros do not count
+fn fold_product(op: OpRef) -> Option<Fold> {
+    let is_lax = [FastMath::NoNan, FastMath::NoInf, FastMath::NoSignedZero].iter().all(|flag| flag.is_set(op));
+    (is_lax && rhs_is(op, [1.0, 0.0])).then(|| op.operand(0).into())
+}
+
+fn verify_bitcast(op: OpRef) -> Result {
+    let types = [op.operand_type(0), op.result_type(0)];
+    if types[0] == types[1] {
+        return Ok(());
+    }
+    let widths = types.map(|ty| part_type(ty).map_or(ty.bits(), |part| Some(2 * part.bits()?)));
+    ensure!(op, widths[0].is_some(), "operand must be int/float/complex");
+    ensure!(op, widths[1].is_some(), "result must be int/float/complex");
+    let [from, to] = types.map(|ty| part_type(ty).is_some());
+    ensure!(op, from != to, "requires that either input or output has a complex type");
+    ensure!(op, widths[0] == widths[1], "casting bitwidths do not match");
+    Ok(())
+}
+
+/// bitcast(bitcast(x)) = bitcast(x), of whichever dialect fits the types
+fn merge_bitcasts(ir: &mut Ir, op: spv_ir::Op) -> Option<()> {
+    let inner = ir.op(op).operand_def(0).filter(|inner| inner.id != op && (inner.is(Bitcast) || inner.is(arith::Bitcast)))?;
+    let source = inner.operand(0);
+    let types = [ir.ty(source), ir.op(op).result_type(0)];
+    let kind = match types.map(|ty| part_type(ty).is_some()) {
+        [false, false] if types.into_iter().all(crate::shared::is_number) => arith::Bitcast,
+        [from, to] if from != to || types[0] == types[1] => Bitcast,
+        _ => return None,
+    };
+    crate::shared::replace(ir, op, kind, &[source])
 }

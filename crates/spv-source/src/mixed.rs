@@ -81,11 +81,15 @@ pub(crate) fn dynamic_count(numbers: Attr) -> usize {
 pub(crate) fn parse<'s>(
     p: &mut Parser<'s>,
     state: &mut OpState,
-    name: &'static str,
-) -> Result<Operands<'s>> {
+    name: &'static str) -> Result<Operands<'s>> {
+    parse_in(p, state, name, Token::LeftSquare)
+}
+
+/// As [`parse`], for a list that starts with `open`.
+pub(crate) fn parse_in<'s>(p: &mut Parser<'s>, state: &mut OpState, name: &'static str, open: Token) -> Result<Operands<'s>> {
     let mut numbers = SmallVec::<[i64; 4]>::new();
     let mut operands = Operands::new();
-    let read = p.delimited(Token::LeftSquare, " in dynamic index list", |p| {
+    let read = p.delimited(open, " in dynamic index list", |p| {
         let operand = p.optional_operand()?;
         numbers.push(if operand.is_some() {
             DYNAMIC
@@ -100,19 +104,14 @@ pub(crate) fn parse<'s>(
     Ok(operands)
 }
 
-pub(crate) fn print<'p, 'a>(
-    p: &'p mut Printer<'a>,
-    op: OpRef,
-    name: &str,
-    operands: &[Value],
-) -> &'p mut Printer<'a> {
-    p.str("[")
-        .list(
-            Mixed::list(op.required(name), operands),
-            |p, entry| match entry {
-                Mixed::Static(number) => p.int(number),
-                Mixed::Dynamic(value) => p.value(value),
-            },
-        )
-        .str("]")
+pub(crate) fn print<'p, 'a>(p: &'p mut Printer<'a>, op: OpRef, name: &str, operands: &[Value]) -> &'p mut Printer<'a> {
+    print_entries(p.str("["), &Mixed::list(op.required(name), operands)).str("]")
+}
+
+/// Prints a list without brackets.
+pub(crate) fn print_entries<'p, 'a>(p: &'p mut Printer<'a>, list: &[Mixed]) -> &'p mut Printer<'a> {
+    p.list(list, |p, &entry| match entry {
+        Mixed::Static(number) => p.int(number),
+        Mixed::Dynamic(value) => p.value(value),
+    })
 }

@@ -1,7 +1,8 @@
 //! What several dialects declare, ask or rewrite in the same way.
 
 use spv_ir::constraint::{ANY, variadic};
-use spv_ir::{DYNAMIC, Fold, Ir, OP, Op, OpDef, OpKind, OpRef, Traits, Type, TypeKind, Value};
+use spv_ir::{DYNAMIC, Fold, Ir, OP, Op, OpDef, OpKind, OpRef, Result, Traits, Type, TypeKind, Value};
+use spv_syntax::{OpState, Parser, Printer, Token};
 
 /// A terminator that hands its operands back to the op around it.
 pub const RETURN: OpDef = OP
@@ -38,4 +39,19 @@ pub fn with_operand(op: OpRef, index: usize, value: Value) -> Fold {
 pub fn replace(ir: &mut Ir, op: Op, kind: OpKind, operands: &[Value]) -> Option<()> {
     ir.replace_with_new(op, kind, operands, &[]);
     Some(())
+}
+
+/// Reads `-> types` as the result types, if it is there.
+pub fn parse_optional_results(p: &mut Parser, state: &mut OpState) -> Result {
+    if p.eat(Token::Arrow) {
+        state.results.extend(p.result_types()?);
+    }
+    Ok(())
+}
+
+/// Prints ` -> (types)`, if `op` has results.
+pub fn print_results_in_parens(p: &mut Printer, op: OpRef) {
+    if op.results().len() > 0 {
+        p.str(" -> (").types(op.result_types()).str(")");
+    }
 }

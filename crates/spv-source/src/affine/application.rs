@@ -37,7 +37,7 @@ impl Inputs {
         })(list.len() - 1)
     }
 
-    fn find_or_push(&mut self, value: Value, is_symbol: bool) -> AffineExpr {
+    pub fn find_or_push(&mut self, value: Value, is_symbol: bool) -> AffineExpr {
         match (if is_symbol { &self.symbols } else { &self.dims })
             .iter()
             .position(|&known| known == value)
@@ -212,7 +212,7 @@ impl Application {
     }
 }
 
-fn map_of(op: OpRef, name: &str) -> &'static AffineMap {
+pub(super) fn map_of(op: OpRef, name: &str) -> &'static AffineMap {
     op.required(name)
         .get()
         .expect("the declared constraint is checked first")

@@ -3,6 +3,8 @@
 mod application;
 mod canonicalize;
 mod expand;
+mod linearize;
+mod parallel;
 mod ranges;
 mod scope;
 mod syntax;
@@ -10,6 +12,8 @@ mod verify;
 
 pub use application::Application;
 pub use expand::expand;
+pub use linearize::{DelinearizeIndex, LinearizeIndex, basis};
+pub use parallel::{Parallel, ParallelDimension, parallel_dimensions, parallel_reductions};
 use spv_ir::constraint::{ANY, INDEX, INDEX_ATTR, SEGMENTS, one, prop, variadic};
 use spv_ir::{
     AffineMap, AttrConstraint, Dialect, Effects, IntegerSet, OP, OpDef, Prop, Slot, Traits,
@@ -21,7 +25,7 @@ use crate::shared::RETURN;
 use crate::{arith, memref, vector};
 
 pub static DIALECT: Dialect = Dialect {
-    ops: &[OPS],
+    ops: &[OPS, linearize::OPS, parallel::OPS],
     materialize: arith::materialize,
     ..Dialect::named("affine")
 };
@@ -32,6 +36,7 @@ const SET_ATTR: AttrConstraint =
     AttrConstraint::new("IntegerSet attribute", |attr| attr.is::<IntegerSet>());
 const MAP: &[Prop] = &[prop("map", MAP_ATTR)];
 
+const PREFETCH_PROPS: &[Prop] = &[memref::PREFETCH_PROPS[0], memref::PREFETCH_PROPS[1], memref::PREFETCH_PROPS[2], MAP[0]];
 const VECTOR: TypeConstraint = TypeConstraint {
     accepts: |ty| ty.is_vector() && ty.rank() != Some(0),
     ..vector::VECTOR
@@ -82,6 +87,10 @@ ops! { "affine" in DIALECT;
     VectorLoad "vector_load" = LOAD.results(&[one("result", VECTOR)]);
     Store "store" = ACCESS.operands(&[one("value", ANY), MEMREF, INDICES]).effects(Effects::WRITE).fold(canonicalize::fold_memref_cast);
     VectorStore "vector_store" = ACCESS.operands(&[one("value", VECTOR), MEMREF, INDICES]).effects(Effects::WRITE);
+    Prefetch "prefetch" = ACCESS
+        .operands(&[MEMREF, INDICES])
+        .props(PREFETCH_PROPS)
+        .fold(canonicalize::fold_memref_cast);
     For "for" = CONTROL
         .operands(&[variadic("lowerBoundOperands", INDEX), variadic("upperBoundOperands", INDEX), variadic("inits", ANY)])
         .props(&[prop("lowerBoundMap", MAP_ATTR), prop("upperBoundMap", MAP_ATTR), prop("step", INDEX_ATTR), SEGMENTS])

@@ -5,7 +5,7 @@
 
 use spv_ir::{DYNAMIC, Effects, Ir, OpRef, Traits, Type, Value};
 
-use super::{Apply, For};
+use super::{Apply, DelinearizeIndex, For, LinearizeIndex, Parallel};
 use crate::memref;
 use crate::shared::count_dynamic;
 
@@ -95,7 +95,7 @@ impl<'a> Scope<'a> {
         };
         let sizes = match maker.kind() {
             kind if kind == memref::Alloc => "dynamicSizes",
-            kind if kind == memref::SubView => "sizes",
+            kind if kind == memref::SubView || kind == memref::View => "sizes",
             _ => return Some(false),
         };
         if *size != DYNAMIC {
@@ -110,11 +110,8 @@ impl<'a> Scope<'a> {
             Some(op) if op.is(Apply) && !self.is_top_level(value) => {
                 self.all(op, visits, Self::dim)
             }
-            None if self.ir.value_index(value) == 0
-                && self.holder(value).is_some_and(|op| op.is(For)) =>
-            {
-                Some(true)
-            }
+            Some(op) if (op.is(LinearizeIndex) || op.is(DelinearizeIndex)) && !self.is_top_level(value) => self.all(op, visits, Self::dim),
+None if self.holder(value).is_some_and(|op| op.is(Parallel) || op.is(For) && self.ir.value_index(value) == 0) => Some(true),
             _ => self.symbol(value, visits),
         }
     }

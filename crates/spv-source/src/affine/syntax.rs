@@ -4,9 +4,11 @@ use spv_ir::{
     AffineExpr, AffineKind, AffineMap, Attr, AttrConstraint, IntegerSet, OpRef, Result, Type,
     Values,
 };
-use spv_syntax::{Argument, OpState, Parser, Printer, RegionStyle, Token, Types};
+use spv_syntax::{Argument, OpState, Parser, Printer, RegionStyle, Token};
 
-use super::{Application, MAP_ATTR, MEMREF, SET_ATTR, VECTOR, VectorLoad, VectorStore, Yield};
+use super::{Application, MAP_ATTR, MEMREF, Prefetch, SET_ATTR, Store, VECTOR, VectorLoad, VectorStore, Yield};
+use crate::memref::syntax::{parse_prefetch_hints, print_prefetch_hints};
+use crate::shared::parse_optional_results;
 
 /// Reads `(dims)[symbols]` into `values`, and returns the number of dimensions.
 fn parse_map_operands(p: &mut Parser, values: &mut Values) -> Result<usize> {
@@ -74,15 +76,17 @@ pub(super) fn print_computation(p: &mut Printer, op: OpRef) {
 /// `%value, %memref[%i + 1] {attrs} : memref, vector`. Only stores have the value, and only vector ops the last type.
 pub(super) fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
     let mut stored = None;
-    if state.kind.results.is_empty() {
+    if state.kind == Store || state.kind == VectorStore {
         stored = Some(p.operand()?);
         p.expect(Token::Comma)?;
     }
     let memref = p.operand()?;
     let (map, indices) = p.affine_map_of_values()?;
     state.set_attr("map", map.attr());
-    p.op_attrs(state)?;
-    p.expect(Token::Colon)?;
+    if state.kind == Prefetch {
+        parse_prefetch_hints(p, state)?;
+    }
+    p.op_attrs(state)?; p.expect(Token::Colon)?;
     let memref_type = p.constrained_type(&MEMREF.constraint)?;
     let mut accessed = memref_type.element_or_self();
     if state.kind == VectorLoad || state.kind == VectorStore {
@@ -91,7 +95,8 @@ pub(super) fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
     }
     match stored {
         Some(stored) => state.operands.push(p.resolve(stored, accessed)?),
-        None => state.results.push(accessed),
+        None if state.kind == Prefetch => {}
+None => state.results.push(accessed),
     }
     state.operands.push(p.resolve(memref, memref_type)?);
     p.resolve_all(&indices, Type::INDEX, &mut state.operands)
@@ -106,8 +111,11 @@ pub(super) fn print_access(p: &mut Printer, op: OpRef) {
     p.list(&applied.map.results, |p, &index| {
         p.affine_expr_of_values(index, applied.dims(), applied.symbols())
     });
-    p.str("]")
-        .op_attrs(op, &["map"])
+    p.str("]");
+    if op.is(Prefetch) {
+        return print_prefetch_hints(p, op);
+    }
+    p.op_attrs(op, &["map"])
         .str(" : ")
         .ty(op.ir.ty(memref));
     if op.is(VectorLoad) || op.is(VectorStore) {
@@ -188,13 +196,6 @@ fn print_bound(p: &mut Printer, bound: Application, keyword: &str) {
     }
 }
 
-fn parse_optional_results(p: &mut Parser) -> Result<Types> {
-    if p.eat(Token::Arrow) {
-        p.result_types()
-    } else {
-        Ok(Types::new())
-    }
-}
 
 pub(super) fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
     let mut args = vec![p.untyped_argument(Type::INDEX)?];
@@ -290,7 +291,7 @@ pub(super) fn parse_if(p: &mut Parser, state: &mut OpState) -> Result {
             "symbol operand count and integer set symbol count must match",
         )?;
     }
-    state.results.extend(parse_optional_results(p)?);
+    parse_optional_results(p, state)?;
     let branch = |p: &mut Parser, state: &mut OpState| {
         p.region(state, &[])
             .map(|region| p.ensure_terminator(region, Yield, state.loc))

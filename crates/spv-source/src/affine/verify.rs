@@ -3,7 +3,7 @@
 use spv_ir::{OpRef, Result, Type, ensure};
 
 use super::scope::Scope;
-use super::{Application, For, If, Load, Store};
+use super::{Application, For, If, Load, Parallel, Store};
 
 fn check_operand_count(op: OpRef) -> Result<Application> {
     let applied = Application::of(op);
@@ -15,7 +15,7 @@ fn check_operand_count(op: OpRef) -> Result<Application> {
     Ok(applied)
 }
 
-fn check_inputs(op: OpRef, applied: &Application) -> Result {
+pub(super) fn check_inputs(op: OpRef, applied: &Application) -> Result {
     let scope = Scope::of(op);
     ensure!(
         op,
@@ -190,7 +190,7 @@ pub(super) fn condition(op: OpRef) -> Result {
 }
 
 pub(super) fn yielded(op: OpRef) -> Result {
-    let parent = op.parent().filter(|parent| parent.is(For) || parent.is(If));
+    let parent = op.parent().filter(|parent| parent.is(For) || parent.is(If) || parent.is(Parallel));
     let parent =
         parent.ok_or_else(|| op.error("only terminates affine.if/for/parallel regions"))?;
     ensure!(

@@ -12,7 +12,7 @@ pub(crate) mod types;
 
 use spv_ir::{Attr, Dialect, Ir, Type, Value};
 
-pub(crate) use attrs::FASTMATH_PROP;
+pub(crate) use attrs::{FASTMATH_PROP, OPTIONAL_FASTMATH};
 pub use attrs::{CmpFPredicate, CmpIPredicate, FASTMATH, FastMath, Overflow, RoundingMode};
 pub use ops::*;
 

@@ -61,6 +61,12 @@ macro_rules! cast {
 
 const EXTEND: OpDef = cast!(FIXED_INT_LIKE, FIXED_INT_LIKE, |from, to| from.bits()
     < to.bits());
+/// A conversion that also multiplies, or divides, by the power of two in its scale.
+const SCALING: OpDef = OP
+    .operands(&[one("in", FLOAT_LIKE), one("scale", FLOAT_LIKE)])
+    .results(&[one("out", FLOAT_LIKE)])
+    .pure()
+    .elementwise();
 const INT_TO_FLOAT: OpDef = cast!(FIXED_INT_LIKE, FLOAT_LIKE, |_, _| true);
 const FLOAT_TO_INT: OpDef = cast!(FLOAT_LIKE, FIXED_INT_LIKE, |_, _| true);
 const INDEX_CAST: OpDef = cast!(INDEX_CASTABLE, INDEX_CASTABLE, |from, to| from.is_int()
@@ -130,7 +136,7 @@ ops! { "arith" in DIALECT;
     MulUIExtended "mului_extended" = MUL_EXTENDED.fold(integers::mul_extended).canonicalize(patterns::EXTENDED);
 
     NegF "negf" = FLOAT_UNARY.fold(floats::negate);
-    AddF "addf" = FLOAT_BINARY.commutative().fold(floats::add);
+    AddF "addf" = FLOAT_BINARY.commutative().fold(floats::add).canonicalize(patterns::FLOAT_ADD);
     SubF "subf" = FLOAT_BINARY.fold(floats::sub);
     MulF "mulf" = FLOAT_BINARY.commutative().fold(floats::mul).canonicalize(patterns::FLOAT_PRODUCT);
     DivF "divf" = FLOAT_BINARY.fold(floats::div).canonicalize(patterns::FLOAT_PRODUCT);
@@ -154,6 +160,14 @@ ops! { "arith" in DIALECT;
         .props(&[prop("roundingmode", ROUNDING).optional(), OPTIONAL_FASTMATH])
         .format(" {in}{? {roundingmode}}{? fastmath{fastmath}}{attrs} : {type in} to {type out}")
         .fold(casts::truncate_float).canonicalize(patterns::TRUNCATE_FLOAT);
+    ScalingExtF "scaling_extf" = SCALING
+        .props(&[OPTIONAL_FASTMATH])
+        .verify_head(|op| verify_cast(op, |from, to| from.bits() < to.bits()))
+        .format(" {in}, {scale}{? fastmath{fastmath}}{attrs} : {type in}, {type scale} to {type out}");
+    ScalingTruncF "scaling_truncf" = SCALING
+        .props(&[prop("roundingmode", ROUNDING).optional(), OPTIONAL_FASTMATH])
+        .verify_head(|op| verify_cast(op, |from, to| from.bits() > to.bits()))
+        .format(" {in}, {scale}{? {roundingmode}}{? fastmath{fastmath}}{attrs} : {type in}, {type scale} to {type out}");
     UIToFP "uitofp" = INT_TO_FLOAT.fold(casts::int_to_float);
     SIToFP "sitofp" = INT_TO_FLOAT.fold(casts::int_to_float);
     FPToUI "fptoui" = FLOAT_TO_INT.fold(casts::float_to_int);

@@ -9,8 +9,10 @@ use super::casts::element_bits;
 use super::constants::{Number, fits, splat_int};
 use super::*;
 use crate::shared::replace;
+use crate::vector::accumulate_in_contraction;
 
-pub const ADD: &[Rewrite] = &[merge_offsets, add_negated];
+pub const ADD: &[Rewrite] = &[merge_offsets, add_negated, accumulate_in_contraction];
+pub const FLOAT_ADD: &[Rewrite] = &[accumulate_in_contraction];
 pub const SUB: &[Rewrite] = &[merge_offsets, cancel_minuend];
 pub const MUL: &[Rewrite] = &[merge_factors];
 pub const BITWISE: &[Rewrite] = &[extend_afterwards];

@@ -7,7 +7,8 @@ use spv_ir::{
 use spv_syntax::{OpState, Parser, Printer, RegionStyle, Syntax, Token};
 
 use super::types::{BROADCAST, DIMENSION, REDUCTION, SHUFFLE_MODE};
-use super::{Broadcast, DIALECT, Dimension, Launch, Reduction};
+use super::{AddressSpace, Broadcast, DIALECT, Dimension, Launch, Reduction};
+use crate::memref;
 use crate::shared::{RETURN, is_number};
 
 pub(super) const NUMBER: TypeConstraint = TypeConstraint::new("Integer or Float", is_number);
@@ -59,7 +60,9 @@ const COORDINATE: OpDef = COUNT
 ops! { "gpu" in DIALECT;
     BlockDim "block_dim" = COORDINATE;
     BlockId "block_id" = COORDINATE;
+    ClusterBlockId "cluster_block_id" = COORDINATE;
     ClusterDim "cluster_dim" = COORDINATE;
+    ClusterDimBlocks "cluster_dim_blocks" = COORDINATE;
     ClusterId "cluster_id" = COORDINATE;
     GlobalId "global_id" = COORDINATE;
     GridDim "grid_dim" = COORDINATE;
@@ -68,6 +71,12 @@ ops! { "gpu" in DIALECT;
     NumSubgroups "num_subgroups" = COUNT;
     SubgroupId "subgroup_id" = COUNT;
     SubgroupSize "subgroup_size" = COUNT;
+    /// The workgroup memory whose size the launch gives.
+    DynamicSharedMemory "dynamic_shared_memory" = OP
+        .results(&[one("resultMemref", memref::BYTES)])
+        .pure()
+        .format("{attrs} : {type resultMemref}")
+        .verify_head(verify_dynamic_shared_memory);
     Barrier "barrier" = OP.format("{attrs}").canonicalize(&[erase_repeated_barrier]);
     Printf "printf" = OP
         .operands(&[variadic("args", PRINTABLE)])
@@ -316,4 +325,13 @@ fn mark_uniform(op: OpRef) -> Option<Fold> {
 
 fn erase_repeated_barrier(ir: &mut Ir, op: Op) -> Option<()> {
     ir.op(op).next()?.is(Barrier).then(|| ir.erase(op))
+}
+
+fn verify_dynamic_shared_memory(op: OpRef) -> Result {
+    let ty = op.result_type(0);
+    let is_shared = ty.memory_space() == Some(AddressSpace::Workgroup.attr());
+    ensure!(op, is_shared, "address space must be address_space<workgroup>");
+    let is_dynamic = ty.shape() == Some(&[spv_ir::DYNAMIC]);
+    ensure!(op, is_dynamic, "result memref type must be memref<?xi8, #gpu.address_space<workgroup>>");
+    Ok(())
 }

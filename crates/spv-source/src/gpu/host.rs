@@ -16,6 +16,11 @@ pub(super) const DEPENDENCIES: Slot = variadic("asyncDependencies", TOKEN);
 pub(super) const ASYNC: OpDef = OP.results(&[optional("asyncToken", TOKEN)]);
 const ON_MEMORY: OpDef = ASYNC.syntax(&Syntax::new(parse_memory_op, print_memory_op));
 
+const UNRANKED: TypeConstraint =
+    TypeConstraint::new("unranked.memref of any type values", |ty| ty.is_memref() && ty.rank().is_none());
+/// An op that lets devices reach memory of the host, or ends that.
+const REGISTRATION: OpDef = OP.operands(&[one("value", UNRANKED)]).format(" {value}{attrs} : {type value}");
+
 ops! { "gpu" in DIALECT;
     Alloc "alloc" = OP
         .operands(&[DEPENDENCIES, variadic("dynamicSizes", INDEX), variadic("symbolOperands", INDEX)])
@@ -32,6 +37,17 @@ ops! { "gpu" in DIALECT;
         .verify(verify_memcpy)
         .fold(memref::fold_casts)
         .canonicalize(&[erase_unread_copy]);
+    Memset "memset" = ON_MEMORY
+        .operands(&[DEPENDENCIES, one("dst", MEMREF), one("value", ANY)])
+        .effects(Effects::WRITE)
+        .verify_head(verify_memset)
+        .fold(memref::fold_casts);
+    HostRegister "host_register" = REGISTRATION;
+    HostUnregister "host_unregister" = REGISTRATION;
+    SetDefaultDevice "set_default_device" = OP
+        .operands(&[one("devIndex", I32)])
+        .effects(Effects::WRITE)
+        .format("{attrs} {devIndex}");
     Wait "wait" = ASYNC
         .operands(&[DEPENDENCIES])
         .syntax(&Syntax::new(parse_wait, print_wait))
@@ -81,7 +97,7 @@ fn print_wait(p: &mut Printer, op: OpRef) {
 fn parse_memory_op(p: &mut Parser, state: &mut OpState) -> Result {
     parse_async(p, state)?;
     let mut memories = vec![p.operand()?];
-    if state.kind == Memcpy {
+    if state.kind != Dealloc {
         p.expect(Token::Comma)?;
         memories.push(p.operand()?);
     }
@@ -95,7 +111,7 @@ fn parse_memory_op(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_memory_op(p: &mut Printer, op: OpRef) {
     let memories = &op.operands()[op.group("asyncDependencies").len()..];
     print_async(p, op);
-    match op.is(Memcpy) {
+    match !op.is(Dealloc) {
         true => p.str(" ").typed_values(memories).op_attrs(op, &[]),
         false => p
             .str(" ")
@@ -186,4 +202,10 @@ fn erase_idle_wait(ir: &mut Ir, op: Op) -> Option<()> {
         _ => return None,
     }
     Some(())
+}
+
+fn verify_memset(op: OpRef) -> Result {
+    let [dest, value] = ["dst", "value"].map(|name| op.ir.ty(op.group(name)[0]).element_or_self());
+    ensure!(op, dest == value, "failed to verify that all of {{dst, value}} have same element type");
+    Ok(())
 }

@@ -15,6 +15,7 @@ pub use launch::*;
 pub use matrix::*;
 use spv_ir::{Dialect, NamedAttr, OpRef, Result, Type, builtin, ensure};
 pub use structure::*;
+pub(crate) use types::{MappingMask, is_device_mapping};
 pub use types::{
     AddressSpace, AsyncToken, Broadcast, Dimension, Elementwise, MatrixRole, MmaMatrix, Reduction,
     ShuffleMode,

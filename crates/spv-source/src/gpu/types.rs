@@ -168,6 +168,22 @@ impl Custom for LoopDimMap {
     }
 }
 
+/// `#gpu.mask<bits>`: which processors take part in a mapped `scf.forall`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct MappingMask(u64);
+
+impl Custom for MappingMask {
+    fn write(&self, w: &mut Writer) {
+        w.str("#gpu.mask<").int(self.0).str(">");
+    }
+}
+
+/// Whether `attr` may stand in the `mapping` of an `scf.forall`. Dialects that we lack have such attributes too.
+pub(crate) fn is_device_mapping(attr: Attr) -> bool {
+    let levels = [&THREAD, &BLOCK, &WARPGROUP, &WARP, &LANE, &MEMORY_SPACE];
+    attr.is::<MappingMask>() || attr.is::<spv_ir::OpaqueAttr>() || levels.iter().any(|level| level.value(attr).is_some())
+}
+
 /// Whether `attr` describes a device. Each dialect names such an attribute `target` or `target_env`.
 pub(super) fn is_target(attr: Attr) -> bool {
     matches!(attr.kind(), AttrKind::Custom(_))
@@ -220,6 +236,12 @@ fn parse_matrix(p: &mut Parser) -> Result<Type> {
 fn parse_attr(p: &mut Parser, mnemonic: &str) -> Result<Option<Attr>> {
     match mnemonic {
         "select_object" => parse_select_object(p).map(Some),
+        "mask" => {
+            p.expect(Token::Less)?;
+            let bits = p.integer()?;
+            p.expect(Token::Greater)?;
+            Ok(Some(Attr::of(MappingMask(bits))))
+        }
         "loop_dim_map" => parse_loop_dim_map(p).map(Some),
         _ => Ok(None),
     }

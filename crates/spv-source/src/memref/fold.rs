@@ -23,7 +23,7 @@ pub fn fold_casts(op: OpRef) -> Option<Fold> {
                     spv_ir::verify::compatible_shapes(ty, op.operand_type(1 - index))
                 }
                 kind if kind == Dim => ty.rank() != Some(0),
-                kind if kind == Load || kind == Store || kind == AtomicRmw || kind == Dealloc => {
+                kind if kind == Load || kind == Store || kind == AtomicRmw || kind == Dealloc || kind == Prefetch => {
                     true
                 }
                 _ => strides_and_offset(ty)
@@ -48,7 +48,7 @@ pub fn dim(op: OpRef) -> Option<Fold> {
     let earlier = count_dynamic(&shape[..dimension]);
     match source.kind() {
         kind if kind == Alloc || kind == Alloca => Some(source.operand(earlier).into()),
-        kind if kind == SubView => Some((*source.group("sizes").get(earlier)?).into()),
+        kind if kind == SubView || kind == View => Some((*source.group("sizes").get(earlier)?).into()),
         _ => fold_casts(op),
     }
 }
@@ -121,7 +121,7 @@ pub fn reshape(op: OpRef) -> Option<Fold> {
 }
 
 /// Replaces `op` by `value`, cast to the type that its users expect.
-fn replace_with_cast(ir: &mut Ir, op: Op, value: Value) {
+pub fn replace_with_cast(ir: &mut Ir, op: Op, value: Value) {
     if ir.ty(value) == ir.op(op).result_type(0) {
         ir.replace_op(op, &[value]);
     } else {
@@ -129,27 +129,23 @@ fn replace_with_cast(ir: &mut Ir, op: Op, value: Value) {
     }
 }
 
+/// The type `ty` with those of its dynamic `sizes` that are constants, and the other sizes. `None` if none is.
+pub fn with_constant_sizes(ir: &Ir, ty: Type, sizes: &[Value]) -> Option<(Type, Values)> {
+    sizes.first()?;
+    let sizes = Mixed::list(Attr::dense_array(Type::I64, ty.shape()?.iter().copied()), sizes);
+    let sizes = MixedList::from_iter(sizes.iter().map(|size| size.folded(ir, |size| size >= 0)));
+    let (shape, operands) = Mixed::split(&sizes);
+    let known = Type::memref(&Vec::from_iter(shape.ints()), ty.element()?, ty.layout(), ty.memory_space());
+    (known != ty).then_some((known, operands))
+}
+
 /// alloc(%c4) : memref<?xt> = cast(alloc() : memref<4xt>)
 pub fn use_constant_sizes(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
-    let kind = old.kind();
-    let ty = old.result_type(0);
-    let sizes = Mixed::list(
-        Attr::dense_array(Type::I64, ty.shape()?.iter().copied()),
-        old.group("dynamicSizes"),
-    );
-    let sizes = MixedList::from_iter(sizes.iter().map(|size| size.folded(ir, |size| size >= 0)));
-    let (shape, operands) = Mixed::split(&sizes);
-    let known = Type::memref(
-        &Vec::from_iter(shape.ints()),
-        ty.element()?,
-        ty.layout(),
-        ty.memory_space(),
-    );
-    (known != ty).then_some(())?;
+    let (known, operands) = with_constant_sizes(ir, old.result_type(0), old.group("dynamicSizes"))?;
     let symbols = Values::from_slice(old.group("symbolOperands"));
     let alignment = old.attr("alignment");
-    let new = ir.create_grouped(kind, &[&operands, &symbols], &[known], &[]);
+    let new = ir.create_grouped(old.kind(), &[&operands, &symbols], &[known], &[]);
     ir.update_attr(new, "alignment", alignment);
     replace_with_cast(ir, op, ir.op(new).result(0));
     Some(())

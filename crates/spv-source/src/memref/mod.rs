@@ -2,21 +2,25 @@
 
 mod fold;
 mod ops;
-mod syntax;
+mod reinterpret;
+mod scope;
+pub(crate) mod syntax;
 mod verify;
-mod views;
+pub(crate) mod views;
 
 use spv_ir::Dialect;
 
-pub(crate) use fold::fold_casts;
+pub(crate) use fold::{fold_casts, same_type};
 pub use ops::*;
+pub use reinterpret::{Reshape, Transpose, View, permutation};
+pub use scope::{AllocaScope, AllocaScopeReturn};
 pub(crate) use verify::allocation as verify_allocation;
 pub use views::{Slice, reassociation};
 
 use crate::arith;
 
 pub static DIALECT: Dialect = Dialect {
-    ops: &[OPS],
+    ops: &[OPS, reinterpret::OPS, scope::OPS],
     materialize: arith::materialize,
     ..Dialect::named("memref")
 };

@@ -16,6 +16,12 @@ enums! {
 }
 
 impl AtomicKind {
+    /// Whether it applies to floats alone.
+    pub fn is_for_floats(self) -> bool {
+        use AtomicKind::*;
+        matches!(self, AddF | MulF | MaximumF | MinimumF | MaxNumF | MinNumF)
+    }
+
     /// The op that computes the new value from the old one and the operand. An assignment has none.
     pub fn arith_op(self) -> Option<spv_ir::OpKind> {
         use crate::arith;
@@ -49,22 +55,26 @@ const fn ranked(phrase: &'static str, accepts: fn(Type) -> bool) -> TypeConstrai
 }
 
 pub(crate) const MEMREF: TypeConstraint = ranked("memref of any type values", is_ranked);
-const ANY_MEMREF: TypeConstraint = TypeConstraint::new(
+pub(super) const ANY_MEMREF: TypeConstraint = TypeConstraint::new(
     "ranked or unranked memref of any type values",
     Type::is_memref,
 )
 .of_kind(("", Type::is_memref));
-const STRIDED: TypeConstraint = ranked("strided memref of any type values", |ty| {
+pub(super) const STRIDED: TypeConstraint = ranked("strided memref of any type values", |ty| {
     strides_and_offset(ty).is_some()
 });
 const STRIDED_SCALAR: TypeConstraint =
     ranked("strided memref of any type values of rank 0", |ty| {
         strides_and_offset(ty).is_some_and(|(strides, _)| strides.is_empty())
     });
-const STATIC: TypeConstraint = ranked(
+pub(crate) const STATIC: TypeConstraint = ranked(
     "statically shaped memref of any type values",
     verify::is_static,
 );
+pub(crate) const BYTES: TypeConstraint = ranked("1D memref of 8-bit signless integer values", |ty| {
+    is_ranked(ty) && ty.rank() == Some(1) && ty.element() == Some(Type::I8)
+});
+const LINEAR: TypeConstraint = ranked("1D memref of any type values", |ty| is_ranked(ty) && ty.rank() == Some(1));
 const NUMBER: TypeConstraint = TypeConstraint::new("signless integer or floating-point", is_number);
 const NUMBERS: TypeConstraint = ranked(
     "memref of signless integer or floating-point values",
@@ -75,7 +85,7 @@ const WITH_DIMENSIONS: TypeConstraint = TypeConstraint::new(
     |ty| ty.is_memref() && ty.rank() != Some(0),
 );
 
-const ALIGNMENT: Prop = prop(
+pub(crate) const ALIGNMENT: Prop = prop(
     "alignment",
     I64_ATTR.such_that(
         "64-bit signless integer attribute whose value is positive and whose value is a power of two > 0",
@@ -87,7 +97,7 @@ const POSITIVE: AttrConstraint = I32_ATTR.such_that(
     "32-bit signless integer attribute whose value is positive",
     |attr| attr.as_i64().is_some_and(|number| number > 0),
 );
-const REASSOCIATION: Prop = prop(
+pub(crate) const REASSOCIATION: Prop = prop(
     "reassociation",
     ARRAY_ATTR.such_that("Array of 64-bit integer array attributes", |attr| {
         attr.as_array()
@@ -99,6 +109,17 @@ const KIND: AttrConstraint = AttrConstraint::of_enum(
     &ATOMIC_KIND,
 );
 
+/// The properties of a prefetch.
+pub(crate) const PREFETCH_PROPS: [Prop; 3] = [
+    prop("isWrite", BOOL_ATTR),
+    prop(
+        "localityHint",
+        I32_ATTR.such_that("32-bit signless integer attribute whose minimum value is 0 whose maximum value is 3", |attr| {
+            attr.as_u64() <= Some(3)
+        }),
+    ),
+    prop("isDataCache", BOOL_ATTR),
+];
 /// The properties of every load and store.
 pub(crate) const ACCESS_PROPS: &[Prop] = &[
     prop("nontemporal", BOOL_ATTR).optional_with_default(|| Attr::bool(false)),
@@ -106,7 +127,7 @@ pub(crate) const ACCESS_PROPS: &[Prop] = &[
 ];
 
 /// An op whose result prints under the op's own name.
-const SELF_NAMED: OpDef =
+pub(super) const SELF_NAMED: OpDef =
     OP.name_results(|op, _, name| name.push_str(&op.kind().name()["memref.".len()..]));
 
 const ALLOCATION: OpDef = SELF_NAMED
@@ -148,6 +169,26 @@ const fn slice_operands(source: TypeConstraint) -> [Slot; 4] {
 ops! { "memref" in DIALECT;
     Alloc "alloc" = ALLOCATION.verify(verify::allocation);
     Alloca "alloca" = ALLOCATION.verify(verify::allocation_scope).verify(verify::allocation);
+    Realloc "realloc" = OP
+        .operands(&[one("source", LINEAR), optional("dynamicResultSize", INDEX)])
+        .results(&[one("result", LINEAR)])
+        .props(&[ALIGNMENT])
+        .effects(Effects::ALLOCATE.with(Effects::FREE).with(Effects::READ))
+        .format(" {source}{?({dynamicResultSize})}{attrs} : {type source} to {type result}")
+        .verify_head(verify::realloc);
+    Prefetch "prefetch" = OP
+        .operands(&[one("memref", MEMREF), variadic("indices", INDEX)])
+        .props(&PREFETCH_PROPS)
+        .syntax(&Syntax::new(syntax::parse_prefetch, syntax::print_prefetch))
+        .verify_head(verify::prefetch)
+        .fold(fold::fold_casts);
+    /// It gives its operands back, with the promise that they do not overlap.
+    DistinctObjects "distinct_objects" = OP
+        .operands(&[variadic("operands", MEMREF)])
+        .results(&[variadic("results", MEMREF)])
+        .pure()
+        .syntax(&Syntax::new(syntax::parse_distinct_objects, syntax::print_distinct_objects))
+        .verify_head(verify::distinct_objects);
     Dealloc "dealloc" = OP
         .operands(&[one("memref", ANY_MEMREF)])
         .effects(Effects::FREE)

@@ -73,7 +73,7 @@ pub fn print_global(p: &mut Printer, op: OpRef) {
 }
 
 /// Reads `{attrs} : source keyword result`, and returns the source's type.
-fn parse_types(p: &mut Parser, state: &mut OpState, keyword: &str) -> Result<Type> {
+pub fn parse_types(p: &mut Parser, state: &mut OpState, keyword: &str) -> Result<Type> {
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
     let source = p.constrained_type(&state.kind.operands[0].constraint)?;
@@ -166,4 +166,62 @@ pub fn name_metadata(op: OpRef, index: usize, name: &mut String) {
         _ if index == 1 + op.results().len() / 2 => "strides",
         _ => "",
     });
+}
+
+/// Reads `, read, locality<3>, data`.
+pub fn parse_prefetch_hints(p: &mut Parser, state: &mut OpState) -> Result {
+    let choose = |p: &mut Parser, [no, yes]: [&str; 2], complaint: &str| {
+        p.expect(Token::Comma)?;
+        match p.keyword()? {
+            word if word == no || word == yes => Ok(Attr::bool(word == yes)),
+            _ => Err(p.op_error(state.loc, complaint)),
+        }
+    };
+    let is_write = choose(p, ["read", "write"], "rw specifier has to be 'read' or 'write'")?;
+    p.expect(Token::Comma)?;
+    p.expect_keyword("locality")?;
+    p.expect(Token::Less)?;
+    let locality = p.attr_of_type(Type::I32)?;
+    p.expect(Token::Greater)?;
+    let is_data = choose(p, ["instr", "data"], "cache type has to be 'data' or 'instr'")?;
+    state.set_attr("isWrite", is_write);
+    state.set_attr("localityHint", locality);
+    state.set_attr("isDataCache", is_data);
+    Ok(())
+}
+
+/// Prints all of a prefetch that follows its indices.
+pub fn print_prefetch_hints(p: &mut Printer, op: OpRef) {
+    let is_set = |name| op.required(name) == Attr::bool(true);
+    p.str(if is_set("isWrite") { ", write" } else { ", read" });
+    p.str(", locality<").attr_without_type(op.required("localityHint"));
+    p.str(if is_set("isDataCache") { ">, data" } else { ">, instr" });
+    p.op_attrs(op, &["map", "isWrite", "localityHint", "isDataCache"]).str(" : ").ty(op.operand_type(0));
+}
+
+pub fn parse_prefetch(p: &mut Parser, state: &mut OpState) -> Result {
+    let memref = p.operand()?;
+    let indices = p.operands_in(Token::LeftSquare)?;
+    parse_prefetch_hints(p, state)?;
+    p.op_attrs(state)?;
+    let ty = p.colon_type()?;
+    state.operands.push(p.resolve(memref, ty)?);
+    p.resolve_all(&indices, Type::INDEX, &mut state.operands)
+}
+
+pub fn print_prefetch(p: &mut Printer, op: OpRef) {
+    p.str(" ").value(op.operand(0)).str("[").values(op.group("indices")).str("]");
+    print_prefetch_hints(p, op);
+}
+
+pub fn parse_distinct_objects(p: &mut Parser, state: &mut OpState) -> Result {
+    let operands = p.operands()?;
+    p.op_attrs(state)?;
+    p.expect(Token::Colon)?;
+    state.results.extend(p.types()?);
+    p.resolve_each(&operands, &state.results, state.loc, &mut state.operands)
+}
+
+pub fn print_distinct_objects(p: &mut Printer, op: OpRef) {
+    p.str(" ").values(op.operands()).op_attrs(op, &[]).str(" : ").types(op.operand_types());
 }

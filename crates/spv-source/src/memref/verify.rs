@@ -3,7 +3,7 @@
 use spv_ir::verify::compatible_shapes;
 use spv_ir::{
     AffineMap, Attr, DYNAMIC, Effects, OpRef, Result, StridedLayout, SymbolTables, Traits, Type,
-    ensure, strides_and_offset,
+    ensure, ensure_plain, strides_and_offset,
 };
 
 use super::{AtomicKind, Global};
@@ -157,7 +157,7 @@ pub fn atomic_rmw(op: OpRef) -> Result {
     let is_float = op.operand_type(0).is_float();
     match AtomicKind::from_attr(op.required("kind")) {
         Some(Assign) | None => {}
-        Some(kind @ (AddF | MulF | MaximumF | MinimumF | MaxNumF | MinNumF)) => {
+        Some(kind) if kind.is_for_floats() => {
             ensure!(
                 op,
                 is_float,
@@ -301,5 +301,31 @@ pub fn atomic_yield(op: OpRef) -> Result {
         given == wanted,
         "types mismatch between yield op: '{given}' and its parent: '{wanted}'"
     );
+    Ok(())
+}
+
+pub fn realloc(op: OpRef) -> Result {
+    let source = op.operand_type(0);
+    let result = op.result_type(0);
+    ensure_plain!(op, source.layout().is_none(), "unsupported layout for source memref type '{source}'");
+    ensure_plain!(op, result.layout().is_none(), "unsupported layout for result memref type '{result}'");
+    let types = || format!("specified for source memref type '{source}' and result memref type '{result}'");
+    ensure_plain!(op, source.memory_space() == result.memory_space(), "different memory spaces {}", types());
+    ensure_plain!(op, source.element() == result.element(), "different element types {}", types());
+    let is_sized = op.operands().len() == 2;
+    ensure_plain!(op, is_sized || is_static(result), "missing dimension operand for result type '{result}'");
+    ensure_plain!(op, !is_sized || !is_static(result), "unnecessary dimension operand for result type '{result}'");
+    Ok(())
+}
+
+pub fn prefetch(op: OpRef) -> Result {
+    let (rank, given) = rank_and_indices(op, 0);
+    ensure!(op, rank == given, "too few indices");
+    Ok(())
+}
+
+pub fn distinct_objects(op: OpRef) -> Result {
+    ensure!(op, op.operand_types().eq(op.result_types()), "operand types and result types must match");
+    ensure!(op, !op.operands().is_empty(), "expected at least one operand");
     Ok(())
 }

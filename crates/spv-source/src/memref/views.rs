@@ -9,7 +9,7 @@ use super::ReinterpretCast;
 use crate::mixed::{Mixed, MixedList, dynamic_count};
 
 /// The attribute and the group of operands of each list of a slice.
-pub(super) const SLICE_LISTS: [(&str, &str); 3] = [
+pub(crate) const SLICE_LISTS: [(&str, &str); 3] = [
     ("static_offsets", "offsets"),
     ("static_sizes", "sizes"),
     ("static_strides", "strides"),
@@ -37,7 +37,7 @@ fn shape(ty: Type) -> &'static [i64] {
 }
 
 /// A memref with the elements and the memory space of `source`.
-fn view_of(source: Type, shape: &[i64], layout: Option<StridedLayout>) -> Type {
+pub(crate) fn view_of(source: Type, shape: &[i64], layout: Option<StridedLayout>) -> Type {
     Type::memref(
         shape,
         source.element_or_self(),
@@ -46,7 +46,7 @@ fn view_of(source: Type, shape: &[i64], layout: Option<StridedLayout>) -> Type {
     )
 }
 
-pub(super) fn has_identity_layout(ty: Type) -> bool {
+pub(crate) fn has_identity_layout(ty: Type) -> bool {
     ty.layout().is_none_or(|layout| {
         layout
             .get()
@@ -118,7 +118,7 @@ impl Slice {
     }
 
     /// The type of this reinterpretation of `source`.
-    pub(super) fn reinterpreted_type(&self, source: Type) -> Type {
+    pub(crate) fn reinterpreted_type(&self, source: Type) -> Type {
         let numbers = |list: &[Mixed]| Vec::from_iter(list.iter().map(|entry| entry.number()));
         let layout = StridedLayout {
             strides: numbers(&self.strides),
@@ -143,7 +143,7 @@ impl Slice {
     }
 
     /// Why this subview leaves a source of this shape, if it surely does.
-    pub(super) fn bounds_problem(&self, shape: &[i64]) -> Option<String> {
+    pub(crate) fn bounds_problem(&self, shape: &[i64]) -> Option<String> {
         shape
             .iter()
             .enumerate()
@@ -163,7 +163,7 @@ impl Slice {
 }
 
 /// Which of `all` make up `kept`, when only unit dimensions may be left out.
-fn match_dimensions<T: PartialEq>(
+pub(crate) fn match_dimensions<T: PartialEq>(
     all: &[T],
     kept: &[T],
     is_unit: impl Fn(&T) -> bool,
@@ -178,7 +178,7 @@ fn match_dimensions<T: PartialEq>(
     if kept.next().is_none() { mask } else { None }
 }
 
-pub(super) fn verify_slice_lists(op: OpRef) -> Result {
+pub(crate) fn verify_slice_lists(op: OpRef) -> Result {
     for (numbers, group) in SLICE_LISTS {
         let given = op.group(group).len();
         let needed = dynamic_count(op.required(numbers));
@@ -227,7 +227,7 @@ pub(super) fn verify_slice_lists(op: OpRef) -> Result {
     Ok(())
 }
 
-pub(super) fn verify_reinterpret_cast(op: OpRef) -> Result {
+pub(crate) fn verify_reinterpret_cast(op: OpRef) -> Result {
     let source = op.operand_type(0);
     let result = op.result_type(0);
     let slice = Slice::of(op);
@@ -272,7 +272,7 @@ pub(super) fn verify_reinterpret_cast(op: OpRef) -> Result {
     Ok(())
 }
 
-pub(super) fn verify_subview(op: OpRef) -> Result {
+pub(crate) fn verify_subview(op: OpRef) -> Result {
     let source = op.operand_type(0);
     let result = op.result_type(0);
     let slice = Slice::of(op);
@@ -427,7 +427,7 @@ fn collapsed_layout(source: Type, groups: &[Vec<usize>]) -> Option<StridedLayout
     })
 }
 
-pub(super) fn verify_expand(op: OpRef) -> Result {
+pub(crate) fn verify_expand(op: OpRef) -> Result {
     let source = op.operand_type(0);
     let result = op.result_type(0);
     let groups = reassociation(op);
@@ -473,7 +473,7 @@ pub(super) fn verify_expand(op: OpRef) -> Result {
     Ok(())
 }
 
-pub(super) fn verify_collapse(op: OpRef) -> Result {
+pub(crate) fn verify_collapse(op: OpRef) -> Result {
     let source = op.operand_type(0);
     let result = op.result_type(0);
     let groups = reassociation(op);

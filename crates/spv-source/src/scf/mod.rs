@@ -1,19 +1,22 @@
 //! The `scf` dialect: loops and choices with regions.
 
 mod choices;
+mod forall;
 mod loops;
-mod rebuild;
+pub(crate) mod rebuild;
 mod syntax;
-mod verify;
+pub(crate) mod verify;
 
 use spv_ir::constraint::*;
 use spv_ir::{Block, Dialect, Effects, OP, OpDef, OpRef, Traits, ops};
+
+pub use forall::{Forall, ForallBounds, InParallel, parallel_inserts};
 
 use crate::arith;
 use crate::shared::RETURN;
 
 pub static DIALECT: Dialect = Dialect {
-    ops: &[OPS],
+    ops: &[OPS, forall::OPS],
     materialize: arith::materialize,
     ..Dialect::named("scf")
 };

@@ -57,7 +57,7 @@ pub(super) fn inline_before(ir: &mut Ir, block: Block, op: Op, args: &[Value]) -
 }
 
 /// Replaces `op` by one run of its `block`.
-pub(super) fn replace_by_block(ir: &mut Ir, op: Op, block: Block, args: &[Value]) -> Option<()> {
+pub fn replace_by_block(ir: &mut Ir, op: Op, block: Block, args: &[Value]) -> Option<()> {
     let yielded = inline_before(ir, block, op, args);
     ir.replace_op(op, &yielded);
     Some(())

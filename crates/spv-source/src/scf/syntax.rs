@@ -6,6 +6,7 @@ use spv_syntax::{
 };
 
 use super::{Reduce, Yield, body, is_unsigned, terminator};
+use crate::shared::{parse_optional_results, print_results_in_parens};
 
 pub(super) const EXECUTE_REGION: Syntax = Syntax::new(parse_execute_region, print_execute_region);
 pub(super) const FOR: Syntax = Syntax::new(parse_for, print_for);
@@ -15,12 +16,6 @@ pub(super) const PARALLEL: Syntax = Syntax::new(parse_parallel, print_parallel);
 pub(super) const REDUCE: Syntax = Syntax::new(parse_reduce, print_reduce);
 pub(super) const WHILE: Syntax = Syntax::new(parse_while, print_while);
 
-fn parse_optional_results(p: &mut Parser, state: &mut OpState) -> Result {
-    if p.eat(Token::Arrow) {
-        state.results.extend(p.result_types()?);
-    }
-    Ok(())
-}
 
 fn print_optional_results(p: &mut Printer, op: OpRef) {
     if op.results().len() > 0 {
@@ -29,7 +24,7 @@ fn print_optional_results(p: &mut Printer, op: OpRef) {
 }
 
 /// Reads `(%name = %value, ...)`, and returns the names and the values.
-fn parse_assignments<'s>(p: &mut Parser<'s>) -> Result<(Operands<'s>, Operands<'s>)> {
+pub(super) fn parse_assignments<'s>(p: &mut Parser<'s>) -> Result<(Operands<'s>, Operands<'s>)> {
     let mut names = Operands::new();
     let mut values = Operands::new();
     p.delimited(Token::LeftParen, "", |p| {
@@ -40,7 +35,7 @@ fn parse_assignments<'s>(p: &mut Parser<'s>) -> Result<(Operands<'s>, Operands<'
     Ok((names, values))
 }
 
-fn print_assignments(p: &mut Printer, names: &[Value], values: &[Value]) {
+pub(super) fn print_assignments(p: &mut Printer, names: &[Value], values: &[Value]) {
     p.str("(")
         .list(names.iter().zip(values), |p, (&name, &value)| {
             p.value(name).str(" = ").value(value)
@@ -48,7 +43,7 @@ fn print_assignments(p: &mut Printer, names: &[Value], values: &[Value]) {
         .str(")");
 }
 
-fn arguments<'s>(names: &[Operand<'s>], types: &[Type]) -> Vec<Argument<'s>> {
+pub(super) fn arguments<'s>(names: &[Operand<'s>], types: &[Type]) -> Vec<Argument<'s>> {
     names
         .iter()
         .zip(types)
@@ -164,9 +159,7 @@ fn parse_if(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_if(p: &mut Printer, op: OpRef) {
     let style = RegionStyle::BODY.with_terminator(op.results().len() > 0);
     p.str(" ").value(op.operand(0));
-    if style.terminator {
-        p.str(" -> (").types(op.result_types()).str(")");
-    }
+    print_results_in_parens(p, op);
     p.str(" ").region(op.region(0), style);
     if op.entry(1).is_some() {
         p.str(" else ").region(op.region(1), style);

@@ -6,7 +6,7 @@ use spv_ir::{OpKind, OpRef, Result, Type, Value, ensure};
 use super::{Condition, If, IndexSwitch, Reduce, ReduceReturn, Yield, body, terminator};
 
 /// Checks that each region has one block, but for the `else` of an `scf.if`.
-fn single_blocks(op: OpRef) -> Result {
+pub fn single_blocks(op: OpRef) -> Result {
     for (index, &region) in
         op.regions()
             .iter()
@@ -85,11 +85,11 @@ fn edge(
         .note(from.loc(), "region branch point"))
 }
 
-pub(super) fn yields_to_parent(op: OpRef) -> Result {
+pub fn yields_to_parent(op: OpRef) -> Result {
     let blocks = op.regions().iter().flat_map(|&region| op.ir.blocks(region));
     let mut yields = blocks
         .filter_map(|block| op.ir.last_op(block))
-        .filter(|last| last.is(Yield));
+        .filter(|last| last.is(Yield) || last.is(crate::memref::AllocaScopeReturn));
     yields.try_for_each(|last| edge(op, last, last.operands(), "parent", op.result_types()))
 }
 

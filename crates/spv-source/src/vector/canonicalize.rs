@@ -162,23 +162,9 @@ pub fn merge_transposes(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// The reduction of one element is that element, combined with the accumulator.
 pub fn reduce_one_element(ir: &mut Ir, op: Op) -> Option<()> {
-    let reduction = ir.op(op);
-    let source = reduction.operand(0);
-    let accumulator = reduction.operands().get(1).copied();
-    let ty = reduction.result_type(0);
-    (lane_count(ir.ty(source)) == 1 && !ir.ty(source).is_scalable()).then_some(())?;
-    let mut result = extract(ir, source, &delinearize(0, shape(ir.ty(source))));
-    if let Some(accumulator) = accumulator {
-        let flags = ty
-            .is_float()
-            .then(|| ("fastmath", ir.op(op).required("fastmath")));
-        result = ir.create_with(
-            CombiningKind::of(ir.op(op)).arith_op(ty),
-            &[result, accumulator],
-            ty,
-            flags.as_slice(),
-        );
+    let source = ir.op(op).operand_type(0);
+    if lane_count(source) > 1 || source.is_scalable() {
+        return None;
     }
-    ir.replace_op(op, &[result]);
-    Some(())
+    contract::combine_with_accumulator(ir, op)
 }

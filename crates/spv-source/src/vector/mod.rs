@@ -1,8 +1,11 @@
 //! The `vector` dialect: building, rearranging, reducing, loading and storing vectors.
 
 mod canonicalize;
+mod contract;
 mod fold;
 mod lanes;
+mod mask;
+mod masked_access;
 mod ops;
 mod syntax;
 mod transfer;
@@ -12,6 +15,9 @@ use smallvec::SmallVec;
 use spv_ir::{Attr, Dialect, Ir, OpKind, OpRef, Type, Value};
 
 pub use lanes::{Lane, LaneMap, delinearize, lane_count, run_of};
+pub use contract::*;
+pub use mask::*;
+pub use masked_access::*;
 pub use ops::*;
 pub use transfer::transfer_dimensions;
 
@@ -19,8 +25,8 @@ use crate::arith;
 use crate::mixed::{Mixed, MixedList};
 
 pub static DIALECT: Dialect = Dialect {
-    ops: &[OPS],
-    enums: &[&COMBINING_KIND, &PUNCTUATION],
+    ops: &[ops::OPS, contract::OPS, mask::OPS, masked_access::OPS],
+    enums: &[&COMBINING_KIND, &PUNCTUATION, &ITERATOR_TYPE],
     materialize: arith::materialize,
     ..Dialect::named("vector")
 };
@@ -115,6 +121,15 @@ impl CombiningKind {
     /// The kind of a `vector.reduction`.
     pub fn of(op: OpRef) -> Self {
         Self::from_attr(op.required("kind")).expect("the verifier checks the kind")
+    }
+
+    /// Whether it applies to values of type `element`.
+    pub(crate) fn combines(self, element: Type) -> bool {
+        match self {
+            Self::Add | Self::Mul => element.is_scalar(),
+            Self::MinNumF | Self::MaxNumF | Self::MinimumF | Self::MaximumF => element.is_float(),
+            _ => element.is_int_or_index(),
+        }
     }
 
     /// The op that combines two elements of type `element`.

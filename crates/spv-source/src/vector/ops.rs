@@ -20,12 +20,12 @@ enums! {
     }
 }
 
-const fn vector(phrase: &'static str, accepts: fn(Type) -> bool) -> TypeConstraint {
+pub(super) const fn vector(phrase: &'static str, accepts: fn(Type) -> bool) -> TypeConstraint {
     TypeConstraint::new(phrase, accepts).of_kind(("builtin.vector", Type::is_vector))
 }
 
 pub(crate) const VECTOR: TypeConstraint = vector("vector of any type values", Type::is_vector);
-const RANKED: TypeConstraint = vector("vector of any type values", |ty| {
+pub(super) const RANKED: TypeConstraint = vector("vector of any type values", |ty| {
     ty.is_vector() && ty.rank() != Some(0)
 });
 pub(super) const FIXED: TypeConstraint = vector("fixed-length vector of any type values", |ty| {
@@ -39,7 +39,7 @@ const INDICES: TypeConstraint = vector("vector of index values of ranks 1", |ty|
 });
 const PRINTABLE: TypeConstraint = TypeConstraint::new("", |ty| ty.is_vector() || ty.is_scalar());
 
-const KIND: AttrConstraint = AttrConstraint::of_enum(
+pub(super) const KIND: AttrConstraint = AttrConstraint::of_enum(
     "Kind of combining function for contractions and reductions",
     &COMBINING_KIND,
 );
@@ -58,11 +58,18 @@ const CAST: OpDef = REARRANGE
     .operands(&[one("source", VECTOR)])
     .format(" {source}{attrs} : {type source} to {type result}");
 
-const MASK: Slot = optional(
-    "mask",
-    vector("vector of 1-bit signless integer values", |ty| {
-        ty.is_vector() && ty.element() == Some(Type::I1)
-    }),
+pub(super) const BOOL_VECTOR: TypeConstraint = vector("vector of 1-bit signless integer values", |ty| {
+    ty.is_vector() && ty.element() == Some(Type::I1)
+});
+/// A mask, which has at least one dimension.
+pub(super) const MASK: TypeConstraint = TypeConstraint {
+    accepts: |ty| (BOOL_VECTOR.accepts)(ty) && ty.rank() != Some(0),
+    ..BOOL_VECTOR
+};
+const SHAPED: TypeConstraint = TypeConstraint::new("shaped of any type values", |ty| ty.element().is_some());
+pub(super) const TENSOR_RESULT: Slot = optional(
+    "result",
+    TypeConstraint::new("ranked tensor of any type values", |ty| ty.is_tensor() && ty.rank().is_some()),
 );
 const BOOLS: AttrConstraint = ARRAY_ATTR.such_that("1-bit boolean array attribute", |attr| {
     attr.as_array()
@@ -199,12 +206,19 @@ ops! { "vector" in DIALECT;
         .verify_signature(verify::access)
         .fold(fold_casts);
     TransferRead "transfer_read" = TRANSFER
-        .operands(&[one("base", MEMREF), variadic("indices", INDEX), one("padding", ANY), MASK])
+        .operands(&[one("base", SHAPED), variadic("indices", INDEX), one("padding", ANY), optional("mask", MASK)])
         .results(&[one("vector", VECTOR)])
         .effects(Effects::READ);
     TransferWrite "transfer_write" = TRANSFER
-        .operands(&[one("valueToStore", VECTOR), one("base", MEMREF), variadic("indices", INDEX), MASK])
+        .operands(&[one("valueToStore", VECTOR), one("base", SHAPED), variadic("indices", INDEX), optional("mask", MASK)])
+        .results(&[TENSOR_RESULT])
         .effects(Effects::WRITE);
+    TypeCast "type_cast" = OP
+        .operands(&[one("memref", crate::memref::STATIC)])
+        .results(&[one("result", MEMREF)])
+        .pure()
+        .format(" {memref}{attrs} : {type memref} to {type result}")
+        .verify_head(verify::type_cast);
     Print "print" = OP
         .operands(&[optional("source", PRINTABLE)])
         .props(&[

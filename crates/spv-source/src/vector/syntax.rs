@@ -34,7 +34,7 @@ fn parse_types(
 }
 
 /// Reads `[1, 2]` into the attribute `name`, and returns its length.
-fn parse_numbers(p: &mut Parser, state: &mut OpState, name: &'static str) -> Result<usize> {
+pub fn parse_numbers(p: &mut Parser, state: &mut OpState, name: &'static str) -> Result<usize> {
     let mut numbers = Numbers::new();
     p.delimited(Token::LeftSquare, "", |p| {
         p.integer().map(|number| numbers.push(number))
@@ -43,7 +43,7 @@ fn parse_numbers(p: &mut Parser, state: &mut OpState, name: &'static str) -> Res
     Ok(numbers.len())
 }
 
-fn print_numbers<'p, 'a>(p: &'p mut Printer<'a>, op: OpRef, name: &str) -> &'p mut Printer<'a> {
+pub fn print_numbers<'p, 'a>(p: &'p mut Printer<'a>, op: OpRef, name: &str) -> &'p mut Printer<'a> {
     p.str("[")
         .list(op.required(name).ints(), |p, number| p.int(number))
         .str("]")

@@ -1,10 +1,10 @@
-//! `vector.transfer_read` and `vector.transfer_write` on memrefs: accesses with padding, a mask and a permutation.
+//! `vector.transfer_read` and `vector.transfer_write`: accesses with padding, a mask and a permutation.
 
 use spv_ir::{AffineKind, AffineMap, Attr, OpRef, Result, SEGMENT_SIZES, Type, ensure};
 use spv_syntax::{OpState, Parser, Printer, Token};
 
-use super::{Numbers, TransferRead, VECTOR, shape};
-use crate::memref::MEMREF;
+use super::{Numbers, TransferRead, shape};
+
 
 /// For each dimension of the vector, the dimension of the memref that it runs along; `None` where it repeats.
 pub fn transfer_dimensions(op: OpRef) -> Vec<Option<usize>> {
@@ -28,7 +28,7 @@ fn dimensions(map: &AffineMap) -> Vec<Option<usize>> {
 }
 
 /// A mask has the vector's sizes, in the order of the memref's dimensions.
-fn mask_type(map: &AffineMap, vector: Type) -> Type {
+pub(super) fn mask_type(map: &AffineMap, vector: Type) -> Type {
     let mut sizes = Vec::from_iter(
         dimensions(map)
             .into_iter()
@@ -47,6 +47,20 @@ fn transfer_rank(memref: Type, vector: Type) -> Option<usize> {
         .checked_sub(shape(memref.element_or_self()).len())
 }
 
+fn is_base(ty: Type) -> bool {
+    (ty.is_memref() || ty.is_tensor()) && ty.rank().is_some()
+}
+
+/// The map that the custom form leaves out: the vector runs along the last dimensions.
+fn default_map(base: Type, vector: Type) -> Option<AffineMap> {
+    let rank = base.rank()?;
+    if rank == 0 && shape(vector) == [1] && !base.element_or_self().is_vector() {
+        return Some(AffineMap::constant(0));
+    }
+    let results = transfer_rank(base, vector).unwrap_or(0);
+    (results <= rank).then(|| AffineMap::minor_identity(rank, results))
+}
+
 pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
     let is_read = state.kind == TransferRead;
     let value = (!is_read)
@@ -63,18 +77,19 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
     let mask = p.eat(Token::Comma).then(|| p.operand()).transpose()?;
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
-    let first = p.constrained_type(if is_read { &MEMREF } else { &VECTOR })?;
-    p.expect(Token::Comma)?;
-    let second = p.constrained_type(if is_read { &VECTOR } else { &MEMREF })?;
-    let (memref, vector) = if is_read {
-        (first, second)
-    } else {
-        (second, first)
+    let loc = p.loc();
+    let [first, second] = p.types()?[..] else {
+        return Err(p.op_error(loc, "requires two types"));
     };
-
+    let (memref, vector) = if is_read { (first, second) } else { (second, first) };
+    if !is_base(memref) {
+        return Err(p.op_error(loc, "requires memref or ranked tensor type"));
+    }
+    if !vector.is_vector() {
+        return Err(p.op_error(loc, "requires vector type"));
+    }
     if state.attr("permutation_map").is_none() {
-        let rank = memref.rank().unwrap_or(0);
-        let Some(results) = transfer_rank(memref, vector).filter(|&results| results <= rank) else {
+        let Some(map) = default_map(memref, vector) else {
             return Err(p.op_error(
                 state.loc,
                 "expected a custom permutation_map when rank(source) != rank(destination)",
@@ -82,7 +97,7 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
         };
         state.set_attr(
             "permutation_map",
-            AffineMap::minor_identity(rank, results).attr(),
+            map.attr(),
         );
     }
     let map = state
@@ -96,13 +111,24 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
             Attr::array(&vec![Attr::bool(false); map.results.len()]),
         );
     }
+    if let Some(mask) = mask {
+        if memref.element_or_self().is_vector() {
+            return Err(p.op_error(mask.loc, "does not support masks with vector element type"));
+        }
+        if map.results.len() != shape(vector).len() {
+            let message = "expected the same rank for the vector and the results of the permutation map";
+            return Err(p.op_error(loc, message));
+        }
+    }
     let masks = mask.as_slice().len();
     state.set_segments(if is_read {
         [1, indices.len(), 1, masks]
     } else {
         [1, 1, indices.len(), masks]
     });
-    state.results.extend(is_read.then_some(vector));
+    if is_read || memref.is_tensor() {
+        state.results.push(second);
+    }
     p.resolve_all(value.as_slice(), vector, &mut state.operands)?;
     p.resolve_all(&[base], memref, &mut state.operands)?;
     p.resolve_all(&indices, Type::INDEX, &mut state.operands)?;
@@ -141,8 +167,7 @@ pub(super) fn print(p: &mut Printer, op: OpRef) {
     p.op_attrs(op, &elided).str(" : ").types(
         op.operand_types()
             .take(indices.start)
-            .chain(op.result_types()),
-    );
+            .chain(op.result_types()).take(2));
 }
 
 pub(super) fn verify(op: OpRef) -> Result {
@@ -157,9 +182,8 @@ pub(super) fn verify(op: OpRef) -> Result {
     let Some(map) = op.required("permutation_map").get::<AffineMap>() else {
         return Ok(());
     };
-    ensure!(
-        op,
-        op.group("indices").len() == rank,
+    ensure!(op, is_base(memref), "requires source to be a memref or ranked tensor type");
+    ensure!( op, op.group("indices").len() == rank,
         "requires {rank} indices"
     );
     let repeats = map
@@ -179,8 +203,18 @@ pub(super) fn verify(op: OpRef) -> Result {
         op,
         bits(vector).checked_rem(bits(element)) == Some(0),
         "requires the bitwidth of the minor 1-D vector to be an integral multiple \
-         of the bitwidth of the source element type"
+         of the bitwidth of the {}",
+        if element.is_vector() { "minor 1-D vector of the source" } else { "source element type" }
     );
+    ensure!(
+        op,
+        transfer_rank(memref, vector).is_some(),
+        "requires source vector element and vector result ranks to match."
+    );
+    let is_masked = !op.group("mask").is_empty();
+    ensure!(op, !is_masked || !element.is_vector(), "does not support masks with vector element type");
+    let writes_in_place = op.result_types().eq(Some(memref).filter(|ty| ty.is_tensor()));
+    ensure!(op, is_read || writes_in_place, "requires a result of the destination's type just if that is a tensor");
     let has_rank = Some(map.results.len()) == transfer_rank(memref, vector);
     ensure!(
         op,
@@ -213,7 +247,8 @@ pub(super) fn verify(op: OpRef) -> Result {
     ensure!(
         op,
         flags == map.results.len(),
-        "expects the in_bounds attr of same rank as permutation_map results"
+        "expects the in_bounds attr of same rank as permutation_map results: {} vs inBounds of size: {flags}",
+        op.required("permutation_map")
     );
     let pads = !is_read || op.ir.ty(op.group("padding")[0]) == element;
     ensure!(

@@ -1,16 +1,16 @@
 //! The checks of `vector` ops, and the types that follow from their operands.
 
-use spv_ir::{DYNAMIC, OpRef, Result, Type, TypeKind, ensure, strides_and_offset};
+use spv_ir::{DYNAMIC, OpRef, Result, StridedLayout, Type, TypeKind, ensure, strides_and_offset};
 
 use super::{CombiningKind, Load, POISON_INDEX, lane_count, numbers, shape};
 use crate::mixed::dynamic_count;
 use crate::shared::scalable_flags;
 
-fn is_scalable_at(ty: Type, dimension: usize) -> bool {
+pub fn is_scalable_at(ty: Type, dimension: usize) -> bool {
     scalable_flags(ty).get(dimension) == Some(&true)
 }
 
-fn vector_type(shape: &[i64], scalable: &[bool], like: Type) -> Type {
+pub fn vector_type(shape: &[i64], scalable: &[bool], like: Type) -> Type {
     let scalable = if scalable.contains(&true) {
         scalable
     } else {
@@ -54,7 +54,7 @@ pub fn halved(ty: Type) -> Option<Type> {
 
 /// Checks that operand `index`, called `name`, has the elements of the result.
 #[inline]
-fn same_element(op: OpRef, index: usize, name: &str) -> Result {
+pub fn same_element(op: OpRef, index: usize, name: &str) -> Result {
     let same = op.operand_type(index).element_or_self() == op.result_type(0).element_or_self();
     ensure!(
         op,
@@ -484,23 +484,16 @@ pub fn bitcast(op: OpRef) -> Result {
 }
 
 pub fn reduction(op: OpRef) -> Result {
-    use CombiningKind::*;
     same_element(op, 0, "source operand")?;
     let rank = shape(op.operand_type(0)).len();
-    let element = op.result_type(0);
-    let kind = CombiningKind::of(op);
     ensure!(op, rank <= 1, "unsupported reduction rank: {rank}");
-    let supported = match kind {
-        Add | Mul => element.is_scalar(),
-        MinNumF | MaxNumF | MinimumF | MaximumF => element.is_float(),
-        _ => element.is_int_or_index(),
-    };
-    ensure!(
-        op,
-        supported,
-        "unsupported reduction type ''{element}'' for kind '{}'",
-        kind.name()
-    );
+    check_kind(op, op.result_type(0))
+}
+
+/// Checks that the reduction `op` can combine values of type `element`.
+pub fn check_kind(op: OpRef, element: Type) -> Result {
+    let kind = CombiningKind::of(op);
+    ensure!(op, kind.combines(element), "unsupported reduction type ''{element}'' for kind '{}'", kind.name());
     Ok(())
 }
 
@@ -561,5 +554,21 @@ pub fn print(op: OpRef) -> Result {
         is_plain || op.attr("stringLiteral").is_none(),
         "failed to verify that `source` or `punctuation` are not set when printing strings"
     );
+    Ok(())
+}
+
+pub fn type_cast(op: OpRef) -> Result {
+    let types = [op.operand_type(0), op.result_type(0)];
+    let is_contiguous = |ty: Type| {
+        let contiguous = StridedLayout::contiguous(ty.shape().unwrap_or_default());
+        strides_and_offset(ty) == Some((contiguous.strides, 0))
+    };
+    ensure!(op, is_contiguous(types[0]), "expects operand to be a memref with identity layout");
+    ensure!(op, types[1].layout().is_none(), "expects result to be a memref with identity layout");
+    ensure!(op, types[0].memory_space() == types[1].memory_space(), "expects result in same memory space");
+    let [from, to] = types.map(|ty| ty.element_or_self().element_or_self());
+    ensure!(op, from == to, "expects result and operand with same underlying scalar type: '{}'", types[1]);
+    let [from, to] = types.map(|ty| [ty.shape().unwrap_or_default(), shape(ty.element_or_self())].concat());
+    ensure!(op, from == to, "expects concatenated result and operand shapes to be equal: '{}'", types[1]);
     Ok(())
 }

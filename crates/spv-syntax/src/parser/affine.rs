@@ -17,14 +17,21 @@ struct Inputs<'s> {
 impl<'s> Parser<'s> {
     /// Reads `[%i + 1, symbol(%n)]`. Returns its map and the operands of that: dimensions, then symbols.
     pub fn affine_map_of_values(&mut self) -> Result<(AffineMap, Vec<Operand<'s>>)> {
+        self.affine_exprs_of_values(Some(Token::LeftSquare))
+    }
+
+    /// As [`Self::affine_map_of_values`], for a list that starts with `open`, or else for one bare expression.
+    pub fn affine_exprs_of_values(&mut self, open: Option<Token>) -> Result<(AffineMap, Vec<Operand<'s>>)> {
         let mut inputs = Inputs {
             values: Some(Default::default()),
             ..Inputs::default()
         };
         let mut results = Vec::new();
-        self.delimited(Token::LeftSquare, " in affine map", |p| {
-            p.affine_sum(&mut inputs).map(|expr| results.push(expr))
-        })?;
+        let mut item = |p: &mut Self| p.affine_sum(&mut inputs).map(|expr| results.push(expr));
+        match open {
+            Some(open) => self.delimited(open, " in affine map", item)?,
+            None => item(self)?,
+        }
         let [dims, symbols] = inputs.values.unwrap_or_default();
         Ok((
             AffineMap {
