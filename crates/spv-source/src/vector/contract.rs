@@ -130,7 +130,7 @@ fn parse_contract(p: &mut Parser, state: &mut OpState) -> Result {
     p.resolve_each(&operands, &types, loc, &mut state.operands)?;
 
     // The custom form spells the iterators as strings.
-    let Some(names) = state.attr("iterator_types").and_then(Attr::as_array) else {
+    let Some(names) = state.remove_attr("iterator_types").and_then(Attr::as_array) else {
         return Err(p.op_error(loc, "expected \"iterator_types\" array attribute"));
     };
     let mut iterators = Vec::new();
