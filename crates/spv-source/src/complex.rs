@@ -115,7 +115,7 @@ ops! { "complex" in DIALECT;
         .results(&[one("result", ANY)])
         .pure()
         .format(" {operand}{attrs} : {type operand} to {type result}")
-        .verify_head(verify_bitcast)
+        .verify_signature(verify_bitcast)
         .fold(crate::memref::same_type)
         .canonicalize(&[merge_bitcasts]);
 }

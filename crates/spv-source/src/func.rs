@@ -291,3 +291,10 @@ fn call_directly(ir: &mut Ir, op: Op) -> Option<()> {
     ir.replace_op(op, &Values::from_iter(ir.op(direct).results()));
     Some(())
 }
+
+spv_ir::view! {
+    /// A call of a symbol.
+    pub CallOp for Call { callee: Attr, arguments "operands": [Value], no_inline: bool }
+    /// A function. One without a body is a declaration.
+    pub FuncOp for Func { name "sym_name": Attr, body: Option<spv_ir::Block>, no_inline: bool }
+}

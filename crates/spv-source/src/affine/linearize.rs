@@ -10,7 +10,7 @@ use super::DIALECT;
 use crate::mixed::{self, Mixed, MixedList};
 
 const BASIS: Prop = prop("static_basis", DENSE_I64_ARRAY_ATTR);
-const CONVERSION: OpDef = OP.pure().syntax(&Syntax::new(parse, print)).verify_head(verify);
+const CONVERSION: OpDef = OP.pure().syntax(&Syntax::new(parse, print)).verify_signature(verify);
 
 ops! { "affine" in DIALECT;
     DelinearizeIndex "delinearize_index" = CONVERSION

@@ -1,5 +1,6 @@
 //! The affine dialect: loops, conditions and accesses whose indices are affine maps of their operands.
 
+mod accessors;
 mod application;
 mod canonicalize;
 mod expand;
@@ -10,6 +11,7 @@ mod scope;
 mod syntax;
 mod verify;
 
+pub use accessors::*;
 pub use application::Application;
 pub use expand::expand;
 pub use linearize::{DelinearizeIndex, LinearizeIndex, basis};

@@ -1,5 +1,6 @@
 //! The `arith` dialect: integer and float arithmetic on scalars, vectors and tensors.
 
+mod accessors;
 mod attrs;
 mod casts;
 pub(crate) mod constants;
@@ -13,6 +14,7 @@ pub(crate) mod types;
 use spv_ir::{Attr, Dialect, Ir, Type, Value};
 
 pub(crate) use attrs::{FASTMATH_PROP, OPTIONAL_FASTMATH};
+pub use accessors::*;
 pub use attrs::{CmpFPredicate, CmpIPredicate, FASTMATH, FastMath, Overflow, RoundingMode};
 pub use ops::*;
 

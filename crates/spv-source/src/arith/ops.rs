@@ -162,11 +162,11 @@ ops! { "arith" in DIALECT;
         .fold(casts::truncate_float).canonicalize(patterns::TRUNCATE_FLOAT);
     ScalingExtF "scaling_extf" = SCALING
         .props(&[OPTIONAL_FASTMATH])
-        .verify_head(|op| verify_cast(op, |from, to| from.bits() < to.bits()))
+        .verify_signature(|op| verify_cast(op, |from, to| from.bits() < to.bits()))
         .format(" {in}, {scale}{? fastmath{fastmath}}{attrs} : {type in}, {type scale} to {type out}");
     ScalingTruncF "scaling_truncf" = SCALING
         .props(&[prop("roundingmode", ROUNDING).optional(), OPTIONAL_FASTMATH])
-        .verify_head(|op| verify_cast(op, |from, to| from.bits() > to.bits()))
+        .verify_signature(|op| verify_cast(op, |from, to| from.bits() > to.bits()))
         .format(" {in}, {scale}{? {roundingmode}}{? fastmath{fastmath}}{attrs} : {type in}, {type scale} to {type out}");
     UIToFP "uitofp" = INT_TO_FLOAT.fold(casts::int_to_float);
     SIToFP "sitofp" = INT_TO_FLOAT.fold(casts::int_to_float);

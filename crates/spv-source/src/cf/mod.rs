@@ -213,3 +213,19 @@ fn verify_switch(op: OpRef) -> Result {
     );
     Ok(())
 }
+
+spv_ir::view! {
+    /// A check at run time.
+    pub AssertOp for Assert { condition "arg": Value, message "msg": &'static [u8] }
+    /// A branch with two ways.
+    pub CondBranchOp for CondBranch {
+        condition: Value,
+        true_dest: Block,
+        false_dest: Block,
+        true_operands "trueDestOperands": [Value],
+        false_operands "falseDestOperands": [Value],
+        weights "branch_weights": Option<Attr>,
+    }
+    /// A branch by number. [`case_values`] and [`edges`] have its cases.
+    pub SwitchOp for Switch { flag: Value, default_dest "defaultDestination": Block }
+}

@@ -76,7 +76,7 @@ ops! { "gpu" in DIALECT;
         .results(&[one("resultMemref", memref::BYTES)])
         .pure()
         .format("{attrs} : {type resultMemref}")
-        .verify_head(verify_dynamic_shared_memory);
+        .verify_signature(verify_dynamic_shared_memory);
     Barrier "barrier" = OP.format("{attrs}").canonicalize(&[erase_repeated_barrier]);
     Printf "printf" = OP
         .operands(&[variadic("args", PRINTABLE)])

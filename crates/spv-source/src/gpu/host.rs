@@ -40,7 +40,7 @@ ops! { "gpu" in DIALECT;
     Memset "memset" = ON_MEMORY
         .operands(&[DEPENDENCIES, one("dst", MEMREF), one("value", ANY)])
         .effects(Effects::WRITE)
-        .verify_head(verify_memset)
+        .verify_signature(verify_memset)
         .fold(memref::fold_casts);
     HostRegister "host_register" = REGISTRATION;
     HostUnregister "host_unregister" = REGISTRATION;

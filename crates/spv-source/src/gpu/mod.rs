@@ -1,5 +1,6 @@
 //! The `gpu` dialect: kernels, what runs in them, and the host ops that launch them.
 
+mod accessors;
 mod combine;
 mod device;
 mod host;
@@ -8,6 +9,7 @@ mod matrix;
 mod structure;
 mod types;
 
+pub use accessors::*;
 pub use combine::combine;
 pub use device::*;
 pub use host::*;

@@ -1,5 +1,6 @@
 //! The `memref` dialect: buffers, views of them, and their elements.
 
+mod accessors;
 mod fold;
 mod ops;
 mod reinterpret;
@@ -11,6 +12,7 @@ pub(crate) mod views;
 use spv_ir::Dialect;
 
 pub(crate) use fold::{fold_casts, same_type};
+pub use accessors::*;
 pub use ops::*;
 pub use reinterpret::{Reshape, Transpose, View, permutation};
 pub use scope::{AllocaScope, AllocaScopeReturn};

@@ -175,12 +175,12 @@ ops! { "memref" in DIALECT;
         .props(&[ALIGNMENT])
         .effects(Effects::ALLOCATE.with(Effects::FREE).with(Effects::READ))
         .format(" {source}{?({dynamicResultSize})}{attrs} : {type source} to {type result}")
-        .verify_head(verify::realloc);
+        .verify_signature(verify::realloc);
     Prefetch "prefetch" = OP
         .operands(&[one("memref", MEMREF), variadic("indices", INDEX)])
         .props(&PREFETCH_PROPS)
         .syntax(&Syntax::new(syntax::parse_prefetch, syntax::print_prefetch))
-        .verify_head(verify::prefetch)
+        .verify_signature(verify::prefetch)
         .fold(fold::fold_casts);
     /// It gives its operands back, with the promise that they do not overlap.
     DistinctObjects "distinct_objects" = OP
@@ -188,7 +188,7 @@ ops! { "memref" in DIALECT;
         .results(&[variadic("results", MEMREF)])
         .pure()
         .syntax(&Syntax::new(syntax::parse_distinct_objects, syntax::print_distinct_objects))
-        .verify_head(verify::distinct_objects);
+        .verify_signature(verify::distinct_objects);
     Dealloc "dealloc" = OP
         .operands(&[one("memref", ANY_MEMREF)])
         .effects(Effects::FREE)

@@ -24,7 +24,7 @@ ops! { "memref" in DIALECT;
         .results(&[one("result", MEMREF)])
         .pure()
         .format(" {source}[{byte_shift}][{sizes}]{attrs} : {type source} to {type result}")
-        .verify_head(verify_view)
+        .verify_signature(verify_view)
         .fold(fold_view)
         .canonicalize(&[use_constant_view_sizes]);
     Transpose "transpose" = SELF_NAMED
@@ -33,14 +33,14 @@ ops! { "memref" in DIALECT;
         .props(&[prop("permutation", MAP_ATTR)])
         .pure()
         .syntax(&Syntax::new(parse_transpose, print_transpose))
-        .verify_head(verify_transpose)
+        .verify_signature(verify_transpose)
         .fold(fold_transpose);
     Reshape "reshape" = SELF_NAMED
         .operands(&[one("source", ANY_MEMREF), one("shape", SHAPE)])
         .results(&[one("result", ANY_MEMREF)])
         .effects(Effects::READ)
         .format(" {source}({shape}){attrs} : {signature}")
-        .verify_head(verify_reshape);
+        .verify_signature(verify_reshape);
 }
 
 fn verify_view(op: OpRef) -> Result {

@@ -1,5 +1,6 @@
 //! The `scf` dialect: loops and choices with regions.
 
+mod accessors;
 mod choices;
 mod forall;
 mod loops;
@@ -10,6 +11,7 @@ pub(crate) mod verify;
 use spv_ir::constraint::*;
 use spv_ir::{Block, Dialect, Effects, OP, OpDef, OpRef, Traits, ops};
 
+pub use accessors::*;
 pub use forall::{Forall, ForallBounds, InParallel, parallel_inserts};
 
 use crate::arith;

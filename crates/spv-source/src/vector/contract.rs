@@ -35,7 +35,7 @@ ops! { "vector" in DIALECT;
         .props(&[prop("indexing_maps", MAPS), prop("iterator_types", ITERATORS), DEFAULT_KIND])
         .pure()
         .syntax(&Syntax::new(parse_contract, print_contract))
-        .verify_head(verify_contract);
+        .verify_signature(verify_contract);
     MultiReduction "multi_reduction" = OP
         .operands(&[one("source", RANKED), one("acc", ANY)])
         .results(&[one("dest", ANY)])
@@ -43,7 +43,7 @@ ops! { "vector" in DIALECT;
         .pure()
         .match_types(&["dest", "acc"])
         .syntax(&Syntax::new(parse_multi_reduction, print_multi_reduction))
-        .verify_head(verify_multi_reduction)
+        .verify_signature(verify_multi_reduction)
         .canonicalize(&[reduce_unit_dimensions]);
     /// With a scalar on the right, it scales the vector on the left.
     OuterProduct "outerproduct" = OP
@@ -52,7 +52,7 @@ ops! { "vector" in DIALECT;
         .props(&[DEFAULT_KIND])
         .pure()
         .syntax(&Syntax::new(parse_outer_product, print_outer_product))
-        .verify_head(verify_outer_product);
+        .verify_signature(verify_outer_product);
     Scan "scan" = OP
         .operands(&[one("source", RANKED), one("initial_value", VECTOR)])
         .results(&[one("dest", RANKED), one("accumulated_value", VECTOR)])
@@ -62,7 +62,7 @@ ops! { "vector" in DIALECT;
         .match_types(&["source", "dest"])
         .match_types(&["initial_value", "accumulated_value"])
         .format(" {kind}, {source}, {initial_value}{attrs} : {type source}, {type initial_value}")
-        .verify_head(verify_scan);
+        .verify_signature(verify_scan);
 }
 
 /// The space that a `vector.contract` runs over.

@@ -21,14 +21,14 @@ ops! { "vector" in DIALECT;
         .results(&[one("result", BOOL_VECTOR)])
         .pure()
         .format(" {operands}{attrs} : {type result}")
-        .verify_head(verify_create)
+        .verify_signature(verify_create)
         .canonicalize(&[use_constant_bounds]);
     ConstantMask "constant_mask" = OP
         .results(&[one("result", BOOL_VECTOR)])
         .props(&[prop("mask_dim_sizes", DENSE_I64_ARRAY_ATTR)])
         .pure()
         .syntax(&Syntax::new(parse_constant, print_constant))
-        .verify_head(verify_constant)
+        .verify_signature(verify_constant)
         .fold(|op| Some(Fold::from(uniform_constant(op.result_type(0), uniform_mask(op.ir, op.result(0))?))));
     Mask "mask" = OP
         .operands(&[one("mask", MASK), optional("passthru", ANY)])

@@ -14,7 +14,7 @@ const OFFSETS: TypeConstraint = vector("vector of integer or index values", |ty|
     (RANKED.accepts)(ty) && ty.element_or_self().is_int_or_index()
 });
 
-const ACCESS: OpDef = OP.props(&[ALIGNMENT]).verify_head(verify).canonicalize(&[use_uniform_mask]);
+const ACCESS: OpDef = OP.props(&[ALIGNMENT]).verify_signature(verify).canonicalize(&[use_uniform_mask]);
 const LOAD: OpDef = ACCESS
     .operands(&[one("base", MEMREF), variadic("indices", INDEX), one("mask", MASK), one("pass_thru", RANKED)])
     .results(&[one("result", RANKED)])

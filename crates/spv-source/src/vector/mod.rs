@@ -1,5 +1,6 @@
 //! The `vector` dialect: building, rearranging, reducing, loading and storing vectors.
 
+mod accessors;
 mod canonicalize;
 mod contract;
 mod fold;
@@ -14,6 +15,7 @@ mod verify;
 use smallvec::SmallVec;
 use spv_ir::{Attr, Dialect, Ir, OpKind, OpRef, Type, Value};
 
+pub use accessors::*;
 pub use lanes::{Lane, LaneMap, delinearize, lane_count, run_of};
 pub use contract::*;
 pub use mask::*;

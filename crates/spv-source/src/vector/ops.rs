@@ -218,7 +218,7 @@ ops! { "vector" in DIALECT;
         .results(&[one("result", MEMREF)])
         .pure()
         .format(" {memref}{attrs} : {type memref} to {type result}")
-        .verify_head(verify::type_cast);
+        .verify_signature(verify::type_cast);
     Print "print" = OP
         .operands(&[optional("source", PRINTABLE)])
         .props(&[
