@@ -222,7 +222,7 @@ impl Machine<'_> {
                     .push(Value::Scalar(bits.collect::<Fallible<_>>()?));
                 continue;
             }
-            let view = Descriptor(own).view()?;
+            let view = self.shared.heap.resolve_view(&Descriptor(own).view()?);
             let source = (view.memory, holds_indices(ty));
             let memory = sources
                 .iter()

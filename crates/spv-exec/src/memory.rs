@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use spv_ir::{DYNAMIC, Op, Type, strides_and_offset};
 use spv_reflect::View;
 
@@ -184,11 +185,16 @@ impl Memory {
 
 /// A handle has a memory's index in its low bits, and its generation above them.
 const INDEX_BITS: u32 = 28;
+/// Marks the handle of a window: the rest of a memory from some element on, as `memref.view` makes.
+const WINDOW: usize = 1 << (usize::BITS - 2);
 
 #[derive(Default)]
 pub struct Heap {
     memories: Vec<Memory>,
     vacant: Vec<usize>,
+    /// The place in another memory at which each window starts.
+    windows: Vec<(usize, i64)>,
+    window_at: FxHashMap<(usize, i64), usize>,
     used: u64,
     limit: u64,
 }
@@ -248,6 +254,36 @@ impl Heap {
         self.vacant.push(handle % (1 << INDEX_BITS));
     }
 
+    /// A handle whose first element is the one at `start` in a memory.
+    pub fn window(&mut self, handle: usize, start: i64) -> usize {
+        if start == 0 {
+            return handle;
+        }
+        *self.window_at.entry((handle, start)).or_insert_with(|| {
+            self.windows.push((handle, start));
+            WINDOW | (self.windows.len() - 1)
+        })
+    }
+
+    /// A place in the terms of its memory, and not of a window on that.
+    pub fn resolve(&self, (handle, position): (usize, i64)) -> (usize, i64) {
+        if handle & WINDOW == 0 {
+            return (handle, position);
+        }
+        let (memory, start) = self.windows[handle ^ WINDOW];
+        (memory, start.saturating_add(position))
+    }
+
+    /// As [`Self::resolve`], for a whole view.
+    pub fn resolve_view(&self, view: &View) -> View {
+        let (memory, offset) = self.resolve((view.memory, view.offset));
+        View {
+            memory,
+            offset,
+            ..view.clone()
+        }
+    }
+
     pub fn get(&mut self, handle: usize) -> Fallible<&mut Memory> {
         let memory = self.memories.get_mut(handle % (1 << INDEX_BITS));
         memory
@@ -255,12 +291,8 @@ impl Heap {
             .ok_or_else(|| "uses memory that has been freed".into())
     }
 
-    pub fn read(
-        &mut self,
-        (handle, position): (usize, i64),
-        element: Element,
-        lanes: &mut [Lane],
-    ) -> Fallible {
+    pub fn read(&mut self, place: (usize, i64), element: Element, lanes: &mut [Lane]) -> Fallible {
+        let (handle, position) = self.resolve(place);
         let memory = self.get(handle)?;
         let range = memory.range(position, element)?;
         if memory.written[range.clone()].contains(&false) {
@@ -275,12 +307,8 @@ impl Heap {
         Ok(())
     }
 
-    pub fn write(
-        &mut self,
-        (handle, position): (usize, i64),
-        element: Element,
-        lanes: &[Lane],
-    ) -> Fallible {
+    pub fn write(&mut self, place: (usize, i64), element: Element, lanes: &[Lane]) -> Fallible {
+        let (handle, position) = self.resolve(place);
         let memory = self.get(handle)?;
         let range = memory.claim(position, element)?;
         for (lane, bytes) in lanes
@@ -294,6 +322,8 @@ impl Heap {
 
     /// Copies between views of one shape. What is uninitialized stays so.
     pub fn copy(&mut self, from: &View, to: &View, element: Element) -> Fallible {
+        let from = &self.resolve_view(from);
+        let to = &self.resolve_view(to);
         require!(
             from.shape == to.shape,
             "copies a memref of shape {:?} to one of shape {:?}",

@@ -179,10 +179,16 @@ fn undo(op: OpRef, inverse: spv_ir::OpKind) -> Option<Fold> {
 /// Whether the right operand is the constant `parts`. The signs of zeros count unless `op` says that they do not.
 fn rhs_is(op: OpRef, parts: [f64; 2]) -> bool {
     let same = |(part, wanted): (&Attr, f64)| {
-        let signs_agree = |part: f64| part.is_sign_negative() == wanted.is_sign_negative() || FastMath::NoSignedZero.is_set(op);
-        part.as_f64().is_some_and(|part| part == wanted && signs_agree(part))
+        let signs_agree = |part: f64| {
+            part.is_sign_negative() == wanted.is_sign_negative()
+                || FastMath::NoSignedZero.is_set(op)
+        };
+        part.as_f64()
+            .is_some_and(|part| part == wanted && signs_agree(part))
     };
-    op.constant(1).and_then(Attr::as_array).is_some_and(|given| given.iter().zip(parts).all(same))
+    op.constant(1)
+        .and_then(Attr::as_array)
+        .is_some_and(|given| given.iter().zip(parts).all(same))
 }
 
 /// z + -0 = z, and (a - b) + b = a if the sum may be re-associated
@@ -195,17 +201,24 @@ fn fold_add(op: OpRef) -> Option<Fold> {
 
 /// z - 0 = z, and (a + b) - b = a if the difference may be re-associated
 fn fold_sub(op: OpRef) -> Option<Fold> {
-    if rhs_is(op, [0.0; 2]) { Some(op.operand(0).into()) } else { cancel(op, 0, Add) }
+    if rhs_is(op, [0.0; 2]) {
+        Some(op.operand(0).into())
+    } else {
+        cancel(op, 0, Add)
+    }
 }
 
 fn cancel(op: OpRef, side: usize, inverse: spv_ir::OpKind) -> Option<Fold> {
     let inner = op.ir.def_of_kind(op.operand(side), inverse)?;
-    (FastMath::Reassoc.is_set(op) && inner.operand(1) == op.operand(1 - side)).then(|| inner.operand(0).into())
+    (FastMath::Reassoc.is_set(op) && inner.operand(1) == op.operand(1 - side))
+        .then(|| inner.operand(0).into())
 }
 
 /// z * 1 = z / 1 = z, if no part is infinite or NaN and the signs of zeros do not count
 fn fold_product(op: OpRef) -> Option<Fold> {
-    let is_lax = [FastMath::NoNan, FastMath::NoInf, FastMath::NoSignedZero].iter().all(|flag| flag.is_set(op));
+    let is_lax = [FastMath::NoNan, FastMath::NoInf, FastMath::NoSignedZero]
+        .iter()
+        .all(|flag| flag.is_set(op));
     (is_lax && rhs_is(op, [1.0, 0.0])).then(|| op.operand(0).into())
 }
 
@@ -218,14 +231,21 @@ fn verify_bitcast(op: OpRef) -> Result {
     ensure!(op, widths[0].is_some(), "operand must be int/float/complex");
     ensure!(op, widths[1].is_some(), "result must be int/float/complex");
     let [from, to] = types.map(|ty| part_type(ty).is_some());
-    ensure!(op, from != to, "requires that either input or output has a complex type");
+    ensure!(
+        op,
+        from != to,
+        "requires that either input or output has a complex type"
+    );
     ensure!(op, widths[0] == widths[1], "casting bitwidths do not match");
     Ok(())
 }
 
 /// bitcast(bitcast(x)) = bitcast(x), of whichever dialect fits the types
 fn merge_bitcasts(ir: &mut Ir, op: spv_ir::Op) -> Option<()> {
-    let inner = ir.op(op).operand_def(0).filter(|inner| inner.id != op && (inner.is(Bitcast) || inner.is(arith::Bitcast)))?;
+    let inner = ir
+        .op(op)
+        .operand_def(0)
+        .filter(|inner| inner.id != op && (inner.is(Bitcast) || inner.is(arith::Bitcast)))?;
     let source = inner.operand(0);
     let types = [ir.ty(source), ir.op(op).result_type(0)];
     let kind = match types.map(|ty| part_type(ty).is_some()) {

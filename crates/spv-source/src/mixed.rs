@@ -81,12 +81,18 @@ pub(crate) fn dynamic_count(numbers: Attr) -> usize {
 pub(crate) fn parse<'s>(
     p: &mut Parser<'s>,
     state: &mut OpState,
-    name: &'static str) -> Result<Operands<'s>> {
+    name: &'static str,
+) -> Result<Operands<'s>> {
     parse_in(p, state, name, Token::LeftSquare)
 }
 
 /// As [`parse`], for a list that starts with `open`.
-pub(crate) fn parse_in<'s>(p: &mut Parser<'s>, state: &mut OpState, name: &'static str, open: Token) -> Result<Operands<'s>> {
+pub(crate) fn parse_in<'s>(
+    p: &mut Parser<'s>,
+    state: &mut OpState,
+    name: &'static str,
+    open: Token,
+) -> Result<Operands<'s>> {
     let mut numbers = SmallVec::<[i64; 4]>::new();
     let mut operands = Operands::new();
     let read = p.delimited(open, " in dynamic index list", |p| {
@@ -104,7 +110,12 @@ pub(crate) fn parse_in<'s>(p: &mut Parser<'s>, state: &mut OpState, name: &'stat
     Ok(operands)
 }
 
-pub(crate) fn print<'p, 'a>(p: &'p mut Printer<'a>, op: OpRef, name: &str, operands: &[Value]) -> &'p mut Printer<'a> {
+pub(crate) fn print<'p, 'a>(
+    p: &'p mut Printer<'a>,
+    op: OpRef,
+    name: &str,
+    operands: &[Value],
+) -> &'p mut Printer<'a> {
     print_entries(p.str("["), &Mixed::list(op.required(name), operands)).str("]")
 }
 

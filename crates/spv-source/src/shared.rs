@@ -1,7 +1,9 @@
 //! What several dialects declare, ask or rewrite in the same way.
 
 use spv_ir::constraint::{ANY, variadic};
-use spv_ir::{DYNAMIC, Fold, Ir, OP, Op, OpDef, OpKind, OpRef, Result, Traits, Type, TypeKind, Value};
+use spv_ir::{
+    DYNAMIC, Fold, Ir, OP, Op, OpDef, OpKind, OpRef, Result, Traits, Type, TypeKind, Value,
+};
 use spv_syntax::{OpState, Parser, Printer, Token};
 
 /// A terminator that hands its operands back to the op around it.

@@ -20,6 +20,13 @@ impl Translator<'_, '_> {
             let initial = self.group("inits")?;
             return self.for_loop([lower, upper, step], index, true, &initial, results);
         }
+        match name {
+            "parallel" => return self.affine_parallel(results),
+            "linearize_index" => return self.linearize(results[0]),
+            "delinearize_index" => return self.delinearize(operands[0], results),
+            "prefetch" => return Ok(()),
+            _ => {}
+        }
         let application = Application::of(op);
         match name {
             "apply" | "min" | "max" => {
@@ -53,7 +60,42 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn extremum(&mut self, name: &str, application: &Application) -> Fallible<Reg> {
+    /// The entries of the op's basis that follow the first of `count` digits.
+    fn radices(&mut self, count: usize) -> Fallible<Vec<Reg>> {
+        let basis = spv_source::affine::basis(self.op);
+        self.mixed(&basis[basis.len() - count.saturating_sub(1)..])
+    }
+
+    fn linearize(&mut self, result: Reg) -> Fallible {
+        let index = self.index_format();
+        let digits = self.group("multi_index")?;
+        let mut sum = digits.first().copied().unwrap_or_else(|| self.constant(0));
+        for (radix, &digit) in self
+            .radices(digits.len())?
+            .into_iter()
+            .zip(digits.iter().skip(1))
+        {
+            let shifted = self.compute(scalar::named("mul", index)?, sum, radix)?;
+            sum = self.compute(scalar::named("add", index)?, shifted, digit)?;
+        }
+        self.assign(&[result], &[sum])
+    }
+
+    fn delinearize(&mut self, mut rest: Reg, digits: &[Reg]) -> Fallible {
+        let index = self.index_format();
+        for (radix, &digit) in self
+            .radices(digits.len())?
+            .into_iter()
+            .rev()
+            .zip(digits.iter().rev())
+        {
+            self.map(scalar::named("mod", index)?, &[rest, radix], digit)?;
+            rest = self.compute(scalar::named("floordivs", index)?, rest, radix)?;
+        }
+        self.assign(&digits[..digits.len().min(1)], &[rest])
+    }
+
+    pub(super) fn extremum(&mut self, name: &str, application: &Application) -> Fallible<Reg> {
         let values = self.apply(application)?;
         let (&first, rest) = values.split_first().ok_or("has a map without results")?;
         rest.iter().try_fold(first, |best, &value| {

@@ -12,13 +12,13 @@ type Exit<'e, T> = &'e mut dyn FnMut(&mut T, &[Reg]) -> Fallible;
 
 /// A loop's variable, and the values that it takes.
 #[derive(Clone, Copy)]
-struct Counter {
-    variable: Reg,
-    lower: Reg,
-    upper: Reg,
-    step: Reg,
-    format: Format,
-    signed: bool,
+pub(super) struct Counter {
+    pub variable: Reg,
+    pub lower: Reg,
+    pub upper: Reg,
+    pub step: Reg,
+    pub format: Format,
+    pub signed: bool,
 }
 
 impl Translator<'_, '_> {
@@ -164,6 +164,7 @@ impl Translator<'_, '_> {
             }
             "while" => self.while_loop(operands, results),
             "parallel" => self.parallel(operands, results),
+            "forall" => self.forall(results),
             _ => cannot_run(),
         }
     }
@@ -235,7 +236,7 @@ impl Translator<'_, '_> {
     }
 
     /// Repeats `body` for each point of `counters`, the last changing fastest.
-    fn count(
+    pub(super) fn count(
         &mut self,
         counters: &[Counter],
         body: &mut dyn FnMut(&mut Self) -> Fallible,
@@ -287,7 +288,7 @@ impl Translator<'_, '_> {
     }
 
     /// Translates a loop's body, whose allocas end with each round.
-    fn scoped(&mut self, body: &mut dyn FnMut(&mut Self) -> Fallible) -> Fallible {
+    pub(super) fn scoped(&mut self, body: &mut dyn FnMut(&mut Self) -> Fallible) -> Fallible {
         if self.op.find_all(|op| op.is(memref::Alloca)).is_empty() {
             return body(self);
         }

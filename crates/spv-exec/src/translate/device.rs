@@ -119,7 +119,8 @@ impl Translator<'_, '_> {
         let op = self.op;
         let last = operands.len().saturating_sub(1);
         match name {
-            "wait" => Ok(()),
+            "wait" | "host_register" | "host_unregister" | "set_default_device" => Ok(()),
+            "memset" => self.set_elements(operands[last - 1], operands[last]),
             "alloc" => {
                 let sizes = operands[op.group("asyncDependencies").len()..].to_vec();
                 self.allocate(op, op.result_type(0), Extent::Heap, sizes, results[0])

@@ -1,4 +1,4 @@
-//! The ops that work lane by lane: arith, index, math and complex.
+//! The ops that work lane by lane: arith, index and math.
 
 use spv_ir::Attr;
 use spv_source::arith::{CmpFPredicate, CmpIPredicate, Overflow, RoundingMode};
@@ -43,8 +43,7 @@ impl Translator<'_, '_> {
                 let width = self.constant(u64::from(self.options.index_width));
                 self.assign(results, &[width])
             }
-            "create" | "re" | "bitcast" => self.assign(results, operands),
-            "im" => self.assign(results, &[operands[0].lane(1)]),
+            "bitcast" => self.assign(results, operands),
             "select" => self.select(operands[0], [operands[2], operands[1]], result),
             _ if op.result_type(0).is_memref() => cannot_run(),
             "sincos" | "addui_extended" | "mulsi_extended" | "mului_extended" => {
@@ -61,7 +60,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn select(&mut self, condition: Reg, choices: [Reg; 2], result: Reg) -> Fallible {
+    pub(super) fn select(&mut self, condition: Reg, choices: [Reg; 2], result: Reg) -> Fallible {
         self.act(move |cx| {
             for at in 0..result.len {
                 let condition = cx[condition.lane(at % condition.len)];

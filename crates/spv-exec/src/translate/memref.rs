@@ -139,7 +139,11 @@ impl Translator<'_, '_> {
                     results[0],
                 )
             }
-            "global" => Ok(()),
+            "global" | "prefetch" => Ok(()),
+            "distinct_objects" => self.assign(results, operands),
+            "alloca_scope" => self.scoped(&mut |this| this.yielding(op.region(0), results)),
+            "view" | "transpose" | "reshape" => self.reinterpret(name, operands, results),
+            "realloc" => self.reallocate(operands, results[0]),
             "dealloc" => self.free(operands[0], op.operand_type(0)),
             "copy" => self.copy_memory(operands[0], operands[1], op.operand_type(0)),
             "load" | "store" => {
@@ -312,6 +316,7 @@ impl Translator<'_, '_> {
         let element = self.element(ty)?;
         let indices = self.group("indices")?;
         let mask = self.group("mask")?.pop();
+        let mask = self.with_outer_mask(mask)?;
         let padding = if stores {
             None
         } else {
@@ -362,7 +367,15 @@ impl Translator<'_, '_> {
             .filter(may_overrun)
             .filter_map(|at| axes[at])
             .collect();
-        self.move_pieces(stores, (memref, element), indices, pieces, clipped, padding)
+        self.move_pieces(stores, (memref, element), indices, pieces, clipped, padding)?;
+        match self.outer_mask()?.zip(self.outer_passthru()?) {
+            Some((mask, passthru)) => {
+                let is_plain = axes.iter().all(Option::is_some) && axes.is_sorted();
+                require!(is_plain, "has a passthru value, and a permutation");
+                self.select(mask, [passthru, value], value)
+            }
+            None => Ok(()),
+        }
     }
 
     /// Moves each piece that its mask allows, and that lies within the memref along the `clipped` dimensions.
@@ -390,9 +403,9 @@ impl Translator<'_, '_> {
                         .zip(offsets)
                         .map(|(index, &offset)| index.saturating_add(offset)),
                 );
-                let is_wanted =
-                    mask.map_or(Ok(1), |mask| cx[mask].defined("has a mask that is"))? != 0;
-                if is_wanted && clipped.iter().all(|&axis| point[axis] < view.shape[axis]) {
+                if super::masks::is_on(cx, *mask)?
+                    && clipped.iter().all(|&axis| point[axis] < view.shape[axis])
+                {
                     cx.move_lanes(stores, cx.memref(memref).locate(&point)?, element, *lanes)?;
                 } else if let Some(padding) = padding {
                     cx.frame.copy_within(padding.slots(), lanes.start);

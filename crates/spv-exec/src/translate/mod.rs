@@ -1,12 +1,17 @@
 //! Translates one function into steps. Types are settled here, so that running a step looks at none.
 
 mod affine;
+mod complex;
+mod contraction;
 mod control;
 mod device;
 mod elementwise;
+mod masks;
 mod matrix;
 mod memref;
+mod parallel;
 mod printing;
+mod reinterpret;
 mod vector;
 mod views;
 
@@ -178,7 +183,8 @@ impl<'a> Translator<'a, '_> {
                 self.assign(results, operands)
             }
             ("vector", "print") => self.print_vector(operands),
-            ("arith" | "index" | "math" | "complex", _) | ("vector", "fma") => {
+            ("complex", _) => self.complex(name, operands, results),
+            ("arith" | "index" | "math", _) | ("vector", "fma") => {
                 self.elementwise(name, operands, results)
             }
             ("vector" | "tensor", _) => self.vector(name, operands, results),

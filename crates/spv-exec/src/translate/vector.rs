@@ -3,10 +3,10 @@
 use spv_ir::Type;
 use spv_source::vector::{self, numbers, shape};
 
-use super::{Translator, cannot_run, case_name};
+use super::{Translator, cannot_run};
 use crate::code::{Context, Reg, slots};
 use crate::memory::points;
-use crate::scalar;
+
 use crate::value::{Fallible, Lane, require};
 
 /// The row-major position of `point` in `shape`.
@@ -36,6 +36,15 @@ impl Translator<'_, '_> {
                 return self.access(indices, operands, results);
             }
             "transfer_read" | "transfer_write" => return self.transfer(operands, results),
+            "reduction" | "multi_reduction" | "outerproduct" | "contract" => {
+                return self.combining(name, operands, results);
+            }
+            "scan" => return self.scan(operands, results),
+            "mask" => return self.masking(operands, results),
+            "create_mask" | "constant_mask" => return self.create_mask(operands, results[0]),
+            "maskedload" | "maskedstore" | "gather" | "scatter" | "expandload"
+            | "compressstore" => return self.masked_access(results),
+            "type_cast" => return self.reinterpret(name, operands, results),
             "step" => {
                 self.function.image[results[0].slots()]
                     .iter_mut()
@@ -130,18 +139,6 @@ impl Translator<'_, '_> {
                 })
             }
             "bitcast" => self.bitcast(source, result),
-            "reduction" => {
-                let kind = case_name(op.required("kind")).unwrap_or_default();
-                let operation = scalar::named(kind, self.format(op.result_type(0))?)?;
-                let origin = op.id;
-                let lanes = slots(&[&operands[1..], &[source]].concat());
-                self.act(move |cx| {
-                    let combine =
-                        |sum, &slot: &usize| operation.combine(sum, cx.frame[slot], origin);
-                    cx[result] = lanes[1..].iter().try_fold(cx.frame[lanes[0]], combine)?;
-                    Ok(())
-                })
-            }
             _ => cannot_run(),
         }
     }
@@ -182,7 +179,7 @@ impl Translator<'_, '_> {
     }
 
     /// Regroups the bits, of which the first lane has the lowest.
-    fn bitcast(&mut self, source: Reg, result: Reg) -> Fallible {
+    pub(super) fn bitcast(&mut self, source: Reg, result: Reg) -> Fallible {
         let width = |ty: Type| self.format(ty).map(|format| format.width as usize);
         let from = width(self.op.operand_type(0))?;
         let to = width(self.op.result_type(0))?;

@@ -87,7 +87,7 @@ fn expand(source: View, groups: &[Vec<usize>], shape: Vec<i64>) -> Fallible<View
 }
 
 impl Translator<'_, '_> {
-    fn derive(
+    pub(super) fn derive(
         &mut self,
         source: Reg,
         result: Reg,

@@ -10,7 +10,10 @@ use super::DIALECT;
 use crate::mixed::{self, Mixed, MixedList};
 
 const BASIS: Prop = prop("static_basis", DENSE_I64_ARRAY_ATTR);
-const CONVERSION: OpDef = OP.pure().syntax(&Syntax::new(parse, print)).verify_signature(verify);
+const CONVERSION: OpDef = OP
+    .pure()
+    .syntax(&Syntax::new(parse, print))
+    .verify_signature(verify);
 
 ops! { "affine" in DIALECT;
     DelinearizeIndex "delinearize_index" = CONVERSION
@@ -52,13 +55,19 @@ fn parse(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print(p: &mut Printer, op: OpRef) {
     if op.is(LinearizeIndex) {
-        p.str(if op.attr("disjoint").is_some() { " disjoint [" } else { " [" });
+        p.str(if op.attr("disjoint").is_some() {
+            " disjoint ["
+        } else {
+            " ["
+        });
         p.values(op.group("multi_index")).str("] by (");
     } else {
         p.str(" ").value(op.operand(0)).str(" into (");
     }
     mixed::print_entries(p, &basis(op)).str(")");
-    p.op_attrs(op, &["static_basis", "disjoint"]).str(" : ").types(op.result_types());
+    p.op_attrs(op, &["static_basis", "disjoint"])
+        .str(" : ")
+        .types(op.result_types());
 }
 
 fn verify(op: OpRef) -> Result {
@@ -66,10 +75,18 @@ fn verify(op: OpRef) -> Result {
     let fits = |digits: usize| digits == numbers.ints().len() || digits == numbers.ints().len() + 1;
     if op.is(LinearizeIndex) {
         let digits = op.group("multi_index").len();
-        ensure!(op, fits(digits), "should be passed a basis element for each index except possibly the first");
+        ensure!(
+            op,
+            fits(digits),
+            "should be passed a basis element for each index except possibly the first"
+        );
     } else {
         let digits = op.results().len();
-        ensure!(op, fits(digits), "should return an index for each basis element and up to one extra index");
+        ensure!(
+            op,
+            fits(digits),
+            "should return an index for each basis element and up to one extra index"
+        );
     }
     ensure!(
         op,
@@ -77,7 +94,12 @@ fn verify(op: OpRef) -> Result {
         "mismatch between dynamic and static basis (kDynamic marker but no corresponding dynamic basis entry) -- \
          this can only happen due to an incorrect fold/rewrite"
     );
-    let is_positive = op.is(LinearizeIndex) || numbers.ints().all(|size| size > 0 || size == DYNAMIC);
-    ensure!(op, is_positive, "no basis element may be statically non-positive");
+    let is_positive =
+        op.is(LinearizeIndex) || numbers.ints().all(|size| size > 0 || size == DYNAMIC);
+    ensure!(
+        op,
+        is_positive,
+        "no basis element may be statically non-positive"
+    );
     Ok(())
 }

@@ -38,7 +38,12 @@ const SET_ATTR: AttrConstraint =
     AttrConstraint::new("IntegerSet attribute", |attr| attr.is::<IntegerSet>());
 const MAP: &[Prop] = &[prop("map", MAP_ATTR)];
 
-const PREFETCH_PROPS: &[Prop] = &[memref::PREFETCH_PROPS[0], memref::PREFETCH_PROPS[1], memref::PREFETCH_PROPS[2], MAP[0]];
+const PREFETCH_PROPS: &[Prop] = &[
+    memref::PREFETCH_PROPS[0],
+    memref::PREFETCH_PROPS[1],
+    memref::PREFETCH_PROPS[2],
+    MAP[0],
+];
 const VECTOR: TypeConstraint = TypeConstraint {
     accepts: |ty| ty.is_vector() && ty.rank() != Some(0),
     ..vector::VECTOR

@@ -110,8 +110,18 @@ impl<'a> Scope<'a> {
             Some(op) if op.is(Apply) && !self.is_top_level(value) => {
                 self.all(op, visits, Self::dim)
             }
-            Some(op) if (op.is(LinearizeIndex) || op.is(DelinearizeIndex)) && !self.is_top_level(value) => self.all(op, visits, Self::dim),
-None if self.holder(value).is_some_and(|op| op.is(Parallel) || op.is(For) && self.ir.value_index(value) == 0) => Some(true),
+            Some(op)
+                if (op.is(LinearizeIndex) || op.is(DelinearizeIndex))
+                    && !self.is_top_level(value) =>
+            {
+                self.all(op, visits, Self::dim)
+            }
+            None if self.holder(value).is_some_and(|op| {
+                op.is(Parallel) || op.is(For) && self.ir.value_index(value) == 0
+            }) =>
+            {
+                Some(true)
+            }
             _ => self.symbol(value, visits),
         }
     }

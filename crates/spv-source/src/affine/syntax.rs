@@ -6,7 +6,10 @@ use spv_ir::{
 };
 use spv_syntax::{Argument, OpState, Parser, Printer, RegionStyle, Token};
 
-use super::{Application, MAP_ATTR, MEMREF, Prefetch, SET_ATTR, Store, VECTOR, VectorLoad, VectorStore, Yield};
+use super::{
+    Application, MAP_ATTR, MEMREF, Prefetch, SET_ATTR, Store, VECTOR, VectorLoad, VectorStore,
+    Yield,
+};
 use crate::memref::syntax::{parse_prefetch_hints, print_prefetch_hints};
 use crate::shared::parse_optional_results;
 
@@ -86,7 +89,8 @@ pub(super) fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
     if state.kind == Prefetch {
         parse_prefetch_hints(p, state)?;
     }
-    p.op_attrs(state)?; p.expect(Token::Colon)?;
+    p.op_attrs(state)?;
+    p.expect(Token::Colon)?;
     let memref_type = p.constrained_type(&MEMREF.constraint)?;
     let mut accessed = memref_type.element_or_self();
     if state.kind == VectorLoad || state.kind == VectorStore {
@@ -96,7 +100,7 @@ pub(super) fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
     match stored {
         Some(stored) => state.operands.push(p.resolve(stored, accessed)?),
         None if state.kind == Prefetch => {}
-None => state.results.push(accessed),
+        None => state.results.push(accessed),
     }
     state.operands.push(p.resolve(memref, memref_type)?);
     p.resolve_all(&indices, Type::INDEX, &mut state.operands)
@@ -115,9 +119,7 @@ pub(super) fn print_access(p: &mut Printer, op: OpRef) {
     if op.is(Prefetch) {
         return print_prefetch_hints(p, op);
     }
-    p.op_attrs(op, &["map"])
-        .str(" : ")
-        .ty(op.ir.ty(memref));
+    p.op_attrs(op, &["map"]).str(" : ").ty(op.ir.ty(memref));
     if op.is(VectorLoad) || op.is(VectorStore) {
         p.str(", ").ty(op
             .result_types()
@@ -195,7 +197,6 @@ fn print_bound(p: &mut Printer, bound: Application, keyword: &str) {
         _ => print_application(p.str(keyword), bound.map.clone().attr(), &bound),
     }
 }
-
 
 pub(super) fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
     let mut args = vec![p.untyped_argument(Type::INDEX)?];

@@ -190,7 +190,9 @@ pub(super) fn condition(op: OpRef) -> Result {
 }
 
 pub(super) fn yielded(op: OpRef) -> Result {
-    let parent = op.parent().filter(|parent| parent.is(For) || parent.is(If) || parent.is(Parallel));
+    let parent = op
+        .parent()
+        .filter(|parent| parent.is(For) || parent.is(If) || parent.is(Parallel));
     let parent =
         parent.ok_or_else(|| op.error("only terminates affine.if/for/parallel regions"))?;
     ensure!(

@@ -13,9 +13,9 @@ pub(crate) mod types;
 
 use spv_ir::{Attr, Dialect, Ir, Type, Value};
 
-pub(crate) use attrs::{FASTMATH_PROP, OPTIONAL_FASTMATH};
 pub use accessors::*;
 pub use attrs::{CmpFPredicate, CmpIPredicate, FASTMATH, FastMath, Overflow, RoundingMode};
+pub(crate) use attrs::{FASTMATH_PROP, OPTIONAL_FASTMATH};
 pub use ops::*;
 
 use crate::ub;

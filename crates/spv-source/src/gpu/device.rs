@@ -330,8 +330,16 @@ fn erase_repeated_barrier(ir: &mut Ir, op: Op) -> Option<()> {
 fn verify_dynamic_shared_memory(op: OpRef) -> Result {
     let ty = op.result_type(0);
     let is_shared = ty.memory_space() == Some(AddressSpace::Workgroup.attr());
-    ensure!(op, is_shared, "address space must be address_space<workgroup>");
+    ensure!(
+        op,
+        is_shared,
+        "address space must be address_space<workgroup>"
+    );
     let is_dynamic = ty.shape() == Some(&[spv_ir::DYNAMIC]);
-    ensure!(op, is_dynamic, "result memref type must be memref<?xi8, #gpu.address_space<workgroup>>");
+    ensure!(
+        op,
+        is_dynamic,
+        "result memref type must be memref<?xi8, #gpu.address_space<workgroup>>"
+    );
     Ok(())
 }

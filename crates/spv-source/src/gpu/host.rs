@@ -16,10 +16,13 @@ pub(super) const DEPENDENCIES: Slot = variadic("asyncDependencies", TOKEN);
 pub(super) const ASYNC: OpDef = OP.results(&[optional("asyncToken", TOKEN)]);
 const ON_MEMORY: OpDef = ASYNC.syntax(&Syntax::new(parse_memory_op, print_memory_op));
 
-const UNRANKED: TypeConstraint =
-    TypeConstraint::new("unranked.memref of any type values", |ty| ty.is_memref() && ty.rank().is_none());
+const UNRANKED: TypeConstraint = TypeConstraint::new("unranked.memref of any type values", |ty| {
+    ty.is_memref() && ty.rank().is_none()
+});
 /// An op that lets devices reach memory of the host, or ends that.
-const REGISTRATION: OpDef = OP.operands(&[one("value", UNRANKED)]).format(" {value}{attrs} : {type value}");
+const REGISTRATION: OpDef = OP
+    .operands(&[one("value", UNRANKED)])
+    .format(" {value}{attrs} : {type value}");
 
 ops! { "gpu" in DIALECT;
     Alloc "alloc" = OP
@@ -206,6 +209,10 @@ fn erase_idle_wait(ir: &mut Ir, op: Op) -> Option<()> {
 
 fn verify_memset(op: OpRef) -> Result {
     let [dest, value] = ["dst", "value"].map(|name| op.ir.ty(op.group(name)[0]).element_or_self());
-    ensure!(op, dest == value, "failed to verify that all of {{dst, value}} have same element type");
+    ensure!(
+        op,
+        dest == value,
+        "failed to verify that all of {{dst, value}} have same element type"
+    );
     Ok(())
 }

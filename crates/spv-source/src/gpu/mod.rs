@@ -17,11 +17,11 @@ pub use launch::*;
 pub use matrix::*;
 use spv_ir::{Dialect, NamedAttr, OpRef, Result, Type, builtin, ensure};
 pub use structure::*;
-pub(crate) use types::{MappingMask, is_device_mapping};
 pub use types::{
     AddressSpace, AsyncToken, Broadcast, Dimension, Elementwise, MatrixRole, MmaMatrix, Reduction,
     ShuffleMode,
 };
+pub(crate) use types::{MappingMask, is_device_mapping};
 
 pub static DIALECT: Dialect = Dialect {
     ops: &[

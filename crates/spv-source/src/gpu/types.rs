@@ -181,7 +181,9 @@ impl Custom for MappingMask {
 /// Whether `attr` may stand in the `mapping` of an `scf.forall`. Dialects that we lack have such attributes too.
 pub(crate) fn is_device_mapping(attr: Attr) -> bool {
     let levels = [&THREAD, &BLOCK, &WARPGROUP, &WARP, &LANE, &MEMORY_SPACE];
-    attr.is::<MappingMask>() || attr.is::<spv_ir::OpaqueAttr>() || levels.iter().any(|level| level.value(attr).is_some())
+    attr.is::<MappingMask>()
+        || attr.is::<spv_ir::OpaqueAttr>()
+        || levels.iter().any(|level| level.value(attr).is_some())
 }
 
 /// Whether `attr` describes a device. Each dialect names such an attribute `target` or `target_env`.

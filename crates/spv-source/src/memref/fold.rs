@@ -23,7 +23,12 @@ pub fn fold_casts(op: OpRef) -> Option<Fold> {
                     spv_ir::verify::compatible_shapes(ty, op.operand_type(1 - index))
                 }
                 kind if kind == Dim => ty.rank() != Some(0),
-                kind if kind == Load || kind == Store || kind == AtomicRmw || kind == Dealloc || kind == Prefetch => {
+                kind if kind == Load
+                    || kind == Store
+                    || kind == AtomicRmw
+                    || kind == Dealloc
+                    || kind == Prefetch =>
+                {
                     true
                 }
                 _ => strides_and_offset(ty)
@@ -48,7 +53,9 @@ pub fn dim(op: OpRef) -> Option<Fold> {
     let earlier = count_dynamic(&shape[..dimension]);
     match source.kind() {
         kind if kind == Alloc || kind == Alloca => Some(source.operand(earlier).into()),
-        kind if kind == SubView || kind == View => Some((*source.group("sizes").get(earlier)?).into()),
+        kind if kind == SubView || kind == View => {
+            Some((*source.group("sizes").get(earlier)?).into())
+        }
         _ => fold_casts(op),
     }
 }
@@ -132,10 +139,18 @@ pub fn replace_with_cast(ir: &mut Ir, op: Op, value: Value) {
 /// The type `ty` with those of its dynamic `sizes` that are constants, and the other sizes. `None` if none is.
 pub fn with_constant_sizes(ir: &Ir, ty: Type, sizes: &[Value]) -> Option<(Type, Values)> {
     sizes.first()?;
-    let sizes = Mixed::list(Attr::dense_array(Type::I64, ty.shape()?.iter().copied()), sizes);
+    let sizes = Mixed::list(
+        Attr::dense_array(Type::I64, ty.shape()?.iter().copied()),
+        sizes,
+    );
     let sizes = MixedList::from_iter(sizes.iter().map(|size| size.folded(ir, |size| size >= 0)));
     let (shape, operands) = Mixed::split(&sizes);
-    let known = Type::memref(&Vec::from_iter(shape.ints()), ty.element()?, ty.layout(), ty.memory_space());
+    let known = Type::memref(
+        &Vec::from_iter(shape.ints()),
+        ty.element()?,
+        ty.layout(),
+        ty.memory_space(),
+    );
     (known != ty).then_some((known, operands))
 }
 

@@ -11,8 +11,8 @@ pub(crate) mod views;
 
 use spv_ir::Dialect;
 
-pub(crate) use fold::{fold_casts, same_type};
 pub use accessors::*;
+pub(crate) use fold::{fold_casts, same_type};
 pub use ops::*;
 pub use reinterpret::{Reshape, Transpose, View, permutation};
 pub use scope::{AllocaScope, AllocaScopeReturn};

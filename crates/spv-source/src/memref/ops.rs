@@ -71,10 +71,13 @@ pub(crate) const STATIC: TypeConstraint = ranked(
     "statically shaped memref of any type values",
     verify::is_static,
 );
-pub(crate) const BYTES: TypeConstraint = ranked("1D memref of 8-bit signless integer values", |ty| {
-    is_ranked(ty) && ty.rank() == Some(1) && ty.element() == Some(Type::I8)
+pub(crate) const BYTES: TypeConstraint =
+    ranked("1D memref of 8-bit signless integer values", |ty| {
+        is_ranked(ty) && ty.rank() == Some(1) && ty.element() == Some(Type::I8)
+    });
+const LINEAR: TypeConstraint = ranked("1D memref of any type values", |ty| {
+    is_ranked(ty) && ty.rank() == Some(1)
 });
-const LINEAR: TypeConstraint = ranked("1D memref of any type values", |ty| is_ranked(ty) && ty.rank() == Some(1));
 const NUMBER: TypeConstraint = TypeConstraint::new("signless integer or floating-point", is_number);
 const NUMBERS: TypeConstraint = ranked(
     "memref of signless integer or floating-point values",
@@ -114,9 +117,10 @@ pub(crate) const PREFETCH_PROPS: [Prop; 3] = [
     prop("isWrite", BOOL_ATTR),
     prop(
         "localityHint",
-        I32_ATTR.such_that("32-bit signless integer attribute whose minimum value is 0 whose maximum value is 3", |attr| {
-            attr.as_u64() <= Some(3)
-        }),
+        I32_ATTR.such_that(
+            "32-bit signless integer attribute whose minimum value is 0 whose maximum value is 3",
+            |attr| attr.as_u64() <= Some(3),
+        ),
     ),
     prop("isDataCache", BOOL_ATTR),
 ];

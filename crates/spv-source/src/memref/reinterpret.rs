@@ -2,8 +2,8 @@
 
 use spv_ir::constraint::*;
 use spv_ir::{
-    AffineExpr, AffineMap, Attr, DYNAMIC, Effects, Fold, Ir, Op, OpRef, Result, StridedLayout, Type, ensure, ensure_plain,
-    ops, strides_and_offset,
+    AffineExpr, AffineMap, Attr, DYNAMIC, Effects, Fold, Ir, Op, OpRef, Result, StridedLayout,
+    Type, ensure, ensure_plain, ops, strides_and_offset,
 };
 use spv_syntax::{OpState, Parser, Printer, Syntax};
 
@@ -13,10 +13,13 @@ use super::{Alloc, Cast, DIALECT, fold, syntax};
 use crate::affine::MAP_ATTR;
 use crate::shared::{count_dynamic, with_operand};
 
-const SHAPE: TypeConstraint = TypeConstraint::new("1D memref of signless integer or index values", |ty| {
-    let element = ty.element_or_self();
-    ty.is_memref() && ty.rank() == Some(1) && (element.is_signless_int() || element == Type::INDEX)
-});
+const SHAPE: TypeConstraint =
+    TypeConstraint::new("1D memref of signless integer or index values", |ty| {
+        let element = ty.element_or_self();
+        ty.is_memref()
+            && ty.rank() == Some(1)
+            && (element.is_signless_int() || element == Type::INDEX)
+    });
 
 ops! { "memref" in DIALECT;
     View "view" = SELF_NAMED
@@ -46,8 +49,16 @@ ops! { "memref" in DIALECT;
 fn verify_view(op: OpRef) -> Result {
     let source = op.operand_type(0);
     let result = op.result_type(0);
-    ensure_plain!(op, source.layout().is_none(), "unsupported map for base memref type '{source}'");
-    ensure_plain!(op, result.layout().is_none(), "unsupported map for result memref type '{result}'");
+    ensure_plain!(
+        op,
+        source.layout().is_none(),
+        "unsupported map for base memref type '{source}'"
+    );
+    ensure_plain!(
+        op,
+        result.layout().is_none(),
+        "unsupported map for result memref type '{result}'"
+    );
     ensure_plain!(
         op,
         source.memory_space() == result.memory_space(),
@@ -55,7 +66,11 @@ fn verify_view(op: OpRef) -> Result {
     );
     let given = op.group("sizes").len();
     let needed = count_dynamic(result.shape().unwrap_or_default());
-    ensure!(op, given == needed, "incorrect number of dynamic sizes, has {given}, expected {needed}");
+    ensure!(
+        op,
+        given == needed,
+        "incorrect number of dynamic sizes, has {given}, expected {needed}"
+    );
     Ok(())
 }
 
@@ -82,7 +97,10 @@ fn use_constant_view_sizes(ir: &mut Ir, op: Op) -> Option<()> {
 /// For each dimension of the result of a `memref.transpose`, the dimension of its source.
 pub fn permutation(op: OpRef) -> Vec<usize> {
     let map = op.required("permutation").get::<AffineMap>();
-    map.into_iter().flat_map(|map| &map.results).filter_map(|result| result.as_dim()).collect()
+    map.into_iter()
+        .flat_map(|map| &map.results)
+        .filter_map(|result| result.as_dim())
+        .collect()
 }
 
 fn parse_transpose(p: &mut Parser, state: &mut OpState) -> Result {
@@ -94,9 +112,18 @@ fn parse_transpose(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_transpose(p: &mut Printer, op: OpRef) {
     let order = permutation(op);
-    p.str(" ").value(op.operand(0)).str(" (").list(0..order.len(), |p, at| p.str("d").int(at));
-    p.str(") -> (").list(order, |p, at| p.str("d").int(at)).str(")");
-    p.op_attrs(op, &["permutation"]).str(" : ").ty(op.operand_type(0)).str(" to ").ty(op.result_type(0));
+    p.str(" ")
+        .value(op.operand(0))
+        .str(" (")
+        .list(0..order.len(), |p, at| p.str("d").int(at));
+    p.str(") -> (")
+        .list(order, |p, at| p.str("d").int(at))
+        .str(")");
+    p.op_attrs(op, &["permutation"])
+        .str(" : ")
+        .ty(op.operand_type(0))
+        .str(" to ")
+        .ty(op.result_type(0));
 }
 
 fn verify_transpose(op: OpRef) -> Result {
@@ -105,17 +132,38 @@ fn verify_transpose(op: OpRef) -> Result {
     let order = permutation(op);
     let mut sorted = order.clone();
     sorted.sort_unstable();
-    let is_permutation = op.required("permutation").get().is_some_and(|map: &AffineMap| {
-        map.symbols == 0 && map.results.len() == map.dims && sorted.into_iter().eq(0..map.dims)
-    });
+    let is_permutation = op
+        .required("permutation")
+        .get()
+        .is_some_and(|map: &AffineMap| {
+            map.symbols == 0 && map.results.len() == map.dims && sorted.into_iter().eq(0..map.dims)
+        });
     ensure!(op, is_permutation, "expected a permutation map");
-    ensure!(op, source.rank() == Some(order.len()), "expected a permutation map of same rank as the input");
+    ensure!(
+        op,
+        source.rank() == Some(order.len()),
+        "expected a permutation map of same rank as the input"
+    );
 
     let permute = |numbers: &[i64]| Vec::from_iter(order.iter().map(|&at| numbers[at]));
     let (strides, offset) = strides_and_offset(source).unwrap_or_default();
-    let layout = StridedLayout { strides: permute(&strides), offset };
-    let expected = view_of(source, &permute(source.shape().unwrap_or_default()), Some(layout));
-    let meaning = |ty: Type| (ty.element(), ty.shape(), ty.memory_space(), strides_and_offset(ty));
+    let layout = StridedLayout {
+        strides: permute(&strides),
+        offset,
+    };
+    let expected = view_of(
+        source,
+        &permute(source.shape().unwrap_or_default()),
+        Some(layout),
+    );
+    let meaning = |ty: Type| {
+        (
+            ty.element(),
+            ty.shape(),
+            ty.memory_space(),
+            strides_and_offset(ty),
+        )
+    };
     ensure!(
         op,
         meaning(result) == meaning(expected),
@@ -138,21 +186,45 @@ fn with_address_map(ty: Type) -> Type {
         AffineExpr::symbol(symbols - 1)
     };
     let start = term(offset);
-    let address = strides.iter().enumerate().fold(start, |sum, (at, &stride)| sum + AffineExpr::dim(at) * term(stride));
-    let map = AffineMap { dims: shape.len(), symbols, results: vec![address] };
-    Type::memref(shape, ty.element_or_self(), Some(Attr::of(map)), ty.memory_space())
+    let address = strides
+        .iter()
+        .enumerate()
+        .fold(start, |sum, (at, &stride)| {
+            sum + AffineExpr::dim(at) * term(stride)
+        });
+    let map = AffineMap {
+        dims: shape.len(),
+        symbols,
+        results: vec![address],
+    };
+    Type::memref(
+        shape,
+        ty.element_or_self(),
+        Some(Attr::of(map)),
+        ty.memory_space(),
+    )
 }
 
 /// transpose(m) = m for the identity, and transpose(transpose(m)) = transpose(m)
 fn fold_transpose(op: OpRef) -> Option<Fold> {
     let order = permutation(op);
-    if order.is_sorted() && let Some(source) = fold::same_type(op) {
+    if order.is_sorted()
+        && let Some(source) = fold::same_type(op)
+    {
         return Some(source);
     }
-    let inner = op.ir.def_of_kind(op.operand(0), Transpose).filter(|inner| inner.id != op.id)?;
+    let inner = op
+        .ir
+        .def_of_kind(op.operand(0), Transpose)
+        .filter(|inner| inner.id != op.id)?;
     let first = permutation(inner);
     let results = Vec::from_iter(order.iter().map(|&at| AffineExpr::dim(first[at])));
-    let both = AffineMap { dims: results.len(), symbols: 0, results }.attr();
+    let both = AffineMap {
+        dims: results.len(),
+        symbols: 0,
+        results,
+    }
+    .attr();
     let source = inner.operand(0);
     let op = op.id;
     Some(Fold::in_place(move |ir| {
@@ -169,14 +241,26 @@ fn verify_reshape(op: OpRef) -> Result {
         source.element() == result.element(),
         "element types of source and destination memref types should be the same"
     );
-    ensure!(op, source.layout().is_none(), "source memref type should have identity affine map");
+    ensure!(
+        op,
+        source.layout().is_none(),
+        "source memref type should have identity affine map"
+    );
     let Some(rank) = result.rank() else {
         return Ok(());
     };
-    ensure!(op, result.layout().is_none(), "result memref type should have identity affine map");
+    ensure!(
+        op,
+        result.layout().is_none(),
+        "result memref type should have identity affine map"
+    );
     let Some(length) = op.operand_type(1).element_count() else {
         return Err(op.error("cannot use shape operand with dynamic length to reshape to statically-ranked memref type"));
     };
-    ensure!(op, length == rank as u64, "length of shape operand differs from the result's memref rank");
+    ensure!(
+        op,
+        length == rank as u64,
+        "length of shape operand differs from the result's memref rank"
+    );
     Ok(())
 }

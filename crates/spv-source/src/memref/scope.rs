@@ -31,13 +31,19 @@ fn parse(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print(p: &mut Printer, op: OpRef) {
     print_results_in_parens(p.str(" "), op);
-    p.str(" ").region(op.region(0), RegionStyle::BODY.with_terminator(op.results().len() > 0));
+    p.str(" ").region(
+        op.region(0),
+        RegionStyle::BODY.with_terminator(op.results().len() > 0),
+    );
     p.op_attrs(op, &[]);
 }
 
 /// Whether only a terminator follows `op` in its region.
 fn is_last(op: OpRef) -> bool {
-    let is_alone = op.parent_region().and_then(|region| op.ir.only_block(region)).is_some();
+    let is_alone = op
+        .parent_region()
+        .and_then(|region| op.ir.only_block(region))
+        .is_some();
     is_alone && op.next().is_some_and(|next| next.has(Traits::TERMINATOR))
 }
 
@@ -48,7 +54,11 @@ fn scoped_ops(scope: OpRef, wanted: impl Fn(OpRef) -> bool) -> Vec<Op> {
         if wanted(op) {
             found.push(op.id);
         }
-        if op.has(Traits::ALLOCATION_SCOPE) { Walk::Skip } else { Walk::Descend }
+        if op.has(Traits::ALLOCATION_SCOPE) {
+            Walk::Skip
+        } else {
+            Walk::Descend
+        }
     });
     found
 }
@@ -67,13 +77,24 @@ fn inline_scope(ir: &mut Ir, op: Op) -> Option<()> {
 /// Allocations move out to the next scope, if that ends when this one does.
 fn hoist_allocas(ir: &mut Ir, op: Op) -> Option<()> {
     let scope = ir.op(op);
-    let outermost = scope.ancestors().take_while(|outer| !outer.has(Traits::ALLOCATION_SCOPE)).last()?;
-    let mut path = std::iter::successors(Some(scope), |op| op.parent().filter(|_| op.id != outermost.id));
+    let outermost = scope
+        .ancestors()
+        .take_while(|outer| !outer.has(Traits::ALLOCATION_SCOPE))
+        .last()?;
+    let mut path = std::iter::successors(Some(scope), |op| {
+        op.parent().filter(|_| op.id != outermost.id)
+    });
     if !path.all(is_last) || outermost.parent().is_none() {
         return None;
     }
     let outermost = outermost.id;
-    let is_movable = |op: OpRef| op.is(Alloca) && op.operands().iter().all(|&size| !op.ir.is_defined_within(size, outermost));
+    let is_movable = |op: OpRef| {
+        op.is(Alloca)
+            && op
+                .operands()
+                .iter()
+                .all(|&size| !op.ir.is_defined_within(size, outermost))
+    };
     let allocas = scoped_ops(scope, is_movable);
     allocas.first()?;
     for alloca in allocas {

@@ -177,13 +177,21 @@ pub fn parse_prefetch_hints(p: &mut Parser, state: &mut OpState) -> Result {
             _ => Err(p.op_error(state.loc, complaint)),
         }
     };
-    let is_write = choose(p, ["read", "write"], "rw specifier has to be 'read' or 'write'")?;
+    let is_write = choose(
+        p,
+        ["read", "write"],
+        "rw specifier has to be 'read' or 'write'",
+    )?;
     p.expect(Token::Comma)?;
     p.expect_keyword("locality")?;
     p.expect(Token::Less)?;
     let locality = p.attr_of_type(Type::I32)?;
     p.expect(Token::Greater)?;
-    let is_data = choose(p, ["instr", "data"], "cache type has to be 'data' or 'instr'")?;
+    let is_data = choose(
+        p,
+        ["instr", "data"],
+        "cache type has to be 'data' or 'instr'",
+    )?;
     state.set_attr("isWrite", is_write);
     state.set_attr("localityHint", locality);
     state.set_attr("isDataCache", is_data);
@@ -193,10 +201,21 @@ pub fn parse_prefetch_hints(p: &mut Parser, state: &mut OpState) -> Result {
 /// Prints all of a prefetch that follows its indices.
 pub fn print_prefetch_hints(p: &mut Printer, op: OpRef) {
     let is_set = |name| op.required(name) == Attr::bool(true);
-    p.str(if is_set("isWrite") { ", write" } else { ", read" });
-    p.str(", locality<").attr_without_type(op.required("localityHint"));
-    p.str(if is_set("isDataCache") { ">, data" } else { ">, instr" });
-    p.op_attrs(op, &["map", "isWrite", "localityHint", "isDataCache"]).str(" : ").ty(op.operand_type(0));
+    p.str(if is_set("isWrite") {
+        ", write"
+    } else {
+        ", read"
+    });
+    p.str(", locality<")
+        .attr_without_type(op.required("localityHint"));
+    p.str(if is_set("isDataCache") {
+        ">, data"
+    } else {
+        ">, instr"
+    });
+    p.op_attrs(op, &["map", "isWrite", "localityHint", "isDataCache"])
+        .str(" : ")
+        .ty(op.operand_type(0));
 }
 
 pub fn parse_prefetch(p: &mut Parser, state: &mut OpState) -> Result {
@@ -210,7 +229,11 @@ pub fn parse_prefetch(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 pub fn print_prefetch(p: &mut Printer, op: OpRef) {
-    p.str(" ").value(op.operand(0)).str("[").values(op.group("indices")).str("]");
+    p.str(" ")
+        .value(op.operand(0))
+        .str("[")
+        .values(op.group("indices"))
+        .str("]");
     print_prefetch_hints(p, op);
 }
 
@@ -223,5 +246,9 @@ pub fn parse_distinct_objects(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 pub fn print_distinct_objects(p: &mut Printer, op: OpRef) {
-    p.str(" ").values(op.operands()).op_attrs(op, &[]).str(" : ").types(op.operand_types());
+    p.str(" ")
+        .values(op.operands())
+        .op_attrs(op, &[])
+        .str(" : ")
+        .types(op.operand_types());
 }

@@ -307,14 +307,41 @@ pub fn atomic_yield(op: OpRef) -> Result {
 pub fn realloc(op: OpRef) -> Result {
     let source = op.operand_type(0);
     let result = op.result_type(0);
-    ensure_plain!(op, source.layout().is_none(), "unsupported layout for source memref type '{source}'");
-    ensure_plain!(op, result.layout().is_none(), "unsupported layout for result memref type '{result}'");
-    let types = || format!("specified for source memref type '{source}' and result memref type '{result}'");
-    ensure_plain!(op, source.memory_space() == result.memory_space(), "different memory spaces {}", types());
-    ensure_plain!(op, source.element() == result.element(), "different element types {}", types());
+    ensure_plain!(
+        op,
+        source.layout().is_none(),
+        "unsupported layout for source memref type '{source}'"
+    );
+    ensure_plain!(
+        op,
+        result.layout().is_none(),
+        "unsupported layout for result memref type '{result}'"
+    );
+    let types =
+        || format!("specified for source memref type '{source}' and result memref type '{result}'");
+    ensure_plain!(
+        op,
+        source.memory_space() == result.memory_space(),
+        "different memory spaces {}",
+        types()
+    );
+    ensure_plain!(
+        op,
+        source.element() == result.element(),
+        "different element types {}",
+        types()
+    );
     let is_sized = op.operands().len() == 2;
-    ensure_plain!(op, is_sized || is_static(result), "missing dimension operand for result type '{result}'");
-    ensure_plain!(op, !is_sized || !is_static(result), "unnecessary dimension operand for result type '{result}'");
+    ensure_plain!(
+        op,
+        is_sized || is_static(result),
+        "missing dimension operand for result type '{result}'"
+    );
+    ensure_plain!(
+        op,
+        !is_sized || !is_static(result),
+        "unnecessary dimension operand for result type '{result}'"
+    );
     Ok(())
 }
 
@@ -325,7 +352,15 @@ pub fn prefetch(op: OpRef) -> Result {
 }
 
 pub fn distinct_objects(op: OpRef) -> Result {
-    ensure!(op, op.operand_types().eq(op.result_types()), "operand types and result types must match");
-    ensure!(op, !op.operands().is_empty(), "expected at least one operand");
+    ensure!(
+        op,
+        op.operand_types().eq(op.result_types()),
+        "operand types and result types must match"
+    );
+    ensure!(
+        op,
+        !op.operands().is_empty(),
+        "expected at least one operand"
+    );
     Ok(())
 }

@@ -168,11 +168,14 @@ fn uses_within(ir: &Ir, value: Value, region: Region) -> Vec<Use> {
     const FEW: usize = 8;
     if ir.uses(value).nth(FEW).is_none() {
         let is_within = |used: &Use| {
-            successors(Some(ir.op(used.op)), |op| op.parent()).any(|op| op.parent_region() == Some(region))
+            successors(Some(ir.op(used.op)), |op| op.parent())
+                .any(|op| op.parent_region() == Some(region))
         };
         return ir.uses(value).filter(is_within).collect();
     }
-    let uses = ir.blocks(region).flat_map(|block| uses_in(ir, block, |operand| operand == value));
+    let uses = ir
+        .blocks(region)
+        .flat_map(|block| uses_in(ir, block, |operand| operand == value));
     uses.collect()
 }
 
@@ -273,12 +276,19 @@ fn test_of(op: OpRef) -> (Value, bool) {
 fn join_with_previous(ir: &mut Ir, op: Op) -> Option<()> {
     let tested = test_of(ir.op(op)).0;
     let is_alike = |other: &OpRef| other.is(If) && test_of(*other).0 == tested;
-    let first = successors(ir.op(op).prev(), |op| op.prev()).take_while(is_alike).last()?;
+    let first = successors(ir.op(op).prev(), |op| op.prev())
+        .take_while(is_alike)
+        .last()?;
     let is_negated = test_of(first).1;
     let row = successors(Some(first), |op| op.next()).take_while(is_alike);
     let row = Vec::from_iter(row.map(|part| (part.id, test_of(part).1 != is_negated)));
     let results = Values::from_iter(row.iter().flat_map(|&(part, _)| ir.op(part).results()));
-    let joined = ir.create_op(If, &[first.operand(0)], &Vec::from_iter(ir.types(&results)), &[]);
+    let joined = ir.create_op(
+        If,
+        &[first.operand(0)],
+        &Vec::from_iter(ir.types(&results)),
+        &[],
+    );
 
     for side in 0..2 {
         let mut block = None;
@@ -307,7 +317,9 @@ fn join_with_previous(ir: &mut Ir, op: Op) -> Option<()> {
             }
         }
         if let Some(block) = block {
-            ir.at(Position::End(block), |ir| ir.create_op(Yield, &yielded, &[], &[]));
+            ir.at(Position::End(block), |ir| {
+                ir.create_op(Yield, &yielded, &[], &[])
+            });
         }
     }
 

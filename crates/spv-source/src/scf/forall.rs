@@ -1,7 +1,9 @@
 //! `scf.forall`: a loop whose rounds run in any order, and may each insert slices into shared tensors.
 
 use spv_ir::constraint::*;
-use spv_ir::{Attr, Ir, OP, Op, OpRef, Result, Traits, Type, Value, Values, ensure, ensure_plain, ops};
+use spv_ir::{
+    Attr, Ir, OP, Op, OpRef, Result, Traits, Type, Value, Values, ensure, ensure_plain, ops,
+};
 use spv_syntax::{Argument, OpState, Operands, Parser, Printer, RegionStyle, Syntax, Token};
 
 use super::syntax::{arguments, parse_assignments, print_assignments};
@@ -16,10 +18,14 @@ const LISTS: [(&str, &str); 3] = [
     ("staticUpperBound", "dynamicUpperBound"),
     ("staticStep", "dynamicStep"),
 ];
-const TENSOR: TypeConstraint =
-    TypeConstraint::new("ranked tensor of any type values", |ty| ty.is_tensor() && ty.rank().is_some());
+const TENSOR: TypeConstraint = TypeConstraint::new("ranked tensor of any type values", |ty| {
+    ty.is_tensor() && ty.rank().is_some()
+});
 const MAPPING: AttrConstraint = ARRAY_ATTR.such_that("Device Mapping array attribute", |attr| {
-    attr.as_array().unwrap_or_default().iter().all(|&item| gpu::is_device_mapping(item))
+    attr.as_array()
+        .unwrap_or_default()
+        .iter()
+        .all(|&item| gpu::is_device_mapping(item))
 });
 
 ops! { "scf" in DIALECT;
@@ -62,14 +68,22 @@ pub struct ForallBounds {
 impl ForallBounds {
     /// The bounds of a verified op.
     pub fn of(op: OpRef) -> Self {
-        let [lower, upper, steps] = LISTS.map(|(numbers, group)| Mixed::list(op.required(numbers), op.group(group)));
-        Self { lower, upper, steps }
+        let [lower, upper, steps] =
+            LISTS.map(|(numbers, group)| Mixed::list(op.required(numbers), op.group(group)));
+        Self {
+            lower,
+            upper,
+            steps,
+        }
     }
 
     /// Gives the `scf.forall` `op` these bounds, and `outputs`.
     pub fn assign(&self, ir: &mut Ir, op: Op, outputs: &[Value]) {
         let mut groups = Vec::new();
-        for (list, (name, _)) in [&self.lower, &self.upper, &self.steps].into_iter().zip(LISTS) {
+        for (list, (name, _)) in [&self.lower, &self.upper, &self.steps]
+            .into_iter()
+            .zip(LISTS)
+        {
             let (numbers, operands) = Mixed::split(list);
             ir.set_attr(op, name, numbers);
             groups.push(operands);
@@ -81,17 +95,26 @@ impl ForallBounds {
 
     /// Whether each counter starts at 0 and steps by 1.
     pub fn are_normalized(&self) -> bool {
-        self.lower.iter().all(|&lower| lower == Mixed::Static(0)) && self.steps.iter().all(|&step| step == Mixed::Static(1))
+        self.lower.iter().all(|&lower| lower == Mixed::Static(0))
+            && self.steps.iter().all(|&step| step == Mixed::Static(1))
     }
 }
 
 fn parse(p: &mut Parser, state: &mut OpState) -> Result {
-    let mut args = p.list(Token::LeftParen, |p| Ok(Argument::new(p.value_name()?, Type::INDEX)))?;
+    let mut args = p.list(Token::LeftParen, |p| {
+        Ok(Argument::new(p.value_name()?, Type::INDEX))
+    })?;
     let mut groups: [Operands; 3] = Default::default();
     if p.eat_keyword("in") {
         groups[1] = mixed::parse_in(p, state, LISTS[1].0, Token::LeftParen)?;
-        state.set_attr(LISTS[0].0, Attr::dense_array(Type::I64, args.iter().map(|_| 0)));
-        state.set_attr(LISTS[2].0, Attr::dense_array(Type::I64, args.iter().map(|_| 1)));
+        state.set_attr(
+            LISTS[0].0,
+            Attr::dense_array(Type::I64, args.iter().map(|_| 0)),
+        );
+        state.set_attr(
+            LISTS[2].0,
+            Attr::dense_array(Type::I64, args.iter().map(|_| 1)),
+        );
     } else {
         p.expect(Token::Equal)?;
         for (index, next) in [Some("to"), Some("step"), None].into_iter().enumerate() {
@@ -117,7 +140,11 @@ fn parse(p: &mut Parser, state: &mut OpState) -> Result {
     let region = p.region(state, &args)?;
     p.ensure_terminator(region, InParallel, state.loc);
     let block = p.ensure_block(region);
-    if let Some(inserts) = p.ir.last_op(block).filter(|last| last.is(InParallel)).and_then(|last| last.regions().first().copied()) {
+    if let Some(inserts) =
+        p.ir.last_op(block)
+            .filter(|last| last.is(InParallel))
+            .and_then(|last| last.regions().first().copied())
+    {
         p.ensure_block(inserts);
     }
     p.op_attrs(state)
@@ -139,7 +166,10 @@ fn print(p: &mut Printer, op: OpRef) {
         print_assignments(p.str(" shared_outs"), shared, op.group("outputs"));
     }
     print_results_in_parens(p, op);
-    p.str(" ").region(op.region(0), RegionStyle::BODY.with_terminator(!shared.is_empty()));
+    p.str(" ").region(
+        op.region(0),
+        RegionStyle::BODY.with_terminator(!shared.is_empty()),
+    );
     p.op_attrs(op, &LISTS.map(|list| list.0));
 }
 
@@ -150,7 +180,9 @@ fn parse_in_parallel(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_in_parallel(p: &mut Printer, op: OpRef) {
-    p.str(" ").region(op.region(0), RegionStyle::BODY).op_attrs(op, &[]);
+    p.str(" ")
+        .region(op.region(0), RegionStyle::BODY)
+        .op_attrs(op, &[]);
 }
 
 fn verify_forall(op: OpRef) -> Result {
@@ -158,29 +190,71 @@ fn verify_forall(op: OpRef) -> Result {
     let rank = op.required("staticLowerBound").ints().len();
     let outputs = op.group("outputs");
     let results = op.results().len();
-    ensure!(op, results == outputs.len(), "produces {results} results, but has only {} outputs", outputs.len());
+    ensure!(
+        op,
+        results == outputs.len(),
+        "produces {results} results, but has only {} outputs",
+        outputs.len()
+    );
     let args = op.ir.args(body(op, 0));
-    ensure!(op, args.len() == rank + results, "region expects {rank} arguments");
+    ensure!(
+        op,
+        args.len() == rank + results,
+        "region expects {rank} arguments"
+    );
     let (counters, shared) = args.split_at(rank);
     for (index, ty) in op.ir.types(counters).enumerate() {
-        ensure!(op, ty == Type::INDEX, "expects {index}-th block argument to be an index");
+        ensure!(
+            op,
+            ty == Type::INDEX,
+            "expects {index}-th block argument to be an index"
+        );
     }
     for (index, ty) in op.ir.types(outputs).enumerate() {
         let agree = ty == op.ir.ty(shared[index]) && ty == op.result_type(index);
-        ensure!(op, agree, "type mismatch between {index}-th output and corresponding block argument");
+        ensure!(
+            op,
+            agree,
+            "type mismatch between {index}-th output and corresponding block argument"
+        );
     }
 
-    let mapping = op.attr("mapping").and_then(Attr::as_array).unwrap_or_default();
-    let masks = mapping.iter().filter(|item| item.is::<gpu::MappingMask>()).count();
-    ensure!(op, mapping.is_empty() || mapping.len() - masks == rank, "mapping attribute size must match op rank");
-    ensure!(op, masks <= 1, "\"mapping\" supports at most one device masking attribute");
+    let mapping = op
+        .attr("mapping")
+        .and_then(Attr::as_array)
+        .unwrap_or_default();
+    let masks = mapping
+        .iter()
+        .filter(|item| item.is::<gpu::MappingMask>())
+        .count();
+    ensure!(
+        op,
+        mapping.is_empty() || mapping.len() - masks == rank,
+        "mapping attribute size must match op rank"
+    );
+    ensure!(
+        op,
+        masks <= 1,
+        "\"mapping\" supports at most one device masking attribute"
+    );
 
-    for ((numbers, group), name) in LISTS.into_iter().zip(["lower bound", "upper bound", "step"]) {
+    for ((numbers, group), name) in LISTS
+        .into_iter()
+        .zip(["lower bound", "upper bound", "step"])
+    {
         let numbers = op.required(numbers);
         let given = numbers.ints().len();
-        ensure_plain!(op, given == rank, "expected {rank} {name} values, got {given}");
+        ensure_plain!(
+            op,
+            given == rank,
+            "expected {rank} {name} values, got {given}"
+        );
         let needed = mixed::dynamic_count(numbers);
-        ensure_plain!(op, op.group(group).len() == needed, "expected {needed} dynamic {name} values");
+        ensure_plain!(
+            op,
+            op.group(group).len() == needed,
+            "expected {needed} dynamic {name} values"
+        );
     }
     Ok(())
 }
@@ -193,10 +267,19 @@ fn verify_in_parallel(op: OpRef) -> Result {
     let rank = forall.required("staticLowerBound").ints().len();
     for insert in op.children() {
         let is_insert = insert.kind().name() == "tensor.parallel_insert_slice";
-        ensure!(op, is_insert, "expected only ParallelCombiningOpInterface ops");
+        ensure!(
+            op,
+            is_insert,
+            "expected only ParallelCombiningOpInterface ops"
+        );
         let dest = insert.operand(1);
-        let is_shared = op.ir.owner(dest) == spv_ir::Owner::Block(body(forall, 0)) && op.ir.value_index(dest) >= rank;
-        ensure!(insert, is_shared, "may only insert into an output block argument");
+        let is_shared = op.ir.owner(dest) == spv_ir::Owner::Block(body(forall, 0))
+            && op.ir.value_index(dest) >= rank;
+        ensure!(
+            insert,
+            is_shared,
+            "may only insert into an output block argument"
+        );
     }
     Ok(())
 }

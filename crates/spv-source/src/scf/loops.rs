@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use spv_ir::{Attr, Ir, Op, OpRef, Owner, Rewrite, Use, Value, Values};
 
 use super::rebuild::{
-    Channel, forward, inline_before, kept, needed_channels, replace_by_block, retain_operands, retain_results,
+    Channel, forward, inline_before, kept, needed_channels, replace_by_block, retain_operands,
+    retain_results,
 };
 use super::{Parallel, body, is_unsigned, terminator};
 use crate::arith::{self, CmpIPredicate};
@@ -111,10 +112,15 @@ fn forward_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
 fn drop_dead_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
     let block = body(ir.op(op), 0);
     let last = terminator(ir.op(op), 0).id;
-    let channels = Vec::from_iter(ir.op(op).results().enumerate().map(|(index, result)| Channel {
-        sender: Use { op: last, index },
-        receivers: Values::from_iter([ir.args(block)[1 + index], result]),
-    }));
+    let channels = Vec::from_iter(
+        ir.op(op)
+            .results()
+            .enumerate()
+            .map(|(index, result)| Channel {
+                sender: Use { op: last, index },
+                receivers: Values::from_iter([ir.args(block)[1 + index], result]),
+            }),
+    );
     let keep = needed_channels(ir, &channels)?;
     retain_operands(ir, op, 3, &keep);
     retain_operands(ir, last, 0, &keep);
@@ -174,7 +180,10 @@ fn forward_while_values(ir: &mut Ir, op: Op) -> Option<()> {
     let [before, after] = [0, 1].map(|region| body(ir.op(op), region));
     let [condition, last] = [0, 1].map(|region| terminator(ir.op(op), region).id);
     let inputs = (0..ir.args(before).len()).map(|index| Use { op: last, index });
-    let outputs = (1..=ir.args(after).len()).map(|index| Use { op: condition, index });
+    let outputs = (1..=ir.args(after).len()).map(|index| Use {
+        op: condition,
+        index,
+    });
     let mut pending = Vec::from_iter(inputs.chain(outputs).rev());
     let mut first_with = FxHashMap::default();
     let mut changed = None;
@@ -197,7 +206,12 @@ fn forward_while_values(ir: &mut Ir, op: Op) -> Option<()> {
             } else {
                 [sent; 2]
             };
-            pairs.extend(receivers.into_iter().zip(same).filter(|(old, new)| old != new));
+            pairs.extend(
+                receivers
+                    .into_iter()
+                    .zip(same)
+                    .filter(|(old, new)| old != new),
+            );
         }
         // The values that these are passed on to may now be known too.
         let passed_on = pairs.iter().flat_map(|&(old, _)| ir.uses(old));
@@ -207,18 +221,28 @@ fn forward_while_values(ir: &mut Ir, op: Op) -> Option<()> {
     changed
 }
 
-
 fn drop_dead_while_values(ir: &mut Ir, op: Op) -> Option<()> {
     let [before, after] = [0, 1].map(|region| body(ir.op(op), region));
     let [condition, last] = [0, 1].map(|region| terminator(ir.op(op), region).id);
-    let inputs = ir.args(before).iter().enumerate().map(|(index, &arg)| Channel {
-        sender: Use { op: last, index },
-        receivers: Values::from_iter([arg]),
-    });
-    let outputs = ir.op(op).results().enumerate().map(|(index, result)| Channel {
-        sender: Use { op: condition, index: 1 + index },
-        receivers: Values::from_iter([ir.args(after)[index], result]),
-    });
+    let inputs = ir
+        .args(before)
+        .iter()
+        .enumerate()
+        .map(|(index, &arg)| Channel {
+            sender: Use { op: last, index },
+            receivers: Values::from_iter([arg]),
+        });
+    let outputs = ir
+        .op(op)
+        .results()
+        .enumerate()
+        .map(|(index, result)| Channel {
+            sender: Use {
+                op: condition,
+                index: 1 + index,
+            },
+            receivers: Values::from_iter([ir.args(after)[index], result]),
+        });
     let channels = Vec::from_iter(inputs.chain(outputs));
     let keep = needed_channels(ir, &channels)?;
     let (inputs, outputs) = keep.split_at(ir.args(before).len());

@@ -84,7 +84,8 @@ pub(super) struct Channel {
 /// Which of `channels` are needed, or `None` if all are. It disconnects the others, and erases the ops that only they
 /// needed, which may leave more channels unneeded: a whole chain of them goes at once.
 pub(super) fn needed_channels(ir: &mut Ir, channels: &[Channel]) -> Option<Vec<bool>> {
-    let is_idle = |ir: &Ir, channel: &Channel| !channel.receivers.iter().any(|&value| ir.is_used(value));
+    let is_idle =
+        |ir: &Ir, channel: &Channel| !channel.receivers.iter().any(|&value| ir.is_used(value));
     let idle = channels.iter().filter(|channel| is_idle(ir, channel));
     let mut released = Vec::from_iter(idle.map(|channel| channel.receivers[0]));
     released.first()?;

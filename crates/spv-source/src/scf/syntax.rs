@@ -16,7 +16,6 @@ pub(super) const PARALLEL: Syntax = Syntax::new(parse_parallel, print_parallel);
 pub(super) const REDUCE: Syntax = Syntax::new(parse_reduce, print_reduce);
 pub(super) const WHILE: Syntax = Syntax::new(parse_while, print_while);
 
-
 fn print_optional_results(p: &mut Printer, op: OpRef) {
     if op.results().len() > 0 {
         p.str(" -> ").result_types(op.result_types());

@@ -2,7 +2,9 @@
 //! and scans.
 
 use spv_ir::constraint::*;
-use spv_ir::{AffineMap, Attr, Ir, OP, Op, OpRef, Result, Sign, Traits, Type, Value, ensure, enums, ops};
+use spv_ir::{
+    AffineMap, Attr, Ir, OP, Op, OpRef, Result, Sign, Traits, Type, Value, ensure, enums, ops,
+};
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
 use super::ops::{KIND, RANKED, VECTOR};
@@ -19,10 +21,13 @@ enums! {
 }
 
 const DEFAULT_KIND: Prop = prop("kind", KIND).with_default(|| CombiningKind::Add.attr());
-const ITERATORS: AttrConstraint = ARRAY_ATTR.such_that("Iterator type should be an enum.", |attr| {
-    let items = attr.as_array().unwrap_or_default();
-    items.iter().all(|&item| IteratorType::from_attr(item).is_some())
-});
+const ITERATORS: AttrConstraint =
+    ARRAY_ATTR.such_that("Iterator type should be an enum.", |attr| {
+        let items = attr.as_array().unwrap_or_default();
+        items
+            .iter()
+            .all(|&item| IteratorType::from_attr(item).is_some())
+    });
 const MAPS: AttrConstraint = ARRAY_ATTR.such_that("array of affine maps", |attr| {
     let items = attr.as_array().unwrap_or_default();
     items.iter().all(|item| item.is::<AffineMap>())
@@ -77,12 +82,18 @@ impl Contraction {
     /// The space of a verified op.
     pub fn of(op: OpRef) -> Self {
         let dimensions = [0, 1, 2].map(|index| {
-            let results = indexing_maps(op).nth(index).into_iter().flat_map(|map| &map.results);
+            let results = indexing_maps(op)
+                .nth(index)
+                .into_iter()
+                .flat_map(|map| &map.results);
             Vec::from_iter(results.filter_map(|result| result.as_dim()))
         });
         let mut sizes = Numbers::from_elem(0, iterators(op).len());
         for operand in [1, 0] {
-            for (&dimension, &size) in dimensions[operand].iter().zip(shape(op.operand_type(operand))) {
+            for (&dimension, &size) in dimensions[operand]
+                .iter()
+                .zip(shape(op.operand_type(operand)))
+            {
                 sizes[dimension] = size;
             }
         }
@@ -97,7 +108,10 @@ fn indexing_maps(op: OpRef) -> impl Iterator<Item = &'static AffineMap> + use<> 
 
 fn iterators(op: OpRef) -> Vec<IteratorType> {
     let items = op.required("iterator_types").as_array().unwrap_or_default();
-    items.iter().filter_map(|&item| IteratorType::from_attr(item)).collect()
+    items
+        .iter()
+        .filter_map(|&item| IteratorType::from_attr(item))
+        .collect()
 }
 
 /// For each dimension of the source of a `vector.multi_reduction`, whether it is reduced.
@@ -141,7 +155,10 @@ fn parse_contract(p: &mut Parser, state: &mut OpState) -> Result {
         iterators.push(ITERATOR_TYPE.attr(value));
     }
     state.set_attr("iterator_types", Attr::array(&iterators));
-    if state.attr("kind").is_some_and(|kind| CombiningKind::from_attr(kind).is_none()) {
+    if state
+        .attr("kind")
+        .is_some_and(|kind| CombiningKind::from_attr(kind).is_none())
+    {
         let message = "expected 'kind' attribute of type CombiningKind (e.g. 'vector.kind<add>')";
         return Err(p.op_error(loc, message));
     }
@@ -155,55 +172,111 @@ fn print_contract(p: &mut Printer, op: OpRef) {
         ("iterator_types", Attr::array(&names)),
         ("kind", op.required("kind")),
     ]);
-    p.str(" ").values(op.operands()).op_attrs(op, &CONTRACT_PROPS);
-    p.str(" : ").types_of(&op.operands()[..2]).str(" into ").ty(op.result_type(0));
+    p.str(" ")
+        .values(op.operands())
+        .op_attrs(op, &CONTRACT_PROPS);
+    p.str(" : ")
+        .types_of(&op.operands()[..2])
+        .str(" into ")
+        .ty(op.result_type(0));
 }
 
 fn verify_contract(op: OpRef) -> Result {
     let types = [0, 1, 2].map(|index| op.operand_type(index));
     let [lhs, rhs, acc] = types;
     let result = op.result_type(0);
-    ensure!(op, lhs.element() == rhs.element(), "failed to verify that lhs and rhs have same element type");
+    ensure!(
+        op,
+        lhs.element() == rhs.element(),
+        "failed to verify that lhs and rhs have same element type"
+    );
     same_element(op, 2, "third operand acc")?;
-    let is_signless = lhs.element_or_self().sign().is_none_or(|sign| sign == Sign::Signless);
+    let is_signless = lhs
+        .element_or_self()
+        .sign()
+        .is_none_or(|sign| sign == Sign::Signless);
     ensure!(op, is_signless, "only supports signless integer types");
 
     // Each map picks distinct dimensions, one for each of its operand's.
     let iterators = iterators(op);
     let rank = iterators.len();
-    ensure!(op, indexing_maps(op).count() == 3, "expected an indexing map for each vector operand");
+    ensure!(
+        op,
+        indexing_maps(op).count() == 3,
+        "expected an indexing map for each vector operand"
+    );
     for (index, (map, ty)) in indexing_maps(op).zip(types).enumerate() {
         let outputs = shape(ty).len();
-        ensure!(op, map.symbols == 0, "expected indexing map {index} to have no symbols");
-        ensure!(op, map.dims == rank, "expected indexing map {index} to have {rank} number of inputs");
-        ensure!(op, map.results.len() == outputs, "expected indexing map {index} to have {outputs} number of outputs");
+        ensure!(
+            op,
+            map.symbols == 0,
+            "expected indexing map {index} to have no symbols"
+        );
+        ensure!(
+            op,
+            map.dims == rank,
+            "expected indexing map {index} to have {rank} number of inputs"
+        );
+        ensure!(
+            op,
+            map.results.len() == outputs,
+            "expected indexing map {index} to have {outputs} number of outputs"
+        );
         let mut seen = vec![false; rank];
         let mut picked = map.results.iter().map(|result| result.as_dim());
         ensure!(
             op,
-            picked.all(|dimension| dimension.is_some_and(|at| !std::mem::replace(&mut seen[at], true))),
+            picked.all(
+                |dimension| dimension.is_some_and(|at| !std::mem::replace(&mut seen[at], true))
+            ),
             "expected indexing map {index} to be a projected permutation of its inputs"
         );
     }
 
     // The operands agree on the sizes of the dimensions that they share.
-    let Contraction { sizes, dimensions: [left, right, kept] } = Contraction::of(op);
+    let Contraction {
+        sizes,
+        dimensions: [left, right, kept],
+    } = Contraction::of(op);
     let shared = |kind| {
         let pairs = right.iter().copied().zip(shape(rhs).iter().copied());
-        Vec::from_iter(pairs.filter(|(dimension, _)| iterators[*dimension] == kind && left.contains(dimension)))
+        Vec::from_iter(
+            pairs
+                .filter(|(dimension, _)| iterators[*dimension] == kind && left.contains(dimension)),
+        )
     };
-    let agree = |pairs: &[(usize, i64)]| pairs.iter().all(|&(dimension, size)| sizes[dimension] == size);
+    let agree = |pairs: &[(usize, i64)]| {
+        pairs
+            .iter()
+            .all(|&(dimension, size)| sizes[dimension] == size)
+    };
     let contracted = shared(IteratorType::Reduction);
-    ensure!(op, !contracted.is_empty(), "expected at least one contracting dimension pair");
+    ensure!(
+        op,
+        !contracted.is_empty(),
+        "expected at least one contracting dimension pair"
+    );
     ensure!(op, agree(&contracted), "invalid contracting dimension map");
     let batched = shared(IteratorType::Parallel);
     ensure!(op, agree(&batched), "invalid batch dimension map");
 
     if left.len() == contracted.len() && right.len() == contracted.len() {
-        ensure!(op, !acc.is_vector() && !result.is_vector(), "invalid accumulator/result vector shape");
+        ensure!(
+            op,
+            !acc.is_vector() && !result.is_vector(),
+            "invalid accumulator/result vector shape"
+        );
     } else {
-        ensure!(op, acc.is_vector() && result.is_vector(), "invalid accumulator/result vector shape");
-        ensure!(op, !sizes.contains(&0), "expected all dimensions to be either a LHS or a RHS dimension");
+        ensure!(
+            op,
+            acc.is_vector() && result.is_vector(),
+            "invalid accumulator/result vector shape"
+        );
+        ensure!(
+            op,
+            !sizes.contains(&0),
+            "expected all dimensions to be either a LHS or a RHS dimension"
+        );
         let sizes = Numbers::from_iter(kept.iter().map(|&dimension| sizes[dimension]));
         let expected = vector_type(&sizes, crate::shared::scalable_flags(result), result);
         ensure!(
@@ -232,16 +305,27 @@ fn parse_multi_reduction(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_multi_reduction(p: &mut Printer, op: OpRef) {
-    p.str(" <").str(CombiningKind::of(op).name()).str(">, ").values(op.operands());
+    p.str(" <")
+        .str(CombiningKind::of(op).name())
+        .str(">, ")
+        .values(op.operands());
     p.op_attrs(op, &["kind", "reduction_dims"]);
-    p.str(" [").list(op.required("reduction_dims").ints(), |p, dimension| p.int(dimension));
-    p.str("] : ").ty(op.operand_type(0)).str(" to ").ty(op.result_type(0));
+    p.str(" [")
+        .list(op.required("reduction_dims").ints(), |p, dimension| {
+            p.int(dimension)
+        });
+    p.str("] : ")
+        .ty(op.operand_type(0))
+        .str(" to ")
+        .ty(op.result_type(0));
 }
 
 /// `vector` without the dimensions that `is_dropped` picks. That may leave none.
 fn without_dimensions(vector: Type, is_dropped: impl Fn(usize) -> bool) -> Type {
     let kept = (0..shape(vector).len()).filter(|&at| !is_dropped(at));
-    let (sizes, scalable): (Numbers, Vec<_>) = kept.map(|at| (shape(vector)[at], is_scalable_at(vector, at))).unzip();
+    let (sizes, scalable): (Numbers, Vec<_>) = kept
+        .map(|at| (shape(vector)[at], is_scalable_at(vector, at)))
+        .unzip();
     vector_type(&sizes, &scalable, vector)
 }
 
@@ -250,12 +334,24 @@ fn verify_multi_reduction(op: OpRef) -> Result {
     let dest = op.result_type(0);
     for dimension in op.required("reduction_dims").ints() {
         let exists = (0..shape(source).len() as i64).contains(&dimension);
-        ensure!(op, exists, "reduction dimension {dimension} is out of range");
+        ensure!(
+            op,
+            exists,
+            "reduction dimension {dimension} is out of range"
+        );
     }
     let reduced = reduced_dimensions(op);
     let rest = without_dimensions(source, |at| reduced[at]);
-    let expected = if shape(rest).is_empty() { rest.element_or_self() } else { rest };
-    ensure!(op, dest == expected, "destination type '{dest}' is incompatible with source type '{source}'");
+    let expected = if shape(rest).is_empty() {
+        rest.element_or_self()
+    } else {
+        rest
+    };
+    ensure!(
+        op,
+        dest == expected,
+        "destination type '{dest}' is incompatible with source type '{source}'"
+    );
     check_kind(op, source.element_or_self())
 }
 
@@ -264,7 +360,11 @@ fn reduce_unit_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
     let reduction = ir.op(op);
     let source = reduction.operand_type(0);
     let is_unit = |at: i64| shape(source)[at as usize] == 1 && !is_scalable_at(source, at as usize);
-    if reduction.required("reduction_dims").ints().all(is_unit) { combine_with_accumulator(ir, op) } else { None }
+    if reduction.required("reduction_dims").ints().all(is_unit) {
+        combine_with_accumulator(ir, op)
+    } else {
+        None
+    }
 }
 
 /// Replaces a reduction that has one element for each of its result's.
@@ -274,7 +374,10 @@ pub(super) fn combine_with_accumulator(ir: &mut Ir, op: Op) -> Option<()> {
     let accumulator = reduction.operands().get(1).copied();
     let ty = reduction.result_type(0);
     let kind = CombiningKind::of(reduction).arith_op(ty.element_or_self());
-    let flags = reduction.attr("fastmath").filter(|_| ty.is_float()).map(|flags| ("fastmath", flags));
+    let flags = reduction
+        .attr("fastmath")
+        .filter(|_| ty.is_float())
+        .map(|flags| ("fastmath", flags));
     let masking = mask::masking_op(reduction);
     let mask = masking.map(|masking| masking.operand(0));
     if mask.is_some() && accumulator.is_none() {
@@ -284,14 +387,20 @@ pub(super) fn combine_with_accumulator(ir: &mut Ir, op: Op) -> Option<()> {
 
     ir.build_at(replaced);
     let flatten = |ir: &mut Ir, value: Value| match ir.ty(value) {
-        from if ty.is_vector() => ir.create(ShapeCast, &[value], ty.with_element(from.element_or_self())),
+        from if ty.is_vector() => {
+            ir.create(ShapeCast, &[value], ty.with_element(from.element_or_self()))
+        }
         from => extract(ir, value, &delinearize(0, shape(from))),
     };
     let mask = mask.map(|mask| flatten(ir, mask));
     let mut result = flatten(ir, source);
     if let Some(accumulator) = accumulator {
         let is_multi = ir.op(op).is(MultiReduction);
-        let operands = if is_multi { [accumulator, result] } else { [result, accumulator] };
+        let operands = if is_multi {
+            [accumulator, result]
+        } else {
+            [result, accumulator]
+        };
         result = ir.create_with(kind, &operands, ty, flags.as_slice());
         if let Some(mask) = mask {
             result = ir.create(arith::Select, &[mask, result, accumulator], ty);
@@ -330,17 +439,31 @@ fn parse_outer_product(p: &mut Parser, state: &mut OpState) -> Result {
     if !lhs.is_vector() {
         return Err(p.op_error(state.loc, "expected vector type for operand #1"));
     }
-    let leading = [lhs, rhs].into_iter().filter_map(|ty| Some((*shape(ty).first()?, is_scalable_at(ty, 0))));
+    let leading = [lhs, rhs]
+        .into_iter()
+        .filter_map(|ty| Some((*shape(ty).first()?, is_scalable_at(ty, 0))));
     let (sizes, scalable): (Numbers, Vec<_>) = leading.unzip();
     let result = vector_type(&sizes, &scalable, lhs);
     state.results.push(result);
-    p.resolve_each(&operands, &[lhs, rhs, result][..operands.len().min(3)], state.loc, &mut state.operands)
+    p.resolve_each(
+        &operands,
+        &[lhs, rhs, result][..operands.len().min(3)],
+        state.loc,
+        &mut state.operands,
+    )
 }
 
 fn print_outer_product(p: &mut Printer, op: OpRef) {
     p.str(" ").values(op.operands());
     // Without an accumulator the kind means nothing.
-    p.op_attrs(op, if op.operands().len() == 3 { &[] } else { &["kind"] });
+    p.op_attrs(
+        op,
+        if op.operands().len() == 3 {
+            &[]
+        } else {
+            &["kind"]
+        },
+    );
     p.str(" : ").types_of(&op.operands()[..2]);
 }
 
@@ -355,10 +478,21 @@ fn verify_outer_product(op: OpRef) -> Result {
     let rank = 1 + rhs.len();
     ensure!(op, result.len() == rank, "expected {rank}-d vector result");
     for (number, (operand, result)) in (1..).zip(lhs.iter().chain(rhs).zip(result)) {
-        ensure!(op, operand == result, "expected #{number} operand dim to match result dim #{number}");
+        ensure!(
+            op,
+            operand == result,
+            "expected #{number} operand dim to match result dim #{number}"
+        );
     }
-    let accumulates_alike = op.operand_types().skip(2).all(|acc| acc == op.result_type(0));
-    ensure!(op, accumulates_alike, "expected operand #3 of same type as result type");
+    let accumulates_alike = op
+        .operand_types()
+        .skip(2)
+        .all(|acc| acc == op.result_type(0));
+    ensure!(
+        op,
+        accumulates_alike,
+        "expected operand #3 of same type as result type"
+    );
     let is_supported = CombiningKind::of(op).combines(op.result_type(0).element_or_self());
     ensure!(op, is_supported, "unsupported outerproduct type");
     Ok(())
@@ -369,13 +503,28 @@ fn verify_scan(op: OpRef) -> Result {
     let initial = op.operand_type(1);
     let rank = shape(source).len();
     let dimension = op.required("reduction_dim").as_u64().unwrap_or(0) as usize;
-    ensure!(op, dimension < rank, "reduction dimension {} has to be less than {rank}", dimension as i64);
+    ensure!(
+        op,
+        dimension < rank,
+        "reduction dimension {} has to be less than {rank}",
+        dimension as i64
+    );
     let given = shape(initial).len();
-    ensure!(op, given == rank - 1, "initial value rank {given} has to be equal to {}", rank - 1);
+    ensure!(
+        op,
+        given == rank - 1,
+        "initial value rank {given} has to be equal to {}",
+        rank - 1
+    );
     let fits = initial == without_dimensions(source, |at| at == dimension);
     ensure!(op, fits, "incompatible input/initial value shapes");
     let element = source.element_or_self();
     let kind = CombiningKind::of(op);
-    ensure!(op, kind.combines(element), "unsupported reduction type '{element}' for kind '{}'", kind.name());
+    ensure!(
+        op,
+        kind.combines(element),
+        "unsupported reduction type '{element}' for kind '{}'",
+        kind.name()
+    );
     Ok(())
 }

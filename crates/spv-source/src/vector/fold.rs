@@ -158,7 +158,10 @@ fn trace(extract: OpRef) -> Option<(Value, usize)> {
         (holds_piece && start % count == 0).then_some((source, start))
     };
     let first = run_of(small_lane_map(ir, extract.result(0))?.lanes());
-    let (steps, origin) = std::iter::successors(first, step).take(MAX_STEPS).enumerate().last()?;
+    let (steps, origin) = std::iter::successors(first, step)
+        .take(MAX_STEPS)
+        .enumerate()
+        .last()?;
     // Stopping halfway would only start the next fold there, and each extract would walk the whole chain.
     (steps + 1 < MAX_STEPS).then_some(origin)
 }

@@ -1,15 +1,18 @@
 //! Masks: the ops that make them, and `vector.mask`, which applies one to the op in its region.
 
 use spv_ir::constraint::*;
-use spv_ir::{Attr, Effects, Fold, Ir, OP, Op, OpRef, Position, Result, Traits, Type, Value, Values, ensure, ops};
+use spv_ir::{
+    Attr, Effects, Fold, Ir, OP, Op, OpRef, Position, Result, Traits, Type, Value, Values, ensure,
+    ops,
+};
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
 use super::ops::{BOOL_VECTOR, MASK};
 use super::syntax::parse_numbers;
 use super::verify::is_scalable_at;
 use super::{
-    Contract, Contraction, DIALECT, Gather, MultiReduction, Numbers, OuterProduct, Reduction, TransferRead,
-    TransferWrite, shape, transfer,
+    Contract, Contraction, DIALECT, Gather, MultiReduction, Numbers, OuterProduct, Reduction,
+    TransferRead, TransferWrite, shape, transfer,
 };
 use crate::arith;
 use crate::shared::RETURN;
@@ -59,7 +62,11 @@ fn uniform_constant(ty: Type, truth: bool) -> Attr {
 
 /// The sizes of the mask `ty`, where one without dimensions counts as one element.
 fn mask_shape(ty: Type) -> &'static [i64] {
-    if shape(ty).is_empty() { &[1] } else { shape(ty) }
+    if shape(ty).is_empty() {
+        &[1]
+    } else {
+        shape(ty)
+    }
 }
 
 /// The bound of each dimension of a mask that is true in a box, where it is known.
@@ -68,7 +75,12 @@ pub(super) fn known_bounds(ir: &Ir, mask: Value) -> Option<Vec<Option<i64>>> {
     if def.is(ConstantMask) {
         return Some(def.required("mask_dim_sizes").ints().map(Some).collect());
     }
-    def.is(CreateMask).then(|| def.operands().iter().map(|&bound| ir.constant_int(bound)).collect())
+    def.is(CreateMask).then(|| {
+        def.operands()
+            .iter()
+            .map(|&bound| ir.constant_int(bound))
+            .collect()
+    })
 }
 
 /// The value that all elements of `mask` are known to have.
@@ -81,19 +93,36 @@ pub fn uniform_mask(ir: &Ir, mask: Value) -> Option<bool> {
         return Some(false);
     }
     let ty = ir.ty(mask);
-    let covers = bounds.iter().zip(mask_shape(ty)).all(|(&bound, &size)| bound >= Some(size));
+    let covers = bounds
+        .iter()
+        .zip(mask_shape(ty))
+        .all(|(&bound, &size)| bound >= Some(size));
     let is_counted = !ty.is_scalable() || ir.def_of_kind(mask, ConstantMask).is_some();
     (covers && is_counted).then_some(true)
 }
 
 /// Replaces `op` by the mask that is true up to `bounds`, which may lie outside it.
-pub(super) fn replace_with_constant_mask(ir: &mut Ir, op: Op, bounds: impl IntoIterator<Item = i64>) {
+pub(super) fn replace_with_constant_mask(
+    ir: &mut Ir,
+    op: Op,
+    bounds: impl IntoIterator<Item = i64>,
+) {
     let sizes = mask_shape(ir.op(op).result_type(0));
-    let mut bounds = Numbers::from_iter(bounds.into_iter().zip(sizes).map(|(bound, &size)| bound.clamp(0, size)));
+    let mut bounds = Numbers::from_iter(
+        bounds
+            .into_iter()
+            .zip(sizes)
+            .map(|(bound, &size)| bound.clamp(0, size)),
+    );
     if bounds.contains(&0) {
         bounds.fill(0);
     }
-    ir.replace_with_new(op, ConstantMask, &[], &[("mask_dim_sizes", Attr::dense_array(Type::I64, bounds))]);
+    ir.replace_with_new(
+        op,
+        ConstantMask,
+        &[],
+        &[("mask_dim_sizes", Attr::dense_array(Type::I64, bounds))],
+    );
 }
 
 fn use_constant_bounds(ir: &mut Ir, op: Op) -> Option<()> {
@@ -110,10 +139,18 @@ fn verify_create(op: OpRef) -> Result {
     let given = op.operands().len();
     match shape(op.result_type(0)).len() {
         0 => {
-            ensure!(op, given == 1, "must specify exactly one operand for 0-D create_mask");
+            ensure!(
+                op,
+                given == 1,
+                "must specify exactly one operand for 0-D create_mask"
+            );
         }
         rank => {
-            ensure!(op, given == rank, "must specify an operand for each result vector dimension");
+            ensure!(
+                op,
+                given == rank,
+                "must specify an operand for each result vector dimension"
+            );
         }
     }
     Ok(())
@@ -134,13 +171,29 @@ fn verify_constant(op: OpRef) -> Result {
     let ty = op.result_type(0);
     let bounds = Numbers::from_iter(op.required("mask_dim_sizes").ints());
     if shape(ty).is_empty() {
-        spv_ir::ensure_plain!(op, bounds.len() == 1, "array attr must have length 1 for 0-D vectors");
-        spv_ir::ensure_plain!(op, matches!(bounds[0], 0 | 1), "mask dim size must be either 0 or 1 for 0-D vectors");
+        spv_ir::ensure_plain!(
+            op,
+            bounds.len() == 1,
+            "array attr must have length 1 for 0-D vectors"
+        );
+        spv_ir::ensure_plain!(
+            op,
+            matches!(bounds[0], 0 | 1),
+            "mask dim size must be either 0 or 1 for 0-D vectors"
+        );
         return Ok(());
     }
-    ensure!(op, bounds.len() == shape(ty).len(), "must specify array attr of size equal vector result rank");
+    ensure!(
+        op,
+        bounds.len() == shape(ty).len(),
+        "must specify array attr of size equal vector result rank"
+    );
     for (at, (&bound, &size)) in bounds.iter().zip(shape(ty)).enumerate() {
-        ensure!(op, (0..=size).contains(&bound), "array attr of size out of bounds of vector result dimension size");
+        ensure!(
+            op,
+            (0..=size).contains(&bound),
+            "array attr of size out of bounds of vector result dimension size"
+        );
         ensure!(
             op,
             !is_scalable_at(ty, at) || bound == 0 || bound == size,
@@ -157,14 +210,24 @@ fn verify_constant(op: OpRef) -> Result {
 
 fn parse_mask(p: &mut Parser, state: &mut OpState) -> Result {
     let mask = p.operand()?;
-    let passthru = if p.eat(Token::Comma) { Some(p.operand()?) } else { None };
+    let passthru = if p.eat(Token::Comma) {
+        Some(p.operand()?)
+    } else {
+        None
+    };
     let region = p.region(state, &[])?;
     let block = p.ensure_block(region);
-    if !p.ir.last_op(block).is_some_and(|last| last.has(Traits::TERMINATOR)) {
+    if !p
+        .ir
+        .last_op(block)
+        .is_some_and(|last| last.has(Traits::TERMINATOR))
+    {
         let only = p.ir.first_op(block).filter(|first| first.next().is_none());
         let results = Values::from_iter(only.into_iter().flat_map(OpRef::results));
         p.ir.set_current_loc(state.loc);
-        p.ir.at(Position::End(block), |ir| ir.create_op(Yield, &results, &[], &[]));
+        p.ir.at(Position::End(block), |ir| {
+            ir.create_op(Yield, &results, &[], &[])
+        });
     }
     p.op_attrs(state)?;
     let ty = p.colon_type()?;
@@ -172,7 +235,10 @@ fn parse_mask(p: &mut Parser, state: &mut OpState) -> Result {
     state.operands.push(p.resolve(mask, ty)?);
     if let Some(passthru) = passthru {
         let Some(&ty) = state.results.first() else {
-            return Err(p.op_error(state.loc, "expects a result if passthru operand is provided"));
+            return Err(p.op_error(
+                state.loc,
+                "expects a result if passthru operand is provided",
+            ));
         };
         state.operands.push(p.resolve(passthru, ty)?);
     }
@@ -184,7 +250,10 @@ fn print_mask(p: &mut Printer, op: OpRef) {
     if let Some(first) = op.children().next() {
         p.str(first.kind().name()).custom_form(first);
     }
-    p.str(" }").op_attrs(op, &[]).str(" : ").ty(op.operand_type(0));
+    p.str(" }")
+        .op_attrs(op, &[])
+        .str(" : ")
+        .ty(op.operand_type(0));
     if op.results().len() > 0 {
         p.str(" -> ").types(op.result_types());
     }
@@ -197,7 +266,11 @@ fn mask_type(op: OpRef) -> Option<Type> {
         kind if kind == OuterProduct || kind == Gather => op.result_type(0),
         kind if kind == Contract => Type::vector(&Contraction::of(op).sizes, Type::I1),
         kind if kind == TransferRead || kind == TransferWrite => {
-            let vector = if kind == TransferRead { op.result_type(0) } else { op.operand_type(0) };
+            let vector = if kind == TransferRead {
+                op.result_type(0)
+            } else {
+                op.operand_type(0)
+            };
             transfer::mask_type(op.required("permutation_map").get()?, vector)
         }
         _ => return None,
@@ -210,9 +283,17 @@ fn verify_mask(op: OpRef) -> Result {
     let Some(&last) = children.last() else {
         return Err(op.error("expects a terminator within the mask region"));
     };
-    ensure!(op, children.len() <= 2, "expects only one operation to mask");
+    ensure!(
+        op,
+        children.len() <= 2,
+        "expects only one operation to mask"
+    );
     let count = op.results().len();
-    ensure!(op, last.operands().len() == count, "expects number of results to match mask region yielded values");
+    ensure!(
+        op,
+        last.operands().len() == count,
+        "expects number of results to match mask region yielded values"
+    );
     let passthru = op.operand_types().nth(1);
     if let Some(masked) = masked_op(op) {
         let Some(expected) = mask_type(masked) else {
@@ -229,7 +310,11 @@ fn verify_mask(op: OpRef) -> Result {
             "expects all the results from the MaskableOpInterface to match all the values returned by the terminator"
         );
         let given = op.operand_type(0);
-        ensure!(op, given.shape() == expected.shape(), "expects a '{expected}' mask for the maskable operation");
+        ensure!(
+            op,
+            given.shape() == expected.shape(),
+            "expects a '{expected}' mask for the maskable operation"
+        );
         let takes_passthru = masked.is(TransferRead) || masked.is(Gather);
         ensure!(
             op,
@@ -243,8 +328,16 @@ fn verify_mask(op: OpRef) -> Result {
         "expects result type to match maskable operation result type"
     );
     if let Some(passthru) = passthru {
-        ensure!(op, count == 1, "expects result when passthru argument is provided");
-        ensure!(op, passthru == op.result_type(0), "expects passthru type to match result type");
+        ensure!(
+            op,
+            count == 1,
+            "expects result when passthru argument is provided"
+        );
+        ensure!(
+            op,
+            passthru == op.result_type(0),
+            "expects passthru type to match result type"
+        );
     }
     Ok(())
 }
@@ -256,10 +349,16 @@ fn drop_needless_mask(ir: &mut Ir, op: Op) -> Option<()> {
     let masked = masked_op(masking).map(|masked| masked.id);
     let mut results = Values::from(masking.children().last()?.operands());
     match (masked, masking.operands().get(1)) {
-        (Some(masked), _) if uniform_mask(ir, mask) == Some(true) => ir.move_op(masked, Position::Before(op)),
+        (Some(masked), _) if uniform_mask(ir, mask) == Some(true) => {
+            ir.move_op(masked, Position::Before(op))
+        }
         (None, None) => {}
         (None, Some(&passthru)) if ir.ty(passthru).with_element(Type::I1) == ir.ty(mask) => {
-            results[0] = ir.create(arith::Select, &[mask, results[0], passthru], ir.ty(passthru));
+            results[0] = ir.create(
+                arith::Select,
+                &[mask, results[0], passthru],
+                ir.ty(passthru),
+            );
         }
         _ => return None,
     }

@@ -2,19 +2,25 @@
 //! ones.
 
 use spv_ir::constraint::*;
-use spv_ir::{Effects, Ir, OP, Op, OpDef, OpRef, Result, Type, Value, Values, ensure, ops, strides_and_offset};
+use spv_ir::{
+    Effects, Ir, OP, Op, OpDef, OpRef, Result, Type, Value, Values, ensure, ops, strides_and_offset,
+};
 
 use super::ops::{MASK, RANKED, TENSOR_RESULT, vector};
 use super::{DIALECT, Load, Step, Store, lane_count, shape, uniform_mask};
 use crate::memref::{ALIGNMENT, MEMREF, fold_casts};
 
-const BASE: TypeConstraint =
-    TypeConstraint::new("Tensor or MemRef of any type values", |ty| (ty.is_memref() || ty.is_tensor()) && ty.rank().is_some());
+const BASE: TypeConstraint = TypeConstraint::new("Tensor or MemRef of any type values", |ty| {
+    (ty.is_memref() || ty.is_tensor()) && ty.rank().is_some()
+});
 const OFFSETS: TypeConstraint = vector("vector of integer or index values", |ty| {
     (RANKED.accepts)(ty) && ty.element_or_self().is_int_or_index()
 });
 
-const ACCESS: OpDef = OP.props(&[ALIGNMENT]).verify_signature(verify).canonicalize(&[use_uniform_mask]);
+const ACCESS: OpDef = OP
+    .props(&[ALIGNMENT])
+    .verify_signature(verify)
+    .canonicalize(&[use_uniform_mask]);
 const LOAD: OpDef = ACCESS
     .operands(&[one("base", MEMREF), variadic("indices", INDEX), one("mask", MASK), one("pass_thru", RANKED)])
     .results(&[one("result", RANKED)])
@@ -90,29 +96,65 @@ fn verify(op: OpRef) -> Result {
     let access = MaskedAccess::of(op);
     let base = op.ir.ty(access.base);
     let value = op.ir.ty(access.value);
-    let (vector, name) = if access.stores { (value, "valueToStore") } else { (op.result_type(0), "result") };
+    let (vector, name) = if access.stores {
+        (value, "valueToStore")
+    } else {
+        (op.result_type(0), "result")
+    };
     let rank = base.rank().unwrap_or(0);
-    ensure!(op, base.element() == vector.element(), "base and {name} element type should match");
+    ensure!(
+        op,
+        base.element() == vector.element(),
+        "base and {name} element type should match"
+    );
     ensure!(op, access.start.len() == rank, "requires {rank} indices");
     let fits = |other: Value| shape(op.ir.ty(other)) == shape(vector);
-    ensure!(op, access.distances.is_none_or(fits), "expected {name} dim to match indices dim");
-    let extent = if op.is(MaskedLoad) || op.is(MaskedStore) { "shape" } else { "dim" };
-    ensure!(op, fits(access.mask), "expected {name} {extent} to match mask {extent}");
-    ensure!(op, value == vector, "expected pass_thru of same type as result type");
+    ensure!(
+        op,
+        access.distances.is_none_or(fits),
+        "expected {name} dim to match indices dim"
+    );
+    let extent = if op.is(MaskedLoad) || op.is(MaskedStore) {
+        "shape"
+    } else {
+        "dim"
+    };
+    ensure!(
+        op,
+        fits(access.mask),
+        "expected {name} {extent} to match mask {extent}"
+    );
+    ensure!(
+        op,
+        value == vector,
+        "expected pass_thru of same type as result type"
+    );
     let returns_base = op.result_types().eq(Some(base).filter(|ty| ty.is_tensor()));
-    ensure!(op, !access.stores || returns_base, "requires a result of the base's type just if that is a tensor");
+    ensure!(
+        op,
+        !access.stores || returns_base,
+        "requires a result of the base's type just if that is a tensor"
+    );
     Ok(())
 }
 
 /// Whether `vector.load` can read a `vector` from `memref`.
 fn is_loadable(memref: Type, vector: Type) -> bool {
-    let is_dense = strides_and_offset(memref).is_some_and(|(strides, _)| strides.last() == Some(&1));
+    let is_dense =
+        strides_and_offset(memref).is_some_and(|(strides, _)| strides.last() == Some(&1));
     is_dense && memref.rank() >= vector.rank()
 }
 
 /// With no lane on nothing happens, and with all on neighbouring elements need no mask.
 fn use_uniform_mask(ir: &mut Ir, op: Op) -> Option<()> {
-    let MaskedAccess { base, start, distances, mask, value, stores } = MaskedAccess::of(ir.op(op));
+    let MaskedAccess {
+        base,
+        start,
+        distances,
+        mask,
+        value,
+        stores,
+    } = MaskedAccess::of(ir.op(op));
     if !uniform_mask(ir, mask)? {
         let unchanged = [if stores { base } else { value }];
         ir.replace_op(op, &unchanged[..ir.op(op).results().len()]);
@@ -136,10 +178,18 @@ fn use_uniform_mask(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// A gather or a scatter at the distances 0, 1, 2 and so on is a masked load or store.
 fn access_neighbours(ir: &mut Ir, op: Op) -> Option<()> {
-    let MaskedAccess { base, start, distances, mask, value, stores } = MaskedAccess::of(ir.op(op));
+    let MaskedAccess {
+        base,
+        start,
+        distances,
+        mask,
+        value,
+        stores,
+    } = MaskedAccess::of(ir.op(op));
     let ty = ir.ty(value);
     let counts_up = |constant: spv_ir::Attr| constant.ints().eq(0..lane_count(ty) as i64);
-    let is_contiguous = ir.def_of_kind(distances?, Step).is_some() || ir.constant(distances?).is_some_and(counts_up);
+    let is_contiguous = ir.def_of_kind(distances?, Step).is_some()
+        || ir.constant(distances?).is_some_and(counts_up);
     if !is_contiguous || shape(ty).len() != 1 || !is_loadable(ir.ty(base), ty) {
         return None;
     }

@@ -16,8 +16,8 @@ use smallvec::SmallVec;
 use spv_ir::{Attr, Dialect, Ir, OpKind, OpRef, Type, Value};
 
 pub use accessors::*;
-pub use lanes::{Lane, LaneMap, delinearize, lane_count, run_of};
 pub use contract::*;
+pub use lanes::{Lane, LaneMap, delinearize, lane_count, run_of};
 pub use mask::*;
 pub use masked_access::*;
 pub use ops::*;

@@ -58,18 +58,22 @@ const CAST: OpDef = REARRANGE
     .operands(&[one("source", VECTOR)])
     .format(" {source}{attrs} : {type source} to {type result}");
 
-pub(super) const BOOL_VECTOR: TypeConstraint = vector("vector of 1-bit signless integer values", |ty| {
-    ty.is_vector() && ty.element() == Some(Type::I1)
-});
+pub(super) const BOOL_VECTOR: TypeConstraint =
+    vector("vector of 1-bit signless integer values", |ty| {
+        ty.is_vector() && ty.element() == Some(Type::I1)
+    });
 /// A mask, which has at least one dimension.
 pub(super) const MASK: TypeConstraint = TypeConstraint {
     accepts: |ty| (BOOL_VECTOR.accepts)(ty) && ty.rank() != Some(0),
     ..BOOL_VECTOR
 };
-const SHAPED: TypeConstraint = TypeConstraint::new("shaped of any type values", |ty| ty.element().is_some());
+const SHAPED: TypeConstraint =
+    TypeConstraint::new("shaped of any type values", |ty| ty.element().is_some());
 pub(super) const TENSOR_RESULT: Slot = optional(
     "result",
-    TypeConstraint::new("ranked tensor of any type values", |ty| ty.is_tensor() && ty.rank().is_some()),
+    TypeConstraint::new("ranked tensor of any type values", |ty| {
+        ty.is_tensor() && ty.rank().is_some()
+    }),
 );
 const BOOLS: AttrConstraint = ARRAY_ATTR.such_that("1-bit boolean array attribute", |attr| {
     attr.as_array()

@@ -5,7 +5,6 @@ use spv_syntax::{OpState, Parser, Printer, Token};
 
 use super::{Numbers, TransferRead, shape};
 
-
 /// For each dimension of the vector, the dimension of the memref that it runs along; `None` where it repeats.
 pub fn transfer_dimensions(op: OpRef) -> Vec<Option<usize>> {
     op.required("permutation_map")
@@ -81,7 +80,11 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
     let [first, second] = p.types()?[..] else {
         return Err(p.op_error(loc, "requires two types"));
     };
-    let (memref, vector) = if is_read { (first, second) } else { (second, first) };
+    let (memref, vector) = if is_read {
+        (first, second)
+    } else {
+        (second, first)
+    };
     if !is_base(memref) {
         return Err(p.op_error(loc, "requires memref or ranked tensor type"));
     }
@@ -95,10 +98,7 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
                 "expected a custom permutation_map when rank(source) != rank(destination)",
             ));
         };
-        state.set_attr(
-            "permutation_map",
-            map.attr(),
-        );
+        state.set_attr("permutation_map", map.attr());
     }
     let map = state
         .attr("permutation_map")
@@ -116,7 +116,8 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
             return Err(p.op_error(mask.loc, "does not support masks with vector element type"));
         }
         if map.results.len() != shape(vector).len() {
-            let message = "expected the same rank for the vector and the results of the permutation map";
+            let message =
+                "expected the same rank for the vector and the results of the permutation map";
             return Err(p.op_error(loc, message));
         }
     }
@@ -167,7 +168,9 @@ pub(super) fn print(p: &mut Printer, op: OpRef) {
     p.op_attrs(op, &elided).str(" : ").types(
         op.operand_types()
             .take(indices.start)
-            .chain(op.result_types()).take(2));
+            .chain(op.result_types())
+            .take(2),
+    );
 }
 
 pub(super) fn verify(op: OpRef) -> Result {
@@ -182,8 +185,14 @@ pub(super) fn verify(op: OpRef) -> Result {
     let Some(map) = op.required("permutation_map").get::<AffineMap>() else {
         return Ok(());
     };
-    ensure!(op, is_base(memref), "requires source to be a memref or ranked tensor type");
-    ensure!( op, op.group("indices").len() == rank,
+    ensure!(
+        op,
+        is_base(memref),
+        "requires source to be a memref or ranked tensor type"
+    );
+    ensure!(
+        op,
+        op.group("indices").len() == rank,
         "requires {rank} indices"
     );
     let repeats = map
@@ -204,7 +213,11 @@ pub(super) fn verify(op: OpRef) -> Result {
         bits(vector).checked_rem(bits(element)) == Some(0),
         "requires the bitwidth of the minor 1-D vector to be an integral multiple \
          of the bitwidth of the {}",
-        if element.is_vector() { "minor 1-D vector of the source" } else { "source element type" }
+        if element.is_vector() {
+            "minor 1-D vector of the source"
+        } else {
+            "source element type"
+        }
     );
     ensure!(
         op,
@@ -212,9 +225,19 @@ pub(super) fn verify(op: OpRef) -> Result {
         "requires source vector element and vector result ranks to match."
     );
     let is_masked = !op.group("mask").is_empty();
-    ensure!(op, !is_masked || !element.is_vector(), "does not support masks with vector element type");
-    let writes_in_place = op.result_types().eq(Some(memref).filter(|ty| ty.is_tensor()));
-    ensure!(op, is_read || writes_in_place, "requires a result of the destination's type just if that is a tensor");
+    ensure!(
+        op,
+        !is_masked || !element.is_vector(),
+        "does not support masks with vector element type"
+    );
+    let writes_in_place = op
+        .result_types()
+        .eq(Some(memref).filter(|ty| ty.is_tensor()));
+    ensure!(
+        op,
+        is_read || writes_in_place,
+        "requires a result of the destination's type just if that is a tensor"
+    );
     let has_rank = Some(map.results.len()) == transfer_rank(memref, vector);
     ensure!(
         op,

@@ -493,7 +493,12 @@ pub fn reduction(op: OpRef) -> Result {
 /// Checks that the reduction `op` can combine values of type `element`.
 pub fn check_kind(op: OpRef, element: Type) -> Result {
     let kind = CombiningKind::of(op);
-    ensure!(op, kind.combines(element), "unsupported reduction type ''{element}'' for kind '{}'", kind.name());
+    ensure!(
+        op,
+        kind.combines(element),
+        "unsupported reduction type ''{element}'' for kind '{}'",
+        kind.name()
+    );
     Ok(())
 }
 
@@ -563,12 +568,35 @@ pub fn type_cast(op: OpRef) -> Result {
         let contiguous = StridedLayout::contiguous(ty.shape().unwrap_or_default());
         strides_and_offset(ty) == Some((contiguous.strides, 0))
     };
-    ensure!(op, is_contiguous(types[0]), "expects operand to be a memref with identity layout");
-    ensure!(op, types[1].layout().is_none(), "expects result to be a memref with identity layout");
-    ensure!(op, types[0].memory_space() == types[1].memory_space(), "expects result in same memory space");
+    ensure!(
+        op,
+        is_contiguous(types[0]),
+        "expects operand to be a memref with identity layout"
+    );
+    ensure!(
+        op,
+        types[1].layout().is_none(),
+        "expects result to be a memref with identity layout"
+    );
+    ensure!(
+        op,
+        types[0].memory_space() == types[1].memory_space(),
+        "expects result in same memory space"
+    );
     let [from, to] = types.map(|ty| ty.element_or_self().element_or_self());
-    ensure!(op, from == to, "expects result and operand with same underlying scalar type: '{}'", types[1]);
-    let [from, to] = types.map(|ty| [ty.shape().unwrap_or_default(), shape(ty.element_or_self())].concat());
-    ensure!(op, from == to, "expects concatenated result and operand shapes to be equal: '{}'", types[1]);
+    ensure!(
+        op,
+        from == to,
+        "expects result and operand with same underlying scalar type: '{}'",
+        types[1]
+    );
+    let [from, to] =
+        types.map(|ty| [ty.shape().unwrap_or_default(), shape(ty.element_or_self())].concat());
+    ensure!(
+        op,
+        from == to,
+        "expects concatenated result and operand shapes to be equal: '{}'",
+        types[1]
+    );
     Ok(())
 }

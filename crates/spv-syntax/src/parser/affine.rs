@@ -21,7 +21,10 @@ impl<'s> Parser<'s> {
     }
 
     /// As [`Self::affine_map_of_values`], for a list that starts with `open`, or else for one bare expression.
-    pub fn affine_exprs_of_values(&mut self, open: Option<Token>) -> Result<(AffineMap, Vec<Operand<'s>>)> {
+    pub fn affine_exprs_of_values(
+        &mut self,
+        open: Option<Token>,
+    ) -> Result<(AffineMap, Vec<Operand<'s>>)> {
         let mut inputs = Inputs {
             values: Some(Default::default()),
             ..Inputs::default()
