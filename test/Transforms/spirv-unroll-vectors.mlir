@@ -23,7 +23,8 @@ func.func @calls_and_branches(%v: vector<6xf32>, %c: i1) -> vector<6xf32> {
 }
 
 // CHECK-LABEL: @bits
-// CHECK-COUNT-2: vector.bitcast %{{.+}} : vector<1xi32> to vector<4xi8>
+// CHECK-COUNT-8: arith.trunci %{{.+}} : i32 to i8
+// CHECK-COUNT-2: vector.from_elements %{{.+}} : vector<4xi8>
 func.func @bits(%v: vector<2xi32>) -> vector<8xi8> {
   %bytes = vector.bitcast %v : vector<2xi32> to vector<8xi8>
   return %bytes : vector<8xi8>

@@ -3,6 +3,7 @@
 //! Each job has one home here, which both `--target` and upstream's conversions call. The results are exact, and are
 //! left for `--canonicalize` to tidy.
 
+mod bounds;
 mod code;
 mod collectives;
 mod control;
@@ -16,10 +17,14 @@ mod views;
 pub use code::{Code, Operand};
 pub use expander::{Expander, Expansion, Types, unsupported};
 pub use kernels::kernels;
+pub use kernels::printf::promote_printf;
 use spv_pass::PassDef;
 pub use types::pairs::{emulate_i64, uses_i64};
-pub use vectors::{MAX_LANES, scalarize_vectors};
+pub use types::{dense_elements, join_scalars, scalars_of};
+pub use vectors::signatures::unroll_signatures;
+pub use vectors::{MAX_LANES, scalarize_vectors, unroll_vectors};
 pub use views::flatten::{Flattener, local_storage};
+pub use views::layout::{Layout, UNKNOWN};
 
 /// The passes of this crate.
 pub static PASSES: &[&PassDef] = &[
@@ -33,5 +38,7 @@ pub static PASSES: &[&PassDef] = &[
     &kernels::sink::SINK,
     &types::EMULATE_TYPES,
     &vectors::SCALARIZE,
+    &vectors::UNROLL,
+    &vectors::signatures::PASS,
     &views::fold_memref_aliases::PASS,
 ];

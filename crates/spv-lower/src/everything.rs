@@ -2,7 +2,6 @@
 
 use spv_ir::{Op, Position, Result};
 use spv_pass::conversion::Mode;
-use spv_pass::greedy::Greedy;
 use spv_pass::{OptionDef, PassContext, PassDef};
 use spv_spirv::Flavour;
 
@@ -107,12 +106,10 @@ pub fn all_patterns(flavour: Flavour) -> Vec<Patterns> {
 
 fn run(pass: &mut PassContext, root: Op) -> Result {
     if pass.options.flag(SIGNATURES.name) {
-        vector::unroll_signatures(pass.ir, root);
+        spv_legalize::unroll_signatures(pass.ir, root);
     }
     if pass.options.flag(UNROLLING.name) {
-        vector::unroll_vectors(pass.ir, root);
-        // Upstream folds while it unrolls, which shows in its output.
-        Greedy::with(&[]).run(pass.ir, root);
+        spv_legalize::unroll_vectors(pass.ir, root)?;
     }
     let modules = lower_all(pass, root, Mode::Partial)?;
     let replaces_all = !pass.options.flag(ONLY_MODULES.name);

@@ -45,6 +45,4 @@ pub static PASSES: &[&PassDef] = &[
     &vector::PASS,
     &vector::DOT_PRODUCT_PASS,
     &vector::SATURATING_DOT_PRODUCT_PASS,
-    &vector::SIGNATURE_PASS,
-    &vector::UNROLL_PASS,
 ];

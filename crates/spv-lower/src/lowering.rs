@@ -2,7 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_ir::builtin::UnrealizedConversionCast;
-use spv_ir::{Attr, Dialect, Ir, Op, OpKind, OpRef, Result, Sign, SignatureCache, Type, Value};
+use spv_ir::{
+    Attr, Block, Dialect, Ir, Op, OpKind, OpRef, Result, Sign, SignatureCache, Type, Value,
+};
 use spv_pass::PassContext;
 use spv_pass::conversion::{
     Conversion, Converted, Decline, Legality, Mode, Pattern, Target, convert,
@@ -29,6 +31,8 @@ pub struct Lowering {
     pub(crate) word_buffers: FxHashSet<Type>,
     pub(crate) built_ins: spirv::BuiltInVariables,
     pub(crate) names: crate::names::Names,
+    /// The variable of each constant table, by the entry block of its kernel and its contents.
+    pub(crate) tables: FxHashMap<(Block, Attr), Value>,
     converted_types: FxHashMap<Type, Type>,
     available_types: FxHashMap<Type, bool>,
     kinds: FxHashMap<OpKind, Availability>,
@@ -57,6 +61,7 @@ impl Lowering {
             word_buffers: FxHashSet::default(),
             built_ins: Default::default(),
             names: Default::default(),
+            tables: FxHashMap::default(),
             converted_types: FxHashMap::default(),
             available_types: FxHashMap::default(),
             kinds: FxHashMap::default(),

@@ -1,7 +1,8 @@
 //! Loops and choices. Each result travels through a function variable, which is stored where it is yielded.
 
-use spv_ir::{Attr, Block, Op, Position, Type, Value, Values};
+use spv_ir::{Block, Ir, Op, Position, Type, Value, Values};
 use spv_pass::conversion::{Converted, Pattern};
+use spv_pass::fold::create_or_fold;
 use spv_pass::{PassDef, require};
 use spv_source::scf;
 use spv_spirv::{self as spirv, Construct};
@@ -162,35 +163,102 @@ fn lower_execute_region(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     cx.replace(op, &yielded)
 }
 
+/// The bounds and the step of a loop, converted and extended.
+struct Counting {
+    lower: Value,
+    upper: Value,
+    step: Value,
+    is_signed: bool,
+    /// Whether `counter + step` may leave the counter's type, and so seem to be below `upper` again.
+    may_wrap: bool,
+    surely_runs: bool,
+}
+
+impl Counting {
+    fn of(cx: &mut Cx, op: Op, operands: &[Value]) -> Self {
+        let source = cx.ir.op(op).operand_type(0);
+        let is_signed = !scf::is_unsigned(cx.ir.op(op));
+        let values = [0, 1, 2].map(|index| scalar::extend(cx, operands[index], source, is_signed));
+        let [lower, upper, step] = values.map(|value| {
+            let constant = cx.ir.constant(value)?;
+            if is_signed {
+                constant.as_i64().map(i128::from)
+            } else {
+                constant.as_u64().map(i128::from)
+            }
+        });
+
+        // A narrow counter that is held in a wider type has bits to spare.
+        let held_bits = cx.ir.ty(values[0]).constant_bits();
+        let greatest = |bits: u32| (1i128 << (bits - u32::from(is_signed))) - 1;
+        let most = greatest(source.bits().unwrap_or(held_bits));
+        let last = match (lower, upper, step) {
+            (Some(lower), Some(upper), Some(step @ 1..)) => {
+                upper - 1 - (upper - 1 - lower).rem_euclid(step)
+            }
+            _ => upper.unwrap_or(most) - 1,
+        };
+        let mut counting = Self {
+            lower: values[0],
+            upper: values[1],
+            step: values[2],
+            is_signed,
+            may_wrap: last + step.unwrap_or(most) > greatest(held_bits),
+            surely_runs: lower.zip(upper).is_some_and(|(lower, upper)| lower < upper),
+        };
+        if counting.may_wrap && is_signed && lower >= Some(0) {
+            counting.use_sign_bit(cx.ir);
+        }
+        counting
+    }
+
+    /// A counter that is never negative can overflow into its sign bit, if it is compared as unsigned. That costs
+    /// nothing within the loop.
+    fn use_sign_bit(&mut self, ir: &mut Ir) {
+        let ty = ir.ty(self.upper);
+        let runs = create_or_fold(ir, spirv::SLessThan, &[self.lower, self.upper], Type::I1);
+        self.upper = create_or_fold(ir, spirv::Select, &[runs, self.upper, self.lower], ty);
+        self.is_signed = false;
+        self.may_wrap = false;
+    }
+
+    fn goes_on(&self, ir: &mut Ir, counter: Value) -> Value {
+        let less = if self.is_signed {
+            spirv::SLessThan
+        } else {
+            spirv::ULessThan
+        };
+        ir.create(less, &[counter, self.upper], Type::I1)
+    }
+
+    /// counter + step, or the upper bound if that is nearer
+    fn next(&self, ir: &mut Ir, counter: Value) -> Value {
+        let ty = ir.ty(counter);
+        let sum = ir.create(spirv::IAdd, &[counter, self.step], ty);
+        if !self.may_wrap {
+            return sum;
+        }
+        let left = ir.create(spirv::ISub, &[self.upper, counter], ty);
+        let fits = ir.create(spirv::ULessThan, &[self.step, left], Type::I1);
+        ir.create(spirv::Select, &[fits, sum, self.upper], ty)
+    }
+}
+
 fn lower_for(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let source_type = cx.ir.op(op).operand_type(0);
-    let is_signed = !scf::is_unsigned(cx.ir.op(op));
     let loc = cx.ir.op(op).loc();
     require!(
-        source_type != Type::I1,
+        cx.ir.op(op).operand_type(0) != Type::I1,
         "SPIR-V cannot count in a boolean; use a wider counter"
     );
-    let [lower, upper, step] =
-        [0, 1, 2].map(|index| scalar::extend(cx, operands[index], source_type, is_signed));
+    let counting = Counting::of(cx, op, operands);
     let variables = result_variables(cx, op)?;
     let inits = &operands[3..];
-    let bound = |value| {
-        cx.ir.constant(value).and_then(|bound| {
-            if is_signed {
-                bound.as_i64().map(i128::from)
-            } else {
-                Attr::as_u64(bound).map(i128::from)
-            }
-        })
-    };
     // A loop that does not run gives back its initial values.
-    if bound(lower)
-        .zip(bound(upper))
-        .is_none_or(|(lower, upper)| lower >= upper)
-    {
+    if !counting.surely_runs {
         store_all(cx, &variables, inits);
     }
-    let first = Values::from_iter([lower].iter().chain(inits).copied());
+
+    let first = Values::from_iter([counting.lower].iter().chain(inits).copied());
     let looped = Construct::new(cx.ir, spirv::Loop, &[]);
     let header = looped.add_block(cx.ir, &Vec::from_iter(cx.ir.types(&first)));
     let body = adopt(cx, looped, op, 0);
@@ -201,24 +269,12 @@ fn lower_for(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     cx.ir.set_position(Position::End(looped.entry));
     spirv::branch(cx.ir, header, &first);
     cx.ir.set_position(Position::End(header));
-    let goes_on = cx.ir.create(
-        if is_signed {
-            spirv::SLessThan
-        } else {
-            spirv::ULessThan
-        },
-        &[counter, upper],
-        Type::I1,
-    );
+    let goes_on = counting.goes_on(cx.ir, counter);
     spirv::branch_conditional(cx.ir, goes_on, (body, &[]), (looped.merge, &[]));
     let mut next = reopen(cx, body)?;
     store_all(cx, &variables, &next);
     cx.ir.set_current_loc(loc);
-    next.insert(
-        0,
-        cx.ir
-            .create(spirv::IAdd, &[counter, step], cx.ir.ty(counter)),
-    );
+    next.insert(0, counting.next(cx.ir, counter));
     spirv::branch(cx.ir, header, &next);
     replace_by_loads(cx, op, &variables)
 }

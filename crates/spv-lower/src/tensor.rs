@@ -1,11 +1,12 @@
 //! `--convert-tensor-to-spirv`: reading an element of a tensor, which is a flat array.
 
-use spv_ir::{Op, Type, Value};
+use spv_grammar::StorageClass;
+use spv_ir::{Attr, Op, Traits, Type, Value, Values};
 use spv_pass::conversion::{Converted, Pattern};
 use spv_pass::fold::create_or_fold;
 use spv_pass::{PassDef, require};
 use spv_source::tensor;
-use spv_spirv as spirv;
+use spv_spirv::{self as spirv, ENTRY_POINT_ABI, EnumAttr};
 
 use crate::options::{EMULATE_FLOATS, EMULATE_NARROW};
 use crate::{Cx, Lowering, Patterns};
@@ -23,7 +24,61 @@ pub static PASS: PassDef = PassDef::new(
 )
 .options(&[EMULATE_NARROW, EMULATE_FLOATS]);
 
-pub static PATTERNS: Patterns = &[Pattern::new(tensor::Extract, lower_extract)];
+pub static PATTERNS: Patterns = &[
+    Pattern::raw(tensor::Extract, read_table),
+    Pattern::new(tensor::Extract, lower_extract),
+];
+
+/// In a kernel, all reads of a constant share one variable that has it as its initializer, which drivers turn into
+/// constant memory.
+fn read_table(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
+    let operands = Values::from_slice(cx.ir.op(op).operands());
+    let element = cx.ir.op(op).result_type(0);
+    let function = cx.ir.op(op).enclosing(Traits::FUNCTION);
+    let kernel = function.filter(|function| function.attr(ENTRY_POINT_ABI).is_some());
+    let entry = kernel
+        .and_then(|kernel| kernel.entry(0))
+        .ok_or("it lies in no kernel")?;
+    let contents = cx
+        .ir
+        .constant(operands[0])
+        .filter(|&value| Attr::is_dense(value));
+    let contents = contents.ok_or("the tensor is no constant")?;
+    require!(
+        operands.len() > 1 && cx.convert_type(element)? == element,
+        "the elements of the table have to be converted"
+    );
+    let indices = operands[1..].iter().map(|&index| cx.converted(index));
+    let indices = indices.collect::<Converted<Values>>()?;
+
+    let shape = cx.ir.ty(operands[0]).shape().unwrap_or_default();
+    let is_live = |&table: &Value| cx.ir.def(table).is_some_and(|op| !op.is_erased());
+    let known = cx
+        .target
+        .tables
+        .get(&(entry, contents))
+        .copied()
+        .filter(is_live);
+    let table = known.unwrap_or_else(|| {
+        let rows = shape.iter().rev();
+        let array = rows.fold(element, |row, &size| spirv::array_type(row, size as u32, 0));
+        let storage = StorageClass::Function;
+        cx.ir.at(cx.ir.start_of(entry), |ir| {
+            let initializer = spirv::constant(ir, contents, array);
+            let pointer = spirv::pointer_type(array, storage);
+            ir.create_with(
+                spirv::Variable,
+                &[initializer],
+                pointer,
+                &[("storage_class", storage.attr())],
+            )
+        })
+    });
+    cx.target.tables.insert((entry, contents), table);
+    let address = spirv::access_chain(cx.ir, table, &indices).ok_or("an index is out of bounds")?;
+    let value = spirv::load(cx.ir, address);
+    cx.replace(op, &[value])
+}
 
 /// Only memory can be indexed by a value, so the array goes through a variable.
 fn lower_extract(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {

@@ -5,7 +5,7 @@
 // CHECK-COUNT-2: spirv.GlobalVariable {{.*}}aliased, coherent{{.*}}StorageBuffer>
 // CHECK: spirv.ControlBarrier <Workgroup>, <Workgroup>, <AcquireRelease|UniformMemory|WorkgroupMemory>
 // OLD-COUNT-2: spirv.GlobalVariable {{.*}}BufferBlock>, Uniform>
-// CL: spirv.ControlBarrier <Workgroup>, <Workgroup>, <AcquireRelease|WorkgroupMemory|CrossWorkgroupMemory>
+// CL: spirv.ControlBarrier <Workgroup>, <Workgroup>, <SequentiallyConsistent|WorkgroupMemory|CrossWorkgroupMemory>
 gpu.module @kernels {
   gpu.func @k(%in: memref<4xf32>, %out: memref<4xf32>) kernel attributes {known_block_size = array<i32: 4, 1, 1>} {
     %t = gpu.thread_id x

@@ -1,9 +1,9 @@
 //! `--spirv-finish-kernels`: drops the source, and states what a device has to know about the kernels' buffers.
 
-use spv_grammar::{Capability, Decoration, MemorySemantics, StorageClass, Version};
-use spv_ir::{Attr, Ir, Op, Position, Result, SymbolTable, Type, builtin};
+use spv_grammar::{Capability, Decoration, StorageClass, Version};
+use spv_ir::{Attr, Ir, Op, Position, Result, Type, builtin};
 use spv_pass::{PassContext, PassDef};
-use spv_spirv::{self as spirv, EnumAttr, Flavour, StructType, TargetEnv};
+use spv_spirv::{self as spirv, StructType, TargetEnv};
 
 pub static PASS: PassDef = PassDef::new(
     "spirv-finish-kernels",
@@ -26,12 +26,14 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         .into_iter()
         .filter(|op| !modules.contains(op))
         .for_each(|source| ir.erase(source));
+    let target = ir
+        .op(root)
+        .attr(super::reflect::TARGET)
+        .and_then(Attr::as_str);
+    let target = target.unwrap_or_default();
     for module in modules {
         let env = TargetEnv::lookup(ir.op(module));
-        let symbols = SymbolTable::new(ir.op(module));
-        for function in ir.op(module).find_all(|op| op.is(spirv::Func)) {
-            share_buffers(ir, function, env, &symbols);
-        }
+        super::ordering::order_memory(ir, module, target);
         // The storage buffer class is an extension before SPIR-V 1.3, but narrow storage comes only with it.
         let narrow = [
             Capability::StorageBuffer8BitAccess,
@@ -44,40 +46,6 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         }
     }
     Ok(())
-}
-
-/// A kernel's threads may talk through its buffers, and a host may pass one buffer twice.
-fn share_buffers(ir: &mut Ir, function: Op, env: TargetEnv, symbols: &SymbolTable) {
-    let is_kernel = env.flavour() == Some(Flavour::Kernel);
-    let buffers = if is_kernel {
-        MemorySemantics::CROSS_WORKGROUP_MEMORY
-    } else {
-        MemorySemantics::UNIFORM_MEMORY
-    };
-    let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY | buffers;
-    let barriers = ir.op(function).find_all(|op| op.is(spirv::ControlBarrier));
-    barriers
-        .iter()
-        .for_each(|&barrier| ir.set_attr(barrier, "memory_semantics", semantics.attr()));
-
-    let is_buffer = |ty| spirv::storage_class(ty) == Some(StorageClass::StorageBuffer);
-    let addresses = ir
-        .op(function)
-        .find_all(|op| op.is(spirv::AddressOf) && is_buffer(op.result_type(0)));
-    let variables = Vec::from_iter(
-        addresses
-            .iter()
-            .filter_map(|&op| symbols.get(ir.op(op).attr("variable")?.as_symbol()?)),
-    );
-    for (decoration, applies) in [
-        ("aliased", variables.len() > 1),
-        ("coherent", !barriers.is_empty()),
-    ] {
-        variables
-            .iter()
-            .filter(|_| applies)
-            .for_each(|&variable| ir.set_attr(variable, decoration, Attr::unit()));
-    }
 }
 
 /// Spells storage buffers as SPIR-V 1.0 does: `Uniform` variables whose structs are `BufferBlock`s.

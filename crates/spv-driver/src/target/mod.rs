@@ -2,6 +2,7 @@
 
 mod abi;
 mod finish;
+mod ordering;
 mod reflect;
 mod select;
 

@@ -3,6 +3,7 @@
 pub(crate) mod attach_target;
 pub(crate) mod calls;
 pub(crate) mod outline;
+pub(crate) mod printf;
 pub(crate) mod sink;
 
 use spv_ir::{Op, OpRef};

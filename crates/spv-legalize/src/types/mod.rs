@@ -1,7 +1,11 @@
 //! `--emulate-missing-types`: holds the types that a target lacks in ones that it has.
 
+pub(crate) mod complex;
 mod narrow_floats;
 pub(crate) mod pairs;
+mod scalars;
+
+pub use scalars::*;
 
 use spv_grammar::Capability;
 use spv_ir::{Op, Result};

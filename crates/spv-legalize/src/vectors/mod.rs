@@ -1,261 +1,308 @@
-//! Vectors of any size and rank as one scalar for each lane. A GPU's threads are scalar, so little is lost.
+//! Splits vectors of any size and rank: into scalars for `--target`, and into SPIR-V's vectors for upstream's passes.
 //!
-//! A complex number is two lanes.
+//! Both are one walk. An op that moves lanes about only regroups pieces. An op that works lane by lane is repeated for
+//! each piece. Any other has a [rule](rules) on scalars.
 
-use spv_ir::{Attr, Ir, Op, OpKind, Result, Traits, Type, TypeKind, Value, Values};
-use spv_source::vector::{CombiningKind, Lane, LaneMap, lane_count};
-use spv_source::{arith, complex, gpu, math, memref, ub, vector};
+mod cost;
+mod loops;
+mod pieces;
+mod rules;
+pub(crate) mod signatures;
 
+use smallvec::smallvec;
+use spv_ir::{Ir, Op, OpKind, OpRef, Result, Traits, Type, Value, Values, Walk};
 use spv_pass::PassDef;
+use spv_pass::greedy::Greedy;
+use spv_source::arith::FastMath;
+use spv_source::vector::{CombiningKind, Lane, LaneMap, delinearize, lane_count, shape};
+use spv_source::{gpu, math, memref, scf, vector};
 
+pub use cost::MAX_LANES;
+pub(crate) use cost::check_cost;
+use pieces::{Pieces, locate, scalars};
+
+use crate::expander::{definitions_first, expand};
 use crate::{Code, Expander, Expansion, Types, unsupported};
 
 pub static SCALARIZE: PassDef = PassDef::new(
     "scalarize-vectors",
-    "Replace each vector by one scalar for each lane",
-    |cx, root| scalarize_vectors(cx.ir, root),
+    "Replace each vector by one scalar for each lane, and each complex number by two",
+    |cx, root| {
+        crate::types::complex::split_complex(cx.ir, root)?;
+        scalarize_vectors(cx.ir, root)
+    },
 )
 .function_by_function();
 
-/// Each lane costs an op for each op on the vector.
-pub const MAX_LANES: usize = 4096;
+pub static UNROLL: PassDef = PassDef::new(
+    "spirv-unroll-vectors",
+    "Split vectors, also in signatures, into SPIR-V's sizes",
+    |pass, root| {
+        signatures::unroll_signatures(pass.ir, root);
+        unroll_vectors(pass.ir, root)
+    },
+)
+.aliases(&["test-spirv-vector-unrolling"]);
 
-/// Replaces every vector within `root`. A vector in memory is loaded and stored whole.
+/// Replaces every vector within `root` by scalars. A vector in memory is loaded and stored whole.
 pub fn scalarize_vectors(ir: &mut Ir, root: Op) -> Result {
-    let ops = ir.op(root).find_all(|_| true);
-    for op in ops.iter().map(|&op| ir.op(op)) {
-        let args = op.entry(0).map_or(&[][..], |entry| ir.args(entry));
-        let is_too_large =
-            |ty: &Type| ty.is_vector() && (ty.is_scalable() || lane_count(*ty) > MAX_LANES);
-        if let Some(ty) = op.result_types().chain(ir.types(args)).find(is_too_large) {
-            return Err(op.error(format_args!(
-                "has a {ty}, but a vector must have a fixed size of at most {MAX_LANES} elements"
-            )));
+    check_cost(ir, &ir.op(root).find_all(|_| true))?;
+    loops::roll_costly_ops(ir, root);
+    expand(ir, root, &mut Pieces::Scalars)
+}
+
+/// Splits the vectors within `root` that SPIR-V lacks, and folds. One stays whole only in a signature, and where an
+/// op that is not understood needs it so.
+pub fn unroll_vectors(ir: &mut Ir, root: Op) -> Result {
+    let mut pieces = Pieces::Narrow;
+    let is_all_narrow = ir.op(root).walk(&mut |op| {
+        let mut types = op.operand_types().chain(op.result_types());
+        if types.any(|ty| pieces.splits(ty)) {
+            Walk::Stop
+        } else {
+            Walk::Descend
+        }
+    });
+    if !is_all_narrow {
+        let ops = definitions_first(ir.op(root));
+        let mut expander = Expander::default();
+        for &op in &ops {
+            if pieces.keeps_types(ir.op(op)) {
+                split_region_args(&Code::new(ir), op, &mut expander);
+            }
+        }
+        expander.run(ir, &ops, &mut pieces)?;
+    }
+    // Upstream folds while it unrolls, which shows in its output.
+    Greedy::with(&[]).run(ir, root);
+    Ok(())
+}
+
+fn split_region_args(c: &Code, op: Op, expander: &mut Expander) {
+    let count = c.ir().op(op).regions().len();
+    for index in 0..count {
+        let Some(entry) = c.ir().op(op).entry(index) else {
+            continue;
+        };
+        let start = c.ir().start_of(entry);
+        let args = Values::from_slice(c.ir().args(entry));
+        for arg in args {
+            if Pieces::Narrow.splits(c.ty(arg)) {
+                let loc = c.ir().value_loc(arg);
+                c.edit().set_current_loc(loc);
+                expander.bind(arg, &c.at(start, || Pieces::Narrow.split(c, arg)));
+            }
         }
     }
-    Expander::default().run(ir, &ops, &mut Lanes)
 }
 
-fn complex_part(ty: Type) -> Option<Type> {
-    if let TypeKind::Complex(part) = *ty.kind() {
-        Some(part)
-    } else {
-        None
-    }
-}
-
-struct Lanes;
-
-type Rule = fn(&Code, Op, &[Values]) -> Values;
-
-/// The ops that neither work lane by lane nor only move lanes about.
-const RULES: &[(OpKind, Rule)] = &[
-    (arith::Constant, constant),
-    (vector::BitCast, bitcast),
-    (vector::Extract, extract),
-    (vector::Insert, insert),
-    (vector::Reduction, reduction),
-    (vector::Step, |c, op, _| {
-        (0..lane_count(c.result_type(op)))
-            .map(|lane| c.index(lane as i64))
-            .collect()
-    }),
-    (complex::Constant, |c, op, _| {
-        let parts = c
-            .attr(op, "value")
-            .and_then(Attr::as_array)
-            .unwrap_or_default();
-        parts.iter().map(|&part| c.constant(part)).collect()
-    }),
-    (complex::Create, |_, _, parts| parts.concat().into()),
-    (complex::Re, |_, _, operands| operands[0][..1].into()),
-    (complex::Im, |_, _, operands| operands[0][1..].into()),
-    (memref::Load, load),
-    (memref::Store, store),
-];
-
-const LANE_BY_LANE: [OpKind; 5] = [
-    vector::Fma,
+/// These work lane by lane without being elementwise, since their other operands and results are scalars.
+const COLLECTIVES: [OpKind; 4] = [
     gpu::Shuffle,
     gpu::Rotate,
     gpu::SubgroupReduce,
     gpu::SubgroupBroadcast,
 ];
 
-impl Expansion for Lanes {
+const STRUCTURED: [OpKind; 5] = [
+    scf::For,
+    scf::If,
+    scf::While,
+    scf::IndexSwitch,
+    scf::ExecuteRegion,
+];
+
+impl Expansion for Pieces {
+    #[inline]
     fn parts(&self, ty: Type) -> Option<Types> {
-        let lanes = ty
-            .is_vector()
-            .then(|| Types::from_elem(ty.element_or_self(), lane_count(ty)));
-        lanes.or_else(|| Some(Types::from_elem(complex_part(ty)?, 2)))
+        self.splits(ty).then(|| self.types(ty))
+    }
+
+    fn keeps_types(&self, op: OpRef) -> bool {
+        let owner = if op.has(Traits::TERMINATOR) {
+            op.parent().unwrap_or(op)
+        } else {
+            op
+        };
+        *self == Self::Narrow && !STRUCTURED.contains(&owner.kind())
     }
 
     fn rewrite(&mut self, c: &Code, op: Op, operands: &[Values]) -> Result<Values> {
         let kind = c.ir().op(op).kind();
-        if let Some(lanes) = rearrange(c, op, operands) {
-            return Ok(lanes);
+        if self.understands_types(c.ir().op(op))
+            && let Some(pieces) = self.split_op(c, op, operands)
+        {
+            return Ok(pieces);
         }
-        match RULES.iter().find(|rule| rule.0 == kind) {
-            Some((_, rule)) => Ok(rule(c, op, operands)),
-            None if kind.has(Traits::ELEMENTWISE) || LANE_BY_LANE.contains(&kind) => {
-                Ok(lane_by_lane(c, op, operands))
-            }
-            None => Err(unsupported(c, op, "split its vectors")),
+        if *self == Self::Narrow || kind == memref::Load || kind == memref::Store {
+            return Ok(self.keep_whole(c, op, operands));
         }
+        Err(unsupported(c, op, "split its vectors"))
     }
 }
 
-/// The results of an op that moves lanes to places that are known.
-fn rearrange(c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
-    if c.ir().op(op).is(vector::FromElements) {
-        return Some(operands.concat().into());
+impl Pieces {
+    fn understands_types(self, op: OpRef) -> bool {
+        let is_countable =
+            |ty: Type| !ty.is_tensor() && !ty.is_scalable() && lane_count(ty) <= MAX_LANES;
+        op.operand_types()
+            .chain(op.result_types())
+            .all(is_countable)
     }
-    let sources = Values::from_slice(c.ir().op(op).operands());
-    let mut lanes = Vec::new();
-    for result in c.results(op) {
-        lanes.extend(LaneMap::of(&c.ir(), result)?.lanes());
-    }
-    let value = |lane| match lane {
-        Lane::Of(source, lane) => {
-            Some(operands[sources.iter().position(|&other| other == source)?][lane])
+
+    fn split_op(self, c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
+        let kind = c.ir().op(op).kind();
+        let has_regions = !c.ir().op(op).regions().is_empty();
+        if kind == vector::ToElements {
+            let lanes = operands[0].iter().flat_map(|&piece| c.split_lanes(piece));
+            return Some(lanes.collect());
         }
-        Lane::Poison => Some(c.create(ub::Poison, &[], c.result_type(op).element_or_self())),
-    };
-    (!lanes.is_empty()).then(|| lanes.into_iter().map(value).collect())?
-}
-
-fn lane_by_lane(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let types = Types::from_iter(c.ir().op(op).result_types());
-    let scalars = Types::from_iter(types.iter().map(|ty| ty.element_or_self()));
-    let lane = |lane: usize| {
-        let operands = Values::from_iter(operands.iter().map(|lanes| lanes[lane % lanes.len()]));
-        let is_fma = c.ir().op(op).is(vector::Fma);
-        if is_fma {
-            [c.create(math::Fma, &operands, scalars[0])][..].into()
-        } else {
-            c.results(c.like(op, &operands, &scalars))
+        if kind == vector::FromElements {
+            return Some(self.regroup(c, &operands.concat(), c.result_type(op)));
         }
-    };
-    let lanes =
-        Vec::from_iter((0..operands.iter().map(|lanes| lanes.len()).max().unwrap_or(0)).map(lane));
-    let result = |(index, ty): (usize, &Type)| {
-        lanes
-            .iter()
-            .take(ty.element_count().unwrap_or(1) as usize)
-            .map(move |lane: &Values| lane[index])
-    };
-    types.iter().enumerate().flat_map(result).collect()
-}
-
-fn constant(c: &Code, op: Op, _: &[Values]) -> Values {
-    let ty = c.result_type(op);
-    let value = c.attr(op, "value");
-    let lane = |lane| match value.and_then(|value| value.element(lane)) {
-        Some(element) => c.constant(element),
-        None => c.create(ub::Poison, &[], ty.element_or_self()),
-    };
-    (0..lane_count(ty)).map(lane).collect()
-}
-
-fn bitcast(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let element = c.result_type(op).element_or_self();
-    let from = c.ty(operands[0][0]).constant_bits();
-    let to = element.constant_bits();
-    let bits = Values::from_iter(
-        operands[0]
-            .iter()
-            .map(|&lane| c.bitcast(lane, Type::int(from))),
-    );
-    let whole = Type::int(to);
-    // Each result lane takes its bits from the source lanes that overlap it.
-    let lane = |start: u32| {
-        let piece = |at: u32| match (at * from).checked_sub(start) {
-            Some(up) => c.shl(c.resize(bits[at as usize], whole), i64::from(up)),
-            None => c.resize(
-                c.shr(bits[at as usize], i64::from(start - at * from)),
-                whole,
-            ),
+        if kind == vector::Reduction {
+            return Some(smallvec![reduce_pieces(c, op, operands)]);
+        }
+        if kind == vector::Load || kind == vector::Store {
+            return self.access_pieces(c, op, operands);
+        }
+        if kind.has(Traits::ELEMENTWISE) && !has_regions || COLLECTIVES.contains(&kind) {
+            return Some(self.piece_by_piece(c, op, operands));
+        }
+        if let Some(rearranged) = self.rearrange(c, op, operands) {
+            return Some(rearranged);
+        }
+        let rule = rules::rule_for(kind)?;
+        let lanes = Vec::from_iter(operands.iter().map(|pieces| scalars(c, pieces)));
+        let mut computed = rule(c, op, &lanes).into_iter();
+        let regroup = |result| {
+            let ty = c.ty(result);
+            let own = Values::from_iter(computed.by_ref().take(lane_count(ty)));
+            self.regroup(c, &own, ty)
         };
-        (start / from..(start + to).div_ceil(from))
-            .map(piece)
-            .reduce(|sum, piece| c.or(sum, piece))
-            .map(|sum| c.bitcast(sum, element))
-    };
-    (0..bits.len() as u32 * from)
-        .step_by(to as usize)
-        .filter_map(lane)
-        .collect()
-}
-
-/// Which of the equal pieces of `vector` an extract or an insert with a computed position names.
-fn piece(c: &Code, op: Op, vector: Type) -> Value {
-    let position = vector::position(c.ir().op(op));
-    let indices = Values::from_iter(position.into_iter().map(|index| index.value(&mut c.edit())));
-    vector::shape(vector)
-        .iter()
-        .zip(indices)
-        .fold(c.index(0), |sum, (&size, index)| {
-            c.add(c.mul(sum, size), index)
-        })
-}
-
-fn extract(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let piece = piece(c, op, c.operand_type(op, 0));
-    let size = lane_count(c.result_type(op));
-    (0..size)
-        .map(|lane| {
-            c.pick(
-                piece,
-                &Values::from_iter(operands[0].iter().copied().skip(lane).step_by(size)),
-            )
-        })
-        .collect()
-}
-
-fn insert(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let piece = piece(c, op, c.result_type(op));
-    let new = &operands[0];
-    let mut lanes = operands[1].clone();
-    for (at, old) in (0..).zip(lanes.chunks_mut(new.len())) {
-        let is_named = c.eq(piece, at);
-        old.iter_mut()
-            .zip(new)
-            .for_each(|(old, &new)| *old = c.select(is_named, new, *old));
+        Some(c.results(op).into_iter().flat_map(regroup).collect())
     }
-    lanes
-}
 
-fn reduction(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let step = CombiningKind::of(c.ir().op(op)).arith_op(c.result_type(op));
-    let terms = operands[1..].iter().flatten().chain(&operands[0]).copied();
-    terms
-        .reduce(|sum, term| c.binary(step, sum, term))
-        .into_iter()
-        .collect()
-}
+    fn regroup(self, c: &Code, scalars: &[Value], ty: Type) -> Values {
+        let lanes = Vec::from_iter(scalars.iter().map(|&scalar| Lane::Of(scalar, 0)));
+        self.assemble(c, &lanes, ty)
+    }
 
-fn load(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let whole = c.results(c.like(op, &operands.concat(), &[c.result_type(op)]))[0];
-    let parts = |part| {
-        [complex::Re, complex::Im]
-            .into_iter()
-            .map(|kind| c.create(kind, &[whole], part))
-            .collect()
-    };
-    complex_part(c.ty(whole)).map_or_else(|| c.split_lanes(whole), parts)
-}
+    /// Builds `op` again on whole vectors.
+    fn keep_whole(self, c: &Code, op: Op, operands: &[Values]) -> Values {
+        let join =
+            |(index, pieces): (usize, &Values)| self.join(c, pieces, c.operand_type(op, index));
+        let joined = Values::from_iter(operands.iter().enumerate().map(join));
+        let types = Types::from_iter(c.ir().op(op).result_types());
+        let results = c.results(c.like(op, &joined, &types)).into_iter();
+        results.flat_map(|whole| self.split(c, whole)).collect()
+    }
 
-fn store(c: &Code, op: Op, operands: &[Values]) -> Values {
-    let ty = c.operand_type(op, 0);
-    let whole = c.create(
-        if ty.is_vector() {
-            vector::FromElements
+    /// The results of an op that moves lanes to places that are known.
+    fn rearrange(self, c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
+        let mut pieces = Values::new();
+        for result in c.results(op) {
+            let ir = c.ir();
+            let among_pieces = |lane| match lane {
+                Lane::Of(source, lane) => {
+                    let index = ir.op(op).operands().iter().position(|&it| it == source)?;
+                    Some(locate(&ir, &operands[index], lane))
+                }
+                Lane::Poison => Some(Lane::Poison),
+            };
+            let lanes = LaneMap::of(&ir, result)?
+                .lanes()
+                .map(among_pieces)
+                .collect::<Option<Vec<_>>>()?;
+            drop(ir);
+            pieces.extend(self.assemble(c, &lanes, c.ty(result)));
+        }
+        (!pieces.is_empty()).then_some(pieces)
+    }
+
+    fn piece_by_piece(self, c: &Code, op: Op, operands: &[Values]) -> Values {
+        let results = Vec::from_iter(c.ir().op(op).result_types().map(|ty| self.types(ty)));
+        let types = Types::from_iter(results.iter().map(|pieces| pieces[0]));
+        let is_scalar_fma = c.ir().op(op).is(vector::Fma) && self == Self::Scalars;
+        let copy = |index: usize| -> Values {
+            let operands = Values::from_iter(operands.iter().map(|all| all[index % all.len()]));
+            if is_scalar_fma {
+                // Unlike `math.fma`, it may round twice.
+                let flags = [("fastmath", FastMath::Contract.attr())];
+                smallvec![c.edit().create_with(math::Fma, &operands, types[0], &flags)]
+            } else {
+                c.results(c.like(op, &operands, &types))
+            }
+        };
+        let count = operands.iter().map(|pieces| pieces.len()).max();
+        let copies = Vec::from_iter((0..count.unwrap_or(0)).map(copy));
+        let mut all = Values::new();
+        for (index, pieces) in results.iter().enumerate() {
+            all.extend(copies[..pieces.len()].iter().map(|copy| copy[index]));
+        }
+        all
+    }
+
+    /// A `vector.load` or a `vector.store` for each piece, unless the memref's own elements are vectors.
+    fn access_pieces(self, c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
+        let is_store = c.ir().op(op).is(vector::Store);
+        let (stored, place) = operands.split_at(is_store.into());
+        let memory = place[0][0];
+        let ty = if is_store {
+            c.operand_type(op, 0)
         } else {
-            complex::Create
-        },
-        &operands[0],
-        ty,
-    );
-    c.like(op, &[&[whole][..], &operands[1..].concat()].concat(), &[]);
-    Values::new()
+            c.result_type(op)
+        };
+        if c.ty(memory).element()?.is_vector() {
+            return None;
+        }
+        let piece = self.piece_type(ty)?;
+        let mut attrs = c.ir().op(op).attrs();
+        attrs.retain(|&(name, _)| name != "alignment");
+        let mut loaded = Values::new();
+        for index in 0..lane_count(ty) / lane_count(piece) {
+            let mut indices = place[1..].concat();
+            let offsets = delinearize(index * lane_count(piece), shape(ty));
+            for (index, offset) in indices.iter_mut().rev().zip(offsets.into_iter().rev()) {
+                if offset != 0 {
+                    *index = c.add(*index, offset);
+                }
+            }
+            let value = stored.first().map(|pieces| pieces[index]);
+            let operands = [value.as_slice(), &[memory], &indices].concat();
+            let kind = match (is_store, self) {
+                (true, Self::Narrow) => vector::Store,
+                (true, Self::Scalars) => memref::Store,
+                (false, Self::Narrow) => vector::Load,
+                (false, Self::Scalars) => memref::Load,
+            };
+            let types: &[Type] = if is_store { &[] } else { &[piece] };
+            let access = c.edit().create_op(kind, &operands, types, &attrs);
+            loaded.extend(c.results(access));
+        }
+        Some(loaded)
+    }
+}
+
+/// Reduces each piece, and combines those results in order, after the accumulator.
+fn reduce_pieces(c: &Code, op: Op, operands: &[Values]) -> Value {
+    let element = c.result_type(op);
+    let combine = CombiningKind::of(c.ir().op(op)).arith_op(element);
+    let flags = match c.attr(op, "fastmath") {
+        Some(flags) if element.is_float() => Some(("fastmath", flags)),
+        _ => None,
+    };
+    let partial = |&piece: &Value| match lane_count(c.ty(piece)) {
+        1 => scalars(c, &[piece])[0],
+        _ => c.results(c.like(op, &[piece], &[element]))[0],
+    };
+    let accumulator = operands.get(1).map(|accumulator| accumulator[0]);
+    accumulator
+        .into_iter()
+        .chain(operands[0].iter().map(partial))
+        .reduce(|sum, term| {
+            c.edit()
+                .create_with(combine, &[sum, term], element, flags.as_slice())
+        })
+        .expect("a vector has elements")
 }

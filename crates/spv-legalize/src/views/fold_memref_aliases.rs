@@ -5,9 +5,11 @@ use spv_ir::{
 };
 use spv_pass::PassDef;
 use spv_pass::greedy::Greedy;
-use spv_source::memref::{self, Slice, reassociation};
+use spv_source::memref::{self, Slice};
 use spv_source::mixed::{Mixed, MixedList};
 use spv_source::{affine, arith, vector};
+
+use super::layout::{ONE, ViewOp, ZERO};
 
 pub static PASS: PassDef = PassDef::new(
     "fold-memref-alias-ops",
@@ -83,54 +85,65 @@ fn fold_access(ir: &mut Ir, op: Op, at: usize) -> Option<()> {
     } else {
         vector::shape(value).len()
     };
-    operands.push(*view.operands().first()?);
-    let indices = match view.kind() {
-        kind if kind == memref::SubView => through_subview(ir, view.id, &indices, spread)?,
-        kind if kind == memref::ExpandShape => through_expansion(ir, view.id, &indices, spread)?,
-        kind if kind == memref::CollapseShape => through_collapse(ir, view.id, &indices, spread)?,
+    let view_op = ViewOp::of(view)?;
+    let source = view.operand(0);
+    if !keeps_rows(&view_op, spread) {
+        return None;
+    }
+    let indices = match view_op {
+        ViewOp::Slice { slice, kept } => through_slice(ir, &slice, &kept, &indices),
+        ViewOp::Expand { groups, sizes } => through_expansion(ir, &groups, &sizes, &indices),
+        ViewOp::Collapse { groups } => through_collapse(ir, source, &groups, &indices)?,
         _ => return None,
     };
+    operands.push(source);
     operands.extend(indices.into_iter().map(|index| index.value(ir)));
     ir.set_operands(op, &operands);
     Some(())
 }
 
-fn through_subview(ir: &mut Ir, view: Op, indices: &[Mixed], spread: usize) -> Option<MixedList> {
-    let slice = Slice::of(ir.op(view));
-    let kept = slice.kept_dimensions(ir.op(view))?;
-    kept.iter()
-        .zip(&slice.strides)
-        .rev()
-        .take(spread)
-        .all(|(&kept, &stride)| kept && stride == Mixed::Static(1))
-        .then_some(())?;
-    let mut indices = indices.iter();
-    let index = |at: usize| {
-        Some(if kept[at] {
-            step(ir, slice.offsets[at], *indices.next()?, slice.strides[at])
-        } else {
-            slice.offsets[at]
-        })
+/// Whether the last `spread` dimensions of the view are the last of its source too, element for element.
+fn keeps_rows(view: &ViewOp, spread: usize) -> bool {
+    let are_single = |groups: &[Vec<usize>], count| {
+        groups
+            .iter()
+            .rev()
+            .take(count)
+            .all(|group| group.len() == 1)
     };
-    (0..kept.len()).map(index).collect()
+    match view {
+        ViewOp::Slice { slice, kept } => {
+            let mut last = kept.iter().zip(&slice.strides).rev().take(spread);
+            last.all(|(&kept, &stride)| kept && stride == ONE)
+        }
+        ViewOp::Expand { groups, .. } => {
+            spread <= groups.len() && are_single(groups, spread.saturating_sub(1))
+        }
+        ViewOp::Collapse { groups } => are_single(groups, spread),
+        _ => false,
+    }
 }
 
-fn through_expansion(ir: &mut Ir, view: Op, indices: &[Mixed], spread: usize) -> Option<MixedList> {
-    let view = ir.op(view);
-    let groups = reassociation(view);
-    let sizes = Mixed::list(view.required("static_output_shape"), &view.operands()[1..]);
-    let keeps_rows = groups
-        .iter()
-        .rev()
-        .take(spread.saturating_sub(1))
-        .all(|group| group.len() == 1);
-    (keeps_rows && spread <= groups.len()).then_some(())?;
-    let linear = |group: Vec<usize>| {
-        group.into_iter().fold(Mixed::Static(0), |outer, at| {
-            step(ir, indices[at], outer, sizes[at])
-        })
+fn through_slice(ir: &mut Ir, slice: &Slice, kept: &[bool], indices: &[Mixed]) -> MixedList {
+    let mut result = slice.offsets.clone();
+    for (at, &index) in (0..kept.len()).filter(|&at| kept[at]).zip(indices) {
+        result[at] = step(ir, slice.offsets[at], index, slice.strides[at]);
+    }
+    result
+}
+
+fn through_expansion(
+    ir: &mut Ir,
+    groups: &[Vec<usize>],
+    sizes: &[Mixed],
+    indices: &[Mixed],
+) -> MixedList {
+    let linear = |group: &Vec<usize>| {
+        group
+            .iter()
+            .fold(ZERO, |outer, &at| step(ir, indices[at], outer, sizes[at]))
     };
-    Some(groups.into_iter().map(linear).collect())
+    groups.iter().map(linear).collect()
 }
 
 fn size_of(ir: &mut Ir, memref: Value, at: usize) -> Mixed {
@@ -143,17 +156,14 @@ fn size_of(ir: &mut Ir, memref: Value, at: usize) -> Mixed {
     }
 }
 
-fn through_collapse(ir: &mut Ir, view: Op, indices: &[Mixed], spread: usize) -> Option<MixedList> {
-    let groups = reassociation(ir.op(view));
-    let source = ir.op(view).operand(0);
+fn through_collapse(
+    ir: &mut Ir,
+    source: Value,
+    groups: &[Vec<usize>],
+    indices: &[Mixed],
+) -> Option<MixedList> {
     let shape = ir.ty(source).shape().filter(|shape| !shape.contains(&0))?;
-    groups
-        .iter()
-        .rev()
-        .take(spread)
-        .all(|group| group.len() == 1)
-        .then_some(())?;
-    let mut result = MixedList::from_elem(Mixed::Static(0), shape.len());
+    let mut result = MixedList::from_elem(ZERO, shape.len());
     for (group, mut rest) in groups.iter().zip(indices.iter().copied()) {
         let Some((&outermost, inner)) = group.split_first() else {
             continue;
@@ -175,28 +185,26 @@ fn merge_subviews(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = Slice::of(ir.op(op));
     let mut merged = Slice::of(view);
     let source = view.operand(0);
-    outer
+    if outer
         .strides
         .iter()
         .chain(&merged.strides)
-        .all(|&stride| stride == Mixed::Static(1))
-        .then_some(())?;
+        .any(|&stride| stride != ONE)
+    {
+        return None;
+    }
     let kept = Vec::from_iter(
         (0..)
             .zip(merged.kept_dimensions(view)?)
             .filter_map(|(at, kept)| kept.then_some(at)),
     );
     // The type stays, so an offset must not become more static than it was.
-    let is_static = |offset: &Mixed| matches!(offset, Mixed::Static(_));
-    let is_dynamic = |offset: &Mixed| !is_static(&offset.folded(ir, |_| true));
-    outer
-        .offsets
-        .iter()
-        .chain(&merged.offsets)
-        .all(|offset| is_static(offset) || is_dynamic(offset))
-        .then_some(())?;
+    let would_fold = |&offset: &Mixed| offset.folded(ir, |_| true) != offset;
+    if outer.offsets.iter().chain(&merged.offsets).any(would_fold) {
+        return None;
+    }
     for (at, (&offset, &size)) in kept.into_iter().zip(outer.offsets.iter().zip(&outer.sizes)) {
-        merged.offsets[at] = step(ir, merged.offsets[at], offset, Mixed::Static(1));
+        merged.offsets[at] = step(ir, merged.offsets[at], offset, ONE);
         merged.sizes[at] = size;
     }
     let merged = merged.create(ir, memref::SubView, source, ty);

@@ -2,3 +2,4 @@
 
 pub(crate) mod flatten;
 pub(crate) mod fold_memref_aliases;
+pub(crate) mod layout;

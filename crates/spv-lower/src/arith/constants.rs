@@ -1,6 +1,6 @@
 //! Constants, which keep their value in whatever type holds them.
 
-use spv_ir::{Attr, AttrKind, DenseResource, Op, Type, Value};
+use spv_ir::{Attr, AttrKind, Op, Type, Value};
 use spv_pass::conversion::{Converted, Decline};
 use spv_pass::require;
 
@@ -16,35 +16,16 @@ pub fn lower(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     } else {
         source
     })?;
-    if let Some(resource) = value.get::<DenseResource>() {
-        value = read_resource(resource).map_err(|problem| {
-            cx.emit(cx.ir.op(op).plain_error(problem));
-            Decline::from("give the constant's elements in the file's dialect_resources, after four bytes of alignment")
-        })?;
-    }
+    value = spv_legalize::dense_elements(value).map_err(|problem| {
+        cx.emit(cx.ir.op(op).plain_error(problem));
+        Decline::from("give the constant's elements in the file's dialect_resources, after four bytes of alignment")
+    })?;
     if value.ty() != Some(ty) || !(ty.is_scalar() || value.is_dense()) {
         let element = cx.convert_type(source.element_or_self())?;
         value = convert(value, ty, element)?;
     }
     let new = spv_spirv::constant(cx.ir, value, ty);
     cx.replace(op, &[new])
-}
-
-fn read_resource(dense: &DenseResource) -> Result<Attr, &'static str> {
-    const ALIGNMENT_BYTES: usize = 4;
-    let bytes = dense
-        .resource
-        .blob()
-        .and_then(|blob| blob.get(ALIGNMENT_BYTES..))
-        .ok_or("could not find resource blob")?;
-    let size = dense.ty.element_or_self().dense_size();
-    let is_whole = dense
-        .ty
-        .element_count()
-        .is_some_and(|count| count.checked_mul(size as u64) == Some(bytes.len() as u64));
-    (is_whole || bytes.len() == size)
-        .then(|| Attr::dense_from_bytes(dense.ty, bytes))
-        .ok_or("resource is not a valid buffer")
 }
 
 /// `value` as a constant of type `ty`, whose scalars are of type `element`.

@@ -179,10 +179,10 @@ fn shares_buffer(function: OpRef) -> bool {
 
 /// A barrier always orders workgroup memory. Ordering buffers too can be slow, so it is asked for only where needed.
 pub(super) fn create_barrier(cx: &mut Cx, orders_buffers: bool) {
-    let buffers = match cx.target.env.flavour() {
-        _ if !orders_buffers => MemorySemantics::empty(),
-        Some(Flavour::Kernel) => MemorySemantics::CROSS_WORKGROUP_MEMORY,
-        _ => MemorySemantics::UNIFORM_MEMORY,
+    let buffers = if orders_buffers {
+        cx.target.buffer_memory()
+    } else {
+        MemorySemantics::empty()
     };
     let scope = Scope::Workgroup.attr();
     let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY | buffers;

@@ -2,13 +2,14 @@
 
 use spv_grammar::StorageClass;
 use spv_ir::{Attr, Ir, Op, Traits, Type, Value, Values};
+use spv_legalize::{Code, promote_printf};
 use spv_pass::conversion::{Converted, Pattern};
 use spv_source::gpu;
 use spv_spirv as spirv;
 
-use crate::{Cx, Patterns, scalar};
+use crate::{Cx, Patterns};
 
-pub(super) static PATTERNS: Patterns = &[Pattern::new(gpu::Printf, lower_printf)];
+pub(super) static PATTERNS: Patterns = &[Pattern::raw(gpu::Printf, lower_printf)];
 
 /// A constant variable that holds `text` and a zero. Only specialization constants can initialize one.
 fn string_variable(ir: &mut Ir, name: &str, text: &[u8]) -> Op {
@@ -45,7 +46,7 @@ fn string_variable(ir: &mut Ir, name: &str, text: &[u8]) -> Op {
     )
 }
 
-fn lower_printf(cx: &mut Cx, op: Op, args: &[Value]) -> Converted {
+fn lower_printf(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     if let Some(unmet) = cx.target.env.unmet_by_kind(spirv::ClPrintf) {
         return Err(format!("only an OpenCL kernel can print: {unmet}").into());
     }
@@ -58,13 +59,14 @@ fn lower_printf(cx: &mut Cx, op: Op, args: &[Value]) -> Converted {
     let start = cx
         .ir
         .start_of(module.entry(0).ok_or("the module is empty")?);
-    let text = cx
-        .ir
-        .op(op)
-        .required("format")
-        .as_bytes()
-        .unwrap_or_default();
-    let variable = cx.ir.at(start, |ir| string_variable(ir, &name, text));
+    let float = if cx.target.has_type(Type::F64) {
+        Type::F64
+    } else {
+        Type::F32
+    };
+    let index_bits = cx.target.index_type().constant_bits();
+    let (format, args) = promote_printf(&Code::new(cx.ir), op, float, index_bits)?;
+    let variable = cx.ir.at(start, |ir| string_variable(ir, &name, &format));
     let address = spirv::address_of(cx.ir, variable);
     let mut operands = Values::from_elem(
         cx.ir.create(
@@ -74,13 +76,8 @@ fn lower_printf(cx: &mut Cx, op: Op, args: &[Value]) -> Converted {
         ),
         1,
     );
-    for (index, &arg) in args.iter().enumerate() {
-        let source = cx.ir.op(op).operand_type(index);
-        operands.push(if source.is_int() {
-            scalar::extend(cx, arg, source, true)
-        } else {
-            arg
-        });
+    for arg in args {
+        operands.push(cx.converted(arg)?);
     }
     cx.ir.create(spirv::ClPrintf, &operands, Type::I32);
     cx.erase(op)

@@ -364,8 +364,20 @@ impl Access {
         } else {
             // Other invocations may be storing the word's other elements.
             let pointer = atomic::integer_pointer(cx, self)?;
-            atomic::update(cx, self, spirv::AtomicAnd, &[pointer, others]);
-            atomic::update(cx, self, spirv::AtomicOr, &[pointer, own]);
+            atomic::update(
+                cx,
+                self,
+                spirv::AtomicAnd,
+                &[pointer, others],
+                atomic::Order::Relaxed,
+            );
+            atomic::update(
+                cx,
+                self,
+                spirv::AtomicOr,
+                &[pointer, own],
+                atomic::Order::Relaxed,
+            );
         }
         Ok(())
     }

@@ -33,6 +33,15 @@ fn kind_of(op: OpRef) -> Option<AtomicKind> {
 }
 
 impl Lowering {
+    /// The storage class of a kernel's buffers, as memory semantics name it.
+    pub(crate) fn buffer_memory(&self) -> MemorySemantics {
+        if self.env.allows(Capability::Kernel) {
+            MemorySemantics::CROSS_WORKGROUP_MEMORY
+        } else {
+            MemorySemantics::UNIFORM_MEMORY
+        }
+    }
+
     fn adds_atomically(&mut self, float: Type) -> bool {
         let capabilities = [
             (Type::F32, Capability::AtomicFloat32AddEXT),
@@ -109,8 +118,23 @@ pub(super) fn integer_pointer(cx: &mut Cx, access: Access) -> Converted<Value> {
     })
 }
 
+/// What an atomic instruction orders.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    /// Nothing, since it only stands for a store.
+    Relaxed,
+    /// All memory that threads share, as in upstream's lowering to LLVM.
+    AcquireRelease,
+}
+
 /// Builds an atomic instruction, whose first operand is the pointer, and returns the old value.
-pub(super) fn update(cx: &mut Cx, access: Access, kind: OpKind, operands: &[Value]) -> Value {
+pub(super) fn update(
+    cx: &mut Cx,
+    access: Access,
+    kind: OpKind,
+    operands: &[Value],
+    order: Order,
+) -> Value {
     let scope = if access.storage == StorageClass::Workgroup {
         Scope::Workgroup
     } else {
@@ -122,14 +146,16 @@ pub(super) fn update(cx: &mut Cx, access: Access, kind: OpKind, operands: &[Valu
         &[cx.ir.ty(operands[1])],
         &[("memory_scope", scope.attr())],
     );
-    // Upstream's semantics name no storage class, so they order nothing, and Vulkan wants that called relaxed.
-    // Upstream's tests pin them outside a SPIR-V function.
-    let is_vulkan = !cx.target.env.allows(Capability::Kernel)
-        && cx.ir.op(op).ancestors().any(|outer| outer.is(spirv::Func));
-    let semantics = if is_vulkan {
-        MemorySemantics::RELAXED
-    } else {
-        MemorySemantics::ACQUIRE_RELEASE
+    let is_in_function = cx.ir.op(op).ancestors().any(|outer| outer.is(spirv::Func));
+    let semantics = match order {
+        // These name no storage class, so they order nothing, but upstream's tests pin them here.
+        _ if !is_in_function => MemorySemantics::ACQUIRE_RELEASE,
+        Order::Relaxed => MemorySemantics::RELAXED,
+        Order::AcquireRelease => {
+            MemorySemantics::ACQUIRE_RELEASE
+                | MemorySemantics::WORKGROUP_MEMORY
+                | cx.target.buffer_memory()
+        }
     };
     if kind == spirv::AtomicCompareExchange {
         cx.ir.set_attr(op, "equal_semantics", semantics.attr());
@@ -154,7 +180,7 @@ fn by_instruction(
         return Ok(
             (access.unit == access.element && cx.target.adds_atomically(access.unit)).then(|| {
                 let pointer = access.pointer(cx.ir);
-                update(cx, access, kind, &[pointer, value])
+                update(cx, access, kind, &[pointer, value], Order::AcquireRelease)
             }),
         );
     }
@@ -176,7 +202,7 @@ fn by_instruction(
             }
         }
     };
-    let old = update(cx, access, kind, &[pointer, operand]);
+    let old = update(cx, access, kind, &[pointer, operand], Order::AcquireRelease);
     Ok(Some(if is_used {
         access.decode(cx, old, shift, true)
     } else {
@@ -228,6 +254,7 @@ fn by_swapping(
         access,
         spirv::AtomicCompareExchange,
         &[pointer, desired, expected],
+        Order::AcquireRelease,
     );
     let is_done = cx.ir.create(spirv::IEqual, &[seen, expected], Type::I1);
     spirv::branch_conditional(cx.ir, is_done, (retry.merge, &[expected]), (again, &[]));

@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 use spv_grammar::{Capability, StorageClass};
-use spv_ir::{Attr, DYNAMIC, Ir, Op, OpRef, Type, Value, strides_and_offset};
+use spv_ir::{Attr, DYNAMIC, Ir, Op, OpRef, Type, Value};
+use spv_legalize::{Code, Layout, UNKNOWN};
 use spv_pass::conversion::Converted;
 use spv_pass::require;
-use spv_source::memref::{self, Slice, reassociation};
-use spv_source::mixed::{Mixed, MixedList};
+use spv_source::memref::{self, Slice};
+use spv_source::mixed::Mixed;
 use spv_spirv as spirv;
 
 use super::access::{accessed_operand, contents, stored_bits, unit_of};
@@ -15,7 +16,6 @@ use crate::Cx;
 
 /// The longest chain of views that is followed.
 const MAX_VIEWS: usize = 256;
-const UNKNOWN: Mixed = Mixed::Static(DYNAMIC);
 
 #[inline]
 fn is_view(op: OpRef) -> bool {
@@ -49,31 +49,6 @@ pub(super) fn root(ir: &Ir, memref: Value) -> Value {
         .map_or(memref, |view| view.operand(0))
 }
 
-/// The offset, strides and sizes of a memref, as numbers, converted values or [`UNKNOWN`].
-pub(super) struct Addressing {
-    offset: Mixed,
-    strides: MixedList,
-    sizes: MixedList,
-}
-
-fn arithmetic(cx: &mut Cx, kind: spv_ir::OpKind, a: Mixed, b: Mixed) -> Mixed {
-    let is_sum = kind == spirv::IAdd;
-    match (a, b) {
-        (Mixed::Static(0), _) | (_, Mixed::Static(0)) if !is_sum => Mixed::Static(0),
-        (UNKNOWN, _) | (_, UNKNOWN) => UNKNOWN,
-        (Mixed::Static(a), Mixed::Static(b)) => Mixed::Static(if is_sum {
-            a.wrapping_add(b)
-        } else {
-            a.wrapping_mul(b)
-        }),
-        (Mixed::Dynamic(a), Mixed::Dynamic(b)) => Mixed::Dynamic(compute(cx.ir, kind, &[a, b])),
-        (Mixed::Dynamic(value), Mixed::Static(number))
-        | (Mixed::Static(number), Mixed::Dynamic(value)) => {
-            Mixed::Dynamic(compute_with(cx.ir, kind, value, number))
-        }
-    }
-}
-
 #[inline]
 fn index_value(cx: &mut Cx, entry: Mixed) -> Value {
     match entry {
@@ -82,197 +57,68 @@ fn index_value(cx: &mut Cx, entry: Mixed) -> Value {
     }
 }
 
-fn converted(cx: &mut Cx, list: &[Mixed]) -> Converted<MixedList> {
-    let convert = |&entry| {
+/// The layout of `memref` within its [`root`], with converted values for what the types leave open.
+fn derive_layout(cx: &mut Cx, memref: Value) -> Converted<Layout> {
+    let chain = SmallVec::<[Op; 4]>::from_iter(views(cx.ir, memref).map(|view| view.id));
+    let mut layout = Layout::stated(cx.ir.ty(root(cx.ir, memref)));
+    for view in chain.into_iter().rev() {
+        let next = layout.through(&Code::new(cx.ir), view);
+        layout = next.ok_or("the layout of a view is not strided")?;
+    }
+    for entry in layout.entries() {
         if let Mixed::Dynamic(value) = entry {
-            cx.converted(value).map(Mixed::Dynamic)
-        } else {
-            Ok(entry)
+            *value = cx.converted(*value)?;
         }
-    };
-    list.iter().map(convert).collect()
+    }
+    Ok(layout)
 }
 
+/// How a memref is indexed within its [`root`].
+pub(super) struct Addressing(Layout);
+
 impl Addressing {
-    /// What the type of a memref states.
-    #[inline]
-    fn stated(ty: Type) -> Self {
-        let sizes = MixedList::from_iter(
-            ty.shape()
-                .unwrap_or_default()
-                .iter()
-                .copied()
-                .map(Mixed::Static),
-        );
-        let mut stated = Self {
-            offset: UNKNOWN,
-            strides: sizes.iter().map(|_| UNKNOWN).collect(),
-            sizes,
-        };
-        if ty.layout().is_none() {
-            stated.offset = Mixed::Static(0);
-            let mut stride = Some(1i64);
-            for (slot, size) in stated.strides.iter_mut().zip(&stated.sizes).rev() {
-                *slot = stride.map_or(UNKNOWN, Mixed::Static);
-                stride = stride
-                    .filter(|_| *size != UNKNOWN)
-                    .and_then(|stride| stride.checked_mul(size.number()));
-            }
-        } else if let Some((strides, offset)) = strides_and_offset(ty) {
-            (stated.strides, stated.offset) = (
-                strides.into_iter().map(Mixed::Static).collect(),
-                Mixed::Static(offset),
-            );
-        }
-        stated
-    }
-
-    #[inline]
-    fn is_known(&self) -> bool {
-        self.offset != UNKNOWN && !self.strides.contains(&UNKNOWN)
-    }
-
-    /// How `memref` is indexed within its [`root`].
     #[inline]
     pub fn of(cx: &mut Cx, memref: Value) -> Converted<Self> {
         let ty = cx.ir.ty(memref);
-        let stated = Self::stated(ty);
-        let addressing = if stated.is_known() {
-            stated
-        } else {
-            Self::derived(cx, memref)?
-        };
+        let mut layout = Layout::stated(ty);
+        if !layout.is_known() {
+            layout = derive_layout(cx, memref)?;
+        }
         require!(
-            addressing.is_known(),
+            layout.is_known(),
             "the strides or the offset of {ty} are not known, since a SPIR-V pointer carries none; make them static, \
              or compile with --target, which passes them to the kernel"
         );
-        Ok(addressing)
-    }
-
-    /// Computes what types leave open from the operands of the views.
-    fn derived(cx: &mut Cx, memref: Value) -> Converted<Self> {
-        let chain = SmallVec::<[Op; 4]>::from_iter(views(cx.ir, memref).map(|view| view.id));
-        let start = Self::stated(cx.ir.ty(root(cx.ir, memref)));
-        chain.into_iter().rev().try_fold(start, |source, view| {
-            let mut derived = source.through(cx, view)?;
-            let stated = Self::stated(cx.ir.op(view).result_type(0));
-            let slots = [&mut derived.offset]
-                .into_iter()
-                .chain(&mut derived.strides)
-                .chain(&mut derived.sizes);
-            let numbers = [stated.offset]
-                .into_iter()
-                .chain(stated.strides)
-                .chain(stated.sizes);
-            slots
-                .zip(numbers)
-                .filter(|(_, number)| *number != UNKNOWN)
-                .for_each(|(slot, number)| *slot = number);
-            Ok(derived)
-        })
-    }
-
-    fn through(self, cx: &mut Cx, view: Op) -> Converted<Self> {
-        let op = cx.ir.op(view);
-        let mut result = Self {
-            offset: self.offset,
-            strides: MixedList::new(),
-            sizes: MixedList::new(),
-        };
-        if op.is(memref::SubView) || op.is(memref::ReinterpretCast) {
-            let slice = Slice::of(op);
-            let kept = op
-                .is(memref::SubView)
-                .then(|| slice.kept_dimensions(op))
-                .flatten();
-            let offsets = converted(cx, &slice.offsets)?;
-            let sizes = converted(cx, &slice.sizes)?;
-            let strides = converted(cx, &slice.strides)?;
-            let Some(kept) = kept else {
-                return Ok(Self {
-                    offset: offsets[0],
-                    strides,
-                    sizes,
-                });
-            };
-            for (at, &step) in self.strides.iter().enumerate() {
-                let distance = arithmetic(cx, spirv::IMul, offsets[at], step);
-                result.offset = arithmetic(cx, spirv::IAdd, result.offset, distance);
-                result
-                    .strides
-                    .extend(kept[at].then(|| arithmetic(cx, spirv::IMul, strides[at], step)));
-                result.sizes.extend(kept[at].then_some(sizes[at]));
-            }
-        } else if op.is(memref::ExpandShape) {
-            let groups = reassociation(op);
-            let sizes = Mixed::list(op.required("static_output_shape"), &op.operands()[1..]);
-            result.sizes = converted(cx, &sizes)?;
-            result.strides.resize(sizes.len(), Mixed::Static(1));
-            for (group, &step) in groups.iter().zip(&self.strides) {
-                for (depth, &at) in group.iter().rev().enumerate() {
-                    result.strides[at] = if depth == 0 {
-                        step
-                    } else {
-                        arithmetic(
-                            cx,
-                            spirv::IMul,
-                            result.strides[at + 1],
-                            result.sizes[at + 1],
-                        )
-                    };
-                }
-            }
-        } else if op.is(memref::CollapseShape) {
-            for group in reassociation(op) {
-                let innermost = group
-                    .iter()
-                    .rfind(|&&at| self.sizes[at] != Mixed::Static(1))
-                    .or(group.first());
-                result
-                    .strides
-                    .push(innermost.map_or(Mixed::Static(1), |&at| self.strides[at]));
-                result
-                    .sizes
-                    .push(group.iter().fold(Mixed::Static(1), |size, &at| {
-                        arithmetic(cx, spirv::IMul, size, self.sizes[at])
-                    }));
-            }
-        } else {
-            return Ok(self);
-        }
-        Ok(result)
+        Ok(Self(layout))
     }
 
     /// Whether the memref is just the first element of its buffer.
     #[inline]
     pub fn is_origin(&self) -> bool {
-        self.strides.is_empty() && self.offset == Mixed::Static(0)
+        self.0.strides.is_empty() && self.0.offset == Mixed::Static(0)
     }
 
-    /// offset + Σ index * stride
+    /// offset + Σ index * stride, with the ops and in the order that upstream prints.
     #[inline]
     pub fn index(&self, cx: &mut Cx, indices: &[Value]) -> Value {
-        let mut sum = index_value(cx, self.offset);
-        if cx.target.options.literal_access {
-            return indices
-                .iter()
-                .zip(&self.strides)
-                .fold(sum, |sum, (&index, &stride)| {
-                    let step = index_value(cx, stride);
-                    let ty = cx.ir.ty(sum);
-                    let term = cx.ir.create(spirv::IMul, &[step, index], ty);
-                    cx.ir.create(spirv::IAdd, &[sum, term], ty)
-                });
-        }
-        for (at, (&index, &stride)) in indices.iter().zip(&self.strides).enumerate() {
+        let Layout {
+            offset, strides, ..
+        } = &self.0;
+        let mut sum = index_value(cx, *offset);
+        for (at, (&index, &stride)) in indices.iter().zip(strides).enumerate() {
             let step = index_value(cx, stride);
+            if cx.target.options.literal_access {
+                let ty = cx.ir.ty(sum);
+                let term = cx.ir.create(spirv::IMul, &[step, index], ty);
+                sum = cx.ir.create(spirv::IAdd, &[sum, term], ty);
+                continue;
+            }
             let term = if stride == Mixed::Static(1) {
                 index
             } else {
                 compute(cx.ir, spirv::IMul, &[index, step])
             };
-            sum = if at == 0 && self.offset == Mixed::Static(0) {
+            sum = if at == 0 && *offset == Mixed::Static(0) {
                 term
             } else {
                 compute(cx.ir, spirv::IAdd, &[term, sum])
@@ -338,7 +184,7 @@ pub fn reinterpret_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let ty = cx.ir.ty(operands[0]);
     let old = cx.ir.op(op);
     let offset = Slice::of(old).offsets[0].folded(cx.ir, |_| true);
-    let stated = Addressing::stated(old.result_type(0)).offset;
+    let stated = Layout::stated(old.result_type(0)).offset;
     if offset == Mixed::Static(0) || stated != UNKNOWN {
         return cast(cx, op, operands);
     }
@@ -390,7 +236,7 @@ pub fn dim(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let memref = cx.ir.op(op).operand(0);
     let index = cx.ir.op(op).constant(1).and_then(Attr::as_i64);
     let index = index.ok_or("the dimension must be a constant")?;
-    let sizes = Addressing::derived(cx, memref)?.sizes;
+    let sizes = derive_layout(cx, memref)?.sizes;
     let size = *usize::try_from(index)
         .ok()
         .and_then(|index| sizes.get(index))

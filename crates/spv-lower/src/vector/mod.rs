@@ -2,8 +2,6 @@
 
 mod dot_product;
 mod reduction;
-mod signatures;
-mod unroll;
 
 use spv_ir::{Attr, Ir, Op, Type, Value, Values};
 use spv_pass::conversion::{Converted, Pattern};
@@ -14,8 +12,6 @@ use spv_source::{arith, math};
 use spv_spirv::{self as spirv, member_path};
 
 pub use dot_product::{DOT_PRODUCT_PASS, SATURATING_DOT_PRODUCT_PASS};
-pub use signatures::{SIGNATURE_PASS, unroll_signatures};
-pub use unroll::{UNROLL_PASS, unroll_vectors};
 
 use crate::memref::Access;
 use crate::{Cx, Lowering, Patterns};

@@ -7,7 +7,8 @@ use spv_ir::{Attr, Ir, Op, OpKind, OpRef, Result, Type, Value, Values, Walk, ens
 use spv_source::arith::{self, CmpIPredicate};
 use spv_source::{gpu, index, math, memref, scf, vector};
 
-use crate::{Code, Expander, Expansion, Types, scalarize_vectors, unsupported};
+use crate::expander::expand;
+use crate::{Code, Expansion, Types, scalarize_vectors, unsupported};
 
 /// Whether a value within `root` has a type that `wanted` accepts.
 fn has_value(root: OpRef, wanted: impl Fn(Type) -> bool) -> bool {
@@ -48,8 +49,7 @@ pub fn emulate_i64(ir: &mut Ir, root: Op) -> Result {
     {
         for_to_while(&Code::new(ir), op);
     }
-    let ops = ir.op(root).find_all(|_| true);
-    Expander::default().run(ir, &ops, &mut Pairs)
+    expand(ir, root, &mut Pairs)
 }
 
 /// An `scf.for` has exactly one counter, so one that counts in two words has to be an `scf.while`.
@@ -77,7 +77,12 @@ fn for_to_while(c: &Code, op: Op) {
     let after = c.ir().op(new).region(1);
     c.edit().move_block(body, after, None);
     c.edit().build_at(yielded);
-    let next = c.add(counter, bounds[2]);
+    // The counter stops at the upper bound, so it cannot overflow.
+    let step = match c.known(bounds[2]) {
+        Some(1) => bounds[2],
+        _ => c.min(c.sub(bounds[1], counter), bounds[2]),
+    };
+    let next = c.add(counter, step);
     c.edit().splice_operands(yielded, 0..0, &[next]);
     let results = c.results(new);
     c.edit().replace_op(op, &results[1..]);

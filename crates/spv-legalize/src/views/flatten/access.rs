@@ -1,234 +1,199 @@
 //! Loads, stores, atomics and copies, as accesses to scalars in flat buffers.
 
-use crate::{Code, Types};
-use spv_ir::{Attr, CloneMap, Op, Type, Value, Values};
-use spv_source::vector::{delinearize, lane_count};
-use spv_source::{memref, tensor, ub, vector};
+use smallvec::smallvec;
+use spv_ir::{Op, Result, Type, Value, Values};
+use spv_source::mixed::{Mixed, MixedList};
+use spv_source::{memref, tensor, ub};
 
+use super::buffers::{Address, Buffer};
 use super::views::View;
+use crate::types::{join_scalars, scalars_of, split_scalars};
+use crate::views::layout::{ONE, ZERO, add, mixed, multiply, product, value};
+use crate::{Code, Types};
+
+/// A copy has a loop for each of so many inner dimensions, and one for all the others.
+const MAX_NESTED_LOOPS: usize = 3;
 
 /// A memref that an op accesses.
-struct Memory<'a, 'ir> {
-    c: &'a Code<'ir>,
-    buffers: &'a [Value],
-    view: View,
-    element: Type,
+pub struct Memory<'a, 'ir> {
+    pub c: &'a Code<'ir>,
+    buffers: &'a [Buffer],
+    pub view: View,
+    pub element: Type,
 }
 
 /// The results of `op`, unless it is not one of these ops.
-pub fn rewrite(c: &Code, buffers: &[Value], op: Op, operands: &[Values]) -> Option<Values> {
+pub fn rewrite(
+    c: &Code,
+    buffers: &[Buffer],
+    op: Op,
+    operands: &[Values],
+) -> Result<Option<Values>> {
     let kind = c.ir().op(op).kind();
     let memory = |index: usize| Memory {
         c,
         buffers,
-        view: View::from_parts(&operands[index]),
+        view: View::from_parts(c, &operands[index]),
         element: c.operand_type(op, index).element_or_self(),
     };
-    let at = c.ir().op(op).operand_types().position(super::is_viewed)?;
+    let Some(at) = c.ir().op(op).operand_types().position(super::is_viewed) else {
+        return Ok(None);
+    };
     let base = memory(at);
     let rest = operands[at + 1..].concat();
-    let indices = &rest[..base.view.sizes.len().min(rest.len())];
-    let mut results = Values::new();
-    match kind {
+    let (indices, others) = rest.split_at(base.view.layout.sizes.len().min(rest.len()));
+    let indices = MixedList::from_iter(indices.iter().map(|&index| mixed(c, index)));
+    let position = || base.position(&indices);
+    Ok(Some(match kind {
         _ if kind == memref::Load || kind == tensor::Extract => {
-            results.push(c.join_lanes(&base.load(indices), base.element))
+            smallvec![join_scalars(c, &base.load(position()), base.element)]
         }
-        _ if kind == memref::Store => base.store(&c.split_lanes(operands[0][0]), indices),
-        _ if kind == memref::Copy => copy(&base, &memory(1), &[]),
+        _ if kind == memref::Store => {
+            base.store(&split_scalars(c, operands[0][0]), position());
+            Values::new()
+        }
+        _ if kind == memref::Copy => {
+            copy(&base, &memory(1));
+            Values::new()
+        }
         _ if kind == memref::AtomicRmw || kind == memref::GenericAtomicRmw => {
-            let position = base.view.position(c, indices);
-            results = base.with_buffer(&[base.element], |buffer| {
-                let copy = c.edit().clone_op(op, &mut CloneMap::default());
-                c.edit().set_operands(
-                    copy,
-                    &[&operands[..at].concat()[..], &[buffer, position]].concat(),
-                );
-                c.results(copy)
-            });
+            base.update(op, position())?
         }
-        _ if kind == vector::Load || kind == vector::TransferRead => {
-            let ty = c.result_type(op);
-            let padding = rest
-                .get(indices.len())
-                .map(|&padding| c.split_lanes(padding));
-            let read = |(indices, is_wanted): (Values, Option<Value>)| match (is_wanted, &padding) {
-                (Some(is_wanted), Some(padding)) => {
-                    c.if_else(is_wanted, &base.lane_types(), |wanted| {
-                        if wanted {
-                            base.load(&indices)
-                        } else {
-                            padding.clone()
-                        }
-                    })
-                }
-                _ => base.load(&indices),
-            };
-            results.push(c.join_lanes(
-                &Vec::from_iter(base.elements(op, ty, indices)?.into_iter().flat_map(read)),
-                ty,
-            ));
-        }
-        _ if kind == vector::Store || kind == vector::TransferWrite => {
-            let lanes = c.split_lanes(operands[0][0]);
-            let elements = base.elements(op, c.operand_type(op, 0), indices)?;
-            for (lanes, (indices, is_wanted)) in
-                lanes.chunks(lane_count(base.element)).zip(elements)
-            {
-                match is_wanted {
-                    Some(is_wanted) => c.when(is_wanted, || base.store(lanes, &indices)),
-                    None => base.store(lanes, &indices),
-                }
-            }
-        }
-        _ => return None,
-    }
-    Some(results)
+        _ => return Ok(super::vectors::rewrite(&base, op, &indices, others)),
+    }))
 }
 
 impl Memory<'_, '_> {
-    fn lane_types(&self) -> Types {
-        Types::from_elem(self.element.element_or_self(), lane_count(self.element))
+    pub fn position(&self, indices: &[Mixed]) -> Mixed {
+        self.view.layout.position(self.c, indices.iter().copied())
+    }
+
+    /// The types of the scalars of one element.
+    pub fn scalar_types(&self) -> Types {
+        let (scalar, count) = scalars_of(self.element);
+        smallvec![scalar; count]
+    }
+
+    /// The buffers that the view can show, with their numbers.
+    fn candidates(&self) -> Vec<(i64, Buffer)> {
+        if let Mixed::Static(number) = self.view.buffer {
+            return vec![(number, self.buffers[number as usize])];
+        }
+        let scalar = scalars_of(self.element).0;
+        let all = (0..).zip(self.buffers.iter().copied());
+        all.filter(|(_, buffer)| buffer.may_hold(scalar)).collect()
     }
 
     /// Runs `access` on the view's buffer. If only the running kernel knows which that is, on each that it can be.
-    fn with_buffer(&self, results: &[Type], access: impl Fn(Value) -> Values) -> Values {
+    fn with_buffer(&self, results: &[Type], access: impl Fn(Buffer) -> Values) -> Values {
         let c = self.c;
-        let holds_element = |&(_, &buffer): &(i64, &Value)| {
-            c.ty(buffer).element() == Some(self.element.element_or_self())
-        };
-        let is_possible = |&(number, _): &(i64, &Value)| {
-            c.known(self.view.buffer)
-                .is_none_or(|known| known == number)
-        };
-        let candidates = Vec::from_iter(
-            (0..)
-                .zip(self.buffers)
-                .filter(holds_element)
-                .filter(is_possible),
-        );
+        let candidates = self.candidates();
         match candidates[..] {
             [] => results
                 .iter()
                 .map(|&ty| c.create(ub::Poison, &[], ty))
                 .collect(),
-            [(_, &only)] => access(only),
+            [(_, only)] => access(only),
             _ => {
-                let is_named = |picked, (arm, &(number, _)): (i64, &(i64, &Value))| {
-                    c.select(c.eq(self.view.buffer, number), arm, picked)
-                };
-                let arm = (0..).zip(&candidates).fold(c.index(0), is_named);
+                let buffer = value(c, self.view.buffer);
+                let mut arm = c.index(0);
+                for (index, &(number, _)) in (0i64..).zip(&candidates) {
+                    arm = c.select(c.eq(buffer, number), index, arm);
+                }
                 c.switch(arm, candidates.len(), results, |arm| {
-                    access(*candidates[arm].1)
+                    access(candidates[arm].1)
                 })
             }
         }
     }
 
-    /// Where each lane of the element at `indices` lies in the buffer.
-    fn lane_positions(&self, indices: &[Value]) -> Values {
+    /// Where each scalar of the element at `position` lies.
+    fn addresses(&self, position: Mixed) -> Vec<Address> {
         let c = self.c;
-        let lanes = lane_count(self.element) as i64;
-        let first = c.mul(self.view.position(c, indices), lanes);
-        (0..lanes).map(|lane| c.add(first, lane)).collect()
+        let (scalar, count) = scalars_of(self.element);
+        let first = multiply(c, position, Mixed::Static(count as i64));
+        let address = |index| Address {
+            scalar,
+            base: self.view.base,
+            position: add(c, first, Mixed::Static(index)),
+        };
+        (0..count as i64).map(address).collect()
     }
 
-    fn load(&self, indices: &[Value]) -> Values {
-        let positions = self.lane_positions(indices);
-        self.with_buffer(&self.lane_types(), |buffer| {
-            positions
+    /// The scalars of the element at `position`.
+    pub fn load(&self, position: Mixed) -> Values {
+        let addresses = self.addresses(position);
+        self.with_buffer(&self.scalar_types(), |buffer| {
+            addresses
                 .iter()
-                .map(|&at| self.c.load(buffer, &[at]))
+                .map(|&address| buffer.load(self.c, address))
                 .collect()
         })
     }
 
-    fn store(&self, lanes: &[Value], indices: &[Value]) {
-        let positions = self.lane_positions(indices);
+    pub fn store(&self, scalars: &[Value], position: Mixed) {
+        let addresses = self.addresses(position);
         self.with_buffer(&[], |buffer| {
-            lanes
-                .iter()
-                .zip(&positions)
-                .for_each(|(&lane, &at)| self.c.store(lane, buffer, &[at]));
+            for (&scalar, &address) in scalars.iter().zip(&addresses) {
+                buffer.store(self.c, scalar, address);
+            }
             Values::new()
         });
     }
 
-    /// The indices of each element that the vector access `op` covers, with its condition if it has one.
-    fn elements(&self, op: Op, ty: Type, first: &[Value]) -> Option<Vec<(Values, Option<Value>)>> {
+    fn update(&self, op: Op, position: Mixed) -> Result<Values> {
         let c = self.c;
-        let shape = ty
-            .shape()
-            .filter(|_| lane_count(ty) <= crate::MAX_LANES && !ty.is_scalable())?;
-        let shape = &shape[..shape.len().checked_sub(self.element.rank().unwrap_or(0))?];
-        let is_transfer =
-            [vector::TransferRead, vector::TransferWrite].contains(&c.ir().op(op).kind());
-        let (dimensions, mask) = match is_transfer {
-            true => (
-                vector::transfer_dimensions(c.ir().op(op)),
-                c.ir().op(op).group("mask").first().copied(),
-            ),
-            false => (
-                (0..shape.len())
-                    .map(|dim| (first.len() + dim).checked_sub(shape.len()))
-                    .collect(),
-                None,
-            ),
-        };
-        let promises = c
-            .attr(op, "in_bounds")
-            .and_then(Attr::as_array)
-            .unwrap_or_default();
-        let is_checked = |dim: usize| {
-            is_transfer && promises.get(dim).and_then(|promise| promise.as_bool()) != Some(true)
-        };
-        let mask = mask.map(|mask| c.split_lanes(mask));
-        // A mask's dimensions are in the memref's order, without those along which the vector repeats.
-        let mut moving = Vec::from_iter(
-            dimensions
-                .iter()
-                .enumerate()
-                .filter_map(|(dim, &along)| Some((along?, dim))),
-        );
-        moving.sort_unstable();
-        let element = |lane: usize| {
-            let position = delinearize(lane, shape);
-            let mut indices = Values::from_slice(first);
-            let mask_lane = moving
-                .iter()
-                .fold(0, |lane, &(_, dim)| lane * shape[dim] + position[dim]);
-            let mut conditions = Values::from_iter(
-                mask.as_ref()
-                    .and_then(|mask| mask.get(mask_lane as usize))
-                    .copied(),
-            );
-            for &(along, dim) in &moving {
-                indices[along] = c.add(indices[along], position[dim]);
-                conditions.extend(
-                    is_checked(dim).then(|| c.below(indices[along], self.view.sizes[along])),
-                );
-            }
-            (
-                indices,
-                conditions
-                    .into_iter()
-                    .reduce(|all, condition| c.and(all, condition)),
-            )
-        };
-        Some(
-            (0..shape.iter().product::<i64>() as usize)
-                .map(element)
-                .collect(),
-        )
+        let can_update = |&(_, buffer): &(i64, Buffer)| buffer.can_update(c, self.element);
+        if !self.candidates().iter().all(can_update) {
+            let error = c.ir().op(op).error(format_args!(
+                "updates {} in memory that is also accessed in narrower parts, so it cannot be atomic",
+                self.element
+            ));
+            return Err(error.help("give these elements a memref of their own"));
+        }
+        let address = self.addresses(position)[0];
+        Ok(self.with_buffer(&[self.element], |buffer| {
+            smallvec![buffer.update(c, op, address)]
+        }))
     }
 }
 
-/// Copies the elements whose indices start with `outer`.
-fn copy(source: &Memory, target: &Memory, outer: &[Value]) {
-    let Some(&size) = source.view.sizes.get(outer.len()) else {
-        return target.store(&source.load(outer), outer);
+fn copy(source: &Memory, target: &Memory) {
+    let c = source.c;
+    let sizes = &source.view.layout.sizes;
+    let moving = Vec::from_iter((0..sizes.len()).filter(|&at| sizes[at] != ONE));
+    let (outer, inner) = moving.split_at(moving.len().saturating_sub(MAX_NESTED_LOOPS));
+    let mut loops = Vec::from_iter(inner.chunks(1));
+    if !outer.is_empty() {
+        loops.insert(0, outer);
+    }
+    let mut indices = MixedList::from_elem(ZERO, sizes.len());
+    for_each_index(c, sizes, &loops, &mut indices, &|indices| {
+        let element = source.load(source.position(indices));
+        target.store(&element, target.position(indices));
+    });
+}
+
+/// Nests a loop for each of `loops`, which counts through all the dimensions that it lists.
+fn for_each_index(
+    c: &Code,
+    sizes: &[Mixed],
+    loops: &[&[usize]],
+    indices: &mut [Mixed],
+    body: &dyn Fn(&[Mixed]),
+) {
+    let Some((&dimensions, inner)) = loops.split_first() else {
+        return body(indices);
     };
-    source.c.repeat(size, &[], |index, _| {
-        copy(source, target, &[outer, &[index]].concat());
+    let count = product(c, dimensions.iter().map(|&at| sizes[at]));
+    c.repeat(value(c, count), &[], |mut rest, _| {
+        for &at in dimensions[1..].iter().rev() {
+            let size = value(c, sizes[at]);
+            indices[at] = Mixed::Dynamic(c.rem(rest, size));
+            rest = c.div(rest, size);
+        }
+        indices[dimensions[0]] = Mixed::Dynamic(rest);
+        for_each_index(c, sizes, inner, indices, body);
         Values::new()
     });
 }
