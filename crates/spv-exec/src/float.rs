@@ -1,55 +1,103 @@
 //! Binary float formats. Arithmetic is done in `f64` and rounded: that has more than twice the precision of each
 //! narrower format, so sums, products, quotients and square roots come out as if rounded once.
 
+use spv_ir::FloatKind;
 use spv_source::arith::RoundingMode;
+
+/// Which codes of a format are no numbers.
+#[derive(Clone, Copy, PartialEq)]
+enum Specials {
+    /// Those with the highest exponent are infinite or NaN.
+    Ieee,
+    /// The last of each sign is NaN.
+    LastIsNan,
+    /// What would be -0 is NaN.
+    NegativeZeroIsNan,
+    None,
+    /// The last is NaN, and the others are powers of two. There is no sign, and no zero.
+    Scale,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Float {
     exponent_bits: u32,
     fraction_bits: u32,
+    bias: i32,
+    specials: Specials,
+}
+
+const fn format(exponent_bits: u32, fraction_bits: u32, bias: i32, specials: Specials) -> Float {
+    Float {
+        exponent_bits,
+        fraction_bits,
+        bias,
+        specials,
+    }
 }
 
 impl Float {
-    pub const HALF: Self = Float {
-        exponent_bits: 5,
-        fraction_bits: 10,
-    };
-    pub const BRAIN: Self = Float {
-        exponent_bits: 8,
-        fraction_bits: 7,
-    };
-    pub const SINGLE: Self = Float {
-        exponent_bits: 8,
-        fraction_bits: 23,
-    };
-    pub const DOUBLE: Self = Float {
-        exponent_bits: 11,
-        fraction_bits: 52,
-    };
+    const SINGLE: Self = format(8, 23, 127, Specials::Ieee);
+    const DOUBLE: Self = format(11, 52, 1023, Specials::Ieee);
+    pub const SCALE: Self = format(8, 0, 127, Specials::Scale);
+
+    pub fn of(kind: FloatKind) -> Option<Self> {
+        Some(match kind {
+            FloatKind::F4E2M1FN => format(2, 1, 1, Specials::None),
+            FloatKind::F6E2M3FN => format(2, 3, 1, Specials::None),
+            FloatKind::F6E3M2FN => format(3, 2, 3, Specials::None),
+            FloatKind::F8E3M4 => format(3, 4, 3, Specials::Ieee),
+            FloatKind::F8E4M3 => format(4, 3, 7, Specials::Ieee),
+            FloatKind::F8E4M3FN => format(4, 3, 7, Specials::LastIsNan),
+            FloatKind::F8E4M3FNUZ => format(4, 3, 8, Specials::NegativeZeroIsNan),
+            FloatKind::F8E4M3B11FNUZ => format(4, 3, 11, Specials::NegativeZeroIsNan),
+            FloatKind::F8E5M2 => format(5, 2, 15, Specials::Ieee),
+            FloatKind::F8E5M2FNUZ => format(5, 2, 16, Specials::NegativeZeroIsNan),
+            FloatKind::F8E8M0FNU => Self::SCALE,
+            FloatKind::F16 => format(5, 10, 15, Specials::Ieee),
+            FloatKind::BF16 => format(8, 7, 127, Specials::Ieee),
+            FloatKind::F32 => Self::SINGLE,
+            FloatKind::F64 => Self::DOUBLE,
+            _ => return None,
+        })
+    }
 
     pub fn width(self) -> u32 {
-        1 + self.exponent_bits + self.fraction_bits
+        u32::from(self != Self::SCALE) + self.exponent_bits + self.fraction_bits
     }
 
-    pub fn sign_bit(self) -> u64 {
-        1 << (self.width() - 1)
+    /// The code after those of all magnitudes. It is the sign bit, if there is one.
+    fn sign_bit(self) -> u64 {
+        1 << (self.exponent_bits + self.fraction_bits)
     }
 
-    fn infinity(self) -> u64 {
-        self.sign_bit() - (1 << self.fraction_bits)
+    fn largest(self) -> u64 {
+        match self.specials {
+            Specials::Ieee => self.sign_bit() - (1 << self.fraction_bits) - 1,
+            Specials::LastIsNan | Specials::Scale => self.sign_bit() - 2,
+            Specials::NegativeZeroIsNan | Specials::None => self.sign_bit() - 1,
+        }
+    }
+
+    /// What a number that is too large becomes: infinity, or else NaN, or else the largest number.
+    fn overflow(self) -> u64 {
+        self.largest() + u64::from(self.specials != Specials::None)
     }
 
     /// The power of two that the smallest subnormal number is.
     fn least_power(self) -> i32 {
-        2 - (1 << (self.exponent_bits - 1)) - self.fraction_bits as i32
+        1 - self.bias - self.fraction_bits as i32
     }
 
     pub fn is_normal(self, bits: u64) -> bool {
-        (1 << self.fraction_bits..self.infinity()).contains(&(bits & !self.sign_bit()))
+        let least = u64::from(self != Self::SCALE) << self.fraction_bits;
+        (least..=self.largest()).contains(&(bits & !self.sign_bit()))
     }
 
     /// A finite number's magnitude, as an integer and the power of two that scales it.
     fn split(self, bits: u64) -> (u64, i32) {
+        if self == Self::SCALE {
+            return (1, bits as i32 - self.bias);
+        }
         let magnitude = bits & !self.sign_bit();
         let scale = (magnitude >> self.fraction_bits).saturating_sub(1);
         (
@@ -64,19 +112,17 @@ impl Float {
             Self::SINGLE => return f32::from_bits(bits as u32).into(),
             _ => {}
         }
-        let (digits, power) = self.split(bits);
-        let magnitude = match (bits & !self.sign_bit()).cmp(&self.infinity()) {
-            std::cmp::Ordering::Less => {
+        let code = bits & !self.sign_bit();
+        let magnitude = match self.specials {
+            Specials::NegativeZeroIsNan if bits == self.sign_bit() => f64::NAN,
+            Specials::Ieee if code == self.overflow() => f64::INFINITY,
+            _ if code > self.largest() => f64::NAN,
+            _ => {
+                let (digits, power) = self.split(bits);
                 digits as f64 * f64::from_bits(((1023 + power) as u64) << 52)
             }
-            std::cmp::Ordering::Equal => f64::INFINITY,
-            std::cmp::Ordering::Greater => f64::NAN,
         };
-        if bits & self.sign_bit() == 0 {
-            magnitude
-        } else {
-            -magnitude
-        }
+        if code == bits { magnitude } else { -magnitude }
     }
 
     pub fn encode(self, value: f64) -> u64 {
@@ -87,13 +133,36 @@ impl Float {
         }
     }
 
+    /// The code `magnitude` with a sign, where the format has that.
+    fn signed(self, negative: bool, magnitude: u64) -> u64 {
+        let has_sign = match self.specials {
+            Specials::Scale => false,
+            Specials::NegativeZeroIsNan => magnitude != 0,
+            _ => true,
+        };
+        magnitude | (u64::from(negative && has_sign) * self.sign_bit())
+    }
+
+    /// The number with the code `bits`, but with the sign that `is_negative` makes of its own.
+    pub fn with_sign(self, bits: u64, is_negative: impl FnOnce(bool) -> bool) -> u64 {
+        if self.specials == Specials::NegativeZeroIsNan && bits == self.sign_bit() {
+            return bits;
+        }
+        self.signed(is_negative(self.is_negative(bits)), bits & !self.sign_bit())
+    }
+
+    pub fn is_negative(self, bits: u64) -> bool {
+        bits & self.sign_bit() != 0
+    }
+
     pub fn round(self, value: f64, mode: RoundingMode) -> u64 {
         if value.is_finite() {
             let (digits, power) = Self::DOUBLE.split(value.to_bits());
             return self.compose(value.is_sign_negative(), digits, power, mode);
         }
-        let quiet = u64::from(value.is_nan()) << (self.fraction_bits - 1);
-        (u64::from(value.is_sign_negative()) * self.sign_bit()) | self.infinity() | quiet
+        let is_quiet = value.is_nan() && self.specials == Specials::Ieee;
+        let quiet = (u64::from(is_quiet) << self.fraction_bits) >> 1;
+        self.signed(value.is_sign_negative(), self.overflow() | quiet)
     }
 
     pub fn encode_integer(self, number: i128) -> u64 {
@@ -107,11 +176,13 @@ impl Float {
 
     /// Rounds `digits * 2^power`.
     fn compose(self, negative: bool, digits: u64, power: i32, mode: RoundingMode) -> u64 {
-        let sign = u64::from(negative) * self.sign_bit();
         let Some(top) = digits.checked_ilog2() else {
-            return sign;
+            return self.signed(negative, 0);
         };
-        let unit = (power + top as i32 - self.fraction_bits as i32).max(self.least_power());
+        // A scale's codes start where another format's subnormals would.
+        let is_scale = self == Self::SCALE;
+        let least_power = self.least_power() - i32::from(is_scale);
+        let unit = (power + top as i32 - self.fraction_bits as i32).max(least_power);
         // In units of the last place, with 64 bits after the point. What falls off is far below a half.
         let scaled = match 64 + power - unit {
             shift @ 0.. => u128::from(digits) << shift,
@@ -131,9 +202,18 @@ impl Float {
             RoundingMode::ToNearestAway => rest >= half,
             _ => rest > 0 && !inward,
         };
-        let magnitude =
-            (((unit - self.least_power()) as u64) << self.fraction_bits) + kept + u64::from(carry);
-        sign | magnitude.min(self.infinity() - u64::from(inward))
+        let code = (((unit - least_power) as u64) << self.fraction_bits) + kept + u64::from(carry);
+        let limit = if inward {
+            self.largest()
+        } else {
+            self.overflow()
+        };
+        self.signed(negative, code.saturating_sub(is_scale.into()).min(limit))
+    }
+
+    /// The power of two that a scaling conversion takes from `scale`.
+    pub fn scale(self, scale: u64) -> f64 {
+        Self::SCALE.decode(Self::SCALE.round(self.decode(scale), RoundingMode::TowardZero))
     }
 
     /// `a * b + c`, rounded once.
@@ -159,8 +239,9 @@ mod tests {
 
     #[test]
     fn narrow_formats_round_trip() {
-        for format in [Float::HALF, Float::BRAIN] {
-            for bits in (0..1 << 16).filter(|&bits| !format.decode(bits).is_nan()) {
+        let formats = FloatKind::ALL.iter().filter_map(|&kind| Float::of(kind));
+        for format in formats.filter(|format| format.width() <= 16) {
+            for bits in (0..1 << format.width()).filter(|&bits| !format.decode(bits).is_nan()) {
                 assert_eq!(format.encode(format.decode(bits)), bits);
             }
         }

@@ -166,11 +166,14 @@ fn on_floats(name: &str, format: Float) -> Option<Operation> {
     };
     let test =
         |holds: fn(f64) -> bool| Operation::total(move |[a, ..]| holds(format.decode(a)).into());
-    let sign = format.sign_bit();
     Some(match name {
-        "negf" | "negatef" => Operation::total(move |[a, ..]| a ^ sign),
-        "absf" => Operation::total(move |[a, ..]| a & !sign),
-        "copysign" => Operation::total(move |[a, b, _]| a & !sign | b & sign),
+        "negf" | "negatef" => {
+            Operation::total(move |[a, ..]| format.with_sign(a, |is_negative| !is_negative))
+        }
+        "absf" => Operation::total(move |[a, ..]| format.with_sign(a, |_| false)),
+        "copysign" => {
+            Operation::total(move |[a, b, _]| format.with_sign(a, |_| format.is_negative(b)))
+        }
         "addf" | "add" => binary(|a, b| a + b),
         "subf" => binary(|a, b| a - b),
         "mulf" | "mul" => binary(|a, b| a * b),
@@ -222,9 +225,9 @@ fn on_floats(name: &str, format: Float) -> Option<Operation> {
         "sinh" => unary(f64::sinh),
         "cosh" => unary(f64::cosh),
         "tanh" => unary(f64::tanh),
-        "asinh" => unary(|x| special::inverse_hyperbolic(x.abs(), f64::asinh).copysign(x)),
-        "acosh" => unary(|x| special::inverse_hyperbolic(x, f64::acosh)),
-        "atanh" => unary(f64::atanh),
+        "asinh" => unary(special::asinh),
+        "acosh" => unary(special::acosh),
+        "atanh" => unary(special::atanh),
         "erf" => unary(special::erf),
         "erfc" => unary(special::erfc),
         _ => return None,

@@ -3,7 +3,7 @@
 //! A value is a run of lanes: one for a scalar, two for a complex number, the elements of a vector, a tensor or a
 //! matrix in row-major order, and a descriptor for a memref.
 
-use spv_ir::{Error, FloatKind, Op, OpRef, Type, TypeKind};
+use spv_ir::{Error, Op, OpRef, Type, TypeKind};
 use spv_source::gpu::MmaMatrix;
 
 use crate::float::Float;
@@ -101,10 +101,7 @@ impl Format {
                 ..
             } => return Ok(Self::int(bits)),
             TypeKind::Complex(part) => return Self::of(part, index_width),
-            TypeKind::Float(FloatKind::F16) => Float::HALF,
-            TypeKind::Float(FloatKind::BF16) => Float::BRAIN,
-            TypeKind::Float(FloatKind::F32) => Float::SINGLE,
-            TypeKind::Float(FloatKind::F64) => Float::DOUBLE,
+            TypeKind::Float(kind) => Float::of(kind).ok_or_else(|| unsupported(ty))?,
             _ => {
                 let element = ty
                     .get::<MmaMatrix>()

@@ -1,7 +1,7 @@
 //! The ops that work lane by lane: arith, index and math.
 
 use spv_ir::Attr;
-use spv_source::arith::{CmpFPredicate, CmpIPredicate, Overflow, RoundingMode};
+use spv_source::arith::{self, CmpFPredicate, CmpIPredicate, Overflow};
 
 use super::{Translator, cannot_run, case_name};
 use crate::code::Reg;
@@ -79,8 +79,7 @@ impl Translator<'_, '_> {
         let compare = |predicate: Option<&str>| {
             predicate.map_or_else(cannot_run, |name| Ok(scalar::comparison(name, from)))
         };
-        let mode = op.attr("roundingmode").and_then(RoundingMode::from_attr);
-        match (name, from.float, to.float.zip(mode)) {
+        match (name, from.float, to.float) {
             ("cmp", ..) => compare(case_name(op.required("pred"))),
             ("cmpi", ..) => {
                 compare(CmpIPredicate::from_attr(op.required("predicate")).map(CmpIPredicate::name))
@@ -88,17 +87,29 @@ impl Translator<'_, '_> {
             ("cmpf", ..) => {
                 compare(CmpFPredicate::from_attr(op.required("predicate")).map(CmpFPredicate::name))
             }
-            ("truncf", Some(from), Some((to, mode))) => Ok(Operation::total(move |[a, ..]| {
-                to.round(from.decode(a), mode)
-            })),
+            ("truncf", Some(from), Some(to)) => {
+                let mode = arith::rounding_mode(op);
+                Ok(Operation::total(move |[a, ..]| {
+                    to.round(from.decode(a), mode)
+                }))
+            }
+            ("scaling_extf" | "scaling_truncf", Some(from), Some(to)) => {
+                let mode = arith::rounding_mode(op);
+                let scales = self
+                    .format(op.operand_type(1))?
+                    .float
+                    .map_or_else(cannot_run, Ok)?;
+                let power = if name == "scaling_extf" { 1 } else { -1 };
+                Ok(Operation::total(move |[a, scale, _]| {
+                    to.round(from.decode(a) * scales.scale(scale).powi(power), mode)
+                }))
+            }
             ("extsi" | "sitofp" | "fptosi" | "index_cast" | "casts", ..) => {
                 Ok(scalar::conversion(from, to, true))
             }
-            (
-                "extui" | "uitofp" | "fptoui" | "index_castui" | "castu" | "trunci" | "extf"
-                | "truncf",
-                ..,
-            ) => Ok(scalar::conversion(from, to, false)),
+            ("extui" | "uitofp" | "fptoui" | "index_castui" | "castu" | "trunci" | "extf", ..) => {
+                Ok(scalar::conversion(from, to, false))
+            }
             ("fpowi", Some(float), _) => {
                 let exponent = self.format(op.operand_type(1))?;
                 Ok(Operation::total(move |[base, power, _]| {

@@ -11,7 +11,7 @@ mod exponential;
 mod fma;
 mod functions;
 pub(crate) mod narrow;
-pub(crate) mod rewrite;
+mod rewrite;
 
 pub use bits::is_negative;
 pub use circular::sin_cos;

@@ -189,16 +189,21 @@ fn encode_scale(bits: Val, mode: RoundingMode) -> Val {
     let stretched = ((magnitude - LEAST_SCALE) << 1).unless(magnitude.below(LEAST_SCALE), 0);
     let digits = magnitude.unless(magnitude.below(LEADING_ONE), stretched);
     // Every significand is 1, which is odd, so a tie goes up.
-    let code = shift_rounding(
-        digits,
-        bits.int(FRACTION_BITS),
-        RoundingMode::ToNearestAway,
-        is_inward(bits, mode),
-    );
-    code.unless(
-        code.above(0xFF) | (bits.below(0) & magnitude.differs(0)),
-        0xFF,
-    )
+    let is_inward = is_inward(bits, mode);
+    let count = bits.int(FRACTION_BITS);
+    let code = shift_rounding(digits, count, RoundingMode::ToNearestAway, is_inward);
+    code.unless(code.above(0xFF), 0xFF)
+}
+
+/// The `f32` power of two that a scaling conversion takes from `scale`, or its inverse.
+pub(super) fn scale_factor(scale: Val, is_inverse: bool) -> Val {
+    let code = odd_single(scale).bitcast(Type::I32).low_bits(31) >> FRACTION_BITS;
+    // NaN's code stays what it is.
+    decode_scale(if is_inverse {
+        (code.int(2 * BIAS) - code).low_bits(8)
+    } else {
+        code
+    })
 }
 
 /// An `f32` that rounds to any narrow format as the `f32` or `f64` `x` does.

@@ -3,13 +3,13 @@
 use smallvec::{SmallVec, smallvec};
 use spv_ir::expr::Val;
 use spv_ir::{Ir, Op, OpKind, OpRef, Traits, Type, Values};
-use spv_source::arith::{self, CmpFPredicate, FastMath, RoundingMode};
+use spv_source::arith::{self, CmpFPredicate, FastMath, RoundingMode, rounding_mode};
 use spv_source::math;
 
 use super::bits::{self, Format, two_to};
 use super::exact::{self, ignoring_nan, keeping_nan, whole};
 use super::functions::{is_math_function, math_function};
-use super::narrow::{Narrow, odd_single, odd_single_of_int, round_to_single};
+use super::narrow::{Narrow, odd_single, odd_single_of_int, round_to_single, scale_factor};
 use super::{fma, sin_cos};
 use crate::Code;
 
@@ -43,6 +43,8 @@ enum Need {
     /// A narrow quotient or square root must be rounded as if it were exact.
     NarrowExact,
     Conversion,
+    /// No instruction scales as it converts.
+    Scaling,
 }
 
 const SPECIAL_VALUES: [OpKind; 6] = [
@@ -75,6 +77,9 @@ impl FloatPromises {
         let kind = op.kind();
         if !kind.has(Traits::ELEMENTWISE) || op.result_type(0).is_tensor() {
             return None;
+        }
+        if kind == arith::ScalingExtF || kind == arith::ScalingTruncF {
+            return Some(Need::Scaling);
         }
         if CONVERSIONS.contains(&kind) {
             let to = op.result_type(0).element_or_self();
@@ -186,6 +191,16 @@ impl FloatPromises {
                 nearest(exact::narrow_quotient(x[0], x[1], format))
             }
             (Need::NarrowExact, Some(format)) => nearest(exact::narrow_root(x[0], format)),
+            (Need::Scaling, _) => {
+                let wide = if result == Type::F64 {
+                    result
+                } else {
+                    x[0].element()
+                };
+                let factor = scale_factor(x[1], kind == arith::ScalingTruncF);
+                let mode = rounding_mode(c.ir().op(op));
+                self.convert(x[0].reformat(wide) * factor.reformat(wide), result, mode)
+            }
             _ if kind == arith::TruncF => {
                 let mode = rounding_mode(c.ir().op(op));
                 self.convert(x[0], result, mode)
@@ -194,11 +209,6 @@ impl FloatPromises {
         };
         smallvec![value]
     }
-}
-
-pub(crate) fn rounding_mode(op: OpRef) -> RoundingMode {
-    let mode = op.attr("roundingmode").and_then(RoundingMode::from_attr);
-    mode.unwrap_or(RoundingMode::ToNearestEven)
 }
 
 fn classify(kind: OpKind, x: Val, narrow: Option<Narrow>) -> Val {

@@ -2,12 +2,11 @@
 
 use spv_ir::expr::Val;
 use spv_ir::{Attr, Ir, Op, Result, Traits, Type, Value, Values};
-use spv_source::arith::{self, RoundingMode};
+use spv_source::arith::{self, RoundingMode, rounding_mode};
 use spv_source::{gpu, math, memref};
 
 use crate::floats::Narrow;
 use crate::floats::narrow::odd_single_of_int;
-use crate::floats::rewrite::rounding_mode;
 use crate::{Code, Expander, Expansion, Types, unsupported};
 
 /// Replaces each float type within `root` that is narrower than `f32`, but for `f16` if the target has that.

@@ -46,6 +46,16 @@ pub fn int_constant(ir: &mut Ir, ty: Type, value: i64) -> Value {
     constant(ir, constants::int(ty, value))
 }
 
+/// How the float conversion `op` rounds. Unless it says otherwise, a scale keeps just the exponent, as in mlir-opt.
+pub fn rounding_mode(op: spv_ir::OpRef) -> RoundingMode {
+    let to = op.result_type(0).element_or_self().float_kind();
+    match op.attr("roundingmode").and_then(RoundingMode::from_attr) {
+        Some(stated) => stated,
+        None if to == Some(spv_ir::FloatKind::F8E8M0FNU) => RoundingMode::TowardZero,
+        None => RoundingMode::ToNearestEven,
+    }
+}
+
 /// Builds `arith.cmpi`.
 pub fn compare(ir: &mut Ir, predicate: CmpIPredicate, lhs: Value, rhs: Value) -> Value {
     ir.create_with(
