@@ -46,6 +46,7 @@ impl Module {
     /// Reads and verifies one section of `input`.
     pub fn read(input: &Input, section: Range<usize>, options: &ReadOptions) -> Result<Self> {
         let mut ir = Ir::new(DIALECTS, input.source().clone());
+        let _owner = ir.own_constants();
         let era = input.era(options.era);
         let old_syntax = input.old_era().or(options.era).map(Era::syntax);
         let top = match &input.binary {

@@ -1,5 +1,7 @@
 //! A region's control-flow graph and its dominator tree. Both are snapshots, computed without recursion.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -108,6 +110,8 @@ pub struct Dominators {
     pub children: Vec<Edges>,
     /// `None` for the entry, and for blocks that it does not reach.
     pub parent: Vec<Option<u32>>,
+    /// When a walk of the tree enters and leaves each block.
+    times: OnceCell<Vec<[u32; 2]>>,
 }
 
 impl Dominators {
@@ -152,6 +156,7 @@ impl Dominators {
         let mut tree = Self {
             children,
             parent: vec![None; rank.len()],
+            times: OnceCell::new(),
         };
         for current in 1..blocks.len() {
             while idom[current] > semi[current] {
@@ -167,6 +172,40 @@ impl Dominators {
 
     pub fn is_reachable(&self, block: usize) -> bool {
         block == 0 || self.parent[block].is_some()
+    }
+
+    /// Whether every path from the entry to `b` leads through `a`. That holds for `b` itself, and if there is no path.
+    pub fn dominates(&self, a: usize, b: usize) -> bool {
+        let times = self.times.get_or_init(|| {
+            let mut times = vec![[u32::MAX, 0]; self.parent.len()];
+            for (time, (block, entering)) in self.traverse().enumerate() {
+                times[block][usize::from(!entering)] = time as u32;
+            }
+            times
+        });
+        times[a][0] <= times[b][0] && times[b][1] <= times[a][1]
+    }
+
+    /// For each block, the blocks where its dominance ends: it dominates a predecessor, but not strictly the block.
+    pub fn frontiers(&self, cfg: &Cfg) -> Vec<Edges> {
+        let mut frontiers = vec![Edges::new(); self.parent.len()];
+        for (join, predecessors) in (0..).zip(&cfg.predecessors) {
+            let dominator = self.parent[join as usize];
+            for &from in predecessors
+                .iter()
+                .filter(|&&from| self.is_reachable(from as usize))
+            {
+                let mut next = Some(from);
+                while next != dominator
+                    && let Some(block) = next
+                    && frontiers[block as usize].last() != Some(&join)
+                {
+                    frontiers[block as usize].push(join);
+                    next = self.parent[block as usize];
+                }
+            }
+        }
+        frontiers
     }
 
     /// Each reachable block twice: with `true` before the blocks that it dominates, and with `false` after them.

@@ -1,5 +1,7 @@
 //! Diagnostics as values. Only the driver renders them.
 
+use std::borrow::Cow;
+
 use crate::Loc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -12,12 +14,81 @@ pub enum Severity {
     Help,
 }
 
+/// What would remove a problem. How a user does that depends on how the compiler was called, so the driver may put
+/// [other words](Diagnostic::advise) to it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Remedy {
+    /// A target that has this capability or extension.
+    Feature(&'static str),
+    /// A target of another version or kind.
+    OtherTarget,
+    /// The passes that `--target` runs before the lowering.
+    Legalization,
+    /// An `index` of 64 bits.
+    WideIndex,
+}
+
+/// Why something failed, and maybe what to do about it. Any string converts to one.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Reason {
+    text: Cow<'static, str>,
+    /// The remedy, and where its advice starts in the text.
+    remedy: Option<(Remedy, usize)>,
+}
+
+impl Reason {
+    /// Reads `problem; advice`, where `advice` puts `remedy` in words.
+    pub fn with_remedy(problem: impl std::fmt::Display, remedy: Remedy, advice: &str) -> Self {
+        let text = format!("{problem}; {advice}");
+        Self {
+            remedy: Some((remedy, text.len() - advice.len())),
+            text: text.into(),
+        }
+    }
+
+    /// This reason, after `context` and a colon.
+    pub fn within(self, context: &str) -> Self {
+        let text = format!("{context}: {}", self.text);
+        let shift = text.len() - self.text.len();
+        Self {
+            text: text.into(),
+            remedy: self.remedy.map(|(remedy, start)| (remedy, start + shift)),
+        }
+    }
+}
+
+impl From<&'static str> for Reason {
+    fn from(text: &'static str) -> Self {
+        Self {
+            text: text.into(),
+            remedy: None,
+        }
+    }
+}
+
+impl From<String> for Reason {
+    fn from(text: String) -> Self {
+        Self {
+            text: text.into(),
+            remedy: None,
+        }
+    }
+}
+
+impl std::fmt::Display for Reason {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub severity: Severity,
     pub loc: Loc,
     pub message: String,
     pub notes: Vec<Diagnostic>,
+    /// The remedy, and where its advice starts in the message.
+    remedy: Option<(Remedy, usize)>,
 }
 
 impl Diagnostic {
@@ -27,6 +98,24 @@ impl Diagnostic {
             loc,
             message: message.into(),
             notes: Vec::new(),
+            remedy: None,
+        }
+    }
+
+    /// The remedy that the message ends by advising.
+    pub fn remedy(&self) -> Option<Remedy> {
+        Some(self.remedy?.0)
+    }
+
+    /// Replaces the advice, here and in the notes, for each remedy that `words` has other words for.
+    pub fn advise(&mut self, words: &dyn Fn(Remedy) -> Option<String>) {
+        if let Some((remedy, start)) = self.remedy
+            && let Some(advice) = words(remedy)
+        {
+            self.message.replace_range(start.., &advice);
+        }
+        for note in &mut self.notes {
+            note.advise(words);
         }
     }
 }
@@ -63,8 +152,16 @@ impl Error {
 
     /// Adds a reason or a remedy of our own.
     pub fn help(self, message: impl Into<String>) -> Self {
+        self.because(message.into().into())
+    }
+
+    /// As [`Self::help`], for a reason that may have a [`Remedy`].
+    pub fn because(self, Reason { text, remedy }: Reason) -> Self {
         let loc = self.0.1.last().unwrap_or(self.first()).loc;
-        self.attach(Diagnostic::new(Severity::Help, loc, message))
+        self.attach(Diagnostic {
+            remedy,
+            ..Diagnostic::new(Severity::Help, loc, text)
+        })
     }
 
     /// This failure, followed by `later`.

@@ -13,7 +13,9 @@ mod cfg;
 mod custom;
 mod def;
 mod diagnostic;
+mod effects;
 pub mod expr;
+mod facts;
 mod float;
 mod id;
 mod intern;
@@ -31,6 +33,7 @@ mod types;
 pub mod verify;
 
 pub use affine::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
+pub use attr::blob::{Bytes, ConstantScope, DenseData};
 pub use attr::extra::{
     DenseResource, DenseStrings, Distinct, OpaqueAttr, OpaqueType, Resource, SparseElements,
 };
@@ -38,7 +41,8 @@ pub use attr::{Attr, AttrKind, NamedAttr, sign_extend, truncate};
 pub use cfg::{Cfg, Dominators};
 pub use custom::{Custom, Part};
 pub use def::*;
-pub use diagnostic::{Diagnostic, Error, Result, Severity};
+pub use diagnostic::{Diagnostic, Error, Reason, Remedy, Result, Severity};
+pub use facts::IntFacts;
 pub use float::FloatKind;
 pub use id::{Block, Id, IdMap, Op, Region, Value};
 pub use layout::{StridedLayout, strides_and_offset};

@@ -108,6 +108,11 @@ impl<'a> OpRef<'a> {
             .is_none_or(|visibility| visibility == "public")
     }
 
+    /// Whether a symbol may be referred to only from within its symbol table.
+    pub fn is_private(self) -> bool {
+        self.attr("sym_visibility").and_then(Attr::as_str) == Some("private")
+    }
+
     /// Visits each symbol reference in this op's own attributes.
     pub fn symbol_references(self, mut visit: impl FnMut(Attr)) {
         for attr in self

@@ -6,6 +6,7 @@
 //!
 //! This crate names no dialect but `builtin`.
 
+pub mod analysis;
 pub mod conversion;
 pub mod fold;
 pub mod greedy;

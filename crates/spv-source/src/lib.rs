@@ -9,6 +9,7 @@ pub mod func;
 pub mod gpu;
 pub mod index;
 mod inferred;
+mod interfaces;
 pub mod math;
 pub mod memref;
 pub mod mixed;

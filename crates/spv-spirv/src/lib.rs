@@ -7,6 +7,7 @@ mod built_ins;
 pub mod constraints;
 mod enums;
 mod fold;
+mod interfaces;
 mod layout;
 mod memory_spaces;
 mod ops;

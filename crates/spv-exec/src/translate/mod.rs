@@ -72,10 +72,16 @@ fn constant_bits(value: Attr) -> Fallible<Box<dyn Iterator<Item = u64>>> {
         AttrKind::Int(_, bits) | AttrKind::Float(_, bits) => Ok(Box::new([bits].into_iter())),
         AttrKind::Array(parts) => Ok(Box::new(parts.iter().filter_map(|part| part.as_bits()))),
         AttrKind::Dense(ty, bytes) if is_complex(ty) => {
+            let bytes = bytes.read();
             let parts = bytes
                 .chunks_exact(Format::of(ty, 64)?.bytes())
                 .map(crate::memory::from_bytes);
-            Ok(Box::new(parts.cycle().take(lane_count(ty)?)))
+            Ok(Box::new(
+                Vec::from_iter(parts)
+                    .into_iter()
+                    .cycle()
+                    .take(lane_count(ty)?),
+            ))
         }
         AttrKind::Dense(..) => Ok(Box::new(value.element_bits())),
         _ => Err("has a kind of constant that the CPU reference cannot read".into()),

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Attr, AttrKind, Type, TypeKind, sign_extend, truncate};
+use crate::{Attr, AttrKind, Bytes, DenseData, Type, TypeKind, sign_extend, truncate};
 
 impl Type {
     /// The bytes that one element of this type takes in a dense attribute.
@@ -40,7 +40,7 @@ impl Attr {
         let is_splat = bytes.len() > size && bytes[size..] == bytes[..bytes.len() - size];
         Self::new(AttrKind::Dense(
             ty,
-            if is_splat { &bytes[..size] } else { bytes },
+            DenseData::new(if is_splat { &bytes[..size] } else { bytes }),
         ))
     }
 
@@ -90,7 +90,7 @@ impl Attr {
 
     /// Whether these are dense elements that are all equal.
     pub fn is_splat(self) -> bool {
-        matches!(*self.kind(), AttrKind::Dense(ty, bytes) if bytes.len() == ty.element_or_self().dense_size())
+        matches!(*self.kind(), AttrKind::Dense(ty, data) if data.read().len() == ty.element_or_self().dense_size())
     }
 
     /// The one value of a splat, or a number itself.
@@ -104,14 +104,18 @@ impl Attr {
     }
 
     /// The element type, the stored bytes and the number of elements.
-    fn dense_parts(self) -> Option<(Type, &'static [u8], usize)> {
+    fn dense_parts(self) -> Option<(Type, Bytes, usize)> {
         match *self.kind() {
-            AttrKind::Dense(ty, bytes) => {
-                Some((ty.element()?, bytes, ty.element_count()?.try_into().ok()?))
-            }
-            AttrKind::DenseArray(element, bytes) => {
-                Some((element, bytes, bytes.len() / element.dense_size()))
-            }
+            AttrKind::Dense(ty, data) => Some((
+                ty.element()?,
+                data.read(),
+                ty.element_count()?.try_into().ok()?,
+            )),
+            AttrKind::DenseArray(element, bytes) => Some((
+                element,
+                Bytes::Static(bytes),
+                bytes.len() / element.dense_size(),
+            )),
             _ => None,
         }
     }
@@ -123,7 +127,7 @@ impl Attr {
             .filter(|parts| parts.0.is_scalar() && index < parts.2)?;
         let size = element.dense_size();
         let bytes = if bytes.len() == size {
-            bytes
+            &bytes[..]
         } else {
             &bytes[index * size..][..size]
         };
@@ -137,7 +141,9 @@ impl Attr {
     /// The low 64 bits of each element of dense elements or a dense array; nothing for any other attribute.
     /// A splat repeats its value, possibly billions of times.
     pub fn element_bits(self) -> impl ExactSizeIterator<Item = u64> + DoubleEndedIterator + Clone {
-        let (element, bytes, count) = self.dense_parts().unwrap_or((Type::I8, &[], 0));
+        let (element, bytes, count) =
+            self.dense_parts()
+                .unwrap_or((Type::I8, Bytes::Static(&[]), 0));
         let size = element.dense_size();
         let stride = if bytes.len() == size { 0 } else { size };
         (0..count).map(move |index| unpack(&bytes[index * stride..][..size]))

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::blob::{Blob, Bytes};
 use crate::intern::compare_by_address;
 use crate::{AffineMap, Attr, Custom, IntegerSet, Part, StridedLayout, Type, Writer};
 
@@ -77,7 +78,7 @@ typed_attribute!(DenseResource, |dense, w| w
 
 /// A named blob. Each has an identity of its own, since two files may use one name.
 #[derive(Clone, Copy)]
-pub struct Resource(&'static (String, OnceLock<Vec<u8>>));
+pub struct Resource(&'static (String, OnceLock<Blob>));
 compare_by_address!(Resource);
 
 impl Resource {
@@ -90,13 +91,13 @@ impl Resource {
     }
 
     /// Four bytes of alignment, then the data.
-    pub fn blob(self) -> Option<&'static [u8]> {
-        self.0.1.get().map(Vec::as_slice)
+    pub fn blob(self) -> Option<Bytes> {
+        self.0.1.get().map(|blob| blob.read())
     }
 
     /// Gives the blob, unless it is already given.
     pub fn define(self, blob: Vec<u8>) {
-        self.0.1.get_or_init(|| blob);
+        self.0.1.get_or_init(|| Blob::new(&blob));
     }
 }
 

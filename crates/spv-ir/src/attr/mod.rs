@@ -1,5 +1,6 @@
 //! Interned attributes.
 
+pub(crate) mod blob;
 mod dense;
 pub(crate) mod extra;
 
@@ -41,7 +42,7 @@ pub enum AttrKind<'a> {
     /// `@a::@b`: one or more string attributes, outermost first.
     SymbolRef(&'a [Attr]),
     /// `dense<...>` of a shaped type: little-endian elements, each padded to whole bytes. A splat holds just one.
-    Dense(Type, &'a [u8]),
+    Dense(Type, blob::DenseData<'a>),
     /// `array<i32: ...>`: the element type, and bytes as in `Dense`.
     DenseArray(Type, &'a [u8]),
     Enum(&'static EnumDef, u32),
@@ -67,7 +68,7 @@ impl AttrKind<'_> {
                     .collect(),
             )),
             K::SymbolRef(path) => K::SymbolRef(leak(path)),
-            K::Dense(ty, bytes) => K::Dense(ty, leak(bytes)),
+            K::Dense(ty, data) => K::Dense(ty, data.leak()),
             K::DenseArray(ty, bytes) => K::DenseArray(ty, leak(bytes)),
             K::Enum(def, value) => K::Enum(def, value),
             K::Location(loc) => K::Location(loc),

@@ -3,6 +3,7 @@
 pub mod constraint;
 mod dialect;
 mod enumeration;
+mod interface;
 mod kind;
 mod op;
 pub mod view;
@@ -10,6 +11,9 @@ pub mod view;
 pub use constraint::{Arity, AttrConstraint, Prop, Slot, TypeConstraint};
 pub use dialect::Dialect;
 pub use enumeration::{EnumDef, EnumForm};
+pub use interface::{
+    Bound, Counter, Counters, InferFacts, Known, RegionEdge, RegionEdges, RegionFlow, VariableUse,
+};
 pub use kind::{OpInfo, OpKind, OpMemo};
 pub use op::{
     Check, Effects, Fold, Folded, Group, OP, OpDef, Rewrite, SEGMENT_SIZES, Traits, TypeRule,

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::interface::Interfaces;
 use crate::{
     Arity, Attr, Ir, Op, OpKind, OpRef, Prop, Result, Slot, SymbolTables, Type, Value, verify,
 };
@@ -69,6 +70,11 @@ macro_rules! flags {
                 Self(self.0 | other.0)
             }
 
+            /// These flags, but none of `other`.
+            pub const fn without(self, other: Self) -> Self {
+                Self(self.0 & !other.0)
+            }
+
             #[inline]
             pub const fn has_any(self, other: Self) -> bool {
                 self.0 & other.0 != 0
@@ -125,6 +131,11 @@ flags! {
         /// A loop of two blocks. The first takes the operands, and ends in a condition followed by the values that go
         /// to the second or become the results. The second yields to the first.
         CONDITIONAL_LOOP = 23,
+        /// The ops in its regions are part of its meaning, so general passes neither rewrite, merge nor move them.
+        SEALED = 24,
+        /// Its one region runs exactly once, like code in line, and it may be given more results: they are the operands
+        /// of the terminator that leaves it. `--mem2reg` works through such an op.
+        INLINE_REGION = 25,
         /// A block's place in its regions has meaning, as a loop's exit has, so even an unreachable one stays.
         FIXED_BLOCKS = 30,
     }
@@ -141,7 +152,14 @@ flags! {
         /// Whatever the ops in its regions do.
         NESTED = 4,
         UNKNOWN = 5,
+        /// It reads and writes nothing unless one of its operands is a memref.
+        NOT_ON_TENSORS = 6,
     }
+}
+
+impl Effects {
+    /// It reads and writes if one of its operands is a memref.
+    pub const ON_MEMREFS: Self = Self::READ.with(Self::WRITE).with(Self::NOT_ON_TENSORS);
 }
 
 /// A declared group of operands or of results, by its index.
@@ -188,10 +206,15 @@ pub struct OpDef {
     pub patterns: &'static [Rewrite],
     pub successor_operands: Option<fn(OpRef, usize) -> Range<usize>>,
     pub result_name: Option<fn(OpRef, usize, &mut String)>,
+    pub argument_name: Option<fn(OpRef, usize) -> &'static str>,
     pub default_dialect: &'static str,
     pub format: Option<&'static str>,
     pub syntax: Option<&'static (dyn Any + Sync)>,
     pub data: Option<&'static (dyn Any + Sync)>,
+    pub(crate) interfaces: Interfaces,
+    /// A bit for each group of operands whose memory it reads, and writes. With none, an effect is on any memory.
+    pub(crate) read_groups: u16,
+    pub(crate) written_groups: u16,
     /// Whether each group of operands and of results has exactly one member.
     pub(crate) fixed_arity: bool,
     /// A bit for each group of operands, and of results, whose size varies.
@@ -221,6 +244,10 @@ pub const OP: OpDef = OpDef {
     patterns: &[],
     successor_operands: None,
     result_name: None,
+    argument_name: None,
+    interfaces: Interfaces::NONE,
+    read_groups: 0,
+    written_groups: 0,
     default_dialect: "",
     format: None,
     syntax: None,
@@ -328,6 +355,18 @@ impl OpDef {
 
     pub const fn effects(self, effects: Effects) -> Self {
         Self { effects, ..self }
+    }
+
+    /// It reads the memory of the operand `name`, and none that is not named so. Its effects are known from then on.
+    pub const fn reads(mut self, name: &str) -> Self {
+        self.read_groups |= 1 << self.expect_operands(name);
+        self.effects(self.effects.without(Effects::UNKNOWN).with(Effects::READ))
+    }
+
+    /// As [`Self::reads`], for writing.
+    pub const fn writes(mut self, name: &str) -> Self {
+        self.written_groups |= 1 << self.expect_operands(name);
+        self.effects(self.effects.without(Effects::UNKNOWN).with(Effects::WRITE))
     }
 
     pub const fn pure(self) -> Self {
@@ -468,6 +507,12 @@ impl OpDef {
         }
     }
 
+    /// Gives the name of the argument with a given index of an entry block, or `""` to have it numbered.
+    pub const fn name_arguments(mut self, name: fn(OpRef, usize) -> &'static str) -> Self {
+        self.argument_name = Some(name);
+        self
+    }
+
     /// The dialect whose prefix ops directly in its regions leave out.
     pub const fn default_dialect(self, default_dialect: &'static str) -> Self {
         Self {
@@ -501,6 +546,10 @@ impl OpDef {
             data: Some(data),
             ..self
         }
+    }
+
+    pub(super) const fn expect_operands(&self, name: &str) -> u8 {
+        find_slot(self.operands, name).expect("the op has no operand of this name")
     }
 
     const fn expect_group(&self, name: &str) -> Group {

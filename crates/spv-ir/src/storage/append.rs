@@ -93,8 +93,10 @@ impl Ir {
             .extend(scratch.extras.into_iter().map(|extra| extra.shifted(shift)));
         self.blocks
             .extend(scratch.blocks.into_iter().map(|mut data| {
-                (data.parent, data.incoming) =
-                    (data.parent.map(|parent| shift.region(parent)), (0, 0));
+                (data.parent, data.incoming) = (
+                    data.parent.map(|parent| shift.region(parent)),
+                    Default::default(),
+                );
                 (data.prev, data.next, data.first, data.last) = (
                     block(data.prev),
                     block(data.next),

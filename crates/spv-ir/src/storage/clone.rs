@@ -193,6 +193,7 @@ impl Ir {
 
     /// Copies `op` of `other`, which must use no value from outside itself, to the insertion point.
     pub fn import(&mut self, other: &Ir, op: Op) -> Op {
+        self.environment.blobs.share(&other.environment.blobs);
         let position = self.position;
         self.clone_with(Some(other), &mut CloneMap::default(), |cloner| {
             cloner.op(op, position)

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::{Ir, NO_PROPS, Position, Run, Values};
-use crate::branch::CASE_SIZES;
 use crate::id::Operand;
 use crate::{
     Arity, Attr, Block, Group, Id, Loc, NamedAttr, Op, OpKind, SEGMENT_SIZES, Type, Use, Value,
@@ -150,59 +149,16 @@ impl Ir {
                 && old.group_range(Group::Operands(group as u8)).end >= range.end
         };
         let group = (0..old.kind().operands.len()).find(holds_range);
-        self.splice_group(op, group, range, values);
-    }
-
-    /// Replaces what a [branch](crate::branch) passes to successor `edge`.
-    pub fn set_successor_operands(&mut self, op: Op, edge: usize, values: &[Value]) {
-        let branch = self.op(op);
-        let Some(range) = branch
-            .kind()
-            .successor_operands
-            .map(|operands| operands(branch, edge))
-        else {
-            return;
-        };
-        if let Some(case) = edge.checked_sub(1) {
-            self.resize_entry(
-                op,
-                CASE_SIZES,
-                case,
-                values.len() as i64 - range.len() as i64,
-            );
-        }
-        self.splice_group(op, Some(if edge == 0 { 1 } else { 2 }), range, values);
-    }
-
-    fn splice_group(
-        &mut self,
-        op: Op,
-        group: Option<usize>,
-        range: Range<usize>,
-        values: &[Value],
-    ) {
-        if let Some(group) = group {
-            self.resize_entry(
-                op,
-                SEGMENT_SIZES,
-                group,
-                values.len() as i64 - range.len() as i64,
-            );
+        if let Some(group) = group
+            && let Some(sizes) = old.attr(SEGMENT_SIZES)
+        {
+            let mut sizes = Vec::from_iter(sizes.ints().map(|size| size as usize));
+            sizes[group] = sizes[group] + values.len() - range.len();
+            self.set_segments(op, sizes);
         }
         let mut operands = self.op(op).operands().to_vec();
         operands.splice(range, values.iter().copied());
         self.set_operands(op, &operands);
-    }
-
-    /// Adds `change` to entry `at` of the list of sizes `name`, if `op` has that list.
-    fn resize_entry(&mut self, op: Op, name: &str, at: usize, change: i64) {
-        if let Some(sizes) = self.op(op).attr(name).filter(|_| change != 0) {
-            let sizes = sizes
-                .ints()
-                .enumerate()
-                .map(|(index, size)| if index == at { size + change } else { size });
-            self.set_attr(op, name, Attr::dense_array(Type::I32, sizes));
-        }
     }
 
     pub fn replace_uses(&mut self, old: Value, new: Value) {
@@ -328,11 +284,10 @@ impl Ir {
     pub(super) fn count_edges(&mut self, op: Op, change: i32) {
         for index in 0..self.op(op).successors().len() {
             let target = self.op(op).successors()[index];
-            let (count, branches) = &mut self.blocks[target.index()].incoming;
-            (*count, *branches) = (
-                count.wrapping_add_signed(change),
-                *branches ^ op.index() as u32,
-            );
+            let incoming = &mut self.blocks[target.index()].incoming;
+            incoming.count = incoming.count.wrapping_add_signed(change);
+            incoming.branches ^= op.index() as u32;
+            incoming.successor_indices ^= index as u32;
         }
     }
 

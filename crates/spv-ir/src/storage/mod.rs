@@ -31,6 +31,7 @@ pub use signature::{Signature, SignatureCache};
 pub(crate) use record::SHARED_PROPS;
 use record::{ExtraData, NO_PROPS, OpData};
 
+use crate::attr::blob::{Blobs, ConstantScope};
 use crate::id::Operand;
 use crate::{Attr, Block, Dialect, Id, Loc, Op, Region, Source, Type, Value};
 
@@ -71,6 +72,7 @@ struct Environment {
     source: Arc<Source>,
     identity: u32,
     signatures: Arc<signature::Signatures>,
+    blobs: Arc<Blobs>,
 }
 
 #[derive(Clone, Copy)]
@@ -133,8 +135,15 @@ struct BlockData {
     last: Option<Op>,
     args: Values,
     arg_locs: SmallVec<[Loc; 4]>,
-    /// How many edges lead here, and the exclusive or of their branches' indices: of one edge, its branch.
-    incoming: (u32, u32),
+    incoming: Incoming,
+}
+
+/// The edges into a block. The exclusive or of all their parts is, when there is one edge, that edge.
+#[derive(Clone, Copy, Default)]
+struct Incoming {
+    count: u32,
+    branches: u32,
+    successor_indices: u32,
 }
 
 #[derive(Default)]
@@ -160,6 +169,7 @@ impl Ir {
             source,
             identity,
             signatures: Arc::new(signature::Signatures::new()),
+            blobs: Arc::default(),
         })
     }
 
@@ -210,6 +220,12 @@ impl Ir {
             cleared(old.extras, 0),
         );
         (self.blocks, self.regions) = (cleared(old.blocks, 0), cleared(old.regions, 0));
+    }
+
+    /// While the result lives, the large constants that this thread makes are freed with this IR, and not kept for
+    /// the life of the process. Readers and the pass runner call it.
+    pub fn own_constants(&self) -> ConstantScope {
+        ConstantScope::enter(&self.environment.blobs)
     }
 
     pub fn dialects(&self) -> &'static [&'static Dialect] {

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::{Ir, OpData, Run};
 use crate::{
-    Attr, AttrKind, Block, Effects, Error, Group, Id, Loc, NamedAttr, Op, OpKind, Region, Traits,
-    Type, Value, Walk,
+    Attr, AttrKind, Block, Error, Group, Id, Loc, NamedAttr, Op, OpKind, Region, Traits, Type,
+    Value,
 };
 
 /// An op together with its IR. Accessors that take an index expect the op to have that part, as a verified one does.
@@ -431,38 +431,5 @@ impl<'a> OpRef<'a> {
     #[inline]
     pub fn is_unused(self) -> bool {
         self.results().all(|result| !self.ir.is_used(result))
-    }
-
-    /// What the op does, with what the ops in its regions do in place of [`Effects::NESTED`].
-    #[inline]
-    pub fn effects(self) -> Effects {
-        let mut effects = self.kind().effects;
-        if effects.has_any(Effects::NESTED) {
-            effects = Effects::NONE;
-            self.walk(&mut |op| match op.kind().effects {
-                Effects::NESTED => Walk::Descend,
-                own => {
-                    effects = effects.with(own);
-                    if own.has_any(Effects::NESTED) {
-                        Walk::Descend
-                    } else {
-                        Walk::Skip
-                    }
-                }
-            });
-        }
-        effects
-    }
-
-    /// Whether erasing the op would change nothing but its results.
-    #[inline]
-    pub fn is_removable(self) -> bool {
-        const LASTING: Effects = Effects::WRITE.with(Effects::FREE).with(Effects::UNKNOWN);
-        fn is_harmless(op: OpRef) -> bool {
-            let effects = op.kind().effects;
-            !effects.has_any(LASTING)
-                && (!effects.has_any(Effects::NESTED) || op.children().all(is_harmless))
-        }
-        !self.has(Traits::TERMINATOR.with(Traits::SYMBOL)) && is_harmless(self)
     }
 }

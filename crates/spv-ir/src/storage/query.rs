@@ -179,27 +179,16 @@ impl Ir {
 
     /// How many edges lead to `block`.
     pub fn edge_count(&self, block: Block) -> usize {
-        self.blocks[block.index()].incoming.0 as usize
+        self.blocks[block.index()].incoming.count as usize
     }
 
     /// The branch and the successor index of the edge into `block`, if there is exactly one.
     pub fn only_edge_into(&self, block: Block) -> Option<(OpRef<'_>, usize)> {
-        let branch = self.only_branch_into(block)?;
-        Some((
-            branch,
-            branch
-                .successors()
-                .iter()
-                .position(|&target| target == block)?,
-        ))
-    }
-
-    /// As [`Self::only_edge_into`], without the search among the branch's successors.
-    pub(crate) fn only_branch_into(&self, block: Block) -> Option<OpRef<'_>> {
-        let (1, branch) = self.blocks[block.index()].incoming else {
-            return None;
-        };
-        Some(self.op(Op::new(branch as usize)))
+        let incoming = self.blocks[block.index()].incoming;
+        (incoming.count == 1).then(|| {
+            let branch = self.op(Op::new(incoming.branches as usize));
+            (branch, incoming.successor_indices as usize)
+        })
     }
 
     /// The blocks that `block` branches to.

@@ -57,9 +57,10 @@ impl Writer {
         if let Some(DenseStrings { ty, strings }) = attr.get() {
             return self.nested_lists(*ty, strings.len(), |w, index| _ = w.quoted(&strings[index]));
         }
-        let AttrKind::Dense(ty, bytes) = *attr.kind() else {
+        let AttrKind::Dense(ty, data) = *attr.kind() else {
             return self;
         };
+        let bytes = &*data.read();
         let element = ty.element_or_self();
         let size = element.dense_size();
         let count = bytes.len() / size;
@@ -147,7 +148,7 @@ impl Writer {
                 resource.name().into(),
                 resource
                     .blob()
-                    .map(|blob| Self::text(|w| w.hex_string(blob)))?,
+                    .map(|blob| Self::text(|w| w.hex_string(&blob)))?,
             ))
         };
         let builtin = ResourceGroup {

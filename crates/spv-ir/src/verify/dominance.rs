@@ -50,7 +50,10 @@ impl Scopes {
     fn chains(&mut self, root: OpRef, region: Region) -> Result {
         let mut chain = SmallVec::<[(Block, u32); 8]>::new();
         for block in root.ir.blocks(region) {
-            let predecessor = root.ir.only_branch_into(block).and_then(OpRef::block);
+            let predecessor = root
+                .ir
+                .only_edge_into(block)
+                .and_then(|(branch, _)| branch.block());
             while let [_, .., (last, scope)] = chain[..]
                 && Some(last) != predecessor
             {

@@ -73,11 +73,9 @@ pub fn dense_elements(value: Attr) -> Result<Attr, &'static str> {
     let Some(dense) = value.get::<DenseResource>() else {
         return Ok(value);
     };
-    let blob = dense
-        .resource
-        .blob()
-        .and_then(|blob| blob.get(ALIGNMENT_BYTES..));
-    let bytes = blob.ok_or("could not find resource blob")?;
+    let blob = dense.resource.blob();
+    let bytes = blob.as_ref().and_then(|blob| blob.get(ALIGNMENT_BYTES..));
+    let bytes = bytes.ok_or("could not find resource blob")?;
     let size = dense.ty.element_or_self().dense_size();
     let whole = dense
         .ty

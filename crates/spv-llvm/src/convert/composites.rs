@@ -37,7 +37,7 @@ fn build_constant(ir: &mut Ir, value: Attr, ty: Type) -> Converted<Value> {
                 elements_type(ty).filter(|shaped| shaped.element_count() == own.element_count());
             Attr::dense_from_bytes(
                 shaped.ok_or_else(|| format!("the elements of '{own}' do not fill '{ty}'"))?,
-                bytes,
+                &bytes.read(),
             )
         }
         AttrKind::Unit => return Ok(ir.create(Zero, &[], ty)),

@@ -90,11 +90,7 @@ impl<'a, T: Target> PatternIndex<'a, T> {
                 if driver.reasons.is_empty() {
                     driver.reasons.push(driver.cx.target.objection(op));
                 }
-                return Err(driver
-                    .reasons
-                    .into_iter()
-                    .map(|reason| reason.0)
-                    .fold(error, Error::help));
+                return Err(driver.reasons.into_iter().fold(error, Error::because));
             }
         }
         driver.cx.finish()

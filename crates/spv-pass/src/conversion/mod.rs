@@ -11,26 +11,11 @@
 mod driver;
 mod values;
 
-use std::borrow::Cow;
-
 pub use driver::{PatternIndex, convert};
 use spv_ir::{Diagnostic, IdMap, Ir, Op, OpKind, OpRef, Type, Value};
 
 /// Why an op or a type cannot be converted, and if possible what to do about it. It is shown to the user.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Decline(pub Cow<'static, str>);
-
-impl From<&'static str> for Decline {
-    fn from(reason: &'static str) -> Self {
-        Self(reason.into())
-    }
-}
-
-impl From<String> for Decline {
-    fn from(reason: String) -> Self {
-        Self(reason.into())
-    }
-}
+pub use spv_ir::Reason as Decline;
 
 /// What a pattern returns. A reason converts with `?`, as in `.ok_or("the size is not a constant")?`.
 pub type Converted<T = ()> = Result<T, Decline>;

@@ -126,10 +126,10 @@ impl Driver<'_> {
                 self.queued.set(op.id, true);
                 self.stack.push(op.id);
             };
-            match (is_done, self.config.top_down) {
-                (true, _) => visit(child),
-                (false, true) => child.for_each(visit),
-                (false, false) => child.for_each_post_order(visit),
+            if is_done {
+                visit(child);
+            } else {
+                visit_unsealed(child, self.config.top_down, visit);
             }
         }
         if self.config.top_down {
@@ -231,9 +231,26 @@ impl Driver<'_> {
         if !op.is_erased()
             && op.id != self.root
             && op.block().is_some()
+            && !op.parent().is_some_and(|parent| parent.has(Traits::SEALED))
             && !self.queued.set(op.id, true)
         {
             self.stack.push(op.id);
         }
+    }
+}
+
+/// Visits `op` before or after the ops within it, and none within an op that is sealed.
+#[inline]
+fn visit_unsealed(op: OpRef, top_down: bool, visit: &mut impl FnMut(OpRef)) {
+    if top_down {
+        visit(op);
+    }
+    if !op.regions().is_empty() && !op.has(Traits::SEALED) {
+        for child in op.children() {
+            visit_unsealed(child, top_down, visit);
+        }
+    }
+    if !top_down {
+        visit(op);
     }
 }

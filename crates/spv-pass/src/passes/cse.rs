@@ -98,8 +98,10 @@ impl Cse {
         let mut all = Effects::NONE;
         while let Some(op) = next {
             next = ir.op(op).next().map(|op| op.id);
-            let mut effects = ir.op(op).kind().effects;
-            if !ir.op(op).regions().is_empty() {
+            let mut effects = ir.op(op).own_effects();
+            if ir.op(op).has(Traits::SEALED) {
+                effects = ir.op(op).effects();
+            } else if !ir.op(op).regions().is_empty() {
                 let nested = self.regions(ir, op);
                 effects = if effects.has_any(Effects::NESTED) {
                     effects.with(nested)

@@ -4,9 +4,12 @@ mod canonicalize;
 mod cse;
 mod equivalence;
 mod inline;
+mod licm;
+mod mem2reg;
 pub(crate) mod merge_blocks;
 mod reconcile_casts;
 mod remove_dead_values;
+mod sccp;
 mod strip_debuginfo;
 mod symbol_dce;
 
@@ -16,8 +19,11 @@ pub static PASSES: &[&PassDef] = &[
     &canonicalize::PASS,
     &cse::PASS,
     &inline::PASS,
+    &licm::PASS,
+    &mem2reg::PASS,
     &reconcile_casts::PASS,
     &remove_dead_values::PASS,
+    &sccp::PASS,
     &strip_debuginfo::PASS,
     &symbol_dce::PASS,
 ];

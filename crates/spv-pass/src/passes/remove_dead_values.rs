@@ -6,7 +6,6 @@ use spv_ir::{
     Arity, Attr, Block, IdMap, Ir, Op, OpRef, Owner, Result, SymbolTables, Traits, Type, Value,
 };
 
-use super::symbol_dce::is_private;
 use crate::greedy::Greedy;
 use crate::{OptionDef, PassContext, PassDef};
 
@@ -106,7 +105,7 @@ impl Liveness {
         });
         let ir = root.ir;
         for function in
-            root.find_all(|op| op.id != root.id && op.has(Traits::FUNCTION) && is_private(op))
+            root.find_all(|op| op.id != root.id && op.has(Traits::FUNCTION) && op.is_private())
         {
             let op = ir.op(function);
             let calls = users.remove(&function).unwrap_or_default();

@@ -29,7 +29,7 @@ pub fn erase_dead_symbols(ir: &mut Ir, root: Op, may_go: fn(OpRef) -> bool) -> R
         hidden,
         candidates,
     };
-    liveness.seed(root, root.parent().is_none() || is_private(root));
+    liveness.seed(root, root.parent().is_none() || root.is_private());
     liveness.propagate(root)?;
     for dead in liveness
         .candidates
@@ -39,10 +39,6 @@ pub fn erase_dead_symbols(ir: &mut Ir, root: Op, may_go: fn(OpRef) -> bool) -> R
         ir.erase(dead);
     }
     Ok(())
-}
-
-pub fn is_private(symbol: OpRef) -> bool {
-    symbol.attr("sym_visibility").and_then(Attr::as_str) == Some("private")
 }
 
 fn is_symbol(op: OpRef) -> bool {
@@ -66,7 +62,7 @@ impl Liveness {
     fn seed(&mut self, table: OpRef, is_hidden: bool) {
         self.hidden.set(table.id, is_hidden);
         for op in table.children() {
-            let is_unseen = is_symbol(op) && (is_private(op) || is_hidden && !op.is_public());
+            let is_unseen = is_symbol(op) && (op.is_private() || is_hidden && !op.is_public());
             if is_unseen && op.is_unused() && (self.may_go)(op) {
                 self.candidates.push(op.id);
             } else {
@@ -94,7 +90,7 @@ impl Liveness {
                 let is_in_hidden = op
                     .enclosing(Traits::SYMBOL_TABLE)
                     .is_some_and(|outer| self.hidden.get(outer.id));
-                self.seed(op, is_in_hidden || !is_symbol(op) || is_private(op));
+                self.seed(op, is_in_hidden || !is_symbol(op) || op.is_private());
                 Walk::Skip
             });
             if !is_understood {

@@ -153,6 +153,7 @@ fn apply(
     diagnostics: &mut Vec<Diagnostic>,
     report: &mut String,
 ) -> Result {
+    let _owner = ir.own_constants();
     ir.set_position(Position::Detached);
     ir.set_current_loc(ir.op(op).loc());
     (pass.def.run)(

@@ -23,6 +23,7 @@ use spv_ir::{
 };
 use spv_syntax::Syntax;
 
+use crate::interfaces::flow;
 use crate::shared::RETURN;
 use crate::{arith, memref, vector};
 
@@ -74,7 +75,7 @@ const ACCESS: OpDef = OP
     .syntax(&Syntax::new(syntax::parse_access, syntax::print_access))
     .verify(verify::access)
     .canonicalize(&[canonicalize::simplify_map]);
-const LOAD: OpDef = ACCESS.operands(&[MEMREF, INDICES]).effects(Effects::READ);
+const LOAD: OpDef = ACCESS.operands(&[MEMREF, INDICES]).reads("memref");
 
 const CONTROL: OpDef = OP
     .results(&[variadic("results", ANY)])
@@ -92,8 +93,8 @@ ops! { "affine" in DIALECT;
     Max "max" = EXTREMUM;
     Load "load" = LOAD.results(&[one("result", ANY)]).fold(canonicalize::fold_memref_cast);
     VectorLoad "vector_load" = LOAD.results(&[one("result", VECTOR)]);
-    Store "store" = ACCESS.operands(&[one("value", ANY), MEMREF, INDICES]).effects(Effects::WRITE).fold(canonicalize::fold_memref_cast);
-    VectorStore "vector_store" = ACCESS.operands(&[one("value", VECTOR), MEMREF, INDICES]).effects(Effects::WRITE);
+    Store "store" = ACCESS.operands(&[one("value", ANY), MEMREF, INDICES]).fold(canonicalize::fold_memref_cast).writes("memref");
+    VectorStore "vector_store" = ACCESS.operands(&[one("value", VECTOR), MEMREF, INDICES]).writes("memref");
     Prefetch "prefetch" = ACCESS
         .operands(&[MEMREF, INDICES])
         .props(PREFETCH_PROPS)
@@ -106,7 +107,10 @@ ops! { "affine" in DIALECT;
         .traits(Traits::ALLOCATION_SCOPE)
         .syntax(&Syntax::new(syntax::parse_for, syntax::print_for))
         .verify_regions(verify::for_loop)
-        .fold(canonicalize::fold_loop);
+        .fold(canonicalize::fold_loop)
+        .loop_like(flow::affine_counter)
+        .region_flow(flow::counted_loop)
+        .speculatable_if(flow::steps_by_one);
     If "if" = CONTROL
         .operands(&[variadic("operands", ANY)])
         .props(&[prop("condition", SET_ATTR)])
@@ -115,6 +119,7 @@ ops! { "affine" in DIALECT;
         .syntax(&Syntax::new(syntax::parse_if, syntax::print_if))
         .verify(verify::condition)
         .fold(canonicalize::fold_condition)
-        .canonicalize(&[canonicalize::remove_empty_else, canonicalize::inline_known_branch]);
+        .canonicalize(&[canonicalize::remove_empty_else, canonicalize::inline_known_branch])
+        .region_flow(flow::any_region);
     Yield "yield" = RETURN.verify(verify::yielded);
 }

@@ -39,7 +39,9 @@ ops! { "affine" in DIALECT;
         .traits(Traits::ALLOCATION_SCOPE)
         .syntax(&Syntax::new(parse, print))
         .verify(verify_parallel)
-        .fold(fold_bounds);
+        .fold(fold_bounds)
+        .loop_like(crate::interfaces::flow::no_counters)
+        .speculatable_if(|_| false);
 }
 
 /// The range of one counter of an `affine.parallel`.

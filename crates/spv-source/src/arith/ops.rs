@@ -11,6 +11,7 @@ use super::attrs::{
 };
 use super::types::*;
 use super::{DIALECT, casts, floats, integers, patterns, select};
+use crate::interfaces::integers as facts;
 
 const INT_OPERANDS: OpDef = OP
     .operands(&[one("lhs", INT_LIKE), one("rhs", INT_LIKE)])
@@ -19,7 +20,8 @@ const INT_BINARY: OpDef = INT_OPERANDS
     .results(&[one("result", INT_LIKE)])
     .same_types()
     .elementwise()
-    .format(" {lhs}, {rhs}{attrs} : {type result}");
+    .format(" {lhs}, {rhs}{attrs} : {type result}")
+    .int_facts(facts::binary);
 const WRAPPING: OpDef = INT_BINARY
     .props(&[OVERFLOW_PROP])
     .format(" {lhs}, {rhs}{? overflow{overflowFlags}}{attrs} : {type result}");
@@ -60,7 +62,8 @@ macro_rules! cast {
 }
 
 const EXTEND: OpDef = cast!(FIXED_INT_LIKE, FIXED_INT_LIKE, |from, to| from.bits()
-    < to.bits());
+    < to.bits())
+.int_facts(facts::resize);
 /// A conversion that also multiplies, or divides, by the power of two in its scale.
 const SCALING: OpDef = OP
     .operands(&[one("in", FLOAT_LIKE), one("scale", FLOAT_LIKE)])
@@ -70,7 +73,8 @@ const SCALING: OpDef = OP
 const INT_TO_FLOAT: OpDef = cast!(FIXED_INT_LIKE, FLOAT_LIKE, |_, _| true);
 const FLOAT_TO_INT: OpDef = cast!(FLOAT_LIKE, FIXED_INT_LIKE, |_, _| true);
 const INDEX_CAST: OpDef = cast!(INDEX_CASTABLE, INDEX_CASTABLE, |from, to| from.is_int()
-    != to.is_int());
+    != to.is_int())
+.int_facts(facts::resize);
 
 const fn comparison(operands: OpDef) -> OpDef {
     const RESULT: &[spv_ir::Slot] = &[one("result", BOOL_LIKE)];
@@ -110,13 +114,13 @@ ops! { "arith" in DIALECT;
     AddI "addi" = WRAPPING.commutative().fold(integers::add).canonicalize(patterns::ADD);
     SubI "subi" = WRAPPING.fold(integers::sub).canonicalize(patterns::SUB);
     MulI "muli" = WRAPPING.commutative().fold(integers::mul).canonicalize(patterns::MUL);
-    DivUI "divui" = DIVIDING.fold(integers::div_unsigned);
-    DivSI "divsi" = DIVIDING.fold(integers::div_signed);
-    CeilDivUI "ceildivui" = INT_BINARY.fold(integers::ceil_div_unsigned);
-    CeilDivSI "ceildivsi" = INT_BINARY.fold(integers::ceil_div_signed);
-    FloorDivSI "floordivsi" = INT_BINARY.fold(integers::floor_div_signed);
-    RemUI "remui" = INT_BINARY.fold(integers::rem_unsigned);
-    RemSI "remsi" = INT_BINARY.fold(integers::rem_signed);
+    DivUI "divui" = DIVIDING.fold(integers::div_unsigned).speculatable_if(facts::divides_unsigned_safely);
+    DivSI "divsi" = DIVIDING.fold(integers::div_signed).speculatable_if(facts::divides_signed_safely);
+    CeilDivUI "ceildivui" = INT_BINARY.fold(integers::ceil_div_unsigned).speculatable_if(facts::divides_unsigned_safely);
+    CeilDivSI "ceildivsi" = INT_BINARY.fold(integers::ceil_div_signed).speculatable_if(facts::divides_signed_safely);
+    FloorDivSI "floordivsi" = INT_BINARY.fold(integers::floor_div_signed).speculatable_if(facts::divides_signed_safely);
+    RemUI "remui" = INT_BINARY.fold(integers::rem_unsigned).speculatable_if(facts::divides_unsigned_safely);
+    RemSI "remsi" = INT_BINARY.fold(integers::rem_signed).speculatable_if(facts::divides_signed_safely);
     AndI "andi" = INT_BINARY.commutative().fold(integers::and).canonicalize(patterns::BITWISE);
     OrI "ori" = INT_BINARY.commutative().fold(integers::or).canonicalize(patterns::BITWISE);
     XOrI "xori" = INT_BINARY.commutative().fold(integers::xor).canonicalize(patterns::XOR);
@@ -151,7 +155,8 @@ ops! { "arith" in DIALECT;
     TruncI "trunci" = cast!(FIXED_INT_LIKE, FIXED_INT_LIKE, |from, to| from.bits() > to.bits())
         .props(&[OVERFLOW_PROP])
         .format(" {in}{? overflow{overflowFlags}}{attrs} : {type in} to {type out}")
-        .fold(casts::truncate).canonicalize(patterns::TRUNCATE);
+        .fold(casts::truncate).canonicalize(patterns::TRUNCATE)
+        .int_facts(facts::resize);
     ExtF "extf" = cast!(FLOAT_LIKE, FLOAT_LIKE, |from, to| from.bits() < to.bits())
         .props(&[OPTIONAL_FASTMATH])
         .format(" {in}{? fastmath{fastmath}}{attrs} : {type in} to {type out}")
@@ -180,7 +185,8 @@ ops! { "arith" in DIALECT;
     CmpI "cmpi" = comparison(INT_OPERANDS)
         .props(&[prop("predicate", INT_PREDICATE)])
         .format(" {predicate}, {lhs}, {rhs}{attrs} : {type lhs}")
-        .fold(integers::compare).canonicalize(patterns::COMPARE);
+        .fold(integers::compare).canonicalize(patterns::COMPARE)
+        .int_facts(facts::compare);
     CmpF "cmpf" = comparison(OP.operands(&[one("lhs", FLOAT_LIKE), one("rhs", FLOAT_LIKE)]).pure())
         .props(&[prop("predicate", FLOAT_PREDICATE), FASTMATH_PROP])
         .format(" {predicate}, {lhs}, {rhs}{? fastmath{fastmath}}{attrs} : {type lhs}")
@@ -193,7 +199,8 @@ ops! { "arith" in DIALECT;
         .match_types(&["true_value", "false_value", "result"])
         .verify_signature(verify_select)
         .syntax(&Syntax::new(parse_select, print_select))
-        .fold(select::fold).canonicalize(select::PATTERNS);
+        .fold(select::fold).canonicalize(select::PATTERNS)
+        .int_facts(facts::select);
 }
 
 fn name_constant(op: OpRef, _: usize, name: &mut String) {

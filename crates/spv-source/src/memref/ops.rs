@@ -5,6 +5,7 @@ use spv_ir::{Attr, Effects, OP, OpDef, Prop, Traits, Type, enums, ops, strides_a
 use spv_syntax::Syntax;
 
 use super::{DIALECT, fold, syntax, verify, views};
+use crate::interfaces::memory;
 use crate::shared::is_number;
 
 enums! {
@@ -149,7 +150,8 @@ const CAST: OpDef = OP
     .operands(&[one("source", ANY_MEMREF)])
     .results(&[one("dest", ANY_MEMREF)])
     .pure()
-    .format(" {source}{attrs} : {type source} to {type dest}");
+    .format(" {source}{attrs} : {type source} to {type dest}")
+    .view_of("source");
 
 const SLICE: OpDef = SELF_NAMED
     .props(&[
@@ -172,7 +174,7 @@ const fn slice_operands(source: TypeConstraint) -> [Slot; 4] {
 
 ops! { "memref" in DIALECT;
     Alloc "alloc" = ALLOCATION.verify(verify::allocation);
-    Alloca "alloca" = ALLOCATION.verify(verify::allocation_scope).verify(verify::allocation);
+    Alloca "alloca" = ALLOCATION.verify(verify::allocation_scope).verify(verify::allocation).promotable(memory::alloca);
     Realloc "realloc" = OP
         .operands(&[one("source", LINEAR), optional("dynamicResultSize", INDEX)])
         .results(&[one("result", LINEAR)])
@@ -221,38 +223,42 @@ ops! { "memref" in DIALECT;
         .operands(&[one("memref", MEMREF), variadic("indices", INDEX)])
         .results(&[one("result", ANY)])
         .props(ACCESS_PROPS)
-        .effects(Effects::READ)
         .derive_type("result", "memref", Type::element, "result type matches element type of 'memref'")
         .format(" {memref}[{indices}]{attrs} : {type memref}")
         .verify_signature(verify::load)
-        .fold(fold::fold_casts);
+        .fold(fold::fold_casts)
+        .reads("memref")
+        .promotable(memory::access);
     Store "store" = OP
         .operands(&[one("value", ANY), one("memref", MEMREF), variadic("indices", INDEX)])
         .props(ACCESS_PROPS)
-        .effects(Effects::WRITE)
         .derive_type("value", "memref", Type::element, "type of 'value' matches element type of 'memref'")
         .format(" {value}, {memref}[{indices}]{attrs} : {type memref}")
         .verify_signature(verify::store)
-        .fold(fold::fold_casts);
+        .fold(fold::fold_casts)
+        .writes("memref")
+        .promotable(memory::access);
     AtomicRmw "atomic_rmw" = OP
         .operands(&[one("value", NUMBER), one("memref", NUMBERS), variadic("indices", INDEX)])
         .results(&[one("result", NUMBER)])
         .props(&[prop("kind", KIND)])
-        .effects(Effects::READ.with(Effects::WRITE))
         .match_types(&["value", "result"])
         .derive_type("value", "memref", Type::element, "value type matches element type of memref")
         .format(" {kind} {value}, {memref}[{indices}]{attrs} : ({type value}, {type memref}) -> {type result}")
         .verify_signature(verify::atomic_rmw)
-        .fold(fold::fold_casts);
+        .fold(fold::fold_casts)
+        .reads("memref")
+        .writes("memref");
     GenericAtomicRmw "generic_atomic_rmw" = OP
         .operands(&[one("memref", NUMBERS), variadic("indices", INDEX)])
         .results(&[one("result", NUMBER)])
         .regions(&["atomic_body"])
         .implicit_terminator(AtomicYield)
-        .effects(Effects::READ.with(Effects::WRITE))
         .derive_type("result", "memref", Type::element, "result type matches element type of memref")
         .format(" {memref}[{indices}] : {type memref} {atomic_body}{attrs}")
-        .verify(verify::generic_atomic_rmw);
+        .verify(verify::generic_atomic_rmw)
+        .reads("memref")
+        .writes("memref");
     AtomicYield "atomic_yield" = OP
         .operands(&[one("result", ANY)])
         .parents(&[GenericAtomicRmw])
@@ -262,18 +268,20 @@ ops! { "memref" in DIALECT;
         .verify(verify::atomic_yield);
     Copy "copy" = OP
         .operands(&[one("source", ANY_MEMREF), one("target", ANY_MEMREF)])
-        .effects(Effects::READ.with(Effects::WRITE))
         .format(" {source}, {target}{attrs} : {type source} to {type target}")
         .verify(verify::copy)
         .fold(fold::fold_casts)
-        .canonicalize(&[fold::erase_idle_copy]);
+        .canonicalize(&[fold::erase_idle_copy])
+        .reads("source")
+        .writes("target");
 
     Dim "dim" = SELF_NAMED
         .operands(&[one("source", WITH_DIMENSIONS), one("index", INDEX)])
         .results(&[one("result", INDEX)])
         .pure()
         .format("{attrs} {source}, {index} : {type source}")
-        .fold(fold::dim);
+        .fold(fold::dim)
+        .speculatable_if(memory::dimension_exists);
     Rank "rank" = OP
         .operands(&[one("memref", ANY_MEMREF)])
         .results(&[one("result", INDEX)])
@@ -299,7 +307,8 @@ ops! { "memref" in DIALECT;
         .format(" {source} : {type source} -> {type results}{attrs}")
         .verify(verify::strided_metadata)
         .fold(fold::fold_casts)
-        .canonicalize(&[fold::use_static_metadata]);
+        .canonicalize(&[fold::use_static_metadata])
+        .view_of("source");
 
     AssumeAlignment "assume_alignment" = OP
         .operands(&[one("memref", MEMREF)])
@@ -310,7 +319,8 @@ ops! { "memref" in DIALECT;
         .name_results(|_, _, name| name.push_str("assume_align"))
         .format(" {memref}, {alignment}{attrs} : {type memref}")
         .verify(verify::assume_alignment)
-        .fold(fold::assume_alignment);
+        .fold(fold::assume_alignment)
+        .view_of("memref");
     Cast "cast" = CAST
         .name_results(|_, _, name| name.push_str("cast"))
         .verify(verify::cast)
@@ -325,14 +335,16 @@ ops! { "memref" in DIALECT;
         .syntax(&Syntax::new(syntax::parse_slice, syntax::print_slice))
         .verify(views::verify_reinterpret_cast)
         .fold(fold::reinterpret_cast)
-        .canonicalize(&[fold::use_constant_slice]);
+        .canonicalize(&[fold::use_constant_slice])
+        .view_of("source");
     SubView "subview" = SLICE
         .operands(&slice_operands(MEMREF))
         .results(&[one("result", MEMREF)])
         .syntax(&Syntax::new(syntax::parse_slice, syntax::print_slice))
         .verify(views::verify_subview)
         .fold(fold::subview)
-        .canonicalize(&[fold::use_constant_slice, fold::erase_whole_subview]);
+        .canonicalize(&[fold::use_constant_slice, fold::erase_whole_subview])
+        .view_of("source");
     CollapseShape "collapse_shape" = SELF_NAMED
         .operands(&[one("src", STRIDED)])
         .results(&[one("result", STRIDED)])
@@ -341,7 +353,8 @@ ops! { "memref" in DIALECT;
         .format(" {src} {reassociation}{attrs} : {type src} into {type result}")
         .verify(views::verify_collapse)
         .fold(fold::reshape)
-        .canonicalize(&[fold::merge_reshapes]);
+        .canonicalize(&[fold::merge_reshapes])
+        .view_of("src");
     ExpandShape "expand_shape" = SELF_NAMED
         .operands(&[one("src", STRIDED), variadic("output_shape", INDEX)])
         .results(&[one("result", STRIDED)])
@@ -350,5 +363,6 @@ ops! { "memref" in DIALECT;
         .syntax(&Syntax::new(syntax::parse_expand, syntax::print_expand))
         .verify(views::verify_expand)
         .fold(fold::reshape)
-        .canonicalize(&[fold::merge_reshapes]);
+        .canonicalize(&[fold::merge_reshapes])
+        .view_of("src");
 }

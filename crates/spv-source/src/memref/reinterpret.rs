@@ -29,7 +29,8 @@ ops! { "memref" in DIALECT;
         .format(" {source}[{byte_shift}][{sizes}]{attrs} : {type source} to {type result}")
         .verify_signature(verify_view)
         .fold(fold_view)
-        .canonicalize(&[use_constant_view_sizes]);
+        .canonicalize(&[use_constant_view_sizes])
+        .view_of("source");
     Transpose "transpose" = SELF_NAMED
         .operands(&[one("in", STRIDED)])
         .results(&[one("result", STRIDED)])
@@ -37,13 +38,15 @@ ops! { "memref" in DIALECT;
         .pure()
         .syntax(&Syntax::new(parse_transpose, print_transpose))
         .verify_signature(verify_transpose)
-        .fold(fold_transpose);
+        .fold(fold_transpose)
+        .view_of("in");
     Reshape "reshape" = SELF_NAMED
         .operands(&[one("source", ANY_MEMREF), one("shape", SHAPE)])
         .results(&[one("result", ANY_MEMREF)])
         .effects(Effects::READ)
         .format(" {source}({shape}){attrs} : {signature}")
-        .verify_signature(verify_reshape);
+        .verify_signature(verify_reshape)
+        .view_of("source");
 }
 
 fn verify_view(op: OpRef) -> Result {

@@ -43,7 +43,9 @@ ops! { "scf" in DIALECT;
         .implicit_terminator(InParallel)
         .traits(Traits::ALLOCATION_SCOPE)
         .syntax(&Syntax::new(parse, print))
-        .verify(verify_forall);
+        .verify(verify_forall)
+        .loop_like(crate::interfaces::flow::no_counters)
+        .speculatable_if(|_| false);
     InParallel "forall.in_parallel" = OP
         .regions(&["region"])
         .parents(&[Forall])

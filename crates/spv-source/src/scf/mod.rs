@@ -15,6 +15,7 @@ pub use accessors::*;
 pub use forall::{Forall, ForallBounds, InParallel, parallel_inserts};
 
 use crate::arith;
+use crate::interfaces::flow;
 use crate::shared::RETURN;
 
 pub static DIALECT: Dialect = Dialect {
@@ -43,7 +44,9 @@ ops! { "scf" in DIALECT;
         .syntax(&syntax::EXECUTE_REGION)
         .verify(verify::execute_region)
         .verify_regions(verify::yields_to_parent)
-        .canonicalize(choices::EXECUTE_REGION);
+        .canonicalize(choices::EXECUTE_REGION)
+        .region_flow(flow::any_region)
+        .speculatable_if(|_| false);
     For "for" = STRUCTURED
         .traits(Traits::COUNTED_LOOP)
         .operands(&[one("lowerBound", COUNTER), one("upperBound", COUNTER), one("step", COUNTER), variadic("initArgs", ANY)])
@@ -55,7 +58,10 @@ ops! { "scf" in DIALECT;
         .syntax(&syntax::FOR)
         .verify(verify::for_op)
         .verify_regions(verify::for_body)
-        .canonicalize(loops::FOR);
+        .canonicalize(loops::FOR)
+        .loop_like(flow::for_counter)
+        .region_flow(flow::counted_loop)
+        .speculatable_if(flow::steps_by_one);
     If "if" = STRUCTURED
         .operands(&[one("condition", I1)])
         .regions(&["thenRegion", "elseRegion"])
@@ -65,7 +71,8 @@ ops! { "scf" in DIALECT;
         .verify(verify::if_op)
         .verify_regions(verify::yields_to_parent)
         .fold(choices::fold_negated_condition)
-        .canonicalize(choices::IF);
+        .canonicalize(choices::IF)
+        .region_flow(flow::conditional);
     /// Its first region is the default, and the others are the cases.
     IndexSwitch "index_switch" = STRUCTURED
         .operands(&[one("arg", INDEX)])
@@ -75,7 +82,9 @@ ops! { "scf" in DIALECT;
         .traits(Traits::VARIADIC_REGIONS)
         .syntax(&syntax::INDEX_SWITCH)
         .verify(verify::index_switch)
-        .canonicalize(choices::INDEX_SWITCH);
+        .canonicalize(choices::INDEX_SWITCH)
+        .region_flow(flow::index_switch)
+        .speculatable_if(|_| false);
     Parallel "parallel" = STRUCTURED
         .operands(&[variadic("lowerBound", INDEX), variadic("upperBound", INDEX), variadic("step", INDEX), variadic("initVals", ANY)])
         .props(&[SEGMENTS])
@@ -84,7 +93,9 @@ ops! { "scf" in DIALECT;
         .traits(Traits::ALLOCATION_SCOPE)
         .syntax(&syntax::PARALLEL)
         .verify(verify::parallel)
-        .canonicalize(loops::PARALLEL);
+        .canonicalize(loops::PARALLEL)
+        .loop_like(flow::parallel_counters)
+        .speculatable_if(|_| false);
     Reduce "reduce" = OP
         .operands(&[variadic("operands", ANY)])
         .parents(&[Parallel])
@@ -109,7 +120,10 @@ ops! { "scf" in DIALECT;
         .syntax(&syntax::WHILE)
         .verify(verify::while_op)
         .verify_regions(verify::while_edges)
-        .canonicalize(loops::WHILE);
+        .canonicalize(loops::WHILE)
+        .loop_like(flow::no_counters)
+        .region_flow(flow::while_loop)
+        .speculatable_if(|_| false);
     Yield "yield" = RETURN.operands(&[variadic("results", ANY)]).parents(&[ExecuteRegion, For, If, IndexSwitch, While]);
 }
 

@@ -38,7 +38,7 @@ ops! { "vector" in DIALECT;
         .results(&[variadic("results", ANY)])
         .regions(&["maskRegion"])
         .implicit_terminator(Yield)
-        .traits(Traits::NO_REGION_ARGUMENTS)
+        .traits(Traits::NO_REGION_ARGUMENTS.with(Traits::SEALED))
         .effects(Effects::NESTED)
         .syntax(&Syntax::new(parse_mask, print_mask))
         .verify_regions(verify_mask)

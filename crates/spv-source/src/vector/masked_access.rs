@@ -3,7 +3,7 @@
 
 use spv_ir::constraint::*;
 use spv_ir::{
-    Effects, Ir, OP, Op, OpDef, OpRef, Result, Type, Value, Values, ensure, ops, strides_and_offset,
+    Ir, OP, Op, OpDef, OpRef, Result, Type, Value, Values, ensure, ops, strides_and_offset,
 };
 
 use super::ops::{MASK, RANKED, TENSOR_RESULT, vector};
@@ -24,11 +24,11 @@ const ACCESS: OpDef = OP
 const LOAD: OpDef = ACCESS
     .operands(&[one("base", MEMREF), variadic("indices", INDEX), one("mask", MASK), one("pass_thru", RANKED)])
     .results(&[one("result", RANKED)])
-    .effects(Effects::READ)
+    .reads("base")
     .format(" {base}[{indices}], {mask}, {pass_thru}{attrs} : {type base}, {type mask}, {type pass_thru} into {type result}");
 const STORE: OpDef = ACCESS
     .operands(&[one("base", MEMREF), variadic("indices", INDEX), one("mask", MASK), one("valueToStore", RANKED)])
-    .effects(Effects::WRITE)
+    .writes("base")
     .format(" {base}[{indices}], {mask}, {valueToStore}{attrs} : {type base}, {type mask}, {type valueToStore}");
 
 ops! { "vector" in DIALECT;

@@ -198,31 +198,34 @@ ops! { "vector" in DIALECT;
         .operands(&[one("base", MEMREF), variadic("indices", INDEX)])
         .results(&[one("result", VECTOR)])
         .props(ACCESS_PROPS)
-        .effects(Effects::READ)
         .format(" {base}[{indices}]{attrs} : {type base}, {type result}")
         .verify_signature(verify::access)
-        .fold(fold_casts);
+        .fold(fold_casts)
+        .reads("base");
     Store "store" = OP
         .operands(&[one("valueToStore", VECTOR), one("base", MEMREF), variadic("indices", INDEX)])
         .props(ACCESS_PROPS)
-        .effects(Effects::WRITE)
         .format(" {valueToStore}, {base}[{indices}]{attrs} : {type base}, {type valueToStore}")
         .verify_signature(verify::access)
-        .fold(fold_casts);
+        .fold(fold_casts)
+        .writes("base");
     TransferRead "transfer_read" = TRANSFER
         .operands(&[one("base", SHAPED), variadic("indices", INDEX), one("padding", ANY), optional("mask", MASK)])
         .results(&[one("vector", VECTOR)])
-        .effects(Effects::READ);
+        .effects(Effects::NOT_ON_TENSORS)
+        .reads("base");
     TransferWrite "transfer_write" = TRANSFER
         .operands(&[one("valueToStore", VECTOR), one("base", SHAPED), variadic("indices", INDEX), optional("mask", MASK)])
         .results(&[TENSOR_RESULT])
-        .effects(Effects::WRITE);
+        .effects(Effects::NOT_ON_TENSORS)
+        .writes("base");
     TypeCast "type_cast" = OP
         .operands(&[one("memref", crate::memref::STATIC)])
         .results(&[one("result", MEMREF)])
         .pure()
         .format(" {memref}{attrs} : {type memref} to {type result}")
-        .verify_signature(verify::type_cast);
+        .verify_signature(verify::type_cast)
+        .view_of("memref");
     Print "print" = OP
         .operands(&[optional("source", PRINTABLE)])
         .props(&[

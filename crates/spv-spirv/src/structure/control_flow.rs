@@ -19,7 +19,8 @@ const BRANCH: OpDef = IN_FUNCTION.pure();
 const CONSTRUCT: OpDef = IN_FUNCTION
     .results(&[variadic("results", ANY)])
     .regions(&["body"])
-    .traits(Traits::FIXED_BLOCKS);
+    .traits(Traits::FIXED_BLOCKS.with(Traits::INLINE_REGION))
+    .region_flow(crate::interfaces::construct_flow);
 
 ops! { "spirv" in DIALECT;
     Branch = BRANCH

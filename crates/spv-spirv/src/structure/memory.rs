@@ -53,7 +53,8 @@ const PTR_CHAIN: OpDef = OP
     .format(
         " {base_ptr}[{element}{? {indices}}]{attrs} : {type base_ptr}, {type element}{?, {type indices}} -> {type result}",
     )
-    .verify(verify_chain);
+    .verify(verify_chain)
+        .view_of("base_ptr");
 
 ops! { "spirv" in DIALECT;
     Load = OP
@@ -62,13 +63,15 @@ ops! { "spirv" in DIALECT;
         .operands(&[one("ptr", POINTER)])
         .results(&[one("value", SPIRV_TYPE)])
         .syntax(&Syntax::new(parse_load, print_load))
-        .verify_signature(|op| verify_transfer(op, op.result_type(0)));
+        .verify_signature(|op| verify_transfer(op, op.result_type(0)))
+        .promotable(crate::interfaces::access);
     Store = OP
         .data(&core(Op::Store))
         .props(ACCESS_PROPS.split_at(2).0)
         .operands(&[one("ptr", POINTER), one("value", SPIRV_TYPE)])
         .syntax(&Syntax::new(parse_store, print_store))
-        .verify_signature(|op| verify_transfer(op, op.operand_type(1)));
+        .verify_signature(|op| verify_transfer(op, op.operand_type(1)))
+        .promotable(crate::interfaces::access);
     CopyMemory = OP
         .data(&core(Op::CopyMemory))
         .props(ACCESS_PROPS)
@@ -82,7 +85,8 @@ ops! { "spirv" in DIALECT;
         .pure()
         .format(" {base_ptr}[{indices}]{attrs} : {type base_ptr}, {type indices} -> {type component_ptr}")
         .verify(verify_chain)
-        .canonicalize(&[crate::fold::memory::join_access_chains]);
+        .canonicalize(&[crate::fold::memory::join_access_chains])
+        .view_of("base_ptr");
     PtrAccessChain = PTR_CHAIN.data(&core(Op::PtrAccessChain));
     InBoundsPtrAccessChain = PTR_CHAIN.data(&core(Op::InBoundsPtrAccessChain));
 }

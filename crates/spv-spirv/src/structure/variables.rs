@@ -20,7 +20,8 @@ ops! { "spirv" in DIALECT;
         .operands(&[optional("initializer", ANY)])
         .results(&[one("pointer", POINTER)])
         .syntax(&Syntax::new(parse_variable, print_variable))
-        .verify(verify_variable);
+        .verify(verify_variable)
+        .promotable(crate::interfaces::variable);
     GlobalVariable = SYMBOL
         .props(&[
             prop("type", TYPE_ATTR), SYM_NAME, prop("initializer", FLAT_SYMBOL_REF_ATTR).optional(),

@@ -214,6 +214,7 @@ fn table(c: &Code, ty: Type, contents: Attr) -> Allocated<Buffer> {
     let layout = Layout::stated(ty);
     let stored = storage_bytes(scalar);
     let mut bytes = vec![0; span as usize * count * stored];
+    let given = given.read();
     let mut scalars = given.chunks(scalar.dense_size()).cycle();
     for element in 0..shape.iter().product::<i64>() as usize {
         let indices = delinearize(element, shape).into_iter().map(Mixed::Static);

@@ -1,0 +1,43 @@
+//! Memrefs as variables, and the ops on shaped values that are not always safe to run.
+
+use spv_ir::{OpRef, Type, Value, VariableUse, view};
+
+use crate::{memref, ub};
+
+view! {
+    Access for memref::Load | memref::Store { memref: Value, value: Option<Value> }
+}
+
+/// An `alloca` of one element is a variable.
+pub fn alloca(op: OpRef) -> Option<VariableUse> {
+    let ty = op.result_type(0);
+    let element = ty.element()?;
+    let is_variable = ty.element_count() == Some(1)
+        && (element.is_memref() || element.element_or_self().is_scalar());
+    is_variable.then_some(VariableUse::Declare {
+        ty: element,
+        initial: None,
+        undefined: ub::Poison,
+    })
+}
+
+/// Any index that is in the bounds of a variable is zero.
+pub fn access(op: OpRef) -> Option<VariableUse> {
+    let access = Access::new(op);
+    let pointer = access.memref();
+    Some(match access.value() {
+        Some(value) => VariableUse::Store { pointer, value },
+        None => VariableUse::Load(pointer),
+    })
+}
+
+/// Whether the second operand is a dimension that the first has.
+pub fn dimension_exists(op: OpRef) -> bool {
+    let dimension = op
+        .ir
+        .constant_int(op.operand(1))
+        .and_then(|index| usize::try_from(index).ok());
+    dimension
+        .zip(Type::rank(op.operand_type(0)))
+        .is_some_and(|(dimension, rank)| dimension < rank)
+}
