@@ -1,0 +1,94 @@
+//! Folds of `tensor` ops.
+
+use spv_ir::{Attr, DYNAMIC, Fold, OpRef, Type};
+
+use super::{Cast, CollapseShape, DimOp, ExpandShape, ExtractOp, FilledOp, FromElements, SliceOp, Splat, shape};
+use crate::memref::Slice;
+use crate::mixed::Mixed;
+use crate::shared::{count_dynamic, with_operand};
+
+fn is_static(ty: Type) -> bool {
+    ty.shape().is_some_and(|sizes| !sizes.contains(&DYNAMIC))
+}
+
+/// op(x) = x, if nothing changes.
+pub fn same_type(op: OpRef) -> Option<Fold> {
+    (op.operand_type(0) == op.result_type(0)).then(|| op.operand(0).into())
+}
+
+/// cast(cast(x)) = x, if that comes back to the type of x.
+pub fn round_trip(op: OpRef) -> Option<Fold> {
+    match op.ir.def_of_kind(op.operand(0), op.kind()) {
+        Some(inner) if inner.operand_type(0) == op.result_type(0) => Some(inner.operand(0).into()),
+        _ => same_type(op),
+    }
+}
+
+/// A reshape that changes nothing, or that undoes another between static shapes.
+pub fn regroup(op: OpRef) -> Option<Fold> {
+    let result = op.result_type(0);
+    if let Some(inner) = op.operand_def(0)
+        && (inner.is(CollapseShape) || inner.is(ExpandShape))
+        && inner.operand_type(0) == result
+        && is_static(result)
+    {
+        return Some(inner.operand(0).into());
+    }
+    same_type(op)
+}
+
+/// A slice that is the whole tensor.
+pub fn whole_slice(op: OpRef) -> Option<Fold> {
+    let (part, whole) = SliceOp::new(op).types();
+    let slice = Slice::of(op);
+    let is_whole = part == whole
+        && is_static(whole)
+        && slice.offsets.iter().all(|&offset| offset == Mixed::Static(0))
+        && slice.strides.iter().all(|&stride| stride == Mixed::Static(1));
+    is_whole.then(|| op.operand(0).into())
+}
+
+pub fn splat(op: OpRef) -> Option<Fold> {
+    let scalar = op.constant(0).filter(|scalar| scalar.as_bits().is_some())?;
+    let ty = op.result_type(0);
+    is_static(ty).then(|| Attr::splat(ty, scalar).into())
+}
+
+pub fn from_elements(op: OpRef) -> Option<Fold> {
+    let elements = (0..op.operands().len()).map(|at| op.constant(at)).collect::<Option<Vec<_>>>()?;
+    Attr::dense(op.result_type(0), &elements).map(Fold::from)
+}
+
+/// A static size, or the operand that gave a dynamic one.
+pub fn dim(op: OpRef) -> Option<Fold> {
+    let dimension = usize::try_from(op.ir.constant_int(DimOp::new(op).index())?).ok()?;
+    let sizes = op.operand_type(0).shape()?;
+    if *sizes.get(dimension)? != DYNAMIC {
+        return Some(Attr::index(sizes[dimension]).into());
+    }
+    let source = op.operand_def(0)?;
+    if let Some(filled) = FilledOp::of(source) {
+        return Some(filled.dynamic_sizes()[count_dynamic(&sizes[..dimension])].into());
+    }
+    source.is(Cast).then(|| with_operand(op, 0, source.operand(0)))
+}
+
+/// An element of a splat, or of a constant or a list at constant indices within its bounds.
+pub fn extract(op: OpRef) -> Option<Fold> {
+    let position = || {
+        let mut axes = ExtractOp::new(op).indices().iter().zip(shape(op.operand_type(0)));
+        axes.try_fold(0i64, |position, (&index, &size)| {
+            let index = op.ir.constant_int(index).filter(|index| (0..size).contains(index))?;
+            position.checked_mul(size)?.checked_add(index)
+        })
+    };
+    let source = op.operand_def(0)?;
+    if source.is(Splat) {
+        return Some(source.operand(0).into());
+    }
+    if source.is(FromElements) {
+        return Some(source.operand(position()? as usize).into());
+    }
+    let elements = op.constant(0).filter(|elements| elements.is_dense())?;
+    elements.splat_value().or_else(|| elements.element(position()? as usize)).map(Fold::from)
+}
