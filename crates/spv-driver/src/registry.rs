@@ -3,13 +3,15 @@
 use spv_ir::{Dialect, builtin};
 use spv_pass::Registry;
 use spv_source::{
-    affine, arith, cf, complex, dlti, func, gpu, index, math, memref, scf, tensor, test, ub, vector,
+    affine, arith, bufferization, cf, complex, dlti, func, gpu, index, linalg, math, memref, scf,
+    tensor, test, ub, vector,
 };
 
 /// Every dialect, in order of name.
 pub static DIALECTS: &[&Dialect] = &[
     &affine::DIALECT,
     &arith::DIALECT,
+    &bufferization::DIALECT,
     &builtin::DIALECT,
     &cf::DIALECT,
     &complex::DIALECT,
@@ -17,6 +19,7 @@ pub static DIALECTS: &[&Dialect] = &[
     &func::DIALECT,
     &gpu::DIALECT,
     &index::DIALECT,
+    &linalg::DIALECT,
     &spv_llvm::DIALECT,
     &math::DIALECT,
     &memref::DIALECT,
@@ -34,6 +37,7 @@ pub static PASSES: Registry = Registry(&[
     spv_lower::PASSES,
     spv_transforms::PASSES,
     spv_legalize::PASSES,
+    spv_tensor::PASSES,
     crate::target::PASSES,
     spv_llvm::PASSES,
 ]);

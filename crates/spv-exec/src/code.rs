@@ -109,6 +109,10 @@ pub struct Local {
     pub private: Statics,
     /// The memories on its stack.
     pub allocas: Vec<usize>,
+    /// The memories of its tensors, the oldest first.
+    pub tensors: Vec<usize>,
+    /// The bytes of those that were made since the unused ones were last freed.
+    pub new_tensor_bytes: usize,
 }
 
 impl Local {

@@ -18,5 +18,6 @@ mod pipeline;
 pub use options::{OptionDef, OptionKind, Options};
 pub use pass::{Edit, Pass, PassContext, PassDef, Registry, Scope};
 pub use passes::PASSES;
+pub use passes::equivalence::same_regions;
 pub use passes::merge_blocks::merge_blocks;
 pub use pipeline::{Observer, Pipeline, Runner};

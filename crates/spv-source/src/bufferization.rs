@@ -2,7 +2,8 @@
 
 use spv_ir::constraint::*;
 use spv_ir::{
-    Attr, DYNAMIC, Dialect, Effects, Fold, NamedAttr, OP, OpRef, Prop, Result, Traits, Type, ensure, Value, ensure_plain, ops, view,
+    Attr, DYNAMIC, Dialect, Effects, Fold, NamedAttr, OP, OpRef, Prop, Result, Traits, Type, Value,
+    ensure, ensure_plain, ops, view,
 };
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
@@ -19,7 +20,10 @@ pub static DIALECT: Dialect = Dialect {
 /// The attribute of a function's argument that says whether its buffer may be written.
 const WRITABLE_ARGUMENT: &str = "bufferization.writable";
 
-const BUFFER: TypeConstraint = TypeConstraint::new("ranked or unranked memref of any type values", Type::is_memref);
+const BUFFER: TypeConstraint = TypeConstraint::new(
+    "ranked or unranked memref of any type values",
+    Type::is_memref,
+);
 const RESTRICT: Prop = prop("restrict", UNIT_ATTR).optional();
 const WRITABLE: Prop = prop("writable", UNIT_ATTR).optional();
 
@@ -96,7 +100,9 @@ fn parse_alloc(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_alloc(p: &mut Printer, op: OpRef) {
-    p.str("(").values(AllocTensorOp::new(op).dynamic_sizes()).str(")");
+    p.str("(")
+        .values(AllocTensorOp::new(op).dynamic_sizes())
+        .str(")");
     if let Some(copy) = AllocTensorOp::new(op).copy() {
         p.str(" copy(").value(copy).str(")");
     }
@@ -110,8 +116,16 @@ fn verify_alloc(op: OpRef) -> Result {
     let Some(copy) = AllocTensorOp::new(op).copy() else {
         return verify_dynamic_sizes(op);
     };
-    ensure_plain!(op, AllocTensorOp::new(op).dynamic_sizes().is_empty(), "dynamic sizes not needed when copying a tensor");
-    ensure_plain!(op, op.ir.ty(copy) == op.result_type(0), "expected that `copy` and return type match");
+    ensure_plain!(
+        op,
+        AllocTensorOp::new(op).dynamic_sizes().is_empty(),
+        "dynamic sizes not needed when copying a tensor"
+    );
+    ensure_plain!(
+        op,
+        op.ir.ty(copy) == op.result_type(0),
+        "expected that `copy` and return type match"
+    );
     Ok(())
 }
 
@@ -125,7 +139,9 @@ fn verify_conversion(op: OpRef) -> Result {
     } else {
         return Ok(());
     };
-    Err(op.plain_error(problem).and(op.error("failed to verify that specified tensor and buffer types match")))
+    Err(op
+        .plain_error(problem)
+        .and(op.error("failed to verify that specified tensor and buffer types match")))
 }
 
 /// to_buffer(to_tensor(m)) = m
@@ -137,24 +153,60 @@ fn fold_to_buffer(op: OpRef) -> Option<Fold> {
 fn verify_materialize(op: OpRef) -> Result {
     let source = op.operand_type(0);
     let dest = op.operand_type(1);
-    ensure!(op, dest.is_tensor() || dest.is_memref(), "'dest' must be a tensor or a memref");
+    ensure!(
+        op,
+        dest.is_tensor() || dest.is_memref(),
+        "'dest' must be a tensor or a memref"
+    );
     if dest.is_tensor() {
-        ensure!(op, op.results().len() == 1, "tensor 'dest' implies exactly one tensor result");
-        ensure!(op, op.result_type(0) == dest, "result and 'dest' types must match");
-        ensure!(op, !MaterializeOp::new(op).restrict(), "'restrict' is valid only for memref destinations");
+        ensure!(
+            op,
+            op.results().len() == 1,
+            "tensor 'dest' implies exactly one tensor result"
+        );
+        ensure!(
+            op,
+            op.result_type(0) == dest,
+            "result and 'dest' types must match"
+        );
+        ensure!(
+            op,
+            !MaterializeOp::new(op).restrict(),
+            "'restrict' is valid only for memref destinations"
+        );
     } else {
-        ensure!(op, op.results().len() == 0, "memref 'dest' implies zero results");
+        ensure!(
+            op,
+            op.results().len() == 0,
+            "memref 'dest' implies zero results"
+        );
     }
     ensure!(
         op,
         MaterializeOp::new(op).writable() == dest.is_memref(),
         "'writable' must be specified if and only if the destination is of memref type"
     );
-    ensure!(op, source.element() == dest.element(), "requires the same element type for source and destination");
-    ensure!(op, source.rank().is_some() == dest.rank().is_some(), "source/destination shapes are incompatible");
-    ensure!(op, source.rank() == dest.rank(), "rank mismatch between source and destination shape");
+    ensure!(
+        op,
+        source.element() == dest.element(),
+        "requires the same element type for source and destination"
+    );
+    ensure!(
+        op,
+        source.rank().is_some() == dest.rank().is_some(),
+        "source/destination shapes are incompatible"
+    );
+    ensure!(
+        op,
+        source.rank() == dest.rank(),
+        "rank mismatch between source and destination shape"
+    );
     let agrees = |(&a, &b): (&i64, &i64)| a == b || a == DYNAMIC || b == DYNAMIC;
-    ensure!(op, shape(source).iter().zip(shape(dest)).all(agrees), "source/destination shapes are incompatible");
+    ensure!(
+        op,
+        shape(source).iter().zip(shape(dest)).all(agrees),
+        "source/destination shapes are incompatible"
+    );
     Ok(())
 }
 
@@ -173,19 +225,38 @@ fn verify_op_attr(op: OpRef, (name, _): NamedAttr) -> Result {
 }
 
 fn verify_arg_attr(op: OpRef, _: usize, (name, value): NamedAttr) -> Result {
-    ensure_plain!(op, op.has(Traits::FUNCTION), "expected '{name}' to be used on function-like operations");
+    ensure_plain!(
+        op,
+        op.has(Traits::FUNCTION),
+        "expected '{name}' to be used on function-like operations"
+    );
     match name {
         WRITABLE_ARGUMENT => {
-            ensure_plain!(op, value.as_bool().is_some(), "'{name}' is expected to be a boolean attribute");
-            ensure_plain!(op, op.entry(0).is_some(), "'{name}' is invalid on external functions");
+            ensure_plain!(
+                op,
+                value.as_bool().is_some(),
+                "'{name}' is expected to be a boolean attribute"
+            );
+            ensure_plain!(
+                op,
+                op.entry(0).is_some(),
+                "'{name}' is invalid on external functions"
+            );
         }
         "bufferization.access" => {
-            let is_known = |access: Attr| matches!(access.as_str(), Some("none" | "read" | "write" | "read-write"));
+            let is_known = |access: Attr| {
+                matches!(
+                    access.as_str(),
+                    Some("none" | "read" | "write" | "read-write")
+                )
+            };
             ensure_plain!(op, is_known(value), "invalid value for '{name}'");
         }
         "bufferization.buffer_layout" => {}
         _ => {
-            let message = format!("attribute '\"{name}\"' not supported as a region arg attribute by the bufferization dialect");
+            let message = format!(
+                "attribute '\"{name}\"' not supported as a region arg attribute by the bufferization dialect"
+            );
             return Err(op.plain_error(message));
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod affine;
 pub mod arith;
+pub mod bufferization;
 pub mod cf;
 pub mod complex;
 pub mod dlti;
@@ -10,6 +11,7 @@ pub mod gpu;
 pub mod index;
 mod inferred;
 mod interfaces;
+pub mod linalg;
 pub mod math;
 pub mod memref;
 pub mod mixed;

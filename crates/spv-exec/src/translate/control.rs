@@ -181,7 +181,7 @@ impl Translator<'_, '_> {
     }
 
     /// Runs arm `n + 1` if `flag` equals case `n`, and else arm 0.
-    fn choose(
+    pub(super) fn choose(
         &mut self,
         flag: Reg,
         cases: &[u64],

@@ -94,7 +94,7 @@ impl Translator<'_, '_> {
         let access = MaskedAccess::of(op);
         let stores = access.stores;
         require!(
-            op.ir.ty(access.base).is_memref(),
+            op.ir.ty(access.base).is_memref() || !stores,
             "cannot be run on a tensor by the CPU reference"
         );
         let element = self.element(op.ir.ty(access.base))?;

@@ -257,7 +257,7 @@ impl Translator<'_, '_> {
         })
     }
 
-    fn move_element(
+    pub(super) fn move_element(
         &mut self,
         stores: bool,
         memref: Reg,

@@ -6,12 +6,14 @@ mod contraction;
 mod control;
 mod device;
 mod elementwise;
+mod linalg;
 mod masks;
 mod matrix;
 mod memref;
 mod parallel;
 mod printing;
 mod reinterpret;
+mod tensor;
 mod vector;
 mod views;
 
@@ -34,7 +36,7 @@ const MAX_FRAME_LANES: usize = 1 << 24;
 /// How many lanes a value of type `ty` has.
 pub fn lane_count(ty: Type) -> Fallible<usize> {
     let count = match *ty.kind() {
-        TypeKind::MemRef { shape, .. } => {
+        TypeKind::MemRef { shape, .. } | TypeKind::Tensor { shape, .. } => {
             return Ok(Descriptor::lanes(shape.map_or(MAX_UNRANKED, <[i64]>::len)));
         }
         TypeKind::Function { .. } => return Ok(1),
@@ -67,25 +69,26 @@ fn case_name(attr: Attr) -> Option<&'static str> {
 
 /// The bits of the scalars in a constant, in order.
 fn constant_bits(value: Attr) -> Fallible<Box<dyn Iterator<Item = u64>>> {
-    let is_complex = |ty: Type| matches!(ty.element_or_self().kind(), TypeKind::Complex(_));
     match *value.kind() {
-        AttrKind::Int(_, bits) | AttrKind::Float(_, bits) => Ok(Box::new([bits].into_iter())),
-        AttrKind::Array(parts) => Ok(Box::new(parts.iter().filter_map(|part| part.as_bits()))),
-        AttrKind::Dense(ty, bytes) if is_complex(ty) => {
-            let bytes = bytes.read();
-            let parts = bytes
-                .chunks_exact(Format::of(ty, 64)?.bytes())
-                .map(crate::memory::from_bytes);
-            Ok(Box::new(
-                Vec::from_iter(parts)
-                    .into_iter()
-                    .cycle()
-                    .take(lane_count(ty)?),
-            ))
+        AttrKind::Int(_, bits) | AttrKind::Float(_, bits) => {
+            return Ok(Box::new([bits].into_iter()));
         }
-        AttrKind::Dense(..) => Ok(Box::new(value.element_bits())),
-        _ => Err("has a kind of constant that the CPU reference cannot read".into()),
+        AttrKind::Array(parts) => {
+            return Ok(Box::new(parts.iter().filter_map(|part| part.as_bits())));
+        }
+        _ => {}
     }
+    let stored = value.ty().zip(value.stored_elements());
+    let (ty, bytes) =
+        stored.ok_or("has a constant whose elements the CPU reference cannot read")?;
+    let element = ty.element_or_self();
+    let parts = lane_count(element)?;
+    let size = element.dense_size() / parts;
+    let count = ty.element_count().unwrap_or(0).saturating_mul(parts as u64);
+    // A splat holds one element.
+    let scalar =
+        move |at| crate::memory::from_bytes(&bytes[at as usize * size % bytes.len()..][..size]);
+    Ok(Box::new((0..count).map(scalar)))
 }
 
 fn cannot_run<T>() -> Fallible<T> {
@@ -117,6 +120,8 @@ struct Translator<'a, 't> {
     blocks: FxHashMap<Block, Label>,
     /// The loops around `op`, as in [`Exchange::loops`].
     loops: Vec<(usize, Reg)>,
+    /// The register that says how many of the thread's tensors were made before this call.
+    earlier_tensors: Option<Reg>,
 }
 
 /// Translates the first region of a function, a `gpu.launch` or a `gpu.all_reduce`.
@@ -136,6 +141,7 @@ pub fn translate(op: OpRef, options: Options, symbols: &mut Symbols) -> Result<F
         regs,
         blocks,
         loops: Vec::new(),
+        earlier_tensors: None,
     };
     translator
         .body()
@@ -166,7 +172,22 @@ impl<'a> Translator<'a, '_> {
         let operands = &operands[..];
         let results = &results[..];
         let (dialect, name) = op.kind().name().split_once('.').unwrap_or_default();
+        let gives_tensors = op.result_types().any(Type::is_tensor);
+        if gives_tensors {
+            self.collect_tensors()?;
+        }
         match (dialect, name) {
+            ("arith", "constant") if gives_tensors => self.tensor_constant(results[0]),
+            ("arith" | "math", _) if gives_tensors => {
+                self.elementwise_on_tensors(name, operands, results)
+            }
+            ("vector", "transfer_write") if gives_tensors => {
+                self.copy_tensor(operands[1], results[0], op.result_type(0))?;
+                self.transfer(&[operands[0], results[0]], &[])
+            }
+            ("tensor", _) => self.tensor(name, operands, results),
+            ("linalg", _) => self.linalg(name, operands, results),
+            ("bufferization", _) => self.bufferization(name, operands, results),
             ("func", _) => self.func(name, operands, results),
             ("arith" | "index" | "complex", "constant" | "bool.constant") => {
                 let format = self.format(op.result_type(0))?;
@@ -193,7 +214,7 @@ impl<'a> Translator<'a, '_> {
             ("arith" | "index" | "math", _) | ("vector", "fma") => {
                 self.elementwise(name, operands, results)
             }
-            ("vector" | "tensor", _) => self.vector(name, operands, results),
+            ("vector", _) => self.vector(name, operands, results),
             ("memref", _) => self.memref(name, operands, results),
             ("affine", _) => self.affine(name, operands, results),
             ("scf" | "cf", _) => self.control(name, operands, results),

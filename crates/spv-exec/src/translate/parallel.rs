@@ -7,7 +7,7 @@ use super::Translator;
 use super::control::Counter;
 use crate::code::Reg;
 use crate::scalar;
-use crate::value::{Fallible, require};
+use crate::value::Fallible;
 
 impl Translator<'_, '_> {
     /// The counters of the op's body, each with its lower bound, its upper bound and its step.
@@ -26,11 +26,8 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn forall(&mut self, results: &[Reg]) -> Fallible {
-        require!(
-            results.is_empty(),
-            "cannot be run on tensors by the CPU reference"
-        );
-        let region = self.op.region(0);
+        let op = self.op;
+        let region = op.region(0);
         let bounds = scf::ForallBounds::of(self.op);
         let lower = self.mixed(&bounds.lower)?;
         let upper = self.mixed(&bounds.upper)?;
@@ -40,7 +37,51 @@ impl Translator<'_, '_> {
                 .map(|at| [lower[at], upper[at], steps[at]])
                 .collect(),
         )?;
-        self.count(&counters, &mut |this| this.yielding(region, &[]))
+
+        // Each round sees the tensors as they were, and inserts into the results.
+        let shared = &op.ir.args(scf::body(op, 0))[steps.len()..];
+        let outputs = self.regs(&op.operands()[op.operands().len() - results.len()..])?;
+        let arguments = self.regs(shared)?;
+        self.assign(&arguments, &outputs)?;
+        for ((output, &result), ty) in outputs.into_iter().zip(results).zip(op.result_types()) {
+            self.copy_tensor(output, result, ty)?;
+        }
+        let mut insert = |this: &mut Self, _: &[Reg]| {
+            for insert in this.op.children() {
+                this.op = insert;
+                let at = shared
+                    .iter()
+                    .position(|&tensor| tensor == insert.operand(1));
+                let source = this.reg(insert.operand(0))?;
+                this.insert_slice(
+                    source,
+                    results[at.ok_or("inserts into a tensor that is not shared")?],
+                )?;
+            }
+            Ok(())
+        };
+        self.count(&counters, &mut |this| this.region(region, &mut insert))
+    }
+
+    /// Repeats `body` for each point of `ranges`, whose indices it gets.
+    pub(super) fn each_point(
+        &mut self,
+        ranges: &[Reg],
+        body: &mut dyn FnMut(&mut Self, &[Reg]) -> Fallible,
+    ) -> Fallible {
+        let format = self.index_format();
+        let [lower, step] = [0, 1].map(|number| self.index_constant(number));
+        let counter = |&upper| Counter {
+            variable: self.temporary(1),
+            lower,
+            upper,
+            step,
+            format,
+            signed: true,
+        };
+        let counters = Vec::from_iter(ranges.iter().map(counter));
+        let indices = Vec::from_iter(counters.iter().map(|counter| counter.variable));
+        self.count(&counters, &mut |this| body(this, &indices))
     }
 
     pub(super) fn affine_parallel(&mut self, results: &[Reg]) -> Fallible {

@@ -1,4 +1,4 @@
-//! The ops of vector, and `tensor.extract`. Most only move lanes, and which ones is settled here.
+//! The ops of vector. Most only move lanes, and which ones is settled here.
 
 use spv_ir::Type;
 use spv_source::vector::{self, numbers, shape};
@@ -155,11 +155,7 @@ impl Translator<'_, '_> {
         let source = operands[0];
         let ty = self.op.operand_type(0);
         let origin = self.op.id;
-        let position = if ty.is_tensor() {
-            operands[1..].to_vec()
-        } else {
-            self.mixed(&vector::position(self.op))?
-        };
+        let position = self.mixed(&vector::position(self.op))?;
         let shape = ty.shape().unwrap_or_default();
         self.act(move |cx| {
             if let Some(start) = part(cx, &position, shape).map(|at| source.start + at * result.len)
@@ -168,11 +164,6 @@ impl Translator<'_, '_> {
                     .copy_within(start..start + result.len, result.start);
                 return Ok(());
             }
-            require!(
-                !ty.is_tensor(),
-                "is out of bounds: index {:?} in a {ty}",
-                cx.indices(&position)?
-            );
             cx.frame[result.slots()].fill(Lane::poison(origin));
             Ok(())
         })

@@ -15,7 +15,11 @@ fn product(sizes: &[i64]) -> i64 {
         .fold(1, |product, &size| product.saturating_mul(size))
 }
 
-fn subview(source: View, [offsets, sizes, strides]: [&[i64]; 3], kept: &[bool]) -> Fallible<View> {
+pub(super) fn subview(
+    source: View,
+    [offsets, sizes, strides]: [&[i64]; 3],
+    kept: &[bool],
+) -> Fallible<View> {
     let mut view = View {
         shape: Vec::new(),
         strides: Vec::new(),
@@ -40,7 +44,7 @@ fn subview(source: View, [offsets, sizes, strides]: [&[i64]; 3], kept: &[bool]) 
     Ok(view)
 }
 
-fn collapse(source: View, groups: &[Vec<usize>]) -> Fallible<View> {
+pub(super) fn collapse(source: View, groups: &[Vec<usize>]) -> Fallible<View> {
     let mut view = View {
         shape: Vec::new(),
         strides: Vec::new(),
@@ -66,7 +70,7 @@ fn collapse(source: View, groups: &[Vec<usize>]) -> Fallible<View> {
     Ok(view)
 }
 
-fn expand(source: View, groups: &[Vec<usize>], shape: Vec<i64>) -> Fallible<View> {
+pub(super) fn expand(source: View, groups: &[Vec<usize>], shape: Vec<i64>) -> Fallible<View> {
     let mut strides = vec![1; shape.len()];
     for (group, (&size, &unit)) in groups.iter().zip(source.shape.iter().zip(&source.strides)) {
         let sizes = Vec::from_iter(group.iter().map(|&axis| shape[axis]));

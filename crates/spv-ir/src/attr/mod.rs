@@ -3,6 +3,7 @@
 pub(crate) mod blob;
 mod dense;
 pub(crate) mod extra;
+mod stored;
 
 use std::any::Any;
 use std::sync::OnceLock;

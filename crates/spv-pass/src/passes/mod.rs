@@ -2,7 +2,7 @@
 
 mod canonicalize;
 mod cse;
-mod equivalence;
+pub(crate) mod equivalence;
 mod inline;
 mod licm;
 mod mem2reg;

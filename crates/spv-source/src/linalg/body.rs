@@ -122,7 +122,8 @@ impl Scalars<'_> {
                 self.multiply_add(out, [a?, b?])
             }
             Body::Pool(function) => {
-                self.is_unsigned = matches!(function, Function::MaxUnsigned | Function::MinUnsigned);
+                self.is_unsigned =
+                    matches!(function, Function::MaxUnsigned | Function::MinUnsigned);
                 let element = self.cast(inputs[0], ty);
                 self.apply(function, &[out, element])
             }
@@ -140,7 +141,12 @@ impl Scalars<'_> {
         let [min, max, seed] = [0, 1, 2].map(|at| inputs[at]);
         let middle = self.number(i32::MAX.into(), Type::F64);
         let [column, row] = [1, 0].map(|dimension| {
-            let index = self.ir.create_with(super::Index, &[], Type::INDEX, &[("dim", Attr::i64(dimension))]);
+            let index = self.ir.create_with(
+                super::Index,
+                &[],
+                Type::INDEX,
+                &[("dim", Attr::i64(dimension))],
+            );
             self.cast(index, Type::I32)
         });
         let mut state = seed;
@@ -181,7 +187,11 @@ impl Scalars<'_> {
             (TypeKind::Float(_), TypeKind::Float(_)) => [arith::TruncF; 2],
             _ => return value,
         };
-        self.ir.create(if self.is_unsigned { unsigned } else { signed }, &[value], ty)
+        self.ir.create(
+            if self.is_unsigned { unsigned } else { signed },
+            &[value],
+            ty,
+        )
     }
 
     fn apply(&mut self, function: Function, operands: &[Value]) -> Built {
@@ -191,7 +201,12 @@ impl Scalars<'_> {
             [_, _, _] => arith::Select,
             [first, _] => binary_op(function, self.ir.ty(first), ty)?,
             _ if ty.is_float() => binary_op(function, ty, ty)?,
-            _ => return Err(format!("unsupported operation: {} needs a float, got '{ty}'", function.name())),
+            _ => {
+                return Err(format!(
+                    "unsupported operation: {} needs a float, got '{ty}'",
+                    function.name()
+                ));
+            }
         };
         let operands = match function {
             Function::Reciprocal => &[arith::constant(self.ir, Attr::float(ty, 1.0)), last],
@@ -212,8 +227,12 @@ fn binary_op(function: Function, left: Type, right: Type) -> Result<OpKind, Stri
             Function::Add => Some(arith::OrI),
             Function::Mul => Some(arith::AndI),
             Function::Sub | Function::Div => {
-                return Err(format!("unsupported operation: {} with bools", function.name()));
+                return Err(format!(
+                    "unsupported operation: {} with bools",
+                    function.name()
+                ));
             }
+            Function::DivUnsigned | Function::MaxUnsigned | Function::MinUnsigned => None,
             _ => for_integers,
         }
     } else if both(Type::is_int) {

@@ -13,7 +13,7 @@ use spv_ir::{Dialect, Value, enums, view};
 pub use body::Function;
 pub use ops::*;
 pub use pack::Tiling;
-pub use structured::{Structured, create_generic};
+pub use structured::{Structured, create_generic, element_type};
 
 use crate::arith;
 

@@ -9,42 +9,64 @@ use super::structured::{Loops, Row, split_operands};
 use super::{DIALECT, IteratorType, TYPE_FN, pack, syntax, verify};
 use crate::tensor::RANKED;
 
-const SHAPED: TypeConstraint =
-    TypeConstraint::new("shaped of any type values", |ty| ty.is_tensor() || ty.is_memref() || ty.is_vector());
-const ARRAY: TypeConstraint = TypeConstraint::new("memref of any type values or ranked tensor of any type values", |ty| {
-    (ty.is_tensor() || ty.is_memref()) && ty.rank().is_some()
+const SHAPED: TypeConstraint = TypeConstraint::new("shaped of any type values", |ty| {
+    ty.is_tensor() || ty.is_memref() || ty.is_vector()
 });
+const ARRAY: TypeConstraint = TypeConstraint::new(
+    "memref of any type values or ranked tensor of any type values",
+    |ty| (ty.is_tensor() || ty.is_memref()) && ty.rank().is_some(),
+);
 
 fn is_list_of(list: Attr, accepts: fn(Attr) -> bool) -> bool {
-    list.as_array().is_some_and(|items| items.iter().copied().all(accepts))
+    list.as_array()
+        .is_some_and(|items| items.iter().copied().all(accepts))
 }
 
 const MAPS: Prop = prop(
     "indexing_maps",
-    ARRAY_ATTR.such_that("AffineMap array attribute", |maps| is_list_of(maps, Attr::is::<AffineMap>)),
+    ARRAY_ATTR.such_that("AffineMap array attribute", |maps| {
+        is_list_of(maps, Attr::is::<AffineMap>)
+    }),
 );
 const ITERATORS: Prop = prop(
     "iterator_types",
     ARRAY_ATTR.such_that("Iterator type should be an enum.", |iterators| {
-        is_list_of(iterators, |iterator| IteratorType::from_attr(iterator).is_some())
+        is_list_of(iterators, |iterator| {
+            IteratorType::from_attr(iterator).is_some()
+        })
     }),
 );
-const CAST: Prop = prop("cast", AttrConstraint::of_enum("allowed 32-bit signless integer cases: 0, 1", &TYPE_FN)).optional();
-const DIM: AttrConstraint = I64_ATTR.such_that("64-bit signless integer attribute whose minimum value is 0", |dim| {
-    dim.as_i64() >= Some(0)
-});
-const INCREASING: AttrConstraint = DENSE_I64_ARRAY_ATTR
-    .such_that("i64 dense array attribute should be in increasing order", |list| list.ints().is_sorted_by(|a, b| a < b));
+const CAST: Prop = prop(
+    "cast",
+    AttrConstraint::of_enum("allowed 32-bit signless integer cases: 0, 1", &TYPE_FN),
+)
+.optional();
+const DIM: AttrConstraint = I64_ATTR.such_that(
+    "64-bit signless integer attribute whose minimum value is 0",
+    |dim| dim.as_i64() >= Some(0),
+);
+const INCREASING: AttrConstraint = DENSE_I64_ARRAY_ATTR.such_that(
+    "i64 dense array attribute should be in increasing order",
+    |list| list.ints().is_sorted_by(|a, b| a < b),
+);
 
 /// The properties of an op that slides a window along `RANK` dimensions.
 const fn window_props<const RANK: i64>(phrase: &'static str) -> [Prop; 3] {
     let integers = AttrConstraint::new(phrase, |list| {
-        list.is_dense() && list.ty().is_some_and(|ty| ty.element_or_self().is_int_or_index())
+        list.is_dense()
+            && list
+                .ty()
+                .is_some_and(|ty| ty.element_or_self().is_int_or_index())
     });
     let factors = integers.such_that(phrase, |list| {
-        list.ty().is_some_and(|ty| ty.element() == Some(Type::I64) && ty.shape() == Some(&[RANK]))
+        list.ty()
+            .is_some_and(|ty| ty.element() == Some(Type::I64) && ty.shape() == Some(&[RANK]))
     });
-    [prop("strides", factors).optional(), prop("dilations", factors).optional(), SEGMENTS]
+    [
+        prop("strides", factors).optional(),
+        prop("dilations", factors).optional(),
+        SEGMENTS,
+    ]
 }
 
 fn name_argument(op: OpRef, index: usize) -> &'static str {
@@ -68,39 +90,63 @@ const NAMED: OpDef = STRUCTURED
     .props(&[SEGMENTS])
     .syntax(&Syntax::new(syntax::parse_named, syntax::print_named))
     .verify(verify::named);
-const MATMUL: OpDef = NAMED.props(&[MAPS.optional(), CAST, SEGMENTS]).verify(verify::matmul);
+const MATMUL: OpDef = NAMED
+    .props(&[MAPS.optional(), CAST, SEGMENTS])
+    .verify(verify::matmul);
 const WINDOW: OpDef = NAMED.verify(verify::window);
-const WINDOW_1D: OpDef = WINDOW.props(&window_props::<1>("64-bit signless int elements attribute of shape [1]"));
-const WINDOW_2D: OpDef = WINDOW.props(&window_props::<2>("64-bit signless int elements attribute of shape [2]"));
-const WINDOW_3D: OpDef = WINDOW.props(&window_props::<3>("64-bit signless int elements attribute of shape [3]"));
+const WINDOW_1D: OpDef = WINDOW.props(&window_props::<1>(
+    "64-bit signless int elements attribute of shape [1]",
+));
+const WINDOW_2D: OpDef = WINDOW.props(&window_props::<2>(
+    "64-bit signless int elements attribute of shape [2]",
+));
+const WINDOW_3D: OpDef = WINDOW.props(&window_props::<3>(
+    "64-bit signless int elements attribute of shape [3]",
+));
 
 /// An op whose operands are followed by a list of dimensions, by a body, or by both.
 const PRIMITIVE: OpDef = STRUCTURED
     .operands(&[one("input", ARRAY), one("init", ARRAY)])
     .name_arguments(name_argument)
-    .syntax(&Syntax::new(syntax::parse_primitive, syntax::print_primitive));
+    .syntax(&Syntax::new(
+        syntax::parse_primitive,
+        syntax::print_primitive,
+    ));
 
 const TILING: OpDef = OP
     .results(&[one("result", RANKED)])
     .pure()
     .name_results(|op, _, name| name.push_str(&op.kind().name()["linalg.".len()..]))
     .syntax(&Syntax::new(pack::parse, pack::print))
+    .speculatable_if(|_| false)
     .verify(pack::verify);
 
 const fn pointwise(body: Body) -> Row {
-    Row { loops: Loops::Pointwise, body }
+    Row {
+        loops: Loops::Pointwise,
+        body,
+    }
 }
 
 const fn product(formula: &'static str) -> Row {
-    Row { loops: Loops::Einsum(formula), body: Body::MultiplyAdd }
+    Row {
+        loops: Loops::Einsum(formula),
+        body: Body::MultiplyAdd,
+    }
 }
 
 const fn quantized(formula: &'static str) -> Row {
-    Row { loops: Loops::Einsum(formula), body: Body::Quantized }
+    Row {
+        loops: Loops::Einsum(formula),
+        body: Body::Quantized,
+    }
 }
 
 const fn pool(formula: &'static str, function: Function) -> Row {
-    Row { loops: Loops::Einsum(formula), body: Body::Pool(function) }
+    Row {
+        loops: Loops::Einsum(formula),
+        body: Body::Pool(function),
+    }
 }
 
 ops! { "linalg" in DIALECT;

@@ -27,18 +27,33 @@ pub struct Tiling {
 fn types(op: OpRef) -> (Type, Type) {
     let source = op.operand_type(0);
     let dest = op.operand_type(1);
-    if op.is(Pack) { (source, dest) } else { (dest, source) }
+    if op.is(Pack) {
+        (source, dest)
+    } else {
+        (dest, source)
+    }
 }
 
 impl Tiling {
     /// That of a `linalg.pack` or a `linalg.unpack`.
     pub fn of(op: OpRef) -> Self {
-        let list = |name| Vec::from_iter(op.attr(name).into_iter().flat_map(Attr::ints).map(|at| at as usize));
+        let list = |name| {
+            Vec::from_iter(
+                op.attr(name)
+                    .into_iter()
+                    .flat_map(Attr::ints)
+                    .map(|at| at as usize),
+            )
+        };
         let mut outer = list(OUTER_ORDER.name);
         if outer.is_empty() {
             outer.extend(0..shape(types(op).0).len());
         }
-        Self { outer, tiled: list(TILED.name), tiles: Mixed::list(op.required(TILES.name), TilingOp::new(op).inner_tiles()) }
+        Self {
+            outer,
+            tiled: list(TILED.name),
+            tiles: Mixed::list(op.required(TILES.name), TilingOp::new(op).inner_tiles()),
+        }
     }
 
     /// Which dimension of a tile lies along this plain one, if any does.
@@ -77,7 +92,9 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
     if state.kind == Pack {
         state.set_segments([1, 1, padding.len(), tiles.len()]);
     }
-    state.operands.extend([p.resolve(source, from)?, p.resolve(dest, to)?]);
+    state
+        .operands
+        .extend([p.resolve(source, from)?, p.resolve(dest, to)?]);
     state.operands.extend(padding);
     p.resolve_all(&tiles, Type::INDEX, &mut state.operands)
 }
@@ -85,43 +102,101 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
 pub(super) fn print(p: &mut Printer, op: OpRef) {
     p.str(" ").value(op.operand(0));
     if let Some(padding) = TilingOp::new(op).padding_value() {
-        p.str(" padding_value(").value(padding).str(" : ").ty(op.ir.ty(padding)).str(")");
+        p.str(" padding_value(")
+            .value(padding)
+            .str(" : ")
+            .ty(op.ir.ty(padding))
+            .str(")");
     }
     for list in [OUTER_ORDER, TILED] {
-        if let Some(numbers) = op.attr(list.name).filter(|numbers| list.required || numbers.ints().len() > 0) {
-            p.str(" ").str(list.name).str(" = [").list(numbers.ints(), Printer::int).str("]");
+        if let Some(numbers) = op
+            .attr(list.name)
+            .filter(|numbers| list.required || numbers.ints().len() > 0)
+        {
+            p.str(" ")
+                .str(list.name)
+                .str(" = [")
+                .list(numbers.ints(), Printer::int)
+                .str("]");
         }
     }
-    mixed::print(p.str(" inner_tiles = "), op, TILES.name, TilingOp::new(op).inner_tiles());
-    p.str(" into ").value(op.operand(1)).op_attrs(op, &[OUTER_ORDER.name, TILED.name, TILES.name]);
-    p.str(" : ").ty(op.operand_type(0)).str(" -> ").ty(op.operand_type(1));
+    mixed::print(
+        p.str(" inner_tiles = "),
+        op,
+        TILES.name,
+        TilingOp::new(op).inner_tiles(),
+    );
+    p.str(" into ")
+        .value(op.operand(1))
+        .op_attrs(op, &[OUTER_ORDER.name, TILED.name, TILES.name]);
+    p.str(" : ")
+        .ty(op.operand_type(0))
+        .str(" -> ")
+        .ty(op.operand_type(1));
 }
 
 pub(super) fn verify(op: OpRef) -> Result {
     let (plain, packed) = types(op);
     let rank = shape(plain).len();
-    ensure_plain!(op, op.result_type(0) == op.operand_type(1), "result type must be that of dest");
+    ensure_plain!(
+        op,
+        op.result_type(0) == op.operand_type(1),
+        "result type must be that of dest"
+    );
     ensure_plain!(
         op,
         dynamic_count(op.required(TILES.name)) == TilingOp::new(op).inner_tiles().len(),
         "expected an operand for each dynamic tile size"
     );
     let tiling = Tiling::of(op);
-    let tiles = Vec::from_iter(tiling.tiles.iter().map(|tile| tile.folded(op.ir, |_| true).number()));
-    ensure_plain!(op, tiles.iter().all(|&tile| tile > 0 || tile == DYNAMIC), "invalid zero tile factor");
-    for (name, list) in [(TILED.name, &tiling.tiled), (OUTER_ORDER.name, &tiling.outer)] {
-        let is_valid = |(at, dimension): (usize, &usize)| *dimension < rank && !list[..at].contains(dimension);
-        ensure_plain!(op, list.iter().enumerate().all(is_valid), "invalid {name} vector");
+    let tiles = Vec::from_iter(
+        tiling
+            .tiles
+            .iter()
+            .map(|tile| tile.folded(op.ir, |_| true).number()),
+    );
+    ensure_plain!(
+        op,
+        tiles.iter().all(|&tile| tile > 0 || tile == DYNAMIC),
+        "invalid zero tile factor"
+    );
+    for (name, list) in [
+        (TILED.name, &tiling.tiled),
+        (OUTER_ORDER.name, &tiling.outer),
+    ] {
+        let is_valid =
+            |(at, dimension): (usize, &usize)| *dimension < rank && !list[..at].contains(dimension);
+        ensure_plain!(
+            op,
+            list.iter().enumerate().all(is_valid),
+            "invalid {name} vector"
+        );
     }
-    ensure_plain!(op, tiling.outer.len() == rank, "outer_dims_perm must be a permutation or empty");
-    ensure_plain!(op, tiles.len() == tiling.tiled.len(), "tiling factors must equal the number of dimensions to tile");
+    ensure_plain!(
+        op,
+        tiling.outer.len() == rank,
+        "outer_dims_perm must be a permutation or empty"
+    );
+    ensure_plain!(
+        op,
+        tiles.len() == tiling.tiled.len(),
+        "tiling factors must equal the number of dimensions to tile"
+    );
     let found = shape(packed).len();
     let needed = rank + tiles.len();
-    ensure_plain!(op, found == needed, "packed rank != (unpacked rank + num tiling factors), got {found} != {needed}");
+    ensure_plain!(
+        op,
+        found == needed,
+        "packed rank != (unpacked rank + num tiling factors), got {found} != {needed}"
+    );
     let (outer_sizes, tile_sizes) = shape(packed).split_at(rank);
     ensure_plain!(
         op,
-        tiles.iter().zip(tile_sizes).all(|(&tile, &size)| tile == size || tile == DYNAMIC),
+        tiling
+            .tiles
+            .iter()
+            .map(|tile| tile.number())
+            .eq(tile_sizes.iter().copied()),
         "mismatch in inner tile sizes specified and shaped of tiled dimension in the packed type"
     );
 
@@ -132,7 +207,11 @@ pub(super) fn verify(op: OpRef) -> Result {
         let tile = tiling.tile_along(dimension).map_or(1, |at| tiles[at]);
         let divisor = if tile == DYNAMIC { count } else { tile };
         has_partial_tiles |= size != DYNAMIC && divisor > 0 && size % divisor != 0;
-        expected.push(if size == DYNAMIC || tile == DYNAMIC { DYNAMIC } else { (size as u64).div_ceil(tile as u64) as i64 });
+        expected.push(if size == DYNAMIC || tile == DYNAMIC {
+            DYNAMIC
+        } else {
+            (size as u64).div_ceil(tile as u64) as i64
+        });
     }
     let expected = Type::tensor(&[&expected, tile_sizes].concat(), plain.element_or_self());
     ensure_plain!(
@@ -144,13 +223,19 @@ pub(super) fn verify(op: OpRef) -> Result {
         return Ok(());
     }
     let element = plain.element_or_self();
-    match TilingOp::new(op).padding_value().map(|padding| op.ir.ty(padding)) {
-        Some(ty) => ensure_plain!(op, ty == element, "expected padding_value has '{element}' but got: '{ty}'"),
-        None => ensure_plain!(
+    if let Some(padding) = TilingOp::new(op).padding_value() {
+        let ty = op.ir.ty(padding);
+        ensure_plain!(
             op,
-            !has_partial_tiles,
-            "invalid tile factor or output size provided. Only full tiles are supported when padding_value is not set"
-        ),
+            ty == element,
+            "expected padding_value has '{element}' but got: '{ty}'"
+        );
+        return Ok(());
     }
+    ensure_plain!(
+        op,
+        !has_partial_tiles,
+        "invalid tile factor or output size provided. Only full tiles are supported when padding_value is not set"
+    );
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! The one form of every structured op: operands, a map for each, iterators and a body.
 
-use spv_ir::{AffineExpr, AffineMap, Attr, Block, DYNAMIC, Ir, Op, OpKind, OpRef, Type, Value, Values};
+use spv_ir::{
+    AffineExpr, AffineMap, Attr, Block, DYNAMIC, Ir, Op, OpKind, OpRef, Type, Value, Values,
+};
 
 use super::body::Body;
 use super::{Generic, IteratorType};
@@ -52,7 +54,9 @@ pub struct Structured {
 
 pub(super) fn maps_of(list: Attr) -> Vec<AffineMap> {
     let maps = list.as_array().unwrap_or_default();
-    maps.iter().filter_map(|map| map.get::<AffineMap>().cloned()).collect()
+    maps.iter()
+        .filter_map(|map| map.get::<AffineMap>().cloned())
+        .collect()
 }
 
 pub(super) fn maps_attr(maps: Vec<AffineMap>) -> Attr {
@@ -60,23 +64,41 @@ pub(super) fn maps_attr(maps: Vec<AffineMap>) -> Attr {
 }
 
 fn projection(dims: usize, kept: impl IntoIterator<Item = usize>) -> AffineMap {
-    AffineMap { dims, symbols: 0, results: kept.into_iter().map(AffineExpr::dim).collect() }
+    AffineMap {
+        dims,
+        symbols: 0,
+        results: kept.into_iter().map(AffineExpr::dim).collect(),
+    }
 }
 
 /// The maps that a formula of [`Loops::Einsum`] gives with these strides and dilations.
-pub(super) fn einsum_maps(formula: &str, strides: Option<Attr>, dilations: Option<Attr>) -> Vec<AffineMap> {
+pub(super) fn einsum_maps(
+    formula: &str,
+    strides: Option<Attr>,
+    dilations: Option<Attr>,
+) -> Vec<AffineMap> {
     let (loops, operands) = formula.split_once(':').unwrap_or_default();
     let counter = |letter: char| AffineExpr::dim(loops.find(letter).unwrap_or_default());
-    let windows = Vec::from_iter("dhw".chars().filter(|axis| loops.contains(axis.to_ascii_uppercase())));
-    let factor = |list: Option<Attr>, axis| list.and_then(|list| list.ints().nth(axis)).unwrap_or(1);
+    let windows = Vec::from_iter(
+        "dhw"
+            .chars()
+            .filter(|axis| loops.contains(axis.to_ascii_uppercase())),
+    );
+    let factor =
+        |list: Option<Attr>, axis| list.and_then(|list| list.ints().nth(axis)).unwrap_or(1);
     let map = |(operand, letters): (usize, &str)| {
         let index = |letter: char| match windows.iter().position(|&axis| axis == letter) {
             Some(axis) if operand == 0 => {
-                counter(letter) * factor(strides, axis) + counter(letter.to_ascii_uppercase()) * factor(dilations, axis)
+                counter(letter) * factor(strides, axis)
+                    + counter(letter.to_ascii_uppercase()) * factor(dilations, axis)
             }
             _ => counter(letter),
         };
-        AffineMap { dims: loops.len(), symbols: 0, results: letters.trim().chars().map(index).collect() }
+        AffineMap {
+            dims: loops.len(),
+            symbols: 0,
+            results: letters.trim().chars().map(index).collect(),
+        }
     };
     operands.split(',').enumerate().map(map).collect()
 }
@@ -84,12 +106,25 @@ pub(super) fn einsum_maps(formula: &str, strides: Option<Attr>, dilations: Optio
 /// The maps of [`Loops::Pointwise`] for operands of these types. A scalar is the same at every point.
 pub(super) fn pointwise_maps(types: &[Type]) -> Vec<AffineMap> {
     let rank = types.last().map_or(0, |&output| shape(output).len());
-    let map = |ty: &Type| projection(rank, if ty.is_tensor() || ty.is_memref() { 0..rank } else { 0..0 });
+    let map = |ty: &Type| {
+        projection(
+            rank,
+            if ty.is_tensor() || ty.is_memref() {
+                0..rank
+            } else {
+                0..0
+            },
+        )
+    };
     types.iter().map(map).collect()
 }
 
 fn iterator(reduces: bool) -> IteratorType {
-    if reduces { IteratorType::Reduction } else { IteratorType::Parallel }
+    if reduces {
+        IteratorType::Reduction
+    } else {
+        IteratorType::Parallel
+    }
 }
 
 /// The inputs and the outputs of a structured op.
@@ -113,57 +148,100 @@ impl Structured {
     pub fn of(op: OpRef) -> Option<Self> {
         let loops = row(op.kind())?.loops;
         let (inputs, outputs) = split_operands(op);
-        let rank = |operand: Option<&Value>| operand.map_or(0, |&operand| shape(op.ir.ty(operand)).len());
+        let rank =
+            |operand: Option<&Value>| operand.map_or(0, |&operand| shape(op.ir.ty(operand)).len());
         let listed = |name| Vec::from_iter(op.required(name).ints().map(|number| number as usize));
-        let without = |dims, left_out: &[usize]| projection(dims, (0..dims).filter(|at| !left_out.contains(at)));
+        let without = |dims, left_out: &[usize]| {
+            projection(dims, (0..dims).filter(|at| !left_out.contains(at)))
+        };
         let parallel = vec![IteratorType::Parallel; rank(outputs.first())];
-        let stated = op.attr("indexing_maps").or(op.attr(MEMOIZED_MAPS)).map(maps_of);
+        let stated = op
+            .attr("indexing_maps")
+            .or(op.attr(MEMOIZED_MAPS))
+            .map(maps_of);
         let (maps, iterators) = match loops {
             Loops::Stated => {
                 let names = op.required("iterator_types").as_array().unwrap_or_default();
-                (stated?, names.iter().filter_map(|&name| IteratorType::from_attr(name)).collect())
+                (
+                    stated?,
+                    names
+                        .iter()
+                        .filter_map(|&name| IteratorType::from_attr(name))
+                        .collect(),
+                )
             }
             Loops::Einsum(formula) => {
                 let letters = formula.chars().take_while(|&letter| letter != ':');
                 (
-                    stated.unwrap_or_else(|| einsum_maps(formula, op.attr("strides"), op.attr("dilations"))),
-                    letters.map(|letter| iterator(letter.is_uppercase())).collect(),
+                    stated.unwrap_or_else(|| {
+                        einsum_maps(formula, op.attr("strides"), op.attr("dilations"))
+                    }),
+                    letters
+                        .map(|letter| iterator(letter.is_uppercase()))
+                        .collect(),
                 )
             }
-            Loops::Pointwise => {
-                (stated.unwrap_or_else(|| pointwise_maps(&Vec::from_iter(op.operand_types()))), parallel)
-            }
+            Loops::Pointwise => (
+                stated.unwrap_or_else(|| pointwise_maps(&Vec::from_iter(op.operand_types()))),
+                parallel,
+            ),
             Loops::Contraction => {
                 let maps = stated?;
                 let output = maps.last()?;
-                let iterators = (0..output.dims).map(|at| iterator(!output.results.contains(&AffineExpr::dim(at))));
+                let iterators = (0..output.dims)
+                    .map(|at| iterator(!output.results.contains(&AffineExpr::dim(at))));
                 let iterators = iterators.collect();
                 (maps, iterators)
             }
             Loops::Reduce => {
                 let dims = rank(inputs.first());
                 let reduced = listed("dimensions");
-                let maps = [vec![AffineMap::identity(dims); inputs.len()], vec![without(dims, &reduced); outputs.len()]];
-                (maps.concat(), (0..dims).map(|at| iterator(reduced.contains(&at))).collect())
+                let maps = [
+                    vec![AffineMap::identity(dims); inputs.len()],
+                    vec![without(dims, &reduced); outputs.len()],
+                ];
+                (
+                    maps.concat(),
+                    (0..dims)
+                        .map(|at| iterator(reduced.contains(&at)))
+                        .collect(),
+                )
             }
             Loops::Transpose => {
                 let dims = parallel.len();
                 let permutation = listed("permutation");
                 let mut inverse = Vec::from_iter(0..permutation.len());
                 inverse.sort_by_key(|&at| permutation[at]);
-                (vec![projection(dims, inverse), AffineMap::identity(dims)], parallel)
+                (
+                    vec![projection(dims, inverse), AffineMap::identity(dims)],
+                    parallel,
+                )
             }
             Loops::Broadcast => {
                 let dims = parallel.len();
-                (vec![without(dims, &listed("dimensions")), AffineMap::identity(dims)], parallel)
+                (
+                    vec![
+                        without(dims, &listed("dimensions")),
+                        AffineMap::identity(dims),
+                    ],
+                    parallel,
+                )
             }
         };
-        Some(Self { op: op.id, inputs: inputs.into(), outputs: outputs.into(), maps, iterators })
+        Some(Self {
+            op: op.id,
+            inputs: inputs.into(),
+            outputs: outputs.into(),
+            maps,
+            iterators,
+        })
     }
 
     /// The block that takes an element of each operand, and yields one for each output.
     pub fn body(&self, ir: &Ir) -> Block {
-        ir.op(self.op).entry(0).expect("a verified structured op has a body")
+        ir.op(self.op)
+            .entry(0)
+            .expect("a verified structured op has a body")
     }
 
     /// What the body yields.
@@ -184,7 +262,8 @@ impl Structured {
     /// Whether each point of the loops has an element of this operand to itself, and each element a point.
     pub fn is_one_to_one(&self, operand: usize) -> bool {
         let indices = &self.maps[operand].results;
-        indices.len() == self.iterators.len() && (0..indices.len()).all(|at| indices.contains(&AffineExpr::dim(at)))
+        indices.len() == self.iterators.len()
+            && (0..indices.len()).all(|at| indices.contains(&AffineExpr::dim(at)))
     }
 
     /// The maps of the outputs.
@@ -204,16 +283,22 @@ impl Structured {
 
     /// The operands and their dimensions that are indexed by just this loop, and so have its number of rounds.
     pub fn dimensions_of_loop(&self, counter: usize) -> impl Iterator<Item = (Value, usize)> {
-        self.operands().zip(&self.maps).flat_map(move |(operand, map)| {
-            let indices = map.results.iter().enumerate();
-            indices.filter(move |(_, index)| index.as_dim() == Some(counter)).map(move |(at, _)| (operand, at))
-        })
+        self.operands()
+            .zip(&self.maps)
+            .flat_map(move |(operand, map)| {
+                let indices = map.results.iter().enumerate();
+                indices
+                    .filter(move |(_, index)| index.as_dim() == Some(counter))
+                    .map(move |(at, _)| (operand, at))
+            })
     }
 
     /// The number of rounds of each loop, or [`DYNAMIC`].
     pub fn static_ranges(&self, ir: &Ir) -> Vec<i64> {
         let range = |counter| {
-            let mut sizes = self.dimensions_of_loop(counter).map(|(operand, at)| shape(ir.ty(operand))[at]);
+            let mut sizes = self
+                .dimensions_of_loop(counter)
+                .map(|(operand, at)| shape(ir.ty(operand))[at]);
             sizes.find(|&size| size != DYNAMIC).unwrap_or(DYNAMIC)
         };
         (0..self.iterators.len()).map(range).collect()
@@ -229,8 +314,13 @@ pub fn create_generic(
     iterators: &[IteratorType],
 ) -> Op {
     let results = Vec::from_iter(ir.types(outputs).filter(|ty| ty.is_tensor()));
-    let iterators = Attr::array(&Vec::from_iter(iterators.iter().map(|iterator| iterator.attr())));
-    let attrs = [("indexing_maps", maps_attr(maps)), ("iterator_types", iterators)];
+    let iterators = Attr::array(&Vec::from_iter(
+        iterators.iter().map(|iterator| iterator.attr()),
+    ));
+    let attrs = [
+        ("indexing_maps", maps_attr(maps)),
+        ("iterator_types", iterators),
+    ];
     ir.create_grouped(Generic, &[inputs, outputs], &results, &attrs)
 }
 
@@ -240,6 +330,10 @@ pub(super) fn element_types(ir: &Ir, operands: &Values) -> Vec<Type> {
 }
 
 /// What the body sees of an operand of this type.
-pub(super) fn element_type(ty: Type) -> Type {
-    if ty.is_tensor() || ty.is_memref() { ty.element_or_self() } else { ty }
+pub fn element_type(ty: Type) -> Type {
+    if ty.is_tensor() || ty.is_memref() {
+        ty.element_or_self()
+    } else {
+        ty
+    }
 }

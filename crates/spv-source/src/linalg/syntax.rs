@@ -1,17 +1,21 @@
 //! The custom forms of structured ops.
 
-use spv_ir::{AffineMap, Attr, Block, Error, NamedAttr, OpKind, OpRef, Position, Result, Type, Value};
+use spv_ir::{
+    AffineMap, Attr, Block, Error, NamedAttr, OpKind, OpRef, Position, Result, Type, Value,
+};
 use spv_syntax::{OpState, Parser, Printer, RegionStyle, Token};
 
 use super::body::{Body, Function, Scalars};
-use super::structured::{Loops, MEMOIZED_MAPS, einsum_maps, element_types, maps_attr, pointwise_maps, row, split_operands};
+use super::structured::{
+    Loops, MEMOIZED_MAPS, einsum_maps, element_types, maps_attr, pointwise_maps, row,
+    split_operands,
+};
 use super::{Contract, Elementwise, IteratorType, Map, Reduce, TypeFn, Yield};
 
 /// Reads `<{...}> {...} ins(...) outs(...)`, each part if it is there, and returns the sizes of the two groups.
 fn parse_operands(p: &mut Parser, state: &mut OpState) -> Result<[usize; 2]> {
     if p.eat(Token::Less) {
-        let properties = p.attr()?;
-        state.set_properties(properties)?;
+        p.op_attrs(state)?;
         p.expect(Token::Greater)?;
     }
     p.op_attrs(state)?;
@@ -32,7 +36,11 @@ fn print_operands(p: &mut Printer, op: OpRef) {
     let (inputs, outputs) = split_operands(op);
     for (keyword, operands) in [(" ins(", inputs), (" outs(", outputs)] {
         if !operands.is_empty() {
-            p.str(keyword).values(operands).str(" : ").types_of(operands).str(")");
+            p.str(keyword)
+                .values(operands)
+                .str(" : ")
+                .types_of(operands)
+                .str(")");
         }
     }
 }
@@ -68,7 +76,9 @@ pub fn parse_generic(p: &mut Parser, state: &mut OpState) -> Result {
         let iterator = match name.as_str() {
             Some("parallel") => IteratorType::Parallel.attr(),
             Some("reduction") => IteratorType::Reduction.attr(),
-            Some(other) => return Err(p.op_error(p.loc(), format_args!("unexpected iterator_type ({other})"))),
+            Some(other) => {
+                return Err(p.op_error(p.loc(), format_args!("unexpected iterator_type ({other})")));
+            }
             None => name,
         };
         iterators.push(iterator);
@@ -92,8 +102,16 @@ pub fn print_generic(p: &mut Printer, op: OpRef) {
         if name != "iterator_types" {
             return Some((name, value));
         }
-        let iterators = value.as_array()?.iter().filter_map(|&iterator| IteratorType::from_attr(iterator));
-        Some((name, Attr::array(&Vec::from_iter(iterators.map(|iterator| Attr::string(iterator.name()))))))
+        let iterators = value
+            .as_array()?
+            .iter()
+            .filter_map(|&iterator| IteratorType::from_attr(iterator));
+        Some((
+            name,
+            Attr::array(&Vec::from_iter(
+                iterators.map(|iterator| Attr::string(iterator.name())),
+            )),
+        ))
     };
     p.attr_dict(&Vec::from_iter(OWN.into_iter().filter_map(spelled)));
     print_operands(p, op);
@@ -112,7 +130,11 @@ fn default_maps(kind: OpKind, types: &[Type], attr: impl Fn(&str) -> Option<Attr
                 let accepts = kind.props[kind.find_prop(name)?].constraint;
                 attr(name).filter(|&list| accepts.accepts(list))
             };
-            Some(maps_attr(einsum_maps(formula, factors("strides"), factors("dilations"))))
+            Some(maps_attr(einsum_maps(
+                formula,
+                factors("strides"),
+                factors("dilations"),
+            )))
         }
         _ if kind == Elementwise => {
             let output = pointwise_maps(types).pop()?;
@@ -131,7 +153,8 @@ pub fn parse_named(p: &mut Parser, state: &mut OpState) -> Result {
         p.expect(Token::Equal)?;
         let loc = p.loc();
         let function = Function::from_attr(p.attr()?);
-        let function = function.ok_or_else(|| p.op_error(loc, "expected ElementwiseKind attribute"))?;
+        let function =
+            function.ok_or_else(|| p.op_error(loc, "expected ElementwiseKind attribute"))?;
         state.set_attr("kind", function.attr());
         body = Body::Apply(function);
     }
@@ -139,7 +162,10 @@ pub fn parse_named(p: &mut Parser, state: &mut OpState) -> Result {
         p.expect(Token::Equal)?;
         let loc = p.loc();
         let maps = p.attr()?;
-        if !maps.as_array().is_some_and(|maps| maps.iter().all(|map| map.is::<AffineMap>())) {
+        if !maps
+            .as_array()
+            .is_some_and(|maps| maps.iter().all(|map| map.is::<AffineMap>()))
+        {
             return Err(p.op_error(loc, "element of indexing_maps array is not an affine_map"));
         }
         state.set_attr("indexing_maps", maps);
@@ -151,7 +177,11 @@ pub fn parse_named(p: &mut Parser, state: &mut OpState) -> Result {
     p.op_attrs(state)?;
     parse_results(p, state)?;
 
-    let name = if takes_maps { "indexing_maps" } else { MEMOIZED_MAPS };
+    let name = if takes_maps {
+        "indexing_maps"
+    } else {
+        MEMOIZED_MAPS
+    };
     let types = Vec::from_iter(p.ir.types(&state.operands));
     if state.attr(name).is_none()
         && let Some(maps) = default_maps(kind, &types, |name| state.attr(name))
@@ -162,12 +192,15 @@ pub fn parse_named(p: &mut Parser, state: &mut OpState) -> Result {
     if let Some(needed) = body.operand_count()
         && needed != given
     {
-        let message =
-            format_args!("[parseNamedStructuredOpRegion] ods-gen generated region expects {needed} args, got {given}");
+        let message = format_args!(
+            "[parseNamedStructuredOpRegion] ods-gen generated region expects {needed} args, got {given}"
+        );
         return Err(p.op_error(p.loc(), message));
     }
     let is_unsigned = state.attr("cast") == Some(TypeFn::Unsigned.attr());
-    build_region(p, state, |ir, elements| Scalars { ir, is_unsigned }.build(body, elements))
+    build_region(p, state, |ir, elements| {
+        Scalars { ir, is_unsigned }.build(body, elements)
+    })
 }
 
 /// Gives the op a region that yields what `build` makes of an element of each operand.
@@ -178,7 +211,8 @@ fn build_region(
 ) -> Result {
     let region = p.empty_region(state);
     p.ir.set_current_loc(state.loc);
-    let block = p.ir.add_block(region, &element_types(p.ir, &state.operands));
+    let block =
+        p.ir.add_block(region, &element_types(p.ir, &state.operands));
     let elements = p.ir.args(block).to_vec();
     if elements.is_empty() {
         return Ok(());
@@ -208,7 +242,10 @@ pub fn print_named(p: &mut Printer, op: OpRef) {
 fn short_operands(kind: OpKind, elements: &[Value]) -> Vec<Value> {
     let (output, inputs) = elements.split_last().unzip();
     let sum = if kind == Reduce { output } else { None };
-    sum.into_iter().chain(inputs.unwrap_or_default()).copied().collect()
+    sum.into_iter()
+        .chain(inputs.unwrap_or_default())
+        .copied()
+        .collect()
 }
 
 /// The op that a short form can name instead of this body.
@@ -231,7 +268,7 @@ pub fn parse_primitive(p: &mut Parser, state: &mut OpState) -> Result {
     let has_body = kind == Map || kind == Reduce;
     let mut short = None;
     if has_body && p.eat(Token::LeftBrace) {
-        if !p.at(Token::BareIdentifier) {
+        if !p.at(Token::Identifier) {
             return Err(p.error("expected bare identifier or keyword"));
         }
         let name = p.custom_name()?;
@@ -244,9 +281,15 @@ pub fn parse_primitive(p: &mut Parser, state: &mut OpState) -> Result {
     }
     let [inputs, outputs] = parse_operands(p, state)?;
     if kind == Reduce && inputs != outputs {
-        return Err(p.op_error(state.loc, format_args!("expected equal number of inputs and outputs, got {inputs} and {outputs}")));
+        return Err(p.op_error(
+            state.loc,
+            format_args!("expected equal number of inputs and outputs, got {inputs} and {outputs}"),
+        ));
     }
-    state.results.extend(p.ir.types(&state.operands[inputs..]).filter(|ty| ty.is_tensor()));
+    state.results.extend(
+        p.ir.types(&state.operands[inputs..])
+            .filter(|ty| ty.is_tensor()),
+    );
     if let [list] = kind.def().props {
         p.expect_keyword(list.name)?;
         p.expect(Token::Equal)?;
@@ -268,21 +311,35 @@ pub fn parse_primitive(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 pub fn print_primitive(p: &mut Printer, op: OpRef) {
-    let body = if op.is(Map) || op.is(Reduce) { op.entry(0) } else { None };
+    let body = if op.is(Map) || op.is(Reduce) {
+        op.entry(0)
+    } else {
+        None
+    };
     let short = body.and_then(|body| short_form(op, body));
     if let Some(only) = short {
-        p.str(" { ").str(only.kind().name()).op_attrs(only, &[]).str(" }");
+        p.str(" { ")
+            .str(only.kind().name())
+            .op_attrs(only, &[])
+            .str(" }");
     }
     print_operands(p, op);
     if let [list] = op.kind().def().props {
-        p.str(" ").str(list.name).str(" = [").list(op.required(list.name).ints(), Printer::int).str("] ");
+        p.str(" ")
+            .str(list.name)
+            .str(" = [")
+            .list(op.required(list.name).ints(), Printer::int)
+            .str("] ");
     }
     p.op_attrs(op, &["dimensions", "permutation"]);
     if let Some(body) = body
         && short.is_none()
     {
         p.indented(|p| {
-            p.newline().str("(").list(op.ir.args(body), |p, &argument| p.argument(argument, &[])).str(") ");
+            p.newline()
+                .str("(")
+                .list(op.ir.args(body), |p, &argument| p.argument(argument, &[]))
+                .str(") ");
             p.region(op.region(0), RegionStyle::BODY);
         });
     }

@@ -2,7 +2,10 @@
 
 use spv_ir::{Attr, DYNAMIC, Fold, OpRef, Type};
 
-use super::{Cast, CollapseShape, DimOp, ExpandShape, ExtractOp, FilledOp, FromElements, SliceOp, Splat, shape};
+use super::{
+    Cast, CollapseShape, DimOp, ExpandShape, ExtractOp, FilledOp, FromElements, SliceOp, Splat,
+    shape,
+};
 use crate::memref::Slice;
 use crate::mixed::Mixed;
 use crate::shared::{count_dynamic, with_operand};
@@ -43,8 +46,14 @@ pub fn whole_slice(op: OpRef) -> Option<Fold> {
     let slice = Slice::of(op);
     let is_whole = part == whole
         && is_static(whole)
-        && slice.offsets.iter().all(|&offset| offset == Mixed::Static(0))
-        && slice.strides.iter().all(|&stride| stride == Mixed::Static(1));
+        && slice
+            .offsets
+            .iter()
+            .all(|&offset| offset == Mixed::Static(0))
+        && slice
+            .strides
+            .iter()
+            .all(|&stride| stride == Mixed::Static(1));
     is_whole.then(|| op.operand(0).into())
 }
 
@@ -55,7 +64,9 @@ pub fn splat(op: OpRef) -> Option<Fold> {
 }
 
 pub fn from_elements(op: OpRef) -> Option<Fold> {
-    let elements = (0..op.operands().len()).map(|at| op.constant(at)).collect::<Option<Vec<_>>>()?;
+    let elements = (0..op.operands().len())
+        .map(|at| op.constant(at))
+        .collect::<Option<Vec<_>>>()?;
     Attr::dense(op.result_type(0), &elements).map(Fold::from)
 }
 
@@ -70,15 +81,23 @@ pub fn dim(op: OpRef) -> Option<Fold> {
     if let Some(filled) = FilledOp::of(source) {
         return Some(filled.dynamic_sizes()[count_dynamic(&sizes[..dimension])].into());
     }
-    source.is(Cast).then(|| with_operand(op, 0, source.operand(0)))
+    source
+        .is(Cast)
+        .then(|| with_operand(op, 0, source.operand(0)))
 }
 
 /// An element of a splat, or of a constant or a list at constant indices within its bounds.
 pub fn extract(op: OpRef) -> Option<Fold> {
     let position = || {
-        let mut axes = ExtractOp::new(op).indices().iter().zip(shape(op.operand_type(0)));
+        let mut axes = ExtractOp::new(op)
+            .indices()
+            .iter()
+            .zip(shape(op.operand_type(0)));
         axes.try_fold(0i64, |position, (&index, &size)| {
-            let index = op.ir.constant_int(index).filter(|index| (0..size).contains(index))?;
+            let index = op
+                .ir
+                .constant_int(index)
+                .filter(|index| (0..size).contains(index))?;
             position.checked_mul(size)?.checked_add(index)
         })
     };
@@ -90,5 +109,8 @@ pub fn extract(op: OpRef) -> Option<Fold> {
         return Some(source.operand(position()? as usize).into());
     }
     let elements = op.constant(0).filter(|elements| elements.is_dense())?;
-    elements.splat_value().or_else(|| elements.element(position()? as usize)).map(Fold::from)
+    elements
+        .splat_value()
+        .or_else(|| elements.element(position()? as usize))
+        .map(Fold::from)
 }

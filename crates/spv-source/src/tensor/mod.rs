@@ -9,8 +9,8 @@ mod views;
 use spv_ir::{Dialect, Type};
 
 pub use ops::*;
-pub use views::*;
 pub(crate) use verify::dynamic_sizes as verify_dynamic_sizes;
+pub use views::*;
 
 use crate::arith;
 

@@ -5,7 +5,7 @@ use spv_ir::{Attr, Effects, OP, OpDef, Prop, Traits, Type, ops};
 use spv_syntax::Syntax;
 
 use super::{DIALECT, fold, syntax, verify};
-use crate::memref::ops::REASSOCIATION;
+use crate::memref::REASSOCIATION;
 use crate::memref::syntax::{parse_expand, print_expand};
 
 fn is_ranked(ty: Type) -> bool {
@@ -22,17 +22,23 @@ fn holds_indices(ty: Type) -> bool {
 
 pub(crate) const RANKED: TypeConstraint = ranked("ranked tensor of any type values", is_ranked);
 pub(crate) const ANY_TENSOR: TypeConstraint =
-    TypeConstraint::new("tensor of any type values", Type::is_tensor).of_kind(("", Type::is_tensor));
+    TypeConstraint::new("tensor of any type values", Type::is_tensor)
+        .of_kind(("", Type::is_tensor));
 const STATIC: TypeConstraint = ranked("statically shaped tensor of any type values", |ty| {
     is_ranked(ty) && !super::shape(ty).contains(&spv_ir::DYNAMIC)
 });
 const WITH_DIMENSIONS: TypeConstraint =
-    TypeConstraint::new("non-0-ranked or unranked tensor", |ty| ty.is_tensor() && ty.rank() != Some(0));
+    TypeConstraint::new("non-0-ranked or unranked tensor", |ty| {
+        ty.is_tensor() && ty.rank() != Some(0)
+    });
 const NUMBERS: TypeConstraint = TypeConstraint::new(
     "tensor of signless integer or unsigned integer or signed integer or floating-point values",
     |ty| ty.is_tensor() && ty.element_or_self().bits().is_some(),
 );
-const COORDINATES: TypeConstraint = ranked("ranked tensor of signless integer or index values", holds_indices);
+const COORDINATES: TypeConstraint = ranked(
+    "ranked tensor of signless integer or index values",
+    holds_indices,
+);
 const SHAPE: TypeConstraint = ranked("1D tensor of signless integer or index values", |ty| {
     holds_indices(ty) && ty.rank() == Some(1)
 });
@@ -40,8 +46,9 @@ const SHAPE: TypeConstraint = ranked("1D tensor of signless integer or index val
 const UNIQUE: Prop = prop("unique", UNIT_ATTR).optional();
 
 /// An op whose result prints under the op's own name.
-const SELF_NAMED: OpDef =
-    OP.pure().name_results(|op, _, name| name.push_str(&op.kind().name()["tensor.".len()..]));
+const SELF_NAMED: OpDef = OP
+    .pure()
+    .name_results(|op, _, name| name.push_str(&op.kind().name()["tensor.".len()..]));
 
 const SLICE: OpDef = OP
     .props(&[
@@ -126,6 +133,7 @@ ops! { "tensor" in DIALECT;
         .operands(&[one("source", WITH_DIMENSIONS), one("index", INDEX)])
         .results(&[one("result", INDEX)])
         .format("{attrs} {source}, {index} : {type source}")
+        .speculatable_if(crate::interfaces::memory::dimension_exists)
         .fold(fold::dim);
     Rank "rank" = SELF_NAMED
         .operands(&[one("tensor", ANY_TENSOR)])

@@ -17,7 +17,9 @@ pub fn parse_from_elements(p: &mut Parser, state: &mut OpState) -> Result {
     if let Some(count) = ty.element_count()
         && count != given as u64
     {
-        let message = format_args!("number of operands and types do not match: got {given} operands and {count} types");
+        let message = format_args!(
+            "number of operands and types do not match: got {given} operands and {count} types"
+        );
         return Err(p.op_error(loc, message));
     }
     state.results.push(ty);
@@ -25,7 +27,11 @@ pub fn parse_from_elements(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 pub fn print_from_elements(p: &mut Printer, op: OpRef) {
-    p.str(" ").values(op.operands()).op_attrs(op, &[]).str(" : ").ty(op.result_type(0));
+    p.str(" ")
+        .values(op.operands())
+        .op_attrs(op, &[])
+        .str(" : ")
+        .ty(op.result_type(0));
 }
 
 /// Reads an extraction or an insertion of a slice.
@@ -48,11 +54,18 @@ pub fn parse_slice(p: &mut Parser, state: &mut OpState) -> Result {
     if state.kind != ParallelInsertSlice {
         state.results.push(second);
     }
-    state.set_segments(tensors.iter().map(|_| 1).chain(lists.iter().map(|list| list.len())));
+    state.set_segments(
+        tensors
+            .iter()
+            .map(|_| 1)
+            .chain(lists.iter().map(|list| list.len())),
+    );
     for (tensor, ty) in tensors.into_iter().zip([first, second]) {
         state.operands.push(p.resolve(tensor, ty)?);
     }
-    lists.iter().try_for_each(|list| p.resolve_all(list, Type::INDEX, &mut state.operands))
+    lists
+        .iter()
+        .try_for_each(|list| p.resolve_all(list, Type::INDEX, &mut state.operands))
 }
 
 pub fn print_slice(p: &mut Printer, op: OpRef) {
@@ -64,7 +77,9 @@ pub fn print_slice(p: &mut Printer, op: OpRef) {
     for (space, (numbers, operands)) in ["", " ", " "].into_iter().zip(SLICE_LISTS) {
         mixed::print(p.str(space), op, numbers, op.group(operands));
     }
-    p.op_attrs(op, &SLICE_LISTS.map(|(numbers, _)| numbers)).str(" : ").ty(op.operand_type(0));
+    p.op_attrs(op, &SLICE_LISTS.map(|(numbers, _)| numbers))
+        .str(" : ")
+        .ty(op.operand_type(0));
     if inserts {
         p.str(" into ").ty(op.operand_type(1));
     } else {
@@ -102,7 +117,10 @@ pub fn print_pad(p: &mut Printer, op: OpRef) {
     mixed::print(p.str(" high"), op, "static_high", op.group("high"));
     p.str(" ").region(op.region(0), RegionStyle::FULL);
     p.op_attrs(op, &["nofold", "static_low", "static_high"]);
-    p.str(" : ").ty(op.operand_type(0)).str(" to ").ty(op.result_type(0));
+    p.str(" : ")
+        .ty(op.operand_type(0))
+        .str(" to ")
+        .ty(op.result_type(0));
 }
 
 /// Reads `tensor.gather` or `tensor.scatter`.
@@ -127,7 +145,9 @@ pub fn parse_indexed(p: &mut Parser, state: &mut OpState) -> Result {
     }
     p.op_attrs(state)?;
     let ty = p.colon_type()?;
-    let (inputs, results) = ty.signature().ok_or_else(|| p.op_error(loc, "invalid kind of type specified"))?;
+    let (inputs, results) = ty
+        .signature()
+        .ok_or_else(|| p.op_error(loc, "invalid kind of type specified"))?;
     state.results.extend_from_slice(results);
     p.resolve_each(&operands, inputs, loc, &mut state.operands)
 }
@@ -139,9 +159,13 @@ pub fn print_indexed(p: &mut Printer, op: OpRef) {
         p.str(" into ").value(op.operand(1));
     }
     p.str("[").values(op.group("indices")).str("] ").str(name);
-    p.str("([").list(op.required(name).ints(), Printer::int).str("])");
+    p.str("([")
+        .list(op.required(name).ints(), Printer::int)
+        .str("])");
     if op.attr("unique").is_some() {
         p.str(" unique");
     }
-    p.op_attrs(op, &[name, "unique"]).str(" : ").signature(op.operand_types(), op.result_types());
+    p.op_attrs(op, &[name, "unique"])
+        .str(" : ")
+        .signature(op.operand_types(), op.result_types());
 }

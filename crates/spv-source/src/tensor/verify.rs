@@ -3,7 +3,9 @@
 use spv_ir::verify::compatible_shapes;
 use spv_ir::{DYNAMIC, OpRef, Result, Type, ensure, ensure_plain};
 
-use super::{Cast, ConcatOp, ExpandShapeOp, ExtractOp, Gather, IndexedOp, InsertOp, PadOp, SliceOp, shape};
+use super::{
+    Cast, ConcatOp, ExpandShapeOp, ExtractOp, Gather, IndexedOp, InsertOp, PadOp, SliceOp, shape,
+};
 use crate::memref::views::SLICE_LISTS;
 use crate::memref::{Slice, reassociation};
 use crate::mixed::dynamic_count;
@@ -11,7 +13,13 @@ use crate::shared::count_dynamic;
 
 /// The sum of sizes that may be [`DYNAMIC`].
 fn sum(sizes: impl IntoIterator<Item = i64>) -> i64 {
-    let add = |total: i64, size| if size == DYNAMIC { None } else { total.checked_add(size) };
+    let add = |total: i64, size| {
+        if size == DYNAMIC {
+            None
+        } else {
+            total.checked_add(size)
+        }
+    };
     sizes.into_iter().try_fold(0, add).unwrap_or(DYNAMIC)
 }
 
@@ -21,10 +29,18 @@ fn agree(a: i64, b: i64) -> bool {
 
 /// The op has an operand for each dynamic size of its result.
 pub fn dynamic_sizes(op: OpRef) -> Result {
-    let group = if op.is(super::Generate) { "dynamicExtents" } else { "dynamicSizes" };
+    let group = if op.is(super::Generate) {
+        "dynamicExtents"
+    } else {
+        "dynamicSizes"
+    };
     let given = op.group(group).len();
     let needed = count_dynamic(shape(op.result_type(0)));
-    ensure!(op, given == needed, "incorrect number of dynamic sizes, has {given}, expected {needed}");
+    ensure!(
+        op,
+        given == needed,
+        "incorrect number of dynamic sizes, has {given}, expected {needed}"
+    );
     Ok(())
 }
 
@@ -33,7 +49,9 @@ pub fn from_elements(op: OpRef) -> Result {
     ensure!(
         op,
         ty.element_count() == Some(op.operands().len() as u64)
-            && op.operand_types().all(|element| Some(element) == ty.element()),
+            && op
+                .operand_types()
+                .all(|element| Some(element) == ty.element()),
         "failed to verify that operand types match result element type"
     );
     Ok(())
@@ -41,7 +59,11 @@ pub fn from_elements(op: OpRef) -> Result {
 
 pub fn extract(op: OpRef) -> Result {
     let matches_rank = op.operand_type(0).rank() == Some(ExtractOp::new(op).indices().len());
-    ensure!(op, matches_rank, "incorrect number of indices for extract_element");
+    ensure!(
+        op,
+        matches_rank,
+        "incorrect number of indices for extract_element"
+    );
     Ok(())
 }
 
@@ -54,21 +76,37 @@ pub fn insert(op: OpRef) -> Result {
 /// The types of the arguments of a generator's body, and whether it yields an element.
 fn body_signature(op: OpRef) -> Result<(Vec<Type>, bool)> {
     let Some(body) = op.entry(0) else {
-        return Err(op.error("region #0 ('body') failed to verify constraint: region with 1 blocks"));
+        return Err(
+            op.error("region #0 ('body') failed to verify constraint: region with 1 blocks")
+        );
     };
-    let yielded = op.ir.last_op(body).and_then(|last| last.operand_types().next());
-    Ok((op.ir.types(op.ir.args(body)).collect(), yielded == op.result_type(0).element()))
+    let yielded = op
+        .ir
+        .last_op(body)
+        .and_then(|last| last.operand_types().next());
+    Ok((
+        op.ir.types(op.ir.args(body)).collect(),
+        yielded == op.result_type(0).element(),
+    ))
 }
 
 pub fn generate_body(op: OpRef) -> Result {
     let (arguments, yields_element) = body_signature(op)?;
-    ensure_plain!(op, arguments.iter().all(|&ty| ty == Type::INDEX), "all body arguments must be index");
+    ensure_plain!(
+        op,
+        arguments.iter().all(|&ty| ty == Type::INDEX),
+        "all body arguments must be index"
+    );
     ensure_plain!(
         op,
         Some(arguments.len()) == op.result_type(0).rank(),
         "must have one body argument per input dimension"
     );
-    ensure!(op, yields_element, "body must be terminated with a `yield` operation of the tensor element type");
+    ensure!(
+        op,
+        yields_element,
+        "body must be terminated with a `yield` operation of the tensor element type"
+    );
     Ok(())
 }
 
@@ -79,14 +117,20 @@ pub fn pad(op: OpRef) -> Result {
         let numbers = op.required(numbers);
         ensure_plain!(
             op,
-            Some(numbers.ints().len()) == source.rank() && dynamic_count(numbers) == op.group(group).len(),
+            Some(numbers.ints().len()) == source.rank()
+                && dynamic_count(numbers) == op.group(group).len(),
             "failed to infer expectedType from sourceType '{source}', specified resultType is '{result}'"
         );
     }
     let [low, high] = PadOp::new(op).widths();
     let sizes = shape(source).iter().enumerate();
-    let sizes = Vec::from_iter(sizes.map(|(at, &size)| sum([size, low[at].number(), high[at].number()])));
-    ensure!(op, sizes.iter().all(|&size| size >= 0 || size == DYNAMIC), "removes more than its source has");
+    let sizes =
+        Vec::from_iter(sizes.map(|(at, &size)| sum([size, low[at].number(), high[at].number()])));
+    ensure!(
+        op,
+        sizes.iter().all(|&size| size >= 0 || size == DYNAMIC),
+        "removes more than its source has"
+    );
     let inferred = Type::tensor(&sizes, source.element_or_self());
     let is_stated = |(&size, &stated): (&i64, &i64)| size == DYNAMIC || size == stated;
     ensure_plain!(
@@ -102,11 +146,24 @@ pub fn pad(op: OpRef) -> Result {
 pub fn pad_body(op: OpRef) -> Result {
     let (arguments, yields_element) = body_signature(op)?;
     let rank = shape(op.result_type(0)).len();
-    ensure_plain!(op, arguments.len() == rank, "expected the block to have {rank} arguments");
+    ensure_plain!(
+        op,
+        arguments.len() == rank,
+        "expected the block to have {rank} arguments"
+    );
     for (at, &ty) in arguments.iter().enumerate() {
-        ensure!(op, ty == Type::INDEX, "expected block argument {} to be an index", at + 1);
+        ensure!(
+            op,
+            ty == Type::INDEX,
+            "expected block argument {} to be an index",
+            at + 1
+        );
     }
-    ensure!(op, yields_element, "expected yield type to match shape element type");
+    ensure!(
+        op,
+        yields_element,
+        "expected yield type to match shape element type"
+    );
     Ok(())
 }
 
@@ -115,17 +172,23 @@ pub fn concat(op: OpRef) -> Result {
     ensure!(op, !op.operands().is_empty(), "requires at least one input");
     ensure!(
         op,
-        op.operand_types().all(|input| input.rank() == result.rank()),
+        op.operand_types()
+            .all(|input| input.rank() == result.rank()),
         "rank of concatenated inputs must match result rank"
     );
     ensure!(
         op,
-        op.operand_types().all(|input| input.element() == result.element()),
+        op.operand_types()
+            .all(|input| input.element() == result.element()),
         "inputs and result element type must match"
     );
     let rank = shape(result).len();
     let joined = ConcatOp::new(op).dim() as usize;
-    ensure!(op, joined < rank, "concatenation dim must be less than the tensor rank");
+    ensure!(
+        op,
+        joined < rank,
+        "concatenation dim must be less than the tensor rank"
+    );
     let mut inferred = Vec::new();
     for at in 0..rank {
         let mut sizes = op.operand_types().map(|input| shape(input)[at]);
@@ -170,14 +233,32 @@ pub fn indexed(op: OpRef) -> Result {
     );
     for &dimension in &dimensions {
         ensure!(op, dimension >= 0, "{name} value must be non-negative");
-        ensure!(op, dimension < rank as i64, "{name} value must be smaller than {role} rank");
+        ensure!(
+            op,
+            dimension < rank as i64,
+            "{name} value must be smaller than {role} rank"
+        );
     }
-    ensure!(op, dimensions.is_sorted_by(|a, b| a < b), "{name} values must be strictly increasing");
-    ensure!(op, op.is(Gather) || op.attr("unique").is_some(), "requires 'unique' attribute to be set");
+    ensure!(
+        op,
+        dimensions.is_sorted_by(|a, b| a < b),
+        "{name} values must be strictly increasing"
+    );
+    ensure!(
+        op,
+        op.is(Gather) || op.attr("unique").is_some(),
+        "requires 'unique' attribute to be set"
+    );
 
     let [full, reduced] = [Some(1), None].map(|indexed_size| {
         let rest = (0..).zip(shape(whole));
-        let rest = rest.filter_map(|(at, &size)| if dimensions.contains(&at) { indexed_size } else { Some(size) });
+        let rest = rest.filter_map(|(at, &size)| {
+            if dimensions.contains(&at) {
+                indexed_size
+            } else {
+                Some(size)
+            }
+        });
         let batch = coordinates[..coordinates.len() - 1].iter().copied();
         Type::tensor(&Vec::from_iter(batch.chain(rest)), whole.element_or_self())
     });
@@ -186,7 +267,11 @@ pub fn indexed(op: OpRef) -> Result {
         part == full || part == reduced,
         "{part_role} type mismatch: expected '{full}' or its rank-reduced variant '{reduced}' (got: '{part}')"
     );
-    ensure!(op, op.is(Gather) || op.result_type(0) == whole, "result type must be that of dest");
+    ensure!(
+        op,
+        op.is(Gather) || op.result_type(0) == whole,
+        "result type must be that of dest"
+    );
     Ok(())
 }
 
@@ -204,27 +289,47 @@ pub fn slice(op: OpRef) -> Result {
              ({given} vs {needed})"
         );
         let found = list.ints().len();
-        ensure_plain!(op, found == rank, "expected {rank} {} values, got {found}", group.trim_end_matches('s'));
+        ensure_plain!(
+            op,
+            found == rank,
+            "expected {rank} {} values, got {found}",
+            group.trim_end_matches('s')
+        );
         if let Some(negative) = list.ints().find(|&number| number < 0 && number != DYNAMIC) {
-            ensure_plain!(op, group == "strides", "expected {group} to be non-negative, but got {negative}");
+            ensure_plain!(
+                op,
+                group == "strides",
+                "expected {group} to be non-negative, but got {negative}"
+            );
         }
     }
     let element = whole.element_or_self();
     let full = Type::tensor(&Vec::from_iter(op.required("static_sizes").ints()), element);
-    ensure_plain!(op, shape(part).len() <= rank, "expected rank to be smaller or equal to the other rank. ");
+    ensure_plain!(
+        op,
+        shape(part).len() <= rank,
+        "expected rank to be smaller or equal to the other rank. "
+    );
     ensure_plain!(
         op,
         SliceOp::new(op).kept_dimensions().is_some(),
         "expected type to be '{full}' or a rank-reduced version. (size mismatch) "
     );
-    ensure_plain!(op, part.element() == Some(element), "expected element type to be '{element}'");
-    Slice::of(op).bounds_problem(shape(whole)).map_or(Ok(()), |problem| Err(op.plain_error(problem)))
+    ensure_plain!(
+        op,
+        part.element() == Some(element),
+        "expected element type to be '{element}'"
+    );
+    Slice::of(op)
+        .bounds_problem(shape(whole))
+        .map_or(Ok(()), |problem| Err(op.plain_error(problem)))
 }
 
 pub fn in_parallel(op: OpRef) -> Result {
     ensure_plain!(
         op,
-        op.parent().is_some_and(|parent| parent.kind().name() == "scf.forall.in_parallel"),
+        op.parent()
+            .is_some_and(|parent| parent.kind().name() == "scf.forall.in_parallel"),
         "expected InParallelOpInterface parent"
     );
     Ok(())
@@ -261,7 +366,11 @@ pub fn reshape(op: OpRef) -> Result {
     if let Some(before) = source.element_count()
         && let Some(after) = result.element_count()
     {
-        ensure!(op, before == after, "source and destination tensor should have the same number of elements");
+        ensure!(
+            op,
+            before == after,
+            "source and destination tensor should have the same number of elements"
+        );
     }
     let length = shape(op.operand_type(1))[0];
     ensure!(
@@ -269,7 +378,11 @@ pub fn reshape(op: OpRef) -> Result {
         length != DYNAMIC,
         "cannot use shape operand with dynamic length to reshape to statically-ranked tensor type"
     );
-    ensure!(op, length == rank as i64, "length of shape operand differs from the result's tensor rank");
+    ensure!(
+        op,
+        length == rank as i64,
+        "length of shape operand differs from the result's tensor rank"
+    );
     Ok(())
 }
 
@@ -296,9 +409,18 @@ pub fn expand(op: OpRef) -> Result {
          static_output_shape has {needed} dynamic dims while output_shape has {given} values"
     );
     groups(op, op.operand_type(0), result)?;
-    for (at, (given, &size)) in ExpandShapeOp::new(op).sizes().iter().zip(shape(result)).enumerate() {
+    for (at, (given, &size)) in ExpandShapeOp::new(op)
+        .sizes()
+        .iter()
+        .zip(shape(result))
+        .enumerate()
+    {
         let given = given.number();
-        ensure!(op, agree(given, size) && (given >= 0 || given == DYNAMIC), "invalid output shape provided at pos {at}");
+        ensure!(
+            op,
+            agree(given, size) && (given >= 0 || given == DYNAMIC),
+            "invalid output shape provided at pos {at}"
+        );
     }
     Ok(())
 }
@@ -308,7 +430,11 @@ fn groups(op: OpRef, collapsed: Type, expanded: Type) -> Result {
     let groups = reassociation(op);
     let few = shape(collapsed);
     let many = shape(expanded);
-    ensure!(op, groups.iter().all(|group| !group.is_empty()), "reassociation indices must not be empty");
+    ensure!(
+        op,
+        groups.iter().all(|group| !group.is_empty()),
+        "reassociation indices must not be empty"
+    );
     ensure!(
         op,
         few.len() <= many.len(),
@@ -342,7 +468,11 @@ fn groups(op: OpRef, collapsed: Type, expanded: Type) -> Result {
             );
         } else {
             let product = sizes.iter().copied().fold(1, i64::saturating_mul);
-            ensure!(op, size == product, "expected dimension {at} of collapsed type to be static value of {product}");
+            ensure!(
+                op,
+                size == product,
+                "expected dimension {at} of collapsed type to be static value of {product}"
+            );
         }
     }
     let expected = Type::tensor(few, expanded.element_or_self());

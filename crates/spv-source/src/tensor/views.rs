@@ -55,7 +55,10 @@ impl SliceOp<'_, '_> {
 impl PadOp<'_, '_> {
     /// How much it adds before each dimension, and how much after.
     pub fn widths(self) -> [MixedList; 2] {
-        [Mixed::list(self.static_low(), self.low()), Mixed::list(self.static_high(), self.high())]
+        [
+            Mixed::list(self.static_low(), self.low()),
+            Mixed::list(self.static_high(), self.high()),
+        ]
     }
 }
 
@@ -70,6 +73,9 @@ impl IndexedOp<'_, '_> {
     /// The dimensions that its coordinates select in.
     pub fn dimensions(self) -> Vec<usize> {
         let list = self.gather_dims().or(self.scatter_dims());
-        list.into_iter().flat_map(Attr::ints).map(|dimension| dimension as usize).collect()
+        list.into_iter()
+            .flat_map(Attr::ints)
+            .map(|dimension| dimension as usize)
+            .collect()
     }
 }

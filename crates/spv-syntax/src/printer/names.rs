@@ -117,8 +117,16 @@ impl Names {
         let mut nested = Vec::new();
         for (number, block) in ir.blocks(region).enumerate() {
             self.blocks.set(block, Some(number as u32));
-            for &arg in ir.args(block) {
+            let parent = ir.region_parent(region);
+            let hinted = parent.and_then(|op| Some((op, op.kind().argument_name?)));
+            for (index, &arg) in ir.args(block).iter().enumerate() {
                 let name = match number {
+                    0 if let Some((op, hint)) = hinted
+                        && !self.is_generic =>
+                    {
+                        let hint = self.hints.intern(hint(op, index));
+                        self.new_name(Some(hint))
+                    }
                     0 => self.spellings.numbered(
                         Name::ARGUMENT,
                         None,
