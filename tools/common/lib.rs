@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod allocator;
 mod arguments;
+#[cfg(feature = "run")]
+mod device;
 mod flags;
 mod generate;
 mod output;
@@ -17,8 +19,11 @@ pub use std::alloc::System as Allocator;
 #[cfg(target_os = "linux")]
 pub use allocator::Allocator;
 pub use arguments::{Unknown, parse_arguments, parse_extent};
+#[cfg(feature = "run")]
+pub use device::device_target;
 pub use flags::Flags;
 pub use generate::Generate;
+pub use output::Output;
 pub use sections::{Failure, Section, Tool, process, show};
 
 /// Runs a tool's `main`, which says whether it succeeded, and reports the error that stops it.

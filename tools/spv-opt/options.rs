@@ -35,6 +35,9 @@ pub struct Options {
     /// The block size of kernels that state none
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_extent, requires = "target", help_heading = TARGET_FLAGS)]
     block: Option<[u32; 3]>,
+    /// The lanes of a subgroup, unless a kernel needs more [default: 32]
+    #[arg(long, value_name = "N", requires = "target", help_heading = TARGET_FLAGS)]
+    subgroup_size: Option<u32>,
     /// Compile only this kernel
     #[arg(long, value_name = "[MODULE::]NAME", requires = "target", help_heading = TARGET_FLAGS)]
     kernel: Option<String>,
@@ -99,6 +102,8 @@ impl Options {
                 features: self.features.clone(),
                 block: self.block,
                 kernel: self.kernel.clone(),
+                subgroup_size: self.subgroup_size,
+                ..Target::default()
             };
             pipeline.append(target.pipeline(PASSES).map_err(Error::msg)?);
         }

@@ -6,25 +6,13 @@ use anyhow::{Context, Result, bail, ensure};
 use spv_reflect::{ArgumentType, Arguments, BufferType, Element, ScalarType, Value};
 
 use crate::array::{self, Array};
-use crate::npy::{self, Dtype};
-use crate::number;
+use crate::{npy, number};
 
 #[derive(Clone)]
 pub enum Argument {
     /// The bits of each lane.
     Scalar(Vec<u64>),
     Array(Array),
-}
-
-/// The memref arguments, with their positions among all.
-pub fn arrays(arguments: &[Argument]) -> impl Iterator<Item = (usize, &Array)> {
-    arguments
-        .iter()
-        .enumerate()
-        .filter_map(|(index, argument)| match argument {
-            Argument::Array(array) => Some((index, array)),
-            Argument::Scalar(_) => None,
-        })
 }
 
 /// Lays `arguments` out in memory for `run`, and then updates the arrays among them.
@@ -34,11 +22,11 @@ pub fn pass<T>(
     run: impl FnOnce(&mut Arguments) -> Result<T>,
 ) -> Result<T> {
     let mut launch = Arguments::default();
-    for (index, argument) in arguments.iter().enumerate() {
+    for (index, argument) in arguments.iter_mut().enumerate() {
         launch.values.push(match argument {
             Argument::Scalar(lanes) => Value::Scalar(lanes.clone()),
             Argument::Array(array) => {
-                let laid_out = array.to_memory(launch.memories.len(), index_width);
+                let laid_out = array.give_away(launch.memories.len(), index_width);
                 let (view, bytes) =
                     laid_out.with_context(|| format!("argument {index}, of type {}", array.ty))?;
                 launch.memories.push(bytes);
@@ -49,10 +37,30 @@ pub fn pass<T>(
     let outcome = run(&mut launch)?;
     for pair in arguments.iter_mut().zip(&launch.values) {
         if let (Argument::Array(array), Value::Buffer(view)) = pair {
-            array.load_memory(view, &launch.memories[view.memory], index_width);
+            let bytes = std::mem::take(&mut launch.memories[view.memory]);
+            array.take_back(view, bytes, index_width);
         }
     }
     Ok(outcome)
+}
+
+/// The `values` that a function returned, whose memrefs view `memories`.
+pub fn results(
+    types: &[ArgumentType],
+    values: &[Value],
+    memories: &[Vec<u8>],
+    index_width: u32,
+) -> Vec<Array> {
+    let array = |(ty, value): (&ArgumentType, &Value)| match (ty, value) {
+        (ArgumentType::Buffer(ty), Value::Buffer(view)) => {
+            Array::from_memory(ty, view, &memories[view.memory], index_width)
+        }
+        (_, Value::Scalar(lanes)) => Array::of_value(ty.element(), lanes),
+        (ArgumentType::Scalar(_), Value::Buffer(_)) => {
+            unreachable!("a result has its function's type")
+        }
+    };
+    types.iter().zip(values).map(array).collect()
 }
 
 pub fn parse_all(signature: &[ArgumentType], texts: &[String], seed: u64) -> Result<Vec<Argument>> {
@@ -125,12 +133,7 @@ fn listed_array(ty: &BufferType, text: &str) -> Result<Array> {
         "it has {} values, not {needed}",
         scalars.len()
     );
-    Ok(Array {
-        ty: ty.clone(),
-        dtype: Dtype::of(ty.element.scalar),
-        shape,
-        scalars,
-    })
+    Ok(Array::new(ty, shape, scalars.into_iter()))
 }
 
 /// Reads or generates the array for argument number `index`.
@@ -147,7 +150,7 @@ pub fn parse_array(ty: &BufferType, text: &str, seed: u64, index: usize) -> Resu
         _ if Path::new(text).exists() || text.ends_with(".npy") => {
             return npy::read(Path::new(text), ty);
         }
-        _ if text.contains([',', '[']) => return listed_array(ty, text),
+        _ if text.contains([',', '[']) || ty.shape.is_empty() => return listed_array(ty, text),
         _ => bail!("expected a .npy file, a list such as [1,2,3], zeros, iota or random"),
     };
     let mut shape: Vec<u64> = match sizes {
@@ -167,13 +170,8 @@ pub fn parse_array(ty: &BufferType, text: &str, seed: u64, index: usize) -> Resu
         shape.push(ty.element.lanes.into());
     }
     Array::check_shape(ty, &shape)?;
-    let scalars = (0..array::count(&shape)? as u64).map(generate).collect();
-    Ok(Array {
-        ty: ty.clone(),
-        dtype: Dtype::of(scalar),
-        shape,
-        scalars,
-    })
+    let scalars = (0..array::count(&shape)? as u64).map(generate);
+    Ok(Array::new(ty, shape, scalars))
 }
 
 fn example_shape(ty: &BufferType) -> String {

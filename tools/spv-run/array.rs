@@ -1,10 +1,10 @@
 //! The contents of a memref argument, and their layout in a kernel's memory.
 
-use anyhow::{Context, Result, ensure};
-use spv_reflect::{BufferType, ScalarType, View};
+use anyhow::{Context, Result, bail, ensure};
+use spv_reflect::{BufferType, Element, ScalarType, View};
 
 use crate::npy::Dtype;
-use crate::number;
+use crate::number::{self, HOST_INDEX_WIDTH};
 
 /// Arrays and their memories are held whole, so larger ones are refused instead of exhausting the machine.
 const MAX_SCALARS: u64 = 1 << 29;
@@ -16,21 +16,26 @@ pub struct Array {
     pub dtype: Dtype,
     /// The memref's sizes, and then those of a vector element.
     pub shape: Vec<u64>,
-    /// Every lane of every element, in row-major order.
-    pub scalars: Vec<u64>,
+    /// Every lane of every element, in row-major order, little-endian and at its natural size.
+    pub bytes: Vec<u8>,
 }
 
 /// The number of scalars in `shape`.
 pub fn count(shape: &[u64]) -> Result<usize> {
-    let count = shape.iter().try_fold(1u64, |count, &size| {
-        count.checked_mul(size).filter(|_| size <= MAX_SCALARS)
-    });
-    let count = count.filter(|&count| count <= MAX_SCALARS);
-    Ok(
-        count
-            .with_context(|| format!("the shape {shape:?} has more than {MAX_SCALARS} elements"))?
-            as usize,
-    )
+    let product = shape
+        .iter()
+        .try_fold(1u64, |count, &size| count.checked_mul(size));
+    match product {
+        Some(count)
+            if shape
+                .iter()
+                .chain([&count])
+                .all(|&size| size <= MAX_SCALARS) =>
+        {
+            Ok(count as usize)
+        }
+        _ => bail!("the shape {shape:?} has more than {MAX_SCALARS} elements"),
+    }
 }
 
 /// The positions of the elements of a strided layout, in row-major order.
@@ -45,7 +50,72 @@ pub fn positions(offset: i64, shape: &[i64], strides: &[i64]) -> impl Iterator<I
     })
 }
 
+fn pack(ty: ScalarType, scalars: impl Iterator<Item = u64>) -> Vec<u8> {
+    let size = ty.size(HOST_INDEX_WIDTH) as usize;
+    let mut bytes = Vec::with_capacity(scalars.size_hint().0 * size);
+    for bits in scalars {
+        bytes.extend_from_slice(&bits.to_le_bytes()[..size]);
+    }
+    bytes
+}
+
 impl Array {
+    pub fn new(ty: &BufferType, shape: Vec<u64>, scalars: impl Iterator<Item = u64>) -> Self {
+        Array {
+            ty: ty.clone(),
+            dtype: Dtype::of(ty.element.scalar),
+            shape,
+            bytes: pack(ty.element.scalar, scalars),
+        }
+    }
+
+    /// A scalar or a vector, as an array without dimensions of its own.
+    pub fn of_value(element: Element, lanes: &[u64]) -> Self {
+        let shape = if element.lanes > 1 {
+            vec![element.lanes.into()]
+        } else {
+            Vec::new()
+        };
+        Array::new(
+            &BufferType::contiguous(element, Vec::new()),
+            shape,
+            lanes.iter().copied(),
+        )
+    }
+
+    fn scalar_size(&self) -> usize {
+        self.ty.element.scalar.size(HOST_INDEX_WIDTH) as usize
+    }
+
+    /// How many scalars it has.
+    pub fn len(&self) -> usize {
+        self.bytes.len() / self.scalar_size()
+    }
+
+    pub fn get(&self, at: usize) -> u64 {
+        let size = self.scalar_size();
+        number::from_bytes(&self.bytes[at * size..][..size])
+    }
+
+    pub fn scalars(&self) -> impl Iterator<Item = u64> {
+        self.bytes
+            .chunks_exact(self.scalar_size())
+            .map(number::from_bytes)
+    }
+
+    /// Whether `view` shows a memory that is, byte for byte, the array.
+    fn is_whole_memory(&self, view: &View, index_width: u32) -> bool {
+        let scalar = self.ty.element.scalar;
+        let dense = BufferType::contiguous(
+            self.ty.element,
+            view.shape.iter().copied().map(Some).collect(),
+        );
+        scalar != ScalarType::I1
+            && scalar.size(index_width) as usize == self.scalar_size()
+            && view.offset == 0
+            && view.strides.iter().copied().map(Some).eq(dense.strides)
+    }
+
     /// Checks that `shape` is one that a memref of type `ty` can have.
     pub fn check_shape(ty: &BufferType, shape: &[u64]) -> Result<()> {
         let fits = shape
@@ -81,7 +151,8 @@ impl Array {
     }
 
     /// Lays the array out as its type says, in a memory that will be number `memory` of the launch.
-    pub fn to_memory(&self, memory: usize, index_width: u32) -> Result<(View, Vec<u8>)> {
+    /// It has no values then, until [`Array::take_back`].
+    pub fn give_away(&mut self, memory: usize, index_width: u32) -> Result<(View, Vec<u8>)> {
         let shape: Vec<_> = self.shape[..self.ty.shape.len()]
             .iter()
             .map(|&size| size as i64)
@@ -91,15 +162,18 @@ impl Array {
             .span()
             .filter(|span| span.start >= 0)
             .context("its layout reaches outside its memory")?;
+        if self.is_whole_memory(&view, index_width) {
+            return Ok((view, std::mem::take(&mut self.bytes)));
+        }
         let element = self.ty.element;
         let mut bytes = vec![
             0;
             count(&[span.end as u64, element.lanes.into()])?
                 * element.scalar.size(index_width) as usize
         ];
-        for (range, &bits) in self.byte_ranges(&view, index_width).zip(&self.scalars) {
+        for (range, bits) in self.byte_ranges(&view, index_width).zip(self.scalars()) {
             let fits = element.scalar != ScalarType::Index
-                || number::fits((bits as i64).into(), index_width);
+                || spv_ir::sign_extend(bits, index_width) == bits as i64;
             ensure!(
                 fits,
                 "{} does not fit in an index of {index_width} bits",
@@ -107,6 +181,7 @@ impl Array {
             );
             bytes[range.clone()].copy_from_slice(&bits.to_le_bytes()[..range.len()]);
         }
+        self.bytes = Vec::new();
         Ok((view, bytes))
     }
 
@@ -119,30 +194,36 @@ impl Array {
             .map(|&size| size as u64)
             .chain(lanes)
             .collect();
-        let mut array = Array {
-            ty: ty.clone(),
-            dtype: Dtype::of(ty.element.scalar),
-            shape,
-            scalars: Vec::new(),
-        };
-        array.load_memory(view, bytes, index_width);
+        let mut array = Array::new(ty, shape, std::iter::empty());
+        array.bytes = array.gather(view, bytes, index_width);
         array
     }
 
-    /// Reads the array back from what [`Array::to_memory`] returned.
-    pub fn load_memory(&mut self, view: &View, bytes: &[u8], index_width: u32) {
+    /// Reads the array back from what [`Array::give_away`] returned.
+    pub fn take_back(&mut self, view: &View, bytes: Vec<u8>, index_width: u32) {
+        self.bytes = if self.is_whole_memory(view, index_width) {
+            bytes
+        } else {
+            self.gather(view, &bytes, index_width)
+        };
+    }
+
+    fn gather(&self, view: &View, bytes: &[u8], index_width: u32) -> Vec<u8> {
+        if self.is_whole_memory(view, index_width) {
+            let count = self.shape.iter().product::<u64>() as usize;
+            return bytes[..count * self.scalar_size()].to_vec();
+        }
         let load = |range: std::ops::Range<usize>| {
-            let bits = bytes[range]
-                .iter()
-                .rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let bits = number::from_bytes(&bytes[range]);
             match self.ty.element.scalar {
                 ScalarType::I1 => u64::from(bits != 0),
-                ScalarType::Index if !self.dtype.is_unsigned() => {
-                    spv_ir::sign_extend(bits, index_width) as u64
-                }
+                ScalarType::Index => spv_ir::sign_extend(bits, index_width) as u64,
                 _ => bits,
             }
         };
-        self.scalars = self.byte_ranges(view, index_width).map(load).collect();
+        pack(
+            self.ty.element.scalar,
+            self.byte_ranges(view, index_width).map(load),
+        )
     }
 }

@@ -40,9 +40,7 @@ impl Binary {
         })?;
         let reflection =
             Reflection::from_json(&json).with_context(|| json_path.display().to_string())?;
-        Ok(Binary {
-            words: chunks.iter().copied().map(to_word).collect(),
-            reflection,
-        })
+        let words = Vec::from_iter(chunks.iter().copied().map(to_word));
+        Ok(Binary { words, reflection })
     }
 }

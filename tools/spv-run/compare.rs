@@ -6,65 +6,105 @@ use spv_reflect::ScalarType;
 use crate::array::Array;
 use crate::number;
 
+/// The typical magnitude of an array is taken from at most this many of its values.
+const SAMPLES: usize = 4096;
+
 #[derive(Clone, Copy, clap::Args)]
 pub struct Tolerance {
-    /// The relative error allowed in a float [default: 1e-3; 1e-2 for f16 and bf16]
+    /// The relative error allowed in a float [default: 1e-9 for f64, 1e-3 for f32, 1e-2 for f16, 2e-2 for bf16]
     #[arg(long, value_name = "ERROR", value_parser = parse_error)]
     rtol: Option<f64>,
 
-    /// The absolute error allowed in a float, on top of the relative one
-    #[arg(long, value_name = "ERROR", default_value_t = 1e-4, value_parser = parse_error)]
-    atol: f64,
+    /// The absolute error allowed on top of that [default: a small part of the median magnitude of the expected values]
+    #[arg(long, value_name = "ERROR", value_parser = parse_error)]
+    atol: Option<f64>,
+
+    /// Whether an error below the least normal f32 is allowed, for a device that flushes subnormals.
+    #[arg(skip)]
+    flushes: bool,
 }
 
 fn parse_error(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|error| *error >= 0.0)
-        .ok_or("expected a number that is not negative")
+    match text.parse() {
+        Ok(error) if error >= 0.0 => Ok(error),
+        _ => Err("expected a number that is not negative"),
+    }
+}
+
+/// The error allowed by default: relative to the value itself, and to the typical value of its array.
+/// The second is for sums that cancel, whose error follows the size of their terms.
+fn default_errors(ty: ScalarType) -> (f64, f64) {
+    match ty {
+        ScalarType::F64 => (1e-9, 1e-11),
+        ScalarType::F32 => (1e-3, 1e-5),
+        ScalarType::F16 => (1e-2, 2e-3),
+        _ => (2e-2, 1e-2),
+    }
+}
+
+/// The median magnitude of the values that are finite and not zero. A few huge ones do not excuse errors in the rest.
+fn typical_magnitude(array: &Array) -> f64 {
+    // An odd step does not keep to one column of the usual shapes.
+    let sample = array.scalars().step_by((array.len() / SAMPLES) | 1);
+    let values = sample.filter_map(|bits| number::to_f64(array.ty.element.scalar, bits));
+    let mut magnitudes = Vec::from_iter(values.map(f64::abs).filter(|x| x.is_finite() && *x > 0.0));
+    magnitudes.sort_by(f64::total_cmp);
+    let middle = magnitudes.len().saturating_sub(1) / 2;
+    magnitudes.get(middle).copied().unwrap_or(0.0)
 }
 
 impl Tolerance {
-    fn accepts(self, ty: ScalarType, got: u64, want: u64) -> bool {
-        let Some((got, want)) = number::to_f64(ty, got).zip(number::to_f64(ty, want)) else {
-            return got == want;
-        };
-        if !want.is_finite() {
-            return got == want || (got.is_nan() && want.is_nan());
-        }
-        let rtol = self
-            .rtol
-            .unwrap_or(if matches!(ty, ScalarType::F16 | ScalarType::Bf16) {
-                1e-2
-            } else {
-                1e-3
-            });
-        (got - want).abs() <= self.atol + rtol * want.abs()
+    /// The same, for results of a device that cannot be told to keep subnormals.
+    pub fn flushing(self, flushes: bool) -> Self {
+        Tolerance { flushes, ..self }
     }
 
-    /// Fails with the first difference in argument number `index`, if there is one.
-    pub fn compare(self, index: usize, got: &Array, want: &Array) -> Result<()> {
+    /// Fails with the first difference in the argument or result called `name`, if there is one.
+    pub fn compare(self, name: &str, got: &Array, want: &Array) -> Result<()> {
         ensure!(
             got.shape == want.shape,
-            "arg{index} has the shape {:?}, not {:?}",
+            "{name} has the shape {:?}, not {:?}",
             got.shape,
             want.shape
         );
-        let total = got.scalars.len();
-        let mut wrong = (0..total)
-            .filter(|&at| !self.accepts(got.ty.element.scalar, got.scalars[at], want.scalars[at]));
+        if got.bytes == want.bytes {
+            return Ok(());
+        }
+        let ty = got.ty.element.scalar;
+        let (of_value, of_typical) = default_errors(ty);
+        let rtol = self.rtol.unwrap_or(of_value);
+        let flushed = match ty {
+            ScalarType::F64 if self.flushes => f64::MIN_POSITIVE,
+            _ if self.flushes => f32::MIN_POSITIVE.into(),
+            _ => 0.0,
+        };
+        let atol = self
+            .atol
+            .unwrap_or_else(|| flushed.max(of_typical * typical_magnitude(want)));
+        let accepts = |got: u64, want: u64| match number::to_f64(ty, got)
+            .zip(number::to_f64(ty, want))
+        {
+            None => got == want,
+            Some((got, want)) if want.is_finite() => (got - want).abs() <= atol + rtol * want.abs(),
+            Some((got, want)) => got == want || (got.is_nan() && want.is_nan()),
+        };
+
+        let total = got.len();
+        let mut wrong = (0..total).filter(|&at| !accepts(got.get(at), want.get(at)));
         let Some(first) = wrong.next() else {
             return Ok(());
         };
         let mut coordinates = got.shape.clone();
         let mut rest = first as u64;
-        for size in coordinates.iter_mut().rev() {
-            (*size, rest) = (rest % *size, rest / *size);
+        for coordinate in coordinates.iter_mut().rev() {
+            let size = *coordinate;
+            *coordinate = rest % size;
+            rest /= size;
         }
-        let found = got.show(got.scalars[first]);
-        let expected = got.show(want.scalars[first]);
+        let found = got.show(got.get(first));
+        let expected = got.show(want.get(first));
         bail!(
-            "arg{index}{coordinates:?} is {found}, not {expected}; {} of {total} values differ",
+            "{name}{coordinates:?} is {found}, not {expected}; {} of {total} values differ",
             1 + wrong.count()
         )
     }

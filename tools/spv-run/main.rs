@@ -11,27 +11,32 @@ mod offload;
 mod options;
 mod report;
 mod source;
+mod watchdog;
 
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{CommandFactory, Parser};
-use spv_device::{Device, Kernel};
+use spv_device::Device;
 use spv_driver::Diagnostics;
 use spv_driver::source::gpu;
 use spv_exec::Launch;
 use spv_ir::OpRef;
-use spv_reflect::Arguments;
+use spv_reflect::{Arguments, Value};
 
+use argument::Argument;
 use binary::Binary;
 use offload::Offload;
 use options::{DeviceChoice, Options};
+use report::Outcome;
 use source::{Source, located};
 
 fn main() -> ExitCode {
+    // SAFETY: there is no other thread yet.
+    unsafe { spv_device::prepare_environment() };
     spv_tools::run("spv-run", || {
         match run(&Options::try_parse()?).map_err(anyhow::Error::downcast::<Diagnostics>) {
             Ok(()) => Ok(true),
@@ -71,14 +76,15 @@ fn read(path: &Path) -> io::Result<(String, Vec<u8>)> {
 
 /// Runs a `.spv` file by its reflection.
 fn run_binary(path: &Path, bytes: &[u8], options: &Options) -> Result<()> {
-    let Binary { words, reflection } = Binary::read(path, bytes, options.reflect.as_deref())?;
+    let binary = Binary::read(path, bytes, options.reflect.as_deref())?;
+    let reflection = &binary.reflection;
     ensure!(
         !options.check,
         "--check runs the kernel's source on the CPU; compare a binary's results with --expect"
     );
     ensure!(
-        !options.names_target() && options.block.is_none(),
-        "a binary's target, features and block size are fixed"
+        !options.names_target() && options.block.is_none() && options.subgroup_size.is_none(),
+        "a binary's target, features, block size and subgroup size are fixed"
     );
     let DeviceChoice::Driver(api, index) = options.device else {
         bail!(
@@ -97,14 +103,17 @@ fn run_binary(path: &Path, bytes: &[u8], options: &Options) -> Result<()> {
         .collect();
     let mut arguments = argument::parse_all(&signature, &options.arguments, options.seed)?;
 
-    let kernel = Kernel {
-        words: &words,
-        reflection: &reflection,
-        entry,
-    };
-    let launch = |values: &mut Arguments| Device::open(api, index)?.launch(kernel, grid, values);
+    let mut device = Device::open(api, index)?;
+    let program = device::load(&mut device, &binary, Some(&entry.name), options)?;
+    let launch =
+        |values: &mut Arguments| device::launch(&mut device, &program, grid, values, options);
     let time = argument::pass(&mut arguments, reflection.index_width, launch)?;
-    report::finish(&arguments, time, options)
+    let outcome = Outcome {
+        arguments,
+        results: Vec::new(),
+        time,
+    };
+    report::finish(&outcome, options)
 }
 
 /// Runs a kernel or a host function of an MLIR file.
@@ -128,55 +137,81 @@ fn run_source(source: &Source, options: &Options) -> Result<()> {
         source::check_launches(entry, [options.grid, options.block])?;
         None
     };
-    let mut arguments =
+    let arguments =
         argument::parse_all(&source::signature(entry)?, &options.arguments, options.seed)?;
-    let time = match options.device {
-        DeviceChoice::Cpu => {
-            ensure!(
-                !options.check,
-                "--check compares a device with the CPU; pass --device=vulkan or --device=opencl"
-            );
-            ensure!(
-                !options.names_target(),
-                "--target and --features need --device=vulkan or --device=opencl"
-            );
-            argument::pass(&mut arguments, options.index_width, |values| {
-                run_on_cpu(entry, launch, values, options)
-            })?
-        }
+    let outcome = match options.device {
+        DeviceChoice::Cpu => run_on_cpu(entry, launch, arguments, options)?,
         DeviceChoice::Driver(api, index) => {
             let mut offload = Offload::new(source, options, Device::open(api, index)?);
-            if let Some(launch) = launch {
-                argument::pass(&mut arguments, offload.index_width(), |values| {
-                    offload.launch(launch, values)
-                })?;
+            let mut outcome = if let Some(launch) = launch {
+                call(entry, arguments, offload.index_width(), |values| {
+                    offload.launch(launch, values).map(|()| Vec::new())
+                })?
             } else {
                 let outlined = source.outlined()?;
                 let function =
                     source::choose(outlined.op(), Some(&source::full_name(entry)), false)?;
-                argument::pass(&mut arguments, options.index_width, |values| {
+                call(entry, arguments, options.index_width, |values| {
                     run_host(function, values, &mut offload, options)
-                })?;
-            }
-            offload.time
+                })?
+            };
+            offload.warn_if_idle();
+            outcome.time = offload.time;
+            outcome
         }
     };
-    report::finish(&arguments, time, options)
+    report::finish(&outcome, options)
+}
+
+/// Passes `arguments` to `run`, which returns the results of `function`.
+fn call(
+    function: OpRef,
+    mut arguments: Vec<Argument>,
+    index_width: u32,
+    run: impl FnOnce(&mut Arguments) -> Result<Vec<Value>>,
+) -> Result<Outcome> {
+    let types = source::result_types(function)?;
+    let (results, time) = argument::pass(&mut arguments, index_width, |passed| {
+        let start = Instant::now();
+        let values = run(passed)?;
+        let time = start.elapsed();
+        Ok((
+            argument::results(&types, &values, &passed.memories, index_width),
+            time,
+        ))
+    })?;
+    Ok(Outcome {
+        arguments,
+        results,
+        time: Some(time),
+    })
 }
 
 fn run_on_cpu(
     entry: OpRef,
     launch: Option<Launch>,
-    values: &mut Arguments,
+    arguments: Vec<Argument>,
     options: &Options,
-) -> Result<Option<Duration>> {
-    let start = Instant::now();
-    let ran = match launch {
-        Some(launch) => spv_exec::run_kernel(launch, values, options.reference(), &mut Printed),
-        None => spv_exec::run_function(entry, values, options.reference(), &mut Printed, None),
-    };
-    ran.map(|()| Some(start.elapsed()))
-        .map_err(|error| located(entry, error))
+) -> Result<Outcome> {
+    ensure!(
+        !options.check,
+        "--check compares a device with the CPU; pass --device=vulkan or --device=opencl"
+    );
+    ensure!(
+        !options.names_target(),
+        "--target and --features need --device=vulkan or --device=opencl"
+    );
+    let reference = options.reference(entry);
+    call(entry, arguments, options.index_width, |values| {
+        let run = || match launch {
+            Some(launch) => {
+                spv_exec::run_kernel(launch, values, reference, &mut Printed).map(|()| Vec::new())
+            }
+            None => spv_exec::run_function(entry, values, reference, &mut Printed, None),
+        };
+        let what = format!("'{}'", source::full_name(entry));
+        watchdog::within(options.timeout, &what, run).map_err(|error| located(entry, error))
+    })
 }
 
 /// Runs `function` on the CPU, and its launches on a device.
@@ -185,13 +220,15 @@ fn run_host(
     values: &mut Arguments,
     offload: &mut Offload,
     options: &Options,
-) -> Result<()> {
+) -> Result<Vec<Value>> {
     let index_width = offload.index_width();
     let mut compiler_error = None;
     let mut launch = |op: OpRef, launch: Launch, values: &mut Arguments| {
         offload.launch(launch, values).map_err(|error| {
             let failure = op.plain_error(format!("{error:#}"));
-            compiler_error = error.is::<Diagnostics>().then_some(error);
+            if error.is::<Diagnostics>() {
+                compiler_error = Some(error);
+            }
             failure
         })
     };
@@ -202,7 +239,7 @@ fn run_host(
     let ran = spv_exec::run_function(
         function,
         values,
-        options.reference(),
+        options.reference(function),
         &mut Printed,
         Some(device),
     );

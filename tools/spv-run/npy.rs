@@ -1,6 +1,6 @@
 //! Reads and writes arrays as NumPy's `.npy` files.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -97,7 +97,7 @@ impl npyz::TypeWrite for Dtype {
 
 /// Reads the contents of a memref of type `ty`.
 pub fn read(path: &Path, ty: &BufferType) -> Result<Array> {
-    let file = std::fs::read(path).context("cannot read the file")?;
+    let mut file = std::fs::read(path).context("cannot read the file")?;
     let mut data = &file[..];
     let header = NpyHeader::from_reader(&mut data).context("not a .npy file")?;
     let scalar = ty.element.scalar;
@@ -119,39 +119,34 @@ pub fn read(path: &Path, ty: &BufferType) -> Result<Array> {
         data.len()
     );
 
+    let is_row_major = header.order() == Order::C;
+    if is_row_major && dtype.0 == Dtype::of(scalar).0 && scalar != ScalarType::I1 {
+        let start = file.len() - data.len();
+        file.truncate(start + needed);
+        file.drain(..start);
+        let empty = Array::new(ty, shape, std::iter::empty());
+        return Ok(Array {
+            bytes: file,
+            ..empty
+        });
+    }
     let decode = |at: usize| dtype.decode(scalar, &data[at * size..][..size]);
-    let scalars = match header.order() {
-        Order::C => (0..needed / size).map(decode).collect(),
-        Order::Fortran => {
-            let signed = |sizes: &[u64]| sizes.iter().map(|&size| size as i64).collect::<Vec<_>>();
-            array::positions(0, &signed(&shape), &signed(header.strides()))
-                .map(decode)
-                .collect()
-        }
+    let array = if is_row_major {
+        Array::new(ty, shape, (0..needed / size).map(decode))
+    } else {
+        let signed = |sizes: &[u64]| Vec::from_iter(sizes.iter().map(|&size| size as i64));
+        let sizes = signed(&shape);
+        let strides = signed(header.strides());
+        Array::new(ty, shape, array::positions(0, &sizes, &strides).map(decode))
     };
-    Ok(Array {
-        ty: ty.clone(),
-        dtype,
-        shape,
-        scalars,
-    })
+    Ok(Array { dtype, ..array })
 }
 
-/// Writes `array`, and replaces a file at `path` only once that has succeeded.
-pub fn write(path: &Path, array: &Array) -> Result<()> {
-    let draft = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| {
-        std::fs::File::create_new(path)
-    })?;
+pub fn write(out: impl Write, array: &Array) -> io::Result<()> {
     let options = npyz::WriteOptions::new()
         .dtype(DType::Plain(array.dtype.0.clone()))
         .shape(&array.shape);
-    let mut file = BufWriter::new(draft);
-    let mut writer = options.writer(&mut file).begin_nd()?;
-    array
-        .scalars
-        .iter()
-        .try_for_each(|&bits| writer.push(&Bits(bits)))?;
-    writer.finish()?;
-    file.into_inner()?.persist(path)?;
-    Ok(())
+    let mut writer = options.writer(out).begin_nd()?;
+    writer.extend(array.scalars().map(Bits))?;
+    writer.finish()
 }

@@ -9,8 +9,15 @@ use spv_reflect::ScalarType;
 pub const HOST_INDEX_WIDTH: u32 = 64;
 
 /// Whether `value` is a signed or an unsigned integer of `width` bits.
-pub fn fits(value: i128, width: u32) -> bool {
+fn fits(value: i128, width: u32) -> bool {
     (-(1 << (width - 1))..1 << width).contains(&value)
+}
+
+/// The number that little-endian `bytes` spell.
+pub fn from_bytes(bytes: &[u8]) -> u64 {
+    let mut word = [0; 8];
+    word[..bytes.len()].copy_from_slice(bytes);
+    u64::from_le_bytes(word)
 }
 
 fn convert<From: FloatConvert<To>, To: Float>(bits: u64) -> u64 {
@@ -66,7 +73,11 @@ pub fn parse(ty: ScalarType, text: &str) -> Result<u64> {
     };
     let value = value.ok().with_context(malformed)?;
     let width = ty.bits(HOST_INDEX_WIDTH);
-    ensure!(fits(value, width), "{text} does not fit in {ty}");
+    let is_too_large = ty == ScalarType::Index && value > i64::MAX.into();
+    ensure!(
+        fits(value, width) && !is_too_large,
+        "{text} does not fit in {ty}"
+    );
     Ok(truncate(value as u64, width))
 }
 

@@ -1,50 +1,34 @@
 //! Sends launches of source kernels to a device: compiles each for it, runs it, and checks it if asked.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use spv_device::{Device, Kernel, Support};
+use spv_device::{Device, Program};
 use spv_driver::Target;
 use spv_exec::Launch;
-use spv_ir::Op;
-use spv_reflect::{Api, ArgumentType, Arguments, Value, Version};
+use spv_ir::{Op, OpRef};
+use spv_reflect::vulkan::FloatControl;
+use spv_reflect::{ArgumentType, Arguments, Value};
 
 use crate::array::Array;
-use crate::binary::Binary;
 use crate::options::Options;
 use crate::source::{self, Source};
-
-const NEWEST_VULKAN: Version = Version(1, 4);
+use crate::{device, watchdog};
 
 pub struct Offload<'a> {
     source: &'a Source,
     options: &'a Options,
     device: Device,
     /// By kernel and block size.
-    binaries: HashMap<(Op, [u32; 3]), Binary>,
+    programs: HashMap<(Op, [u32; 3]), Compiled>,
     /// The time of all launches, if the device measures it.
     pub time: Option<Duration>,
 }
 
-/// The target with all that a device reports.
-fn native_target(support: &Support) -> Target {
-    let name = match support.api {
-        Api::Vulkan => format!("vulkan{}", support.api_version.min(NEWEST_VULKAN)),
-        Api::OpenCl if support.spirv_version >= Version(1, 2) => "opencl2.2".into(),
-        Api::OpenCl => "opencl1.2".into(),
-    };
-    let features = support
-        .capabilities
-        .iter()
-        .chain(&support.extensions)
-        .filter(|name| Target::is_feature(name));
-    Target {
-        name,
-        features: features.map(|name| format!("+{name}")).collect(),
-        ..Target::default()
-    }
+struct Compiled {
+    program: Program,
+    keeps_subnormals: bool,
 }
 
 impl<'a> Offload<'a> {
@@ -53,74 +37,112 @@ impl<'a> Offload<'a> {
             source,
             options,
             device,
-            binaries: HashMap::new(),
+            programs: HashMap::new(),
             time: Some(Duration::ZERO),
         }
     }
 
     pub fn index_width(&self) -> u32 {
-        self.device.support().api.index_width()
+        self.device.support().index_width
     }
 
-    pub fn launch(&mut self, launch: Launch, arguments: &mut Arguments) -> Result<()> {
-        // The reference goes first: a kernel that it rejects may well crash a driver.
-        let expected = self
-            .options
-            .check
-            .then(|| self.reference(launch, arguments.clone()))
-            .transpose()?;
-        let Binary { words, reflection } =
-            match self.binaries.entry((launch.kernel.id, launch.block)) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(room) => {
-                    let named = |name: &String| Target {
-                        name: name.clone(),
-                        ..Target::default()
-                    };
-                    let mut target = self
-                        .options
-                        .target
-                        .as_ref()
-                        .map_or_else(|| native_target(self.device.support()), named);
-                    target.features.extend_from_slice(&self.options.features);
-                    (target.kernel, target.block) =
-                        (Some(source::full_name(launch.kernel)), Some(launch.block));
-                    room.insert(self.source.compile(&target)?)
-                }
-            };
-        let kernel = Kernel {
-            words,
-            reflection,
-            entry: reflection.entry_point(None)?,
-        };
-        let time = self.device.launch(kernel, launch.grid, arguments)?;
-        self.time = self.time.zip(time).map(|(before, time)| before + time);
-        expected.map_or(Ok(()), |expected| {
-            self.compare(launch, arguments, &expected)
+    /// Tells the user if the device has had no part in the results.
+    pub fn warn_if_idle(&self) {
+        if self.programs.is_empty() {
+            spv_tools::tell(format_args!(
+                "spv-run: warning: no kernel ran on {}; the CPU reference computed everything\n",
+                self.device.support().name
+            ));
+        }
+    }
+
+    /// All that the device offers, changed by the flags.
+    fn target(&self, launch: Launch) -> Target {
+        let options = self.options;
+        let mut target = spv_tools::device_target(self.device.support(), launch.block);
+        if let Some(name) = &options.target {
+            target.name = name.clone();
+            target.features.retain(|feature| feature == "+Physical32");
+        }
+        target.features.extend_from_slice(&options.features);
+        target.kernel = Some(source::full_name(launch.kernel));
+        target.subgroup_size = options.subgroup_size;
+        if let Some(size) = options.subgroup_size
+            && let Some(offered) = &mut target.device_subgroup_sizes
+        {
+            *offered = size.max(*offered.start())..=size.min(*offered.end());
+        }
+        target
+    }
+
+    fn compile(&mut self, launch: Launch) -> Result<Compiled> {
+        let binary = self.source.compile(&self.target(launch))?;
+        let keeping = FloatControl::DenormPreserve.feature(32);
+        Ok(Compiled {
+            program: device::load(&mut self.device, &binary, None, self.options)?,
+            keeps_subnormals: binary.reflection.features.contains(&keeping),
         })
     }
 
-    fn reference(&self, launch: Launch, mut arguments: Arguments) -> Result<Arguments> {
-        let mut options = spv_exec::Options {
-            index_width: self.index_width(),
-            ..self.options.reference()
-        };
-        options.subgroup_size = self
-            .device
-            .support()
-            .subgroup_size
-            .unwrap_or(options.subgroup_size);
-        let ran = spv_exec::run_kernel(launch, &mut arguments, options, &mut std::io::sink());
-        ran.map(|()| arguments)
-            .map_err(|error| source::located(launch.kernel, error))
+    pub fn launch(&mut self, launch: Launch, arguments: &mut Arguments) -> Result<()> {
+        let key = (launch.kernel.id, launch.block);
+        if !self.programs.contains_key(&key) {
+            let compiled = self.compile(launch)?;
+            self.programs.insert(key, compiled);
+        }
+        let compiled = &self.programs[&key];
+        // The reference goes first: a kernel that it rejects may well crash a driver.
+        let mut expected = None;
+        if self.options.check {
+            expected = Some(self.reference(launch, &compiled.program, arguments.clone())?);
+        }
+        let time = device::launch(
+            &mut self.device,
+            &compiled.program,
+            launch.grid,
+            arguments,
+            self.options,
+        )?;
+        self.time = self.time.zip(time).map(|(before, time)| before + time);
+        match expected {
+            Some(expected) => self.compare(launch.kernel, compiled, arguments, &expected),
+            None => Ok(()),
+        }
+    }
+
+    /// What the CPU makes of `arguments`, with the index width and the subgroups that `program` has.
+    fn reference(
+        &self,
+        launch: Launch,
+        program: &Program,
+        mut arguments: Arguments,
+    ) -> Result<Arguments> {
+        let mut options = self.options.reference(launch.kernel);
+        options.index_width = self.index_width();
+        if let Some(size) = program.entry().subgroup_size {
+            options.subgroup_size = size;
+        }
+        let run = || spv_exec::run_kernel(launch, &mut arguments, options, &mut std::io::sink());
+        let ran = watchdog::within(self.options.timeout, "the CPU reference", run);
+        ran.map_err(|error| source::located(launch.kernel, error))?;
+        Ok(arguments)
     }
 
     fn compare(
         &self,
-        Launch { kernel, .. }: Launch,
+        kernel: OpRef,
+        compiled: &Compiled,
         got: &Arguments,
         want: &Arguments,
     ) -> Result<()> {
+        let tolerance = self.options.tolerance.flushing(!compiled.keeps_subnormals);
+        let heading = || {
+            let device = &self.device.support().name;
+            format!(
+                "{device} differs from the CPU reference in '{}'",
+                source::full_name(kernel)
+            )
+        };
         for (index, pair) in source::signature(kernel)?
             .iter()
             .zip(&got.values)
@@ -129,20 +151,14 @@ impl<'a> Offload<'a> {
             let (ArgumentType::Buffer(ty), Value::Buffer(view)) = pair else {
                 continue;
             };
-            let [got, want] = [got, want].map(|side| {
-                Array::from_memory(ty, view, &side.memories[view.memory], self.index_width())
-            });
-            let heading = || {
-                format!(
-                    "{} differs from the CPU reference in '{}'",
-                    self.device.support().name,
-                    source::full_name(kernel)
-                )
-            };
-            self.options
-                .tolerance
-                .compare(index, &got, &want)
-                .with_context(heading)?;
+            let [got, want] = [got, want].map(|side| &side.memories[view.memory]);
+            if got != want {
+                let [got, want] = [got, want]
+                    .map(|bytes| Array::from_memory(ty, view, bytes, self.index_width()));
+                tolerance
+                    .compare(&format!("arg{index}"), &got, &want)
+                    .with_context(heading)?;
+            }
         }
         Ok(())
     }

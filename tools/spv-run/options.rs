@@ -1,8 +1,10 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Parser;
+use spv_ir::OpRef;
 use spv_reflect::Api;
 use spv_tools::{Generate, parse_extent};
 
@@ -10,7 +12,7 @@ use crate::compare::Tolerance;
 
 pub const APIS: [Api; 2] = [Api::Vulkan, Api::OpenCl];
 
-/// Runs a kernel, and shows or saves the contents of its memref arguments.
+/// Runs a kernel, and shows or saves its memref arguments and its results.
 #[derive(Parser)]
 #[command(name = "spv-run", version)]
 pub struct Options {
@@ -60,7 +62,7 @@ pub struct Options {
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
 
-    /// Write memref argument N to DIR/argN.npy, in place of a summary
+    /// Write memref argument N to DIR/argN.npy and result N to DIR/resultN.npy, in place of a summary
     #[arg(long, value_name = "DIR")]
     pub out_dir: Option<PathBuf>,
 
@@ -76,9 +78,9 @@ pub struct Options {
     #[arg(long)]
     pub check: bool,
 
-    /// Fail unless memref argument N ends up matching VALUE, which is written as for --arg
+    /// Fail unless memref argument N ends up matching VALUE, which is written as for --arg. resultN=VALUE is for a result
     #[arg(long, value_name = "N=VALUE", value_parser = parse_expectation)]
-    pub expect: Vec<(usize, String)>,
+    pub expect: Vec<(String, String)>,
 
     #[command(flatten)]
     pub tolerance: Tolerance,
@@ -87,10 +89,13 @@ pub struct Options {
     #[arg(long, value_name = "BITS", default_value_t = spv_exec::Options::default().index_width, value_parser = parse_width)]
     pub index_width: u32,
 
-    /// The threads of a subgroup on the CPU
-    #[arg(long, value_name = "N", default_value_t = spv_exec::Options::default().subgroup_size)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
-    subgroup_size: u32,
+    /// The lanes of a subgroup, unless a kernel needs more [default: 32, or what the device has]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub subgroup_size: Option<u32>,
+
+    /// Fail once a launch, or a run on the CPU, has taken this long [default: 600 on a device, no limit on the CPU]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub timeout: Option<Duration>,
 
     /// How many bytes a program on the CPU may have allocated at a time
     #[arg(long, value_name = "BYTES", default_value_t = spv_exec::Options::default().max_memory)]
@@ -110,28 +115,33 @@ impl Options {
         self.target.is_some() || !self.features.is_empty()
     }
 
-    /// How the CPU reference runs.
-    pub fn reference(&self) -> spv_exec::Options {
-        let Self {
-            index_width,
-            subgroup_size,
-            max_memory,
-            ..
-        } = *self;
+    /// How the CPU reference runs `function`.
+    pub fn reference(&self, function: OpRef) -> spv_exec::Options {
+        let usual = spv_exec::Options::default();
+        let subgroup_size = self.subgroup_size.unwrap_or(usual.subgroup_size);
         spv_exec::Options {
-            index_width,
-            subgroup_size,
-            max_memory,
-            max_branches: self.max_branches.unwrap_or(u64::MAX),
+            index_width: self.index_width,
+            subgroup_size: subgroup_size.max(spv_driver::least_subgroup_size(function)),
+            max_memory: self.max_memory,
+            max_branches: self.max_branches.unwrap_or(usual.max_branches),
         }
     }
 }
 
 fn parse_width(text: &str) -> Result<u32, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|width| matches!(width, 32 | 64))
-        .ok_or("expected 32 or 64")
+    match text.parse() {
+        Ok(width @ (32 | 64)) => Ok(width),
+        _ => Err("expected 32 or 64"),
+    }
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    match text.parse() {
+        Ok(seconds) if seconds > 0.0 => {
+            Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+        }
+        _ => Err("expected a positive number of seconds, or inf"),
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -163,9 +173,14 @@ fn parse_device(text: &str) -> Result<DeviceChoice, &'static str> {
     ))
 }
 
-fn parse_expectation(text: &str) -> Result<(usize, String), &'static str> {
-    let parts = text
-        .split_once('=')
-        .and_then(|(index, value)| Some((index.parse().ok()?, value.into())));
-    parts.ok_or("expected an argument's number, '=' and a value")
+/// Gives the name of an output, such as `arg1`, and the text of its value.
+fn parse_expectation(text: &str) -> Result<(String, String), &'static str> {
+    let malformed = "expected an argument's number or resultN, '=' and a value";
+    let (output, value) = text.split_once('=').ok_or(malformed)?;
+    let (kind, number) = match output.strip_prefix("result") {
+        Some(number) => ("result", number),
+        None => ("arg", output.trim_start_matches("arg")),
+    };
+    let number: usize = number.parse().map_err(|_| malformed)?;
+    Ok((format!("{kind}{number}"), value.into()))
 }

@@ -1,12 +1,13 @@
-//! What follows a run: saving or summarising the results, the time, and `--expect`.
+//! What follows a run: saving or summarising its outputs, the time, and `--expect`.
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use spv_tools::Output;
 
-use crate::argument::{self, Argument, arrays};
+use crate::argument::{self, Argument};
 use crate::array::Array;
 use crate::npy;
 use crate::options::Options;
@@ -14,53 +15,100 @@ use crate::options::Options;
 /// A summary shows this many values from each end of an array.
 const SHOWN: usize = 8;
 
-pub fn finish(results: &[Argument], time: Option<Duration>, options: &Options) -> Result<()> {
+/// What a run leaves behind.
+pub struct Outcome {
+    pub arguments: Vec<Argument>,
+    /// What a host function returned.
+    pub results: Vec<Array>,
+    /// Absent if a device cannot measure it.
+    pub time: Option<Duration>,
+}
+
+/// A memref argument or a result.
+struct Named<'a> {
+    /// Such as `arg1` or `result0`.
+    name: String,
+    position: usize,
+    array: &'a Array,
+}
+
+impl Outcome {
+    fn outputs(&self) -> Vec<Named<'_>> {
+        let named = |kind, position, array| Named {
+            name: format!("{kind}{position}"),
+            position,
+            array,
+        };
+        let mut outputs = Vec::new();
+        for (position, argument) in self.arguments.iter().enumerate() {
+            if let Argument::Array(array) = argument {
+                outputs.push(named("arg", position, array));
+            }
+        }
+        for (position, array) in self.results.iter().enumerate() {
+            outputs.push(named("result", position, array));
+        }
+        outputs
+    }
+}
+
+pub fn finish(outcome: &Outcome, options: &Options) -> Result<()> {
+    let outputs = outcome.outputs();
     let mut out = io::stdout().lock();
-    match &options.out_dir {
-        Some(folder) => save(results, folder)?,
-        None => arrays(results)
-            .try_for_each(|(index, array)| writeln!(out, "arg{index}: {}", summary(array)))?,
+    if let Some(folder) = &options.out_dir {
+        save(&outputs, folder)?;
+    } else {
+        for Named { name, array, .. } in &outputs {
+            writeln!(out, "{name}: {}", summary(array))?;
+        }
     }
     if options.time {
-        let time = time.context("the device cannot time a kernel")?;
+        let time = outcome.time.context("the device cannot time a kernel")?;
         writeln!(out, "kernel time: {:.3} ms", time.as_secs_f64() * 1e3)?;
     }
-    for (index, text) in &options.expect {
-        let flag = || format!("--expect={index}={text}");
-        let (_, got) = arrays(results)
-            .find(|(at, _)| at == index)
-            .context("no such memref argument")
+    for (name, text) in &options.expect {
+        let flag = || format!("--expect={}={text}", name.trim_start_matches("arg"));
+        let output = outputs.iter().find(|output| output.name == *name);
+        let output = output
+            .context("no such memref argument or result")
             .with_context(flag)?;
-        let want = argument::parse_array(&got.ty, text, options.seed, *index).with_context(flag)?;
-        options.tolerance.compare(*index, got, &want)?;
+        let want = argument::parse_array(&output.array.ty, text, options.seed, output.position);
+        options
+            .tolerance
+            .compare(name, output.array, &want.with_context(flag)?)?;
     }
     Ok(())
 }
 
-fn save(results: &[Argument], folder: &Path) -> Result<()> {
+/// No file is replaced until all have been written.
+fn save(outputs: &[Named], folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)
         .with_context(|| format!("cannot create {}", folder.display()))?;
-    arrays(results).try_for_each(|(index, array)| {
-        let path = folder.join(format!("arg{index}.npy"));
-        npy::write(&path, array).with_context(|| format!("cannot write {}", path.display()))
-    })
+    let failure = |path: &Path| format!("cannot write {}", path.display());
+    let paths = Vec::from_iter(
+        outputs
+            .iter()
+            .map(|output| folder.join(format!("{}.npy", output.name))),
+    );
+    let mut files = Vec::new();
+    for (output, path) in outputs.iter().zip(&paths) {
+        let mut file = Output::new(path);
+        npy::write(&mut file, output.array).with_context(|| failure(path))?;
+        files.push(file);
+    }
+    for (file, path) in files.into_iter().zip(&paths) {
+        file.finish(true).with_context(|| failure(path))?;
+    }
+    Ok(())
 }
 
 fn summary(array: &Array) -> String {
-    let list = |scalars: &[u64]| {
-        scalars
-            .iter()
-            .map(|&bits| array.show(bits))
-            .collect::<Vec<_>>()
-            .join(", ")
+    let list = |range: std::ops::Range<usize>| {
+        Vec::from_iter(range.map(|at| array.show(array.get(at)))).join(", ")
     };
-    let values = match &array.scalars[..] {
-        all if all.len() <= 2 * SHOWN => list(all),
-        all => format!(
-            "{}, ..., {}",
-            list(&all[..SHOWN]),
-            list(&all[all.len() - SHOWN..])
-        ),
+    let values = match array.len() {
+        len if len <= 2 * SHOWN => list(0..len),
+        len => format!("{}, ..., {}", list(0..SHOWN), list(len - SHOWN..len)),
     };
     let shape: String = array.shape.iter().map(|size| format!("{size}x")).collect();
     format!("{shape}{} = [{values}]", array.ty.element.scalar)

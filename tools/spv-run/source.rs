@@ -76,22 +76,24 @@ pub fn choose<'a>(top: OpRef<'a>, wanted: Option<&str>, has_grid: bool) -> Resul
     }
 }
 
+/// The types of the arguments of `function`.
 pub fn signature(function: OpRef) -> Result<Vec<ArgumentType>> {
-    let inputs = function
-        .function_type()
-        .and_then(Type::signature)
-        .unwrap_or_default()
-        .0;
+    host_types(function, "takes", func::signature(function).0)
+}
+
+pub fn result_types(function: OpRef) -> Result<Vec<ArgumentType>> {
+    host_types(function, "returns", func::signature(function).1)
+}
+
+fn host_types(function: OpRef, verb: &str, types: &[Type]) -> Result<Vec<ArgumentType>> {
     let refusal = |ty| {
         located(
             function,
-            function.error(format_args!("takes a {ty}, which spv-run cannot pass")),
+            function.error(format_args!("{verb} a {ty}, which spv-run cannot pass")),
         )
     };
-    inputs
-        .iter()
-        .map(|&ty| spv_driver::argument_type(ty).ok_or_else(|| refusal(ty)))
-        .collect()
+    let convert = |&ty| spv_driver::argument_type(ty).ok_or_else(|| refusal(ty));
+    types.iter().map(convert).collect()
 }
 
 /// A host function sizes its own launches, so `--grid` and `--block` can only agree with it.
@@ -109,7 +111,9 @@ pub fn check_launches(function: OpRef, flags: [Option<[u32; 3]>; 2]) -> Result<(
                     .constant_int(size)
                     .is_some_and(|size| size != i64::from(given))
             };
-            if let Some(given) = given.filter(|&given| sizes.iter().zip(given).any(differs)) {
+            if let Some(given) = given
+                && sizes.iter().zip(given).any(differs)
+            {
                 return Err(located(
                     launch,
                     launch.error(format_args!(

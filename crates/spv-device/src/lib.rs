@@ -1,8 +1,12 @@
 //! Runs SPIR-V kernels on Vulkan and OpenCL drivers, which are loaded at run time.
 //!
-//! [`Device::open`] a device, compile for its [`Device::support`], and [`Device::launch`] as often as needed.
+//! [`Device::open`] a device, compile for its [`Device::support`], [`Device::load`] a kernel, and [`Device::launch`] it
+//! as often as needed. With [`Device::upload`] and [`Device::dispatch`], data stays on the device between kernels.
 //! Whatever the device lacks is refused with the reason before the driver sees it.
 
+#![warn(missing_docs)]
+
+mod interface;
 mod opencl;
 mod support;
 mod vulkan;
@@ -10,35 +14,52 @@ mod vulkan;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use spv_reflect::{Api, Arguments, EntryPoint, Packed, Reflection};
+use spv_reflect::{Api, Arguments, EntryPoint, Reflection, Value};
 
-pub use support::{Limits, Support};
+pub use interface::check_reflection;
+pub use support::{Limits, SubgroupSizes, Support};
 
 /// One entry point of a binary.
 #[derive(Clone, Copy)]
 pub struct Kernel<'a> {
-    /// Valid SPIR-V that agrees with `reflection`. Drivers do not check that, and may crash otherwise.
+    /// The binary.
     pub words: &'a [u32],
+    /// What describes it.
     pub reflection: &'a Reflection,
+    /// One of the reflection's entry points.
     pub entry: &'a EntryPoint,
 }
 
-/// A launch that has passed every check. Each memory's length is a nonzero multiple of 4.
-struct Launch<'a> {
-    kernel: Kernel<'a>,
-    grid: [u32; 3],
-    packed: Packed,
-    memories: &'a mut [Vec<u8>],
+/// A thing that each API has its own kind of.
+enum ByApi<V, C> {
+    Vulkan(V),
+    OpenCl(C),
 }
 
-enum Driver {
-    Vulkan(Box<vulkan::Driver>),
-    OpenCl(opencl::Driver),
-}
-
+/// An open device.
 pub struct Device {
-    driver: Driver,
+    driver: ByApi<vulkan::Driver, opencl::Driver>,
     support: Support,
+}
+
+/// Memory on a device.
+pub struct Buffer {
+    raw: ByApi<vulkan::Buffer, opencl::Buffer>,
+    size: usize,
+}
+
+/// A kernel that a device has compiled.
+pub struct Program {
+    raw: ByApi<vulkan::Pipeline, opencl::Program>,
+    /// Its one entry point is the kernel's.
+    reflection: Reflection,
+}
+
+impl Program {
+    /// Describes the kernel.
+    pub fn entry(&self) -> &EntryPoint {
+        &self.reflection.entry_points[0]
+    }
 }
 
 /// Describes each device of `api`, the most capable first. Without any, the error says what to install.
@@ -49,6 +70,17 @@ pub fn list_devices(api: Api) -> Result<Vec<String>> {
     }
 }
 
+/// Sets what a driver needs in the environment to compute right. Call it before any device is opened.
+///
+/// pocl 7.0 and 7.1 repeat a load after a barrier instead of keeping its value, unless they are told not to.
+///
+/// # Safety
+/// As for [`std::env::set_var`]: no other thread may be using the environment.
+pub unsafe fn prepare_environment() {
+    // SAFETY: the caller's promise.
+    unsafe { std::env::set_var("POCL_PREGION_VALUE_REMAT", "0") }
+}
+
 fn pick<T>(api: Api, devices: Vec<T>, index: usize) -> Result<T> {
     let count = devices.len();
     devices.into_iter().nth(index).with_context(|| {
@@ -56,121 +88,174 @@ fn pick<T>(api: Api, devices: Vec<T>, index: usize) -> Result<T> {
     })
 }
 
+/// The bytes that the kernel ABI gives a buffer of `size` bytes.
+fn padded(size: usize) -> usize {
+    size.max(1).next_multiple_of(4)
+}
+
+const FOREIGN: &str = "a buffer or a program belongs to another device";
+
 impl Device {
     /// Opens the device at `index` in [`list_devices`], with all the features of its [`Support`] enabled.
     pub fn open(api: Api, index: usize) -> Result<Self> {
-        match api {
-            Api::Vulkan => vulkan::Driver::open(index).map(|(driver, support)| Device {
-                driver: Driver::Vulkan(Box::new(driver)),
-                support,
-            }),
-            Api::OpenCl => opencl::Driver::open(index).map(|(driver, support)| Device {
-                driver: Driver::OpenCl(driver),
-                support,
-            }),
-        }
+        Ok(match api {
+            Api::Vulkan => {
+                let (driver, support) = vulkan::Driver::open(index)?;
+                let driver = ByApi::Vulkan(driver);
+                Device { driver, support }
+            }
+            Api::OpenCl => {
+                let (driver, support) = opencl::Driver::open(index)?;
+                let driver = ByApi::OpenCl(driver);
+                Device { driver, support }
+            }
+        })
     }
 
+    /// What the device can run.
     pub fn support(&self) -> &Support {
         &self.support
     }
 
-    /// Runs `grid` blocks of `kernel`, and updates the memories of `arguments`.
-    /// Returns the kernel's own time, if the device can measure it.
-    pub fn launch(
-        &mut self,
-        kernel: Kernel,
-        grid: [u32; 3],
-        arguments: &mut Arguments,
-    ) -> Result<Option<Duration>> {
-        let refusal = || {
-            format!(
-                "{} cannot run kernel '{}'",
-                self.support.name, kernel.entry.name
-            )
+    /// A buffer of `size` zeros.
+    pub fn allocate(&mut self, size: usize) -> Result<Buffer> {
+        self.create_buffer(size, &[])
+    }
+
+    /// A buffer that holds `bytes`.
+    pub fn upload(&mut self, bytes: &[u8]) -> Result<Buffer> {
+        self.create_buffer(bytes.len(), bytes)
+    }
+
+    fn create_buffer(&mut self, size: usize, start: &[u8]) -> Result<Buffer> {
+        self.support.check_buffer(size)?;
+        let raw = match &mut self.driver {
+            ByApi::Vulkan(driver) => driver.create_buffer(padded(size), start).map(ByApi::Vulkan),
+            ByApi::OpenCl(driver) => driver.create_buffer(padded(size), start).map(ByApi::OpenCl),
         };
+        let raw =
+            raw.with_context(|| format!("cannot allocate {size} bytes on {}", self.support.name))?;
+        Ok(Buffer { raw, size })
+    }
+
+    /// What `buffer` holds.
+    pub fn download(&mut self, buffer: &Buffer) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; buffer.size];
+        self.read(buffer, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Fills `bytes`, which are no more than `buffer` has.
+    fn read(&mut self, buffer: &Buffer, bytes: &mut [u8]) -> Result<()> {
+        match (&mut self.driver, &buffer.raw) {
+            _ if bytes.is_empty() => Ok(()),
+            (ByApi::Vulkan(driver), ByApi::Vulkan(raw)) => driver.read(raw, bytes),
+            (ByApi::OpenCl(driver), ByApi::OpenCl(raw)) => driver.read(raw, bytes),
+            _ => bail!(FOREIGN),
+        }
+    }
+
+    /// Has the driver compile `kernel`, if its reflection describes it and the device has all that it needs.
+    ///
+    /// # Safety
+    /// The words must be valid SPIR-V. Drivers do not check that, and may crash otherwise.
+    pub unsafe fn load(&mut self, kernel: Kernel) -> Result<Program> {
+        let refusal = || self.refusal(kernel.entry);
+        self.support.check_kernel(kernel).with_context(refusal)?;
+        check_reflection(kernel.words, kernel.reflection)?;
+        // SAFETY: the caller vouches for the words, and the checks above for all else.
+        let raw = match &self.driver {
+            ByApi::Vulkan(driver) => {
+                unsafe { driver.compile(kernel, &self.support) }.map(ByApi::Vulkan)
+            }
+            ByApi::OpenCl(driver) => unsafe { driver.compile(kernel) }.map(ByApi::OpenCl),
+        };
+        let reflection = Reflection {
+            entry_points: vec![kernel.entry.clone()],
+            ..kernel.reflection.clone()
+        };
+        Ok(Program {
+            raw: raw.with_context(refusal)?,
+            reflection,
+        })
+    }
+
+    fn refusal(&self, entry: &EntryPoint) -> String {
+        format!("{} cannot run kernel '{}'", self.support.name, entry.name)
+    }
+
+    /// Runs `grid` blocks of `program`, and waits for them. The memrefs among `values` view `buffers`.
+    /// Returns the kernel's own time, if the device can measure it.
+    ///
+    /// # Safety
+    /// The kernel must stay within its memory. On a driver that computes on the CPU, that is this process's memory.
+    pub unsafe fn dispatch(
+        &mut self,
+        program: &Program,
+        grid: [u32; 3],
+        values: &[Value],
+        buffers: &[&Buffer],
+    ) -> Result<Option<Duration>> {
+        let entry = program.entry();
         self.support
-            .check(kernel, grid, arguments)
-            .with_context(refusal)?;
-        check_binary(kernel)?;
-        let packed = kernel.reflection.pack(kernel.entry, arguments)?;
+            .check_grid(entry, grid)
+            .with_context(|| self.refusal(entry))?;
+        let sizes = Vec::from_iter(buffers.iter().map(|buffer| buffer.size));
+        let packed = program.reflection.pack_values(entry, values, &sizes)?;
         if grid.contains(&0) {
             return Ok(Some(Duration::ZERO));
         }
+        let raw_buffers = buffers.iter().map(|buffer| &buffer.raw);
+        let time = match (&mut self.driver, &program.raw) {
+            (ByApi::Vulkan(driver), ByApi::Vulkan(pipeline)) => {
+                let buffers = raw_buffers.map(ByApi::vulkan).collect::<Result<Vec<_>>>()?;
+                // SAFETY: the caller's promise, with arguments that fit the reflection.
+                unsafe { driver.dispatch(pipeline, grid, packed, &buffers) }
+            }
+            (ByApi::OpenCl(driver), ByApi::OpenCl(program)) => {
+                let buffers = raw_buffers.map(ByApi::opencl).collect::<Result<Vec<_>>>()?;
+                // SAFETY: as above.
+                unsafe { driver.dispatch(program, grid, packed, &buffers) }
+            }
+            _ => bail!(FOREIGN),
+        };
+        time.with_context(|| format!("kernel '{}' failed on {}", entry.name, self.support.name))
+    }
 
-        let memories = &mut arguments.memories[..];
-        let lengths: Vec<_> = memories.iter().map(Vec::len).collect();
-        for memory in memories.iter_mut() {
-            memory.resize(padded(memory.len()), 0);
+    /// Uploads the memories of `arguments`, dispatches `program`, and updates them.
+    ///
+    /// # Safety
+    /// As for [`Self::dispatch`].
+    pub unsafe fn launch(
+        &mut self,
+        program: &Program,
+        grid: [u32; 3],
+        arguments: &mut Arguments,
+    ) -> Result<Option<Duration>> {
+        let uploaded = arguments.memories.iter().map(|memory| self.upload(memory));
+        let buffers = uploaded.collect::<Result<Vec<_>>>()?;
+        // SAFETY: the caller's promise.
+        let time =
+            unsafe { self.dispatch(program, grid, &arguments.values, &Vec::from_iter(&buffers)) }?;
+        for (buffer, memory) in buffers.iter().zip(&mut arguments.memories) {
+            self.read(buffer, memory)?;
         }
-        let launch = Launch {
-            kernel,
-            grid,
-            packed,
-            memories,
-        };
-        let time = match &self.driver {
-            Driver::Vulkan(driver) => driver.launch(launch),
-            Driver::OpenCl(driver) => driver.launch(launch),
-        };
-        for (memory, length) in arguments.memories.iter_mut().zip(lengths) {
-            memory.truncate(length);
-        }
-        time.with_context(|| {
-            format!(
-                "kernel '{}' failed on {}",
-                kernel.entry.name, self.support.name
-            )
-        })
+        Ok(time)
     }
 }
 
-/// The bytes that the kernel ABI gives a buffer of `length` bytes.
-fn padded(length: usize) -> usize {
-    length.max(1).next_multiple_of(4)
-}
-
-/// Catches the commonest mix-ups that crash drivers: a cut-off binary, and a reflection of some other binary.
-fn check_binary(kernel: Kernel) -> Result<()> {
-    const MAGIC: u32 = 0x0723_0203;
-    const OP_ENTRY_POINT: u32 = 15;
-    const OP_FUNCTION_END: u32 = 56;
-    const MODEL_GL_COMPUTE: u32 = 5;
-    const MODEL_KERNEL: u32 = 6;
-
-    let Some(([MAGIC, ..], mut rest)) = kernel.words.split_first_chunk::<5>() else {
-        bail!("the binary is not SPIR-V");
-    };
-    let api = kernel.reflection.api;
-    let model = if api == Api::Vulkan {
-        MODEL_GL_COMPUTE
-    } else {
-        MODEL_KERNEL
-    };
-    let mut found = false;
-    let mut has_function = false;
-    while let Some(first) = rest.first() {
-        let Some(([_, operands @ ..], tail)) = rest.split_at_checked((first >> 16) as usize) else {
-            bail!(
-                "the binary is damaged at word {}",
-                kernel.words.len() - rest.len()
-            );
-        };
-        if let (OP_ENTRY_POINT, [its_model, _, name @ ..]) = (first & 0xffff, operands) {
-            let name = name
-                .iter()
-                .flat_map(|word| word.to_le_bytes())
-                .take_while(|&byte| byte != 0);
-            found |= *its_model == model && name.eq(kernel.entry.name.bytes());
+impl<V, C> ByApi<V, C> {
+    fn vulkan(&self) -> Result<&V> {
+        match self {
+            Self::Vulkan(it) => Ok(it),
+            Self::OpenCl(_) => bail!(FOREIGN),
         }
-        has_function |= first & 0xffff == OP_FUNCTION_END;
-        rest = tail;
     }
-    if !(found && has_function) {
-        bail!(
-            "the binary has no {api} kernel '{}', which its reflection names",
-            kernel.entry.name
-        );
+
+    fn opencl(&self) -> Result<&C> {
+        match self {
+            Self::OpenCl(it) => Ok(it),
+            Self::Vulkan(_) => bail!(FOREIGN),
+        }
     }
-    Ok(())
 }

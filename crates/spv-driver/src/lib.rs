@@ -37,6 +37,7 @@ pub use module::{Module, ReadOptions, with_defaults_of};
 pub use registry::{DIALECTS, PASSES};
 pub use spv_binary::DeserializeOptions;
 pub use spv_legacy::Era;
+pub use spv_legalize::least_subgroup_size;
 pub use spv_reflect::Reflection;
 pub use spv_syntax::{ParseOptions, PrintOptions, print};
 pub use target::{Target, argument_type};

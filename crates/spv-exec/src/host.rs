@@ -2,21 +2,14 @@
 
 use spv_ir::{OpRef, Result, Type, ensure};
 use spv_reflect::{Arguments, Value, View};
-use spv_source::gpu;
+use spv_source::{func, gpu};
 
 use crate::code::Step;
-use crate::memory::{self, Descriptor};
+use crate::memory::{self, Descriptor, Element};
 use crate::thread::Machine;
 use crate::translate::lane_count;
-use crate::value::{Fallible, Format, Lane, require};
+use crate::value::{Fallible, Fault, Format, Lane, require};
 use crate::{Device, Launch};
-
-fn inputs(function: OpRef) -> &'static [Type] {
-    function
-        .function_type()
-        .and_then(Type::signature)
-        .map_or(&[], |(inputs, _)| inputs)
-}
 
 fn holds_indices(ty: Type) -> bool {
     ty.element_or_self().element_or_self() == Type::INDEX
@@ -30,7 +23,7 @@ fn resize_indices(bytes: &[u8], from: Format, to: Format) -> Fallible<Vec<u8>> {
         .map(|bytes| from.signed(memory::from_bytes(bytes)))
     {
         require!(
-            to.holds(index.into(), index < 0),
+            to.holds(index.into(), true),
             "passes the index {index}, which does not fit in {} bits",
             to.width
         );
@@ -41,13 +34,14 @@ fn resize_indices(bytes: &[u8], from: Format, to: Format) -> Fallible<Vec<u8>> {
 
 impl Machine<'_> {
     /// Calls `run` with `arguments` as the lanes that `function` takes, and then updates their memories.
+    /// Both `run` and this return the function's results.
     pub fn with_arguments(
         &mut self,
         function: OpRef,
         arguments: &mut Arguments,
-        run: impl FnOnce(&mut Self, &[Lane]) -> Result,
-    ) -> Result {
-        let types = inputs(function);
+        run: impl FnOnce(&mut Self, &[Lane]) -> Result<Vec<Lane>>,
+    ) -> Result<Vec<Value>> {
+        let types = func::signature(function).0;
         let given = arguments.values.len();
         ensure!(
             function,
@@ -55,11 +49,11 @@ impl Machine<'_> {
             "takes {} arguments, but is given {given}",
             types.len()
         );
-        let handles = Vec::from_iter(
-            arguments
-                .memories
-                .iter()
-                .map(|bytes| self.shared.heap.adopt(bytes.clone())),
+        let memories = std::mem::take(&mut arguments.memories);
+        let mut handles = Vec::from_iter(
+            memories
+                .into_iter()
+                .map(|bytes| self.shared.heap.adopt(bytes)),
         );
         let mut lanes = Vec::new();
         for (index, (&ty, value)) in types.iter().zip(&arguments.values).enumerate() {
@@ -68,19 +62,62 @@ impl Machine<'_> {
                 imported.map_err(|fault| fault.at(function, &format!(", as argument {index}")))?,
             );
         }
-        run(self, &lanes)?;
-        for (bytes, handle) in arguments.memories.iter_mut().zip(handles) {
-            std::mem::swap(
-                bytes,
-                &mut self
-                    .shared
-                    .heap
-                    .get(handle)
-                    .map_err(|fault| fault.at(function, ""))?
-                    .bytes,
-            );
+        let results = run(self, &lanes)?;
+        let at_function = |fault: Fault| fault.at(function, "");
+        let results = self
+            .export_results(function, &results, &mut handles)
+            .map_err(at_function)?;
+        for handle in handles {
+            let memory = self.shared.heap.get(handle).map_err(at_function)?;
+            arguments.memories.push(std::mem::take(&mut memory.bytes));
         }
-        Ok(())
+        Ok(results)
+    }
+
+    /// The values that `function` has returned in `lanes`. Their memories are added to `handles`.
+    fn export_results(
+        &mut self,
+        function: OpRef,
+        mut lanes: &[Lane],
+        handles: &mut Vec<usize>,
+    ) -> Fallible<Vec<Value>> {
+        let mut values = Vec::new();
+        for &ty in func::signature(function).1 {
+            let own = lanes
+                .split_off(..lane_count(ty)?)
+                .ok_or("returns too few values")?;
+            if !ty.is_memref() {
+                values.push(self.export_scalar(ty, own, "returns")?);
+                continue;
+            }
+            let view = Descriptor(own).view()?;
+            let element = ty.element_or_self();
+            let element = Element {
+                format: Format::of(element, self.options.index_width)?,
+                lanes: lane_count(element)?,
+            };
+            self.shared.heap.check_returned(&view, element)?;
+            let known = handles.iter().position(|&handle| handle == view.memory);
+            let memory = known.unwrap_or_else(|| {
+                handles.push(view.memory);
+                handles.len() - 1
+            });
+            values.push(Value::Buffer(View { memory, ..view }));
+        }
+        Ok(values)
+    }
+
+    /// A scalar or a vector, with each index sign-extended. `action` is what the op does with it.
+    fn export_scalar(&self, ty: Type, lanes: &[Lane], action: &str) -> Fallible<Value> {
+        let widen = |bits| {
+            if holds_indices(ty) {
+                self.shared.index.signed(bits) as u64
+            } else {
+                bits
+            }
+        };
+        let bits = lanes.iter().map(|lane| lane.defined(action).map(widen));
+        Ok(Value::Scalar(bits.collect::<Fallible<_>>()?))
     }
 
     fn import(&self, ty: Type, value: &Value, handles: &[usize]) -> Fallible<Vec<Lane>> {
@@ -88,8 +125,8 @@ impl Machine<'_> {
             Value::Scalar(lanes) if !ty.is_memref() && lanes.len() == lane_count(ty)? => {
                 let format = Format::of(ty, self.options.index_width)?;
                 let lane = |&bits: &u64| {
-                    let fits = format.holds(bits.into(), false)
-                        || format.holds((bits as i64).into(), true);
+                    let fits_unsigned = format.holds(bits.into(), false) && !holds_indices(ty);
+                    let fits = fits_unsigned || format.holds((bits as i64).into(), true);
                     require!(
                         fits,
                         "is given {}, which does not fit in {} bits",
@@ -119,12 +156,12 @@ impl Machine<'_> {
         function: OpRef,
         arguments: &[Lane],
         mut device: Option<Device>,
-    ) -> Result {
+    ) -> Result<Vec<Lane>> {
         let mut thread = self.spawn(function, arguments, None)?;
         loop {
             self.run(&mut thread)?;
             let Some(waiting) = thread.waiting() else {
-                return Ok(());
+                return Ok(thread.results);
             };
             let op = self.ir.op(waiting.op());
             let Step::Launch(kernel, _) = waiting.step() else {
@@ -204,22 +241,14 @@ impl Machine<'_> {
     ) -> Fallible<(Arguments, Vec<(usize, bool)>)> {
         let mut arguments = Arguments::default();
         let mut sources = Vec::new();
-        for &ty in inputs(kernel) {
+        for &ty in func::signature(kernel).0 {
             let own = lanes
                 .split_off(..lane_count(ty)?)
                 .ok_or("passes too few arguments")?;
             if !ty.is_memref() {
-                let widen = |bits| {
-                    if holds_indices(ty) {
-                        self.shared.index.signed(bits) as u64
-                    } else {
-                        bits
-                    }
-                };
-                let bits = own.iter().map(|lane| lane.defined("passes").map(widen));
                 arguments
                     .values
-                    .push(Value::Scalar(bits.collect::<Fallible<_>>()?));
+                    .push(self.export_scalar(ty, own, "passes")?);
                 continue;
             }
             let view = self.shared.heap.resolve_view(&Descriptor(own).view()?);

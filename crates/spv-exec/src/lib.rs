@@ -21,7 +21,7 @@ mod value;
 use std::io::Write;
 
 use spv_ir::{OpRef, Result};
-use spv_reflect::Arguments;
+use spv_reflect::{Arguments, Value};
 
 /// The machine that is simulated, and the limits of a run.
 #[derive(Clone, Copy, Debug)]
@@ -65,28 +65,31 @@ pub struct Device<'a> {
     pub launch: &'a mut Launcher<'a>,
 }
 
-/// Runs one kernel, and updates the memories of `arguments`. What it prints goes to `out`.
+/// Runs one kernel, and updates the memories of `arguments`, which an error takes away. What it prints goes to `out`.
 pub fn run_kernel(
     launch: Launch,
     arguments: &mut Arguments,
     options: Options,
     out: &mut dyn Write,
 ) -> Result {
-    thread::Machine::new(launch.kernel, options, out)?.with_arguments(
-        launch.kernel,
-        arguments,
-        |machine, lanes| machine.run_grid(launch, lanes),
-    )
+    let mut machine = thread::Machine::new(launch.kernel, options, out)?;
+    machine.with_arguments(launch.kernel, arguments, |machine, lanes| {
+        machine.run_grid(launch, lanes)?;
+        Ok(Vec::new())
+    })?;
+    Ok(())
 }
 
 /// Runs a host function, such as `@main`. Without a `device`, the kernels that it launches run here too.
+///
+/// Returns its results. The memories that only they view are added to those of `arguments`.
 pub fn run_function(
     function: OpRef,
     arguments: &mut Arguments,
     options: Options,
     out: &mut dyn Write,
     device: Option<Device>,
-) -> Result {
+) -> Result<Vec<Value>> {
     thread::Machine::new(function, options, out)?.with_arguments(
         function,
         arguments,

@@ -320,6 +320,21 @@ impl Heap {
         Ok(())
     }
 
+    /// Checks that all of `view` can be handed to the caller of the run.
+    pub fn check_returned(&mut self, view: &View, element: Element) -> Fallible {
+        let memory = self
+            .get(view.memory)
+            .map_err(|_| "returns memory that has been freed")?;
+        for position in positions(view) {
+            if memory.written[memory.range(position, element)?].contains(&false) {
+                return Err(
+                    memory.fault(format!("returns uninitialized memory: element {position}"))
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// Copies between views of one shape. What is uninitialized stays so.
     pub fn copy(&mut self, from: &View, to: &View, element: Element) -> Fallible {
         let from = &self.resolve_view(from);

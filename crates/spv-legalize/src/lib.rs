@@ -15,6 +15,7 @@ mod vectors;
 mod views;
 
 pub use code::{Code, Operand};
+pub use collectives::{Subgroups, all_reduce_through_memory, least_subgroup_size};
 pub use expander::{Expander, Expansion, Types, unsupported};
 pub use kernels::kernels;
 pub use kernels::printf::promote_printf;

@@ -61,12 +61,13 @@ impl Places {
             ty,
             element_size,
             places,
+            unused: false,
         }
     }
 }
 
 impl EntryPoint {
-    /// Lays out a kernel's arguments by the kernel ABI. The caller fills in `workgroup_memory`.
+    /// Lays out a kernel's arguments by the kernel ABI. The caller fills in what depends on the kernel's body.
     pub fn lay_out(
         name: &str,
         block_size: [u32; 3],
@@ -91,7 +92,10 @@ impl EntryPoint {
         EntryPoint {
             name: name.into(),
             block_size,
+            subgroup_size: None,
+            native_subgroups: false,
             workgroup_memory: 0,
+            limits: Default::default(),
             scalar_block,
             arguments,
         }

@@ -3,10 +3,14 @@
 //! A compiler calls [`EntryPoint::lay_out`] to learn where each argument goes, and writes a [`Reflection`].
 //! A host reads that, and calls [`Reflection::pack`] to turn argument values into what its driver takes.
 
+#![warn(missing_docs)]
+
 mod layout;
 mod pack;
 mod types;
+pub mod vulkan;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -29,15 +33,18 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// How a host talks to a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Api {
+    /// Vulkan's compute shaders.
     Vulkan,
+    /// OpenCL's kernels.
     OpenCl,
 }
 
 impl Api {
-    /// The bits of an `index` in the kernels that are compiled for it.
+    /// The bits of an `index` in the kernels that are compiled for it, unless its addresses are narrower.
     pub fn index_width(self) -> u32 {
         if self == Api::Vulkan { 32 } else { 64 }
     }
@@ -92,25 +99,44 @@ impl From<Version> for String {
 pub struct Reflection {
     /// Always [`FORMAT_VERSION`].
     pub version: u32,
+    /// What the binary runs on.
     pub api: Api,
     /// What the binary was compiled for, such as `vulkan1.1`.
     pub target: String,
+    /// The version in the binary's header.
     pub spirv_version: Version,
     /// The capabilities that the binary declares, by their names in the SPIR-V specification.
     pub capabilities: Vec<String>,
+    /// The SPIR-V extensions that it declares.
     pub extensions: Vec<String>,
+    /// The Vulkan features that it needs, and the float controls, by their names in the Vulkan specification.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub features: Vec<String>,
     /// The bits of an `index`: 32 or 64.
     pub index_width: u32,
+    /// One for each kernel.
     pub entry_points: Vec<EntryPoint>,
 }
 
+/// Describes one kernel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EntryPoint {
+    /// Its name in the binary.
     pub name: String,
+    /// The threads of a block along x, y and z.
     pub block_size: [u32; 3],
+    /// The lanes of a subgroup, if the kernel can tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subgroup_size: Option<u32>,
+    /// Whether those are the device's subgroups. The host must then ask for that size, and for full subgroups.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub native_subgroups: bool,
     /// The bytes of workgroup memory that the kernel declares.
     #[serde(default)]
     pub workgroup_memory: u64,
+    /// What [`Self::vulkan_limits`] gives, for hosts that read only the JSON.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub limits: BTreeMap<String, u64>,
     /// Present on Vulkan if any piece of an argument is a scalar.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scalar_block: Option<ScalarBlock>,
@@ -128,14 +154,19 @@ pub struct ScalarBlock {
     pub binding: Option<Binding>,
 }
 
+/// Where a Vulkan storage buffer is bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Binding {
+    /// The descriptor set.
     pub set: u32,
+    /// The number within that set.
     pub binding: u32,
 }
 
+/// One argument of the source kernel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Argument {
+    /// Its type in the source.
     #[serde(flatten)]
     pub ty: ArgumentType,
     /// The bytes that one element, with all its lanes, takes in a buffer.
@@ -143,6 +174,9 @@ pub struct Argument {
     /// Where each piece goes. A scalar has a piece for each lane. A buffer has its memory, and then the
     /// dynamic ones among its offset, sizes and strides.
     pub places: Vec<Place>,
+    /// Whether the kernel never touches this storage buffer, so that the binary need not declare it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unused: bool,
 }
 
 /// Where one piece of an argument goes.
@@ -151,10 +185,16 @@ pub struct Argument {
 pub enum Place {
     /// A Vulkan storage buffer.
     Descriptor(Binding),
-    /// A byte offset in the [`ScalarBlock`].
-    Slot { offset: u32 },
+    /// A part of the [`ScalarBlock`].
+    Slot {
+        /// In bytes.
+        offset: u32,
+    },
     /// A parameter of an OpenCL kernel.
-    Parameter { parameter: u32 },
+    Parameter {
+        /// Its position.
+        parameter: u32,
+    },
 }
 
 impl Reflection {
@@ -189,6 +229,7 @@ impl Reflection {
         Ok(reflection)
     }
 
+    /// Writes the JSON form.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
     }
@@ -219,7 +260,26 @@ impl Reflection {
     }
 }
 
+impl EntryPoint {
+    /// The storage buffers that a Vulkan host binds.
+    pub fn bindings(&self) -> impl Iterator<Item = Binding> {
+        let scalars = self.scalar_block.and_then(|block| block.binding);
+        self.arguments
+            .iter()
+            .filter_map(Argument::binding)
+            .chain(scalars)
+    }
+}
+
 impl Argument {
+    /// The storage buffer that holds its memory, on Vulkan.
+    pub fn binding(&self) -> Option<Binding> {
+        match self.places.first()? {
+            Place::Descriptor(binding) => Some(*binding),
+            _ => None,
+        }
+    }
+
     fn validate(&self, index_width: u32) -> Result<(), String> {
         let (element, pieces) = match &self.ty {
             ArgumentType::Scalar(element) => (element, element.lanes as usize),

@@ -13,15 +13,18 @@ const MAX_SCALAR_BLOCK: u32 = 1 << 24;
 /// The arguments of one launch.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Arguments {
+    /// One for each argument.
     pub values: Vec<Value>,
     /// The little-endian bytes that buffers view. Several buffers may view one memory.
     pub memories: Vec<Vec<u8>>,
 }
 
+/// The value of one argument.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
-    /// The bits of each lane. An integer may be sign- or zero-extended.
+    /// The bits of each lane. An integer may be sign- or zero-extended, and an `index` is sign-extended.
     Scalar(Vec<u64>),
+    /// A memref.
     Buffer(View),
 }
 
@@ -30,8 +33,11 @@ pub enum Value {
 pub struct View {
     /// An index into [`Arguments::memories`].
     pub memory: usize,
+    /// The position of its first element.
     pub offset: i64,
+    /// The size of each dimension.
     pub shape: Vec<i64>,
+    /// The distance between neighbours in each dimension.
     pub strides: Vec<i64>,
 }
 
@@ -46,12 +52,16 @@ pub struct Packed {
     pub parameters: BTreeMap<u32, Parameter>,
 }
 
+/// One parameter of an OpenCL kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Parameter {
+    /// A pointer to a memory.
     Memory(usize),
     /// A value of 1, 2, 4 or 8 bytes.
     Scalar {
+        /// Zero-extended.
         bits: u64,
+        /// In bytes.
         size: u32,
     },
 }
@@ -111,7 +121,7 @@ impl View {
         &self,
         ty: &BufferType,
         element_size: u32,
-        memories: &[Vec<u8>],
+        memory_sizes: &[usize],
     ) -> Result<(), String> {
         let View {
             memory,
@@ -131,10 +141,9 @@ impl View {
                 "is given shape {shape:?}, strides {strides:?} and offset {offset}"
             ));
         }
-        let bytes = memories
+        let bytes = *memory_sizes
             .get(*memory)
-            .ok_or_else(|| format!("views memory {memory}, which does not exist"))?
-            .len();
+            .ok_or_else(|| format!("views memory {memory}, which does not exist"))?;
         let count = (bytes / element_size as usize) as i64;
         match self.span() {
             Some(span) if span.start >= 0 && span.end <= count => Ok(()),
@@ -154,7 +163,7 @@ impl Packer {
         &mut self,
         argument: &Argument,
         value: &Value,
-        memories: &[Vec<u8>],
+        memory_sizes: &[usize],
     ) -> Result<(), String> {
         argument.validate(self.index_width)?;
         let places = &argument.places;
@@ -168,15 +177,24 @@ impl Packer {
                     .try_for_each(|(place, bits)| self.scalar(*place, element.scalar, *bits))
             }
             (ArgumentType::Buffer(ty), Value::Buffer(view)) => {
-                view.check(ty, argument.element_size, memories)?;
+                view.check(ty, argument.element_size, memory_sizes)?;
+                let reach = view.span().map_or(0, |span| span.end);
+                let scalars = i128::from(reach) * i128::from(ty.element.lanes);
+                if scalars > 1 << (self.index_width - 1) {
+                    let width = self.index_width;
+                    return Err(format!(
+                        "has more elements than an index of {width} bits can reach"
+                    ));
+                }
                 self.put(places[0], Parameter::Memory(view.memory))?;
                 let dynamic = ty
                     .extents()
                     .zip(view.extents())
                     .filter(|(known, _)| known.is_none());
-                (places[1..].iter().zip(dynamic)).try_for_each(|(place, (_, extent))| {
-                    self.scalar(*place, ScalarType::Index, extent as u64)
-                })
+                for (place, (_, extent)) in places[1..].iter().zip(dynamic) {
+                    self.scalar(*place, ScalarType::Index, extent as u64)?;
+                }
+                Ok(())
             }
             (_, Value::Scalar(lanes)) => Err(format!("is given a scalar of {} lanes", lanes.len())),
             (_, Value::Buffer(_)) => Err("is given a buffer".into()),
@@ -186,7 +204,10 @@ impl Packer {
     fn scalar(&mut self, place: Place, ty: ScalarType, bits: u64) -> Result<(), String> {
         let width = ty.bits(self.index_width);
         let kept = bits & (u64::MAX >> (64 - width));
-        if kept != bits && (bits as i64) >> (width - 1) != -1 {
+        // Casts, comparisons and loops read an index as signed, so its top bit is not for magnitude.
+        let fits_signed = matches!((bits as i64) >> (width - 1), 0 | -1);
+        let fits_unsigned = kept == bits && ty != ScalarType::Index;
+        if !fits_signed && !fits_unsigned {
             return Err(format!(
                 "is given {}, which does not fit in {width} bits",
                 bits as i64
@@ -231,9 +252,20 @@ impl Packer {
 impl Reflection {
     /// Checks `arguments` against the signature of `entry`, and puts each piece in its place.
     pub fn pack(&self, entry: &EntryPoint, arguments: &Arguments) -> Result<Packed, Error> {
+        let sizes = Vec::from_iter(arguments.memories.iter().map(Vec::len));
+        self.pack_values(entry, &arguments.values, &sizes)
+    }
+
+    /// As [`Self::pack`], for memories that are elsewhere and have these sizes in bytes.
+    pub fn pack_values(
+        &self,
+        entry: &EntryPoint,
+        values: &[Value],
+        memory_sizes: &[usize],
+    ) -> Result<Packed, Error> {
         let name = &entry.name;
         let expected = entry.arguments.len();
-        let given = arguments.values.len();
+        let given = values.len();
         if expected != given {
             return Err(Error(format!(
                 "kernel '{name}' takes {expected} arguments, but is given {given}"
@@ -254,8 +286,7 @@ impl Reflection {
             index_width: self.index_width,
             packed,
         };
-        for (index, (argument, value)) in entry.arguments.iter().zip(&arguments.values).enumerate()
-        {
+        for (index, (argument, value)) in entry.arguments.iter().zip(values).enumerate() {
             let located = |cause| {
                 Error(format!(
                     "argument {index} of '{name}', of type {}, {cause}",
@@ -263,7 +294,7 @@ impl Reflection {
                 ))
             };
             packer
-                .argument(argument, value, &arguments.memories)
+                .argument(argument, value, memory_sizes)
                 .map_err(located)?;
         }
         Ok(packer.packed)

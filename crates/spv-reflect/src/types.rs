@@ -4,8 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// The type of one lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "the variants are MLIR's types")]
 pub enum ScalarType {
     I1,
     I8,
@@ -20,6 +22,7 @@ pub enum ScalarType {
 }
 
 impl ScalarType {
+    /// The bits of a value.
     pub fn bits(self, index_width: u32) -> u32 {
         match self {
             Self::I1 => 1,
@@ -36,6 +39,7 @@ impl ScalarType {
         self.bits(index_width).div_ceil(8)
     }
 
+    /// Whether it is a floating-point type.
     pub fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
     }
@@ -50,8 +54,10 @@ impl fmt::Display for ScalarType {
 /// A scalar, or a vector flattened to its lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Element {
+    /// The type of each lane.
     #[serde(rename = "element")]
     pub scalar: ScalarType,
+    /// 1 for a scalar.
     pub lanes: u32,
 }
 
@@ -80,10 +86,14 @@ impl fmt::Display for Element {
 /// A strided memref. Offset and strides count elements, and `None` means dynamic.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BufferType {
+    /// What it holds at each index.
     #[serde(flatten)]
     pub element: Element,
+    /// The position of its first element.
     pub offset: Option<i64>,
+    /// The size of each dimension.
     pub shape: Vec<Option<i64>>,
+    /// The distance between neighbours in each dimension.
     pub strides: Vec<Option<i64>>,
 }
 
@@ -114,6 +124,7 @@ impl BufferType {
             .copied()
     }
 
+    /// How many of the [`Self::extents`] are passed.
     pub fn dynamic_count(&self) -> usize {
         self.extents().filter(Option::is_none).count()
     }
@@ -137,14 +148,18 @@ impl fmt::Display for BufferType {
     }
 }
 
+/// The type of an argument.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum ArgumentType {
+    /// A scalar or a vector.
     Scalar(Element),
+    /// A memref.
     Buffer(BufferType),
 }
 
 impl ArgumentType {
+    /// The value itself, or what a memref holds.
     pub fn element(&self) -> Element {
         match self {
             Self::Scalar(element) | Self::Buffer(BufferType { element, .. }) => *element,

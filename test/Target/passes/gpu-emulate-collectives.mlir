@@ -1,6 +1,6 @@
 // RUN: spv-opt %s --gpu-select-kernels='block=2 kernel=uniform' --gpu-inline-calls --gpu-emulate-collectives | FileCheck %s
-// RUN: spv-opt %s --gpu-select-kernels='block=2 features=GroupNonUniformShuffle' --gpu-emulate-collectives | FileCheck %s --check-prefix=NATIVE
-// RUN: not spv-opt %s --gpu-select-kernels='block=2' --gpu-emulate-collectives 2>&1 | FileCheck %s --check-prefix=DIVERGED
+// RUN: spv-opt %s --gpu-select-kernels='block=64 features=GroupNonUniformShuffle' --gpu-emulate-collectives | FileCheck %s --check-prefix=NATIVE
+// RUN: spv-opt %s --gpu-select-kernels='block=2 kernel=divergent' --gpu-emulate-collectives | FileCheck %s --check-prefix=DIVERGED
 
 // CHECK: %[[SLOTS:.*]] = memref.alloc() : memref<2xi32, #spirv.storage_class<Workgroup>>
 // CHECK: memref.store %{{.*}}, %[[SLOTS]]
@@ -8,11 +8,14 @@
 // CHECK: memref.load %[[SLOTS]]
 // CHECK-NEXT: gpu.barrier
 // CHECK-NOT: gpu.{{shuffle|all_reduce}}
+// NATIVE: spv_opt.subgroups = {native = true, size = 32 : i64}
 // NATIVE: gpu.lane_id
 // NATIVE: gpu.shuffle idx
 // NATIVE-NOT: gpu.all_reduce
-// DIVERGED: error: 'gpu.shuffle' op cannot be emulated where the threads of a workgroup may have diverged
-// DIVERGED: pass --features=+GroupNonUniformShuffle
+// DIVERGED-LABEL: @divergent
+// DIVERGED-SAME: spv_opt.subgroups = {native = false, size = 32 : i64}
+// DIVERGED-NOT: scf.if
+// DIVERGED: gpu.barrier
 gpu.module @kernels {
   gpu.func @uniform(%v: i32) kernel {
     %other, %valid = gpu.shuffle xor %v, %v, %v : i32

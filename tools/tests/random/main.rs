@@ -100,7 +100,11 @@ fn check(device: &mut Device, case: &Case, name: &str, folder: &Path) -> Result<
                     entry: reflection.entry_point(None)?,
                 };
                 let mut got = case.arguments.clone();
-                device.launch(kernel, [case.blocks, 1, 1], &mut got)?;
+                // SAFETY: the binary is the compiler's, and the reference has found the kernel to stay in bounds.
+                unsafe {
+                    let program = device.load(kernel)?;
+                    device.launch(&program, [case.blocks, 1, 1], &mut got)?;
+                }
                 previous = words;
                 case.compare(&got, &want, case::are_zeros)
             };

@@ -1,13 +1,20 @@
-//! The Vulkan host: finding and opening a device.
+//! The Vulkan host: finding and opening a device, and submitting commands to it.
 
+mod buffer;
 mod features;
-mod launch;
+mod pipeline;
+mod properties;
+
+use std::ffi::CStr;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use ash::vk;
+use ash::{khr, vk};
 use spv_reflect::{Api, Version};
 
 use crate::Support;
+pub use buffer::Buffer;
+pub use pipeline::Pipeline;
 
 const INSTALL: &str =
     "install your GPU's Vulkan driver, or lavapipe for the CPU (Debian: mesa-vulkan-drivers)";
@@ -17,6 +24,12 @@ const NEWEST: u32 = vk::make_api_version(0, 1, 4, 0);
 
 fn version(packed: u32) -> Version {
     Version(vk::api_version_major(packed), vk::api_version_minor(packed))
+}
+
+fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    extensions
+        .iter()
+        .any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
 struct Instance {
@@ -71,7 +84,19 @@ impl Instance {
         let application = vk::ApplicationInfo::default()
             .application_name(c"spv-run")
             .api_version(api_version);
-        let info = vk::InstanceCreateInfo::default().application_info(&application);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        // The loader hides drivers that lie on another API, such as MoltenVK, unless it is asked for them.
+        // Their devices need the second extension.
+        // SAFETY: a query without arguments.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
+        let portability = khr::portability_enumeration::NAME;
+        let wanted = [portability, khr::get_physical_device_properties2::NAME];
+        let enabled = wanted.into_iter().filter(|name| lists(&offered, name));
+        let enabled = Vec::from_iter(enabled.map(CStr::as_ptr));
+        info = info.enabled_extension_names(&enabled);
+        if lists(&offered, portability) {
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
         // SAFETY: `info` borrows all that it points to.
         let raw = unsafe { entry.create_instance(&info, None) }.map_err(|error| match error {
             vk::Result::ERROR_INCOMPATIBLE_DRIVER => {
@@ -88,12 +113,9 @@ impl Instance {
 
     fn adapter(&self, raw: vk::PhysicalDevice) -> Option<Adapter> {
         // SAFETY: `raw` belongs to this instance.
-        let (properties, families) = unsafe {
-            (
-                self.raw.get_physical_device_properties(raw),
-                self.raw.get_physical_device_queue_family_properties(raw),
-            )
-        };
+        let properties = unsafe { self.raw.get_physical_device_properties(raw) };
+        // SAFETY: as above.
+        let families = unsafe { self.raw.get_physical_device_queue_family_properties(raw) };
         let (queue_family, family) = (0..)
             .zip(families)
             .find(|(_, it)| it.queue_flags.contains(vk::QueueFlags::COMPUTE))?;
@@ -129,7 +151,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        // SAFETY: a `Driver` destroys its device before its fields are dropped.
+        // SAFETY: a `Gpu` destroys its device before its fields are dropped.
         unsafe { self.raw.destroy_instance(None) }
     }
 }
@@ -146,12 +168,29 @@ pub fn list() -> Result<Vec<String>> {
     Ok(Instance::new()?.adapters()?.iter().map(describe).collect())
 }
 
-pub struct Driver {
+/// A logical device, which lives as long as any object that was made on it.
+struct Gpu {
     device: ash::Device,
-    queue: vk::Queue,
     memory: vk::PhysicalDeviceMemoryProperties,
     adapter: Adapter,
     _instance: Instance,
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // SAFETY: each object of the device holds on to it, so none is left.
+        unsafe { self.device.destroy_device(None) }
+    }
+}
+
+/// A device with its one queue.
+pub struct Driver {
+    gpu: Arc<Gpu>,
+    queue: vk::Queue,
+    command_pool: vk::CommandPool,
+    commands: vk::CommandBuffer,
+    /// Two timestamps.
+    clock: vk::QueryPool,
 }
 
 impl Driver {
@@ -160,31 +199,79 @@ impl Driver {
         let adapter = crate::pick(Api::Vulkan, instance.adapters()?, index)?;
         let (device, support) = features::create_device(&instance.raw, &adapter)
             .with_context(|| format!("cannot open {}", adapter.name()))?;
+        let family = adapter.queue_family;
         // SAFETY: the device was created on this adapter, with one queue of this family.
-        let (queue, memory) = unsafe {
-            (
-                device.get_device_queue(adapter.queue_family, 0),
-                instance
-                    .raw
-                    .get_physical_device_memory_properties(adapter.raw),
-            )
-        };
-        Ok((
-            Driver {
-                device,
-                queue,
-                memory,
-                adapter,
-                _instance: instance,
-            },
-            support,
-        ))
+        unsafe {
+            let mut driver = Driver {
+                queue: device.get_device_queue(family, 0),
+                gpu: Arc::new(Gpu {
+                    device,
+                    memory: instance
+                        .raw
+                        .get_physical_device_memory_properties(adapter.raw),
+                    adapter,
+                    _instance: instance,
+                }),
+                command_pool: vk::CommandPool::null(),
+                commands: vk::CommandBuffer::null(),
+                clock: vk::QueryPool::null(),
+            };
+            let device = &driver.gpu.device;
+            let info = vk::CommandPoolCreateInfo::default()
+                .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
+                .queue_family_index(family);
+            driver.command_pool = device.create_command_pool(&info, None)?;
+            let info = vk::CommandBufferAllocateInfo::default()
+                .command_pool(driver.command_pool)
+                .command_buffer_count(1);
+            driver.commands = device.allocate_command_buffers(&info)?[0];
+            let info = vk::QueryPoolCreateInfo::default()
+                .query_type(vk::QueryType::TIMESTAMP)
+                .query_count(2);
+            driver.clock = device.create_query_pool(&info, None)?;
+            Ok((driver, support))
+        }
+    }
+
+    /// Runs the commands that `record` adds, and waits until the host and all later commands see their writes.
+    fn submit(&mut self, record: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<()> {
+        use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
+        let device = &self.gpu.device;
+        let commands = [self.commands];
+        let writes = vk::MemoryBarrier::default()
+            .src_access_mask(Access::MEMORY_WRITE)
+            .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE);
+        let work = Stage::TRANSFER | Stage::COMPUTE_SHADER;
+        let submission = vk::SubmitInfo::default().command_buffers(&commands);
+        // SAFETY: the queue is idle, and `&mut self` keeps it and the command buffer from other threads.
+        unsafe {
+            device.begin_command_buffer(self.commands, &Default::default())?;
+            record(device, self.commands);
+            let flags = Default::default();
+            device.cmd_pipeline_barrier(
+                self.commands,
+                work,
+                work | Stage::HOST,
+                flags,
+                &[writes],
+                &[],
+                &[],
+            );
+            device.end_command_buffer(self.commands)?;
+            device.queue_submit(self.queue, &[submission], vk::Fence::null())?;
+            Ok(device.queue_wait_idle(self.queue)?)
+        }
     }
 }
 
 impl Drop for Driver {
     fn drop(&mut self) {
-        // SAFETY: each launch waits for its work and destroys its objects.
-        unsafe { self.device.destroy_device(None) }
+        // SAFETY: every submission is waited for, and destroying a null handle does nothing.
+        unsafe {
+            self.gpu.device.destroy_query_pool(self.clock, None);
+            self.gpu
+                .device
+                .destroy_command_pool(self.command_pool, None);
+        }
     }
 }

@@ -10,6 +10,7 @@ use spv_reflect::{Api, Argument, ArgumentType, Binding, EntryPoint, Place};
 use spv_source::{func, gpu};
 use spv_spirv::{EnumAttr, INTERFACE_VAR_ABI, InterfaceVarAbi};
 
+use super::features::Features;
 use super::reflect;
 use spv_legalize::{Flattener, kernels};
 
@@ -24,11 +25,13 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let kernels = kernels(cx.ir.op(root));
     let ir = &mut *cx.ir;
     let api = reflect::target_of(ir.op(root))?.api;
+    let index_width = Features::of(ir.op(root)).index_width(api);
     let records = Vec::from_iter(kernels.iter().map(|&kernel| reflect::record(ir.op(kernel))));
     let mut symbols = SymbolTables::default();
     for (&kernel, &record) in kernels.iter().zip(&records) {
-        let entry =
-            reflect::entry_point(record, api).map_err(|fault| ir.op(kernel).error(fault))?;
+        let entry = reflect::entry_point(record, api, index_width)
+            .map_err(|fault| ir.op(kernel).error(fault))?;
+        check_arguments(ir.op(kernel), index_width)?;
         lower(ir, kernel, &entry, api, &mut symbols)?;
     }
     ir.set_attr(root, reflect::KERNELS, Attr::array(&records));
@@ -47,15 +50,17 @@ fn gather(ir: &mut Ir, root: Op, kernels: &[Op]) {
     let Some((&first, others)) = modules.split_first() else {
         return;
     };
-    kernels
-        .iter()
-        .for_each(|&kernel| ir.move_op(kernel, Position::Detached));
-    others.iter().for_each(|&module| ir.erase(module));
+    for &kernel in kernels {
+        ir.move_op(kernel, Position::Detached);
+    }
+    for &module in others {
+        ir.erase(module);
+    }
     ir.clear_region(ir.op(first).region(0));
     let body = ir.add_block_to(first, 0, &[]);
-    kernels
-        .iter()
-        .for_each(|&kernel| ir.move_op(kernel, Position::End(body)));
+    for &kernel in kernels {
+        ir.move_op(kernel, Position::End(body));
+    }
 }
 
 /// The new arguments of one kernel.
@@ -80,7 +85,6 @@ fn lower(
     };
     let ops = ir.op(kernel).find_all(|op| op.id != kernel);
     let [workgroup, private] = gpu::attributions(ir.op(kernel)).map(<[Value]>::to_vec);
-    check_arguments(ir.op(kernel), body, api)?;
     let old = ir.take_args(body);
     let start = ir.start_of(body);
     ir.set_position(start);
@@ -137,19 +141,14 @@ fn lower(
         (api == Api::Vulkan && !attrs.is_empty()).then(|| Attr::array(&attrs)),
     );
     ir.set_attr(kernel, gpu::WORKGROUP_ATTRIBUTIONS, Attr::i64(0));
-    ["workgroup_attrib_attrs", "private_attrib_attrs"]
-        .into_iter()
-        .for_each(|name| ir.remove_attr(kernel, name));
+    ir.remove_attr(kernel, "workgroup_attrib_attrs");
+    ir.remove_attr(kernel, "private_attrib_attrs");
     flattener.run(ir, &ops)
 }
 
-fn check_arguments(kernel: OpRef, body: Block, api: Api) -> Result {
-    for (index, (&ty, &arg)) in func::signature(kernel)
-        .0
-        .iter()
-        .zip(kernel.ir.args(body))
-        .enumerate()
-    {
+fn check_arguments(kernel: OpRef, bits: u32) -> Result {
+    let args = kernel.entry(0).map_or(&[][..], |body| kernel.ir.args(body));
+    for (index, (&ty, &arg)) in func::signature(kernel).0.iter().zip(args).enumerate() {
         if ty.is_memref() && spv_legalize::local_storage(ty).is_some() {
             let message = format!(
                 "argument {index} is workgroup or private memory, which a host cannot pass"
@@ -157,7 +156,6 @@ fn check_arguments(kernel: OpRef, body: Block, api: Api) -> Result {
             return Err(spv_ir::Error::new(kernel.ir.value_loc(arg), message)
                 .help("declare it with `workgroup(...)` or `private(...)` instead"));
         }
-        let bits = api.index_width();
         let sizes = ty
             .shape()
             .unwrap_or_default()
@@ -215,14 +213,7 @@ impl Parameters<'_, '_> {
             None,
             Some(storage.attr()),
         );
-        let memory = self.add(
-            flat,
-            if let Place::Descriptor(binding) = described.places[0] {
-                Some(binding)
-            } else {
-                None
-            },
-        );
+        let memory = self.add(flat, described.binding());
         let dynamic = Vec::from_iter(
             described.places[1..]
                 .iter()

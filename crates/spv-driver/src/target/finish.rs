@@ -19,18 +19,15 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     };
     let modules = ir.op(root).find_all(|op| op.is(spirv::Module));
     let sources = ir.op_ids(body);
-    modules
-        .iter()
-        .for_each(|&module| ir.move_op(module, Position::End(body)));
-    sources
-        .into_iter()
-        .filter(|op| !modules.contains(op))
-        .for_each(|source| ir.erase(source));
-    let target = ir
-        .op(root)
-        .attr(super::reflect::TARGET)
-        .and_then(Attr::as_str);
-    let target = target.unwrap_or_default();
+    for &module in &modules {
+        ir.move_op(module, Position::End(body));
+    }
+    for source in sources.into_iter().filter(|op| !modules.contains(op)) {
+        ir.erase(source);
+    }
+    super::reflect::record_subgroups(ir, root);
+    let target = ir.op(root).attr(super::reflect::TARGET);
+    let target = target.and_then(Attr::as_str).unwrap_or_default();
     for module in modules {
         let env = TargetEnv::lookup(ir.op(module));
         super::ordering::order_memory(ir, module, target);
@@ -51,8 +48,10 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 /// Spells storage buffers as SPIR-V 1.0 does: `Uniform` variables whose structs are `BufferBlock`s.
 fn use_buffer_blocks(ir: &mut Ir, module: Op) {
     let respelled = |ty: Type| {
-        let pointee = spirv::pointee(ty)
-            .filter(|_| spirv::storage_class(ty) == Some(StorageClass::StorageBuffer))?;
+        if spirv::storage_class(ty) != Some(StorageClass::StorageBuffer) {
+            return None;
+        }
+        let pointee = spirv::pointee(ty)?;
         let block = |fields: &StructType| {
             StructType::literal(
                 fields.members().to_vec(),
@@ -74,9 +73,9 @@ fn use_buffer_blocks(ir: &mut Ir, module: Op) {
             ir.set_attr(op, "type", Attr::from_type(ty));
         }
         for result in ir.op(op).results() {
-            respelled(ir.ty(result))
-                .into_iter()
-                .for_each(|ty| ir.set_type(result, ty));
+            if let Some(ty) = respelled(ir.ty(result)) {
+                ir.set_type(result, ty);
+            }
         }
     }
 }

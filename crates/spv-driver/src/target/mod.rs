@@ -1,16 +1,20 @@
 //! Targets, and the pipeline that takes an ordinary kernel to a valid SPIR-V module for one.
 
 mod abi;
+mod features;
 mod finish;
 mod ordering;
 mod reflect;
+mod requirements;
 mod select;
 
-use spv_grammar::{Capability, Enumerant, Extension, Version};
-use spv_ir::{Diagnostic, OpRef, did_you_mean};
+use std::ops::RangeInclusive;
+
+use spv_grammar::{Capability, Version};
+use spv_ir::{Diagnostic, OpRef};
 use spv_pass::{PassDef, Pipeline, Registry};
 use spv_reflect::{Api, Reflection};
-use spv_spirv::{TARGET_ENV, TargetEnvAttr, Vce};
+use spv_spirv::TARGET_ENV;
 
 use crate::{Diagnostics, Module};
 pub use reflect::argument_type;
@@ -29,6 +33,10 @@ pub struct Target {
     pub block: Option<[u32; 3]>,
     /// The one kernel to compile, as `name` or `module::name`. Without it, all are.
     pub kernel: Option<String>,
+    /// The subgroup size of kernels that need no larger one: a power of two. Without it, 32.
+    pub subgroup_size: Option<u32>,
+    /// The sizes of which the device can give full subgroups. Without them, it is taken to have the size above.
+    pub device_subgroup_sizes: Option<RangeInclusive<u32>>,
 }
 
 /// What every device of one kind has.
@@ -85,73 +93,21 @@ fn baseline(name: &str) -> Result<&'static Baseline, String> {
         .ok_or_else(|| format!("unknown target '{name}'; the targets are {}", names()))
 }
 
-fn toggle<T: PartialEq>(list: &mut Vec<T>, item: T, wanted: bool) {
-    list.retain(|other| *other != item);
-    list.extend(wanted.then_some(item));
-}
-
 impl Target {
-    /// Whether `name` is a capability or an extension that [`Self::features`] can name.
-    pub fn is_feature(name: &str) -> bool {
-        Capability::from_spelling(name).is_some() || Extension::from_spelling(name).is_some()
-    }
-
-    fn environment(&self) -> Result<TargetEnvAttr, String> {
-        let baseline = baseline(&self.name)?;
-        let mut vce = Vce {
-            version: baseline.version,
-            capabilities: baseline.capabilities.to_vec(),
-            extensions: Vec::new(),
-        };
-        if baseline.api == Api::Vulkan {
-            vce.extensions
-                .push(Extension::SPV_KHR_storage_buffer_storage_class);
-        }
-        for feature in &self.features {
-            let name = feature.trim_start_matches(['+', '-']);
-            let wanted = !feature.starts_with('-');
-            if let Some(capability) = Capability::from_spelling(name) {
-                toggle(&mut vce.capabilities, capability, wanted);
-                let needed = capability
-                    .requirement()
-                    .extensions
-                    .first()
-                    .filter(|_| wanted);
-                needed
-                    .into_iter()
-                    .for_each(|&extension| toggle(&mut vce.extensions, extension, true));
-            } else if let Some(extension) = Extension::from_spelling(name) {
-                toggle(&mut vce.extensions, extension, wanted);
-            } else {
-                let near = did_you_mean(
-                    name,
-                    Capability::values()
-                        .filter_map(Capability::name)
-                        .chain(Extension::values().filter_map(Extension::name)),
-                )
-                .map(|near| format!("; did you mean '{near}'?"));
-                return Err(format!(
-                    "unknown feature '{name}': it is no SPIR-V capability or extension{}",
-                    near.unwrap_or_default()
-                ));
-            }
-        }
-        Ok(TargetEnvAttr::new(vce))
-    }
-
     /// The passes that leave one `spirv.module` in the top-level module. `registry` must have the standard ones.
     pub fn pipeline(&self, registry: Registry) -> Result<Pipeline, String> {
-        self.environment()?;
+        let environment = self.environment()?;
         let name = &self.name;
         let features = self.features.join(",");
         let block = self
             .block
             .map(|[x, y, z]| format!("{x},{y},{z}"))
             .unwrap_or_default();
-        let wide_index = baseline(name)?.api.index_width() == 64;
+        let subgroups = self.subgroup_options();
+        let wide_index = environment.features.index_width(baseline(name)?.api) == 64;
         let passes = format!(
             "gpu-launch-sink-index-computations, gpu-kernel-outlining,
-             gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}}}},
+             gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}}{subgroups}}},
              lower-affine, scf-parallel-to-loops, lift-cf-to-scf, gpu-inline-calls, canonicalize,
              gpu-lower-kernel-abi, scalarize-vectors, canonicalize, cse,
              gpu-emulate-collectives, emulate-missing-types, canonicalize, cse,
@@ -165,6 +121,22 @@ impl Target {
                 .set_default("kernel", self.kernel.as_deref().unwrap_or_default())
         });
         Ok(pipeline)
+    }
+
+    /// The options that tell `--gpu-select-kernels` about subgroups.
+    fn subgroup_options(&self) -> String {
+        let mut options = String::new();
+        if let Some(size) = self.subgroup_size {
+            options += &format!(" subgroup-size={size}");
+        }
+        if let Some(sizes) = &self.device_subgroup_sizes {
+            options += &format!(
+                " device-subgroup-sizes={{{},{}}}",
+                sizes.start(),
+                sizes.end()
+            );
+        }
+        options
     }
 }
 

@@ -1,19 +1,26 @@
 //! The record of kernels' source signatures, which outlives the lowering, and the reflection made from it.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use spv_grammar::{Enumerant, StorageClass};
-use spv_ir::{Attr, DYNAMIC, OpRef, Result, SymbolTable, Type, strides_and_offset};
+use spv_ir::{Attr, DYNAMIC, Ir, Op, OpRef, Result, SymbolTable, Type, strides_and_offset};
+use spv_legalize::Subgroups;
 use spv_reflect::{
-    Api, ArgumentType, BufferType, Element, EntryPoint, FORMAT_VERSION, Reflection, ScalarType,
+    Api, ArgumentType, Binding, BufferType, Element, EntryPoint, FORMAT_VERSION, Reflection,
+    ScalarType,
 };
 use spv_spirv::{self as spirv, Vce};
 
-use super::{Baseline, baseline};
+use super::features::Features;
+use super::{Baseline, baseline, requirements};
 
 /// The attribute of the top-level module that names its target.
 pub(super) const TARGET: &str = "spv_opt.target";
 /// The attribute of the top-level module that lists a [`record`] for each kernel.
 pub(super) const KERNELS: &str = "spv_opt.kernels";
+/// The field of a [`record`] that holds its kernel's [`Subgroups`].
+const SUBGROUPS: &str = "subgroups";
 
 const SCALARS: [(Type, ScalarType); 10] = [
     (Type::I1, ScalarType::I1),
@@ -40,6 +47,29 @@ pub(super) fn record(kernel: OpRef) -> Attr {
     let fields = ["sym_name", "known_block_size", "function_type"]
         .map(|name| Some((name, kernel.attr(name)?)));
     Attr::dictionary(&Vec::from_iter(fields.into_iter().flatten()))
+}
+
+/// Moves what each lowered kernel says of its subgroups into its [`record`], since a binary has no place for it.
+pub(super) fn record_subgroups(ir: &mut Ir, root: Op) {
+    let mut by_name = FxHashMap::default();
+    for function in ir.op(root).find_all(|op| op.is(spirv::Func)) {
+        if let Some(subgroups) = ir.op(function).attr(Subgroups::ATTR) {
+            by_name.insert(ir.op(function).symbol_name(), subgroups);
+            ir.remove_attr(function, Subgroups::ATTR);
+        }
+    }
+    let Some(records) = ir.op(root).attr(KERNELS).and_then(Attr::as_array) else {
+        return;
+    };
+    let complete = |record: &Attr| {
+        let mut fields = record.as_dictionary().unwrap_or_default().to_vec();
+        if let Some(&subgroups) = by_name.get(&record.entry("sym_name")) {
+            fields.push((SUBGROUPS, subgroups));
+        }
+        Attr::dictionary(&fields)
+    };
+    let records = Vec::from_iter(records.iter().map(complete));
+    ir.set_attr(root, KERNELS, Attr::array(&records));
 }
 
 /// How a host passes a value of type `ty`, if it can.
@@ -76,7 +106,11 @@ pub fn argument_type(ty: Type) -> Option<ArgumentType> {
 }
 
 /// Lays out the kernel of a [`record`]. The error completes a sentence about the kernel.
-pub(super) fn entry_point(record: Attr, api: Api) -> std::result::Result<EntryPoint, String> {
+pub(super) fn entry_point(
+    record: Attr,
+    api: Api,
+    index_width: u32,
+) -> std::result::Result<EntryPoint, String> {
     let fields = || {
         let block = Vec::from_iter(
             record
@@ -106,13 +140,12 @@ pub(super) fn entry_point(record: Attr, api: Api) -> std::result::Result<EntryPo
         .enumerate()
         .map(argument)
         .collect::<std::result::Result<Vec<_>, _>>()?;
-    Ok(EntryPoint::lay_out(
-        name,
-        block,
-        api,
-        api.index_width(),
-        signature,
-    ))
+    let mut entry = EntryPoint::lay_out(name, block, api, index_width, signature);
+    if let Some(subgroups) = record.entry(SUBGROUPS).and_then(Subgroups::from_attr) {
+        entry.subgroup_size = Some(subgroups.size);
+        entry.native_subgroups = subgroups.is_native;
+    }
+    Ok(entry)
 }
 
 /// Describes the kernels of a top-level module that went through [`Target::pipeline`](crate::Target::pipeline).
@@ -132,14 +165,32 @@ pub fn reflect(top: OpRef) -> Result<Reflection> {
         .and_then(|vce| vce.get::<Vce>())
         .ok_or_else(incomplete)?;
     let symbols = SymbolTable::new(module);
+    let index_width = Features::of(top).index_width(target.api);
     let describe = |&record: &Attr| {
-        let mut entry = entry_point(record, target.api)
+        let mut entry = entry_point(record, target.api, index_width)
             .map_err(|fault| top.plain_error(format!("a recorded kernel {fault}")))?;
         let function = symbols
             .get(Attr::string(&entry.name))
             .ok_or_else(incomplete)?;
         entry.workgroup_memory = workgroup_bytes(top.ir.op(function));
+        if target.api == Api::Vulkan {
+            let used = used_bindings(top.ir.op(function), &symbols);
+            for argument in &mut entry.arguments {
+                argument.unused = argument.binding().is_some_and(|at| !used.contains(&at));
+            }
+            entry.limits = entry.vulkan_limits();
+        }
         Ok(entry)
+    };
+    let records = top
+        .attr(KERNELS)
+        .and_then(Attr::as_array)
+        .ok_or_else(incomplete)?;
+    let entry_points: Vec<_> = records.iter().map(describe).collect::<Result<_>>()?;
+    let capabilities = Vec::from_iter(vce.capabilities.iter().map(|name| format!("{name:?}")));
+    let features = match target.api {
+        Api::Vulkan => requirements::vulkan_features(module, &capabilities, &entry_points),
+        Api::OpenCl => Vec::new(),
     };
     let version = vce
         .version
@@ -151,26 +202,31 @@ pub fn reflect(top: OpRef) -> Result<Reflection> {
         api: target.api,
         target: target.name.into(),
         spirv_version: version,
-        capabilities: vce
-            .capabilities
-            .iter()
-            .map(|capability| format!("{capability:?}"))
-            .collect(),
+        capabilities,
         extensions: vce
             .extensions
             .iter()
             .filter_map(|extension| extension.name())
             .map(String::from)
             .collect(),
-        index_width: target.api.index_width(),
-        entry_points: top
-            .attr(KERNELS)
-            .and_then(Attr::as_array)
-            .ok_or_else(incomplete)?
-            .iter()
-            .map(describe)
-            .collect::<Result<_>>()?,
+        features,
+        index_width,
+        entry_points,
     })
+}
+
+fn used_bindings(function: OpRef, symbols: &SymbolTable) -> BTreeSet<Binding> {
+    let ir = function.ir;
+    let binding = |address: Op| {
+        let variable = ir.op(symbols.get(ir.op(address).attr("variable")?.as_symbol()?)?);
+        let number = |name| Some(variable.attr(name)?.as_i64()? as u32);
+        Some(Binding {
+            set: number("descriptor_set")?,
+            binding: number("binding")?,
+        })
+    };
+    let addresses = function.find_all(|op| op.is(spirv::AddressOf));
+    addresses.into_iter().filter_map(binding).collect()
 }
 
 fn workgroup_bytes(function: OpRef) -> u64 {

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spv_ir::{Attr, Ir, Op, OpRef, Position, Result, SymbolTables, Type, builtin};
 use spv_pass::{OptionDef, PassContext, PassDef};
 use spv_source::{arith, gpu};
-use spv_spirv::{ENTRY_POINT_ABI, EntryPointAbi, TARGET_ENV};
+use spv_spirv::{self as spirv, ENTRY_POINT_ABI, EntryPointAbi, TARGET_ENV};
 
 use super::Target;
 use super::reflect::TARGET;
@@ -20,6 +20,15 @@ pub static PASS: PassDef = PassDef::new(
     OptionDef::text("target", "vulkan1.1", "The target, as for --target"),
     OptionDef::list("features", "What the target has besides, as for --features"),
     OptionDef::list("block", "The block size of kernels that state none"),
+    OptionDef::int(
+        "subgroup-size",
+        "32",
+        "The subgroup size of kernels that need no larger one",
+    ),
+    OptionDef::list(
+        "device-subgroup-sizes",
+        "The least and the greatest size of the device's subgroups, if not that one",
+    ),
     OptionDef::text(
         "kernel",
         "",
@@ -33,16 +42,24 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let ir = &mut *cx.ir;
     let options = cx.options;
     let features = options.list("features").map(String::from).collect();
+    let device_sizes = options.list("device-subgroup-sizes");
+    let device_sizes = Vec::from_iter(device_sizes.map(|size| size.parse().unwrap_or(0)));
     let target = Target {
         name: options.text("target").into(),
         features,
+        subgroup_size: Some(options.int("subgroup-size").try_into().unwrap_or(0)),
+        device_subgroup_sizes: device_sizes
+            .first()
+            .zip(device_sizes.last())
+            .map(|(&a, &b)| a..=b),
         ..Target::default()
     };
-    let env = target
+    let environment = target
         .environment()
         .map_err(|error| ir.op(root).plain_error(error))?;
     let given = Vec::from_iter(options.list("block").map(|size| size.parse().unwrap_or(0)));
 
+    refuse_lowered_modules(ir.op(root))?;
     let launched = launched_sizes(ir.op(root));
     let mut names = FxHashSet::default();
     for kernel in choose(ir, root, options.text("kernel"))? {
@@ -55,9 +72,22 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         make_name_unique(ir, kernel, &mut names);
     }
     keep_device_code(ir, root);
-    ir.set_attr(root, TARGET_ENV, Attr::of(env));
+    ir.set_attr(root, TARGET_ENV, Attr::of(environment.spirv));
+    environment.features.attach(ir, root);
     ir.set_attr(root, TARGET, Attr::string(&target.name));
     Ok(())
+}
+
+/// A binary is one module, and its reflection describes only kernels whose source is known.
+fn refuse_lowered_modules(root: OpRef) -> Result {
+    let Some(&module) = root.find_all(|op| op.is(spirv::Module)).first() else {
+        return Ok(());
+    };
+    let error = root
+        .ir
+        .op(module)
+        .error("is SPIR-V already, and --target would drop it");
+    Err(error.help("move it to a file of its own, and write that without --target"))
 }
 
 fn name_of(symbol: OpRef) -> &'static str {
@@ -94,9 +124,9 @@ fn choose(ir: &mut Ir, root: Op, wanted: &str) -> Result<Vec<Op>> {
             "there is no kernel '{wanted}'; the kernels are {names}"
         )));
     }
-    others
-        .into_iter()
-        .for_each(|other| ir.remove_attr(other, gpu::KERNEL));
+    for other in others {
+        ir.remove_attr(other, gpu::KERNEL);
+    }
     Ok(chosen)
 }
 
@@ -112,10 +142,10 @@ fn launched_sizes(root: OpRef) -> FxHashMap<Op, Option<BlockSize>> {
                 .iter()
                 .filter_map(|&size| root.ir.constant_int(size)?.try_into().ok());
             let size = BlockSize::try_from(Vec::from_iter(constants)).ok();
-            sizes
-                .entry(kernel.id)
-                .and_modify(|known: &mut Option<_>| *known = known.filter(|_| *known == size))
-                .or_insert(size);
+            let known = sizes.entry(kernel.id).or_insert(size);
+            if *known != size {
+                *known = None;
+            }
         }
     });
     sizes
@@ -142,10 +172,8 @@ fn block_size(kernel: OpRef, given: &[i32], launched: Option<BlockSize>) -> Resu
         .filter_map(|(source, sizes)| Some((source, sizes?)))
     {
         let size = [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1));
-        let threads = size.iter().try_fold(1i32, |threads, &size| {
-            threads.checked_mul(size).filter(|_| size > 0)
-        });
-        if sizes.len() > 3 || threads.is_none() {
+        let threads = size.into_iter().try_fold(1, i32::checked_mul);
+        if sizes.len() > 3 || threads.is_none() || size.iter().any(|&size| size <= 0) {
             return Err(kernel.error(format_args!(
                 "has the invalid block size {sizes:?} from {source}"
             )));
@@ -222,9 +250,9 @@ fn keep_device_code(ir: &mut Ir, root: Op) {
     let modules = ir
         .op(root)
         .find_all(|op| op.is(gpu::Module) && op.children().any(gpu::is_kernel));
-    modules
-        .iter()
-        .for_each(|&module| ir.move_op(module, Position::Detached));
+    for &module in &modules {
+        ir.move_op(module, Position::Detached);
+    }
     ir.clear_region(ir.op(root).region(0));
     let body = ir.add_block_to(root, 0, &[]);
     let mut names = FxHashSet::default();

@@ -1,11 +1,12 @@
-//! Which ops all threads of a workgroup reach together.
+//! Where the threads of a block, or of a subgroup, may take different ways.
 
 use spv_grammar::StorageClass;
 use spv_ir::{IdMap, Op, OpRef, Traits, Value};
-use spv_source::{gpu, memref, scf};
+use spv_source::gpu::{self, Dimension};
+use spv_source::{arith, memref, scf};
 use spv_spirv::EnumAttr;
 
-/// The values of a kernel that may differ between its threads. It errs towards saying that they do.
+/// The values of a kernel that may differ within a group of its threads. It errs towards saying that they do.
 pub(super) struct Uniformity {
     varies: IdMap<Value, bool>,
 }
@@ -34,13 +35,41 @@ fn is_source(op: OpRef) -> bool {
         || kind == memref::Load && is_private()
 }
 
+/// Whether `op` gives one result to all lanes of a subgroup, if the rows of a block are whole subgroups of `size`.
+fn is_same_in_subgroup(op: OpRef, size: u32) -> bool {
+    let is_position = |op: OpRef| op.is(gpu::ThreadId) || op.is(gpu::GlobalId);
+    let divides_position = || op.operand_def(0).is_some_and(is_position);
+    let constant = || op.ir.constant_int(op.operand(1));
+    match op.kind() {
+        kind if kind == gpu::SubgroupReduce => gpu::cluster_size(op).is_none(),
+        kind if kind == arith::DivUI || kind == arith::DivSI => {
+            divides_position() && constant().is_some_and(|divisor| divisor % i64::from(size) == 0)
+        }
+        kind if kind == arith::ShRUI || kind == arith::ShRSI => {
+            divides_position() && constant().is_some_and(|bits| bits >= size.ilog2().into())
+        }
+        _ if is_position(op) => gpu::dimension(op) != Dimension::X,
+        kind => [gpu::SubgroupId, gpu::SubgroupBroadcast, gpu::AllReduce].contains(&kind),
+    }
+}
+
 impl Uniformity {
-    pub fn new(kernel: OpRef) -> Self {
-        let (ir, mut varies, mut seen) =
-            (kernel.ir, IdMap::default(), IdMap::<Op, bool>::default());
+    pub fn within_block(kernel: OpRef) -> Self {
+        Self::new(kernel, |_| false)
+    }
+
+    pub fn within_subgroup(kernel: OpRef, size: u32) -> Self {
+        Self::new(kernel, |op| is_same_in_subgroup(op, size))
+    }
+
+    /// `is_same` knows the ops whose results are uniform whatever their operands are.
+    fn new(kernel: OpRef, is_same: impl Fn(OpRef) -> bool) -> Self {
+        let ir = kernel.ir;
+        let mut varies = IdMap::default();
+        let mut seen = IdMap::<Op, bool>::default();
         let mut pending = Vec::from_iter(
             kernel
-                .find_all(is_source)
+                .find_all(|op| is_source(op) && !is_same(op))
                 .into_iter()
                 .flat_map(|op| ir.op(op).results()),
         );
@@ -50,39 +79,36 @@ impl Uniformity {
             }
             for used in ir.uses(value) {
                 let user = ir.op(used.op);
-                let owner = user
-                    .parent()
-                    .filter(|_| user.has(Traits::TERMINATOR))
-                    .unwrap_or(user);
+                if is_same(user) {
+                    continue;
+                }
+                // What a terminator passes on reaches the results and the arguments of its parent.
+                let owner = match user.parent() {
+                    Some(parent) if user.has(Traits::TERMINATOR) => parent,
+                    _ => user,
+                };
                 let args = |index| owner.entry(index).map_or(&[][..], |entry| ir.args(entry));
                 let has_counter = owner.is(scf::For);
                 if user.is(scf::For) && used.index < 3 {
                     pending.push(args(0)[0]);
                 }
                 if owner.id != kernel.id && !seen.set(owner.id, true) {
-                    pending.extend(
-                        owner.results().chain(
-                            (0..owner.regions().len())
-                                .flat_map(args)
-                                .skip(has_counter.into())
-                                .copied(),
-                        ),
-                    );
+                    let carried = (0..owner.regions().len()).flat_map(args);
+                    pending.extend(owner.results());
+                    pending.extend(carried.skip(has_counter.into()));
                 }
             }
         }
         Self { varies }
     }
 
-    /// Whether the threads of a workgroup either all run `op` or none does.
-    pub fn all_reach(&self, op: OpRef) -> bool {
-        op.ancestors().take_while(|up| !up.is(gpu::Func)).all(|up| {
-            let deciding = match up.kind() {
-                kind if kind == scf::For => &up.operands()[..3],
-                kind if kind == scf::While => &scf::terminator(up, 0).operands()[..1],
-                _ => up.operands(),
-            };
-            deciding.iter().all(|&value| !self.varies.get(value))
-        })
+    /// Whether threads that reach `op` together may run different regions of it, or run them differently often.
+    pub fn may_diverge(&self, op: OpRef) -> bool {
+        let deciding = match op.kind() {
+            kind if kind == scf::For => &op.operands()[..3],
+            kind if kind == scf::While => &scf::terminator(op, 0).operands()[..1],
+            _ => op.operands(),
+        };
+        deciding.iter().any(|&value| self.varies.get(value))
     }
 }

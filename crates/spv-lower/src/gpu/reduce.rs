@@ -1,16 +1,13 @@
 //! Reductions across a subgroup or a workgroup.
 
-use spv_grammar::{Capability, GroupOperation, Scope, StorageClass};
-use spv_ir::{Diagnostic, Ir, Op, OpKind, Position, Severity, Type, Value, Values};
+use spv_grammar::{Capability, GroupOperation, Scope};
+use spv_ir::{Diagnostic, Op, OpKind, Severity, Type, Value, Values};
 use spv_pass::conversion::{Converted, Pattern};
 use spv_pass::require;
-use spv_source::arith::{self, CmpIPredicate};
-use spv_source::gpu::{self, Dimension, Reduction};
-use spv_source::{memref, scf};
+use spv_source::gpu::{self, Reduction};
 use spv_spirv::{self as spirv, EnumAttr};
 
 use super::builtins::workgroup_size;
-use super::kernel::create_barrier;
 use crate::scalar::Emulated;
 use crate::{Cx, Patterns, scalar};
 
@@ -149,27 +146,8 @@ fn reduce_workgroup_natively(cx: &mut Cx, op: Op, operands: &[Value]) -> Convert
     reduce_natively(cx, op, operands[0], Scope::Workgroup)
 }
 
-/// The thread's number within a workgroup of `sizes`.
-fn linear_thread_id(ir: &mut Ir, sizes: &[i32]) -> Value {
-    let thread_id = |ir: &mut Ir, axis| gpu::coordinate(ir, gpu::ThreadId, axis);
-    let mut id = thread_id(ir, Dimension::X);
-    let mut stride = 1;
-    for (pair, axis) in sizes.windows(2).zip([Dimension::Y, Dimension::Z]) {
-        stride *= i64::from(pair[0]);
-        if pair[1] > 1 {
-            let factors = [thread_id(ir, axis), arith::index_constant(ir, stride)];
-            let offset = ir.create(arith::MulI, &factors, Type::INDEX);
-            id = ir.create(arith::AddI, &[id, offset], Type::INDEX);
-        }
-    }
-    id
-}
-
-/// Each thread stores its value in workgroup memory, and the live part of that is halved until one value is left.
 fn reduce_through_memory(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let old = cx.ir.op(op);
-    let value = old.operand(0);
-    let ty = old.result_type(0);
     let region = old.region(0);
     require!(
         cx.ir.first_block(region) == cx.ir.last_block(region),
@@ -177,45 +155,14 @@ fn reduce_through_memory(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     );
     let sizes = workgroup_size(old)
         .ok_or("the workgroup size is unknown; set workgroup_size in spirv.entry_point_abi")?;
-    let threads = sizes.iter().try_fold(1, |count: i32, &size| {
-        count.checked_mul(size).filter(|_| size > 0)
-    });
-    let mut live = i64::from(threads.ok_or("the workgroup size is not a valid count of threads")?);
-    let buffer = cx.ir.create_grouped(
-        memref::Alloc,
-        &[&[], &[]],
-        &[Type::memref(
-            &[live],
-            ty,
-            None,
-            Some(StorageClass::Workgroup.attr()),
-        )],
-        &[],
+    let threads = sizes
+        .iter()
+        .try_fold(1i32, |count, &size| count.checked_mul(size));
+    require!(
+        threads.is_some() && sizes.iter().all(|&size| size > 0),
+        "the workgroup size is not a valid count of threads"
     );
-    let buffer = cx.ir.op(buffer).result(0);
-    let id = linear_thread_id(cx.ir, sizes);
-    cx.ir
-        .create_op(memref::Store, &[value, buffer, id], &[], &[]);
-    create_barrier(cx, false);
-    while live > 1 {
-        let [pairs, distance] =
-            [live / 2, live - live / 2].map(|count| arith::index_constant(cx.ir, count));
-        let takes_part = arith::compare(cx.ir, CmpIPredicate::Ult, id, pairs);
-        let step = cx.ir.create_op(scf::If, &[takes_part], &[], &[]);
-        let body = cx.ir.add_block_to(step, 0, &[]);
-        cx.ir.at(Position::End(body), |ir| {
-            let partner = ir.create(arith::AddI, &[id, distance], Type::INDEX);
-            let pair = [id, partner].map(|at| ir.create(memref::Load, &[buffer, at], ty));
-            let combined = gpu::combine(ir, op, pair);
-            ir.create_op(memref::Store, &[combined, buffer, id], &[], &[]);
-            ir.create_op(scf::Yield, &[], &[], &[]);
-        });
-        create_barrier(cx, false);
-        live -= live / 2;
-    }
-    let first = arith::index_constant(cx.ir, 0);
-    let result = cx.ir.create(memref::Load, &[buffer, first], ty);
-    // In a loop, no thread may store its next value before all have read this one.
-    create_barrier(cx, false);
-    cx.replace(op, &[result])
+    let block = Vec::from_iter(sizes.iter().copied().map(i64::from));
+    let total = spv_legalize::all_reduce_through_memory(cx.ir, op, &block);
+    cx.replace(op, &[total])
 }
