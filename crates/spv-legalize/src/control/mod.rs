@@ -1,6 +1,8 @@
 //! Turns other control flow into `scf.if`, `scf.for` and `scf.while`.
 
+pub(crate) mod forall;
 pub(crate) mod lift_branches;
+pub(crate) mod tiling;
 pub(crate) mod lower_affine;
 pub(crate) mod parallel_to_loops;
 mod structure;

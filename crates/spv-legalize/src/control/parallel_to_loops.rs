@@ -10,15 +10,20 @@ pub static PASS: PassDef = PassDef::new(
     "Turn each scf.parallel into nested scf.for loops",
     |cx, root| {
         for op in cx.ir.op(root).find_all(|op| op.is(scf::Parallel)) {
-            let initial = Values::from_slice(cx.ir.op(op).group("initVals"));
-            cx.ir.build_at(op);
-            let results = nest(&Code::new(cx.ir), op, &[], &initial);
-            cx.ir.replace_op(op, &results);
+            to_loops(cx.ir, op);
         }
         Ok(())
     },
 )
 .function_by_function();
+
+/// Replaces the `scf.parallel` `op` by nested `scf.for` loops.
+pub(super) fn to_loops(ir: &mut Ir, op: Op) {
+    let initial = Values::from_slice(scf::ParallelOp::new(ir.op(op)).inits());
+    ir.build_at(op);
+    let results = nest(&Code::new(ir), op, &[], &initial);
+    ir.replace_op(op, &results);
+}
 
 /// Builds the loops over the dimensions of `op` that have no counter yet.
 fn nest(c: &Code, op: Op, counters: &[Value], carried: &[Value]) -> Values {

@@ -2,6 +2,8 @@
 
 pub(crate) mod attach_target;
 pub(crate) mod calls;
+pub(crate) mod launch_loops;
+pub(crate) mod map_loops;
 pub(crate) mod outline;
 pub(crate) mod printf;
 pub(crate) mod sink;

@@ -3,3 +3,5 @@
 pub(crate) mod flatten;
 pub(crate) mod fold_memref_aliases;
 pub(crate) mod layout;
+
+pub(crate) mod strided_metadata;

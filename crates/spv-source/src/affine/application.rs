@@ -1,9 +1,10 @@
 //! An affine map together with the values that it is applied to.
 
-use spv_ir::{AffineExpr, AffineKind, AffineMap, IntegerSet, OpRef, Value, Values};
+use spv_ir::{AffineExpr, AffineKind, AffineMap, IntegerSet, Ir, OpRef, Type, Value, Values};
 
 use super::scope::Scope;
 use super::{Apply, For, If};
+use crate::mixed::Mixed;
 
 /// The most producers that are folded into one map at a time. It also ends cycles, which graph regions allow.
 const MAX_COMPOSED: usize = 64;
@@ -23,7 +24,7 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    fn push(&mut self, value: Value, is_symbol: bool) -> AffineExpr {
+    pub fn push(&mut self, value: Value, is_symbol: bool) -> AffineExpr {
         let list = if is_symbol {
             &mut self.symbols
         } else {
@@ -185,7 +186,7 @@ impl Application {
         Some(inputs.apply(self.map.replace(&replacements))).filter(Self::is_within_limits)
     }
 
-    fn pruned(&self, scope: Scope) -> Self {
+    pub(super) fn pruned(&self, scope: Scope) -> Self {
         let mut is_used = vec![false; self.operands.len()];
         for result in &self.map.results {
             result.for_each_leaf(&mut |leaf| {
@@ -216,4 +217,37 @@ pub(super) fn map_of(op: OpRef, name: &str) -> &'static AffineMap {
     op.required(name)
         .get()
         .expect("the declared constraint is checked first")
+}
+
+/// Builds what `formula` makes of `operands` in its simplest form: a number, a value that exists, or one
+/// `affine.apply` into which those that feed it are composed.
+pub fn apply_folded(ir: &mut Ir, operands: &[Mixed], formula: impl FnOnce(&[AffineExpr]) -> AffineExpr) -> Mixed {
+    let op = ir.create_op(Apply, &[], &[Type::INDEX], &[]);
+    let scope = Scope::of(ir.op(op));
+    let mut inputs = Inputs::default();
+    let exprs = Vec::from_iter(operands.iter().map(|&operand| match operand {
+        Mixed::Static(number) => number.into(),
+        Mixed::Dynamic(value) => inputs.push(value, scope.is_symbol(value) == Some(true) || scope.is_dim(value) != Some(true)),
+    }));
+    let applied = inputs.apply(vec![formula(&exprs)]).canonical(ir.op(op));
+    let result = applied.map.results[0];
+
+    let existing = result.as_constant().map(Mixed::Static).or_else(|| applied.operand(result.kind()).map(Mixed::Dynamic));
+    // No map can hold the product of two counters.
+    let expanded = || super::expand(ir, result, applied.dims(), applied.symbols()).ok().map(Mixed::Dynamic);
+    if let Some(value) = existing.or_else(|| (!is_affine(result)).then(expanded)?) {
+        ir.erase(op);
+        return value;
+    }
+    ir.set_operands(op, &applied.operands);
+    ir.set_attr(op, "map", applied.map.attr());
+    Mixed::Dynamic(ir.op(op).result(0))
+}
+
+fn is_affine(expr: AffineExpr) -> bool {
+    let AffineKind::Binary(op, left, right) = expr.kind() else {
+        return true;
+    };
+    let is_linear = op == spv_ir::AffineOp::Add || left.is_symbolic() || right.is_symbolic();
+    is_linear && is_affine(left) && is_affine(right)
 }

@@ -1,8 +1,7 @@
 //! The folds and the patterns of affine ops.
 
 use spv_ir::{
-    AffineExpr, AffineKind, AffineMap, Attr, Fold, Folded, IntegerSet, Ir, Op, OpRef, Position,
-    Values,
+    AffineExpr, AffineKind, AffineMap, Attr, Fold, Folded, IntegerSet, Ir, Op, OpRef, Owner, Position, Value, Values,
 };
 
 use super::application::Inputs;
@@ -75,7 +74,7 @@ pub(super) fn fold_memref_cast(op: OpRef) -> Option<Fold> {
 }
 
 /// Gives `op` the map and the operands of `new`, if they differ from its own.
-fn update(ir: &mut Ir, op: Op, new: Application) -> Option<()> {
+pub(super) fn update(ir: &mut Ir, op: Op, new: Application) -> Option<()> {
     let old = Application::of(ir.op(op));
     (new != old).then_some(())?;
     let kept = ir.op(op).operands().len() - old.operands.len();
@@ -211,7 +210,11 @@ fn idle_loop_results(op: OpRef) -> Option<Values> {
     if runs == Some(false) {
         return Some(inits.into());
     }
+    let step = op.required("step").as_i64()?;
+    let runs_once = runs == Some(true) && upper?.saturating_sub(lower?) <= step;
+    let is_carried = |value: Value| ir.owner(value) == Owner::Block(body) && ir.value_index(value) > 0;
     let outcome = |(index, &value)| match ir.args(body)[1..].get(index) {
+        _ if runs_once && is_carried(value) => inits.get(ir.value_index(value) - 1).copied(),
         Some(&arg) if arg == value => inits.get(index).copied(),
         _ => (runs == Some(true) && !ir.is_defined_within(value, op.id)).then_some(value),
     };

@@ -6,7 +6,7 @@ use spv_ir::constraint::*;
 use spv_ir::{DYNAMIC, OP, OpDef, OpRef, Result, Type, ensure, ops};
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
-use super::DIALECT;
+use super::{DIALECT, digits};
 use crate::mixed::{self, Mixed, MixedList};
 
 const BASIS: Prop = prop("static_basis", DENSE_I64_ARRAY_ATTR);
@@ -19,12 +19,16 @@ ops! { "affine" in DIALECT;
     DelinearizeIndex "delinearize_index" = CONVERSION
         .operands(&[one("linear_index", INDEX), variadic("dynamic_basis", INDEX)])
         .results(&[variadic("multi_index", INDEX)])
-        .props(&[BASIS]);
+        .props(&[BASIS])
+        .fold(digits::fold_delinearize)
+        .canonicalize(&[digits::drop_unit_digits, digits::cancel_last_digits, digits::split_last_digit]);
     /// `disjoint` promises that each digit lies within its entry of the basis.
     LinearizeIndex "linearize_index" = CONVERSION
         .operands(&[variadic("multi_index", INDEX), variadic("dynamic_basis", INDEX)])
         .results(&[one("linear_index", INDEX)])
-        .props(&[BASIS, prop("disjoint", UNIT_ATTR).optional(), SEGMENTS]);
+        .props(&[BASIS, prop("disjoint", UNIT_ATTR).optional(), SEGMENTS])
+        .fold(digits::fold_linearize)
+        .canonicalize(&[digits::merge_digits, digits::drop_leading_zero, digits::drop_unit_terms]);
 }
 
 /// The basis of either op, as it is written.

@@ -3,6 +3,7 @@
 mod accessors;
 mod application;
 mod canonicalize;
+mod digits;
 mod expand;
 mod linearize;
 mod parallel;
@@ -12,7 +13,7 @@ mod syntax;
 mod verify;
 
 pub use accessors::*;
-pub use application::Application;
+pub use application::{Application, apply_folded};
 pub use expand::expand;
 pub use linearize::{DelinearizeIndex, LinearizeIndex, basis};
 pub use parallel::{Parallel, ParallelDimension, parallel_dimensions, parallel_reductions};
@@ -88,7 +89,7 @@ ops! { "affine" in DIALECT;
         .syntax(&Syntax::new(syntax::parse_apply, syntax::print_computation))
         .verify(verify::apply)
         .fold(canonicalize::fold_apply)
-        .canonicalize(&[canonicalize::simplify_map]);
+        .canonicalize(&[digits::undo_delinearize, canonicalize::simplify_map]);
     Min "min" = EXTREMUM;
     Max "max" = EXTREMUM;
     Load "load" = LOAD.results(&[one("result", ANY)]).fold(canonicalize::fold_memref_cast);

@@ -299,7 +299,7 @@ fn drop_sign_bits(ir: &mut Ir, op: Op) -> Option<()> {
     {
         return None;
     }
-    let shifted = ir.create(ShRUI, &operands, ty);
+    let shifted = ir.create_with(ShRUI, &operands, ty, &shift.attrs());
     replace(ir, op, TruncI, &[shifted])
 }
 

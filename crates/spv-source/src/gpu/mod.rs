@@ -18,7 +18,7 @@ pub use matrix::*;
 use spv_ir::{Dialect, NamedAttr, OpRef, Result, Type, builtin, ensure};
 pub use structure::*;
 pub use types::{
-    AddressSpace, AsyncToken, Broadcast, Dimension, Elementwise, MatrixRole, MmaMatrix, Reduction,
+    AddressSpace, AsyncToken, Broadcast, Dimension, Elementwise, LoopDimMap, Processor, MatrixRole, MmaMatrix, Reduction,
     ShuffleMode,
 };
 pub(crate) use types::{MappingMask, is_device_mapping};

@@ -27,7 +27,8 @@ enums! {
         Linear3 "linear_dim_3", Linear4 "linear_dim_4", Linear5 "linear_dim_5", Linear6 "linear_dim_6",
         Linear7 "linear_dim_7", Linear8 "linear_dim_8", Linear9 "linear_dim_9"
     }
-    Processor, PROCESSOR = "gpu" "processor" Spaced, "::mlir::gpu::Processor" "ParallelLoopDimMappingAttr" {
+    /// What runs a dimension of a parallel loop.
+    pub Processor, PROCESSOR = "gpu" "processor" Spaced, "::mlir::gpu::Processor" "ParallelLoopDimMappingAttr" {
         BlockX "block_x", BlockY "block_y", BlockZ "block_z", ThreadX "thread_x", ThreadY "thread_y",
         ThreadZ "thread_z", Sequential "sequential"
     }
@@ -150,16 +151,19 @@ impl Custom for SelectObject {
 
 /// `#gpu.loop_dim_map<...>`: the processor that runs one dimension of a parallel loop.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct LoopDimMap {
-    processor: u32,
-    map: Attr,
-    bound: Attr,
+pub struct LoopDimMap {
+    /// What runs the dimension.
+    pub processor: Processor,
+    /// The affine map from the processor's id to the number of its round.
+    pub map: Attr,
+    /// The affine map from the number of rounds to the number of processors.
+    pub bound: Attr,
 }
 
 impl Custom for LoopDimMap {
     fn write(&self, w: &mut Writer) {
         w.str("#gpu.loop_dim_map<processor = ")
-            .enum_case(&PROCESSOR, self.processor);
+            .str(self.processor.name());
         for (label, map) in [(", map = ", self.map), (", bound = ", self.bound)] {
             let text = map.to_string();
             w.str(label).str(&text["affine_map<".len()..text.len() - 1]);
@@ -288,7 +292,7 @@ fn parse_loop_dim_map(p: &mut Parser) -> Result<Attr> {
         let name = p.keyword()?;
         p.expect(Token::Equal)?;
         match name {
-            "processor" if processor.is_none() => processor = Some(p.enum_case(&PROCESSOR)?),
+            "processor" if processor.is_none() => processor = Processor::from_value(p.enum_case(&PROCESSOR)?),
             "map" if map.is_none() => map = Some(parse_bare_map(p)?),
             "bound" if bound.is_none() => bound = Some(parse_bare_map(p)?),
             _ => {

@@ -3,7 +3,7 @@
 use spv_ir::{Attr, DYNAMIC, Fold, Ir, Op, OpRef, Type, Value, Values, strides_and_offset};
 
 use super::verify::{is_castable, is_static};
-use super::views::has_identity_layout;
+
 use super::*;
 use crate::mixed::{Mixed, MixedList};
 use crate::shared::{count_dynamic, with_operand};
@@ -23,11 +23,11 @@ pub fn fold_casts(op: OpRef) -> Option<Fold> {
                     spv_ir::verify::compatible_shapes(ty, op.operand_type(1 - index))
                 }
                 kind if kind == Dim => ty.rank() != Some(0),
+
                 kind if kind == Load
                     || kind == Store
                     || kind == AtomicRmw
-                    || kind == Dealloc
-                    || kind == Prefetch =>
+                    || kind == Dealloc || kind == Prefetch =>
                 {
                     true
                 }
@@ -78,8 +78,7 @@ pub fn memory_space_cast(op: OpRef) -> Option<Fold> {
 pub fn reinterpret_cast(op: OpRef) -> Option<Fold> {
     let starts_alike = |view: &OpRef| {
         let is_zero = |offset: &Mixed| offset.folded(op.ir, |_| true) == Mixed::Static(0);
-        view.is(ReinterpretCast)
-            || view.is(Cast)
+        view.is(ReinterpretCast) || view.is(ExtractStridedMetadata) && rebuilt_source(op).is_none() || view.is(Cast)
             || view.is(SubView) && Slice::of(*view).offsets.iter().all(is_zero)
     };
     if let Some(view) = op.operand_def(0).filter(starts_alike) {
@@ -109,23 +108,6 @@ pub fn subview(op: OpRef) -> Option<Fold> {
     same_type(op).filter(|_| is_whole(op))
 }
 
-/// A reshape to the same type does nothing, and neither does one that undoes another.
-pub fn reshape(op: OpRef) -> Option<Fold> {
-    same_type(op).or_else(|| {
-        let inverse = if op.is(ExpandShape) {
-            CollapseShape
-        } else {
-            ExpandShape
-        };
-        let inner = op
-            .ir
-            .def_of_kind(op.operand(0), inverse)
-            .filter(|inner| inner.operand_type(0) == op.result_type(0))?;
-        let unknown_sizes = count_dynamic(op.result_type(0).shape()?);
-        let is_mirrored = op.is(CollapseShape) && reassociation(op) == reassociation(inner);
-        (unknown_sizes < 2 || is_mirrored).then(|| inner.operand(0).into())
-    })
-}
 
 /// Replaces `op` by `value`, cast to the type that its users expect.
 pub fn replace_with_cast(ir: &mut Ir, op: Op, value: Value) {
@@ -246,7 +228,7 @@ pub fn use_constant_slice(ir: &mut Ir, op: Op) -> Option<()> {
 }
 
 /// Whether the result type of `cast` states nothing that its source type does not.
-fn only_forgets(cast: OpRef) -> bool {
+pub fn only_forgets(cast: OpRef) -> bool {
     let numbers = |ty: Type| {
         let (strides, offset) = strides_and_offset(ty)?;
         Some([ty.shape()?, &strides, &[offset]].concat())
@@ -266,37 +248,54 @@ pub fn erase_whole_subview(ir: &mut Ir, op: Op) -> Option<()> {
         .then(|| replace_with_cast(ir, op, source))
 }
 
-/// Two expansions, or two collapses, of contiguous buffers are one.
-pub fn merge_reshapes(ir: &mut Ir, op: Op) -> Option<()> {
-    let outer = ir.op(op);
-    let inner = ir.def_of_kind(outer.operand(0), outer.kind())?;
-    [
-        inner.operand_type(0),
-        outer.operand_type(0),
-        outer.result_type(0),
-    ]
-    .into_iter()
-    .all(has_identity_layout)
-    .then_some(())?;
-    let (coarse, fine) = if outer.is(CollapseShape) {
-        (outer, inner)
-    } else {
-        (inner, outer)
+
+/// The memref that a `memref.reinterpret_cast` puts together again from its metadata.
+fn rebuilt_source(cast: OpRef) -> Option<Value> {
+    let ir = cast.ir;
+    let metadata = ir.def_of_kind(cast.operand(0), ExtractStridedMetadata)?;
+    let source = metadata.operand_type(0);
+    let (strides, offset) = strides_and_offset(source)?;
+    let stated = [&[offset], source.shape()?, &strides].concat();
+    let slice = Slice::of(cast);
+    let given = [slice.offsets, slice.sizes, slice.strides].concat();
+    let is_same = |((given, &stated), result): ((&Mixed, &i64), Value)| {
+        *given == Mixed::Dynamic(result) || given.folded(ir, |_| true) == Mixed::Static(stated)
     };
-    let fine = reassociation(fine);
-    let source = inner.operand(0);
-    let merge = |group: Vec<usize>| {
-        Attr::array(&Vec::from_iter(
-            group
-                .into_iter()
-                .flat_map(|at| &fine[at])
-                .map(|&at| Attr::i64(at as i64)),
-        ))
-    };
-    let groups = Attr::array(&Vec::from_iter(
-        reassociation(coarse).into_iter().map(merge),
-    ));
-    ir.set_attr(op, "reassociation", groups);
+    let agrees = given.len() == stated.len() && given.iter().zip(&stated).zip(metadata.results().skip(1)).all(is_same);
+    (agrees && is_castable(source, cast.result_type(0))).then(|| metadata.operand(0))
+}
+
+pub fn undo_metadata(ir: &mut Ir, op: Op) -> Option<()> {
+    replace_with_cast(ir, op, rebuilt_source(ir.op(op))?);
+    Some(())
+}
+
+/// The metadata of a cast are those of its source, once what the cast's type states has been used.
+pub fn skip_cast_of_metadata(ir: &mut Ir, op: Op) -> Option<()> {
+    let source = ir.def_of_kind(ir.op(op).operand(0), Cast)?.operand(0);
+    strides_and_offset(ir.ty(source))?;
     ir.set_operand(op, 0, source);
+    Some(())
+}
+
+/// A size of a `memref.reshape` is the element of its shape that it read.
+pub fn load_reshaped_size(ir: &mut Ir, op: Op) -> Option<()> {
+    let reshape = ir.def_of_kind(ir.op(op).operand(0), Reshape)?;
+    let index = ir.op(op).operand(1);
+    // The shape may change later, so the load goes right after the reshape, where the index must exist.
+    let constant = ir.constant_int(index);
+    let home = ir.value_block(index);
+    let is_in_scope = std::iter::successors(Some(reshape), |op| op.parent()).any(|op| op.block() == home);
+    if constant.is_none() && (ir.def(index).is_some() || !is_in_scope) {
+        return None;
+    }
+    let shape = reshape.operand(1);
+    let element = ir.ty(shape).element()?;
+    let size = ir.at(ir.after(reshape.id), |ir| {
+        let index = constant.map_or(index, |index| arith::index_constant(ir, index));
+        let size = ir.create(Load, &[shape, index], element);
+        if element == Type::INDEX { size } else { ir.create(arith::IndexCast, &[size], Type::INDEX) }
+    });
+    ir.replace_op(op, &[size]);
     Some(())
 }

@@ -4,6 +4,7 @@ mod accessors;
 mod fold;
 mod ops;
 mod reinterpret;
+mod reshapes;
 mod scope;
 pub(crate) mod syntax;
 mod verify;
@@ -13,8 +14,10 @@ use spv_ir::Dialect;
 
 pub use accessors::*;
 pub(crate) use fold::{fold_casts, same_type};
+pub use fold::use_static_metadata;
 pub use ops::*;
 pub use reinterpret::{Reshape, Transpose, View, permutation};
+pub use reshapes::output_shape;
 pub use scope::{AllocaScope, AllocaScopeReturn};
 pub(crate) use verify::allocation as verify_allocation;
 pub use views::{Slice, reassociation};

@@ -4,7 +4,7 @@ use spv_ir::constraint::*;
 use spv_ir::{Attr, Effects, OP, OpDef, Prop, Traits, Type, enums, ops, strides_and_offset};
 use spv_syntax::Syntax;
 
-use super::{DIALECT, fold, syntax, verify, views};
+use super::{DIALECT, fold, reshapes, syntax, verify, views};
 use crate::interfaces::memory;
 use crate::shared::is_number;
 
@@ -181,7 +181,8 @@ ops! { "memref" in DIALECT;
         .props(&[ALIGNMENT])
         .effects(Effects::ALLOCATE.with(Effects::FREE).with(Effects::READ))
         .format(" {source}{?({dynamicResultSize})}{attrs} : {type source} to {type result}")
-        .verify_signature(verify::realloc);
+        .verify_signature(verify::realloc)
+        .canonicalize(&[fold::erase_unread_allocation]);
     Prefetch "prefetch" = OP
         .operands(&[one("memref", MEMREF), variadic("indices", INDEX)])
         .props(&PREFETCH_PROPS)
@@ -281,6 +282,7 @@ ops! { "memref" in DIALECT;
         .pure()
         .format("{attrs} {source}, {index} : {type source}")
         .fold(fold::dim)
+        .canonicalize(&[fold::load_reshaped_size])
         .speculatable_if(memory::dimension_exists);
     Rank "rank" = OP
         .operands(&[one("memref", ANY_MEMREF)])
@@ -306,8 +308,7 @@ ops! { "memref" in DIALECT;
         .name_results(syntax::name_metadata)
         .format(" {source} : {type source} -> {type results}{attrs}")
         .verify(verify::strided_metadata)
-        .fold(fold::fold_casts)
-        .canonicalize(&[fold::use_static_metadata])
+        .canonicalize(&[fold::use_static_metadata, fold::skip_cast_of_metadata])
         .view_of("source");
 
     AssumeAlignment "assume_alignment" = OP
@@ -335,7 +336,7 @@ ops! { "memref" in DIALECT;
         .syntax(&Syntax::new(syntax::parse_slice, syntax::print_slice))
         .verify(views::verify_reinterpret_cast)
         .fold(fold::reinterpret_cast)
-        .canonicalize(&[fold::use_constant_slice])
+        .canonicalize(&[fold::undo_metadata, fold::use_constant_slice])
         .view_of("source");
     SubView "subview" = SLICE
         .operands(&slice_operands(MEMREF))
@@ -352,8 +353,8 @@ ops! { "memref" in DIALECT;
         .pure()
         .format(" {src} {reassociation}{attrs} : {type src} into {type result}")
         .verify(views::verify_collapse)
-        .fold(fold::reshape)
-        .canonicalize(&[fold::merge_reshapes])
+        .fold(reshapes::reshape)
+        .canonicalize(&[reshapes::merge_alike, reshapes::merge_opposite, reshapes::skip_cast])
         .view_of("src");
     ExpandShape "expand_shape" = SELF_NAMED
         .operands(&[one("src", STRIDED), variadic("output_shape", INDEX)])
@@ -362,7 +363,7 @@ ops! { "memref" in DIALECT;
         .pure()
         .syntax(&Syntax::new(syntax::parse_expand, syntax::print_expand))
         .verify(views::verify_expand)
-        .fold(fold::reshape)
-        .canonicalize(&[fold::merge_reshapes])
+        .fold(reshapes::reshape)
+        .canonicalize(&[reshapes::merge_alike, reshapes::merge_opposite, reshapes::skip_cast])
         .view_of("src");
 }

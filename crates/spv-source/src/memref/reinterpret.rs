@@ -9,7 +9,7 @@ use spv_syntax::{OpState, Parser, Printer, Syntax};
 
 use super::ops::{ANY_MEMREF, BYTES, MEMREF, SELF_NAMED, STRIDED};
 use super::views::view_of;
-use super::{Alloc, Cast, DIALECT, fold, syntax};
+use super::{Cast, DIALECT, fold, syntax};
 use crate::affine::MAP_ATTR;
 use crate::shared::{count_dynamic, with_operand};
 
@@ -77,15 +77,15 @@ fn verify_view(op: OpRef) -> Result {
     Ok(())
 }
 
-/// A view of all bytes as they are is its source, and a view of a cast allocation views the allocation.
+/// A view of all bytes as they are is its source, and a view of a cast views the source of that.
 fn fold_view(op: OpRef) -> Option<Fold> {
     let is_whole = op.group("sizes").is_empty() && op.ir.constant_int(op.operand(1)) == Some(0);
     if is_whole && let Some(source) = fold::same_type(op) {
         return Some(source);
     }
-    let allocation = op.ir.def_of_kind(op.operand(0), Cast)?.operand_def(0)?;
-    let has_plain_bytes = allocation.is(Alloc) && allocation.result_type(0).layout().is_none();
-    has_plain_bytes.then(|| with_operand(op, 0, allocation.result(0)))
+    let cast = op.ir.def_of_kind(op.operand(0), Cast)?;
+    let ty = cast.operand_type(0);
+    (ty.rank().is_some() && ty.layout().is_none()).then(|| with_operand(op, 0, cast.operand(0)))
 }
 
 fn use_constant_view_sizes(ir: &mut Ir, op: Op) -> Option<()> {

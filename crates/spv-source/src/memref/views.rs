@@ -16,7 +16,7 @@ pub(crate) const SLICE_LISTS: [(&str, &str); 3] = [
 ];
 
 /// The product of two numbers that may be [`DYNAMIC`].
-fn times(a: i64, b: i64) -> i64 {
+pub(crate) fn times(a: i64, b: i64) -> i64 {
     match (a, b) {
         (0, _) | (_, 0) => 0,
         (DYNAMIC, _) | (_, DYNAMIC) => DYNAMIC,
@@ -427,6 +427,22 @@ fn collapsed_layout(source: Type, groups: &[Vec<usize>]) -> Option<StridedLayout
     })
 }
 
+/// The type of `source` expanded to `sizes`.
+pub(crate) fn expanded_type(source: Type, sizes: &[i64], groups: &[Vec<usize>]) -> Option<Type> {
+    let layout = if has_identity_layout(source) { None } else { Some(expanded_layout(source, sizes, groups)?) };
+    Some(view_of(source, sizes, layout))
+}
+
+/// The type of `source` collapsed, unless a group surely has gaps.
+pub(crate) fn collapsed_type(source: Type, groups: &[Vec<usize>]) -> Option<Type> {
+    let size = |group: &Vec<usize>| {
+        let sizes = group.iter().map(|&at| shape(source)[at]);
+        if sizes.clone().any(|size| size == DYNAMIC) { DYNAMIC } else { sizes.fold(1, times) }
+    };
+    let layout = if has_identity_layout(source) { None } else { Some(collapsed_layout(source, groups)?) };
+    Some(view_of(source, &Vec::from_iter(groups.iter().map(size)), layout))
+}
+
 pub(crate) fn verify_expand(op: OpRef) -> Result {
     let source = op.operand_type(0);
     let result = op.result_type(0);
@@ -439,9 +455,7 @@ pub(crate) fn verify_expand(op: OpRef) -> Result {
         "has source rank {from} and result rank {to}. This is not an expansion ({from} > {to})."
     );
     verify_groups(op, shape(source), shape(result), &groups)?;
-    let layout =
-        expanded_layout(source, shape(result), &groups).filter(|_| !has_identity_layout(source));
-    let expected = view_of(source, shape(result), layout);
+    let expected = expanded_type(source, shape(result), &groups).ok_or_else(|| op.error("invalid source layout map"))?;
     ensure!(
         op,
         expected == result,
@@ -486,10 +500,7 @@ pub(crate) fn verify_collapse(op: OpRef) -> Result {
     );
     verify_groups(op, shape(result), shape(source), &groups)?;
     let gaps = || op.error("invalid source layout map or collapsing non-contiguous dims");
-    let layout = (!has_identity_layout(source))
-        .then(|| collapsed_layout(source, &groups).ok_or_else(gaps))
-        .transpose()?;
-    let expected = view_of(source, shape(result), layout);
+    let expected = collapsed_type(source, &groups).ok_or_else(gaps)?;
     ensure!(
         op,
         expected == result,

@@ -44,6 +44,7 @@ ops! { "scf" in DIALECT;
         .traits(Traits::ALLOCATION_SCOPE)
         .syntax(&Syntax::new(parse, print))
         .verify(verify_forall)
+        .canonicalize(super::forall_patterns::FORALL)
         .loop_like(crate::interfaces::flow::no_counters)
         .speculatable_if(|_| false);
     InParallel "forall.in_parallel" = OP

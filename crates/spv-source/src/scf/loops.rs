@@ -13,6 +13,7 @@ use crate::arith::{self, CmpIPredicate};
 
 pub(super) const FOR: &[Rewrite] = &[
     unroll_trivial_loop,
+    forward_circling_values,
     forward_carried_values,
     drop_dead_carried_values,
 ];
@@ -80,6 +81,36 @@ fn unroll_trivial_loop(ir: &mut Ir, op: Op) -> Option<()> {
     (trips == 1 || only_yields_outer_values)
         .then_some(())
         .and_then(|()| replace_by_block(ir, op, block, &args))
+}
+
+/// Carried values that start alike and only pass each other on keep their initial value.
+fn forward_circling_values(ir: &mut Ir, op: Op) -> Option<()> {
+    let old = ir.op(op);
+    let block = body(old, 0);
+    let inits = &old.operands()[3..];
+    let last = terminator(old, 0);
+    let source = |index: usize| {
+        let next = last.operand(index);
+        if ir.owner(next) != Owner::Block(block) {
+            return None;
+        }
+        ir.value_index(next).checked_sub(1).filter(|&source| inits[source] == inits[index])
+    };
+    (0..inits.len()).find_map(source)?;
+
+    // A value without such a source may change, and then so may those that it is passed on to.
+    let mut may_change = Vec::from_iter((0..inits.len()).map(|index| source(index).is_none()));
+    let mut pending = Vec::from_iter((0..inits.len()).filter(|&index| may_change[index]));
+    while let Some(index) = pending.pop() {
+        for used in ir.uses(ir.args(block)[1 + index]).filter(|used| used.op == last.id) {
+            if !std::mem::replace(&mut may_change[used.index], true) {
+                pending.push(used.index);
+            }
+        }
+    }
+    let constant = (0..inits.len()).filter(|&index| !may_change[index]);
+    let pairs = constant.flat_map(|index| [ir.args(block)[1 + index], old.result(index)].map(|value| (value, inits[index])));
+    forward(ir, Vec::from_iter(pairs))
 }
 
 /// A carried value that never changes is its initial value, and two that start and go on alike are one.

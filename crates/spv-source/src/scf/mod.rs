@@ -3,6 +3,7 @@
 mod accessors;
 mod choices;
 mod forall;
+mod forall_patterns;
 mod loops;
 pub(crate) mod rebuild;
 mod syntax;

@@ -32,15 +32,6 @@ pub fn merge_broadcasts(ir: &mut Ir, op: Op) -> Option<()> {
     )
 }
 
-/// extract(broadcast(v)) = broadcast(v) if only new dimensions are indexed
-pub fn extract_from_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
-    let source = ir.def_of_kind(ir.op(op).operand(0), Broadcast)?.operand(0);
-    let ty = ir.op(op).result_type(0);
-    let is_row =
-        ty.is_vector() && position(ir.op(op)).len() < shape(ir.op(op).operand_type(0)).len();
-    (is_row && shape(ir.ty(source)).len() <= shape(ty).len()).then_some(())?;
-    replace(ir, op, Broadcast, &[source])
-}
 
 /// A part or a permutation of from_elements is from_elements.
 pub fn regroup_elements(ir: &mut Ir, op: Op) -> Option<()> {
@@ -87,30 +78,38 @@ pub fn insert_everything(ir: &mut Ir, op: Op) -> Option<()> {
 /// A chain of inserts that sets every element is from_elements.
 pub fn gather_inserts(ir: &mut Ir, op: Op) -> Option<()> {
     let result = ir.op(op).result(0);
-    let is_last = !ir
-        .uses(result)
-        .any(|used| used.index == 1 && ir.op(used.op).is(Insert));
-    small_lane_map(ir, result).filter(|_| is_last)?;
-    let earlier = |later: &OpRef<'_>| {
-        Some(later.operand(1))
-            .filter(|&dest| ir.has_one_use(dest))
-            .and_then(|dest| ir.def_of_kind(dest, Insert))
-    };
-    let mut elements = vec![None; lane_count(ir.ty(result))];
-    for insert in std::iter::successors(Some(ir.op(op)), earlier)
-        .take_while(|insert| !insert.operand_type(0).is_vector())
-    {
-        let lane = LaneMap::of(ir, insert.result(0))?
-            .lanes()
-            .position(|lane| lane == Lane::Of(insert.operand(0), 0))?;
-        elements[lane].get_or_insert(insert.operand(0));
+    if ir.uses(result).any(|used| used.index == 1 && ir.op(used.op).is(Insert)) {
+        return None;
     }
-    replace(
-        ir,
-        op,
-        FromElements,
-        &elements.into_iter().collect::<Option<Values>>()?,
-    )
+    small_lane_map(ir, result)?;
+
+    // Walk back from the last insert, until each lane has its origin.
+    let mut origins = vec![None; lane_count(ir.ty(result))];
+    let mut inserts = Vec::new();
+    let mut insert = ir.op(op);
+    loop {
+        let value = insert.operand(0);
+        let position: Numbers = position(insert).iter().map(|index| index.number()).collect();
+        if position.iter().any(|&index| index < 0) {
+            return None;
+        }
+        let start = lanes::linearize(position, shape(ir.ty(result)));
+        for lane in 0..lane_count(ir.ty(value)) {
+            origins[start + lane].get_or_insert((inserts.len(), lane));
+        }
+        inserts.push(value);
+        if !origins.contains(&None) {
+            break;
+        }
+        insert = ir.def_of_kind(insert.operand(1), Insert).filter(|earlier| earlier.id != op && ir.has_one_use(earlier.result(0)))?;
+    }
+
+    let mut parts = vec![Values::new(); inserts.len()];
+    for (value, part) in inserts.into_iter().zip(&mut parts).rev() {
+        *part = if ir.ty(value).is_vector() { reshaping::to_elements(ir, value) } else { Values::from_iter([value]) };
+    }
+    let elements = Values::from_iter(origins.into_iter().flatten().map(|(insert, lane)| parts[insert][lane]));
+    replace(ir, op, FromElements, &elements)
 }
 
 /// Putting a slice back where it came from changes nothing.
@@ -125,23 +124,13 @@ pub fn reinsert_slice(ir: &mut Ir, op: Op) -> Option<()> {
 /// shuffle(a, b) [0, n, 1, n + 1, ...] = interleave(a, b)
 pub fn to_interleave(ir: &mut Ir, op: Op) -> Option<()> {
     let shuffle = ir.op(op);
-    let (&[length], true) = (
-        shape(shuffle.operand_type(0)),
-        shuffle.operand_type(0) == shuffle.operand_type(1),
-    ) else {
+    let ty = shuffle.operand_type(0);
+    let length = lane_count(ty) as i64;
+    let alternates = shuffle.required("mask").ints().eq((0..length).flat_map(|lane| [lane, length + lane]));
+    if shape(ty).len() > 1 || ty != shuffle.operand_type(1) || !alternates {
         return None;
-    };
-    shuffle
-        .required("mask")
-        .ints()
-        .eq((0..length).flat_map(|lane| [lane, length + lane]))
-        .then_some(())?;
-    replace(
-        ir,
-        op,
-        Interleave,
-        &[shuffle.operand(0), shuffle.operand(1)],
-    )
+    }
+    replace(ir, op, Interleave, &[shuffle.operand(0), shuffle.operand(1)])
 }
 
 /// transpose(transpose(v)) = transpose(v)

@@ -10,7 +10,7 @@ use crate::ub;
 const MAX_LANES: usize = 256;
 
 /// The most ops that a fold follows a lane through.
-const MAX_STEPS: usize = 300;
+pub const MAX_STEPS: usize = 300;
 
 pub fn small_lane_map(ir: &Ir, value: Value) -> Option<LaneMap<'_>> {
     (lane_count(ir.ty(value)) <= MAX_LANES).then(|| LaneMap::of(ir, value))?

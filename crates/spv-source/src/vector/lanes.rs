@@ -24,7 +24,7 @@ pub fn delinearize(mut lane: usize, shape: &[i64]) -> Numbers {
 }
 
 /// The first lane at `position`, which may leave out the inner dimensions.
-fn linearize(position: impl IntoIterator<Item = i64>, shape: &[i64]) -> usize {
+pub(super) fn linearize(position: impl IntoIterator<Item = i64>, shape: &[i64]) -> usize {
     let mut position = position.into_iter();
     shape.iter().fold(0, |lane, &size| {
         lane * size as usize + position.next().unwrap_or(0) as usize

@@ -1,8 +1,7 @@
 //! Masks: the ops that make them, and `vector.mask`, which applies one to the op in its region.
 
 use spv_ir::constraint::*;
-use spv_ir::{
-    Attr, Effects, Fold, Ir, OP, Op, OpRef, Position, Result, Traits, Type, Value, Values, ensure,
+use spv_ir::{Attr, DYNAMIC, Effects, Fold, Ir, OP, Op, OpRef, Position, Result, Traits, Type, Value, Values, ensure,
     ops,
 };
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
@@ -12,9 +11,10 @@ use super::syntax::parse_numbers;
 use super::verify::is_scalable_at;
 use super::{
     Contract, Contraction, DIALECT, Gather, MultiReduction, Numbers, OuterProduct, Reduction,
-    TransferRead, TransferWrite, shape, transfer,
+    TransferRead, TransferWrite, shape, transfer, ExtractStridedSlice, ShapeCast, Transpose, numbers, position,
 };
 use crate::arith;
+use crate::mixed::Mixed;
 use crate::shared::RETURN;
 
 ops! { "vector" in DIALECT;
@@ -42,7 +42,7 @@ ops! { "vector" in DIALECT;
         .effects(Effects::NESTED)
         .syntax(&Syntax::new(parse_mask, print_mask))
         .verify_regions(verify_mask)
-        .canonicalize(&[drop_needless_mask]);
+        .canonicalize(&[drop_needless_mask, simplify_masked_op]);
     Yield "yield" = RETURN;
 }
 
@@ -363,5 +363,81 @@ fn drop_needless_mask(ir: &mut Ir, op: Op) -> Option<()> {
         _ => return None,
     }
     ir.replace_op(op, &results);
+    Some(())
+}
+
+/// A slice, a row or a transposition of a mask that is true in a box is such a mask, and so is one that loses last
+/// dimensions of size 1.
+pub(super) fn rearrange_mask(ir: &mut Ir, op: Op) -> Option<()> {
+    let this = ir.op(op);
+    let source = this.operand_def(0).filter(|source| source.is(CreateMask) || source.is(ConstantMask))?;
+    let from = shape(source.result_type(0));
+    let to = shape(this.result_type(0));
+    if from.is_empty() || to.is_empty() || source.result_type(0).is_scalable() {
+        return None;
+    }
+    let mut bounds = match source.attr("mask_dim_sizes") {
+        Some(bounds) => Mixed::list(bounds, &[]),
+        None => source.operands().iter().map(|&bound| Mixed::Dynamic(bound)).collect(),
+    };
+    let known = |bound: Mixed| Some(bound.folded(ir, |_| true).number()).filter(|&bound| bound != DYNAMIC);
+    let mut is_empty = false;
+    let mut offsets = Numbers::new();
+    match this.kind() {
+        kind if kind == Transpose => bounds = this.required("permutation").ints().map(|at| bounds[at as usize]).collect(),
+        kind if kind == ExtractStridedSlice => offsets = numbers(this, "offsets"),
+        kind if kind == ShapeCast => {
+            if !from.strip_prefix(to)?.iter().all(|&size| size == 1) {
+                return None;
+            }
+            for bound in bounds.drain(to.len()..) {
+                is_empty |= known(bound)? <= 0;
+            }
+        }
+        _ => {
+            let position = position(this);
+            for ((index, bound), &size) in position.iter().zip(bounds.drain(..position.len())).zip(from) {
+                let bound = known(bound)?;
+                is_empty |= match *index {
+                    Mixed::Static(index) => index >= bound,
+                    Mixed::Dynamic(_) if (1..size).contains(&bound) => return None,
+                    Mixed::Dynamic(_) => bound <= 0,
+                };
+            }
+        }
+    }
+    if bounds.len() != to.len() {
+        return None;
+    }
+
+    offsets.resize(to.len(), 0);
+    if is_empty || source.is(ConstantMask) {
+        let bound = |(bound, offset): (&Mixed, &i64)| if is_empty { 0 } else { bound.number() - offset };
+        replace_with_constant_mask(ir, op, bounds.iter().zip(&offsets).map(bound));
+        return Some(());
+    }
+    let shifted = |(bound, &offset): (&Mixed, &i64)| {
+        let bound = bound.value(ir);
+        if offset == 0 {
+            return bound;
+        }
+        let offset = arith::index_constant(ir, offset);
+        ir.create(arith::SubI, &[bound, offset], Type::INDEX)
+    };
+    let bounds = Values::from_iter(bounds.iter().zip(&offsets).map(shifted));
+    crate::shared::replace(ir, op, CreateMask, &bounds)
+}
+
+/// No driver enters the region, so this applies the rewrites that know of the mask around their op.
+fn simplify_masked_op(ir: &mut Ir, op: Op) -> Option<()> {
+    let masked = masked_op(ir.op(op))?;
+    let id = masked.id;
+    if masked.is(Reduction) || masked.is(MultiReduction) {
+        return masked.kind().def().patterns.iter().find_map(|pattern| pattern(ir, id));
+    }
+    let Fold::InPlace(edit) = masked.kind().fold?(masked)? else {
+        return None;
+    };
+    edit(ir);
     Some(())
 }

@@ -4,7 +4,7 @@ use spv_ir::constraint::*;
 use spv_ir::{AffineMap, Attr, Effects, OP, OpDef, Prop, Traits, Type, enums, ops};
 use spv_syntax::Syntax;
 
-use super::{DIALECT, canonicalize, fold, syntax, transfer, verify};
+use super::{DIALECT, canonicalize, fold, forwarding, mask, reshaping, syntax, transfer, verify};
 use crate::arith::FASTMATH_PROP;
 use crate::memref::{ACCESS_PROPS, MEMREF, fold_casts};
 
@@ -89,13 +89,14 @@ const TRANSFER: OpDef = OP
         SEGMENTS,
     ])
     .syntax(&Syntax::new(transfer::parse, transfer::print))
-    .verify(transfer::verify);
+    .verify(transfer::verify)
+    .fold(forwarding::fold);
 
 ops! { "vector" in DIALECT;
     Broadcast "broadcast" = CAST
         .operands(&[one("source", ANY)])
         .verify_signature(verify::broadcast)
-        .canonicalize(&[canonicalize::merge_broadcasts]);
+        .canonicalize(&[canonicalize::merge_broadcasts, reshaping::broadcast_uncast]);
     FromElements "from_elements" = REARRANGE
         .operands(&[variadic("elements", ANY)])
         .results(&[one("dest", FIXED)])
@@ -108,7 +109,8 @@ ops! { "vector" in DIALECT;
         .pure()
         .syntax(&Syntax::new(syntax::parse_to_elements, syntax::print_elements))
         .verify(|op| verify::elements(op, "source", op.operand_type(0), op.result_types()))
-        .fold(fold::to_elements);
+        .fold(fold::to_elements)
+        .canonicalize(&[reshaping::elements_of_broadcast]);
     Step "step" = OP.results(&[one("result", INDICES)]).pure().format("{attrs} : {type result}");
 
     Extract "extract" = OP
@@ -119,7 +121,7 @@ ops! { "vector" in DIALECT;
         .syntax(&Syntax::new(syntax::parse_extract, syntax::print_extract))
         .verify_signature(verify::extract)
         .fold(fold::extract)
-        .canonicalize(&[canonicalize::extract_from_broadcast, canonicalize::regroup_elements]);
+        .canonicalize(&[reshaping::extract_from_broadcast, mask::rearrange_mask, reshaping::extract_all_of_cast, canonicalize::regroup_elements]);
     Insert "insert" = REARRANGE
         .operands(&[one("valueToStore", ANY), one("dest", VECTOR), variadic("dynamic_position", INDEX)])
         .props(POSITION)
@@ -134,7 +136,10 @@ ops! { "vector" in DIALECT;
         .props(&[prop("offsets", I64_ARRAY_ATTR), prop("sizes", I64_ARRAY_ATTR), prop("strides", I64_ARRAY_ATTR)])
         .verify(verify::extract_slice)
         .fold(fold::extract_slice)
-        .canonicalize(&[canonicalize::to_broadcast]);
+        .canonicalize(&[
+            mask::rearrange_mask, canonicalize::to_broadcast, reshaping::slice_of_insert, reshaping::slice_of_slice,
+            reshaping::slice_of_broadcast, reshaping::slice_to_extract,
+        ]);
     InsertStridedSlice "insert_strided_slice" = REARRANGE
         .operands(&[one("valueToStore", RANKED), one("dest", RANKED)])
         .results(&[one("result", RANKED)])
@@ -172,9 +177,14 @@ ops! { "vector" in DIALECT;
         .props(&[prop("permutation", DENSE_I64_ARRAY_ATTR)])
         .syntax(&Syntax::new(syntax::parse_transpose, syntax::print_transpose))
         .verify(verify::transpose)
-        .canonicalize(&[canonicalize::merge_transposes, canonicalize::to_broadcast, canonicalize::regroup_elements]);
+        .canonicalize(&[
+            mask::rearrange_mask, canonicalize::merge_transposes, canonicalize::to_broadcast, canonicalize::regroup_elements,
+            reshaping::transpose_of_broadcast, reshaping::transpose_of_cast,
+        ]);
     ShapeCast "shape_cast" =
-        CAST.verify(verify::shape_cast).fold(fold::shape_cast).canonicalize(&[canonicalize::to_broadcast]);
+        CAST.verify(verify::shape_cast)
+        .fold(fold::shape_cast)
+        .canonicalize(&[mask::rearrange_mask, canonicalize::to_broadcast, reshaping::cast_of_broadcast]);
     BitCast "bitcast" = CAST.verify(verify::bitcast).fold(fold::bitcast);
 
     Fma "fma" = OP
@@ -213,12 +223,14 @@ ops! { "vector" in DIALECT;
         .operands(&[one("base", SHAPED), variadic("indices", INDEX), one("padding", ANY), optional("mask", MASK)])
         .results(&[one("vector", VECTOR)])
         .effects(Effects::NOT_ON_TENSORS)
-        .reads("base");
+        .reads("base")
+        .canonicalize(&[forwarding::read_written_vector]);
     TransferWrite "transfer_write" = TRANSFER
         .operands(&[one("valueToStore", VECTOR), one("base", SHAPED), variadic("indices", INDEX), optional("mask", MASK)])
         .results(&[TENSOR_RESULT])
         .effects(Effects::NOT_ON_TENSORS)
-        .writes("base");
+        .writes("base")
+        .canonicalize(&[forwarding::write_what_was_read, forwarding::skip_overwritten]);
     TypeCast "type_cast" = OP
         .operands(&[one("memref", crate::memref::STATIC)])
         .results(&[one("result", MEMREF)])

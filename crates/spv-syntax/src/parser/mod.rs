@@ -8,6 +8,7 @@ mod dialect_symbols;
 mod elements;
 mod enums;
 mod file;
+mod foreign;
 mod function;
 mod known_lines;
 mod locations;

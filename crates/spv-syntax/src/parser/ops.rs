@@ -261,6 +261,9 @@ impl<'s> Parser<'s> {
     }
 
     fn suggest_op(&self, error: Error, name: &str) -> Error {
+        if let Some(advice) = super::foreign::lowering_advice(name) {
+            return error.help(advice);
+        }
         let names = || {
             self.ir
                 .dialects()
