@@ -141,3 +141,75 @@ func.func @nested_parallel(%m: index, %n: index, %x: i32) {
   }
   return
 }
+
+// A chain of carried values goes at once, with the ops between them.
+// CHECK-LABEL: @dead_chain
+// CHECK: scf.for {{.*}} iter_args(%{{[a-z0-9]+}} = %arg1) -> (i32)
+// CHECK-NEXT: call @step
+// CHECK-NEXT: scf.yield
+func.func @dead_chain(%n: index, %x: i32, %y: i32) -> i32 {
+  %c0 = arith.constant 0 : index
+  %r:4 = scf.for %i = %c0 to %n step %n iter_args(%a = %x, %b = %y, %c = %y, %d = %y) -> (i32, i32, i32, i32) {
+    %next = func.call @step(%a) : (i32) -> i32
+    %square = arith.muli %b, %b : i32
+    scf.yield %next, %a, %square, %c : i32, i32, i32, i32
+  }
+  return %r#0 : i32
+}
+
+// CHECK-LABEL: @circling_values
+// CHECK-NEXT: return %arg2
+func.func @circling_values(%first: index, %n: index, %x: i32) -> i32 {
+  %r:2 = scf.for %i = %first to %n step %n iter_args(%a = %x, %b = %x) -> (i32, i32) {
+    scf.yield %b, %a : i32, i32
+  }
+  return %r#1 : i32
+}
+
+// The second round would start at 200, which an i8 does not hold.
+// CHECK-LABEL: @counter_near_its_end
+// CHECK-NOT: scf.for
+// CHECK: call @step
+// CHECK-NEXT: return
+func.func @counter_near_its_end(%x: i32) -> i32 {
+  %hundred = arith.constant 100 : i8
+  %end = arith.constant 127 : i8
+  %r = scf.for %i = %hundred to %end step %hundred iter_args(%a = %x) -> i32 : i8 {
+    %next = func.call @step(%a) : (i32) -> i32
+    scf.yield %next : i32
+  }
+  return %r : i32
+}
+
+// CHECK-LABEL: @row_of_ifs
+// CHECK-NEXT: %[[R:.*]] = scf.if %arg0
+// CHECK-NEXT:   %[[A:.*]] = func.call @step(%arg1)
+// CHECK-NEXT:   %[[C:.*]] = func.call @step(%[[A]])
+// CHECK-NEXT:   scf.yield %[[C]]
+// CHECK-NEXT: else
+// CHECK-NEXT:   %[[B:.*]] = func.call @step(%arg1)
+// CHECK-NEXT:   scf.yield %[[B]]
+// CHECK: return %[[R]]
+func.func @row_of_ifs(%p: i1, %x: i32) -> i32 {
+  %true = arith.constant true
+  %not = arith.xori %p, %true : i1
+  %a = scf.if %p -> i32 {
+    %next = func.call @step(%x) : (i32) -> i32
+    scf.yield %next : i32
+  } else {
+    scf.yield %x : i32
+  }
+  %b = scf.if %not -> i32 {
+    %next = func.call @step(%a) : (i32) -> i32
+    scf.yield %next : i32
+  } else {
+    scf.yield %a : i32
+  }
+  %c = scf.if %p -> i32 {
+    %next = func.call @step(%b) : (i32) -> i32
+    scf.yield %next : i32
+  } else {
+    scf.yield %b : i32
+  }
+  return %c : i32
+}

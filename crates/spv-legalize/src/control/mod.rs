@@ -2,7 +2,7 @@
 
 pub(crate) mod forall;
 pub(crate) mod lift_branches;
-pub(crate) mod tiling;
 pub(crate) mod lower_affine;
 pub(crate) mod parallel_to_loops;
 mod structure;
+pub(crate) mod tiling;

@@ -3,7 +3,10 @@
 //! A nest is checked whole before any of it changes. One that no launch would run rightly stays as it is.
 
 use rustc_hash::FxHashSet;
-use spv_ir::{AffineExpr, AffineMap, Attr, CloneMap, Effects, Ir, Op, OpRef, Position, Type, Value, Values, Walk};
+use spv_ir::{
+    AffineExpr, AffineMap, Attr, CloneMap, Effects, Ir, Op, OpRef, Position, Type, Value, Values,
+    Walk,
+};
 use spv_pass::PassDef;
 use spv_source::arith::{self, CmpIPredicate};
 use spv_source::gpu::{self, LoopDimMap, Processor};
@@ -12,28 +15,48 @@ use spv_source::{affine, memref};
 
 use super::map_loops::MAPPING;
 
-pub static PASS: PassDef =
-    PassDef::new("convert-parallel-loops-to-gpu", "Turn each nest of mapped scf.parallel loops into a gpu.launch", |cx, root| {
+pub static PASS: PassDef = PassDef::new(
+    "convert-parallel-loops-to-gpu",
+    "Turn each nest of mapped scf.parallel loops into a gpu.launch",
+    |cx, root| {
         let mut nests = Vec::new();
         cx.ir.op(root).walk(&mut |op| {
             if is_mapped(op) && can_launch(op) {
                 nests.push(op.id);
-                return Walk::Skip;
             }
-            if op.is(gpu::Launch) || op.is(gpu::Module) { Walk::Skip } else { Walk::Descend }
+            if is_mapped(op) || op.is(gpu::Launch) || op.is(gpu::Module) {
+                Walk::Skip
+            } else {
+                Walk::Descend
+            }
         });
         for nest in nests {
             launch(cx.ir, nest);
         }
         Ok(())
-    })
-    .function_by_function();
+    },
+)
+.function_by_function();
 
 fn mapping(op: OpRef) -> Option<Vec<&'static LoopDimMap>> {
     let rank = ParallelOp::of(op)?.steps().len();
-    let is_scalar = |map: Attr| map.get().is_some_and(|map: &AffineMap| map.dims == 1 && map.symbols == 0 && map.results.len() == 1);
-    let entries = op.attr(MAPPING)?.as_array().filter(|entries| entries.len() == rank)?;
-    entries.iter().map(|entry| entry.get().filter(|it: &&LoopDimMap| is_scalar(it.map) && is_scalar(it.bound))).collect()
+    let is_scalar = |map: Attr| {
+        map.get().is_some_and(|map: &AffineMap| {
+            map.dims == 1 && map.symbols == 0 && map.results.len() == 1
+        })
+    };
+    let entries = op
+        .attr(MAPPING)?
+        .as_array()
+        .filter(|entries| entries.len() == rank)?;
+    entries
+        .iter()
+        .map(|entry| {
+            entry
+                .get()
+                .filter(|it: &&LoopDimMap| is_scalar(it.map) && is_scalar(it.bound))
+        })
+        .collect()
 }
 
 fn is_mapped(op: OpRef) -> bool {
@@ -42,7 +65,10 @@ fn is_mapped(op: OpRef) -> bool {
 
 /// The mapped loops of a nest, each before those directly in it.
 fn loops(root: OpRef<'_>) -> Vec<OpRef<'_>> {
-    let inner = root.children().filter(|&child| is_mapped(child)).flat_map(loops);
+    let inner = root
+        .children()
+        .filter(|&child| is_mapped(child))
+        .flat_map(loops);
     [root].into_iter().chain(inner).collect()
 }
 
@@ -62,12 +88,18 @@ fn upper_limit(ir: &Ir, value: Value, depth: usize) -> Option<i64> {
     match def.kind() {
         kind if kind == affine::Min => {
             let applied = affine::Application::of(def);
-            let of_result = |result: &AffineExpr| result.as_constant().or_else(|| limit(applied.operand(result.kind())?));
+            let of_result = |result: &AffineExpr| {
+                result
+                    .as_constant()
+                    .or_else(|| limit(applied.operand(result.kind())?))
+            };
             applied.map.results.iter().filter_map(of_result).min()
         }
         kind if kind == arith::MinSI => def.operands().iter().copied().filter_map(limit).min(),
         kind if kind == arith::MulI => [0, 1].into_iter().find_map(|side| {
-            let factor = ir.constant_int(def.operand(side)).filter(|&factor| factor >= 0)?;
+            let factor = ir
+                .constant_int(def.operand(side))
+                .filter(|&factor| factor >= 0)?;
             limit(def.operand(1 - side))?.checked_mul(factor)
         }),
         _ => None,
@@ -77,7 +109,10 @@ fn upper_limit(ir: &Ir, value: Value, depth: usize) -> Option<i64> {
 const MAX_LIMIT_DEPTH: usize = 8;
 
 fn is_thread(processor: Processor) -> bool {
-    matches!(processor, Processor::ThreadX | Processor::ThreadY | Processor::ThreadZ)
+    matches!(
+        processor,
+        Processor::ThreadX | Processor::ThreadY | Processor::ThreadZ
+    )
 }
 
 fn can_launch(root: OpRef) -> bool {
@@ -87,7 +122,11 @@ fn can_launch(root: OpRef) -> bool {
     for op in loops(root) {
         let parallel = ParallelOp::new(op);
         let mapping = mapping(op).unwrap_or_default();
-        for (at, dimension) in mapping.iter().enumerate().filter(|(_, it)| it.processor != Processor::Sequential) {
+        for (at, dimension) in mapping
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.processor != Processor::Sequential)
+        {
             let upper = parallel.upper_bounds()[at];
             is_guarded |= !is_known(root, upper);
             let has_size = is_known(root, parallel.lower_bounds()[at])
@@ -99,7 +138,10 @@ fn can_launch(root: OpRef) -> bool {
             taken.push(dimension.processor);
         }
         if op.results().len() > 0 {
-            if op.id == root.id || !is_reducible(op) || !mapping.iter().all(|it| is_thread(it.processor)) {
+            if op.id == root.id
+                || !is_reducible(op)
+                || !mapping.iter().all(|it| is_thread(it.processor))
+            {
                 return false;
             }
             reduced = Some(mapping.len());
@@ -109,16 +151,31 @@ fn can_launch(root: OpRef) -> bool {
         }
     }
     // A reduction takes one value from every thread of a block.
-    let threads = taken.into_iter().filter(|&processor| is_thread(processor)).count();
+    let threads = taken
+        .into_iter()
+        .filter(|&processor| is_thread(processor))
+        .count();
     reduced.is_none_or(|rank| rank == threads && !is_guarded)
 }
 
 /// Whether `gpu.all_reduce` can take the regions of the loop's reductions.
 fn is_reducible(op: OpRef) -> bool {
     let reduce = scf::terminator(op, 0);
-    let is_closed = |inner: OpRef| inner.operands().iter().all(|&operand| op.ir.is_defined_within(operand, reduce.id));
-    op.result_types().all(|ty| ty.is_signless_int() || ty.is_float())
-        && reduce.walk_within(&mut |inner| if is_closed(inner) { Walk::Descend } else { Walk::Stop })
+    let is_closed = |inner: OpRef| {
+        inner
+            .operands()
+            .iter()
+            .all(|&operand| op.ir.is_defined_within(operand, reduce.id))
+    };
+    op.result_types()
+        .all(|ty| ty.is_signless_int() || ty.is_float())
+        && reduce.walk_within(&mut |inner| {
+            if is_closed(inner) {
+                Walk::Descend
+            } else {
+                Walk::Stop
+            }
+        })
 }
 
 /// The buffers that some ops read and write.
@@ -131,18 +188,18 @@ struct Accesses {
 
 impl Accesses {
     fn add(&mut self, op: OpRef) {
-        let effects = op.kind().effects;
-        self.is_unknown |= effects.has_any(Effects::UNKNOWN);
-        for &operand in op.operands().iter().filter(|&&operand| op.ir.ty(operand).is_memref()) {
-            let source = |&view: &Value| op.ir.def(view)?.operands().first().copied().filter(|&source| op.ir.ty(source).is_memref());
-            let buffer = std::iter::successors(Some(operand), source).take(spv_ir::limits::MAX_NESTING).last();
-            if effects.has_any(Effects::READ) {
-                self.read.extend(buffer);
-            }
-            if effects.has_any(Effects::WRITE.with(Effects::FREE)) {
-                self.written.extend(buffer);
+        for (effect, buffers) in [
+            (Effects::READ, &mut self.read),
+            (Effects::WRITE, &mut self.written),
+        ] {
+            match op.accessed(effect) {
+                Some(memrefs) => {
+                    buffers.extend(memrefs.into_iter().map(|memref| op.ir.underlying(memref)))
+                }
+                None => self.is_unknown = true,
             }
         }
+        self.is_unknown |= op.own_effects().has_any(Effects::FREE);
     }
 
     fn disturbs(&self, other: &Self) -> bool {
@@ -154,7 +211,12 @@ impl Accesses {
 /// must share no buffer with the loop but for reading, and must not read what they write.
 fn may_repeat_outer_ops(op: OpRef) -> bool {
     let is_spread = |child: OpRef| {
-        is_mapped(child) && loops(child).into_iter().flat_map(mapping).flatten().any(|it| it.processor != Processor::Sequential)
+        is_mapped(child)
+            && loops(child)
+                .into_iter()
+                .flat_map(mapping)
+                .flatten()
+                .any(|it| it.processor != Processor::Sequential)
     };
     if !op.children().any(is_spread) {
         return true;
@@ -171,7 +233,10 @@ fn may_repeat_outer_ops(op: OpRef) -> bool {
         }
     }
     let is_opaque = outer.is_unknown || allocates || inner.is_unknown && !outer.written.is_empty();
-    !is_opaque && outer.written.is_disjoint(&outer.read) && !outer.disturbs(&inner) && !inner.disturbs(&outer)
+    !is_opaque
+        && outer.written.is_disjoint(&outer.read)
+        && !outer.disturbs(&inner)
+        && !inner.disturbs(&outer)
 }
 
 fn launch(ir: &mut Ir, root: Op) {
@@ -180,11 +245,19 @@ fn launch(ir: &mut Ir, root: Op) {
     let mut groups = vec![&[][..]; 11];
     let unit = [one];
     groups[1..7].fill(&unit);
-    let mut attrs = Vec::from_iter(ir.op(root).discardable_attrs().iter().copied().filter(|attr| attr.0 != MAPPING));
+    let mut attrs = Vec::from_iter(
+        ir.op(root)
+            .discardable_attrs()
+            .iter()
+            .copied()
+            .filter(|attr| attr.0 != MAPPING),
+    );
     attrs.push((gpu::WORKGROUP_ATTRIBUTIONS, Attr::i64(0)));
     let launch = ir.create_grouped(gpu::Launch, &groups, &[], &attrs);
     let body = ir.add_block_to(launch, 0, &[Type::INDEX; 12]);
-    let end = ir.at(Position::End(body), |ir| ir.create_op(gpu::Terminator, &[], &[], &[]));
+    let end = ir.at(Position::End(body), |ir| {
+        ir.create_op(gpu::Terminator, &[], &[], &[])
+    });
     ir.move_op(root, Position::Before(end));
     for op in Vec::from_iter(loops(ir.op(root)).iter().map(|op| op.id)) {
         spread(ir, launch, op);
@@ -194,29 +267,56 @@ fn launch(ir: &mut Ir, root: Op) {
 /// `value`, or a copy of it at the insertion point if it is a constant within `launch`.
 fn hoisted(ir: &mut Ir, launch: Op, value: Value) -> Value {
     match ir.constant_int(value) {
-        Some(constant) if ir.is_defined_within(value, launch) => arith::index_constant(ir, constant),
+        Some(constant) if ir.is_defined_within(value, launch) => {
+            arith::index_constant(ir, constant)
+        }
         _ => value,
     }
 }
 
 /// Builds `expr` of a dimension and two symbols.
 fn apply(ir: &mut Ir, expr: AffineExpr, operands: [Value; 3]) -> Value {
-    let map = AffineMap { dims: 1, symbols: 2, results: vec![expr] };
-    ir.create_with(affine::Apply, &operands, Type::INDEX, &[("map", map.attr())])
+    let map = AffineMap {
+        dims: 1,
+        symbols: 2,
+        results: vec![expr],
+    };
+    ir.create_with(
+        affine::Apply,
+        &operands,
+        Type::INDEX,
+        &[("map", map.attr())],
+    )
 }
 
 /// Replaces the loop `op` within `launch` by its body, on counters that come from the ids of the launch.
 fn spread(ir: &mut Ir, launch: Op, op: Op) {
     let parallel = ParallelOp::new(ir.op(op));
     let body = parallel.body();
-    let [lower, upper, steps, inits] =
-        [parallel.lower_bounds(), parallel.upper_bounds(), parallel.steps(), parallel.inits()].map(Values::from);
-    let [input, first, second] = [AffineExpr::dim(0), AffineExpr::symbol(0), AffineExpr::symbol(1)];
-    let through = |map: Attr, expr| map.get().map_or(expr, |map: &AffineMap| map.replace(&[expr])[0]);
+    let [lower, upper, steps, inits] = [
+        parallel.lower_bounds(),
+        parallel.upper_bounds(),
+        parallel.steps(),
+        parallel.inits(),
+    ]
+    .map(Values::from);
+    let [input, first, second] = [
+        AffineExpr::dim(0),
+        AffineExpr::symbol(0),
+        AffineExpr::symbol(1),
+    ];
+    let through = |map: Attr, expr| {
+        map.get()
+            .map_or(expr, |map: &AffineMap| map.replace(&[expr])[0])
+    };
 
     ir.build_at(op);
     let mut counters = Values::new();
-    for (at, dimension) in mapping(ir.op(op)).unwrap_or_default().into_iter().enumerate() {
+    for (at, dimension) in mapping(ir.op(op))
+        .unwrap_or_default()
+        .into_iter()
+        .enumerate()
+    {
         if dimension.processor == Processor::Sequential {
             let sequence = ir.create_op(scf::For, &[lower[at], upper[at], steps[at]], &[], &[]);
             counters.extend(enter(ir, sequence, &[Type::INDEX]));
@@ -225,7 +325,11 @@ fn spread(ir: &mut Ir, launch: Op, op: Op) {
         let axis = dimension.processor as usize;
         let id = ir.args(scf::body(ir.op(launch), 0))[axis];
         let [step, start] = [steps[at], lower[at]].map(|value| hoisted(ir, launch, value));
-        let counter = apply(ir, through(dimension.map, input) * first + second, [id, step, start]);
+        let counter = apply(
+            ir,
+            through(dimension.map, input) * first + second,
+            [id, step, start],
+        );
         counters.push(counter);
 
         // The launch is as large as the loop can get. If that varies, the ids beyond its end do nothing.
@@ -250,7 +354,12 @@ fn spread(ir: &mut Ir, launch: Op, op: Op) {
     let reduce = scf::terminator(ir.op(op), 0).id;
     ir.inline_block(body, ir.position(), &counters);
     ir.build_at(reduce);
-    let results = Values::from_iter(inits.iter().enumerate().map(|(index, &init)| all_reduce(ir, reduce, index, init)));
+    let results = Values::from_iter(
+        inits
+            .iter()
+            .enumerate()
+            .map(|(index, &init)| all_reduce(ir, reduce, index, init)),
+    );
     ir.erase(reduce);
     ir.replace_op(op, &results);
 }
@@ -258,7 +367,9 @@ fn spread(ir: &mut Ir, launch: Op, op: Op) {
 /// Gives `op` a block that only yields, goes on building in that, and returns its argument.
 fn enter(ir: &mut Ir, op: Op, args: &[Type]) -> Option<Value> {
     let block = ir.add_block_to(op, 0, args);
-    let end = ir.at(Position::End(block), |ir| ir.create_op(scf::Yield, &[], &[], &[]));
+    let end = ir.at(Position::End(block), |ir| {
+        ir.create_op(scf::Yield, &[], &[], &[])
+    });
     ir.set_position(Position::Before(end));
     ir.args(block).first().copied()
 }
@@ -267,15 +378,24 @@ fn enter(ir: &mut Ir, op: Op, args: &[Type]) -> Option<Value> {
 fn all_reduce(ir: &mut Ir, reduce: Op, index: usize, init: Value) -> Value {
     let ty = ir.ty(init);
     let op = ir.create_op(gpu::AllReduce, &[ir.op(reduce).operand(index)], &[ty], &[]);
-    ir.clone_region(ir.op(reduce).region(index), ir.op(op).region(0), None, &mut CloneMap::default());
+    ir.clone_region(
+        ir.op(reduce).region(index),
+        ir.op(op).region(0),
+        None,
+        &mut CloneMap::default(),
+    );
     let old = scf::terminator(ir.op(op), 0);
     let combined = old.operand(0);
     let old = old.id;
-    ir.at(Position::Before(old), |ir| ir.create_op(gpu::Yield, &[combined], &[], &[]));
+    ir.at(Position::Before(old), |ir| {
+        ir.create_op(gpu::Yield, &[combined], &[], &[])
+    });
     ir.erase(old);
 
     let total = ir.op(op).result(0);
-    let is_sum = ir.def(combined).is_some_and(|def| (def.is(arith::AddF) || def.is(arith::AddI)) && def.prev().is_none());
+    let is_sum = ir
+        .def(combined)
+        .is_some_and(|def| (def.is(arith::AddF) || def.is(arith::AddI)) && def.prev().is_none());
     if is_sum && ir.constant(init).and_then(Attr::as_bits) == Some(0) {
         return total;
     }

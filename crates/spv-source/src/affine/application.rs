@@ -221,20 +221,34 @@ pub(super) fn map_of(op: OpRef, name: &str) -> &'static AffineMap {
 
 /// Builds what `formula` makes of `operands` in its simplest form: a number, a value that exists, or one
 /// `affine.apply` into which those that feed it are composed.
-pub fn apply_folded(ir: &mut Ir, operands: &[Mixed], formula: impl FnOnce(&[AffineExpr]) -> AffineExpr) -> Mixed {
+pub fn apply_folded(
+    ir: &mut Ir,
+    operands: &[Mixed],
+    formula: impl FnOnce(&[AffineExpr]) -> AffineExpr,
+) -> Mixed {
     let op = ir.create_op(Apply, &[], &[Type::INDEX], &[]);
     let scope = Scope::of(ir.op(op));
     let mut inputs = Inputs::default();
     let exprs = Vec::from_iter(operands.iter().map(|&operand| match operand {
         Mixed::Static(number) => number.into(),
-        Mixed::Dynamic(value) => inputs.push(value, scope.is_symbol(value) == Some(true) || scope.is_dim(value) != Some(true)),
+        Mixed::Dynamic(value) => inputs.push(
+            value,
+            scope.is_symbol(value) == Some(true) || scope.is_dim(value) != Some(true),
+        ),
     }));
     let applied = inputs.apply(vec![formula(&exprs)]).canonical(ir.op(op));
     let result = applied.map.results[0];
 
-    let existing = result.as_constant().map(Mixed::Static).or_else(|| applied.operand(result.kind()).map(Mixed::Dynamic));
+    let existing = result
+        .as_constant()
+        .map(Mixed::Static)
+        .or_else(|| applied.operand(result.kind()).map(Mixed::Dynamic));
     // No map can hold the product of two counters.
-    let expanded = || super::expand(ir, result, applied.dims(), applied.symbols()).ok().map(Mixed::Dynamic);
+    let expanded = || {
+        super::expand(ir, result, applied.dims(), applied.symbols())
+            .ok()
+            .map(Mixed::Dynamic)
+    };
     if let Some(value) = existing.or_else(|| (!is_affine(result)).then(expanded)?) {
         ir.erase(op);
         return value;

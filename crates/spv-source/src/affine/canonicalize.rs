@@ -1,7 +1,8 @@
 //! The folds and the patterns of affine ops.
 
 use spv_ir::{
-    AffineExpr, AffineKind, AffineMap, Attr, Fold, Folded, IntegerSet, Ir, Op, OpRef, Owner, Position, Value, Values,
+    AffineExpr, AffineKind, AffineMap, Attr, Fold, Folded, IntegerSet, Ir, Op, OpRef, Owner,
+    Position, Value, Values,
 };
 
 use super::application::Inputs;
@@ -212,7 +213,8 @@ fn idle_loop_results(op: OpRef) -> Option<Values> {
     }
     let step = op.required("step").as_i64()?;
     let runs_once = runs == Some(true) && upper?.saturating_sub(lower?) <= step;
-    let is_carried = |value: Value| ir.owner(value) == Owner::Block(body) && ir.value_index(value) > 0;
+    let is_carried =
+        |value: Value| ir.owner(value) == Owner::Block(body) && ir.value_index(value) > 0;
     let outcome = |(index, &value)| match ir.args(body)[1..].get(index) {
         _ if runs_once && is_carried(value) => inits.get(ir.value_index(value) - 1).copied(),
         Some(&arg) if arg == value => inits.get(index).copied(),

@@ -18,14 +18,25 @@ struct Digit {
 const ONE: Option<Mixed> = Some(Mixed::Static(1));
 
 fn digits(op: OpRef) -> Vec<Digit> {
-    let values = if op.is(LinearizeIndex) { Values::from(op.group("multi_index")) } else { op.results().collect() };
+    let values = if op.is(LinearizeIndex) {
+        Values::from(op.group("multi_index"))
+    } else {
+        op.results().collect()
+    };
     let basis = basis(op);
-    let radices = std::iter::repeat_n(None, values.len() - basis.len()).chain(basis.into_iter().map(Some));
-    values.into_iter().zip(radices).map(|(value, radix)| Digit { value, radix }).collect()
+    let radices =
+        std::iter::repeat_n(None, values.len() - basis.len()).chain(basis.into_iter().map(Some));
+    values
+        .into_iter()
+        .zip(radices)
+        .map(|(value, radix)| Digit { value, radix })
+        .collect()
 }
 
 fn split_basis(digits: &[Digit]) -> (Attr, Values) {
-    Mixed::split(&MixedList::from_iter(digits.iter().filter_map(|digit| digit.radix)))
+    Mixed::split(&MixedList::from_iter(
+        digits.iter().filter_map(|digit| digit.radix),
+    ))
 }
 
 fn is_disjoint(op: OpRef) -> bool {
@@ -38,7 +49,12 @@ fn linearize(ir: &mut Ir, digits: &[Digit], is_disjoint: bool) -> Value {
     }
     let (numbers, radices) = split_basis(digits);
     let values = Values::from_iter(digits.iter().map(|digit| digit.value));
-    let op = ir.create_grouped(LinearizeIndex, &[&values, &radices], &[Type::INDEX], &[("static_basis", numbers)]);
+    let op = ir.create_grouped(
+        LinearizeIndex,
+        &[&values, &radices],
+        &[Type::INDEX],
+        &[("static_basis", numbers)],
+    );
     ir.update_attr(op, "disjoint", is_disjoint.then(Attr::unit));
     ir.op(op).result(0)
 }
@@ -56,7 +72,12 @@ fn redefine(ir: &mut Ir, index: Value, digits: &[Digit]) -> Values {
     }
     let (numbers, mut operands) = split_basis(digits);
     operands.insert(0, index);
-    let op = ir.create_op(DelinearizeIndex, &operands, &vec![Type::INDEX; digits.len()], &[("static_basis", numbers)]);
+    let op = ir.create_op(
+        DelinearizeIndex,
+        &operands,
+        &vec![Type::INDEX; digits.len()],
+        &[("static_basis", numbers)],
+    );
     let parts = Values::from_iter(ir.op(op).results());
     for (digit, &part) in digits.iter().zip(&parts) {
         ir.replace_uses(digit.value, part);
@@ -68,7 +89,10 @@ fn redefine(ir: &mut Ir, index: Value, digits: &[Digit]) -> Values {
 fn fold_basis(op: OpRef) -> Option<Fold> {
     op.group("dynamic_basis").first()?;
     let old = basis(op);
-    let new = MixedList::from_iter(old.iter().map(|radix| radix.folded(op.ir, |radix| radix > 0)));
+    let new = MixedList::from_iter(
+        old.iter()
+            .map(|radix| radix.folded(op.ir, |radix| radix > 0)),
+    );
     if new == old {
         return None;
     }
@@ -103,7 +127,12 @@ pub(super) fn fold_delinearize(op: OpRef) -> Option<Fold> {
             rest = rest.div_euclid(radix);
         }
         parts.push(rest);
-        Some(Fold::results(parts.into_iter().rev().map(|part| Folded::Attr(Attr::index(part)))))
+        Some(Fold::results(
+            parts
+                .into_iter()
+                .rev()
+                .map(|part| Folded::Attr(Attr::index(part))),
+        ))
     })
 }
 
@@ -115,7 +144,9 @@ pub(super) fn fold_linearize(op: OpRef) -> Option<Fold> {
         let mut sum = 0i64;
         for (index, digit) in digits(op).iter().enumerate() {
             let radix = if index == 0 { 0 } else { static_radix(digit)? };
-            sum = sum.checked_mul(radix)?.checked_add(op.ir.constant_int(digit.value)?)?;
+            sum = sum
+                .checked_mul(radix)?
+                .checked_add(op.ir.constant_int(digit.value)?)?;
         }
         Some(Attr::index(sum).into())
     })
@@ -123,7 +154,9 @@ pub(super) fn fold_linearize(op: OpRef) -> Option<Fold> {
 
 /// A digit of radix 1 is 0.
 pub(super) fn drop_unit_digits(ir: &mut Ir, op: Op) -> Option<()> {
-    let (units, others): (Vec<_>, Vec<_>) = digits(ir.op(op)).into_iter().partition(|digit| digit.radix == ONE);
+    let (units, others): (Vec<_>, Vec<_>) = digits(ir.op(op))
+        .into_iter()
+        .partition(|digit| digit.radix == ONE);
     units.first()?;
     let zero = arith::index_constant(ir, 0);
     for unit in units {
@@ -136,7 +169,10 @@ pub(super) fn drop_unit_digits(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// The digits of the disjoint linearization that a delinearization takes apart.
 fn disjoint_source(op: OpRef) -> Option<Vec<Digit>> {
-    op.ir.def_of_kind(op.operand(0), LinearizeIndex).filter(|&source| is_disjoint(source)).map(digits)
+    op.ir
+        .def_of_kind(op.operand(0), LinearizeIndex)
+        .filter(|&source| is_disjoint(source))
+        .map(digits)
 }
 
 /// Where the two bases end alike, the last digits come back as they went in.
@@ -191,7 +227,10 @@ pub(super) fn split_last_digit(ir: &mut Ir, op: Op) -> Option<()> {
 
 pub(super) fn drop_leading_zero(ir: &mut Ir, op: Op) -> Option<()> {
     let digits = digits(ir.op(op));
-    let zeros = digits.iter().take_while(|digit| ir.constant_int(digit.value) == Some(0)).count();
+    let zeros = digits
+        .iter()
+        .take_while(|digit| ir.constant_int(digit.value) == Some(0))
+        .count();
     if zeros == 0 {
         return None;
     }
@@ -212,8 +251,15 @@ pub(super) fn drop_unit_terms(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// The radix of one digit that stands for all of `digits`.
 fn joint_radix(ir: &mut Ir, digits: &[Digit]) -> Option<Mixed> {
-    let radices: MixedList = digits.iter().map(|digit| digit.radix).collect::<Option<_>>()?;
-    Some(apply_folded(ir, &radices, |radices| radices.iter().fold(1.into(), |product: AffineExpr, &radix| product * radix)))
+    let radices: MixedList = digits
+        .iter()
+        .map(|digit| digit.radix)
+        .collect::<Option<_>>()?;
+    Some(apply_folded(ir, &radices, |radices| {
+        radices
+            .iter()
+            .fold(1.into(), |product: AffineExpr, &radix| product * radix)
+    }))
 }
 
 /// Neighbouring digits that are only taken apart to be put together again are one digit.
@@ -230,7 +276,9 @@ pub(super) fn merge_digits(ir: &mut Ir, op: Op) -> Option<()> {
         let starts_alike = given[start].radix == taken[first].radix
             || first == 0 && (start == 0 || taken[0].radix.is_none() && is_disjoint(ir.op(op)));
         let following = given[start + 1..].iter().zip(&taken[first + 1..]);
-        let count = 1 + following.take_while(|(a, b)| a.value == b.value && a.radix == b.radix).count();
+        let count = 1 + following
+            .take_while(|(a, b)| a.value == b.value && a.radix == b.radix)
+            .count();
         (starts_alike && count > 1).then_some((start, source.id, first, count))
     })?;
     let mut taken = digits(ir.op(source));
@@ -238,16 +286,26 @@ pub(super) fn merge_digits(ir: &mut Ir, op: Op) -> Option<()> {
     let run = start..start + count;
     if count == taken.len() {
         let radix = joint_radix(ir, &given[run.clone()]);
-        given.splice(run, [Digit { value: index, radix }]);
+        given.splice(
+            run,
+            [Digit {
+                value: index,
+                radix,
+            }],
+        );
         return replace_linearize(ir, op, &given);
     }
 
     // The source now gives the merged digit, and another op takes that apart for its other users.
-    let is_available = given[start].radix == taken[first].radix || static_radix(&given[start]).is_some();
+    let is_available =
+        given[start].radix == taken[first].radix || static_radix(&given[start]).is_some();
     let position = Position::Before(if is_available { source } else { op });
     let radix = ir.at(position, |ir| joint_radix(ir, &given[run.clone()]));
     let value = ir.at(Position::Before(source), |ir| {
-        let merged = Digit { value: ir.placeholder(Type::INDEX), radix: if is_available { radix } else { None } };
+        let merged = Digit {
+            value: ir.placeholder(Type::INDEX),
+            radix: if is_available { radix } else { None },
+        };
         let parts = Vec::from_iter(taken.splice(first..first + count, [merged]));
         let value = redefine(ir, index, &taken)[first];
         redefine(ir, value, &parts);
@@ -262,23 +320,41 @@ pub(super) fn merge_digits(ir: &mut Ir, op: Op) -> Option<()> {
 /// An `affine.apply` that only puts all digits of an index together again takes the index.
 pub(super) fn undo_delinearize(ir: &mut Ir, op: Op) -> Option<()> {
     let apply = ir.op(op);
-    let undone = apply.operands().iter().enumerate().find_map(|(position, &last)| {
-        let source = ir.def_of_kind(last, DelinearizeIndex).filter(|source| source.results().next_back() == Some(last))?;
-        let applied = Application::of(apply);
-        let mut inputs = Inputs::default();
-        let mut exprs = Vec::from_iter(applied.inputs().map(|(value, is_symbol)| inputs.push(value, is_symbol)));
+    let undone = apply
+        .operands()
+        .iter()
+        .enumerate()
+        .find_map(|(position, &last)| {
+            let source = ir
+                .def_of_kind(last, DelinearizeIndex)
+                .filter(|source| source.results().next_back() == Some(last))?;
+            let applied = Application::of(apply);
+            let mut inputs = Inputs::default();
+            let mut exprs = Vec::from_iter(
+                applied
+                    .inputs()
+                    .map(|(value, is_symbol)| inputs.push(value, is_symbol)),
+            );
 
-        // The last digit is the index less what the others stand for.
-        let mut rest = inputs.push(source.operand(0), position >= applied.map.dims);
-        let mut weight = 1i64;
-        for pair in digits(source).windows(2).rev() {
-            weight = weight.checked_mul(static_radix(&pair[1])?)?;
-            rest = rest - exprs[applied.operands.iter().position(|&operand| operand == pair[0].value)?] * weight;
-        }
-        exprs[position] = rest;
-        let undone = inputs.apply(vec![applied.map.replace(&exprs)[0].simplified()]).pruned(Scope::of(apply));
-        let is_digit = |&operand: &Value| ir.def(operand).is_some_and(|def| def.id == source.id);
-        (!undone.operands.iter().any(is_digit)).then_some(undone)
-    })?;
+            // The last digit is the index less what the others stand for.
+            let mut rest = inputs.push(source.operand(0), position >= applied.map.dims);
+            let mut weight = 1i64;
+            for pair in digits(source).windows(2).rev() {
+                weight = weight.checked_mul(static_radix(&pair[1])?)?;
+                rest = rest
+                    - exprs[applied
+                        .operands
+                        .iter()
+                        .position(|&operand| operand == pair[0].value)?]
+                        * weight;
+            }
+            exprs[position] = rest;
+            let undone = inputs
+                .apply(vec![applied.map.replace(&exprs)[0].simplified()])
+                .pruned(Scope::of(apply));
+            let is_digit =
+                |&operand: &Value| ir.def(operand).is_some_and(|def| def.id == source.id);
+            (!undone.operands.iter().any(is_digit)).then_some(undone)
+        })?;
     super::canonicalize::update(ir, op, undone)
 }

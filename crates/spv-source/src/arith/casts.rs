@@ -111,5 +111,6 @@ pub fn float_to_int(op: OpRef) -> Option<Fold> {
 }
 
 pub fn bitcast(op: OpRef) -> Option<Fold> {
-    crate::memref::same_type(op).or_else(|| evaluate(op, op.result_type(0), |[a]| Some(a.bits)).map(Fold::from))
+    crate::memref::same_type(op)
+        .or_else(|| evaluate(op, op.result_type(0), |[a]| Some(a.bits)).map(Fold::from))
 }

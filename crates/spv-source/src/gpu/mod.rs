@@ -18,8 +18,8 @@ pub use matrix::*;
 use spv_ir::{Dialect, NamedAttr, OpRef, Result, Type, builtin, ensure};
 pub use structure::*;
 pub use types::{
-    AddressSpace, AsyncToken, Broadcast, Dimension, Elementwise, LoopDimMap, Processor, MatrixRole, MmaMatrix, Reduction,
-    ShuffleMode,
+    AddressSpace, AsyncToken, Broadcast, Dimension, Elementwise, LoopDimMap, MatrixRole, MmaMatrix,
+    Processor, Reduction, ShuffleMode,
 };
 pub(crate) use types::{MappingMask, is_device_mapping};
 

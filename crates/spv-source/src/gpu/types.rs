@@ -292,7 +292,9 @@ fn parse_loop_dim_map(p: &mut Parser) -> Result<Attr> {
         let name = p.keyword()?;
         p.expect(Token::Equal)?;
         match name {
-            "processor" if processor.is_none() => processor = Processor::from_value(p.enum_case(&PROCESSOR)?),
+            "processor" if processor.is_none() => {
+                processor = Processor::from_value(p.enum_case(&PROCESSOR)?)
+            }
             "map" if map.is_none() => map = Some(parse_bare_map(p)?),
             "bound" if bound.is_none() => bound = Some(parse_bare_map(p)?),
             _ => {

@@ -54,7 +54,7 @@ ops! { "index" in DIALECT;
     Mul "mul" = ASSOCIATIVE.fold(folds::mul);
     DivS "divs" = BINARY.fold(|op| division(op, true, |a, b| a / b)).speculatable_if(|_| false);
     DivU "divu" = BINARY.fold(|op| division(op, false, |a, b| a / b)).speculatable_if(|_| false);
-    CeilDivS "ceildivs" = BINARY.fold(|op| division(op, true, ceil_div)).speculatable_if(|_| false);
+    CeilDivS "ceildivs" = BINARY.fold(|op| fold(op, |[a, b]| (b.bits != 0).then(|| ceil_div(a.signed(), b.signed())))).speculatable_if(|_| false);
     CeilDivU "ceildivu" = BINARY.fold(|op| division(op, false, ceil_div)).speculatable_if(|_| false);
     FloorDivS "floordivs" = BINARY.fold(|op| division(op, true, floor_div)).speculatable_if(|_| false);
     RemS "rems" = BINARY.fold(|op| division(op, true, |a, b| a % b)).speculatable_if(|_| false);

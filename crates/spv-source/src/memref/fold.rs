@@ -27,7 +27,8 @@ pub fn fold_casts(op: OpRef) -> Option<Fold> {
                 kind if kind == Load
                     || kind == Store
                     || kind == AtomicRmw
-                    || kind == Dealloc || kind == Prefetch =>
+                    || kind == Dealloc
+                    || kind == Prefetch =>
                 {
                     true
                 }
@@ -78,7 +79,8 @@ pub fn memory_space_cast(op: OpRef) -> Option<Fold> {
 pub fn reinterpret_cast(op: OpRef) -> Option<Fold> {
     let starts_alike = |view: &OpRef| {
         let is_zero = |offset: &Mixed| offset.folded(op.ir, |_| true) == Mixed::Static(0);
-        view.is(ReinterpretCast) || view.is(ExtractStridedMetadata) && rebuilt_source(op).is_none() || view.is(Cast)
+        view.is(ReinterpretCast)
+            || view.is(Cast)
             || view.is(SubView) && Slice::of(*view).offsets.iter().all(is_zero)
     };
     if let Some(view) = op.operand_def(0).filter(starts_alike) {
@@ -107,7 +109,6 @@ fn is_whole(subview: OpRef) -> bool {
 pub fn subview(op: OpRef) -> Option<Fold> {
     same_type(op).filter(|_| is_whole(op))
 }
-
 
 /// Replaces `op` by `value`, cast to the type that its users expect.
 pub fn replace_with_cast(ir: &mut Ir, op: Op, value: Value) {
@@ -248,7 +249,6 @@ pub fn erase_whole_subview(ir: &mut Ir, op: Op) -> Option<()> {
         .then(|| replace_with_cast(ir, op, source))
 }
 
-
 /// The memref that a `memref.reinterpret_cast` puts together again from its metadata.
 fn rebuilt_source(cast: OpRef) -> Option<Value> {
     let ir = cast.ir;
@@ -261,12 +261,24 @@ fn rebuilt_source(cast: OpRef) -> Option<Value> {
     let is_same = |((given, &stated), result): ((&Mixed, &i64), Value)| {
         *given == Mixed::Dynamic(result) || given.folded(ir, |_| true) == Mixed::Static(stated)
     };
-    let agrees = given.len() == stated.len() && given.iter().zip(&stated).zip(metadata.results().skip(1)).all(is_same);
+    let agrees = given.len() == stated.len()
+        && given
+            .iter()
+            .zip(&stated)
+            .zip(metadata.results().skip(1))
+            .all(is_same);
     (agrees && is_castable(source, cast.result_type(0))).then(|| metadata.operand(0))
 }
 
+/// A reinterpretation of a base buffer is one of the memref that it came from, or just that memref.
 pub fn undo_metadata(ir: &mut Ir, op: Op) -> Option<()> {
-    replace_with_cast(ir, op, rebuilt_source(ir.op(op))?);
+    let source = ir
+        .def_of_kind(ir.op(op).operand(0), ExtractStridedMetadata)?
+        .operand(0);
+    match rebuilt_source(ir.op(op)) {
+        Some(source) => replace_with_cast(ir, op, source),
+        None => ir.set_operand(op, 0, source),
+    }
     Some(())
 }
 
@@ -285,7 +297,8 @@ pub fn load_reshaped_size(ir: &mut Ir, op: Op) -> Option<()> {
     // The shape may change later, so the load goes right after the reshape, where the index must exist.
     let constant = ir.constant_int(index);
     let home = ir.value_block(index);
-    let is_in_scope = std::iter::successors(Some(reshape), |op| op.parent()).any(|op| op.block() == home);
+    let is_in_scope =
+        std::iter::successors(Some(reshape), |op| op.parent()).any(|op| op.block() == home);
     if constant.is_none() && (ir.def(index).is_some() || !is_in_scope) {
         return None;
     }
@@ -294,7 +307,11 @@ pub fn load_reshaped_size(ir: &mut Ir, op: Op) -> Option<()> {
     let size = ir.at(ir.after(reshape.id), |ir| {
         let index = constant.map_or(index, |index| arith::index_constant(ir, index));
         let size = ir.create(Load, &[shape, index], element);
-        if element == Type::INDEX { size } else { ir.create(arith::IndexCast, &[size], Type::INDEX) }
+        if element == Type::INDEX {
+            size
+        } else {
+            ir.create(arith::IndexCast, &[size], Type::INDEX)
+        }
     });
     ir.replace_op(op, &[size]);
     Some(())

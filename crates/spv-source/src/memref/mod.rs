@@ -13,8 +13,8 @@ pub(crate) mod views;
 use spv_ir::Dialect;
 
 pub use accessors::*;
-pub(crate) use fold::{fold_casts, same_type};
 pub use fold::use_static_metadata;
+pub(crate) use fold::{fold_casts, same_type};
 pub use ops::*;
 pub use reinterpret::{Reshape, Transpose, View, permutation};
 pub use reshapes::output_shape;

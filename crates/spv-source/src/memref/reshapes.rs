@@ -10,13 +10,20 @@ use crate::mixed::{Mixed, MixedList};
 use crate::shared::count_dynamic;
 
 fn groups_attr(groups: &[Vec<usize>]) -> Attr {
-    let group = |group: &Vec<usize>| Attr::array(&Vec::from_iter(group.iter().map(|&at| Attr::i64(at as i64))));
+    let group = |group: &Vec<usize>| {
+        Attr::array(&Vec::from_iter(
+            group.iter().map(|&at| Attr::i64(at as i64)),
+        ))
+    };
     Attr::array(&Vec::from_iter(groups.iter().map(group)))
 }
 
 /// The sizes of the result of a `memref.expand_shape`.
 pub fn output_shape(expand: OpRef) -> MixedList {
-    Mixed::list(expand.required("static_output_shape"), expand.group("output_shape"))
+    Mixed::list(
+        expand.required("static_output_shape"),
+        expand.group("output_shape"),
+    )
 }
 
 /// A reshape to the same type does nothing, and neither does one that undoes another.
@@ -38,17 +45,30 @@ pub fn reshape(op: OpRef) -> Option<Fold> {
 }
 
 /// Replaces `op` by a collapse of `source`, or by an expansion of it to `sizes`.
-fn replace_with_reshape(ir: &mut Ir, op: Op, source: Value, groups: &[Vec<usize>], sizes: Option<&[Mixed]>) -> Option<()> {
+fn replace_with_reshape(
+    ir: &mut Ir,
+    op: Op,
+    source: Value,
+    groups: &[Vec<usize>],
+    sizes: Option<&[Mixed]>,
+) -> Option<()> {
     let ty = match sizes {
-        Some(sizes) => expanded_type(ir.ty(source), &Vec::from_iter(sizes.iter().map(|size| size.number())), groups),
+        Some(sizes) => expanded_type(
+            ir.ty(source),
+            &Vec::from_iter(sizes.iter().map(|size| size.number())),
+            groups,
+        ),
         None => collapsed_type(ir.ty(source), groups),
     };
     let ty = ty.filter(|&ty| is_castable(ty, ir.op(op).result_type(0)))?;
     let groups = ("reassociation", groups_attr(groups));
     let reshaped = match sizes.map(Mixed::split) {
-        Some((numbers, sizes)) => {
-            ir.create_with(ExpandShape, &[&[source], &sizes[..]].concat(), ty, &[groups, ("static_output_shape", numbers)])
-        }
+        Some((numbers, sizes)) => ir.create_with(
+            ExpandShape,
+            &[&[source], &sizes[..]].concat(),
+            ty,
+            &[groups, ("static_output_shape", numbers)],
+        ),
         None => ir.create_with(CollapseShape, &[source], ty, &[groups]),
     };
     replace_with_cast(ir, op, reshaped);
@@ -58,14 +78,30 @@ fn replace_with_reshape(ir: &mut Ir, op: Op, source: Value, groups: &[Vec<usize>
 /// A reshape of a cast that only forgot sizes or strides reshapes its source.
 pub fn skip_cast(ir: &mut Ir, op: Op) -> Option<()> {
     let this = ir.op(op);
-    let source = ir.def_of_kind(this.operand(0), Cast).filter(|&cast| only_forgets(cast))?.operand(0);
+    let source = ir
+        .def_of_kind(this.operand(0), Cast)
+        .filter(|&cast| only_forgets(cast))?
+        .operand(0);
     let groups = reassociation(this);
     if this.is(CollapseShape) {
         return replace_with_reshape(ir, op, source, &groups, None);
     }
-    let sizes = MixedList::from_iter(output_shape(this).iter().map(|size| size.folded(ir, |size| size >= 0)));
-    let product = |group: &Vec<usize>| group.iter().map(|&at| sizes[at].number()).fold(1, super::views::times);
-    if !groups.iter().map(product).eq(ir.ty(source).shape()?.iter().copied()) {
+    let sizes = MixedList::from_iter(
+        output_shape(this)
+            .iter()
+            .map(|size| size.folded(ir, |size| size >= 0)),
+    );
+    let product = |group: &Vec<usize>| {
+        group
+            .iter()
+            .map(|&at| sizes[at].number())
+            .fold(1, super::views::times)
+    };
+    if !groups
+        .iter()
+        .map(product)
+        .eq(ir.ty(source).shape()?.iter().copied())
+    {
         return None;
     }
     replace_with_reshape(ir, op, source, &groups, Some(&sizes))
@@ -73,18 +109,29 @@ pub fn skip_cast(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// The reshape before `op`, if all three buffers are contiguous.
 fn earlier_reshape(op: OpRef<'_>) -> Option<OpRef<'_>> {
-    let inner = op.operand_def(0).filter(|inner| inner.id != op.id && (inner.is(ExpandShape) || inner.is(CollapseShape)))?;
-    [inner.operand_type(0), op.operand_type(0), op.result_type(0)].into_iter().all(has_identity_layout).then_some(inner)
+    let inner = op
+        .operand_def(0)
+        .filter(|inner| inner.id != op.id && (inner.is(ExpandShape) || inner.is(CollapseShape)))?;
+    [inner.operand_type(0), op.operand_type(0), op.result_type(0)]
+        .into_iter()
+        .all(has_identity_layout)
+        .then_some(inner)
 }
 
 /// Two expansions, or two collapses, are one.
 pub fn merge_alike(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = ir.op(op);
     let inner = earlier_reshape(outer).filter(|inner| inner.is(outer.kind()))?;
-    let (coarse, fine) = if outer.is(CollapseShape) { (outer, inner) } else { (inner, outer) };
+    let (coarse, fine) = if outer.is(CollapseShape) {
+        (outer, inner)
+    } else {
+        (inner, outer)
+    };
     let fine = reassociation(fine);
     let merge = |group: Vec<usize>| group.into_iter().flat_map(|at| fine[at].clone()).collect();
-    let groups = groups_attr(&Vec::from_iter(reassociation(coarse).into_iter().map(merge)));
+    let groups = groups_attr(&Vec::from_iter(
+        reassociation(coarse).into_iter().map(merge),
+    ));
     ir.set_operand(op, 0, inner.operand(0));
     ir.set_attr(op, "reassociation", groups);
     Some(())
@@ -95,7 +142,10 @@ fn regroup(coarse: &[Vec<usize>], fine: &[Vec<usize>]) -> Option<Vec<Vec<usize>>
     let mut next = 0;
     let members = |group: &Vec<usize>| {
         let first = next;
-        next += 1 + fine.get(first..)?.iter().position(|part| part.last() == group.last())?;
+        next += 1 + fine
+            .get(first..)?
+            .iter()
+            .position(|part| part.last() == group.last())?;
         Some(Vec::from_iter(first..next))
     };
     coarse.iter().map(members).collect()
@@ -128,7 +178,9 @@ pub fn merge_opposite(ir: &mut Ir, op: Op) -> Option<()> {
     let is_collapse = from.len() >= to.len();
     let groups = match (outer.is(CollapseShape), is_collapse) {
         (true, true) => regroup(&reassociation(outer), &reassociation(inner)),
-        (true, false) if !to.contains(&DYNAMIC) => regroup(&reassociation(inner), &reassociation(outer)),
+        (true, false) if !to.contains(&DYNAMIC) => {
+            regroup(&reassociation(inner), &reassociation(outer))
+        }
         (false, true) => factor(to, from),
         (_, false) => factor(from, to),
     }?;

@@ -429,7 +429,11 @@ fn collapsed_layout(source: Type, groups: &[Vec<usize>]) -> Option<StridedLayout
 
 /// The type of `source` expanded to `sizes`.
 pub(crate) fn expanded_type(source: Type, sizes: &[i64], groups: &[Vec<usize>]) -> Option<Type> {
-    let layout = if has_identity_layout(source) { None } else { Some(expanded_layout(source, sizes, groups)?) };
+    let layout = if has_identity_layout(source) {
+        None
+    } else {
+        Some(expanded_layout(source, sizes, groups)?)
+    };
     Some(view_of(source, sizes, layout))
 }
 
@@ -437,10 +441,22 @@ pub(crate) fn expanded_type(source: Type, sizes: &[i64], groups: &[Vec<usize>]) 
 pub(crate) fn collapsed_type(source: Type, groups: &[Vec<usize>]) -> Option<Type> {
     let size = |group: &Vec<usize>| {
         let sizes = group.iter().map(|&at| shape(source)[at]);
-        if sizes.clone().any(|size| size == DYNAMIC) { DYNAMIC } else { sizes.fold(1, times) }
+        if sizes.clone().any(|size| size == DYNAMIC) {
+            DYNAMIC
+        } else {
+            sizes.fold(1, times)
+        }
     };
-    let layout = if has_identity_layout(source) { None } else { Some(collapsed_layout(source, groups)?) };
-    Some(view_of(source, &Vec::from_iter(groups.iter().map(size)), layout))
+    let layout = if has_identity_layout(source) {
+        None
+    } else {
+        Some(collapsed_layout(source, groups)?)
+    };
+    Some(view_of(
+        source,
+        &Vec::from_iter(groups.iter().map(size)),
+        layout,
+    ))
 }
 
 pub(crate) fn verify_expand(op: OpRef) -> Result {
@@ -455,7 +471,8 @@ pub(crate) fn verify_expand(op: OpRef) -> Result {
         "has source rank {from} and result rank {to}. This is not an expansion ({from} > {to})."
     );
     verify_groups(op, shape(source), shape(result), &groups)?;
-    let expected = expanded_type(source, shape(result), &groups).ok_or_else(|| op.error("invalid source layout map"))?;
+    let expected = expanded_type(source, shape(result), &groups)
+        .ok_or_else(|| op.error("invalid source layout map"))?;
     ensure!(
         op,
         expected == result,

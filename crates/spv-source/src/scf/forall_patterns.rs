@@ -6,7 +6,11 @@ use super::rebuild::{forward, inline_before, kept, retain_results};
 use super::{ForallBounds, body, parallel_inserts};
 use crate::mixed::{Mixed, MixedList};
 
-pub(super) const FORALL: &[Rewrite] = &[use_constant_bounds, drop_idle_outputs, drop_trivial_dimensions];
+pub(super) const FORALL: &[Rewrite] = &[
+    use_constant_bounds,
+    drop_idle_outputs,
+    drop_trivial_dimensions,
+];
 
 fn outputs(op: OpRef) -> Values {
     op.group("outputs").into()
@@ -14,8 +18,16 @@ fn outputs(op: OpRef) -> Values {
 
 fn use_constant_bounds(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ForallBounds::of(ir.op(op));
-    let fold = |list: &MixedList| list.iter().map(|entry| entry.folded(ir, |_| true)).collect();
-    let new = ForallBounds { lower: fold(&old.lower), upper: fold(&old.upper), steps: fold(&old.steps) };
+    let fold = |list: &MixedList| {
+        list.iter()
+            .map(|entry| entry.folded(ir, |_| true))
+            .collect()
+    };
+    let new = ForallBounds {
+        lower: fold(&old.lower),
+        upper: fold(&old.upper),
+        steps: fold(&old.steps),
+    };
     (new != old).then(|| new.assign(ir, op, &outputs(ir.op(op))))
 }
 
@@ -25,7 +37,10 @@ fn drop_idle_outputs(ir: &mut Ir, op: Op) -> Option<()> {
     let outputs = outputs(forall);
     let block = body(forall, 0);
     let rank = ir.args(block).len() - outputs.len();
-    let inserts = Vec::from_iter(parallel_inserts(forall).map(|insert| (insert.id, ir.value_index(insert.operand(1)) - rank)));
+    let inserts = Vec::from_iter(
+        parallel_inserts(forall)
+            .map(|insert| (insert.id, ir.value_index(insert.operand(1)) - rank)),
+    );
     let mut keep = vec![false; outputs.len()];
     for &(_, index) in &inserts {
         keep[index] = ir.is_used(forall.result(index));
@@ -52,10 +67,15 @@ fn drop_idle_outputs(ir: &mut Ir, op: Op) -> Option<()> {
 /// How many rounds a dimension has, if its bounds say so.
 fn trip_count(bounds: &ForallBounds, at: usize) -> Option<i128> {
     match [&bounds.lower, &bounds.upper, &bounds.steps].map(|list| list[at]) {
-        [lower, upper, _] if lower == upper => Some(0),
-        [Mixed::Static(lower), Mixed::Static(upper), Mixed::Static(step @ 1..)] => {
-            Some(crate::arith::integers::ceil_div(i128::from(upper) - i128::from(lower), step.into()).max(0))
-        }
+        [lower, upper, step] if lower == upper || step == Mixed::Static(0) => Some(0),
+        [
+            Mixed::Static(lower),
+            Mixed::Static(upper),
+            Mixed::Static(step @ 1..),
+        ] => Some(
+            crate::arith::integers::ceil_div(i128::from(upper) - i128::from(lower), step.into())
+                .max(0),
+        ),
         _ => None,
     }
 }
@@ -65,7 +85,11 @@ fn drop_trivial_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
     let bounds = ForallBounds::of(ir.op(op));
     let outputs = outputs(ir.op(op));
     let block = body(ir.op(op), 0);
-    let is_mapped = ir.op(op).attr("mapping").and_then(Attr::as_array).is_some_and(|mapping| !mapping.is_empty());
+    let is_mapped = ir
+        .op(op)
+        .attr("mapping")
+        .and_then(Attr::as_array)
+        .is_some_and(|mapping| !mapping.is_empty());
     let trips = Vec::from_iter((0..bounds.steps.len()).map(|at| trip_count(&bounds, at)));
     if !is_mapped && trips.contains(&Some(0)) {
         ir.replace_op(op, &outputs);
@@ -86,8 +110,19 @@ fn drop_trivial_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
     }
 
     ir.retain_args(block, |index| keep.get(index).is_none_or(|&keep| keep));
-    let rest = |list: &MixedList| list.iter().zip(&keep).filter(|pair| *pair.1).map(|pair| *pair.0).collect();
-    ForallBounds { lower: rest(&bounds.lower), upper: rest(&bounds.upper), steps: rest(&bounds.steps) }.assign(ir, op, &outputs);
+    let rest = |list: &MixedList| {
+        list.iter()
+            .zip(&keep)
+            .filter(|pair| *pair.1)
+            .map(|pair| *pair.0)
+            .collect()
+    };
+    ForallBounds {
+        lower: rest(&bounds.lower),
+        upper: rest(&bounds.upper),
+        steps: rest(&bounds.steps),
+    }
+    .assign(ir, op, &outputs);
     if !keep.contains(&true) {
         run_once(ir, op);
     }
@@ -105,7 +140,14 @@ fn run_once(ir: &mut Ir, op: Op) {
         let mut operands = Values::from(ir.op(insert).operands());
         operands[1] = results[index];
         ir.build_at(last);
-        results[index] = ir.create_with(crate::tensor::DIALECT.find_op("tensor.insert_slice").expect("inserts are tensor ops"), &operands, ir.ty(operands[1]), &ir.op(insert).attrs());
+        results[index] = ir.create_with(
+            crate::tensor::DIALECT
+                .find_op("tensor.insert_slice")
+                .expect("inserts are tensor ops"),
+            &operands,
+            ir.ty(operands[1]),
+            &ir.op(insert).attrs(),
+        );
     }
     inline_before(ir, block, op, &outputs);
     ir.replace_op(op, &results);

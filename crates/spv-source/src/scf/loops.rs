@@ -94,7 +94,9 @@ fn forward_circling_values(ir: &mut Ir, op: Op) -> Option<()> {
         if ir.owner(next) != Owner::Block(block) {
             return None;
         }
-        ir.value_index(next).checked_sub(1).filter(|&source| inits[source] == inits[index])
+        ir.value_index(next)
+            .checked_sub(1)
+            .filter(|&source| inits[source] == inits[index])
     };
     (0..inits.len()).find_map(source)?;
 
@@ -102,14 +104,19 @@ fn forward_circling_values(ir: &mut Ir, op: Op) -> Option<()> {
     let mut may_change = Vec::from_iter((0..inits.len()).map(|index| source(index).is_none()));
     let mut pending = Vec::from_iter((0..inits.len()).filter(|&index| may_change[index]));
     while let Some(index) = pending.pop() {
-        for used in ir.uses(ir.args(block)[1 + index]).filter(|used| used.op == last.id) {
+        for used in ir
+            .uses(ir.args(block)[1 + index])
+            .filter(|used| used.op == last.id)
+        {
             if !std::mem::replace(&mut may_change[used.index], true) {
                 pending.push(used.index);
             }
         }
     }
     let constant = (0..inits.len()).filter(|&index| !may_change[index]);
-    let pairs = constant.flat_map(|index| [ir.args(block)[1 + index], old.result(index)].map(|value| (value, inits[index])));
+    let pairs = constant.flat_map(|index| {
+        [ir.args(block)[1 + index], old.result(index)].map(|value| (value, inits[index]))
+    });
     forward(ir, Vec::from_iter(pairs))
 }
 

@@ -32,7 +32,6 @@ pub fn merge_broadcasts(ir: &mut Ir, op: Op) -> Option<()> {
     )
 }
 
-
 /// A part or a permutation of from_elements is from_elements.
 pub fn regroup_elements(ir: &mut Ir, op: Op) -> Option<()> {
     let result = Some(ir.op(op).result(0)).filter(|&result| ir.ty(result).is_vector())?;
@@ -78,7 +77,10 @@ pub fn insert_everything(ir: &mut Ir, op: Op) -> Option<()> {
 /// A chain of inserts that sets every element is from_elements.
 pub fn gather_inserts(ir: &mut Ir, op: Op) -> Option<()> {
     let result = ir.op(op).result(0);
-    if ir.uses(result).any(|used| used.index == 1 && ir.op(used.op).is(Insert)) {
+    if ir
+        .uses(result)
+        .any(|used| used.index == 1 && ir.op(used.op).is(Insert))
+    {
         return None;
     }
     small_lane_map(ir, result)?;
@@ -89,7 +91,10 @@ pub fn gather_inserts(ir: &mut Ir, op: Op) -> Option<()> {
     let mut insert = ir.op(op);
     loop {
         let value = insert.operand(0);
-        let position: Numbers = position(insert).iter().map(|index| index.number()).collect();
+        let position: Numbers = position(insert)
+            .iter()
+            .map(|index| index.number())
+            .collect();
         if position.iter().any(|&index| index < 0) {
             return None;
         }
@@ -101,14 +106,25 @@ pub fn gather_inserts(ir: &mut Ir, op: Op) -> Option<()> {
         if !origins.contains(&None) {
             break;
         }
-        insert = ir.def_of_kind(insert.operand(1), Insert).filter(|earlier| earlier.id != op && ir.has_one_use(earlier.result(0)))?;
+        insert = ir
+            .def_of_kind(insert.operand(1), Insert)
+            .filter(|earlier| earlier.id != op && ir.has_one_use(earlier.result(0)))?;
     }
 
     let mut parts = vec![Values::new(); inserts.len()];
     for (value, part) in inserts.into_iter().zip(&mut parts).rev() {
-        *part = if ir.ty(value).is_vector() { reshaping::to_elements(ir, value) } else { Values::from_iter([value]) };
+        *part = if ir.ty(value).is_vector() {
+            reshaping::to_elements(ir, value)
+        } else {
+            Values::from_iter([value])
+        };
     }
-    let elements = Values::from_iter(origins.into_iter().flatten().map(|(insert, lane)| parts[insert][lane]));
+    let elements = Values::from_iter(
+        origins
+            .into_iter()
+            .flatten()
+            .map(|(insert, lane)| parts[insert][lane]),
+    );
     replace(ir, op, FromElements, &elements)
 }
 
@@ -126,11 +142,19 @@ pub fn to_interleave(ir: &mut Ir, op: Op) -> Option<()> {
     let shuffle = ir.op(op);
     let ty = shuffle.operand_type(0);
     let length = lane_count(ty) as i64;
-    let alternates = shuffle.required("mask").ints().eq((0..length).flat_map(|lane| [lane, length + lane]));
+    let alternates = shuffle
+        .required("mask")
+        .ints()
+        .eq((0..length).flat_map(|lane| [lane, length + lane]));
     if shape(ty).len() > 1 || ty != shuffle.operand_type(1) || !alternates {
         return None;
     }
-    replace(ir, op, Interleave, &[shuffle.operand(0), shuffle.operand(1)])
+    replace(
+        ir,
+        op,
+        Interleave,
+        &[shuffle.operand(0), shuffle.operand(1)],
+    )
 }
 
 /// transpose(transpose(v)) = transpose(v)

@@ -456,14 +456,11 @@ fn parse_outer_product(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_outer_product(p: &mut Printer, op: OpRef) {
     p.str(" ").values(op.operands());
     // Without an accumulator the kind means nothing.
-    p.op_attrs(
-        op,
-        if op.operands().len() == 3 {
-            &[]
-        } else {
-            &["kind"]
-        },
-    );
+    if op.operands().len() == 3 {
+        p.attr_dict(&op.attrs());
+    } else {
+        p.op_attrs(op, &["kind"]);
+    }
     p.str(" : ").types_of(&op.operands()[..2]);
 }
 

@@ -7,7 +7,11 @@ use super::*;
 use crate::memref::fold_casts;
 
 fn vector_type(transfer: OpRef) -> Type {
-    if transfer.is(TransferRead) { transfer.result_type(0) } else { transfer.operand_type(0) }
+    if transfer.is(TransferRead) {
+        transfer.result_type(0)
+    } else {
+        transfer.operand_type(0)
+    }
 }
 
 fn base(transfer: OpRef) -> Value {
@@ -15,12 +19,20 @@ fn base(transfer: OpRef) -> Value {
 }
 
 fn in_bounds(transfer: OpRef) -> SmallVec<[bool; 4]> {
-    let flags = transfer.required("in_bounds").as_array().unwrap_or_default();
-    flags.iter().map(|flag| flag.as_bool() == Some(true)).collect()
+    let flags = transfer
+        .required("in_bounds")
+        .as_array()
+        .unwrap_or_default();
+    flags
+        .iter()
+        .map(|flag| flag.as_bool() == Some(true))
+        .collect()
 }
 
 pub fn fold(op: OpRef) -> Option<Fold> {
-    mark_in_bounds(op).or_else(|| drop_full_mask(op)).or_else(|| fold_casts(op))
+    mark_in_bounds(op)
+        .or_else(|| drop_full_mask(op))
+        .or_else(|| fold_casts(op))
 }
 
 /// Notes the dimensions that constant indices and static sizes keep in bounds.
@@ -32,25 +44,35 @@ fn mark_in_bounds(op: OpRef) -> Option<Fold> {
     let dimensions = transfer_dimensions(op);
     let limits = op.ir.ty(base(op)).shape()?;
     let fits = |at: usize, axis: usize| {
-        let start = op.ir.constant_int(op.group("indices")[axis]).filter(|&start| start >= 0);
+        let start = op
+            .ir
+            .constant_int(op.group("indices")[axis])
+            .filter(|&start| start >= 0);
         start.is_some_and(|start| start.saturating_add(shape(vector_type(op))[at]) <= limits[axis])
     };
     let is_safe = |at: usize| old[at] || dimensions[at].is_some_and(|axis| fits(at, axis));
     let all_are_safe = (0..old.len()).all(|at| dimensions[at].is_none() || is_safe(at));
-    let new = SmallVec::<[bool; 4]>::from_iter((0..old.len()).map(|at| all_are_safe || is_safe(at)));
+    let new =
+        SmallVec::<[bool; 4]>::from_iter((0..old.len()).map(|at| all_are_safe || is_safe(at)));
     if new == old {
         return None;
     }
     let op = op.id;
     let flags = Attr::array(&Vec::from_iter(new.into_iter().map(Attr::bool)));
-    Some(Fold::in_place(move |ir| ir.set_attr(op, "in_bounds", flags)))
+    Some(Fold::in_place(move |ir| {
+        ir.set_attr(op, "in_bounds", flags)
+    }))
 }
 
 fn drop_full_mask(op: OpRef) -> Option<Fold> {
     if !uniform_mask(op.ir, *op.group("mask").first()?)? {
         return None;
     }
-    let mut sizes = Vec::from_iter(op.required(spv_ir::SEGMENT_SIZES).ints().map(|size| size as usize));
+    let mut sizes = Vec::from_iter(
+        op.required(spv_ir::SEGMENT_SIZES)
+            .ints()
+            .map(|size| size as usize),
+    );
     sizes[3] = 0;
     let operands = Values::from(&op.operands()[..op.operand_range("mask").start]);
     let op = op.id;
@@ -64,13 +86,19 @@ fn drop_full_mask(op: OpRef) -> Option<Fold> {
 fn is_plain(transfer: OpRef) -> bool {
     let ty = transfer.ir.ty(base(transfer));
     let is_masked = !transfer.group("mask").is_empty() || masking_op(transfer).is_some();
-    ty.is_tensor() && ty.element() == vector_type(transfer).element() && !is_masked && !vector_type(transfer).is_scalable()
+    ty.is_tensor()
+        && ty.element() == vector_type(transfer).element()
+        && !is_masked
+        && !vector_type(transfer).is_scalable()
 }
 
 /// How many elements a transfer covers along each dimension of its tensor.
 fn extents(transfer: OpRef) -> Numbers {
     let mut extents = Numbers::from_elem(1, transfer.group("indices").len());
-    for (axis, &size) in transfer_dimensions(transfer).into_iter().zip(shape(vector_type(transfer))) {
+    for (axis, &size) in transfer_dimensions(transfer)
+        .into_iter()
+        .zip(shape(vector_type(transfer)))
+    {
         if let Some(axis) = axis {
             extents[axis] = size;
         }
@@ -79,15 +107,32 @@ fn extents(transfer: OpRef) -> Numbers {
 }
 
 fn cover_the_same(a: OpRef, b: OpRef) -> bool {
-    is_plain(a) && is_plain(b) && a.group("indices") == b.group("indices") && extents(a) == extents(b)
+    is_plain(a)
+        && is_plain(b)
+        && a.group("indices") == b.group("indices")
+        && extents(a) == extents(b)
 }
 
 fn are_disjoint(a: OpRef, b: OpRef) -> bool {
     let ranges = |transfer: OpRef| {
-        let range = |(&index, size): (&Value, i64)| transfer.ir.constant_int(index).map(|start| start..start.saturating_add(size));
-        Vec::from_iter(transfer.group("indices").iter().zip(extents(transfer)).map(range))
+        let range = |(&index, size): (&Value, i64)| {
+            transfer
+                .ir
+                .constant_int(index)
+                .map(|start| start..start.saturating_add(size))
+        };
+        Vec::from_iter(
+            transfer
+                .group("indices")
+                .iter()
+                .zip(extents(transfer))
+                .map(range),
+        )
     };
-    let mut pairs = ranges(a).into_iter().zip(ranges(b)).filter_map(|(a, b)| a.zip(b));
+    let mut pairs = ranges(a)
+        .into_iter()
+        .zip(ranges(b))
+        .filter_map(|(a, b)| a.zip(b));
     is_plain(a) && is_plain(b) && pairs.any(|(a, b)| a.end <= b.start || b.end <= a.start)
 }
 
@@ -96,14 +141,18 @@ fn earlier_writes(transfer: OpRef<'_>) -> Vec<OpRef<'_>> {
     let ir = transfer.ir;
     let earlier = |later: OpRef| ir.def_of_kind(base(later), TransferWrite);
     let next = |&write: &OpRef| earlier(write).filter(|_| are_disjoint(write, transfer));
-    std::iter::successors(earlier(transfer), next).take(MAX_STEPS).collect()
+    std::iter::successors(earlier(transfer), next)
+        .take(MAX_STEPS)
+        .collect()
 }
 
 /// read(write(v)) is v, broadcast and transposed as the two maps say
 pub fn read_written_vector(ir: &mut Ir, op: Op) -> Option<()> {
     let read = ir.op(op);
-    let write = earlier_writes(read).pop().filter(|&write| cover_the_same(write, read))?;
-    if in_bounds(read).contains(&false) {
+    let write = earlier_writes(read)
+        .pop()
+        .filter(|&write| cover_the_same(write, read))?;
+    if in_bounds(read).contains(&false) || in_bounds(write).contains(&false) {
         return None;
     }
     let ty = read.result_type(0);
@@ -112,27 +161,41 @@ pub fn read_written_vector(ir: &mut Ir, op: Op) -> Option<()> {
 
     // The dimensions that the write lacks come first.
     let mut unused = 0..added;
-    let origin = |axis| written.iter().position(|&other| other == axis).map(|at| added + at).or_else(|| unused.next());
-    let order: Vec<usize> = transfer_dimensions(read).into_iter().map(origin).collect::<Option<_>>()?;
+    let origin = |axis| {
+        written
+            .iter()
+            .position(|&other| other == axis)
+            .map(|at| added + at)
+            .or_else(|| unused.next())
+    };
+    let order: Vec<usize> = transfer_dimensions(read)
+        .into_iter()
+        .map(origin)
+        .collect::<Option<_>>()?;
     let mut sizes = Numbers::from_slice(shape(ty));
     for (&from, &size) in order.iter().zip(shape(ty)) {
         sizes[from] = size;
     }
-    let repeated = ir.create(Broadcast, &[write.operand(0)], Type::vector(&sizes, ty.element_or_self()));
+    let repeated = ir.create(
+        Broadcast,
+        &[write.operand(0)],
+        Type::vector(&sizes, ty.element_or_self()),
+    );
     let order = Attr::dense_array(Type::I64, order.into_iter().map(|from| from as i64));
     ir.replace_with_new(op, Transpose, &[repeated], &[("permutation", order)]);
     Some(())
 }
-
 
 /// write(read(t), t) = t, and a write of all of a tensor over all of another is the first
 pub fn write_what_was_read(ir: &mut Ir, op: Op) -> Option<()> {
     let write = ir.op(op);
     let read = ir.def_of_kind(write.operand(0), TransferRead)?;
     let ty = ir.ty(base(write));
-    let is_alike = ir.ty(base(read)) == ty && transfer_dimensions(read) == transfer_dimensions(write);
+    let is_alike =
+        ir.ty(base(read)) == ty && transfer_dimensions(read) == transfer_dimensions(write);
     let is_zero = |&index: &Value| ir.constant_int(index) == Some(0);
-    let is_whole = ty.shape() == Some(&extents(write)[..]) && write.group("indices").iter().all(is_zero);
+    let is_whole =
+        ty.shape() == Some(&extents(write)[..]) && write.group("indices").iter().all(is_zero);
     if !is_alike || !cover_the_same(read, write) || base(read) != base(write) && !is_whole {
         return None;
     }
@@ -144,7 +207,9 @@ pub fn write_what_was_read(ir: &mut Ir, op: Op) -> Option<()> {
 pub fn skip_overwritten(ir: &mut Ir, op: Op) -> Option<()> {
     let write = ir.op(op);
     let mut between = earlier_writes(write);
-    let hidden = between.pop().filter(|&hidden| cover_the_same(hidden, write))?;
+    let hidden = between
+        .pop()
+        .filter(|&hidden| cover_the_same(hidden, write))?;
     if !between.iter().all(|other| ir.has_one_use(other.result(0))) {
         return None;
     }

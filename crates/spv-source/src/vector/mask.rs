@@ -1,8 +1,9 @@
 //! Masks: the ops that make them, and `vector.mask`, which applies one to the op in its region.
 
 use spv_ir::constraint::*;
-use spv_ir::{Attr, DYNAMIC, Effects, Fold, Ir, OP, Op, OpRef, Position, Result, Traits, Type, Value, Values, ensure,
-    ops,
+use spv_ir::{
+    Attr, DYNAMIC, Effects, Fold, Ir, OP, Op, OpRef, Position, Result, Traits, Type, Value, Values,
+    ensure, ops,
 };
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
@@ -10,8 +11,9 @@ use super::ops::{BOOL_VECTOR, MASK};
 use super::syntax::parse_numbers;
 use super::verify::is_scalable_at;
 use super::{
-    Contract, Contraction, DIALECT, Gather, MultiReduction, Numbers, OuterProduct, Reduction,
-    TransferRead, TransferWrite, shape, transfer, ExtractStridedSlice, ShapeCast, Transpose, numbers, position,
+    Contract, Contraction, DIALECT, ExtractStridedSlice, Gather, MultiReduction, Numbers,
+    OuterProduct, Reduction, ShapeCast, TransferRead, TransferWrite, Transpose, numbers, position,
+    shape, transfer,
 };
 use crate::arith;
 use crate::mixed::Mixed;
@@ -370,7 +372,9 @@ fn drop_needless_mask(ir: &mut Ir, op: Op) -> Option<()> {
 /// dimensions of size 1.
 pub(super) fn rearrange_mask(ir: &mut Ir, op: Op) -> Option<()> {
     let this = ir.op(op);
-    let source = this.operand_def(0).filter(|source| source.is(CreateMask) || source.is(ConstantMask))?;
+    let source = this
+        .operand_def(0)
+        .filter(|source| source.is(CreateMask) || source.is(ConstantMask))?;
     let from = shape(source.result_type(0));
     let to = shape(this.result_type(0));
     if from.is_empty() || to.is_empty() || source.result_type(0).is_scalable() {
@@ -378,13 +382,24 @@ pub(super) fn rearrange_mask(ir: &mut Ir, op: Op) -> Option<()> {
     }
     let mut bounds = match source.attr("mask_dim_sizes") {
         Some(bounds) => Mixed::list(bounds, &[]),
-        None => source.operands().iter().map(|&bound| Mixed::Dynamic(bound)).collect(),
+        None => source
+            .operands()
+            .iter()
+            .map(|&bound| Mixed::Dynamic(bound))
+            .collect(),
     };
-    let known = |bound: Mixed| Some(bound.folded(ir, |_| true).number()).filter(|&bound| bound != DYNAMIC);
+    let known =
+        |bound: Mixed| Some(bound.folded(ir, |_| true).number()).filter(|&bound| bound != DYNAMIC);
     let mut is_empty = false;
     let mut offsets = Numbers::new();
     match this.kind() {
-        kind if kind == Transpose => bounds = this.required("permutation").ints().map(|at| bounds[at as usize]).collect(),
+        kind if kind == Transpose => {
+            bounds = this
+                .required("permutation")
+                .ints()
+                .map(|at| bounds[at as usize])
+                .collect()
+        }
         kind if kind == ExtractStridedSlice => offsets = numbers(this, "offsets"),
         kind if kind == ShapeCast => {
             if !from.strip_prefix(to)?.iter().all(|&size| size == 1) {
@@ -396,7 +411,11 @@ pub(super) fn rearrange_mask(ir: &mut Ir, op: Op) -> Option<()> {
         }
         _ => {
             let position = position(this);
-            for ((index, bound), &size) in position.iter().zip(bounds.drain(..position.len())).zip(from) {
+            for ((index, bound), &size) in position
+                .iter()
+                .zip(bounds.drain(..position.len()))
+                .zip(from)
+            {
                 let bound = known(bound)?;
                 is_empty |= match *index {
                     Mixed::Static(index) => index >= bound,
@@ -412,7 +431,8 @@ pub(super) fn rearrange_mask(ir: &mut Ir, op: Op) -> Option<()> {
 
     offsets.resize(to.len(), 0);
     if is_empty || source.is(ConstantMask) {
-        let bound = |(bound, offset): (&Mixed, &i64)| if is_empty { 0 } else { bound.number() - offset };
+        let bound =
+            |(bound, offset): (&Mixed, &i64)| if is_empty { 0 } else { bound.number() - offset };
         replace_with_constant_mask(ir, op, bounds.iter().zip(&offsets).map(bound));
         return Some(());
     }
@@ -433,7 +453,12 @@ fn simplify_masked_op(ir: &mut Ir, op: Op) -> Option<()> {
     let masked = masked_op(ir.op(op))?;
     let id = masked.id;
     if masked.is(Reduction) || masked.is(MultiReduction) {
-        return masked.kind().def().patterns.iter().find_map(|pattern| pattern(ir, id));
+        return masked
+            .kind()
+            .def()
+            .patterns
+            .iter()
+            .find_map(|pattern| pattern(ir, id));
     }
     let Fold::InPlace(edit) = masked.kind().fold?(masked)? else {
         return None;

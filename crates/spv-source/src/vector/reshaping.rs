@@ -13,7 +13,10 @@ fn significant(ty: Type) -> &'static [i64] {
 
 /// The op of `kind` that gives the first operand of `op`, where no vector is scalable.
 fn fixed_source(op: OpRef<'_>, kind: OpKind) -> Option<OpRef<'_>> {
-    let source = op.ir.def_of_kind(op.operand(0), kind).filter(|source| source.id != op.id)?;
+    let source = op
+        .ir
+        .def_of_kind(op.operand(0), kind)
+        .filter(|source| source.id != op.id)?;
     (!op.operand_type(0).is_scalable()).then_some(source)
 }
 
@@ -24,7 +27,12 @@ fn only_pads(cast: OpRef) -> bool {
 
 pub fn to_elements(ir: &mut Ir, vector: Value) -> Values {
     let ty = ir.ty(vector);
-    let op = ir.create_op(ToElements, &[vector], &vec![ty.element_or_self(); lane_count(ty)], &[]);
+    let op = ir.create_op(
+        ToElements,
+        &[vector],
+        &vec![ty.element_or_self(); lane_count(ty)],
+        &[],
+    );
     ir.op(op).results().collect()
 }
 
@@ -46,7 +54,9 @@ pub fn cast_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     if lane_count(from) == lane_count(to) {
         return replace(ir, op, ShapeCast, &[source]);
     }
-    let repeats_whole = [cast.operand_type(0), to].iter().all(|&ty| shape(ty).ends_with(significant(from)));
+    let repeats_whole = [cast.operand_type(0), to]
+        .iter()
+        .all(|&ty| shape(ty).ends_with(significant(from)));
     if !repeats_whole || shape(from).len() > shape(to).len() {
         return None;
     }
@@ -56,8 +66,13 @@ pub fn cast_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
 /// extract(broadcast(v)) is a broadcast of v, or a part of v
 pub fn extract_from_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     let this = ir.op(op);
-    let pads = |cast: &OpRef| only_pads(*cast) && shape(cast.operand_type(0)).len() <= shape(cast.result_type(0)).len();
-    let source = ir.def_of_kind(this.operand(0), Broadcast).or_else(|| fixed_source(this, ShapeCast).filter(pads))?.operand(0);
+    let pads = |cast: &OpRef| {
+        only_pads(*cast) && shape(cast.operand_type(0)).len() <= shape(cast.result_type(0)).len()
+    };
+    let source = ir
+        .def_of_kind(this.operand(0), Broadcast)
+        .or_else(|| fixed_source(this, ShapeCast).filter(pads))?
+        .operand(0);
     let from = shape(ir.ty(source));
     let ty = this.result_type(0);
     let position = position(this);
@@ -72,7 +87,9 @@ pub fn extract_from_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     }
     let added = shape(this.operand_type(0)).len() - from.len();
     let within = |(&index, &size): (&Mixed, &i64)| if size == 1 { Mixed::Static(0) } else { index };
-    let (numbers, mut operands) = Mixed::split(&MixedList::from_iter(position[added..].iter().zip(from).map(within)));
+    let (numbers, mut operands) = Mixed::split(&MixedList::from_iter(
+        position[added..].iter().zip(from).map(within),
+    ));
     operands.insert(0, source);
     ir.replace_with_new(op, Extract, &operands, &[("static_position", numbers)]);
     Some(())
@@ -90,12 +107,22 @@ pub fn extract_all_of_cast(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// The elements of a broadcast are those of its source, repeated.
 pub fn elements_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
-    let broadcast = fixed_source(ir.op(op), Broadcast).filter(|source| source.operand_type(0).is_vector())?;
+    let broadcast =
+        fixed_source(ir.op(op), Broadcast).filter(|source| source.operand_type(0).is_vector())?;
     let source = broadcast.operand(0);
     let lanes = Vec::from_iter(LaneMap::of(ir, broadcast.result(0))?.lanes());
     let elements = to_elements(ir, source);
-    let element = |lane| if let Lane::Of(_, lane) = lane { Some(elements[lane]) } else { None };
-    ir.replace_op(op, &Values::from_iter(lanes.into_iter().filter_map(element)));
+    let element = |lane| {
+        if let Lane::Of(_, lane) = lane {
+            Some(elements[lane])
+        } else {
+            None
+        }
+    };
+    ir.replace_op(
+        op,
+        &Values::from_iter(lanes.into_iter().filter_map(element)),
+    );
     Some(())
 }
 
@@ -119,10 +146,19 @@ pub fn slice_of_insert(ir: &mut Ir, op: Op) -> Option<()> {
     let offsets = all_offsets(slice);
     let sizes = shape(slice.result_type(0));
     for _ in 0..fold::MAX_STEPS {
-        let inserted = Some(shape(insert.operand_type(0))).filter(|inserted| inserted.len() == sizes.len())?;
-        let within = Numbers::from_iter(offsets.iter().zip(numbers(insert, "offsets")).map(|(at, start)| at - start));
+        let inserted =
+            Some(shape(insert.operand_type(0))).filter(|inserted| inserted.len() == sizes.len())?;
+        let within = Numbers::from_iter(
+            offsets
+                .iter()
+                .zip(numbers(insert, "offsets"))
+                .map(|(at, start)| at - start),
+        );
         let mut axes = 0..sizes.len();
-        if axes.clone().all(|at| within[at] >= 0 && within[at] + sizes[at] <= inserted[at]) {
+        if axes
+            .clone()
+            .all(|at| within[at] >= 0 && within[at] + sizes[at] <= inserted[at])
+        {
             return replace_with_slice(ir, op, insert.operand(0), &within);
         }
         axes.find(|&at| within[at] + sizes[at] <= 0 || within[at] >= inserted[at])?;
@@ -134,7 +170,12 @@ pub fn slice_of_insert(ir: &mut Ir, op: Op) -> Option<()> {
 /// slice(slice(v)) = slice(v)
 pub fn slice_of_slice(ir: &mut Ir, op: Op) -> Option<()> {
     let inner = fixed_source(ir.op(op), ExtractStridedSlice)?;
-    let offsets = Numbers::from_iter(all_offsets(inner).iter().zip(all_offsets(ir.op(op))).map(|(a, b)| a + b));
+    let offsets = Numbers::from_iter(
+        all_offsets(inner)
+            .iter()
+            .zip(all_offsets(ir.op(op)))
+            .map(|(a, b)| a + b),
+    );
     replace_with_slice(ir, op, inner.operand(0), &offsets)
 }
 
@@ -144,8 +185,14 @@ pub fn slice_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     let mut source = fixed_source(slice, Broadcast)?.operand(0);
     let from = shape(ir.ty(source));
     let to = shape(slice.result_type(0));
-    let wanted = all_offsets(slice).into_iter().zip(to.iter().copied()).skip(to.len() - from.len());
-    let (offsets, sizes): (Numbers, Numbers) = wanted.zip(from).map(|(range, &size)| if size == 1 { (0, 1) } else { range }).unzip();
+    let wanted = all_offsets(slice)
+        .into_iter()
+        .zip(to.iter().copied())
+        .skip(to.len() - from.len());
+    let (offsets, sizes): (Numbers, Numbers) = wanted
+        .zip(from)
+        .map(|(range, &size)| if size == 1 { (0, 1) } else { range })
+        .unzip();
     if sizes[..] != *from {
         source = extract_slice(ir, source, &offsets, &sizes);
     }
@@ -159,21 +206,28 @@ pub fn slice_to_extract(ir: &mut Ir, op: Op) -> Option<()> {
     let to = shape(slice.result_type(0));
     let listed = numbers(slice, "offsets").len();
     let mut depth = (0..listed).rfind(|&at| from[at] != to[at])? + 1;
-    if slice.operand_type(0).is_scalable() || depth == from.len() || to[..depth].iter().any(|&size| size != 1) {
+    if slice.operand_type(0).is_scalable()
+        || depth == from.len()
+        || to[..depth].iter().any(|&size| size != 1)
+    {
         return None;
     }
-    while depth < listed.min(from.len() - 1) && to[depth] == 1 {
+    while depth + 1 < listed && to[depth] == 1 {
         depth += 1;
     }
     let row = extract(ir, slice.operand(0), &all_offsets(slice)[..depth]);
     replace(ir, op, ShapeCast, &[row])
 }
 
-/// transpose(broadcast(v)) = broadcast(v), if only repeated dimensions move
+/// transpose(broadcast(v)) = broadcast(v), if only repeated dimensions move, and none past one of v
 pub fn transpose_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     let source = fixed_source(ir.op(op), Broadcast)?.operand(0);
-    let order = ir.op(op).required("permutation").ints().enumerate().rev();
-    if !shape(ir.ty(source)).iter().rev().zip(order).all(|(&size, (to, from))| size == 1 || from == to as i64) {
+    let order = TransposeOp::new(ir.op(op)).permutation();
+    let sizes = shape(ir.ty(source));
+    let added = order.len() - sizes.len();
+    let is_fixed =
+        |at: usize| order[at] == at as i64 && order[..at].iter().all(|&from| from < at as i64);
+    if !(0..sizes.len()).all(|at| sizes[at] == 1 || is_fixed(added + at)) {
         return None;
     }
     replace(ir, op, Broadcast, &[source])
@@ -184,7 +238,12 @@ pub fn transpose_of_cast(ir: &mut Ir, op: Op) -> Option<()> {
     let transpose = ir.op(op);
     let source = fixed_source(transpose, ShapeCast)?.operand(0);
     let sizes = shape(transpose.operand_type(0));
-    if !transpose.required("permutation").ints().filter(|&from| sizes[from as usize] != 1).is_sorted() {
+    if !transpose
+        .required("permutation")
+        .ints()
+        .filter(|&from| sizes[from as usize] != 1)
+        .is_sorted()
+    {
         return None;
     }
     replace(ir, op, ShapeCast, &[source])

@@ -85,7 +85,7 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
     } else {
         (second, first)
     };
-    if !is_base(memref) {
+    if !is_base(memref) && (is_read || vector.is_vector()) {
         return Err(p.op_error(loc, "requires memref or ranked tensor type"));
     }
     if !vector.is_vector() {
@@ -198,7 +198,7 @@ pub(super) fn verify(op: OpRef) -> Result {
     let repeats = map
         .results
         .iter()
-        .any(|result| result.as_constant().is_some());
+        .any(|result| result.as_constant() == Some(0));
     ensure!(
         op,
         is_read || !repeats,

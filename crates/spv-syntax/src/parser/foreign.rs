@@ -4,11 +4,23 @@
 const LOWERINGS: &[(&str, &str)] = &[
     ("ml_program", "--one-shot-bufferize"),
     ("quant", "--lower-quant-ops --strip-func-quant-types"),
-    ("shape.assuming", "--remove-shape-constraints --canonicalize"),
-    ("shape.cstr_broadcastable", "--convert-shape-constraints --convert-shape-to-std"),
-    ("shape.cstr_eq", "--convert-shape-constraints --convert-shape-to-std"),
+    (
+        "shape.assuming",
+        "--remove-shape-constraints --canonicalize",
+    ),
+    (
+        "shape.cstr_broadcastable",
+        "--convert-shape-constraints --convert-shape-to-std",
+    ),
+    (
+        "shape.cstr_eq",
+        "--convert-shape-constraints --convert-shape-to-std",
+    ),
     ("shape.cstr_require", "--convert-shape-constraints"),
-    ("shape.num_elements", "--shape-to-shape-lowering --convert-shape-to-std"),
+    (
+        "shape.num_elements",
+        "--shape-to-shape-lowering --convert-shape-to-std",
+    ),
     ("shape", "--convert-shape-to-std"),
     ("shard", "--shard-partition"),
     ("sparse_tensor", "--sparsification-and-bufferization"),
@@ -23,12 +35,17 @@ const LOWERINGS: &[(&str, &str)] = &[
     ("tosa.slice", "--tosa-to-tensor"),
     ("tosa.while_loop", "--tosa-to-scf"),
     ("tosa", "--tosa-to-linalg-pipeline"),
-    ("transform", "--transform-interpreter --test-transform-dialect-erase-schedule"),
+    (
+        "transform",
+        "--transform-interpreter --test-transform-dialect-erase-schedule",
+    ),
 ];
 
 /// The advice for the op `name`, if mlir-opt can lower it.
 pub(super) fn lowering_advice(name: &str) -> Option<String> {
     let dialect = name.split_once('.')?.0;
-    let (_, flags) = LOWERINGS.iter().find(|row| row.0 == name || row.0 == dialect)?;
+    let (_, flags) = LOWERINGS
+        .iter()
+        .find(|row| row.0 == name || row.0 == dialect)?;
     Some(format!("lower it first, with `mlir-opt {flags}`"))
 }

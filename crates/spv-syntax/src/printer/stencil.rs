@@ -53,7 +53,8 @@ impl Printer<'_> {
         room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| {
             room.attempt(|room| fill(room, op, memory))
         })?;
-        if cfg!(debug_assertions) {
+        // While aliases are collected, only the first use of one writes anything.
+        if cfg!(debug_assertions) && !self.w.is_collecting_aliases() {
             let filled = self.w.bytes.split_off(start);
             self.memory.names.write_definitions(&mut self.w, op);
             self.form(op);
