@@ -28,7 +28,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
     spirv.Return
   }
 
-  // CHECK: "None" attributes {entry_point_name = "first"}
+  // CHECK: "None" attributes {{.*}}entry_point_name = "first"}
   spirv.func @other() "None" attributes {entry_point_name = "first"} {
     spirv.Return
   }

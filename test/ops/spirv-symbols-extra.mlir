@@ -18,5 +18,14 @@ spirv.module Logical GLSL450 {
     spirv.GroupWaitEvents <Workgroup> %n, %events : i32, !spirv.ptr<!spirv.event, Function>
     spirv.Return
   }
+  spirv.mlir.declaration @file = "DebugSource" [["a.hlsl"]] {set = "NonSemantic.Shader.DebugInfo.100"} : none
+  spirv.func @general(%query: !spirv.ptr<!spirv.ray_query, Function>, %pipe: !spirv.type<"TypePipe", [array<i32: 0>]>) "None" {
+    %0 = spirv.mlir.instruction "RayQueryProceedKHR"(%query) : (!spirv.ptr<!spirv.ray_query, Function>) -> i1
+    spirv.BranchConditional %0, ^ignore, ^terminate
+  ^ignore:
+    spirv.KHR.IgnoreIntersection
+  ^terminate:
+    spirv.KHR.TerminateRay
+  }
   spirv.ExecutionModeId @main "LocalSizeId", @n, @twice, @second
 }

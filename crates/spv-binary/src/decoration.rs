@@ -2,15 +2,12 @@
 
 use spv_grammar::{
     BuiltIn, Decoration, Enumerant, FPFastMathMode, FPRoundingMode, FunctionParameterAttribute,
-    LoopControl, OperandKind, parameters,
+    LoopControl, OperandKind, OperandQuantifier, parameters,
 };
 use spv_ir::{Attr, Result, Type};
 use spv_spirv::{CacheControlLoad, CacheControlStore, EnumAttr, Linkage};
 
 use crate::words::{Instruction, Words, string_words};
-
-/// On a function that is an entry point under a name other than its own.
-pub const ENTRY_POINT_NAME: &str = "entry_point_name";
 
 /// `control` without the hints that take a number, which a loop op has no place for.
 pub fn plain_loop_control(control: LoopControl) -> LoopControl {
@@ -41,7 +38,7 @@ pub enum Shape {
     Number,
     Numbers,
     Text,
-    /// Ids, or a mix of kinds.
+    /// Ids, or a mix of kinds. The attribute is an array of [`Argument`](spv_spirv::Argument)s.
     Other,
 }
 
@@ -52,12 +49,23 @@ impl Shape {
         let is_number = |kind| !matches!(kind, LiteralString | IdRef | IdScope | IdMemorySemantics);
         match operands[..] {
             [] => Self::Nothing,
+            _ if operands
+                .iter()
+                .any(|operand| operand.quantifier != OperandQuantifier::One) =>
+            {
+                Self::Other
+            }
             [ref only] if only.kind == LiteralString => Self::Text,
             [ref only] if is_number(only.kind) => Self::Number,
             _ if operands.iter().all(|operand| is_number(operand.kind)) => Self::Numbers,
             _ => Self::Other,
         }
     }
+}
+
+/// Whether its attribute is an array of [`Argument`](spv_spirv::Argument)s.
+pub fn takes_arguments(decoration: Decoration, shape: Shape) -> bool {
+    shape == Shape::Other && decoration != Decoration::LinkageAttributes
 }
 
 /// Whether one target may have it several times. Its attribute is then an array.
@@ -133,7 +141,7 @@ pub fn encode(
             .as_bytes()
             .and_then(string_words)
             .ok_or("string attribute"),
-        (_, Shape::Other) => Err("a decoration whose operands are numbers or a string"),
+        (_, Shape::Other) => Err("an array of operands"),
     }
 }
 

@@ -6,8 +6,8 @@ use rspirv::binary::Disassemble;
 use rspirv::dr::Operand;
 use rustc_hash::FxHashMap;
 use spv_grammar::{
-    Enumerant, GLSL_STD_450, LogicalOperand, Op, OperandKind, OperandQuantifier, glsl_instruction,
-    instruction, opencl_instruction, parameters,
+    Enumerant, LogicalOperand, Op, OperandKind, OperandQuantifier, extended_instructions,
+    instruction, parameters,
 };
 use spv_ir::{FloatKind, Result, sign_extend};
 
@@ -25,7 +25,8 @@ struct Disassembler {
     text: String,
     /// For the ids of number types, and of their values.
     numbers: FxHashMap<u32, Number>,
-    glsl_set: Option<u32>,
+    /// The name of each extended set.
+    sets: FxHashMap<u32, String>,
     /// The kind of the literals in the current instruction.
     number: Option<Number>,
 }
@@ -95,8 +96,8 @@ impl Disassembler {
             _ => self.number.filter(|_| is_value),
         };
         self.numbers.extend(number.map(|number| (id, number)));
-        if from.opcode == Op::ExtInstImport && from.string()? == GLSL_STD_450 {
-            self.glsl_set = Some(id);
+        if from.opcode == Op::ExtInstImport {
+            self.sets.insert(id, from.string()?);
         }
         Ok(())
     }
@@ -134,9 +135,13 @@ impl Disassembler {
         enums!(AccessQualifier AddressingModel BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel FPEncoding
             FPFastMathMode FPRoundingMode FunctionControl FunctionParameterAttribute GroupOperation ImageFormat
             ImageOperands LinkageType LoadCacheControl LoopControl MemoryAccess MemoryModel PackedVectorFormat
-            SelectionControl StorageClass StoreCacheControl);
+            SelectionControl SourceLanguage StorageClass StoreCacheControl);
         match kind {
-            OperandKind::IdRef if from.opcode == Op::ExtInst => return self.extended(from),
+            OperandKind::IdRef
+                if matches!(from.opcode, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) =>
+            {
+                return self.extended(from);
+            }
             OperandKind::IdRef
             | OperandKind::IdScope
             | OperandKind::IdMemorySemantics
@@ -162,36 +167,46 @@ impl Disassembler {
     }
 
     fn enumerant<E: Enumerant + Into<Operand>>(&mut self, from: &mut Instruction) -> Result {
-        let value: E = from.enumerant()?;
+        let Some(value) = from.rest.first().copied().and_then(E::from_word) else {
+            self.raw(from.remaining());
+            return Ok(());
+        };
+        from.word()?;
         self.put(format_args!(" {}", value.into().disassemble()));
         self.operands(from, &parameters(value))
     }
 
     fn extended(&mut self, from: &mut Instruction) -> Result {
         let [set, number] = from.words()?;
-        let found = if self.glsl_set == Some(set) {
-            glsl_instruction(number)
-        } else {
-            opencl_instruction(number)
+        let name = self.sets.get(&set).map_or("", String::as_str);
+        let Some((_, found)) = extended_instructions(name).find(|&(known, _)| known == number)
+        else {
+            self.put(format_args!(" %{set} {number}"));
+            for id in from.remaining() {
+                self.put(format_args!(" %{id}"));
+            }
+            return Ok(());
         };
-        let found =
-            found.ok_or_else(|| from.error(format_args!("unknown instruction {number}")))?;
         self.put(format_args!(" %{set} {}", found.opname));
-        self.operands(
-            &mut Instruction {
-                opcode: Op::Nop,
-                rest: from.remaining(),
-                ..*from
-            },
-            found.operands,
-        )
+        let mut rest = Instruction {
+            opcode: Op::Nop,
+            rest: from.remaining(),
+            ..*from
+        };
+        self.operands(&mut rest, found.operands)?;
+        // Non-semantic sets grow, and take only ids.
+        for id in rest.remaining() {
+            self.put(format_args!(" %{id}"));
+        }
+        Ok(())
     }
 
     fn literal(&mut self, from: &mut Instruction) -> Result {
-        match self
-            .number
-            .ok_or_else(|| from.error("has a literal whose type is not a number"))?
-        {
+        let Some(number) = self.number else {
+            self.raw(from.remaining());
+            return Ok(());
+        };
+        match number {
             Number::Int {
                 bits,
                 is_signed: true,

@@ -96,6 +96,14 @@ pub fn has_result(op: Op) -> bool {
         .is_some_and(|operand| operand.kind == OperandKind::IdResultType)
 }
 
+/// Whether the instruction defines an id, with a type or without.
+pub fn has_id(op: Op) -> bool {
+    instruction(op)
+        .operands
+        .iter()
+        .any(|operand| operand.kind == OperandKind::IdResult)
+}
+
 /// The type of constituent `index` of a constant of type `ty`, and how many constituents that has.
 pub fn constituent(ty: Type, index: usize) -> Option<(Type, usize)> {
     if let Some(tensor) = ty.get::<TensorArmType>() {

@@ -4,6 +4,7 @@
 //! `spirv.module` or an error. Most ops have no code of their own in either direction: the grammar says where their
 //! operands and properties go.
 
+mod carried;
 mod decoration;
 mod deserialize;
 mod disassemble;

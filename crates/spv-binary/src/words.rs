@@ -35,6 +35,15 @@ pub fn string_words(text: &[u8]) -> Option<Words> {
     (!text.contains(&0)).then(|| text.chunks(4).map(pack).chain(terminator).collect())
 }
 
+/// The bytes of the literal string that `words` start with.
+pub fn text_bytes(words: &[u32]) -> Vec<u8> {
+    words
+        .iter()
+        .flat_map(|word| word.to_le_bytes())
+        .take_while(|&byte| byte != 0)
+        .collect()
+}
+
 #[cold]
 pub fn error_at(offset: usize, message: impl Display) -> Error {
     Error::new(Loc::UNKNOWN, format!("word {offset}: {message}"))
@@ -205,15 +214,17 @@ impl<'a> Instruction<'a> {
         self.decode(word)
     }
 
-    pub fn string(&mut self) -> Result<String> {
-        let bytes = self.rest.iter().flat_map(|word| word.to_le_bytes());
-        let bytes: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
+    pub fn bytes(&mut self) -> Result<Vec<u8>> {
+        let bytes = text_bytes(self.rest);
         self.rest = self
             .rest
             .get(bytes.len() / 4 + 1..)
             .ok_or_else(|| self.error("a string has no end"))?;
-        Ok(String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+        Ok(bytes)
+    }
+
+    pub fn string(&mut self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes()?).into_owned())
     }
 
     /// Fails unless every operand has been read.

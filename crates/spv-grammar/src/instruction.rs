@@ -1,5 +1,8 @@
 //! The grammar of core and extended instructions, by opcode.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use rspirv::grammar::{
     GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE,
 };
@@ -21,6 +24,17 @@ pub fn instruction(op: Op) -> &'static Instruction<'static> {
     FOUND.get(op as u32, || INSTRUCTION_TABLE.get(op))
 }
 
+/// The core instruction with this name, which lacks the `Op`.
+pub fn opcode_named(name: &str) -> Option<Op> {
+    static BY_NAME: LazyLock<HashMap<&str, Op>> = LazyLock::new(|| {
+        INSTRUCTION_TABLE
+            .iter()
+            .map(|found| (found.opname, found.opcode))
+            .collect()
+    });
+    BY_NAME.get(name).copied()
+}
+
 /// The name, capabilities and operands of a `GLSL.std.450` instruction, if `opcode` is one.
 pub fn glsl_instruction(opcode: u32) -> Option<&'static ExtendedInstruction<'static>> {
     static FOUND: Memo<Option<&ExtendedInstruction>> = Memo::new();
@@ -39,6 +53,17 @@ pub fn opencl_instruction(opcode: u32) -> Option<&'static ExtendedInstruction<'s
     })
 }
 
+/// The instructions of the extended set that is imported as `set`, with their numbers. An unknown set has none.
+pub fn extended_instructions(
+    set: &str,
+) -> impl Iterator<Item = (u32, &'static ExtendedInstruction<'static>)> + use<> {
+    let table = rspirv::grammar::ext_inst_table(set);
+    table
+        .into_iter()
+        .flat_map(|table| table.iter())
+        .map(|found| (found.opcode.into(), found))
+}
+
 /// Names start with `Op`. Requirements are the specification's.
 impl Enumerant for Op {
     const KIND: &'static str = "Opcode";
@@ -53,11 +78,7 @@ impl Enumerant for Op {
     }
 
     fn from_spelling(name: &str) -> Option<Self> {
-        let name = name.strip_prefix("Op")?;
-        INSTRUCTION_TABLE
-            .iter()
-            .find(|instruction| instruction.opname == name)
-            .map(|instruction| instruction.opcode)
+        opcode_named(name.strip_prefix("Op")?)
     }
 
     fn name(self) -> Option<&'static str> {

@@ -61,6 +61,7 @@ mod extension;
 mod instruction;
 mod khronos;
 mod memo;
+mod operands;
 mod requirement;
 mod set;
 #[cfg(test)]
@@ -74,9 +75,11 @@ pub use dialect::{
 pub use enumerant::Enumerant;
 pub use extension::Extension;
 pub use instruction::{
-    GLSL_STD_450, OPENCL_STD, glsl_instruction, instruction, opencl_instruction,
+    GLSL_STD_450, OPENCL_STD, extended_instructions, glsl_instruction, instruction, opcode_named,
+    opencl_instruction,
 };
 pub use khronos::parameters;
+pub use operands::{Piece, split_operands};
 pub use requirement::Requirement;
 pub use rspirv::grammar::{
     ExtendedInstruction, Instruction, LogicalOperand, OperandKind, OperandQuantifier,

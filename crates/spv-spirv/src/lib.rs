@@ -40,6 +40,7 @@ pub static DIALECT: Dialect = Dialect {
         structure::constants::OPS,
         structure::control_flow::OPS,
         structure::functions::OPS,
+        structure::general::OPS,
         structure::memory::OPS,
         structure::module::OPS,
         structure::variables::OPS,

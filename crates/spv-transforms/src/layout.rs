@@ -62,7 +62,9 @@ fn is_laid_out(ty: Type) -> bool {
 
 /// The pointer type `ty`, with a layout if it points to a struct in a buffer. A complete one is kept as it is.
 pub fn with_layout(ty: Type) -> Option<Type> {
-    let &PointerType { pointee, storage } = ty.get()?;
+    let &PointerType {
+        pointee, storage, ..
+    } = ty.get()?;
     if !spirv::needs_explicit_layout(storage) || !pointee.is::<StructType>() || is_laid_out(pointee)
     {
         return Some(ty);

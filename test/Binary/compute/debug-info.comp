@@ -1,8 +1,11 @@
-// Non-semantic debug instructions give locations, and are otherwise passed over.
+// Non-semantic debug instructions give locations, and stay until they are stripped.
 // REQUIRES: glslang, spirv-val
 // RUN: glslangValidator -V -gV --target-env vulkan1.1 -I%S/../Inputs %s -o %t.spv
 // RUN: spv-translate --deserialize-spirv --mlir-print-debuginfo --mlir-print-local-scope %t.spv -o %t.mlir
-// RUN: spv-translate --serialize-spirv %t.mlir | spirv-val --target-env vulkan1.1
+// RUN: spv-opt %t.mlir --emit=spvasm | grep DebugLocalVariable
+// RUN: spv-opt %t.mlir --strip-debuginfo -o %t.bare.spv
+// RUN: spirv-val --target-env vulkan1.1 %t.bare.spv
+// RUN: spirv-dis %t.bare.spv | not grep 'Debug\|OpSource\|OpString'
 // RUN: FileCheck %s < %t.mlir
 
 #version 450

@@ -2,9 +2,13 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spv_grammar::{Decoration, Op};
+use spv_grammar::{Decoration, Op, parameters};
 use spv_ir::{Attr, NamedAttr, Result};
 
+use spv_spirv::Decorated;
+
+use super::Deserializer;
+use crate::carried;
 use crate::decoration::{self, Shape};
 use crate::words::Instruction;
 
@@ -19,8 +23,10 @@ pub type Pending<'a> = (Decoration, Instruction<'a>);
 #[derive(Default)]
 pub struct Annotations<'a> {
     names: FxHashMap<u32, String>,
+    /// By the id of the struct and the index of the member.
+    member_names: FxHashMap<(u32, u32), String>,
     decorations: FxHashMap<u32, SmallVec<[Pending<'a>; 1]>>,
-    /// A bit for each decorated id, modulo their number, which spares nearly all searches.
+    /// A bit for each id with a name or a decoration, modulo their number, which spares nearly all searches.
     decorated: Vec<u64>,
     /// By the id of the struct and the index of the member.
     members: FxHashMap<(u32, u32), SmallVec<[Pending<'a>; 1]>>,
@@ -31,55 +37,63 @@ impl<'a> Annotations<'a> {
     pub fn record(&mut self, mut operands: Instruction<'a>) -> Result {
         let target = operands.word()?;
         match operands.opcode {
-            Op::Name => _ = self.names.insert(target, operands.string()?),
-            Op::Decorate | Op::DecorateString => {
+            Op::Name => {
+                self.mark(target);
+                self.names.insert(target, operands.string()?);
+            }
+            Op::MemberName => {
+                _ = self
+                    .member_names
+                    .insert((target, operands.word()?), operands.string()?)
+            }
+            Op::Decorate | Op::DecorateString | Op::DecorateId => {
                 self.list_of(target).push((operands.enumerant()?, operands))
             }
-            Op::MemberDecorate | Op::MemberDecorateString => {
-                self.members
-                    .entry((target, operands.word()?))
-                    .or_default()
-                    .push((operands.enumerant()?, operands));
+            Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => {
+                let list = self.members.entry((target, operands.word()?)).or_default();
+                list.push((operands.enumerant()?, operands));
             }
             Op::GroupDecorate => {
-                let group: Vec<_> = self
-                    .of(target)
-                    .iter()
-                    .take(MAX_GROUP_SIZE + 1)
-                    .copied()
-                    .collect();
-                if group.len() > MAX_GROUP_SIZE {
-                    return Err(operands.error(format_args!(
-                        "a group may have {MAX_GROUP_SIZE} decorations"
-                    )));
+                let group = self.group(operands, target)?;
+                for &id in operands.rest {
+                    self.list_of(id).extend_from_slice(&group);
                 }
-                operands
-                    .rest
-                    .iter()
-                    .for_each(|&id| self.list_of(id).extend_from_slice(&group));
             }
-            // These promise something or describe the source, so a program means the same without them.
-            Op::DecorateId => {
-                use Decoration::*;
-                let (AlignmentId | MaxByteOffsetId | UniformId | CounterBuffer) =
-                    operands.enumerant()?
-                else {
-                    return Err(operands.error("unhandled decoration"));
-                };
+            Op::GroupMemberDecorate => {
+                let group = self.group(operands, target)?;
+                for &[id, index] in operands.rest.as_chunks().0 {
+                    self.members
+                        .entry((id, index))
+                        .or_default()
+                        .extend_from_slice(&group);
+                }
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn list_of(&mut self, id: u32) -> &mut SmallVec<[Pending<'a>; 1]> {
+    fn group(&self, user: Instruction, id: u32) -> Result<Vec<Pending<'a>>> {
+        if self.of(id).len() > MAX_GROUP_SIZE {
+            return Err(user.error(format_args!(
+                "a group may have {MAX_GROUP_SIZE} decorations"
+            )));
+        }
+        Ok(self.of(id).to_vec())
+    }
+
+    fn mark(&mut self, id: u32) {
         self.decorated.resize(FILTER_WORDS, 0);
         self.decorated[id as usize / 64 % FILTER_WORDS] |= 1 << (id % 64);
+    }
+
+    fn list_of(&mut self, id: u32) -> &mut SmallVec<[Pending<'a>; 1]> {
+        self.mark(id);
         self.decorations.entry(id).or_default()
     }
 
     #[inline(always)]
-    pub fn may_decorate(&self, id: u32) -> bool {
+    pub fn may_annotate(&self, id: u32) -> bool {
         self.decorated
             .get(id as usize / 64 % FILTER_WORDS)
             .is_some_and(|word| word >> (id % 64) & 1 == 1)
@@ -92,9 +106,15 @@ impl<'a> Annotations<'a> {
             .filter(|name| !name.is_empty())
     }
 
+    pub fn member_name(&self, id: u32, index: u32) -> &str {
+        self.member_names
+            .get(&(id, index))
+            .map_or("", String::as_str)
+    }
+
     #[inline]
     pub fn of(&self, id: u32) -> &[Pending<'a>] {
-        self.may_decorate(id)
+        self.may_annotate(id)
             .then(|| self.decorations.get(&id))
             .flatten()
             .map_or(&[], |list| list)
@@ -114,19 +134,34 @@ impl<'a> Annotations<'a> {
             .first()
             .copied()
     }
+}
 
-    /// The decorations of `id`, but for those that `keep` refuses.
-    pub fn attributes(
+impl Deserializer<'_> {
+    fn decoration_value(&mut self, (decoration, mut operands): Pending) -> Result<Attr> {
+        if decoration::takes_arguments(decoration, Shape::of(decoration)) {
+            return self.arguments(&mut operands, &parameters(decoration));
+        }
+        decoration::decode(decoration, operands)
+    }
+
+    /// The decorations of `id` as attributes, but for those that `keep` refuses.
+    pub(super) fn decorations(
         &mut self,
         id: u32,
-        mut keep: impl FnMut(Decoration) -> bool,
+        keep: impl Fn(Decoration) -> bool,
     ) -> Result<Vec<NamedAttr<'static>>> {
         let mut values: Vec<(Decoration, Vec<Attr>)> = Vec::new();
-        for &(decoration, operands) in self.of(id).iter().filter(|pending| keep(pending.0)) {
-            let value = decoration::decode(decoration, operands)?;
-            match values.iter_mut().find(|known| known.0 == decoration) {
+        for pending in self
+            .annotations
+            .of(id)
+            .to_vec()
+            .into_iter()
+            .filter(|pending| keep(pending.0))
+        {
+            let value = self.decoration_value(pending)?;
+            match values.iter_mut().find(|known| known.0 == pending.0) {
                 Some((_, known)) => known.push(value),
-                None => values.push((decoration, vec![value])),
+                None => values.push((pending.0, vec![value])),
             }
         }
         let attribute = |(decoration, values): (Decoration, Vec<Attr>)| {
@@ -136,27 +171,45 @@ impl<'a> Annotations<'a> {
                     .unwrap_or_default()
             };
             let name = *self
+                .annotations
                 .attribute_names
                 .entry(decoration)
                 .or_insert_with(intern);
-            (
-                name,
-                if decoration::repeats(decoration) {
-                    Attr::array(&values)
-                } else {
-                    values[0]
-                },
-            )
+            let value = if decoration::repeats(decoration) {
+                Attr::array(&values)
+            } else {
+                values[0]
+            };
+            (name, value)
         };
         Ok(values.into_iter().map(attribute).collect())
     }
-}
 
-/// A decoration as it stands in a struct type, where even an enum is a plain number.
-pub fn in_struct(&(decoration, mut operands): &Pending) -> Result<spv_spirv::Decorated> {
-    let value = match Shape::of(decoration) {
-        Shape::Number => Attr::i32(operands.word()? as i32),
-        _ => decoration::decode(decoration, operands)?,
-    };
-    Ok((decoration, Some(value).filter(|value| !value.is_unit())))
+    /// The decorations and the name of a function's value.
+    pub(super) fn local_attributes(&mut self, id: u32) -> Result<Vec<NamedAttr<'static>>> {
+        let mut attrs = self.decorations(id, |_| true)?;
+        attrs.extend(self.local_name(id));
+        Ok(attrs)
+    }
+
+    pub(super) fn local_name(&self, id: u32) -> Option<NamedAttr<'static>> {
+        Some((
+            carried::LOCAL_NAME,
+            Attr::string(self.annotations.name(id)?),
+        ))
+    }
+
+    /// Decorations as they stand in a struct type, where even an enum is a plain number.
+    pub(super) fn in_struct(&mut self, list: Vec<Pending>) -> Result<Vec<Decorated>> {
+        let mut decorations = Vec::new();
+        for (decoration, mut operands) in list {
+            let value = match Shape::of(decoration) {
+                Shape::Nothing => None,
+                Shape::Number => Some(Attr::i32(operands.word()? as i32)),
+                _ => Some(self.decoration_value((decoration, operands))?),
+            };
+            decorations.push((decoration, value));
+        }
+        Ok(decorations)
+    }
 }

@@ -3,9 +3,12 @@
 use spv_grammar::{BuiltIn, Decoration, Enumerant, Op};
 use spv_ir::limits::MAX_EXPANDED_PARTS;
 use spv_ir::{Attr, NamedAttr, OpKind, Part, Position, Result, Type, Value};
-use spv_spirv::{self as spirv, CoopMatrixType, TensorArmType};
+use spv_spirv::{
+    self as spirv, Argument, CoopMatrixType, GeneralType, SpecArrayType, TensorArmType,
+};
 
 use super::{Def, Deserializer, Set, expected, i32_array};
+use crate::carried;
 use crate::fields::constituent;
 use crate::words::Instruction;
 
@@ -67,39 +70,70 @@ impl Deserializer<'_> {
             GraphConstantARM => Def::GraphConstant(operands.word()?, ty),
             ConstantSampler => Def::Sampler(operands.words()?, ty),
             ConstantNull => Def::Constant(null(ty), ty),
+            _ if opcode != SpecConstantOp
+                && (ty.is::<GeneralType>() || ty.is::<SpecArrayType>()) =>
+            {
+                self.declaration(operands, id, ty)?
+            }
             ConstantTrue | ConstantFalse | Constant => Def::Constant(scalar(operands, ty)?, ty),
             // llvm-spirv writes a table of pointers as a plain composite.
-            ConstantComposite
-                if operands
-                    .rest
-                    .iter()
-                    .any(|&id| matches!(self.defs.get(id), Def::Global(..) | Def::Spec(..))) =>
-            {
+            ConstantComposite if operands.rest.iter().any(|&id| self.is_specialized(id)) => {
                 Def::Spec(self.spec_constant(operands, id, ty)?, ty)
+            }
+            ConstantComposite if operands.rest.iter().any(|&id| self.is_symbolic(id)) => {
+                self.declaration(operands, id, ty)?
             }
             ConstantComposite => {
                 let value = self.composite(operands, ty)?;
-                if self.annotations.number(id, Decoration::BuiltIn)
-                    == Some(BuiltIn::WorkgroupSize.word())
-                    && ty.is_vector()
-                {
-                    self.symbols.workgroup_size =
-                        Some(value.element_bits().map(|size| size as u32).collect());
-                }
+                self.keep_workgroup_size(id, value, ty);
                 Def::Constant(value, ty)
             }
-            ConstantCompositeReplicateEXT => {
-                let repeated = operands.word()?;
-                let (Def::Constant(value, _) | Def::Replicated(value, _)) = self.defs.get(repeated)
-                else {
-                    return Err(expected(*operands, repeated, "a constant"));
-                };
-                Def::Replicated(value, ty)
+            ConstantCompositeReplicateEXT => match *operands.rest {
+                [repeated]
+                    if let Def::Constant(value, member) | Def::Replicated(value, member) =
+                        self.defs.get(repeated)
+                        && (value.ty() == Some(member) || !self.is_careful) =>
+                {
+                    operands.word()?;
+                    Def::Replicated(value, ty)
+                }
+                _ => self.declaration(operands, id, ty)?,
+            },
+            SpecConstantComposite if spirv::member_count(ty).is_none() => {
+                self.declaration(operands, id, ty)?
             }
             SpecConstantOp => self.spec_operation(operands, id, ty)?,
             _ => Def::Spec(self.spec_constant(operands, id, ty)?, ty),
         };
         self.define(*operands, id, def).map(|()| true)
+    }
+
+    fn is_specialized(&self, id: u32) -> bool {
+        matches!(
+            self.defs.get(id),
+            Def::Global(..) | Def::Spec(..) | Def::SpecOperation { .. }
+        ) && !self.symbols.declared_constants.contains(&id)
+    }
+
+    /// Whether the constant `id` has no attribute for its value.
+    fn is_symbolic(&self, id: u32) -> bool {
+        matches!(
+            self.defs.get(id),
+            Def::Spec(..) | Def::SpecOperation { .. } | Def::Replicated(..) | Def::Sampler(..)
+        )
+    }
+
+    /// A constant that is the built-in `WorkgroupSize` overrides every `LocalSize`, so it stays if it makes a difference.
+    fn keep_workgroup_size(&mut self, id: u32, value: Attr, ty: Type) {
+        if self.annotations.number(id, Decoration::BuiltIn) != Some(BuiltIn::WorkgroupSize.word())
+            || !ty.is_vector()
+        {
+            return;
+        }
+        let size = Vec::from_iter(value.element_bits().map(|size| size as u32));
+        if !self.is_every_local_size(&size) {
+            self.new_fixed_symbol(value, ty, &[("built_in", Attr::string("WorkgroupSize"))]);
+        }
     }
 
     fn composite(&self, operands: &mut Instruction, ty: Type) -> Result<Attr> {
@@ -173,11 +207,9 @@ impl Deserializer<'_> {
                 ("default_value", scalar(operands, ty)?),
             ),
         };
-        let mut attrs = self.annotations.attributes(id, |decoration| {
-            matches!(decoration, Decoration::SpecId | Decoration::BuiltIn)
-        })?;
+        let mut attrs = self.decorations(id, |_| true)?;
         attrs.push(value);
-        let name = self.symbol_name(id, "spirv_spec_const");
+        let name = self.name_symbol(id, "spirv_spec_const", &mut attrs);
         Ok(self.create_spec_symbol(kind, name, ty, &attrs))
     }
 
@@ -210,6 +242,11 @@ impl Deserializer<'_> {
             }
             Def::Constant(value, ty) | Def::Global(value, ty) => self.fixed_symbol(value, ty),
             Def::Undef(ty) => self.fixed_symbol(null(ty), ty),
+            Def::Replicated(value, ty) => {
+                let member = spirv::member_type(ty, 0)
+                    .map(|member| Argument::Constant(value, member).attr());
+                Some(self.fixed_declaration("ConstantCompositeReplicateEXT", member.as_slice(), ty))
+            }
             _ => None,
         };
         fixed.ok_or_else(|| expected(instruction, id, "a supported constant"))
@@ -220,7 +257,36 @@ impl Deserializer<'_> {
         if let Some(&known) = self.symbols.fixed.get(&(value, ty)) {
             return Some(known);
         }
-        let (kind, attrs) = if ty.is_scalar() {
+        let reference = self.new_fixed_symbol(value, ty, &[])?;
+        self.symbols.fixed.insert((value, ty), reference);
+        Some(reference)
+    }
+
+    fn fixed_declaration(&mut self, opcode: &str, arguments: &[Attr], ty: Type) -> Attr {
+        let name = Attr::string(&self.symbols.names.claim(carried::FIXED));
+        let attrs = [
+            ("opcode", Attr::string(opcode)),
+            ("arguments", Attr::array(arguments)),
+        ];
+        self.create_spec_symbol(spirv::Declaration, name, ty, &attrs)
+    }
+
+    fn new_fixed_symbol(
+        &mut self,
+        value: Attr,
+        ty: Type,
+        decorations: &[NamedAttr],
+    ) -> Option<Attr> {
+        if value.is_unit() {
+            return Some(self.fixed_declaration("ConstantNull", &[], ty));
+        }
+        if spirv::member_count(ty).is_none()
+            && let Some(number) = value.splat_value()
+            && !ty.is_scalar()
+        {
+            return Some(self.fixed_declaration("ConstantComposite", &[number], ty));
+        }
+        let (kind, mut attrs) = if ty.is_scalar() {
             (spirv::SpecConstant, vec![("default_value", value)])
         } else if value.as_symbol().is_some() {
             // The address of a global, cast to its own type.
@@ -250,16 +316,19 @@ impl Deserializer<'_> {
                 )],
             )
         };
-        let name = Attr::string(&self.symbols.names.claim("spirv_const"));
-        let reference = self.create_spec_symbol(kind, name, ty, &attrs);
-        self.symbols.fixed.insert((value, ty), reference);
-        Some(reference)
+        attrs.extend_from_slice(decorations);
+        let name = Attr::string(&self.symbols.names.claim(carried::FIXED));
+        Some(self.create_spec_symbol(kind, name, ty, &attrs))
     }
 
     /// An operation is made at each use if `spirv.SpecConstantOperation` can wrap it, and is a symbol otherwise.
     fn spec_operation(&mut self, operands: &mut Instruction, id: u32, ty: Type) -> Result<Def> {
         let operation = *operands;
         let opcode: Op = operands.enumerant()?;
+        if opcode == Op::CooperativeMatrixLengthKHR || opcode == Op::CooperativeMatrixLengthNV {
+            *operands = operation;
+            return self.declaration(operands, id, ty);
+        }
         let sign = |ty: Type| {
             Some(ty.element_or_self())
                 .filter(|&ty| spirv::is_integer(ty))?
@@ -277,7 +346,12 @@ impl Deserializer<'_> {
             signs.extend(sign(ty));
         }
         signs.dedup();
-        if size <= MAX_INLINE_OPERATIONS && signs.len() <= 1 && spirv::is_specializable(opcode) {
+        if size <= MAX_INLINE_OPERATIONS
+            && !self.is_careful
+            && self.annotations.of(id).is_empty()
+            && signs.len() <= 1
+            && spirv::is_specializable(opcode)
+        {
             return Ok(Def::SpecOperation {
                 offset: operation.offset,
                 size,
@@ -307,8 +381,11 @@ impl Deserializer<'_> {
             ),
             ("arguments", arguments),
         ];
-        attrs.extend((!literals.is_empty()).then(|| ("literals", i32_array(literals))));
-        let name = self.symbol_name(id, "spirv_spec_const");
+        if !literals.is_empty() {
+            attrs.push(("literals", i32_array(literals)));
+        }
+        attrs.extend(self.decorations(id, |_| true)?);
+        let name = self.name_symbol(id, "spirv_spec_const", &mut attrs);
         let reference = self.create_spec_symbol(spirv::SpecConstantExpression, name, ty, &attrs);
         self.symbols.expressions.insert(id, reference);
         Ok(reference)

@@ -28,7 +28,8 @@ pub enum Def {
     GraphConstant(u32, Type),
     Sampler([u32; 3], Type),
     String(Attr),
-    Set(Set),
+    /// An extended set by its name, and which it is if its instructions have ops.
+    Set(Option<Set>, Attr),
     /// A function, a graph, or an id of one that has ended.
     Other,
 }
@@ -39,10 +40,6 @@ pub enum Set {
     Core,
     Glsl,
     OpenCl,
-    /// `NonSemantic.Shader.DebugInfo.100`, of which only source lines are read.
-    ShaderDebugInfo,
-    /// Its instructions do not affect what the program computes.
-    Ignored,
 }
 
 /// A [`Def`] in a third of its size. Nearly every id is a value's.

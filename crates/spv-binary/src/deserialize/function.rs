@@ -5,14 +5,14 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use spv_grammar::{Decoration, FunctionControl, Op, SelectionControl};
+use spv_grammar::{Decoration, FunctionControl, LoopControl, Op, SelectionControl};
 use spv_ir::{Attr, Block, Position, Region, Result, Type, Values};
 use spv_spirv::{self as spirv, EnumAttr};
 
 use super::branch::{Edge, create_branch};
 use super::structure::{Construct, nest};
 use super::{Def, Deserializer, i32_array, unhandled};
-use crate::decoration::plain_loop_control;
+use crate::carried;
 use crate::words::Instruction;
 
 /// A block as the first look finds it.
@@ -67,11 +67,9 @@ impl<'a> Deserializer<'a> {
         }
         opener.finish()?;
         self.define(opener, id, Def::Other)?;
-        let mut attrs = self.annotations.attributes(id, |_| true)?;
-        attrs.extend([
-            ("sym_name", self.symbol_name(id, "spirv_fn")),
-            ("function_type", Attr::from_type(ty)),
-        ]);
+        let mut attrs = self.decorations(id, |_| true)?;
+        self.name_symbol(id, "spirv_fn", &mut attrs);
+        attrs.push(("function_type", Attr::from_type(ty)));
         attrs.push(("function_control", control.attr()));
         let op = self.ir.create_op(spirv::Func, &[], &[], &attrs);
         self.symbols.functions.insert(id, op);
@@ -132,7 +130,7 @@ impl<'a> Deserializer<'a> {
                 id,
                 entry.map_or(Def::Other, |entry| Def::Value(self.ir.args(entry)[index])),
             )?;
-            decorations.push(self.parameter_attributes(id)?);
+            decorations.push(self.parameter_attributes(id, ty)?);
         }
         if decorations
             .iter()
@@ -150,7 +148,7 @@ impl<'a> Deserializer<'a> {
     }
 
     /// `spirv.decoration` holds one decoration without operands, which is one about aliasing if there is such.
-    fn parameter_attributes(&mut self, id: u32) -> Result<Attr> {
+    fn parameter_attributes(&mut self, id: u32, ty: Type) -> Result<Attr> {
         use Decoration::*;
         let has = |wanted: &Decoration| {
             self.annotations
@@ -167,15 +165,15 @@ impl<'a> Deserializer<'a> {
         ]
         .into_iter()
         .find(has);
-        let others = self
-            .annotations
-            .attributes(id, |decoration| Some(decoration) != main)?;
-        let others = (!others.is_empty()).then(|| (spirv::DECORATIONS, Attr::dictionary(&others)));
-        Ok(Attr::dictionary(&Vec::from_iter(
-            main.map(|main| (spirv::DECORATION, main.attr()))
-                .into_iter()
-                .chain(others),
-        )))
+        // The dialect wants it said that a physical pointer may be aliased.
+        let main = main.or(spirv::aliasing_decorations(ty).map(|[aliased, _]| aliased));
+        let mut attrs = Vec::from_iter(main.map(|main| (spirv::DECORATION, main.attr())));
+        let others = self.decorations(id, |decoration| Some(decoration) != main)?;
+        if !others.is_empty() {
+            attrs.push((spirv::DECORATIONS, Attr::dictionary(&others)));
+        }
+        attrs.extend(self.local_name(id));
+        Ok(Attr::dictionary(&attrs))
     }
 
     fn outline(&mut self, opener: Instruction<'a>) -> Result<Function<'a>> {
@@ -210,7 +208,11 @@ impl<'a> Deserializer<'a> {
                 }
                 (Op::FunctionParameter, []) => function.parameters.push(instruction),
                 (Op::Phi | Op::Function, _) => return Err(unhandled(instruction)),
-                (_, []) if !self.debug_info(instruction)? => return Err(unhandled(instruction)),
+                (_, [])
+                    if !self.location(instruction)? && !self.is_debug_instruction(instruction) =>
+                {
+                    return Err(unhandled(instruction));
+                }
                 _ => {}
             }
             let is_marked =
@@ -319,7 +321,10 @@ impl<'a> Deserializer<'a> {
                 continue;
             }
             let is_last = match operands.opcode {
-                Op::Phi => continue,
+                Op::Phi => {
+                    self.annotate_phi(operands)?;
+                    continue;
+                }
                 Op::Label | Op::FunctionEnd => {
                     return Err(label.error("the block has no terminator"));
                 }
@@ -345,12 +350,28 @@ impl<'a> Deserializer<'a> {
         }
     }
 
+    /// A block's argument can have no attribute, so a copy of it takes the phi's place.
+    fn annotate_phi(&mut self, mut phi: Instruction) -> Result {
+        let [_, id] = phi.words()?;
+        if self.annotations.of(id).is_empty() {
+            return Ok(());
+        }
+        let mut attrs = self.local_attributes(id)?;
+        attrs.push((carried::PHI, Attr::unit()));
+        let argument = self.value(phi, id)?;
+        let copy =
+            self.ir
+                .create_with(spirv::CopyObject, &[argument], self.ir.ty(argument), &attrs);
+        self.defs.set(id, Def::Value(copy));
+        Ok(())
+    }
+
     fn check_block_end(&mut self, label: Instruction, mut offset: usize) -> Result {
         loop {
             let next = self.continuation(label, offset)?;
             match next.opcode {
                 Op::Label | Op::FunctionEnd => return Ok(()),
-                _ if self.debug_info(next)? => offset = next.end,
+                _ if self.location(next)? || self.is_debug_instruction(next) => offset = next.end,
                 _ => return Err(next.error("follows the terminator of its block")),
             }
         }
@@ -375,7 +396,7 @@ impl<'a> Deserializer<'a> {
                 (
                     spirv::Loop,
                     (target != header).then_some(target),
-                    plain_loop_control(operands.enumerant()?).attr(),
+                    operands.enumerant::<LoopControl>()?.attr(),
                 )
             }
         };
@@ -385,6 +406,9 @@ impl<'a> Deserializer<'a> {
             merge,
             continue_target,
             control,
+            numbers: (!operands.rest.is_empty()).then(|| {
+                Attr::dense_array(Type::I32, operands.rest.iter().map(|&word| word.into()))
+            }),
             loc: self.ir.current_loc(),
         })
     }
@@ -434,8 +458,9 @@ impl<'a> Deserializer<'a> {
             _ => (spirv::Branch, None),
         };
         let op = create_branch(self.ir, kind, choice, &edges);
-        attr.into_iter()
-            .for_each(|(name, value)| self.ir.set_attr(op, name, value));
+        if let Some((name, value)) = attr {
+            self.ir.set_attr(op, name, value);
+        }
         Ok(())
     }
 }

@@ -29,7 +29,7 @@ impl Deserializer<'_> {
             ("function_type", Attr::from_type(ty)),
             (
                 "entry_point",
-                Attr::bool(self.symbols.entry_names.contains_key(&id)),
+                Attr::bool(self.symbols.entries.contains(&id)),
             ),
         ];
         let graph = self.ir.create_op(spirv::ArmGraph, &[], &[], &attrs);

@@ -6,8 +6,10 @@
 mod annotations;
 mod branch;
 mod constants;
+mod debug;
 mod defs;
 mod function;
+mod general;
 mod graph;
 mod ops;
 mod structure;
@@ -19,10 +21,11 @@ use spv_grammar::{
     AddressingModel, Capability, Enumerant, Extension, GLSL_STD_450, MemoryModel, OPENCL_STD, Op,
 };
 use spv_ir::verify::verify;
-use spv_ir::{Attr, Error, Ir, Loc, LocKind, Position, Result};
+use spv_ir::{Attr, AttrKind, Error, Ir, Loc, LocKind, Position, Result, Type};
 use spv_spirv::{self as spirv, EnumAttr, Vce};
 
 use self::defs::{Def, Defs, Set};
+use crate::carried;
 use crate::words::{Binary, HEADER_WORDS, Instruction, error_at};
 
 /// A little fewer words than an op usually takes.
@@ -44,6 +47,8 @@ struct Deserializer<'a> {
     ir: &'a mut Ir,
     binary: &'a Binary<'a>,
     options: DeserializeOptions,
+    /// Check each op as it is made, and let a general one stand in where the dialect is stricter than SPIR-V.
+    is_careful: bool,
     /// Give each op the offset of its instruction as its location, to tell where an invalid one came from.
     locate_by_offset: bool,
     module: spv_ir::Op,
@@ -56,7 +61,19 @@ struct Deserializer<'a> {
     annotations: annotations::Annotations<'a>,
     types: types::State,
     symbols: symbols::State<'a>,
+    debug: debug::State,
     kinds: ops::Kinds,
+    /// The capabilities and extensions that are newer than the grammar.
+    unknown_capabilities: Vec<i64>,
+    unknown_extensions: Vec<Attr>,
+}
+
+/// How a binary is read. Each way is slower than the one before, and is tried if that gave an invalid module.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Attempt {
+    Quick,
+    Careful,
+    Locating,
 }
 
 /// Builds the module that `bytes` hold at the insertion point of `ir`, and verifies it.
@@ -64,21 +81,24 @@ struct Deserializer<'a> {
 pub fn deserialize(ir: &mut Ir, bytes: &[u8], options: &DeserializeOptions) -> Result<spv_ir::Op> {
     let binary = Binary::new(bytes)?;
     ir.reserve(binary.words.len() / WORDS_PER_OP);
-    let module = read(ir, &binary, *options, false)?;
-    let Err(error) = verify(ir.op(module)) else {
-        return Ok(module);
+    let mut attempt = |attempt| -> Result<Result<spv_ir::Op>> {
+        let module = read(ir, &binary, *options, attempt)?;
+        Ok(verify(ir.op(module))
+            .map(|()| module)
+            .inspect_err(|_| ir.erase(module)))
     };
-    ir.erase(module);
-    Err(locate(ir, &binary, *options).unwrap_or(error))
+    if let Ok(module) = attempt(Attempt::Quick)? {
+        return Ok(module);
+    }
+    attempt(Attempt::Careful)?.map_err(|error| match attempt(Attempt::Locating) {
+        Ok(Err(located)) => at_instruction(&binary, &located).unwrap_or(error),
+        _ => error,
+    })
 }
 
-/// Reads an invalid module again, to find which instruction the verifier objects to.
+/// `error`, whose location is the offset of an instruction, as an error of that instruction.
 #[cold]
-fn locate(ir: &mut Ir, binary: &Binary, options: DeserializeOptions) -> Option<Error> {
-    let module = read(ir, binary, options, true).ok()?;
-    let error = verify(ir.op(module)).err();
-    ir.erase(module);
-    let error = error?;
+fn at_instruction(binary: &Binary, error: &Error) -> Option<Error> {
     let LocKind::Offset(offset) = error.first().loc.kind() else {
         return None;
     };
@@ -94,7 +114,7 @@ fn read(
     ir: &mut Ir,
     binary: &Binary,
     options: DeserializeOptions,
-    locate_by_offset: bool,
+    attempt: Attempt,
 ) -> Result<spv_ir::Op> {
     ir.at(ir.position(), |ir| {
         ir.set_current_loc(Loc::UNKNOWN);
@@ -105,7 +125,8 @@ fn read(
             ir,
             binary,
             options,
-            locate_by_offset,
+            is_careful: attempt >= Attempt::Careful,
+            locate_by_offset: attempt == Attempt::Locating,
             module,
             top,
             vce: Vce {
@@ -118,7 +139,10 @@ fn read(
             annotations: Default::default(),
             types: Default::default(),
             symbols: Default::default(),
+            debug: Default::default(),
             kinds: ops::Kinds::new(),
+            unknown_capabilities: Vec::new(),
+            unknown_extensions: Vec::new(),
         };
         let outcome = deserializer.module_body();
         outcome
@@ -145,6 +169,20 @@ impl<'a> Deserializer<'a> {
         self.ir
             .set_attr(self.module, "vce_triple", Attr::of(self.vce.clone()));
         self.ir.set_current_loc(Loc::UNKNOWN);
+        if !self.unknown_capabilities.is_empty() {
+            let numbers = Attr::dense_array(Type::I32, self.unknown_capabilities.iter().copied());
+            self.ir
+                .set_attr(self.module, carried::CAPABILITIES, numbers);
+        }
+        if !self.unknown_extensions.is_empty() {
+            self.ir.set_attr(
+                self.module,
+                carried::EXTENSIONS,
+                Attr::array(&self.unknown_extensions),
+            );
+        }
+        self.attach_debug_info();
+        self.attach_struct_names();
         self.check_forward_pointers()?;
         self.entry_points()
     }
@@ -169,38 +207,50 @@ impl<'a> Deserializer<'a> {
         use Op::*;
         let operands = &mut instruction;
         match operands.opcode {
-            Capability => add_once(&mut self.vce.capabilities, operands.enumerant()?),
+            Capability => self.capability(operands.word()?),
             Extension => self.extension(operands)?,
             ExtInstImport => self.import(operands)?,
             MemoryModel => self.memory_model(operands)?,
             String => {
                 let id = operands.word()?;
-                let text = Attr::string(&operands.string()?);
+                let text = Attr::new(AttrKind::String(&operands.bytes()?, None));
                 self.define(*operands, id, Def::String(text))?;
             }
             EntryPoint | ExecutionMode | ExecutionModeId => return self.defer(instruction),
             GraphEntryPointARM => self.graph_entry_point(operands)?,
             Name | Decorate | DecorateId | DecorateString | MemberDecorate
-            | MemberDecorateString | DecorationGroup | GroupDecorate => {
+            | MemberDecorateString | MemberDecorateIdEXT | MemberName | DecorationGroup
+            | GroupDecorate | GroupMemberDecorate => {
                 return self.annotations.record(instruction);
             }
-            Variable => self.global_variable(operands)?,
+            Source | SourceContinued | SourceExtension | ModuleProcessed => {
+                self.source(operands)?
+            }
+            Variable | UntypedVariableKHR => self.global_variable(operands)?,
             TypeForwardPointer => self.forward_pointer(operands)?,
-            _ if self.debug_info(*operands)? => return Ok(()),
+            _ if self.location(*operands)? => return Ok(()),
             _ => {
                 if !self.ty_definition(operands)? && !self.constant_definition(operands)? {
-                    return Err(unhandled(instruction));
+                    self.general_global(operands)?;
                 }
             }
         }
         instruction.finish()
     }
 
+    fn capability(&mut self, word: u32) {
+        match Capability::from_word(word) {
+            Some(capability) => add_once(&mut self.vce.capabilities, capability),
+            None => self.unknown_capabilities.push(word.into()),
+        }
+    }
+
     fn extension(&mut self, operands: &mut Instruction) -> Result {
         let name = operands.string()?;
-        let extension = Extension::from_spelling(&name)
-            .ok_or_else(|| operands.error(format_args!("unknown extension: {name}")))?;
-        add_once(&mut self.vce.extensions, extension);
+        match Extension::from_spelling(&name) {
+            Some(extension) => add_once(&mut self.vce.extensions, extension),
+            None => self.unknown_extensions.push(Attr::string(&name)),
+        }
         Ok(())
     }
 
@@ -208,14 +258,11 @@ impl<'a> Deserializer<'a> {
         let id = operands.word()?;
         let name = operands.string()?;
         let set = match name.as_str() {
-            GLSL_STD_450 => Set::Glsl,
-            OPENCL_STD => Set::OpenCl,
-            "NonSemantic.Shader.DebugInfo.100" => Set::ShaderDebugInfo,
-            "OpenCL.DebugInfo.100" | "DebugInfo" | "SPIRV.debug" => Set::Ignored,
-            _ if name.starts_with("NonSemantic.") => Set::Ignored,
-            _ => return Err(operands.error(format_args!("unhandled instruction set '{name}'"))),
+            GLSL_STD_450 => Some(Set::Glsl),
+            OPENCL_STD => Some(Set::OpenCl),
+            _ => None,
         };
-        self.define(*operands, id, Def::Set(set))
+        self.define(*operands, id, Def::Set(set, Attr::string(&name)))
     }
 
     fn memory_model(&mut self, operands: &mut Instruction) -> Result {
@@ -237,70 +284,12 @@ impl<'a> Deserializer<'a> {
         !self.vce.capabilities.contains(&Capability::Kernel)
     }
 
-    /// Reads an instruction that only describes the source. Returns false for any other.
-    #[inline(always)]
-    fn debug_info(&mut self, mut operands: Instruction) -> Result<bool> {
-        use Op::*;
-        match operands.opcode {
-            Nop | Source | SourceContinued | SourceExtension | MemberName | ModuleProcessed => {}
-            Line => {
-                let [file, line, column] = operands.words()?;
-                self.set_line(file, Some(line), Some(column));
-            }
-            NoLine => self.clear_line(),
-            ExtInst | ExtInstWithForwardRefsKHR => {
-                let [_, id, set, number] = operands.words()?;
-                match self.defs.get(set) {
-                    Def::Set(Set::ShaderDebugInfo) => {
-                        self.shader_debug_info(operands, id, number)?
-                    }
-                    Def::Set(Set::Ignored) => {}
-                    _ => return Ok(false),
-                }
-            }
-            _ => return Ok(false),
-        }
-        Ok(true)
-    }
-
-    fn shader_debug_info(&mut self, instruction: Instruction, id: u32, number: u32) -> Result {
-        const SOURCE: u32 = 35;
-        const LINE: u32 = 103;
-        const NO_LINE: u32 = 104;
-        match (number, instruction.rest) {
-            (SOURCE, &[file, ..]) if matches!(self.defs.get(file), Def::String(_)) => {
-                self.define(instruction, id, self.defs.get(file))?;
-            }
-            (LINE, &[source, line, _, column, _]) => {
-                let [line, column] =
-                    [line, column].map(|id| self.word_constant(instruction, id).ok());
-                self.set_line(source, line, column);
-            }
-            (NO_LINE, _) => self.clear_line(),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn set_line(&mut self, file: u32, line: Option<u32>, column: Option<u32>) {
-        if let (Def::String(name), Some(line), Some(column)) = (self.defs.get(file), line, column) {
-            self.ir.set_current_loc(Loc::new(LocKind::File {
-                name,
-                line,
-                column,
-                end: None,
-            }));
-        }
-    }
-
-    fn clear_line(&mut self) {
-        self.ir.set_current_loc(Loc::UNKNOWN);
-    }
-
     /// Makes the ids of the current function or graph stand for `def`, so that no other can use its values.
     #[inline(always)]
     fn forget_locals(&mut self, def: Def) {
-        self.defined.drain(..).for_each(|id| self.defs.set(id, def));
+        for id in self.defined.drain(..) {
+            self.defs.set(id, def);
+        }
     }
 
     /// Records the result of `instruction`.

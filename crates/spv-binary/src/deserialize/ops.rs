@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spv_grammar::{
-    Enumerant, MemoryAccess, Op, Scope, StorageClass, glsl_instruction, opencl_instruction,
-};
+use spv_grammar::{Decoration, Enumerant, MemoryAccess, Op, Scope, StorageClass};
+use spv_ir::verify::verify;
 use spv_ir::{
     Attr, Group, NamedAttr, OpKind, OpRef, Prop, Result, Traits, Type, TypeRule, Value, Values,
 };
 use spv_spirv::{self as spirv, EnumAttr, Opcode};
 
+use super::general::is_judged_fully;
 use super::{Def, Deserializer, Set, expected, i32_array, unhandled};
 use crate::fields::{ACCESS_SCOPES, ALIAS_SCOPES, Field, Fields, fields, takes_only_ids};
 use crate::words::Instruction;
@@ -54,10 +54,7 @@ impl Kinds {
 /// `kind`, if its instruction can be read by [`Deserializer::plain_op`].
 fn plain((kind, opcode): (OpKind, Opcode)) -> Option<OpKind> {
     use Op::*;
-    let is_special = matches!(
-        opcode,
-        Opcode::Core(Undef | PtrAccessChain | InBoundsPtrAccessChain)
-    );
+    let is_special = matches!(opcode, Opcode::Core(Undef));
     (!is_special && kind.results.len() == 1 && takes_only_ids(kind)).then_some(kind)
 }
 
@@ -133,9 +130,9 @@ impl Deserializer<'_> {
             Def::Undef(ty) => return Ok(self.ir.create(spirv::Undef, &[], ty)),
             Def::Sampler(modes, ty) => {
                 let op = self.ir.create_bare(spirv::ConstantSampler, &[], &[ty]);
-                (0..).zip(modes).for_each(|(index, mode)| {
-                    self.ir.set_prop(op, index, Some(Attr::i32(mode as i32)))
-                });
+                for (index, mode) in modes.into_iter().enumerate() {
+                    self.ir.set_prop(op, index, Some(Attr::i32(mode as i32)));
+                }
                 return Ok(self.ir.op(op).result(0));
             }
             Def::SpecOperation { offset, ty, .. } => return self.wrap_operation(user, offset, ty),
@@ -159,11 +156,12 @@ impl Deserializer<'_> {
         let [core, glsl] = &self.kinds.plain;
         let (kind, ty, id, ids) = match (instruction.opcode, instruction.rest) {
             (Op::ExtInst, &[ty, id, set, number, ref ids @ ..])
-                if matches!(self.defs.get(set), Def::Set(Set::Glsl)) =>
+                if matches!(self.defs.get(set), Def::Set(Some(Set::Glsl), _)) =>
             {
                 (glsl.get(number as usize), ty, id, ids)
             }
-            (Op::Load, &[_, _, _, _, ..]) => return Ok(false),
+            (Op::Load, &[_, _, _, _, ..])
+            | (Op::AccessChain | Op::InBoundsAccessChain, &[_, _, _]) => return Ok(false),
             (opcode, &[ty, id, ref ids @ ..]) => (core.get(opcode as usize), ty, id, ids),
             _ => return Ok(false),
         };
@@ -177,11 +175,14 @@ impl Deserializer<'_> {
         else {
             return Ok(false);
         };
-        if self.types.has_signed || ty == Type::NONE || self.annotations.may_decorate(id) {
+        if self.is_careful || ty == Type::NONE || self.annotations.may_annotate(id) {
             return Ok(false);
         }
         for (value, &id) in values.iter_mut().zip(ids) {
             *value = self.value(instruction, id)?;
+        }
+        if self.types.has_signed {
+            self.match_signs(kind, values, Some(ty));
         }
         let result = match *values {
             [operand] if is_identity(kind, self.ir.ty(operand), ty) => operand,
@@ -194,12 +195,12 @@ impl Deserializer<'_> {
     /// Returns whether the instruction ends its block.
     #[inline(never)]
     pub(super) fn op(&mut self, operands: &mut Instruction) -> Result<bool> {
-        if self.debug_info(*operands)? {
+        if self.location(*operands)? {
             operands.remaining();
             return Ok(false);
         }
         if !crate::fields::has_result(operands.opcode) {
-            let op = self.create_from_fields(operands, Set::Core, operands.opcode as u32, None)?;
+            let op = self.any_op(operands, None)?;
             return Ok(self.ir.op(op).has(Traits::TERMINATOR));
         }
         let ty = Some(self.ty(operands)?).filter(|&ty| ty != Type::NONE);
@@ -208,26 +209,19 @@ impl Deserializer<'_> {
             (Op::Undef, Some(ty)) => {
                 return self.define(*operands, id, Def::Undef(ty)).map(|()| false);
             }
-            (Op::Variable, Some(ty)) => self.variable(operands, ty)?,
+            (Op::Variable, Some(ty)) => self.variable(operands, id, ty)?,
             (Op::FunctionCall, _) => {
-                let callee = self.symbol_name(operands.word()?, "spirv_fn");
+                let callee = Attr::symbol_ref(self.symbol_name(operands.word()?, "spirv_fn"));
                 let mut arguments = Values::new();
                 self.push_values(*operands, operands.remaining(), &mut arguments)?;
                 self.ir.create_op(
                     spirv::FunctionCall,
                     &arguments,
                     ty.as_slice(),
-                    &[("callee", Attr::symbol_ref(callee))],
+                    &[("callee", callee)],
                 )
             }
-            (Op::ExtInst, _) => {
-                let [set, number] = operands.words()?;
-                let Def::Set(set) = self.defs.get(set) else {
-                    return Err(expected(*operands, set, "an instruction set"));
-                };
-                self.create_from_fields(operands, set, number, ty)?
-            }
-            (opcode, _) => self.create_from_fields(operands, Set::Core, opcode as u32, ty)?,
+            _ => self.any_op(operands, ty)?,
         };
         let Some(mut result) = self.ir.op(op).results().next() else {
             return self.define(*operands, id, Def::Other).map(|()| false);
@@ -241,33 +235,63 @@ impl Deserializer<'_> {
         {
             self.ir.erase(op);
             result = operand;
-        } else if !self.annotations.of(id).is_empty() {
-            for (name, value) in self.annotations.attributes(id, |_| true)? {
+        } else if self.annotations.may_annotate(id) {
+            for (name, value) in self.local_attributes(id)? {
                 self.ir.set_attr(op, name, value);
             }
         }
-        self.check_stride(*operands, self.ir.op(op))?;
         self.define(*operands, id, Def::Value(result))
             .map(|()| false)
     }
 
-    fn check_stride(&self, instruction: Instruction, op: OpRef) -> Result {
-        let steps = matches!(
-            instruction.opcode,
-            Op::PtrAccessChain | Op::InBoundsPtrAccessChain
-        );
-        if steps
-            && op
-                .operand_types()
-                .next()
-                .is_some_and(|base| self.types.strided_pointers.contains(&base))
+    /// Makes the op for the operands after the result: the instruction's own if that can hold them, else a general one.
+    fn any_op(&mut self, operands: &mut Instruction, ty: Option<Type>) -> Result<spv_ir::Op> {
+        let start = self.ir.now();
+        let mut own = *operands;
+        if let Ok(op) = self.own_op(&mut own, ty)
+            && own.rest.is_empty()
+            && self.can_hold(self.ir.op(op), own.opcode)
         {
-            return Err(instruction.error("a pointer type with an ArrayStride is not supported"));
+            *operands = own;
+            return Ok(op);
         }
-        Ok(())
+        self.ir.erase_since(start);
+        self.general_op(operands, ty)
     }
 
-    fn variable(&mut self, operands: &mut Instruction, ty: Type) -> Result<spv_ir::Op> {
+    fn own_op(&mut self, operands: &mut Instruction, ty: Option<Type>) -> Result<spv_ir::Op> {
+        if operands.opcode != Op::ExtInst {
+            return self.create_from_fields(operands, Set::Core, operands.opcode as u32, ty);
+        }
+        let [set, number] = operands.words()?;
+        let Def::Set(Some(set), _) = self.defs.get(set) else {
+            return Err(unhandled(*operands));
+        };
+        self.create_from_fields(operands, set, number, ty)
+    }
+
+    fn can_hold(&self, op: OpRef, opcode: Op) -> bool {
+        // The text of an access chain needs an index, and that of a composite a constituent.
+        let fewest_operands = match opcode {
+            Op::AccessChain | Op::InBoundsAccessChain => 2,
+            Op::CompositeConstruct => 1,
+            _ => 0,
+        };
+        if op.operands().len() < fewest_operands {
+            return false;
+        }
+        let is_copy = op.operands().len() == 1
+            && op
+                .result_types()
+                .any(|ty| is_identity(op.kind(), op.operand_type(0), ty));
+        !self.is_careful
+            || is_copy
+            || op.has(Traits::TERMINATOR)
+            || is_judged_fully(op, opcode)
+            || verify(op).is_ok()
+    }
+
+    fn variable(&mut self, operands: &mut Instruction, id: u32, ty: Type) -> Result<spv_ir::Op> {
         let storage = [(
             "storage_class",
             operands.enumerant::<StorageClass>()?.attr(),
@@ -279,19 +303,32 @@ impl Deserializer<'_> {
         let is_direct = |def: OpRef| {
             [spirv::Constant, spirv::ReferenceOf, spirv::AddressOf].contains(&def.kind())
         };
-        let stored = initializer.filter(|&value| !self.ir.def(value).is_some_and(is_direct));
         if initializer.is_some_and(|value| spirv::pointee(ty) != Some(self.ir.ty(value))) {
             return Err(operands.error("the initializer does not have the variable's type"));
         }
-        let op = self.ir.create_op(
-            spirv::Variable,
-            initializer.filter(|_| stored.is_none()).as_slice(),
-            &[ty],
-            &storage,
-        );
-        if let Some(value) = stored {
-            self.ir
-                .create_op(spirv::Store, &[self.ir.op(op).result(0), value], &[], &[]);
+        let direct = initializer.filter(|&value| self.ir.def(value).is_some_and(is_direct));
+        let op = self
+            .ir
+            .create_op(spirv::Variable, direct.as_slice(), &[ty], &storage);
+        if let Some(value) = initializer
+            && direct.is_none()
+        {
+            spirv::store(self.ir, self.ir.op(op).result(0), value);
+        }
+        // The dialect wants it said that a physical pointer may be aliased.
+        let held = spirv::pointee(ty).map(|held| {
+            held.get::<spirv::ArrayType>()
+                .map_or(held, |array| array.element)
+        });
+        let is_restricted = self
+            .annotations
+            .of(id)
+            .iter()
+            .any(|pending| pending.0 == Decoration::RestrictPointer);
+        if held.and_then(spirv::storage_class) == Some(StorageClass::PhysicalStorageBuffer)
+            && !is_restricted
+        {
+            self.ir.set_attr(op, "aliased_pointer", Attr::unit());
         }
         Ok(op)
     }
@@ -310,20 +347,7 @@ impl Deserializer<'_> {
             .get(&(set, number))
             .filter(|found| found.0.successors.is_empty())
         else {
-            return Err(match set {
-                Set::Core => unhandled(*operands),
-                _ => {
-                    let known = if set == Set::Glsl {
-                        glsl_instruction(number)
-                    } else {
-                        opencl_instruction(number)
-                    };
-                    operands.error(format_args!(
-                        "unhandled extended instruction {number} {}",
-                        known.map_or("", |known| known.opname)
-                    ))
-                }
-            });
+            return Err(unhandled(*operands));
         };
         let has_access = (kind == spirv::Load || kind == spirv::Store)
             && operands.rest.len() != kind.operands.len();
@@ -429,6 +453,9 @@ impl Deserializer<'_> {
 
     /// SPIR-V lets integer operands differ in signedness where the dialect wants one type, so this casts them.
     fn match_signs(&mut self, kind: OpKind, values: &mut [Value], result: Option<Type>) {
+        if kind == spirv::SUDot || kind == spirv::SUDotAccSat {
+            return;
+        }
         let first = values.first().map(|&value| self.ir.ty(value));
         if kind.has(Traits::SAME_TYPES.with(Traits::SAME_OPERAND_TYPES)) {
             let wanted = if kind.has(Traits::SAME_TYPES) {
@@ -436,9 +463,9 @@ impl Deserializer<'_> {
             } else {
                 first
             };
-            values
-                .iter_mut()
-                .for_each(|value| self.cast_sign(value, wanted));
+            for value in &mut *values {
+                self.cast_sign(value, wanted);
+            }
         }
         for rule in kind.rules.iter().flatten() {
             let TypeRule::Same { groups, .. } = rule else {
@@ -473,12 +500,5 @@ impl Deserializer<'_> {
 /// Whether an op with one operand changes nothing, which the dialect forbids. Types that differ in a binary may be one here.
 #[inline(always)]
 fn is_identity(kind: OpKind, operand: Type, result: Type) -> bool {
-    operand == result
-        && [
-            spirv::Bitcast,
-            spirv::CopyLogical,
-            spirv::AccessChain,
-            spirv::InBoundsAccessChain,
-        ]
-        .contains(&kind)
+    operand == result && (kind == spirv::Bitcast || kind == spirv::CopyLogical)
 }

@@ -30,6 +30,8 @@ pub struct Construct {
     /// A loop's continue target, unless that is its header.
     pub continue_target: Option<Block>,
     pub control: Attr,
+    /// The numbers that the hints take.
+    pub numbers: Option<Attr>,
     pub loc: Loc,
 }
 
@@ -183,6 +185,9 @@ impl Nester<'_> {
         self.ir.set_position(Position::End(outer));
         let op = self.ir.create_bare(construct.kind, &[], &types);
         self.ir.set_prop(op, 0, Some(construct.control));
+        if let Some(numbers) = construct.numbers {
+            self.ir.set_attr(op, spirv::CONTROL_NUMBERS, numbers);
+        }
         self.ir.attach_region(op, region);
 
         let results: Values = self.ir.op(op).results().collect();

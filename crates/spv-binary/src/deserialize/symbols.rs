@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_grammar::{Enumerant, ExecutionMode, ExecutionModel, Op, StorageClass};
-use spv_ir::{Attr, Result, Type};
-use spv_spirv::{self as spirv, EnumAttr};
+use spv_ir::{Attr, NamedAttr, Result, Type};
+use spv_spirv::{self as spirv, ENTRY_POINT_NAME, EnumAttr};
 
 use super::{Def, Deserializer, Namespace, expected, i32_array};
-use crate::decoration::ENTRY_POINT_NAME;
+use crate::carried;
 use crate::words::Instruction;
 
 #[derive(Default)]
@@ -15,12 +15,13 @@ pub struct State<'a> {
     by_id: FxHashMap<u32, Attr>,
     /// The function of each id that has been read.
     pub functions: FxHashMap<u32, spv_ir::Op>,
-    /// The name under which each function or graph is an entry point.
-    pub entry_names: FxHashMap<u32, String>,
+    /// The functions and graphs that are entry points.
+    pub entries: FxHashSet<u32>,
     /// The entry points and execution modes, which follow the functions in the IR.
     deferred: Vec<Instruction<'a>>,
-    /// A constant that is the built-in `WorkgroupSize` overrides every `LocalSize`.
-    pub workgroup_size: Option<Vec<u32>>,
+
+    /// The plain constants that only a declaration can hold.
+    pub declared_constants: FxHashSet<u32>,
     /// The symbols made for plain constants.
     pub fixed: FxHashMap<(Attr, Type), Attr>,
     /// The symbols made for `OpSpecConstantOp`s, by id.
@@ -39,6 +40,41 @@ impl<'a> Deserializer<'a> {
         })
     }
 
+    /// Adds the attributes that name the symbol `id` to `attrs`, and returns its name.
+    pub(super) fn name_symbol(
+        &mut self,
+        id: u32,
+        prefix: &str,
+        attrs: &mut Vec<NamedAttr>,
+    ) -> Attr {
+        let symbol = self.symbol_name(id, prefix);
+        attrs.push(("sym_name", symbol));
+        if let Some(name) = self.annotations.name(id)
+            && (symbol.as_str() != Some(name) || carried::is_invented(name))
+        {
+            attrs.push((carried::NAME, Attr::string(name)));
+        }
+        symbol
+    }
+
+    /// Whether each entry point states `size` as its `LocalSize`, so that the built-in constant would add nothing.
+    pub(super) fn is_every_local_size(&self, size: &[u32]) -> bool {
+        let sized: FxHashSet<u32> = self
+            .symbols
+            .deferred
+            .iter()
+            .filter_map(|instruction| match (instruction.opcode, instruction.rest) {
+                (Op::ExecutionMode, [function, mode, values @ ..])
+                    if *mode == ExecutionMode::LocalSize.word() && values == size =>
+                {
+                    Some(*function)
+                }
+                _ => None,
+            })
+            .collect();
+        self.symbols.entries.is_subset(&sized)
+    }
+
     /// The dialect knows an entry point by its symbol, so that takes the entry point's name, ahead of all others.
     pub(super) fn name_entry_point(&mut self, operands: &mut Instruction) -> Result<Attr> {
         let id = operands.word()?;
@@ -48,12 +84,8 @@ impl<'a> Deserializer<'a> {
             .by_id
             .entry(id)
             .or_insert_with(|| Attr::string(&self.symbols.names.claim(&name)));
-        match self.symbols.entry_names.insert(id, name.clone()) {
-            Some(other) if other != name => {
-                Err(operands.error("a function cannot be an entry point under two names"))
-            }
-            _ => Ok(symbol),
-        }
+        self.symbols.entries.insert(id);
+        Ok(symbol)
     }
 
     pub(super) fn defer(&mut self, mut instruction: Instruction<'a>) -> Result {
@@ -74,15 +106,21 @@ impl<'a> Deserializer<'a> {
                 "mismatch in storage class of pointer type '{ty}' and that of the variable"
             )));
         }
-        let name = self.symbol_name(id, "spirv_var");
-        let mut attrs = self.annotations.attributes(id, |_| true)?;
-        attrs.extend([("sym_name", name), ("type", Attr::from_type(ty))]);
+        let mut attrs = self.decorations(id, |_| true)?;
+        let name = self.name_symbol(id, "spirv_var", &mut attrs);
+        attrs.push(("type", Attr::from_type(ty)));
+        if operands.opcode == Op::UntypedVariableKHR && !operands.rest.is_empty() {
+            attrs.push((spirv::DATA_TYPE, Attr::from_type(self.value_ty(operands)?)));
+        }
         match operands
             .optional()
             .map(|initializer| (initializer, self.defs.get(initializer)))
         {
             None | Some((_, Def::Undef(_))) => {}
-            Some((_, Def::Constant(value, found))) if spirv::pointee(ty) == Some(found) => {
+            Some((_, Def::Constant(value, found)))
+                if operands.opcode == Op::UntypedVariableKHR
+                    || spirv::pointee(ty) == Some(found) =>
+            {
                 attrs.push((spirv::INITIAL_VALUE, value))
             }
             Some((initializer, _)) => {
@@ -117,98 +155,71 @@ impl<'a> Deserializer<'a> {
     }
 
     pub(super) fn entry_points(&mut self) -> Result {
-        let mut compute = Vec::new();
-        let mut sized = FxHashSet::default();
+        let mut named = FxHashSet::default();
         for mut operands in std::mem::take(&mut self.symbols.deferred) {
             self.visit(operands);
             if operands.opcode != Op::EntryPoint {
-                let (_, function) = self.known_function(&mut operands)?;
-                let mode = operands.enumerant()?;
-                match self.symbols.workgroup_size.clone() {
-                    Some(size)
-                        if matches!(
-                            mode,
-                            ExecutionMode::LocalSize | ExecutionMode::LocalSizeId
-                        ) =>
-                    {
-                        sized.insert(function);
-                        self.create_mode(function, ExecutionMode::LocalSize, &size);
-                    }
-                    _ => self.execution_mode(operands, function, mode)?,
-                }
+                self.execution_mode(operands)?;
                 continue;
             }
             let model = operands.enumerant::<ExecutionModel>()?;
             let (function, reference) = self.known_function(&mut operands)?;
             let name = Attr::string(&operands.string()?);
-            if self.ir.op(function).symbol_name() != Some(name) {
-                self.ir.set_attr(function, ENTRY_POINT_NAME, name);
-            }
             let attrs = [
                 ("execution_model", model.attr()),
                 ("fn", reference),
                 ("interface", self.interface(&mut operands)?),
             ];
-            self.ir.create_op(spirv::EntryPoint, &[], &[], &attrs);
-            compute.extend((model == ExecutionModel::GLCompute).then_some(reference));
-        }
-        if let Some(size) = self.symbols.workgroup_size.take() {
-            compute.retain(|function| !sized.contains(function));
-            compute
-                .into_iter()
-                .for_each(|function| self.create_mode(function, ExecutionMode::LocalSize, &size));
+            let entry_point = self.ir.create_op(spirv::EntryPoint, &[], &[], &attrs);
+            // mlir-opt reads the name on the function, which has room for one.
+            let holder = if named.insert(function) {
+                function
+            } else {
+                entry_point
+            };
+            let function = self.ir.op(function);
+            if function.attr(ENTRY_POINT_NAME).or(function.symbol_name()) != Some(name) {
+                self.ir.set_attr(holder, ENTRY_POINT_NAME, name);
+            }
         }
         Ok(())
     }
 
-    fn create_mode(&mut self, function: Attr, mode: ExecutionMode, values: &[u32]) {
-        let attrs = [
-            ("fn", function),
-            ("execution_mode", mode.attr()),
-            ("values", i32_array(values)),
-        ];
-        self.ir.create_op(spirv::ExecutionMode, &[], &[], &attrs);
-    }
-
-    fn execution_mode(
-        &mut self,
-        operands: Instruction,
-        function: Attr,
-        mode: ExecutionMode,
-    ) -> Result {
+    fn execution_mode(&mut self, mut operands: Instruction) -> Result {
+        let (_, function) = self.known_function(&mut operands)?;
+        let mode: ExecutionMode = operands.enumerant()?;
         let numbers: Result<Vec<u32>> = operands
             .rest
             .iter()
             .map(|&id| self.word_constant(operands, id))
             .collect();
-        match (operands.opcode, mode, numbers) {
-            (Op::ExecutionMode, ..) => self.create_mode(function, mode, operands.rest),
-            (_, ExecutionMode::LocalSizeId, Ok(size)) => {
-                self.create_mode(function, ExecutionMode::LocalSize, &size)
-            }
+        let (kind, mode, values) = match (operands.opcode, mode, numbers) {
+            (Op::ExecutionMode, ..) => (spirv::ExecutionMode, mode, i32_array(operands.rest)),
+            (_, ExecutionMode::LocalSizeId, Ok(size)) => (
+                spirv::ExecutionMode,
+                ExecutionMode::LocalSize,
+                i32_array(&size),
+            ),
             _ => {
-                let value =
-                    |&id: &u32| match self.defs.get(id) {
-                        Def::Type(_) => Err(operands
-                            .error(format_args!("unhandled execution mode {}", mode.spelled()))),
-                        Def::Undefined => Err(expected(operands, id, "a constant")),
-                        _ => self.spec_symbol(operands, id),
-                    };
-                let values = Attr::array(
-                    &operands
-                        .rest
-                        .iter()
-                        .map(value)
-                        .collect::<Result<Vec<_>>>()?,
-                );
-                let attrs = [
-                    ("fn", function),
-                    ("execution_mode", mode.attr()),
-                    ("values", values),
-                ];
-                self.ir.create_op(spirv::ExecutionModeId, &[], &[], &attrs);
+                let value = |&id: &u32| match self.defs.get(id) {
+                    Def::Type(ty) => Ok(Attr::from_type(ty)),
+                    Def::Undefined => Err(expected(operands, id, "a constant")),
+                    _ => self.spec_symbol(operands, id),
+                };
+                let values: Vec<Attr> = operands.rest.iter().map(value).collect::<Result<_>>()?;
+                (spirv::ExecutionModeId, mode, Attr::array(&values))
             }
-        }
+        };
+        self.ir.create_op(
+            kind,
+            &[],
+            &[],
+            &[
+                ("fn", function),
+                ("execution_mode", mode.attr()),
+                ("values", values),
+            ],
+        );
         Ok(())
     }
 }

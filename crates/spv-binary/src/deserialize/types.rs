@@ -1,12 +1,13 @@
 //! Reads types. Each is checked as the parser would, so that its text reads back.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use spv_grammar::{Decoration, Dim, FPEncoding, Op};
-use spv_ir::{DYNAMIC, Part, Result, Sign, Type, TypeKind};
+use spv_ir::{Attr, DYNAMIC, Part, Result, Sign, Type, TypeKind};
 use spv_spirv::{self as spirv, *};
 
-use super::annotations::in_struct;
+use super::annotations::Pending;
 use super::{Def, Deserializer, Namespace, expected};
+use crate::carried;
 use crate::words::{HEADER_WORDS, Instruction};
 
 /// Keeps a rank, which is only a number, from sizing a shape.
@@ -21,8 +22,8 @@ pub struct State {
     awaited: FxHashMap<u32, (Type, usize)>,
     /// The forward pointers, with their offsets.
     forward: Vec<(Type, usize)>,
-    /// The pointer types that have an `ArrayStride`, which the dialect cannot hold.
-    pub strided_pointers: FxHashSet<Type>,
+    /// What becomes the module's [`carried::STRUCT_NAMES`].
+    struct_names: Vec<(&'static str, Attr)>,
     pub has_signed: bool,
 }
 
@@ -57,14 +58,22 @@ impl Deserializer<'_> {
             .collect()
     }
 
-    /// Returns false if the instruction defines no type that the dialect has.
+    /// Returns false if the instruction defines no type.
     pub(super) fn ty_definition(&mut self, instruction: &mut Instruction) -> Result<bool> {
+        if !spv_grammar::instruction(instruction.opcode)
+            .opname
+            .starts_with("Type")
+        {
+            return Ok(false);
+        }
+        let id = instruction.word()?;
         let mut operands = *instruction;
-        let Some(id) = operands.optional() else {
-            return Ok(false);
-        };
-        let Some(ty) = self.read_type(id, &mut operands)? else {
-            return Ok(false);
+        let ty = match self.read_type(id, &mut operands)? {
+            Some(ty) => ty,
+            None => {
+                operands = *instruction;
+                self.general_type(id, &mut operands)?
+            }
         };
         if let Some(excess) = Part::Type(ty).exceeded_limit() {
             return Err(operands.error(excess));
@@ -79,7 +88,18 @@ impl Deserializer<'_> {
         }
     }
 
+    /// `None` if only a general type can hold it.
     fn read_type(&mut self, id: u32, operands: &mut Instruction) -> Result<Option<Type>> {
+        let is_array = matches!(operands.opcode, Op::TypeArray | Op::TypeRuntimeArray);
+        if is_array
+            && self
+                .annotations
+                .of(id)
+                .iter()
+                .any(|pending| pending.0 != Decoration::ArrayStride)
+        {
+            return Ok(None);
+        }
         let stride = self
             .annotations
             .number(id, Decoration::ArrayStride)
@@ -89,7 +109,7 @@ impl Deserializer<'_> {
             Op::TypeBool => Type::I1,
             Op::TypeInt => {
                 let [bits @ (8 | 16 | 32 | 64), signed @ (0 | 1)] = operands.words()? else {
-                    return Err(operands.error("unsupported width or signedness"));
+                    return Ok(None);
                 };
                 self.types.has_signed |= signed == 1;
                 Type::new(TypeKind::Int {
@@ -101,52 +121,49 @@ impl Deserializer<'_> {
                     },
                 })
             }
-            Op::TypeFloat => {
-                match (
-                    operands.word()?,
-                    operands
-                        .optional()
-                        .map(|word| operands.decode(word))
-                        .transpose()?,
-                ) {
-                    (16, None) => Type::F16,
-                    (32, None) => Type::F32,
-                    (64, None) => Type::F64,
-                    (16, Some(FPEncoding::BFloat16KHR)) => Type::BF16,
-                    _ => return Err(operands.error("unsupported width or encoding")),
+            Op::TypeFloat => match *operands.remaining() {
+                [16] => Type::F16,
+                [32] => Type::F32,
+                [64] => Type::F64,
+                [16, encoding] if encoding == FPEncoding::BFloat16KHR as u32 => Type::BF16,
+                _ => return Ok(None),
+            },
+            Op::TypeVector => match (self.value_ty(operands)?, operands.word()?) {
+                (element, count @ (2 | 3 | 4 | 8 | 16)) if spirv::is_scalar(element) => {
+                    Type::vector(&[count.into()], element)
                 }
-            }
-            Op::TypeVector => match (self.ty_that(operands, spirv::is_scalar)?, operands.word()?) {
-                (element, count @ (2 | 3 | 4 | 8 | 16)) => Type::vector(&[count.into()], element),
-                (_, count) => {
-                    return Err(
-                        operands.error(format_args!("a vector cannot have {count} components"))
-                    );
-                }
+                _ => return Ok(None),
             },
             Op::TypeMatrix => {
                 let is_column = |ty: Type| {
                     matches!(ty.shape(), Some([2..=4])) && spirv::is_vector_of(ty, Type::is_float)
                 };
-                match (self.ty_that(operands, is_column)?, operands.word()?) {
-                    (column, columns @ 2..=4) => Type::of(MatrixType { column, columns }),
-                    (_, columns) => {
-                        return Err(
-                            operands.error(format_args!("a matrix cannot have {columns} columns"))
-                        );
+                match (self.value_ty(operands)?, operands.word()?) {
+                    (column, columns @ 2..=4) if is_column(column) => {
+                        Type::of(MatrixType { column, columns })
                     }
+                    _ => return Ok(None),
                 }
             }
             Op::TypeArray => self.array(operands, stride)?,
             Op::TypeRuntimeArray => spirv::runtime_array_type(self.value_ty(operands)?, stride),
             Op::TypePointer => {
                 let storage = operands.enumerant()?;
-                let ty = spirv::pointer_type(self.value_ty(operands)?, storage);
-                self.types
-                    .strided_pointers
-                    .extend((stride != 0).then_some(ty));
-                ty
+                let pointee = self.ty(operands)?;
+                if pointee.signature().is_some() {
+                    return Ok(None);
+                }
+                Type::of(PointerType {
+                    pointee,
+                    storage,
+                    stride,
+                })
             }
+            Op::TypeUntypedPointerKHR => Type::of(PointerType {
+                pointee: HandleType::untyped(),
+                storage: operands.enumerant()?,
+                stride,
+            }),
             Op::TypeStruct => self.struct_type(id, operands)?,
             Op::TypeFunction => {
                 let result = Some(
@@ -172,21 +189,8 @@ impl Deserializer<'_> {
                     image: self.ty_that(operands, |ty| ty.get().is_some_and(can_sample))?,
                 })
             }
-            Op::TypeCooperativeMatrixKHR => {
-                let element = self.ty_that(operands, spirv::is_scalar)?;
-                let [scope, rows, columns, usage] = operands
-                    .words()?
-                    .map(|id| self.word_constant(*operands, id));
-                let scope = operands.decode(scope?)?;
-                let usage = operands.decode(usage?)?;
-                Type::of(CoopMatrixType {
-                    element,
-                    shape: [rows?.into(), columns?.into()],
-                    scope,
-                    usage,
-                })
-            }
-            Op::TypeTensorARM => self.tensor(operands)?,
+            Op::TypeCooperativeMatrixKHR => return Ok(self.cooperative_matrix(operands).ok()),
+            Op::TypeTensorARM => return Ok(self.tensor(operands).ok()),
             opcode => return Ok(HandleType::from_opcode(opcode).map(Type::of)),
         };
         Ok(Some(ty))
@@ -208,6 +212,19 @@ impl Deserializer<'_> {
             0 => Err(operands.error("an array cannot be empty")),
             count => Ok(spirv::array_type(element, count, stride)),
         }
+    }
+
+    fn cooperative_matrix(&self, operands: &mut Instruction) -> Result<Type> {
+        let element = self.ty_that(operands, spirv::is_scalar)?;
+        let [scope, rows, columns, usage] = operands
+            .words()?
+            .map(|id| self.word_constant(*operands, id));
+        Ok(Type::of(CoopMatrixType {
+            element,
+            shape: [rows?.into(), columns?.into()],
+            scope: operands.decode(scope?)?,
+            usage: operands.decode(usage?)?,
+        }))
     }
 
     fn image(&self, operands: &mut Instruction) -> Result<Type> {
@@ -266,45 +283,66 @@ impl Deserializer<'_> {
 
     fn struct_type(&mut self, id: u32, operands: &mut Instruction) -> Result<Type> {
         let types = self.value_types(operands)?;
-        let offset = |index| {
-            self.annotations
-                .of_member(id, index)
-                .iter()
-                .find(|pending| pending.0 == Decoration::Offset)
-        };
-        let has_offsets = (0..types.len() as u32).all(|index| offset(index).is_some());
+        let indices = 0..types.len() as u32;
+        let is_offset = |pending: &Pending| pending.0 == Decoration::Offset;
+        let has_offsets = indices
+            .clone()
+            .all(|index| self.annotations.of_member(id, index).iter().any(is_offset));
         let mut members = Vec::with_capacity(types.len());
         for (ty, index) in types.into_iter().zip(0..) {
-            let others = self
-                .annotations
-                .of_member(id, index)
-                .iter()
-                .filter(|pending| !has_offsets || pending.0 != Decoration::Offset);
-            let offset = offset(index)
-                .filter(|_| has_offsets)
-                .map(|&(_, mut operands)| operands.word())
-                .transpose()?;
+            let all = self.annotations.of_member(id, index).iter().copied();
+            let (mut offsets, others): (Vec<_>, _) =
+                all.partition(|pending| has_offsets && is_offset(pending));
             members.push(Member {
                 ty,
-                offset,
-                decorations: others.map(in_struct).collect::<Result<_>>()?,
+                offset: offsets
+                    .first_mut()
+                    .map(|(_, operands)| operands.word())
+                    .transpose()?,
+                decorations: self.in_struct(others)?,
             });
         }
-        let decorations = self
-            .annotations
-            .of(id)
-            .iter()
-            .map(in_struct)
-            .collect::<Result<_>>()?;
+        let decorations = self.in_struct(self.annotations.of(id).to_vec())?;
+
+        let name = self.annotations.name(id).unwrap_or_default().to_owned();
+        let mut names = vec![Attr::string(&name)];
+        if indices
+            .clone()
+            .any(|index| !self.annotations.member_name(id, index).is_empty())
+        {
+            names
+                .extend(indices.map(|index| Attr::string(self.annotations.member_name(id, index))));
+        }
         let ty = match self.types.awaited.remove(&id) {
             Some((ty, _)) => ty,
-            None if self.annotations.name(id).is_some() => self.named_struct(id),
-            None => return Ok(StructType::literal(members, decorations)),
+            None if name.is_empty() && names.len() == 1 => {
+                return Ok(StructType::literal(members, decorations));
+            }
+            None => self.named_struct(id),
         };
-        let defined = ty
-            .get::<StructType>()
-            .map_or(Ok(()), |named| named.define(members, decorations));
-        defined.map(|()| ty).map_err(|fault| operands.error(fault))
+        let named: &StructType = ty.get().expect("only a struct is awaited");
+        let identifier = named.name().unwrap_or_default();
+        if names.len() > 1
+            || !name.is_empty() && (identifier != name || carried::is_invented(&name))
+        {
+            self.types
+                .struct_names
+                .push((identifier, Attr::array(&names)));
+        }
+        named
+            .define(members, decorations)
+            .map_err(|fault| operands.error(fault))?;
+        Ok(ty)
+    }
+
+    pub(super) fn attach_struct_names(&mut self) {
+        if !self.types.struct_names.is_empty() {
+            self.ir.set_attr(
+                self.module,
+                carried::STRUCT_NAMES,
+                Attr::dictionary(&self.types.struct_names),
+            );
+        }
     }
 
     /// Looks ahead for the struct that the pointer will point to, and names that.
@@ -340,10 +378,18 @@ impl Deserializer<'_> {
             }
         };
         self.types.forward.push((pointee, operands.offset));
+        let stride = self
+            .annotations
+            .number(id, Decoration::ArrayStride)
+            .unwrap_or(0);
         self.define(
             *operands,
             id,
-            Def::Type(spirv::pointer_type(pointee, storage)),
+            Def::Type(Type::of(PointerType {
+                pointee,
+                storage,
+                stride,
+            })),
         )
     }
 

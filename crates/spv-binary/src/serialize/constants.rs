@@ -30,7 +30,7 @@ fn has_type(value: Attr, ty: Type) -> bool {
     }
 }
 
-fn is_zero(value: Attr) -> bool {
+pub fn is_zero(value: Attr) -> bool {
     value.splat_value().and_then(Attr::as_bits) == Some(0)
 }
 
@@ -57,14 +57,14 @@ impl Serializer<'_> {
 
     fn scalar(&mut self, ty: Type, bits: u64) -> Result<u32> {
         if ty.bits() == Some(1) {
-            return self.without_operands(
-                if bits == 0 {
-                    Op::ConstantFalse
-                } else {
-                    Op::ConstantTrue
-                },
-                ty,
-            );
+            let opcode = if bits == 0 {
+                Op::ConstantFalse
+            } else {
+                Op::ConstantTrue
+            };
+            let id = self.without_operands(opcode, ty)?;
+            self.booleans[usize::from(bits != 0)] = id;
+            return Ok(id);
         }
         let mut operands = number_words(ty, bits);
         operands.insert(0, self.type_id(ty)?);

@@ -1,10 +1,13 @@
 //! Writes attributes as decorations.
 
-use spv_grammar::{Decoration, Enumerant, Op, StorageClass};
+use spv_grammar::{
+    Decoration, Enumerant, LogicalOperand, Op, OperandKind, StorageClass, parameters,
+};
 use spv_ir::{Attr, NamedAttr, Result, Type};
 use spv_spirv::{self as spirv, EnumAttr, PointerType, StructType};
 
 use super::{Section, Serializer};
+use crate::carried;
 use crate::decoration::{self, Shape};
 use crate::fields::ACCESS_SCOPES;
 
@@ -15,6 +18,9 @@ impl Serializer<'_> {
         id: u32,
         (name, value): NamedAttr<'static>,
     ) -> Result {
+        if name == carried::LOCAL_NAME {
+            return self.name(id, value.as_bytes().unwrap_or_default());
+        }
         if self.decorate_if_named(id, (name, value))?
             || name.contains('.')
             || ACCESS_SCOPES.iter().any(|scope| scope.1 == name)
@@ -70,16 +76,29 @@ impl Serializer<'_> {
         shape: Shape,
         value: Option<Attr>,
     ) -> Result {
-        let operands = decoration::encode(decoration, shape, value).map_err(|expected| {
-            self.error(format_args!(
+        let mismatch = |this: &Self, expected| {
+            this.error(format_args!(
                 "expected {expected} for {}",
                 decoration.spelled()
             ))
-        })?;
+        };
+        let operands = match value.and_then(Attr::as_array) {
+            Some(arguments) if decoration::takes_arguments(decoration, shape) => {
+                self.arguments(arguments, &[])?
+            }
+            _ => decoration::encode(decoration, shape, value)
+                .map_err(|expected| mismatch(self, expected))?,
+        };
+        let is_id = |operand: &LogicalOperand| {
+            matches!(operand.kind, OperandKind::IdRef | OperandKind::IdScope)
+        };
+        let takes_ids = shape == Shape::Other && parameters(decoration).iter().any(is_id);
         self.check_decoration(decoration, &operands)?;
         let opcode = match (target, decoration) {
             ([_], Decoration::UserSemantic | Decoration::UserTypeGOOGLE) => Op::DecorateString,
             (_, Decoration::UserSemantic | Decoration::UserTypeGOOGLE) => Op::MemberDecorateString,
+            ([_], _) if takes_ids => Op::DecorateId,
+            _ if takes_ids => Op::MemberDecorateIdEXT,
             ([_], _) => Op::Decorate,
             _ => Op::MemberDecorate,
         };
@@ -99,6 +118,7 @@ impl Serializer<'_> {
             (spirv::DECORATION, Some(decoration)) => {
                 self.decorate(&[id], decoration, Shape::of(decoration), None)
             }
+            (carried::LOCAL_NAME, _) => self.decorate_by_name(id, (name, value)),
             (spirv::DECORATIONS, _) => value
                 .as_dictionary()
                 .unwrap_or_default()
@@ -126,6 +146,7 @@ impl Serializer<'_> {
         let Some(&PointerType {
             pointee,
             storage: PhysicalStorageBuffer | PushConstant | StorageBuffer | Uniform,
+            ..
         }) = buffer.get()
         else {
             return Ok(());

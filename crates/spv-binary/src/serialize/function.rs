@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spv_grammar::{Enumerant, LoopControl, Op, Version};
 use spv_ir::{Attr, Block, IdMap, Loc, OpRef, Result, Type, Value};
@@ -32,11 +32,21 @@ pub struct State {
     pub announced: IdMap<Block, bool>,
     pub variables: usize,
     /// The label of the instructions that are being written. An op with regions ends one and starts another.
-    label: u32,
+    pub label: u32,
+    /// Whether a function with a body has been written.
+    pub has_body_been_written: bool,
+    /// The label under which each `spirv.SampledImage` was last written.
+    pub sampled_in: IdMap<spv_ir::Op, u32>,
+    /// The merge blocks that some of their edges go past.
+    pub is_bypassed: IdMap<Block, bool>,
+    /// The block that goes on under the current label.
+    joined: Option<Block>,
+    /// The ids of the phis that nothing has decorated yet.
+    pub undecorated_phis: FxHashSet<u32>,
     /// Whether control may reach them more than once.
     pub may_repeat: bool,
-    /// The blocks with arguments, and where in the body their phis belong. Those wait until all edges are known.
-    phis: Vec<(usize, Block)>,
+    /// Where in the body each phi belongs, with its block and its index there. Phis wait until all edges are known.
+    phis: Vec<(usize, Block, usize)>,
     edges: Vec<Edge>,
     passed: Words,
 }
@@ -46,6 +56,18 @@ struct Merge {
     opcode: Op,
     operands: Words,
     loc: Loc,
+}
+
+/// The hints of a loop, and their numbers. mlir-opt's text has no numbers, so the hints that need them go.
+fn loop_control(op: OpRef) -> Words {
+    let control = spirv::get_enum(op, "loop_control").unwrap_or(LoopControl::NONE);
+    match op.attr(spirv::CONTROL_NUMBERS) {
+        Some(numbers) => [control.word()]
+            .into_iter()
+            .chain(numbers.element_bits().map(|number| number as u32))
+            .collect(),
+        None => Words::from_slice(&[plain_loop_control(control).word()]),
+    }
 }
 
 impl Serializer<'_> {
@@ -83,7 +105,10 @@ impl Serializer<'_> {
         if let Some(entry) = op.entry(0) {
             self.function.label = self.fresh_id();
             self.emit(Section::Functions, Op::Label, &[&[self.function.label]])?;
-            (self.function.may_repeat, self.function.variables) = (false, 0);
+            self.function.may_repeat = false;
+            self.function.variables = 0;
+            self.function.has_body_been_written = true;
+            self.current_line = Loc::UNKNOWN;
             self.contents(entry, None)?;
             self.function.may_repeat = true;
             self.successors_of(entry)?;
@@ -102,32 +127,29 @@ impl Serializer<'_> {
         self.sections[functions].extend(variables);
         edges.sort_by_key(|edge| edge.target);
         let mut copied = 0;
-        for (position, block) in std::mem::take(&mut self.function.phis) {
+        for (position, block, index) in std::mem::take(&mut self.function.phis) {
             self.sections[functions].extend_from_slice(&words[copied..position]);
             copied = position;
             let label = self.function.labels.get(block);
             let incoming = &edges[edges.partition_point(|edge| edge.target < label)
                 ..edges.partition_point(|edge| edge.target <= label)];
-            for (index, &arg) in self.ir.args(block).iter().enumerate() {
-                let result = [self.type_id(self.ir.ty(arg))?, self.values.get(arg)];
-                let pair = |edge: &Edge| {
-                    [
-                        self.function.passed[edge.values.clone()][index],
-                        edge.source,
-                    ]
-                };
-                let pairs: Words = incoming.iter().rev().flat_map(pair).collect();
-                self.emit(
-                    Section::Functions,
-                    if pairs.is_empty() { Op::Undef } else { Op::Phi },
-                    &[&result, &pairs],
-                )?;
-            }
+            let arg = self.ir.args(block)[index];
+            let result = [self.type_id(self.ir.ty(arg))?, self.values.get(arg)];
+            let pair = |edge: &Edge| {
+                [
+                    self.function.passed[edge.values.clone()][index],
+                    edge.source,
+                ]
+            };
+            let pairs: Words = incoming.iter().rev().flat_map(pair).collect();
+            let opcode = if pairs.is_empty() { Op::Undef } else { Op::Phi };
+            self.emit(Section::Functions, opcode, &[&result, &pairs])?;
         }
         self.sections[functions].extend_from_slice(&words[copied..]);
         words.clear();
         self.sections[body] = words;
         self.function.passed.clear();
+        self.function.undecorated_phis.clear();
         Ok(())
     }
 
@@ -141,12 +163,14 @@ impl Serializer<'_> {
 
     fn label_blocks_from(&mut self, first: Block) {
         let ir = self.ir;
-        std::iter::successors(Some(first), |&block| ir.next_block(block))
-            .for_each(|block| _ = self.label(block));
+        for block in std::iter::successors(Some(first), |&block| ir.next_block(block)) {
+            self.label(block);
+        }
     }
 
     fn start(&mut self, label: u32) -> Result {
         self.function.label = label;
+        self.current_line = Loc::UNKNOWN;
         self.emit(Section::Body, Op::Label, &[&[label]])
     }
 
@@ -155,16 +179,35 @@ impl Serializer<'_> {
     }
 
     fn start_block(&mut self, block: Block) -> Result {
+        self.start_block_after(block, self.function.edges.len())
+    }
+
+    /// Starts `block`. If it is bypassed, all edges to it come after the first `earlier_edges`.
+    fn start_block_after(&mut self, block: Block, earlier_edges: usize) -> Result {
+        if self.function.joined.take() == Some(block) {
+            return Ok(());
+        }
         let label = self.label(block);
         self.start(label)?;
-        if !self.ir.args(block).is_empty() {
+        for (index, &arg) in self.ir.args(block).iter().enumerate() {
+            self.type_id(self.ir.ty(arg))?;
+            if self.function.is_bypassed.get(block) {
+                let edges = self.function.edges[earlier_edges..]
+                    .iter()
+                    .filter(|edge| edge.target == label);
+                let incoming: Words = edges
+                    .map(|edge| self.function.passed[edge.values.start + index])
+                    .collect();
+                if let Some(id) = self.sole_incoming(self.ir.ty(arg), &incoming)? {
+                    self.values.set(arg, id);
+                    continue;
+                }
+            }
+            let id = self.define_value(arg);
+            self.function.undecorated_phis.insert(id);
             self.function
                 .phis
-                .push((self.sections[Section::Body as usize].len(), block));
-        }
-        for &arg in self.ir.args(block) {
-            self.type_id(self.ir.ty(arg))?;
-            self.define_value(arg);
+                .push((self.sections[Section::Body as usize].len(), block, index));
         }
         Ok(())
     }
@@ -217,10 +260,20 @@ impl Serializer<'_> {
             return Ok(());
         };
         self.label_blocks_from(header);
-        let label = self.label(header);
-        self.jump(label)?;
-        self.start_block(header)?;
+        // MLIR starts a block for each header. The reader has set it apart already, so that would be a second.
+        let is_set_apart = match op.prev() {
+            Some(before) => before.is(spirv::Selection) || before.is(spirv::Loop),
+            None => !op
+                .parent()
+                .is_some_and(|parent| parent.is(spirv::Func) && parent.entry(0) == op.block()),
+        };
+        if !is_set_apart {
+            let label = self.label(header);
+            self.jump(label)?;
+            self.start(label)?;
+        }
         self.reserve(last);
+        let earlier_edges = self.function.edges.len();
         let operands = Words::from_slice(&[self.label(last), enum_word(op, "selection_control")]);
         self.contents(
             header,
@@ -231,6 +284,7 @@ impl Serializer<'_> {
             }),
         )?;
         self.successors_of(header)?;
+        self.start_block_after(last, earlier_edges)?;
         self.leave(op, last)
     }
 
@@ -248,9 +302,8 @@ impl Serializer<'_> {
         for block in [header, latch, last] {
             self.reserve(block);
         }
-        let control = spirv::get_enum::<LoopControl>(op, "loop_control")
-            .map_or(0, |control| plain_loop_control(control).word());
-        let operands = Words::from_slice(&[self.label(last), self.label(latch), control]);
+        let mut operands = Words::from_slice(&[self.label(last), self.label(latch)]);
+        operands.extend(loop_control(op));
         let mut merge = Some(Merge {
             opcode: Op::LoopMerge,
             operands,
@@ -270,6 +323,7 @@ impl Serializer<'_> {
         self.contents(latch, None)?;
         self.successors_of(latch)?;
         self.function.may_repeat = may_repeat;
+        self.start_block(last)?;
         self.leave(op, last)
     }
 
@@ -285,9 +339,8 @@ impl Serializer<'_> {
                 .any(|op| op.is(spirv::Selection) || op.is(spirv::Loop))
     }
 
-    /// Starts the merge block, where the ops after the construct follow.
+    /// Gives the results of a construct the ids that its merge block yields.
     fn leave(&mut self, construct: OpRef, merge: Block) -> Result {
-        self.start_block(merge)?;
         for (result, &yielded) in construct
             .results()
             .zip(self.ir.last_op(merge).map_or(&[][..], OpRef::operands))
@@ -337,45 +390,106 @@ impl Serializer<'_> {
                 || op.successor_operands(0) != op.successor_operands(1))
     }
 
+    /// The edge that a test of a selection's flag always takes, now that the others go past the selection's merge block.
+    fn decided_edge(&self, op: OpRef) -> Option<usize> {
+        if !op.is(spirv::BranchConditional) {
+            return None;
+        }
+        let selection = self.ir.def_of_kind(op.operand(0), spirv::Selection)?;
+        let edge = usize::from(!self.truth_of(self.values.get(op.operand(0)))?);
+        let is_bypassed = self
+            .function
+            .is_bypassed
+            .get(self.ir.last_block(selection.region(0))?);
+        // The other target must be a merge block or a continue block, which are written whatever leads to them.
+        let other = op.successors()[1 - edge];
+        let is_exit = |block| self.ir.next_block(block).is_none();
+        let is_reserved = is_exit(other)
+            || op.parent()?.is(spirv::Loop) && self.ir.next_block(other).is_some_and(is_exit);
+        (is_bypassed && is_reserved && self.function.written.get(other)).then_some(edge)
+    }
+
+    /// The edge to a block that only the dialect sets apart: one that starts with a construct, or follows a decided test.
+    fn edge_without_branch(&self, op: OpRef) -> Option<usize> {
+        let starts_construct = |block| {
+            self.ir
+                .first_op(block)
+                .is_some_and(|op| op.is(spirv::Selection) || op.is(spirv::Loop))
+        };
+        let edge = match op.is(spirv::Branch) {
+            true => starts_construct(op.successors()[0]).then_some(0)?,
+            false => self.decided_edge(op)?,
+        };
+        let target = op.successors()[edge];
+        (self.ir.edge_count(target) == 1 && !self.function.written.get(target)).then_some(edge)
+    }
+
     fn terminator(&mut self, op: OpRef, merge: Option<Merge>) -> Result {
         if op.successors().is_empty() {
             return self.op(op);
         }
         self.check_branch(op, merge.is_some())?;
+        if merge.is_none()
+            && let Some(edge) = self.edge_without_branch(op)
+        {
+            let target = op.successors()[edge];
+            for (&arg, &passed) in self.ir.args(target).iter().zip(op.successor_operands(edge)) {
+                let id = self.value(passed)?;
+                self.values.set(arg, id);
+            }
+            self.function.joined = Some(target);
+            return Ok(());
+        }
+        if merge.is_none()
+            && let Some(edge) = self.decided_edge(op)
+        {
+            let ids = self.ids(op.successor_operands(edge))?;
+            let (target, ids) = self.shortcut(op.successors()[edge], ids)?;
+            let label = self.edge(target, &ids);
+            return self.jump(label);
+        }
         if op.is(spirv::BranchConditional) && merge.is_none() && self.needs_two_labels(op) {
             return self.choose_arguments(op);
-        }
-        // A phi has one value for each block before it, so another edge from this block needs a block of its own.
-        let mut labels = Words::new();
-        let mut detours = Vec::new();
-        let mut first_edges = FxHashMap::default();
-        let mut passed = SmallVec::<[Words; 2]>::new();
-        for (index, &target) in op.successors().iter().enumerate() {
-            let ids = self.ids(op.successor_operands(index))?;
-            let first = match op.successors() {
-                [_] | [_, _] => usize::from(target != op.successors()[0]),
-                _ => *first_edges.entry(target).or_insert(index),
-            };
-            passed.push(ids.clone());
-            let is_forbidden = op.is(spirv::BranchConditional) && self.version >= Version::V1_6;
-            if first == index {
-                labels.push(self.edge(target, &ids));
-            } else if is_forbidden || passed[first] != ids {
-                labels.push(self.fresh_id());
-                detours.push((labels[index], target, ids));
-            } else {
-                labels.push(labels[first]);
-            }
         }
         let heads_selection = merge
             .as_ref()
             .is_some_and(|merge| merge.opcode == Op::SelectionMerge);
+        // The targets of a switch must lie within it.
+        let is_switch = op.is(spirv::Switch) || heads_selection && op.is(spirv::Branch);
+        let mut edges = SmallVec::<[(Block, Words); 2]>::new();
+        for (index, &target) in op.successors().iter().enumerate() {
+            let ids = self.ids(op.successor_operands(index))?;
+            edges.push(if is_switch || ids.is_empty() {
+                (target, ids)
+            } else {
+                self.shortcut(target, ids)?
+            });
+        }
+        // A phi has one value for each block before it, so another edge from this block needs a block of its own.
+        let needs_two_labels = op.is(spirv::BranchConditional) && self.version >= Version::V1_6;
+        let mut labels = Words::new();
+        let mut detours = Vec::new();
+        let mut first_edges = FxHashMap::default();
+        for (index, (target, ids)) in edges.iter().enumerate() {
+            let first = match edges.len() {
+                ..=2 => usize::from(*target != edges[0].0),
+                _ => *first_edges.entry(*target).or_insert(index),
+            };
+            if first == index {
+                labels.push(self.edge(*target, ids));
+            } else if needs_two_labels || edges[first].1 != *ids {
+                labels.push(self.fresh_id());
+                detours.push((labels[index], *target, ids));
+            } else {
+                labels.push(labels[first]);
+            }
+        }
         let (opcode, operands) = self.branch(op, &labels, heads_selection)?;
         self.announce(op.loc(), merge)?;
         self.emit(Section::Body, opcode, &[&operands])?;
         for (label, target, ids) in detours {
             self.start(label)?;
-            let target = self.edge(target, &ids);
+            let target = self.edge(target, ids);
             self.jump(target)?;
         }
         Ok(())

@@ -5,7 +5,9 @@
 
 mod constants;
 mod decorations;
+mod exits;
 mod function;
+mod general;
 mod graph;
 mod ops;
 mod symbols;
@@ -19,9 +21,10 @@ use spv_grammar::{
     AddressingModel, Capabilities, Decoration, Enumerant, Extension, Extensions, MAGIC_NUMBER,
     MemoryModel, Op, Version,
 };
-use spv_ir::{Attr, Error, IdMap, Ir, Loc, OpRef, Result, SignatureCache, Type, Value};
+use spv_ir::{Attr, Error, IdMap, Ir, Loc, LocKind, OpRef, Result, SignatureCache, Type, Value};
 use spv_spirv::{self as spirv, TargetEnv, Vce};
 
+use crate::carried;
 use crate::decoration::Shape;
 use crate::words::{MAX_ID_BOUND, Words, string_words};
 
@@ -48,7 +51,9 @@ enum Section {
     EntryPoints,
     ExecutionModes,
     Strings,
+    Source,
     Names,
+    Processes,
     Decorations,
     Globals,
     Functions,
@@ -83,8 +88,16 @@ struct Serializer<'a> {
     blocks: FxHashSet<u32>,
     /// The types whose layout has been checked.
     laid_out: FxHashSet<Type>,
-    imports: [Option<u32>; 2],
-    files: FxHashMap<&'a str, u32>,
+    /// The ids of `false` and `true`; zero until they are declared.
+    booleans: [u32; 2],
+    /// The ids of the extended sets and of the `OpString`s, by their text.
+    imports: FxHashMap<&'a [u8], u32>,
+    strings: FxHashMap<&'a [u8], u32>,
+    /// The module's [`carried::STRUCT_NAMES`].
+    struct_names: Option<Attr>,
+    /// Whether the module has [`carried::LINES`], and the location that holds for the next instruction.
+    keeps_lines: bool,
+    current_line: Loc,
     decorations: FxHashMap<&'static str, Option<(Decoration, Shape)>>,
     plain_signatures: SignatureCache<Option<ops::Plain>>,
     function: function::State,
@@ -123,8 +136,12 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         symbols: Default::default(),
         blocks: FxHashSet::default(),
         laid_out: FxHashSet::default(),
-        imports: [None; 2],
-        files: FxHashMap::default(),
+        booleans: [0; 2],
+        imports: FxHashMap::default(),
+        strings: FxHashMap::default(),
+        struct_names: module.attr(carried::STRUCT_NAMES),
+        keeps_lines: module.attr(carried::LINES).is_some(),
+        current_line: Loc::UNKNOWN,
         decorations: FxHashMap::default(),
         plain_signatures: SignatureCache::default(),
         function: Default::default(),
@@ -140,6 +157,7 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         .filter(|op| op.is(spirv::GlobalVariable))
         .count();
     serializer.check_count(globals, validity::MAX_GLOBAL_VARIABLES, "global variables")?;
+    serializer.describe_source(module)?;
     serializer.module_body(module)?;
     if serializer.bound > MAX_ID_BOUND {
         return Err(module.error(format_args!(
@@ -184,7 +202,9 @@ impl<'a> Serializer<'a> {
         }
         let words = &mut self.sections[section as usize];
         words.push((length as u32) << 16 | opcode as u32);
-        parts.iter().for_each(|part| words.extend_from_slice(part));
+        for part in parts {
+            words.extend_from_slice(part);
+        }
         Ok(())
     }
 
@@ -224,6 +244,13 @@ impl<'a> Serializer<'a> {
         self.emit(Section::Names, Op::Name, &[&[id], &self.string(name)?])
     }
 
+    fn name_unless_invented(&mut self, id: u32, name: &[u8]) -> Result {
+        if str::from_utf8(name).is_ok_and(carried::is_invented) {
+            return Ok(());
+        }
+        self.name(id, name)
+    }
+
     fn requirements(&mut self, module: OpRef, vce: &Vce) -> Result {
         for &capability in &vce.capabilities {
             self.check_capability(capability)?;
@@ -231,6 +258,24 @@ impl<'a> Serializer<'a> {
                 Section::Requirements,
                 Op::Capability,
                 &[&[capability.word()]],
+            )?;
+        }
+        for number in module
+            .attr(carried::CAPABILITIES)
+            .into_iter()
+            .flat_map(Attr::element_bits)
+        {
+            self.emit(Section::Requirements, Op::Capability, &[&[number as u32]])?;
+        }
+        for name in module
+            .attr(carried::EXTENSIONS)
+            .and_then(Attr::as_array)
+            .unwrap_or_default()
+        {
+            self.emit(
+                Section::Requirements,
+                Op::Extension,
+                &[&self.string(name.as_bytes().unwrap_or_default())?],
             )?;
         }
         let for_debugging = Extension::SPV_KHR_non_semantic_info;
@@ -249,25 +294,63 @@ impl<'a> Serializer<'a> {
         self.emit(Section::MemoryModel, Op::MemoryModel, &[&models])
     }
 
-    /// Gives the instructions that follow the location `loc`, if debug information is wanted.
+    /// The id of an `OpString`.
+    fn string_id(&mut self, text: &'a [u8]) -> Result<u32> {
+        if let Some(&id) = self.strings.get(text) {
+            return Ok(id);
+        }
+        let id = self.fresh_id();
+        self.strings.insert(text, id);
+        self.emit(Section::Strings, Op::String, &[&[id], &self.string(text)?])?;
+        Ok(id)
+    }
+
+    /// The id of the extended set `name`.
+    fn import(&mut self, name: &'a [u8]) -> Result<u32> {
+        if let Some(&id) = self.imports.get(name) {
+            return Ok(id);
+        }
+        let id = self.fresh_id();
+        self.imports.insert(name, id);
+        self.emit(
+            Section::Imports,
+            Op::ExtInstImport,
+            &[&[id], &self.string(name)?],
+        )?;
+        Ok(id)
+    }
+
+    fn writes_lines(&self) -> bool {
+        self.options.debug_info || self.keeps_lines
+    }
+
+    /// Gives the instructions that follow the location `loc`, if lines are wanted.
     #[inline]
-    fn line(&mut self, section: Section, loc: Loc) -> Result {
+    fn line(&mut self, section: Section, mut loc: Loc) -> Result {
+        if !self.writes_lines() {
+            return Ok(());
+        }
         if !self.options.debug_info {
-            return Ok(());
+            // Only the lines of the module's own source count, and not those of its text.
+            if matches!(loc.kind(), LocKind::Offset(_)) {
+                loc = Loc::UNKNOWN;
+            }
+            if matches!(section, Section::Body)
+                && std::mem::replace(&mut self.current_line, loc) == loc
+            {
+                return Ok(());
+            }
         }
-        let Some((file, line, column)) = loc.position(self.ir.source()) else {
-            return Ok(());
-        };
-        if !self.files.contains_key(file) {
-            let id = self.fresh_id();
-            self.emit(
-                Section::Strings,
-                Op::String,
-                &[&[id], &self.string(file.as_bytes())?],
-            )?;
-            self.files.insert(file, id);
+        match loc.position(self.ir.source()) {
+            Some((file, line, column)) => {
+                let file = self.string_id(file.as_bytes())?;
+                self.emit(section, Op::Line, &[&[file, line, column]])
+            }
+            None if !self.options.debug_info && matches!(section, Section::Body) => {
+                self.emit(section, Op::NoLine, &[])
+            }
+            None => Ok(()),
         }
-        self.emit(section, Op::Line, &[&[self.files[file], line, column]])
     }
 }
 

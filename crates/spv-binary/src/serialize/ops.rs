@@ -2,14 +2,13 @@
 
 use spv_grammar::{Decoration, Enumerant, GLSL_STD_450, MemoryAccess, OPENCL_STD, Op};
 use spv_ir::{Attr, NamedAttr, OpRef, Result, Type, Value};
-use spv_spirv::{self as spirv, EnumAttr, Instruction, Opcode};
+use spv_spirv::{self as spirv, EnumAttr, Instruction, Opcode, SampledImageType};
 
 use super::validity::MAX_LOCAL_VARIABLES;
 use super::{Section, Serializer, array_words, enum_word};
+use crate::carried;
 use crate::fields::{ACCESS_SCOPES, ALIAS_SCOPES, Field, fields, takes_only_ids};
 use crate::words::Words;
-
-const SETS: [&str; 2] = [GLSL_STD_450, OPENCL_STD];
 
 fn opcode(op: OpRef) -> Opcode {
     Instruction::of(op.kind()).map_or(Opcode::None, |instruction| instruction.opcode)
@@ -28,6 +27,43 @@ fn has_only_ids(op: OpRef) -> bool {
     let mut props = op.kind().def().props.iter().zip(op.props());
     takes_only_ids(op.kind())
         && props.all(|(prop, value)| prop.looks_discardable || value.is_none())
+}
+
+fn changes_only_sign(op: OpRef) -> bool {
+    let shape = |ty: Type| {
+        (
+            ty.element_or_self().is_int(),
+            ty.element_or_self().bits(),
+            ty.shape(),
+        )
+    };
+    op.is(spirv::Bitcast)
+        && shape(op.operand_type(0)).0
+        && shape(op.operand_type(0)) == shape(op.result_type(0))
+}
+
+/// Whether `op` only changes a signedness that the dialect minds, and that none of its users' instructions does.
+fn is_needless_cast(op: OpRef) -> bool {
+    use spv_grammar::GlslStd450Op::{SAbs, SClamp, SMax, SMin, SSign, UClamp, UMax, UMin};
+    let ignores_sign = |user: OpRef| match opcode(user) {
+        Opcode::Core(
+            Op::SNegate | Op::IAdd | Op::ISub | Op::IMul | Op::SDiv | Op::SRem | Op::SMod,
+        ) => true,
+        Opcode::Core(Op::ConvertSToF | Op::ConvertUToF | Op::SConvert | Op::UConvert) => true,
+        Opcode::Core(code) => {
+            (Op::IEqual..=Op::SLessThanEqual).contains(&code)
+                || (Op::ShiftRightLogical..=Op::Not).contains(&code)
+        }
+        Opcode::Glsl(code) => matches!(
+            code,
+            SAbs | SSign | SMin | SMax | SClamp | UMin | UMax | UClamp
+        ),
+        _ => false,
+    };
+    changes_only_sign(op)
+        && op.dictionary().is_none()
+        && !op.is_unused()
+        && op.ir.users(op.result(0)).all(ignores_sign)
 }
 
 /// An op that has a signature has no more.
@@ -153,7 +189,8 @@ impl Serializer<'_> {
             words[2] = self.define_value(result);
         }
         for &operand in op.operands() {
-            (words[length], length) = (self.value(operand)?, length + 1);
+            words[length] = self.value(operand)?;
+            length += 1;
         }
         let body = &mut self.sections[Section::Body as usize];
         let end = body.len() + length;
@@ -168,6 +205,50 @@ impl Serializer<'_> {
             .inspect(|&signature| self.plain_signatures.insert(signature, Some(plain)));
     }
 
+    /// Gives `op` an id with its decorations, even if its result is void.
+    pub(super) fn define_result(&mut self, op: OpRef) -> Result<u32> {
+        let id = self.fresh_id();
+        for result in op.results() {
+            self.values.set(result, id);
+        }
+        for attr in decorations(op) {
+            self.decorate_by_name(id, attr)?;
+        }
+        Ok(id)
+    }
+
+    /// Gives the result of `op` the id of its operand, if a binary needs no instruction for it.
+    fn is_implied(&mut self, op: OpRef) -> Result<bool> {
+        let &[operand] = op.operands() else {
+            return Ok(false);
+        };
+        let id = self.values.get(operand);
+        if op.is(spirv::CopyObject)
+            && op.attr(carried::PHI).is_some()
+            && self.function.undecorated_phis.remove(&id)
+        {
+            for attr in decorations(op) {
+                self.decorate_by_name(id, attr)?;
+            }
+        } else if !is_needless_cast(op) || id == 0 {
+            return Ok(false);
+        }
+        self.values.set(op.result(0), id);
+        Ok(true)
+    }
+
+    /// An `OpSampledImage` must stand in the block of its user.
+    fn repeat_sampled_images(&mut self, op: OpRef) -> Result {
+        for &operand in op.operands() {
+            if let Some(def) = self.ir.def_of_kind(operand, spirv::SampledImage)
+                && self.function.sampled_in.get(def.id) != self.function.label
+            {
+                self.any_op(def)?;
+            }
+        }
+        Ok(())
+    }
+
     #[inline(never)]
     fn any_op(&mut self, op: OpRef) -> Result {
         if self.global_value(op)? {
@@ -176,6 +257,13 @@ impl Serializer<'_> {
                 self.learn(op, Plain::Constant(self.values.get(op.result(0))));
             }
             return Ok(());
+        }
+        if self.is_implied(op)? {
+            return Ok(());
+        }
+        self.repeat_sampled_images(op)?;
+        if op.is(spirv::General) {
+            return self.general_op(op);
         }
         let opcode = opcode(op);
         let is_call = opcode == Opcode::Core(Op::FunctionCall);
@@ -189,25 +277,28 @@ impl Serializer<'_> {
             let callee = is_call
                 .then(|| self.symbol(op.required("callee")))
                 .transpose()?;
-            let id = self.fresh_id();
-            op.results()
-                .for_each(|result| _ = self.values.set(result, id));
-            for attr in decorations(op) {
-                self.decorate_by_name(id, attr)?;
-            }
-            [ty, id].into_iter().for_each(|word| words.push(word));
-            callee.into_iter().for_each(|callee| words.push(callee));
+            words.extend([ty, self.define_result(op)?]);
+            words.extend(callee);
+        }
+        if op.is(spirv::SampledImage) {
+            self.function.sampled_in.set(op.id, self.function.label);
         }
         let code = match opcode {
             Opcode::None => return Err(op.error("has no SPIR-V instruction")),
             Opcode::Core(Op::Variable) => return self.variable(op, words),
             Opcode::Core(code) => code,
-            Opcode::Glsl(number) => self.push_extended(&mut words, 0, number as u32)?,
-            Opcode::OpenCl(number) => self.push_extended(&mut words, 1, number as u32)?,
+            Opcode::Glsl(number) => self.push_extended(&mut words, GLSL_STD_450, number as u32)?,
+            Opcode::OpenCl(number) => self.push_extended(&mut words, OPENCL_STD, number as u32)?,
         };
         self.check_instruction(op, code)?;
         let is_plain = has_only_ids(op) && op.results().len() == usize::from(has_result);
-        if is_plain && !self.options.debug_info {
+        // How these are written depends on where they stand, and on their users.
+        let is_special = changes_only_sign(op)
+            || op
+                .operand_types()
+                .chain(op.result_types())
+                .any(Type::is::<SampledImageType>);
+        if is_plain && !is_special && !self.writes_lines() {
             let mut start = [0; 5];
             let length = 1 + words.len();
             start[0] = ((length + op.operands().len()) as u32) << 16 | code as u32;
@@ -230,18 +321,8 @@ impl Serializer<'_> {
         self.emit(Section::Body, code, &[&words])
     }
 
-    /// Names instruction `number` of the set with this index in [`SETS`].
-    fn push_extended(&mut self, words: &mut Words, set: usize, number: u32) -> Result<Op> {
-        if self.imports[set].is_none() {
-            let id = self.fresh_id();
-            self.emit(
-                Section::Imports,
-                Op::ExtInstImport,
-                &[&[id], &self.string(SETS[set].as_bytes())?],
-            )?;
-            self.imports[set] = Some(id);
-        }
-        words.extend_from_slice(&[self.imports[set].unwrap_or_default(), number]);
+    fn push_extended(&mut self, words: &mut Words, set: &'static str, number: u32) -> Result<Op> {
+        words.extend([self.import(set.as_bytes())?, number]);
         Ok(Op::ExtInst)
     }
 

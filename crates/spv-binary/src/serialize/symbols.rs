@@ -6,11 +6,11 @@ use spv_grammar::{
 };
 use spv_ir::limits::MAX_NESTING;
 use spv_ir::{Attr, OpRef, Result, Type};
-use spv_spirv::{self as spirv, PointerType};
+use spv_spirv::{self as spirv, ENTRY_POINT_NAME, PointerType};
 
-use super::constants::number_words;
+use super::constants::{is_zero, number_words};
 use super::{Section, Serializer, array_words, enum_word};
-use crate::decoration::ENTRY_POINT_NAME;
+use crate::carried;
 use crate::words::Words;
 
 struct Symbol<'a> {
@@ -78,6 +78,8 @@ impl<'a> Serializer<'a> {
                 self.execution_mode(op)?;
             } else if op.is(spirv::ArmGraphEntryPoint) {
                 self.graph_entry_point(op)?;
+            } else if op.is(spirv::General) {
+                self.general_global(op)?;
             } else if !op.is(spirv::EntryPoint) && !self.global_value(op)? {
                 return Err(op.error("cannot be serialized outside a function"));
             }
@@ -108,8 +110,12 @@ impl<'a> Serializer<'a> {
     /// As [`Self::own_id`], and gives it the name of `op`.
     pub(super) fn named_id(&mut self, op: OpRef) -> Result<u32> {
         let id = self.own_id();
-        self.name(id, op.required("sym_name").as_bytes().unwrap_or_default())
-            .map(|()| id)
+        match op.attr(carried::NAME).and_then(Attr::as_bytes) {
+            Some(name) => self.name(id, name)?,
+            None => self
+                .name_unless_invented(id, op.required("sym_name").as_bytes().unwrap_or_default())?,
+        }
+        Ok(id)
     }
 
     fn find(&self, reference: Attr) -> Result<usize> {
@@ -124,11 +130,19 @@ impl<'a> Serializer<'a> {
     /// The id of the symbol that `reference` names. A global is written first if it has not been.
     pub(super) fn symbol(&mut self, reference: Attr) -> Result<u32> {
         let index = self.find(reference)?;
-        if let Some(&user) = self.symbols.open.last() {
+        let Symbol { op, progress, .. } = self.symbols.all[index];
+        let user = self.symbols.open.last().copied();
+        // Describing a variable does not put it in an interface.
+        if let Some(user) = user
+            && self.symbols.all[user].op.attr(spirv::DEBUG_ONLY).is_none()
+        {
             self.symbols.all[user].uses.push(index);
         }
-        let Symbol { op, progress, .. } = self.symbols.all[index];
-        if progress != Progress::Done && !has_body(op) {
+        // Extended instructions may refer to each other in a circle, so they keep their order.
+        let is_extended = |op: OpRef| op.is(spirv::Declaration) && op.attr("set").is_some();
+        let keeps_order =
+            is_extended(op) && user.is_some_and(|user| is_extended(self.symbols.all[user].op));
+        if progress != Progress::Done && !has_body(op) && !keeps_order {
             self.define(index)?;
         }
         Ok(self.symbol_id(index))
@@ -168,17 +182,21 @@ impl<'a> Serializer<'a> {
             kind if kind == spirv::Func => self.function(op)?,
             kind if kind == spirv::ArmGraph => self.graph(op)?,
             kind if kind == spirv::GlobalVariable => self.global_variable(op)?,
-            _ => self.spec_constant(op)?,
+            kind if kind == spirv::Declaration => self.declaration(op, declared_type(op))?,
+            _ => self.spec_constant(op, index)?,
         }
         self.symbols.open.pop();
-        (self.symbols.all[index].progress, self.loc) = (Progress::Done, user);
+        self.symbols.all[index].progress = Progress::Done;
+        self.loc = user;
         Ok(())
     }
 
     fn global_variable(&mut self, op: OpRef) -> Result {
         let ty = declared_type(op);
         let mut initializer = None;
-        let (Some(storage), Some(pointee)) = (spirv::storage_class(ty), spirv::pointee(ty)) else {
+        let mut data_type = None;
+        let (Some(storage), Some(pointee)) = (spirv::storage_class(ty), spirv::data_type(op))
+        else {
             return Err(op.error("must have a pointer type"));
         };
         let pointer = self.type_id(ty)?;
@@ -187,21 +205,48 @@ impl<'a> Serializer<'a> {
         for (name, value) in op.attrs() {
             match name {
                 "type" | "sym_name" | "sym_visibility" => {}
+                spirv::DATA_TYPE => data_type = Some(self.type_id(pointee)?),
                 "initializer" => initializer = Some(self.symbol(value)?),
+                // Workgroup memory can only start as a null constant.
+                spirv::INITIAL_VALUE if storage == StorageClass::Workgroup && is_zero(value) => {
+                    initializer = Some(self.constant(pointee, Attr::unit())?)
+                }
                 spirv::INITIAL_VALUE => initializer = Some(self.constant(pointee, value)?),
                 _ => self.decorate_by_name(id, (name, value))?,
             }
         }
+        let is_untyped = spirv::pointee(ty) == Some(spirv::HandleType::untyped());
+        if data_type.is_some() && !is_untyped {
+            return Err(op.error(format_args!(
+                "needs an untyped pointer to have a '{}'",
+                spirv::DATA_TYPE
+            )));
+        }
+        let opcode = if is_untyped {
+            Op::UntypedVariableKHR
+        } else {
+            Op::Variable
+        };
         self.line(Section::Globals, op.loc())?;
         self.emit(
             Section::Globals,
-            Op::Variable,
-            &[&[pointer, id, storage.word()], initializer.as_slice()],
+            opcode,
+            &[
+                &[pointer, id, storage.word()],
+                data_type.as_slice(),
+                initializer.as_slice(),
+            ],
         )
     }
 
-    fn spec_constant(&mut self, op: OpRef) -> Result {
+    fn spec_constant(&mut self, op: OpRef, index: usize) -> Result {
         let ty = declared_type(op);
+        let name = op.required("sym_name").as_str().unwrap_or_default();
+        let is_fixed = name.starts_with(carried::FIXED) && carried::is_invented(name);
+        if is_fixed && op.is(spirv::SpecConstant) && op.dictionary().is_none() {
+            self.symbols.all[index].id = Some(self.constant(ty, op.required("default_value"))?);
+            return Ok(());
+        }
         let type_id = self.type_id(ty)?;
         let id = self.named_id(op)?;
         let (opcode, operands) = if op.is(spirv::SpecConstant) {
@@ -213,7 +258,11 @@ impl<'a> Serializer<'a> {
             }
         } else if op.is(spirv::SpecConstantComposite) {
             (
-                Op::SpecConstantComposite,
+                if is_fixed {
+                    Op::ConstantComposite
+                } else {
+                    Op::SpecConstantComposite
+                },
                 self.symbols(items(op, "constituents"))?,
             )
         } else if op.is(spirv::ExtSpecConstantCompositeReplicate) {
@@ -251,8 +300,9 @@ impl<'a> Serializer<'a> {
         let index = self.find(op.required("fn"))?;
         let function = self.symbols.all[index].op;
         let id = self.symbol_id(index);
-        let name = function
+        let name = op
             .attr(ENTRY_POINT_NAME)
+            .or(function.attr(ENTRY_POINT_NAME))
             .or(function.symbol_name())
             .and_then(Attr::as_bytes);
         let parts = [
@@ -275,7 +325,9 @@ impl<'a> Serializer<'a> {
             self.loc = variable.loc();
             self.check_buffer(pointer)?;
             let is_io = matches!(pointer.storage, StorageClass::Input | StorageClass::Output);
-            interface.extend(id.filter(|_| is_io || self.version >= Version::V1_4));
+            if is_io || self.version >= Version::V1_4 {
+                interface.extend(id);
+            }
         }
         self.loc = op.loc();
         self.emit(
@@ -312,7 +364,10 @@ impl<'a> Serializer<'a> {
             enum_word(op, "execution_mode"),
         ];
         let (opcode, values) = match op.is(spirv::ExecutionModeId) {
-            true => (Op::ExecutionModeId, self.symbols(items(op, "values"))?),
+            true => (
+                Op::ExecutionModeId,
+                self.arguments(items(op, "values"), &[])?,
+            ),
             false => (Op::ExecutionMode, array_words(op.attr("values"))),
         };
         let mode = spirv::get_enum::<ExecutionMode>(op, "execution_mode");

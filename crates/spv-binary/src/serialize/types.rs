@@ -1,6 +1,6 @@
 //! Declares types.
 
-use spv_grammar::{Capability, Decoration, Enumerant, FPEncoding, Op};
+use spv_grammar::{Capability, Decoration, Enumerant, FPEncoding, Op, StorageClass};
 use spv_ir::{DYNAMIC, Result, Sign, Type, TypeKind};
 use spv_spirv::{self as spirv, *};
 
@@ -58,6 +58,7 @@ impl Serializer<'_> {
                 Op::TypePointer,
                 &[&[id, pointer.storage.word(), pointee]],
             )?;
+            self.decorate_stride(id, pointer.stride)?;
         }
         Ok(id)
     }
@@ -160,7 +161,11 @@ impl Serializer<'_> {
                 return self.declare_as(Some(id), Op::TypeImage, &operands, 0);
             } else if let Some(sampled) = ty.get::<SampledImageType>() {
                 (Op::TypeSampledImage, &[self.type_id(sampled.image)?], 0)
-            } else if let Some(handle) = ty.get::<HandleType>() {
+            } else if let Some(general) = ty.get::<GeneralType>() {
+                return self.declare_general_type(id, general);
+            } else if let Some(handle) = ty.get::<HandleType>()
+                && ty != HandleType::untyped()
+            {
                 (handle.opcode(), &[], 0)
             } else if let Some(tensor) = ty.get::<TensorArmType>() {
                 return self.declare_tensor(id, tensor);
@@ -174,15 +179,32 @@ impl Serializer<'_> {
         } else {
             stride
         };
+        self.declare_strided(id, opcode, operands, stride)
+    }
+
+    fn declare_strided(
+        &mut self,
+        id: u32,
+        opcode: Op,
+        operands: &[u32],
+        stride: u32,
+    ) -> Result<u32> {
         let declared = self.declare_as(Some(id), opcode, operands, stride)?;
-        if declared == id && stride != 0 {
-            self.emit(
-                Section::Decorations,
-                Op::Decorate,
-                &[&[id, Decoration::ArrayStride.word(), stride]],
-            )?;
+        if declared == id {
+            self.decorate_stride(id, stride)?;
         }
         Ok(declared)
+    }
+
+    fn decorate_stride(&mut self, id: u32, stride: u32) -> Result {
+        if stride == 0 {
+            return Ok(());
+        }
+        self.emit(
+            Section::Decorations,
+            Op::Decorate,
+            &[&[id, Decoration::ArrayStride.word(), stride]],
+        )
     }
 
     fn is_kernel(&self) -> bool {
@@ -191,7 +213,28 @@ impl Serializer<'_> {
     }
 
     fn declare_pointer(&mut self, id: u32, ty: Type, pointer: &'static PointerType) -> Result<u32> {
-        if self.recursion.waits(pointer.pointee) {
+        if pointer.pointee == HandleType::untyped() {
+            return self.declare_strided(
+                id,
+                Op::TypeUntypedPointerKHR,
+                &[pointer.storage.word()],
+                pointer.stride,
+            );
+        }
+        // spirv-val counts what a member points to as part of its struct, unless the pointer is declared ahead.
+        let is_block = |fields: &StructType| {
+            fields
+                .decorations()
+                .iter()
+                .any(|found| found.0 == Decoration::Block)
+        };
+        let is_reference = pointer.storage == StorageClass::PhysicalStorageBuffer
+            && pointer.pointee.get().is_some_and(is_block);
+        if self.recursion.waits(pointer.pointee)
+            || is_reference
+                && !self.recursion.open.is_empty()
+                && !self.types.contains_key(&pointer.pointee)
+        {
             self.recursion.forward.push((id, pointer));
             self.emit(
                 Section::Globals,
@@ -211,18 +254,18 @@ impl Serializer<'_> {
         match self.types.get(&ty) {
             // The pointee holds this very pointer.
             Some(&id) => Ok(id),
-            None => self.declare_as(
-                Some(id),
+            None => self.declare_strided(
+                id,
                 Op::TypePointer,
                 &[pointer.storage.word(), pointee],
-                0,
+                pointer.stride,
             ),
         }
     }
 
     fn declare_struct(&mut self, id: u32, ty: Type, fields: &StructType) -> Result<u32> {
-        if let Some(name) = fields.name() {
-            self.name(id, name.as_bytes())?;
+        if let Some(identifier) = fields.name() {
+            self.name_struct(id, identifier)?;
         }
         self.recursion.open.push(ty);
         let mut members = Words::new();
@@ -239,10 +282,32 @@ impl Serializer<'_> {
                 )?;
             }
         }
+        self.decorate_struct(id, fields)?;
         self.recursion.open.pop();
         self.emit(Section::Globals, Op::TypeStruct, &[&[id], &members])?;
-        self.decorate_struct(id, fields)?;
         Ok(id)
+    }
+
+    fn name_struct(&mut self, id: u32, identifier: &str) -> Result {
+        let names = self
+            .struct_names
+            .and_then(|all| all.entry(identifier)?.as_array());
+        let Some((name, members)) = names.and_then(<[_]>::split_first) else {
+            return self.name_unless_invented(id, identifier.as_bytes());
+        };
+        if let Some(name @ [_, ..]) = name.as_bytes() {
+            self.name(id, name)?;
+        }
+        for (member, index) in members.iter().zip(0..) {
+            if let Some(name @ [_, ..]) = member.as_bytes() {
+                self.emit(
+                    Section::Names,
+                    Op::MemberName,
+                    &[&[id, index], &self.string(name)?],
+                )?;
+            }
+        }
+        Ok(())
     }
 
     fn declare_tensor(&mut self, id: u32, tensor: &TensorArmType) -> Result<u32> {

@@ -8,8 +8,7 @@ use spv_grammar::{
 };
 use spv_ir::{Block, OpRef, Result, Type};
 use spv_spirv::{
-    self as spirv, ArrayType, EnumAttr, MatrixType, Member, PointerType, RuntimeArrayType,
-    SpecArrayType, StructType,
+    self as spirv, EnumAttr, MatrixType, Member, PointerType, StructType, array_parts,
 };
 
 use super::Serializer;
@@ -219,6 +218,7 @@ impl Serializer<'_> {
         &PointerType {
             mut pointee,
             storage,
+            ..
         }: &PointerType,
     ) -> Result {
         if !self.is_shader() || !spirv::needs_explicit_layout(storage) {
@@ -296,18 +296,4 @@ impl Serializer<'_> {
         }
         Ok(())
     }
-}
-
-/// The element and the stride of any kind of array.
-fn array_parts(ty: Type) -> Option<(Type, u32)> {
-    ty.get::<ArrayType>()
-        .map(|array| (array.element, array.stride))
-        .or_else(|| {
-            ty.get::<RuntimeArrayType>()
-                .map(|array| (array.element, array.stride))
-        })
-        .or_else(|| {
-            ty.get::<SpecArrayType>()
-                .map(|array| (array.element, array.stride))
-        })
 }

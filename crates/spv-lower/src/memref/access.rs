@@ -97,8 +97,9 @@ impl Access {
         let pointer = cx.ir.ty(buffer);
         let element = cx.ir.ty(memref).element_or_self();
         let index_type = cx.target.index_type();
-        let &spirv::PointerType { pointee, storage } =
-            pointer.get().ok_or("the memref did not become a pointer")?;
+        let &spirv::PointerType {
+            pointee, storage, ..
+        } = pointer.get().ok_or("the memref did not become a pointer")?;
         require!(
             !pointee.is::<spirv::SampledImageType>(),
             "an image can only be read, with memref.load"

@@ -26,12 +26,11 @@ pub fn build_if_allowed<T>(ir: &mut Ir, near: Op, build: impl FnOnce(&mut Ir) ->
     let Some(env) = allowed_around(ir.op(near)) else {
         return Some(built);
     };
-    let is_allowed = |op: OpRef| {
-        env.unmet_by_op(op).is_none()
-            && op
-                .result_types()
-                .all(|ty| env.unmet_by_type(ty, None).is_none())
+    // A type that `near` computes with is in use already.
+    let is_usable = |ty| {
+        ir.op(near).result_types().any(|own| own == ty) || env.unmet_by_type(ty, None).is_none()
     };
+    let is_allowed = |op: OpRef| env.unmet_by_op(op).is_none() && op.result_types().all(is_usable);
     if ir.created_since(start).all(|op| is_allowed(ir.op(op))) {
         return Some(built);
     }

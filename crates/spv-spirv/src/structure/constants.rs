@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use spv_grammar::{Capability, Enumerant, Extension};
+use spv_grammar::{Capability, Extension};
 use spv_ir::constraint::*;
 use spv_ir::{AttrKind, Position, SparseElements, SymbolTables, ops};
 use spv_syntax::Syntax;
@@ -78,6 +78,7 @@ ops! { "spirv" in DIALECT;
         .results(&[one("result", ANY)])
         .regions(&["body"])
         .implicit_terminator(Yield)
+        .traits(Traits::SEALED)
         .pure()
         .syntax(&Syntax::new(parse_operation, print_operation))
         .verify_regions(verify_operation);
@@ -262,6 +263,7 @@ pub fn spec_constant_type(op: OpRef) -> Option<Type> {
             SpecConstantComposite,
             ExtSpecConstantCompositeReplicate,
             SpecConstantExpression,
+            Declaration,
         ]
         .contains(&op.kind())
         .then(|| declared_type(op)),
@@ -277,7 +279,7 @@ fn parse_spec_constant(p: &mut Parser, state: &mut OpState) -> Result {
     }
     p.expect(Token::Equal)?;
     state.set_attr("default_value", p.attr()?);
-    Ok(())
+    p.op_attrs(state)
 }
 
 fn print_spec_constant(p: &mut Printer, op: OpRef) {
@@ -285,7 +287,9 @@ fn print_spec_constant(p: &mut Printer, op: OpRef) {
     if let Some(id) = op.attr("spec_id").and_then(Attr::as_i64) {
         p.str(" spec_id(").int(id).str(")");
     }
-    p.str(" = ").attr(op.required("default_value"));
+    p.str(" = ")
+        .attr(op.required("default_value"))
+        .op_attrs(op, &["sym_name", "spec_id", "default_value"]);
 }
 
 fn verify_spec_constant(op: OpRef) -> Result {
@@ -383,7 +387,7 @@ fn verify_replicated_constituent(op: OpRef, symbols: &mut SymbolTables) -> Resul
 
 /// The instruction that a `spirv.SpecConstantExpression` names.
 pub fn expression_opcode(op: OpRef) -> Option<Op> {
-    Op::from_spelling(&format!("Op{}", op.required("opcode").as_str()?))
+    spv_grammar::opcode_named(op.required("opcode").as_str()?)
 }
 
 fn verify_expression(op: OpRef, symbols: &mut SymbolTables) -> Result {

@@ -15,6 +15,9 @@ const LITERALS_ATTR: AttrConstraint = AttrConstraint::new("integer elements attr
     attr.is_dense() && attr.ty().is_some_and(has_int_elements)
 });
 
+/// The numbers that a loop's hints take, lowest bit first, as in `control(PartialCount, 4)`. MLIR 22 lacks them.
+pub const CONTROL_NUMBERS: &str = "control_numbers";
+
 const BRANCH: OpDef = IN_FUNCTION.pure();
 const CONSTRUCT: OpDef = IN_FUNCTION
     .results(&[variadic("results", ANY)])
@@ -46,6 +49,10 @@ ops! { "spirv" in DIALECT;
         .syntax(&Syntax::new(parse_switch, print_switch))
         .verify(verify_switch);
     Kill = OP.data(&core(Op::Kill)).terminator().format("{attrs}");
+    /// It ends an any-hit shader. MLIR 22 lacks it.
+    KhrIgnoreIntersection "KHR.IgnoreIntersection" = OP.data(&core(Op::IgnoreIntersectionKHR)).terminator().format("{attrs}");
+    /// It ends an any-hit shader. MLIR 22 lacks it.
+    KhrTerminateRay "KHR.TerminateRay" = OP.data(&core(Op::TerminateRayKHR)).terminator().format("{attrs}");
     Unreachable = IN_FUNCTION.data(&core(Op::Unreachable)).terminator().format("{attrs}").verify(verify_unreachable);
 
     Selection "mlir.selection" = CONSTRUCT
@@ -272,6 +279,13 @@ fn parse_construct<Control: EnumAttr>(p: &mut Parser, state: &mut OpState) -> Re
                 bit => word |= bit,
             }
         }
+        let mut numbers = Vec::new();
+        while p.eat(Token::Comma) {
+            numbers.push(p.integer::<u32>()?.into());
+        }
+        if !numbers.is_empty() {
+            state.set_attr(CONTROL_NUMBERS, Attr::dense_array(Type::I32, numbers));
+        }
         Ok(word)
     })?;
     state.set_attr(Control::MNEMONIC, Control::DEF.attr(control.unwrap_or(0)));
@@ -283,7 +297,15 @@ fn parse_construct<Control: EnumAttr>(p: &mut Parser, state: &mut OpState) -> Re
 
 fn print_construct<Control: EnumAttr>(p: &mut Printer, op: OpRef) {
     if let Some(control @ 1..) = op.required(Control::MNEMONIC).as_enum() {
-        p.str(" control(").enum_case(Control::DEF, control).str(")");
+        p.str(" control(").enum_case(Control::DEF, control);
+        for number in op
+            .attr(CONTROL_NUMBERS)
+            .into_iter()
+            .flat_map(Attr::element_bits)
+        {
+            p.str(", ").int(number);
+        }
+        p.str(")");
     }
     if op.results().len() > 0 {
         p.str(" -> ").types(op.result_types());

@@ -145,13 +145,15 @@ impl<'s> Pointer<'s> {
     }
 
     fn resolve(self, p: &mut Parser<'s>, pointee: Type) -> Result<Value> {
-        let wanted = PointerType {
-            pointee,
-            storage: self.0,
-        };
-        // Taking the type from the definition spares interning it.
-        let known = p.known_type(self.1).filter(|ty| ty.get() == Some(&wanted));
-        p.resolve(self.1, known.unwrap_or_else(|| Type::of(wanted)))
+        // The text leaves out a stride, so the definition has to say.
+        let is_wanted = |known: &PointerType| known.pointee == pointee && known.storage == self.0;
+        let known = p
+            .known_type(self.1)
+            .filter(|ty| ty.get().is_some_and(is_wanted));
+        p.resolve(
+            self.1,
+            known.unwrap_or_else(|| pointer_type(pointee, self.0)),
+        )
     }
 
     fn print(p: &mut Printer, op: OpRef, index: usize) {
@@ -269,6 +271,9 @@ pub fn chain_pointer(
     let mut pointer = *base
         .get::<PointerType>()
         .ok_or_else(|| format!("expected a pointer, but provided '{base}'"))?;
+    if !indices.is_empty() {
+        pointer.stride = 0;
+    }
     let mut position = 0;
     for &index in indices {
         let ty = pointer.pointee;
@@ -301,7 +306,7 @@ pub(crate) fn verify_chain(op: OpRef) -> Result {
     let found = op.result_type(0);
     ensure!(
         op,
-        found.get() == Some(&wanted),
+        pointee(found) == Some(wanted.pointee) && storage_class(found) == Some(wanted.storage),
         "invalid result type: expected '{}', but provided '{found}'",
         pointer_type(wanted.pointee, wanted.storage)
     );

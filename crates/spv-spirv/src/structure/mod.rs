@@ -3,6 +3,7 @@
 pub(crate) mod constants;
 pub(crate) mod control_flow;
 pub(crate) mod functions;
+pub(crate) mod general;
 pub(crate) mod memory;
 pub(crate) mod module;
 pub(crate) mod variables;
@@ -10,6 +11,7 @@ pub(crate) mod variables;
 pub use constants::*;
 pub use control_flow::*;
 pub use functions::*;
+pub use general::*;
 pub use memory::*;
 pub use module::*;
 use spv_grammar::Op;

@@ -15,6 +15,12 @@ const VCE_ATTR: AttrConstraint = AttrConstraint::new(
     "SPIR-V version-capability-extension attribute",
     Attr::is::<Vce>,
 );
+/// On an entry point, or on its function: the name that a host knows it by, if that is not the function's symbol.
+pub const ENTRY_POINT_NAME: &str = "entry_point_name";
+
+const MODE_VALUE: AttrConstraint = AttrConstraint::new("symbol reference or type", |attr| {
+    attr.as_symbol().is_some() || attr.as_type().is_some()
+});
 const FN: spv_ir::Prop = prop("fn", FLAT_SYMBOL_REF_ATTR);
 const INTERFACE: spv_ir::Prop = prop("interface", SYMBOLS_ATTR);
 
@@ -38,10 +44,10 @@ ops! { "spirv" in DIALECT;
     ExecutionMode = IN_MODULE
         .props(&[FN, enum_prop::<grammar::ExecutionMode>("execution_mode"), prop("values", I32_ARRAY_ATTR)])
         .syntax(&Syntax::new(|p, state| parse_execution_mode(p, state, &I32_ATTR), print_execution_mode));
-    /// Its values are specialization constants. MLIR 22 lacks it.
+    /// Its values are specialization constants or types. MLIR 22 lacks it.
     ExecutionModeId = IN_MODULE
-        .props(&[FN, enum_prop::<grammar::ExecutionMode>("execution_mode"), prop("values", SYMBOLS_ATTR)])
-        .syntax(&Syntax::new(|p, state| parse_execution_mode(p, state, &FLAT_SYMBOL_REF_ATTR), print_execution_mode))
+        .props(&[FN, enum_prop::<grammar::ExecutionMode>("execution_mode"), prop("values", ARRAY_ATTR)])
+        .syntax(&Syntax::new(|p, state| parse_execution_mode(p, state, &MODE_VALUE), print_execution_mode))
         .verify_symbols(verify_mode_values);
 }
 
@@ -94,7 +100,11 @@ fn verify_module(module: OpRef) -> Result {
             verify_function_in_module(op)?;
         } else if op.is(EntryPoint) {
             verify_entry_point(op, &mut symbols)?;
-            if !entry_points.insert((op.required("fn"), op.required("execution_model"))) {
+            if !entry_points.insert((
+                op.required("fn"),
+                op.required("execution_model"),
+                op.attr(ENTRY_POINT_NAME),
+            )) {
                 return Err(op.plain_error("duplicate of a previous EntryPointOp"));
             }
         }
@@ -170,22 +180,25 @@ fn print_interface(p: &mut Printer, op: OpRef) {
 
 fn parse_entry_point(p: &mut Parser, state: &mut OpState) -> Result {
     parse_quoted_prop::<ExecutionModel>(p, state, "execution_model")?;
-    parse_interface(p, state)
+    parse_interface(p, state)?;
+    p.op_attrs(state)
 }
 
 fn print_entry_point(p: &mut Printer, op: OpRef) {
     print_quoted::<ExecutionModel>(p.str(" "), op, "execution_model");
     print_interface(p, op);
+    p.op_attrs(op, &["execution_model", "fn", "interface"]);
 }
 
 fn verify_mode_values(op: OpRef, symbols: &mut SymbolTables) -> Result {
     for &value in items(op.required("values")) {
         ensure!(
             op,
-            symbols
-                .lookup(op, value)
-                .and_then(spec_constant_type)
-                .is_some(),
+            value.as_type().is_some()
+                || symbols
+                    .lookup(op, value)
+                    .and_then(spec_constant_type)
+                    .is_some(),
             "{value} is not a spec constant"
         );
     }

@@ -13,6 +13,9 @@ use crate::{ArrayType, DIALECT, PointerType, enum_prop, get_enum, pointee, stora
 /// The name of a constant, written as in `spirv.Constant`, that a global variable starts with. MLIR 22 lacks it.
 pub const INITIAL_VALUE: &str = "initial_value";
 
+/// On a global variable with an untyped pointer: the type of what it holds. MLIR 22 lacks it.
+pub const DATA_TYPE: &str = "data_type";
+
 ops! { "spirv" in DIALECT;
     Variable = OP
         .data(&core(Op::Variable))
@@ -45,6 +48,14 @@ ops! { "spirv" in DIALECT;
 /// The pointer type of a `spirv.GlobalVariable`.
 pub fn global_type(global: OpRef) -> Type {
     declared_type(global)
+}
+
+/// The type of what a `spirv.GlobalVariable` holds.
+pub fn data_type(global: OpRef) -> Option<Type> {
+    global
+        .attr(DATA_TYPE)
+        .and_then(Attr::as_type)
+        .or_else(|| pointee(global_type(global)))
 }
 
 /// Reads the decorations and the type, with which both kinds of variable end.
@@ -96,6 +107,7 @@ fn verify_variable(op: OpRef) -> Result {
     let Some(&PointerType {
         pointee,
         storage: StorageClass::Function,
+        ..
     }) = op.result_type(0).get()
     else {
         return Err(op.error("storage class must match result pointer's storage class"));
@@ -191,7 +203,7 @@ fn verify_global(op: OpRef) -> Result {
 }
 
 fn verify_initializer(op: OpRef, symbols: &mut SymbolTables) -> Result {
-    if let Some((value, ty)) = op.attr(INITIAL_VALUE).zip(pointee(global_type(op))) {
+    if let Some((value, ty)) = op.attr(INITIAL_VALUE).zip(data_type(op)) {
         ensure!(
             op,
             op.attr("initializer").is_none(),

@@ -1,7 +1,7 @@
 //! The opaque types that have no parameters, such as `!spirv.sampler`. MLIR 22 has none of them.
 
 use spv_grammar::Op;
-use spv_ir::{Custom, Writer};
+use spv_ir::{Custom, Type, Writer};
 
 /// Each type's instruction and mnemonic.
 const HANDLES: &[(Op, &str)] = &[
@@ -12,12 +12,19 @@ const HANDLES: &[(Op, &str)] = &[
     (Op::TypeQueue, "queue"),
     (Op::TypeNamedBarrier, "named_barrier"),
     (Op::TypeAccelerationStructureKHR, "acceleration_structure"),
+    (Op::TypeRayQueryKHR, "ray_query"),
+    (Op::TypeUntypedPointerKHR, "untyped"),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct HandleType(&'static (Op, &'static str));
 
 impl HandleType {
+    /// `!spirv.untyped`, which is what an untyped pointer points to, and no type of a value.
+    pub fn untyped() -> Type {
+        Type::of(Self::from_opcode(Op::TypeUntypedPointerKHR).expect("it is listed"))
+    }
+
     pub fn from_opcode(opcode: Op) -> Option<Self> {
         HANDLES.iter().find(|handle| handle.0 == opcode).map(Self)
     }

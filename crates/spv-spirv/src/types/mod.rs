@@ -9,7 +9,7 @@ pub use parse::parse_struct_members;
 pub(crate) use parse::parse_type;
 use spv_grammar::{
     AccessQualifier, CooperativeMatrixUse, Dim, ImageArrayedInfo, ImageDepthInfo, ImageFormat,
-    ImageSamplerUseInfo, ImageSamplingInfo, Scope, StorageClass,
+    ImageSamplerUseInfo, ImageSamplingInfo, Op, Scope, StorageClass,
 };
 use spv_ir::{Attr, Custom, Part, Type, TypeKind, Writer};
 pub use structs::{Decorated, Member, StructType, struct_type};
@@ -48,6 +48,41 @@ pub struct RuntimeArrayType {
 pub struct PointerType {
     pub pointee: Type,
     pub storage: StorageClass,
+    /// The step of a `spirv.PtrAccessChain`, written `stride=4`; zero if there is none. MLIR 22 lacks it.
+    pub stride: u32,
+}
+
+/// `!spirv.type<"TypePipe", [array<i32: 0>]>`: any type that has no form of its own. MLIR 22 lacks it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct GeneralType {
+    /// The instruction that declares it.
+    pub opcode: Op,
+    /// An array of [`Argument`](crate::Argument)s.
+    pub arguments: Attr,
+    /// A dictionary, like the decorations of an op.
+    pub decorations: Attr,
+}
+
+impl Custom for GeneralType {
+    fn write(&self, w: &mut Writer) {
+        w.str("!spirv.type<\"")
+            .str(spv_grammar::instruction(self.opcode).opname)
+            .str("\", ")
+            .attr(self.arguments);
+        if self
+            .decorations
+            .as_dictionary()
+            .is_some_and(|entries| !entries.is_empty())
+        {
+            w.str(", ").attr(self.decorations);
+        }
+        w.str(">");
+    }
+
+    fn parts(&self, visit: &mut dyn FnMut(Part)) {
+        visit(Part::Attr(self.arguments));
+        visit(Part::Attr(self.decorations));
+    }
 }
 
 /// `!spirv.matrix<3 x vector<4xf32>>`
@@ -149,7 +184,7 @@ custom_types! {
     ArrayType(element) = |t, w| write_stride(w.str("!spirv.array<").int(t.count).str(" x ").ty(t.element), t.stride);
     SpecArrayType(element) = |t, w| write_stride(w.str("!spirv.array<").attr(t.length).str(" x ").ty(t.element), t.stride);
     RuntimeArrayType(element) = |t, w| write_stride(w.str("!spirv.rtarray<").ty(t.element), t.stride);
-    PointerType(pointee) = |t, w| write_cases(w.str("!spirv.ptr<").ty(t.pointee), &[name_of(t.storage)]);
+    PointerType(pointee) = |t, w| write_stride(write_cases(w.str("!spirv.ptr<").ty(t.pointee), &[name_of(t.storage)]), t.stride);
     MatrixType(column) = |t, w| w.str("!spirv.matrix<").int(t.columns).str(" x ").ty(t.column);
     SampledImageType(image) = |t, w| w.str(if t.is_buffer() { "!spirv.sampled_buffer<" } else { "!spirv.sampled_image<" }).ty(t.image);
     TensorArmType(element, shape) = |t, w| write_shape(w.str("!spirv.arm.tensor<"), &t.shape).ty(t.element);
@@ -204,7 +239,11 @@ pub fn runtime_array_type(element: Type, stride: u32) -> Type {
 }
 
 pub fn pointer_type(pointee: Type, storage: StorageClass) -> Type {
-    Type::of(PointerType { pointee, storage })
+    Type::of(PointerType {
+        pointee,
+        storage,
+        stride: 0,
+    })
 }
 
 /// What a pointer type points to.
@@ -283,6 +322,7 @@ pub fn is_dialect_type(ty: Type) -> bool {
         || ty.is::<ImageType>()
         || ty.is::<SampledImageType>()
         || ty.is::<HandleType>()
+        || ty.is::<GeneralType>()
 }
 
 /// A type that a SPIR-V value can have.
@@ -337,4 +377,18 @@ pub fn size_in_bytes(ty: Type) -> Option<u64> {
         None => size_in_bytes(ty.element()?)?,
     };
     stride.checked_mul(member_count(ty)?.into())
+}
+
+/// The element and the stride of any kind of array.
+pub fn array_parts(ty: Type) -> Option<(Type, u32)> {
+    (ty.get::<ArrayType>()
+        .map(|array| (array.element, array.stride)))
+    .or_else(|| {
+        ty.get::<RuntimeArrayType>()
+            .map(|array| (array.element, array.stride))
+    })
+    .or_else(|| {
+        ty.get::<SpecArrayType>()
+            .map(|array| (array.element, array.stride))
+    })
 }

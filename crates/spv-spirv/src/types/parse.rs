@@ -26,6 +26,7 @@ pub(crate) fn parse_type(p: &mut Parser, mnemonic: &str) -> Result<Option<Type>>
         "sampled_image" => sampled_image,
         "sampled_buffer" => sampled_buffer,
         "arm.tensor" => tensor,
+        "type" => general,
         _ if let Some(handle) = HandleType::from_mnemonic(mnemonic) => {
             return Ok(Some(Type::of(handle)));
         }
@@ -105,10 +106,45 @@ fn unknown_attribute(name: &str) -> String {
 }
 
 fn pointer(p: &mut Parser) -> Result<Type> {
-    Ok(pointer_type(
-        element(p)?,
-        next_case(p, |name| format!("unknown storage class: {name}"))?,
-    ))
+    Ok(Type::of(PointerType {
+        pointee: element_or_void(p)?,
+        storage: next_case(p, |name| format!("unknown storage class: {name}"))?,
+        stride: optional_stride(p)?,
+    }))
+}
+
+fn element_or_void(p: &mut Parser) -> Result<Type> {
+    if p.eat_keyword("none") {
+        Ok(Type::NONE)
+    } else {
+        element(p)
+    }
+}
+
+fn general(p: &mut Parser) -> Result<Type> {
+    let loc = p.loc();
+    let name = p.string()?;
+    let opcode = str::from_utf8(&name)
+        .ok()
+        .filter(|name| name.starts_with("Type"))
+        .and_then(spv_grammar::opcode_named);
+    let opcode = opcode.ok_or_else(|| {
+        p.error_at(
+            loc,
+            "expected the name of an instruction that declares a type",
+        )
+    })?;
+    p.expect(Token::Comma)?;
+    let arguments = p.attr_of_kind(&spv_ir::constraint::ARRAY_ATTR)?;
+    let mut decorations = Vec::new();
+    if p.eat(Token::Comma) {
+        p.attr_dict(&mut decorations)?;
+    }
+    Ok(Type::of(GeneralType {
+        opcode,
+        arguments,
+        decorations: Attr::dictionary(&decorations),
+    }))
 }
 
 fn array(p: &mut Parser) -> Result<Type> {
@@ -171,11 +207,7 @@ fn coop_matrix(p: &mut Parser) -> Result<Type> {
 
 fn image(p: &mut Parser) -> Result<Type> {
     Ok(Type::of(ImageType {
-        element: if p.eat_keyword("none") {
-            Type::NONE
-        } else {
-            element(p)?
-        },
+        element: element_or_void(p)?,
         dim: next_case(p, unknown_attribute)?,
         depth: next_case(p, unknown_attribute)?,
         arrayed: next_case(p, unknown_attribute)?,
