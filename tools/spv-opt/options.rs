@@ -38,6 +38,9 @@ pub struct Options {
     /// The lanes of a subgroup, unless a kernel needs more [default: 32]
     #[arg(long, value_name = "N", requires = "target", help_heading = TARGET_FLAGS)]
     subgroup_size: Option<u32>,
+    /// Trade exact floats for speed, as if every op had fastmath<fast>
+    #[arg(long, requires = "target", help_heading = TARGET_FLAGS)]
+    fast_math: bool,
     /// Compile only this kernel
     #[arg(long, value_name = "[MODULE::]NAME", requires = "target", help_heading = TARGET_FLAGS)]
     kernel: Option<String>,
@@ -102,6 +105,7 @@ impl Options {
                 features: self.features.clone(),
                 block: self.block,
                 kernel: self.kernel.clone(),
+                fast_math: self.fast_math,
                 subgroup_size: self.subgroup_size,
                 ..Target::default()
             };

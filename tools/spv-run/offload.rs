@@ -66,6 +66,7 @@ impl<'a> Offload<'a> {
         }
         target.features.extend_from_slice(&options.features);
         target.kernel = Some(source::full_name(launch.kernel));
+        target.fast_math = options.fast_math;
         target.subgroup_size = options.subgroup_size;
         if let Some(size) = options.subgroup_size
             && let Some(offered) = &mut target.device_subgroup_sizes

@@ -53,6 +53,10 @@ pub struct Options {
     )]
     pub features: Vec<String>,
 
+    /// Trade exact floats for speed, as if every op had fastmath<fast>
+    #[arg(long)]
+    pub fast_math: bool,
+
     /// The next argument. A scalar is a literal, and a vector a list such as 1,2,3. A memref is a .npy file, a
     /// list, or zeros, iota or random, with a shape such as zeros:4x8 if the type leaves it open
     #[arg(long = "arg", value_name = "VALUE", allow_hyphen_values = true)]
@@ -112,7 +116,7 @@ pub struct Options {
 
 impl Options {
     pub fn names_target(&self) -> bool {
-        self.target.is_some() || !self.features.is_empty()
+        self.target.is_some() || !self.features.is_empty() || self.fast_math
     }
 
     /// How the CPU reference runs `function`.

@@ -7,6 +7,9 @@ use spv_reflect::{Arguments, Value, View};
 
 use crate::types::Scalar;
 
+/// What the names of the buffers start with whose floats need only be near the reference's.
+pub const NEAR: &str = "near";
+
 #[derive(Default)]
 pub struct Case {
     pub body: String,
@@ -65,7 +68,7 @@ impl Case {
     }
 
     /// What the CPU reference makes of the arguments with the kernel in `module`.
-    pub fn reference(&self, module: &Module, index_width: u32) -> Result<Arguments> {
+    pub fn reference(&self, module: &Module, options: spv_exec::Options) -> Result<Arguments> {
         let top = module.op();
         let mut arguments = self.arguments.clone();
         let kernel = top.ir.op(top.find_all(|op| op.is(gpu::Func))[0]);
@@ -73,10 +76,6 @@ impl Case {
             kernel,
             grid: [self.blocks, 1, 1],
             block: [self.threads, 1, 1],
-        };
-        let options = spv_exec::Options {
-            index_width,
-            ..Default::default()
         };
         match spv_exec::run_kernel(launch, &mut arguments, options, &mut std::io::sink()) {
             Ok(()) => Ok(arguments),
@@ -87,11 +86,12 @@ impl Case {
     }
 
     /// Fails at the first element that differs, unless both are NaNs or are floats that `is_close` accepts.
+    /// That also learns whether they need only be [`NEAR`].
     pub fn compare(
         &self,
         got: &Arguments,
         want: &Arguments,
-        is_close: impl Fn(Scalar, u64, u64) -> bool,
+        is_close: impl Fn(Scalar, u64, u64, bool) -> bool,
     ) -> Result<()> {
         for (memory, &(ref name, scalar)) in self.buffers.iter().enumerate() {
             let number = |bytes: &[u8]| {
@@ -104,7 +104,11 @@ impl Case {
                 [got, want].map(|side| side.memories[memory].chunks(scalar.bytes()).map(number));
             for (at, (got, want)) in got.zip(want).enumerate() {
                 let are_nans = scalar.is_nan(got) && scalar.is_nan(want);
-                if !(got == want || are_nans || scalar.is_float() && is_close(scalar, got, want)) {
+                if !(got == want
+                    || are_nans
+                    || scalar.is_float()
+                        && is_close(scalar, got, want, name[1..].starts_with(NEAR)))
+                {
                     bail!("element {at} of {name} is {got:#x}, not {want:#x}");
                 }
             }
@@ -117,6 +121,11 @@ pub fn memref(scalar: Scalar, columns: usize) -> String {
     format!("memref<?x{columns}x{}>", scalar.name)
 }
 
-pub fn are_zeros(float: Scalar, a: u64, b: u64) -> bool {
-    (a | b) & !float.sign() == 0
+/// Whether two floats differ by no more than docs/numbers.md allows a math function, and a device that flushes.
+pub fn are_near(float: Scalar, a: u64, b: u64) -> bool {
+    let error = if float.bits == 64 { 1e-12 } else { 1e-4 };
+    let places = (error * float.least_normal() as f64).ceil() as u64;
+    let is_tiny = |bits: u64| bits & !float.sign() <= float.least_normal() + places;
+    let is_nan = float.is_nan(a) || float.is_nan(b);
+    !is_nan && (a ^ b) & float.sign() == 0 && (a.abs_diff(b) <= places || is_tiny(a) && is_tiny(b))
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use spv_driver::Module;
 
-use crate::case::{Case, are_zeros, memref};
+use crate::case::{Case, memref};
 use crate::operations::Operation;
 use crate::types::{F64, Scalar};
 use crate::writer::{Value, Writer};
@@ -107,14 +107,14 @@ pub fn check(
 
 fn compare(case: &Case, operation: &Operation, fold: Fold) -> Result<()> {
     let module = case.parse()?;
-    let want = case.reference(&module, 64)?;
+    let want = case.reference(&module, Default::default())?;
     let module = fold(module, operation)?;
-    let may_give_either_zero = operation.name.ends_with("numf");
     // Narrower floats are computed as `f64` on both sides, which hides most of the error.
     let units = |float| if float == F64 { 8 } else { 1 };
-    let is_close = |float, a: u64, b| {
-        !operation.is_exact && a.abs_diff(b) <= units(float)
-            || may_give_either_zero && are_zeros(float, a, b)
-    };
-    case.compare(&case.reference(&module, 64)?, &want, is_close)
+    let is_close = |float, a: u64, b, _| !operation.is_exact && a.abs_diff(b) <= units(float);
+    case.compare(
+        &case.reference(&module, Default::default())?,
+        &want,
+        is_close,
+    )
 }

@@ -10,33 +10,26 @@ mod spirv_folds;
 mod types;
 mod writer;
 
-use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
 use case::Case;
+use libtest_mimic::Trial;
 use operations::Operation;
 use spv_device::{Device, Kernel};
 use spv_driver::{Target, words_to_bytes};
-use spv_reflect::Api;
+use spv_reflect::{Api, Reflection};
 
 /// How many kernels' binaries go to spirv-val at once.
 const BATCH: u64 = 50;
-
-/// Prints past the test harness, which would hide it.
-fn say(message: std::fmt::Arguments) {
-    std::io::stderr()
-        .write_all(format!("{message}\n").as_bytes())
-        .unwrap();
-}
 
 /// Keeps the kernel of a failure in a file.
 fn report(name: &str, kernel: &str, error: &anyhow::Error) {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.mlir"));
     std::fs::write(&path, kernel).unwrap();
-    say(format_args!("{}: {error:#}", path.display()));
+    eprintln!("{}: {error:#}", path.display());
 }
 
 fn seeds(default: Range<u64>) -> Range<u64> {
@@ -50,79 +43,89 @@ fn seeds(default: Range<u64>) -> Range<u64> {
 }
 
 /// The device's own target, and for Vulkan the least one that has `f64`.
-fn targets(device: &Device) -> Vec<Target> {
-    let support = device.support();
-    let features = support
-        .capabilities
-        .iter()
-        .chain(&support.extensions)
-        .map(|name| name.to_string());
-    let features = features.filter(|name| Target::is_feature(name)).collect();
-    let target = |name: &str, features| Target {
-        name: name.into(),
-        features,
+fn targets(device: &Device, case: &Case) -> Vec<Target> {
+    let own = spv_tools::device_target(device.support(), [case.threads, 1, 1]);
+    let least = Target {
+        name: "vulkan1.0".into(),
+        features: vec!["Float64".into()],
         ..Target::default()
     };
-    match support.api {
-        Api::Vulkan => vec![
-            target("vulkan1.1", features),
-            target("vulkan1.0", vec!["Float64".into()]),
-        ],
-        Api::OpenCl => vec![target("opencl1.2", features)],
+    match device.support().api {
+        Api::Vulkan => vec![own, least],
+        Api::OpenCl => vec![own],
     }
 }
 
-/// Runs `case` for each target, with and without tidying it first. Leaves the binaries in a folder for each target.
-fn check(device: &mut Device, case: &Case, name: &str, folder: &Path) -> Result<()> {
-    let want = case.reference(&case.parse()?, device.support().api.index_width())?;
-    for target in targets(device) {
-        let mut previous = Vec::new();
-        for passes in ["", "canonicalize,cse"] {
-            let mut run = || {
-                let mut module = case.parse()?;
-                module.run_passes(passes)?;
-                module.compile(&target)?;
-                let words = module.to_words()?;
-                let reflection = module.reflection()?;
-                if words == previous {
-                    return Ok(());
-                }
-                std::fs::create_dir_all(folder.join(&target.name))?;
-                std::fs::write(
-                    folder
-                        .join(&target.name)
-                        .join(format!("{name}-{passes}.spv")),
-                    words_to_bytes(&words),
-                )?;
-                let kernel = Kernel {
-                    words: &words,
-                    reflection: &reflection,
-                    entry: reflection.entry_point(None)?,
-                };
-                let mut got = case.arguments.clone();
-                // SAFETY: the binary is the compiler's, and the reference has found the kernel to stay in bounds.
-                unsafe {
-                    let program = device.load(kernel)?;
-                    device.launch(&program, [case.blocks, 1, 1], &mut got)?;
-                }
-                previous = words;
-                case.compare(&got, &want, case::are_zeros)
-            };
-            run().with_context(|| format!("for {} after [{passes}]", target.name))?;
+/// Runs `case` for `target`, with and without tidying it first. Leaves the binaries in `folder`.
+fn check(
+    device: &mut Device,
+    case: &Case,
+    target: &Target,
+    name: &str,
+    folder: &Path,
+) -> Result<()> {
+    let mut previous = Vec::new();
+    for passes in ["", "canonicalize,cse"] {
+        let context = || format!("for {} after [{passes}]", target.name);
+        let mut module = case.parse()?;
+        module.run_passes(passes).with_context(context)?;
+        module.compile(target).with_context(context)?;
+        let words = module.to_words().with_context(context)?;
+        if words == previous {
+            continue;
         }
+        std::fs::create_dir_all(folder)?;
+        std::fs::write(
+            folder.join(format!("{name}-{passes}.spv")),
+            words_to_bytes(&words),
+        )?;
+        run(device, case, &words, &module.reflection()?).with_context(context)?;
+        previous = words;
     }
     Ok(())
 }
 
+/// Compares the results of a binary with those of the reference, which is given the same subgroup size.
+fn run(device: &mut Device, case: &Case, words: &[u32], reflection: &Reflection) -> Result<()> {
+    let entry = reflection.entry_point(None)?;
+    let usual = spv_exec::Options::default();
+    let options = spv_exec::Options {
+        index_width: reflection.index_width,
+        // A kernel without one cannot tell, unless a fold has taken out the op that needed a large one.
+        subgroup_size: entry
+            .subgroup_size
+            .unwrap_or(case.threads.next_power_of_two()),
+        ..usual
+    };
+    let want = case.reference(&case.parse()?, options)?;
+    let mut got = case.arguments.clone();
+    // SAFETY: the binary is the compiler's, and the reference has found the kernel to stay in bounds.
+    unsafe {
+        let program = device.load(Kernel {
+            words,
+            reflection,
+            entry,
+        })?;
+        device.launch(&program, [case.blocks, 1, 1], &mut got)?;
+    }
+    case.compare(&got, &want, |float, got, want, is_near| {
+        is_near && case::are_near(float, got, want)
+    })
+}
+
 fn validate(folder: PathBuf) -> Result<()> {
-    // The validator's OpenCL 1.2 has no extensions, such as the one for `f16`.
-    let name = folder
+    let target = folder
         .file_name()
         .context("a target's folder")?
-        .to_string_lossy()
-        .replace("opencl1.2", "spv1.0");
+        .to_string_lossy();
+    // The validator's OpenCL has no extensions, such as the one for `f16`.
+    let name = if target.starts_with("opencl") {
+        "spv1.4"
+    } else {
+        &target
+    };
     let output = Command::new("spirv-val")
-        .args(["--target-env", &name])
+        .args(["--target-env", name])
         .arg(&folder)
         .output()?;
     ensure!(
@@ -134,63 +137,45 @@ fn validate(folder: PathBuf) -> Result<()> {
     Ok(())
 }
 
-fn run_kernels(api: Api, seeds: Range<u64>) {
-    let mut device = match Device::open(api, 0) {
-        Ok(device) => device,
-        Err(error) => {
-            return say(format_args!(
-                "skipped the random kernels on {api}: {error:#}"
-            ));
-        }
-    };
+/// Whether there is a spirv-val that takes a folder.
+fn can_validate() -> bool {
     let empty = tempfile::tempdir().unwrap();
-    let can_validate = Command::new("spirv-val")
-        .arg(empty.path())
-        .output()
-        .is_ok_and(|output| output.status.success());
-    if !can_validate {
-        say(format_args!(
-            "skipped validating the random kernels: there is no spirv-val that takes a folder"
-        ));
-    }
+    let output = Command::new("spirv-val").arg(empty.path()).output();
+    output.is_ok_and(|output| output.status.success())
+}
+
+fn run_kernels(api: Api, seeds: Range<u64>) -> Result<()> {
+    let mut device = Device::open(api, 0)?;
     let operations = operations::all();
     let mut failures = 0;
     for start in seeds.clone().step_by(BATCH as usize) {
-        let folder = tempfile::tempdir().unwrap();
+        let binaries = tempfile::tempdir()?;
         let end = seeds.end.min(start + BATCH);
         for seed in start..end {
             let case = generator::generate(seed, &operations);
             let name = format!("{api}-{seed}");
-            if let Err(error) = check(&mut device, &case, &name, folder.path()) {
-                report(&name, &case.text(), &error);
+            for target in targets(&device, &case) {
+                let folder = binaries.path().join(&target.name);
+                if let Err(error) = check(&mut device, &case, &target, &name, &folder) {
+                    report(&name, &case.text(), &error);
+                    failures += 1;
+                }
+            }
+        }
+        for folder in binaries.path().read_dir()? {
+            if let Err(error) = validate(folder?.path()) {
+                eprintln!("{error:#}");
                 failures += 1;
             }
         }
-        let folders = folder.path().read_dir().unwrap().filter(|_| can_validate);
-        for error in folders.filter_map(|entry| validate(entry.unwrap().path()).err()) {
-            say(format_args!("{error:#}"));
-            failures += 1;
-        }
-        say(format_args!(
-            "{api}: seeds {}..{end}, {failures} failures",
-            seeds.start
-        ));
+        eprintln!("{api}: seeds {}..{end}, {failures} failures", seeds.start);
     }
-    assert_eq!(failures, 0);
-}
-
-#[test]
-fn vulkan() {
-    run_kernels(Api::Vulkan, seeds(0..50));
-}
-
-#[test]
-fn opencl() {
-    run_kernels(Api::OpenCl, seeds(0..6));
+    ensure!(failures == 0, "{failures} failures");
+    Ok(())
 }
 
 /// Checks `fold` on scalars and on vectors, for each of `operations`.
-fn check_folds(dialect: &str, operations: &[Operation], fold: folds::Fold) {
+fn check_folds(dialect: &str, operations: &[Operation], fold: folds::Fold) -> Result<()> {
     let mut failures = 0;
     for (number, operation) in operations.iter().enumerate() {
         for lanes in [0, 2]
@@ -212,16 +197,40 @@ fn check_folds(dialect: &str, operations: &[Operation], fold: folds::Fold) {
             }
         }
     }
-    assert_eq!(failures, 0);
+    ensure!(failures == 0, "{failures} failures");
+    Ok(())
 }
 
-#[test]
-fn source_folds() {
-    check_folds("source", &operations::all(), folds::canonicalize);
+fn source_folds() -> Result<()> {
+    // It has no fold, and three operands have thousands of corners.
+    let mut operations = operations::all();
+    operations.retain(|operation| operation.name != "math.fma");
+    check_folds("source", &operations, folds::canonicalize)
 }
 
-#[test]
-fn spirv_folds() {
+fn spirv_folds() -> Result<()> {
     let operations = Vec::from_iter(operations::all().into_iter().filter(spirv_folds::has_twin));
-    check_folds("spirv", &operations, spirv_folds::canonicalize);
+    check_folds("spirv", &operations, spirv_folds::canonicalize)
+}
+
+fn trial(name: &str, test: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
+    Trial::test(name, || test().map_err(|error| format!("{error:#}").into()))
+}
+
+fn main() -> ExitCode {
+    // SAFETY: no other thread has started.
+    unsafe { spv_device::prepare_environment() };
+    let mut trials = vec![
+        trial("source_folds", source_folds),
+        trial("spirv_folds", spirv_folds),
+    ];
+    for (name, api, usual) in [
+        ("vulkan", Api::Vulkan, 0..50),
+        ("opencl", Api::OpenCl, 0..6),
+    ] {
+        let can_run = can_validate() && spv_device::list_devices(api).is_ok();
+        trials
+            .push(trial(name, move || run_kernels(api, seeds(usual))).with_ignored_flag(!can_run));
+    }
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

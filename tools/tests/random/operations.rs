@@ -1,5 +1,7 @@
 //! The ops that work lane by lane, each with a guard that keeps it from undefined behaviour.
 
+use std::cmp::Ordering;
+
 use crate::types::{I1, I16, I32, INDEX, SCALARS, Scalar};
 use crate::writer::{Value, Writer, list};
 
@@ -38,195 +40,161 @@ pub struct Operation {
 const INTEGER_PREDICATES: &str = "eq ne slt sle sgt sge ult ule ugt uge";
 const FLOAT_PREDICATES: &str = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true";
 const APPROXIMATE: &str = "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 log log10 log1p log2 \
-                           rsqrt sin sinh sqrt tan tanh";
+                           rsqrt sin sinh tan tanh";
+
+/// Ops that differ only in their names.
+#[derive(Clone, Copy)]
+struct Family<'a> {
+    operands: &'a [Scalar],
+    results: &'a [Scalar],
+    is_exact: bool,
+    guard: Guard,
+    form: Form,
+}
+
+impl<'a> Family<'a> {
+    fn new(operands: &'a [Scalar], results: &'a [Scalar]) -> Self {
+        Family {
+            operands,
+            results,
+            is_exact: true,
+            guard: Guard::None,
+            form: Form::Plain,
+        }
+    }
+
+    fn guard(self, guard: Guard) -> Self {
+        Family { guard, ..self }
+    }
+
+    fn form(self, form: Form) -> Self {
+        Family { form, ..self }
+    }
+
+    fn exact_if(self, is_exact: bool) -> Self {
+        Family { is_exact, ..self }
+    }
+
+    /// An op for each of `names`, which take the place of the `*` in `pattern`.
+    fn named(self, pattern: &str, names: &str) -> Vec<Operation> {
+        let operation = |name| Operation {
+            name: pattern.replace('*', name),
+            operands: self.operands.into(),
+            results: self.results.into(),
+            is_exact: self.is_exact,
+            guard: self.guard,
+            form: self.form,
+        };
+        names.split(' ').map(operation).collect()
+    }
+}
+
+fn on_floats(t: Scalar) -> Vec<Vec<Operation>> {
+    let same = [t; 3];
+    let [unary, binary, ternary] = [1, 2, 3].map(|count| Family::new(&same[..count], &same[..1]));
+    let is_narrow = t.bits < 32;
+    vec![
+        binary.named(
+            "arith.*",
+            "addf subf mulf remf maximumf minimumf maxnumf minnumf",
+        ),
+        unary.named("arith.*", "negf"),
+        binary.exact_if(is_narrow).named("arith.*", "divf"),
+        Family::new(&[t, t], &[I1]).named("arith.cmpf *,", FLOAT_PREDICATES),
+        unary.named("math.*", "absf ceil floor round roundeven trunc"),
+        Family::new(&[t], &[I1]).named("math.*", "isnan isinf isfinite isnormal"),
+        binary.named("math.*", "copysign"),
+        ternary.named("math.*", "fma"),
+        unary.exact_if(is_narrow).named("math.*", "sqrt"),
+        unary.exact_if(false).named("math.*", APPROXIMATE),
+        binary.exact_if(false).named("math.*", "atan2 powf"),
+    ]
+}
+
+fn on_integers(t: Scalar) -> Vec<Vec<Operation>> {
+    let same = [t; 2];
+    let [unary, binary] = [1, 2].map(|count| Family::new(&same[..count], &same[..1]));
+    vec![
+        binary.named(
+            "arith.*",
+            "addi subi muli andi ori xori maxsi maxui minsi minui",
+        ),
+        binary
+            .guard(Guard::Divisor)
+            .named("arith.*", "divui remui ceildivui"),
+        binary
+            .guard(Guard::SignedDivisor)
+            .named("arith.*", "divsi remsi ceildivsi floordivsi"),
+        binary
+            .guard(Guard::Shift)
+            .named("arith.*", "shli shrui shrsi"),
+        Family::new(&same, &same).named("arith.*", "mulsi_extended mului_extended"),
+        Family::new(&same, &[I1]).named("arith.cmpi *,", INTEGER_PREDICATES),
+        unary.named("math.*", "absi ctlz cttz ctpop"),
+        binary.guard(Guard::Base).named("math.*", "ipowi"),
+        Family::new(&same, &[t, I1])
+            .form(Form::Carry)
+            .named("arith.*", "addui_extended"),
+    ]
+}
+
+fn casts(from: Scalar, to: Scalar) -> Vec<Vec<Operation>> {
+    let cast = |names, guard| {
+        Family::new(&[from], &[to])
+            .guard(guard)
+            .form(Form::Cast)
+            .named("arith.*", names)
+    };
+    let mut casts = match (from.is_float(), to.is_float(), from.bits.cmp(&to.bits)) {
+        (false, true, _) => vec![cast("sitofp uitofp", Guard::None)],
+        (true, false, _) => vec![
+            cast("fptosi", Guard::Signed),
+            cast("fptoui", Guard::Unsigned),
+        ],
+        (_, _, Ordering::Equal) => Vec::new(),
+        (false, _, Ordering::Less) => vec![cast("extsi extui", Guard::None)],
+        (false, _, Ordering::Greater) => vec![cast("trunci", Guard::None)],
+        (true, _, Ordering::Less) => vec![cast("extf", Guard::None)],
+        (true, _, Ordering::Greater) => vec![cast("truncf", Guard::None)],
+    };
+    if from.bits == to.bits && from != to {
+        casts.push(cast("bitcast", Guard::None));
+    }
+    casts
+}
+
+fn on_indices() -> Vec<Vec<Operation>> {
+    let [signed, unsigned] = ["index_cast", "index_castui"]
+        .map(|extension| Family::new(&[I16, I16], &[I32]).form(Form::Index(extension)));
+    vec![
+        signed.named("index.*", "add sub mul and or xor maxs mins maxu minu"),
+        signed
+            .guard(Guard::SignedDivisor)
+            .named("index.*", "divs rems ceildivs floordivs"),
+        unsigned
+            .guard(Guard::Divisor)
+            .named("index.*", "divu remu ceildivu"),
+        signed.guard(Guard::Shift).named("index.*", "shl shrs"),
+        unsigned.guard(Guard::Shift).named("index.*", "shru"),
+    ]
+}
 
 pub fn all() -> Vec<Operation> {
-    let mut all = Vec::new();
-    let mut add = |prefix: &str,
-                   names: &str,
-                   operands: &[Scalar],
-                   results: &[Scalar],
-                   guard,
-                   form,
-                   is_exact| {
-        for name in names.split(' ') {
-            let name = format!(
-                "{prefix}{name}{}",
-                if prefix.starts_with("arith.cmp") {
-                    ","
-                } else {
-                    ""
-                }
-            );
-            all.push(Operation {
-                name,
-                operands: operands.into(),
-                results: results.into(),
-                is_exact,
-                guard,
-                form,
-            });
-        }
-    };
+    let mut families = on_indices();
     for t in SCALARS {
-        add(
-            "arith.",
-            "select",
-            &[I1, t, t],
-            &[t],
-            Guard::None,
-            Form::TwoOperandTypes,
-            true,
+        families.push(
+            Family::new(&[I1, t, t], &[t])
+                .form(Form::TwoOperandTypes)
+                .named("arith.*", "select"),
         );
-        let mut plain = |prefix, names, arity, results: &[Scalar], guard, is_exact| {
-            add(
-                prefix,
-                names,
-                &vec![t; arity],
-                results,
-                guard,
-                Form::Plain,
-                is_exact,
-            )
-        };
-        if t.is_float() {
-            plain(
-                "arith.",
-                "addf subf mulf maximumf minimumf maxnumf minnumf",
-                2,
-                &[t],
-                Guard::None,
-                true,
-            );
-            plain("arith.", "negf", 1, &[t], Guard::None, true);
-            plain("arith.", "divf remf", 2, &[t], Guard::None, false);
-            plain("arith.cmpf ", FLOAT_PREDICATES, 2, &[I1], Guard::None, true);
-            plain(
-                "math.",
-                "absf ceil floor round roundeven trunc",
-                1,
-                &[t],
-                Guard::None,
-                true,
-            );
-            plain(
-                "math.",
-                "isnan isinf isfinite isnormal",
-                1,
-                &[I1],
-                Guard::None,
-                true,
-            );
-            plain("math.", "copysign", 2, &[t], Guard::None, true);
-            plain("math.", APPROXIMATE, 1, &[t], Guard::None, false);
-            plain("math.", "atan2 powf", 2, &[t], Guard::None, false);
+        families.extend(if t.is_float() {
+            on_floats(t)
         } else {
-            plain(
-                "arith.",
-                "addi subi muli andi ori xori maxsi maxui minsi minui",
-                2,
-                &[t],
-                Guard::None,
-                true,
-            );
-            plain(
-                "arith.",
-                "divui remui ceildivui",
-                2,
-                &[t],
-                Guard::Divisor,
-                true,
-            );
-            plain(
-                "arith.",
-                "divsi remsi ceildivsi floordivsi",
-                2,
-                &[t],
-                Guard::SignedDivisor,
-                true,
-            );
-            plain("arith.", "shli shrui shrsi", 2, &[t], Guard::Shift, true);
-            plain(
-                "arith.",
-                "mulsi_extended mului_extended",
-                2,
-                &[t, t],
-                Guard::None,
-                true,
-            );
-            plain(
-                "arith.cmpi ",
-                INTEGER_PREDICATES,
-                2,
-                &[I1],
-                Guard::None,
-                true,
-            );
-            plain("math.", "absi ctlz cttz ctpop", 1, &[t], Guard::None, true);
-            plain("math.", "ipowi", 2, &[t], Guard::Base, true);
-            add(
-                "arith.",
-                "addui_extended",
-                &[t, t],
-                &[t, I1],
-                Guard::None,
-                Form::Carry,
-                true,
-            );
-        }
-        for to in SCALARS.into_iter().filter(|&to| to != t) {
-            let mut cast =
-                |names, guard| add("arith.", names, &[t], &[to], guard, Form::Cast, true);
-            match (t.is_float(), to.is_float()) {
-                (false, false) => cast(
-                    if t.bits < to.bits {
-                        "extsi extui"
-                    } else {
-                        "trunci"
-                    },
-                    Guard::None,
-                ),
-                (false, true) => cast("sitofp uitofp", Guard::None),
-                (true, false) => [("fptosi", Guard::Signed), ("fptoui", Guard::Unsigned)]
-                    .into_iter()
-                    .for_each(|(name, guard)| cast(name, guard)),
-                (true, true) if t.bits != to.bits => cast(
-                    if t.bits < to.bits { "extf" } else { "truncf" },
-                    Guard::None,
-                ),
-                (true, true) => {}
-            }
-            if t.bits == to.bits {
-                cast("bitcast", Guard::None);
-            }
-        }
+            on_integers(t)
+        });
+        families.extend(SCALARS.into_iter().flat_map(|to| casts(t, to)));
     }
-    for (names, guard, extension) in [
-        (
-            "add sub mul and or xor maxs mins maxu minu",
-            Guard::None,
-            "index_cast",
-        ),
-        (
-            "divs rems ceildivs floordivs",
-            Guard::SignedDivisor,
-            "index_cast",
-        ),
-        ("divu remu ceildivu", Guard::Divisor, "index_castui"),
-        ("shl shrs", Guard::Shift, "index_cast"),
-        ("shru", Guard::Shift, "index_castui"),
-    ] {
-        add(
-            "index.",
-            names,
-            &[I16, I16],
-            &[I32],
-            guard,
-            Form::Index(extension),
-            true,
-        );
-    }
-    all
+    families.into_iter().flatten().collect()
 }
 
 impl Operation {

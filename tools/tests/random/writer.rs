@@ -103,18 +103,28 @@ impl Writer {
         self.replace_if(is_large, 0, value)
     }
 
-    /// Takes from a float what devices may differ in: subnormals, the sign of zero and the bits of a NaN.
-    /// The integer ops also keep a device from fusing the op before with the one after.
+    /// A float, or a zero of its sign if its magnitude is less than the float with the bits `limit`.
+    pub fn zero_if_below(&mut self, value: Value, limit: u64) -> Value {
+        let float = value.ty.scalar;
+        let bits = self.cast("bitcast", value, value.ty.with(float.integer()));
+        let magnitude = self.with_constant("andi", bits, float.sign() - 1);
+        let is_small = self.compare("ult", magnitude, limit);
+        let kept = self.replace_if(is_small, 0, magnitude);
+        let sign = self.with_constant("andi", bits, float.sign());
+        let bits = self.binary("ori", sign, kept);
+        self.cast("bitcast", bits, value.ty)
+    }
+
+    /// Takes from a float what devices may differ in: subnormals, and the bits of a NaN.
     pub fn settle(&mut self, value: Value) -> Value {
         let float = value.ty.scalar;
         if !float.is_float() {
             return value;
         }
+        let value = self.zero_if_below(value, float.least_normal() + 1);
         let bits = self.cast("bitcast", value, value.ty.with(float.integer()));
         let magnitude = self.with_constant("andi", bits, float.sign() - 1);
-        let is_tiny = self.compare("ule", magnitude, float.least_normal());
         let is_nan = self.compare("ugt", magnitude, float.infinity());
-        let bits = self.replace_if(is_tiny, 0, bits);
         let bits = self.replace_if(is_nan, float.nan(), bits);
         self.cast("bitcast", bits, value.ty)
     }

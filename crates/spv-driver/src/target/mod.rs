@@ -3,6 +3,7 @@
 mod abi;
 mod features;
 mod finish;
+mod floats;
 mod ordering;
 mod reflect;
 mod requirements;
@@ -20,7 +21,14 @@ use crate::{Diagnostics, Module};
 pub use reflect::argument_type;
 
 /// The steps that only `--target` needs.
-pub(crate) static PASSES: &[&PassDef] = &[&abi::PASS, &finish::PASS, &select::PASS];
+pub(crate) static PASSES: &[&PassDef] = &[
+    &abi::PASS,
+    &finish::PASS,
+    &floats::DECLARE_MODES,
+    &floats::LEGALIZE,
+    &floats::SET_FAST_MATH,
+    &select::PASS,
+];
 
 /// What to compile kernels for, and how.
 #[derive(Clone, Default, Debug)]
@@ -33,6 +41,8 @@ pub struct Target {
     pub block: Option<[u32; 3]>,
     /// The one kernel to compile, as `name` or `module::name`. Without it, all are.
     pub kernel: Option<String>,
+    /// Whether every op may be as inexact as the fastmath flags allow.
+    pub fast_math: bool,
     /// The subgroup size of kernels that need no larger one: a power of two. Without it, 32.
     pub subgroup_size: Option<u32>,
     /// The sizes of which the device can give full subgroups. Without them, it is taken to have the size above.
@@ -105,14 +115,19 @@ impl Target {
             .unwrap_or_default();
         let subgroups = self.subgroup_options();
         let wide_index = environment.features.index_width(baseline(name)?.api) == 64;
+        let (flags, modes) = if self.fast_math {
+            ("set-fast-math,", "")
+        } else {
+            ("", "spirv-declare-float-modes,")
+        };
         let passes = format!(
             "gpu-launch-sink-index-computations, gpu-kernel-outlining,
              gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}}{subgroups}}},
              lower-affine, scf-parallel-to-loops, lift-cf-to-scf, gpu-inline-calls, canonicalize,
              gpu-lower-kernel-abi, scalarize-vectors, canonicalize, cse,
-             gpu-emulate-collectives, emulate-missing-types, canonicalize, cse,
-             convert-gpu-to-spirv{{use-64bit-index={wide_index}}}, spirv-lower-abi-attrs, spirv-finish-kernels,
-             canonicalize, spirv-update-vce"
+             gpu-emulate-collectives, {flags} legalize-floats, emulate-missing-types, canonicalize, cse,
+             convert-gpu-to-spirv{{use-64bit-index={wide_index} strict-floats}}, spirv-lower-abi-attrs,
+             spirv-finish-kernels, {modes} canonicalize, spirv-update-vce"
         );
         let mut pipeline = Pipeline::parse_steps(&passes, registry)?;
         // A name may hold anything, even the brackets of a pipeline's text.

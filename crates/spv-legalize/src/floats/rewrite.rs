@@ -82,18 +82,7 @@ impl FloatPromises {
             return Some(Need::Scaling);
         }
         if CONVERSIONS.contains(&kind) {
-            let to = op.result_type(0).element_or_self();
-            let is_directed = rounding_mode(op) != RoundingMode::ToNearestEven;
-            let is_fine = op.operand_type(0).element_or_self() == Type::F32 && !self.loose_halves;
-            let needed = match to {
-                _ if to == Type::F16 => is_directed || !is_fine,
-                _ => {
-                    is_directed
-                        && op.operand_type(0).element_or_self() == Type::F64
-                        && to == Type::F32
-                }
-            };
-            return (needed && !FastMath::Approximate.is_set(op)).then_some(Need::Conversion);
+            return self.converts_loosely(op).then_some(Need::Conversion);
         }
         let ty = op.operand_type(0).element_or_self();
         let is_narrow = Narrow::of(ty).is_some();
@@ -103,8 +92,11 @@ impl FloatPromises {
         let has = |flag: FastMath| flag.is_set(op);
         let is_approximate = has(FastMath::Approximate);
         let has_no_specials = has(FastMath::NoNan) && has(FastMath::NoSignedZero);
-        // Narrow floats are computed with in `f32`.
-        let wide = if is_narrow { Type::F32 } else { ty };
+        let computed_in = if is_narrow && ty != Type::F16 {
+            Type::F32
+        } else {
+            ty
+        };
 
         let (need, is_waived) = if is_narrow && (kind == arith::DivF || kind == math::Sqrt) {
             (
@@ -115,7 +107,7 @@ impl FloatPromises {
             let is_native = self.c_library && !is_narrow && kind != math::FPowI;
             (Need::Function, is_approximate || is_native)
         } else if SPECIAL_VALUES.contains(&kind) {
-            let is_told = [ty, wide].iter().all(|ty| self.special_values.contains(ty));
+            let is_told = self.special_values.contains(&computed_in);
             let is_moot = if kind == arith::NegF {
                 is_narrow || has(FastMath::NoSignedZero)
             } else {
@@ -136,6 +128,19 @@ impl FloatPromises {
             return None;
         };
         (!is_waived).then_some(need)
+    }
+
+    /// Whether a device may round the conversion `op` otherwise than it says. Emulation sees to the other formats.
+    fn converts_loosely(&self, op: OpRef) -> bool {
+        let from = op.operand_type(0).element_or_self();
+        let to = op.result_type(0).element_or_self();
+        if rounding_mode(op) != RoundingMode::ToNearestEven {
+            return to == Type::F16 || to == Type::F32;
+        }
+        // From any other type than `f32`, a driver may round twice.
+        to == Type::F16
+            && (self.loose_halves || from != Type::F32)
+            && !FastMath::Approximate.is_set(op)
     }
 
     /// The `f32` or `f64` `x` as a `to`, rounded by `mode`.

@@ -1,19 +1,24 @@
 //! Makes a kernel from a seed. It has no undefined behaviour, and no result that depends on the threads' order.
 //!
 //! For each of its types it has inputs, a column of outputs for each thread, and cells that all threads update.
-//! Every value that nothing else uses is stored in the outputs.
+//! Every value that nothing else uses is stored in the outputs. A float that need only be near has buffers of its own.
+
+mod control;
+mod floats;
+mod subgroups;
 
 use fastrand::Rng;
 
-use crate::case::{Case, memref};
+use crate::case::{Case, NEAR, memref};
 use crate::operations::Operation;
 use crate::types::{I1, I32, INDEX, SCALARS, Scalar, Type};
 use crate::writer::{Value, Writer, list};
 
 const BLOCKS: u32 = 2;
-/// An odd number, so that narrow elements of several blocks and rows share a word.
+/// The usual one is odd, so that narrow elements of several blocks and rows share a word.
 const BLOCK_SIZE: u32 = 5;
-const THREADS: usize = (BLOCKS * BLOCK_SIZE) as usize;
+/// Those of the kernels with subgroup ops: smaller than any subgroup, no whole number of them, and as large as any.
+const SUBGROUP_BLOCK_SIZES: [u32; 8] = [1, 4, 8, 12, 32, 48, 64, 128];
 const ROWS: usize = 32;
 const MAX_STATEMENTS: usize = 8;
 const MAX_DEPTH: usize = 3;
@@ -29,6 +34,8 @@ const REDUCTIONS: [&str; 9] = [
 struct Generator<'a> {
     rng: Rng,
     w: Writer,
+    block_size: u32,
+    has_subgroup_ops: bool,
     scalars: Vec<Scalar>,
     operations: Vec<&'a Operation>,
     /// The values in scope, and whether each is used.
@@ -49,24 +56,30 @@ pub fn generate(seed: u64, operations: &[Operation]) -> Case {
             .filter(|s| [I1, I32].contains(s) || extras.contains(s)),
     );
     let fits = |op: &&Operation| {
-        op.is_exact
-            && op
-                .operands
-                .iter()
-                .chain(&op.results)
-                .all(|s| scalars.contains(s))
+        op.operands
+            .iter()
+            .chain(&op.results)
+            .all(|s| scalars.contains(s))
     };
     let operations = operations.iter().filter(fits).collect();
-    let mut case = Case::new(BLOCKS, BLOCK_SIZE);
+    let has_subgroup_ops = rng.u8(..4) == 0;
+    let block_size = if has_subgroup_ops {
+        rng.choice(SUBGROUP_BLOCK_SIZES).unwrap()
+    } else {
+        BLOCK_SIZE
+    };
+    let threads = (BLOCKS * block_size) as usize;
+    let mut case = Case::new(BLOCKS, block_size);
     let mut w = Writer::default();
     let mut scope = Vec::new();
     for &scalar in &scalars {
-        for buffer in ["in", "out", "cells"] {
-            let elements = Vec::from_iter((0..ROWS * THREADS).map(|_| scalar.random(&mut rng)));
+        let buffers = ["in", "out", "cells", NEAR];
+        for buffer in &buffers[..3 + usize::from(scalar.is_float())] {
+            let elements = Vec::from_iter((0..ROWS * threads).map(|_| scalar.random(&mut rng)));
             case.add_buffer(
                 &format!("%{buffer}_{}", scalar.name),
                 scalar,
-                THREADS,
+                threads,
                 &elements,
             );
         }
@@ -75,7 +88,7 @@ pub fn generate(seed: u64, operations: &[Operation]) -> Case {
         scope.push((argument, true));
     }
     w.line("%id = gpu.global_id x");
-    let threads = w.index(THREADS);
+    let threads = w.index(threads);
     w.line(format_args!(
         "%always = arith.cmpi ult, %id, {threads} : index"
     ));
@@ -83,6 +96,8 @@ pub fn generate(seed: u64, operations: &[Operation]) -> Case {
     let mut g = Generator {
         rng,
         w,
+        block_size,
+        has_subgroup_ops,
         scalars,
         operations,
         scope,
@@ -97,6 +112,10 @@ pub fn generate(seed: u64, operations: &[Operation]) -> Case {
 }
 
 impl Generator<'_> {
+    fn threads(&self) -> usize {
+        (BLOCKS * self.block_size) as usize
+    }
+
     fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.rng.usize(..items.len())]
     }
@@ -167,7 +186,7 @@ impl Generator<'_> {
 
     fn load(&mut self, buffer: &str, ty: Type, row: Value) -> Value {
         let place = format!("%{buffer}_{}[{row}, %id]", ty.scalar.name);
-        let memref = memref(ty.scalar, THREADS);
+        let memref = memref(ty.scalar, self.threads());
         if ty.lanes == 0 {
             return self.read(ty, &format!("memref.load {place} : {memref}"));
         }
@@ -180,10 +199,10 @@ impl Generator<'_> {
         )
     }
 
-    fn store(&mut self, value: Value, row: Value) {
+    fn store(&mut self, buffer: &str, value: Value, row: Value) {
         let ty = value.ty;
-        let place = format!("%out_{}[{row}, %id]", ty.scalar.name);
-        let memref = memref(ty.scalar, THREADS);
+        let place = format!("%{buffer}_{}[{row}, %id]", ty.scalar.name);
+        let memref = memref(ty.scalar, self.threads());
         match ty.lanes {
             0 => self
                 .w
@@ -194,22 +213,23 @@ impl Generator<'_> {
         }
     }
 
+    /// Stores `value` in the next rows of `buffer`.
+    fn report(&mut self, buffer: &str, value: Value) {
+        let rows = value.ty.lanes.max(1);
+        if self.next_row + rows > ROWS {
+            self.next_row = 0;
+        }
+        let row = self.w.index(self.next_row);
+        self.next_row += rows;
+        self.store(buffer, value, row);
+    }
+
     /// Stores the unused values from position `start` of the scope on.
     fn observe(&mut self, start: usize) {
-        for (value, _) in Vec::from_iter(
-            self.scope[start..]
-                .iter()
-                .copied()
-                .filter(|&(_, is_used)| !is_used),
-        ) {
-            let rows = value.ty.lanes.max(1);
-            self.next_row = if self.next_row + rows > ROWS {
-                rows
-            } else {
-                self.next_row + rows
-            };
-            let row = self.w.index(self.next_row - rows);
-            self.store(value, row);
+        for (value, is_used) in self.scope[start..].to_vec() {
+            if !is_used {
+                self.report("out", value);
+            }
         }
     }
 
@@ -240,24 +260,18 @@ impl Generator<'_> {
         finished
     }
 
-    fn values_like(&mut self, others: &[Value]) -> Vec<Value> {
-        others.iter().map(|other| self.value(other.ty)).collect()
-    }
-
-    fn fresh_like(&mut self, others: &[Value]) -> Vec<Value> {
-        others.iter().map(|other| self.w.fresh(other.ty)).collect()
-    }
-
-    fn yielding(&mut self, arguments: &[Value], results: &[Value], then: &str) {
-        let count = self.rng.usize(..4);
-        let yielded = self.block(arguments, count, |g| g.values_like(results));
-        self.w
-            .line(format_args!("scf.yield {}\n  {then}", typed(&yielded)));
-    }
-
     fn statement(&mut self) -> Vec<Value> {
+        // Every thread of a block reaches the outermost statements.
+        if self.has_subgroup_ops && self.depth == 1 && self.rng.bool() {
+            return self.subgroup_operation();
+        }
         match self.rng.u8(..if self.depth > MAX_DEPTH { 17 } else { 22 }) {
-            0..13 => self.operation(),
+            0..9 => {
+                let operation = self.operations[self.rng.usize(..self.operations.len())];
+                self.operation(operation)
+            }
+            9..11 => self.math_function(),
+            11..13 => self.float_chain(),
             13 | 14 => vec![self.vector_operation()],
             15 => self.access(),
             16 => self.atomic(),
@@ -279,8 +293,7 @@ impl Generator<'_> {
         }
     }
 
-    fn operation(&mut self) -> Vec<Value> {
-        let operation = self.operations[self.rng.usize(..self.operations.len())];
+    fn operation(&mut self, operation: &Operation) -> Vec<Value> {
         let lanes = if operation.takes_vectors() {
             self.any_lanes()
         } else {
@@ -292,12 +305,6 @@ impl Generator<'_> {
                 .iter()
                 .map(|scalar| self.value(scalar.lanes(lanes))),
         );
-        // Vulkan lets a driver take `x * 0` and `x - x` for zero.
-        if ["arith.addf", "arith.subf", "arith.mulf"].contains(&&*operation.name) {
-            operands.iter_mut().for_each(|operand| {
-                *operand = self.w.below(*operand, operand.ty.scalar.infinity())
-            });
-        }
         // Lavapipe 22 takes exponential time over a chain of squares of a value that all threads share.
         if operation.name == "math.ipowi" {
             let base = operands[0];
@@ -307,8 +314,12 @@ impl Generator<'_> {
                 format_args!("arith.select %always, {base}, {one} : {}", base.ty),
             );
         }
-        operation
-            .write(&mut self.w, &operands)
+        if !operation.is_exact {
+            self.approximate(operation, &mut operands);
+            return Vec::new();
+        }
+        let results = operation.write(&mut self.w, &operands);
+        results
             .into_iter()
             .map(|result| self.w.settle(result))
             .collect()
@@ -381,7 +392,7 @@ impl Generator<'_> {
             return vec![self.load("out", ty, row)];
         }
         let value = self.value(ty);
-        self.store(value, row);
+        self.store("out", value, row);
         Vec::new()
     }
 
@@ -411,160 +422,13 @@ impl Generator<'_> {
         } else {
             kinds[kind]
         };
-        let memref = memref(scalar, THREADS);
+        let memref = memref(scalar, self.threads());
         let old = self.read(
             ty,
             &format!("memref.atomic_rmw {kind} {value}, {place} : ({ty}, {memref}) -> {ty}"),
         );
         Vec::from_iter((!is_shared).then_some(old))
     }
-
-    fn choice(&mut self, results: &[Value]) {
-        let condition = self.value(I1.lanes(0));
-        self.w.line(format_args!(
-            "{} = scf.if {condition} -> ({}) {{",
-            list(results),
-            types(results)
-        ));
-        self.yielding(&[], results, "} else {");
-        self.yielding(&[], results, "}");
-    }
-
-    fn switch(&mut self, results: &[Value]) {
-        let position = self.position(4);
-        self.w.line(format_args!(
-            "{} = scf.index_switch {position} -> {} case 2 {{",
-            list(results),
-            types(results)
-        ));
-        self.yielding(&[], results, "} case 0 {");
-        self.yielding(&[], results, "} default {");
-        self.yielding(&[], results, "}");
-    }
-
-    fn counted_loop(&mut self, results: &[Value]) {
-        let counter = Some(self.any_scalar())
-            .filter(|scalar| *scalar != I1 && !scalar.is_float())
-            .unwrap_or(I32)
-            .lanes(0);
-        // The bounds lie within -8..8, so the counter cannot overflow.
-        let [lower, upper] = [(); 2].map(|()| {
-            let any = self.value(counter);
-            self.w
-                .with_constant("shrsi", any, u64::from(counter.scalar.bits - 4))
-        });
-        let step = self.w.constant(counter, self.rng.u64(2..6));
-        let i = self.w.fresh(counter);
-        let initial = self.values_like(results);
-        let carried = self.fresh_like(results);
-        self.w.line(format_args!(
-            "{} = scf.for {i} = {lower} to {upper} step {step} iter_args({}) -> ({}) : {counter} {{",
-            list(results),
-            assignments(&carried, &initial),
-            types(results)
-        ));
-        self.yielding(&[&[i], &carried[..]].concat(), results, "}");
-    }
-
-    fn open_loop(&mut self, results: &[Value]) {
-        let initial = [vec![self.small(5)], self.values_like(results)].concat();
-        let before = self.fresh_like(&initial);
-        let after = self.fresh_like(&initial);
-        let types = types(&initial);
-        let left = self.w.fresh(I32.lanes(0));
-        let carried = assignments(&before, &initial);
-        self.w.line(format_args!(
-            "{left}, {} = scf.while ({carried}) : ({types}) -> ({types}) {{",
-            list(results)
-        ));
-        self.may_leave_loop = true;
-        let (goes_on, passed) = self.block(&before[1..], 1, |g| g.step(before[0], results));
-        self.w.line(format_args!(
-            "scf.condition({goes_on}) {}\n  }} do {{\n  ^body({}):",
-            typed(&passed),
-            declared(&after)
-        ));
-        let next = [
-            vec![after[0]],
-            self.block(&after[1..], 2, |g| g.values_like(results)),
-        ]
-        .concat();
-        self.w
-            .line(format_args!("scf.yield {}\n  }}", typed(&next)));
-    }
-
-    /// A condition that is false once `fuel` is spent; and the fuel that is left, with values like `results`.
-    fn step(&mut self, fuel: Value, results: &[Value]) -> (Value, Vec<Value>) {
-        let wish = self.value(I1.lanes(0));
-        let has_fuel = self.w.compare("sgt", fuel, 0);
-        let passed = [
-            vec![self.w.with_constant("subi", fuel, 1)],
-            self.values_like(results),
-        ]
-        .concat();
-        (self.w.binary("andi", wish, has_fuel), passed)
-    }
-
-    /// Any graph of blocks, also an irreducible one. An edge that may lead back needs fuel.
-    fn branches(&mut self, results: &[Value]) {
-        let last = self.rng.usize(2..5);
-        let mut arguments = vec![self.small(6)];
-        self.w.line(format_args!(
-            "{} = scf.execute_region -> ({}) {{",
-            list(results),
-            types(results)
-        ));
-        self.may_leave_loop = true;
-        for block in 0..last {
-            let (selector, (condition, passed)) = self.block(&arguments[1..], 1, |g| {
-                (g.small(4), g.step(arguments[0], results))
-            });
-            let edge = |target: usize| format!("^b{target}({})", typed(&passed));
-            let [next, forward, anywhere] = [
-                block + 1,
-                self.rng.usize(block + 1..=last),
-                self.rng.usize(1..=last),
-            ]
-            .map(edge);
-            match self.rng.u8(..4) {
-                0 => self.w.line(format_args!(
-                    "cf.switch {selector} : i32, [default: {next}, 1: {forward}, 3: {}]",
-                    edge(last)
-                )),
-                1 => self.w.line(format_args!(
-                    "cf.cond_br {condition}, {anywhere}, {forward}"
-                )),
-                _ => self
-                    .w
-                    .line(format_args!("cf.cond_br {condition}, {anywhere}, {next}")),
-            }
-            arguments = self.fresh_like(&passed);
-            self.w
-                .line(format_args!("^b{}({}):", block + 1, declared(&arguments)));
-        }
-        self.yielding(&arguments[1..], results, "}");
-    }
 }
 
 const DOWN_A_COLUMN: &str = "{permutation_map = affine_map<(row, column) -> (row)>}";
-
-fn types(values: &[Value]) -> String {
-    list(values.iter().map(|value| value.ty))
-}
-
-fn typed(values: &[Value]) -> String {
-    format!("{} : {}", list(values), types(values))
-}
-
-fn declared(values: &[Value]) -> String {
-    list(values.iter().map(|value| format!("{value}: {}", value.ty)))
-}
-
-fn assignments(names: &[Value], values: &[Value]) -> String {
-    list(
-        names
-            .iter()
-            .zip(values)
-            .map(|(name, value)| format!("{name} = {value}")),
-    )
-}
