@@ -39,3 +39,29 @@ func.func @negative_divisor(%n: index) -> index {
   %r = affine.apply affine_map<(n) -> (n floordiv -2)>(%n)
   return %r : index
 }
+
+// -----
+
+// CHECK-LABEL: @digits
+// CHECK: arith.floordivsi %arg0, %c15
+// CHECK: arith.muli %{{.*}}, %arg1 overflow<nsw>
+func.func @digits(%i: index, %n: index) -> index {
+  %digits:3 = affine.delinearize_index %i into (2, 3, 5) : index, index, index
+  %joined = affine.linearize_index [%digits#2, %digits#0] by (%n) : index
+  return %joined : index
+}
+
+// CHECK-LABEL: @parallel
+// CHECK: %[[LEAST:.*]] = arith.constant 0xFF800000 : f32
+// CHECK: scf.parallel {{.*}} init (%[[LEAST]])
+// CHECK: memref.prefetch %arg0[%{{.*}}], read, locality<3>, data
+// CHECK: scf.reduce(
+// CHECK: arith.maximumf
+func.func @parallel(%m: memref<4xf32>) -> f32 {
+  %most = affine.parallel (%i) = (0) to (4) reduce ("maximumf") -> f32 {
+    affine.prefetch %m[%i + 1], read, locality<3>, data : memref<4xf32>
+    %x = affine.load %m[%i] : memref<4xf32>
+    affine.yield %x : f32
+  }
+  return %most : f32
+}

@@ -19,7 +19,7 @@ gpu.module @kernels {
 
 gpu.module @kernels {
   // expected-error @below {{as argument 0, but a host can pass only}}
-  gpu.func @k(%v: i7) kernel { gpu.return }
+  gpu.func @k(%v: i65) kernel { gpu.return }
 }
 
 // -----

@@ -121,9 +121,10 @@ impl Target {
             ("", "spirv-declare-float-modes,")
         };
         let passes = format!(
-            "gpu-launch-sink-index-computations, gpu-kernel-outlining,
+            "gpu-launch-sink-index-computations, gpu-kernel-outlining, gpu-fold-launch-sizes,
              gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}}{subgroups}}},
-             lower-affine, scf-parallel-to-loops, lift-cf-to-scf, gpu-inline-calls, canonicalize,
+             lower-affine, scf-forall-to-for, scf-parallel-to-loops, lift-cf-to-scf,
+             gpu-inline-calls, gpu-prepare-kernels, canonicalize,
              gpu-lower-kernel-abi, scalarize-vectors, canonicalize, cse,
              gpu-emulate-collectives, {flags} legalize-floats, emulate-missing-types, canonicalize, cse,
              convert-gpu-to-spirv{{use-64bit-index={wide_index} strict-floats}}, spirv-lower-abi-attrs,

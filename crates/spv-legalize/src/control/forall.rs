@@ -16,14 +16,14 @@ pub static TO_FOR: PassDef = PassDef::new(
 pub static TO_PARALLEL: PassDef = PassDef::new(
     "scf-forall-to-parallel",
     "Turn each scf.forall into an scf.parallel",
-    |cx, root| convert(cx, root, |_, _| {}),
+    |cx, root| convert(cx, root, |_, _| Ok(())),
 )
 .function_by_function();
 
-fn convert(cx: &mut PassContext, root: Op, finish: fn(&mut Ir, Op)) -> Result {
+fn convert(cx: &mut PassContext, root: Op, finish: fn(&mut Ir, Op) -> Result) -> Result {
     for op in cx.ir.op(root).find_all(|op| op.is(scf::Forall)) {
         if let Some(parallel) = to_parallel(cx.ir, op)? {
-            finish(cx.ir, parallel);
+            finish(cx.ir, parallel)?;
         }
     }
     Ok(())

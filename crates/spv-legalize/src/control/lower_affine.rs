@@ -1,10 +1,16 @@
 //! `--lower-affine`: affine ops become arith, memref, vector and scf ops.
 
-use spv_ir::{Fold, Folded, IntegerSet, Ir, Op, OpKind, Result, Type, Value, Values};
+use smallvec::smallvec;
+use spv_ir::{Attr, Fold, Folded, IntegerSet, Ir, Op, OpKind, Result, Type, Value, Values};
 use spv_pass::{PassContext, PassDef};
 use spv_source::affine::{self, Application};
 use spv_source::arith::{self, CmpIPredicate};
+use spv_source::memref::AtomicKind;
 use spv_source::{memref, scf, vector};
+
+use super::linearize::{delinearize, linearize};
+use crate::Code;
+use crate::types::identity;
 
 pub static LOWER_AFFINE: PassDef = PassDef::new(
     "lower-affine",
@@ -14,7 +20,8 @@ pub static LOWER_AFFINE: PassDef = PassDef::new(
 .function_by_function();
 
 /// The ops that keep their operands but for the indices, which are computed first.
-const ACCESSES: [(OpKind, OpKind); 4] = [
+const ACCESSES: [(OpKind, OpKind); 5] = [
+    (affine::Prefetch, memref::Prefetch),
     (affine::Load, memref::Load),
     (affine::Store, memref::Store),
     (affine::VectorLoad, vector::Load),
@@ -57,7 +64,18 @@ fn fold(ir: &mut Ir, op: Op) -> Option<Values> {
 fn replacement(ir: &mut Ir, op: Op) -> Result<Values> {
     let kind = ir.op(op).kind();
     let mut operands = Values::from_slice(ir.op(op).operands());
-    let lowered = if kind == affine::Yield {
+    let lowered = if kind == affine::LinearizeIndex {
+        return Ok(smallvec![linearize(&Code::new(ir), op)]);
+    } else if kind == affine::DelinearizeIndex {
+        return Ok(delinearize(&Code::new(ir), op));
+    } else if kind == affine::Parallel {
+        return parallel_loop(ir, op);
+    } else if kind == affine::Yield {
+        if let Some(parallel) = ir.op(op).parent().filter(|parent| parent.is(affine::Parallel)) {
+            let kinds = affine::parallel_reductions(parallel);
+            reduce_yielded(&Code::new(ir), &kinds, &operands);
+            return Ok(Values::new());
+        }
         scf::Yield
     } else if kind == affine::For {
         operands = loop_operands(ir, op)?;
@@ -83,6 +101,11 @@ fn replacement(ir: &mut Ir, op: Op) -> Result<Values> {
     };
     let types: Vec<_> = ir.op(op).result_types().collect();
     let new = ir.create_op(lowered, &operands, &types, &[]);
+    if kind == affine::Prefetch {
+        for hint in lowered.props {
+            ir.update_attr(new, hint.name, ir.op(op).attr(hint.name));
+        }
+    }
     for index in 0..kind.regions.len() {
         ir.move_blocks(ir.op(op).region(index), ir.op(new).region(index), None);
     }
@@ -109,6 +132,42 @@ fn loop_operands(ir: &mut Ir, op: Op) -> Result<Values> {
         .chain(ir.op(op).group("inits"))
         .copied()
         .collect())
+}
+
+fn parallel_loop(ir: &mut Ir, op: Op) -> Result<Values> {
+    let dimensions = affine::parallel_dimensions(ir.op(op));
+    let [mut lower, mut upper] = [Values::new(), Values::new()];
+    for dimension in &dimensions {
+        lower.push(reduce(ir, &dimension.lower, arith::MaxSI)?);
+        upper.push(reduce(ir, &dimension.upper, arith::MinSI)?);
+    }
+    let steps = Values::from_iter(dimensions.iter().map(|dimension| arith::index_constant(ir, dimension.step)));
+    let types = Vec::from_iter(ir.op(op).result_types());
+    let kinds = affine::parallel_reductions(ir.op(op));
+    let inits = kinds.into_iter().zip(&types).map(|(kind, &ty)| arith::constant(ir, empty_reduction(kind, ty)));
+    let inits = Values::from_iter(inits);
+    let new = ir.create_grouped(scf::Parallel, &[&lower, &upper, &steps, &inits], &types, &[]);
+    ir.move_blocks(ir.op(op).region(0), ir.op(new).region(0), None);
+    Ok(ir.op(new).results().collect())
+}
+
+/// What a reduction of no values gives. A sum of none is +0.
+fn empty_reduction(kind: AtomicKind, ty: Type) -> Attr {
+    match kind.arith_op() {
+        Some(combine) if combine != arith::AddF => identity(combine, ty),
+        _ => Attr::from_bits(ty, 0),
+    }
+}
+
+/// Builds the `scf.reduce` that combines each of `values` in its way.
+fn reduce_yielded(c: &Code, kinds: &[AtomicKind], values: &[Value]) {
+    let op = c.edit().create_bare(scf::Reduce, values, &[]);
+    for (index, (kind, &value)) in kinds.iter().zip(values).enumerate() {
+        c.edit().add_region(op);
+        c.fill(op, index, &[c.ty(value); 2], scf::ReduceReturn, |args| {
+            smallvec![kind.arith_op().map_or(args[1], |combine| c.binary(combine, args[0], args[1]))]
+        });
+    }
 }
 
 fn condition(ir: &mut Ir, op: Op) -> Result<Value> {

@@ -1,7 +1,8 @@
 //! `--scf-parallel-to-loops`: one thread runs all iterations of an `scf.parallel`, in order.
 
 use crate::Code;
-use spv_ir::{Ir, Op, Position, Type, Value, Values};
+use spv_ir::limits::MAX_NESTING;
+use spv_ir::{Ir, Op, Position, Result, Type, Value, Values, ensure};
 use spv_pass::PassDef;
 use spv_source::scf;
 
@@ -10,7 +11,7 @@ pub static PASS: PassDef = PassDef::new(
     "Turn each scf.parallel into nested scf.for loops",
     |cx, root| {
         for op in cx.ir.op(root).find_all(|op| op.is(scf::Parallel)) {
-            to_loops(cx.ir, op);
+            to_loops(cx.ir, op)?;
         }
         Ok(())
     },
@@ -18,11 +19,18 @@ pub static PASS: PassDef = PassDef::new(
 .function_by_function();
 
 /// Replaces the `scf.parallel` `op` by nested `scf.for` loops.
-pub(super) fn to_loops(ir: &mut Ir, op: Op) {
+pub(super) fn to_loops(ir: &mut Ir, op: Op) -> Result {
+    let rank = scf::ParallelOp::new(ir.op(op)).steps().len();
+    ensure!(
+        ir.op(op),
+        ir.op(op).ancestors().count() + rank <= MAX_NESTING,
+        "would become loops that nest more than {MAX_NESTING} deep"
+    );
     let initial = Values::from_slice(scf::ParallelOp::new(ir.op(op)).inits());
     ir.build_at(op);
     let results = nest(&Code::new(ir), op, &[], &initial);
     ir.replace_op(op, &results);
+    Ok(())
 }
 
 /// Builds the loops over the dimensions of `op` that have no counter yet.

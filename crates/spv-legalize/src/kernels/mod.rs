@@ -4,7 +4,10 @@ pub(crate) mod attach_target;
 pub(crate) mod calls;
 pub(crate) mod launch_loops;
 pub(crate) mod map_loops;
+pub(crate) mod launch_sizes;
+mod matrices;
 pub(crate) mod outline;
+pub(crate) mod prepare;
 pub(crate) mod printf;
 pub(crate) mod sink;
 

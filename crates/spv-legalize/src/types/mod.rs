@@ -4,6 +4,7 @@ pub(crate) mod complex;
 mod narrow_floats;
 pub(crate) mod pairs;
 mod scalars;
+mod widths;
 
 pub use scalars::*;
 
@@ -22,6 +23,7 @@ pub static EMULATE_TYPES: PassDef = PassDef::new(
 fn emulate_types(cx: &mut PassContext, root: Op) -> Result {
     let env = TargetEnv::lookup(cx.ir.op(root));
     narrow_floats::emulate_narrow_floats(cx.ir, root, env.allows(Capability::Float16))?;
+    widths::emulate_odd_widths(cx.ir, root)?;
     if env.allows(Capability::Int64) {
         Ok(())
     } else {

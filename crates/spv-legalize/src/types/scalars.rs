@@ -1,9 +1,9 @@
 //! The scalars that an element consists of, and their bits in memory.
 
 use smallvec::smallvec;
-use spv_ir::{Attr, CloneMap, DenseResource, Op, Type, TypeKind, Value, Values};
+use spv_ir::{Attr, CloneMap, DenseResource, Op, OpKind, Type, TypeKind, Value, Values};
 use spv_source::vector::lane_count;
-use spv_source::{complex, memref};
+use spv_source::{arith, complex, memref};
 
 use crate::Code;
 
@@ -67,6 +67,24 @@ pub fn regroup_bits(c: &Code, scalars: &[Value], ty: Type) -> Values {
     starts.filter_map(result).collect()
 }
 
+/// The value of type `ty` that the `arith` op `combine` ignores.
+pub fn identity(combine: OpKind, ty: Type) -> Attr {
+    use arith::{AddF, AndI, MaxSI, MaximumF, MinSI, MinUI, MinimumF, MulF, MulI};
+    let least = i64::MIN >> (64 - ty.constant_bits().clamp(1, 64));
+    match combine {
+        _ if combine == AddF => Attr::float(ty, -0.0),
+        _ if combine == MulF => Attr::float(ty, 1.0),
+        _ if combine == MaximumF => Attr::float(ty, f64::NEG_INFINITY),
+        _ if combine == MinimumF => Attr::float(ty, f64::INFINITY),
+        _ if ty.is_float() => Attr::float(ty, f64::NAN),
+        _ if combine == MulI => Attr::int(ty, 1),
+        _ if combine == AndI || combine == MinUI => Attr::int(ty, -1),
+        _ if combine == MaxSI => Attr::int(ty, least),
+        _ if combine == MinSI => Attr::int(ty, !least),
+        _ => Attr::int(ty, 0),
+    }
+}
+
 /// `value`, with the elements of a `dense_resource` in its place.
 pub fn dense_elements(value: Attr) -> Result<Attr, &'static str> {
     const ALIGNMENT_BYTES: usize = 4;
@@ -87,10 +105,9 @@ pub fn dense_elements(value: Attr) -> Result<Attr, &'static str> {
     Ok(Attr::dense_from_bytes(dense.ty, bytes))
 }
 
-/// Atomically replaces the element at `place`, a memref and its indices, by what `step` makes of it. Returns the old
+/// Atomically replaces the `ty` at `place`, a memref and its indices, by what `step` makes of it. Returns the old
 /// value.
-pub fn update_atomically(c: &Code, place: &[Value], step: impl FnOnce(Value) -> Value) -> Value {
-    let ty = c.ty(place[0]).element_or_self();
+pub fn update_atomically(c: &Code, place: &[Value], ty: Type, step: impl FnOnce(Value) -> Value) -> Value {
     let op = c
         .edit()
         .create_op(memref::GenericAtomicRmw, place, &[ty], &[]);

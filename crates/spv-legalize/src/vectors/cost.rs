@@ -1,11 +1,12 @@
 //! What splitting vectors costs, so that a job that would fill the memory is refused before it starts.
 
 use rustc_hash::FxHashMap;
-use spv_ir::{Ir, Op, OpRef, Result, Traits, Type};
+use spv_ir::{Ir, Op, OpRef, Result, Traits, Type, ensure};
 use spv_source::vector::lane_count;
 use spv_source::{arith, math, vector};
 
 use super::loops::is_rolled;
+use crate::types::dense_elements;
 
 /// The most lanes of a vector that is split.
 pub const MAX_LANES: usize = 4096;
@@ -13,6 +14,18 @@ pub const MAX_LANES: usize = 4096;
 /// The ops that splitting may add to a function, besides [`ALLOWANCE`] for each op that it has.
 const MAX_ADDED_OPS: usize = 1 << 22;
 const ALLOWANCE: usize = 256;
+
+/// The most products of one contraction.
+pub const MAX_POINTS: usize = 1 << 18;
+
+/// How many products `op` has, if it is a contraction.
+pub fn points(op: OpRef) -> usize {
+    if !op.is(vector::Contract) {
+        return 0;
+    }
+    let sizes = vector::Contraction::of(op).sizes.into_iter();
+    sizes.fold(1, |count, size| count.saturating_mul(size as usize))
+}
 
 /// About how many ops one lane of `op` becomes, on a target that emulates all that it can.
 pub fn weight(op: OpRef) -> usize {
@@ -23,7 +36,7 @@ pub fn weight(op: OpRef) -> usize {
     let is_cheap_math = [math::Fma, math::AbsF, math::AbsI].contains(&op.kind());
     if op.kind().belongs_to(&math::DIALECT) && !is_cheap_math || op.is(arith::RemF) {
         64
-    } else if op.is(vector::TransferRead) || op.is(vector::TransferWrite) {
+    } else if op.operand_types().any(Type::is_memref) {
         8
     } else if op.has(Traits::ELEMENTWISE) && op.result_types().any(is_emulated) {
         16
@@ -50,8 +63,12 @@ pub fn check_cost(ir: &Ir, ops: &[Op]) -> Result {
             }
             lanes = lanes.max(lane_count(ty));
         }
+        ensure!(op, points(op) <= MAX_POINTS, "has more than {MAX_POINTS} products; tile it");
+        if op.is(arith::Constant) && lanes > 0 {
+            dense_elements(op.required("value")).map_err(|fault| op.plain_error(fault))?;
+        }
         // In a loop, a lane costs no more than its load and its store.
-        let cost = lanes * if is_rolled(op) { 4 } else { weight(op) };
+        let cost = 2 * points(op) + lanes * if is_rolled(op) { 4 } else { weight(op) };
         if cost <= ALLOWANCE {
             continue;
         }

@@ -3,8 +3,10 @@
 //! Both are one walk. An op that moves lanes about only regroups pieces. An op that works lane by lane is repeated for
 //! each piece. Any other has a [rule](rules) on scalars.
 
+mod contraction;
 mod cost;
 mod loops;
+mod masks;
 mod pieces;
 mod rules;
 pub(crate) mod signatures;
@@ -18,10 +20,13 @@ use spv_source::vector::{CombiningKind, Lane, LaneMap, delinearize, lane_count, 
 use spv_source::{gpu, math, memref, scf, vector};
 
 pub use cost::MAX_LANES;
+use cost::MAX_POINTS;
 pub(crate) use cost::check_cost;
+pub(crate) use masks::unmask_access;
 use pieces::{Pieces, locate, scalars};
 
 use crate::expander::{definitions_first, expand};
+use crate::types::identity;
 use crate::{Code, Expander, Expansion, Types, unsupported};
 
 pub static SCALARIZE: PassDef = PassDef::new(
@@ -48,7 +53,12 @@ pub static UNROLL: PassDef = PassDef::new(
 pub fn scalarize_vectors(ir: &mut Ir, root: Op) -> Result {
     check_cost(ir, &ir.op(root).find_all(|_| true))?;
     loops::roll_costly_ops(ir, root);
-    expand(ir, root, &mut Pieces::Scalars)
+    expand(ir, root, &mut Pieces::Scalars)?;
+    for masking in ir.op(root).find_all(|op| op.is(vector::Mask)) {
+        let results = crate::control::inline_region(ir, masking);
+        ir.replace_op(masking, &results);
+    }
+    Ok(())
 }
 
 /// Splits the vectors within `root` that SPIR-V lacks, and folds. One stays whole only in a signature, and where an
@@ -129,7 +139,12 @@ impl Expansion for Pieces {
 
     fn rewrite(&mut self, c: &Code, op: Op, operands: &[Values]) -> Result<Values> {
         let kind = c.ir().op(op).kind();
-        if self.understands_types(c.ir().op(op))
+        if kind == vector::Mask && *self == Self::Scalars {
+            // It lasts until the walk is over, with the lanes of its mask as operands, for the op in it to read.
+            let types = Types::from_iter(c.ir().op(op).result_types().flat_map(|ty| self.types(ty)));
+            return Ok(c.results(c.like(op, &operands[0], &types)));
+        }
+        if self.understands(c.ir().op(op))
             && let Some(pieces) = self.split_op(c, op, operands)
         {
             return Ok(pieces);
@@ -142,12 +157,11 @@ impl Expansion for Pieces {
 }
 
 impl Pieces {
-    fn understands_types(self, op: OpRef) -> bool {
+    fn understands(self, op: OpRef) -> bool {
         let is_countable =
             |ty: Type| !ty.is_tensor() && !ty.is_scalable() && lane_count(ty) <= MAX_LANES;
-        op.operand_types()
-            .chain(op.result_types())
-            .all(is_countable)
+        let stays_masked = self == Self::Narrow && vector::masking_op(op).is_some();
+        !stays_masked && op.operand_types().chain(op.result_types()).all(is_countable) && cost::points(op) <= MAX_POINTS
     }
 
     fn split_op(self, c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
@@ -287,7 +301,7 @@ impl Pieces {
 /// Reduces each piece, and combines those results in order, after the accumulator.
 fn reduce_pieces(c: &Code, op: Op, operands: &[Values]) -> Value {
     let element = c.result_type(op);
-    let combine = CombiningKind::of(c.ir().op(op)).arith_op(element);
+    let kind = CombiningKind::of(c.ir().op(op)).arith_op(element);
     let flags = match c.attr(op, "fastmath") {
         Some(flags) if element.is_float() => Some(("fastmath", flags)),
         _ => None,
@@ -296,13 +310,19 @@ fn reduce_pieces(c: &Code, op: Op, operands: &[Values]) -> Value {
         1 => scalars(c, &[piece])[0],
         _ => c.results(c.like(op, &[piece], &[element]))[0],
     };
-    let accumulator = operands.get(1).map(|accumulator| accumulator[0]);
-    accumulator
-        .into_iter()
-        .chain(operands[0].iter().map(partial))
-        .reduce(|sum, term| {
-            c.edit()
-                .create_with(combine, &[sum, term], element, flags.as_slice())
-        })
-        .expect("a vector has elements")
+    let combine = |sum, term| c.edit().create_with(kind, &[sum, term], element, flags.as_slice());
+    let mask = contraction::mask_lanes(c, op);
+    let mut sum = operands.get(1).map(|accumulator| accumulator[0]);
+    // Under a mask and without an accumulator, the sum starts as the value that changes nothing.
+    if sum.is_none() && !mask.is_empty() {
+        sum = Some(c.constant(identity(kind, element)));
+    }
+    for (index, term) in operands[0].iter().map(partial).enumerate() {
+        sum = Some(match (sum, mask.get(index)) {
+            (None, _) => term,
+            (Some(sum), None) => combine(sum, term),
+            (Some(sum), Some(&is_on)) => c.select(is_on, combine(sum, term), sum),
+        });
+    }
+    sum.expect("a vector has elements")
 }

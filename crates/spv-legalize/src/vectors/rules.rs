@@ -4,7 +4,9 @@ use spv_ir::{Op, OpKind, Type, Value, Values};
 use spv_source::vector::lane_count;
 use spv_source::{arith, ub, vector};
 
+use super::{contraction, masks};
 use crate::Code;
+use crate::types::{dense_elements, regroup_bits};
 
 /// From the lanes of each operand, the lanes of all results.
 type Rule = fn(&Code, Op, &[Values]) -> Values;
@@ -15,6 +17,12 @@ const RULES: &[(OpKind, Rule)] = &[
     (vector::Extract, extract),
     (vector::Insert, insert),
     (vector::Step, step),
+    (vector::Contract, contraction::contract),
+    (vector::MultiReduction, contraction::multi_reduction),
+    (vector::OuterProduct, contraction::outer_product),
+    (vector::Scan, contraction::scan),
+    (vector::CreateMask, masks::box_mask),
+    (vector::ConstantMask, masks::box_mask),
 ];
 
 pub fn rule_for(kind: OpKind) -> Option<Rule> {
@@ -23,7 +31,7 @@ pub fn rule_for(kind: OpKind) -> Option<Rule> {
 
 fn constant(c: &Code, op: Op, _: &[Values]) -> Values {
     let ty = c.result_type(op);
-    let value = c.attr(op, "value");
+    let value = c.attr(op, "value").and_then(|value| dense_elements(value).ok());
     if let Some(splat) = value.and_then(|value| value.splat_value()) {
         return Values::from_elem(c.constant(splat), lane_count(ty));
     }
@@ -40,7 +48,7 @@ fn step(c: &Code, op: Op, _: &[Values]) -> Values {
 }
 
 fn bitcast(c: &Code, op: Op, operands: &[Values]) -> Values {
-    crate::types::regroup_bits(c, &operands[0], c.result_type(op).element_or_self())
+    regroup_bits(c, &operands[0], c.result_type(op).element_or_self())
 }
 
 /// Which of the equal parts of `vector` an extract or an insert with a computed position names.

@@ -20,6 +20,8 @@ pub(crate) enum ViewOp {
         slice: Slice,
         kept: Vec<bool>,
     },
+    /// For each dimension of the result, that of the source.
+    Transpose(Vec<usize>),
     Reinterpret(Slice),
     Expand {
         groups: Vec<Vec<usize>>,
@@ -43,6 +45,7 @@ impl ViewOp {
                 let kept = slice.kept_dimensions(op)?;
                 Self::Slice { slice, kept }
             }
+            kind if kind == memref::Transpose => Self::Transpose(memref::permutation(op)),
             kind if kind == ReinterpretCast => Self::Reinterpret(Slice::of(op)),
             kind if kind == ExpandShape => Self::Expand {
                 groups: reassociation(op),
@@ -125,6 +128,11 @@ impl Layout {
         let mut layout = match view_op {
             ViewOp::Same => self.clone(),
             ViewOp::Slice { slice, kept } => self.slice(c, &slice, &kept),
+            ViewOp::Transpose(order) => Self {
+                offset: self.offset,
+                sizes: order.iter().map(|&at| self.sizes[at]).collect(),
+                strides: order.iter().map(|&at| self.strides[at]).collect(),
+            },
             ViewOp::Reinterpret(slice) => Self {
                 offset: slice.offsets[0],
                 sizes: slice.sizes,

@@ -73,6 +73,7 @@ pub static PATTERNS: Patterns = &[
     Pattern::raw(memref::SubView, views::dissolve),
     Pattern::raw(memref::CollapseShape, views::dissolve),
     Pattern::raw(memref::ExpandShape, views::dissolve),
+    Pattern::raw(memref::Transpose, views::dissolve),
 ];
 
 fn storage_class(memref: Type) -> Option<StorageClass> {

@@ -26,6 +26,7 @@ fn is_view(op: OpRef) -> bool {
         ReinterpretCast,
         CollapseShape,
         ExpandShape,
+        Transpose,
         AssumeAlignment,
     ]
     .contains(&op.kind())
@@ -264,7 +265,7 @@ fn outer_size(cx: &mut Cx, memref: Value, inner: &[Mixed]) -> Converted<Value> {
         && stored_bits(element)
             .is_none_or(|bits| Some(bits) == unit_of(pointer).element_or_self().bits())
         && views(cx.ir, memref)
-            .all(|view| !view.is(memref::SubView) && !view.is(memref::ReinterpretCast))
+            .all(|view| ![memref::SubView, memref::ReinterpretCast, memref::Transpose].contains(&view.kind()))
         && cx.ir.ty(whole).layout().is_none();
     let row = row.filter(|_| is_measurable).ok_or_else(|| {
         format!(

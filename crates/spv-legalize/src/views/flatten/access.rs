@@ -1,14 +1,14 @@
 //! Loads, stores, atomics and copies, as accesses to scalars in flat buffers.
 
 use smallvec::smallvec;
-use spv_ir::{Op, Result, Type, Value, Values};
+use spv_ir::{Attr, Op, Result, Type, Value, Values};
 use spv_source::mixed::{Mixed, MixedList};
-use spv_source::{memref, tensor, ub};
+use spv_source::{arith, gpu, memref, tensor, ub};
 
 use super::buffers::{Address, Buffer};
 use super::views::View;
 use crate::types::{join_scalars, scalars_of, split_scalars};
-use crate::views::layout::{ONE, ZERO, add, mixed, multiply, product, value};
+use crate::views::layout::{Layout, ONE, ZERO, add, mixed, multiply, product, value};
 use crate::{Code, Types};
 
 /// A copy has a loop for each of so many inner dimensions, and one for all the others.
@@ -19,6 +19,7 @@ pub struct Memory<'a, 'ir> {
     pub c: &'a Code<'ir>,
     buffers: &'a [Buffer],
     pub view: View,
+    pub ty: Type,
     pub element: Type,
 }
 
@@ -34,6 +35,7 @@ pub fn rewrite(
         c,
         buffers,
         view: View::from_parts(c, &operands[index]),
+        ty: c.operand_type(op, index),
         element: c.operand_type(op, index).element_or_self(),
     };
     let Some(at) = c.ir().op(op).operand_types().position(super::is_viewed) else {
@@ -41,7 +43,7 @@ pub fn rewrite(
     };
     let base = memory(at);
     let rest = operands[at + 1..].concat();
-    let (indices, others) = rest.split_at(base.view.layout.sizes.len().min(rest.len()));
+    let indices = &rest[..base.view.layout.sizes.len().min(rest.len())];
     let indices = MixedList::from_iter(indices.iter().map(|&index| mixed(c, index)));
     let position = || base.position(&indices);
     Ok(Some(match kind {
@@ -59,7 +61,11 @@ pub fn rewrite(
         _ if kind == memref::AtomicRmw || kind == memref::GenericAtomicRmw => {
             base.update(op, position())?
         }
-        _ => return Ok(super::vectors::rewrite(&base, op, &indices, others)),
+        _ if kind == memref::Reshape => reshape(base, &memory(1)),
+        _ if kind == gpu::SubgroupMmaLoadMatrix || kind == gpu::SubgroupMmaStoreMatrix => {
+            base.access_matrix(op, &operands[..at].concat(), position())?
+        }
+        _ => return Ok(super::vectors::rewrite(&base, op, &indices)),
     }))
 }
 
@@ -81,7 +87,7 @@ impl Memory<'_, '_> {
         }
         let scalar = scalars_of(self.element).0;
         let all = (0..).zip(self.buffers.iter().copied());
-        all.filter(|(_, buffer)| buffer.may_hold(scalar)).collect()
+        all.filter(|(_, buffer)| buffer.may_hold(self.c, scalar)).collect()
     }
 
     /// Runs `access` on the view's buffer. If only the running kernel knows which that is, on each that it can be.
@@ -156,6 +162,38 @@ impl Memory<'_, '_> {
             smallvec![buffer.update(c, op, address)]
         }))
     }
+
+    /// A load or a store of a cooperative matrix. `stored` is that of a store.
+    fn access_matrix(&self, op: Op, stored: &[Value], position: Mixed) -> Result<Values> {
+        let c = self.c;
+        let addresses = self.addresses(position);
+        let first = addresses[0];
+        if !self.candidates().iter().all(|(_, buffer)| buffer.has_units_of(c, first.scalar)) {
+            let error = c.ir().op(op).error("accesses memory that is constant, or that also holds other types");
+            return Err(error.help("give the matrix a memref of its own"));
+        }
+        let lead = c.attr(op, "leadDimension").and_then(Attr::as_i64).unwrap_or(0);
+        let lead = Attr::index(lead.saturating_mul(addresses.len() as i64));
+        let results = Types::from_iter(c.ir().op(op).result_types());
+        Ok(self.with_buffer(&results, |buffer| {
+            let place = [buffer.memory, buffer.first_unit(c, first)];
+            let new = c.like(op, &[stored, &place].concat(), &results);
+            c.edit().set_attr(new, "leadDimension", lead);
+            c.results(new)
+        }))
+    }
+}
+
+/// The elements of `source`, in the shape that `sizes` holds.
+fn reshape(source: Memory, sizes: &Memory) -> Values {
+    let c = source.c;
+    let size = |at| {
+        let size = sizes.load(sizes.position(&[Mixed::Static(at)]))[0];
+        Mixed::Dynamic(c.cast(arith::IndexCast, size, Type::INDEX))
+    };
+    let rank = sizes.ty.element_count().unwrap_or(0) as i64;
+    let layout = Layout::contiguous(c, (0..rank).map(size).collect());
+    View { layout, ..source.view }.into_parts(c)
 }
 
 fn copy(source: &Memory, target: &Memory) {

@@ -1,16 +1,18 @@
 //! A kernel's own memory: allocations, attributions, globals and constant tables.
 
 use spv_grammar::StorageClass;
-use spv_ir::{Attr, AttrKind, DYNAMIC, Op, OpKind, Type, Value, Values};
+use spv_ir::{Attr, AttrKind, DYNAMIC, Op, OpKind, Traits, Type, Value, Values};
 use spv_source::gpu::AddressSpace;
+use spv_source::memref::ViewOp;
 use spv_source::mixed::Mixed;
 use spv_source::vector::delinearize;
-use spv_source::{arith, memref};
+use spv_source::{arith, gpu, memref};
 use spv_spirv::EnumAttr;
 
 use super::Flattener;
 use super::buffers::{Address, Buffer};
 use crate::Code;
+use crate::kernels::launch_sizes::SHARED_MEMORY;
 use crate::types::{scalars_of, storage_bytes};
 use crate::views::layout::{Layout, UNKNOWN, ZERO, mixed};
 
@@ -20,8 +22,18 @@ const MAX_TABLE_ELEMENTS: i64 = 1 << 16;
 /// The most elements that are set aside for an allocation whose size is only bounded.
 const MAX_BOUNDED_ELEMENTS: i64 = 1 << 16;
 
+/// More than any device has.
+const MAX_SHARED_BYTES: i64 = 1 << 20;
+
 /// The error completes a sentence about the op or the attribution.
 type Allocated<T = usize> = Result<T, String>;
+
+/// The one buffer of all `gpu.dynamic_shared_memory` ops of a kernel.
+#[derive(Clone, Copy)]
+pub struct SharedMemory {
+    buffer: usize,
+    pub bytes: i64,
+}
 
 /// The storage of a memref whose memory space, in any spelling, is workgroup or private memory.
 pub fn local_storage(ty: Type) -> Option<StorageClass> {
@@ -72,6 +84,21 @@ fn span(ty: Type, shape: &[i64]) -> Option<i64> {
     i64::try_from(last).ok()?.checked_add(1)
 }
 
+/// The widest scalar that bytes can be held in, if `memrefs` are all that shows them and only views use those.
+fn unit_of_views(c: &Code, memrefs: &[Value]) -> Option<Type> {
+    let ir = c.ir();
+    let users = memrefs.iter().flat_map(|&memref| ir.users(memref));
+    let scalar = |user| Some(scalars_of(ViewOp::of(user)?.ty().element_or_self()).0);
+    let scalars: Vec<Type> = users.filter(|user| !user.is(memref::Dealloc)).map(scalar).collect::<Option<_>>()?;
+    let bytes = scalars.iter().map(|&scalar| storage_bytes(scalar)).min()?;
+    let is_one_type = scalars.iter().all(|&scalar| scalar == scalars[0]);
+    Some(if is_one_type && scalars[0].bits() == Some(8 * bytes as u32) {
+        scalars[0]
+    } else {
+        Type::int(8 * bytes.min(4) as u32)
+    })
+}
+
 impl Flattener<'_> {
     /// Makes, at the insertion point, the buffer that `op` gives, if it is such an op.
     pub(super) fn buffer_of(&mut self, c: &Code, op: Op) -> Allocated<Option<usize>> {
@@ -83,8 +110,10 @@ impl Flattener<'_> {
             self.add_buffer(table(c, c.result_type(op), contents)?)
         } else if kind == memref::Alloc || kind == memref::Alloca {
             let storage = local_storage(c.result_type(op)).unwrap_or(StorageClass::Function);
-            let sizes = Values::from_slice(c.ir().op(op).group("dynamicSizes"));
+            let sizes = Values::from_slice(memref::AllocOp::new(c.ir().op(op)).dynamic_sizes());
             self.new_buffer(c, c.results(op)[0], &sizes, storage)?
+        } else if kind == gpu::DynamicSharedMemory {
+            self.shared_memory(c, op)?
         } else {
             return Ok(None);
         };
@@ -100,11 +129,7 @@ impl Flattener<'_> {
         storage: StorageClass,
     ) -> Allocated {
         let ty = c.ty(memref);
-        let mut shape = ty.shape().unwrap_or_default().to_vec();
-        let dynamic = shape.iter_mut().filter(|size| **size == DYNAMIC);
-        for (size, &given) in dynamic.zip(sizes) {
-            *size = self.bounds.greatest(&c.ir(), given).max(0);
-        }
+        let shape = self.greatest_shape(c, ty, sizes);
         let is_exact = sizes.iter().all(|&size| c.known(size).is_some());
         let Some(span) = span(ty, &shape).filter(|&span| is_exact || span <= MAX_BOUNDED_ELEMENTS)
         else {
@@ -115,22 +140,58 @@ impl Flattener<'_> {
         };
         let (scalar, count) = scalars_of(ty.element_or_self());
         let length = span.saturating_mul(count as i64);
-        Ok(self.flat_buffer(c, scalar, length, storage))
+        Ok(self.flat_buffer(c, scalar, length, &[memref], storage))
     }
 
-    /// Allocates `length` scalars.
-    fn flat_buffer(&mut self, c: &Code, scalar: Type, length: i64, storage: StorageClass) -> usize {
-        let kind = if storage == StorageClass::Workgroup {
-            memref::Alloc
-        } else {
-            memref::Alloca
-        };
-        let memory = allocate(
-            c,
-            kind,
-            Type::memref(&[length], scalar, None, Some(storage.attr())),
-        );
-        self.add_buffer(Buffer::new(c, memory))
+    fn greatest_shape(&mut self, c: &Code, ty: Type, sizes: &[Value]) -> Vec<i64> {
+        let mut shape = ty.shape().unwrap_or_default().to_vec();
+        let dynamic = shape.iter_mut().filter(|size| **size == DYNAMIC);
+        for (size, &given) in dynamic.zip(sizes) {
+            *size = self.bounds.greatest(&c.ir(), given).max(0);
+        }
+        shape
+    }
+
+    /// Allocates `length` scalars. `memrefs` are the values that show them, where all of those are known.
+    fn flat_buffer(&mut self, c: &Code, scalar: Type, length: i64, memrefs: &[Value], storage: StorageClass) -> usize {
+        let unit = unit_of_views(c, memrefs).unwrap_or(scalar);
+        let per_unit = storage_bytes(unit) / storage_bytes(scalar);
+        let units = (length as u64).div_ceil(per_unit as u64) as i64;
+        let kind = if storage == StorageClass::Workgroup { memref::Alloc } else { memref::Alloca };
+        let memory = allocate(c, kind, Type::memref(&[units], unit, None, Some(storage.attr())));
+        self.add_buffer(Buffer { scalar, ..Buffer::new(c, memory) })
+    }
+
+    /// Dynamic shared memory has the size that the launches give, or else reaches as far as its views can.
+    fn shared_memory(&mut self, c: &Code, op: Op) -> Allocated {
+        if let Some(shared) = self.shared_memory {
+            return Ok(shared.buffer);
+        }
+        let kernel = c.ir().op(op).enclosing(Traits::FUNCTION).map_or(op, |kernel| kernel.id);
+        let ops = c.ir().op(kernel).find_all(|op| op.is(gpu::DynamicSharedMemory));
+        let memrefs = Values::from_iter(ops.into_iter().map(|op| c.results(op)[0]));
+        let launched = c.attr(kernel, SHARED_MEMORY).and_then(Attr::as_i64);
+        let bytes = launched.or_else(|| self.reach_of_views(c, &memrefs)).ok_or(
+            "needs a size that is known when it is compiled; launch it with a constant dynamic_shared_memory_size, or \
+             use it only through memref.view ops whose shifts and sizes have known bounds",
+        )?;
+        let buffer = self.flat_buffer(c, Type::I8, bytes.max(1), &memrefs, StorageClass::Workgroup);
+        self.shared_memory = Some(SharedMemory { buffer, bytes });
+        Ok(buffer)
+    }
+
+    /// The byte at which the views of `memrefs` end at the latest, if nothing else uses those.
+    fn reach_of_views(&mut self, c: &Code, memrefs: &[Value]) -> Option<i64> {
+        let ir = c.ir();
+        let mut reach = 0;
+        for user in memrefs.iter().flat_map(|&memref| ir.users(memref)) {
+            let view = ViewOp::of(user)?;
+            let (scalar, count) = scalars_of(view.ty().element_or_self());
+            let elements = span(view.ty(), &self.greatest_shape(c, view.ty(), view.sizes()))?;
+            let bytes = elements.checked_mul((count * storage_bytes(scalar)) as i64)?;
+            reach = bytes.checked_add(self.bounds.greatest(&ir, view.byte_shift()))?.max(reach);
+        }
+        (reach <= MAX_SHARED_BYTES).then_some(reach)
     }
 
     /// The memory of the global that `op` gets: a constant table, workgroup memory, or each thread's own.
@@ -162,7 +223,7 @@ impl Flattener<'_> {
                     .ok_or("gets a global whose layout is not static")?;
                 let (scalar, count) = scalars_of(ty.element_or_self());
                 let length = span.saturating_mul(count as i64);
-                let buffer = self.flat_buffer(c, scalar, length, storage);
+                let buffer = self.flat_buffer(c, scalar, length, &[], storage);
                 if let Some(contents) = contents {
                     initialize(c, self.buffers[buffer], table(c, ty, contents)?, length);
                 }

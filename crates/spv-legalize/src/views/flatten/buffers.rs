@@ -5,7 +5,7 @@ use spv_source::mixed::Mixed;
 use spv_source::{arith, memref, tensor};
 
 use crate::Code;
-use crate::types::{regroup_bits, storage_bytes};
+use crate::types::{atomic_step, regroup_bits, storage_bytes, update_atomically};
 use crate::views::layout::{add, multiply, value};
 
 /// The most words in a row of a table, which is well below what one SPIR-V constant can list.
@@ -26,7 +26,7 @@ pub struct Buffer {
 pub enum Form {
     /// It holds its own scalars, and nothing else.
     Scalars,
-    /// It holds bytes, in integers that are no wider than any scalar that views put there.
+    /// It holds bytes, in units that are no wider than any scalar that views put there.
     Bytes,
     /// It is a constant that holds bytes, four to a word.
     Table,
@@ -68,8 +68,32 @@ impl Buffer {
     }
 
     /// Whether a view with these scalars can show this buffer.
-    pub fn may_hold(self, scalar: Type) -> bool {
-        self.scalar == scalar || self.is_raw
+    pub fn may_hold(self, c: &Code, scalar: Type) -> bool {
+        match self.form {
+            Form::Bytes => storage_bytes(self.unit(c)) <= storage_bytes(scalar),
+            _ => self.scalar == scalar || self.is_raw,
+        }
+    }
+
+    /// Lets a `memref.view` show other scalars in it, if it holds bytes.
+    pub fn allow_views(&mut self) {
+        self.is_raw = self.scalar == Type::I8;
+        if self.is_raw && self.form == Form::Scalars {
+            self.form = Form::Bytes;
+        }
+    }
+
+    /// Whether it is a memref of these scalars.
+    pub fn has_units_of(self, c: &Code, scalar: Type) -> bool {
+        self.form != Form::Table && self.unit(c) == scalar
+    }
+
+    /// The index of the unit in which the scalar at `address` starts.
+    pub fn first_unit(self, c: &Code, address: Address) -> Value {
+        match self.form {
+            Form::Scalars => value(c, address.position),
+            Form::Bytes | Form::Table => self.units(c, address)[0],
+        }
     }
 
     fn unit(self, c: &Code) -> Type {
@@ -141,11 +165,10 @@ impl Buffer {
 
     /// Does to the scalar at `address` what the atomic `op` does, and returns the old value.
     pub fn update(self, c: &Code, op: Op, address: Address) -> Value {
-        let index = match self.form {
-            Form::Scalars => value(c, address.position),
-            Form::Bytes => self.units(c, address)[0],
-            Form::Table => return self.load(c, address),
-        };
+        if self.form == Form::Table {
+            return self.load(c, address);
+        }
+        let index = self.first_unit(c, address);
         let unit = self.unit(c);
         let is_generic = c.ir().op(op).is(memref::GenericAtomicRmw);
         let operand = (!is_generic).then(|| c.ir().op(op).operand(0));
@@ -155,9 +178,9 @@ impl Buffer {
             c.edit().set_operands(copy, &operands);
             return c.results(copy)[0];
         }
-        let old = crate::types::update_atomically(c, &[self.memory, index], |old| {
+        let old = update_atomically(c, &[self.memory, index], unit, |old| {
             let old = from_bits(c, old, address.scalar);
-            to_bits(c, crate::types::atomic_step(c, op, old, operand))
+            to_bits(c, atomic_step(c, op, old, operand))
         });
         from_bits(c, old, address.scalar)
     }

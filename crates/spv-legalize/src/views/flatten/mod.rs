@@ -13,9 +13,11 @@ use rustc_hash::FxHashMap;
 use spv_grammar::StorageClass;
 use spv_ir::{Error, Ir, Op, Result, SymbolTables, Type, Value, Values};
 use spv_source::mixed::Mixed;
+use spv_source::{gpu, memref};
 
 pub(crate) use allocation::allocate;
 pub use allocation::local_storage;
+use allocation::SharedMemory;
 use buffers::Buffer;
 use views::View;
 
@@ -29,6 +31,7 @@ pub struct Flattener<'a> {
     buffers: Vec<Buffer>,
     /// The buffer of each op that allocates one, and of each global. All are made first, at the kernel's start.
     allocated: FxHashMap<Op, usize>,
+    shared_memory: Option<SharedMemory>,
     bounds: Bounds,
     expander: Expander,
 }
@@ -45,6 +48,7 @@ impl<'a> Flattener<'a> {
             symbols,
             buffers: Vec::new(),
             allocated: FxHashMap::default(),
+            shared_memory: None,
             bounds: Bounds::default(),
             expander: Expander::default(),
         }
@@ -90,6 +94,9 @@ impl<'a> Flattener<'a> {
                 Err(fault) => return Err(c.ir().op(op).error(fault)),
             }
         }
+        if ops.iter().any(|&op| ir.op(op).is(memref::View)) {
+            self.buffers.iter_mut().for_each(Buffer::allow_views);
+        }
         std::mem::take(&mut self.expander).run(ir, ops, &mut self)
     }
 }
@@ -107,7 +114,11 @@ impl Expansion for Flattener<'_> {
             return Err(c.ir().op(op).error(message));
         }
         if let Some(&buffer) = self.allocated.get(&op) {
-            let layout = allocation::layout(c, c.result_type(op), &operands.concat());
+            let mut sizes = operands.concat();
+            if c.ir().op(op).is(gpu::DynamicSharedMemory) {
+                sizes.push(c.index(self.shared_memory.map_or(0, |shared| shared.bytes)));
+            }
+            let layout = allocation::layout(c, c.result_type(op), &sizes);
             return Ok(View::new(buffer, layout).into_parts(c));
         }
         if let Some(results) = views::rewrite(c, op, operands) {

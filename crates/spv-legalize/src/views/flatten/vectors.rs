@@ -1,12 +1,24 @@
 //! The ops that move a vector to or from memory, as one access for each element.
 
 use smallvec::smallvec;
-use spv_ir::{Attr, Op, Type, Value, Values};
+use spv_ir::{Op, OpKind, Type, Value, Values};
+use spv_source::arith;
 use spv_source::mixed::{Mixed, MixedList};
-use spv_source::vector::{self, delinearize, lane_count};
+use spv_source::vector::{self, MaskedAccess, TransferOp, delinearize, lane_count};
 
 use super::access::Memory;
-use crate::views::layout::{add, value};
+use crate::views::layout::{Layout, ZERO, add, multiply, value};
+
+const BLOCKS: [OpKind; 4] = [vector::Load, vector::Store, vector::TransferRead, vector::TransferWrite];
+
+const MASKED: [OpKind; 6] = [
+    vector::MaskedLoad,
+    vector::MaskedStore,
+    vector::Gather,
+    vector::Scatter,
+    vector::ExpandLoad,
+    vector::CompressStore,
+];
 
 /// One element that a vector access covers.
 struct Element {
@@ -15,29 +27,92 @@ struct Element {
     condition: Option<Value>,
 }
 
-/// The results of `op`, unless it is not one of these ops. `others` are its operands after the indices.
-pub fn rewrite(memory: &Memory, op: Op, indices: &[Mixed], others: &[Value]) -> Option<Values> {
+/// The results of `op`, which starts at the indices `first`, unless it is not one of these ops.
+pub fn rewrite(memory: &Memory, op: Op, first: &[Mixed]) -> Option<Values> {
     let c = memory.c;
     let kind = c.ir().op(op).kind();
-    if kind == vector::Load || kind == vector::TransferRead {
-        let ty = c.result_type(op);
-        let elements = block(memory, op, ty, indices, others.get(1).copied());
-        let padding = others
-            .first()
-            .map(|&padding| c.split_lanes(padding))
-            .unwrap_or_default();
-        let padding = padding.repeat(elements.len());
-        return Some(smallvec![
-            c.join_lanes(&read(memory, &elements, &padding), ty)
-        ]);
+    if c.ir().op(op).result_types().any(Type::is_tensor) {
+        return None;
     }
-    if kind == vector::Store || kind == vector::TransferWrite {
+    let loaded = c.ir().op(op).result_types().next();
+
+    // `given` is what a store writes, or what a load gives where it reads nothing.
+    let (elements, given) = if MASKED.contains(&kind) {
+        let given = MaskedAccess::of(c.ir().op(op)).value;
+        (masked(memory, op, first), c.split_lanes(given))
+    } else if BLOCKS.contains(&kind) {
+        let mask = TransferOp::of(c.ir().op(op)).and_then(TransferOp::mask);
+        let padding = TransferOp::of(c.ir().op(op)).and_then(TransferOp::padding);
         let stored = c.ir().op(op).operand(0);
-        let elements = block(memory, op, c.ty(stored), indices, others.first().copied());
-        write(memory, &elements, stored);
-        return Some(Values::new());
+        let elements = block(memory, op, loaded.unwrap_or(c.ty(stored)), first, mask);
+        let given = match (loaded, padding) {
+            (None, _) => c.split_lanes(stored),
+            (_, Some(padding)) => c.split_lanes(padding).repeat(elements.len()).into(),
+            (_, None) => Values::new(),
+        };
+        (elements, given)
+    } else {
+        return None;
+    };
+    Some(match loaded {
+        Some(ty) => smallvec![c.join_lanes(&read(memory, &elements, &given), ty)],
+        None => {
+            write(memory, &elements, &given);
+            Values::new()
+        }
+    })
+}
+
+/// The elements of an op that has a mask among its operands.
+fn masked(memory: &Memory, op: Op, first: &[Mixed]) -> Vec<Element> {
+    let c = memory.c;
+    let kind = c.ir().op(op).kind();
+    let MaskedAccess { distances, mask, value: given, .. } = MaskedAccess::of(c.ir().op(op));
+    if kind == vector::MaskedLoad || kind == vector::MaskedStore {
+        return block(memory, op, c.ty(given), first, Some(mask));
     }
-    None
+    let mask = c.split_lanes(mask);
+    let distances: Values = match distances {
+        Some(distances) => {
+            let lanes = c.split_lanes(distances).into_iter();
+            lanes.map(|lane| c.cast(arith::IndexCast, lane, Type::INDEX)).collect()
+        }
+        // Packed elements follow each other, so each lies as far on as there are lanes on before it.
+        None => {
+            let mut count = c.index(0);
+            let advance = |&is_on: &Value| {
+                let next = c.add(count, c.resize(is_on, Type::INDEX));
+                std::mem::replace(&mut count, next)
+            };
+            mask.iter().map(advance).collect()
+        }
+    };
+    let element = |(distance, is_on)| Element {
+        position: further(memory, first, distance),
+        condition: Some(is_on),
+    };
+    distances.into_iter().zip(mask).map(element).collect()
+}
+
+/// The position of the element that comes `distance` after `first`, in row-major order.
+fn further(memory: &Memory, first: &[Mixed], distance: Value) -> Mixed {
+    let c = memory.c;
+    let layout = &memory.view.layout;
+    if memory.ty.layout().is_none() || first.len() <= 1 {
+        let stride = layout.strides.last().copied().unwrap_or(ZERO);
+        return add(c, memory.position(first), multiply(c, Mixed::Dynamic(distance), stride));
+    }
+    let start = Layout::contiguous(c, layout.sizes.clone()).position(c, first.iter().copied());
+    let mut rest = c.add(distance, value(c, start));
+    let mut indices = MixedList::from_slice(first);
+    for at in (1..first.len()).rev() {
+        // A lane that is off may belong to an empty memref.
+        let size = c.binary(arith::MaxUI, value(c, layout.sizes[at]), 1);
+        indices[at] = Mixed::Dynamic(c.rem(rest, size));
+        rest = c.div(rest, size);
+    }
+    indices[0] = Mixed::Dynamic(rest);
+    memory.position(&indices)
 }
 
 /// The lanes of `elements`, with those of `fallback` where one is not read.
@@ -56,8 +131,7 @@ fn read(memory: &Memory, elements: &[Element], fallback: &[Value]) -> Values {
     elements.iter().enumerate().flat_map(lanes).collect()
 }
 
-fn write(memory: &Memory, elements: &[Element], stored: Value) {
-    let lanes = memory.c.split_lanes(stored);
+fn write(memory: &Memory, elements: &[Element], lanes: &[Value]) {
     for (lanes, element) in lanes.chunks(lane_count(memory.element)).zip(elements) {
         let store = || memory.store(lanes, element.position);
         match element.condition {
@@ -76,7 +150,7 @@ fn block(memory: &Memory, op: Op, ty: Type, first: &[Mixed], mask: Option<Value>
         .saturating_sub(vector::shape(memory.element).len())];
 
     // Each dimension of the vector runs along one of the memref, or repeats an element.
-    let promises = c.attr(op, "in_bounds").and_then(Attr::as_array);
+    let promises = TransferOp::of(c.ir().op(op)).map(TransferOp::in_bounds);
     let along = match promises {
         Some(_) => vector::transfer_dimensions(c.ir().op(op)),
         None => (0..shape.len())

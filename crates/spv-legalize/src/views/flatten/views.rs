@@ -2,11 +2,12 @@
 
 use smallvec::smallvec;
 use spv_ir::{Op, Value, Values};
-use spv_source::memref;
+use spv_source::{memref, vector};
 use spv_source::mixed::Mixed;
 
+use super::allocation;
 use crate::Code;
-use crate::views::layout::{Layout, ZERO, mixed, value};
+use crate::views::layout::{Layout, ZERO, add, mixed, value};
 
 /// A memref, as `index` values.
 #[derive(Clone)]
@@ -56,8 +57,7 @@ impl View {
 /// The results of `op`, unless it is not one of these ops.
 pub fn rewrite(c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
     let kind = c.ir().op(op).kind();
-    if !kind.belongs_to(&memref::DIALECT)
-        || operands.is_empty()
+    if operands.is_empty()
         || !c.operand_type(op, 0).is_memref()
     {
         return None;
@@ -73,6 +73,16 @@ pub fn rewrite(c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
         _ if kind == memref::ExtractStridedMetadata => {
             let (buffer, layout) = operands[0].split_at(2);
             [buffer, &[c.index(0)], layout].concat().into()
+        }
+        _ if kind == memref::View => View {
+            buffer: source.buffer,
+            base: add(c, add(c, source.base, source.layout.offset), mixed(c, operands[1][0])),
+            layout: allocation::layout(c, c.result_type(op), &operands[2..].concat()),
+        }
+        .into_parts(c),
+        _ if kind == vector::TypeCast => {
+            let layout = Layout::stated(c.result_type(op));
+            View { layout, ..source }.into_parts(c)
         }
         _ => {
             let layout = source.layout.through(c, op)?;
