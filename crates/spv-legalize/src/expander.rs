@@ -172,15 +172,17 @@ impl Expander {
     }
 
     fn branch(&mut self, ir: &mut Ir, op: Op, expansion: &impl Expansion) -> Result {
-        for edge in 0..ir.op(op).successors().len() {
-            let mut passed = Values::new();
-            for &value in ir.op(op).successor_operands(edge) {
-                passed.extend(self.parts_of(ir.op(op), value, expansion)?);
+        let mut outcome = Ok(());
+        ir.edit_edges(op, |ir, _, _, passed| {
+            let parts = passed
+                .iter()
+                .map(|&value| self.parts_of(ir.op(op), value, expansion));
+            match parts.collect::<Result<Vec<_>>>() {
+                Ok(parts) => *passed = parts.concat().into(),
+                Err(error) => outcome = Err(error),
             }
-            if !passed.is_empty() {
-                ir.set_successor_operands(op, edge, &passed);
-            }
-        }
+        });
+        outcome?;
         if is_affected(ir.op(op), expansion) {
             let message = "branches on a value that has to be split; run --lift-cf-to-scf first";
             return Err(ir.op(op).error(message));

@@ -3,7 +3,6 @@
 //! Each job has one home here, which both `--target` and upstream's conversions call. The results are exact, and are
 //! left for `--canonicalize` to tidy.
 
-mod bounds;
 mod code;
 mod collectives;
 mod control;

@@ -1,13 +1,14 @@
 //! `--lift-cf-to-scf`: branches become `scf.if`, `scf.index_switch` and `scf.while`, as Vulkan needs.
 //!
-//! A value that crosses blocks is a variable here. Each construct returns the variables that are assigned in it.
+//! A value that crosses blocks is a variable here. Each construct returns those that it assigns and that are
+//! still needed.
 
+use super::inline_region;
+use super::liveness::Liveness;
 use super::structure::{Condition, Statement, structure};
 use crate::{Code, Types};
 use rustc_hash::FxHashMap;
-use spv_ir::{
-    Block, Cfg, IdMap, Ir, Op, OpKind, OpRef, Position, Region, Result, Type, Value, Values,
-};
+use spv_ir::{Cfg, Ir, Op, OpKind, OpRef, Position, Region, Result, Type, Value, Values};
 use spv_pass::{PassContext, PassDef};
 use spv_source::{cf, func, gpu, scf, ub};
 
@@ -51,12 +52,8 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 
 /// Replaces an `scf.execute_region` of one block by that block's ops.
 fn dissolve(ir: &mut Ir, op: Op) {
-    let body = scf::body(ir.op(op), 0);
-    let last = scf::terminator(ir.op(op), 0);
-    if last.is(scf::Yield) {
-        let (last, results) = (last.id, Values::from_slice(last.operands()));
-        ir.erase(last);
-        ir.inline_block(body, Position::Before(op), &[]);
+    if scf::terminator(ir.op(op), 0).is(scf::Yield) {
+        let results = inline_region(ir, op);
         ir.replace_op(op, &results);
     }
 }
@@ -77,17 +74,11 @@ fn lift(ir: &mut Ir, owner: Op, region: Region, exit: OpKind) -> Result {
     {
         return Err(unknown.error("is no branch that can be made structured"));
     }
-    let types = ir
-        .op(owner)
-        .function_type()
-        .and_then(Type::signature)
-        .map(|signature| signature.1.to_vec());
-    let types = types.unwrap_or_else(|| {
-        ir.op(owner)
-            .result_types()
-            .filter(|_| exit != gpu::Terminator)
-            .collect()
-    });
+    let types = match ir.op(owner).function_type().and_then(Type::signature) {
+        Some((_, results)) => results.to_vec(),
+        None if exit == gpu::Terminator => Vec::new(),
+        None => ir.op(owner).result_types().collect(),
+    };
     ir.set_current_loc(ir.op(owner).loc());
     let next = ir.placeholder(Type::I32);
     let results = Values::from_iter(types.into_iter().map(|ty| ir.placeholder(ty)));
@@ -95,13 +86,14 @@ fn lift(ir: &mut Ir, owner: Op, region: Region, exit: OpKind) -> Result {
     // The entry block stays, with its ops, and the statements that follow it are built at its end.
     ir.set_position(Position::End(cfg.blocks[0]));
     let tree = structure(0, &cfg.successors);
-    let is_variable = find_variables(ir, &cfg);
+    let liveness = Liveness::new(ir, &cfg, &tree, next, &results);
     let c = Code::new(ir);
     let mut lifter = Lifter {
         c: &c,
         cfg: &cfg,
         terminators: &terminators,
-        is_variable,
+        liveness,
+        constructs: 0,
         current: FxHashMap::default(),
         next,
         results,
@@ -110,47 +102,19 @@ fn lift(ir: &mut Ir, owner: Op, region: Region, exit: OpKind) -> Result {
     let results = lifter.read_all(&lifter.results.clone());
     ir.create_op(exit, &results, &[], &[]);
     ir.erase(terminators[0]);
-    cfg.blocks[1..]
-        .iter()
-        .for_each(|&block| ir.erase_block(block));
-    Ok(())
-}
-
-/// Marks the values, outside the entry block, that a terminator or another block uses.
-fn find_variables(ir: &Ir, cfg: &Cfg) -> IdMap<Value, bool> {
-    let (mut home, mut is_variable) = (IdMap::<Value, Option<Block>>::default(), IdMap::default());
     for &block in &cfg.blocks[1..] {
-        ir.args(block)
-            .iter()
-            .for_each(|&arg| _ = is_variable.set(arg, true));
-        ir.ops(block)
-            .flat_map(OpRef::results)
-            .for_each(|result| _ = home.set(result, Some(block)));
+        ir.erase_block(block);
     }
-    for (block, op) in cfg
-        .blocks
-        .iter()
-        .flat_map(|&block| ir.ops(block).map(move |op| (block, op)))
-    {
-        let escapes = |value: &&Value| {
-            home.get(**value)
-                .is_some_and(|home| home != block || op.next().is_none())
-        };
-        op.for_each(|user| {
-            user.operands()
-                .iter()
-                .filter(escapes)
-                .for_each(|&value| _ = is_variable.set(value, true))
-        });
-    }
-    is_variable
+    Ok(())
 }
 
 struct Lifter<'a, 'ir> {
     c: &'a Code<'ir>,
     cfg: &'a Cfg,
     terminators: &'a [Op],
-    is_variable: IdMap<Value, bool>,
+    liveness: Liveness<'a>,
+    /// How many constructs have been started.
+    constructs: usize,
     /// What each variable holds at the insertion point. One that is missing is not assigned yet.
     current: FxHashMap<Value, Value>,
     /// The variables for the block that runs next, and for the region's results.
@@ -160,10 +124,10 @@ struct Lifter<'a, 'ir> {
 
 impl Lifter<'_, '_> {
     fn read(&self, value: Value) -> Value {
-        let is_variable =
-            self.is_variable.get(value) || value == self.next || self.results.contains(&value);
         match self.current.get(&value) {
-            None if is_variable => self.c.create(ub::Poison, &[], self.c.ty(value)),
+            None if self.liveness.is_variable(value) => {
+                self.c.create(ub::Poison, &[], self.c.ty(value))
+            }
             held => held.copied().unwrap_or(value),
         }
     }
@@ -209,10 +173,11 @@ impl Lifter<'_, '_> {
                     self.choose(self.next_is_in(targets), &[body, &[]])
                 }
                 Statement::Loop {
+                    headers,
                     before,
                     condition,
                     after,
-                } => self.repeat(before, condition, after),
+                } => self.repeat(headers, before, condition, after),
             }
         }
     }
@@ -224,17 +189,8 @@ impl Lifter<'_, '_> {
             .into()
     }
 
-    /// The variables that the ops of `block` define.
-    fn defined_in(&self, block: u32) -> Values {
-        let ir = self.c.ir();
-        ir.ops(self.cfg.blocks[block as usize])
-            .flat_map(OpRef::results)
-            .filter(|&value| self.is_variable.get(value))
-            .collect()
-    }
-
     fn block(&mut self, block: u32) {
-        let defined = self.defined_in(block);
+        let defined = self.liveness.defined_in(&self.c.ir(), block);
         let terminator = self.terminators[block as usize];
         self.write_all(&defined, &defined);
         let ops = if block == 0 {
@@ -301,40 +257,10 @@ impl Lifter<'_, '_> {
             .unwrap_or_else(|| self.c.int(Type::I1, 0))
     }
 
-    fn collect_assigned(&self, statements: &[Statement], variables: &mut Vec<Value>) {
-        for statement in statements {
-            match statement {
-                &Statement::Block(block) => {
-                    variables.extend(self.defined_in(block));
-                    variables.extend(
-                        self.results
-                            .iter()
-                            .filter(|_| self.cfg.successors[block as usize].is_empty()),
-                    );
-                }
-                &Statement::Edge { from, successor } => {
-                    variables.extend(self.edge_targets(from, successor))
-                }
-                Statement::SetNext(_) => variables.push(self.next),
-                Statement::If { arms, .. } => arms
-                    .iter()
-                    .for_each(|arm| self.collect_assigned(arm, variables)),
-                Statement::IfNext { body, .. } => self.collect_assigned(body, variables),
-                Statement::Loop { before, after, .. } => [before, after]
-                    .into_iter()
-                    .for_each(|part| self.collect_assigned(part, variables)),
-            }
-        }
-    }
-
-    /// The variables that `parts` assign, with their types.
-    fn assigned(&self, parts: &[&[Statement]]) -> (Vec<Value>, Types) {
-        let mut variables = Vec::new();
-        parts
-            .iter()
-            .for_each(|part| self.collect_assigned(part, &mut variables));
-        variables.sort_unstable();
-        variables.dedup();
+    /// The variables that the next construct hands on, with their types.
+    fn start_construct(&mut self) -> (Vec<Value>, Types) {
+        let variables = self.liveness.handed_on(self.constructs);
+        self.constructs += 1;
         let types = self.c.ir().types(&variables).collect();
         (variables, types)
     }
@@ -342,7 +268,7 @@ impl Lifter<'_, '_> {
     /// Runs one of `arms`: for a boolean `selector` the first if it is true, and otherwise the one with its index.
     fn choose(&mut self, selector: Value, arms: &[&[Statement]]) {
         let c = self.c;
-        let (variables, types) = self.assigned(arms);
+        let (variables, types) = self.start_construct();
         let before = self.read_all(&variables);
         let mut arm = |index: usize| {
             self.write_all(&variables, &before);
@@ -356,9 +282,15 @@ impl Lifter<'_, '_> {
         self.write_all(&variables, &after);
     }
 
-    fn repeat(&mut self, before: &[Statement], condition: &Condition, after: &[Statement]) {
+    fn repeat(
+        &mut self,
+        headers: &[u32],
+        before: &[Statement],
+        condition: &Condition,
+        after: &[Statement],
+    ) {
         let c = self.c;
-        let (variables, types) = self.assigned(&[before, after]);
+        let (variables, types) = self.start_construct();
         let initial = self.read_all(&variables);
         let op = c.edit().create_op(scf::While, &initial, &types, &[]);
         c.fill(op, 0, &types, scf::Condition, |args| {
@@ -367,7 +299,7 @@ impl Lifter<'_, '_> {
             let goes_on = match condition {
                 Condition::Always => c.int(Type::I1, 1),
                 &Condition::Takes { block, successor } => self.takes(block, successor),
-                Condition::NextIn(blocks) => self.next_is_in(blocks),
+                Condition::NextIsHeader => self.next_is_in(headers),
             };
             std::iter::once(goes_on)
                 .chain(self.read_all(&variables))

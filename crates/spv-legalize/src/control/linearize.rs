@@ -32,7 +32,9 @@ fn place_values(c: &Code, op: Op, digits: usize, flags: u32) -> Values {
         places.push(match dynamic_factor {
             None => c.index(constant_factor),
             Some(factor) if constant_factor == 1 => factor,
-            Some(factor) => without_wrapping(c, arith::MulI, [factor, c.index(constant_factor)], flags),
+            Some(factor) => {
+                without_wrapping(c, arith::MulI, [factor, c.index(constant_factor)], flags)
+            }
         });
     }
     places.reverse();
@@ -43,12 +45,19 @@ fn place_values(c: &Code, op: Op, digits: usize, flags: u32) -> Values {
 pub fn linearize(c: &Code, op: Op) -> Value {
     let digits = Values::from_slice(LinearizeOp::new(c.ir().op(op)).digits());
     let is_disjoint = LinearizeOp::new(c.ir().op(op)).is_disjoint();
-    let places = place_values(c, op, digits.len(), if is_disjoint { NSW | NUW } else { NSW });
+    let places = place_values(
+        c,
+        op,
+        digits.len(),
+        if is_disjoint { NSW | NUW } else { NSW },
+    );
     let mut terms = digits;
     for (term, place) in terms.iter_mut().zip(places) {
         *term = without_wrapping(c, arith::MulI, [*term, place], NSW);
     }
-    let sum = terms.into_iter().reduce(|sum, term| without_wrapping(c, arith::AddI, [sum, term], NSW));
+    let sum = terms
+        .into_iter()
+        .reduce(|sum, term| without_wrapping(c, arith::AddI, [sum, term], NSW));
     sum.unwrap_or_else(|| c.index(0))
 }
 
@@ -67,7 +76,11 @@ pub fn delinearize(c: &Code, op: Op) -> Values {
         let is_negative = c.less(remainder, zero);
         let corrected = without_wrapping(c, arith::AddI, [remainder, place], NSW);
         let rest = c.select(is_negative, corrected, remainder);
-        digits.push(places.get(at + 1).map_or(rest, |&next| c.binary(arith::DivSI, rest, next)));
+        digits.push(
+            places
+                .get(at + 1)
+                .map_or(rest, |&next| c.binary(arith::DivSI, rest, next)),
+        );
     }
     digits
 }

@@ -71,7 +71,11 @@ fn replacement(ir: &mut Ir, op: Op) -> Result<Values> {
     } else if kind == affine::Parallel {
         return parallel_loop(ir, op);
     } else if kind == affine::Yield {
-        if let Some(parallel) = ir.op(op).parent().filter(|parent| parent.is(affine::Parallel)) {
+        if let Some(parallel) = ir
+            .op(op)
+            .parent()
+            .filter(|parent| parent.is(affine::Parallel))
+        {
             let kinds = affine::parallel_reductions(parallel);
             reduce_yielded(&Code::new(ir), &kinds, &operands);
             return Ok(Values::new());
@@ -141,12 +145,24 @@ fn parallel_loop(ir: &mut Ir, op: Op) -> Result<Values> {
         lower.push(reduce(ir, &dimension.lower, arith::MaxSI)?);
         upper.push(reduce(ir, &dimension.upper, arith::MinSI)?);
     }
-    let steps = Values::from_iter(dimensions.iter().map(|dimension| arith::index_constant(ir, dimension.step)));
+    let steps = Values::from_iter(
+        dimensions
+            .iter()
+            .map(|dimension| arith::index_constant(ir, dimension.step)),
+    );
     let types = Vec::from_iter(ir.op(op).result_types());
     let kinds = affine::parallel_reductions(ir.op(op));
-    let inits = kinds.into_iter().zip(&types).map(|(kind, &ty)| arith::constant(ir, empty_reduction(kind, ty)));
+    let inits = kinds
+        .into_iter()
+        .zip(&types)
+        .map(|(kind, &ty)| arith::constant(ir, empty_reduction(kind, ty)));
     let inits = Values::from_iter(inits);
-    let new = ir.create_grouped(scf::Parallel, &[&lower, &upper, &steps, &inits], &types, &[]);
+    let new = ir.create_grouped(
+        scf::Parallel,
+        &[&lower, &upper, &steps, &inits],
+        &types,
+        &[],
+    );
     ir.move_blocks(ir.op(op).region(0), ir.op(new).region(0), None);
     Ok(ir.op(new).results().collect())
 }
@@ -165,7 +181,10 @@ fn reduce_yielded(c: &Code, kinds: &[AtomicKind], values: &[Value]) {
     for (index, (kind, &value)) in kinds.iter().zip(values).enumerate() {
         c.edit().add_region(op);
         c.fill(op, index, &[c.ty(value); 2], scf::ReduceReturn, |args| {
-            smallvec![kind.arith_op().map_or(args[1], |combine| c.binary(combine, args[0], args[1]))]
+            smallvec![
+                kind.arith_op()
+                    .map_or(args[1], |combine| c.binary(combine, args[0], args[1]))
+            ]
         });
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod forall;
 pub(crate) mod lift_branches;
 mod linearize;
+mod liveness;
 pub(crate) mod lower_affine;
 pub(crate) mod parallel_to_loops;
 mod structure;

@@ -33,8 +33,13 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
             }
         }
         let launch = LaunchOp::new(ir.op(launch));
-        if let Some(kernel) = launch.kernel().and_then(|name| symbols.lookup(*launch, name)) {
-            let bytes = launch.shared_memory_size().map_or(Some(0), |size| ir.constant_int(size));
+        if let Some(kernel) = launch
+            .kernel()
+            .and_then(|name| symbols.lookup(*launch, name))
+        {
+            let bytes = launch
+                .shared_memory_size()
+                .map_or(Some(0), |size| ir.constant_int(size));
             let most = shared_bytes.entry(kernel.id).or_insert(bytes);
             *most = most.zip(bytes).map(|(most, bytes)| most.max(bytes));
         }
@@ -52,7 +57,8 @@ fn fold(ir: &mut Ir, value: Value, depth: usize, folded: &mut FxHashMap<Value, V
     if let Some(&known) = folded.get(&value) {
         return known;
     }
-    let can_fold = |op: &OpRef| op.kind().fold.is_some() && op.regions().is_empty() && op.is_removable();
+    let can_fold =
+        |op: &OpRef| op.kind().fold.is_some() && op.regions().is_empty() && op.is_removable();
     let Some(op) = ir.def(value).filter(can_fold).map(|op| op.id) else {
         return value;
     };

@@ -17,12 +17,16 @@ const USUAL_LANES: i64 = 32;
 
 /// Replaces the matrices of `kernel`.
 pub fn emulate_matrices(ir: &mut Ir, kernel: Op) -> Result {
-    let makers = ir.op(kernel).find_all(|op| op.result_types().any(Type::is::<MmaMatrix>));
+    let makers = ir
+        .op(kernel)
+        .find_all(|op| op.result_types().any(Type::is::<MmaMatrix>));
     if makers.is_empty() {
         return Ok(());
     }
     for op in makers.into_iter().map(|op| ir.op(op)) {
-        let fits = |matrix: &MmaMatrix| (1..=MAX_LANES as i64).contains(&matrix.rows.saturating_mul(matrix.columns));
+        let fits = |matrix: &MmaMatrix| {
+            (1..=MAX_LANES as i64).contains(&matrix.rows.saturating_mul(matrix.columns))
+        };
         ensure!(
             op,
             op.result_types().filter_map(Type::get).all(fits),
@@ -49,21 +53,38 @@ struct Grid {
 
 impl Grid {
     fn new(c: &Code, kernel: Op) -> Self {
-        let block = gpu::FuncOp::new(c.ir().op(kernel)).block_size().unwrap_or_default();
+        let block = gpu::FuncOp::new(c.ir().op(kernel))
+            .block_size()
+            .unwrap_or_default();
         let subgroups = c.attr(kernel, "spv_opt.subgroups");
         let size = subgroups.and_then(|subgroups| subgroups.entry("size")?.as_i64());
-        let lanes = size.unwrap_or(USUAL_LANES).min(block.iter().product()).max(1);
+        let lanes = size
+            .unwrap_or(USUAL_LANES)
+            .min(block.iter().product())
+            .max(1);
         let mut thread = c.index(0);
-        for (axis, size) in [Dimension::X, Dimension::Y, Dimension::Z].into_iter().zip(block).rev() {
+        for (axis, size) in [Dimension::X, Dimension::Y, Dimension::Z]
+            .into_iter()
+            .zip(block)
+            .rev()
+        {
             let id = gpu::coordinate(&mut c.edit(), gpu::ThreadId, axis);
             thread = c.add(c.mul(thread, size), id);
         }
         // As square as can be, since that shares the fewest elements of the factors.
-        let rows = (1..=lanes.isqrt()).rfind(|rows| lanes % rows == 0).unwrap_or(1);
+        let rows = (1..=lanes.isqrt())
+            .rfind(|rows| lanes % rows == 0)
+            .unwrap_or(1);
         let columns = lanes / rows;
         Self {
-            rows: Axis { lanes: rows, own: c.div(c.rem(thread, lanes), columns) },
-            columns: Axis { lanes: columns, own: c.rem(thread, columns) },
+            rows: Axis {
+                lanes: rows,
+                own: c.div(c.rem(thread, lanes), columns),
+            },
+            columns: Axis {
+                lanes: columns,
+                own: c.rem(thread, columns),
+            },
         }
     }
 
@@ -78,15 +99,34 @@ impl Grid {
 
     /// How many rows and columns of `matrix` each lane holds.
     fn share(&self, matrix: &MmaMatrix) -> [usize; 2] {
-        let [rows, columns] = self.axes(matrix).map(|axis| axis.map_or(1, |axis| axis.lanes as usize));
-        [(matrix.rows as usize).div_ceil(rows), (matrix.columns as usize).div_ceil(columns)]
+        let [rows, columns] = self
+            .axes(matrix)
+            .map(|axis| axis.map_or(1, |axis| axis.lanes as usize));
+        [
+            (matrix.rows as usize).div_ceil(rows),
+            (matrix.columns as usize).div_ceil(columns),
+        ]
     }
 
     /// Calls `visit` with the indices of each element that this lane holds of the matrix in memory that `op` accesses,
     /// and with a condition if it may lie outside the matrix. `place` is the memref, and then the corner's indices.
-    fn for_each_element(&self, c: &Code, op: Op, matrix: &MmaMatrix, place: &[Value], mut visit: impl FnMut(&[Value], Option<Value>)) {
-        let lead = c.attr(op, "leadDimension").and_then(|lead| lead.as_i64()).unwrap_or(0);
-        let strides = if c.attr(op, "transpose").is_some() { [1, lead] } else { [lead, 1] };
+    fn for_each_element(
+        &self,
+        c: &Code,
+        op: Op,
+        matrix: &MmaMatrix,
+        place: &[Value],
+        mut visit: impl FnMut(&[Value], Option<Value>),
+    ) {
+        let lead = c
+            .attr(op, "leadDimension")
+            .and_then(|lead| lead.as_i64())
+            .unwrap_or(0);
+        let strides = if c.attr(op, "transpose").is_some() {
+            [1, lead]
+        } else {
+            [lead, 1]
+        };
         let axes = self.axes(matrix);
         let sizes = [matrix.rows, matrix.columns];
         let [rows, columns] = [0, 1].map(|side| {
@@ -96,8 +136,13 @@ impl Grid {
                 };
                 let first = index as i64 * axis.lanes;
                 let line = c.add(axis.own, first);
-                let is_inside = (first + axis.lanes > sizes[side]).then(|| c.below(line, sizes[side]));
-                let line = if is_inside.is_some() { c.min(line, sizes[side] - 1) } else { line };
+                let is_inside =
+                    (first + axis.lanes > sizes[side]).then(|| c.below(line, sizes[side]));
+                let line = if is_inside.is_some() {
+                    c.min(line, sizes[side] - 1)
+                } else {
+                    line
+                };
                 (c.mul(line, strides[side]), is_inside)
             };
             Vec::from_iter((0..self.share(matrix)[side]).map(line))
@@ -108,7 +153,13 @@ impl Grid {
             for &(column, has_column) in &columns {
                 let mut indices = Values::from_slice(&place[1..]);
                 indices[last] = c.add(indices[last], c.add(row, column));
-                visit(&indices, has_row.into_iter().chain(has_column).reduce(|row, column| c.and(row, column)));
+                visit(
+                    &indices,
+                    has_row
+                        .into_iter()
+                        .chain(has_column)
+                        .reduce(|row, column| c.and(row, column)),
+                );
             }
         }
     }
@@ -120,7 +171,8 @@ impl Grid {
             let from = matrix(index)?.element;
             let signed = from.sign() != Some(Sign::Unsigned);
             let convert = |&factor: &Value| c.formula([factor], |[x]| x.resize(element, signed));
-            (from.is_float() == element.is_float()).then(|| operands[index].iter().map(convert).collect())
+            (from.is_float() == element.is_float())
+                .then(|| operands[index].iter().map(convert).collect())
         };
         let [left, right] = [factors(0)?, factors(1)?];
         let depth = matrix(0)?.columns as usize;
@@ -131,11 +183,14 @@ impl Grid {
             }
             let flags = [("fastmath", FastMath::Contract.attr())];
             let product = c.edit().create_with(arith::MulF, &[a, b], element, &flags);
-            c.edit().create_with(arith::AddF, &[sum, product], element, &flags)
+            c.edit()
+                .create_with(arith::AddF, &[sum, product], element, &flags)
         };
         let dot = |(at, &start): (usize, &Value)| {
             let (row, column) = (at / columns, at % columns);
-            (0..depth).fold(start, |sum, k| step(sum, left[row * depth + k], right[k * columns + column]))
+            (0..depth).fold(start, |sum, k| {
+                step(sum, left[row * depth + k], right[k * columns + column])
+            })
         };
         Some(operands[2].iter().enumerate().map(dot).collect())
     }
@@ -147,12 +202,21 @@ impl Grid {
         let (kind, arity, takes_floats) = scalar_op(operation);
         let fits = |ty: Type| {
             ty.get::<MmaMatrix>().is_some_and(|operand| {
-                let converts = operand.element.is_float() && operand.element.bits() < element.bits();
-                (operand.role, operand.rows, operand.columns) == (result.role, result.rows, result.columns)
-                    && if kind == arith::ExtF { converts } else { operand.element == result.element }
+                let converts =
+                    operand.element.is_float() && operand.element.bits() < element.bits();
+                (operand.role, operand.rows, operand.columns)
+                    == (result.role, result.rows, result.columns)
+                    && if kind == arith::ExtF {
+                        converts
+                    } else {
+                        operand.element == result.element
+                    }
             })
         };
-        if operands.len() != arity || element.is_float() != takes_floats || !c.ir().op(op).operand_types().all(fits) {
+        if operands.len() != arity
+            || element.is_float() != takes_floats
+            || !c.ir().op(op).operand_types().all(fits)
+        {
             return None;
         }
         let compute = |at: usize| {
@@ -169,7 +233,10 @@ impl Grid {
         let kind = c.ir().op(op).kind();
         let matrix = {
             let ir = c.ir();
-            ir.op(op).result_types().chain(ir.op(op).operand_types()).find_map(Type::get::<MmaMatrix>)?
+            ir.op(op)
+                .result_types()
+                .chain(ir.op(op).operand_types())
+                .find_map(Type::get::<MmaMatrix>)?
         };
         let element = scalar_type(matrix);
         let is_memory = |place: &[Value]| {
@@ -180,7 +247,9 @@ impl Grid {
         match kind {
             _ if kind == gpu::SubgroupMmaLoadMatrix && is_memory(&operands.concat()) => {
                 let place = operands.concat();
-                self.for_each_element(c, op, matrix, &place, |indices, _| results.push(c.load(place[0], indices)));
+                self.for_each_element(c, op, matrix, &place, |indices, _| {
+                    results.push(c.load(place[0], indices))
+                });
             }
             _ if kind == gpu::SubgroupMmaStoreMatrix && is_memory(&operands[1..].concat()) => {
                 let place = operands[1..].concat();
@@ -205,7 +274,9 @@ impl Grid {
                 results.push(c.pick(operands[1][0], &operands[0]));
             }
             _ if kind == gpu::SubgroupMmaInsertThreadLocal && operands.len() == 3 => {
-                let replace = |(at, &old): (i64, &Value)| c.select(c.eq(operands[2][0], at), operands[0][0], old);
+                let replace = |(at, &old): (i64, &Value)| {
+                    c.select(c.eq(operands[2][0], at), operands[0][0], old)
+                };
                 results.extend((0..).zip(&operands[1]).map(replace));
             }
             _ => return None,
@@ -249,7 +320,12 @@ impl Expansion for Grid {
     }
 
     fn rewrite(&mut self, c: &Code, op: Op, operands: &[Values]) -> Result<Values> {
-        self.split(c, op, operands)
-            .ok_or_else(|| unsupported(c, op, "emulate a matrix of this type for a target without CooperativeMatrixKHR"))
+        self.split(c, op, operands).ok_or_else(|| {
+            unsupported(
+                c,
+                op,
+                "emulate a matrix of this type for a target without CooperativeMatrixKHR",
+            )
+        })
     }
 }

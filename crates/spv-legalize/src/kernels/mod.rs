@@ -3,8 +3,8 @@
 pub(crate) mod attach_target;
 pub(crate) mod calls;
 pub(crate) mod launch_loops;
-pub(crate) mod map_loops;
 pub(crate) mod launch_sizes;
+pub(crate) mod map_loops;
 mod matrices;
 pub(crate) mod outline;
 pub(crate) mod prepare;

@@ -31,7 +31,11 @@ const RULES: &[(OpKind, Rule)] = &[
 fn run(cx: &mut PassContext, root: Op) -> Result {
     for kernel in kernels(cx.ir.op(root)) {
         let rule_for = |kind| RULES.iter().find(|rule| rule.0 == kind).map(|rule| rule.1);
-        for op in cx.ir.op(kernel).find_all(|op| rule_for(op.kind()).is_some()) {
+        for op in cx
+            .ir
+            .op(kernel)
+            .find_all(|op| rule_for(op.kind()).is_some())
+        {
             cx.ir.build_at(op);
             if let Some(rule) = rule_for(cx.ir.op(op).kind()) {
                 rule(&Code::new(cx.ir), op)?;

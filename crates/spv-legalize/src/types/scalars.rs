@@ -107,7 +107,12 @@ pub fn dense_elements(value: Attr) -> Result<Attr, &'static str> {
 
 /// Atomically replaces the `ty` at `place`, a memref and its indices, by what `step` makes of it. Returns the old
 /// value.
-pub fn update_atomically(c: &Code, place: &[Value], ty: Type, step: impl FnOnce(Value) -> Value) -> Value {
+pub fn update_atomically(
+    c: &Code,
+    place: &[Value],
+    ty: Type,
+    step: impl FnOnce(Value) -> Value,
+) -> Value {
     let op = c
         .edit()
         .create_op(memref::GenericAtomicRmw, place, &[ty], &[]);

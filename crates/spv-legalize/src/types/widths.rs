@@ -69,7 +69,11 @@ fn is_odd(ty: Type) -> bool {
 }
 
 fn container(ty: Type) -> Type {
-    if ty.constant_bits() < 32 { Type::I32 } else { Type::I64 }
+    if ty.constant_bits() < 32 {
+        Type::I32
+    } else {
+        Type::I64
+    }
 }
 
 fn stored_type(ty: Type) -> Type {
@@ -85,13 +89,23 @@ fn widen_counter(c: &Code, op: Op) {
     c.edit().build_at(op);
     for index in 0..3 {
         let bound = c.ir().op(op).operand(index);
-        let wide = c.cast(if is_unsigned { arith::ExtUI } else { arith::ExtSI }, bound, container(ty));
+        let wide = c.cast(
+            if is_unsigned {
+                arith::ExtUI
+            } else {
+                arith::ExtSI
+            },
+            bound,
+            container(ty),
+        );
         c.edit().set_operand(op, index, wide);
     }
     let mut ir = c.edit();
     ir.set_type(counter, container(ty));
     let start = ir.start_of(body);
-    let narrow = ir.at(start, |ir| ir.create_op(arith::TruncI, &[counter], &[ty], &[]));
+    let narrow = ir.at(start, |ir| {
+        ir.create_op(arith::TruncI, &[counter], &[ty], &[])
+    });
     let result = ir.op(narrow).result(0);
     ir.replace_uses_if(counter, result, |_, used| used.op != narrow);
 }
@@ -107,7 +121,10 @@ fn update_whole_unit(c: &Code, op: Op) -> Value {
     let place = access(|op| [&[op.memref()], op.indices()].concat().into());
     let operand = memref::AccessOp::new(c.ir().op(op)).value();
     let old = update_atomically(c, &place, stored_type(ty), |old| {
-        c.resize(atomic_step(c, op, c.resize(old, ty), operand), stored_type(ty))
+        c.resize(
+            atomic_step(c, op, c.resize(old, ty), operand),
+            stored_type(ty),
+        )
     });
     c.resize(old, ty)
 }
@@ -117,7 +134,9 @@ struct LowBits;
 impl Expansion for LowBits {
     fn parts(&self, ty: Type) -> Option<Types> {
         if ty.is_memref() && is_odd(ty.element_or_self()) {
-            return Some(smallvec![ty.with_element(stored_type(ty.element_or_self()))]);
+            return Some(smallvec![
+                ty.with_element(stored_type(ty.element_or_self()))
+            ]);
         }
         is_odd(ty).then(|| smallvec![container(ty)])
     }
@@ -135,7 +154,10 @@ impl Expansion for LowBits {
             }
         }
 
-        let width = sources.first().and_then(|ty| ty.bits()).map_or(0, i64::from);
+        let width = sources
+            .first()
+            .and_then(|ty| ty.bits())
+            .map_or(0, i64::from);
         let spare = |value| i64::from(c.ty(value).constant_bits()) - width;
         Ok(match kind {
             _ if kind == arith::Constant => {
@@ -146,33 +168,55 @@ impl Expansion for LowBits {
                 let signed = kind == arith::ExtSI;
                 smallvec![c.formula([operands[0]], |[x]| x.resize(results[0], signed))]
             }
-            _ if kind == math::CountLeadingZeros => smallvec![c.sub(c.unary(kind, operands[0]), spare(operands[0]))],
-            _ if kind == math::CountTrailingZeros => smallvec![c.min(c.unary(kind, operands[0]), width)],
+            _ if kind == math::CountLeadingZeros => {
+                smallvec![c.sub(c.unary(kind, operands[0]), spare(operands[0]))]
+            }
+            _ if kind == math::CountTrailingZeros => {
+                smallvec![c.min(c.unary(kind, operands[0]), width)]
+            }
             _ if kind == arith::AddUIExtended => {
                 let sum = c.add(operands[0], operands[1]);
                 smallvec![sum, c.ne(c.shr(sum, width), 0)]
             }
             _ if kind == arith::MulSIExtended || kind == arith::MulUIExtended => {
                 let product = c.results(c.like(op, &operands, &results));
-                let high = c.or(c.shr(product[0], width), c.shl(product[1], spare(product[1])));
+                let high = c.or(
+                    c.shr(product[0], width),
+                    c.shl(product[1], spare(product[1])),
+                );
                 smallvec![product[0], high]
             }
-            _ if kind == memref::Load => smallvec![c.resize(c.load(operands[0], &operands[1..]), results[0])],
+            _ if kind == memref::Load => {
+                smallvec![c.resize(c.load(operands[0], &operands[1..]), results[0])]
+            }
             _ if kind == memref::Store => {
-                c.store(c.resize(operands[0], stored_type(sources[0])), operands[1], &operands[2..]);
+                c.store(
+                    c.resize(operands[0], stored_type(sources[0])),
+                    operands[1],
+                    &operands[2..],
+                );
                 Values::new()
             }
             _ if kind.has(Traits::ELEMENTWISE)
-                || [&memref::DIALECT, &gpu::DIALECT, &index::DIALECT].iter().any(|dialect| kind.belongs_to(dialect)) =>
+                || [&memref::DIALECT, &gpu::DIALECT, &index::DIALECT]
+                    .iter()
+                    .any(|dialect| kind.belongs_to(dialect)) =>
             {
                 // A promise not to overflow was made of other bits.
                 let new = c.like(op, &operands, &results);
                 if c.attr(new, "overflowFlags").is_some() {
-                    c.edit().set_attr(new, "overflowFlags", arith::Overflow::Empty.attr());
+                    c.edit()
+                        .set_attr(new, "overflowFlags", arith::Overflow::Empty.attr());
                 }
                 c.results(new)
             }
-            _ => return Err(unsupported(c, op, "emulate its integers of an unusual width")),
+            _ => {
+                return Err(unsupported(
+                    c,
+                    op,
+                    "emulate its integers of an unusual width",
+                ));
+            }
         })
     }
 }
@@ -182,7 +226,10 @@ fn is_signed(op: OpRef) -> bool {
     let reduction = ReduceOp::of(op).and_then(ReduceOp::reduction);
     SIGNED.contains(&op.kind())
         || matches!(reduction, Some(Reduction::MinSI | Reduction::MaxSI))
-        || matches!(CmpIOp::of(op).map(CmpIOp::predicate), Some(Slt | Sle | Sgt | Sge))
+        || matches!(
+            CmpIOp::of(op).map(CmpIOp::predicate),
+            Some(Slt | Sle | Sgt | Sge)
+        )
 }
 
 /// `value`, which holds a `source`, with the bits above that as they are in an extension.
@@ -192,5 +239,11 @@ fn extend(c: &Code, value: Value, source: Type, signed: bool) -> Value {
     }
     let width = source.constant_bits();
     let spare = i64::from(container(source).constant_bits() - width);
-    c.formula([value], |[x]| if signed { (x << spare).sar(spare) } else { x.low_bits(width) })
+    c.formula([value], |[x]| {
+        if signed {
+            (x << spare).sar(spare)
+        } else {
+            x.low_bits(width)
+        }
+    })
 }

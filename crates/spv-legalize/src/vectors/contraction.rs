@@ -2,7 +2,9 @@
 
 use spv_ir::{Op, OpKind, Type, Value, Values};
 use spv_source::arith::{self, FastMath};
-use spv_source::vector::{self, CombiningKind, Contraction, ScanOp, delinearize, lane_count, shape};
+use spv_source::vector::{
+    self, CombiningKind, Contraction, ScanOp, delinearize, lane_count, shape,
+};
 
 use crate::Code;
 
@@ -30,8 +32,13 @@ impl<'a, 'ir> Accumulators<'a, 'ir> {
 
     /// Products and sums of these ops may be fused.
     fn binary(&self, kind: OpKind, lhs: Value, rhs: Value) -> Value {
-        let flags = self.element.is_float().then(|| ("fastmath", FastMath::Contract.attr()));
-        self.c.edit().create_with(kind, &[lhs, rhs], self.element, flags.as_slice())
+        let flags = self
+            .element
+            .is_float()
+            .then(|| ("fastmath", FastMath::Contract.attr()));
+        self.c
+            .edit()
+            .create_with(kind, &[lhs, rhs], self.element, flags.as_slice())
     }
 
     fn product(&self, lhs: Value, rhs: Value) -> Value {
@@ -42,19 +49,26 @@ impl<'a, 'ir> Accumulators<'a, 'ir> {
     fn add(&mut self, point: usize, lane: usize, term: Value) {
         let old = self.sums[lane];
         let new = self.binary(self.combine, old, term);
-        self.sums[lane] = self.mask.get(point).map_or(new, |&is_on| self.c.select(is_on, new, old));
+        self.sums[lane] = self
+            .mask
+            .get(point)
+            .map_or(new, |&is_on| self.c.select(is_on, new, old));
     }
 }
 
 /// The lanes of the mask around `op`, which is split before the op in it. None without a mask.
 pub fn mask_lanes(c: &Code, op: Op) -> Values {
     let ir = c.ir();
-    vector::masking_op(ir.op(op)).map(|masking| masking.operands().into()).unwrap_or_default()
+    vector::masking_op(ir.op(op))
+        .map(|masking| masking.operands().into())
+        .unwrap_or_default()
 }
 
 /// The lane that `point` has in a vector that runs along these `dimensions` of a space.
 fn lane_at(point: &[i64], dimensions: &[usize], sizes: &[i64]) -> usize {
-    dimensions.iter().fold(0, |lane, &at| lane * sizes[at] + point[at]) as usize
+    dimensions
+        .iter()
+        .fold(0, |lane, &at| lane * sizes[at] + point[at]) as usize
 }
 
 pub fn contract(c: &Code, op: Op, operands: &[Values]) -> Values {
@@ -64,7 +78,9 @@ pub fn contract(c: &Code, op: Op, operands: &[Values]) -> Values {
     let [lhs, rhs] = [0, 1].map(|side| Values::from_iter(operands[side].iter().map(convert)));
     for number in 0..sizes.iter().product::<i64>() as usize {
         let point = delinearize(number, &sizes);
-        let [left, right, lane] = dimensions.each_ref().map(|along| lane_at(&point, along, &sizes));
+        let [left, right, lane] = dimensions
+            .each_ref()
+            .map(|along| lane_at(&point, along, &sizes));
         sums.add(number, lane, sums.product(lhs[left], rhs[right]));
     }
     sums.sums
@@ -75,7 +91,9 @@ fn convert(c: &Code, factor: Value, to: Type) -> Value {
     let from = c.ty(factor);
     let kind = match (from.is_float(), to.is_float()) {
         _ if from == to => return factor,
-        (true, true) if from.bits() == to.bits() => return convert(c, convert(c, factor, Type::F32), to),
+        (true, true) if from.bits() == to.bits() => {
+            return convert(c, convert(c, factor, Type::F32), to);
+        }
         (true, true) if from.bits() < to.bits() => arith::ExtF,
         (true, true) => arith::TruncF,
         (false, true) => arith::SIToFP,
@@ -93,7 +111,11 @@ pub fn multi_reduction(c: &Code, op: Op, operands: &[Values]) -> Values {
     let kept = Vec::from_iter((0..sizes.len()).filter(|&at| !is_reduced[at]));
     let mut sums = Accumulators::new(c, op, &operands[1]);
     for (number, &term) in operands[0].iter().enumerate() {
-        sums.add(number, lane_at(&delinearize(number, sizes), &kept, sizes), term);
+        sums.add(
+            number,
+            lane_at(&delinearize(number, sizes), &kept, sizes),
+            term,
+        );
     }
     sums.sums
 }

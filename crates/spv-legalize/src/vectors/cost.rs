@@ -63,7 +63,11 @@ pub fn check_cost(ir: &Ir, ops: &[Op]) -> Result {
             }
             lanes = lanes.max(lane_count(ty));
         }
-        ensure!(op, points(op) <= MAX_POINTS, "has more than {MAX_POINTS} products; tile it");
+        ensure!(
+            op,
+            points(op) <= MAX_POINTS,
+            "has more than {MAX_POINTS} products; tile it"
+        );
         if op.is(arith::Constant) && lanes > 0 {
             dense_elements(op.required("value")).map_err(|fault| op.plain_error(fault))?;
         }

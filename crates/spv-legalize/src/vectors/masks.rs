@@ -1,8 +1,8 @@
 //! Masks: their lanes, and `vector.mask` around an access to memory.
 
 use spv_ir::{Ir, Op, Result, Value, Values, ensure};
-use spv_source::vector::{self, MaskOp, MaskedAccess, TransferOp, delinearize, lane_count, shape};
 use spv_source::arith;
+use spv_source::vector::{self, MaskOp, MaskedAccess, TransferOp, delinearize, lane_count, shape};
 
 use crate::Code;
 use crate::control::inline_region;
@@ -10,16 +10,23 @@ use crate::control::inline_region;
 /// The lanes of a `vector.create_mask` or a `vector.constant_mask`.
 pub fn box_mask(c: &Code, op: Op, operands: &[Values]) -> Values {
     let ty = c.result_type(op);
-    let sizes = if shape(ty).is_empty() { &[1] } else { shape(ty) };
+    let sizes = if shape(ty).is_empty() {
+        &[1]
+    } else {
+        shape(ty)
+    };
     let bounds = match c.attr(op, "mask_dim_sizes") {
         Some(bounds) => bounds.ints().map(|bound| c.index(bound)).collect(),
         None => operands.concat(),
     };
-    let inside = |(&size, &bound)| Values::from_iter((0..size).map(|at| c.less(c.index(at), bound)));
+    let inside =
+        |(&size, &bound)| Values::from_iter((0..size).map(|at| c.less(c.index(at), bound)));
     let inside = Vec::from_iter(sizes.iter().zip(&bounds).map(inside));
     let lane = |lane| {
         let point = delinearize(lane, sizes).into_iter().zip(&inside);
-        point.map(|(at, inside)| inside[at as usize]).reduce(|all, one| c.and(all, one))
+        point
+            .map(|(at, inside)| inside[at as usize])
+            .reduce(|all, one| c.and(all, one))
     };
     (0..lane_count(ty)).filter_map(lane).collect()
 }
@@ -38,7 +45,8 @@ pub fn unmask_access(c: &Code, masking: Op) -> Result {
         let in_order = |transfer| vector::transfer_dimensions(transfer).is_sorted();
         ensure!(
             ir.op(masking),
-            shape(ir.ty(passthru)) == shape(ir.ty(mask)) && transfer.is_none_or(|transfer| in_order(*transfer)),
+            shape(ir.ty(passthru)) == shape(ir.ty(mask))
+                && transfer.is_none_or(|transfer| in_order(*transfer)),
             "has a passthru whose lanes are not in the order of its mask; use arith.select"
         );
     }
@@ -62,10 +70,15 @@ pub fn unmask_access(c: &Code, masking: Op) -> Result {
 }
 
 fn set_mask(ir: &mut Ir, op: Op, mask: Value) {
-    let groups = ir.op(op).kind().operands.iter().map(|slot| match slot.name {
-        "mask" => Values::from_elem(mask, 1),
-        name => ir.op(op).group(name).into(),
-    });
+    let groups = ir
+        .op(op)
+        .kind()
+        .operands
+        .iter()
+        .map(|slot| match slot.name {
+            "mask" => Values::from_elem(mask, 1),
+            name => ir.op(op).group(name).into(),
+        });
     let groups = Vec::from_iter(groups);
     ir.set_operands(op, &groups.concat());
     ir.set_segments(op, groups.iter().map(Values::len));

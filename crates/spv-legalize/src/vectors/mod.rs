@@ -141,7 +141,8 @@ impl Expansion for Pieces {
         let kind = c.ir().op(op).kind();
         if kind == vector::Mask && *self == Self::Scalars {
             // It lasts until the walk is over, with the lanes of its mask as operands, for the op in it to read.
-            let types = Types::from_iter(c.ir().op(op).result_types().flat_map(|ty| self.types(ty)));
+            let types =
+                Types::from_iter(c.ir().op(op).result_types().flat_map(|ty| self.types(ty)));
             return Ok(c.results(c.like(op, &operands[0], &types)));
         }
         if self.understands(c.ir().op(op))
@@ -161,7 +162,12 @@ impl Pieces {
         let is_countable =
             |ty: Type| !ty.is_tensor() && !ty.is_scalable() && lane_count(ty) <= MAX_LANES;
         let stays_masked = self == Self::Narrow && vector::masking_op(op).is_some();
-        !stays_masked && op.operand_types().chain(op.result_types()).all(is_countable) && cost::points(op) <= MAX_POINTS
+        !stays_masked
+            && op
+                .operand_types()
+                .chain(op.result_types())
+                .all(is_countable)
+            && cost::points(op) <= MAX_POINTS
     }
 
     fn split_op(self, c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
@@ -310,7 +316,10 @@ fn reduce_pieces(c: &Code, op: Op, operands: &[Values]) -> Value {
         1 => scalars(c, &[piece])[0],
         _ => c.results(c.like(op, &[piece], &[element]))[0],
     };
-    let combine = |sum, term| c.edit().create_with(kind, &[sum, term], element, flags.as_slice());
+    let combine = |sum, term| {
+        c.edit()
+            .create_with(kind, &[sum, term], element, flags.as_slice())
+    };
     let mask = contraction::mask_lanes(c, op);
     let mut sum = operands.get(1).map(|accumulator| accumulator[0]);
     // Under a mask and without an accumulator, the sum starts as the value that changes nothing.

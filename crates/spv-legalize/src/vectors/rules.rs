@@ -31,7 +31,9 @@ pub fn rule_for(kind: OpKind) -> Option<Rule> {
 
 fn constant(c: &Code, op: Op, _: &[Values]) -> Values {
     let ty = c.result_type(op);
-    let value = c.attr(op, "value").and_then(|value| dense_elements(value).ok());
+    let value = c
+        .attr(op, "value")
+        .and_then(|value| dense_elements(value).ok());
     if let Some(splat) = value.and_then(|value| value.splat_value()) {
         return Values::from_elem(c.constant(splat), lane_count(ty));
     }

@@ -264,8 +264,9 @@ fn outer_size(cx: &mut Cx, memref: Value, inner: &[Mixed]) -> Converted<Value> {
         && spirv::storage_class(pointer) == Some(StorageClass::StorageBuffer)
         && stored_bits(element)
             .is_none_or(|bits| Some(bits) == unit_of(pointer).element_or_self().bits())
-        && views(cx.ir, memref)
-            .all(|view| ![memref::SubView, memref::ReinterpretCast, memref::Transpose].contains(&view.kind()))
+        && views(cx.ir, memref).all(|view| {
+            ![memref::SubView, memref::ReinterpretCast, memref::Transpose].contains(&view.kind())
+        })
         && cx.ir.ty(whole).layout().is_none();
     let row = row.filter(|_| is_measurable).ok_or_else(|| {
         format!(

@@ -14,7 +14,9 @@ pub(crate) mod types;
 use spv_ir::{Attr, Dialect, Ir, Type, Value};
 
 pub use accessors::*;
-pub use attrs::{CmpFPredicate, CmpIPredicate, FASTMATH, FastMath, OVERFLOW, Overflow, RoundingMode};
+pub use attrs::{
+    CmpFPredicate, CmpIPredicate, FASTMATH, FastMath, OVERFLOW, Overflow, RoundingMode,
+};
 pub(crate) use attrs::{FASTMATH_PROP, OPTIONAL_FASTMATH};
 pub use ops::*;
 

@@ -59,14 +59,14 @@ const COORDINATE: OpDef = COUNT
 
 ops! { "gpu" in DIALECT;
     BlockDim "block_dim" = COORDINATE;
-    BlockId "block_id" = COORDINATE;
+    BlockId "block_id" = COORDINATE.int_facts(coordinate_facts);
     ClusterBlockId "cluster_block_id" = COORDINATE;
     ClusterDim "cluster_dim" = COORDINATE;
     ClusterDimBlocks "cluster_dim_blocks" = COORDINATE;
     ClusterId "cluster_id" = COORDINATE;
     GlobalId "global_id" = COORDINATE;
     GridDim "grid_dim" = COORDINATE;
-    ThreadId "thread_id" = COORDINATE;
+    ThreadId "thread_id" = COORDINATE.int_facts(coordinate_facts);
     LaneId "lane_id" = COUNT.format("{? upper_bound {upper_bound}}{attrs}");
     NumSubgroups "num_subgroups" = COUNT;
     SubgroupId "subgroup_id" = COUNT;
@@ -157,6 +157,27 @@ pub fn cluster_stride(op: OpRef) -> u64 {
     op.attr("cluster_stride")
         .and_then(Attr::as_u64)
         .unwrap_or(1)
+}
+
+/// A thread's or a block's id is below the size that its kernel is known to have, or below its own bound.
+fn coordinate_facts(
+    op: OpRef,
+    facts: &dyn Fn(Value) -> spv_ir::IntFacts,
+) -> Option<spv_ir::IntFacts> {
+    let id = super::CoordinateOp::new(op);
+    let kernel = op.enclosing(Traits::FUNCTION).and_then(super::FuncOp::of);
+    let sizes = kernel.and_then(|kernel| {
+        if op.is(ThreadId) {
+            kernel.block_size()
+        } else {
+            kernel.grid_size()
+        }
+    });
+    let bound = sizes
+        .and_then(|sizes| sizes.get(id.dimension() as usize).copied())
+        .or(id.upper_bound())?;
+    (bound > 0)
+        .then(|| spv_ir::IntFacts::between(facts(op.result(0)).width(), 0, i128::from(bound) - 1))
 }
 
 fn name_coordinate(op: OpRef, _: usize, name: &mut String) {

@@ -54,6 +54,8 @@ pub enum Statement {
     /// `loop { before; if !condition { break }; after }`, the shape of `scf.while`.
     /// `after` is empty unless the condition is [`Condition::Takes`].
     Loop {
+        /// The blocks that a round can start with.
+        headers: Vec<u32>,
         before: Vec<Statement>,
         condition: Condition,
         after: Vec<Statement>,
@@ -75,8 +77,8 @@ pub enum Condition {
     /// The terminator of `block`, which is the last statement of `before` and has two successors, picks this one.
     /// That edge starts `after`, and the other one follows the loop.
     Takes { block: u32, successor: usize },
-    /// `next` is one of these blocks.
-    NextIn(Vec<u32>),
+    /// `next` is one of the loop's headers.
+    NextIsHeader,
 }
 
 /// Structures the graph in which block `b` has the successors `successors[b]`.

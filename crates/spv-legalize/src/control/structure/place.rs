@@ -194,12 +194,13 @@ impl Placer<'_> {
             Condition::Takes { block, successor }
         } else {
             self.read_selector(&mut body);
-            Condition::NextIn(headers.clone())
+            Condition::NextIsHeader
         };
         body.unread
             .retain(|&edge| self.forest.goal(edge) != Goal::Repeat(id));
         let before = self.close(list, body);
         list.statements.push(Statement::Loop {
+            headers: headers.clone(),
             before,
             condition,
             after,

@@ -49,6 +49,7 @@ impl Run<'_> {
                 }
                 Statement::IfNext { .. } => {}
                 Statement::Loop {
+                    headers,
                     before,
                     condition,
                     after,
@@ -60,7 +61,7 @@ impl Run<'_> {
                         {
                             break;
                         }
-                        Condition::NextIn(headers) if !headers.contains(&self.next.unwrap()) => {
+                        Condition::NextIsHeader if !headers.contains(&self.next.unwrap()) => {
                             break;
                         }
                         _ => self.run(after)?,

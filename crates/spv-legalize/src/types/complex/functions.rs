@@ -1,7 +1,7 @@
 //! Complex arithmetic and functions, as formulas of the parts that neither overflow early nor lose small values.
 
-use spv_ir::expr::Val;
 use spv_ir::OpKind;
+use spv_ir::expr::Val;
 use spv_source::{arith, complex, math};
 
 /// The real and the imaginary part.
@@ -17,8 +17,12 @@ pub const ARITHMETIC: &[(OpKind, Function)] = &[
     (complex::Mul, multiply),
     (complex::Neg, |[x, y], _| [-x, -y]),
     (complex::Conj, |[x, y], _| [x, -y]),
-    (complex::Equal, |[a, b], [c, d]| [a.equals(c) & b.equals(d); 2]),
-    (complex::NotEqual, |[a, b], [c, d]| [!(a.equals(c) & b.equals(d)); 2]),
+    (complex::Equal, |[a, b], [c, d]| {
+        [a.equals(c) & b.equals(d); 2]
+    }),
+    (complex::NotEqual, |[a, b], [c, d]| {
+        [!(a.equals(c) & b.equals(d)); 2]
+    }),
 ];
 
 /// These are computed in `f32` at least.
@@ -26,15 +30,21 @@ pub const FUNCTIONS: &[(OpKind, Function)] = &[
     (complex::Div, divide),
     (complex::Abs, |z, _| [magnitude(z); 2]),
     (complex::Angle, |[x, y], _| [y.binary(math::Atan2, x); 2]),
-    (complex::Sign, |z, _| unless(is_zero(z), z, z.map(|part| part / magnitude(z)))),
+    (complex::Sign, |z, _| {
+        unless(is_zero(z), z, z.map(|part| part / magnitude(z)))
+    }),
     (complex::Sqrt, |z, _| sqrt(z)),
     (complex::Rsqrt, |z, _| divide(real(z, 1.0), sqrt(z))),
     (complex::Exp, |z, _| exp(z)),
     (complex::ExpM1, |z, _| expm1(z)),
     (complex::Log, |z, _| log(z)),
     (complex::Log1p, |z, _| log1p(z)),
-    (complex::Sin, |[x, y], _| [sin(x) * y.unary(math::Cosh), cos(x) * y.unary(math::Sinh)]),
-    (complex::Cos, |[x, y], _| [cos(x) * y.unary(math::Cosh), -sin(x) * y.unary(math::Sinh)]),
+    (complex::Sin, |[x, y], _| {
+        [sin(x) * y.unary(math::Cosh), cos(x) * y.unary(math::Sinh)]
+    }),
+    (complex::Cos, |[x, y], _| {
+        [cos(x) * y.unary(math::Cosh), -sin(x) * y.unary(math::Sinh)]
+    }),
     (complex::Tan, |z, _| over_i(tanh(times_i(z)))),
     (complex::Tanh, |z, _| tanh(z)),
     (complex::Pow, power),
@@ -98,9 +108,16 @@ fn divide<'a>(dividend: Complex<'a>, divisor: Complex<'a>) -> Complex<'a> {
     let square = c * c + d * d;
     let quotient = multiply(dividend.map(|part| part / scale), [c / square, -d / square]);
 
-    let infinity = scale.float(f64::INFINITY).binary(math::CopySign, divisor[0]);
-    let quotient = unless(is_zero(divisor), dividend.map(|part| part * infinity), quotient);
-    let vanishes = (is_infinite(divisor[0]) | is_infinite(divisor[1])) & larger_part(dividend).below(f64::INFINITY);
+    let infinity = scale
+        .float(f64::INFINITY)
+        .binary(math::CopySign, divisor[0]);
+    let quotient = unless(
+        is_zero(divisor),
+        dividend.map(|part| part * infinity),
+        quotient,
+    );
+    let vanishes = (is_infinite(divisor[0]) | is_infinite(divisor[1]))
+        & larger_part(dividend).below(f64::INFINITY);
     unless(vanishes, real(dividend, 0.0), quotient)
 }
 
@@ -117,19 +134,29 @@ fn sqrt(z @ [x, y]: Complex) -> Complex {
 fn exp([x, y]: Complex) -> Complex {
     let length = x.unary(math::Exp);
     let usual = [length * cos(y), (length * sin(y)).unless(y.equals(0.0), y)];
-    unless(length.equals(0.0) & !y.abs().below(f64::INFINITY), [length; 2], usual)
+    unless(
+        length.equals(0.0) & !y.abs().below(f64::INFINITY),
+        [length; 2],
+        usual,
+    )
 }
 
 /// cos(y) - 1 = -2 sin²(y / 2)
 fn expm1(z @ [x, y]: Complex) -> Complex {
     let half_sine = sin(y * 0.5);
-    [x.unary(math::ExpM1) * cos(y) - half_sine * half_sine * 2.0, exp(z)[1]]
+    [
+        x.unary(math::ExpM1) * cos(y) - half_sine * half_sine * 2.0,
+        exp(z)[1],
+    ]
 }
 
 fn log(z @ [x, y]: Complex) -> Complex {
     let near_one = ((x - 1.0) * (x + 1.0) + y * y).unary(math::Log1p) * 0.5;
     let is_near_one = (x.abs() - 1.0).abs().below(0.25) & y.abs().below(0.5);
-    [magnitude(z).unary(math::Log).unless(is_near_one, near_one), y.binary(math::Atan2, x)]
+    [
+        magnitude(z).unary(math::Log).unless(is_near_one, near_one),
+        y.binary(math::Atan2, x),
+    ]
 }
 
 /// |1 + z|² - 1 = x (2 + x) + y²

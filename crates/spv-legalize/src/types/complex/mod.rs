@@ -30,14 +30,29 @@ impl Expansion for Parts {
 
     fn rewrite(&mut self, c: &Code, op: Op, operands: &[Values]) -> Result<Values> {
         let kind = c.ir().op(op).kind();
-        let find = |table: &[(OpKind, Function)]| table.iter().find(|row| row.0 == kind).map(|row| row.1);
+        let find =
+            |table: &[(OpKind, Function)]| table.iter().find(|row| row.0 == kind).map(|row| row.1);
         Ok(match kind {
-            _ if let Some(function) = find(ARITHMETIC) => apply(c, op, function, operands, c.ty(operands[0][0])),
+            _ if let Some(function) = find(ARITHMETIC) => {
+                apply(c, op, function, operands, c.ty(operands[0][0]))
+            }
             _ if let Some(function) = find(FUNCTIONS) => {
                 let part = c.ty(operands[0][0]);
-                apply(c, op, function, operands, if part.bits() < Some(32) { Type::F32 } else { part })
+                apply(
+                    c,
+                    op,
+                    function,
+                    operands,
+                    if part.bits() < Some(32) {
+                        Type::F32
+                    } else {
+                        part
+                    },
+                )
             }
-            _ if kind == complex::Bitcast => regroup_bits(c, &operands[0], scalars_of(c.result_type(op)).0),
+            _ if kind == complex::Bitcast => {
+                regroup_bits(c, &operands[0], scalars_of(c.result_type(op)).0)
+            }
             _ if kind == complex::Constant => {
                 let parts = c.attr(op, "value").and_then(Attr::as_array);
                 parts
@@ -72,11 +87,18 @@ fn apply(c: &Code, op: Op, function: Function, operands: &[Values], working: Typ
         let code = Code::new(&mut ir);
         let number = |parts: &Values| match parts[..] {
             [re, im] => [re, im].map(|part| code.val(part).reformat(working)),
-            _ => [code.val(parts[0]).to_float(working, true), code.float(working, 0.0)],
+            _ => [
+                code.val(parts[0]).to_float(working, true),
+                code.float(working, 0.0),
+            ],
         };
         let lhs = number(&operands[0]);
         let parts = function(lhs, operands.get(1).map_or(lhs, number));
-        Values::from_iter(parts[..count].iter().map(|part| part.reformat(scalar).value))
+        Values::from_iter(
+            parts[..count]
+                .iter()
+                .map(|part| part.reformat(scalar).value),
+        )
     };
     if let Some(flags) = c.attr(op, "fastmath") {
         let mut ir = c.edit();

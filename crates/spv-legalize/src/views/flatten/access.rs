@@ -87,7 +87,8 @@ impl Memory<'_, '_> {
         }
         let scalar = scalars_of(self.element).0;
         let all = (0..).zip(self.buffers.iter().copied());
-        all.filter(|(_, buffer)| buffer.may_hold(self.c, scalar)).collect()
+        all.filter(|(_, buffer)| buffer.may_hold(self.c, scalar))
+            .collect()
     }
 
     /// Runs `access` on the view's buffer. If only the running kernel knows which that is, on each that it can be.
@@ -168,11 +169,21 @@ impl Memory<'_, '_> {
         let c = self.c;
         let addresses = self.addresses(position);
         let first = addresses[0];
-        if !self.candidates().iter().all(|(_, buffer)| buffer.has_units_of(c, first.scalar)) {
-            let error = c.ir().op(op).error("accesses memory that is constant, or that also holds other types");
+        if !self
+            .candidates()
+            .iter()
+            .all(|(_, buffer)| buffer.has_units_of(c, first.scalar))
+        {
+            let error = c
+                .ir()
+                .op(op)
+                .error("accesses memory that is constant, or that also holds other types");
             return Err(error.help("give the matrix a memref of its own"));
         }
-        let lead = c.attr(op, "leadDimension").and_then(Attr::as_i64).unwrap_or(0);
+        let lead = c
+            .attr(op, "leadDimension")
+            .and_then(Attr::as_i64)
+            .unwrap_or(0);
         let lead = Attr::index(lead.saturating_mul(addresses.len() as i64));
         let results = Types::from_iter(c.ir().op(op).result_types());
         Ok(self.with_buffer(&results, |buffer| {
@@ -193,7 +204,11 @@ fn reshape(source: Memory, sizes: &Memory) -> Values {
     };
     let rank = sizes.ty.element_count().unwrap_or(0) as i64;
     let layout = Layout::contiguous(c, (0..rank).map(size).collect());
-    View { layout, ..source.view }.into_parts(c)
+    View {
+        layout,
+        ..source.view
+    }
+    .into_parts(c)
 }
 
 fn copy(source: &Memory, target: &Memory) {

@@ -1,7 +1,8 @@
 //! A kernel's own memory: allocations, attributions, globals and constant tables.
 
 use spv_grammar::StorageClass;
-use spv_ir::{Attr, AttrKind, DYNAMIC, Op, OpKind, Traits, Type, Value, Values};
+use spv_ir::{Attr, AttrKind, DYNAMIC, Ir, Op, OpKind, Traits, Type, Value, Values};
+use spv_pass::analysis::Integers;
 use spv_source::gpu::AddressSpace;
 use spv_source::memref::ViewOp;
 use spv_source::mixed::Mixed;
@@ -89,14 +90,19 @@ fn unit_of_views(c: &Code, memrefs: &[Value]) -> Option<Type> {
     let ir = c.ir();
     let users = memrefs.iter().flat_map(|&memref| ir.users(memref));
     let scalar = |user| Some(scalars_of(ViewOp::of(user)?.ty().element_or_self()).0);
-    let scalars: Vec<Type> = users.filter(|user| !user.is(memref::Dealloc)).map(scalar).collect::<Option<_>>()?;
+    let scalars: Vec<Type> = users
+        .filter(|user| !user.is(memref::Dealloc))
+        .map(scalar)
+        .collect::<Option<_>>()?;
     let bytes = scalars.iter().map(|&scalar| storage_bytes(scalar)).min()?;
     let is_one_type = scalars.iter().all(|&scalar| scalar == scalars[0]);
-    Some(if is_one_type && scalars[0].bits() == Some(8 * bytes as u32) {
-        scalars[0]
-    } else {
-        Type::int(8 * bytes.min(4) as u32)
-    })
+    Some(
+        if is_one_type && scalars[0].bits() == Some(8 * bytes as u32) {
+            scalars[0]
+        } else {
+            Type::int(8 * bytes.min(4) as u32)
+        },
+    )
 }
 
 impl Flattener<'_> {
@@ -143,23 +149,63 @@ impl Flattener<'_> {
         Ok(self.flat_buffer(c, scalar, length, &[memref], storage))
     }
 
+    /// The most that the `index` `value` can be.
+    fn greatest(&mut self, ir: &Ir, value: Value) -> i64 {
+        if let Some(constant) = ir.constant_int(value) {
+            return constant;
+        }
+        let owner = ir
+            .value_block(value)
+            .and_then(|block| ir.block_parent(block));
+        let mut around = owner
+            .into_iter()
+            .flat_map(|owner| [owner].into_iter().chain(owner.ancestors()));
+        let Some(kernel) = around.find(|op| op.has(Traits::FUNCTION)) else {
+            return i64::MAX;
+        };
+        let integers = self
+            .integers
+            .get_or_insert_with(|| Integers::new(kernel, 64));
+        integers
+            .of(ir, value)
+            .map_or(i64::MAX, |facts| facts.signed().1 as i64)
+    }
+
     fn greatest_shape(&mut self, c: &Code, ty: Type, sizes: &[Value]) -> Vec<i64> {
         let mut shape = ty.shape().unwrap_or_default().to_vec();
         let dynamic = shape.iter_mut().filter(|size| **size == DYNAMIC);
         for (size, &given) in dynamic.zip(sizes) {
-            *size = self.bounds.greatest(&c.ir(), given).max(0);
+            *size = self.greatest(&c.ir(), given).max(0);
         }
         shape
     }
 
     /// Allocates `length` scalars. `memrefs` are the values that show them, where all of those are known.
-    fn flat_buffer(&mut self, c: &Code, scalar: Type, length: i64, memrefs: &[Value], storage: StorageClass) -> usize {
+    fn flat_buffer(
+        &mut self,
+        c: &Code,
+        scalar: Type,
+        length: i64,
+        memrefs: &[Value],
+        storage: StorageClass,
+    ) -> usize {
         let unit = unit_of_views(c, memrefs).unwrap_or(scalar);
         let per_unit = storage_bytes(unit) / storage_bytes(scalar);
         let units = (length as u64).div_ceil(per_unit as u64) as i64;
-        let kind = if storage == StorageClass::Workgroup { memref::Alloc } else { memref::Alloca };
-        let memory = allocate(c, kind, Type::memref(&[units], unit, None, Some(storage.attr())));
-        self.add_buffer(Buffer { scalar, ..Buffer::new(c, memory) })
+        let kind = if storage == StorageClass::Workgroup {
+            memref::Alloc
+        } else {
+            memref::Alloca
+        };
+        let memory = allocate(
+            c,
+            kind,
+            Type::memref(&[units], unit, None, Some(storage.attr())),
+        );
+        self.add_buffer(Buffer {
+            scalar,
+            ..Buffer::new(c, memory)
+        })
     }
 
     /// Dynamic shared memory has the size that the launches give, or else reaches as far as its views can.
@@ -167,8 +213,15 @@ impl Flattener<'_> {
         if let Some(shared) = self.shared_memory {
             return Ok(shared.buffer);
         }
-        let kernel = c.ir().op(op).enclosing(Traits::FUNCTION).map_or(op, |kernel| kernel.id);
-        let ops = c.ir().op(kernel).find_all(|op| op.is(gpu::DynamicSharedMemory));
+        let kernel = c
+            .ir()
+            .op(op)
+            .enclosing(Traits::FUNCTION)
+            .map_or(op, |kernel| kernel.id);
+        let ops = c
+            .ir()
+            .op(kernel)
+            .find_all(|op| op.is(gpu::DynamicSharedMemory));
         let memrefs = Values::from_iter(ops.into_iter().map(|op| c.results(op)[0]));
         let launched = c.attr(kernel, SHARED_MEMORY).and_then(Attr::as_i64);
         let bytes = launched.or_else(|| self.reach_of_views(c, &memrefs)).ok_or(
@@ -189,7 +242,9 @@ impl Flattener<'_> {
             let (scalar, count) = scalars_of(view.ty().element_or_self());
             let elements = span(view.ty(), &self.greatest_shape(c, view.ty(), view.sizes()))?;
             let bytes = elements.checked_mul((count * storage_bytes(scalar)) as i64)?;
-            reach = bytes.checked_add(self.bounds.greatest(&ir, view.byte_shift()))?.max(reach);
+            reach = bytes
+                .checked_add(self.greatest(&ir, view.byte_shift()))?
+                .max(reach);
         }
         (reach <= MAX_SHARED_BYTES).then_some(reach)
     }

@@ -12,17 +12,17 @@ mod views;
 use rustc_hash::FxHashMap;
 use spv_grammar::StorageClass;
 use spv_ir::{Error, Ir, Op, Result, SymbolTables, Type, Value, Values};
+use spv_pass::analysis::Integers;
 use spv_source::mixed::Mixed;
 use spv_source::{gpu, memref};
 
+use allocation::SharedMemory;
 pub(crate) use allocation::allocate;
 pub use allocation::local_storage;
-use allocation::SharedMemory;
 use buffers::Buffer;
 use views::View;
 
 use super::layout::{Layout, UNKNOWN};
-use crate::bounds::Bounds;
 use crate::{Code, Expander, Expansion, Types, unsupported};
 
 /// Flattens the memrefs of one kernel.
@@ -32,7 +32,8 @@ pub struct Flattener<'a> {
     /// The buffer of each op that allocates one, and of each global. All are made first, at the kernel's start.
     allocated: FxHashMap<Op, usize>,
     shared_memory: Option<SharedMemory>,
-    bounds: Bounds,
+    /// What is known of the integers of the kernel, once a size has needed it.
+    integers: Option<Integers>,
     expander: Expander,
 }
 
@@ -49,7 +50,7 @@ impl<'a> Flattener<'a> {
             buffers: Vec::new(),
             allocated: FxHashMap::default(),
             shared_memory: None,
-            bounds: Bounds::default(),
+            integers: None,
             expander: Expander::default(),
         }
     }

@@ -9,7 +9,12 @@ use spv_source::vector::{self, MaskedAccess, TransferOp, delinearize, lane_count
 use super::access::Memory;
 use crate::views::layout::{Layout, ZERO, add, multiply, value};
 
-const BLOCKS: [OpKind; 4] = [vector::Load, vector::Store, vector::TransferRead, vector::TransferWrite];
+const BLOCKS: [OpKind; 4] = [
+    vector::Load,
+    vector::Store,
+    vector::TransferRead,
+    vector::TransferWrite,
+];
 
 const MASKED: [OpKind; 6] = [
     vector::MaskedLoad,
@@ -67,7 +72,12 @@ pub fn rewrite(memory: &Memory, op: Op, first: &[Mixed]) -> Option<Values> {
 fn masked(memory: &Memory, op: Op, first: &[Mixed]) -> Vec<Element> {
     let c = memory.c;
     let kind = c.ir().op(op).kind();
-    let MaskedAccess { distances, mask, value: given, .. } = MaskedAccess::of(c.ir().op(op));
+    let MaskedAccess {
+        distances,
+        mask,
+        value: given,
+        ..
+    } = MaskedAccess::of(c.ir().op(op));
     if kind == vector::MaskedLoad || kind == vector::MaskedStore {
         return block(memory, op, c.ty(given), first, Some(mask));
     }
@@ -75,7 +85,9 @@ fn masked(memory: &Memory, op: Op, first: &[Mixed]) -> Vec<Element> {
     let distances: Values = match distances {
         Some(distances) => {
             let lanes = c.split_lanes(distances).into_iter();
-            lanes.map(|lane| c.cast(arith::IndexCast, lane, Type::INDEX)).collect()
+            lanes
+                .map(|lane| c.cast(arith::IndexCast, lane, Type::INDEX))
+                .collect()
         }
         // Packed elements follow each other, so each lies as far on as there are lanes on before it.
         None => {
@@ -100,7 +112,11 @@ fn further(memory: &Memory, first: &[Mixed], distance: Value) -> Mixed {
     let layout = &memory.view.layout;
     if memory.ty.layout().is_none() || first.len() <= 1 {
         let stride = layout.strides.last().copied().unwrap_or(ZERO);
-        return add(c, memory.position(first), multiply(c, Mixed::Dynamic(distance), stride));
+        return add(
+            c,
+            memory.position(first),
+            multiply(c, Mixed::Dynamic(distance), stride),
+        );
     }
     let start = Layout::contiguous(c, layout.sizes.clone()).position(c, first.iter().copied());
     let mut rest = c.add(distance, value(c, start));

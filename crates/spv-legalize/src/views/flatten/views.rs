@@ -2,8 +2,8 @@
 
 use smallvec::smallvec;
 use spv_ir::{Op, Value, Values};
-use spv_source::{memref, vector};
 use spv_source::mixed::Mixed;
+use spv_source::{memref, vector};
 
 use super::allocation;
 use crate::Code;
@@ -57,9 +57,7 @@ impl View {
 /// The results of `op`, unless it is not one of these ops.
 pub fn rewrite(c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
     let kind = c.ir().op(op).kind();
-    if operands.is_empty()
-        || !c.operand_type(op, 0).is_memref()
-    {
+    if operands.is_empty() || !c.operand_type(op, 0).is_memref() {
         return None;
     }
     let source = View::from_parts(c, &operands[0]);
@@ -76,7 +74,11 @@ pub fn rewrite(c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
         }
         _ if kind == memref::View => View {
             buffer: source.buffer,
-            base: add(c, add(c, source.base, source.layout.offset), mixed(c, operands[1][0])),
+            base: add(
+                c,
+                add(c, source.base, source.layout.offset),
+                mixed(c, operands[1][0]),
+            ),
             layout: allocation::layout(c, c.result_type(op), &operands[2..].concat()),
         }
         .into_parts(c),
