@@ -1,13 +1,17 @@
-//! Floating-point formats, and conversion between them and `f64`.
+//! Floating-point formats, and conversion between them.
+//!
+//! Every conversion goes through `f128`, which holds all values of all formats. `rustc_apfloat` does it for the formats
+//! that it has. The others are rows of a table.
+
+use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::{Float, FloatConvert};
 
 /// What a format does with the encodings that IEEE 754 keeps for infinities and NaNs.
 #[derive(Clone, Copy, PartialEq)]
 enum Specials {
+    /// `rustc_apfloat` knows.
+    Library,
     Ieee,
-    /// As `Ieee`, but the leading bit of the significand is stored.
-    X87,
-    /// No infinity; all ones is NaN.
-    NanAllOnes,
     /// No infinity and no negative zero, whose encoding is NaN.
     NanNegativeZero,
     /// Every encoding is a number.
@@ -59,18 +63,18 @@ float_kinds! {
     F6E3M2FN "f6E3M2FN" 3 2 3 Finite,
     F8E3M4 "f8E3M4" 3 4 3 Ieee,
     F8E4M3 "f8E4M3" 4 3 7 Ieee,
-    F8E4M3FN "f8E4M3FN" 4 3 7 NanAllOnes,
+    F8E4M3FN "f8E4M3FN" 4 3 7 Library,
     F8E4M3FNUZ "f8E4M3FNUZ" 4 3 8 NanNegativeZero,
     F8E4M3B11FNUZ "f8E4M3B11FNUZ" 4 3 11 NanNegativeZero,
-    F8E5M2 "f8E5M2" 5 2 15 Ieee,
+    F8E5M2 "f8E5M2" 5 2 15 Library,
     F8E5M2FNUZ "f8E5M2FNUZ" 5 2 16 NanNegativeZero,
     F8E8M0FNU "f8E8M0FNU" 8 0 127 Scale,
-    F16 "f16" 5 10 15 Ieee,
-    BF16 "bf16" 8 7 127 Ieee,
+    F16 "f16" 5 10 15 Library,
+    BF16 "bf16" 8 7 127 Library,
     TF32 "tf32" 8 10 127 Ieee,
-    F32 "f32" 8 23 127 Ieee,
-    F64 "f64" 11 52 1023 Ieee,
-    F80 "f80" 15 64 16383 X87,
+    F32 "f32" 8 23 127 Library,
+    F64 "f64" 11 52 1023 Library,
+    F80 "f80" 15 64 16383 Library,
     F128 "f128" 15 112 16383 Ieee,
 }
 
@@ -85,6 +89,24 @@ pub(crate) enum Magnitude {
     Infinite,
     /// The payload starts at the top bit.
     Nan(u128),
+}
+
+/// From the bits of one of the library's formats to those of an `f128`, and back.
+struct Conversions {
+    widen: fn(u128) -> u128,
+    narrow: fn(u128) -> u128,
+}
+
+impl Conversions {
+    fn of<F: FloatConvert<Quad>>() -> Self
+    where
+        Quad: FloatConvert<F>,
+    {
+        fn convert<From: FloatConvert<To>, To: Float>(bits: u128) -> u128 {
+            From::from_bits(bits).convert(&mut false).value.to_bits()
+        }
+        Self { widen: convert::<F, Quad>, narrow: convert::<Quad, F> }
+    }
 }
 
 const fn ones(count: u32) -> u128 {
@@ -152,46 +174,61 @@ impl FloatKind {
 
     /// The value of format `to` that is nearest to `bits` of this format.
     pub fn convert(self, bits: u128, to: Self) -> u128 {
+        let wide = self.widen(bits);
+        match to.library() {
+            Some(conversions) => (conversions.narrow)(wide),
+            None => {
+                let (negative, magnitude) = Self::F128.split(wide);
+                to.join(negative, magnitude)
+            }
+        }
+    }
+
+    fn library(self) -> Option<Conversions> {
+        Some(match self {
+            Self::F8E4M3FN => Conversions::of::<Float8E4M3FN>(),
+            Self::F8E5M2 => Conversions::of::<Float8E5M2>(),
+            Self::F16 => Conversions::of::<Half>(),
+            Self::BF16 => Conversions::of::<BFloat>(),
+            Self::F32 => Conversions::of::<Single>(),
+            Self::F64 => Conversions::of::<Double>(),
+            Self::F80 => Conversions::of::<X87DoubleExtended>(),
+            _ => return None,
+        })
+    }
+
+    /// The same value as an `f128`.
+    fn widen(self, bits: u128) -> u128 {
+        if let Some(conversions) = self.library() {
+            return (conversions.widen)(bits);
+        }
         let (negative, magnitude) = self.split(bits);
-        to.join(negative, magnitude)
+        Self::F128.join(negative, magnitude)
     }
 
     /// Whether `bits` is negative, and its magnitude.
     pub(crate) fn split(self, bits: u128) -> (bool, Magnitude) {
-        let &Format {
-            exponent_bits,
-            fraction_bits,
-            bias,
-            specials,
-            ..
-        } = self.format();
+        let &Format { exponent_bits, fraction_bits, bias, specials, .. } = self.format();
         let negative = bits >> (exponent_bits + fraction_bits) & 1 == 1;
-        let point = self.precision() - 1;
         let field = bits >> fraction_bits & ones(exponent_bits);
-        let fraction = bits & ones(point);
+        let fraction = bits & ones(fraction_bits);
         let is_top = field == ones(exponent_bits);
         let magnitude = match specials {
-            Specials::X87 if field != 0 && bits >> point & 1 == 0 => Magnitude::Nan(0),
-            Specials::Ieee | Specials::X87 if is_top && fraction == 0 => Magnitude::Infinite,
-            Specials::Ieee | Specials::X87 if is_top => Magnitude::Nan(fraction << (128 - point)),
-            Specials::NanAllOnes | Specials::Scale if is_top && fraction == ones(point) => {
-                Magnitude::Nan(0)
-            }
-            Specials::NanNegativeZero if negative && field == 0 && fraction == 0 => {
-                Magnitude::Nan(0)
-            }
-            Specials::Scale => Magnitude::Finite {
-                significand: 1,
-                exponent: field as i32 - bias,
-            },
+            Specials::Library => return Self::F128.split(self.widen(bits)),
+            Specials::Ieee if is_top && fraction == 0 => Magnitude::Infinite,
+            Specials::Ieee if is_top => Magnitude::Nan(fraction << (128 - fraction_bits)),
+            Specials::Scale if is_top => Magnitude::Nan(0),
+            Specials::NanNegativeZero if negative && field == 0 && fraction == 0 => Magnitude::Nan(0),
+            Specials::Scale => Magnitude::Finite { significand: 1, exponent: field as i32 - bias },
             _ => Magnitude::Finite {
-                significand: bits & ones(fraction_bits) | u128::from(field != 0) << point,
-                exponent: field.max(1) as i32 - bias - point as i32,
+                significand: fraction | u128::from(field != 0) << fraction_bits,
+                exponent: field.max(1) as i32 - bias - fraction_bits as i32,
             },
         };
         (negative, magnitude)
     }
 
+    /// The nearest value of a format that the library lacks.
     fn join(self, negative: bool, magnitude: Magnitude) -> u128 {
         let &Format {
             exponent_bits,
@@ -200,18 +237,17 @@ impl FloatKind {
             specials,
             ..
         } = self.format();
-        let point = self.precision() - 1;
-        // Until the last step, the leading bit of an x87 significand is left out as it is in other formats.
+        let point = fraction_bits;
         let infinity = ones(exponent_bits) << point;
         let all_ones = ones(exponent_bits + point);
         let (largest, overflow) = match specials {
-            Specials::Ieee | Specials::X87 => (infinity - 1, infinity),
-            Specials::NanAllOnes | Specials::Scale => (all_ones - 1, all_ones),
+            Specials::Ieee | Specials::Library => (infinity - 1, infinity),
+            Specials::Scale => (all_ones - 1, all_ones),
             Specials::NanNegativeZero => (all_ones, all_ones + 1),
             Specials::Finite => (all_ones, all_ones),
         };
         let bits = match magnitude {
-            Magnitude::Nan(payload) if matches!(specials, Specials::Ieee | Specials::X87) => {
+            Magnitude::Nan(payload) if specials == Specials::Ieee => {
                 infinity | (payload | 1 << 127) >> (128 - point)
             }
             Magnitude::Nan(_) | Magnitude::Infinite => overflow,
@@ -233,11 +269,6 @@ impl FloatKind {
             Specials::Scale if negative && bits != 0 => all_ones,
             Specials::Scale => bits,
             Specials::NanNegativeZero if bits == 0 => 0,
-            Specials::X87 => {
-                sign | bits >> point << fraction_bits
-                    | u128::from(bits >> point != 0) << point
-                    | bits & ones(point)
-            }
             _ => sign | bits,
         }
     }
@@ -261,14 +292,12 @@ mod tests {
     }
 
     #[test]
-    fn rounding_agrees_with_the_hardware() {
-        for step in 0..50_000u64 {
-            let value = f64::from_bits(step.wrapping_mul(0x9E37_79B9_7F4A_7C15) & !0xFFF_FFFF);
-            let rounded = FloatKind::F64.convert(value.to_bits().into(), FloatKind::F32);
-            assert!(
-                value.is_nan() || rounded == (value as f32).to_bits().into(),
-                "{value:e}"
-            );
+    fn the_table_rounds_as_the_library_does() {
+        // tf32 has the precision of f16, and the range of f32.
+        for step in 0..20_000u32 {
+            let value = f64::from(step) * 0.3 + 1.0;
+            let rounded = |kind: FloatKind| kind.decode(kind.encode(value));
+            assert_eq!(rounded(FloatKind::TF32), rounded(FloatKind::F16), "{value}");
         }
     }
 }

@@ -22,7 +22,6 @@ mod intern;
 mod layout;
 pub mod limits;
 mod location;
-mod natural;
 pub mod parallel;
 mod source;
 mod storage;
@@ -47,7 +46,6 @@ pub use float::FloatKind;
 pub use id::{Block, Id, IdMap, Op, Region, Value};
 pub use layout::{StridedLayout, strides_and_offset};
 pub use location::{Loc, LocKind};
-pub use natural::{Natural, negate_bytes};
 pub use source::Source;
 pub use storage::{
     Change, Checkpoint, CloneMap, Ir, OpRef, Owner, Position, Results, Signature, SignatureCache,

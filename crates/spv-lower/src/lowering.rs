@@ -129,7 +129,11 @@ impl Lowering {
             patterns,
             Mode::Partial,
             pass.diagnostics,
-        )
+        )?;
+        if self.options.literal_access {
+            reverse_argument_casts(pass.ir, root);
+        }
+        Ok(())
     }
 
     #[inline]
@@ -231,10 +235,6 @@ impl Target for Lowering {
             .any(|dialect| kind.belongs_to(dialect))
     }
 
-    fn casts_in_order_of_use(&self) -> bool {
-        self.options.literal_access
-    }
-
     fn objection(&mut self, op: OpRef) -> Decline {
         let kind = op.kind();
         if !kind.belongs_to(&spirv::DIALECT) {
@@ -291,5 +291,18 @@ impl Target for Lowering {
             &[value],
             ty,
         ))
+    }
+}
+
+/// The casts of a block's arguments stand newest first, but the releases with literal accesses had them in order of use.
+fn reverse_argument_casts(ir: &mut Ir, root: Op) {
+    let casts_argument = |op: OpRef| {
+        op.is(spv_ir::builtin::UnrealizedConversionCast)
+            && matches!(*op.operands(), [input] if op.ir.def(input).is_none() && op.ir.value_block(input) == op.block())
+    };
+    for cast in ir.op(root).find_all(casts_argument) {
+        if let Some(block) = ir.op(cast).block() {
+            ir.move_op(cast, ir.start_of(block));
+        }
     }
 }

@@ -8,6 +8,7 @@
 
 pub mod analysis;
 pub mod conversion;
+mod edges;
 pub mod fold;
 pub mod greedy;
 mod options;
@@ -16,8 +17,9 @@ mod passes;
 mod pipeline;
 
 pub use options::{OptionDef, OptionKind, Options};
-pub use pass::{Edit, Pass, PassContext, PassDef, Registry, Scope};
+pub use pass::{Pass, PassContext, PassDef, Registry, Scope};
 pub use passes::PASSES;
 pub use passes::equivalence::same_regions;
+pub use passes::inline::inline_call;
 pub use passes::merge_blocks::merge_blocks;
 pub use pipeline::{Observer, Pipeline, Runner};

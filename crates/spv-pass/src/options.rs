@@ -99,7 +99,7 @@ impl OptionDef {
 }
 
 /// The values of a pass's options. Asking for one that the pass does not declare gives an empty value.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Options {
     defs: &'static [OptionDef],
     values: Vec<Option<String>>,

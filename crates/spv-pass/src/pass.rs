@@ -1,8 +1,9 @@
 //! What a pass is.
 
 use std::fmt;
+use std::sync::Arc;
 
-use spv_ir::{Diagnostic, Ir, Op, OpKind, OpRef, Result};
+use spv_ir::{Diagnostic, Ir, Op, OpKind, Result};
 
 use crate::{OptionDef, Options};
 
@@ -16,8 +17,6 @@ pub struct PassDef {
     pub anchor: Option<OpKind>,
     pub options: &'static [OptionDef],
     pub run: fn(&mut PassContext, Op) -> Result,
-    /// The same work as `run`, for a pass that mostly reads. It lets several ops be looked at side by side.
-    pub plan: Option<fn(OpRef) -> Result<Edit>>,
     pub scope: Scope,
 }
 
@@ -32,9 +31,6 @@ pub enum Scope {
     Function,
 }
 
-/// A change that a pass has decided on.
-pub type Edit = Box<dyn FnOnce(&mut Ir) + Send>;
-
 impl PassDef {
     pub const fn new(
         name: &'static str,
@@ -48,7 +44,6 @@ impl PassDef {
             anchor: None,
             options: &[],
             run,
-            plan: None,
             scope: Scope::Whole,
         }
     }
@@ -66,13 +61,6 @@ impl PassDef {
 
     pub const fn options(self, options: &'static [OptionDef]) -> Self {
         Self { options, ..self }
-    }
-
-    pub const fn planned_by(self, plan: fn(OpRef) -> Result<Edit>) -> Self {
-        Self {
-            plan: Some(plan),
-            ..self
-        }
     }
 
     /// Promises [`Scope::Module`].
@@ -102,21 +90,34 @@ pub struct PassContext<'a> {
     pub report: &'a mut String,
 }
 
-/// A pass with its options.
+/// What a pass does, with whatever state that needs. Several threads may call it at once.
+type Body = dyn Fn(&mut PassContext, Op) -> Result + Send + Sync;
+
+/// A pass with its options, as a [`Pipeline`](crate::Pipeline) holds it.
 #[derive(Clone)]
 pub struct Pass {
+    /// Its name, and what it promises.
     pub def: &'static PassDef,
+    /// The values of its options.
     pub options: Options,
+    body: Arc<Body>,
 }
 
 impl Pass {
     /// `options` is as on the command line: `a=1 b=true`.
     pub fn new(def: &'static PassDef, options: &str) -> std::result::Result<Self, String> {
-        Ok(Self {
-            def,
-            options: Options::parse(def.options, options)
-                .map_err(|error| format!("{}: {error}", def.name))?,
-        })
+        let options = Options::parse(def.options, options).map_err(|error| format!("{}: {error}", def.name))?;
+        Ok(Self { def, options, body: Arc::new(def.run) })
+    }
+
+    /// A pass that calls `body`, which may have state. It sees the whole of any op that it is run on.
+    pub fn from_fn(body: impl Fn(&mut PassContext, Op) -> Result + Send + Sync + 'static) -> Self {
+        static CLOSURE: PassDef = PassDef::new("closure", "A function of the calling program", |_, _| Ok(()));
+        Self { def: &CLOSURE, options: Options::default(), body: Arc::new(body) }
+    }
+
+    pub(crate) fn apply(&self, cx: &mut PassContext, op: Op) -> Result {
+        (self.body)(cx, op)
     }
 }
 

@@ -9,7 +9,7 @@ use spv_grammar::{
     Scope, Version, implied,
 };
 use spv_ir::{Attr, Error, Op, OpKind, OpRef, Part, Result, SignatureCache, Traits, Type};
-use spv_pass::{Edit, PassContext, PassDef};
+use spv_pass::{PassContext, PassDef};
 use spv_spirv::{
     self as spirv, EnumAttr, Lack, Linkage, StructType, Subject, TargetEnv, Unmet, Vce, get_enum,
 };
@@ -21,14 +21,10 @@ pub static UPDATE_VCE: PassDef = PassDef::new(
     "Deduce the version, capabilities and extensions that a module needs",
     run,
 )
-.on(spirv::Module)
-.planned_by(plan);
+.on(spirv::Module);
 
 fn run(cx: &mut PassContext, module: Op) -> Result {
-    plan(cx.ir.op(module)).map(|edit| edit(cx.ir))
-}
-
-fn plan(op: OpRef) -> Result<Edit> {
+    let op = cx.ir.op(module);
     let env = TargetEnv::find(op)
         .ok_or_else(|| op.plain_error("missing 'spirv.target_env' attribute"))?;
     let mut deduction = Deduction {
@@ -49,15 +45,13 @@ fn plan(op: OpRef) -> Result<Edit> {
     };
     op.for_each_post_order(&mut |op| deduction.visit(op));
     let vce = deduction.finish(op)?;
-    let module = op.id;
     let interfaces = changed_interfaces(op, vce.version);
     let vce = Attr::of(vce);
-    Ok(Box::new(move |ir| {
-        interfaces
-            .into_iter()
-            .for_each(|(entry_point, interface)| ir.set_attr(entry_point, "interface", interface));
-        ir.set_attr(module, "vce_triple", vce);
-    }))
+    for (entry_point, interface) in interfaces {
+        cx.ir.set_attr(entry_point, "interface", interface);
+    }
+    cx.ir.set_attr(module, "vce_triple", vce);
+    Ok(())
 }
 
 /// What an entry point lists depends on the version, which is known only now.

@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::{Attr, Effects, Group, IntFacts, OpDef, OpKind, OpRef, Type, Value};
+use crate::{Attr, Effects, Group, IntFacts, Ir, OpDef, OpKind, OpRef, Type, Value};
 
 /// The interfaces of one row.
 #[derive(Clone, Copy)]
@@ -95,6 +95,17 @@ pub enum Bound {
     Unknown,
 }
 
+impl Bound {
+    /// Its signed value, if that is known.
+    pub fn constant(self, ir: &Ir) -> Option<i64> {
+        match self {
+            Self::Value(value) => ir.constant_int(value),
+            Self::Constant(constant) => Some(constant),
+            Self::Unknown => None,
+        }
+    }
+}
+
 /// A value that runs from `lower` to below `upper`, by a positive `step`.
 #[derive(Clone, Copy)]
 pub struct Counter {
@@ -108,6 +119,19 @@ pub struct Counter {
     pub step: Bound,
     /// Whether the bounds compare as unsigned numbers.
     pub is_unsigned: bool,
+}
+
+impl Counter {
+    /// How many values it takes, if its bounds and its step are constants.
+    pub fn trip_count(&self, ir: &Ir) -> Option<u128> {
+        let lower = i128::from(self.lower.constant(ir)?);
+        let upper = i128::from(self.upper.constant(ir)?);
+        let step = i128::from(self.step.constant(ir)?);
+        if step <= 0 || self.is_unsigned && lower.min(upper) < 0 {
+            return None;
+        }
+        Some(((upper - lower).max(0) as u128).div_ceil(step as u128))
+    }
 }
 
 /// The counters of a loop, outermost first.

@@ -125,12 +125,6 @@ flags! {
         /// The values defined directly in its regions are affine symbols.
         AFFINE_SCOPE = 20,
         UNREGISTERED = 21,
-        /// A loop that starts each result from one of its last operands, and yields its next value from a body whose
-        /// last arguments are the current ones.
-        COUNTED_LOOP = 22,
-        /// A loop of two blocks. The first takes the operands, and ends in a condition followed by the values that go
-        /// to the second or become the results. The second yields to the first.
-        CONDITIONAL_LOOP = 23,
         /// The ops in its regions are part of its meaning, so general passes neither rewrite, merge nor move them.
         SEALED = 24,
         /// Its one region runs exactly once, like code in line, and it may be given more results: they are the operands

@@ -15,13 +15,12 @@ struct Line<R, F> {
 }
 
 /// For each of `pieces`, `copy` fills a [scratch](Ir::scratch) IR and `work` changes that. Meanwhile `take` brings the
-/// results back, in order. Returns what that breaks with. Each thread works with a `state` of its own.
-pub fn in_scratch<T: Sync, S, C, R: Send, B: Send>(
+/// results back, in order. Returns what that breaks with.
+pub fn in_scratch<T: Sync, C, R: Send, B: Send>(
     ir: &mut Ir,
     pieces: &[&[T]],
-    state: impl Fn() -> S + Sync,
     copy: impl Fn(&Ir, &mut Ir, &[T]) -> C + Sync,
-    work: impl Fn(&mut S, &mut Ir, C) -> R + Sync,
+    work: impl Fn(&mut Ir, C) -> R + Sync,
     take: impl FnMut(&mut Ir, &Ir, R) -> ControlFlow<B> + Send,
 ) -> Option<B> {
     let ops = ir.op_count();
@@ -34,12 +33,12 @@ pub fn in_scratch<T: Sync, S, C, R: Send, B: Send>(
     // The system would take back the memory of each scratch IR, only to hand it out again page by page.
     let spare = Mutex::new(Vec::new());
     let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
-    let work = |state: &mut S, (number, piece): (usize, &[T])| {
+    let work = |(): &mut (), (number, piece): (usize, &[T])| {
         let ir = shared.read().unwrap_or_else(PoisonError::into_inner);
         let mut scratch = spare().pop().unwrap_or_else(|| ir.scratch());
         let copied = copy(&ir, &mut scratch, piece);
         drop(ir);
-        let result = work(state, &mut scratch, copied);
+        let result = work(&mut scratch, copied);
 
         // It is mostly this piece's turn by now, and no other core has its ops in the cache.
         let line = &mut *line.lock().unwrap_or_else(PoisonError::into_inner);
@@ -59,7 +58,7 @@ pub fn in_scratch<T: Sync, S, C, R: Send, B: Send>(
     super::stream_pieces(
         &Vec::from_iter(pieces.iter().copied().enumerate()),
         ops,
-        state,
+        || (),
         work,
         |flow| flow,
     )

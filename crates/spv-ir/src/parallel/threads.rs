@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -12,7 +12,7 @@ use crate::Ir;
 pub const BYTES_PER_OP: usize = 50;
 
 /// Below this many ops, starting threads costs more than it saves.
-pub const MIN_OPS: usize = 20_000;
+static MIN_OPS: AtomicUsize = AtomicUsize::new(20_000);
 
 /// The same for work that only reads each op once. Handing the ops to another core costs nearly as much as that.
 const MIN_OPS_TO_READ: usize = 500_000;
@@ -21,7 +21,6 @@ const MIN_OPS_TO_READ: usize = 500_000;
 const STACK_BYTES: usize = 16 << 20;
 
 static THREADS: AtomicUsize = AtomicUsize::new(0);
-static EXPECTS_WORK: AtomicBool = AtomicBool::new(false);
 static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
 
 thread_local! {
@@ -32,6 +31,16 @@ thread_local! {
 /// Limits the number of threads; 0 means one for each core. It takes effect only before the first parallel work.
 pub fn set_threads(count: usize) {
     THREADS.store(count, Ordering::Relaxed);
+}
+
+/// How many ops an input must have for its work to be split.
+pub fn min_ops() -> usize {
+    MIN_OPS.load(Ordering::Relaxed)
+}
+
+/// Changes [`min_ops`], so that a test can split a small input.
+pub fn set_min_ops(ops: usize) {
+    MIN_OPS.store(ops.max(1), Ordering::Relaxed);
 }
 
 /// The threads that help the calling one.
@@ -49,12 +58,12 @@ pub(super) fn helpers(ops: usize) -> Option<&'static ThreadPool> {
                 .ok()
         })?
     };
-    (ops >= MIN_OPS && !IS_BUSY.get()).then(|| POOL.get_or_init(start).as_ref())?
+    (ops >= min_ops() && !IS_BUSY.get()).then(|| POOL.get_or_init(start).as_ref())?
 }
 
 /// Whether `ir` is large enough for threads, even if there are none. What shows in the output may depend only on this.
 pub fn is_large(ir: &Ir) -> bool {
-    ir.op_count() >= MIN_OPS
+    ir.op_count() >= min_ops()
 }
 
 /// Whether work on about `ops` ops would run on several threads.
@@ -62,32 +71,11 @@ pub fn is_worthwhile(ops: usize) -> bool {
     helpers(ops).is_some()
 }
 
-/// As [`is_worthwhile`], for work as light as parsing, verifying or printing. That starts threads of its own accord
-/// only on a very large input, but uses those that are running, were asked for, or [will be needed](expect_work).
+/// As [`is_worthwhile`], for work as light as verifying or printing. That starts threads of its own accord only on a
+/// very large input, but uses those that are running or were asked for.
 pub fn is_worth_reading(ops: usize) -> bool {
-    let is_wanted = POOL.get().is_some()
-        || THREADS.load(Ordering::Relaxed) > 1
-        || EXPECTS_WORK.load(Ordering::Relaxed);
+    let is_wanted = POOL.get().is_some() || THREADS.load(Ordering::Relaxed) > 1;
     (ops >= MIN_OPS_TO_READ || is_wanted) && is_worthwhile(ops)
-}
-
-/// Says that passes will start the threads anyway.
-pub fn expect_work() {
-    EXPECTS_WORK.store(true, Ordering::Relaxed);
-}
-
-/// How many threads can help the calling one with light work on about `ops` ops.
-pub fn readers(ops: usize) -> usize {
-    helpers(ops_if_worth_reading(ops)).map_or(0, ThreadPool::current_num_threads)
-}
-
-pub(super) fn ops_if_worth_reading(ops: usize) -> usize {
-    if is_worth_reading(ops) { ops } else { 0 }
-}
-
-/// The helpers, if they were started.
-pub(super) fn running() -> Option<&'static ThreadPool> {
-    POOL.get()?.as_ref()
 }
 
 /// While it lives, this thread counts as working on an item.

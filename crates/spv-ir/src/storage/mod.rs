@@ -3,7 +3,6 @@
 //! An op is a fixed record, and its operands, results and properties are runs in shared tables, so creating one
 //! allocates nothing of its own. Erased records stay, marked, so ids in worklists and side tables never dangle.
 
-mod append;
 mod build;
 mod clone;
 mod edit;

@@ -4,7 +4,6 @@ use std::sync::atomic::AtomicU16;
 
 use smallvec::SmallVec;
 
-use super::append::Shift;
 use super::signature::NOT_ASKED;
 use super::{Ir, Run};
 use crate::{Attr, Block, Id, Loc, Op, OpKind, Region};
@@ -68,23 +67,6 @@ impl OpData {
     fn set_index(&mut self, index: u32) {
         self.rest = self.rest - self.index() + index;
     }
-
-    #[inline(always)]
-    pub fn shifted(mut self, shift: Shift) -> Self {
-        self.set_index(if self.has_extra() {
-            self.index() + shift.extras
-        } else {
-            shifted_props(self.index(), shift)
-        });
-        Self {
-            parent: self.parent.map(|parent| shift.block(parent)),
-            prev: self.prev.map(|prev| shift.op(prev)),
-            next: self.next.map(|next| shift.op(next)),
-            first_operand: self.first_operand + shift.operands,
-            first_result: self.first_result + shift.values,
-            ..self
-        }
-    }
 }
 
 /// The parts that few ops have.
@@ -96,29 +78,6 @@ pub(super) struct ExtraData {
     first_prop: u32,
     operand_count: u32,
     result_count: u32,
-}
-
-impl ExtraData {
-    pub fn shifted(mut self, shift: Shift) -> Self {
-        self.regions
-            .iter_mut()
-            .for_each(|region| *region = shift.region(*region));
-        self.successors
-            .iter_mut()
-            .for_each(|block| *block = shift.block(*block));
-        Self {
-            first_prop: shifted_props(self.first_prop, shift),
-            ..self
-        }
-    }
-}
-
-fn shifted_props(start: u32, shift: Shift) -> u32 {
-    if start == NO_PROPS {
-        NO_PROPS
-    } else {
-        start + shift.props
-    }
 }
 
 impl Ir {

@@ -1,11 +1,12 @@
 //! The text of integers and floats. Floats get the very digits that LLVM gives them, which `std` would not.
 
+use num_bigint::{BigInt, BigUint};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{Quad, X87DoubleExtended};
 use smallvec::SmallVec;
 
 use crate::float::Magnitude;
-use crate::{FloatKind, Natural, Sign, Type, TypeKind, Writer, negate_bytes, sign_extend};
+use crate::{FloatKind, Sign, Type, TypeKind, Writer, sign_extend};
 
 /// `digits * 10^exponent`, where `digits` is ASCII and has no zero at its end unless that is all of it.
 struct Decimal {
@@ -28,13 +29,18 @@ impl Decimal {
         } else {
             exponent + zeros as i32
         };
-        let mut number = Natural::from_le_bytes(&(significand >> zeros).to_le_bytes());
-        number.scale(if exponent < 0 { 5 } else { 2 }, exponent.unsigned_abs());
-        Self {
-            bits: number.bits(),
-            digits: number.into_digits(),
-            exponent: exponent.min(0),
-        }
+        // s * 2^-e = s * 5^e * 10^-e
+        let significand = significand >> zeros;
+        let base: u128 = if exponent < 0 { 5 } else { 2 };
+        let power = exponent.unsigned_abs();
+        let (bits, digits) = match base.checked_pow(power).and_then(|scale| scale.checked_mul(significand)) {
+            Some(small) => ((128 - small.leading_zeros()) as usize, itoa::Buffer::new().format(small).as_bytes().into()),
+            None => {
+                let large = BigUint::from(base).pow(power) * significand;
+                (large.bits() as usize, large.to_string().into_bytes().into())
+            }
+        };
+        Self { bits, digits, exponent: exponent.min(0) }
     }
 
     /// LLVM first cuts off the digits that an estimate finds spare, and only then rounds half up. When the estimate
@@ -175,17 +181,9 @@ impl Writer {
                 self.int(value)
             };
         } else {
-            let mut bytes = bytes.to_vec();
-            if is_signed
-                && bytes
-                    .last()
-                    .is_some_and(|top| top >> ((bits - 1) % 8) & 1 == 1)
-            {
-                self.str("-");
-                negate_bytes(&mut bytes, bits);
-            }
-            self.bytes
-                .extend_from_slice(&Natural::from_le_bytes(&bytes).into_digits());
+            let unsigned = BigInt::from(BigUint::from_bytes_le(bytes));
+            let is_negative = is_signed && unsigned.bit(u64::from(bits) - 1);
+            self.display(if is_negative { unsigned - (BigInt::from(1) << bits) } else { unsigned });
         }
         false
     }

@@ -3,9 +3,9 @@
 //! Unlike `--inline` it has no choice: Vulkan cannot pass a buffer to a function.
 
 use spv_ir::limits::MAX_NESTING;
-use spv_ir::{CloneMap, Ir, Op, OpRef, Result, SymbolTables, Traits, Values};
-use spv_pass::{PassContext, PassDef};
-use spv_source::{func, gpu};
+use spv_ir::{Ir, Op, OpRef, Result, SymbolTables, Traits, Values};
+use spv_pass::{PassContext, PassDef, inline_call};
+use spv_source::{func, gpu, ub};
 
 use crate::kernels;
 
@@ -25,7 +25,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     for kernel in kernels(ir.op(root)) {
         let budget = ir.op_count() + MAX_INLINED_OPS;
         // Each call still to inline, with the number of functions that it lies in.
-        let mut calls = Vec::from_iter(calls_in(ir.op(kernel)).map(|call| (call, 1)));
+        let mut calls = Vec::from_iter(ir.op(kernel).find_all(is_call).into_iter().map(|call| (call, 1)));
         let mut open = vec![kernel];
         while let Some((call, depth)) = calls.pop() {
             open.truncate(depth);
@@ -36,11 +36,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
                 )));
             }
             open.push(callee);
-            calls.extend(
-                inline(ir, call, callee)
-                    .into_iter()
-                    .map(|call| (call, depth + 1)),
-            );
+            make_returning(ir, callee);
+            let new_calls = inline_call(ir, call, callee).filter(|&op| is_call(ir.op(op)));
+            calls.extend(new_calls.map(|call| (call, depth + 1)));
         }
     }
     let is_helper = |op: OpRef| {
@@ -48,16 +46,14 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
             && !gpu::is_kernel(op)
             && op.parent().is_some_and(|up| up.is(gpu::Module))
     };
-    ir.op(root)
-        .find_all(is_helper)
-        .into_iter()
-        .for_each(|helper| ir.erase(helper));
+    for helper in ir.op(root).find_all(is_helper) {
+        ir.erase(helper);
+    }
     Ok(())
 }
 
-fn calls_in(op: OpRef) -> impl Iterator<Item = Op> + use<> {
-    op.find_all(|op| op.is(func::Call) || op.is(func::CallIndirect))
-        .into_iter()
+fn is_call(op: OpRef) -> bool {
+    op.is(func::Call) || op.is(func::CallIndirect)
 }
 
 /// The function that `call` calls, if it can be inlined within the functions `open`.
@@ -85,32 +81,15 @@ fn callee(call: OpRef, open: &[Op], symbols: &mut SymbolTables) -> Result<Op> {
         .note(callee.loc(), "the function is declared here"))
 }
 
-/// Returns the calls among the new ops.
-fn inline(ir: &mut Ir, call: Op, callee: Op) -> Vec<Op> {
-    let Some(body) = ir.op(callee).entry(0) else {
-        return Vec::new();
+/// Has a function of one block that never returns return poison, since a kernel's blocks cannot end early.
+fn make_returning(ir: &mut Ir, function: Op) {
+    let last = ir.op(function).entry(0).and_then(|body| ir.last_op(body));
+    let Some(last) = last.filter(|last| !last.has(Traits::RETURN)).map(|last| last.id) else {
+        return;
     };
-    let mut map = CloneMap::default();
-    let mut calls = Vec::new();
-    let passed = &ir.op(call).operands()[usize::from(ir.op(call).is(func::CallIndirect))..];
-    ir.args(body)
-        .iter()
-        .zip(passed)
-        .for_each(|(&arg, &value)| map.set(arg, value));
-    ir.build_at(call);
-    let mut results = Values::new();
-    for op in ir.op_ids(body) {
-        if ir.op(op).next().is_none() {
-            results.extend(ir.op(op).operands().iter().map(|&result| map.get(result)));
-        } else {
-            let copy = ir.clone_op(op, &mut map);
-            calls.extend(calls_in(ir.op(copy)));
-        }
-    }
-    // A function that never returns gives no results.
-    for ty in Vec::from_iter(ir.op(call).result_types().skip(results.len())) {
-        results.push(ir.create(spv_source::ub::Poison, &[], ty));
-    }
-    ir.replace_op(call, &results);
-    calls
+    let (_, types) = func::signature(ir.op(function));
+    ir.build_at(last);
+    let results = Values::from_iter(types.iter().map(|&ty| ir.create(ub::Poison, &[], ty)));
+    ir.create_op(func::Return, &results, &[], &[]);
+    ir.erase(last);
 }

@@ -1,13 +1,10 @@
-//! Lowering whole modules. If there are several in a large IR, they are copied to IRs of their own, so that they are
-//! lowered side by side and the ops that they leave behind are dropped.
+//! Lowering whole modules.
 
-use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use spv_grammar::Capability;
 use spv_ir::{
     Attr, CloneMap, Diagnostic, Error, Ir, Op, OpRef, Position, Result, Severity, Type, Walk,
-    parallel,
 };
 use spv_pass::PassContext;
 use spv_pass::conversion::{Mode, PatternIndex};
@@ -46,11 +43,7 @@ pub(crate) fn lower_all(pass: &mut PassContext, root: Op, mode: Mode) -> Result<
     let job = Job {
         options: LowerOptions::of(pass.options),
         mode,
-        patterns: Default::default(),
     };
-    if sources.len() > 1 && parallel::is_large(pass.ir) {
-        return job.side_by_side(pass, &sources);
-    }
     let mut previous = None;
     let mut lower = |ir: &mut Ir, source| {
         let env = TargetEnv::lookup(ir.op(source));
@@ -71,8 +64,6 @@ pub(crate) fn lower_all(pass: &mut PassContext, root: Op, mode: Mode) -> Result<
 struct Job {
     options: LowerOptions,
     mode: Mode,
-    /// For shaders, and for kernels.
-    patterns: [OnceLock<PatternIndex<'static, Lowering>>; 2],
 }
 
 /// A `gpu.module`, and a copy of it that lies in no block.
@@ -83,43 +74,6 @@ struct Copied {
 }
 
 impl Job {
-    fn side_by_side(&self, pass: &mut PassContext, sources: &[Op]) -> Result<Vec<Lowered>> {
-        let copy = |ir: &Ir, scratch: &mut Ir, sources: &[Op]| {
-            let copy = |&source| Copied {
-                source,
-                copy: scratch.import(ir, source),
-                env: TargetEnv::lookup(ir.op(source)),
-            };
-            Vec::from_iter(sources.iter().map(copy))
-        };
-        let lower = |previous: &mut Option<Lowering>, scratch: &mut Ir, copies: Vec<Copied>| {
-            let mut diagnostics = Vec::new();
-            let lowered: Result<Vec<_>> = copies
-                .into_iter()
-                .map(|copy| self.lower(scratch, copy, previous, &mut diagnostics))
-                .collect();
-            (lowered, diagnostics)
-        };
-        let pieces = Vec::from_iter(parallel::pieces(sources, pass.ir.op_count()));
-        let mut all = Vec::new();
-        let failure = parallel::in_scratch(
-            pass.ir,
-            &pieces,
-            || None,
-            copy,
-            lower,
-            |ir, scratch, (lowered, diagnostics)| {
-                pass.diagnostics.extend(diagnostics);
-                for lowered in lowered.map_or_else(ControlFlow::Break, ControlFlow::Continue)? {
-                    let module = ir.at(Position::Detached, |ir| ir.import(scratch, lowered.module));
-                    all.push(Lowered { module, ..lowered });
-                }
-                ControlFlow::Continue(())
-            },
-        );
-        failure.map_or(Ok(all), Err)
-    }
-
     /// `previous` is the lowering of the module before, which knows much about the target.
     fn lower(
         &self,
@@ -141,7 +95,9 @@ impl Job {
         lowering.choose_word_buffers(ir.op(module));
         lowering.learn_from(previous.take());
         let is_opencl = flavour == Flavour::Kernel;
-        let patterns = self.patterns[usize::from(is_opencl)]
+        // For shaders, and for kernels. Each partition of a large module would otherwise index them again.
+        static PATTERNS: [OnceLock<PatternIndex<'static, Lowering>>; 2] = [const { OnceLock::new() }; 2];
+        let patterns = PATTERNS[usize::from(is_opencl)]
             .get_or_init(|| PatternIndex::new(&all_patterns(flavour)));
         patterns.convert(
             ir,

@@ -56,11 +56,6 @@ pub trait Target {
         false
     }
 
-    /// Whether the casts of a block's arguments stand in the order of their first uses, instead of the newest first.
-    fn casts_in_order_of_use(&self) -> bool {
-        false
-    }
-
     /// Why `op`, which is not legal and has no pattern, is not.
     fn objection(&mut self, op: OpRef) -> Decline;
 

@@ -75,20 +75,7 @@ impl<T: Target> Conversion<'_, T> {
         original: Value,
         build: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        let mut place = self.ir.after_value(value);
-        if self.target.casts_in_order_of_use()
-            && self.ir.def(value).is_none()
-            && let Some(block) = self.ir.block_at(place)
-            && let Some(last) = self
-                .ir
-                .ops(block)
-                .take_while(|op| op.is(UnrealizedConversionCast))
-                .take_while(|op| op.operands().len() == 1 && op.operand_def(0).is_none())
-                .last()
-        {
-            place = self.ir.after(last.id);
-        }
-        let position = self.ir.set_position(place);
+        let position = self.ir.set_position(self.ir.after_value(value));
         let loc = self.ir.current_loc();
         self.ir.set_current_loc(self.ir.value_loc(original));
         let built = build(self);

@@ -9,6 +9,7 @@ use constants::ConstantPool;
 pub use regions::simplify_regions;
 use spv_ir::{Change, IdMap, Ir, Op, OpKind, OpRef, Rewrite, Traits};
 
+use crate::edges::has_several_blocks;
 use crate::fold::{Outcome, try_fold};
 
 /// How the driver runs. Start from [`Greedy::with`] or [`Greedy::CANONICALIZE`].
@@ -112,7 +113,7 @@ impl Driver<'_> {
         let has_branches = |op: OpRef| {
             op.regions()
                 .iter()
-                .any(|&region| op.ir.first_block(region) != op.ir.last_block(region))
+                .any(|&region| has_several_blocks(op.ir, region))
         };
         let mut constants = Vec::new();
         let mut any_branches = has_branches(ir.op(self.root));

@@ -33,19 +33,18 @@ pub static PASS: PassDef = PassDef::new(
         "-1",
         "The largest callee, in percent of its caller's ops; -1 is no limit",
     ),
+    OptionDef::int("max-copied-ops", "2097152", "How many ops may be copied, besides 16 times those of the input"),
 ]);
 
-/// Thirty functions that each call the next twice would fill the memory, so only so many ops are copied: this
-/// many, and `GROWTH` times what the input has.
-const BASE_BUDGET: usize = 1 << 21;
+/// Thirty functions that each call the next twice would fill the memory, so only `max-copied-ops` ops are copied, and
+/// this many times what the input has.
 const GROWTH: usize = 16;
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
     let ir = &mut *cx.ir;
-    let top = Traits::SYMBOL_TABLE;
     ensure!(
         ir.op(root),
-        ir.op(root).has(top),
+        ir.op(root).has(Traits::SYMBOL_TABLE),
         " was scheduled to run under the inliner, but does not define a symbol table"
     );
     let registry = Registry(&[super::PASSES]);
@@ -61,7 +60,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     }
 
     let threshold = usize::try_from(cx.options.int("inlining-threshold")).ok();
-    let budget = BASE_BUDGET + GROWTH * ir.op_count();
+    let budget = usize::try_from(cx.options.int("max-copied-ops")).unwrap_or(usize::MAX).saturating_add(GROWTH * ir.op_count());
     let mut inliner = Inliner {
         tables: SymbolTables::default(),
         summaries: IdMap::default(),
@@ -120,7 +119,7 @@ fn size(function: OpRef) -> usize {
 fn calls_in(op: OpRef) -> Vec<Op> {
     let mut calls = Vec::new();
     op.walk(&mut |inner| {
-        calls.extend(inner.has(Traits::CALL).then_some(inner.id));
+if inner.has(Traits::CALL) { calls.push(inner.id); }
         if inner.id != op.id && inner.has(Traits::ISOLATED) {
             Walk::Skip
         } else {
@@ -171,7 +170,8 @@ impl Inliner {
                 .rev()
                 .map(|function| (function, false)),
         );
-        let (mut order, mut seen) = (Vec::new(), IdMap::<Op, bool>::default());
+        let mut order = Vec::new();
+let mut seen = IdMap::<Op, bool>::default();
         while let Some((function, is_expanded)) = stack.pop() {
             if is_expanded {
                 order.push(function);
@@ -243,13 +243,10 @@ impl Inliner {
             if is_recursive || !fits(ir.op(call), ir.op(callee)) {
                 continue;
             }
-            (self.budget, caller_size) = (budget, caller_size + summary.size);
-            let new_calls = inline(ir, call, callee);
-            pending.extend(
-                new_calls
-                    .into_iter()
-                    .map(|call| (call, Some(history.len()))),
-            );
+            self.budget = budget;
+            caller_size += summary.size;
+            let new_calls = inline_call(ir, call, callee).filter(|&op| ir.op(op).has(Traits::CALL));
+            pending.extend(new_calls.map(|call| (call, Some(history.len()))));
             history.push((callee, origin));
         }
         !history.is_empty()
@@ -275,9 +272,9 @@ fn nesting_within(op: OpRef) -> usize {
 
 /// Whether the body of `callee` can stand where `call` does.
 fn fits(call: OpRef, callee: OpRef) -> bool {
-    let (Some(parent), Some(entry), ir) = (call.parent(), callee.entry(0), call.ir) else {
-        return false;
-    };
+    let ir = call.ir;
+    let Some(parent) = call.parent() else { return false };
+    let Some(entry) = callee.entry(0) else { return false };
     let returns = || callee.children().filter(|op| op.has(Traits::RETURN));
     let takes_blocks = || {
         !parent.has(
@@ -295,60 +292,49 @@ fn fits(call: OpRef, callee: OpRef) -> bool {
         && call.ancestors().count() + nesting_within(callee) < spv_ir::limits::MAX_NESTING
 }
 
-/// Replaces `call` by a copy of the body of `callee`, and returns the calls in the copy.
-fn inline(ir: &mut Ir, call: Op, callee: Op) -> Vec<Op> {
-    let args = Values::from(ir.op(call).operands());
+/// Replaces `call` by a copy of the body of `callee`, and returns the ops of the copy. The last operands of the call are
+/// the arguments.
+///
+/// Unless the body is one block that ends by returning, the region of `call` must be able to take more blocks, and the
+/// dialect of the returns must have a [jump](spv_ir::Dialect::jump).
+pub fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> impl Iterator<Item = Op> + use<> {
     let caller = ir.op(call).loc();
     let start = ir.now();
-    let copy = ir.new_region();
-    ir.clone_region(
-        ir.op(callee).region(0),
-        copy,
-        None,
-        &mut CloneMap::default(),
-    );
-    let copies = Vec::from_iter(ir.created_since(start));
-    for &op in &copies {
-        let loc = Loc::new(LocKind::CallSite {
-            callee: ir.op(op).loc(),
-            caller,
-        });
+    let body = ir.new_region();
+    ir.clone_region(ir.op(callee).region(0), body, None, &mut CloneMap::default());
+    let copies = ir.created_since(start);
+    for op in copies.clone() {
+        let loc = Loc::new(LocKind::CallSite { callee: ir.op(op).loc(), caller });
         if loc.exceeded_limit().is_none() {
             ir.set_loc(op, loc);
         }
     }
-    let entry = ir.first_block(copy).expect("the callee has a body");
-    let ends = ir.blocks(copy).filter_map(|block| ir.last_op(block));
-    let returns = Vec::from_iter(ends.filter(|op| op.has(Traits::RETURN)).map(|op| op.id));
 
+    let entry = ir.first_block(body).expect("the callee has a body");
+    let operands = ir.op(call).operands();
+    let args = Values::from(&operands[operands.len() - ir.args(entry).len()..]);
+    let ends = ir.blocks(body).filter_map(|block| ir.last_op(block));
+    let returns = Vec::from_iter(ends.filter(|op| op.has(Traits::RETURN)).map(|op| op.id));
     if straight_body(ir.op(callee)).is_some() {
         ir.inline_block(entry, Position::Before(call), &args);
         ir.replace_op(call, &Values::from(ir.op(returns[0]).operands()));
         ir.erase(returns[0]);
-    } else if let (Some(head), Some(region)) = (ir.op(call).block(), ir.op(call).parent_region()) {
-        let tail = ir.split_block(call);
-        let results: Values = ir
-            .op(call)
-            .results()
-            .map(|result| ir.add_arg(tail, ir.ty(result), caller))
-            .collect();
-        ir.replace_op(call, &results);
-        for op in returns {
-            let jump = ir
-                .op(op)
-                .kind()
-                .dialect()
-                .jump
-                .expect("`fits` asks for a jump");
-            ir.build_at(op);
-            ir.create_branch(jump, &[&Values::from(ir.op(op).operands())], &[tail]);
-            ir.erase(op);
-        }
-        ir.inline_block(entry, Position::End(head), &args);
-        ir.move_blocks(copy, region, Some(tail));
+        return copies;
     }
+
+    // The call's block goes on with the entry, and the returns jump to what followed the call.
+    let block = ir.op(call).block().expect("the call lies in a block");
+    let region = ir.block_region(block).expect("the block lies in a region");
+    let rest = ir.split_block(call);
+    let results = Values::from_iter(ir.op(call).results().map(|result| ir.add_arg(rest, ir.ty(result), caller)));
+    ir.replace_op(call, &results);
+    for op in returns {
+        let jump = ir.op(op).kind().dialect().jump.expect("the dialect has a jump");
+        ir.build_at(op);
+        ir.create_branch(jump, &[&Values::from(ir.op(op).operands())], &[rest]);
+        ir.erase(op);
+    }
+    ir.inline_block(entry, Position::End(block), &args);
+    ir.move_blocks(body, region, Some(rest));
     copies
-        .into_iter()
-        .filter(|&op| ir.op(op).has(Traits::CALL))
-        .collect()
 }

@@ -3,7 +3,7 @@
 mod canonicalize;
 mod cse;
 pub(crate) mod equivalence;
-mod inline;
+pub(crate) mod inline;
 mod licm;
 mod mem2reg;
 pub(crate) mod merge_blocks;

@@ -1,84 +1,81 @@
-//! `--remove-dead-values`: erases the ops, block arguments, and arguments and results of private functions that no
-//! effect depends on.
+//! `--remove-dead-values`: erases the ops, block arguments, values that loops carry, and arguments and results of
+//! private functions that no effect depends on.
 
 use rustc_hash::FxHashMap;
-use spv_ir::{
-    Arity, Attr, Block, IdMap, Ir, Op, OpRef, Owner, Result, SymbolTables, Traits, Type, Value,
-};
+use spv_ir::{Arity, Attr, IdMap, Ir, Op, OpRef, Owner, RegionEdge, Result, Traits, Type, Value};
 
+use crate::analysis::CallGraph;
 use crate::greedy::Greedy;
-use crate::{OptionDef, PassContext, PassDef};
+use crate::{OptionDef, PassContext, PassDef, edges};
 
-pub static PASS: PassDef = PassDef::new(
-    "remove-dead-values",
-    "Erase values that no effect depends on",
-    run,
-)
-.options(&[OptionDef::flag(
-    "canonicalize",
-    true,
-    "Simplify ops with regions, which drops their dead results",
-)]);
+pub static PASS: PassDef = PassDef::new("remove-dead-values", "Erase values that no effect depends on", run)
+    .options(&[OptionDef::flag("canonicalize", true, "Simplify ops with regions, which drops their dead results")]);
 
 /// Dropping a dead result of an op with regions can make more values dead, which the next round finds.
 const MAX_ROUNDS: usize = 10;
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
-    let greedy = Greedy {
-        fold: false,
-        simplify_regions: false,
-        ..Greedy::with(&[])
-    };
     for _ in 0..MAX_ROUNDS {
         Liveness::new(cx.ir.op(root)).sweep(cx.ir, root);
-        let mut changed = false;
-        let has_dead_result = |op: OpRef| {
-            !op.regions().is_empty() && op.results().any(|result| !op.ir.is_used(result))
-        };
-        if cx.options.flag("canonicalize") {
-            greedy.run_with(cx.ir, root, |ir, op| {
-                let patterns = if has_dead_result(ir.op(op)) {
-                    ir.op(op).kind().patterns
-                } else {
-                    &[]
-                };
-                patterns
-                    .iter()
-                    .find_map(|pattern| pattern(ir, op))
-                    .map(|()| changed = true)
-            });
-        }
-        if !changed {
+        if !cx.options.flag("canonicalize") || !drop_unused_results(cx.ir, root) {
             break;
         }
     }
     Ok(())
 }
 
-/// A private function that is only ever called directly, so that its signature may change.
-struct Closed {
-    function: Op,
-    calls: Vec<Op>,
-    returns: Vec<Op>,
-    live_results: Vec<bool>,
+/// Applies the patterns of the ops that have regions and an unused result, and returns whether any did.
+fn drop_unused_results(ir: &mut Ir, root: Op) -> bool {
+    let mut changed = false;
+    let greedy = Greedy { fold: false, simplify_regions: false, ..Greedy::with(&[]) };
+    greedy.run_with(ir, root, |ir, id| {
+        let op = ir.op(id);
+        if op.regions().is_empty() || op.results().all(|result| ir.is_used(result)) {
+            return None;
+        }
+        op.kind().patterns.iter().find_map(|pattern| pattern(ir, id))?;
+        changed = true;
+        Some(())
+    });
+    changed
+}
+
+/// An operand that is only handed on, and so is needed only if a value that receives it is.
+struct Handover {
+    op: Op,
+    index: usize,
 }
 
 #[derive(Default)]
 struct Liveness {
+    calls: CallGraph,
     values: IdMap<Value, bool>,
     ops: IdMap<Op, bool>,
     pending: Vec<Value>,
-    closed: Vec<Closed>,
-    /// The index in `closed`, for such a function and for each of its calls and returns.
-    member_of: IdMap<Op, Option<u32>>,
-    /// The branches into each block, with the index of the successor.
-    edges: FxHashMap<Block, Vec<(Op, usize)>>,
+    /// What is handed to each value.
+    sources: FxHashMap<Value, Vec<Handover>>,
+    /// Who receives each operand of a loop or of its terminators. They stay or go together.
+    receivers: FxHashMap<(Op, usize), Vec<Value>>,
+    /// The private functions whose signatures may change, and the ops that call them or return from them.
+    is_flexible: IdMap<Op, bool>,
+    /// Which results of those functions are needed.
+    live_results: FxHashMap<Op, Vec<bool>>,
+}
+
+/// The edges of a loop of single blocks, each with the op that it starts from. Any other op has none.
+fn loop_edges(op: OpRef<'_>) -> Vec<(OpRef<'_>, RegionEdge)> {
+    if !op.is_loop() || !op.has(Traits::SINGLE_BLOCK) {
+        return Vec::new();
+    }
+    let terminators = (0..op.regions().len()).filter_map(|index| op.ir.last_op(op.entry(index)?));
+    let edges = |from| op.region_edges(from, &|_| None).into_iter().flatten().map(move |edge| (from, edge));
+    [op].into_iter().chain(terminators).flat_map(edges).collect()
 }
 
 impl Liveness {
     fn new(root: OpRef) -> Self {
-        let mut live = Self::default();
-        live.index(root);
+        let mut live = Self { calls: CallGraph::new(root), ..Self::default() };
+        root.for_each(|op| live.note_handovers(op));
         live.need_op(root);
         while let Some(value) = live.pending.pop() {
             live.need_sources(root.ir, value);
@@ -86,62 +83,51 @@ impl Liveness {
         live
     }
 
-    fn index(&mut self, root: OpRef) {
-        let (mut tables, mut users) =
-            (SymbolTables::default(), FxHashMap::<Op, Vec<Op>>::default());
-        root.for_each(|op| {
-            op.symbol_references(|reference| {
-                tables
-                    .lookup(op, reference)
-                    .into_iter()
-                    .for_each(|symbol| users.entry(symbol.id).or_default().push(op.id));
-            });
-            for (index, &successor) in op.successors().iter().enumerate() {
-                self.edges
-                    .entry(successor)
-                    .or_default()
-                    .push((op.id, index));
-            }
-        });
-        let ir = root.ir;
-        for function in
-            root.find_all(|op| op.id != root.id && op.has(Traits::FUNCTION) && op.is_private())
-        {
-            let op = ir.op(function);
-            let calls = users.remove(&function).unwrap_or_default();
-            let is_plain_call = |&call: &Op| {
-                let mut references = 0;
-                ir.op(call).symbol_references(|_| references += 1);
-                ir.op(call).has(Traits::CALL) && references == 1
-            };
-            let Some((inputs, results)) = op.function_type().and_then(Type::signature) else {
-                continue;
-            };
-            if op
-                .entry(0)
-                .is_some_and(|entry| ir.args(entry).len() == inputs.len())
-                && calls.iter().all(is_plain_call)
-            {
-                // Only a return that takes any number of values can lose one.
-                let is_flexible = |op: &OpRef| matches!(op.kind().def().operands, [slot] if slot.arity == Arity::Variadic);
-                let returns = Vec::from_iter(
-                    op.children()
-                        .filter(|op| op.has(Traits::RETURN))
-                        .filter(is_flexible)
-                        .map(|op| op.id),
-                );
-                for &member in [function].iter().chain(&calls).chain(&returns) {
-                    self.member_of.set(member, Some(self.closed.len() as u32));
+    fn hand_over(&mut self, op: Op, index: usize, receiver: Value) {
+        self.sources.entry(receiver).or_default().push(Handover { op, index });
+    }
+
+    fn note_handovers(&mut self, op: OpRef) {
+        if let Some(passed_to) = op.kind().successor_operands {
+            for (edge, &target) in op.successors().iter().enumerate() {
+                for (index, &arg) in passed_to(op, edge).zip(op.ir.args(target)) {
+                    self.hand_over(op.id, index, arg);
                 }
-                let live_results = vec![returns.is_empty(); results.len()];
-                self.closed.push(Closed {
-                    function,
-                    calls,
-                    returns,
-                    live_results,
-                });
             }
         }
+        for (from, edge) in loop_edges(op) {
+            for (index, receiver) in edge.operands.clone().zip(edge.receivers(op)) {
+                self.hand_over(from.id, index, receiver);
+                self.receivers.entry((from.id, index)).or_default().push(receiver);
+            }
+        }
+        if self.calls.is_closed(op.id) {
+            self.note_function(op);
+        }
+    }
+
+    fn note_function(&mut self, function: OpRef) {
+        let ir = function.ir;
+        let Some((inputs, results)) = function.function_type().and_then(Type::signature) else { return };
+        let args = function.entry(0).map_or(&[][..], |entry| ir.args(entry));
+        if args.len() != inputs.len() {
+            return;
+        }
+        self.is_flexible.set(function.id, true);
+        for call in self.calls.calls(function.id).to_vec() {
+            self.is_flexible.set(call, true);
+            for (index, &arg) in args.iter().enumerate() {
+                self.hand_over(call, index, arg);
+            }
+        }
+        // Only a return that takes any number of values can lose one.
+        let returns = self.calls.returns(function.id);
+        let is_variadic = |&op: &Op| matches!(ir.op(op).kind().operands, [slot] if slot.arity == Arity::Variadic);
+        let may_shrink = !returns.is_empty() && returns.iter().all(is_variadic);
+        for &op in returns {
+            self.is_flexible.set(op, may_shrink);
+        }
+        self.live_results.insert(function.id, vec![!may_shrink; results.len()]);
     }
 
     fn need(&mut self, value: Value) {
@@ -154,321 +140,137 @@ impl Liveness {
         if self.ops.set(op.id, true) {
             return;
         }
-        op.children()
-            .filter(|child| !child.is_removable())
-            .for_each(|child| self.need_op(child));
-        let is_next_value = op.next().is_none()
-            && op
-                .parent()
-                .is_some_and(|parent| parent.has(Traits::COUNTED_LOOP));
-        let mut is_own =
-            vec![self.member_of.get(op.id).is_none() && !is_next_value; op.operands().len()];
-        if let Some(enclosing) = op
-            .parent()
-            .filter(|_| op.next().is_none())
-            .and_then(ConditionalLoop::new)
-        {
-            is_own[usize::from(op.id == enclosing.condition)..].fill(false);
-        } else if ConditionalLoop::new(op).is_some() {
-            is_own.fill(false);
+        for child in op.children().filter(|child| !child.is_removable()) {
+            self.need_op(child);
         }
-        for (index, &successor) in op.successors().iter().enumerate() {
-            match op.kind().successor_operands {
-                Some(forwarded) => is_own[forwarded(op, index)].fill(false),
-                None => op.ir.args(successor).iter().for_each(|&arg| self.need(arg)),
+        if self.is_flexible.get(op.id) {
+            return;
+        }
+        for (index, &operand) in edges::own_operands(op).iter().enumerate() {
+            if !self.receivers.contains_key(&(op.id, index)) {
+                self.need(operand);
             }
         }
-        op.operands()
-            .iter()
-            .zip(is_own)
-            .filter(|&(_, own)| own)
-            .for_each(|(&operand, _)| self.need(operand));
+        for arg in edges::opaque_receivers(op) {
+            self.need(arg);
+        }
     }
 
-    /// Marks what `value` is computed from, or is passed from.
+    /// Marks what `value` is computed from, or is handed.
     fn need_sources(&mut self, ir: &Ir, value: Value) {
-        let index = ir.value_index(value);
-        let operand_of =
-            |ops: &[Op]| Vec::from_iter(ops.iter().map(|&op| ir.op(op).operand(index)));
-        if let Some(carried) = Carried::containing(ir, value) {
-            self.need(carried.next);
-            self.need(carried.current);
+        for Handover { op, index } in self.sources.remove(&value).unwrap_or_default() {
+            self.need(ir.op(op).operand(index));
+            for receiver in self.receivers.get(&(op, index)).cloned().unwrap_or_default() {
+                self.need(receiver);
+            }
         }
-        ConditionalLoop::sources(ir, value)
-            .into_iter()
-            .flatten()
-            .for_each(|source| self.need(source));
-        let sources = match ir.owner(value) {
-            Owner::Op(op) => {
-                self.need_op(ir.op(op));
-                let Some(callee) = self
-                    .member_of
-                    .get(op)
-                    .map(|closed| &mut self.closed[closed as usize])
-                else {
-                    return;
-                };
-                let was_live = std::mem::replace(&mut callee.live_results[index], true);
-                if was_live {
-                    Vec::new()
-                } else {
-                    operand_of(&callee.returns)
-                }
+        let Owner::Op(op) = ir.owner(value) else { return };
+        self.need_op(ir.op(op));
+        let index = ir.value_index(value);
+        if let Some(callee) = self.calls.callee(op)
+            && let Some(live) = self.live_results.get_mut(&callee)
+            && !std::mem::replace(&mut live[index], true)
+        {
+            for end in self.calls.returns(callee).to_vec() {
+                self.need(ir.op(end).operand(index));
             }
-            Owner::Block(block) if ir.prev_block(block).is_some() => {
-                let edges = self.edges.get(&block).into_iter().flatten();
-                edges
-                    .filter_map(|&(branch, edge)| {
-                        ir.op(branch).successor_operands(edge).get(index).copied()
-                    })
-                    .collect()
-            }
-            Owner::Block(entry) => match ir
-                .block_parent(entry)
-                .and_then(|parent| self.member_of.get(parent.id))
-            {
-                Some(closed) => operand_of(&self.closed[closed as usize].calls),
-                None => return,
-            },
-        };
-        sources.into_iter().for_each(|source| self.need(source));
-    }
-
-    fn live_args(&self, ir: &Ir, block: Block) -> Vec<bool> {
-        ir.args(block)
-            .iter()
-            .map(|&arg| self.values.get(arg))
-            .collect()
+        }
     }
 
     fn sweep(&self, ir: &mut Ir, root: Op) {
-        // What a loop carries only to itself now stays as it starts, so that the loop's patterns drop it.
-        for op in ir
-            .op(root)
-            .find_all(|op| op.has(Traits::COUNTED_LOOP) && self.ops.get(op.id))
-        {
-            let Some(last) = ir.op(op).children().last().map(|last| last.id) else {
-                continue;
-            };
-            let next = |carried: Carried| {
-                if self.values.get(carried.current) {
-                    carried.next
-                } else {
-                    carried.first
-                }
-            };
-            let carried = ir
-                .op(op)
-                .results()
-                .filter_map(|result| Carried::containing(ir, result));
-            ir.set_operands(last, &Vec::from_iter(carried.map(next)));
+        for op in ir.op(root).find_all(|op| !self.ops.get(op.id)) {
+            ir.erase(op);
         }
-        let dead = ir.op(root).find_all(|op| !self.ops.get(op.id));
-        dead.into_iter().for_each(|op| ir.erase(op));
-        for op in ir.op(root).find_all(|op| op.has(Traits::CONDITIONAL_LOOP)) {
-            self.shrink_loop(ir, op);
+        for region in edges::branching_regions(ir.op(root)) {
+            edges::retain_arguments(ir, region, |arg| self.values.get(arg));
         }
-        for (&block, edges) in &self.edges {
-            let keep = self.live_args(ir, block);
-            if keep.contains(&false) && ir.block_region(block).is_some() {
-                for &(branch, edge) in edges {
-                    ir.set_successor_operands(
-                        branch,
-                        edge,
-                        &kept(ir.op(branch).successor_operands(edge), &keep),
-                    );
-                }
-                ir.retain_args(block, |index| keep[index]);
+        for op in ir.op(root).find_all(|op| op.is_loop() || op.has(Traits::FUNCTION)) {
+            match self.live_results.get(&op) {
+                Some(live_results) => self.shrink_signature(ir, op, live_results),
+                None => self.shrink_loop(ir, op),
             }
         }
-        self.closed
-            .iter()
-            .for_each(|closed| self.shrink_signature(ir, closed));
     }
 
+    /// Drops the values that a loop carries only for their own sake.
     fn shrink_loop(&self, ir: &mut Ir, op: Op) {
-        let Some(ConditionalLoop {
-            before,
-            after,
-            condition,
-            last,
-        }) = ConditionalLoop::new(ir.op(op))
-        else {
-            return;
-        };
-        let results = Vec::from_iter(ir.op(op).results());
-        let carried = self.live_args(ir, before);
-        let is_passed = |(&arg, &result)| self.values.get(arg) || self.values.get(result);
-        let passed = Vec::from_iter(ir.args(after).iter().zip(&results).map(is_passed));
-        if !carried.contains(&false) && !passed.contains(&false) {
+        let is_dead = |receivers: &Vec<Value>| !self.values.get(receivers[0]);
+        let mut dead_values = IdMap::<Value, bool>::default();
+        let mut shrunk = FxHashMap::default();
+        for (from, edge) in loop_edges(ir.op(op)) {
+            let is_kept = |&index: &usize| !self.receivers.get(&(from.id, index)).is_some_and(is_dead);
+            let kept = Vec::from_iter(edge.operands.clone().filter(is_kept).map(|index| from.operand(index)));
+            if kept.len() < edge.operands.len() {
+                for receiver in edge.receivers(ir.op(op)) {
+                    dead_values.set(receiver, !self.values.get(receiver));
+                }
+                shrunk.insert(from.id, (edge.operands, kept));
+            }
+        }
+        if shrunk.is_empty() {
             return;
         }
-        ir.set_operands(last, &kept(ir.op(last).operands(), &carried));
-        ir.set_operands(
-            condition,
-            &kept(
-                ir.op(condition).operands(),
-                &[&[true], &passed[..]].concat(),
-            ),
-        );
-        ir.retain_args(before, |index| carried[index]);
-        ir.retain_args(after, |index| passed[index]);
-        let results = kept(&results, &passed);
-        ir.build_at(op);
-        let new = ir.create_like(
-            op,
-            &kept(ir.op(op).operands(), &carried),
-            &Vec::from_iter(ir.types(&results)),
-        );
-        results
-            .into_iter()
-            .zip(ir.op(new).results())
-            .for_each(|(old, new)| ir.replace_uses(old, new));
-        ir.erase(op);
+        let mut shrunk = Vec::from_iter(shrunk);
+        shrunk.sort_unstable_by_key(|entry| entry.0);
+        for (from, (range, kept)) in shrunk {
+            ir.splice_operands(from, range, &kept);
+        }
+        for index in 0..ir.op(op).regions().len() {
+            let Some(block) = ir.op(op).entry(index) else { continue };
+            let args = ir.args(block).to_vec();
+            ir.retain_args(block, |index| !dead_values.get(args[index]));
+        }
+        let keep = Vec::from_iter(ir.op(op).results().map(|result| !dead_values.get(result)));
+        let operands = ir.op(op).operands().to_vec();
+        rebuild(ir, op, &operands, &keep);
     }
 
-    fn shrink_signature(
-        &self,
-        ir: &mut Ir,
-        Closed {
-            function,
-            calls,
-            returns,
-            live_results,
-        }: &Closed,
-    ) {
-        let op = ir.op(*function);
-        let (Some(entry), Some((inputs, results))) =
-            (op.entry(0), op.function_type().and_then(Type::signature))
-        else {
-            return;
-        };
-        let live_args = self.live_args(ir, entry);
+    fn shrink_signature(&self, ir: &mut Ir, function: Op, live_results: &[bool]) {
+        let op = ir.op(function);
+        let Some(entry) = op.entry(0) else { return };
+        let Some((inputs, results)) = op.function_type().and_then(Type::signature) else { return };
+        let live_args = Vec::from_iter(ir.args(entry).iter().map(|&arg| self.values.get(arg)));
         if !live_args.contains(&false) && !live_results.contains(&false) {
             return;
         }
-        let results = kept(results, live_results);
         let shrink_attrs = |ir: &mut Ir, op: Op| {
-            for (name, keep) in [("arg_attrs", &live_args), ("res_attrs", live_results)] {
-                let rest = ir
-                    .op(op)
-                    .attr(name)
-                    .and_then(Attr::as_array)
-                    .map(|all| kept(all, keep));
-                let says_something =
-                    |rest: &Vec<Attr>| rest.iter().any(|attrs| attrs.as_dictionary() != Some(&[]));
-                ir.update_attr(
-                    op,
-                    name,
-                    rest.filter(says_something).map(|rest| Attr::array(&rest)),
-                );
-            }
+            retain_entries(ir, op, "arg_attrs", &live_args);
+            retain_entries(ir, op, "res_attrs", live_results);
         };
-        ir.set_attr(
-            *function,
-            "function_type",
-            Attr::from_type(Type::function(&kept(inputs, &live_args), &results)),
-        );
-        shrink_attrs(ir, *function);
+        let ty = Type::function(&kept(inputs, &live_args), &kept(results, live_results));
+        ir.set_attr(function, "function_type", Attr::from_type(ty));
+        shrink_attrs(ir, function);
         ir.retain_args(entry, |index| live_args[index]);
-        for &op in returns {
+        for &op in self.calls.returns(function) {
             ir.set_operands(op, &kept(ir.op(op).operands(), live_results));
         }
-        for &call in calls {
-            let old = ir.op(call);
-            let kind = old.kind();
-            let operands = kept(old.operands(), &live_args);
-            let attrs = old.attrs();
-            let old_results = kept(&Vec::from_iter(old.results()), live_results);
-            ir.build_at(call);
-            let new = ir.create_op(kind, &operands, &results, &attrs);
+        for &call in self.calls.calls(function) {
+            let new = rebuild(ir, call, &kept(ir.op(call).operands(), &live_args), live_results);
             shrink_attrs(ir, new);
-            old_results
-                .into_iter()
-                .zip(ir.op(new).results())
-                .for_each(|(old, new)| ir.replace_uses(old, new));
-            ir.erase(call);
         }
     }
 }
 
-/// A value that a counted loop hands from one trip to the next.
-struct Carried {
-    first: Value,
-    current: Value,
-    next: Value,
+/// Replaces `op` by one with `operands`, and with the results that `keep` marks.
+fn rebuild(ir: &mut Ir, op: Op, operands: &[Value], keep: &[bool]) -> Op {
+    let results = kept(&Vec::from_iter(ir.op(op).results()), keep);
+    ir.build_at(op);
+    let new = ir.create_like(op, operands, &Vec::from_iter(ir.types(&results)));
+    for (old, new) in results.into_iter().zip(ir.op(new).results()) {
+        ir.replace_uses(old, new);
+    }
+    ir.erase(op);
+    new
 }
 
-impl Carried {
-    /// The value that is `from_end` places from the end of those that `op` carries, counting from 1.
-    fn new(op: OpRef, from_end: usize) -> Option<Self> {
-        let body = op.has(Traits::COUNTED_LOOP).then(|| op.entry(0))??;
-        let pick = |values: &[Value]| values.get(values.len().checked_sub(from_end)?).copied();
-        let next = pick(op.ir.last_op(body)?.operands())?;
-        Some(Self {
-            first: pick(op.operands())?,
-            current: pick(op.ir.args(body))?,
-            next,
-        })
-    }
-
-    /// The one whose result or current value is `value`.
-    fn containing(ir: &Ir, value: Value) -> Option<Self> {
-        let (op, count) = match ir.owner(value) {
-            Owner::Op(op) => (ir.op(op), ir.op(op).results().len()),
-            Owner::Block(block) => (ir.block_parent(block)?, ir.args(block).len()),
-        };
-        Self::new(op, count - ir.value_index(value))
-    }
-}
-
-/// The blocks of a loop with [`Traits::CONDITIONAL_LOOP`], and their terminators.
-struct ConditionalLoop {
-    before: Block,
-    after: Block,
-    condition: Op,
-    last: Op,
-}
-
-impl ConditionalLoop {
-    fn new(op: OpRef) -> Option<Self> {
-        let (before, after) = op
-            .has(Traits::CONDITIONAL_LOOP)
-            .then(|| op.entry(0).zip(op.entry(1)))??;
-        Some(Self {
-            before,
-            after,
-            condition: op.ir.last_op(before)?.id,
-            last: op.ir.last_op(after)?.id,
-        })
-    }
-
-    /// What is passed to `value`, if it is a result of such a loop or an argument of one of its blocks.
-    fn sources(ir: &Ir, value: Value) -> Option<Vec<Value>> {
-        let (op, block) = match ir.owner(value) {
-            Owner::Op(op) => (ir.op(op), None),
-            Owner::Block(block) => (ir.block_parent(block)?, Some(block)),
-        };
-        let Self {
-            before,
-            condition,
-            last,
-            ..
-        } = Self::new(op)?;
-        let index = ir.value_index(value);
-        Some(if block == Some(before) {
-            vec![op.operand(index), ir.op(last).operand(index)]
-        } else {
-            vec![ir.op(condition).operand(index + 1)]
-        })
-    }
+/// Shrinks the list of dictionaries `name`, which goes if they are all empty.
+fn retain_entries(ir: &mut Ir, op: Op, name: &str, keep: &[bool]) {
+    let Some(all) = ir.op(op).attr(name).and_then(Attr::as_array) else { return };
+    let rest = kept(all, keep);
+    let says_something = rest.iter().any(|attrs| attrs.as_dictionary() != Some(&[]));
+    ir.update_attr(op, name, says_something.then(|| Attr::array(&rest)));
 }
 
 fn kept<T: Copy>(items: &[T], keep: &[bool]) -> Vec<T> {
-    items
-        .iter()
-        .zip(keep)
-        .filter(|pair| *pair.1)
-        .map(|pair| *pair.0)
-        .collect()
+    items.iter().zip(keep).filter(|pair| *pair.1).map(|pair| *pair.0).collect()
 }

@@ -220,7 +220,16 @@ impl Solver {
             return;
         }
         let edges = op.region_edges(from, &|value| self.constant(ir, value));
+        let trips = op.counters().first().and_then(|counter| counter.trip_count(ir));
+        let must_enter = match trips {
+            Some(trips) if from.id == op.id => Some(trips > 0),
+            Some(1) => Some(false),
+            _ => None,
+        };
         for edge in edges.unwrap_or_default() {
+            if must_enter.is_some_and(|must_enter| must_enter != edge.region.is_some()) {
+                continue;
+            }
             let passed = &from.operands()[edge.operands];
             match edge.region.and_then(|index| op.entry(index)) {
                 Some(entry) => self.enter(ir, entry, passed),

@@ -9,7 +9,7 @@ use std::fmt;
 pub use run::{Observer, Runner};
 use spv_ir::{OpKind, OpRef, Traits};
 
-use crate::{Pass, Scope};
+use crate::Pass;
 
 #[derive(Clone, Default)]
 pub struct Pipeline {
@@ -31,10 +31,11 @@ impl Step {
     fn for_each_pass(&self, visit: &mut dyn FnMut(&Pass)) {
         match self {
             Self::Pass(pass) => visit(pass),
-            Self::Nested(inner) => inner
-                .steps
-                .iter()
-                .for_each(|step| step.for_each_pass(visit)),
+            Self::Nested(inner) => {
+                for step in &inner.steps {
+                    step.for_each_pass(visit);
+                }
+            }
             Self::Anchored(_, passes) => passes.iter().for_each(visit),
         }
     }
@@ -43,16 +44,6 @@ impl Step {
 impl Pipeline {
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
-    }
-
-    /// Whether it gives several threads work, if its input is large and has many functions or modules.
-    pub fn is_parallel(&self) -> bool {
-        let mut scopes = Vec::new();
-        self.steps
-            .iter()
-            .for_each(|step| step.for_each_pass(&mut |pass| scopes.push(pass.def.scope)));
-        let mut runs = scopes.split(|&scope| scope == Scope::Whole);
-        runs.any(|run| run.contains(&Scope::Module) || run.len() >= partition::MIN_PASSES)
     }
 
     /// Whether it runs on `child`, if it is nested in a pipeline for the op around that.

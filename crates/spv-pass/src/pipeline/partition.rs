@@ -1,8 +1,8 @@
-//! Taking the functions or modules of a large module through several steps a few at a time, and side by side.
+//! The one way in which passes run side by side: on partitions of a large module.
 //!
-//! A group of them is copied into a partition of that module, where it stays in the processor's cache from one step to
-//! the next. The originals are replaced only once all groups are through. If a step has anything to say, they go
-//! through the steps themselves instead, so that it is said in the usual order.
+//! A few of its functions or modules are copied into a partition, where they stay in the processor's cache from one
+//! step to the next. The originals are replaced only once all partitions are through. If a step has anything to say,
+//! they go through the steps themselves instead, so that it is said in the usual order.
 
 use std::ops::ControlFlow;
 
@@ -13,10 +13,10 @@ use super::{Pipeline, Runner, Step};
 use crate::{Pass, Scope};
 
 /// Copying ops there and back takes about as long as one light pass.
-pub(super) const MIN_PASSES: usize = 3;
+const MIN_PASSES: usize = 3;
 
-/// A pass learns about its target anew for each group, so a group has at least this many ops.
-const GROUP_OPS: usize = 1800;
+/// A pass learns about its target anew for each group, so the smallest module that is split has only so many.
+const FEWEST_GROUPS: usize = 11;
 
 /// The copies of some neighbours.
 struct Group {
@@ -42,15 +42,17 @@ impl Runner<'_> {
         let path = path_to_holder(ir.op(top))?;
         let steps = &steps[..steps.iter().take_while(|step| step.splits(&path)).count()];
         let holder = *path.last()?;
-        let (holder, body, groups) = (holder.id, holder.entry(0)?, groups(holder, steps)?);
+        let body = holder.entry(0)?;
+        let groups = groups(holder, steps)?;
+        let holder = holder.id;
 
         let skip_verification = self.skip_verification;
         let depth = path.len();
-        let mut outcome = Vec::new();
+        let mut replacements = Vec::new();
         let copy = |ir: &Ir, scratch: &mut Ir, members: &[Op]| {
             Group::copy(ir.op(holder), depth, members, scratch)
         };
-        let run = |(): &mut (), scratch: &mut Ir, group: Group| {
+        let run = |scratch: &mut Ir, group: Group| {
             let mut runner = Runner {
                 skip_verification,
                 ..Runner::default()
@@ -65,34 +67,23 @@ impl Runner<'_> {
             let Some(group) = group else {
                 return ControlFlow::Break(());
             };
-            group.bring_back(scratch, ir, &mut outcome);
+            group.bring_back(scratch, ir, &mut replacements);
             ControlFlow::Continue(())
         };
         let groups = Vec::from_iter(groups.iter().map(Vec::as_slice));
-        if parallel::in_scratch(ir, &groups, || (), copy, run, take).is_some() {
-            return Some(
-                steps
-                    .iter()
-                    .try_for_each(|step| self.step(step, ir, top))
-                    .map(|()| steps.len()),
-            );
-        }
-        // Nothing outside an original uses its values, so they need not be erased one by one.
-        groups
-            .concat()
-            .into_iter()
-            .for_each(|original| ir.move_op(original, Position::Detached));
-        outcome
-            .into_iter()
-            .for_each(|op| ir.move_op(op, Position::End(body)));
-        Some(
-            if skip_verification {
-                Ok(())
-            } else {
-                verify(ir.op(top))
+        let outcome = if parallel::in_scratch(ir, &groups, copy, run, take).is_some() {
+            steps.iter().try_for_each(|step| self.step(step, ir, top))
+        } else {
+            // Nothing outside an original uses its values, so they need not be erased one by one.
+            for original in groups.concat() {
+                ir.move_op(original, Position::Detached);
             }
-            .map(|()| steps.len()),
-        )
+            for op in replacements {
+                ir.move_op(op, Position::End(body));
+            }
+            if skip_verification { Ok(()) } else { verify(ir.op(top)) }
+        };
+        Some(outcome.map(|()| steps.len()))
     }
 }
 
@@ -124,11 +115,12 @@ fn path_to_holder<'a>(top: OpRef<'a>) -> Option<Vec<OpRef<'a>>> {
 
 /// The ops in `holder` in several groups, if `steps` have enough work with them.
 fn groups(holder: OpRef, steps: &[Step]) -> Option<Vec<Vec<Op>>> {
-    let mut passes = 0;
-    steps
-        .iter()
-        .for_each(|step| step.for_each_pass(&mut |_| passes += 1));
-    if passes < MIN_PASSES || !holder.children().all(stands_alone) {
+    // A pass on whole modules, such as a conversion, is worth the copying by itself.
+    let mut work = 0;
+    for step in steps {
+        step.for_each_pass(&mut |pass| work += if pass.def.scope == Scope::Module { MIN_PASSES } else { 1 });
+    }
+    if work < MIN_PASSES || holder.children().nth(1).is_none() || !holder.children().all(stands_alone) {
         return None;
     }
     let mut groups = Vec::new();
@@ -137,12 +129,12 @@ fn groups(holder: OpRef, steps: &[Step]) -> Option<Vec<Vec<Op>>> {
     for child in holder.children() {
         if ops >= full_at {
             groups.push(Vec::new());
-            full_at = ops + GROUP_OPS;
+            full_at = ops + parallel::min_ops() / FEWEST_GROUPS;
         }
         groups.last_mut()?.push(child.id);
         child.for_each(|_| ops += 1);
     }
-    (groups.len() > 1 && ops >= parallel::MIN_OPS).then_some(groups)
+    (groups.len() > 1 && ops >= parallel::min_ops()).then_some(groups)
 }
 
 impl Step {

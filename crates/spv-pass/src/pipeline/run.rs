@@ -1,13 +1,10 @@
 //! Running a pipeline.
 
 use spv_ir::verify::verify;
-use spv_ir::{Diagnostic, Error, Ir, Op, OpRef, Position, Result, Traits, Walk, parallel};
+use spv_ir::{Diagnostic, Error, Ir, Op, OpKind, OpRef, Position, Result, Traits, Walk};
 
 use super::{Pipeline, Step};
 use crate::{Pass, PassContext};
-
-/// How many ops go through their passes together. So few are still in the cache when the next pass comes.
-const BATCH: usize = 64;
 
 /// Watches each run of a pass, to print the IR or to time it.
 pub trait Observer {
@@ -56,74 +53,11 @@ impl Runner<'_> {
                 Error::collect(children.into_iter().map(|child| self.run(inner, ir, child)))
             }
             Step::Anchored(anchor, passes) => {
-                let mut anchors = Vec::new();
-                ir.op(op).walk(&mut |inner| {
-                    anchors.extend(inner.is(*anchor).then_some(inner.id));
-                    // An op that a pass runs on is a symbol, so it stands only in symbol tables.
-                    let may_hold = inner.id == op
-                        || inner.has(Traits::SYMBOL_TABLE.with(Traits::UNREGISTERED));
-                    if may_hold && !inner.is(*anchor) {
-                        Walk::Descend
-                    } else {
-                        Walk::Skip
-                    }
-                });
-                if self.observer.is_some()
-                    || anchors.len() < 2
-                    || !parallel::is_worthwhile(ir.op_count())
-                {
-                    let run_all = |found| {
-                        passes
-                            .iter()
-                            .try_for_each(|pass| self.pass(pass, ir, found))
-                    };
-                    return Error::collect(anchors.into_iter().map(run_all));
-                }
-                Error::collect(
-                    anchors
-                        .chunks(BATCH)
-                        .flat_map(|batch| self.batch(passes, ir, batch)),
-                )
+                let anchors = find_anchors(ir.op(op), *anchor);
+                let run_all = |found| passes.iter().try_for_each(|pass| self.pass(pass, ir, found));
+                Error::collect(anchors.into_iter().map(run_all))
             }
         }
-    }
-
-    /// Runs each pass on all of `ops` before the next, so that they can be planned for and verified side by side.
-    fn batch(&mut self, passes: &[Pass], ir: &mut Ir, ops: &[Op]) -> Vec<Result> {
-        let mut outcomes = Vec::from_iter(ops.iter().map(|&op| (op, Ok(()), Vec::new())));
-        for step in 0..=passes.len() {
-            let plan = passes.get(step).and_then(|pass| pass.def.plan);
-            let verifies = step > 0 && !self.skip_verification;
-            let read = |(): &mut (), (op, result, _): &(Op, Result, _)| {
-                result
-                    .clone()
-                    .and_then(|()| if verifies { verify(ir.op(*op)) } else { Ok(()) })?;
-                plan.map(|plan| plan(ir.op(*op))).transpose()
-            };
-            // A planned edit mostly leaves the inside of its op alone, and then there is little to verify.
-            let is_light = plan.is_none() && (!verifies || passes[step - 1].def.plan.is_some());
-            let edits = parallel::map(
-                &outcomes,
-                if is_light { 0 } else { ir.op_count() },
-                || (),
-                read,
-            );
-            for ((op, result, diagnostics), edit) in outcomes.iter_mut().zip(edits) {
-                *result = edit.and_then(|edit| match (edit, passes.get(step)) {
-                    (Some(edit), _) => {
-                        edit(ir);
-                        Ok(())
-                    }
-                    (None, Some(pass)) => apply(pass, ir, *op, diagnostics, &mut self.report),
-                    (None, None) => Ok(()),
-                });
-            }
-        }
-        let finish = |(_, result, diagnostics)| {
-            self.diagnostics.extend::<Vec<_>>(diagnostics);
-            result
-        };
-        outcomes.into_iter().map(finish).collect()
     }
 
     fn pass(&mut self, pass: &Pass, ir: &mut Ir, op: Op) -> Result {
@@ -135,7 +69,7 @@ impl Runner<'_> {
         if let Some(observer) = &mut self.observer {
             observer.before(pass, ir.op(op));
         }
-        let mut result = apply(pass, ir, op, &mut self.diagnostics, &mut self.report);
+        let mut result = self.apply(pass, ir, op);
         if result.is_ok() && !self.skip_verification {
             result = verify(ir.op(op));
         }
@@ -144,25 +78,27 @@ impl Runner<'_> {
         }
         result
     }
+
+    fn apply(&mut self, pass: &Pass, ir: &mut Ir, op: Op) -> Result {
+        let _owner = ir.own_constants();
+        ir.set_position(Position::Detached);
+        ir.set_current_loc(ir.op(op).loc());
+        let mut cx = PassContext { ir, options: &pass.options, diagnostics: &mut self.diagnostics, report: &mut self.report };
+        pass.apply(&mut cx, op)
+    }
 }
 
-fn apply(
-    pass: &Pass,
-    ir: &mut Ir,
-    op: Op,
-    diagnostics: &mut Vec<Diagnostic>,
-    report: &mut String,
-) -> Result {
-    let _owner = ir.own_constants();
-    ir.set_position(Position::Detached);
-    ir.set_current_loc(ir.op(op).loc());
-    (pass.def.run)(
-        &mut PassContext {
-            ir,
-            options: &pass.options,
-            diagnostics,
-            report,
-        },
-        op,
-    )
+/// The outermost ops of kind `anchor`, among `root` and the ops within it.
+fn find_anchors(root: OpRef, anchor: OpKind) -> Vec<Op> {
+    let mut anchors = Vec::new();
+    root.walk(&mut |op| {
+        if op.is(anchor) {
+            anchors.push(op.id);
+            return Walk::Skip;
+        }
+        // An op that a pass runs on is a symbol, so it stands only in symbol tables.
+        let may_hold = op.id == root.id || op.has(Traits::SYMBOL_TABLE.with(Traits::UNREGISTERED));
+        if may_hold { Walk::Descend } else { Walk::Skip }
+    });
+    anchors
 }

@@ -104,7 +104,6 @@ ops! { "affine" in DIALECT;
         .operands(&[variadic("lowerBoundOperands", INDEX), variadic("upperBoundOperands", INDEX), variadic("inits", ANY)])
         .props(&[prop("lowerBoundMap", MAP_ATTR), prop("upperBoundMap", MAP_ATTR), prop("step", INDEX_ATTR), SEGMENTS])
         .regions(&["region"])
-        .traits(Traits::COUNTED_LOOP)
         .traits(Traits::ALLOCATION_SCOPE)
         .syntax(&Syntax::new(syntax::parse_for, syntax::print_for))
         .verify_regions(verify::for_loop)

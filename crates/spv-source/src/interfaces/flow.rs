@@ -68,40 +68,14 @@ pub fn no_counters(_: OpRef) -> Counters {
 pub fn steps_by_one(op: OpRef) -> bool {
     op.counters()
         .iter()
-        .all(|counter| constant(op, counter.step) == Some(1))
-}
-
-fn constant(op: OpRef, bound: Bound) -> Option<i64> {
-    match bound {
-        Bound::Value(value) => op.ir.constant_int(value),
-        Bound::Constant(constant) => Some(constant),
-        Bound::Unknown => None,
-    }
-}
-
-fn trip_count(op: OpRef) -> Option<u128> {
-    let counter = op.counters()[0];
-    let [lower, upper, step] = [counter.lower, counter.upper, counter.step].map(|bound| {
-        // A constant that is negative, read as signed, is either unsigned or the loop is unusual.
-        constant(op, bound)
-            .filter(|&constant| constant >= 0 || !counter.is_unsigned)
-            .map(i128::from)
-    });
-    let step = step.filter(|&step| step > 0)?;
-    Some(((upper? - lower?).max(0) as u128).div_ceil(step as u128))
+        .all(|counter| counter.step.constant(op.ir) == Some(1))
 }
 
 /// A loop that starts from its last operands, and yields their next values.
 pub fn counted_loop(op: OpRef, from: OpRef, _: Known) -> RegionEdges {
     let count = from.operands().len();
     let carried = count - op.results().len()..count;
-    let repeat = RegionEdge::enter(0, carried.clone());
-    let leave = RegionEdge::leave(carried);
-    match (from.id == op.id, trip_count(op)) {
-        (true, Some(0)) | (false, Some(1)) => [leave].into_iter().collect(),
-        (true, Some(_)) => [repeat].into_iter().collect(),
-        _ => [repeat, leave].into(),
-    }
+    [RegionEdge::enter(0, carried.clone()), RegionEdge::leave(carried)].into()
 }
 
 pub fn while_loop(_: OpRef, from: OpRef, known: Known) -> RegionEdges {

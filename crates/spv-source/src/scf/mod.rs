@@ -49,7 +49,6 @@ ops! { "scf" in DIALECT;
         .region_flow(flow::any_region)
         .speculatable_if(|_| false);
     For "for" = STRUCTURED
-        .traits(Traits::COUNTED_LOOP)
         .operands(&[one("lowerBound", COUNTER), one("upperBound", COUNTER), one("step", COUNTER), variadic("initArgs", ANY)])
         .props(&[prop("unsignedCmp", UNIT_ATTR).optional()])
         .regions(&["region"])
@@ -114,7 +113,6 @@ ops! { "scf" in DIALECT;
         .format(" {result}{attrs} : {type result}")
         .verify(verify::reduce_return);
     While "while" = STRUCTURED
-        .traits(Traits::CONDITIONAL_LOOP)
         .operands(&[variadic("inits", ANY)])
         .regions(&["before", "after"])
         .traits(Traits::SINGLE_BLOCK)

@@ -1,8 +1,9 @@
 //! Turning integer and float literals into the bits of a type.
 
+use num_bigint::BigUint;
 use spv_ir::limits::MAX_CONSTANT_BITS;
 use spv_ir::{
-    Attr, AttrKind, Error, FloatKind, Loc, Natural, Result, Sign, Type, negate_bytes, truncate,
+    Attr, AttrKind, Error, FloatKind, Loc, Result, Sign, Type, truncate,
 };
 
 use super::Parser;
@@ -65,26 +66,26 @@ impl Literal<'_> {
             return Some(());
         }
         let magnitude = self.magnitude(bits)?;
-        bytes.extend(magnitude.le_bytes().take(size));
-        if self.is_negative {
-            negate_bytes(&mut bytes[start..], bits);
-        }
-        let top_bit = bytes.last()? >> ((bits - 1) % 8) == 1;
-        (if self.is_negative {
-            top_bit || magnitude.bits() == 0
-        } else {
-            !(top_bit && is_signed(ty))
-        })
-        .then_some(())
+        let is_negated = self.is_negative && magnitude.bits() > 0;
+        let value = if is_negated { (BigUint::from(1u8) << bits) - magnitude } else { magnitude };
+        let top_bit = value.bit(u64::from(bits) - 1);
+        let has_right_sign = if is_negated { top_bit } else { !(top_bit && is_signed(ty)) };
+        bytes.extend(value.to_bytes_le());
+        bytes.resize(start + size, 0);
+        has_right_sign.then_some(())
     }
 
     /// The value of an integer literal, if it fits `bits` bits.
-    fn magnitude(self, bits: u32) -> Option<Natural> {
+    fn magnitude(self, bits: u32) -> Option<BigUint> {
         // Converting takes quadratic time, so what is plainly too long is refused first.
-        let is_plausible = self.text.trim_start_matches(['0', 'x']).len() <= bits as usize / 3 + 1;
-        is_plausible
-            .then(|| Natural::from_literal(self.text))
-            .filter(|magnitude| magnitude.bits() <= bits as usize)
+        if self.text.trim_start_matches(['0', 'x']).len() > bits as usize / 3 + 1 {
+            return None;
+        }
+        let magnitude = match self.text.strip_prefix("0x") {
+            Some(digits) => BigUint::parse_bytes(digits.as_bytes(), 16)?,
+            None => BigUint::parse_bytes(self.text.as_bytes(), 10)?,
+        };
+        (magnitude.bits() <= bits.into()).then_some(magnitude)
     }
 
     /// The bits of a float literal, which is rounded to a double first, or of a hexadecimal one.
