@@ -75,9 +75,9 @@ func.func @until(%n: i32, %a: i32) -> i32 {
 }
 
 // CHECK-LABEL: func @affine(
-// CHECK-NEXT: affine.for {{.*}} iter_args(%{{.*}} = %arg0, %[[SUM:.*]] = %arg0)
+// CHECK-NEXT: affine.for {{.*}} iter_args(%[[SUM:[a-z0-9]*]] = %arg0) ->
 // CHECK-NEXT: %1 = arith.addi %[[SUM]], %arg0
-// CHECK-NEXT: affine.yield %arg0, %1
+// CHECK-NEXT: affine.yield %1 :
 func.func @affine(%a: i32) -> i32 {
   %0:2 = affine.for %i = 0 to 8 iter_args(%idle = %a, %sum = %a) -> (i32, i32) {
     %1 = arith.muli %idle, %sum : i32

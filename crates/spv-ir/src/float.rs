@@ -3,7 +3,9 @@
 //! Every conversion goes through `f128`, which holds all values of all formats. `rustc_apfloat` does it for the formats
 //! that it has. The others are rows of a table.
 
-use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::{
+    BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Quad, Single, X87DoubleExtended,
+};
 use rustc_apfloat::{Float, FloatConvert};
 
 /// What a format does with the encodings that IEEE 754 keeps for infinities and NaNs.
@@ -105,7 +107,10 @@ impl Conversions {
         fn convert<From: FloatConvert<To>, To: Float>(bits: u128) -> u128 {
             From::from_bits(bits).convert(&mut false).value.to_bits()
         }
-        Self { widen: convert::<F, Quad>, narrow: convert::<Quad, F> }
+        Self {
+            widen: convert::<F, Quad>,
+            narrow: convert::<Quad, F>,
+        }
     }
 }
 
@@ -208,7 +213,13 @@ impl FloatKind {
 
     /// Whether `bits` is negative, and its magnitude.
     pub(crate) fn split(self, bits: u128) -> (bool, Magnitude) {
-        let &Format { exponent_bits, fraction_bits, bias, specials, .. } = self.format();
+        let &Format {
+            exponent_bits,
+            fraction_bits,
+            bias,
+            specials,
+            ..
+        } = self.format();
         let negative = bits >> (exponent_bits + fraction_bits) & 1 == 1;
         let field = bits >> fraction_bits & ones(exponent_bits);
         let fraction = bits & ones(fraction_bits);
@@ -218,8 +229,13 @@ impl FloatKind {
             Specials::Ieee if is_top && fraction == 0 => Magnitude::Infinite,
             Specials::Ieee if is_top => Magnitude::Nan(fraction << (128 - fraction_bits)),
             Specials::Scale if is_top => Magnitude::Nan(0),
-            Specials::NanNegativeZero if negative && field == 0 && fraction == 0 => Magnitude::Nan(0),
-            Specials::Scale => Magnitude::Finite { significand: 1, exponent: field as i32 - bias },
+            Specials::NanNegativeZero if negative && field == 0 && fraction == 0 => {
+                Magnitude::Nan(0)
+            }
+            Specials::Scale => Magnitude::Finite {
+                significand: 1,
+                exponent: field as i32 - bias,
+            },
             _ => Magnitude::Finite {
                 significand: fraction | u128::from(field != 0) << fraction_bits,
                 exponent: field.max(1) as i32 - bias - fraction_bits as i32,

@@ -7,6 +7,7 @@ use spv_pass::{PassDef, require};
 use spv_source::cf;
 use spv_spirv as spirv;
 
+use crate::lowering::needs_legalization;
 use crate::options::{EMULATE_FLOATS, EMULATE_NARROW};
 use crate::{Cx, Lowering, Patterns, scalar};
 
@@ -36,7 +37,10 @@ pub(crate) static REFUSALS: Patterns = &[
 
 const fn refusal(kind: OpKind) -> Pattern<Lowering> {
     Pattern::raw(kind, |_, _, _| {
-        Err("a shader needs structured control flow; use scf ops, or compile with --target".into())
+        Err(needs_legalization(
+            "a shader needs structured control flow",
+            "use scf ops",
+        ))
     })
 }
 

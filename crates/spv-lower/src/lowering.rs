@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_ir::builtin::UnrealizedConversionCast;
 use spv_ir::{
-    Attr, Block, Dialect, Ir, Op, OpKind, OpRef, Result, Sign, SignatureCache, Type, Value,
+    Attr, Block, Dialect, Ir, Op, OpKind, OpRef, Remedy, Result, Sign, SignatureCache, Type, Value,
 };
 use spv_pass::PassContext;
 use spv_pass::conversion::{
@@ -192,6 +192,15 @@ impl Lowering {
     }
 }
 
+/// A problem that `--target` removes before it lowers. `by_hand` is the other way.
+pub(crate) fn needs_legalization(problem: &str, by_hand: &str) -> Decline {
+    Decline::with_remedy(
+        problem,
+        Remedy::Legalization,
+        &format!("{by_hand}, or compile with --target"),
+    )
+}
+
 /// The types that a SPIR-V op needs the target to have.
 #[inline]
 fn used_types(op: OpRef<'_>) -> impl Iterator<Item = Type> {
@@ -210,6 +219,10 @@ impl Target for Lowering {
             let is_known = op
                 .signature()
                 .is_some_and(|signature| self.legal_signatures.get(&signature).is_some());
+            debug_assert!(
+                !is_known || self.allows(op),
+                "what {kind} requires depends on more than its signature"
+            );
             if is_known || self.allows(op) {
                 Legality::Legal
             } else {
@@ -238,25 +251,24 @@ impl Target for Lowering {
     fn objection(&mut self, op: OpRef) -> Decline {
         let kind = op.kind();
         if !kind.belongs_to(&spirv::DIALECT) {
-            return format!(
-                "this pass has no lowering for {kind}; lower it first, or compile the kernel with --target"
-            )
-            .into();
+            let problem = format!("this pass has no lowering for {kind}");
+            return Decline::with_remedy(
+                problem,
+                Remedy::Legalization,
+                "lower it first, or compile the kernel with --target",
+            );
         }
         let type_objection = |ty| match spirv::is_spirv_type(ty) {
-            true => self
-                .env
-                .unmet_by_type(ty, None)
-                .map(|unmet| unmet.to_string()),
-            false => Some(format!(
-                "{kind} would have a value of type {ty}, which SPIR-V does not have"
-            )),
+            true => self.env.unmet_by_type(ty, None).map(Decline::from),
+            false => Some(
+                format!("{kind} would have a value of type {ty}, which SPIR-V does not have")
+                    .into(),
+            ),
         };
-        let unmet = self.env.unmet_by_op(op).map(|unmet| unmet.to_string());
+        let unmet = self.env.unmet_by_op(op).map(Decline::from);
         unmet
             .or_else(|| used_types(op).find_map(type_objection))
-            .unwrap_or_else(|| format!("{kind} was left unconverted"))
-            .into()
+            .unwrap_or_else(|| format!("{kind} was left unconverted").into())
     }
 
     #[inline]

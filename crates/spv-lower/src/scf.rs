@@ -7,6 +7,7 @@ use spv_pass::{PassDef, require};
 use spv_source::scf;
 use spv_spirv::{self as spirv, Construct};
 
+use crate::lowering::needs_legalization;
 use crate::options::{KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS};
 use crate::{Cx, Lowering, Patterns, arith, func, index, memref, scalar};
 
@@ -155,7 +156,8 @@ fn lower_execute_region(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         .ir
         .only_block(cx.ir.op(op).region(0))
         .filter(|_| scf::terminator(cx.ir.op(op), 0).is(scf::Yield));
-    let block = block.ok_or("its region has branches; use scf ops, or compile with --target")?;
+    let block =
+        block.ok_or_else(|| needs_legalization("its region has branches", "use scf ops"))?;
     cx.convert_types(Vec::from_iter(cx.ir.op(op).result_types()))?;
     let yielded = reopen(cx, block)?;
     cx.ir.inline_block(block, Position::Before(op), &[]);

@@ -13,7 +13,10 @@ pub struct Edge {
 impl Edge {
     /// What it passes to the argument at `position`, unless the branch does not say.
     pub fn passed(self, ir: &Ir, position: usize) -> Option<Value> {
-        ir.op(self.branch).successor_operands(self.index).get(position).copied()
+        ir.op(self.branch)
+            .successor_operands(self.index)
+            .get(position)
+            .copied()
     }
 }
 
@@ -21,9 +24,14 @@ impl Edge {
 pub fn incoming(ir: &Ir, cfg: &Cfg) -> Vec<SmallVec<[Edge; 2]>> {
     let mut incoming = vec![SmallVec::new(); cfg.blocks.len()];
     for (&block, successors) in cfg.blocks.iter().zip(&cfg.successors) {
-        let Some(branch) = ir.last_op(block) else { continue };
+        let Some(branch) = ir.last_op(block) else {
+            continue;
+        };
         for (index, &target) in successors.iter().enumerate() {
-            incoming[target as usize].push(Edge { branch: branch.id, index });
+            incoming[target as usize].push(Edge {
+                branch: branch.id,
+                index,
+            });
         }
     }
     incoming
@@ -33,7 +41,11 @@ pub fn incoming(ir: &Ir, cfg: &Cfg) -> Vec<SmallVec<[Edge; 2]>> {
 pub fn branching_regions(root: OpRef) -> Vec<Region> {
     let mut regions = Vec::new();
     root.for_each_post_order(&mut |op| {
-        regions.extend(op.regions().iter().filter(|&&region| has_several_blocks(op.ir, region)));
+        regions.extend(
+            op.regions()
+                .iter()
+                .filter(|&&region| has_several_blocks(op.ir, region)),
+        );
     });
     regions
 }
@@ -52,8 +64,15 @@ pub fn own_operands(op: OpRef<'_>) -> &[Value] {
 
 /// The arguments that `op` gives values to without saying which, as an unknown branch does.
 pub fn opaque_receivers(op: OpRef<'_>) -> impl Iterator<Item = Value> {
-    let successors = if op.kind().successor_operands.is_some() { &[] } else { op.successors() };
-    successors.iter().flat_map(move |&next| op.ir.args(next)).copied()
+    let successors = if op.kind().successor_operands.is_some() {
+        &[]
+    } else {
+        op.successors()
+    };
+    successors
+        .iter()
+        .flat_map(move |&next| op.ir.args(next))
+        .copied()
 }
 
 /// Removes the arguments that `keep` refuses from the blocks after the entry, with what the branches pass to them.
@@ -66,7 +85,9 @@ pub fn retain_arguments(ir: &mut Ir, region: Region, keep: impl Fn(Value) -> boo
         return false;
     }
     for &block in &blocks {
-        let Some(branch) = ir.last_op(block) else { continue };
+        let Some(branch) = ir.last_op(block) else {
+            continue;
+        };
         ir.edit_edges(branch.id, |ir, _, target, passed| {
             let mut args = ir.args(*target).iter();
             passed.retain(|_| args.next().is_some_and(|&arg| keep(arg)));

@@ -106,14 +106,27 @@ pub struct Pass {
 impl Pass {
     /// `options` is as on the command line: `a=1 b=true`.
     pub fn new(def: &'static PassDef, options: &str) -> std::result::Result<Self, String> {
-        let options = Options::parse(def.options, options).map_err(|error| format!("{}: {error}", def.name))?;
-        Ok(Self { def, options, body: Arc::new(def.run) })
+        let options = Options::parse(def.options, options)
+            .map_err(|error| format!("{}: {error}", def.name))?;
+        Ok(Self {
+            def,
+            options,
+            body: Arc::new(def.run),
+        })
     }
 
     /// A pass that calls `body`, which may have state. It sees the whole of any op that it is run on.
     pub fn from_fn(body: impl Fn(&mut PassContext, Op) -> Result + Send + Sync + 'static) -> Self {
-        static CLOSURE: PassDef = PassDef::new("closure", "A function of the calling program", |_, _| Ok(()));
-        Self { def: &CLOSURE, options: Options::default(), body: Arc::new(body) }
+        static CLOSURE: PassDef = PassDef::new(
+            "closure",
+            "A function of the calling program",
+            |_, _| Ok(()),
+        );
+        Self {
+            def: &CLOSURE,
+            options: Options::default(),
+            body: Arc::new(body),
+        }
     }
 
     pub(crate) fn apply(&self, cx: &mut PassContext, op: Op) -> Result {

@@ -4,10 +4,10 @@ use std::fmt::{self, Display};
 use std::sync::Mutex;
 
 use spv_grammar::{
-    AddressingModel, Capabilities, Capability, Enumerant, ExecutionModel, Extension, Extensions,
-    MemoryModel, Requirement, StorageClass, Version,
+    AddressingModel, Capabilities, Capability, ExecutionModel, Extension, Extensions, MemoryModel,
+    Requirement, StorageClass, Version,
 };
-use spv_ir::{Attr, OpKind, OpRef, Traits, Type};
+use spv_ir::{Attr, OpKind, OpRef, Reason, Remedy, Traits, Type};
 
 use crate::enums::name_of;
 use crate::{
@@ -283,48 +283,47 @@ pub struct Unmet {
     pub lack: Lack,
 }
 
-fn write_missing<E: Enumerant>(
-    f: &mut fmt::Formatter,
-    what: &str,
-    alternatives: &[E],
-) -> fmt::Result {
-    let names = Vec::from_iter(alternatives.iter().copied().map(name_of)).join(" or ");
-    let which = if alternatives.len() == 1 { "it" } else { "one" };
-    write!(
-        f,
-        "needs the {names} {what}, which the target lacks; add {which} to {TARGET_ENV}"
-    )
-}
-
-/// The sentence without its subject: "needs ...".
-impl Display for Lack {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Self::NewerVersion(version) => {
-                write!(
-                    f,
-                    "needs SPIR-V {} or later; raise the version in {TARGET_ENV}",
-                    name_of(version)
-                )
+impl From<Unmet> for Reason {
+    fn from(Unmet { subject, lack }: Unmet) -> Self {
+        let subject = match subject {
+            Subject::Op(kind) => kind.to_string(),
+            Subject::Type(ty) => ty.to_string(),
+        };
+        let version = |version, which, change| {
+            let problem = format!("{subject} needs SPIR-V {} or {which}", name_of(version));
+            Self::with_remedy(
+                problem,
+                Remedy::OtherTarget,
+                &format!("{change} the version in {TARGET_ENV}"),
+            )
+        };
+        let missing = |what, names: Vec<&'static str>| {
+            let problem = format!(
+                "{subject} needs the {} {what}, which the target lacks",
+                names.join(" or ")
+            );
+            let which = if names.len() == 1 { "it" } else { "one" };
+            Self::with_remedy(
+                problem,
+                Remedy::Feature(names[0]),
+                &format!("add {which} to {TARGET_ENV}"),
+            )
+        };
+        match lack {
+            Lack::NewerVersion(needed) => version(needed, "later", "raise"),
+            Lack::OlderVersion(needed) => version(needed, "earlier", "lower"),
+            Lack::Capability(any) => {
+                missing("capability", any.iter().copied().map(name_of).collect())
             }
-            Self::OlderVersion(version) => {
-                write!(
-                    f,
-                    "needs SPIR-V {} or earlier; lower the version in {TARGET_ENV}",
-                    name_of(version)
-                )
+            Lack::Extension(any) => {
+                missing("extension", any.iter().copied().map(name_of).collect())
             }
-            Self::Capability(alternatives) => write_missing(f, "capability", alternatives),
-            Self::Extension(alternatives) => write_missing(f, "extension", alternatives),
         }
     }
 }
 
 impl Display for Unmet {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.subject {
-            Subject::Op(kind) => write!(f, "{kind} {}", self.lack),
-            Subject::Type(ty) => write!(f, "{ty} {}", self.lack),
-        }
+        Reason::from(*self).fmt(f)
     }
 }

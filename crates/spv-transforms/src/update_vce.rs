@@ -276,7 +276,7 @@ impl<'a> Deduction<'a> {
         };
         let message = format!("'{}' requires {wanted}", op.kind());
         self.failure
-            .get_or_insert_with(|| op.plain_error(message).help(unmet.to_string()));
+            .get_or_insert_with(|| op.plain_error(message).because(unmet.into()));
     }
 
     fn too_old_for(&self, version: Version) -> String {

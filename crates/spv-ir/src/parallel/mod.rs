@@ -8,7 +8,9 @@ use std::ops::ControlFlow;
 
 use self::queue::{Member, Queue, Task};
 pub use self::scratch::in_scratch;
-pub use self::threads::{BYTES_PER_OP, is_large, is_worth_reading, is_worthwhile, min_ops, set_min_ops, set_threads};
+pub use self::threads::{
+    BYTES_PER_OP, is_large, is_worth_reading, is_worthwhile, min_ops, set_min_ops, set_threads,
+};
 use self::threads::{Busy, helpers};
 
 /// About how many ops a thread takes on at a time.
@@ -36,7 +38,9 @@ pub fn map<T: Sync, S, R: Send>(
 
 /// `items`, which hold about `ops` ops in all, in pieces that stay in the processor's cache.
 fn pieces<T>(items: &[T], ops: usize) -> Vec<&[T]> {
-    items.chunks((items.len().saturating_mul(PIECE_OPS) / ops.max(1)).max(1)).collect()
+    items
+        .chunks((items.len().saturating_mul(PIECE_OPS) / ops.max(1)).max(1))
+        .collect()
 }
 
 /// Does light `work` on pieces of `items`, on several threads if that [is worth it](is_worth_reading), and meanwhile

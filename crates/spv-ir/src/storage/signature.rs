@@ -272,21 +272,3 @@ impl<V: Default> SignatureCache<V> {
         }
     }
 }
-
-impl<V: Copy + Default + PartialEq> SignatureCache<V> {
-    /// What `compute` gives for `op`, which must follow from its signature alone. A debug build computes it every time,
-    /// and panics if it differs.
-    #[inline(always)]
-    pub fn get_or_compute(&mut self, op: OpRef, compute: impl FnOnce() -> V) -> V {
-        let Some(signature) = op.signature() else {
-            return compute();
-        };
-        if let Some(&known) = self.get(&signature) {
-            debug_assert!(known == compute(), "what is remembered of {} depends on more than its signature", op.kind());
-            return known;
-        }
-        let value = compute();
-        self.insert(signature, value);
-        value
-    }
-}

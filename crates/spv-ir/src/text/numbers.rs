@@ -33,14 +33,24 @@ impl Decimal {
         let significand = significand >> zeros;
         let base: u128 = if exponent < 0 { 5 } else { 2 };
         let power = exponent.unsigned_abs();
-        let (bits, digits) = match base.checked_pow(power).and_then(|scale| scale.checked_mul(significand)) {
-            Some(small) => ((128 - small.leading_zeros()) as usize, itoa::Buffer::new().format(small).as_bytes().into()),
+        let (bits, digits) = match base
+            .checked_pow(power)
+            .and_then(|scale| scale.checked_mul(significand))
+        {
+            Some(small) => (
+                (128 - small.leading_zeros()) as usize,
+                itoa::Buffer::new().format(small).as_bytes().into(),
+            ),
             None => {
                 let large = BigUint::from(base).pow(power) * significand;
                 (large.bits() as usize, large.to_string().into_bytes().into())
             }
         };
-        Self { bits, digits, exponent: exponent.min(0) }
+        Self {
+            bits,
+            digits,
+            exponent: exponent.min(0),
+        }
     }
 
     /// LLVM first cuts off the digits that an estimate finds spare, and only then rounds half up. When the estimate
@@ -183,7 +193,11 @@ impl Writer {
         } else {
             let unsigned = BigInt::from(BigUint::from_bytes_le(bytes));
             let is_negative = is_signed && unsigned.bit(u64::from(bits) - 1);
-            self.display(if is_negative { unsigned - (BigInt::from(1) << bits) } else { unsigned });
+            self.display(if is_negative {
+                unsigned - (BigInt::from(1) << bits)
+            } else {
+                unsigned
+            });
         }
         false
     }

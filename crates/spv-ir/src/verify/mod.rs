@@ -64,8 +64,18 @@ impl Verifier {
             && op.regions().iter().all(is_unchanged)
         {
             self.own_parts(op)?;
-            debug_assert!(Self::default().whole_op(op).and_then(|()| dominance::check(op)).is_ok() || op.kind().region_check.is_some_and(|check| check(op).is_err()),
-                "an edit within {} left it marked as verified", op.kind());
+            debug_assert!(
+                Self::default()
+                    .whole_op(op)
+                    .and_then(|()| dominance::check(op))
+                    .is_ok()
+                    || op
+                        .kind()
+                        .region_check
+                        .is_some_and(|check| check(op).is_err()),
+                "an edit within {} left it marked as verified",
+                op.kind()
+            );
             return op.kind().region_check.map_or(Ok(()), |check| check(op));
         }
         let first_region = self.regions.len();

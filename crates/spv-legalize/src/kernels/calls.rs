@@ -25,7 +25,12 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     for kernel in kernels(ir.op(root)) {
         let budget = ir.op_count() + MAX_INLINED_OPS;
         // Each call still to inline, with the number of functions that it lies in.
-        let mut calls = Vec::from_iter(ir.op(kernel).find_all(is_call).into_iter().map(|call| (call, 1)));
+        let mut calls = Vec::from_iter(
+            ir.op(kernel)
+                .find_all(is_call)
+                .into_iter()
+                .map(|call| (call, 1)),
+        );
         let mut open = vec![kernel];
         while let Some((call, depth)) = calls.pop() {
             open.truncate(depth);
@@ -84,7 +89,10 @@ fn callee(call: OpRef, open: &[Op], symbols: &mut SymbolTables) -> Result<Op> {
 /// Has a function of one block that never returns return poison, since a kernel's blocks cannot end early.
 fn make_returning(ir: &mut Ir, function: Op) {
     let last = ir.op(function).entry(0).and_then(|body| ir.last_op(body));
-    let Some(last) = last.filter(|last| !last.has(Traits::RETURN)).map(|last| last.id) else {
+    let Some(last) = last
+        .filter(|last| !last.has(Traits::RETURN))
+        .map(|last| last.id)
+    else {
         return;
     };
     let (_, types) = func::signature(ir.op(function));

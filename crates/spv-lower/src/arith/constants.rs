@@ -1,6 +1,6 @@
 //! Constants, which keep their value in whatever type holds them.
 
-use spv_ir::{Attr, AttrKind, Op, Type, Value};
+use spv_ir::{Attr, AttrKind, Op, Reason, Remedy, Type, Value};
 use spv_pass::conversion::{Converted, Decline};
 use spv_pass::require;
 
@@ -72,10 +72,14 @@ fn convert(value: Attr, ty: Type, element: Type) -> Converted<Attr> {
 fn held_bits(number: Attr, to: Type) -> Converted<u64> {
     if let Some(int) = number.as_i64() {
         let bits = to.constant_bits();
-        require!(
-            bits >= 64 || matches!(int >> bits, 0) || int >> (bits - 1) == -1,
-            "{int} does not fit the {bits} bits that index has here; give the target Int64 and set use-64bit-index=true"
-        );
+        if bits < 64 && int >> bits != 0 && int >> (bits - 1) != -1 {
+            let problem = format!("{int} does not fit the {bits} bits that index has here");
+            return Err(Reason::with_remedy(
+                problem,
+                Remedy::WideIndex,
+                "give the target Int64 and set use-64bit-index=true",
+            ));
+        }
         return Ok(int as u64);
     }
     Ok(

@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use spv_grammar::Capability;
 use spv_ir::{
-    Attr, CloneMap, Diagnostic, Error, Ir, Op, OpRef, Position, Result, Severity, Type, Walk,
+    Attr, CloneMap, Diagnostic, Error, Ir, Op, OpRef, Position, Reason, Remedy, Result, Severity,
+    Type, Walk,
 };
 use spv_pass::PassContext;
 use spv_pass::conversion::{Mode, PatternIndex};
@@ -96,7 +97,8 @@ impl Job {
         lowering.learn_from(previous.take());
         let is_opencl = flavour == Flavour::Kernel;
         // For shaders, and for kernels. Each partition of a large module would otherwise index them again.
-        static PATTERNS: [OnceLock<PatternIndex<'static, Lowering>>; 2] = [const { OnceLock::new() }; 2];
+        static PATTERNS: [OnceLock<PatternIndex<'static, Lowering>>; 2] =
+            [const { OnceLock::new() }; 2];
         let patterns = PATTERNS[usize::from(is_opencl)]
             .get_or_init(|| PatternIndex::new(&all_patterns(flavour)));
         patterns.convert(
@@ -140,16 +142,20 @@ fn empty_module(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Op> {
     let (source, loc) = (ir.op(source), ir.op(source).loc());
-    let refusal =
-        |reason: String| Error::new(loc, "failed to legalize operation 'gpu.module'").help(reason);
+    let refusal = |reason: Reason| {
+        Error::new(loc, "failed to legalize operation 'gpu.module'").because(reason)
+    };
     let Some(memory_model) = env.memory_model() else {
         diagnostics.push(Diagnostic::new(
             Severity::Remark,
             source.loc(),
             format!("cannot deduce memory model from '{TARGET_ENV}'"),
         ));
-        return Err(refusal(format!(
-            "the target has neither the Shader nor the Kernel capability; add one to {TARGET_ENV}"
+        let problem = "the target has neither the Shader nor the Kernel capability";
+        return Err(refusal(Reason::with_remedy(
+            problem,
+            Remedy::OtherTarget,
+            &format!("add one to {TARGET_ENV}"),
         )));
     };
     let name = format!(
@@ -180,5 +186,5 @@ fn empty_module(
         ir.set_attr(module, TARGET_ENV, env.attr());
     }
     env.unmet_by_op(ir.op(module))
-        .map_or(Ok(module), |unmet| Err(refusal(unmet.to_string())))
+        .map_or(Ok(module), |unmet| Err(refusal(unmet.into())))
 }

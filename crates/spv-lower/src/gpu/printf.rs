@@ -48,7 +48,7 @@ fn string_variable(ir: &mut Ir, name: &str, text: &[u8]) -> Op {
 
 fn lower_printf(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     if let Some(unmet) = cx.target.env.unmet_by_kind(spirv::ClPrintf) {
-        return Err(format!("only an OpenCL kernel can print: {unmet}").into());
+        return Err(spv_ir::Reason::from(unmet).within("only an OpenCL kernel can print"));
     }
     let module = cx
         .ir

@@ -18,6 +18,7 @@ use spv_spirv::{Flavour, TargetEnv};
 pub use vocabulary::{broadcast, pair};
 
 use crate::Cx;
+use crate::lowering::needs_legalization;
 
 /// A row of a pattern table for an elementwise op: `rule!(arith::AddF, |a, b| a + b)`.
 /// With `rule!(kind, site, |a| ...)` the formula also gets its [`Site`].
@@ -76,10 +77,12 @@ fn require_computable(op: OpRef, source: Type, ty: Type) -> Converted {
         source.is_float() == element.is_float() || op.is(spv_source::arith::Bitcast),
         "{source} is only held as its bits; arith.bitcast it, and decode it with integer ops"
     );
-    require!(
-        element != Type::BF16 || is_cast,
-        "SPIR-V has no arithmetic on bf16; extend it to f32, or compile with --target"
-    );
+    if element == Type::BF16 && !is_cast {
+        return Err(needs_legalization(
+            "SPIR-V has no arithmetic on bf16",
+            "extend it to f32",
+        ));
+    }
     Ok(())
 }
 

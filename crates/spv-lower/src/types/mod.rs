@@ -41,7 +41,7 @@ impl Lowering {
                 );
                 self.env
                     .unmet_by_type(vector, storage)
-                    .map_or(Ok(vector), |unmet| Err(unmet.to_string().into()))
+                    .map_or(Ok(vector), |unmet| Err(unmet.into()))
             }
             TypeKind::Complex(part) => {
                 let is_native = self.lower_scalar(part, storage)? == part;
@@ -72,7 +72,7 @@ impl Lowering {
                 Some(_) if self.options.emulate_narrow && ty.bits() < Some(32) => {
                     Ok(word(ty.sign()))
                 }
-                Some(unmet) => Err(unmet.to_string().into()),
+                Some(unmet) => Err(unmet.into()),
             },
             TypeKind::Int { .. } => Err(format!(
                 "{ty} has no SPIR-V form; use an integer of 8, 16, 32 or 64 bits"

@@ -4,8 +4,8 @@ mod dot_product;
 mod reduction;
 
 use spv_ir::{Attr, Ir, Op, Type, Value, Values};
+use spv_pass::PassDef;
 use spv_pass::conversion::{Converted, Pattern};
-use spv_pass::{PassDef, require};
 use spv_source::mixed::Mixed;
 use spv_source::vector::{self, POISON_INDEX, lane_count};
 use spv_source::{arith, math};
@@ -13,6 +13,7 @@ use spv_spirv::{self as spirv, member_path};
 
 pub use dot_product::{DOT_PRODUCT_PASS, SATURATING_DOT_PRODUCT_PASS};
 
+use crate::lowering::needs_legalization;
 use crate::memref::Access;
 use crate::{Cx, Lowering, Patterns};
 
@@ -266,14 +267,16 @@ fn bitcast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
             cx.replace_with_new(op, spirv::Bitcast, operands, &[])
         };
     }
-    require!(
-        from.shape() == to.shape()
-            && ![from, to]
-                .iter()
-                .any(|ty| ty.element() == Some(Type::INDEX)),
-        "the target holds the elements of {from} or of {to} in another width, so their bits do not line up; \
-         give it those types, or compile with --target"
-    );
+    if from.shape() != to.shape()
+        || [from, to]
+            .iter()
+            .any(|ty| ty.element() == Some(Type::INDEX))
+    {
+        let problem = format!(
+            "the target holds the elements of {from} or of {to} in another width, so their bits do not line up"
+        );
+        return Err(needs_legalization(&problem, "give it those types"));
+    }
     let cast = cx.ir.create(arith::Bitcast, &[cx.ir.op(op).operand(0)], to);
     cx.replace(op, &[cast])
 }

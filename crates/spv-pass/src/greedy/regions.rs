@@ -15,7 +15,10 @@ pub fn simplify_regions(ir: &mut Ir, root: Op) -> bool {
 }
 
 fn erase_unreachable(ir: &mut Ir, region: Region) -> bool {
-    if ir.region_parent(region).is_some_and(|op| op.has(Traits::FIXED_BLOCKS)) {
+    if ir
+        .region_parent(region)
+        .is_some_and(|op| op.has(Traits::FIXED_BLOCKS))
+    {
         return false;
     }
     let cfg = Cfg::new(ir, region);
@@ -42,7 +45,10 @@ struct Liveness<'a> {
 
 impl Liveness<'_> {
     fn need(&mut self, value: Value) {
-        let region = self.ir.value_block(value).and_then(|block| self.ir.block_region(block));
+        let region = self
+            .ir
+            .value_block(value)
+            .and_then(|block| self.ir.block_region(block));
         if region == Some(self.region) && !self.values.set(value, true) {
             self.pending.push(value);
         }
@@ -53,7 +59,11 @@ impl Liveness<'_> {
             return;
         }
         op.for_each(|inner| {
-            let used = if inner.id == op.id { edges::own_operands(op) } else { inner.operands() };
+            let used = if inner.id == op.id {
+                edges::own_operands(op)
+            } else {
+                inner.operands()
+            };
             for &operand in used {
                 self.need(operand);
             }
@@ -67,7 +77,13 @@ impl Liveness<'_> {
 fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
     let cfg = Cfg::new(ir, region);
     let incoming = edges::incoming(ir, &cfg);
-    let mut live = Liveness { ir, region, values: IdMap::default(), ops: IdMap::default(), pending: Vec::new() };
+    let mut live = Liveness {
+        ir,
+        region,
+        values: IdMap::default(),
+        ops: IdMap::default(),
+        pending: Vec::new(),
+    };
     let all_ops = || ir.blocks(region).flat_map(|block| ir.ops(block));
     for op in all_ops().filter(|op| !op.is_removable()) {
         live.need_op(op);
@@ -77,7 +93,10 @@ fn erase_dead_values(ir: &mut Ir, region: Region) -> bool {
             Owner::Op(op) => live.need_op(ir.op(op)),
             Owner::Block(block) => {
                 let position = ir.value_index(value);
-                for passed in incoming[cfg.number(block)].iter().filter_map(|edge| edge.passed(ir, position)) {
+                for passed in incoming[cfg.number(block)]
+                    .iter()
+                    .filter_map(|edge| edge.passed(ir, position))
+                {
                     live.need(passed);
                 }
             }

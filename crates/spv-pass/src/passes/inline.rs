@@ -33,7 +33,11 @@ pub static PASS: PassDef = PassDef::new(
         "-1",
         "The largest callee, in percent of its caller's ops; -1 is no limit",
     ),
-    OptionDef::int("max-copied-ops", "2097152", "How many ops may be copied, besides 16 times those of the input"),
+    OptionDef::int(
+        "max-copied-ops",
+        "2097152",
+        "How many ops may be copied, besides 16 times those of the input",
+    ),
 ]);
 
 /// Thirty functions that each call the next twice would fill the memory, so only `max-copied-ops` ops are copied, and
@@ -60,7 +64,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     }
 
     let threshold = usize::try_from(cx.options.int("inlining-threshold")).ok();
-    let budget = usize::try_from(cx.options.int("max-copied-ops")).unwrap_or(usize::MAX).saturating_add(GROWTH * ir.op_count());
+    let budget = usize::try_from(cx.options.int("max-copied-ops"))
+        .unwrap_or(usize::MAX)
+        .saturating_add(GROWTH * ir.op_count());
     let mut inliner = Inliner {
         tables: SymbolTables::default(),
         summaries: IdMap::default(),
@@ -119,7 +125,9 @@ fn size(function: OpRef) -> usize {
 fn calls_in(op: OpRef) -> Vec<Op> {
     let mut calls = Vec::new();
     op.walk(&mut |inner| {
-if inner.has(Traits::CALL) { calls.push(inner.id); }
+        if inner.has(Traits::CALL) {
+            calls.push(inner.id);
+        }
         if inner.id != op.id && inner.has(Traits::ISOLATED) {
             Walk::Skip
         } else {
@@ -171,7 +179,7 @@ impl Inliner {
                 .map(|function| (function, false)),
         );
         let mut order = Vec::new();
-let mut seen = IdMap::<Op, bool>::default();
+        let mut seen = IdMap::<Op, bool>::default();
         while let Some((function, is_expanded)) = stack.pop() {
             if is_expanded {
                 order.push(function);
@@ -273,8 +281,12 @@ fn nesting_within(op: OpRef) -> usize {
 /// Whether the body of `callee` can stand where `call` does.
 fn fits(call: OpRef, callee: OpRef) -> bool {
     let ir = call.ir;
-    let Some(parent) = call.parent() else { return false };
-    let Some(entry) = callee.entry(0) else { return false };
+    let Some(parent) = call.parent() else {
+        return false;
+    };
+    let Some(entry) = callee.entry(0) else {
+        return false;
+    };
     let returns = || callee.children().filter(|op| op.has(Traits::RETURN));
     let takes_blocks = || {
         !parent.has(
@@ -301,10 +313,18 @@ pub fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> impl Iterator<Item = Op
     let caller = ir.op(call).loc();
     let start = ir.now();
     let body = ir.new_region();
-    ir.clone_region(ir.op(callee).region(0), body, None, &mut CloneMap::default());
+    ir.clone_region(
+        ir.op(callee).region(0),
+        body,
+        None,
+        &mut CloneMap::default(),
+    );
     let copies = ir.created_since(start);
     for op in copies.clone() {
-        let loc = Loc::new(LocKind::CallSite { callee: ir.op(op).loc(), caller });
+        let loc = Loc::new(LocKind::CallSite {
+            callee: ir.op(op).loc(),
+            caller,
+        });
         if loc.exceeded_limit().is_none() {
             ir.set_loc(op, loc);
         }
@@ -326,10 +346,19 @@ pub fn inline_call(ir: &mut Ir, call: Op, callee: Op) -> impl Iterator<Item = Op
     let block = ir.op(call).block().expect("the call lies in a block");
     let region = ir.block_region(block).expect("the block lies in a region");
     let rest = ir.split_block(call);
-    let results = Values::from_iter(ir.op(call).results().map(|result| ir.add_arg(rest, ir.ty(result), caller)));
+    let results = Values::from_iter(
+        ir.op(call)
+            .results()
+            .map(|result| ir.add_arg(rest, ir.ty(result), caller)),
+    );
     ir.replace_op(call, &results);
     for op in returns {
-        let jump = ir.op(op).kind().dialect().jump.expect("the dialect has a jump");
+        let jump = ir
+            .op(op)
+            .kind()
+            .dialect()
+            .jump
+            .expect("the dialect has a jump");
         ir.build_at(op);
         ir.create_branch(jump, &[&Values::from(ir.op(op).operands())], &[rest]);
         ir.erase(op);

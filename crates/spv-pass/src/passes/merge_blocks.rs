@@ -12,7 +12,10 @@ use crate::edges::{self, Edge};
 pub fn merge_blocks(ir: &mut Ir, root: Op) -> bool {
     let mut changed = false;
     for region in edges::branching_regions(ir.op(root)) {
-        if !ir.region_parent(region).is_some_and(|op| op.has(Traits::FIXED_BLOCKS)) {
+        if !ir
+            .region_parent(region)
+            .is_some_and(|op| op.has(Traits::FIXED_BLOCKS))
+        {
             changed |= merge_equal(ir, region);
             changed |= drop_constant_args(ir, region);
         }
@@ -22,7 +25,9 @@ pub fn merge_blocks(ir: &mut Ir, root: Op) -> bool {
 
 /// Whether each of `edges` comes from a branch that says how it passes values.
 fn are_known(ir: &Ir, edges: &[Edge]) -> bool {
-    edges.iter().all(|edge| ir.op(edge.branch).kind().successor_operands.is_some())
+    edges
+        .iter()
+        .all(|edge| ir.op(edge.branch).kind().successor_operands.is_some())
 }
 
 /// A hash of the ops of `block`, unless it cannot merge: it holds regions, or its values are used elsewhere.
@@ -36,27 +41,47 @@ fn shape(ir: &Ir, block: Block) -> Option<u64> {
         hash_signature(op, &mut hasher);
         op.successors().hash(&mut hasher);
     }
-    ir.args(block).iter().copied().all(stays_inside).then(|| hasher.finish())
+    ir.args(block)
+        .iter()
+        .copied()
+        .all(stays_inside)
+        .then(|| hasher.finish())
 }
 
 fn operands(ir: &Ir, block: Block) -> Vec<Value> {
-    ir.ops(block).flat_map(|op| op.operands()).copied().collect()
+    ir.ops(block)
+        .flat_map(|op| op.operands())
+        .copied()
+        .collect()
 }
 
 /// Whether two blocks differ only in the values that they use from outside.
 fn is_alike(ir: &Ir, a: Block, b: Block) -> bool {
-    let defined = |block| ir.args(block).iter().copied().chain(ir.ops(block).flat_map(|op| op.results()));
+    let defined = |block| {
+        ir.args(block)
+            .iter()
+            .copied()
+            .chain(ir.ops(block).flat_map(|op| op.results()))
+    };
     let counterparts: FxHashMap<_, _> = defined(a).zip(defined(b)).collect();
     // A branch cannot pass on its own result.
     let can_pass = |value| ir.def(value).is_none_or(|def| def.successors().is_empty());
     let corresponds = |(left, right): (Value, Value)| match counterparts.get(&left) {
         Some(&counterpart) => counterpart == right,
-        None => ir.value_block(right) != Some(b) && (left == right || can_pass(left) && can_pass(right)),
+        None => {
+            ir.value_block(right) != Some(b) && (left == right || can_pass(left) && can_pass(right))
+        }
     };
     ir.types(ir.args(a)).eq(ir.types(ir.args(b)))
         && ir.ops(a).count() == ir.ops(b).count()
-        && ir.ops(a).zip(ir.ops(b)).all(|(left, right)| same_signature(left, right))
-        && operands(ir, a).into_iter().zip(operands(ir, b)).all(corresponds)
+        && ir
+            .ops(a)
+            .zip(ir.ops(b))
+            .all(|(left, right)| same_signature(left, right))
+        && operands(ir, a)
+            .into_iter()
+            .zip(operands(ir, b))
+            .all(corresponds)
 }
 
 /// The sets of two or more blocks that are alike, and that do not branch to one of their own.
@@ -67,9 +92,14 @@ fn alike_groups(ir: &Ir, cfg: &Cfg) -> Vec<Vec<Block>> {
         if !are_known(ir, &edges) {
             continue;
         }
-        let Some(shape) = shape(ir, block) else { continue };
+        let Some(shape) = shape(ir, block) else {
+            continue;
+        };
         let candidates = by_shape.entry(shape).or_default();
-        match candidates.iter().find(|&&group| is_alike(ir, groups[group][0], block)) {
+        match candidates
+            .iter()
+            .find(|&&group| is_alike(ir, groups[group][0], block))
+        {
             Some(&group) => groups[group].push(block),
             None => {
                 candidates.push(groups.len());
@@ -77,7 +107,13 @@ fn alike_groups(ir: &Ir, cfg: &Cfg) -> Vec<Vec<Block>> {
             }
         }
     }
-    groups.retain(|group| group.len() > 1 && !ir.block_successors(group[0]).iter().any(|next| group.contains(next)));
+    groups.retain(|group| {
+        group.len() > 1
+            && !ir
+                .block_successors(group[0])
+                .iter()
+                .any(|next| group.contains(next))
+    });
     groups
 }
 
@@ -109,7 +145,9 @@ fn merge_equal(ir: &mut Ir, region: Region) -> bool {
 fn merge(ir: &mut Ir, group: &[Block], redirects: &mut Redirects) {
     let leader = group[0];
     let used = Vec::from_iter(group.iter().map(|&block| operands(ir, block)));
-    let slots = ir.ops(leader).flat_map(|op| (0..op.operands().len()).map(move |index| (op.id, index)));
+    let slots = ir
+        .ops(leader)
+        .flat_map(|op| (0..op.operands().len()).map(move |index| (op.id, index)));
     let mut columns = Vec::new();
     let mut args = FxHashMap::default();
     for (slot, (op, index)) in Vec::from_iter(slots).into_iter().enumerate() {
@@ -124,7 +162,10 @@ fn merge(ir: &mut Ir, group: &[Block], redirects: &mut Redirects) {
         }
     }
     for (&block, values) in group.iter().zip(&used) {
-        redirects.insert(block, (leader, columns.iter().map(|&slot| values[slot]).collect()));
+        redirects.insert(
+            block,
+            (leader, columns.iter().map(|&slot| values[slot]).collect()),
+        );
         if block != leader {
             ir.erase_block(block);
         }
@@ -141,7 +182,9 @@ fn drop_constant_args(ir: &mut Ir, region: Region) -> bool {
         for (position, arg) in ir.args(block).to_vec().into_iter().enumerate() {
             if let Some(first) = edges[0].passed(ir, position)
                 && first != arg
-                && edges.iter().all(|edge| edge.passed(ir, position) == Some(first))
+                && edges
+                    .iter()
+                    .all(|edge| edge.passed(ir, position) == Some(first))
             {
                 ir.replace_uses(arg, first);
                 dropped.insert(arg);

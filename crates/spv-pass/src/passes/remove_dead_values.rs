@@ -8,8 +8,16 @@ use crate::analysis::CallGraph;
 use crate::greedy::Greedy;
 use crate::{OptionDef, PassContext, PassDef, edges};
 
-pub static PASS: PassDef = PassDef::new("remove-dead-values", "Erase values that no effect depends on", run)
-    .options(&[OptionDef::flag("canonicalize", true, "Simplify ops with regions, which drops their dead results")]);
+pub static PASS: PassDef = PassDef::new(
+    "remove-dead-values",
+    "Erase values that no effect depends on",
+    run,
+)
+.options(&[OptionDef::flag(
+    "canonicalize",
+    true,
+    "Simplify ops with regions, which drops their dead results",
+)]);
 
 /// Dropping a dead result of an op with regions can make more values dead, which the next round finds.
 const MAX_ROUNDS: usize = 10;
@@ -27,13 +35,20 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 /// Applies the patterns of the ops that have regions and an unused result, and returns whether any did.
 fn drop_unused_results(ir: &mut Ir, root: Op) -> bool {
     let mut changed = false;
-    let greedy = Greedy { fold: false, simplify_regions: false, ..Greedy::with(&[]) };
+    let greedy = Greedy {
+        fold: false,
+        simplify_regions: false,
+        ..Greedy::with(&[])
+    };
     greedy.run_with(ir, root, |ir, id| {
         let op = ir.op(id);
         if op.regions().is_empty() || op.results().all(|result| ir.is_used(result)) {
             return None;
         }
-        op.kind().patterns.iter().find_map(|pattern| pattern(ir, id))?;
+        op.kind()
+            .patterns
+            .iter()
+            .find_map(|pattern| pattern(ir, id))?;
         changed = true;
         Some(())
     });
@@ -68,13 +83,24 @@ fn loop_edges(op: OpRef<'_>) -> Vec<(OpRef<'_>, RegionEdge)> {
         return Vec::new();
     }
     let terminators = (0..op.regions().len()).filter_map(|index| op.ir.last_op(op.entry(index)?));
-    let edges = |from| op.region_edges(from, &|_| None).into_iter().flatten().map(move |edge| (from, edge));
-    [op].into_iter().chain(terminators).flat_map(edges).collect()
+    let edges = |from| {
+        op.region_edges(from, &|_| None)
+            .into_iter()
+            .flatten()
+            .map(move |edge| (from, edge))
+    };
+    [op].into_iter()
+        .chain(terminators)
+        .flat_map(edges)
+        .collect()
 }
 
 impl Liveness {
     fn new(root: OpRef) -> Self {
-        let mut live = Self { calls: CallGraph::new(root), ..Self::default() };
+        let mut live = Self {
+            calls: CallGraph::new(root),
+            ..Self::default()
+        };
         root.for_each(|op| live.note_handovers(op));
         live.need_op(root);
         while let Some(value) = live.pending.pop() {
@@ -84,7 +110,10 @@ impl Liveness {
     }
 
     fn hand_over(&mut self, op: Op, index: usize, receiver: Value) {
-        self.sources.entry(receiver).or_default().push(Handover { op, index });
+        self.sources
+            .entry(receiver)
+            .or_default()
+            .push(Handover { op, index });
     }
 
     fn note_handovers(&mut self, op: OpRef) {
@@ -98,7 +127,10 @@ impl Liveness {
         for (from, edge) in loop_edges(op) {
             for (index, receiver) in edge.operands.clone().zip(edge.receivers(op)) {
                 self.hand_over(from.id, index, receiver);
-                self.receivers.entry((from.id, index)).or_default().push(receiver);
+                self.receivers
+                    .entry((from.id, index))
+                    .or_default()
+                    .push(receiver);
             }
         }
         if self.calls.is_closed(op.id) {
@@ -108,7 +140,9 @@ impl Liveness {
 
     fn note_function(&mut self, function: OpRef) {
         let ir = function.ir;
-        let Some((inputs, results)) = function.function_type().and_then(Type::signature) else { return };
+        let Some((inputs, results)) = function.function_type().and_then(Type::signature) else {
+            return;
+        };
         let args = function.entry(0).map_or(&[][..], |entry| ir.args(entry));
         if args.len() != inputs.len() {
             return;
@@ -122,12 +156,14 @@ impl Liveness {
         }
         // Only a return that takes any number of values can lose one.
         let returns = self.calls.returns(function.id);
-        let is_variadic = |&op: &Op| matches!(ir.op(op).kind().operands, [slot] if slot.arity == Arity::Variadic);
+        let is_variadic =
+            |&op: &Op| matches!(ir.op(op).kind().operands, [slot] if slot.arity == Arity::Variadic);
         let may_shrink = !returns.is_empty() && returns.iter().all(is_variadic);
         for &op in returns {
             self.is_flexible.set(op, may_shrink);
         }
-        self.live_results.insert(function.id, vec![!may_shrink; results.len()]);
+        self.live_results
+            .insert(function.id, vec![!may_shrink; results.len()]);
     }
 
     fn need(&mut self, value: Value) {
@@ -160,11 +196,18 @@ impl Liveness {
     fn need_sources(&mut self, ir: &Ir, value: Value) {
         for Handover { op, index } in self.sources.remove(&value).unwrap_or_default() {
             self.need(ir.op(op).operand(index));
-            for receiver in self.receivers.get(&(op, index)).cloned().unwrap_or_default() {
+            for receiver in self
+                .receivers
+                .get(&(op, index))
+                .cloned()
+                .unwrap_or_default()
+            {
                 self.need(receiver);
             }
         }
-        let Owner::Op(op) = ir.owner(value) else { return };
+        let Owner::Op(op) = ir.owner(value) else {
+            return;
+        };
         self.need_op(ir.op(op));
         let index = ir.value_index(value);
         if let Some(callee) = self.calls.callee(op)
@@ -184,7 +227,10 @@ impl Liveness {
         for region in edges::branching_regions(ir.op(root)) {
             edges::retain_arguments(ir, region, |arg| self.values.get(arg));
         }
-        for op in ir.op(root).find_all(|op| op.is_loop() || op.has(Traits::FUNCTION)) {
+        for op in ir
+            .op(root)
+            .find_all(|op| op.is_loop() || op.has(Traits::FUNCTION))
+        {
             match self.live_results.get(&op) {
                 Some(live_results) => self.shrink_signature(ir, op, live_results),
                 None => self.shrink_loop(ir, op),
@@ -198,8 +244,14 @@ impl Liveness {
         let mut dead_values = IdMap::<Value, bool>::default();
         let mut shrunk = FxHashMap::default();
         for (from, edge) in loop_edges(ir.op(op)) {
-            let is_kept = |&index: &usize| !self.receivers.get(&(from.id, index)).is_some_and(is_dead);
-            let kept = Vec::from_iter(edge.operands.clone().filter(is_kept).map(|index| from.operand(index)));
+            let is_kept =
+                |&index: &usize| !self.receivers.get(&(from.id, index)).is_some_and(is_dead);
+            let kept = Vec::from_iter(
+                edge.operands
+                    .clone()
+                    .filter(is_kept)
+                    .map(|index| from.operand(index)),
+            );
             if kept.len() < edge.operands.len() {
                 for receiver in edge.receivers(ir.op(op)) {
                     dead_values.set(receiver, !self.values.get(receiver));
@@ -216,7 +268,9 @@ impl Liveness {
             ir.splice_operands(from, range, &kept);
         }
         for index in 0..ir.op(op).regions().len() {
-            let Some(block) = ir.op(op).entry(index) else { continue };
+            let Some(block) = ir.op(op).entry(index) else {
+                continue;
+            };
             let args = ir.args(block).to_vec();
             ir.retain_args(block, |index| !dead_values.get(args[index]));
         }
@@ -228,7 +282,9 @@ impl Liveness {
     fn shrink_signature(&self, ir: &mut Ir, function: Op, live_results: &[bool]) {
         let op = ir.op(function);
         let Some(entry) = op.entry(0) else { return };
-        let Some((inputs, results)) = op.function_type().and_then(Type::signature) else { return };
+        let Some((inputs, results)) = op.function_type().and_then(Type::signature) else {
+            return;
+        };
         let live_args = Vec::from_iter(ir.args(entry).iter().map(|&arg| self.values.get(arg)));
         if !live_args.contains(&false) && !live_results.contains(&false) {
             return;
@@ -245,7 +301,12 @@ impl Liveness {
             ir.set_operands(op, &kept(ir.op(op).operands(), live_results));
         }
         for &call in self.calls.calls(function) {
-            let new = rebuild(ir, call, &kept(ir.op(call).operands(), &live_args), live_results);
+            let new = rebuild(
+                ir,
+                call,
+                &kept(ir.op(call).operands(), &live_args),
+                live_results,
+            );
             shrink_attrs(ir, new);
         }
     }
@@ -265,12 +326,19 @@ fn rebuild(ir: &mut Ir, op: Op, operands: &[Value], keep: &[bool]) -> Op {
 
 /// Shrinks the list of dictionaries `name`, which goes if they are all empty.
 fn retain_entries(ir: &mut Ir, op: Op, name: &str, keep: &[bool]) {
-    let Some(all) = ir.op(op).attr(name).and_then(Attr::as_array) else { return };
+    let Some(all) = ir.op(op).attr(name).and_then(Attr::as_array) else {
+        return;
+    };
     let rest = kept(all, keep);
     let says_something = rest.iter().any(|attrs| attrs.as_dictionary() != Some(&[]));
     ir.update_attr(op, name, says_something.then(|| Attr::array(&rest)));
 }
 
 fn kept<T: Copy>(items: &[T], keep: &[bool]) -> Vec<T> {
-    items.iter().zip(keep).filter(|pair| *pair.1).map(|pair| *pair.0).collect()
+    items
+        .iter()
+        .zip(keep)
+        .filter(|pair| *pair.1)
+        .map(|pair| *pair.0)
+        .collect()
 }

@@ -220,7 +220,10 @@ impl Solver {
             return;
         }
         let edges = op.region_edges(from, &|value| self.constant(ir, value));
-        let trips = op.counters().first().and_then(|counter| counter.trip_count(ir));
+        let trips = op
+            .counters()
+            .first()
+            .and_then(|counter| counter.trip_count(ir));
         let must_enter = match trips {
             Some(trips) if from.id == op.id => Some(trips > 0),
             Some(1) => Some(false),

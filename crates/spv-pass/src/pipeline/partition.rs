@@ -81,7 +81,11 @@ impl Runner<'_> {
             for op in replacements {
                 ir.move_op(op, Position::End(body));
             }
-            if skip_verification { Ok(()) } else { verify(ir.op(top)) }
+            if skip_verification {
+                Ok(())
+            } else {
+                verify(ir.op(top))
+            }
         };
         Some(outcome.map(|()| steps.len()))
     }
@@ -118,9 +122,18 @@ fn groups(holder: OpRef, steps: &[Step]) -> Option<Vec<Vec<Op>>> {
     // A pass on whole modules, such as a conversion, is worth the copying by itself.
     let mut work = 0;
     for step in steps {
-        step.for_each_pass(&mut |pass| work += if pass.def.scope == Scope::Module { MIN_PASSES } else { 1 });
+        step.for_each_pass(&mut |pass| {
+            work += if pass.def.scope == Scope::Module {
+                MIN_PASSES
+            } else {
+                1
+            }
+        });
     }
-    if work < MIN_PASSES || holder.children().nth(1).is_none() || !holder.children().all(stands_alone) {
+    if work < MIN_PASSES
+        || holder.children().nth(1).is_none()
+        || !holder.children().all(stands_alone)
+    {
         return None;
     }
     let mut groups = Vec::new();

@@ -54,7 +54,11 @@ impl Runner<'_> {
             }
             Step::Anchored(anchor, passes) => {
                 let anchors = find_anchors(ir.op(op), *anchor);
-                let run_all = |found| passes.iter().try_for_each(|pass| self.pass(pass, ir, found));
+                let run_all = |found| {
+                    passes
+                        .iter()
+                        .try_for_each(|pass| self.pass(pass, ir, found))
+                };
                 Error::collect(anchors.into_iter().map(run_all))
             }
         }
@@ -83,7 +87,12 @@ impl Runner<'_> {
         let _owner = ir.own_constants();
         ir.set_position(Position::Detached);
         ir.set_current_loc(ir.op(op).loc());
-        let mut cx = PassContext { ir, options: &pass.options, diagnostics: &mut self.diagnostics, report: &mut self.report };
+        let mut cx = PassContext {
+            ir,
+            options: &pass.options,
+            diagnostics: &mut self.diagnostics,
+            report: &mut self.report,
+        };
         pass.apply(&mut cx, op)
     }
 }

@@ -75,7 +75,11 @@ pub fn steps_by_one(op: OpRef) -> bool {
 pub fn counted_loop(op: OpRef, from: OpRef, _: Known) -> RegionEdges {
     let count = from.operands().len();
     let carried = count - op.results().len()..count;
-    [RegionEdge::enter(0, carried.clone()), RegionEdge::leave(carried)].into()
+    [
+        RegionEdge::enter(0, carried.clone()),
+        RegionEdge::leave(carried),
+    ]
+    .into()
 }
 
 pub fn while_loop(_: OpRef, from: OpRef, known: Known) -> RegionEdges {

@@ -2,9 +2,7 @@
 
 use num_bigint::BigUint;
 use spv_ir::limits::MAX_CONSTANT_BITS;
-use spv_ir::{
-    Attr, AttrKind, Error, FloatKind, Loc, Result, Sign, Type, truncate,
-};
+use spv_ir::{Attr, AttrKind, Error, FloatKind, Loc, Result, Sign, Type, truncate};
 
 use super::Parser;
 use crate::Token;
@@ -67,9 +65,17 @@ impl Literal<'_> {
         }
         let magnitude = self.magnitude(bits)?;
         let is_negated = self.is_negative && magnitude.bits() > 0;
-        let value = if is_negated { (BigUint::from(1u8) << bits) - magnitude } else { magnitude };
+        let value = if is_negated {
+            (BigUint::from(1u8) << bits) - magnitude
+        } else {
+            magnitude
+        };
         let top_bit = value.bit(u64::from(bits) - 1);
-        let has_right_sign = if is_negated { top_bit } else { !(top_bit && is_signed(ty)) };
+        let has_right_sign = if is_negated {
+            top_bit
+        } else {
+            !(top_bit && is_signed(ty))
+        };
         bytes.extend(value.to_bytes_le());
         bytes.resize(start + size, 0);
         has_right_sign.then_some(())
