@@ -28,7 +28,7 @@
 // PASSES: --canonicalize
 // PASSES: region-simplify=normal {{.*}} (normal, disabled, aggressive)
 // RUN: spv-opt --show-dialects | FileCheck %s --check-prefix=DIALECTS
-// DIALECTS: Available Dialects: {{.*}}arith,builtin,{{.*}},spirv,
+// DIALECTS: Available Dialects: {{.*}}arith,bufferization,builtin,{{.*}},spirv,
 // RUN: spv-opt -help | FileCheck %s --check-prefix=HELP
 // HELP: Passes:
 // HELP: Debugging:

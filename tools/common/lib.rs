@@ -23,7 +23,7 @@ pub use arguments::{Unknown, parse_arguments, parse_extent};
 pub use device::device_target;
 pub use flags::Flags;
 pub use generate::Generate;
-pub use output::Output;
+pub use output::{Output, weights_path};
 pub use sections::{Failure, Section, Tool, process, show};
 
 /// Runs a tool's `main`, which says whether it succeeded, and reports the error that stops it.

@@ -125,3 +125,8 @@ impl Write for Output<'_> {
         Ok(())
     }
 }
+
+/// Where the weights of the binary at `binary` lie: `model.spv.weights` for `model.spv`.
+pub fn weights_path(binary: &Path) -> PathBuf {
+    binary.with_added_extension("weights")
+}

@@ -1,5 +1,6 @@
 //! `spv-opt`: reads MLIR, runs passes on it, and writes the result.
 
+mod companions;
 mod emit;
 mod listing;
 mod options;
@@ -120,6 +121,9 @@ fn compile(
     result?;
 
     emit.write(&module, &options.common, section.out)?;
+    if emit == Emit::Spv {
+        companions::write(&module, &options.common.output)?;
+    }
     watcher.lap("Output");
     watcher.write_times(section.log)?;
     Ok(module)

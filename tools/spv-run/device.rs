@@ -12,7 +12,7 @@ use crate::options::{APIS, Options, api_name};
 use crate::watchdog;
 
 /// How long a driver may take without `--timeout`.
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Has `device` compile the kernel `name` of `binary`, or its only one.
 pub fn load(

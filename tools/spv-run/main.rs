@@ -5,6 +5,7 @@ mod array;
 mod binary;
 mod compare;
 mod device;
+mod model;
 mod npy;
 mod number;
 mod offload;
@@ -22,7 +23,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{CommandFactory, Parser};
 use spv_device::Device;
 use spv_driver::Diagnostics;
-use spv_driver::source::gpu;
+use spv_driver::source::{func, gpu};
 use spv_exec::Launch;
 use spv_ir::OpRef;
 use spv_reflect::{Arguments, Value};
@@ -92,6 +93,10 @@ fn run_binary(path: &Path, bytes: &[u8], options: &Options) -> Result<()> {
             options::api_name(reflection.api)
         );
     };
+    if !reflection.plans.is_empty() && options.grid.is_none() {
+        let outcome = model::run_binary(path, &binary, &mut Device::open(api, index)?, options)?;
+        return report::finish(&outcome, options);
+    }
     let entry = reflection
         .entry_point(options.kernel.as_deref())
         .context("cannot choose a kernel (see --kernel)")?;
@@ -118,6 +123,9 @@ fn run_binary(path: &Path, bytes: &[u8], options: &Options) -> Result<()> {
 
 /// Runs a kernel or a host function of an MLIR file.
 fn run_source(source: &Source, options: &Options) -> Result<()> {
+    if let Some(outcome) = model::run_source(source, options)? {
+        return report::finish(&outcome, options);
+    }
     let module = source.parse()?;
     let entry = source::choose(
         module.op(),
@@ -180,6 +188,10 @@ fn call(
             time,
         ))
     })?;
+    model::hide_tensors(
+        &mut arguments,
+        func::signature(function).0.iter().map(|ty| ty.is_tensor()),
+    );
     Ok(Outcome {
         arguments,
         results,
@@ -203,13 +215,22 @@ fn run_on_cpu(
     );
     let reference = options.reference(entry);
     call(entry, arguments, options.index_width, |values| {
-        let run = || match launch {
+        let mut run = || match launch {
             Some(launch) => {
                 spv_exec::run_kernel(launch, values, reference, &mut Printed).map(|()| Vec::new())
             }
             None => spv_exec::run_function(entry, values, reference, &mut Printed, None),
         };
         let what = format!("'{}'", source::full_name(entry));
+        let stage = format!("running {what} on the CPU reference").into();
+        let is_silent = func::signature(entry).1.iter().any(|ty| ty.is_tensor());
+        let run = || {
+            if is_silent {
+                model::showing_progress(&stage, run)
+            } else {
+                run()
+            }
+        };
         watchdog::within(options.timeout, &what, run).map_err(|error| located(entry, error))
     })
 }

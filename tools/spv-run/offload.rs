@@ -31,6 +31,24 @@ struct Compiled {
     keeps_subnormals: bool,
 }
 
+/// All that the device offers, changed by the flags.
+pub fn target(device: &Device, block: [u32; 3], options: &Options) -> Target {
+    let mut target = spv_tools::device_target(device.support(), block);
+    if let Some(name) = &options.target {
+        target.name = name.clone();
+        target.features.retain(|feature| feature == "+Physical32");
+    }
+    target.features.extend_from_slice(&options.features);
+    target.fast_math = options.fast_math;
+    target.subgroup_size = options.subgroup_size;
+    if let Some(size) = options.subgroup_size
+        && let Some(offered) = &mut target.device_subgroup_sizes
+    {
+        *offered = size.max(*offered.start())..=size.min(*offered.end());
+    }
+    target
+}
+
 impl<'a> Offload<'a> {
     pub fn new(source: &'a Source, options: &'a Options, device: Device) -> Self {
         Offload {
@@ -56,28 +74,10 @@ impl<'a> Offload<'a> {
         }
     }
 
-    /// All that the device offers, changed by the flags.
-    fn target(&self, launch: Launch) -> Target {
-        let options = self.options;
-        let mut target = spv_tools::device_target(self.device.support(), launch.block);
-        if let Some(name) = &options.target {
-            target.name = name.clone();
-            target.features.retain(|feature| feature == "+Physical32");
-        }
-        target.features.extend_from_slice(&options.features);
-        target.kernel = Some(source::full_name(launch.kernel));
-        target.fast_math = options.fast_math;
-        target.subgroup_size = options.subgroup_size;
-        if let Some(size) = options.subgroup_size
-            && let Some(offered) = &mut target.device_subgroup_sizes
-        {
-            *offered = size.max(*offered.start())..=size.min(*offered.end());
-        }
-        target
-    }
-
     fn compile(&mut self, launch: Launch) -> Result<Compiled> {
-        let binary = self.source.compile(&self.target(launch))?;
+        let mut target = target(&self.device, launch.block, self.options);
+        target.kernel = Some(source::full_name(launch.kernel));
+        let binary = self.source.compile(&target)?;
         let keeping = FloatControl::DenormPreserve.feature(32);
         Ok(Compiled {
             program: device::load(&mut self.device, &binary, None, self.options)?,

@@ -30,13 +30,18 @@ fn is_kernel(op: OpRef) -> bool {
     op.is(gpu::Func) && gpu::is_kernel(op)
 }
 
+fn is_on_tensors(function: OpRef) -> bool {
+    let (inputs, results) = func::signature(function);
+    function.is_public() && inputs.iter().chain(results).any(|ty| ty.is_tensor())
+}
+
 /// The error for a fault in the IR that `op` is part of.
 pub fn located(op: OpRef, error: Error) -> anyhow::Error {
     Diagnostics::new(op.ir.source(), error.into_diagnostics()).into()
 }
 
 /// The kernel or the host function that is `wanted`. Without a name it is `@main` unless there is a grid, and else
-/// the only kernel. A function with a `gpu.launch` counts as one.
+/// the only kernel. A function with a `gpu.launch` counts as one, and so does a public one on tensors.
 pub fn choose<'a>(top: OpRef<'a>, wanted: Option<&str>, has_grid: bool) -> Result<OpRef<'a>> {
     let all = Vec::from_iter(
         top.find_all(|op| is_kernel(op) || op.is(func::Func))
@@ -47,7 +52,9 @@ pub fn choose<'a>(top: OpRef<'a>, wanted: Option<&str>, has_grid: bool) -> Resul
         Vec::from_iter(all.iter().copied().filter(|&op| accepts(op)))
     };
     let names = |ops: &[OpRef]| Vec::from_iter(ops.iter().map(|&op| full_name(op))).join(", ");
-    let kernels = select(&|op| is_kernel(op) || !op.find_all(|op| op.is(gpu::Launch)).is_empty());
+    let kernels = select(&|op| {
+        is_kernel(op) || is_on_tensors(op) || !op.find_all(|op| op.is(gpu::Launch)).is_empty()
+    });
     let main = select(&|op| full_name(op) == "main" && !has_grid);
     let exact = select(&|op| Some(&*full_name(op)) == wanted);
     let found = match wanted {
@@ -92,7 +99,11 @@ fn host_types(function: OpRef, verb: &str, types: &[Type]) -> Result<Vec<Argumen
             function.error(format_args!("{verb} a {ty}, which spv-run cannot pass")),
         )
     };
-    let convert = |&ty| spv_driver::argument_type(ty).ok_or_else(|| refusal(ty));
+    let passed = |ty: Type| match ty.shape() {
+        Some(shape) if ty.is_tensor() => Type::memref(shape, ty.element_or_self(), None, None),
+        _ => ty,
+    };
+    let convert = |&ty| spv_driver::argument_type(passed(ty)).ok_or_else(|| refusal(ty));
     types.iter().map(convert).collect()
 }
 
@@ -142,7 +153,9 @@ impl Source {
     /// The file with each `gpu.launch` turned into the kernel that compiling it makes.
     pub fn outlined(&self) -> Result<Module> {
         let mut module = self.parse()?;
-        module.run_passes("gpu-launch-sink-index-computations, gpu-kernel-outlining")?;
+        module.run_passes(
+            "convert-tensors-to-gpu, gpu-launch-sink-index-computations, gpu-kernel-outlining",
+        )?;
         Ok(module)
     }
 

@@ -7,6 +7,7 @@
 #![warn(missing_docs)]
 
 mod interface;
+mod model;
 mod opencl;
 mod support;
 mod vulkan;
@@ -17,6 +18,7 @@ use anyhow::{Context, Result, bail};
 use spv_reflect::{Api, Arguments, EntryPoint, Reflection, Value};
 
 pub use interface::check_reflection;
+pub use model::{LoadedModel, Model, Progress, Returned};
 pub use support::{Limits, SubgroupSizes, Support};
 
 /// One entry point of a binary.
@@ -160,24 +162,52 @@ impl Device {
     /// # Safety
     /// The words must be valid SPIR-V. Drivers do not check that, and may crash otherwise.
     pub unsafe fn load(&mut self, kernel: Kernel) -> Result<Program> {
-        let refusal = || self.refusal(kernel.entry);
-        self.support.check_kernel(kernel).with_context(refusal)?;
-        check_reflection(kernel.words, kernel.reflection)?;
-        // SAFETY: the caller vouches for the words, and the checks above for all else.
-        let raw = match &self.driver {
-            ByApi::Vulkan(driver) => {
-                unsafe { driver.compile(kernel, &self.support) }.map(ByApi::Vulkan)
-            }
-            ByApi::OpenCl(driver) => unsafe { driver.compile(kernel) }.map(ByApi::OpenCl),
-        };
         let reflection = Reflection {
-            entry_points: vec![kernel.entry.clone()],
+            entry_points: Vec::new(),
+            plans: Vec::new(),
             ..kernel.reflection.clone()
         };
-        Ok(Program {
-            raw: raw.with_context(refusal)?,
-            reflection,
-        })
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.load_each(&[kernel], &reflection) }?.remove(0))
+    }
+
+    /// As [`Self::load`], for some kernels of one binary. `common` is its reflection without entry points and plans.
+    unsafe fn load_each(
+        &mut self,
+        kernels: &[Kernel],
+        common: &Reflection,
+    ) -> Result<Vec<Program>> {
+        let Some(&first) = kernels.first() else {
+            return Ok(Vec::new());
+        };
+        for &kernel in kernels {
+            self.support
+                .check_kernel(kernel)
+                .with_context(|| self.refusal(kernel.entry))?;
+        }
+        check_reflection(first.words, first.reflection)?;
+        let mut built = None;
+        let mut programs = Vec::new();
+        for &kernel in kernels {
+            // SAFETY: the caller vouches for the words, and the checks above for all else.
+            let raw = match &self.driver {
+                ByApi::Vulkan(driver) => {
+                    unsafe { driver.compile(kernel, &self.support) }.map(ByApi::Vulkan)
+                }
+                ByApi::OpenCl(driver) => {
+                    unsafe { driver.compile(kernel, &mut built) }.map(ByApi::OpenCl)
+                }
+            };
+            let entry_points = vec![kernel.entry.clone()];
+            programs.push(Program {
+                raw: raw.with_context(|| self.refusal(kernel.entry))?,
+                reflection: Reflection {
+                    entry_points,
+                    ..common.clone()
+                },
+            });
+        }
+        Ok(programs)
     }
 
     fn refusal(&self, entry: &EntryPoint) -> String {

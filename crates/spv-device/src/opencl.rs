@@ -211,9 +211,9 @@ pub struct Program {
 }
 
 /// A kernel keeps its program alive, so this is needed only while building.
-struct Unbuilt(cl_program);
+pub struct Binary(cl_program);
 
-impl Drop for Unbuilt {
+impl Drop for Binary {
     fn drop(&mut self) {
         // SAFETY: this holds one reference to the program.
         let _ = unsafe { release_program(self.0) };
@@ -266,12 +266,12 @@ impl Driver {
     }
 
     /// Before OpenCL 2.1, SPIR-V comes only through `cl_khr_il_program`, whose function the loader does not export.
-    fn create_program(&self, binary: &[u8]) -> Result<Unbuilt> {
+    fn create_program(&self, binary: &[u8]) -> Result<Binary> {
         type Create =
             unsafe extern "system" fn(cl_context, *const c_void, usize, *mut cl_int) -> cl_program;
         if api_version(&self.device)? >= Version(2, 1) {
             let program = cl3::program::create_program_with_il(self.context.get(), binary);
-            return Ok(Unbuilt(program.map_err(ClError)?));
+            return Ok(Binary(program.map_err(ClError)?));
         }
         let loader = cl3::load_library()
             .as_ref()
@@ -293,14 +293,12 @@ impl Driver {
             )
         };
         ensure!(status == 0, ClError(status));
-        Ok(Unbuilt(program))
+        Ok(Binary(program))
     }
 
-    /// # Safety
-    /// The binary must be valid, and agree with its reflection.
-    pub unsafe fn compile(&self, source: crate::Kernel) -> Result<Program> {
+    fn build(&self, words: &[u32]) -> Result<Binary> {
         let device = self.device.id();
-        let binary = Vec::from_iter(source.words.iter().flat_map(|word| word.to_ne_bytes()));
+        let binary = Vec::from_iter(words.iter().flat_map(|word| word.to_ne_bytes()));
         let program = self
             .create_program(&binary)
             .context("the driver refuses the binary")?;
@@ -319,6 +317,23 @@ impl Driver {
                 String::from(log).trim()
             );
         }
+        Ok(program)
+    }
+
+    /// `built` keeps the binary for its other kernels.
+    ///
+    /// # Safety
+    /// The binary must be valid, and agree with its reflection.
+    pub unsafe fn compile(
+        &self,
+        source: crate::Kernel,
+        built: &mut Option<Binary>,
+    ) -> Result<Program> {
+        let device = self.device.id();
+        let program = match built {
+            Some(program) => program,
+            None => built.insert(self.build(source.words)?),
+        };
         let name = CString::new(source.entry.name.as_str())?;
         let kernel = cl3::kernel::create_kernel(program.0, &name).map_err(ClError);
         let kernel = Kernel::new(kernel.context("the driver does not find the kernel")?);

@@ -40,6 +40,7 @@ pub use spv_legacy::Era;
 pub use spv_legalize::least_subgroup_size;
 pub use spv_reflect::Reflection;
 pub use spv_syntax::{ParseOptions, PrintOptions, print};
+pub use spv_tensor::is_program as is_tensor_program;
 pub use target::{Target, argument_type};
 pub use {
     spv_ir as ir, spv_legacy as legacy, spv_pass as pass, spv_source as source, spv_spirv as spirv,

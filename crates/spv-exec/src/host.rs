@@ -11,6 +11,11 @@ use crate::translate::lane_count;
 use crate::value::{Fallible, Fault, Format, Lane, require};
 use crate::{Device, Launch};
 
+/// Whether a value of type `ty` is a view of memory.
+fn is_array(ty: Type) -> bool {
+    ty.is_memref() || ty.is_tensor()
+}
+
 fn holds_indices(ty: Type) -> bool {
     ty.element_or_self().element_or_self() == Type::INDEX
 }
@@ -86,7 +91,7 @@ impl Machine<'_> {
             let own = lanes
                 .split_off(..lane_count(ty)?)
                 .ok_or("returns too few values")?;
-            if !ty.is_memref() {
+            if !is_array(ty) {
                 values.push(self.export_scalar(ty, own, "returns")?);
                 continue;
             }
@@ -122,7 +127,7 @@ impl Machine<'_> {
 
     fn import(&self, ty: Type, value: &Value, handles: &[usize]) -> Fallible<Vec<Lane>> {
         match value {
-            Value::Scalar(lanes) if !ty.is_memref() && lanes.len() == lane_count(ty)? => {
+            Value::Scalar(lanes) if !is_array(ty) && lanes.len() == lane_count(ty)? => {
                 let format = Format::of(ty, self.options.index_width)?;
                 let lane = |&bits: &u64| {
                     let fits_unsigned = format.holds(bits.into(), false) && !holds_indices(ty);
@@ -138,9 +143,17 @@ impl Machine<'_> {
                 lanes.iter().map(lane).collect()
             }
             Value::Buffer(view)
-                if ty.is_memref() && ty.rank().is_some() && view.memory < handles.len() =>
+                if is_array(ty) && ty.rank().is_some() && view.memory < handles.len() =>
             {
-                memory::check_type(view, ty)?;
+                let contiguous = || {
+                    Type::memref(
+                        ty.shape().unwrap_or_default(),
+                        ty.element_or_self(),
+                        None,
+                        None,
+                    )
+                };
+                memory::check_type(view, if ty.is_tensor() { contiguous() } else { ty })?;
                 Ok(Descriptor::encode(&View {
                     memory: handles[view.memory],
                     ..view.clone()

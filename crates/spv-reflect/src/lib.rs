@@ -7,6 +7,7 @@
 
 mod layout;
 mod pack;
+pub mod plan;
 mod types;
 pub mod vulkan;
 
@@ -116,6 +117,9 @@ pub struct Reflection {
     pub index_width: u32,
     /// One for each kernel.
     pub entry_points: Vec<EntryPoint>,
+    /// One for each function of a tensor program.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plans: Vec<plan::Plan>,
 }
 
 /// Describes one kernel.

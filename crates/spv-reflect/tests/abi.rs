@@ -12,6 +12,7 @@ fn matrix() -> BufferType {
 
 fn reflect(api: Api, signature: Vec<ArgumentType>) -> Reflection {
     Reflection {
+        plans: Vec::new(),
         version: FORMAT_VERSION,
         api,
         target: "vulkan1.1".into(),

@@ -24,6 +24,8 @@ mod structured;
 
 use spv_pass::PassDef;
 
+pub use program::{is_program, source_signature};
+
 /// The passes of this crate.
 pub static PASSES: &[&PassDef] = &[
     &bufferize::conversions::TO_MEMREF,

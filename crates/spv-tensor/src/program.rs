@@ -1,6 +1,6 @@
 //! `--convert-tensors-to-gpu`: all the steps from a tensor program to kernels and a host function.
 
-use spv_ir::{Op, OpRef, Result, Type, Walk, builtin};
+use spv_ir::{Attr, Op, OpRef, Result, Type, Walk, builtin};
 use spv_pass::{PassContext, PassDef, Pipeline, Registry, Runner};
 use spv_source::{func, gpu, linalg};
 
@@ -22,7 +22,7 @@ const TO_BUFFERS: &str = "
     convert-bufferization-to-memref, canonicalize,";
 
 const TO_KERNELS: &str = "
-    convert-linalg-to-gpu, convert-linalg-to-loops, canonicalize,
+    convert-linalg-to-gpu, convert-linalg-to-loops, lower-affine, canonicalize,
     gpu-launch-sink-index-computations, gpu-kernel-outlining, gpu-merge-kernels";
 
 /// Whether `function` computes with tensors anywhere but in its kernels, which can index constant ones as they are.
@@ -40,25 +40,72 @@ fn uses_tensors(function: OpRef) -> bool {
     found
 }
 
+/// The attribute that holds the type which a function had before this pass took its work to kernels.
+const SOURCE_TYPE: &str = "spv_opt.source_type";
+
+/// Whether `--convert-tensors-to-gpu` has made the host function `op` out of a tensor program.
+pub fn is_program(op: OpRef) -> bool {
+    op.is(func::Func) && op.attr(SOURCE_TYPE).is_some()
+}
+
+/// What such a function took and returned before.
+pub fn source_signature(function: OpRef) -> (&'static [Type], &'static [Type]) {
+    let now = func::signature(function);
+    let before = function
+        .attr(SOURCE_TYPE)
+        .and_then(Attr::as_type)
+        .and_then(Type::signature);
+    before
+        .filter(|before| [before.0.len(), before.1.len()] == [now.0.len(), now.1.len()])
+        .unwrap_or(now)
+}
+
 fn run(cx: &mut PassContext, root: Op) -> Result {
     let module = cx.ir.op(root);
-    let hosts = Vec::from_iter(
-        hosts::functions(module)
-            .into_iter()
-            .map(|host| cx.ir.op(host)),
-    );
-    let has_tensors = hosts.iter().any(|&host| uses_tensors(host));
-    let has_loops = hosts
-        .iter()
-        .any(|&host| !host.find_all(hosts::is_launchable_loop).is_empty());
-    let has_linalg = !module
-        .find_all(|op| op.kind().belongs_to(&linalg::DIALECT))
-        .is_empty();
-    let steps = match has_tensors {
-        true => [TO_BUFFERS, TO_KERNELS].concat(),
-        false if has_loops || has_linalg => ["convert-tensor-to-linalg,", TO_KERNELS].concat(),
-        false => return Ok(()),
+    let hosts = hosts::functions(module);
+    let is_linalg = |op: OpRef| op.kind().belongs_to(&linalg::DIALECT);
+    let has_tensors = hosts.iter().any(|&host| uses_tensors(cx.ir.op(host)));
+    let has_linalg = !module.find_all(is_linalg).is_empty();
+
+    // Beside kernels that are written out, a host's parallel loops only prepare and check their data.
+    let has_loops = |host: Op| {
+        !cx.ir
+            .op(host)
+            .find_all(hosts::is_launchable_loop)
+            .is_empty()
     };
+    let has_kernels = || {
+        !module
+            .find_all(|op| op.is(gpu::Launch) || op.is(gpu::Func))
+            .is_empty()
+    };
+    if !has_tensors && !has_linalg && (!hosts.iter().any(|&host| has_loops(host)) || has_kernels())
+    {
+        return Ok(());
+    }
+    let is_program = |&host: &Op| {
+        let function = cx.ir.op(host);
+        let has_work =
+            uses_tensors(function) || has_loops(host) || !function.find_all(is_linalg).is_empty();
+        has_work && function.is_public() && function.entry(0).is_some()
+    };
+    for program in Vec::from_iter(hosts.iter().copied().filter(is_program)) {
+        cx.ir.set_attr(
+            program,
+            SOURCE_TYPE,
+            cx.ir.op(program).required("function_type"),
+        );
+    }
+
+    let steps = [
+        if has_tensors {
+            TO_BUFFERS
+        } else {
+            "convert-tensor-to-linalg,"
+        },
+        TO_KERNELS,
+    ]
+    .concat();
     let steps = Vec::from_iter(steps.split_whitespace()).join(" ");
     let registry = Registry(&[spv_pass::PASSES, spv_legalize::PASSES, crate::PASSES]);
     let pipeline =

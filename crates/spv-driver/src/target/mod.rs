@@ -5,6 +5,7 @@ mod features;
 mod finish;
 mod floats;
 mod ordering;
+mod plan;
 mod reflect;
 mod requirements;
 mod select;
@@ -27,6 +28,7 @@ pub(crate) static PASSES: &[&PassDef] = &[
     &floats::DECLARE_MODES,
     &floats::LEGALIZE,
     &floats::SET_FAST_MATH,
+    &plan::PASS,
     &select::PASS,
 ];
 
@@ -120,8 +122,15 @@ impl Target {
         } else {
             ("", "spirv-declare-float-modes,")
         };
+        // A plan would name kernels that are left out.
+        let index_width = if wide_index { 64 } else { 32 };
+        let plans = match self.kernel {
+            Some(_) => String::new(),
+            None => format!("gpu-plan-launches{{index-width={index_width}}},"),
+        };
         let passes = format!(
-            "gpu-launch-sink-index-computations, gpu-kernel-outlining, gpu-fold-launch-sizes,
+            "convert-tensors-to-gpu, gpu-launch-sink-index-computations, gpu-kernel-outlining,
+             {plans} gpu-fold-launch-sizes,
              gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}}{subgroups}}},
              lower-affine, scf-forall-to-for, scf-parallel-to-loops, lift-cf-to-scf,
              gpu-inline-calls, gpu-prepare-kernels, canonicalize,
@@ -189,6 +198,22 @@ impl Module {
     /// Lowers the kernels to one `spirv.module` for `target`. Returns the warnings and remarks.
     pub fn compile(&mut self, target: &Target) -> crate::Result<Diagnostics> {
         self.run_if_valid(target.pipeline(crate::PASSES))
+    }
+
+    /// Whether [`Self::compile`] found a tensor program, and so the reflection has launch plans.
+    pub fn has_plans(&self) -> bool {
+        plan::has_plans(self.op())
+    }
+
+    /// Writes the file of weights that those plans read.
+    pub fn write_weights(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+        let target = reflect::target_of(self.op())
+            .map_err(|_| std::io::Error::other("the module has no target"))?;
+        plan::write_weights(
+            self.op(),
+            features::Features::of(self.op()).index_width(target.api),
+            out,
+        )
     }
 
     /// How a host calls the kernels that [`Self::compile`] lowered.

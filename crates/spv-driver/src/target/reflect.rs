@@ -198,6 +198,7 @@ pub fn reflect(top: OpRef) -> Result<Reflection> {
         .and_then(|name| name.trim_start_matches('v').parse().ok())
         .ok_or_else(incomplete)?;
     Ok(Reflection {
+        plans: super::plan::plans(top)?,
         version: FORMAT_VERSION,
         api: target.api,
         target: target.name.into(),
