@@ -87,7 +87,7 @@ ops! { "complex" in DIALECT;
     Sign "sign" = UNARY;
     Sqrt "sqrt" = UNARY;
     Rsqrt "rsqrt" = UNARY;
-    Exp "exp" = UNARY.fold(|op| undo(op, Log).filter(|_| FastMath::Approximate.is_set(op)));
+    Exp "exp" = UNARY.fold(|op| if FastMath::Approximate.is_set(op) { undo(op, Log) } else { None });
     ExpM1 "expm1" = UNARY;
     Log "log" = UNARY;
     Log1p "log1p" = UNARY;
@@ -135,12 +135,9 @@ fn verify_constant(op: OpRef) -> Result {
             "requires 'value' to be a complex constant, represented as array of two values",
         ));
     };
-    let number_type = |part: Attr| part.ty().filter(|_| part.splat_value() == Some(part));
-    let (Some(re), Some(im), Some(part)) = (
-        number_type(re),
-        number_type(im),
-        part_type(op.result_type(0)),
-    ) else {
+    let number_type = |part: Attr| part.splat_value().filter(|&number| number == part)?.ty();
+    let part = part_type(op.result_type(0)).unwrap_or(Type::NONE);
+let Some((re, im)) = number_type(re).zip(number_type(im)) else {
         return Err(op.error("requires attribute's elements to be float or integer attributes"));
     };
     ensure!(

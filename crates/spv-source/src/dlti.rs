@@ -31,10 +31,8 @@ impl Custom for Entry {
     }
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
-        [self.key, self.value]
-            .into_iter()
-            .map(Part::Attr)
-            .for_each(visit);
+        visit(Part::Attr(self.key));
+visit(Part::Attr(self.value));
     }
 }
 
@@ -52,7 +50,7 @@ impl Custom for DataLayout {
     }
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
-        self.0.iter().for_each(|entry| entry.parts(visit));
+        for entry in &self.0 { entry.parts(visit); }
     }
 }
 

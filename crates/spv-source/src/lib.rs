@@ -1,5 +1,7 @@
 //! The dialects that kernels are written in, one module each.
 
+#![warn(missing_docs)]
+
 pub mod affine;
 pub mod arith;
 pub mod bufferization;

@@ -57,3 +57,11 @@ pub fn print_results_in_parens(p: &mut Printer, op: OpRef) {
         p.str(" -> (").types(op.result_types()).str(")");
     }
 }
+
+/// The source of the `tensor.cast` that gives `value`, if the cast only forgets sizes.
+pub fn before_forgetful_cast(ir: &Ir, value: Value) -> Option<Value> {
+    let source = ir.def_of_kind(value, crate::tensor::Cast)?.operand(0);
+    let mut sizes = ir.ty(source).shape()?.iter().zip(ir.ty(value).shape()?);
+    let only_forgets = sizes.all(|(&known, &stated)| stated == known || stated == DYNAMIC);
+    (only_forgets && ir.ty(source) != ir.ty(value)).then_some(source)
+}

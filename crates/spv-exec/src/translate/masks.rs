@@ -6,7 +6,7 @@ use super::Translator;
 use crate::code::{Context, Indices, Reg};
 use crate::memory::points;
 use crate::scalar;
-use crate::value::{Fallible, require};
+use crate::value::Fallible;
 
 /// Whether the lane of a mask is on, or there is no mask.
 pub(super) fn is_on(cx: &Context, mask: Option<Reg>) -> Fallible<bool> {
@@ -93,12 +93,13 @@ impl Translator<'_, '_> {
         let op = self.op;
         let access = MaskedAccess::of(op);
         let stores = access.stores;
-        require!(
-            op.ir.ty(access.base).is_memref() || !stores,
-            "cannot be run on a tensor by the CPU reference"
-        );
+        
         let element = self.element(op.ir.ty(access.base))?;
-        let base = self.reg(access.base)?;
+        let mut base = self.reg(access.base)?;
+if stores && let &[updated] = results {
+    self.copy_tensor(base, updated, op.result_type(0))?;
+    base = updated;
+}
         let start = self.regs(access.start)?;
         let mut value = self.reg(access.value)?;
         let mask = self.reg(access.mask)?;

@@ -1,9 +1,9 @@
 //! An affine map together with the values that it is applied to.
 
-use spv_ir::{AffineExpr, AffineKind, AffineMap, IntegerSet, Ir, OpRef, Type, Value, Values};
+use spv_ir::{AffineExpr, AffineKind, AffineMap,  Ir, OpRef, Type, Value, Values};
 
 use super::scope::Scope;
-use super::{Apply, For, If};
+use super::{Apply, ForOp, IfOp};
 use crate::mixed::Mixed;
 
 /// The most producers that are folded into one map at a time. It also ends cycles, which graph regions allow.
@@ -74,10 +74,7 @@ impl Inputs {
 impl Application {
     /// The map of an affine op other than a loop. For a condition, it gives the left sides of the constraints.
     pub fn of(op: OpRef) -> Self {
-        let set = op
-            .is(If)
-            .then(|| op.required("condition").get::<IntegerSet>())
-            .flatten();
+        let set = IfOp::of(op).map(IfOp::condition);
         let map = set.map_or_else(|| map_of(op, "map"), |set| &set.sides);
         Self {
             map: map.clone(),
@@ -87,15 +84,9 @@ impl Application {
 
     /// The lower and the upper bound of an `affine.for`.
     pub fn bounds(op: OpRef) -> [Self; 2] {
-        debug_assert!(op.is(For));
-        [
-            ("lowerBoundMap", "lowerBoundOperands"),
-            ("upperBoundMap", "upperBoundOperands"),
-        ]
-        .map(|(map, operands)| Self {
-            map: map_of(op, map).clone(),
-            operands: op.group(operands).into(),
-        })
+        let op = ForOp::new(op);
+[(op.lower_bound_map(), op.lower_bound_operands()), (op.upper_bound_map(), op.upper_bound_operands())]
+.map(|(map, operands)| Self { map: map.clone(), operands: operands.into() })
     }
 
     pub fn dims(&self) -> &[Value] {
@@ -190,9 +181,7 @@ impl Application {
         let mut is_used = vec![false; self.operands.len()];
         for result in &self.map.results {
             result.for_each_leaf(&mut |leaf| {
-                self.index(leaf)
-                    .into_iter()
-                    .for_each(|index| is_used[index] = true)
+                if let Some(index) = self.index(leaf) { is_used[index] = true; }
             });
         }
         let mut inputs = Inputs::default();

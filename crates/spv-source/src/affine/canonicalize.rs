@@ -6,7 +6,7 @@ use spv_ir::{
 };
 
 use super::application::Inputs;
-use super::{Application, Apply, Min};
+use super::{Application, Apply, ForOp, IfOp, Min};
 use crate::shared::with_operand;
 use crate::{memref, ub};
 
@@ -77,7 +77,9 @@ pub(super) fn fold_memref_cast(op: OpRef) -> Option<Fold> {
 /// Gives `op` the map and the operands of `new`, if they differ from its own.
 pub(super) fn update(ir: &mut Ir, op: Op, new: Application) -> Option<()> {
     let old = Application::of(ir.op(op));
-    (new != old).then_some(())?;
+    if new == old {
+return None;
+}
     let kept = ir.op(op).operands().len() - old.operands.len();
     let operands: Values = ir.op(op).operands()[..kept]
         .iter()
@@ -85,12 +87,7 @@ pub(super) fn update(ir: &mut Ir, op: Op, new: Application) -> Option<()> {
         .chain(new.operands)
         .collect();
     ir.set_operands(op, &operands);
-    match ir
-        .op(op)
-        .kind()
-        .find_prop("condition")
-        .and_then(|_| ir.op(op).required("condition").get::<IntegerSet>())
-    {
+    match IfOp::of(ir.op(op)).map(IfOp::condition) {
         Some(set) => ir.set_attr(
             op,
             "condition",
@@ -148,7 +145,8 @@ pub(super) fn merge_extrema(ir: &mut Ir, op: Op) -> Option<()> {
     }
     let mut merged = inputs.apply([results, inner_results].concat());
     remove_repeats(&mut merged.map);
-    (merged.operands.len() <= MAX_MERGED_OPERANDS).then(|| update(ir, op, merged))?
+    if merged.operands.len() > MAX_MERGED_OPERANDS { return None; }
+update(ir, op, merged)
 }
 
 /// Orders linear results by their coefficients, so that equal ops look alike.
@@ -182,8 +180,9 @@ fn fold_bounds(user: OpRef) -> Option<Fold> {
         remove_repeats(&mut bound.map);
         bound
     });
-    let [lower, upper] = (new != old).then_some(new)?;
-    let groups = [&lower.operands[..], &upper.operands, user.group("inits")];
+    if new == old { return None; }
+let [lower, upper] = new;
+    let groups = [&lower.operands[..], &upper.operands, ForOp::new(user).inits()];
     let operands = groups.concat();
     let sizes = groups.map(<[_]>::len);
     Some(Fold::in_place(move |ir| {
@@ -204,14 +203,14 @@ pub(super) fn fold_loop(op: OpRef) -> Option<Fold> {
 /// The results of a loop that never runs, or whose body only yields values that the trips do not change.
 fn idle_loop_results(op: OpRef) -> Option<Values> {
     let ir = op.ir;
-    let inits = op.group("inits");
+    let inits = ForOp::new(op).inits();
     let body = op.entry(0)?;
     let [lower, upper] = Application::bounds(op).map(|bound| bound.map.as_constant());
     let runs = lower.zip(upper).map(|(lower, upper)| lower < upper);
     if runs == Some(false) {
         return Some(inits.into());
     }
-    let step = op.required("step").as_i64()?;
+    let step = ForOp::new(op).step();
     let runs_once = runs == Some(true) && upper?.saturating_sub(lower?) <= step;
     let is_carried =
         |value: Value| ir.owner(value) == Owner::Block(body) && ir.value_index(value) > 0;
@@ -238,7 +237,7 @@ pub(super) fn remove_empty_else(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Replaces a condition that is just `0 == 0` or `1 == 0` by the branch taken.
 pub(super) fn inline_known_branch(ir: &mut Ir, op: Op) -> Option<()> {
-    let set = ir.op(op).required("condition").get::<IntegerSet>()?;
+    let set = IfOp::new(ir.op(op)).condition();
     let is_taken = set
         .sides
         .as_constant()

@@ -4,7 +4,7 @@ use spv_ir::{AffineExpr, Attr, Fold, Folded, Ir, Op, OpRef, Position, Type, Valu
 
 use super::application::Inputs;
 use super::scope::Scope;
-use super::{Application, DelinearizeIndex, LinearizeIndex, apply_folded, basis};
+use super::{LinearizeOp, Application, DelinearizeIndex, LinearizeIndex, apply_folded, basis};
 use crate::arith;
 use crate::mixed::{Mixed, MixedList};
 
@@ -19,7 +19,7 @@ const ONE: Option<Mixed> = Some(Mixed::Static(1));
 
 fn digits(op: OpRef) -> Vec<Digit> {
     let values = if op.is(LinearizeIndex) {
-        Values::from(op.group("multi_index"))
+        Values::from(LinearizeOp::new(op).digits())
     } else {
         op.results().collect()
     };
@@ -137,7 +137,7 @@ pub(super) fn fold_delinearize(op: OpRef) -> Option<Fold> {
 }
 
 pub(super) fn fold_linearize(op: OpRef) -> Option<Fold> {
-    if let &[only] = op.group("multi_index") {
+    if let &[only] = LinearizeOp::new(op).digits() {
         return Some(only.into());
     }
     fold_basis(op).or_else(|| {

@@ -6,7 +6,7 @@ use spv_ir::constraint::*;
 use spv_ir::{DYNAMIC, OP, OpDef, OpRef, Result, Type, ensure, ops};
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
-use super::{DIALECT, digits};
+use super::{LinearizeOp, DIALECT, digits};
 use crate::mixed::{self, Mixed, MixedList};
 
 const BASIS: Prop = prop("static_basis", DENSE_I64_ARRAY_ATTR);
@@ -64,7 +64,7 @@ fn print(p: &mut Printer, op: OpRef) {
         } else {
             " ["
         });
-        p.values(op.group("multi_index")).str("] by (");
+        p.values(LinearizeOp::new(op).digits()).str("] by (");
     } else {
         p.str(" ").value(op.operand(0)).str(" into (");
     }
@@ -78,7 +78,7 @@ fn verify(op: OpRef) -> Result {
     let numbers = op.required("static_basis");
     let fits = |digits: usize| digits == numbers.ints().len() || digits == numbers.ints().len() + 1;
     if op.is(LinearizeIndex) {
-        let digits = op.group("multi_index").len();
+        let digits = LinearizeOp::new(op).digits().len();
         ensure!(
             op,
             fits(digits),

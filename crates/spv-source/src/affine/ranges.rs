@@ -2,7 +2,7 @@
 
 use spv_ir::{AffineExpr, AffineKind, AffineOp, Ir};
 
-use super::{Application, For};
+use super::{Application, For, ForOp};
 
 /// The values of a loop's counter: `first`, `first + step` and so on, below `end` if that is known.
 struct Counter {
@@ -22,7 +22,7 @@ impl Application {
         let [first, end] = Self::bounds(op).map(|bound| bound.map.as_constant());
         Some(Counter {
             first: first?,
-            step: op.required("step").as_i64().filter(|&step| step > 0)?,
+            step: Some(ForOp::new(op).step()).filter(|&step| step > 0)?,
             end,
         })
     }
@@ -81,7 +81,7 @@ impl Application {
                     AffineOp::FloorDiv | AffineOp::CeilDiv => {
                         let [least, most] =
                             self.range(ir, left)?.map(|end| op.evaluate(end, divisor));
-                        least.filter(|_| least == most).map(AffineExpr::constant)
+                        if least == most { least.map(AffineExpr::constant) } else { None }
                     }
                 });
         simpler.unwrap_or_else(|| left.combine(op, right))

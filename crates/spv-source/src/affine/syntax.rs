@@ -1,12 +1,12 @@
 //! The custom forms of affine ops.
 
 use spv_ir::{
-    AffineExpr, AffineKind, AffineMap, Attr, AttrConstraint, IntegerSet, OpRef, Result, Type,
+    AffineExpr,  AffineMap, Attr, AttrConstraint, IntegerSet, OpRef, Result, Type,
     Values,
 };
 use spv_syntax::{Argument, OpState, Parser, Printer, RegionStyle, Token};
 
-use super::{
+use super::{AccessOp, ForOp, 
     Application, MAP_ATTR, MEMREF, Prefetch, SET_ATTR, Store, VECTOR, VectorLoad, VectorStore,
     Yield,
 };
@@ -108,7 +108,7 @@ pub(super) fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
 
 pub(super) fn print_access(p: &mut Printer, op: OpRef) {
     let applied = Application::of(op);
-    let memref = op.group("memref")[0];
+    let memref = AccessOp::new(op).memref();
     p.str(" ")
         .values(&op.operands()[..op.operand_range("indices").start])
         .str("[");
@@ -189,7 +189,7 @@ fn parse_bound(p: &mut Parser, state: &mut OpState, side: &str, keyword: &str) -
 
 fn print_bound(p: &mut Printer, bound: Application, keyword: &str) {
     match bound.map.results[..] {
-        [only] if let (AffineKind::Constant(value), 0) = (only.kind(), bound.map.inputs()) => {
+        [only] if bound.map.inputs() == 0 && let Some(value) = only.as_constant() => {
             _ = p.int(value)
         }
         [_] if bound.map == symbol_identity() => _ = p.value(bound.operands[0]),
@@ -264,7 +264,7 @@ pub(super) fn print_for(p: &mut Printer, op: OpRef) {
     }
     if !carried.is_empty() {
         p.str(" iter_args(")
-            .list(carried.iter().zip(op.group("inits")), |p, (&arg, &init)| {
+            .list(carried.iter().zip(ForOp::new(op).inits()), |p, (&arg, &init)| {
                 p.value(arg).str(" = ").value(init)
             });
         p.str(") -> (").types(op.result_types()).str(")");

@@ -3,7 +3,7 @@
 use spv_ir::{OpRef, Result, Type, ensure};
 
 use super::scope::Scope;
-use super::{Application, For, If, Load, Parallel, Store};
+use super::{AccessOp, ForOp, Application, For, If, Load, Parallel, Store};
 
 fn check_operand_count(op: OpRef) -> Result<Application> {
     let applied = Application::of(op);
@@ -45,14 +45,9 @@ pub(super) fn apply(op: OpRef) -> Result {
         "mapping must produce one value"
     );
     // Values that are neither dimensions nor symbols are allowed here.
-    match applied
-        .symbols()
-        .iter()
-        .any(|&value| scope.is_symbol(value) == Some(false) && scope.is_dim(value) == Some(true))
-    {
-        true => Err(op.plain_error("dimensional operand cannot be used as a symbol")),
-        false => Ok(()),
-    }
+    let is_only_a_dimension = |&value| scope.is_symbol(value) == Some(false) && scope.is_dim(value) == Some(true);
+spv_ir::ensure_plain!(op, !applied.symbols().iter().any(is_only_a_dimension), "dimensional operand cannot be used as a symbol");
+Ok(())
 }
 
 pub(super) fn extremum(op: OpRef) -> Result {
@@ -65,7 +60,7 @@ pub(super) fn extremum(op: OpRef) -> Result {
 }
 
 pub(super) fn access(op: OpRef) -> Result {
-    let memref = op.ir.ty(op.group("memref")[0]);
+    let memref = op.ir.ty(AccessOp::new(op).memref());
     let accessed = op
         .result_types()
         .next()
@@ -114,7 +109,7 @@ pub(super) fn for_loop(op: OpRef) -> Result {
     let carried = carried.ok_or_else(|| {
         op.error("expected body to have a single index argument for the induction variable")
     })?;
-    let inits = op.group("inits");
+    let inits = ForOp::new(op).inits();
     ensure!(
         op,
         inits.len() == carried.len(),

@@ -96,10 +96,8 @@ pub fn evaluate<const N: usize>(
     {
         return Some(poison);
     }
-    operands
-        .iter()
-        .all(Option::is_some)
-        .then(|| evaluate_elements(&operands.map(Option::unwrap), ty, &compute))?
+    if operands.contains(&None) { return None; }
+evaluate_elements(&operands.map(Option::unwrap), ty, &compute)
 }
 
 fn evaluate_elements<const N: usize>(

@@ -9,7 +9,8 @@ use crate::ub;
 pub const PATTERNS: &[Rewrite] = &[drop_nested, drop_negation, to_extension];
 
 fn operands(op: OpRef) -> [Value; 3] {
-    [0, 1, 2].map(|index| op.operand(index))
+    let select = super::SelectOp::new(op);
+[select.condition(), select.true_value(), select.false_value()]
 }
 
 pub fn fold(op: OpRef) -> Option<Fold> {

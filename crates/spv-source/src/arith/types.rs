@@ -89,7 +89,7 @@ pub fn verify_cast(op: OpRef, related: fn(Type, Type) -> bool) -> Result {
     let from = op.operand_type(0);
     let to = op.result_type(0);
     if !(from.is_scalar() && to.is_scalar()) {
-        let dimensions = |ty: Type| ty.shape().filter(|_| ty.is_tensor());
+        let dimensions = |ty: Type| if ty.is_tensor() { ty.shape() } else { None };
         let same_dimensions = dimensions(from) == dimensions(to);
         ensure!(
             op,

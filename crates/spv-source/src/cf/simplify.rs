@@ -31,11 +31,9 @@ pub(super) fn merge_only_successor(ir: &mut Ir, op: Op) -> Option<()> {
     let target = ir.op(op).successors()[0];
     let block = branch.block().filter(|&block| block != target)?;
     let values = Values::from(branch.operands());
-    (ir.edge_count(target) == 1
-        && values
-            .iter()
-            .all(|&value| ir.owner(value) != Owner::Block(target)))
-    .then_some(())?;
+    if ir.edge_count(target) != 1 || values.iter().any(|&value| ir.owner(value) == Owner::Block(target)) {
+return None;
+}
     ir.erase(op);
     ir.inline_block(target, Position::End(block), &values);
     Some(())
@@ -58,7 +56,9 @@ fn forwarded(ir: &Ir, edge: &Edge) -> Option<Edge> {
         {
             break;
         }
-        seen.insert(edge.target).then_some(())?;
+        if !seen.insert(edge.target) {
+return None;
+}
         let passed = |value: &Value| {
             args.iter()
                 .position(|arg| arg == value)
@@ -83,7 +83,9 @@ pub(super) fn skip_forwarding_blocks(ir: &mut Ir, op: Op) -> Option<()> {
             .iter()
             .map(|edge| forwarded(ir, edge).unwrap_or_else(|| edge.clone())),
     );
-    (before != after).then_some(())?;
+    if before == after {
+return None;
+}
     if old.is(Branch) {
         return jump(ir, op, &after[0]);
     }
@@ -125,13 +127,7 @@ fn jump(ir: &mut Ir, op: Op, edge: &Edge) -> Option<()> {
 fn take_edge_for(ir: &mut Ir, op: Op, flag: Attr) -> Option<()> {
     let old = ir.op(op);
     flag.as_u64()?;
-    let index = match old.is(Switch) {
-        true => case_values(old)
-            .iter()
-            .position(|&case| case == flag)
-            .map_or(0, |case| case + 1),
-        false => usize::from(!flag.as_bool()?),
-    };
+    let index = if old.is(Switch) { case_values(old).iter().position(|&case| case == flag).map_or(0, |case| case + 1) } else { usize::from(!flag.as_bool()?) };
     let edge = edges(old).swap_remove(index);
     jump(ir, op, &edge)
 }
@@ -143,14 +139,14 @@ fn take_constant_edge(ir: &mut Ir, op: Op) -> Option<()> {
 /// cond_br c, ^b(x), ^b(y) = br ^b(select(c, x, y))
 fn join_same_targets(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
-    (old.successors()[0] == old.successors()[1]).then_some(())?;
+    if old.successors()[0] != old.successors()[1] {
+return None;
+}
     let condition = old.operand(0);
     let both = edges(old);
     let target = old.successors()[0];
-    if both[0] != both[1] {
-        // Selects pay off only if the blocks can then be joined.
-        (ir.edge_count(target) == 2).then_some(())?;
-    }
+    // Selects pay off only if the blocks can then be joined.
+if both[0] != both[1] && ir.edge_count(target) != 2 { return None; }
     let choose = |(&a, &b): (&Value, &Value)| {
         if a == b {
             a
@@ -196,10 +192,8 @@ fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
                 .filter(|user| user.operands().contains(&condition))
                 .map(|user| user.id),
         );
-        let Some(known) = (!users.is_empty()).then(|| arith::constant(ir, Attr::bool(truth)))
-        else {
-            continue;
-        };
+        if users.is_empty() { continue; }
+let known = arith::constant(ir, Attr::bool(truth));
         for user in users {
             let operands = ir
                 .op(user)
@@ -227,7 +221,9 @@ fn drop_cases(ir: &mut Ir, op: Op, is_needless: impl Fn(Attr, &Edge) -> bool) ->
     if cases.is_empty() {
         return jump(ir, op, &edges[0]);
     }
-    (cases.len() < count).then_some(())?;
+    if cases.len() == count {
+return None;
+}
     edges.extend(kept);
     switch(ir, flag, &cases, &edges);
     ir.erase(op);

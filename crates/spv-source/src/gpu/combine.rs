@@ -18,15 +18,9 @@ pub fn combine(ir: &mut Ir, op: Op, pair: [Value; 2]) -> Value {
     let Some(body) = ir.op(op).entry(0) else {
         return result;
     };
-    ir.args(body)
-        .iter()
-        .zip(pair)
-        .for_each(|(&arg, value)| map.set(arg, value));
+    for (&arg, value) in ir.args(body).iter().zip(pair) { map.set(arg, value); }
     for step in ir.op_ids(body) {
-        match ir.op(step).is(Yield) {
-            true => result = map.get(ir.op(step).operand(0)),
-            false => _ = ir.clone_op(step, &mut map),
-        }
+        if ir.op(step).is(Yield) { result = map.get(ir.op(step).operand(0)); } else { ir.clone_op(step, &mut map); }
     }
     result
 }

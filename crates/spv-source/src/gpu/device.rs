@@ -311,7 +311,9 @@ fn verify_subgroup_reduce(op: OpRef) -> Result {
 }
 
 fn verify_rotate(op: OpRef) -> Result {
-    let [offset, width] = ["offset", "width"].map(|name| op.required(name).as_u64().unwrap_or(0));
+    let rotate = super::RotateOp::new(op);
+let offset = rotate.offset();
+let width = rotate.width();
     ensure!(
         op,
         offset < width,

@@ -7,7 +7,7 @@ use spv_ir::{
 };
 use spv_syntax::{OpState, Operands, Parser, Printer, Syntax, Token};
 
-use super::{AsyncToken, DIALECT};
+use super::{AsyncToken, DIALECT, MemcpyOp, MemsetOp};
 use crate::memref::{self, MEMREF};
 
 const TOKEN: TypeConstraint = TypeConstraint::new("async token type", Type::is::<AsyncToken>);
@@ -114,15 +114,7 @@ fn parse_memory_op(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_memory_op(p: &mut Printer, op: OpRef) {
     let memories = &op.operands()[op.group("asyncDependencies").len()..];
     print_async(p, op);
-    match !op.is(Dealloc) {
-        true => p.str(" ").typed_values(memories).op_attrs(op, &[]),
-        false => p
-            .str(" ")
-            .values(memories)
-            .op_attrs(op, &[])
-            .str(" : ")
-            .types_of(memories),
-    };
+    if op.is(Dealloc) { p.str(" ").values(memories).op_attrs(op, &[]).str(" : ").types_of(memories); } else { p.str(" ").typed_values(memories).op_attrs(op, &[]); }
 }
 
 fn parse_alloc(p: &mut Parser, state: &mut OpState) -> Result {
@@ -161,7 +153,9 @@ fn print_alloc(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_memcpy(op: OpRef) -> Result {
-    let [to, from] = ["dst", "src"].map(|name| op.ir.ty(op.group(name)[0]));
+    let copy = MemcpyOp::new(op);
+let to = op.ir.ty(copy.target());
+let from = op.ir.ty(copy.source());
     ensure!(
         op,
         to.element() == from.element(),
@@ -177,8 +171,9 @@ fn verify_memcpy(op: OpRef) -> Result {
 
 /// A copy into memory that is only allocated and freed does nothing.
 fn erase_unread_copy(ir: &mut Ir, op: Op) -> Option<()> {
-    let to = ir.op(op).group("dst")[0];
-    let tokens = Values::from(ir.op(op).group("asyncDependencies"));
+    let copy = MemcpyOp::new(ir.op(op));
+let to = copy.target();
+let tokens = Values::from(copy.dependencies());
     let is_fresh = ir.def(to)?.kind().effects == Effects::ALLOCATE;
     let is_unread = ir
         .users(to)
@@ -208,7 +203,8 @@ fn erase_idle_wait(ir: &mut Ir, op: Op) -> Option<()> {
 }
 
 fn verify_memset(op: OpRef) -> Result {
-    let [dest, value] = ["dst", "value"].map(|name| op.ir.ty(op.group(name)[0]).element_or_self());
+    let fill = MemsetOp::new(op);
+let [dest, value] = [fill.target(), fill.value()].map(|value| op.ir.ty(value).element_or_self());
     ensure!(
         op,
         dest == value,

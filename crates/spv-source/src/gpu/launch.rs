@@ -14,7 +14,7 @@ use super::host::{ASYNC, DEPENDENCIES, parse_async, print_async};
 use super::structure::{
     parse_attributions, print_attributions, verify_attributions, workgroup_attribution_count,
 };
-use super::{CONTAINER_MODULE, DIALECT, Func, KERNEL, Module, WORKGROUP_ATTRIBUTIONS, is_kernel};
+use super::{LaunchOp, CONTAINER_MODULE, DIALECT, Func, KERNEL, Module, WORKGROUP_ATTRIBUTIONS, is_kernel};
 use crate::{arith, func};
 
 const SIZE: TypeConstraint = TypeConstraint::new(
@@ -123,7 +123,8 @@ fn print_shared_memory(p: &mut Printer, op: OpRef) {
 
 fn parse_launch(p: &mut Parser, state: &mut OpState) -> Result {
     parse_async(p, state)?;
-    let (mut sizes, mut names) = <([Vec<Operand>; 3], [Vec<Operand>; 6])>::default();
+    let mut sizes: [Vec<Operand>; 3] = Default::default();
+let mut names: [Vec<Operand>; 6] = Default::default();
     for (keyword, level, ids, extents) in LEVELS
         .into_iter()
         .skip(usize::from(!p.at_keyword("clusters")))
@@ -161,7 +162,7 @@ fn parse_launch(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_launch(p: &mut Printer, op: OpRef) {
-    if op.results().len() > 0 || !op.group("asyncDependencies").is_empty() {
+    if op.results().len() > 0 || !LaunchOp::new(op).dependencies().is_empty() {
         print_async(p, op);
     }
     let args = op
@@ -260,9 +261,9 @@ fn print_launch_func(p: &mut Printer, op: OpRef) {
     };
     print_shared_memory(p, op);
     p.str(" ");
-    if !op.group("kernelOperands").is_empty() {
+    if !LaunchOp::new(op).kernel_operands().is_empty() {
         p.str("args(")
-            .list(op.group("kernelOperands").chunks(1), Printer::typed_values)
+            .list(LaunchOp::new(op).kernel_operands().chunks(1), Printer::typed_values)
             .str(")");
     }
     p.op_attrs(op, &["kernel"]);
@@ -325,12 +326,8 @@ fn verify_launch_func(op: OpRef) -> Result {
 }
 
 fn verify_kernel(op: OpRef, tables: &mut SymbolTables) -> Result {
-    let (Some(module), reference) = (
-        op.ancestors().find(|outer| outer.is(builtin::Module)),
-        op.required("kernel"),
-    ) else {
-        return Ok(());
-    };
+    let Some(module) = op.ancestors().find(|outer| outer.is(builtin::Module)) else { return Ok(()); };
+let reference = op.required("kernel");
     let container = reference.as_symbol_path().map_or(reference, |path| path[0]);
     let name = container.as_str().unwrap_or_default();
     match tables.lookup_in(module, container) {
@@ -359,7 +356,7 @@ fn verify_kernel(op: OpRef, tables: &mut SymbolTables) -> Result {
     if !kernel.is(Func) {
         return Ok(());
     }
-    let args = op.group("kernelOperands");
+    let args = LaunchOp::new(op).kernel_operands();
     let inputs = func::signature(kernel).0;
     ensure!(
         op,
@@ -391,7 +388,7 @@ fn zero_ids_of_unit_sizes(ir: &mut Ir, op: Op) -> Option<()> {
     );
     ids.first()?;
     let zero = ir.at(ir.start_of(entry), |ir| arith::index_constant(ir, 0));
-    ids.into_iter().for_each(|id| ir.replace_uses(id, zero));
+    for id in ids { ir.replace_uses(id, zero); }
     Some(())
 }
 

@@ -143,9 +143,7 @@ impl Custom for SelectObject {
     }
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
-        self.0
-            .into_iter()
-            .for_each(|target| visit(Part::Attr(target)));
+        if let Some(target) = self.0 { visit(Part::Attr(target)); }
     }
 }
 

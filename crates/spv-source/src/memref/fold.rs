@@ -87,8 +87,8 @@ pub fn reinterpret_cast(op: OpRef) -> Option<Fold> {
         return Some(with_operand(op, 0, view.operand(0)));
     }
     let (strides, offset) = strides_and_offset(op.result_type(0))?;
-    same_type(op)
-        .filter(|_| is_static(op.result_type(0)) && offset == 0 && !strides.contains(&DYNAMIC))
+    if !is_static(op.result_type(0)) || offset != 0 || strides.contains(&DYNAMIC) { return None; }
+same_type(op)
 }
 
 /// Whether `subview` takes every element of its source.
@@ -107,7 +107,8 @@ fn is_whole(subview: OpRef) -> bool {
 }
 
 pub fn subview(op: OpRef) -> Option<Fold> {
-    same_type(op).filter(|_| is_whole(op))
+    let source = same_type(op)?;
+is_whole(op).then_some(source)
 }
 
 /// Replaces `op` by `value`, cast to the type that its users expect.
@@ -140,8 +141,8 @@ pub fn with_constant_sizes(ir: &Ir, ty: Type, sizes: &[Value]) -> Option<(Type, 
 /// alloc(%c4) : memref<?xt> = cast(alloc() : memref<4xt>)
 pub fn use_constant_sizes(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
-    let (known, operands) = with_constant_sizes(ir, old.result_type(0), old.group("dynamicSizes"))?;
-    let symbols = Values::from_slice(old.group("symbolOperands"));
+    let (known, operands) = with_constant_sizes(ir, old.result_type(0), AllocOp::new(old).dynamic_sizes())?;
+    let symbols = Values::from_slice(AllocOp::new(old).symbols());
     let alignment = old.attr("alignment");
     let new = ir.create_grouped(old.kind(), &[&operands, &symbols], &[known], &[]);
     ir.update_attr(new, "alignment", alignment);
@@ -157,10 +158,8 @@ pub fn erase_unread_allocation(ir: &mut Ir, op: Op) -> Option<()> {
         .users(buffer)
         .map(|user| is_blind(user).then_some(user.id))
         .collect::<Option<_>>()?;
-    users
-        .into_iter()
-        .chain([op])
-        .for_each(|dead| ir.erase(dead));
+    for user in users { ir.erase(user); }
+ir.erase(op);
     Some(())
 }
 
@@ -211,18 +210,19 @@ pub fn use_constant_slice(ir: &mut Ir, op: Op) -> Option<()> {
         .def_of_kind(old.operand(0), Cast)
         .filter(|&cast| only_forgets(cast));
     let source = cast.unwrap_or(old).operand(0);
-    (known != slice || cast.is_some()).then_some(())?;
+    if known == slice && cast.is_none() {
+return None;
+}
     let ty = if kind == SubView {
-        let kept = slice.kept_dimensions(old).filter(|_| {
-            known
-                .bounds_problem(ir.ty(source).shape().unwrap_or_default())
-                .is_none()
-        })?;
+        if known.bounds_problem(ir.ty(source).shape()?).is_some() { return None; }
+let kept = slice.kept_dimensions(old)?;
         known.subview_type(ir.ty(source), |dimension| kept[dimension])?
     } else {
         known.reinterpreted_type(ir.ty(source))
     };
-    is_castable(ty, old.result_type(0)).then_some(())?;
+    if !is_castable(ty, old.result_type(0)) {
+return None;
+}
     let new = known.create(ir, kind, source, ty);
     replace_with_cast(ir, op, new);
     Some(())

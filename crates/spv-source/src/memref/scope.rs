@@ -77,14 +77,10 @@ fn inline_scope(ir: &mut Ir, op: Op) -> Option<()> {
 /// Allocations move out to the next scope, if that ends when this one does.
 fn hoist_allocas(ir: &mut Ir, op: Op) -> Option<()> {
     let scope = ir.op(op);
-    let outermost = scope
-        .ancestors()
-        .take_while(|outer| !outer.has(Traits::ALLOCATION_SCOPE))
-        .last()?;
-    let mut path = std::iter::successors(Some(scope), |op| {
-        op.parent().filter(|_| op.id != outermost.id)
-    });
-    if !path.all(is_last) || outermost.parent().is_none() {
+    let between = || scope.ancestors().take_while(|outer| !outer.has(Traits::ALLOCATION_SCOPE));
+let outermost = between().last()?;
+    
+    if !is_last(scope) || !between().all(is_last) || outermost.parent().is_none() {
         return None;
     }
     let outermost = outermost.id;

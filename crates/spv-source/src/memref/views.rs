@@ -199,8 +199,7 @@ pub(crate) fn verify_slice_lists(op: OpRef) -> Result {
     let needed = [if op.is(ReinterpretCast) { 1 } else { rank }, rank, rank];
     let has_single_offset = lists[0].1.len() == 1 && needed[0] == 1;
     for pair in lists.windows(2).skip(has_single_offset.into()) {
-        let (first, a) = (pair[0].0, pair[0].1.len());
-        let (second, b) = (pair[1].0, pair[1].1.len());
+        let [(first, a), (second, b)] = [0, 1].map(|at| (pair[at].0, pair[at].1.len()));
         ensure_plain!(
             op,
             a == b,

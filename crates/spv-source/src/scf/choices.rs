@@ -8,7 +8,7 @@ use spv_ir::{
 };
 
 use super::rebuild::{forward, replace_by_block, retain_operands, retain_results, take_terminator};
-use super::{ExecuteRegion, If, Yield, body, terminator};
+use super::{ExecuteRegion, ExecuteRegionOp, If, IfOp, IndexSwitchOp, Yield, body, terminator};
 use crate::{arith, cf};
 
 pub(super) const EXECUTE_REGION: &[Rewrite] =
@@ -59,7 +59,9 @@ fn forward_results(ir: &mut Ir, op: Op) -> Option<()> {
 
 fn drop_unused_results(ir: &mut Ir, op: Op) -> Option<()> {
     let keep = Vec::from_iter(ir.op(op).results().map(|result| ir.is_used(result)));
-    keep.contains(&false).then_some(())?;
+    if !keep.contains(&false) {
+return None;
+}
     for last in Vec::from_iter(yields(ir.op(op)).map(|last| last.id)) {
         retain_operands(ir, last, 0, &keep);
     }
@@ -69,23 +71,23 @@ fn drop_unused_results(ir: &mut Ir, op: Op) -> Option<()> {
 
 fn inline_region(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
-    old.attr("no_inline").is_none().then_some(())?;
+    if ExecuteRegionOp::new(old).no_inline() {
+return None;
+}
     let region = old.region(0);
     let entry = body(old, 0);
     if ir.only_block(region).is_some() {
-        return terminator(old, 0)
-            .is(Yield)
-            .then_some(())
-            .and_then(|()| replace_by_block(ir, op, entry, &[]));
+        if !terminator(old, 0).is(Yield) { return None; }
+return replace_by_block(ir, op, entry, &[]);
     }
     old.parent()
         .filter(|parent| parent.has(Traits::FUNCTION) || parent.is(ExecuteRegion))?;
-    let head = old.block()?;
+    let before = old.block()?;
     let outer = old.parent_region()?;
     let loc = old.loc();
     let exits = Vec::from_iter(yields(old).map(|last| (last.id, Values::from(last.operands()))));
     let tail = ir.split_block(op);
-    ir.at(Position::End(head), |ir| {
+    ir.at(Position::End(before), |ir| {
         ir.create_branch(cf::Branch, &[], &[entry])
     });
     for (last, values) in exits {
@@ -106,10 +108,7 @@ fn inline_region(ir: &mut Ir, op: Op) -> Option<()> {
 fn take_constant_case(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
     let value = ir.op(op).constant(0)?.as_i64()?;
-    let region = old
-        .required("cases")
-        .ints()
-        .position(|case| case == value)
+    let region = IndexSwitchOp::new(old).cases().iter().position(|&case| case == value)
         .map_or(0, |case| case + 1);
     replace_by_block(ir, op, body(old, region), &[])
 }
@@ -193,7 +192,7 @@ fn uses_in(ir: &Ir, block: Block, wanted: impl Fn(Value) -> bool) -> Vec<Use> {
 
 /// Within each side the condition is a constant.
 fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
-    let condition = ir.op(op).operand(0);
+    let condition = IfOp::new(ir.op(op)).condition();
     if ir.constant(condition).is_some() || ir.has_one_use(condition) {
         return None;
     }
@@ -230,7 +229,7 @@ fn alternatives(op: OpRef) -> Vec<(Value, Value, Value)> {
 
 /// A choice between two values from outside is a select.
 fn select_outer_values(ir: &mut Ir, op: Op) -> Option<()> {
-    let condition = ir.op(op).operand(0);
+    let condition = IfOp::new(ir.op(op)).condition();
     let mut changed = None;
     for (result, a, b) in alternatives(ir.op(op)) {
         if !ir.is_defined_within(a, op) && !ir.is_defined_within(b, op) {
@@ -248,7 +247,7 @@ fn select_outer_values(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// if c { true } else { false } = c, and the reverse is !c.
 fn use_condition_as_result(ir: &mut Ir, op: Op) -> Option<()> {
-    let condition = ir.op(op).operand(0);
+    let condition = IfOp::new(ir.op(op)).condition();
     let mut changed = None;
     for (result, a, b) in alternatives(ir.op(op)) {
         let value = match [a, b].map(|value| ir.constant(value).and_then(Attr::as_bool)) {
@@ -342,7 +341,9 @@ fn join_with_nested(ir: &mut Ir, op: Op) -> Option<()> {
         Some(block) => is_bare(ir, block).then(|| Values::from(terminator(op, 1).operands())),
         None => Some(Values::new()),
     };
-    (passes_on && otherwise(outer)? == otherwise(inner)?).then_some(())?;
+    if !passes_on || otherwise(outer)? != otherwise(inner)? {
+return None;
+}
     let conditions = [outer.operand(0), inner.operand(0)];
     let region = outer.region(0);
     let old_block = body(outer, 0);

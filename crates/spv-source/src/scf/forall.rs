@@ -7,7 +7,7 @@ use spv_ir::{
 use spv_syntax::{Argument, OpState, Operands, Parser, Printer, RegionStyle, Syntax, Token};
 
 use super::syntax::{arguments, parse_assignments, print_assignments};
-use super::{DIALECT, STRUCTURED, body, terminator, verify};
+use super::{ForallOp, DIALECT, STRUCTURED, body, terminator, verify};
 use crate::gpu;
 use crate::mixed::{self, Mixed, MixedList};
 use crate::shared::{parse_optional_results, print_results_in_parens};
@@ -166,7 +166,7 @@ fn print(p: &mut Printer, op: OpRef) {
     }
     p.str(")");
     if !shared.is_empty() {
-        print_assignments(p.str(" shared_outs"), shared, op.group("outputs"));
+        print_assignments(p.str(" shared_outs"), shared, ForallOp::new(op).outputs());
     }
     print_results_in_parens(p, op);
     p.str(" ").region(
@@ -191,7 +191,7 @@ fn print_in_parallel(p: &mut Printer, op: OpRef) {
 fn verify_forall(op: OpRef) -> Result {
     verify::single_blocks(op)?;
     let rank = op.required("staticLowerBound").ints().len();
-    let outputs = op.group("outputs");
+    let outputs = ForallOp::new(op).outputs();
     let results = op.results().len();
     ensure!(
         op,
@@ -269,7 +269,7 @@ fn verify_in_parallel(op: OpRef) -> Result {
     };
     let rank = forall.required("staticLowerBound").ints().len();
     for insert in op.children() {
-        let is_insert = insert.kind().name() == "tensor.parallel_insert_slice";
+        let is_insert = insert.is(crate::tensor::ParallelInsertSlice);
         ensure!(
             op,
             is_insert,

@@ -3,17 +3,14 @@
 use spv_ir::{Attr, Ir, Op, OpRef, Rewrite, Values};
 
 use super::rebuild::{forward, inline_before, kept, retain_results};
-use super::{ForallBounds, body, parallel_inserts};
+use super::{ForallOp, ForallBounds, body, parallel_inserts};
 use crate::mixed::{Mixed, MixedList};
+use crate::tensor;
 
-pub(super) const FORALL: &[Rewrite] = &[
-    use_constant_bounds,
-    drop_idle_outputs,
-    drop_trivial_dimensions,
-];
+pub(super) const FORALL: &[Rewrite] = &[super::tensors::measure_outputs, use_constant_bounds, drop_idle_outputs, drop_trivial_dimensions, super::tensors::carry_static_types];
 
 fn outputs(op: OpRef) -> Values {
-    op.group("outputs").into()
+    ForallOp::new(op).outputs().into()
 }
 
 fn use_constant_bounds(ir: &mut Ir, op: Op) -> Option<()> {
@@ -141,9 +138,7 @@ fn run_once(ir: &mut Ir, op: Op) {
         operands[1] = results[index];
         ir.build_at(last);
         results[index] = ir.create_with(
-            crate::tensor::DIALECT
-                .find_op("tensor.insert_slice")
-                .expect("inserts are tensor ops"),
+            tensor::InsertSlice,
             &operands,
             ir.ty(operands[1]),
             &ir.op(insert).attrs(),

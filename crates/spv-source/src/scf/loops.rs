@@ -8,15 +8,14 @@ use super::rebuild::{
     Channel, forward, inline_before, kept, needed_channels, replace_by_block, retain_operands,
     retain_results,
 };
-use super::{Parallel, body, is_unsigned, terminator};
+use super::{ConditionOp, ForOp, Parallel, ParallelOp, body, terminator};
 use crate::arith::{self, CmpIPredicate};
 
 pub(super) const FOR: &[Rewrite] = &[
     unroll_trivial_loop,
     forward_circling_values,
     forward_carried_values,
-    drop_dead_carried_values,
-];
+    drop_dead_carried_values, super::tensors::carry_static_types];
 pub(super) const PARALLEL: &[Rewrite] = &[drop_trivial_dimensions, join_nested_parallel];
 pub(super) const WHILE: &[Rewrite] = &[
     assume_condition,
@@ -30,10 +29,7 @@ fn trip_count(ir: &Ir, [lower, upper, step]: [Value; 3], is_unsigned: bool) -> O
     if lower == upper {
         return Some(0);
     }
-    let number = |value| match is_unsigned {
-        true => ir.constant(value)?.as_u64().map(i128::from),
-        false => ir.constant_int(value).map(i128::from),
-    };
+    let number = |value| if is_unsigned { ir.constant(value)?.as_u64().map(i128::from) } else { ir.constant_int(value).map(i128::from) };
     let distance = number(lower)
         .zip(number(upper))
         .map(|(lower, upper)| upper - lower)
@@ -46,7 +42,7 @@ fn trip_count(ir: &Ir, [lower, upper, step]: [Value; 3], is_unsigned: bool) -> O
             } else {
                 arith::Overflow::NoSignedWrap
             };
-            number(sum.operand(1)).filter(|_| flag.is_set(sum))
+            if flag.is_set(sum) { number(sum.operand(1)) } else { None }
         })?;
     if distance <= 0 {
         Some(0)
@@ -59,15 +55,11 @@ fn trip_count(ir: &Ir, [lower, upper, step]: [Value; 3], is_unsigned: bool) -> O
 
 /// A loop that never runs is its initial values, and one that runs once is its body.
 fn unroll_trivial_loop(ir: &mut Ir, op: Op) -> Option<()> {
-    let old = ir.op(op);
-    let trips = trip_count(
-        ir,
-        [0, 1, 2].map(|index| old.operand(index)),
-        is_unsigned(old),
-    )?;
-    let inits = Values::from(&old.operands()[3..]);
-    let block = body(old, 0);
-    let last = terminator(old, 0);
+    let old = ForOp::new(ir.op(op));
+let trips = trip_count(ir, [old.lower_bound(), old.upper_bound(), old.step()], old.is_unsigned())?;
+let inits = Values::from(old.inits());
+let block = old.body();
+let last = terminator(*old, 0);
     if trips == 0 {
         ir.replace_op(op, &inits);
         return Some(());
@@ -77,17 +69,16 @@ fn unroll_trivial_loop(ir: &mut Ir, op: Op) -> Option<()> {
             .operands()
             .iter()
             .all(|&value| !ir.is_defined_within(value, op));
-    let args = Values::from_iter([old.operand(0)].into_iter().chain(inits));
-    (trips == 1 || only_yields_outer_values)
-        .then_some(())
-        .and_then(|()| replace_by_block(ir, op, block, &args))
+    let args = Values::from_iter([old.lower_bound()].into_iter().chain(inits));
+    if trips != 1 && !only_yields_outer_values { return None; }
+replace_by_block(ir, op, block, &args)
 }
 
 /// Carried values that start alike and only pass each other on keep their initial value.
 fn forward_circling_values(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
     let block = body(old, 0);
-    let inits = &old.operands()[3..];
+    let inits = ForOp::new(old).inits();
     let last = terminator(old, 0);
     let source = |index: usize| {
         let next = last.operand(index);
@@ -128,7 +119,7 @@ fn forward_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
     let mut changed = None;
     let mut pending = Vec::from_iter((0..ir.op(op).results().len()).rev());
     while let Some(index) = pending.pop() {
-        let init = ir.op(op).operand(3 + index);
+        let init = ForOp::new(ir.op(op)).inits()[index];
         let arg = ir.args(block)[1 + index];
         let result = ir.op(op).result(index);
         let next = ir.op(last).operand(index);
@@ -169,7 +160,7 @@ fn drop_dead_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Each value that the condition of a while loop passes, with the argument of the body that receives it.
 fn passed_to_body(op: OpRef) -> Vec<(Value, Value)> {
-    terminator(op, 0).operands()[1..]
+    ConditionOp::new(terminator(op, 0)).args()
         .iter()
         .copied()
         .zip(op.ir.args(body(op, 1)).iter().copied())
@@ -178,7 +169,7 @@ fn passed_to_body(op: OpRef) -> Vec<(Value, Value)> {
 
 /// In the body, the condition is true.
 fn assume_condition(ir: &mut Ir, op: Op) -> Option<()> {
-    let condition = terminator(ir.op(op), 0).operand(0);
+    let condition = ConditionOp::new(terminator(ir.op(op), 0)).condition();
     let mut known = passed_to_body(ir.op(op));
     known.retain(|&(value, arg)| value == condition && ir.is_used(arg));
     known.first()?;
@@ -188,7 +179,7 @@ fn assume_condition(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// In the body, the comparison that is the condition has a known outcome.
 fn reuse_comparison(ir: &mut Ir, op: Op) -> Option<()> {
-    let test = ir.def_of_kind(terminator(ir.op(op), 0).operand(0), arith::CmpI)?;
+    let test = ir.def_of_kind(ConditionOp::new(terminator(ir.op(op), 0)).condition(), arith::CmpI)?;
     let predicate = CmpIPredicate::of(test);
     let mut known = Vec::new();
     for (value, arg) in passed_to_body(ir.op(op)) {
@@ -295,7 +286,8 @@ fn drop_dead_while_values(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// The lower bounds, the upper bounds, the steps and the initial values of a parallel loop.
 fn parallel_groups(op: OpRef) -> [Values; 4] {
-    ["lowerBound", "upperBound", "step", "initVals"].map(|name| op.group(name).into())
+    let op = ParallelOp::new(op);
+[op.lower_bounds(), op.upper_bounds(), op.steps(), op.inits()].map(Values::from)
 }
 
 fn set_parallel_groups(ir: &mut Ir, op: Op, groups: [Values; 4]) {
@@ -314,10 +306,10 @@ fn drop_trivial_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
         return Some(());
     }
     let keep = Vec::from_iter(trips.iter().map(|&trips| trips != Some(1)));
-    keep.contains(&false).then_some(())?;
-    (0..keep.len())
-        .filter(|&at| !keep[at])
-        .for_each(|at| ir.replace_uses(ir.args(block)[at], lower[at]));
+    if !keep.contains(&false) {
+return None;
+}
+    for at in (0..keep.len()).filter(|&at| !keep[at]) { ir.replace_uses(ir.args(block)[at], lower[at]); }
     ir.retain_args(block, |index| keep[index]);
     if keep.contains(&true) {
         set_parallel_groups(
@@ -354,15 +346,13 @@ fn join_nested_parallel(ir: &mut Ir, op: Op) -> Option<()> {
         .operands()
         .iter()
         .all(|value| !ir.args(block).contains(value));
-    (outer.results().len() == 0 && inner.next()?.next().is_none() && is_independent)
-        .then_some(())?;
+    if outer.results().len() > 0 || inner.next()?.next().is_some() || !is_independent {
+return None;
+}
     let mut groups = parallel_groups(outer);
     let inner_block = body(inner, 0);
     let inner_id = inner.id;
-    groups
-        .iter_mut()
-        .zip(parallel_groups(inner))
-        .for_each(|(group, more)| group.extend(more));
+    for (group, more) in groups.iter_mut().zip(parallel_groups(inner)) { group.extend(more); }
     let counters = Values::from(ir.args(inner_block));
     let counters = Values::from_iter(
         counters

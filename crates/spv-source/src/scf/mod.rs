@@ -7,6 +7,7 @@ mod forall_patterns;
 mod loops;
 pub(crate) mod rebuild;
 mod syntax;
+mod tensors;
 pub(crate) mod verify;
 
 use spv_ir::constraint::*;

@@ -27,10 +27,7 @@ pub(super) fn retain_results(ir: &mut Ir, op: Op, keep: &[bool]) {
         &Values::from(ir.op(op).operands()),
         &Vec::from_iter(ir.types(&results)),
     );
-    ir.op(new)
-        .results()
-        .zip(results)
-        .for_each(|(new, old)| ir.replace_uses(old, new));
+    for (new, old) in ir.op(new).results().zip(results) { ir.replace_uses(old, new); }
     ir.erase(op);
 }
 

@@ -5,7 +5,7 @@ use spv_syntax::{
     Argument, OpState, Operand, Operands, Parser, Printer, RegionStyle, Syntax, Token,
 };
 
-use super::{Reduce, Yield, body, is_unsigned, terminator};
+use super::{ParallelOp, ForOp, Reduce, Yield, body, terminator};
 use crate::shared::{parse_optional_results, print_results_in_parens};
 
 pub(super) const EXECUTE_REGION: Syntax = Syntax::new(parse_execute_region, print_execute_region);
@@ -118,15 +118,10 @@ fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_for(p: &mut Printer, op: OpRef) {
     let args = op.ir.args(body(op, 0));
-    let inits = &op.operands()[3..];
-    p.str(if is_unsigned(op) { " unsigned " } else { " " })
-        .value(args[0])
-        .str(" = ")
-        .value(op.operand(0));
-    p.str(" to ")
-        .value(op.operand(1))
-        .str(" step ")
-        .value(op.operand(2));
+    let this = ForOp::new(op);
+let inits = this.inits();
+p.str(if this.is_unsigned() { " unsigned " } else { " " }).value(args[0]).str(" = ").value(this.lower_bound());
+p.str(" to ").value(this.upper_bound()).str(" step ").value(this.step());
     if !inits.is_empty() {
         print_assignments(p.str(" iter_args"), &args[1..], inits);
         p.str(" -> (").types_of(inits).str(")");
@@ -235,14 +230,14 @@ fn print_parallel(p: &mut Printer, op: OpRef) {
     p.str(" (")
         .values(op.ir.args(body(op, 0)))
         .str(") = (")
-        .values(op.group("lowerBound"));
+        .values(ParallelOp::new(op).lower_bounds());
     p.str(") to (")
-        .values(op.group("upperBound"))
+        .values(ParallelOp::new(op).upper_bounds())
         .str(") step (")
-        .values(op.group("step"))
+        .values(ParallelOp::new(op).steps())
         .str(")");
-    if !op.group("initVals").is_empty() {
-        p.str(" init (").values(op.group("initVals")).str(")");
+    if !ParallelOp::new(op).inits().is_empty() {
+        p.str(" init (").values(ParallelOp::new(op).inits()).str(")");
     }
     print_optional_results(p, op);
     p.str(" ")

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use spv_ir::{OpKind, OpRef, Result, Type, Value, ensure};
 
-use super::{Condition, If, IndexSwitch, Reduce, ReduceReturn, Yield, body, terminator};
+use super::{ParallelOp, Condition, ForOp, If, IndexSwitch, Reduce, ReduceReturn, Yield, body, terminator};
 
 /// Checks that each region has one block, but for the `else` of an `scf.if`.
 pub fn single_blocks(op: OpRef) -> Result {
@@ -121,7 +121,7 @@ pub(super) fn for_body(op: OpRef) -> Result {
     let Some((&counter, carried)) = op.ir.args(body(op, 0)).split_first() else {
         return Err(op.error("expected body to have an argument for the induction variable"));
     };
-    let inits = &op.operands()[3..];
+    let inits = ForOp::new(op).inits();
     let yielded = terminator(op, 0).operands();
     let count = carried.len();
     ensure!(
@@ -248,7 +248,7 @@ fn switch_region(op: OpRef, region: usize) -> Result {
 
 pub(super) fn parallel(op: OpRef) -> Result {
     single_blocks(op)?;
-    let steps = op.group("step");
+    let steps = ParallelOp::new(op).steps();
     let counters = op.ir.args(body(op, 0));
     ensure!(
         op,
@@ -259,7 +259,7 @@ pub(super) fn parallel(op: OpRef) -> Result {
         .iter()
         .all(|&step| op.ir.constant_int(step).is_none_or(|step| step > 0));
     ensure!(op, are_positive, "constant step operand must be positive");
-    for bounds in [steps, op.group("lowerBound"), op.group("upperBound")] {
+    for bounds in [steps, ParallelOp::new(op).lower_bounds(), ParallelOp::new(op).upper_bounds()] {
         let count = counters.len();
         let bounds = bounds.len();
         ensure!(
@@ -278,7 +278,7 @@ pub(super) fn parallel(op: OpRef) -> Result {
     let results = op.results().len();
     for (count, what) in [
         (reduce.regions().len(), "reductions"),
-        (op.group("initVals").len(), "initial values"),
+        (ParallelOp::new(op).inits().len(), "initial values"),
     ] {
         ensure!(
             op,
@@ -295,7 +295,7 @@ pub(super) fn parallel(op: OpRef) -> Result {
     }
     ensure!(
         op,
-        op.ir.types(op.group("initVals")).eq(op.result_types()),
+        op.ir.types(ParallelOp::new(op).inits()).eq(op.result_types()),
         "expects initial values to have the result types"
     );
     Ok(())

@@ -10,9 +10,9 @@ use crate::shared::replace;
 pub fn to_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     let (first, rest) = sources(ir.op(op)).split_first()?;
     let scalar = splat_source(ir, *first)?;
-    rest.iter()
-        .all(|&other| splat_source(ir, other) == Some(scalar))
-        .then_some(())?;
+    if rest.iter().any(|&other| splat_source(ir, other) != Some(scalar)) {
+return None;
+}
     replace(ir, op, Broadcast, &[scalar])
 }
 
@@ -69,8 +69,9 @@ pub fn to_shape_cast(ir: &mut Ir, op: Op) -> Option<()> {
 pub fn insert_everything(ir: &mut Ir, op: Op) -> Option<()> {
     let value = ir.op(op).operand(0);
     let ty = ir.op(op).result_type(0);
-    (ir.ty(value).is_vector() && !ty.is_scalable() && lane_count(ir.ty(value)) == lane_count(ty))
-        .then_some(())?;
+    if !ir.ty(value).is_vector() || ty.is_scalable() || lane_count(ir.ty(value)) != lane_count(ty) {
+return None;
+}
     replace(ir, op, Broadcast, &[value])
 }
 
@@ -90,7 +91,7 @@ pub fn gather_inserts(ir: &mut Ir, op: Op) -> Option<()> {
     let mut inserts = Vec::new();
     let mut insert = ir.op(op);
     loop {
-        let value = insert.operand(0);
+        let value = InsertOp::new(insert).value();
         let position: Numbers = position(insert)
             .iter()
             .map(|index| index.number())
@@ -107,7 +108,7 @@ pub fn gather_inserts(ir: &mut Ir, op: Op) -> Option<()> {
             break;
         }
         insert = ir
-            .def_of_kind(insert.operand(1), Insert)
+            .def_of_kind(InsertOp::new(insert).dest(), Insert)
             .filter(|earlier| earlier.id != op && ir.has_one_use(earlier.result(0)))?;
     }
 
@@ -130,10 +131,10 @@ pub fn gather_inserts(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Putting a slice back where it came from changes nothing.
 pub fn reinsert_slice(ir: &mut Ir, op: Op) -> Option<()> {
-    let insert = ir.op(op);
-    let dest = ir.op(op).operand(1);
-    let slice = ir.def_of_kind(insert.operand(0), ExtractStridedSlice)?;
-    (slice.operand(0) == dest && slice.attr("offsets") == insert.attr("offsets"))
+    let insert = InsertSliceOp::new(ir.op(op));
+let dest = insert.dest();
+let slice = ExtractSliceOp::of(ir.def(insert.value())?)?;
+(slice.source() == dest && slice.offsets() == insert.offsets())
         .then(|| ir.replace_op(op, &[dest]))
 }
 
@@ -161,7 +162,7 @@ pub fn to_interleave(ir: &mut Ir, op: Op) -> Option<()> {
 pub fn merge_transposes(ir: &mut Ir, op: Op) -> Option<()> {
     let inner = ir.def_of_kind(ir.op(op).operand(0), Transpose)?;
     let source = inner.operand(0);
-    let first = Numbers::from_iter(inner.required("permutation").ints());
+    let first = TransposeOp::new(inner).permutation();
     let both = Attr::dense_array(
         Type::I64,
         ir.op(op)

@@ -374,10 +374,7 @@ pub(super) fn combine_with_accumulator(ir: &mut Ir, op: Op) -> Option<()> {
     let accumulator = reduction.operands().get(1).copied();
     let ty = reduction.result_type(0);
     let kind = CombiningKind::of(reduction).arith_op(ty.element_or_self());
-    let flags = reduction
-        .attr("fastmath")
-        .filter(|_| ty.is_float())
-        .map(|flags| ("fastmath", flags));
+    let flags = if ty.is_float() { reduction.attr("fastmath").map(|flags| ("fastmath", flags)) } else { None };
     let masking = mask::masking_op(reduction);
     let mask = masking.map(|masking| masking.operand(0));
     if mask.is_some() && accumulator.is_none() {

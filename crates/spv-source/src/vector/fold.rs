@@ -13,7 +13,8 @@ const MAX_LANES: usize = 256;
 pub const MAX_STEPS: usize = 300;
 
 pub fn small_lane_map(ir: &Ir, value: Value) -> Option<LaneMap<'_>> {
-    (lane_count(ir.ty(value)) <= MAX_LANES).then(|| LaneMap::of(ir, value))?
+    if lane_count(ir.ty(value)) > MAX_LANES { return None; }
+LaneMap::of(ir, value)
 }
 
 /// The operands that give `op` its elements.
@@ -59,13 +60,12 @@ pub fn constant(op: OpRef) -> Option<Attr> {
         return Some(Attr::splat(ty, splat));
     }
     // A broadcast is the compact form of its constant.
-    (!op.is(Broadcast)).then_some(())?;
+    if op.is(Broadcast) {
+return None;
+}
     let element = |constant: Attr, lane| constant.splat_value().or_else(|| constant.element(lane));
     // Any value refines poison.
-    let any = constants
-        .iter()
-        .find_map(|&constant| element(constant, 0))
-        .filter(|_| op.is(Shuffle));
+    let any = if op.is(Shuffle) { constants.iter().find_map(|&constant| element(constant, 0)) } else { None };
     let elements = small_lane_map(ir, op.result(0))?
         .lanes()
         .map(|lane| match lane {
@@ -169,10 +169,7 @@ fn trace(extract: OpRef) -> Option<(Value, usize)> {
 pub fn extract(op: OpRef) -> Option<Fold> {
     let ir = op.ir;
     let ty = op.result_type(0);
-    let is_whole = op.required("static_position").ints().len() == 0;
-    let early = unchanged(op)
-        .filter(|_| is_whole)
-        .or_else(|| simplify_position(op, op.operand_type(0)));
+    let early = if ty == op.operand_type(0) && position(op).is_empty() { unchanged(op) } else { simplify_position(op, op.operand_type(0)) };
     early.or_else(|| constant(op).map(Fold::from)).or_else(|| {
         let source = op.operand_def(0)?;
         if source.is(Extract)
@@ -208,8 +205,8 @@ pub fn insert(op: OpRef) -> Option<Fold> {
     simplify_position(op, op.result_type(0))
         .or_else(|| rearrangement(op))
         .or_else(|| {
-            let earlier = op.ir.def_of_kind(op.operand(1), Insert)?;
-            (position(earlier) == position(op)).then(|| with_operand(op, 1, earlier.operand(1)))
+            let earlier = InsertOp::of(op.ir.def(InsertOp::new(op).dest())?)?;
+(position(*earlier) == position(op)).then(|| with_operand(op, 1, earlier.dest()))
         })
 }
 

@@ -5,6 +5,7 @@ use spv_ir::{Fold, Op, Values};
 use super::fold::MAX_STEPS;
 use super::*;
 use crate::memref::fold_casts;
+use crate::shared::{before_forgetful_cast, with_operand};
 
 fn vector_type(transfer: OpRef) -> Type {
     if transfer.is(TransferRead) {
@@ -15,14 +16,11 @@ fn vector_type(transfer: OpRef) -> Type {
 }
 
 fn base(transfer: OpRef) -> Value {
-    transfer.group("base")[0]
+    TransferOp::new(transfer).base()
 }
 
 fn in_bounds(transfer: OpRef) -> SmallVec<[bool; 4]> {
-    let flags = transfer
-        .required("in_bounds")
-        .as_array()
-        .unwrap_or_default();
+    let flags = TransferOp::new(transfer).in_bounds();
     flags
         .iter()
         .map(|flag| flag.as_bool() == Some(true))
@@ -32,7 +30,14 @@ fn in_bounds(transfer: OpRef) -> SmallVec<[bool; 4]> {
 pub fn fold(op: OpRef) -> Option<Fold> {
     mark_in_bounds(op)
         .or_else(|| drop_full_mask(op))
-        .or_else(|| fold_casts(op))
+        .or_else(|| fold_casts(op)).or_else(|| read_before_cast(op))
+}
+
+fn read_before_cast(op: OpRef) -> Option<Fold> {
+    if !op.is(TransferRead) {
+        return None;
+    }
+    Some(with_operand(op, 0, before_forgetful_cast(op.ir, base(op))?))
 }
 
 /// Notes the dimensions that constant indices and static sizes keep in bounds.
@@ -46,7 +51,7 @@ fn mark_in_bounds(op: OpRef) -> Option<Fold> {
     let fits = |at: usize, axis: usize| {
         let start = op
             .ir
-            .constant_int(op.group("indices")[axis])
+            .constant_int(TransferOp::new(op).indices()[axis])
             .filter(|&start| start >= 0);
         start.is_some_and(|start| start.saturating_add(shape(vector_type(op))[at]) <= limits[axis])
     };
@@ -94,7 +99,7 @@ fn is_plain(transfer: OpRef) -> bool {
 
 /// How many elements a transfer covers along each dimension of its tensor.
 fn extents(transfer: OpRef) -> Numbers {
-    let mut extents = Numbers::from_elem(1, transfer.group("indices").len());
+    let mut extents = Numbers::from_elem(1, TransferOp::new(transfer).indices().len());
     for (axis, &size) in transfer_dimensions(transfer)
         .into_iter()
         .zip(shape(vector_type(transfer)))
@@ -109,7 +114,7 @@ fn extents(transfer: OpRef) -> Numbers {
 fn cover_the_same(a: OpRef, b: OpRef) -> bool {
     is_plain(a)
         && is_plain(b)
-        && a.group("indices") == b.group("indices")
+        && TransferOp::new(a).indices() == TransferOp::new(b).indices()
         && extents(a) == extents(b)
 }
 
@@ -122,8 +127,7 @@ fn are_disjoint(a: OpRef, b: OpRef) -> bool {
                 .map(|start| start..start.saturating_add(size))
         };
         Vec::from_iter(
-            transfer
-                .group("indices")
+            TransferOp::new(transfer).indices()
                 .iter()
                 .zip(extents(transfer))
                 .map(range),
@@ -140,7 +144,7 @@ fn are_disjoint(a: OpRef, b: OpRef) -> bool {
 fn earlier_writes(transfer: OpRef<'_>) -> Vec<OpRef<'_>> {
     let ir = transfer.ir;
     let earlier = |later: OpRef| ir.def_of_kind(base(later), TransferWrite);
-    let next = |&write: &OpRef| earlier(write).filter(|_| are_disjoint(write, transfer));
+    let next = |&write: &OpRef| if are_disjoint(write, transfer) { earlier(write) } else { None };
     std::iter::successors(earlier(transfer), next)
         .take(MAX_STEPS)
         .collect()
@@ -195,7 +199,7 @@ pub fn write_what_was_read(ir: &mut Ir, op: Op) -> Option<()> {
         ir.ty(base(read)) == ty && transfer_dimensions(read) == transfer_dimensions(write);
     let is_zero = |&index: &Value| ir.constant_int(index) == Some(0);
     let is_whole =
-        ty.shape() == Some(&extents(write)[..]) && write.group("indices").iter().all(is_zero);
+        ty.shape() == Some(&extents(write)[..]) && TransferOp::new(write).indices().iter().all(is_zero);
     if !is_alike || !cover_the_same(read, write) || base(read) != base(write) && !is_whole {
         return None;
     }

@@ -66,11 +66,9 @@ impl<'a> LaneMap<'a> {
     pub fn of(ir: &'a Ir, value: Value) -> Option<Self> {
         let op = ir.def(value).filter(|op| op.kind().belongs_to(&DIALECT))?;
         let is_countable = |ty: Type| !ty.is_scalable() && lane_count(ty) <= u32::MAX as usize;
-        op.operand_types()
-            .take(2)
-            .chain([ir.ty(value)])
-            .all(is_countable)
-            .then_some(())?;
+        if !op.operand_types().take(2).chain([ir.ty(value)]).all(is_countable) {
+return None;
+}
         let rule = match op.kind() {
             kind if kind == Extract || kind == Insert => {
                 let position = op.required("static_position").ints();
@@ -78,7 +76,9 @@ impl<'a> LaneMap<'a> {
                 if position.clone().any(|index| index == POISON_INDEX) {
                     Rule::Poison
                 } else {
-                    op.group("dynamic_position").is_empty().then_some(())?;
+                    if !op.group("dynamic_position").is_empty() {
+return None;
+}
                     let start = linearize(position, shape(vector));
                     if kind == Extract {
                         Rule::From(start)
@@ -92,9 +92,9 @@ impl<'a> LaneMap<'a> {
             kind if kind == Broadcast => Rule::Broadcast,
             kind if kind == ExtractStridedSlice => Rule::ExtractSlice(numbers(op, "offsets")),
             kind if kind == InsertStridedSlice => Rule::InsertSlice(numbers(op, "offsets")),
-            kind if kind == Shuffle => Rule::Shuffle(op.required("mask").ints().collect()),
+            kind if kind == Shuffle => Rule::Shuffle(ShuffleOp::new(op).mask()),
             kind if kind == Transpose => {
-                Rule::Transpose(op.required("permutation").ints().collect())
+                Rule::Transpose(TransposeOp::new(op).permutation())
             }
             kind if kind == Interleave => Rule::Interleave,
             kind if kind == Deinterleave => Rule::Alternate(ir.value_index(value)),
@@ -174,10 +174,7 @@ impl<'a> LaneMap<'a> {
             }
             Rule::Transpose(permutation) => {
                 let mut original = Numbers::from_slice(source);
-                permutation
-                    .iter()
-                    .zip(position())
-                    .for_each(|(&from, at)| original[from as usize] = at);
+                for (&from, at) in permutation.iter().zip(position()) { original[from as usize] = at; }
                 of(0, linearize(original, source))
             }
             Rule::Interleave => of(lane % 2, lane / 2),

@@ -159,10 +159,10 @@ pub fn slice_of_insert(ir: &mut Ir, op: Op) -> Option<()> {
             .clone()
             .all(|at| within[at] >= 0 && within[at] + sizes[at] <= inserted[at])
         {
-            return replace_with_slice(ir, op, insert.operand(0), &within);
+            return replace_with_slice(ir, op, InsertSliceOp::new(insert).value(), &within);
         }
         axes.find(|&at| within[at] + sizes[at] <= 0 || within[at] >= inserted[at])?;
-        insert = ir.def_of_kind(insert.operand(1), InsertStridedSlice)?;
+        insert = ir.def_of_kind(InsertSliceOp::new(insert).dest(), InsertStridedSlice)?;
     }
     None
 }

@@ -3,7 +3,7 @@
 use spv_ir::{AffineKind, AffineMap, Attr, OpRef, Result, SEGMENT_SIZES, Type, ensure};
 use spv_syntax::{OpState, Parser, Printer, Token};
 
-use super::{Numbers, TransferRead, shape};
+use super::{TransferOp, Numbers, TransferRead, shape};
 
 /// For each dimension of the vector, the dimension of the memref that it runs along; `None` where it repeats.
 pub fn transfer_dimensions(op: OpRef) -> Vec<Option<usize>> {
@@ -146,7 +146,7 @@ pub(super) fn print(p: &mut Printer, op: OpRef) {
     p.str(" ")
         .values(&op.operands()[..indices.start])
         .str("[")
-        .values(op.group("indices"))
+        .values(TransferOp::new(op).indices())
         .str("]");
     for &value in &op.operands()[indices.end..] {
         p.str(", ").value(value);
@@ -192,7 +192,7 @@ pub(super) fn verify(op: OpRef) -> Result {
     );
     ensure!(
         op,
-        op.group("indices").len() == rank,
+        TransferOp::new(op).indices().len() == rank,
         "requires {rank} indices"
     );
     let repeats = map
