@@ -7,6 +7,7 @@ use spv_ir::{
 
 use crate::arith::{self, FASTMATH_PROP, FastMath, OPTIONAL_FASTMATH};
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     materialize,

@@ -3,6 +3,7 @@
 use spv_ir::{Attr, Custom, Dialect, Part, Result, Writer};
 use spv_syntax::{DialectSyntax, Parser, Token};
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     syntax: Some(&DialectSyntax {
         parse_type: |_, _| Ok(None),

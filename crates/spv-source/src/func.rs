@@ -10,6 +10,7 @@ use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 use crate::inferred::quoted;
 use crate::shared::RETURN;
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     materialize,
@@ -18,7 +19,7 @@ pub static DIALECT: Dialect = Dialect {
 };
 
 /// The traits of a function with a body of its own.
-pub const FUNCTION_TRAITS: Traits = Traits::ISOLATED
+pub(crate) const FUNCTION_TRAITS: Traits = Traits::ISOLATED
     .with(Traits::SYMBOL)
     .with(Traits::FUNCTION)
     .with(Traits::ALLOCATION_SCOPE)

@@ -7,6 +7,7 @@ use crate::arith::constants::{Number, evaluate, fold_floats, fold_ints};
 use crate::arith::types::{BOOL_LIKE, FLOAT_LIKE, INT_LIKE, bools_like};
 use crate::arith::{self, FASTMATH_PROP, FLOAT_BINARY, FLOAT_UNARY};
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     materialize: arith::materialize,

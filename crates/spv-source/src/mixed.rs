@@ -9,10 +9,13 @@ use crate::arith;
 /// An index that is written in place, or given by an operand.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Mixed {
+    /// A number.
     Static(i64),
+    /// An operand.
     Dynamic(Value),
 }
 
+/// One entry for each dimension.
 pub type MixedList = SmallVec<[Mixed; 4]>;
 
 impl Mixed {

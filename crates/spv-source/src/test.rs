@@ -2,6 +2,7 @@
 
 use spv_ir::Dialect;
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     is_open: true,
     ..Dialect::named("test")

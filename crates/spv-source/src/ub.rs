@@ -4,6 +4,7 @@ use spv_ir::constraint::{ANY, AttrConstraint, one, prop};
 use spv_ir::{Attr, Custom, Dialect, Ir, OP, Traits, Type, Value, Writer, ops};
 use spv_syntax::DialectSyntax;
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     syntax: Some(&SYNTAX),
@@ -30,6 +31,7 @@ pub fn poison() -> Attr {
     Attr::of(PoisonAttr)
 }
 
+/// Whether `attr` is `#ub.poison`.
 #[inline]
 pub fn is_poison(attr: Attr) -> bool {
     attr.is::<PoisonAttr>()

@@ -9,8 +9,10 @@ use crate::mixed::Mixed;
 /// The most producers that are folded into one map at a time. It also ends cycles, which graph regions allow.
 const MAX_COMPOSED: usize = 64;
 
+/// A map and its operands.
 #[derive(Clone, PartialEq)]
 pub struct Application {
+    /// What is computed.
     pub map: AffineMap,
     /// Dimensions, then symbols.
     pub operands: Values,
@@ -89,10 +91,12 @@ impl Application {
 .map(|(map, operands)| Self { map: map.clone(), operands: operands.into() })
     }
 
+    /// The operands that are dimensions.
     pub fn dims(&self) -> &[Value] {
         &self.operands[..self.map.dims.min(self.operands.len())]
     }
 
+    /// The operands that are symbols.
     pub fn symbols(&self) -> &[Value] {
         &self.operands[self.dims().len()..]
     }

@@ -28,6 +28,7 @@ use crate::interfaces::flow;
 use crate::shared::RETURN;
 use crate::{arith, memref, vector};
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS, linearize::OPS, parallel::OPS],
     materialize: arith::materialize,

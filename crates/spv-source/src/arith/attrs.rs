@@ -47,12 +47,14 @@ fn has_flags(op: OpRef, name: &str, flags: u32) -> bool {
 }
 
 impl FastMath {
+    /// Whether `op` has this flag.
     pub fn is_set(self, op: OpRef) -> bool {
         has_flags(op, "fastmath", self as u32)
     }
 }
 
 impl Overflow {
+    /// Whether `op` has this flag.
     #[inline]
     pub fn is_set(self, op: OpRef) -> bool {
         has_flags(op, "overflowFlags", self as u32)
@@ -68,6 +70,7 @@ impl CmpIPredicate {
             .expect("the verifier checks the predicate")
     }
 
+    /// Whether it orders its operands as signed numbers.
     pub fn is_signed(self) -> bool {
         matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
     }

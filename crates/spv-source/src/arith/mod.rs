@@ -22,6 +22,7 @@ pub use ops::*;
 
 use crate::ub;
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     enums: &[&FASTMATH, &attrs::OVERFLOW],
@@ -39,6 +40,7 @@ pub fn constant(ir: &mut Ir, value: Attr) -> Value {
     )
 }
 
+/// Builds `value` as an `index`.
 pub fn index_constant(ir: &mut Ir, value: i64) -> Value {
     constant(ir, Attr::index(value))
 }

@@ -11,6 +11,7 @@ use spv_ir::{
 };
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     ..Dialect::named("cf")
@@ -56,7 +57,9 @@ ops! { "cf" in DIALECT;
 /// Where a branch goes, and what it passes.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Edge {
+    /// The block that it goes to.
     pub target: Block,
+    /// The values of that block's arguments.
     pub values: Values,
 }
 

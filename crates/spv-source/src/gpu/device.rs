@@ -149,10 +149,12 @@ pub fn reduction(op: OpRef) -> Option<Reduction> {
     Reduction::from_attr(op.attr("op")?)
 }
 
+/// How many lanes of a subgroup reduce together, unless all do.
 pub fn cluster_size(op: OpRef) -> Option<u64> {
     op.attr("cluster_size")?.as_u64()
 }
 
+/// The distance between the lanes of a cluster.
 pub fn cluster_stride(op: OpRef) -> u64 {
     op.attr("cluster_stride")
         .and_then(Attr::as_u64)

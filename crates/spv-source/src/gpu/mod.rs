@@ -23,6 +23,7 @@ pub use types::{
 };
 pub(crate) use types::{MappingMask, is_device_mapping};
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[
         device::OPS,

@@ -61,6 +61,7 @@ ops! { "gpu" in DIALECT;
     Return "return" = RETURN.parents(&[Func]).verify(verify_return);
 }
 
+/// Whether the host can launch `function`.
 pub fn is_kernel(function: OpRef) -> bool {
     function.attr(KERNEL).is_some_and(Attr::is_unit)
 }

@@ -93,8 +93,11 @@ impl Custom for AsyncToken {
 /// Which operand of `A * B + C` a matrix is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum MatrixRole {
+    /// The left factor.
     A,
+    /// The right factor.
     B,
+    /// The accumulator.
     C,
 }
 
@@ -107,9 +110,13 @@ const ROLES: [(MatrixRole, &str); 3] = [
 /// `!gpu.mma_matrix<16x16xf16, "AOp">`: a matrix that a subgroup holds together.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct MmaMatrix {
+    /// Its height.
     pub rows: i64,
+    /// Its width.
     pub columns: i64,
+    /// The type of each entry.
     pub element: Type,
+    /// What it is used as.
     pub role: MatrixRole,
 }
 

@@ -13,6 +13,7 @@ use crate::arith::integers::{ceil_div, floor_div};
 use crate::arith::types::verify_cast;
 use folds::{division, fold, shift};
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     enums: &[&PREDICATE],

@@ -24,6 +24,7 @@ pub use views::{Slice, reassociation};
 
 use crate::arith;
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS, reinterpret::OPS, scope::OPS],
     materialize: arith::materialize,

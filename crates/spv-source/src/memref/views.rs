@@ -57,12 +57,16 @@ pub(crate) fn has_identity_layout(ty: Type) -> bool {
 /// The lists of a `memref.subview` or a `memref.reinterpret_cast`.
 #[derive(Clone, PartialEq)]
 pub struct Slice {
+    /// Where it starts in each dimension. A reinterpretation has one offset, in elements.
     pub offsets: MixedList,
+    /// How many elements it has in each dimension.
     pub sizes: MixedList,
+    /// How far it steps in each dimension.
     pub strides: MixedList,
 }
 
 impl Slice {
+    /// The lists of a verified op.
     pub fn of(op: OpRef) -> Self {
         let [offsets, sizes, strides] =
             SLICE_LISTS.map(|(numbers, group)| Mixed::list(op.required(numbers), op.group(group)));

@@ -97,7 +97,7 @@ impl ForallBounds {
     }
 
     /// Whether each counter starts at 0 and steps by 1.
-    pub fn are_normalized(&self) -> bool {
+    fn are_normalized(&self) -> bool {
         self.lower.iter().all(|&lower| lower == Mixed::Static(0))
             && self.steps.iter().all(|&step| step == Mixed::Static(1))
     }

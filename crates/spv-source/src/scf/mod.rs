@@ -20,6 +20,7 @@ use crate::arith;
 use crate::interfaces::flow;
 use crate::shared::RETURN;
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS, forall::OPS],
     materialize: arith::materialize,

@@ -31,9 +31,12 @@ pub(super) fn linearize(position: impl IntoIterator<Item = i64>, shape: &[i64]) 
     })
 }
 
+/// Where an element comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lane {
+    /// This lane of this value.
     Of(Value, usize),
+    /// Nowhere.
     Poison,
 }
 
@@ -107,10 +110,12 @@ return None;
         })
     }
 
+    /// The origin of each lane, in order.
     pub fn lanes(&self) -> impl Iterator<Item = Lane> {
         (0..lane_count(self.ty)).map(|lane| self.get(lane))
     }
 
+    /// The origin of one lane.
     pub fn get(&self, lane: usize) -> Lane {
         let of = |operand: usize, lane: usize| Lane::Of(self.op.operand(operand), lane);
         let source = shape(self.op.operand_type(0));

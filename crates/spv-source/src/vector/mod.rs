@@ -28,6 +28,7 @@ pub use transfer::transfer_dimensions;
 use crate::arith;
 use crate::mixed::{Mixed, MixedList};
 
+/// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[ops::OPS, contract::OPS, mask::OPS, masked_access::OPS],
     enums: &[&COMBINING_KIND, &PUNCTUATION, &ITERATOR_TYPE],
