@@ -67,3 +67,6 @@ func.func @arithmetic(%arg0: complex<f32>, %arg1: i32) {
   %24 = complex.bitcast %arg0 : complex<f32> to i64
   return
 }
+
+// CHECK: {unit = #complex.number<:f32 0.000000e+00, 1.000000e+00> : complex<f32>}
+func.func private @number() attributes {unit = #complex.number<:f32 0.0, 1.0>}

@@ -2,14 +2,17 @@
 
 use spv_ir::constraint::{ANY, ARRAY_ATTR, I1, TypeClass, TypeConstraint, one, prop};
 use spv_ir::{
-    Attr, Dialect, Fold, Ir, OP, OpDef, OpRef, Result, Traits, Type, TypeKind, Value, ensure, ops,
+    Attr, Custom, Dialect, Writer, Fold, Ir, OP, OpDef, OpRef, Result, Traits, Type, TypeKind, Value, ensure, ops,
 };
+
+use spv_syntax::{DialectSyntax, Parser, Token};
 
 use crate::arith::{self, FASTMATH_PROP, FastMath, OPTIONAL_FASTMATH};
 
 /// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
+syntax: Some(&DialectSyntax { parse_type: |_, _| Ok(None), parse_attr }),
     materialize,
     ..Dialect::named("complex")
 };
@@ -119,6 +122,39 @@ ops! { "complex" in DIALECT;
         .verify_signature(verify_bitcast)
         .fold(crate::memref::same_type)
         .canonicalize(&[merge_bitcasts]);
+}
+
+/// `#complex.number<:f64 1.0, 0.0>`
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Number {
+    part_type: Type,
+    parts: [Attr; 2],
+}
+
+impl Custom for Number {
+    fn write(&self, w: &mut Writer) {
+        w.str("#complex.number<:").ty(self.part_type).str(" ");
+        w.list(self.parts, Writer::attr_without_type).str(">");
+    }
+
+    fn ty(&self) -> Option<Type> {
+        Some(Type::new(TypeKind::Complex(self.part_type)))
+    }
+}
+
+fn parse_attr(p: &mut Parser, mnemonic: &str) -> Result<Option<Attr>> {
+    if mnemonic != "number" {
+        return Ok(None);
+    }
+    p.expect(Token::Less)?;
+    let loc = p.loc();
+    let part_type = p.colon_type()?;
+    p.require(part_type.is_float(), loc, "element type of the complex attribute must be float like type.")?;
+    let re = Attr::float(part_type, p.float()?);
+    p.expect(Token::Comma)?;
+    let im = Attr::float(part_type, p.float()?);
+    p.expect(Token::Greater)?;
+    Ok(Some(Attr::of(Number { part_type, parts: [re, im] })))
 }
 
 fn materialize(ir: &mut Ir, value: Attr, ty: Type) -> Option<Value> {

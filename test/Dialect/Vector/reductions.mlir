@@ -57,3 +57,16 @@ func.func @read_after_writes(%t: tensor<8xi32>, %a: vector<4xi32>, %b: vector<4x
   %r = vector.transfer_read %both[%c0], %pad {permutation_map = affine_map<(i) -> (i, 0)>} : tensor<8xi32>, vector<4x3xi32>
   return %r : vector<4x3xi32>
 }
+
+// CHECK-LABEL: @compared_step
+// CHECK: %[[ALL:.*]] = arith.constant dense<true>
+// CHECK: %[[SOME:.*]] = arith.cmpi ne
+// CHECK: return %[[ALL]], %[[SOME]]
+func.func @compared_step() -> (vector<4xi1>, vector<4xi1>) {
+  %lanes = vector.step : vector<4xindex>
+  %two = arith.constant dense<2> : vector<4xindex>
+  %four = arith.constant dense<4> : vector<4xindex>
+  %all = arith.cmpi ult, %lanes, %four : vector<4xindex>
+  %some = arith.cmpi ne, %lanes, %two : vector<4xindex>
+  return %all, %some : vector<4xi1>, vector<4xi1>
+}

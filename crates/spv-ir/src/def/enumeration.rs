@@ -84,10 +84,12 @@ macro_rules! enums {
     ($($(#[$doc:meta])* $vis:vis $name:ident, $def:ident = $dialect:literal $mnemonic:literal
         $form:ident $(($bits:literal))?, $class:literal $attr_class:literal $(mask $separator:literal)?
         { $($case:ident $text:literal $(= $value:literal)?),* $(,)? })*) => {$(
+        #[doc = concat!("The cases of `", $class, "`.\n")]
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-        $vis enum $name { $($case $(= $value)?),* }
+        $vis enum $name { $(#[doc = concat!("`", $text, "`")] $case $(= $value)?),* }
 
+        #[doc = concat!("How [`", stringify!($name), "`] is stored and spelled.")]
         $vis static $def: $crate::EnumDef = $crate::EnumDef {
             dialect: $dialect,
             mnemonic: $mnemonic,
@@ -108,19 +110,23 @@ macro_rules! enums {
 
         #[allow(dead_code)]
         impl $name {
+            /// The case with this number.
             $vis fn from_value(value: u32) -> Option<Self> {
                 $(if value == Self::$case as u32 { return Some(Self::$case); })*
                 None
             }
 
+            /// The case that `attr` holds.
             $vis fn from_attr(attr: $crate::Attr) -> Option<Self> {
                 Self::from_value($def.value(attr)?)
             }
 
+            /// This case as an attribute.
             $vis fn attr(self) -> $crate::Attr {
                 $def.attr(self as u32)
             }
 
+            /// How this case is spelled.
             $vis fn name(self) -> &'static str {
                 match self { $(Self::$case => $text),* }
             }

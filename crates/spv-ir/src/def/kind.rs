@@ -228,6 +228,7 @@ macro_rules! ops {
     (@name $kind:ident $name:literal) => { $name };
     ($prefix:literal in $dialect:path; $($(#[$doc:meta])* $kind:ident $($name:literal)? = $def:expr;)*) => {
         $(
+            #[doc = concat!("`", $prefix, ".", $crate::ops!(@name $kind $($name)?), "`.\n")]
             $(#[$doc])*
             #[allow(non_upper_case_globals)]
             pub const $kind: $crate::OpKind = {

@@ -302,10 +302,9 @@ pub(super) fn merge_digits(ir: &mut Ir, op: Op) -> Option<()> {
     let position = Position::Before(if is_available { source } else { op });
     let radix = ir.at(position, |ir| joint_radix(ir, &given[run.clone()]));
     let value = ir.at(Position::Before(source), |ir| {
-        let merged = Digit {
-            value: ir.placeholder(Type::INDEX),
-            radix: if is_available { radix } else { None },
-        };
+        // A radix of 1 would promise that the digit is 0, which only the source can.
+let is_promised = radix != ONE || given[start].radix == taken[first].radix;
+let merged = Digit { value: ir.placeholder(Type::INDEX), radix: if is_available && is_promised { radix } else { None } };
         let parts = Vec::from_iter(taken.splice(first..first + count, [merged]));
         let value = redefine(ir, index, &taken)[first];
         redefine(ir, value, &parts);

@@ -54,7 +54,8 @@ pub fn dim(op: OpRef) -> Option<Fold> {
     let earlier = count_dynamic(&shape[..dimension]);
     match source.kind() {
         kind if kind == Alloc || kind == Alloca => Some(source.operand(earlier).into()),
-        kind if kind == SubView || kind == View => {
+        kind if kind == crate::gpu::Alloc => Some(source.group("dynamicSizes")[earlier].into()),
+kind if kind == SubView || kind == View => {
             Some((*source.group("sizes").get(earlier)?).into())
         }
         _ => fold_casts(op),

@@ -11,7 +11,7 @@ use super::{DIALECT, Load, Step, Store, lane_count, shape, uniform_mask};
 use crate::memref::{ALIGNMENT, MEMREF, fold_casts};
 
 const BASE: TypeConstraint = TypeConstraint::new("Tensor or MemRef of any type values", |ty| {
-    (ty.is_memref() || ty.is_tensor()) && ty.rank().is_some()
+    ty.is_memref() || ty.is_tensor()
 });
 const OFFSETS: TypeConstraint = vector("vector of integer or index values", |ty| {
     (RANKED.accepts)(ty) && ty.element_or_self().is_int_or_index()
@@ -101,7 +101,7 @@ fn verify(op: OpRef) -> Result {
     } else {
         (op.result_type(0), "result")
     };
-    let rank = base.rank().unwrap_or(0);
+    let rank = base.rank().ok_or_else(|| op.error("requires base to be a memref or ranked tensor type"))?;
     ensure!(
         op,
         base.element() == vector.element(),

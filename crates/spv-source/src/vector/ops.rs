@@ -111,7 +111,7 @@ ops! { "vector" in DIALECT;
         .verify(|op| verify::elements(op, "source", op.operand_type(0), op.result_types()))
         .fold(fold::to_elements)
         .canonicalize(&[reshaping::elements_of_broadcast]);
-    Step "step" = OP.results(&[one("result", INDICES)]).pure().format("{attrs} : {type result}");
+    Step "step" = OP.results(&[one("result", INDICES)]).pure().format("{attrs} : {type result}").canonicalize(&[mask::settle_comparisons]);
 
     Extract "extract" = OP
         .operands(&[one("source", VECTOR), variadic("dynamic_position", INDEX)])
