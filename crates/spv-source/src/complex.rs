@@ -2,7 +2,8 @@
 
 use spv_ir::constraint::{ANY, ARRAY_ATTR, I1, TypeClass, TypeConstraint, one, prop};
 use spv_ir::{
-    Attr, Custom, Dialect, Writer, Fold, Ir, OP, OpDef, OpRef, Result, Traits, Type, TypeKind, Value, ensure, ops,
+    Attr, Custom, Dialect, Fold, Ir, OP, OpDef, OpRef, Result, Traits, Type, TypeKind, Value,
+    Writer, ensure, ops,
 };
 
 use spv_syntax::{DialectSyntax, Parser, Token};
@@ -12,7 +13,10 @@ use crate::arith::{self, FASTMATH_PROP, FastMath, OPTIONAL_FASTMATH};
 /// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
-syntax: Some(&DialectSyntax { parse_type: |_, _| Ok(None), parse_attr }),
+    syntax: Some(&DialectSyntax {
+        parse_type: |_, _| Ok(None),
+        parse_attr,
+    }),
     materialize,
     ..Dialect::named("complex")
 };
@@ -149,12 +153,19 @@ fn parse_attr(p: &mut Parser, mnemonic: &str) -> Result<Option<Attr>> {
     p.expect(Token::Less)?;
     let loc = p.loc();
     let part_type = p.colon_type()?;
-    p.require(part_type.is_float(), loc, "element type of the complex attribute must be float like type.")?;
+    p.require(
+        part_type.is_float(),
+        loc,
+        "element type of the complex attribute must be float like type.",
+    )?;
     let re = Attr::float(part_type, p.float()?);
     p.expect(Token::Comma)?;
     let im = Attr::float(part_type, p.float()?);
     p.expect(Token::Greater)?;
-    Ok(Some(Attr::of(Number { part_type, parts: [re, im] })))
+    Ok(Some(Attr::of(Number {
+        part_type,
+        parts: [re, im],
+    })))
 }
 
 fn materialize(ir: &mut Ir, value: Attr, ty: Type) -> Option<Value> {
@@ -174,7 +185,7 @@ fn verify_constant(op: OpRef) -> Result {
     };
     let number_type = |part: Attr| part.splat_value().filter(|&number| number == part)?.ty();
     let part = part_type(op.result_type(0)).unwrap_or(Type::NONE);
-let Some((re, im)) = number_type(re).zip(number_type(im)) else {
+    let Some((re, im)) = number_type(re).zip(number_type(im)) else {
         return Err(op.error("requires attribute's elements to be float or integer attributes"));
     };
     ensure!(

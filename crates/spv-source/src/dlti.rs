@@ -33,7 +33,7 @@ impl Custom for Entry {
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
         visit(Part::Attr(self.key));
-visit(Part::Attr(self.value));
+        visit(Part::Attr(self.value));
     }
 }
 
@@ -51,7 +51,9 @@ impl Custom for DataLayout {
     }
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
-        for entry in &self.0 { entry.parts(visit); }
+        for entry in &self.0 {
+            entry.parts(visit);
+        }
     }
 }
 

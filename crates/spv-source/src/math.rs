@@ -115,8 +115,10 @@ fn approximate<const N: usize>(
     op: OpRef,
     function: impl Fn([f64; N]) -> Option<f64>,
 ) -> Option<Fold> {
-    if ![Type::F32, Type::F64].contains(&op.result_type(0).element_or_self()) { return None; }
-fold_floats(op, function)
+    if ![Type::F32, Type::F64].contains(&op.result_type(0).element_or_self()) {
+        return None;
+    }
+    fold_floats(op, function)
 }
 
 fn unary(op: OpRef, function: fn(f64) -> f64) -> Option<Fold> {

@@ -93,13 +93,13 @@ impl Translator<'_, '_> {
         let op = self.op;
         let access = MaskedAccess::of(op);
         let stores = access.stores;
-        
+
         let element = self.element(op.ir.ty(access.base))?;
         let mut base = self.reg(access.base)?;
-if stores && let &[updated] = results {
-    self.copy_tensor(base, updated, op.result_type(0))?;
-    base = updated;
-}
+        if stores && let &[updated] = results {
+            self.copy_tensor(base, updated, op.result_type(0))?;
+            base = updated;
+        }
         let start = self.regs(access.start)?;
         let mut value = self.reg(access.value)?;
         let mask = self.reg(access.mask)?;

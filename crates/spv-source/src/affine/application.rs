@@ -1,6 +1,6 @@
 //! An affine map together with the values that it is applied to.
 
-use spv_ir::{AffineExpr, AffineKind, AffineMap,  Ir, OpRef, Type, Value, Values};
+use spv_ir::{AffineExpr, AffineKind, AffineMap, Ir, OpRef, Type, Value, Values};
 
 use super::scope::Scope;
 use super::{Apply, ForOp, IfOp};
@@ -87,8 +87,14 @@ impl Application {
     /// The lower and the upper bound of an `affine.for`.
     pub fn bounds(op: OpRef) -> [Self; 2] {
         let op = ForOp::new(op);
-[(op.lower_bound_map(), op.lower_bound_operands()), (op.upper_bound_map(), op.upper_bound_operands())]
-.map(|(map, operands)| Self { map: map.clone(), operands: operands.into() })
+        [
+            (op.lower_bound_map(), op.lower_bound_operands()),
+            (op.upper_bound_map(), op.upper_bound_operands()),
+        ]
+        .map(|(map, operands)| Self {
+            map: map.clone(),
+            operands: operands.into(),
+        })
     }
 
     /// The operands that are dimensions.
@@ -185,7 +191,9 @@ impl Application {
         let mut is_used = vec![false; self.operands.len()];
         for result in &self.map.results {
             result.for_each_leaf(&mut |leaf| {
-                if let Some(index) = self.index(leaf) { is_used[index] = true; }
+                if let Some(index) = self.index(leaf) {
+                    is_used[index] = true;
+                }
             });
         }
         let mut inputs = Inputs::default();

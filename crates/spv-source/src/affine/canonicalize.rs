@@ -78,8 +78,8 @@ pub(super) fn fold_memref_cast(op: OpRef) -> Option<Fold> {
 pub(super) fn update(ir: &mut Ir, op: Op, new: Application) -> Option<()> {
     let old = Application::of(ir.op(op));
     if new == old {
-return None;
-}
+        return None;
+    }
     let kept = ir.op(op).operands().len() - old.operands.len();
     let operands: Values = ir.op(op).operands()[..kept]
         .iter()
@@ -145,8 +145,10 @@ pub(super) fn merge_extrema(ir: &mut Ir, op: Op) -> Option<()> {
     }
     let mut merged = inputs.apply([results, inner_results].concat());
     remove_repeats(&mut merged.map);
-    if merged.operands.len() > MAX_MERGED_OPERANDS { return None; }
-update(ir, op, merged)
+    if merged.operands.len() > MAX_MERGED_OPERANDS {
+        return None;
+    }
+    update(ir, op, merged)
 }
 
 /// Orders linear results by their coefficients, so that equal ops look alike.
@@ -180,9 +182,15 @@ fn fold_bounds(user: OpRef) -> Option<Fold> {
         remove_repeats(&mut bound.map);
         bound
     });
-    if new == old { return None; }
-let [lower, upper] = new;
-    let groups = [&lower.operands[..], &upper.operands, ForOp::new(user).inits()];
+    if new == old {
+        return None;
+    }
+    let [lower, upper] = new;
+    let groups = [
+        &lower.operands[..],
+        &upper.operands,
+        ForOp::new(user).inits(),
+    ];
     let operands = groups.concat();
     let sizes = groups.map(<[_]>::len);
     Some(Fold::in_place(move |ir| {

@@ -4,7 +4,7 @@ use spv_ir::{AffineExpr, Attr, Fold, Folded, Ir, Op, OpRef, Position, Type, Valu
 
 use super::application::Inputs;
 use super::scope::Scope;
-use super::{LinearizeOp, Application, DelinearizeIndex, LinearizeIndex, apply_folded, basis};
+use super::{Application, DelinearizeIndex, LinearizeIndex, LinearizeOp, apply_folded, basis};
 use crate::arith;
 use crate::mixed::{Mixed, MixedList};
 
@@ -303,8 +303,15 @@ pub(super) fn merge_digits(ir: &mut Ir, op: Op) -> Option<()> {
     let radix = ir.at(position, |ir| joint_radix(ir, &given[run.clone()]));
     let value = ir.at(Position::Before(source), |ir| {
         // A radix of 1 would promise that the digit is 0, which only the source can.
-let is_promised = radix != ONE || given[start].radix == taken[first].radix;
-let merged = Digit { value: ir.placeholder(Type::INDEX), radix: if is_available && is_promised { radix } else { None } };
+        let is_promised = radix != ONE || given[start].radix == taken[first].radix;
+        let merged = Digit {
+            value: ir.placeholder(Type::INDEX),
+            radix: if is_available && is_promised {
+                radix
+            } else {
+                None
+            },
+        };
         let parts = Vec::from_iter(taken.splice(first..first + count, [merged]));
         let value = redefine(ir, index, &taken)[first];
         redefine(ir, value, &parts);

@@ -6,7 +6,7 @@ use spv_ir::constraint::*;
 use spv_ir::{DYNAMIC, OP, OpDef, OpRef, Result, Type, ensure, ops};
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
-use super::{LinearizeOp, DIALECT, digits};
+use super::{DIALECT, LinearizeOp, digits};
 use crate::mixed::{self, Mixed, MixedList};
 
 const BASIS: Prop = prop("static_basis", DENSE_I64_ARRAY_ATTR);

@@ -81,7 +81,11 @@ impl Application {
                     AffineOp::FloorDiv | AffineOp::CeilDiv => {
                         let [least, most] =
                             self.range(ir, left)?.map(|end| op.evaluate(end, divisor));
-                        if least == most { least.map(AffineExpr::constant) } else { None }
+                        if least == most {
+                            least.map(AffineExpr::constant)
+                        } else {
+                            None
+                        }
                     }
                 });
         simpler.unwrap_or_else(|| left.combine(op, right))

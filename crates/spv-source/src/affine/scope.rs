@@ -90,8 +90,12 @@ impl<'a> Scope<'a> {
             .constant_int(*dim.operands().get(1)?)
             .and_then(|index| usize::try_from(index).ok());
         let shape = index.and_then(|index| self.ir.ty(source).shape()?.get(..=index));
-        let Some([before @ .., size]) = shape else { return Some(false); };
-let Some(maker) = self.ir.def(source) else { return Some(false); };
+        let Some([before @ .., size]) = shape else {
+            return Some(false);
+        };
+        let Some(maker) = self.ir.def(source) else {
+            return Some(false);
+        };
         let sizes = match maker.kind() {
             kind if kind == memref::Alloc => "dynamicSizes",
             kind if kind == memref::SubView || kind == memref::View => "sizes",

@@ -1,14 +1,13 @@
 //! The custom forms of affine ops.
 
 use spv_ir::{
-    AffineExpr,  AffineMap, Attr, AttrConstraint, IntegerSet, OpRef, Result, Type,
-    Values,
+    AffineExpr, AffineMap, Attr, AttrConstraint, IntegerSet, OpRef, Result, Type, Values,
 };
 use spv_syntax::{Argument, OpState, Parser, Printer, RegionStyle, Token};
 
-use super::{AccessOp, ForOp, 
-    Application, MAP_ATTR, MEMREF, Prefetch, SET_ATTR, Store, VECTOR, VectorLoad, VectorStore,
-    Yield,
+use super::{
+    AccessOp, Application, ForOp, MAP_ATTR, MEMREF, Prefetch, SET_ATTR, Store, VECTOR, VectorLoad,
+    VectorStore, Yield,
 };
 use crate::memref::syntax::{parse_prefetch_hints, print_prefetch_hints};
 use crate::shared::parse_optional_results;
@@ -189,7 +188,10 @@ fn parse_bound(p: &mut Parser, state: &mut OpState, side: &str, keyword: &str) -
 
 fn print_bound(p: &mut Printer, bound: Application, keyword: &str) {
     match bound.map.results[..] {
-        [only] if bound.map.inputs() == 0 && let Some(value) = only.as_constant() => {
+        [only]
+            if bound.map.inputs() == 0
+                && let Some(value) = only.as_constant() =>
+        {
             _ = p.int(value)
         }
         [_] if bound.map == symbol_identity() => _ = p.value(bound.operands[0]),
@@ -263,10 +265,10 @@ pub(super) fn print_for(p: &mut Printer, op: OpRef) {
         p.str(" step ").int(step);
     }
     if !carried.is_empty() {
-        p.str(" iter_args(")
-            .list(carried.iter().zip(ForOp::new(op).inits()), |p, (&arg, &init)| {
-                p.value(arg).str(" = ").value(init)
-            });
+        p.str(" iter_args(").list(
+            carried.iter().zip(ForOp::new(op).inits()),
+            |p, (&arg, &init)| p.value(arg).str(" = ").value(init),
+        );
         p.str(") -> (").types(op.result_types()).str(")");
     }
     p.str(" ").region(

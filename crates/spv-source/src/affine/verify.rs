@@ -3,7 +3,7 @@
 use spv_ir::{OpRef, Result, Type, ensure};
 
 use super::scope::Scope;
-use super::{AccessOp, ForOp, Application, For, If, Load, Parallel, Store};
+use super::{AccessOp, Application, For, ForOp, If, Load, Parallel, Store};
 
 fn check_operand_count(op: OpRef) -> Result<Application> {
     let applied = Application::of(op);
@@ -45,9 +45,14 @@ pub(super) fn apply(op: OpRef) -> Result {
         "mapping must produce one value"
     );
     // Values that are neither dimensions nor symbols are allowed here.
-    let is_only_a_dimension = |&value| scope.is_symbol(value) == Some(false) && scope.is_dim(value) == Some(true);
-spv_ir::ensure_plain!(op, !applied.symbols().iter().any(is_only_a_dimension), "dimensional operand cannot be used as a symbol");
-Ok(())
+    let is_only_a_dimension =
+        |&value| scope.is_symbol(value) == Some(false) && scope.is_dim(value) == Some(true);
+    spv_ir::ensure_plain!(
+        op,
+        !applied.symbols().iter().any(is_only_a_dimension),
+        "dimensional operand cannot be used as a symbol"
+    );
+    Ok(())
 }
 
 pub(super) fn extremum(op: OpRef) -> Result {

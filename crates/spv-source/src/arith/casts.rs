@@ -77,7 +77,8 @@ pub fn extend_float(op: OpRef) -> Option<Fold> {
 pub fn truncate_float(op: OpRef) -> Option<Fold> {
     if let Some(inner) = op.ir.def_of_kind(op.operand(0), ExtF)
         && element_bits(op.operand_type(0)) >= 32
-        && let from = inner.operand_type(0) && let to = op.result_type(0)
+        && let from = inner.operand_type(0)
+        && let to = op.result_type(0)
         && (from == to || element_bits(from) > element_bits(to))
     {
         return Some(cast_instead(op, inner.operand(0)));

@@ -96,8 +96,10 @@ pub fn evaluate<const N: usize>(
     {
         return Some(poison);
     }
-    if operands.contains(&None) { return None; }
-evaluate_elements(&operands.map(Option::unwrap), ty, &compute)
+    if operands.contains(&None) {
+        return None;
+    }
+    evaluate_elements(&operands.map(Option::unwrap), ty, &compute)
 }
 
 fn evaluate_elements<const N: usize>(

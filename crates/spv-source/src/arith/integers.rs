@@ -37,7 +37,11 @@ fn idempotent(op: OpRef) -> Option<Fold> {
 /// x op x = 0
 #[inline]
 fn self_inverse(op: OpRef) -> Option<Fold> {
-    if op.operand(0) == op.operand(1) { fold_to_int(op, 0) } else { None }
+    if op.operand(0) == op.operand(1) {
+        fold_to_int(op, 0)
+    } else {
+        None
+    }
 }
 
 /// Tries `fold` on the operands in both orders.
@@ -61,7 +65,11 @@ fn partner(op: OpRef, value: Value, kind: OpKind, known: Value) -> Option<Value>
 fn with_complement(op: OpRef, result: i64) -> Option<Fold> {
     either_order(op, |x, not| {
         let not = op.ir.def_of_kind(not, XOrI)?;
-        if not.operand(0) == x && rhs_is(not, -1) { fold_to_int(op, result) } else { None }
+        if not.operand(0) == x && rhs_is(not, -1) {
+            fold_to_int(op, result)
+        } else {
+            None
+        }
     })
 }
 

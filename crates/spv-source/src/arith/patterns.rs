@@ -286,8 +286,10 @@ fn shorten_extension(ir: &mut Ir, op: Op) -> Option<()> {
         .filter(|inner| inner.is(ExtSI) || inner.is(ExtUI))?;
     let kind = inner.kind();
     let is_narrower = element_bits(inner.operand_type(0)) < element_bits(ir.op(op).result_type(0));
-    if !is_narrower { return None; }
-skip_cast(ir, op, kind, kind)
+    if !is_narrower {
+        return None;
+    }
+    skip_cast(ir, op, kind, kind)
 }
 
 /// A signed shift is an unsigned one if just the bits that it shifts in are cut off.
@@ -317,8 +319,10 @@ fn convert_directly(ir: &mut Ir, op: Op) -> Option<()> {
             .float_kind()?
             .precision();
     let kind = inner.kind();
-    if !is_exact || FloatCastOp::new(ir.op(op)).rounding_mode().is_some() { return None; }
-skip_cast(ir, op, kind, kind)
+    if !is_exact || FloatCastOp::new(ir.op(op)).rounding_mode().is_some() {
+        return None;
+    }
+    skip_cast(ir, op, kind, kind)
 }
 
 /// A cast to or from `index` and back changes nothing, unless it cuts bits off on the way.
@@ -328,8 +332,10 @@ fn undo_index_cast(ir: &mut Ir, op: Op) -> Option<()> {
     let inner = ir.def_of_kind(ir.op(op).operand(0), kind)?;
     let is_lossless =
         inner.operand_type(0) == ty && element_bits(inner.result_type(0)) >= element_bits(ty);
-    if !is_lossless { return None; }
-skip_cast(ir, op, kind, kind)
+    if !is_lossless {
+        return None;
+    }
+    skip_cast(ir, op, kind, kind)
 }
 
 /// index(ext(x)) = index(x), if both read the sign alike

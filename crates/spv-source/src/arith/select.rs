@@ -10,7 +10,11 @@ pub const PATTERNS: &[Rewrite] = &[drop_nested, drop_negation, to_extension];
 
 fn operands(op: OpRef) -> [Value; 3] {
     let select = super::SelectOp::new(op);
-[select.condition(), select.true_value(), select.false_value()]
+    [
+        select.condition(),
+        select.true_value(),
+        select.false_value(),
+    ]
 }
 
 pub fn fold(op: OpRef) -> Option<Fold> {

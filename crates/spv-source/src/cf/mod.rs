@@ -101,8 +101,10 @@ pub fn switch(ir: &mut Ir, flag: Value, cases: &[Attr], edges: &[Edge]) -> Op {
 }
 
 fn pack_cases(ty: Type, cases: &[Attr]) -> Option<Attr> {
-    if cases.is_empty() { return None; }
-Attr::dense(Type::vector(&[cases.len() as i64], ty), cases)
+    if cases.is_empty() {
+        return None;
+    }
+    Attr::dense(Type::vector(&[cases.len() as i64], ty), cases)
 }
 
 fn parse_switch(p: &mut Parser, state: &mut OpState) -> Result {

@@ -31,9 +31,13 @@ pub(super) fn merge_only_successor(ir: &mut Ir, op: Op) -> Option<()> {
     let target = ir.op(op).successors()[0];
     let block = branch.block().filter(|&block| block != target)?;
     let values = Values::from(branch.operands());
-    if ir.edge_count(target) != 1 || values.iter().any(|&value| ir.owner(value) == Owner::Block(target)) {
-return None;
-}
+    if ir.edge_count(target) != 1
+        || values
+            .iter()
+            .any(|&value| ir.owner(value) == Owner::Block(target))
+    {
+        return None;
+    }
     ir.erase(op);
     ir.inline_block(target, Position::End(block), &values);
     Some(())
@@ -57,8 +61,8 @@ fn forwarded(ir: &Ir, edge: &Edge) -> Option<Edge> {
             break;
         }
         if !seen.insert(edge.target) {
-return None;
-}
+            return None;
+        }
         let passed = |value: &Value| {
             args.iter()
                 .position(|arg| arg == value)
@@ -84,8 +88,8 @@ pub(super) fn skip_forwarding_blocks(ir: &mut Ir, op: Op) -> Option<()> {
             .map(|edge| forwarded(ir, edge).unwrap_or_else(|| edge.clone())),
     );
     if before == after {
-return None;
-}
+        return None;
+    }
     if old.is(Branch) {
         return jump(ir, op, &after[0]);
     }
@@ -127,7 +131,14 @@ fn jump(ir: &mut Ir, op: Op, edge: &Edge) -> Option<()> {
 fn take_edge_for(ir: &mut Ir, op: Op, flag: Attr) -> Option<()> {
     let old = ir.op(op);
     flag.as_u64()?;
-    let index = if old.is(Switch) { case_values(old).iter().position(|&case| case == flag).map_or(0, |case| case + 1) } else { usize::from(!flag.as_bool()?) };
+    let index = if old.is(Switch) {
+        case_values(old)
+            .iter()
+            .position(|&case| case == flag)
+            .map_or(0, |case| case + 1)
+    } else {
+        usize::from(!flag.as_bool()?)
+    };
     let edge = edges(old).swap_remove(index);
     jump(ir, op, &edge)
 }
@@ -140,13 +151,15 @@ fn take_constant_edge(ir: &mut Ir, op: Op) -> Option<()> {
 fn join_same_targets(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
     if old.successors()[0] != old.successors()[1] {
-return None;
-}
+        return None;
+    }
     let condition = old.operand(0);
     let both = edges(old);
     let target = old.successors()[0];
     // Selects pay off only if the blocks can then be joined.
-if both[0] != both[1] && ir.edge_count(target) != 2 { return None; }
+    if both[0] != both[1] && ir.edge_count(target) != 2 {
+        return None;
+    }
     let choose = |(&a, &b): (&Value, &Value)| {
         if a == b {
             a
@@ -192,8 +205,10 @@ fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
                 .filter(|user| user.operands().contains(&condition))
                 .map(|user| user.id),
         );
-        if users.is_empty() { continue; }
-let known = arith::constant(ir, Attr::bool(truth));
+        if users.is_empty() {
+            continue;
+        }
+        let known = arith::constant(ir, Attr::bool(truth));
         for user in users {
             let operands = ir
                 .op(user)
@@ -222,8 +237,8 @@ fn drop_cases(ir: &mut Ir, op: Op, is_needless: impl Fn(Attr, &Edge) -> bool) ->
         return jump(ir, op, &edges[0]);
     }
     if cases.len() == count {
-return None;
-}
+        return None;
+    }
     edges.extend(kept);
     switch(ir, flag, &cases, &edges);
     ir.erase(op);

@@ -18,9 +18,15 @@ pub fn combine(ir: &mut Ir, op: Op, pair: [Value; 2]) -> Value {
     let Some(body) = ir.op(op).entry(0) else {
         return result;
     };
-    for (&arg, value) in ir.args(body).iter().zip(pair) { map.set(arg, value); }
+    for (&arg, value) in ir.args(body).iter().zip(pair) {
+        map.set(arg, value);
+    }
     for step in ir.op_ids(body) {
-        if ir.op(step).is(Yield) { result = map.get(ir.op(step).operand(0)); } else { ir.clone_op(step, &mut map); }
+        if ir.op(step).is(Yield) {
+            result = map.get(ir.op(step).operand(0));
+        } else {
+            ir.clone_op(step, &mut map);
+        }
     }
     result
 }

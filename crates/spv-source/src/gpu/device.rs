@@ -314,8 +314,8 @@ fn verify_subgroup_reduce(op: OpRef) -> Result {
 
 fn verify_rotate(op: OpRef) -> Result {
     let rotate = super::RotateOp::new(op);
-let offset = rotate.offset();
-let width = rotate.width();
+    let offset = rotate.offset();
+    let width = rotate.width();
     ensure!(
         op,
         offset < width,

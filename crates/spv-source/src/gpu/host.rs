@@ -114,7 +114,15 @@ fn parse_memory_op(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_memory_op(p: &mut Printer, op: OpRef) {
     let memories = &op.operands()[op.group("asyncDependencies").len()..];
     print_async(p, op);
-    if op.is(Dealloc) { p.str(" ").values(memories).op_attrs(op, &[]).str(" : ").types_of(memories); } else { p.str(" ").typed_values(memories).op_attrs(op, &[]); }
+    if op.is(Dealloc) {
+        p.str(" ")
+            .values(memories)
+            .op_attrs(op, &[])
+            .str(" : ")
+            .types_of(memories);
+    } else {
+        p.str(" ").typed_values(memories).op_attrs(op, &[]);
+    }
 }
 
 fn parse_alloc(p: &mut Parser, state: &mut OpState) -> Result {
@@ -154,8 +162,8 @@ fn print_alloc(p: &mut Printer, op: OpRef) {
 
 fn verify_memcpy(op: OpRef) -> Result {
     let copy = MemcpyOp::new(op);
-let to = op.ir.ty(copy.target());
-let from = op.ir.ty(copy.source());
+    let to = op.ir.ty(copy.target());
+    let from = op.ir.ty(copy.source());
     ensure!(
         op,
         to.element() == from.element(),
@@ -172,8 +180,8 @@ let from = op.ir.ty(copy.source());
 /// A copy into memory that is only allocated and freed does nothing.
 fn erase_unread_copy(ir: &mut Ir, op: Op) -> Option<()> {
     let copy = MemcpyOp::new(ir.op(op));
-let to = copy.target();
-let tokens = Values::from(copy.dependencies());
+    let to = copy.target();
+    let tokens = Values::from(copy.dependencies());
     let is_fresh = ir.def(to)?.kind().effects == Effects::ALLOCATE;
     let is_unread = ir
         .users(to)
@@ -204,7 +212,8 @@ fn erase_idle_wait(ir: &mut Ir, op: Op) -> Option<()> {
 
 fn verify_memset(op: OpRef) -> Result {
     let fill = MemsetOp::new(op);
-let [dest, value] = [fill.target(), fill.value()].map(|value| op.ir.ty(value).element_or_self());
+    let [dest, value] =
+        [fill.target(), fill.value()].map(|value| op.ir.ty(value).element_or_self());
     ensure!(
         op,
         dest == value,

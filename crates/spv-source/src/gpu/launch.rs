@@ -14,7 +14,9 @@ use super::host::{ASYNC, DEPENDENCIES, parse_async, print_async};
 use super::structure::{
     parse_attributions, print_attributions, verify_attributions, workgroup_attribution_count,
 };
-use super::{LaunchOp, CONTAINER_MODULE, DIALECT, Func, KERNEL, Module, WORKGROUP_ATTRIBUTIONS, is_kernel};
+use super::{
+    CONTAINER_MODULE, DIALECT, Func, KERNEL, LaunchOp, Module, WORKGROUP_ATTRIBUTIONS, is_kernel,
+};
 use crate::{arith, func};
 
 const SIZE: TypeConstraint = TypeConstraint::new(
@@ -124,7 +126,7 @@ fn print_shared_memory(p: &mut Printer, op: OpRef) {
 fn parse_launch(p: &mut Parser, state: &mut OpState) -> Result {
     parse_async(p, state)?;
     let mut sizes: [Vec<Operand>; 3] = Default::default();
-let mut names: [Vec<Operand>; 6] = Default::default();
+    let mut names: [Vec<Operand>; 6] = Default::default();
     for (keyword, level, ids, extents) in LEVELS
         .into_iter()
         .skip(usize::from(!p.at_keyword("clusters")))
@@ -263,7 +265,10 @@ fn print_launch_func(p: &mut Printer, op: OpRef) {
     p.str(" ");
     if !LaunchOp::new(op).kernel_operands().is_empty() {
         p.str("args(")
-            .list(LaunchOp::new(op).kernel_operands().chunks(1), Printer::typed_values)
+            .list(
+                LaunchOp::new(op).kernel_operands().chunks(1),
+                Printer::typed_values,
+            )
             .str(")");
     }
     p.op_attrs(op, &["kernel"]);
@@ -326,8 +331,10 @@ fn verify_launch_func(op: OpRef) -> Result {
 }
 
 fn verify_kernel(op: OpRef, tables: &mut SymbolTables) -> Result {
-    let Some(module) = op.ancestors().find(|outer| outer.is(builtin::Module)) else { return Ok(()); };
-let reference = op.required("kernel");
+    let Some(module) = op.ancestors().find(|outer| outer.is(builtin::Module)) else {
+        return Ok(());
+    };
+    let reference = op.required("kernel");
     let container = reference.as_symbol_path().map_or(reference, |path| path[0]);
     let name = container.as_str().unwrap_or_default();
     match tables.lookup_in(module, container) {
@@ -388,7 +395,9 @@ fn zero_ids_of_unit_sizes(ir: &mut Ir, op: Op) -> Option<()> {
     );
     ids.first()?;
     let zero = ir.at(ir.start_of(entry), |ir| arith::index_constant(ir, 0));
-    for id in ids { ir.replace_uses(id, zero); }
+    for id in ids {
+        ir.replace_uses(id, zero);
+    }
     Some(())
 }
 

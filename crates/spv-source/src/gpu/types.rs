@@ -150,7 +150,9 @@ impl Custom for SelectObject {
     }
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
-        if let Some(target) = self.0 { visit(Part::Attr(target)); }
+        if let Some(target) = self.0 {
+            visit(Part::Attr(target));
+        }
     }
 }
 

@@ -55,7 +55,7 @@ pub fn dim(op: OpRef) -> Option<Fold> {
     match source.kind() {
         kind if kind == Alloc || kind == Alloca => Some(source.operand(earlier).into()),
         kind if kind == crate::gpu::Alloc => Some(source.group("dynamicSizes")[earlier].into()),
-kind if kind == SubView || kind == View => {
+        kind if kind == SubView || kind == View => {
             Some((*source.group("sizes").get(earlier)?).into())
         }
         _ => fold_casts(op),
@@ -88,8 +88,10 @@ pub fn reinterpret_cast(op: OpRef) -> Option<Fold> {
         return Some(with_operand(op, 0, view.operand(0)));
     }
     let (strides, offset) = strides_and_offset(op.result_type(0))?;
-    if !is_static(op.result_type(0)) || offset != 0 || strides.contains(&DYNAMIC) { return None; }
-same_type(op)
+    if !is_static(op.result_type(0)) || offset != 0 || strides.contains(&DYNAMIC) {
+        return None;
+    }
+    same_type(op)
 }
 
 /// Whether `subview` takes every element of its source.
@@ -109,7 +111,7 @@ fn is_whole(subview: OpRef) -> bool {
 
 pub fn subview(op: OpRef) -> Option<Fold> {
     let source = same_type(op)?;
-is_whole(op).then_some(source)
+    is_whole(op).then_some(source)
 }
 
 /// Replaces `op` by `value`, cast to the type that its users expect.
@@ -142,7 +144,8 @@ pub fn with_constant_sizes(ir: &Ir, ty: Type, sizes: &[Value]) -> Option<(Type, 
 /// alloc(%c4) : memref<?xt> = cast(alloc() : memref<4xt>)
 pub fn use_constant_sizes(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
-    let (known, operands) = with_constant_sizes(ir, old.result_type(0), AllocOp::new(old).dynamic_sizes())?;
+    let (known, operands) =
+        with_constant_sizes(ir, old.result_type(0), AllocOp::new(old).dynamic_sizes())?;
     let symbols = Values::from_slice(AllocOp::new(old).symbols());
     let alignment = old.attr("alignment");
     let new = ir.create_grouped(old.kind(), &[&operands, &symbols], &[known], &[]);
@@ -159,8 +162,10 @@ pub fn erase_unread_allocation(ir: &mut Ir, op: Op) -> Option<()> {
         .users(buffer)
         .map(|user| is_blind(user).then_some(user.id))
         .collect::<Option<_>>()?;
-    for user in users { ir.erase(user); }
-ir.erase(op);
+    for user in users {
+        ir.erase(user);
+    }
+    ir.erase(op);
     Some(())
 }
 
@@ -212,18 +217,20 @@ pub fn use_constant_slice(ir: &mut Ir, op: Op) -> Option<()> {
         .filter(|&cast| only_forgets(cast));
     let source = cast.unwrap_or(old).operand(0);
     if known == slice && cast.is_none() {
-return None;
-}
+        return None;
+    }
     let ty = if kind == SubView {
-        if known.bounds_problem(ir.ty(source).shape()?).is_some() { return None; }
-let kept = slice.kept_dimensions(old)?;
+        if known.bounds_problem(ir.ty(source).shape()?).is_some() {
+            return None;
+        }
+        let kept = slice.kept_dimensions(old)?;
         known.subview_type(ir.ty(source), |dimension| kept[dimension])?
     } else {
         known.reinterpreted_type(ir.ty(source))
     };
     if !is_castable(ty, old.result_type(0)) {
-return None;
-}
+        return None;
+    }
     let new = known.create(ir, kind, source, ty);
     replace_with_cast(ir, op, new);
     Some(())

@@ -9,7 +9,7 @@ use spv_syntax::{OpState, Parser, Printer, Syntax};
 
 use super::ops::{ANY_MEMREF, BYTES, MEMREF, SELF_NAMED, STRIDED};
 use super::views::view_of;
-use super::{ViewOp, Cast, DIALECT, fold, syntax};
+use super::{Cast, DIALECT, ViewOp, fold, syntax};
 use crate::affine::MAP_ATTR;
 use crate::shared::{count_dynamic, with_operand};
 
@@ -79,7 +79,8 @@ fn verify_view(op: OpRef) -> Result {
 
 /// A view of all bytes as they are is its source, and a view of a cast views the source of that.
 fn fold_view(op: OpRef) -> Option<Fold> {
-    let is_whole = ViewOp::new(op).sizes().is_empty() && op.ir.constant_int(op.operand(1)) == Some(0);
+    let is_whole =
+        ViewOp::new(op).sizes().is_empty() && op.ir.constant_int(op.operand(1)) == Some(0);
     if is_whole && let Some(source) = fold::same_type(op) {
         return Some(source);
     }
@@ -90,7 +91,8 @@ fn fold_view(op: OpRef) -> Option<Fold> {
 
 fn use_constant_view_sizes(ir: &mut Ir, op: Op) -> Option<()> {
     let view = ir.op(op);
-    let (ty, sizes) = fold::with_constant_sizes(ir, view.result_type(0), ViewOp::new(view).sizes())?;
+    let (ty, sizes) =
+        fold::with_constant_sizes(ir, view.result_type(0), ViewOp::new(view).sizes())?;
     let operands = [&view.operands()[..2], &sizes].concat();
     let known = ir.create(View, &operands, ty);
     fold::replace_with_cast(ir, op, known);

@@ -77,9 +77,13 @@ fn inline_scope(ir: &mut Ir, op: Op) -> Option<()> {
 /// Allocations move out to the next scope, if that ends when this one does.
 fn hoist_allocas(ir: &mut Ir, op: Op) -> Option<()> {
     let scope = ir.op(op);
-    let between = || scope.ancestors().take_while(|outer| !outer.has(Traits::ALLOCATION_SCOPE));
-let outermost = between().last()?;
-    
+    let between = || {
+        scope
+            .ancestors()
+            .take_while(|outer| !outer.has(Traits::ALLOCATION_SCOPE))
+    };
+    let outermost = between().last()?;
+
     if !is_last(scope) || !between().all(is_last) || outermost.parent().is_none() {
         return None;
     }

@@ -21,10 +21,12 @@ pub fn parse_global(p: &mut Parser, state: &mut OpState) -> Result {
     if !verify::is_static(ty) {
         return Err(p.op_error(
             state.loc,
-            format_args!("type should be static shaped memref, but got '{ty}'"))); }
-state.set_attr("type", Attr::from_type(ty));
+            format_args!("type should be static shaped memref, but got '{ty}'"),
+        ));
+    }
+    state.set_attr("type", Attr::from_type(ty));
     if p.eat(Token::Equal) {
-        let tensor = Type::tensor(ty.shape().unwrap_or_default(),  ty.element_or_self());
+        let tensor = Type::tensor(ty.shape().unwrap_or_default(), ty.element_or_self());
         let value = if p.eat_keyword("uninitialized") {
             Attr::unit()
         } else {

@@ -60,8 +60,8 @@ fn forward_results(ir: &mut Ir, op: Op) -> Option<()> {
 fn drop_unused_results(ir: &mut Ir, op: Op) -> Option<()> {
     let keep = Vec::from_iter(ir.op(op).results().map(|result| ir.is_used(result)));
     if !keep.contains(&false) {
-return None;
-}
+        return None;
+    }
     for last in Vec::from_iter(yields(ir.op(op)).map(|last| last.id)) {
         retain_operands(ir, last, 0, &keep);
     }
@@ -72,13 +72,15 @@ return None;
 fn inline_region(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
     if ExecuteRegionOp::new(old).no_inline() {
-return None;
-}
+        return None;
+    }
     let region = old.region(0);
     let entry = body(old, 0);
     if ir.only_block(region).is_some() {
-        if !terminator(old, 0).is(Yield) { return None; }
-return replace_by_block(ir, op, entry, &[]);
+        if !terminator(old, 0).is(Yield) {
+            return None;
+        }
+        return replace_by_block(ir, op, entry, &[]);
     }
     old.parent()
         .filter(|parent| parent.has(Traits::FUNCTION) || parent.is(ExecuteRegion))?;
@@ -108,7 +110,10 @@ return replace_by_block(ir, op, entry, &[]);
 fn take_constant_case(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ir.op(op);
     let value = ir.op(op).constant(0)?.as_i64()?;
-    let region = IndexSwitchOp::new(old).cases().iter().position(|&case| case == value)
+    let region = IndexSwitchOp::new(old)
+        .cases()
+        .iter()
+        .position(|&case| case == value)
         .map_or(0, |case| case + 1);
     replace_by_block(ir, op, body(old, region), &[])
 }
@@ -161,27 +166,29 @@ fn drop_empty_else(ir: &mut Ir, op: Op) -> Option<()> {
     Some(())
 }
 
-/// The uses of `value` within `region`.
+/// The uses of `value` within `region`. If it has very many elsewhere too, only those among the region's first ops.
 fn uses_within(ir: &Ir, value: Value, region: Region) -> Vec<Use> {
-    /// A value with more uses may be the condition of as many ops, and each must not look at them all.
-    const FEW: usize = 8;
-    if ir.uses(value).nth(FEW).is_none() {
-        let is_within = |used: &Use| {
-            successors(Some(ir.op(used.op)), |op| op.parent())
-                .any(|op| op.parent_region() == Some(region))
-        };
-        return ir.uses(value).filter(is_within).collect();
+    /// Each of many ops on one condition must not look at all its uses, nor again at all of a growing region.
+    const MAX_USES: usize = 256;
+    const MAX_OPS: usize = 32;
+    if ir.uses(value).nth(MAX_USES).is_some() {
+        let ops = ir
+            .blocks(region)
+            .flat_map(|block| ir.ops(block))
+            .take(MAX_OPS);
+        return uses_in(ops, |operand| operand == value);
     }
-    let uses = ir
-        .blocks(region)
-        .flat_map(|block| uses_in(ir, block, |operand| operand == value));
-    uses.collect()
+    let is_within = |used: &Use| {
+        successors(Some(ir.op(used.op)), |op| op.parent())
+            .any(|op| op.parent_region() == Some(region))
+    };
+    ir.uses(value).filter(is_within).collect()
 }
 
-/// The operands that `wanted` accepts, of the ops in `block` at any depth.
-fn uses_in(ir: &Ir, block: Block, wanted: impl Fn(Value) -> bool) -> Vec<Use> {
+/// The operands that `wanted` accepts, of `ops` and of all within them.
+fn uses_in<'a>(ops: impl Iterator<Item = OpRef<'a>>, wanted: impl Fn(Value) -> bool) -> Vec<Use> {
     let mut uses = Vec::new();
-    for child in ir.ops(block) {
+    for child in ops {
         child.for_each(|op| {
             let indices = (0..op.operands().len()).filter(|&index| wanted(op.operand(index)));
             uses.extend(indices.map(|index| Use { op: op.id, index }));
@@ -299,7 +306,7 @@ fn join_with_previous(ir: &mut Ir, op: Op) -> Option<()> {
             };
             // A later part sees what the earlier ones yielded on this side.
             if !known.is_empty() {
-                for used in uses_in(ir, next, |operand| known.contains_key(&operand)) {
+                for used in uses_in(ir.ops(next), |operand| known.contains_key(&operand)) {
                     let value = known[&ir.op(used.op).operand(used.index)];
                     ir.set_operand(used.op, used.index, value);
                 }
@@ -342,8 +349,8 @@ fn join_with_nested(ir: &mut Ir, op: Op) -> Option<()> {
         None => Some(Values::new()),
     };
     if !passes_on || otherwise(outer)? != otherwise(inner)? {
-return None;
-}
+        return None;
+    }
     let conditions = [outer.operand(0), inner.operand(0)];
     let region = outer.region(0);
     let old_block = body(outer, 0);

@@ -7,7 +7,7 @@ use spv_ir::{
 use spv_syntax::{Argument, OpState, Operands, Parser, Printer, RegionStyle, Syntax, Token};
 
 use super::syntax::{arguments, parse_assignments, print_assignments};
-use super::{ForallOp, DIALECT, STRUCTURED, body, terminator, verify};
+use super::{DIALECT, ForallOp, STRUCTURED, body, terminator, verify};
 use crate::gpu;
 use crate::mixed::{self, Mixed, MixedList};
 use crate::shared::{parse_optional_results, print_results_in_parens};

@@ -3,11 +3,17 @@
 use spv_ir::{Attr, Ir, Op, OpRef, Rewrite, Values};
 
 use super::rebuild::{forward, inline_before, kept, retain_results};
-use super::{ForallOp, ForallBounds, body, parallel_inserts};
+use super::{ForallBounds, ForallOp, body, parallel_inserts};
 use crate::mixed::{Mixed, MixedList};
 use crate::tensor;
 
-pub(super) const FORALL: &[Rewrite] = &[super::tensors::measure_outputs, use_constant_bounds, drop_idle_outputs, drop_trivial_dimensions, super::tensors::carry_static_types];
+pub(super) const FORALL: &[Rewrite] = &[
+    super::tensors::measure_outputs,
+    use_constant_bounds,
+    drop_idle_outputs,
+    drop_trivial_dimensions,
+    super::tensors::carry_static_types,
+];
 
 fn outputs(op: OpRef) -> Values {
     ForallOp::new(op).outputs().into()

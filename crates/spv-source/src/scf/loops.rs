@@ -15,7 +15,9 @@ pub(super) const FOR: &[Rewrite] = &[
     unroll_trivial_loop,
     forward_circling_values,
     forward_carried_values,
-    drop_dead_carried_values, super::tensors::carry_static_types];
+    drop_dead_carried_values,
+    super::tensors::carry_static_types,
+];
 pub(super) const PARALLEL: &[Rewrite] = &[drop_trivial_dimensions, join_nested_parallel];
 pub(super) const WHILE: &[Rewrite] = &[
     assume_condition,
@@ -29,7 +31,13 @@ fn trip_count(ir: &Ir, [lower, upper, step]: [Value; 3], is_unsigned: bool) -> O
     if lower == upper {
         return Some(0);
     }
-    let number = |value| if is_unsigned { ir.constant(value)?.as_u64().map(i128::from) } else { ir.constant_int(value).map(i128::from) };
+    let number = |value| {
+        if is_unsigned {
+            ir.constant(value)?.as_u64().map(i128::from)
+        } else {
+            ir.constant_int(value).map(i128::from)
+        }
+    };
     let distance = number(lower)
         .zip(number(upper))
         .map(|(lower, upper)| upper - lower)
@@ -42,7 +50,11 @@ fn trip_count(ir: &Ir, [lower, upper, step]: [Value; 3], is_unsigned: bool) -> O
             } else {
                 arith::Overflow::NoSignedWrap
             };
-            if flag.is_set(sum) { number(sum.operand(1)) } else { None }
+            if flag.is_set(sum) {
+                number(sum.operand(1))
+            } else {
+                None
+            }
         })?;
     if distance <= 0 {
         Some(0)
@@ -56,10 +68,14 @@ fn trip_count(ir: &Ir, [lower, upper, step]: [Value; 3], is_unsigned: bool) -> O
 /// A loop that never runs is its initial values, and one that runs once is its body.
 fn unroll_trivial_loop(ir: &mut Ir, op: Op) -> Option<()> {
     let old = ForOp::new(ir.op(op));
-let trips = trip_count(ir, [old.lower_bound(), old.upper_bound(), old.step()], old.is_unsigned())?;
-let inits = Values::from(old.inits());
-let block = old.body();
-let last = terminator(*old, 0);
+    let trips = trip_count(
+        ir,
+        [old.lower_bound(), old.upper_bound(), old.step()],
+        old.is_unsigned(),
+    )?;
+    let inits = Values::from(old.inits());
+    let block = old.body();
+    let last = terminator(*old, 0);
     if trips == 0 {
         ir.replace_op(op, &inits);
         return Some(());
@@ -70,8 +86,10 @@ let last = terminator(*old, 0);
             .iter()
             .all(|&value| !ir.is_defined_within(value, op));
     let args = Values::from_iter([old.lower_bound()].into_iter().chain(inits));
-    if trips != 1 && !only_yields_outer_values { return None; }
-replace_by_block(ir, op, block, &args)
+    if trips != 1 && !only_yields_outer_values {
+        return None;
+    }
+    replace_by_block(ir, op, block, &args)
 }
 
 /// Carried values that start alike and only pass each other on keep their initial value.
@@ -160,7 +178,8 @@ fn drop_dead_carried_values(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Each value that the condition of a while loop passes, with the argument of the body that receives it.
 fn passed_to_body(op: OpRef) -> Vec<(Value, Value)> {
-    ConditionOp::new(terminator(op, 0)).args()
+    ConditionOp::new(terminator(op, 0))
+        .args()
         .iter()
         .copied()
         .zip(op.ir.args(body(op, 1)).iter().copied())
@@ -179,7 +198,10 @@ fn assume_condition(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// In the body, the comparison that is the condition has a known outcome.
 fn reuse_comparison(ir: &mut Ir, op: Op) -> Option<()> {
-    let test = ir.def_of_kind(ConditionOp::new(terminator(ir.op(op), 0)).condition(), arith::CmpI)?;
+    let test = ir.def_of_kind(
+        ConditionOp::new(terminator(ir.op(op), 0)).condition(),
+        arith::CmpI,
+    )?;
     let predicate = CmpIPredicate::of(test);
     let mut known = Vec::new();
     for (value, arg) in passed_to_body(ir.op(op)) {
@@ -287,7 +309,7 @@ fn drop_dead_while_values(ir: &mut Ir, op: Op) -> Option<()> {
 /// The lower bounds, the upper bounds, the steps and the initial values of a parallel loop.
 fn parallel_groups(op: OpRef) -> [Values; 4] {
     let op = ParallelOp::new(op);
-[op.lower_bounds(), op.upper_bounds(), op.steps(), op.inits()].map(Values::from)
+    [op.lower_bounds(), op.upper_bounds(), op.steps(), op.inits()].map(Values::from)
 }
 
 fn set_parallel_groups(ir: &mut Ir, op: Op, groups: [Values; 4]) {
@@ -307,9 +329,11 @@ fn drop_trivial_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
     }
     let keep = Vec::from_iter(trips.iter().map(|&trips| trips != Some(1)));
     if !keep.contains(&false) {
-return None;
-}
-    for at in (0..keep.len()).filter(|&at| !keep[at]) { ir.replace_uses(ir.args(block)[at], lower[at]); }
+        return None;
+    }
+    for at in (0..keep.len()).filter(|&at| !keep[at]) {
+        ir.replace_uses(ir.args(block)[at], lower[at]);
+    }
     ir.retain_args(block, |index| keep[index]);
     if keep.contains(&true) {
         set_parallel_groups(
@@ -347,12 +371,14 @@ fn join_nested_parallel(ir: &mut Ir, op: Op) -> Option<()> {
         .iter()
         .all(|value| !ir.args(block).contains(value));
     if outer.results().len() > 0 || inner.next()?.next().is_some() || !is_independent {
-return None;
-}
+        return None;
+    }
     let mut groups = parallel_groups(outer);
     let inner_block = body(inner, 0);
     let inner_id = inner.id;
-    for (group, more) in groups.iter_mut().zip(parallel_groups(inner)) { group.extend(more); }
+    for (group, more) in groups.iter_mut().zip(parallel_groups(inner)) {
+        group.extend(more);
+    }
     let counters = Values::from(ir.args(inner_block));
     let counters = Values::from_iter(
         counters

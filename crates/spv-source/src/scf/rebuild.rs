@@ -27,7 +27,9 @@ pub(super) fn retain_results(ir: &mut Ir, op: Op, keep: &[bool]) {
         &Values::from(ir.op(op).operands()),
         &Vec::from_iter(ir.types(&results)),
     );
-    for (new, old) in ir.op(new).results().zip(results) { ir.replace_uses(old, new); }
+    for (new, old) in ir.op(new).results().zip(results) {
+        ir.replace_uses(old, new);
+    }
     ir.erase(op);
 }
 

@@ -5,7 +5,7 @@ use spv_syntax::{
     Argument, OpState, Operand, Operands, Parser, Printer, RegionStyle, Syntax, Token,
 };
 
-use super::{ParallelOp, ForOp, Reduce, Yield, body, terminator};
+use super::{ForOp, ParallelOp, Reduce, Yield, body, terminator};
 use crate::shared::{parse_optional_results, print_results_in_parens};
 
 pub(super) const EXECUTE_REGION: Syntax = Syntax::new(parse_execute_region, print_execute_region);
@@ -119,9 +119,19 @@ fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_for(p: &mut Printer, op: OpRef) {
     let args = op.ir.args(body(op, 0));
     let this = ForOp::new(op);
-let inits = this.inits();
-p.str(if this.is_unsigned() { " unsigned " } else { " " }).value(args[0]).str(" = ").value(this.lower_bound());
-p.str(" to ").value(this.upper_bound()).str(" step ").value(this.step());
+    let inits = this.inits();
+    p.str(if this.is_unsigned() {
+        " unsigned "
+    } else {
+        " "
+    })
+    .value(args[0])
+    .str(" = ")
+    .value(this.lower_bound());
+    p.str(" to ")
+        .value(this.upper_bound())
+        .str(" step ")
+        .value(this.step());
     if !inits.is_empty() {
         print_assignments(p.str(" iter_args"), &args[1..], inits);
         p.str(" -> (").types_of(inits).str(")");
@@ -237,7 +247,9 @@ fn print_parallel(p: &mut Printer, op: OpRef) {
         .values(ParallelOp::new(op).steps())
         .str(")");
     if !ParallelOp::new(op).inits().is_empty() {
-        p.str(" init (").values(ParallelOp::new(op).inits()).str(")");
+        p.str(" init (")
+            .values(ParallelOp::new(op).inits())
+            .str(")");
     }
     print_optional_results(p, op);
     p.str(" ")

@@ -11,7 +11,11 @@ pub(super) fn measure_outputs(ir: &mut Ir, op: Op) -> Option<()> {
     let forall = ForallOp::new(ir.op(op));
     let mut sizes = Vec::new();
     for (result, &output) in forall.results().zip(forall.outputs()) {
-        sizes.extend(ir.users(result).filter(|user| user.is(tensor::Dim)).map(|dim| (dim.id, output)));
+        sizes.extend(
+            ir.users(result)
+                .filter(|user| user.is(tensor::Dim))
+                .map(|dim| (dim.id, output)),
+        );
     }
     sizes.first()?;
     for (dim, output) in sizes {
@@ -25,10 +29,17 @@ fn keeps_sizes(ir: &Ir, value: Value, carried: Value, ty: Type) -> bool {
     const MAX_UPDATES: usize = 64;
     let updated = |&value: &Value| {
         let def = ir.def(value)?;
-        [tensor::Insert, tensor::InsertSlice, vector::TransferWrite].contains(&def.kind()).then(|| def.operand(1))
+        [tensor::Insert, tensor::InsertSlice, vector::TransferWrite]
+            .contains(&def.kind())
+            .then(|| def.operand(1))
     };
-    let is_sized = |value| value == carried || before_forgetful_cast(ir, value).is_some_and(|source| ir.ty(source) == ty);
-    std::iter::successors(Some(value), updated).take(MAX_UPDATES).any(is_sized)
+    let is_sized = |value| {
+        value == carried
+            || before_forgetful_cast(ir, value).is_some_and(|source| ir.ty(source) == ty)
+    };
+    std::iter::successors(Some(value), updated)
+        .take(MAX_UPDATES)
+        .any(is_sized)
 }
 
 /// A loop that starts from a cast tensor, and never changes its sizes, carries it as it was before the cast.
@@ -42,7 +53,8 @@ pub(super) fn carry_static_types(ir: &mut Ir, op: Op) -> Option<()> {
     let refined = Vec::from_iter((0..count).filter_map(|index| {
         let source = before_forgetful_cast(ir, old.operand(first_init + index))?;
         let arg = ir.args(block)[first_arg + index];
-        (old.is(Forall) || keeps_sizes(ir, ir.op(last).operand(index), arg, ir.ty(source))).then_some((index, source))
+        (old.is(Forall) || keeps_sizes(ir, ir.op(last).operand(index), arg, ir.ty(source)))
+            .then_some((index, source))
     }));
     refined.first()?;
 
@@ -52,24 +64,39 @@ pub(super) fn carry_static_types(ir: &mut Ir, op: Op) -> Option<()> {
     for &(index, source) in &refined {
         let arg = ir.args(block)[first_arg + index];
         let loose = ir.ty(arg);
-        let uses = Vec::from_iter(ir.uses(arg).filter(|used| used.index != 1 || !ir.op(used.op).is(tensor::ParallelInsertSlice)));
+        let uses = Vec::from_iter(
+            ir.uses(arg)
+                .filter(|used| used.index != 1 || !ir.op(used.op).is(tensor::ParallelInsertSlice)),
+        );
         ir.set_type(arg, ir.ty(source));
-        let cast = ir.at(ir.start_of(block), |ir| ir.create(tensor::Cast, &[arg], loose));
+        let cast = ir.at(ir.start_of(block), |ir| {
+            ir.create(tensor::Cast, &[arg], loose)
+        });
         for Use { op, index } in uses {
             ir.set_operand(op, index, cast);
         }
         if is_counted {
             let next = ir.op(last).operand(index);
-            let next = ir.at(Position::Before(last), |ir| ir.create(tensor::Cast, &[next], ir.ty(source)));
+            let next = ir.at(Position::Before(last), |ir| {
+                ir.create(tensor::Cast, &[next], ir.ty(source))
+            });
             ir.set_operand(last, index, next);
         }
         operands[first_init + index] = source;
     }
 
-    let new = ir.create_like(op, &operands, &Vec::from_iter(ir.types(&operands[first_init..])));
+    let new = ir.create_like(
+        op,
+        &operands,
+        &Vec::from_iter(ir.types(&operands[first_init..])),
+    );
     let mut results = Values::from_iter(ir.op(new).results());
     for (index, _) in refined {
-        results[index] = ir.create(tensor::Cast, &[results[index]], ir.op(op).result_type(index));
+        results[index] = ir.create(
+            tensor::Cast,
+            &[results[index]],
+            ir.op(op).result_type(index),
+        );
     }
     ir.replace_op(op, &results);
     Some(())

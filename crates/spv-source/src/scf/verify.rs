@@ -3,7 +3,9 @@
 use rustc_hash::FxHashSet;
 use spv_ir::{OpKind, OpRef, Result, Type, Value, ensure};
 
-use super::{ParallelOp, Condition, ForOp, If, IndexSwitch, Reduce, ReduceReturn, Yield, body, terminator};
+use super::{
+    Condition, ForOp, If, IndexSwitch, ParallelOp, Reduce, ReduceReturn, Yield, body, terminator,
+};
 
 /// Checks that each region has one block, but for the `else` of an `scf.if`.
 pub fn single_blocks(op: OpRef) -> Result {
@@ -259,7 +261,11 @@ pub(super) fn parallel(op: OpRef) -> Result {
         .iter()
         .all(|&step| op.ir.constant_int(step).is_none_or(|step| step > 0));
     ensure!(op, are_positive, "constant step operand must be positive");
-    for bounds in [steps, ParallelOp::new(op).lower_bounds(), ParallelOp::new(op).upper_bounds()] {
+    for bounds in [
+        steps,
+        ParallelOp::new(op).lower_bounds(),
+        ParallelOp::new(op).upper_bounds(),
+    ] {
         let count = counters.len();
         let bounds = bounds.len();
         ensure!(
@@ -295,7 +301,9 @@ pub(super) fn parallel(op: OpRef) -> Result {
     }
     ensure!(
         op,
-        op.ir.types(ParallelOp::new(op).inits()).eq(op.result_types()),
+        op.ir
+            .types(ParallelOp::new(op).inits())
+            .eq(op.result_types()),
         "expects initial values to have the result types"
     );
     Ok(())

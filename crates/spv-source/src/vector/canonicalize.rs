@@ -10,9 +10,12 @@ use crate::shared::replace;
 pub fn to_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     let (first, rest) = sources(ir.op(op)).split_first()?;
     let scalar = splat_source(ir, *first)?;
-    if rest.iter().any(|&other| splat_source(ir, other) != Some(scalar)) {
-return None;
-}
+    if rest
+        .iter()
+        .any(|&other| splat_source(ir, other) != Some(scalar))
+    {
+        return None;
+    }
     replace(ir, op, Broadcast, &[scalar])
 }
 
@@ -70,8 +73,8 @@ pub fn insert_everything(ir: &mut Ir, op: Op) -> Option<()> {
     let value = ir.op(op).operand(0);
     let ty = ir.op(op).result_type(0);
     if !ir.ty(value).is_vector() || ty.is_scalable() || lane_count(ir.ty(value)) != lane_count(ty) {
-return None;
-}
+        return None;
+    }
     replace(ir, op, Broadcast, &[value])
 }
 
@@ -132,9 +135,9 @@ pub fn gather_inserts(ir: &mut Ir, op: Op) -> Option<()> {
 /// Putting a slice back where it came from changes nothing.
 pub fn reinsert_slice(ir: &mut Ir, op: Op) -> Option<()> {
     let insert = InsertSliceOp::new(ir.op(op));
-let dest = insert.dest();
-let slice = ExtractSliceOp::of(ir.def(insert.value())?)?;
-(slice.source() == dest && slice.offsets() == insert.offsets())
+    let dest = insert.dest();
+    let slice = ExtractSliceOp::of(ir.def(insert.value())?)?;
+    (slice.source() == dest && slice.offsets() == insert.offsets())
         .then(|| ir.replace_op(op, &[dest]))
 }
 

@@ -374,7 +374,11 @@ pub(super) fn combine_with_accumulator(ir: &mut Ir, op: Op) -> Option<()> {
     let accumulator = reduction.operands().get(1).copied();
     let ty = reduction.result_type(0);
     let kind = CombiningKind::of(reduction).arith_op(ty.element_or_self());
-    let flags = if ty.is_float() { reduction.attr("fastmath").map(|flags| ("fastmath", flags)) } else { None };
+    let flags = if ty.is_float() {
+        reduction.attr("fastmath").map(|flags| ("fastmath", flags))
+    } else {
+        None
+    };
     let masking = mask::masking_op(reduction);
     let mask = masking.map(|masking| masking.operand(0));
     if mask.is_some() && accumulator.is_none() {

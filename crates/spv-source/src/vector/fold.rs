@@ -13,8 +13,10 @@ const MAX_LANES: usize = 256;
 pub const MAX_STEPS: usize = 300;
 
 pub fn small_lane_map(ir: &Ir, value: Value) -> Option<LaneMap<'_>> {
-    if lane_count(ir.ty(value)) > MAX_LANES { return None; }
-LaneMap::of(ir, value)
+    if lane_count(ir.ty(value)) > MAX_LANES {
+        return None;
+    }
+    LaneMap::of(ir, value)
 }
 
 /// The operands that give `op` its elements.
@@ -61,11 +63,15 @@ pub fn constant(op: OpRef) -> Option<Attr> {
     }
     // A broadcast is the compact form of its constant.
     if op.is(Broadcast) {
-return None;
-}
+        return None;
+    }
     let element = |constant: Attr, lane| constant.splat_value().or_else(|| constant.element(lane));
     // Any value refines poison.
-    let any = if op.is(Shuffle) { constants.iter().find_map(|&constant| element(constant, 0)) } else { None };
+    let any = if op.is(Shuffle) {
+        constants.iter().find_map(|&constant| element(constant, 0))
+    } else {
+        None
+    };
     let elements = small_lane_map(ir, op.result(0))?
         .lanes()
         .map(|lane| match lane {
@@ -158,18 +164,25 @@ fn trace(extract: OpRef) -> Option<(Value, usize)> {
         (holds_piece && start % count == 0).then_some((source, start))
     };
     let first = run_of(small_lane_map(ir, extract.result(0))?.lanes());
+    // A chain that is much longer than its vector sets some lanes again and again, and is seldom worth following.
+    let limit =
+        MAX_STEPS.min(lane_count(extract.operand_type(0)).saturating_add(MAX_STEPS - MAX_LANES));
     let (steps, origin) = std::iter::successors(first, step)
-        .take(MAX_STEPS)
+        .take(limit)
         .enumerate()
         .last()?;
     // Stopping halfway would only start the next fold there, and each extract would walk the whole chain.
-    (steps + 1 < MAX_STEPS).then_some(origin)
+    (steps + 1 < limit).then_some(origin)
 }
 
 pub fn extract(op: OpRef) -> Option<Fold> {
     let ir = op.ir;
     let ty = op.result_type(0);
-    let early = if ty == op.operand_type(0) && position(op).is_empty() { unchanged(op) } else { simplify_position(op, op.operand_type(0)) };
+    let early = if ty == op.operand_type(0) && position(op).is_empty() {
+        unchanged(op)
+    } else {
+        simplify_position(op, op.operand_type(0))
+    };
     early.or_else(|| constant(op).map(Fold::from)).or_else(|| {
         let source = op.operand_def(0)?;
         if source.is(Extract)
@@ -206,7 +219,7 @@ pub fn insert(op: OpRef) -> Option<Fold> {
         .or_else(|| rearrangement(op))
         .or_else(|| {
             let earlier = InsertOp::of(op.ir.def(InsertOp::new(op).dest())?)?;
-(position(*earlier) == position(op)).then(|| with_operand(op, 1, earlier.dest()))
+            (position(*earlier) == position(op)).then(|| with_operand(op, 1, earlier.dest()))
         })
 }
 

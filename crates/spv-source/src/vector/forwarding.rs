@@ -30,7 +30,8 @@ fn in_bounds(transfer: OpRef) -> SmallVec<[bool; 4]> {
 pub fn fold(op: OpRef) -> Option<Fold> {
     mark_in_bounds(op)
         .or_else(|| drop_full_mask(op))
-        .or_else(|| fold_casts(op)).or_else(|| read_before_cast(op))
+        .or_else(|| fold_casts(op))
+        .or_else(|| read_before_cast(op))
 }
 
 fn read_before_cast(op: OpRef) -> Option<Fold> {
@@ -127,7 +128,8 @@ fn are_disjoint(a: OpRef, b: OpRef) -> bool {
                 .map(|start| start..start.saturating_add(size))
         };
         Vec::from_iter(
-            TransferOp::new(transfer).indices()
+            TransferOp::new(transfer)
+                .indices()
                 .iter()
                 .zip(extents(transfer))
                 .map(range),
@@ -144,7 +146,13 @@ fn are_disjoint(a: OpRef, b: OpRef) -> bool {
 fn earlier_writes(transfer: OpRef<'_>) -> Vec<OpRef<'_>> {
     let ir = transfer.ir;
     let earlier = |later: OpRef| ir.def_of_kind(base(later), TransferWrite);
-    let next = |&write: &OpRef| if are_disjoint(write, transfer) { earlier(write) } else { None };
+    let next = |&write: &OpRef| {
+        if are_disjoint(write, transfer) {
+            earlier(write)
+        } else {
+            None
+        }
+    };
     std::iter::successors(earlier(transfer), next)
         .take(MAX_STEPS)
         .collect()
@@ -198,8 +206,8 @@ pub fn write_what_was_read(ir: &mut Ir, op: Op) -> Option<()> {
     let is_alike =
         ir.ty(base(read)) == ty && transfer_dimensions(read) == transfer_dimensions(write);
     let is_zero = |&index: &Value| ir.constant_int(index) == Some(0);
-    let is_whole =
-        ty.shape() == Some(&extents(write)[..]) && TransferOp::new(write).indices().iter().all(is_zero);
+    let is_whole = ty.shape() == Some(&extents(write)[..])
+        && TransferOp::new(write).indices().iter().all(is_zero);
     if !is_alike || !cover_the_same(read, write) || base(read) != base(write) && !is_whole {
         return None;
     }

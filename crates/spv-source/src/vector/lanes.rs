@@ -69,9 +69,14 @@ impl<'a> LaneMap<'a> {
     pub fn of(ir: &'a Ir, value: Value) -> Option<Self> {
         let op = ir.def(value).filter(|op| op.kind().belongs_to(&DIALECT))?;
         let is_countable = |ty: Type| !ty.is_scalable() && lane_count(ty) <= u32::MAX as usize;
-        if !op.operand_types().take(2).chain([ir.ty(value)]).all(is_countable) {
-return None;
-}
+        if !op
+            .operand_types()
+            .take(2)
+            .chain([ir.ty(value)])
+            .all(is_countable)
+        {
+            return None;
+        }
         let rule = match op.kind() {
             kind if kind == Extract || kind == Insert => {
                 let position = op.required("static_position").ints();
@@ -80,8 +85,8 @@ return None;
                     Rule::Poison
                 } else {
                     if !op.group("dynamic_position").is_empty() {
-return None;
-}
+                        return None;
+                    }
                     let start = linearize(position, shape(vector));
                     if kind == Extract {
                         Rule::From(start)
@@ -96,9 +101,7 @@ return None;
             kind if kind == ExtractStridedSlice => Rule::ExtractSlice(numbers(op, "offsets")),
             kind if kind == InsertStridedSlice => Rule::InsertSlice(numbers(op, "offsets")),
             kind if kind == Shuffle => Rule::Shuffle(ShuffleOp::new(op).mask()),
-            kind if kind == Transpose => {
-                Rule::Transpose(TransposeOp::new(op).permutation())
-            }
+            kind if kind == Transpose => Rule::Transpose(TransposeOp::new(op).permutation()),
             kind if kind == Interleave => Rule::Interleave,
             kind if kind == Deinterleave => Rule::Alternate(ir.value_index(value)),
             _ => return None,
@@ -179,7 +182,9 @@ return None;
             }
             Rule::Transpose(permutation) => {
                 let mut original = Numbers::from_slice(source);
-                for (&from, at) in permutation.iter().zip(position()) { original[from as usize] = at; }
+                for (&from, at) in permutation.iter().zip(position()) {
+                    original[from as usize] = at;
+                }
                 of(0, linearize(original, source))
             }
             Rule::Interleave => of(lane % 2, lane / 2),

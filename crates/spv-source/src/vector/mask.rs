@@ -381,10 +381,10 @@ pub(super) fn rearrange_mask(ir: &mut Ir, op: Op) -> Option<()> {
         return None;
     }
     if uniform_mask(ir, source.result(0)) == Some(false) {
-    replace_with_constant_mask(ir, op, to.iter().map(|_| 0));
-    return Some(());
-}
-let mut bounds = match source.attr("mask_dim_sizes") {
+        replace_with_constant_mask(ir, op, to.iter().map(|_| 0));
+        return Some(());
+    }
+    let mut bounds = match source.attr("mask_dim_sizes") {
         Some(bounds) => Mixed::list(bounds, &[]),
         None => source
             .operands()
@@ -474,11 +474,15 @@ fn simplify_masked_op(ir: &mut Ir, op: Op) -> Option<()> {
 /// A comparison of `vector.step` with a constant that lies beyond its lanes comes out the same in all.
 pub(super) fn settle_comparisons(ir: &mut Ir, op: Op) -> Option<()> {
     let step = ir.op(op).result(0);
-    let last = Some(ir.ty(step)).filter(|ty| !ty.is_scalable())?.element_count()? as i64 - 1;
+    let last = Some(ir.ty(step))
+        .filter(|ty| !ty.is_scalable())?
+        .element_count()? as i64
+        - 1;
     let outcome = |user: OpRef| {
         let test = arith::CmpIOp::of(user).filter(|test| test.lhs() == step)?;
         let bound = arith::constants::splat_int(ir, test.rhs()).filter(|&bound| bound >= 0)?;
-        let [first, nearest, last] = [0, bound.min(last), last].map(|lane| test.predicate().holds(lane.cmp(&bound)));
+        let [first, nearest, last] =
+            [0, bound.min(last), last].map(|lane| test.predicate().holds(lane.cmp(&bound)));
         (first == nearest && nearest == last).then_some((user.id, first))
     };
     let settled = Vec::from_iter(ir.users(step).filter_map(outcome));

@@ -101,7 +101,9 @@ fn verify(op: OpRef) -> Result {
     } else {
         (op.result_type(0), "result")
     };
-    let rank = base.rank().ok_or_else(|| op.error("requires base to be a memref or ranked tensor type"))?;
+    let rank = base
+        .rank()
+        .ok_or_else(|| op.error("requires base to be a memref or ranked tensor type"))?;
     ensure!(
         op,
         base.element() == vector.element(),

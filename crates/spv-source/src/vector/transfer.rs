@@ -3,7 +3,7 @@
 use spv_ir::{AffineKind, AffineMap, Attr, OpRef, Result, SEGMENT_SIZES, Type, ensure};
 use spv_syntax::{OpState, Parser, Printer, Token};
 
-use super::{TransferOp, Numbers, TransferRead, shape};
+use super::{Numbers, TransferOp, TransferRead, shape};
 
 /// For each dimension of the vector, the dimension of the memref that it runs along; `None` where it repeats.
 pub fn transfer_dimensions(op: OpRef) -> Vec<Option<usize>> {
