@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -109,6 +110,10 @@ pub struct Options {
     #[arg(long, value_name = "N")]
     max_branches: Option<u64>,
 
+    /// How many threads run blocks on the CPU [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
+
     /// Write the man page, or completions for a shell
     #[arg(long, value_name = "WHAT", exclusive = true)]
     pub generate: Option<Generate>,
@@ -128,6 +133,7 @@ impl Options {
             subgroup_size: subgroup_size.max(spv_driver::least_subgroup_size(function)),
             max_memory: self.max_memory,
             max_branches: self.max_branches.unwrap_or(usual.max_branches),
+            threads: self.threads,
         }
     }
 }

@@ -45,6 +45,8 @@ pub struct Function {
     /// What a frame starts as: its constants are in place.
     pub image: Vec<Lane>,
     pub parameters: Slots,
+    /// The number of its first step among those of all functions.
+    pub first_site: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +87,12 @@ pub struct Place {
     pub rank: u32,
 }
 
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "thread {:?} of block {:?}", self.thread, self.block)
+    }
+}
+
 /// The memory that each op has allocated, where running it again gives the same.
 pub type Statics = FxHashMap<(Op, usize), View>;
 
@@ -99,6 +107,8 @@ pub struct Shared {
     /// Text that is yet to be written out.
     pub output: Vec<u8>,
     pub index: Format,
+    /// Whether this runs only some blocks of a launch, beside others.
+    pub is_worker: bool,
 }
 
 /// What one thread has besides its frames.
@@ -118,9 +128,9 @@ pub struct Local {
 impl Local {
     /// Frees all but the first `kept` memories on the stack.
     pub fn release(&mut self, kept: usize, heap: &mut Heap) {
-        self.allocas
-            .drain(kept.min(self.allocas.len())..)
-            .for_each(|handle| heap.free(handle));
+        for handle in self.allocas.drain(kept.min(self.allocas.len())..) {
+            heap.free(handle);
+        }
     }
 }
 
@@ -167,7 +177,15 @@ impl Context<'_> {
         Descriptor(&self.frame[reg.slots()])
     }
 
+    /// Where the row of `count` elements at `indices` lies, if it is dense and within bounds.
+    #[inline]
+    pub fn locate_row(&self, memref: Reg, indices: &[Reg], count: usize) -> Option<(usize, i64)> {
+        let indices = indices.iter().map(|&reg| self[reg]);
+        self.memref(memref).locate_row(indices, count as i64)
+    }
+
     /// Stores `value` at a position in a memory, or else loads it from there.
+    #[inline]
     pub fn move_lanes(
         &mut self,
         stores: bool,
@@ -185,9 +203,12 @@ impl Context<'_> {
     }
 
     pub fn set_view(&mut self, reg: Reg, view: &View) {
-        self.frame[reg.slots()]
-            .iter_mut()
-            .zip(Descriptor::encode(view))
-            .for_each(|(slot, lane)| *slot = lane);
+        write_view(self.frame, reg, view);
+    }
+}
+
+pub fn write_view(frame: &mut [Lane], reg: Reg, view: &View) {
+    for (slot, lane) in frame[reg.slots()].iter_mut().zip(Descriptor::encode(view)) {
+        *slot = lane;
     }
 }

@@ -1,5 +1,6 @@
 //! What threads compute together: barriers, reductions and exchanges between lanes.
 
+use smallvec::{SmallVec, smallvec};
 use spv_ir::{Op, OpRef, Result};
 use spv_source::gpu::ShuffleMode;
 
@@ -34,24 +35,32 @@ pub enum Subgroup {
 }
 
 /// A lane's number in its subgroup, and its inputs.
-type Member = (i64, Vec<Lane>);
+type Member = (i64, Lanes);
+
+type Lanes = SmallVec<[Lane; 4]>;
 
 impl Subgroup {
+    /// The first lane of those that get the same outputs as `lane`.
+    fn leader(&self, lane: i64) -> usize {
+        let lane = lane as u64;
+        match *self {
+            Self::Reduce { size, stride, .. } => (lane - lane / stride % size * stride) as usize,
+            _ => lane as usize,
+        }
+    }
+
     /// The outputs of one of the active lanes. A value taken from any other lane is poison.
-    fn outputs(&self, (own, inputs): &Member, active: &[Member], op: Op) -> Fallible<Vec<Lane>> {
-        let fetch = |lane: Option<i64>, len: usize| match active
-            .iter()
-            .find(|member| Some(member.0) == lane)
-        {
-            Some((_, inputs)) => inputs[..len].to_vec(),
-            None => vec![Lane::poison(op); len],
+    fn outputs(&self, (own, inputs): &Member, active: &[Member], op: Op) -> Fallible<Lanes> {
+        let fetch = |lane: Option<i64>, len: usize| -> Lanes {
+            match active.binary_search_by_key(&lane, |member| Some(member.0)) {
+                Ok(at) => active[at].1[..len].into(),
+                Err(_) => smallvec![Lane::poison(op); len],
+            }
         };
         let fetch_if = |valid: bool, lane, len| {
-            [
-                fetch(valid.then_some(lane), len),
-                vec![u64::from(valid).into()],
-            ]
-            .concat()
+            let mut outputs = fetch(valid.then_some(lane), len);
+            outputs.push(u64::from(valid).into());
+            outputs
         };
         let number = |back: usize| {
             inputs[inputs.len() - back]
@@ -59,23 +68,18 @@ impl Subgroup {
                 .map(|bits| i64::from(bits as i32))
         };
         Ok(match *self {
-            Self::Reduce {
-                ref operation,
-                size,
-                stride,
-            } => {
-                let cluster = |lane: i64| (lane as u64 % stride, lane as u64 / stride / size);
-                let mut values = active
+            Self::Reduce { ref operation, .. } => {
+                let members = active
                     .iter()
-                    .filter(|member| cluster(member.0) == cluster(*own))
-                    .map(|member| &member.1);
-                let first = values.next().unwrap_or(inputs).clone();
-                values.try_fold(first, |sum, value| {
-                    sum.iter()
-                        .zip(value)
-                        .map(|(&a, &b)| operation.combine(a, b, op))
-                        .collect::<Fallible<_>>()
-                })?
+                    .filter(|member| self.leader(member.0) == self.leader(*own));
+                let mut values = members.map(|member| &member.1);
+                let mut sums = values.next().unwrap_or(inputs).clone();
+                for value in values {
+                    for (sum, &lane) in sums.iter_mut().zip(value) {
+                        *sum = operation.combine(*sum, lane, op)?;
+                    }
+                }
+                sums
             }
             Self::Shuffle(mode) => {
                 let offset = number(2)?;
@@ -110,7 +114,11 @@ impl Machine<'_> {
         threads: &mut [&mut Thread],
     ) -> Result {
         match collective {
-            Collective::Barrier => threads.iter_mut().for_each(|thread| thread.resume(&[])),
+            Collective::Barrier => {
+                for thread in threads {
+                    thread.resume(&[]);
+                }
+            }
             Collective::AllReduce(operation) => {
                 let mut sum = threads[0].inputs()[0];
                 for thread in &threads[1..] {
@@ -122,7 +130,9 @@ impl Machine<'_> {
                         None => self.run_region(op, &[sum, value], thread)?,
                     };
                 }
-                threads.iter_mut().for_each(|thread| thread.resume(&[sum]));
+                for thread in threads {
+                    thread.resume(&[sum]);
+                }
             }
             Collective::Subgroup(subgroup) => {
                 let lane = |thread: &Thread| {
@@ -133,11 +143,17 @@ impl Machine<'_> {
                         .iter()
                         .map(|thread| (lane(thread).into(), thread.inputs())),
                 );
+                let last = active.last().map_or(0, |member: &Member| member.0 as usize);
+                let mut by_leader = vec![None; last + 1];
                 for (thread, member) in threads.iter_mut().zip(&active) {
-                    let outputs = subgroup
-                        .outputs(member, &active, op.id)
-                        .map_err(|fault| thread.error(fault, op))?;
-                    thread.resume(&outputs);
+                    let outputs = match &mut by_leader[subgroup.leader(member.0)] {
+                        Some(known) => known,
+                        unknown => {
+                            let outputs = subgroup.outputs(member, &active, op.id);
+                            unknown.insert(outputs.map_err(|fault| thread.error(fault, op))?)
+                        }
+                    };
+                    thread.resume(outputs);
                 }
             }
         }

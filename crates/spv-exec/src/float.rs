@@ -106,12 +106,16 @@ impl Float {
         )
     }
 
+    #[inline]
     pub fn decode(self, bits: u64) -> f64 {
         match self {
-            Self::DOUBLE => return f64::from_bits(bits),
-            Self::SINGLE => return f32::from_bits(bits as u32).into(),
-            _ => {}
+            Self::SINGLE => f32::from_bits(bits as u32).into(),
+            Self::DOUBLE => f64::from_bits(bits),
+            _ => self.decode_narrow(bits),
         }
+    }
+
+    fn decode_narrow(self, bits: u64) -> f64 {
         let code = bits & !self.sign_bit();
         let magnitude = match self.specials {
             Specials::NegativeZeroIsNan if bits == self.sign_bit() => f64::NAN,
@@ -125,6 +129,7 @@ impl Float {
         if code == bits { magnitude } else { -magnitude }
     }
 
+    #[inline]
     pub fn encode(self, value: f64) -> u64 {
         match self {
             Self::DOUBLE => value.to_bits(),
@@ -217,6 +222,7 @@ impl Float {
     }
 
     /// `a * b + c`, rounded once.
+    #[inline]
     pub fn fused(self, [a, b, c]: [f64; 3]) -> u64 {
         if self == Self::DOUBLE {
             return a.mul_add(b, c).to_bits();
@@ -224,6 +230,10 @@ impl Float {
         // The product is exact. An inexact sum moves to its odd neighbour, which no later rounding takes for a tie.
         let product = a * b;
         let sum = a * b + c;
+        // A tie of any narrower format ends in at least this many zeros.
+        if sum.to_bits().trailing_zeros() < 28 {
+            return self.encode(sum);
+        }
         let lost = (product - (sum - (sum - product))) + (c - (sum - product));
         self.encode(match sum.to_bits() % 2 {
             0 if lost > 0.0 => sum.next_up(),

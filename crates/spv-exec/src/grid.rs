@@ -1,10 +1,13 @@
 //! Runs a launch: block after block, and within a block each thread in turn, as far as it gets alone.
 
+use std::rc::Rc;
+
 use spv_ir::{OpRef, Result, ensure};
 
 use crate::Launch;
-use crate::code::{Place, Step};
+use crate::code::{Function, Place, Step};
 use crate::collective::Collective;
+use crate::reach::parameters;
 use crate::thread::{Machine, Thread};
 use crate::value::{Fault, Lane};
 
@@ -15,22 +18,93 @@ fn coordinates([x, y, z]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
     (0..z).flat_map(move |z| (0..y).flat_map(move |y| (0..x).map(move |x| [x, y, z])))
 }
 
+/// The point that is number `number` among those.
+pub fn coordinates_of(number: u64, size: [u32; 3]) -> [u32; 3] {
+    let [x, y, _] = size.map(u64::from);
+    [number % x, number / x % y, number / x / y].map(|coordinate| coordinate as u32)
+}
+
 fn waits_for_subgroup(thread: &Thread) -> bool {
-    thread
-        .waiting()
-        .is_some_and(|waiting| matches!(waiting.step(), Step::Meet(Collective::Subgroup(_), _)))
+    matches!(thread.step(), Some(Step::Meet(Collective::Subgroup(_), _)))
+}
+
+/// The threads of a block, which are used again for each block of a launch.
+pub struct Block {
+    kernel: Rc<Function>,
+    places: Vec<Place>,
+    threads: Vec<Thread>,
+    /// The stack with which a thread starts.
+    first_stack: Vec<Lane>,
+    /// Those of threads that have ended without waiting. Most kernels then need just one, which stays in the cache.
+    spare_stacks: Vec<Vec<Lane>>,
+}
+
+impl Block {
+    pub fn new(machine: &mut Machine, launch: Launch, arguments: &[Lane]) -> Result<Self> {
+        let place = |(thread, rank)| Place {
+            thread,
+            block: [0; 3],
+            block_size: launch.block,
+            grid_size: launch.grid,
+            rank,
+        };
+        let places = Vec::from_iter(coordinates(launch.block).zip(0..).map(place));
+        Ok(Block {
+            first_stack: machine
+                .spawn(launch.kernel, arguments, Some(places[0]))?
+                .stack,
+            kernel: machine.function(launch.kernel.id)?,
+            threads: places.iter().map(|_| Thread::default()).collect(),
+            places,
+            spare_stacks: Vec::new(),
+        })
+    }
+
+    /// Makes the search for races forget the order of all blocks so far.
+    pub fn start_launch(&self, machine: &mut Machine) {
+        let order = &mut machine.shared.heap.order;
+        order.start_launch(self.places[0], machine.options.subgroup_size);
+    }
+
+    /// Runs the block `id` to its end.
+    pub fn run(&mut self, machine: &mut Machine, id: [u32; 3]) -> Result {
+        machine.shared.heap.order.start_block(id);
+        let lanes = machine.options.subgroup_size as usize;
+        for (subgroup, places) in self
+            .threads
+            .chunks_mut(lanes)
+            .zip(self.places.chunks(lanes))
+        {
+            for (thread, &place) in subgroup.iter_mut().zip(places) {
+                if thread.stack.is_empty() {
+                    thread.stack = self
+                        .spare_stacks
+                        .pop()
+                        .unwrap_or_else(|| self.first_stack.clone());
+                }
+                thread.restart(self.kernel.clone(), Place { block: id, ..place });
+                machine.run(thread)?;
+                if thread.has_ended() {
+                    self.spare_stacks.push(std::mem::take(&mut thread.stack));
+                }
+            }
+            machine.run_subgroup(subgroup)?;
+        }
+        machine.pass_barriers(&mut self.threads)?;
+        for (_, view) in machine.shared.workgroup.drain() {
+            machine.shared.heap.free(view.memory);
+        }
+        Ok(())
+    }
 }
 
 impl Machine<'_> {
-    pub fn run_grid(
-        &mut self,
-        Launch {
+    pub fn run_grid(&mut self, launch: Launch, arguments: &[Lane]) -> Result {
+        let Launch {
             kernel,
             grid,
             block,
-        }: Launch,
-        arguments: &[Lane],
-    ) -> Result {
+        } = launch;
         let count: u128 = block.map(u128::from).iter().product();
         ensure!(
             kernel,
@@ -49,32 +123,46 @@ impl Machine<'_> {
         if count == 0 || grid.contains(&0) {
             return Ok(());
         }
-        for block_id in coordinates(grid) {
-            let mut threads = Vec::new();
-            for (thread, rank) in coordinates(block).zip(0..) {
-                let place = Place {
-                    thread,
-                    block: block_id,
-                    block_size: block,
-                    grid_size: grid,
-                    rank,
-                };
-                threads.push(self.spawn(kernel, arguments, Some(place))?);
-            }
-            self.run_block(&mut threads)?;
-            self.shared
-                .workgroup
-                .drain()
-                .for_each(|(_, view)| self.shared.heap.free(view.memory));
+        let most = grid
+            .into_iter()
+            .zip(block)
+            .map(|(a, b)| u64::from(a) * u64::from(b))
+            .max();
+        let width = self.options.index_width;
+        ensure!(
+            kernel,
+            most <= Some(1 << (width - 1)),
+            "is launched with more threads along one axis than an index of {width} bits can count"
+        );
+
+        let mut threads = Block::new(self, launch, arguments)?;
+        let reachable = self
+            .reachable(kernel, arguments)
+            .map_err(|fault| fault.at(kernel, ""))?;
+        // A function value means something only to the machine that made it.
+        let is_function = |value| self.ir.ty(value).signature().is_some();
+        let passes_function = parameters(kernel).into_iter().any(is_function);
+        if !passes_function && self.run_side_by_side(launch, arguments, &reachable) {
+            return Ok(());
+        }
+
+        for memory in reachable.iter().filter(|memory| memory.may_be_written) {
+            self.shared.heap.watch(memory.handle, memory.scalar_size);
+        }
+        threads.start_launch(self);
+        for id in coordinates(grid) {
+            threads.run(self, id)?;
+        }
+        let globals = self.shared.globals.values().map(|view| view.memory);
+        for handle in reachable.iter().map(|memory| memory.handle).chain(globals) {
+            self.shared.heap.unwatch(handle);
         }
         Ok(())
     }
 
-    fn run_block(&mut self, threads: &mut [Thread]) -> Result {
+    /// Runs a block whose threads have all ended or wait for each other, until they have all ended.
+    fn pass_barriers(&mut self, threads: &mut [Thread]) -> Result {
         loop {
-            threads
-                .chunks_mut(self.options.subgroup_size as usize)
-                .try_for_each(|subgroup| self.run_subgroup(subgroup))?;
             let Some((first, waiting)) = threads
                 .iter()
                 .find_map(|thread| Some((thread, thread.waiting()?)))
@@ -90,6 +178,10 @@ impl Machine<'_> {
                 return Err(first.error(divergence(absent, op), op));
             }
             self.meet(op, collective, &mut Vec::from_iter(threads.iter_mut()))?;
+            self.shared.heap.order.pass_barrier();
+            for subgroup in threads.chunks_mut(self.options.subgroup_size as usize) {
+                self.run_subgroup(subgroup)?;
+            }
         }
     }
 
@@ -97,7 +189,9 @@ impl Machine<'_> {
     /// go first, so that lanes which parted at a branch are together again after it.
     fn run_subgroup(&mut self, threads: &mut [Thread]) -> Result {
         loop {
-            threads.iter_mut().try_for_each(|thread| self.run(thread))?;
+            for thread in threads.iter_mut() {
+                self.run(thread)?;
+            }
             let earliest = threads
                 .iter()
                 .filter(|thread| waits_for_subgroup(thread))

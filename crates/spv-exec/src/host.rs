@@ -95,7 +95,7 @@ impl Machine<'_> {
                 values.push(self.export_scalar(ty, own, "returns")?);
                 continue;
             }
-            let view = Descriptor(own).view()?;
+            let view = self.shared.heap.resolve_view(&Descriptor(own).view()?);
             let element = ty.element_or_self();
             let element = Element {
                 format: Format::of(element, self.options.index_width)?,
@@ -228,14 +228,7 @@ impl Machine<'_> {
             } else {
                 bytes
             };
-            require!(
-                bytes.len() == memory.bytes.len(),
-                "gets back a memory of another size"
-            );
-            memory.bytes = bytes;
-            // A device does not tell which bytes it wrote.
-            memory.written.fill(true);
-            Ok(())
+            memory.overwrite(bytes)
         };
         arguments
             .memories

@@ -5,20 +5,25 @@
 //!
 //! Arguments are [`spv_reflect::Arguments`], as a device takes them: `docs/kernel-abi.md` gives their bytes.
 
+#![warn(missing_docs)]
+
 mod code;
 mod collective;
 mod float;
 mod grid;
 mod host;
 mod memory;
+mod reach;
 mod scalar;
 mod special;
 mod text;
 mod thread;
 mod translate;
 mod value;
+mod workers;
 
 use std::io::Write;
+use std::num::NonZero;
 
 use spv_ir::{OpRef, Result};
 use spv_reflect::{Arguments, Value};
@@ -28,11 +33,14 @@ use spv_reflect::{Arguments, Value};
 pub struct Options {
     /// The bits of an `index`: 32 or 64.
     pub index_width: u32,
+    /// The lanes of a subgroup.
     pub subgroup_size: u32,
     /// How many bytes may be allocated at a time, besides the arguments.
     pub max_memory: u64,
     /// How many branches all threads together may take, which ends a run that would never end.
     pub max_branches: u64,
+    /// How many threads of the host may run blocks. Without it, one for each core. It changes no result or report.
+    pub threads: Option<NonZero<usize>>,
 }
 
 impl Default for Options {
@@ -42,6 +50,7 @@ impl Default for Options {
             subgroup_size: 32,
             max_memory: 1 << 30,
             max_branches: u64::MAX,
+            threads: None,
         }
     }
 }
@@ -51,7 +60,9 @@ impl Default for Options {
 pub struct Launch<'a> {
     /// A `gpu.func`.
     pub kernel: OpRef<'a>,
+    /// The blocks along each axis.
     pub grid: [u32; 3],
+    /// The threads of a block along each axis.
     pub block: [u32; 3],
 }
 
@@ -62,6 +73,7 @@ pub type Launcher<'a> = dyn FnMut(OpRef, Launch, &mut Arguments) -> Result + 'a;
 pub struct Device<'a> {
     /// The width of each `index` in the arguments that `launch` gets.
     pub index_width: u32,
+    /// Runs each launch.
     pub launch: &'a mut Launcher<'a>,
 }
 

@@ -2,21 +2,67 @@
 
 use spv_ir::Op;
 
+use crate::code::{Action, Reg};
 use crate::float::Float;
 use crate::special;
-use crate::value::{Fallible, Format, Lane};
+use crate::value::{Fallible, Fault, Format, Lane};
 
 /// Why an op has no value for some operands.
 pub enum Undefined {
     Poison,
     /// Undefined behaviour, in words that follow the op's name.
     Behavior(&'static str),
+    /// The exact result does not fit in an index of this many bits.
+    Overflow(u32),
 }
 
 pub type Outcome = Result<u64, Undefined>;
 
 /// Computes a result's bits from those of up to three operands.
-pub struct Operation(Box<dyn Fn([u64; 3]) -> Outcome>);
+pub struct Operation(Box<dyn Compute>);
+
+/// A closure, with a loop over registers that is compiled for it.
+trait Compute {
+    fn compute(&self, operands: [u64; 3]) -> Outcome;
+    fn into_action(self: Box<Self>, operands: [usize; 3], result: Reg, origin: Op) -> Action;
+}
+
+impl<F: Fn([u64; 3]) -> Outcome + 'static> Compute for F {
+    fn compute(&self, operands: [u64; 3]) -> Outcome {
+        self(operands)
+    }
+
+    fn into_action(self: Box<Self>, [a, b, c]: [usize; 3], result: Reg, origin: Op) -> Action {
+        let compute = *self;
+        Box::new(move |cx| {
+            for at in 0..result.len {
+                let lanes = [cx.frame[a + at], cx.frame[b + at], cx.frame[c + at]];
+                let outcome = compute([lanes[0].bits, lanes[1].bits, lanes[2].bits]);
+                cx.frame[result.start + at] = conclude(outcome, lanes, origin)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Poison spreads from any operand. New poison has `origin`.
+#[inline(always)]
+fn conclude(outcome: Outcome, [a, b, c]: [Lane; 3], origin: Op) -> Fallible<Lane> {
+    let poison = a.poison.or(b.poison).or(c.poison);
+    match outcome {
+        Ok(bits) => Ok(Lane { bits, poison }),
+        Err(Undefined::Overflow(width)) if poison.is_none() => Err(overflow(width)),
+        Err(Undefined::Poison | Undefined::Overflow(_)) => {
+            Ok(Lane::poison(poison.unwrap_or(origin)))
+        }
+        Err(Undefined::Behavior(what)) => b.defined("divides by").and(Err(what.into())),
+    }
+}
+
+#[cold]
+pub fn overflow(width: u32) -> Fault {
+    format!("overflows an index of {width} bits").into()
+}
 
 impl Operation {
     pub fn partial(compute: impl Fn([u64; 3]) -> Outcome + 'static) -> Self {
@@ -30,19 +76,20 @@ impl Operation {
     /// This operation, with poison as its result wherever `holds` does not.
     pub fn assuming(self, holds: impl Fn([u64; 3]) -> bool + 'static) -> Self {
         Self::partial(move |operands| {
-            self.0(operands)
+            self.0
+                .compute(operands)
                 .and_then(|bits| holds(operands).then_some(bits).ok_or(Undefined::Poison))
         })
     }
 
-    /// Poison spreads from any operand. New poison has `origin`.
-    pub fn apply(&self, [a, b, c]: [Lane; 3], origin: Op) -> Fallible<Lane> {
-        let poison = a.poison.or(b.poison).or(c.poison);
-        match self.0([a.bits, b.bits, c.bits]) {
-            Ok(bits) => Ok(Lane { bits, poison }),
-            Err(Undefined::Poison) => Ok(Lane::poison(poison.unwrap_or(origin))),
-            Err(Undefined::Behavior(what)) => b.defined("divides by").and(Err(what.into())),
-        }
+    /// New poison has `origin`.
+    pub fn apply(&self, lanes: [Lane; 3], origin: Op) -> Fallible<Lane> {
+        conclude(self.0.compute(lanes.map(|lane| lane.bits)), lanes, origin)
+    }
+
+    /// The step that applies it to each lane of the registers which start at `operands`.
+    pub fn into_action(self, operands: [usize; 3], result: Reg, origin: Op) -> Action {
+        self.0.into_action(operands, result, origin)
     }
 
     pub fn combine(&self, a: Lane, b: Lane, origin: Op) -> Fallible<Lane> {
@@ -76,14 +123,44 @@ pub fn unwrapped(name: &str) -> Option<Exact> {
     })
 }
 
-fn on_integers(name: &str, format: Format) -> Option<Operation> {
-    let plain = |signed, exact: Exact| {
-        Operation::total(move |[a, b, _]| {
-            format.wrap(exact(format.number(a, signed), format.number(b, signed)) as u64)
+/// The arithmetic `name` on addresses, which is an error where it would wrap. A cast reads an operand of format `from`.
+pub fn without_overflow(name: &str, from: Format, index: Format) -> Option<Operation> {
+    fn checked(
+        from: Format,
+        index: Format,
+        exact: impl Fn(i128, i128) -> i128 + 'static,
+    ) -> Operation {
+        Operation::partial(move |[a, b, _]| {
+            match exact(from.number(a, true), from.number(b, true)) {
+                number if index.holds(number, true) => Ok(index.wrap(number as u64)),
+                _ => Err(Undefined::Overflow(index.width)),
+            }
         })
-    };
+    }
+    Some(match name {
+        "addi" | "add" => checked(from, index, |a, b| a + b),
+        "subi" | "sub" => checked(from, index, |a, b| a - b),
+        "muli" | "mul" => checked(from, index, |a, b| a * b),
+        "shli" | "shl" => checked(from, index, |a, count| a << count.clamp(0, 63)),
+        "index_cast" | "casts" => checked(from, index, |a, _| a),
+        _ => return None,
+    })
+}
+
+/// An integer op that wraps. It is generic, so that `exact` is compiled into the loop over lanes.
+fn wrapping(
+    format: Format,
+    signed: bool,
+    exact: impl Fn(i128, i128) -> i128 + 'static,
+) -> Operation {
+    Operation::total(move |[a, b, _]| {
+        format.wrap(exact(format.number(a, signed), format.number(b, signed)) as u64)
+    })
+}
+
+fn on_integers(name: &str, format: Format) -> Option<Operation> {
     let shift = |signed, exact: Exact| {
-        plain(signed, exact).assuming(move |[_, count, _]| count < format.width.into())
+        wrapping(format, signed, exact).assuming(move |[_, count, _]| count < format.width.into())
     };
     let division = |signed, exact: Exact| {
         Operation::partial(move |[a, b, _]| {
@@ -101,16 +178,19 @@ fn on_integers(name: &str, format: Format) -> Option<Operation> {
     let floor: Exact = |a, b| (a * b.signum()).div_euclid(b.abs());
     let ceil: Exact = |a, b| -(-a * b.signum()).div_euclid(b.abs());
     Some(match name {
+        "addi" | "add" => wrapping(format, false, |a, b| a + b),
+        "subi" | "sub" => wrapping(format, false, |a, b| a - b),
+        "muli" | "mul" => wrapping(format, false, i128::wrapping_mul),
         "shli" | "shl" => shift(false, unwrapped(name)?),
         "shrui" | "shru" => shift(false, |a, count| a >> (count & 63)),
         "shrsi" | "shrs" => shift(true, |a, count| a >> (count & 63)),
-        "andi" | "and" => plain(false, |a, b| a & b),
-        "ori" | "or" => plain(false, |a, b| a | b),
-        "xori" | "xor" => plain(false, |a, b| a ^ b),
-        "maxsi" | "maxs" => plain(true, i128::max),
-        "maxui" | "maxu" => plain(false, i128::max),
-        "minsi" | "mins" => plain(true, i128::min),
-        "minui" | "minu" => plain(false, i128::min),
+        "andi" | "and" => wrapping(format, false, |a, b| a & b),
+        "ori" | "or" => wrapping(format, false, |a, b| a | b),
+        "xori" | "xor" => wrapping(format, false, |a, b| a ^ b),
+        "maxsi" | "maxs" => wrapping(format, true, i128::max),
+        "maxui" | "maxu" => wrapping(format, false, i128::max),
+        "minsi" | "mins" => wrapping(format, true, i128::min),
+        "minui" | "minu" => wrapping(format, false, i128::min),
         "divsi" | "divs" => division(true, |a, b| a / b),
         "divui" | "divu" => division(false, |a, b| a / b),
         "remsi" | "rems" => division(true, |a, b| a % b),
@@ -119,15 +199,15 @@ fn on_integers(name: &str, format: Format) -> Option<Operation> {
         "ceildivui" | "ceildivu" => division(false, ceil),
         "floordivsi" | "floordivs" => division(true, floor),
         "mod" => division(true, i128::rem_euclid),
-        "absi" => plain(true, |a, _| a.abs()),
-        "negates" => plain(true, |a, _| -a),
+        "absi" => wrapping(format, true, |a, _| a.abs()),
+        "negates" => wrapping(format, true, |a, _| -a),
         "ctpop" => Operation::total(|[a, ..]| a.count_ones().into()),
         "ctlz" => Operation::total(move |[a, ..]| (a.leading_zeros() - (64 - format.width)).into()),
         "cttz" => Operation::total(move |[a, ..]| a.trailing_zeros().min(format.width).into()),
         "ipowi" => Operation::partial(move |[base, exponent, _]| {
             power(format, base, format.signed(exponent))
         }),
-        _ => plain(false, unwrapped(name)?),
+        _ => wrapping(format, false, unwrapped(name)?),
     })
 }
 
@@ -155,15 +235,16 @@ fn extremum(a: f64, b: f64, greater: bool, nan_wins: bool) -> f64 {
     if first { a } else { b }
 }
 
+/// One of the commonest ops on floats, with `compute` compiled into the loop over lanes.
+fn arithmetic(format: Float, compute: impl Fn(f64, f64) -> f64 + 'static) -> Operation {
+    Operation::total(move |[a, b, _]| format.encode(compute(format.decode(a), format.decode(b))))
+}
+
 fn on_floats(name: &str, format: Float) -> Option<Operation> {
     let unary = |compute: fn(f64) -> f64| {
         Operation::total(move |[a, ..]| format.encode(compute(format.decode(a))))
     };
-    let binary = |compute: fn(f64, f64) -> f64| {
-        Operation::total(move |[a, b, _]| {
-            format.encode(compute(format.decode(a), format.decode(b)))
-        })
-    };
+    let binary = |compute: fn(f64, f64) -> f64| arithmetic(format, compute);
     let test =
         |holds: fn(f64) -> bool| Operation::total(move |[a, ..]| holds(format.decode(a)).into());
     Some(match name {
@@ -174,9 +255,9 @@ fn on_floats(name: &str, format: Float) -> Option<Operation> {
         "copysign" => {
             Operation::total(move |[a, b, _]| format.with_sign(a, |_| format.is_negative(b)))
         }
-        "addf" | "add" => binary(|a, b| a + b),
-        "subf" => binary(|a, b| a - b),
-        "mulf" | "mul" => binary(|a, b| a * b),
+        "addf" | "add" => arithmetic(format, |a, b| a + b),
+        "subf" => arithmetic(format, |a, b| a - b),
+        "mulf" | "mul" => arithmetic(format, |a, b| a * b),
         "divf" => binary(|a, b| a / b),
         "remf" => binary(|a, b| a % b),
         "maximumf" | "maxf" => binary(|a, b| extremum(a, b, true, true)),

@@ -4,11 +4,12 @@ use std::io::Write;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use spv_ir::{Error, Ir, Op, OpRef, Result, ensure};
 
 use crate::Options;
 use crate::code::{Context, Exchange, Function, Local, Place, Shared, Step};
-use crate::memory::Heap;
+use crate::memory::{Clock, Heap};
 use crate::translate::{Symbols, translate};
 use crate::value::{Fallible, Fault, Format, Lane, require};
 
@@ -30,7 +31,11 @@ struct Frame {
 #[derive(Default)]
 pub struct Thread {
     frames: Vec<Frame>,
-    stack: Vec<Lane>,
+    /// The lanes of its frames. Those of the outermost stay when it ends.
+    pub stack: Vec<Lane>,
+    /// Whether it neither waits nor has ended.
+    is_ready: bool,
+    pub clock: Clock,
     pub local: Local,
     /// What the outermost function returned.
     pub results: Vec<Lane>,
@@ -78,18 +83,40 @@ impl Thread {
             "overflows the stack, which holds {room} scalars"
         );
         self.stack.extend_from_slice(&function.image);
-        function
-            .parameters
-            .iter()
-            .zip(arguments)
-            .for_each(|(slot, &lane)| self.stack[base + slot] = lane);
+        for (slot, &lane) in function.parameters.iter().zip(arguments) {
+            self.stack[base + slot] = lane;
+        }
+        self.push_frame(function, base);
+        Ok(())
+    }
+
+    fn push_frame(&mut self, function: Rc<Function>, base: usize) {
         self.frames.push(Frame {
             function,
             at: 0,
             base,
             allocas: self.local.allocas.len(),
         });
-        Ok(())
+        self.is_ready = true;
+    }
+
+    /// Starts again, once it has ended, as the thread at `place`. Its stack must be that of a call of `kernel` with the
+    /// same arguments: no step overwrites those or a constant, so it need not be filled again.
+    pub fn restart(&mut self, kernel: Rc<Function>, place: Place) {
+        self.local.place = Some(place);
+        self.clock = Clock::default();
+        self.push_frame(kernel, 0);
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.frames.is_empty()
+    }
+
+    /// The step at which it has stopped, unless it has ended.
+    pub fn step(&self) -> Option<&Step> {
+        self.frames
+            .last()
+            .map(|frame| &frame.function.steps[frame.at].1)
     }
 
     /// Where it has stopped, unless it has ended.
@@ -100,9 +127,9 @@ impl Thread {
     }
 
     /// The inputs of the step at which it waits.
-    pub fn inputs(&self) -> Vec<Lane> {
+    pub fn inputs(&self) -> SmallVec<[Lane; 4]> {
         let Some(frame) = self.frames.last() else {
-            return Vec::new();
+            return SmallVec::new();
         };
         frame
             .exchange()
@@ -117,18 +144,16 @@ impl Thread {
         let Some(frame) = self.frames.last_mut() else {
             return self.results = outputs.to_vec();
         };
-        frame
-            .exchange()
-            .outputs
-            .iter()
-            .zip(outputs)
-            .for_each(|(slot, &lane)| self.stack[frame.base + slot] = lane);
+        for (slot, &lane) in frame.exchange().outputs.iter().zip(outputs) {
+            self.stack[frame.base + slot] = lane;
+        }
         frame.at += 1;
+        self.is_ready = true;
     }
 
     /// How far it has come. Threads that wait in the same call and round of a step have equal progress.
-    pub fn progress(&self) -> Vec<u64> {
-        let mut progress = Vec::new();
+    pub fn progress(&self) -> SmallVec<[u64; 8]> {
+        let mut progress = SmallVec::new();
         for frame in &self.frames {
             for &(start, rounds) in &frame.exchange().loops {
                 progress.extend([start as u64, self.stack[frame.base + rounds.start].bits]);
@@ -140,9 +165,8 @@ impl Thread {
 
     /// The error for a fault of this thread in `op`.
     pub fn error(&self, fault: Fault, op: OpRef) -> Error {
-        let describe =
-            |Place { thread, block, .. }| format!(", in thread {thread:?} of block {block:?}");
-        let error = fault.at(op, &self.local.place.map(describe).unwrap_or_default());
+        let place = self.local.place.map(|place| format!(", in {place}"));
+        let error = fault.at(op, &place.unwrap_or_default());
         let mut calls = Vec::from_iter(
             self.frames
                 .iter()
@@ -164,7 +188,7 @@ pub struct Machine<'a> {
     pub shared: Shared,
     functions: FxHashMap<Op, Rc<Function>>,
     symbols: Symbols,
-    branches_left: u64,
+    pub branches_left: u64,
     out: &'a mut dyn Write,
 }
 
@@ -175,6 +199,7 @@ impl<'a> Machine<'a> {
             subgroup_size,
             max_memory,
             max_branches,
+            ..
         } = options;
         ensure!(
             entry,
@@ -182,22 +207,21 @@ impl<'a> Machine<'a> {
             "cannot run with an index of {index_width} bits"
         );
         ensure!(entry, subgroup_size > 0, "cannot run with empty subgroups");
-        let (freeable, globals, workgroup) = Default::default();
         let shared = Shared {
             heap: Heap::new(max_memory),
-            freeable,
-            globals,
-            workgroup,
+            freeable: Default::default(),
+            globals: Default::default(),
+            workgroup: Default::default(),
             output: Vec::new(),
             index: Format::int(index_width),
+            is_worker: false,
         };
-        let (functions, symbols) = Default::default();
         Ok(Machine {
             ir: entry.ir,
             options,
             shared,
-            functions,
-            symbols,
+            functions: FxHashMap::default(),
+            symbols: Symbols::default(),
             branches_left: max_branches,
             out,
         })
@@ -208,7 +232,11 @@ impl<'a> Machine<'a> {
         if let Some(function) = self.functions.get(&op) {
             return Ok(function.clone());
         }
-        let function = Rc::new(translate(self.ir.op(op), self.options, &mut self.symbols)?);
+        let mut function = translate(self.ir.op(op), self.options, &mut self.symbols)?;
+        let sites = &mut self.shared.heap.order.sites;
+        function.first_site = sites.len();
+        sites.extend(function.steps.iter().map(|(op, _)| op));
+        let function = Rc::new(function);
         self.functions.insert(op, function.clone());
         Ok(function)
     }
@@ -230,6 +258,18 @@ impl<'a> Machine<'a> {
 
     /// Runs `thread` until it ends, or waits at a collective op or a launch.
     pub fn run(&mut self, thread: &mut Thread) -> Result {
+        if !thread.is_ready {
+            return Ok(());
+        }
+        let rank = thread.local.place.map_or(0, |place| place.rank);
+        self.shared.heap.order.resume(thread.clock, rank);
+        self.run_frames(thread)?;
+        thread.clock = self.shared.heap.order.clock;
+        thread.is_ready = false;
+        Ok(())
+    }
+
+    fn run_frames(&mut self, thread: &mut Thread) -> Result {
         while let Some(frame) = thread.frames.last_mut() {
             let function = frame.function.clone();
             let base = frame.base;
@@ -257,18 +297,20 @@ impl<'a> Machine<'a> {
                     let results =
                         Vec::from_iter(slots.iter().map(|slot| thread.stack[base + slot]));
                     thread.local.release(allocas, &mut self.shared.heap);
-                    thread.stack.truncate(base);
                     thread.frames.pop();
+                    if !thread.has_ended() {
+                        thread.stack.truncate(base);
+                    }
                     thread.resume(&results);
                 }
                 _ => return Ok(()),
             }
         }
-        thread
-            .local
-            .private
-            .drain()
-            .for_each(|(_, view)| self.shared.heap.free(view.memory));
+        if !thread.local.private.is_empty() {
+            for (_, view) in thread.local.private.drain() {
+                self.shared.heap.free(view.memory);
+            }
+        }
         Ok(())
     }
 
@@ -288,6 +330,7 @@ impl<'a> Machine<'a> {
         loop {
             let label = match &function.steps[*at].1 {
                 Step::Do(action) => {
+                    cx.shared.heap.order.site = function.first_site + *at;
                     action(&mut cx)?;
                     if !cx.shared.output.is_empty() {
                         let text = std::mem::take(&mut cx.shared.output);

@@ -31,31 +31,35 @@ impl Lane {
     }
 
     /// The bits, for a use that poison makes undefined. `action` completes "the op ... poison".
+    #[inline]
     pub fn defined(self, action: &str) -> Fallible<u64> {
         match self.poison {
             None => Ok(self.bits),
-            Some(origin) => Err(Fault(Box::new((
-                format!("{action} poison"),
-                Some((origin, "the poison arises here")),
-            )))),
+            Some(origin) => Err(poison_fault(action, origin)),
         }
     }
 }
 
+#[cold]
+fn poison_fault(action: &str, origin: Op) -> Fault {
+    Fault::from(format!("{action} poison")).note(origin, "the poison arises here")
+}
+
 /// Why an op cannot go on, as words that follow its name, and a note on another op.
-pub struct Fault(Box<(String, Option<(Op, &'static str)>)>);
+pub struct Fault(Box<(String, Option<(Op, String)>)>);
 
 pub type Fallible<T = ()> = Result<T, Fault>;
 
 impl<T: Into<String>> From<T> for Fault {
+    #[cold]
     fn from(message: T) -> Self {
         Fault(Box::new((message.into(), None)))
     }
 }
 
 impl Fault {
-    pub fn note(mut self, op: Op, text: &'static str) -> Self {
-        self.0.1 = Some((op, text));
+    pub fn note(mut self, op: Op, text: impl Into<String>) -> Self {
+        self.0.1 = Some((op, text.into()));
         self
     }
 
@@ -116,18 +120,22 @@ impl Format {
         })
     }
 
+    #[inline]
     pub fn bytes(self) -> usize {
         self.width.div_ceil(8) as usize
     }
 
+    #[inline]
     pub fn wrap(self, bits: u64) -> u64 {
         bits & u64::MAX >> (64 - self.width)
     }
 
+    #[inline]
     pub fn signed(self, bits: u64) -> i64 {
         (bits << (64 - self.width)) as i64 >> (64 - self.width)
     }
 
+    #[inline]
     pub fn number(self, bits: u64, signed: bool) -> i128 {
         if signed {
             self.signed(bits).into()
@@ -136,6 +144,7 @@ impl Format {
         }
     }
 
+    #[inline]
     pub fn holds(self, number: i128, signed: bool) -> bool {
         self.number(self.wrap(number as u64), signed) == number
     }

@@ -5,7 +5,7 @@ use spv_source::affine::Application;
 
 use super::{Translator, cannot_run};
 use crate::code::Reg;
-use crate::scalar;
+use crate::scalar::{self, Operation};
 use crate::value::Fallible;
 
 impl Translator<'_, '_> {
@@ -66,8 +66,13 @@ impl Translator<'_, '_> {
         self.mixed(&basis[basis.len() - count.saturating_sub(1)..])
     }
 
-    fn linearize(&mut self, result: Reg) -> Fallible {
+    /// Affine arithmetic is on the integers, so an index that wraps gives a wrong result.
+    fn exact(&self, name: &str) -> Fallible<Operation> {
         let index = self.index_format();
+        scalar::without_overflow(name, index, index).map_or_else(|| scalar::named(name, index), Ok)
+    }
+
+    fn linearize(&mut self, result: Reg) -> Fallible {
         let digits = self.group("multi_index")?;
         let mut sum = digits.first().copied().unwrap_or_else(|| self.constant(0));
         for (radix, &digit) in self
@@ -75,8 +80,8 @@ impl Translator<'_, '_> {
             .into_iter()
             .zip(digits.iter().skip(1))
         {
-            let shifted = self.compute(scalar::named("mul", index)?, sum, radix)?;
-            sum = self.compute(scalar::named("add", index)?, shifted, digit)?;
+            let shifted = self.compute(self.exact("mul")?, sum, radix)?;
+            sum = self.compute(self.exact("add")?, shifted, digit)?;
         }
         self.assign(&[result], &[sum])
     }
@@ -114,7 +119,7 @@ impl Translator<'_, '_> {
 
     fn expression(&mut self, expr: AffineExpr, application: &Application) -> Fallible<Reg> {
         match expr.kind() {
-            AffineKind::Constant(number) => Ok(self.index_constant(number)),
+            AffineKind::Constant(number) => self.exact_constant(number),
             AffineKind::Dim(at) => self.reg(application.dims()[at]),
             AffineKind::Symbol(at) => self.reg(application.symbols()[at]),
             AffineKind::Binary(op, left, right) => {
@@ -127,7 +132,7 @@ impl Translator<'_, '_> {
                 };
                 let left = self.expression(left, application)?;
                 let right = self.expression(right, application)?;
-                self.compute(scalar::named(name, self.index_format())?, left, right)
+                self.compute(self.exact(name)?, left, right)
             }
         }
     }

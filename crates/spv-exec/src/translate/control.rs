@@ -225,10 +225,17 @@ impl Translator<'_, '_> {
         })?;
         self.place(head);
         body(self, end)?;
-        self.act(move |cx| {
-            cx[rounds].bits += 1;
-            Ok(())
-        })?;
+        // Only threads that wait need to know their round.
+        let steps = &self.function.steps[self.function.labels[head.0]..];
+        if steps
+            .iter()
+            .any(|(_, step)| matches!(step, Step::Meet(..) | Step::Call(..)))
+        {
+            self.act(move |cx| {
+                cx[rounds].bits += 1;
+                Ok(())
+            })?;
+        }
         self.push(Step::Jump(head));
         self.place(end);
         self.loops.pop();
@@ -270,7 +277,8 @@ impl Translator<'_, '_> {
                 stride > 0 || !runs,
                 "has the step {stride}, which is not positive"
             );
-            (cx[variable], cx[more]) = (cx[lower], u64::from(runs).into());
+            cx[variable] = cx[lower];
+            cx[more] = u64::from(runs).into();
             Ok(())
         })?;
         self.repeat(&mut |this, end| {
@@ -278,10 +286,9 @@ impl Translator<'_, '_> {
             this.count(inner, body)?;
             this.act(move |cx| {
                 let next = number(cx[variable].bits) + number(cx[step].bits);
-                (cx[variable].bits, cx[more].bits) = (
-                    format.wrap(next as u64),
-                    (next < number(cx[upper].bits)).into(),
-                );
+                // The comparison is exact, so a loop ends where its counter would overflow.
+                cx[more].bits = (next < number(cx[upper].bits)).into();
+                cx[variable].bits = format.wrap(next as u64);
                 Ok(())
             })
         })

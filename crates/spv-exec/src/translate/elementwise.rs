@@ -4,24 +4,16 @@ use spv_ir::Attr;
 use spv_source::arith::{self, CmpFPredicate, CmpIPredicate, Overflow};
 
 use super::{Translator, cannot_run, case_name};
-use crate::code::Reg;
+use crate::code::{Reg, Step};
 use crate::scalar::{self, Operation};
 use crate::value::{Fallible, Format, Lane};
 
 impl Translator<'_, '_> {
     /// Applies `operation` to each lane of one to three operands.
     pub(super) fn map(&mut self, operation: Operation, operands: &[Reg], result: Reg) -> Fallible {
-        let [a, b, c] = [0, 1, 2].map(|at| operands.get(at).unwrap_or(&operands[0]).start);
-        let origin = self.op.id;
-        self.act(move |cx| {
-            for at in 0..result.len {
-                cx.frame[result.start + at] = operation.apply(
-                    [cx.frame[a + at], cx.frame[b + at], cx.frame[c + at]],
-                    origin,
-                )?;
-            }
-            Ok(())
-        })
+        let starts = [0, 1, 2].map(|at| operands.get(at).unwrap_or(&operands[0]).start);
+        self.push(Step::Do(operation.into_action(starts, result, self.op.id)));
+        Ok(())
     }
 
     /// A new register with the result of `operation` on two scalars.
@@ -54,6 +46,11 @@ impl Translator<'_, '_> {
             _ => {
                 let from = self.format(op.operand_type(0))?;
                 let to = self.format(op.result_type(0))?;
+                if self.addresses.contains(&op.id)
+                    && let Some(operation) = scalar::without_overflow(name, from, to)
+                {
+                    return self.map(operation, operands, result);
+                }
                 let operation = self.with_promises(self.operation(name, from, to)?, name, from, to);
                 self.map(operation, operands, result)
             }

@@ -1,10 +1,11 @@
-//! The `gpu.subgroup_mma_*` ops. Each thread holds the whole matrix that its subgroup shares.
+//! The `gpu.subgroup_mma_*` ops. Each thread holds the whole matrix that its subgroup shares, and the first lane moves it.
 
 use spv_ir::{Attr, Sign, Type};
 use spv_source::gpu::MmaMatrix;
 
 use super::{Translator, cannot_run, case_name};
-use crate::code::Reg;
+use crate::code::{Reg, Step};
+use crate::collective::{Collective, Subgroup};
 use crate::memory::Element;
 use crate::scalar;
 use crate::value::Fallible;
@@ -19,7 +20,12 @@ impl Translator<'_, '_> {
     pub(super) fn matrix(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
         let op = self.op;
         match name {
-            "load_matrix" => self.move_matrix(0, operands, results[0], op.result_type(0)),
+            "load_matrix" => {
+                self.move_matrix(0, operands, results[0], op.result_type(0))?;
+                let share = Collective::Subgroup(Subgroup::BroadcastFirst);
+                self.push(Step::Meet(share, self.exchange(results, results)));
+                Ok(())
+            }
             "store_matrix" => self.move_matrix(1, operands, operands[0], op.operand_type(0)),
             "constant_matrix" => self.copy(results[0].slots(), std::iter::repeat(operands[0].start)),
             "elementwise" if operands.iter().any(|operand| operand.len != results[0].len) || operands.is_empty() => {
@@ -55,7 +61,15 @@ impl Translator<'_, '_> {
             .saturating_mul(element.lanes as i64);
         let columns = columns(ty);
         let is_transposed = self.op.attr("transpose").is_some();
+        let subgroup_size = self.options.subgroup_size;
         self.act(move |cx| {
+            if cx
+                .local
+                .place
+                .is_some_and(|place| place.rank % subgroup_size != 0)
+            {
+                return Ok(());
+            }
             let (memory, first) = cx.memref(memref).locate(&cx.indices(&indices)?)?;
             for lane in 0..matrix.len {
                 let row = (lane / columns) as i64;

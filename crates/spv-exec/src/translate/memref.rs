@@ -7,7 +7,7 @@ use spv_source::vector::{shape, transfer_dimensions};
 
 use super::vector::linear;
 use super::{Translator, cannot_run, case_name, constant_bits};
-use crate::code::{Context, Indices, Reg, Statics};
+use crate::code::{Context, Indices, Local, Reg, Shared, Statics, write_view};
 use crate::memory::{Element, points, positions};
 use crate::scalar;
 use crate::value::{Fallible, require, unsupported};
@@ -53,10 +53,9 @@ impl Allocation {
             .iter_mut()
             .chain([&mut view.offset])
             .chain(&mut view.strides);
-        numbers
-            .filter(|number| **number == DYNAMIC)
-            .zip(&mut given)
-            .for_each(|(number, given)| *number = given);
+        for (number, given) in numbers.filter(|number| **number == DYNAMIC).zip(&mut given) {
+            *number = given;
+        }
         require!(
             view.shape.iter().all(|&size| size >= 0),
             "allocates the shape {:?}",
@@ -93,11 +92,15 @@ impl Allocation {
     }
 }
 
-fn statics<'c>(cx: &'c mut Context, extent: Extent) -> Option<&'c mut Statics> {
-    match (extent, cx.local.place) {
-        (Extent::Block, Some(_)) => Some(&mut cx.shared.workgroup),
-        (Extent::Thread, _) => Some(&mut cx.local.private),
-        (Extent::Program, _) => Some(&mut cx.shared.globals),
+fn statics<'c>(
+    shared: &'c mut Shared,
+    local: &'c mut Local,
+    extent: Extent,
+) -> Option<&'c mut Statics> {
+    match (extent, local.place) {
+        (Extent::Block, Some(_)) => Some(&mut shared.workgroup),
+        (Extent::Thread, _) => Some(&mut local.private),
+        (Extent::Program, _) => Some(&mut shared.globals),
         _ => None,
     }
 }
@@ -107,6 +110,24 @@ struct Piece {
     offsets: Vec<i64>,
     lanes: Reg,
     mask: Option<Reg>,
+}
+
+/// The lanes of all `pieces`, if those are neighbours along the last dimension and have no mask.
+fn as_row(pieces: &[Piece]) -> Option<Reg> {
+    let Reg { start, len } = pieces.first()?.lanes;
+    let is_in_row = |(at, piece): (usize, &Piece)| match piece.offsets.split_last() {
+        Some((&last, others)) => {
+            last == at as i64
+                && others.iter().all(|&offset| offset == 0)
+                && piece.mask.is_none()
+                && piece.lanes.start == start + at * len
+        }
+        None => false,
+    };
+    pieces.iter().enumerate().all(is_in_row).then_some(Reg {
+        start,
+        len: len * pieces.len(),
+    })
 }
 
 impl Translator<'_, '_> {
@@ -150,28 +171,27 @@ impl Translator<'_, '_> {
                 let indices = self.group("indices")?;
                 self.access(indices, operands, results)
             }
-            // A thread is never interrupted, so its reading and writing are atomic as they are.
             "atomic_rmw" => {
                 let element = self.element(op.operand_type(1))?;
                 let indices = &operands[2..];
                 let kind =
                     AtomicKind::from_attr(op.required("kind")).map_or_else(cannot_run, Ok)?;
-                self.move_element(false, operands[1], element, indices.to_vec(), results[0])?;
+                self.move_atomically(false, operands[1], element, indices, results[0])?;
                 let new = self.compute(
                     scalar::named(kind.name(), element.format)?,
                     results[0],
                     operands[0],
                 )?;
-                self.move_element(true, operands[1], element, indices.to_vec(), new)
+                self.move_atomically(true, operands[1], element, indices, new)
             }
             "generic_atomic_rmw" => {
                 let element = self.element(op.operand_type(0))?;
                 let indices = &operands[1..];
                 let new = self.temporary(1);
                 let old = self.arguments(op.region(0))?[0];
-                self.move_element(false, operands[0], element, indices.to_vec(), old)?;
+                self.move_atomically(false, operands[0], element, indices, old)?;
                 self.yielding(op.region(0), &[new])?;
-                self.move_element(true, operands[0], element, indices.to_vec(), new)?;
+                self.move_atomically(true, operands[0], element, indices, new)?;
                 self.assign(results, &[old])
             }
             _ => self.view(name, operands, results),
@@ -210,25 +230,29 @@ impl Translator<'_, '_> {
             },
         );
         self.act(move |cx| {
-            let view = match statics(cx, extent)
-                .and_then(|known| known.get(&key))
-                .cloned()
+            if let Some(view) =
+                statics(cx.shared, cx.local, extent).and_then(|known| known.get(&key))
             {
-                Some(view) => view,
-                None => {
-                    let view = allocation.run(cx, cx.indices(&sizes)?)?;
-                    statics(cx, extent)
-                        .into_iter()
-                        .for_each(|known| known.extend([(key, view.clone())]));
-                    cx.local
-                        .allocas
-                        .extend((extent == Extent::Stack).then_some(view.memory));
-                    cx.shared
-                        .freeable
-                        .extend((extent == Extent::Heap).then_some(view.memory));
-                    view
+                write_view(cx.frame, result, view);
+                return Ok(());
+            }
+            let view = allocation.run(cx, cx.indices(&sizes)?)?;
+            if let Some(known) = statics(cx.shared, cx.local, extent) {
+                known.insert(key, view.clone());
+            }
+            match extent {
+                Extent::Stack => cx.local.allocas.push(view.memory),
+                Extent::Heap => _ = cx.shared.freeable.insert(view.memory),
+                Extent::Program if cx.shared.is_worker && !allocation.is_constant => {
+                    return Err("makes a global that all blocks share".into());
                 }
-            };
+                Extent::Block | Extent::Program if cx.local.place.is_some() => {
+                    cx.shared
+                        .heap
+                        .watch(view.memory, allocation.element.format.bytes());
+                }
+                _ => {}
+            }
             cx.set_view(result, &view);
             Ok(())
         })
@@ -253,6 +277,7 @@ impl Translator<'_, '_> {
         self.act(move |cx| {
             let from = cx.memref(source).view()?;
             let to = cx.memref(target).view()?;
+            cx.shared.heap.check_disjoint(&from, &to)?;
             cx.shared.heap.copy(&from, &to, element)
         })
     }
@@ -266,9 +291,32 @@ impl Translator<'_, '_> {
         value: Reg,
     ) -> Fallible {
         self.act(move |cx| {
-            let place = cx.memref(memref).locate(&cx.indices(&indices)?)?;
+            let place = match cx.locate_row(memref, &indices, 1) {
+                Some(place) => place,
+                None => cx.memref(memref).locate(&cx.indices(&indices)?)?,
+            };
             cx.move_lanes(stores, place, element, value)
         })
+    }
+
+    /// One half of an atomic op. A thread is never interrupted, so only the search for races needs to know.
+    fn move_atomically(
+        &mut self,
+        stores: bool,
+        memref: Reg,
+        element: Element,
+        indices: &[Reg],
+        value: Reg,
+    ) -> Fallible {
+        let mark = |is_atomic| {
+            move |cx: &mut Context| {
+                cx.shared.heap.order.is_atomic = is_atomic;
+                Ok(())
+            }
+        };
+        self.act(mark(true))?;
+        self.move_element(stores, memref, element, indices.to_vec(), value)?;
+        self.act(mark(false))
     }
 
     /// Whether `self.op` stores rather than loads, and the registers and the types of its memref and its value.
@@ -388,7 +436,13 @@ impl Translator<'_, '_> {
         clipped: Vec<usize>,
         padding: Option<Reg>,
     ) -> Fallible {
+        let row = as_row(&pieces);
         self.act(move |cx| {
+            if let Some(lanes) = row
+                && let Some(place) = cx.locate_row(memref, &indices, pieces.len())
+            {
+                return cx.move_lanes(stores, place, element, lanes);
+            }
             let first = cx.indices(&indices)?;
             let view = cx.memref(memref).view()?;
             for Piece {

@@ -1,5 +1,6 @@
 //! Translates one function into steps. Types are settled here, so that running a step looks at none.
 
+mod addresses;
 mod affine;
 mod complex;
 mod contraction;
@@ -17,7 +18,7 @@ mod tensor;
 mod vector;
 mod views;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spv_ir::{Attr, AttrKind, Block, Op, OpRef, Result, SymbolTables, Type, TypeKind, Value};
 use spv_source::gpu;
 use spv_source::mixed::Mixed;
@@ -120,6 +121,8 @@ struct Translator<'a, 't> {
     blocks: FxHashMap<Block, Label>,
     /// The loops around `op`, as in [`Exchange::loops`].
     loops: Vec<(usize, Reg)>,
+    /// The ops that compute addresses, and so must not overflow.
+    addresses: FxHashSet<Op>,
     /// The register that says how many of the thread's tensors were made before this call.
     earlier_tensors: Option<Reg>,
 }
@@ -131,15 +134,16 @@ pub fn translate(op: OpRef, options: Options, symbols: &mut Symbols) -> Result<F
         labels: Vec::new(),
         image: Vec::new(),
         parameters: Vec::new(),
+        first_site: 0,
     };
-    let (regs, blocks) = Default::default();
     let mut translator = Translator {
         op,
         options,
         symbols,
         function,
-        regs,
-        blocks,
+        regs: FxHashMap::default(),
+        blocks: FxHashMap::default(),
+        addresses: addresses::arithmetic(op, options.index_width),
         loops: Vec::new(),
         earlier_tensors: None,
     };
@@ -265,6 +269,15 @@ impl<'a> Translator<'a, '_> {
         self.constant(self.index_format().wrap(number as u64))
     }
 
+    /// As [`Self::index_constant`], for a number that must not wrap.
+    fn exact_constant(&mut self, number: i64) -> Fallible<Reg> {
+        let index = self.index_format();
+        if !index.holds(number.into(), true) {
+            self.act(move |_| Err(crate::scalar::overflow(index.width)))?;
+        }
+        Ok(self.index_constant(number))
+    }
+
     fn reg(&mut self, value: Value) -> Fallible<Reg> {
         if let Some(&reg) = self.regs.get(&value) {
             return Ok(reg);
@@ -288,7 +301,7 @@ impl<'a> Translator<'a, '_> {
 
     fn mixed(&mut self, list: &[Mixed]) -> Fallible<Vec<Reg>> {
         let reg = |entry: &Mixed| match *entry {
-            Mixed::Static(number) => Ok(self.index_constant(number)),
+            Mixed::Static(number) => self.exact_constant(number),
             Mixed::Dynamic(value) => self.reg(value),
         };
         list.iter().map(reg).collect()
@@ -328,9 +341,9 @@ impl<'a> Translator<'a, '_> {
             return Ok(());
         }
         self.act(move |cx| {
-            moves
-                .iter()
-                .for_each(|&(target, source)| cx.frame[target] = cx.frame[source]);
+            for &(target, source) in &moves {
+                cx.frame[target] = cx.frame[source];
+            }
             Ok(())
         })
     }
