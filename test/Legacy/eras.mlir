@@ -4,7 +4,7 @@
 // RUN: spv-opt %s --mlir-syntax=14 --verify-roundtrip | FileCheck %s --check-prefix=V14
 // RUN: spv-opt %s --mlir-syntax=15 --verify-roundtrip | FileCheck %s --check-prefix=V15
 // RUN: spv-opt %s --mlir-syntax=13 --mlir-print-op-generic | FileCheck %s --check-prefix=GENERIC
-// RUN: not spv-opt %s --mlir-syntax=16 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+// RUN: not spv-opt %s --mlir-syntax=10 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 
 // V12: {{^}}  func @f(%arg0: f32, %arg1: !spv.struct<(f32)>) attributes {spv.entry_point_abi = {local_size
 // V12-NEXT: = spv.undef
@@ -22,7 +22,7 @@
 // GENERIC: "func"() ({
 // GENERIC: "spv.MemoryBarrier"() {memory_scope = 1 : i32, memory_semantics = 66 : i32} : () -> ()
 // GENERIC: "std.return"()
-// UNKNOWN: expected auto, 11, 12, 13, 14, 15 or 22
+// UNKNOWN: expected auto, 11 to 22, or main
 func.func @f(%x: f32, %s: !spirv.struct<(f32)>) attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [8, 1, 1]>} {
   %0 = spirv.Undef : f32
   %1 = spirv.CL.exp %x : f32

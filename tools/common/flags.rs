@@ -38,7 +38,7 @@ pub struct Flags {
     /// Take the one top-level op as it is, without a module around it
     #[arg(long)]
     no_implicit_module: bool,
-    /// The release whose syntax and defaults to answer in: 11 to 15, 22, or auto for that of the input
+    /// The release whose syntax and defaults to answer in: 11 to 22, main, or auto to go by the input
     #[arg(long, value_name = "RELEASE", default_value = "auto", value_parser = release)]
     mlir_syntax: Release,
     /// Which spirv.module becomes the binary, if there are several
@@ -144,7 +144,7 @@ impl Flags {
         let parse = ParseOptions {
             allow_unregistered: self.allow_unregistered_dialect,
             no_implicit_module: self.no_implicit_module,
-            old_syntax: None,
+            release: None,
         };
         ReadOptions {
             parse,
@@ -178,7 +178,7 @@ impl Flags {
             generic: self.mlir_print_op_generic,
             debug_info: self.mlir_print_debuginfo,
             local_scope: self.mlir_print_local_scope,
-            old_syntax: None,
+            release: None,
         }
     }
 

@@ -24,7 +24,7 @@ pub use device::device_target;
 pub use flags::Flags;
 pub use generate::Generate;
 pub use output::{Output, weights_path};
-pub use sections::{Failure, Section, Tool, process, show};
+pub use sections::{Section, Tool, process, show};
 
 /// Runs a tool's `main`, which says whether it succeeded, and reports the error that stops it.
 pub fn run(tool: &str, main: fn() -> anyhow::Result<bool>) -> ExitCode {

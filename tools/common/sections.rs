@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use spv_driver::{Diagnostics, Input, Module, ReadOptions};
+use spv_driver::{Diagnostics, Input, Module, ReadOptions, WriteError};
 use spv_ir::parallel::{self, BYTES_PER_OP};
 use spv_ir::{Diagnostic, Severity};
 
@@ -34,27 +34,8 @@ impl Section<'_> {
     }
 }
 
-/// Why the work on a section stopped.
-pub enum Failure {
-    /// The input is at fault. Other sections go on.
-    Input(Diagnostics),
-    Write(io::Error),
-}
-
-impl From<Diagnostics> for Failure {
-    fn from(diagnostics: Diagnostics) -> Self {
-        Self::Input(diagnostics)
-    }
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        Self::Write(error)
-    }
-}
-
 /// A tool's work. It hands its module back, so that the last one need not be freed.
-type Work<'a> = &'a (dyn Fn(&mut Section) -> Result<Module, Failure> + Sync);
+type Work<'a> = &'a (dyn Fn(&mut Section) -> Result<Module, WriteError> + Sync);
 
 /// Makes an [`Input`] of a file's name and content.
 type Decode = fn(&str, Vec<u8>) -> spv_driver::Result<Input>;
@@ -213,8 +194,10 @@ impl Job<'_> {
         };
         match (self.work)(&mut section) {
             Ok(module) => Ok((section.diagnostics, Some(module))),
-            Err(Failure::Input(errors)) => Ok(([section.diagnostics, errors.items].concat(), None)),
-            Err(Failure::Write(error)) => Err(error),
+            Err(WriteError::Module(errors)) => {
+                Ok(([section.diagnostics, errors.items].concat(), None))
+            }
+            Err(WriteError::Io(error)) => Err(error),
         }
     }
 

@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use spv_driver::WriteError;
 use spv_driver::{Module, Reflection};
-use spv_tools::{Failure, Output, weights_path};
+use spv_tools::{Output, weights_path};
 
 /// Writes them, if `module` has plans and `binary` is a file.
-pub fn write(module: &Module, binary: &Path) -> Result<(), Failure> {
+pub fn write(module: &Module, binary: &Path) -> Result<(), WriteError> {
     let is_stream = binary == "-" || binary.metadata().is_ok_and(|metadata| !metadata.is_file());
     if is_stream || !module.has_plans() {
         return Ok(());

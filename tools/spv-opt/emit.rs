@@ -4,12 +4,14 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use spv_driver::WriteError;
 use spv_driver::{Module, write_words};
-use spv_tools::{Failure, Flags};
+use spv_tools::Flags;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Emit {
     Mlir,
+    Mlirbc,
     Spv,
     Spvasm,
     #[value(alias = "json")]
@@ -21,7 +23,7 @@ impl Emit {
     pub fn choose(given: Option<Self>, flags: &Flags) -> Result<Self> {
         let by_extension = || Self::from_str(flags.output.extension()?.to_str()?, true).ok();
         let emit = given.or_else(by_extension).unwrap_or(Self::Mlir);
-        if emit == Self::Spv {
+        if matches!(emit, Self::Spv | Self::Mlirbc) {
             ensure!(
                 flags.split_input_file.is_none(),
                 "a binary holds one module, so it cannot come from --split-input-file"
@@ -31,13 +33,19 @@ impl Emit {
         Ok(emit)
     }
 
-    pub fn write(self, module: &Module, flags: &Flags, out: &mut dyn Write) -> Result<(), Failure> {
+    pub fn write(
+        self,
+        module: &Module,
+        flags: &Flags,
+        out: &mut dyn Write,
+    ) -> Result<(), WriteError> {
         match self {
             Self::Mlir => {
                 let options = flags.print_options();
                 module.write_text(&options, out)?;
                 out.write_all(if options.local_scope { b"" } else { b"\n" })?;
             }
+            Self::Mlirbc => module.write_bytecode(out)?,
             Self::Spv => write_words(&module.serialize(&flags.binary_options())?, out)?,
             Self::Reflect => out.write_all(module.reflection()?.to_json().as_bytes())?,
             Self::Spvasm => {

@@ -10,10 +10,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use spv_driver::WriteError;
 use spv_driver::pass::{Pipeline, Runner};
 use spv_driver::{Diagnostics, Era, Input, Module, PrintOptions, SPLIT_MARKER};
 use spv_ir::{Error, Loc};
-use spv_tools::{Failure, Section, Tool};
+use spv_tools::{Section, Tool};
 
 use emit::Emit;
 use options::Options;
@@ -50,7 +51,7 @@ fn run() -> Result<bool> {
     if options.dump_pass_pipeline {
         spv_tools::tell(listing::pipeline(pipeline));
     }
-    let emit = Emit::choose(options.emit, &options.common)?;
+    let emit = Emit::choose(options.emit(), &options.common)?;
     let tool = Tool {
         flags: &options.common,
         decode: Input::new,
@@ -83,13 +84,12 @@ fn compile(
     pipeline: &Pipeline,
     emit: Emit,
     section: &mut Section,
-) -> Result<Module, Failure> {
-    let old_syntax = section
-        .input
-        .era(options.common.read_options().era)
-        .printer();
+) -> Result<Module, WriteError> {
+    // Only a whole module is translated for a later release, so dumps are in the syntax of LLVM 22 then.
+    let era = section.input.era(options.common.read_options().era);
+    let release = era.is_old().then(|| era.syntax());
     let print = PrintOptions {
-        old_syntax,
+        release,
         ..options.common.print_options()
     };
     let mut watcher = Watcher::new(&options.watch, &print, options.verify_each);

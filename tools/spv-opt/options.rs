@@ -4,7 +4,7 @@ use anyhow::{Error, Result, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Command, CommandFactory, Parser};
 use spv_driver::pass::{Pass, PassDef, Pipeline};
-use spv_driver::{Era, PASSES, Target, legacy, with_defaults_of};
+use spv_driver::{Era, PASSES, Target, releases, with_defaults_of};
 use spv_ir::builtin;
 use spv_tools::{Flags, Unknown, parse_extent};
 
@@ -14,7 +14,7 @@ use crate::watch::{DEBUGGING, WatchFlags};
 const TARGET_FLAGS: &str = "Compiling kernels";
 const PASS_FLAGS: &str = "Passes";
 
-/// Reads MLIR or a SPIR-V binary, runs passes on it, and writes the result
+/// Reads MLIR text, MLIR bytecode or a SPIR-V binary, runs passes on it, and writes the result
 #[derive(Parser)]
 #[command(
     name = "spv-opt",
@@ -57,7 +57,10 @@ pub struct Options {
 
     /// What to write [default: by the extension of -o, or mlir]
     #[arg(long, value_name = "FORM", help_heading = "Input and output")]
-    pub emit: Option<Emit>,
+    emit: Option<Emit>,
+    /// Write MLIR bytecode, as --emit=mlirbc does
+    #[arg(long, conflicts_with = "emit", help_heading = "Input and output")]
+    emit_bytecode: bool,
     #[command(flatten)]
     pub common: Flags,
     #[command(flatten)]
@@ -77,6 +80,15 @@ pub struct Options {
 }
 
 impl Options {
+    /// The form of output that the flags ask for.
+    pub fn emit(&self) -> Option<Emit> {
+        if self.emit_bytecode {
+            Some(Emit::Mlirbc)
+        } else {
+            self.emit
+        }
+    }
+
     /// The command with a flag for each pass. Only `--generate` needs them, so start-up does not build them.
     pub fn command_with_passes() -> Command {
         let flag = |def: &PassDef| {
@@ -121,12 +133,12 @@ impl Options {
         }
         for flag in pass_flags {
             let name = if is_old {
-                legacy::modern_pass(&flag.name).map_err(Error::msg)?
+                releases::modern_pass(&flag.name).map_err(Error::msg)?
             } else {
                 &flag.name
             };
             let options = if is_old {
-                legacy::modern_options(&flag.value)
+                releases::modern_options(&flag.value)
             } else {
                 flag.value.clone()
             };
@@ -143,7 +155,7 @@ impl Options {
             "'-pass-pipeline' option can't be used with individual pass options"
         );
         let text = if is_old {
-            legacy::modern_pipeline(text).map_err(Error::msg)?
+            releases::modern_pipeline(text).map_err(Error::msg)?
         } else {
             text.clone()
         };

@@ -7,8 +7,9 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, CommandFactory, Parser};
+use spv_driver::WriteError;
 use spv_driver::{Diagnostics, Input, Module, ReadOptions, words_to_bytes, write_words};
-use spv_tools::{Failure, Flags, Section, Tool};
+use spv_tools::{Flags, Section, Tool};
 
 const TRANSLATIONS: &str = "Translations";
 
@@ -89,7 +90,7 @@ fn run() -> Result<bool> {
 }
 
 /// With both directions asked for, the output has the form that the input had.
-fn translate(options: &Options, section: &mut Section) -> Result<Module, Failure> {
+fn translate(options: &Options, section: &mut Section) -> Result<Module, WriteError> {
     let mut binary_options = options.common.binary_options();
     binary_options.debug_info |= options.test_spirv_roundtrip_debug;
     // A binary that is only read back never reaches a driver.

@@ -4,59 +4,56 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use encoding_rs::{Encoding, UTF_8};
-use spv_ir::{Attr, Diagnostic, Error, Loc, LocKind, Severity, Source};
+use spv_ir::{Diagnostic, Loc, Severity, Source};
 
 use crate::{Diagnostics, Era, Result};
 
 /// The line that separates sections, unless another is asked for.
 pub const SPLIT_MARKER: &str = "// -----";
 
-/// MLIR text or a SPIR-V binary, ready to be read as one [`Module`](crate::Module) or as several.
+/// MLIR text, MLIR bytecode or a SPIR-V binary, ready to be read as one [`Module`](crate::Module) or as several.
 pub struct Input {
     source: Arc<Source>,
-    pub(crate) binary: Option<Vec<u8>>,
+    pub(crate) content: Content,
     old_era: OnceLock<Option<Era>>,
 }
 
+pub(crate) enum Content {
+    /// The text is the source.
+    Text,
+    Bytecode(Vec<u8>),
+    Binary(Vec<u8>),
+}
+
 impl Input {
-    /// Takes UTF-8 text, UTF-16 text that has a byte order mark, or a binary. Diagnostics show `name`.
+    /// Takes UTF-8 text, UTF-16 text that has a byte order mark, bytecode or a binary. Diagnostics show `name`.
     pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         let bytes = bytes.into();
-        if spv_binary::is_binary(&bytes) {
-            return Ok(Self::binary(name, bytes));
-        }
-        if bytes.starts_with(b"ML\xEFR") {
-            let error = Error::new(
-                file_loc(name),
-                "the input is MLIR bytecode, which is not supported",
-            )
-            .help(format!(
-                "turn it into text with `mlir-opt {name} -o text.mlir`"
-            ));
-            return Err(Diagnostics::new(
-                &Arc::new(Source::new(name, "")),
-                error.into_diagnostics(),
-            ));
-        }
-        Ok(Self {
-            source: Arc::new(Source::from_bytes(name, decode_text(bytes))),
-            binary: None,
-            old_era: OnceLock::new(),
+        Ok(if spv_binary::is_binary(&bytes) {
+            Self::binary(name, bytes)
+        } else if spv_syntax::bytecode::is_bytecode(&bytes) {
+            Self::with(Source::new(name, ""), Content::Bytecode(bytes))
+        } else {
+            Self::with(Source::from_bytes(name, decode_text(bytes)), Content::Text)
         })
     }
 
-    /// Takes `bytes` as a binary, whatever they start with.
+    /// Takes `bytes` as a SPIR-V binary, whatever they start with.
     pub fn binary(name: &str, bytes: Vec<u8>) -> Self {
+        Self::with(Source::new(name, ""), Content::Binary(bytes))
+    }
+
+    fn with(source: Source, content: Content) -> Self {
         Self {
-            source: Arc::new(Source::new(name, "")),
-            binary: Some(bytes),
+            source: Arc::new(source),
+            content,
             old_era: OnceLock::new(),
         }
     }
 
-    /// Whether it is a binary, which has no text and is one section.
+    /// Whether it is a SPIR-V binary. Like bytecode, that has no text and is one section.
     pub fn is_binary(&self) -> bool {
-        self.binary.is_some()
+        matches!(self.content, Content::Binary(_))
     }
 
     /// The name and the decoded text.
@@ -64,7 +61,7 @@ impl Input {
         &self.source
     }
 
-    /// The era of its syntax, if that is an old one.
+    /// The era of its syntax, if that is a `spv.` one.
     pub fn old_era(&self) -> Option<Era> {
         *self.old_era.get_or_init(|| Era::detect(&self.source.text))
     }
@@ -118,16 +115,6 @@ impl Input {
         sections.push(start..text.len());
         (sections, Diagnostics::new(&self.source, warnings))
     }
-}
-
-/// The location of a file as a whole.
-fn file_loc(name: &str) -> Loc {
-    Loc::new(LocKind::File {
-        name: Attr::string(name),
-        line: 0,
-        column: 0,
-        end: None,
-    })
 }
 
 /// The text of a file, in the encoding that its byte order mark names. Without a mark the bytes stay as they are.

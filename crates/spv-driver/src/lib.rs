@@ -27,21 +27,26 @@ mod diagnostics;
 mod expected;
 mod input;
 mod module;
+mod read;
 mod registry;
 mod target;
+mod write;
 
 pub use binary::{BinaryOptions, words_to_bytes, write_words};
 pub use diagnostics::{Diagnostics, Result};
 pub use input::{Input, SPLIT_MARKER, decode_text};
-pub use module::{Module, ReadOptions, with_defaults_of};
+pub use module::{Module, with_defaults_of};
+pub use read::ReadOptions;
 pub use registry::{DIALECTS, PASSES};
 pub use spv_binary::DeserializeOptions;
-pub use spv_legacy::Era;
 pub use spv_legalize::least_subgroup_size;
 pub use spv_reflect::Reflection;
+pub use spv_releases::Era;
 pub use spv_syntax::{ParseOptions, PrintOptions, print};
 pub use spv_tensor::is_program as is_tensor_program;
 pub use target::{Target, argument_type};
+pub use write::WriteError;
 pub use {
-    spv_ir as ir, spv_legacy as legacy, spv_pass as pass, spv_source as source, spv_spirv as spirv,
+    spv_ir as ir, spv_pass as pass, spv_releases as releases, spv_source as source,
+    spv_spirv as spirv,
 };

@@ -29,6 +29,11 @@ pub enum Subgroup {
         offset: i64,
         width: i64,
     },
+    Barrier,
+    /// Gives a bit for each lane whose input is true, as far as `mask` has bits.
+    Ballot {
+        mask: u64,
+    },
     BroadcastFirst,
     /// The inputs end with the lane.
     Broadcast,
@@ -98,6 +103,14 @@ impl Subgroup {
             }
             Self::Rotate { offset, width } => {
                 fetch_if(*own < width, (own + offset) % width.max(1), inputs.len())
+            }
+            Self::Barrier => Vec::new(),
+            Self::Ballot { mask } => {
+                let mut votes = 0;
+                for (lane, inputs) in active {
+                    votes |= inputs[0].defined("votes with")?.unbounded_shl(*lane as u32);
+                }
+                vec![(votes & mask).into()]
             }
             Self::BroadcastFirst => active[0].1.clone(),
             Self::Broadcast => fetch(Some(number(1)?), inputs.len() - 1),

@@ -9,6 +9,7 @@ mod control;
 mod expander;
 pub mod floats;
 mod kernels;
+mod newer;
 mod types;
 mod vectors;
 mod views;
@@ -43,6 +44,7 @@ pub static PASSES: &[&PassDef] = &[
     &kernels::outline::OUTLINE,
     &kernels::prepare::PASS,
     &kernels::sink::SINK,
+    &newer::PASS,
     &types::EMULATE_TYPES,
     &vectors::SCALARIZE,
     &vectors::UNROLL,

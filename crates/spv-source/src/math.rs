@@ -1,5 +1,8 @@
 //! The `math` dialect: functions beyond basic arithmetic.
 
+mod newer;
+
+pub use newer::{NEWER_OPS, RoundedFma};
 use spv_ir::constraint::one;
 use spv_ir::{Dialect, Fold, OP, OpDef, OpRef, Traits, Type, ops, verify};
 
@@ -9,7 +12,7 @@ use crate::arith::{self, FASTMATH_PROP, FLOAT_BINARY, FLOAT_UNARY};
 
 /// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
-    ops: &[OPS],
+    ops: &[OPS, newer::OPS],
     materialize: arith::materialize,
     ..Dialect::named("math")
 };

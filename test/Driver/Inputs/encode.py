@@ -25,7 +25,6 @@ FILES = {
         "x.c"() {padding = "keeps the lines above from being the last"} : () -> ()""",
     "latin1-column": b'module attributes {a.b = "\xe9\xe9" ?} {}',
     "latin1-code": b"module \xe9 {}",
-    "bytecode": b"ML\xefR\x0dMLIR22",
 }
 
 for name, content in FILES.items():

@@ -129,7 +129,8 @@ impl Target {
             None => format!("gpu-plan-launches{{index-width={index_width}}},"),
         };
         let passes = format!(
-            "convert-tensors-to-gpu, gpu-launch-sink-index-computations, gpu-kernel-outlining,
+            "convert-tensors-to-gpu, expand-newer-ops,
+             gpu-launch-sink-index-computations, gpu-kernel-outlining,
              {plans} gpu-fold-launch-sizes,
              gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}}{subgroups}}},
              lower-affine, scf-forall-to-for, scf-parallel-to-loops, lift-cf-to-scf,

@@ -31,6 +31,7 @@ impl Translator<'_, '_> {
         let op = self.op;
         let result = results[0];
         match name {
+            _ if super::newer::is_newer(op.kind()) => self.newer(name, operands, results),
             "sizeof" => {
                 let width = self.constant(u64::from(self.options.index_width));
                 self.assign(results, &[width])

@@ -11,6 +11,7 @@ mod linalg;
 mod masks;
 mod matrix;
 mod memref;
+mod newer;
 mod parallel;
 mod printing;
 mod reinterpret;
@@ -222,6 +223,7 @@ impl<'a> Translator<'a, '_> {
             ("memref", _) => self.memref(name, operands, results),
             ("affine", _) => self.affine(name, operands, results),
             ("scf" | "cf", _) => self.control(name, operands, results),
+            ("gpu", _) if newer::is_newer(op.kind()) => self.newer(name, operands, results),
             ("gpu", _) => self.gpu(name, operands, results),
             _ => cannot_run(),
         }

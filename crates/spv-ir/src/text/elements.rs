@@ -69,7 +69,7 @@ impl Writer {
                 w.element(element, &bytes[index * size..][..size])
             });
         }
-        if element.bits() != Some(1) {
+        if element.bits() != Some(1) || self.old_text.is_some_and(|old| old.has_boolean_bytes()) {
             return self.hex_string(bytes);
         }
         let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);

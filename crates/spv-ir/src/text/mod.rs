@@ -21,6 +21,11 @@ pub trait OldText: Sync {
     fn write_type(&self, w: &mut Writer, ty: Type) -> bool;
     fn write_attr(&self, w: &mut Writer, attr: Attr) -> bool;
     fn write_entry(&self, w: &mut Writer, entry: crate::NamedAttr) -> bool;
+
+    /// Whether hexadecimal data has a byte for each boolean, and not a bit.
+    fn has_boolean_bytes(&self) -> bool {
+        false
+    }
 }
 
 /// Text under construction. Its methods chain, and cannot fail.

@@ -5,6 +5,7 @@
 
 mod bits;
 mod circular;
+pub(crate) mod directed;
 mod erf;
 mod exact;
 mod exponential;

@@ -32,6 +32,15 @@ pub fn resize(op: OpRef) -> Option<Fold> {
 /// ext(ext(x)) = ext(x)
 pub fn extend(op: OpRef) -> Option<Fold> {
     match op.ir.def_of_kind(op.operand(0), op.kind()) {
+        // The main branch's `nneg` holds of the extended value, and need not hold of x.
+        Some(inner) if op.attr("nonNeg").is_some() => {
+            let id = op.id;
+            let source = inner.operand(0);
+            Some(Fold::in_place(move |ir| {
+                ir.set_operand(id, 0, source);
+                ir.remove_attr(id, "nonNeg");
+            }))
+        }
         Some(inner) => Some(cast_instead(op, inner.operand(0))),
         None => resize(op),
     }

@@ -11,6 +11,13 @@ mod patterns;
 mod select;
 pub(crate) mod types;
 
+mod newer;
+
+pub(crate) use newer::ROUNDING_PROP;
+pub use newer::{
+    ConvertF, FlushDenormals, MaximumNumF, MinimumNumF, NEWER_OPS, RoundedAddF, RoundedDivF,
+    RoundedMulF, RoundedSubF, SubUIExtended,
+};
 use spv_ir::{Attr, Dialect, Ir, Type, Value};
 
 pub use accessors::*;
@@ -24,7 +31,7 @@ use crate::ub;
 
 /// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
-    ops: &[OPS],
+    ops: &[OPS, newer::OPS],
     enums: &[&FASTMATH, &attrs::OVERFLOW],
     materialize,
     ..Dialect::named("arith")

@@ -349,7 +349,10 @@ fn mark_uniform(op: OpRef) -> Option<Fold> {
 }
 
 fn erase_repeated_barrier(ir: &mut Ir, op: Op) -> Option<()> {
-    ir.op(op).next()?.is(Barrier).then(|| ir.erase(op))
+    // The attributes may say which memory it orders.
+    let next = ir.op(op).next()?;
+    let is_repeated = next.is(Barrier) && next.dictionary() == ir.op(op).dictionary();
+    is_repeated.then(|| ir.erase(op))
 }
 
 fn verify_dynamic_shared_memory(op: OpRef) -> Result {

@@ -15,6 +15,9 @@ pub use device::*;
 pub use host::*;
 pub use launch::*;
 pub use matrix::*;
+mod newer;
+
+pub use newer::{Ballot, BarrierScope, NEWER_OPS, ScopedBarrier};
 use spv_ir::{Dialect, NamedAttr, OpRef, Result, Type, builtin, ensure};
 pub use structure::*;
 pub use types::{
@@ -31,6 +34,7 @@ pub static DIALECT: Dialect = Dialect {
         launch::OPS,
         matrix::OPS,
         structure::OPS,
+        newer::OPS,
     ],
     enums: types::ENUMS,
     syntax: Some(&types::SYNTAX),

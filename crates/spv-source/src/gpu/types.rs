@@ -62,6 +62,7 @@ static MEMORY_SPACE: EnumDef = EnumDef {
 
 pub(super) const ENUMS: &[&EnumDef] = &[
     &ADDRESS_SPACE,
+    &super::newer::BARRIER_SCOPE,
     &DIMENSION,
     &REDUCTION,
     &SHUFFLE_MODE,

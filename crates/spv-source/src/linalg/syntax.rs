@@ -148,7 +148,10 @@ pub fn parse_named(p: &mut Parser, state: &mut OpState) -> Result {
     let kind = state.kind;
     let takes_maps = kind.find_prop("indexing_maps").is_some();
     let mut body = row(kind).map_or(Body::Written, |row| row.body);
-    if kind == Elementwise {
+    if let Some(function) = state.attr("kind").and_then(Function::from_attr) {
+        // The main branch spells it otherwise, and its reader has set it.
+        body = Body::Apply(function);
+    } else if kind == Elementwise {
         p.expect_keyword("kind")?;
         p.expect(Token::Equal)?;
         let loc = p.loc();

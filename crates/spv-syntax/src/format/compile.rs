@@ -2,7 +2,7 @@
 
 use logos::Logos;
 use smallvec::SmallVec;
-use spv_ir::{Group, OpKind, SEGMENT_SIZES, Traits, TypeRule};
+use spv_ir::{Group, OpKind, Prop, SEGMENT_SIZES, Traits, TypeRule};
 
 use super::{Element, Format, PropStyle, Subject, TypeSource};
 use crate::Token;
@@ -10,9 +10,15 @@ use crate::Token;
 impl Format {
     /// Compiles `template` for `kind`.
     pub fn new(kind: OpKind, template: &'static str) -> Self {
+        Self::with_attrs(kind, template, &[])
+    }
+
+    /// As [`Self::new`], for a template that may also name these discardable attributes.
+    pub fn with_attrs(kind: OpKind, template: &'static str, undeclared: &'static [Prop]) -> Self {
         let segments = kind.find_prop(SEGMENT_SIZES);
         let mut compiler = Compiler {
             kind,
+            undeclared,
             rest: template,
             written: SmallVec::new(),
             shown_props: segments.map_or(0, |index| 1 << index),
@@ -26,6 +32,7 @@ impl Format {
         let has_segments = segments.is_some();
         let mut format = Self {
             kind,
+            undeclared,
             elements,
             type_sources: Vec::new(),
             shown_props,
@@ -105,6 +112,7 @@ impl Format {
 
 struct Compiler {
     kind: OpKind,
+    undeclared: &'static [Prop],
     rest: &'static str,
     /// What the template gives the types of.
     written: SmallVec<[Subject; 4]>,
@@ -161,6 +169,7 @@ impl Compiler {
         match words[..] {
             ["attrs"] => Element::Attrs { keyword: false },
             ["attributes"] => Element::Attrs { keyword: true },
+            ["properties"] => Element::Properties,
             ["signature"] => Element::Signature(self.typed("operands"), self.typed("results")),
             ["signature", inputs, results] => {
                 Element::Signature(self.typed(inputs), self.typed(results))
@@ -170,7 +179,7 @@ impl Compiler {
             ["quoted", name] => self.prop(name, PropStyle::Quoted),
             ["bare", name] => self.prop(name, PropStyle::Bare),
             ["flag", name] => self.prop(name, PropStyle::Flag),
-            [name] if self.kind.find_prop(name).is_some() => self.prop(name, PropStyle::Plain),
+            [name] if self.find_prop(name).is_some() => self.prop(name, PropStyle::Plain),
             [name] if let Some(index) = position(self.kind.regions, name) => Element::Region(index),
             [name] if let Some(index) = position(self.kind.successors, name) => {
                 Element::Successor(index)
@@ -196,9 +205,16 @@ impl Compiler {
         self.subject(name)
     }
 
+    fn find_prop(&self, name: &str) -> Option<usize> {
+        self.kind
+            .props
+            .iter()
+            .chain(self.undeclared)
+            .position(|prop| prop.name == name)
+    }
+
     fn prop(&mut self, name: &str, style: PropStyle) -> Element {
         let index = self
-            .kind
             .find_prop(name)
             .unwrap_or_else(|| panic!("{} declares no attribute '{name}'", self.kind));
         self.shown_props |= 1 << index;

@@ -9,6 +9,7 @@
 //! | `{type name}` | the types of the declared operands or results `name`; also `operands` and `results` |
 //! | `{signature}`, `{signature a b}` | `(inputs) -> results`, of all operands and results, or of `a` and `b` |
 //! | `{attrs}`, `{attributes}` | the other attributes, if any: ` {...}`, or ` attributes {...}` |
+//! | `{properties}` | the other declared attributes, if any: ` <{...}>`, which may be read without its braces |
 //! | `{symbol name}` | a string attribute, as `@name` |
 //! | `{quoted name}` | an enum, as `"Case"` |
 //! | `{bare name}` | an enum, as `Case`, or as `"A\|B"` for several bits |
@@ -28,13 +29,15 @@ mod parse;
 mod print;
 
 use smallvec::SmallVec;
-use spv_ir::{Group, OpKind, Type};
+use spv_ir::{Group, OpKind, Prop, Type};
 
 use crate::Token;
 
 /// A compiled template.
 pub struct Format {
     kind: OpKind,
+    /// The discardable attributes that it may name. They are numbered after the declared ones.
+    undeclared: &'static [Prop],
     elements: Vec<Element>,
     /// Where the types of each declared group come from, operands first.
     type_sources: Vec<TypeSource>,
@@ -74,6 +77,7 @@ enum Element {
     Attrs {
         keyword: bool,
     },
+    Properties,
     Optional(Vec<Element>),
 }
 
@@ -87,6 +91,14 @@ enum TypeSource {
 }
 
 impl Format {
+    #[inline]
+    fn prop(&self, index: usize) -> &'static Prop {
+        let declared = self.kind.def().props;
+        declared
+            .get(index)
+            .unwrap_or_else(|| &self.undeclared[index - declared.len()])
+    }
+
     /// The index of `group` among all declared groups, operands first.
     #[inline]
     fn index(&self, group: Group) -> usize {

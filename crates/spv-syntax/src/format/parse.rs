@@ -101,7 +101,8 @@ impl Reader<'_, '_> {
             Element::Signature(inputs, results) => self.read_signature(inputs, results),
             Element::Prop(index, style) => self
                 .read_prop(index, style)
-                .map(|value| self.state.set_prop(index, value)),
+                .map(|value| self.set_prop(index, value)),
+            Element::Properties => self.read_properties(),
             Element::Region(_) => self.read_region(),
             Element::Successor(_) => self
                 .p
@@ -133,22 +134,20 @@ impl Reader<'_, '_> {
             Element::Region(_) => Some(p.at(Token::LeftBrace)),
             Element::Prop(_, PropStyle::Symbol) => Some(p.at(Token::SymbolName)),
             Element::Prop(_, PropStyle::Quoted) => Some(p.at(Token::String)),
-            Element::Prop(index, _) => {
-                Some(match self.format.kind.props[index].constraint.enumeration {
-                    Some(def) if matches!(def.form, EnumForm::Angled) => {
-                        p.at(Token::Less) || p.at(Token::HashName)
-                    }
-                    Some(def) => p.at(Token::Identifier) && (def.from_name)(p.spelling()).is_some(),
-                    None => matches!(
-                        p.peek(),
-                        Token::String
-                            | Token::Integer
-                            | Token::SymbolName
-                            | Token::LeftSquare
-                            | Token::HashName
-                    ),
-                })
-            }
+            Element::Prop(index, _) => Some(match self.format.prop(index).constraint.enumeration {
+                Some(def) if matches!(def.form, EnumForm::Angled) => {
+                    p.at(Token::Less) || p.at(Token::HashName)
+                }
+                Some(def) => p.at(Token::Identifier) && (def.from_name)(p.spelling()).is_some(),
+                None => matches!(
+                    p.peek(),
+                    Token::String
+                        | Token::Integer
+                        | Token::SymbolName
+                        | Token::LeftSquare
+                        | Token::HashName
+                ),
+            }),
             _ => Some(p.at(Token::ValueName)),
         };
         elements.iter().find_map(starts).unwrap_or(false)
@@ -195,8 +194,38 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
+    #[inline]
+    fn set_prop(&mut self, index: usize, value: Attr) {
+        if index < self.format.kind.props.len() {
+            self.state.set_prop(index, value);
+        } else {
+            self.state.set_attr(self.format.prop(index).name, value);
+        }
+    }
+
+    fn read_properties(&mut self) -> Result {
+        if !self.p.eat(Token::Less) {
+            return Ok(());
+        }
+        if self.p.at(Token::LeftBrace) {
+            self.p.op_attrs(self.state)?;
+        } else {
+            self.p.comma_separated(|p| {
+                let name = Attr::string(p.keyword()?).as_str().unwrap_or_default();
+                let value = if p.eat(Token::Equal) {
+                    p.attr()?
+                } else {
+                    Attr::unit()
+                };
+                self.state.set_attr(name, value);
+                Ok(())
+            })?;
+        }
+        self.p.expect(Token::Greater)
+    }
+
     fn read_prop(&mut self, index: usize, style: PropStyle) -> Result<Attr> {
-        let prop = &self.format.kind.def().props[index];
+        let prop = self.format.prop(index);
         match (style, prop.constraint.enumeration) {
             (PropStyle::Flag, _) => Ok(Attr::unit()),
             (PropStyle::Symbol, _) => self.p.symbol_name(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use spv_ir::{Attr, EnumForm, Group, OpRef, Type};
+use spv_ir::{Attr, EnumForm, Group, NamedAttr, OpRef, Type};
 
 use super::{Element, Format, PropStyle, Subject};
 use crate::{Printer, RegionStyle};
@@ -31,21 +31,67 @@ fn types(op: OpRef<'_>, subject: Subject) -> impl ExactSizeIterator<Item = Type>
     })
 }
 
-/// Whether `element` has something to show, if it is a directive.
-#[inline]
-fn is_present(op: OpRef, element: &Element) -> Option<bool> {
-    match *element {
-        Element::Literal { .. } => None,
-        Element::Operands(subject) | Element::Types(subject) => {
-            Some(!range(op, subject).is_empty())
-        }
-        Element::Prop(index, _) => Some(op.non_default_prop(index).is_some()),
-        Element::Region(index) => Some(op.entry(index).is_some()),
-        _ => Some(true),
-    }
-}
-
 impl Format {
+    /// Whether `element` has something to show, if it is a directive.
+    #[inline]
+    fn is_present(&self, op: OpRef, element: &Element) -> Option<bool> {
+        match *element {
+            Element::Literal { .. } => None,
+            Element::Operands(subject) | Element::Types(subject) => {
+                Some(!range(op, subject).is_empty())
+            }
+            Element::Prop(index, _) if index < self.kind.props.len() => {
+                Some(op.non_default_prop(index).is_some())
+            }
+            Element::Prop(index, _) => Some(self.value(op, index).is_some()),
+            Element::Region(index) => Some(op.entry(index).is_some()),
+            _ => Some(true),
+        }
+    }
+
+    #[inline]
+    fn value(&self, op: OpRef, index: usize) -> Option<Attr> {
+        match op.props().get(index) {
+            Some(&declared) => declared,
+            None => op.attr(self.prop(index).name),
+        }
+    }
+
+    #[inline]
+    fn is_shown(&self, index: usize) -> bool {
+        self.shown_props >> index & 1 == 1
+    }
+
+    /// The declared attributes of `op` that no directive names, and that are not at their defaults.
+    fn unnamed_props(&self, op: OpRef) -> impl Iterator<Item = NamedAttr<'static>> {
+        let unnamed = (0..self.kind.props.len()).filter(|&index| !self.is_shown(index));
+        unnamed.filter_map(move |index| Some((self.prop(index).name, op.non_default_prop(index)?)))
+    }
+
+    fn has_properties(&self) -> bool {
+        self.elements
+            .iter()
+            .any(|element| matches!(element, Element::Properties))
+    }
+
+    /// The attributes of `op` that `{attrs}` prints.
+    pub fn other_attrs(&self, op: OpRef) -> Vec<NamedAttr<'static>> {
+        let mut attrs = op.discardable_attrs().to_vec();
+        attrs.retain(|attr| !self.named_undeclared().any(|name| name == attr.0));
+        if !self.has_properties() {
+            attrs.extend(self.unnamed_props(op));
+        }
+        attrs.sort_by_key(|attr| attr.0);
+        attrs
+    }
+
+    fn named_undeclared(&self) -> impl Iterator<Item = &'static str> {
+        let numbered = (self.kind.props.len()..).zip(self.undeclared);
+        numbered
+            .filter(|&(index, _)| self.is_shown(index))
+            .map(|(_, prop)| prop.name)
+    }
+
     /// Prints what follows the op's name.
     pub fn print(&self, p: &mut Printer, op: OpRef) {
         self.print_all(p, op, &self.elements);
@@ -60,7 +106,7 @@ impl Format {
                 Element::Signature(inputs, results) => {
                     p.signature(types(op, inputs), types(op, results))
                 }
-                Element::Prop(index, style) => match op.props()[index] {
+                Element::Prop(index, style) => match self.value(op, index) {
                     Some(value) => self.print_prop(p, index, style, value),
                     None => continue,
                 },
@@ -68,11 +114,25 @@ impl Format {
                     p.region(op.region(index), RegionStyle::for_format(op, index))
                 }
                 Element::Successor(index) => p.successor(op.successors()[index]),
-                Element::Attrs { keyword } => {
-                    p.other_attrs(op, keyword, |index| self.shown_props >> index & 1 == 1, &[])
+                Element::Attrs { keyword } if self.undeclared.is_empty() => {
+                    p.other_attrs(op, keyword, |index| self.is_shown(index), &[])
                 }
+                Element::Attrs { keyword } => match &self.other_attrs(op)[..] {
+                    [] => continue,
+                    attrs => p
+                        .str(if keyword { " attributes" } else { "" })
+                        .attr_dict(attrs),
+                },
+                Element::Properties => match &Vec::from_iter(self.unnamed_props(op))[..] {
+                    [] => continue,
+                    props => p.str(" <").attr(Attr::dictionary(props)).str(">"),
+                },
                 Element::Optional(ref inner) => {
-                    if inner.iter().find_map(|element| is_present(op, element)) == Some(true) {
+                    if inner
+                        .iter()
+                        .find_map(|element| self.is_present(op, element))
+                        == Some(true)
+                    {
                         self.print_all(p, op, inner);
                     }
                     continue;
@@ -88,7 +148,7 @@ impl Format {
         style: PropStyle,
         value: Attr,
     ) -> &'p mut Printer<'a> {
-        let constraint = &self.kind.props[index].constraint;
+        let constraint = &self.prop(index).constraint;
         match (style, constraint.enumeration.zip(value.as_enum())) {
             (PropStyle::Flag, _) => p,
             (PropStyle::Symbol, _) => p.symbol(value),

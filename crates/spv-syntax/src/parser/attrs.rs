@@ -34,11 +34,7 @@ impl Parser<'_> {
     }
 
     fn any_attr(&mut self, ty: Option<Type>) -> Result<Option<Attr>> {
-        if let Some(parse) = self
-            .options
-            .old_syntax
-            .and_then(|old| old.attr_parser(self.spelling()))
-        {
+        if let Some(parse) = self.options.release.and_then(|old| old.attr_parser(self)) {
             return self.composite(parse, Part::Attr).map(Some);
         }
         let parse: fn(&mut Self, Option<Type>) -> Result<Attr> =
@@ -115,7 +111,7 @@ impl Parser<'_> {
     #[inline]
     pub fn modern_entry(&self, entry: NamedAttr<'static>) -> NamedAttr<'static> {
         self.options
-            .old_syntax
+            .release
             .map_or(entry, |old| old.upgrade_entry(entry))
     }
 

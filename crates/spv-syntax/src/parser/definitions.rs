@@ -43,7 +43,7 @@ impl Parser<'_> {
             return Err(self.wrong_token(format_args!("expected '=' in {what} alias definition")));
         }
         if is_type {
-            if self.options.old_syntax.is_some() {
+            if self.options.release.is_some() {
                 self.eat_keyword("type");
             }
             self.ty()

@@ -2,13 +2,14 @@
 //!
 //! The type comes after the elements, so they are read twice: for their shape, and then for their values.
 
-use spv_ir::{Attr, AttrKind, DenseStrings, Loc, Result, Sign, SparseElements, Type, TypeKind};
+use spv_ir::{Attr, AttrKind, DenseStrings, Loc, Result, Sign, SparseElements, Type};
 
 use super::Parser;
 use super::numbers::Literal;
-use super::types::{Shape, joined};
+use super::types::Shape;
 use crate::Token;
 use crate::lexer::unescape;
+use crate::rules::{self, joined, number_type};
 
 /// What the first reading found.
 #[derive(Default)]
@@ -22,7 +23,7 @@ struct Elements {
 }
 
 /// The bytes that a string literal of the form `"0x..."` spells.
-pub(super) fn hex_bytes(literal: &str) -> Option<Vec<u8>> {
+pub(crate) fn hex_bytes(literal: &str) -> Option<Vec<u8>> {
     let (pairs, []) = literal
         .strip_prefix("\"0x")?
         .strip_suffix('"')?
@@ -39,15 +40,6 @@ pub(super) fn hex_bytes(literal: &str) -> Option<Vec<u8>> {
             .map(|&[high, low]| digit(high) << 4 | digit(low))
             .collect()
     })
-}
-
-/// The type of the numbers in an element of type `element`.
-fn number_type(element: Type) -> Type {
-    if let TypeKind::Complex(part) = *element.kind() {
-        part
-    } else {
-        element
-    }
 }
 
 /// Appends the bytes of `literal` as a number of type `ty`.
@@ -119,31 +111,13 @@ impl<'s> Parser<'s> {
             Type::tensor(&value_shape, ty.element_or_self()),
             loc,
         )?;
-        self.require(
-            value_shape.len() == 1,
-            loc,
-            "expected 1-d tensor for sparse element values",
-        )?;
-        if index_shape[..] != [value_shape[0], rank] && (rank != 1 || index_shape != value_shape) {
-            let [ty, indices, values] = [shape, &index_shape, &value_shape].map(joined);
-            return Err(self.error_at(loc, format_args!("expected shape ([{ty}]); inferred shape of indices literal ([{indices}]); inferred shape of values literal ([{values}])")));
-        }
-        let coordinates: Vec<_> = indices.ints().collect();
-        for (row, index) in coordinates.chunks(shape.len().max(1)).enumerate() {
-            if !index
-                .iter()
-                .zip(shape)
-                .all(|(coordinate, &size)| (0..size).contains(coordinate))
-            {
-                let index = joined(index);
-                return Err(self.error_at(loc, format_args!("sparse index #{row} is not contained within the value shape, with index=[{index}], and type='{ty}'")));
-            }
-        }
-        Ok(Attr::of(SparseElements {
+        let sparse = SparseElements {
             ty,
             indices,
             values,
-        }))
+        };
+        rules::check_sparse(&sparse).map_err(|problem| self.error_at(loc, problem))?;
+        Ok(Attr::of(sparse))
     }
 
     pub(super) fn dense_array_attr(&mut self) -> Result<Attr> {
@@ -352,10 +326,7 @@ impl<'s> Parser<'s> {
             strings.push(unescape(literal.bytes).into_owned());
             Ok(())
         })?;
-        if strings.is_sorted_by(|left, right| left == right) {
-            strings.truncate(1);
-        }
-        Ok(Attr::of(DenseStrings { ty, strings }))
+        Ok(rules::dense_strings(DenseStrings { ty, strings }))
     }
 
     fn hex_elements(&mut self, elements: &Elements, ty: Type, loc: Loc) -> Result<Attr> {
@@ -367,37 +338,24 @@ impl<'s> Parser<'s> {
             Ok(())
         })?;
         let element = ty.element_or_self();
-        let count = ty.element_count().unwrap_or(0);
-        let size = element.dense_size() as u64;
-        let length = bytes.len() as u64;
-        let is_packed = element.bits() == Some(1) && !matches!(bytes[..], [0 | 0xFF]);
-        let fits = if is_packed {
-            length == count.div_ceil(8)
-        } else {
-            length == size || Some(length) == size.checked_mul(count)
-        };
-        self.require(
-            fits,
-            loc,
-            format_args!("elements hex data size is invalid for provided type: '{ty}'"),
-        )?;
-        if is_packed {
-            bytes = (0..count as usize)
-                .map(|index| bytes[index / 8] >> (index % 8) & 1)
-                .collect();
+        let has_boolean_bytes = self
+            .options
+            .release
+            .is_some_and(|release| release.has_boolean_bytes());
+        if has_boolean_bytes
+            && element.bits() == Some(1)
+            && ty.element_count() == Some(bytes.len() as u64)
+        {
+            return Ok(Attr::dense_from_bytes(
+                ty,
+                &rules::without_padding(element, &bytes),
+            ));
         }
-        // Equal numbers must have equal bytes, so the padding is cleared.
-        let number = number_type(element);
-        let size = number.dense_size();
-        let top_mask =
-            0xFF_u8.unbounded_shr(8 * number.dense_size() as u32 - number.constant_bits());
-        if top_mask != 0xFF {
-            bytes
-                .iter_mut()
-                .skip(size - 1)
-                .step_by(size)
-                .for_each(|top| *top &= top_mask);
-        }
-        Ok(Attr::dense_from_bytes(ty, &bytes))
+        rules::dense_from_raw(ty, &bytes).ok_or_else(|| {
+            self.error_at(
+                loc,
+                format_args!("elements hex data size is invalid for provided type: '{ty}'"),
+            )
+        })
     }
 }

@@ -9,7 +9,7 @@ impl Parser<'_> {
     /// What `find` has for the case `name`, which may be spelled as in an older release.
     #[inline]
     pub fn find_case<T>(&self, name: &str, find: impl Fn(&str) -> Option<T>) -> Option<T> {
-        find(name).or_else(|| find(&self.options.old_syntax?.modern_case(name)?))
+        find(name).or_else(|| find(&self.options.release?.modern_case(name)?))
     }
 
     /// Reads the name of a case, bare or in quotes; for a mask, the names of its bits.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use spv_ir::limits::MAX_SOURCE_BYTES;
-use spv_ir::{Attr, Error, Ir, Loc, LocKind, Op, Position, Result, Source, builtin};
+use spv_ir::{Attr, Error, Ir, Loc, LocKind, Op, OpKind, Position, Result, Source, builtin};
 
 use super::Parser;
-use crate::{OldSyntax, Token};
+use crate::{Release, Token};
 
 /// A little less text than an op usually takes.
 const BYTES_PER_OP: usize = 32;
@@ -17,32 +17,84 @@ pub struct ParseOptions {
     pub allow_unregistered: bool,
     /// Demands a single top-level op, instead of wrapping the top-level ops in a module.
     pub no_implicit_module: bool,
-    /// Reads the spellings of an older release too.
-    pub old_syntax: Option<&'static dyn OldSyntax>,
+    /// Reads the spellings of another release too.
+    pub release: Option<&'static dyn Release>,
+}
+
+/// What a text that reads as today's may hold of another release.
+#[derive(Default)]
+pub struct Evidence {
+    /// The ops that it names in full.
+    pub ops: Vec<OpKind>,
+    /// The properties in generic forms that their ops do not declare. As in MLIR, they are left out.
+    pub ignored_properties: Vec<(OpKind, &'static str)>,
 }
 
 /// Reads the bytes `section` of the source of `ir`, and returns the top-level op, which is not verified yet.
 pub fn parse(ir: &mut Ir, section: Range<usize>, options: &ParseOptions) -> Result<Op> {
+    parse_with_evidence(ir, section, options).map(|(top, _)| top)
+}
+
+/// As [`parse`], and says what it met.
+pub fn parse_with_evidence(
+    ir: &mut Ir,
+    section: Range<usize>,
+    options: &ParseOptions,
+) -> Result<(Op, Evidence)> {
     let source = ir.source().clone();
+    let mut evidence = Evidence::default();
+    let top = in_module(ir, options, |ir, module| {
+        if source.text.len() > MAX_SOURCE_BYTES {
+            return Err(ir
+                .op(module)
+                .plain_error("the input is larger than the limit of 2 GiB"));
+        }
+        ir.reserve(section.len() / BYTES_PER_OP);
+        let mut parser = Parser::new(ir, &source, section, options);
+        parser.file(module)?;
+        evidence
+            .ops
+            .extend(parser.op_kinds.into_values().chain(parser.unregistered_ops));
+        evidence
+            .ignored_properties
+            .extend(parser.ignored_properties);
+        Ok(())
+    })?;
+    Ok((top, evidence))
+}
+
+/// Reads all of `text`, which is not the source of `ir`, with `parse`.
+pub(crate) fn parse_fragment<T>(
+    ir: &mut Ir,
+    text: &[u8],
+    options: &ParseOptions,
+    parse: fn(&mut Parser) -> Result<T>,
+) -> Result<T> {
+    let source = Source::from_bytes("", text.into());
+    let mut parser = Parser::new(ir, &source, 0..text.len(), options);
+    let value = parse(&mut parser)?;
+    parser.expect_or(Token::End, "unexpected text at the end")?;
+    Ok(value)
+}
+
+/// Has `read` create the ops of a file within a new module, and returns the top-level op.
+pub(crate) fn in_module(
+    ir: &mut Ir,
+    options: &ParseOptions,
+    read: impl FnOnce(&mut Ir, Op) -> Result,
+) -> Result<Op> {
     let file_loc = Loc::new(LocKind::File {
-        name: Attr::string(&source.name),
+        name: Attr::string(&ir.source().name),
         line: 0,
         column: 0,
         end: None,
     });
-    if source.text.len() > MAX_SOURCE_BYTES {
-        return Err(Error::new(
-            file_loc,
-            "the input is larger than the limit of 2 GiB",
-        ));
-    }
-    ir.reserve(section.len() / BYTES_PER_OP);
     ir.set_position(Position::Detached);
     ir.set_current_loc(file_loc);
     let module = ir.create_op(builtin::Module, &[], &[], &[]);
     let body = ir.add_block_to(module, 0, &[]);
     ir.set_position(Position::End(body));
-    Parser::new(ir, &source, section, options).file(module)?;
+    read(ir, module)?;
     ir.set_position(Position::Detached);
 
     let only = ir.first_op(body).filter(|first| first.next().is_none());
@@ -86,6 +138,8 @@ impl<'s> Parser<'s> {
             custom_op: None,
             default_dialect: "builtin",
             op_kinds: Default::default(),
+            unregistered_ops: Default::default(),
+            ignored_properties: Default::default(),
             recent_types: Default::default(),
             known_lines: Default::default(),
             values: Default::default(),

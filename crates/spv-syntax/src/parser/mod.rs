@@ -22,12 +22,15 @@ mod state;
 mod tokens;
 mod types;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spv_ir::{Attr, Ir, OpKind, Result, Type};
 
-pub use file::{ParseOptions, parse};
+pub(crate) use elements::hex_bytes;
+pub use file::{Evidence, ParseOptions, parse, parse_with_evidence};
+pub(crate) use file::{in_module, parse_fragment};
 pub use function::Signature;
 pub use operands::{Argument, Operand, Operands};
+pub(crate) use ops::resolve_op_name;
 pub use state::OpState;
 pub use types::Types;
 
@@ -60,6 +63,8 @@ pub struct Parser<'s> {
     /// The dialect of op names that have no prefix.
     default_dialect: &'static str,
     op_kinds: FxHashMap<&'s str, OpKind>,
+    unregistered_ops: FxHashSet<OpKind>,
+    ignored_properties: FxHashSet<(OpKind, &'static str)>,
     recent_types: recent_types::RecentTypes<'s>,
     known_lines: known_lines::KnownLines,
     values: scopes::ValueScopes<'s>,

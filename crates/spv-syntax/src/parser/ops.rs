@@ -1,13 +1,16 @@
 //! Ops, in generic and in custom form.
 
 use smallvec::SmallVec;
-use spv_ir::{Attr, Error, Loc, Op, OpKind, Prop, Result, Traits};
+use spv_ir::{Attr, Error, Ir, Loc, Op, OpKind, Prop, Result, Traits};
 
 use super::known_lines::Line;
 use super::types::integer_name;
-use super::{OpState, Operand, Parser};
+use super::{OpState, Operand, ParseOptions, Parser};
 use crate::custom::CustomForm;
-use crate::{Token, did_you_mean};
+use crate::{Token, Unlocated, did_you_mean};
+
+/// A property up to release 16, which would pass for a discardable attribute.
+const FORMER_SEGMENT_SIZES: &str = "operand_segment_sizes";
 
 impl<'s> Parser<'s> {
     /// Reads one op with the names of its results, and creates it at the insertion point.
@@ -15,7 +18,7 @@ impl<'s> Parser<'s> {
     pub(super) fn operation(&mut self) -> Result {
         let mut line = Line::EMPTY;
         // An old form may look at the ops that define its operands.
-        if self.options.old_syntax.is_some() || self.scan_line(&mut line).is_none() {
+        if self.options.release.is_some() || self.scan_line(&mut line).is_none() {
             return self.operation_in_full();
         }
         let name = self.at(Token::ValueName).then_some(self.start..self.end);
@@ -80,7 +83,10 @@ impl<'s> Parser<'s> {
             self.expect_or(Token::Equal, "expected '=' after SSA name")?;
         }
         let op = match self.peek() {
-            Token::Identifier | Token::String if let Some(old) = self.options.old_syntax => {
+            Token::Identifier | Token::String
+                if let Some(old) = self.options.release
+                    && integer_name(self.spelling()).is_none() =>
+            {
                 match old.parse_op(self, !names.is_empty())? {
                     Some(op) => op,
                     None => {
@@ -219,8 +225,9 @@ impl<'s> Parser<'s> {
 
     #[inline]
     fn finish_op(&mut self, state: &mut OpState) -> Result<Op> {
-        if let Some(old) = self.options.old_syntax {
-            old.upgrade_op(self, state);
+        if let Some(old) = self.options.release {
+            old.upgrade_op(self.ir, state)
+                .map_err(|problem| Error::new(state.loc, problem))?;
         }
         state.loc = self.optional_trailing_loc()?.unwrap_or(state.loc);
         Ok(state.create(self.ir))
@@ -282,7 +289,11 @@ impl<'s> Parser<'s> {
     /// Reads `"name"(operands)[successors] <properties> (regions) {attributes} : signature`, and creates the op.
     pub fn generic_operation(&mut self) -> Result<Op> {
         let loc = self.loc();
+        let name = self.spelling().trim_matches('"');
         let kind = self.generic_name()?;
+        if kind.has(Traits::UNREGISTERED) {
+            self.unregistered_ops.insert(kind);
+        }
         let mut state = OpState::new(kind, loc);
         let custom_op = self.custom_op.take();
         self.expect_or(Token::LeftParen, "expected '(' to start operand list")?;
@@ -326,8 +337,16 @@ impl<'s> Parser<'s> {
         }
         self.resolve_each(&operands, inputs, loc, &mut state.operands)?;
         state.results = results.into();
-        if let Some(properties) = properties {
-            set_properties(&mut state, properties)?;
+        state
+            .finish_generic(self.options.release, name, properties)
+            .map_err(|problem| Error::new(loc, problem))?;
+        for &(name, _) in properties.and_then(Attr::as_dictionary).unwrap_or_default() {
+            if kind.find_prop(name).is_none() {
+                self.ignored_properties.insert((kind, name));
+            }
+        }
+        if state.attr(FORMER_SEGMENT_SIZES).is_some() {
+            self.ignored_properties.insert((kind, FORMER_SEGMENT_SIZES));
         }
         self.custom_op = custom_op;
         self.finish_op(&mut state)
@@ -337,40 +356,15 @@ impl<'s> Parser<'s> {
         let loc = self.loc();
         let literal = self.spelling();
         let bytes = self.string()?;
-        if let Some(old) = self.options.old_syntax
-            && let Some(kind) = old
-                .find_op(&literal[1..literal.len() - 1])
-                .map_err(|why| self.error_at(loc, why))?
+        if self.options.release.is_none()
+            && let Some(kind) = self.find_op(&literal[1..literal.len() - 1])
         {
             return Ok(kind);
         }
-        if let Some(kind) = self.find_op(&literal[1..literal.len() - 1]) {
-            return Ok(kind);
-        }
-        let name = match str::from_utf8(&bytes) {
-            Ok("") => return Err(self.error_at(loc, "empty operation name is invalid")),
-            Ok(name) if name.contains('\0') => {
-                return Err(self.error_at(loc, "null character not allowed in operation name"));
-            }
-            Ok(name) => name,
-            Err(_) => return Err(self.error_at(loc, "operation name is not valid UTF-8")),
-        };
-        let dialect = self.ir.dialect_of(name);
-        let message = match dialect {
-            Some(dialect) if let Some(kind) = dialect.find_op(name) => return Ok(kind),
-            Some(dialect) if dialect.is_open => return Ok(OpKind::unregistered(name)),
-            // Only a part of most dialects is implemented, so the flag lets the rest of their ops through too.
-            _ if self.options.allow_unregistered => return Ok(OpKind::unregistered(name)),
-            Some(dialect) => format!(
-                "unregistered operation '{name}' found in dialect ('{}') that does not allow unknown operations",
-                dialect.name
-            ),
-            None => String::from(
-                "operation being parsed with an unregistered dialect. If this is intended, please use \
-                 -allow-unregistered-dialect with the MLIR tool used",
-            ),
-        };
-        Err(self.suggest_op(self.error_at(loc, message), name))
+        let name = str::from_utf8(&bytes)
+            .map_err(|_| self.error_at(loc, "operation name is not valid UTF-8"))?;
+        resolve_op_name(self.ir, self.options, name)
+            .map_err(|problem| self.suggest_op(self.error_at(loc, problem), name))
     }
 
     /// Reads the op's attribute dictionary, if one comes next.
@@ -434,36 +428,28 @@ impl<'s> Parser<'s> {
     }
 }
 
-fn set_properties(state: &mut OpState, properties: Attr) -> Result {
-    let kind = state.kind;
-    let loc = state.loc;
-    if kind.has(Traits::UNREGISTERED) {
-        state.set_prop(0, properties);
-        return Ok(());
+/// The op that `name` means in generic form.
+pub(crate) fn resolve_op_name(ir: &Ir, options: &ParseOptions, name: &str) -> Unlocated<OpKind> {
+    if let Some(release) = options.release
+        && let Some(kind) = release.find_op(ir, name)?
+    {
+        return Ok(kind);
     }
-    let invalid = |reason: &str| {
-        Error::new(
-            loc,
-            format!("invalid properties {properties} for op {kind}: {reason}"),
-        )
-    };
-    if properties.as_dictionary().is_none() {
-        return Err(invalid("expected DictionaryAttr to set properties"));
+    match ir.dialect_of(name) {
+        _ if name.is_empty() => Err("empty operation name is invalid".into()),
+        _ if name.contains('\0') => Err("null character not allowed in operation name".into()),
+        Some(dialect) if let Some(kind) = dialect.find_op(name) => Ok(kind),
+        Some(dialect) if dialect.is_open => Ok(OpKind::unregistered(name)),
+        // Only a part of most dialects is implemented, so the flag lets the rest of their ops through too.
+        _ if options.allow_unregistered => Ok(OpKind::unregistered(name)),
+        Some(dialect) => Err(format!(
+            "unregistered operation '{name}' found in dialect ('{}') that does not allow unknown operations",
+            dialect.name
+        )),
+        None => Err(
+            "operation being parsed with an unregistered dialect. If this is intended, please use \
+                     -allow-unregistered-dialect with the MLIR tool used"
+                .into(),
+        ),
     }
-    if kind.props.is_empty() && properties.as_dictionary() != Some(&[]) {
-        return Err(invalid("this operation does not support properties"));
-    }
-    for (index, prop) in kind.props.iter().enumerate() {
-        let Some(value) = properties.entry(prop.name) else {
-            continue;
-        };
-        if !(prop.constraint.kind)(value) {
-            return Err(invalid(&format!(
-                "Invalid attribute `{}` in property conversion: {value}",
-                prop.name
-            )));
-        }
-        state.set_prop(index, value);
-    }
-    Ok(())
 }

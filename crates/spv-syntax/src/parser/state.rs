@@ -1,7 +1,11 @@
 //! An op while it is being read.
 
 use smallvec::SmallVec;
-use spv_ir::{Attr, Block, Ir, Loc, NamedAttr, Op, OpKind, Region, SEGMENT_SIZES, Type, Values};
+use spv_ir::{
+    Attr, Block, Ir, Loc, NamedAttr, Op, OpKind, Region, SEGMENT_SIZES, Traits, Type, Values,
+};
+
+use crate::{Release, Unlocated};
 
 /// What a custom form fills in.
 pub struct OpState {
@@ -61,10 +65,71 @@ impl OpState {
         value
     }
 
+    /// Sets an attribute, in place of any value that it has.
+    pub fn replace_attr(&mut self, name: &'static str, value: Attr) {
+        self.remove_attr(name);
+        self.set_attr(name, value);
+    }
+
+    /// Makes it another op, with the same attributes.
+    pub fn set_kind(&mut self, kind: OpKind) {
+        let attrs = Vec::from_iter(self.attrs());
+        self.props.clear();
+        self.discardable.clear();
+        self.kind = kind;
+        for (name, value) in attrs {
+            self.set_attr(name, value);
+        }
+    }
+
+    /// Gives an op that `release` wrote in generic form as `name` its properties.
+    pub(crate) fn finish_generic(
+        &mut self,
+        release: Option<&dyn Release>,
+        name: &str,
+        properties: Option<Attr>,
+    ) -> Unlocated {
+        let kind = self.kind;
+        if kind.has(Traits::UNREGISTERED) {
+            self.props.extend(properties.map(|opaque| (0, opaque)));
+            return Ok(());
+        }
+        let Some(properties) = properties else {
+            return release.map_or(Ok(()), |release| release.read_generic(self, name, None));
+        };
+        let invalid =
+            |reason: &str| format!("invalid properties {properties} for op {kind}: {reason}");
+        let Some(entries) = properties.as_dictionary() else {
+            return Err(invalid("expected DictionaryAttr to set properties"));
+        };
+        if let Some(release) = release {
+            return release.read_generic(self, name, Some(entries));
+        }
+        if kind.props.is_empty() && !entries.is_empty() {
+            return Err(invalid("this operation does not support properties"));
+        }
+        for (index, prop) in kind.props.iter().enumerate() {
+            let Some(value) = properties.entry(prop.name) else {
+                continue;
+            };
+            // A flag that is no attribute upstream says `false` for its absence.
+            if prop.name == "disjoint" && value.as_bool() == Some(false) {
+                continue;
+            }
+            if !(prop.constraint.kind)(value) {
+                let name = prop.name;
+                return Err(invalid(&format!(
+                    "Invalid attribute `{name}` in property conversion: {value}"
+                )));
+            }
+            self.set_prop(index, value);
+        }
+        Ok(())
+    }
+
     /// Records the size of each group of operands.
     pub fn set_segments(&mut self, sizes: impl IntoIterator<Item = usize>) {
-        self.remove_attr(SEGMENT_SIZES);
-        self.set_attr(
+        self.replace_attr(
             SEGMENT_SIZES,
             Attr::dense_array(Type::I32, sizes.into_iter().map(|size| size as i64)),
         );

@@ -2,15 +2,13 @@
 
 use smallvec::SmallVec;
 use spv_ir::{
-    AffineMap, Attr, AttrKind, DYNAMIC, FloatKind, Loc, Part, Result, Sign, StridedLayout, Type,
-    TypeKind,
+    AffineMap, Attr, DYNAMIC, FloatKind, Loc, Part, Result, Sign, StridedLayout, Type, TypeKind,
 };
 
 use super::Parser;
 use super::dialect_symbols::body_end;
 use crate::Token;
-
-const MAX_INTEGER_BITS: u32 = (1 << 24) - 1;
+use crate::rules::{self, MAX_INTEGER_BITS, is_memory_space, joined};
 
 pub type Types = SmallVec<[Type; 4]>;
 pub(super) type Shape = SmallVec<[i64; 4]>;
@@ -42,21 +40,6 @@ pub(super) fn integer_name(name: &str) -> Option<(Sign, &str)> {
     };
     (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
         .then_some((sign, digits))
-}
-
-fn is_memory_space(attr: Attr) -> bool {
-    match attr.kind() {
-        AttrKind::Int(..) | AttrKind::String(..) | AttrKind::Dictionary(_) | AttrKind::Enum(..) => {
-            true
-        }
-        AttrKind::Custom(_) => !attr.is_builtin_custom(),
-        _ => false,
-    }
-}
-
-/// `1, 2, 3`, as errors show shapes.
-pub(super) fn joined(numbers: &[i64]) -> String {
-    spv_ir::Writer::text(|w| w.list(numbers, |w, &number| w.int(number)))
 }
 
 impl Parser<'_> {
@@ -223,7 +206,7 @@ impl Parser<'_> {
     }
 
     fn named_type(&mut self) -> Result<Type> {
-        match self.options.old_syntax {
+        match self.options.release {
             Some(old) => old.parse_type(self, Self::modern_type),
             None => self.modern_type(),
         }
@@ -275,7 +258,7 @@ impl Parser<'_> {
         let element = self.ty()?;
         self.type_bracket(Token::Greater, "complex")?;
         self.require(
-            element.is_int() || element.is_float(),
+            rules::is_complex_element(element),
             loc,
             "invalid element type for complex",
         )?;
@@ -296,10 +279,8 @@ impl Parser<'_> {
         }
         let element = self.ty()?;
         self.type_bracket(Token::Greater, "vector")?;
-        let is_element = element.is_scalar()
-            || matches!(element.kind(), TypeKind::Custom(custom) if custom.is_vector_element());
         self.require(
-            is_element,
+            rules::is_vector_element(element),
             loc,
             "failed to verify 'elementType': VectorElementTypeInterface instance",
         )?;
@@ -343,12 +324,11 @@ impl Parser<'_> {
             None
         };
         self.type_bracket(Token::Greater, "tensor")?;
-        let is_element = element.is_scalar()
-            || matches!(
-                element.kind(),
-                TypeKind::Complex(_) | TypeKind::Vector { .. } | TypeKind::Custom(_)
-            );
-        self.require(is_element, loc, "invalid tensor element type")?;
+        self.require(
+            rules::is_tensor_element(element),
+            loc,
+            "invalid tensor element type",
+        )?;
         self.require(
             shape.is_some() || encoding.is_none(),
             self.loc(),
@@ -365,12 +345,11 @@ impl Parser<'_> {
         let shape = self.optional_shape()?;
         let element_loc = self.loc();
         let element = self.ty()?;
-        let is_element = match element.kind() {
-            TypeKind::Complex(_) | TypeKind::Vector { .. } | TypeKind::MemRef { .. } => true,
-            TypeKind::Custom(custom) => custom.is_memref_element(),
-            _ => element.is_scalar(),
-        };
-        self.require(is_element, element_loc, "invalid memref element type")?;
+        self.require(
+            rules::is_memref_element(element),
+            element_loc,
+            "invalid memref element type",
+        )?;
         let mut layout = None;
         let mut space = None;
         if !self.eat(Token::Greater) {

@@ -41,7 +41,7 @@ pub struct PrintOptions {
     pub unique_numbers: bool,
     pub element_limits: ElementLimits,
     /// Prints as an older release did.
-    pub old_syntax: Option<&'static dyn crate::OldSyntax>,
+    pub release: Option<&'static dyn crate::Release>,
 }
 
 /// Fixed text. If it is short, as most is, it has a padded copy that is quicker to print.
@@ -86,7 +86,7 @@ pub fn print(op: OpRef, options: &PrintOptions, out: &mut dyn Write) -> io::Resu
     w.source = Some(op.ir.source().clone());
     w.element_limits = options.element_limits;
     w.pretty_locations = options.pretty_locations;
-    w.old_text = options.old_syntax.map(|old| old as _);
+    w.old_text = options.release.map(|old| old as _);
     if !options.local_scope && (options.debug_info || Aliases::may_be_needed()) {
         // Aliases are defined ahead of their uses, which only printing can find.
         w.aliases = Some(Aliases::default());

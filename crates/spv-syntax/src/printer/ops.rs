@@ -12,7 +12,7 @@ impl Printer<'_> {
             self.w.loc(op.loc());
         }
         // A name without its dialect depends on the op around it.
-        let is_plain = self.options.old_syntax.is_none()
+        let is_plain = self.options.release.is_none()
             && !is_of_dialect(op.kind().name(), self.default_dialect);
         if !is_plain || self.fill_stencil(op).is_none() {
             self.memory.names.write_definitions(&mut self.w, op);
@@ -28,9 +28,7 @@ impl Printer<'_> {
     pub(super) fn form(&mut self, op: OpRef) {
         self.memory.names.enter(op);
         match CustomForm::of(op.kind()).filter(|_| !self.options.generic) {
-            form if let Some(old) = self.options.old_syntax => {
-                old.print_op(self, op, form.is_none())
-            }
+            form if let Some(old) = self.options.release => old.print_op(self, op, form.is_none()),
             Some(form) => {
                 self.str(short_name(op.kind().name(), self.default_dialect));
                 form.print(self, op);
@@ -51,7 +49,7 @@ impl Printer<'_> {
 
     /// Prints `op` in generic form, without the names of its results.
     pub fn generic_operation(&mut self, op: OpRef) -> &mut Self {
-        if let Some(old) = self.options.old_syntax {
+        if let Some(old) = self.options.release {
             old.print_op(self, op, true);
             return self;
         }

@@ -8,8 +8,8 @@ use spv_spirv::{
 };
 use spv_syntax::{Parser, Token};
 
+use super::types::shorten_prefix;
 use crate::Era;
-use crate::types::shorten_prefix;
 
 pub fn parser(spelling: &str) -> Option<fn(&mut Parser) -> Result<Attr>> {
     match spelling {

@@ -8,7 +8,8 @@ use spv_spirv::{
 };
 use spv_syntax::{Parser, Token};
 
-use crate::{Era, llvm};
+use super::llvm;
+use crate::Era;
 
 pub fn parse<'s>(
     era: Era,

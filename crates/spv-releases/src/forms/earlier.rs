@@ -1,191 +1,25 @@
-//! The custom forms that have changed.
+//! The custom forms of earlier releases that no template describes.
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashMap;
 use spv_grammar::{GroupOperation, Scope, StorageClass};
-use spv_ir::{Attr, DYNAMIC, Error, OpKind, OpRef, Result, Type, Value};
-use spv_source::{arith, gpu, memref, vector};
+use spv_ir::{Attr, DYNAMIC, Error, OpRef, Result, Type, TypeKind, Value};
+use spv_source::vector;
 use spv_spirv::{self as spirv, EnumAttr};
-use spv_syntax::format::Format;
 use spv_syntax::{OpState, Operand, Parser, Printer, Token};
 
-use crate::Era::{self, *};
-use crate::typed_pointers;
-
-pub type Parse = fn(&mut Parser, &mut OpState) -> Result;
-type Print = fn(&mut Printer, OpRef);
-
-#[derive(Clone, Copy)]
-enum Spec {
-    Template(&'static str),
-    Code(Parse, Print),
-}
-
-use Spec::{Code, Template};
-
-const PRINT_AS_TODAY: Print = |p, op| p.custom_form(op);
-
-const ATOMICS: &[OpKind] = {
-    use spirv::*;
-    &[
-        AtomicAnd,
-        AtomicOr,
-        AtomicXor,
-        AtomicIAdd,
-        AtomicISub,
-        AtomicSMax,
-        AtomicSMin,
-        AtomicUMax,
-        AtomicUMin,
-        AtomicIIncrement,
-        AtomicIDecrement,
-        AtomicExchange,
-        ExtAtomicFAdd,
-    ]
-};
-const REDUCTIONS: &[OpKind] = {
-    use spirv::*;
-    &[
-        GroupNonUniformIAdd,
-        GroupNonUniformIMul,
-        GroupNonUniformSMax,
-        GroupNonUniformSMin,
-        GroupNonUniformUMax,
-        GroupNonUniformUMin,
-        GroupNonUniformFAdd,
-        GroupNonUniformFMul,
-        GroupNonUniformFMax,
-        GroupNonUniformFMin,
-    ]
-};
-const CHAINS: &[OpKind] = &[
-    spirv::AccessChain,
-    spirv::PtrAccessChain,
-    spirv::InBoundsPtrAccessChain,
-];
-const BROADCASTS: &[OpKind] = &[spirv::GroupBroadcast, spirv::GroupNonUniformBroadcast];
-
-/// Each row has ops, the last era that gave them a form, and the form. The older of an op's forms comes first.
-#[rustfmt::skip]
-const TABLE: &[(&[OpKind], Era, Spec)] = &[
-    (CHAINS, Late15, Code(parse_chain, print_chain)),
-    (REDUCTIONS, Late15, Code(parse_reduction, print_reduction)),
-    (&[spirv::CompositeConstruct], V15, Code(parse_construct, print_construct)),
-    (&[spirv::IntelSubgroupBlockRead], Late15, Code(parse_block_read, print_block_read)),
-    (ATOMICS, Late15, Template(" {quoted memory_scope} {quoted semantics} {operands}{attrs} : {type pointer}")),
-    (&[spirv::AtomicCompareExchange, spirv::AtomicCompareExchangeWeak], Late15, Template(
-        " {quoted memory_scope} {quoted equal_semantics} {quoted unequal_semantics} {operands}{attrs} : {type pointer}")),
-    (&[spirv::ControlBarrier], V11, Template(" {quoted execution_scope}, {quoted memory_scope}, {quoted memory_semantics}{attrs}")),
-    (&[spirv::ControlBarrier], V15, Template(" {bare execution_scope}, {bare memory_scope}, {bare memory_semantics}{attrs}")),
-    (&[spirv::MemoryBarrier], V11, Template(" {quoted memory_scope}, {quoted memory_semantics}{attrs}")),
-    (&[spirv::MemoryBarrier], V15, Template(" {bare memory_scope}, {bare memory_semantics}{attrs}")),
-    (BROADCASTS, V11, Template(" {quoted execution_scope} {operands}{attrs} : {type operands}")),
-    (BROADCASTS, V15, Template(" {bare execution_scope} {operands}{attrs} : {type operands}")),
-    (&[spirv::GroupNonUniformBallot], V11, Template(" {quoted execution_scope} {predicate}{attrs} : {type result}")),
-    (&[spirv::GroupNonUniformBallot], V15, Template(" {bare execution_scope} {predicate}{attrs} : {type result}")),
-    (&[spirv::GroupNonUniformElect], V11, Template(" {quoted execution_scope}{attrs} : {type result}")),
-    (&[spirv::GroupNonUniformElect], V15, Template(" {bare execution_scope}{attrs} : {type result}")),
-    (&[spirv::MatrixTimesScalar], Late15, Template(" {matrix}, {scalar}{attrs} : {type matrix}, {type scalar} -> {type result}")),
-    (&[spirv::VectorShuffle], Late15, Template(
-        "{attrs} {components} {vector1} : {type vector1}, {vector2} : {type vector2} -> {type result}")),
-    (&[spirv::ImageDrefGather], Late15, Template(concat!(
-        " {sampled_image} : {type sampled_image}, {coordinate} : {type coordinate}, {dref} : {type dref}",
-        "{? [{quoted image_operands}]}{? ({operand_arguments} : {type operand_arguments})}{attrs} -> {type result}"))),
-    (&[arith::CmpI, arith::CmpF], V11, Template(" {quoted predicate}, {lhs}, {rhs}{attrs} : {type lhs}")),
-    (&[memref::AtomicRmw], V11, Template(
-        " {quoted kind} {value}, {memref}[{indices}]{attrs} : ({type value}, {type memref}) -> {type result}")),
-    (&[gpu::Shuffle], V13, Template(" {value}, {offset}, {width} {bare mode}{attrs} : {type value}")),
-    (&[vector::Reduction], V14, Template(" {quoted kind}, {vector}{?, {acc}}{attrs} : {type vector} into {type dest}")),
-    (&[vector::Extract], Late15, Code(parse_extract, print_extract)),
-    (&[vector::Insert], V11, Code(parse_insert, PRINT_AS_TODAY)),
-    (&[spv_llvm::Load, spv_llvm::Store], Late15, Code(typed_pointers::parse_access, PRINT_AS_TODAY)),
-    (&[spv_llvm::GetElementPtr], Late15, Code(typed_pointers::parse_address, PRINT_AS_TODAY)),
-];
-
-pub enum Form {
-    Compiled(Format),
-    Written(Parse, Print),
-}
-
-/// Built when old text is first met.
-static FORMS: LazyLock<FxHashMap<OpKind, Vec<(Era, Form)>>> = LazyLock::new(|| {
-    let mut forms = FxHashMap::<_, Vec<_>>::default();
-    for &(kinds, last, spec) in TABLE {
-        for &kind in kinds {
-            let form = match spec {
-                Template(template) => Form::Compiled(Format::new(kind, template)),
-                Code(parse, print) => Form::Written(parse, print),
-            };
-            forms.entry(kind).or_default().push((last, form));
-        }
-    }
-    forms
-});
-
-impl Form {
-    /// The form that `era` gave to `kind`, if that is not today's.
-    pub fn of(era: Era, kind: OpKind) -> Option<&'static Self> {
-        FORMS
-            .get(&kind)?
-            .iter()
-            .find(|row| era <= row.0)
-            .map(|row| &row.1)
-    }
-
-    fn parse(&self, p: &mut Parser, state: &mut OpState) -> Result {
-        match self {
-            Self::Compiled(format) => format.parse(p, state),
-            Self::Written(parse, _) => parse(p, state),
-        }
-    }
-
-    pub fn print(&self, p: &mut Printer, op: OpRef) {
-        match self {
-            Self::Compiled(format) => format.print(p, op),
-            Self::Written(_, print) => print(p, op),
-        }
-    }
-}
-
-/// Reads an op in its old form or in today's. The oldest form will do, since it reads the later old ones too.
-/// If neither fits, the error is that of the form which got further.
-pub fn parse_either(p: &mut Parser, state: &mut OpState) -> Result {
-    let Some(old) = Form::of(V11, state.kind) else {
-        return p.custom_form(state);
-    };
-    let start = p.offset();
-    let mut attempt = OpState::new(state.kind, state.loc);
-    let outcome = old.parse(p, &mut attempt);
-    let reached = p.offset();
-    // Several of today's forms only go on where the old ones end.
-    if outcome.is_ok() && !p.at(Token::Arrow) && !p.at(Token::Comma) && !p.at_keyword("from") {
-        *state = attempt;
-        return Ok(());
-    }
-    p.seek(start);
-    p.custom_form(state).map_err(|error| {
-        outcome
-            .err()
-            .filter(|_| reached >= p.offset())
-            .unwrap_or(error)
-    })
-}
-
 /// Reads `{attrs} : type`.
-fn parse_type_suffix(p: &mut Parser, state: &mut OpState) -> Result<Type> {
+pub fn parse_type_suffix(p: &mut Parser, state: &mut OpState) -> Result<Type> {
     p.op_attrs(state)?;
     p.expect(Token::Colon)?;
     p.ty()
 }
 
 /// Resolves an operand whose type the text leaves out. One that is defined later must have type `usual`.
-fn resolve_untyped<'s>(p: &mut Parser<'s>, operand: Operand<'s>, usual: Type) -> Result<Value> {
+pub fn resolve_untyped<'s>(p: &mut Parser<'s>, operand: Operand<'s>, usual: Type) -> Result<Value> {
     p.resolve(operand, p.known_type(operand).unwrap_or(usual))
 }
 
 /// `%base[%i, %j] : pointer, i32, i32`. The first releases had no types for the indices.
-fn parse_chain(p: &mut Parser, state: &mut OpState) -> Result {
+pub fn parse_chain(p: &mut Parser, state: &mut OpState) -> Result {
     let base = p.operand()?;
     let indices = p.operands_in(Token::LeftSquare)?;
     let ty = parse_type_suffix(p, state)?;
@@ -214,7 +48,7 @@ fn parse_chain(p: &mut Parser, state: &mut OpState) -> Result {
     Ok(())
 }
 
-fn print_chain(p: &mut Printer, op: OpRef) {
+pub fn print_chain(p: &mut Printer, op: OpRef) {
     p.str(" ")
         .value(op.operand(0))
         .str("[")
@@ -224,7 +58,7 @@ fn print_chain(p: &mut Printer, op: OpRef) {
 }
 
 /// `"Workgroup" "ClusteredReduce" %value cluster_size(%size) : type`
-fn parse_reduction(p: &mut Parser, state: &mut OpState) -> Result {
+pub fn parse_reduction(p: &mut Parser, state: &mut OpState) -> Result {
     for (name, def) in [
         ("execution_scope", Scope::DEF),
         ("group_operation", GroupOperation::DEF),
@@ -245,7 +79,7 @@ fn parse_reduction(p: &mut Parser, state: &mut OpState) -> Result {
     })
 }
 
-fn print_reduction(p: &mut Printer, op: OpRef) {
+pub fn print_reduction(p: &mut Printer, op: OpRef) {
     const NAMES: [&str; 2] = ["execution_scope", "group_operation"];
     for (name, def) in NAMES.into_iter().zip([Scope::DEF, GroupOperation::DEF]) {
         p.str(" \"")
@@ -260,7 +94,7 @@ fn print_reduction(p: &mut Printer, op: OpRef) {
 }
 
 /// `%a, %b : composite`
-fn parse_construct(p: &mut Parser, state: &mut OpState) -> Result {
+pub fn parse_construct(p: &mut Parser, state: &mut OpState) -> Result {
     let loc = p.loc();
     let parts = p.operands()?;
     let ty = parse_type_suffix(p, state)?;
@@ -280,7 +114,7 @@ fn parse_construct(p: &mut Parser, state: &mut OpState) -> Result {
     Ok(())
 }
 
-fn print_construct(p: &mut Printer, op: OpRef) {
+pub fn print_construct(p: &mut Printer, op: OpRef) {
     p.str(" ")
         .values(op.operands())
         .op_attrs(op, &[])
@@ -289,7 +123,7 @@ fn print_construct(p: &mut Printer, op: OpRef) {
 }
 
 /// `"StorageBuffer" %pointer : type`. The old releases printed it without the storage class.
-fn parse_block_read(p: &mut Parser, state: &mut OpState) -> Result {
+pub fn parse_block_read(p: &mut Parser, state: &mut OpState) -> Result {
     let written = p
         .at(Token::String)
         .then(|| p.enum_keyword_or_string(StorageClass::DEF, "storage_class"))
@@ -312,7 +146,7 @@ fn parse_block_read(p: &mut Parser, state: &mut OpState) -> Result {
     Ok(())
 }
 
-fn print_block_read(p: &mut Printer, op: OpRef) {
+pub fn print_block_read(p: &mut Printer, op: OpRef) {
     p.str(" ").value(op.operand(0));
     p.op_attrs(op, &[]).str(" : ").ty(op.result_type(0));
 }
@@ -329,7 +163,7 @@ fn parse_position(p: &mut Parser) -> Result<Vec<i64>> {
 }
 
 /// `%part, %vector[1 : i32] : part into vector`
-fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
+pub fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
     let loc = p.loc();
     let operands = p.operands()?;
     state.set_attr(
@@ -344,7 +178,7 @@ fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 /// `%vector[1, 2] : vector`
-fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
+pub fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
     let source = p.operand()?;
     let position = parse_position(p)?;
     let loc = p.loc();
@@ -368,7 +202,7 @@ fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
     p.resolve_all(&[source], ty, &mut state.operands)
 }
 
-fn print_extract(p: &mut Printer, op: OpRef) {
+pub fn print_extract(p: &mut Printer, op: OpRef) {
     let position = op.required("static_position").ints();
     if op.operands().len() > 1 || op.operand_type(0).is_scalable() {
         return p.custom_form(op);
@@ -439,4 +273,148 @@ pub fn print_element(p: &mut Printer, op: OpRef) -> bool {
         p.op_attrs(op, &["static_position"]).str(" : ").ty(ty);
     }
     is_element
+}
+
+/// A declaration used to be private without saying so.
+pub fn parse_function(p: &mut Parser, state: &mut OpState) -> Result {
+    p.custom_form(state)?;
+    let has_body = state
+        .regions
+        .iter()
+        .any(|&body| p.ir.first_block(body).is_some());
+    if !has_body && state.attr("sym_visibility").is_none() {
+        state.set_attr("sym_visibility", Attr::string("private"));
+    }
+    Ok(())
+}
+
+/// `(%value) : type { ... }`
+pub fn parse_reduce(p: &mut Parser, state: &mut OpState) -> Result {
+    let loc = p.loc();
+    let operands = p.operands_in(Token::LeftParen)?;
+    let ty = p.colon_type()?;
+    p.resolve_each(&operands, &[ty], loc, &mut state.operands)?;
+    p.region(state, &[]).map(drop)
+}
+
+/// `%format, %a, %b : (pointer, (t, u)) -> i32`
+pub fn parse_printf(p: &mut Parser, state: &mut OpState) -> Result {
+    let loc = p.loc();
+    let mut operands = vec![p.operand()?];
+    p.expect(Token::Comma)?;
+    operands.extend(p.operands()?);
+    p.op_attrs(state)?;
+    p.expect(Token::Colon)?;
+    p.expect(Token::LeftParen)?;
+    let mut types = vec![p.ty()?];
+    p.expect(Token::Comma)?;
+    types.extend(p.type_list_in_parens()?);
+    p.expect(Token::RightParen)?;
+    p.expect(Token::Arrow)?;
+    state.results.push(p.ty()?);
+    p.resolve_each(&operands, &types, loc, &mut state.operands)
+}
+
+/// `%source [[0, 1], [2]] : type into type`. The upgrade works out the sizes.
+pub fn parse_expand(p: &mut Parser, state: &mut OpState) -> Result {
+    let source = p.operand()?;
+    state.set_attr("reassociation", p.attr()?);
+    let ty = parse_type_suffix(p, state)?;
+    p.expect_keyword("into")?;
+    state.results.push(p.ty()?);
+    p.resolve_all(&[source], ty, &mut state.operands)
+}
+
+/// `%value flags : memref`, for both directions between a tensor and a buffer.
+pub fn parse_buffer_cast(p: &mut Parser, state: &mut OpState) -> Result {
+    let value = p.operand()?;
+    for flag in ["restrict", "writable", "read_only"] {
+        if p.eat_keyword(flag) {
+            state.set_attr(flag, Attr::unit());
+        }
+    }
+    let memref = parse_type_suffix(p, state)?;
+    p.require(memref.is_memref(), state.loc, "expected a memref type")?;
+    let tensor = Type::new(TypeKind::Tensor {
+        shape: memref.shape(),
+        element: memref.element_or_self(),
+        encoding: None,
+    });
+    let is_to_tensor = state.kind.name() == "bufferization.to_tensor";
+    let (from, to) = if is_to_tensor {
+        (memref, tensor)
+    } else {
+        (tensor, memref)
+    };
+    state.results.push(to);
+    p.resolve_all(&[value], from, &mut state.operands)
+}
+
+/// `%value, %offset, %width : type`
+pub fn parse_rotate(p: &mut Parser, state: &mut OpState) -> Result {
+    let operands = p.operand_array::<3>()?;
+    let ty = parse_type_suffix(p, state)?;
+    state.results.extend([ty, Type::I1]);
+    p.resolve_each(
+        &operands,
+        &[ty, Type::I32, Type::I32],
+        state.loc,
+        &mut state.operands,
+    )
+}
+
+/// Reads `, RowMajor` and the `, Volatile` that may follow, and then the first type.
+fn parse_matrix_access(p: &mut Parser, state: &mut OpState) -> Result<Type> {
+    for name in ["matrix_layout", "memory_operand"] {
+        let prop = state
+            .kind
+            .find_prop(name)
+            .map(|index| state.kind.props[index]);
+        if let Some(def) = prop.and_then(|prop| prop.constraint.enumeration)
+            && p.eat(Token::Comma)
+        {
+            let is_angled = name == "memory_operand" && p.at(Token::Less);
+            let value = if is_angled {
+                p.stripped_enum(def)?
+            } else {
+                p.enum_keyword_or_string(def, name)?
+            };
+            state.set_attr(name, value);
+        }
+    }
+    p.require(
+        state.attr("matrix_layout").is_some(),
+        p.loc(),
+        "expected a layout",
+    )?;
+    parse_type_suffix(p, state)
+}
+
+/// `%pointer, %stride, RowMajor : pointer as matrix`
+pub fn parse_matrix_load(p: &mut Parser, state: &mut OpState) -> Result {
+    let pointer = p.operand()?;
+    p.expect(Token::Comma)?;
+    let stride = p.operand()?;
+    let ty = parse_matrix_access(p, state)?;
+    p.expect_keyword("as")?;
+    state.results.push(p.ty()?);
+    p.resolve_each(
+        &[pointer, stride],
+        &[ty, Type::I32],
+        state.loc,
+        &mut state.operands,
+    )
+}
+
+/// `%pointer, %matrix, %stride, RowMajor : pointer, matrix`
+pub fn parse_matrix_store(p: &mut Parser, state: &mut OpState) -> Result {
+    let mut operands = vec![p.operand()?];
+    for _ in 0..2 {
+        p.expect(Token::Comma)?;
+        operands.push(p.operand()?);
+    }
+    let pointer = parse_matrix_access(p, state)?;
+    p.expect(Token::Comma)?;
+    let types = [pointer, p.ty()?, Type::I32];
+    p.resolve_each(&operands, &types, state.loc, &mut state.operands)
 }

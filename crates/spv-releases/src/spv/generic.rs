@@ -1,12 +1,12 @@
 //! Prints the generic form of the old releases.
 
 use spv_ir::{Attr, AttrKind, DYNAMIC, NamedAttr, OpRef, SEGMENT_SIZES, Traits, Type};
-use spv_source::{gpu, vector};
+use spv_source::{gpu, memref, vector};
 use spv_syntax::{Printer, RegionStyle};
 
+use super::names;
 use crate::Era::{self, *};
-use crate::names;
-use crate::upgrade::RENAMED;
+use crate::upgrade;
 
 /// Whether `era` had no custom form for `op`.
 pub fn is_only_form(era: Era, op: OpRef) -> bool {
@@ -85,15 +85,12 @@ fn old_entry(era: Era, op: OpRef, name: &'static str, value: Attr) -> Option<Nam
             };
             Attr::array(&Vec::from_iter(value.ints().map(old).map(Attr::i64)))
         }
+        _ if name == "kind" && op.is(memref::AtomicRmw) => {
+            upgrade::former_rmw_kind(value).unwrap_or(value)
+        }
         _ => value,
     };
-    Some((
-        RENAMED
-            .iter()
-            .find(|row| row.0 == name && era <= row.2)
-            .map_or(name, |row| row.1),
-        old,
-    ))
+    Some((era.property_name(op.kind(), name), old))
 }
 
 fn old_segments(era: Era, op: OpRef, sizes: Vec<i64>) -> Option<Vec<i64>> {

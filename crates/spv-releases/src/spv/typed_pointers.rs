@@ -4,7 +4,7 @@ use spv_ir::{Attr, Result, Type};
 use spv_llvm::{DYNAMIC_INDEX, LlvmType, addressed_type};
 use spv_syntax::{OpState, Parser, Token};
 
-use crate::llvm::typed_pointer;
+use super::llvm::typed_pointer;
 
 /// `volatile %pointer : pointer`, with `%value,` before the pointer for a store.
 pub fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {

@@ -2,7 +2,8 @@
 
 use spv_ir::Diagnostic;
 
-use crate::{Era, names};
+use super::names;
+use crate::Era;
 
 impl Era {
     /// Gives the ops, types and attributes that `diagnostic` names their names in this era.

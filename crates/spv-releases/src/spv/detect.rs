@@ -2,8 +2,8 @@
 
 use memchr::{memchr, memmem, memrchr};
 
+use super::names;
 use crate::Era::{self, *};
-use crate::names;
 
 impl Era {
     /// The oldest era that has all the spellings in `text`, or `None` if it has no old spelling, or a `spirv.` one.

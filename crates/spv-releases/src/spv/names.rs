@@ -7,7 +7,8 @@ use spv_ir::{OpKind, builtin};
 use spv_source::{arith, cf, complex, func, math, memref, tensor, vector};
 
 use crate::Era::{self, *};
-use crate::era::ERAS;
+
+const ERAS: [Era; 6] = [V11, V12, V13, V14, V15, Late15];
 
 /// Each row has an op, an old name and the last era that used it. The older of an op's names comes first.
 const RENAMED: &[(&str, &str, Era)] = &[
@@ -122,14 +123,6 @@ const PREFIXES: &[(&str, &str, Era)] = &[
     ("spirv.", "spv.", Late15),
 ];
 
-/// Ops that became a special case of another.
-const MERGED: &[(&str, OpKind)] = &[
-    ("std.splat", vector::Broadcast),
-    ("vector.splat", vector::Broadcast),
-    ("vector.extractelement", vector::Extract),
-    ("vector.insertelement", vector::Insert),
-];
-
 /// The terminators that modules used to have.
 pub const DROPPED: [&str; 4] = [
     "spv._module_end",
@@ -187,11 +180,7 @@ static NAMES: LazyLock<Names> = LazyLock::new(|| {
         .flat_map(|dialect| dialect.all_ops())
     {
         let spellings = ERAS.map(|era| old_name(era, kind.name()));
-        for (era, spelling) in ERAS
-            .into_iter()
-            .zip(&spellings)
-            .filter(|(era, _)| era.is_old())
-        {
+        for (era, spelling) in ERAS.into_iter().zip(&spellings) {
             names.ops.entry(spelling.clone()).or_insert((kind, era));
         }
         names.spellings.insert(kind, spellings);
@@ -200,11 +189,9 @@ static NAMES: LazyLock<Names> = LazyLock::new(|| {
     names
         .ops
         .insert("std.constant".into(), (arith::Constant, V11));
-    names.ops.extend(
-        MERGED
-            .iter()
-            .map(|&(name, kind)| (name.into(), (kind, V11))),
-    );
+    names
+        .ops
+        .insert("std.splat".into(), (vector::Broadcast, V11));
     names
 });
 
