@@ -15,6 +15,7 @@ const MAX_RESPONSE_DEPTH: usize = 16;
 
 /// A flag that the tool does not declare to clap, such as a pass.
 pub struct Unknown {
+    /// The flag, without its dashes.
     pub name: String,
     /// What follows the `=`.
     pub value: String,

@@ -19,6 +19,7 @@ const TESTING: &str = "Testing";
 
 #[derive(Args)]
 #[command(next_help_heading = "Input and output")]
+#[expect(missing_docs, reason = "clap would show the comment in place of the tool's own")]
 pub struct Flags {
     /// The file to read, or - for standard input
     #[arg(default_value = "-", hide_default_value = true)]
@@ -140,6 +141,7 @@ fn release(text: &str) -> Result<Release, &'static str> {
 }
 
 impl Flags {
+    /// How the flags have the input read.
     pub fn read_options(&self) -> ReadOptions {
         let parse = ParseOptions {
             allow_unregistered: self.allow_unregistered_dialect,
@@ -154,6 +156,7 @@ impl Flags {
         }
     }
 
+    /// How they have text printed.
     pub fn print_options(&self) -> PrintOptions {
         let default = ElementLimits::default();
         // As a `u64`, -1 is more than any number of elements.
@@ -182,6 +185,7 @@ impl Flags {
         }
     }
 
+    /// How they have a binary written.
     pub fn binary_options(&self) -> BinaryOptions {
         BinaryOptions {
             module: self.spirv_module.clone(),
@@ -190,6 +194,7 @@ impl Flags {
         }
     }
 
+    /// Fails if the output is a terminal.
     pub fn refuse_binary_on_terminal(&self) -> Result<()> {
         let is_shown = self.output == *"-" && io::stdout().is_terminal();
         ensure!(
@@ -199,6 +204,7 @@ impl Flags {
         Ok(())
     }
 
+    /// Hides warnings and remarks.
     pub fn show_only_errors(&mut self) {
         self.mlir_diagnostic_verbosity_level = Verbosity::Errors;
     }

@@ -9,8 +9,10 @@ use clap_complete::Shell;
 /// What `--generate` writes.
 #[derive(Clone, Copy)]
 pub enum Generate {
-    Man,
-    Completions(Shell),
+    /// The man page.
+Man,
+/// Completions for this shell.
+Completions(Shell),
 }
 
 impl ValueEnum for Generate {

@@ -1,5 +1,7 @@
 //! What the tools share: LLVM's way of writing flags, their common flags, and reading and writing files.
 
+#![warn(missing_docs)]
+
 #[cfg(target_os = "linux")]
 mod allocator;
 mod arguments;

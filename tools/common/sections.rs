@@ -17,9 +17,11 @@ const BATCH: usize = 256;
 
 /// One section of the input, and where its results go.
 pub struct Section<'a> {
+    /// The whole input.
     pub input: &'a Input,
     /// Its place among the sections, from 0.
     pub index: usize,
+    /// Where its output goes.
     pub out: &'a mut dyn Write,
     /// Text for standard error, such as dumps of the IR.
     pub log: &'a mut dyn Write,
@@ -29,6 +31,7 @@ pub struct Section<'a> {
 }
 
 impl Section<'_> {
+    /// Reads and verifies it.
     pub fn read(&self, options: &ReadOptions) -> spv_driver::Result<Module> {
         Module::read(self.input, self.range.clone(), options)
     }
@@ -42,7 +45,9 @@ type Decode = fn(&str, Vec<u8>) -> spv_driver::Result<Input>;
 
 /// How a tool takes its input apart and puts its output together.
 pub struct Tool<'a> {
+    /// The tool's flags.
     pub flags: &'a Flags,
+    /// Makes the input of the bytes of its file.
     pub decode: Decode,
     /// The line between the sections' outputs, unless the flags give one.
     pub separator: &'a str,
@@ -80,7 +85,7 @@ pub fn process(
     };
     let mut output = Output::new(&flags.output);
     let written = job.run(&sections, &mut output);
-    if let (Some(expected), Ok(())) = (flags.verify_diagnostics, &written) {
+    if written.is_ok() && let Some(expected) = flags.verify_diagnostics {
         let checked = Diagnostics::new(input.source(), job.kept)
             .check_expected(expected == Expected::OnlyExpected);
         job.succeeded = checked
@@ -211,7 +216,7 @@ impl Job<'_> {
             _ => true,
         });
         if self.flags.mlir_disable_diagnostic_notes {
-            diagnostics.iter_mut().for_each(|item| item.notes.clear());
+            for item in diagnostics.iter_mut() { item.notes.clear(); }
         }
         match self.flags.verify_diagnostics {
             Some(_) => self.kept.extend(diagnostics),

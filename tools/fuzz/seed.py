@@ -3,6 +3,7 @@
 
 import hashlib
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -35,6 +36,13 @@ def pipelines(text: str, passes: set[str]) -> Iterator[str]:
             yield ", ".join(steps)
 
 
+def upstream_bytecode(text: str) -> Iterator[bytes]:
+    """Other writers use encodings that spv-opt only reads."""
+    for tool in filter(shutil.which, ["mlir-opt-19", "mlir-opt-22", "iree-opt"]):
+        command = [tool, "--emit-bytecode", "--allow-unregistered-dialect"]
+        yield subprocess.run(command, input=text.encode(), capture_output=True, check=False).stdout
+
+
 def main() -> None:
     def spv_opt(*flags: str, text: str = "") -> bytes:
         return subprocess.run([sys.argv[1], *flags], input=text.encode(), capture_output=True, check=False).stdout
@@ -48,6 +56,8 @@ def main() -> None:
                 save("text", piece.encode())
             for piece in pieces(text):
                 save("text", piece.encode())
+                for bytecode in (spv_opt("--emit-bytecode", text=piece), *upstream_bytecode(piece)):
+                    save("bytecode", bytecode)
                 targets = [f"--target {target}" for target in TARGETS if "gpu." in piece]
                 for pipeline in {*pipelines(text, passes), *targets}:
                     save("passes", f"// {pipeline}\n{piece}".encode())

@@ -65,7 +65,8 @@ fn run() -> Result<bool> {
         options.common.show_only_errors();
     }
     if options.test_spirv_roundtrip || options.test_spirv_roundtrip_debug {
-        (options.serialize_spirv, options.deserialize_spirv) = (true, true);
+        options.serialize_spirv = true;
+        options.deserialize_spirv = true;
     }
     ensure!(
         options.serialize_spirv || options.deserialize_spirv,

@@ -52,7 +52,7 @@ impl Diagnostics {
     }
 
     pub(crate) fn respelled(mut self, era: crate::Era) -> Self {
-        self.items.iter_mut().for_each(|item| era.respell(item));
+        for item in &mut self.items { era.respell(item); }
         self
     }
 
@@ -88,11 +88,10 @@ impl Diagnostics {
             .labels
             .push(Label::primary((), self.word_at(item.loc)?));
         for note in callers(item.loc).chain(item.notes.iter().cloned()) {
-            match self.word_at(note.loc).filter(|_| note.loc != item.loc) {
-                Some(word) => labelled
+            match self.word_at(note.loc) { Some(word) if note.loc != item.loc => labelled
                     .labels
                     .push(Label::secondary((), word).with_message(note.message)),
-                None => labelled.notes.push(note.message),
+                _ => labelled.notes.push(note.message),
             }
         }
         Some(labelled)
@@ -137,17 +136,15 @@ impl Diagnostics {
                 None => f.write_str("<unknown>:0")?,
             }
             writeln!(f, ": {}: {}", severity_name(part.severity), part.message)?;
-            if let Some(place) = self
-                .place(part.loc)
-                .filter(|_| shown.replace(part.loc) != Some(part.loc))
+            if let Some(place) = self.place(part.loc) && shown.replace(part.loc) != Some(part.loc)
             {
-                self.write_excerpt(f, place)?;
+                self.write_source_line(f, place)?;
             }
         }
         Ok(())
     }
 
-    fn write_excerpt(
+    fn write_source_line(
         &self,
         f: &mut fmt::Formatter,
         Place { mut line, offset }: Place,

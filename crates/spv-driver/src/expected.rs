@@ -160,9 +160,8 @@ impl Diagnostics {
             .flat_map(|item| [item].into_iter().chain(&item.notes))
         {
             let candidates = match found.loc.position(&self.source) {
-                Some((name, line, _)) => expected
-                    .get_mut(&Some(line.into()))
-                    .filter(|_| name == self.source.name),
+                Some((name, ..)) if name != self.source.name => None,
+Some((_, line, _)) => expected.get_mut(&Some(line.into())),
                 None => expected.get_mut(&None),
             };
             let severity = severity_name(found.severity);

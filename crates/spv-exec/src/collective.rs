@@ -104,13 +104,13 @@ impl Subgroup {
             Self::Rotate { offset, width } => {
                 fetch_if(*own < width, (own + offset) % width.max(1), inputs.len())
             }
-            Self::Barrier => Vec::new(),
+            Self::Barrier => SmallVec::new(),
             Self::Ballot { mask } => {
                 let mut votes = 0;
                 for (lane, inputs) in active {
                     votes |= inputs[0].defined("votes with")?.unbounded_shl(*lane as u32);
                 }
-                vec![(votes & mask).into()]
+                SmallVec::from_slice(&[(votes & mask).into()])
             }
             Self::BroadcastFirst => active[0].1.clone(),
             Self::Broadcast => fetch(Some(number(1)?), inputs.len() - 1),

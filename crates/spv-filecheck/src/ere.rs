@@ -136,7 +136,7 @@ impl Ere {
             Self::Anchor(Anchor::LineEnd) => out.push('$'),
             Self::Anchor(Anchor::WordStart) => out.push_str(r"\b{start}"),
             Self::Anchor(Anchor::WordEnd) => out.push_str(r"\b{end}"),
-            Self::Sequence(items) => items.iter().for_each(|item| item.translate(out)),
+            Self::Sequence(items) => for item in items { item.translate(out); },
             Self::Choice(items) => {
                 for (index, item) in items.iter().enumerate() {
                     out.push_str(if index == 0 { "(?:" } else { "|" });
@@ -344,9 +344,7 @@ impl Parser {
             } else {
                 [byte; 2]
             };
-            cases
-                .into_iter()
-                .for_each(|case| set[usize::from(case)] = true);
+            for case in cases { set[usize::from(case)] = true; }
         }
         Ok(if negated {
             complement(set)
@@ -375,6 +373,6 @@ impl Parser {
 /// Any other byte but a line break.
 fn complement(mut set: Box<[bool; 256]>) -> Ere {
     set[usize::from(b'\n')] = true;
-    set.iter_mut().for_each(|member| *member = !*member);
+    for member in set.iter_mut() { *member = !*member; }
     Ere::Set(set)
 }

@@ -13,6 +13,8 @@
 //! # Ok::<(), spv_filecheck::Error>(())
 //! ```
 
+#![warn(missing_docs)]
+
 mod directive;
 mod ere;
 mod numeric;
@@ -36,14 +38,21 @@ pub struct Options {
     pub check_prefixes: Vec<String>,
     /// Empty means `COM` and `RUN`.
     pub comment_prefixes: Vec<String>,
+    /// Patterns that no gap between matches may hold.
     pub implicit_check_not: Vec<String>,
     /// What follows each `-D`: `NAME=text`, or `#NAME=expression` for a number.
     pub defines: Vec<String>,
+    /// Lets a prefix have no directive.
     pub allow_unused_prefixes: bool,
+    /// Lets the matches of `-DAG` directives overlap.
     pub allow_deprecated_dag_overlap: bool,
+    /// Forgets, at each label, the variables whose names do not start with `$`.
     pub enable_var_scope: bool,
+    /// Matches letters in either case.
     pub ignore_case: bool,
+    /// Has each pattern match a whole line.
     pub match_full_lines: bool,
+    /// Tells runs of spaces and tabs apart.
     pub strict_whitespace: bool,
     /// 1 also reports what matched, and 2 what `CHECK-NOT` rightly did not find.
     pub verbosity: u8,

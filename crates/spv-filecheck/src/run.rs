@@ -52,7 +52,8 @@ impl<'a> Run<'a> {
         {
             let end = self.expect(&rest[label], region.clone(), 1)?.end;
             outcome = outcome.and(self.ordered(&rest[..=label], region.start..end).map(drop));
-            (rest, region.start) = (&rest[label + 1..], end);
+            rest = &rest[label + 1..];
+            region.start = end;
             if self.checker.options.enable_var_scope {
                 self.values.forget_locals();
             }

@@ -132,7 +132,8 @@ fn widen_barrier(ir: &mut Ir, op: Op) -> Result {
             )
             .help("put it directly in the kernel, or in loops there whose bounds are constants"));
     }
-    ir.replace_with_new(op, gpu::Barrier, &[], &[]);
+    ir.create_op(gpu::Barrier, &[], &[], &[]);
+ir.erase(op);
     Ok(())
 }
 

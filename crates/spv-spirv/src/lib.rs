@@ -81,7 +81,7 @@ pub static DIALECT: Dialect = Dialect {
 /// Whether `kind` is one of the ops that LLVM 22 lacks.
 pub fn is_added(kind: spv_ir::OpKind) -> bool {
     use ops::added::{cl, general, gl, group, image};
-    [general::OPS, gl::OPS, cl::OPS, group::OPS, image::OPS]
+    [&[KhrFma], general::OPS, gl::OPS, cl::OPS, group::OPS, image::OPS]
         .iter()
         .any(|ops| ops.contains(&kind))
 }

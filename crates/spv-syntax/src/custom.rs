@@ -15,6 +15,7 @@ pub struct Syntax {
 }
 
 impl Syntax {
+    /// The form that `parse` reads and `print` prints.
     pub const fn new(
         parse: fn(&mut Parser, &mut OpState) -> Result,
         print: fn(&mut Printer, OpRef),

@@ -2,10 +2,12 @@
 
 use logos::Logos;
 
+/// A kind of token.
 #[derive(Logos, Clone, Copy, PartialEq, Eq, Debug)]
 #[logos(utf8 = false)]
 #[logos(skip br"[ \t\r\n\x00]+")]
 #[logos(skip(br"//[^\n\r]*", allow_greedy = true))]
+#[expect(missing_docs, reason = "a token is named after its spelling")]
 pub enum Token {
     #[regex(br"[a-zA-Z_][a-zA-Z0-9_$.]*")]
     Identifier,

@@ -3,6 +3,8 @@
 //! An op's custom form is either a template, which [`mod@format`] describes, or a [`Syntax`]: a function over
 //! [`Parser`] and one over [`Printer`]. This crate names no dialect but `builtin`.
 
+#![warn(missing_docs)]
+
 mod branch;
 pub mod bytecode;
 mod custom;

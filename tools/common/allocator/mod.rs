@@ -10,6 +10,7 @@ mod small;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
+/// The global allocator of a tool.
 pub struct Allocator;
 
 /// Blocks that are neither small nor large may be early ones only so far, since none of them is used twice.

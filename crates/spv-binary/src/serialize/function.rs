@@ -237,7 +237,6 @@ impl Serializer<'_> {
 
     fn contents(&mut self, block: Block, merge: Option<Merge>) -> Result {
         for op in self.ir.ops(block) {
-            op.prefetch_later();
             self.loc = op.loc();
             match op.kind() {
                 _ if op.next().is_none() => return self.terminator(op, merge),

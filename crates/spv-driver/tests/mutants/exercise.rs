@@ -52,6 +52,17 @@ pub fn binary(bytes: &[u8]) -> Option<Module> {
     .inspect(write)
 }
 
+/// Reads bytecode, and writes it as text and as bytecode, which it reads again.
+pub fn bytecode(bytes: &[u8]) -> Option<Module> {
+    let module = read_text(bytes)?;
+    write(&module);
+    let mut again = Vec::new();
+    if module.write_bytecode(&mut again).is_ok() {
+        read_text(&again);
+    }
+    Some(module)
+}
+
 pub fn read_text(bytes: &[u8]) -> Option<Module> {
     let mut options = ReadOptions {
         show_op_on_error: true,
@@ -72,9 +83,8 @@ fn write(module: &Module) {
         debug_info: true,
         ..PrintOptions::default()
     };
-    module
-        .write_text(&options, &mut std::io::sink())
-        .expect("a sink takes any text");
+    // The release of the input may have no form for it.
+_ = module.write_text(&options, &mut std::io::sink());
     _ = module.to_assembly(&BinaryOptions {
         module: Some("0".into()),
         allow_invalid: true,

@@ -8,7 +8,6 @@ mod clone;
 mod edit;
 mod op_ref;
 mod partition;
-mod prefetch;
 mod query;
 mod record;
 mod signature;

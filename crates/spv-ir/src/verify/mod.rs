@@ -195,7 +195,6 @@ impl Verifier {
         let dialect = parent.kind().dialect();
         let mut is_of_one_dialect = true;
         for op in ir.ops(block) {
-            op.prefetch_later();
             is_of_one_dialect &= op.kind().belongs_to(dialect);
             if !op.successors().is_empty() && op.id != last.id {
                 return Err(op.plain_error(

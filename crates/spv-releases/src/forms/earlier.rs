@@ -183,10 +183,8 @@ pub fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
     let position = parse_position(p)?;
     let loc = p.loc();
     let ty = parse_type_suffix(p, state)?;
-    let rest = ty
-        .shape()
-        .filter(|_| ty.is_vector())
-        .and_then(|shape| shape.get(position.len()..));
+    let shape = if ty.is_vector() { ty.shape() } else { None };
+let rest = shape.and_then(|shape| shape.get(position.len()..));
     let rest = rest.ok_or_else(|| {
         p.op_error(
             loc,

@@ -3,7 +3,7 @@
 use spv_grammar::Scope;
 use spv_ir::{Attr, OpRef, Result, Type};
 use spv_spirv::EnumAttr;
-use spv_syntax::{OpState, Parser, Printer, Token};
+use spv_syntax::{OpState, Operands, Parser, Printer, Token};
 
 use super::earlier::parse_type_suffix;
 use crate::spellings::{QUAD_SWAP, angled_case};
@@ -70,4 +70,25 @@ pub fn parse_elementwise(p: &mut Parser, state: &mut OpState) -> Result {
         state.set_attr("kind", def.attr(angled_case(p, def)?));
     }
     p.custom_form(state)
+}
+
+/// `(%sizes) copy(%tensor) size_hint=%hint <{memory_space = 1}> : type`
+pub fn parse_alloc_tensor(p: &mut Parser, state: &mut OpState) -> Result {
+    let sizes = p.operands_in(Token::LeftParen)?;
+    let copy = if p.eat_keyword("copy") { p.operands_in(Token::LeftParen)? } else { Operands::new() };
+    let mut hint = None;
+    if p.eat_keyword("size_hint") {
+        p.expect(Token::Equal)?;
+        hint = Some(p.operand()?);
+    }
+    if p.eat(Token::Less) {
+        p.op_attrs(state)?;
+        p.expect(Token::Greater)?;
+    }
+    let ty = parse_type_suffix(p, state)?;
+    state.results.push(ty);
+    state.set_segments([sizes.len(), copy.len(), hint.iter().len()]);
+    p.resolve_all(&sizes, Type::INDEX, &mut state.operands)?;
+    p.resolve_all(&copy, ty, &mut state.operands)?;
+    p.resolve_all(hint.as_slice(), Type::INDEX, &mut state.operands)
 }

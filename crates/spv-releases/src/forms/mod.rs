@@ -107,14 +107,13 @@ pub fn parse(era: Era, name: &str, p: &mut Parser, state: &mut OpState) -> Resul
     }
     if era == Main
         && History::of(state.kind).property("sym_visibility").is_some()
-        && name != "llvm.func"
+        && !state.kind.belongs_to(&spv_llvm::DIALECT)
     {
         later::parse_visibility(p, state);
     }
-    let extremum =
-        untyped_extremum(p).filter(|_| matches!(name, "gpu.all_reduce" | "gpu.subgroup_reduce"));
-    parse_any_form(era, p, state)?;
-    if let Some(extremum) = extremum {
+    let extremum = match name { "gpu.all_reduce" | "gpu.subgroup_reduce" => untyped_extremum(p), _ => None };
+    if extremum.is_some() && name == "gpu.all_reduce" { p.bump(); }
+parse_any_form(era, p, state)?; if let Some(extremum) = extremum {
         state.replace_attr("op", extremum);
     }
     upgrade::specialize(state, name);

@@ -20,9 +20,6 @@ impl Era {
                 [names::old_name(self, name), end.into()]
             });
         diagnostic.message = respelled.collect();
-        diagnostic
-            .notes
-            .iter_mut()
-            .for_each(|note| self.respell(note));
+        for note in &mut diagnostic.notes { self.respell(note); }
     }
 }

@@ -98,7 +98,8 @@ fn parse_matrix_without_use(p: &mut Parser) -> Result<Option<Type>> {
         format_args!("cannot use '{element}' to compose SPIR-V types"),
     )?;
     p.expect(Token::Comma)?;
-    let scope = Scope::from_word(p.enum_case(Scope::DEF)?).filter(|_| p.at(Token::Greater));
+    let scope = Scope::from_word(p.enum_case(Scope::DEF)?);
+if !p.at(Token::Greater) { return Ok(None); }
     Ok(scope.map(|scope| {
         Type::of(CoopMatrixType {
             shape,

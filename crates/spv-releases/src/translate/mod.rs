@@ -14,7 +14,7 @@ use spv_syntax::format::Format;
 
 use crate::Era::{self, *};
 use crate::forms::CustomForm;
-use crate::history::tables::{ADDED_TYPES, NUMBER_LISTS, RENAMED_OPS};
+use crate::history::tables::{ADDED_NAMES, NUMBER_LISTS, RENAMED_OPS};
 use crate::history::{self, Elsewhere, History};
 use crate::spellings::case_name;
 use crate::syntax::is_misprinted;
@@ -69,7 +69,8 @@ struct Translator {
     ir: Ir,
     /// The compiled templates of ops, if they have one.
     formats: FxHashMap<OpKind, Option<Format>>,
-    lacking_types: FxHashMap<Type, Option<&'static str>>,
+    lacking_attrs: FxHashMap<Attr, Option<&'static str>>,
+lacking_types: FxHashMap<Type, Option<&'static str>>,
 }
 
 impl Era {
@@ -88,7 +89,7 @@ impl Era {
             form,
             ir,
             formats: FxHashMap::default(),
-            lacking_types: FxHashMap::default(),
+            lacking_attrs: FxHashMap::default(), lacking_types: FxHashMap::default(),
         };
         let mut errors = Vec::new();
         for op in ops {
@@ -106,16 +107,15 @@ impl Era {
     }
 }
 
-/// The name of a type within `ty` that `era` lacks.
-fn lacking_type(era: Era, ty: Type) -> Option<&'static str> {
-    let text = ty.to_string();
-    // A name may follow the `x` of a shape.
+/// The name of a type or an attribute in `text` that `era` lacks.
+fn lacking_name(era: Era, text: &str) -> Option<&'static str> {
+// A name may follow the `x` of a shape.
     let has = |name: &str| {
         text.match_indices(name)
             .any(|(at, _)| !text[at + name.len()..].starts_with(char::is_alphanumeric))
     };
     // LLVM 22's syntax is also that of the SPIR-V types that only spv-opt has.
-    let later = ADDED_TYPES.iter().filter(|row| row.0 > era && era != V22);
+    let later = ADDED_NAMES.iter().filter(|row| row.0 > era && era != V22);
     later
         .flat_map(|row| row.1.split(' '))
         .find(|name| has(name))
@@ -131,7 +131,7 @@ impl Translator {
     fn op(&mut self, op: Op, is_strict: bool) -> Result<Op> {
         let era = self.era;
         let kind = self.ir.op(op).kind();
-        self.check_types(op)?;
+        self.check_types_and_attrs(op)?;
         if kind.has(Traits::UNREGISTERED) {
             return Ok(op);
         }
@@ -165,7 +165,7 @@ impl Translator {
         Ok(self.replace(op, draft))
     }
 
-    fn check_types(&mut self, op: Op) -> Result {
+    fn check_types_and_attrs(&mut self, op: Op) -> Result {
         let source = self.ir.op(op);
         let blocks = source
             .regions()
@@ -177,12 +177,19 @@ impl Translator {
             if let Some(name) = *self
                 .lacking_types
                 .entry(ty)
-                .or_insert_with(|| lacking_type(self.era, ty))
+                .or_insert_with(|| lacking_name(self.era, &ty.to_string()))
             {
-                return Err(self.refuse(op, &format!(" with the type '{name}'")));
-            }
-        }
-        Ok(())
+                return Err(self.refuse(op, &format!(" with the type '{name}'"))); } }
+for (_, attr) in source.attrs() {
+let items = attr.as_array().unwrap_or(std::slice::from_ref(&attr));
+for &item in items.iter().filter(|item| matches!(item.kind(), AttrKind::Custom(_))) {
+let find = || lacking_name(self.era, &item.to_string());
+if let Some(name) = *self.lacking_attrs.entry(item).or_insert_with(find) {
+return Err(self.refuse(op, &format!(" with '{name}'")));
+}
+}
+}
+Ok(())
     }
 
     /// Removes the properties that the era lacks and that the op is right without.
@@ -274,7 +281,7 @@ impl Translator {
                 .iter()
                 .any(|attr| Main.has_property(kind, attr.0)),
             None if kind == spv_ir::builtin::Module => op.attr("sym_visibility").is_none(),
-            None => op.attr("cooperative").is_none(),
+            None => op.attr("cooperative").is_none() && op.attr("memory_space").is_none(),
         }
     }
 

@@ -89,7 +89,8 @@ pub fn reshape(era: Era, ir: &mut Ir, op: Op, draft: &mut Draft) -> Unlocated {
             ir.retain_args(body, |index| index < inputs);
         }
         "memref.reinterpret_cast" if era == Main => return match_static_sizes(ir, op, draft),
-        "vector.shuffle" if era <= V19 => {
+        "vector.scatter" if era <= V21 => return require(draft.results.is_empty(), "a tensor"),
+"vector.shuffle" if era <= V19 => {
             return require(
                 ir.op(op).required("mask").ints().all(|index| index >= 0),
                 "a poison index",

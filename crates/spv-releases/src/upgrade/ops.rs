@@ -324,12 +324,8 @@ fn upgrade_transfer(state: &mut OpState) {
 
 /// `min` and `max` were read as those of signed integers.
 fn upgrade_extremum(state: &mut OpState) -> Option<()> {
-    let prop = state
-        .kind
-        .def()
-        .props
-        .first()
-        .filter(|_| state.results.iter().any(|ty| ty.is_float()))?;
+    if !state.results.iter().any(|ty| ty.is_float()) { return None; }
+let prop = state.kind.def().props.first()?;
     let def = prop.constraint.enumeration?;
     let name = (def.name)(def.value(state.attr(prop.name)?)?)?.strip_suffix("si")?;
     state.replace_attr(

@@ -97,7 +97,8 @@ impl Format {
             .flatten()
             .find_map(|rule| match *rule {
                 TypeRule::Same { groups, .. } => {
-                    same.filter(|_| groups.contains(&Some(group)) && groups.contains(&Some(from)))
+                    let has_both = groups.contains(&Some(group)) && groups.contains(&Some(from));
+if has_both { same } else { None }
                 }
                 TypeRule::Derived {
                     target,

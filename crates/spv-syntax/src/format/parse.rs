@@ -302,11 +302,7 @@ impl Reader<'_, '_> {
         }
         for group in self.format.kind.operands.len()..self.format.type_sources.len() {
             match self.format.type_sources[group] {
-                TypeSource::Written => self
-                    .types
-                    .of(group)
-                    .iter()
-                    .for_each(|&ty| self.state.results.push(ty)),
+                TypeSource::Written => self.state.results.extend_from_slice(self.types.of(group)),
                 _ => self.state.results.push(self.group_type(group)?),
             }
         }
@@ -350,11 +346,8 @@ impl Reader<'_, '_> {
             .copied()
             .collect();
         let mut types = SmallVec::<[Type; 4]>::from_slice(self.types.of(ALL_OPERANDS));
-        for (group, slot) in slots
-            .iter()
-            .enumerate()
-            .filter(|_| !self.types.has(ALL_OPERANDS))
-        {
+        let untyped = if self.types.has(ALL_OPERANDS) { &[] } else { slots };
+for (group, slot) in untyped.iter().enumerate() {
             let count = if slot.arity == Arity::One {
                 1
             } else {

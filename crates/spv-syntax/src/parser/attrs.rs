@@ -15,6 +15,7 @@ use crate::Token;
 const MAX_SCANNED_KEYS: usize = 32;
 
 impl Parser<'_> {
+    /// Reads an attribute.
     pub fn attr(&mut self) -> Result<Attr> {
         self.required_attr(None)
     }
@@ -24,7 +25,7 @@ impl Parser<'_> {
         self.required_attr(Some(ty))
     }
 
-    pub fn optional_attr(&mut self) -> Result<Option<Attr>> {
+    pub(crate) fn optional_attr(&mut self) -> Result<Option<Attr>> {
         self.any_attr(None)
     }
 
@@ -34,7 +35,7 @@ impl Parser<'_> {
     }
 
     fn any_attr(&mut self, ty: Option<Type>) -> Result<Option<Attr>> {
-        if let Some(parse) = self.options.release.and_then(|old| old.attr_parser(self)) {
+        if let Some(parse) = self.options.release.and_then(|release| release.attr_parser(self)) {
             return self.composite(parse, Part::Attr).map(Some);
         }
         let parse: fn(&mut Self, Option<Type>) -> Result<Attr> =
@@ -52,7 +53,7 @@ impl Parser<'_> {
                         .map(|()| Attr::dictionary(&entries))
                 },
                 (_, "true" | "false") => return Ok(Some(Attr::bool(self.bump() == "true"))),
-                (_, "unit") => return Ok(Some((self.bump(), Attr::unit()).1)),
+                (_, "unit") => { self.bump(); return Ok(Some(Attr::unit())); }
                 (_, "dense") => Self::dense_attr,
                 (_, "dense_resource") => Self::dense_resource_attr,
                 (_, "sparse") => Self::sparse_attr,
@@ -107,12 +108,12 @@ impl Parser<'_> {
         })
     }
 
-    /// `entry`, which may be spelled as in an older release, in today's terms.
+    /// `entry`, which may be spelled as in another release, in today's terms.
     #[inline]
     pub fn modern_entry(&self, entry: NamedAttr<'static>) -> NamedAttr<'static> {
         self.options
             .release
-            .map_or(entry, |old| old.upgrade_entry(entry))
+            .map_or(entry, |release| release.upgrade_entry(entry))
     }
 
     /// Fails with `message` at `loc` unless `condition` holds.
@@ -170,7 +171,10 @@ impl Parser<'_> {
 
     fn symbol_ref(&mut self) -> Result<Attr> {
         let mut path = SmallVec::<[Attr; 4]>::from_slice(&[self.symbol_name()?]);
-        while let (colon, true) = (self.start, self.eat(Token::Colon)) {
+        while self.at(Token::Colon) {
+// One colon alone starts a type.
+let colon = self.start;
+self.bump();
             if !self.eat(Token::Colon) {
                 self.seek(colon);
                 break;

@@ -209,7 +209,8 @@ impl<'s> Parser<'s> {
                     p.loc(),
                     "tensor literal is invalid; ranks are not consistent between elements",
                 )?;
-                (shape, length) = (item, length + 1);
+                shape = item;
+                length += 1;
                 Ok(())
             })
         })?;

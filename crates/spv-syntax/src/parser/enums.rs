@@ -6,7 +6,7 @@ use super::Parser;
 use crate::Token;
 
 impl Parser<'_> {
-    /// What `find` has for the case `name`, which may be spelled as in an older release.
+    /// What `find` has for the case `name`, which may be spelled as in another release.
     #[inline]
     pub fn find_case<T>(&self, name: &str, find: impl Fn(&str) -> Option<T>) -> Option<T> {
         find(name).or_else(|| find(&self.options.release?.modern_case(name)?))

@@ -11,6 +11,7 @@ use crate::{Release, Token};
 /// A little less text than an op usually takes.
 const BYTES_PER_OP: usize = 32;
 
+/// How text is read.
 #[derive(Clone, Default)]
 pub struct ParseOptions {
     /// Lets ops, types and attributes that no dialect declares through, in generic form.

@@ -10,7 +10,9 @@ use crate::Token;
 pub struct Signature<'s> {
     /// Empty if the arguments have no names.
     pub args: Vec<Argument<'s>>,
+    /// The types of the arguments.
     pub inputs: Vec<Type>,
+    /// The types of the results.
     pub results: Vec<Type>,
     /// Whether the arguments end in `...`.
     pub is_variadic: bool,
@@ -55,6 +57,7 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// Reads the arguments of a function, and its results if an arrow follows.
     pub fn signature(&mut self, allow_variadic: bool) -> Result<Signature<'s>> {
         let mut signature = Signature::default();
         self.delimited(Token::LeftParen, "", |p| {

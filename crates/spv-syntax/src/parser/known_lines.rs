@@ -105,13 +105,17 @@ impl Parser<'_> {
                 continue;
             }
             if let [b'\n', ..] = rest {
-                (line.start, line.end) = (start, text.len() - rest.len());
-                (line.hash, line.chunks, line.value_count) = (hash, chunks, value_count);
+                line.start = start;
+                line.end = text.len() - rest.len();
+                line.hash = hash;
+                line.chunks = chunks;
+                line.value_count = value_count;
                 return Some(());
             }
             let (definition, length) = self.values.at_start_of(rest)?;
             *line.values.get_mut(value_count)? = definition.first;
-            (rest, value_count) = (&rest[length..], value_count + 1);
+            rest = &rest[length..];
+            value_count += 1;
         }
         None
     }
@@ -183,9 +187,8 @@ impl Parser<'_> {
             && self.token_at(line.end).1 == self.start
             && self.ends_any_op((self.token, self.start, self.end))
             && op.operands().len() == values.len();
-        let name_offset = u8::try_from(offset.checked_sub(line.start)?)
-            .ok()
-            .filter(|_| is_plain)?;
+        if !is_plain { return None; }
+let name_offset = u8::try_from(offset.checked_sub(line.start)?).ok()?;
         // A value that is named twice hides which operand is which.
         let mut order = [0; MAX_OPERANDS];
         for (index, operand) in op.operands().iter().enumerate() {

@@ -41,10 +41,13 @@ use crate::Token;
 /// A hook gets the mnemonic, which is already consumed: `ptr` for both `!spirv.ptr<...>` and `!spirv<ptr<...>>`.
 /// It returns `None` for a mnemonic that it does not know.
 pub struct DialectSyntax {
+    /// Reads what follows the mnemonic of a type.
     pub parse_type: fn(&mut Parser, &str) -> Result<Option<Type>>,
+    /// Reads what follows the mnemonic of an attribute.
     pub parse_attr: fn(&mut Parser, &str) -> Result<Option<Attr>>,
 }
 
+/// A place in the text, with the names that are in scope there.
 pub struct Parser<'s> {
     /// Where the ops go.
     pub ir: &'s mut Ir,

@@ -12,15 +12,19 @@ use crate::Token;
 pub struct Operand<'s> {
     name: &'s str,
     number: u32,
+    /// Where it stands.
     pub loc: Loc,
 }
 
+/// A list of operands, which is usually short.
 pub type Operands<'s> = SmallVec<[Operand<'s>; 4]>;
 
 /// An argument of a region's entry block that is named before the region, as in a function's signature.
 #[derive(Clone, Copy)]
 pub struct Argument<'s> {
+    /// Its `%name`.
     pub name: Operand<'s>,
+    /// Its type.
     pub ty: Type,
     /// A dictionary.
     pub attrs: Option<Attr>,
@@ -29,6 +33,7 @@ pub struct Argument<'s> {
 }
 
 impl<'s> Argument<'s> {
+    /// An argument without attributes or a location.
     pub fn new(name: Operand<'s>, ty: Type) -> Self {
         Self {
             name,
@@ -61,6 +66,7 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// Reads `%name` or `%name#1`.
     #[inline]
     pub fn operand(&mut self) -> Result<Operand<'s>> {
         let mut operand = self.value_name()?;
@@ -73,6 +79,7 @@ impl<'s> Parser<'s> {
         Ok(operand)
     }
 
+    /// Reads an operand, if one comes next.
     pub fn optional_operand(&mut self) -> Result<Option<Operand<'s>>> {
         self.at(Token::ValueName)
             .then(|| self.operand())

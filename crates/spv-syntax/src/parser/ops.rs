@@ -17,7 +17,7 @@ impl<'s> Parser<'s> {
     #[inline(always)]
     pub(super) fn operation(&mut self) -> Result {
         let mut line = Line::EMPTY;
-        // An old form may look at the ops that define its operands.
+        // Another release's form may look at the ops that define its operands.
         if self.options.release.is_some() || self.scan_line(&mut line).is_none() {
             return self.operation_in_full();
         }
@@ -84,10 +84,10 @@ impl<'s> Parser<'s> {
         }
         let op = match self.peek() {
             Token::Identifier | Token::String
-                if let Some(old) = self.options.release
+                if let Some(release) = self.options.release
                     && integer_name(self.spelling()).is_none() =>
             {
-                match old.parse_op(self, !names.is_empty())? {
+                match release.parse_op(self, !names.is_empty())? {
                     Some(op) => op,
                     None => {
                         return self.require(
@@ -225,8 +225,8 @@ impl<'s> Parser<'s> {
 
     #[inline]
     fn finish_op(&mut self, state: &mut OpState) -> Result<Op> {
-        if let Some(old) = self.options.release {
-            old.upgrade_op(self.ir, state)
+        if let Some(release) = self.options.release {
+            release.upgrade_op(self.ir, state)
                 .map_err(|problem| Error::new(state.loc, problem))?;
         }
         state.loc = self.optional_trailing_loc()?.unwrap_or(state.loc);
@@ -373,9 +373,7 @@ impl<'s> Parser<'s> {
         if self.at(Token::LeftBrace) {
             let mut attrs = Vec::new();
             self.attr_dict(&mut attrs)?;
-            attrs
-                .into_iter()
-                .for_each(|(name, value)| state.set_attr(name, value));
+            for (name, value) in attrs { state.set_attr(name, value); }
         }
         Ok(())
     }
@@ -419,7 +417,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads a dictionary, if one comes next.
-    pub fn optional_dictionary(&mut self) -> Result<Option<Attr>> {
+    pub(crate) fn optional_dictionary(&mut self) -> Result<Option<Attr>> {
         let mut attrs = Vec::new();
         if self.at(Token::LeftBrace) {
             self.attr_dict(&mut attrs)?;

@@ -152,7 +152,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads `^name` or `^name(%a, %b : t, u)` as the op's next successor, and returns the values passed.
-    pub fn successor_with_operands(&mut self, state: &mut OpState) -> Result<Values> {
+    pub(crate) fn successor_with_operands(&mut self, state: &mut OpState) -> Result<Values> {
         state.successors.push(self.successor()?);
         let mut values = Values::new();
         if self.eat(Token::LeftParen) {

@@ -97,7 +97,8 @@ impl<'s> ValueScopes<'s> {
     /// Defines the name that `text` starts with, and returns true, if it is a number that needs nothing but a place.
     #[inline(always)]
     pub fn define_new_number(&mut self, text: &[u8], definition: Definition) -> bool {
-        let Some((number, _)) = small_number(text).filter(|_| self.forward.is_empty()) else {
+        if !self.forward.is_empty() { return false; }
+let Some((number, _)) = small_number(text) else {
             return false;
         };
         let Some(place @ None) = self.numbered.get_mut(number) else {
@@ -145,9 +146,7 @@ impl<'s> ValueScopes<'s> {
     }
 
     pub fn close_scope(&mut self, (numbers, names): (usize, usize)) {
-        self.numbers
-            .drain(numbers..)
-            .for_each(|number| self.numbered[number as usize] = None);
+        for number in self.numbers.drain(numbers..) { self.numbered[number as usize] = None; }
         if names == 0 && self.names.len() > self.by_name.capacity() / 16 {
             self.by_name.clear();
             self.names.clear();

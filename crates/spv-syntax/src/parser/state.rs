@@ -9,14 +9,19 @@ use crate::{Release, Unlocated};
 
 /// What a custom form fills in.
 pub struct OpState {
+    /// Which op it is.
     pub kind: OpKind,
     /// Where the op's name stands.
     pub loc: Loc,
     /// Whether the text of a custom form gives its results names.
     pub is_named: bool,
+    /// Its operands, in the order of their groups.
     pub operands: Values,
+    /// The types of its results.
     pub results: SmallVec<[Type; 2]>,
+    /// Its regions, which no op holds yet.
     pub regions: SmallVec<[Region; 2]>,
+    /// The blocks that it branches to.
     pub successors: SmallVec<[Block; 2]>,
     /// Declared attributes, by index.
     props: SmallVec<[(usize, Attr); 3]>,
@@ -24,6 +29,7 @@ pub struct OpState {
 }
 
 impl OpState {
+    /// An op with no parts.
     #[inline]
     pub fn new(kind: OpKind, loc: Loc) -> Self {
         Self {
@@ -53,10 +59,12 @@ impl OpState {
         self.props.push((index, value));
     }
 
+    /// The attribute `name`, declared or not.
     pub fn attr(&self, name: &str) -> Option<Attr> {
         self.attrs().find(|attr| attr.0 == name).map(|attr| attr.1)
     }
 
+    /// Removes the attribute `name`, and returns it.
     pub fn remove_attr(&mut self, name: &str) -> Option<Attr> {
         let value = self.attr(name);
         let index = self.kind.find_prop(name);

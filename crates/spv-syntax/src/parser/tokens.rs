@@ -17,6 +17,7 @@ impl<'s> Parser<'s> {
         self.token
     }
 
+    /// Whether `token` comes next.
     #[inline]
     pub fn at(&self, token: Token) -> bool {
         self.token == token
@@ -50,6 +51,7 @@ impl<'s> Parser<'s> {
         self.start
     }
 
+    /// Where the next token starts.
     #[inline]
     pub fn loc(&self) -> Loc {
         Loc::at(self.start)
@@ -86,6 +88,7 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// Consumes `token` if it comes next, and says whether it did.
     #[inline]
     pub fn eat(&mut self, token: Token) -> bool {
         let found = self.at(token);
@@ -106,7 +109,7 @@ impl<'s> Parser<'s> {
     }
 
     #[inline]
-    pub fn expect_or(&mut self, token: Token, message: &str) -> Result {
+    pub(crate) fn expect_or(&mut self, token: Token, message: &str) -> Result {
         if self.eat(token) {
             Ok(())
         } else {
@@ -114,16 +117,19 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// Whether `keyword` comes next.
     #[inline]
     pub fn at_keyword(&self, keyword: &str) -> bool {
         self.at(Token::Identifier) && self.bytes[self.start..self.end] == *keyword.as_bytes()
     }
 
+    /// Consumes `keyword` if it comes next, and says whether it did.
     #[inline]
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {
         self.at_keyword(keyword) && self.eat(Token::Identifier)
     }
 
+    /// Consumes `keyword`, or fails.
     pub fn expect_keyword(&mut self, keyword: &str) -> Result {
         if self.eat_keyword(keyword) {
             Ok(())
@@ -132,10 +138,12 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// Reads an identifier, if one comes next.
     pub fn optional_keyword(&mut self) -> Option<&'s str> {
         self.at(Token::Identifier).then(|| self.bump())
     }
 
+    /// Reads an identifier.
     pub fn keyword(&mut self) -> Result<&'s str> {
         self.optional_keyword()
             .ok_or_else(|| self.op_error(self.loc(), "expected valid keyword"))
@@ -147,6 +155,7 @@ impl<'s> Parser<'s> {
         self.eat(Token::String).then(|| lexer::unescape(literal))
     }
 
+    /// Reads a string literal, which must come next.
     pub fn string(&mut self) -> Result<Cow<'s, [u8]>> {
         self.optional_string()
             .ok_or_else(|| self.op_error(self.loc(), "expected string"))
@@ -165,6 +174,7 @@ impl<'s> Parser<'s> {
         Some(Attr::new(AttrKind::String(&bytes, None)))
     }
 
+    /// Reads `@name`, which must come next.
     pub fn symbol_name(&mut self) -> Result<Attr> {
         self.optional_symbol_name().ok_or_else(|| {
             self.op_error(self.loc(), "expected valid '@'-identifier for symbol name")
@@ -194,6 +204,7 @@ impl<'s> Parser<'s> {
             .ok_or_else(|| self.op_error(loc, "integer value too large"))
     }
 
+    /// Reads an integer that fits `T`, which must come next.
     pub fn integer<T: TryFrom<i128>>(&mut self) -> Result<T> {
         self.optional_integer()?
             .ok_or_else(|| self.op_error(self.loc(), "expected integer value"))

@@ -10,6 +10,7 @@ use super::dialect_symbols::body_end;
 use crate::Token;
 use crate::rules::{self, MAX_INTEGER_BITS, is_memory_space, joined};
 
+/// A list of types, which is usually short.
 pub type Types = SmallVec<[Type; 4]>;
 pub(super) type Shape = SmallVec<[i64; 4]>;
 
@@ -43,13 +44,14 @@ pub(super) fn integer_name(name: &str) -> Option<(Sign, &str)> {
 }
 
 impl Parser<'_> {
+    /// Reads a type.
     #[inline]
     pub fn ty(&mut self) -> Result<Type> {
         self.optional_type()?
             .ok_or_else(|| self.wrong_token("expected non-function type"))
     }
 
-    pub fn optional_type(&mut self) -> Result<Option<Type>> {
+    pub(crate) fn optional_type(&mut self) -> Result<Option<Type>> {
         let name = self.spelling();
         let scalar = match self.peek() {
             Token::Identifier if let Some(ty) = common_scalar(name) => ty,
@@ -97,6 +99,7 @@ impl Parser<'_> {
         Ok(types)
     }
 
+    /// Reads any number of types within parentheses.
     pub fn type_list_in_parens(&mut self) -> Result<Types> {
         let mut types = Types::new();
         self.delimited(Token::LeftParen, "", |p| p.ty().map(|ty| types.push(ty)))?;
@@ -121,7 +124,7 @@ impl Parser<'_> {
                 Token::Question if !allow_dynamic => {
                     return Err(self.error("expected static shape"));
                 }
-                Token::Question => (self.bump(), DYNAMIC).1,
+                Token::Question => { self.bump(); DYNAMIC }
                 _ => return Ok(shape),
             });
             self.dimension_separator()?;
@@ -207,7 +210,7 @@ impl Parser<'_> {
 
     fn named_type(&mut self) -> Result<Type> {
         match self.options.release {
-            Some(old) => old.parse_type(self, Self::modern_type),
+            Some(release) => release.parse_type(self, Self::modern_type),
             None => self.modern_type(),
         }
     }
@@ -389,7 +392,7 @@ impl Parser<'_> {
                     map.dims
                 ),
             )?;
-            layout = layout.filter(|_| !map.is_identity());
+            if map.is_identity() { layout = None; }
         } else if let Some(strided) = layout.and_then(Attr::get::<StridedLayout>) {
             self.require(
                 strided.strides.len() == rank,

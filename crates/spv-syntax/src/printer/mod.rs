@@ -25,6 +25,7 @@ const FLUSH_BYTES: usize = 1 << 16;
 /// A line break and the indentation after it, of which a line takes what it needs.
 const LINE_START: &[u8; 32] = b"\n                               ";
 
+/// How text is printed.
 #[derive(Clone, Default)]
 pub struct PrintOptions {
     /// Prints every op in generic form. Only that form is safe for IR that does not verify.
@@ -39,8 +40,9 @@ pub struct PrintOptions {
     pub skip_regions: bool,
     /// Never uses a value's number again in another region.
     pub unique_numbers: bool,
+    /// When the data of a constant is printed in hexadecimal, or left out.
     pub element_limits: ElementLimits,
-    /// Prints as an older release did.
+    /// Prints as another release did.
     pub release: Option<&'static dyn crate::Release>,
 }
 
@@ -56,8 +58,11 @@ impl From<&'static str> for Snippet {
     }
 }
 
+/// Text under construction, with the names of values and blocks.
 pub struct Printer<'a> {
+    /// The IR that is printed.
     pub ir: &'a Ir,
+    /// How it is printed.
     pub options: &'a PrintOptions,
     /// The text so far, for whatever has no method here.
     pub w: Writer,
@@ -86,7 +91,7 @@ pub fn print(op: OpRef, options: &PrintOptions, out: &mut dyn Write) -> io::Resu
     w.source = Some(op.ir.source().clone());
     w.element_limits = options.element_limits;
     w.pretty_locations = options.pretty_locations;
-    w.old_text = options.release.map(|old| old as _);
+    w.old_text = options.release.map(|release| release as _);
     if !options.local_scope && (options.debug_info || Aliases::may_be_needed()) {
         // Aliases are defined ahead of their uses, which only printing can find.
         w.aliases = Some(Aliases::default());
@@ -218,6 +223,7 @@ impl<'a> Printer<'a> {
         self
     }
 
+    /// Prints the name of `value`.
     #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
         let start = self.w.bytes.len();
@@ -228,6 +234,7 @@ impl<'a> Printer<'a> {
         self
     }
 
+    /// Prints the names of `values`, with commas between them.
     #[inline]
     pub fn values(&mut self, values: &[Value]) -> &mut Self {
         self.list(values, |p, &value| p.value(value))
@@ -277,7 +284,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Prints `^bb1` or `^bb1(%a, %b : t, u)`.
-    pub fn successor_with_operands(&mut self, block: Block, values: &[Value]) -> &mut Self {
+    pub(crate) fn successor_with_operands(&mut self, block: Block, values: &[Value]) -> &mut Self {
         self.successor(block);
         if values.is_empty() {
             self
@@ -299,7 +306,7 @@ impl<'a> Printer<'a> {
 
     /// Prints ` loc(...)`, if locations were asked for.
     #[inline]
-    pub fn trailing_loc(&mut self, loc: Loc) -> &mut Self {
+    pub(crate) fn trailing_loc(&mut self, loc: Loc) -> &mut Self {
         if self.options.debug_info {
             self.w.str(" ").loc(loc);
         }

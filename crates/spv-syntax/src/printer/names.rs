@@ -96,15 +96,10 @@ impl Names {
         let scope = self.hints.scope();
         let nested = self.name_own_values(ir, region);
         if self.keeps_counting {
-            nested
-                .into_iter()
-                .rev()
-                .for_each(|inner| self.name_region(ir, inner));
+            for inner in nested.into_iter().rev() { self.name_region(ir, inner); }
         } else if self.counters != Counters::default() || self.hints.scope() > 0 {
             // With no names around it, an op's values can be named at any time.
-            nested
-                .into_iter()
-                .for_each(|inner| self.name_region(ir, inner));
+            for inner in nested { self.name_region(ir, inner); }
         }
         self.hints.leave(scope);
         if !self.keeps_counting {
@@ -137,9 +132,9 @@ impl Names {
                 self.values.set(arg, name);
             }
             for op in ir.ops(block) {
-                op.prefetch_later();
+                
                 self.name_results(op);
-                op.regions().iter().for_each(|&inner| nested.push(inner));
+                nested.extend_from_slice(op.regions());
             }
         }
         nested

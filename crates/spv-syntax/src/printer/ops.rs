@@ -27,8 +27,9 @@ impl Printer<'_> {
 
     pub(super) fn form(&mut self, op: OpRef) {
         self.memory.names.enter(op);
-        match CustomForm::of(op.kind()).filter(|_| !self.options.generic) {
-            form if let Some(old) = self.options.release => old.print_op(self, op, form.is_none()),
+        let form = if self.options.generic { None } else { CustomForm::of(op.kind()) };
+match form {
+            _ if let Some(release) = self.options.release => release.print_op(self, op, form.is_none()),
             Some(form) => {
                 self.str(short_name(op.kind().name(), self.default_dialect));
                 form.print(self, op);
@@ -49,8 +50,8 @@ impl Printer<'_> {
 
     /// Prints `op` in generic form, without the names of its results.
     pub fn generic_operation(&mut self, op: OpRef) -> &mut Self {
-        if let Some(old) = self.options.release {
-            old.print_op(self, op, true);
+        if let Some(release) = self.options.release {
+            release.print_op(self, op, true);
             return self;
         }
         self.generic_form(op)

@@ -35,11 +35,11 @@ impl Printer<'_> {
             let mut p = writer
                 .fork()
                 .map(|w| Printer::new(ir, options, w, out, memory))?;
-            (p.flush_at, p.indent, p.default_dialect) = (usize::MAX, indent, default_dialect);
+            p.flush_at = usize::MAX;
+            p.indent = indent;
+            p.default_dialect = default_dialect;
             p.w.bytes.reserve(super::FLUSH_BYTES);
-            piece
-                .iter()
-                .for_each(|&op| _ = p.newline().operation(ir.op(op)));
+            for &op in piece.iter() { p.newline().operation(ir.op(op)); }
             let text = (!p.w.has_file_state()).then_some(p.w.bytes)?;
             memory.names.forget();
             Some((text, ir.op(*piece.last()?).next().map(|after| after.id)))
@@ -50,7 +50,8 @@ impl Printer<'_> {
                 return ControlFlow::Break(());
             };
             self.flush();
-            (self.w.bytes, next) = (text, after);
+            self.w.bytes = text;
+            next = after;
             ControlFlow::Continue(())
         };
         parallel::stream_reading(&ops, ir.op_count(), Memory::default, print, take);

@@ -16,6 +16,7 @@ pub struct RegionStyle {
 }
 
 impl RegionStyle {
+    /// Shows the arguments and the terminator.
     pub const FULL: Self = Self {
         entry_args: true,
         terminator: true,
@@ -26,11 +27,13 @@ impl RegionStyle {
         entry_args: false,
         ..Self::FULL
     };
+    /// As the generic form shows a region.
     pub const GENERIC: Self = Self {
         empty_block: true,
         ..Self::FULL
     };
 
+    /// This style, with or without the terminator.
     pub const fn with_terminator(self, terminator: bool) -> Self {
         Self { terminator, ..self }
     }

@@ -59,14 +59,13 @@ impl Spellings {
         let mut length = 0;
         let mut rest = number;
         while length == 0 || rest > 0 {
-            (suffix, length, rest) = (
-                suffix << 8 | u64::from(b'0' + (rest % 10) as u8),
-                length + 1,
-                rest / 10,
-            );
+            suffix = suffix << 8 | u64::from(b'0' + (rest % 10) as u8);
+            length += 1;
+            rest /= 10;
         }
         if let Some(separator) = separator {
-            (suffix, length) = (suffix << 8 | u64::from(separator), length + 1);
+            suffix = suffix << 8 | u64::from(separator);
+            length += 1;
         }
         if usize::from(stem.length()) + length >= size_of::<Name>() {
             return self.long_numbered(stem, separator, number);

@@ -39,7 +39,8 @@ impl Records {
         if let [(_, opaque)] = properties[..]
             && op.has(Traits::UNREGISTERED)
         {
-            let Some(entries) = opaque.as_dictionary().filter(|_| is_known(op)) else {
+            let entries = if is_known(op) { opaque.as_dictionary() } else { None };
+let Some(entries) = entries else {
                 let mut record = Buffer::default();
                 record.number(tables.attr(opaque));
                 return (
