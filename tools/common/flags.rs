@@ -19,7 +19,10 @@ const TESTING: &str = "Testing";
 
 #[derive(Args)]
 #[command(next_help_heading = "Input and output")]
-#[expect(missing_docs, reason = "clap would show the comment in place of the tool's own")]
+#[expect(
+    missing_docs,
+    reason = "clap would show the comment in place of the tool's own"
+)]
 pub struct Flags {
     /// The file to read, or - for standard input
     #[arg(default_value = "-", hide_default_value = true)]

@@ -10,9 +10,9 @@ use clap_complete::Shell;
 #[derive(Clone, Copy)]
 pub enum Generate {
     /// The man page.
-Man,
-/// Completions for this shell.
-Completions(Shell),
+    Man,
+    /// Completions for this shell.
+    Completions(Shell),
 }
 
 impl ValueEnum for Generate {

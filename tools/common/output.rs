@@ -29,8 +29,12 @@ impl Sink {
             return Ok(Self::Stream(BufWriter::new(Box::new(io::stdout()))));
         }
         let is_special = fs::metadata(path).is_ok_and(|metadata| !metadata.is_file());
-        let target = if is_special { None } else { follow_links(path)? };
-let Some(target) = target else {
+        let target = if is_special {
+            None
+        } else {
+            follow_links(path)?
+        };
+        let Some(target) = target else {
             return Ok(Self::Stream(BufWriter::new(Box::new(
                 OpenOptions::new().append(true).open(path)?,
             ))));

@@ -85,7 +85,9 @@ pub fn process(
     };
     let mut output = Output::new(&flags.output);
     let written = job.run(&sections, &mut output);
-    if written.is_ok() && let Some(expected) = flags.verify_diagnostics {
+    if written.is_ok()
+        && let Some(expected) = flags.verify_diagnostics
+    {
         let checked = Diagnostics::new(input.source(), job.kept)
             .check_expected(expected == Expected::OnlyExpected);
         job.succeeded = checked
@@ -216,7 +218,9 @@ impl Job<'_> {
             _ => true,
         });
         if self.flags.mlir_disable_diagnostic_notes {
-            for item in diagnostics.iter_mut() { item.notes.clear(); }
+            for item in diagnostics.iter_mut() {
+                item.notes.clear();
+            }
         }
         match self.flags.verify_diagnostics {
             Some(_) => self.kept.extend(diagnostics),

@@ -52,7 +52,9 @@ impl Diagnostics {
     }
 
     pub(crate) fn respelled(mut self, era: crate::Era) -> Self {
-        for item in &mut self.items { era.respell(item); }
+        for item in &mut self.items {
+            era.respell(item);
+        }
         self
     }
 
@@ -88,7 +90,8 @@ impl Diagnostics {
             .labels
             .push(Label::primary((), self.word_at(item.loc)?));
         for note in callers(item.loc).chain(item.notes.iter().cloned()) {
-            match self.word_at(note.loc) { Some(word) if note.loc != item.loc => labelled
+            match self.word_at(note.loc) {
+                Some(word) if note.loc != item.loc => labelled
                     .labels
                     .push(Label::secondary((), word).with_message(note.message)),
                 _ => labelled.notes.push(note.message),
@@ -136,7 +139,8 @@ impl Diagnostics {
                 None => f.write_str("<unknown>:0")?,
             }
             writeln!(f, ": {}: {}", severity_name(part.severity), part.message)?;
-            if let Some(place) = self.place(part.loc) && shown.replace(part.loc) != Some(part.loc)
+            if let Some(place) = self.place(part.loc)
+                && shown.replace(part.loc) != Some(part.loc)
             {
                 self.write_source_line(f, place)?;
             }

@@ -161,7 +161,7 @@ impl Diagnostics {
         {
             let candidates = match found.loc.position(&self.source) {
                 Some((name, ..)) if name != self.source.name => None,
-Some((_, line, _)) => expected.get_mut(&Some(line.into())),
+                Some((_, line, _)) => expected.get_mut(&Some(line.into())),
                 None => expected.get_mut(&None),
             };
             let severity = severity_name(found.severity);

@@ -54,7 +54,9 @@ impl Module {
     /// Runs a pipeline, which may hold passes of your own. Warnings, remarks and reports stay in `runner`.
     pub fn run(&mut self, pipeline: &Pipeline, runner: &mut Runner) -> Result {
         let result = runner.run(pipeline, &mut self.ir, self.top);
-        for item in &mut runner.diagnostics { self.era.respell(item); }
+        for item in &mut runner.diagnostics {
+            self.era.respell(item);
+        }
         self.is_verified &= result.is_ok() && !runner.skip_verification;
         result.map_err(|error| self.failure(error))
     }
@@ -73,27 +75,44 @@ impl Module {
 
     pub(crate) fn failure(&self, error: Error) -> Diagnostics {
         let mut diagnostics = Diagnostics::new(self.source(), error.into_diagnostics());
-        for item in &mut diagnostics.items { crate::target::advise_flags(self.op(), item); }
-        if self.options.show_op_on_error { for item in &mut diagnostics.items { self.show_op(item); } }
-diagnostics.respelled(self.era)
-}
+        for item in &mut diagnostics.items {
+            crate::target::advise_flags(self.op(), item);
+        }
+        if self.options.show_op_on_error {
+            for item in &mut diagnostics.items {
+                self.show_op(item);
+            }
+        }
+        diagnostics.respelled(self.era)
+    }
 
-/// Gives `item` a note with the generic form of the op that it is about.
-fn show_op(&self, item: &mut Diagnostic) {
-self.op().walk(&mut |op| {
-if op.loc() != item.loc { return Walk::Descend; }
-let options = PrintOptions { generic: true, ..PrintOptions::default() };
-let message = format!("see current operation: {}", spv_syntax::print_to_string(op, &options));
-item.notes.insert(0, Diagnostic::new(Severity::Help, item.loc, message));
-Walk::Stop
-});
-}
+    /// Gives `item` a note with the generic form of the op that it is about.
+    fn show_op(&self, item: &mut Diagnostic) {
+        self.op().walk(&mut |op| {
+            if op.loc() != item.loc {
+                return Walk::Descend;
+            }
+            let options = PrintOptions {
+                generic: true,
+                ..PrintOptions::default()
+            };
+            let message = format!(
+                "see current operation: {}",
+                spv_syntax::print_to_string(op, &options)
+            );
+            item.notes
+                .insert(0, Diagnostic::new(Severity::Help, item.loc, message));
+            Walk::Stop
+        });
+    }
 }
 
 /// `pipeline`, in which the options that are not given have the defaults of `era`.
 pub fn with_defaults_of(era: Era, mut pipeline: Pipeline) -> Pipeline {
     pipeline.for_each_pass(&mut |pass| {
-        for (name, value) in era.pass_defaults() { pass.options.set_default(name, value); }
+        for (name, value) in era.pass_defaults() {
+            pass.options.set_default(name, value);
+        }
     });
     pipeline
 }

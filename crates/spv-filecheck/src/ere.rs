@@ -136,7 +136,11 @@ impl Ere {
             Self::Anchor(Anchor::LineEnd) => out.push('$'),
             Self::Anchor(Anchor::WordStart) => out.push_str(r"\b{start}"),
             Self::Anchor(Anchor::WordEnd) => out.push_str(r"\b{end}"),
-            Self::Sequence(items) => for item in items { item.translate(out); },
+            Self::Sequence(items) => {
+                for item in items {
+                    item.translate(out);
+                }
+            }
             Self::Choice(items) => {
                 for (index, item) in items.iter().enumerate() {
                     out.push_str(if index == 0 { "(?:" } else { "|" });
@@ -344,7 +348,9 @@ impl Parser {
             } else {
                 [byte; 2]
             };
-            for case in cases { set[usize::from(case)] = true; }
+            for case in cases {
+                set[usize::from(case)] = true;
+            }
         }
         Ok(if negated {
             complement(set)
@@ -373,6 +379,8 @@ impl Parser {
 /// Any other byte but a line break.
 fn complement(mut set: Box<[bool; 256]>) -> Ere {
     set[usize::from(b'\n')] = true;
-    for member in set.iter_mut() { *member = !*member; }
+    for member in set.iter_mut() {
+        *member = !*member;
+    }
     Ere::Set(set)
 }

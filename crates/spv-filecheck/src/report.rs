@@ -73,6 +73,7 @@ impl Finding {
 /// Which lines of the input a dump shows, besides the context around them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DumpFilter {
+    /// The whole input.
     All,
     /// Every line that an annotation's range touches.
     AnnotationFull,
@@ -90,6 +91,7 @@ pub struct Report {
 }
 
 impl Report {
+    /// Whether every directive held.
     pub fn passed(&self) -> bool {
         self.passed
     }

@@ -133,7 +133,7 @@ fn widen_barrier(ir: &mut Ir, op: Op) -> Result {
             .help("put it directly in the kernel, or in loops there whose bounds are constants"));
     }
     ir.create_op(gpu::Barrier, &[], &[], &[]);
-ir.erase(op);
+    ir.erase(op);
     Ok(())
 }
 

@@ -81,7 +81,14 @@ pub static DIALECT: Dialect = Dialect {
 /// Whether `kind` is one of the ops that LLVM 22 lacks.
 pub fn is_added(kind: spv_ir::OpKind) -> bool {
     use ops::added::{cl, general, gl, group, image};
-    [&[KhrFma], general::OPS, gl::OPS, cl::OPS, group::OPS, image::OPS]
-        .iter()
-        .any(|ops| ops.contains(&kind))
+    [
+        &[KhrFma],
+        general::OPS,
+        gl::OPS,
+        cl::OPS,
+        group::OPS,
+        image::OPS,
+    ]
+    .iter()
+    .any(|ops| ops.contains(&kind))
 }

@@ -84,7 +84,7 @@ fn write(module: &Module) {
         ..PrintOptions::default()
     };
     // The release of the input may have no form for it.
-_ = module.write_text(&options, &mut std::io::sink());
+    _ = module.write_text(&options, &mut std::io::sink());
     _ = module.to_assembly(&BinaryOptions {
         module: Some("0".into()),
         allow_invalid: true,

@@ -161,15 +161,15 @@ impl Hunt {
             );
         }
         let mut bytecode = Vec::new();
-if module.write_bytecode(&mut bytecode).is_ok() {
-for _ in 0..8 {
-let mut bytes = bytecode.clone();
-let at = random.below(bytes.len());
-bytes[at] = random.pick([0, u8::MAX, bytes[at] ^ 2, bytes[at].wrapping_add(2)])?;
-self.run(exercise::bytecode, &bytes);
-}
-}
-let words = module.to_words().ok()?;
+        if module.write_bytecode(&mut bytecode).is_ok() {
+            for _ in 0..8 {
+                let mut bytes = bytecode.clone();
+                let at = random.below(bytes.len());
+                bytes[at] = random.pick([0, u8::MAX, bytes[at] ^ 2, bytes[at].wrapping_add(2)])?;
+                self.run(exercise::bytecode, &bytes);
+            }
+        }
+        let words = module.to_words().ok()?;
         for _ in 0..8 {
             let mut words = words.clone();
             let at = random.below(words.len());

@@ -184,7 +184,7 @@ pub fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
     let loc = p.loc();
     let ty = parse_type_suffix(p, state)?;
     let shape = if ty.is_vector() { ty.shape() } else { None };
-let rest = shape.and_then(|shape| shape.get(position.len()..));
+    let rest = shape.and_then(|shape| shape.get(position.len()..));
     let rest = rest.ok_or_else(|| {
         p.op_error(
             loc,

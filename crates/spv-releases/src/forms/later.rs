@@ -75,7 +75,11 @@ pub fn parse_elementwise(p: &mut Parser, state: &mut OpState) -> Result {
 /// `(%sizes) copy(%tensor) size_hint=%hint <{memory_space = 1}> : type`
 pub fn parse_alloc_tensor(p: &mut Parser, state: &mut OpState) -> Result {
     let sizes = p.operands_in(Token::LeftParen)?;
-    let copy = if p.eat_keyword("copy") { p.operands_in(Token::LeftParen)? } else { Operands::new() };
+    let copy = if p.eat_keyword("copy") {
+        p.operands_in(Token::LeftParen)?
+    } else {
+        Operands::new()
+    };
     let mut hint = None;
     if p.eat_keyword("size_hint") {
         p.expect(Token::Equal)?;

@@ -111,9 +111,15 @@ pub fn parse(era: Era, name: &str, p: &mut Parser, state: &mut OpState) -> Resul
     {
         later::parse_visibility(p, state);
     }
-    let extremum = match name { "gpu.all_reduce" | "gpu.subgroup_reduce" => untyped_extremum(p), _ => None };
-    if extremum.is_some() && name == "gpu.all_reduce" { p.bump(); }
-parse_any_form(era, p, state)?; if let Some(extremum) = extremum {
+    let extremum = match name {
+        "gpu.all_reduce" | "gpu.subgroup_reduce" => untyped_extremum(p),
+        _ => None,
+    };
+    if extremum.is_some() && name == "gpu.all_reduce" {
+        p.bump();
+    }
+    parse_any_form(era, p, state)?;
+    if let Some(extremum) = extremum {
         state.replace_attr("op", extremum);
     }
     upgrade::specialize(state, name);

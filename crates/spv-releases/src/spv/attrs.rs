@@ -113,10 +113,10 @@ fn number<T: TryFrom<i64>>(attr: Attr) -> Option<T> {
 
 /// The integers of `dense<[x, y, z]>`.
 fn sizes(dense: Attr) -> Option<Vec<i32>> {
-    if !dense.is_dense() { return None; }
-let count = dense.ty()?
-        .element_count()
-        .filter(|&count| count <= 3)?;
+    if !dense.is_dense() {
+        return None;
+    }
+    let count = dense.ty()?.element_count().filter(|&count| count <= 3)?;
     (0..count as usize)
         .map(|index| number(dense.element(index)?))
         .collect()
@@ -243,8 +243,10 @@ fn local_size(abi: &EntryPointAbi) -> Option<Attr> {
         .workgroup_size
         .as_deref()
         .filter(|sizes| sizes.len() <= 3)?;
-    if abi.subgroup_size.is_some() || abi.target_width.is_some() { return None; }
-dense_sizes(sizes)
+    if abi.subgroup_size.is_some() || abi.target_width.is_some() {
+        return None;
+    }
+    dense_sizes(sizes)
 }
 
 fn write_target(era: Era, w: &mut Writer, env: &TargetEnvAttr) {
@@ -258,7 +260,11 @@ fn write_target(era: Era, w: &mut Writer, env: &TargetEnvAttr) {
             .trim_end_matches("#spirv.resource_limits<>>")
             .replace("#spirv.", "#spv."),
     );
-    let dictionary = if era <= Era::V14 { limits_dictionary(era, &env.limits) } else { None };
+    let dictionary = if era <= Era::V14 {
+        limits_dictionary(era, &env.limits)
+    } else {
+        None
+    };
     w.attr(dictionary.unwrap_or_else(|| Attr::of(env.limits.clone())))
         .str(">");
 }

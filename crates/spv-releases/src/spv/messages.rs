@@ -20,6 +20,8 @@ impl Era {
                 [names::old_name(self, name), end.into()]
             });
         diagnostic.message = respelled.collect();
-        for note in &mut diagnostic.notes { self.respell(note); }
+        for note in &mut diagnostic.notes {
+            self.respell(note);
+        }
     }
 }

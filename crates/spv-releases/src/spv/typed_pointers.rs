@@ -27,7 +27,10 @@ pub fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
 pub fn parse_address(p: &mut Parser, state: &mut OpState) -> Result {
     let mut operands = vec![p.operand()?];
     let mut indices = p.list(Token::LeftSquare, |p| match p.optional_operand()? {
-        Some(index) => { operands.push(index); Ok(DYNAMIC_INDEX) }
+        Some(index) => {
+            operands.push(index);
+            Ok(DYNAMIC_INDEX)
+        }
         None => p.integer::<i32>().map(i64::from),
     })?;
     p.op_attrs(state)?;

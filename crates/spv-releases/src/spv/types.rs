@@ -99,7 +99,9 @@ fn parse_matrix_without_use(p: &mut Parser) -> Result<Option<Type>> {
     )?;
     p.expect(Token::Comma)?;
     let scope = Scope::from_word(p.enum_case(Scope::DEF)?);
-if !p.at(Token::Greater) { return Ok(None); }
+    if !p.at(Token::Greater) {
+        return Ok(None);
+    }
     Ok(scope.map(|scope| {
         Type::of(CoopMatrixType {
             shape,

@@ -70,7 +70,7 @@ struct Translator {
     /// The compiled templates of ops, if they have one.
     formats: FxHashMap<OpKind, Option<Format>>,
     lacking_attrs: FxHashMap<Attr, Option<&'static str>>,
-lacking_types: FxHashMap<Type, Option<&'static str>>,
+    lacking_types: FxHashMap<Type, Option<&'static str>>,
 }
 
 impl Era {
@@ -89,7 +89,8 @@ impl Era {
             form,
             ir,
             formats: FxHashMap::default(),
-            lacking_attrs: FxHashMap::default(), lacking_types: FxHashMap::default(),
+            lacking_attrs: FxHashMap::default(),
+            lacking_types: FxHashMap::default(),
         };
         let mut errors = Vec::new();
         for op in ops {
@@ -109,7 +110,7 @@ impl Era {
 
 /// The name of a type or an attribute in `text` that `era` lacks.
 fn lacking_name(era: Era, text: &str) -> Option<&'static str> {
-// A name may follow the `x` of a shape.
+    // A name may follow the `x` of a shape.
     let has = |name: &str| {
         text.match_indices(name)
             .any(|(at, _)| !text[at + name.len()..].starts_with(char::is_alphanumeric))
@@ -179,17 +180,22 @@ impl Translator {
                 .entry(ty)
                 .or_insert_with(|| lacking_name(self.era, &ty.to_string()))
             {
-                return Err(self.refuse(op, &format!(" with the type '{name}'"))); } }
-for (_, attr) in source.attrs() {
-let items = attr.as_array().unwrap_or(std::slice::from_ref(&attr));
-for &item in items.iter().filter(|item| matches!(item.kind(), AttrKind::Custom(_))) {
-let find = || lacking_name(self.era, &item.to_string());
-if let Some(name) = *self.lacking_attrs.entry(item).or_insert_with(find) {
-return Err(self.refuse(op, &format!(" with '{name}'")));
-}
-}
-}
-Ok(())
+                return Err(self.refuse(op, &format!(" with the type '{name}'")));
+            }
+        }
+        for (_, attr) in source.attrs() {
+            let items = attr.as_array().unwrap_or(std::slice::from_ref(&attr));
+            for &item in items
+                .iter()
+                .filter(|item| matches!(item.kind(), AttrKind::Custom(_)))
+            {
+                let find = || lacking_name(self.era, &item.to_string());
+                if let Some(name) = *self.lacking_attrs.entry(item).or_insert_with(find) {
+                    return Err(self.refuse(op, &format!(" with '{name}'")));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Removes the properties that the era lacks and that the op is right without.

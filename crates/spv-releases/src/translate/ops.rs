@@ -90,7 +90,7 @@ pub fn reshape(era: Era, ir: &mut Ir, op: Op, draft: &mut Draft) -> Unlocated {
         }
         "memref.reinterpret_cast" if era == Main => return match_static_sizes(ir, op, draft),
         "vector.scatter" if era <= V21 => return require(draft.results.is_empty(), "a tensor"),
-"vector.shuffle" if era <= V19 => {
+        "vector.shuffle" if era <= V19 => {
             return require(
                 ir.op(op).required("mask").ints().all(|index| index >= 0),
                 "a poison index",

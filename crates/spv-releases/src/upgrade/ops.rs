@@ -324,8 +324,10 @@ fn upgrade_transfer(state: &mut OpState) {
 
 /// `min` and `max` were read as those of signed integers.
 fn upgrade_extremum(state: &mut OpState) -> Option<()> {
-    if !state.results.iter().any(|ty| ty.is_float()) { return None; }
-let prop = state.kind.def().props.first()?;
+    if !state.results.iter().any(|ty| ty.is_float()) {
+        return None;
+    }
+    let prop = state.kind.def().props.first()?;
     let def = prop.constraint.enumeration?;
     let name = (def.name)(def.value(state.attr(prop.name)?)?)?.strip_suffix("si")?;
     state.replace_attr(

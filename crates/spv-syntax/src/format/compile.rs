@@ -98,7 +98,7 @@ impl Format {
             .find_map(|rule| match *rule {
                 TypeRule::Same { groups, .. } => {
                     let has_both = groups.contains(&Some(group)) && groups.contains(&Some(from));
-if has_both { same } else { None }
+                    if has_both { same } else { None }
                 }
                 TypeRule::Derived {
                     target,

@@ -346,8 +346,12 @@ impl Reader<'_, '_> {
             .copied()
             .collect();
         let mut types = SmallVec::<[Type; 4]>::from_slice(self.types.of(ALL_OPERANDS));
-        let untyped = if self.types.has(ALL_OPERANDS) { &[] } else { slots };
-for (group, slot) in untyped.iter().enumerate() {
+        let untyped = if self.types.has(ALL_OPERANDS) {
+            &[]
+        } else {
+            slots
+        };
+        for (group, slot) in untyped.iter().enumerate() {
             let count = if slot.arity == Arity::One {
                 1
             } else {

@@ -162,7 +162,7 @@ impl<'s> Parser<'s> {
     fn affine_sum(&mut self, inputs: &mut Inputs<'s>) -> Result<AffineExpr> {
         let mut sum = self.affine_product(inputs, false)?;
         while let sign @ (Token::Plus | Token::Minus) = self.peek() {
-let loc = self.loc();
+            let loc = self.loc();
             self.bump();
             let term = self.affine_product(inputs, true)?;
             sum = self.within_limits(

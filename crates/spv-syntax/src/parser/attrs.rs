@@ -35,7 +35,11 @@ impl Parser<'_> {
     }
 
     fn any_attr(&mut self, ty: Option<Type>) -> Result<Option<Attr>> {
-        if let Some(parse) = self.options.release.and_then(|release| release.attr_parser(self)) {
+        if let Some(parse) = self
+            .options
+            .release
+            .and_then(|release| release.attr_parser(self))
+        {
             return self.composite(parse, Part::Attr).map(Some);
         }
         let parse: fn(&mut Self, Option<Type>) -> Result<Attr> =
@@ -53,7 +57,10 @@ impl Parser<'_> {
                         .map(|()| Attr::dictionary(&entries))
                 },
                 (_, "true" | "false") => return Ok(Some(Attr::bool(self.bump() == "true"))),
-                (_, "unit") => { self.bump(); return Ok(Some(Attr::unit())); }
+                (_, "unit") => {
+                    self.bump();
+                    return Ok(Some(Attr::unit()));
+                }
                 (_, "dense") => Self::dense_attr,
                 (_, "dense_resource") => Self::dense_resource_attr,
                 (_, "sparse") => Self::sparse_attr,
@@ -172,9 +179,9 @@ impl Parser<'_> {
     fn symbol_ref(&mut self) -> Result<Attr> {
         let mut path = SmallVec::<[Attr; 4]>::from_slice(&[self.symbol_name()?]);
         while self.at(Token::Colon) {
-// One colon alone starts a type.
-let colon = self.start;
-self.bump();
+            // One colon alone starts a type.
+            let colon = self.start;
+            self.bump();
             if !self.eat(Token::Colon) {
                 self.seek(colon);
                 break;

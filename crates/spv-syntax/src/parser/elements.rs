@@ -33,7 +33,11 @@ pub(crate) fn hex_bytes(literal: &str) -> Option<Vec<u8>> {
         return None;
     };
     let digit = |byte: u8| (byte & 15) + (byte >> 6) * 9;
-    let is_hex = pairs.as_flattened().iter().all(u8::is_ascii_hexdigit);
+    // Without an early exit, the loop is vectorized.
+    let is_hex = pairs
+        .as_flattened()
+        .iter()
+        .fold(true, |all, byte| all & byte.is_ascii_hexdigit());
     is_hex.then(|| {
         pairs
             .iter()

@@ -187,8 +187,10 @@ impl Parser<'_> {
             && self.token_at(line.end).1 == self.start
             && self.ends_any_op((self.token, self.start, self.end))
             && op.operands().len() == values.len();
-        if !is_plain { return None; }
-let name_offset = u8::try_from(offset.checked_sub(line.start)?).ok()?;
+        if !is_plain {
+            return None;
+        }
+        let name_offset = u8::try_from(offset.checked_sub(line.start)?).ok()?;
         // A value that is named twice hides which operand is which.
         let mut order = [0; MAX_OPERANDS];
         for (index, operand) in op.operands().iter().enumerate() {

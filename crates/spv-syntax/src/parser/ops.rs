@@ -226,7 +226,8 @@ impl<'s> Parser<'s> {
     #[inline]
     fn finish_op(&mut self, state: &mut OpState) -> Result<Op> {
         if let Some(release) = self.options.release {
-            release.upgrade_op(self.ir, state)
+            release
+                .upgrade_op(self.ir, state)
                 .map_err(|problem| Error::new(state.loc, problem))?;
         }
         state.loc = self.optional_trailing_loc()?.unwrap_or(state.loc);
@@ -373,7 +374,9 @@ impl<'s> Parser<'s> {
         if self.at(Token::LeftBrace) {
             let mut attrs = Vec::new();
             self.attr_dict(&mut attrs)?;
-            for (name, value) in attrs { state.set_attr(name, value); }
+            for (name, value) in attrs {
+                state.set_attr(name, value);
+            }
         }
         Ok(())
     }

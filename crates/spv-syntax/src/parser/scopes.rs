@@ -97,8 +97,10 @@ impl<'s> ValueScopes<'s> {
     /// Defines the name that `text` starts with, and returns true, if it is a number that needs nothing but a place.
     #[inline(always)]
     pub fn define_new_number(&mut self, text: &[u8], definition: Definition) -> bool {
-        if !self.forward.is_empty() { return false; }
-let Some((number, _)) = small_number(text) else {
+        if !self.forward.is_empty() {
+            return false;
+        }
+        let Some((number, _)) = small_number(text) else {
             return false;
         };
         let Some(place @ None) = self.numbered.get_mut(number) else {
@@ -146,7 +148,9 @@ let Some((number, _)) = small_number(text) else {
     }
 
     pub fn close_scope(&mut self, (numbers, names): (usize, usize)) {
-        for number in self.numbers.drain(numbers..) { self.numbered[number as usize] = None; }
+        for number in self.numbers.drain(numbers..) {
+            self.numbered[number as usize] = None;
+        }
         if names == 0 && self.names.len() > self.by_name.capacity() / 16 {
             self.by_name.clear();
             self.names.clear();

@@ -124,7 +124,10 @@ impl Parser<'_> {
                 Token::Question if !allow_dynamic => {
                     return Err(self.error("expected static shape"));
                 }
-                Token::Question => { self.bump(); DYNAMIC }
+                Token::Question => {
+                    self.bump();
+                    DYNAMIC
+                }
                 _ => return Ok(shape),
             });
             self.dimension_separator()?;
@@ -392,7 +395,9 @@ impl Parser<'_> {
                     map.dims
                 ),
             )?;
-            if map.is_identity() { layout = None; }
+            if map.is_identity() {
+                layout = None;
+            }
         } else if let Some(strided) = layout.and_then(Attr::get::<StridedLayout>) {
             self.require(
                 strided.strides.len() == rank,

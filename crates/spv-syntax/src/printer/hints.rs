@@ -72,7 +72,9 @@ impl Hints {
     }
 
     pub fn leave(&mut self, scope: usize) {
-        for hint in self.taken.drain(scope..) { self.all[hint.0 as usize].is_taken = false; }
+        for hint in self.taken.drain(scope..) {
+            self.all[hint.0 as usize].is_taken = false;
+        }
     }
 }
 
@@ -81,10 +83,13 @@ impl Hints {
 fn identifier(hint: &str) -> String {
     let mut text = String::with_capacity(1 + hint.len());
     text.push('%');
-    for byte in hint.bytes() { match byte {
-        b' ' => text.push('_'),
-        _ if byte.is_ascii_alphanumeric() || b"$._-".contains(&byte) => text.push(byte.into()),
-        _ => text.push_str(&format!("{byte:X}")), } }
+    for byte in hint.bytes() {
+        match byte {
+            b' ' => text.push('_'),
+            _ if byte.is_ascii_alphanumeric() || b"$._-".contains(&byte) => text.push(byte.into()),
+            _ => text.push_str(&format!("{byte:X}")),
+        }
+    }
     if text[1..].starts_with(|first: char| first.is_ascii_digit()) {
         text.insert(1, '_');
     }

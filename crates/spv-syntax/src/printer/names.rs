@@ -96,10 +96,14 @@ impl Names {
         let scope = self.hints.scope();
         let nested = self.name_own_values(ir, region);
         if self.keeps_counting {
-            for inner in nested.into_iter().rev() { self.name_region(ir, inner); }
+            for inner in nested.into_iter().rev() {
+                self.name_region(ir, inner);
+            }
         } else if self.counters != Counters::default() || self.hints.scope() > 0 {
             // With no names around it, an op's values can be named at any time.
-            for inner in nested { self.name_region(ir, inner); }
+            for inner in nested {
+                self.name_region(ir, inner);
+            }
         }
         self.hints.leave(scope);
         if !self.keeps_counting {
@@ -132,7 +136,6 @@ impl Names {
                 self.values.set(arg, name);
             }
             for op in ir.ops(block) {
-                
                 self.name_results(op);
                 nested.extend_from_slice(op.regions());
             }

@@ -27,9 +27,15 @@ impl Printer<'_> {
 
     pub(super) fn form(&mut self, op: OpRef) {
         self.memory.names.enter(op);
-        let form = if self.options.generic { None } else { CustomForm::of(op.kind()) };
-match form {
-            _ if let Some(release) = self.options.release => release.print_op(self, op, form.is_none()),
+        let form = if self.options.generic {
+            None
+        } else {
+            CustomForm::of(op.kind())
+        };
+        match form {
+            _ if let Some(release) = self.options.release => {
+                release.print_op(self, op, form.is_none())
+            }
             Some(form) => {
                 self.str(short_name(op.kind().name(), self.default_dialect));
                 form.print(self, op);

@@ -39,7 +39,9 @@ impl Printer<'_> {
             p.indent = indent;
             p.default_dialect = default_dialect;
             p.w.bytes.reserve(super::FLUSH_BYTES);
-            for &op in piece.iter() { p.newline().operation(ir.op(op)); }
+            for &op in piece.iter() {
+                p.newline().operation(ir.op(op));
+            }
             let text = (!p.w.has_file_state()).then_some(p.w.bytes)?;
             memory.names.forget();
             Some((text, ir.op(*piece.last()?).next().map(|after| after.id)))

@@ -39,8 +39,12 @@ impl Records {
         if let [(_, opaque)] = properties[..]
             && op.has(Traits::UNREGISTERED)
         {
-            let entries = if is_known(op) { opaque.as_dictionary() } else { None };
-let Some(entries) = entries else {
+            let entries = if is_known(op) {
+                opaque.as_dictionary()
+            } else {
+                None
+            };
+            let Some(entries) = entries else {
                 let mut record = Buffer::default();
                 record.number(tables.attr(opaque));
                 return (
