@@ -1,6 +1,7 @@
 // The reflection names the features and the limits that not every Vulkan device has.
 // RUN: spv-opt %s --target=vulkan1.2 --features=+Int8,+StorageBuffer8BitAccess,+Int64,+Int64Atomics,+AtomicFloat32AddEXT \
 // RUN:   --emit=reflect | tr -d ' \n' | FileCheck %s
+// CHECK-NOT: no_integer_wrap
 // CHECK: "features":["shaderBufferInt64Atomics","shaderInt64","shaderInt8","shaderSharedFloat32AtomicAdd","storageBuffer8BitAccess"]
 // CHECK-SAME: "limits":{"maxComputeSharedMemorySize":20000,"maxComputeWorkGroupInvocations":512,"maxComputeWorkGroupSize[1]":256,
 // CHECK-SAME: "maxPerStageDescriptorStorageBuffers":5,"maxStorageBufferRange":134217729}
@@ -32,7 +33,8 @@ gpu.module @kernels {
     %square = arith.muli %byte, %byte : i8
     %long = arith.extui %square : i8 to i64
     %0 = memref.atomic_rmw addi %long, %longs[%t] : (i64, memref<?xi64>) -> i64
-    %x = memref.load %in[%t] : memref<?xf32>
+    %twice = arith.addi %t, %t overflow<nsw> : index
+    %x = memref.load %in[%twice] : memref<?xf32>
     %1 = memref.atomic_rmw addf %x, %tile[%t] : (f32, memref<5000xf32, 3>) -> f32
     memref.store %1, %out[%t] : memref<?xf32>
     gpu.return

@@ -44,11 +44,13 @@ struct Interface {
 }
 
 /// Fails unless the entry points, the block sizes and the bindings or parameters of `reflection` are those of `words`.
-pub fn check_reflection(words: &[u32], reflection: &Reflection) -> Result<()> {
+/// Returns the bits of the binary's addresses, if it has any.
+pub fn check_reflection(words: &[u32], reflection: &Reflection) -> Result<Option<u32>> {
     let interface = Interface::read(words)?;
     let advice =
         "the reflection describes another binary (spv-opt --emit=reflect writes a new one)";
-    interface.check(reflection).context(advice)
+    interface.check(reflection).context(advice)?;
+    Ok(interface.address_width)
 }
 
 fn string(words: &[u32]) -> String {
@@ -262,7 +264,7 @@ impl Interface {
         if let Some(width) = self.address_width {
             let stated = reflection.index_width;
             ensure!(
-                width == stated,
+                width >= stated,
                 "the binary's addresses have {width} bits, not {stated}"
             );
         }

@@ -17,7 +17,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use spv_reflect::{Api, Arguments, EntryPoint, Reflection, Value};
 
-pub use interface::check_reflection;
 pub use model::{LoadedModel, Model, Progress, Returned};
 pub use support::{Limits, SubgroupSizes, Support};
 
@@ -185,7 +184,10 @@ impl Device {
                 .check_kernel(kernel)
                 .with_context(|| self.refusal(kernel.entry))?;
         }
-        check_reflection(first.words, first.reflection)?;
+        let address_width = interface::check_reflection(first.words, first.reflection)?;
+        self.support
+            .check_addresses(address_width)
+            .with_context(|| self.refusal(first.entry))?;
         let mut built = None;
         let mut programs = Vec::new();
         for &kernel in kernels {

@@ -97,14 +97,6 @@ impl Support {
             needed <= newest,
             "it is SPIR-V {needed}, and the device reads up to {newest}"
         );
-        if self.api == Api::OpenCl && reflection.index_width != self.index_width {
-            let sign = if self.index_width == 32 { '+' } else { '-' };
-            bail!(
-                "its addresses have {} bits, and the device's have {}; compile it with --features={sign}Physical32",
-                reflection.index_width,
-                self.index_width
-            );
-        }
         self.check_block(kernel.entry)?;
         self.check_subgroups(kernel.entry)?;
 
@@ -122,6 +114,18 @@ impl Support {
             missing.join(", ")
         );
         Ok(())
+    }
+
+    /// `width` is that of a binary's addresses. Its index may be narrower.
+    pub(crate) fn check_addresses(&self, width: Option<u32>) -> Result<()> {
+        let own = self.index_width;
+        let Some(width) = width.filter(|&width| width != own) else {
+            return Ok(());
+        };
+        let sign = if own == 32 { '+' } else { '-' };
+        bail!(
+            "its addresses have {width} bits, and the device's have {own}; compile it with --features={sign}Physical32"
+        )
     }
 
     fn check_block(&self, entry: &EntryPoint) -> Result<()> {

@@ -1,6 +1,6 @@
 //! `--spirv-finish-kernels`: drops the source, and states what a device has to know about the kernels' buffers.
 
-use spv_grammar::{Capability, Decoration, StorageClass, Version};
+use spv_grammar::{Capability, Decoration, Extension, StorageClass, Version};
 use spv_ir::{Attr, Ir, Op, Position, Result, Type, builtin};
 use spv_pass::{PassContext, PassDef};
 use spv_spirv::{self as spirv, StructType, TargetEnv};
@@ -11,6 +11,8 @@ pub static PASS: PassDef = PassDef::new(
     run,
 )
 .on(builtin::Module);
+
+const NO_WRAP: Extension = Extension::SPV_KHR_no_integer_wrap_decoration;
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
     let ir = &mut *cx.ir;
@@ -31,6 +33,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     for module in modules {
         let env = TargetEnv::lookup(ir.op(module));
         super::ordering::order_memory(ir, module, target);
+        if env.allows(Capability::Shader) && !env.declared().vce.extensions.contains(&NO_WRAP) {
+            drop_promises_not_to_wrap(ir, module);
+        }
         // The storage buffer class is an extension before SPIR-V 1.3, but narrow storage comes only with it.
         let narrow = [
             Capability::StorageBuffer8BitAccess,
@@ -43,6 +48,16 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         }
     }
     Ok(())
+}
+
+/// They are only hints, and would make a module that needs nothing else of SPIR-V 1.4 declare an extension that Vulkan
+/// does not list.
+fn drop_promises_not_to_wrap(ir: &mut Ir, module: Op) {
+    for name in ["no_signed_wrap", "no_unsigned_wrap"] {
+        for op in ir.op(module).find_all(|op| op.attr(name).is_some()) {
+            ir.remove_attr(op, name);
+        }
+    }
 }
 
 /// Spells storage buffers as SPIR-V 1.0 does: `Uniform` variables whose structs are `BufferBlock`s.
