@@ -192,13 +192,13 @@ fn mix(value: u64) -> u64 {
 
 /// A float takes only as many bits as it holds exactly, so that it never rounds up to 1.
 fn random(ty: ScalarType, noise: u64) -> u64 {
-    let precision = match ty {
-        ScalarType::I1 => return noise & 1,
-        ScalarType::Bf16 => 8,
-        ScalarType::F16 => 11,
-        ScalarType::F32 => 24,
-        ScalarType::F64 => 53,
-        _ => return noise % 100,
+    let Some(precision) = number::float_kind(ty).map(|kind| kind.precision()) else {
+        let number = if ty == ScalarType::I1 {
+            noise
+        } else {
+            noise % 100
+        };
+        return spv_ir::truncate(number, ty.bits(number::HOST_INDEX_WIDTH));
     };
     number::from_f64(
         ty,

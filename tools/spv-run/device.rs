@@ -8,6 +8,7 @@ use spv_device::{Device, Kernel, Program};
 use spv_reflect::Arguments;
 
 use crate::binary::Binary;
+use crate::messages::with_messages;
 use crate::options::{APIS, Options, api_name};
 use crate::watchdog;
 
@@ -45,9 +46,11 @@ pub fn launch(
 ) -> Result<Option<Duration>> {
     let what = format!("kernel '{}'", program.entry().name);
     let limit = options.timeout.unwrap_or(DEFAULT_TIMEOUT);
-    // SAFETY: running the user's kernel is this program's purpose; `--check` shows first that it stays in bounds.
-    watchdog::within(Some(limit), &what, || unsafe {
-        device.launch(program, grid, arguments)
+    with_messages(program.entry(), arguments, |arguments| {
+        // SAFETY: running the user's kernel is this program's purpose; `--check` shows first that it stays in bounds.
+        watchdog::within(Some(limit), &what, || unsafe {
+            device.launch(program, grid, arguments)
+        })
     })
 }
 

@@ -5,6 +5,7 @@ mod array;
 mod binary;
 mod compare;
 mod device;
+mod messages;
 mod model;
 mod npy;
 mod number;
@@ -104,6 +105,7 @@ fn run_binary(path: &Path, bytes: &[u8], options: &Options) -> Result<()> {
     let signature: Vec<_> = entry
         .arguments
         .iter()
+        .filter(|argument| argument.role.is_none())
         .map(|argument| argument.ty.clone())
         .collect();
     let mut arguments = argument::parse_all(&signature, &options.arguments, options.seed)?;

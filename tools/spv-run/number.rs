@@ -1,9 +1,7 @@
 //! Scalars on the host. Each is held as its zero-extended bits in a `u64`, and an `index` has all 64.
 
 use anyhow::{Context, Result, ensure};
-use rustc_apfloat::ieee::{BFloat, Double, Half};
-use rustc_apfloat::{Float, FloatConvert};
-use spv_ir::{sign_extend, truncate};
+use spv_ir::{FloatKind, Type, TypeKind, sign_extend, truncate};
 use spv_reflect::ScalarType;
 
 pub const HOST_INDEX_WIDTH: u32 = 64;
@@ -20,33 +18,36 @@ pub fn from_bytes(bytes: &[u8]) -> u64 {
     u64::from_le_bytes(word)
 }
 
-fn convert<From: FloatConvert<To>, To: Float>(bits: u64) -> u64 {
-    From::from_bits(bits.into())
-        .convert(&mut false)
-        .value
-        .to_bits() as u64
+/// The format of a float type.
+pub fn float_kind(ty: ScalarType) -> Option<FloatKind> {
+    match ty {
+        ScalarType::F16 => Some(FloatKind::F16),
+        ScalarType::Bf16 => Some(FloatKind::BF16),
+        ScalarType::F32 => Some(FloatKind::F32),
+        ScalarType::F64 => Some(FloatKind::F64),
+        ScalarType::SmallFloat(small) => FloatKind::from_name(small.name()),
+        _ => None,
+    }
+}
+
+/// The IR's type for `ty`. An `index` counts as an integer.
+pub fn ir_type(ty: ScalarType) -> Type {
+    float_kind(ty).map_or(Type::int(ty.bits(HOST_INDEX_WIDTH)), |kind| {
+        Type::new(TypeKind::Float(kind))
+    })
 }
 
 /// Rounds to a float type, and wraps to an integer type.
 pub fn from_f64(ty: ScalarType, value: f64) -> u64 {
-    match ty {
-        ScalarType::F16 => convert::<Double, Half>(value.to_bits()),
-        ScalarType::Bf16 => convert::<Double, BFloat>(value.to_bits()),
-        ScalarType::F32 => (value as f32).to_bits().into(),
-        ScalarType::F64 => value.to_bits(),
-        _ => truncate(value as i64 as u64, ty.bits(HOST_INDEX_WIDTH)),
+    match float_kind(ty) {
+        Some(kind) => kind.encode(value),
+        None => truncate(value as i64 as u64, ty.bits(HOST_INDEX_WIDTH)),
     }
 }
 
 /// The value of a float, or `None` for an integer type.
 pub fn to_f64(ty: ScalarType, bits: u64) -> Option<f64> {
-    match ty {
-        ScalarType::F16 => Some(f64::from_bits(convert::<Half, Double>(bits))),
-        ScalarType::Bf16 => Some(f64::from_bits(convert::<BFloat, Double>(bits))),
-        ScalarType::F32 => Some(f32::from_bits(bits as u32).into()),
-        ScalarType::F64 => Some(f64::from_bits(bits)),
-        _ => None,
-    }
+    Some(float_kind(ty)?.decode(bits))
 }
 
 pub fn parse(ty: ScalarType, text: &str) -> Result<u64> {
@@ -58,9 +59,15 @@ pub fn parse(ty: ScalarType, text: &str) -> Result<u64> {
         } else {
             text.parse()
         };
-        let bits = from_f64(ty, value.ok().with_context(malformed)?);
-        let overflows = to_f64(ty, bits).is_some_and(f64::is_infinite)
-            && text.contains(|c: char| c.is_ascii_digit());
+        let value = value.ok().with_context(malformed)?;
+        let bits = from_f64(ty, value);
+        // A small format may have no infinity, and give NaN or its greatest number instead.
+        let rounded = to_f64(ty, bits).unwrap_or(value);
+        let overflows = if text.contains(|c: char| c.is_ascii_digit()) {
+            !rounded.is_finite() || value.abs() > 1.0 && value.abs() > 1.5 * rounded.abs()
+        } else {
+            rounded.is_finite()
+        };
         ensure!(!overflows, "{text} does not fit in {ty}");
         return Ok(bits);
     }

@@ -20,8 +20,8 @@ pub struct Offload<'a> {
     source: &'a Source,
     options: &'a Options,
     device: Device,
-    /// By kernel and block size.
-    programs: HashMap<(Op, [u32; 3]), Compiled>,
+    /// By kernel, block size and whether the grid is large.
+    programs: HashMap<(Op, [u32; 3], bool), Compiled>,
     /// The time of all launches, if the device measures it.
     pub time: Option<Duration>,
 }
@@ -74,9 +74,20 @@ impl<'a> Offload<'a> {
         }
     }
 
+    /// Whether `grid` takes several dispatches.
+    fn is_large(&self, grid: [u32; 3]) -> bool {
+        let most = self.device.support().limits.grid;
+        grid.into_iter()
+            .zip(most)
+            .any(|(blocks, most)| blocks > most)
+    }
+
     fn compile(&mut self, launch: Launch) -> Result<Compiled> {
         let mut target = target(&self.device, launch.block, self.options);
         target.kernel = Some(source::full_name(launch.kernel));
+        if self.is_large(launch.grid) {
+            target.features.insert(0, "+LargeGrids".into());
+        }
         let binary = self.source.compile(&target)?;
         let keeping = FloatControl::DenormPreserve.feature(32);
         Ok(Compiled {
@@ -86,7 +97,7 @@ impl<'a> Offload<'a> {
     }
 
     pub fn launch(&mut self, launch: Launch, arguments: &mut Arguments) -> Result<()> {
-        let key = (launch.kernel.id, launch.block);
+        let key = (launch.kernel.id, launch.block, self.is_large(launch.grid));
         if !self.programs.contains_key(&key) {
             let compiled = self.compile(launch)?;
             self.programs.insert(key, compiled);

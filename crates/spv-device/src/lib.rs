@@ -217,6 +217,7 @@ impl Device {
     }
 
     /// Runs `grid` blocks of `program`, and waits for them. The memrefs among `values` view `buffers`.
+    /// The kernel's place in a large grid is added to them here.
     /// Returns the kernel's own time, if the device can measure it.
     ///
     /// # Safety
@@ -232,6 +233,37 @@ impl Device {
         self.support
             .check_grid(entry, grid)
             .with_context(|| self.refusal(entry))?;
+        if !entry.allows_large_grids() {
+            // SAFETY: the caller's promise.
+            return unsafe { self.dispatch_once(program, grid, values, buffers) };
+        }
+        let most = self.support.limits.grid;
+        let [xs, ys, zs] =
+            [0, 1, 2].map(|axis| (0..grid[axis]).step_by(most[axis].max(1) as usize));
+        let mut total = Some(Duration::ZERO);
+        for z in zs {
+            for first in ys.clone().flat_map(|y| xs.clone().map(move |x| [x, y, z])) {
+                let part = [0, 1, 2].map(|axis| most[axis].min(grid[axis] - first[axis]));
+                let place = [first, grid].map(|ids| Value::Scalar(ids.map(u64::from).to_vec()));
+                // SAFETY: the caller's promise.
+                let time = unsafe {
+                    self.dispatch_once(program, part, &[values, &place].concat(), buffers)
+                }?;
+                total = total.zip(time).map(|(total, time)| total + time);
+            }
+        }
+        Ok(total)
+    }
+
+    /// As [`Self::dispatch`], for a grid within the device's limits and with all the kernel's arguments.
+    unsafe fn dispatch_once(
+        &mut self,
+        program: &Program,
+        grid: [u32; 3],
+        values: &[Value],
+        buffers: &[&Buffer],
+    ) -> Result<Option<Duration>> {
+        let entry = program.entry();
         let sizes = Vec::from_iter(buffers.iter().map(|buffer| buffer.size));
         let packed = program.reflection.pack_values(entry, values, &sizes)?;
         if grid.contains(&0) {

@@ -178,7 +178,15 @@ impl Support {
 
     pub(crate) fn check_grid(&self, entry: &EntryPoint, grid: [u32; 3]) -> Result<()> {
         let most = self.limits.grid;
-        ensure!(is_within(grid, most), "the grid {grid:?} exceeds {most:?}");
+        let advice = if self.api == Api::Vulkan {
+            "; compile the kernel with --features=+LargeGrids"
+        } else {
+            ""
+        };
+        ensure!(
+            is_within(grid, most) || entry.allows_large_grids(),
+            "the grid {grid:?} exceeds {most:?}{advice}"
+        );
         for (blocks, size) in grid.into_iter().zip(entry.block_size) {
             let threads = u64::from(blocks) * u64::from(size);
             let width = self.index_width;

@@ -108,3 +108,15 @@ pub fn run_function(
         |machine, lanes| machine.run_host(function, lanes, device),
     )
 }
+
+/// Appends to `out` what a `gpu.printf` with this `format` prints. Each argument is a type and its bits.
+pub fn printf(
+    format: &[u8],
+    arguments: &[(spv_ir::Type, u64)],
+    out: &mut Vec<u8>,
+) -> std::result::Result<(), String> {
+    let described = |&(ty, bits): &(spv_ir::Type, u64)| Ok((value::Format::of(ty, 64)?, bits));
+    let arguments: value::Fallible<Vec<_>> = arguments.iter().map(described).collect();
+    let printed = arguments.and_then(|arguments| text::printf(format, &arguments, out));
+    printed.map_err(|fault| format!("a gpu.printf {}", fault.into_message()))
+}

@@ -58,6 +58,10 @@ impl<T: Into<String>> From<T> for Fault {
 }
 
 impl Fault {
+    pub fn into_message(self) -> String {
+        self.0.0
+    }
+
     pub fn note(mut self, op: Op, text: impl Into<String>) -> Self {
         self.0.1 = Some((op, text.into()));
         self
@@ -122,7 +126,7 @@ impl Format {
 
     #[inline]
     pub fn bytes(self) -> usize {
-        self.width.div_ceil(8) as usize
+        self.width.div_ceil(8).next_power_of_two() as usize
     }
 
     #[inline]

@@ -21,7 +21,7 @@ pub use kernels::kernels;
 pub use kernels::printf::promote_printf;
 use spv_pass::PassDef;
 pub use types::pairs::{emulate_i64, uses_i64};
-pub use types::{dense_elements, join_scalars, scalars_of};
+pub use types::{dense_elements, join_scalars, regroup_bits, scalars_of};
 pub use vectors::signatures::unroll_signatures;
 pub use vectors::{MAX_LANES, scalarize_vectors, unroll_vectors};
 pub use views::flatten::{Flattener, local_storage};

@@ -62,6 +62,7 @@ impl Places {
             element_size,
             places,
             unused: false,
+            role: None,
         }
     }
 }
@@ -98,6 +99,7 @@ impl EntryPoint {
             limits: Default::default(),
             scalar_block,
             arguments,
+            messages: Vec::new(),
         }
     }
 }

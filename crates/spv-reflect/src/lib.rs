@@ -17,7 +17,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use pack::{Arguments, Packed, Parameter, Value, View};
-pub use types::{ArgumentType, BufferType, Element, ScalarType};
+pub use types::{ArgumentType, BufferType, Element, ScalarType, SmallFloat};
 
 /// The version of the format that this crate reads and writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -144,8 +144,32 @@ pub struct EntryPoint {
     /// Present on Vulkan if any piece of an argument is a scalar.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scalar_block: Option<ScalarBlock>,
-    /// One for each argument of the source kernel.
+    /// One for each argument of the source kernel, and then those with a [`Role`].
     pub arguments: Vec<Argument>,
+    /// What a Vulkan kernel can print. A record in the buffer of [`Role::Messages`] names one, counting from 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<Message>,
+}
+
+/// Why a Vulkan kernel has an argument that its source has not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// Zeroed words. The kernel counts in the first how many it wants, and writes a record after it for each print.
+    Messages,
+    /// The ids of the first block of this dispatch, which may be one part of a grid.
+    FirstBlock,
+    /// The size of the whole grid.
+    GridSize,
+}
+
+/// The format of a `gpu.printf`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    /// As for C's `printf`.
+    pub format: String,
+    /// The types of the values in a record. Each takes one word or two.
+    pub arguments: Vec<ScalarType>,
 }
 
 /// The block that holds a Vulkan kernel's scalars.
@@ -181,6 +205,9 @@ pub struct Argument {
     /// Whether the kernel never touches this storage buffer, so that the binary need not declare it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unused: bool,
+    /// Present if the compiler has added the argument.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
 }
 
 /// Where one piece of an argument goes.
@@ -265,6 +292,13 @@ impl Reflection {
 }
 
 impl EntryPoint {
+    /// Whether it can run one part of a grid at a time, so that the grid may be larger than one dispatch.
+    pub fn allows_large_grids(&self) -> bool {
+        self.arguments
+            .iter()
+            .any(|argument| argument.role == Some(Role::FirstBlock))
+    }
+
     /// The storage buffers that a Vulkan host binds.
     pub fn bindings(&self) -> impl Iterator<Item = Binding> {
         let scalars = self.scalar_block.and_then(|block| block.binding);

@@ -11,8 +11,8 @@ use spv_source::{func, gpu};
 use spv_spirv::{EnumAttr, INTERFACE_VAR_ABI, InterfaceVarAbi};
 
 use super::features::Features;
-use super::reflect;
-use spv_legalize::{Flattener, kernels};
+use super::{hidden, reflect};
+use spv_legalize::{Flattener, join_scalars, kernels, scalars_of};
 
 pub static PASS: PassDef = PassDef::new(
     "gpu-lower-kernel-abi",
@@ -25,7 +25,13 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let kernels = kernels(cx.ir.op(root));
     let ir = &mut *cx.ir;
     let api = reflect::target_of(ir.op(root))?.api;
-    let index_width = Features::of(ir.op(root)).index_width(api);
+    let features = Features::of(ir.op(root));
+    let index_width = features.index_width(api);
+    if api == Api::Vulkan {
+        for &kernel in &kernels {
+            hidden::add_arguments(ir, kernel, features.allows_large_grids());
+        }
+    }
     let records = Vec::from_iter(kernels.iter().map(|&kernel| reflect::record(ir.op(kernel))));
     let mut symbols = SymbolTables::default();
     for (&kernel, &record) in kernels.iter().zip(&records) {
@@ -161,7 +167,7 @@ fn check_arguments(kernel: OpRef, bits: u32) -> Result {
             .unwrap_or_default()
             .iter()
             .filter(|&&size| size != DYNAMIC);
-        let lanes = ty.element_or_self().element_count().unwrap_or(1);
+        let lanes = scalars_of(ty.element_or_self()).1 as u64;
         if sizes.fold(u128::from(lanes), |count, &size| {
             count.saturating_mul(size as u128)
         }) > 1 << (bits - 1)
@@ -197,9 +203,9 @@ impl Parameters<'_, '_> {
                 described
                     .places
                     .iter()
-                    .map(|&place| self.scalar(place, ty.element_or_self())),
+                    .map(|&place| self.scalar(place, scalars_of(ty).0)),
             );
-            let value = c.join_lanes(&lanes, ty);
+            let value = join_scalars(c, &lanes, ty);
             return c.edit().replace_uses(arg, value);
         }
         let storage = if self.api == Api::Vulkan {
@@ -209,7 +215,7 @@ impl Parameters<'_, '_> {
         };
         let flat = Type::memref(
             &[DYNAMIC],
-            ty.element_or_self().element_or_self(),
+            scalars_of(ty.element_or_self()).0,
             None,
             Some(storage.attr()),
         );
@@ -232,15 +238,17 @@ impl Parameters<'_, '_> {
         let received = match (place, self.words) {
             (Place::Slot { offset }, Some(words)) => {
                 let word = |index: u32| c.load(words, &[c.index((offset / 4 + index).into())]);
-                if bits == Type::I64 {
+                if bits.bits() > Some(32) {
                     c.or(c.resize(word(0), bits), c.shl(c.resize(word(1), bits), 32))
                 } else {
                     word(0)
                 }
             }
-            _ if ty == Type::I1 => self.add(Type::I8, None),
-            _ if ty.bits() == Some(16) => self.add(Type::I16, None),
-            _ => return self.add(ty, None),
+            _ if matches!(ty.bits(), None | Some(32 | 64)) => return self.add(ty, None),
+            _ => self.add(
+                Type::int(ty.constant_bits().next_power_of_two().max(8)),
+                None,
+            ),
         };
         c.bitcast(c.resize(received, bits), ty)
     }

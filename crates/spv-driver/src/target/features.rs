@@ -16,6 +16,9 @@ const FEATURES: &str = "spv_opt.features";
 /// The feature of OpenCL devices whose addresses have 32 bits.
 const PHYSICAL_32: &str = "Physical32";
 
+/// With it, a Vulkan kernel takes its place in the grid as arguments, so that a host can run a grid in parts.
+const LARGE_GRIDS: &str = "LargeGrids";
+
 /// The largest subgroups that can be asked for.
 const MAX_SUBGROUP_SIZE: u32 = 1 << 16;
 
@@ -51,6 +54,10 @@ impl Features {
     /// so a kernel that asks for an execution mode asks for it at every width that is offered.
     pub fn offers(&self, control: FloatControl, width: u32) -> bool {
         self.0.contains(&control.feature(width))
+    }
+
+    pub fn allows_large_grids(&self) -> bool {
+        self.0.contains(LARGE_GRIDS)
     }
 
     pub fn index_width(&self, api: Api) -> u32 {
@@ -94,7 +101,7 @@ impl Environment {
             self.toggle_capability(capability, wanted);
         } else if let Some(extension) = Extension::from_spelling(name) {
             toggle(&mut self.spirv.vce.extensions, extension, wanted);
-        } else if name == PHYSICAL_32 {
+        } else if name == PHYSICAL_32 || name == LARGE_GRIDS {
             self.features.toggle(name.into(), wanted);
         } else {
             let control = FloatControl::from_feature(name)?;
@@ -140,7 +147,12 @@ impl Environment {
 fn unknown_feature(name: &str) -> String {
     let capabilities = Capability::values().filter_map(Capability::name);
     let extensions = Extension::values().filter_map(Extension::name);
-    let near = did_you_mean(name, capabilities.chain(extensions).chain([PHYSICAL_32]));
+    let near = did_you_mean(
+        name,
+        capabilities
+            .chain(extensions)
+            .chain([PHYSICAL_32, LARGE_GRIDS]),
+    );
     let advice = near
         .map(|near| format!("; did you mean '{near}'?"))
         .unwrap_or_default();
@@ -154,6 +166,7 @@ impl Target {
             || Extension::from_spelling(name).is_some()
             || FloatControl::from_feature(name).is_some()
             || name == PHYSICAL_32
+            || name == LARGE_GRIDS
     }
 
     pub(super) fn environment(&self) -> Result<Environment, String> {

@@ -4,6 +4,7 @@ mod abi;
 mod features;
 mod finish;
 mod floats;
+mod hidden;
 mod ordering;
 mod plan;
 mod reflect;

@@ -8,12 +8,11 @@ use spv_ir::{Attr, DYNAMIC, Ir, Op, OpRef, Result, SymbolTable, Type, strides_an
 use spv_legalize::Subgroups;
 use spv_reflect::{
     Api, ArgumentType, Binding, BufferType, Element, EntryPoint, FORMAT_VERSION, Reflection,
-    ScalarType,
 };
 use spv_spirv::{self as spirv, Vce};
 
 use super::features::Features;
-use super::{Baseline, baseline, requirements};
+use super::{Baseline, baseline, hidden, requirements};
 
 /// The attribute of the top-level module that names its target.
 pub(super) const TARGET: &str = "spv_opt.target";
@@ -21,19 +20,6 @@ pub(super) const TARGET: &str = "spv_opt.target";
 pub(super) const KERNELS: &str = "spv_opt.kernels";
 /// The field of a [`record`] that holds its kernel's [`Subgroups`].
 const SUBGROUPS: &str = "subgroups";
-
-const SCALARS: [(Type, ScalarType); 10] = [
-    (Type::I1, ScalarType::I1),
-    (Type::I8, ScalarType::I8),
-    (Type::I16, ScalarType::I16),
-    (Type::I32, ScalarType::I32),
-    (Type::I64, ScalarType::I64),
-    (Type::INDEX, ScalarType::Index),
-    (Type::F16, ScalarType::F16),
-    (Type::BF16, ScalarType::Bf16),
-    (Type::F32, ScalarType::F32),
-    (Type::F64, ScalarType::F64),
-];
 
 pub(super) fn target_of(module: OpRef) -> Result<&'static Baseline> {
     let name = module
@@ -44,8 +30,14 @@ pub(super) fn target_of(module: OpRef) -> Result<&'static Baseline> {
 }
 
 pub(super) fn record(kernel: OpRef) -> Attr {
-    let fields = ["sym_name", "known_block_size", "function_type"]
-        .map(|name| Some((name, kernel.attr(name)?)));
+    let fields = [
+        "sym_name",
+        "known_block_size",
+        "function_type",
+        hidden::MESSAGES,
+        hidden::LARGE_GRID,
+    ]
+    .map(|name| Some((name, kernel.attr(name)?)));
     Attr::dictionary(&Vec::from_iter(fields.into_iter().flatten()))
 }
 
@@ -75,19 +67,14 @@ pub(super) fn record_subgroups(ir: &mut Ir, root: Op) {
 /// How a host passes a value of type `ty`, if it can.
 pub fn argument_type(ty: Type) -> Option<ArgumentType> {
     let element = |ty: Type| {
-        let scalar = SCALARS
-            .iter()
-            .find(|row| row.0 == ty.element_or_self() && !ty.is_tensor() && !ty.is_memref())?
-            .1;
-        let lanes = if ty.is_vector() {
-            ty.element_count()
-                .filter(|&lanes| lanes <= spv_legalize::MAX_LANES as u64 && !ty.is_scalable())?
-        } else {
-            1
-        };
+        let (scalar, lanes) = spv_legalize::scalars_of(ty);
+        if ty.is_tensor() || ty.is_memref() || ty.is_scalable() || lanes > spv_legalize::MAX_LANES {
+            return None;
+        }
         Some(Element {
-            scalar,
+            scalar: scalar.to_string().parse().ok()?,
             lanes: lanes as u32,
+            complex: spv_source::complex::part_type(ty).is_some(),
         })
     };
     if !ty.is_memref() {
@@ -130,8 +117,8 @@ pub(super) fn entry_point(
     let argument = |(index, &ty): (usize, &Type)| {
         argument_type(ty).ok_or_else(|| {
             format!(
-                "takes {ty} as argument {index}, but a host can pass only signless integers of 1, 8, 16, 32 or 64 bits, \
-                 index, f16, bf16, f32, f64, vectors of those, and strided memrefs of all those"
+                "takes {ty} as argument {index}, but a host can pass only signless integers of up to 64 bits, \
+                 index, floats of up to 16 bits, f32, f64, vectors and complex numbers of those, and strided memrefs of all those"
             )
         })
     };
@@ -141,6 +128,7 @@ pub(super) fn entry_point(
         .map(argument)
         .collect::<std::result::Result<Vec<_>, _>>()?;
     let mut entry = EntryPoint::lay_out(name, block, api, index_width, signature);
+    hidden::assign_roles(&mut entry, record);
     if let Some(subgroups) = record.entry(SUBGROUPS).and_then(Subgroups::from_attr) {
         entry.subgroup_size = Some(subgroups.size);
         entry.native_subgroups = subgroups.is_native;

@@ -1,11 +1,13 @@
 //! `--gpu-prepare-kernels`: restates the ops of kernels that neither the later steps nor the target have.
 
 use spv_grammar::Capability;
-use spv_ir::{Op, OpKind, Result, Values};
+use spv_ir::{Attr, AttrKind, Op, OpKind, Result, Type, Values};
 use spv_pass::{PassContext, PassDef};
-use spv_source::{cf, memref, vector};
+use spv_source::arith::CmpIOp;
+use spv_source::{arith, cf, gpu, memref, vector};
 use spv_spirv::TargetEnv;
 
+use super::printf::promote_printf;
 use super::{kernels, matrices};
 use crate::Code;
 use crate::control::inline_region;
@@ -22,6 +24,8 @@ type Rule = fn(&Code, Op) -> Result;
 const RULES: &[(OpKind, Rule)] = &[
     // A kernel cannot stop a launch. The CPU reference checks assertions.
     (cf::Assert, erase),
+    (arith::CmpI, compare_narrowly),
+    (gpu::Printf, promote),
     (memref::Prefetch, erase),
     (memref::DistinctObjects, forward),
     (memref::AllocaScope, inline_scope),
@@ -50,6 +54,37 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 
 fn erase(c: &Code, op: Op) -> Result {
     c.edit().erase(op);
+    Ok(())
+}
+
+/// cmpi(extsi(x), constant) = cmpi(x, constant), if that fits. It is quicker, and lavapipe 22 gets the wide one wrong.
+fn compare_narrowly(c: &Code, op: Op) -> Result {
+    let mut ir = c.edit();
+    let comparison = CmpIOp::new(ir.op(op));
+    let extension = ir
+        .def_of_kind(comparison.lhs(), arith::ExtSI)
+        .map(arith::CastOp::new);
+    if let Some(extension) = extension
+        && let Some(constant) = ir.constant_int(comparison.rhs())
+        && extension.to() == Type::I64
+        && spv_ir::sign_extend(constant as u64, extension.from().constant_bits()) == constant
+    {
+        let narrow = extension.input();
+        let ty = extension.from();
+        let constant = arith::int_constant(&mut ir, ty, constant);
+        ir.set_operands(op, &[narrow, constant]);
+    }
+    Ok(())
+}
+
+/// Narrow arguments are promoted before their types are emulated, which would forget whether they are signed.
+fn promote(c: &Code, op: Op) -> Result {
+    let promoted = promote_printf(c, op, Type::F32, 32);
+    let (format, args) =
+        promoted.map_err(|fault| c.ir().op(op).error(format_args!("cannot print: {fault}")))?;
+    c.edit().set_operands(op, &args);
+    c.edit()
+        .set_attr(op, "format", Attr::new(AttrKind::String(&format, None)));
     Ok(())
 }
 

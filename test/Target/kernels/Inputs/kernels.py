@@ -58,9 +58,11 @@ def integers(ty: str) -> str:
         f"scf.yield %next : {ty}",
         "}",
         "%c0 = arith.constant 0 : index",
-        f"%old = memref.atomic_rmw maxs %y, %in[%t, %c0] : ({ty}, memref<16x2x{ty}>) -> {ty}",
     ]
-    others = "low signed unsigned carried is_less back counted old".split()
+    others = "low signed unsigned carried is_less back counted".split()
+    if int(ty[1:]) < 32:  # A wider atomic needs a capability.
+        lines.append(f"%old = memref.atomic_rmw maxs %y, %in[%t, %c0] : ({ty}, memref<16x2x{ty}>) -> {ty}")
+        others.append("old")
     return kernel(arguments, lines, [f"%{name}" for name in [*ops, *others]], ty)
 
 

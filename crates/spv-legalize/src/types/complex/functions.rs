@@ -113,7 +113,7 @@ fn divide<'a>(dividend: Complex<'a>, divisor: Complex<'a>) -> Complex<'a> {
         .binary(math::CopySign, divisor[0]);
     let quotient = unless(
         is_zero(divisor),
-        dividend.map(|part| part * infinity),
+        dividend.map(|part| (part * infinity).unless(part.equals(0.0), f64::NAN)),
         quotient,
     );
     let vanishes = (is_infinite(divisor[0]) | is_infinite(divisor[1]))
@@ -177,7 +177,12 @@ fn tanh([x, y]: Complex) -> Complex {
 
 fn power<'a>(base: Complex<'a>, exponent: Complex<'a>) -> Complex<'a> {
     let usual = exp(multiply(exponent, log(base)));
-    let usual = unless(is_zero(base) & exponent[0].above(0.0), base, usual);
+    let pole = [f64::INFINITY, f64::NAN].map(|part| base[0].float(part));
+    let usual = unless(
+        is_zero(base),
+        unless(exponent[0].above(0.0), base, pole),
+        usual,
+    );
     unless(is_zero(exponent), real(base, 1.0), usual)
 }
 
