@@ -142,6 +142,10 @@ fn run_source(source: &Source, options: &Options) -> Result<()> {
             kernel: entry,
             grid,
             block: source.block_size(entry, options.block)?,
+            shared_bytes: entry
+                .attr(spv_driver::SHARED_MEMORY)
+                .and_then(|bytes| bytes.as_i64()?.try_into().ok())
+                .unwrap_or(0),
         })
     } else {
         source::check_launches(entry, [options.grid, options.block])?;

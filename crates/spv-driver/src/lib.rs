@@ -39,7 +39,7 @@ pub use module::{Module, with_defaults_of};
 pub use read::ReadOptions;
 pub use registry::{DIALECTS, PASSES};
 pub use spv_binary::DeserializeOptions;
-pub use spv_legalize::least_subgroup_size;
+pub use spv_legalize::{SHARED_MEMORY, least_subgroup_size};
 pub use spv_reflect::Reflection;
 pub use spv_releases::Era;
 pub use spv_syntax::{ParseOptions, PrintOptions, print};

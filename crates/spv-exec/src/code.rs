@@ -64,7 +64,7 @@ pub enum Step {
     Return(Slots),
     /// Waits for other threads.
     Meet(Collective, Exchange),
-    /// Launches a `gpu.func`, or the body of a `gpu.launch`. The inputs are its six sizes, and then its arguments.
+    /// Launches a `gpu.func`, or the body of a `gpu.launch`. The inputs are its six sizes, its shared bytes, and then its arguments.
     Launch(Op, Exchange),
 }
 
@@ -83,6 +83,8 @@ pub struct Place {
     pub block: [u32; 3],
     pub block_size: [u32; 3],
     pub grid_size: [u32; 3],
+    /// The bytes of its block's dynamic shared memory.
+    pub shared_bytes: u32,
     /// Its number within its block.
     pub rank: u32,
 }

@@ -156,6 +156,10 @@ impl Machine<'_> {
                         .iter()
                         .map(|thread| (lane(thread).into(), thread.inputs())),
                 );
+                if matches!(subgroup, Subgroup::Barrier) {
+                    let clocks = threads.iter_mut().map(|thread| &mut thread.clock);
+                    self.shared.heap.order.pass_subgroup_barrier(clocks);
+                }
                 let last = active.last().map_or(0, |member: &Member| member.0 as usize);
                 let mut by_leader = vec![None; last + 1];
                 for (thread, member) in threads.iter_mut().zip(&active) {

@@ -46,6 +46,7 @@ impl Block {
             block: [0; 3],
             block_size: launch.block,
             grid_size: launch.grid,
+            shared_bytes: launch.shared_bytes,
             rank,
         };
         let places = Vec::from_iter(coordinates(launch.block).zip(0..).map(place));
@@ -104,6 +105,7 @@ impl Machine<'_> {
             kernel,
             grid,
             block,
+            ..
         } = launch;
         let count: u128 = block.map(u128::from).iter().product();
         ensure!(

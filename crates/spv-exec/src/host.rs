@@ -181,7 +181,7 @@ impl Machine<'_> {
                 return Err(op.error("runs outside of any kernel"));
             };
             let lanes = thread.inputs();
-            let (sizes, arguments) = lanes.split_at(6);
+            let (sizes, arguments) = lanes.split_at(7);
             let size = |lane: &Lane| {
                 let size = lane.defined("takes a size that is")?;
                 u32::try_from(size).map_err(|_| format!("is given the size {}", size as i64).into())
@@ -196,6 +196,7 @@ impl Machine<'_> {
                 kernel: self.ir.op(*kernel),
                 grid,
                 block,
+                shared_bytes: sizes[6],
             };
             match &mut device {
                 Some(_) if op.is(gpu::Launch) => {

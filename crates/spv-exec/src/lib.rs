@@ -64,6 +64,8 @@ pub struct Launch<'a> {
     pub grid: [u32; 3],
     /// The threads of a block along each axis.
     pub block: [u32; 3],
+    /// The bytes of each block's `gpu.dynamic_shared_memory`.
+    pub shared_bytes: u32,
 }
 
 /// Runs a kernel elsewhere, and updates the memories of its arguments. It is also given the `gpu.launch_func`.

@@ -32,6 +32,7 @@ struct Job<'a> {
     kernel: Op,
     grid: [u32; 3],
     block: [u32; 3],
+    shared_bytes: u32,
     arguments: &'a [Lane],
     options: Options,
     globals: &'a Statics,
@@ -50,6 +51,7 @@ impl Job<'_> {
             kernel: self.ir.op(self.kernel),
             grid: self.grid,
             block: self.block,
+            shared_bytes: self.shared_bytes,
         };
         // There is no room in this, so printing is a fault.
         let mut out: &mut [u8] = &mut [];
@@ -141,6 +143,7 @@ impl Machine<'_> {
             kernel: launch.kernel.id,
             grid: launch.grid,
             block: launch.block,
+            shared_bytes: launch.shared_bytes,
             arguments,
             options: Options {
                 max_branches: self.branches_left,

@@ -18,6 +18,7 @@ pub use code::{Code, Operand};
 pub use collectives::{Subgroups, all_reduce_through_memory, least_subgroup_size};
 pub use expander::{Expander, Expansion, Types, unsupported};
 pub use kernels::kernels;
+pub use kernels::launch_sizes::SHARED_MEMORY;
 pub use kernels::printf::promote_printf;
 use spv_pass::PassDef;
 pub use types::pairs::{emulate_i64, uses_i64};

@@ -73,6 +73,7 @@ impl Case {
         let mut arguments = self.arguments.clone();
         let kernel = top.ir.op(top.find_all(|op| op.is(gpu::Func))[0]);
         let launch = spv_exec::Launch {
+            shared_bytes: 0,
             kernel,
             grid: [self.blocks, 1, 1],
             block: [self.threads, 1, 1],

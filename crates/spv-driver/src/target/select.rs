@@ -135,8 +135,8 @@ fn launched_sizes(root: OpRef) -> FxHashMap<Op, Option<BlockSize>> {
     let mut sizes = FxHashMap::default();
     let mut symbols = SymbolTables::default();
     root.for_each(|launch| {
-        if launch.is(gpu::LaunchFunc)
-            && let Some(kernel) = symbols.lookup(launch, launch.required("kernel"))
+        if let Some(name) = gpu::LaunchOp::of(launch).and_then(gpu::LaunchOp::kernel)
+            && let Some(kernel) = symbols.lookup(launch, name)
         {
             let constants = gpu::launch_sizes(launch)[1]
                 .iter()

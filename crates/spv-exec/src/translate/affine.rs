@@ -1,29 +1,32 @@
 //! The ops of affine: their maps and sets become index arithmetic.
 
-use spv_ir::{AffineExpr, AffineKind, AffineOp, IntegerSet};
-use spv_source::affine::Application;
+use spv_ir::{AffineExpr, AffineKind, AffineOp};
+use spv_source::affine::{self, Application};
 
-use super::{Translator, cannot_run};
+use super::Translator;
 use crate::code::Reg;
 use crate::scalar::{self, Operation};
 use crate::value::Fallible;
 
 impl Translator<'_, '_> {
-    pub(super) fn affine(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
+    pub(super) fn affine(&mut self, name: &str, results: &[Reg]) -> Fallible {
         let op = self.op;
         let index = self.index_format();
         if name == "for" {
             let [lower, upper] = Application::bounds(op);
             let lower = self.extremum("maxs", &lower)?;
             let upper = self.extremum("mins", &upper)?;
-            let step = self.index_constant(op.required("step").as_i64().unwrap_or(1));
-            let initial = self.group("inits")?;
+            let step = self.index_constant(affine::ForOp::new(op).step());
+            let initial = self.operands(affine::ForOp::new(op).inits());
             return self.for_loop([lower, upper, step], index, true, &initial, results);
         }
         match name {
             "parallel" => return self.affine_parallel(results),
             "linearize_index" => return self.linearize(results[0]),
-            "delinearize_index" => return self.delinearize(operands[0], results),
+            "delinearize_index" => {
+                let index = affine::DelinearizeOp::new(op).index();
+                return self.delinearize(self.operand(index), results);
+            }
             "prefetch" => return Ok(()),
             _ => {}
         }
@@ -35,10 +38,7 @@ impl Translator<'_, '_> {
                 self.assign(results, &[value])
             }
             "if" => {
-                let set = op
-                    .required("condition")
-                    .get::<IntegerSet>()
-                    .map_or_else(cannot_run, Ok)?;
+                let set = affine::IfOp::new(op).condition();
                 let zero = self.constant(0);
                 let mut all = self.constant(1);
                 for (side, &is_equality) in
@@ -55,7 +55,8 @@ impl Translator<'_, '_> {
             }
             _ => {
                 let indices = self.apply(&application)?;
-                self.access(indices, operands, results)
+                let access = affine::AccessOp::new(op);
+                self.access(access.memref(), indices, access.value())
             }
         }
     }

@@ -46,7 +46,10 @@ impl Translator<'_, '_> {
                     .collect()
             }
             "multi_reduction" => {
-                self.assign(results, &operands[1..])?;
+                self.assign(
+                    results,
+                    &[self.operand(vector::MultiReductionOp::new(op).acc())],
+                )?;
                 let reduced = vector::reduced_dimensions(op);
                 let target = |point: Vec<i64>| {
                     let kept = point
@@ -61,9 +64,11 @@ impl Translator<'_, '_> {
                     .collect()
             }
             "outerproduct" => {
-                let row = operands[1].len;
-                let factors = |at: usize| [source.lane(at / row), operands[1].lane(at % row)];
-                if operands.len() == 2 {
+                let product = vector::ProductOp::new(op);
+                let rhs = self.operand(product.rhs());
+                let row = rhs.len;
+                let factors = |at: usize| [source.lane(at / row), rhs.lane(at % row)];
+                let Some(acc) = product.acc() else {
                     let [left, right] = [(); 2].map(|()| self.temporary(result.len));
                     self.copy(left.slots(), (0..result.len).map(|at| factors(at)[0].start))?;
                     self.copy(
@@ -75,13 +80,14 @@ impl Translator<'_, '_> {
                         &[left, right],
                         result,
                     );
-                }
-                self.assign(results, &operands[2..])?;
+                };
+                self.assign(results, &[self.operand(acc)])?;
                 (0..result.len)
                     .map(|at| term(at, at, (factors(at)[0], Some(factors(at)[1]))))
                     .collect()
             }
             _ => {
+                let contract = vector::ProductOp::new(op);
                 let Contraction { sizes, dimensions } = Contraction::of(op);
                 let count = sizes
                     .iter()
@@ -90,9 +96,9 @@ impl Translator<'_, '_> {
                     count <= MAX_FRAME_LANES,
                     "has more than {MAX_FRAME_LANES} products"
                 );
-                let lhs = self.converted_factor(0, source)?;
-                let rhs = self.converted_factor(1, operands[1])?;
-                self.assign(results, &operands[2..])?;
+                let lhs = self.converted_factor(contract.lhs())?;
+                let rhs = self.converted_factor(contract.rhs())?;
+                self.assign(results, &self.operands(contract.acc().as_slice()))?;
                 let lane = |operand: usize, point: &[i64]| {
                     linear(
                         dimensions[operand].iter().map(|&at| point[at]),
@@ -113,12 +119,12 @@ impl Translator<'_, '_> {
     }
 
     /// An inclusive scan starts from the first lanes of its source, and an exclusive one from its initial value.
-    pub(super) fn scan(&mut self, operands: &[Reg], results: &[Reg]) -> Fallible {
-        let op = self.op;
-        let source = operands[0];
-        let sizes = shape(op.operand_type(0));
-        let axis = op.required("reduction_dim").as_u64().unwrap_or(0) as usize;
-        let is_inclusive = op.required("inclusive").as_bool() == Some(true);
+    pub(super) fn scan(&mut self, results: &[Reg]) -> Fallible {
+        let scan = vector::ScanOp::new(self.op);
+        let source = self.operand(scan.source());
+        let sizes = shape(self.op.ir.ty(scan.source()));
+        let axis = scan.dimension() as usize;
+        let is_inclusive = scan.is_inclusive();
         let length = sizes[axis] as usize;
         let stride = sizes[axis + 1..].iter().product::<i64>() as usize;
         let sums = results[1];
@@ -131,7 +137,7 @@ impl Translator<'_, '_> {
                 (0..sums.len).map(|at| source.start + lane(0, at)),
             )?;
         } else {
-            self.assign(&[sums], &operands[1..])?;
+            self.assign(&[sums], &[self.operand(scan.initial_value())])?;
         }
         for position in 0..length {
             if position > 0 {
@@ -151,13 +157,14 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    /// Operand `index` of a contraction, with the element type of its result.
-    fn converted_factor(&mut self, index: usize, factor: Reg) -> Fallible<Reg> {
+    /// A factor of a contraction, with the element type of its result.
+    fn converted_factor(&mut self, factor: spv_ir::Value) -> Fallible<Reg> {
         let conversion = scalar::conversion(
-            self.format(self.op.operand_type(index))?,
+            self.format(self.op.ir.ty(factor))?,
             self.format(self.op.result_type(0))?,
             true,
         );
+        let factor = self.operand(factor);
         let converted = self.temporary(factor.len);
         self.map(conversion, &[factor], converted)?;
         Ok(converted)

@@ -112,8 +112,9 @@ impl Translator<'_, '_> {
         let op = self.op;
         match name {
             "assert" => {
-                let condition = operands[0];
-                let message = op.required("msg").as_bytes().unwrap_or_default();
+                let assert = cf::AssertOp::new(op);
+                let condition = self.operand(assert.condition());
+                let message = assert.message();
                 self.act(move |cx| {
                     require!(
                         cx[condition].defined("tests")? != 0,
@@ -124,7 +125,10 @@ impl Translator<'_, '_> {
                 })
             }
             "br" => self.edge(0),
-            "cond_br" => self.choose(operands[0], &[0], &mut Self::edge),
+            "cond_br" => {
+                let condition = cf::CondBranchOp::new(op).condition();
+                self.choose(self.operand(condition), &[0], &mut Self::edge)
+            }
             "switch" => {
                 let format = self.format(op.operand_type(0))?;
                 let cases = Vec::from_iter(
@@ -134,7 +138,10 @@ impl Translator<'_, '_> {
                 );
                 self.choose(operands[0], &cases, &mut Self::edge)
             }
-            "if" => self.choose_region(operands[0], &[0], results),
+            "if" => {
+                let condition = scf::IfOp::new(op).condition();
+                self.choose_region(self.operand(condition), &[0], results)
+            }
             "index_switch" => {
                 // A case that no index can equal must not be taken for its low bits.
                 let index = self.index_format();
@@ -145,25 +152,21 @@ impl Translator<'_, '_> {
                         u64::MAX
                     }
                 };
-                self.choose_region(
-                    operands[0],
-                    &Vec::from_iter(op.required("cases").ints().map(case)),
-                    results,
-                )
+                let switch = scf::IndexSwitchOp::new(op);
+                let cases = Vec::from_iter(switch.cases().into_iter().map(case));
+                self.choose_region(self.operand(switch.arg()), &cases, results)
             }
             "execute_region" => self.yielding(op.region(0), results),
             "for" => {
-                let format = self.format(op.operand_type(0))?;
-                self.for_loop(
-                    [operands[0], operands[1], operands[2]],
-                    format,
-                    !scf::is_unsigned(op),
-                    &operands[3..],
-                    results,
-                )
+                let counted = scf::ForOp::new(op);
+                let format = self.format(op.ir.ty(counted.step()))?;
+                let bounds = [counted.lower_bound(), counted.upper_bound(), counted.step()];
+                let bounds = bounds.map(|bound| self.operand(bound));
+                let initial = self.operands(counted.inits());
+                self.for_loop(bounds, format, !counted.is_unsigned(), &initial, results)
             }
             "while" => self.while_loop(operands, results),
-            "parallel" => self.parallel(operands, results),
+            "parallel" => self.parallel(results),
             "forall" => self.forall(results),
             _ => cannot_run(),
         }
@@ -343,9 +346,10 @@ impl Translator<'_, '_> {
         let passed = self.arguments(after)?;
         self.assign(&carried, initial)?;
         self.repeat(&mut |this, end| {
-            this.region(before, &mut |this, operands| {
-                this.assign(&passed, &operands[1..])?;
-                this.unless(operands[0], end);
+            this.region(before, &mut |this, _| {
+                let condition = scf::ConditionOp::new(this.op);
+                this.assign(&passed, &this.operands(condition.args()))?;
+                this.unless(this.operand(condition.condition()), end);
                 Ok(())
             })?;
             this.yielding(after, &carried)
@@ -353,13 +357,14 @@ impl Translator<'_, '_> {
         self.assign(results, &passed)
     }
 
-    fn parallel(&mut self, operands: &[Reg], results: &[Reg]) -> Fallible {
+    fn parallel(&mut self, results: &[Reg]) -> Fallible {
+        let loops = scf::ParallelOp::new(self.op);
         let region = self.op.region(0);
         let format = self.index_format();
         let variables = self.arguments(region)?;
         let counters = Vec::from_iter(variables.iter().enumerate().map(|(at, &variable)| {
-            let [lower, upper, step] =
-                [0, 1, 2].map(|group| operands[group * variables.len() + at]);
+            let [lower, upper, step] = [loops.lower_bounds(), loops.upper_bounds(), loops.steps()]
+                .map(|group| self.operand(group[at]));
             Counter {
                 variable,
                 lower,
@@ -369,7 +374,7 @@ impl Translator<'_, '_> {
                 signed: true,
             }
         }));
-        self.assign(results, &operands[3 * variables.len()..])?;
+        self.assign(results, &self.operands(loops.inits()))?;
         let mut reduce = |this: &mut Self, values: &[Reg]| {
             this.op
                 .regions()

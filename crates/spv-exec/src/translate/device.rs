@@ -1,11 +1,12 @@
 //! The ops of gpu. Everything asynchronous completes at once, so tokens hold nothing.
 
-use spv_ir::{Attr, Value};
-use spv_source::gpu::{self, ShuffleMode};
+use spv_ir::Value;
+use spv_reflect::View;
+use spv_source::gpu;
 
 use super::memref::Extent;
 use super::{Translator, cannot_run};
-use crate::code::{Place, Reg, Step};
+use crate::code::{Place, Reg, Step, write_view};
 use crate::collective::{Collective, Subgroup};
 use crate::value::Fallible;
 use crate::{scalar, text};
@@ -83,7 +84,6 @@ impl Translator<'_, '_> {
 
     pub(super) fn gpu(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
         let op = self.op;
-        let number = |name| op.attr(name).and_then(Attr::as_i64).unwrap_or(0);
         let reduction = || {
             gpu::reduction(op)
                 .map(|kind| scalar::named(kind.name(), self.format(op.result_type(0))?))
@@ -97,12 +97,10 @@ impl Translator<'_, '_> {
                 size: gpu::cluster_size(op).unwrap_or(u64::MAX).max(1),
                 stride: gpu::cluster_stride(op).max(1),
             }),
-            "shuffle" => Collective::Subgroup(Subgroup::Shuffle(
-                ShuffleMode::from_attr(op.required("mode")).map_or_else(cannot_run, Ok)?,
-            )),
+            "shuffle" => Collective::Subgroup(Subgroup::Shuffle(gpu::ShuffleOp::new(op).mode())),
             "rotate" => Collective::Subgroup(Subgroup::Rotate {
-                offset: number("offset"),
-                width: number("width"),
+                offset: gpu::RotateOp::new(op).offset() as i64,
+                width: gpu::RotateOp::new(op).width() as i64,
             }),
             "subgroup_broadcast" if operands.len() == 1 => {
                 Collective::Subgroup(Subgroup::BroadcastFirst)
@@ -114,31 +112,64 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
+    /// All such ops that a block runs give the same memory.
+    fn shared_memory(&mut self, result: Reg) -> Fallible {
+        let site = self.op.id;
+        let key = (self.op.ancestors().last().map_or(site, |top| top.id), 0);
+        self.act(move |cx| {
+            let size = cx
+                .local
+                .place
+                .ok_or("runs outside of any kernel")?
+                .shared_bytes;
+            if !cx.shared.workgroup.contains_key(&key) {
+                let view = View {
+                    memory: cx.shared.heap.allocate(size.into(), site)?,
+                    offset: 0,
+                    shape: vec![size.into()],
+                    strides: vec![1],
+                };
+                cx.shared.heap.watch(view.memory, 1);
+                cx.shared.workgroup.insert(key, view);
+            }
+            write_view(cx.frame, result, &cx.shared.workgroup[&key]);
+            Ok(())
+        })
+    }
+
     /// The ops that need no other thread.
     fn gpu_alone(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {
         let op = self.op;
-        let last = operands.len().saturating_sub(1);
         match name {
             "wait" | "host_register" | "host_unregister" | "set_default_device" => Ok(()),
-            "memset" => self.set_elements(operands[last - 1], operands[last]),
+            "memset" => self.set_elements(),
             "alloc" => {
                 let sizes = operands[op.group("asyncDependencies").len()..].to_vec();
                 self.allocate(op, op.result_type(0), Extent::Heap, sizes, results[0])
             }
-            "dealloc" => self.free(operands[last], op.operand_type(last)),
-            "memcpy" => self.copy_memory(operands[last], operands[last - 1], op.operand_type(last)),
+            "dealloc" => self.free(op.group("memref")[0]),
+            "memcpy" => {
+                let copy = gpu::MemcpyOp::new(op);
+                self.copy_memory(copy.source(), copy.target())
+            }
+            "dynamic_shared_memory" => self.shared_memory(results[0]),
             "launch" | "launch_func" => {
                 let (kernel, arguments) = match name {
                     "launch" => (op, gpu::captured_values(op)),
                     _ => (self.symbol("kernel")?, op.group("kernelOperands").to_vec()),
                 };
                 let [grid, block, _] = gpu::launch_sizes(op);
-                let inputs = self.regs(&[grid, block, &arguments].concat())?;
+                let mut inputs = self.regs(&[grid, block].concat())?;
+                inputs.push(match gpu::LaunchOp::new(op).shared_memory_size() {
+                    Some(size) => self.operand(size),
+                    None => self.constant(0),
+                });
+                inputs.extend(self.regs(&arguments)?);
                 self.push(Step::Launch(kernel.id, self.exchange(&inputs, &[])));
                 Ok(())
             }
             "printf" => {
-                let template = op.required("format").as_bytes().unwrap_or_default();
+                let template = gpu::PrintfOp::new(op).format();
                 let typed = op
                     .operand_types()
                     .zip(operands)
@@ -159,7 +190,9 @@ impl Translator<'_, '_> {
                 (Some(name), _) => self.matrix(name, operands, results),
                 (None, &[result]) => self.coordinate(
                     name,
-                    op.attr("dimension").and_then(Attr::as_enum).unwrap_or(0) as usize,
+                    op.attr("dimension")
+                        .and_then(|axis| axis.as_enum())
+                        .unwrap_or(0) as usize,
                     result,
                 ),
                 _ => cannot_run(),

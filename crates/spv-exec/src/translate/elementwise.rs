@@ -1,7 +1,6 @@
 //! The ops that work lane by lane: arith, index and math.
 
-use spv_ir::Attr;
-use spv_source::arith::{self, CmpFPredicate, CmpIPredicate, Overflow};
+use spv_source::arith::{self, Overflow};
 
 use super::{Translator, cannot_run, case_name};
 use crate::code::{Reg, Step};
@@ -79,12 +78,8 @@ impl Translator<'_, '_> {
         };
         match (name, from.float, to.float) {
             ("cmp", ..) => compare(case_name(op.required("pred"))),
-            ("cmpi", ..) => {
-                compare(CmpIPredicate::from_attr(op.required("predicate")).map(CmpIPredicate::name))
-            }
-            ("cmpf", ..) => {
-                compare(CmpFPredicate::from_attr(op.required("predicate")).map(CmpFPredicate::name))
-            }
+            ("cmpi", ..) => compare(Some(arith::CmpIOp::new(op).predicate().name())),
+            ("cmpf", ..) => compare(Some(arith::CmpFOp::new(op).predicate().name())),
             ("truncf", Some(from), Some(to)) => {
                 let mode = arith::rounding_mode(op);
                 Ok(Operation::total(move |[a, ..]| {
@@ -112,14 +107,8 @@ impl Translator<'_, '_> {
                 let exponent = self.format(op.operand_type(1))?;
                 Ok(Operation::total(move |[base, power, _]| {
                     // The sign is taken apart, since a large odd power turns even as a float.
-                    let (base, sign) = (
-                        float.decode(base),
-                        if power % 2 == 1 {
-                            float.decode(base)
-                        } else {
-                            1.0
-                        },
-                    );
+                    let base = float.decode(base);
+                    let sign = if power % 2 == 1 { base } else { 1.0 };
                     float.encode(
                         base.abs()
                             .powf(exponent.signed(power) as f64)
@@ -139,16 +128,13 @@ impl Translator<'_, '_> {
         from: Format,
         to: Format,
     ) -> Operation {
-        let flags = self
-            .op
-            .attr("overflowFlags")
-            .and_then(Attr::as_enum)
-            .unwrap_or(0);
         for (flag, signed) in [
             (Overflow::NoSignedWrap, true),
             (Overflow::NoUnsignedWrap, false),
         ] {
-            if let Some(exact) = scalar::unwrapped(name).filter(|_| flags & flag as u32 != 0) {
+            if flag.is_set(self.op)
+                && let Some(exact) = scalar::unwrapped(name)
+            {
                 operation = operation.assuming(move |[a, b, _]| {
                     to.holds(
                         exact(from.number(a, signed), from.number(b, signed)),

@@ -15,8 +15,8 @@ impl Translator<'_, '_> {
         match name {
             // The op around it has set its register.
             "index" => Ok(()),
-            "softmax" => self.softmax(operands, results),
-            "pack" | "unpack" => self.tiling(operands, results[0]),
+            "softmax" => self.softmax(results),
+            "pack" | "unpack" => self.tiling(results[0]),
             _ => self.structured(
                 &Structured::of(self.op).map_or_else(cannot_run, Ok)?,
                 operands,
@@ -134,15 +134,17 @@ impl Translator<'_, '_> {
         self.move_element(stores, array, element, indices, value)
     }
 
-    fn softmax(&mut self, operands: &[Reg], results: &[Reg]) -> Fallible {
+    fn softmax(&mut self, results: &[Reg]) -> Fallible {
         let along = SoftmaxOp::new(self.op).dimension() as usize;
-        let ty = self.op.operand_type(1);
+        let softmax = SoftmaxOp::new(self.op);
+        let ty = self.op.ir.ty(softmax.output());
+        let init = self.operand(softmax.output());
         let element = self.element(ty)?;
         let float = element.format.float.map_or_else(cannot_run, Ok)?;
-        let input = operands[0];
-        let output = *results.first().unwrap_or(&operands[1]);
+        let input = self.operand(softmax.input());
+        let output = *results.first().unwrap_or(&init);
         if ty.is_tensor() {
-            self.copy_tensor(operands[1], output, ty)?;
+            self.copy_tensor(init, output, ty)?;
         }
         self.act(move |cx| {
             let from = cx.memref(input).view()?;
@@ -183,7 +185,7 @@ impl Translator<'_, '_> {
     }
 
     /// A pack or an unpack.
-    fn tiling(&mut self, operands: &[Reg], result: Reg) -> Fallible {
+    fn tiling(&mut self, result: Reg) -> Fallible {
         let op = TilingOp::new(self.op);
         let packs = op.is(Pack);
         let tiling = Tiling::of(*op);
@@ -192,7 +194,7 @@ impl Translator<'_, '_> {
             .padding_value()
             .map(|padding| self.reg(padding))
             .transpose()?;
-        let [source, dest] = [0, 1].map(|at| operands[at]);
+        let [source, dest] = [op.source(), op.dest()].map(|value| self.operand(value));
         self.make(result, op.result_type(0), move |cx, maker| {
             let source = cx.memref(source).view()?;
             let made = maker.blank(cx, &cx.memref(dest).view()?.shape)?;

@@ -32,14 +32,15 @@ impl Translator<'_, '_> {
     /// The mask of the `vector.mask` around the op.
     pub(super) fn outer_mask(&mut self) -> Fallible<Option<Reg>> {
         vector::masking_op(self.op)
-            .map(|masking| self.reg(masking.operand(0)))
+            .map(|masking| self.reg(vector::MaskOp::new(masking).mask()))
             .transpose()
     }
 
     /// What the lanes get that the `vector.mask` around the op turns off.
     pub(super) fn outer_passthru(&mut self) -> Fallible<Option<Reg>> {
-        let passthru = vector::masking_op(self.op).and_then(|masking| masking.operands().get(1));
-        passthru.map(|&value| self.reg(value)).transpose()
+        let passthru =
+            vector::masking_op(self.op).and_then(|masking| vector::MaskOp::new(masking).passthru());
+        passthru.map(|value| self.reg(value)).transpose()
     }
 
     /// The lanes that both `own` and the `vector.mask` around the op turn on.

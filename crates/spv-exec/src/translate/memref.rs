@@ -1,12 +1,12 @@
 //! The ops that allocate, read and write memory.
 
-use spv_ir::{Attr, DYNAMIC, Op, OpRef, Type, strides_and_offset};
+use spv_ir::{Attr, DYNAMIC, Op, OpRef, Type, Value, strides_and_offset};
 use spv_reflect::View;
-use spv_source::memref::AtomicKind;
-use spv_source::vector::{shape, transfer_dimensions};
+use spv_source::memref::{AccessOp, AtomicRmwOp, CopyOp, GlobalOp};
+use spv_source::vector::{TransferOp, shape, transfer_dimensions};
 
 use super::vector::linear;
-use super::{Translator, cannot_run, case_name, constant_bits};
+use super::{Translator, case_name, constant_bits};
 use crate::code::{Context, Indices, Local, Reg, Shared, Statics, write_view};
 use crate::memory::{Element, points, positions};
 use crate::scalar;
@@ -165,33 +165,33 @@ impl Translator<'_, '_> {
             "alloca_scope" => self.scoped(&mut |this| this.yielding(op.region(0), results)),
             "view" | "transpose" | "reshape" => self.reinterpret(name, operands, results),
             "realloc" => self.reallocate(operands, results[0]),
-            "dealloc" => self.free(operands[0], op.operand_type(0)),
-            "copy" => self.copy_memory(operands[0], operands[1], op.operand_type(0)),
+            "dealloc" => self.free(op.group("memref")[0]),
+            "copy" => {
+                let copy = CopyOp::new(op);
+                self.copy_memory(copy.source(), copy.target())
+            }
             "load" | "store" => {
-                let indices = self.group("indices")?;
-                self.access(indices, operands, results)
+                let access = AccessOp::new(op);
+                self.access(
+                    access.memref(),
+                    self.operands(access.indices()),
+                    access.value(),
+                )
             }
             "atomic_rmw" => {
-                let element = self.element(op.operand_type(1))?;
-                let indices = &operands[2..];
-                let kind =
-                    AtomicKind::from_attr(op.required("kind")).map_or_else(cannot_run, Ok)?;
-                self.move_atomically(false, operands[1], element, indices, results[0])?;
-                let new = self.compute(
-                    scalar::named(kind.name(), element.format)?,
-                    results[0],
-                    operands[0],
-                )?;
-                self.move_atomically(true, operands[1], element, indices, new)
+                let update = AtomicRmwOp::new(op);
+                let format = self.element_of(update.memref())?.format;
+                let operation = scalar::named(update.kind_of_update().name(), format)?;
+                self.move_atomically(false, results[0])?;
+                let new = self.compute(operation, results[0], self.operand(update.value()))?;
+                self.move_atomically(true, new)
             }
             "generic_atomic_rmw" => {
-                let element = self.element(op.operand_type(0))?;
-                let indices = &operands[1..];
                 let new = self.temporary(1);
                 let old = self.arguments(op.region(0))?[0];
-                self.move_atomically(false, operands[0], element, indices, old)?;
+                self.move_atomically(false, old)?;
                 self.yielding(op.region(0), &[new])?;
-                self.move_atomically(true, operands[0], element, indices, new)?;
+                self.move_atomically(true, new)?;
                 self.assign(results, &[old])
             }
             _ => self.view(name, operands, results),
@@ -208,6 +208,7 @@ impl Translator<'_, '_> {
         result: Reg,
     ) -> Fallible {
         let (strides, offset) = strides_and_offset(ty).ok_or_else(|| unsupported(ty))?;
+        let global = GlobalOp::of(site);
         let allocation = Allocation {
             site: site.id,
             element: self.element(ty)?,
@@ -217,8 +218,10 @@ impl Translator<'_, '_> {
                 shape: ty.shape().unwrap_or_default().to_vec(),
                 strides,
             },
-            initial: site.attr("initial_value").filter(|value| !value.is_unit()),
-            is_constant: site.attr("constant").is_some(),
+            initial: global
+                .and_then(GlobalOp::initial_value)
+                .filter(|value| !value.is_unit()),
+            is_constant: global.is_some_and(GlobalOp::is_constant),
         };
         // The attributions of one kernel share their op, so they are told apart by their registers.
         let key = (
@@ -258,8 +261,9 @@ impl Translator<'_, '_> {
         })
     }
 
-    pub(super) fn free(&mut self, memref: Reg, ty: Type) -> Fallible {
-        let is_workgroup = extent_of_space(ty) == Some(Extent::Block);
+    pub(super) fn free(&mut self, memref: Value) -> Fallible {
+        let is_workgroup = extent_of_space(self.op.ir.ty(memref)) == Some(Extent::Block);
+        let memref = self.operand(memref);
         self.act(move |cx| {
             let memory = cx.memref(memref).memory()?;
             cx.shared.heap.get(memory)?;
@@ -272,8 +276,10 @@ impl Translator<'_, '_> {
         })
     }
 
-    pub(super) fn copy_memory(&mut self, source: Reg, target: Reg, ty: Type) -> Fallible {
-        let element = self.element(ty)?;
+    pub(super) fn copy_memory(&mut self, source: Value, target: Value) -> Fallible {
+        let element = self.element_of(source)?;
+        let source = self.operand(source);
+        let target = self.operand(target);
         self.act(move |cx| {
             let from = cx.memref(source).view()?;
             let to = cx.memref(target).view()?;
@@ -300,14 +306,10 @@ impl Translator<'_, '_> {
     }
 
     /// One half of an atomic op. A thread is never interrupted, so only the search for races needs to know.
-    fn move_atomically(
-        &mut self,
-        stores: bool,
-        memref: Reg,
-        element: Element,
-        indices: &[Reg],
-        value: Reg,
-    ) -> Fallible {
+    fn move_atomically(&mut self, stores: bool, value: Reg) -> Fallible {
+        let access = AccessOp::new(self.op);
+        let memref = self.operand(access.memref());
+        let element = self.element(access.memref_type())?;
         let mark = |is_atomic| {
             move |cx: &mut Context| {
                 cx.shared.heap.order.is_atomic = is_atomic;
@@ -315,28 +317,33 @@ impl Translator<'_, '_> {
             }
         };
         self.act(mark(true))?;
-        self.move_element(stores, memref, element, indices.to_vec(), value)?;
+        self.move_element(
+            stores,
+            memref,
+            element,
+            self.operands(access.indices()),
+            value,
+        )?;
         self.act(mark(false))
     }
 
-    /// Whether `self.op` stores rather than loads, and the registers and the types of its memref and its value.
-    fn access_parts(&self, operands: &[Reg], results: &[Reg]) -> (bool, (Reg, Type), (Reg, Type)) {
-        let operand = |at: usize| (operands[at], self.op.operand_type(at));
-        match results {
-            [] => (true, operand(1), operand(0)),
-            [result, ..] => (false, operand(0), (*result, self.op.result_type(0))),
-        }
+    /// The register and the type of the value that the op has `stored`, or else of the one that it loads.
+    pub(super) fn moved(&mut self, stored: Option<Value>) -> Fallible<(Reg, Type)> {
+        let value = stored.unwrap_or_else(|| self.op.result(0));
+        Ok((self.reg(value)?, self.op.ir.ty(value)))
     }
 
     /// A load or a store of one element, or of a vector of them along the last dimensions.
     pub(super) fn access(
         &mut self,
+        array: Value,
         indices: Vec<Reg>,
-        operands: &[Reg],
-        results: &[Reg],
+        stored: Option<Value>,
     ) -> Fallible {
-        let (stores, (memref, ty), (value, value_type)) = self.access_parts(operands, results);
-        let element = self.element(ty)?;
+        let stores = stored.is_some();
+        let (value, value_type) = self.moved(stored)?;
+        let memref = self.operand(array);
+        let element = self.element_of(array)?;
         if element.lanes == value.len {
             return self.move_element(stores, memref, element, indices, value);
         }
@@ -358,18 +365,16 @@ impl Translator<'_, '_> {
         self.move_pieces(stores, (memref, element), indices, pieces, Vec::new(), None)
     }
 
-    pub(super) fn transfer(&mut self, operands: &[Reg], results: &[Reg]) -> Fallible {
+    /// A transfer from or to `memref`, which is the op's base or a copy of it.
+    pub(super) fn transfer(&mut self, memref: Reg) -> Fallible {
         let op = self.op;
-        let (stores, (memref, ty), (value, value_type)) = self.access_parts(operands, results);
-        let element = self.element(ty)?;
-        let indices = self.group("indices")?;
-        let mask = self.group("mask")?.pop();
-        let mask = self.with_outer_mask(mask)?;
-        let padding = if stores {
-            None
-        } else {
-            self.group("padding")?.pop()
-        };
+        let transfer = TransferOp::new(op);
+        let stores = transfer.value().is_some();
+        let (value, value_type) = self.moved(transfer.value())?;
+        let element = self.element(transfer.base_type())?;
+        let indices = self.operands(transfer.indices());
+        let mask = self.with_outer_mask(transfer.mask().map(|mask| self.operand(mask)))?;
+        let padding = transfer.padding().map(|padding| self.operand(padding));
         let axes = transfer_dimensions(op);
         let sizes = &shape(value_type)[..axes.len()];
         require!(
@@ -386,10 +391,11 @@ impl Translator<'_, '_> {
         let (mask_axes, mask_shape): (Vec<_>, Vec<_>) = masked.into_iter().unzip();
         let pieces = Vec::from_iter(points(sizes).enumerate().map(|(at, point)| {
             let mut offsets = vec![0; indices.len()];
-            axes.iter()
-                .zip(point)
-                .filter_map(|(&axis, index)| Some((axis?, index)))
-                .for_each(|(axis, index)| offsets[axis] = index);
+            for (axis, index) in axes.iter().zip(point) {
+                if let Some(axis) = *axis {
+                    offsets[axis] = index;
+                }
+            }
             let mask = mask.map(|mask| {
                 mask.lane(linear(
                     mask_axes.iter().map(|&axis| offsets[axis]),
@@ -405,10 +411,7 @@ impl Translator<'_, '_> {
                 mask,
             }
         }));
-        let promised = op
-            .attr("in_bounds")
-            .and_then(Attr::as_array)
-            .unwrap_or_default();
+        let promised = transfer.in_bounds();
         let may_overrun =
             |at: &usize| promised.get(*at).and_then(|flag| flag.as_bool()) != Some(true);
         let clipped = (0..axes.len())

@@ -187,8 +187,9 @@ impl<'a> Translator<'a, '_> {
                 self.elementwise_on_tensors(name, operands, results)
             }
             ("vector", "transfer_write") if gives_tensors => {
-                self.copy_tensor(operands[1], results[0], op.result_type(0))?;
-                self.transfer(&[operands[0], results[0]], &[])
+                let write = spv_source::vector::TransferOp::new(op);
+                self.copy_tensor(self.operand(write.base()), results[0], write.base_type())?;
+                self.transfer(results[0])
             }
             ("tensor", _) => self.tensor(name, operands, results),
             ("linalg", _) => self.linalg(name, operands, results),
@@ -198,10 +199,9 @@ impl<'a> Translator<'a, '_> {
                 let format = self.format(op.result_type(0))?;
                 let lanes = results[0].slots();
                 let bits = constant_bits(op.required("value"))?;
-                self.function.image[lanes]
-                    .iter_mut()
-                    .zip(bits)
-                    .for_each(|(lane, bits)| *lane = format.wrap(bits).into());
+                for (lane, bits) in self.function.image[lanes].iter_mut().zip(bits) {
+                    *lane = format.wrap(bits).into();
+                }
                 Ok(())
             }
             ("ub", "poison") => {
@@ -214,14 +214,14 @@ impl<'a> Translator<'a, '_> {
             {
                 self.assign(results, operands)
             }
-            ("vector", "print") => self.print_vector(operands),
+            ("vector", "print") => self.print_vector(),
             ("complex", _) => self.complex(name, operands, results),
             ("arith" | "index" | "math", _) | ("vector", "fma") => {
                 self.elementwise(name, operands, results)
             }
             ("vector", _) => self.vector(name, operands, results),
             ("memref", _) => self.memref(name, operands, results),
-            ("affine", _) => self.affine(name, operands, results),
+            ("affine", _) => self.affine(name, results),
             ("scf" | "cf", _) => self.control(name, operands, results),
             ("gpu", _) if newer::is_newer(op.kind()) => self.newer(name, operands, results),
             ("gpu", _) => self.gpu(name, operands, results),
@@ -291,6 +291,20 @@ impl<'a> Translator<'a, '_> {
         let reg = self.temporary(lane_count(self.op.ir.ty(value))?);
         self.regs.insert(value, reg);
         Ok(reg)
+    }
+
+    /// The register of an operand of the op that is being translated.
+    fn operand(&self, value: Value) -> Reg {
+        self.regs[&value]
+    }
+
+    fn operands(&self, values: &[Value]) -> Vec<Reg> {
+        values.iter().map(|&value| self.operand(value)).collect()
+    }
+
+    /// What the memref or the tensor `array` holds.
+    fn element_of(&self, array: Value) -> Fallible<Element> {
+        self.element(self.op.ir.ty(array))
     }
 
     fn regs(&mut self, values: &[Value]) -> Fallible<Vec<Reg>> {

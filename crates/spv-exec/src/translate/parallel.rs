@@ -1,6 +1,7 @@
 //! The loops whose rounds may run in any order. Here they run in the order of their counters.
 
 use spv_source::memref::AtomicKind;
+use spv_source::tensor::SliceOp;
 use spv_source::{affine, scf};
 
 use super::Translator;
@@ -51,8 +52,8 @@ impl Translator<'_, '_> {
                 this.op = insert;
                 let at = shared
                     .iter()
-                    .position(|&tensor| tensor == insert.operand(1));
-                let source = this.reg(insert.operand(0))?;
+                    .position(|&tensor| Some(tensor) == SliceOp::new(insert).dest());
+                let source = this.reg(SliceOp::new(insert).source())?;
                 this.insert_slice(
                     source,
                     results[at.ok_or("inserts into a tensor that is not shared")?],

@@ -2,7 +2,7 @@
 
 use spv_ir::{Attr, OpRef, Sign, Type};
 use spv_reflect::View;
-use spv_source::vector::{Punctuation, shape};
+use spv_source::vector::{PrintOp, Punctuation, shape};
 
 use super::Translator;
 use super::views::address;
@@ -107,14 +107,15 @@ impl Translator<'_, '_> {
         })
     }
 
-    pub(super) fn print_vector(&mut self, operands: &[Reg]) -> Fallible {
-        let op = self.op;
-        if let Some(literal) = op.attr("stringLiteral").and_then(Attr::as_bytes) {
+    pub(super) fn print_vector(&mut self) -> Fallible {
+        let print = PrintOp::new(self.op);
+        if let Some(literal) = print.string() {
             return self.print_text(literal);
         }
-        if let [value] = *operands {
-            let ty = op.operand_type(0);
-            let scalar = op.operand_type(0).element_or_self();
+        if let Some(source) = print.source() {
+            let value = self.operand(source);
+            let ty = self.op.ir.ty(source);
+            let scalar = ty.element_or_self();
             self.print_value(
                 value,
                 ty,
@@ -123,15 +124,13 @@ impl Translator<'_, '_> {
                     && scalar.sign() != Some(Sign::Unsigned),
             )?;
         }
-        self.print_text(
-            match op.attr("punctuation").and_then(Punctuation::from_attr) {
-                Some(Punctuation::Nothing) => b"",
-                Some(Punctuation::Comma) => b", ",
-                Some(Punctuation::Open) => b"( ",
-                Some(Punctuation::Close) => b" )",
-                Some(Punctuation::NewLine) | None => b"\n",
-            },
-        )
+        self.print_text(match print.punctuation() {
+            Punctuation::Nothing => b"",
+            Punctuation::Comma => b", ",
+            Punctuation::Open => b"( ",
+            Punctuation::Close => b" )",
+            Punctuation::NewLine => b"\n",
+        })
     }
 
     /// Translates a call to a function without a body, by its name and the types of its arguments.

@@ -143,12 +143,15 @@ impl Translator<'_, '_> {
             to.shape[0] = from.shape[0];
             cx.shared.heap.copy(&from, &to, element)
         })?;
-        self.free(source, self.op.operand_type(0))
+        self.free(self.op.group("source")[0])
     }
 
     /// `gpu.memset`.
-    pub(super) fn set_elements(&mut self, memref: Reg, value: Reg) -> Fallible {
-        let element = self.element(self.op.ir.ty(self.op.group("dst")[0]))?;
+    pub(super) fn set_elements(&mut self) -> Fallible {
+        let memset = spv_source::gpu::MemsetOp::new(self.op);
+        let element = self.element_of(memset.target())?;
+        let memref = self.operand(memset.target());
+        let value = self.operand(memset.value());
         self.act(move |cx| {
             let view = cx.memref(memref).view()?;
             positions(&view).try_for_each(|position| {

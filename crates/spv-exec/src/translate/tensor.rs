@@ -5,6 +5,7 @@ use spv_ir::{Block, DYNAMIC, Type};
 use spv_reflect::View;
 use spv_source::bufferization::AllocTensorOp;
 use spv_source::memref::{Slice, reassociation};
+use spv_source::tensor;
 use spv_source::tensor::{ConcatOp, ExpandShapeOp, IndexedOp, PadOp, SliceOp, shape};
 
 use super::views::{collapse, expand, subview};
@@ -316,7 +317,10 @@ impl Translator<'_, '_> {
         let ty = op.result_type(0);
         match name {
             "dim" | "rank" => self.view(name, operands, results),
-            "extract" => self.access(operands[1..].to_vec(), operands, results),
+            "extract" => {
+                let extract = tensor::ExtractOp::new(op);
+                self.access(extract.tensor(), self.operands(extract.indices()), None)
+            }
             "empty" => self.blank(result, ty, operands),
             "cast" | "bitcast" => {
                 let source = operands[0];
@@ -348,28 +352,32 @@ impl Translator<'_, '_> {
                 })
             }
             "insert" => {
-                self.copy_tensor(operands[1], result, ty)?;
+                let insert = tensor::InsertOp::new(op);
+                self.copy_tensor(self.operand(insert.dest()), result, ty)?;
+                let indices = self.operands(insert.indices());
                 self.move_element(
                     true,
                     result,
                     self.element(ty)?,
-                    operands[2..].to_vec(),
-                    operands[0],
+                    indices,
+                    self.operand(insert.scalar()),
                 )
             }
             "extract_slice" => {
                 let part = self.slice()?;
-                let source = operands[0];
+                let source = self.operand(SliceOp::new(op).source());
                 self.make(result, ty, move |cx, _| part(cx, source))
             }
             "insert_slice" => {
-                self.copy_tensor(operands[1], result, ty)?;
-                self.insert_slice(operands[0], result)
+                let insert = SliceOp::new(op);
+                let dest = insert.dest().map_or_else(cannot_run, Ok)?;
+                self.copy_tensor(self.operand(dest), result, ty)?;
+                self.insert_slice(self.operand(insert.source()), result)
             }
             "collapse_shape" | "expand_shape" | "reshape" => self.reshape_tensor(operands, result),
-            "pad" => self.pad(operands[0], result),
+            "pad" => self.pad(self.operand(PadOp::new(op).source()), result),
             "concat" => self.concat(operands.to_vec(), result),
-            "gather" | "scatter" => self.indexed(operands, result),
+            "gather" | "scatter" => self.indexed(result),
             _ => cannot_run(),
         }
     }
@@ -399,7 +407,7 @@ impl Translator<'_, '_> {
     /// Writes `source` to the slice that the op names of `target`, which is still being made.
     pub(super) fn insert_slice(&mut self, source: Reg, target: Reg) -> Fallible {
         let part = self.slice()?;
-        let element = self.element(self.op.operand_type(0))?;
+        let element = self.element_of(SliceOp::new(self.op).source())?;
         self.act(move |cx| {
             let from = cx.memref(source).view()?;
             let to = part(cx, target)?;
@@ -411,9 +419,9 @@ impl Translator<'_, '_> {
         let op = self.op;
         let source = operands[0];
         let ty = op.result_type(0);
-        if op.is(spv_source::tensor::Reshape) {
-            let list = operands[1];
-            let entry = self.element(op.operand_type(1))?;
+        if let Some(reshape) = tensor::ReshapeOp::of(op) {
+            let list = self.operand(reshape.shape());
+            let entry = self.element_of(reshape.shape())?;
             return self.make(result, ty, move |cx, maker| {
                 let list = cx.memref(list).view()?;
                 let sizes = points(&list.shape)
@@ -501,13 +509,13 @@ impl Translator<'_, '_> {
     }
 
     /// A gather or a scatter.
-    fn indexed(&mut self, operands: &[Reg], result: Reg) -> Fallible {
+    fn indexed(&mut self, result: Reg) -> Fallible {
         let op = IndexedOp::new(self.op);
         let selected = op.dimensions();
         let gathers = op.dest().is_none();
-        let source = operands[0];
-        let whole = operands[operands.len() - 2];
-        let coordinates = operands[operands.len() - 1];
+        let source = self.operand(op.source());
+        let whole = self.operand(op.dest().unwrap_or(op.source()));
+        let coordinates = self.operand(op.indices());
         let entry = self.element(op.ir.ty(op.indices()))?;
         let ty = op.result_type(0);
         self.make(result, ty, move |cx, maker| {
@@ -566,7 +574,7 @@ impl Translator<'_, '_> {
     ) -> Fallible {
         let op = self.op;
         let &[result] = results else {
-            return self.copy_memory(operands[0], operands[1], op.operand_type(0));
+            return self.copy_memory(op.group("source")[0], op.group("dest")[0]);
         };
         let ty = op.result_type(0);
         match AllocTensorOp::of(op) {

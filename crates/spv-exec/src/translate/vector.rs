@@ -1,7 +1,7 @@
 //! The ops of vector. Most only move lanes, and which ones is settled here.
 
 use spv_ir::Type;
-use spv_source::vector::{self, numbers, shape};
+use spv_source::vector::{self, shape};
 
 use super::{Translator, cannot_run};
 use crate::code::{Context, Reg, slots};
@@ -32,24 +32,29 @@ impl Translator<'_, '_> {
         let op = self.op;
         match name {
             "load" | "store" => {
-                let indices = self.group("indices")?;
-                return self.access(indices, operands, results);
+                let access = vector::AccessOp::new(op);
+                return self.access(
+                    access.base(),
+                    self.operands(access.indices()),
+                    access.value(),
+                );
             }
-            "transfer_read" | "transfer_write" => return self.transfer(operands, results),
+            "transfer_read" | "transfer_write" => {
+                return self.transfer(self.operand(vector::TransferOp::new(op).base()));
+            }
             "reduction" | "multi_reduction" | "outerproduct" | "contract" => {
                 return self.combining(name, operands, results);
             }
-            "scan" => return self.scan(operands, results),
+            "scan" => return self.scan(results),
             "mask" => return self.masking(operands, results),
             "create_mask" | "constant_mask" => return self.create_mask(operands, results[0]),
             "maskedload" | "maskedstore" | "gather" | "scatter" | "expandload"
             | "compressstore" => return self.masked_access(results),
             "type_cast" => return self.reinterpret(name, operands, results),
             "step" => {
-                self.function.image[results[0].slots()]
-                    .iter_mut()
-                    .zip(0..)
-                    .for_each(|(lane, index)| *lane = index.into());
+                for (slot, index) in results[0].slots().zip(0..) {
+                    self.function.image[slot] = index.into();
+                }
                 return Ok(());
             }
             _ => {}
@@ -73,25 +78,25 @@ impl Translator<'_, '_> {
                 )
             }),
             "transpose" => {
-                let permutation = Vec::from_iter(op.required("permutation").ints());
+                let permutation = vector::TransposeOp::new(op).permutation();
                 self.gather(source, result, |point| {
                     let mut original = vec![0; point.len()];
-                    permutation
-                        .iter()
-                        .zip(point)
-                        .for_each(|(&axis, &index)| original[axis as usize] = index);
+                    for (&axis, &index) in permutation.iter().zip(point) {
+                        original[axis as usize] = index;
+                    }
                     linear(original, from)
                 })
             }
             "extract_strided_slice" => {
-                let offsets = numbers(op, "offsets");
+                let offsets = vector::ExtractSliceOp::new(op).offsets();
                 let moved = |(axis, index): (usize, &i64)| index + offsets.get(axis).unwrap_or(&0);
                 self.gather(source, result, |point| {
                     linear(point.iter().enumerate().map(moved), from)
                 })
             }
             "insert_strided_slice" => {
-                let offsets = numbers(op, "offsets");
+                let insert = vector::InsertSliceOp::new(op);
+                let offsets = insert.offsets();
                 let outer = to.len() - from.len();
                 let target = |point: Vec<i64>| {
                     let padded = std::iter::repeat_n(0, outer).chain(point);
@@ -101,11 +106,11 @@ impl Translator<'_, '_> {
                             to,
                         )
                 };
-                self.assign(results, &operands[1..])?;
+                self.assign(results, &[self.operand(insert.dest())])?;
                 self.copy(points(from).map(target), source.slots())
             }
             "shuffle" => {
-                let mask = Vec::from_iter(op.required("mask").ints());
+                let mask = vector::ShuffleOp::new(op).mask();
                 let both = slots(operands);
                 let poison = self.constant(Lane::poison(op.id));
                 let row = result.len / mask.len().max(1);
@@ -123,10 +128,10 @@ impl Translator<'_, '_> {
                 (0..source.len).map(|at| results[at % 2].start + at / 2),
                 source.slots(),
             ),
-            "extract" => self.extract(operands, result),
+            "extract" => self.extract(source, from, result),
             "insert" => {
                 let position = self.mixed(&vector::position(op))?;
-                self.assign(results, &operands[1..2])?;
+                self.assign(results, &[self.operand(vector::InsertOp::new(op).dest())])?;
                 let origin = op.id;
                 self.act(move |cx| {
                     match part(cx, &position, to) {
@@ -151,12 +156,9 @@ impl Translator<'_, '_> {
         )
     }
 
-    fn extract(&mut self, operands: &[Reg], result: Reg) -> Fallible {
-        let source = operands[0];
-        let ty = self.op.operand_type(0);
+    fn extract(&mut self, source: Reg, shape: &'static [i64], result: Reg) -> Fallible {
         let origin = self.op.id;
         let position = self.mixed(&vector::position(self.op))?;
-        let shape = ty.shape().unwrap_or_default();
         self.act(move |cx| {
             if let Some(start) = part(cx, &position, shape).map(|at| source.start + at * result.len)
             {

@@ -78,10 +78,9 @@ pub(super) fn expand(source: View, groups: &[Vec<usize>], shape: Vec<i64>) -> Fa
             product(&sizes) == size && sizes.iter().all(|&size| size >= 0),
             "splits the size {size} into {sizes:?}"
         );
-        group
-            .iter()
-            .enumerate()
-            .for_each(|(at, &axis)| strides[axis] = unit.saturating_mul(product(&sizes[at + 1..])));
+        for (at, &axis) in group.iter().enumerate() {
+            strides[axis] = unit.saturating_mul(product(&sizes[at + 1..]));
+        }
     }
     Ok(View {
         shape,
@@ -202,10 +201,11 @@ impl Translator<'_, '_> {
                             strides: Vec::new(),
                         },
                     );
-                    numbers
-                        .iter()
-                        .zip([vec![offset], shape, strides].concat())
-                        .for_each(|(&reg, number)| cx.set_index(reg, number));
+                    for (&reg, number) in
+                        numbers.iter().zip([vec![offset], shape, strides].concat())
+                    {
+                        cx.set_index(reg, number);
+                    }
                     Ok(())
                 })
             }

@@ -100,7 +100,7 @@ impl Converger<'_, '_, '_> {
             _ if kind == scf::While => self.conditional_loop(op, &operands, mask),
             _ if kind == scf::If => self.choice(op, &[c.xor(operands[0], 1)], mask),
             _ if kind == scf::IndexSwitch => {
-                let cases = c.ir().op(op).required("cases").ints();
+                let cases = scf::IndexSwitchOp::new(c.ir().op(op)).cases().into_iter();
                 let hits = Vec::from_iter(cases.map(|case| c.eq(operands[0], case)));
                 self.choice(op, &hits, mask)
             }

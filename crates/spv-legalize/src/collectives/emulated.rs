@@ -5,7 +5,7 @@ use spv_source::gpu::{self, Reduction};
 
 use super::divergence::converge;
 use super::workgroup::Workgroup;
-use super::{is_query, source_lane, unsigned_attr};
+use super::{contribution, is_query, source_lane};
 use crate::Code;
 
 /// Replaces every subgroup op of `kernel`, for subgroups of `size` lanes.
@@ -43,15 +43,12 @@ impl Subgroup<'_, '_, '_> {
     fn exchange(&mut self, op: Op, is_active: Option<Value>) -> Values {
         let c = self.group.c;
         let kind = c.ir().op(op).kind();
-        let operands = Values::from_slice(c.ir().op(op).operands());
-        let value = operands[0];
+        let value = contribution(c, op);
         let results: &[Value] = if kind == gpu::SubgroupReduce {
             &[self.reduce(op, value, is_active)]
         } else if kind == gpu::SubgroupBroadcast {
-            let source = match operands.get(1) {
-                Some(&lane) => lane,
-                None => self.first_lane(is_active),
-            };
+            let named = gpu::BroadcastOp::new(c.ir().op(op)).lane();
+            let source = named.unwrap_or_else(|| self.first_lane(is_active));
             &[self.fetch(value, source)]
         } else {
             let (source, is_valid) = source_lane(c, op, self.lane);
@@ -91,12 +88,11 @@ impl Subgroup<'_, '_, '_> {
             value = c.select(is_active, value, identity(c, kind, c.ty(value)));
         }
         // Beyond the block there is no thread, and the numbers might not fit an index.
-        let bounded = |name, default: i64| {
-            let number = unsigned_attr(c.ir().op(op), name).unwrap_or(default);
-            number.min(self.group.span())
-        };
-        let size = bounded("cluster_size", self.size);
-        let stride = bounded("cluster_stride", 1);
+        let span = self.group.span();
+        let size = gpu::cluster_size(c.ir().op(op))
+            .map_or(self.size, |size| size as i64)
+            .min(span);
+        let stride = (gpu::cluster_stride(c.ir().op(op)) as i64).min(span);
         self.group.reduce(value, size, stride, |pair| {
             gpu::combine(&mut c.edit(), op, pair)
         })
@@ -105,21 +101,8 @@ impl Subgroup<'_, '_, '_> {
 
 /// The value of type `ty` that a reduction of this `kind` ignores.
 fn identity(c: &Code, kind: Reduction, ty: Type) -> Value {
-    use Reduction::*;
     let element = ty.element_or_self();
-    let least = i64::MIN >> (64 - element.constant_bits().min(64));
-    let scalar = match kind {
-        Add if element.is_float() => Attr::float(element, -0.0),
-        Mul if element.is_float() => Attr::float(element, 1.0),
-        MinNumF | MaxNumF => Attr::float(element, f64::NAN),
-        MinimumF => Attr::float(element, f64::INFINITY),
-        MaximumF => Attr::float(element, f64::NEG_INFINITY),
-        Add | Or | Xor | MaxUI => Attr::int(element, 0),
-        Mul => Attr::int(element, 1),
-        And | MinUI => Attr::int(element, -1),
-        MaxSI => Attr::int(element, least),
-        MinSI => Attr::int(element, !least),
-    };
+    let scalar = crate::types::identity(kind.arith_op(element), element);
     splat(c, scalar, ty)
 }
 

@@ -60,10 +60,9 @@ fn legalize(ir: &mut Ir, kernel: Op) -> Result {
     let Some(body) = function.entry(0) else {
         return Ok(());
     };
-    let Some(sizes) = function.attr("known_block_size") else {
+    let Some(block) = gpu::FuncOp::new(function).block_size() else {
         return Ok(());
     };
-    let block = Vec::from_iter(sizes.ints());
     let env = TargetEnv::lookup(function);
     let subgroups = Subgroups::choose(function, &block, env)?;
     let reductions = function.find_all(|op| op.is(gpu::AllReduce));
@@ -121,23 +120,26 @@ pub fn all_reduce_through_memory(ir: &mut Ir, op: Op, block: &[i64]) -> Value {
     Workgroup::new(&Code::new(ir), block).all_reduce(op)
 }
 
-/// An integer attribute of a subgroup op. They are unsigned, as the verifier reads them.
-fn unsigned_attr(op: OpRef, name: &str) -> Option<i64> {
-    Some(op.attr(name)?.as_u64()? as i64)
+/// The value that the exchange or reduction `op` takes from its own thread.
+fn contribution(c: &Code, op: Op) -> Value {
+    c.ir().op(op).operand(0)
 }
 
 /// The lane from which the shuffle or rotation `op` reads for `lane`, as an i32, and whether both are within its width.
 /// If they are not, it reads from `lane`.
 fn source_lane(c: &Code, op: Op, lane: Value) -> (Value, Value) {
     let own = c.resize(lane, Type::I32);
-    let mode = c.attr(op, "mode").and_then(ShuffleMode::from_attr);
-    let [offset, width] = match mode {
-        Some(_) => [1, 2].map(|index| c.ir().op(op).operand(index)),
-        None => ["offset", "width"].map(|name| {
-            let number = unsigned_attr(c.ir().op(op), name);
-            c.int(Type::I32, number.unwrap_or(0))
-        }),
-    };
+    let shuffle =
+        gpu::ShuffleOp::of(c.ir().op(op)).map(|it| (it.mode(), [it.offset(), it.width()]));
+    let mode = shuffle.map(|(mode, _)| mode);
+    let [offset, width] = shuffle.map(|(_, numbers)| numbers).unwrap_or_else(|| {
+        let numbers = {
+            let ir = c.ir();
+            let rotate = gpu::RotateOp::new(ir.op(op));
+            [rotate.offset(), rotate.width()]
+        };
+        numbers.map(|number| c.int(Type::I32, number as i64))
+    });
     let source = match mode {
         Some(ShuffleMode::Xor) => c.xor(own, offset),
         Some(ShuffleMode::Up) => c.sub(own, offset),

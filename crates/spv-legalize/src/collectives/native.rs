@@ -5,8 +5,8 @@ use spv_ir::{Op, OpRef, Type, Value};
 use spv_source::gpu::{self, Dimension, Reduction, ShuffleMode};
 use spv_spirv::TargetEnv;
 
-use super::source_lane;
 use super::workgroup::Workgroup;
+use super::{contribution, source_lane};
 use crate::Code;
 
 /// Whether `env` has an instruction that gives exactly what the exchange `op` means.
@@ -25,7 +25,8 @@ fn capability(op: OpRef, env: TargetEnv) -> Option<Capability> {
         return Some(GroupNonUniformShuffle);
     }
     if op.is(gpu::SubgroupBroadcast) {
-        let is_dynamic = op.operands().len() > 1 && op.constant(1).is_none();
+        let lane = gpu::BroadcastOp::new(op).lane();
+        let is_dynamic = lane.is_some_and(|lane| op.ir.constant(lane).is_none());
         let needs_shuffle = is_dynamic && env.version() < Version::V1_5;
         return Some(if needs_shuffle {
             GroupNonUniformShuffle
@@ -110,7 +111,7 @@ pub(super) fn rewrite<'a, 'ir>(
 /// SPIR-V's shuffles have no width, so each thread works out which lane it reads.
 fn shuffle_by_lane(c: &Code, op: Op, lane: Value) -> [Value; 2] {
     let (source, is_valid) = source_lane(c, op, lane);
-    let value = c.ir().op(op).operand(0);
+    let value = contribution(c, op);
     // The lowering takes this width to mean the whole subgroup.
     let whole = TargetEnv::lookup(c.ir().op(op)).limits().subgroup_size;
     let operands = [value, source, c.int(Type::I32, whole.into())];

@@ -7,7 +7,7 @@ use spv_source::{arith, func, gpu, scf};
 use spv_spirv::{ENTRY_POINT_ABI, EntryPointAbi, TargetEnv};
 
 use super::uniformity::Uniformity;
-use super::{is_exchange, is_query, native, unsigned_attr};
+use super::{is_exchange, is_query, native};
 
 /// No block has more threads, so a wider subgroup would change nothing.
 const MAX_SIZE: u32 = 1 << 16;
@@ -142,20 +142,20 @@ pub fn least_subgroup_size(function: OpRef) -> u32 {
 fn lanes_named_by(op: OpRef) -> Option<i64> {
     match op.kind() {
         kind if kind == gpu::Shuffle => {
-            let width = op.operand(2);
+            let width = gpu::ShuffleOp::new(op).width();
             match op.ir.constant_int(width) {
                 None if is_subgroup_size(op, width) => None,
                 None => Some(USUAL_WIDTH),
                 known => known,
             }
         }
-        kind if kind == gpu::Rotate => unsigned_attr(op, "width"),
+        kind if kind == gpu::Rotate => Some(gpu::RotateOp::new(op).width() as i64),
         kind if kind == gpu::SubgroupReduce => {
             let span = gpu::cluster_size(op)?.saturating_mul(gpu::cluster_stride(op));
             Some(span.min(MAX_SIZE.into()) as i64)
         }
         kind if kind == gpu::SubgroupBroadcast => {
-            Some(op.ir.constant_int(*op.operands().get(1)?)? + 1)
+            Some(op.ir.constant_int(gpu::BroadcastOp::new(op).lane()?)? + 1)
         }
         _ => None,
     }

@@ -39,7 +39,7 @@ fn is_source(op: OpRef) -> bool {
 fn is_same_in_subgroup(op: OpRef, size: u32) -> bool {
     let is_position = |op: OpRef| op.is(gpu::ThreadId) || op.is(gpu::GlobalId);
     let divides_position = || op.operand_def(0).is_some_and(is_position);
-    let constant = || op.ir.constant_int(op.operand(1));
+    let constant = || op.ir.constant_int(arith::BinaryOp::new(op).rhs());
     match op.kind() {
         kind if kind == gpu::SubgroupReduce => gpu::cluster_size(op).is_none(),
         kind if kind == arith::DivUI || kind == arith::DivSI => {

@@ -7,6 +7,7 @@ use spv_source::gpu::{self, Dimension, Reduction};
 use spv_source::memref;
 use spv_spirv::EnumAttr;
 
+use super::contribution;
 use crate::Code;
 use crate::views::flatten::allocate;
 
@@ -122,7 +123,7 @@ impl<'a, 'ir> Workgroup<'a, 'ir> {
     /// The result of the `gpu.all_reduce` `op`.
     pub fn all_reduce(&mut self, op: Op) -> Value {
         let c = self.c;
-        let value = c.ir().op(op).operand(0);
+        let value = contribution(c, op);
         self.reduce(value, self.span(), 1, |pair| {
             gpu::combine(&mut c.edit(), op, pair)
         })
@@ -132,12 +133,12 @@ impl<'a, 'ir> Workgroup<'a, 'ir> {
     /// It holds for subgroups of any size, full or not, so it asks nothing of the host.
     pub fn all_reduce_by_subgroups(&mut self, op: Op) -> Value {
         let c = self.c;
-        let value = c.ir().op(op).operand(0);
-        let kind = c.ir().op(op).required("op");
-        let within_subgroup = |value, kind| {
+        let value = contribution(c, op);
+        let kind = gpu::reduction(c.ir().op(op)).expect("the reduction has a name");
+        let within_subgroup = |value, kind: Reduction| {
             let ty = c.ty(value);
             c.edit()
-                .create_with(gpu::SubgroupReduce, &[value], ty, &[("op", kind)])
+                .create_with(gpu::SubgroupReduce, &[value], ty, &[("op", kind.attr())])
         };
         let query = |kind| c.create(kind, &[], Type::INDEX);
         let slots = self.slots(c.ty(value));
@@ -145,7 +146,7 @@ impl<'a, 'ir> Workgroup<'a, 'ir> {
 
         let part = within_subgroup(value, kind);
         let lane = c.resize(query(gpu::LaneId), Type::I32);
-        let leader = within_subgroup(lane, Reduction::MinUI.attr());
+        let leader = within_subgroup(lane, Reduction::MinUI);
         c.when(c.eq(lane, leader), || {
             c.store(part, slots, &[query(gpu::SubgroupId)]);
         });

@@ -13,7 +13,7 @@ use crate::{Cx, Patterns, scalar};
 
 pub(super) static PATTERNS: Patterns = &[
     Pattern::new(gpu::SubgroupReduce, |cx, op, operands| {
-        reduce_natively(cx, op, operands[0], Scope::Subgroup)
+        reduce_natively(cx, op, operands, Scope::Subgroup)
     }),
     Pattern::new(gpu::AllReduce, reduce_workgroup_natively),
     Pattern::raw(gpu::AllReduce, reduce_through_memory),
@@ -60,7 +60,7 @@ fn group_op(cx: &mut Cx, op: Op, kind: Reduction, value: Value, scope: Scope) ->
     let ty = cx.ir.ty(value);
     let cluster = gpu::cluster_size(cx.ir.op(op));
     let ops = ops_for(kind, ty.element_or_self());
-    let is_uniform = cx.ir.op(op).attr("uniform").is_some();
+    let is_uniform = gpu::ReduceOp::new(cx.ir.op(op)).is_uniform();
     let uniform = ops
         .uniform
         .filter(|&uniform| is_uniform && cluster.is_none() && cx.target.has_op(uniform));
@@ -82,8 +82,11 @@ fn group_op(cx: &mut Cx, op: Op, kind: Reduction, value: Value, scope: Scope) ->
     )
 }
 
-fn reduce_natively(cx: &mut Cx, op: Op, value: Value, scope: Scope) -> Converted {
+fn reduce_natively(cx: &mut Cx, op: Op, operands: &[Value], scope: Scope) -> Converted {
     use Reduction::*;
+    let value = gpu::ReduceOp::new(cx.ir.op(op))
+        .with_operands(operands)
+        .value();
     let source = cx.ir.op(op).result_type(0);
     let ty = cx.ir.ty(value);
     let kind = gpu::reduction(cx.ir.op(op)).ok_or("no SPIR-V op reduces with a region")?;
@@ -133,7 +136,7 @@ fn reduce_workgroup_natively(cx: &mut Cx, op: Op, operands: &[Value]) -> Convert
     let old = cx.ir.op(op);
     let uniform = gpu::reduction(old).and_then(|kind| ops_for(kind, old.result_type(0)).uniform);
     let uniform = uniform.ok_or("SPIR-V has no op for this reduction across a workgroup")?;
-    if old.attr("uniform").is_some() {
+    if gpu::ReduceOp::new(old).is_uniform() {
         cx.target
             .env
             .unmet_by_kind(uniform)
@@ -143,7 +146,7 @@ fn reduce_workgroup_natively(cx: &mut Cx, op: Op, operands: &[Value]) -> Convert
         let advice = "this becomes a non-uniform op on a workgroup, which spirv-val rejects; mark it uniform, or compile with --target";
         cx.remark(Diagnostic::new(Severity::Help, old.loc(), advice));
     }
-    reduce_natively(cx, op, operands[0], Scope::Workgroup)
+    reduce_natively(cx, op, operands, Scope::Workgroup)
 }
 
 fn reduce_through_memory(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {

@@ -34,17 +34,17 @@ fn subgroup_size(cx: &Cx) -> i64 {
 }
 
 fn lower_shuffle(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let value = operands[0];
-    let offset = operands[1];
-    let width = operands[2];
+    let shuffle = gpu::ShuffleOp::new(cx.ir.op(op)).with_operands(operands);
+    let mode = shuffle.mode();
+    let value = shuffle.value();
+    let offset = shuffle.offset();
+    let width = shuffle.width();
     let size = subgroup_size(cx);
     require!(
         cx.ir.constant_int(width) == Some(size),
         "SPIR-V shuffles across a whole subgroup, so the width must be the constant {size}; \
          or set subgroup_size in the target's #spirv.resource_limits"
     );
-    let mode =
-        ShuffleMode::from_attr(cx.ir.op(op).required("mode")).ok_or("the shuffle has no mode")?;
     let kind = match mode {
         ShuffleMode::Xor => spirv::GroupNonUniformShuffleXor,
         ShuffleMode::Idx => spirv::GroupNonUniformShuffle,
@@ -82,8 +82,10 @@ fn lower_shuffle(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 }
 
 fn lower_rotate(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let [offset, width] =
-        ["offset", "width"].map(|name| cx.ir.op(op).required(name).as_u64().unwrap_or(0) as i64);
+    let rotate = gpu::RotateOp::new(cx.ir.op(op)).with_operands(operands);
+    let value = rotate.value();
+    let offset = rotate.offset() as i64;
+    let width = rotate.width() as i64;
     let size = subgroup_size(cx);
     require!(
         width <= size,
@@ -94,7 +96,7 @@ fn lower_rotate(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let result = exchange(
         cx,
         spirv::GroupNonUniformRotateKHR,
-        &[operands[0], delta, cluster],
+        &[value, delta, cluster],
     );
     let valid = if width == size {
         spirv::one(cx.ir, Type::I1)
@@ -106,17 +108,16 @@ fn lower_rotate(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 }
 
 fn lower_broadcast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let ty = cx.ir.ty(operands[0]);
+    let broadcast = gpu::BroadcastOp::new(cx.ir.op(op)).with_operands(operands);
+    let ty = cx.ir.ty(broadcast.source());
     require!(
         spirv::is_scalar_or_vector_of(ty, spirv::is_scalar),
         "only scalars and vectors can be broadcast, not {ty}"
     );
-    let kind = match operands.get(1) {
+    let kind = match broadcast.lane() {
         None => spirv::GroupNonUniformBroadcastFirst,
         // Before SPIR-V 1.5, a broadcast needs a constant lane.
-        Some(&lane)
-            if cx.ir.constant(lane).is_none() && cx.target.env.version() < Version::V1_5 =>
-        {
+        Some(lane) if cx.ir.constant(lane).is_none() && cx.target.env.version() < Version::V1_5 => {
             spirv::GroupNonUniformShuffle
         }
         Some(_) => spirv::GroupNonUniformBroadcast,

@@ -5,14 +5,22 @@ use spv_ir::{CloneMap, Ir, Op, Value};
 use super::{Yield, reduction};
 use crate::vector;
 
+impl super::Reduction {
+    /// The op that combines two scalars of type `element` in this way.
+    pub fn arith_op(self, element: spv_ir::Type) -> spv_ir::OpKind {
+        let kind = (vector::COMBINING_KIND.from_name)(self.name())
+            .and_then(vector::CombiningKind::from_value);
+        kind.expect("vector has each of gpu's reductions")
+            .arith_op(element)
+    }
+}
+
 /// Builds one step of the reduction `op` on `pair`: its named operation, or a copy of its region's first block.
 pub fn combine(ir: &mut Ir, op: Op, pair: [Value; 2]) -> Value {
     let ty = ir.ty(pair[0]);
     let mut map = CloneMap::default();
     let mut result = pair[0];
-    let named = reduction(ir.op(op))
-        .and_then(|reduction| (vector::COMBINING_KIND.from_name)(reduction.name()));
-    if let Some(kind) = named.and_then(vector::CombiningKind::from_value) {
+    if let Some(kind) = reduction(ir.op(op)) {
         return ir.create(kind.arith_op(ty.element_or_self()), &pair, ty);
     }
     let Some(body) = ir.op(op).entry(0) else {
