@@ -3,7 +3,7 @@
 // RUN: spv-opt %s --target=vulkan1.2 --features=+SignedZeroInfNanPreserve,+DenormPreserve,+RoundingModeRTE,+FMAKHR \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,STRICT,TOLD
 // RUN: spv-opt %s --target=vulkan1.2 --features=+DenormPreserve --fast-math \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,FAST --implicit-check-not=no_contraction --implicit-check-not=Denorm
+// RUN:   | FileCheck %s --check-prefixes=CHECK,FAST --implicit-check-not=no_contraction --implicit-check-not=Preserve\"
 // RUN: spv-opt %s --target=opencl1.2 | FileCheck %s --check-prefix=OPENCL --implicit-check-not=no_contraction
 // RUN: spv-opt %s --target=opencl1.2 --fast-math | not grep ContractionOff
 

@@ -24,7 +24,7 @@ pub fn passes(bytes: &[u8]) -> Option<Module> {
                 name,
                 features: words.collect(),
                 block: Some([8, 1, 1]),
-                kernel: None,
+                ..Target::default()
             };
             module
                 .compile(&target)

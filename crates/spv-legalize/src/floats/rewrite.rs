@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 use spv_ir::expr::Val;
 use spv_ir::{Ir, Op, OpKind, OpRef, Traits, Type, Values};
 use spv_source::arith::{self, CmpFPredicate, FastMath, RoundingMode, rounding_mode};
-use spv_source::math;
+use spv_source::{math, memref};
 
 use super::bits::{self, Format, two_to};
 use super::exact::{self, ignoring_nan, keeping_nan, whole};
@@ -12,6 +12,7 @@ use super::functions::{is_math_function, math_function};
 use super::narrow::{Narrow, odd_single, odd_single_of_int, round_to_single, scale_factor};
 use super::{fma, sin_cos};
 use crate::Code;
+use crate::types::{atomic_step, update_atomically};
 
 /// What a target's instructions promise beyond the least that Vulkan asks of them.
 #[derive(Default)]
@@ -91,6 +92,7 @@ impl FloatPromises {
         }
         let has = |flag: FastMath| flag.is_set(op);
         let is_approximate = has(FastMath::Approximate);
+        let is_in_library = self.c_library && !is_narrow;
         let has_no_specials = has(FastMath::NoNan) && has(FastMath::NoSignedZero);
         let computed_in = if is_narrow && ty != Type::F16 {
             Type::F32
@@ -103,9 +105,10 @@ impl FloatPromises {
                 Need::NarrowExact,
                 is_approximate || has(FastMath::Reciprocal),
             )
+        } else if kind == math::FPowI {
+            (Need::Function, false)
         } else if is_math_function(kind) || kind == math::Sincos {
-            let is_native = self.c_library && !is_narrow && kind != math::FPowI;
-            (Need::Function, is_approximate || is_native)
+            (Need::Function, is_approximate || is_in_library)
         } else if SPECIAL_VALUES.contains(&kind) {
             let is_told = self.special_values.contains(&computed_in);
             let is_moot = if kind == arith::NegF {
@@ -119,8 +122,7 @@ impl FloatPromises {
         } else if WHOLE.contains(&kind) {
             (Need::Whole, self.c_library || has_no_specials)
         } else if kind == arith::RemF {
-            let is_native = self.c_library && !is_narrow;
-            (Need::Remainder, is_approximate || is_native)
+            (Need::Remainder, is_approximate || is_in_library)
         } else if kind == math::Fma {
             let is_loose = is_approximate || has(FastMath::Contract) || has(FastMath::Reassoc);
             (Need::Fused, is_loose || self.fused.contains(&ty))
@@ -248,8 +250,30 @@ fn round(kind: OpKind, x: Val) -> Val {
     })
 }
 
+fn is_atomic_extremum(op: OpRef) -> bool {
+    if !op.is(memref::AtomicRmw) {
+        return false;
+    }
+    let step = op.attr("kind").and_then(memref::AtomicKind::from_attr);
+    step.and_then(memref::AtomicKind::arith_op)
+        .is_some_and(|step| EXTREMA.contains(&step))
+}
+
+/// Gives an atomic update a body, so that its step is legalized like any op.
+fn expose_step(ir: &mut Ir, op: Op) {
+    let operands = Values::from_slice(ir.op(op).operands());
+    ir.build_at(op);
+    let c = Code::new(ir);
+    let step = |old| atomic_step(&c, op, old, Some(operands[0]));
+    let old = update_atomically(&c, &operands[1..], c.result_type(op), step);
+    c.edit().replace_op(op, &[old]);
+}
+
 /// Makes the float ops within `root` keep the promises of `docs/numbers.md` on a target that makes `promises`.
 pub fn legalize_floats(ir: &mut Ir, root: Op, promises: &FloatPromises) {
+    for op in ir.op(root).find_all(is_atomic_extremum) {
+        expose_step(ir, op);
+    }
     for op in ir.op(root).find_all(|op| promises.need(op).is_some()) {
         let need = promises.need(ir.op(op)).expect("the op was chosen for it");
         let operands = Values::from_slice(ir.op(op).operands());

@@ -5,6 +5,7 @@ use spv_ir::{Attr, Ir, Op, Result, Traits, Type, Value, Values};
 use spv_source::arith::{self, RoundingMode, rounding_mode};
 use spv_source::{gpu, math, memref};
 
+use super::{atomic_step, update_atomically};
 use crate::floats::Narrow;
 use crate::floats::narrow::odd_single_of_int;
 use crate::{Code, Expander, Expansion, Types, unsupported};
@@ -120,22 +121,14 @@ impl Bits {
 
     /// An atomic update of the bits, whose step is computed in `f32`.
     fn atomic(&self, c: &Code, op: Op, operands: &[Value], ty: Type) -> Value {
-        let step = c
-            .attr(op, "kind")
-            .and_then(memref::AtomicKind::from_attr)
-            .and_then(memref::AtomicKind::arith_op);
-        let bits = [c.ty(operands[0])];
-        let new = c
-            .edit()
-            .create_op(memref::GenericAtomicRmw, &operands[1..], &bits, &[]);
-        c.fill(new, 0, &bits, memref::AtomicYield, |old| {
-            let compute = |step| {
-                let [old, given] = [old[0], operands[0]].map(|value| self.widen(c, value, ty));
-                self.nearest(c, c.binary(step, old, given), ty)
-            };
-            [step.map_or(operands[0], compute)][..].into()
-        });
-        c.results(new)[0]
+        let is_assignment = c.attr(op, "kind") == Some(memref::AtomicKind::Assign.attr());
+        update_atomically(c, &operands[1..], c.ty(operands[0]), |old| {
+            if is_assignment {
+                return operands[0];
+            }
+            let [old, given] = [old, operands[0]].map(|value| self.widen(c, value, ty));
+            self.nearest(c, atomic_step(c, op, old, Some(given)), ty)
+        })
     }
 }
 

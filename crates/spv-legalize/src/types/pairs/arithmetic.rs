@@ -1,6 +1,6 @@
 //! 64-bit arithmetic on pairs of 32-bit words.
 
-use spv_ir::{Attr, OpKind, Type, Value};
+use spv_ir::{OpKind, Type, Value};
 use spv_source::arith::{self, CmpFPredicate, CmpIPredicate};
 use spv_source::math;
 
@@ -292,30 +292,4 @@ pub(super) fn power(c: &Code, base: Pair, exponent: Pair) -> Pair {
         compare(c, CmpIPredicate::Ne, abs(c, base), constant(c, 1)),
     );
     select(c, vanishes, constant(c, 0), [state[0], state[1]])
-}
-
-/// A float to the power `exponent`, by squaring. An `f16` is computed as an `f32`, so that only the result can overflow.
-pub(super) fn float_power(c: &Code, base: Value, exponent: Pair) -> Value {
-    let ty = c.ty(base);
-    let magnitude = abs(c, exponent);
-    let base = if ty == Type::F64 {
-        base
-    } else {
-        c.cast(arith::ExtF, base, Type::F32)
-    };
-    let one = c.constant(Attr::float(c.ty(base), 1.0));
-    let state = c.repeat(c.int(WORD, 64), &[one, base], |bit, state| {
-        let is_set = c.ne(c.and(shift(c, arith::ShRUI, magnitude, bit)[0], 1), 0);
-        let [product, square] = [0, 1].map(|at| c.binary(arith::MulF, state[at], state[1]));
-        [c.select(is_set, product, state[0]), square][..].into()
-    });
-    c.cast(
-        arith::TruncF,
-        c.select(
-            is_negative(c, exponent),
-            c.binary(arith::DivF, one, state[0]),
-            state[0],
-        ),
-        ty,
-    )
 }

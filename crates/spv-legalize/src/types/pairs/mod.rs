@@ -8,6 +8,7 @@ use spv_source::arith::{self, CmpIPredicate};
 use spv_source::{gpu, index, math, memref, scf, vector};
 
 use crate::expander::expand;
+use crate::floats::{FloatPromises, legalize_floats};
 use crate::{Code, Expansion, Types, scalarize_vectors, unsupported};
 
 /// Whether a value within `root` has a type that `wanted` accepts.
@@ -48,6 +49,10 @@ pub fn emulate_i64(ir: &mut Ir, root: Op) -> Result {
         .find_all(|op| op.is(scf::For) && op.operand_type(0) == Type::I64)
     {
         for_to_while(&Code::new(ir), op);
+    }
+    let has_wide_exponent = |op: OpRef| op.is(math::FPowI) && op.operand_type(1) == Type::I64;
+    for power in ir.op(root).find_all(has_wide_exponent) {
+        legalize_floats(ir, power, &FloatPromises::default());
     }
     expand(ir, root, &mut Pairs)
 }
@@ -213,7 +218,6 @@ impl Expansion for Pairs {
                 &[to_float(c, pair(0), ty, signed)]
             }
             _ if kind == arith::FPToSI || kind == arith::FPToUI => &from_float(c, operands[0][0]),
-            _ if kind == math::FPowI => &[float_power(c, operands[0][0], pair(1))],
             _ if kind == arith::Bitcast && ty.is_scalar() => &bitcast(c, &operands[0], ty),
             _ if kind == arith::MulSIExtended || kind == arith::MulUIExtended => &[
                 mul(c, pair(0), pair(1)),
