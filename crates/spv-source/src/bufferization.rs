@@ -69,6 +69,8 @@ view! {
     pub AllocTensorOp for AllocTensor {
         dynamic_sizes: [Value], copy: Option<Value>, size_hint: Option<Value>, memory_space: Option<Attr>,
     }
+    /// A copy of a memref.
+    pub CloneOp for Clone { input: Value }
     /// The contents of a memref.
     pub ToTensorOp for ToTensor { buffer: Value, restrict: bool, writable: bool }
     /// A memref that holds a tensor.
@@ -146,13 +148,12 @@ fn verify_conversion(op: OpRef) -> Result {
 
 /// to_buffer(to_tensor(m)) = m
 fn fold_to_buffer(op: OpRef) -> Option<Fold> {
-    let buffer = op.ir.def_of_kind(op.operand(0), ToTensor)?.operand(0);
+    let buffer = ToTensorOp::of(op.ir.def(ToBufferOp::new(op).tensor())?)?.buffer();
     (op.ir.ty(buffer) == op.result_type(0)).then(|| buffer.into())
 }
 
 fn verify_materialize(op: OpRef) -> Result {
-    let source = op.operand_type(0);
-    let dest = op.operand_type(1);
+    let source = op.ir.ty(MaterializeOp::new(op).source()); let dest = op.ir.ty(MaterializeOp::new(op).dest());
     ensure!(
         op,
         dest.is_tensor() || dest.is_memref(),

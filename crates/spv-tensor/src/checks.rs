@@ -7,7 +7,7 @@ use spv_source::arith::CmpIPredicate;
 use spv_source::linalg::Structured;
 use spv_source::memref::{Slice, reassociation};
 use spv_source::mixed::Mixed;
-use spv_source::tensor::{self, ConcatOp, ExpandShapeOp, SliceOp, shape};
+use spv_source::tensor::{self, ConcatOp, ExpandShapeOp, RetypeOp, SliceOp, shape};
 use spv_source::{cf, gpu, scf};
 
 use crate::sizes::{self, size};
@@ -103,7 +103,7 @@ fn loops(c: &Code, form: &Structured) -> Result {
 }
 
 fn cast(c: &Code, op: Op) {
-    let source = c.ir().op(op).operand(0);
+    let source = RetypeOp::new(c.ir().op(op)).source();
     for (found, &stated) in sizes::sizes(c, source)
         .into_iter()
         .zip(shape(c.result_type(op)))

@@ -217,7 +217,8 @@ impl Shapes {
             _ if Structured::accepts(op) => Structured::of(op)?.outputs[ir.value_index(tensor)],
             kind if kind == tensor::InsertSlice => SliceOp::new(op).dest()?,
             kind if kind == tensor::Insert => InsertOp::new(op).dest(),
-            kind if kind == tensor::Cast || kind == tensor::CollapseShape => op.operand(0),
+            kind if kind == tensor::Cast => tensor::RetypeOp::new(op).source(),
+kind if kind == tensor::CollapseShape => tensor::RegroupOp::new(op).source(),
             _ => AllocTensorOp::of(op)?.copy()?,
         };
         ir.ty(source).rank()?;

@@ -8,7 +8,7 @@ mod structured;
 mod syntax;
 mod verify;
 
-use spv_ir::{Dialect, Value, enums, view};
+use spv_ir::{Dialect, Type, Value, view::Ints, enums, view};
 
 pub use body::Function;
 pub use ops::*;
@@ -39,8 +39,24 @@ enums! {
 view! {
     /// The counter of one loop of the structured op around it.
     pub IndexOp for Index { dim: u64 }
+    /// The rearranging of one operand into another.
+    pub RearrangeOp for Transpose | Broadcast { from "input": Type, to "init": Type, permutation: Option<Ints>, dimensions: Option<Ints> }
+    /// The setting of all elements to one scalar.
+    pub FillOp for Fill { inputs: [Value], outputs: [Value] }
     /// The normalized exponentials along one dimension.
-    pub SoftmaxOp for Softmax { input: Value, output: Value, dimension: u64 }
+    pub SoftmaxOp for Softmax { input: Value, input_type "input": Type, output: Value, output_type "output": Type, dimension: u64 }
     /// The cutting of a tensor into tiles, or the joining of them.
-    pub TilingOp for Pack | Unpack { source: Value, dest: Value, padding_value: Option<Value>, inner_tiles: [Value] }
+    pub TilingOp for Pack | Unpack { source: Value, from "source": Type, dest: Value, to "dest": Type, padding_value: Option<Value>, inner_tiles: [Value] }
+}
+
+impl FillOp<'_, '_> {
+    /// The scalar.
+    pub fn value(self) -> Value {
+        self.inputs()[0]
+    }
+
+    /// The tensor or the memref.
+    pub fn output(self) -> Value {
+        self.outputs()[0]
+    }
 }

@@ -25,8 +25,8 @@ pub struct Tiling {
 
 /// The plain type of `op`, and the packed one.
 fn types(op: OpRef) -> (Type, Type) {
-    let source = op.operand_type(0);
-    let dest = op.operand_type(1);
+    let source = TilingOp::new(op).from();
+    let dest = TilingOp::new(op).to();
     if op.is(Pack) {
         (source, dest)
     } else {
@@ -100,7 +100,7 @@ pub(super) fn parse(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 pub(super) fn print(p: &mut Printer, op: OpRef) {
-    p.str(" ").value(op.operand(0));
+    p.str(" ").value(TilingOp::new(op).source());
     if let Some(padding) = TilingOp::new(op).padding_value() {
         p.str(" padding_value(")
             .value(padding)
@@ -127,12 +127,12 @@ pub(super) fn print(p: &mut Printer, op: OpRef) {
         TilingOp::new(op).inner_tiles(),
     );
     p.str(" into ")
-        .value(op.operand(1))
+        .value(TilingOp::new(op).dest())
         .op_attrs(op, &[OUTER_ORDER.name, TILED.name, TILES.name]);
     p.str(" : ")
-        .ty(op.operand_type(0))
+        .ty(TilingOp::new(op).from())
         .str(" -> ")
-        .ty(op.operand_type(1));
+        .ty(TilingOp::new(op).to());
 }
 
 pub(super) fn verify(op: OpRef) -> Result {
@@ -140,7 +140,7 @@ pub(super) fn verify(op: OpRef) -> Result {
     let rank = shape(plain).len();
     ensure_plain!(
         op,
-        op.result_type(0) == op.operand_type(1),
+        op.result_type(0) == TilingOp::new(op).to(),
         "result type must be that of dest"
     );
     ensure_plain!(

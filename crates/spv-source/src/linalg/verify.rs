@@ -7,7 +7,7 @@ use spv_ir::{
 
 use super::body::{Body, Function};
 use super::structured::{Loops, einsum_maps, element_type, maps_of, row, split_operands};
-use super::{BatchMatmul, IndexOp, Matmul, SoftmaxOp, Structured};
+use super::{BatchMatmul, FillOp, IndexOp, Matmul, RearrangeOp, SoftmaxOp, Structured};
 use crate::tensor::shape;
 
 fn form(op: OpRef) -> Result<Structured> {
@@ -263,8 +263,7 @@ pub fn named(op: OpRef) -> Result {
 }
 
 pub fn fill(op: OpRef) -> Result {
-    let value = op.operand_type(0);
-    let element = element_type(op.operand_type(1));
+    let value = op.ir.ty(FillOp::new(op).value()); let element = element_type(op.ir.ty(FillOp::new(op).output()));
     ensure_plain!(
         op,
         value == element_type(value),
@@ -527,8 +526,9 @@ pub fn reduce(op: OpRef) -> Result {
 }
 
 pub fn transpose(op: OpRef) -> Result {
-    let [input, init] = [0, 1].map(|at| shape(op.operand_type(at)));
-    let permutation = Vec::from_iter(op.required("permutation").ints());
+    let rearrange = RearrangeOp::new(op);
+let [input, init] = [rearrange.from(), rearrange.to()].map(shape);
+    let permutation = rearrange.permutation().unwrap_or_default();
     let mut sorted = permutation.clone();
     sorted.sort_unstable();
     ensure!(
@@ -561,8 +561,9 @@ pub fn transpose(op: OpRef) -> Result {
 }
 
 pub fn broadcast(op: OpRef) -> Result {
-    let [input, init] = [0, 1].map(|at| shape(op.operand_type(at)));
-    let added = Vec::from_iter(op.required("dimensions").ints());
+    let rearrange = RearrangeOp::new(op);
+let [input, init] = [rearrange.from(), rearrange.to()].map(shape);
+    let added = rearrange.dimensions().unwrap_or_default();
     ensure!(
         op,
         input.len() + added.len() == init.len(),
@@ -596,8 +597,7 @@ pub fn broadcast(op: OpRef) -> Result {
 }
 
 pub fn softmax(op: OpRef) -> Result {
-    let input = op.operand_type(0);
-    let output = op.operand_type(1);
+    let input = SoftmaxOp::new(op).input_type(); let output = SoftmaxOp::new(op).output_type();
     ensure!(
         op,
         compatible_shapes(input, output),
@@ -609,5 +609,5 @@ pub fn softmax(op: OpRef) -> Result {
         dimension < shape(input).len() as u64,
         "incorrect dimension specified"
     );
-    destinations(op, &op.operands()[1..])
+    destinations(op, &[SoftmaxOp::new(op).output()])
 }

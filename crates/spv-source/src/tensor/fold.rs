@@ -3,8 +3,7 @@
 use spv_ir::{Attr, DYNAMIC, Fold, OpRef, Type};
 
 use super::{
-    Cast, CollapseShape, DimOp, ExpandShape, ExtractOp, FilledOp, FromElements, SliceOp, Splat,
-    shape,
+    Cast, DimOp, RegroupOp, RetypeOp, ExtractOp, FilledOp, FromElements, SliceOp, shape,
 };
 use crate::memref::Slice;
 use crate::mixed::Mixed;
@@ -21,8 +20,8 @@ pub fn same_type(op: OpRef) -> Option<Fold> {
 
 /// cast(cast(x)) = x, if that comes back to the type of x.
 pub fn round_trip(op: OpRef) -> Option<Fold> {
-    match op.ir.def_of_kind(op.operand(0), op.kind()) {
-        Some(inner) if inner.operand_type(0) == op.result_type(0) => Some(inner.operand(0).into()),
+    let cast = RetypeOp::new(op);
+match op.ir.def_of_kind(cast.source(), op.kind()).map(RetypeOp::new) { Some(inner) if inner.from() == cast.to() => Some(inner.source().into()),
         _ => same_type(op),
     }
 }
@@ -30,12 +29,10 @@ pub fn round_trip(op: OpRef) -> Option<Fold> {
 /// A reshape that changes nothing, or that undoes another between static shapes.
 pub fn regroup(op: OpRef) -> Option<Fold> {
     let result = op.result_type(0);
-    if let Some(inner) = op.operand_def(0)
-        && (inner.is(CollapseShape) || inner.is(ExpandShape))
-        && inner.operand_type(0) == result
+    if let Some(inner) = op.ir.def(RegroupOp::new(op).source()).and_then(RegroupOp::of) && inner.from() == result
         && is_static(result)
     {
-        return Some(inner.operand(0).into());
+        return Some(inner.source().into());
     }
     same_type(op)
 }
@@ -54,7 +51,7 @@ pub fn whole_slice(op: OpRef) -> Option<Fold> {
             .strides
             .iter()
             .all(|&stride| stride == Mixed::Static(1));
-    is_whole.then(|| op.operand(0).into())
+    is_whole.then(|| SliceOp::new(op).source().into())
 }
 
 pub fn splat(op: OpRef) -> Option<Fold> {
@@ -73,7 +70,7 @@ pub fn from_elements(op: OpRef) -> Option<Fold> {
 /// A static size, or the operand that gave a dynamic one.
 pub fn dim(op: OpRef) -> Option<Fold> {
     let dimension = usize::try_from(op.ir.constant_int(DimOp::new(op).index())?).ok()?;
-    let sizes = op.operand_type(0).shape()?;
+    let sizes = DimOp::new(op).source_type().shape()?;
     if *sizes.get(dimension)? != DYNAMIC {
         return Some(Attr::index(sizes[dimension]).into());
     }
@@ -83,7 +80,7 @@ pub fn dim(op: OpRef) -> Option<Fold> {
     }
     source
         .is(Cast)
-        .then(|| with_operand(op, 0, source.operand(0)))
+        .then(|| with_operand(op, 0, RetypeOp::new(source).source()))
 }
 
 /// An element of a splat, or of a constant or a list at constant indices within its bounds.
@@ -92,7 +89,7 @@ pub fn extract(op: OpRef) -> Option<Fold> {
         let mut axes = ExtractOp::new(op)
             .indices()
             .iter()
-            .zip(shape(op.operand_type(0)));
+            .zip(shape(ExtractOp::new(op).tensor_type()));
         axes.try_fold(0i64, |position, (&index, &size)| {
             let index = op
                 .ir
@@ -102,9 +99,7 @@ pub fn extract(op: OpRef) -> Option<Fold> {
         })
     };
     let source = op.operand_def(0)?;
-    if source.is(Splat) {
-        return Some(source.operand(0).into());
-    }
+    if let Some(filled) = FilledOp::of(source) { return filled.input().map(Fold::from); }
     if source.is(FromElements) {
         return Some(source.operand(position()? as usize).into());
     }

@@ -1,9 +1,9 @@
 //! The custom forms that no template expresses.
 
-use spv_ir::{Attr, OpRef, Result, Type};
+use spv_ir::{Attr, OpRef, Result, Type, Value};
 use spv_syntax::{OpState, Parser, Printer, RegionStyle, Token};
 
-use super::{ExtractSlice, Gather, ParallelInsertSlice, RANKED};
+use super::{ExtractSlice, Gather, IndexedOp, PadOp, ParallelInsertSlice, RANKED, SliceOp};
 use crate::memref::views::SLICE_LISTS;
 use crate::mixed;
 
@@ -68,23 +68,18 @@ pub fn parse_slice(p: &mut Parser, state: &mut OpState) -> Result {
         .try_for_each(|list| p.resolve_all(list, Type::INDEX, &mut state.operands))
 }
 
+fn print_source_and_dest(p: &mut Printer, source: Value, dest: Option<Value>) { p.str(" ").value(source); if let Some(dest) = dest { p.str(" into ").value(dest); } }
+
 pub fn print_slice(p: &mut Printer, op: OpRef) {
-    let inserts = !op.is(ExtractSlice);
-    p.str(" ").value(op.operand(0));
-    if inserts {
-        p.str(" into ").value(op.operand(1));
-    }
+    let slice = SliceOp::new(op);
+print_source_and_dest(p, slice.source(), slice.dest());
     for (space, (numbers, operands)) in ["", " ", " "].into_iter().zip(SLICE_LISTS) {
         mixed::print(p.str(space), op, numbers, op.group(operands));
     }
     p.op_attrs(op, &SLICE_LISTS.map(|(numbers, _)| numbers))
         .str(" : ")
-        .ty(op.operand_type(0));
-    if inserts {
-        p.str(" into ").ty(op.operand_type(1));
-    } else {
-        p.str(" to ").ty(op.result_type(0));
-    }
+        .ty(op.ir.ty(slice.source()));
+match slice.dest() { Some(dest) => p.str(" into ").ty(op.ir.ty(dest)), None => p.str(" to ").ty(op.result_type(0)) };
 }
 
 pub fn parse_pad(p: &mut Parser, state: &mut OpState) -> Result {
@@ -109,17 +104,16 @@ pub fn parse_pad(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 pub fn print_pad(p: &mut Printer, op: OpRef) {
-    p.str(" ").value(op.operand(0));
-    if op.attr("nofold").is_some() {
+    let pad = PadOp::new(op);
+p.str(" ").value(pad.source()); if pad.nofold() {
         p.str(" nofold");
     }
-    mixed::print(p.str(" low"), op, "static_low", op.group("low"));
-    mixed::print(p.str(" high"), op, "static_high", op.group("high"));
+    mixed::print(p.str(" low"), op, "static_low", pad.low());
+    mixed::print(p.str(" high"), op, "static_high", pad.high());
     p.str(" ").region(op.region(0), RegionStyle::FULL);
     p.op_attrs(op, &["nofold", "static_low", "static_high"]);
     p.str(" : ")
-        .ty(op.operand_type(0))
-        .str(" to ")
+        .ty(pad.source_type()).str(" to ")
         .ty(op.result_type(0));
 }
 
@@ -154,15 +148,13 @@ pub fn parse_indexed(p: &mut Parser, state: &mut OpState) -> Result {
 
 pub fn print_indexed(p: &mut Printer, op: OpRef) {
     let name = op.kind().def().props[0].name;
-    p.str(" ").value(op.operand(0));
-    if !op.is(Gather) {
-        p.str(" into ").value(op.operand(1));
-    }
-    p.str("[").values(op.group("indices")).str("] ").str(name);
+    let indexed = IndexedOp::new(op);
+print_source_and_dest(p, indexed.source(), indexed.dest());
+    p.str("[").value(indexed.indices()).str("] ").str(name);
     p.str("([")
         .list(op.required(name).ints(), Printer::int)
         .str("])");
-    if op.attr("unique").is_some() {
+    if indexed.unique() {
         p.str(" unique");
     }
     p.op_attrs(op, &[name, "unique"])

@@ -4,7 +4,7 @@ use spv_ir::verify::compatible_shapes;
 use spv_ir::{DYNAMIC, OpRef, Result, Type, ensure, ensure_plain};
 
 use super::{
-    Cast, ConcatOp, ExpandShapeOp, ExtractOp, Gather, IndexedOp, InsertOp, PadOp, SliceOp, shape,
+    Cast, ConcatOp, ExpandShapeOp, ExtractOp, Gather, IndexedOp, InsertOp, PadOp, RegroupOp, ReshapeOp, RetypeOp, SliceOp, shape,
 };
 use crate::memref::views::SLICE_LISTS;
 use crate::memref::{Slice, reassociation};
@@ -58,7 +58,7 @@ pub fn from_elements(op: OpRef) -> Result {
 }
 
 pub fn extract(op: OpRef) -> Result {
-    let matches_rank = op.operand_type(0).rank() == Some(ExtractOp::new(op).indices().len());
+    let matches_rank = ExtractOp::new(op).tensor_type().rank() == Some(ExtractOp::new(op).indices().len());
     ensure!(
         op,
         matches_rank,
@@ -68,7 +68,7 @@ pub fn extract(op: OpRef) -> Result {
 }
 
 pub fn insert(op: OpRef) -> Result {
-    let matches_rank = op.operand_type(1).rank() == Some(InsertOp::new(op).indices().len());
+    let matches_rank = InsertOp::new(op).ty().rank() == Some(InsertOp::new(op).indices().len());
     ensure!(op, matches_rank, "incorrect number of indices");
     Ok(())
 }
@@ -110,8 +110,7 @@ pub fn generate_body(op: OpRef) -> Result {
     Ok(())
 }
 
-pub fn pad(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+pub fn pad(op: OpRef) -> Result { let source = PadOp::new(op).source_type();
     let result = op.result_type(0);
     for (numbers, group) in [("static_low", "low"), ("static_high", "high")] {
         let numbers = op.required(numbers);
@@ -217,11 +216,8 @@ pub fn concat(op: OpRef) -> Result {
 pub fn indexed(op: OpRef) -> Result {
     let name = op.kind().def().props[0].name;
     let coordinates = shape(op.ir.ty(IndexedOp::new(op).indices()));
-    let (role, whole, part_role, part) = if op.is(Gather) {
-        ("source", op.operand_type(0), "result", op.result_type(0))
-    } else {
-        ("dest", op.operand_type(1), "source", op.operand_type(0))
-    };
+    let source = op.ir.ty(IndexedOp::new(op).source());
+let (role, whole, part_role, part) = match IndexedOp::new(op).dest() { None => ("source", source, "result", op.result_type(0)), Some(dest) => ("dest", op.ir.ty(dest), "source", source) };
     let dimensions = Vec::from_iter(op.required(name).ints());
     let rank = shape(whole).len();
     ensure!(op, !dimensions.is_empty(), "{name} must be non-empty");
@@ -246,7 +242,7 @@ pub fn indexed(op: OpRef) -> Result {
     );
     ensure!(
         op,
-        op.is(Gather) || op.attr("unique").is_some(),
+        op.is(Gather) || IndexedOp::new(op).unique(),
         "requires 'unique' attribute to be set"
     );
 
@@ -336,8 +332,7 @@ pub fn in_parallel(op: OpRef) -> Result {
 }
 
 /// Checks `tensor.cast` or `tensor.bitcast`.
-pub fn cast(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+pub fn cast(op: OpRef) -> Result { let source = RetypeOp::new(op).from();
     let result = op.result_type(0);
     let keeps_elements = if op.is(Cast) {
         source.element() == result.element()
@@ -352,8 +347,7 @@ pub fn cast(op: OpRef) -> Result {
     Ok(())
 }
 
-pub fn reshape(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+pub fn reshape(op: OpRef) -> Result { let source = ReshapeOp::new(op).from();
     let result = op.result_type(0);
     ensure!(
         op,
@@ -372,7 +366,7 @@ pub fn reshape(op: OpRef) -> Result {
             "source and destination tensor should have the same number of elements"
         );
     }
-    let length = shape(op.operand_type(1))[0];
+    let length = shape(ReshapeOp::new(op).shape_type())[0];
     ensure!(
         op,
         length != DYNAMIC,
@@ -387,7 +381,7 @@ pub fn reshape(op: OpRef) -> Result {
 }
 
 pub fn collapse(op: OpRef) -> Result {
-    groups(op, op.result_type(0), op.operand_type(0))
+    groups(op, op.result_type(0), RegroupOp::new(op).from())
 }
 
 pub fn expand(op: OpRef) -> Result {
@@ -408,7 +402,7 @@ pub fn expand(op: OpRef) -> Result {
         "mismatch in dynamic dims in output_shape and static_output_shape: \
          static_output_shape has {needed} dynamic dims while output_shape has {given} values"
     );
-    groups(op, op.operand_type(0), result)?;
+    groups(op, RegroupOp::new(op).from(), result)?;
     for (at, (given, &size)) in ExpandShapeOp::new(op)
         .sizes()
         .iter()

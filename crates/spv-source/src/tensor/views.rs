@@ -10,11 +10,11 @@ use crate::mixed::{Mixed, MixedList};
 
 view! {
     /// The reading of one element.
-    pub ExtractOp for Extract { tensor: Value, indices: [Value] }
+    pub ExtractOp for Extract { tensor: Value, tensor_type "tensor": Type, indices: [Value] }
     /// The replacing of one element.
-    pub InsertOp for Insert { scalar: Value, dest: Value, indices: [Value] }
+    pub InsertOp for Insert { scalar: Value, dest: Value, ty "dest": Type, indices: [Value] }
     /// The question for one size.
-    pub DimOp for Dim { source: Value, index: Value }
+    pub DimOp for Dim { source: Value, source_type "source": Type, index: Value }
     /// A tensor of one repeated element, or of none.
     pub FilledOp for Empty | Splat { input: Option<Value>, dynamic_sizes: [Value] }
     /// The extraction or the insertion of a slice.
@@ -22,15 +22,19 @@ view! {
     /// A tensor whose body computes each element.
     pub GenerateOp for Generate { dynamic_extents: [Value], body: Block }
     /// A tensor with a border, whose elements its body computes.
-    pub PadOp for Pad { source: Value, low: [Value], high: [Value], static_low: Attr, static_high: Attr, body: Block }
+    pub PadOp for Pad { source: Value, source_type "source": Type, nofold: bool, low: [Value], high: [Value], static_low: Attr, static_high: Attr, body: Block }
     /// Tensors that are joined along one dimension.
     pub ConcatOp for Concat { inputs: [Value], dim: u64 }
     /// The reading or the replacing of the slices at a list of coordinates.
     pub IndexedOp for Gather | Scatter {
-        source: Value, dest: Option<Value>, indices: Value, gather_dims: Option<Attr>, scatter_dims: Option<Attr>,
+        source: Value, dest: Option<Value>, indices: Value, unique: bool, gather_dims: Option<Attr>, scatter_dims: Option<Attr>,
     }
     /// The same elements in the shape that another tensor holds.
-    pub ReshapeOp for Reshape { source: Value, shape: Value }
+    pub ReshapeOp for Reshape { source: Value, from "source": Type, shape: Value, shape_type "shape": Type }
+    /// The same elements under another type.
+    pub RetypeOp for Cast | Bitcast { source: Value, from "source": Type, to "dest": Type }
+    /// The joining or the splitting of dimensions.
+    pub RegroupOp for CollapseShape | ExpandShape { source "src": Value, from "src": Type, to "result": Type, reassociation: Attr }
     /// The splitting of dimensions.
     pub ExpandShapeOp for ExpandShape { src: Value, output_shape: [Value], static_output_shape: Attr }
 }

@@ -1,12 +1,13 @@
 //! The walk over blocks, and the ops that pass tensors on: functions, calls, branches and loops.
 
+use rustc_hash::FxHashSet;
 use spv_ir::{Attr, Block, DYNAMIC, Op, OpRef, Position, Result, Traits, Type, Value, Values};
 use spv_source::linalg::Structured;
-use spv_source::tensor::{self, SliceOp, shape};
-use spv_source::{bufferization, func, gpu, scf};
+use spv_source::tensor::{self, InsertOp, SliceOp, shape};
+use spv_source::{bufferization, func, gpu, scf, vector};
 
 use super::liveness::FOREVER;
-use super::{Buffer, Bufferizer, buffer_type, strided_type};
+use super::{Buffer, Bufferizer, buffer_type, strided_type, tensor_type};
 
 /// What becomes of the tensors that a block's terminator passes on.
 type Exit<'e, B> = &'e mut dyn FnMut(&mut B) -> Result;
@@ -15,45 +16,36 @@ fn converted(ty: Type, convert: fn(Type) -> Type) -> Type {
     if ty.is_tensor() { convert(ty) } else { ty }
 }
 
-/// Whether `tensor` is `start` after updates, and so has its sizes.
-fn is_update_of(op: OpRef, mut tensor: Value, start: Value) -> bool {
-    while tensor != start {
-        let Some(def) = op.ir.def(tensor).filter(|def| op.contains(def.id)) else {
-            return false;
-        };
-        let updates =
-            Structured::accepts(def) || def.is(scf::For) && keeps_sizes(def) || def.is(scf::Forall);
-        tensor = match def.kind() {
-            _ if updates => {
-                def.operand(def.operands().len() - def.results().len() + op.ir.value_index(tensor))
-            }
-            kind if [
-                tensor::Insert,
-                tensor::InsertSlice,
-                spv_source::vector::TransferWrite,
-            ]
-            .contains(&kind) =>
-            {
-                def.operand(1)
-            }
-            _ => return false,
-        };
+/// The tensor of which `tensor` is an update, and whose sizes it has.
+fn updated(def: OpRef, tensor: Value, steady: &FxHashSet<Op>) -> Option<Value> {
+    if Structured::accepts(def) || def.is(scf::Forall) || steady.contains(&def.id) {
+        let first = def.operands().len() - def.results().len();
+        return Some(def.operand(first + def.ir.value_index(tensor)));
     }
-    true
+    match def.kind() {
+        kind if kind == vector::TransferWrite => Some(vector::TransferOp::new(def).base()),
+        kind if kind == tensor::Insert => Some(InsertOp::new(def).dest()),
+        _ => SliceOp::of(def)?.dest(),
+    }
 }
 
-/// Whether each tensor that an `scf.for` carries has the same sizes in all rounds.
-fn keeps_sizes(op: OpRef) -> bool {
-    let carried = &op.ir.args(scf::body(op, 0))[1..];
-    carried
-        .iter()
-        .zip(scf::terminator(op, 0).operands())
-        .all(|(&start, &next)| {
-            let ty = op.ir.ty(start);
-            !ty.is_tensor()
-                || ty.rank().is_some()
-                    && (!shape(ty).contains(&DYNAMIC) || is_update_of(op, next, start))
-        })
+/// The `scf.for` ops within `root` whose tensors have the same sizes in all rounds.
+pub fn steady_loops(root: OpRef) -> FxHashSet<Op> {
+    let ir = root.ir;
+    let mut steady = FxHashSet::default();
+    root.for_each_post_order(&mut |op| {
+        let Some(body) = scf::ForOp::of(op).map(scf::ForOp::body) else { return };
+        let earlier = |&tensor: &Value| updated(ir.def(tensor).filter(|def| def.block() == Some(body))?, tensor, &steady);
+        let keeps_sizes = |(&start, &next): (&Value, &Value)| match ir.ty(start) {
+            ty if !ty.is_tensor() => true,
+            ty if ty.rank().is_none() => false,
+            ty => !shape(ty).contains(&DYNAMIC) || std::iter::successors(Some(next), earlier).any(|tensor| tensor == start),
+        };
+        if ir.args(body)[1..].iter().zip(scf::terminator(op, 0).operands()).all(keeps_sizes) {
+            steady.insert(op.id);
+        }
+    });
+    steady
 }
 
 impl Bufferizer<'_, '_> {
@@ -78,8 +70,7 @@ impl Bufferizer<'_, '_> {
         converted(
             ty,
             if self.settings.has_strided_arguments {
-                strided_type
-            } else {
+                strided_type } else {
                 buffer_type
             },
         )
@@ -148,7 +139,7 @@ impl Bufferizer<'_, '_> {
     fn in_dominance_order(&self, region: spv_ir::Region) -> Vec<Block> {
         let ir = self.c.ir();
         let mut order = Vec::from_iter(ir.first_block(region));
-        let mut seen = rustc_hash::FxHashSet::from_iter(order.clone());
+        let mut seen = FxHashSet::from_iter(order.clone());
         let mut next = 0;
         while let Some(&block) = order.get(next) {
             order.extend(
@@ -219,7 +210,7 @@ impl Bufferizer<'_, '_> {
         if !takes_tensors && !gives_tensors {
             return self.container(op);
         }
-        if kind == scf::Forall || kind == scf::For && keeps_sizes(c.ir().op(op)) {
+        if kind == scf::Forall || self.steady_loops.contains(&op) {
             self.loop_in_place()?;
         } else if [
             scf::For,
@@ -271,12 +262,7 @@ impl Bufferizer<'_, '_> {
         for (at, tensor) in self.tensor_operands() {
             let buffer = self.buffer(tensor)?;
             self.escape(buffer);
-            let ty = c.ty(buffer.memref);
-            let ty = Type::new(spv_ir::TypeKind::Tensor {
-                shape: ty.shape(),
-                element: ty.element_or_self(),
-                encoding: None,
-            });
+            let ty = tensor_type(c.ty(buffer.memref));
             let tensor = c.create(bufferization::ToTensor, &[buffer.memref], ty);
             c.edit().set_operand(self.op, at, tensor);
         }
@@ -341,12 +327,7 @@ impl Bufferizer<'_, '_> {
     fn call(&mut self) -> Result {
         for (at, tensor) in self.tensor_operands() {
             let buffer = self.buffer(tensor)?;
-            let own = self.c.ty(buffer.memref);
-            let ty = Type::new(spv_ir::TypeKind::Tensor {
-                shape: own.shape(),
-                element: own.element_or_self(),
-                encoding: None,
-            });
+            let ty = tensor_type(self.c.ty(buffer.memref));
             let memref = self.convert(buffer, self.argument_type(ty))?.memref;
             self.c.edit().set_operand(self.op, at, memref);
         }

@@ -41,7 +41,7 @@ fn clone_to_copy(cx: &mut PassContext, root: Op) -> Result {
     let c = &Code::new(cx.ir);
     for clone in clones {
         c.edit().build_at(clone);
-        let source = c.ir().op(clone).operand(0);
+        let source = bufferization::CloneOp::new(c.ir().op(clone)).input();
         let ty = c.result_type(clone);
         let is_possible =
             c.ty(source).rank().is_some() && super::is_castable(super::buffer_type(ty), ty);

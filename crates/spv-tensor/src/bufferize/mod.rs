@@ -82,7 +82,7 @@ pub static PASS: PassDef = PassDef::new(
     OptionDef::flag(
         "copy-with-linalg",
         false,
-        "Copy with linalg.copy instead of memref.copy",
+        "Copy and store with linalg ops instead of those of memref",
     ),
 ]);
 
@@ -108,6 +108,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         alignment,
     };
     let clock = Clock::new(cx.ir.op(root));
+let steady_loops = control::steady_loops(cx.ir.op(root));
     let mut bufferizer = Bufferizer {
         c: &Code::new(cx.ir),
         settings,
@@ -117,7 +118,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         memories: Vec::new(),
         owned: Vec::new(),
         claimed: FxHashSet::default(),
-        updated_slices: FxHashMap::default(),
+        updated_slices: FxHashMap::default(), steady_loops,
         globals: FxHashMap::default(),
         tables: SymbolTables::default(),
         replaced: Vec::new(),
@@ -175,6 +176,8 @@ struct Bufferizer<'a, 'ir> {
     claimed: FxHashSet<MemoryId>,
     /// For each insertion of a slice that was taken from its destination, where that slice lies.
     updated_slices: FxHashMap<Op, Buffer>,
+    /// The `scf.for` ops whose tensors have the same sizes in all rounds.
+    steady_loops: FxHashSet<Op>,
     /// The name of the global that holds each constant in each symbol table.
     globals: FxHashMap<(Op, Attr), Attr>,
     tables: SymbolTables,
@@ -191,6 +194,11 @@ fn buffer_type(ty: Type) -> Type {
         layout: None,
         space: ty.memory_space(),
     })
+}
+
+/// The type of the tensors that a memref of type `ty` can hold.
+fn tensor_type(ty: Type) -> Type {
+    Type::new(TypeKind::Tensor { shape: ty.shape(), element: ty.element_or_self(), encoding: None })
 }
 
 /// As [`buffer_type`], with a layout that any view can be cast to.
@@ -388,9 +396,12 @@ impl Bufferizer<'_, '_> {
             .memory(buffer)
             .owner
             .is_some_and(|(block, _)| Some(block) == here);
-        if !(is_owned && self.c.ty(buffer.memref).layout().is_none() && self.is_spent(buffer)) {
-            buffer = self.duplicate(buffer.memref)?;
-        }
+        let ty = self.c.ty(buffer.memref);
+if !(is_owned && ty.layout().is_none() && self.is_spent(buffer)) { buffer = self.duplicate(buffer.memref)?; }
+if ty.memory_space().is_some() {
+    let plain = buffer_type(tensor_type(ty));
+    buffer = self.convert(buffer, plain)?;
+}
         self.memory(buffer).owner = None;
         Ok(buffer.memref)
     }
@@ -457,7 +468,7 @@ impl Bufferizer<'_, '_> {
                     .map(|dim| dim.id),
             ) {
                 let at = ir
-                    .constant_int(ir.op(dim).operand(1))
+                    .constant_int(memref::DimOp::new(ir.op(dim)).index())
                     .and_then(|at| usize::try_from(at).ok());
                 if let Some(&size) = at.and_then(|at| sizes.get(at)) {
                     ir.build_at(dim);

@@ -55,7 +55,7 @@ impl Bufferizer<'_, '_> {
                 &sizes::with_operands(c.result_type(op), &operands),
             ),
             _ if kind == bufferization::AllocTensor => self.alloc_tensor()?,
-            _ if kind == tensor::FromElements => self.from_elements(&operands),
+            _ if kind == tensor::FromElements => self.list(&operands),
             _ if kind == tensor::Cast => {
                 let source = self.buffer(operands[0])?;
                 let ty = with_shape(c.ty(source.memref), c.result_type(op));
@@ -73,7 +73,7 @@ impl Bufferizer<'_, '_> {
             _ if kind == tensor::Insert || kind == vector::TransferWrite => {
                 let dest = self.destination(operands[1], true, false)?;
                 if kind == tensor::Insert {
-                    c.store(operands[0], dest.memref, &operands[2..]);
+                    self.store(operands[0], dest.memref, &operands[2..]);
                 } else {
                     c.like(
                         op,
@@ -84,8 +84,8 @@ impl Bufferizer<'_, '_> {
                 dest
             }
             _ if kind == tensor::Scatter => self.scatter()?,
-            _ if kind == bufferization::ToTensor => self.to_tensor()?,
-            _ if kind == bufferization::ToBuffer => return self.to_buffer().map(|()| true),
+            _ if kind == bufferization::ToTensor => self.snapshot()?,
+            _ if kind == bufferization::ToBuffer => return self.expose().map(|()| true),
             _ if kind == bufferization::MaterializeInDestination => {
                 return self.materialize().map(|()| true);
             }
@@ -100,7 +100,7 @@ impl Bufferizer<'_, '_> {
         let c = self.c;
         let ty = buffer_type(c.result_type(self.op));
         let ir = &mut *c.edit();
-        let value = ir.op(self.op).required("value");
+        let value = arith::ConstantOp::new(ir.op(self.op)).value();
         let table = ir
             .op(self.op)
             .enclosing(Traits::SYMBOL_TABLE)
@@ -159,7 +159,22 @@ impl Bufferizer<'_, '_> {
         Ok(copy)
     }
 
-    fn from_elements(&mut self, elements: &[Value]) -> Buffer {
+    /// With linalg, a store is the fill of one element, which a device can do where the data lies.
+    fn store(&self, element: Value, memref: Value, indices: &[Value]) {
+        let c = self.c;
+        let ones = MixedList::from_elem(Mixed::Static(1), indices.len());
+        let offsets = indices.iter().copied().map(Mixed::Dynamic).collect();
+        let slice = Slice { offsets, sizes: ones.clone(), strides: ones };
+        match slice.subview_type(c.ty(memref), |_| false) {
+            Some(ty) if self.settings.copies_with_linalg => {
+                let place = slice.create(&mut c.edit(), memref::SubView, memref, ty);
+                crate::structured::forward(c, spv_source::linalg::Fill, element, place);
+            }
+            _ => c.store(element, memref, indices),
+        }
+    }
+
+    fn list(&mut self, elements: &[Value]) -> Buffer {
         let c = self.c;
         let ty = c.result_type(self.op);
         let buffer = self.allocate(ty, &sizes::with_operands(ty, &[]));
@@ -184,7 +199,7 @@ impl Bufferizer<'_, '_> {
         let ty = with_shape(from, c.result_type(self.op));
         let mut attrs = vec![(
             "reassociation",
-            c.ir().op(self.op).required("reassociation"),
+            tensor::RegroupOp::new(c.ir().op(self.op)).reassociation(),
         )];
         let expanded = ExpandShapeOp::of(c.ir().op(self.op)).map(ExpandShapeOp::sizes);
 
@@ -382,7 +397,7 @@ impl Bufferizer<'_, '_> {
         self.block(body, |_| Ok(()))
     }
 
-    fn to_tensor(&mut self) -> Result<Buffer> {
+    fn snapshot(&mut self) -> Result<Buffer> {
         let ir = self.c.ir();
         let op = ToTensorOp::new(ir.op(self.op));
         let memref = op.buffer();
@@ -397,7 +412,7 @@ impl Bufferizer<'_, '_> {
         }
     }
 
-    fn to_buffer(&mut self) -> Result {
+    fn expose(&mut self) -> Result {
         let c = self.c;
         let tensor = ToBufferOp::new(c.ir().op(self.op)).tensor();
         let is_read_only = ToBufferOp::new(c.ir().op(self.op)).read_only();

@@ -25,7 +25,7 @@ pub fn report_to_host(c: &Code, launch: Op) {
     let after = c.ir().after(launch);
     for (number, assert) in (0..).zip(asserts) {
         c.edit().build_at(assert);
-        let condition = c.ir().op(assert).operand(0);
+        let condition = cf::AssertOp::new(c.ir().op(assert)).condition();
         c.when(c.xor(condition, 1), || {
             c.store(c.int(Type::I32, 1), flags, &[c.index(number)])
         });

@@ -5,7 +5,7 @@ pub mod hosts;
 pub mod merge;
 mod schedule;
 
-use spv_ir::{Attr, Op, Result, Type, Value, Values, Walk, builtin};
+use spv_ir::{Attr, CloneMap, Effects, Ir, Op, OpRef, Result, Type, Value, Values, Walk, builtin};
 use spv_legalize::Code;
 use spv_pass::{PassContext, PassDef};
 use spv_source::linalg::Structured;
@@ -56,10 +56,35 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         };
         c.edit().erase(op);
         if let Some(launch) = launch {
-            asserts::report_to_host(c, launch);
+            sink_floats(&mut c.edit(), launch);
+asserts::report_to_host(c, launch);
         }
     }
     Ok(())
+}
+
+/// Has `launch` compute the floats that it takes from the host, whose plan can only compute with integers.
+fn sink_floats(ir: &mut Ir, launch: Op) {
+    const MAX_SUNK: usize = 64;
+    let computes_floats = |op: &OpRef| {
+        let has_floats = op.operand_types().chain(op.result_types()).any(Type::is_float);
+        has_floats && op.own_effects() == Effects::NONE && op.regions().is_empty() && op.operand_types().all(Type::is_scalar)
+    };
+    let body = scf::body(ir.op(launch), 0);
+    let mut pending = gpu::captured_values(ir.op(launch));
+    let mut sunk = 0;
+    while let Some(value) = pending.pop()
+        && sunk < MAX_SUNK
+    {
+        let Some(op) = ir.def(value).filter(computes_floats).filter(|op| !op.operands().is_empty()).map(|op| op.id) else {
+            continue;
+        };
+        let mut copies = CloneMap::default();
+        ir.at(ir.start_of(body), |ir| ir.clone_op(op, &mut copies));
+        ir.replace_uses_if(value, copies.get(value), |ir, at| ir.op(launch).contains(at.op));
+        pending.extend(ir.op(op).operands());
+        sunk += 1;
+    }
 }
 
 /// Launches at least `blocks` blocks, unless that is none. `body` gets the number of its block and of its thread.

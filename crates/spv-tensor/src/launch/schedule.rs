@@ -7,7 +7,7 @@ use spv_ir::{AffineExpr, AffineKind, Attr, Op, OpKind, Traits, Type, Value, Valu
 use spv_legalize::Code;
 use spv_source::arith::{self, FastMath};
 use spv_source::gpu::{self, Reduction};
-use spv_source::linalg::{self, Structured};
+use spv_source::linalg::{FillOp, Structured};
 use spv_source::memref;
 use spv_source::mixed::{Mixed, MixedList};
 
@@ -138,7 +138,7 @@ pub fn launch(c: &Code, form: &Structured) -> Option<Op> {
 /// A sum of products may fuse the two.
 fn allow_contraction(c: &Code, sum: Op) {
     let ir = &mut *c.edit();
-    let products = (0..2).filter_map(|at| ir.def_of_kind(ir.op(sum).operand(at), arith::MulF));
+    let products = ir.op(sum).operands().iter().filter_map(|&term| ir.def_of_kind(term, arith::MulF));
     let products = Vec::from_iter(
         products
             .filter(|product| product.block() == ir.op(sum).block())
@@ -236,26 +236,16 @@ impl<'ir> Schedule<'_, 'ir> {
         let mut fills = Vec::new();
         let earlier = std::iter::successors(ir.op(self.form.op).prev(), |op| op.prev());
         for op in earlier.take(16 + 8 * self.form.outputs.len()) {
-            let output = self
-                .form
-                .outputs
-                .iter()
-                .position(|&output| op.is(linalg::Fill) && op.operand(1) == output);
-            match output {
-                Some(at)
-                    if self.fillers[at].is_none()
-                        && self.form.output_maps()[at].results.len() == self.shared.len() =>
-                {
-                    // Only memory that was allocated right before is sure to have no other name.
-                    if op.prev().is_some_and(|alloc| {
-                        alloc.is(memref::Alloc) && alloc.result(0) == op.operand(1)
-                    }) {
-                        self.fillers[at] = Some(op.operand(0));
-                        fills.push(op.id);
-                    }
-                }
-                _ if op.is(memref::Alloc) || op.is(memref::Dim) || op.has(Traits::CONSTANT) => {}
-                _ => break,
+            if op.is(memref::Alloc) || op.is(memref::Dim) || op.has(Traits::CONSTANT) {
+                continue;
+            }
+            let Some(fill) = FillOp::of(op) else { break };
+            let Some(at) = self.form.outputs.iter().position(|&output| output == fill.output()) else { break };
+            // Only memory that was allocated right before is sure to have no other name.
+            let is_new = op.prev().is_some_and(|alloc| alloc.is(memref::Alloc) && alloc.result(0) == fill.output());
+            if is_new && self.form.output_maps()[at].results.len() == self.shared.len() {
+                self.fillers[at] = Some(fill.value());
+                fills.push(op.id);
             }
         }
         for fill in fills {
@@ -297,7 +287,9 @@ impl<'ir> Schedule<'_, 'ir> {
         };
         let has_few_points = count(&self.shared).is_some_and(|points| points <= FEW);
         match count(&self.serial) {
-            Some(elements) => elements >= VERY_LONG || elements >= LONG && has_few_points,
+            // One index counts them, and it may have 32 bits.
+Some(elements) if elements > i64::from(i32::MAX) - BLOCK => false,
+Some(elements) => elements >= VERY_LONG || elements >= LONG && has_few_points,
             // The rows of a contraction are many, and share their inputs.
             None => has_few_points || self.shared.len() == 1,
         }

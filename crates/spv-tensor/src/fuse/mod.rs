@@ -5,17 +5,18 @@
 //! reader. What computes goes only into its one reader, and only if that reads no element twice. Indices stay affine
 //! for as long as they can, so what is still read from memory is an operand with a map, or else a `tensor.extract`.
 
+mod views;
+
 use rustc_hash::FxHashMap;
 use spv_ir::{
-    AffineExpr, AffineKind, AffineMap, AffineOp, Block, CloneMap, DYNAMIC, Effects, Op, OpRef,
+    AffineExpr, AffineKind, AffineMap, Block, CloneMap, DYNAMIC, Effects, Op, OpRef,
     Position, Result, Traits, Type, Value, Values, Walk,
 };
 use spv_legalize::Code;
 use spv_pass::{PassContext, PassDef};
 use spv_source::linalg::{self, IndexOp, Structured};
-use spv_source::memref::{Slice, reassociation};
-use spv_source::mixed::{Mixed, MixedList};
-use spv_source::tensor::{self, ExtractOp, SliceOp, shape};
+use spv_source::mixed::MixedList;
+use spv_source::tensor::{self, ExtractOp, shape};
 use spv_source::{cf, gpu, scf};
 
 use crate::sizes::{self, Shapes};
@@ -93,10 +94,12 @@ fn empty_like(c: &Code, tensor: Value, shapes: &mut Shapes) -> Value {
 fn release_outputs(c: &Code, form: &Structured, shapes: &mut Shapes) {
     c.edit().build_at(form.op);
     for (at, &output) in (form.inputs.len()..).zip(&form.outputs) {
-        let is_computed = c
-            .ir()
-            .def(output)
-            .is_some_and(|def| Structured::accepts(def) || def.has(Traits::CONSTANT));
+        // A slice is left as it is, since it may be a tile that is updated in place.
+let is_made = |def: OpRef| {
+    let is_reshape = views::source(def).is_some() && !def.is(tensor::ExtractSlice);
+    is_reshape || Structured::accepts(def) || def.has(Traits::CONSTANT)
+};
+let is_computed = c.ir().def(output).is_some_and(is_made);
         if is_computed && form.is_one_to_one(at) && !form.reads(&c.ir(), at) {
             let blank = empty_like(c, output, shapes);
             c.edit().set_operand(form.op, at, blank);
@@ -111,7 +114,7 @@ fn repeat_fills(c: &Code, form: &Structured, shapes: &mut Shapes) {
         let filler = c
             .ir()
             .def_of_kind(output, linalg::Fill)
-            .map(|fill| fill.operand(0));
+            .map(|fill| linalg::FillOp::new(fill).value());
         let splat = c
             .ir()
             .constant(output)
@@ -144,7 +147,7 @@ struct Cost {
     reads: usize,
 }
 
-/// `None` if the body has effects, which must stay where they are.
+/// `None` if the body has effects, which must stay where they are, or is too long to grow or move.
 fn cost(op: OpRef, form: &Structured) -> Option<Cost> {
     let is_read =
         |&(at, operand): &(usize, Value)| op.ir.ty(operand).is_tensor() && form.reads(op.ir, at);
@@ -164,9 +167,9 @@ fn cost(op: OpRef, form: &Structured) -> Option<Cost> {
         cost.ops += 1;
         cost.computes |= !(moves || is_on_indices);
         cost.reads += usize::from(inner.is(tensor::Extract));
-        is_movable &=
-            inner.is(cf::Assert) || [Effects::NONE, Effects::NESTED].contains(&inner.own_effects());
-        Walk::Descend
+        is_movable &= inner.is(cf::Assert) || [Effects::NONE, Effects::NESTED].contains(&inner.own_effects());
+is_movable &= cost.ops <= MAX_OPS;
+if is_movable { Walk::Descend } else { Walk::Stop }
     });
     is_movable.then_some(cost)
 }
@@ -584,20 +587,7 @@ impl<'a, 'ir> Fusion<'a, 'ir> {
         if let Some(form) = structured::form(c, op) {
             return self.take_in_structured(&form, indices, read);
         }
-        if ![
-            tensor::Cast,
-            tensor::ExtractSlice,
-            tensor::ExpandShape,
-            tensor::CollapseShape,
-        ]
-        .contains(&kind)
-        {
-            return Ok(None);
-        }
-        let source = c.ir().op(op).operand(0);
-        if c.ty(source).rank().is_none() {
-            return Ok(None);
-        }
+        let Some(source) = views::source(c.ir().op(op)) else { return Ok(None) };
         let indices = match kind {
             _ if kind == tensor::ExtractSlice => self.through_slice(op, indices)?,
             _ if kind == tensor::ExpandShape => self.through_expansion(op, tensor, indices)?,
@@ -646,94 +636,5 @@ impl<'a, 'ir> Fusion<'a, 'ir> {
             point[counter.as_dim().unwrap_or_default()] = index;
         }
         Ok(Some(self.compute(form, &point, &[], read)?[0]))
-    }
-
-    fn through_slice(&mut self, op: Op, indices: &[AffineExpr]) -> Result<Vec<AffineExpr>> {
-        let c = self.c;
-        let slice = Slice::of(c.ir().op(op));
-        let kept = SliceOp::new(c.ir().op(op))
-            .kept_dimensions()
-            .unwrap_or_default();
-        let mut indices = indices.iter().copied();
-        let mut outer = Vec::new();
-        for ((&offset, &stride), is_kept) in slice.offsets.iter().zip(&slice.strides).zip(kept) {
-            let index = if is_kept { indices.next() } else { None }.unwrap_or(0.into());
-            let [offset, stride] = [offset, stride].map(|entry| entry.folded(&c.ir(), |_| true));
-            outer.push(match (offset, stride) {
-                (Mixed::Static(offset), Mixed::Static(stride)) => index * stride + offset,
-                _ => {
-                    let steps = sizes::multiply(c, Mixed::Dynamic(self.value(index)?), stride);
-                    self.index(sizes::value(c, sizes::add(c, steps, offset)))
-                }
-            });
-        }
-        Ok(outer)
-    }
-
-    fn through_expansion(
-        &mut self,
-        op: Op,
-        result: Value,
-        indices: &[AffineExpr],
-    ) -> Result<Vec<AffineExpr>> {
-        let c = self.c;
-        let sizes = self.shapes.of(c, result);
-        let runs = reassociation(c.ir().op(op));
-        let mut joined = Vec::new();
-        for run in runs {
-            let run = run[0]..run[0] + run.len();
-            let sizes = &sizes[run.clone()];
-            let indices = &indices[run];
-            joined.push(if sizes[1..].iter().all(|size| size.number() != DYNAMIC) {
-                let inner = indices[1..].iter().zip(&sizes[1..]);
-                inner.fold(indices[0], |position, (&index, size)| match size.number() {
-                    1 => position,
-                    size => position * size + index,
-                })
-            } else {
-                let values = self.values(indices)?;
-                self.index(indices::linearize(c, &values, sizes))
-            });
-        }
-        Ok(joined)
-    }
-
-    fn through_collapse(
-        &mut self,
-        op: Op,
-        source: Value,
-        indices: &[AffineExpr],
-    ) -> Result<Vec<AffineExpr>> {
-        let c = self.c;
-        let sizes = self.shapes.of(c, source);
-        let runs = reassociation(c.ir().op(op));
-        let mut split = vec![AffineExpr::from(0); sizes.len()];
-        for (run, &index) in runs.iter().zip(indices) {
-            let run = Vec::from_iter(
-                run.iter()
-                    .copied()
-                    .filter(|&at| sizes[at] != Mixed::Static(1)),
-            );
-            let Some((&outermost, inner)) = run.split_first() else {
-                continue;
-            };
-            if inner.iter().all(|&at| sizes[at].number() > 0) {
-                let mut position = index;
-                for &at in inner.iter().rev() {
-                    split[at] = position.combine(AffineOp::Mod, sizes[at].number().into());
-                    position = position.combine(AffineOp::FloorDiv, sizes[at].number().into());
-                }
-                split[outermost] = position;
-            } else {
-                let sizes = MixedList::from_iter(run.iter().map(|&at| sizes[at]));
-                for (&at, value) in
-                    run.iter()
-                        .zip(indices::delinearize(c, self.value(index)?, &sizes))
-                {
-                    split[at] = self.index(value);
-                }
-            }
-        }
-        Ok(split)
     }
 }

@@ -1,16 +1,9 @@
-//! `--gpu-plan-launches`: records what the host functions of a tensor program do, before `--target` drops them.
-//!
-//! The host code is evaluated as far as its numbers are known. What is left becomes the steps of a [`Plan`].
+//! Evaluates a host function as far as its numbers are known. What is left becomes the steps of its plan.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use spv_ir::{
-    Attr, Block, Diagnostic, Op, OpKind, OpRef, Result, Severity, SymbolTables, Type, Value,
-    builtin,
-};
-use spv_pass::{OptionDef, PassContext, PassDef};
+use rustc_hash::FxHashMap;
+use spv_ir::{Block, Op, OpKind, OpRef, Type, Value};
 use spv_reflect::ArgumentType;
 use spv_reflect::plan::{Buffer, Contents, Number, Operand, Operation, Plan, Port, Step, View};
 use spv_source::arith::{self, CmpIPredicate};
@@ -18,30 +11,8 @@ use spv_source::memref::{self, Slice};
 use spv_source::mixed::Mixed;
 use spv_source::{cf, func, gpu, scf};
 
-use super::argument_type;
-
-pub static PASS: PassDef = PassDef::new(
-    "gpu-plan-launches",
-    "Record the launches and the weights of a tensor program, for the reflection",
-    run,
-)
-.on(builtin::Module)
-.options(&[OptionDef::int(
-    "index-width",
-    "32",
-    "The bits of an index in the kernels",
-)]);
-
-/// The attribute of the top-level module that holds the JSON of its plans.
-const PLANS: &str = "spv_opt.plans";
-/// The attribute of the top-level module that lists the constants in its file of weights.
-const WEIGHTS: &str = "spv_opt.weights";
-
-/// Each constant starts at a multiple of this, which every device allows as the offset of a binding.
-const WEIGHT_ALIGNMENT: u64 = 256;
-
-/// A splat can state more elements than a disk holds.
-const MAX_WEIGHT_BYTES: i64 = 1 << 32;
+use super::{MAX_WEIGHT_BYTES, Shared, WEIGHT_ALIGNMENT, element_size};
+use crate::argument_type;
 
 const OPERATIONS: &[(OpKind, Operation)] = &[
     (arith::AddI, Operation::AddI),
@@ -72,137 +43,8 @@ const OPERATIONS: &[(OpKind, Operation)] = &[
     (arith::IndexCastUI, Operation::ExtUI),
 ];
 
-fn run(cx: &mut PassContext, root: Op) -> Result {
-    let module = cx.ir.op(root);
-    let functions = module.find_all(spv_tensor::is_program);
-    if functions.is_empty() {
-        return Ok(());
-    }
-    let mut shared = Shared::new(module, cx.options.int("index-width") as u32);
-    let mut plans = Vec::new();
-    for function in functions {
-        let function = cx.ir.op(function);
-        let name = function
-            .symbol_name()
-            .and_then(Attr::as_str)
-            .unwrap_or_default()
-            .to_string();
-        plans.push(match Planner::plan(function, &mut shared) {
-            Ok(plan) => Plan { name, ..plan },
-            Err(Unplanned(op, reason)) => {
-                let op = cx.ir.op(op);
-                let reason = format!("its host code {reason}");
-                let message = format!(
-                    "'{name}' gets no launch plan, and can only run from its source: {reason}"
-                );
-                cx.diagnostics
-                    .push(Diagnostic::new(Severity::Warning, op.loc(), message));
-                Plan {
-                    name,
-                    needs_source: Some(reason),
-                    ..Plan::default()
-                }
-            }
-        });
-    }
-    let weights = Attr::array(&shared.weights);
-    cx.ir.set_attr(
-        root,
-        PLANS,
-        Attr::string(&spv_reflect::plan::to_json(&plans)),
-    );
-    cx.ir.set_attr(root, WEIGHTS, weights);
-    Ok(())
-}
-
-pub(super) fn has_plans(top: OpRef) -> bool {
-    top.attr(PLANS).is_some()
-}
-
-/// The plans that the pass has left in `top`.
-pub(super) fn plans(top: OpRef) -> Result<Vec<Plan>> {
-    let json = top.attr(PLANS).and_then(Attr::as_str).unwrap_or("[]");
-    spv_reflect::plan::from_json(json).map_err(|error| top.plain_error(error.to_string()))
-}
-
-/// The bytes of one element of a buffer of type `ty`.
-fn element_size(ty: Type, index_width: u32) -> Option<u64> {
-    Some(
-        argument_type(ty.element_or_self())?
-            .element()
-            .size(index_width),
-    )
-}
-
-/// Writes the constants that the plans of `top` read.
-pub(super) fn write_weights(top: OpRef, index_width: u32, out: &mut dyn Write) -> io::Result<()> {
-    for &constant in top
-        .attr(WEIGHTS)
-        .and_then(Attr::as_array)
-        .unwrap_or_default()
-    {
-        let invalid =
-            || io::Error::other("a weight is no constant of a type that a buffer can hold");
-        let ty = constant.ty().ok_or_else(invalid)?;
-        let size = element_size(ty, index_width).ok_or_else(invalid)? as usize;
-        let count = ty.element_count().ok_or_else(invalid)? as usize;
-        let bytes = constant.stored_elements().ok_or_else(invalid)?;
-        if bytes.len() == count * size {
-            out.write_all(&bytes)?;
-        } else {
-            // A splat has one element, and an index is stored wider than it may be on the device.
-            let padding = [0; 16];
-            for element in bytes
-                .chunks(ty.element_or_self().dense_size())
-                .cycle()
-                .take(count)
-            {
-                let kept = element.len().min(size);
-                out.write_all(&element[..kept])?;
-                out.write_all(&padding[..size - kept])?;
-            }
-        }
-        let written = (count * size) as u64;
-        out.write_all(
-            &[0; WEIGHT_ALIGNMENT as usize]
-                [..(written.next_multiple_of(WEIGHT_ALIGNMENT) - written) as usize],
-        )?;
-    }
-    Ok(())
-}
-
-/// What the plans of one module share.
-struct Shared {
-    index_width: u32,
-    symbols: SymbolTables,
-    /// The kernels that lose their name when all come into one binary.
-    has_namesakes: bool,
-    weights: Vec<Attr>,
-    /// Where each of those starts in the file.
-    offsets: FxHashMap<Attr, u64>,
-    end: u64,
-}
-
-impl Shared {
-    fn new(module: OpRef, index_width: u32) -> Self {
-        let mut names = FxHashSet::default();
-        let kernels = spv_legalize::kernels(module);
-        let has_namesakes = !kernels
-            .into_iter()
-            .all(|kernel| names.insert(module.ir.op(kernel).symbol_name()));
-        Self {
-            index_width,
-            symbols: SymbolTables::default(),
-            has_namesakes,
-            weights: Vec::new(),
-            offsets: FxHashMap::default(),
-            end: 0,
-        }
-    }
-}
-
 /// The op that no step can do, and what completes "its host code ...".
-struct Unplanned(Op, String);
+pub struct Unplanned(pub Op, pub String);
 
 type Planned<T = ()> = std::result::Result<T, Unplanned>;
 
@@ -217,7 +59,7 @@ fn bits(ty: Type) -> u32 {
 const ZERO: Number = Number::Known(0);
 const ONE: Number = Number::Known(1);
 
-struct Planner<'a> {
+pub struct Planner<'a> {
     shared: &'a mut Shared,
     buffers: Vec<Buffer>,
     /// Those of the block that is being planned.
@@ -231,7 +73,7 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn plan(function: OpRef, shared: &mut Shared) -> Planned<Plan> {
+    pub(super) fn plan(function: OpRef, shared: &mut Shared) -> Planned<Plan> {
         let mut planner = Planner {
             shared,
             buffers: Vec::new(),
@@ -438,13 +280,13 @@ impl Planner<'_> {
                 return self.control(op).map(|()| None);
             }
             _ if kind == cf::Assert => {
-                let message = op.required("msg").as_str().unwrap_or_default();
+                let message = String::from_utf8_lossy(cf::AssertOp::new(op).message());
                 let place = op.loc().position(op.ir.source());
                 let place = place
                     .map(|(file, line, column)| format!("{file}:{line}:{column}: "))
                     .unwrap_or_default();
                 self.steps.push(Step::Assert {
-                    condition: self.number(op.operand(0)),
+                    condition: self.number(cf::AssertOp::new(op).condition()),
                     message: format!("{place}{message}"),
                 });
                 return Ok(None);
@@ -461,22 +303,20 @@ impl Planner<'_> {
                 return Ok(None);
             }
             _ if kind == arith::Constant => {
-                let stored = op.required("value").as_bits().unwrap_or_default() as i64;
+                let stored = arith::ConstantOp::new(op).value().as_bits().unwrap_or_default() as i64;
                 self.compute(
                     Operation::ExtSI,
                     bits(op.result_type(0)),
                     &[Number::Known(stored)],
                 )
             }
-            _ if kind == memref::Dim => match self.number(op.operand(1)) {
-                Number::Known(at) if (at as usize) < self.view(op.operand(0)).shape.len() => {
-                    self.view(op.operand(0)).shape[at as usize]
-                }
-                _ => return refuse(op, "chooses a dimension while it runs"),
-            },
+            _ if kind == memref::Dim => {
+let dim = memref::DimOp::new(op);
+let shape = self.view(dim.source()).shape;
+match self.number(dim.index()) { Number::Known(at) if (at as usize) < shape.len() => shape[at as usize], _ => return refuse(op, "chooses a dimension while it runs") } }
             _ if kind == memref::Load => {
-                let view = self.view(op.operand(0));
-                let position = self.position(&view, &self.numbers(&op.operands()[1..]));
+                let load = memref::AccessOp::new(op);
+let view = self.view(load.memref()); let position = self.position(&view, &self.numbers(load.indices()));
                 let bits = op.result_type(0).bits().unwrap_or(self.shared.index_width);
                 let register = self.register();
                 self.steps.push(Step::Load {
@@ -510,9 +350,10 @@ impl Planner<'_> {
 
     fn compare(&mut self, op: OpRef) -> Number {
         use CmpIPredicate::*;
-        let [a, b] = [0, 1].map(|at| self.number(op.operand(at)));
+        let compare = arith::CmpIOp::new(op);
+let [a, b] = [compare.lhs(), compare.rhs()].map(|side| self.number(side));
         let (operation, operands) =
-            match CmpIPredicate::from_attr(op.required("predicate")).unwrap_or(Eq) {
+            match compare.predicate() {
                 Eq => (Operation::Eq, [a, b]),
                 Ne => (Operation::Ne, [a, b]),
                 Slt => (Operation::Slt, [a, b]),
@@ -524,7 +365,7 @@ impl Planner<'_> {
                 Ugt => (Operation::Ult, [b, a]),
                 Uge => (Operation::Ule, [b, a]),
             };
-        self.compute(operation, bits(op.operand_type(0)), &operands)
+        self.compute(operation, bits(op.ir.ty(compare.lhs())), &operands)
     }
 
     /// An op that gives a memref.
@@ -540,8 +381,7 @@ impl Planner<'_> {
             return Ok(self.view(op.operand(0)));
         }
         if kind == memref::SubView {
-            let source = self.view(op.operand(0));
-            let slice = Slice::of(op);
+            let source = self.view(memref::SliceOp::new(op).source()); let slice = Slice::of(op);
             let offset = self.position(&source, &self.mixed(&slice.offsets));
             let mut view = View {
                 buffer: source.buffer,
@@ -574,8 +414,7 @@ impl Planner<'_> {
         };
         let mut shape = Vec::from_iter(sizes.iter().filter_map(size));
         if is_reshape {
-            let source = self.view(op.operand(0));
-            if kind == memref::CollapseShape {
+            let source = self.view(memref::ReshapeOp::new(op).source()); if kind == memref::CollapseShape {
                 let mut product = |run: &Vec<usize>| {
                     run.iter()
                         .fold(ONE, |size, &at| self.multiply(size, source.shape[at]))
@@ -620,10 +459,9 @@ impl Planner<'_> {
         let global = self
             .shared
             .symbols
-            .lookup(op, op.required("name"))
-            .filter(|global| global.attr("constant").is_some());
+            .lookup(op, memref::GetGlobalOp::new(op).name()).and_then(memref::GlobalOp::of).filter(|global| global.is_constant());
         let elements = global
-            .and_then(|global| global.attr("initial_value"))
+            .and_then(|global| global.initial_value())
             .filter(|&value| value.stored_elements().is_some());
         let Some(elements) = elements else {
             return refuse(
@@ -655,7 +493,7 @@ impl Planner<'_> {
     }
 
     fn launch(&mut self, op: OpRef) -> Planned {
-        let kernel = self.shared.symbols.lookup(op, op.required("kernel"));
+        let kernel = gpu::LaunchOp::new(op).kernel().and_then(|name| self.shared.symbols.lookup(op, name));
         let found =
             kernel.and_then(|kernel| Some((kernel.symbol_name()?.as_str()?, kernel.entry(0)?)));
         let Some((name, body)) = found else {
@@ -665,7 +503,7 @@ impl Planner<'_> {
             return refuse(op, "launches kernels that share a name");
         }
         let arguments = Vec::from_iter(
-            op.group("kernelOperands")
+            gpu::LaunchOp::new(op).kernel_operands()
                 .iter()
                 .map(|argument| self.values[argument].clone()),
         );
@@ -780,7 +618,7 @@ impl Planner<'_> {
             );
 
             // The counter has 64 bits here, so a narrower one cannot wrap around.
-            let width = bits(op.operand_type(0));
+            let width = bits(op.ir.ty(scf::ForOp::new(op).step()));
             if scf::is_unsigned(op) && width < 64 {
                 return refuse(op, "counts in narrow unsigned integers");
             }
