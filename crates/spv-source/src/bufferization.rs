@@ -153,7 +153,8 @@ fn fold_to_buffer(op: OpRef) -> Option<Fold> {
 }
 
 fn verify_materialize(op: OpRef) -> Result {
-    let source = op.ir.ty(MaterializeOp::new(op).source()); let dest = op.ir.ty(MaterializeOp::new(op).dest());
+    let source = op.ir.ty(MaterializeOp::new(op).source());
+    let dest = op.ir.ty(MaterializeOp::new(op).dest());
     ensure!(
         op,
         dest.is_tensor() || dest.is_memref(),

@@ -218,7 +218,7 @@ impl Shapes {
             kind if kind == tensor::InsertSlice => SliceOp::new(op).dest()?,
             kind if kind == tensor::Insert => InsertOp::new(op).dest(),
             kind if kind == tensor::Cast => tensor::RetypeOp::new(op).source(),
-kind if kind == tensor::CollapseShape => tensor::RegroupOp::new(op).source(),
+            kind if kind == tensor::CollapseShape => tensor::RegroupOp::new(op).source(),
             _ => AllocTensorOp::of(op)?.copy()?,
         };
         ir.ty(source).rank()?;

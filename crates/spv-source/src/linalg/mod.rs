@@ -8,7 +8,7 @@ mod structured;
 mod syntax;
 mod verify;
 
-use spv_ir::{Dialect, Type, Value, view::Ints, enums, view};
+use spv_ir::{Dialect, Type, Value, enums, view, view::Ints};
 
 pub use body::Function;
 pub use ops::*;

@@ -263,7 +263,8 @@ pub fn named(op: OpRef) -> Result {
 }
 
 pub fn fill(op: OpRef) -> Result {
-    let value = op.ir.ty(FillOp::new(op).value()); let element = element_type(op.ir.ty(FillOp::new(op).output()));
+    let value = op.ir.ty(FillOp::new(op).value());
+    let element = element_type(op.ir.ty(FillOp::new(op).output()));
     ensure_plain!(
         op,
         value == element_type(value),
@@ -527,7 +528,7 @@ pub fn reduce(op: OpRef) -> Result {
 
 pub fn transpose(op: OpRef) -> Result {
     let rearrange = RearrangeOp::new(op);
-let [input, init] = [rearrange.from(), rearrange.to()].map(shape);
+    let [input, init] = [rearrange.from(), rearrange.to()].map(shape);
     let permutation = rearrange.permutation().unwrap_or_default();
     let mut sorted = permutation.clone();
     sorted.sort_unstable();
@@ -562,7 +563,7 @@ let [input, init] = [rearrange.from(), rearrange.to()].map(shape);
 
 pub fn broadcast(op: OpRef) -> Result {
     let rearrange = RearrangeOp::new(op);
-let [input, init] = [rearrange.from(), rearrange.to()].map(shape);
+    let [input, init] = [rearrange.from(), rearrange.to()].map(shape);
     let added = rearrange.dimensions().unwrap_or_default();
     ensure!(
         op,
@@ -597,11 +598,17 @@ let [input, init] = [rearrange.from(), rearrange.to()].map(shape);
 }
 
 pub fn softmax(op: OpRef) -> Result {
-    let input = SoftmaxOp::new(op).input_type(); let output = SoftmaxOp::new(op).output_type();
+    let input = SoftmaxOp::new(op).input_type();
+    let output = SoftmaxOp::new(op).output_type();
     ensure!(
         op,
         compatible_shapes(input, output),
         "incompatible output shape"
+    );
+    ensure!(
+        op,
+        input.element() == output.element() && input.element_or_self().is_float(),
+        "expected an input and an output of one float type"
     );
     let dimension = SoftmaxOp::new(op).dimension();
     ensure!(

@@ -2,9 +2,7 @@
 
 use spv_ir::{Attr, DYNAMIC, Fold, OpRef, Type};
 
-use super::{
-    Cast, DimOp, RegroupOp, RetypeOp, ExtractOp, FilledOp, FromElements, SliceOp, shape,
-};
+use super::{Cast, DimOp, ExtractOp, FilledOp, FromElements, RegroupOp, RetypeOp, SliceOp, shape};
 use crate::memref::Slice;
 use crate::mixed::Mixed;
 use crate::shared::{count_dynamic, with_operand};
@@ -21,7 +19,12 @@ pub fn same_type(op: OpRef) -> Option<Fold> {
 /// cast(cast(x)) = x, if that comes back to the type of x.
 pub fn round_trip(op: OpRef) -> Option<Fold> {
     let cast = RetypeOp::new(op);
-match op.ir.def_of_kind(cast.source(), op.kind()).map(RetypeOp::new) { Some(inner) if inner.from() == cast.to() => Some(inner.source().into()),
+    match op
+        .ir
+        .def_of_kind(cast.source(), op.kind())
+        .map(RetypeOp::new)
+    {
+        Some(inner) if inner.from() == cast.to() => Some(inner.source().into()),
         _ => same_type(op),
     }
 }
@@ -29,7 +32,11 @@ match op.ir.def_of_kind(cast.source(), op.kind()).map(RetypeOp::new) { Some(inne
 /// A reshape that changes nothing, or that undoes another between static shapes.
 pub fn regroup(op: OpRef) -> Option<Fold> {
     let result = op.result_type(0);
-    if let Some(inner) = op.ir.def(RegroupOp::new(op).source()).and_then(RegroupOp::of) && inner.from() == result
+    if let Some(inner) = op
+        .ir
+        .def(RegroupOp::new(op).source())
+        .and_then(RegroupOp::of)
+        && inner.from() == result
         && is_static(result)
     {
         return Some(inner.source().into());
@@ -99,7 +106,9 @@ pub fn extract(op: OpRef) -> Option<Fold> {
         })
     };
     let source = op.operand_def(0)?;
-    if let Some(filled) = FilledOp::of(source) { return filled.input().map(Fold::from); }
+    if let Some(filled) = FilledOp::of(source) {
+        return filled.input().map(Fold::from);
+    }
     if source.is(FromElements) {
         return Some(source.operand(position()? as usize).into());
     }

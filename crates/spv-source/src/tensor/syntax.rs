@@ -68,18 +68,26 @@ pub fn parse_slice(p: &mut Parser, state: &mut OpState) -> Result {
         .try_for_each(|list| p.resolve_all(list, Type::INDEX, &mut state.operands))
 }
 
-fn print_source_and_dest(p: &mut Printer, source: Value, dest: Option<Value>) { p.str(" ").value(source); if let Some(dest) = dest { p.str(" into ").value(dest); } }
+fn print_source_and_dest(p: &mut Printer, source: Value, dest: Option<Value>) {
+    p.str(" ").value(source);
+    if let Some(dest) = dest {
+        p.str(" into ").value(dest);
+    }
+}
 
 pub fn print_slice(p: &mut Printer, op: OpRef) {
     let slice = SliceOp::new(op);
-print_source_and_dest(p, slice.source(), slice.dest());
+    print_source_and_dest(p, slice.source(), slice.dest());
     for (space, (numbers, operands)) in ["", " ", " "].into_iter().zip(SLICE_LISTS) {
         mixed::print(p.str(space), op, numbers, op.group(operands));
     }
     p.op_attrs(op, &SLICE_LISTS.map(|(numbers, _)| numbers))
         .str(" : ")
         .ty(op.ir.ty(slice.source()));
-match slice.dest() { Some(dest) => p.str(" into ").ty(op.ir.ty(dest)), None => p.str(" to ").ty(op.result_type(0)) };
+    match slice.dest() {
+        Some(dest) => p.str(" into ").ty(op.ir.ty(dest)),
+        None => p.str(" to ").ty(op.result_type(0)),
+    };
 }
 
 pub fn parse_pad(p: &mut Parser, state: &mut OpState) -> Result {
@@ -105,7 +113,8 @@ pub fn parse_pad(p: &mut Parser, state: &mut OpState) -> Result {
 
 pub fn print_pad(p: &mut Printer, op: OpRef) {
     let pad = PadOp::new(op);
-p.str(" ").value(pad.source()); if pad.nofold() {
+    p.str(" ").value(pad.source());
+    if pad.nofold() {
         p.str(" nofold");
     }
     mixed::print(p.str(" low"), op, "static_low", pad.low());
@@ -113,7 +122,8 @@ p.str(" ").value(pad.source()); if pad.nofold() {
     p.str(" ").region(op.region(0), RegionStyle::FULL);
     p.op_attrs(op, &["nofold", "static_low", "static_high"]);
     p.str(" : ")
-        .ty(pad.source_type()).str(" to ")
+        .ty(pad.source_type())
+        .str(" to ")
         .ty(op.result_type(0));
 }
 
@@ -149,7 +159,7 @@ pub fn parse_indexed(p: &mut Parser, state: &mut OpState) -> Result {
 pub fn print_indexed(p: &mut Printer, op: OpRef) {
     let name = op.kind().def().props[0].name;
     let indexed = IndexedOp::new(op);
-print_source_and_dest(p, indexed.source(), indexed.dest());
+    print_source_and_dest(p, indexed.source(), indexed.dest());
     p.str("[").value(indexed.indices()).str("] ").str(name);
     p.str("([")
         .list(op.required(name).ints(), Printer::int)

@@ -4,7 +4,8 @@ use spv_ir::verify::compatible_shapes;
 use spv_ir::{DYNAMIC, OpRef, Result, Type, ensure, ensure_plain};
 
 use super::{
-    Cast, ConcatOp, ExpandShapeOp, ExtractOp, Gather, IndexedOp, InsertOp, PadOp, RegroupOp, ReshapeOp, RetypeOp, SliceOp, shape,
+    Cast, ConcatOp, ExpandShapeOp, ExtractOp, Gather, IndexedOp, InsertOp, PadOp, RegroupOp,
+    ReshapeOp, RetypeOp, SliceOp, shape,
 };
 use crate::memref::views::SLICE_LISTS;
 use crate::memref::{Slice, reassociation};
@@ -58,7 +59,8 @@ pub fn from_elements(op: OpRef) -> Result {
 }
 
 pub fn extract(op: OpRef) -> Result {
-    let matches_rank = ExtractOp::new(op).tensor_type().rank() == Some(ExtractOp::new(op).indices().len());
+    let matches_rank =
+        ExtractOp::new(op).tensor_type().rank() == Some(ExtractOp::new(op).indices().len());
     ensure!(
         op,
         matches_rank,
@@ -110,7 +112,8 @@ pub fn generate_body(op: OpRef) -> Result {
     Ok(())
 }
 
-pub fn pad(op: OpRef) -> Result { let source = PadOp::new(op).source_type();
+pub fn pad(op: OpRef) -> Result {
+    let source = PadOp::new(op).source_type();
     let result = op.result_type(0);
     for (numbers, group) in [("static_low", "low"), ("static_high", "high")] {
         let numbers = op.required(numbers);
@@ -217,7 +220,10 @@ pub fn indexed(op: OpRef) -> Result {
     let name = op.kind().def().props[0].name;
     let coordinates = shape(op.ir.ty(IndexedOp::new(op).indices()));
     let source = op.ir.ty(IndexedOp::new(op).source());
-let (role, whole, part_role, part) = match IndexedOp::new(op).dest() { None => ("source", source, "result", op.result_type(0)), Some(dest) => ("dest", op.ir.ty(dest), "source", source) };
+    let (role, whole, part_role, part) = match IndexedOp::new(op).dest() {
+        None => ("source", source, "result", op.result_type(0)),
+        Some(dest) => ("dest", op.ir.ty(dest), "source", source),
+    };
     let dimensions = Vec::from_iter(op.required(name).ints());
     let rank = shape(whole).len();
     ensure!(op, !dimensions.is_empty(), "{name} must be non-empty");
@@ -332,7 +338,8 @@ pub fn in_parallel(op: OpRef) -> Result {
 }
 
 /// Checks `tensor.cast` or `tensor.bitcast`.
-pub fn cast(op: OpRef) -> Result { let source = RetypeOp::new(op).from();
+pub fn cast(op: OpRef) -> Result {
+    let source = RetypeOp::new(op).from();
     let result = op.result_type(0);
     let keeps_elements = if op.is(Cast) {
         source.element() == result.element()
@@ -347,7 +354,8 @@ pub fn cast(op: OpRef) -> Result { let source = RetypeOp::new(op).from();
     Ok(())
 }
 
-pub fn reshape(op: OpRef) -> Result { let source = ReshapeOp::new(op).from();
+pub fn reshape(op: OpRef) -> Result {
+    let source = ReshapeOp::new(op).from();
     let result = op.result_type(0);
     ensure!(
         op,

@@ -34,14 +34,29 @@ pub fn steady_loops(root: OpRef) -> FxHashSet<Op> {
     let ir = root.ir;
     let mut steady = FxHashSet::default();
     root.for_each_post_order(&mut |op| {
-        let Some(body) = scf::ForOp::of(op).map(scf::ForOp::body) else { return };
-        let earlier = |&tensor: &Value| updated(ir.def(tensor).filter(|def| def.block() == Some(body))?, tensor, &steady);
+        let Some(body) = scf::ForOp::of(op).map(scf::ForOp::body) else {
+            return;
+        };
+        let earlier = |&tensor: &Value| {
+            updated(
+                ir.def(tensor).filter(|def| def.block() == Some(body))?,
+                tensor,
+                &steady,
+            )
+        };
         let keeps_sizes = |(&start, &next): (&Value, &Value)| match ir.ty(start) {
             ty if !ty.is_tensor() => true,
             ty if ty.rank().is_none() => false,
-            ty => !shape(ty).contains(&DYNAMIC) || std::iter::successors(Some(next), earlier).any(|tensor| tensor == start),
+            ty => {
+                !shape(ty).contains(&DYNAMIC)
+                    || std::iter::successors(Some(next), earlier).any(|tensor| tensor == start)
+            }
         };
-        if ir.args(body)[1..].iter().zip(scf::terminator(op, 0).operands()).all(keeps_sizes) {
+        if ir.args(body)[1..]
+            .iter()
+            .zip(scf::terminator(op, 0).operands())
+            .all(keeps_sizes)
+        {
             steady.insert(op.id);
         }
     });
@@ -70,7 +85,8 @@ impl Bufferizer<'_, '_> {
         converted(
             ty,
             if self.settings.has_strided_arguments {
-                strided_type } else {
+                strided_type
+            } else {
                 buffer_type
             },
         )

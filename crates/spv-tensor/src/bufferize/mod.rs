@@ -108,7 +108,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         alignment,
     };
     let clock = Clock::new(cx.ir.op(root));
-let steady_loops = control::steady_loops(cx.ir.op(root));
+    let steady_loops = control::steady_loops(cx.ir.op(root));
     let mut bufferizer = Bufferizer {
         c: &Code::new(cx.ir),
         settings,
@@ -118,7 +118,8 @@ let steady_loops = control::steady_loops(cx.ir.op(root));
         memories: Vec::new(),
         owned: Vec::new(),
         claimed: FxHashSet::default(),
-        updated_slices: FxHashMap::default(), steady_loops,
+        updated_slices: FxHashMap::default(),
+        steady_loops,
         globals: FxHashMap::default(),
         tables: SymbolTables::default(),
         replaced: Vec::new(),
@@ -198,7 +199,11 @@ fn buffer_type(ty: Type) -> Type {
 
 /// The type of the tensors that a memref of type `ty` can hold.
 fn tensor_type(ty: Type) -> Type {
-    Type::new(TypeKind::Tensor { shape: ty.shape(), element: ty.element_or_self(), encoding: None })
+    Type::new(TypeKind::Tensor {
+        shape: ty.shape(),
+        element: ty.element_or_self(),
+        encoding: None,
+    })
 }
 
 /// As [`buffer_type`], with a layout that any view can be cast to.
@@ -397,11 +402,13 @@ impl Bufferizer<'_, '_> {
             .owner
             .is_some_and(|(block, _)| Some(block) == here);
         let ty = self.c.ty(buffer.memref);
-if !(is_owned && ty.layout().is_none() && self.is_spent(buffer)) { buffer = self.duplicate(buffer.memref)?; }
-if ty.memory_space().is_some() {
-    let plain = buffer_type(tensor_type(ty));
-    buffer = self.convert(buffer, plain)?;
-}
+        if !(is_owned && ty.layout().is_none() && self.is_spent(buffer)) {
+            buffer = self.duplicate(buffer.memref)?;
+        }
+        if ty.memory_space().is_some() {
+            let plain = buffer_type(tensor_type(ty));
+            buffer = self.convert(buffer, plain)?;
+        }
         self.memory(buffer).owner = None;
         Ok(buffer.memref)
     }

@@ -164,7 +164,11 @@ impl Bufferizer<'_, '_> {
         let c = self.c;
         let ones = MixedList::from_elem(Mixed::Static(1), indices.len());
         let offsets = indices.iter().copied().map(Mixed::Dynamic).collect();
-        let slice = Slice { offsets, sizes: ones.clone(), strides: ones };
+        let slice = Slice {
+            offsets,
+            sizes: ones.clone(),
+            strides: ones,
+        };
         match slice.subview_type(c.ty(memref), |_| false) {
             Some(ty) if self.settings.copies_with_linalg => {
                 let place = slice.create(&mut c.edit(), memref::SubView, memref, ty);

@@ -9,8 +9,8 @@ mod views;
 
 use rustc_hash::FxHashMap;
 use spv_ir::{
-    AffineExpr, AffineKind, AffineMap, Block, CloneMap, DYNAMIC, Effects, Op, OpRef,
-    Position, Result, Traits, Type, Value, Values, Walk,
+    AffineExpr, AffineKind, AffineMap, Block, CloneMap, DYNAMIC, Effects, Op, OpRef, Position,
+    Result, Traits, Type, Value, Values, Walk,
 };
 use spv_legalize::Code;
 use spv_pass::{PassContext, PassDef};
@@ -95,11 +95,11 @@ fn release_outputs(c: &Code, form: &Structured, shapes: &mut Shapes) {
     c.edit().build_at(form.op);
     for (at, &output) in (form.inputs.len()..).zip(&form.outputs) {
         // A slice is left as it is, since it may be a tile that is updated in place.
-let is_made = |def: OpRef| {
-    let is_reshape = views::source(def).is_some() && !def.is(tensor::ExtractSlice);
-    is_reshape || Structured::accepts(def) || def.has(Traits::CONSTANT)
-};
-let is_computed = c.ir().def(output).is_some_and(is_made);
+        let is_made = |def: OpRef| {
+            let is_reshape = views::source(def).is_some() && !def.is(tensor::ExtractSlice);
+            is_reshape || Structured::accepts(def) || def.has(Traits::CONSTANT)
+        };
+        let is_computed = c.ir().def(output).is_some_and(is_made);
         if is_computed && form.is_one_to_one(at) && !form.reads(&c.ir(), at) {
             let blank = empty_like(c, output, shapes);
             c.edit().set_operand(form.op, at, blank);
@@ -167,9 +167,14 @@ fn cost(op: OpRef, form: &Structured) -> Option<Cost> {
         cost.ops += 1;
         cost.computes |= !(moves || is_on_indices);
         cost.reads += usize::from(inner.is(tensor::Extract));
-        is_movable &= inner.is(cf::Assert) || [Effects::NONE, Effects::NESTED].contains(&inner.own_effects());
-is_movable &= cost.ops <= MAX_OPS;
-if is_movable { Walk::Descend } else { Walk::Stop }
+        is_movable &=
+            inner.is(cf::Assert) || [Effects::NONE, Effects::NESTED].contains(&inner.own_effects());
+        is_movable &= cost.ops <= MAX_OPS;
+        if is_movable {
+            Walk::Descend
+        } else {
+            Walk::Stop
+        }
     });
     is_movable.then_some(cost)
 }
@@ -587,7 +592,9 @@ impl<'a, 'ir> Fusion<'a, 'ir> {
         if let Some(form) = structured::form(c, op) {
             return self.take_in_structured(&form, indices, read);
         }
-        let Some(source) = views::source(c.ir().op(op)) else { return Ok(None) };
+        let Some(source) = views::source(c.ir().op(op)) else {
+            return Ok(None);
+        };
         let indices = match kind {
             _ if kind == tensor::ExtractSlice => self.through_slice(op, indices)?,
             _ if kind == tensor::ExpandShape => self.through_expansion(op, tensor, indices)?,

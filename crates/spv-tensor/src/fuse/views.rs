@@ -19,7 +19,11 @@ pub fn source(op: OpRef) -> Option<Value> {
 }
 
 impl Fusion<'_, '_> {
-    pub(super) fn through_slice(&mut self, op: Op, indices: &[AffineExpr]) -> Result<Vec<AffineExpr>> {
+    pub(super) fn through_slice(
+        &mut self,
+        op: Op,
+        indices: &[AffineExpr],
+    ) -> Result<Vec<AffineExpr>> {
         let c = self.c;
         let slice = Slice::of(c.ir().op(op));
         let kept = SliceOp::new(c.ir().op(op))

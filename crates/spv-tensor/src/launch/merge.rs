@@ -39,7 +39,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let ir = &mut *cx.ir;
     let mut launches = FxHashMap::<Attr, Vec<Op>>::default();
     for launch in ir.op(root).find_all(|op| op.is(gpu::LaunchFunc)) {
-        if let Some(kernel) = gpu::LaunchOp::new(ir.op(launch)).kernel() { launches.entry(kernel).or_default().push(launch); }
+        if let Some(kernel) = gpu::LaunchOp::new(ir.op(launch)).kernel() {
+            launches.entry(kernel).or_default().push(launch);
+        }
     }
     let mut kept = FxHashMap::<_, Vec<Op>>::default();
     let modules = ir.op(root).children().filter(|op| op.is(gpu::Module));

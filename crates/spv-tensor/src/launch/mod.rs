@@ -57,7 +57,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         c.edit().erase(op);
         if let Some(launch) = launch {
             sink_floats(&mut c.edit(), launch);
-asserts::report_to_host(c, launch);
+            asserts::report_to_host(c, launch);
         }
     }
     Ok(())
@@ -67,8 +67,14 @@ asserts::report_to_host(c, launch);
 fn sink_floats(ir: &mut Ir, launch: Op) {
     const MAX_SUNK: usize = 64;
     let computes_floats = |op: &OpRef| {
-        let has_floats = op.operand_types().chain(op.result_types()).any(Type::is_float);
-        has_floats && op.own_effects() == Effects::NONE && op.regions().is_empty() && op.operand_types().all(Type::is_scalar)
+        let has_floats = op
+            .operand_types()
+            .chain(op.result_types())
+            .any(Type::is_float);
+        has_floats
+            && op.own_effects() == Effects::NONE
+            && op.regions().is_empty()
+            && op.operand_types().all(Type::is_scalar)
     };
     let body = scf::body(ir.op(launch), 0);
     let mut pending = gpu::captured_values(ir.op(launch));
@@ -76,12 +82,19 @@ fn sink_floats(ir: &mut Ir, launch: Op) {
     while let Some(value) = pending.pop()
         && sunk < MAX_SUNK
     {
-        let Some(op) = ir.def(value).filter(computes_floats).filter(|op| !op.operands().is_empty()).map(|op| op.id) else {
+        let Some(op) = ir
+            .def(value)
+            .filter(computes_floats)
+            .filter(|op| !op.operands().is_empty())
+            .map(|op| op.id)
+        else {
             continue;
         };
         let mut copies = CloneMap::default();
         ir.at(ir.start_of(body), |ir| ir.clone_op(op, &mut copies));
-        ir.replace_uses_if(value, copies.get(value), |ir, at| ir.op(launch).contains(at.op));
+        ir.replace_uses_if(value, copies.get(value), |ir, at| {
+            ir.op(launch).contains(at.op)
+        });
         pending.extend(ir.op(op).operands());
         sunk += 1;
     }

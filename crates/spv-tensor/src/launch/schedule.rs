@@ -138,7 +138,11 @@ pub fn launch(c: &Code, form: &Structured) -> Option<Op> {
 /// A sum of products may fuse the two.
 fn allow_contraction(c: &Code, sum: Op) {
     let ir = &mut *c.edit();
-    let products = ir.op(sum).operands().iter().filter_map(|&term| ir.def_of_kind(term, arith::MulF));
+    let products = ir
+        .op(sum)
+        .operands()
+        .iter()
+        .filter_map(|&term| ir.def_of_kind(term, arith::MulF));
     let products = Vec::from_iter(
         products
             .filter(|product| product.block() == ir.op(sum).block())
@@ -240,9 +244,18 @@ impl<'ir> Schedule<'_, 'ir> {
                 continue;
             }
             let Some(fill) = FillOp::of(op) else { break };
-            let Some(at) = self.form.outputs.iter().position(|&output| output == fill.output()) else { break };
+            let Some(at) = self
+                .form
+                .outputs
+                .iter()
+                .position(|&output| output == fill.output())
+            else {
+                break;
+            };
             // Only memory that was allocated right before is sure to have no other name.
-            let is_new = op.prev().is_some_and(|alloc| alloc.is(memref::Alloc) && alloc.result(0) == fill.output());
+            let is_new = op
+                .prev()
+                .is_some_and(|alloc| alloc.is(memref::Alloc) && alloc.result(0) == fill.output());
             if is_new && self.form.output_maps()[at].results.len() == self.shared.len() {
                 self.fillers[at] = Some(fill.value());
                 fills.push(op.id);
@@ -288,8 +301,8 @@ impl<'ir> Schedule<'_, 'ir> {
         let has_few_points = count(&self.shared).is_some_and(|points| points <= FEW);
         match count(&self.serial) {
             // One index counts them, and it may have 32 bits.
-Some(elements) if elements > i64::from(i32::MAX) - BLOCK => false,
-Some(elements) => elements >= VERY_LONG || elements >= LONG && has_few_points,
+            Some(elements) if elements > i64::from(i32::MAX) - BLOCK => false,
+            Some(elements) => elements >= VERY_LONG || elements >= LONG && has_few_points,
             // The rows of a contraction are many, and share their inputs.
             None => has_few_points || self.shared.len() == 1,
         }

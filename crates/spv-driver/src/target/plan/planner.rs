@@ -303,7 +303,10 @@ impl Planner<'_> {
                 return Ok(None);
             }
             _ if kind == arith::Constant => {
-                let stored = arith::ConstantOp::new(op).value().as_bits().unwrap_or_default() as i64;
+                let stored = arith::ConstantOp::new(op)
+                    .value()
+                    .as_bits()
+                    .unwrap_or_default() as i64;
                 self.compute(
                     Operation::ExtSI,
                     bits(op.result_type(0)),
@@ -311,12 +314,17 @@ impl Planner<'_> {
                 )
             }
             _ if kind == memref::Dim => {
-let dim = memref::DimOp::new(op);
-let shape = self.view(dim.source()).shape;
-match self.number(dim.index()) { Number::Known(at) if (at as usize) < shape.len() => shape[at as usize], _ => return refuse(op, "chooses a dimension while it runs") } }
+                let dim = memref::DimOp::new(op);
+                let shape = self.view(dim.source()).shape;
+                match self.number(dim.index()) {
+                    Number::Known(at) if (at as usize) < shape.len() => shape[at as usize],
+                    _ => return refuse(op, "chooses a dimension while it runs"),
+                }
+            }
             _ if kind == memref::Load => {
                 let load = memref::AccessOp::new(op);
-let view = self.view(load.memref()); let position = self.position(&view, &self.numbers(load.indices()));
+                let view = self.view(load.memref());
+                let position = self.position(&view, &self.numbers(load.indices()));
                 let bits = op.result_type(0).bits().unwrap_or(self.shared.index_width);
                 let register = self.register();
                 self.steps.push(Step::Load {
@@ -351,20 +359,19 @@ let view = self.view(load.memref()); let position = self.position(&view, &self.n
     fn compare(&mut self, op: OpRef) -> Number {
         use CmpIPredicate::*;
         let compare = arith::CmpIOp::new(op);
-let [a, b] = [compare.lhs(), compare.rhs()].map(|side| self.number(side));
-        let (operation, operands) =
-            match compare.predicate() {
-                Eq => (Operation::Eq, [a, b]),
-                Ne => (Operation::Ne, [a, b]),
-                Slt => (Operation::Slt, [a, b]),
-                Sle => (Operation::Sle, [a, b]),
-                Sgt => (Operation::Slt, [b, a]),
-                Sge => (Operation::Sle, [b, a]),
-                Ult => (Operation::Ult, [a, b]),
-                Ule => (Operation::Ule, [a, b]),
-                Ugt => (Operation::Ult, [b, a]),
-                Uge => (Operation::Ule, [b, a]),
-            };
+        let [a, b] = [compare.lhs(), compare.rhs()].map(|side| self.number(side));
+        let (operation, operands) = match compare.predicate() {
+            Eq => (Operation::Eq, [a, b]),
+            Ne => (Operation::Ne, [a, b]),
+            Slt => (Operation::Slt, [a, b]),
+            Sle => (Operation::Sle, [a, b]),
+            Sgt => (Operation::Slt, [b, a]),
+            Sge => (Operation::Sle, [b, a]),
+            Ult => (Operation::Ult, [a, b]),
+            Ule => (Operation::Ule, [a, b]),
+            Ugt => (Operation::Ult, [b, a]),
+            Uge => (Operation::Ule, [b, a]),
+        };
         self.compute(operation, bits(op.ir.ty(compare.lhs())), &operands)
     }
 
@@ -381,7 +388,8 @@ let [a, b] = [compare.lhs(), compare.rhs()].map(|side| self.number(side));
             return Ok(self.view(op.operand(0)));
         }
         if kind == memref::SubView {
-            let source = self.view(memref::SliceOp::new(op).source()); let slice = Slice::of(op);
+            let source = self.view(memref::SliceOp::new(op).source());
+            let slice = Slice::of(op);
             let offset = self.position(&source, &self.mixed(&slice.offsets));
             let mut view = View {
                 buffer: source.buffer,
@@ -414,7 +422,8 @@ let [a, b] = [compare.lhs(), compare.rhs()].map(|side| self.number(side));
         };
         let mut shape = Vec::from_iter(sizes.iter().filter_map(size));
         if is_reshape {
-            let source = self.view(memref::ReshapeOp::new(op).source()); if kind == memref::CollapseShape {
+            let source = self.view(memref::ReshapeOp::new(op).source());
+            if kind == memref::CollapseShape {
                 let mut product = |run: &Vec<usize>| {
                     run.iter()
                         .fold(ONE, |size, &at| self.multiply(size, source.shape[at]))
@@ -459,7 +468,9 @@ let [a, b] = [compare.lhs(), compare.rhs()].map(|side| self.number(side));
         let global = self
             .shared
             .symbols
-            .lookup(op, memref::GetGlobalOp::new(op).name()).and_then(memref::GlobalOp::of).filter(|global| global.is_constant());
+            .lookup(op, memref::GetGlobalOp::new(op).name())
+            .and_then(memref::GlobalOp::of)
+            .filter(|global| global.is_constant());
         let elements = global
             .and_then(|global| global.initial_value())
             .filter(|&value| value.stored_elements().is_some());
@@ -493,7 +504,9 @@ let [a, b] = [compare.lhs(), compare.rhs()].map(|side| self.number(side));
     }
 
     fn launch(&mut self, op: OpRef) -> Planned {
-        let kernel = gpu::LaunchOp::new(op).kernel().and_then(|name| self.shared.symbols.lookup(op, name));
+        let kernel = gpu::LaunchOp::new(op)
+            .kernel()
+            .and_then(|name| self.shared.symbols.lookup(op, name));
         let found =
             kernel.and_then(|kernel| Some((kernel.symbol_name()?.as_str()?, kernel.entry(0)?)));
         let Some((name, body)) = found else {
@@ -503,7 +516,8 @@ let [a, b] = [compare.lhs(), compare.rhs()].map(|side| self.number(side));
             return refuse(op, "launches kernels that share a name");
         }
         let arguments = Vec::from_iter(
-            gpu::LaunchOp::new(op).kernel_operands()
+            gpu::LaunchOp::new(op)
+                .kernel_operands()
                 .iter()
                 .map(|argument| self.values[argument].clone()),
         );
