@@ -1,5 +1,6 @@
 // RUN: spv-opt %s -o %t
 // RUN: spv-opt --mlir-print-op-generic %s | spv-opt | diff %t -
+// RUN: spv-opt --emit-bytecode %s | spv-opt | diff %t -
 // RUN: FileCheck %s < %t
 
 func.func @scf(%arg0: index, %arg1: tensor<8xf32>, %arg2: memref<8xf32>, %arg3: f32) {
@@ -30,5 +31,11 @@ func.func @scf(%arg0: index, %arg1: tensor<8xf32>, %arg2: memref<8xf32>, %arg3: 
   affine.prefetch %arg2[%arg0 + 1], read, locality<3>, data : memref<8xf32>
   // CHECK: memref.prefetch %arg2[%arg0], write, locality<1>, instr : memref<8xf32>
   memref.prefetch %arg2[%arg0], write, locality<1>, instr : memref<8xf32>
+  return
+}
+
+func.func @overlapping(%arg0: index) {
+  // CHECK: affine.linearize_index [%arg0, %arg0] by (4) : index
+  %0 = affine.linearize_index [%arg0, %arg0] by (4) : index
   return
 }

@@ -9,6 +9,7 @@ use spv_ir::{
 use spv_syntax::{DialectSyntax, Parser, Token};
 
 use crate::arith::{self, FASTMATH_PROP, FastMath, OPTIONAL_FASTMATH};
+use crate::family::Family;
 
 /// The dialect, for a list of those that are read.
 pub static DIALECT: Dialect = Dialect {
@@ -198,9 +199,9 @@ fn verify_constant(op: OpRef) -> Result {
 
 /// create(re(z), im(z)) = z
 fn fold_create(op: OpRef) -> Option<Fold> {
-    let re = op.ir.def_of_kind(op.operand(0), Re)?;
-    let im = op.ir.def_of_kind(op.operand(1), Im)?;
-    (re.operand(0) == im.operand(0)).then(|| re.operand(0).into())
+    let re = op.ir.def_of_kind(op.lhs(), Re)?;
+    let im = op.ir.def_of_kind(op.rhs(), Im)?;
+    (re.source() == im.source()).then(|| re.source().into())
 }
 
 /// re(create(a, b)) = a and im(create(a, b)) = b, and so for constants.
@@ -209,7 +210,7 @@ fn fold_part(op: OpRef, index: usize) -> Option<Fold> {
         Some(value) => Some((*value.as_array()?.get(index)?).into()),
         None => Some(
             op.ir
-                .def_of_kind(op.operand(0), Create)?
+                .def_of_kind(op.source(), Create)?
                 .operand(index)
                 .into(),
         ),
@@ -218,7 +219,7 @@ fn fold_part(op: OpRef, index: usize) -> Option<Fold> {
 
 /// op(inverse(z)) = z
 fn undo(op: OpRef, inverse: spv_ir::OpKind) -> Option<Fold> {
-    Some(op.ir.def_of_kind(op.operand(0), inverse)?.operand(0).into())
+    Some(op.ir.def_of_kind(op.source(), inverse)?.source().into())
 }
 
 /// Whether the right operand is the constant `parts`. The signs of zeros count unless `op` says that they do not.
@@ -239,7 +240,7 @@ fn rhs_is(op: OpRef, parts: [f64; 2]) -> bool {
 /// z + -0 = z, and (a - b) + b = a if the sum may be re-associated
 fn fold_add(op: OpRef) -> Option<Fold> {
     if rhs_is(op, [-0.0; 2]) {
-        return Some(op.operand(0).into());
+        return Some(op.lhs().into());
     }
     [0, 1].into_iter().find_map(|side| cancel(op, side, Sub))
 }
@@ -247,7 +248,7 @@ fn fold_add(op: OpRef) -> Option<Fold> {
 /// z - 0 = z, and (a + b) - b = a if the difference may be re-associated
 fn fold_sub(op: OpRef) -> Option<Fold> {
     if rhs_is(op, [0.0; 2]) {
-        Some(op.operand(0).into())
+        Some(op.lhs().into())
     } else {
         cancel(op, 0, Add)
     }
@@ -255,8 +256,8 @@ fn fold_sub(op: OpRef) -> Option<Fold> {
 
 fn cancel(op: OpRef, side: usize, inverse: spv_ir::OpKind) -> Option<Fold> {
     let inner = op.ir.def_of_kind(op.operand(side), inverse)?;
-    (FastMath::Reassoc.is_set(op) && inner.operand(1) == op.operand(1 - side))
-        .then(|| inner.operand(0).into())
+    (FastMath::Reassoc.is_set(op) && inner.rhs() == op.operand(1 - side))
+        .then(|| inner.lhs().into())
 }
 
 /// z * 1 = z / 1 = z, if no part is infinite or NaN and the signs of zeros do not count
@@ -264,11 +265,11 @@ fn fold_product(op: OpRef) -> Option<Fold> {
     let is_lax = [FastMath::NoNan, FastMath::NoInf, FastMath::NoSignedZero]
         .iter()
         .all(|flag| flag.is_set(op));
-    (is_lax && rhs_is(op, [1.0, 0.0])).then(|| op.operand(0).into())
+    (is_lax && rhs_is(op, [1.0, 0.0])).then(|| op.lhs().into())
 }
 
 fn verify_bitcast(op: OpRef) -> Result {
-    let types = [op.operand_type(0), op.result_type(0)];
+    let types = [op.source_type(), op.result_type(0)];
     if types[0] == types[1] {
         return Ok(());
     }
@@ -291,7 +292,7 @@ fn merge_bitcasts(ir: &mut Ir, op: spv_ir::Op) -> Option<()> {
         .op(op)
         .operand_def(0)
         .filter(|inner| inner.id != op && (inner.is(Bitcast) || inner.is(arith::Bitcast)))?;
-    let source = inner.operand(0);
+    let source = inner.source();
     let types = [ir.ty(source), ir.op(op).result_type(0)];
     let kind = match types.map(|ty| part_type(ty).is_some()) {
         [false, false] if types.into_iter().all(crate::shared::is_number) => arith::Bitcast,

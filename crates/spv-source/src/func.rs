@@ -178,7 +178,7 @@ fn name_of(symbol: Attr) -> &'static str {
 }
 
 fn verify_call(op: OpRef, tables: &mut SymbolTables) -> Result {
-    let name = op.required("callee");
+    let name = CallOp::new(op).callee();
     let Some(callee) = tables.lookup(op, name).filter(|callee| callee.is(Func)) else {
         return Err(op.error(format_args!(
             "'{}' does not reference a valid function",
@@ -261,7 +261,7 @@ fn verify_return(op: OpRef) -> Result {
     };
     let results = signature(function).1;
     let count = op.operands().len();
-    let name = || name_of(function.required("sym_name"));
+    let name = || name_of(FuncOp::new(function).name());
     ensure!(
         op,
         count == results.len(),

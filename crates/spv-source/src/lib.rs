@@ -8,6 +8,7 @@ pub mod bufferization;
 pub mod cf;
 pub mod complex;
 pub mod dlti;
+mod family;
 pub mod func;
 pub mod gpu;
 pub mod index;

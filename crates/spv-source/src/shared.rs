@@ -1,5 +1,6 @@
 //! What several dialects declare, ask or rewrite in the same way.
 
+use crate::family::Family;
 use spv_ir::constraint::{ANY, variadic};
 use spv_ir::{
     DYNAMIC, Fold, Ir, OP, Op, OpDef, OpKind, OpRef, Result, Traits, Type, TypeKind, Value,
@@ -60,7 +61,7 @@ pub fn print_results_in_parens(p: &mut Printer, op: OpRef) {
 
 /// The source of the `tensor.cast` that gives `value`, if the cast only forgets sizes.
 pub fn before_forgetful_cast(ir: &Ir, value: Value) -> Option<Value> {
-    let source = ir.def_of_kind(value, crate::tensor::Cast)?.operand(0);
+    let source = ir.def_of_kind(value, crate::tensor::Cast)?.source();
     let mut sizes = ir.ty(source).shape()?.iter().zip(ir.ty(value).shape()?);
     let only_forgets = sizes.all(|(&known, &stated)| stated == known || stated == DYNAMIC);
     (only_forgets && ir.ty(source) != ir.ty(value)).then_some(source)

@@ -26,8 +26,8 @@ const PATTERNS: &[(OpKind, Rewrite)] = &[
     (memref::SubView, expand_view),
     (memref::ExpandShape, expand_view),
     (memref::CollapseShape, expand_view),
-    (memref::ExtractStridedMetadata, resolve_metadata),
     (memref::ExtractStridedMetadata, memref::use_static_metadata),
+    (memref::ExtractStridedMetadata, resolve_metadata),
     (memref::ExtractAlignedPointerAsIndex, point_at_source),
 ];
 

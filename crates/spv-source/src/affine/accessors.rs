@@ -1,6 +1,6 @@
 //! Typed views of the `affine` ops.
 
-use spv_ir::{AffineMap, Block, IntegerSet, Results, Type, Value};
+use spv_ir::{AffineMap, Attr, Block, IntegerSet, Results, Type, Value};
 
 use super::*;
 
@@ -38,4 +38,8 @@ spv_ir::view! {
         index "linear_index": Value,
         digits "multi_index": Results,
     }
+    /// Either op between an index and its digits.
+    pub BasisOp for LinearizeIndex | DelinearizeIndex { static_basis: Attr, dynamic_basis: [Value], is_disjoint "disjoint": bool }
+    /// A nest of loops. [`parallel_dimensions`] has their bounds.
+    pub ParallelOp for Parallel { steps: spv_ir::Ints, reductions: &'static [Attr], body "region": Block }
 }

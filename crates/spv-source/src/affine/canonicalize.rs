@@ -7,6 +7,7 @@ use spv_ir::{
 
 use super::application::Inputs;
 use super::{Application, Apply, ForOp, IfOp, Min};
+use crate::family::Family;
 use crate::shared::with_operand;
 use crate::{memref, ub};
 
@@ -66,10 +67,7 @@ pub(super) fn fold_extremum(op: OpRef) -> Option<Fold> {
 /// load(cast(m)) = load(m)
 pub(super) fn fold_memref_cast(op: OpRef) -> Option<Fold> {
     let index = op.operand_range("memref").start;
-    let source = op
-        .ir
-        .def_of_kind(op.operand(index), memref::Cast)?
-        .operand(0);
+    let source = op.ir.def_of_kind(op.operand(index), memref::Cast)?.source();
     op.ir.ty(source).rank()?;
     Some(with_operand(op, index, source))
 }

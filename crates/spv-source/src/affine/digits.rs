@@ -4,8 +4,11 @@ use spv_ir::{AffineExpr, Attr, Fold, Folded, Ir, Op, OpRef, Position, Type, Valu
 
 use super::application::Inputs;
 use super::scope::Scope;
-use super::{Application, DelinearizeIndex, LinearizeIndex, LinearizeOp, apply_folded, basis};
+use super::{
+    Application, BasisOp, DelinearizeIndex, LinearizeIndex, LinearizeOp, apply_folded, basis,
+};
 use crate::arith;
+use crate::family::Family;
 use crate::mixed::{Mixed, MixedList};
 
 /// A digit and its entry of the basis, which only the first may lack.
@@ -40,7 +43,7 @@ fn split_basis(digits: &[Digit]) -> (Attr, Values) {
 }
 
 fn is_disjoint(op: OpRef) -> bool {
-    op.attr("disjoint").is_some()
+    BasisOp::new(op).is_disjoint()
 }
 
 fn linearize(ir: &mut Ir, digits: &[Digit], is_disjoint: bool) -> Value {
@@ -55,7 +58,9 @@ fn linearize(ir: &mut Ir, digits: &[Digit], is_disjoint: bool) -> Value {
         &[Type::INDEX],
         &[("static_basis", numbers)],
     );
-    ir.update_attr(op, "disjoint", is_disjoint.then(Attr::unit));
+    if is_disjoint {
+        ir.set_attr(op, "disjoint", Attr::unit());
+    }
     ir.op(op).result(0)
 }
 
@@ -87,7 +92,7 @@ fn redefine(ir: &mut Ir, index: Value, digits: &[Digit]) -> Values {
 
 /// Writes the constants of the basis in place.
 fn fold_basis(op: OpRef) -> Option<Fold> {
-    op.group("dynamic_basis").first()?;
+    BasisOp::new(op).dynamic_basis().first()?;
     let old = basis(op);
     let new = MixedList::from_iter(
         old.iter()
@@ -116,10 +121,10 @@ fn static_radix(digit: &Digit) -> Option<i64> {
 
 pub(super) fn fold_delinearize(op: OpRef) -> Option<Fold> {
     if op.results().len() == 1 {
-        return Some(op.operand(0).into());
+        return Some(op.source().into());
     }
     fold_basis(op).or_else(|| {
-        let mut rest = op.ir.constant_int(op.operand(0))?;
+        let mut rest = op.ir.constant_int(op.source())?;
         let mut parts = Vec::new();
         for digit in digits(op).get(1..)?.iter().rev() {
             let radix = static_radix(digit)?;
@@ -162,7 +167,7 @@ pub(super) fn drop_unit_digits(ir: &mut Ir, op: Op) -> Option<()> {
     for unit in units {
         ir.replace_uses(unit.value, zero);
     }
-    redefine(ir, ir.op(op).operand(0), &others);
+    redefine(ir, ir.op(op).source(), &others);
     ir.erase(op);
     Some(())
 }
@@ -170,7 +175,7 @@ pub(super) fn drop_unit_digits(ir: &mut Ir, op: Op) -> Option<()> {
 /// The digits of the disjoint linearization that a delinearization takes apart.
 fn disjoint_source(op: OpRef) -> Option<Vec<Digit>> {
     op.ir
-        .def_of_kind(op.operand(0), LinearizeIndex)
+        .def_of_kind(op.source(), LinearizeIndex)
         .filter(|&source| is_disjoint(source))
         .map(digits)
 }
@@ -282,7 +287,7 @@ pub(super) fn merge_digits(ir: &mut Ir, op: Op) -> Option<()> {
         (starts_alike && count > 1).then_some((start, source.id, first, count))
     })?;
     let mut taken = digits(ir.op(source));
-    let index = ir.op(source).operand(0);
+    let index = ir.op(source).source();
     let run = start..start + count;
     if count == taken.len() {
         let radix = joint_radix(ir, &given[run.clone()]);
@@ -343,7 +348,7 @@ pub(super) fn undo_delinearize(ir: &mut Ir, op: Op) -> Option<()> {
             );
 
             // The last digit is the index less what the others stand for.
-            let mut rest = inputs.push(source.operand(0), position >= applied.map.dims);
+            let mut rest = inputs.push(source.source(), position >= applied.map.dims);
             let mut weight = 1i64;
             for pair in digits(source).windows(2).rev() {
                 weight = weight.checked_mul(static_radix(&pair[1])?)?;

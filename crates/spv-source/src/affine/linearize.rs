@@ -6,10 +6,19 @@ use spv_ir::constraint::*;
 use spv_ir::{DYNAMIC, OP, OpDef, OpRef, Result, Type, ensure, ops};
 use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 
-use super::{DIALECT, LinearizeOp, digits};
+use super::{BasisOp, DIALECT, LinearizeOp, digits};
+use crate::family::Family;
 use crate::mixed::{self, Mixed, MixedList};
 
 const BASIS: Prop = prop("static_basis", DENSE_I64_ARRAY_ATTR);
+/// The generic form says `disjoint = false` where others leave a flag out.
+const DISJOINT: Prop = prop(
+    "disjoint",
+    AttrConstraint::new("unit attribute", |attr| {
+        attr.is_unit() || attr.as_bool().is_some()
+    }),
+)
+.with_default(|| spv_ir::Attr::bool(false));
 const CONVERSION: OpDef = OP
     .pure()
     .syntax(&Syntax::new(parse, print))
@@ -26,14 +35,17 @@ ops! { "affine" in DIALECT;
     LinearizeIndex "linearize_index" = CONVERSION
         .operands(&[variadic("multi_index", INDEX), variadic("dynamic_basis", INDEX)])
         .results(&[one("linear_index", INDEX)])
-        .props(&[BASIS, prop("disjoint", UNIT_ATTR).optional(), SEGMENTS])
+        .props(&[BASIS, DISJOINT, SEGMENTS])
         .fold(digits::fold_linearize)
         .canonicalize(&[digits::merge_digits, digits::drop_leading_zero, digits::drop_unit_terms]);
 }
 
 /// The basis of either op, as it is written.
 pub fn basis(op: OpRef) -> MixedList {
-    Mixed::list(op.required("static_basis"), op.group("dynamic_basis"))
+    Mixed::list(
+        BasisOp::new(op).static_basis(),
+        BasisOp::new(op).dynamic_basis(),
+    )
 }
 
 fn parse(p: &mut Parser, state: &mut OpState) -> Result {
@@ -59,14 +71,14 @@ fn parse(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print(p: &mut Printer, op: OpRef) {
     if op.is(LinearizeIndex) {
-        p.str(if op.attr("disjoint").is_some() {
+        p.str(if BasisOp::new(op).is_disjoint() {
             " disjoint ["
         } else {
             " ["
         });
         p.values(LinearizeOp::new(op).digits()).str("] by (");
     } else {
-        p.str(" ").value(op.operand(0)).str(" into (");
+        p.str(" ").value(op.source()).str(" into (");
     }
     mixed::print_entries(p, &basis(op)).str(")");
     p.op_attrs(op, &["static_basis", "disjoint"])
@@ -75,7 +87,7 @@ fn print(p: &mut Printer, op: OpRef) {
 }
 
 fn verify(op: OpRef) -> Result {
-    let numbers = op.required("static_basis");
+    let numbers = BasisOp::new(op).static_basis();
     let fits = |digits: usize| digits == numbers.ints().len() || digits == numbers.ints().len() + 1;
     if op.is(LinearizeIndex) {
         let digits = LinearizeOp::new(op).digits().len();
@@ -94,7 +106,7 @@ fn verify(op: OpRef) -> Result {
     }
     ensure!(
         op,
-        mixed::dynamic_count(numbers) == op.group("dynamic_basis").len(),
+        mixed::dynamic_count(numbers) == BasisOp::new(op).dynamic_basis().len(),
         "mismatch between dynamic and static basis (kDynamic marker but no corresponding dynamic basis entry) -- \
          this can only happen due to an incorrect fold/rewrite"
     );

@@ -5,7 +5,7 @@ use spv_ir::{AffineExpr, AffineMap, Attr, Fold, OpRef, Result, Traits, Type, ens
 use spv_syntax::{Argument, OpState, Parser, Printer, RegionStyle, Syntax, Token};
 
 use super::application::{Inputs, map_of};
-use super::{Application, CONTROL, DIALECT, MAP_ATTR, Yield, verify};
+use super::{Application, CONTROL, DIALECT, MAP_ATTR, ParallelOp, Yield, verify};
 use crate::memref::{ATOMIC_KIND, AtomicKind};
 use crate::scf;
 use crate::shared::{parse_optional_results, print_results_in_parens};
@@ -65,7 +65,7 @@ pub fn parallel_dimensions(op: OpRef) -> Vec<ParallelDimension> {
 
 /// How each result of an `affine.parallel` combines what the rounds yield.
 pub fn parallel_reductions(op: OpRef) -> Vec<AtomicKind> {
-    let kinds = op.required("reductions").as_array().unwrap_or_default();
+    let kinds = ParallelOp::new(op).reductions();
     kinds
         .iter()
         .filter_map(|&kind| AtomicKind::from_attr(kind))
@@ -73,12 +73,7 @@ pub fn parallel_reductions(op: OpRef) -> Vec<AtomicKind> {
 }
 
 fn steps(op: OpRef) -> Vec<i64> {
-    op.required("steps")
-        .as_array()
-        .unwrap_or_default()
-        .iter()
-        .filter_map(|step| step.as_i64())
-        .collect()
+    ParallelOp::new(op).steps().into_vec()
 }
 
 /// All lower bounds, and all upper bounds.

@@ -261,7 +261,7 @@ pub(super) fn print_for(p: &mut Printer, op: OpRef) {
         "max ",
     );
     print_bound(p.str(" to "), upper, "min ");
-    if let Some(step) = op.required("step").as_i64().filter(|&step| step != 1) {
+    if let Some(step) = Some(ForOp::new(op).step()).filter(|&step| step != 1) {
         p.str(" step ").int(step);
     }
     if !carried.is_empty() {

@@ -104,7 +104,7 @@ impl CmpFPredicate {
     /// The predicate of an `arith.cmpf`.
     #[inline]
     pub fn of(op: OpRef) -> Self {
-        Self::from_attr(op.required("predicate")).expect("the verifier checks the predicate")
+        super::CmpFOp::new(op).predicate()
     }
 
     /// Whether it holds of operands that compare as `order`, which is `None` if one is NaN.

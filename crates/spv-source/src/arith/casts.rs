@@ -4,6 +4,7 @@ use spv_ir::{FloatKind, Fold, OpRef, Type, Value};
 
 use super::constants::{evaluate, fits, fold_ints};
 use super::{ExtF, ExtSI, ExtUI, FPToSI, FastMath, IndexCast, Overflow, SIToFP, TruncF, TruncI};
+use crate::family::Family;
 
 pub fn element_bits(ty: Type) -> u32 {
     ty.element_or_self().constant_bits()
@@ -31,17 +32,17 @@ pub fn resize(op: OpRef) -> Option<Fold> {
 
 /// ext(ext(x)) = ext(x)
 pub fn extend(op: OpRef) -> Option<Fold> {
-    match op.ir.def_of_kind(op.operand(0), op.kind()) {
+    match op.ir.def_of_kind(op.source(), op.kind()) {
         // The main branch's `nneg` holds of the extended value, and need not hold of x.
         Some(inner) if op.attr("nonNeg").is_some() => {
             let id = op.id;
-            let source = inner.operand(0);
+            let source = inner.source();
             Some(Fold::in_place(move |ir| {
                 ir.set_operand(id, 0, source);
                 ir.remove_attr(id, "nonNeg");
             }))
         }
-        Some(inner) => Some(cast_instead(op, inner.operand(0))),
+        Some(inner) => Some(cast_instead(op, inner.source())),
         None => resize(op),
     }
 }
@@ -51,10 +52,9 @@ pub fn truncate(op: OpRef) -> Option<Fold> {
     let inner = op
         .operand_def(0)
         .filter(|inner| [ExtSI, ExtUI, TruncI].contains(&inner.kind()));
-    match inner
-        .filter(|inner| element_bits(inner.operand_type(0)) >= element_bits(op.result_type(0)))
+    match inner.filter(|inner| element_bits(inner.source_type()) >= element_bits(op.result_type(0)))
     {
-        Some(inner) => Some(cast_instead(op, inner.operand(0))),
+        Some(inner) => Some(cast_instead(op, inner.source())),
         None => resize(op),
     }
 }
@@ -71,26 +71,26 @@ fn convert_exactly(op: OpRef) -> Option<Fold> {
 
 /// ext(trunc(x)) = x, if both may be contracted
 pub fn extend_float(op: OpRef) -> Option<Fold> {
-    if let Some(inner) = op.ir.def_of_kind(op.operand(0), TruncF)
-        && inner.operand_type(0) == op.result_type(0)
+    if let Some(inner) = op.ir.def_of_kind(op.source(), TruncF)
+        && inner.source_type() == op.result_type(0)
         && [op, inner]
             .into_iter()
             .all(|cast| FastMath::Contract.is_set(cast))
     {
-        return Some(inner.operand(0).into());
+        return Some(inner.source().into());
     }
     convert_exactly(op)
 }
 
 /// trunc(ext(x)) is trunc(x), or x, if the extension is to a format that holds all narrower ones
 pub fn truncate_float(op: OpRef) -> Option<Fold> {
-    if let Some(inner) = op.ir.def_of_kind(op.operand(0), ExtF)
-        && element_bits(op.operand_type(0)) >= 32
-        && let from = inner.operand_type(0)
+    if let Some(inner) = op.ir.def_of_kind(op.source(), ExtF)
+        && element_bits(op.source_type()) >= 32
+        && let from = inner.source_type()
         && let to = op.result_type(0)
         && (from == to || element_bits(from) > element_bits(to))
     {
-        return Some(cast_instead(op, inner.operand(0)));
+        return Some(cast_instead(op, inner.source()));
     }
     convert_exactly(op)
 }

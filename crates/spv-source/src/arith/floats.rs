@@ -4,17 +4,18 @@ use spv_ir::{Attr, Fold, OpRef};
 
 use super::constants::{evaluate, fold_floats, splat_float};
 use super::{CmpFPredicate, FastMath, MaxNumF, MaximumF, MinimumF, NegF};
+use crate::family::Family;
 
 /// x op neutral = x, where the sign of a zero counts
 #[inline]
 fn neutral(op: OpRef, value: f64) -> Option<Fold> {
-    (splat_float(op.ir, op.operand(1))?.to_bits() == value.to_bits()).then(|| op.operand(0).into())
+    (splat_float(op.ir, op.rhs())?.to_bits() == value.to_bits()).then(|| op.lhs().into())
 }
 
 /// -(-x) = x
 pub fn negate(op: OpRef) -> Option<Fold> {
-    match op.ir.def_of_kind(op.operand(0), NegF) {
-        Some(inner) => Some(inner.operand(0).into()),
+    match op.ir.def_of_kind(op.source(), NegF) {
+        Some(inner) => Some(inner.source().into()),
         None => evaluate(op, op.result_type(0), |[a]| {
             Some(a.ty.float_kind()?.encode(-a.float()))
         })
@@ -34,11 +35,11 @@ pub fn sub(op: OpRef) -> Option<Fold> {
 
 /// x * 1 = x, and x * 0 = 0 if neither NaN nor the sign of a zero matters
 pub fn mul(op: OpRef) -> Option<Fold> {
-    if splat_float(op.ir, op.operand(1)) == Some(0.0)
+    if splat_float(op.ir, op.rhs()) == Some(0.0)
         && FastMath::NoNan.is_set(op)
         && FastMath::NoSignedZero.is_set(op)
     {
-        return Some(op.operand(1).into());
+        return Some(op.rhs().into());
     }
     neutral(op, 1.0).or_else(|| fold_floats(op, |[a, b]| Some(a * b)))
 }
@@ -68,8 +69,8 @@ pub fn extremum(op: OpRef) -> Option<Fold> {
             rhs.is_nan()
         }
     };
-    if op.operand(0) == op.operand(1) || splat_float(op.ir, op.operand(1)).is_some_and(is_neutral) {
-        return Some(op.operand(0).into());
+    if op.lhs() == op.rhs() || splat_float(op.ir, op.rhs()).is_some_and(is_neutral) {
+        return Some(op.lhs().into());
     }
     fold_floats(op, |[a, b]| {
         let takes_a = if a.is_nan() || b.is_nan() {

@@ -4,40 +4,41 @@ use spv_ir::{Fold, Folded, OpKind, OpRef, Type, Value, sign_extend};
 
 use super::constants::{Number, evaluate, fits, fold_ints, fold_to_int, int, splat_int};
 use super::{AddI, AndI, CmpIPredicate, ExtSI, ExtUI, MulI, MulSIExtended, Overflow, SubI, XOrI};
+use crate::family::Family;
 
 #[inline]
 fn width(op: OpRef) -> u32 {
-    op.operand_type(0).element_or_self().constant_bits()
+    op.lhs_type().element_or_self().constant_bits()
 }
 
 /// Whether the right operand is the constant `value`, wrapped to its width.
 #[inline]
 fn rhs_is(op: OpRef, value: i64) -> bool {
-    splat_int(op.ir, op.operand(1)).is_some_and(|rhs| rhs == sign_extend(value as u64, width(op)))
+    splat_int(op.ir, op.rhs()).is_some_and(|rhs| rhs == sign_extend(value as u64, width(op)))
 }
 
 /// x op neutral = x
 #[inline]
 fn neutral(op: OpRef, value: i64) -> Option<Fold> {
-    rhs_is(op, value).then(|| op.operand(0).into())
+    rhs_is(op, value).then(|| op.lhs().into())
 }
 
 /// x op absorbing = absorbing
 #[inline]
 fn absorbing(op: OpRef, value: i64) -> Option<Fold> {
-    rhs_is(op, value).then(|| op.operand(1).into())
+    rhs_is(op, value).then(|| op.rhs().into())
 }
 
 /// x op x = x
 #[inline]
 fn idempotent(op: OpRef) -> Option<Fold> {
-    (op.operand(0) == op.operand(1)).then(|| op.operand(0).into())
+    (op.lhs() == op.rhs()).then(|| op.lhs().into())
 }
 
 /// x op x = 0
 #[inline]
 fn self_inverse(op: OpRef) -> Option<Fold> {
-    if op.operand(0) == op.operand(1) {
+    if op.lhs() == op.rhs() {
         fold_to_int(op, 0)
     } else {
         None
@@ -47,7 +48,7 @@ fn self_inverse(op: OpRef) -> Option<Fold> {
 /// Tries `fold` on the operands in both orders.
 #[inline]
 fn either_order(op: OpRef, fold: impl Fn(Value, Value) -> Option<Fold>) -> Option<Fold> {
-    fold(op.operand(0), op.operand(1)).or_else(|| fold(op.operand(1), op.operand(0)))
+    fold(op.lhs(), op.rhs()).or_else(|| fold(op.rhs(), op.lhs()))
 }
 
 /// If `value` is a `kind` of `known` and something else, in either order: that.
@@ -65,7 +66,7 @@ fn partner(op: OpRef, value: Value, kind: OpKind, known: Value) -> Option<Value>
 fn with_complement(op: OpRef, result: i64) -> Option<Fold> {
     either_order(op, |x, not| {
         let not = op.ir.def_of_kind(not, XOrI)?;
-        if not.operand(0) == x && rhs_is(not, -1) {
+        if not.lhs() == x && rhs_is(not, -1) {
             fold_to_int(op, result)
         } else {
             None
@@ -77,7 +78,7 @@ fn with_complement(op: OpRef, result: i64) -> Option<Fold> {
 pub fn add(op: OpRef) -> Option<Fold> {
     let undone = |difference, b| {
         let difference = op.ir.def_of_kind(difference, SubI)?;
-        (difference.operand(1) == b).then(|| difference.operand(0).into())
+        (difference.rhs() == b).then(|| difference.lhs().into())
     };
     neutral(op, 0)
         .or_else(|| either_order(op, undone))
@@ -88,7 +89,7 @@ pub fn add(op: OpRef) -> Option<Fold> {
 pub fn sub(op: OpRef) -> Option<Fold> {
     self_inverse(op)
         .or_else(|| neutral(op, 0))
-        .or_else(|| partner(op, op.operand(0), AddI, op.operand(1)).map(Fold::from))
+        .or_else(|| partner(op, op.lhs(), AddI, op.rhs()).map(Fold::from))
         .or_else(|| fold_ints(op, |[a, b]| Some(a.signed() - b.signed())))
 }
 
@@ -123,7 +124,7 @@ fn division(op: OpRef, signed: bool, divide: fn(i128, i128) -> i128) -> Option<F
 
 /// (a * b) / b = a, if the product does not wrap
 fn undo_product(op: OpRef, flag: Overflow) -> Option<Fold> {
-    let factor = partner(op, op.operand(0), MulI, op.operand(1))?;
+    let factor = partner(op, op.lhs(), MulI, op.rhs())?;
     flag.is_set(op.operand_def(0)?).then(|| factor.into())
 }
 
@@ -254,7 +255,7 @@ pub fn min_unsigned(op: OpRef) -> Option<Fold> {
 /// The left operand, and zero for the second result.
 fn without_excess(op: OpRef) -> Fold {
     Fold::results([
-        Folded::Value(op.operand(0)),
+        Folded::Value(op.lhs()),
         Folded::Attr(int(op.result_type(1), 0)),
     ])
 }
@@ -300,8 +301,8 @@ pub fn satisfies(predicate: CmpIPredicate, [a, b]: [Number; 2]) -> bool {
 /// x compares equal to itself, ext(b) != 0 is the boolean b, and a constant goes to the right.
 pub fn compare(op: OpRef) -> Option<Fold> {
     let predicate = CmpIPredicate::of(op);
-    let lhs = op.operand(0);
-    let rhs = op.operand(1);
+    let lhs = op.lhs();
+    let rhs = op.rhs();
     let id = op.id;
     if lhs == rhs {
         return fold_to_int(op, predicate.holds(std::cmp::Ordering::Equal).into());
@@ -311,9 +312,9 @@ pub fn compare(op: OpRef) -> Option<Fold> {
         && let Some(extension) = op
             .operand_def(0)
             .filter(|def| def.is(ExtSI) || def.is(ExtUI))
-        && extension.operand_type(0).element_or_self() == Type::I1
+        && extension.source_type().element_or_self() == Type::I1
     {
-        return Some(extension.operand(0).into());
+        return Some(extension.source().into());
     }
     if op.constant(0).is_some() && op.constant(1).is_none() {
         return Some(Fold::in_place(move |ir| {

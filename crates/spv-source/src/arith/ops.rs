@@ -204,7 +204,7 @@ ops! { "arith" in DIALECT;
 }
 
 fn name_constant(op: OpRef, _: usize, name: &mut String) {
-    let value = op.required("value");
+    let value = super::ConstantOp::new(op).value();
     // Writing to a string cannot fail.
     let _ = match (*value.kind(), value.as_i64()) {
         (AttrKind::Int(ty, bits), _) if ty == Type::I1 => write!(name, "{}", bits != 0),
@@ -233,7 +233,7 @@ fn parse_constant(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_constant(p: &mut Printer, op: OpRef) {
     p.op_attrs(op, &["value"])
         .str(" ")
-        .attr(op.required("value"));
+        .attr(super::ConstantOp::new(op).value());
 }
 
 fn parse_select(p: &mut Parser, state: &mut OpState) -> Result {

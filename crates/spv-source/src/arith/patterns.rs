@@ -8,6 +8,7 @@ use super::attrs::OVERFLOW;
 use super::casts::element_bits;
 use super::constants::{Number, fits, splat_int};
 use super::*;
+use crate::family::Family;
 use crate::shared::replace;
 use crate::vector::accumulate_in_contraction;
 
@@ -97,9 +98,9 @@ fn merge_offsets(ir: &mut Ir, op: Op) -> Option<()> {
 fn merge_factors(ir: &mut Ir, op: Op) -> Option<()> {
     let b = Number::operand(ir.op(op), 1)?;
     let inner = ir
-        .def_of_kind(ir.op(op).operand(0), MulI)
+        .def_of_kind(ir.op(op).lhs(), MulI)
         .filter(|inner| inner.id != op)?;
-    let x = inner.operand(0);
+    let x = inner.lhs();
     let a = Number::operand(inner, 1)?;
     let (constant, flags) = combined(ir, [op, inner.id], |signed| {
         a.int(signed).saturating_mul(b.int(signed))
@@ -113,8 +114,7 @@ fn add_negated(ir: &mut Ir, op: Op) -> Option<()> {
     let sum = ir.op(op);
     let operands = [1, 0].into_iter().find_map(|side| {
         let product = ir.def_of_kind(sum.operand(side), MulI)?;
-        (splat_int(ir, product.operand(1))? == -1)
-            .then(|| [sum.operand(1 - side), product.operand(0)])
+        (splat_int(ir, product.rhs())? == -1).then(|| [sum.operand(1 - side), product.lhs()])
     })?;
     replace(ir, op, SubI, &operands)
 }
@@ -123,9 +123,9 @@ fn add_negated(ir: &mut Ir, op: Op) -> Option<()> {
 fn cancel_minuend(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = ir.op(op);
     let inner = ir
-        .def_of_kind(outer.operand(0), SubI)
-        .filter(|inner| inner.operand(0) == outer.operand(1))?;
-    let b = inner.operand(1);
+        .def_of_kind(outer.lhs(), SubI)
+        .filter(|inner| inner.lhs() == outer.rhs())?;
+    let b = inner.rhs();
     let ty = Some(outer.result_type(0)).filter(|ty| !ty.is_tensor())?;
     let zero = int_constant(ir, ty, 0);
     replace(ir, op, SubI, &[zero, b])
@@ -136,9 +136,8 @@ fn unextended(op: OpRef) -> Option<(OpKind, [Value; 2])> {
     let lhs = op
         .operand_def(0)
         .filter(|lhs| lhs.is(ExtSI) || lhs.is(ExtUI))?;
-    let rhs = op.ir.def_of_kind(op.operand(1), lhs.kind())?;
-    (lhs.operand_type(0) == rhs.operand_type(0))
-        .then(|| (lhs.kind(), [lhs.operand(0), rhs.operand(0)]))
+    let rhs = op.ir.def_of_kind(op.rhs(), lhs.kind())?;
+    (lhs.source_type() == rhs.source_type()).then(|| (lhs.kind(), [lhs.source(), rhs.source()]))
 }
 
 /// ext(a) & ext(b) = ext(a & b), and so for `|` and `^`
@@ -165,8 +164,8 @@ fn compare_unconverted(ir: &mut Ir, op: Op) -> Option<()> {
     let cast = test
         .operand_def(0)
         .filter(|cast| cast.is(SIToFP) || cast.is(UIToFP))?;
-    let n = cast.operand(0);
-    let ty = cast.operand_type(0);
+    let n = cast.source();
+    let ty = cast.source_type();
     let signed = cast.is(SIToFP);
     let bound = test.constant(1)?.as_f64().filter(|bound| !bound.is_nan())?;
     let bits = ty.bits()?;
@@ -211,12 +210,12 @@ fn compare_unconverted(ir: &mut Ir, op: Op) -> Option<()> {
 fn invert_comparison(ir: &mut Ir, op: Op) -> Option<()> {
     let not =
         Some(ir.op(op)).filter(|not| not.constant(1).and_then(Attr::as_bool) == Some(true))?;
-    let test = ir.def_of_kind(not.operand(0), CmpI)?;
+    let test = ir.def_of_kind(not.lhs(), CmpI)?;
     let inverse = compare(
         ir,
         CmpIPredicate::of(test).inverted(),
-        test.operand(0),
-        test.operand(1),
+        test.lhs(),
+        test.rhs(),
     );
     ir.replace_op(op, &[inverse]);
     Some(())
@@ -231,11 +230,7 @@ fn drop_unused_half(ir: &mut Ir, op: Op) -> Option<()> {
         MulI
     };
     let low = extended.result(0);
-    let plain = ir.create(
-        kind,
-        &[extended.operand(0), extended.operand(1)],
-        ir.ty(low),
-    );
+    let plain = ir.create(kind, &[extended.lhs(), extended.rhs()], ir.ty(low));
     ir.replace_uses(low, plain);
     ir.erase(op);
     Some(())
@@ -243,9 +238,9 @@ fn drop_unused_half(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// With signs, x * 1 is x below and the sign of x above.
 fn multiply_by_one(ir: &mut Ir, op: Op) -> Option<()> {
-    let product = Some(ir.op(op))
-        .filter(|op| op.is(MulSIExtended) && splat_int(ir, op.operand(1)) == Some(1))?;
-    let x = product.operand(0);
+    let product =
+        Some(ir.op(op)).filter(|op| op.is(MulSIExtended) && splat_int(ir, op.rhs()) == Some(1))?;
+    let x = product.lhs();
     let ty = product.result_type(0);
     if ty.element_or_self() == Type::INDEX {
         return None;
@@ -259,7 +254,7 @@ fn multiply_by_one(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// -a * -b = a * b, and -a / -b = a / b
 fn cancel_negations(ir: &mut Ir, op: Op) -> Option<()> {
-    let negated = |index| Some(ir.def_of_kind(ir.op(op).operand(index), NegF)?.operand(0));
+    let negated = |index| Some(ir.def_of_kind(ir.op(op).operand(index), NegF)?.source());
     let operands = [negated(0)?, negated(1)?];
     ir.set_operands(op, &operands);
     Some(())
@@ -268,9 +263,9 @@ fn cancel_negations(ir: &mut Ir, op: Op) -> Option<()> {
 /// op(inner(x)) = merged(x)
 fn skip_cast(ir: &mut Ir, op: Op, inner: OpKind, merged: OpKind) -> Option<()> {
     let source = ir
-        .def_of_kind(ir.op(op).operand(0), inner)
+        .def_of_kind(ir.op(op).source(), inner)
         .filter(|inner| inner.id != op)?
-        .operand(0);
+        .source();
     if ir.ty(source) != ir.op(op).result_type(0) {
         return replace(ir, op, merged, &[source]);
     }
@@ -285,7 +280,7 @@ fn shorten_extension(ir: &mut Ir, op: Op) -> Option<()> {
         .operand_def(0)
         .filter(|inner| inner.is(ExtSI) || inner.is(ExtUI))?;
     let kind = inner.kind();
-    let is_narrower = element_bits(inner.operand_type(0)) < element_bits(ir.op(op).result_type(0));
+    let is_narrower = element_bits(inner.source_type()) < element_bits(ir.op(op).result_type(0));
     if !is_narrower {
         return None;
     }
@@ -294,8 +289,8 @@ fn shorten_extension(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// A signed shift is an unsigned one if just the bits that it shifts in are cut off.
 fn drop_sign_bits(ir: &mut Ir, op: Op) -> Option<()> {
-    let shift = ir.def_of_kind(ir.op(op).operand(0), ShRSI)?;
-    let operands = [shift.operand(0), shift.operand(1)];
+    let shift = ir.def_of_kind(ir.op(op).source(), ShRSI)?;
+    let operands = [shift.lhs(), shift.rhs()];
     let ty = shift.result_type(0);
     if splat_int(ir, operands[1])?
         != i64::from(element_bits(ty) - element_bits(ir.op(op).result_type(0)))
@@ -312,7 +307,7 @@ fn convert_directly(ir: &mut Ir, op: Op) -> Option<()> {
         .op(op)
         .operand_def(0)
         .filter(|inner| inner.is(SIToFP) || inner.is(UIToFP))?;
-    let is_exact = element_bits(inner.operand_type(0))
+    let is_exact = element_bits(inner.source_type())
         <= inner
             .result_type(0)
             .element_or_self()
@@ -329,9 +324,9 @@ fn convert_directly(ir: &mut Ir, op: Op) -> Option<()> {
 fn undo_index_cast(ir: &mut Ir, op: Op) -> Option<()> {
     let kind = ir.op(op).kind();
     let ty = ir.op(op).result_type(0);
-    let inner = ir.def_of_kind(ir.op(op).operand(0), kind)?;
+    let inner = ir.def_of_kind(ir.op(op).source(), kind)?;
     let is_lossless =
-        inner.operand_type(0) == ty && element_bits(inner.result_type(0)) >= element_bits(ty);
+        inner.source_type() == ty && element_bits(inner.result_type(0)) >= element_bits(ty);
     if !is_lossless {
         return None;
     }

@@ -3,7 +3,8 @@
 use spv_ir::{Attr, Fold, Ir, Op, OpRef, Rewrite, Type, Value};
 
 use super::constants::{evaluate, splat_int};
-use super::{CmpI, CmpIPredicate, ExtUI, Select, XOrI, int_constant};
+use super::{CmpI, CmpIPredicate, ExtUI, Select, SelectOp, XOrI, int_constant};
+use crate::family::Family;
 use crate::ub;
 
 pub const PATTERNS: &[Rewrite] = &[drop_nested, drop_negation, to_extension];
@@ -64,7 +65,7 @@ fn drop_nested(ir: &mut Ir, op: Op) -> Option<()> {
     let select = ir.op(op);
     let (side, value) = [2, 1].into_iter().find_map(|side| {
         let inner = ir.def_of_kind(select.operand(side), Select)?;
-        (inner.operand(0) == select.operand(0) && inner.id != op)
+        (SelectOp::new(inner).condition() == SelectOp::new(select).condition() && inner.id != op)
             .then(|| (side, inner.operand(side)))
     })?;
     ir.set_operand(op, side, value);
@@ -76,8 +77,8 @@ fn drop_negation(ir: &mut Ir, op: Op) -> Option<()> {
     let [condition, yes, no] = operands(ir.op(op));
     let not = ir
         .def_of_kind(condition, XOrI)
-        .filter(|not| ir.constant_int(not.operand(1)) == Some(-1))?;
-    ir.set_operands(op, &[not.operand(0), no, yes]);
+        .filter(|not| ir.constant_int(not.rhs()) == Some(-1))?;
+    ir.set_operands(op, &[not.lhs(), no, yes]);
     Some(())
 }
 

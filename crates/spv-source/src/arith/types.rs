@@ -3,6 +3,7 @@
 use spv_ir::constraint::TypeConstraint;
 use spv_ir::{Attr, AttrKind, OpRef, Result, Type, TypeKind, ensure};
 
+use crate::family::Family;
 use crate::shared::scalable_flags;
 
 /// The element type of a vector or a tensor; any other type itself.
@@ -58,7 +59,7 @@ pub fn is_number_or_elements(value: Attr) -> bool {
 }
 
 pub fn verify_constant(op: OpRef) -> Result {
-    let value = op.required("value");
+    let value = super::ConstantOp::new(op).value();
     let ty = op.result_type(0);
     ensure!(
         op,
@@ -86,7 +87,7 @@ pub fn verify_constant(op: OpRef) -> Result {
 /// Checks a cast, whose element types must be `related`.
 #[inline]
 pub fn verify_cast(op: OpRef, related: fn(Type, Type) -> bool) -> Result {
-    let from = op.operand_type(0);
+    let from = op.source_type();
     let to = op.result_type(0);
     if !(from.is_scalar() && to.is_scalar()) {
         let dimensions = |ty: Type| if ty.is_tensor() { ty.shape() } else { None };

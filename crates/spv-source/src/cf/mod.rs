@@ -75,7 +75,7 @@ pub fn edges(op: OpRef) -> Vec<Edge> {
 /// The value of each case of a switch, as an integer attribute.
 pub fn case_values(op: OpRef) -> Vec<Attr> {
     (0..op.successors().len() - 1)
-        .filter_map(|index| op.attr("case_values")?.element(index))
+        .filter_map(|index| SwitchOp::new(op).case_values()?.element(index))
         .collect()
 }
 
@@ -166,8 +166,8 @@ fn print_switch(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_weights(op: OpRef) -> Result {
-    let Some(weights) = op
-        .attr("branch_weights")
+    let Some(weights) = CondBranchOp::new(op)
+        .weights()
         .filter(|weights| weights.ints().len() > 0)
     else {
         return Ok(());
@@ -190,7 +190,7 @@ fn verify_switch(op: OpRef) -> Result {
         sizes.clone().all(|size| size >= 0),
         "'{CASE_SIZES}' attribute cannot have negative elements"
     );
-    let count = op.group("caseOperands").len() as i64;
+    let count = SwitchOp::new(op).case_operands().len() as i64;
     let total = sizes.clone().sum::<i64>();
     ensure!(
         op,
@@ -198,7 +198,7 @@ fn verify_switch(op: OpRef) -> Result {
         "caseOperands count ({count}) does not match with the total size ({total}) specified in attribute '{CASE_SIZES}'"
     );
     let flag = op.operand_type(0);
-    let values = op.attr("case_values").and_then(Attr::ty);
+    let values = SwitchOp::new(op).case_values().and_then(Attr::ty);
     let case = values.and_then(Type::element).unwrap_or(flag);
     ensure!(
         op,
@@ -233,5 +233,6 @@ spv_ir::view! {
         weights "branch_weights": Option<Attr>,
     }
     /// A branch by number. [`case_values`] and [`edges`] have its cases.
-    pub SwitchOp for Switch { flag: Value, default_dest "defaultDestination": Block }
+    pub SwitchOp for Switch { case_values: Option<Attr>,
+        case_operands: [Value], flag: Value, default_dest "defaultDestination": Block }
 }

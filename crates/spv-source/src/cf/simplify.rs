@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use spv_ir::{Attr, Block, Ir, Op, OpRef, Owner, Position, Rewrite, Value, Values};
 
-use super::{Branch, CondBranch, Edge, Switch, case_values, edges, switch};
+use super::{Branch, CondBranch, CondBranchOp, Edge, Switch, SwitchOp, case_values, edges, switch};
 use crate::{arith, ub};
 
 pub(super) const COND_BRANCH: &[Rewrite] = &[
@@ -153,7 +153,7 @@ fn join_same_targets(ir: &mut Ir, op: Op) -> Option<()> {
     if old.successors()[0] != old.successors()[1] {
         return None;
     }
-    let condition = old.operand(0);
+    let condition = CondBranchOp::new(old).condition();
     let both = edges(old);
     let target = old.successors()[0];
     // Selects pay off only if the blocks can then be joined.
@@ -193,7 +193,7 @@ fn reuse_earlier_decision(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// In a block that only one side of the branch reaches, the condition is a constant.
 fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
-    let condition = ir.op(op).operand(0);
+    let condition = CondBranchOp::new(ir.op(op)).condition();
     let mut changed = false;
     for (index, truth) in [true, false].into_iter().enumerate() {
         let target = ir.op(op).successors()[index];
@@ -224,7 +224,7 @@ fn propagate_condition(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// Replaces a switch by one without the cases that `is_needless` picks, if there are any.
 fn drop_cases(ir: &mut Ir, op: Op, is_needless: impl Fn(Attr, &Edge) -> bool) -> Option<()> {
-    let flag = ir.op(op).operand(0);
+    let flag = SwitchOp::new(ir.op(op)).flag();
     let cases = case_values(ir.op(op));
     let mut edges = edges(ir.op(op));
     let count = cases.len();

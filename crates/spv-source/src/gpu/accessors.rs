@@ -13,6 +13,7 @@ spv_ir::view! {
     }
     /// A launch. [`launch_sizes`] has its sizes.
     pub LaunchOp for Launch | LaunchFunc {
+        async_object: [Value],
         dependencies "asyncDependencies": [Value],
         shared_memory_size "dynamicSharedMemorySize": Option<Value>,
         kernel: Option<Attr>,
@@ -87,4 +88,8 @@ spv_ir::view! {
         operation "opType": Elementwise,
         args: [Value],
     }
+    /// An allocation on the device.
+    pub AllocOp for Alloc { dynamic_sizes: [Value], symbols "symbolOperands": [Value], is_host_shared "hostShared": bool }
+    /// Any op of the host that can wait for tokens.
+    pub AsyncOp for Alloc | Dealloc | Memcpy | Memset | Wait | Launch | LaunchFunc { dependencies "asyncDependencies": [Value] }
 }

@@ -7,7 +7,10 @@ use spv_ir::{
 use spv_syntax::{OpState, Parser, Printer, RegionStyle, Syntax, Token};
 
 use super::types::{BROADCAST, DIMENSION, REDUCTION, SHUFFLE_MODE};
-use super::{AddressSpace, Broadcast, DIALECT, Dimension, Launch, Reduction};
+use super::{
+    AddressSpace, Broadcast, CoordinateOp, DIALECT, Dimension, Launch, ReduceOp, Reduction,
+};
+use crate::family::Family;
 use crate::memref;
 use crate::shared::{RETURN, is_number};
 
@@ -105,7 +108,7 @@ ops! { "gpu" in DIALECT;
         .same_types()
         .syntax(&Syntax::new(parse_reduce, print_reduce))
         .verify(verify_subgroup_reduce)
-        .fold(|op| if cluster_size(op) == Some(1) { Some(op.operand(0).into()) } else { mark_uniform(op) });
+        .fold(|op| if cluster_size(op) == Some(1) { Some(op.source().into()) } else { mark_uniform(op) });
     Shuffle "shuffle" = OP
         .operands(&[one("value", NUMBERS), one("offset", I32), one("width", I32)])
         .results(&[one("shuffleResult", NUMBERS), one("valid", I1)])
@@ -130,7 +133,7 @@ ops! { "gpu" in DIALECT;
         .pure()
         .format(" {src},  {broadcast_type}{? {lane}}{attrs} : {type result}")
         .verify(verify_broadcast)
-        .fold(|op| op.operand_def(0).filter(|source| source.is(SubgroupBroadcast)).map(|_| op.operand(0).into()));
+        .fold(|op| op.operand_def(0).filter(|source| source.is(SubgroupBroadcast)).map(|_| op.source().into()));
     Yield "yield" = RETURN.operands(&[variadic("values", ANY)]);
 }
 
@@ -141,23 +144,23 @@ pub fn coordinate(ir: &mut Ir, kind: OpKind, axis: Dimension) -> Value {
 
 /// The axis that a verified `gpu.thread_id` or the like asks for.
 pub fn dimension(op: OpRef) -> Dimension {
-    Dimension::from_attr(op.required("dimension")).expect("the verifier checks the dimension")
+    CoordinateOp::new(op).dimension()
 }
 
 /// What a reduction computes, unless its region says so.
 pub fn reduction(op: OpRef) -> Option<Reduction> {
-    Reduction::from_attr(op.attr("op")?)
+    ReduceOp::of(op)?.reduction()
 }
 
 /// How many lanes of a subgroup reduce together, unless all do.
 pub fn cluster_size(op: OpRef) -> Option<u64> {
-    op.attr("cluster_size")?.as_u64()
+    ReduceOp::of(op)?.cluster_size()
 }
 
 /// The distance between the lanes of a cluster.
 pub fn cluster_stride(op: OpRef) -> u64 {
-    op.attr("cluster_stride")
-        .and_then(Attr::as_u64)
+    ReduceOp::of(op)
+        .and_then(ReduceOp::cluster_stride)
         .unwrap_or(1)
 }
 
@@ -224,7 +227,7 @@ fn print_reduce(p: &mut Printer, op: OpRef) {
     if let Some(kind) = reduction(op) {
         p.str(kind.name()).str(" ");
     }
-    p.value(op.operand(0)).str(if op.attr("uniform").is_some() {
+    p.value(op.source()).str(if ReduceOp::new(op).is_uniform() {
         " uniform"
     } else {
         ""
@@ -344,7 +347,7 @@ fn verify_broadcast(op: OpRef) -> Result {
 fn mark_uniform(op: OpRef) -> Option<Fold> {
     let is_first = op.parent().filter(|parent| parent.is(Launch))?.entry(0) == op.block();
     let id = op.id;
-    (is_first && op.attr("uniform").is_none())
+    (is_first && !ReduceOp::new(op).is_uniform())
         .then(|| Fold::in_place(move |ir| ir.set_attr(id, "uniform", Attr::unit())))
 }
 

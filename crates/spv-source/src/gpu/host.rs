@@ -7,7 +7,7 @@ use spv_ir::{
 };
 use spv_syntax::{OpState, Operands, Parser, Printer, Syntax, Token};
 
-use super::{AsyncToken, DIALECT, MemcpyOp, MemsetOp};
+use super::{AllocOp, AsyncOp, AsyncToken, DIALECT, MemcpyOp, MemsetOp};
 use crate::memref::{self, MEMREF};
 
 const TOKEN: TypeConstraint = TypeConstraint::new("async token type", Type::is::<AsyncToken>);
@@ -78,7 +78,7 @@ pub(super) fn parse_async(p: &mut Parser, state: &mut OpState) -> Result<usize> 
 /// Prints a space, then what [`parse_async`] reads.
 pub(super) fn print_async(p: &mut Printer, op: OpRef) {
     let is_async = op.result_types().any(Type::is::<AsyncToken>);
-    let tokens = op.group("asyncDependencies");
+    let tokens = AsyncOp::new(op).dependencies();
     p.str(if is_async { " async" } else { " " });
     if !tokens.is_empty() {
         p.str(if is_async { " [" } else { "[" })
@@ -112,7 +112,7 @@ fn parse_memory_op(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_memory_op(p: &mut Printer, op: OpRef) {
-    let memories = &op.operands()[op.group("asyncDependencies").len()..];
+    let memories = &op.operands()[AsyncOp::new(op).dependencies().len()..];
     print_async(p, op);
     if op.is(Dealloc) {
         p.str(" ")
@@ -145,15 +145,15 @@ fn parse_alloc(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_alloc(p: &mut Printer, op: OpRef) {
     print_async(p, op);
-    p.str(if op.attr("hostShared").is_some() {
+    p.str(if AllocOp::new(op).is_host_shared() {
         " host_shared ("
     } else {
         " ("
     })
-    .values(op.group("dynamicSizes"))
+    .values(AllocOp::new(op).dynamic_sizes())
     .str(")");
-    if !op.group("symbolOperands").is_empty() {
-        p.str("[").values(op.group("symbolOperands")).str("]");
+    if !AllocOp::new(op).symbols().is_empty() {
+        p.str("[").values(AllocOp::new(op).symbols()).str("]");
     }
     p.op_attrs(op, &["hostShared"])
         .str(" : ")

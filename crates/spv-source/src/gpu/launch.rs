@@ -118,7 +118,7 @@ fn finish_configuration<'s>(
 }
 
 fn print_shared_memory(p: &mut Printer, op: OpRef) {
-    if let Some(&size) = op.group("dynamicSharedMemorySize").first() {
+    if let Some(size) = LaunchOp::new(op).shared_memory_size() {
         p.str(" dynamic_shared_memory_size ").value(size);
     }
 }
@@ -242,8 +242,10 @@ fn parse_launch_func(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_launch_func(p: &mut Printer, op: OpRef) {
     print_async(p, op);
-    if !op.group("asyncObject").is_empty() {
-        p.str("<").typed_values(op.group("asyncObject")).str(">");
+    if !LaunchOp::new(op).async_object().is_empty() {
+        p.str("<")
+            .typed_values(LaunchOp::new(op).async_object())
+            .str(">");
     }
     p.str(" ").attr(op.required("kernel"));
     let sizes = launch_sizes(op);

@@ -8,6 +8,7 @@ use super::{MaxS, MaxU, MinS, MinU, Sub};
 use crate::arith::CmpIPredicate;
 use crate::arith::constants::Number;
 use crate::arith::integers::{quotient, satisfies};
+use crate::family::Family;
 
 fn narrowed(number: Number) -> Number {
     Number {
@@ -26,7 +27,7 @@ pub fn fold(op: OpRef, compute: impl Fn([Number; 2]) -> Option<i128>) -> Option<
 
 /// x op neutral = x
 fn neutral(op: OpRef, value: u64) -> Option<Fold> {
-    (Number::operand(op, 1)?.bits == value).then(|| op.operand(0).into())
+    (Number::operand(op, 1)?.bits == value).then(|| op.lhs().into())
 }
 
 pub fn add(op: OpRef) -> Option<Fold> {
@@ -40,7 +41,7 @@ pub fn sub(op: OpRef) -> Option<Fold> {
 pub fn mul(op: OpRef) -> Option<Fold> {
     fold(op, |[a, b]| Some(a.signed() * b.signed()))
         .or_else(|| neutral(op, 1))
-        .or_else(|| (Number::operand(op, 1)?.bits == 0).then(|| op.operand(1).into()))
+        .or_else(|| (Number::operand(op, 1)?.bits == 0).then(|| op.rhs().into()))
 }
 
 pub fn division(op: OpRef, signed: bool, divide: fn(i128, i128) -> i128) -> Option<Fold> {
@@ -62,7 +63,7 @@ pub fn cast(op: OpRef, signed: bool) -> Option<Fold> {
 /// Compares constants, a value with itself, or a maximum or a minimum with a constant beyond its bound.
 pub fn compare(op: OpRef) -> Option<Fold> {
     let predicate = CmpIPredicate::of(op);
-    if op.operand(0) == op.operand(1) {
+    if op.lhs() == op.rhs() {
         return Some(Attr::bool(predicate.holds(Ordering::Equal)).into());
     }
     fold(op, |numbers| Some(satisfies(predicate, numbers).into())).or_else(|| {
@@ -94,12 +95,12 @@ pub fn compare(op: OpRef) -> Option<Fold> {
 pub fn merge_constants(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = ir.op(op);
     let inner = ir
-        .def_of_kind(outer.operand(0), outer.kind())
+        .def_of_kind(outer.lhs(), outer.kind())
         .filter(|inner| inner.id != op)?;
     Number::operand(outer, 1).and(Number::operand(inner, 1))?;
     let kind = outer.kind();
-    let x = inner.operand(0);
-    let constants = [inner.operand(1), outer.operand(1)];
+    let x = inner.lhs();
+    let constants = [inner.rhs(), outer.rhs()];
     let merged = ir.create(kind, &constants, Type::INDEX);
     ir.set_operands(op, &[x, merged]);
     Some(())

@@ -53,6 +53,7 @@ spv_ir::view! {
     }
     /// A collapse or an expansion. [`reassociation`] has its groups.
     pub ReshapeOp for CollapseShape | ExpandShape {
+
         source "src": Value,
         source_type "src": Type,
         ty "result": Type,
@@ -67,4 +68,8 @@ spv_ir::view! {
         sizes: Results,
         strides: Results,
     }
+    /// An expansion. [`output_shape`] merges its sizes.
+    pub ExpandOp for ExpandShape { static_sizes "static_output_shape": Attr, dynamic_sizes "output_shape": [Value] }
+    /// A buffer with its dimensions in another order.
+    pub TransposeOp for Transpose { permutation: &'static spv_ir::AffineMap }
 }

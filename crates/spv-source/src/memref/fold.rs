@@ -5,6 +5,7 @@ use spv_ir::{Attr, DYNAMIC, Fold, Ir, Op, OpRef, Type, Value, Values, strides_an
 use super::verify::{is_castable, is_static};
 
 use super::*;
+use crate::family::Family;
 use crate::mixed::{Mixed, MixedList};
 use crate::shared::{count_dynamic, with_operand};
 
@@ -15,7 +16,7 @@ pub fn fold_casts(op: OpRef) -> Option<Fold> {
     (usize::from(op.is(Store))..op.operands().len())
         .take(2)
         .find_map(|index| {
-            let source = op.ir.def_of_kind(op.operand(index), Cast)?.operand(0);
+            let source = op.ir.def_of_kind(op.operand(index), Cast)?.source();
             let ty = op.ir.ty(source);
             let stays_valid = match op.kind() {
                 kind if kind == Cast => is_castable(ty, op.result_type(0)),
@@ -40,13 +41,13 @@ pub fn fold_casts(op: OpRef) -> Option<Fold> {
 }
 
 pub fn same_type(op: OpRef) -> Option<Fold> {
-    (op.operand_type(0) == op.result_type(0)).then(|| op.operand(0).into())
+    (op.source_type() == op.result_type(0)).then(|| op.source().into())
 }
 
 /// A static size is a constant, and a dynamic one is the operand that set it.
 pub fn dim(op: OpRef) -> Option<Fold> {
     let dimension = usize::try_from(op.constant(1)?.as_i64()?).ok()?;
-    let shape = op.operand_type(0).shape()?;
+    let shape = op.source_type().shape()?;
     if *shape.get(dimension)? != DYNAMIC {
         return Some(Attr::index(shape[dimension]).into());
     }
@@ -54,7 +55,9 @@ pub fn dim(op: OpRef) -> Option<Fold> {
     let earlier = count_dynamic(&shape[..dimension]);
     match source.kind() {
         kind if kind == Alloc || kind == Alloca => Some(source.operand(earlier).into()),
-        kind if kind == crate::gpu::Alloc => Some(source.group("dynamicSizes")[earlier].into()),
+        kind if kind == crate::gpu::Alloc => {
+            Some(crate::gpu::AllocOp::new(source).dynamic_sizes()[earlier].into())
+        }
         kind if kind == SubView || kind == View => {
             Some((*source.group("sizes").get(earlier)?).into())
         }
@@ -64,14 +67,14 @@ pub fn dim(op: OpRef) -> Option<Fold> {
 
 /// Assuming the same alignment twice adds nothing.
 pub fn assume_alignment(op: OpRef) -> Option<Fold> {
-    let inner = op.ir.def_of_kind(op.operand(0), AssumeAlignment)?;
-    (inner.props() == op.props()).then(|| op.operand(0).into())
+    let inner = op.ir.def_of_kind(op.source(), AssumeAlignment)?;
+    (inner.props() == op.props()).then(|| op.source().into())
 }
 
 /// cast(cast(m)) = cast(m)
 pub fn memory_space_cast(op: OpRef) -> Option<Fold> {
-    match op.ir.def_of_kind(op.operand(0), MemorySpaceCast) {
-        Some(inner) => Some(with_operand(op, 0, inner.operand(0))),
+    match op.ir.def_of_kind(op.source(), MemorySpaceCast) {
+        Some(inner) => Some(with_operand(op, 0, inner.source())),
         None => same_type(op),
     }
 }
@@ -85,7 +88,7 @@ pub fn reinterpret_cast(op: OpRef) -> Option<Fold> {
             || view.is(SubView) && Slice::of(*view).offsets.iter().all(is_zero)
     };
     if let Some(view) = op.operand_def(0).filter(starts_alike) {
-        return Some(with_operand(op, 0, view.operand(0)));
+        return Some(with_operand(op, 0, view.source()));
     }
     let (strides, offset) = strides_and_offset(op.result_type(0))?;
     if !is_static(op.result_type(0)) || offset != 0 || strides.contains(&DYNAMIC) {
@@ -99,8 +102,8 @@ fn is_whole(subview: OpRef) -> bool {
     let slice = Slice::of(subview);
     let ir = subview.ir;
     let number = |entry: &Mixed| entry.folded(ir, |_| true).number();
-    let shape = subview.operand_type(0).shape().unwrap_or_default();
-    let has_all = match ir.def_of_kind(subview.operand(0), SubView) {
+    let shape = subview.source_type().shape().unwrap_or_default();
+    let has_all = match ir.def_of_kind(subview.source(), SubView) {
         Some(inner) if Slice::of(inner).sizes == slice.sizes => true,
         _ => !shape.contains(&DYNAMIC) && slice.sizes.iter().map(number).eq(shape.iter().copied()),
     };
@@ -175,12 +178,12 @@ pub fn erase_idle_copy(ir: &mut Ir, op: Op) -> Option<()> {
     let is_empty = copy
         .operand_types()
         .any(|ty| ty.shape().is_some_and(|shape| shape.contains(&0)));
-    (is_empty || copy.operand(0) == copy.operand(1)).then(|| ir.erase(op))
+    (is_empty || CopyOp::new(copy).source() == CopyOp::new(copy).target()).then(|| ir.erase(op))
 }
 
 /// The offset, sizes and strides that the source's type states are constants.
 pub fn use_static_metadata(ir: &mut Ir, op: Op) -> Option<()> {
-    let source = ir.op(op).operand_type(0);
+    let source = ir.op(op).source_type();
     let (strides, offset) = strides_and_offset(source)?;
     let numbers = [offset]
         .into_iter()
@@ -213,9 +216,9 @@ pub fn use_constant_slice(ir: &mut Ir, op: Op) -> Option<()> {
         strides: fold(&slice.strides, DYNAMIC),
     };
     let cast = ir
-        .def_of_kind(old.operand(0), Cast)
+        .def_of_kind(old.source(), Cast)
         .filter(|&cast| only_forgets(cast));
-    let source = cast.unwrap_or(old).operand(0);
+    let source = cast.unwrap_or(old).source();
     if known == slice && cast.is_none() {
         return None;
     }
@@ -242,7 +245,7 @@ pub fn only_forgets(cast: OpRef) -> bool {
         let (strides, offset) = strides_and_offset(ty)?;
         Some([ty.shape()?, &strides, &[offset]].concat())
     };
-    let pair = numbers(cast.operand_type(0)).zip(numbers(cast.result_type(0)));
+    let pair = numbers(cast.source_type()).zip(numbers(cast.result_type(0)));
     pair.is_some_and(|(from, to)| {
         from.into_iter()
             .zip(to)
@@ -252,7 +255,7 @@ pub fn only_forgets(cast: OpRef) -> bool {
 
 pub fn erase_whole_subview(ir: &mut Ir, op: Op) -> Option<()> {
     let subview = ir.op(op);
-    let source = subview.operand(0);
+    let source = subview.source();
     (is_whole(subview) && is_castable(ir.ty(source), subview.result_type(0)))
         .then(|| replace_with_cast(ir, op, source))
 }
@@ -260,8 +263,8 @@ pub fn erase_whole_subview(ir: &mut Ir, op: Op) -> Option<()> {
 /// The memref that a `memref.reinterpret_cast` puts together again from its metadata.
 fn rebuilt_source(cast: OpRef) -> Option<Value> {
     let ir = cast.ir;
-    let metadata = ir.def_of_kind(cast.operand(0), ExtractStridedMetadata)?;
-    let source = metadata.operand_type(0);
+    let metadata = ir.def_of_kind(cast.source(), ExtractStridedMetadata)?;
+    let source = metadata.source_type();
     let (strides, offset) = strides_and_offset(source)?;
     let stated = [&[offset], source.shape()?, &strides].concat();
     let slice = Slice::of(cast);
@@ -275,14 +278,14 @@ fn rebuilt_source(cast: OpRef) -> Option<Value> {
             .zip(&stated)
             .zip(metadata.results().skip(1))
             .all(is_same);
-    (agrees && is_castable(source, cast.result_type(0))).then(|| metadata.operand(0))
+    (agrees && is_castable(source, cast.result_type(0))).then(|| metadata.source())
 }
 
 /// A reinterpretation of a base buffer is one of the memref that it came from, or just that memref.
 pub fn undo_metadata(ir: &mut Ir, op: Op) -> Option<()> {
     let source = ir
-        .def_of_kind(ir.op(op).operand(0), ExtractStridedMetadata)?
-        .operand(0);
+        .def_of_kind(ir.op(op).source(), ExtractStridedMetadata)?
+        .source();
     match rebuilt_source(ir.op(op)) {
         Some(source) => replace_with_cast(ir, op, source),
         None => ir.set_operand(op, 0, source),
@@ -292,7 +295,7 @@ pub fn undo_metadata(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// The metadata of a cast are those of its source, once what the cast's type states has been used.
 pub fn skip_cast_of_metadata(ir: &mut Ir, op: Op) -> Option<()> {
-    let source = ir.def_of_kind(ir.op(op).operand(0), Cast)?.operand(0);
+    let source = ir.def_of_kind(ir.op(op).source(), Cast)?.source();
     strides_and_offset(ir.ty(source))?;
     ir.set_operand(op, 0, source);
     Some(())
@@ -300,8 +303,8 @@ pub fn skip_cast_of_metadata(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// A size of a `memref.reshape` is the element of its shape that it read.
 pub fn load_reshaped_size(ir: &mut Ir, op: Op) -> Option<()> {
-    let reshape = ir.def_of_kind(ir.op(op).operand(0), Reshape)?;
-    let index = ir.op(op).operand(1);
+    let reshape = ir.def_of_kind(DimOp::new(ir.op(op)).source(), Reshape)?;
+    let index = DimOp::new(ir.op(op)).index();
     // The shape may change later, so the load goes right after the reshape, where the index must exist.
     let constant = ir.constant_int(index);
     let home = ir.value_block(index);

@@ -5,6 +5,7 @@ use spv_ir::{Attr, Effects, OP, OpDef, Prop, Traits, Type, enums, ops, strides_a
 use spv_syntax::Syntax;
 
 use super::{DIALECT, fold, reshapes, syntax, verify, views};
+use crate::family::Family;
 use crate::interfaces::memory;
 use crate::shared::is_number;
 
@@ -289,7 +290,7 @@ ops! { "memref" in DIALECT;
         .results(&[one("result", INDEX)])
         .pure()
         .format(" {memref}{attrs} : {type memref}")
-        .fold(|op| Some(Attr::index(op.operand_type(0).rank()? as i64).into()));
+        .fold(|op| Some(Attr::index(op.source_type().rank()? as i64).into()));
     ExtractAlignedPointerAsIndex "extract_aligned_pointer_as_index" = OP
         .operands(&[one("source", ANY_MEMREF)])
         .results(&[one("aligned_pointer", INDEX)])

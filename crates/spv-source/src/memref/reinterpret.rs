@@ -9,8 +9,9 @@ use spv_syntax::{OpState, Parser, Printer, Syntax};
 
 use super::ops::{ANY_MEMREF, BYTES, MEMREF, SELF_NAMED, STRIDED};
 use super::views::view_of;
-use super::{Cast, DIALECT, ViewOp, fold, syntax};
+use super::{Cast, DIALECT, TransposeOp, ViewOp, fold, syntax};
 use crate::affine::MAP_ATTR;
+use crate::family::Family;
 use crate::shared::{count_dynamic, with_operand};
 
 const SHAPE: TypeConstraint =
@@ -50,7 +51,7 @@ ops! { "memref" in DIALECT;
 }
 
 fn verify_view(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let result = op.result_type(0);
     ensure_plain!(
         op,
@@ -79,14 +80,14 @@ fn verify_view(op: OpRef) -> Result {
 
 /// A view of all bytes as they are is its source, and a view of a cast views the source of that.
 fn fold_view(op: OpRef) -> Option<Fold> {
-    let is_whole =
-        ViewOp::new(op).sizes().is_empty() && op.ir.constant_int(op.operand(1)) == Some(0);
+    let is_whole = ViewOp::new(op).sizes().is_empty()
+        && op.ir.constant_int(ViewOp::new(op).byte_shift()) == Some(0);
     if is_whole && let Some(source) = fold::same_type(op) {
         return Some(source);
     }
-    let cast = op.ir.def_of_kind(op.operand(0), Cast)?;
-    let ty = cast.operand_type(0);
-    (ty.rank().is_some() && ty.layout().is_none()).then(|| with_operand(op, 0, cast.operand(0)))
+    let cast = op.ir.def_of_kind(op.source(), Cast)?;
+    let ty = cast.source_type();
+    (ty.rank().is_some() && ty.layout().is_none()).then(|| with_operand(op, 0, cast.source()))
 }
 
 fn use_constant_view_sizes(ir: &mut Ir, op: Op) -> Option<()> {
@@ -101,9 +102,10 @@ fn use_constant_view_sizes(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// For each dimension of the result of a `memref.transpose`, the dimension of its source.
 pub fn permutation(op: OpRef) -> Vec<usize> {
-    let map = op.required("permutation").get::<AffineMap>();
-    map.into_iter()
-        .flat_map(|map| &map.results)
+    TransposeOp::new(op)
+        .permutation()
+        .results
+        .iter()
         .filter_map(|result| result.as_dim())
         .collect()
 }
@@ -118,7 +120,7 @@ fn parse_transpose(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_transpose(p: &mut Printer, op: OpRef) {
     let order = permutation(op);
     p.str(" ")
-        .value(op.operand(0))
+        .value(op.source())
         .str(" (")
         .list(0..order.len(), |p, at| p.str("d").int(at));
     p.str(") -> (")
@@ -126,23 +128,20 @@ fn print_transpose(p: &mut Printer, op: OpRef) {
         .str(")");
     p.op_attrs(op, &["permutation"])
         .str(" : ")
-        .ty(op.operand_type(0))
+        .ty(op.source_type())
         .str(" to ")
         .ty(op.result_type(0));
 }
 
 fn verify_transpose(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let result = op.result_type(0);
     let order = permutation(op);
     let mut sorted = order.clone();
     sorted.sort_unstable();
-    let is_permutation = op
-        .required("permutation")
-        .get()
-        .is_some_and(|map: &AffineMap| {
-            map.symbols == 0 && map.results.len() == map.dims && sorted.into_iter().eq(0..map.dims)
-        });
+    let map = TransposeOp::new(op).permutation();
+    let is_permutation =
+        map.symbols == 0 && map.results.len() == map.dims && sorted.into_iter().eq(0..map.dims);
     ensure!(op, is_permutation, "expected a permutation map");
     ensure!(
         op,
@@ -220,7 +219,7 @@ fn fold_transpose(op: OpRef) -> Option<Fold> {
     }
     let inner = op
         .ir
-        .def_of_kind(op.operand(0), Transpose)
+        .def_of_kind(op.source(), Transpose)
         .filter(|inner| inner.id != op.id)?;
     let first = permutation(inner);
     let results = Vec::from_iter(order.iter().map(|&at| AffineExpr::dim(first[at])));
@@ -230,7 +229,7 @@ fn fold_transpose(op: OpRef) -> Option<Fold> {
         results,
     }
     .attr();
-    let source = inner.operand(0);
+    let source = inner.source();
     let op = op.id;
     Some(Fold::in_place(move |ir| {
         ir.set_operand(op, 0, source);
@@ -239,7 +238,7 @@ fn fold_transpose(op: OpRef) -> Option<Fold> {
 }
 
 fn verify_reshape(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let result = op.result_type(0);
     ensure!(
         op,

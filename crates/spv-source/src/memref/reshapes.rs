@@ -5,7 +5,8 @@ use spv_ir::{Attr, DYNAMIC, Fold, Ir, Op, OpRef, Type, Value};
 use super::fold::{only_forgets, replace_with_cast, same_type};
 use super::verify::is_castable;
 use super::views::{collapsed_type, expanded_type, has_identity_layout};
-use super::{Cast, CollapseShape, ExpandShape, reassociation};
+use super::{Cast, CollapseShape, ExpandOp, ExpandShape, reassociation};
+use crate::family::Family;
 use crate::mixed::{Mixed, MixedList};
 use crate::shared::count_dynamic;
 
@@ -21,8 +22,8 @@ fn groups_attr(groups: &[Vec<usize>]) -> Attr {
 /// The sizes of the result of a `memref.expand_shape`.
 pub fn output_shape(expand: OpRef) -> MixedList {
     Mixed::list(
-        expand.required("static_output_shape"),
-        expand.group("output_shape"),
+        ExpandOp::new(expand).static_sizes(),
+        ExpandOp::new(expand).dynamic_sizes(),
     )
 }
 
@@ -36,11 +37,11 @@ pub fn reshape(op: OpRef) -> Option<Fold> {
         };
         let inner = op
             .ir
-            .def_of_kind(op.operand(0), inverse)
-            .filter(|inner| inner.operand_type(0) == op.result_type(0))?;
+            .def_of_kind(op.source(), inverse)
+            .filter(|inner| inner.source_type() == op.result_type(0))?;
         let unknown_sizes = count_dynamic(op.result_type(0).shape()?);
         let is_mirrored = op.is(CollapseShape) && reassociation(op) == reassociation(inner);
-        (unknown_sizes < 2 || is_mirrored).then(|| inner.operand(0).into())
+        (unknown_sizes < 2 || is_mirrored).then(|| inner.source().into())
     })
 }
 
@@ -79,9 +80,9 @@ fn replace_with_reshape(
 pub fn skip_cast(ir: &mut Ir, op: Op) -> Option<()> {
     let this = ir.op(op);
     let source = ir
-        .def_of_kind(this.operand(0), Cast)
+        .def_of_kind(this.source(), Cast)
         .filter(|&cast| only_forgets(cast))?
-        .operand(0);
+        .source();
     let groups = reassociation(this);
     if this.is(CollapseShape) {
         return replace_with_reshape(ir, op, source, &groups, None);
@@ -112,7 +113,7 @@ fn earlier_reshape(op: OpRef<'_>) -> Option<OpRef<'_>> {
     let inner = op
         .operand_def(0)
         .filter(|inner| inner.id != op.id && (inner.is(ExpandShape) || inner.is(CollapseShape)))?;
-    [inner.operand_type(0), op.operand_type(0), op.result_type(0)]
+    [inner.source_type(), op.source_type(), op.result_type(0)]
         .into_iter()
         .all(has_identity_layout)
         .then_some(inner)
@@ -132,7 +133,7 @@ pub fn merge_alike(ir: &mut Ir, op: Op) -> Option<()> {
     let groups = groups_attr(&Vec::from_iter(
         reassociation(coarse).into_iter().map(merge),
     ));
-    ir.set_operand(op, 0, inner.operand(0));
+    ir.set_operand(op, 0, inner.source());
     ir.set_attr(op, "reassociation", groups);
     Some(())
 }
@@ -171,8 +172,8 @@ fn factor(coarse: &[i64], fine: &[i64]) -> Option<Vec<Vec<usize>>> {
 pub fn merge_opposite(ir: &mut Ir, op: Op) -> Option<()> {
     let outer = ir.op(op);
     let inner = earlier_reshape(outer).filter(|inner| !inner.is(outer.kind()))?;
-    let source = inner.operand(0);
-    let types: [Type; 2] = [inner.operand_type(0), outer.result_type(0)];
+    let source = inner.source();
+    let types: [Type; 2] = [inner.source_type(), outer.result_type(0)];
     let from = types[0].shape()?;
     let to = types[1].shape()?;
     let is_collapse = from.len() >= to.len();

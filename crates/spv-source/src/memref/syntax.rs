@@ -5,7 +5,8 @@ use spv_ir::{Attr, OpRef, Result, SEGMENT_SIZES, Type};
 use spv_syntax::{OpState, Operands, Parser, Printer, Token};
 
 use super::views::SLICE_LISTS;
-use super::{ReinterpretCast, verify};
+use super::{AccessOp, GlobalOp, ReinterpretCast, verify};
+use crate::family::Family;
 use crate::mixed;
 
 pub fn parse_global(p: &mut Parser, state: &mut OpState) -> Result {
@@ -47,15 +48,15 @@ pub fn print_global(p: &mut Printer, op: OpRef) {
     if let Some(visibility) = op.attr("sym_visibility") {
         p.str(" ").attr_without_type(visibility);
     }
-    p.str(if op.attr("constant").is_some() {
+    p.str(if GlobalOp::new(op).is_constant() {
         " constant "
     } else {
         " "
     });
-    p.symbol(op.required("sym_name"))
+    p.symbol(GlobalOp::new(op).name())
         .str(" : ")
         .attr(op.required("type"));
-    match op.attr("initial_value") {
+    match GlobalOp::new(op).initial_value() {
         Some(value) if value.is_unit() => p.str(" = uninitialized"),
         Some(value) => p.str(" = ").attr_without_type(value),
         None => p,
@@ -114,7 +115,7 @@ pub fn print_slice(p: &mut Printer, op: OpRef) {
     } else {
         ["", " ", " "]
     };
-    p.str(" ").value(op.operand(0));
+    p.str(" ").value(op.source());
     for (label, (numbers, operands)) in labels.into_iter().zip(SLICE_LISTS) {
         mixed::print(p.str(label), op, numbers, op.group(operands));
     }
@@ -128,7 +129,7 @@ pub fn print_slice(p: &mut Printer, op: OpRef) {
         ],
     );
     p.str(" : ")
-        .ty(op.operand_type(0))
+        .ty(op.source_type())
         .str(" to ")
         .ty(op.result_type(0));
 }
@@ -145,14 +146,14 @@ pub fn parse_expand(p: &mut Parser, state: &mut OpState) -> Result {
 
 pub fn print_expand(p: &mut Printer, op: OpRef) {
     p.str(" ")
-        .value(op.operand(0))
+        .value(op.source())
         .str(" ")
         .attr(op.required("reassociation"))
         .str(" output_shape ");
     mixed::print(p, op, "static_output_shape", &op.operands()[1..]);
     p.op_attrs(op, &["reassociation", "static_output_shape"]);
     p.str(" : ")
-        .ty(op.operand_type(0))
+        .ty(op.source_type())
         .str(" into ")
         .ty(op.result_type(0));
 }
@@ -215,7 +216,7 @@ pub fn print_prefetch_hints(p: &mut Printer, op: OpRef) {
     });
     p.op_attrs(op, &["map", "isWrite", "localityHint", "isDataCache"])
         .str(" : ")
-        .ty(op.operand_type(0));
+        .ty(op.source_type());
 }
 
 pub fn parse_prefetch(p: &mut Parser, state: &mut OpState) -> Result {
@@ -230,9 +231,9 @@ pub fn parse_prefetch(p: &mut Parser, state: &mut OpState) -> Result {
 
 pub fn print_prefetch(p: &mut Printer, op: OpRef) {
     p.str(" ")
-        .value(op.operand(0))
+        .value(op.source())
         .str("[")
-        .values(op.group("indices"))
+        .values(AccessOp::new(op).indices())
         .str("]");
     print_prefetch_hints(p, op);
 }

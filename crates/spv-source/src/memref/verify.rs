@@ -6,8 +6,9 @@ use spv_ir::{
     ensure, ensure_plain, strides_and_offset,
 };
 
-use super::{AtomicKind, Global};
+use super::{AtomicKind, AtomicRmwOp, CopyOp, GetGlobalOp, Global, GlobalOp};
 use crate::arith::types::is_number_or_elements;
+use crate::family::Family;
 use crate::shared::count_dynamic;
 
 pub fn is_static(ty: Type) -> bool {
@@ -53,13 +54,13 @@ pub fn allocation(op: OpRef) -> Result {
 }
 
 pub fn global(op: OpRef) -> Result {
-    let ty = op.required("type").as_type().unwrap_or(Type::NONE);
+    let ty = GlobalOp::new(op).ty();
     ensure!(
         op,
         is_static(ty),
         "type should be static shaped memref, but got '{ty}'"
     );
-    let Some(value) = op.attr("initial_value") else {
+    let Some(value) = GlobalOp::new(op).initial_value() else {
         return Ok(());
     };
     ensure!(
@@ -91,7 +92,7 @@ pub fn global(op: OpRef) -> Result {
 }
 
 pub fn get_global(op: OpRef, symbols: &mut SymbolTables) -> Result {
-    let reference = op.required("name");
+    let reference = GetGlobalOp::new(op).name();
     let Some(global) = symbols
         .lookup(op, reference)
         .filter(|global| global.is(Global))
@@ -154,7 +155,7 @@ pub fn atomic_rmw(op: OpRef) -> Result {
         rank == given,
         "expects the number of subscripts to be equal to memref rank"
     );
-    let is_float = op.operand_type(0).is_float();
+    let is_float = op.ir.ty(AtomicRmwOp::new(op).value()).is_float();
     match AtomicKind::from_attr(op.required("kind")) {
         Some(Assign) | None => {}
         Some(kind) if kind.is_for_floats() => {
@@ -178,8 +179,8 @@ pub fn atomic_rmw(op: OpRef) -> Result {
 }
 
 pub fn copy(op: OpRef) -> Result {
-    let source = op.operand_type(0);
-    let target = op.operand_type(1);
+    let source = op.source_type();
+    let target = op.ir.ty(CopyOp::new(op).target());
     ensure!(
         op,
         source.element() == target.element(),
@@ -194,7 +195,7 @@ pub fn copy(op: OpRef) -> Result {
 }
 
 pub fn strided_metadata(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let base = Type::memref(&[], source.element_or_self(), None, source.memory_space());
     let indices = std::iter::repeat_n(Type::INDEX, 1 + 2 * source.rank().unwrap_or(0));
     crate::inferred::verify_results(op, &Vec::from_iter([base].into_iter().chain(indices)))
@@ -246,7 +247,7 @@ pub fn is_castable(a: Type, b: Type) -> bool {
 }
 
 fn check_cast(op: OpRef, related: fn(Type, Type) -> bool) -> Result {
-    let from = op.operand_type(0);
+    let from = op.source_type();
     let to = op.result_type(0);
     ensure!(
         op,
@@ -305,7 +306,7 @@ pub fn atomic_yield(op: OpRef) -> Result {
 }
 
 pub fn realloc(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let result = op.result_type(0);
     ensure_plain!(
         op,

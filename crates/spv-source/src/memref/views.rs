@@ -5,7 +5,9 @@ use spv_ir::{
     strides_and_offset,
 };
 
+use super::ExpandOp;
 use super::ReinterpretCast;
+use crate::family::Family;
 use crate::mixed::{Mixed, MixedList, dynamic_count};
 
 /// The attribute and the group of operands of each list of a slice.
@@ -138,7 +140,7 @@ impl Slice {
                 shape(ty).iter().copied().zip(strides_and_offset(ty)?.0),
             ))
         };
-        let whole = self.subview_type(subview.operand_type(0), |_| true)?;
+        let whole = self.subview_type(subview.source_type(), |_| true)?;
         match_dimensions(
             &dimensions(whole)?,
             &dimensions(subview.result_type(0))?,
@@ -197,7 +199,7 @@ pub(crate) fn verify_slice_lists(op: OpRef) -> Result {
     let rank = shape(if op.is(ReinterpretCast) {
         op.result_type(0)
     } else {
-        op.operand_type(0)
+        op.source_type()
     })
     .len();
     let needed = [if op.is(ReinterpretCast) { 1 } else { rank }, rank, rank];
@@ -231,7 +233,7 @@ pub(crate) fn verify_slice_lists(op: OpRef) -> Result {
 }
 
 pub(crate) fn verify_reinterpret_cast(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let result = op.result_type(0);
     let slice = Slice::of(op);
     let types =
@@ -276,7 +278,7 @@ pub(crate) fn verify_reinterpret_cast(op: OpRef) -> Result {
 }
 
 pub(crate) fn verify_subview(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let result = op.result_type(0);
     let slice = Slice::of(op);
     ensure_plain!(
@@ -331,6 +333,7 @@ pub fn reassociation(op: OpRef) -> Vec<Vec<usize>> {
             .map(|dimension| dimension as usize)
             .collect()
     };
+    // By name, since the reshapes of tensors have the same property.
     items(op.required("reassociation")).map(group).collect()
 }
 
@@ -463,7 +466,7 @@ pub(crate) fn collapsed_type(source: Type, groups: &[Vec<usize>]) -> Option<Type
 }
 
 pub(crate) fn verify_expand(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let result = op.result_type(0);
     let groups = reassociation(op);
     let from = shape(source).len();
@@ -482,7 +485,7 @@ pub(crate) fn verify_expand(op: OpRef) -> Result {
         "expected expanded type to be '{expected}' but found '{result}'"
     );
 
-    let sizes = op.required("static_output_shape");
+    let sizes = ExpandOp::new(op).static_sizes();
     let found = sizes.ints().len();
     ensure!(
         op,
@@ -508,7 +511,7 @@ pub(crate) fn verify_expand(op: OpRef) -> Result {
 }
 
 pub(crate) fn verify_collapse(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let result = op.result_type(0);
     let groups = reassociation(op);
     let from = shape(source).len();

@@ -42,6 +42,7 @@ spv_ir::view! {
     }
     /// A nest of loops with shared tensors. [`ForallBounds`] has its bounds.
     pub ForallOp for Forall {
+        static_lower_bounds "staticLowerBound": Ints,
         outputs: [Value],
         mapping: Option<&'static [Attr]>,
         body "region": Block,

@@ -9,6 +9,7 @@ use spv_ir::{
 
 use super::rebuild::{forward, replace_by_block, retain_operands, retain_results, take_terminator};
 use super::{ExecuteRegion, ExecuteRegionOp, If, IfOp, IndexSwitchOp, Yield, body, terminator};
+use crate::family::Family;
 use crate::{arith, cf};
 
 pub(super) const EXECUTE_REGION: &[Rewrite] =
@@ -134,13 +135,13 @@ fn take_constant_side(ir: &mut Ir, op: Op) -> Option<()> {
 /// The `x` of `x xor true`.
 fn negated(ir: &Ir, value: Value) -> Option<Value> {
     let xor = ir.def_of_kind(value, arith::XOrI)?;
-    xor.constant(1)?.as_bool()?.then(|| xor.operand(0))
+    xor.constant(1)?.as_bool()?.then(|| xor.lhs())
 }
 
 /// if !c { a } else { b } = if c { b } else { a }
 pub(super) fn fold_negated_condition(op: OpRef) -> Option<Fold> {
     let otherwise = op.entry(1)?;
-    let condition = negated(op.ir, op.operand(0))?;
+    let condition = negated(op.ir, IfOp::new(op).condition())?;
     let id = op.id;
     let then = body(op, 0);
     let regions = [op.region(0), op.region(1)];
@@ -273,7 +274,7 @@ fn use_condition_as_result(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// The value that an `scf.if` tests, and whether it tests for its opposite.
 fn test_of(op: OpRef) -> (Value, bool) {
-    let condition = op.operand(0);
+    let condition = IfOp::new(op).condition();
     negated(op.ir, condition).map_or((condition, false), |value| (value, true))
 }
 
@@ -291,7 +292,7 @@ fn join_with_previous(ir: &mut Ir, op: Op) -> Option<()> {
     let results = Values::from_iter(row.iter().flat_map(|&(part, _)| ir.op(part).results()));
     let joined = ir.create_op(
         If,
-        &[first.operand(0)],
+        &[IfOp::new(first).condition()],
         &Vec::from_iter(ir.types(&results)),
         &[],
     );
@@ -351,7 +352,7 @@ fn join_with_nested(ir: &mut Ir, op: Op) -> Option<()> {
     if !passes_on || otherwise(outer)? != otherwise(inner)? {
         return None;
     }
-    let conditions = [outer.operand(0), inner.operand(0)];
+    let conditions = [IfOp::new(outer).condition(), IfOp::new(inner).condition()];
     let region = outer.region(0);
     let old_block = body(outer, 0);
     let new_block = body(inner, 0);

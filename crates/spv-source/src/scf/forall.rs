@@ -97,9 +97,12 @@ impl ForallBounds {
     }
 
     /// Whether each counter starts at 0 and steps by 1.
-    fn are_normalized(&self) -> bool {
-        self.lower.iter().all(|&lower| lower == Mixed::Static(0))
-            && self.steps.iter().all(|&step| step == Mixed::Static(1))
+    fn are_normalized(&self, ir: &Ir) -> bool {
+        let all_are = |list: &MixedList, number| {
+            list.iter()
+                .all(|entry| entry.folded(ir, |_| true) == Mixed::Static(number))
+        };
+        all_are(&self.lower, 0) && all_are(&self.steps, 1)
     }
 }
 
@@ -157,7 +160,7 @@ fn print(p: &mut Printer, op: OpRef) {
     let bounds = ForallBounds::of(op);
     let (counters, shared) = op.ir.args(body(op, 0)).split_at(bounds.upper.len());
     p.str(" (").values(counters);
-    if bounds.are_normalized() {
+    if bounds.are_normalized(op.ir) {
         mixed::print_entries(p.str(") in ("), &bounds.upper);
     } else {
         mixed::print_entries(p.str(") = ("), &bounds.lower);
@@ -190,7 +193,7 @@ fn print_in_parallel(p: &mut Printer, op: OpRef) {
 
 fn verify_forall(op: OpRef) -> Result {
     verify::single_blocks(op)?;
-    let rank = op.required("staticLowerBound").ints().len();
+    let rank = ForallOp::new(op).static_lower_bounds().len();
     let outputs = ForallOp::new(op).outputs();
     let results = op.results().len();
     ensure!(
@@ -222,10 +225,7 @@ fn verify_forall(op: OpRef) -> Result {
         );
     }
 
-    let mapping = op
-        .attr("mapping")
-        .and_then(Attr::as_array)
-        .unwrap_or_default();
+    let mapping = ForallOp::new(op).mapping().unwrap_or_default();
     let masks = mapping
         .iter()
         .filter(|item| item.is::<gpu::MappingMask>())
@@ -267,7 +267,7 @@ fn verify_in_parallel(op: OpRef) -> Result {
     let Some(forall) = op.parent() else {
         return Ok(());
     };
-    let rank = forall.required("staticLowerBound").ints().len();
+    let rank = ForallOp::new(forall).static_lower_bounds().len();
     for insert in op.children() {
         let is_insert = insert.is(crate::tensor::ParallelInsertSlice);
         ensure!(

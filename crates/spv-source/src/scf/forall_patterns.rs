@@ -1,6 +1,6 @@
 //! The canonicalizations of `scf.forall`.
 
-use spv_ir::{Attr, Ir, Op, OpRef, Rewrite, Values};
+use spv_ir::{Ir, Op, OpRef, Rewrite, Values};
 
 use super::rebuild::{forward, inline_before, kept, retain_results};
 use super::{ForallBounds, ForallOp, body, parallel_inserts};
@@ -88,10 +88,8 @@ fn drop_trivial_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
     let bounds = ForallBounds::of(ir.op(op));
     let outputs = outputs(ir.op(op));
     let block = body(ir.op(op), 0);
-    let is_mapped = ir
-        .op(op)
-        .attr("mapping")
-        .and_then(Attr::as_array)
+    let is_mapped = ForallOp::new(ir.op(op))
+        .mapping()
         .is_some_and(|mapping| !mapping.is_empty());
     let trips = Vec::from_iter((0..bounds.steps.len()).map(|at| trip_count(&bounds, at)));
     if !is_mapped && trips.contains(&Some(0)) {

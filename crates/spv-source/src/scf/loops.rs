@@ -10,6 +10,7 @@ use super::rebuild::{
 };
 use super::{ConditionOp, ForOp, Parallel, ParallelOp, body, terminator};
 use crate::arith::{self, CmpIPredicate};
+use crate::family::Family;
 
 pub(super) const FOR: &[Rewrite] = &[
     unroll_trivial_loop,
@@ -44,14 +45,14 @@ fn trip_count(ir: &Ir, [lower, upper, step]: [Value; 3], is_unsigned: bool) -> O
         .or_else(|| {
             let sum = ir
                 .def_of_kind(upper, arith::AddI)
-                .filter(|sum| sum.operand(0) == lower)?;
+                .filter(|sum| sum.lhs() == lower)?;
             let flag = if is_unsigned {
                 arith::Overflow::NoUnsignedWrap
             } else {
                 arith::Overflow::NoSignedWrap
             };
             if flag.is_set(sum) {
-                number(sum.operand(1))
+                number(sum.rhs())
             } else {
                 None
             }

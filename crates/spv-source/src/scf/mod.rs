@@ -143,5 +143,5 @@ pub fn terminator(op: OpRef<'_>, index: usize) -> OpRef<'_> {
 
 /// Whether an `scf.for` compares its counter as an unsigned number.
 pub fn is_unsigned(op: OpRef) -> bool {
-    op.attr("unsignedCmp").is_some()
+    ForOp::of(op).is_some_and(ForOp::is_unsigned)
 }

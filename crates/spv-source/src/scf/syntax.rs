@@ -5,7 +5,9 @@ use spv_syntax::{
     Argument, OpState, Operand, Operands, Parser, Printer, RegionStyle, Syntax, Token,
 };
 
-use super::{ForOp, ParallelOp, Reduce, Yield, body, terminator};
+use super::{
+    ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, ParallelOp, Reduce, Yield, body, terminator,
+};
 use crate::shared::{parse_optional_results, print_results_in_parens};
 
 pub(super) const EXECUTE_REGION: Syntax = Syntax::new(parse_execute_region, print_execute_region);
@@ -71,7 +73,7 @@ fn parse_execute_region(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_execute_region(p: &mut Printer, op: OpRef) {
     print_optional_results(p, op);
-    p.str(if op.attr("no_inline").is_some() {
+    p.str(if ExecuteRegionOp::new(op).no_inline() {
         " no_inline "
     } else {
         " "
@@ -162,7 +164,7 @@ fn parse_if(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_if(p: &mut Printer, op: OpRef) {
     let style = RegionStyle::BODY.with_terminator(op.results().len() > 0);
-    p.str(" ").value(op.operand(0));
+    p.str(" ").value(IfOp::new(op).condition());
     print_results_in_parens(p, op);
     p.str(" ").region(op.region(0), style);
     if op.entry(1).is_some() {
@@ -190,12 +192,18 @@ fn parse_index_switch(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_index_switch(p: &mut Printer, op: OpRef) {
-    p.str(" ").value(op.operand(0)).op_attrs(op, &["cases"]);
+    p.str(" ")
+        .value(IndexSwitchOp::new(op).arg())
+        .op_attrs(op, &["cases"]);
     if op.results().len() > 0 {
         p.str(" -> ").types(op.result_types());
     }
     p.str(" ");
-    for (case, &region) in op.required("cases").ints().zip(&op.regions()[1..]) {
+    for (case, &region) in IndexSwitchOp::new(op)
+        .cases()
+        .into_iter()
+        .zip(&op.regions()[1..])
+    {
         p.newline()
             .str("case ")
             .int(case)

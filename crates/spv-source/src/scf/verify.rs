@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use spv_ir::{OpKind, OpRef, Result, Type, Value, ensure};
 
 use super::{
-    Condition, ForOp, If, IndexSwitch, ParallelOp, Reduce, ReduceReturn, Yield, body, terminator,
+    Condition, ForOp, If, IndexSwitch, IndexSwitchOp, ParallelOp, Reduce, ReduceReturn, Yield,
+    body, terminator,
 };
 
 /// Checks that each region has one block, but for the `else` of an `scf.if`.
@@ -187,7 +188,7 @@ pub(super) fn if_op(op: OpRef) -> Result {
 
 pub(super) fn index_switch(op: OpRef) -> Result {
     single_blocks(op)?;
-    let mut cases = op.required("cases").ints();
+    let mut cases = IndexSwitchOp::new(op).cases().into_iter();
     let regions = op.regions().len() - 1;
     ensure!(
         op,

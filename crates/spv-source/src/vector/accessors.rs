@@ -80,4 +80,10 @@ spv_ir::view! {
         punctuation: Punctuation,
         string "stringLiteral": Option<&'static [u8]>,
     }
+    /// Either op that takes a position in a vector.
+    pub PositionOp for Extract | Insert { static_position: Attr, dynamic_position: [Value] }
+    /// A mask that is true in a box of known sizes.
+    pub ConstantMaskOp for ConstantMask { bounds "mask_dim_sizes": Ints }
+    /// The attributes of a contraction.
+    pub ContractOp for Contract { indexing_maps: &'static [Attr], iterator_types: &'static [Attr] }
 }

@@ -4,6 +4,7 @@ use spv_ir::{Op, Values};
 
 use super::fold::{self, small_lane_map, sources, splat_source};
 use super::*;
+use crate::family::Family;
 use crate::shared::replace;
 
 /// However copies of one scalar are moved about, they are its broadcast.
@@ -31,16 +32,14 @@ pub fn merge_broadcasts(ir: &mut Ir, op: Op) -> Option<()> {
         ir,
         op,
         Broadcast,
-        &[ir.def_of_kind(ir.op(op).operand(0), Broadcast)?.operand(0)],
+        &[ir.def_of_kind(ir.op(op).source(), Broadcast)?.source()],
     )
 }
 
 /// A part or a permutation of from_elements is from_elements.
 pub fn regroup_elements(ir: &mut Ir, op: Op) -> Option<()> {
     let result = Some(ir.op(op).result(0)).filter(|&result| ir.ty(result).is_vector())?;
-    let all = ir
-        .def_of_kind(ir.op(op).operand(0), FromElements)?
-        .operands();
+    let all = ir.def_of_kind(ir.op(op).source(), FromElements)?.operands();
     let element = |lane| {
         if let Lane::Of(_, lane) = lane {
             Some(all[lane])
@@ -70,7 +69,7 @@ pub fn to_shape_cast(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// An insert that leaves nothing of its destination is a broadcast.
 pub fn insert_everything(ir: &mut Ir, op: Op) -> Option<()> {
-    let value = ir.op(op).operand(0);
+    let value = InsertOp::new(ir.op(op)).value();
     let ty = ir.op(op).result_type(0);
     if !ir.ty(value).is_vector() || ty.is_scalable() || lane_count(ir.ty(value)) != lane_count(ty) {
         return None;
@@ -144,33 +143,28 @@ pub fn reinsert_slice(ir: &mut Ir, op: Op) -> Option<()> {
 /// shuffle(a, b) [0, n, 1, n + 1, ...] = interleave(a, b)
 pub fn to_interleave(ir: &mut Ir, op: Op) -> Option<()> {
     let shuffle = ir.op(op);
-    let ty = shuffle.operand_type(0);
+    let ty = shuffle.lhs_type();
     let length = lane_count(ty) as i64;
-    let alternates = shuffle
-        .required("mask")
-        .ints()
+    let alternates = ShuffleOp::new(shuffle)
+        .mask()
+        .into_iter()
         .eq((0..length).flat_map(|lane| [lane, length + lane]));
-    if shape(ty).len() > 1 || ty != shuffle.operand_type(1) || !alternates {
+    if shape(ty).len() > 1 || ty != shuffle.rhs_type() || !alternates {
         return None;
     }
-    replace(
-        ir,
-        op,
-        Interleave,
-        &[shuffle.operand(0), shuffle.operand(1)],
-    )
+    replace(ir, op, Interleave, &[shuffle.lhs(), shuffle.rhs()])
 }
 
 /// transpose(transpose(v)) = transpose(v)
 pub fn merge_transposes(ir: &mut Ir, op: Op) -> Option<()> {
-    let inner = ir.def_of_kind(ir.op(op).operand(0), Transpose)?;
-    let source = inner.operand(0);
+    let inner = ir.def_of_kind(ir.op(op).source(), Transpose)?;
+    let source = inner.source();
     let first = TransposeOp::new(inner).permutation();
     let both = Attr::dense_array(
         Type::I64,
-        ir.op(op)
-            .required("permutation")
-            .ints()
+        TransposeOp::new(ir.op(op))
+            .permutation()
+            .into_iter()
             .map(|from| first[from as usize]),
     );
     ir.replace_with_new(op, Transpose, &[source], &[("permutation", both)]);
@@ -179,7 +173,7 @@ pub fn merge_transposes(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// The reduction of one element is that element, combined with the accumulator.
 pub fn reduce_one_element(ir: &mut Ir, op: Op) -> Option<()> {
-    let source = ir.op(op).operand_type(0);
+    let source = ir.op(op).source_type();
     if lane_count(source) > 1 || source.is_scalable() {
         return None;
     }

@@ -10,8 +10,12 @@ use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 use super::ops::{KIND, RANKED, VECTOR};
 use super::syntax::parse_numbers;
 use super::verify::{check_kind, is_scalable_at, same_element, vector_type};
-use super::{CombiningKind, DIALECT, Numbers, ShapeCast, delinearize, extract, mask, shape};
+use super::{
+    CombiningKind, ContractOp, DIALECT, MaskOp, MultiReductionOp, Numbers, ScanOp, ShapeCast,
+    delinearize, extract, mask, shape,
+};
 use crate::arith::{self, FastMath};
+use crate::family::Family;
 
 enums! {
     /// What a dimension of a contraction does.
@@ -102,12 +106,12 @@ impl Contraction {
 }
 
 fn indexing_maps(op: OpRef) -> impl Iterator<Item = &'static AffineMap> + use<> {
-    let maps = op.required("indexing_maps").as_array().unwrap_or_default();
+    let maps = ContractOp::new(op).indexing_maps();
     maps.iter().filter_map(|map| map.get())
 }
 
 fn iterators(op: OpRef) -> Vec<IteratorType> {
-    let items = op.required("iterator_types").as_array().unwrap_or_default();
+    let items = ContractOp::new(op).iterator_types();
     items
         .iter()
         .filter_map(|&item| IteratorType::from_attr(item))
@@ -116,8 +120,8 @@ fn iterators(op: OpRef) -> Vec<IteratorType> {
 
 /// For each dimension of the source of a `vector.multi_reduction`, whether it is reduced.
 pub fn reduced_dimensions(op: OpRef) -> Vec<bool> {
-    let mut reduced = vec![false; shape(op.operand_type(0)).len()];
-    for dimension in op.required("reduction_dims").ints() {
+    let mut reduced = vec![false; shape(op.source_type()).len()];
+    for dimension in MultiReductionOp::new(op).reduction_dims() {
         reduced[dimension as usize] = true;
     }
     reduced
@@ -310,12 +314,12 @@ fn print_multi_reduction(p: &mut Printer, op: OpRef) {
         .str(">, ")
         .values(op.operands());
     p.op_attrs(op, &["kind", "reduction_dims"]);
-    p.str(" [")
-        .list(op.required("reduction_dims").ints(), |p, dimension| {
-            p.int(dimension)
-        });
+    p.str(" [").list(
+        MultiReductionOp::new(op).reduction_dims().into_iter(),
+        |p, dimension| p.int(dimension),
+    );
     p.str("] : ")
-        .ty(op.operand_type(0))
+        .ty(op.source_type())
         .str(" to ")
         .ty(op.result_type(0));
 }
@@ -330,9 +334,9 @@ fn without_dimensions(vector: Type, is_dropped: impl Fn(usize) -> bool) -> Type 
 }
 
 fn verify_multi_reduction(op: OpRef) -> Result {
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let dest = op.result_type(0);
-    for dimension in op.required("reduction_dims").ints() {
+    for dimension in MultiReductionOp::new(op).reduction_dims() {
         let exists = (0..shape(source).len() as i64).contains(&dimension);
         ensure!(
             op,
@@ -358,9 +362,13 @@ fn verify_multi_reduction(op: OpRef) -> Result {
 /// Along dimensions of size 1 there is nothing to reduce: the source only meets the accumulator.
 fn reduce_unit_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
     let reduction = ir.op(op);
-    let source = reduction.operand_type(0);
+    let source = reduction.source_type();
     let is_unit = |at: i64| shape(source)[at as usize] == 1 && !is_scalable_at(source, at as usize);
-    if reduction.required("reduction_dims").ints().all(is_unit) {
+    if MultiReductionOp::new(reduction)
+        .reduction_dims()
+        .into_iter()
+        .all(is_unit)
+    {
         combine_with_accumulator(ir, op)
     } else {
         None
@@ -370,7 +378,7 @@ fn reduce_unit_dimensions(ir: &mut Ir, op: Op) -> Option<()> {
 /// Replaces a reduction that has one element for each of its result's.
 pub(super) fn combine_with_accumulator(ir: &mut Ir, op: Op) -> Option<()> {
     let reduction = ir.op(op);
-    let source = reduction.operand(0);
+    let source = reduction.source();
     let accumulator = reduction.operands().get(1).copied();
     let ty = reduction.result_type(0);
     let kind = CombiningKind::of(reduction).arith_op(ty.element_or_self());
@@ -380,7 +388,7 @@ pub(super) fn combine_with_accumulator(ir: &mut Ir, op: Op) -> Option<()> {
         None
     };
     let masking = mask::masking_op(reduction);
-    let mask = masking.map(|masking| masking.operand(0));
+    let mask = masking.map(|masking| MaskOp::new(masking).mask());
     if mask.is_some() && accumulator.is_none() {
         return None;
     }
@@ -423,7 +431,7 @@ pub(crate) fn accumulate_in_contraction(ir: &mut Ir, op: Op) -> Option<()> {
     if sum.is(arith::AddF) && !FastMath::Reassoc.is_set(sum) {
         return None;
     }
-    let operands = [contraction.operand(0), contraction.operand(1), addend];
+    let operands = [contraction.lhs(), contraction.rhs(), addend];
     ir.replace_with_new(op, Contract, &operands, &contraction.attrs());
     Some(())
 }
@@ -468,9 +476,9 @@ fn print_outer_product(p: &mut Printer, op: OpRef) {
 fn verify_outer_product(op: OpRef) -> Result {
     same_element(op, 0, "lhs operand")?;
     same_element(op, 1, "rhs operand")?;
-    let [lhs, rhs, result] = [op.operand_type(0), op.operand_type(1), op.result_type(0)].map(shape);
+    let [lhs, rhs, result] = [op.lhs_type(), op.rhs_type(), op.result_type(0)].map(shape);
     ensure!(op, lhs.len() == 1, "expected 1-d vector for operand #1");
-    if op.operand_type(1).is_vector() {
+    if op.rhs_type().is_vector() {
         ensure!(op, rhs.len() == 1, "expected 1-d vector for operand #2");
     }
     let rank = 1 + rhs.len();
@@ -497,10 +505,10 @@ fn verify_outer_product(op: OpRef) -> Result {
 }
 
 fn verify_scan(op: OpRef) -> Result {
-    let source = op.operand_type(0);
-    let initial = op.operand_type(1);
+    let source = op.source_type();
+    let initial = op.ir.ty(ScanOp::new(op).initial_value());
     let rank = shape(source).len();
-    let dimension = op.required("reduction_dim").as_u64().unwrap_or(0) as usize;
+    let dimension = ScanOp::new(op).dimension() as usize;
     ensure!(
         op,
         dimension < rank,

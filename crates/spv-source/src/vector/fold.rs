@@ -3,6 +3,7 @@
 use spv_ir::{Attr, Fold, Folded, OpRef, Type, Value};
 
 use super::*;
+use crate::family::Family;
 use crate::shared::with_operand;
 use crate::ub;
 
@@ -22,7 +23,7 @@ pub fn small_lane_map(ir: &Ir, value: Value) -> Option<LaneMap<'_>> {
 /// The operands that give `op` its elements.
 pub fn sources(op: OpRef<'_>) -> &[Value] {
     let positions = if op.is(Extract) || op.is(Insert) {
-        op.group("dynamic_position").len()
+        PositionOp::new(op).dynamic_position().len()
     } else {
         0
     };
@@ -36,7 +37,7 @@ pub fn unchanged(op: OpRef) -> Option<Fold> {
     if !may_permute {
         return (op.operand_type(0) == ty).then(|| op.operand(0).into());
     }
-    if op.is(Transpose) && op.required("permutation").ints().is_sorted() {
+    if op.is(Transpose) && TransposeOp::new(op).permutation().into_iter().is_sorted() {
         return Some(op.operand(0).into());
     }
     let (source, _) = run_of(small_lane_map(op.ir, op.result(0))?.lanes())?;
@@ -90,10 +91,10 @@ pub fn constant(op: OpRef) -> Option<Attr> {
 pub fn rearrangement(op: OpRef) -> Option<Fold> {
     if op.is(FromElements)
         && let Some(parts) = op.ir.def_of_kind(op.operand(0), ToElements)
-        && parts.operand_type(0) == op.result_type(0)
+        && parts.source_type() == op.result_type(0)
         && parts.results().eq(op.operands().iter().copied())
     {
-        return Some(parts.operand(0).into());
+        return Some(parts.source().into());
     }
     unchanged(op).or_else(|| constant(op).map(Fold::from))
 }
@@ -102,29 +103,29 @@ pub fn rearrangement(op: OpRef) -> Option<Fold> {
 pub fn splat_source(ir: &Ir, value: Value) -> Option<Value> {
     let source = ir
         .def_of_kind(value, Broadcast)
-        .map_or(value, |broadcast| broadcast.operand(0));
+        .map_or(value, |broadcast| broadcast.source());
     (!ir.ty(source).is_vector()).then_some(source)
 }
 
 /// to_elements(from_elements(a, b)) = a, b and to_elements(broadcast(a)) = a, a
 pub fn to_elements(op: OpRef) -> Option<Fold> {
-    if let Some(scalar) = splat_source(op.ir, op.operand(0)) {
+    if let Some(scalar) = splat_source(op.ir, op.source()) {
         return Some(Fold::results(op.results().map(|_| Folded::Value(scalar))));
     }
-    let elements = op.ir.def_of_kind(op.operand(0), FromElements)?.operands();
+    let elements = op.ir.def_of_kind(op.source(), FromElements)?.operands();
     Some(Fold::results(elements.iter().copied().map(Folded::Value)))
 }
 
 /// Writes constant indices into the position, and gives poison for the poison index.
 fn simplify_position(op: OpRef, vector: Type) -> Option<Fold> {
-    if op
-        .required("static_position")
+    if PositionOp::new(op)
+        .static_position()
         .ints()
         .any(|index| index == POISON_INDEX)
     {
         return Some(ub::poison().into());
     }
-    op.group("dynamic_position").first()?;
+    PositionOp::new(op).dynamic_position().first()?;
     let position = position(op);
     let fold = |(index, &size): (&Mixed, &i64)| {
         index.folded(op.ir, |index| (POISON_INDEX..size).contains(&index))
@@ -166,7 +167,7 @@ fn trace(extract: OpRef) -> Option<(Value, usize)> {
     let first = run_of(small_lane_map(ir, extract.result(0))?.lanes());
     // A chain that is much longer than its vector sets some lanes again and again, and is seldom worth following.
     let limit =
-        MAX_STEPS.min(lane_count(extract.operand_type(0)).saturating_add(MAX_STEPS - MAX_LANES));
+        MAX_STEPS.min(lane_count(extract.source_type()).saturating_add(MAX_STEPS - MAX_LANES));
     let (steps, origin) = std::iter::successors(first, step)
         .take(limit)
         .enumerate()
@@ -178,26 +179,26 @@ fn trace(extract: OpRef) -> Option<(Value, usize)> {
 pub fn extract(op: OpRef) -> Option<Fold> {
     let ir = op.ir;
     let ty = op.result_type(0);
-    let early = if ty == op.operand_type(0) && position(op).is_empty() {
+    let early = if ty == op.source_type() && position(op).is_empty() {
         unchanged(op)
     } else {
-        simplify_position(op, op.operand_type(0))
+        simplify_position(op, op.source_type())
     };
     early.or_else(|| constant(op).map(Fold::from)).or_else(|| {
         let source = op.operand_def(0)?;
         if source.is(Extract)
-            && verify::extracted_type(source.operand_type(0), position(source).len()).is_vector()
+            && verify::extracted_type(source.source_type(), position(source).len()).is_vector()
         {
             return Some(set_position(
                 op,
-                &[source.operand(0)],
+                &[source.source()],
                 &[position(source), position(op)].concat(),
             ));
         }
-        if source.is(Broadcast) && source.operand_type(0) == ty {
-            return Some(source.operand(0).into());
+        if source.is(Broadcast) && source.source_type() == ty {
+            return Some(source.source().into());
         }
-        let (origin, start) = trace(op).filter(|&(origin, _)| origin != op.operand(0))?;
+        let (origin, start) = trace(op).filter(|&(origin, _)| origin != op.source())?;
         if ir.ty(origin) == ty {
             return Some(origin.into());
         }
@@ -261,10 +262,10 @@ pub fn shape_cast(op: OpRef) -> Option<Fold> {
         let inner = op.operand_def(0)?;
         let keeps_order = inner.is(ShapeCast)
             || inner.is(Transpose)
-                && small_lane_map(op.ir, op.operand(0))
+                && small_lane_map(op.ir, op.source())
                     .is_some_and(|map| run_of(map.lanes()).is_some())
-            || inner.is(Broadcast) && inner.operand_type(0) == op.result_type(0);
-        keeps_order.then(|| with_operand(op, 0, inner.operand(0)))
+            || inner.is(Broadcast) && inner.source_type() == op.result_type(0);
+        keeps_order.then(|| with_operand(op, 0, inner.source()))
     })
 }
 
@@ -272,14 +273,14 @@ pub fn shape_cast(op: OpRef) -> Option<Fold> {
 pub fn bitcast(op: OpRef) -> Option<Fold> {
     unchanged(op).or_else(|| {
         let ty = op.result_type(0);
-        if let Some(inner) = op.ir.def_of_kind(op.operand(0), BitCast) {
-            return Some(if inner.operand_type(0) == ty {
-                inner.operand(0).into()
+        if let Some(inner) = op.ir.def_of_kind(op.source(), BitCast) {
+            return Some(if inner.source_type() == ty {
+                inner.source().into()
             } else {
-                with_operand(op, 0, inner.operand(0))
+                with_operand(op, 0, inner.source())
             });
         }
-        let from = op.operand_type(0).element()?;
+        let from = op.source_type().element()?;
         let to = ty.element()?;
         let narrow = from.bits()?;
         let wide = to.bits()?;

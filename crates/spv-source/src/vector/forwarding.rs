@@ -71,7 +71,7 @@ fn mark_in_bounds(op: OpRef) -> Option<Fold> {
 }
 
 fn drop_full_mask(op: OpRef) -> Option<Fold> {
-    if !uniform_mask(op.ir, *op.group("mask").first()?)? {
+    if !uniform_mask(op.ir, TransferOp::new(op).mask()?)? {
         return None;
     }
     let mut sizes = Vec::from_iter(
@@ -91,7 +91,7 @@ fn drop_full_mask(op: OpRef) -> Option<Fold> {
 /// Whether a transfer moves all its lanes to or from a tensor of scalars, as far as they are in bounds.
 fn is_plain(transfer: OpRef) -> bool {
     let ty = transfer.ir.ty(base(transfer));
-    let is_masked = !transfer.group("mask").is_empty() || masking_op(transfer).is_some();
+    let is_masked = TransferOp::new(transfer).mask().is_some() || masking_op(transfer).is_some();
     ty.is_tensor()
         && ty.element() == vector_type(transfer).element()
         && !is_masked
@@ -190,7 +190,7 @@ pub fn read_written_vector(ir: &mut Ir, op: Op) -> Option<()> {
     }
     let repeated = ir.create(
         Broadcast,
-        &[write.operand(0)],
+        &[TransferOp::new(write).value()?],
         Type::vector(&sizes, ty.element_or_self()),
     );
     let order = Attr::dense_array(Type::I64, order.into_iter().map(|from| from as i64));
@@ -201,7 +201,7 @@ pub fn read_written_vector(ir: &mut Ir, op: Op) -> Option<()> {
 /// write(read(t), t) = t, and a write of all of a tensor over all of another is the first
 pub fn write_what_was_read(ir: &mut Ir, op: Op) -> Option<()> {
     let write = ir.op(op);
-    let read = ir.def_of_kind(write.operand(0), TransferRead)?;
+    let read = ir.def_of_kind(TransferOp::new(write).value()?, TransferRead)?;
     let ty = ir.ty(base(write));
     let is_alike =
         ir.ty(base(read)) == ty && transfer_dimensions(read) == transfer_dimensions(write);

@@ -79,12 +79,12 @@ impl<'a> LaneMap<'a> {
         }
         let rule = match op.kind() {
             kind if kind == Extract || kind == Insert => {
-                let position = op.required("static_position").ints();
+                let position = PositionOp::new(op).static_position().ints();
                 let vector = op.operand_type((kind == Insert).into());
                 if position.clone().any(|index| index == POISON_INDEX) {
                     Rule::Poison
                 } else {
-                    if !op.group("dynamic_position").is_empty() {
+                    if !PositionOp::new(op).dynamic_position().is_empty() {
                         return None;
                     }
                     let start = linearize(position, shape(vector));

@@ -11,9 +11,9 @@ use super::ops::{BOOL_VECTOR, MASK};
 use super::syntax::parse_numbers;
 use super::verify::is_scalable_at;
 use super::{
-    Contract, Contraction, DIALECT, ExtractStridedSlice, Gather, MultiReduction, Numbers,
-    OuterProduct, Reduction, ShapeCast, TransferRead, TransferWrite, Transpose, numbers, position,
-    shape, transfer,
+    ConstantMaskOp, Contract, Contraction, DIALECT, ExtractStridedSlice, Gather, MaskOp,
+    MultiReduction, Numbers, OuterProduct, Reduction, ShapeCast, TransferOp, TransferRead,
+    TransferWrite, Transpose, TransposeOp, numbers, position, shape, transfer,
 };
 use crate::arith;
 use crate::mixed::Mixed;
@@ -75,7 +75,13 @@ fn mask_shape(ty: Type) -> &'static [i64] {
 pub(super) fn known_bounds(ir: &Ir, mask: Value) -> Option<Vec<Option<i64>>> {
     let def = ir.def(mask)?;
     if def.is(ConstantMask) {
-        return Some(def.required("mask_dim_sizes").ints().map(Some).collect());
+        return Some(
+            ConstantMaskOp::new(def)
+                .bounds()
+                .into_iter()
+                .map(Some)
+                .collect(),
+        );
     }
     def.is(CreateMask).then(|| {
         def.operands()
@@ -171,7 +177,7 @@ fn print_constant(p: &mut Printer, op: OpRef) {
 
 fn verify_constant(op: OpRef) -> Result {
     let ty = op.result_type(0);
-    let bounds = Numbers::from_iter(op.required("mask_dim_sizes").ints());
+    let bounds = ConstantMaskOp::new(op).bounds();
     if shape(ty).is_empty() {
         spv_ir::ensure_plain!(
             op,
@@ -255,7 +261,7 @@ fn print_mask(p: &mut Printer, op: OpRef) {
     p.str(" }")
         .op_attrs(op, &[])
         .str(" : ")
-        .ty(op.operand_type(0));
+        .ty(op.ir.ty(MaskOp::new(op).mask()));
     if op.results().len() > 0 {
         p.str(" -> ").types(op.result_types());
     }
@@ -273,7 +279,7 @@ fn mask_type(op: OpRef) -> Option<Type> {
             } else {
                 op.operand_type(0)
             };
-            transfer::mask_type(op.required("permutation_map").get()?, vector)
+            transfer::mask_type(TransferOp::new(op).permutation_map(), vector)
         }
         _ => return None,
     };
@@ -311,7 +317,7 @@ fn verify_mask(op: OpRef) -> Result {
             masked.results().eq(last.operands().iter().copied()),
             "expects all the results from the MaskableOpInterface to match all the values returned by the terminator"
         );
-        let given = op.operand_type(0);
+        let given = op.ir.ty(MaskOp::new(op).mask());
         ensure!(
             op,
             given.shape() == expected.shape(),
@@ -347,7 +353,7 @@ fn verify_mask(op: OpRef) -> Result {
 /// A mask that is all true does nothing, and one without an op at most chooses between two vectors.
 fn drop_needless_mask(ir: &mut Ir, op: Op) -> Option<()> {
     let masking = ir.op(op);
-    let mask = masking.operand(0);
+    let mask = MaskOp::new(masking).mask();
     let masked = masked_op(masking).map(|masked| masked.id);
     let mut results = Values::from(masking.children().last()?.operands());
     match (masked, masking.operands().get(1)) {
@@ -398,9 +404,9 @@ pub(super) fn rearrange_mask(ir: &mut Ir, op: Op) -> Option<()> {
     let mut offsets = Numbers::new();
     match this.kind() {
         kind if kind == Transpose => {
-            bounds = this
-                .required("permutation")
-                .ints()
+            bounds = TransposeOp::new(this)
+                .permutation()
+                .into_iter()
                 .map(|at| bounds[at as usize])
                 .collect()
         }

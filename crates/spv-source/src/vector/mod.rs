@@ -45,7 +45,10 @@ pub type Numbers = SmallVec<[i64; 4]>;
 /// The position of a `vector.extract` or a `vector.insert`.
 #[inline]
 pub fn position(op: OpRef) -> MixedList {
-    Mixed::list(op.required("static_position"), op.group("dynamic_position"))
+    Mixed::list(
+        PositionOp::new(op).static_position(),
+        PositionOp::new(op).dynamic_position(),
+    )
 }
 
 /// The attribute `name` of a strided slice.

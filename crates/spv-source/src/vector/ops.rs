@@ -6,6 +6,7 @@ use spv_syntax::Syntax;
 
 use super::{DIALECT, canonicalize, fold, forwarding, mask, reshaping, syntax, transfer, verify};
 use crate::arith::FASTMATH_PROP;
+use crate::family::Family;
 use crate::memref::{ACCESS_PROPS, MEMREF, fold_casts};
 
 enums! {
@@ -108,7 +109,7 @@ ops! { "vector" in DIALECT;
         .results(&[variadic("elements", ANY)])
         .pure()
         .syntax(&Syntax::new(syntax::parse_to_elements, syntax::print_elements))
-        .verify(|op| verify::elements(op, "source", op.operand_type(0), op.result_types()))
+        .verify(|op| verify::elements(op, "source", op.source_type(), op.result_types()))
         .fold(fold::to_elements)
         .canonicalize(&[reshaping::elements_of_broadcast]);
     Step "step" = OP.results(&[one("result", INDICES)]).pure().format("{attrs} : {type result}").canonicalize(&[mask::settle_comparisons]);

@@ -3,6 +3,7 @@
 use spv_ir::{Op, Values};
 
 use super::*;
+use crate::family::Family;
 use crate::shared::replace;
 
 /// The dimensions of `ty` from the first that is not 1.
@@ -15,14 +16,14 @@ fn significant(ty: Type) -> &'static [i64] {
 fn fixed_source(op: OpRef<'_>, kind: OpKind) -> Option<OpRef<'_>> {
     let source = op
         .ir
-        .def_of_kind(op.operand(0), kind)
+        .def_of_kind(op.source(), kind)
         .filter(|source| source.id != op.id)?;
-    (!op.operand_type(0).is_scalable()).then_some(source)
+    (!op.source_type().is_scalable()).then_some(source)
 }
 
 /// Whether a `vector.shape_cast` only adds or removes leading dimensions of size 1.
 fn only_pads(cast: OpRef) -> bool {
-    significant(cast.operand_type(0)) == significant(cast.result_type(0))
+    significant(cast.source_type()) == significant(cast.result_type(0))
 }
 
 pub fn to_elements(ir: &mut Ir, vector: Value) -> Values {
@@ -39,22 +40,22 @@ pub fn to_elements(ir: &mut Ir, vector: Value) -> Values {
 /// broadcast(shape_cast(v)) = broadcast(v), if the cast only pads
 pub fn broadcast_uncast(ir: &mut Ir, op: Op) -> Option<()> {
     let cast = fixed_source(ir.op(op), ShapeCast).filter(|&cast| only_pads(cast))?;
-    if shape(cast.operand_type(0)).len() > shape(ir.op(op).result_type(0)).len() {
+    if shape(cast.source_type()).len() > shape(ir.op(op).result_type(0)).len() {
         return None;
     }
-    replace(ir, op, Broadcast, &[cast.operand(0)])
+    replace(ir, op, Broadcast, &[cast.source()])
 }
 
 /// shape_cast(broadcast(v)) is shape_cast(v) if nothing is repeated, and broadcast(v) if only whole copies are
 pub fn cast_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     let cast = ir.op(op);
-    let source = fixed_source(cast, Broadcast)?.operand(0);
+    let source = fixed_source(cast, Broadcast)?.source();
     let from = Some(ir.ty(source)).filter(|ty| ty.is_vector())?;
     let to = cast.result_type(0);
     if lane_count(from) == lane_count(to) {
         return replace(ir, op, ShapeCast, &[source]);
     }
-    let repeats_whole = [cast.operand_type(0), to]
+    let repeats_whole = [cast.source_type(), to]
         .iter()
         .all(|&ty| shape(ty).ends_with(significant(from)));
     if !repeats_whole || shape(from).len() > shape(to).len() {
@@ -67,16 +68,16 @@ pub fn cast_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
 pub fn extract_from_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     let this = ir.op(op);
     let pads = |cast: &OpRef| {
-        only_pads(*cast) && shape(cast.operand_type(0)).len() <= shape(cast.result_type(0)).len()
+        only_pads(*cast) && shape(cast.source_type()).len() <= shape(cast.result_type(0)).len()
     };
     let source = ir
-        .def_of_kind(this.operand(0), Broadcast)
+        .def_of_kind(this.source(), Broadcast)
         .or_else(|| fixed_source(this, ShapeCast).filter(pads))?
-        .operand(0);
+        .source();
     let from = shape(ir.ty(source));
     let ty = this.result_type(0);
     let position = position(this);
-    if ty != verify::extracted_type(this.operand_type(0), position.len()) {
+    if ty != verify::extracted_type(this.source_type(), position.len()) {
         return None;
     }
     if ty.is_vector() && from.len() <= shape(ty).len() {
@@ -85,7 +86,7 @@ pub fn extract_from_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     if !ir.ty(source).is_vector() || !from.ends_with(shape(ty)) {
         return None;
     }
-    let added = shape(this.operand_type(0)).len() - from.len();
+    let added = shape(this.source_type()).len() - from.len();
     let within = |(&index, &size): (&Mixed, &i64)| if size == 1 { Mixed::Static(0) } else { index };
     let (numbers, mut operands) = Mixed::split(&MixedList::from_iter(
         position[added..].iter().zip(from).map(within),
@@ -97,7 +98,7 @@ pub fn extract_from_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
 
 /// extract(shape_cast(v)) = shape_cast(v), if it takes all elements
 pub fn extract_all_of_cast(ir: &mut Ir, op: Op) -> Option<()> {
-    let source = fixed_source(ir.op(op), ShapeCast)?.operand(0);
+    let source = fixed_source(ir.op(op), ShapeCast)?.source();
     let ty = ir.op(op).result_type(0);
     if !ty.is_vector() || lane_count(ty) != lane_count(ir.ty(source)) {
         return None;
@@ -108,8 +109,8 @@ pub fn extract_all_of_cast(ir: &mut Ir, op: Op) -> Option<()> {
 /// The elements of a broadcast are those of its source, repeated.
 pub fn elements_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     let broadcast =
-        fixed_source(ir.op(op), Broadcast).filter(|source| source.operand_type(0).is_vector())?;
-    let source = broadcast.operand(0);
+        fixed_source(ir.op(op), Broadcast).filter(|source| source.source_type().is_vector())?;
+    let source = broadcast.source();
     let lanes = Vec::from_iter(LaneMap::of(ir, broadcast.result(0))?.lanes());
     let elements = to_elements(ir, source);
     let element = |lane| {
@@ -146,8 +147,8 @@ pub fn slice_of_insert(ir: &mut Ir, op: Op) -> Option<()> {
     let offsets = all_offsets(slice);
     let sizes = shape(slice.result_type(0));
     for _ in 0..fold::MAX_STEPS {
-        let inserted =
-            Some(shape(insert.operand_type(0))).filter(|inserted| inserted.len() == sizes.len())?;
+        let inserted = Some(shape(ir.ty(InsertSliceOp::new(insert).value())))
+            .filter(|inserted| inserted.len() == sizes.len())?;
         let within = Numbers::from_iter(
             offsets
                 .iter()
@@ -176,13 +177,13 @@ pub fn slice_of_slice(ir: &mut Ir, op: Op) -> Option<()> {
             .zip(all_offsets(ir.op(op)))
             .map(|(a, b)| a + b),
     );
-    replace_with_slice(ir, op, inner.operand(0), &offsets)
+    replace_with_slice(ir, op, inner.source(), &offsets)
 }
 
 /// slice(broadcast(v)) = broadcast(slice(v))
 pub fn slice_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
     let slice = ir.op(op);
-    let mut source = fixed_source(slice, Broadcast)?.operand(0);
+    let mut source = fixed_source(slice, Broadcast)?.source();
     let from = shape(ir.ty(source));
     let to = shape(slice.result_type(0));
     let wanted = all_offsets(slice)
@@ -202,11 +203,11 @@ pub fn slice_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
 /// A slice that is one whole row, plane or the like is a `vector.extract` in another shape.
 pub fn slice_to_extract(ir: &mut Ir, op: Op) -> Option<()> {
     let slice = ir.op(op);
-    let from = shape(slice.operand_type(0));
+    let from = shape(slice.source_type());
     let to = shape(slice.result_type(0));
     let listed = numbers(slice, "offsets").len();
     let mut depth = (0..listed).rfind(|&at| from[at] != to[at])? + 1;
-    if slice.operand_type(0).is_scalable()
+    if slice.source_type().is_scalable()
         || depth == from.len()
         || to[..depth].iter().any(|&size| size != 1)
     {
@@ -215,13 +216,13 @@ pub fn slice_to_extract(ir: &mut Ir, op: Op) -> Option<()> {
     while depth + 1 < listed && to[depth] == 1 {
         depth += 1;
     }
-    let row = extract(ir, slice.operand(0), &all_offsets(slice)[..depth]);
+    let row = extract(ir, slice.source(), &all_offsets(slice)[..depth]);
     replace(ir, op, ShapeCast, &[row])
 }
 
 /// transpose(broadcast(v)) = broadcast(v), if only repeated dimensions move, and none past one of v
 pub fn transpose_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
-    let source = fixed_source(ir.op(op), Broadcast)?.operand(0);
+    let source = fixed_source(ir.op(op), Broadcast)?.source();
     let order = TransposeOp::new(ir.op(op)).permutation();
     let sizes = shape(ir.ty(source));
     let added = order.len() - sizes.len();
@@ -236,11 +237,11 @@ pub fn transpose_of_broadcast(ir: &mut Ir, op: Op) -> Option<()> {
 /// transpose(shape_cast(v)) = shape_cast(v), if only dimensions of size 1 move
 pub fn transpose_of_cast(ir: &mut Ir, op: Op) -> Option<()> {
     let transpose = ir.op(op);
-    let source = fixed_source(transpose, ShapeCast)?.operand(0);
-    let sizes = shape(transpose.operand_type(0));
-    if !transpose
-        .required("permutation")
-        .ints()
+    let source = fixed_source(transpose, ShapeCast)?.source();
+    let sizes = shape(transpose.source_type());
+    if !TransposeOp::new(transpose)
+        .permutation()
+        .into_iter()
         .filter(|&from| sizes[from as usize] != 1)
         .is_sorted()
     {

@@ -4,7 +4,8 @@ use spv_ir::constraint::ANY;
 use spv_ir::{Attr, OpRef, Result, Type, TypeConstraint};
 use spv_syntax::{OpState, Parser, Printer, Token};
 
-use super::{FIXED, FromElements, Numbers, VECTOR, lane_count, shape};
+use super::{FIXED, FromElements, InsertOp, Numbers, VECTOR, lane_count, shape};
+use crate::family::Family;
 use crate::mixed;
 
 /// The most elements that `vector.to_elements` and `vector.from_elements` list.
@@ -95,7 +96,7 @@ pub fn print_elements(p: &mut Printer, op: OpRef) {
     let ty = if op.is(FromElements) {
         op.result_type(0)
     } else {
-        op.operand_type(0)
+        op.source_type()
     };
     p.str(" ")
         .values(op.operands())
@@ -115,7 +116,7 @@ pub fn parse_extract(p: &mut Parser, state: &mut OpState) -> Result {
 
 pub fn print_extract(p: &mut Printer, op: OpRef) {
     mixed::print(
-        p.str(" ").value(op.operand(0)),
+        p.str(" ").value(op.source()),
         op,
         "static_position",
         &op.operands()[1..],
@@ -124,7 +125,7 @@ pub fn print_extract(p: &mut Printer, op: OpRef) {
         .str(" : ")
         .ty(op.result_type(0))
         .str(" from ")
-        .ty(op.operand_type(0));
+        .ty(op.source_type());
 }
 
 pub fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
@@ -149,7 +150,7 @@ pub fn print_insert(p: &mut Printer, op: OpRef) {
     );
     p.op_attrs(op, &["static_position"])
         .str(" : ")
-        .ty(op.operand_type(0))
+        .ty(op.ir.ty(InsertOp::new(op).value()))
         .str(" into ")
         .ty(op.result_type(0));
 }
@@ -191,8 +192,8 @@ pub fn parse_transpose(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 pub fn print_transpose(p: &mut Printer, op: OpRef) {
-    print_numbers(p.str(" ").value(op.operand(0)).str(", "), op, "permutation");
-    p.ty(op.operand_type(0)).str(" to ").ty(op.result_type(0));
+    print_numbers(p.str(" ").value(op.source()).str(", "), op, "permutation");
+    p.ty(op.source_type()).str(" to ").ty(op.result_type(0));
 }
 
 pub fn parse_deinterleave(p: &mut Parser, state: &mut OpState) -> Result {
@@ -206,10 +207,10 @@ pub fn parse_deinterleave(p: &mut Parser, state: &mut OpState) -> Result {
 
 pub fn print_deinterleave(p: &mut Printer, op: OpRef) {
     p.str(" ")
-        .value(op.operand(0))
+        .value(op.source())
         .op_attrs(op, &[])
         .str(" : ")
-        .ty(op.operand_type(0))
+        .ty(op.source_type())
         .str(" -> ")
         .ty(op.result_type(0));
 }

@@ -7,10 +7,7 @@ use super::{Numbers, TransferOp, TransferRead, shape};
 
 /// For each dimension of the vector, the dimension of the memref that it runs along; `None` where it repeats.
 pub fn transfer_dimensions(op: OpRef) -> Vec<Option<usize>> {
-    op.required("permutation_map")
-        .get()
-        .map(dimensions)
-        .unwrap_or_default()
+    dimensions(TransferOp::new(op).permutation_map())
 }
 
 fn dimensions(map: &AffineMap) -> Vec<Option<usize>> {
@@ -153,17 +150,13 @@ pub(super) fn print(p: &mut Printer, op: OpRef) {
     }
     let mut elided = vec![SEGMENT_SIZES];
     elided.extend(
-        op.required("permutation_map")
-            .get()
-            .is_some_and(AffineMap::is_minor_identity)
+        TransferOp::new(op)
+            .permutation_map()
+            .is_minor_identity()
             .then_some("permutation_map"),
     );
     elided.extend(
-        (!op.required("in_bounds")
-            .as_array()
-            .unwrap_or_default()
-            .contains(&Attr::bool(true)))
-        .then_some("in_bounds"),
+        (!TransferOp::new(op).in_bounds().contains(&Attr::bool(true))).then_some("in_bounds"),
     );
     p.op_attrs(op, &elided).str(" : ").types(
         op.operand_types()
@@ -182,9 +175,8 @@ pub(super) fn verify(op: OpRef) -> Result {
     };
     let rank = memref.rank().unwrap_or(0);
     let element = memref.element_or_self();
-    let Some(map) = op.required("permutation_map").get::<AffineMap>() else {
-        return Ok(());
-    };
+    let transfer = TransferOp::new(op);
+    let map = transfer.permutation_map();
     ensure!(
         op,
         is_base(memref),
@@ -224,7 +216,7 @@ pub(super) fn verify(op: OpRef) -> Result {
         transfer_rank(memref, vector).is_some(),
         "requires source vector element and vector result ranks to match."
     );
-    let is_masked = !op.group("mask").is_empty();
+    let is_masked = transfer.mask().is_some();
     ensure!(
         op,
         !is_masked || !element.is_vector(),
@@ -254,7 +246,7 @@ pub(super) fn verify(op: OpRef) -> Result {
         map.dims == rank,
         "requires a permutation_map with input dims of the same rank as the source type"
     );
-    for mask in op.ir.types(op.group("mask")) {
+    if let Some(mask) = transfer.mask().map(|mask| op.ir.ty(mask)) {
         let inferred = mask_type(map, vector);
         ensure!(
             op,
@@ -262,18 +254,16 @@ pub(super) fn verify(op: OpRef) -> Result {
             "inferred mask type ('{inferred}') and mask operand type ('{mask}') don't match"
         );
     }
-    let flags = op
-        .required("in_bounds")
-        .as_array()
-        .unwrap_or_default()
-        .len();
+    let flags = TransferOp::new(op).in_bounds().len();
     ensure!(
         op,
         flags == map.results.len(),
         "expects the in_bounds attr of same rank as permutation_map results: {} vs inBounds of size: {flags}",
         op.required("permutation_map")
     );
-    let pads = !is_read || op.ir.ty(op.group("padding")[0]) == element;
+    let pads = transfer
+        .padding()
+        .is_none_or(|padding| op.ir.ty(padding) == element);
     ensure!(
         op,
         pads,

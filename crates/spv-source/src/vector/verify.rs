@@ -2,7 +2,11 @@
 
 use spv_ir::{DYNAMIC, OpRef, Result, StridedLayout, Type, TypeKind, ensure, strides_and_offset};
 
-use super::{CombiningKind, Load, POISON_INDEX, lane_count, numbers, shape};
+use super::{
+    CombiningKind, InsertOp, InsertSliceOp, Load, POISON_INDEX, PositionOp, ShuffleOp, TransposeOp,
+    lane_count, numbers, shape,
+};
+use crate::family::Family;
 use crate::mixed::dynamic_count;
 use crate::shared::scalable_flags;
 
@@ -66,7 +70,7 @@ pub fn same_element(op: OpRef, index: usize, name: &str) -> Result {
 
 pub fn broadcast(op: OpRef) -> Result {
     same_element(op, 0, "source operand")?;
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let result = op.result_type(0);
     ensure!(
         op,
@@ -115,7 +119,8 @@ pub fn elements(
 fn position_operands(op: OpRef) -> Result {
     ensure!(
         op,
-        dynamic_count(op.required("static_position")) == op.group("dynamic_position").len(),
+        dynamic_count(PositionOp::new(op).static_position())
+            == PositionOp::new(op).dynamic_position().len(),
         "mismatch between dynamic and static positions (kDynamic marker but no corresponding dynamic position) -- \
          this can only happen due to an incorrect fold/rewrite"
     );
@@ -124,7 +129,10 @@ fn position_operands(op: OpRef) -> Result {
 
 /// The number, from 1, of the first index of the position that lies outside `vector`.
 fn index_out_of_range(op: OpRef, vector: Type) -> Option<usize> {
-    let mut indices = op.required("static_position").ints().zip(shape(vector));
+    let mut indices = PositionOp::new(op)
+        .static_position()
+        .ints()
+        .zip(shape(vector));
     indices
         .position(|(index, &size)| index != DYNAMIC && !(POISON_INDEX..size).contains(&index))
         .map(|at| at + 1)
@@ -132,9 +140,9 @@ fn index_out_of_range(op: OpRef, vector: Type) -> Option<usize> {
 
 pub fn extract(op: OpRef) -> Result {
     same_element(op, 0, "operand")?;
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let result = op.result_type(0);
-    let depth = op.required("static_position").ints().len();
+    let depth = PositionOp::new(op).static_position().ints().len();
     ensure!(
         op,
         result.rank() != Some(0),
@@ -163,9 +171,9 @@ pub fn extract(op: OpRef) -> Result {
 
 pub fn insert(op: OpRef) -> Result {
     same_element(op, 0, "source operand")?;
-    let value = op.operand_type(0);
-    let dest = op.operand_type(1);
-    let depth = op.required("static_position").ints().len();
+    let value = op.ir.ty(InsertOp::new(op).value());
+    let dest = op.ir.ty(InsertOp::new(op).dest());
+    let depth = PositionOp::new(op).static_position().ints().len();
     let rank = shape(dest).len();
     ensure!(
         op,
@@ -246,7 +254,7 @@ fn whole_if_scalable(op: OpRef, at: usize, is_scalable: bool, size: i64, whole: 
 
 pub fn extract_slice(op: OpRef) -> Result {
     same_element(op, 0, "operand")?;
-    let source = op.operand_type(0);
+    let source = op.source_type();
     let [offsets, sizes, strides] = ["offsets", "sizes", "strides"].map(|name| numbers(op, name));
     let whole = shape(source);
     let count = offsets.len();
@@ -290,8 +298,8 @@ pub fn extract_slice(op: OpRef) -> Result {
 
 pub fn insert_slice(op: OpRef) -> Result {
     same_element(op, 0, "operand #0")?;
-    let value = op.operand_type(0);
-    let dest = op.operand_type(1);
+    let value = op.ir.ty(InsertSliceOp::new(op).value());
+    let dest = op.ir.ty(InsertSliceOp::new(op).dest());
     let offsets = numbers(op, "offsets");
     let strides = numbers(op, "strides");
     let part = shape(value);
@@ -335,8 +343,7 @@ pub fn insert_slice(op: OpRef) -> Result {
 pub fn shuffle(op: OpRef) -> Result {
     same_element(op, 0, "first operand v1")?;
     same_element(op, 1, "second operand v2")?;
-    let [first, second, result] =
-        [op.operand_type(0), op.operand_type(1), op.result_type(0)].map(shape);
+    let [first, second, result] = [op.lhs_type(), op.rhs_type(), op.result_type(0)].map(shape);
     ensure!(
         op,
         first.len() == second.len() && first.len().max(1) == result.len(),
@@ -348,7 +355,7 @@ pub fn shuffle(op: OpRef) -> Result {
         inner(first) == inner(result) && inner(second) == inner(result),
         "dimension mismatch"
     );
-    let mask = op.required("mask").ints();
+    let mask = ShuffleOp::new(op).mask().into_iter();
     ensure!(op, mask.len() > 0, "invalid mask length");
     ensure!(op, mask.len() as i64 == result[0], "mask length mismatch");
     let choices = first
@@ -367,7 +374,7 @@ pub fn shuffle(op: OpRef) -> Result {
 }
 
 pub fn deinterleave(op: OpRef) -> Result {
-    let half = halved(op.operand_type(0));
+    let half = halved(op.source_type());
     ensure!(
         op,
         half.is_some(),
@@ -388,9 +395,9 @@ pub fn deinterleave(op: OpRef) -> Result {
 
 pub fn transpose(op: OpRef) -> Result {
     same_element(op, 0, "operand")?;
-    let source = shape(op.operand_type(0));
+    let source = shape(op.source_type());
     let result = shape(op.result_type(0));
-    let permutation = op.required("permutation").ints();
+    let permutation = TransposeOp::new(op).permutation().into_iter();
     ensure!(
         op,
         source.len() == result.len(),
@@ -425,7 +432,7 @@ pub fn transpose(op: OpRef) -> Result {
 }
 
 pub fn shape_cast(op: OpRef) -> Result {
-    let types = [op.operand_type(0), op.result_type(0)];
+    let types = [op.source_type(), op.result_type(0)];
     ensure!(
         op,
         types[0].element() == types[1].element(),
@@ -452,7 +459,7 @@ pub fn shape_cast(op: OpRef) -> Result {
 }
 
 pub fn bitcast(op: OpRef) -> Result {
-    let types = [op.operand_type(0), op.result_type(0)];
+    let types = [op.source_type(), op.result_type(0)];
     let [source, result] = types.map(shape);
     ensure!(
         op,
@@ -485,7 +492,7 @@ pub fn bitcast(op: OpRef) -> Result {
 
 pub fn reduction(op: OpRef) -> Result {
     same_element(op, 0, "source operand")?;
-    let rank = shape(op.operand_type(0)).len();
+    let rank = shape(op.source_type()).len();
     ensure!(op, rank <= 1, "unsupported reduction rank: {rank}");
     check_kind(op, op.result_type(0))
 }
@@ -563,7 +570,7 @@ pub fn print(op: OpRef) -> Result {
 }
 
 pub fn type_cast(op: OpRef) -> Result {
-    let types = [op.operand_type(0), op.result_type(0)];
+    let types = [op.source_type(), op.result_type(0)];
     let is_contiguous = |ty: Type| {
         let contiguous = StridedLayout::contiguous(ty.shape().unwrap_or_default());
         strides_and_offset(ty) == Some((contiguous.strides, 0))

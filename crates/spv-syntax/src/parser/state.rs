@@ -120,10 +120,6 @@ impl OpState {
             let Some(value) = properties.entry(prop.name) else {
                 continue;
             };
-            // A flag that is no attribute upstream says `false` for its absence.
-            if prop.name == "disjoint" && value.as_bool() == Some(false) {
-                continue;
-            }
             if !(prop.constraint.kind)(value) {
                 let name = prop.name;
                 return Err(invalid(&format!(

@@ -106,7 +106,11 @@ fn encode(
             PropertySlot::Integer(_) => {
                 record.number(value.and_then(Attr::as_enum).unwrap_or(0).into())
             }
-            PropertySlot::Flag(_) => record.byte(value.is_some().into()),
+            PropertySlot::Flag(_) => record.byte(
+                value
+                    .is_some_and(|flag| flag.as_bool() != Some(false))
+                    .into(),
+            ),
             PropertySlot::Segments(_) => {
                 segments = Some(Vec::from_iter(value?.element_bits()));
                 continue;
