@@ -9,6 +9,8 @@ func.func @custom(%f: f32, %x: index, %m: memref<?xf32>, %v: vector<4x4xf32>, %p
   %row = vector.extract %v[1] : vector<4x4xf32>
   // CHECK: gpu.all_reduce maximumf
   %all = gpu.all_reduce max %f {} : (f32) -> f32
+  // CHECK: gpu.subgroup_reduce minsi
+  %least = gpu.subgroup_reduce min %i : (i32) -> i32
   // CHECK: gpu.printf "%f", %arg0 : f32
   gpu.printf "%f" %f : f32
   // CHECK: %[[SIZE:.*]] = arith.divui
@@ -75,3 +77,9 @@ func.func @faulty(%f: f32) {
   %2 = arith.addff %f, %f : f32
   return
 }
+
+// -----
+
+// CHECK: #spirv.coop_matrix_props_nv<m_size = 8, n_size = 8, k_size = 32
+func.func private @matrix_properties() attributes {properties = #spirv.coop_matrix_props<m_size = 8, n_size = 8,
+  k_size = 32, a_type = i8, b_type = i8, c_type = i32, result_type = i32, scope = #spirv.scope<Subgroup>>}

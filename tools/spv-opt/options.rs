@@ -4,7 +4,7 @@ use anyhow::{Error, Result, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Command, CommandFactory, Parser};
 use spv_driver::pass::{Pass, PassDef, Pipeline};
-use spv_driver::{Era, PASSES, Target, releases, with_defaults_of};
+use spv_driver::{Era, PASSES, Target, with_defaults_of};
 use spv_ir::builtin;
 use spv_tools::{Flags, Unknown, parse_extent};
 
@@ -133,12 +133,12 @@ impl Options {
         }
         for flag in pass_flags {
             let name = if is_old {
-                releases::modern_pass(&flag.name).map_err(Error::msg)?
+                spv_releases::modern_pass(&flag.name).map_err(Error::msg)?
             } else {
                 &flag.name
             };
             let options = if is_old {
-                releases::modern_options(&flag.value)
+                spv_releases::modern_options(&flag.value)
             } else {
                 flag.value.clone()
             };
@@ -155,7 +155,7 @@ impl Options {
             "'-pass-pipeline' option can't be used with individual pass options"
         );
         let text = if is_old {
-            releases::modern_pipeline(text).map_err(Error::msg)?
+            spv_releases::modern_pipeline(text).map_err(Error::msg)?
         } else {
             text.clone()
         };

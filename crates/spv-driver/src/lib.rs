@@ -46,7 +46,4 @@ pub use spv_syntax::{ParseOptions, PrintOptions, print};
 pub use spv_tensor::is_program as is_tensor_program;
 pub use target::{Target, argument_type};
 pub use write::WriteError;
-pub use {
-    spv_ir as ir, spv_pass as pass, spv_releases as releases, spv_source as source,
-    spv_spirv as spirv,
-};
+pub use {spv_ir as ir, spv_pass as pass, spv_source as source, spv_spirv as spirv};

@@ -7,6 +7,7 @@ use spv_spirv::{EnumAttr, Linkage};
 use spv_syntax::{Parser, Token};
 
 use crate::Era::{self, *};
+use crate::spv::attrs::parse_matrix_properties;
 
 enums! {
     /// What the main branch has in place of the last operand of `spirv.GroupNonUniformQuadSwap`.
@@ -86,6 +87,10 @@ pub fn parser(era: Era, p: &Parser) -> Option<fn(&mut Parser) -> Result<Attr>> {
         "#llvm.overflow" => Some(|p| angled_enum(p, &LLVM_OVERFLOW)),
         "#gpu" if era < V22 => Some(gpu_enum),
         "#spirv.linkage_attributes" if era < V22 => Some(linkage),
+        "#spirv.coop_matrix_props" if era < V22 => Some(|p| {
+            p.bump();
+            parse_matrix_properties(p)
+        }),
         "#spirv.quad_swap_direction" if era == Main => Some(|p| angled_enum(p, &QUAD_SWAP)),
         _ if era == Main && spaced_enum(p).is_some() => {
             Some(|p| angled_enum(p, spaced_enum(p).expect("the enum was just found")))

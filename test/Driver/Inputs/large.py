@@ -1,4 +1,4 @@
-"""Writes a module of 4,000 functions, which is large enough to be read in parts.
+"""Writes a module of 4,000 functions, which is large enough for passes to run on it in parts.
 
 Each argument, as `NUMBER=TEXT`, puts a line before the function with that number. `*=TEXT` is a line in each function.
 """

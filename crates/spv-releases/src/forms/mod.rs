@@ -115,7 +115,7 @@ pub fn parse(era: Era, name: &str, p: &mut Parser, state: &mut OpState) -> Resul
         "gpu.all_reduce" | "gpu.subgroup_reduce" => untyped_extremum(p),
         _ => None,
     };
-    if extremum.is_some() && name == "gpu.all_reduce" {
+    if extremum.is_some() {
         p.bump();
     }
     parse_any_form(era, p, state)?;

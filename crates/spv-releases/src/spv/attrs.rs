@@ -66,7 +66,7 @@ fn parse_spv(p: &mut Parser) -> Result<Attr> {
 }
 
 /// Reads `<m_size = 8, ..., scope = 3 : i32>`.
-fn parse_matrix_properties(p: &mut Parser) -> Result<Attr> {
+pub fn parse_matrix_properties(p: &mut Parser) -> Result<Attr> {
     let loc = p.loc();
     let mut fields = p.list(Token::Less, |p| {
         let name = Attr::string(p.keyword()?).as_str().unwrap_or_default();
