@@ -3,18 +3,12 @@
 // RUN: not spv-opt %s --target=opencl1.2 --block=1 --kernel=double 2>&1 | FileCheck %s --check-prefix=DOUBLE
 // RUN: not spv-opt %s --target=vulkan1.1 --block=1 --kernel=atomic 2>&1 | FileCheck %s --check-prefix=ATOMIC
 // RUN: not spv-opt %s --target=opencl1.2 --block=1 --kernel=atomic 2>&1 | FileCheck %s --check-prefix=ATOMIC
-// RUN: not spv-opt %s --target=vulkan1.1 --block=1 --kernel=print 2>&1 | FileCheck %s --check-prefix=PRINT
 // RUN: spv-opt %s --target=vulkan1.1 --block=1 --kernel=atomic --features=+Int64Atomics -o %t.spv
 // RUN: %if spirv-val %{ spirv-val --target-env vulkan1.1 %t.spv %}
 
 // DOUBLE: pass --features=+Float64
 // ATOMIC: pass --features=+Int64Atomics
-// PRINT: only an OpenCL kernel can print{{.*}}; pass another --target
 gpu.module @kernels {
-  gpu.func @print() kernel {
-    gpu.printf "hello"
-    gpu.return
-  }
   gpu.func @double(%m: memref<f32>) kernel {
     %v = memref.load %m[] : memref<f32>
     %wide = arith.extf %v : f32 to f64

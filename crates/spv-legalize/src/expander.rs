@@ -37,6 +37,14 @@ pub fn unsupported(c: &Code, op: Op, task: &str) -> Error {
         .error(format_args!("is not supported here: failed to {task}"))
 }
 
+/// The first operands of an op, so that a rule can name them: `let [lhs, rhs] = leading(operands);`.
+#[track_caller]
+pub fn leading<const N: usize, T>(operands: &[T]) -> &[T; N] {
+    operands
+        .first_chunk()
+        .expect("the verifier counts the operands")
+}
+
 /// Applies `expansion` to `root` and all within it.
 pub fn expand(ir: &mut Ir, root: Op, expansion: &mut impl Expansion) -> Result {
     let ops = definitions_first(ir.op(root));
@@ -195,7 +203,8 @@ impl Expander {
         let old = ir.op(op);
         let kind = old.kind();
         let passes_on = passes_values_on(old) && !expansion.keeps_types(old);
-        let is_selection = kind == arith::Select && old.operand_type(0) == Type::I1;
+        let is_selection =
+            arith::SelectOp::of(old).is_some_and(|select| ir.ty(select.condition()) == Type::I1);
         let types = flatten(old.result_types(), expansion);
         let parts = |&operand| self.parts_of(old, operand, expansion);
         let operands: Vec<Values> = old.operands().iter().map(parts).collect::<Result<_>>()?;
@@ -207,8 +216,9 @@ impl Expander {
             let poison = |&ty| c.create(ub::Poison, &[], ty);
             types.iter().map(poison).collect()
         } else if is_selection {
-            let select = |(&then, &otherwise)| c.select(operands[0][0], then, otherwise);
-            operands[1].iter().zip(&operands[2]).map(select).collect()
+            let [condition, then, otherwise] = leading(&operands);
+            let select = |(&then, &otherwise)| c.select(condition[0], then, otherwise);
+            then.iter().zip(otherwise).map(select).collect()
         } else {
             expansion.rewrite(c, op, &operands)?
         };

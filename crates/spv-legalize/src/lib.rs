@@ -3,6 +3,8 @@
 //! Each job has one home here, which both `--target` and upstream's conversions call. The results are exact, and are
 //! left for `--canonicalize` to tidy.
 
+#![warn(missing_docs)]
+
 mod code;
 mod collectives;
 mod control;
@@ -16,15 +18,17 @@ mod views;
 
 pub use code::{Code, Operand};
 pub use collectives::{Subgroups, all_reduce_through_memory, least_subgroup_size};
-pub use expander::{Expander, Expansion, Types, unsupported};
+pub use expander::Types;
+use expander::{Expander, Expansion, unsupported};
 pub use kernels::kernels;
 pub use kernels::launch_sizes::SHARED_MEMORY;
 pub use kernels::printf::promote_printf;
 use spv_pass::PassDef;
 pub use types::pairs::{emulate_i64, uses_i64};
 pub use types::{dense_elements, join_scalars, regroup_bits, scalars_of};
+use vectors::scalarize_vectors;
 pub use vectors::signatures::unroll_signatures;
-pub use vectors::{MAX_LANES, scalarize_vectors, unroll_vectors};
+pub use vectors::{MAX_LANES, unroll_vectors};
 pub use views::flatten::{Flattener, local_storage};
 pub use views::layout::{Layout, UNKNOWN};
 

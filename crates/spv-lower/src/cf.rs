@@ -60,23 +60,25 @@ fn lower_branch(cx: &mut Cx, op: Op, values: &[Value]) -> Converted {
 }
 
 fn lower_cond_branch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let old = cx.ir.op(op);
-    let side = |index: usize, name| (old.successors()[index], &operands[old.operand_range(name)]);
-    let yes = side(0, "trueDestOperands");
-    let no = side(1, "falseDestOperands");
-    spirv::branch_conditional(cx.ir, operands[0], yes, no);
+    let old = cf::CondBranchOp::new(cx.ir.op(op)).with_operands(operands);
+    let condition = old.condition();
+    let yes = (old.true_dest(), old.true_operands());
+    let no = (old.false_dest(), old.false_operands());
+    spirv::branch_conditional(cx.ir, condition, yes, no);
     finish(cx, op)
 }
 
 fn lower_switch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let ty = cx.ir.op(op).operand_type(0);
+    let switch = cf::SwitchOp::new(cx.ir.op(op));
+    let ty = cx.ir.ty(switch.flag());
+    let flag = switch.with_operands(operands).flag();
     let edges = cf::edges(cx.ir.op(op));
     let cases = cf::case_values(cx.ir.op(op));
     require!(
         ty != Type::I1,
         "SPIR-V cannot switch on a boolean; use cf.cond_br"
     );
-    let flag = scalar::extend(cx, operands[0], ty, false);
+    let flag = scalar::extend(cx, flag, ty, false);
     let mut rest = &operands[1..];
     let mut targets = edges.iter().map(|edge| {
         (

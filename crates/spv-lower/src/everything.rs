@@ -115,9 +115,9 @@ fn run(pass: &mut PassContext, root: Op) -> Result {
     let replaces_all = !pass.options.flag(ONLY_MODULES.name);
     if replaces_all {
         // Each module has been lowered for a target of its own.
-        modules
-            .iter()
-            .for_each(|lowered| pass.ir.clear_region(pass.ir.op(lowered.source).region(0)));
+        for lowered in &modules {
+            pass.ir.clear_region(pass.ir.op(lowered.source).region(0));
+        }
         let mut lowering = Lowering::for_pass(pass, root);
         let flavour = memory_flavour(lowering.env);
         memref::map_storage_classes(pass.ir, root, flavour, lowering.options)?;

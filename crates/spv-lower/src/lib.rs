@@ -3,6 +3,8 @@
 //! Each dialect has a module with a table of patterns and a pass. All patterns share one `Lowering`: the target
 //! environment, the options and the type converter.
 
+#![warn(missing_docs)]
+
 mod arith;
 mod cf;
 mod complex;
@@ -27,6 +29,7 @@ use lowering::{Cx, Lowering, Patterns};
 use options::LowerOptions;
 use spv_pass::PassDef;
 
+/// The passes of this crate.
 pub static PASSES: &[&PassDef] = &[
     &arith::PASS,
     &cf::PASS,

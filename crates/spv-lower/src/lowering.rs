@@ -185,7 +185,7 @@ impl Lowering {
             Availability::Varies | Availability::WithoutEnums => self.env.unmet_by_op(op).is_none(),
         };
         let is_allowed = is_available && used_types(op).all(|ty| self.has_type(ty));
-        if let Some(signature) = op.signature().filter(|_| is_allowed) {
+        if is_allowed && let Some(signature) = op.signature() {
             self.legal_signatures.insert(signature, ());
         }
         is_allowed

@@ -5,6 +5,7 @@ use spv_pass::conversion::{Converted, Pattern};
 use spv_pass::fold::create_or_fold;
 use spv_pass::{PassDef, require};
 use spv_source::scf;
+use spv_source::scf::{ForOp, IfOp, IndexSwitchOp};
 use spv_spirv::{self as spirv, Construct};
 
 use crate::lowering::needs_legalization;
@@ -51,10 +52,9 @@ fn result_variables(cx: &mut Cx, op: Op) -> Converted<Values> {
 }
 
 fn store_all(cx: &mut Cx, variables: &[Value], values: &[Value]) {
-    variables
-        .iter()
-        .zip(values)
-        .for_each(|(&variable, &value)| _ = spirv::store(cx.ir, variable, value));
+    for (&variable, &value) in variables.iter().zip(values) {
+        spirv::store(cx.ir, variable, value);
+    }
 }
 
 /// Replaces `op` by what its variables hold. The last is loaded first, as upstream prints it.
@@ -84,8 +84,9 @@ fn adopt(cx: &mut Cx, construct: Construct, op: Op, region: usize) -> Block {
 /// Erases the terminator of `block` and goes on building in its place. Returns its operands, converted.
 fn reopen(cx: &mut Cx, block: Block) -> Converted<Values> {
     let last = cx.ir.last_op(block).ok_or("the block has no terminator")?;
-    let (last, loc, values) = (last.id, last.loc(), Values::from(last.operands()));
-    cx.ir.erase(last);
+    let loc = last.loc();
+    let values = Values::from(last.operands());
+    cx.ir.erase(last.id);
     cx.ir.set_position(Position::End(block));
     cx.ir.set_current_loc(loc);
     values
@@ -111,21 +112,26 @@ fn arm(
 }
 
 fn lower_if(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
+    let choice = IfOp::new(cx.ir.op(op)).with_operands(operands);
+    let condition = choice.condition();
+    let has_else = choice.else_block().is_some();
     let variables = result_variables(cx, op)?;
     let selection = Construct::new(cx.ir, spirv::Selection, &[]);
     let then = arm(cx, selection, op, 0, &variables)?;
-    let otherwise = if cx.ir.op(op).entry(1).is_some() {
+    let otherwise = if has_else {
         arm(cx, selection, op, 1, &variables)?
     } else {
         selection.merge
     };
     cx.ir.set_position(Position::End(selection.entry));
-    spirv::branch_conditional(cx.ir, operands[0], (then, &[]), (otherwise, &[]));
+    spirv::branch_conditional(cx.ir, condition, (then, &[]), (otherwise, &[]));
     replace_by_loads(cx, op, &variables)
 }
 
 fn lower_switch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let values = cx.ir.op(op).required("cases").ints();
+    let switch = IndexSwitchOp::new(cx.ir.op(op)).with_operands(operands);
+    let selector = switch.arg();
+    let values = switch.cases().into_iter();
     let bits = cx.target.index_type().constant_bits();
     if let Some(value) = values
         .clone()
@@ -147,15 +153,17 @@ fn lower_switch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     }
     let default = arm(cx, selection, op, 0, &variables)?;
     cx.ir.set_position(Position::End(selection.entry));
-    spirv::switch(cx.ir, operands[0], (default, &[]), &cases);
+    spirv::switch(cx.ir, selector, (default, &[]), &cases);
     replace_by_loads(cx, op, &variables)
 }
 
 fn lower_execute_region(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
+    let ends_in_yield =
+        |&block: &Block| cx.ir.last_op(block).is_some_and(|last| last.is(scf::Yield));
     let block = cx
         .ir
         .only_block(cx.ir.op(op).region(0))
-        .filter(|_| scf::terminator(cx.ir.op(op), 0).is(scf::Yield));
+        .filter(ends_in_yield);
     let block =
         block.ok_or_else(|| needs_legalization("its region has branches", "use scf ops"))?;
     cx.convert_types(Vec::from_iter(cx.ir.op(op).result_types()))?;
@@ -178,9 +186,16 @@ struct Counting {
 
 impl Counting {
     fn of(cx: &mut Cx, op: Op, operands: &[Value]) -> Self {
-        let source = cx.ir.op(op).operand_type(0);
-        let is_signed = !scf::is_unsigned(cx.ir.op(op));
-        let values = [0, 1, 2].map(|index| scalar::extend(cx, operands[index], source, is_signed));
+        let looped = ForOp::new(cx.ir.op(op));
+        let source = cx.ir.ty(looped.step());
+        let is_signed = !looped.is_unsigned();
+        let converted = looped.with_operands(operands);
+        let values = [
+            converted.lower_bound(),
+            converted.upper_bound(),
+            converted.step(),
+        ];
+        let values = values.map(|value| scalar::extend(cx, value, source, is_signed));
         let [lower, upper, step] = values.map(|value| {
             let constant = cx.ir.constant(value)?;
             if is_signed {
@@ -247,14 +262,16 @@ impl Counting {
 }
 
 fn lower_for(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let loc = cx.ir.op(op).loc();
+    let source = ForOp::new(cx.ir.op(op));
+    let loc = source.loc();
+    let inits = source.with_operands(operands).inits();
     require!(
-        cx.ir.op(op).operand_type(0) != Type::I1,
+        cx.ir.ty(source.step()) != Type::I1,
         "SPIR-V cannot count in a boolean; use a wider counter"
     );
     let counting = Counting::of(cx, op, operands);
     let variables = result_variables(cx, op)?;
-    let inits = &operands[3..];
+
     // A loop that does not run gives back its initial values.
     if !counting.surely_runs {
         store_all(cx, &variables, inits);

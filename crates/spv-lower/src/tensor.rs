@@ -33,6 +33,7 @@ pub static PATTERNS: Patterns = &[
 /// constant memory.
 fn read_table(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let operands = Values::from_slice(cx.ir.op(op).operands());
+    let (&tensor, indices) = operands.split_first().ok_or("it has no tensor")?;
     let element = cx.ir.op(op).result_type(0);
     let function = cx.ir.op(op).enclosing(Traits::FUNCTION);
     let kernel = function.filter(|function| function.attr(ENTRY_POINT_ABI).is_some());
@@ -41,17 +42,17 @@ fn read_table(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         .ok_or("it lies in no kernel")?;
     let contents = cx
         .ir
-        .constant(operands[0])
+        .constant(tensor)
         .filter(|&value| Attr::is_dense(value));
     let contents = contents.ok_or("the tensor is no constant")?;
     require!(
-        operands.len() > 1 && cx.convert_type(element)? == element,
+        !indices.is_empty() && cx.convert_type(element)? == element,
         "the elements of the table have to be converted"
     );
-    let indices = operands[1..].iter().map(|&index| cx.converted(index));
+    let indices = indices.iter().map(|&index| cx.converted(index));
     let indices = indices.collect::<Converted<Values>>()?;
 
-    let shape = cx.ir.ty(operands[0]).shape().unwrap_or_default();
+    let shape = cx.ir.ty(tensor).shape().unwrap_or_default();
     let is_live = |&table: &Value| cx.ir.def(table).is_some_and(|op| !op.is_erased());
     let known = cx
         .target
@@ -82,7 +83,7 @@ fn read_table(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 
 /// Only memory can be indexed by a value, so the array goes through a variable.
 fn lower_extract(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let array = operands[0];
+    let (&array, indices) = operands.split_first().ok_or("it has no tensor")?;
     let shape = cx.ir.op(op).operand_type(0).shape().unwrap_or_default();
     // Tests written for mlir-opt expect these to stay.
     require!(
@@ -93,7 +94,7 @@ fn lower_extract(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let variable = spirv::variable(cx.ir, cx.ir.ty(array));
     spirv::store(cx.ir, variable, array);
     let mut position = spirv::zero(cx.ir, index_type);
-    for (dimension, &index) in operands[1..].iter().enumerate() {
+    for (dimension, &index) in indices.iter().enumerate() {
         let stride =
             spirv::constant_int(cx.ir, index_type, shape[dimension + 1..].iter().product());
         let offset = create_or_fold(cx.ir, spirv::IMul, &[index, stride], index_type);

@@ -1,6 +1,7 @@
 // RUN: %validate
 // RUN: %check --kernel=bytes --grid=1 --arg=random --arg=zeros
 // RUN: %check --kernel=bounded --grid=1 --arg=random --arg=zeros
+// RUN: %check --kernel=reshaped --grid=1 --arg=random --arg=3,2 --arg=zeros
 // RUN: %check --kernel=tables --grid=1 --arg=zeros
 // RUN: spv-opt %s --target=vulkan1.1 --kernel=tables --emit=mlir | FileCheck %s
 
@@ -49,6 +50,24 @@ gpu.module @kernels {
     cf.assert %is_inside, "outside"
     %at = affine.linearize_index [%column, %row] by (3, 2) : index
     memref.store %r, %out[%at] : memref<6xi32>
+    gpu.return
+  }
+
+  gpu.func @reshaped(%in: memref<2x3xi32>, %shape: memref<2xindex>, %out: memref<3xi32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %c1 = arith.constant 1 : index
+    %c2 = arith.constant 2 : index
+    %tall = memref.reshape %in(%shape) : (memref<2x3xi32>, memref<2xindex>) -> memref<?x?xi32>
+    %corner = memref.load %tall[%c2, %c1] : memref<?x?xi32>
+    %whole = vector.type_cast %in : memref<2x3xi32> to memref<vector<2x3xi32>>
+    %all = memref.load %whole[] : memref<vector<2x3xi32>>
+    %pair = vector.extract_strided_slice %all {offsets = [0, 1], sizes = [1, 2], strides = [1, 1]} : vector<2x3xi32> to vector<1x2xi32>
+    %flat = vector.shape_cast %pair : vector<1x2xi32> to vector<2xi32>
+    %short = memref.alloc() : memref<2xi32>
+    affine.vector_store %flat, %short[0] : memref<2xi32>, vector<2xi32>
+    %long = memref.realloc %short : memref<2xi32> to memref<3xi32>
+    memref.store %corner, %long[%c2] : memref<3xi32>
+    memref.copy %long, %out : memref<3xi32> to memref<3xi32>
+    memref.dealloc %long : memref<3xi32>
     gpu.return
   }
 

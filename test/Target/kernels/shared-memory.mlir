@@ -1,6 +1,6 @@
 // The block size folds to a constant, and the launch says how much shared memory there is.
 // RUN: %validate
-// RUN: %if vulkan %{ spv-run %s --device=vulkan --arg=iota --expect=0=12,0,12,8,4,5,6,7 %}
+// RUN: %check --arg=iota --expect=0=12,0,12,8,4,5,6,7
 
 !Bytes = memref<?xi8, #gpu.address_space<workgroup>>
 !Floats = memref<4xf32, #gpu.address_space<workgroup>>

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod features;
+mod lavapipe;
 mod pipeline;
 mod properties;
 

@@ -177,7 +177,11 @@ impl Driver {
         pipeline.create_sets(&bindings)?;
         pipeline.create_layout(push_constant_size(entry))?;
 
-        let info = vk::ShaderModuleCreateInfo::default().code(kernel.words);
+        let mut words = std::borrow::Cow::Borrowed(kernel.words);
+        if super::lavapipe::mistakes_fences_for_barriers(&self.gpu.adapter.properties) {
+            words = super::lavapipe::without_ordering(&words).into();
+        }
+        let info = vk::ShaderModuleCreateInfo::default().code(&words);
         // SAFETY: the caller's promise.
         let shader = unsafe { device.create_shader_module(&info, None) };
         pipeline.shader = shader.context("the driver refuses the binary")?;

@@ -80,7 +80,8 @@ impl Model {
             Self::Vulkan if scope == Scope::Device.attr() => {
                 ir.set_attr(op, "memory_scope", Scope::QueueFamily.attr())
             }
-            Self::OpenCl1 if is_atomic => ir.set_attr(op, "memory_scope", Scope::Device.attr()),
+            Self::OpenCl1 if !is_atomic => ir.set_attr(op, "memory_scope", Scope::Workgroup.attr()),
+            Self::OpenCl1 => ir.set_attr(op, "memory_scope", Scope::Device.attr()),
             _ => {}
         }
         let relaxed = MemorySemantics::RELAXED.attr();

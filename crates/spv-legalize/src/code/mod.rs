@@ -23,6 +23,7 @@ impl<'a> Deref for Code<'a> {
 
 /// A value, or a literal that takes the type of the value beside it.
 pub trait Operand: Copy {
+    /// This as a value, which has type `ty` if it is a literal.
     fn build(self, c: &Code, ty: Type) -> Value;
 }
 
@@ -46,6 +47,7 @@ impl Operand for f64 {
 
 macro_rules! binary_ops {
     ($($method:ident $kind:ident,)*) => {$(
+        #[doc = concat!("Builds [`arith::", stringify!($kind), "`].")]
         pub fn $method(&self, lhs: Value, rhs: impl Operand) -> Value {
             self.binary(arith::$kind, lhs, rhs)
         }
@@ -54,6 +56,7 @@ macro_rules! binary_ops {
 
 macro_rules! comparisons {
     ($($method:ident $predicate:ident,)*) => {$(
+        #[doc = concat!("Compares by [`CmpIPredicate::", stringify!($predicate), "`].")]
         pub fn $method(&self, lhs: Value, rhs: impl Operand) -> Value {
             self.compare(CmpIPredicate::$predicate, lhs, rhs)
         }
@@ -61,42 +64,52 @@ macro_rules! comparisons {
 }
 
 impl<'a> Code<'a> {
+    /// Builds at the insertion point of `ir`.
     pub fn new(ir: &'a mut Ir) -> Self {
         Self(Builder::new(ir, &vocabulary::Source))
     }
 
+    /// The type of `value`.
     pub fn ty(&self, value: Value) -> Type {
         self.ir().ty(value)
     }
 
+    /// The type of the first result of `op`.
     pub fn result_type(&self, op: Op) -> Type {
         self.ir().op(op).result_type(0)
     }
 
+    /// The type of operand `index` of `op`.
     pub fn operand_type(&self, op: Op, index: usize) -> Type {
         self.ir().op(op).operand_type(index)
     }
 
+    /// The attribute `name` of `op`.
     pub fn attr(&self, op: Op, name: &str) -> Option<Attr> {
         self.ir().op(op).attr(name)
     }
 
+    /// The number that `value` is, if it is a constant.
     pub fn known(&self, value: Value) -> Option<i64> {
         self.ir().constant_int(value)
     }
 
+    /// An `arith.constant`.
     pub fn constant(&self, value: Attr) -> Value {
         arith::constant(&mut self.edit(), value)
     }
 
+    /// An integer constant.
     pub fn int(&self, ty: Type, value: i64) -> Value {
         self.constant(Attr::int(ty, value))
     }
 
+    /// An `index` constant.
     pub fn index(&self, value: i64) -> Value {
         self.int(Type::INDEX, value)
     }
 
+    /// An op with one result.
     pub fn create(&self, kind: OpKind, operands: &[Value], ty: Type) -> Value {
         self.edit().create(kind, operands, ty)
     }
@@ -106,20 +119,24 @@ impl<'a> Code<'a> {
         self.edit().create_like(op, operands, results)
     }
 
+    /// The results of `op`.
     pub fn results(&self, op: Op) -> Values {
         self.ir().op(op).results().collect()
     }
 
+    /// An op whose result has its operand's type.
     pub fn unary(&self, kind: OpKind, operand: Value) -> Value {
         self.create(kind, &[operand], self.ty(operand))
     }
 
+    /// An op whose operands and result have one type.
     pub fn binary(&self, kind: OpKind, lhs: Value, rhs: impl Operand) -> Value {
         self.create(kind, &[lhs, rhs.build(self, self.ty(lhs))], self.ty(lhs))
     }
 
     binary_ops! { add AddI, sub SubI, mul MulI, div DivUI, rem RemUI, and AndI, or OrI, xor XOrI, shl ShLI, shr ShRUI, sar ShRSI, min MinUI, }
 
+    /// An `arith.cmpi`.
     pub fn compare(&self, predicate: CmpIPredicate, lhs: Value, rhs: impl Operand) -> Value {
         let rhs = rhs.build(self, self.ty(lhs));
         arith::compare(&mut self.edit(), predicate, lhs, rhs)
@@ -127,6 +144,7 @@ impl<'a> Code<'a> {
 
     comparisons! { eq Eq, ne Ne, below Ult, at_least Uge, less Slt, }
 
+    /// An `arith.cmpf`.
     pub fn compare_floats(&self, predicate: CmpFPredicate, lhs: Value, rhs: impl Operand) -> Value {
         let rhs = rhs.build(self, self.ty(lhs));
         self.edit().create_with(
@@ -137,6 +155,7 @@ impl<'a> Code<'a> {
         )
     }
 
+    /// `condition ? then : otherwise`
     pub fn select(&self, condition: Value, then: impl Operand, otherwise: Value) -> Value {
         let ty = self.ty(otherwise);
         self.create(
@@ -163,6 +182,7 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// The same bits as a `ty`.
     pub fn bitcast(&self, value: Value, ty: Type) -> Value {
         self.cast(arith::Bitcast, value, ty)
     }
@@ -207,6 +227,7 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// A `memref.load`.
     pub fn load(&self, memory: Value, indices: &[Value]) -> Value {
         self.create(
             memref::Load,
@@ -215,6 +236,7 @@ impl<'a> Code<'a> {
         )
     }
 
+    /// A `memref.store`.
     pub fn store(&self, value: Value, memory: Value, indices: &[Value]) {
         self.edit().create_op(
             memref::Store,
@@ -241,6 +263,7 @@ impl<'a> Code<'a> {
         });
     }
 
+    /// An `scf.if`. `arm` builds each side, and is told whether the condition holds there.
     pub fn if_else(
         &self,
         condition: Value,
@@ -253,6 +276,7 @@ impl<'a> Code<'a> {
         self.results(op)
     }
 
+    /// An `scf.if` without results or an `else`.
     pub fn when(&self, condition: Value, then: impl FnOnce()) {
         let op = self.edit().create_op(scf::If, &[condition], &[], &[]);
         self.fill(op, 0, &[], scf::Yield, |_| {

@@ -1,7 +1,7 @@
 //! `--lower-affine`: affine ops become arith, memref, vector and scf ops.
 
 use smallvec::smallvec;
-use spv_ir::{Attr, Fold, Folded, IntegerSet, Ir, Op, OpKind, Result, Type, Value, Values};
+use spv_ir::{Attr, Fold, Folded, Ir, Op, OpKind, Result, Type, Value, Values};
 use spv_pass::{PassContext, PassDef};
 use spv_source::affine::{self, Application};
 use spv_source::arith::{self, CmpIPredicate};
@@ -129,11 +129,11 @@ fn loop_operands(ir: &mut Ir, op: Op) -> Result<Values> {
     let range = [
         reduce(ir, &lower, arith::MaxSI)?,
         reduce(ir, &upper, arith::MinSI)?,
-        arith::constant(ir, ir.op(op).required("step")),
+        arith::index_constant(ir, affine::ForOp::new(ir.op(op)).step()),
     ];
     Ok(range
         .iter()
-        .chain(ir.op(op).group("inits"))
+        .chain(affine::ForOp::new(ir.op(op)).inits())
         .copied()
         .collect())
 }
@@ -191,15 +191,10 @@ fn reduce_yielded(c: &Code, kinds: &[AtomicKind], values: &[Value]) {
 
 fn condition(ir: &mut Ir, op: Op) -> Result<Value> {
     let sides = Application::of(ir.op(op));
-    let set = ir.op(op).required("condition").get::<IntegerSet>();
+    let set = affine::IfOp::new(ir.op(op)).condition();
     let zero = arith::index_constant(ir, 0);
     let mut all = None;
-    for (&side, &is_equality) in sides
-        .map
-        .results
-        .iter()
-        .zip(set.iter().flat_map(|set| &set.is_equality))
-    {
+    for (&side, &is_equality) in sides.map.results.iter().zip(&set.is_equality) {
         let value = affine::expand(ir, side, sides.dims(), sides.symbols())?;
         let holds = arith::compare(
             ir,

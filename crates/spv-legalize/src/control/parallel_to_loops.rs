@@ -35,8 +35,16 @@ pub(super) fn to_loops(ir: &mut Ir, op: Op) -> Result {
 
 /// Builds the loops over the dimensions of `op` that have no counter yet.
 fn nest(c: &Code, op: Op, counters: &[Value], carried: &[Value]) -> Values {
-    let bounds = ["lowerBound", "upperBound", "step"]
-        .map(|name| c.ir().op(op).group(name).get(counters.len()).copied());
+    let bounds = {
+        let ir = c.ir();
+        let parallel = scf::ParallelOp::new(ir.op(op));
+        [
+            parallel.lower_bounds(),
+            parallel.upper_bounds(),
+            parallel.steps(),
+        ]
+        .map(|list| list.get(counters.len()).copied())
+    };
     let [Some(lower), Some(upper), Some(step)] = bounds else {
         return iteration(&mut c.edit(), op, counters, carried);
     };

@@ -10,7 +10,8 @@ use spv_source::arith::{self, FastMath};
 use spv_source::gpu::{self, Dimension, Elementwise, MatrixRole, MmaElementwiseOp, MmaMatrix};
 
 use crate::expander::expand;
-use crate::{Code, Expansion, MAX_LANES, Types, unsupported};
+use crate::expander::leading;
+use crate::{Code, Expansion, MAX_LANES, Subgroups, Types, unsupported};
 
 /// The lanes that share a matrix, unless the kernel's subgroups have another size.
 const USUAL_LANES: i64 = 32;
@@ -56,8 +57,10 @@ impl Grid {
         let block = gpu::FuncOp::new(c.ir().op(kernel))
             .block_size()
             .unwrap_or_default();
-        let subgroups = c.attr(kernel, "spv_opt.subgroups");
-        let size = subgroups.and_then(|subgroups| subgroups.entry("size")?.as_i64());
+        let subgroups = c
+            .attr(kernel, Subgroups::ATTR)
+            .and_then(Subgroups::from_attr);
+        let size = subgroups.map(|subgroups| i64::from(subgroups.size));
         let lanes = size
             .unwrap_or(USUAL_LANES)
             .min(block.iter().product())
@@ -118,11 +121,8 @@ impl Grid {
         place: &[Value],
         mut visit: impl FnMut(&[Value], Option<Value>),
     ) {
-        let lead = c
-            .attr(op, "leadDimension")
-            .and_then(|lead| lead.as_i64())
-            .unwrap_or(0);
-        let strides = if c.attr(op, "transpose").is_some() {
+        let lead = gpu::MmaAccessOp::new(c.ir().op(op)).lead_dimension();
+        let strides = if gpu::MmaAccessOp::new(c.ir().op(op)).is_transposed() {
             [1, lead]
         } else {
             [lead, 1]
@@ -187,12 +187,14 @@ impl Grid {
                 .create_with(arith::AddF, &[sum, product], element, &flags)
         };
         let dot = |(at, &start): (usize, &Value)| {
-            let (row, column) = (at / columns, at % columns);
+            let row = at / columns;
+            let column = at % columns;
             (0..depth).fold(start, |sum, k| {
                 step(sum, left[row * depth + k], right[k * columns + column])
             })
         };
-        Some(operands[2].iter().enumerate().map(dot).collect())
+        let [_, _, accumulator] = leading(operands);
+        Some(accumulator.iter().enumerate().map(dot).collect())
     }
 
     fn elementwise(&self, c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
@@ -243,6 +245,7 @@ impl Grid {
             let ty = c.ty(place[0]);
             ty.element() == Some(element) && ty.rank() == Some(place.len() - 1) && place.len() > 1
         };
+        let (first, others) = operands.split_first()?;
         let mut results = Values::new();
         match kind {
             _ if kind == gpu::SubgroupMmaLoadMatrix && is_memory(&operands.concat()) => {
@@ -251,9 +254,9 @@ impl Grid {
                     results.push(c.load(place[0], indices))
                 });
             }
-            _ if kind == gpu::SubgroupMmaStoreMatrix && is_memory(&operands[1..].concat()) => {
-                let place = operands[1..].concat();
-                let mut rest = &operands[0][..];
+            _ if kind == gpu::SubgroupMmaStoreMatrix && is_memory(&others.concat()) => {
+                let place = others.concat();
+                let mut rest = &first[..];
                 self.for_each_element(c, op, matrix, &place, |indices, is_inside| {
                     let store = || c.store(rest[0], place[0], indices);
                     match is_inside {
@@ -265,19 +268,22 @@ impl Grid {
             }
             _ if kind == gpu::SubgroupMmaCompute => return self.multiply_add(c, op, operands),
             _ if kind == gpu::SubgroupMmaElementwise => return self.elementwise(c, op, operands),
-            _ if kind == gpu::SubgroupMmaConstantMatrix && c.ty(operands[0][0]) == element => {
-                results.resize(self.share(matrix).iter().product(), operands[0][0]);
+            _ if kind == gpu::SubgroupMmaConstantMatrix && c.ty(first[0]) == element => {
+                results.resize(self.share(matrix).iter().product(), first[0]);
             }
             // Only an accumulator's elements belong to one lane each.
             _ if matrix.role != MatrixRole::C => return None,
-            _ if kind == gpu::SubgroupMmaExtractThreadLocal && operands.len() == 2 => {
-                results.push(c.pick(operands[1][0], &operands[0]));
+            _ if kind == gpu::SubgroupMmaExtractThreadLocal
+                && let [index] = others =>
+            {
+                results.push(c.pick(index[0], first));
             }
-            _ if kind == gpu::SubgroupMmaInsertThreadLocal && operands.len() == 3 => {
-                let replace = |(at, &old): (i64, &Value)| {
-                    c.select(c.eq(operands[2][0], at), operands[0][0], old)
-                };
-                results.extend((0..).zip(&operands[1]).map(replace));
+            _ if kind == gpu::SubgroupMmaInsertThreadLocal
+                && let [elements, index] = others =>
+            {
+                let replace =
+                    |(at, &old): (i64, &Value)| c.select(c.eq(index[0], at), first[0], old);
+                results.extend((0..).zip(elements).map(replace));
             }
             _ => return None,
         }

@@ -221,9 +221,9 @@ fn create_kernel(ir: &mut Ir, launch: Op, args: &[Value]) -> Op {
     let kernel = ir.create_op(gpu::Func, &[], &[], &attrs);
     let entry = ir.add_block_to(kernel, 0, &inputs);
     let mut map = CloneMap::default();
-    args.iter()
-        .zip(ir.args(entry))
-        .for_each(|(&outer, &arg)| map.set(outer, arg));
+    for (&outer, &arg) in args.iter().zip(ir.args(entry)) {
+        map.set(outer, arg);
+    }
     substitute(ir, launch, &map);
     ir.set_position(Position::End(entry));
     let queries = [

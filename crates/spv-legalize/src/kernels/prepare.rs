@@ -27,6 +27,7 @@ const RULES: &[(OpKind, Rule)] = &[
     (arith::CmpI, compare_narrowly),
     (gpu::Printf, promote),
     (memref::Prefetch, erase),
+    (memref::Realloc, reallocate),
     (memref::DistinctObjects, forward),
     (memref::AllocaScope, inline_scope),
     (vector::Mask, crate::vectors::unmask_access),
@@ -85,6 +86,25 @@ fn promote(c: &Code, op: Op) -> Result {
     c.edit().set_operands(op, &args);
     c.edit()
         .set_attr(op, "format", Attr::new(AttrKind::String(&format, None)));
+    Ok(())
+}
+
+/// realloc(old) = new memory, with as many elements of the old as fit
+fn reallocate(c: &Code, op: Op) -> Result {
+    let operands = Values::from_slice(c.ir().op(op).operands());
+    let (old, size) = operands.split_at(1);
+    let ty = c.result_type(op);
+    let allocation = c
+        .edit()
+        .create_grouped(memref::Alloc, &[size, &[]], &[ty], &[]);
+    let new = c.results(allocation);
+    let [before, after] =
+        [old[0], new[0]].map(|memory| c.create(memref::Dim, &[memory, c.index(0)], Type::INDEX));
+    c.repeat(c.min(before, after), &[], |index, _| {
+        c.store(c.load(old[0], &[index]), new[0], &[index]);
+        Values::new()
+    });
+    c.edit().replace_op(op, &new);
     Ok(())
 }
 

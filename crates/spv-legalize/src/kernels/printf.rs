@@ -14,12 +14,7 @@ pub fn promote_printf(
     float: Type,
     index_bits: u32,
 ) -> Result<(Vec<u8>, Values), &'static str> {
-    let mut rest = c
-        .ir()
-        .op(op)
-        .required("format")
-        .as_bytes()
-        .unwrap_or_default();
+    let mut rest = spv_source::gpu::PrintfOp::new(c.ir().op(op)).format();
     let given = Values::from_slice(c.ir().op(op).operands());
     let mut given = given.into_iter();
     let mut format = Vec::new();

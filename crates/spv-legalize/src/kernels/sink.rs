@@ -19,11 +19,16 @@ fn sink(pass: &mut PassContext, root: Op) -> Result {
     for launch in launches(ir.op(root)) {
         let ops = recomputable_ops(ir, &gpu::captured_values(ir.op(launch)));
         let mut map = CloneMap::default();
-        let Some(entry) = ir.op(launch).entry(0).filter(|_| !ops.is_empty()) else {
+        if ops.is_empty() {
+            continue;
+        }
+        let Some(entry) = ir.op(launch).entry(0) else {
             continue;
         };
         ir.at(ir.start_of(entry), |ir| {
-            ops.into_iter().for_each(|op| _ = ir.clone_op(op, &mut map))
+            for op in ops {
+                ir.clone_op(op, &mut map);
+            }
         });
         substitute(ir, launch, &map);
     }

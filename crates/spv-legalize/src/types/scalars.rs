@@ -125,8 +125,9 @@ pub fn update_atomically(
 /// What the atomic `op` makes of `old`. A `memref.atomic_rmw` has an `operand`, and the generic one a body.
 pub fn atomic_step(c: &Code, op: Op, old: Value, operand: Option<Value>) -> Value {
     if let Some(operand) = operand {
-        let kind = c.attr(op, "kind").and_then(memref::AtomicKind::from_attr);
-        let combine = kind.and_then(memref::AtomicKind::arith_op);
+        let combine = memref::AtomicRmwOp::new(c.ir().op(op))
+            .kind_of_update()
+            .arith_op();
         return combine.map_or(operand, |combine| c.binary(combine, old, operand));
     }
     let mut ir = c.edit();

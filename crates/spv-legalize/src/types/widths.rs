@@ -4,7 +4,7 @@
 //! operands first. In memory they are zero, up to the next width of 8, 16, 32 or 64 bits.
 
 use smallvec::smallvec;
-use spv_ir::{Attr, Ir, Op, OpKind, OpRef, Result, Traits, Type, Value, Values};
+use spv_ir::{Ir, Op, OpKind, OpRef, Result, Traits, Type, Value, Values};
 use spv_source::arith::{self, CmpIOp, CmpIPredicate};
 use spv_source::gpu::{ReduceOp, Reduction};
 use spv_source::scf::ForOp;
@@ -12,6 +12,7 @@ use spv_source::{gpu, index, math, memref};
 
 use super::{atomic_step, storage_bytes, update_atomically};
 use crate::expander::expand;
+use crate::expander::leading;
 use crate::{Code, Expansion, Types, unsupported};
 
 /// The ops that read their integer operands as signed. The others read them as unsigned.
@@ -159,23 +160,25 @@ impl Expansion for LowBits {
             .and_then(|ty| ty.bits())
             .map_or(0, i64::from);
         let spare = |value| i64::from(c.ty(value).constant_bits()) - width;
+        if kind == arith::Constant {
+            let value = arith::ConstantOp::new(c.ir().op(op)).value().as_i64();
+            return Ok(smallvec![c.int(results[0], value.unwrap_or(0))]);
+        }
+        let first = || operands[0];
         Ok(match kind {
-            _ if kind == arith::Constant => {
-                let value = c.attr(op, "value").and_then(Attr::as_i64);
-                smallvec![c.int(results[0], value.unwrap_or(0))]
-            }
             _ if [arith::ExtSI, arith::ExtUI, arith::TruncI, arith::Bitcast].contains(&kind) => {
                 let signed = kind == arith::ExtSI;
-                smallvec![c.formula([operands[0]], |[x]| x.resize(results[0], signed))]
+                smallvec![c.formula([first()], |[x]| x.resize(results[0], signed))]
             }
             _ if kind == math::CountLeadingZeros => {
-                smallvec![c.sub(c.unary(kind, operands[0]), spare(operands[0]))]
+                smallvec![c.sub(c.unary(kind, first()), spare(first()))]
             }
             _ if kind == math::CountTrailingZeros => {
-                smallvec![c.min(c.unary(kind, operands[0]), width)]
+                smallvec![c.min(c.unary(kind, first()), width)]
             }
             _ if kind == arith::AddUIExtended => {
-                let sum = c.add(operands[0], operands[1]);
+                let &[lhs, rhs] = leading(&operands);
+                let sum = c.add(lhs, rhs);
                 smallvec![sum, c.ne(c.shr(sum, width), 0)]
             }
             _ if kind == arith::MulSIExtended || kind == arith::MulUIExtended => {
@@ -187,14 +190,17 @@ impl Expansion for LowBits {
                 smallvec![product[0], high]
             }
             _ if kind == memref::Load => {
-                smallvec![c.resize(c.load(operands[0], &operands[1..]), results[0])]
+                let indices = memref::AccessOp::new(c.ir().op(op))
+                    .with_operands(&operands)
+                    .indices();
+                smallvec![c.resize(c.load(first(), indices), results[0])]
             }
             _ if kind == memref::Store => {
-                c.store(
-                    c.resize(operands[0], stored_type(sources[0])),
-                    operands[1],
-                    &operands[2..],
-                );
+                let &[value, memory] = leading(&operands);
+                let indices = memref::AccessOp::new(c.ir().op(op))
+                    .with_operands(&operands)
+                    .indices();
+                c.store(c.resize(value, stored_type(sources[0])), memory, indices);
                 Values::new()
             }
             _ if kind.has(Traits::ELEMENTWISE)

@@ -7,6 +7,7 @@ use spv_source::vector::{
 };
 
 use crate::Code;
+use crate::expander::leading;
 
 /// The running results of one op.
 struct Accumulators<'a, 'ir> {
@@ -73,9 +74,10 @@ fn lane_at(point: &[i64], dimensions: &[usize], sizes: &[i64]) -> usize {
 
 pub fn contract(c: &Code, op: Op, operands: &[Values]) -> Values {
     let Contraction { sizes, dimensions } = Contraction::of(c.ir().op(op));
-    let mut sums = Accumulators::new(c, op, &operands[2]);
+    let [lhs, rhs, acc] = leading(operands);
+    let mut sums = Accumulators::new(c, op, acc);
     let convert = |&factor: &Value| convert(c, factor, sums.element);
-    let [lhs, rhs] = [0, 1].map(|side| Values::from_iter(operands[side].iter().map(convert)));
+    let [lhs, rhs] = [lhs, rhs].map(|side| Values::from_iter(side.iter().map(convert)));
     for number in 0..sizes.iter().product::<i64>() as usize {
         let point = delinearize(number, &sizes);
         let [left, right, lane] = dimensions
@@ -109,8 +111,9 @@ pub fn multi_reduction(c: &Code, op: Op, operands: &[Values]) -> Values {
     let sizes = shape(c.operand_type(op, 0));
     let is_reduced = vector::reduced_dimensions(c.ir().op(op));
     let kept = Vec::from_iter((0..sizes.len()).filter(|&at| !is_reduced[at]));
-    let mut sums = Accumulators::new(c, op, &operands[1]);
-    for (number, &term) in operands[0].iter().enumerate() {
+    let [source, initial] = leading(operands);
+    let mut sums = Accumulators::new(c, op, initial);
+    for (number, &term) in source.iter().enumerate() {
         sums.add(
             number,
             lane_at(&delinearize(number, sizes), &kept, sizes),
@@ -123,9 +126,10 @@ pub fn multi_reduction(c: &Code, op: Op, operands: &[Values]) -> Values {
 pub fn outer_product(c: &Code, op: Op, operands: &[Values]) -> Values {
     let acc = operands.get(2);
     let mut sums = Accumulators::new(c, op, acc.map_or(&[], |acc| acc));
-    let columns = operands[1].len();
+    let [lhs, rhs] = leading(operands);
+    let columns = rhs.len();
     for lane in 0..lane_count(c.result_type(op)) {
-        let product = sums.product(operands[0][lane / columns], operands[1][lane % columns]);
+        let product = sums.product(lhs[lane / columns], rhs[lane % columns]);
         match acc {
             Some(_) => sums.add(lane, lane, product),
             None => sums.sums.push(product),
@@ -141,15 +145,16 @@ pub fn scan(c: &Code, op: Op, operands: &[Values]) -> Values {
     let sizes = shape(c.operand_type(op, 0));
     let stride = sizes[dimension + 1..].iter().product::<i64>() as usize;
     let length = sizes[dimension] as usize;
-    let mut sums = Accumulators::new(c, op, &operands[1]);
+    let [source, initial] = leading(operands);
+    let mut sums = Accumulators::new(c, op, initial);
     let mut running = Values::new();
-    for (number, &term) in operands[0].iter().enumerate() {
+    for (number, &term) in source.iter().enumerate() {
         let lane = number / (stride * length) * stride + number % stride;
         match (number / stride % length, is_inclusive) {
             (0, true) => sums.sums[lane] = term,
             (0, false) => {}
             (_, true) => sums.add(number, lane, term),
-            (_, false) => sums.add(number, lane, operands[0][number - stride]),
+            (_, false) => sums.add(number, lane, source[number - stride]),
         }
         running.push(sums.sums[lane]);
     }

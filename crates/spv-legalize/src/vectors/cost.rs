@@ -68,8 +68,10 @@ pub fn check_cost(ir: &Ir, ops: &[Op]) -> Result {
             points(op) <= MAX_POINTS,
             "has more than {MAX_POINTS} products; tile it"
         );
-        if op.is(arith::Constant) && lanes > 0 {
-            dense_elements(op.required("value")).map_err(|fault| op.plain_error(fault))?;
+        if lanes > 0
+            && let Some(constant) = arith::ConstantOp::of(op)
+        {
+            dense_elements(constant.value()).map_err(|fault| op.plain_error(fault))?;
         }
         // In a loop, a lane costs no more than its load and its store.
         let cost = 2 * points(op) + lanes * if is_rolled(op) { 4 } else { weight(op) };

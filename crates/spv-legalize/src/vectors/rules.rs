@@ -6,6 +6,7 @@ use spv_source::{arith, ub, vector};
 
 use super::{contraction, masks};
 use crate::Code;
+use crate::expander::leading;
 use crate::types::{dense_elements, regroup_bits};
 
 /// From the lanes of each operand, the lanes of all results.
@@ -67,8 +68,9 @@ fn part_number(c: &Code, op: Op, vector: Type) -> Value {
 fn extract(c: &Code, op: Op, operands: &[Values]) -> Values {
     let part = part_number(c, op, c.operand_type(op, 0));
     let size = lane_count(c.result_type(op));
+    let [source] = leading(operands);
     let lane = |lane| {
-        let candidates = operands[0].iter().copied().skip(lane).step_by(size);
+        let candidates = source.iter().copied().skip(lane).step_by(size);
         c.pick(part, &Values::from_iter(candidates))
     };
     (0..size).map(lane).collect()
@@ -76,8 +78,8 @@ fn extract(c: &Code, op: Op, operands: &[Values]) -> Values {
 
 fn insert(c: &Code, op: Op, operands: &[Values]) -> Values {
     let part = part_number(c, op, c.result_type(op));
-    let inserted = &operands[0];
-    let mut lanes = operands[1].clone();
+    let [inserted, dest] = leading(operands);
+    let mut lanes = dest.clone();
     for (number, old) in (0..).zip(lanes.chunks_mut(inserted.len())) {
         let is_named = c.eq(part, number);
         for (old, &new) in old.iter_mut().zip(inserted) {

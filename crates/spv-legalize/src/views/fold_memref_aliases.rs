@@ -180,11 +180,11 @@ fn through_collapse(
 
 /// subview(subview(m)) = subview(m), if both have unit strides
 fn merge_subviews(ir: &mut Ir, op: Op) -> Option<()> {
-    let view = ir.def_of_kind(ir.op(op).operand(0), memref::SubView)?;
+    let view = ir.def_of_kind(memref::SliceOp::new(ir.op(op)).source(), memref::SubView)?;
     let ty = ir.op(op).result_type(0);
     let outer = Slice::of(ir.op(op));
     let mut merged = Slice::of(view);
-    let source = view.operand(0);
+    let source = memref::SliceOp::new(view).source();
     if outer
         .strides
         .iter()

@@ -49,7 +49,7 @@ impl ViewOp {
             kind if kind == ReinterpretCast => Self::Reinterpret(Slice::of(op)),
             kind if kind == ExpandShape => Self::Expand {
                 groups: reassociation(op),
-                sizes: Mixed::list(op.required("static_output_shape"), op.group("output_shape")),
+                sizes: memref::output_shape(op),
             },
             kind if kind == CollapseShape => Self::Collapse {
                 groups: reassociation(op),

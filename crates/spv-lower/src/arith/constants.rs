@@ -8,7 +8,7 @@ use crate::Cx;
 
 pub fn lower(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let source = cx.ir.op(op).result_type(0);
-    let mut value = cx.ir.op(op).required("value");
+    let mut value = spv_source::arith::ConstantOp::new(cx.ir.op(op)).value();
     let is_single =
         source.is_scalar() || source.element_count() == Some(1) && !source.is_scalable();
     let ty = cx.convert_type(if is_single {
@@ -44,10 +44,8 @@ fn convert(value: Attr, ty: Type, element: Type) -> Converted<Attr> {
         "SPIR-V constants hold integers and floats, not {from}"
     );
     let held = |bits| held_bits(Attr::from_bits(from, bits), element);
-    if let Some(bits) = value
-        .splat_value()
-        .and_then(Attr::as_bits)
-        .filter(|_| ty.is_scalar())
+    if ty.is_scalar()
+        && let Some(bits) = value.splat_value().and_then(Attr::as_bits)
     {
         return Ok(Attr::from_bits(element, held(bits)?));
     }
@@ -82,14 +80,8 @@ fn held_bits(number: Attr, to: Type) -> Converted<u64> {
         }
         return Ok(int as u64);
     }
-    Ok(
-        match to
-            .float_kind()
-            .filter(|_| number.ty() != Some(to))
-            .zip(number.as_f64())
-        {
-            Some((format, float)) => format.encode(float),
-            None => number.as_bits().unwrap_or(0),
-        },
-    )
+    Ok(match to.float_kind().zip(number.as_f64()) {
+        Some((format, float)) if number.ty() != Some(to) => format.encode(float),
+        _ => number.as_bits().unwrap_or(0),
+    })
 }

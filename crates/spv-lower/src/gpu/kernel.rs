@@ -97,14 +97,10 @@ fn default_bindings(cx: &mut Cx, op: Op) -> Converted<Option<Attr>> {
 /// Replaces the attributions of `op` by variables, and says whether it had any. Unless it declines, this is an edit.
 fn define_attributions(cx: &mut Cx, op: Op) -> Converted<bool> {
     let [shared, private] = gpu::attributions(cx.ir.op(op)).map(Values::from);
-    let Some(entry) = cx
-        .ir
-        .op(op)
-        .entry(0)
-        .filter(|_| shared.len() + private.len() > 0)
-    else {
+    if shared.is_empty() && private.is_empty() {
         return Ok(false);
-    };
+    }
+    let entry = gpu::FuncOp::new(cx.ir.op(op)).body();
     let start = cx.ir.start_of(entry);
     let name = cx
         .ir
@@ -151,9 +147,9 @@ fn define_attributions(cx: &mut Cx, op: Op) -> Converted<bool> {
         pointers.push((arg, pointer));
     }
     let count = cx.ir.args(entry).len() - pointers.len();
-    pointers
-        .into_iter()
-        .for_each(|(arg, pointer)| cx.replace_value(arg, pointer));
+    for (arg, pointer) in pointers {
+        cx.replace_value(arg, pointer);
+    }
     cx.ir.retain_args(entry, |index| index < count);
     Ok(true)
 }

@@ -7,6 +7,7 @@ use spv_ir::{NamedAttr, Op, Sign, Type, Value, Values};
 use spv_pass::conversion::{Converted, Pattern};
 use spv_pass::require;
 use spv_source::gpu::{self, Elementwise, MatrixRole, MmaMatrix};
+use spv_source::gpu::{MmaAccessOp, MmaElementwiseOp, MmaStoreOp};
 use spv_spirv::{self as spirv, CoopMatrixType, EnumAttr};
 
 use crate::{Cx, Patterns, memref};
@@ -64,21 +65,22 @@ fn constant_index(cx: &Cx, indices: &[Value]) -> Converted<NamedAttr<'static>> {
     )?))
 }
 
-/// The first element, the stride and the layout of an access. Operand `memory` is the memref, and the indices follow it.
-fn access(cx: &mut Cx, op: Op, memory: usize) -> Converted<(Value, Value, NamedAttr<'static>)> {
-    let old = cx.ir.op(op);
-    let source = Values::from(&old.operands()[memory..]);
-    let stride = old.required("leadDimension").as_i64().unwrap_or(0);
-    let layout = if old.attr("transpose").is_some() {
+/// The first element, the stride and the layout of an access.
+fn access(cx: &mut Cx, op: Op) -> Converted<(Value, Value, NamedAttr<'static>)> {
+    let old = MmaAccessOp::new(cx.ir.op(op));
+    let memory = old.source().or(old.target()).ok_or("it has no memref")?;
+    let indices = Values::from(old.indices());
+    let stride = old.lead_dimension();
+    let layout = if old.is_transposed() {
         CooperativeMatrixLayout::ColumnMajorKHR
     } else {
         CooperativeMatrixLayout::RowMajorKHR
     };
     require!(
-        cx.ir.ty(source[0]).rank() == Some(source.len() - 1),
+        cx.ir.ty(memory).rank() == Some(indices.len()),
         "it needs one index for each dimension of the memref"
     );
-    let (pointer, packing) = memref::unit_pointer(cx, source[0], &source[1..])?;
+    let (pointer, packing) = memref::unit_pointer(cx, memory, &indices)?;
     // The stride counts what the pointer points to, which may hold several elements.
     require!(
         stride % packing == 0,
@@ -94,7 +96,7 @@ fn access(cx: &mut Cx, op: Op, memory: usize) -> Converted<(Value, Value, NamedA
 }
 
 fn lower_load(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let (pointer, stride, layout) = access(cx, op, 0)?;
+    let (pointer, stride, layout) = access(cx, op)?;
     cx.replace_with_new(
         op,
         spirv::KhrCooperativeMatrixLoad,
@@ -104,8 +106,8 @@ fn lower_load(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
 }
 
 fn lower_store(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let (pointer, stride, layout) = access(cx, op, 1)?;
-    let matrix = cx.converted(cx.ir.op(op).operand(0))?;
+    let (pointer, stride, layout) = access(cx, op)?;
+    let matrix = cx.converted(MmaStoreOp::new(cx.ir.op(op)).matrix())?;
     cx.ir.create_op(
         spirv::KhrCooperativeMatrixStore,
         &[pointer, matrix, stride],
@@ -138,8 +140,7 @@ fn lower_compute(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 }
 
 fn lower_elementwise(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let operation =
-        Elementwise::from_attr(cx.ir.op(op).required("opType")).ok_or("it names no operation")?;
+    let operation = MmaElementwiseOp::new(cx.ir.op(op)).operation();
     let (kind, arity, takes_floats) = match operation {
         Elementwise::AddF => (spirv::FAdd, 2, true),
         Elementwise::SubF => (spirv::FSub, 2, true),

@@ -64,9 +64,9 @@ fn run(pass: &mut PassContext, root: Op) -> Result {
                 .op(lowered.source)
                 .children()
                 .filter(|op| op.is(gpu::Func) && gpu::is_kernel(*op));
-            Vec::from_iter(kernels.map(|op| op.id))
-                .into_iter()
-                .for_each(|kernel| leave_signature(pass.ir, kernel));
+            for kernel in Vec::from_iter(kernels.map(|op| op.id)) {
+                leave_signature(pass.ir, kernel);
+            }
         } else {
             pass.ir
                 .move_op(lowered.module, Position::Before(lowered.source));

@@ -141,7 +141,8 @@ fn empty_module(
     options: LowerOptions,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Op> {
-    let (source, loc) = (ir.op(source), ir.op(source).loc());
+    let source = ir.op(source);
+    let loc = source.loc();
     let refusal = |reason: Reason| {
         Error::new(loc, "failed to legalize operation 'gpu.module'").because(reason)
     };

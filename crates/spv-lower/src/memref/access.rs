@@ -108,10 +108,15 @@ impl Access {
         let addressing = Addressing::of(cx, memref)?;
         let zero = (pointee.is::<StructType>() || cx.target.options.literal_access)
             .then(|| spirv::zero(cx.ir, index_type));
-        let member = zero.filter(|_| pointee.is::<StructType>());
-        let index = zero
-            .filter(|_| addressing.is_origin())
-            .unwrap_or_else(|| addressing.index(cx, &indices));
+        let member = if pointee.is::<StructType>() {
+            zero
+        } else {
+            None
+        };
+        let index = match zero {
+            Some(zero) if addressing.is_origin() => zero,
+            _ => addressing.index(cx, &indices),
+        };
         Ok(Self {
             buffer,
             member,
@@ -162,7 +167,7 @@ impl Access {
     pub(super) fn pointer(self, ir: &mut Ir) -> Value {
         let mut path = Values::new();
         path.push(self.buffer);
-        self.member.into_iter().for_each(|member| path.push(member));
+        path.extend(self.member);
         let mut pointee = self.unit;
         if let Some(bits) = self.packed_bits() {
             let word = compute_with(ir, spirv::SDiv, self.index, (32 / bits).into());

@@ -29,7 +29,7 @@ fn instruction(kind: AtomicKind) -> Option<OpKind> {
 }
 
 fn kind_of(op: OpRef) -> Option<AtomicKind> {
-    AtomicKind::from_attr(op.attr("kind")?)
+    memref::AtomicRmwOp::of(op).map(memref::AtomicRmwOp::kind_of_update)
 }
 
 impl Lowering {
@@ -70,7 +70,10 @@ impl Lowering {
         let scalar = memref.element_or_self().element_or_self();
         let is_narrow = matches!(stored_bits(scalar), Some(8 | 16));
         let is_atomic = op.is(memref::AtomicRmw) || op.is(memref::GenericAtomicRmw);
-        let Some(storage) = storage_class(memref).filter(|_| is_narrow || is_atomic) else {
+        if !is_narrow && !is_atomic {
+            return false;
+        }
+        let Some(storage) = storage_class(memref) else {
             return false;
         };
         if matches!(
@@ -121,10 +124,30 @@ pub(super) fn integer_pointer(cx: &mut Cx, access: Access) -> Converted<Value> {
 /// What an atomic instruction orders.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Order {
-    /// Nothing, since it only stands for a store.
+    /// Nothing: it only stands for a store, or fences do the ordering.
     Relaxed,
     /// All memory that threads share, as in upstream's lowering to LLVM.
     AcquireRelease,
+}
+
+fn scope_of(access: Access) -> Scope {
+    if access.storage == StorageClass::Workgroup {
+        Scope::Workgroup
+    } else {
+        Scope::Device
+    }
+}
+
+fn ordering_all(cx: &Cx) -> MemorySemantics {
+    MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY | cx.target.buffer_memory()
+}
+
+fn fence(cx: &mut Cx, access: Access) {
+    let attrs = [
+        ("memory_scope", scope_of(access).attr()),
+        ("memory_semantics", ordering_all(cx).attr()),
+    ];
+    cx.ir.create_op(spirv::MemoryBarrier, &[], &[], &attrs);
 }
 
 /// Builds an atomic instruction, whose first operand is the pointer, and returns the old value.
@@ -135,11 +158,7 @@ pub(super) fn update(
     operands: &[Value],
     order: Order,
 ) -> Value {
-    let scope = if access.storage == StorageClass::Workgroup {
-        Scope::Workgroup
-    } else {
-        Scope::Device
-    };
+    let scope = scope_of(access);
     let op = cx.ir.create_op(
         kind,
         operands,
@@ -151,11 +170,7 @@ pub(super) fn update(
         // These name no storage class, so they order nothing, but upstream's tests pin them here.
         _ if !is_in_function => MemorySemantics::ACQUIRE_RELEASE,
         Order::Relaxed => MemorySemantics::RELAXED,
-        Order::AcquireRelease => {
-            MemorySemantics::ACQUIRE_RELEASE
-                | MemorySemantics::WORKGROUP_MEMORY
-                | cx.target.buffer_memory()
-        }
+        Order::AcquireRelease => ordering_all(cx),
     };
     if kind == spirv::AtomicCompareExchange {
         cx.ir.set_attr(op, "equal_semantics", semantics.attr());
@@ -233,6 +248,8 @@ fn by_swapping(
         .packed_bits()
         .zip(shift)
         .map(|(bits, shift)| (access.masks(cx.ir, bits, shift), shift));
+    // Fences around the loop order as much as ordered swaps, and the tries that fail cost less.
+    fence(cx, access);
     let first = access.read(cx.ir, pointer);
     let word = cx.ir.ty(first);
 
@@ -254,7 +271,7 @@ fn by_swapping(
         access,
         spirv::AtomicCompareExchange,
         &[pointer, desired, expected],
-        Order::AcquireRelease,
+        Order::Relaxed,
     );
     let is_done = cx.ir.create(spirv::IEqual, &[seen, expected], Type::I1);
     spirv::branch_conditional(cx.ir, is_done, (retry.merge, &[expected]), (again, &[]));
@@ -267,17 +284,19 @@ fn by_swapping(
             .at(Position::End(block), |ir| spirv::branch(ir, target, passed));
     }
     cx.ir.set_position(after);
+    fence(cx, access);
     Ok(access.decode(cx, cx.ir.op(retry.op).result(0), shift, true))
 }
 
 pub fn read_modify_write(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let old = cx.ir.op(op);
-    let kind = kind_of(old).ok_or("the kind is unknown")?;
-    let operand = old.operand(0);
+    let old = memref::AtomicRmwOp::new(cx.ir.op(op));
+    let kind = old.kind_of_update();
+    let operand = old.value();
     let is_used = !old.is_unused();
     let value = cx.converted(operand)?;
     let access = Access::of(cx, op, 1)?;
-    if let Some(instruction) = instruction(kind).filter(|_| !access.is_private())
+    if !access.is_private()
+        && let Some(instruction) = instruction(kind)
         && let Some(old) = by_instruction(cx, access, instruction, value, is_used)?
     {
         return cx.replace(op, &[old]);
@@ -298,8 +317,9 @@ pub fn generic(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let old = by_swapping(cx, access, |cx, old| {
         let mut copies = CloneMap::default();
         copies.set(cx.ir.args(body)[0], old);
-        ops.into_iter()
-            .for_each(|inner| _ = cx.ir.clone_op(inner, &mut copies));
+        for inner in ops {
+            cx.ir.clone_op(inner, &mut copies);
+        }
         copies.get(yielded)
     })?;
     cx.replace(op, &[old])

@@ -22,7 +22,7 @@ fn coordinate_order(memref: Type) -> Option<Vec<usize>> {
 }
 
 pub fn load(cx: &mut Cx, op: Op) -> Converted {
-    let memref = cx.ir.op(op).operand_type(0);
+    let memref = spv_source::memref::AccessOp::new(cx.ir.op(op)).memref_type();
     let operands = Values::from_slice(cx.ir.op(op).operands());
     let operands = operands
         .into_iter()

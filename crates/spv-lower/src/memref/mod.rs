@@ -12,6 +12,7 @@ use spv_ir::{Ir, OpKind, Type, Value};
 use spv_pass::PassDef;
 use spv_pass::conversion::Pattern;
 use spv_pass::fold::create_or_fold;
+use spv_source::memref::AccessOp;
 use spv_source::{memref, vector};
 use spv_spirv::{self as spirv, EnumAttr};
 
@@ -42,14 +43,17 @@ pub static PASS: PassDef = PassDef::new(
 /// Atomics build `arith` ops, so a conversion needs those patterns too.
 pub static PATTERNS: Patterns = &[
     Pattern::raw(memref::Load, |cx, op, _| {
-        if storage_class(cx.ir.op(op).operand_type(0)) == Some(StorageClass::Image) {
+        if storage_class(AccessOp::new(cx.ir.op(op)).memref_type()) == Some(StorageClass::Image) {
             return image::load(cx, op);
         }
         let value = Access::of(cx, op, 0)?.load(cx, cx.ir.is_used(cx.ir.op(op).result(0)));
         cx.replace(op, &[value])
     }),
     Pattern::raw(memref::Store, |cx, op, _| {
-        let value = cx.converted(cx.ir.op(op).operand(0))?;
+        let stored = AccessOp::new(cx.ir.op(op))
+            .value()
+            .ok_or("it stores nothing")?;
+        let value = cx.converted(stored)?;
         Access::of(cx, op, 1)?.store(cx, value)?;
         cx.erase(op)
     }),

@@ -204,11 +204,11 @@ pub fn map_storage_classes(
         }
     });
     outcome?;
-    values
-        .into_iter()
-        .for_each(|(value, ty)| ir.set_type(value, ty));
-    attrs
-        .into_iter()
-        .for_each(|(op, name, attr)| ir.set_attr(op, name, attr));
+    for (value, ty) in values {
+        ir.set_type(value, ty);
+    }
+    for (op, name, attr) in attrs {
+        ir.set_attr(op, name, attr);
+    }
     Ok(())
 }

@@ -182,8 +182,11 @@ pub fn cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 
 /// Moves a Kernel's pointer, if the result's type does not state the offset.
 pub fn reinterpret_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let ty = cx.ir.ty(operands[0]);
     let old = cx.ir.op(op);
+    let converted = memref::SliceOp::new(old).with_operands(operands);
+    let pointer = converted.source();
+    let offsets = converted.offsets();
+    let ty = cx.ir.ty(pointer);
     let offset = Slice::of(old).offsets[0].folded(cx.ir, |_| true);
     let stated = Layout::stated(old.result_type(0)).offset;
     if offset == Mixed::Static(0) || stated != UNKNOWN {
@@ -197,16 +200,11 @@ pub fn reinterpret_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         "only a Kernel's pointer to unpacked elements can be moved"
     );
     let offset = if offset.number() == DYNAMIC {
-        operands[1]
+        offsets[0]
     } else {
         index_value(cx, offset)
     };
-    cx.replace_with_new(
-        op,
-        spirv::InBoundsPtrAccessChain,
-        &[operands[0], offset],
-        &[],
-    )
+    cx.replace_with_new(op, spirv::InBoundsPtrAccessChain, &[pointer, offset], &[])
 }
 
 pub fn memory_space_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
@@ -214,13 +212,13 @@ pub fn memory_space_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         cx.target.env.allows(Capability::Kernel),
         "only Kernel targets can cast between storage classes; copy the elements instead"
     );
-    let from = cx.ir.ty(operands[0]);
+    let mut pointer = operands[0];
+    let from = cx.ir.ty(pointer);
     let to = cx.result_type(op)?;
     let generic = spirv::pointer_type(
         spirv::pointee(from).ok_or("the memref did not become a pointer")?,
         StorageClass::Generic,
     );
-    let mut pointer = operands[0];
     for (kind, ty) in [
         (spirv::PtrCastToGeneric, generic),
         (spirv::GenericCastToPtr, to),
@@ -234,8 +232,9 @@ pub fn memory_space_cast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 
 /// A size comes from the view that set it, or from the length of the buffer.
 pub fn dim(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
-    let memref = cx.ir.op(op).operand(0);
-    let index = cx.ir.op(op).constant(1).and_then(Attr::as_i64);
+    let question = memref::DimOp::new(cx.ir.op(op));
+    let memref = question.source();
+    let index = cx.ir.constant_int(question.index());
     let index = index.ok_or("the dimension must be a constant")?;
     let sizes = derive_layout(cx, memref)?.sizes;
     let size = *usize::try_from(index)
@@ -268,12 +267,14 @@ fn outer_size(cx: &mut Cx, memref: Value, inner: &[Mixed]) -> Converted<Value> {
             ![memref::SubView, memref::ReinterpretCast, memref::Transpose].contains(&view.kind())
         })
         && cx.ir.ty(whole).layout().is_none();
-    let row = row.filter(|_| is_measurable).ok_or_else(|| {
+    let unknown = || {
         format!(
             "this size of {ty} is not known: SPIR-V only gives the length of a storage buffer of unpacked elements; \
-             pass the size as an argument, or compile with --target, which does"
+         pass the size as an argument, or compile with --target, which does"
         )
-    })?;
+    };
+    require!(is_measurable, "{}", unknown());
+    let row = row.ok_or_else(unknown)?;
     let length = cx.ir.create_with(
         spirv::ArrayLength,
         &[buffer],

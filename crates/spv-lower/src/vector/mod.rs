@@ -8,6 +8,7 @@ use spv_pass::PassDef;
 use spv_pass::conversion::{Converted, Pattern};
 use spv_source::mixed::Mixed;
 use spv_source::vector::{self, POISON_INDEX, lane_count};
+use spv_source::vector::{AccessOp, ExtractOp, ExtractSliceOp, InsertOp, InsertSliceOp, ShuffleOp};
 use spv_source::{arith, math};
 use spv_spirv::{self as spirv, member_path};
 
@@ -64,19 +65,21 @@ pub static PATTERNS: Patterns = &[
         construct(cx, op, &lanes)
     }),
     Pattern::new(vector::Shuffle, |cx, op, operands| {
-        shuffle(cx, op, [operands[0], operands[1]], |op, lane| {
-            op.required("mask").ints().nth(lane as usize).unwrap_or(0)
+        let old = ShuffleOp::new(cx.ir.op(op)).with_operands(operands);
+        let mask = old.mask();
+        shuffle(cx, op, [old.first(), old.second()], |lane| {
+            mask[lane as usize]
         })
     }),
     Pattern::new(vector::Interleave, |cx, op, operands| {
-        shuffle(cx, op, [operands[0], operands[1]], |op, lane| {
-            lane / 2 + lane % 2 * lane_count(op.operand_type(0)) as i64
-        })
+        let sources = [operands[0], operands[1]];
+        let half = lane_count(cx.ir.op(op).result_type(0)) as i64 / 2;
+        shuffle(cx, op, sources, |lane| lane / 2 + lane % 2 * half)
     }),
     Pattern::new(vector::ExtractStridedSlice, |cx, op, operands| {
-        shuffle(cx, op, [operands[0]; 2], |op, lane| {
-            lane + vector::numbers(op, "offsets").first().unwrap_or(&0)
-        })
+        let old = ExtractSliceOp::new(cx.ir.op(op)).with_operands(operands);
+        let start = old.offsets().first().copied().unwrap_or(0);
+        shuffle(cx, op, [old.source(); 2], |lane| start + lane)
     }),
     Pattern::new(vector::Deinterleave, |cx, op, operands| {
         let ty = cx.result_type(op)?;
@@ -94,7 +97,10 @@ pub static PATTERNS: Patterns = &[
         cx.replace(op, &[vector])
     }),
     Pattern::raw(vector::Store, |cx, op, _| {
-        let vector = cx.converted(cx.ir.op(op).operand(0))?;
+        let stored = AccessOp::new(cx.ir.op(op))
+            .value()
+            .ok_or("it stores nothing")?;
+        let vector = cx.converted(stored)?;
         Access::of(cx, op, 1)?.store_lanes(cx, vector)?;
         cx.erase(op)
     }),
@@ -149,45 +155,41 @@ fn guarded_index(ir: &mut Ir, index: Value, vector: Value) -> Value {
 }
 
 fn extract(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    match vector::position(cx.ir.op(op))
-        .first()
-        .filter(|_| cx.ir.ty(operands[0]).is_vector())
-    {
-        None => cx.replace(op, &operands[..1]),
-        Some(&Mixed::Static(lane)) => cx.replace_with_new(
+    let old = ExtractOp::new(cx.ir.op(op)).with_operands(operands);
+    let source = old.source();
+    let dynamic = old.dynamic_position();
+    match vector::position(*old).first() {
+        Some(&Mixed::Static(lane)) if cx.ir.ty(source).is_vector() => cx.replace_with_new(
             op,
             spirv::CompositeExtract,
-            operands,
+            &[source],
             &[member_path(lane as i32)],
         ),
-        Some(Mixed::Dynamic(_)) => {
-            let index = guarded_index(cx.ir, operands[1], operands[0]);
-            cx.replace_with_new(op, spirv::VectorExtractDynamic, &[operands[0], index], &[])
+        Some(Mixed::Dynamic(_)) if cx.ir.ty(source).is_vector() => {
+            let index = guarded_index(cx.ir, dynamic[0], source);
+            cx.replace_with_new(op, spirv::VectorExtractDynamic, &[source, index], &[])
         }
+        _ => cx.replace(op, &[source]),
     }
 }
 
 fn insert(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    match vector::position(cx.ir.op(op))
-        .first()
-        .filter(|_| cx.ir.ty(operands[1]).is_vector())
-    {
-        None => cx.replace(op, &operands[..1]),
-        Some(&Mixed::Static(lane)) => cx.replace_with_new(
+    let old = InsertOp::new(cx.ir.op(op)).with_operands(operands);
+    let value = old.value();
+    let dest = old.dest();
+    let dynamic = old.dynamic_position();
+    match vector::position(*old).first() {
+        Some(&Mixed::Static(lane)) if cx.ir.ty(dest).is_vector() => cx.replace_with_new(
             op,
             spirv::CompositeInsert,
-            operands,
+            &[value, dest],
             &[member_path(lane as i32)],
         ),
-        Some(Mixed::Dynamic(_)) => {
-            let index = guarded_index(cx.ir, operands[2], operands[1]);
-            cx.replace_with_new(
-                op,
-                spirv::VectorInsertDynamic,
-                &[operands[1], operands[0], index],
-                &[],
-            )
+        Some(Mixed::Dynamic(_)) if cx.ir.ty(dest).is_vector() => {
+            let index = guarded_index(cx.ir, dynamic[0], dest);
+            cx.replace_with_new(op, spirv::VectorInsertDynamic, &[dest, value, index], &[])
         }
+        _ => cx.replace(op, &[value]),
     }
 }
 
@@ -218,23 +220,17 @@ fn select_lanes(ir: &mut Ir, sources: [Value; 2], ty: Type, choose: impl Fn(i64)
 }
 
 #[inline]
-fn shuffle(
-    cx: &mut Cx,
-    op: Op,
-    sources: [Value; 2],
-    choose: impl Fn(spv_ir::OpRef, i64) -> i64,
-) -> Converted {
+fn shuffle(cx: &mut Cx, op: Op, sources: [Value; 2], choose: impl Fn(i64) -> i64) -> Converted {
     let ty = cx.result_type(op)?;
-    let mask = vector::Numbers::from_iter(
-        (0..lane_count(ty) as i64).map(|lane| choose(cx.ir.op(op), lane)),
-    );
-    let result = select_lanes(cx.ir, sources, ty, |lane| mask[lane as usize]);
+    let result = select_lanes(cx.ir, sources, ty, choose);
     cx.replace(op, &[result])
 }
 
 fn insert_slice(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let start = vector::numbers(cx.ir.op(op), "offsets")[0];
-    let [part, whole] = [0, 1].map(|index| lane_count(cx.ir.ty(operands[index])) as i64);
+    let old = InsertSliceOp::new(cx.ir.op(op)).with_operands(operands);
+    let start = old.offsets()[0];
+    let sources = [old.dest(), old.value()];
+    let [whole, part] = sources.map(|source| lane_count(cx.ir.ty(source)) as i64);
     if part == 1 {
         return cx.replace_with_new(
             op,
@@ -243,7 +239,7 @@ fn insert_slice(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
             &[member_path(start as i32)],
         );
     }
-    shuffle(cx, op, [operands[1], operands[0]], |_, lane| {
+    shuffle(cx, op, sources, |lane| {
         if (start..start + part).contains(&lane) {
             whole + lane - start
         } else {
@@ -253,7 +249,8 @@ fn insert_slice(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
 }
 
 fn bitcast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let from = cx.ir.op(op).operand_type(0);
+    let source = cx.ir.op(op).operand(0);
+    let from = cx.ir.ty(source);
     let to = cx.ir.op(op).result_type(0);
     let types = [(from, cx.ir.ty(operands[0])), (to, cx.result_type(op)?)];
     let is_native = |&(source, ty): &(Type, Type)| {
@@ -277,7 +274,7 @@ fn bitcast(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         );
         return Err(needs_legalization(&problem, "give it those types"));
     }
-    let cast = cx.ir.create(arith::Bitcast, &[cx.ir.op(op).operand(0)], to);
+    let cast = cx.ir.create(arith::Bitcast, &[source], to);
     cx.replace(op, &[cast])
 }
 

@@ -3,6 +3,7 @@
 use spv_ir::{Op, Type, Value, Values};
 use spv_pass::conversion::Converted;
 use spv_source::arith::{self, FastMath};
+use spv_source::vector::ReductionOp;
 use spv_source::vector::{CombiningKind, lane_count};
 use spv_spirv as spirv;
 
@@ -10,17 +11,18 @@ use super::lane;
 use crate::Cx;
 
 pub fn lower(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
-    let old = cx.ir.op(op);
-    let ty = cx.ir.ty(operands[0]);
-    let kind = CombiningKind::of(old);
+    let old = ReductionOp::new(cx.ir.op(op)).with_operands(operands);
+    let source = old.source();
+    let accumulator = old.acc();
+    let ty = cx.ir.ty(source);
+    let kind = old.combining_kind();
     let element = old.result_type(0);
     let fastmath = old.required("fastmath");
     if kind == CombiningKind::Add && element.is_float() && ty.element_or_self() == element {
-        return sum_of_floats(cx, op, operands, element);
+        return sum_of_floats(cx, op, source, accumulator);
     }
-    let mut lanes =
-        Values::from_iter((0..lane_count(ty)).map(|index| lane(cx.ir, operands[0], index)));
-    lanes.extend(operands.get(1).copied());
+    let mut lanes = Values::from_iter((0..lane_count(ty)).map(|index| lane(cx.ir, source, index)));
+    lanes.extend(accumulator);
     if matches!(kind, CombiningKind::MinimumF | CombiningKind::MaximumF)
         && [Type::F16, Type::F32, Type::F64].contains(&ty.element_or_self())
     {
@@ -63,18 +65,20 @@ fn extremum_keeping_nan(cx: &mut Cx, op: Op, kind: CombiningKind, values: &[Valu
 }
 
 /// sum(a * b) = dot(a, b), and sum(v) = dot(v, 1)
-fn sum_of_floats(cx: &mut Cx, op: Op, operands: &[Value], element: Type) -> Converted {
-    let mut sum = operands[0];
-    let ty = cx.ir.ty(operands[0]);
+fn sum_of_floats(cx: &mut Cx, op: Op, source: Value, accumulator: Option<Value>) -> Converted {
+    let mut sum = source;
+    let ty = cx.ir.ty(source);
+    let element = ty.element_or_self();
     if ty.is_vector() {
         let product = cx
             .ir
             .def_of_kind(sum, arith::MulF)
-            .map(|product| [product.operand(0), product.operand(1)]);
+            .map(arith::BinaryOp::new)
+            .map(|product| [product.lhs(), product.rhs()]);
         let factors = product.unwrap_or_else(|| [sum, spirv::one(cx.ir, ty)]);
         sum = cx.ir.create(spirv::Dot, &factors, element);
     }
-    if let Some(&accumulator) = operands.get(1) {
+    if let Some(accumulator) = accumulator {
         sum = cx.ir.create(spirv::FAdd, &[accumulator, sum], element);
     }
     cx.replace(op, &[sum])

@@ -60,6 +60,14 @@ spv_ir::view! {
     }
     /// A fill of a buffer.
     pub MemsetOp for Memset { target "dst": Value, value: Value }
+    /// A load or a store of a matrix.
+    pub MmaAccessOp for SubgroupMmaLoadMatrix | SubgroupMmaStoreMatrix {
+        source "srcMemref": Option<Value>,
+        target "dstMemref": Option<Value>,
+        indices: [Value],
+        lead_dimension: i64,
+        is_transposed "transpose": bool,
+    }
     /// A load of a matrix.
     pub MmaLoadOp for SubgroupMmaLoadMatrix {
         memref "srcMemref": Value,

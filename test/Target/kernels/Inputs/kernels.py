@@ -18,8 +18,8 @@ def load_pair(ty: str) -> tuple[str, list[str]]:
 def complex_numbers() -> str:
     ty = "complex<f32>"
     arguments, lines = load_pair(ty)
-    unary = "neg conj sign sqrt rsqrt exp expm1 log log1p sin cos tan tanh".split()
-    binary = "add sub mul div pow atan2".split()
+    unary = ["neg", "conj", "sign", "sqrt", "rsqrt", "exp", "expm1", "log", "log1p", "sin", "cos", "tan", "tanh"]
+    binary = ["add", "sub", "mul", "div", "pow", "atan2"]
     lines += [f"%{op} = complex.{op} %a : {ty}" for op in [*unary, "abs", "angle"]]
     lines += [f"%{op} = complex.{op} %a, %b : {ty}" for op in [*binary, "neq"]]
     lines += [
@@ -37,10 +37,13 @@ def integers(ty: str) -> str:
     # A sum leaves bits above the width, which no other op may see.
     lines += [f"%x = arith.addi %a, %b : {ty}", f"%y = arith.muli %a, %b : {ty}"]
     lines += [f"%small = arith.andi %y, %three : {ty}", f"%divisor = arith.addi %small, %one : {ty}"]
-    ops = {op: f"arith.{op} %x, %y : {ty}" for op in "subi xori minsi minui maxsi maxui".split()}
-    ops |= {op: f"arith.{op} %x, %divisor : {ty}" for op in "divsi divui remsi remui ceildivsi ceildivui floordivsi".split()}
-    ops |= {op: f"arith.{op} %x, %small : {ty}" for op in "shli shrsi shrui".split()}
-    ops |= {op: f"math.{op} %y : {ty}" for op in "absi ctlz cttz ctpop".split()}
+    ops = {op: f"arith.{op} %x, %y : {ty}" for op in ["subi", "xori", "minsi", "minui", "maxsi", "maxui"]}
+    ops |= {
+        op: f"arith.{op} %x, %divisor : {ty}"
+        for op in ["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"]
+    }
+    ops |= {op: f"arith.{op} %x, %small : {ty}" for op in ["shli", "shrsi", "shrui"]}
+    ops |= {op: f"math.{op} %y : {ty}" for op in ["absi", "ctlz", "cttz", "ctpop"]}
     lines += [f"%{name} = {op}" for name, op in ops.items()]
     lines += [
         f"%low, %signed = arith.mulsi_extended %x, %y : {ty}",
@@ -59,7 +62,7 @@ def integers(ty: str) -> str:
         "}",
         "%c0 = arith.constant 0 : index",
     ]
-    others = "low signed unsigned carried is_less back counted".split()
+    others = ["low", "signed", "unsigned", "carried", "is_less", "back", "counted"]
     if int(ty[1:]) < 32:  # A wider atomic needs a capability.
         lines.append(f"%old = memref.atomic_rmw maxs %y, %in[%t, %c0] : ({ty}, memref<16x2x{ty}>) -> {ty}")
         others.append("old")

@@ -159,7 +159,9 @@ impl Placer<'_> {
             }
             arms.push(arm);
         }
-        if let (Some(id), 2) = (list.within, arms.len()) {
+        if arms.len() == 2
+            && let Some(id) = list.within
+        {
             let repeats = |arm: usize| arms[arm].pending.contains_key(&Goal::Repeat(id));
             list.repeating_arm = (0..2)
                 .find(|&arm| repeats(arm) && arms[arm].pending.len() == 1 && !repeats(1 - arm));
@@ -215,7 +217,9 @@ impl Placer<'_> {
             match statement {
                 Statement::SetNext(edge) => *edge = self.forest.edges[*edge as usize].target,
                 Statement::If { arms, .. } => {
-                    arms.iter_mut().for_each(|arm| self.resolve_writes(arm))
+                    for arm in arms {
+                        self.resolve_writes(arm);
+                    }
                 }
                 Statement::IfNext { body, .. } => self.resolve_writes(body),
                 Statement::Loop { before, after, .. } => {

@@ -89,12 +89,15 @@ impl Census {
                 Statement::SetNext(_) => self.writes += 1,
                 Statement::Edge { .. } => {}
                 Statement::If { arms, .. } => {
-                    arms.iter().for_each(|arm| self.visit(arm, depth + 1))
+                    for arm in arms {
+                        self.visit(arm, depth + 1);
+                    }
                 }
                 Statement::IfNext { body, .. } => self.visit(body, depth + 1),
-                Statement::Loop { before, after, .. } => [before, after]
-                    .iter()
-                    .for_each(|part| self.visit(part, depth + 1)),
+                Statement::Loop { before, after, .. } => {
+                    self.visit(before, depth + 1);
+                    self.visit(after, depth + 1);
+                }
             }
         }
     }

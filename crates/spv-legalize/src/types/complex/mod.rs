@@ -32,12 +32,22 @@ impl Expansion for Parts {
         let kind = c.ir().op(op).kind();
         let find =
             |table: &[(OpKind, Function)]| table.iter().find(|row| row.0 == kind).map(|row| row.1);
+        if kind == complex::Constant {
+            let parts = c
+                .attr(op, "value")
+                .and_then(Attr::as_array)
+                .unwrap_or_default();
+            return Ok(parts.iter().map(|&part| c.constant(part)).collect());
+        }
+        let Some(first) = operands.first() else {
+            return Err(unsupported(c, op, "split its complex numbers"));
+        };
         Ok(match kind {
             _ if let Some(function) = find(ARITHMETIC) => {
-                apply(c, op, function, operands, c.ty(operands[0][0]))
+                apply(c, op, function, operands, c.ty(first[0]))
             }
             _ if let Some(function) = find(FUNCTIONS) => {
-                let part = c.ty(operands[0][0]);
+                let part = c.ty(first[0]);
                 apply(
                     c,
                     op,
@@ -51,25 +61,17 @@ impl Expansion for Parts {
                 )
             }
             _ if kind == complex::Bitcast => {
-                regroup_bits(c, &operands[0], scalars_of(c.result_type(op)).0)
-            }
-            _ if kind == complex::Constant => {
-                let parts = c.attr(op, "value").and_then(Attr::as_array);
-                parts
-                    .unwrap_or_default()
-                    .iter()
-                    .map(|&part| c.constant(part))
-                    .collect()
+                regroup_bits(c, first, scalars_of(c.result_type(op)).0)
             }
             _ if kind == complex::Create => operands.concat().into(),
-            _ if kind == complex::Re => smallvec![operands[0][0]],
-            _ if kind == complex::Im => smallvec![operands[0][1]],
+            _ if kind == complex::Re => smallvec![first[0]],
+            _ if kind == complex::Im => smallvec![first[1]],
             _ if kind == memref::Load => {
                 let load = c.like(op, &operands.concat(), &[c.result_type(op)]);
                 split_scalars(c, c.results(load)[0])
             }
             _ if kind == memref::Store => {
-                let whole = join_scalars(c, &operands[0], c.operand_type(op, 0));
+                let whole = join_scalars(c, first, c.operand_type(op, 0));
                 c.like(op, &[&[whole][..], &operands[1..].concat()].concat(), &[]);
                 Values::new()
             }

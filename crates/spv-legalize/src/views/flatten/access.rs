@@ -180,10 +180,7 @@ impl Memory<'_, '_> {
                 .error("accesses memory that is constant, or that also holds other types");
             return Err(error.help("give the matrix a memref of its own"));
         }
-        let lead = c
-            .attr(op, "leadDimension")
-            .and_then(Attr::as_i64)
-            .unwrap_or(0);
+        let lead = gpu::MmaAccessOp::new(c.ir().op(op)).lead_dimension();
         let lead = Attr::index(lead.saturating_mul(addresses.len() as i64));
         let results = Types::from_iter(c.ir().op(op).result_types());
         Ok(self.with_buffer(&results, |buffer| {

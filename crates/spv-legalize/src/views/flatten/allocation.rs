@@ -112,7 +112,7 @@ impl Flattener<'_> {
         let buffer = if kind == memref::GetGlobal {
             self.global(c, op)?
         } else if kind == arith::Constant && c.result_type(op).is_tensor() {
-            let contents = c.ir().op(op).required("value");
+            let contents = arith::ConstantOp::new(c.ir().op(op)).value();
             self.add_buffer(table(c, c.result_type(op), contents)?)
         } else if kind == memref::Alloc || kind == memref::Alloca {
             let storage = local_storage(c.result_type(op)).unwrap_or(StorageClass::Function);
@@ -251,7 +251,7 @@ impl Flattener<'_> {
 
     /// The memory of the global that `op` gets: a constant table, workgroup memory, or each thread's own.
     fn global(&mut self, c: &Code, op: Op) -> Allocated {
-        let name = c.ir().op(op).required("name");
+        let name = memref::GetGlobalOp::new(c.ir().op(op)).name();
         let global = self
             .symbols
             .lookup(c.ir().op(op), name)
@@ -262,10 +262,10 @@ impl Flattener<'_> {
         }
         let memref = c.results(op)[0];
         let ty = c.ty(memref);
-        let contents = c
-            .attr(global, "initial_value")
+        let contents = memref::GlobalOp::new(c.ir().op(global))
+            .initial_value()
             .filter(|value| !value.is_unit());
-        let is_constant = c.attr(global, "constant").is_some();
+        let is_constant = memref::GlobalOp::new(c.ir().op(global)).is_constant();
         let buffer = match (local_storage(ty), contents) {
             (Some(StorageClass::Workgroup), Some(_)) => {
                 return Err(

@@ -170,8 +170,7 @@ impl Buffer {
         }
         let index = self.first_unit(c, address);
         let unit = self.unit(c);
-        let is_generic = c.ir().op(op).is(memref::GenericAtomicRmw);
-        let operand = (!is_generic).then(|| c.ir().op(op).operand(0));
+        let operand = memref::AccessOp::new(c.ir().op(op)).value();
         if unit == address.scalar {
             let copy = c.edit().clone_op(op, &mut CloneMap::default());
             let operands = [operand.as_slice(), &[self.memory, index]].concat();

@@ -57,19 +57,21 @@ impl View {
 /// The results of `op`, unless it is not one of these ops.
 pub fn rewrite(c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
     let kind = c.ir().op(op).kind();
-    if operands.is_empty() || !c.operand_type(op, 0).is_memref() {
+    let (parts, others) = operands.split_first()?;
+    if !c.operand_type(op, 0).is_memref() {
         return None;
     }
-    let source = View::from_parts(c, &operands[0]);
+    let numbers = others.concat();
+    let source = View::from_parts(c, parts);
     let rank = source.layout.sizes.len();
     Some(match kind {
         _ if kind == memref::Dealloc => Values::new(),
         _ if kind == memref::Rank => smallvec![c.index(rank as i64)],
         _ if kind == memref::Dim && rank > 0 => {
-            smallvec![c.pick(operands[1][0], &operands[0][3..3 + rank])]
+            smallvec![c.pick(numbers[0], &parts[3..3 + rank])]
         }
         _ if kind == memref::ExtractStridedMetadata => {
-            let (buffer, layout) = operands[0].split_at(2);
+            let (buffer, layout) = parts.split_at(2);
             [buffer, &[c.index(0)], layout].concat().into()
         }
         _ if kind == memref::View => View {
@@ -77,9 +79,9 @@ pub fn rewrite(c: &Code, op: Op, operands: &[Values]) -> Option<Values> {
             base: add(
                 c,
                 add(c, source.base, source.layout.offset),
-                mixed(c, operands[1][0]),
+                mixed(c, numbers[0]),
             ),
-            layout: allocation::layout(c, c.result_type(op), &operands[2..].concat()),
+            layout: allocation::layout(c, c.result_type(op), &numbers[1..]),
         }
         .into_parts(c),
         _ if kind == vector::TypeCast => {
