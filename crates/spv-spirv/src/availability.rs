@@ -150,11 +150,16 @@ pub fn op_requirements(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
         return;
     };
     visit(instruction.requirement());
-    if let Some(extra) = instruction.extra {
-        extra(op, visit);
-    }
+    requirements_of_types(op, visit);
     for &attr in op.props().iter().flatten() {
         enum_requirements(attr, visit);
+    }
+}
+
+/// Visits what `op` requires because of the types that it works on, beyond what those types do themselves.
+pub fn requirements_of_types(op: OpRef, visit: &mut dyn FnMut(Requirement)) {
+    if let Some(extra) = Instruction::of(op.kind()).and_then(|instruction| instruction.extra) {
+        extra(op, visit);
     }
 }
 

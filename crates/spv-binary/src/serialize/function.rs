@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spv_grammar::{Enumerant, LoopControl, Op, Version};
-use spv_ir::{Attr, Block, IdMap, Loc, OpRef, Result, Type, Value};
+use spv_ir::{Attr, Block, IdMap, Ir, Loc, OpRef, Result, Type, Value};
 use spv_spirv as spirv;
 
 use super::constants::number_words;
@@ -26,11 +26,6 @@ pub struct State {
     /// Zero until something refers to the block.
     labels: IdMap<Block, u32>,
     written: IdMap<Block, bool>,
-    /// The blocks that lead to the one that is being written.
-    on_path: IdMap<Block, bool>,
-    /// The blocks that a merge instruction or a branch with several targets has named.
-    pub announced: IdMap<Block, bool>,
-    pub variables: usize,
     /// The label of the instructions that are being written. An op with regions ends one and starts another.
     pub label: u32,
     /// Whether a function with a body has been written.
@@ -56,6 +51,17 @@ struct Merge {
     opcode: Op,
     operands: Words,
     loc: Loc,
+}
+
+/// Whether both edges of a conditional branch reach one block, in a way that one label cannot express.
+fn needs_two_labels(op: OpRef, version: Version) -> bool {
+    op.successors()[0] == op.successors()[1] && (version >= Version::V1_6 || op.successor_operands(0) != op.successor_operands(1))
+}
+
+/// Whether a loop's `header` becomes a single block, with a terminator that may follow `OpLoopMerge`.
+pub fn is_one_block(ir: &Ir, header: Block, version: Version) -> bool {
+    let ends_well = |op: OpRef| op.is(spirv::Branch) || op.is(spirv::BranchConditional) && !needs_two_labels(op, version);
+    ir.last_op(header).is_some_and(ends_well) && !ir.ops(header).any(|op| op.is(spirv::Selection) || op.is(spirv::Loop))
 }
 
 /// The hints of a loop, and their numbers. mlir-opt's text has no numbers, so the hints that need them go.
@@ -106,7 +112,7 @@ impl Serializer<'_> {
             self.function.label = self.fresh_id();
             self.emit(Section::Functions, Op::Label, &[&[self.function.label]])?;
             self.function.may_repeat = false;
-            self.function.variables = 0;
+            
             self.function.has_body_been_written = true;
             self.current_line = Loc::UNKNOWN;
             self.contents(entry, None)?;
@@ -212,23 +218,17 @@ impl Serializer<'_> {
         Ok(())
     }
 
-    /// Writes the blocks that `block` leads to, depth first, which puts each after its dominators.
+/// Writes the blocks that `block` leads to, depth first, which puts each after its dominators.
     fn successors_of(&mut self, block: Block) -> Result {
-        let mut path =
-            SmallVec::<[_; 8]>::from_iter([(block, self.ir.block_successors(block).iter())]);
-        while let Some((last, rest)) = path.last_mut() {
+        let mut path = SmallVec::<[_; 8]>::from_iter([self.ir.block_successors(block).iter()]);
+        while let Some(rest) = path.last_mut() {
             match rest.next() {
-                None => {
-                    self.function.on_path.set(*last, false);
-                    path.pop();
-                }
-                Some(&next) if self.function.on_path.get(next) => self.check_cycle(next)?,
+                None => _ = path.pop(),
                 Some(&next) if self.function.written.set(next, true) => {}
                 Some(&next) => {
-                    self.function.on_path.set(next, true);
                     self.start_block(next)?;
                     self.contents(next, None)?;
-                    path.push((next, self.ir.block_successors(next).iter()));
+                    path.push(self.ir.block_successors(next).iter());
                 }
             }
         }
@@ -251,7 +251,7 @@ impl Serializer<'_> {
     /// Keeps `block` for the construct that it belongs to, which writes it in its place.
     fn reserve(&mut self, block: Block) {
         self.function.written.set(block, true);
-        self.function.announced.set(block, true);
+        
     }
 
     fn selection(&mut self, op: OpRef) -> Result {
@@ -310,7 +310,7 @@ impl Serializer<'_> {
         });
         self.start_block(header)?;
         // The merge instruction must be in the very block that the back edge leads to.
-        if !self.is_one_block(header) {
+        if !is_one_block(self.ir, header, self.version) {
             let rest = self.fresh_id();
             self.announce(op.loc(), merge.take())?;
             self.jump(rest)?;
@@ -326,17 +326,7 @@ impl Serializer<'_> {
         self.leave(op, last)
     }
 
-    /// Whether `header` becomes a single block, with a terminator that may follow `OpLoopMerge`.
-    fn is_one_block(&self, header: Block) -> bool {
-        let ends_well = |op: OpRef| {
-            op.is(spirv::Branch) || op.is(spirv::BranchConditional) && !self.needs_two_labels(op)
-        };
-        self.ir.last_op(header).is_some_and(ends_well)
-            && !self
-                .ir
-                .ops(header)
-                .any(|op| op.is(spirv::Selection) || op.is(spirv::Loop))
-    }
+
 
     /// Gives the results of a construct the ids that its merge block yields.
     fn leave(&mut self, construct: OpRef, merge: Block) -> Result {
@@ -382,12 +372,7 @@ impl Serializer<'_> {
         target
     }
 
-    /// Whether both edges of a conditional branch reach one block, in a way that one label cannot express.
-    fn needs_two_labels(&self, op: OpRef) -> bool {
-        op.successors()[0] == op.successors()[1]
-            && (self.version >= Version::V1_6
-                || op.successor_operands(0) != op.successor_operands(1))
-    }
+
 
     /// The edge that a test of a selection's flag always takes, now that the others go past the selection's merge block.
     fn decided_edge(&self, op: OpRef) -> Option<usize> {
@@ -427,7 +412,7 @@ impl Serializer<'_> {
         if op.successors().is_empty() {
             return self.op(op);
         }
-        self.check_branch(op, merge.is_some())?;
+        
         if merge.is_none()
             && let Some(edge) = self.edge_without_branch(op)
         {
@@ -447,7 +432,7 @@ impl Serializer<'_> {
             let label = self.edge(target, &ids);
             return self.jump(label);
         }
-        if op.is(spirv::BranchConditional) && merge.is_none() && self.needs_two_labels(op) {
+        if op.is(spirv::BranchConditional) && merge.is_none() && needs_two_labels(op, self.version) {
             return self.choose_arguments(op);
         }
         let heads_selection = merge
@@ -465,7 +450,7 @@ impl Serializer<'_> {
             });
         }
         // A phi has one value for each block before it, so another edge from this block needs a block of its own.
-        let needs_two_labels = op.is(spirv::BranchConditional) && self.version >= Version::V1_6;
+        let must_differ = op.is(spirv::BranchConditional) && self.version >= Version::V1_6;
         let mut labels = Words::new();
         let mut detours = Vec::new();
         let mut first_edges = FxHashMap::default();
@@ -476,7 +461,7 @@ impl Serializer<'_> {
             };
             if first == index {
                 labels.push(self.edge(*target, ids));
-            } else if needs_two_labels || edges[first].1 != *ids {
+            } else if must_differ || edges[first].1 != *ids {
                 labels.push(self.fresh_id());
                 detours.push((labels[index], *target, ids));
             } else {

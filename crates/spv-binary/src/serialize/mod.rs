@@ -12,21 +12,23 @@ mod graph;
 mod ops;
 mod symbols;
 mod types;
-mod validity;
+
+
+pub(crate) use function::is_one_block;
 
 use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_grammar::{
-    AddressingModel, Capabilities, Decoration, Enumerant, Extension, Extensions, MAGIC_NUMBER,
-    MemoryModel, Op, Version,
+    Capabilities, Capability, Decoration, Enumerant, Extension, MAGIC_NUMBER, Op, Version,
 };
 use spv_ir::{Attr, Error, IdMap, Ir, Loc, LocKind, OpRef, Result, SignatureCache, Type, Value};
 use spv_spirv::{self as spirv, TargetEnv, Vce};
 
 use crate::carried;
 use crate::decoration::Shape;
-use crate::words::{MAX_ID_BOUND, Words, string_words};
+use crate::validate::validate;
+use crate::words::{MAX_ID_BOUND, MAX_INSTRUCTION_WORDS, Words, string_words};
 
 /// The header word of MLIR 22's serializer, so that the two write the same bytes for the same module.
 const GENERATOR: u32 = 22 << 16 | 22;
@@ -67,11 +69,9 @@ struct Serializer<'a> {
     ir: &'a Ir,
     options: SerializeOptions,
     version: Version,
-    /// Those that are declared, and those that they imply.
-    capabilities: Capabilities,
-    /// Those that are declared, and those that the version took in.
-    extensions: Extensions,
-    /// Where an error is reported: at the op that is being written.
+    /// Whether it has the capability Kernel, and not Shader.
+    is_kernel: bool,
+/// Where an error is reported: at the op that is being written.
     loc: Loc,
     sections: [Vec<u32>; Section::Body as usize + 1],
     bound: u32,
@@ -86,8 +86,7 @@ struct Serializer<'a> {
     symbols: symbols::Symbols<'a>,
     /// The structs that were given a `Block` decoration which their type lacks.
     blocks: FxHashSet<u32>,
-    /// The types whose layout has been checked.
-    laid_out: FxHashSet<Type>,
+    
     /// The ids of `false` and `true`; zero until they are declared.
     booleans: [u32; 2],
     /// The ids of the extended sets and of the `OpString`s, by their text.
@@ -116,15 +115,13 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
             module.plain_error("module must have 'vce_triple' attribute to be serializeable");
         return Err(error.help("run --spirv-update-vce, or write 'requires #spirv.vce<...>'"));
     };
-    let mut extensions = vce.version.implied_extensions();
-    extensions.extend(vce.extensions.iter().copied());
-    let mut serializer = Serializer {
+    let capabilities = Capabilities::from_iter(vce.capabilities.iter().copied()).with_implied();
+let mut serializer = Serializer {
         ir: module.ir,
         options: *options,
         version: vce.version,
-        capabilities: Capabilities::from_iter(vce.capabilities.iter().copied()).with_implied(),
-        extensions,
-        loc: module.loc(),
+        is_kernel: capabilities.contains(Capability::Kernel) && !capabilities.contains(Capability::Shader),
+loc: module.loc(),
         sections: Default::default(),
         bound: 1,
         values: IdMap::default(),
@@ -135,7 +132,7 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         declared: FxHashMap::default(),
         symbols: Default::default(),
         blocks: FxHashSet::default(),
-        laid_out: FxHashSet::default(),
+        
         booleans: [0; 2],
         imports: FxHashMap::default(),
         strings: FxHashMap::default(),
@@ -152,11 +149,6 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
             .reserve(WORDS_PER_OP * module.ir.op_count());
     }
     serializer.requirements(module, vce)?;
-    let globals = module
-        .children()
-        .filter(|op| op.is(spirv::GlobalVariable))
-        .count();
-    serializer.check_count(globals, validity::MAX_GLOBAL_VARIABLES, "global variables")?;
     serializer.describe_source(module)?;
     serializer.module_body(module)?;
     if serializer.bound > MAX_ID_BOUND {
@@ -164,6 +156,9 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
             "needs {} ids, but a binary may have {MAX_ID_BOUND}",
             serializer.bound
         )));
+    }
+    if !options.allow_invalid {
+        validate(module).map_err(|error| error.help("--spirv-allow-invalid writes the binary all the same"))?;
     }
     let header = [
         MAGIC_NUMBER,
@@ -193,13 +188,19 @@ impl<'a> Serializer<'a> {
         id
     }
 
+    #[inline]
+    fn check_length(&self, opcode: Op, length: usize) -> Result {
+        if length > MAX_INSTRUCTION_WORDS {
+            return Err(self.error(format_args!("{} would take {length} words, but an instruction may have {MAX_INSTRUCTION_WORDS}", opcode.spelled())));
+        }
+        Ok(())
+    }
+
     /// Writes an instruction whose operands are `parts`, one after another.
     #[inline(always)]
     fn emit(&mut self, section: Section, opcode: Op, parts: &[&[u32]]) -> Result {
         let length = 1 + parts.iter().map(|part| part.len()).sum::<usize>();
-        if length > validity::SHORTEST_LIST_LIMIT {
-            self.check_length(opcode, length)?;
-        }
+        self.check_length(opcode, length)?;
         let words = &mut self.sections[section as usize];
         words.push((length as u32) << 16 | opcode as u32);
         for part in parts {
@@ -253,7 +254,7 @@ impl<'a> Serializer<'a> {
 
     fn requirements(&mut self, module: OpRef, vce: &Vce) -> Result {
         for &capability in &vce.capabilities {
-            self.check_capability(capability)?;
+            
             self.emit(
                 Section::Requirements,
                 Op::Capability,
@@ -288,8 +289,6 @@ impl<'a> Serializer<'a> {
             let name = self.string(extension.name().unwrap_or_default().as_bytes())?;
             self.emit(Section::Requirements, Op::Extension, &[&name])?;
         }
-        self.check_property::<AddressingModel>(module, "addressing_model")?;
-        self.check_property::<MemoryModel>(module, "memory_model")?;
         let models = ["addressing_model", "memory_model"].map(|name| enum_word(module, name));
         self.emit(Section::MemoryModel, Op::MemoryModel, &[&models])
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_grammar::{
-    Enumerant, ExecutionMode, ExecutionModel, Op, StorageClass, Version, parameters,
+    Enumerant, ExecutionMode, Op, StorageClass, Version, parameters,
 };
 use spv_ir::limits::MAX_NESTING;
 use spv_ir::{Attr, OpRef, Result, Type};
@@ -309,7 +309,7 @@ impl<'a> Serializer<'a> {
             &[enum_word(op, "execution_model"), id],
             &self.string(name.unwrap_or_default())?[..],
         ];
-        self.check_property::<ExecutionModel>(op, "execution_model")?;
+        
         let mut interface = Words::new();
         for index in self.reached(op, index)? {
             let Symbol {
@@ -322,16 +322,13 @@ impl<'a> Serializer<'a> {
             else {
                 continue;
             };
-            self.loc = variable.loc();
-            self.check_buffer(pointer)?;
+            
             let is_io = matches!(pointer.storage, StorageClass::Input | StorageClass::Output);
             if is_io || self.version >= Version::V1_4 {
                 interface.extend(id);
             }
         }
-        self.loc = op.loc();
-        self.emit(
-            Section::EntryPoints,
+        self.emit(Section::EntryPoints,
             Op::EntryPoint,
             &[parts[0], parts[1], &interface],
         )
@@ -382,7 +379,7 @@ impl<'a> Serializer<'a> {
                 "{opcode}: {mode} takes {wanted} values, not {found}"
             )));
         }
-        self.check_property::<ExecutionMode>(op, "execution_mode")?;
+        
         self.emit(Section::ExecutionModes, opcode, &[&target, &values])
     }
 }

@@ -1,6 +1,6 @@
 //! Declares types.
 
-use spv_grammar::{Capability, Decoration, Enumerant, FPEncoding, Op, StorageClass};
+use spv_grammar::{Decoration, Enumerant, FPEncoding, Op, StorageClass};
 use spv_ir::{DYNAMIC, Result, Sign, Type, TypeKind};
 use spv_spirv::{self as spirv, *};
 
@@ -68,7 +68,7 @@ impl Serializer<'_> {
     }
 
     fn declare_type(&mut self, id: u32, ty: Type) -> Result<u32> {
-        self.check_type(ty)?;
+        
         let (opcode, operands): (Op, &[u32]) = match *ty.kind() {
             TypeKind::None => (Op::TypeVoid, &[]),
             TypeKind::Int { bits: 1, .. } => (Op::TypeBool, &[]),
@@ -174,7 +174,7 @@ impl Serializer<'_> {
             };
         // Only a Shader may state a layout, so a Kernel leaves out the one that it has anyway.
         let natural = || spirv::member_type(ty, 0).and_then(spirv::size_in_bytes);
-        let stride = if stride != 0 && self.is_kernel() && natural() == Some(stride.into()) {
+        let stride = if stride != 0 && self.is_kernel && natural() == Some(stride.into()) {
             0
         } else {
             stride
@@ -207,10 +207,7 @@ impl Serializer<'_> {
         )
     }
 
-    fn is_kernel(&self) -> bool {
-        self.capabilities.contains(Capability::Kernel)
-            && !self.capabilities.contains(Capability::Shader)
-    }
+
 
     fn declare_pointer(&mut self, id: u32, ty: Type, pointer: &'static PointerType) -> Result<u32> {
         if pointer.pointee == HandleType::untyped() {
@@ -273,7 +270,7 @@ impl Serializer<'_> {
             members.push(self.type_id(member.ty)?);
             if let Some(offset) = member
                 .offset
-                .filter(|&offset| !self.is_kernel() || offset > 0 || fields.members().len() > 1)
+                .filter(|&offset| !self.is_kernel || offset > 0 || fields.members().len() > 1)
             {
                 self.emit(
                     Section::Decorations,
