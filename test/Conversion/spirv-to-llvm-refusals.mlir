@@ -24,9 +24,9 @@ spirv.func @short_list() "None" {
 
 // -----
 
-// CHECK: LLVM has no specialization constants
+// CHECK: its default value cannot be computed here
 spirv.module Logical GLSL450 {
-  spirv.SpecConstant @size = 4 : i32
+  spirv.SpecConstantExpression @size = "UDiv" [4 : i32, 0 : i32] : i32
 }
 
 // -----

@@ -45,6 +45,12 @@ pub struct Options {
     #[arg(long, value_name = "[MODULE::]NAME", requires = "target", help_heading = TARGET_FLAGS)]
     kernel: Option<String>,
 
+    /// Optimize each spirv.module, after any passes and the target's
+    #[arg(short = 'O', long, help_heading = PASS_FLAGS)]
+    optimize: bool,
+    /// Give a specialization constant its value for good, before -O
+    #[arg(long, value_name = "ID=VALUE", value_delimiter = ',', help_heading = PASS_FLAGS)]
+    spec_constant: Vec<String>,
     /// Run nested passes, as in 'builtin.module(func.func(cse))', in place of pass flags
     #[arg(short, long, value_name = "PIPELINE", help_heading = PASS_FLAGS)]
     pass_pipeline: Option<String>,
@@ -110,6 +116,11 @@ impl Options {
     /// The passes that were named, with the defaults of `era`, and then those of the target.
     /// For an input that `is_old`, they may have their old names.
     pub fn pipeline(&self, pass_flags: &[Unknown], is_old: bool, era: Era) -> Result<Pipeline> {
+        // A --spirv-validate at the end judges what is written.
+        let (pass_flags, validation) = match pass_flags {
+            [earlier @ .., last] if last.name == "spirv-validate" => (earlier, Some(last)),
+            _ => (pass_flags, None),
+        };
         let mut pipeline = with_defaults_of(era, self.named_passes(pass_flags, is_old)?);
         if let Some(name) = self.target.clone() {
             let target = Target {
@@ -122,6 +133,16 @@ impl Options {
                 ..Target::default()
             };
             pipeline.append(target.pipeline(PASSES).map_err(Error::msg)?);
+        }
+        if !self.spec_constant.is_empty() {
+            pipeline.append(spv_driver::freezing(&self.spec_constant).map_err(Error::msg)?);
+        }
+        if self.optimize {
+            pipeline.append(spv_driver::optimizer());
+        }
+        if let Some(flag) = validation {
+            let step = format!("{}{{{}}}", flag.name, flag.value);
+            pipeline.append(Pipeline::parse_steps(&step, PASSES).map_err(Error::msg)?);
         }
         Ok(pipeline)
     }

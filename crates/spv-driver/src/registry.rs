@@ -35,7 +35,9 @@ pub static DIALECTS: &[&Dialect] = &[
 pub static PASSES: Registry = Registry(&[
     spv_pass::PASSES,
     spv_lower::PASSES,
-    spv_transforms::PASSES, spv_binary::PASSES,
+    spv_transforms::PASSES,
+    spv_transforms::OPTIMIZER_PASSES,
+    spv_binary::PASSES,
     spv_legalize::PASSES,
     spv_tensor::PASSES,
     crate::target::PASSES,

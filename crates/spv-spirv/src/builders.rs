@@ -20,6 +20,17 @@ pub fn constant_int(ir: &mut Ir, ty: Type, value: i64) -> Value {
     constant(ir, Attr::splat(ty, scalar), ty)
 }
 
+/// The value of a `spirv.Constant` that is all zeros. Only numbers have a dense form; `unit` stands for any other.
+pub fn null(ty: Type) -> Attr {
+    match ty.element() {
+        None if ty.is_scalar() => Attr::from_bits(ty, 0),
+        Some(_) if ty.element_count().is_some() && ty.rank() != Some(0) => {
+            Attr::dense_from_bits(ty, [0])
+        }
+        _ => Attr::unit(),
+    }
+}
+
 pub fn zero(ir: &mut Ir, ty: Type) -> Value {
     constant_int(ir, ty, 0)
 }

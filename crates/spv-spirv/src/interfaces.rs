@@ -3,7 +3,7 @@
 use spv_grammar::{MemoryAccess, StorageClass};
 use spv_ir::{Known, OpRef, RegionEdge, RegionEdges, Type, Value, VariableUse, view};
 
-use crate::{ArrayType, Load, MatrixType, Merge, Store, StructType, Undef};
+use crate::{ArrayType, CoopMatrixType, Load, MatrixType, Merge, Store, StructType, Undef};
 
 view! {
     Access for Load | Store { ptr: Value, memory_access: Option<u32> }
@@ -23,7 +23,7 @@ pub(crate) fn construct_flow(op: OpRef, from: OpRef, _: Known) -> RegionEdges {
     edges
 }
 
-/// Whether `OpPhi` may merge values of this type in any module, which it may not for pointers and handles.
+/// Whether `OpPhi` may merge values of this type in any module, which it may not for logical pointers and handles.
 fn is_plain_data(ty: Type) -> bool {
     if let Some(array) = ty.get::<ArrayType>() {
         return is_plain_data(array.element);
@@ -34,7 +34,18 @@ fn is_plain_data(ty: Type) -> bool {
             .iter()
             .all(|member| is_plain_data(member.ty));
     }
-    ty.get::<MatrixType>().is_some() || ty.element_or_self().is_scalar()
+    let is_physical = matches!(
+        crate::storage_class(ty),
+        Some(
+            StorageClass::PhysicalStorageBuffer
+                | StorageClass::CrossWorkgroup
+                | StorageClass::Generic
+        )
+    );
+    is_physical
+        || ty.is::<MatrixType>()
+        || ty.is::<CoopMatrixType>()
+        || ty.element_or_self().is_scalar()
 }
 
 pub(crate) fn variable(op: OpRef) -> Option<VariableUse> {

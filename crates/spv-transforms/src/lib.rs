@@ -8,12 +8,14 @@ mod inserts;
 mod interface;
 mod layout;
 mod lower_abi;
+mod optimize;
 mod replicated;
 mod stand_ins;
 mod unify_aliased;
 mod update_vce;
 mod webgpu;
 
+pub use optimize::{OPTIMIZE, OPTIMIZER_PASSES, take_default_values, unwrap_operation};
 use spv_ir::{Error, OpRef};
 use spv_pass::PassDef;
 

@@ -12,5 +12,8 @@ for name in "$stem" "$stem.opt"; do
   rm -rf "$name.values"
   mkdir "$name.values"
   run "$name.spv" --out-dir "$name.values"
-  run "$name.out.spv" --expect "0=$name.values/arg0.npy" --expect "1=$name.values/arg1.npy"
+  for made in "$name.out.spv" "$name.O.spv"; do
+    [[ $made == *.out.spv || -e $made ]] || continue
+    run "$made" --expect "0=$name.values/arg0.npy" --expect "1=$name.values/arg1.npy"
+  done
 done

@@ -4,7 +4,7 @@ use spv_grammar::{BuiltIn, Decoration, Enumerant, Op};
 use spv_ir::limits::MAX_EXPANDED_PARTS;
 use spv_ir::{Attr, NamedAttr, OpKind, Part, Position, Result, Type, Value};
 use spv_spirv::{
-    self as spirv, Argument, CoopMatrixType, GeneralType, SpecArrayType, TensorArmType,
+    self as spirv, Argument, CoopMatrixType, GeneralType, SpecArrayType, TensorArmType, null,
 };
 
 use super::{Def, Deserializer, Set, expected, i32_array};
@@ -14,17 +14,6 @@ use crate::words::Instruction;
 
 /// A larger tree of `OpSpecConstantOp`s becomes a symbol, rather than being repeated at each use.
 const MAX_INLINE_OPERATIONS: u8 = 32;
-
-/// All zeros. Only numbers have a dense form; a unit attribute stands for the null value of any other type.
-fn null(ty: Type) -> Attr {
-    match ty.element() {
-        None if ty.is_scalar() => Attr::from_bits(ty, 0),
-        Some(_) if ty.element_count().is_some() && ty.rank() != Some(0) => {
-            Attr::dense_from_bits(ty, [0])
-        }
-        _ => Attr::unit(),
-    }
-}
 
 /// Splits the operands of an `OpSpecConstantOp` into ids and literals.
 fn split_operands(opcode: Op, operands: &[u32]) -> (&[u32], &[u32]) {

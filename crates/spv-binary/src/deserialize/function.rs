@@ -156,17 +156,19 @@ impl<'a> Deserializer<'a> {
                 .iter()
                 .any(|pending| pending.0 == *wanted)
         };
-        let main = [
-            AliasedPointer,
-            RestrictPointer,
-            Aliased,
-            Restrict,
-            RelaxedPrecision,
-        ]
-        .into_iter()
-        .find(has);
-        // The dialect wants it said that a physical pointer may be aliased.
-        let main = main.or(spirv::aliasing_decorations(ty).map(|[aliased, _]| aliased));
+        let main = match spirv::aliasing_decorations(ty) {
+            // The dialect wants it said that a physical pointer may be aliased.
+            Some([aliased, restrict]) => Some(if has(&restrict) { restrict } else { aliased }),
+            None => [
+                AliasedPointer,
+                RestrictPointer,
+                Aliased,
+                Restrict,
+                RelaxedPrecision,
+            ]
+            .into_iter()
+            .find(has),
+        };
         let mut attrs = Vec::from_iter(main.map(|main| (spirv::DECORATION, main.attr())));
         let others = self.decorations(id, |decoration| Some(decoration) != main)?;
         if !others.is_empty() {

@@ -2,7 +2,9 @@
 
 use spv_grammar::{LogicalOperand, Op, Piece, extended_instructions, split_operands};
 use spv_ir::{Attr, AttrKind, NamedAttr, OpRef, Result, Sign, Type, Values};
-use spv_spirv::{self as spirv, Argument, GeneralType};
+use spv_spirv::{
+    self as spirv, Argument, CoopMatrixType, GeneralType, HandleType, PointerType, StructType,
+};
 
 use super::{Def, Deserializer, expected, unhandled};
 use crate::fields::{has_id, has_result};
@@ -14,18 +16,35 @@ pub fn is_debug_set(name: Attr) -> bool {
     name.contains("DebugInfo") || name == "SPIRV.debug"
 }
 
-/// Whether the dialect's objection to `op` is one that SPIR-V has too. So it is for arithmetic on the usual numbers.
-/// Elsewhere the dialect knows fewer types and operands than SPIR-V does.
+/// Whether the dialect's objection to `op` is one that SPIR-V has too. So it is for memory, composites and arithmetic,
+/// on the types that the dialect knows. Elsewhere it knows fewer operands than SPIR-V does.
 pub fn is_judged_fully(op: OpRef, opcode: Op) -> bool {
-    let is_usual = |ty: Type| {
-        let element = ty.element_or_self();
-        spirv::is_scalar_or_vector_of(ty, spirv::is_scalar)
-            && element != Type::BF16
-            && element.sign() != Some(Sign::Signed)
+    let types = || op.operand_types().chain(op.result_types());
+    let is_judged = match opcode {
+        Op::Select => types().all(|ty| ty.element_or_self().is_scalar()),
+        Op::Bitcast => !types().any(Type::is::<PointerType>),
+        Op::Load | Op::Store | Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain => {
+            true
+        }
+        _ if (Op::VectorExtractDynamic..=Op::Transpose).contains(&opcode) => true,
+        _ => {
+            (Op::ConvertFToU..=Op::BitCount).contains(&opcode)
+                && types().all(|ty| ty.element_or_self().sign() != Some(Sign::Signed))
+        }
     };
-    let is_basic = (Op::VectorExtractDynamic..=Op::Transpose).contains(&opcode)
-        || (Op::ConvertFToU..=Op::BitCount).contains(&opcode);
-    is_basic && op.operand_types().chain(op.result_types()).all(is_usual)
+    is_judged && !types().any(|ty| is_exotic(spirv::pointee(ty).unwrap_or(ty)))
+}
+
+fn is_exotic(ty: Type) -> bool {
+    match ty.get::<StructType>() {
+        Some(fields) => fields.members().iter().any(|member| is_exotic(member.ty)),
+        None => {
+            [Type::BF16, Type::NONE, HandleType::untyped()].contains(&ty)
+                || ty.is::<GeneralType>()
+                || ty.is::<CoopMatrixType>()
+                || spirv::member_type(ty, 0).is_some_and(is_exotic)
+        }
+    }
 }
 
 impl Deserializer<'_> {

@@ -126,11 +126,15 @@ impl Deserializer<'_> {
                 [32] => Type::F32,
                 [64] => Type::F64,
                 [16, encoding] if encoding == FPEncoding::BFloat16KHR as u32 => Type::BF16,
-                _ => return Ok(None),
+                [_, _] => return Ok(None),
+                _ => return Err(operands.error("unsupported width")),
             },
             Op::TypeVector => match (self.value_ty(operands)?, operands.word()?) {
                 (element, count @ (2 | 3 | 4 | 8 | 16)) if spirv::is_scalar(element) => {
                     Type::vector(&[count.into()], element)
+                }
+                (element, _) if spirv::is_composite(element) => {
+                    return Err(operands.error(format_args!("cannot use '{element}' here")));
                 }
                 _ => return Ok(None),
             },

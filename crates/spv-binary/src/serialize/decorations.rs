@@ -93,7 +93,7 @@ impl Serializer<'_> {
             matches!(operand.kind, OperandKind::IdRef | OperandKind::IdScope)
         };
         let takes_ids = shape == Shape::Other && parameters(decoration).iter().any(is_id);
-        
+
         let opcode = match (target, decoration) {
             ([_], Decoration::UserSemantic | Decoration::UserTypeGOOGLE) => Op::DecorateString,
             (_, Decoration::UserSemantic | Decoration::UserTypeGOOGLE) => Op::MemberDecorateString,

@@ -55,13 +55,19 @@ struct Merge {
 
 /// Whether both edges of a conditional branch reach one block, in a way that one label cannot express.
 fn needs_two_labels(op: OpRef, version: Version) -> bool {
-    op.successors()[0] == op.successors()[1] && (version >= Version::V1_6 || op.successor_operands(0) != op.successor_operands(1))
+    op.successors()[0] == op.successors()[1]
+        && (version >= Version::V1_6 || op.successor_operands(0) != op.successor_operands(1))
 }
 
 /// Whether a loop's `header` becomes a single block, with a terminator that may follow `OpLoopMerge`.
 pub fn is_one_block(ir: &Ir, header: Block, version: Version) -> bool {
-    let ends_well = |op: OpRef| op.is(spirv::Branch) || op.is(spirv::BranchConditional) && !needs_two_labels(op, version);
-    ir.last_op(header).is_some_and(ends_well) && !ir.ops(header).any(|op| op.is(spirv::Selection) || op.is(spirv::Loop))
+    let ends_well = |op: OpRef| {
+        op.is(spirv::Branch) || op.is(spirv::BranchConditional) && !needs_two_labels(op, version)
+    };
+    ir.last_op(header).is_some_and(ends_well)
+        && !ir
+            .ops(header)
+            .any(|op| op.is(spirv::Selection) || op.is(spirv::Loop))
 }
 
 /// The hints of a loop, and their numbers. mlir-opt's text has no numbers, so the hints that need them go.
@@ -112,7 +118,7 @@ impl Serializer<'_> {
             self.function.label = self.fresh_id();
             self.emit(Section::Functions, Op::Label, &[&[self.function.label]])?;
             self.function.may_repeat = false;
-            
+
             self.function.has_body_been_written = true;
             self.current_line = Loc::UNKNOWN;
             self.contents(entry, None)?;
@@ -218,7 +224,7 @@ impl Serializer<'_> {
         Ok(())
     }
 
-/// Writes the blocks that `block` leads to, depth first, which puts each after its dominators.
+    /// Writes the blocks that `block` leads to, depth first, which puts each after its dominators.
     fn successors_of(&mut self, block: Block) -> Result {
         let mut path = SmallVec::<[_; 8]>::from_iter([self.ir.block_successors(block).iter()]);
         while let Some(rest) = path.last_mut() {
@@ -251,7 +257,6 @@ impl Serializer<'_> {
     /// Keeps `block` for the construct that it belongs to, which writes it in its place.
     fn reserve(&mut self, block: Block) {
         self.function.written.set(block, true);
-        
     }
 
     fn selection(&mut self, op: OpRef) -> Result {
@@ -326,8 +331,6 @@ impl Serializer<'_> {
         self.leave(op, last)
     }
 
-
-
     /// Gives the results of a construct the ids that its merge block yields.
     fn leave(&mut self, construct: OpRef, merge: Block) -> Result {
         for (result, &yielded) in construct
@@ -372,8 +375,6 @@ impl Serializer<'_> {
         target
     }
 
-
-
     /// The edge that a test of a selection's flag always takes, now that the others go past the selection's merge block.
     fn decided_edge(&self, op: OpRef) -> Option<usize> {
         if !op.is(spirv::BranchConditional) {
@@ -412,7 +413,7 @@ impl Serializer<'_> {
         if op.successors().is_empty() {
             return self.op(op);
         }
-        
+
         if merge.is_none()
             && let Some(edge) = self.edge_without_branch(op)
         {
@@ -432,7 +433,8 @@ impl Serializer<'_> {
             let label = self.edge(target, &ids);
             return self.jump(label);
         }
-        if op.is(spirv::BranchConditional) && merge.is_none() && needs_two_labels(op, self.version) {
+        if op.is(spirv::BranchConditional) && merge.is_none() && needs_two_labels(op, self.version)
+        {
             return self.choose_arguments(op);
         }
         let heads_selection = merge

@@ -13,7 +13,6 @@ mod ops;
 mod symbols;
 mod types;
 
-
 pub(crate) use function::is_one_block;
 
 use std::fmt::Display;
@@ -71,7 +70,7 @@ struct Serializer<'a> {
     version: Version,
     /// Whether it has the capability Kernel, and not Shader.
     is_kernel: bool,
-/// Where an error is reported: at the op that is being written.
+    /// Where an error is reported: at the op that is being written.
     loc: Loc,
     sections: [Vec<u32>; Section::Body as usize + 1],
     bound: u32,
@@ -86,7 +85,7 @@ struct Serializer<'a> {
     symbols: symbols::Symbols<'a>,
     /// The structs that were given a `Block` decoration which their type lacks.
     blocks: FxHashSet<u32>,
-    
+
     /// The ids of `false` and `true`; zero until they are declared.
     booleans: [u32; 2],
     /// The ids of the extended sets and of the `OpString`s, by their text.
@@ -116,12 +115,13 @@ pub fn serialize(module: OpRef, options: &SerializeOptions) -> Result<Vec<u32>> 
         return Err(error.help("run --spirv-update-vce, or write 'requires #spirv.vce<...>'"));
     };
     let capabilities = Capabilities::from_iter(vce.capabilities.iter().copied()).with_implied();
-let mut serializer = Serializer {
+    let mut serializer = Serializer {
         ir: module.ir,
         options: *options,
         version: vce.version,
-        is_kernel: capabilities.contains(Capability::Kernel) && !capabilities.contains(Capability::Shader),
-loc: module.loc(),
+        is_kernel: capabilities.contains(Capability::Kernel)
+            && !capabilities.contains(Capability::Shader),
+        loc: module.loc(),
         sections: Default::default(),
         bound: 1,
         values: IdMap::default(),
@@ -132,7 +132,7 @@ loc: module.loc(),
         declared: FxHashMap::default(),
         symbols: Default::default(),
         blocks: FxHashSet::default(),
-        
+
         booleans: [0; 2],
         imports: FxHashMap::default(),
         strings: FxHashMap::default(),
@@ -158,7 +158,8 @@ loc: module.loc(),
         )));
     }
     if !options.allow_invalid {
-        validate(module).map_err(|error| error.help("--spirv-allow-invalid writes the binary all the same"))?;
+        validate(module)
+            .map_err(|error| error.help("--spirv-allow-invalid writes the binary all the same"))?;
     }
     let header = [
         MAGIC_NUMBER,
@@ -191,7 +192,10 @@ impl<'a> Serializer<'a> {
     #[inline]
     fn check_length(&self, opcode: Op, length: usize) -> Result {
         if length > MAX_INSTRUCTION_WORDS {
-            return Err(self.error(format_args!("{} would take {length} words, but an instruction may have {MAX_INSTRUCTION_WORDS}", opcode.spelled())));
+            return Err(self.error(format_args!(
+                "{} would take {length} words, but an instruction may have {MAX_INSTRUCTION_WORDS}",
+                opcode.spelled()
+            )));
         }
         Ok(())
     }
@@ -254,7 +258,6 @@ impl<'a> Serializer<'a> {
 
     fn requirements(&mut self, module: OpRef, vce: &Vce) -> Result {
         for &capability in &vce.capabilities {
-            
             self.emit(
                 Section::Requirements,
                 Op::Capability,

@@ -4,7 +4,6 @@ use spv_grammar::{Decoration, Enumerant, GLSL_STD_450, MemoryAccess, OPENCL_STD,
 use spv_ir::{Attr, NamedAttr, OpRef, Result, Type, Value};
 use spv_spirv::{self as spirv, EnumAttr, Instruction, Opcode, SampledImageType};
 
-
 use super::{Section, Serializer, array_words, enum_word};
 use crate::carried;
 use crate::fields::{ACCESS_SCOPES, ALIAS_SCOPES, Field, fields, takes_only_ids};
@@ -290,7 +289,7 @@ impl Serializer<'_> {
             Opcode::Glsl(number) => self.push_extended(&mut words, GLSL_STD_450, number as u32)?,
             Opcode::OpenCl(number) => self.push_extended(&mut words, OPENCL_STD, number as u32)?,
         };
-        
+
         let is_plain = has_only_ids(op) && op.results().len() == usize::from(has_result);
         // How these are written depends on where they stand, and on their users.
         let is_special = changes_only_sign(op)

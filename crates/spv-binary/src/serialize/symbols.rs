@@ -1,9 +1,7 @@
 //! Writes the ops that stand directly in a module.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spv_grammar::{
-    Enumerant, ExecutionMode, Op, StorageClass, Version, parameters,
-};
+use spv_grammar::{Enumerant, ExecutionMode, Op, StorageClass, Version, parameters};
 use spv_ir::limits::MAX_NESTING;
 use spv_ir::{Attr, OpRef, Result, Type};
 use spv_spirv::{self as spirv, ENTRY_POINT_NAME, PointerType};
@@ -309,7 +307,7 @@ impl<'a> Serializer<'a> {
             &[enum_word(op, "execution_model"), id],
             &self.string(name.unwrap_or_default())?[..],
         ];
-        
+
         let mut interface = Words::new();
         for index in self.reached(op, index)? {
             let Symbol {
@@ -322,13 +320,14 @@ impl<'a> Serializer<'a> {
             else {
                 continue;
             };
-            
+
             let is_io = matches!(pointer.storage, StorageClass::Input | StorageClass::Output);
             if is_io || self.version >= Version::V1_4 {
                 interface.extend(id);
             }
         }
-        self.emit(Section::EntryPoints,
+        self.emit(
+            Section::EntryPoints,
             Op::EntryPoint,
             &[parts[0], parts[1], &interface],
         )
@@ -379,7 +378,7 @@ impl<'a> Serializer<'a> {
                 "{opcode}: {mode} takes {wanted} values, not {found}"
             )));
         }
-        
+
         self.emit(Section::ExecutionModes, opcode, &[&target, &values])
     }
 }

@@ -68,7 +68,6 @@ impl Serializer<'_> {
     }
 
     fn declare_type(&mut self, id: u32, ty: Type) -> Result<u32> {
-        
         let (opcode, operands): (Op, &[u32]) = match *ty.kind() {
             TypeKind::None => (Op::TypeVoid, &[]),
             TypeKind::Int { bits: 1, .. } => (Op::TypeBool, &[]),
@@ -206,8 +205,6 @@ impl Serializer<'_> {
             &[&[id, Decoration::ArrayStride.word(), stride]],
         )
     }
-
-
 
     fn declare_pointer(&mut self, id: u32, ty: Type, pointer: &'static PointerType) -> Result<u32> {
         if pointer.pointee == HandleType::untyped() {

@@ -10,21 +10,59 @@ use super::{Validator, require};
 
 use ExecutionModel::*;
 
-pub const COMPUTE_STAGES: &[ExecutionModel] = &[GLCompute, Kernel, TaskNV, MeshNV, TaskEXT, MeshEXT];
-pub const BARRIER_STAGES: &[ExecutionModel] = &[GLCompute, Kernel, TaskNV, MeshNV, TaskEXT, MeshEXT, TessellationControl];
+pub const COMPUTE_STAGES: &[ExecutionModel] =
+    &[GLCompute, Kernel, TaskNV, MeshNV, TaskEXT, MeshEXT];
+pub const BARRIER_STAGES: &[ExecutionModel] = &[
+    GLCompute,
+    Kernel,
+    TaskNV,
+    MeshNV,
+    TaskEXT,
+    MeshEXT,
+    TessellationControl,
+];
 
 /// The stages that may have `mode`, unless all may.
 fn stages_with(mode: ExecutionMode) -> Option<&'static [ExecutionModel]> {
     use ExecutionMode::*;
     Some(match mode {
-        Invocations | InputPoints | InputLines | InputLinesAdjacency | InputTrianglesAdjacency | OutputLineStrip | OutputTriangleStrip => &[Geometry],
-        SpacingEqual | SpacingFractionalEven | SpacingFractionalOdd | VertexOrderCw | VertexOrderCcw | PointMode | Quads | Isolines => &[TessellationControl, TessellationEvaluation],
+        Invocations
+        | InputPoints
+        | InputLines
+        | InputLinesAdjacency
+        | InputTrianglesAdjacency
+        | OutputLineStrip
+        | OutputTriangleStrip => &[Geometry],
+        SpacingEqual
+        | SpacingFractionalEven
+        | SpacingFractionalOdd
+        | VertexOrderCw
+        | VertexOrderCcw
+        | PointMode
+        | Quads
+        | Isolines => &[TessellationControl, TessellationEvaluation],
         Triangles => &[Geometry, TessellationControl, TessellationEvaluation],
-        OutputVertices => &[Geometry, TessellationControl, TessellationEvaluation, MeshNV, MeshEXT],
+        OutputVertices => &[
+            Geometry,
+            TessellationControl,
+            TessellationEvaluation,
+            MeshNV,
+            MeshEXT,
+        ],
         OutputPoints => &[Geometry, MeshNV, MeshEXT],
         OutputLinesEXT | OutputTrianglesEXT | OutputPrimitivesEXT => &[MeshNV, MeshEXT],
-        PixelCenterInteger | OriginUpperLeft | OriginLowerLeft | EarlyFragmentTests | DepthReplacing | DepthGreater | DepthLess | DepthUnchanged
-        | PixelInterlockOrderedEXT | PixelInterlockUnorderedEXT | SampleInterlockOrderedEXT | SampleInterlockUnorderedEXT => &[Fragment],
+        PixelCenterInteger
+        | OriginUpperLeft
+        | OriginLowerLeft
+        | EarlyFragmentTests
+        | DepthReplacing
+        | DepthGreater
+        | DepthLess
+        | DepthUnchanged
+        | PixelInterlockOrderedEXT
+        | PixelInterlockUnorderedEXT
+        | SampleInterlockOrderedEXT
+        | SampleInterlockUnorderedEXT => &[Fragment],
         LocalSize | LocalSizeId => COMPUTE_STAGES,
         LocalSizeHint | LocalSizeHintId | VecTypeHint | ContractionOff => &[Kernel],
         _ => return None,
@@ -35,12 +73,36 @@ fn stages_with(mode: ExecutionMode) -> Option<&'static [ExecutionModel]> {
 fn choices_of(model: ExecutionModel) -> &'static [(&'static [ExecutionMode], bool)] {
     use ExecutionMode::*;
     match model {
-        Fragment => &[(&[OriginUpperLeft, OriginLowerLeft], true), (&[DepthGreater, DepthLess, DepthUnchanged], false)],
-        TessellationControl | TessellationEvaluation => &[
-            (&[SpacingEqual, SpacingFractionalEven, SpacingFractionalOdd], false), (&[Triangles, Quads, Isolines], false), (&[VertexOrderCw, VertexOrderCcw], false),
+        Fragment => &[
+            (&[OriginUpperLeft, OriginLowerLeft], true),
+            (&[DepthGreater, DepthLess, DepthUnchanged], false),
         ],
-        Geometry => &[(&[InputPoints, InputLines, InputLinesAdjacency, Triangles, InputTrianglesAdjacency], true), (&[OutputPoints, OutputLineStrip, OutputTriangleStrip], true)],
-        MeshEXT => &[(&[OutputPoints, OutputLinesEXT, OutputTrianglesEXT], true), (&[OutputVertices], true), (&[OutputPrimitivesEXT], true)],
+        TessellationControl | TessellationEvaluation => &[
+            (
+                &[SpacingEqual, SpacingFractionalEven, SpacingFractionalOdd],
+                false,
+            ),
+            (&[Triangles, Quads, Isolines], false),
+            (&[VertexOrderCw, VertexOrderCcw], false),
+        ],
+        Geometry => &[
+            (
+                &[
+                    InputPoints,
+                    InputLines,
+                    InputLinesAdjacency,
+                    Triangles,
+                    InputTrianglesAdjacency,
+                ],
+                true,
+            ),
+            (&[OutputPoints, OutputLineStrip, OutputTriangleStrip], true),
+        ],
+        MeshEXT => &[
+            (&[OutputPoints, OutputLinesEXT, OutputTrianglesEXT], true),
+            (&[OutputVertices], true),
+            (&[OutputPrimitivesEXT], true),
+        ],
         _ => &[],
     }
 }
@@ -55,62 +117,158 @@ impl<'a> Validator<'a> {
         let entry_points = Vec::from_iter(module.children().filter(|op| op.is(spirv::EntryPoint)));
         let functions = FxHashSet::from_iter(entry_points.iter().map(|op| op.required("fn")));
         let mut modes = FxHashMap::<Attr, Vec<OpRef>>::default();
-        for mode in module.children().filter(|op| op.is(spirv::ExecutionMode) || op.is(spirv::ExecutionModeId)) {
+        for mode in module
+            .children()
+            .filter(|op| op.is(spirv::ExecutionMode) || op.is(spirv::ExecutionModeId))
+        {
             self.loc = mode.loc();
-            require!(self, functions.contains(&mode.required("fn")), "{} has an execution mode, but is no entry point", mode.required("fn"));
+            require!(
+                self,
+                functions.contains(&mode.required("fn")),
+                "{} has an execution mode, but is no entry point",
+                mode.required("fn")
+            );
             modes.entry(mode.required("fn")).or_default().push(mode);
         }
         self.loc = module.loc();
-        let is_library = self.env.allows(Capability::Linkage) || self.env.allows(Capability::GraphARM);
-        require!(self, is_library || !entry_points.is_empty(), "a module needs an entry point, or the capability Linkage");
+        let is_library =
+            self.env.allows(Capability::Linkage) || self.env.allows(Capability::GraphARM);
+        require!(
+            self,
+            is_library || !entry_points.is_empty(),
+            "a module needs an entry point, or the capability Linkage"
+        );
 
-        let has_size_constant = module.children().any(|op| op.attr("built_in").and_then(Attr::as_str) == Some("WorkgroupSize"));
+        let has_size_constant = module
+            .children()
+            .any(|op| op.attr("built_in").and_then(Attr::as_str) == Some("WorkgroupSize"));
         let mut names = FxHashSet::default();
         for entry_point in entry_points {
             self.loc = entry_point.loc();
             let reference = entry_point.required("fn");
-            let (Some(function), Some(model)) = (self.symbol(reference), get_enum(entry_point, "execution_model")) else { continue };
-            let name = entry_point.attr(ENTRY_POINT_NAME).or(function.attr(ENTRY_POINT_NAME)).or(function.symbol_name());
-            require!(self, names.insert((name, model)), "two entry points of one stage have one name");
+            let (Some(function), Some(model)) = (
+                self.symbol(reference),
+                get_enum(entry_point, "execution_model"),
+            ) else {
+                continue;
+            };
+            let name = entry_point
+                .attr(ENTRY_POINT_NAME)
+                .or(function.attr(ENTRY_POINT_NAME))
+                .or(function.symbol_name());
+            require!(
+                self,
+                names.insert((name, model)),
+                "two entry points of one stage have one name"
+            );
             let (inputs, results) = spirv::signature(function);
-            require!(self, results.is_empty(), "the entry point {reference} cannot return a value");
-            require!(self, inputs.is_empty() || model == Kernel, "the entry point {reference} of a shader cannot have parameters");
-            require!(self, function.attr("linkage_attributes").is_none(), "the entry point {reference} cannot have linkage");
-            self.check_modes(model, modes.get(&reference).map_or(&[], Vec::as_slice), has_size_constant)?;
-            let mut globals = entry_point.required("interface").as_array().unwrap_or_default().to_vec();
+            require!(
+                self,
+                results.is_empty(),
+                "the entry point {reference} cannot return a value"
+            );
+            require!(
+                self,
+                inputs.is_empty() || model == Kernel,
+                "the entry point {reference} of a shader cannot have parameters"
+            );
+            require!(
+                self,
+                function.attr("linkage_attributes").is_none(),
+                "the entry point {reference} cannot have linkage"
+            );
+            self.check_modes(
+                model,
+                modes.get(&reference).map_or(&[], Vec::as_slice),
+                has_size_constant,
+            )?;
+            let mut globals = entry_point
+                .required("interface")
+                .as_array()
+                .unwrap_or_default()
+                .to_vec();
+            let listed = globals.len();
             self.check_calls(function, model, &functions, &mut globals)?;
-            self.check_reached(model, globals)?;
+            let used = FxHashSet::from_iter(globals[listed..].iter().copied());
+            self.check_reached(model, globals, &used)?;
         }
         Ok(())
     }
 
-    fn check_modes(&mut self, model: ExecutionModel, modes: &[OpRef], has_size_constant: bool) -> Result {
+    fn check_modes(
+        &mut self,
+        model: ExecutionModel,
+        modes: &[OpRef],
+        has_size_constant: bool,
+    ) -> Result {
         use ExecutionMode::*;
         let stage = model.spelled();
-        let count = |wanted: &[ExecutionMode]| modes.iter().filter(|&&op| wanted.contains(&mode_of(op))).count();
+        let count = |wanted: &[ExecutionMode]| {
+            modes
+                .iter()
+                .filter(|&&op| wanted.contains(&mode_of(op)))
+                .count()
+        };
         for &(choice, is_needed) in choices_of(model) {
             let how_many = if is_needed { "exactly" } else { "at most" };
-            require!(self, (usize::from(is_needed)..=1).contains(&count(choice)), "a {stage} shader has {how_many} one of the execution modes {choice:?}");
+            require!(
+                self,
+                (usize::from(is_needed)..=1).contains(&count(choice)),
+                "a {stage} shader has {how_many} one of the execution modes {choice:?}"
+            );
         }
         if self.vulkan.is_some() && model == GLCompute {
-            require!(self, has_size_constant || count(&[LocalSize, LocalSizeId, TileShadingRateQCOM]) > 0, "Vulkan needs a compute shader to have a LocalSize");
+            require!(
+                self,
+                has_size_constant || count(&[LocalSize, LocalSizeId, TileShadingRateQCOM]) > 0,
+                "Vulkan needs a compute shader to have a LocalSize"
+            );
         }
         let mut seen = FxHashSet::default();
         for &op in modes {
             self.loc = op.loc();
             let mode = mode_of(op);
             let values = op.required("values").as_array().unwrap_or_default();
-            require!(self, stages_with(mode).is_none_or(|stages| stages.contains(&model)), "a {stage} entry point cannot have the execution mode {}", mode.spelled());
-            let is_per_type = (DenormPreserve..=RoundingModeRTZ).contains(&mode) || mode == FPFastMathDefault || (RoundingModeRTPINTEL..=FloatingPointModeIEEEINTEL).contains(&mode);
-            require!(self, seen.insert((mode, values.first().filter(|_| is_per_type))), "the execution mode {} is given twice", mode.spelled());
-            require!(self, mode != LocalSize || has_size_constant || values.iter().all(|size| size.as_u64() != Some(0)), "a LocalSize cannot be zero");
-            require!(self, self.vulkan.is_none() || !matches!(mode, OriginLowerLeft | PixelCenterInteger), "Vulkan has no execution mode {}", mode.spelled());
+            require!(
+                self,
+                stages_with(mode).is_none_or(|stages| stages.contains(&model)),
+                "a {stage} entry point cannot have the execution mode {}",
+                mode.spelled()
+            );
+            let is_per_type = (DenormPreserve..=RoundingModeRTZ).contains(&mode)
+                || mode == FPFastMathDefault
+                || (RoundingModeRTPINTEL..=FloatingPointModeIEEEINTEL).contains(&mode);
+            require!(
+                self,
+                seen.insert((mode, values.first().filter(|_| is_per_type))),
+                "the execution mode {} is given twice",
+                mode.spelled()
+            );
+            require!(
+                self,
+                mode != LocalSize
+                    || has_size_constant
+                    || values.iter().all(|size| size.as_u64() != Some(0)),
+                "a LocalSize cannot be zero"
+            );
+            require!(
+                self,
+                self.vulkan.is_none() || !matches!(mode, OriginLowerLeft | PixelCenterInteger),
+                "Vulkan has no execution mode {}",
+                mode.spelled()
+            );
         }
         Ok(())
     }
 
     /// Walks the calls from `entry`, and adds the variables that they use to `globals`.
-    fn check_calls(&mut self, entry: OpRef<'a>, model: ExecutionModel, entries: &FxHashSet<Attr>, globals: &mut Vec<Attr>) -> Result {
+    fn check_calls(
+        &mut self,
+        entry: OpRef<'a>,
+        model: ExecutionModel,
+        entries: &FxHashSet<Attr>,
+        globals: &mut Vec<Attr>,
+    ) -> Result {
         // For each function that was met: whether its calls are still being followed.
         let mut is_open = FxHashMap::<Op, bool>::from_iter([(entry.id, true)]);
         let mut path = vec![(entry.id, 0)];
@@ -119,18 +277,35 @@ impl<'a> Validator<'a> {
             let Some(&call) = reach.calls.get(next) else {
                 is_open.insert(function, false);
                 globals.extend(&reach.globals);
-                if let Some((op, _)) = reach.restricted.iter().find(|(_, stages)| !stages.contains(&model)) {
-                    return Err(op.error(format_args!("cannot run in a {} entry point", model.spelled())));
+                if let Some((op, _)) = reach
+                    .restricted
+                    .iter()
+                    .find(|(_, stages)| !stages.contains(&model))
+                {
+                    return Err(op.error(format_args!(
+                        "cannot run in a {} entry point",
+                        model.spelled()
+                    )));
                 }
                 continue;
             };
             path.push((function, next + 1));
             self.loc = call.loc();
             let name = call.required("callee");
-            require!(self, !entries.contains(&name), "the entry point {name} cannot be called");
-            let Some(callee) = self.symbol(name) else { continue };
+            require!(
+                self,
+                !entries.contains(&name),
+                "the entry point {name} cannot be called"
+            );
+            let Some(callee) = self.symbol(name) else {
+                continue;
+            };
             match is_open.get(&callee.id) {
-                Some(true) => require!(self, !self.is_shader(), "this call of {name} is recursive, which a shader does not allow"),
+                Some(true) => require!(
+                    self,
+                    !self.is_shader(),
+                    "this call of {name} is recursive, which a shader does not allow"
+                ),
                 Some(false) => {}
                 None => {
                     is_open.insert(callee.id, true);
@@ -141,28 +316,48 @@ impl<'a> Validator<'a> {
         Ok(())
     }
 
-    fn check_reached(&mut self, model: ExecutionModel, mut globals: Vec<Attr>) -> Result {
+    fn check_reached(
+        &mut self,
+        model: ExecutionModel,
+        mut globals: Vec<Attr>,
+        used: &FxHashSet<Attr>,
+    ) -> Result {
         use StorageClass::*;
         let mut seen = FxHashSet::default();
         globals.retain(|&name| seen.insert(name));
         let mut taken = Taken::default();
         let mut push_constants = 0;
         for name in globals {
-            let Some(global) = self.symbol(name) else { continue };
+            let Some(global) = self.symbol(name) else {
+                continue;
+            };
             self.loc = global.loc();
             self.check_resource(global)?;
             if self.vulkan.is_none() {
                 continue;
             }
             match spirv::storage_class(spirv::global_type(global)) {
-                Some(Output) if model == GLCompute => return Err(self.error("a compute shader has no outputs")),
+                Some(Output) if model == GLCompute => {
+                    return Err(self.error("a compute shader has no outputs"));
+                }
+                Some(Input | Output)
+                    if !used.contains(&name) && global.attr("built_in").is_some() => {}
                 Some(Input | Output) => self.check_interface(global, model, &mut taken)?,
-                Some(Workgroup) => require!(self, COMPUTE_STAGES.contains(&model), "a {} shader has no Workgroup memory", model.spelled()),
+                Some(Workgroup) => require!(
+                    self,
+                    COMPUTE_STAGES.contains(&model),
+                    "a {} shader has no Workgroup memory",
+                    model.spelled()
+                ),
                 Some(PushConstant) => push_constants += 1,
                 _ => {}
             }
             let may_have_several = self.env.allows(Capability::PushConstantBanksNV);
-            require!(self, push_constants <= 1 || may_have_several, "Vulkan gives an entry point one block of push constants");
+            require!(
+                self,
+                push_constants <= 1 || may_have_several,
+                "Vulkan gives an entry point one block of push constants"
+            );
         }
         Ok(())
     }

@@ -43,12 +43,20 @@ impl Validator<'_> {
         let mut roots = SmallVec::<[Block; 2]>::from_slice(&[entry]);
         let mut header = parent.is(spirv::Selection).then_some(entry);
         if parent.is(spirv::Loop) {
-            roots = ir.next_block(entry).into_iter().chain(ir.prev_block(last)).collect();
+            roots = ir
+                .next_block(entry)
+                .into_iter()
+                .chain(ir.prev_block(last))
+                .collect();
             header = Some(roots[0]).filter(|&block| is_one_block(ir, block, self.env.version()));
         }
         if parent.is(spirv::Loop) || parent.is(spirv::Selection) {
             for &block in roots.iter().chain([&last]) {
-                *marks.of(block) = Marks { is_announced: true, is_visited: true, is_on_path: false };
+                *marks.of(block) = Marks {
+                    is_announced: true,
+                    is_visited: true,
+                    is_on_path: false,
+                };
             }
             self.check_arguments(last)?;
         }
@@ -63,7 +71,9 @@ impl Validator<'_> {
                 };
                 if marks.of(next).is_on_path && self.is_shader() {
                     self.loc = ir.first_op(next).map_or(self.loc, OpRef::loc);
-                    return Err(self.error("an unstructured loop starts here, which a shader does not allow").help(STRUCTURE));
+                    return Err(self
+                        .error("an unstructured loop starts here, which a shader does not allow")
+                        .help(STRUCTURE));
                 }
                 if !std::mem::replace(&mut marks.of(next).is_visited, true) {
                     marks.of(next).is_on_path = true;
@@ -90,19 +100,41 @@ impl Validator<'_> {
     /// continue block or a case of the construct.
     fn check_block(&mut self, block: Block, header: Option<Block>, marks: &mut Marked) -> Result {
         self.check_arguments(block)?;
-        let Some(branch) = self.module.ir.last_op(block).filter(|op| op.is(spirv::BranchConditional) || op.is(spirv::Switch)) else {
+        let Some(branch) = self
+            .module
+            .ir
+            .last_op(block)
+            .filter(|op| op.is(spirv::BranchConditional) || op.is(spirv::Switch))
+        else {
             return Ok(());
         };
         self.loc = branch.loc();
         self.check_count(branch.successors().len() - 1, MAX_CASES, "switch cases")?;
         let mut literals = FxHashSet::default();
-        for literal in branch.attr("literals").into_iter().flat_map(Attr::element_bits) {
-            require!(self, literals.insert(literal), "'spirv.Switch' op has the case {literal} twice");
+        for literal in branch
+            .attr("literals")
+            .into_iter()
+            .flat_map(Attr::element_bits)
+        {
+            require!(
+                self,
+                literals.insert(literal),
+                "'spirv.Switch' op has the case {literal} twice"
+            );
         }
-        let is_new = |&&target: &&Block| !std::mem::replace(&mut marks.of(target).is_announced, true);
+        let is_new =
+            |&&target: &&Block| !std::mem::replace(&mut marks.of(target).is_announced, true);
         let new_targets = branch.successors().iter().filter(is_new).count();
-        if self.is_shader() && header != Some(block) && (new_targets > 1 || branch.is(spirv::Switch)) {
-            return Err(self.error(format_args!("'{}' op is unstructured, which a shader does not allow", branch.kind())).help(STRUCTURE));
+        if self.is_shader()
+            && header != Some(block)
+            && (new_targets > 1 || branch.is(spirv::Switch))
+        {
+            return Err(self
+                .error(format_args!(
+                    "'{}' op is unstructured, which a shader does not allow",
+                    branch.kind()
+                ))
+                .help(STRUCTURE));
         }
         Ok(())
     }

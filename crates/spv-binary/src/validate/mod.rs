@@ -27,7 +27,9 @@ use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_grammar::{Capability, Decoration, ExecutionModel, Version};
-use spv_ir::{Attr, Error, Loc, Op, OpRef, Result, SignatureCache, SymbolTable, Traits, Type, Walk};
+use spv_ir::{
+    Attr, Error, Loc, Op, OpRef, Result, SignatureCache, SymbolTable, Traits, Type, Walk,
+};
 use spv_pass::{OptionDef, PassContext, PassDef};
 use spv_spirv::{self as spirv, TargetEnv, TargetEnvAttr, Vce};
 
@@ -48,32 +50,71 @@ struct Vulkan {
 
 /// Each API with the newest SPIR-V that it must take.
 const VULKANS: [(&str, Version); 5] = [
-    ("vulkan1.0", Version::V1_0), ("vulkan1.1", Version::V1_3), ("vulkan1.2", Version::V1_5), ("vulkan1.3", Version::V1_6), ("vulkan1.4", Version::V1_6),
+    ("vulkan1.0", Version::V1_0),
+    ("vulkan1.1", Version::V1_3),
+    ("vulkan1.2", Version::V1_5),
+    ("vulkan1.3", Version::V1_6),
+    ("vulkan1.4", Version::V1_6),
 ];
-const OPENCLS: [&str; 5] = ["opencl1.2", "opencl2.0", "opencl2.1", "opencl2.2", "opencl3.0"];
+const OPENCLS: [&str; 5] = [
+    "opencl1.2",
+    "opencl2.0",
+    "opencl2.1",
+    "opencl2.2",
+    "opencl3.0",
+];
 
 const fn api_flag(name: &'static str) -> OptionDef {
     OptionDef::flag(name, false, "Apply this API's rules too")
 }
 
-pub(crate) static PASS: PassDef = PassDef::new("spirv-validate", "Check that a module makes a valid binary", run)
-    .on(spirv::Module)
-    .options(&[
-        api_flag(VULKANS[0].0), api_flag(VULKANS[1].0), api_flag(VULKANS[2].0), api_flag(VULKANS[3].0), api_flag(VULKANS[4].0),
-        api_flag(OPENCLS[0]), api_flag(OPENCLS[1]), api_flag(OPENCLS[2]), api_flag(OPENCLS[3]), api_flag(OPENCLS[4]),
-        OptionDef::flag("scalar-block-layout", false, "The device has scalarBlockLayout"),
-        OptionDef::flag("uniform-buffer-standard-layout", false, "The device has uniformBufferStandardLayout"),
-    ]);
+pub(crate) static PASS: PassDef = PassDef::new(
+    "spirv-validate",
+    "Check that a module makes a valid binary",
+    run,
+)
+.on(spirv::Module)
+.options(&[
+    api_flag(VULKANS[0].0),
+    api_flag(VULKANS[1].0),
+    api_flag(VULKANS[2].0),
+    api_flag(VULKANS[3].0),
+    api_flag(VULKANS[4].0),
+    api_flag(OPENCLS[0]),
+    api_flag(OPENCLS[1]),
+    api_flag(OPENCLS[2]),
+    api_flag(OPENCLS[3]),
+    api_flag(OPENCLS[4]),
+    OptionDef::flag(
+        "scalar-block-layout",
+        false,
+        "The device has scalarBlockLayout",
+    ),
+    OptionDef::flag(
+        "uniform-buffer-standard-layout",
+        false,
+        "The device has uniformBufferStandardLayout",
+    ),
+]);
 
 fn run(cx: &mut PassContext, module: Op) -> Result {
     let module = cx.ir.op(module);
     // Only writing it shows that each attribute can be encoded.
-    serialize(module, &SerializeOptions { allow_invalid: true, ..Default::default() })?;
-    let vulkan = VULKANS.iter().position(|(name, _)| cx.options.flag(name)).map(|minor| Vulkan {
-        minor,
-        has_scalar_layout: cx.options.flag("scalar-block-layout"),
-        has_standard_uniforms: cx.options.flag("uniform-buffer-standard-layout"),
-    });
+    serialize(
+        module,
+        &SerializeOptions {
+            allow_invalid: true,
+            ..Default::default()
+        },
+    )?;
+    let vulkan = VULKANS
+        .iter()
+        .position(|(name, _)| cx.options.flag(name))
+        .map(|minor| Vulkan {
+            minor,
+            has_scalar_layout: cx.options.flag("scalar-block-layout"),
+            has_standard_uniforms: cx.options.flag("uniform-buffer-standard-layout"),
+        });
     let validator = Validator::new(module, vulkan);
     if OPENCLS.iter().any(|name| cx.options.flag(name)) {
         validator.check_opencl_module()?;
@@ -124,13 +165,19 @@ use require;
 
 impl<'a> Validator<'a> {
     fn new(module: OpRef<'a>, vulkan: Option<Vulkan>) -> Self {
-        let vce: &Vce = module.required("vce_triple").get().expect("a serialized module has one");
+        let vce: &Vce = module
+            .required("vce_triple")
+            .get()
+            .expect("a serialized module has one");
         Self {
             module,
             vce,
             env: TargetEnv::new(TargetEnvAttr::new(vce.clone())),
             vulkan,
-            is_open: module.attr(carried::CAPABILITIES).or(module.attr(carried::EXTENSIONS)).is_some(),
+            is_open: module
+                .attr(carried::CAPABILITIES)
+                .or(module.attr(carried::EXTENSIONS))
+                .is_some(),
             symbols: SymbolTable::new(module),
             loc: module.loc(),
             valid_signatures: SignatureCache::default(),
@@ -155,7 +202,11 @@ impl<'a> Validator<'a> {
     }
 
     fn check_count(&self, count: usize, limit: usize, what: &str) -> Result {
-        require!(self, count <= limit, "{count} {what} exceed SPIR-V's limit of {limit}");
+        require!(
+            self,
+            count <= limit,
+            "{count} {what} exceed SPIR-V's limit of {limit}"
+        );
         Ok(())
     }
 
@@ -193,12 +244,19 @@ impl<'a> Validator<'a> {
         let mut variables = 0;
         let mut outcome = Ok(());
         function.walk_within(&mut |op| {
-            if op.signature().is_some_and(|signature| self.valid_signatures.get(&signature).is_some()) {
+            if op
+                .signature()
+                .is_some_and(|signature| self.valid_signatures.get(&signature).is_some())
+            {
                 return Walk::Descend;
             }
             variables += usize::from(op.is(spirv::Variable));
             outcome = self.check_op(op, &mut reach);
-            if outcome.is_ok() { Walk::Descend } else { Walk::Stop }
+            if outcome.is_ok() {
+                Walk::Descend
+            } else {
+                Walk::Stop
+            }
         });
         outcome?;
         self.reaches.insert(function.id, reach);
@@ -223,7 +281,9 @@ impl<'a> Validator<'a> {
             reach.globals.push(op.required("variable"));
         } else if let Some(stages) = self.stages_of(op) {
             reach.restricted.push((op, stages));
-        } else if let Some(signature) = op.signature() && !op.is(spirv::Variable) {
+        } else if let Some(signature) = op.signature()
+            && !op.is(spirv::Variable)
+        {
             self.valid_signatures.insert(signature, ());
         }
         Ok(())

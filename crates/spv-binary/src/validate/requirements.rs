@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use spv_grammar::{AddressingModel, Capability, Enumerant, Extension, MemoryModel, Requirement, Version};
+use spv_grammar::{
+    AddressingModel, Capability, Enumerant, Extension, MemoryModel, Requirement, Version,
+};
 use spv_ir::{OpRef, Result};
 use spv_spirv::{self as spirv, EnumAttr, Instruction, get_enum};
 
@@ -15,7 +17,10 @@ impl Validator<'_> {
     /// Checks that the module's version and capabilities cover `needs`.
     pub(super) fn check_core(&self, user: impl Display, needs: Requirement) -> Result {
         let problem = if !self.env.capabilities().satisfies(needs.capabilities) && !self.is_open {
-            format!("'{user}' needs a capability that the module lacks, such as {}", needs.capabilities[0].spelled())
+            format!(
+                "'{user}' needs a capability that the module lacks, such as {}",
+                needs.capabilities[0].spelled()
+            )
         } else if needs.version > self.env.version() {
             format!("'{user}' needs SPIR-V {}", needs.version.spelled())
         } else {
@@ -24,7 +29,11 @@ impl Validator<'_> {
         Err(self.error(problem).help(DEDUCE))
     }
 
-    pub(super) fn check_capability(&self, user: impl Display, alternatives: &'static [Capability]) -> Result {
+    pub(super) fn check_capability(
+        &self,
+        user: impl Display,
+        alternatives: &'static [Capability],
+    ) -> Result {
         self.check_core(user, Requirement::NONE.any_capability(alternatives))
     }
 
@@ -34,7 +43,11 @@ impl Validator<'_> {
         if self.env.extensions().satisfies(needs.extensions) || self.is_open {
             return Ok(());
         }
-        let problem = format!("'{}' needs an extension that the module lacks, such as {}", value.spelled(), needs.extensions[0].spelled());
+        let problem = format!(
+            "'{}' needs an extension that the module lacks, such as {}",
+            value.spelled(),
+            needs.extensions[0].spelled()
+        );
         Err(self.error(problem).help(DEDUCE))
     }
 
@@ -55,34 +68,70 @@ impl Validator<'_> {
             match capability {
                 // mlir-opt deduces more for these than a binary needs.
                 Groups => {}
-                VulkanMemoryModel | VulkanMemoryModelDeviceScope if self.env.allows_extension(Extension::SPV_KHR_vulkan_memory_model) => {}
+                VulkanMemoryModel | VulkanMemoryModelDeviceScope
+                    if self
+                        .env
+                        .allows_extension(Extension::SPV_KHR_vulkan_memory_model) => {}
                 _ => self.check_enumerant(capability)?,
             }
         }
-        for extension in [Extension::SPV_KHR_workgroup_memory_explicit_layout, Extension::SPV_EXT_mesh_shader, Extension::SPV_NV_shader_invocation_reorder] {
+        for extension in [
+            Extension::SPV_KHR_workgroup_memory_explicit_layout,
+            Extension::SPV_EXT_mesh_shader,
+            Extension::SPV_NV_shader_invocation_reorder,
+        ] {
             if self.env.allows_extension(extension) {
                 self.check_core(extension.spelled(), Requirement::NONE.since(Version::V1_4))?;
             }
         }
         self.check_property::<AddressingModel>(self.module, "addressing_model")?;
         self.check_property::<MemoryModel>(self.module, "memory_model")?;
-        require!(self, self.has_vulkan_memory() || !self.env.allows(VulkanMemoryModel), "the capability VulkanMemoryModel needs the Vulkan memory model");
+        require!(
+            self,
+            self.has_vulkan_memory() || !self.env.allows(VulkanMemoryModel),
+            "the capability VulkanMemoryModel needs the Vulkan memory model"
+        );
         let Some(vulkan) = self.vulkan else {
             return Ok(());
         };
         let (name, newest) = VULKANS[vulkan.minor];
-        require!(self, self.env.version() <= newest, "{name} takes SPIR-V up to {}", newest.spelled());
+        require!(
+            self,
+            self.env.version() <= newest,
+            "{name} takes SPIR-V up to {}",
+            newest.spelled()
+        );
         for capability in [Kernel, Addresses, Linkage] {
-            require!(self, !self.env.allows(capability), "Vulkan does not allow the capability {}", capability.spelled());
+            require!(
+                self,
+                !self.env.allows(capability),
+                "Vulkan does not allow the capability {}",
+                capability.spelled()
+            );
         }
         Ok(())
     }
 
     pub(super) fn check_opencl_module(&self) -> Result {
-        let is_physical = matches!(get_enum(self.module, "addressing_model"), Some(AddressingModel::Physical32 | AddressingModel::Physical64));
-        require!(self, is_physical, "OpenCL needs the addressing model Physical32 or Physical64");
-        require!(self, get_enum(self.module, "memory_model") == Some(MemoryModel::OpenCL), "OpenCL needs the memory model OpenCL");
-        require!(self, !self.is_shader(), "OpenCL does not allow the capability Shader");
+        let is_physical = matches!(
+            get_enum(self.module, "addressing_model"),
+            Some(AddressingModel::Physical32 | AddressingModel::Physical64)
+        );
+        require!(
+            self,
+            is_physical,
+            "OpenCL needs the addressing model Physical32 or Physical64"
+        );
+        require!(
+            self,
+            get_enum(self.module, "memory_model") == Some(MemoryModel::OpenCL),
+            "OpenCL needs the memory model OpenCL"
+        );
+        require!(
+            self,
+            !self.is_shader(),
+            "OpenCL does not allow the capability Shader"
+        );
         Ok(())
     }
 
@@ -102,7 +151,13 @@ impl Validator<'_> {
         }
         if let Some(instruction) = Instruction::of(op.kind()) {
             let last = instruction.max_version;
-            require!(self, self.env.version() <= last, "'{}' was removed after SPIR-V {}", op.kind(), last.spelled());
+            require!(
+                self,
+                self.env.version() <= last,
+                "'{}' was removed after SPIR-V {}",
+                op.kind(),
+                last.spelled()
+            );
         }
         let mut outcome = Ok(());
         spirv::requirements_of_types(op, &mut |needs| {
@@ -116,7 +171,9 @@ impl Validator<'_> {
         }
         self.check_mask::<spv_grammar::MemoryAccess>(op, "memory_access")?;
         self.check_mask::<spv_grammar::ImageOperands>(op, "image_operands")?;
-        self.check_mask::<spv_grammar::GroupOperation>(op, "group_operation")?;
+        if !self.env.allows_extension(Extension::SPV_AMD_shader_ballot) {
+            self.check_mask::<spv_grammar::GroupOperation>(op, "group_operation")?;
+        }
         // Without their numbers, some hints are left out.
         if op.attr(spirv::CONTROL_NUMBERS).is_some() {
             self.check_mask::<spv_grammar::LoopControl>(op, "loop_control")?;

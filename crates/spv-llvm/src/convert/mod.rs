@@ -24,7 +24,8 @@ mod vocabulary;
 use smallvec::SmallVec;
 use spv_ir::expr::{Builder, Val};
 use spv_ir::{
-    Attr, Diagnostic, Ir, Op, OpKind, OpRef, Result, Severity, SymbolTables, Type, Value, builtin,
+    Attr, Diagnostic, Ir, Op, OpKind, OpRef, Result, Severity, SymbolTables, Traits, Type, Value,
+    builtin,
 };
 use spv_pass::conversion::{Conversion, Converted, Decline, Legality, Mode, Target, convert};
 use spv_pass::{OptionDef, PassContext, PassDef, require};
@@ -81,7 +82,7 @@ impl Target for ToLlvm {
              must take no arguments"
                 .into()
         } else if op.kind().name().contains("SpecConstant") || op.is(spirv::ReferenceOf) {
-            "LLVM has no specialization constants; replace it by a spirv.Constant".into()
+            "its default value cannot be computed here; replace it by a spirv.Constant".into()
         } else {
             format!(
                 "the LLVM dialect has no direct form of {}; express it with simpler ops",
@@ -113,6 +114,20 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         keeps_effect_hints: cx.options.flag("effect-hints"),
         symbols: SymbolTables::default(),
     };
+    // LLVM has no specialization constants.
+    let has_constants = |op: OpRef| {
+        op.has(Traits::SYMBOL_TABLE)
+            && op
+                .children()
+                .any(|op| spirv::spec_constant_type(op).is_some())
+    };
+    let mut specialized = cx.ir.op(root).find_all(has_constants);
+    specialized.reverse();
+    for module in specialized {
+        target
+            .types
+            .add_lengths(spv_transforms::take_default_values(cx.ir, module));
+    }
     // In reverse, each construct splits off only the ops up to the next one.
     for op in cx
         .ir
@@ -124,6 +139,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         match cx.ir.op(op).kind() {
             kind if kind == spirv::Selection || kind == spirv::Loop => {
                 control_flow::flatten(cx.ir, op)
+            }
+            kind if kind == spirv::SpecConstantOperation => {
+                spv_transforms::unwrap_operation(cx.ir, op)
             }
             kind if kind == spirv::Module => symbols::name_after_bindings(cx.ir, op),
             _ => {}

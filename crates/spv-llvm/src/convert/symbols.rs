@@ -136,10 +136,16 @@ fn global(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     );
     let name = old.required("sym_name");
     let location = old.attr("location");
+    let initial = old.attr(spirv::INITIAL_VALUE);
     let pointer = old.required("type").as_type().unwrap_or(Type::NONE);
     let storage = spirv::storage_class(pointer).ok_or("its type is not a pointer")?;
     let ty = memory::pointee(cx, pointer)?;
+    require!(
+        initial.is_none_or(|value| value.ty() == Some(ty)),
+        "its initial value is no signless number or vector; store the value in a function instead"
+    );
     let new = create_global(cx.ir, name, ty, cx.target.types.address_space(storage));
+    cx.ir.update_attr(new, "value", initial);
     match storage {
         StorageClass::Private | StorageClass::Workgroup => {
             cx.ir.set_attr(new, "linkage", Linkage::Private.attr())

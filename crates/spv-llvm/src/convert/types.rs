@@ -2,13 +2,15 @@
 
 use rustc_hash::FxHashMap;
 use spv_grammar::{Decoration, StorageClass};
-use spv_spirv::{ArrayType, MatrixType, PointerType, RuntimeArrayType, StructType};
+use spv_spirv::{ArrayType, MatrixType, PointerType, RuntimeArrayType, SpecArrayType, StructType};
 
 use super::*;
 
 pub(super) struct TypeConverter {
     has_address_spaces: bool,
     known: FxHashMap<Type, Type>,
+    /// The default value of each specialization constant, unless modules disagree on it.
+    lengths: FxHashMap<Attr, Option<u32>>,
 }
 
 impl TypeConverter {
@@ -16,6 +18,17 @@ impl TypeConverter {
         Self {
             has_address_spaces,
             known: FxHashMap::default(),
+            lengths: FxHashMap::default(),
+        }
+    }
+
+    pub fn add_lengths(&mut self, constants: FxHashMap<Attr, Attr>) {
+        for (reference, value) in constants {
+            let length = value.as_enum();
+            let known = self.lengths.entry(reference).or_insert(length);
+            if *known != length {
+                *known = None;
+            }
         }
     }
 
@@ -57,6 +70,10 @@ impl TypeConverter {
             .intern())
         } else if let Some(array) = ty.get::<ArrayType>() {
             self.array(array.element, array.count, array.stride)
+        } else if let Some(array) = ty.get::<SpecArrayType>()
+            && let Some(&Some(count)) = self.lengths.get(&array.length)
+        {
+            self.array(array.element, count, array.stride)
         } else if let Some(array) = ty.get::<RuntimeArrayType>() {
             self.array(array.element, 0, array.stride)
         } else if let Some(matrix) = ty.get::<MatrixType>() {

@@ -1,7 +1,7 @@
 //! Sampling, reading, writing and querying images.
 
 use spv_grammar::{Dim, ImageArrayedInfo, ImageOperands, ImageSamplerUseInfo, ImageSamplingInfo};
-use spv_ir::{OpDef, OpRef, Prop, Result, Type, TypeConstraint, ensure};
+use spv_ir::{Effects, OpDef, OpRef, Prop, Result, Type, TypeConstraint, ensure};
 
 use super::shared::*;
 use crate::types::*;
@@ -69,6 +69,7 @@ pub(super) enum Level {
 
 pub(super) const IMPLICIT_SAMPLE: OpDef =
     access!(sampled_image: SAMPLED_IMAGE, coordinate: FLOAT_LIKE => TEXEL)
+        .effects(Effects::READ)
         .verify(verify_sample)
         .verify(|op| verify_image_operands(op, Level::Implicit));
 pub(super) const EXPLICIT_SAMPLE: OpDef = explicit(
@@ -76,6 +77,7 @@ pub(super) const EXPLICIT_SAMPLE: OpDef = explicit(
 );
 const DEPTH_SAMPLE: OpDef =
     access!(sampled_image: SAMPLED_IMAGE, coordinate: NUMBER_LIKE, dref: FLOAT32 => NUMBER)
+        .effects(Effects::READ)
         .verify(verify_depth_sample);
 pub(super) const IMPLICIT_DEPTH_SAMPLE: OpDef =
     DEPTH_SAMPLE.verify(|op| verify_image_operands(op, Level::Implicit));
@@ -99,7 +101,7 @@ instructions! {
         access!(sampled_image: SAMPLED_IMAGE, coordinate: FLOAT_LIKE, dref: FLOAT32 => TEXEL)
             .pure()
             .verify(verify_gather);
-    ImageFetch = access!(image: IMAGE, coordinate: INT_LIKE => FETCHED_TEXEL).verify(verify_fetch);
+    ImageFetch = access!(image: IMAGE, coordinate: INT_LIKE => FETCHED_TEXEL).effects(Effects::READ).verify(verify_fetch);
     ImageRead = access!(image: IMAGE, coordinate: NUMBER_LIKE => NUMBER_LIKE).verify(verify_read);
     ImageWrite = access!(image: IMAGE, coordinate: NUMBER_LIKE, texel: NUMBER_LIKE).verify(verify_write);
 }

@@ -71,13 +71,15 @@ ops! { "spirv" in DIALECT;
         .verify(verify_graph_outputs);
 }
 
-/// A kill ends the invocation, and a return from within a construct cannot become a branch out of it.
+/// A kill may not come to stand in a continue block, and a return from within a construct cannot become a branch out of it.
 pub(crate) fn may_inline(op: OpRef) -> bool {
-    let is_nested = || {
-        !op.parent()
-            .is_some_and(|parent| parent.has(Traits::FUNCTION))
-    };
-    !(op.is(Kill) || (op.is(Return) || op.is(ReturnValue)) && is_nested())
+    if !op.is(Return) && !op.is(ReturnValue) {
+        return !op.has(Traits::TERMINATOR)
+            || !op.successors().is_empty()
+            || [Merge, Yield, Unreachable].contains(&op.kind());
+    }
+    op.parent()
+        .is_some_and(|parent| parent.has(Traits::FUNCTION))
 }
 
 /// The inputs and the results of a verified function or graph.

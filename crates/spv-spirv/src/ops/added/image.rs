@@ -21,6 +21,7 @@ instructions! {
     ImageSampleProjDrefExplicitLod = EXPLICIT_DEPTH_SAMPLE;
     ImageGather =
         access!(sampled_image: SAMPLED_IMAGE, coordinate: FLOAT_LIKE, component: INTEGER => TEXEL)
+            .effects(Effects::READ)
             .verify(verify_gather);
     ImageTexelPointer = computed(op!(image: POINTER, coordinate: INT_LIKE, sample: INTEGER => POINTER));
     ImageQuerySizeLod = computed(op!(image: IMAGE, lod: INTEGER => INT_LIKE)).verify(verify_size_components);
