@@ -1,6 +1,7 @@
 //! Running a launch plan. Data stays on the device from the first launch to the last.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -134,8 +135,8 @@ impl Device {
         for result in &plan.results {
             let mut value = run.value(&result.value)?;
             if let Value::Buffer(view) = &mut value {
-                if !downloaded.contains_key(&view.memory) {
-                    downloaded.insert(view.memory, arguments.memories.len());
+                if let Entry::Vacant(unknown) = downloaded.entry(view.memory) {
+                    unknown.insert(arguments.memories.len());
                     arguments.memories.push(run.download(view.memory)?);
                 }
                 view.memory = downloaded[&view.memory];

@@ -221,7 +221,7 @@ fn guard(c: &Code, ops: &[Op], mask: Value) {
         let uses = Vec::from_iter(c.ir().uses(old));
         for used in uses {
             if is_outside(c.ir().op(used.op)) {
-                c.edit().set_operand(used.op, used.index as usize, new);
+                c.edit().set_operand(used.op, used.index, new);
             }
         }
     }
