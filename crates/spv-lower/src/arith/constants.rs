@@ -6,9 +6,10 @@ use spv_pass::require;
 
 use crate::Cx;
 
+/// Lowers the constant of any dialect that has its value as the attribute `value`.
 pub fn lower(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let source = cx.ir.op(op).result_type(0);
-    let mut value = spv_source::arith::ConstantOp::new(cx.ir.op(op)).value();
+    let mut value = cx.ir.op(op).required("value");
     let is_single =
         source.is_scalar() || source.element_count() == Some(1) && !source.is_scalable();
     let ty = cx.convert_type(if is_single {

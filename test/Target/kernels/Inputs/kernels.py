@@ -38,10 +38,8 @@ def integers(ty: str) -> str:
     lines += [f"%x = arith.addi %a, %b : {ty}", f"%y = arith.muli %a, %b : {ty}"]
     lines += [f"%small = arith.andi %y, %three : {ty}", f"%divisor = arith.addi %small, %one : {ty}"]
     ops = {op: f"arith.{op} %x, %y : {ty}" for op in ["subi", "xori", "minsi", "minui", "maxsi", "maxui"]}
-    ops |= {
-        op: f"arith.{op} %x, %divisor : {ty}"
-        for op in ["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"]
-    }
+    divisions = ["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"]
+    ops |= {op: f"arith.{op} %x, %divisor : {ty}" for op in divisions}
     ops |= {op: f"arith.{op} %x, %small : {ty}" for op in ["shli", "shrsi", "shrui"]}
     ops |= {op: f"math.{op} %y : {ty}" for op in ["absi", "ctlz", "cttz", "ctpop"]}
     lines += [f"%{name} = {op}" for name, op in ops.items()]
