@@ -11,14 +11,28 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-NAMES = "4E2M1FN 6E2M3FN 6E3M2FN 8E3M4 8E4M3 8E4M3FN 8E4M3FNUZ 8E4M3B11FNUZ 8E5M2 8E5M2FNUZ".split()
+NAMES = (
+    "4E2M1FN",
+    "6E2M3FN",
+    "6E3M2FN",
+    "8E3M4",
+    "8E4M3",
+    "8E4M3FN",
+    "8E4M3FNUZ",
+    "8E4M3B11FNUZ",
+    "8E5M2",
+    "8E5M2FNUZ",
+)
 SIZE = 4096
 
 
 def kernel() -> str:
     """Row 0 holds floats and row 1 codes. Each format adds a float rounded, a code extended, and the square of that."""
     memory = f"memref<?x{SIZE}xi32>"
-    lines = ["%id = gpu.global_id x", *(f"%row{row} = arith.constant {row} : index" for row in range(2 + 3 * len(NAMES)))]
+    lines = [
+        "%id = gpu.global_id x",
+        *(f"%row{row} = arith.constant {row} : index" for row in range(2 + 3 * len(NAMES))),
+    ]
     lines += [f"%word{row} = memref.load %data[%row{row}, %id] : {memory}" for row in (0, 1)]
     lines.append("%x = arith.bitcast %word0 : i32 to f32")
     for number, name in enumerate(NAMES):
@@ -61,7 +75,9 @@ def main() -> int:
         given = (data[1] % (1 << int(name[0]))).astype(np.uint8).view(dtype).astype(np.float32)
         for source, got in zip((data[0].view(np.float32), given, given * given), rows, strict=True):
             wanted = source.astype(dtype).astype(np.float32)
-            wrong = np.flatnonzero((got.view(np.uint32) != wanted.view(np.uint32)) & ~(np.isnan(got) & np.isnan(wanted)))
+            wrong = np.flatnonzero(
+                (got.view(np.uint32) != wanted.view(np.uint32)) & ~(np.isnan(got) & np.isnan(wanted))
+            )
             for at in wrong[:3]:
                 print(f"f{name}: {source[at]} gives {got[at]}, not {wanted[at]}")
             failures += len(wrong)

@@ -1,4 +1,4 @@
-"""Runs every float op of one type over its whole range, and holds the results to docs/numbers.md, with numpy as the judge.
+"""Runs every float op over its whole range, and holds the results to docs/numbers.md, with numpy as the judge.
 
 Usage: sweep.py PREFIX TYPE[,TYPE...] SPV_RUN_FLAG...
 Thread i applies all ops to the i-th triple of operands. SWEEP_SIZE sets how many there are.
@@ -100,8 +100,10 @@ def round_away(values: Array) -> Array:
 
 
 def extremum(pick: Callable[[Array, Array], Array], zero: Callable[[Array, Array], Array]) -> Callable[..., Array]:
-    """Numpy leaves open which of two zeros it picks. `zero` tells from their signs whether the right one is negative."""
-    return lambda a, b, *_: np.where((a == 0) & (b == 0), np.where(zero(np.signbit(a), np.signbit(b)), -0.0, 0), pick(a, b))
+    """Numpy may pick either of two zeros. `zero` tells from their signs whether the right one is negative."""
+    return lambda a, b, *_: np.where(
+        (a == 0) & (b == 0), np.where(zero(np.signbit(a), np.signbit(b)), -0.0, 0), pick(a, b)
+    )
 
 
 def fused(form: Format) -> Callable[..., Array]:
@@ -110,7 +112,9 @@ def fused(form: Format) -> Callable[..., Array]:
             return a * b + c
         return form.round_exact(Fraction(a) * Fraction(b) + Fraction(c)) if math.isfinite(c) else c
 
-    return lambda a, b, c, _: np.array([one(*triple) for triple in zip(a.tolist(), b.tolist(), c.tolist(), strict=True)])
+    return lambda a, b, c, _: np.array(
+        [one(*triple) for triple in zip(a.tolist(), b.tolist(), c.tolist(), strict=True)]
+    )
 
 
 def cases(form: Format) -> Iterator[Case]:
@@ -132,7 +136,14 @@ def cases(form: Format) -> Iterator[Case]:
     yield op("arith.negf", 1, np.negative)
     yield Case(f"math.fma %a, %b, %c : {ty}", fused(form), ty)
     yield Case(f"math.copysign %a, %b : {ty}", lambda a, b, *_: np.copysign(a, b), ty, promised=lambda a, b, *_: b == b)
-    exact = {"absf": abs, "floor": np.floor, "ceil": np.ceil, "trunc": np.trunc, "roundeven": np.rint, "round": round_away}
+    exact = {
+        "absf": abs,
+        "floor": np.floor,
+        "ceil": np.ceil,
+        "trunc": np.trunc,
+        "roundeven": np.rint,
+        "round": round_away,
+    }
     for name, unary in exact.items():
         yield op(f"math.{name}", 1, unary)
 
@@ -166,9 +177,10 @@ def cases(form: Format) -> Iterator[Case]:
     yield op("math.sqrt", 1, np.sqrt, 4.5 * place)
 
     error = 1e-12 if ty == "f64" else 1e-4
-    for name in "cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh".split():
+    for name in ("cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p"):
         yield op(f"math.{name}", 1, getattr(np, name), error)
-    for name in "sin cos tan sinh cosh tanh".split():
+    for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
+        yield op(f"math.{name}", 1, getattr(np, name), error)
         yield op(f"math.a{name}", 1, getattr(np, f"arc{name}"), error)
     yield op("math.rsqrt", 1, lambda a: 1 / np.sqrt(a), error)
     yield op("math.erf", 1, np.vectorize(math.erf), error)
@@ -260,7 +272,10 @@ def sweep(prefix: str, form: Format, flags: list[str]) -> int:
     files = [f"{prefix}.mlir", f"--arg={prefix}.npy", f"--out-dir={prefix}.out"]
     subprocess.run(["spv-run", *files, f"--grid={SIZE // BLOCK}", *flags], check=True)
     rows = np.load(f"{prefix}.out/arg0.npy").view(np.uint64)[4:]
-    results = [row if case.result == "i1" else FORMATS[case.result].decode(row) for case, row in zip(all_cases, rows, strict=True)]
+    results = [
+        row if case.result == "i1" else FORMATS[case.result].decode(row)
+        for case, row in zip(all_cases, rows, strict=True)
+    ]
 
     # If the device's own sum keeps subnormals, all else must. The other types of a conversion are not known to.
     keeps = agrees(all_cases[0], results[0], inputs[0] + inputs[1], set()).all()
@@ -276,7 +291,8 @@ def sweep(prefix: str, form: Format, flags: list[str]) -> int:
             shown = ", ".join(repr(x[at].item()) for x in inputs)
             print(f"{case.text}: {shown} gives {got[at]}, not {exact[at]} ({np.count_nonzero(~is_right)} wrong)")
         failures += np.count_nonzero(~is_right)
-    print(f"{form.name}: {len(all_cases)} ops on {SIZE} operands, {failures} wrong; subnormals {'kept' if keeps else 'flushed'}")
+    subnormals = "kept" if keeps else "flushed"
+    print(f"{form.name}: {len(all_cases)} ops on {SIZE} operands, {failures} wrong; subnormals {subnormals}")
     return int(failures)
 
 

@@ -73,12 +73,13 @@ impl Vocabulary for Source {
         let op = builder
             .edit()
             .create_op(scf::If, &[condition.value], &types, &[]);
-        let arms: [&dyn Fn(&mut [Val<'a>]); 2] = [rare, &|_| {}];
-        for (region, arm) in arms.into_iter().enumerate() {
+        for (region, is_rare) in [true, false].into_iter().enumerate() {
             let block = builder.edit().add_block_to(op, region, &[]);
             builder.at(Position::End(block), || {
                 let mut results = usual.to_vec();
-                arm(&mut results);
+                if is_rare {
+                    rare(&mut results);
+                }
                 let results = Values::from_iter(results.iter().map(|result| result.value));
                 builder.edit().create_op(scf::Yield, &results, &[], &[]);
             });

@@ -7,25 +7,27 @@ use spv_source::math;
 use super::bits::is_nan;
 use super::circular::{self, sin_cos};
 use super::erf::{erf, erfc};
-use super::exponential::{self as e, multiply_out};
+use super::exponential::{self, multiply_out};
 
-const UNARY: &[(OpKind, fn(Val) -> Val)] = &[
-    (math::Sqrt, e::sqrt),
-    (math::Rsqrt, e::rsqrt),
-    (math::Cbrt, e::cbrt),
-    (math::Exp, e::exp),
-    (math::Exp2, e::exp2),
-    (math::ExpM1, e::exp_m1),
-    (math::Log, e::log),
-    (math::Log2, e::log2),
-    (math::Log10, e::log10),
-    (math::Log1p, e::log_1p),
-    (math::Sinh, e::sinh),
-    (math::Cosh, e::cosh),
-    (math::Tanh, e::tanh),
-    (math::Asinh, e::asinh),
-    (math::Acosh, e::acosh),
-    (math::Atanh, e::atanh),
+type Formula = fn(Val) -> Val;
+
+const UNARY: &[(OpKind, Formula)] = &[
+    (math::Sqrt, exponential::sqrt),
+    (math::Rsqrt, exponential::rsqrt),
+    (math::Cbrt, exponential::cbrt),
+    (math::Exp, exponential::exp),
+    (math::Exp2, exponential::exp2),
+    (math::ExpM1, exponential::exp_m1),
+    (math::Log, exponential::log),
+    (math::Log2, exponential::log2),
+    (math::Log10, exponential::log10),
+    (math::Log1p, exponential::log_1p),
+    (math::Sinh, exponential::sinh),
+    (math::Cosh, exponential::cosh),
+    (math::Tanh, exponential::tanh),
+    (math::Asinh, exponential::asinh),
+    (math::Acosh, exponential::acosh),
+    (math::Atanh, exponential::atanh),
     (math::Sin, |x| sin_cos(x)[0]),
     (math::Cos, |x| sin_cos(x)[1]),
     (math::Tan, circular::tan),
@@ -49,9 +51,9 @@ pub fn math_function<'a>(kind: OpKind, operands: &[Val<'a>]) -> Val<'a> {
             circular::atan2(y, x).unless(is_nan(x) | is_nan(y), f64::NAN)
         }
         [x, y] if kind == math::PowF => {
-            multiply_out(x, y).unwrap_or_else(|| e::pow(x, y, e::positive_pow))
+            multiply_out(x, y).unwrap_or_else(|| exponential::pow(x, y, exponential::positive_pow))
         }
-        [x, n] => multiply_out(x, n).unwrap_or_else(|| e::integer_pow(x, n)),
+        [x, n] => multiply_out(x, n).unwrap_or_else(|| exponential::integer_pow(x, n)),
         _ => {
             let x = operands[0];
             let row = UNARY.iter().find(|row| row.0 == kind);

@@ -226,7 +226,8 @@ impl Generator<'_> {
 
     /// Stores the unused values from position `start` of the scope on.
     fn observe(&mut self, start: usize) {
-        for (value, is_used) in self.scope[start..].to_vec() {
+        for position in start..self.scope.len() {
+            let (value, is_used) = self.scope[position];
             if !is_used {
                 self.report("out", value);
             }
