@@ -544,7 +544,12 @@ pub const ADDED_NAMES: &[(Era, &str)] = &[
         V17,
         "#spirv.linkage_attributes tf32 f8E4M3FNUZ f8E5M2FNUZ f8E4M3B11FNUZ",
     ),
+    (V18, "#spirv.coop_matrix_props_khr"),
     (V19, "f8E4M3"),
+    (
+        V20,
+        "#spirv.cache_control_load_intel #spirv.cache_control_store_intel",
+    ),
     (V20, "f8E3M4 f8E8M0FNU f6E2M3FN f6E3M2FN f4E2M1FN"),
     (V21, "!spirv.arm.tensor #gpu.mask"),
     (Main, "!spirv.sampler"),
