@@ -98,13 +98,4 @@ impl Ir {
             self.set_attr(op, CASE_SIZES, Attr::dense_array(Type::I32, sizes));
         }
     }
-
-    /// Replaces what a branch passes to successor `edge`. It takes as long as [`Self::edit_edges`] does for all.
-    pub fn set_successor_operands(&mut self, op: Op, edge: usize, values: &[crate::Value]) {
-        self.edit_edges(op, |_, index, _, passed| {
-            if index == edge {
-                *passed = values.into();
-            }
-        });
-    }
 }

@@ -3,6 +3,7 @@
 use crate::constraint::{ANY, SYM_NAME, SYM_VISIBILITY, variadic};
 use crate::{Dialect, Fold, Folded, OP, OpRef, Result, Traits, Value, ensure, ops, view};
 
+/// The builtin dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     ..Dialect::named("builtin")

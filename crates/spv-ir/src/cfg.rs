@@ -25,7 +25,9 @@ fn find(blocks: &[Block], numbers: &FxHashMap<Block, u32>, block: Block) -> Opti
 
 /// The blocks of a region, numbered in their order from 0, and the edges between them.
 pub struct Cfg {
+    /// The block of each number.
     pub blocks: Vec<Block>,
+    /// For each block, where its terminator leads, in order.
     pub successors: Vec<Edges>,
     /// One entry for each edge, so a block may be listed twice.
     pub predecessors: Vec<Edges>,
@@ -33,6 +35,7 @@ pub struct Cfg {
 }
 
 impl Cfg {
+    /// The graph of `region` as it is now.
     pub fn new(ir: &Ir, region: Region) -> Self {
         let blocks: Vec<_> = ir.blocks(region).collect();
         let numbers = if blocks.len() > FEW_BLOCKS {
@@ -64,12 +67,6 @@ impl Cfg {
     /// The number of a block of this region.
     pub fn number(&self, block: Block) -> usize {
         find(&self.blocks, &self.numbers, block).expect("the block is of this region") as usize
-    }
-
-    pub fn predecessors_of(&self, block: Block) -> impl ExactSizeIterator<Item = Block> {
-        self.predecessors[self.number(block)]
-            .iter()
-            .map(|&from| self.blocks[from as usize])
     }
 
     /// The numbers of the blocks that the entry reaches, each after its successors, back edges apart.
@@ -129,6 +126,8 @@ impl Dominators {
         };
         cfg.depth_first(enter, |_| {});
 
+        // Semidominators, from the last block of the search to the first. `ancestor` is a forest whose paths are
+        // compressed, and `least` the least semidominator on each path.
         let mut ancestor = PerBlock::from_slice(&idom);
         let mut semi: PerBlock<usize> = (0..blocks.len()).collect();
         let mut least = PerBlock::from_slice(&semi);
@@ -139,12 +138,13 @@ impl Dominators {
                 .map(|&from| rank[from as usize]);
             for from in predecessors.filter(|&from| from != UNREACHED) {
                 let ancestors = std::iter::successors(Some(from), |&up| Some(ancestor[up]));
-                ancestors
-                    .take_while(|&up| up > current)
-                    .for_each(|up| path.push(up));
+                for up in ancestors.take_while(|&up| up > current) {
+                    path.push(up);
+                }
                 let mut above = path.pop();
                 while let (Some(up), Some(below)) = (above, path.pop()) {
-                    (least[below], ancestor[below]) = (least[below].min(least[up]), ancestor[up]);
+                    least[below] = least[below].min(least[up]);
+                    ancestor[below] = ancestor[up];
                     above = Some(below);
                 }
                 semi[current] = semi[current].min(least[from]);
@@ -152,6 +152,7 @@ impl Dominators {
             least[current] = semi[current];
         }
 
+        // A block's immediate dominator is the nearest ancestor that is not below its semidominator.
         let children = Vec::from_iter(rank.iter().map(|_| Edges::new()));
         let mut tree = Self {
             children,
@@ -170,6 +171,7 @@ impl Dominators {
         tree
     }
 
+    /// Whether a path leads from the entry to `block`.
     pub fn is_reachable(&self, block: usize) -> bool {
         block == 0 || self.parent[block].is_some()
     }
@@ -215,10 +217,9 @@ impl Dominators {
             let (block, entering) = stack.pop()?;
             if entering {
                 stack.push((block, false));
-                self.children[block]
-                    .iter()
-                    .rev()
-                    .for_each(|&child| stack.push((child as usize, true)));
+                for &child in self.children[block].iter().rev() {
+                    stack.push((child as usize, true));
+                }
             }
             Some((block, entering))
         })

@@ -48,7 +48,9 @@ pub trait Custom: Any + Send + Sync + Erased {
 /// Something directly inside a type or an attribute.
 #[derive(Clone, Copy)]
 pub enum Part {
+    /// A type within.
     Type(Type),
+    /// An attribute within.
     Attr(Attr),
 }
 

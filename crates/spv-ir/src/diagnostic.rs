@@ -4,11 +4,16 @@ use std::borrow::Cow;
 
 use crate::Loc;
 
+/// What kind of message a diagnostic is.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Severity {
+    /// The work failed.
     Error,
+    /// The work went on, but the result may not be what was meant.
     Warning,
+    /// Something of interest.
     Remark,
+    /// More about another diagnostic.
     Note,
     /// A note that mlir-opt does not give. `--verify-diagnostics` ignores it, so that existing tests still pass.
     Help,
@@ -81,17 +86,23 @@ impl std::fmt::Display for Reason {
     }
 }
 
+/// A located message.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
+    /// What kind of message it is.
     pub severity: Severity,
+    /// The place that it is about.
     pub loc: Loc,
+    /// The text, without the place and the severity.
     pub message: String,
+    /// More about it, each with a place of its own.
     pub notes: Vec<Diagnostic>,
     /// The remedy, and where its advice starts in the message.
     remedy: Option<(Remedy, usize)>,
 }
 
 impl Diagnostic {
+    /// A diagnostic without notes.
     pub fn new(severity: Severity, loc: Loc, message: impl Into<String>) -> Self {
         Self {
             severity,
@@ -124,9 +135,11 @@ impl Diagnostic {
 #[derive(Clone, Debug)]
 pub struct Error(Box<(Diagnostic, Vec<Diagnostic>)>);
 
+/// A success, or the diagnostics that say why not.
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
 impl Error {
+    /// An error at `loc`.
     #[cold]
     pub fn new(loc: Loc, message: impl Into<String>) -> Self {
         Self(Box::new((
@@ -135,6 +148,7 @@ impl Error {
         )))
     }
 
+    /// The diagnostic that came first.
     pub fn first(&self) -> &Diagnostic {
         &self.0.0
     }
@@ -179,6 +193,7 @@ impl Error {
             .map_or(Ok(()), Err)
     }
 
+    /// All its diagnostics, in order.
     pub fn into_diagnostics(self) -> impl Iterator<Item = Diagnostic> {
         std::iter::once(self.0.0).chain(self.0.1)
     }

@@ -33,9 +33,10 @@ struct Format {
 
 macro_rules! float_kinds {
     ($($kind:ident $name:literal $exponent:literal $fraction:literal $bias:literal $specials:ident,)*) => {
+        /// A floating-point format.
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         pub enum FloatKind {
-            $($kind,)*
+            $(#[doc = concat!("`", $name, "`")] $kind,)*
         }
 
         const FORMATS: &[Format] = &[$(Format {
@@ -47,8 +48,10 @@ macro_rules! float_kinds {
         },)*];
 
         impl FloatKind {
+            /// Every format, narrowest first.
             pub const ALL: &[Self] = &[$(Self::$kind,)*];
 
+            /// The format of a type's name, such as `bf16`.
             pub fn from_name(name: &str) -> Option<Self> {
                 match name {
                     $($name => Some(Self::$kind),)*
@@ -136,10 +139,12 @@ impl FloatKind {
         &FORMATS[self as usize]
     }
 
+    /// The name of its type.
     pub fn name(self) -> &'static str {
         self.format().name
     }
 
+    /// The width of a value.
     #[inline]
     pub fn bits(self) -> u32 {
         let format = self.format();

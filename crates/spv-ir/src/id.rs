@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 
 /// An index into one of the tables of an [`Ir`](crate::Ir).
 pub trait Id: Copy {
+    /// Its place in the table, from 0.
     fn index(self) -> usize;
 }
 
@@ -35,7 +36,9 @@ ids! {
     pub Op;
     /// An op's result or a block's argument.
     pub Value;
+    /// A list of ops, with arguments.
     pub Block;
+    /// A list of blocks within an op.
     pub Region;
     /// One operand of one op.
     pub(crate) Operand;
@@ -75,6 +78,7 @@ impl<K, V> Default for IdMap<K, V> {
 }
 
 impl<K: Id, V: Copy + Default> IdMap<K, V> {
+    /// The value of `key`.
     #[inline]
     pub fn get(&self, key: K) -> V {
         self.slot(key).copied().unwrap_or_default()

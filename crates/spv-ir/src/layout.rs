@@ -7,7 +7,9 @@ use crate::{
 /// `strided<[4, 1], offset: ?>`. Unknown numbers are [`DYNAMIC`].
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct StridedLayout {
+    /// How many elements lie between neighbours in each dimension.
     pub strides: Vec<i64>,
+    /// How many elements come before the first.
     pub offset: i64,
 }
 

@@ -5,6 +5,8 @@
 //!
 //! This crate names no dialect but `builtin`, and does no I/O.
 
+#![warn(missing_docs)]
+
 mod affine;
 mod attr;
 pub mod branch;

@@ -4,32 +4,47 @@ use crate::custom::Extent;
 use crate::intern::{Interner, Recent, leak};
 use crate::{Attr, Source};
 
+/// Where something came from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Loc(u32);
 
 /// What a location is. File names and names are string attributes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum LocKind<'a> {
+    /// No place.
     Unknown,
     /// A byte offset into the [`Source`] of the IR.
     Offset(usize),
     /// `end` is the last line and column of a range.
     File {
+        /// The file.
         name: Attr,
+        /// The line, from 1.
         line: u32,
+        /// The column, from 1.
         column: u32,
+        /// Where a range ends.
         end: Option<(u32, u32)>,
     },
+    /// A place with a name.
     Name {
+        /// The name.
         name: Attr,
+        /// The place.
         child: Loc,
     },
+    /// A place in a function that was inlined.
     CallSite {
+        /// The place in that function.
         callee: Loc,
+        /// The call.
         caller: Loc,
     },
+    /// Several places at once.
     Fused {
+        /// The places.
         locations: &'a [Loc],
+        /// What a tool says of them.
         metadata: Option<Attr>,
     },
 }
@@ -39,19 +54,21 @@ impl LocKind<'_> {
         let mut extent = Extent::LEAF;
         match self {
             Self::Name { child, .. } => extent.enclose(child.extent()),
-            Self::CallSite { callee, caller } => [callee, caller]
-                .iter()
-                .for_each(|loc| extent.enclose(loc.extent())),
+            Self::CallSite { callee, caller } => {
+                for loc in [callee, caller] {
+                    extent.enclose(loc.extent());
+                }
+            }
             Self::Fused {
                 locations,
                 metadata,
             } => {
-                locations
-                    .iter()
-                    .for_each(|loc| extent.enclose(loc.extent()));
-                metadata
-                    .iter()
-                    .for_each(|attr| extent.enclose(attr.extent()));
+                for loc in locations {
+                    extent.enclose(loc.extent());
+                }
+                if let Some(attr) = metadata {
+                    extent.enclose(attr.extent());
+                }
             }
             Self::Unknown | Self::Offset(_) | Self::File { .. } => {}
         }
@@ -71,13 +88,16 @@ static LOCATIONS: Interner<LocData> = Interner::new(&RECENT);
 static KINDS: boxcar::Vec<(LocKind<'static>, Extent)> = boxcar::Vec::new();
 
 impl Loc {
+    /// No place.
     pub const UNKNOWN: Self = Self(INTERNED - 1);
 
+    /// The byte `offset` of the source.
     #[inline]
     pub fn at(offset: usize) -> Self {
         Self(offset as u32)
     }
 
+    /// Interns `kind`.
     pub fn new(kind: LocKind) -> Self {
         let leak = || match kind {
             LocKind::Unknown => LocKind::Unknown,
@@ -121,6 +141,7 @@ impl Loc {
         }
     }
 
+    /// What it is, for matching.
     pub fn kind(self) -> LocKind<'static> {
         match self {
             Self::UNKNOWN => LocKind::Unknown,

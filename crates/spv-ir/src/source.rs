@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 /// An input file. Lines are indexed only when a location is shown.
 #[derive(Default)]
 pub struct Source {
+    /// What diagnostics call it.
     pub name: String,
+    /// Its contents.
     pub text: String,
     /// The file itself, if it is not all UTF-8.
     raw: Option<Vec<u8>>,
@@ -13,6 +15,7 @@ pub struct Source {
 }
 
 impl Source {
+    /// A file called `name`.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self {
             name: name.into(),

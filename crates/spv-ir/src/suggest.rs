@@ -5,7 +5,8 @@ pub fn did_you_mean<'a>(
     typed: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    let (typed, tolerance) = (typed.to_lowercase(), (typed.len() / 4).clamp(1, 4));
+    let tolerance = (typed.len() / 4).clamp(1, 4);
+    let typed = typed.to_lowercase();
     let near = candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(typed.len()) <= tolerance);

@@ -9,6 +9,7 @@ use crate::{Attr, AttrKind, Ir, Op, OpRef, Part, Traits, Walk};
 pub struct SymbolTable(FxHashMap<Attr, Op>);
 
 impl SymbolTable {
+    /// The symbols that `table` holds now. Of two with one name, the first counts.
     pub fn new(table: OpRef) -> Self {
         let mut symbols = Self::default();
         for op in table.children() {
@@ -19,14 +20,17 @@ impl SymbolTable {
         symbols
     }
 
+    /// The symbol called `name`.
     pub fn get(&self, name: Attr) -> Option<Op> {
         self.0.get(&name).copied()
     }
 
+    /// Notes a new symbol. The IR does not change.
     pub fn insert(&mut self, name: Attr, op: Op) {
         self.0.insert(name, op);
     }
 
+    /// Forgets a symbol. The IR does not change.
     pub fn remove(&mut self, name: Attr) {
         self.0.remove(&name);
     }
@@ -41,6 +45,7 @@ pub struct SymbolTables {
 }
 
 impl SymbolTables {
+    /// The symbols of `table`.
     pub fn of(&mut self, table: OpRef) -> &mut SymbolTable {
         self.tables
             .entry(table.id)

@@ -21,48 +21,74 @@ struct TypeData {
     text: OnceLock<Box<[u8]>>,
 }
 
+/// What an integer type says of its top bit.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Sign {
+    /// `i32`: each op says.
     Signless,
+    /// `si32`.
     Signed,
+    /// `ui32`.
     Unsigned,
 }
 
 /// What a type is. It borrows its lists, so that looking one up allocates nothing.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum TypeKind<'a> {
+    /// An integer.
     Int {
+        /// Its width.
         bits: u32,
+        /// Whether it is signed.
         sign: Sign,
     },
+    /// An integer as wide as the target likes.
     Index,
+    /// A float.
     Float(FloatKind),
+    /// `none`.
     None,
+    /// A complex number of two such parts.
     Complex(Type),
+    /// `tuple<...>`.
     Tuple(&'a [Type]),
+    /// `(inputs) -> results`.
     Function {
+        /// The types of the arguments.
         inputs: &'a [Type],
+        /// The types of the results.
         results: &'a [Type],
     },
     /// `scalable` is empty unless a dimension is scalable; then it has an entry for each.
     Vector {
+        /// The size of each dimension.
         shape: &'a [i64],
+        /// Whether each size is a multiple that the target chooses.
         scalable: &'a [bool],
+        /// The type of each element.
         element: Type,
     },
     /// Unranked when `shape` is `None`.
     Tensor {
+        /// The size of each dimension, or [`DYNAMIC`].
         shape: Option<&'a [i64]>,
+        /// The type of each element.
         element: Type,
+        /// What a tool says of its storage.
         encoding: Option<Attr>,
     },
     /// Unranked when `shape` is `None`. The identity layout and the default memory space are `None`.
     MemRef {
+        /// The size of each dimension, or [`DYNAMIC`].
         shape: Option<&'a [i64]>,
+        /// The type of each element.
         element: Type,
+        /// Where each element lies: strides, or an affine map.
         layout: Option<Attr>,
+        /// Which memory it lies in.
         space: Option<Attr>,
     },
+    /// Any other, such as a dialect's.
     Custom(&'a dyn Custom),
 }
 
@@ -133,14 +159,12 @@ impl TypeKind<'_> {
             Self::Custom(custom) => return custom.parts(visit),
             Self::Int { .. } | Self::Index | Self::Float(_) | Self::None => return,
         };
-        types
-            .iter()
-            .chain(more)
-            .for_each(|&ty| visit(Part::Type(ty)));
-        attrs
-            .into_iter()
-            .flatten()
-            .for_each(|attr| visit(Part::Attr(attr)));
+        for &ty in types.iter().chain(more) {
+            visit(Part::Type(ty));
+        }
+        for attr in attrs.into_iter().flatten() {
+            visit(Part::Attr(attr));
+        }
     }
 }
 
@@ -150,7 +174,7 @@ static TYPES: Interner<TypeData> = Interner::new(&RECENT);
 macro_rules! common_types {
     ($($name:ident = [$($kind:tt)+],)*) => {
         impl Type {
-            $(pub const $name: Type = {
+            $(#[doc = concat!("The type `", stringify!($name), "`, which needs no lookup.")] pub const $name: Type = {
                 static DATA: TypeData =
                     TypeData { kind: TypeKind::$($kind)+, extent: Extent::LEAF, text: OnceLock::new() };
                 Type(&DATA)
@@ -182,6 +206,7 @@ common_types! {
 }
 
 impl Type {
+    /// Interns `kind`.
     #[inline]
     pub fn new(kind: TypeKind) -> Self {
         Self::common(kind).unwrap_or_else(|| Self::intern(kind))
@@ -201,6 +226,7 @@ impl Type {
         Self(TYPES.intern(&kind, |data| data.kind == kind, create))
     }
 
+    /// Interns a [`Custom`] type.
     pub fn of(custom: impl Custom) -> Self {
         Self::intern(TypeKind::Custom(&custom))
     }
@@ -214,6 +240,7 @@ impl Type {
         })
     }
 
+    /// A vector without scalable dimensions.
     pub fn vector(shape: &[i64], element: Type) -> Self {
         Self::intern(TypeKind::Vector {
             shape,
@@ -222,6 +249,7 @@ impl Type {
         })
     }
 
+    /// A ranked tensor without an encoding.
     pub fn tensor(shape: &[i64], element: Type) -> Self {
         Self::intern(TypeKind::Tensor {
             shape: Some(shape),
@@ -230,6 +258,7 @@ impl Type {
         })
     }
 
+    /// A ranked memref.
     pub fn memref(shape: &[i64], element: Type, layout: Option<Attr>, space: Option<Attr>) -> Self {
         Self::intern(TypeKind::MemRef {
             shape: Some(shape),
@@ -239,10 +268,12 @@ impl Type {
         })
     }
 
+    /// `(inputs) -> results`.
     pub fn function(inputs: &[Type], results: &[Type]) -> Self {
         Self::intern(TypeKind::Function { inputs, results })
     }
 
+    /// What it is, for matching.
     #[inline]
     pub fn kind(self) -> &'static TypeKind<'static> {
         &self.0.kind
@@ -257,6 +288,7 @@ impl Type {
         (custom as &dyn Any).downcast_ref()
     }
 
+    /// Whether it is the [`Custom`] type `T`.
     #[inline]
     pub fn is<T: Custom>(self) -> bool {
         self.get::<T>().is_some()
@@ -268,16 +300,19 @@ impl Type {
         matches!(self.kind(), TypeKind::Int { .. })
     }
 
+    /// Such as `i32`, but not `si32` or `index`.
     #[inline]
     pub fn is_signless_int(self) -> bool {
         self.sign() == Some(Sign::Signless)
     }
 
+    /// Any integer type, or `index`.
     #[inline]
     pub fn is_int_or_index(self) -> bool {
         matches!(self.kind(), TypeKind::Int { .. } | TypeKind::Index)
     }
 
+    /// A float of any format.
     #[inline]
     pub fn is_float(self) -> bool {
         matches!(self.kind(), TypeKind::Float(_))
@@ -289,11 +324,13 @@ impl Type {
         self.is_int_or_index() || self.is_float()
     }
 
+    /// Scalable or not.
     #[inline]
     pub fn is_vector(self) -> bool {
         matches!(self.kind(), TypeKind::Vector { .. })
     }
 
+    /// A vector with a scalable dimension.
     #[inline]
     pub fn is_scalable(self) -> bool {
         matches!(
@@ -317,6 +354,7 @@ impl Type {
         matches!(self.kind(), TypeKind::MemRef { .. })
     }
 
+    /// The sign of an integer type.
     #[inline]
     pub fn sign(self) -> Option<Sign> {
         let TypeKind::Int { sign, .. } = *self.kind() else {
@@ -325,6 +363,7 @@ impl Type {
         Some(sign)
     }
 
+    /// The format of a float type.
     #[inline]
     pub fn float_kind(self) -> Option<FloatKind> {
         let TypeKind::Float(kind) = *self.kind() else {
@@ -361,6 +400,7 @@ impl Type {
         }
     }
 
+    /// The element type of a shaped type; any other type itself.
     #[inline]
     pub fn element_or_self(self) -> Type {
         self.element().unwrap_or(self)
@@ -377,6 +417,7 @@ impl Type {
         }
     }
 
+    /// How many dimensions a ranked shaped type has.
     #[inline]
     pub fn rank(self) -> Option<usize> {
         self.shape().map(<[i64]>::len)
@@ -421,6 +462,7 @@ impl Type {
         }
     }
 
+    /// The memory space of a memref, unless it is the default.
     pub fn memory_space(self) -> Option<Attr> {
         let TypeKind::MemRef { space, .. } = *self.kind() else {
             return None;

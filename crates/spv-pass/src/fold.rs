@@ -4,6 +4,7 @@ use spv_ir::{Fold, Folded, Ir, Op, OpKind, OpRef, Traits, Type, Value, Values};
 
 /// What [`try_fold`] did.
 pub enum Outcome {
+    /// Nothing.
     Unchanged,
     /// The op itself changed.
     Updated,

@@ -6,6 +6,8 @@
 //!
 //! This crate names no dialect but `builtin`.
 
+#![warn(missing_docs)]
+
 pub mod analysis;
 pub mod conversion;
 mod edges;

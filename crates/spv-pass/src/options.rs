@@ -4,26 +4,36 @@ use std::fmt;
 
 use spv_ir::did_you_mean;
 
+/// What an option's value may be.
 #[derive(Clone, Copy)]
 pub enum OptionKind {
+    /// `true` or `false`.
     Flag,
+    /// A whole number.
     Int,
+    /// Any text.
     Text,
+    /// One of these words.
     Choice(&'static [&'static str]),
     /// Items with commas between them.
     List,
 }
 
+/// An option that a pass declares.
 #[derive(Clone, Copy)]
 pub struct OptionDef {
+    /// What stands before the `=`.
     pub name: &'static str,
+    /// What its value may be.
     pub kind: OptionKind,
     /// As it would be written on the command line.
     pub default: &'static str,
+    /// One line for `--help`.
     pub help: &'static str,
 }
 
 impl OptionDef {
+    /// An option that is on or off.
     pub const fn flag(name: &'static str, default: bool, help: &'static str) -> Self {
         Self {
             name,
@@ -33,6 +43,7 @@ impl OptionDef {
         }
     }
 
+    /// An option that is a whole number.
     pub const fn int(name: &'static str, default: &'static str, help: &'static str) -> Self {
         Self {
             name,
@@ -42,6 +53,7 @@ impl OptionDef {
         }
     }
 
+    /// An option that is any text.
     pub const fn text(name: &'static str, default: &'static str, help: &'static str) -> Self {
         Self {
             name,
@@ -65,6 +77,7 @@ impl OptionDef {
         }
     }
 
+    /// A list, which is empty by default.
     pub const fn list(name: &'static str, help: &'static str) -> Self {
         Self {
             name,
@@ -147,18 +160,22 @@ impl Options {
         )
     }
 
+    /// The value of option `name` as it is written.
     pub fn text(&self, name: &str) -> &str {
         self.get(name).unwrap_or_default()
     }
 
+    /// Whether the flag `name` is on.
     pub fn flag(&self, name: &str) -> bool {
         self.text(name) == "true"
     }
 
+    /// The number of option `name`.
     pub fn int(&self, name: &str) -> i64 {
         self.text(name).parse().unwrap_or(0)
     }
 
+    /// The items of the list `name`.
     pub fn list(&self, name: &str) -> impl Iterator<Item = &str> {
         split_outside_brackets(self.text(name), |c| c == ',').map(unwrap_value)
     }

@@ -9,20 +9,26 @@ use crate::{OptionDef, Options};
 
 /// A pass. Declare one as `static X: PassDef = PassDef::new("name", "What it does", run).options(&[...]);`.
 pub struct PassDef {
+    /// Its flag without the dashes, and its name in a pipeline.
     pub name: &'static str,
     /// Other names that it answers to.
     pub aliases: &'static [&'static str],
+    /// One line for `--help`.
     pub summary: &'static str,
     /// The op that it runs on. Given any other, it runs on each of these within.
     pub anchor: Option<OpKind>,
+    /// What may stand in the braces after its name.
     pub options: &'static [OptionDef],
+    /// Does its work on one op.
     pub run: fn(&mut PassContext, Op) -> Result,
+    /// How much it must see at once.
     pub scope: Scope,
 }
 
 /// How much a pass must see at once. The parts of a large op go through passes of a finer scope side by side.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
+    /// All of the op that it runs on.
     Whole,
     /// It works on each op directly in a `builtin.module` alone: it reads that op and the attributes around it, and puts
     /// what it makes into it or beside it.
@@ -32,6 +38,7 @@ pub enum Scope {
 }
 
 impl PassDef {
+    /// A pass without options, which sees the whole of any op.
     pub const fn new(
         name: &'static str,
         summary: &'static str,
@@ -48,10 +55,12 @@ impl PassDef {
         }
     }
 
+    /// Gives it other names.
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
         Self { aliases, ..self }
     }
 
+    /// Has it run on each op of kind `anchor`.
     pub const fn on(self, anchor: OpKind) -> Self {
         Self {
             anchor: Some(anchor),
@@ -59,6 +68,7 @@ impl PassDef {
         }
     }
 
+    /// Declares its options.
     pub const fn options(self, options: &'static [OptionDef]) -> Self {
         Self { options, ..self }
     }
@@ -82,7 +92,9 @@ impl PassDef {
 
 /// What a pass works with. It may change its op and what is within, but must not erase the op.
 pub struct PassContext<'a> {
+    /// The IR that its op lies in.
     pub ir: &'a mut Ir,
+    /// The values of its options.
     pub options: &'a Options,
     /// Diagnostics that do not fail the pass.
     pub diagnostics: &'a mut Vec<Diagnostic>,
@@ -150,10 +162,12 @@ impl fmt::Display for Pass {
 pub struct Registry<'a>(pub &'a [&'a [&'static PassDef]]);
 
 impl Registry<'_> {
+    /// Every pass, in order.
     pub fn all(&self) -> impl Iterator<Item = &'static PassDef> {
         self.0.iter().copied().flatten().copied()
     }
 
+    /// The pass with this name or alias.
     pub fn find(&self, name: &str) -> Option<&'static PassDef> {
         self.all()
             .find(|def| def.name == name || def.aliases.contains(&name))

@@ -554,26 +554,21 @@ fn find_escaping(ir: &Ir, region: Region) -> Values {
 /// Says in constant time whether one block of a region dominates another.
 struct Dominance {
     cfg: Cfg,
-    /// When a walk of the dominator tree enters and leaves each block that the entry reaches.
-    spans: Vec<Option<(usize, usize)>>,
+    dominators: Dominators,
 }
 
 impl Dominance {
     fn new(ir: &Ir, region: Region) -> Self {
         let cfg = Cfg::new(ir, region);
-        let mut spans = vec![None; cfg.blocks.len()];
-        for (time, (block, _)) in Dominators::new(&cfg).traverse().enumerate() {
-            spans[block].get_or_insert((time, time)).1 = time;
-        }
-        Self { cfg, spans }
+        Self { dominators: Dominators::new(&cfg), cfg }
     }
 
     /// Whether `value`, which is defined directly in the region, may be used at the end of `block`.
     fn is_available(&self, ir: &Ir, value: Value, block: Block) -> bool {
-        let span = |block| self.spans[self.cfg.number(block)];
-        match (ir.value_block(value).and_then(span), span(block)) {
-            (Some(outer), Some(inner)) => outer.0 <= inner.0 && inner.1 <= outer.1,
-            (_, inner) => inner.is_none(),
+        let user = self.cfg.number(block);
+        match ir.value_block(value) {
+            Some(home) => self.dominators.dominates(self.cfg.number(home), user),
+            None => !self.dominators.is_reachable(user),
         }
     }
 }

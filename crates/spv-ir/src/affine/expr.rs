@@ -4,27 +4,40 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use crate::{Attr, Custom, Part, Writer};
 
+/// An interned expression over dimensions and symbols. Its operators simplify as they build.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct AffineExpr(Attr);
 
+/// What an expression is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum AffineKind {
+    /// A number.
     Constant(i64),
+    /// `d0`, by its position.
     Dim(usize),
+    /// `s0`, by its position.
     Symbol(usize),
+    /// An operator with its left and right operand.
     Binary(AffineOp, AffineExpr, AffineExpr),
 }
 
+/// An operator of affine expressions.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum AffineOp {
+    /// The sum.
     Add,
+    /// The product.
     Mul,
+    /// The remainder, which is never negative.
     Mod,
+    /// The quotient, rounded down.
     FloorDiv,
+    /// The quotient, rounded up.
     CeilDiv,
 }
 
 impl AffineOp {
+    /// How it is written between its operands.
     pub fn spelling(self) -> &'static str {
         match self {
             Self::Add => "+",
@@ -112,14 +125,17 @@ impl AffineExpr {
         }))
     }
 
+    /// The number `value`.
     pub fn constant(value: i64) -> Self {
         Self::unsimplified(AffineKind::Constant(value))
     }
 
+    /// The dimension at `position`.
     pub fn dim(position: usize) -> Self {
         Self::unsimplified(AffineKind::Dim(position))
     }
 
+    /// The symbol at `position`.
     pub fn symbol(position: usize) -> Self {
         Self::unsimplified(AffineKind::Symbol(position))
     }
@@ -128,6 +144,7 @@ impl AffineExpr {
         self.0.get().expect("only `unsimplified` makes expressions")
     }
 
+    /// What it is, for matching.
     pub fn kind(self) -> AffineKind {
         self.node().kind
     }
@@ -147,6 +164,7 @@ impl AffineExpr {
         factor != 0 && self.node().divisor.is_multiple_of(factor.unsigned_abs())
     }
 
+    /// Its value, if it is a number.
     pub fn as_constant(self) -> Option<i64> {
         let AffineKind::Constant(value) = self.kind() else {
             return None;
@@ -154,6 +172,7 @@ impl AffineExpr {
         Some(value)
     }
 
+    /// Its position, if it is a dimension.
     pub fn as_dim(self) -> Option<usize> {
         let AffineKind::Dim(position) = self.kind() else {
             return None;
@@ -178,9 +197,11 @@ impl AffineExpr {
     /// Visits each constant, dimension and symbol, from left to right.
     pub fn for_each_leaf(self, visit: &mut impl FnMut(AffineKind)) {
         match self.kind() {
-            AffineKind::Binary(_, left, right) => [left, right]
-                .into_iter()
-                .for_each(|side| side.for_each_leaf(visit)),
+            AffineKind::Binary(_, left, right) => {
+                for side in [left, right] {
+                    side.for_each_leaf(visit);
+                }
+            }
             leaf => visit(leaf),
         }
     }

@@ -61,9 +61,9 @@ impl Collector {
         let common = dividend.values().fold(divisor as u64, |common, value| {
             gcd(common, value.unsigned_abs())
         }) as i64;
-        dividend
-            .values_mut()
-            .for_each(|coefficient| *coefficient /= common);
+        for coefficient in dividend.values_mut() {
+            *coefficient /= common;
+        }
         if common == divisor {
             dividend
         } else {

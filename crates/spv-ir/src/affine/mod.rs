@@ -12,8 +12,11 @@ use crate::Attr;
 /// `(d0, d1)[s0] -> (results)`. Intern it with [`Attr::of`].
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct AffineMap {
+    /// How many dimensions it takes.
     pub dims: usize,
+    /// How many symbols it takes.
     pub symbols: usize,
+    /// An expression for each result.
     pub results: Vec<AffineExpr>,
 }
 
@@ -27,6 +30,7 @@ pub struct IntegerSet {
 }
 
 impl AffineMap {
+    /// The map that keeps all of its `rank` dimensions.
     pub fn identity(rank: usize) -> Self {
         Self::minor_identity(rank, rank)
     }
@@ -51,6 +55,7 @@ impl AffineMap {
         }
     }
 
+    /// The map as an attribute.
     pub fn attr(self) -> Attr {
         Attr::of(self)
     }
@@ -65,6 +70,7 @@ impl AffineMap {
         self.results.len() == self.dims && self.keeps_last_dims()
     }
 
+    /// Whether the results are the last dimensions, in order, and it has no symbols.
     pub fn is_minor_identity(&self) -> bool {
         self.symbols == 0 && self.results.len() <= self.dims && self.keeps_last_dims()
     }

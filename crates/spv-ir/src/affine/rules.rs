@@ -102,7 +102,10 @@ fn quotient(op: AffineOp, left: AffineExpr, divisor: i64) -> Option<AffineExpr> 
         return (factor.checked_rem(divisor)? == 0).then(|| inner * (factor / divisor));
     }
     // (x + y) floordiv b = x floordiv b + y floordiv b, if b divides either
-    let (first, second) = left.operands_of(Add).filter(|_| op == FloorDiv)?;
+    if op != FloorDiv {
+        return None;
+    }
+    let (first, second) = left.operands_of(Add)?;
     (first.is_multiple_of(divisor) || second.is_multiple_of(divisor))
         .then(|| first.combine(op, divisor.into()) + second.combine(op, divisor.into()))
 }

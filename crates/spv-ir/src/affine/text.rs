@@ -88,7 +88,9 @@ impl Custom for AffineMap {
     }
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
-        self.results.iter().for_each(|result| visit(result.part()));
+        for result in &self.results {
+            visit(result.part());
+        }
     }
 
     fn alias(&self) -> Option<&'static str> {

@@ -76,6 +76,7 @@ impl Attr {
         ))
     }
 
+    /// Whether these are dense elements of numbers.
     pub fn is_dense(self) -> bool {
         matches!(self.kind(), AttrKind::Dense(..))
     }

@@ -10,22 +10,29 @@ use crate::{AffineMap, Attr, Custom, IntegerSet, Part, StridedLayout, Type, Writ
 /// `dense<["a", "b"]>` of a shaped type whose elements are not numbers. A splat holds one string.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct DenseStrings {
+    /// The shaped type.
     pub ty: Type,
+    /// The elements in row-major order, or the one of a splat.
     pub strings: Vec<Vec<u8>>,
 }
 
 /// `sparse<indices, values>`: two dense attributes, of which `indices` has a row for each value.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct SparseElements {
+    /// The shaped type.
     pub ty: Type,
+    /// Where the values lie.
     pub indices: Attr,
+    /// The elements that are not zero.
     pub values: Attr,
 }
 
 /// `dense_resource<name>`: elements that are given at the end of the file, if at all.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct DenseResource {
+    /// The shaped type.
     pub ty: Type,
+    /// The blob that holds the elements.
     pub resource: Resource,
 }
 
@@ -82,10 +89,12 @@ pub struct Resource(&'static (String, OnceLock<Blob>));
 compare_by_address!(Resource);
 
 impl Resource {
+    /// A resource whose data is not given yet.
     pub fn new(name: &str) -> Self {
         Self(Box::leak(Box::new((name.to_owned(), OnceLock::new()))))
     }
 
+    /// The name that the file gives it.
     pub fn name(self) -> &'static str {
         &self.0.0
     }
@@ -105,10 +114,12 @@ impl Resource {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Distinct {
     id: u64,
+    /// What stands between the angle brackets.
     pub referenced: Attr,
 }
 
 impl Distinct {
+    /// One that differs from all made so far.
     pub fn new(referenced: Attr) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         Self {
@@ -139,7 +150,9 @@ impl Custom for Distinct {
 /// A type of an unregistered dialect, kept as text.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct OpaqueType {
+    /// What comes after the `!`.
     pub dialect: String,
+    /// The rest of the text.
     pub body: String,
 }
 
@@ -152,8 +165,11 @@ impl Custom for OpaqueType {
 /// An attribute of an unregistered dialect, kept as text. Without a type, `ty` is `none`.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct OpaqueAttr {
+    /// What comes after the `#`.
     pub dialect: String,
+    /// The rest of the text.
     pub body: String,
+    /// The type after the colon.
     pub ty: Type,
 }
 

@@ -17,6 +17,7 @@ use crate::{Aliases, Custom, EnumDef, Loc, Part, Sign, Type, TypeKind};
 pub struct Attr(&'static AttrData);
 compare_by_address!(Attr);
 
+/// An entry of a dictionary.
 pub type NamedAttr<'a> = (&'a str, Attr);
 
 struct AttrData {
@@ -28,6 +29,7 @@ struct AttrData {
 /// What an attribute is. It borrows its lists, so that looking one up allocates nothing.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum AttrKind<'a> {
+    /// An attribute that means something by being there.
     Unit,
     /// An integer, an index or a boolean of at most 64 bits, zero-extended.
     Int(Type, u64),
@@ -35,8 +37,11 @@ pub enum AttrKind<'a> {
     Float(Type, u64),
     /// The little-endian bytes of a wider integer or float.
     Wide(Type, &'a [u8]),
+    /// Bytes, which need not be UTF-8, and the type after the colon if there is one.
     String(&'a [u8], Option<Type>),
+    /// A type as an attribute.
     Type(Type),
+    /// `[a, b]`.
     Array(&'a [Attr]),
     /// Sorted by name, without duplicates.
     Dictionary(&'a [NamedAttr<'a>]),
@@ -46,8 +51,11 @@ pub enum AttrKind<'a> {
     Dense(Type, blob::DenseData<'a>),
     /// `array<i32: ...>`: the element type, and bytes as in `Dense`.
     DenseArray(Type, &'a [u8]),
+    /// A case of an enum, or the bits of a mask.
     Enum(&'static EnumDef, u32),
+    /// `loc(...)` as an attribute.
     Location(Loc),
+    /// Any other, such as a dialect's.
     Custom(&'a dyn Custom),
 }
 
@@ -83,10 +91,16 @@ impl AttrKind<'_> {
             Self::Type(ty) | Self::Dense(ty, _) | Self::String(_, Some(ty)) => {
                 visit(Part::Type(ty))
             }
-            Self::Array(items) => items.iter().for_each(|&item| visit(Part::Attr(item))),
-            Self::Dictionary(entries) => entries
-                .iter()
-                .for_each(|&(_, value)| visit(Part::Attr(value))),
+            Self::Array(items) => {
+                for &item in items {
+                    visit(Part::Attr(item));
+                }
+            }
+            Self::Dictionary(entries) => {
+                for &(_, value) in entries {
+                    visit(Part::Attr(value));
+                }
+            }
             Self::Custom(custom) => custom.parts(visit),
             _ => {}
         }
@@ -128,14 +142,17 @@ impl Attr {
         Self(ATTRS.intern(&kind, |data| data.kind == kind, create))
     }
 
+    /// Interns a [`Custom`] attribute.
     pub fn of(custom: impl Custom) -> Self {
         Self::new(AttrKind::Custom(&custom))
     }
 
+    /// `unit`.
     pub fn unit() -> Self {
         Self::new(AttrKind::Unit)
     }
 
+    /// `true` or `false`.
     pub fn bool(value: bool) -> Self {
         Self::new(AttrKind::Int(Type::I1, value.into()))
     }
@@ -152,14 +169,17 @@ impl Attr {
         Self::new(AttrKind::Wide(ty, &bytes))
     }
 
+    /// `value : i32`.
     pub fn i32(value: i32) -> Self {
         Self::int(Type::I32, value.into())
     }
 
+    /// `value : i64`.
     pub fn i64(value: i64) -> Self {
         Self::int(Type::I64, value)
     }
 
+    /// `value : index`.
     pub fn index(value: i64) -> Self {
         Self::int(Type::INDEX, value)
     }
@@ -186,14 +206,17 @@ impl Attr {
         })
     }
 
+    /// A string without a type.
     pub fn string(text: &str) -> Self {
         Self::new(AttrKind::String(text.as_bytes(), None))
     }
 
+    /// A type as an attribute.
     pub fn from_type(ty: Type) -> Self {
         Self::new(AttrKind::Type(ty))
     }
 
+    /// `[items]`.
     pub fn array(items: &[Attr]) -> Self {
         Self::new(AttrKind::Array(items))
     }
@@ -213,6 +236,7 @@ impl Attr {
         Self::new(AttrKind::SymbolRef(&[name]))
     }
 
+    /// What it is, for matching.
     #[inline]
     pub fn kind(self) -> &'static AttrKind<'static> {
         &self.0.kind
@@ -227,6 +251,7 @@ impl Attr {
         (custom as &dyn Any).downcast_ref()
     }
 
+    /// Whether it is the [`Custom`] attribute `T`.
     #[inline]
     pub fn is<T: Custom>(self) -> bool {
         self.get::<T>().is_some()
@@ -246,6 +271,7 @@ impl Attr {
         }
     }
 
+    /// Whether it is `unit`.
     pub fn is_unit(self) -> bool {
         matches!(self.kind(), AttrKind::Unit)
     }
@@ -273,6 +299,7 @@ impl Attr {
         Some(bits)
     }
 
+    /// The value of an `i1`.
     #[inline]
     pub fn as_bool(self) -> Option<bool> {
         let AttrKind::Int(ty, bits) = *self.kind() else {
@@ -281,6 +308,7 @@ impl Attr {
         (ty == Type::I1).then_some(bits != 0)
     }
 
+    /// The value of a float of at most 64 bits.
     pub fn as_f64(self) -> Option<f64> {
         let AttrKind::Float(ty, bits) = *self.kind() else {
             return None;
@@ -297,6 +325,7 @@ impl Attr {
         Some(bits)
     }
 
+    /// A string's bytes.
     pub fn as_bytes(self) -> Option<&'static [u8]> {
         let AttrKind::String(bytes, _) = *self.kind() else {
             return None;
@@ -309,6 +338,7 @@ impl Attr {
         str::from_utf8(self.as_bytes()?).ok()
     }
 
+    /// The type that a type attribute holds.
     pub fn as_type(self) -> Option<Type> {
         let AttrKind::Type(ty) = *self.kind() else {
             return None;
@@ -316,6 +346,7 @@ impl Attr {
         Some(ty)
     }
 
+    /// The items of `[...]`.
     pub fn as_array(self) -> Option<&'static [Attr]> {
         let AttrKind::Array(items) = *self.kind() else {
             return None;
@@ -323,6 +354,7 @@ impl Attr {
         Some(items)
     }
 
+    /// The entries of `{...}`, sorted by name.
     pub fn as_dictionary(self) -> Option<&'static [NamedAttr<'static>]> {
         let AttrKind::Dictionary(entries) = *self.kind() else {
             return None;

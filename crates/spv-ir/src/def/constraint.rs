@@ -6,17 +6,21 @@ use crate::{Attr, EnumDef, Type};
 /// A kind that spans several builtin types has no name.
 pub type TypeClass = (&'static str, fn(Type) -> bool);
 
+/// The types that an operand or a result may have.
 #[derive(Clone, Copy)]
 pub struct TypeConstraint {
     /// Completes "operand #0 must be ...".
     pub phrase: &'static str,
+    /// Whether a type is one of them.
     pub accepts: fn(Type) -> bool,
     /// The only type accepted, which a format can then leave out.
     pub exact: Option<fn() -> Type>,
+    /// What the parser insists on, before the verifier asks `accepts`.
     pub kind: Option<TypeClass>,
 }
 
 impl TypeConstraint {
+    /// The types that `accepts` is true of, which `phrase` describes.
     pub const fn new(phrase: &'static str, accepts: fn(Type) -> bool) -> Self {
         Self {
             phrase,
@@ -26,43 +30,58 @@ impl TypeConstraint {
         }
     }
 
+    /// Has the parser insist on `kind`.
     pub const fn of_kind(mut self, kind: TypeClass) -> Self {
         self.kind = Some(kind);
         self
     }
 
+    /// Says that `ty` is the only type accepted.
     pub const fn exactly(mut self, ty: fn() -> Type) -> Self {
         self.exact = Some(ty);
         self
     }
 }
 
+/// Integer types of any width and sign.
 pub const BUILTIN_INTEGER: TypeClass = ("builtin.integer", Type::is_int);
 
+/// Any type.
 pub const ANY: TypeConstraint = TypeConstraint::new("any type", |_| true);
+/// `index`.
 pub const INDEX: TypeConstraint = TypeConstraint::new("index", |ty| ty == Type::INDEX)
     .exactly(|| Type::INDEX)
     .of_kind(("builtin.index", |ty| ty == Type::INDEX));
+/// `i1`.
 pub const I1: TypeConstraint =
     TypeConstraint::new("1-bit signless integer", |ty| ty == Type::I1).exactly(|| Type::I1);
+/// `i32`.
 pub const I32: TypeConstraint =
     TypeConstraint::new("32-bit signless integer", |ty| ty == Type::I32).exactly(|| Type::I32);
 
+/// How many values a group has.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Arity {
+    /// Exactly one.
     One,
+    /// One or none.
     Optional,
+    /// Any number.
     Variadic,
 }
 
 /// A named group of operands or of results.
 #[derive(Clone, Copy)]
 pub struct Slot {
+    /// The name that formats and views use.
     pub name: &'static str,
+    /// The types that its values may have.
     pub constraint: TypeConstraint,
+    /// How many values it has.
     pub arity: Arity,
 }
 
+/// A group of exactly one value.
 pub const fn one(name: &'static str, constraint: TypeConstraint) -> Slot {
     Slot {
         name,
@@ -71,6 +90,7 @@ pub const fn one(name: &'static str, constraint: TypeConstraint) -> Slot {
     }
 }
 
+/// A group of one value or none.
 pub const fn optional(name: &'static str, constraint: TypeConstraint) -> Slot {
     Slot {
         name,
@@ -88,19 +108,23 @@ pub const fn variadic(name: &'static str, constraint: TypeConstraint) -> Slot {
     }
 }
 
+/// The attributes that a property may be.
 #[derive(Clone, Copy)]
 pub struct AttrConstraint {
     /// Completes "attribute 'x' failed to satisfy constraint: ...".
     pub phrase: &'static str,
     /// Whether an attribute is of the right kind. The parser refuses others; `refine` is left to the verifier.
     pub kind: fn(Attr) -> bool,
+    /// A further test.
     pub refine: Option<fn(Attr) -> bool>,
     /// The type of a number or a string, which a format then leaves out.
     pub value_type: Option<Type>,
+    /// The enum that it is a value of.
     pub enumeration: Option<&'static EnumDef>,
 }
 
 impl AttrConstraint {
+    /// The attributes that `kind` is true of, which `phrase` describes.
     pub const fn new(phrase: &'static str, kind: fn(Attr) -> bool) -> Self {
         Self {
             phrase,
@@ -111,6 +135,7 @@ impl AttrConstraint {
         }
     }
 
+    /// The values of the enum `def`.
     pub const fn of_enum(phrase: &'static str, def: &'static EnumDef) -> Self {
         Self {
             enumeration: Some(def),
@@ -134,6 +159,7 @@ impl AttrConstraint {
         }
     }
 
+    /// Whether `attr` is one of them.
     #[inline]
     pub fn accepts(&self, attr: Attr) -> bool {
         match self.enumeration {
@@ -152,53 +178,71 @@ fn is_array_of(attr: Attr, accepts: fn(Attr) -> bool) -> bool {
         .is_some_and(|items| items.iter().all(|&item| accepts(item)))
 }
 
+/// Any attribute.
 pub const ANY_ATTR: AttrConstraint = AttrConstraint::new("any attribute", |_| true);
+/// Any attribute that has a type.
 pub const TYPED_ATTR: AttrConstraint =
     AttrConstraint::new("TypedAttr instance", |attr| attr.ty().is_some());
+/// `unit`.
 pub const UNIT_ATTR: AttrConstraint = AttrConstraint::new("unit attribute", Attr::is_unit);
+/// `true` or `false`.
 pub const BOOL_ATTR: AttrConstraint =
     AttrConstraint::new("bool attribute", |attr| attr.as_bool().is_some());
+/// An `i32`.
 pub const I32_ATTR: AttrConstraint =
     AttrConstraint::integer("32-bit signless integer attribute", Type::I32);
+/// An `i64`.
 pub const I64_ATTR: AttrConstraint =
     AttrConstraint::integer("64-bit signless integer attribute", Type::I64);
+/// An `index`.
 pub const INDEX_ATTR: AttrConstraint = AttrConstraint::integer("index attribute", Type::INDEX);
+/// A string without a type.
 pub const STRING_ATTR: AttrConstraint = AttrConstraint {
     value_type: Some(Type::NONE),
     ..AttrConstraint::new("string attribute", |attr| attr.as_bytes().is_some())
 };
+/// Any type.
 pub const TYPE_ATTR: AttrConstraint =
     AttrConstraint::new("any type attribute", |attr| attr.as_type().is_some());
-pub const FUNCTION_TYPE_ATTR: AttrConstraint = TYPE_ATTR
+/// A function type.
+const FUNCTION_TYPE_ATTR: AttrConstraint = TYPE_ATTR
     .such_that("type attribute of function type", |attr| {
         attr.as_type().and_then(Type::signature).is_some()
     });
+/// `@a` or `@a::@b`.
 pub const SYMBOL_REF_ATTR: AttrConstraint =
     AttrConstraint::new("symbol reference attribute", |attr| {
         attr.as_symbol_path().is_some()
     });
+/// `@a`.
 pub const FLAT_SYMBOL_REF_ATTR: AttrConstraint =
     AttrConstraint::new("flat symbol reference attribute", |attr| {
         attr.as_symbol().is_some()
     });
+/// `[...]` of anything.
 pub const ARRAY_ATTR: AttrConstraint =
     AttrConstraint::new("array attribute", |attr| attr.as_array().is_some());
+/// `[...]` of `i32`s.
 pub const I32_ARRAY_ATTR: AttrConstraint = ARRAY_ATTR
     .such_that("32-bit integer array attribute", |attr| {
         is_array_of(attr, |item| I32_ATTR.accepts(item))
     });
+/// `[...]` of `i64`s.
 pub const I64_ARRAY_ATTR: AttrConstraint = ARRAY_ATTR
     .such_that("64-bit integer array attribute", |attr| {
         is_array_of(attr, |item| I64_ATTR.accepts(item))
     });
+/// `[...]` of dictionaries.
 pub const DICTIONARY_ARRAY_ATTR: AttrConstraint = ARRAY_ATTR
     .such_that("Array of dictionary attributes", |attr| {
         is_array_of(attr, |item| item.as_dictionary().is_some())
     });
+/// `array<i32: ...>`.
 pub const DENSE_I32_ARRAY_ATTR: AttrConstraint =
     AttrConstraint::new("i32 dense array attribute", |attr| {
         attr.dense_array_element() == Some(Type::I32)
     });
+/// `array<i64: ...>`.
 pub const DENSE_I64_ARRAY_ATTR: AttrConstraint =
     AttrConstraint::new("i64 dense array attribute", |attr| {
         attr.dense_array_element() == Some(Type::I64)
@@ -207,8 +251,11 @@ pub const DENSE_I64_ARRAY_ATTR: AttrConstraint =
 /// An attribute that an op declares, and stores in a slot of its own.
 #[derive(Clone, Copy)]
 pub struct Prop {
+    /// The name in the generic form.
     pub name: &'static str,
+    /// What its value may be.
     pub constraint: AttrConstraint,
+    /// Whether the verifier insists on it.
     pub required: bool,
     /// The value that custom forms leave out.
     pub default: Option<fn() -> Attr>,
@@ -218,6 +265,7 @@ pub struct Prop {
     pub looks_discardable: bool,
 }
 
+/// A required property.
 pub const fn prop(name: &'static str, constraint: AttrConstraint) -> Prop {
     Prop {
         name,
@@ -239,6 +287,7 @@ impl Prop {
         }
     }
 
+    /// Lets it be absent.
     pub const fn optional(self) -> Self {
         Self {
             required: false,
@@ -263,10 +312,15 @@ impl Prop {
     }
 }
 
+/// A symbol's name.
 pub const SYM_NAME: Prop = prop("sym_name", STRING_ATTR);
+/// Who may refer to a symbol: `public`, `private` or `nested`.
 pub const SYM_VISIBILITY: Prop = prop("sym_visibility", STRING_ATTR).optional();
+/// A function's type.
 pub const FUNCTION_TYPE: Prop = prop("function_type", FUNCTION_TYPE_ATTR);
+/// A dictionary for each argument of a function.
 pub const ARG_ATTRS: Prop = prop("arg_attrs", DICTIONARY_ARRAY_ATTR).optional();
+/// A dictionary for each result of a function.
 pub const RES_ATTRS: Prop = prop("res_attrs", DICTIONARY_ARRAY_ATTR).optional();
 
 /// Declared by an op that has several groups of operands of varying size. The parser fills it in.

@@ -6,6 +6,7 @@ use crate::{Attr, EnumDef, Ir, NamedAttr, OpKind, OpRef, Result, Type, Value};
 
 /// Declare one as `pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::named("ub") };`.
 pub struct Dialect {
+    /// The prefix of its ops' names.
     pub name: &'static str,
     /// The `OPS` of each of its [`ops!`](crate::ops) tables.
     pub ops: &'static [&'static [OpKind]],
@@ -30,6 +31,7 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    /// A dialect without ops, whose hooks do nothing.
     pub const fn named(name: &'static str) -> Self {
         Self {
             name,
@@ -46,6 +48,7 @@ impl Dialect {
         }
     }
 
+    /// The ops of all its tables.
     pub fn all_ops(&self) -> impl Iterator<Item = OpKind> + use<> {
         self.ops.iter().copied().flatten().copied()
     }

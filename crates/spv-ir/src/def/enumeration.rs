@@ -15,8 +15,11 @@ pub enum EnumForm {
 
 /// An enum. It is compared by address, so it must be a `static`; [`enums!`](crate::enums) declares small ones.
 pub struct EnumDef {
+    /// The name of its dialect.
     pub dialect: &'static str,
+    /// Its own name in the attribute's text.
     pub mnemonic: &'static str,
+    /// How it is stored and spelled.
     pub form: EnumForm,
     /// The name that upstream's parse errors use, such as `::mlir::gpu::Dimension`.
     pub class: &'static str,
@@ -24,6 +27,7 @@ pub struct EnumDef {
     pub attr_class: &'static str,
     /// For a bit mask: what is printed between the names of its bits, such as `|` or `, `.
     pub separator: Option<&'static str>,
+    /// The value of a case.
     pub from_name: fn(&str) -> Option<u32>,
     /// The name of exactly this value. A mask without one prints bit by bit.
     pub name: fn(u32) -> Option<&'static str>,
@@ -32,6 +36,7 @@ pub struct EnumDef {
 }
 
 impl EnumDef {
+    /// `value` as an attribute.
     pub fn attr(&'static self, value: u32) -> Attr {
         match self.form {
             EnumForm::Integer(bits) => Attr::int(Type::int(bits), value.into()),

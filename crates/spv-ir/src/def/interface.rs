@@ -238,7 +238,7 @@ impl OpRef<'_> {
     }
 
     /// The operand that it is [a view of](OpDef::view_of).
-    pub fn viewed(self) -> Option<Value> {
+    pub(crate) fn viewed(self) -> Option<Value> {
         let group = Group::Operands(self.kind().interfaces.viewed?);
         Some(self.operand(self.group_range(group).next()?))
     }

@@ -49,6 +49,7 @@ impl OpMemo {
 }
 
 impl OpInfo {
+    /// The op with the full name `name`.
     pub const fn new(name: &'static str, dialect: &'static Dialect, def: OpDef) -> Self {
         let is_judged_by_signature = def.wider_checks == 0
             && def.parents.is_empty()
@@ -76,6 +77,7 @@ impl OpInfo {
         self
     }
 
+    /// The handle to it.
     pub const fn kind(&'static self) -> OpKind {
         OpKind(self)
     }
@@ -113,16 +115,19 @@ impl OpKind {
         self.0.name
     }
 
+    /// Its dialect. That of an unregistered op has no name.
     #[inline]
     pub fn dialect(self) -> &'static Dialect {
         self.0.dialect
     }
 
+    /// Whether `dialect` declares it.
     #[inline]
     pub fn belongs_to(self, dialect: &'static Dialect) -> bool {
         std::ptr::eq(self.0.dialect, dialect)
     }
 
+    /// Its row, for longer than the handle is borrowed.
     #[inline]
     pub fn def(self) -> &'static OpDef {
         &self.0.def
@@ -173,11 +178,13 @@ impl OpKind {
     #[inline]
     fn prop_values(self) -> (&'static [Option<Attr>], &'static [Option<Attr>]) {
         let default = |prop: &Prop| prop.default.map(|default| default());
-        let initial = self
-            .def()
-            .props
-            .iter()
-            .map(|prop| default(prop).filter(|_| prop.stores_default));
+        let initial = self.def().props.iter().map(|prop| {
+            if prop.stores_default {
+                default(prop)
+            } else {
+                None
+            }
+        });
         let values = self
             .derived()
             .initial_props

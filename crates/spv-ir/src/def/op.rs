@@ -13,6 +13,7 @@ use crate::{
 /// The property that holds the size of each group of operands.
 pub const SEGMENT_SIZES: &str = "operandSegmentSizes";
 
+/// One of an op's verifiers.
 pub type Check = fn(OpRef) -> Result;
 
 /// A rewrite pattern. It is called with the insertion point before the op and with the op's location, and it
@@ -22,6 +23,7 @@ pub type Rewrite = fn(&mut Ir, Op) -> Option<()>;
 /// What one result folds to.
 #[derive(Clone, Copy)]
 pub enum Folded {
+    /// A value that exists already.
     Value(Value),
     /// A constant, which the op's dialect materializes.
     Attr(Attr),
@@ -29,16 +31,19 @@ pub enum Folded {
 
 /// The outcome of a fold. For one result, write `Some(value.into())` or `Some(attr.into())`.
 pub enum Fold {
+    /// What replaces each result.
     Results(SmallVec<[Folded; 2]>),
     /// The op stays, with other operands or attributes. The edit creates no op.
     InPlace(Box<dyn FnOnce(&mut Ir)>),
 }
 
 impl Fold {
+    /// A fold that keeps the op, and makes `edit` to it.
     pub fn in_place(edit: impl FnOnce(&mut Ir) + 'static) -> Self {
         Self::InPlace(Box::new(edit))
     }
 
+    /// A fold of an op with several results.
     pub fn results(results: impl IntoIterator<Item = Folded>) -> Self {
         Self::Results(results.into_iter().collect())
     }
@@ -63,9 +68,11 @@ macro_rules! flags {
         pub struct $name(u32);
 
         impl $name {
+            /// No flag.
             pub const NONE: Self = Self(0);
             $($(#[$flag_doc])* pub const $flag: Self = Self(1 << $bit);)*
 
+            /// These flags, and those of `other`.
             pub const fn with(self, other: Self) -> Self {
                 Self(self.0 | other.0)
             }
@@ -75,6 +82,7 @@ macro_rules! flags {
                 Self(self.0 & !other.0)
             }
 
+            /// Whether one of the flags of `other` is set.
             #[inline]
             pub const fn has_any(self, other: Self) -> bool {
                 self.0 & other.0 != 0
@@ -86,6 +94,7 @@ macro_rules! flags {
 flags! {
     /// Facts about an op that shared code acts on.
     Traits {
+        /// It ends a block.
         TERMINATOR = 0,
         /// Its regions use no value from outside.
         ISOLATED = 1,
@@ -93,16 +102,19 @@ flags! {
         NO_TERMINATOR = 2,
         /// Each region has at most one block.
         SINGLE_BLOCK = 3,
+        /// Its entry blocks take no arguments.
         NO_REGION_ARGUMENTS = 4,
         /// Within its regions a value may be used before it is defined.
         GRAPH_REGIONS = 5,
         /// It defines the symbol `sym_name`, if it has that property.
         SYMBOL = 6,
+        /// The symbols directly in it have different names, and references within it are looked up there.
         SYMBOL_TABLE = 7,
         /// It has `function_type`, `arg_attrs` and `res_attrs`, and its first region is its body.
         FUNCTION = 8,
         /// Its one result is its first property.
         CONSTANT = 9,
+        /// Its two operands may be swapped.
         COMMUTATIVE = 10,
         /// All its operands and results have one type.
         SAME_TYPES = 11,
@@ -124,6 +136,7 @@ flags! {
         ALLOCATION_SCOPE = 19,
         /// The values defined directly in its regions are affine symbols.
         AFFINE_SCOPE = 20,
+        /// No dialect declares it, so nothing is known of it.
         UNREGISTERED = 21,
         /// The ops in its regions are part of its meaning, so general passes neither rewrite, merge nor move them.
         SEALED = 24,
@@ -138,13 +151,17 @@ flags! {
 flags! {
     /// What an op does besides computing its results.
     Effects {
+        /// It reads memory.
         READ = 0,
+        /// It writes memory.
         WRITE = 1,
         /// It allocates its results.
         ALLOCATE = 2,
+        /// It frees memory.
         FREE = 3,
         /// Whatever the ops in its regions do.
         NESTED = 4,
+        /// It may do anything.
         UNKNOWN = 5,
         /// It reads and writes nothing unless one of its operands is a memref.
         NOT_ON_TENSORS = 6,
@@ -159,7 +176,9 @@ impl Effects {
 /// A declared group of operands or of results, by its index.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Group {
+    /// A group of operands.
     Operands(u8),
+    /// A group of results.
     Results(u8),
 }
 
@@ -168,14 +187,20 @@ pub enum Group {
 pub enum TypeRule {
     /// The named groups have one type.
     Same {
+        /// The groups, as the error names them.
         names: &'static [&'static str],
+        /// The same groups, by index.
         groups: [Option<Group>; 4],
     },
     /// The types of `target` follow from the type of `source`.
     Derived {
+        /// The group whose types follow.
         target: Group,
+        /// The group that they follow from.
         source: Group,
+        /// How they follow; `None` if no type fits.
         derive: fn(Type) -> Option<Type>,
+        /// Completes "failed to verify that ...".
         phrase: &'static str,
     },
 }
@@ -183,27 +208,49 @@ pub enum TypeRule {
 /// An op's definition, built from [`OP`] with the `const` methods below.
 #[derive(Clone, Copy)]
 pub struct OpDef {
+    /// What shared code may count on.
     pub traits: Traits,
+    /// What it may do to memory. [`OpRef::own_effects`] says what one op does.
     pub effects: Effects,
+    /// Its groups of operands, in order.
     pub operands: &'static [Slot],
+    /// Its groups of results, in order.
     pub results: &'static [Slot],
+    /// The attributes that it declares.
     pub props: &'static [Prop],
+    /// The names of its regions.
     pub regions: &'static [&'static str],
+    /// The names of its successors.
     pub successors: &'static [&'static str],
+    /// The ops that it may stand directly in; none for any.
     pub parents: &'static [OpKind],
+    /// The op that ends each of its regions.
     pub implicit_terminator: Option<OpKind>,
+    /// The relations between its types.
     pub rules: [Option<TypeRule>; 3],
+    /// Its own verifiers, in order.
     pub checks: [Option<Check>; 4],
+    /// See [`Self::verify_regions`].
     pub region_check: Option<Check>,
+    /// See [`Self::verify_symbols`].
     pub symbol_check: Option<fn(OpRef, &mut SymbolTables) -> Result>,
+    /// What it simplifies to without any new op but constants.
     pub fold: Option<fn(OpRef) -> Option<Fold>>,
+    /// See [`Self::canonicalize`].
     pub patterns: &'static [Rewrite],
+    /// Which operands a branch passes to the successor with a given index.
     pub successor_operands: Option<fn(OpRef, usize) -> Range<usize>>,
+    /// See [`Self::name_results`].
     pub result_name: Option<fn(OpRef, usize, &mut String)>,
+    /// See [`Self::name_arguments`].
     pub argument_name: Option<fn(OpRef, usize) -> &'static str>,
+    /// The dialect whose prefix ops directly in its regions leave out.
     pub default_dialect: &'static str,
+    /// Its custom form, if that is a template.
     pub format: Option<&'static str>,
+    /// Its custom form, if that is code.
     pub syntax: Option<&'static (dyn Any + Sync)>,
+    /// The dialect's own facts about it.
     pub data: Option<&'static (dyn Any + Sync)>,
     pub(crate) interfaces: Interfaces,
     /// A bit for each group of operands whose memory it reads, and writes. With none, an effect is on any memory.
@@ -298,10 +345,12 @@ const fn append<T: Copy, const N: usize>(mut list: [Option<T>; N], item: T) -> [
 }
 
 impl OpDef {
+    /// Declares its groups of operands.
     pub const fn operands(self, operands: &'static [Slot]) -> Self {
         Self { operands, ..self }.with_arity()
     }
 
+    /// Declares its groups of results.
     pub const fn results(self, results: &'static [Slot]) -> Self {
         Self { results, ..self }.with_arity()
     }
@@ -315,6 +364,7 @@ impl OpDef {
         }
     }
 
+    /// Declares its properties.
     pub const fn props(self, props: &'static [Prop]) -> Self {
         Self {
             props,
@@ -323,6 +373,7 @@ impl OpDef {
         }
     }
 
+    /// Declares its regions, by name.
     pub const fn regions(self, regions: &'static [&'static str]) -> Self {
         Self { regions, ..self }
     }
@@ -340,6 +391,7 @@ impl OpDef {
         }
     }
 
+    /// Adds `traits` to those that it has.
     pub const fn traits(self, traits: Traits) -> Self {
         Self {
             traits: self.traits.with(traits),
@@ -347,6 +399,7 @@ impl OpDef {
         }
     }
 
+    /// Replaces its effects.
     pub const fn effects(self, effects: Effects) -> Self {
         Self { effects, ..self }
     }
@@ -363,14 +416,17 @@ impl OpDef {
         self.effects(self.effects.without(Effects::UNKNOWN).with(Effects::WRITE))
     }
 
+    /// It has no effects.
     pub const fn pure(self) -> Self {
         self.effects(Effects::NONE)
     }
 
+    /// It ends a block.
     pub const fn terminator(self) -> Self {
         self.traits(Traits::TERMINATOR)
     }
 
+    /// Its two operands may be swapped, so folds find a constant on the right.
     pub const fn commutative(self) -> Self {
         self.traits(Traits::COMMUTATIVE)
     }
@@ -400,6 +456,7 @@ impl OpDef {
             .verify_signature(verify::same_operand_types)
     }
 
+    /// It applies to each element alone, and its vectors or tensors have one shape.
     pub const fn elementwise(self) -> Self {
         self.traits(Traits::ELEMENTWISE)
             .verify_signature(verify::elementwise)
@@ -480,6 +537,7 @@ impl OpDef {
         }
     }
 
+    /// Gives it a fold, which both rewrite drivers try first.
     pub const fn fold(self, fold: fn(OpRef) -> Option<Fold>) -> Self {
         Self {
             fold: Some(fold),
@@ -551,6 +609,7 @@ impl OpDef {
             .expect("the op has no operand or result of this name")
     }
 
+    /// The group of operands, or else of results, with this name.
     pub const fn find_group(&self, name: &str) -> Option<Group> {
         match (
             find_slot(self.operands, name),
@@ -568,6 +627,7 @@ impl OpDef {
         self.props.iter().position(|prop| prop.name == name)
     }
 
+    /// Whether it has any of `traits`.
     #[inline]
     pub fn has(&self, traits: Traits) -> bool {
         self.traits.has_any(traits)

@@ -8,9 +8,8 @@ use std::ops::ControlFlow;
 
 use self::queue::{Member, Queue, Task};
 pub use self::scratch::in_scratch;
-pub use self::threads::{
-    BYTES_PER_OP, is_large, is_worth_reading, is_worthwhile, min_ops, set_min_ops, set_threads,
-};
+pub(crate) use self::threads::is_worth_reading;
+pub use self::threads::{BYTES_PER_OP, is_large, min_ops, set_min_ops, set_threads};
 use self::threads::{Busy, helpers};
 
 /// About how many ops a thread takes on at a time.
@@ -43,7 +42,7 @@ fn pieces<T>(items: &[T], ops: usize) -> Vec<&[T]> {
         .collect()
 }
 
-/// Does light `work` on pieces of `items`, on several threads if that [is worth it](is_worth_reading), and meanwhile
+/// Does light `work` on pieces of `items`, on several threads if that is worth it, and meanwhile
 /// hands the results to `take`, in order and on this thread. Returns what that breaks with. `ops` and `state` are as
 /// for [`map`].
 pub fn stream_reading<T: Sync, S, R: Send, B>(

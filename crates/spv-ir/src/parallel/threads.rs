@@ -66,16 +66,13 @@ pub fn is_large(ir: &Ir) -> bool {
     ir.op_count() >= min_ops()
 }
 
-/// Whether work on about `ops` ops would run on several threads.
-pub fn is_worthwhile(ops: usize) -> bool {
-    helpers(ops).is_some()
-}
-
-/// As [`is_worthwhile`], for work as light as verifying or printing. That starts threads of its own accord only on a
+/// Whether light work, such as verifying or printing, on about `ops` ops runs on several threads.
+///
+/// That starts threads of its own accord only on a
 /// very large input, but uses those that are running or were asked for.
 pub fn is_worth_reading(ops: usize) -> bool {
     let is_wanted = POOL.get().is_some() || THREADS.load(Ordering::Relaxed) > 1;
-    (ops >= MIN_OPS_TO_READ || is_wanted) && is_worthwhile(ops)
+    (ops >= MIN_OPS_TO_READ || is_wanted) && helpers(ops).is_some()
 }
 
 /// While it lives, this thread counts as working on an item.

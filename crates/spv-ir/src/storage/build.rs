@@ -12,12 +12,16 @@ use crate::{
 /// Where ops are inserted. Ops inserted one after another at one position keep their order.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Position {
+    /// In no block.
     Detached,
+    /// Directly before an op.
     Before(Op),
+    /// After all ops of a block.
     End(Block),
 }
 
 impl Ir {
+    /// The insertion point.
     #[inline]
     pub fn position(&self) -> Position {
         self.position
@@ -35,6 +39,7 @@ impl Ir {
         self.loc
     }
 
+    /// Sets the location that new ops and block arguments get.
     #[inline]
     pub fn set_current_loc(&mut self, loc: Loc) {
         self.loc = loc;
@@ -55,11 +60,13 @@ impl Ir {
         result
     }
 
+    /// The position before all ops that `block` has now.
     pub fn start_of(&self, block: Block) -> Position {
         self.first_op(block)
             .map_or(Position::End(block), |first| Position::Before(first.id))
     }
 
+    /// The position directly after `op`.
     pub fn after(&self, op: Op) -> Position {
         match (self.op(op).next(), self.op(op).block()) {
             (Some(next), _) => Position::Before(next.id),
@@ -94,7 +101,9 @@ impl Ir {
         };
         let result = Value::new(self.values.len());
         let op = self.push_bare(kind, operands, &[ty], signature);
-        kind.regions.iter().for_each(|_| _ = self.add_region(op));
+        for _ in kind.regions {
+            self.add_region(op);
+        }
         result
     }
 
@@ -175,10 +184,9 @@ impl Ir {
     /// Creates an op with the kind and the attributes of `op`, which hands it the blocks of its regions.
     pub fn create_like(&mut self, op: Op, operands: &[Value], results: &[Type]) -> Op {
         let new = self.create_bare(self.op(op).kind(), operands, results);
-        self.op(op)
-            .attrs()
-            .into_iter()
-            .for_each(|(name, value)| self.set_attr(new, name, value));
+        for (name, value) in self.op(op).attrs() {
+            self.set_attr(new, name, value);
+        }
         for index in 0..self.op(op).regions().len() {
             let into = self.add_region(new);
             self.move_blocks(self.op(op).region(index), into, None);
@@ -247,9 +255,9 @@ impl Ir {
             ir.props[props.start as usize + index]
         });
         let operands = self.push_operands(op, operands);
-        results
-            .range()
-            .for_each(|result| _ = self.push_result(op, self.values[result].ty));
+        for result in results.range() {
+            self.push_result(op, self.values[result].ty);
+        }
         self.push_op(kind, props, operands, results.len, signature)
     }
 
@@ -327,6 +335,7 @@ impl Ir {
         self.unverify_block(self.op(op).block());
     }
 
+    /// Gives `op` one more region, which is empty.
     pub fn add_region(&mut self, op: Op) -> Region {
         let region = self.new_region();
         self.attach_region(op, region);
@@ -354,6 +363,7 @@ impl Ir {
         self.add_block(self.op(op).region(index), args)
     }
 
+    /// Gives `block` one more argument.
     pub fn add_arg(&mut self, block: Block, ty: Type, loc: Loc) -> Value {
         self.unverify_block(Some(block));
         let value = Value::new(self.values.len());

@@ -18,15 +18,18 @@ pub struct CloneMap {
 }
 
 impl CloneMap {
+    /// Has copies use `copy` where the originals use `original`.
     #[inline]
     pub fn set(&mut self, original: Value, copy: Value) {
         self.values.set(original, Some(copy));
     }
 
+    /// What `original` became.
     pub fn get(&self, original: Value) -> Value {
         self.values.get(original).unwrap_or(original)
     }
 
+    /// What the block `original` became.
     pub fn block(&self, original: Block) -> Block {
         self.blocks.get(original).unwrap_or(original)
     }
@@ -87,7 +90,8 @@ impl Cloner<'_> {
             let new = self.into.push_result(copy, self.from().values[result].ty);
             self.map.set(Value::new(result), new);
         }
-        (self.into.position, self.into.loc) = (position, loc);
+        self.into.position = position;
+        self.into.loc = loc;
         self.into
             .push_op(kind, props, operands, results.len, signature);
         if has_extra {

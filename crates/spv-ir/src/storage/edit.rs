@@ -57,15 +57,16 @@ impl Ir {
 
     /// Erases the ops created since `checkpoint`.
     pub fn erase_since(&mut self, checkpoint: Checkpoint) {
-        self.created_since(checkpoint)
-            .rev()
-            .for_each(|op| self.erase(op));
+        for op in self.created_since(checkpoint).rev() {
+            self.erase(op);
+        }
     }
 
     /// The present moment, from which [`Self::edited_since_checkpoint`] watches.
     #[inline]
     pub fn checkpoint(&mut self) -> Checkpoint {
-        (self.checkpoint, self.edited_since_checkpoint) = (self.ops.len(), false);
+        self.checkpoint = self.ops.len();
+        self.edited_since_checkpoint = false;
         Checkpoint(self.checkpoint)
     }
 
@@ -92,7 +93,8 @@ impl Ir {
         }
         let old = std::mem::replace(&mut self.operands[operand.index()], value);
         let link = &mut self.links[operand.index()];
-        (link.prev, link.next) = (None, next);
+        link.prev = None;
+        link.next = next;
         if self.ty(old) != self.ty(value) {
             self.forget_signature(self.links[operand.index()].user);
         }
@@ -118,10 +120,12 @@ impl Ir {
     fn drop_operands(&mut self, op: Op) {
         let run = self.operand_run(op);
         self.set_operand_run(op, Run { len: 0, ..run });
-        run.range()
-            .for_each(|index| self.unlink_use(Operand::new(index)));
+        for index in run.range() {
+            self.unlink_use(Operand::new(index));
+        }
     }
 
+    /// Has operand `index` of `op` be `value`.
     pub fn set_operand(&mut self, op: Op, index: usize, value: Value) {
         let operand = self
             .operand_run(op)
@@ -161,14 +165,19 @@ impl Ir {
         self.set_operands(op, &operands);
     }
 
+    /// Has every user of `old` use `new`.
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        while let Some(operand) = self.values[old.index()].first_use.filter(|_| old != new) {
+        if old == new {
+            return;
+        }
+        while let Some(operand) = self.values[old.index()].first_use {
             self.unlink_use(operand);
             self.link_use(operand, new);
             self.touch(self.links[operand.index()].user);
         }
     }
 
+    /// As [`Self::replace_uses`], for the uses that `wanted` accepts.
     pub fn replace_uses_if(
         &mut self,
         old: Value,
@@ -227,6 +236,7 @@ impl Ir {
         self.update_attr(op, name, Some(value));
     }
 
+    /// Removes the attribute `name`, declared or not.
     pub fn remove_attr(&mut self, op: Op, name: &str) {
         self.update_attr(op, name, None);
     }
@@ -272,6 +282,7 @@ impl Ir {
         }
     }
 
+    /// Replaces all successors of `op`. What it passes to them stays.
     pub fn set_successors(&mut self, op: Op, successors: &[Block]) {
         self.count_edges(op, -1);
         self.extra_mut(op).successors = smallvec::SmallVec::from_slice(successors);
@@ -291,6 +302,7 @@ impl Ir {
         }
     }
 
+    /// Changes the type of `value` in place.
     pub fn set_type(&mut self, value: Value, ty: Type) {
         self.values[value.index()].ty = ty;
         self.unverify_block(self.value_block(value));
@@ -308,11 +320,13 @@ impl Ir {
         }
     }
 
+    /// Changes the location of `op`.
     pub fn set_loc(&mut self, op: Op, loc: Loc) {
         self.unverify_block(self.op(op).block());
         self.ops[op.index()].loc = loc;
     }
 
+    /// Changes the location of argument `index` of `block`.
     pub fn set_arg_loc(&mut self, block: Block, index: usize, loc: Loc) {
         self.unverify_block(Some(block));
         self.blocks[block.index()].arg_locs[index] = loc;

@@ -159,6 +159,7 @@ struct RegionData {
 }
 
 impl Ir {
+    /// An empty IR, whose locations point into `source`.
     pub fn new(dialects: &'static [&'static Dialect], source: Arc<Source>) -> Self {
         static NEXT_IDENTITY: AtomicU32 = AtomicU32::new(0);
         let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
@@ -207,17 +208,14 @@ impl Ir {
             table.truncate(kept);
             table
         }
-        (self.ops, self.values, self.props) = (
-            cleared(old.ops, 0),
-            cleared(old.values, 0),
-            cleared(old.props, SHARED_PROPS),
-        );
-        (self.operands, self.links, self.extras) = (
-            cleared(old.operands, 0),
-            cleared(old.links, 0),
-            cleared(old.extras, 0),
-        );
-        (self.blocks, self.regions) = (cleared(old.blocks, 0), cleared(old.regions, 0));
+        self.ops = cleared(old.ops, 0);
+        self.values = cleared(old.values, 0);
+        self.props = cleared(old.props, SHARED_PROPS);
+        self.operands = cleared(old.operands, 0);
+        self.links = cleared(old.links, 0);
+        self.extras = cleared(old.extras, 0);
+        self.blocks = cleared(old.blocks, 0);
+        self.regions = cleared(old.regions, 0);
     }
 
     /// While the result lives, the large constants that this thread makes are freed with this IR, and not kept for
@@ -226,10 +224,12 @@ impl Ir {
         ConstantScope::enter(&self.environment.blobs)
     }
 
+    /// The dialects that its ops may be of.
     pub fn dialects(&self) -> &'static [&'static Dialect] {
         self.environment.dialects
     }
 
+    /// The dialect called `name`.
     pub fn dialect(&self, name: &str) -> Option<&'static Dialect> {
         self.dialects()
             .iter()
@@ -242,6 +242,7 @@ impl Ir {
         self.dialect(name.split_once('.')?.0)
     }
 
+    /// The text that its locations point into.
     pub fn source(&self) -> &Arc<Source> {
         &self.environment.source
     }

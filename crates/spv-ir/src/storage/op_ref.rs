@@ -12,7 +12,9 @@ use crate::{
 /// An op together with its IR. Accessors that take an index expect the op to have that part, as a verified one does.
 #[derive(Clone, Copy)]
 pub struct OpRef<'a> {
+    /// The IR that it lies in.
     pub ir: &'a Ir,
+    /// The op itself, which does not borrow the IR.
     pub id: Op,
 }
 
@@ -79,6 +81,7 @@ fn listed_group(sizes: Attr, index: u8) -> Range<usize> {
 }
 
 impl Ir {
+    /// The op `id`, for reading.
     #[inline]
     pub fn op(&self, id: Op) -> OpRef<'_> {
         OpRef { ir: self, id }
@@ -91,26 +94,31 @@ impl<'a> OpRef<'a> {
         &self.ir.ops[self.id.index()]
     }
 
+    /// Which op it is.
     #[inline]
     pub fn kind(self) -> OpKind {
         self.record().kind
     }
 
+    /// Whether it is a `kind`.
     #[inline]
     pub fn is(self, kind: OpKind) -> bool {
         self.kind() == kind
     }
 
+    /// Whether it has any of `traits`.
     #[inline]
     pub fn has(self, traits: Traits) -> bool {
         self.kind().has(traits)
     }
 
+    /// Where it came from.
     #[inline]
     pub fn loc(self) -> Loc {
         self.record().loc
     }
 
+    /// Whether it was erased.
     #[inline]
     pub fn is_erased(self) -> bool {
         self.record().is_erased()
@@ -128,21 +136,25 @@ impl<'a> OpRef<'a> {
         Error::new(self.loc(), message)
     }
 
+    /// The values that it uses, of all groups.
     #[inline]
     pub fn operands(self) -> &'a [Value] {
         &self.ir.operands[self.ir.operand_run(self.id).range()]
     }
 
+    /// The operand at `index`, counted over all groups.
     #[inline]
     pub fn operand(self, index: usize) -> Value {
         self.operands()[index]
     }
 
+    /// The type of operand `index`.
     #[inline]
     pub fn operand_type(self, index: usize) -> Type {
         self.ir.ty(self.operand(index))
     }
 
+    /// The type of each operand.
     #[inline]
     pub fn operand_types(
         self,
@@ -210,8 +222,9 @@ impl<'a> OpRef<'a> {
         &self.operands()[self.operand_range(name)]
     }
 
+    /// The types of one declared group.
     #[inline(always)]
-    pub fn group_types(
+    pub(crate) fn group_types(
         self,
         group: Group,
     ) -> impl ExactSizeIterator<Item = Type> + Clone + use<'a> {
@@ -223,11 +236,13 @@ impl<'a> OpRef<'a> {
         })
     }
 
+    /// The values that it defines.
     #[inline]
     pub fn results(self) -> Results {
         Results(self.ir.result_run(self.id).range())
     }
 
+    /// The result at `index`, counted over all groups.
     #[inline]
     pub fn result(self, index: usize) -> Value {
         let Run { start, len } = self.ir.result_run(self.id);
@@ -239,11 +254,13 @@ impl<'a> OpRef<'a> {
         Value::new(start as usize + index)
     }
 
+    /// The type of result `index`.
     #[inline]
     pub fn result_type(self, index: usize) -> Type {
         self.ir.ty(self.result(index))
     }
 
+    /// The type of each result.
     #[inline]
     pub fn result_types(
         self,
@@ -334,11 +351,13 @@ impl<'a> OpRef<'a> {
             .unwrap_or_default()
     }
 
+    /// Its regions, in order.
     #[inline]
     pub fn regions(self) -> &'a [Region] {
         self.ir.extra(self.id).map_or(&[], |extra| &extra.regions)
     }
 
+    /// The region at `index`.
     #[inline]
     pub fn region(self, index: usize) -> Region {
         self.regions()[index]
@@ -372,6 +391,7 @@ impl<'a> OpRef<'a> {
             .find(|child| !child.kind().belongs_to(self.kind().dialect()))
     }
 
+    /// The blocks that it may branch to.
     #[inline]
     pub fn successors(self) -> &'a [Block] {
         self.ir
@@ -387,16 +407,19 @@ impl<'a> OpRef<'a> {
             .unwrap_or_default()
     }
 
+    /// The block that it stands in.
     #[inline]
     pub fn block(self) -> Option<Block> {
         self.record().parent
     }
 
+    /// The region of its block.
     #[inline]
     pub fn parent_region(self) -> Option<Region> {
         self.ir.block_region(self.block()?)
     }
 
+    /// The op directly around it.
     #[inline]
     pub fn parent(self) -> Option<OpRef<'a>> {
         self.ir.region_parent(self.parent_region()?)
@@ -417,11 +440,13 @@ impl<'a> OpRef<'a> {
         self.id == other || self.ir.op(other).ancestors().any(|op| op.id == self.id)
     }
 
+    /// The op after it in its block.
     #[inline]
     pub fn next(self) -> Option<OpRef<'a>> {
         self.record().next.map(|next| self.ir.op(next))
     }
 
+    /// The op before it in its block.
     #[inline]
     pub fn prev(self) -> Option<OpRef<'a>> {
         self.record().prev.map(|prev| self.ir.op(prev))

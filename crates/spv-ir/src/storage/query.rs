@@ -8,31 +8,40 @@ use crate::{Attr, Block, Id, Loc, Op, OpKind, OpRef, Region, Traits, Type, Value
 /// What defines a value.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Owner {
+    /// It is a result of this op.
     Op(Op),
+    /// It is an argument of this block.
     Block(Block),
 }
 
 /// Operand `index` of `op`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Use {
+    /// The user.
     pub op: Op,
+    /// Which of its operands it is.
     pub index: usize,
 }
 
 /// How a walk goes on from an op.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Walk {
+    /// Into its regions, and then to the next op.
     Descend,
+    /// To the next op.
     Skip,
+    /// Not at all.
     Stop,
 }
 
 impl Ir {
+    /// The type of `value`.
     #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self.values[value.index()].ty
     }
 
+    /// The type of each of `values`.
     #[inline]
     pub fn types<'a>(
         &'a self,
@@ -41,6 +50,7 @@ impl Ir {
         values.iter().map(|&value| self.ty(value))
     }
 
+    /// What defines `value`.
     #[inline]
     pub fn owner(&self, value: Value) -> Owner {
         self.values[value.index()].owner.unpack()
@@ -92,6 +102,7 @@ impl Ir {
         }
     }
 
+    /// The location of a result's op, or of an argument.
     pub fn value_loc(&self, value: Value) -> Loc {
         match self.owner(value) {
             Owner::Op(op) => self.op(op).loc(),
@@ -139,11 +150,13 @@ impl Ir {
         self.uses(value).map(|used| self.op(used.op))
     }
 
+    /// Whether any op uses `value`.
     #[inline]
     pub fn is_used(&self, value: Value) -> bool {
         self.values[value.index()].first_use.is_some()
     }
 
+    /// Whether exactly one operand is `value`.
     #[inline]
     pub fn has_one_use(&self, value: Value) -> bool {
         self.values[value.index()]
@@ -151,11 +164,13 @@ impl Ir {
             .is_some_and(|first| self.links[first.index()].next.is_none())
     }
 
+    /// The arguments of `block`.
     #[inline]
     pub fn args(&self, block: Block) -> &[Value] {
         &self.blocks[block.index()].args
     }
 
+    /// The ops directly in `block`, in order.
     #[inline]
     pub fn ops(&self, block: Block) -> impl Iterator<Item = OpRef<'_>> + Clone {
         successors(self.first_op(block), |op| op.next())
@@ -166,6 +181,7 @@ impl Ir {
         self.ops(block).map(|op| op.id).collect()
     }
 
+    /// The op that `block` starts with.
     #[inline]
     pub fn first_op(&self, block: Block) -> Option<OpRef<'_>> {
         self.blocks[block.index()].first.map(|op| self.op(op))
@@ -196,36 +212,43 @@ impl Ir {
         self.last_op(block).map_or(&[], OpRef::successors)
     }
 
+    /// The region that `block` lies in.
     #[inline]
     pub fn block_region(&self, block: Block) -> Option<Region> {
         self.blocks[block.index()].parent
     }
 
+    /// The op whose region `block` lies in.
     #[inline]
     pub fn block_parent(&self, block: Block) -> Option<OpRef<'_>> {
         self.region_parent(self.block_region(block)?)
     }
 
+    /// The block after `block` in its region.
     #[inline]
     pub fn next_block(&self, block: Block) -> Option<Block> {
         self.blocks[block.index()].next
     }
 
+    /// The block before `block` in its region.
     #[inline]
     pub fn prev_block(&self, block: Block) -> Option<Block> {
         self.blocks[block.index()].prev
     }
 
+    /// The blocks of `region`, in order.
     #[inline]
     pub fn blocks(&self, region: Region) -> impl Iterator<Item = Block> + Clone {
         successors(self.first_block(region), |&block| self.next_block(block))
     }
 
+    /// The entry of `region`.
     #[inline]
     pub fn first_block(&self, region: Region) -> Option<Block> {
         self.regions[region.index()].first
     }
 
+    /// The block that `region` ends with.
     #[inline]
     pub fn last_block(&self, region: Region) -> Option<Block> {
         self.regions[region.index()].last
@@ -238,6 +261,7 @@ impl Ir {
             .filter(|&first| self.next_block(first).is_none())
     }
 
+    /// The op that `region` belongs to.
     #[inline]
     pub fn region_parent(&self, region: Region) -> Option<OpRef<'_>> {
         self.regions[region.index()].parent.map(|op| self.op(op))
@@ -285,9 +309,9 @@ impl<'a> OpRef<'a> {
     fn post_order_within(self, visit: &mut impl FnMut(OpRef<'a>)) {
         for &region in self.regions() {
             for block in self.ir.blocks(region) {
-                self.ir
-                    .ops(block)
-                    .for_each(|op| op.for_each_post_order(visit));
+                for op in self.ir.ops(block) {
+                    op.for_each_post_order(visit);
+                }
             }
         }
     }
@@ -295,7 +319,11 @@ impl<'a> OpRef<'a> {
     /// The ops that `wanted` accepts among this op and all within it, in pre-order.
     pub fn find_all(self, mut wanted: impl FnMut(OpRef<'a>) -> bool) -> Vec<Op> {
         let mut found = Vec::new();
-        self.for_each(|op| found.extend(wanted(op).then_some(op.id)));
+        self.for_each(|op| {
+            if wanted(op) {
+                found.push(op.id);
+            }
+        });
         found
     }
 }

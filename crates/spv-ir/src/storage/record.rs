@@ -119,15 +119,18 @@ impl Ir {
     #[cold]
     fn set_large_counts(&mut self, op: Op, operands: u32, results: u32) {
         let extra = self.extra_mut(op);
-        (extra.operand_count, extra.result_count) = (operands, results);
+        extra.operand_count = operands;
+        extra.result_count = results;
         let data = &mut self.ops[op.index()];
-        (data.operand_count, data.result_count) = (MANY, MANY);
+        data.operand_count = MANY;
+        data.result_count = MANY;
     }
 
     #[inline]
     pub(super) fn set_operand_run(&mut self, op: Op, run: Run) {
         let data = &mut self.ops[op.index()];
-        (data.first_operand, data.operand_count) = (run.start, run.len as u8);
+        data.first_operand = run.start;
+        data.operand_count = run.len as u8;
         *data.signature.get_mut() = NOT_ASKED;
         if run.len >= MANY.into() {
             self.set_large_counts(op, run.len, self.result_run(op).len);

@@ -242,12 +242,14 @@ impl<V: Default> SignatureCache<V> {
         key as usize & self.slots.len().wrapping_sub(1)
     }
 
+    /// What was stored for `signature`, unless it is forgotten.
     #[inline(always)]
     pub fn get(&self, signature: &Signature) -> Option<&V> {
         let (key, value) = self.slots.get(self.index(signature.0))?;
         (*key == signature.0).then_some(value)
     }
 
+    /// Stores `value`, which must follow from the signature alone.
     pub fn insert(&mut self, signature: Signature, value: V) {
         self.insertions += 1;
         if self.insertions > self.slots.len() && self.slots.len() < MOST_CACHE_SLOTS {

@@ -29,10 +29,11 @@ impl Ir {
     pub(super) fn unlink_op(&mut self, op: Op) {
         self.unverify_block(self.op(op).block());
         let data = &mut self.ops[op.index()];
-        let (Some(block), prev, next) = (data.parent.take(), data.prev.take(), data.next.take())
-        else {
+        let Some(block) = data.parent.take() else {
             return;
         };
+        let prev = data.prev.take();
+        let next = data.next.take();
         match prev {
             Some(prev) => self.ops[prev.index()].next = next,
             None => self.blocks[block.index()].first = next,
@@ -43,12 +44,15 @@ impl Ir {
         }
     }
 
+    /// Moves `op`, with all within it, to `position`.
     pub fn move_op(&mut self, op: Op, position: Position) {
         if position != Position::Before(op) {
             self.unlink_op(op);
             let (block, prev, next) = self.make_room(op, position);
             let data = &mut self.ops[op.index()];
-            (data.parent, data.prev, data.next) = (block, prev, next);
+            data.parent = block;
+            data.prev = prev;
+            data.next = next;
             if block.is_some() {
                 self.touch_in(op, block);
             }
@@ -66,7 +70,9 @@ impl Ir {
             None => self.regions[region.index()].first = Some(block),
         }
         let data = &mut self.blocks[block.index()];
-        (data.parent, data.prev, data.next) = (Some(region), prev, next);
+        data.parent = Some(region);
+        data.prev = prev;
+        data.next = next;
     }
 
     fn unlink_block(&mut self, block: Block) {
@@ -75,10 +81,11 @@ impl Ir {
             self.edited_since_checkpoint |= parent.id.index() < self.checkpoint;
         }
         let data = &mut self.blocks[block.index()];
-        let (Some(region), prev, next) = (data.parent.take(), data.prev.take(), data.next.take())
-        else {
+        let Some(region) = data.parent.take() else {
             return;
         };
+        let prev = data.prev.take();
+        let next = data.next.take();
         match prev {
             Some(prev) => self.blocks[prev.index()].next = next,
             None => self.regions[region.index()].first = next,
@@ -129,19 +136,18 @@ impl Ir {
 
     fn move_all_ops(&mut self, from: Block, position: Position) {
         let data = &self.blocks[from.index()];
-        let (Some(first), Some(last), Some(into)) =
-            (data.first, data.last, self.block_at(position))
-        else {
+        let Some((first, last)) = data.first.zip(data.last) else {
+            return;
+        };
+        let Some(into) = self.block_at(position) else {
             while let Some(op) = self.blocks[from.index()].first {
                 self.move_op(op, position);
             }
             return;
         };
         self.unverify_block(Some(from));
-        (
-            self.blocks[from.index()].first,
-            self.blocks[from.index()].last,
-        ) = (None, None);
+        self.blocks[from.index()].first = None;
+        self.blocks[from.index()].last = None;
         let mut moved = Some(first);
         while let Some(op) = moved {
             self.ops[op.index()].parent = Some(into);
@@ -149,7 +155,8 @@ impl Ir {
             moved = self.ops[op.index()].next;
         }
         let (_, prev, next) = self.make_room(first, position);
-        (self.ops[first.index()].prev, self.ops[last.index()].next) = (prev, next);
+        self.ops[first.index()].prev = prev;
+        self.ops[last.index()].next = next;
         match next {
             Some(next) => self.ops[next.index()].prev = Some(last),
             None => self.blocks[into.index()].last = Some(last),
@@ -164,6 +171,7 @@ impl Ir {
         self.unlink_block(block);
     }
 
+    /// Erases all blocks of `region`.
     pub fn clear_region(&mut self, region: Region) {
         while let Some(block) = self.last_block(region) {
             self.erase_block(block);

@@ -167,13 +167,13 @@ impl Writer {
     }
 
     pub(super) fn deferring_aliases(&mut self, write: impl FnOnce(&mut Self)) -> &mut Self {
-        self.aliases
-            .iter_mut()
-            .for_each(|aliases| aliases.is_deferring = true);
+        if let Some(aliases) = &mut self.aliases {
+            aliases.is_deferring = true;
+        }
         write(self);
-        self.aliases
-            .iter_mut()
-            .for_each(|aliases| aliases.is_deferring = false);
+        if let Some(aliases) = &mut self.aliases {
+            aliases.is_deferring = false;
+        }
         self
     }
 

@@ -335,12 +335,10 @@ fn check_rule(op: OpRef, rule: &TypeRule) -> Result {
 }
 
 fn check_successor_operands(op: OpRef, def: &OpDef) -> Result {
-    for (index, &block) in op
-        .successors()
-        .iter()
-        .enumerate()
-        .filter(|_| def.successor_operands.is_some())
-    {
+    if def.successor_operands.is_none() {
+        return Ok(());
+    }
+    for (index, &block) in op.successors().iter().enumerate() {
         let passed = op.successor_operands(index);
         let args = op.ir.args(block);
         if passed.len() != args.len() {

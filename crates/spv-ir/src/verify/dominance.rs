@@ -64,7 +64,9 @@ impl Scopes {
             chain.push((block, scope));
             self.block(root, block, scope)?;
         }
-        chain.into_iter().for_each(|(_, scope)| self.close(scope));
+        for (_, scope) in chain {
+            self.close(scope);
+        }
         Ok(())
     }
 
@@ -121,7 +123,9 @@ impl Scopes {
 
     #[inline(always)]
     fn define(&mut self, values: impl Iterator<Item = Value>, scope: u32) {
-        values.for_each(|value| _ = self.homes.set(value, scope));
+        for value in values {
+            self.homes.set(value, scope);
+        }
     }
 
     fn block(&mut self, root: OpRef, block: Block, scope: u32) -> Result {

@@ -53,9 +53,10 @@ fn check_attrs(
 pub fn function_body(op: OpRef) -> Result {
     // MLIR reports a misplaced function before a wrong body.
     super::symbols::check_symbol(op)?;
-    let (Some(entry), Some((inputs, _))) =
-        (op.entry(0), op.function_type().and_then(Type::signature))
-    else {
+    let Some(entry) = op.entry(0) else {
+        return Ok(());
+    };
+    let Some((inputs, _)) = op.function_type().and_then(Type::signature) else {
         return Ok(());
     };
     let args = op.ir.args(entry);

@@ -64,26 +64,25 @@ impl Verifier {
             && op.regions().iter().all(is_unchanged)
         {
             self.own_parts(op)?;
+            if let Some(check) = op.kind().region_check {
+                check(op)?;
+            }
             debug_assert!(
                 Self::default()
                     .whole_op(op)
                     .and_then(|()| dominance::check(op))
-                    .is_ok()
-                    || op
-                        .kind()
-                        .region_check
-                        .is_some_and(|check| check(op).is_err()),
+                    .is_ok(),
                 "an edit within {} left it marked as verified",
                 op.kind()
             );
-            return op.kind().region_check.map_or(Ok(()), |check| check(op));
+            return Ok(());
         }
         let first_region = self.regions.len();
         self.whole_op(op)?;
         dominance::check(op)?;
-        self.regions
-            .drain(first_region..)
-            .for_each(|(region, is_of_one)| op.ir.mark_verified(region, is_of_one));
+        for (region, is_of_one) in self.regions.drain(first_region..) {
+            op.ir.mark_verified(region, is_of_one);
+        }
         Ok(())
     }
 
@@ -112,7 +111,9 @@ impl Verifier {
     #[inline(never)]
     fn whole_op(&mut self, op: OpRef) -> Result {
         self.own_parts(op)?;
-        if let Some(signature) = op.signature().filter(|_| !op.has(Traits::UNREGISTERED)) {
+        if !op.has(Traits::UNREGISTERED)
+            && let Some(signature) = op.signature()
+        {
             self.valid_signatures.insert(signature, ());
         }
         if op.regions().is_empty() {

@@ -35,6 +35,7 @@ fn all_compatible(types: impl Iterator<Item = Type> + Clone) -> bool {
         .all(|(index, a)| types.clone().skip(index + 1).all(|b| agree(a, b)))
 }
 
+/// All operands and results have one type, though tensors may know more or less of its shape.
 pub fn same_types(op: OpRef) -> Result {
     if all_equal(op) {
         return Ok(());
@@ -65,6 +66,7 @@ pub fn same_types(op: OpRef) -> Result {
     Ok(())
 }
 
+/// All operands have one type.
 pub fn same_operand_types(op: OpRef) -> Result {
     ensure!(
         op,
@@ -74,6 +76,7 @@ pub fn same_operand_types(op: OpRef) -> Result {
     Ok(())
 }
 
+/// All operands and results could have one shape.
 pub fn same_shapes(op: OpRef) -> Result {
     ensure!(
         op,
@@ -83,6 +86,7 @@ pub fn same_shapes(op: OpRef) -> Result {
     Ok(())
 }
 
+/// The vectors or tensors have one shape, and the results are such if any operand is.
 pub fn elementwise(op: OpRef) -> Result {
     if all_equal(op) && !op.operands().is_empty() && op.results().len() > 0 {
         return Ok(());

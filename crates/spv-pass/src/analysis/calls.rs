@@ -62,16 +62,13 @@ impl CallGraph {
         };
         let mut has_unknown_exit = false;
         op.walk_within(&mut |inner| {
-            let Some(parent) = inner
-                .parent()
-                .filter(|_| inner.next().is_none() && inner.successors().is_empty())
-            else {
-                return if inner.has(Traits::ISOLATED) {
-                    Walk::Skip
-                } else {
-                    Walk::Descend
-                };
-            };
+            if inner.has(Traits::ISOLATED) {
+                return Walk::Skip;
+            }
+            if inner.next().is_some() || !inner.successors().is_empty() {
+                return Walk::Descend;
+            }
+            let parent = inner.parent().unwrap_or(op);
             // A return may leave the function from within an inline region.
             let leaves_function = parent.id == op.id
                 || parent.has(Traits::INLINE_REGION)

@@ -27,17 +27,16 @@ pub fn convert<T: Target>(
 pub struct PatternIndex<'a, T>(FxHashMap<OpKind, SmallVec<[&'a Pattern<T>; 2]>>);
 
 impl<'a, T: Target> PatternIndex<'a, T> {
+    /// Indexes `tables`, whose patterns are tried in order.
     pub fn new(tables: &[&'a [Pattern<T>]]) -> Self {
         let count = tables.iter().map(|table| table.len()).sum();
         let mut index = Self(FxHashMap::with_capacity_and_hasher(
             count,
             Default::default(),
         ));
-        tables
-            .iter()
-            .copied()
-            .flatten()
-            .for_each(|pattern| index.0.entry(pattern.root).or_default().push(pattern));
+        for pattern in tables.iter().copied().flatten() {
+            index.0.entry(pattern.root).or_default().push(pattern);
+        }
         index
     }
 
@@ -209,12 +208,12 @@ impl<T: Target> Driver<'_, '_, T> {
         if !self.edited {
             let cx = &mut self.cx;
             cx.ir.erase_since(mark.ops);
-            cx.retired
-                .drain(mark.retired..)
-                .for_each(|op| _ = cx.is_retired.set(op, false));
-            cx.replaced_values
-                .drain(mark.replaced_values..)
-                .for_each(|value| _ = cx.replacements.set(value, None));
+            for op in cx.retired.drain(mark.retired..) {
+                cx.is_retired.set(op, false);
+            }
+            for value in cx.replaced_values.drain(mark.replaced_values..) {
+                cx.replacements.set(value, None);
+            }
         }
         false
     }

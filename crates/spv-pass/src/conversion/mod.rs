@@ -31,14 +31,18 @@ macro_rules! require {
     };
 }
 
+/// Whether an op may stay.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Legality {
+    /// It stays.
     Legal,
     /// It is converted if it can be. A partial conversion leaves it otherwise.
     Unknown,
+    /// It must go.
     Illegal,
 }
 
+/// Which ops may be left.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     /// Only [`Legality::Illegal`] ops have to go.
@@ -49,6 +53,7 @@ pub enum Mode {
 
 /// What a conversion converts to. It is also the state that its patterns share.
 pub trait Target {
+    /// Whether `op` may stay.
     fn legality(&mut self, op: OpRef) -> Legality;
 
     /// Whether the input's ops of this kind get no pattern, although those that patterns build do.
@@ -68,6 +73,7 @@ pub trait Target {
     }
 }
 
+/// Converts an op, given its converted operands.
 pub type Apply<T> = fn(&mut Conversion<T>, Op, &[Value]) -> Converted;
 
 /// A way to convert one kind of op. It runs with the insertion point before the op, and with the op's location.
@@ -78,6 +84,7 @@ pub struct Pattern<T> {
 }
 
 impl<T> Pattern<T> {
+    /// A pattern for the ops of kind `root`.
     pub const fn new(root: OpKind, apply: Apply<T>) -> Self {
         Self {
             root,
@@ -98,7 +105,9 @@ impl<T> Pattern<T> {
 
 /// A conversion under way.
 pub struct Conversion<'a, T> {
+    /// The IR, with the insertion point before the op.
     pub ir: &'a mut Ir,
+    /// What it is converted to.
     pub target: &'a mut T,
     diagnostics: &'a mut Vec<Diagnostic>,
     replacements: IdMap<Value, Option<Value>>,

@@ -7,6 +7,7 @@ use spv_ir::{Block, Error, NamedAttr, Op, OpKind, Region, Result, Type, Value};
 use super::{Conversion, Converted, Target};
 
 impl<T: Target> Conversion<'_, T> {
+    /// What the target makes of `ty`.
     #[inline]
     pub fn convert_type(&mut self, ty: Type) -> Converted<Type> {
         self.target.convert_type(ty)
@@ -101,15 +102,16 @@ impl<T: Target> Conversion<'_, T> {
             self.replaced_values
                 .extend(results.clone().skip(values.len()));
         }
-        results
-            .zip(values)
-            .for_each(|(old, &new)| self.replace_value(old, new));
+        for (old, &new) in results.zip(values) {
+            self.replace_value(old, new);
+        }
         self.retired.push(op);
         self.is_retired.set(op, true);
         if !self.ir.op(op).regions().is_empty() {
             self.ir.op(op).for_each(|inner| {
-                self.retired
-                    .extend((!self.is_retired.set(inner.id, true)).then_some(inner.id))
+                if !self.is_retired.set(inner.id, true) {
+                    self.retired.push(inner.id);
+                }
             });
         }
         Ok(())
@@ -135,7 +137,7 @@ impl<T: Target> Conversion<'_, T> {
     }
 
     /// Whether `op` was replaced or erased, though it is still in place.
-    pub fn is_retired(&self, op: Op) -> bool {
+    pub(super) fn is_retired(&self, op: Op) -> bool {
         self.is_retired.get(op)
     }
 
@@ -156,6 +158,7 @@ impl<T: Target> Conversion<'_, T> {
         }
     }
 
+    /// What the target makes of each of `types`.
     pub fn convert_types(&mut self, types: impl IntoIterator<Item = Type>) -> Converted<Vec<Type>> {
         types
             .into_iter()
@@ -177,9 +180,9 @@ impl<T: Target> Conversion<'_, T> {
                 .map(|ty| self.target.convert_type(ty));
             converted.push((block, types.collect::<Converted<Vec<_>>>()?));
         }
-        converted
-            .into_iter()
-            .for_each(|(block, types)| self.retype_args(block, &types));
+        for (block, types) in converted {
+            self.retype_args(block, &types);
+        }
         Ok(())
     }
 
@@ -204,7 +207,9 @@ impl<T: Target> Conversion<'_, T> {
 
     /// Erases the old ops, and rewires the users that remain.
     pub(super) fn finish(&mut self) -> Result {
-        self.retired.iter().for_each(|&op| self.ir.erase(op));
+        for &op in &self.retired {
+            self.ir.erase(op);
+        }
         self.erase_needless_casts();
         let mut casts_back = FxHashMap::default();
         for old in std::mem::take(&mut self.replaced_values) {

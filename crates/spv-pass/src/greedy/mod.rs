@@ -6,7 +6,7 @@ mod constants;
 mod regions;
 
 use constants::ConstantPool;
-pub use regions::simplify_regions;
+use regions::simplify_regions;
 use spv_ir::{Change, IdMap, Ir, Op, OpKind, OpRef, Rewrite, Traits};
 
 use crate::edges::has_several_blocks;
@@ -19,22 +19,27 @@ pub struct Greedy<'a> {
     pub patterns: &'a [(OpKind, Rewrite)],
     /// Whether the patterns that ops declare apply too.
     pub canonicalize: bool,
+    /// Whether each round starts with the first op, and not the last.
     pub top_down: bool,
     /// Whether ops are folded, and equal constants merged at the start of their function.
     pub fold: bool,
+    /// Whether unreachable blocks and dead arguments go.
     pub simplify_regions: bool,
+    /// How often all ops may be visited.
     pub max_rounds: usize,
     /// How many patterns may apply in one round.
     pub max_rewrites: usize,
 }
 
 impl<'a> Greedy<'a> {
+    /// What `--canonicalize` does by default.
     pub const CANONICALIZE: Self = Self {
         canonicalize: true,
         top_down: true,
         ..Self::with(&[])
     };
 
+    /// Folds, and applies `patterns` but none that ops declare.
     pub const fn with(patterns: &'a [(OpKind, Rewrite)]) -> Self {
         Self {
             patterns,
@@ -87,25 +92,27 @@ impl Driver<'_> {
         pattern: &mut impl FnMut(&mut Ir, Op) -> Option<()>,
     ) -> bool {
         let is_table = ir.op(root).has(Traits::SYMBOL_TABLE);
-        let inner = ir
-            .op(root)
-            .children()
-            .take_while(|_| is_table)
-            .filter(|op| op.has(Traits::ISOLATED));
-        let inner = Vec::from_iter(inner.map(|op| op.id));
-        let converged = inner
-            .into_iter()
-            .fold(true, |all, op| self.converge(ir, op, pattern) & all);
+        let mut converged = true;
+        if is_table {
+            let isolated = ir.op(root).children().filter(|op| op.has(Traits::ISOLATED));
+            for op in Vec::from_iter(isolated.map(|op| op.id)) {
+                converged &= self.converge(ir, op, pattern);
+            }
+        }
         self.root = root;
-        converged
-            & (0..self.config.max_rounds).any(|_| {
-                let has_branches = self.fill(ir, is_table);
-                ir.record_changes(true);
-                let changed = self.drain(ir, pattern);
-                ir.record_changes(false);
-                !(changed
-                    | (self.config.simplify_regions && has_branches && simplify_regions(ir, root)))
-            })
+        for _ in 0..self.config.max_rounds {
+            let has_branches = self.fill(ir, is_table);
+            ir.record_changes(true);
+            let mut changed = self.drain(ir, pattern);
+            ir.record_changes(false);
+            if self.config.simplify_regions && has_branches {
+                changed |= simplify_regions(ir, root);
+            }
+            if !changed {
+                return converged;
+            }
+        }
+        false
     }
 
     /// Queues every op, and returns whether any region has several blocks.
@@ -138,9 +145,9 @@ impl Driver<'_> {
         }
         if self.config.fold {
             let mut pool = ConstantPool::with_capacity(constants.len());
-            constants
-                .into_iter()
-                .for_each(|constant| pool.adopt(ir, constant));
+            for constant in constants {
+                pool.adopt(ir, constant);
+            }
         }
         any_branches
     }
@@ -172,11 +179,10 @@ impl Driver<'_> {
             ir.erase(op);
             return true;
         }
-        match if self.config.fold {
-            try_fold(ir, op)
-        } else {
-            Outcome::Unchanged
-        } {
+        if !self.config.fold {
+            return false;
+        }
+        match try_fold(ir, op) {
             Outcome::Unchanged => return false,
             Outcome::Updated => {}
             Outcome::Replacements(values) => ir.replace_op(op, &values),
@@ -218,7 +224,9 @@ impl Driver<'_> {
                 Change::Touched(op) => self.queue(ir.op(op)),
                 // With one use or none left, the definition may be dead, or may now merge into its user.
                 Change::Released(value) if !ir.is_used(value) || ir.has_one_use(value) => {
-                    ir.def(value).into_iter().for_each(|def| self.queue(def));
+                    if let Some(def) = ir.def(value) {
+                        self.queue(def);
+                    }
                 }
                 Change::Released(_) => {}
             }

@@ -146,10 +146,9 @@ impl Cse {
                 if ir.op(earlier).loc() == Loc::UNKNOWN {
                     ir.set_loc(earlier, op.loc());
                 }
-                ir.op(id)
-                    .results()
-                    .zip(ir.op(earlier).results())
-                    .for_each(|(old, new)| ir.replace_uses(old, new));
+                for (old, new) in ir.op(id).results().zip(ir.op(earlier).results()) {
+                    ir.replace_uses(old, new);
+                }
                 ir.erase(id);
             }
             None => {
@@ -173,15 +172,20 @@ fn hash(op: OpRef) -> u32 {
     let mut hasher = FxHasher::default();
     hash_signature(op, &mut hasher);
     match *op.operands() {
-        [a, b] if is_commutative_pair(op) => [a.min(b), a.max(b)]
-            .iter()
-            .for_each(|x| hasher.write_usize(x.index())),
-        ref operands => operands
-            .iter()
-            .for_each(|operand| hasher.write_usize(operand.index())),
+        [a, b] if is_commutative_pair(op) => {
+            for x in [a.min(b), a.max(b)] {
+                hasher.write_usize(x.index());
+            }
+        }
+        ref operands => {
+            for operand in operands {
+                hasher.write_usize(operand.index());
+            }
+        }
     }
-    op.children()
-        .for_each(|child| hash_signature(child, &mut hasher));
+    for child in op.children() {
+        hash_signature(child, &mut hasher);
+    }
     hasher.finish() as u32
 }
 

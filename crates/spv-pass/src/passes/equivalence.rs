@@ -9,8 +9,12 @@ use spv_ir::{OpRef, Region, Value};
 #[inline]
 pub fn hash_signature(op: OpRef, hasher: &mut FxHasher) {
     (op.kind(), op.dictionary()).hash(hasher);
-    op.props().iter().for_each(|prop| prop.hash(hasher));
-    op.result_types().for_each(|ty| ty.hash(hasher));
+    for prop in op.props() {
+        prop.hash(hasher);
+    }
+    for ty in op.result_types() {
+        ty.hash(hasher);
+    }
     hasher.write_usize(op.operands().len());
 }
 

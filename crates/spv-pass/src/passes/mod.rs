@@ -15,6 +15,7 @@ mod symbol_dce;
 
 use crate::PassDef;
 
+/// The passes of this crate.
 pub static PASSES: &[&PassDef] = &[
     &canonicalize::PASS,
     &cse::PASS,

@@ -25,9 +25,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
             .take_while(|link| seen.insert(link.id));
         if let Some(start) = chain.find(|link| link.operand_types().eq(op.result_types())) {
             let originals = Values::from(start.operands());
-            op.results()
-                .zip(originals)
-                .for_each(|(result, original)| ir.replace_uses(result, original));
+            for (result, original) in op.results().zip(originals) {
+                ir.replace_uses(result, original);
+            }
         }
     }
 
@@ -51,7 +51,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         }
     }
     casts.retain(|cast| !seen.contains(cast));
-    casts.into_iter().for_each(|cast| ir.erase(cast));
+    for cast in casts {
+        ir.erase(cast);
+    }
     Ok(())
 }
 

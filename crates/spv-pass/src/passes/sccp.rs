@@ -185,7 +185,11 @@ impl Solver {
     fn visit_terminator(&mut self, op: OpRef) {
         let ir = op.ir;
         if !op.successors().is_empty() {
-            let selector = op.operands().first().filter(|_| op.successors().len() > 1);
+            let selector = if op.successors().len() > 1 {
+                op.operands().first()
+            } else {
+                None
+            };
             if selector.is_some_and(|&selector| self.values.get(selector) == Lattice::Unreached) {
                 return;
             }

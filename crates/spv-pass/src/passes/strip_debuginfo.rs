@@ -24,7 +24,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
                 .iter()
                 .flat_map(|&region| ir.blocks(region)),
         ) {
-            (0..ir.args(block).len()).for_each(|index| ir.set_arg_loc(block, index, Loc::UNKNOWN));
+            for index in 0..ir.args(block).len() {
+                ir.set_arg_loc(block, index, Loc::UNKNOWN);
+            }
         }
     }
     Ok(())

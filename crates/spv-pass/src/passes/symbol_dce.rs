@@ -20,14 +20,13 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 /// Erases the dead symbols that `may_go` accepts, in the symbol table `root` and in those within it.
 pub fn erase_dead_symbols(ir: &mut Ir, root: Op, may_go: fn(OpRef) -> bool) -> Result {
     let root = ir.op(root);
-    let (tables, live, pending, hidden, candidates) = Default::default();
     let mut liveness = Liveness {
         may_go,
-        tables,
-        live,
-        pending,
-        hidden,
-        candidates,
+        tables: SymbolTables::default(),
+        live: IdMap::default(),
+        pending: Vec::new(),
+        hidden: IdMap::default(),
+        candidates: Vec::new(),
     };
     liveness.seed(root, root.parent().is_none() || root.is_private());
     liveness.propagate(root)?;
@@ -108,7 +107,9 @@ impl Liveness {
         let mut scope = user.enclosing(Traits::SYMBOL_TABLE);
         for &name in reference.as_symbol_path().unwrap_or_default() {
             scope = scope.and_then(|table| self.tables.lookup_in(table, name));
-            scope.into_iter().for_each(|symbol| self.mark(symbol));
+            if let Some(symbol) = scope {
+                self.mark(symbol);
+            }
         }
     }
 }

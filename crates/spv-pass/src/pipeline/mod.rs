@@ -11,6 +11,7 @@ use spv_ir::{OpKind, OpRef, Traits};
 
 use crate::Pass;
 
+/// Passes in order, and pipelines for the ops within.
 #[derive(Clone, Default)]
 pub struct Pipeline {
     /// The name of the op that it runs on; `None` for any op.
@@ -42,6 +43,7 @@ impl Step {
 }
 
 impl Pipeline {
+    /// Whether it has no step.
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }
@@ -55,6 +57,7 @@ impl Pipeline {
             })
     }
 
+    /// Adds `pass` at the end.
     pub fn push(&mut self, pass: Pass) {
         match (pass.def.anchor, self.steps.last_mut()) {
             (Some(anchor), Some(Step::Anchored(last, passes))) if anchor == *last => {
@@ -78,6 +81,7 @@ impl Pipeline {
         self.steps.extend(later.steps);
     }
 
+    /// Visits each pass, those of nested pipelines included.
     pub fn for_each_pass(&mut self, visit: &mut impl FnMut(&mut Pass)) {
         for step in &mut self.steps {
             match step {

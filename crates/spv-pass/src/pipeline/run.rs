@@ -8,6 +8,7 @@ use crate::{Pass, PassContext};
 
 /// Watches each run of a pass, to print the IR or to time it.
 pub trait Observer {
+    /// Called when `pass` is about to run on `op`.
     fn before(&mut self, pass: &Pass, op: OpRef);
     /// After a failure the IR may not verify.
     fn after(&mut self, pass: &Pass, op: OpRef, succeeded: bool);
@@ -18,9 +19,11 @@ pub trait Observer {
 pub struct Runner<'a> {
     /// Skips the verification after each pass.
     pub skip_verification: bool,
+    /// Watches each pass. With one, no passes run side by side.
     pub observer: Option<&'a mut dyn Observer>,
     /// The diagnostics that did not fail a pass.
     pub diagnostics: Vec<Diagnostic>,
+    /// What the passes that report have written.
     pub report: String,
 }
 

@@ -38,6 +38,11 @@ pub(super) fn merge_only_successor(ir: &mut Ir, op: Op) -> Option<()> {
     {
         return None;
     }
+    // A chain is joined from its start, since from its end the same ops would move again and again.
+    let earlier = ir.only_edge_into(block);
+    if earlier.is_some_and(|(earlier, _)| earlier.is(Branch) && earlier.block() != Some(target)) {
+        return None;
+    }
     ir.erase(op);
     ir.inline_block(target, Position::End(block), &values);
     Some(())
@@ -48,25 +53,42 @@ fn lone_branch(ir: &Ir, block: Block) -> Option<OpRef<'_>> {
     ir.first_op(block).filter(|branch| branch.is(Branch))
 }
 
+/// The branch of a block that only passes values on.
+fn forwarding_branch(ir: &Ir, block: Block) -> Option<OpRef<'_>> {
+    let branch = lone_branch(ir, block)?;
+    let is_only_passed = |&arg: &Value| ir.users(arg).all(|user| user.id == branch.id);
+    ir.args(block).iter().all(is_only_passed).then_some(branch)
+}
+
+/// Has each block of the forwarding chain that starts at `block` branch straight to its end, so that other edges into
+/// the chain need not walk it again.
+fn shorten_chain(ir: &mut Ir, mut block: Block) {
+    let mut chain = Vec::new();
+    while let Some(branch) = forwarding_branch(ir, block) {
+        chain.push(branch.id);
+        block = branch.successors()[0];
+    }
+    for branch in chain.into_iter().rev() {
+        if let Some(edge) = forwarded(ir, &edges(ir.op(branch))[0]) {
+            ir.edit_edges(branch, |_, _, target, values| {
+                *target = edge.target;
+                values.clone_from(&edge.values);
+            });
+        }
+    }
+}
+
 /// Where `edge` leads once it skips the blocks that only branch on. `None` if there are none, or they form a cycle.
 fn forwarded(ir: &Ir, edge: &Edge) -> Option<Edge> {
     let mut edge = edge.clone();
     let mut seen = FxHashSet::default();
-    while let Some(branch) = lone_branch(ir, edge.target) {
-        let args = ir.args(edge.target);
-        if args
-            .iter()
-            .any(|&arg| ir.users(arg).any(|user| user.id != branch.id))
-        {
-            break;
-        }
+    while let Some(branch) = forwarding_branch(ir, edge.target) {
         if !seen.insert(edge.target) {
             return None;
         }
-        let passed = |value: &Value| {
-            args.iter()
-                .position(|arg| arg == value)
-                .map_or(*value, |index| edge.values[index])
+        let passed = |&value: &Value| match ir.owner(value) == Owner::Block(edge.target) {
+            true => edge.values[ir.value_index(value)],
+            false => value,
         };
         edge = Edge {
             target: branch.successors()[0],
@@ -82,14 +104,17 @@ pub(super) fn skip_forwarding_blocks(ir: &mut Ir, op: Op) -> Option<()> {
         .iter()
         .find_map(|&target| lone_branch(ir, target))?;
     let before = edges(old);
-    let after = Vec::from_iter(
-        before
-            .iter()
-            .map(|edge| forwarded(ir, edge).unwrap_or_else(|| edge.clone())),
-    );
+    let mut after = before.clone();
+    for edge in &mut after {
+        if let Some(end) = forwarded(ir, edge) {
+            shorten_chain(ir, edge.target);
+            *edge = end;
+        }
+    }
     if before == after {
         return None;
     }
+    let old = ir.op(op);
     if old.is(Branch) {
         return jump(ir, op, &after[0]);
     }
