@@ -57,6 +57,9 @@ pub struct Flags {
     /// Use at most N threads [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
+    /// Split the work on an input of N ops or more; for tests
+    #[arg(long, value_name = "N", hide = true)]
+    pub(crate) min_parallel_ops: Option<usize>,
     /// Use one thread
     #[arg(long)]
     mlir_disable_threading: bool,

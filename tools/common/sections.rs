@@ -63,6 +63,9 @@ pub fn process(
     work: Work,
 ) -> Result<bool> {
     parallel::set_threads(flags.thread_limit());
+    if let Some(ops) = flags.min_parallel_ops {
+        parallel::set_min_ops(ops);
+    }
     let (name, bytes) = read(flags)?;
     let Ok(input) = decode(&name, bytes).inspect_err(|refusal| show(refusal, flags.color)) else {
         return Ok(false);

@@ -76,7 +76,7 @@ impl Module {
     pub(crate) fn failure(&self, error: Error) -> Diagnostics {
         let mut diagnostics = Diagnostics::new(self.source(), error.into_diagnostics());
         for item in &mut diagnostics.items {
-            crate::target::advise_flags(self.op(), item);
+            item.advise(&|remedy| crate::target::advice(self.op(), remedy));
         }
         if self.options.show_op_on_error {
             for item in &mut diagnostics.items {

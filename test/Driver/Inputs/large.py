@@ -1,4 +1,4 @@
-"""Writes a module of 4,000 functions, which is large enough for passes to run on it in parts.
+"""Writes a module of 100 functions.
 
 Each argument, as `NUMBER=TEXT`, puts a line before the function with that number. `*=TEXT` is a line in each function.
 """
@@ -7,7 +7,7 @@ import sys
 
 lines = dict(argument.split("=", 1) for argument in sys.argv[1:])
 print("!number = i32\n#one = 1 : i32\nmodule {")
-for number in range(4000):
+for number in range(100):
     print(lines.get(str(number), ""))
     print(f"  func.func @f{number}(%a: !number) -> !number {{\n    %0 = arith.constant #one")
     for step in range(1, 9):

@@ -560,7 +560,10 @@ struct Dominance {
 impl Dominance {
     fn new(ir: &Ir, region: Region) -> Self {
         let cfg = Cfg::new(ir, region);
-        Self { dominators: Dominators::new(&cfg), cfg }
+        Self {
+            dominators: Dominators::new(&cfg),
+            cfg,
+        }
     }
 
     /// Whether `value`, which is defined directly in the region, may be used at the end of `block`.

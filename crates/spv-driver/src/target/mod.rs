@@ -14,10 +14,9 @@ mod select;
 use std::ops::RangeInclusive;
 
 use spv_grammar::{Capability, Version};
-use spv_ir::{Diagnostic, OpRef};
+use spv_ir::{OpRef, Remedy};
 use spv_pass::{PassDef, Pipeline, Registry};
 use spv_reflect::{Api, Reflection};
-use spv_spirv::TARGET_ENV;
 
 use crate::{Diagnostics, Module};
 pub use reflect::argument_type;
@@ -170,30 +169,17 @@ impl Target {
 /// The capabilities that come with an API, and cannot be added to another.
 const API_FEATURES: [&str; 3] = ["Shader", "Kernel", "Addresses"];
 
-/// Lowerings advise a change of `spirv.target_env`. If flags set that in `top`, this advises those flags instead.
-pub fn advise_flags(top: OpRef, diagnostic: &mut Diagnostic) {
-    diagnostic
-        .notes
-        .iter_mut()
-        .for_each(|note| advise_flags(top, note));
-    let parts = diagnostic
-        .message
-        .rsplit_once("; ")
-        .filter(|_| top.attr(reflect::TARGET).is_some());
-    let Some((problem, advice)) = parts else {
-        return;
-    };
-    let feature = problem
-        .rsplit_once("needs the ")
-        .and_then(|(_, rest)| rest.split(' ').next());
-    diagnostic.message =
-        match feature.filter(|name| Target::is_feature(name) && !API_FEATURES.contains(name)) {
-            _ if advice.ends_with("with --target") => format!("{problem}; a kernel cannot use it"),
-            _ if advice.contains("use-64bit-index") => format!("{problem}; use i64 instead"),
-            _ if !advice.ends_with(TARGET_ENV) => return,
-            Some(feature) => format!("{problem}; pass --features=+{feature}"),
-            None => format!("{problem}; pass another --target"),
-        };
+/// How to apply `remedy` with flags, if they chose the target of `top`. Lowerings word it for `spirv.target_env`.
+pub(crate) fn advice(top: OpRef, remedy: Remedy) -> Option<String> {
+    top.attr(reflect::TARGET)?;
+    Some(match remedy {
+        Remedy::Feature(name) if !API_FEATURES.contains(&name) => {
+            format!("pass --features=+{name}")
+        }
+        Remedy::Feature(_) | Remedy::OtherTarget => "pass another --target".into(),
+        Remedy::Legalization => "a kernel cannot use it".into(),
+        Remedy::WideIndex => "use i64 instead".into(),
+    })
 }
 
 impl Module {

@@ -3,6 +3,7 @@
 mod kernels;
 mod ops;
 mod reference;
+mod service;
 
 use std::path::{Path, PathBuf};
 

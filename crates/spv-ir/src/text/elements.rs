@@ -26,7 +26,9 @@ impl Default for ElementLimits {
 /// What one owner keeps in the `{-# ... #-}` of a file: keys, and the text of their values.
 #[derive(Clone)]
 pub struct ResourceGroup {
+    /// The dialect or the tool that they are for.
     pub owner: String,
+    /// Each key, with the text of its value.
     pub entries: Vec<(String, String)>,
 }
 
@@ -83,7 +85,11 @@ impl Writer {
         stored: usize,
         mut write: impl FnMut(&mut Self, usize),
     ) -> &mut Self {
-        let shape = ty.shape().filter(|_| stored > 1).unwrap_or_default();
+        let shape = if stored > 1 {
+            ty.shape().unwrap_or_default()
+        } else {
+            &[]
+        };
         // How many lists end just before element `index`.
         let boundaries = |index: usize| {
             let lengths = shape.iter().rev().scan(1, |length, &size| {

@@ -18,8 +18,11 @@ use crate::{Attr, EnumDef, Resource, Source, Type};
 
 /// How an older release wrote types and attributes. Each method says whether it has written its subject.
 pub trait OldText: Sync {
+    /// Writes a type.
     fn write_type(&self, w: &mut Writer, ty: Type) -> bool;
+    /// Writes an attribute.
     fn write_attr(&self, w: &mut Writer, attr: Attr) -> bool;
+    /// Writes an entry of a dictionary.
     fn write_entry(&self, w: &mut Writer, entry: crate::NamedAttr) -> bool;
 
     /// Whether hexadecimal data has a byte for each boolean, and not a bit.
@@ -31,11 +34,13 @@ pub trait OldText: Sync {
 /// Text under construction. Its methods chain, and cannot fail.
 #[derive(Default)]
 pub struct Writer {
+    /// The text so far.
     pub bytes: Vec<u8>,
     /// The names that attributes print as. Without them, everything is written in place.
     pub aliases: Option<Aliases>,
     /// What source offsets point into.
     pub source: Option<Arc<Source>>,
+    /// When dense elements are elided, or written in hexadecimal.
     pub element_limits: ElementLimits,
     /// Writes locations for people, without `loc(...)` or quotes around file names.
     pub pretty_locations: bool,
@@ -79,6 +84,7 @@ impl Writer {
         !self.resources.is_empty() || !self.distinct_numbers.is_empty()
     }
 
+    /// Writes `text` as it is.
     #[inline(always)]
     pub fn str(&mut self, text: &str) -> &mut Self {
         self.bytes.extend_from_slice(text.as_bytes());
@@ -94,6 +100,7 @@ impl Writer {
         self
     }
 
+    /// Writes a number in decimal.
     #[inline]
     pub fn int(&mut self, value: impl itoa::Integer) -> &mut Self {
         self.str(itoa::Buffer::new().format(value))
@@ -169,17 +176,21 @@ impl Writer {
             .filter(|bit| value >> bit & 1 == 1)
             .filter_map(|bit| (def.name)(1 << bit));
         for (index, name) in names.enumerate() {
-            self.str(def.separator.filter(|_| index > 0).unwrap_or_default())
-                .str(name);
+            if index > 0 {
+                self.str(def.separator.unwrap_or_default());
+            }
+            self.str(name);
         }
         self
     }
 
+    /// Writes a type.
     #[inline]
     pub fn ty(&mut self, ty: Type) -> &mut Self {
         self.cached(ty.cached_text(), |w| w.write_type(ty))
     }
 
+    /// Writes types with commas between them.
     pub fn types(&mut self, types: impl IntoIterator<Item = Type>) -> &mut Self {
         self.list(types, Self::ty)
     }

@@ -7,9 +7,17 @@ use spv_ir::{Block, Effects, Ir, Op, OpRef, Position, Region, Result, Traits, Va
 
 use crate::{OptionDef, PassContext, PassDef};
 
-pub static PASS: PassDef = PassDef::new("loop-invariant-code-motion", "Move what does not change out of loops", run)
-    .function_by_function()
-    .options(&[OptionDef::flag("loads", false, "Also move loads out of loops that certainly run and cannot change them")]);
+pub static PASS: PassDef = PassDef::new(
+    "loop-invariant-code-motion",
+    "Move what does not change out of loops",
+    run,
+)
+.function_by_function()
+.options(&[OptionDef::flag(
+    "loads",
+    false,
+    "Also move loads out of loops that certainly run and cannot change them",
+)]);
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
     // Inner loops come first, so that what leaves one may leave the next too.
@@ -39,11 +47,15 @@ fn hoist_invariants(ir: &mut Ir, before: Op, region: Region, with_loads: bool) {
         }
         let mut stays_the_same = |&pointer: &Value| {
             let search = || ir.op(before).may_access(Effects::WRITE, pointer);
-            !*is_written.entry(ir.underlying(pointer)).or_insert_with(search)
+            !*is_written
+                .entry(ir.underlying(pointer))
+                .or_insert_with(search)
         };
         let is_steady_load = with_loads
             && candidate.own_effects() == Effects::READ
-            && candidate.accessed(Effects::READ).is_some_and(|read| read.iter().all(&mut stays_the_same));
+            && candidate
+                .accessed(Effects::READ)
+                .is_some_and(|read| read.iter().all(&mut stays_the_same));
         if !is_steady_load && !candidate.is_speculatable() {
             continue;
         }
@@ -60,7 +72,9 @@ fn hoist_invariants(ir: &mut Ir, before: Op, region: Region, with_loads: bool) {
 /// Whether each op directly in `region` of the loop `op` runs at least once.
 fn certainly_runs(op: OpRef, region: Region) -> bool {
     let counters = op.counters();
-    let has_trips = counters.iter().all(|counter| counter.trip_count(op.ir).is_some_and(|trips| trips > 0));
+    let has_trips = counters
+        .iter()
+        .all(|counter| counter.trip_count(op.ir).is_some_and(|trips| trips > 0));
     !counters.is_empty() && has_trips && op.ir.only_block(region).is_some()
 }
 

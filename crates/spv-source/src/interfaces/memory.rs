@@ -2,9 +2,10 @@
 
 use spv_ir::{OpRef, Type, Value, VariableUse, view};
 
-use crate::{memref, ub};
+use crate::{linalg, memref, ub};
 
 view! {
+    Tiling for linalg::Pack | linalg::Unpack { padding_value: Option<Value>, inner_tiles: [Value] }
     Access for memref::Load | memref::Store { memref: Value, value: Option<Value> }
 }
 
@@ -40,4 +41,12 @@ pub fn dimension_exists(op: OpRef) -> bool {
     dimension
         .zip(Type::rank(op.operand_type(0)))
         .is_some_and(|(dimension, rank)| dimension < rank)
+}
+
+/// Without padding, tiles that do not divide their dimensions are undefined. The verifier rules that out if all is static.
+pub fn tiles_fit(op: OpRef) -> bool {
+    let tiling = Tiling::new(op);
+    let is_static = tiling.inner_tiles().is_empty()
+        && op.operand_types().all(|ty| ty.element_count().is_some());
+    is_static || tiling.padding_value().is_some()
 }

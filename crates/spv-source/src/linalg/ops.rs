@@ -118,8 +118,8 @@ const TILING: OpDef = OP
     .pure()
     .name_results(|op, _, name| name.push_str(&op.kind().name()["linalg.".len()..]))
     .syntax(&Syntax::new(pack::parse, pack::print))
-    .speculatable_if(|_| false)
-    .verify(pack::verify);
+    .verify(pack::verify)
+    .speculatable_if(crate::interfaces::memory::tiles_fit);
 
 const fn pointwise(body: Body) -> Row {
     Row {
