@@ -9,3 +9,11 @@ func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
   %y = "other.op"(%x) : (tensor<4xf32>) -> tensor<4xf32>
   return %y : tensor<4xf32>
 }
+
+// CHECK-LABEL: @encoded
+// CHECK: bufferization.to_tensor {{.*}} to tensor<4xf32, "tag">
+func.func @encoded() {
+  %x = tensor.empty() : tensor<4xf32, "tag">
+  "other.op"(%x) : (tensor<4xf32, "tag">) -> ()
+  return
+}

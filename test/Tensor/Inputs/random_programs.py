@@ -92,7 +92,9 @@ class Program:
 
     def filled(self, shape: Shape) -> Tensor:
         ty = self.type(shape)
-        return self.make(f"linalg.fill ins({self.scalar()} : {self.element}) outs({self.empty(shape).name} : {ty}) -> {ty}", shape)
+        return self.make(
+            f"linalg.fill ins({self.scalar()} : {self.element}) outs({self.empty(shape).name} : {ty}) -> {ty}", shape
+        )
 
     def cast(self, tensor: Tensor, shape: Shape) -> Tensor:
         if tensor.shape == shape:
@@ -118,17 +120,27 @@ class Program:
         return self.filled(shape) if self.rng.random() < 0.6 else self.shaped(shape)
 
     def operator(self) -> str:
-        names = ["addf", "subf", "maximumf", "minimumf"] if self.element == "f32" else ["addi", "subi", "muli", "xori", "maxsi"]
+        names = (
+            ["addf", "subf", "maximumf", "minimumf"]
+            if self.element == "f32"
+            else ["addi", "subi", "muli", "xori", "maxsi"]
+        )
         return f"arith.{self.rng.choice(names)}"
 
-    def generic(self, inputs: list[Tensor], output: Tensor, maps: list[str], kinds: list[str], reads_output: bool) -> Tensor:
+    def generic(
+        self, inputs: list[Tensor], output: Tensor, maps: list[str], kinds: list[str], reads_output: bool
+    ) -> Tensor:
         names = [f"%e{len(self.lines)}_{at}" for at in range(len(inputs) + 1)]
         terms = names[: len(inputs) + reads_output]
         body = []
         if kinds and self.rng.random() < 0.2:
             body.append(f"%i = linalg.index {self.rng.randrange(len(kinds))} : index")
             body.append(f"%j = arith.index_cast %i : index to {self.element.replace('f', 'i')}")
-            body.append("%k = arith.sitofp %j : i32 to f32" if self.element == "f32" else f"%k = arith.addi %j, %j : {self.element}")
+            body.append(
+                "%k = arith.sitofp %j : i32 to f32"
+                if self.element == "f32"
+                else f"%k = arith.addi %j, %j : {self.element}"
+            )
             terms.insert(0, "%k")
         last = terms[0]
         for at, term in enumerate(terms[1:]):
@@ -138,7 +150,8 @@ class Program:
         iterators = ", ".join(f'"{kind}"' for kind in kinds)
         return self.make(
             f"linalg.generic {{indexing_maps = [{', '.join(maps)}], iterator_types = [{iterators}]}} "
-            f"ins({', '.join(tensor.name for tensor in inputs)} : {', '.join(self.type(tensor.shape) for tensor in inputs)}) "
+            f"ins({', '.join(tensor.name for tensor in inputs)} : "
+            f"{', '.join(self.type(tensor.shape) for tensor in inputs)}) "
             f"outs({output.name} : {ty}) {{ ^bb0({', '.join(f'{name}: {self.element}' for name in names)}): "
             f"{' '.join(body)} linalg.yield {last} : {self.element} }} -> {ty}",
             output.shape,
@@ -149,7 +162,10 @@ class Program:
         loops = [*source.shape, *[self.size()] * (len(source.shape) < 3 and self.rng.random() < 0.2)]
         rank = len(loops)
         order = self.rng.sample(range(rank), rank) if self.rng.random() < 0.4 else range(rank)
-        indices = [range(len(source.shape)), *(self.rng.sample(range(rank), self.rng.randint(0, rank)) for _ in range(self.rng.randint(0, 2)))]
+        indices = [
+            range(len(source.shape)),
+            *(self.rng.sample(range(rank), self.rng.randint(0, rank)) for _ in range(self.rng.randint(0, 2))),
+        ]
         inputs = [source, *(self.shaped(tuple(loops[at] for at in some)) for some in indices[1:])]
         shape = tuple(loops[at] for at in order)
         updates = self.rng.random() < 0.4
@@ -158,7 +174,10 @@ class Program:
         return self.generic(inputs, output, maps, ["parallel"] * rank, updates and self.rng.random() < 0.6)
 
     def arithmetic(self, source: Tensor) -> Tensor:
-        return self.make(f"{self.operator()} {source.name}, {self.shaped(source.shape).name} : {self.type(source.shape)}", source.shape)
+        return self.make(
+            f"{self.operator()} {source.name}, {self.shaped(source.shape).name} : {self.type(source.shape)}",
+            source.shape,
+        )
 
     def reduce(self, source: Tensor) -> Tensor:
         rank = len(source.shape)
@@ -179,7 +198,12 @@ class Program:
             return self.reduce(source)
         *batch, rows, inner = source.shape
         columns = self.size()
-        return self.named("batch_matmul" if batch else "matmul", source, self.shaped((*batch, inner, columns)), (*batch, rows, columns))
+        return self.named(
+            "batch_matmul" if batch else "matmul",
+            source,
+            self.shaped((*batch, inner, columns)),
+            (*batch, rows, columns),
+        )
 
     def window(self, shape: Shape) -> tuple[str, Shape]:
         """The lists of a random slice, and its shape."""
@@ -196,7 +220,9 @@ class Program:
         return " ".join(map(self.listed, (offsets, sizes, strides))), kept
 
     def extract(self, source: Tensor, lists: str, shape: Shape) -> Tensor:
-        return self.make(f"tensor.extract_slice {source.name}{lists} : {self.type(source.shape)} to {self.type(shape)}", shape)
+        return self.make(
+            f"tensor.extract_slice {source.name}{lists} : {self.type(source.shape)} to {self.type(shape)}", shape
+        )
 
     def slice(self, source: Tensor) -> Tensor:
         return self.extract(source, *self.window(source.shape)) if count(source.shape) else source
@@ -206,7 +232,11 @@ class Program:
             return source
         lists, shape = self.window(source.shape)
         part = self.arithmetic(self.extract(source, lists, shape)) if self.rng.random() < 0.5 else self.shaped(shape)
-        return self.make(f"tensor.insert_slice {part.name} into {source.name}{lists} : {self.type(shape)} into {self.type(source.shape)}", source.shape)
+        return self.make(
+            f"tensor.insert_slice {part.name} into {source.name}{lists} "
+            f": {self.type(shape)} into {self.type(source.shape)}",
+            source.shape,
+        )
 
     @staticmethod
     def groups(rank: int, at: int) -> list[list[int]]:
@@ -217,9 +247,15 @@ class Program:
             return self.expand(source)
         at = self.rng.randrange(len(source.shape) - 1)
         outer, inner = source.shape[at : at + 2]
-        shape = (*source.shape[:at], Size(outer.number * inner.number, outer.is_dynamic or inner.is_dynamic), *source.shape[at + 2 :])
+        shape = (
+            *source.shape[:at],
+            Size(outer.number * inner.number, outer.is_dynamic or inner.is_dynamic),
+            *source.shape[at + 2 :],
+        )
         groups = self.groups(len(source.shape), at)
-        return self.make(f"tensor.collapse_shape {source.name} {groups} : {self.type(source.shape)} into {self.type(shape)}", shape)
+        return self.make(
+            f"tensor.collapse_shape {source.name} {groups} : {self.type(source.shape)} into {self.type(shape)}", shape
+        )
 
     def expand(self, source: Tensor) -> Tensor:
         if not 0 < len(source.shape) < 4:
@@ -227,26 +263,46 @@ class Program:
         at = self.rng.randrange(len(source.shape))
         whole = source.shape[at]
         factor = self.rng.choice([one for one in range(1, max(whole.number, 2) + 1) if whole.number % one == 0])
-        parts = [Size(whole.number // factor, whole.is_dynamic), Size(factor, whole.is_dynamic and self.rng.random() < 0.5)]
+        parts = [
+            Size(whole.number // factor, whole.is_dynamic),
+            Size(factor, whole.is_dynamic and self.rng.random() < 0.5),
+        ]
         self.rng.shuffle(parts)
         shape = (*source.shape[:at], *parts, *source.shape[at + 1 :])
         lists = f"{self.groups(len(shape), at)} output_shape {self.listed(shape)}"
-        return self.make(f"tensor.expand_shape {source.name} {lists} : {self.type(source.shape)} into {self.type(shape)}", shape)
+        return self.make(
+            f"tensor.expand_shape {source.name} {lists} : {self.type(source.shape)} into {self.type(shape)}", shape
+        )
 
     def pad(self, source: Tensor) -> Tensor:
         low, high = ([self.open(self.rng.choice([0, 0, 1, 2])) for _ in source.shape] for _ in range(2))
-        shape = tuple(Size(sum(size.number for size in sizes), any(size.is_dynamic for size in sizes)) for sizes in zip(source.shape, low, high))
+        shape = tuple(
+            Size(sum(size.number for size in sizes), any(size.is_dynamic for size in sizes))
+            for sizes in zip(source.shape, low, high, strict=True)
+        )
         indices = ", ".join(f"%p{at}: index" for at in range(len(shape)))
         body = f"{{ ^bb0({indices}): tensor.yield {self.scalar()} : {self.element} }}"
-        return self.make(f"tensor.pad {source.name} low{self.listed(low)} high{self.listed(high)} {body} : {self.type(source.shape)} to {self.type(shape)}", shape)
+        return self.make(
+            f"tensor.pad {source.name} low{self.listed(low)} high{self.listed(high)} {body} "
+            f": {self.type(source.shape)} to {self.type(shape)}",
+            shape,
+        )
 
     def concat(self, source: Tensor) -> Tensor:
         if not source.shape:
             return source
         at = self.rng.randrange(len(source.shape))
         other = self.shaped((*source.shape[:at], self.size(), *source.shape[at + 1 :]))
-        shape = (*source.shape[:at], self.open(source.shape[at].number + other.shape[at].number), *source.shape[at + 1 :])
-        return self.make(f"tensor.concat dim({at}) {source.name}, {other.name} : ({self.type(source.shape)}, {self.type(other.shape)}) -> {self.type(shape)}", shape)
+        shape = (
+            *source.shape[:at],
+            self.open(source.shape[at].number + other.shape[at].number),
+            *source.shape[at + 1 :],
+        )
+        return self.make(
+            f"tensor.concat dim({at}) {source.name}, {other.name} "
+            f": ({self.type(source.shape)}, {self.type(other.shape)}) -> {self.type(shape)}",
+            shape,
+        )
 
     def region(self, inner: list[Tensor], shapes: list[Shape]) -> None:
         """Some steps that can use `inner` too, and then a yield."""
@@ -266,14 +322,19 @@ class Program:
         name = f"%v{len(self.lines)}"
         ty = self.type(source.shape)
         carried = [Tensor(f"{name}_{at}", source.shape) for at in range(2)]
-        pairs = ", ".join(f"{inner.name} = {start.name}" for inner, start in zip(carried, starts))
-        self.lines.append(f"{name}:2 = scf.for {name}_i = {bounds[0]} to {bounds[1]} step {bounds[2]} iter_args({pairs}) -> ({ty}, {ty}) {{")
+        pairs = ", ".join(f"{inner.name} = {start.name}" for inner, start in zip(carried, starts, strict=True))
+        self.lines.append(
+            f"{name}:2 = scf.for {name}_i = {bounds[0]} to {bounds[1]} step {bounds[2]} "
+            f"iter_args({pairs}) -> ({ty}, {ty}) {{"
+        )
         self.region(carried, [source.shape] * 2)
         self.tensors.append(Tensor(f"{name}#1", source.shape))
         return Tensor(f"{name}#0", source.shape)
 
     def choose(self, source: Tensor) -> Tensor:
-        condition = self.emit(f"arith.cmpi eq, %zero, {self.emit(f'arith.constant {self.rng.randint(0, 1)} : index')} : index")
+        condition = self.emit(
+            f"arith.cmpi eq, %zero, {self.emit(f'arith.constant {self.rng.randint(0, 1)} : index')} : index"
+        )
         result = self.make(f"scf.if {condition} -> {self.type(source.shape)} {{", source.shape)
         self.region([], [source.shape])
         self.lines.append("else {")
@@ -281,7 +342,12 @@ class Program:
         return result
 
     def step(self) -> None:
-        steps: list[Callable[[Tensor], Tensor]] = [self.map] * 4 + [self.arithmetic, self.reduce, self.contract, self.slice]
+        steps: list[Callable[[Tensor], Tensor]] = [self.map] * 4 + [
+            self.arithmetic,
+            self.reduce,
+            self.contract,
+            self.slice,
+        ]
         steps += [self.insert, self.collapse, self.expand, self.pad, self.concat]
         if self.depth < 2 and self.rng.random() < 0.5:
             steps += [self.loop, self.choose]
@@ -297,7 +363,9 @@ class Program:
         arguments = "".join(f", {tensor.name}: {self.type(tensor.shape)}" for tensor in self.arguments)
         types = ", ".join(self.type(tensor.shape) for tensor in results)
         lines = [f"func.func @main(%zero: index{arguments}) -> ({types}) {{", *self.lines]
-        return "\n".join([*lines, f"return {', '.join(tensor.name for tensor in results)} : {types}", "}", ""]), len(results)
+        return "\n".join([*lines, f"return {', '.join(tensor.name for tensor in results)} : {types}", "}", ""]), len(
+            results
+        )
 
     def flags(self) -> list[str]:
         shapes = ("x".join(str(size.number) for size in tensor.shape) for tensor in self.arguments)
@@ -341,7 +409,9 @@ def main() -> int:
                 trial(seed, args.columns, Path(folder))
             except subprocess.CalledProcessError as error:
                 failures += 1
-                print(f"seed {seed}: {' '.join(error.cmd[:3])} exits {error.returncode}: {error.stderr[:400]}", flush=True)
+                print(
+                    f"seed {seed}: {' '.join(error.cmd[:3])} exits {error.returncode}: {error.stderr[:400]}", flush=True
+                )
     print(f"{args.count - failures} of {args.count} programs agree")
     return int(failures > 0)
 

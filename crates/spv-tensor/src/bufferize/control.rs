@@ -278,7 +278,13 @@ impl Bufferizer<'_, '_> {
         for (at, tensor) in self.tensor_operands() {
             let buffer = self.buffer(tensor)?;
             self.escape(buffer);
-            let ty = tensor_type(c.ty(buffer.memref));
+            // An argument or a result that stays has been given its buffer's type.
+            let stated = c.ty(tensor);
+            let ty = if stated.is_tensor() {
+                stated
+            } else {
+                tensor_type(stated)
+            };
             let tensor = c.create(bufferization::ToTensor, &[buffer.memref], ty);
             c.edit().set_operand(self.op, at, tensor);
         }
