@@ -136,8 +136,7 @@ impl Translator<'_, '_> {
         self.act(move |cx| {
             let earlier = cx[mark].bits.min(cx.local.tensors.len() as u64);
             cx[mark].bits = earlier;
-            if cx.local.new_tensor_bytes < COLLECTION_BYTES.max(cx.frame.len() * size_of::<Lane>())
-            {
+            if cx.local.new_tensor_bytes < COLLECTION_BYTES.max(size_of_val(cx.frame)) {
                 return Ok(());
             }
             let held = FxHashSet::from_iter(cx.frame.iter().map(|lane| lane.bits as usize));
