@@ -93,7 +93,8 @@ impl Disassembler {
             (Op::TypeFloat, [16, _]) => Some(Number::Float(FloatKind::BF16)),
             (Op::TypeFloat, [32]) => Some(Number::Float(FloatKind::F32)),
             (Op::TypeFloat, [64]) => Some(Number::Float(FloatKind::F64)),
-            _ => self.number.filter(|_| is_value),
+            _ if is_value => self.number,
+            _ => None,
         };
         self.numbers.extend(number.map(|number| (id, number)));
         if from.opcode == Op::ExtInstImport {
@@ -104,9 +105,9 @@ impl Disassembler {
 
     /// Words that the assembler takes as they are.
     fn raw(&mut self, words: &[u32]) {
-        words
-            .iter()
-            .for_each(|word| self.put(format_args!(" !{word:#x}")));
+        for word in words.iter() {
+            self.put(format_args!(" !{word:#x}"));
+        }
     }
 
     fn operands(&mut self, from: &mut Instruction, operands: &[LogicalOperand]) -> Result {

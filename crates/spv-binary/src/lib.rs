@@ -4,6 +4,8 @@
 //! `spirv.module` or an error. Most ops have no code of their own in either direction: the grammar says where their
 //! operands and properties go. What is written is validated.
 
+#![warn(missing_docs)]
+
 mod carried;
 mod decoration;
 mod deserialize;

@@ -71,10 +71,9 @@ impl<'a> Binary<'a> {
         let copy = |_| Cow::Owned(chunks.iter().copied().map(u32::from_ne_bytes).collect());
         let mut words = bytemuck::try_cast_slice(bytes).map_or_else(copy, Cow::Borrowed);
         if words.first() == Some(&MAGIC_NUMBER.swap_bytes()) {
-            words
-                .to_mut()
-                .iter_mut()
-                .for_each(|word| *word = word.swap_bytes());
+            for word in words.to_mut().iter_mut() {
+                *word = word.swap_bytes();
+            }
         }
         let &[magic, version, _generator, bound, _schema, ..] = &*words else {
             return Err(error_at(

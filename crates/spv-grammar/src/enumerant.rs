@@ -77,7 +77,7 @@ macro_rules! define_enums {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum $enum {
-            $($variant),*
+            $(#[doc = stringify!($variant)] $variant),*
         }
 
         impl $enum {

@@ -54,6 +54,8 @@
 //!
 //! Nothing is built at start-up. What comes from rspirv is computed for one value at its first use, and kept.
 
+#![warn(missing_docs)]
+
 mod capability;
 mod dialect;
 mod enumerant;

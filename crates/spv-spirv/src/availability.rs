@@ -15,8 +15,11 @@ use crate::types::*;
 pub enum Opcode {
     /// It has no one instruction.
     None,
+    /// A core instruction.
     Core(Op),
+    /// An instruction of `GLSL.std.450`.
     Glsl(GlslStd450Op),
+    /// An instruction of `OpenCL.std`.
     OpenCl(OpenclStd100Op),
 }
 
@@ -26,6 +29,7 @@ pub type ExtraRequirements = fn(OpRef, &mut dyn FnMut(Requirement));
 /// The [`OpDef::data`](spv_ir::OpDef::data) of a SPIR-V op. What it does not state comes from the grammar.
 #[derive(Clone, Copy)]
 pub struct Instruction {
+    /// Which instruction it is.
     pub opcode: Opcode,
     /// The last version that has it.
     pub max_version: Version,
@@ -36,6 +40,7 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    /// No instruction, and no requirement.
     pub const NONE: Self = Self {
         opcode: Opcode::None,
         max_version: Version::LATEST,
@@ -45,6 +50,7 @@ impl Instruction {
         extra: None,
     };
 
+    /// A core instruction.
     pub const fn core(op: Op) -> Self {
         Self {
             opcode: Opcode::Core(op),
@@ -52,6 +58,7 @@ impl Instruction {
         }
     }
 
+    /// An instruction of `GLSL.std.450`.
     pub const fn glsl(op: GlslStd450Op) -> Self {
         Self {
             opcode: Opcode::Glsl(op),
@@ -59,6 +66,7 @@ impl Instruction {
         }
     }
 
+    /// An instruction of `OpenCL.std`.
     pub const fn opencl(op: OpenclStd100Op) -> Self {
         Self {
             opcode: Opcode::OpenCl(op),
@@ -66,6 +74,7 @@ impl Instruction {
         }
     }
 
+    /// Sets the first version that has it.
     pub const fn since(self, version: Version) -> Self {
         Self {
             min_version: Some(version),
@@ -73,6 +82,7 @@ impl Instruction {
         }
     }
 
+    /// Sets the last version that has it.
     pub const fn until(self, max_version: Version) -> Self {
         Self {
             max_version,
@@ -96,6 +106,7 @@ impl Instruction {
         }
     }
 
+    /// Adds requirements that depend on its types.
     pub const fn also(self, extra: ExtraRequirements) -> Self {
         Self {
             extra: Some(extra),

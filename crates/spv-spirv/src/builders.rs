@@ -5,6 +5,7 @@ use spv_ir::{Attr, Block, Ir, NamedAttr, Op, OpKind, Position, Type, Value};
 
 use crate::*;
 
+/// A `spirv.Constant`.
 pub fn constant(ir: &mut Ir, value: Attr, ty: Type) -> Value {
     ir.create_nullary(Constant, value, ty)
 }
@@ -31,10 +32,12 @@ pub fn null(ty: Type) -> Attr {
     }
 }
 
+/// Zero, as a number or in every element.
 pub fn zero(ir: &mut Ir, ty: Type) -> Value {
     constant_int(ir, ty, 0)
 }
 
+/// One, as a number or in every element.
 pub fn one(ir: &mut Ir, ty: Type) -> Value {
     constant_int(ir, ty, 1)
 }
@@ -55,6 +58,7 @@ pub fn load(ir: &mut Ir, pointer: Value) -> Value {
     ir.create(Load, &[pointer], ty)
 }
 
+/// Stores `value` through `pointer`.
 pub fn store(ir: &mut Ir, pointer: Value, value: Value) -> Op {
     ir.create_op(Store, &[pointer, value], &[], &[])
 }
@@ -92,6 +96,7 @@ pub fn address_of(ir: &mut Ir, global: Op) -> Value {
     ir.create_with(AddressOf, &[], ty, &[("variable", Attr::symbol_ref(name))])
 }
 
+/// Jumps to `target` with the values `passed`.
 pub fn branch(ir: &mut Ir, target: Block, passed: &[Value]) -> Op {
     ir.create_branch(Branch, &[passed], &[target])
 }
@@ -113,6 +118,7 @@ pub fn branch_conditional(
 /// A selection or a loop under construction.
 #[derive(Clone, Copy)]
 pub struct Construct {
+    /// The selection or the loop.
     pub op: Op,
     /// Empty.
     pub entry: Block,

@@ -8,7 +8,7 @@ use crate::types::*;
 /// Declares constraints, one to a row: a name, a test, and the phrase in pieces.
 macro_rules! constraints {
     ($($name:ident = $accepts:expr => $($phrase:expr),+;)*) => {
-        $(pub const $name: TypeConstraint = TypeConstraint::new(concat!($($phrase),+), $accepts);)*
+        $(#[doc = concat!($($phrase),+)] pub const $name: TypeConstraint = TypeConstraint::new(concat!($($phrase),+), $accepts);)*
     };
 }
 
@@ -45,9 +45,11 @@ macro_rules! phrase {
 
 pub(crate) use {constraints, phrase};
 
+/// `i1`.
 pub const BOOL: TypeConstraint = TypeConstraint::new("bool", is_bool)
     .exactly(|| Type::I1)
     .of_kind(BUILTIN_INTEGER);
+/// An integer that SPIR-V has.
 pub const INTEGER: TypeConstraint =
     TypeConstraint::new(phrase!(integer), is_integer).of_kind(BUILTIN_INTEGER);
 

@@ -7,13 +7,17 @@ use spv_syntax::Parser;
 
 /// An enum that has an attribute.
 pub trait EnumAttr: Enumerant {
+    /// Its definition as an attribute.
     const DEF: &'static EnumDef;
+    /// Accepts its attributes.
     const CONSTRAINT: AttrConstraint;
 
+    /// The attribute for this value.
     fn attr(self) -> Attr {
         Self::DEF.attr(self.word())
     }
 
+    /// `None` unless `attr` is one of this enum's.
     #[inline]
     fn from_attr(attr: Attr) -> Option<Self> {
         Self::from_word(Self::DEF.value(attr)?)

@@ -8,9 +8,11 @@ use crate::types::*;
 /// A type with its offsets and strides filled in.
 #[derive(Clone, Copy)]
 pub struct Layout {
+    /// The type, laid out.
     pub ty: Type,
     /// `None` if it ends in a runtime array.
     pub size: Option<u32>,
+    /// In bytes.
     pub alignment: u32,
 }
 

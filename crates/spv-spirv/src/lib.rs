@@ -1,5 +1,7 @@
 //! The SPIR-V dialect: its types, attributes and ops, what each requires of a target, and the target itself.
 
+#![warn(missing_docs)]
+
 mod attrs;
 mod availability;
 mod builders;
@@ -14,6 +16,7 @@ mod ops;
 mod structure;
 mod target;
 mod types;
+mod views;
 
 pub use attrs::*;
 pub use availability::*;
@@ -29,12 +32,15 @@ use spv_syntax::DialectSyntax;
 pub use structure::*;
 pub use target::*;
 pub use types::*;
+pub use views::*;
 
+/// The parser's hooks for the dialect's types and attributes.
 pub static SYNTAX: DialectSyntax = DialectSyntax {
     parse_type,
     parse_attr,
 };
 
+/// The `spirv` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[
         structure::constants::OPS,

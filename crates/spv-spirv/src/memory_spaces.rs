@@ -21,9 +21,11 @@ macro_rules! up_to_ten_then {
     };
 }
 
+/// The storage class of each memory space, for Vulkan.
 pub const VULKAN_MEMORY_SPACES: &[(u64, StorageClass)] =
     up_to_ten_then![(11, PhysicalStorageBuffer), (12, Image),];
 
+/// The storage class of each memory space, for OpenCL.
 pub const OPENCL_MEMORY_SPACES: &[(u64, StorageClass)] = &[
     (0, CrossWorkgroup),
     (1, Generic),

@@ -24,6 +24,7 @@ pub enum Flavour {
 }
 
 impl Flavour {
+    /// The memory model that its modules have.
     pub fn memory_model(self) -> MemoryModel {
         if self == Self::Kernel {
             MemoryModel::OpenCL
@@ -32,6 +33,7 @@ impl Flavour {
         }
     }
 
+    /// The execution model that its kernels have.
     pub fn execution_model(self) -> ExecutionModel {
         if self == Self::Kernel {
             ExecutionModel::Kernel
@@ -73,10 +75,12 @@ impl Default for TargetEnv {
 }
 
 impl TargetEnv {
+    /// Resolves what `declared` implies.
     pub fn new(declared: TargetEnvAttr) -> Self {
         Self::from_attr(Attr::of(declared)).expect("the attribute is a target environment")
     }
 
+    /// `None` unless `attr` is a `#spirv.target_env`.
     pub fn from_attr(attr: Attr) -> Option<Self> {
         static RESOLVED: Mutex<Option<rustc_hash::FxHashMap<Attr, TargetEnv>>> = Mutex::new(None);
         let declared = attr.get::<TargetEnvAttr>()?;
@@ -127,6 +131,7 @@ impl TargetEnv {
         Self::find(op).unwrap_or_default()
     }
 
+    /// The `#spirv.target_env`.
     #[inline]
     pub fn attr(self) -> Attr {
         self.0.attr
@@ -137,30 +142,36 @@ impl TargetEnv {
         self.0.declared
     }
 
+    /// The newest version that it takes.
     #[inline]
     pub fn version(self) -> Version {
         self.0.declared.vce.version
     }
 
+    /// The device's limits.
     pub fn limits(self) -> &'static ResourceLimits {
         &self.0.declared.limits
     }
 
+    /// Those declared, and those that they imply.
     #[inline]
     pub fn capabilities(self) -> &'static Capabilities {
         &self.0.capabilities
     }
 
+    /// Those declared, and those that the version took in.
     #[inline]
     pub fn extensions(self) -> &'static Extensions {
         &self.0.extensions
     }
 
+    /// Whether it has `capability`.
     #[inline]
     pub fn allows(self, capability: Capability) -> bool {
         self.0.capabilities.contains(capability)
     }
 
+    /// Whether it has `extension`.
     #[inline]
     pub fn allows_extension(self, extension: Extension) -> bool {
         self.0.extensions.contains(extension)
@@ -182,6 +193,7 @@ impl TargetEnv {
             })
     }
 
+    /// The addressing model that its modules have.
     pub fn addressing_model(self, wide_addresses: bool) -> AddressingModel {
         let model =
             self.0
@@ -200,10 +212,12 @@ impl TargetEnv {
         model.unwrap_or(AddressingModel::Logical)
     }
 
+    /// The memory model that its modules have.
     pub fn memory_model(self) -> Option<MemoryModel> {
         self.flavour().map(Flavour::memory_model)
     }
 
+    /// The execution model that its kernels have.
     pub fn execution_model(self) -> Option<ExecutionModel> {
         self.flavour().map(Flavour::execution_model)
     }
@@ -264,22 +278,31 @@ impl TargetEnv {
 /// What a target lacks. Of a list, any one would do.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Lack {
+    /// This version, or a later one.
     NewerVersion(Version),
+    /// This version, or an earlier one.
     OlderVersion(Version),
+    /// One of these capabilities.
     Capability(&'static [Capability]),
+    /// One of these extensions.
     Extension(&'static [Extension]),
 }
 
+/// What has a requirement.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Subject {
+    /// An op of this kind.
     Op(OpKind),
+    /// A type.
     Type(Type),
 }
 
 /// A requirement that a target does not meet. It displays as a sentence that says what to do.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Unmet {
+    /// What has the requirement.
     pub subject: Subject,
+    /// What the target lacks.
     pub lack: Lack,
 }
 

@@ -48,10 +48,9 @@ fn combine(ir: &mut Ir, root: Op, report: &mut String) -> Result {
     ir.build_at(first);
     ir.set_position(ir.start_of(block));
     let combined = ir.create_op(spirv::Module, &[], &[], &[]);
-    SHARED_PROPS
-        .into_iter()
-        .zip(shared)
-        .for_each(|(name, value)| ir.update_attr(combined, name, value));
+    for (name, value) in SHARED_PROPS.into_iter().zip(shared) {
+        ir.update_attr(combined, name, value);
+    }
     let end = Position::End(ir.add_block_to(combined, 0, &[]));
     for module in modules {
         if let Some(body) = ir.op(module).entry(0) {

@@ -45,7 +45,7 @@ fn chain(last: OpRef) -> Option<Vec<Op>> {
         next = insert
             .ir
             .def_of_kind(insert.operand(1), spirv::CompositeInsert);
-        let [index] = insert.required("indices").as_array()? else {
+        let [index] = spirv::PartOp::new(insert).indices().as_array()? else {
             return None;
         };
         (index.as_u64() == Some(member.into())).then_some(insert.id)

@@ -51,12 +51,15 @@ impl Interfaces {
             .fold(!self.members.is_empty(), |_, &variable| add(variable));
         let mut functions = VecDeque::from([function]);
         let mut callees = FxHashSet::default();
-        while let Some(caller) = functions.pop_front().filter(|_| goes_on) {
+        while goes_on && let Some(caller) = functions.pop_front() {
             goes_on = caller.walk(&mut |op| {
-                if op.is(spirv::FunctionCall) && callees.insert(op.required("callee")) {
-                    functions.extend(self.symbols.lookup(function, op.required("callee")));
+                if op.is(spirv::FunctionCall) && callees.insert(spirv::CallOp::new(op).callee()) {
+                    functions.extend(
+                        self.symbols
+                            .lookup(function, spirv::CallOp::new(op).callee()),
+                    );
                 }
-                if !op.is(spirv::AddressOf) || add(op.required("variable")) {
+                if !op.is(spirv::AddressOf) || add(spirv::AddressOfOp::new(op).variable()) {
                     Walk::Descend
                 } else {
                     Walk::Stop

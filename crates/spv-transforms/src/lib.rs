@@ -1,5 +1,7 @@
 //! Passes within the SPIR-V dialect.
 
+#![warn(missing_docs)]
+
 mod availability;
 mod clamps;
 mod combine;
@@ -19,6 +21,7 @@ pub use optimize::{OPTIMIZE, OPTIMIZER_PASSES, take_default_values, unwrap_opera
 use spv_ir::{Error, OpRef};
 use spv_pass::PassDef;
 
+/// The passes of this crate.
 pub static PASSES: &[&PassDef] = &[
     &clamps::CANONICALIZE_GL,
     &inserts::REWRITE_INSERTS,

@@ -65,8 +65,8 @@ fn promote_constant(ir: &mut Ir, id: Op) -> Option<()> {
 
 fn promote_spec_constant(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
-    let (constituent, _) =
-        sole_item(op.required("constituents")).filter(|&(_, count)| count > 1)?;
+    let (constituent, _) = sole_item(spirv::SpecCompositeOp::new(op).constituents())
+        .filter(|&(_, count)| count > 1)?;
     let attrs = [
         ("type", op.required("type")),
         ("sym_name", op.required("sym_name")),

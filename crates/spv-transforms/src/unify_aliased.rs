@@ -54,7 +54,7 @@ fn run(cx: &mut PassContext, module: Op) -> Result {
     for address in ir.op(module).find_all(|op| op.is(spirv::AddressOf)) {
         let pointer = ir.op(address).result(0);
         if let Some(&ty) = types
-            .get(&ir.op(address).required("variable"))
+            .get(&spirv::AddressOfOp::new(ir.op(address)).variable())
             .filter(|&&ty| ty != ir.ty(pointer))
         {
             redirect_address(ir, pointer, ty)?;

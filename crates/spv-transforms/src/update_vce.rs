@@ -61,7 +61,7 @@ fn changed_interfaces(module: OpRef, version: Version) -> Vec<(Op, Attr)> {
         let listed = entry_point.required("interface");
         let function = interfaces
             .symbols
-            .lookup(entry_point, entry_point.required("fn"))?;
+            .lookup(entry_point, spirv::EntryOp::new(entry_point).function())?;
         let interface = interfaces.of(function, listed.as_array().unwrap_or_default());
         (interface != listed).then_some((entry_point.id, interface))
     };
@@ -114,8 +114,12 @@ impl<'a> Deduction<'a> {
         if !self.settled_kinds.contains(&(op.kind(), is_plain)) {
             self.visit_op(op, is_plain);
         }
-        op.operand_types().for_each(|ty| self.visit_type(op, ty));
-        op.result_types().for_each(|ty| self.visit_type(op, ty));
+        for ty in op.operand_types() {
+            self.visit_type(op, ty);
+        }
+        for ty in op.result_types() {
+            self.visit_type(op, ty);
+        }
         if op.has(Traits::SYMBOL) {
             self.visit_symbol(op);
         } else if self.has_vulkan_memory && get_enum(op, "memory_scope") == Some(Scope::Device) {
@@ -132,9 +136,9 @@ impl<'a> Deduction<'a> {
             .dictionary()
             .is_some_and(|attrs| self.seen_attrs.insert(attrs))
         {
-            op.discardable_attrs().iter().for_each(|&(name, value)| {
+            for &(name, value) in op.discardable_attrs().iter() {
                 self.visit_decoration(op, spirv::decoration_named(name), value)
-            });
+            }
         }
     }
 
@@ -163,11 +167,9 @@ impl<'a> Deduction<'a> {
         } else {
             spirv::spec_constant_type(op)
         };
-        inputs
-            .iter()
-            .chain(results)
-            .chain(&own)
-            .for_each(|&ty| self.visit_type(op, ty));
+        for &ty in inputs.iter().chain(results).chain(&own) {
+            self.visit_type(op, ty);
+        }
         for (name, decoration) in [
             ("binding", Decoration::Binding),
             ("location", Decoration::Location),
@@ -233,10 +235,9 @@ impl<'a> Deduction<'a> {
                 .and_then(Attr::as_enum);
             self.postpone(op, built_in.and_then(BuiltIn::from_word));
         }
-        fields
-            .members()
-            .iter()
-            .for_each(|member| self.visit_structs(op, member.ty, seen));
+        for member in fields.members().iter() {
+            self.visit_structs(op, member.ty, seen);
+        }
     }
 
     fn postpone(&mut self, op: OpRef<'a>, value: Option<impl Enumerant>) {

@@ -29,10 +29,9 @@ pub fn set_edges(ir: &mut Ir, branch: Op, edges: &[Edge]) {
 
 fn operands(choice: Option<Value>, edges: &[Edge]) -> Values {
     let mut operands = Values::from_slice(choice.as_slice());
-    edges
-        .iter()
-        .flat_map(|edge| &edge.1)
-        .for_each(|&passed| operands.push(passed));
+    for &passed in edges.iter().flat_map(|edge| &edge.1) {
+        operands.push(passed);
+    }
     operands
 }
 

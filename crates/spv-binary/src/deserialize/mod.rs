@@ -31,6 +31,7 @@ use crate::words::{Binary, HEADER_WORDS, Instruction, error_at};
 /// A little fewer words than an op usually takes.
 const WORDS_PER_OP: usize = 3;
 
+/// How a binary is read.
 #[derive(Clone, Copy)]
 pub struct DeserializeOptions {
     /// Turn merge instructions into `spirv.mlir.selection` and `spirv.mlir.loop`, rather than dropping them.

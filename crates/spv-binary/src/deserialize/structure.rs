@@ -81,28 +81,29 @@ pub fn nest(ir: &mut Ir, function: Region, constructs: &[Construct]) -> Result<(
         regions: vec![function],
     };
     for construct in constructs {
-        construct
-            .exits()
-            .for_each(|exit| nester.update(exit, |state| state.exit_of += 1));
-        construct
-            .continue_target
-            .iter()
-            .for_each(|&block| nester.update(block, |state| state.is_continue_target = true));
+        for exit in construct.exits() {
+            nester.update(exit, |state| state.exit_of += 1);
+        }
+        for &block in construct.continue_target.iter() {
+            nester.update(block, |state| state.is_continue_target = true);
+        }
     }
     for construct in constructs.iter().rev() {
-        construct
-            .exits()
-            .for_each(|exit| nester.update(exit, |state| state.exit_of -= 1));
+        for exit in construct.exits() {
+            nester.update(exit, |state| state.exit_of -= 1);
+        }
         nester.nest(construct)?;
     }
     std::mem::take(&mut nester.regions)
         .into_iter()
         .try_for_each(|region| nester.count_predecessors(region))?;
     nester.close_joints();
-    constructs
+    for block in constructs
         .iter()
         .filter_map(|construct| construct.continue_target)
-        .for_each(|block| nester.join_continue(block));
+    {
+        nester.join_continue(block);
+    }
     Ok(())
 }
 
@@ -372,7 +373,10 @@ impl Nester<'_> {
             }
         }
         // The paths that miss a value's definition also miss its uses.
-        for &branch in body.leaving.iter().filter(|_| !partial.is_empty()) {
+        if partial.is_empty() {
+            return escaping;
+        }
+        for &branch in &body.leaving {
             self.ir.build_at(branch);
             let from = self
                 .ir
@@ -385,10 +389,9 @@ impl Nester<'_> {
             };
             let passed: Values = partial.iter().map(pass).collect();
             let mut edges = edges(self.ir.op(branch));
-            edges
-                .iter_mut()
-                .filter(|edge| edge.0 == body.merge)
-                .for_each(|edge| edge.1.extend_from_slice(&passed));
+            for edge in edges.iter_mut().filter(|edge| edge.0 == body.merge) {
+                edge.1.extend_from_slice(&passed);
+            }
             set_edges(self.ir, branch, &edges);
         }
         escaping
@@ -496,11 +499,10 @@ impl Nester<'_> {
     /// A `continue` is valid only as a branch to the loop's continue block, so that block must start at its target.
     fn join_continue(&mut self, block: Block) {
         let state = self.blocks.get(block);
-        let Some(region) = self
-            .ir
-            .block_region(block)
-            .filter(|_| state.predecessors > 1 || state.is_choice)
-        else {
+        if state.predecessors <= 1 && !state.is_choice {
+            return;
+        }
+        let Some(region) = self.ir.block_region(block) else {
             return;
         };
         while let &[target] = self.ir.block_successors(block)
@@ -544,8 +546,9 @@ fn find_escaping(ir: &Ir, region: Region) -> Values {
                 escaping.push(value);
             }
         };
-        ir.ops(block)
-            .for_each(|op| op.results().for_each(&mut check));
+        for op in ir.ops(block) {
+            op.results().for_each(&mut check);
+        }
         ir.args(block).iter().copied().for_each(check);
     }
     escaping

@@ -47,7 +47,7 @@ impl Serializer<'_> {
     }
 
     pub(super) fn graph_entry_point(&mut self, op: OpRef) -> Result {
-        let graph = op.required("fn");
+        let graph = spirv::EntryOp::new(op).function();
         let name = self.string(
             graph
                 .as_symbol()
@@ -55,7 +55,7 @@ impl Serializer<'_> {
                 .unwrap_or_default(),
         )?;
         let id = self.symbol(graph)?;
-        let interface = self.symbols(op.required("interface").as_array().unwrap_or_default())?;
+        let interface = self.symbols(spirv::EntryPointOp::new(op).interface())?;
         self.emit(
             Section::GraphEntryPoints,
             Op::GraphEntryPointARM,

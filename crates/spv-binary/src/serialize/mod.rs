@@ -35,6 +35,7 @@ const GENERATOR: u32 = 22 << 16 | 22;
 /// A few more words than an op usually takes.
 const WORDS_PER_OP: usize = 5;
 
+/// How a binary is written.
 #[derive(Clone, Copy, Default)]
 pub struct SerializeOptions {
     /// Write each op's location as an `OpLine`.

@@ -114,8 +114,12 @@ impl Serializer<'_> {
             kind if kind == spirv::Constant => {
                 self.constant(op.result_type(0), op.required("value"))?
             }
-            kind if kind == spirv::AddressOf => self.symbol(op.required("variable"))?,
-            kind if kind == spirv::ReferenceOf => self.symbol(op.required("spec_const"))?,
+            kind if kind == spirv::AddressOf => {
+                self.symbol(spirv::AddressOfOp::new(op).variable())?
+            }
+            kind if kind == spirv::ReferenceOf => {
+                self.symbol(spirv::ReferenceOfOp::new(op).spec_const())?
+            }
             kind if kind == spirv::Undef => self.undef(op.result_type(0))?,
             kind if kind == spirv::ExtConstantCompositeReplicate => {
                 self.replicated(op.result_type(0), op.required("value"))?
@@ -274,7 +278,7 @@ impl Serializer<'_> {
         if has_result {
             let ty = self.type_id(op.result_types().next().unwrap_or(Type::NONE))?;
             let callee = is_call
-                .then(|| self.symbol(op.required("callee")))
+                .then(|| self.symbol(spirv::CallOp::new(op).callee()))
                 .transpose()?;
             words.extend([ty, self.define_result(op)?]);
             words.extend(callee);

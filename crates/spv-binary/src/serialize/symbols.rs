@@ -242,13 +242,14 @@ impl<'a> Serializer<'a> {
         let name = op.required("sym_name").as_str().unwrap_or_default();
         let is_fixed = name.starts_with(carried::FIXED) && carried::is_invented(name);
         if is_fixed && op.is(spirv::SpecConstant) && op.dictionary().is_none() {
-            self.symbols.all[index].id = Some(self.constant(ty, op.required("default_value"))?);
+            self.symbols.all[index].id =
+                Some(self.constant(ty, spirv::SpecConstantOp::new(op).default_value())?);
             return Ok(());
         }
         let type_id = self.type_id(ty)?;
         let id = self.named_id(op)?;
         let (opcode, operands) = if op.is(spirv::SpecConstant) {
-            match op.required("default_value").as_bits() {
+            match spirv::SpecConstantOp::new(op).default_value().as_bits() {
                 None => return Err(op.error("must have a default value of at most 64 bits")),
                 Some(0) if ty == Type::I1 => (Op::SpecConstantFalse, Words::new()),
                 Some(_) if ty == Type::I1 => (Op::SpecConstantTrue, Words::new()),
@@ -295,7 +296,7 @@ impl<'a> Serializer<'a> {
 
     fn entry_point(&mut self, op: OpRef) -> Result {
         self.loc = op.loc();
-        let index = self.find(op.required("fn"))?;
+        let index = self.find(spirv::EntryOp::new(op).function())?;
         let function = self.symbols.all[index].op;
         let id = self.symbol_id(index);
         let name = op
@@ -356,7 +357,7 @@ impl<'a> Serializer<'a> {
 
     fn execution_mode(&mut self, op: OpRef) -> Result {
         let target = [
-            self.symbol(op.required("fn"))?,
+            self.symbol(spirv::EntryOp::new(op).function())?,
             enum_word(op, "execution_mode"),
         ];
         let (opcode, values) = match op.is(spirv::ExecutionModeId) {

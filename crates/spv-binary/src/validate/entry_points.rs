@@ -115,7 +115,11 @@ impl<'a> Validator<'a> {
     pub(super) fn check_entry_points(&mut self) -> Result {
         let module = self.module;
         let entry_points = Vec::from_iter(module.children().filter(|op| op.is(spirv::EntryPoint)));
-        let functions = FxHashSet::from_iter(entry_points.iter().map(|op| op.required("fn")));
+        let functions = FxHashSet::from_iter(
+            entry_points
+                .iter()
+                .map(|&op| spirv::EntryOp::new(op).function()),
+        );
         let mut modes = FxHashMap::<Attr, Vec<OpRef>>::default();
         for mode in module
             .children()
@@ -124,11 +128,14 @@ impl<'a> Validator<'a> {
             self.loc = mode.loc();
             require!(
                 self,
-                functions.contains(&mode.required("fn")),
+                functions.contains(&spirv::EntryOp::new(mode).function()),
                 "{} has an execution mode, but is no entry point",
-                mode.required("fn")
+                spirv::EntryOp::new(mode).function()
             );
-            modes.entry(mode.required("fn")).or_default().push(mode);
+            modes
+                .entry(spirv::EntryOp::new(mode).function())
+                .or_default()
+                .push(mode);
         }
         self.loc = module.loc();
         let is_library =
@@ -145,7 +152,7 @@ impl<'a> Validator<'a> {
         let mut names = FxHashSet::default();
         for entry_point in entry_points {
             self.loc = entry_point.loc();
-            let reference = entry_point.required("fn");
+            let reference = spirv::EntryOp::new(entry_point).function();
             let (Some(function), Some(model)) = (
                 self.symbol(reference),
                 get_enum(entry_point, "execution_model"),
@@ -182,11 +189,7 @@ impl<'a> Validator<'a> {
                 modes.get(&reference).map_or(&[], Vec::as_slice),
                 has_size_constant,
             )?;
-            let mut globals = entry_point
-                .required("interface")
-                .as_array()
-                .unwrap_or_default()
-                .to_vec();
+            let mut globals = spirv::EntryPointOp::new(entry_point).interface().to_vec();
             let listed = globals.len();
             self.check_calls(function, model, &functions, &mut globals)?;
             let used = FxHashSet::from_iter(globals[listed..].iter().copied());
@@ -228,7 +231,10 @@ impl<'a> Validator<'a> {
         for &op in modes {
             self.loc = op.loc();
             let mode = mode_of(op);
-            let values = op.required("values").as_array().unwrap_or_default();
+            let values = spirv::ModeOp::new(op)
+                .values()
+                .as_array()
+                .unwrap_or_default();
             require!(
                 self,
                 stages_with(mode).is_none_or(|stages| stages.contains(&model)),
@@ -291,7 +297,7 @@ impl<'a> Validator<'a> {
             };
             path.push((function, next + 1));
             self.loc = call.loc();
-            let name = call.required("callee");
+            let name = spirv::CallOp::new(call).callee();
             require!(
                 self,
                 !entries.contains(&name),

@@ -278,7 +278,7 @@ impl<'a> Validator<'a> {
         } else if op.is(spirv::FunctionCall) {
             reach.calls.push(op);
         } else if op.is(spirv::AddressOf) {
-            reach.globals.push(op.required("variable"));
+            reach.globals.push(spirv::AddressOfOp::new(op).variable());
         } else if let Some(stages) = self.stages_of(op) {
             reach.restricted.push((op, stages));
         } else if let Some(signature) = op.signature()

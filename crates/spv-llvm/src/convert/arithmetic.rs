@@ -3,7 +3,7 @@
 use super::composites::{broadcast, reduce, with_member};
 use super::vocabulary::{self, width};
 use super::*;
-use crate::{FloatPredicate as F, IntPredicate as I};
+use crate::dialect::{FloatPredicate as F, IntPredicate as I};
 
 patterns! {
     IAdd => direct(Add);

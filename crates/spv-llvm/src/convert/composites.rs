@@ -193,7 +193,7 @@ impl Place {
             member: op.ir.ty(composite),
             lane: None,
         };
-        for index in numbers(op.required("indices")) {
+        for index in numbers(spirv::PartOp::new(op).indices()) {
             match member_type(place.member, index) {
                 Some(member) => {
                     place.path.push(index);
@@ -239,7 +239,7 @@ fn insert(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
 }
 
 fn shuffle(cx: &mut Cx, op: Op, x: &[Value]) -> Converted {
-    let components = numbers(cx.ir.op(op).required("components"));
+    let components = numbers(spirv::ShuffleOp::new(cx.ir.op(op)).components());
     let first = cx.ir.ty(x[0]);
     if first == cx.ir.ty(x[1]) {
         return cx.replace_with_new(

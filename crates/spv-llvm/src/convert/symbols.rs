@@ -115,7 +115,7 @@ fn call(cx: &mut Cx, op: Op, arguments: &[Value]) -> Converted {
         cx,
         op,
         arguments,
-        &[("callee", cx.ir.op(op).required("callee"))],
+        &[("callee", spirv::CallOp::new(cx.ir.op(op)).callee())],
     )
 }
 
@@ -164,7 +164,10 @@ fn address_of(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
         op,
         AddressOf,
         &[],
-        &[("global_name", cx.ir.op(op).required("variable"))],
+        &[(
+            "global_name",
+            spirv::AddressOfOp::new(cx.ir.op(op)).variable(),
+        )],
     )
 }
 
@@ -177,13 +180,13 @@ fn execution_mode(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let ir = &*cx.ir;
     let old = cx.ir.op(op);
     let mode = enum_word(old, "execution_mode");
-    let values = numbers(old.required("values"));
+    let values = numbers(spirv::ModeOp::new(old).values());
     let module = old
         .parent()
         .and_then(|module| module.symbol_name()?.as_str());
     let module = module.map(|name| format!("_{name}")).unwrap_or_default();
-    let function = old
-        .required("fn")
+    let function = spirv::EntryOp::new(old)
+        .function()
         .as_symbol()
         .and_then(Attr::as_str)
         .unwrap_or_default();

@@ -3,7 +3,7 @@
 use spv_ir::expr::{Comparison, Operand, Vocabulary, Word};
 
 use super::*;
-use crate::{FloatPredicate as F, IntPredicate as I};
+use crate::dialect::{FloatPredicate as F, IntPredicate as I};
 
 pub(super) struct Llvm;
 

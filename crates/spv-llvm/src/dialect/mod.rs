@@ -19,6 +19,7 @@ use spv_syntax::{DialectSyntax, Parser, Token};
 pub use symbols::*;
 pub use types::*;
 
+/// The `llvm` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[
         aggregates::OPS,

@@ -3,28 +3,43 @@
 use spv_ir::{Custom, Part, Result, Type, TypeConstraint, Writer};
 use spv_syntax::{Parser, Token};
 
+/// A type of the dialect.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum LlvmType {
+    /// No value.
     Void,
+    /// An opaque pointer.
     Pointer {
+        /// Its address space.
         space: u32,
     },
+    /// An array.
     Array {
+        /// How many elements it has.
         count: u64,
+        /// Their type.
         element: Type,
     },
+    /// A literal struct.
     Struct {
+        /// The types of its members.
         members: Vec<Type>,
+        /// Whether they lie without padding.
         packed: bool,
     },
+    /// A function.
     Function {
+        /// What it returns.
         result: Type,
+        /// What it takes.
         inputs: Vec<Type>,
+        /// Whether it takes more.
         variadic: bool,
     },
 }
 
 impl LlvmType {
+    /// The interned type.
     pub fn intern(self) -> Type {
         Type::of(self)
     }
@@ -85,10 +100,9 @@ impl Custom for LlvmType {
             Self::Struct { members, .. } => (None, &members[..]),
             Self::Function { result, inputs, .. } => (Some(result), &inputs[..]),
         };
-        first
-            .into_iter()
-            .chain(rest)
-            .for_each(|&ty| visit(Part::Type(ty)));
+        for &ty in first.into_iter().chain(rest) {
+            visit(Part::Type(ty));
+        }
     }
 
     fn is_vector_element(&self) -> bool {

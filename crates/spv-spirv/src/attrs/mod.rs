@@ -29,8 +29,11 @@ pub const DECORATIONS: &str = "spirv.decorations";
 /// `#spirv.vce<v1.0, [Shader], [SPV_KHR_8bit_storage]>`. The lists keep the order in which they were written.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Vce {
+    /// The version of SPIR-V.
     pub version: Version,
+    /// In the order written.
     pub capabilities: Vec<Capability>,
+    /// In the order written.
     pub extensions: Vec<Extension>,
 }
 
@@ -38,19 +41,28 @@ pub struct Vce {
 /// Passes ask a [`TargetEnv`](crate::TargetEnv) instead.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct TargetEnvAttr {
+    /// What the target allows.
     pub vce: Vce,
+    /// The API that runs the module.
     pub client_api: ClientAPI,
+    /// Who makes the device.
     pub vendor: Vendor,
+    /// What sort of device it is.
     pub device_type: DeviceType,
+    /// The vendor's number for the device.
     pub device_id: Option<u32>,
+    /// The device's limits.
     pub limits: ResourceLimits,
 }
 
 /// `#spirv.interface_var_abi<(0, 1), StorageBuffer>`. Only a scalar argument has a storage class.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct InterfaceVarAbi {
+    /// The descriptor set of the variable.
     pub descriptor_set: u32,
+    /// Its binding within that.
     pub binding: u32,
+    /// Its storage class, for a scalar.
     pub storage: Option<StorageClass>,
 }
 

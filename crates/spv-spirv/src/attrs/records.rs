@@ -64,7 +64,9 @@ impl<T: Field> Field for Option<T> {
     }
 
     fn write(&self, w: &mut Writer) {
-        self.iter().for_each(|value| value.write(w));
+        for value in self.iter() {
+            value.write(w);
+        }
     }
 
     fn part(&self) -> Option<Part> {
@@ -115,8 +117,9 @@ macro_rules! records {
         $(
             $(#[$doc])*
             #[derive(Clone, PartialEq, Eq, Hash)]
+            #[doc = concat!("The fields of a `", stringify!($name), "` attribute.")]
             pub struct $record {
-                $($(#[$field_doc])* pub $field: $ty,)*
+                $($(#[$field_doc])* #[doc = concat!("`", stringify!($field), "`")] pub $field: $ty,)*
             }
 
             impl $record {

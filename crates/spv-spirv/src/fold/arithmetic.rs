@@ -4,13 +4,14 @@ use spv_ir::{Fold, Ir, Op, OpRef};
 
 use super::lanes::{Lane, evaluate, filled, has_equal_operands, involution, is_uniform, zip};
 use crate::{
-    CompositeConstruct, CompositeInsert, SNegate, UMod, Undef, constant, member_path, zero,
+    BinaryOp, CompositeConstruct, CompositeInsert, SNegate, UMod, Undef, constant, member_path,
+    zero,
 };
 
 /// x + 0 = x
 pub(crate) fn add(op: OpRef) -> Option<Fold> {
     if is_uniform(op, 1, 0) {
-        return Some(op.operand(0).into());
+        return Some(BinaryOp::new(op).lhs().into());
     }
     evaluate(op, |a, b| Some(a.unsigned.wrapping_add(b.unsigned)))
 }
@@ -26,10 +27,10 @@ pub(crate) fn subtract(op: OpRef) -> Option<Fold> {
 /// x * 0 = 0, x * 1 = x
 pub(crate) fn multiply(op: OpRef) -> Option<Fold> {
     if is_uniform(op, 1, 0) {
-        return Some(op.operand(1).into());
+        return Some(BinaryOp::new(op).rhs().into());
     }
     if is_uniform(op, 1, 1) {
-        return Some(op.operand(0).into());
+        return Some(BinaryOp::new(op).lhs().into());
     }
     evaluate(op, |a, b| Some(a.unsigned.wrapping_mul(b.unsigned)))
 }
@@ -53,7 +54,7 @@ fn signed_division(a: Lane, b: Lane) -> Option<(i64, i64)> {
 /// x / 1 = x
 fn quotient(op: OpRef, compute: fn(Lane, Lane) -> Option<u64>) -> Option<Fold> {
     if is_uniform(op, 1, 1) {
-        Some(op.operand(0).into())
+        Some(BinaryOp::new(op).lhs().into())
     } else {
         evaluate(op, compute)
     }
@@ -105,7 +106,7 @@ pub(crate) fn unsigned_modulo(op: OpRef) -> Option<Fold> {
 /// (x % a) % b = x % b, if b divides a
 pub(crate) fn shorten_modulo_chain(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
-    let inner = ir.def_of_kind(op.operand(0), UMod)?;
+    let inner = ir.def_of_kind(BinaryOp::new(op).lhs(), UMod)?;
     let divides = |a: Lane, b: Lane| a.unsigned.checked_rem(b.unsigned).filter(|&rest| rest == 0);
     zip(
         op.result_type(0),
@@ -113,7 +114,7 @@ pub(crate) fn shorten_modulo_chain(ir: &mut Ir, id: Op) -> Option<()> {
         op.constant(1)?,
         divides,
     )?;
-    ir.replace_with_new(id, UMod, &[inner.operand(0), op.operand(1)], &[]);
+    ir.replace_with_new(id, UMod, &[inner.operand(0), BinaryOp::new(op).rhs()], &[]);
     Some(())
 }
 
@@ -153,7 +154,12 @@ pub(crate) fn add_with_carry(ir: &mut Ir, id: Op) -> Option<()> {
             u128::from(a.unsigned) + u128::from(b.unsigned)
         });
     }
-    ir.replace_with_new(id, CompositeConstruct, &[op.operand(0), op.operand(1)], &[]);
+    ir.replace_with_new(
+        id,
+        CompositeConstruct,
+        &[BinaryOp::new(op).lhs(), BinaryOp::new(op).rhs()],
+        &[],
+    );
     Some(())
 }
 
@@ -181,7 +187,7 @@ pub(crate) fn unsigned_multiply_wide(ir: &mut Ir, id: Op) -> Option<()> {
 /// x * 1 = (x, 0), for unsigned x
 pub(crate) fn multiply_wide_by_one(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
-    let low = is_uniform(op, 1, 1).then(|| op.operand(0))?;
+    let low = is_uniform(op, 1, 1).then(|| BinaryOp::new(op).lhs())?;
     let zero = zero(ir, ir.ty(low));
     ir.replace_with_new(id, CompositeConstruct, &[low, zero], &[]);
     Some(())

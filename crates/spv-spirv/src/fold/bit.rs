@@ -3,14 +3,14 @@
 use spv_ir::{Fold, OpRef, truncate};
 
 use super::lanes::{Lane, evaluate, filled, has_equal_operands, involution, is_uniform, uniform};
-use crate::{Bitcast, Not, PointerType, UConvert};
+use crate::{BinaryOp, Bitcast, Not, PointerType, UConvert};
 
 /// How many low bits of the first operand can be set.
 fn live_bits(op: OpRef) -> Option<u32> {
     let width = op.operand_type(0).element_or_self().bits()?;
     let source = op
         .ir
-        .def_of_kind(op.operand(0), UConvert)
+        .def_of_kind(BinaryOp::new(op).lhs(), UConvert)
         .and_then(|cast| cast.operand_type(0).element_or_self().bits());
     Some(source.map_or(width, |source| source.min(width)))
 }
@@ -20,10 +20,10 @@ pub(crate) fn and(op: OpRef) -> Option<Fold> {
     let keeps_all =
         |mask: Lane| live_bits(op).is_some_and(|bits| truncate(!mask.unsigned, bits) == 0);
     if has_equal_operands(op) || uniform(op, 1).is_some_and(keeps_all) {
-        return Some(op.operand(0).into());
+        return Some(BinaryOp::new(op).lhs().into());
     }
     if is_uniform(op, 1, 0) {
-        return Some(op.operand(1).into());
+        return Some(BinaryOp::new(op).rhs().into());
     }
     evaluate(op, |a, b| Some(a.unsigned & b.unsigned))
 }
@@ -31,10 +31,10 @@ pub(crate) fn and(op: OpRef) -> Option<Fold> {
 /// x | x = x, x | 0 = x, x | ~0 = ~0
 pub(crate) fn or(op: OpRef) -> Option<Fold> {
     if has_equal_operands(op) || is_uniform(op, 1, 0) {
-        return Some(op.operand(0).into());
+        return Some(BinaryOp::new(op).lhs().into());
     }
     if uniform(op, 1).is_some_and(Lane::is_all_ones) {
-        return Some(op.operand(1).into());
+        return Some(BinaryOp::new(op).rhs().into());
     }
     evaluate(op, |a, b| Some(a.unsigned | b.unsigned))
 }
@@ -42,7 +42,7 @@ pub(crate) fn or(op: OpRef) -> Option<Fold> {
 /// x ^ 0 = x, x ^ x = 0
 pub(crate) fn xor(op: OpRef) -> Option<Fold> {
     if is_uniform(op, 1, 0) {
-        return Some(op.operand(0).into());
+        return Some(BinaryOp::new(op).lhs().into());
     }
     if has_equal_operands(op) {
         return filled(op, 0);
@@ -58,7 +58,7 @@ pub(crate) fn not(op: OpRef) -> Option<Fold> {
 /// x shifted by 0 = x
 fn shift(op: OpRef, compute: fn(Lane, u64) -> u64) -> Option<Fold> {
     if is_uniform(op, 1, 0) {
-        return Some(op.operand(0).into());
+        return Some(BinaryOp::new(op).lhs().into());
     }
     evaluate(op, |a, by| {
         (by.unsigned < a.width.into()).then(|| compute(a, by.unsigned))

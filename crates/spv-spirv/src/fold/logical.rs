@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use spv_ir::{Attr, Fold, Ir, Op, OpKind, OpRef};
 
 use super::lanes::{evaluate, filled, has_equal_operands, involution, is_uniform, uniform};
-use crate::{IEqual, INotEqual, LogicalEqual, LogicalNot, LogicalNotEqual};
+use crate::{BinaryOp, IEqual, INotEqual, LogicalEqual, LogicalNot, LogicalNotEqual};
 
 /// x compares equal to itself.
 pub(crate) fn compare_unsigned(op: OpRef, holds: fn(Ordering) -> bool) -> Option<Fold> {
@@ -26,7 +26,7 @@ pub(crate) fn compare_signed(op: OpRef, holds: fn(Ordering) -> bool) -> Option<F
 /// (x != false) = x
 pub(crate) fn not_equal(op: OpRef) -> Option<Fold> {
     if is_uniform(op, 1, 0) {
-        Some(op.operand(0).into())
+        Some(BinaryOp::new(op).lhs().into())
     } else {
         compare_unsigned(op, Ordering::is_ne)
     }

@@ -7,6 +7,7 @@ use spv_syntax::{OpState, Parser, Printer, Syntax, Token};
 use super::shared::*;
 use crate::fold;
 use crate::types::*;
+use crate::views::{PartOp, ShuffleOp};
 
 const INDICES: &[Prop] = &[prop("indices", I32_ARRAY_ATTR)];
 const LANES: TypeConstraint = VECTOR.of_kind(BUILTIN_VECTOR);
@@ -48,7 +49,8 @@ instructions! {
 
 /// The path of a `CompositeExtract` or a `CompositeInsert`.
 pub(crate) fn indices(op: OpRef) -> impl Iterator<Item = i64> + use<> {
-    op.required("indices")
+    PartOp::new(op)
+        .indices()
         .as_array()
         .unwrap_or_default()
         .iter()
@@ -114,7 +116,7 @@ fn parse_insert(p: &mut Parser, state: &mut OpState) -> Result {
 fn print_access(p: &mut Printer, op: OpRef) {
     p.str(" ")
         .values(op.operands())
-        .attr(op.required("indices"))
+        .attr(PartOp::new(op).indices())
         .op_attrs(op, &["indices"]);
     p.str(" : ").ty(op.operand_type(0));
     if op.is(CompositeInsert) {
@@ -123,7 +125,7 @@ fn print_access(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_extract(op: OpRef) -> Result {
-    let part = part_type(op.operand_type(0), op.required("indices"))
+    let part = part_type(op.operand_type(0), PartOp::new(op).indices())
         .map_err(|message| op.error(message))?;
     let result = op.result_type(0);
     ensure!(
@@ -138,7 +140,8 @@ fn verify_insert(op: OpRef) -> Result {
     let object = op.operand_type(0);
     let composite = op.operand_type(1);
     let result = op.result_type(0);
-    let part = part_type(composite, op.required("indices")).map_err(|message| op.error(message))?;
+    let part =
+        part_type(composite, PartOp::new(op).indices()).map_err(|message| op.error(message))?;
     ensure!(
         op,
         part == object,
@@ -206,7 +209,10 @@ fn verify_shuffle(op: OpRef) -> Result {
         &[op.operand_type(0), op.operand_type(1)],
         "vector1, vector2",
     )?;
-    let selectors = op.required("components").as_array().unwrap_or_default();
+    let selectors = ShuffleOp::new(op)
+        .components()
+        .as_array()
+        .unwrap_or_default();
     let count = lanes(op.result_type(0));
     let given = selectors.len() as u64;
     ensure!(

@@ -20,6 +20,7 @@ macro_rules! extended_instructions {
     ($prefix:literal, $set:ident, $opcodes:ident; $($def:expr => $($kind:ident $name:ident),+;)*) => {
         $($(
             #[allow(non_upper_case_globals)]
+            #[doc = concat!("`", $prefix, stringify!($name), "`")]
             pub const $kind: spv_ir::OpKind = {
                 const DATA: crate::Instruction = crate::Instruction::$set(spv_grammar::$opcodes::$name);
                 static INFO: spv_ir::OpInfo =

@@ -9,6 +9,7 @@ use spv_syntax::Syntax;
 
 use super::*;
 use crate::constraints::{COMPOSITE, SPIRV_TYPE};
+use crate::views::{ReferenceOfOp, SpecCompositeOp, SpecConstantOp};
 use crate::{
     ArrayType, CoopMatrixType, DIALECT, MatrixType, Opcode, StructType, TensorArmType, array_type,
     is_composite, is_spirv_type, member_count, member_type,
@@ -288,7 +289,7 @@ fn print_spec_constant(p: &mut Printer, op: OpRef) {
         p.str(" spec_id(").int(id).str(")");
     }
     p.str(" = ")
-        .attr(op.required("default_value"))
+        .attr(SpecConstantOp::new(op).default_value())
         .op_attrs(op, &["sym_name", "spec_id", "default_value"]);
 }
 
@@ -323,8 +324,11 @@ fn parse_spec_composite(p: &mut Parser, state: &mut OpState) -> Result {
 
 fn print_spec_composite(p: &mut Printer, op: OpRef) {
     p.str(" ").symbol(op.required("sym_name")).str(" (");
-    p.list(items(op.required("constituents")), |p, &name| p.attr(name))
-        .str(")");
+    p.list(
+        items(SpecCompositeOp::new(op).constituents()),
+        |p, &name| p.attr(name),
+    )
+    .str(")");
     p.op_attrs(op, &["sym_name", "constituents", "type"])
         .str(" : ")
         .ty(declared_type(op));
@@ -341,7 +345,7 @@ fn verify_composite_type(op: OpRef) -> Result {
 
 fn verify_constituents(op: OpRef, symbols: &mut SymbolTables) -> Result {
     let ty = declared_type(op);
-    let constituents = items(op.required("constituents"));
+    let constituents = items(SpecCompositeOp::new(op).constituents());
     let count = member_count(ty)
         .ok_or_else(|| op.plain_error(format!("unsupported composite type  '{ty}'")))?;
     if count as usize != constituents.len() {
@@ -423,7 +427,7 @@ fn verify_expression(op: OpRef, symbols: &mut SymbolTables) -> Result {
 
 fn verify_reference(op: OpRef, symbols: &mut SymbolTables) -> Result {
     let ty = symbols
-        .lookup(op, op.required("spec_const"))
+        .lookup(op, ReferenceOfOp::new(op).spec_const())
         .and_then(spec_constant_type);
     let ty = ty.ok_or_else(|| {
         op.error("expected spirv.SpecConstant or spirv.SpecConstantComposite symbol")

@@ -8,6 +8,7 @@ use spv_syntax::{Argument, Syntax};
 
 use super::*;
 use crate::constraints::{SPIRV_TYPE, TENSOR_ARM};
+use crate::views::CallOp;
 use crate::{
     ArrayType, DECORATION, DIALECT, Linkage, TensorArmType, enum_prop, pointee, storage_class,
 };
@@ -212,7 +213,7 @@ fn verify_return(op: OpRef) -> Result {
 }
 
 fn verify_call(op: OpRef, symbols: &mut SymbolTables) -> Result {
-    let name = op.required("callee");
+    let name = CallOp::new(op).callee();
     let Some(callee) = symbols.lookup(op, name).filter(|callee| callee.is(Func)) else {
         let name = referenced_name(name);
         return Err(op.error(format_args!(

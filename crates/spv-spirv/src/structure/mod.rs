@@ -38,6 +38,7 @@ const fn core(op: Op) -> Instruction {
     Instruction::core(op)
 }
 
+/// Checks that `op` stands within a function.
 pub fn verify_in_function(op: OpRef) -> Result {
     let scope = op.enclosing(Traits::FUNCTION.with(Traits::SYMBOL_TABLE));
     ensure!(
@@ -64,10 +65,10 @@ fn verify_in_module(op: OpRef) -> Result {
 /// mlir-opt reports the reference first.
 fn verify_early(op: OpRef) -> Result {
     let ends_function = op.next().is_none() && op.parent().is_some_and(|parent| parent.is(Func));
-    let check = op.kind().symbol_check.filter(|_| ends_function);
-    check.map_or(Ok(()), |check| {
-        check(op, &mut spv_ir::SymbolTables::default())
-    })
+    match op.kind().symbol_check {
+        Some(check) if ends_function => check(op, &mut spv_ir::SymbolTables::default()),
+        _ => Ok(()),
+    }
 }
 
 fn items(array: Attr) -> &'static [Attr] {

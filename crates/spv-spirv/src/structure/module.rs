@@ -9,6 +9,7 @@ use spv_syntax::{OpState, Parser, Printer, RegionStyle, Syntax, Token};
 
 use super::*;
 use crate::enums::parse_case;
+use crate::views::{EntryOp, ModeOp};
 use crate::{DIALECT, Linkage, Vce, enum_prop, parse_attr_of};
 
 const VCE_ATTR: AttrConstraint = AttrConstraint::new(
@@ -101,7 +102,7 @@ fn verify_module(module: OpRef) -> Result {
         } else if op.is(EntryPoint) {
             verify_entry_point(op, &mut symbols)?;
             if !entry_points.insert((
-                op.required("fn"),
+                EntryOp::new(op).function(),
                 op.required("execution_model"),
                 op.attr(ENTRY_POINT_NAME),
             )) {
@@ -135,7 +136,7 @@ fn verify_entry_point(op: OpRef, symbols: &mut SymbolTables) -> Result {
             .lookup(op, reference)
             .is_some_and(|symbol| symbol.is(kind))
     };
-    let function = op.required("fn");
+    let function = EntryOp::new(op).function();
     if !is(function, Func) {
         return Err(op.plain_error(format!(
             "function '{}' not found in 'spirv.module'",
@@ -175,7 +176,10 @@ fn parse_interface(p: &mut Parser, state: &mut OpState) -> Result {
 }
 
 fn print_interface(p: &mut Printer, op: OpRef) {
-    print_trailing(p.str(" ").attr(op.required("fn")), op.required("interface"));
+    print_trailing(
+        p.str(" ").attr(EntryOp::new(op).function()),
+        op.required("interface"),
+    );
 }
 
 fn parse_entry_point(p: &mut Parser, state: &mut OpState) -> Result {
@@ -191,7 +195,7 @@ fn print_entry_point(p: &mut Printer, op: OpRef) {
 }
 
 fn verify_mode_values(op: OpRef, symbols: &mut SymbolTables) -> Result {
-    for &value in items(op.required("values")) {
+    for &value in items(ModeOp::new(op).values()) {
         ensure!(
             op,
             value.as_type().is_some()
@@ -214,9 +218,9 @@ fn parse_execution_mode(p: &mut Parser, state: &mut OpState, values: &AttrConstr
 
 fn print_execution_mode(p: &mut Printer, op: OpRef) {
     print_quoted::<grammar::ExecutionMode>(
-        p.str(" ").attr(op.required("fn")).str(" "),
+        p.str(" ").attr(EntryOp::new(op).function()).str(" "),
         op,
         "execution_mode",
     );
-    print_trailing(p, op.required("values"));
+    print_trailing(p, ModeOp::new(op).values());
 }

@@ -8,6 +8,7 @@ use spv_syntax::Syntax;
 use super::*;
 use crate::constraints::{POINTER, SPIRV_TYPE};
 use crate::enums::name_of;
+use crate::views::AddressOfOp;
 use crate::{ArrayType, DIALECT, PointerType, enum_prop, get_enum, pointee, storage_class};
 
 /// The name of a constant, written as in `spirv.Constant`, that a global variable starts with. MLIR 22 lacks it.
@@ -39,7 +40,7 @@ ops! { "spirv" in DIALECT;
         .results(&[one("pointer", POINTER)])
         .pure()
         .format(" {variable}{attrs} : {type pointer}")
-        .name_results(|op, _, name| name.extend([referenced_name(op.required("variable")), "_addr"]))
+        .name_results(|op, _, name| name.extend([referenced_name(AddressOfOp::new(op).variable()), "_addr"]))
         .verify(verify_early)
         .verify_symbols(verify_address_of);
     Undef = OP.data(&core(Op::Undef)).results(&[one("result", SPIRV_TYPE)]).pure().format("{attrs} : {type result}");
@@ -227,7 +228,7 @@ fn verify_initializer(op: OpRef, symbols: &mut SymbolTables) -> Result {
 
 fn verify_address_of(op: OpRef, symbols: &mut SymbolTables) -> Result {
     let global = symbols
-        .lookup(op, op.required("variable"))
+        .lookup(op, AddressOfOp::new(op).variable())
         .filter(|global| global.is(GlobalVariable));
     let ty = global
         .map(global_type)

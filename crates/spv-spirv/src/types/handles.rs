@@ -16,6 +16,7 @@ const HANDLES: &[(Op, &str)] = &[
     (Op::TypeUntypedPointerKHR, "untyped"),
 ];
 
+/// An opaque type without parameters.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct HandleType(&'static (Op, &'static str));
 
@@ -25,6 +26,7 @@ impl HandleType {
         Type::of(Self::from_opcode(Op::TypeUntypedPointerKHR).expect("it is listed"))
     }
 
+    /// The type that `opcode` declares, if it is one of these.
     pub fn from_opcode(opcode: Op) -> Option<Self> {
         HANDLES.iter().find(|handle| handle.0 == opcode).map(Self)
     }
@@ -33,6 +35,7 @@ impl HandleType {
         HANDLES.iter().find(|handle| handle.1 == mnemonic).map(Self)
     }
 
+    /// The instruction that declares it.
     pub fn opcode(self) -> Op {
         self.0.0
     }

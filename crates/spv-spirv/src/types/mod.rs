@@ -19,7 +19,9 @@ use crate::enums::name_of;
 /// `!spirv.array<4 x f32, stride=4>`
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ArrayType {
+    /// The type of what it holds.
     pub element: Type,
+    /// How many elements it has.
     pub count: u32,
     /// Zero if there is none.
     pub stride: u32,
@@ -28,6 +30,7 @@ pub struct ArrayType {
 /// `!spirv.array<@length x f32, stride=4>`, whose length is a specialization constant. MLIR 22 has no such type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SpecArrayType {
+    /// The type of what it holds.
     pub element: Type,
     /// A flat symbol reference.
     pub length: Attr,
@@ -38,6 +41,7 @@ pub struct SpecArrayType {
 /// `!spirv.rtarray<f32, stride=4>`
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RuntimeArrayType {
+    /// The type of what it holds.
     pub element: Type,
     /// Zero if there is none.
     pub stride: u32,
@@ -46,7 +50,9 @@ pub struct RuntimeArrayType {
 /// `!spirv.ptr<f32, Function>`
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PointerType {
+    /// What it points to.
     pub pointee: Type,
+    /// Where that lies.
     pub storage: StorageClass,
     /// The step of a `spirv.PtrAccessChain`, written `stride=4`; zero if there is none. MLIR 22 lacks it.
     pub stride: u32,
@@ -90,28 +96,39 @@ impl Custom for GeneralType {
 pub struct MatrixType {
     /// A vector of floats.
     pub column: Type,
+    /// How many columns it has.
     pub columns: u32,
 }
 
 /// `!spirv.coopmatrix<8x16xf32, Subgroup, MatrixA>`
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct CoopMatrixType {
+    /// The type of what it holds.
     pub element: Type,
     /// Rows, then columns.
     pub shape: [i64; 2],
+    /// The invocations that share it.
     pub scope: Scope,
+    /// Its part in a product.
     pub usage: CooperativeMatrixUse,
 }
 
 /// `!spirv.image<f32, Dim2D, NoDepth, NonArrayed, SingleSampled, NoSampler, Rgba8>`
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ImageType {
+    /// The type of what it holds.
     pub element: Type,
+    /// Its dimensions.
     pub dim: Dim,
+    /// Whether it holds depths.
     pub depth: ImageDepthInfo,
+    /// Whether it has layers.
     pub arrayed: ImageArrayedInfo,
+    /// Whether it has several samples for a texel.
     pub sampling: ImageSamplingInfo,
+    /// Whether it is read through a sampler.
     pub sampler_use: ImageSamplerUseInfo,
+    /// The format of its texels.
     pub format: ImageFormat,
     /// Only OpenCL's images have one, and those have `none` as their element.
     pub access: Option<AccessQualifier>,
@@ -120,6 +137,7 @@ pub struct ImageType {
 /// `!spirv.sampled_image<!spirv.image<...>>`
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SampledImageType {
+    /// The image that is sampled.
     pub image: Type,
 }
 
@@ -128,6 +146,7 @@ pub struct SampledImageType {
 pub struct TensorArmType {
     /// Empty if the tensor is unranked.
     pub shape: Vec<i64>,
+    /// The type of what it holds.
     pub element: Type,
 }
 
@@ -141,20 +160,24 @@ impl SampledImageType {
 }
 
 impl MatrixType {
+    /// How many rows it has.
     pub fn rows(&self) -> u32 {
         member_count(self.column).unwrap_or(0)
     }
 
+    /// The type of what it holds.
     pub fn element(&self) -> Type {
         self.column.element_or_self()
     }
 }
 
 impl CoopMatrixType {
+    /// How many rows it has.
     pub fn rows(&self) -> u32 {
         self.shape[0] as u32
     }
 
+    /// How many columns it has.
     pub fn columns(&self) -> u32 {
         self.shape[1] as u32
     }
@@ -238,6 +261,7 @@ pub fn runtime_array_type(element: Type, stride: u32) -> Type {
     Type::of(RuntimeArrayType { element, stride })
 }
 
+/// A pointer without a stride.
 pub fn pointer_type(pointee: Type, storage: StorageClass) -> Type {
     Type::of(PointerType {
         pointee,
@@ -258,6 +282,7 @@ pub fn storage_class(ty: Type) -> Option<StorageClass> {
     Some(ty.get::<PointerType>()?.storage)
 }
 
+/// `i1`.
 #[inline]
 pub fn is_bool(ty: Type) -> bool {
     ty == Type::I1
@@ -299,6 +324,7 @@ pub fn is_vector_of(ty: Type, accepts: impl Fn(Type) -> bool) -> bool {
     matches!(*ty.kind(), TypeKind::Vector { shape: [2 | 3 | 4 | 8 | 16], scalable: [], element } if accepts(element))
 }
 
+/// A type that `accepts` takes, or a vector of such.
 #[inline]
 pub fn is_scalar_or_vector_of(ty: Type, accepts: impl Fn(Type) -> bool) -> bool {
     accepts(ty) || is_vector_of(ty, accepts)
@@ -310,6 +336,7 @@ pub fn is_vector(ty: Type) -> bool {
     is_vector_of(ty, is_scalar)
 }
 
+/// A type that has members.
 pub fn is_composite(ty: Type) -> bool {
     is_vector(ty) || ty.is::<StructType>() || uniform_member(ty).is_some()
 }

@@ -13,15 +13,19 @@ use crate::enums::name_of;
 /// A decoration, with its value if it has one.
 pub type Decorated = (Decoration, Option<Attr>);
 
+/// A member of a struct.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Member {
+    /// Its type.
     pub ty: Type,
     /// Either all members of a struct have one, or none has.
     pub offset: Option<u32>,
+    /// Its decorations, but for the offset.
     pub decorations: Vec<Decorated>,
 }
 
 impl Member {
+    /// A member without decorations.
     pub fn new(ty: Type, offset: Option<u32>) -> Self {
         Self {
             ty,
@@ -70,6 +74,7 @@ pub fn struct_type(members: &[Type]) -> Type {
 }
 
 impl StructType {
+    /// The struct that is known by this body.
     pub fn literal(members: Vec<Member>, decorations: Vec<Decorated>) -> Type {
         Type::of(Self {
             name: None,
@@ -118,10 +123,12 @@ impl StructType {
         checked.map_err(|fault| format!("struct '{}' {fault}", self.name().unwrap_or_default()))
     }
 
+    /// The identifier, unless it is literal.
     pub fn name(&self) -> Option<&str> {
         Some(&self.name.as_ref()?.1)
     }
 
+    /// None, until an identified struct is defined.
     pub fn members(&self) -> &[Member] {
         self.body.get().map_or(&[], |body| &body.members)
     }
@@ -131,6 +138,7 @@ impl StructType {
         self.body.get().map_or(&[], |body| &body.decorations)
     }
 
+    /// Whether its members have offsets.
     pub fn has_offsets(&self) -> bool {
         self.members()
             .first()
@@ -221,17 +229,17 @@ impl Custom for StructType {
 
     fn parts(&self, visit: &mut dyn FnMut(Part)) {
         let Some(body) = self.key().1 else { return };
-        body.members
-            .iter()
-            .for_each(|member| visit(Part::Type(member.ty)));
+        for member in body.members.iter() {
+            visit(Part::Type(member.ty));
+        }
         let decorations = body
             .members
             .iter()
             .flat_map(|member| &member.decorations)
             .chain(&body.decorations);
-        decorations
-            .filter_map(|&(_, value)| value)
-            .for_each(|value| visit(Part::Attr(value)));
+        for value in decorations.filter_map(|&(_, value)| value) {
+            visit(Part::Attr(value));
+        }
     }
 }
 

@@ -152,7 +152,7 @@ pub fn insert(ir: &mut Ir, id: Op) -> Option<()> {
     let op = ir.op(id);
     plain_def(ir, op.result(0))?;
     let path = numbers(op, "indices");
-    let composite = op.operand(1);
+    let composite = spirv::PartOp::new(op).composite();
     if is_undefined(ir, op.operand(0))
         || origin(ir, op.operand(0), &[]) == origin(ir, composite, &path)
     {
@@ -164,7 +164,10 @@ pub fn insert(ir: &mut Ir, id: Op) -> Option<()> {
     }
     let mut later = ir.op(id);
     for _ in 0..MAX_STEPS {
-        let earlier = ir.def_of_kind(later.operand(1), spirv::CompositeInsert)?;
+        let earlier = ir.def_of_kind(
+            spirv::PartOp::new(later).composite(),
+            spirv::CompositeInsert,
+        )?;
         if numbers(earlier, "indices").starts_with(&path) {
             ir.set_operand(later.id, 1, earlier.operand(1));
             return Some(());

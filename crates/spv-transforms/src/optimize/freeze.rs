@@ -84,14 +84,14 @@ fn state_size(ir: &mut Ir, mode: Op, values: &FxHashMap<Attr, Attr>) -> Option<(
         return None;
     }
     let size = |reference| Some(Attr::i32(values.get(reference)?.as_i64()? as i32));
-    let sizes: Vec<Attr> = op
-        .required("values")
+    let sizes: Vec<Attr> = spirv::ModeOp::new(op)
+        .values()
         .as_array()?
         .iter()
         .map(size)
         .collect::<Option<_>>()?;
     let attrs = [
-        ("fn", op.required("fn")),
+        ("fn", spirv::EntryOp::new(op).function()),
         ("execution_mode", ExecutionMode::LocalSize.attr()),
         ("values", Attr::array(&sizes)),
     ];
@@ -118,7 +118,9 @@ fn freeze(ir: &mut Ir, module: Op) -> FxHashMap<Attr, Attr> {
         ir.build_at(id);
         let wrapped = ir.op(id).children().next().map(|wrapped| wrapped.id);
         let value = match wrapped {
-            None => values.get(&ir.op(id).required("spec_const")).copied(),
+            None => values
+                .get(&spirv::ReferenceOfOp::new(ir.op(id)).spec_const())
+                .copied(),
             Some(wrapped) => {
                 let start = ir.now();
                 let copy = ir.clone_op(wrapped, &mut Default::default());
@@ -222,7 +224,7 @@ fn value_of(
         return op
             .attr("spec_id")
             .is_none()
-            .then(|| op.required("default_value"));
+            .then(|| spirv::SpecConstantOp::new(op).default_value());
     }
     let known = |part: &Attr| {
         if part.as_symbol().is_some() {
@@ -232,8 +234,8 @@ fn value_of(
         }
     };
     if op.is(spirv::SpecConstantComposite) {
-        let members: Vec<Attr> = op
-            .required("constituents")
+        let members: Vec<Attr> = spirv::SpecCompositeOp::new(op)
+            .constituents()
             .as_array()?
             .iter()
             .map(known)

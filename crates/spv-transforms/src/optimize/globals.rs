@@ -71,7 +71,7 @@ fn erase_unused(cx: &mut PassContext, module: Op) -> Result {
             }
         };
         if op.is(spirv::EntryPoint) {
-            visit(op.required("fn"));
+            visit(spirv::EntryOp::new(op).function());
         } else {
             op.for_each(|inner| inner.symbol_references(&mut visit));
         }
@@ -97,7 +97,8 @@ fn drop_local_debug_info(cx: &mut PassContext, module: Op) -> Result {
         .op(module)
         .children()
         .filter(|op| op.is(spirv::EntryPoint));
-    let entries = FxHashSet::from_iter(entry_points.map(|op| op.required("fn").as_symbol()));
+    let entries =
+        FxHashSet::from_iter(entry_points.map(|op| spirv::EntryOp::new(op).function().as_symbol()));
     for function in functions(ir.op(module)) {
         let is_entry = entries.contains(&ir.op(function).symbol_name());
         for id in ir.op(function).find_all(|op| op.dictionary().is_some()) {

@@ -99,9 +99,9 @@ impl Places {
             pointer = chain.operand(0);
         }
         let variable = match ir.def(pointer) {
-            Some(def) if def.is(spirv::AddressOf) => {
-                self.symbols.lookup(def, def.required("variable"))
-            }
+            Some(def) if def.is(spirv::AddressOf) => self
+                .symbols
+                .lookup(def, spirv::AddressOfOp::new(def).variable()),
             def => def.filter(|def| def.is(spirv::Variable)),
         };
         let ty = ir.ty(pointer);

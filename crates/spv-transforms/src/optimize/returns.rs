@@ -26,7 +26,7 @@ fn run(cx: &mut PassContext, module: Op) -> Result {
     let callees = FxHashSet::from_iter(
         calls
             .into_iter()
-            .map(|call| ir.op(call).required("callee").as_symbol()),
+            .map(|call| spirv::CallOp::new(ir.op(call)).callee().as_symbol()),
     );
     for function in functions(ir.op(module)) {
         let op = ir.op(function);

@@ -43,7 +43,7 @@ fn localize(cx: &mut PassContext, module: Op) -> Result {
     let mut entries = FxHashSet::default();
     ir.op(module).walk_within(&mut |op| {
         if op.is(spirv::EntryPoint) {
-            entries.insert(op.required("fn").as_symbol());
+            entries.insert(spirv::EntryOp::new(op).function().as_symbol());
         } else {
             op.symbol_references(|reference| users.entry(reference).or_default().push(op.id));
         }
