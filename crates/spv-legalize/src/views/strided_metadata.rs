@@ -130,10 +130,10 @@ fn of_expansion(ir: &mut Ir, op: Op, source: Metadata) -> Metadata {
         let quotient = |whole: AffineExpr, parts: &[usize]| {
             whole.combine(AffineOp::FloorDiv, divisor(parts).into())
         };
-        let only_dynamic = dynamic
-            .first()
-            .copied()
-            .filter(|_| dynamic.len() == 1 && divisor(&fixed) > 0);
+        let only_dynamic = match dynamic[..] {
+            [only] if divisor(&fixed) > 0 => Some(only),
+            _ => None,
+        };
         let size = only_dynamic
             .map(|_| apply_folded(ir, &[source.sizes[at]], |whole| quotient(whole[0], &fixed)));
         for (position, &part) in group.iter().enumerate() {

@@ -97,9 +97,9 @@ fn lower_select(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         "SPIR-V selects elementwise only within vectors; bufferize the tensors, and loop over their elements"
     );
     // Only from version 1.4 may one boolean choose between two vectors.
-    if let Some(count) = ty
-        .element_count()
-        .filter(|_| is_single && cx.target.env.version() < Version::V1_4)
+    if is_single
+        && cx.target.env.version() < Version::V1_4
+        && let Some(count) = ty.element_count()
     {
         let bools = ty.with_element(cx.ir.ty(condition));
         condition = cx

@@ -35,9 +35,10 @@ fn form(ir: &mut Ir, op: Op, saturates: bool) -> Option<()> {
     let fits = [Type::I32, Type::I64].contains(&ty)
         && matches!(shape(vector), [3 | 4])
         && !vector.is_scalable();
-    let product = ir
-        .def_of_kind(sum.operand(0), arith::MulI)
-        .filter(|_| fits && CombiningKind::of(sum) == CombiningKind::Add)?;
+    if !fits || CombiningKind::of(sum) != CombiningKind::Add {
+        return None;
+    }
+    let product = ir.def_of_kind(sum.operand(0), arith::MulI)?;
     let factor = |index| {
         let extension = product
             .operand_def(index)

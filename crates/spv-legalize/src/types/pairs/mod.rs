@@ -171,9 +171,10 @@ impl Expansion for Pairs {
         if ty == Type::I64 {
             return Some([Type::I32; 2][..].into());
         }
-        let shape = ty.shape().filter(|_| {
-            ty.is_memref() && ty.element() == Some(Type::I64) && ty.layout().is_none()
-        })?;
+        if !ty.is_memref() || ty.element() != Some(Type::I64) || ty.layout().is_some() {
+            return None;
+        }
+        let shape = ty.shape()?;
         Some(
             [Type::memref(
                 &[shape, &[2]].concat(),
@@ -280,9 +281,9 @@ fn access(c: &Code, op: Op, kind: OpKind, operands: &[Values]) -> Result<Values>
             .map(|word| c.load(operands[0][0], &word_at(operands, word)))
             .collect())
     } else if kind == memref::Store && holds_words(&operands[1]) {
-        (0..2).zip(&operands[0]).for_each(|(word, &value)| {
-            c.store(value, operands[1][0], &word_at(&operands[1..], word))
-        });
+        for (word, &value) in (0..2).zip(&operands[0]) {
+            c.store(value, operands[1][0], &word_at(&operands[1..], word));
+        }
         Ok(Values::new())
     } else if [memref::Alloc, memref::Alloca, memref::Dealloc, memref::Dim].contains(&kind) {
         let types = Types::from_iter(
