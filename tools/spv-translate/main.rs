@@ -7,8 +7,9 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, CommandFactory, Parser};
-use spv_driver::WriteError;
-use spv_driver::{Diagnostics, Input, Module, ReadOptions, words_to_bytes, write_words};
+use spv_driver::{
+    Diagnostics, Era, Input, Module, ReadOptions, WriteError, words_to_bytes, write_words,
+};
 use spv_tools::{Flags, Section, Tool};
 
 const TRANSLATIONS: &str = "Translations";
@@ -125,14 +126,10 @@ fn translate(options: &Options, section: &mut Section) -> Result<Module, WriteEr
             return Ok(module);
         }
         let binary = Input::binary(&section.input.source().name, words_to_bytes(&words));
-        module = Module::read(
-            &binary,
-            binary.whole(),
-            &ReadOptions {
-                era: Some(module.era()),
-                ..bare
-            },
-        )?;
+        // Naming LLVM 22 would ask for a translation to it, which a plain round trip is not.
+        let own = (module.era() != Era::V22).then_some(module.era());
+        let era = bare.era.or(own);
+        module = Module::read(&binary, binary.whole(), &ReadOptions { era, ..bare })?;
     }
     module.write_text(&options.common.print_options(), section.out)?;
     Ok(module)

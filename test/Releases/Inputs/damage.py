@@ -10,6 +10,8 @@ generator = random.Random(0)
 for _ in range(40):
     at = generator.randrange(4, len(data))
     for damaged in data[:at], data[:at] + bytes([generator.choice([0, 0xFF, data[at] ^ 2])]) + data[at + 1 :]:
-        done = subprocess.run(["spv-opt", "--allow-unregistered-dialect"], input=damaged, capture_output=True, check=False)
+        done = subprocess.run(
+            ["spv-opt", "--allow-unregistered-dialect"], input=damaged, capture_output=True, check=False
+        )
         if done.returncode and (done.returncode != 1 or b"error: " not in done.stderr):
             sys.exit(f"damage at {at} gives status {done.returncode}: {done.stderr!r}")

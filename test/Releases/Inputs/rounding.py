@@ -43,7 +43,9 @@ def main() -> None:
                 print(f"{result} = {op} %a{name}, %b{name}{third} {mode} : {floats}")
                 # A NaN may have any bits.
                 print(f"{result}.nan = math.isnan {result} : {floats}")
-                print(f"{result}.number = arith.select {result}.nan, %one{name}, {result} : vector<{COUNT}xi1>, {floats}")
+                print(
+                    f"{result}.number = arith.select {result}.nan, %one{name}, {result} : vector<{COUNT}xi1>, {floats}"
+                )
                 print(f"{result}.bits = arith.bitcast {result}.number : {floats} to {bits}")
                 print(f'vector.print str "{result}\\n"\nvector.print {result}.bits : {bits}')
     print("return\n}")
