@@ -140,7 +140,7 @@ fn reduce_workgroup_natively(cx: &mut Cx, op: Op, operands: &[Value]) -> Convert
         cx.target
             .env
             .unmet_by_kind(uniform)
-            .map_or(Ok(()), |unmet| Err(unmet.to_string()))?;
+            .map_or(Ok(()), |unmet| Err(spv_ir::Reason::from(unmet)))?;
     } else if cx.target.has_op(spirv::GroupNonUniformIAdd) {
         // Upstream's GPUToSPIRV/reductions.mlir pins this op, for each kind of reduction.
         let advice = "this becomes a non-uniform op on a workgroup, which spirv-val rejects; mark it uniform, or compile with --target";

@@ -1,7 +1,7 @@
 //! Atomic updates: by one instruction where the target has it, and by compare-and-swap elsewhere.
 
 use spv_grammar::{Capability, MemorySemantics, Scope, StorageClass};
-use spv_ir::{CloneMap, Op, OpKind, OpRef, Position, Type, Value};
+use spv_ir::{CloneMap, Op, OpKind, OpRef, Position, Reason, Remedy, Type, Value};
 use spv_pass::conversion::Converted;
 use spv_pass::require;
 use spv_source::memref::{self, AtomicKind};
@@ -108,10 +108,15 @@ pub(super) fn integer_pointer(cx: &mut Cx, access: Access) -> Converted<Value> {
         "this access to {element} needs integer atomics of 32 or 64 bits, but the buffer holds {word}, and its \
          pointer cannot be cast; use --convert-gpu-to-spirv, --convert-to-spirv or --target, which retype the buffer"
     );
-    require!(
-        word.constant_bits() == 32 || cx.target.env.allows(Capability::Int64Atomics),
-        "an atomic on {element} needs the Int64Atomics capability, which the target lacks; add it to spirv.target_env"
-    );
+    if word.constant_bits() != 32 && !cx.target.env.allows(Capability::Int64Atomics) {
+        return Err(Reason::with_remedy(
+            format!(
+                "an atomic on {element} needs the Int64Atomics capability, which the target lacks"
+            ),
+            Remedy::Feature("Int64Atomics"),
+            "add it to spirv.target_env",
+        ));
+    }
     let pointer = access.pointer(cx.ir);
     let integer = spirv::pointer_type(Type::int(word.constant_bits()), access.storage);
     Ok(if word.is_int() {

@@ -3,7 +3,9 @@
 mod arithmetic;
 
 use arithmetic::*;
-use spv_ir::{Attr, Ir, Op, OpKind, OpRef, Result, Type, Value, Values, Walk, ensure};
+use spv_ir::{
+    Attr, Ir, Op, OpKind, OpRef, Reason, Remedy, Result, Type, Value, Values, Walk, ensure,
+};
 use spv_source::arith::{self, CmpIPredicate};
 use spv_source::{gpu, index, math, memref, scf, vector};
 
@@ -294,10 +296,15 @@ fn access(c: &Code, op: Op, kind: OpKind, operands: &[Values]) -> Result<Values>
         );
         Ok(c.results(c.like(op, &operands.concat(), &types)))
     } else if kind == memref::AtomicRmw || kind == memref::GenericAtomicRmw {
-        Err(c
+        let error = c
             .ir()
             .op(op)
-            .error("on i64 needs the Int64Atomics capability, which the target lacks; add it to spirv.target_env"))
+            .error("on i64 needs the Int64Atomics capability, which the target lacks");
+        Err(error.because(Reason::with_remedy(
+            "two words cannot change at once",
+            Remedy::Feature("Int64Atomics"),
+            "add the capability to spirv.target_env",
+        )))
     } else {
         Err(unsupported(
             c,
