@@ -13,6 +13,7 @@ mod fma;
 mod functions;
 pub(crate) mod narrow;
 mod rewrite;
+mod zeros;
 
 pub use bits::is_negative;
 pub use circular::sin_cos;
@@ -20,3 +21,4 @@ pub use exponential::{pow, small_exp_m1, small_log_1p};
 pub use functions::math_function;
 pub use narrow::{Narrow, round_to_single};
 pub use rewrite::{FloatPromises, legalize_floats};
+pub use zeros::without_shortcut;

@@ -2,6 +2,7 @@
 
 use spv_ir::expr::{Comparison, Val, Vocabulary, Word};
 use spv_ir::{Attr, Ir, OpKind, Type, Value, Values};
+use spv_legalize::floats::without_shortcut;
 use spv_spirv::*;
 
 use super::Site;
@@ -58,6 +59,11 @@ impl Vocabulary for Site {
         let builder = operands[0].builder;
         // A Kernel says this once for all its ops, by `ContractionOff`.
         if self.is_strict() && is_float && !self.is_kernel() && CONTRACTIBLE.contains(&kind) {
+            if let &[a, b] = operands
+                && let Some(result) = without_shortcut(word, a, b)
+            {
+                return result;
+            }
             let values = Values::from_iter(operands.iter().map(|operand| operand.value));
             return builder.op_with(kind, &values, ty, &[(NO_CONTRACTION, Attr::unit())]);
         }
