@@ -315,7 +315,7 @@ fn print_multi_reduction(p: &mut Printer, op: OpRef) {
         .values(op.operands());
     p.op_attrs(op, &["kind", "reduction_dims"]);
     p.str(" [").list(
-        MultiReductionOp::new(op).reduction_dims().into_iter(),
+        MultiReductionOp::new(op).reduction_dims(),
         |p, dimension| p.int(dimension),
     );
     p.str("] : ")
