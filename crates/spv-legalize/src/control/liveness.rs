@@ -127,10 +127,14 @@ impl<'a> Liveness<'a> {
                     let end_of_before = self.position;
                     self.visit(ir, after, next, results);
                     // One header dominates its loop, so only its arguments come from an earlier round.
-                    let carried = match headers[..] {
+                    let mut carried = match headers[..] {
                         [header] => ir.args(self.cfg.blocks[header as usize]).to_vec(),
                         _ => self.writes[first_write..].to_vec(),
                     };
+                    // What passes from the first region to the second is read again at the end of that.
+                    let written = self.writes[first_write..].iter();
+                    carried
+                        .extend(written.filter(|&&it| self.needed_until.get(it) > end_of_before));
                     self.position += 1;
                     self.need(&carried);
                     end_of_before
