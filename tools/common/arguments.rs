@@ -36,11 +36,11 @@ impl Unknown {
     }
 }
 
-/// Reads the process's arguments into `T`, and returns in order the flags that it lacks.
-pub fn parse_arguments<T: Parser>() -> Result<(T, Vec<Unknown>)> {
+/// Reads a command line into `T`, and returns in order the flags that it lacks.
+pub fn parse_arguments<T: Parser>(line: Vec<OsString>) -> Result<(T, Vec<Unknown>)> {
     let command = T::command().args_override_self(true);
     let mut given = Vec::new();
-    expand(std::env::args_os().skip(1), &mut given, 0)?;
+    expand(line.into_iter().skip(1), &mut given, 0)?;
 
     let mut known = vec![OsString::from(command.get_name())];
     let mut unknown = Vec::new();

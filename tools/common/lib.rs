@@ -1,19 +1,27 @@
-//! What the tools share: LLVM's way of writing flags, their common flags, and reading and writing files.
+//! The four tools, as functions that the programs in `bin/` and the Python package call, and what they share: LLVM's
+//! way of writing flags, their common flags, and reading and writing files.
 
 #![warn(missing_docs)]
 
 #[cfg(target_os = "linux")]
 mod allocator;
 mod arguments;
-#[cfg(feature = "run")]
-mod device;
 mod flags;
 mod generate;
 mod output;
 mod sections;
 
+#[path = "../spv-filecheck/mod.rs"]
+pub mod filecheck;
+#[path = "../spv-opt/mod.rs"]
+pub mod opt;
+#[cfg(feature = "run")]
+#[path = "../spv-run/mod.rs"]
+pub mod run;
+#[path = "../spv-translate/mod.rs"]
+pub mod translate;
+
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 #[cfg(not(target_os = "linux"))]
 pub use std::alloc::System as Allocator;
@@ -21,29 +29,27 @@ pub use std::alloc::System as Allocator;
 #[cfg(target_os = "linux")]
 pub use allocator::Allocator;
 pub use arguments::{Unknown, parse_arguments, parse_extent};
-#[cfg(feature = "run")]
-pub use device::device_target;
 pub use flags::Flags;
 pub use generate::Generate;
 pub use output::{Output, weights_path};
 pub use sections::{Section, Tool, process, show};
 
 /// Runs a tool's `main`, which says whether it succeeded, and reports the error that stops it.
-pub fn run(tool: &str, main: fn() -> anyhow::Result<bool>) -> ExitCode {
+fn exit_status(tool: &str, main: impl FnOnce() -> anyhow::Result<bool>) -> u8 {
     let error = match main() {
-        Ok(succeeded) => return ExitCode::from(u8::from(!succeeded)),
+        Ok(succeeded) => return u8::from(!succeeded),
         Err(error) => error,
     };
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
         // Help and the version come this way too, and a reader may leave before their end.
         let _ = usage.print();
-        return ExitCode::from(u8::from(usage.use_stderr()));
+        return u8::from(usage.use_stderr());
     }
     if is_closed_pipe(&error) {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     tell(format_args!("{tool}: error: {error:#}\n"));
-    ExitCode::FAILURE
+    1
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use crate::{Output, weights_path};
 use spv_driver::WriteError;
 use spv_driver::{Module, Reflection};
-use spv_tools::{Output, weights_path};
 
 /// Writes them, if `module` has plans and `binary` is a file.
 pub fn write(module: &Module, binary: &Path) -> Result<(), WriteError> {

@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
+use crate::Flags;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use spv_driver::WriteError;
 use spv_driver::{Module, write_words};
-use spv_tools::Flags;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Emit {

@@ -1,15 +1,15 @@
 //! The flags of spv-opt, and the pipeline that they ask for.
 
+use crate::{Flags, Unknown, parse_extent};
 use anyhow::{Error, Result, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Command, CommandFactory, Parser};
 use spv_driver::pass::{Pass, PassDef, Pipeline};
 use spv_driver::{Era, PASSES, Target, with_defaults_of};
 use spv_ir::builtin;
-use spv_tools::{Flags, Unknown, parse_extent};
 
-use crate::emit::Emit;
-use crate::watch::{DEBUGGING, WatchFlags};
+use super::emit::Emit;
+use super::watch::{DEBUGGING, WatchFlags};
 
 const TARGET_FLAGS: &str = "Compiling kernels";
 const PASS_FLAGS: &str = "Passes";

@@ -1,73 +1,18 @@
-//! The values of `--arg`, from their text to the memory of a run and back.
+//! The values of `--arg`.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use spv_reflect::{ArgumentType, Arguments, BufferType, Element, ScalarType, Value};
+use spv_reflect::{ArgumentType, BufferType, ScalarType};
+use spv_runner::{Argument, Array, Parameter, count, number};
 
-use crate::array::{self, Array};
-use crate::{npy, number};
+use super::npy;
 
-#[derive(Clone)]
-pub enum Argument {
-    /// The bits of each lane.
-    Scalar(Vec<u64>),
-    Array(Array),
-}
-
-/// Lays `arguments` out in memory for `run`, and then updates the arrays among them.
-pub fn pass<T>(
-    arguments: &mut [Argument],
-    index_width: u32,
-    run: impl FnOnce(&mut Arguments) -> Result<T>,
-) -> Result<T> {
-    let mut launch = Arguments::default();
-    for (index, argument) in arguments.iter_mut().enumerate() {
-        launch.values.push(match argument {
-            Argument::Scalar(lanes) => Value::Scalar(lanes.clone()),
-            Argument::Array(array) => {
-                let laid_out = array.give_away(launch.memories.len(), index_width);
-                let (view, bytes) =
-                    laid_out.with_context(|| format!("argument {index}, of type {}", array.ty))?;
-                launch.memories.push(bytes);
-                Value::Buffer(view)
-            }
-        });
-    }
-    let outcome = run(&mut launch)?;
-    for pair in arguments.iter_mut().zip(&launch.values) {
-        if let (Argument::Array(array), Value::Buffer(view)) = pair {
-            let bytes = std::mem::take(&mut launch.memories[view.memory]);
-            array.take_back(view, bytes, index_width);
-        }
-    }
-    Ok(outcome)
-}
-
-/// The `values` that a function returned, whose memrefs view `memories`.
-pub fn results(
-    types: &[ArgumentType],
-    values: &[Value],
-    memories: &[Vec<u8>],
-    index_width: u32,
-) -> Vec<Array> {
-    let array = |(ty, value): (&ArgumentType, &Value)| match (ty, value) {
-        (ArgumentType::Buffer(ty), Value::Buffer(view)) => {
-            Array::from_memory(ty, view, &memories[view.memory], index_width)
-        }
-        (_, Value::Scalar(lanes)) => Array::of_value(ty.element(), lanes),
-        (ArgumentType::Scalar(_), Value::Buffer(_)) => {
-            unreachable!("a result has its function's type")
-        }
-    };
-    types.iter().zip(values).map(array).collect()
-}
-
-pub fn parse_all(signature: &[ArgumentType], texts: &[String], seed: u64) -> Result<Vec<Argument>> {
+pub fn parse_all(signature: &[Parameter], texts: &[String], seed: u64) -> Result<Vec<Argument>> {
     let types = || {
         signature
             .iter()
-            .map(ToString::to_string)
+            .map(|parameter| parameter.ty.to_string())
             .collect::<Vec<_>>()
             .join(", ")
     };
@@ -78,9 +23,9 @@ pub fn parse_all(signature: &[ArgumentType], texts: &[String], seed: u64) -> Res
         "the kernel takes {expected} arguments ({}), but --arg gives {given}",
         types()
     );
-    let parse = |(index, (ty, text)): (usize, (&ArgumentType, &String))| {
+    let parse = |(index, (Parameter { ty, .. }, text)): (usize, (&Parameter, &String))| {
         let argument = match ty {
-            ArgumentType::Scalar(element) => parse_scalar(*element, text).map(Argument::Scalar),
+            ArgumentType::Scalar(element) => Argument::parse_scalar(*element, text),
             ArgumentType::Buffer(buffer) => {
                 parse_array(buffer, text, seed, index).map(Argument::Array)
             }
@@ -90,30 +35,9 @@ pub fn parse_all(signature: &[ArgumentType], texts: &[String], seed: u64) -> Res
     signature.iter().zip(texts).enumerate().map(parse).collect()
 }
 
-/// One literal for each lane, or one for all.
-fn parse_scalar(element: Element, text: &str) -> Result<Vec<u64>> {
-    let values = parse_list(element.scalar, text)?;
-    let lanes = element.lanes as usize;
-    ensure!(
-        values.len() == lanes || values.len() == 1,
-        "it has {} values, not {lanes}",
-        values.len()
-    );
-    Ok(values.into_iter().cycle().take(lanes).collect())
-}
-
-/// Reads `1,2,3`, in brackets or not.
-fn parse_list(ty: ScalarType, text: &str) -> Result<Vec<u64>> {
-    text.trim_start_matches('[')
-        .trim_end_matches(']')
-        .split(',')
-        .map(|part| number::parse(ty, part.trim()))
-        .collect()
-}
-
 /// An array of the values that `text` lists in row-major order. One open size follows from their number.
 fn listed_array(ty: &BufferType, text: &str) -> Result<Array> {
-    let scalars = parse_list(ty.element.scalar, text)?;
+    let scalars = number::parse_list(ty.element.scalar, text)?;
     let lanes = u64::from(ty.element.lanes);
     ensure!(
         ty.shape.iter().filter(|size| size.is_none()).count() <= 1,
@@ -124,10 +48,10 @@ fn listed_array(ty: &BufferType, text: &str) -> Result<Array> {
         .iter()
         .map(|size| size.map(|size| size as u64))
         .chain((lanes > 1).then_some(Some(lanes)));
-    let known = array::count(&Vec::from_iter(sizes.clone().flatten()))?;
+    let known = count(&Vec::from_iter(sizes.clone().flatten()))?;
     let open = scalars.len().div_ceil(known.max(1)) as u64;
     let shape = Vec::from_iter(sizes.map(|size| size.unwrap_or(open)));
-    let needed = array::count(&shape)?;
+    let needed = count(&shape)?;
     ensure!(
         scalars.len() == needed,
         "it has {} values, not {needed}",
@@ -170,7 +94,7 @@ pub fn parse_array(ty: &BufferType, text: &str, seed: u64, index: usize) -> Resu
         shape.push(ty.element.lanes.into());
     }
     Array::check_shape(ty, &shape)?;
-    let scalars = (0..array::count(&shape)? as u64).map(generate);
+    let scalars = (0..count(&shape)? as u64).map(generate);
     Ok(Array::new(ty, shape, scalars))
 }
 

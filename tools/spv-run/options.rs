@@ -5,13 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Parser;
-use spv_ir::OpRef;
-use spv_reflect::Api;
-use spv_tools::{Generate, parse_extent};
+use spv_runner::{DeviceChoice, DeviceOptions, Tolerance};
 
-use crate::compare::Tolerance;
-
-pub const APIS: [Api; 2] = [Api::Vulkan, Api::OpenCl];
+use crate::{Generate, parse_extent};
 
 /// Runs a kernel, and shows or saves its memref arguments and its results.
 #[derive(Parser)]
@@ -22,7 +18,7 @@ pub struct Options {
     pub input: Option<PathBuf>,
 
     /// Where to run: cpu, vulkan or opencl. A number, as in vulkan:1, picks one of --list-devices
-    #[arg(long, default_value = "cpu", value_parser = parse_device)]
+    #[arg(long, default_value = "cpu")]
     pub device: DeviceChoice,
 
     /// List the devices
@@ -87,8 +83,13 @@ pub struct Options {
     #[arg(long, value_name = "N=VALUE", value_parser = parse_expectation)]
     pub expect: Vec<(String, String)>,
 
-    #[command(flatten)]
-    pub tolerance: Tolerance,
+    /// The relative error allowed in a float [default: 1e-9 for f64, 1e-3 for f32, 1e-2 for f16, 2e-2 for bf16]
+    #[arg(long, value_name = "ERROR", value_parser = parse_error)]
+    rtol: Option<f64>,
+
+    /// The absolute error allowed on top of that [default: a small part of the median magnitude of the expected values]
+    #[arg(long, value_name = "ERROR", value_parser = parse_error)]
+    atol: Option<f64>,
 
     /// The bits of an index on the CPU: 32 or 64
     #[arg(long, value_name = "BITS", default_value_t = spv_exec::Options::default().index_width, value_parser = parse_width)]
@@ -120,20 +121,32 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn names_target(&self) -> bool {
-        self.target.is_some() || !self.features.is_empty() || self.fast_math
+    pub fn tolerance(&self) -> Tolerance {
+        Tolerance::new(self.rtol, self.atol)
     }
 
-    /// How the CPU reference runs `function`.
-    pub fn reference(&self, function: OpRef) -> spv_exec::Options {
+    /// The flags that say what runs, where and how.
+    pub fn for_runner(&self) -> spv_runner::Options {
         let usual = spv_exec::Options::default();
-        let subgroup_size = self.subgroup_size.unwrap_or(usual.subgroup_size);
-        spv_exec::Options {
-            index_width: self.index_width,
-            subgroup_size: subgroup_size.max(spv_driver::least_subgroup_size(function)),
-            max_memory: self.max_memory,
-            max_branches: self.max_branches.unwrap_or(usual.max_branches),
-            threads: self.threads,
+        spv_runner::Options {
+            kernel: self.kernel.clone(),
+            grid: self.grid,
+            block: self.block,
+            on: DeviceOptions {
+                device: self.device,
+                target: self.target.clone(),
+                features: self.features.clone(),
+                fast_math: self.fast_math,
+                subgroup_size: self.subgroup_size,
+            },
+            check: self.check.then(|| self.tolerance()),
+            reference: spv_exec::Options {
+                index_width: self.index_width,
+                max_memory: self.max_memory,
+                max_branches: self.max_branches.unwrap_or(usual.max_branches),
+                threads: self.threads,
+                ..usual
+            },
         }
     }
 }
@@ -154,33 +167,11 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum DeviceChoice {
-    Cpu,
-    /// A device by its position in its API's list.
-    Driver(Api, usize),
-}
-
-/// How `--device` spells an API.
-pub fn api_name(api: Api) -> String {
-    api.to_string().to_lowercase()
-}
-
-fn parse_device(text: &str) -> Result<DeviceChoice, &'static str> {
-    if text == "cpu" {
-        return Ok(DeviceChoice::Cpu);
+fn parse_error(text: &str) -> Result<f64, &'static str> {
+    match text.parse() {
+        Ok(error) if error >= 0.0 => Ok(error),
+        _ => Err("expected a number that is not negative"),
     }
-    let (name, index) = text.split_once(':').unwrap_or((text, "0"));
-    let api = APIS
-        .into_iter()
-        .find(|&api| api_name(api) == name)
-        .ok_or("expected cpu, vulkan or opencl")?;
-    Ok(DeviceChoice::Driver(
-        api,
-        index
-            .parse()
-            .map_err(|_| "expected a device's number after ':'")?,
-    ))
 }
 
 /// Gives the name of an output, such as `arg1`, and the text of its value.

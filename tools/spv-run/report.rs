@@ -2,27 +2,16 @@
 
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
-use spv_tools::Output;
+use spv_runner::{Array, Outcome};
 
-use crate::argument::{self, Argument};
-use crate::array::Array;
-use crate::npy;
-use crate::options::Options;
+use super::options::Options;
+use super::{argument, npy};
+use crate::Output;
 
 /// A summary shows this many values from each end of an array.
 const SHOWN: usize = 8;
-
-/// What a run leaves behind.
-pub struct Outcome {
-    pub arguments: Vec<Argument>,
-    /// What a host function returned.
-    pub results: Vec<Array>,
-    /// Absent if a device cannot measure it.
-    pub time: Option<Duration>,
-}
 
 /// A memref argument or a result.
 struct Named<'a> {
@@ -32,28 +21,29 @@ struct Named<'a> {
     array: &'a Array,
 }
 
-impl Outcome {
-    fn outputs(&self) -> Vec<Named<'_>> {
-        let named = |kind, position, array| Named {
-            name: format!("{kind}{position}"),
-            position,
-            array,
-        };
-        let mut outputs = Vec::new();
-        for (position, argument) in self.arguments.iter().enumerate() {
-            if let Argument::Array(array) = argument {
-                outputs.push(named("arg", position, array));
-            }
-        }
-        for (position, array) in self.results.iter().enumerate() {
-            outputs.push(named("result", position, array));
-        }
-        outputs
+fn outputs(outcome: &Outcome) -> Vec<Named<'_>> {
+    let named = |kind, position, array| Named {
+        name: format!("{kind}{position}"),
+        position,
+        array,
+    };
+    let mut outputs = Vec::new();
+    for (position, memref) in outcome.memrefs.iter().enumerate() {
+        outputs.extend(memref.as_ref().map(|array| named("arg", position, array)));
     }
+    for (position, array) in outcome.results.iter().enumerate() {
+        outputs.push(named("result", position, array));
+    }
+    outputs
 }
 
 pub fn finish(outcome: &Outcome, options: &Options) -> Result<()> {
-    let outputs = outcome.outputs();
+    if let Some(device) = &outcome.idle_device {
+        crate::tell(format_args!(
+            "spv-run: warning: no kernel ran on {device}; the CPU reference computed everything\n"
+        ));
+    }
+    let outputs = outputs(outcome);
     let mut out = io::stdout().lock();
     if let Some(folder) = &options.out_dir {
         save(&outputs, folder)?;
@@ -74,7 +64,7 @@ pub fn finish(outcome: &Outcome, options: &Options) -> Result<()> {
             .with_context(flag)?;
         let want = argument::parse_array(&output.array.ty, text, options.seed, output.position);
         options
-            .tolerance
+            .tolerance()
             .compare(name, output.array, &want.with_context(flag)?)?;
     }
     Ok(())
@@ -106,7 +96,7 @@ fn summary(array: &Array) -> String {
     let list = |range: std::ops::Range<usize>| {
         Vec::from_iter(range.map(|at| array.show(array.get(at)))).join(", ")
     };
-    let values = match array.len() {
+    let values = match array.scalar_count() {
         len if len <= 2 * SHOWN => list(0..len),
         len => format!("{}, ..., {}", list(0..SHOWN), list(len - SHOWN..len)),
     };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use spv_ir::{Diagnostic, Error, Ir, Loc, Op, OpRef, Severity, Source, Walk, verify};
+use spv_ir::{Diagnostic, Error, Ir, Loc, Op, OpRef, Position, Severity, Source, Walk, verify};
 use spv_pass::{Pipeline, Runner};
 use spv_syntax::PrintOptions;
 
@@ -18,6 +18,21 @@ pub struct Module {
     /// Whether it was read in the syntax of another release than LLVM 22.
     pub(crate) is_foreign: bool,
     pub(crate) is_verified: bool,
+}
+
+/// The copy shares the large constants, and takes no room for what passes have erased.
+impl Clone for Module {
+    fn clone(&self) -> Self {
+        let mut ir = self.ir.scratch();
+        ir.external_resources = self.ir.external_resources.clone();
+        ir.set_position(Position::Detached);
+        Module {
+            top: ir.import(&self.ir, self.top),
+            ir,
+            options: self.options.clone(),
+            ..*self
+        }
+    }
 }
 
 impl Module {

@@ -44,7 +44,7 @@ fn seeds(default: Range<u64>) -> Range<u64> {
 
 /// The device's own target, and for Vulkan the least one that has `f64`.
 fn targets(device: &Device, case: &Case) -> Vec<Target> {
-    let own = spv_tools::device_target(device.support(), [case.threads, 1, 1]);
+    let own = spv_runner::device_target(device.support(), [case.threads, 1, 1]);
     let least = Target {
         name: "vulkan1.0".into(),
         features: vec!["Float64".into()],

@@ -1,11 +1,9 @@
 //! Prints what a Vulkan kernel has recorded for its `gpu.printf` ops.
 
-use std::io::Write;
-
 use anyhow::{Context, Result};
 use spv_reflect::{Arguments, EntryPoint, Value, View};
 
-use crate::number;
+use crate::{Host, number};
 
 /// The words that one launch can record.
 const WORDS: usize = 1 << 20;
@@ -14,6 +12,7 @@ const WORDS: usize = 1 << 20;
 pub fn with_messages<T>(
     entry: &EntryPoint,
     arguments: &mut Arguments,
+    host: &dyn Host,
     launch: impl FnOnce(&mut Arguments) -> Result<T>,
 ) -> Result<T> {
     if entry.messages.is_empty() {
@@ -30,12 +29,12 @@ pub fn with_messages<T>(
     arguments.values.pop();
     let buffer = arguments.memories.pop().unwrap_or_default();
     let outcome = outcome?;
-    print(entry, &buffer)
+    print(entry, &buffer, host)
         .with_context(|| format!("cannot print the messages of kernel '{}'", entry.name))?;
     Ok(outcome)
 }
 
-fn print(entry: &EntryPoint, buffer: &[u8]) -> Result<()> {
+fn print(entry: &EntryPoint, buffer: &[u8], host: &dyn Host) -> Result<()> {
     let (claimed, mut rest) = buffer.split_at(4);
     let mut text = Vec::new();
     while let Some(number @ 1..) = rest.split_off(..4).map(number::from_bytes) {
@@ -53,7 +52,7 @@ fn print(entry: &EntryPoint, buffer: &[u8]) -> Result<()> {
         spv_exec::printf(message.format.as_bytes(), &arguments, &mut text)
             .map_err(anyhow::Error::msg)?;
     }
-    std::io::stdout().write_all(&text)?;
+    host.print(&text)?;
     anyhow::ensure!(
         number::from_bytes(claimed) < WORDS as u64,
         "they take more than {WORDS} words in one launch, so the later ones are lost"

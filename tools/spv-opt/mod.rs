@@ -6,29 +6,27 @@ mod listing;
 mod options;
 mod watch;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
+use crate::{Section, Tool};
 use anyhow::Result;
 use spv_driver::WriteError;
 use spv_driver::pass::{Pipeline, Runner};
 use spv_driver::{Diagnostics, Era, Input, Module, PrintOptions, SPLIT_MARKER};
 use spv_ir::{Error, Loc};
-use spv_tools::{Section, Tool};
 
 use emit::Emit;
 use options::Options;
 use watch::Watcher;
 
-#[global_allocator]
-static ALLOCATOR: spv_tools::Allocator = spv_tools::Allocator;
-
-fn main() -> ExitCode {
-    spv_tools::run("spv-opt", run)
+/// Runs the tool on a command line, and returns its exit status.
+pub fn main(line: Vec<OsString>) -> u8 {
+    crate::exit_status("spv-opt", || run(line))
 }
 
-fn run() -> Result<bool> {
-    let (options, pass_flags) = spv_tools::parse_arguments::<Options>()?;
+fn run(line: Vec<OsString>) -> Result<bool> {
+    let (options, pass_flags) = crate::parse_arguments::<Options>(line)?;
     if let Some(generate) = options.common.generate {
         generate.write(Options::command_with_passes())?;
         return Ok(true);
@@ -49,7 +47,7 @@ fn run() -> Result<bool> {
         return Ok(true);
     }
     if options.dump_pass_pipeline {
-        spv_tools::tell(listing::pipeline(pipeline));
+        crate::tell(listing::pipeline(pipeline));
     }
     let emit = Emit::choose(options.emit(), &options.common)?;
     let tool = Tool {
@@ -57,7 +55,7 @@ fn run() -> Result<bool> {
         decode: Input::new,
         separator: SPLIT_MARKER,
     };
-    spv_tools::process(tool, &|section| {
+    crate::process(tool, &|section| {
         let input = section.input;
         let asked = options.common.read_options().era;
         let era = input.era(asked);

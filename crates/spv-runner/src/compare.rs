@@ -9,26 +9,13 @@ use crate::number;
 /// The typical magnitude of an array is taken from at most this many of its values.
 const SAMPLES: usize = 4096;
 
-#[derive(Clone, Copy, clap::Args)]
+/// How far a float may be from the one that is expected.
+#[derive(Clone, Copy, Default)]
 pub struct Tolerance {
-    /// The relative error allowed in a float [default: 1e-9 for f64, 1e-3 for f32, 1e-2 for f16, 2e-2 for bf16]
-    #[arg(long, value_name = "ERROR", value_parser = parse_error)]
     rtol: Option<f64>,
-
-    /// The absolute error allowed on top of that [default: a small part of the median magnitude of the expected values]
-    #[arg(long, value_name = "ERROR", value_parser = parse_error)]
     atol: Option<f64>,
-
     /// Whether an error below the least normal f32 is allowed, for a device that flushes subnormals.
-    #[arg(skip)]
     flushes: bool,
-}
-
-fn parse_error(text: &str) -> Result<f64, &'static str> {
-    match text.parse() {
-        Ok(error) if error >= 0.0 => Ok(error),
-        _ => Err("expected a number that is not negative"),
-    }
 }
 
 /// The error allowed by default: relative to the value itself, and to the typical value of its array.
@@ -45,7 +32,9 @@ fn default_errors(ty: ScalarType) -> (f64, f64) {
 /// The median magnitude of the values that are finite and not zero. A few huge ones do not excuse errors in the rest.
 fn typical_magnitude(array: &Array) -> f64 {
     // An odd step does not keep to one column of the usual shapes.
-    let sample = array.scalars().step_by((array.len() / SAMPLES) | 1);
+    let sample = array
+        .scalars()
+        .step_by((array.scalar_count() / SAMPLES) | 1);
     let values = sample.filter_map(|bits| number::to_f64(array.ty.element.scalar, bits));
     let mut magnitudes = Vec::from_iter(values.map(f64::abs).filter(|x| x.is_finite() && *x > 0.0));
     magnitudes.sort_by(f64::total_cmp);
@@ -54,8 +43,17 @@ fn typical_magnitude(array: &Array) -> f64 {
 }
 
 impl Tolerance {
+    /// Allows a relative error, and an absolute one on top. What is not given follows from the type and the values.
+    pub fn new(rtol: Option<f64>, atol: Option<f64>) -> Self {
+        Tolerance {
+            rtol,
+            atol,
+            flushes: false,
+        }
+    }
+
     /// The same, for results of a device that cannot be told to keep subnormals.
-    pub fn flushing(self, flushes: bool) -> Self {
+    pub(crate) fn flushing(self, flushes: bool) -> Self {
         Tolerance { flushes, ..self }
     }
 
@@ -89,7 +87,7 @@ impl Tolerance {
             Some((got, want)) => got == want || (got.is_nan() && want.is_nan()),
         };
 
-        let total = got.len();
+        let total = got.scalar_count();
         let mut wrong = (0..total).filter(|&at| !accepts(got.get(at), want.get(at)));
         let Some(first) = wrong.next() else {
             return Ok(());

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use spv_ir::{FloatKind, Type, TypeKind, sign_extend, truncate};
 use spv_reflect::ScalarType;
 
+/// The bits of an `index` on the host.
 pub const HOST_INDEX_WIDTH: u32 = 64;
 
 /// Whether `value` is a signed or an unsigned integer of `width` bits.
@@ -12,7 +13,7 @@ fn fits(value: i128, width: u32) -> bool {
 }
 
 /// The number that little-endian `bytes` spell.
-pub fn from_bytes(bytes: &[u8]) -> u64 {
+pub(crate) fn from_bytes(bytes: &[u8]) -> u64 {
     let mut word = [0; 8];
     word[..bytes.len()].copy_from_slice(bytes);
     u64::from_le_bytes(word)
@@ -31,7 +32,7 @@ pub fn float_kind(ty: ScalarType) -> Option<FloatKind> {
 }
 
 /// The IR's type for `ty`. An `index` counts as an integer.
-pub fn ir_type(ty: ScalarType) -> Type {
+pub(crate) fn ir_type(ty: ScalarType) -> Type {
     float_kind(ty).map_or(Type::int(ty.bits(HOST_INDEX_WIDTH)), |kind| {
         Type::new(TypeKind::Float(kind))
     })
@@ -46,11 +47,20 @@ pub fn from_f64(ty: ScalarType, value: f64) -> u64 {
 }
 
 /// The value of a float, or `None` for an integer type.
-pub fn to_f64(ty: ScalarType, bits: u64) -> Option<f64> {
+pub(crate) fn to_f64(ty: ScalarType, bits: u64) -> Option<f64> {
     Some(float_kind(ty)?.decode(bits))
 }
 
-pub fn parse(ty: ScalarType, text: &str) -> Result<u64> {
+/// Reads `1,2,3`, in brackets or not.
+pub fn parse_list(ty: ScalarType, text: &str) -> Result<Vec<u64>> {
+    text.trim_start_matches('[')
+        .trim_end_matches(']')
+        .split(',')
+        .map(|part| parse(ty, part.trim()))
+        .collect()
+}
+
+fn parse(ty: ScalarType, text: &str) -> Result<u64> {
     let malformed = || format!("'{text}' is not a literal of type {ty}");
     if ty.is_float() {
         // An f32 is read directly, since a detour through f64 would round twice.
@@ -88,7 +98,7 @@ pub fn parse(ty: ScalarType, text: &str) -> Result<u64> {
     Ok(truncate(value as u64, width))
 }
 
-pub fn show(ty: ScalarType, unsigned: bool, bits: u64) -> String {
+pub(crate) fn show(ty: ScalarType, unsigned: bool, bits: u64) -> String {
     match to_f64(ty, bits) {
         Some(value) if ty == ScalarType::F64 => format!("{value:?}"),
         Some(value) => format!("{:?}", value as f32),

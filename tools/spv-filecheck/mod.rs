@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgAction, CommandFactory, Parser, ValueEnum};
@@ -103,9 +102,9 @@ enum Filter {
 }
 
 /// The arguments as clap wants them: two dashes before a long flag, and no `=true` or `=false` after a switch.
-fn command_line() -> Vec<OsString> {
+fn command_line(given: Vec<OsString>) -> Vec<OsString> {
     let command = Arguments::command();
-    let mut given = std::env::args_os();
+    let mut given = given.into_iter();
     let mut line: Vec<_> = given.next().into_iter().collect();
     let inherited = std::env::var("FILECHECK_OPTS").unwrap_or_default();
     for argument in inherited
@@ -198,8 +197,9 @@ fn check(arguments: Arguments) -> Result<(bool, String)> {
     Ok((report.passed(), output))
 }
 
-fn main() -> ExitCode {
-    let line = command_line();
+/// Runs the tool on a command line, and returns its exit status.
+pub fn main(line: Vec<OsString>) -> u8 {
+    let line = command_line(line);
     // This needs no check file, so it cannot wait for clap.
     let outcome = if line.iter().any(|argument| argument == "--dump-input=help") {
         Ok((true, DUMP_HELP.to_owned()))
@@ -219,5 +219,5 @@ fn main() -> ExitCode {
     };
     // A closed pipe must not change the verdict.
     let _ = std::io::stderr().write_all(output.as_bytes());
-    ExitCode::from(status)
+    status
 }

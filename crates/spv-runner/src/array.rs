@@ -3,21 +3,23 @@
 use anyhow::{Context, Result, bail, ensure};
 use spv_reflect::{BufferType, Element, ScalarType, View};
 
-use crate::npy::Dtype;
+use crate::dtype::Dtype;
 use crate::number::{self, HOST_INDEX_WIDTH};
 
 /// Arrays and their memories are held whole, so larger ones are refused instead of exhausting the machine.
 const MAX_SCALARS: u64 = 1 << 29;
 
+/// The contents of a memref or a tensor.
 #[derive(Clone)]
 pub struct Array {
+    /// The type that it is passed as.
     pub ty: BufferType,
-    /// How its file spells the elements.
-    pub dtype: Dtype,
+    /// How NumPy spells the elements.
+    pub(crate) dtype: Dtype,
     /// The memref's sizes, and then those of a vector element.
     pub shape: Vec<u64>,
     /// Every lane of every element, in row-major order, little-endian and at its natural size.
-    pub bytes: Vec<u8>,
+    pub(crate) bytes: Vec<u8>,
 }
 
 /// The number of scalars in `shape`.
@@ -39,7 +41,11 @@ pub fn count(shape: &[u64]) -> Result<usize> {
 }
 
 /// The positions of the elements of a strided layout, in row-major order.
-pub fn positions(offset: i64, shape: &[i64], strides: &[i64]) -> impl Iterator<Item = usize> {
+pub(crate) fn positions(
+    offset: i64,
+    shape: &[i64],
+    strides: &[i64],
+) -> impl Iterator<Item = usize> {
     (0..shape.iter().product()).map(move |mut rest: i64| {
         let mut position = offset;
         for (size, stride) in shape.iter().zip(strides).rev() {
@@ -60,6 +66,7 @@ fn pack(ty: ScalarType, scalars: impl Iterator<Item = u64>) -> Vec<u8> {
 }
 
 impl Array {
+    /// An array of the bits of each scalar, in row-major order.
     pub fn new(ty: &BufferType, shape: Vec<u64>, scalars: impl Iterator<Item = u64>) -> Self {
         Array {
             ty: ty.clone(),
@@ -70,7 +77,7 @@ impl Array {
     }
 
     /// A scalar or a vector, as an array without dimensions of its own.
-    pub fn of_value(element: Element, lanes: &[u64]) -> Self {
+    pub(crate) fn of_value(element: Element, lanes: &[u64]) -> Self {
         let shape = if element.lanes > 1 {
             vec![element.lanes.into()]
         } else {
@@ -88,16 +95,17 @@ impl Array {
     }
 
     /// How many scalars it has.
-    pub fn len(&self) -> usize {
+    pub fn scalar_count(&self) -> usize {
         self.bytes.len() / self.scalar_size()
     }
 
+    /// The bits of one scalar.
     pub fn get(&self, at: usize) -> u64 {
         let size = self.scalar_size();
         number::from_bytes(&self.bytes[at * size..][..size])
     }
 
-    pub fn scalars(&self) -> impl Iterator<Item = u64> {
+    pub(crate) fn scalars(&self) -> impl Iterator<Item = u64> {
         self.bytes
             .chunks_exact(self.scalar_size())
             .map(number::from_bytes)
@@ -132,6 +140,7 @@ impl Array {
         Ok(())
     }
 
+    /// The literal of a scalar with these bits.
     pub fn show(&self, bits: u64) -> String {
         number::show(self.ty.element.scalar, self.dtype.is_unsigned(), bits)
     }
@@ -152,7 +161,7 @@ impl Array {
 
     /// Lays the array out as its type says, in a memory that will be number `memory` of the launch.
     /// It has no values then, until [`Array::take_back`].
-    pub fn give_away(&mut self, memory: usize, index_width: u32) -> Result<(View, Vec<u8>)> {
+    pub(crate) fn give_away(&mut self, memory: usize, index_width: u32) -> Result<(View, Vec<u8>)> {
         let shape: Vec<_> = self.shape[..self.ty.shape.len()]
             .iter()
             .map(|&size| size as i64)
@@ -186,7 +195,12 @@ impl Array {
     }
 
     /// The array that `view` shows of `bytes`.
-    pub fn from_memory(ty: &BufferType, view: &View, bytes: &[u8], index_width: u32) -> Self {
+    pub(crate) fn from_memory(
+        ty: &BufferType,
+        view: &View,
+        bytes: &[u8],
+        index_width: u32,
+    ) -> Self {
         let lanes = (ty.element.lanes > 1).then_some(ty.element.lanes.into());
         let shape = view
             .shape
@@ -200,7 +214,7 @@ impl Array {
     }
 
     /// Reads the array back from what [`Array::give_away`] returned.
-    pub fn take_back(&mut self, view: &View, bytes: Vec<u8>, index_width: u32) {
+    pub(crate) fn take_back(&mut self, view: &View, bytes: Vec<u8>, index_width: u32) {
         self.bytes = if self.is_whole_memory(view, index_width) {
             bytes
         } else {

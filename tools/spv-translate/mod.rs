@@ -1,16 +1,16 @@
 //! `spv-translate`: turns a `spirv.module` into a binary, and back.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
+use crate::{Flags, Section, Tool};
 use anyhow::{Result, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, CommandFactory, Parser};
 use spv_driver::{
     Diagnostics, Era, Input, Module, ReadOptions, WriteError, words_to_bytes, write_words,
 };
-use spv_tools::{Flags, Section, Tool};
 
 const TRANSLATIONS: &str = "Translations";
 
@@ -46,15 +46,13 @@ struct Options {
     error_diagnostics_only: bool,
 }
 
-#[global_allocator]
-static ALLOCATOR: spv_tools::Allocator = spv_tools::Allocator;
-
-fn main() -> ExitCode {
-    spv_tools::run("spv-translate", run)
+/// Runs the tool on a command line, and returns its exit status.
+pub fn main(line: Vec<OsString>) -> u8 {
+    crate::exit_status("spv-translate", || run(line))
 }
 
-fn run() -> Result<bool> {
-    let (mut options, unknown) = spv_tools::parse_arguments::<Options>()?;
+fn run(line: Vec<OsString>) -> Result<bool> {
+    let (mut options, unknown) = crate::parse_arguments::<Options>(line)?;
     if let Some(flag) = unknown.first() {
         return Err(flag.error::<Options>([].into_iter()));
     }
@@ -81,7 +79,7 @@ fn run() -> Result<bool> {
     } else {
         |name: &str, bytes| Ok(Input::binary(name, bytes))
     };
-    spv_tools::process(
+    crate::process(
         Tool {
             flags: &options.common,
             decode,

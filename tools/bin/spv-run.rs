@@ -1,0 +1,9 @@
+//! The program `spv-run`.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    // SAFETY: there is no other thread yet.
+    unsafe { spv_device::prepare_environment() };
+    spv_tools::run::main(std::env::args_os().collect()).into()
+}
