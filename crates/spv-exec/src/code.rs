@@ -8,6 +8,7 @@ use spv_ir::Op;
 use spv_reflect::View;
 
 use crate::collective::Collective;
+use crate::gang::Gang;
 use crate::memory::{Descriptor, Element, Heap};
 use crate::value::{Fallible, Format, Lane};
 
@@ -47,12 +48,14 @@ pub struct Function {
     pub parameters: Slots,
     /// The number of its first step among those of all functions.
     pub first_site: usize,
+    /// An atomic op takes several steps, between which no other thread may run.
+    pub has_atomics: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Label(pub usize);
 
-pub type Action = Box<dyn Fn(&mut Context) -> Fallible>;
+pub type Action = Box<dyn Fn(&mut Gang) -> Fallible>;
 
 pub enum Step {
     Do(Action),
@@ -130,13 +133,13 @@ pub struct Local {
 impl Local {
     /// Frees all but the first `kept` memories on the stack.
     pub fn release(&mut self, kept: usize, heap: &mut Heap) {
-        for handle in self.allocas.drain(kept.min(self.allocas.len())..) {
+        while self.allocas.len() > kept && let Some(handle) = self.allocas.pop() {
             heap.free(handle);
         }
     }
 }
 
-/// What an [`Action`] works on. A register indexes its first lane.
+/// What one thread's part of an [`Action`] works on. A register indexes its first lane.
 pub struct Context<'a> {
     pub frame: &'a mut [Lane],
     pub shared: &'a mut Shared,
@@ -180,14 +183,14 @@ impl Context<'_> {
     }
 
     /// Where the row of `count` elements at `indices` lies, if it is dense and within bounds.
-    #[inline]
+    #[inline(always)]
     pub fn locate_row(&self, memref: Reg, indices: &[Reg], count: usize) -> Option<(usize, i64)> {
         let indices = indices.iter().map(|&reg| self[reg]);
         self.memref(memref).locate_row(indices, count as i64)
     }
 
     /// Stores `value` at a position in a memory, or else loads it from there.
-    #[inline]
+    #[inline(always)]
     pub fn move_lanes(
         &mut self,
         stores: bool,

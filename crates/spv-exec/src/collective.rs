@@ -133,9 +133,10 @@ impl Machine<'_> {
                 }
             }
             Collective::AllReduce(operation) => {
-                let mut sum = threads[0].inputs()[0];
+                let slot = threads[0].frame().exchange().inputs[0];
+                let mut sum = threads[0].lane(slot);
                 for thread in &threads[1..] {
-                    let value = thread.inputs()[0];
+                    let value = thread.lane(slot);
                     sum = match operation {
                         Some(operation) => operation
                             .combine(sum, value, op.id)
@@ -180,7 +181,7 @@ impl Machine<'_> {
     /// What the region of a reduction yields, when run on behalf of `owner`.
     fn run_region(&mut self, op: OpRef, arguments: &[Lane], owner: &Thread) -> Result<Lane> {
         let mut thread = self.spawn(op, arguments, owner.local.place)?;
-        self.run(&mut thread)?;
+        self.run(std::slice::from_mut(&mut thread))?;
         thread
             .results
             .first()

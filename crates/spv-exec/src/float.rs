@@ -1,6 +1,8 @@
 //! Binary float formats. Arithmetic is done in `f64` and rounded: that has more than twice the precision of each
 //! narrower format, so sums, products, quotients and square roots come out as if rounded once.
 
+use std::ops::RangeInclusive;
+
 use spv_ir::FloatKind;
 use spv_source::arith::RoundingMode;
 
@@ -36,7 +38,7 @@ const fn format(exponent_bits: u32, fraction_bits: u32, bias: i32, specials: Spe
 }
 
 impl Float {
-    const SINGLE: Self = format(8, 23, 127, Specials::Ieee);
+    pub const SINGLE: Self = format(8, 23, 127, Specials::Ieee);
     const DOUBLE: Self = format(11, 52, 1023, Specials::Ieee);
     pub const SCALE: Self = format(8, 0, 127, Specials::Scale);
 
@@ -106,16 +108,30 @@ impl Float {
         )
     }
 
-    #[inline]
+    /// The codes of the positive normal numbers, and what an `f64` of such a number has beyond its shifted code.
+    #[inline(always)]
+    fn normals(self) -> (RangeInclusive<u64>, u64) {
+        (1 << self.fraction_bits..=self.largest(), ((1023 - self.bias) as u64) << 52)
+    }
+
+    #[inline(always)]
     pub fn decode(self, bits: u64) -> f64 {
         match self {
             Self::SINGLE => f32::from_bits(bits as u32).into(),
             Self::DOUBLE => f64::from_bits(bits),
-            _ => self.decode_narrow(bits),
+            _ => {
+                let (normals, excess) = self.normals();
+                let code = bits & !self.sign_bit();
+                if !normals.contains(&code) {
+                    return self.decode_any(bits);
+                }
+                let sign = u64::from(code != bits) << 63;
+                f64::from_bits(sign | ((code << (52 - self.fraction_bits)) + excess))
+            }
         }
     }
 
-    fn decode_narrow(self, bits: u64) -> f64 {
+    fn decode_any(self, bits: u64) -> f64 {
         let code = bits & !self.sign_bit();
         let magnitude = match self.specials {
             Specials::NegativeZeroIsNan if bits == self.sign_bit() => f64::NAN,
@@ -129,12 +145,23 @@ impl Float {
         if code == bits { magnitude } else { -magnitude }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn encode(self, value: f64) -> u64 {
         match self {
             Self::DOUBLE => value.to_bits(),
             Self::SINGLE => (value as f32).to_bits().into(),
-            _ => self.round(value, RoundingMode::ToNearestEven),
+            _ => {
+                // Where the result is normal, rounding is a carry into the bits that are kept.
+                let (normals, excess) = self.normals();
+                let dropped = 52 - self.fraction_bits;
+                let wide = value.abs().to_bits().saturating_sub(excess);
+                let code = (wide + (1 << (dropped - 1)) - 1 + (wide >> dropped) % 2) >> dropped;
+                if self.fraction_bits > 0 && wide >> 52 > 0 && normals.contains(&code) {
+                    code | (u64::from(value.is_sign_negative()) * self.sign_bit())
+                } else {
+                    self.round(value, RoundingMode::ToNearestEven)
+                }
+            }
         }
     }
 
@@ -222,24 +249,19 @@ impl Float {
     }
 
     /// `a * b + c`, rounded once.
-    #[inline]
-    pub fn fused(self, [a, b, c]: [f64; 3]) -> u64 {
+    #[inline(always)]
+    pub fn fused(self, a: u64, b: u64, c: u64) -> u64 {
+        let [a, b, c] = [self.decode(a), self.decode(b), self.decode(c)];
         if self == Self::DOUBLE {
             return a.mul_add(b, c).to_bits();
         }
         // The product is exact. An inexact sum moves to its odd neighbour, which no later rounding takes for a tie.
         let product = a * b;
-        let sum = a * b + c;
-        // A tie of any narrower format ends in at least this many zeros.
-        if sum.to_bits().trailing_zeros() < 28 {
-            return self.encode(sum);
-        }
+        let sum = product + c;
         let lost = (product - (sum - (sum - product))) + (c - (sum - product));
-        self.encode(match sum.to_bits() % 2 {
-            0 if lost > 0.0 => sum.next_up(),
-            0 if lost < 0.0 => sum.next_down(),
-            _ => sum,
-        })
+        let is_inexact = u64::from(lost.abs() > 0.0);
+        let is_too_large = u64::from((lost < 0.0) != (sum < 0.0));
+        self.encode(f64::from_bits((sum.to_bits() - (is_inexact & is_too_large)) | is_inexact))
     }
 }
 
@@ -254,6 +276,32 @@ mod tests {
             for bits in (0..1 << format.width()).filter(|&bits| !format.decode(bits).is_nan()) {
                 assert_eq!(format.encode(format.decode(bits)), bits);
             }
+        }
+    }
+
+    #[test]
+    fn shortcuts_agree_with_the_general_way() {
+        let formats = FloatKind::ALL.iter().filter_map(|&kind| Float::of(kind));
+        for format in formats.filter(|format| format.width() <= 16) {
+            for bits in 1..1 << format.width() {
+                assert_eq!(format.decode(bits).to_bits(), format.decode_any(bits).to_bits());
+                let tie = (format.decode(bits - 1) + format.decode(bits)) / 2.0;
+                for value in [tie.next_down(), tie, tie.next_up(), tie * 3.0] {
+                    assert_eq!(format.encode(value), format.round(value, RoundingMode::ToNearestEven));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn fused_agrees_with_the_processor() {
+        for seed in 0..100_000u32 {
+            // Short fractions make ties, and near exponents cancellation.
+            let float = |factor: u32| f32::from_bits(seed.wrapping_mul(factor) & 0x8FFF_F801 | 0x3000_0000);
+            let [a, b, c] = [0x9e37_79b9, 0x85eb_ca6b, 0xc2b2_ae35].map(float);
+            let c = c * 2f32.powi(-(seed as i32 % 90));
+            let fused = Float::SINGLE.fused(a.to_bits().into(), b.to_bits().into(), c.to_bits().into());
+            assert_eq!(fused, u64::from(a.mul_add(b, c).to_bits()));
         }
     }
 

@@ -35,7 +35,7 @@ pub struct Block {
     threads: Vec<Thread>,
     /// The stack with which a thread starts.
     first_stack: Vec<Lane>,
-    /// Those of threads that have ended without waiting. Most kernels then need just one, which stays in the cache.
+    /// Those of threads that have ended without waiting. Most kernels then need one subgroup's, which stay in the cache.
     spare_stacks: Vec<Vec<Lane>>,
 }
 
@@ -84,12 +84,11 @@ impl Block {
                         .unwrap_or_else(|| self.first_stack.clone());
                 }
                 thread.restart(self.kernel.clone(), Place { block: id, ..place });
-                machine.run(thread)?;
-                if thread.has_ended() {
-                    self.spare_stacks.push(std::mem::take(&mut thread.stack));
-                }
             }
             machine.run_subgroup(subgroup)?;
+            for thread in subgroup.iter_mut().filter(|thread| thread.has_ended()) {
+                self.spare_stacks.push(std::mem::take(&mut thread.stack));
+            }
         }
         machine.pass_barriers(&mut self.threads)?;
         for (_, view) in machine.shared.workgroup.drain() {
@@ -172,11 +171,10 @@ impl Machine<'_> {
                 return Ok(());
             };
             let op = self.ir.op(waiting.op());
-            let progress = first.progress();
             let Step::Meet(collective, _) = waiting.step() else {
                 return Err(first.error("cannot launch a kernel from within a kernel".into(), op));
             };
-            if let Some(absent) = threads.iter().find(|thread| thread.progress() != progress) {
+            if let Some(absent) = threads.iter().find(|thread| !thread.is_level_with(first)) {
                 return Err(first.error(divergence(absent, op), op));
             }
             self.meet(op, collective, &mut Vec::from_iter(threads.iter_mut()))?;
@@ -191,9 +189,7 @@ impl Machine<'_> {
     /// go first, so that lanes which parted at a branch are together again after it.
     fn run_subgroup(&mut self, threads: &mut [Thread]) -> Result {
         loop {
-            for thread in threads.iter_mut() {
-                self.run(thread)?;
-            }
+            self.run(threads)?;
             let earliest = threads
                 .iter()
                 .filter(|thread| waits_for_subgroup(thread))
@@ -205,7 +201,7 @@ impl Machine<'_> {
             let mut active = Vec::from_iter(
                 threads
                     .iter_mut()
-                    .filter(|thread| thread.progress() == earliest),
+                    .filter(|thread| waits_for_subgroup(thread) && thread.progress() == earliest),
             );
             if let Some(waiting) = active[0].waiting()
                 && let Step::Meet(collective, _) = waiting.step()

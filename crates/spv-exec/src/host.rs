@@ -172,7 +172,7 @@ impl Machine<'_> {
     ) -> Result<Vec<Lane>> {
         let mut thread = self.spawn(function, arguments, None)?;
         loop {
-            self.run(&mut thread)?;
+            self.run(std::slice::from_mut(&mut thread))?;
             let Some(waiting) = thread.waiting() else {
                 return Ok(thread.results);
             };

@@ -1,7 +1,8 @@
 //! The CPU reference executor: runs verified source IR, and reports undefined behaviour where it happens.
 //!
 //! It judges the folders and the lowerings, so it calls none of their arithmetic. Each function is translated once,
-//! on its first call, into steps over registers. A thread is a stack of such frames that runs until it must meet others.
+//! on its first call, into steps over registers. A thread is a stack of such frames that runs until it must meet others,
+//! in a large launch together with its neighbours.
 //!
 //! Arguments are [`spv_reflect::Arguments`], as a device takes them: `docs/kernel-abi.md` gives their bytes.
 
@@ -10,6 +11,7 @@
 mod code;
 mod collective;
 mod float;
+mod gang;
 mod grid;
 mod host;
 mod memory;

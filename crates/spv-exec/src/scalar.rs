@@ -34,11 +34,13 @@ impl<F: Fn([u64; 3]) -> Outcome + 'static> Compute for F {
 
     fn into_action(self: Box<Self>, [a, b, c]: [usize; 3], result: Reg, origin: Op) -> Action {
         let compute = *self;
-        Box::new(move |cx| {
-            for at in 0..result.len {
-                let lanes = [cx.frame[a + at], cx.frame[b + at], cx.frame[c + at]];
-                let outcome = compute([lanes[0].bits, lanes[1].bits, lanes[2].bits]);
-                cx.frame[result.start + at] = conclude(outcome, lanes, origin)?;
+        Box::new(move |gang| {
+            for frame in gang.frames() {
+                for at in 0..result.len {
+                    let lanes = [frame[a + at], frame[b + at], frame[c + at]];
+                    let outcome = compute([lanes[0].bits, lanes[1].bits, lanes[2].bits]);
+                    frame[result.start + at] = conclude(outcome, lanes, origin)?;
+                }
             }
             Ok(())
         })
@@ -237,7 +239,11 @@ fn extremum(a: f64, b: f64, greater: bool, nan_wins: bool) -> f64 {
 
 /// One of the commonest ops on floats, with `compute` compiled into the loop over lanes.
 fn arithmetic(format: Float, compute: impl Fn(f64, f64) -> f64 + 'static) -> Operation {
-    Operation::total(move |[a, b, _]| format.encode(compute(format.decode(a), format.decode(b))))
+    let single = |bits| Float::SINGLE.decode(bits);
+    match format {
+        Float::SINGLE => Operation::total(move |[a, b, _]| Float::SINGLE.encode(compute(single(a), single(b)))),
+        _ => Operation::total(move |[a, b, _]| format.encode(compute(format.decode(a), format.decode(b)))),
+    }
 }
 
 fn on_floats(name: &str, format: Float) -> Option<Operation> {
@@ -266,9 +272,8 @@ fn on_floats(name: &str, format: Float) -> Option<Operation> {
         "minnumf" => binary(|a, b| extremum(a, b, false, false)),
         "atan2" => binary(f64::atan2),
         "powf" => binary(f64::powf),
-        "fma" => {
-            Operation::total(move |operands| format.fused(operands.map(|bits| format.decode(bits))))
-        }
+        "fma" if format == Float::SINGLE => Operation::total(|[a, b, c]| Float::SINGLE.fused(a, b, c)),
+        "fma" => Operation::total(move |[a, b, c]| format.fused(a, b, c)),
         "clampf" => Operation::partial(move |operands| {
             let [value, low, high] = operands.map(|bits| format.decode(bits));
             let clamped = extremum(extremum(value, high, false, true), low, true, true);

@@ -1,4 +1,4 @@
-//! One thread, which runs until it ends or needs something from outside.
+//! A thread with its frames, and the machine that threads run on.
 
 use std::io::Write;
 use std::rc::Rc;
@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use spv_ir::{Error, Ir, Op, OpRef, Result, ensure};
 
 use crate::Options;
-use crate::code::{Context, Exchange, Function, Local, Place, Shared, Step};
+use crate::code::{Exchange, Function, Local, Place, Reg, Shared, Step};
 use crate::memory::{Clock, Heap};
 use crate::translate::{Symbols, translate};
 use crate::value::{Fallible, Fault, Format, Lane, require};
@@ -18,12 +18,12 @@ const MAX_CALL_DEPTH: usize = 10_000;
 /// How many lanes the frames of a block's threads may have together.
 const MAX_STACK_LANES: usize = 1 << 26;
 
-struct Frame {
-    function: Rc<Function>,
-    /// The step that is running or waiting.
-    at: usize,
+pub struct Frame {
+    pub function: Rc<Function>,
+    /// The step that is next, or waiting.
+    pub at: usize,
     /// Where its lanes start in the thread's stack.
-    base: usize,
+    pub base: usize,
     /// How many of the thread's allocas are its callers'.
     allocas: usize,
 }
@@ -34,7 +34,7 @@ pub struct Thread {
     /// The lanes of its frames. Those of the outermost stay when it ends.
     pub stack: Vec<Lane>,
     /// Whether it neither waits nor has ended.
-    is_ready: bool,
+    pub is_ready: bool,
     pub clock: Clock,
     pub local: Local,
     /// What the outermost function returned.
@@ -55,7 +55,13 @@ impl Waiting {
 }
 
 impl Frame {
-    fn exchange(&self) -> &Exchange {
+    /// Whether both are at one step, and at one place in their stacks.
+    #[inline]
+    pub fn is_beside(&self, other: &Frame) -> bool {
+        Rc::ptr_eq(&self.function, &other.function) && self.at == other.at && self.base == other.base
+    }
+
+    pub fn exchange(&self) -> &Exchange {
         match &self.function.steps[self.at].1 {
             Step::Call(_, exchange) | Step::Meet(_, exchange) | Step::Launch(_, exchange) => {
                 exchange
@@ -100,6 +106,43 @@ impl Thread {
         self.is_ready = true;
     }
 
+    /// Ends the innermost call, which returns the lanes at `slots`.
+    pub fn leave(&mut self, slots: &[usize], heap: &mut Heap) {
+        let results = SmallVec::<[Lane; 4]>::from_iter(slots.iter().map(|&slot| self.lane(slot)));
+        let frame = self.frames.pop().expect("the thread has not ended");
+        self.local.release(frame.allocas, heap);
+        if !self.has_ended() {
+            self.stack.truncate(frame.base);
+            return self.resume(&results);
+        }
+        self.is_ready = false;
+        self.results.clear();
+        self.results.extend(results);
+        if !self.local.private.is_empty() {
+            for (_, view) in self.local.private.drain() {
+                heap.free(view.memory);
+            }
+        }
+    }
+
+    /// The innermost frame of a thread that has not ended.
+    #[inline]
+    pub fn frame(&self) -> &Frame {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    #[inline]
+    pub fn go_to(&mut self, step: usize) {
+        let innermost = self.frames.len() - 1;
+        self.frames[innermost].at = step;
+    }
+
+    /// A lane of the innermost frame.
+    #[inline]
+    pub fn lane(&self, slot: usize) -> Lane {
+        self.stack[self.frame().base + slot]
+    }
+
     /// Starts again, once it has ended, as the thread at `place`. Its stack must be that of a call of `kernel` with the
     /// same arguments: no step overwrites those or a constant, so it need not be filled again.
     pub fn restart(&mut self, kernel: Rc<Function>, place: Place) {
@@ -128,22 +171,13 @@ impl Thread {
 
     /// The inputs of the step at which it waits.
     pub fn inputs(&self) -> SmallVec<[Lane; 4]> {
-        let Some(frame) = self.frames.last() else {
-            return SmallVec::new();
-        };
-        frame
-            .exchange()
-            .inputs
-            .iter()
-            .map(|slot| self.stack[frame.base + slot])
-            .collect()
+        let slots = &self.frame().exchange().inputs;
+        slots.iter().map(|&slot| self.lane(slot)).collect()
     }
 
     /// Completes the step at which it waits.
     pub fn resume(&mut self, outputs: &[Lane]) {
-        let Some(frame) = self.frames.last_mut() else {
-            return self.results = outputs.to_vec();
-        };
+        let frame = self.frames.last_mut().expect("the thread waits");
         for (slot, &lane) in frame.exchange().outputs.iter().zip(outputs) {
             self.stack[frame.base + slot] = lane;
         }
@@ -151,7 +185,17 @@ impl Thread {
         self.is_ready = true;
     }
 
-    /// How far it has come. Threads that wait in the same call and round of a step have equal progress.
+    /// Whether both wait in the same call and round of a step.
+    pub fn is_level_with(&self, other: &Thread) -> bool {
+        let is_level = |(own, theirs): (&Frame, &Frame)| {
+            let rounds = |thread: &Thread, reg: Reg| thread.stack[own.base + reg.start].bits;
+            let mut loops = own.exchange().loops.iter();
+            own.is_beside(theirs) && loops.all(|&(_, reg)| rounds(self, reg) == rounds(other, reg))
+        };
+        self.frames.len() == other.frames.len() && self.frames.iter().zip(&other.frames).all(is_level)
+    }
+
+    /// How far a thread that waits has come.
     pub fn progress(&self) -> SmallVec<[u64; 8]> {
         let mut progress = SmallVec::new();
         for frame in &self.frames {
@@ -187,9 +231,9 @@ pub struct Machine<'a> {
     pub options: Options,
     pub shared: Shared,
     functions: FxHashMap<Op, Rc<Function>>,
-    symbols: Symbols,
+    pub symbols: Symbols,
     pub branches_left: u64,
-    out: &'a mut dyn Write,
+    pub out: &'a mut dyn Write,
 }
 
 impl<'a> Machine<'a> {
@@ -254,110 +298,5 @@ impl<'a> Machine<'a> {
             .enter(self.function(op.id)?, arguments)
             .map_err(|fault| thread.error(fault, op))?;
         Ok(thread)
-    }
-
-    /// Runs `thread` until it ends, or waits at a collective op or a launch.
-    pub fn run(&mut self, thread: &mut Thread) -> Result {
-        if !thread.is_ready {
-            return Ok(());
-        }
-        let rank = thread.local.place.map_or(0, |place| place.rank);
-        self.shared.heap.order.resume(thread.clock, rank);
-        self.run_frames(thread)?;
-        thread.clock = self.shared.heap.order.clock;
-        thread.is_ready = false;
-        Ok(())
-    }
-
-    fn run_frames(&mut self, thread: &mut Thread) -> Result {
-        while let Some(frame) = thread.frames.last_mut() {
-            let function = frame.function.clone();
-            let base = frame.base;
-            let allocas = frame.allocas;
-            let outcome = self.run_frame(
-                &function,
-                &mut frame.at,
-                &mut thread.stack[base..],
-                &mut thread.local,
-            );
-            let (op, step) = &function.steps[frame.at];
-            let op = self.ir.op(*op);
-            outcome.map_err(|fault| thread.error(fault, op))?;
-            match step {
-                Step::Call(callee, _) => {
-                    let callee = thread.stack[base + callee.start]
-                        .defined("calls")
-                        .map_err(|fault| thread.error(fault, op))?;
-                    let callee = self.function(self.symbols.callees[callee as usize])?;
-                    thread
-                        .enter(callee, &thread.inputs())
-                        .map_err(|fault| thread.error(fault, op))?;
-                }
-                Step::Return(slots) => {
-                    let results =
-                        Vec::from_iter(slots.iter().map(|slot| thread.stack[base + slot]));
-                    thread.local.release(allocas, &mut self.shared.heap);
-                    thread.frames.pop();
-                    if !thread.has_ended() {
-                        thread.stack.truncate(base);
-                    }
-                    thread.resume(&results);
-                }
-                _ => return Ok(()),
-            }
-        }
-        if !thread.local.private.is_empty() {
-            for (_, view) in thread.local.private.drain() {
-                self.shared.heap.free(view.memory);
-            }
-        }
-        Ok(())
-    }
-
-    /// Runs the steps that stay within one frame.
-    fn run_frame(
-        &mut self,
-        function: &Function,
-        at: &mut usize,
-        frame: &mut [Lane],
-        local: &mut Local,
-    ) -> Fallible {
-        let mut cx = Context {
-            frame,
-            shared: &mut self.shared,
-            local,
-        };
-        loop {
-            let label = match &function.steps[*at].1 {
-                Step::Do(action) => {
-                    cx.shared.heap.order.site = function.first_site + *at;
-                    action(&mut cx)?;
-                    if !cx.shared.output.is_empty() {
-                        let text = std::mem::take(&mut cx.shared.output);
-                        self.out
-                            .write_all(&text)
-                            .map_err(|error| format!("cannot print: {error}"))?;
-                    }
-                    *at += 1;
-                    continue;
-                }
-                Step::Jump(label) => label,
-                Step::Switch(flag, cases, otherwise) => {
-                    let flag = cx[*flag].defined("branches on")?;
-                    cases
-                        .iter()
-                        .find(|case| case.0 == flag)
-                        .map_or(otherwise, |case| &case.1)
-                }
-                _ => return Ok(()),
-            };
-            require!(
-                self.branches_left > 0,
-                "is still running after {} branches",
-                self.options.max_branches
-            );
-            self.branches_left -= 1;
-            *at = function.labels[label.0];
-        }
     }
 }

@@ -123,6 +123,24 @@ gpu.module @kernels {
     gpu.return
   }
 
+  // All threads read before the first one writes, which was also the first to read.
+  // RUN: %{race}=first_reader_writes --grid=1 --arg=zeros | %{check}=FIRST
+  // RUN: %{race}=first_reader_writes --grid=32 --arg=zeros | %{check}=FIRST
+  // FIRST: 'memref.store' op is in a data race: it writes element 0, in thread [0, 0, 0] of block [0, 0, 0]
+  // FIRST: note: thread [1, 0, 0] of block [0, 0, 0] reads that memory here
+  gpu.func @first_reader_writes(%data: memref<32xi32>) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
+    %c0 = arith.constant 0 : index
+    %t = gpu.thread_id x
+    %block = gpu.block_id x
+    %old = memref.load %data[%block] : memref<32xi32>
+    %sum = gpu.subgroup_reduce add %old : (i32) -> i32
+    %is_first = arith.cmpi eq, %t, %c0 : index
+    scf.if %is_first {
+      memref.store %sum, %data[%block] : memref<32xi32>
+    }
+    gpu.return
+  }
+
   // Vectors overlap in one lane.
   // RUN: %{race}=vectors --grid=1 --arg=zeros | %{check}=VECTORS
   // VECTORS: 'vector.store' op is in a data race: it writes elements 1 to 2, in thread [1, 0, 0]

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::types::{I1, I16, I32, INDEX, SCALARS, Scalar};
+use crate::types::{I1, I16, I32, INDEX, ROUNDING_MODES, SCALARS, Scalar};
 use crate::writer::{Value, Writer, list};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +20,8 @@ enum Guard {
 enum Form {
     Plain,
     Cast,
+    /// A cast with this rounding mode.
+    Rounded(&'static str),
     /// The types of the first operand and of the last end the op.
     TwoOperandTypes,
     Carry,
@@ -155,7 +157,10 @@ fn casts(from: Scalar, to: Scalar) -> Vec<Vec<Operation>> {
         (false, _, Ordering::Less) => vec![cast("extsi extui", Guard::None)],
         (false, _, Ordering::Greater) => vec![cast("trunci", Guard::None)],
         (true, _, Ordering::Less) => vec![cast("extf", Guard::None)],
-        (true, _, Ordering::Greater) => vec![cast("truncf", Guard::None)],
+        (true, _, Ordering::Greater) => {
+            let rounded = |mode| Family::new(&[from], &[to]).form(Form::Rounded(mode)).named("arith.*", "truncf");
+            [cast("truncf", Guard::None)].into_iter().chain(ROUNDING_MODES.map(rounded)).collect()
+        }
     };
     if from.bits == to.bits && from != to {
         casts.push(cast("bitcast", Guard::None));
@@ -215,7 +220,7 @@ impl Operation {
         );
         let types = match self.form {
             Form::Plain => first.to_string(),
-            Form::Cast => format!("{first} to {}", results[0].ty),
+            Form::Cast | Form::Rounded(_) => format!("{first} to {}", results[0].ty),
             Form::TwoOperandTypes => format!("{first}, {last}"),
             Form::Carry => format!("{first}, {}", results[1].ty),
             Form::Index(extension) => {
@@ -228,8 +233,12 @@ impl Operation {
                 return vec![w.cast("index_cast", result, results[0].ty)];
             }
         };
+        let mode = match self.form {
+            Form::Rounded(mode) => mode,
+            _ => "",
+        };
         w.line(format_args!(
-            "{} = {name} {} : {types}",
+            "{} = {name} {} {mode} : {types}",
             list(&results),
             list(&operands)
         ));

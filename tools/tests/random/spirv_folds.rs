@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use spv_driver::Module;
 
 use crate::operations::Operation;
-use crate::types::I1;
+use crate::types::{I1, Scalar};
 
 type Twins = &'static [(&'static str, &'static str)];
 
@@ -57,7 +57,8 @@ fn twin(operation: &Operation) -> Option<&'static str> {
 }
 
 pub fn has_twin(operation: &Operation) -> bool {
-    twin(operation).is_some()
+    let is_spirv_type = |scalar: &Scalar| [1, 16, 32, 64].contains(&scalar.bits) || scalar.name == "i8";
+    twin(operation).is_some() && operation.operands.iter().all(is_spirv_type)
 }
 
 /// Respells the op `from` as `to` in each line that has it, and gives it the types that `types` makes of its own.

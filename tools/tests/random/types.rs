@@ -23,20 +23,39 @@ const fn scalar(name: &'static str, bits: u32, fraction: u32) -> Scalar {
 pub const I1: Scalar = scalar("i1", 1, 0);
 pub const I16: Scalar = scalar("i16", 16, 0);
 pub const I32: Scalar = scalar("i32", 32, 0);
+pub const F32: Scalar = scalar("f32", 32, 23);
 pub const F64: Scalar = scalar("f64", 64, 52);
 /// Its width is the device's, so only small values have this type, and none is stored.
 pub const INDEX: Scalar = scalar("index", 16, 0);
-pub const SCALARS: [Scalar; 9] = [
+pub const SCALARS: [Scalar; 14] = [
     I1,
+    scalar("i4", 4, 0),
     scalar("i8", 8, 0),
     I16,
+    scalar("i24", 24, 0),
     I32,
+    scalar("i41", 41, 0),
     scalar("i64", 64, 0),
+    scalar("f8E5M2", 8, 2),
+    scalar("f8E4M3", 8, 3),
     scalar("f16", 16, 10),
     scalar("bf16", 16, 7),
-    scalar("f32", 32, 23),
+    F32,
     F64,
 ];
+
+/// The floats without an infinity, and their widths. Kernels make them of an integer's bits, and widen their results.
+pub const FINITE_FLOATS: [(&str, u32); 7] = [
+    ("f8E4M3FN", 8),
+    ("f8E4M3FNUZ", 8),
+    ("f8E5M2FNUZ", 8),
+    ("f8E4M3B11FNUZ", 8),
+    ("f6E2M3FN", 6),
+    ("f6E3M2FN", 6),
+    ("f4E2M1FN", 4),
+];
+
+pub const ROUNDING_MODES: [&str; 5] = ["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"];
 
 impl Scalar {
     pub fn is_float(self) -> bool {
@@ -44,7 +63,7 @@ impl Scalar {
     }
 
     pub fn bytes(self) -> usize {
-        self.bits.div_ceil(8) as usize
+        self.bits.div_ceil(8).next_power_of_two() as usize
     }
 
     pub fn ones(self) -> u64 {

@@ -45,6 +45,11 @@ impl Writer {
         value
     }
 
+    /// As [`Self::define`], for a type that no [`Type`] describes.
+    pub fn name(&mut self, op: impl Display) -> String {
+        self.define(INDEX.lanes(0), op).to_string()
+    }
+
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
         let literal = ty.scalar.literal(bits);
         match (ty.scalar, ty.lanes) {

@@ -410,7 +410,7 @@ impl Serializer<'_> {
     }
 
     fn terminator(&mut self, op: OpRef, merge: Option<Merge>) -> Result {
-        if op.successors().is_empty() {
+        if !(op.is(spirv::Branch) || op.is(spirv::BranchConditional) || op.is(spirv::Switch)) {
             return self.op(op);
         }
 

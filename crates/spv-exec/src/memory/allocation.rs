@@ -82,7 +82,7 @@ impl Memory {
     }
 
     /// The bytes of a run of `lanes` scalars that starts with the element at `position`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn range(
         &self,
         position: i64,
@@ -105,7 +105,7 @@ impl Memory {
         )))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_written(&self, range: &Range<usize>) -> bool {
         self.written
             .as_ref()
@@ -121,7 +121,7 @@ impl Memory {
     }
 
     /// Notes that `range` is read, and gives the memory that has its bytes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn observe(
         &mut self,
         range: &Range<usize>,
@@ -143,7 +143,7 @@ impl Memory {
     }
 
     /// Notes that `range` is written, and gives its bytes. `is_unchanged` says whether they are the new ones already.
-    #[inline]
+    #[inline(always)]
     pub(super) fn claim(
         &mut self,
         range: Range<usize>,
@@ -172,7 +172,7 @@ impl Memory {
     }
 
     /// Fills `lanes` from the element at `position` on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(
         &mut self,
         position: i64,
@@ -192,7 +192,7 @@ impl Memory {
     }
 
     /// Stores `lanes` from the element at `position` on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(
         &mut self,
         position: i64,

@@ -141,7 +141,7 @@ impl Heap {
     }
 
     /// A place in the terms of its memory, and not of a window on that.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&self, (handle, position): (usize, i64)) -> (usize, i64) {
         if handle & WINDOW == 0 {
             return (handle, position);
@@ -165,14 +165,14 @@ impl Heap {
     }
 
     /// Fills `lanes` from the element at `place`, and from those after it if they are more.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, place: (usize, i64), element: Element, lanes: &mut [Lane]) -> Fallible {
         let (handle, position) = self.resolve(place);
         find(&mut self.memories, handle)?.read(position, element, lanes, &mut self.order)
     }
 
     /// The inverse of [`Self::read`].
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, place: (usize, i64), element: Element, lanes: &[Lane]) -> Fallible {
         let (handle, position) = self.resolve(place);
         find(&mut self.memories, handle)?.write(position, element, lanes, &mut self.order)

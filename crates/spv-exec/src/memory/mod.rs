@@ -67,7 +67,7 @@ impl Descriptor<'_> {
 
     /// As [`Self::locate`], for a row of `count` elements along the last dimension. It is quick, and gives `None` unless
     /// the row lies densely, within bounds, and no lane is poison.
-    #[inline]
+    #[inline(always)]
     pub fn locate_row(
         self,
         indices: impl Iterator<Item = Lane>,

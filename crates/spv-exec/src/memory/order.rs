@@ -1,6 +1,6 @@
 //! Which accesses of a launch happen before which.
 //!
-//! Threads run one at a time, and each access gets a [`Stamp`] with its thread and a *round*. Rounds only grow: each
+//! Each access gets a [`Stamp`] with its thread and a *round*. Rounds only grow: each
 //! block starts a new one, and so does each barrier. So an earlier access is ordered before the present one if it is the
 //! same thread's, or if its round lies between the start of the block and the last barrier.
 //!
@@ -144,14 +144,11 @@ impl Order {
         }
     }
 
-    /// Lets the thread with this `clock` and `rank` run on.
+    /// Tells the `clock` of the thread with this `rank` about the last barrier.
     #[inline]
-    pub fn resume(&mut self, clock: Clock, rank: u32) {
-        self.clock = Clock {
-            time: clock.time.max(self.launch.phase_start + u64::from(rank)),
-            horizon: clock.horizon.max(self.launch.phase_horizon),
-            ..clock
-        };
+    pub fn catch_up(&self, clock: &mut Clock, rank: u32) {
+        clock.time = clock.time.max(self.launch.phase_start + u64::from(rank));
+        clock.horizon = clock.horizon.max(self.launch.phase_horizon);
     }
 
     /// Tells the times between two barriers from all others.

@@ -1,7 +1,7 @@
-//! Finds data races in one memory: for each *cell* of it, the last write and one read since.
+//! Finds data races in one memory: for each *cell* of it, the last write and two reads since.
 //!
-//! One read is enough. A new one replaces the old only if that is ordered before it, so what is kept is the one that a
-//! later write is least likely to be ordered after.
+//! A new read replaces the first only if that is ordered before it, and otherwise becomes the second. So the two come from
+//! different threads, and whichever thread writes next, one of them is another's.
 //!
 //! Threads that store the value which another has just stored are not in a race: no order changes the outcome.
 
@@ -28,10 +28,13 @@ struct Page {
     number: usize,
     /// Which of the stamps count.
     touched: Touched,
+    /// The cells that have a second read.
+    read_twice: Mask,
     /// The cells whose reading needs no more checks and leaves no new trace, as long as the phase is `phase`.
     settled: Mask,
     phase: u64,
     reads: [Stamp; CELLS],
+    second_reads: [Stamp; CELLS],
     writes: [Stamp; CELLS],
 }
 
@@ -112,7 +115,7 @@ impl Shadow {
     }
 
     /// The pages that `bytes` lie in, each with the mask of their cells.
-    #[inline]
+    #[inline(always)]
     fn split(&self, bytes: &Range<usize>) -> impl Iterator<Item = (usize, Mask)> + use<> {
         let mut start = bytes.start >> self.shift;
         let end = (bytes.end + (1 << self.shift) - 1) >> self.shift;
@@ -130,7 +133,7 @@ impl Shadow {
     }
 
     /// The position of page `number` in `pages`.
-    #[inline]
+    #[inline(always)]
     fn find(&mut self, number: usize) -> usize {
         if self.directory[number] == 0 {
             if self.used == self.pages.len() {
@@ -139,6 +142,7 @@ impl Shadow {
             let page = &mut self.pages[self.used];
             page.number = number;
             page.touched = Touched::default();
+            page.read_twice = 0;
             page.settled = 0;
             self.used += 1;
             self.directory[number] = self.used as u32;
@@ -158,14 +162,17 @@ impl Shadow {
             for cell in cells(mask & !page.settled) {
                 let bit = 1 << cell;
                 let write = page.writes[cell];
-                if page.touched.written & bit == 0 || order.is_before_barrier(write) {
-                    page.settled |= bit;
-                } else if !order.is_ordered(write, || self.ticks[&(number * CELLS + cell)]) {
+                let is_safe_for_all = page.touched.written & bit == 0 || order.is_before_barrier(write);
+                if !is_safe_for_all && !order.is_ordered(write, || self.ticks[&(number * CELLS + cell)]) {
                     return Err(Race(write));
                 }
                 if page.touched.read & bit == 0 || order.is_ordered(page.reads[cell], || 0) {
                     page.reads[cell] = order.stamp(Kind::Load);
                     page.touched.read |= bit;
+                } else {
+                    page.second_reads[cell] = order.stamp(Kind::Load);
+                    page.read_twice |= bit;
+                    page.settled |= if is_safe_for_all { bit } else { 0 };
                 }
             }
         }
@@ -195,6 +202,8 @@ impl Shadow {
                 written: written | mask,
             };
             page.settled &= !mask;
+            let read_twice = page.read_twice;
+            page.read_twice &= !mask;
             for cell in cells(mask) {
                 let bit = 1 << cell;
                 let old = std::mem::replace(&mut page.writes[cell], stamp);
@@ -207,6 +216,8 @@ impl Shadow {
                     old
                 } else if read & bit != 0 && is_racing(page.reads[cell]) {
                     page.reads[cell]
+                } else if read_twice & bit != 0 && is_racing(page.second_reads[cell]) {
+                    page.second_reads[cell]
                 } else {
                     continue;
                 };

@@ -360,20 +360,9 @@ impl Translator<'_, '_> {
     fn parallel(&mut self, results: &[Reg]) -> Fallible {
         let loops = scf::ParallelOp::new(self.op);
         let region = self.op.region(0);
-        let format = self.index_format();
-        let variables = self.arguments(region)?;
-        let counters = Vec::from_iter(variables.iter().enumerate().map(|(at, &variable)| {
-            let [lower, upper, step] = [loops.lower_bounds(), loops.upper_bounds(), loops.steps()]
-                .map(|group| self.operand(group[at]));
-            Counter {
-                variable,
-                lower,
-                upper,
-                step,
-                format,
-                signed: true,
-            }
-        }));
+        let bounds = [loops.lower_bounds(), loops.upper_bounds(), loops.steps()];
+        let ranges = (0..loops.steps().len()).map(|at| bounds.map(|group| self.operand(group[at])));
+        let counters = self.counters(ranges.collect())?;
         self.assign(results, &self.operands(loops.inits()))?;
         let mut reduce = |this: &mut Self, values: &[Reg]| {
             this.op

@@ -305,11 +305,12 @@ impl Translator<'_, '_> {
         })
     }
 
-    /// One half of an atomic op. A thread is never interrupted, so only the search for races needs to know.
+    /// One half of an atomic op. Its thread runs alone, so only the search for races needs to know.
     fn move_atomically(&mut self, stores: bool, value: Reg) -> Fallible {
         let access = AccessOp::new(self.op);
         let memref = self.operand(access.memref());
         let element = self.element(access.memref_type())?;
+        self.function.has_atomics = true;
         let mark = |is_atomic| {
             move |cx: &mut Context| {
                 cx.shared.heap.order.is_atomic = is_atomic;

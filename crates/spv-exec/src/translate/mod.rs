@@ -136,6 +136,7 @@ pub fn translate(op: OpRef, options: Options, symbols: &mut Symbols) -> Result<F
         image: Vec::new(),
         parameters: Vec::new(),
         first_site: 0,
+        has_atomics: false,
     };
     let mut translator = Translator {
         op,
@@ -329,7 +330,7 @@ impl<'a> Translator<'a, '_> {
 
     /// Adds a step that runs `action`. It returns a result, as the last act of most translations.
     fn act(&mut self, action: impl Fn(&mut Context) -> Fallible + 'static) -> Fallible {
-        self.push(Step::Do(Box::new(action)));
+        self.push(Step::Do(Box::new(move |gang| gang.each(&action))));
         Ok(())
     }
 
@@ -356,12 +357,15 @@ impl<'a> Translator<'a, '_> {
         if moves.is_empty() {
             return Ok(());
         }
-        self.act(move |cx| {
-            for &(target, source) in &moves {
-                cx.frame[target] = cx.frame[source];
+        self.push(Step::Do(Box::new(move |gang| {
+            for frame in gang.frames() {
+                for &(target, source) in &moves {
+                    frame[target] = frame[source];
+                }
             }
             Ok(())
-        })
+        })));
+        Ok(())
     }
 
     /// Copies values all at once: a source may be among the targets.

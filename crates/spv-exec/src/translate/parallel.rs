@@ -12,7 +12,7 @@ use crate::value::Fallible;
 
 impl Translator<'_, '_> {
     /// The counters of the op's body, each with its lower bound, its upper bound and its step.
-    fn counters(&mut self, ranges: Vec<[Reg; 3]>) -> Fallible<Vec<Counter>> {
+    pub(super) fn counters(&mut self, ranges: Vec<[Reg; 3]>) -> Fallible<Vec<Counter>> {
         let format = self.index_format();
         let variables = self.arguments(self.op.region(0))?;
         let counter = |(variable, [lower, upper, step]): (Reg, [Reg; 3])| Counter {

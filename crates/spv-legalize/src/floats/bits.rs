@@ -98,6 +98,13 @@ pub(super) fn is_finite(x: Val) -> Val {
     (sign_word(x) & !SIGN).below(Format::of(x).infinity())
 }
 
+/// Whether `x` is finite, and at least the power of two `least` in magnitude.
+pub(crate) fn is_normal(x: Val, least: f64) -> Val {
+    let format = Format::of(x);
+    let least = (least.log2() as i64 + format.bias) << format.shift;
+    ((sign_word(x) & !SIGN) - least).below_unsigned(format.infinity() - least)
+}
+
 /// `x`, negated where the `i32` `sign` is negative.
 pub(super) fn flip_sign<'a>(x: Val<'a>, sign: Val<'a>) -> Val<'a> {
     let (high, low) = words(x);

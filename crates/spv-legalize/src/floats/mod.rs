@@ -16,6 +16,7 @@ mod rewrite;
 mod zeros;
 
 pub use bits::is_negative;
+pub(crate) use bits::is_normal;
 pub use circular::sin_cos;
 pub use exponential::{pow, small_exp_m1, small_log_1p};
 pub use functions::math_function;

@@ -226,7 +226,7 @@ fn classify(kind: OpKind, x: Val, narrow: Option<Narrow>) -> Val {
         _ if kind == math::IsFinite => bits::is_finite(x),
         _ => {
             let least = narrow.map_or(two_to(1 - Format::of(x).bias), Narrow::least_normal);
-            bits::is_finite(x) & !x.abs().below(least)
+            bits::is_normal(x, least)
         }
     }
 }
@@ -274,8 +274,9 @@ pub fn legalize_floats(ir: &mut Ir, root: Op, promises: &FloatPromises) {
     for op in ir.op(root).find_all(is_atomic_extremum) {
         expose_step(ir, op);
     }
-    for op in ir.op(root).find_all(|op| promises.need(op).is_some()) {
-        let need = promises.need(ir.op(op)).expect("the op was chosen for it");
+    let mut needs = Vec::new();
+    ir.op(root).for_each(|op| needs.extend(promises.need(op).map(|need| (op.id, need))));
+    for (op, need) in needs {
         let operands = Values::from_slice(ir.op(op).operands());
         let ty = ir.op(op).result_type(0);
         ir.build_at(op);

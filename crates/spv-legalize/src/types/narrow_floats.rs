@@ -1,12 +1,11 @@
 //! Narrow floats as their bits. Arithmetic is done in `f32` and rounded back, which gives the same result.
 
-use spv_ir::expr::Val;
 use spv_ir::{Attr, Ir, Op, Result, Traits, Type, Value, Values};
 use spv_source::arith::{self, RoundingMode, rounding_mode};
 use spv_source::{gpu, math, memref};
 
 use super::{atomic_step, update_atomically};
-use crate::floats::Narrow;
+use crate::floats::{Narrow, is_normal};
 use crate::floats::narrow::odd_single_of_int;
 use crate::{Code, Expander, Expansion, Types, unsupported};
 
@@ -130,10 +129,4 @@ impl Bits {
             self.nearest(c, atomic_step(c, op, old, Some(given)), ty)
         })
     }
-}
-
-/// Whether the `f32` `x` is finite and at least `least` in magnitude.
-fn is_normal(x: Val, least: f64) -> Val {
-    let [least, infinity] = [least as f32, f32::INFINITY].map(|bound| i64::from(bound.to_bits()));
-    (x.bitcast(Type::I32).low_bits(31) - least).below_unsigned(infinity - least)
 }

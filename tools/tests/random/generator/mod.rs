@@ -5,6 +5,7 @@
 
 mod control;
 mod floats;
+mod snippets;
 mod subgroups;
 
 use fastrand::Rng;
@@ -266,7 +267,7 @@ impl Generator<'_> {
         if self.has_subgroup_ops && self.depth == 1 && self.rng.bool() {
             return self.subgroup_operation();
         }
-        match self.rng.u8(..if self.depth > MAX_DEPTH { 17 } else { 22 }) {
+        match self.rng.u8(..if self.depth > MAX_DEPTH { 22 } else { 27 }) {
             0..9 => {
                 let operation = self.operations[self.rng.usize(..self.operations.len())];
                 self.operation(operation)
@@ -276,6 +277,9 @@ impl Generator<'_> {
             13 | 14 => vec![self.vector_operation()],
             15 => self.access(),
             16 => self.atomic(),
+            17..20 => self.snippet(),
+            20 => vec![self.finite_float_operation()],
+            21 => self.complex_operation(),
             construct => {
                 let types = Vec::from_iter((0..self.rng.u8(1..3)).map(|_| self.any_type()));
                 let results = Vec::from_iter(types.into_iter().map(|ty| self.w.fresh(ty)));
@@ -287,7 +291,7 @@ impl Generator<'_> {
                     Self::branches,
                 ];
                 let outside = self.may_leave_loop;
-                write[usize::from(construct - 17)](self, &results);
+                write[usize::from(construct - 22)](self, &results);
                 self.may_leave_loop = outside;
                 results
             }
@@ -401,7 +405,7 @@ impl Generator<'_> {
     fn atomic(&mut self) -> Vec<Value> {
         // Not every target has 64-bit atomics.
         let scalar = Some(self.any_scalar())
-            .filter(|scalar| scalar.bits < 64)
+            .filter(|scalar| scalar.bits <= 32)
             .unwrap_or(I32);
         let kinds = if scalar.is_float() {
             FLOAT_ATOMICS
