@@ -38,10 +38,8 @@ fn outputs(outcome: &Outcome) -> Vec<Named<'_>> {
 }
 
 pub fn finish(outcome: &Outcome, options: &Options) -> Result<()> {
-    if let Some(device) = &outcome.idle_device {
-        crate::tell(format_args!(
-            "spv-run: warning: no kernel ran on {device}; the CPU reference computed everything\n"
-        ));
+    if let Some(warning) = &outcome.warning {
+        crate::tell(format_args!("spv-run: warning: {warning}\n"));
     }
     let outputs = outputs(outcome);
     let mut out = io::stdout().lock();

@@ -41,6 +41,11 @@ impl Module {
         self.ir.op(self.top)
     }
 
+    /// Whether [`Self::compile`] has given it a target.
+    pub fn is_compiled(&self) -> bool {
+        crate::target::name_of(self.op()).is_some()
+    }
+
     /// The era that its text and its diagnostics are in.
     pub fn era(&self) -> Era {
         self.era

@@ -111,7 +111,7 @@ impl<'a> Call<'a> {
             memrefs,
             results,
             time,
-            idle_device: None,
+            warning: None,
         })
     }
 }

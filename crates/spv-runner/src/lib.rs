@@ -73,8 +73,8 @@ pub struct Outcome {
     pub results: Vec<Array>,
     /// The kernels' time on a device, or the whole run's on the CPU. Absent if a device cannot measure it.
     pub time: Option<Duration>,
-    /// The name of the device, if one was chosen and the CPU reference computed everything.
-    pub idle_device: Option<String>,
+    /// Present if a device was chosen, and yet the CPU reference computed everything.
+    pub warning: Option<String>,
 }
 
 impl Runner {

@@ -274,7 +274,8 @@ impl Source {
             })
         })?;
         if offload.is_idle {
-            outcome.idle_device = Some(offload.session.device.support().name.clone());
+            let device = &offload.session.device.support().name;
+            outcome.warning = Some(format!("no kernel ran on {device}; the CPU reference computed everything"));
         }
         Ok(outcome)
     }

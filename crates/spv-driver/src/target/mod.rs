@@ -169,6 +169,11 @@ impl Target {
 /// The capabilities that come with an API, and cannot be added to another.
 const API_FEATURES: [&str; 3] = ["Shader", "Kernel", "Addresses"];
 
+/// The name of the target that the top-level module `top` is compiled for.
+pub(crate) fn name_of(top: OpRef) -> Option<&'static str> {
+    top.attr(reflect::TARGET)?.as_str()
+}
+
 /// How to apply `remedy` with flags, if they chose the target of `top`. Lowerings word it for `spirv.target_env`.
 pub(crate) fn advice(top: OpRef, remedy: Remedy) -> Option<String> {
     top.attr(reflect::TARGET)?;
