@@ -12,6 +12,7 @@ mod expander;
 pub mod floats;
 mod kernels;
 mod newer;
+mod optimize;
 mod types;
 mod vectors;
 mod views;
@@ -23,6 +24,8 @@ use expander::{Expander, Expansion, unsupported};
 pub use kernels::kernels;
 pub use kernels::launch_sizes::SHARED_MEMORY;
 pub use kernels::printf::promote_printf;
+pub use optimize::ranges::CounterPromise;
+pub use optimize::{NO_ALIAS, RESTRICTED_BUFFERS, is_restricted};
 use spv_pass::PassDef;
 pub use types::pairs::{emulate_i64, uses_i64};
 pub use types::{dense_elements, join_scalars, regroup_bits, scalars_of};
@@ -50,6 +53,8 @@ pub static PASSES: &[&PassDef] = &[
     &kernels::prepare::PASS,
     &kernels::sink::SINK,
     &newer::PASS,
+    &optimize::ranges::PASS,
+    &optimize::widen::PASS,
     &types::EMULATE_TYPES,
     &vectors::SCALARIZE,
     &vectors::UNROLL,

@@ -1,6 +1,7 @@
 //! What is legal in a conversion to SPIR-V, and the state that its patterns share.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spv_grammar::BuiltIn;
 use spv_ir::builtin::UnrealizedConversionCast;
 use spv_ir::{
     Attr, Block, Dialect, Ir, Op, OpKind, OpRef, Remedy, Result, Sign, SignatureCache, Type, Value,
@@ -30,6 +31,8 @@ pub struct Lowering {
     /// The memref types that are held in integer words, whatever their elements.
     pub(crate) word_buffers: FxHashSet<Type>,
     pub(crate) built_ins: spirv::BuiltInVariables,
+    /// The value of each built-in that is loaded only once, by the entry block of its function.
+    pub(crate) loaded_built_ins: FxHashMap<(Block, BuiltIn), Value>,
     pub(crate) names: crate::names::Names,
     /// The variable of each constant table, by the entry block of its kernel and its contents.
     pub(crate) tables: FxHashMap<(Block, Attr), Value>,
@@ -60,6 +63,7 @@ impl Lowering {
             spared_dialects: Vec::new(),
             word_buffers: FxHashSet::default(),
             built_ins: Default::default(),
+            loaded_built_ins: FxHashMap::default(),
             names: Default::default(),
             tables: FxHashMap::default(),
             converted_types: FxHashMap::default(),

@@ -53,6 +53,11 @@ pub const STRICT_FLOATS: OptionDef = OptionDef::flag(
     false,
     "Forbid the driver to fuse or reorder float arithmetic that has neither the contract nor the reassoc flag",
 );
+pub const OPTIMIZED: OptionDef = OptionDef::flag(
+    "optimized",
+    false,
+    "Load each built-in once, yield results without variables, and hold short rows of workgroup memory as vectors",
+);
 pub const NAME_MODULE: OptionDef = OptionDef::flag(
     "name-module",
     true,
@@ -81,6 +86,7 @@ pub struct LowerOptions {
     pub literal_access: bool,
     pub name_module: bool,
     pub strict_floats: bool,
+    pub optimized: bool,
 }
 
 impl LowerOptions {
@@ -104,6 +110,7 @@ impl LowerOptions {
             literal_access: text(MEMREF_ACCESS) == "literal",
             name_module: text(NAME_MODULE) == "true",
             strict_floats: text(STRICT_FLOATS) == "true",
+            optimized: text(OPTIMIZED) == "true",
         }
     }
 }

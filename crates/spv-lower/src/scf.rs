@@ -1,6 +1,7 @@
-//! Loops and choices. Each result travels through a function variable, which is stored where it is yielded.
+//! Loops and choices.
 
-use spv_ir::{Block, Ir, Op, Position, Type, Value, Values};
+use spv_ir::{Block, Ir, Op, OpKind, Position, Type, Value, Values};
+use spv_legalize::CounterPromise;
 use spv_pass::conversion::{Converted, Pattern};
 use spv_pass::fold::create_or_fold;
 use spv_pass::{PassDef, require};
@@ -41,33 +42,55 @@ pub static PATTERNS: Patterns = &[
     }),
 ];
 
-/// Creates a variable for each result of `op`.
-fn result_variables(cx: &mut Cx, op: Op) -> Converted<Values> {
-    let mut variables = Values::new();
-    for result in cx.ir.op(op).results() {
-        let ty = cx.convert_type(cx.ir.ty(result))?;
-        variables.push(spirv::variable(cx.ir, ty));
-    }
-    Ok(variables)
+/// How the results of an op leave its construct: through function variables, as upstream has it, or else as the
+/// arguments of the merge block.
+struct Results {
+    variables: Values,
+    argument_types: Vec<Type>,
 }
 
-fn store_all(cx: &mut Cx, variables: &[Value], values: &[Value]) {
-    for (&variable, &value) in variables.iter().zip(values) {
-        spirv::store(cx.ir, variable, value);
+impl Results {
+    fn of(cx: &mut Cx, op: Op) -> Converted<Self> {
+        let mut results = Self {
+            variables: Values::new(),
+            argument_types: Vec::new(),
+        };
+        for result in cx.ir.op(op).results() {
+            let ty = cx.convert_type(cx.ir.ty(result))?;
+            if cx.target.options.optimized {
+                results.argument_types.push(ty);
+            } else {
+                results.variables.push(spirv::variable(cx.ir, ty));
+            }
+        }
+        Ok(results)
     }
-}
 
-/// Replaces `op` by what its variables hold. The last is loaded first, as upstream prints it.
-fn replace_by_loads(cx: &mut Cx, op: Op, variables: &[Value]) -> Converted {
-    cx.ir.build_at(op);
-    let mut results = Values::from_iter(
-        variables
-            .iter()
-            .rev()
-            .map(|&variable| spirv::load(cx.ir, variable)),
-    );
-    results.reverse();
-    cx.replace(op, &results)
+    fn construct(&self, ir: &mut Ir, kind: OpKind) -> Construct {
+        Construct::new(ir, kind, &self.argument_types)
+    }
+
+    /// Stores `values` in the variables, if there are any.
+    fn store(&self, ir: &mut Ir, values: &[Value]) {
+        for (&variable, &value) in self.variables.iter().zip(values) {
+            spirv::store(ir, variable, value);
+        }
+    }
+
+    /// Those of `values` that a branch to the merge block passes.
+    fn passed<'a>(&self, values: &'a [Value]) -> &'a [Value] {
+        &values[..self.argument_types.len()]
+    }
+
+    /// Replaces `op`. The last variable is loaded first, as upstream prints it.
+    fn replace(&self, cx: &mut Cx, op: Op, construct: Construct) -> Converted {
+        cx.ir.build_at(op);
+        let last_first = self.variables.iter().rev();
+        let mut values = Values::from_iter(last_first.map(|&it| spirv::load(cx.ir, it)));
+        values.reverse();
+        values.extend(cx.ir.op(construct.op).results());
+        cx.replace(op, &values)
+    }
 }
 
 /// Moves the block of one of the regions of `op` into `construct`.
@@ -101,13 +124,13 @@ fn arm(
     selection: Construct,
     op: Op,
     region: usize,
-    variables: &[Value],
+    results: &Results,
 ) -> Converted<Block> {
     let block = adopt(cx, selection, op, region);
     let yielded = reopen(cx, block)?;
-    store_all(cx, variables, &yielded);
+    results.store(cx.ir, &yielded);
     cx.ir.set_current_loc(cx.ir.op(op).loc());
-    spirv::branch(cx.ir, selection.merge, &[]);
+    spirv::branch(cx.ir, selection.merge, results.passed(&yielded));
     Ok(block)
 }
 
@@ -115,17 +138,17 @@ fn lower_if(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let choice = IfOp::new(cx.ir.op(op)).with_operands(operands);
     let condition = choice.condition();
     let has_else = choice.else_block().is_some();
-    let variables = result_variables(cx, op)?;
-    let selection = Construct::new(cx.ir, spirv::Selection, &[]);
-    let then = arm(cx, selection, op, 0, &variables)?;
+    let results = Results::of(cx, op)?;
+    let selection = results.construct(cx.ir, spirv::Selection);
+    let then = arm(cx, selection, op, 0, &results)?;
     let otherwise = if has_else {
-        arm(cx, selection, op, 1, &variables)?
+        arm(cx, selection, op, 1, &results)?
     } else {
         selection.merge
     };
     cx.ir.set_position(Position::End(selection.entry));
     spirv::branch_conditional(cx.ir, condition, (then, &[]), (otherwise, &[]));
-    replace_by_loads(cx, op, &variables)
+    results.replace(cx, op, selection)
 }
 
 fn lower_switch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
@@ -141,20 +164,20 @@ fn lower_switch(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
             format!("the case {value} does not fit a 32-bit index; set use-64bit-index").into(),
         );
     }
-    let variables = result_variables(cx, op)?;
-    let selection = Construct::new(cx.ir, spirv::Selection, &[]);
+    let results = Results::of(cx, op)?;
+    let selection = results.construct(cx.ir, spirv::Selection);
     let mut cases = Vec::new();
     for (index, value) in values.enumerate() {
         cases.push((
             spv_ir::truncate(value as u64, bits),
-            arm(cx, selection, op, 1 + index, &variables)?,
+            arm(cx, selection, op, 1 + index, &results)?,
             &[][..],
         ));
     }
-    let default = arm(cx, selection, op, 0, &variables)?;
+    let default = arm(cx, selection, op, 0, &results)?;
     cx.ir.set_position(Position::End(selection.entry));
     spirv::switch(cx.ir, selector, (default, &[]), &cases);
-    replace_by_loads(cx, op, &variables)
+    results.replace(cx, op, selection)
 }
 
 fn lower_execute_region(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
@@ -189,6 +212,7 @@ impl Counting {
         let looped = ForOp::new(cx.ir.op(op));
         let source = cx.ir.ty(looped.step());
         let is_signed = !looped.is_unsigned();
+        let promise = CounterPromise::of(*looped);
         let converted = looped.with_operands(operands);
         let values = [
             converted.lower_bound(),
@@ -220,10 +244,12 @@ impl Counting {
             upper: values[1],
             step: values[2],
             is_signed,
-            may_wrap: last + step.unwrap_or(most) > greatest(held_bits),
+            may_wrap: promise != Some(CounterPromise::NeverWraps)
+ && last + step.unwrap_or(most) > greatest(held_bits),
             surely_runs: lower.zip(upper).is_some_and(|(lower, upper)| lower < upper),
         };
-        if counting.may_wrap && is_signed && lower >= Some(0) {
+        let is_natural = lower >= Some(0) || promise == Some(CounterPromise::NeverNegative);
+        if counting.may_wrap && is_signed && is_natural {
             counting.use_sign_bit(cx.ir);
         }
         counting
@@ -270,15 +296,15 @@ fn lower_for(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
         "SPIR-V cannot count in a boolean; use a wider counter"
     );
     let counting = Counting::of(cx, op, operands);
-    let variables = result_variables(cx, op)?;
+    let results = Results::of(cx, op)?;
 
     // A loop that does not run gives back its initial values.
     if !counting.surely_runs {
-        store_all(cx, &variables, inits);
+        results.store(cx.ir, inits);
     }
 
     let first = Values::from_iter([counting.lower].iter().chain(inits).copied());
-    let looped = Construct::new(cx.ir, spirv::Loop, &[]);
+    let looped = results.construct(cx.ir, spirv::Loop);
     let header = looped.add_block(cx.ir, &Vec::from_iter(cx.ir.types(&first)));
     let body = adopt(cx, looped, op, 0);
     let counter = cx.ir.args(header)[0];
@@ -289,26 +315,29 @@ fn lower_for(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     spirv::branch(cx.ir, header, &first);
     cx.ir.set_position(Position::End(header));
     let goes_on = counting.goes_on(cx.ir, counter);
-    spirv::branch_conditional(cx.ir, goes_on, (body, &[]), (looped.merge, &[]));
+    let carried = Values::from_slice(&cx.ir.args(header)[1..]);
+    let exit = (looped.merge, results.passed(&carried));
+    spirv::branch_conditional(cx.ir, goes_on, (body, &[]), exit);
     let mut next = reopen(cx, body)?;
-    store_all(cx, &variables, &next);
+    results.store(cx.ir, &next);
     cx.ir.set_current_loc(loc);
     next.insert(0, counting.next(cx.ir, counter));
     spirv::branch(cx.ir, header, &next);
-    replace_by_loads(cx, op, &variables)
+    results.replace(cx, op, looped)
 }
 
 fn lower_while(cx: &mut Cx, op: Op, inits: &[Value]) -> Converted {
-    let variables = result_variables(cx, op)?;
-    let looped = Construct::new(cx.ir, spirv::Loop, &[]);
+    let results = Results::of(cx, op)?;
+    let looped = results.construct(cx.ir, spirv::Loop);
     let [header, body] = [0, 1].map(|region| adopt(cx, looped, op, region));
     cx.convert_region_args(cx.ir.op(looped.op).region(0))?;
     cx.ir.set_position(Position::End(looped.entry));
     spirv::branch(cx.ir, header, inits);
     let tested = reopen(cx, header)?;
-    store_all(cx, &variables, &tested[1..]);
-    spirv::branch_conditional(cx.ir, tested[0], (body, &tested[1..]), (looped.merge, &[]));
+    results.store(cx.ir, &tested[1..]);
+    let exit = (looped.merge, results.passed(&tested[1..]));
+    spirv::branch_conditional(cx.ir, tested[0], (body, &tested[1..]), exit);
     let next = reopen(cx, body)?;
     spirv::branch(cx.ir, header, &next);
-    replace_by_loads(cx, op, &variables)
+    results.replace(cx, op, looped)
 }

@@ -2,7 +2,7 @@
 // RUN: spv-opt %s --target=vulkan1.0 | FileCheck %s --check-prefix=OLD
 // RUN: spv-opt %s --target=opencl1.2 | FileCheck %s --check-prefix=CL
 
-// CHECK-COUNT-2: spirv.GlobalVariable {{.*}}aliased, coherent{{.*}}StorageBuffer>
+// CHECK-COUNT-2: spirv.GlobalVariable {{.*}}aliased{{.*}}StorageBuffer>
 // CHECK: spirv.ControlBarrier <Workgroup>, <Workgroup>, <AcquireRelease|UniformMemory|WorkgroupMemory>
 // OLD-COUNT-2: spirv.GlobalVariable {{.*}}BufferBlock>, Uniform>
 // CL: spirv.ControlBarrier <Workgroup>, <Workgroup>, <SequentiallyConsistent|WorkgroupMemory|CrossWorkgroupMemory>

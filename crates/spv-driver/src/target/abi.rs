@@ -4,7 +4,7 @@ use spv_grammar::StorageClass;
 use spv_ir::{
     Attr, Block, DYNAMIC, Ir, Op, OpRef, Position, Result, SymbolTables, Type, Value, builtin,
 };
-use spv_legalize::{Code, Types};
+use spv_legalize::{Code, NO_ALIAS, RESTRICTED_BUFFERS, Types};
 use spv_pass::{PassContext, PassDef};
 use spv_reflect::{Api, Argument, ArgumentType, Binding, EntryPoint, Place};
 use spv_source::{func, gpu};
@@ -134,6 +134,12 @@ fn lower(
             .try_for_each(|arg| flattener.bind_attribution(&c, arg, storage))?;
     }
     let attrs = parameters.attrs;
+    let restricted = restricted_buffers(ir.op(kernel), entry);
+    ir.update_attr(
+        kernel,
+        RESTRICTED_BUFFERS,
+        (!restricted.is_empty()).then(|| Attr::dense_array(Type::I32, restricted)),
+    );
 
     let inputs = Types::from_iter(ir.types(ir.args(body)));
     ir.set_attr(
@@ -150,6 +156,25 @@ fn lower(
     ir.remove_attr(kernel, "workgroup_attrib_attrs");
     ir.remove_attr(kernel, "private_attrib_attrs");
     flattener.run(ir, &ops)
+}
+
+/// The numbers of the buffers that are promised to be no other one, and of those that are added to the kernel's own.
+fn restricted_buffers(kernel: OpRef, entry: &EntryPoint) -> Vec<i64> {
+    let number = |(index, argument): (usize, &Argument)| {
+        let is_promised = kernel.arg_attrs(index).iter().any(|attr| attr.0 == NO_ALIAS);
+        let is_buffer = matches!(argument.ty, ArgumentType::Buffer(_));
+        if !is_buffer || !is_promised && argument.role.is_none() {
+            return None;
+        }
+        match argument.places[0] {
+            Place::Parameter { parameter } => Some(parameter),
+            _ => Some(argument.binding()?.binding),
+        }
+    };
+    let arguments = entry.arguments.iter().enumerate().filter_map(number);
+    let scalars = entry.scalar_block.and_then(|block| block.binding);
+    let numbers = arguments.chain(scalars.map(|scalars| scalars.binding));
+    numbers.map(i64::from).collect()
 }
 
 fn check_arguments(kernel: OpRef, bits: u32) -> Result {

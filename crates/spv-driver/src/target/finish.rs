@@ -7,7 +7,7 @@ use spv_spirv::{self as spirv, StructType, TargetEnv};
 
 pub static PASS: PassDef = PassDef::new(
     "spirv-finish-kernels",
-    "Keep only the SPIR-V, and make barriers order buffers too",
+    "Keep only the SPIR-V, and say how buffers are used and what has to be ordered",
     run,
 )
 .on(builtin::Module);

@@ -4,6 +4,7 @@ mod abi;
 mod features;
 mod finish;
 mod floats;
+mod hazards;
 mod hidden;
 mod ordering;
 mod plan;
@@ -128,6 +129,7 @@ impl Target {
             Some(_) => String::new(),
             None => format!("gpu-plan-launches{{index-width={index_width}}},"),
         };
+        let one_width = name == "webgpu";
         let passes = format!(
             "convert-tensors-to-gpu, expand-newer-ops,
              gpu-launch-sink-index-computations, gpu-kernel-outlining,
@@ -135,9 +137,10 @@ impl Target {
              gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}}{subgroups}}},
              lower-affine, scf-forall-to-for, scf-parallel-to-loops, lift-cf-to-scf,
              gpu-inline-calls, gpu-prepare-kernels, canonicalize,
-             gpu-lower-kernel-abi, scalarize-vectors, canonicalize, cse,
-             gpu-emulate-collectives, {flags} legalize-floats, emulate-missing-types, canonicalize, cse,
-             convert-gpu-to-spirv{{use-64bit-index={wide_index} strict-floats}}, spirv-lower-abi-attrs,
+             gpu-lower-kernel-abi, scalarize-vectors, fold-by-ranges{{index-width={index_width}}}, canonicalize, cse,
+             gpu-emulate-collectives, {flags} legalize-floats, emulate-missing-types, canonicalize,
+             loop-invariant-code-motion, cse, gpu-widen-accesses{{index-width={index_width} one-width={one_width}}},
+             convert-gpu-to-spirv{{use-64bit-index={wide_index} strict-floats optimized}}, spirv-lower-abi-attrs,
              spirv-finish-kernels, {modes} canonicalize, spirv-update-vce"
         );
         let mut pipeline = Pipeline::parse_steps(&passes, registry)?;

@@ -1,8 +1,12 @@
-//! Makes barriers and atomics order a kernel's buffers, in the terms that each target allows.
+//! Makes barriers and atomics order the memory that needs it, in the terms that each target allows, and tells the
+//! driver how each buffer is used.
 
-use spv_grammar::{MemoryAccess, MemoryModel, MemorySemantics, Scope, StorageClass};
+use spv_grammar::{MemoryAccess, MemoryModel, MemorySemantics, Scope};
 use spv_ir::{Attr, Ir, Op, OpRef, SymbolTable};
+use spv_legalize::RESTRICTED_BUFFERS;
 use spv_spirv::{self as spirv, EnumAttr};
+
+use super::hazards::{Buffer, Hazards, semantics_name};
 
 /// How a target orders memory.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,65 +36,72 @@ pub(super) fn order_memory(ir: &mut Ir, module: Op, target: &str) {
         ir.set_attr(module, "memory_model", MemoryModel::Vulkan.attr());
     }
     let symbols = SymbolTable::new(ir.op(module));
-    for function in ir.op(module).find_all(|op| op.is(spirv::Func)) {
-        let mut synchronizes = false;
-        for op in ir.op(function).find_all(|op| semantics_name(op).is_some()) {
-            synchronizes |= model.order(ir, op);
-        }
-        if model == Model::Vulkan && synchronizes {
-            share_accesses(ir, function);
-        }
-        decorate_buffers(ir, function, &symbols, model == Model::Glsl && synchronizes);
+    let functions = ir.op(module).children().filter(|op| op.is(spirv::Func));
+    for function in Vec::from_iter(functions.map(|op| op.id)) {
+        let hazards = Hazards::of(ir.op(function), &symbols, model == Model::Glsl);
+        ir.remove_attr(function, RESTRICTED_BUFFERS);
+        model.apply(ir, &hazards);
     }
-}
-
-/// The property that says what a barrier or an atomic orders.
-fn semantics_name(op: OpRef) -> Option<&'static str> {
-    let names = ["memory_semantics", "semantics", "equal_semantics"];
-    op.kind()
-        .props
-        .iter()
-        .map(|prop| prop.name)
-        .find(|name| names.contains(name))
 }
 
 impl Model {
-    /// The semantics that order all memory that threads share.
-    fn semantics(self) -> Attr {
-        use MemorySemantics as S;
-        let own = match self {
-            Self::Glsl => S::ACQUIRE_RELEASE | S::UNIFORM_MEMORY,
-            Self::Vulkan => {
-                S::ACQUIRE_RELEASE | S::UNIFORM_MEMORY | S::MAKE_AVAILABLE | S::MAKE_VISIBLE
+    fn apply(self, ir: &mut Ir, hazards: &Hazards) {
+        for &(barrier, orders_buffers) in &hazards.barriers {
+            ir.set_attr(barrier, "memory_semantics", self.semantics(orders_buffers));
+        }
+        for &atomic in &hazards.atomics {
+            self.restate_atomic(ir, atomic, hazards.atomics_synchronize);
+        }
+        let unrestricted = hazards.buffers.iter().filter(|it| !it.is_restricted);
+        let unrestricted_variables = unrestricted.map(|buffer| buffer.variables.len()).sum();
+        for buffer in &hazards.buffers {
+            if self == Self::Vulkan && (buffer.is_ordered || buffer.is_workgroup) {
+                share_accesses(ir, buffer);
             }
-            Self::OpenCl1 => S::SEQUENTIALLY_CONSISTENT | S::CROSS_WORKGROUP_MEMORY,
-            Self::OpenCl2 | Self::OpenCl3 => S::ACQUIRE_RELEASE | S::CROSS_WORKGROUP_MEMORY,
-        };
-        (own | S::WORKGROUP_MEMORY).attr()
+            if !buffer.is_workgroup {
+                self.decorate(ir, buffer, unrestricted_variables);
+            }
+        }
     }
 
-    /// Restates a barrier or an atomic, and says whether it orders anything.
-    fn order(self, ir: &mut Ir, op: Op) -> bool {
-        let Some(name) = semantics_name(ir.op(op)) else {
-            return false;
+    /// The semantics that order workgroup memory, and perhaps buffers too.
+    fn semantics(self, orders_buffers: bool) -> Attr {
+        use MemorySemantics as S;
+        let order = match self {
+            Self::Vulkan => S::ACQUIRE_RELEASE | S::MAKE_AVAILABLE | S::MAKE_VISIBLE,
+            Self::OpenCl1 => S::SEQUENTIALLY_CONSISTENT,
+            Self::Glsl | Self::OpenCl2 | Self::OpenCl3 => S::ACQUIRE_RELEASE,
         };
-        let is_atomic = !ir.op(op).is(spirv::ControlBarrier) && !ir.op(op).is(spirv::MemoryBarrier);
+        let buffers = match self {
+            _ if !orders_buffers => S::empty(),
+            Self::Glsl | Self::Vulkan => S::UNIFORM_MEMORY,
+            Self::OpenCl1 | Self::OpenCl2 | Self::OpenCl3 => S::CROSS_WORKGROUP_MEMORY,
+        };
+        (order | S::WORKGROUP_MEMORY | buffers).attr()
+    }
+
+    /// Restates an atomic, or a fence beside one. Unless it `synchronizes`, it orders nothing.
+    fn restate_atomic(self, ir: &mut Ir, op: Op, synchronizes: bool) {
+        let name = semantics_name(ir.op(op)).expect("it was chosen for its semantics");
+        let is_fence = ir.op(op).is(spirv::MemoryBarrier);
+        if is_fence && !synchronizes {
+            return ir.erase(op);
+        }
         let scope = ir.op(op).required("memory_scope");
         match self {
             Self::Vulkan if scope == Scope::Device.attr() => {
                 ir.set_attr(op, "memory_scope", Scope::QueueFamily.attr())
             }
-            Self::OpenCl1 if !is_atomic => ir.set_attr(op, "memory_scope", Scope::Workgroup.attr()),
+            Self::OpenCl1 if is_fence => ir.set_attr(op, "memory_scope", Scope::Workgroup.attr()),
             Self::OpenCl1 => ir.set_attr(op, "memory_scope", Scope::Device.attr()),
             _ => {}
         }
         let relaxed = MemorySemantics::RELAXED.attr();
-        if ir.op(op).required(name) == relaxed {
-            return false;
+        if !synchronizes || ir.op(op).required(name) == relaxed {
+            return ir.set_attr(op, name, relaxed);
         }
-        if !is_atomic || !matches!(self, Self::OpenCl1 | Self::OpenCl3) {
-            ir.set_attr(op, name, self.semantics());
-            return true;
+        if is_fence || !matches!(self, Self::OpenCl1 | Self::OpenCl3) {
+            return ir.set_attr(op, name, self.semantics(true));
         }
         // A relaxed atomic between two fences orders as much as one that acquires and releases.
         ir.set_attr(op, name, relaxed);
@@ -101,53 +112,42 @@ impl Model {
         };
         let fence = [
             ("memory_scope", scope),
-            ("memory_semantics", self.semantics()),
+            ("memory_semantics", self.semantics(true)),
         ];
         ir.build_at(op);
         ir.create_op(spirv::MemoryBarrier, &[], &[], &fence);
         ir.set_position(ir.after(op));
         ir.create_op(spirv::MemoryBarrier, &[], &[], &fence);
-        true
+    }
+
+    /// A host may pass one buffer twice, so all `unrestricted_variables` of the kernel may be the same memory.
+    fn decorate(self, ir: &mut Ir, buffer: &Buffer, unrestricted_variables: usize) {
+        let aliases = match buffer.is_restricted {
+            true => buffer.variables.len(),
+            false => unrestricted_variables,
+        };
+        let is_aliased = aliases > 1 && buffer.may_change();
+        let decorations = [
+            ("aliased", is_aliased),
+            ("restrict", buffer.is_restricted && !is_aliased),
+            ("coherent", self == Self::Glsl && buffer.is_coherent),
+            ("non_writable", buffer.is_constant()),
+            ("non_readable", !buffer.is_read()),
+        ];
+        for (name, _) in decorations.into_iter().filter(|&(_, applies)| applies) {
+            for &variable in &buffer.variables {
+                ir.set_attr(variable, name, Attr::unit());
+            }
+        }
     }
 }
 
-fn share_accesses(ir: &mut Ir, function: Op) {
-    let accesses = [
-        (spirv::Load, "memory_access"),
-        (spirv::Store, "memory_access"),
-        (spirv::KhrCooperativeMatrixLoad, "memory_operand"),
-        (spirv::KhrCooperativeMatrixStore, "memory_operand"),
-    ];
-    let is_shared = |op: OpRef| {
-        let storage = spirv::storage_class(op.operand_type(0));
-        matches!(
-            storage,
-            Some(StorageClass::StorageBuffer | StorageClass::Workgroup)
-        )
-    };
-    for (kind, name) in accesses {
-        for op in ir.op(function).find_all(|op| op.is(kind) && is_shared(op)) {
-            let flags = ir.op(op).attr(name).and_then(MemoryAccess::from_attr);
-            let flags = flags.unwrap_or(MemoryAccess::NONE) | MemoryAccess::NON_PRIVATE_POINTER;
-            ir.set_attr(op, name, flags.attr());
-        }
-    }
-}
-
-/// A host may pass one buffer twice, and threads that synchronize may talk through buffers.
-fn decorate_buffers(ir: &mut Ir, function: Op, symbols: &SymbolTable, are_coherent: bool) {
-    let is_buffer = |ty| spirv::storage_class(ty) == Some(StorageClass::StorageBuffer);
-    let addresses = ir
-        .op(function)
-        .find_all(|op| op.is(spirv::AddressOf) && is_buffer(op.result_type(0)));
-    let variable = |&op: &Op| symbols.get(ir.op(op).attr("variable")?.as_symbol()?);
-    let variables = Vec::from_iter(addresses.iter().filter_map(variable));
-    for &variable in &variables {
-        if variables.len() > 1 {
-            ir.set_attr(variable, "aliased", Attr::unit());
-        }
-        if are_coherent {
-            ir.set_attr(variable, "coherent", Attr::unit());
-        }
+fn share_accesses(ir: &mut Ir, buffer: &Buffer) {
+    for &op in &buffer.accesses {
+        let is_plain = ir.op(op).is(spirv::Load) || ir.op(op).is(spirv::Store);
+        let name = if is_plain { "memory_access" } else { "memory_operand" };
+        let flags = ir.op(op).attr(name).and_then(MemoryAccess::from_attr);
+        let flags = flags.unwrap_or(MemoryAccess::NONE) | MemoryAccess::NON_PRIVATE_POINTER;
+        ir.set_attr(op, name, flags.attr());
     }
 }

@@ -87,11 +87,14 @@ fn legalize(ir: &mut Ir, kernel: Op) -> Result {
     };
     // Mesa's CPU driver miscounts the subgroups of a block whose rows do not fill them.
     let has_whole_rows = block[0] % 32 == 0;
-    for op in reductions {
+    let has_emulated_subgroups = subgroups.is_some_and(|subgroups| !subgroups.is_native);
+    for &op in &reductions {
         c.edit().build_at(op);
         let has_native_op = native::can_run(c.ir().op(op), env);
         let total = if has_native_op && has_whole_rows {
-            group.all_reduce_by_subgroups(op)
+            let is_in_loop = c.ir().op(op).ancestors().any(OpRef::is_loop);
+            let is_last = reductions.last() == Some(&op) && !is_in_loop;
+            group.all_reduce_by_subgroups(op, has_emulated_subgroups || !is_last)
         } else {
             group.all_reduce(op)
         };

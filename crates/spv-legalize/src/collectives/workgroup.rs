@@ -1,14 +1,16 @@
 //! Exchanges between the threads of a block, through workgroup memory. Every thread must reach them.
 
 use rustc_hash::FxHashMap;
-use spv_grammar::StorageClass;
-use spv_ir::{Op, Position, Type, Value};
+use smallvec::smallvec;
+use spv_grammar::{Scope, StorageClass};
+use spv_ir::{Block, Op, OpKind, OpRef, Position, Type, Value};
 use spv_source::gpu::{self, Dimension, Reduction};
-use spv_source::memref;
-use spv_spirv::EnumAttr;
+use spv_source::{arith, memref, scf};
+use spv_spirv::{self as spirv, EnumAttr};
 
 use super::contribution;
-use crate::Code;
+use crate::types::identity;
+use crate::{Code, CounterPromise};
 use crate::views::flatten::allocate;
 
 pub(super) struct Workgroup<'a, 'ir> {
@@ -129,38 +131,92 @@ impl<'a, 'ir> Workgroup<'a, 'ir> {
         })
     }
 
-    /// The same with three barriers: the device's subgroups reduce their own values, and one thread combines theirs.
-    /// It holds for subgroups of any size, full or not, so it asks nothing of the host.
-    pub fn all_reduce_by_subgroups(&mut self, op: Op) -> Value {
+    /// The same with one barrier, and a second one if the slots `are_reused`: the device's subgroups reduce their own
+    /// values, and then those results. It holds for subgroups of any size, full or not, so it asks nothing of the host.
+    pub fn all_reduce_by_subgroups(&mut self, op: Op, are_reused: bool) -> Value {
         let c = self.c;
         let value = contribution(c, op);
-        let kind = gpu::reduction(c.ir().op(op)).expect("the reduction has a name");
-        let within_subgroup = |value, kind: Reduction| {
-            let ty = c.ty(value);
-            c.edit()
-                .create_with(gpu::SubgroupReduce, &[value], ty, &[("op", kind.attr())])
-        };
-        let query = |kind| c.create(kind, &[], Type::INDEX);
         let slots = self.slots(c.ty(value));
-        let first = c.index(0);
-
-        let part = within_subgroup(value, kind);
-        let lane = c.resize(query(gpu::LaneId), Type::I32);
-        let leader = within_subgroup(lane, Reduction::MinUI);
-        c.when(c.eq(lane, leader), || {
-            c.store(part, slots, &[query(gpu::SubgroupId)]);
+        let part = within_subgroup(c, op, value);
+        let scope = ("execution_scope", Scope::Subgroup.attr());
+        let is_leader = c
+            .edit()
+            .create_with(spirv::GroupNonUniformElect, &[], Type::I1, &[scope]);
+        c.when(is_leader, || {
+            c.store(part, slots, &[query(c, gpu::SubgroupId)]);
         });
         self.barrier();
 
-        c.when(c.eq(self.thread, 0), || {
-            let others = c.sub(query(gpu::NumSubgroups), 1);
-            let total = c.repeat(others, &[c.load(slots, &[first])], |at, sum| {
-                let pair = [sum[0], c.load(slots, &[c.add(at, 1)])];
-                [gpu::combine(&mut c.edit(), op, pair)][..].into()
+        // Often one thread stores the total, and the others have no use for it.
+        let branch = only_branch_using(c.ir().op(op)).filter(|_| !are_reused);
+        if let Some(branch) = branch {
+            let start = c.ir().start_of(branch);
+            return c.at(start, || {
+                let one = c.index(1);
+                let first = c.load(slots, &[c.index(0)]);
+                combine_parts(c, op, slots, first, one, one)
             });
-            c.store(total[0], slots, &[first]);
-        });
-        self.barrier();
-        self.collect(slots, first)
+        }
+        let total = self.combine_in_each_subgroup(op, slots);
+        if are_reused {
+            self.barrier();
+        }
+        total
     }
+
+    /// The lanes of full subgroups share the parts in `slots` among them. Otherwise each thread combines all.
+    fn combine_in_each_subgroup(&self, op: Op, slots: Value) -> Value {
+        let c = self.c;
+        let size = query(c, gpu::SubgroupSize);
+        let are_full = c.eq(c.mul(query(c, gpu::NumSubgroups), size), self.threads);
+        let start = c.select(are_full, query(c, gpu::LaneId), c.index(0));
+        let step = c.select(are_full, size, c.index(1));
+
+        // A lane may get no part. An extremum does not mind meeting the first one again.
+        let ty = c.result_type(op);
+        let kind = gpu::reduction(c.ir().op(op));
+        let neutral = match kind {
+            Some(Reduction::Add) if ty.is_float() => c.constant(identity(arith::AddF, ty)),
+            Some(Reduction::Mul) if ty.is_float() => c.constant(identity(arith::MulF, ty)),
+            Some(Reduction::Add | Reduction::Xor) => c.int(ty, 0),
+            Some(Reduction::Mul) => c.int(ty, 1),
+            _ => c.load(slots, &[c.index(0)]),
+        };
+        let own = combine_parts(c, op, slots, neutral, start, step);
+        c.select(are_full, within_subgroup(c, op, own), own)
+    }
+}
+
+fn query(c: &Code, kind: OpKind) -> Value {
+    c.create(kind, &[], Type::INDEX)
+}
+
+/// Reduces `value` as the `gpu.all_reduce` `op` does, but over a subgroup.
+fn within_subgroup(c: &Code, op: Op, value: Value) -> Value {
+    let kind = gpu::reduction(c.ir().op(op)).expect("the reduction has a name");
+    let ty = c.ty(value);
+    c.edit()
+        .create_with(gpu::SubgroupReduce, &[value], ty, &[("op", kind.attr())])
+}
+
+/// Combines `initial`, as `op` does, with the part of subgroup `start` and those of the following ones, `step` apart.
+fn combine_parts(c: &Code, op: Op, slots: Value, initial: Value, start: Value, step: Value) -> Value {
+    let ty = c.ty(initial);
+    let operands = [start, query(c, gpu::NumSubgroups), step, initial];
+    let looped = c.edit().create_op(scf::For, &operands, &[ty], &[]);
+    CounterPromise::NeverWraps.attach(&mut c.edit(), looped);
+    c.fill(looped, 0, &[Type::INDEX, ty], scf::Yield, |args| {
+        let pair = [args[1], c.load(slots, &args[..1])];
+        smallvec![gpu::combine(&mut c.edit(), op, pair)]
+    });
+    c.results(looped)[0]
+}
+
+/// The arm of an `scf.if` beside `op` that all uses of its result lie directly in.
+fn only_branch_using(op: OpRef) -> Option<Block> {
+    let mut blocks = op.ir.users(op.result(0)).map(OpRef::block);
+    let branch = blocks.next()??;
+    let choice = op.ir.block_parent(branch)?;
+    let is_beside = choice.is(scf::If) && choice.block() == op.block();
+    (is_beside && blocks.all(|block| block == Some(branch))).then_some(branch)
 }

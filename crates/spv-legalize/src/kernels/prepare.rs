@@ -1,15 +1,15 @@
 //! `--gpu-prepare-kernels`: restates the ops of kernels that neither the later steps nor the target have.
 
 use spv_grammar::Capability;
-use spv_ir::{Attr, AttrKind, Op, OpKind, Result, Type, Values};
+use spv_ir::{Attr, AttrKind, Op, OpKind, Result, Type, Value, Values};
 use spv_pass::{PassContext, PassDef};
 use spv_source::arith::CmpIOp;
-use spv_source::{arith, cf, gpu, memref, vector};
+use spv_source::{arith, cf, func, gpu, memref, vector};
 use spv_spirv::TargetEnv;
 
 use super::printf::promote_printf;
 use super::{kernels, matrices};
-use crate::Code;
+use crate::{Code, NO_ALIAS};
 use crate::control::inline_region;
 
 pub static PASS: PassDef = PassDef::new(
@@ -28,7 +28,7 @@ const RULES: &[(OpKind, Rule)] = &[
     (gpu::Printf, promote),
     (memref::Prefetch, erase),
     (memref::Realloc, reallocate),
-    (memref::DistinctObjects, forward),
+    (memref::DistinctObjects, restrict_arguments),
     (memref::AllocaScope, inline_scope),
     (vector::Mask, crate::vectors::unmask_access),
 ];
@@ -108,9 +108,21 @@ fn reallocate(c: &Code, op: Op) -> Result {
     Ok(())
 }
 
-fn forward(c: &Code, op: Op) -> Result {
-    let operands = Values::from_slice(c.ir().op(op).operands());
-    c.edit().replace_op(op, &operands);
+/// If all buffers of a kernel are distinct, each argument can say so. A promise about fewer is dropped.
+fn restrict_arguments(c: &Code, op: Op) -> Result {
+    let mut ir = c.edit();
+    let operands = Values::from_slice(ir.op(op).operands());
+    if let Some(kernel) = ir.op(op).parent().and_then(gpu::FuncOp::of) {
+        let arguments = &ir.args(kernel.body())[..func::signature(*kernel).0.len()];
+        let is_covered = |argument: &Value| !ir.ty(*argument).is_memref() || operands.contains(argument);
+        if arguments.iter().all(is_covered) {
+            let promise = Attr::dictionary(&[(NO_ALIAS, Attr::unit())]);
+            let attrs = Attr::array(&vec![promise; arguments.len()]);
+            let kernel = kernel.id;
+            ir.set_attr(kernel, "arg_attrs", attrs);
+        }
+    }
+    ir.replace_op(op, &operands);
     Ok(())
 }
 

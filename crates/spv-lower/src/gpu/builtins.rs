@@ -36,12 +36,26 @@ pub(super) static PATTERNS: Patterns = &[
     }),
 ];
 
-pub(super) fn load(cx: &mut Cx, built_in: BuiltIn, integer: Type) -> Converted<Value> {
-    Ok(cx
-        .target
-        .built_ins
-        .load(cx.ir, built_in, integer)
-        .ok_or("a built-in variable needs a module around its function")?)
+/// The value of `built_in`, for the op `user`.
+pub(super) fn load(cx: &mut Cx, user: Op, built_in: BuiltIn, integer: Type) -> Converted<Value> {
+    const HOMELESS: &str = "a built-in variable needs a module around its function";
+    let variables = &mut cx.target.built_ins;
+    if !cx.target.options.optimized {
+        return Ok(variables.load(cx.ir, built_in, integer).ok_or(HOMELESS)?);
+    }
+    let function = cx.ir.op(user).enclosing(Traits::FUNCTION);
+    let entry = function.and_then(|function| function.entry(0));
+    let entry = entry.ok_or(HOMELESS)?;
+    if let Some(&known) = cx.target.loaded_built_ins.get(&(entry, built_in))
+        && cx.ir.def(known).is_some_and(|load| !load.is_erased())
+    {
+        return Ok(known);
+    }
+    let start = cx.ir.start_of(entry);
+    let loaded = cx.ir.at(start, |ir| variables.load(ir, built_in, integer));
+    let loaded = loaded.ok_or(HOMELESS)?;
+    cx.target.loaded_built_ins.insert((entry, built_in), loaded);
+    Ok(loaded)
 }
 
 fn replace_by_index(cx: &mut Cx, op: Op, value: Value) -> Converted {
@@ -60,7 +74,7 @@ fn coordinate(cx: &mut Cx, op: Op, built_in: BuiltIn) -> Converted {
     } else {
         Type::I32
     };
-    let all = load(cx, built_in, integer)?;
+    let all = load(cx, op, built_in, integer)?;
     let axis = gpu::dimension(cx.ir.op(op)) as i32;
     let value = cx.ir.create_with(
         spirv::CompositeExtract,
@@ -72,7 +86,7 @@ fn coordinate(cx: &mut Cx, op: Op, built_in: BuiltIn) -> Converted {
 }
 
 fn count(cx: &mut Cx, op: Op, built_in: BuiltIn) -> Converted {
-    let value = load(cx, built_in, Type::I32)?;
+    let value = load(cx, op, built_in, Type::I32)?;
     replace_by_index(cx, op, value)
 }
 

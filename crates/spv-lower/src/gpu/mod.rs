@@ -16,7 +16,7 @@ use spv_source::{func, gpu};
 pub(crate) use self::matrix::matrix_type;
 use crate::Patterns;
 use crate::options::{
-    KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, STRICT_FLOATS,
+    KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, OPTIMIZED, STRICT_FLOATS,
     WIDE_INDEX,
 };
 
@@ -36,6 +36,7 @@ pub static PASS: PassDef = PassDef::new(
 .options(&[
     WIDE_INDEX,
     STRICT_FLOATS,
+    OPTIMIZED,
     KERNEL_ADDRESSING,
     KERNEL_MEMREF,
     MEMORY_SPACES,

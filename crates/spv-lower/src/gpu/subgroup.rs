@@ -25,8 +25,8 @@ fn exchange(cx: &mut Cx, kind: OpKind, operands: &[Value]) -> Value {
     )
 }
 
-fn lane(cx: &mut Cx) -> Converted<Value> {
-    builtins::load(cx, BuiltIn::SubgroupLocalInvocationId, Type::I32)
+fn lane(cx: &mut Cx, user: Op) -> Converted<Value> {
+    builtins::load(cx, user, BuiltIn::SubgroupLocalInvocationId, Type::I32)
 }
 
 fn subgroup_size(cx: &Cx) -> i64 {
@@ -66,12 +66,12 @@ fn lower_shuffle(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
             cx.ir.create(spirv::ULessThan, &[offset, width], Type::I1)
         }
         ShuffleMode::Down => {
-            let lane = lane(cx)?;
+            let lane = lane(cx, op)?;
             let source = cx.ir.create(spirv::IAdd, &[lane, offset], Type::I32);
             cx.ir.create(spirv::ULessThan, &[source, width], Type::I1)
         }
         ShuffleMode::Up => {
-            let lane = lane(cx)?;
+            let lane = lane(cx, op)?;
             let source = cx.ir.create(spirv::ISub, &[lane, offset], Type::I32);
             let zero = spirv::zero(cx.ir, Type::I32);
             cx.ir
@@ -101,7 +101,7 @@ fn lower_rotate(cx: &mut Cx, op: Op, operands: &[Value]) -> Converted {
     let valid = if width == size {
         spirv::one(cx.ir, Type::I1)
     } else {
-        let lane = lane(cx)?;
+        let lane = lane(cx, op)?;
         cx.ir.create(spirv::ULessThan, &[lane, cluster], Type::I1)
     };
     cx.replace(op, &[result, valid])

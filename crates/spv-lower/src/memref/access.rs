@@ -30,7 +30,9 @@ pub(crate) struct Access {
     buffer: Value,
     /// The index of the array within the struct that a Shader wraps it in.
     member: Option<Value>,
-    /// In elements, from the start of the buffer.
+    /// The index of the vector that the element is a lane of, in a buffer of such rows.
+    row: Option<Value>,
+    /// In elements, from the start of the buffer or of the row.
     index: Value,
     pub(super) storage: StorageClass,
     pub(super) unit: Type,
@@ -113,16 +115,19 @@ impl Access {
         } else {
             None
         };
+        let row = cx.target.has_vector_rows(cx.ir.ty(memref)).then(|| indices[0]);
         let index = match zero {
+            _ if row.is_some() => indices[1],
             Some(zero) if addressing.is_origin() => zero,
             _ => addressing.index(cx, &indices),
         };
         Ok(Self {
             buffer,
             member,
+            row,
             index,
             storage,
-            unit: unit_of(pointer),
+            unit: row.map_or(unit_of(pointer), |_| held),
             element,
             held,
             alignment: None,
@@ -168,6 +173,7 @@ impl Access {
         let mut path = Values::new();
         path.push(self.buffer);
         path.extend(self.member);
+        path.extend(self.row);
         let mut pointee = self.unit;
         if let Some(bits) = self.packed_bits() {
             let word = compute_with(ir, spirv::SDiv, self.index, (32 / bits).into());
@@ -388,8 +394,15 @@ impl Access {
         Ok(())
     }
 
-    /// The pointer to a `vector` that starts at this scalar, where addresses are physical.
+    /// The pointer to a `vector` that starts at this scalar, if it is a whole row or addresses are physical.
     fn vector_pointer(self, cx: &mut Cx, vector: Type) -> Option<(Self, Value)> {
+        if let Some((member, row)) = self.member.zip(self.row)
+            && unit_of(cx.ir.ty(self.buffer)) == vector
+            && cx.ir.constant_int(self.index) == Some(0)
+        {
+            let pointer = spirv::access_chain(cx.ir, self.buffer, &[member, row])?;
+            return Some((self, pointer));
+        }
         // OpenCL gives three lanes the room of four.
         let fits =
             self.packed_bits().is_none() && self.unit == self.held && lane_count(vector) != 3;

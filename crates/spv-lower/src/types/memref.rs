@@ -34,6 +34,10 @@ impl Lowering {
             );
             element = Type::I8;
         }
+        if self.has_vector_rows(ty) {
+            let row = Type::vector(&shape[1..], element);
+            return self.lower_memref(Type::memref(&shape[..1], row, None, ty.memory_space()));
+        }
         let mut unit = self.lower_element(element, Some(storage))?;
         if self.word_buffers.contains(&ty) {
             unit = Type::int(unit.element_or_self().constant_bits().max(32));
@@ -83,6 +87,19 @@ impl Lowering {
             if is_bare { array } else { wrapped() },
             storage,
         ))
+    }
+
+    /// Whether each row of the memref `ty` is held as one vector. A Shader's workgroup memory has only one type, and
+    /// this one allows accesses to whole rows and to single elements.
+    #[inline]
+    pub(crate) fn has_vector_rows(&self, ty: Type) -> bool {
+        self.options.optimized
+            && matches!(ty.shape(), Some([_, 2 | 4]))
+            && matches!(ty.element_or_self().bits(), Some(32 | 64))
+            && ty.element_or_self().is_scalar()
+            && ty.layout().is_none()
+            && ty.memory_space() == Some(StorageClass::Workgroup.attr())
+            && self.env.allows(Capability::Shader)
     }
 
     /// The bits that one element of a type that [`Self::lower_element`] accepts takes in memory.

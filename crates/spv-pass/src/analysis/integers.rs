@@ -75,7 +75,10 @@ impl Integers {
             IntFacts::signed
         };
         let (count, bits) = lower.low_bits();
-        let facts = IntFacts::between(width, range(lower).0, range(upper).1 - 1);
-        Some(facts.with_low_bits(count.min(step.trailing_zeros()), bits))
+        let count = count.min(step.trailing_zeros());
+        // Steps leave those low bits alone, so the last value has them too.
+        let below = range(upper).1 - 1;
+        let last = below - (below - i128::from(bits)).rem_euclid(1 << count);
+        Some(IntFacts::between(width, range(lower).0, last).with_low_bits(count, bits))
     }
 }

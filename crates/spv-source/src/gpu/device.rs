@@ -67,7 +67,7 @@ ops! { "gpu" in DIALECT;
     ClusterDim "cluster_dim" = COORDINATE;
     ClusterDimBlocks "cluster_dim_blocks" = COORDINATE;
     ClusterId "cluster_id" = COORDINATE;
-    GlobalId "global_id" = COORDINATE;
+    GlobalId "global_id" = COORDINATE.int_facts(coordinate_facts);
     GridDim "grid_dim" = COORDINATE;
     ThreadId "thread_id" = COORDINATE.int_facts(coordinate_facts);
     LaneId "lane_id" = COUNT.format("{? upper_bound {upper_bound}}{attrs}");
@@ -164,25 +164,25 @@ pub fn cluster_stride(op: OpRef) -> u64 {
         .unwrap_or(1)
 }
 
-/// A thread's or a block's id is below the size that its kernel is known to have, or below its own bound.
+/// An id is not negative. It is below the size that its kernel is known to have, and below its own bound.
 fn coordinate_facts(
     op: OpRef,
     facts: &dyn Fn(Value) -> spv_ir::IntFacts,
 ) -> Option<spv_ir::IntFacts> {
     let id = super::CoordinateOp::new(op);
     let kernel = op.enclosing(Traits::FUNCTION).and_then(super::FuncOp::of);
-    let sizes = kernel.and_then(|kernel| {
-        if op.is(ThreadId) {
-            kernel.block_size()
-        } else {
-            kernel.grid_size()
-        }
-    });
-    let bound = sizes
-        .and_then(|sizes| sizes.get(id.dimension() as usize).copied())
-        .or(id.upper_bound())?;
-    (bound > 0)
-        .then(|| spv_ir::IntFacts::between(facts(op.result(0)).width(), 0, i128::from(bound) - 1))
+    let axis = id.dimension() as usize;
+    let threads = || Some(i128::from(*kernel?.block_size()?.get(axis)?));
+    let blocks = || Some(i128::from(*kernel?.grid_size()?.get(axis)?));
+    let size = match op.kind() {
+        kind if kind == ThreadId => threads(),
+        kind if kind == BlockId => blocks(),
+        _ => blocks().and_then(|blocks| Some(blocks * threads()?)),
+    };
+    let any = facts(op.result(0));
+    let bounds = size.into_iter().chain(id.upper_bound().map(i128::from));
+    let greatest = bounds.fold(any.signed().1, |greatest, bound| greatest.min(bound - 1));
+    Some(spv_ir::IntFacts::between(any.width(), 0, greatest))
 }
 
 fn name_coordinate(op: OpRef, _: usize, name: &mut String) {

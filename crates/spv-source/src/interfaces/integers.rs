@@ -39,7 +39,9 @@ pub fn binary(op: OpRef, facts: Facts) -> Option<IntFacts> {
         kind if kind == arith::MulI => a * b,
         kind if kind == arith::ShLI => a * IntFacts::constant(width, 1 << shift?),
         _ if is(arith::ShRUI, arith::ShRSI) => between(a_min >> shift?, a_max >> shift?),
-        _ if is(arith::DivUI, arith::DivSI) && b_min > 0 => between(a_min / b_max, a_max / b_min),
+        _ if (is(arith::DivUI, arith::DivSI) || is(arith::DivUI, arith::FloorDivSI)) && b_min > 0 => {
+            between(a_min / b_max, a_max / b_min)
+        }
         _ if is(arith::RemUI, arith::RemSI) && b_min > 0 => {
             let (count, bits) = a.low_bits();
             between(0, a_max.min(b_max - 1)).with_low_bits(count.min(b.trailing_zeros()), bits)
@@ -81,7 +83,12 @@ pub fn resize(op: OpRef, facts: Facts) -> Option<IntFacts> {
 }
 
 pub fn select(op: OpRef, facts: Facts) -> Option<IntFacts> {
-    Some(facts(op.operand(1)).join(facts(op.operand(2))))
+    let [condition, then, otherwise] = [0, 1, 2].map(|index| facts(op.operand(index)));
+    Some(match condition.as_constant() {
+        None => then.join(otherwise),
+        Some(0) => otherwise,
+        Some(_) => then,
+    })
 }
 
 /// A comparison is constant if the ranges of its operands do not overlap.

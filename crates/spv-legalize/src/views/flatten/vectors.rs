@@ -1,13 +1,12 @@
 //! The ops that move a vector to or from memory, as one access for each element.
 
-use smallvec::smallvec;
 use spv_ir::{Op, OpKind, Type, Value, Values};
 use spv_source::arith;
 use spv_source::mixed::{Mixed, MixedList};
 use spv_source::vector::{self, MaskedAccess, TransferOp, delinearize, lane_count};
 
 use super::access::Memory;
-use crate::views::layout::{Layout, ZERO, add, multiply, value};
+use crate::views::layout::{Layout, ONE, ZERO, add, multiply, value};
 
 const BLOCKS: [OpKind; 4] = [
     vector::Load,
@@ -24,6 +23,9 @@ const MASKED: [OpKind; 6] = [
     vector::ExpandLoad,
     vector::CompressStore,
 ];
+
+/// The most elements of an access that gets a second form, for when none is masked or out of bounds.
+const MAX_FAST_ELEMENTS: usize = 64;
 
 /// One element that a vector access covers.
 struct Element {
@@ -59,13 +61,40 @@ pub fn rewrite(memory: &Memory, op: Op, first: &[Mixed]) -> Option<Values> {
     } else {
         return None;
     };
-    Some(match loaded {
-        Some(ty) => smallvec![c.join_lanes(&read(memory, &elements, &given), ty)],
+    let access = |elements: &[Element]| match loaded {
+        Some(_) => read(memory, elements, &given),
         None => {
-            write(memory, &elements, &given);
+            write(memory, elements, &given);
             Values::new()
         }
-    })
+    };
+
+    // Most blocks lie within their memref, and accesses can be merged only if no branch parts them.
+    let conditions = elements.iter().filter_map(|element| element.condition);
+    let all = is_worth_a_fast_path(memory, kind, &elements)
+        .then(|| conditions.reduce(|all, one| c.and(all, one)));
+    let lanes = match all.flatten() {
+        None => access(&elements),
+        Some(all) => {
+            let unconditional = Vec::from_iter(elements.iter().map(|element| Element {
+                position: element.position,
+                condition: None,
+            }));
+            let count = loaded.map_or(0, |_| elements.len());
+            c.if_else(all, &memory.scalar_types().repeat(count), |holds| {
+                access(if holds { &unconditional } else { &elements })
+            })
+        }
+    };
+    Some(Values::from_iter(loaded.map(|ty| c.join_lanes(&lanes, ty))))
+}
+
+/// Whether an access of `kind` is likely to have neighbouring `elements`, and few enough to be written twice.
+fn is_worth_a_fast_path(memory: &Memory, kind: OpKind, elements: &[Element]) -> bool {
+    let is_block = BLOCKS.contains(&kind) || [vector::MaskedLoad, vector::MaskedStore].contains(&kind);
+    is_block
+        && memory.view.layout.strides.last() == Some(&ONE)
+        && (2..=MAX_FAST_ELEMENTS).contains(&elements.len())
 }
 
 /// The elements of an op that has a mask among its operands.
@@ -181,7 +210,7 @@ fn block(memory: &Memory, op: Op, ty: Type, first: &[Mixed], mask: Option<Value>
     let mut moving = Vec::from_iter((0..shape.len()).filter_map(|dim| Some((along[dim]?, dim))));
     moving.sort_unstable();
 
-    // Positions differ from the corner's by constants, which lets drivers merge neighbouring accesses.
+    // Positions differ from the corner's by constants, which lets neighbouring accesses be merged.
     let corner = memory.position(first);
     let element = |lane: usize| {
         let offsets = delinearize(lane, shape);
