@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 use spv_device::{LoadedModel, Model, Returned};
-use spv_driver::Module;
 use spv_driver::source::gpu;
+use spv_driver::{Module, Target};
 use spv_reflect::Arguments;
 
 use crate::device::Session;
 use crate::{Binary, Work, source};
 
-/// The block size of the kernels of tensor programs.
+/// The largest block that a kernel of a tensor program has.
 const BLOCK: [u32; 3] = [128, 1, 1];
 
 impl Session<'_> {
@@ -23,7 +23,11 @@ impl Session<'_> {
         {
             return Ok(None);
         }
-        let warnings = module.compile(&self.target(BLOCK))?;
+        let target = Target {
+            block: None,
+            ..self.target(BLOCK)
+        };
+        let warnings = module.compile(&target)?;
         let binary = Binary::of(&module)?;
         drop(module);
         let mut plans = binary.reflection.plans.iter();

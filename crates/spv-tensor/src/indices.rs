@@ -71,6 +71,15 @@ pub fn simplify(expr: AffineExpr, ranges: &[i64]) -> AffineExpr {
     }
 }
 
+/// The counters of loops with these `ranges`. That of a single round is zero.
+pub fn counters(ranges: &[i64]) -> Vec<AffineExpr> {
+    let counter = |(at, &range)| match range {
+        1 => AffineExpr::constant(0),
+        _ => AffineExpr::dim(at),
+    };
+    ranges.iter().enumerate().map(counter).collect()
+}
+
 /// The position of `indices` among the elements of an array of these sizes.
 pub fn linearize(c: &Code, indices: &[Value], sizes: &[Mixed]) -> Value {
     let step = |position, (&index, &size)| {

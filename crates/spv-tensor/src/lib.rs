@@ -7,7 +7,7 @@
 //! 2. `decompose` leaves only structured ops, and views, to do work on tensors.
 //! 3. `fuse` computes elements where they are read, instead of storing them.
 //! 4. `bufferize` gives each tensor a buffer, and frees it after its last use.
-//! 5. `launch` makes a kernel of each structured op, and `loops` runs those that are in a kernel already.
+//! 5. `launch` gathers structured ops into kernels and schedules those, and `loops` runs those that are in a kernel already.
 
 #![warn(missing_docs)]
 
@@ -36,6 +36,7 @@ pub static PASSES: &[&PassDef] = &[
     &decompose::TENSOR,
     &fuse::PASS,
     &launch::PASS,
+    &launch::aliases::PASS,
     &launch::merge::PASS,
     &loops::PARALLEL,
     &loops::SEQUENTIAL,

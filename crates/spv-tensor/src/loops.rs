@@ -41,7 +41,7 @@ fn run(ir: &mut Ir, root: Op, in_parallel: bool) -> Result {
                 counters,
                 index: applied,
             };
-            point.store(&point.compute(&[]));
+            point.run();
         });
         ir.erase(op);
         Some(())
@@ -136,37 +136,24 @@ impl Point<'_, '_> {
             .collect()
     }
 
-    /// The element of an operand.
-    pub fn load(&self, at: usize, operand: Value) -> Value {
-        if self.c.ty(operand).is_memref() {
-            self.c.load(operand, &self.indices(at))
-        } else {
-            operand
-        }
-    }
-
-    /// What the body yields. `current` has the elements of all outputs, or else they are loaded.
-    pub fn compute(&self, current: &[Value]) -> Values {
+    /// Loads what the body reads, and stores what it yields.
+    pub fn run(&self) {
         let Self { c, form, .. } = *self;
         let element = |(at, operand): (usize, Value)| {
-            let given = at
-                .checked_sub(form.inputs.len())
-                .and_then(|at| current.get(at).copied());
-            let is_read = form.reads(&c.ir(), at);
-            is_read.then(|| given.unwrap_or_else(|| self.load(at, operand)))
+            if !form.reads(&c.ir(), at) {
+                None
+            } else if c.ty(operand).is_memref() {
+                Some(c.load(operand, &self.indices(at)))
+            } else {
+                Some(operand)
+            }
         };
         let elements = Vec::from_iter(form.operands().enumerate().map(element));
         let body = form.body(&c.ir());
-        copy_body(c, body, &elements, self.counters)
-    }
-
-    /// Stores an element of each output.
-    pub fn store(&self, elements: &[Value]) {
-        for ((at, &output), &element) in (self.form.inputs.len()..)
-            .zip(&self.form.outputs)
-            .zip(elements)
-        {
-            self.c.store(element, output, &self.indices(at));
+        let results = copy_body(c, body, &elements, self.counters);
+        let outputs = (form.inputs.len()..).zip(&form.outputs);
+        for ((at, &output), result) in outputs.zip(results) {
+            c.store(result, output, &self.indices(at));
         }
     }
 }

@@ -4,14 +4,15 @@ use spv_ir::{Attr, Op, OpRef, Result, Type, Walk, builtin};
 use spv_pass::{PassContext, PassDef, Pipeline, Registry, Runner};
 use spv_source::{func, gpu, linalg};
 
-use crate::launch::hosts;
+use crate::launch::{Limits, hosts};
 
 pub static PASS: PassDef = PassDef::new(
     "convert-tensors-to-gpu",
     "Compile the functions on tensors, and the host's linalg ops and parallel loops, to kernels and launches",
     run,
 )
-.on(builtin::Module);
+.on(builtin::Module)
+.options(Limits::OPTIONS);
 
 const TO_BUFFERS: &str = "
     inline, linalg-assert-sizes, convert-elementwise-to-linalg, convert-tensor-to-linalg, canonicalize,
@@ -22,8 +23,8 @@ const TO_BUFFERS: &str = "
     convert-bufferization-to-memref, canonicalize,";
 
 const TO_KERNELS: &str = "
-    convert-linalg-to-gpu, convert-linalg-to-loops, lower-affine, canonicalize,
-    gpu-launch-sink-index-computations, gpu-kernel-outlining, gpu-merge-kernels";
+    convert-linalg-to-loops, lower-affine, canonicalize,
+    gpu-launch-sink-index-computations, gpu-kernel-outlining,";
 
 /// Whether `function` computes with tensors anywhere but in its kernels, which can index constant ones as they are.
 fn uses_tensors(function: OpRef) -> bool {
@@ -74,12 +75,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
             .find_all(hosts::is_launchable_loop)
             .is_empty()
     };
-    let has_kernels = || {
-        !module
-            .find_all(|op| op.is(gpu::Launch) || op.is(gpu::Func))
-            .is_empty()
-    };
-    if !has_tensors && !has_linalg && (!hosts.iter().any(|&host| has_loops(host)) || has_kernels())
+    let is_kernel = |op: OpRef| op.is(gpu::Launch) || op.is(gpu::Func);
+    let has_kernels = !module.find_all(is_kernel).is_empty();
+    if !has_tensors && !has_linalg && (!hosts.iter().any(|&host| has_loops(host)) || has_kernels)
     {
         return Ok(());
     }
@@ -103,7 +101,11 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         } else {
             "convert-tensor-to-linalg,"
         },
+        &format!("convert-linalg-to-gpu{{{}}},", Limits::of(cx, root)?),
         TO_KERNELS,
+        // A kernel that was written out may have launches elsewhere.
+        if has_kernels { "" } else { "gpu-mark-noalias," },
+        "gpu-merge-kernels",
     ]
     .concat();
     let steps = Vec::from_iter(steps.split_whitespace()).join(" ");

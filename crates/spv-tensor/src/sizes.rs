@@ -68,6 +68,11 @@ pub fn groups(c: &Code, count: Mixed, size: Mixed) -> Mixed {
     )
 }
 
+/// Whether `count` is known to be a multiple of `size`.
+pub fn is_multiple(count: Mixed, size: i64) -> bool {
+    size == 1 || matches!(count, Mixed::Static(count) if count % size == 0)
+}
+
 /// One size of a ranked tensor or memref, asked of it at the insertion point.
 pub fn size(c: &Code, array: Value, at: usize) -> Mixed {
     let ty = c.ty(array);

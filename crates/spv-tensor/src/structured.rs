@@ -1,6 +1,7 @@
 //! Building `linalg.generic` ops and copying bodies, and `--linalg-generalize-named-ops`.
 
-use spv_ir::{AffineMap, Attr, Block, CloneMap, Op, Result, Type, Value, Values};
+use rustc_hash::FxHashSet;
+use spv_ir::{AffineMap, Attr, Block, CloneMap, Ir, Op, Result, Type, Value, Values};
 use spv_legalize::Code;
 use spv_pass::greedy::Greedy;
 use spv_pass::{PassContext, PassDef};
@@ -129,22 +130,55 @@ pub fn forward(c: &Code, kind: spv_ir::OpKind, input: Value, output: Value) -> V
 
 /// Copies the ops of `body` to the insertion point, and returns what it yields. `arguments` may leave out unused ones.
 pub fn copy_body(c: &Code, body: Block, arguments: &[Option<Value>], counters: &[Value]) -> Values {
-    let ir = &mut *c.edit();
-    let mut map = CloneMap::default();
-    for (&parameter, argument) in ir.args(body).iter().zip(arguments) {
-        map.set(parameter, argument.unwrap_or(parameter));
-    }
-    let mut ops = ir.op_ids(body);
+    let mut ops = c.ir().op_ids(body);
     let terminator = ops.pop().expect("a verified body has a terminator");
-    for op in ops {
+    let copies = copy_ops(c, body, &ops, arguments, counters);
+    let ir = c.ir();
+    let yielded = ir.op(terminator).operands();
+    yielded.iter().map(|&value| copies.get(value)).collect()
+}
+
+/// As [`copy_body`], for some of its ops.
+pub fn copy_ops(
+    c: &Code,
+    body: Block,
+    ops: &[Op],
+    arguments: &[Option<Value>],
+    counters: &[Value],
+) -> CloneMap {
+    let ir = &mut *c.edit();
+    let mut copies = CloneMap::default();
+    for (&parameter, argument) in ir.args(body).iter().zip(arguments) {
+        copies.set(parameter, argument.unwrap_or(parameter));
+    }
+    for &op in ops {
         match IndexOp::of(ir.op(op)) {
-            Some(index) => map.set(index.result(0), counters[index.dim() as usize]),
-            None => _ = ir.clone_op(op, &mut map),
+            Some(index) => copies.set(index.result(0), counters[index.dim() as usize]),
+            None => _ = ir.clone_op(op, &mut copies),
         }
     }
-    ir.op(terminator)
-        .operands()
-        .iter()
-        .map(|&value| map.get(value))
-        .collect()
+    copies
+}
+
+/// The part of a body that computes one value.
+pub struct Slice {
+    pub ops: Vec<Op>,
+    /// For each argument of the body.
+    pub uses_argument: Vec<bool>,
+}
+
+impl Slice {
+    pub fn of(ir: &Ir, body: Block, wanted: Value) -> Self {
+        let mut needed = FxHashSet::from_iter([wanted]);
+        let mut ops = Vec::new();
+        for op in ir.op_ids(body).into_iter().rev().map(|op| ir.op(op)) {
+            if op.results().any(|result| needed.contains(&result)) {
+                op.for_each(|inner| needed.extend(inner.operands()));
+                ops.push(op.id);
+            }
+        }
+        ops.reverse();
+        let uses_argument = ir.args(body).iter().map(|it| needed.contains(it)).collect();
+        Self { ops, uses_argument }
+    }
 }

@@ -1,6 +1,8 @@
 """Runs seeded random tensor programs, and compares the results with the CPU reference's on the program as written.
 
-A column is a device of spv-run, or `bufferized`: upstream's pipeline without fusion, and then the CPU reference.
+A column is a device of spv-run, or passes whose output the CPU reference runs: `bufferized` is upstream's pipeline
+without fusion, and `scheduled` makes the kernels, in which the reference finds races and accesses out of bounds.
+Every fourth program has sizes that are large enough for teams and tiles.
 """
 
 import argparse
@@ -14,12 +16,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SIZES = [1, 1, 2, 3, 3, 4, 5, 7, 12]
+LARGE_SIZES = [1, 2, 9, 16, 20, 33, 36, 64, 70, 132]
 MAX_ELEMENTS = 600
-BUFFERIZE = [
-    "--convert-elementwise-to-linalg",
-    "--one-shot-bufferize=bufferize-function-boundaries deallocate",
-    "--convert-linalg-to-loops",
-]
+MAX_LARGE_ELEMENTS = 10_000
+PASSES = {
+    "bufferized": [
+        "--convert-elementwise-to-linalg",
+        "--one-shot-bufferize=bufferize-function-boundaries deallocate",
+        "--convert-linalg-to-loops",
+    ],
+    "scheduled": ["--convert-tensors-to-gpu"],
+}
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,9 @@ class Program:
         self.rng = random.Random(seed)
         self.element = self.rng.choice(["i32", "i32", "f32", "f32", "i64", "i8"])
         self.dynamic_share = self.rng.choice([0, 0, 0.3, 1])
-        self.sizes = SIZES + [0] * (seed % 8 == 0)
+        self.is_large = seed % 4 == 3
+        self.sizes = (LARGE_SIZES if self.is_large else SIZES) + [0] * (seed % 16 in (0, 8, 15))
+        self.max_elements = MAX_LARGE_ELEMENTS if self.is_large else MAX_ELEMENTS
         self.lines: list[str] = []
         self.arguments: list[Tensor] = []
         self.tensors: list[Tensor] = []
@@ -113,7 +122,8 @@ class Program:
 
     def any(self) -> Tensor:
         if not self.tensors or self.rng.random() < 0.05:
-            return self.shaped(tuple(self.size() for _ in range(self.rng.randint(0, 3))))
+            shape = tuple(self.size() for _ in range(self.rng.randint(2 * self.is_large, 3)))
+            return self.shaped(shape if count(shape) <= self.max_elements else shape[1:])
         return self.rng.choice(self.tensors[-2:] if self.rng.random() < 0.7 else self.tensors)
 
     def start(self, shape: Shape) -> Tensor:
@@ -159,7 +169,8 @@ class Program:
 
     def map(self, source: Tensor) -> Tensor:
         """Transposes, broadcasts and combines."""
-        loops = [*source.shape, *[self.size()] * (len(source.shape) < 3 and self.rng.random() < 0.2)]
+        can_grow = len(source.shape) < 3 and count(source.shape) <= MAX_ELEMENTS
+        loops = [*source.shape, *[self.size()] * (can_grow and self.rng.random() < 0.2)]
         rank = len(loops)
         order = self.rng.sample(range(rank), rank) if self.rng.random() < 0.4 else range(rank)
         indices = [
@@ -179,9 +190,25 @@ class Program:
             source.shape,
         )
 
+    def some_dimensions(self, source: Tensor) -> list[int]:
+        return [at for at in range(len(source.shape)) if self.rng.random() < 0.5]
+
     def reduce(self, source: Tensor) -> Tensor:
+        return self.reduce_to(source, self.some_dimensions(source))
+
+    def normalize(self, source: Tensor) -> Tensor:
+        """Combines each element with a reduction of its row, once or twice, as a softmax does."""
         rank = len(source.shape)
-        kept = [at for at in range(rank) if self.rng.random() < 0.5]
+        kept = self.some_dimensions(source)
+        maps = [affine_map(rank, some) for some in (range(rank), kept, range(rank))]
+        for _ in range(self.rng.randint(1, 2)):
+            self.tensors.append(self.reduce_to(source, kept))
+            inputs = [source, self.tensors[-1]]
+            source = self.generic(inputs, self.empty(source.shape), maps, ["parallel"] * rank, False)
+        return source
+
+    def reduce_to(self, source: Tensor, kept: list[int]) -> Tensor:
+        rank = len(source.shape)
         kinds = ["parallel" if at in kept else "reduction" for at in range(rank)]
         maps = [affine_map(rank, range(rank)), affine_map(rank, kept)]
         return self.generic([source], self.start(tuple(source.shape[at] for at in kept)), maps, kinds, True)
@@ -345,14 +372,16 @@ class Program:
         steps: list[Callable[[Tensor], Tensor]] = [self.map] * 4 + [
             self.arithmetic,
             self.reduce,
+            self.normalize,
             self.contract,
             self.slice,
         ]
         steps += [self.insert, self.collapse, self.expand, self.pad, self.concat]
+        steps += [self.reduce, self.normalize, self.contract, self.contract] * self.is_large
         if self.depth < 2 and self.rng.random() < 0.5:
             steps += [self.loop, self.choose]
         result = self.rng.choice(steps)(self.any())
-        if count(result.shape) <= MAX_ELEMENTS:
+        if count(result.shape) <= self.max_elements:
             self.tensors.append(result)
 
     def text(self) -> tuple[str, int]:
@@ -385,9 +414,9 @@ def trial(seed: int, columns: list[str], folder: Path) -> None:
     expected = [f"--expect=result{at}={folder}/result{at}.npy" for at in range(results)]
     for column in columns:
         source, device = path, column
-        if column == "bufferized":
-            source, device = folder / "loops.mlir", "cpu"
-            call("spv-opt", path, *BUFFERIZE, "-o", source)
+        if column in PASSES:
+            source, device = folder / "lowered.mlir", "cpu"
+            call("spv-opt", path, *PASSES[column], "-o", source)
         call("spv-run", source, f"--device={device}", *program.flags(), *expected, "--rtol=1e-3", "--atol=1e-3")
 
 

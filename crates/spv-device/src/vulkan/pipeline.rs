@@ -257,6 +257,8 @@ impl Driver {
             if !push_constants.is_empty() {
                 device.cmd_push_constants(commands, pipeline.layout, COMPUTE, 0, push_constants);
             }
+            // Lavapipe makes a kernel's machine code at its first dispatch, which is not the kernel's time.
+            device.cmd_dispatch(commands, 0, 0, 0);
             timestamp(0);
             device.cmd_dispatch(commands, x, y, z);
             timestamp(1);

@@ -3,9 +3,9 @@
 use spv_ir::{AffineExpr, AffineOp, DYNAMIC, Op, OpRef, Result, Value};
 use spv_source::memref::{Slice, reassociation};
 use spv_source::mixed::{Mixed, MixedList};
-use spv_source::tensor::{self, RegroupOp, RetypeOp, SliceOp};
+use spv_source::tensor::{self, RegroupOp, RetypeOp, SliceOp, shape};
 
-use super::Fusion;
+use super::rebuild::Fusion;
 use crate::{indices, sizes};
 
 /// The ranked tensor that `op` views, if it is a view.
@@ -16,6 +16,14 @@ pub fn source(op: OpRef) -> Option<Value> {
         _ => RegroupOp::of(op)?.source(),
     };
     op.ir.ty(source).rank().map(|_| source)
+}
+
+/// The tensor that `op` reshapes, if it only adds or drops dimensions of size one.
+pub fn unit_source(op: OpRef) -> Option<Value> {
+    let source = RegroupOp::of(op)?.source();
+    let [before, after] = [op.ir.ty(source), op.result_type(0)]
+        .map(|ty| shape(ty).iter().filter(|&&size| size != 1));
+    before.eq(after).then_some(source)
 }
 
 impl Fusion<'_, '_> {
@@ -56,18 +64,15 @@ impl Fusion<'_, '_> {
         let runs = reassociation(c.ir().op(op));
         let mut joined = Vec::new();
         for run in runs {
-            let run = run[0]..run[0] + run.len();
-            let sizes = &sizes[run.clone()];
-            let indices = &indices[run];
-            joined.push(if sizes[1..].iter().all(|size| size.number() != DYNAMIC) {
-                let inner = indices[1..].iter().zip(&sizes[1..]);
-                inner.fold(indices[0], |position, (&index, size)| match size.number() {
-                    1 => position,
-                    size => position * size + index,
-                })
+            let run = run.into_iter().filter(|&at| sizes[at] != Mixed::Static(1));
+            let (indices, sizes): (Vec<_>, Vec<_>) = run.map(|at| (indices[at], sizes[at])).unzip();
+            joined.push(if sizes.iter().skip(1).all(|size| size.number() != DYNAMIC) {
+                let first = indices.first().copied().unwrap_or(0.into());
+                let inner = indices.iter().zip(&sizes).skip(1);
+                inner.fold(first, |position, (&index, size)| position * size.number() + index)
             } else {
-                let values = self.values(indices)?;
-                self.index(indices::linearize(c, &values, sizes))
+                let values = self.values(&indices)?;
+                self.index(indices::linearize(c, &values, &sizes))
             });
         }
         Ok(joined)

@@ -5,7 +5,7 @@ use spv_legalize::Code;
 use spv_source::mixed::Mixed;
 use spv_source::{arith, cf, memref};
 
-use super::launch_points;
+use super::kernel::launch_threads;
 use crate::{bufferize, sizes};
 
 /// Moves the assertions of `launch` to the host, right after it.
@@ -18,8 +18,8 @@ pub fn report_to_host(c: &Code, launch: Op) {
     c.edit().build_at(launch);
     let count = [Mixed::Static(asserts.len() as i64)];
     let flags = bufferize::allocate(c, sizes::tensor_type(&count, Type::I32), &count);
-    launch_points(c, "clear", &count, |index| {
-        c.store(c.int(Type::I32, 0), flags, index)
+    launch_threads(c, "clear", count[0], 32, |index| {
+        c.store(c.int(Type::I32, 0), flags, &[index])
     });
 
     let after = c.ir().after(launch);

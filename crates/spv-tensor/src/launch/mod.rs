@@ -1,66 +1,191 @@
-//! `--convert-linalg-to-gpu`: makes a `gpu.launch` of each structured op and each parallel loop of the host.
+//! `--convert-linalg-to-gpu`: makes launches of the structured ops and the parallel loops of the host.
+//!
+//! 1. `stage` says what each structured op reads and writes, and how it reduces.
+//! 2. `group` gathers neighbouring ops that can be one kernel.
+//! 3. `schedule` deals out the points of each group to threads.
 
+pub mod aliases;
 mod asserts;
+mod combiner;
+mod group;
 pub mod hosts;
+mod kernel;
 pub mod merge;
+mod parallel;
 mod schedule;
+mod stage;
 
-use spv_ir::{Attr, CloneMap, Effects, Ir, Op, OpRef, Result, Type, Value, Values, Walk, builtin};
+use spv_ir::{CloneMap, DYNAMIC, Effects, Ir, Op, OpRef, Result, Type, Walk, builtin};
 use spv_legalize::Code;
-use spv_pass::{PassContext, PassDef};
+use spv_pass::{OptionDef, PassContext, PassDef};
 use spv_source::linalg::Structured;
-use spv_source::mixed::{Mixed, MixedList};
-use spv_source::{arith, gpu, memref, scf};
+use spv_source::{cf, gpu, memref, scf};
 
-use crate::{indices, sizes, structured};
+use crate::structured;
+use group::Group;
 
 pub static PASS: PassDef = PassDef::new(
     "convert-linalg-to-gpu",
-    "Launch a kernel for each structured op on memrefs, and each parallel loop, of the host",
+    "Launch kernels for the structured ops on memrefs, and the parallel loops, of the host",
     run,
 )
-.on(builtin::Module);
+.on(builtin::Module)
+.options(Limits::OPTIONS);
 
-/// The threads of a block. Every Vulkan device allows this many.
-const BLOCK: i64 = 128;
+/// What a schedule may ask of the target.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// The most threads in a block: a power of two.
+    threads: i64,
+    /// The bytes that a block may share.
+    workgroup_memory: i64,
+}
 
-/// The blocks along one axis of a grid that every Vulkan device allows.
-const MAX_BLOCKS: i64 = 65_535;
+impl Limits {
+    /// The defaults are what every Vulkan device has.
+    pub const OPTIONS: &[OptionDef] = &[
+        OptionDef::int("max-threads", "128", "The most threads that a block may have"),
+        OptionDef::int(
+            "workgroup-memory",
+            "16384",
+            "The bytes of workgroup memory that a kernel may use",
+        ),
+    ];
+
+    pub fn of(cx: &PassContext, root: Op) -> Result<Self> {
+        let threads = cx.options.int("max-threads");
+        let workgroup_memory = cx.options.int("workgroup-memory");
+        spv_ir::ensure_plain!(
+            cx.ir.op(root),
+            threads >= 32 && workgroup_memory >= 4096,
+            "max-threads must be at least 32 and workgroup-memory 4096, but got {threads} and {workgroup_memory}"
+        );
+        Ok(Self {
+            threads: 1 << threads.ilog2(),
+            workgroup_memory,
+        })
+    }
+
+    /// The threads of a block where its size matters little.
+    fn usual_threads(self) -> i64 {
+        self.threads.min(128)
+    }
+}
+
+/// The options that give these limits.
+impl std::fmt::Display for Limits {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self {
+            threads,
+            workgroup_memory,
+        } = self;
+        write!(f, "max-threads={threads} workgroup-memory={workgroup_memory}")
+    }
+}
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
-    let mut work = Vec::new();
-    for function in hosts::functions(cx.ir.op(root)) {
-        cx.ir.op(function).walk(&mut |op| {
-            let is_structured = Structured::of(op).is_some_and(|form| !form.is_on_tensors(op.ir));
-            if is_structured || hosts::is_launchable_loop(op) {
-                work.push(op.id);
-                return Walk::Skip;
-            }
-            if op.is(gpu::Launch) {
-                Walk::Skip
-            } else {
-                Walk::Descend
-            }
-        });
-    }
-    // The last comes first, since a reduction takes in the fill before it.
+    let limits = Limits::of(cx, root)?;
+    let Work { runs, loops } = Work::of(cx.ir.op(root));
     let c = &Code::new(cx.ir);
-    for op in work.into_iter().rev() {
-        if c.ir().op(op).is_erased() {
-            continue;
-        }
+    let mut launches = Vec::new();
+    for op in loops {
         c.edit().build_at(op);
-        let launch = match structured::form(c, op) {
-            Some(form) => schedule::launch(c, &form),
-            None => parallel_loop(c, op),
-        };
+        launches.extend(parallel::launch(c, op, limits.usual_threads()));
         c.edit().erase(op);
-        if let Some(launch) = launch {
-            sink_floats(&mut c.edit(), launch);
-            asserts::report_to_host(c, launch);
+    }
+    for run in runs {
+        run.iter().for_each(|&op| skip_casts(&mut c.edit(), op));
+        let (groups, others) = Group::partition(&c.ir(), &run, limits);
+        for group in groups {
+            let ops = Vec::from_iter(group.stages.iter().map(|stage| stage.form.op));
+            let loc = c.ir().op(group.anchor().form.op).loc();
+            build_in_place_of(&mut c.edit(), &ops);
+            c.edit().set_current_loc(loc);
+            launches.extend(schedule::launch(c, &group, limits));
+            ops.into_iter().for_each(|op| c.edit().erase(op));
         }
+        for form in others.into_iter().filter_map(|op| structured::form(c, op)) {
+            c.edit().build_at(form.op);
+            launches.extend(schedule::launch_as_written(c, &form, limits));
+            c.edit().erase(form.op);
+        }
+    }
+    for launch in launches {
+        sink_floats(&mut c.edit(), launch);
+        asserts::report_to_host(c, launch);
     }
     Ok(())
+}
+
+/// What the host functions of a module leave to the device.
+#[derive(Default)]
+struct Work {
+    /// Structured ops that follow each other, with nothing between them that touches an element.
+    runs: Vec<Vec<Op>>,
+    loops: Vec<Op>,
+}
+
+impl Work {
+    fn of(module: OpRef) -> Self {
+        let mut work = Self::default();
+        for function in hosts::functions(module) {
+            module.ir.op(function).walk(&mut |op| {
+                if Structured::of(op).is_some_and(|form| !form.is_on_tensors(op.ir)) {
+                    work.add_structured(op);
+                } else if hosts::is_launchable_loop(op) {
+                    work.loops.push(op.id);
+                } else if !op.is(gpu::Launch) {
+                    return Walk::Descend;
+                }
+                Walk::Skip
+            });
+        }
+        work
+    }
+
+    fn add_structured(&mut self, op: OpRef) {
+        let is_aside = |op: &OpRef| {
+            let is_pure = op.own_effects() == Effects::NONE && op.regions().is_empty();
+            is_pure || [memref::Alloc, memref::Dealloc, cf::Assert].contains(&op.kind())
+        };
+        let before = std::iter::successors(op.prev(), |op| op.prev()).find(|op| !is_aside(op));
+        match self.runs.last_mut() {
+            Some(run) if run.last().copied() == before.map(|op| op.id) => run.push(op.id),
+            _ => self.runs.push(vec![op.id]),
+        }
+    }
+}
+
+/// Has `op` use the buffers that casts only make less static, since groups know a buffer by its value.
+fn skip_casts(ir: &mut Ir, op: Op) {
+    let hides_sizes = |cast: &OpRef| {
+        let [from, to] = [cast.operand_type(0), cast.result_type(0)].map(Type::shape);
+        let is_kept = |(&from, &to): (&i64, &i64)| from == to || to == DYNAMIC;
+        from.zip(to).is_some_and(|(from, to)| from.iter().zip(to).all(is_kept))
+    };
+    for at in 0..ir.op(op).operands().len() {
+        while let Some(cast) = ir.def_of_kind(ir.op(op).operand(at), memref::Cast).filter(hides_sizes) {
+            let source = cast.operand(0);
+            let cast = cast.id;
+            ir.set_operand(op, at, source);
+            if ir.op(cast).is_unused() {
+                ir.erase(cast);
+            }
+        }
+    }
+}
+
+/// Builds at the last of `ops`, which are part of a run, and keeps alive until then what is freed between them.
+fn build_in_place_of(ir: &mut Ir, ops: &[Op]) {
+    let last = ops[ops.len() - 1];
+    let between = std::iter::successors(Some(ir.op(ops[0])), |op| op.next());
+    let deallocs = between
+        .take_while(|op| op.id != last)
+        .filter(|op| op.is(memref::Dealloc));
+    for dealloc in Vec::from_iter(deallocs.map(|op| op.id)) {
+        ir.move_op(dealloc, ir.after(last));
+    }
+    ir.build_at(last);
 }
 
 /// Has `launch` compute the floats that it takes from the host, whose plan can only compute with integers.
@@ -98,145 +223,4 @@ fn sink_floats(ir: &mut Ir, launch: Op) {
         pending.extend(ir.op(op).operands());
         sunk += 1;
     }
-}
-
-/// Launches at least `blocks` blocks, unless that is none. `body` gets the number of its block and of its thread.
-fn launch_blocks(
-    c: &Code,
-    name: &str,
-    blocks: Mixed,
-    body: impl FnOnce(Value, Value),
-) -> Option<Op> {
-    let [columns, rows] = match blocks {
-        Mixed::Static(..=0) => return None,
-        Mixed::Static(..=MAX_BLOCKS) => [blocks, Mixed::Static(1)],
-        Mixed::Static(_) => {
-            let rows = sizes::groups(c, blocks, Mixed::Static(MAX_BLOCKS));
-            [sizes::groups(c, blocks, rows), rows]
-        }
-        Mixed::Dynamic(count) => [
-            Mixed::Dynamic(c.min(count, MAX_BLOCKS)),
-            sizes::groups(c, blocks, Mixed::Static(MAX_BLOCKS)),
-        ],
-    };
-    let one = Mixed::Static(1);
-    let extents = [columns, rows, one, Mixed::Static(BLOCK), one, one]
-        .map(|extent| [sizes::value(c, extent)]);
-    let mut groups: Vec<&[Value]> = vec![&[]; gpu::Launch.operands.len()];
-    for (group, extent) in groups[1..].iter_mut().zip(&extents) {
-        *group = extent;
-    }
-    let symbol = |name| Attr::symbol_ref(Attr::string(name));
-    let attrs = [
-        ("module", symbol("kernels")),
-        ("function", symbol(name)),
-        (gpu::WORKGROUP_ATTRIBUTIONS, Attr::i64(0)),
-    ];
-    let launch = c.edit().create_grouped(gpu::Launch, &groups, &[], &attrs);
-    c.fill(launch, 0, &[Type::INDEX; 12], gpu::Terminator, |ids| {
-        let [column, row, _, thread, _, _, width, ..] = *ids else {
-            unreachable!("a launch has twelve arguments")
-        };
-        body(
-            if rows == one {
-                column
-            } else {
-                c.add(c.mul(row, width), column)
-            },
-            thread,
-        );
-        Values::new()
-    });
-    Some(launch)
-}
-
-/// Launches a thread for each point of `ranges`, whose indices `body` gets.
-fn launch_points(
-    c: &Code,
-    name: &str,
-    ranges: &[Mixed],
-    body: impl FnOnce(&[Value]),
-) -> Option<Op> {
-    let count = sizes::product(c, ranges);
-    launch_blocks(
-        c,
-        name,
-        sizes::groups(c, count, Mixed::Static(BLOCK)),
-        |block, thread| {
-            let point = c.add(c.mul(block, BLOCK), thread);
-            c.when(c.below(point, sizes::value(c, count)), || {
-                body(&indices::delinearize(c, point, ranges))
-            });
-        },
-    )
-}
-
-/// The lower bounds, the upper bounds and the steps of an `scf.parallel` or an `scf.forall` without results.
-fn bounds(c: &Code, op: Op) -> [MixedList; 3] {
-    if c.ir().op(op).is(scf::Forall) {
-        let scf::ForallBounds {
-            lower,
-            upper,
-            steps,
-        } = scf::ForallBounds::of(c.ir().op(op));
-        return [lower, upper, steps];
-    }
-    let operands = Values::from(c.ir().op(op).operands());
-    let rank = operands.len() / 3;
-    [0, 1, 2].map(|list| {
-        operands[list * rank..][..rank]
-            .iter()
-            .map(|&bound| sizes::mixed(c, bound))
-            .collect()
-    })
-}
-
-fn parallel_loop(c: &Code, op: Op) -> Option<Op> {
-    let [lower, upper, steps] = bounds(c, op);
-    let rounds = |at: usize| {
-        let span = match sizes::add(
-            c,
-            upper[at],
-            sizes::multiply(c, lower[at], Mixed::Static(-1)),
-        ) {
-            Mixed::Static(span) => Mixed::Static(span.max(0)),
-            Mixed::Dynamic(span) => Mixed::Dynamic(c.binary(arith::MaxSI, span, 0)),
-        };
-        sizes::groups(c, span, steps[at])
-    };
-    let ranges = MixedList::from_iter((0..lower.len()).map(rounds));
-    let body = scf::body(c.ir().op(op), 0);
-    let launch = launch_points(c, "parallel", &ranges, |rounds| {
-        let counter = |at: usize| {
-            sizes::add(
-                c,
-                sizes::multiply(c, Mixed::Dynamic(rounds[at]), steps[at]),
-                lower[at],
-            )
-        };
-        let counters =
-            Vec::from_iter((0..rounds.len()).map(|at| Some(sizes::value(c, counter(at)))));
-        structured::copy_body(c, body, &counters, &[]);
-    })?;
-
-    // What a round allocates is its thread's own.
-    let ir = &mut *c.edit();
-    for op in ir
-        .op(launch)
-        .find_all(|op| op.is(memref::Alloc) || op.is(memref::Dealloc))
-    {
-        if ir.op(op).is(memref::Alloc) {
-            ir.build_at(op);
-            let memory = ir.create_grouped(
-                memref::Alloca,
-                &[&[], &[]],
-                &[ir.op(op).result_type(0)],
-                &[],
-            );
-            ir.replace_op(op, &[ir.op(memory).result(0)]);
-        } else {
-            ir.erase(op);
-        }
-    }
-    Some(launch)
 }
