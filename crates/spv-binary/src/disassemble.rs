@@ -6,7 +6,7 @@ use rspirv::binary::Disassemble;
 use rspirv::dr::Operand;
 use rustc_hash::FxHashMap;
 use spv_grammar::{
-    Enumerant, LogicalOperand, Op, OperandKind, OperandQuantifier, extended_instructions,
+    Enumerant, LogicalOperand, LoopControl, Op, OperandKind, OperandQuantifier, extended_instructions,
     instruction, parameters,
 };
 use spv_ir::{FloatKind, Result, sign_extend};
@@ -57,7 +57,8 @@ impl Disassembler {
     }
 
     fn instruction(&mut self, from: &mut Instruction) -> Result {
-        let operands = instruction(from.opcode).operands;
+        let encoding = from.encoding();
+        let operands = encoding.operands;
         let mut take = |kind| {
             operands
                 .iter()
@@ -74,7 +75,7 @@ impl Disassembler {
             self.remember(id, *from, ty.is_some())?;
             self.put(format_args!("%{id} = "));
         }
-        self.put(from.opcode.spelled());
+        self.put(format_args!("Op{}", encoding.name));
         ty.inspect(|ty| self.put(format_args!(" %{ty}")));
         self.operands(from, operands)?;
         self.raw(from.remaining());
@@ -125,6 +126,12 @@ impl Disassembler {
     }
 
     fn operand(&mut self, from: &mut Instruction, kind: OperandKind) -> Result {
+        // rspirv has no names for the hints that are newer than it.
+        let is_recent = |&word: &u32| LoopControl::from_bits(word).is_none();
+        if kind == OperandKind::LoopControl && from.rest.first().is_some_and(is_recent) {
+            self.raw(from.remaining());
+            return Ok(());
+        }
         macro_rules! enums {
             ($($name:ident)*) => {
                 match kind {
@@ -189,11 +196,9 @@ impl Disassembler {
             return Ok(());
         };
         self.put(format_args!(" %{set} {}", found.opname));
-        let mut rest = Instruction {
-            opcode: Op::Nop,
-            rest: from.remaining(),
-            ..*from
-        };
+        let mut rest = *from;
+        rest.opcode = Op::Nop;
+        rest.rest = from.remaining();
         self.operands(&mut rest, found.operands)?;
         // Non-semantic sets grow, and take only ids.
         for id in rest.remaining() {

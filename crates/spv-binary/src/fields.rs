@@ -88,22 +88,6 @@ pub fn takes_only_ids(kind: OpKind) -> bool {
             && kind != spirv::GenericCastToPtrExplicit
 }
 
-/// Whether the instruction starts with a result type and a result id.
-pub fn has_result(op: Op) -> bool {
-    instruction(op)
-        .operands
-        .first()
-        .is_some_and(|operand| operand.kind == OperandKind::IdResultType)
-}
-
-/// Whether the instruction defines an id, with a type or without.
-pub fn has_id(op: Op) -> bool {
-    instruction(op)
-        .operands
-        .iter()
-        .any(|operand| operand.kind == OperandKind::IdResult)
-}
-
 /// The type of constituent `index` of a constant of type `ty`, and how many constituents that has.
 pub fn constituent(ty: Type, index: usize) -> Option<(Type, usize)> {
     if let Some(tensor) = ty.get::<TensorArmType>() {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use smallvec::SmallVec;
-use spv_grammar::{Enumerant, MAGIC_NUMBER, Op, Version};
+use spv_grammar::{Encoding, Enumerant, MAGIC_NUMBER, Op, Version};
 use spv_ir::{Error, Loc, Result};
 
 pub const HEADER_WORDS: usize = 5;
@@ -124,16 +124,17 @@ impl<'a> Binary<'a> {
             return Ok(None);
         };
         let length = first as usize >> 16;
-        let opcode = first & 0xFFFF;
+        let number = first as u16;
         let known = self
             .common_opcodes
-            .get(opcode as usize)
+            .get(usize::from(number))
             .copied()
-            .unwrap_or_else(|| Op::from_u32(opcode));
+            .unwrap_or_else(|| rare_opcode(number));
         let opcode =
-            known.ok_or_else(|| error_at(offset, format_args!("unknown opcode {opcode}")))?;
+            known.ok_or_else(|| error_at(offset, format_args!("unknown opcode {number}")))?;
         let mut instruction = Instruction {
             opcode,
+            number,
             offset,
             end: offset + length,
             rest: &[],
@@ -150,10 +151,21 @@ impl<'a> Binary<'a> {
     }
 }
 
+#[cold]
+fn rare_opcode(number: u16) -> Option<Op> {
+    Some(Encoding::numbered(number.into())?.opcode().unwrap_or(RECENT))
+}
+
+/// What stands for the instructions that are newer than [`Op`]. The reader treats none of them specially, and no
+/// more does it this one.
+const RECENT: Op = Op::SizeOf;
+
 /// An instruction that is being read.
 #[derive(Clone, Copy)]
 pub struct Instruction<'a> {
+    /// What to dispatch on. [`Self::encoding`] also tells the recent instructions apart.
     pub opcode: Op,
+    number: u16,
     pub offset: usize,
     /// The offset of the next instruction.
     pub end: usize,
@@ -162,11 +174,15 @@ pub struct Instruction<'a> {
 }
 
 impl<'a> Instruction<'a> {
+    pub fn encoding(&self) -> Encoding {
+        Encoding::numbered(self.number.into()).expect("an unknown opcode is refused")
+    }
+
     #[cold]
     pub fn error(&self, message: impl Display) -> Error {
         error_at(
             self.offset,
-            format_args!("{}: {message}", self.opcode.spelled()),
+            format_args!("Op{}: {message}", self.encoding().name),
         )
     }
 

@@ -57,6 +57,11 @@ pub fn opencl_instruction(opcode: u32) -> Option<&'static ExtendedInstruction<'s
 pub fn extended_instructions(
     set: &str,
 ) -> impl Iterator<Item = (u32, &'static ExtendedInstruction<'static>)> + use<> {
+    // Each version of this set only adds to the one before.
+    let set = match set.strip_prefix("NonSemantic.Shader.DebugInfo.") {
+        Some(_) => "NonSemantic.Shader.DebugInfo.100",
+        None => set,
+    };
     let table = rspirv::grammar::ext_inst_table(set);
     table
         .into_iter()

@@ -66,7 +66,8 @@ macro_rules! mask_enums {
                 const IS_MASK: bool = true;
 
                 fn from_word(word: u32) -> Option<Self> {
-                    Self::from_bits(word)
+                    let known = Self::all() $(| $mask::$bit)*;
+                    Some(Self::from_bits_retain(word)).filter(|&mask| known.contains(mask))
                 }
 
                 fn word(self) -> u32 {
@@ -160,6 +161,13 @@ value_enums! {
     }
 }
 
+/// The hints that are newer than the `spirv` crate.
+trait RecentLoopControl {
+    const MULTIPLE_WAIT_QUEUES_QCOM: LoopControl = LoopControl::from_bits_retain(1 << 28);
+}
+
+impl RecentLoopControl for LoopControl {}
+
 mask_enums! {
     CooperativeMatrixOperands as CooperativeMatrixOperandsKHR "cooperative_matrix_operands_khr" {
         ASigned = MATRIX_A_SIGNED_COMPONENTS_KHR, BSigned = MATRIX_B_SIGNED_COMPONENTS_KHR,
@@ -188,6 +196,7 @@ mask_enums! {
         DependencyArrayINTEL = DEPENDENCY_ARRAY_ALTERA, SpeculatedIterationsINTEL = SPECULATED_ITERATIONS_ALTERA,
         PipelineEnableINTEL = PIPELINE_ENABLE_ALTERA, NoFusionINTEL = NO_FUSION_ALTERA,
         LoopCountALTERA = LOOP_COUNT_ALTERA, MaxReinvocationDelayALTERA = MAX_REINVOCATION_DELAY_ALTERA,
+        MultipleWaitQueuesQCOM = MULTIPLE_WAIT_QUEUES_QCOM,
     }
     MemoryAccess "memory_access" {
         Volatile = VOLATILE, Aligned = ALIGNED, Nontemporal = NONTEMPORAL,
@@ -217,8 +226,18 @@ pub fn parameters<E: Enumerant + Into<Operand>>(value: E) -> Vec<LogicalOperand>
         .map(|bit| value.word() & 1 << bit)
         .filter(|&bit| bit != 0);
     bits.filter_map(E::from_word)
-        .flat_map(|bit| bit.into().additional_operands())
+        .flat_map(|bit| parameters_of_bit(bit.into()))
         .collect()
+}
+
+fn parameters_of_bit(bit: Operand) -> Vec<LogicalOperand> {
+    if bit != LoopControl::MULTIPLE_WAIT_QUEUES_QCOM.into() {
+        return bit.additional_operands();
+    }
+    vec![LogicalOperand {
+        kind: OperandKind::LiteralInteger,
+        quantifier: OperandQuantifier::One,
+    }]
 }
 
 fn value_named<E: Copy>(names: &[(&str, E)], name: &str) -> Option<E> {

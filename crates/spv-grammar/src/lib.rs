@@ -44,6 +44,7 @@
 //! # Instructions
 //! [`instruction`] gives the name and operand kinds of a core [`Op`] in constant time; [`glsl_instruction`] and
 //! [`opencl_instruction`] do so for the extended sets. [`parameters`] says which operands follow an enumerant.
+//! An [`Encoding`] also covers the instructions that are newer than [`Op`].
 //!
 //! ```
 //! use spv_grammar::{Op, OperandKind, instruction};
@@ -58,6 +59,7 @@
 
 mod capability;
 mod dialect;
+mod encoding;
 mod enumerant;
 mod extension;
 mod instruction;
@@ -74,6 +76,7 @@ pub use dialect::{
     ClientAPI, DeviceType, ImageArrayedInfo, ImageDepthInfo, ImageSamplerUseInfo,
     ImageSamplingInfo, MatrixLayout, Vendor, Version,
 };
+pub use encoding::Encoding;
 pub use enumerant::Enumerant;
 pub use extension::Extension;
 pub use instruction::{

@@ -2,7 +2,7 @@
 
 use rspirv::dr::Operand;
 
-use crate::{LogicalOperand, OperandKind, OperandQuantifier};
+use crate::{Encoding, LogicalOperand, OperandKind, OperandQuantifier};
 
 /// What some words of an instruction are.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -67,8 +67,7 @@ fn following(kind: OperandKind, word: u32) -> Vec<LogicalOperand> {
         PairIdRefLiteralInteger => return one(LiteralInteger),
         PairLiteralIntegerIdRef => return one(IdRef),
         LiteralSpecConstantOpInteger => {
-            return spirv::Op::from_u32(word)
-                .map_or(Vec::new(), |op| crate::instruction(op).operands.to_vec());
+            return Encoding::numbered(word).map_or(Vec::new(), |inner| inner.operands.to_vec());
         }
         ImageOperands => |bit| spirv::ImageOperands::from_bits_retain(bit).into(),
         MemoryAccess => |bit| spirv::MemoryAccess::from_bits_retain(bit).into(),

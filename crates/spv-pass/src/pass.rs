@@ -113,6 +113,8 @@ pub struct Pass {
     /// The values of its options.
     pub options: Options,
     body: Arc<Body>,
+    /// Only a debug build verifies what it leaves.
+    pub(crate) is_trusted: bool,
 }
 
 impl Pass {
@@ -124,6 +126,7 @@ impl Pass {
             def,
             options,
             body: Arc::new(def.run),
+is_trusted: false,
         })
     }
 
@@ -138,6 +141,7 @@ impl Pass {
             def: &CLOSURE,
             options: Options::default(),
             body: Arc::new(body),
+is_trusted: false,
         }
     }
 

@@ -1,13 +1,9 @@
 //! What SPIR-V ops tell the general passes, through the [interfaces](spv_ir::OpDef::region_flow) of their rows.
 
 use spv_grammar::{MemoryAccess, StorageClass};
-use spv_ir::{Known, OpRef, RegionEdge, RegionEdges, Type, Value, VariableUse, view};
+use spv_ir::{Known, OpRef, RegionEdge, RegionEdges, Type, VariableUse};
 
-use crate::{ArrayType, CoopMatrixType, Load, MatrixType, Merge, Store, StructType, Undef};
-
-view! {
-    Access for Load | Store { ptr: Value, memory_access: Option<u32> }
-}
+use crate::{AccessOp, ArrayType, CoopMatrixType, MatrixType, Merge, StructType, Undef};
 
 /// A selection or a loop starts at its first block, and ends at its merge unless the function returns.
 pub(crate) fn construct_flow(op: OpRef, from: OpRef, _: Known) -> RegionEdges {
@@ -65,16 +61,13 @@ pub(crate) fn variable(op: OpRef) -> Option<VariableUse> {
 }
 
 pub(crate) fn access(op: OpRef) -> Option<VariableUse> {
-    let access = Access::new(op);
-    let is_volatile = access
-        .memory_access()
-        .is_some_and(|flags| flags & MemoryAccess::VOLATILE.bits() != 0);
-    if is_volatile || is_pinned(op) {
+    let access = AccessOp::new(op);
+    if access.flags().contains(MemoryAccess::VOLATILE) || is_pinned(op) {
         return None;
     }
     Some(match *op.operands() {
         [pointer, value] => VariableUse::Store { pointer, value },
-        _ => VariableUse::Load(access.ptr()),
+        _ => VariableUse::Load(access.pointer()),
     })
 }
 

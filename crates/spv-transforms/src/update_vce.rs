@@ -103,7 +103,22 @@ impl<'a> Deduction<'a> {
             .is_none_or(|signature| self.seen_signatures.get(&signature).is_none())
         {
             self.visit_new(op);
+        } else if cfg!(debug_assertions) {
+            self.recheck(op);
         }
+    }
+
+    /// Asks `op` again, and insists that it adds nothing to what the first op of its signature needed.
+    fn recheck(&mut self, op: OpRef<'a>) {
+        let before = (self.vce.clone(), self.failure.is_some());
+        spirv::op_requirements(op, &mut |requirement| {
+            self.require(op, Subject::Op(op.kind()), requirement)
+        });
+        assert!(
+            (self.vce.clone(), self.failure.is_some()) == before,
+            "the requirements of {} look beyond its signature",
+            op.kind()
+        );
     }
 
     #[inline(never)]

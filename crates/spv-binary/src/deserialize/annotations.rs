@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spv_grammar::{Decoration, Op, parameters};
+use spv_grammar::{Decoration, Enumerant, LinkageType, Op, parameters};
 use spv_ir::{Attr, NamedAttr, Result};
-
-use spv_spirv::Decorated;
+use spv_spirv::{Decorated, NUMBERED_DECORATION};
 
 use super::Deserializer;
 use crate::carried;
@@ -26,11 +25,24 @@ pub struct Annotations<'a> {
     /// By the id of the struct and the index of the member.
     member_names: FxHashMap<(u32, u32), String>,
     decorations: FxHashMap<u32, SmallVec<[Pending<'a>; 1]>>,
+    /// Those that are newer than the grammar, each with its number left among its operands.
+    recent: FxHashMap<u32, Vec<Instruction<'a>>>,
     /// A bit for each id with a name or a decoration, modulo their number, which spares nearly all searches.
     decorated: Vec<u64>,
     /// By the id of the struct and the index of the member.
     members: FxHashMap<(u32, u32), SmallVec<[Pending<'a>; 1]>>,
     attribute_names: FxHashMap<Decoration, &'static str>,
+}
+
+/// Whether a decoration, given by its number and its operands, is newer than the grammar.
+fn is_recent(words: &[u32]) -> bool {
+    match *words {
+        [first, .., linkage] if first == Decoration::LinkageAttributes.word() => {
+            LinkageType::from_word(linkage).is_none()
+        }
+        [first, ..] => Decoration::from_word(first).is_none(),
+        [] => false,
+    }
 }
 
 impl<'a> Annotations<'a> {
@@ -45,6 +57,10 @@ impl<'a> Annotations<'a> {
                 _ = self
                     .member_names
                     .insert((target, operands.word()?), operands.string()?)
+            }
+            Op::Decorate | Op::DecorateString | Op::DecorateId if is_recent(operands.rest) => {
+                self.mark(target);
+                self.recent.entry(target).or_default().push(operands);
             }
             Op::Decorate | Op::DecorateString | Op::DecorateId => {
                 self.list_of(target).push((operands.enumerant()?, operands))
@@ -74,6 +90,9 @@ impl<'a> Annotations<'a> {
     }
 
     fn group(&self, user: Instruction, id: u32) -> Result<Vec<Pending<'a>>> {
+        if self.has_recent(id) {
+            return Err(user.error("the group has an unknown decoration"));
+        }
         if self.of(id).len() > MAX_GROUP_SIZE {
             return Err(user.error(format_args!(
                 "a group may have {MAX_GROUP_SIZE} decorations"
@@ -118,6 +137,14 @@ impl<'a> Annotations<'a> {
             .then(|| self.decorations.get(&id))
             .flatten()
             .map_or(&[], |list| list)
+    }
+
+    pub fn has_recent(&self, id: u32) -> bool {
+        self.recent.contains_key(&id)
+    }
+
+    pub fn is_decorated(&self, id: u32) -> bool {
+        !self.of(id).is_empty() || self.has_recent(id)
     }
 
     pub fn of_member(&self, id: u32, index: u32) -> &[Pending<'a>] {
@@ -182,7 +209,16 @@ impl Deserializer<'_> {
             };
             (name, value)
         };
-        Ok(values.into_iter().map(attribute).collect())
+        let mut attrs = Vec::from_iter(values.into_iter().map(attribute));
+        for mut operands in self.annotations.recent.get(&id).cloned().unwrap_or_default() {
+            let name = Attr::string(&format!("{NUMBERED_DECORATION}{}", operands.word()?));
+            let name = name.as_str().unwrap_or_default();
+            if attrs.iter().any(|attr| attr.0 == name) {
+                return Err(operands.error("an unknown decoration is given twice"));
+            }
+            attrs.push((name, self.recent_operands(operands)?));
+        }
+        Ok(attrs)
     }
 
     /// The decorations and the name of a function's value.

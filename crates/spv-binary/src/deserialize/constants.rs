@@ -81,7 +81,8 @@ impl Deserializer<'_> {
                 [repeated]
                     if let Def::Constant(value, member) | Def::Replicated(value, member) =
                         self.defs.get(repeated)
-                        && (value.ty() == Some(member) || !self.is_careful) =>
+                        && (value.ty() == Some(member) || !self.is_careful)
+                        && !self.annotations.is_decorated(id) =>
                 {
                     operands.word()?;
                     Def::Replicated(value, ty)
@@ -337,7 +338,7 @@ impl Deserializer<'_> {
         signs.dedup();
         if size <= MAX_INLINE_OPERATIONS
             && !self.is_careful
-            && self.annotations.of(id).is_empty()
+            && !self.annotations.is_decorated(id)
             && signs.len() <= 1
             && spirv::is_specializable(opcode)
         {

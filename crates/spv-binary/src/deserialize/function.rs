@@ -355,7 +355,7 @@ impl<'a> Deserializer<'a> {
     /// A block's argument can have no attribute, so a copy of it takes the phi's place.
     fn annotate_phi(&mut self, mut phi: Instruction) -> Result {
         let [_, id] = phi.words()?;
-        if self.annotations.of(id).is_empty() {
+        if !self.annotations.is_decorated(id) {
             return Ok(());
         }
         let mut attrs = self.local_attributes(id)?;

@@ -1,13 +1,12 @@
 //! Reads what has no op or type of its own, as the grammar describes it.
 
-use spv_grammar::{LogicalOperand, Op, Piece, extended_instructions, split_operands};
+use spv_grammar::{LogicalOperand, Op, OperandKind, OperandQuantifier, Piece, extended_instructions, split_operands};
 use spv_ir::{Attr, AttrKind, NamedAttr, OpRef, Result, Sign, Type, Values};
 use spv_spirv::{
     self as spirv, Argument, CoopMatrixType, GeneralType, HandleType, PointerType, StructType,
 };
 
 use super::{Def, Deserializer, expected, unhandled};
-use crate::fields::{has_id, has_result};
 use crate::words::{Instruction, text_bytes};
 
 /// Whether the instructions of the extended set `name` only describe the source.
@@ -100,6 +99,18 @@ impl Deserializer<'_> {
         Ok(self.mixed_arguments(operands, grammar, |_| false)?.0)
     }
 
+    /// Reads what remains of an instruction that gives a decoration or an execution mode which the grammar lacks.
+    /// The instruction tells what kind its operands are.
+    pub(super) fn recent_operands(&mut self, mut operands: Instruction) -> Result<Attr> {
+        let kind = match operands.opcode {
+            Op::DecorateId | Op::ExecutionModeId => OperandKind::IdRef,
+            Op::DecorateString => OperandKind::LiteralString,
+            _ => OperandKind::LiteralInteger,
+        };
+        let quantifier = OperandQuantifier::ZeroOrMore;
+        self.arguments(&mut operands, &[LogicalOperand { kind, quantifier }])
+    }
+
     /// Reads which instruction this is. Returns the attributes that say so, and the grammar of its other operands.
     fn identify(
         &self,
@@ -109,9 +120,9 @@ impl Deserializer<'_> {
             if spirv::is_structural(operands.opcode) {
                 return Err(unhandled(*operands));
             }
-            let grammar = spv_grammar::instruction(operands.opcode);
+            let grammar = operands.encoding();
             return Ok((
-                vec![("opcode", Attr::string(grammar.opname))],
+                vec![("opcode", Attr::string(grammar.name))],
                 grammar.operands,
             ));
         }
@@ -157,20 +168,19 @@ impl Deserializer<'_> {
         {
             attrs.push(("arguments", arguments));
         }
-        Ok(self
-            .ir
-            .create_op(spirv::General, &values, ty.as_slice(), &attrs))
+        let kind = if operands.encoding().ends_invocation() { spirv::GeneralExit } else { spirv::General };
+        Ok(self.ir.create_op(kind, &values, ty.as_slice(), &attrs))
     }
 
     /// Reads a whole instruction that stands outside functions.
     pub(super) fn general_global(&mut self, operands: &mut Instruction) -> Result {
-        if !has_id(operands.opcode) {
+        if !operands.encoding().has_id() {
             let (mut attrs, grammar) = self.identify(operands)?;
             attrs.push(("arguments", self.arguments(operands, grammar)?));
             self.ir.create_op(spirv::General, &[], &[], &attrs);
             return Ok(());
         }
-        let ty = if has_result(operands.opcode) {
+        let ty = if operands.encoding().has_result() {
             self.ty(operands)?
         } else {
             Type::NONE
@@ -190,9 +200,7 @@ impl Deserializer<'_> {
         let (mut attrs, grammar) = self.identify(operands)?;
         attrs.push(("arguments", self.arguments(operands, grammar)?));
         attrs.push(("type", Attr::from_type(ty)));
-        if spv_grammar::instruction(operands.opcode)
-            .opname
-            .starts_with("Constant")
+        if operands.encoding().name.starts_with("Constant")
         {
             self.symbols.declared_constants.insert(id);
         }

@@ -199,7 +199,7 @@ impl Deserializer<'_> {
             operands.remaining();
             return Ok(false);
         }
-        if !crate::fields::has_result(operands.opcode) {
+        if !operands.encoding().has_result() {
             let op = self.any_op(operands, None)?;
             return Ok(self.ir.op(op).has(Traits::TERMINATOR));
         }
@@ -261,7 +261,7 @@ impl Deserializer<'_> {
 
     fn own_op(&mut self, operands: &mut Instruction, ty: Option<Type>) -> Result<spv_ir::Op> {
         if operands.opcode != Op::ExtInst {
-            return self.create_from_fields(operands, Set::Core, operands.opcode as u32, ty);
+            return self.create_from_fields(operands, Set::Core, operands.encoding().number, ty);
         }
         let [set, number] = operands.words()?;
         let Def::Set(Some(set), _) = self.defs.get(set) else {

@@ -185,9 +185,23 @@ impl<'a> Deserializer<'a> {
         Ok(())
     }
 
+    fn recent_mode(&mut self, operands: Instruction, function: Attr, mode: u32) -> Result {
+        let mut arguments = vec![function, Attr::dense_array(Type::I32, [mode.into()])];
+        arguments.extend(self.recent_operands(operands)?.as_array().unwrap_or_default());
+        let attrs = [
+            ("opcode", Attr::string(operands.encoding().name)),
+            ("arguments", Attr::array(&arguments)),
+        ];
+        self.ir.create_op(spirv::General, &[], &[], &attrs);
+        Ok(())
+    }
+
     fn execution_mode(&mut self, mut operands: Instruction) -> Result {
         let (_, function) = self.known_function(&mut operands)?;
-        let mode: ExecutionMode = operands.enumerant()?;
+        let word = operands.word()?;
+        let Some(mode) = ExecutionMode::from_word(word) else {
+            return self.recent_mode(operands, function, word);
+        };
         let numbers: Result<Vec<u32>> = operands
             .rest
             .iter()

@@ -91,14 +91,13 @@ impl Deserializer<'_> {
     /// `None` if only a general type can hold it.
     fn read_type(&mut self, id: u32, operands: &mut Instruction) -> Result<Option<Type>> {
         let is_array = matches!(operands.opcode, Op::TypeArray | Op::TypeRuntimeArray);
-        if is_array
-            && self
-                .annotations
-                .of(id)
-                .iter()
-                .any(|pending| pending.0 != Decoration::ArrayStride)
-        {
+        let has_recent = self.annotations.has_recent(id);
+        let is_stride = |pending: &Pending| pending.0 == Decoration::ArrayStride;
+        if is_array && (has_recent || !self.annotations.of(id).iter().all(is_stride)) {
             return Ok(None);
+        }
+        if has_recent {
+            return Err(operands.error("the type has an unknown decoration"));
         }
         let stride = self
             .annotations

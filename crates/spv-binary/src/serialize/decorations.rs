@@ -4,7 +4,7 @@ use spv_grammar::{
     Decoration, Enumerant, LogicalOperand, Op, OperandKind, StorageClass, parameters,
 };
 use spv_ir::{Attr, NamedAttr, Result, Type};
-use spv_spirv::{self as spirv, EnumAttr, PointerType, StructType};
+use spv_spirv::{self as spirv, Argument, EnumAttr, PointerType, StructType};
 
 use super::{Section, Serializer};
 use crate::carried;
@@ -39,6 +39,9 @@ impl Serializer<'_> {
         id: u32,
         (name, value): NamedAttr<'static>,
     ) -> Result<bool> {
+        if let Some(number) = name.strip_prefix(spirv::NUMBERED_DECORATION) {
+            return self.decorate_by_number(id, number, value).map(|()| true);
+        }
         let find = || spirv::decoration_named(name).map(|found| (found, Shape::of(found)));
         let Some((decoration, shape)) = *self.decorations.entry(name).or_insert_with(find) else {
             return Ok(false);
@@ -66,6 +69,23 @@ impl Serializer<'_> {
                 .try_for_each(|&value| self.decorate(&[id], decoration, shape, Some(value)))
                 .map(|()| true),
         }
+    }
+
+    /// Writes a decoration that is newer than the grammar, by the instruction that its operands need.
+    fn decorate_by_number(&mut self, id: u32, number: &str, value: Attr) -> Result {
+        let (Ok(number), Some(arguments)) = (number.parse(), value.as_array()) else {
+            return Err(self.error(format_args!(
+                "expected a decoration's number after '{}', and an array of operands",
+                spirv::NUMBERED_DECORATION
+            )));
+        };
+        let opcode = match arguments.first().copied().and_then(Argument::from_attr) {
+            None | Some(Argument::Literal(_)) => Op::Decorate,
+            Some(Argument::Text(_)) => Op::DecorateString,
+            Some(_) => Op::DecorateId,
+        };
+        let operands = self.arguments(arguments, &[])?;
+        self.emit(Section::Decorations, opcode, &[&[id, number], &operands])
     }
 
     /// `target` is an id, or a struct's id and the index of a member.

@@ -1,12 +1,11 @@
 //! Writes what has no op or type of its own, and the instructions that describe the source.
 
-use spv_grammar::Op;
+use spv_grammar::{Encoding, Op};
 use spv_ir::{Attr, OpRef, Result, Type, Value};
 use spv_spirv::{self as spirv, Argument, GeneralOp, GeneralType};
 
 use super::{Section, Serializer};
 use crate::carried;
-use crate::fields::{has_id, has_result};
 use crate::words::Words;
 
 impl Serializer<'_> {
@@ -43,10 +42,10 @@ impl Serializer<'_> {
         Ok(words)
     }
 
-    /// The opcode of `op`, and its operands after the result.
-    fn general_operands(&mut self, op: GeneralOp) -> Result<(Op, Words)> {
-        let opcode = op
-            .core_opcode()
+    /// The instruction that `op` is, and its operands after the result.
+    fn general_operands(&mut self, op: GeneralOp) -> Result<(Encoding, Words)> {
+        let encoding = op
+            .encoding()
             .expect("the verifier knows the instruction");
         let mut words = Words::new();
         if let Some(set) = op.set().and_then(Attr::as_bytes) {
@@ -56,57 +55,58 @@ impl Serializer<'_> {
             Some(arguments) => words.extend(self.arguments(arguments, op.operands())?),
             None => self.push_values(&mut words, op.operands())?,
         }
-        Ok((opcode, words))
+        Ok((encoding, words))
     }
 
     /// Writes a `spirv.mlir.instruction` of a function.
     pub(super) fn general_op(&mut self, op: OpRef) -> Result {
-        let (opcode, operands) = self.general_operands(GeneralOp::new(op))?;
+        let (encoding, operands) = self.general_operands(GeneralOp::new(op))?;
         let mut result = Words::new();
-        if has_result(opcode) {
+        if encoding.has_result() {
             result.push(self.type_id(op.result_types().next().unwrap_or(Type::NONE))?);
         }
-        if has_id(opcode) {
+        if encoding.has_id() {
             result.push(self.define_result(op)?);
         } else if op.results().len() > 0 {
             return Err(op.error("cannot have a result"));
         }
-        let section = match opcode {
-            Op::UntypedVariableKHR | Op::Variable => Section::Variables,
+        let section = match encoding.opcode() {
+            Some(Op::UntypedVariableKHR | Op::Variable) => Section::Variables,
             _ => Section::Body,
         };
         self.line(section, op.loc())?;
-        self.emit(section, opcode, &[&result, &operands])
+        self.emit_encoded(section, encoding, &[&result, &operands])
     }
 
     /// Writes a `spirv.mlir.instruction` of the module.
     pub(super) fn general_global(&mut self, op: OpRef) -> Result {
-        let (opcode, operands) = self.general_operands(GeneralOp::new(op))?;
-        let section = match opcode {
-            _ if has_id(opcode) => {
+        let (encoding, operands) = self.general_operands(GeneralOp::new(op))?;
+        let section = match encoding.opcode() {
+            _ if encoding.has_id() => {
                 return Err(op.error("must be a spirv.mlir.declaration, since it defines an id"));
             }
-            Op::SamplerImageAddressingModeNV => Section::MemoryModel,
+            Some(Op::SamplerImageAddressingModeNV) => Section::MemoryModel,
+Some(Op::ExecutionMode | Op::ExecutionModeId) => Section::ExecutionModes,
             _ => Section::Globals,
         };
-        self.emit(section, opcode, &[&operands])
+        self.emit_encoded(section, encoding, &[&operands])
     }
 
     pub(super) fn declaration(&mut self, op: OpRef, ty: Type) -> Result {
-        let (opcode, operands) = self.general_operands(GeneralOp::new(op))?;
-        let ty = self.type_ids(has_result(opcode).then_some(ty))?;
+        let (encoding, operands) = self.general_operands(GeneralOp::new(op))?;
+        let ty = self.type_ids(encoding.has_result().then_some(ty))?;
         let id = self.named_id(op)?;
         for &attr in op.discardable_attrs() {
             self.decorate_by_name(id, attr)?;
         }
         // A non-semantic instruction may follow the functions, in order to refer to them.
-        let follows_functions = opcode == Op::ExtInst && self.function.has_body_been_written;
+        let follows_functions = encoding.opcode() == Some(Op::ExtInst) && self.function.has_body_been_written;
         let section = if follows_functions && op.attr(spirv::DEBUG_ONLY).is_none() {
             Section::Functions
         } else {
             Section::Globals
         };
-        self.emit(section, opcode, &[&ty, &[id], &operands])
+        self.emit_encoded(section, encoding, &[&ty, &[id], &operands])
     }
 
     pub(super) fn declare_general_type(&mut self, id: u32, ty: &GeneralType) -> Result<u32> {

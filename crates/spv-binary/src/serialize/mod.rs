@@ -19,7 +19,7 @@ use std::fmt::Display;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_grammar::{
-    Capabilities, Capability, Decoration, Enumerant, Extension, MAGIC_NUMBER, Op, Version,
+    Capabilities, Capability, Decoration, Encoding, Enumerant, Extension, MAGIC_NUMBER, Op, Version,
 };
 use spv_ir::{Attr, Error, IdMap, Ir, Loc, LocKind, OpRef, Result, SignatureCache, Type, Value};
 use spv_spirv::{self as spirv, TargetEnv, Vce};
@@ -191,11 +191,11 @@ impl<'a> Serializer<'a> {
     }
 
     #[inline]
-    fn check_length(&self, opcode: Op, length: usize) -> Result {
+    fn check_length(&self, opcode: impl Into<Encoding>, length: usize) -> Result {
         if length > MAX_INSTRUCTION_WORDS {
             return Err(self.error(format_args!(
-                "{} would take {length} words, but an instruction may have {MAX_INSTRUCTION_WORDS}",
-                opcode.spelled()
+                "Op{} would take {length} words, but an instruction may have {MAX_INSTRUCTION_WORDS}",
+                opcode.into().name
             )));
         }
         Ok(())
@@ -206,12 +206,25 @@ impl<'a> Serializer<'a> {
     fn emit(&mut self, section: Section, opcode: Op, parts: &[&[u32]]) -> Result {
         let length = 1 + parts.iter().map(|part| part.len()).sum::<usize>();
         self.check_length(opcode, length)?;
+        self.append(section, (length as u32) << 16 | opcode as u32, parts);
+        Ok(())
+    }
+
+    /// As [`Self::emit`], for an instruction that may be newer than [`Op`].
+    fn emit_encoded(&mut self, section: Section, encoding: Encoding, parts: &[&[u32]]) -> Result {
+        let length = 1 + parts.iter().map(|part| part.len()).sum::<usize>();
+        self.check_length(encoding, length)?;
+        self.append(section, (length as u32) << 16 | encoding.number, parts);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn append(&mut self, section: Section, first: u32, parts: &[&[u32]]) {
         let words = &mut self.sections[section as usize];
-        words.push((length as u32) << 16 | opcode as u32);
+        words.push(first);
         for part in parts {
             words.extend_from_slice(part);
         }
-        Ok(())
     }
 
     /// The id of a type, or of a constant whose type is the first of `operands`. It is written once.
@@ -236,7 +249,7 @@ impl<'a> Serializer<'a> {
         }
         let id = reserved.unwrap_or_else(|| self.fresh_id());
         self.declared.insert(key, id);
-        let (ty, rest) = operands.split_at(crate::fields::has_result(opcode).into());
+        let (ty, rest) = operands.split_at(Encoding::from(opcode).has_result().into());
         self.emit(Section::Globals, opcode, &[ty, &[id], rest])?;
         Ok(id)
     }

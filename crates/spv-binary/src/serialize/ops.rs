@@ -69,7 +69,7 @@ fn is_needless_cast(op: OpRef) -> bool {
 const MAX_PLAIN_OPERANDS: usize = 4;
 
 /// How to write the ops with one signature, now that its checks have passed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Plain {
     /// They are no instructions, and their result has this id.
     Constant(u32),
@@ -160,10 +160,11 @@ impl Serializer<'_> {
 
     #[inline]
     pub(super) fn op(&mut self, op: OpRef) -> Result {
-        match op
-            .signature()
-            .and_then(|signature| *self.plain_signatures.get(&signature)?)
-        {
+        let known = op.signature().and_then(|signature| *self.plain_signatures.get(&signature)?);
+        if cfg!(debug_assertions) && known.is_some() {
+            self.recheck(op, known)?;
+        }
+        match known {
             Some(Plain::Constant(id)) => _ = self.values.set(op.result(0), id),
             Some(Plain::Instruction {
                 start,
@@ -180,6 +181,26 @@ impl Serializer<'_> {
                 }
             }
             None => self.any_op(op)?,
+        }
+        Ok(())
+    }
+
+    /// Writes `op` the long way, insists that this teaches what is `known`, and takes it back.
+    fn recheck(&mut self, op: OpRef, known: Option<Plain>) -> Result {
+        let Some(signature) = op.signature() else { return Ok(()) };
+        let bound = self.bound;
+        let lengths = self.sections.each_ref().map(Vec::len);
+        // An operand that has no id yet would declare an `OpUndef`, which cannot be taken back.
+        if op.operands().iter().any(|&operand| self.values.get(operand) == 0) {
+            return Ok(());
+        }
+        self.plain_signatures.insert(signature, None);
+        self.any_op(op)?;
+        let learnt = self.plain_signatures.get(&signature).copied().flatten();
+        assert_eq!(learnt, known, "{} is written by more than its signature", op.kind());
+        self.bound = bound;
+        for (section, length) in self.sections.iter_mut().zip(lengths) {
+            section.truncate(length);
         }
         Ok(())
     }
@@ -265,7 +286,7 @@ impl Serializer<'_> {
             return Ok(());
         }
         self.repeat_sampled_images(op)?;
-        if op.is(spirv::General) {
+        if op.is(spirv::General) || op.is(spirv::GeneralExit) {
             return self.general_op(op);
         }
         let opcode = opcode(op);
@@ -306,6 +327,7 @@ impl Serializer<'_> {
             let length = 1 + words.len();
             start[0] = ((length + op.operands().len()) as u32) << 16 | code as u32;
             start[1..length].copy_from_slice(&words);
+            start[2] = 0;
             self.learn(
                 op,
                 Plain::Instruction {

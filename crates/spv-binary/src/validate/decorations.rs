@@ -1,10 +1,12 @@
 //! What each decoration may stand on.
 
-use spv_grammar::{BuiltIn, Decoration, Enumerant, Op, StorageClass, Version};
+use spv_grammar::{BuiltIn, Decoration, Encoding, Enumerant, Op, StorageClass, Version};
 use spv_ir::{Attr, NamedAttr, OpRef, Result, Type};
-use spv_spirv::{self as spirv, EnumAttr, MatrixType, Opcode, PointerType, StructType};
+use spv_spirv::{self as spirv, EnumAttr, GeneralType, MatrixType, PointerType, StructType};
 
-use super::types::{has, without_arrays};
+use super::instructions::encoding_of;
+use super::shapes::{Array, without_arrays};
+use super::types::has;
 use super::{Validator, require};
 use crate::decoration::repeats;
 
@@ -17,6 +19,8 @@ enum Target<'a> {
     /// A specialization constant, and whether it is a scalar that a host can set.
     SpecConstant(bool),
     Struct,
+    /// A `!spirv.type`.
+    OtherType(Type),
     Member(Type),
     /// The result of any other op.
     Value(OpRef<'a>),
@@ -29,14 +33,15 @@ fn proper_place(decoration: Decoration, target: Target) -> Option<&'static str> 
     let is_memory = match target {
         Variable(_) | Member(_) => true,
         Parameter(ty) => ty.is::<PointerType>(),
-        Value(op) => op.is(spirv::General),
+        Value(op) => spirv::GeneralOp::of(op).and_then(spirv::GeneralOp::encoding).is_some_and(|encoding| {
+            matches!(encoding.opcode(), Some(Op::UntypedVariableKHR | Op::RawAccessChainNV | Op::BufferPointerEXT))
+        }),
         _ => false,
     };
     let is_instruction = |wanted: &[Op]| {
-        matches!(target, Value(op) if spirv::Instruction::of(op.kind()).is_some_and(|found| match found.opcode {
-            Opcode::Core(opcode) => wanted.contains(&opcode),
-            _ => true,
-        }))
+        let Value(op) = target else { return false };
+        let opcode = encoding_of(op).and_then(Encoding::opcode);
+        opcode.is_some_and(|opcode| opcode == Op::ExtInst || wanted.contains(&opcode))
     };
     let (fits, place) = match decoration {
         SpecId => (
@@ -46,7 +51,7 @@ fn proper_place(decoration: Decoration, target: Target) -> Option<&'static str> 
         Block | BufferBlock | GLSLShared | GLSLPacked | CPacked => {
             (matches!(target, Struct), "a struct")
         }
-        ArrayStride => (false, "an array or a pointer type"),
+        ArrayStride => (matches!(target, OtherType(ty) if Array::of(ty).is_some()), "an array or a pointer type"),
         RowMajor | ColMajor | MatrixStride => (matches!(target, Member(_)), "a member of a struct"),
         BuiltIn => (
             matches!(target, Variable(_) | Member(_) | SpecConstant(_)),
@@ -67,32 +72,16 @@ fn proper_place(decoration: Decoration, target: Target) -> Option<&'static str> 
         Constant | Index | Binding | DescriptorSet | InputAttachmentIndex => {
             (matches!(target, Variable(_)), "a variable")
         }
-        Uniform | UniformId => (!matches!(target, Struct | Member(_) | Function), "a value"),
+        Uniform | UniformId => (!matches!(target, Struct | OtherType(_) | Member(_) | Function), "a value"),
         LinkageAttributes => (
             matches!(target, Function | Variable(_)),
             "a function or a variable",
         ),
-        NoSignedWrap => (
-            is_instruction(&[
-                Op::IAdd,
-                Op::ISub,
-                Op::IMul,
-                Op::ShiftLeftLogical,
-                Op::SNegate,
-            ]),
+        NoSignedWrap | NoUnsignedWrap => (
+            is_instruction(&[Op::IAdd, Op::ISub, Op::IMul, Op::ShiftLeftLogical, Op::SNegate]),
             "integer arithmetic that can wrap",
         ),
-        NoUnsignedWrap => (
-            is_instruction(&[
-                Op::IAdd,
-                Op::ISub,
-                Op::IMul,
-                Op::ShiftLeftLogical,
-                Op::SNegate,
-            ]),
-            "integer arithmetic that can wrap",
-        ),
-        RelaxedPrecision => (!matches!(target, Struct), "a value or a member"),
+        RelaxedPrecision => (!matches!(target, Struct | OtherType(_)), "a value or a member"),
         SaturatedConversion | FuncParamAttr | FPRoundingMode | FPFastMathMode | NoContraction
         | Alignment | AlignmentId | MaxByteOffset | MaxByteOffsetId | CounterBuffer => {
             (!matches!(target, Member(_)), "anything but a member")
@@ -100,6 +89,15 @@ fn proper_place(decoration: Decoration, target: Target) -> Option<&'static str> 
         _ => return None,
     };
     (!fits).then_some(place)
+}
+
+/// Whether a shader may say how `op` rounds.
+fn may_round(op: OpRef) -> bool {
+    let is_stored = |user: OpRef| user.is(spirv::Store);
+    let is_narrowing = op.is(spirv::FConvert)
+        && op.result_type(0).element_or_self().bits() == Some(16)
+        && op.ir.users(op.result(0)).all(is_stored);
+    is_narrowing || op.is(spirv::General) && encoding_of(op).and_then(Encoding::opcode) == Some(Op::FConvert)
 }
 
 impl Validator<'_> {
@@ -123,7 +121,21 @@ impl Validator<'_> {
         let declared = op.named_props().filter(|prop| is_decoration(prop.0));
         declared
             .chain(op.discardable_attrs().iter().copied())
-            .try_for_each(|attr| self.check_attribute(attr, target))
+            .try_for_each(|attr| self.check_attribute(attr, target))?;
+        for [one, other] in [["aliased", "restrict"], ["aliased_pointer", "restrict_pointer"]] {
+            require!(
+                self,
+                op.attr(one).and(op.attr(other)).is_none(),
+                "nothing can be both {one} and {other}"
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_type_decorations(&mut self, ty: Type) -> Result {
+        let decorations = ty.get().and_then(|general: &GeneralType| general.decorations.as_dictionary());
+        let mut decorations = decorations.unwrap_or_default().iter();
+        decorations.try_for_each(|&attr| self.check_attribute(attr, Target::OtherType(ty)))
     }
 
     pub(super) fn check_parameter_decorations(&mut self, function: OpRef) -> Result {
@@ -142,6 +154,14 @@ impl Validator<'_> {
     }
 
     pub(super) fn check_struct_decorations(&self, ty: Type, fields: &StructType) -> Result {
+        let has_two_offsets = |member: &spirv::Member| {
+            member.offset.is_some() && has(&member.decorations, Decoration::Offset)
+        };
+        require!(
+            self,
+            !fields.members().iter().any(has_two_offsets),
+            "'{ty}' has Offset twice in one place"
+        );
         let of_members = fields
             .members()
             .iter()
@@ -153,7 +173,7 @@ impl Validator<'_> {
             // They are sorted.
             let repeated = decorations
                 .windows(2)
-                .find(|pair| pair[0].0 == pair[1].0 && pair[0].1.is_some() && !repeats(pair[0].0));
+                .find(|pair| pair[0].0 == pair[1].0 && !repeats(pair[0].0));
             if let Some(pair) = repeated {
                 return Err(self.error(format_args!(
                     "'{ty}' has {} twice in one place",
@@ -163,6 +183,7 @@ impl Validator<'_> {
             for [one, other] in [
                 [Decoration::Block, Decoration::BufferBlock],
                 [Decoration::RowMajor, Decoration::ColMajor],
+                [Decoration::Offset, Decoration::OffsetIdEXT],
             ] {
                 require!(
                     self,
@@ -201,6 +222,7 @@ impl Validator<'_> {
                 let built_in = value
                     .and_then(Attr::as_str)
                     .map_or_else(|| BuiltIn::from_word(number), BuiltIn::from_spelling);
+                require!(self, built_in.is_some() || self.is_open, "{number} is no built-in");
                 return built_in.map_or(Ok(()), |built_in| self.check_built_in(built_in, target));
             }
             Decoration::BufferBlock => require!(
@@ -219,23 +241,12 @@ impl Validator<'_> {
                 "Vulkan has no decoration {name}"
             ),
             Decoration::Component => self.check_component(number, target)?,
-            Decoration::NonWritable => self.check_non_writable(target)?,
-            Decoration::FPRoundingMode
-                if self.is_shader()
-                    && let Target::Value(op) = target =>
-            {
-                let is_stored = |user: OpRef| {
-                    user.is(spirv::Store)
-                        && user.operand_type(1).element_or_self().bits() == Some(16)
-                };
-                let is_narrowing =
-                    op.is(spirv::FConvert) && op.ir.users(op.result(0)).all(is_stored);
-                require!(
-                    self,
-                    is_narrowing || op.is(spirv::General),
-                    "in a shader, {name} belongs on a conversion to 16 bits that is only stored"
-                );
-            }
+            Decoration::NonWritable | Decoration::NonReadable => self.check_resource_access(decoration, target)?,
+            Decoration::FPRoundingMode if self.is_shader() => require!(
+                self,
+                matches!(target, Target::Value(op) if may_round(op)),
+                "in a shader, {name} belongs on a conversion to 16 bits that is only stored"
+            ),
             Decoration::MatrixStride
                 if let Target::Member(ty) = target
                     && without_arrays(ty).is::<MatrixType>() =>
@@ -262,8 +273,7 @@ impl Validator<'_> {
             let is_constant = matches!(target, Target::SpecConstant(_));
             require!(
                 self,
-                is_constant == (built_in == BuiltIn::WorkgroupSize)
-                    || !is_constant && self.vulkan.is_none(),
+                is_constant == (built_in == BuiltIn::WorkgroupSize),
                 "in a shader, WorkgroupSize is the one built-in that is a constant"
             );
         }
@@ -320,14 +330,21 @@ impl Validator<'_> {
         Ok(())
     }
 
-    fn check_non_writable(&self, target: Target) -> Result {
+    /// Checks `NonWritable` or `NonReadable`.
+    fn check_resource_access(&self, decoration: Decoration, target: Target) -> Result {
         use StorageClass::*;
         let (Target::Variable(ty) | Target::Parameter(ty)) = target else {
             return Ok(());
         };
         let fits = match spirv::storage_class(ty) {
-            Some(Function | Private) => self.env.version() >= Version::V1_4,
-            Some(Input | Output | Workgroup | PushConstant) => false,
+            Some(Function | Private) => {
+                decoration == Decoration::NonWritable && self.env.version() >= Version::V1_4
+            }
+            Some(Uniform) => spirv::pointee(ty).is_some_and(|held| {
+                let held = without_arrays(held);
+                held.is::<StructType>() || held == spirv::HandleType::untyped()
+            }),
+            Some(StorageBuffer | PhysicalStorageBuffer | TileAttachmentQCOM | CrossWorkgroup | Generic) => true,
             Some(UniformConstant) => {
                 let held = spirv::pointee(ty).map_or(ty, without_arrays);
                 let is_sampled = |image: &spirv::ImageType| {
@@ -338,18 +355,19 @@ impl Validator<'_> {
                     && !held.is::<spirv::HandleType>()
                     || held == spirv::HandleType::untyped()
             }
-            _ => true,
+            _ => false,
         };
         require!(
             self,
             fits,
-            "the decoration NonWritable belongs on a buffer or a storage image"
+            "the decoration {} belongs on a buffer or a storage image",
+            decoration.spelled()
         );
         Ok(())
     }
 
     /// Vulkan ties some decorations of variables to storage classes.
-    fn check_storage_of(&self, decoration: Decoration, storage: Option<StorageClass>) -> Result {
+    pub(super) fn check_storage_of(&self, decoration: Decoration, storage: Option<StorageClass>) -> Result {
         use {Decoration::*, StorageClass as In};
         let Some(storage) = storage else {
             return Ok(());

@@ -338,8 +338,8 @@ impl<'a> Validator<'a> {
                 continue;
             };
             self.loc = global.loc();
-            self.check_resource(global)?;
             if self.vulkan.is_none() {
+                self.check_resource(global)?;
                 continue;
             }
             match spirv::storage_class(spirv::global_type(global)) {

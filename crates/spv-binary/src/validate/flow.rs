@@ -100,19 +100,14 @@ impl Validator<'_> {
     /// continue block or a case of the construct.
     fn check_block(&mut self, block: Block, header: Option<Block>, marks: &mut Marked) -> Result {
         self.check_arguments(block)?;
-        let Some(branch) = self
-            .module
-            .ir
-            .last_op(block)
-            .filter(|op| op.is(spirv::BranchConditional) || op.is(spirv::Switch))
-        else {
+        let Some(branch) = self.module.ir.last_op(block).and_then(spirv::ChoiceOp::of) else {
             return Ok(());
         };
         self.loc = branch.loc();
         self.check_count(branch.successors().len() - 1, MAX_CASES, "switch cases")?;
         let mut literals = FxHashSet::default();
         for literal in branch
-            .attr("literals")
+            .literals()
             .into_iter()
             .flat_map(Attr::element_bits)
         {

@@ -1,184 +1,317 @@
-//! Scopes, memory semantics, and the uses of pointers and of narrow types.
+//! Instructions: their accesses to memory, their uses of pointers and of narrow types, and the stages that have them.
 
 use spv_grammar::{
-    AddressingModel, Capability, Enumerant, ExecutionModel, MemoryAccess, MemorySemantics, Op,
-    OperandKind, Scope, StorageClass,
+    AddressingModel, BuiltIn, Capability, Encoding, Enumerant, ExecutionModel, MemoryAccess, Op,
+    OperandKind, OperandQuantifier, Scope, StorageClass, Version,
 };
 use spv_ir::{Attr, OpRef, Result, Type};
-use spv_spirv::{self as spirv, EnumAttr, GeneralOp, Instruction, Opcode, get_enum};
+use spv_spirv::{self as spirv, Argument, GeneralOp, Instruction, Opcode, PointerType, get_enum};
 
 use super::entry_points::{BARRIER_STAGES, COMPUTE_STAGES};
-use super::types::{MAX_LIST, find_part, holds};
+use super::operation::{Operation, operand_kinds};
+use super::scopes::{Scopes, is_atomic};
+use super::shapes::{Array, Numbers, find_part, holds, is_runtime_array, member, member_count};
+use super::types::MAX_LIST;
 use super::{Validator, require};
+use crate::carried;
+use crate::fields::ACCESS_SCOPES;
 
-const ORDERINGS: MemorySemantics = MemorySemantics::ACQUIRE
-    .union(MemorySemantics::RELEASE)
-    .union(MemorySemantics::ACQUIRE_RELEASE)
-    .union(MemorySemantics::SEQUENTIALLY_CONSISTENT);
-const VULKAN_STORAGE: MemorySemantics = MemorySemantics::UNIFORM_MEMORY
-    .union(MemorySemantics::WORKGROUP_MEMORY)
-    .union(MemorySemantics::IMAGE_MEMORY)
-    .union(MemorySemantics::OUTPUT_MEMORY);
-
-/// The core instruction that `op` is.
-pub fn core_opcode(op: OpRef) -> Option<Op> {
-    match Instruction::of(op.kind())?.opcode {
-        Opcode::Core(opcode) => Some(opcode),
-        _ => GeneralOp::of(op)?.core_opcode(),
-    }
+/// What the check of an instruction leaves to its caller.
+#[derive(Default)]
+pub struct Findings {
+    /// The stages that may run it, unless all may.
+    pub stages: Option<&'static [ExecutionModel]>,
+    /// Another op of the same signature may be invalid.
+    pub depends_on_values: bool,
 }
 
-fn is_atomic(opcode: Op) -> bool {
-    spv_grammar::instruction(opcode)
-        .opname
-        .starts_with("Atomic")
+/// The core instruction that `op` is.
+pub fn encoding_of(op: OpRef) -> Option<Encoding> {
+    match Instruction::of(op.kind())?.opcode {
+        Opcode::Core(opcode) => Some(opcode.into()),
+        Opcode::Glsl(_) | Opcode::OpenCl(_) => Some(Op::ExtInst.into()),
+        Opcode::None => GeneralOp::of(op)?.encoding(),
+    }
 }
 
 fn match_logically(a: Type, b: Type) -> bool {
-    let is_aggregate = |ty: Type| ty.is::<spirv::StructType>() || spirv::array_parts(ty).is_some();
-    let members = if a.is::<spirv::StructType>() {
-        spirv::member_count(a).unwrap_or(0)
-    } else {
-        1
+    let members = match (a.get::<spirv::StructType>(), Array::of(a)) {
+        _ if a == b => return true,
+        (Some(fields), _) if b.is::<spirv::StructType>() => fields.members().len(),
+        (_, Some(_)) if Array::of(b).is_some() => 1,
+        _ => return false,
     };
     let member_matches = |index| {
-        spirv::member_type(a, index)
-            .zip(spirv::member_type(b, index))
-            .is_some_and(|(a, b)| match_logically(a, b))
+        let both = member(a, index).zip(member(b, index));
+        both.is_some_and(|(a, b)| match_logically(a, b))
     };
-    a == b
-        || is_aggregate(a)
-            && is_aggregate(b)
-            && a.is::<spirv::StructType>() == b.is::<spirv::StructType>()
-            && spirv::member_count(a) == spirv::member_count(b)
-            && (0..members as usize).all(member_matches)
-        || a.is::<spirv::GeneralType>()
-        || b.is::<spirv::GeneralType>()
+    member_count(a) == member_count(b) && (0..members).all(member_matches)
+}
+
+/// The bytes of the widest number in `ty`.
+fn widest_number(ty: Type) -> u32 {
+    let is_as_wide = |bytes: u32| {
+        let is_wide = |part| Numbers::scalar(part).is_some_and(|found| found.bits == 8 * bytes);
+        holds(ty, &|part| is_wide(part) || bytes == 8 && part.is::<PointerType>())
+    };
+    [8, 4, 2].into_iter().find(|&bytes| is_as_wide(bytes)).unwrap_or(1)
+}
+
+/// A use of a pointer, with what its instruction says about it.
+struct Access {
+    pointer: Type,
+    is_write: bool,
+    flags: MemoryAccess,
+    alignment: Option<u32>,
 }
 
 impl Validator<'_> {
-    pub(super) fn check_instruction(&self, op: OpRef) -> Result {
-        let Some(opcode) = core_opcode(op) else {
-            return self.check_count(
-                if op.is(spirv::Merge) {
-                    0
-                } else {
-                    op.operands().len()
-                },
-                MAX_LIST,
-                "arguments",
-            );
+    pub(super) fn check_instruction(&mut self, op: OpRef) -> Result<Findings> {
+        let Some(encoding) = encoding_of(op) else {
+            if !op.is(spirv::Merge) {
+                self.check_count(op.operands().len(), MAX_LIST, "arguments")?;
+            }
+            return Ok(Findings::default());
         };
-        if op.is(spirv::General) {
-            return self.check_general(op, opcode);
+        let general = GeneralOp::of(op);
+        let user = general.map_or(op.kind().name(), |_| encoding.name);
+        let scopes = self.scopes_of(op, encoding)?;
+        self.check_scopes(user, encoding, &scopes)?;
+        let uses_image = encoding.name.starts_with("Image") || encoding.name == "SampledImage";
+        if let Some(general) = general {
+            self.check_general(general, encoding)?;
+        } else {
+            self.check_own(op, encoding, uses_image)?;
         }
-        for (name, value) in op.named_props() {
-            if let Some(scope) = Scope::from_attr(value) {
-                self.check_scope(op, opcode, name, scope)?;
-            } else if let Some(semantics) = MemorySemantics::from_attr(value) {
-                self.check_semantics(op, opcode, name, semantics, get_enum(op, "memory_scope"))?;
+        if is_atomic(encoding) && !op.operands().is_empty() {
+            self.check_atomic(user, op.operand_type(0))?;
+        }
+        Ok(Findings {
+            stages: self.stages_of(encoding, &scopes),
+            depends_on_values: general.is_some() || uses_image,
+        })
+    }
+
+    /// Checks what a symbol for a constant is made of.
+    pub(super) fn check_constant(&mut self, op: OpRef) -> Result {
+        if op.is(spirv::Declaration) {
+            self.check_instruction(op)?;
+        } else if op.is(spirv::SpecConstantExpression)
+            && let Some(opcode) = spirv::expression_opcode(op)
+        {
+            let operation = self.expression_operation(op, opcode.into());
+            // The reader stands for the address of a variable by a cast that changes nothing.
+            if opcode != Op::Bitcast || operation.operand(0) != operation.result {
+                self.check_signature(&operation)?;
             }
         }
-        match opcode {
-            Op::Load => self.check_access(op, MemoryAccess::MAKE_POINTER_AVAILABLE),
-            Op::Store => self.check_access(op, MemoryAccess::MAKE_POINTER_VISIBLE),
-            Op::AccessChain | Op::InBoundsAccessChain => {
-                self.check_count(op.operands().len() - 1, MAX_LIST, "indices")
+        Ok(())
+    }
+
+    /// Checks an op whose row has judged its types.
+    fn check_own(&mut self, op: OpRef, encoding: Encoding, uses_image: bool) -> Result {
+        let kind = op.kind();
+        for (_, name) in ACCESS_SCOPES {
+            if let Some(scope) = get_enum(op, name) {
+                self.check_memory_scope(kind.name(), scope)?;
             }
-            Op::Variable => self.check_held(
+        }
+        match encoding.opcode() {
+            Some(Op::Load | Op::Store) => {
+                let own = spirv::AccessOp::new(op);
+                let access = Access {
+                    pointer: op.ir.ty(own.pointer()),
+                    is_write: op.is(spirv::Store),
+                    flags: own.flags(),
+                    alignment: own.alignment(),
+                };
+                self.check_access(kind.name(), &access, op.ir.ty(own.value()))
+            }
+            Some(Op::AccessChain | Op::InBoundsAccessChain) => {
+                let indices = spirv::ChainOp::new(op).indices();
+                self.check_count(indices.len(), MAX_LIST, "indices")
+            }
+            Some(Op::PtrAccessChain) => self.check_stepped(op.operand_type(0)),
+            Some(Op::Variable) => self.check_held(
                 spirv::pointee(op.result_type(0)).unwrap_or(Type::NONE),
                 StorageClass::Function,
             ),
-            Op::FunctionCall => self.check_call(op),
-            Op::Select if op.result_type(0).is::<spirv::PointerType>() => {
+            Some(Op::FunctionCall) => self.check_call(op),
+            Some(Op::Select) if op.result_type(0).is::<PointerType>() => {
                 self.check_variable_pointer(op.result_type(0))
             }
-            Op::IAddCarry
-            | Op::ISubBorrow
-            | Op::UMulExtended
-            | Op::UDiv
-            | Op::UMod
-            | Op::ConvertFToU => {
+            Some(
+                Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::UDiv | Op::UMod | Op::ConvertFToU,
+            ) => {
                 let ty = spirv::member_type(op.result_type(0), 0).unwrap_or(op.result_type(0));
                 require!(
                     self,
-                    ty.element_or_self().sign() != Some(spv_ir::Sign::Signed),
-                    "'{}' op cannot give a signed integer",
-                    op.kind()
+                    !Numbers::of(ty).is_some_and(Numbers::is_signed),
+                    "'{kind}' op cannot give a signed integer"
                 );
                 Ok(())
             }
-            Op::CopyLogical => {
-                require!(
-                    self,
-                    match_logically(op.operand_type(0), op.result_type(0)),
-                    "'{}' op needs types that differ only in their decorations",
-                    op.kind()
-                );
-                Ok(())
-            }
-            Op::CopyObject | Op::FConvert | Op::SConvert | Op::UConvert => Ok(()),
-            _ if is_atomic(opcode) => self.check_atomic(op),
-            _ => {
-                let is_narrow =
-                    |ty| self.holds_storage_only(ty, 8) || self.holds_storage_only(ty, 16);
-                match op.operand_types().find(|&ty| is_narrow(ty)) {
-                    Some(ty) => Err(self.error(format_args!("'{}' op computes with '{ty}', which the module's capabilities only let it load, store and convert", op.kind()))),
-                    None => Ok(()),
+            Some(Op::CopyLogical) => self.check_logical_copy(op.operand_type(0), op.result_type(0)),
+            Some(Op::CopyObject | Op::FConvert | Op::SConvert | Op::UConvert) => Ok(()),
+            _ if is_atomic(encoding) => Ok(()),
+            opcode => {
+                let is_judged_loosely = uses_image
+                    || matches!(opcode, Some(Op::ExtInst | Op::CooperativeMatrixMulAddKHR));
+                if is_judged_loosely && let Some(operation) = Operation::of_own(op) {
+                    self.check_signature(&operation)?;
+                    self.check_image_use(&operation)?;
                 }
+                self.check_computable(kind.name(), op.operand_types())
             }
         }
     }
 
-    /// Checks the scopes and the semantics among the operands of a `spirv.mlir.instruction`, where they are constants.
-    fn check_general(&self, op: OpRef, opcode: Op) -> Result {
-        let grammar = spv_grammar::instruction(opcode);
-        let kinds = grammar
-            .operands
-            .iter()
-            .map(|operand| operand.kind)
-            .filter(|kind| !matches!(kind, OperandKind::IdResultType | OperandKind::IdResult));
-        let leading_ids = kinds.take_while(|kind| {
-            matches!(
-                kind,
-                OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics
-            )
-        });
-        let mut starts_with_execution =
-            grammar.opname.starts_with("Group") || grammar.opname.starts_with("ControlBarrier");
-        let mut memory_scope = None;
-        for (kind, &operand) in leading_ids.zip(op.operands()) {
-            let word = op.ir.constant(operand).and_then(Attr::as_enum);
-            let is_execution =
-                kind == OperandKind::IdScope && std::mem::take(&mut starts_with_execution);
-            match (kind, word) {
-                (OperandKind::IdScope, Some(word)) if opcode != Op::ReadClockKHR => {
-                    let scope = Scope::from_word(word)
-                        .ok_or_else(|| self.error(format_args!("{word} is no scope")))?;
-                    memory_scope = Some(scope);
-                    self.check_scope(
-                        op,
-                        opcode,
-                        if is_execution {
-                            "execution_scope"
-                        } else {
-                            "memory_scope"
-                        },
-                        scope,
-                    )?;
-                }
-                (OperandKind::IdMemorySemantics, Some(word)) => {
-                    self.check_semantics(
-                        op,
-                        opcode,
-                        "semantics",
-                        MemorySemantics::from_bits_truncate(word),
-                        memory_scope,
-                    )?;
-                }
-                _ => {}
+    fn check_computable(&self, user: &str, mut types: impl Iterator<Item = Type>) -> Result {
+        let is_narrow = |ty| self.holds_storage_only(ty, 8) || self.holds_storage_only(ty, 16);
+        match types.find(|&ty| is_narrow(ty)) {
+            Some(ty) => Err(self.error(format_args!(
+                "'{user}' op computes with '{ty}', which the module's capabilities only let it load, store and convert"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn check_logical_copy(&self, from: Type, to: Type) -> Result {
+        require!(
+            self,
+            match_logically(from, to),
+            "a logical copy needs types that differ only in their decorations"
+        );
+        Ok(())
+    }
+
+    /// Checks an instruction that no row has judged.
+    fn check_general(&mut self, op: GeneralOp, encoding: Encoding) -> Result {
+        let name = encoding.name;
+        self.check_encoding(op, encoding)?;
+        self.check_arguments_types(op.arguments().unwrap_or_default())?;
+        let operation = self.general_operation(op, encoding);
+        require!(
+            self,
+            op.attr(spirv::DEBUG_ONLY).is_none() || operation.result == Type::NONE,
+            "debug information cannot have a type"
+        );
+        self.check_signature(&operation)?;
+        self.check_image_use(&operation)?;
+        let first = operation.operand(0);
+        match encoding.opcode() {
+            Some(opcode @ (Op::Load | Op::Store)) => {
+                let is_write = opcode == Op::Store;
+                let flags = operation.literals.first().copied().unwrap_or(0);
+                let access = Access {
+                    pointer: first,
+                    is_write,
+                    flags: MemoryAccess::from_bits_truncate(flags),
+                    alignment: operation.literals.get(1).copied(),
+                };
+                let moved = if is_write { operation.operand(1) } else { operation.result };
+                self.check_access(name, &access, moved)?;
+                self.check_untyped(first, moved)
+            }
+            Some(Op::PtrAccessChain) => self.check_stepped(first),
+            Some(Op::CopyLogical) => self.check_logical_copy(first, operation.result),
+            Some(Op::Select) if operation.result.is::<PointerType>() => {
+                self.check_variable_pointer(operation.result)
+            }
+            Some(Op::Select) if Numbers::of(operation.result).is_none() => {
+                self.check_core(name, spv_grammar::Requirement::NONE.since(Version::V1_4))
+            }
+            Some(Op::BufferPointerEXT) => self.check_heap(*op),
+            _ if name.starts_with("Untyped") && let Some(&held) = operation.types.first() => {
+                self.check_untyped(first, held)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks a general instruction against the grammar.
+    fn check_encoding(&self, op: GeneralOp, encoding: Encoding) -> Result {
+        let name = encoding.name;
+        match encoding.opcode() {
+            Some(opcode) => self.check_core(name, opcode.requirement())?,
+            None => {
+                let carried = self.module.attr(carried::CAPABILITIES);
+                let mut declared = carried.into_iter().flat_map(Attr::element_bits);
+                require!(
+                    self,
+                    declared.any(|number| encoding.recent_capabilities.contains(&(number as u32))),
+                    "'{name}' needs the capability {} in '{}'",
+                    encoding.recent_capabilities[0],
+                    carried::CAPABILITIES
+                );
             }
         }
+        if op.set().is_some() {
+            return Ok(());
+        }
+        let listed = operand_kinds(encoding).count();
+        let operands = &encoding.operands[encoding.operands.len() - listed..];
+        let count = |wanted| operands.iter().filter(|operand| operand.quantifier == wanted).count();
+        // A mask or an enumerant may bring operands of its own.
+        let is_bounded = count(OperandQuantifier::ZeroOrMore) == 0
+            && operand_kinds(encoding).all(|kind| {
+                matches!(kind, OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics)
+            });
+        let given = op.arguments().map_or(op.operands().len(), <[_]>::len);
+        require!(
+            self,
+            given >= count(OperandQuantifier::One) && (given <= listed || !is_bounded),
+            "{name} cannot have {given} operands"
+        );
+        Ok(())
+    }
+
+    /// Checks the types that the arguments of an instruction or of a type bring into the module.
+    pub(super) fn check_arguments_types(&mut self, arguments: &[Attr]) -> Result {
+        for &argument in arguments {
+            if let Some(Argument::Type(ty) | Argument::Constant(_, ty) | Argument::Undef(ty)) =
+                Argument::from_attr(argument)
+            {
+                self.check_type(ty)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An untyped pointer gets the layout of what it points to from each use.
+    fn check_untyped(&mut self, pointer: Type, held: Type) -> Result {
+        match pointer.get::<PointerType>() {
+            Some(pointer) if pointer.pointee == spirv::HandleType::untyped() => {
+                self.check_untyped_layout(held, pointer.storage)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The descriptor of a buffer comes from the heap of resources.
+    fn check_heap(&self, op: OpRef) -> Result {
+        let mut bases = std::iter::successors(Some(op), |op| op.ir.def(*op.operands().first()?));
+        let address = bases.find_map(spirv::AddressOfOp::of);
+        let variable = address.and_then(|address| self.symbol(address.variable()));
+        require!(
+            self,
+            variable.is_none_or(|variable| spirv::built_in_of(variable) == Some(BuiltIn::ResourceHeapEXT)),
+            "BufferPointerEXT needs a pointer into the built-in ResourceHeapEXT"
+        );
+        Ok(())
+    }
+
+    /// Checks the base of an `OpPtrAccessChain`, which steps over whole elements.
+    fn check_stepped(&self, base: Type) -> Result {
+        let Some(pointer) = base.get::<PointerType>() else {
+            return Ok(());
+        };
+        self.check_variable_pointer(base)?;
+        require!(
+            self,
+            pointer.stride > 0 || !self.is_shader() || !spirv::needs_explicit_layout(pointer.storage),
+            "'{base}' needs a stride to be stepped"
+        );
         Ok(())
     }
 
@@ -198,212 +331,59 @@ impl Validator<'_> {
         self.check_variable_pointer(pointer)
     }
 
-    fn check_scope(&self, op: OpRef, opcode: Op, name: &str, scope: Scope) -> Result {
-        let kind = op.kind();
-        if scope == Scope::QueueFamily {
-            self.check_capability(scope.spelled(), &[Capability::VulkanMemoryModel])?;
-        }
-        let is_non_uniform = spv_grammar::instruction(opcode)
-            .opname
-            .starts_with("GroupNonUniform");
-        if name == "execution_scope"
-            && is_non_uniform
-            && self.is_shader()
-            && scope != Scope::Subgroup
-        {
-            let problem = self.error(format_args!(
-                "'{kind}' op must have Subgroup scope in a shader"
-            ));
-            return Err(problem
-                .help("--target builds a reduction across the workgroup from gpu.all_reduce"));
-        }
-        if name == "memory_scope" && scope == Scope::Device && self.has_vulkan_memory() {
-            self.check_capability(scope.spelled(), &[Capability::VulkanMemoryModelDeviceScope])?;
-        }
-        let Some(vulkan) = self.vulkan else {
-            return Ok(());
-        };
-        let is_allowed = match (name, scope) {
-            ("execution_scope", _) => matches!(scope, Scope::Workgroup | Scope::Subgroup),
-            ("memory_scope", Scope::Subgroup) => {
-                vulkan.minor > 0
-                    || self.env.allows(Capability::SubgroupBallotKHR)
-                    || self.env.allows(Capability::SubgroupVoteKHR)
-            }
-            ("memory_scope", Scope::ShaderCallKHR) => self.env.allows(Capability::RayTracingKHR),
-            ("memory_scope", _) => scope != Scope::CrossDevice,
-            _ => matches!(scope, Scope::Subgroup | Scope::Device),
-        };
-        require!(
-            self,
-            is_allowed,
-            "Vulkan does not allow {} as the {name} of '{kind}'",
-            scope.spelled()
-        );
-        Ok(())
-    }
-
-    fn check_semantics(
-        &self,
-        op: OpRef,
-        opcode: Op,
-        name: &str,
-        semantics: MemorySemantics,
-        scope: Option<Scope>,
-    ) -> Result {
-        use MemorySemantics as S;
-        let kind = op.kind();
-        let ordering = semantics & ORDERINGS;
-        let acquires = ordering.intersects(S::ACQUIRE | S::ACQUIRE_RELEASE);
-        let releases = ordering.intersects(S::RELEASE | S::ACQUIRE_RELEASE);
-        let is_sequential = ordering == S::SEQUENTIALLY_CONSISTENT;
-        require!(
-            self,
-            ordering.bits().count_ones() <= 1,
-            "'{kind}' op has more than one ordering in its {name}"
-        );
-        require!(
-            self,
-            !is_sequential || !self.has_vulkan_memory(),
-            "the Vulkan memory model has no SequentiallyConsistent ordering"
-        );
-        for part in (semantics
-            & (S::OUTPUT_MEMORY | S::MAKE_AVAILABLE | S::MAKE_VISIBLE | S::VOLATILE))
-            .parts()
-        {
-            self.check_capability(part.spelled(), &[Capability::VulkanMemoryModel])?;
-        }
-        if semantics.contains(S::UNIFORM_MEMORY) {
-            self.check_capability("UniformMemory", &[Capability::Shader])?;
-        }
-        require!(
-            self,
-            is_atomic(opcode) || !semantics.contains(S::VOLATILE),
-            "only an atomic can have Volatile semantics"
-        );
-        require!(
-            self,
-            releases || !semantics.contains(S::MAKE_AVAILABLE),
-            "'{kind}' op needs to release in order to MakeAvailable"
-        );
-        require!(
-            self,
-            acquires || !semantics.contains(S::MAKE_VISIBLE),
-            "'{kind}' op needs to acquire in order to MakeVisible"
-        );
-        require!(
-            self,
-            !releases || opcode != Op::AtomicLoad && name != "unequal_semantics",
-            "'{kind}' op cannot release where it does not write"
-        );
-        require!(
-            self,
-            !acquires || !matches!(opcode, Op::AtomicStore | Op::AtomicFlagClear),
-            "'{kind}' op cannot acquire, since it does not read"
-        );
-        let has_vulkan_rules = self.vulkan.is_some() || self.has_vulkan_memory();
-        if name == "unequal_semantics"
-            && has_vulkan_rules
-            && let Some(equal) = get_enum::<S>(op, "equal_semantics")
-        {
-            let is_no_stronger = ordering.is_empty()
-                || equal.contains(S::SEQUENTIALLY_CONSISTENT)
-                || acquires && equal.intersects(S::ACQUIRE | S::ACQUIRE_RELEASE);
-            require!(
-                self,
-                is_no_stronger && equal.contains(S::VOLATILE) == semantics.contains(S::VOLATILE),
-                "'{kind}' op cannot order more when it fails than when it succeeds"
-            );
-            require!(
-                self,
-                equal.contains(semantics - ORDERINGS),
-                "'{kind}' op cannot order more memory when it fails than when it succeeds"
-            );
-        }
-        if has_vulkan_rules {
-            require!(
-                self,
-                !is_sequential,
-                "Vulkan has no SequentiallyConsistent ordering"
-            );
-            require!(
-                self,
-                ordering.is_empty() != semantics.intersects(VULKAN_STORAGE),
-                "Vulkan needs the {name} of '{kind}' to have both an ordering and a kind of memory, or neither"
-            );
-            require!(
-                self,
-                !ordering.is_empty() || opcode != Op::MemoryBarrier,
-                "Vulkan needs a memory barrier to have an ordering"
-            );
-            require!(
-                self,
-                ordering.is_empty() || scope != Some(Scope::Invocation),
-                "Vulkan allows no ordering at Invocation scope"
-            );
-        }
-        Ok(())
-    }
-
-    /// Checks a load or a store, which cannot have the flag `foreign`.
-    fn check_access(&self, op: OpRef, foreign: MemoryAccess) -> Result {
+    /// Checks a load or a store of a `moved`.
+    fn check_access(&self, user: &str, access: &Access, moved: Type) -> Result {
         use StorageClass::*;
-        let kind = op.kind();
-        let access = get_enum(op, "memory_access").unwrap_or(MemoryAccess::NONE);
-        let Some(storage) = spirv::storage_class(op.operand_type(0)) else {
+        let Some(storage) = spirv::storage_class(access.pointer) else {
             return Ok(());
         };
         let name = storage.spelled();
+        let (own, foreign) = match access.is_write {
+            true => (MemoryAccess::MAKE_POINTER_AVAILABLE, MemoryAccess::MAKE_POINTER_VISIBLE),
+            false => (MemoryAccess::MAKE_POINTER_VISIBLE, MemoryAccess::MAKE_POINTER_AVAILABLE),
+        };
         require!(
             self,
-            !access.contains(foreign),
-            "'{kind}' op cannot have the access {}",
+            !access.flags.contains(foreign),
+            "'{user}' op cannot have the access {}",
             foreign.spelled()
         );
-        let is_shared = access.contains(MemoryAccess::NON_PRIVATE_POINTER);
+        let is_shared = access.flags.contains(MemoryAccess::NON_PRIVATE_POINTER);
         require!(
             self,
-            is_shared
-                || !access.intersects(
-                    MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE
-                ),
-            "'{kind}' op needs NonPrivatePointer to make its pointer available or visible"
+            is_shared || !access.flags.contains(own),
+            "'{user}' op needs NonPrivatePointer to make its pointer available or visible"
         );
+        let is_read_only = matches!(storage, Input | UniformConstant | PushConstant);
         require!(
             self,
-            !is_shared
-                || !matches!(
-                    storage,
-                    Function | Private | Input | Output | UniformConstant | PushConstant
-                ),
-            "'{kind}' op cannot have NonPrivatePointer in {name} memory"
+            !is_shared || !is_read_only && !matches!(storage, Function | Private | Output),
+            "'{user}' op cannot have NonPrivatePointer in {name} memory"
         );
+        if storage == PhysicalStorageBuffer {
+            let least = widest_number(moved);
+            require!(
+                self,
+                access.flags.contains(MemoryAccess::ALIGNED) && access.alignment >= Some(least),
+                "'{user}' op needs an alignment in {name} memory, of at least {least}"
+            );
+        }
         require!(
             self,
-            storage != PhysicalStorageBuffer || access.contains(MemoryAccess::ALIGNED),
-            "'{kind}' op needs an alignment in {name} memory"
-        );
-        require!(
-            self,
-            op.is(spirv::Load)
-                || !matches!(
-                    storage,
-                    Input | UniformConstant | PushConstant | ShaderRecordBufferKHR
-                ),
+            !access.is_write || !is_read_only && storage != ShaderRecordBufferKHR,
             "{name} memory cannot be written"
         );
-        let held = spirv::pointee(op.operand_type(0)).unwrap_or(Type::NONE);
         require!(
             self,
-            !holds(held, &Type::is::<spirv::RuntimeArrayType>),
-            "'{kind}' op cannot move a whole runtime array"
+            !holds(moved, &is_runtime_array),
+            "'{user}' op cannot move a whole runtime array"
         );
         Ok(())
     }
 
-    fn check_atomic(&self, op: OpRef) -> Result {
+    fn check_atomic(&self, user: &str, pointer: Type) -> Result {
         use StorageClass::*;
-        let Some(storage) = spirv::storage_class(op.operand_type(0)) else {
+        let Some(&PointerType { storage, pointee, .. }) = pointer.get() else {
             return Ok(());
         };
         let is_allowed = match storage {
@@ -420,15 +400,13 @@ impl Validator<'_> {
         require!(
             self,
             is_allowed,
-            "'{}' op cannot work on {} memory",
-            op.kind(),
+            "'{user}' op cannot work on {} memory",
             storage.spelled()
         );
-        let held = spirv::pointee(op.operand_type(0)).unwrap_or(Type::NONE);
         require!(
             self,
-            self.vulkan.is_none() || !held.is_int() || held.bits() >= Some(32),
-            "Vulkan has no atomics on '{held}'"
+            self.vulkan.is_none() || !pointee.is_int() || pointee.bits() >= Some(32),
+            "Vulkan has no atomics on '{pointee}'"
         );
         Ok(())
     }
@@ -477,16 +455,17 @@ impl Validator<'_> {
         Ok(())
     }
 
-    /// The stages that may run `op`, unless all may.
-    pub(super) fn stages_of(&self, op: OpRef) -> Option<&'static [ExecutionModel]> {
+    /// The stages that may run an instruction, unless all may.
+    fn stages_of(&self, encoding: Encoding, scopes: &Scopes) -> Option<&'static [ExecutionModel]> {
         use {ExecutionModel::*, Op::*};
         let has_quads = self.vulkan.is_none()
-            || self.env.capabilities().satisfies(&[
+            || self.allows_any(&[
                 spv_grammar::Capability::ComputeDerivativeGroupQuadsKHR,
                 spv_grammar::Capability::ComputeDerivativeGroupLinearKHR,
             ]);
-        let has_workgroup_scope = |name| get_enum(op, name) == Some(Scope::Workgroup);
-        match core_opcode(op)? {
+        let orders_workgroup = self.vulkan.is_some() && scopes.memory == Some(Scope::Workgroup);
+        let joins_workgroup = self.vulkan.is_some() && scopes.execution == Some(Scope::Workgroup);
+        match encoding.opcode()? {
             Kill
             | TerminateInvocation
             | DemoteToHelperInvocation
@@ -513,21 +492,9 @@ impl Validator<'_> {
             } else {
                 &[Fragment]
             }),
-            ControlBarrier if self.env.version() < spv_grammar::Version::V1_3 => {
-                Some(BARRIER_STAGES)
-            }
-            _ if self.vulkan.is_some()
-                && has_workgroup_scope("memory_scope")
-                && !self.has_vulkan_memory() =>
-            {
-                Some(COMPUTE_STAGES)
-            }
-            _ if self.vulkan.is_some()
-                && (has_workgroup_scope("execution_scope")
-                    || has_workgroup_scope("memory_scope")) =>
-            {
-                Some(BARRIER_STAGES)
-            }
+            ControlBarrier if self.env.version() < Version::V1_3 => Some(BARRIER_STAGES),
+            _ if orders_workgroup && !self.has_vulkan_memory() => Some(COMPUTE_STAGES),
+            _ if orders_workgroup || joins_workgroup => Some(BARRIER_STAGES),
             _ => None,
         }
     }

@@ -1,12 +1,11 @@
 //! The offsets and strides of buffers. SPIR-V wants them stated and free of overlap, and Vulkan wants them aligned.
 
-use spv_grammar::{Decoration, Enumerant, StorageClass};
+use spv_grammar::{Capability, Decoration, Enumerant, StorageClass};
 use spv_ir::{Result, Type};
-use spv_spirv::{
-    self as spirv, ArrayType, MatrixType, Member, PointerType, StructType, array_parts,
-};
+use spv_spirv::{self as spirv, MatrixType, Member, PointerType, StructType};
 
-use super::types::{has, is_block, number, without_arrays};
+use super::shapes::{Array, Numbers, without_arrays};
+use super::types::{has, is_block, number};
 use super::{Validator, require};
 
 /// The alignments that Vulkan's "Offset and Stride Assignment" defines.
@@ -32,6 +31,9 @@ struct Matrices {
 }
 
 impl Matrices {
+    /// For a type that is no member.
+    const UNSTATED: Self = Self { stride: 0, is_row_major: false };
+
     fn of(member: &Member) -> Self {
         Self {
             stride: number(&member.decorations, Decoration::MatrixStride)
@@ -61,16 +63,28 @@ fn size(ty: Type, matrices: Matrices) -> u64 {
                 .saturating_add(size(member.ty, Matrices::of(member)))
         };
         fields.members().iter().map(end).max().unwrap_or(0)
-    } else if let Some(array) = ty.get::<ArrayType>() {
-        (u64::from(array.stride) * u64::from(array.count - 1))
-            .saturating_add(size(array.element, matrices))
+    } else if let Some(array) = Array::of(ty) {
+        let (Some(count @ 1..), Some(stride)) = (array.count, array.stride) else {
+            return 0;
+        };
+        (u64::from(stride) * u64::from(count - 1)).saturating_add(size(array.element, matrices))
     } else if let Some(matrix) = ty.get::<MatrixType>() {
         let (vector, count) = matrices.vectors(matrix);
         matrices.stride * (count - 1) + size(vector, matrices)
     } else if ty.is::<PointerType>() {
         8
     } else {
-        spirv::size_in_bytes(ty).unwrap_or(0)
+        let lanes = Numbers::of(ty).and_then(Numbers::lanes);
+        scalar_size(ty) * u64::from(lanes.unwrap_or(0))
+    }
+}
+
+/// The bytes of a pointer, or of one of the numbers in a scalar or a vector.
+fn scalar_size(ty: Type) -> u64 {
+    match Numbers::of(ty) {
+        Some(numbers) => numbers.bits.div_ceil(8).max(1).into(),
+        None if ty.is::<PointerType>() => 8,
+        None => 1,
     }
 }
 
@@ -82,15 +96,18 @@ fn alignment(ty: Type, matrices: Matrices, rules: Rules) -> u64 {
             .map(|member| alignment(member.ty, Matrices::of(member), rules))
             .max()
             .unwrap_or(1)
-    } else if let Some((element, _)) = array_parts(ty) {
-        alignment(element, matrices, rules)
+    } else if let Some(array) = Array::of(ty) {
+        alignment(array.element, matrices, rules)
     } else if let Some(matrix) = ty.get::<MatrixType>() {
         alignment(matrices.vectors(matrix).0, matrices, rules)
     } else {
         return match rules {
             Rules::Unaligned => 1,
-            Rules::Scalar => size(ty.element_or_self(), matrices).max(1),
-            Rules::Base | Rules::Extended => size(ty, matrices).next_power_of_two(),
+            Rules::Scalar => scalar_size(ty),
+            Rules::Base | Rules::Extended => {
+                let lanes = Numbers::of(ty).and_then(Numbers::lanes).unwrap_or(1);
+                scalar_size(ty) * u64::from(lanes.min(4).next_power_of_two())
+            }
         };
     };
     if rules == Rules::Extended {
@@ -110,6 +127,29 @@ impl Validator<'_> {
         } else {
             without_arrays(ty)
         };
+        self.check_laid_out(ty, storage)
+    }
+
+    /// Checks a type that an untyped pointer is used as. Only Vulkan says which of those are laid out.
+    pub(super) fn check_untyped_layout(&mut self, ty: Type, storage: StorageClass) -> Result {
+        let stride = Array::of(ty).map(|array| array.stride);
+        let is_heap = storage == StorageClass::UniformConstant && self.env.allows(Capability::DescriptorHeapEXT);
+        if self.vulkan.is_none() || !is_heap && !spirv::needs_explicit_layout(storage) {
+            return Ok(());
+        }
+        if is_block(without_arrays(ty)) {
+            return self.check_laid_out(without_arrays(ty), storage);
+        }
+        require!(
+            self,
+            stride != Some(Some(0)),
+            "'{ty}' lies in {} memory, so it needs a stride",
+            storage.spelled()
+        );
+        self.check_laid_out(ty, storage)
+    }
+
+    fn check_laid_out(&mut self, ty: Type, storage: StorageClass) -> Result {
         let is_buffer_block = ty
             .get::<StructType>()
             .is_some_and(|fields| has(fields.decorations(), Decoration::BufferBlock));
@@ -123,17 +163,10 @@ impl Validator<'_> {
         if !self.is_shader() || !self.valid_layouts.insert((ty, rules)) {
             return Ok(());
         }
-        match array_parts(ty) {
-            Some((_, 1..)) if !without_arrays(ty).is::<MatrixType>() => self.check_strides(
-                ty,
-                Matrices {
-                    stride: 0,
-                    is_row_major: false,
-                },
-                0,
-                storage,
-                rules,
-            ),
+        match Array::of(ty) {
+            Some(array) if array.stride != Some(0) && !without_arrays(ty).is::<MatrixType>() => {
+                self.check_strides(ty, Matrices::UNSTATED, 0, storage, rules)
+            }
             _ => self.check_members(ty, 0, storage, rules),
         }
     }
@@ -158,7 +191,7 @@ impl Validator<'_> {
                 "member {index} of '{ty}' starts at {offset}, within the one before it, which ends at {end}"
             );
             // From Vulkan 1.1, a vector need only keep within 16 bytes.
-            let is_relaxed = member.ty.is_vector()
+            let is_relaxed = Numbers::of(member.ty).is_some_and(Numbers::is_vector)
                 && matches!(rules, Rules::Base | Rules::Extended)
                 && self.vulkan.is_some_and(|vulkan| vulkan.minor > 0);
             let aligned = alignment(
@@ -181,7 +214,7 @@ impl Validator<'_> {
             self.check_strides(member.ty, matrices, start + offset, storage, rules)?;
             end = offset.saturating_add(length);
             if rules != Rules::Scalar
-                && (member.ty.is::<StructType>() || array_parts(member.ty).is_some())
+                && (member.ty.is::<StructType>() || Array::of(member.ty).is_some())
             {
                 end = end.checked_next_multiple_of(aligned).unwrap_or(u64::MAX);
             }
@@ -201,11 +234,11 @@ impl Validator<'_> {
             return lacks(holder, "offsets");
         }
         let mut part = member.ty;
-        while let Some((element, stride)) = array_parts(part) {
-            if stride == 0 {
+        while let Some(array) = Array::of(part) {
+            if array.stride == Some(0) {
                 return lacks(part, "a stride");
             }
-            part = element;
+            part = array.element;
         }
         if part.is::<MatrixType>()
             && !(has(Decoration::MatrixStride)
@@ -213,7 +246,7 @@ impl Validator<'_> {
         {
             return lacks(part, "a MatrixStride, and RowMajor or ColMajor");
         }
-        if part.element_or_self() == Type::I1 {
+        if Numbers::of(part).is_some_and(|numbers| numbers.element == Type::I1) {
             return lacks(part, "a size, which a boolean lacks");
         }
         Ok(())
@@ -227,8 +260,9 @@ impl Validator<'_> {
         storage: StorageClass,
         rules: Rules,
     ) -> Result {
-        let (element, stride) = match (array_parts(ty), ty.get::<MatrixType>()) {
-            (Some((element, stride)), _) => (element, stride.into()),
+        let (element, stride) = match (Array::of(ty), ty.get::<MatrixType>()) {
+            (Some(Array { element, stride: Some(stride), .. }), _) => (element, stride.into()),
+            (Some(array), _) => return self.check_strides(array.element, matrices, start, storage, rules),
             (_, Some(matrix)) => (matrices.vectors(matrix).0, matrices.stride),
             _ => return self.check_members(ty, start, storage, rules),
         };

@@ -1,12 +1,12 @@
 //! Vulkan's rules for the inputs and outputs of a stage.
 
 use rustc_hash::FxHashSet;
-use spv_grammar::{BuiltIn, Decoration, Enumerant, ExecutionModel, StorageClass};
+use spv_grammar::{Decoration, ExecutionModel, StorageClass};
 use spv_ir::{Attr, OpRef, Result, Type};
 use spv_spirv::{self as spirv, StructType, array_parts};
 
-use super::entry_points::COMPUTE_STAGES;
-use super::types::{has, holds, number};
+use super::shapes::holds;
+use super::types::{has, number};
 use super::variables::is_built_in;
 use super::{Validator, require};
 
@@ -50,35 +50,6 @@ fn visit_components(
     location
 }
 
-/// The stages that have a built-in as an input, and those that have it as an output, where Vulkan allows only few.
-fn stages_with(built_in: BuiltIn) -> Option<[&'static [ExecutionModel]; 2]> {
-    use {BuiltIn::*, ExecutionModel::*};
-    Some(match built_in {
-        NumWorkgroups | WorkgroupId | LocalInvocationId | GlobalInvocationId
-        | LocalInvocationIndex | NumSubgroups | SubgroupId => [COMPUTE_STAGES, &[]],
-        VertexIndex | InstanceIndex | BaseVertex | BaseInstance => [&[Vertex], &[]],
-        FragCoord | FrontFacing | HelperInvocation | PointCoord | SampleId | SamplePosition => {
-            [&[Fragment], &[]]
-        }
-        FragDepth => [&[], &[Fragment]],
-        SampleMask => [&[Fragment], &[Fragment]],
-        TessCoord => [&[TessellationEvaluation], &[]],
-        InvocationId => [&[TessellationControl, Geometry], &[]],
-        Position | PointSize => [
-            &[TessellationControl, TessellationEvaluation, Geometry],
-            &[
-                Vertex,
-                TessellationControl,
-                TessellationEvaluation,
-                Geometry,
-                MeshNV,
-                MeshEXT,
-            ],
-        ],
-        _ => return None,
-    })
-}
-
 impl Validator<'_> {
     /// Checks an input or an output of a stage.
     pub(super) fn check_interface(
@@ -95,17 +66,9 @@ impl Validator<'_> {
         };
         let is_set = |name| global.attr(name).is_some();
         let number_of = |name| global.attr(name).and_then(Attr::as_enum);
-        if let Some(built_in) = spirv::built_in_of(global)
-            && let Some(stages) = stages_with(built_in)
-        {
-            let direction = if is_output { "output" } else { "input" };
-            require!(
-                self,
-                stages[usize::from(is_output)].contains(&model),
-                "the built-in {} is no {direction} of a {} shader",
-                built_in.spelled(),
-                model.spelled()
-            );
+        if let Some(built_in) = spirv::built_in_of(global) {
+            let storage = if is_output { StorageClass::Output } else { StorageClass::Input };
+            self.check_built_in_place(built_in, storage, Some(model))?;
         }
         let is_interpolated = ["flat", "no_perspective", "centroid", "sample"]
             .into_iter()

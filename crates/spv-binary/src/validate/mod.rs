@@ -7,19 +7,29 @@
 //! | `layout` | the offsets and strides of buffers |
 //! | `decorations` | what each decoration stands on |
 //! | `variables` | initializers, bindings and the types of interfaces |
-//! | `instructions` | scopes, memory semantics, and the uses of pointers |
+//! | `built_ins`, `locations` | the inputs and outputs of stages |
+//! | `instructions` | accesses to memory, and the uses of pointers and of narrow types |
+//! | `signatures` | the types of instructions that no row has judged |
+//! | `images` | image types, coordinates, texels and image operands |
+//! | `scopes` | scopes and memory semantics |
 //! | `flow` | structured control flow |
 //! | `entry_points` | execution modes, recursion, and what each stage may reach |
 //!
 //! Vulkan's own rules stand beside the general ones, and apply if a [`Vulkan`] is given.
 
+mod built_ins;
 mod decorations;
 mod entry_points;
 mod flow;
+mod images;
 mod instructions;
 mod layout;
 mod locations;
+mod operation;
 mod requirements;
+mod scopes;
+mod shapes;
+mod signatures;
 mod types;
 mod variables;
 
@@ -197,6 +207,10 @@ impl<'a> Validator<'a> {
         self.env.allows(Capability::Shader)
     }
 
+    fn allows_any(&self, capabilities: &[Capability]) -> bool {
+        self.env.capabilities().first_of(capabilities).is_some()
+    }
+
     fn symbol(&self, reference: Attr) -> Option<OpRef<'a>> {
         Some(self.module.ir.op(self.symbols.get(reference.as_symbol()?)?))
     }
@@ -225,6 +239,9 @@ impl<'a> Validator<'a> {
             } else if let Some(ty) = spirv::spec_constant_type(op) {
                 self.check_type(ty)?;
                 self.check_decorations(op)?;
+                self.check_constant(op)?;
+            } else if op.is(spirv::General) {
+                self.check_instruction(op)?;
             }
         }
         self.check_entry_points()
@@ -248,6 +265,11 @@ impl<'a> Validator<'a> {
                 .signature()
                 .is_some_and(|signature| self.valid_signatures.get(&signature).is_some())
             {
+                debug_assert!(
+                    self.check_op(op, &mut reach).is_ok(),
+                    "the validity of {} looks beyond its signature",
+                    op.kind()
+                );
                 return Walk::Descend;
             }
             variables += usize::from(op.is(spirv::Variable));
@@ -272,16 +294,17 @@ impl<'a> Validator<'a> {
         }
         self.check_op_requirements(op)?;
         self.check_decorations(op)?;
-        self.check_instruction(op)?;
+        let findings = self.check_instruction(op)?;
         if !op.regions().is_empty() {
             self.check_flow(op)?;
         } else if op.is(spirv::FunctionCall) {
             reach.calls.push(op);
         } else if op.is(spirv::AddressOf) {
             reach.globals.push(spirv::AddressOfOp::new(op).variable());
-        } else if let Some(stages) = self.stages_of(op) {
+        } else if let Some(stages) = findings.stages {
             reach.restricted.push((op, stages));
         } else if let Some(signature) = op.signature()
+            && !findings.depends_on_values
             && !op.is(spirv::Variable)
         {
             self.valid_signatures.insert(signature, ());

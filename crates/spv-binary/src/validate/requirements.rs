@@ -6,9 +6,8 @@ use spv_grammar::{
     AddressingModel, Capability, Enumerant, Extension, MemoryModel, Requirement, Version,
 };
 use spv_ir::{OpRef, Result};
-use spv_spirv::{self as spirv, EnumAttr, Instruction, get_enum};
+use spv_spirv::{self as spirv, EnumAttr, Instruction, Opcode, get_enum};
 
-use super::instructions::core_opcode;
 use super::{VULKANS, Validator, require};
 
 const DEDUCE: &str = "correct the module's 'requires' clause, or let --spirv-update-vce deduce it";
@@ -146,10 +145,10 @@ impl Validator<'_> {
 
     /// An instruction of an extension has a capability too, which was checked for that extension.
     pub(super) fn check_op_requirements(&self, op: OpRef) -> Result {
-        if let Some(opcode) = core_opcode(op) {
-            self.check_core(op.kind(), opcode.requirement())?;
-        }
         if let Some(instruction) = Instruction::of(op.kind()) {
+            if let Opcode::Core(opcode) = instruction.opcode {
+                self.check_core(op.kind(), opcode.requirement())?;
+            }
             let last = instruction.max_version;
             require!(
                 self,

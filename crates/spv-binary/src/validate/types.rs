@@ -1,9 +1,10 @@
 //! What each type needs, and what it may hold.
 
-use spv_grammar::{Capability, Decoration, Dim, ImageSamplerUseInfo, StorageClass};
+use spv_grammar::{Capability, Decoration, Enumerant, FPEncoding, Op, Scope, StorageClass};
 use spv_ir::{Part, Result, Sign, Type};
 use spv_spirv::{self as spirv, *};
 
+use super::shapes::{Array, Class, Declared, Numbers, Tile, holds, is_runtime_array, without_arrays};
 use super::{Validator, require};
 
 /// SPIR-V's limit on parameters, on indices and on the nesting of structs.
@@ -27,30 +28,6 @@ pub fn is_block(ty: Type) -> bool {
         has(fields.decorations(), Decoration::Block)
             || has(fields.decorations(), Decoration::BufferBlock)
     })
-}
-
-/// What the arrays `ty` hold in the end.
-pub fn without_arrays(mut ty: Type) -> Type {
-    while let Some((element, _)) = array_parts(ty) {
-        ty = element;
-    }
-    ty
-}
-
-/// The first that `wanted` accepts among `ty` and the parts of it that no pointer leads to.
-pub fn find_part(ty: Type, wanted: &impl Fn(Type) -> bool) -> Option<Type> {
-    match ty.get::<StructType>() {
-        _ if wanted(ty) => Some(ty),
-        Some(fields) => fields
-            .members()
-            .iter()
-            .find_map(|member| find_part(member.ty, wanted)),
-        None => find_part(member_type(ty, 0)?, wanted),
-    }
-}
-
-pub fn holds(ty: Type, wanted: &impl Fn(Type) -> bool) -> bool {
-    find_part(ty, wanted).is_some()
 }
 
 pub fn is_opaque(ty: Type) -> bool {
@@ -90,10 +67,10 @@ fn capabilities_for(ty: Type) -> &'static [Capability] {
         _ if ty.is::<CoopMatrixType>() => &[CooperativeMatrixKHR],
         _ if ty.is::<TensorArmType>() => &[TensorsARM],
         _ if let Some(handle) = ty.get::<HandleType>() => {
-            spv_grammar::Enumerant::requirement(handle.opcode()).capabilities
+            handle.opcode().requirement().capabilities
         }
         _ if let Some(general) = ty.get::<GeneralType>() => {
-            spv_grammar::Enumerant::requirement(general.opcode).capabilities
+            general.opcode.requirement().capabilities
         }
         _ => &[],
     }
@@ -121,20 +98,27 @@ impl Validator<'_> {
         if let Some(pointer) = ty.get::<PointerType>() {
             self.check_pointer(pointer)?;
         } else if let Some(image) = ty.get::<ImageType>() {
-            self.check_image(ty, image)?;
-        } else if let Some((element, stride)) = array_parts(ty)
+            self.check_image_type(ty, image)?;
+        } else if let Some(image) = ty.get().and_then(|sampled: &SampledImageType| sampled.image.get()) {
+            self.check_sampled_image_type(ty, image)?;
+        } else if let Some(tile) = Numbers::of(ty).and_then(Numbers::tile) {
+            self.check_tile(ty, tile)?;
+        } else if let Some(Array { element, stride, .. }) = Array::of(ty)
             && self.is_shader()
         {
             require!(
                 self,
-                stride == 0 || !is_block(element),
+                stride == Some(0) || !is_block(element),
                 "'{ty}' is an array of blocks, so it cannot have a stride"
             );
             require!(
                 self,
-                self.vulkan.is_none() || !element.is::<RuntimeArrayType>(),
+                self.vulkan.is_none() || !is_runtime_array(element),
                 "Vulkan has no arrays of runtime arrays, such as '{ty}'"
             );
+        }
+        if let Some(declared) = Declared::of(ty) {
+            return self.check_declared(ty, declared);
         }
         let mut parts = Vec::new();
         ty.kind().parts(&mut |part| {
@@ -155,6 +139,11 @@ impl Validator<'_> {
             "Vulkan has no {:?} memory",
             pointer.storage
         );
+        require!(
+            self,
+            pointer.pointee != Type::NONE || !self.is_shader(),
+            "a shader cannot have a pointer to void"
+        );
         if pointer.storage == PhysicalStorageBuffer
             || pointer.storage == Workgroup && is_block(pointer.pointee)
         {
@@ -163,33 +152,67 @@ impl Validator<'_> {
         Ok(())
     }
 
-    fn check_image(&self, ty: Type, image: &ImageType) -> Result {
-        self.check_enumerant(image.format)?;
-        if image.dim != Dim::Dim2D {
-            self.check_enumerant(image.dim)?;
-        }
-        let is_subpass = image.dim == Dim::DimSubpassData;
+    fn check_tile(&self, ty: Type, tile: Tile) -> Result {
+        let scope = tile.scope.map(|word| self.scope(word.into())).transpose()?;
         require!(
             self,
-            !is_subpass || image.sampler_use == ImageSamplerUseInfo::NoSampler,
-            "'{ty}' is subpass data, so it must be NoSampler"
+            matches!(scope, None | Some(Scope::Workgroup | Scope::Subgroup)),
+            "'{ty}' must have Workgroup or Subgroup scope"
         );
-        if self.vulkan.is_some() {
-            require!(
-                self,
-                image.sampler_use != ImageSamplerUseInfo::SamplerUnknown,
-                "Vulkan needs to know whether '{ty}' is sampled"
-            );
-            let is_texel = image.element == Type::F32
-                || image.element.is_int() && image.element.bits() >= Some(32);
-            require!(
-                self,
-                is_texel || self.is_open || self.env.allows(Capability::Float16ImageAMD),
-                "Vulkan has no images of '{}'",
-                image.element
-            );
-        }
+        require!(
+            self,
+            Numbers::of(ty).is_some_and(|numbers| numbers.class != Class::Bool),
+            "'{ty}' cannot hold booleans"
+        );
         Ok(())
+    }
+
+    /// Checks a `!spirv.type`.
+    fn check_declared(&mut self, ty: Type, declared: Declared) -> Result {
+        use Capability::*;
+        self.check_arguments_types(declared.arguments)?;
+        self.check_type_decorations(ty)?;
+        let element = declared.element().unwrap_or(Type::NONE);
+        let has_scalars = Numbers::scalar(element).is_some();
+        let (is_valid, needed): (_, &[_]) = match declared.opcode {
+            Op::TypeInt => {
+                let is_usual = matches!(declared.number(0), None | Some(8 | 16 | 32 | 64));
+                (
+                    !is_usual && matches!(declared.number(1), Some(0 | 1)),
+                    &[Int4TypeINTEL, ArbitraryPrecisionIntegersALTERA],
+                )
+            }
+            Op::TypeFloat => match declared.number(1).map(FPEncoding::from_word) {
+                Some(Some(FPEncoding::BFloat16KHR)) | None => (false, &[]),
+                Some(Some(_)) => (declared.number(0) == Some(8), &[Float8EXT]),
+                Some(None) => (self.is_open && declared.number(0) <= Some(8), &[]),
+            },
+            Op::TypeVector => match declared.number(1) {
+                Some(2..=4) => (has_scalars, &[]),
+                Some(8 | 16) => (has_scalars, &[Vector16, LongVectorEXT]),
+                lanes => (has_scalars && lanes > Some(0), &[LongVectorEXT, VectorAnyINTEL]),
+            },
+            Op::TypeVectorIdEXT => (has_scalars && declared.number(1) != Some(0), &[]),
+            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV | Op::TypeTensorARM => {
+                (has_scalars, &[])
+            }
+            Op::TypeMatrix => {
+                let is_column = |column: Numbers| column.is_vector() && column.class == Class::Float;
+                let has_columns = matches!(declared.number(1), Some(2..=4));
+                (has_columns && Numbers::of(element).is_some_and(is_column), &[])
+            }
+            Op::TypeArray | Op::TypeRuntimeArray => {
+                (is_spirv_type(element) && declared.number(1) != Some(0), &[])
+            }
+            // Any other pointer has a type of its own.
+            Op::TypePointer => (true, &[FunctionPointersINTEL]),
+            opcode => (
+                !(Op::TypeVoid..=Op::TypeFunction).contains(&opcode) || opcode == Op::TypeOpaque,
+                &[],
+            ),
+        };
+        require!(self, is_valid, "'{ty}' is no valid type");
+        self.check_capability(ty, needed)
     }
 
     fn check_struct(&mut self, ty: Type, fields: &StructType) -> Result {
@@ -227,11 +250,11 @@ impl Validator<'_> {
                 let is_last = index + 1 == members.len();
                 require!(
                     self,
-                    is_last || !member.ty.is::<RuntimeArrayType>(),
+                    is_last || !is_runtime_array(member.ty),
                     "only the last member of '{ty}' may be a runtime array"
                 );
-                let has_handles = self.env.allows(Capability::BindlessTextureNV)
-                    || self.env.allows(Capability::DescriptorHeapEXT);
+                let has_handles =
+                    self.allows_any(&[Capability::BindlessTextureNV, Capability::DescriptorHeapEXT]);
                 require!(
                     self,
                     has_handles || !is_opaque(without_arrays(member.ty)),

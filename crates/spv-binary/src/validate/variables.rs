@@ -2,21 +2,24 @@
 
 use spv_grammar::{BuiltIn, Capability, Decoration, Enumerant, LinkageType, StorageClass};
 use spv_ir::{Attr, OpRef, Result, Type};
-use spv_spirv::{self as spirv, GeneralType, Linkage, RuntimeArrayType, StructType, array_parts};
+use spv_spirv::{self as spirv, GeneralType, Linkage, StructType};
 
-use super::types::{has, holds, is_opaque, without_arrays};
+use super::shapes::{Array, holds, is_runtime_array, without_arrays};
+use super::types::{has, is_opaque, number};
 use super::{Validator, require};
 
-/// Whether `global` is a built-in, or a block of them.
+/// The built-in that `global` is, or those of its block.
+pub fn built_ins_of(global: OpRef) -> impl Iterator<Item = BuiltIn> {
+    let fields = spirv::data_type(global).and_then(|ty| without_arrays(ty).get());
+    let members = fields.map_or(&[][..], StructType::members).iter();
+    let of_members = members.filter_map(|member| {
+        BuiltIn::from_word(number(&member.decorations, Decoration::BuiltIn)?)
+    });
+    spirv::built_in_of(global).into_iter().chain(of_members)
+}
+
 pub fn is_built_in(global: OpRef) -> bool {
-    let fields = spirv::data_type(global).and_then(|ty| without_arrays(ty).get::<StructType>());
-    global.attr("built_in").is_some()
-        || fields.is_some_and(|fields| {
-            fields
-                .members()
-                .iter()
-                .any(|member| has(&member.decorations, Decoration::BuiltIn))
-        })
+    built_ins_of(global).next().is_some()
 }
 
 impl Validator<'_> {
@@ -46,6 +49,13 @@ impl Validator<'_> {
         self.check_initializer(global, storage)?;
         if self.vulkan.is_some() {
             self.check_vulkan_global(held, storage)?;
+            self.check_members_storage(held, storage)?;
+            for built_in in built_ins_of(global) {
+                self.check_built_in_place(built_in, storage, None)?;
+            }
+        }
+        if self.vulkan.is_some() || storage == TileAttachmentQCOM {
+            self.check_resource(global)?;
         }
         Ok(())
     }
@@ -84,12 +94,11 @@ impl Validator<'_> {
     fn check_initializer(&self, global: OpRef, storage: StorageClass) -> Result {
         use StorageClass::*;
         let initial = global.attr(spirv::INITIAL_VALUE);
-        if initial.or(global.attr("initializer")).is_none() {
+        let initializer = spirv::GlobalOp::new(global).initializer();
+        if initial.or(initializer).is_none() {
             return Ok(());
         }
-        if let Some(constant) = global
-            .attr("initializer")
-            .and_then(|name| self.symbol(name))
+        if let Some(constant) = initializer.and_then(|name| self.symbol(name))
         {
             require!(
                 self,
@@ -129,7 +138,7 @@ impl Validator<'_> {
     fn check_vulkan_global(&self, held: Type, storage: StorageClass) -> Result {
         use StorageClass::*;
         let name = storage.spelled();
-        let element = array_parts(held).map_or(held, |(element, _)| element);
+        let element = Array::of(held).map_or(held, |array| array.element);
         let decorations = element.get::<StructType>().map(StructType::decorations);
         let is_buffer_block =
             decorations.is_some_and(|decorations| has(decorations, Decoration::BufferBlock));
@@ -167,22 +176,21 @@ impl Validator<'_> {
             }
             _ => {}
         }
-        let is_unbounded = |ty: Type| ty.is::<RuntimeArrayType>();
-        if is_unbounded(held) {
+        if is_runtime_array(held) {
             self.check_capability(held, &[Capability::RuntimeDescriptorArray])?;
         }
         let may_be_unbounded = storage == StorageBuffer
-            || storage == Uniform && (is_buffer_block || !holds(element, &is_unbounded))
+            || storage == Uniform && (is_buffer_block || !holds(element, &is_runtime_array))
             || storage == UniformConstant;
         require!(
             self,
-            may_be_unbounded || self.is_open || !holds(held, &is_unbounded),
+            may_be_unbounded || self.is_open || !holds(held, &is_runtime_array),
             "Vulkan allows no runtime array here in {name} memory"
         );
         Ok(())
     }
 
-    /// Checks a variable that an entry point reaches.
+    /// Checks the layout and the binding of a variable. Only Vulkan minds those of one that no entry point reaches.
     pub(super) fn check_resource(&mut self, global: OpRef) -> Result {
         use StorageClass::*;
         let (Some(storage), Some(held)) = (
@@ -191,78 +199,30 @@ impl Validator<'_> {
         ) else {
             return Ok(());
         };
-        if spirv::needs_explicit_layout(storage) {
+        if spirv::needs_explicit_layout(storage) || storage == ShaderRecordBufferKHR {
             self.check_buffer(held, storage)?;
         }
-        if self.vulkan.is_some()
-            && matches!(storage, UniformConstant | Uniform | StorageBuffer)
-            && !is_built_in(global)
-        {
-            require!(
-                self,
-                global
-                    .attr("binding")
-                    .and(global.attr("descriptor_set"))
-                    .is_some(),
-                "Vulkan needs a descriptor set and a binding for each resource"
-            );
-        }
+        let is_bound = match storage {
+            UniformConstant | Uniform | StorageBuffer => self.vulkan.is_some() && !is_built_in(global),
+            _ => storage == TileAttachmentQCOM,
+        };
+        let variable = spirv::GlobalOp::new(global);
+        require!(
+            self,
+            !is_bound || variable.binding().and(variable.descriptor_set()).is_some(),
+            "Vulkan needs a descriptor set and a binding for each resource"
+        );
         Ok(())
     }
 
-    /// The types that Vulkan gives the built-ins. One of a tessellation, geometry or mesh stage may be an array of such.
-    pub(super) fn check_built_in_type(&self, built_in: BuiltIn, held: Type) -> Result {
-        use BuiltIn::*;
-        let (kind, lanes) = match built_in {
-            NumWorkgroups | WorkgroupId | LocalInvocationId | GlobalInvocationId | LaunchIdKHR
-            | LaunchSizeKHR => (Type::I32, 3),
-            SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
-                (Type::I32, 4)
+    /// Checks the decorations of the members of what a variable holds, which Vulkan ties to storage classes.
+    fn check_members_storage(&self, held: Type, storage: StorageClass) -> Result {
+        let members = without_arrays(held).get().map_or(&[][..], StructType::members);
+        for &(decoration, _) in members.iter().flat_map(|member| &member.decorations) {
+            if decoration == Decoration::Invariant {
+                self.check_storage_of(decoration, Some(storage))?;
             }
-            LocalInvocationIndex
-            | NumSubgroups
-            | SubgroupId
-            | SubgroupSize
-            | SubgroupLocalInvocationId
-            | VertexIndex
-            | InstanceIndex
-            | BaseVertex
-            | BaseInstance
-            | DrawIndex
-            | ViewIndex
-            | DeviceIndex
-            | InvocationId
-            | PatchVertices
-            | PrimitiveId
-            | Layer
-            | ViewportIndex
-            | SampleId
-            | SampleMask => (Type::I32, 1),
-            Position | FragCoord => (Type::F32, 4),
-            TessCoord => (Type::F32, 3),
-            PointCoord | SamplePosition => (Type::F32, 2),
-            PointSize | FragDepth | ClipDistance | CullDistance | TessLevelOuter
-            | TessLevelInner => (Type::F32, 1),
-            FrontFacing | HelperInvocation => (Type::I1, 1),
-            VertexId => return Err(self.error("Vulkan has no built-in VertexId")),
-            _ => return Ok(()),
-        };
-        let found = without_arrays(held);
-        let element = found.element_or_self();
-        let fits = element.is_int() == kind.is_int()
-            && element.bits() == kind.bits()
-            && found.element_count().unwrap_or(1) == lanes;
-        let wanted = if lanes == 1 {
-            kind
-        } else {
-            Type::vector(&[lanes as i64], kind)
-        };
-        require!(
-            self,
-            fits,
-            "Vulkan gives the built-in {} the type '{wanted}', not '{held}'",
-            built_in.spelled()
-        );
+        }
         Ok(())
     }
 }

@@ -92,6 +92,18 @@ impl Pipeline {
         }
     }
 
+    /// This pipeline, of whose passes only the last is followed by the verifier. It suits a fixed list of passes that
+    /// are known to work together.
+    pub fn verified_at_end(mut self) -> Self {
+        let mut remaining = 0;
+        self.for_each_pass(&mut |_| remaining += 1);
+        self.for_each_pass(&mut |pass| {
+            remaining -= 1;
+            pass.is_trusted = remaining > 0;
+        });
+        self
+    }
+
     /// This pipeline, to run only on ops named `anchor`.
     pub fn anchored_on(self, anchor: &str) -> Self {
         Self {

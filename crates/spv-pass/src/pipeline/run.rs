@@ -77,7 +77,9 @@ impl Runner<'_> {
             observer.before(pass, ir.op(op));
         }
         let mut result = self.apply(pass, ir, op);
-        if result.is_ok() && !self.skip_verification {
+        // An observer may print the IR, which needs it verified.
+        let is_trusted = pass.is_trusted && self.observer.is_none() && !cfg!(debug_assertions);
+        if result.is_ok() && !self.skip_verification && !is_trusted {
             result = verify(ir.op(op));
         }
         if let Some(observer) = &mut self.observer {

@@ -3,6 +3,7 @@
 //! `opcode` is the instruction's name without `Op`. With a `set`, it is the name or the number of an instruction of
 //! that extended set. `arguments` lists what follows the result, as [`Argument`]s.
 
+use spv_grammar::{Encoding, Enumerant, ExecutionMode};
 use spv_ir::constraint::*;
 use spv_ir::{AttrKind, Prop, SymbolTables, ops};
 
@@ -13,17 +14,25 @@ use crate::{DIALECT, is_spirv_type};
 /// Marks an op that only describes the source, and that `--strip-debuginfo` erases.
 pub const DEBUG_ONLY: &str = "debug.only";
 
+/// What the name of a decoration that is newer than the grammar starts with. Its number follows, and its value is an
+/// array of [`Argument`]s.
+pub const NUMBERED_DECORATION: &str = "binary.decoration.";
+
 const OPCODE: Prop = prop("opcode", STRING_ATTR);
 const SET: Prop = prop("set", STRING_ATTR).optional();
 
+const INSTRUCTION: OpDef = PSEUDO
+    .props(&[OPCODE, SET, prop("arguments", ARRAY_ATTR).optional()])
+    .operands(&[variadic("inputs", SPIRV_TYPE)])
+    .results(&[optional("result", SPIRV_TYPE)])
+    .format(" {opcode}({inputs}){attrs} : {signature}")
+    .verify_symbols(verify_general);
+
 ops! { "spirv" in DIALECT;
     /// Any instruction that does not end a block. Without `arguments`, it takes just its operands.
-    General "mlir.instruction" = PSEUDO
-        .props(&[OPCODE, SET, prop("arguments", ARRAY_ATTR).optional()])
-        .operands(&[variadic("inputs", SPIRV_TYPE)])
-        .results(&[optional("result", SPIRV_TYPE)])
-        .format(" {opcode}({inputs}){attrs} : {signature}")
-        .verify_symbols(verify_general);
+    General "mlir.instruction" = INSTRUCTION;
+    /// Any instruction that ends the invocation.
+    GeneralExit "mlir.exit" = INSTRUCTION.terminator();
     /// Any instruction with a result that stands outside functions.
     Declaration "mlir.declaration" = SYMBOL
         .props(&[OPCODE, SET, prop("arguments", ARRAY_ATTR), SYM_NAME, prop("type", TYPE_ATTR)])
@@ -33,7 +42,7 @@ ops! { "spirv" in DIALECT;
 
 spv_ir::view! {
     /// An instruction that has no op of its own.
-    pub GeneralOp for General | Declaration {
+    pub GeneralOp for General | GeneralExit | Declaration {
         opcode: Attr,
         set: Option<Attr>,
         arguments: Option<&'static [Attr]>,
@@ -96,14 +105,26 @@ impl Argument {
 
 impl GeneralOp<'_, '_> {
     /// The core instruction, which is `OpExtInst` for one of an extended set. `None` if the name is unknown.
-    pub fn core_opcode(self) -> Option<Op> {
+    pub fn encoding(self) -> Option<Encoding> {
         match self.set() {
             Some(_) if self.attr(FORWARD_REFERENCES).is_some() => {
-                Some(Op::ExtInstWithForwardRefsKHR)
+                Some(Op::ExtInstWithForwardRefsKHR.into())
             }
-            Some(_) => Some(Op::ExtInst),
-            None => spv_grammar::opcode_named(self.opcode().as_str()?),
+            Some(_) => Some(Op::ExtInst.into()),
+            None => Encoding::named(self.opcode().as_str()?),
         }
+    }
+
+    /// Whether it gives an entry point an execution mode that is newer than the grammar.
+    pub fn is_recent_mode(self) -> bool {
+        let opcode = self.encoding().and_then(Encoding::opcode);
+        let Some(&[_, mode, ..]) = self.arguments() else {
+            return false;
+        };
+        let word = mode.element_bits().next();
+        matches!(opcode, Some(Op::ExecutionMode | Op::ExecutionModeId))
+            && self.parent().is_some_and(|parent| parent.is(Module))
+            && word.is_some_and(|word| ExecutionMode::from_word(word as u32).is_none())
     }
 
     /// The number of an instruction of an extended set.
@@ -128,6 +149,20 @@ pub fn is_structural(opcode: Op) -> bool {
         || (SourceContinued..=Capability).contains(&opcode)
         || (Function..=FunctionCall).contains(&opcode)
         || (Decorate..=GroupMemberDecorate).contains(&opcode)
+        || matches!(
+            opcode,
+            ExecutionModeId
+                | DecorateId
+                | DecorateString
+                | MemberDecorateString
+                | MemberDecorateIdEXT
+        )
+}
+
+/// Whether `op` has a decoration that is newer than the grammar, and that may therefore say anything about it.
+pub fn has_numbered_decoration(op: OpRef) -> bool {
+    let mut attrs = op.discardable_attrs().iter();
+    attrs.any(|(name, _)| name.starts_with(NUMBERED_DECORATION))
 }
 
 fn verify_general(op: OpRef, symbols: &mut SymbolTables) -> Result {
@@ -135,11 +170,17 @@ fn verify_general(op: OpRef, symbols: &mut SymbolTables) -> Result {
     let name = general.opcode();
     let is_known = match general.set() {
         Some(_) => general.extended_number().is_some(),
-        None => general
-            .core_opcode()
-            .is_some_and(|opcode| !is_structural(opcode)),
+        None => general.encoding().is_some(),
     };
-    ensure!(op, is_known, "cannot stand for the instruction {name}");
+    let fits = |encoding: Encoding| {
+        encoding.ends_invocation() == op.is(GeneralExit)
+            && (!encoding.opcode().is_some_and(is_structural) || general.is_recent_mode())
+    };
+    ensure!(
+        op,
+        is_known && general.encoding().is_some_and(fits),
+        "cannot stand for the instruction {name}"
+    );
     let Some(arguments) = general.arguments() else {
         return Ok(());
     };

@@ -1,8 +1,8 @@
 //! Patterns that see through building composites and taking them apart.
 
 use smallvec::SmallVec;
-use spv_ir::{Attr, Ir, Op, OpRef, Type, Value, Values};
-use spv_spirv as spirv;
+use spv_ir::{Attr, Ints, Ir, Op, OpRef, Type, Value, Values};
+use spv_spirv::{self as spirv, PartOp};
 
 /// How far a pattern looks back, which keeps long chains from taking quadratic time.
 const MAX_STEPS: usize = 64;
@@ -11,13 +11,12 @@ const UNDEFINED: i32 = -1;
 
 type Path = SmallVec<[i32; 4]>;
 
-fn numbers(op: OpRef, name: &str) -> Path {
-    op.required(name)
-        .as_array()
-        .unwrap_or_default()
-        .iter()
-        .filter_map(|index| Some(index.as_i64()? as i32))
-        .collect()
+fn narrow(numbers: Ints) -> Path {
+    numbers.into_iter().map(|number| number as i32).collect()
+}
+
+fn path_of(op: PartOp) -> Path {
+    narrow(op.path())
 }
 
 fn numbers_attr(numbers: &[i32]) -> Attr {
@@ -46,26 +45,18 @@ fn plain_def(ir: &Ir, value: Value) -> Option<OpRef<'_>> {
 /// One step towards where the part `path` of `value` comes from.
 fn step_back(ir: &Ir, value: Value, path: &[i32]) -> Option<(Value, Path)> {
     let def = plain_def(ir, value)?;
-    if def.is(spirv::CompositeExtract) {
-        return Some((
-            def.operand(0),
-            numbers(def, "indices")
-                .into_iter()
-                .chain(path.iter().copied())
-                .collect(),
-        ));
-    }
-    let (&first, rest) = path.split_first()?;
-    if def.is(spirv::CompositeInsert) {
-        let written = numbers(def, "indices");
-        return match path.strip_prefix(&written[..]) {
-            Some(within) => Some((def.operand(0), within.into())),
-            None => (!written.starts_with(path)).then(|| (def.operand(1), path.into())),
+    if let Some(part) = PartOp::of(def) {
+        let own = path_of(part);
+        return match (part.object(), path.strip_prefix(&own[..])) {
+            (None, _) => Some((part.composite(), own.iter().chain(path).copied().collect())),
+            (Some(object), Some(within)) => Some((object, within.into())),
+            _ => (!own.starts_with(path)).then(|| (part.composite(), path.into())),
         };
     }
+    let (&first, rest) = path.split_first()?;
     let mut index = match def.kind() {
         kind if kind == spirv::VectorShuffle => {
-            Some(numbers(def, "components")[first as usize]).filter(|&index| index != UNDEFINED)?
+            Some(narrow(spirv::ShuffleOp::new(def).selectors())[first as usize]).filter(|&index| index != UNDEFINED)?
         }
         kind if kind == spirv::CompositeConstruct && ir.ty(value).is_vector() => first,
         kind if kind == spirv::CompositeConstruct
@@ -129,16 +120,16 @@ fn replace_by_constant(ir: &mut Ir, id: Op, value: Attr) -> Option<()> {
 
 /// Takes a part from where it was first made.
 pub fn extract(ir: &mut Ir, id: Op) -> Option<()> {
-    let op = ir.op(id);
+    let op = PartOp::new(ir.op(id));
     plain_def(ir, op.result(0))?;
-    let (source, path) = origin(ir, op.operand(0), &numbers(op, "indices"));
+    let (source, path) = origin(ir, op.composite(), &path_of(op));
     if path.is_empty() {
         ir.replace_op(id, &[source]);
     } else if let Some(value) = constant_part(ir, source, &path) {
         replace_by_constant(ir, id, value)?;
     } else if is_undefined(ir, source) {
         ir.replace_with_new(id, spirv::Undef, &[], &[]);
-    } else if source == op.operand(0) {
+    } else if source == op.composite() {
         return None;
     } else {
         ir.set_operand(id, 0, source);
@@ -149,12 +140,13 @@ pub fn extract(ir: &mut Ir, id: Op) -> Option<()> {
 
 /// Skips the insertions that are overwritten, and builds a composite whose members are all at hand in one step.
 pub fn insert(ir: &mut Ir, id: Op) -> Option<()> {
-    let op = ir.op(id);
+    let op = PartOp::new(ir.op(id));
     plain_def(ir, op.result(0))?;
-    let path = numbers(op, "indices");
-    let composite = spirv::PartOp::new(op).composite();
-    if is_undefined(ir, op.operand(0))
-        || origin(ir, op.operand(0), &[]) == origin(ir, composite, &path)
+    let path = path_of(op);
+    let object = op.object()?;
+    let composite = op.composite();
+    if is_undefined(ir, object)
+        || origin(ir, object, &[]) == origin(ir, composite, &path)
     {
         ir.replace_op(id, &[composite]);
         return Some(());
@@ -162,14 +154,11 @@ pub fn insert(ir: &mut Ir, id: Op) -> Option<()> {
     if rebuild(ir, id).is_some() {
         return Some(());
     }
-    let mut later = ir.op(id);
+    let mut later = PartOp::new(ir.op(id));
     for _ in 0..MAX_STEPS {
-        let earlier = ir.def_of_kind(
-            spirv::PartOp::new(later).composite(),
-            spirv::CompositeInsert,
-        )?;
-        if numbers(earlier, "indices").starts_with(&path) {
-            ir.set_operand(later.id, 1, earlier.operand(1));
+        let earlier = PartOp::new(ir.def_of_kind(later.composite(), spirv::CompositeInsert)?);
+        if path_of(earlier).starts_with(&path) {
+            ir.set_operand(later.id, 1, earlier.composite());
             return Some(());
         }
         if !ir.has_one_use(earlier.result(0)) {
@@ -234,32 +223,36 @@ pub fn rebuild(ir: &mut Ir, id: Op) -> Option<()> {
     if ir.op(id).is(spirv::CompositeConstruct) {
         return None;
     }
-    let at_hand = |index: usize| {
+    construct_from(ir, id, &origins)
+}
+
+/// What a member of a composite can be had as without an op that extracts it.
+enum Member {
+    Value(Value),
+    Constant(Attr),
+    Undefined,
+}
+
+/// Replaces `id` by a construction, if each of its members is at hand.
+fn construct_from(ir: &mut Ir, id: Op, origins: &[(Value, Path)]) -> Option<()> {
+    let result = ir.op(id).result(0);
+    let ty = ir.ty(result);
+    let at_hand = |(index, (source, path)): (usize, &(Value, Path))| {
         member_at_hand(ir, result, index as i32)
-            .map(Ok)
-            .or_else(|| {
-                let (source, path) = &origins[index];
-                constant_part(ir, *source, path)
-                    .map(Some)
-                    .or(is_undefined(ir, *source).then_some(None))
-                    .map(Err)
-            })
+            .map(Member::Value)
+            .or_else(|| constant_part(ir, *source, path).map(Member::Constant))
+            .or_else(|| is_undefined(ir, *source).then_some(Member::Undefined))
     };
-    let members: Vec<Result<Value, Option<Attr>>> =
-        (0..origins.len()).map(at_hand).collect::<Option<_>>()?;
-    let make = |(index, member): (usize, Result<Value, Option<Attr>>)| {
+    let found: Vec<Member> = origins.iter().enumerate().map(at_hand).collect::<Option<_>>()?;
+    let mut members = Values::new();
+    for (index, member) in found.into_iter().enumerate() {
         let ty = spirv::member_type(ty, index)?;
-        Some(match member {
-            Ok(value) => value,
-            Err(Some(value)) => spirv::constant(ir, value, ty),
-            Err(None) => ir.create(spirv::Undef, &[], ty),
-        })
-    };
-    let members: Values = members
-        .into_iter()
-        .enumerate()
-        .map(make)
-        .collect::<Option<_>>()?;
+        members.push(match member {
+            Member::Value(value) => value,
+            Member::Constant(value) => spirv::constant(ir, value, ty),
+            Member::Undefined => ir.create(spirv::Undef, &[], ty),
+        });
+    }
     ir.replace_with_new(id, spirv::CompositeConstruct, &members, &[]);
     Some(())
 }
@@ -310,17 +303,15 @@ fn as_shuffle(ir: &mut Ir, id: Op, origins: &[(Value, Path)]) -> Option<()> {
 
 /// A dynamic index that is a constant within bounds is a static one.
 pub fn known_index(ir: &mut Ir, id: Op) -> Option<()> {
-    let op = plain_def(ir, ir.op(id).result(0))?;
-    let (&index, operands) = op.operands().split_last()?;
+    let op = spirv::DynamicPartOp::new(plain_def(ir, ir.op(id).result(0))?);
+    let vector = op.vector();
     let index = ir
-        .constant_int(index)
-        .filter(|index| (0..lanes(op.operand_type(0)).into()).contains(index))?;
+        .constant_int(op.index())
+        .filter(|index| (0..lanes(ir.ty(vector)).into()).contains(index))?;
     let path = [spirv::member_path(index as i32)];
-    match *operands {
-        [vector, component] => {
-            ir.replace_with_new(id, spirv::CompositeInsert, &[component, vector], &path)
-        }
-        _ => ir.replace_with_new(id, spirv::CompositeExtract, &[operands[0]], &path),
+    match op.component() {
+        Some(component) => ir.replace_with_new(id, spirv::CompositeInsert, &[component, vector], &path),
+        None => ir.replace_with_new(id, spirv::CompositeExtract, &[vector], &path),
     };
     Some(())
 }

@@ -10,7 +10,7 @@ use spv_ir::{
 use spv_pass::{PassContext, PassDef};
 use spv_spirv::{self as spirv, get_enum};
 
-use super::{functions, is_construct, merge_of};
+use super::{chosen_by, functions, is_construct, merge_of};
 
 pub static PASS: PassDef = PassDef::new(
     "spirv-simplify-control-flow",
@@ -85,18 +85,15 @@ fn set_selections_apart(ir: &mut Ir, function: Op) {
 fn decide_branches(ir: &mut Ir, region: Region) -> bool {
     let mut changed = false;
     for block in Vec::from_iter(ir.blocks(region)) {
-        let Some(branch) = ir
-            .last_op(block)
-            .filter(|op| op.is(spirv::BranchConditional) || op.is(spirv::Switch))
-        else {
+        let Some(branch) = ir.last_op(block).and_then(spirv::ChoiceOp::of) else {
             continue;
         };
         let edge = |index| (branch.successors()[index], branch.successor_operands(index));
-        let taken = match branch.constant(0).and_then(|choice| choice.as_u64()) {
+        let taken = match chosen_by(branch).and_then(|choice| ir.constant(choice)?.as_u64()) {
             Some(condition) if branch.is(spirv::BranchConditional) => usize::from(condition == 0),
             Some(selector) => {
                 let mut literals = branch
-                    .attr("literals")
+                    .literals()
                     .into_iter()
                     .flat_map(|literals| literals.element_bits());
                 literals

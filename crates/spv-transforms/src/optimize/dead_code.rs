@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use spv_grammar::MemoryAccess;
 use spv_ir::{Block, IdMap, Ir, Op, OpRef, Owner, Result, Traits, Value, Values};
 use spv_pass::{PassContext, PassDef};
-use spv_spirv::{self as spirv, get_enum};
+use spv_spirv::{self as spirv, AccessOp, ChoiceOp};
 
-use super::pointers::{Places, Sharing, base_of, is_plain_access};
-use super::{functions, is_construct, merge_of, with_results};
+use super::pointers::{Places, Sharing, base_of, plain_access};
+use super::{chosen_by, functions, is_construct, merge_of, with_results};
 
 pub static PASS: PassDef = PassDef::new(
     "spirv-dce",
@@ -61,17 +61,8 @@ impl Liveness {
                     live.edges.entry(target).or_default().push((op.id, edge));
                 }
             }
-            let is_store = op.is(spirv::Store) && is_plain_access(op);
-            let has_effect = if is_store || op.is(spirv::Load) {
-                let is_volatile = get_enum(op, "memory_access")
-                    .is_some_and(|access: MemoryAccess| access.contains(MemoryAccess::VOLATILE))
-                    || places.of(ir, op.operand(0)).sharing == Sharing::Volatile;
-                let base = base_of(ir, op.operand(0));
-                let is_local_store = is_store && ir.def_of_kind(base, spirv::Variable).is_some();
-                if is_local_store {
-                    live.stores.entry(base).or_default().push(op.id);
-                }
-                is_volatile || is_store && !is_local_store
+            let has_effect = if let Some(access) = AccessOp::of(op) {
+                live.access_has_effect(access, places)
             } else if op.has(Traits::TERMINATOR) {
                 op.successors().is_empty()
                     && ![spirv::Merge, spirv::Yield, spirv::Unreachable].contains(&op.kind())
@@ -94,6 +85,22 @@ impl Liveness {
         live
     }
 
+    /// A plain store to a local variable has none of its own, and is noted instead.
+    fn access_has_effect(&mut self, access: AccessOp, places: &mut Places) -> bool {
+        let ir = access.ir;
+        let is_volatile = access.flags().contains(MemoryAccess::VOLATILE)
+            || places.of(ir, access.pointer()).sharing == Sharing::Volatile;
+        if is_volatile || access.is(spirv::Load) {
+            return is_volatile;
+        }
+        let base = base_of(ir, access.pointer());
+        let is_local = plain_access(*access).is_some() && ir.def_of_kind(base, spirv::Variable).is_some();
+        if is_local {
+            self.stores.entry(base).or_default().push(access.id);
+        }
+        !is_local
+    }
+
     fn need(&mut self, value: Value) {
         if !self.values.set(value, true) {
             self.pending.push(value);
@@ -110,8 +117,8 @@ impl Liveness {
                 self.need(operand);
             }
             for child in op.children() {
-                if child.is(spirv::BranchConditional) || child.is(spirv::Switch) {
-                    self.need(child.operand(0));
+                if let Some(choice) = ChoiceOp::of(child).and_then(chosen_by) {
+                    self.need(choice);
                 } else if op.has(Traits::SEALED) {
                     self.need_op(child);
                 }

@@ -6,7 +6,7 @@ use spv_ir::{Attr, Ir, Op, OpRef, Result, SymbolTable};
 use spv_pass::{PassContext, PassDef};
 use spv_spirv as spirv;
 
-use super::functions;
+use super::{functions, is_exported};
 
 pub static ERASE_UNUSED: PassDef = PassDef::new(
     "spirv-erase-unused",
@@ -25,7 +25,7 @@ pub static DROP_LOCAL_DEBUG_INFO: PassDef = PassDef::new(
 pub fn is_private_variable(op: OpRef) -> bool {
     op.is(spirv::GlobalVariable)
         && spirv::storage_class(spirv::global_type(op)) == Some(StorageClass::Private)
-        && op.attr("linkage_attributes").is_none()
+        && !is_exported(op)
 }
 
 /// Takes the variables `names` out of each entry point's interface.
@@ -36,12 +36,7 @@ pub fn unlist(ir: &mut Ir, module: Op, names: &FxHashSet<Attr>) {
             .filter(|op| op.is(spirv::EntryPoint))
             .map(|op| op.id),
     ) {
-        let mut listed = ir
-            .op(entry_point)
-            .required("interface")
-            .as_array()
-            .unwrap_or_default()
-            .to_vec();
+        let mut listed = spirv::EntryPointOp::new(ir.op(entry_point)).interface().to_vec();
         listed.retain(|variable| {
             variable
                 .as_symbol()
@@ -58,7 +53,7 @@ fn erase_unused(cx: &mut PassContext, module: Op) -> Result {
     let has_entry_point = ir.op(module).children().any(|op| op.is(spirv::EntryPoint));
     let is_internal = |op: OpRef| {
         is_private_variable(op)
-            || has_entry_point && op.is(spirv::Func) && op.attr("linkage_attributes").is_none()
+            || has_entry_point && op.is(spirv::Func) && !is_exported(op)
     };
     let mut pending = Vec::from_iter(ir.op(module).children().filter(|&op| !is_internal(op)));
     let mut used = FxHashSet::from_iter(pending.iter().map(|op| op.id));
@@ -103,8 +98,8 @@ fn drop_local_debug_info(cx: &mut PassContext, module: Op) -> Result {
         let is_entry = entries.contains(&ir.op(function).symbol_name());
         for id in ir.op(function).find_all(|op| op.dictionary().is_some()) {
             let op = ir.op(id);
-            let is_definition =
-                op.attr("opcode").and_then(Attr::as_str) == Some("DebugFunctionDefinition");
+            let name = spirv::GeneralOp::of(op).and_then(|general| general.opcode().as_str());
+            let is_definition = name == Some("DebugFunctionDefinition");
             let is_tie = !op.operands().is_empty() || is_definition && !is_entry;
             if op.attr(spirv::DEBUG_ONLY).is_some() && is_tie {
                 ir.erase(id);

@@ -6,9 +6,9 @@
 use rustc_hash::FxHashMap;
 use spv_ir::{Attr, Block, Cfg, Dominators, Effects, Ir, Op, OpRef, Region, Result, Value};
 use spv_pass::{PassContext, PassDef};
-use spv_spirv as spirv;
+use spv_spirv::{self as spirv, AccessOp};
 
-use super::pointers::{Place, Places, Sharing, is_plain_access};
+use super::pointers::{Place, Places, Sharing, plain_access};
 use super::{functions, is_construct};
 
 pub static PASS: PassDef = PassDef::new(
@@ -21,8 +21,15 @@ pub static PASS: PassDef = PassDef::new(
 /// Each store looks at all that is known, so only the latest facts are kept.
 const MAX_KNOWN: usize = 48;
 
-/// A pointer, the place that it points to, and the value there.
-type Known = Vec<(Value, Place, Value)>;
+/// What is in memory.
+#[derive(Clone)]
+struct Fact {
+    pointer: Value,
+    place: Place,
+    value: Value,
+}
+
+type Known = Vec<Fact>;
 
 fn run(cx: &mut PassContext, module: Op) -> Result {
     let mut forwarder = Forwarder::default();
@@ -83,13 +90,13 @@ impl Forwarder {
                 if self.writes != writes {
                     known.clear();
                 }
-            } else if op.is(spirv::Load) && is_plain_access(op) {
+            } else if op.is(spirv::Load) && plain_access(op).is_some() {
                 self.load(ir, id, known);
-            } else if op.is(spirv::Store) && is_plain_access(op) {
+            } else if let Some(store) = plain_access(op) {
                 self.writes += 1;
-                let place = self.places.of(ir, op.operand(0));
-                known.retain(|fact| !fact.1.may_overlap(&place));
-                remember(known, op.operand(0), place, op.operand(1));
+                let place = self.places.of(ir, store.pointer());
+                known.retain(|fact| !fact.place.may_overlap(&place));
+                remember(known, store, place);
             } else if may_write(op) {
                 self.writes += 1;
                 known.clear();
@@ -98,14 +105,14 @@ impl Forwarder {
     }
 
     fn load(&mut self, ir: &mut Ir, id: Op, known: &mut Known) {
-        let op = ir.op(id);
-        let pointer = op.operand(0);
+        let op = AccessOp::new(ir.op(id));
+        let pointer = op.pointer();
         let place = self.places.of(ir, pointer);
         let earlier = if place.sharing == Sharing::ReadOnly {
             let key = (pointer, op.dictionary());
             let earlier = self.fixed.get(&key).copied();
             if earlier.is_none() {
-                self.fixed.insert(key, op.result(0));
+                self.fixed.insert(key, op.value());
                 self.fixed_order.push(key);
             }
             earlier
@@ -114,10 +121,10 @@ impl Forwarder {
         } else {
             let earlier = known
                 .iter()
-                .find(|fact| fact.0 == pointer)
-                .map(|fact| fact.2);
+                .find(|fact| fact.pointer == pointer)
+                .map(|fact| fact.value);
             if earlier.is_none() {
-                remember(known, pointer, place, op.result(0));
+                remember(known, op, place);
             }
             earlier
         };
@@ -127,12 +134,12 @@ impl Forwarder {
     }
 }
 
-fn remember(known: &mut Known, pointer: Value, place: Place, value: Value) {
+fn remember(known: &mut Known, access: AccessOp, place: Place) {
     if !matches!(place.sharing, Sharing::Exclusive | Sharing::Aliased) {
         return;
     }
     if known.len() == MAX_KNOWN {
         known.remove(0);
     }
-    known.push((pointer, place, value));
+    known.push(Fact { pointer: access.pointer(), place, value: access.value() });
 }

@@ -16,7 +16,7 @@ mod simplify;
 mod variables;
 
 pub use freeze::{take_default_values, unwrap_operation};
-use spv_ir::{Ir, Op, OpRef, Type, Values};
+use spv_ir::{Ir, Op, OpRef, Type, Value, Values};
 use spv_pass::PassDef;
 use spv_spirv as spirv;
 
@@ -45,6 +45,16 @@ pub const OPTIMIZE: &str = "\
 
 fn is_construct(op: OpRef) -> bool {
     op.is(spirv::Selection) || op.is(spirv::Loop)
+}
+
+/// The condition or the selector of a branch.
+fn chosen_by(branch: spirv::ChoiceOp) -> Option<Value> {
+    branch.condition().or(branch.selector())
+}
+
+/// Whether something outside the module may refer to a symbol. An unknown decoration may say so.
+fn is_exported(symbol: OpRef) -> bool {
+    symbol.attr("linkage_attributes").is_some() || spirv::has_numbered_decoration(symbol)
 }
 
 /// The functions with a body among `root` and the ops within it.

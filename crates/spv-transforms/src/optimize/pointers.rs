@@ -1,25 +1,26 @@
 //! What a pointer points into.
+//!
+//! [`Ir::may_alias`] tells only fresh allocations apart. Forwarding a load needs more: two globals or two constant
+//! indices are different places, and the storage class and the decorations say who else can write there.
 
 use smallvec::SmallVec;
 use spv_grammar::{Decoration, MemoryAccess, StorageClass};
 use spv_ir::{Ir, Op, OpRef, SymbolTables, Type, Value};
-use spv_spirv::{self as spirv, StructType, get_enum};
+use spv_spirv::{self as spirv, AccessOp, ChainOp, StructType};
 
 pub fn is_chain(op: OpRef) -> bool {
-    op.is(spirv::AccessChain) || op.is(spirv::InBoundsAccessChain)
+    ChainOp::of(op).is_some()
 }
 
-/// Whether `op` is a load or a store that asks for nothing but, perhaps, an alignment.
-pub fn is_plain_access(op: OpRef) -> bool {
-    (op.is(spirv::Load) || op.is(spirv::Store))
-        && get_enum(op, "memory_access")
-            .is_none_or(|access: MemoryAccess| MemoryAccess::ALIGNED.contains(access))
+/// `op`, if it is a load or a store that asks for nothing but, perhaps, an alignment.
+pub fn plain_access(op: OpRef<'_>) -> Option<AccessOp<'_, '_>> {
+    AccessOp::of(op).filter(|access| MemoryAccess::ALIGNED.contains(access.flags()))
 }
 
 /// The pointer that the access chains which lead to `pointer` start from.
 pub fn base_of(ir: &Ir, mut pointer: Value) -> Value {
-    while let Some(chain) = ir.def(pointer).filter(|&op| is_chain(op)) {
-        pointer = chain.operand(0);
+    while let Some(chain) = ir.def(pointer).and_then(ChainOp::of) {
+        pointer = chain.base();
     }
     pointer
 }
@@ -89,14 +90,10 @@ pub struct Places {
 impl Places {
     pub fn of(&mut self, ir: &Ir, mut pointer: Value) -> Place {
         let mut path = SmallVec::new();
-        while let Some(chain) = ir.def(pointer).filter(|&op| is_chain(op)) {
-            path.insert_many(
-                0,
-                chain.operands()[1..]
-                    .iter()
-                    .map(|&index| ir.constant_int(index)),
-            );
-            pointer = chain.operand(0);
+        while let Some(chain) = ir.def(pointer).and_then(ChainOp::of) {
+            let indices = chain.indices().iter();
+            path.insert_many(0, indices.map(|&index| ir.constant_int(index)));
+            pointer = chain.base();
         }
         let variable = match ir.def(pointer) {
             Some(def) if def.is(spirv::AddressOf) => self

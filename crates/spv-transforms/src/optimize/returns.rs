@@ -11,7 +11,7 @@ use spv_pass::{PassContext, PassDef};
 use spv_spirv::{self as spirv, Construct, get_enum};
 
 use super::control_flow::simplify;
-use super::{functions, is_construct, merge_of, with_results};
+use super::{functions, is_construct, is_exported, merge_of, with_results};
 
 pub static PASS: PassDef = PassDef::new(
     "spirv-merge-returns",
@@ -35,7 +35,7 @@ fn run(cx: &mut PassContext, module: Op) -> Result {
         }
         let is_hinted = get_enum(op, "function_control")
             .is_some_and(|control: FunctionControl| control.contains(FunctionControl::DONT_INLINE));
-        if is_hinted || op.attr("linkage_attributes").is_some() {
+        if is_hinted || is_exported(op) {
             ir.set_attr(function, "no_inline", Attr::unit());
         } else {
             simplify(ir, function);

@@ -52,13 +52,13 @@ fn skip_copy(ir: &mut Ir, id: Op) -> Option<()> {
 
 /// c ? x : undef = x, c ? true : false = c, c ? false : true = !c, c ? x : c = c && x, c ? c : x = c || x
 fn select(ir: &mut Ir, id: Op) -> Option<()> {
-    let op = ir.op(id);
-    let &[condition, if_true, if_false] = op.operands() else {
-        return None;
-    };
-    let truth = |index| op.constant(index).and_then(|value| value.as_bool());
+    let op = spirv::SelectOp::new(ir.op(id));
+    let condition = op.condition();
+    let if_true = op.true_value();
+    let if_false = op.false_value();
+    let truth = |value| ir.constant(value)?.as_bool();
     let is_undefined = |value| ir.def_of_kind(value, spirv::Undef).is_some();
-    match (truth(1), truth(2)) {
+    match (truth(if_true), truth(if_false)) {
         _ if is_undefined(if_false) => ir.replace_op(id, &[if_true]),
         _ if is_undefined(if_true) => ir.replace_op(id, &[if_false]),
         (Some(true), Some(false)) => ir.replace_op(id, &[condition]),
@@ -78,9 +78,9 @@ fn select(ir: &mut Ir, id: Op) -> Option<()> {
 
 /// if !c then a else b = if c then b else a
 fn branch_on_negation(ir: &mut Ir, id: Op) -> Option<()> {
-    let op = ir.op(id);
-    let condition = ir.def_of_kind(op.operand(0), spirv::LogicalNot)?.operand(0);
-    if op.attr("branch_weights").is_some() {
+    let op = spirv::ChoiceOp::new(ir.op(id));
+    let condition = ir.def_of_kind(op.condition()?, spirv::LogicalNot)?.operand(0);
+    if op.branch_weights().is_some() {
         return None;
     }
     let [yes, no] =

@@ -4,11 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spv_grammar::StorageClass;
 use spv_ir::{Attr, Ir, Op, OpRef, Result, Type, Value, Values};
 use spv_pass::{PassContext, PassDef};
-use spv_spirv::{self as spirv, ArrayType, StructType};
+use spv_spirv::{self as spirv, AccessOp, ArrayType, ChainOp, StructType, VariableOp};
 
 use super::functions;
 use super::globals::{is_private_variable, unlist};
-use super::pointers::{is_chain, is_plain_access};
+use super::pointers::{is_chain, plain_access};
 
 pub static LOCALIZE: PassDef = PassDef::new(
     "spirv-localize-variables",
@@ -32,7 +32,7 @@ fn is_only_accessed(ir: &Ir, pointer: Value, accepts: &impl Fn(OpRef) -> bool) -
     ir.uses(pointer).all(|used| {
         let user = ir.op(used.op);
         used.index == 0
-            && (is_plain_access(user)
+            && (plain_access(user).is_some()
                 || is_chain(user) && accepts(user) && is_only_accessed(ir, user.result(0), accepts))
     })
 }
@@ -155,13 +155,14 @@ fn split(cx: &mut PassContext, module: Op) -> Result {
 
 /// The indices of an access chain, if all are constant and within bounds.
 fn constant_path(chain: OpRef) -> Option<Vec<i32>> {
-    let mut ty = spirv::pointee(chain.operand_type(0))?;
+    let chain = ChainOp::new(chain);
+    let mut ty = spirv::pointee(chain.ir.ty(chain.base()))?;
     let step = |&index: &Value| {
         let index = member_index(chain.ir, ty, index)?;
         ty = spirv::member_type(ty, index)?;
         Some(index as i32)
     };
-    chain.operands()[1..].iter().map(step).collect()
+    chain.indices().iter().map(step).collect()
 }
 
 fn member_index(ir: &Ir, ty: Type, index: Value) -> Option<usize> {
@@ -182,15 +183,11 @@ fn split_members(ir: &mut Ir, variable: Op) -> Option<Vec<Op>> {
         .collect::<Option<_>>()?;
     let can_split = |used: spv_ir::Use| {
         let user = ir.op(used.op);
-        let first = user
-            .operands()
-            .get(1)
-            .and_then(|&index| member_index(ir, ty, index));
+        let first = ChainOp::of(user).and_then(|chain| member_index(ir, ty, *chain.indices().first()?));
         // A kernel may step from one member to the next.
         used.index == 0
-            && (is_plain_access(user)
-                || is_chain(user)
-                    && first.is_some()
+            && (plain_access(user).is_some()
+                || first.is_some()
                     && is_only_accessed(ir, user.result(0), &|_| true))
     };
     let is_pointer = |ty: &Type| {
@@ -219,28 +216,26 @@ fn split_members(ir: &mut Ir, variable: Op) -> Option<Vec<Op>> {
             spirv::store(ir, member, part);
         }
     };
-    if let &[initial] = ir.op(variable).operands() {
+    if let Some(initial) = VariableOp::new(ir.op(variable)).initializer() {
         store_members(ir, initial);
     }
     for user in Vec::from_iter(ir.users(pointer).map(|user| user.id)) {
         ir.build_at(user);
-        match *Values::from(ir.op(user).operands()) {
-            [_, whole] if ir.op(user).is(spirv::Store) => {
-                store_members(ir, whole);
-                ir.erase(user);
+        let op = ir.op(user);
+        if let Some(chain) = ChainOp::of(op) {
+            let (&first, rest) = chain.indices().split_first()?;
+            let member = members[member_index(ir, ty, first)?];
+            match rest {
+                [] => ir.replace_op(user, &[member]),
+                _ => ir.set_operands(user, &[&[member], rest].concat()),
             }
-            [_, index] => ir.replace_op(user, &[members[member_index(ir, ty, index)?]]),
-            [_, index, ref rest @ ..] => ir.set_operands(
-                user,
-                &[&[members[member_index(ir, ty, index)?]], rest].concat(),
-            ),
-            _ => {
-                let parts: Values = members
-                    .iter()
-                    .map(|&member| spirv::load(ir, member))
-                    .collect();
-                ir.replace_with_new(user, spirv::CompositeConstruct, &parts, &[]);
-            }
+        } else if op.is(spirv::Store) {
+            let whole = AccessOp::new(op).value();
+            store_members(ir, whole);
+            ir.erase(user);
+        } else {
+            let parts: Values = members.iter().map(|&member| spirv::load(ir, member)).collect();
+            ir.replace_with_new(user, spirv::CompositeConstruct, &parts, &[]);
         }
     }
     ir.erase(variable);
@@ -263,7 +258,7 @@ fn access_whole(ir: &mut Ir, variable: Value, pointer: Value, path: &[i32]) {
             access_whole(ir, variable, op.result(0), &longer);
             ir.erase(user);
         } else if !path.is_empty() {
-            let stored = op.operands().get(1).copied();
+            let stored = op.is(spirv::Store).then(|| AccessOp::new(op).value());
             let decorations = op.discardable_attrs();
             ir.build_at(user);
             let whole = spirv::load(ir, variable);
@@ -299,14 +294,12 @@ fn start_as_constant(ir: &mut Ir, variable: Op, function: Op) -> Option<()> {
     else {
         return None;
     };
-    if !store.is(spirv::Store)
-        || store.operand(0) != pointer
-        || !ir.op(variable).operands().is_empty()
-    {
+    let store = AccessOp::of(store).filter(|store| store.pointer() == pointer)?;
+    if VariableOp::new(ir.op(variable)).initializer().is_some() {
         return None;
     }
-    let value = store.constant(1)?;
-    let ty = store.operand_type(1);
+    let value = ir.constant(store.value())?;
+    let ty = ir.ty(store.value());
     ir.erase(store.id);
     ir.set_position(ir.start_of(ir.op(function).entry(0)?));
     let initial = spirv::constant(ir, value, ty);
