@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::Options;
 use crate::ere::{Anchor, Ere};
 use crate::numeric::{Expression, Format, NumericBlock};
-use crate::search::{self, Step};
+use crate::search::{self, Regexes, Step};
 use crate::source::{Result, Span};
 use crate::variables::{Declarations, Values, lookup, parse_name};
 
@@ -213,10 +213,11 @@ impl Pattern {
         input: &[u8],
         region: Range<usize>,
         values: &mut Values,
+        regexes: &mut Regexes,
     ) -> Result<Option<Range<usize>>> {
         let steps = self.steps(values)?;
         let text = &input[region.clone()];
-        let found = search::find(&steps, text)
+        let found = search::find(&steps, text, regexes)
             .map_err(|cause| self.text.error(format!("invalid regex: {cause}")))?;
         let Some(bounds) = found else { return Ok(None) };
         for Capture {

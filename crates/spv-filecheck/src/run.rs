@@ -10,6 +10,7 @@ use std::sync::Arc;
 use crate::Checker;
 use crate::directive::{Directive, Kind};
 use crate::report::{Finding, Note, Report};
+use crate::search::Regexes;
 use crate::source::{Source, is_line_break};
 use crate::variables::Values;
 
@@ -22,6 +23,7 @@ struct Run<'a> {
     checker: &'a Checker,
     input: &'a [u8],
     values: Values,
+    regexes: Regexes,
     findings: Vec<Finding>,
 }
 
@@ -30,6 +32,7 @@ pub(crate) fn check(checker: &Checker, input: Arc<Source>) -> Report {
         checker,
         input: &input.text,
         values: checker.predefined.clone(),
+        regexes: Regexes::default(),
         findings: Vec::new(),
     };
     let passed = run.blocks().is_ok();
@@ -167,7 +170,12 @@ impl<'a> Run<'a> {
     ) -> Checked<Option<Range<usize>>> {
         let found = directive
             .pattern
-            .find(self.input, region.clone(), &mut self.values)
+            .find(
+                self.input,
+                region.clone(),
+                &mut self.values,
+                &mut self.regexes,
+            )
             .map_err(|error| {
                 self.findings
                     .push(Finding::unusable(directive, error, region));

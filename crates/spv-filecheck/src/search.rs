@@ -3,7 +3,7 @@
 //! The `regex` crate finds where a match can start. It has neither that rule nor back-references, so from there a
 //! walk over the steps settles the rest.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use regex::bytes::Regex;
 
@@ -19,7 +19,31 @@ pub(crate) enum Step {
 /// The offset at which each step starts, and then the offset at which the last one ends.
 type Bounds = Vec<usize>;
 
-pub(crate) fn find(steps: &[Step], text: &[u8]) -> Result<Option<Bounds>, regex::Error> {
+/// The expressions that were compiled lately. Compiling takes longer than most searches, and directives repeat.
+#[derive(Default)]
+pub(crate) struct Regexes(HashMap<String, Regex>);
+
+impl Regexes {
+    fn compile(&mut self, ere: &Ere) -> Result<&Regex, regex::Error> {
+        const MOST_KEPT: usize = 256;
+        let mut translation = String::from("(?m-u)");
+        ere.translate(&mut translation);
+        if !self.0.contains_key(&translation) {
+            if self.0.len() >= MOST_KEPT {
+                self.0.clear();
+            }
+            self.0
+                .insert(translation.clone(), Regex::new(&translation)?);
+        }
+        Ok(&self.0[&translation])
+    }
+}
+
+pub(crate) fn find(
+    steps: &[Step],
+    text: &[u8],
+    regexes: &mut Regexes,
+) -> Result<Option<Bounds>, regex::Error> {
     if let [
         Step::Match(Ere::Text {
             bytes,
@@ -30,9 +54,7 @@ pub(crate) fn find(steps: &[Step], text: &[u8]) -> Result<Option<Bounds>, regex:
         return Ok(memchr::memmem::find(text, bytes).map(|start| vec![start, start + bytes.len()]));
     }
     let approximation = approximate(steps);
-    let mut translation = String::from("(?m-u)");
-    approximation.translate(&mut translation);
-    let candidates = Regex::new(&translation)?;
+    let candidates = regexes.compile(&approximation)?;
     let mut from = 0;
     while from <= text.len()
         && let Some(candidate) = candidates.find_at(text, from)

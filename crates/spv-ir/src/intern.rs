@@ -1,4 +1,4 @@
-//! The process-wide interner behind types, attributes and locations.
+//! The process-wide interner behind types and attributes.
 //!
 //! Entries are never freed, which lets a handle be a plain reference that any thread reads without a lock.
 //! Addresses vary from run to run, so nothing may be sorted by handle or emitted in hash order.

@@ -47,7 +47,7 @@ pub use facts::IntFacts;
 pub use float::FloatKind;
 pub use id::{Block, Id, IdMap, Op, Region, Value};
 pub use layout::{StridedLayout, strides_and_offset};
-pub use location::{Loc, LocKind};
+pub use location::{Loc, LocKind, LocMap};
 pub use source::Source;
 pub use storage::{
     Change, Checkpoint, CloneMap, Ir, OpRef, Owner, Position, Results, Signature, SignatureCache,
@@ -55,5 +55,5 @@ pub use storage::{
 };
 pub use suggest::did_you_mean;
 pub use symbol::{SymbolTable, SymbolTables};
-pub use text::{Aliases, ElementLimits, OldText, ResourceGroup, Writer};
+pub use text::{Aliases, ElementLimits, OldText, ResourceGroup, Writer, decimal_digits};
 pub use types::{DYNAMIC, Sign, Type, TypeKind};

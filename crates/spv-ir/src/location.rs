@@ -1,8 +1,14 @@
 //! Locations. Most are a source offset; those that `loc(...)` spells out are interned.
 
+use std::hash::BuildHasher;
+use std::sync::{Mutex, PoisonError};
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use crate::custom::Extent;
-use crate::intern::{Interner, Recent, leak};
-use crate::{Attr, Source};
+use crate::intern::leak;
+use crate::{Attr, Id, IdMap, Source};
 
 /// Where something came from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -74,18 +80,74 @@ impl LocKind<'_> {
         }
         extent
     }
-}
 
-struct LocData {
-    kind: LocKind<'static>,
-    loc: Loc,
+    /// Near places of a file get near slots, so reading their locations in order seldom misses the cache.
+    fn table_hash(self) -> u32 {
+        // The low bits choose the slot, and the top seven tell neighbours apart.
+        const SLOT_BITS: u32 = u32::MAX >> 7;
+        let own = FxBuildHasher.hash_one(self) as u32;
+        let Self::File {
+            name,
+            line,
+            column,
+            end,
+        } = self
+        else {
+            return own;
+        };
+        let end = end.map(|(last_line, last)| (last_line.wrapping_sub(line), last / 8));
+        let area = FxBuildHasher.hash_one((name, line / 16, column / 8, end)) as u32;
+        area.wrapping_add(line % 16) & SLOT_BITS | own & !SLOT_BITS
+    }
+
+    fn leak(self) -> LocKind<'static> {
+        match self {
+            Self::Unknown => LocKind::Unknown,
+            Self::Offset(offset) => LocKind::Offset(offset),
+            Self::File {
+                name,
+                line,
+                column,
+                end,
+            } => LocKind::File {
+                name,
+                line,
+                column,
+                end,
+            },
+            Self::Name { name, child } => LocKind::Name { name, child },
+            Self::CallSite { callee, caller } => LocKind::CallSite { callee, caller },
+            Self::Fused {
+                locations,
+                metadata,
+            } => LocKind::Fused {
+                locations: leak(locations),
+                metadata,
+            },
+        }
+    }
 }
 
 const INTERNED: u32 = 1 << 31;
 
-thread_local!(static RECENT: Recent<LocData> = const { Recent::new() });
-static LOCATIONS: Interner<LocData> = Interner::new(&RECENT);
 static KINDS: boxcar::Vec<(LocKind<'static>, Extent)> = boxcar::Vec::new();
+
+/// The hash and the index of each of [`KINDS`]. A file may have a location for each op, so the entries are small.
+static INDICES: Mutex<HashTable<(u32, u32)>> = Mutex::new(HashTable::new());
+
+/// The index of `kind` in [`KINDS`].
+#[inline]
+fn intern(kind: LocKind) -> u32 {
+    // The table takes bits from both ends of a hash.
+    let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+    let hash = kind.table_hash();
+    let is_same = |&(other, index): &(u32, u32)| other == hash && KINDS[index as usize].0 == kind;
+    let mut indices = INDICES.lock().unwrap_or_else(PoisonError::into_inner);
+    let entry = indices
+        .entry(widened(hash), is_same, |entry| widened(entry.0))
+        .or_insert_with(|| (hash, KINDS.push((kind.leak(), kind.extent())) as u32));
+    entry.get().1
+}
 
 impl Loc {
     /// No place.
@@ -99,49 +161,15 @@ impl Loc {
 
     /// Interns `kind`.
     pub fn new(kind: LocKind) -> Self {
-        let leak = || match kind {
-            LocKind::Unknown => LocKind::Unknown,
-            LocKind::Offset(offset) => LocKind::Offset(offset),
-            LocKind::File {
-                name,
-                line,
-                column,
-                end,
-            } => LocKind::File {
-                name,
-                line,
-                column,
-                end,
-            },
-            LocKind::Name { name, child } => LocKind::Name { name, child },
-            LocKind::CallSite { callee, caller } => LocKind::CallSite { callee, caller },
-            LocKind::Fused {
-                locations,
-                metadata,
-            } => LocKind::Fused {
-                locations: leak(locations),
-                metadata,
-            },
-        };
-        let create = || {
-            let kind = leak();
-            LocData {
-                kind,
-                loc: Self(INTERNED | KINDS.push((kind, kind.extent())) as u32),
-            }
-        };
         match kind {
             LocKind::Unknown => Self::UNKNOWN,
             LocKind::Offset(offset) => Self::at(offset),
-            _ => {
-                LOCATIONS
-                    .intern(&kind, |data| data.kind == kind, create)
-                    .loc
-            }
+            _ => Self(INTERNED | intern(kind)),
         }
     }
 
     /// What it is, for matching.
+    #[inline]
     pub fn kind(self) -> LocKind<'static> {
         match self {
             Self::UNKNOWN => LocKind::Unknown,
@@ -186,6 +214,7 @@ impl Loc {
     }
 
     /// Why this is too large to work with, if it is. Whatever nests locations asks after each step.
+    #[inline]
     pub fn exceeded_limit(self) -> Option<String> {
         self.extent()
             .exceeded_limit("location", crate::limits::MAX_EXPANDED_PARTS)
@@ -210,5 +239,42 @@ impl Loc {
             }
         }
         None
+    }
+}
+
+/// An index into [`KINDS`].
+#[derive(Clone, Copy)]
+struct Interned(u32);
+
+impl Id for Interned {
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A side table in which every location starts at `V::default()`.
+#[derive(Default)]
+pub struct LocMap<V> {
+    interned: IdMap<Interned, V>,
+    others: FxHashMap<Loc, V>,
+}
+
+impl<V: Copy + Default> LocMap<V> {
+    /// The value of `loc`.
+    #[inline]
+    pub fn get(&self, loc: Loc) -> V {
+        match loc.0.checked_sub(INTERNED) {
+            Some(index) => self.interned.get(Interned(index)),
+            None => self.others.get(&loc).copied().unwrap_or_default(),
+        }
+    }
+
+    /// Stores `value`.
+    #[inline]
+    pub fn set(&mut self, loc: Loc, value: V) {
+        match loc.0.checked_sub(INTERNED) {
+            Some(index) => _ = self.interned.set(Interned(index), value),
+            None => _ = self.others.insert(loc, value),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Tokens. Keywords are plain identifiers, which the parser tells apart by their text.
 
 use logos::Logos;
+use wide::u8x16;
 
 /// A kind of token.
 #[derive(Logos, Clone, Copy, PartialEq, Eq, Debug)]
@@ -84,26 +85,16 @@ pub enum Token {
 /// It agrees with the generated lexer, whose call costs as much as reading such a token does.
 #[inline(always)]
 pub(crate) fn common_token(text: &[u8]) -> Option<(Token, usize)> {
-    const CONTINUES_IDENTIFIER: [bool; 256] = word_bytes(false);
-    const CONTINUES_NAME: [bool; 256] = word_bytes(true);
-    let run = |continues: fn(u8) -> bool| {
-        1 + text[1..]
-            .iter()
-            .take_while(|&&byte| continues(byte))
-            .count()
-    };
     Some(match text {
-        [b'%', rest @ ..] if let (_, count @ 1..8) = leading_digits(rest) => {
-            (Token::ValueName, 1 + count)
-        }
-        [b'%', b'a'..=b'z', ..] => (
-            Token::ValueName,
-            run(|byte| CONTINUES_NAME[usize::from(byte)]),
-        ),
-        [b'a'..=b'z', ..] => (
-            Token::Identifier,
-            run(|byte| CONTINUES_IDENTIFIER[usize::from(byte)]),
-        ),
+        [b'%', rest @ ..] => match leading_digits(rest) {
+            (_, 0) => (Token::ValueName, 1 + word_length::<true>(rest)?),
+            (_, count @ 1..8) => (Token::ValueName, 1 + count),
+            _ => return None,
+        },
+        [b'a'..=b'z', ..] => (Token::Identifier, word_length::<false>(text)?),
+        [b'(', ..] => (Token::LeftParen, 1),
+        [b')', ..] => (Token::RightParen, 1),
+        [b'}', ..] => (Token::RightBrace, 1),
         [b',', ..] => (Token::Comma, 1),
         [b':', ..] => (Token::Colon, 1),
         [b'=', ..] => (Token::Equal, 1),
@@ -111,10 +102,49 @@ pub(crate) fn common_token(text: &[u8]) -> Option<(Token, usize)> {
     })
 }
 
+/// How many of the first bytes of `text` may stand in an identifier, or in a name, which may also hold a minus.
+/// `None` if there are none, or the text ends soon after.
+#[inline(always)]
+fn word_length<const IS_NAME: bool>(text: &[u8]) -> Option<usize> {
+    let mut length = 0;
+    loop {
+        let chunk = u8x16::from(*text[length..].first_chunk()?);
+        let is = |byte| chunk.simd_eq(u8x16::splat(byte));
+        let within = |bytes: u8x16, first: u8, last: u8| {
+            bytes
+                .max(u8x16::splat(first))
+                .min(u8x16::splat(last))
+                .simd_eq(bytes)
+        };
+        let letters = within(chunk | u8x16::splat(b'a' ^ b'A'), b'a', b'z');
+        let signs = within(chunk, if IS_NAME { b'-' } else { b'.' }, b'.') | is(b'_') | is(b'$');
+        let members = letters | within(chunk, b'0', b'9') | signs;
+        let run = members.to_bitmask().trailing_ones() as usize;
+        length += run;
+        if run < size_of::<u8x16>() {
+            return (length > 0).then_some(length);
+        }
+    }
+}
+
+/// The number that `text` starts with and its length, if it has at most seven digits and no leading zero.
+#[inline(always)]
+pub(crate) fn small_number(text: &[u8]) -> Option<(u32, usize)> {
+    let (digits, count) = leading_digits(text);
+    if count != 1 && (!(2..8).contains(&count) || digits as u8 == 0) {
+        return None;
+    }
+    // Each step joins neighbours: digits into pairs, those into fours, and those into the number.
+    let digits = digits << (64 - 8 * count);
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, count))
+}
+
 /// The first eight bytes of `text`, with digits as their values, and how many of them are digits before any other.
 /// It has no loop, whose end the processor would guess wrong for every other name.
 #[inline(always)]
-pub(crate) fn leading_digits(text: &[u8]) -> (u64, usize) {
+fn leading_digits(text: &[u8]) -> (u64, usize) {
     const ONES: u64 = u64::MAX / 0xFF;
     let word = match text.first_chunk() {
         Some(&bytes) => u64::from_le_bytes(bytes),
@@ -130,7 +160,15 @@ pub(crate) fn leading_digits(text: &[u8]) -> (u64, usize) {
 
 /// The first token of `text` from `offset` on, with its start and its end.
 #[inline(never)]
-pub(crate) fn any_token(text: &[u8], offset: usize) -> (Token, usize, usize) {
+pub(crate) fn any_token(text: &[u8], mut offset: usize) -> (Token, usize, usize) {
+    // The generated lexer would take a comment byte by byte.
+    while let [b'/', b'/', comment @ ..] = &text[offset..] {
+        let end = memchr::memchr2(b'\n', b'\r', comment).unwrap_or(comment.len());
+        let blanks = comment[end..]
+            .iter()
+            .take_while(|byte| b" \r\n".contains(byte));
+        offset += "//".len() + end + blanks.count();
+    }
     let mut lexer = Token::lexer(&text[offset..]);
     let token = lexer
         .next()
@@ -140,18 +178,6 @@ pub(crate) fn any_token(text: &[u8], offset: usize) -> (Token, usize, usize) {
         offset + lexer.span().start,
         offset + lexer.span().end,
     )
-}
-
-const fn word_bytes(with_minus: bool) -> [bool; 256] {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric()
-            || matches!(byte, b'_' | b'$' | b'.')
-            || with_minus && byte == b'-';
-        byte += 1;
-    }
-    table
 }
 
 /// The length of the rest of a string literal, or the offset and the description of its fault.

@@ -56,10 +56,10 @@ pub fn joined(numbers: &[i64]) -> String {
 }
 
 /// Numbers of type `number` with their spare bits cleared, since equal numbers must have equal bytes.
-pub fn without_padding(number: Type, bytes: &[u8]) -> Cow<'_, [u8]> {
+pub fn without_padding<'b>(number: Type, bytes: impl Into<Cow<'b, [u8]>>) -> Cow<'b, [u8]> {
     let size = number.dense_size();
     let top_mask = 0xFF_u8.unbounded_shr(8 * size as u32 - number.constant_bits());
-    let mut bytes = Cow::from(bytes);
+    let mut bytes = bytes.into();
     if top_mask != 0xFF {
         for top in bytes.to_mut().iter_mut().skip(size - 1).step_by(size) {
             *top &= top_mask;
@@ -69,12 +69,12 @@ pub fn without_padding(number: Type, bytes: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// The dense elements of type `ty` that `bytes` holds: one for a splat, or all. Booleans may be eight to a byte.
-pub fn dense_from_raw(ty: Type, bytes: &[u8]) -> Option<Attr> {
+pub fn dense_from_raw(ty: Type, bytes: Cow<[u8]>) -> Option<Attr> {
     let element = ty.element_or_self();
     let number = number_type(element);
     let count = ty.element_count()?;
     let length = bytes.len() as u64;
-    if element.bits() == Some(1) && !matches!(bytes, [0 | 0xFF]) {
+    if element.bits() == Some(1) && !matches!(*bytes, [0 | 0xFF]) {
         if length != count.div_ceil(8) {
             return None;
         }
@@ -86,8 +86,7 @@ pub fn dense_from_raw(ty: Type, bytes: &[u8]) -> Option<Attr> {
     }
     let size = element.dense_size() as u64;
     let fits = length == size || Some(length) == size.checked_mul(count);
-    (number.is_scalar() && fits)
-        .then(|| Attr::dense_from_bytes(ty, &without_padding(number, bytes)))
+    (number.is_scalar() && fits).then(|| Attr::dense_from_data(ty, without_padding(number, bytes)))
 }
 
 /// The attribute, which holds equal strings once.

@@ -225,8 +225,10 @@ impl Serializer<'_> {
     }
 
     fn learn(&mut self, op: OpRef, plain: Plain) {
-        op.signature()
-            .inspect(|&signature| self.plain_signatures.insert(signature, Some(plain)));
+        // Discardable attributes are decorations, which each op needs of its own.
+        if let (Some(signature), None) = (op.signature(), op.dictionary()) {
+            self.plain_signatures.insert(signature, Some(plain));
+        }
     }
 
     /// Gives `op` an id with its decorations, even if its result is void.

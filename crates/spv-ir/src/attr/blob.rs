@@ -3,6 +3,7 @@
 //! An attribute is interned for good, so it holds such data only weakly. The IR that [is being built](crate::Ir::own_constants)
 //! on the thread keeps it alive. Data that is made for no IR stays until the process ends.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::ops::Deref;
@@ -12,6 +13,7 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::intern::{compare_by_address, leak};
+use crate::{Attr, AttrKind, Type};
 
 /// Less than this is hardly more than what any attribute takes.
 const MIN_BLOB_BYTES: usize = 256;
@@ -26,13 +28,15 @@ enum Storage<'a> {
     Blob(Blob),
 }
 
-impl<'a> DenseData<'a> {
-    pub(super) fn new(bytes: &'a [u8]) -> Self {
-        Self(if bytes.len() < MIN_BLOB_BYTES {
-            Storage::Interned(bytes)
+impl DenseData<'_> {
+    /// Interns the elements `bytes` of type `ty`. Large data that is owned is not copied.
+    pub(super) fn attr(ty: Type, bytes: Cow<[u8]>) -> Attr {
+        let storage = if bytes.len() < MIN_BLOB_BYTES {
+            Storage::Interned(&bytes)
         } else {
             Storage::Blob(Blob::new(bytes))
-        })
+        };
+        Attr::new(AttrKind::Dense(ty, DenseData(storage)))
     }
 
     pub(super) fn leak(self) -> DenseData<'static> {
@@ -85,17 +89,17 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Blob {
-    pub fn new(bytes: &[u8]) -> Self {
+    pub fn new(bytes: Cow<[u8]>) -> Self {
         static BLOBS: Mutex<HashTable<(u64, Blob)>> = Mutex::new(HashTable::new());
-        let hash = FxBuildHasher.hash_one(bytes);
+        let hash = FxBuildHasher.hash_one(&*bytes);
         let mut blobs = lock(&BLOBS);
         let living = |&(_, blob): &(u64, Blob)| Some((blob, blob.0.upgrade()?));
         let known = blobs
             .iter_hash(hash)
             .filter_map(living)
-            .find(|(_, data)| **data == bytes);
+            .find(|(_, data)| ***data == *bytes);
         let (blob, data) = known.unwrap_or_else(|| {
-            let data = Arc::new(bytes.to_vec());
+            let data = Arc::new(bytes.into_owned());
             let blob = Self(Box::leak(Box::new(Arc::downgrade(&data))));
             if let Ok(dead) = blobs.find_entry(hash, |(_, blob)| blob.0.strong_count() == 0) {
                 dead.remove();
@@ -154,7 +158,7 @@ impl Drop for ConstantScope {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Attr, AttrKind, Ir, Type};
+    use crate::Ir;
 
     fn weights(ir: &Ir, seed: u64) -> (Attr, Weak<Vec<u8>>) {
         let _scope = ir.own_constants();

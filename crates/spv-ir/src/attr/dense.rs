@@ -1,5 +1,7 @@
 //! Making and reading `dense<...>` and `array<...>` attributes.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
 use crate::{Attr, AttrKind, Bytes, DenseData, Type, TypeKind, sign_extend, truncate};
@@ -36,12 +38,16 @@ fn unpack(bytes: &[u8]) -> u64 {
 impl Attr {
     /// The dense elements of shaped type `ty` that `bytes` holds: all of them, or one for a splat.
     pub fn dense_from_bytes(ty: Type, bytes: &[u8]) -> Self {
+        Self::dense_from_data(ty, bytes.into())
+    }
+
+    /// As [`Self::dense_from_bytes`], without a copy of data that is owned.
+    pub fn dense_from_data(ty: Type, bytes: Cow<[u8]>) -> Self {
         let size = ty.element_or_self().dense_size();
-        let is_splat = bytes.len() > size && bytes[size..] == bytes[..bytes.len() - size];
-        Self::new(AttrKind::Dense(
-            ty,
-            DenseData::new(if is_splat { &bytes[..size] } else { bytes }),
-        ))
+        if bytes.len() > size && bytes[size..] == bytes[..bytes.len() - size] {
+            return DenseData::attr(ty, bytes[..size].into());
+        }
+        DenseData::attr(ty, bytes)
     }
 
     /// The dense elements of shaped type `ty` with these bits: all of them, or one for a splat.

@@ -106,7 +106,7 @@ impl Resource {
 
     /// Gives the blob, unless it is already given.
     pub fn define(self, blob: Vec<u8>) {
-        self.0.1.get_or_init(|| Blob::new(&blob));
+        self.0.1.get_or_init(|| Blob::new(blob.into()));
     }
 }
 

@@ -128,16 +128,11 @@ impl Ir {
             "{kind} has more than one property"
         );
         let op = self.next_op();
-        let props = self.push_props(1, |_, _| Some(prop));
+        let signature = self.number_for(kind, ty, &[], &[Some(prop)]);
+        let props = self.props_for(signature, |_| 1, |_, _| Some(prop));
         let operands = self.push_operands(op, &[]);
         let result = self.push_result(op, ty);
-        self.push_op(
-            kind,
-            props,
-            operands,
-            1,
-            self.number_for(kind, ty, &[], &[Some(prop)]),
-        );
+        self.push_op(kind, props, operands, 1, signature);
         result
     }
 
@@ -249,16 +244,21 @@ impl Ir {
     fn push_repetition(&mut self, model: Op, operands: &[Value], signature: u16) -> Op {
         let op = self.next_op();
         let kind = self.op(model).kind();
-        let props = self.own_prop_run(model);
         let results = self.result_run(model);
-        let props = self.push_props(props.len as usize, |ir, index| {
-            ir.props[props.start as usize + index]
-        });
+        let props = self.props_for(
+            signature,
+            |ir| ir.prop_run(model).len as usize,
+            |ir, index| ir.op(model).props()[index],
+        );
         let operands = self.push_operands(op, operands);
         for result in results.range() {
             self.push_result(op, self.values[result].ty);
         }
-        self.push_op(kind, props, operands, results.len, signature)
+        self.push_op(kind, props, operands, results.len, signature);
+        if let Some(attrs) = self.op(model).dictionary() {
+            self.complete_dictionary(op, attrs);
+        }
+        op
     }
 
     #[inline(always)]

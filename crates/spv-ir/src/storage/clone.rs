@@ -35,120 +35,154 @@ impl CloneMap {
     }
 }
 
+/// Where the originals are. The cloner is compiled for each case.
+trait Origin: Copy {
+    /// Their IR, unless it is the one that takes the copies.
+    fn other(&self) -> Option<&Ir>;
+
+    #[inline(always)]
+    fn ir<'a>(&'a self, into: &'a Ir) -> &'a Ir {
+        self.other().unwrap_or(into)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct SameIr;
+
+impl Origin for SameIr {
+    #[inline(always)]
+    fn other(&self) -> Option<&Ir> {
+        None
+    }
+}
+
+impl Origin for &Ir {
+    #[inline(always)]
+    fn other(&self) -> Option<&Ir> {
+        Some(self)
+    }
+}
+
+/// The IRs are arguments and not fields, which tells the compiler that a write to the one leaves the other as it is.
 struct Cloner<'a> {
-    into: &'a mut Ir,
-    /// Where the originals are, unless they are in `into`.
-    other: Option<&'a Ir>,
     map: &'a mut CloneMap,
+    /// Whether both IRs number their signatures alike.
+    keeps_signatures: bool,
     /// Operands that had no copy when their op was copied: the copy, the operand's index and the original.
     unresolved: Vec<(Op, usize, Value)>,
 }
 
 impl Cloner<'_> {
+    /// Copies `original` to the insertion point.
     #[inline(always)]
-    fn from(&self) -> &Ir {
-        self.other.unwrap_or(self.into)
-    }
-
-    #[inline(always)]
-    fn op(&mut self, original: Op, position: Position) -> Op {
-        let from = self.from();
-        let copy = self.into.next_op();
-        let other = self.other;
-        let data = &from.ops[original.index()];
-        let props = from.own_prop_run(original);
+    fn op(&mut self, into: &mut Ir, from: impl Origin, original: Op) -> Op {
+        let copy = into.next_op();
+        let source = from.ir(into);
+        let data = &source.ops[original.index()];
         let kind = data.kind;
         let loc = data.loc;
         let has_extra = data.has_extra();
-        let mut signature = if from.identity() == self.into.identity() {
+        let mut signature = if self.keeps_signatures {
             data.signature.load(Relaxed)
         } else {
             NOT_ASKED
         };
-        let old_operands = from.operand_run(original);
-        let results = from.result_run(original);
-        let prop = |into: &Ir, index| other.unwrap_or(into).props[props.start as usize + index];
-        let props = self.into.push_props(props.len as usize, prop);
+        let old_operands = source.operand_run(original);
+        let results = source.result_run(original);
+
+        let props = into.props_for(
+            signature,
+            |into| from.ir(into).prop_run(original).len as usize,
+            |into, index| from.ir(into).op(original).props()[index],
+        );
         let operands = Run {
-            start: self.into.operands.len() as u32,
+            start: into.operands.len() as u32,
             ..old_operands
         };
         for (index, operand) in old_operands.range().enumerate() {
-            let old = self.from().operands[operand];
-            let value = self
-                .map
-                .values
-                .get(old)
-                .unwrap_or_else(|| self.stand_in(copy, index, old));
+            let old = from.ir(into).operands[operand];
+            let value = match self.map.values.get(old) {
+                Some(value) => value,
+                None => self.stand_in(into, from, (copy, index, old)),
+            };
             // Only within one IR can a value have a substitute.
-            if other.is_none() && self.into.ty(value) != self.into.ty(old) {
+            if from.other().is_none() && into.ty(value) != into.ty(old) {
                 signature = NOT_ASKED;
             }
-            self.into.push_operand(copy, value);
+            into.push_operand(copy, value);
         }
         for result in results.range() {
-            let new = self.into.push_result(copy, self.from().values[result].ty);
+            let new = into.push_result(copy, from.ir(into).values[result].ty);
             self.map.set(Value::new(result), new);
         }
-        self.into.position = position;
-        self.into.loc = loc;
-        self.into
-            .push_op(kind, props, operands, results.len, signature);
+        into.loc = loc;
+        into.push_op(kind, props, operands, results.len, signature);
         if has_extra {
-            self.extra(original, copy);
+            self.extra(into, from, original, copy);
         }
         copy
     }
 
-    /// What operand `index` of `copy` is until `original` has a copy.
+    /// What an operand is until its original has a copy.
     #[inline(never)]
-    fn stand_in(&mut self, copy: Op, index: usize, original: Value) -> Value {
-        self.unresolved.push((copy, index, original));
-        self.other
-            .map_or(original, |other| self.into.placeholder(other.ty(original)))
+    fn stand_in(&mut self, into: &mut Ir, from: impl Origin, operand: (Op, usize, Value)) -> Value {
+        self.unresolved.push(operand);
+        let (.., original) = operand;
+        from.other()
+            .map_or(original, |other| into.placeholder(other.ty(original)))
     }
 
     #[inline(never)]
-    fn extra(&mut self, original: Op, copy: Op) {
-        let op = self.from().op(original);
+    fn extra(&mut self, into: &mut Ir, from: impl Origin, original: Op, copy: Op) {
+        let op = from.ir(into).op(original);
         let attrs = op.dictionary();
         let regions = op.regions().len();
-        let successors: SmallVec<[Block; 2]> = op
-            .successors()
-            .iter()
-            .map(|&block| self.map.block(block))
-            .collect();
-        self.into.extra_mut(copy).attrs = attrs;
-        self.into.set_successors(copy, &successors);
+        let successors = op.successors().iter().map(|&block| self.map.block(block));
+        let successors = SmallVec::<[Block; 2]>::from_iter(successors);
+        if let Some(attrs) = attrs {
+            into.complete_dictionary(copy, attrs);
+        }
+        if !successors.is_empty() {
+            into.set_successors(copy, &successors);
+        }
         for index in 0..regions {
-            let old = self.from().op(original).region(index);
-            let new = self.into.add_region(copy);
-            self.region(old, new, None);
-            if let Some(other) = self.other.filter(|other| other.is_verified(old)) {
-                self.into.mark_imported(new, other, old);
+            let old = from.ir(into).op(original).region(index);
+            let new = into.add_region(copy);
+            self.region(into, from, old, new, None);
+            if let Some(other) = from.other().filter(|other| other.is_verified(old)) {
+                into.mark_imported(new, other, old);
             }
         }
     }
 
-    fn region(&mut self, original: Region, into: Region, before: Option<Block>) {
-        let blocks: SmallVec<[Block; 8]> = self.from().blocks(original).collect();
+    #[inline(never)]
+    fn region(
+        &mut self,
+        into: &mut Ir,
+        from: impl Origin,
+        original: Region,
+        target: Region,
+        before: Option<Block>,
+    ) {
+        let blocks: SmallVec<[Block; 8]> = from.ir(into).blocks(original).collect();
         for &block in &blocks {
-            let copy = self.into.new_block();
-            self.into.link_block(copy, into, before);
+            let copy = into.new_block();
+            into.link_block(copy, target, before);
             self.map.blocks.set(block, Some(copy));
-            for index in 0..self.from().args(block).len() {
-                let data = &self.from().blocks[block.index()];
+            for index in 0..from.ir(into).args(block).len() {
+                let data = &from.ir(into).blocks[block.index()];
                 let arg = data.args[index];
-                let loc = data.arg_locs[index];
-                let new = self.into.add_arg(copy, self.from().ty(arg), loc);
+                let new = into.add_arg(copy, from.ir(into).ty(arg), data.arg_locs[index]);
                 self.map.set(arg, new);
             }
         }
         for &block in &blocks {
-            let mut next = self.from().blocks[block.index()].first;
+            let end = Position::End(self.map.block(block));
+            let mut next = from.ir(into).blocks[block.index()].first;
             while let Some(op) = next {
-                next = self.from().ops[op.index()].next;
-                self.op(op, Position::End(self.map.block(block)));
+                next = from.ir(into).ops[op.index()].next;
+                into.position = end;
+                self.op(into, from, op);
             }
         }
     }
@@ -157,21 +191,20 @@ impl Cloner<'_> {
 impl Ir {
     fn clone_with<R>(
         &mut self,
-        other: Option<&Ir>,
+        from: impl Origin,
         map: &mut CloneMap,
-        work: impl FnOnce(&mut Cloner) -> R,
+        work: impl FnOnce(&mut Cloner, &mut Ir) -> R,
     ) -> R {
         self.at(self.position, |into| {
             let mut cloner = Cloner {
-                into,
-                other,
                 map,
+                keeps_signatures: from.ir(into).identity() == into.identity(),
                 unresolved: Vec::new(),
             };
-            let result = work(&mut cloner);
+            let result = work(&mut cloner, into);
             for (op, index, original) in cloner.unresolved {
                 if let Some(copy) = cloner.map.values.get(original) {
-                    cloner.into.set_operand(op, index, copy);
+                    into.set_operand(op, index, copy);
                 }
             }
             result
@@ -180,8 +213,7 @@ impl Ir {
 
     /// Copies `op`, with all within it, to the insertion point.
     pub fn clone_op(&mut self, op: Op, map: &mut CloneMap) -> Op {
-        let position = self.position;
-        self.clone_with(None, map, |cloner| cloner.op(op, position))
+        self.clone_with(SameIr, map, |cloner, ir| cloner.op(ir, SameIr, op))
     }
 
     /// Copies the blocks of `region` into another region: before the block `before`, or to the end.
@@ -192,15 +224,16 @@ impl Ir {
         before: Option<Block>,
         map: &mut CloneMap,
     ) {
-        self.clone_with(None, map, |cloner| cloner.region(region, into, before));
+        self.clone_with(SameIr, map, |cloner, ir| {
+            cloner.region(ir, SameIr, region, into, before)
+        });
     }
 
     /// Copies `op` of `other`, which must use no value from outside itself, to the insertion point.
     pub fn import(&mut self, other: &Ir, op: Op) -> Op {
         self.environment.blobs.share(&other.environment.blobs);
-        let position = self.position;
-        self.clone_with(Some(other), &mut CloneMap::default(), |cloner| {
-            cloner.op(op, position)
+        self.clone_with(other, &mut CloneMap::default(), |cloner, ir| {
+            cloner.op(ir, other, op)
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Ir, NO_PROPS, Position, Run, Values};
+use super::{Ir, Position, Run, Values};
 use crate::id::Operand;
 use crate::{
     Arity, Attr, Block, Group, Id, Loc, NamedAttr, Op, OpKind, SEGMENT_SIZES, Type, Use, Value,
@@ -264,12 +264,8 @@ impl Ir {
     /// Sets the declared attribute with this index.
     #[inline]
     pub fn set_prop(&mut self, op: Op, index: usize, value: Option<Attr>) {
-        let mut start = self.first_prop(op);
-        if start == NO_PROPS {
-            start = self.push_props(self.op(op).kind().props.len(), |_, _| None);
-            self.set_first_prop(op, start);
-        }
-        self.props[start as usize + index] = value;
+        let start = self.unshare_props(op);
+        self.props[start + index] = value;
         self.forget_signature(op);
         self.touch(op);
     }
@@ -321,9 +317,17 @@ impl Ir {
     }
 
     /// Changes the location of `op`.
+    #[inline]
     pub fn set_loc(&mut self, op: Op, loc: Loc) {
         self.unverify_block(self.op(op).block());
         self.ops[op.index()].loc = loc;
+    }
+
+    /// Changes the location of every op and every argument to what `map` makes of it.
+    pub fn map_locations(&mut self, mut map: impl FnMut(Loc) -> Loc) {
+        let ops = self.ops.iter_mut().map(|op| &mut op.loc);
+        let args = self.blocks.iter_mut().flat_map(|block| &mut block.arg_locs);
+        ops.chain(args).for_each(|loc| *loc = map(*loc));
     }
 
     /// Changes the location of argument `index` of `block`.

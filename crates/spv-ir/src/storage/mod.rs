@@ -46,6 +46,8 @@ pub struct Ir {
     operands: Vec<Value>,
     links: Vec<UseLink>,
     props: Vec<Option<Attr>>,
+    /// For the number of each signature, what [`Self::props_for`] has answered, or else zero.
+    shared_props: Vec<u32>,
     extras: Vec<ExtraData>,
     blocks: Vec<BlockData>,
     regions: Vec<RegionData>,
@@ -187,6 +189,7 @@ impl Ir {
             operands: Vec::new(),
             links: Vec::new(),
             props: vec![None; SHARED_PROPS],
+            shared_props: Vec::new(),
             extras: Vec::new(),
             blocks: Vec::new(),
             regions: Vec::new(),
@@ -211,6 +214,7 @@ impl Ir {
         self.ops = cleared(old.ops, 0);
         self.values = cleared(old.values, 0);
         self.props = cleared(old.props, SHARED_PROPS);
+        self.shared_props = cleared(old.shared_props, 0);
         self.operands = cleared(old.operands, 0);
         self.links = cleared(old.links, 0);
         self.extras = cleared(old.extras, 0);
@@ -260,7 +264,6 @@ impl Ir {
         self.values.reserve(ops);
         self.operands.reserve(2 * ops);
         self.links.reserve(2 * ops);
-        self.props.reserve(ops);
         self.extras.reserve(ops / 8);
         self.blocks.reserve(ops / 8);
     }
@@ -268,5 +271,10 @@ impl Ir {
     /// How many ops were ever created here, erased ones included.
     pub fn op_count(&self) -> usize {
         self.ops.len()
+    }
+
+    /// The same for values.
+    pub(crate) fn value_count(&self) -> usize {
+        self.values.len()
     }
 }

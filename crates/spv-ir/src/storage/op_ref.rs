@@ -334,6 +334,7 @@ impl<'a> OpRef<'a> {
     }
 
     /// The string attribute that names a symbol.
+    #[inline]
     pub fn symbol_name(self) -> Option<Attr> {
         self.attr("sym_name")
             .filter(|name| name.as_bytes().is_some())
@@ -369,12 +370,27 @@ impl<'a> OpRef<'a> {
     }
 
     /// The ops directly in its regions.
+    #[inline]
     pub fn children(self) -> impl Iterator<Item = OpRef<'a>> {
-        let blocks = self
-            .regions()
-            .iter()
-            .flat_map(move |&region| self.ir.blocks(region));
-        blocks.flat_map(move |block| self.ir.ops(block))
+        let ir = self.ir;
+        let mut regions = self.regions().iter();
+        let mut next_block = None;
+        let mut next_op: Option<OpRef<'a>> = None;
+        // Nested `flat_map`s would make a call for each op.
+        std::iter::from_fn(move || {
+            loop {
+                if let Some(op) = next_op {
+                    next_op = op.next();
+                    return Some(op);
+                }
+                if let Some(block) = next_block {
+                    next_op = ir.first_op(block);
+                    next_block = ir.next_block(block);
+                } else {
+                    next_block = ir.first_block(*regions.next()?);
+                }
+            }
+        })
     }
 
     /// The first of its [children](Self::children) that is of another dialect. Once they are verified, it is quick to

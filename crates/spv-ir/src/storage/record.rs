@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU16;
 
 use smallvec::SmallVec;
 
-use super::signature::NOT_ASKED;
+use super::signature::{NO_SIGNATURE, NOT_ASKED};
 use super::{Ir, Run};
 use crate::{Attr, Block, Id, Loc, Op, OpKind, Region};
 
@@ -18,6 +18,8 @@ const MANY: u8 = u8::MAX;
 /// The top bits of [`OpData::rest`].
 const HAS_EXTRA: u32 = 1 << 31;
 const ERASED: u32 = 1 << 30;
+/// Its properties lie in the run that ops with its signature share, so it needs a copy before it changes one.
+const SHARES_PROPS: u32 = 1 << 29;
 
 pub(super) struct OpData {
     pub kind: OpKind,
@@ -31,7 +33,7 @@ pub(super) struct OpData {
     result_count: u8,
     /// The number of its [signature](super::signature).
     pub signature: AtomicU16,
-    /// Two flags, and the index of its [`ExtraData`] if it has that, and else where its properties start.
+    /// Three flags, and the index of its [`ExtraData`] if it has that, and else where its properties start.
     rest: u32,
 }
 
@@ -60,7 +62,7 @@ impl OpData {
 
     #[inline(always)]
     fn index(&self) -> u32 {
-        self.rest & (ERASED - 1)
+        self.rest & (SHARES_PROPS - 1)
     }
 
     #[inline(always)]
@@ -81,7 +83,8 @@ pub(super) struct ExtraData {
 }
 
 impl Ir {
-    /// Adds the op whose parts were just pushed, at the insertion point. Its properties start at `props`.
+    /// Adds the op whose parts were just pushed, at the insertion point. Its properties start at `props`, which
+    /// may come from [`Self::props_for`].
     /// `signature` is the number of its signature, if that is known.
     #[inline(always)]
     pub(super) fn push_op(
@@ -180,9 +183,9 @@ impl Ir {
             .map_or(self.ops[op.index()].index(), |extra| extra.first_prop)
     }
 
-    /// The properties that the op has in a run of its own.
+    /// The op's properties, or an empty run if they are [`NO_PROPS`].
     #[inline(always)]
-    pub(super) fn own_prop_run(&self, op: Op) -> Run {
+    pub(super) fn prop_run(&self, op: Op) -> Run {
         let start = self.first_prop(op);
         Run {
             start,
@@ -194,14 +197,56 @@ impl Ir {
         }
     }
 
-    #[inline]
-    pub(super) fn set_first_prop(&mut self, op: Op, start: u32) {
-        let data = &mut self.ops[op.index()];
-        if data.has_extra() {
-            self.extras[data.index() as usize].first_prop = start
-        } else {
-            data.set_index(start)
+    /// The `props` for [`Self::push_op`] of an op with the signature numbered `signature`, which has `count` properties.
+    /// They are stored once for each signature.
+    #[inline(always)]
+    pub(super) fn props_for(
+        &mut self,
+        signature: u16,
+        count: impl FnOnce(&Self) -> usize,
+        prop: impl Fn(&Self, usize) -> Option<Attr>,
+    ) -> u32 {
+        let number = usize::from(signature);
+        if let Some(&shared @ 1..) = self.shared_props.get(number) {
+            return shared;
         }
+        let start = self.push_props(count(self), prop);
+        if matches!(signature, NOT_ASKED | NO_SIGNATURE) {
+            return start;
+        }
+        if self.shared_props.len() <= number {
+            self.shared_props.resize(number + 1, 0);
+        }
+        self.shared_props[number] = start | SHARES_PROPS;
+        start | SHARES_PROPS
+    }
+
+    /// Where the op's properties start, in a run that no other op has.
+    #[inline]
+    pub(super) fn unshare_props(&mut self, op: Op) -> usize {
+        let old = self.first_prop(op);
+        let data = &self.ops[op.index()];
+        if old != NO_PROPS && data.rest & SHARES_PROPS == 0 {
+            return old as usize;
+        }
+        let start = self.push_props(data.kind.props.len(), |ir, index| {
+            ir.props[old as usize + index]
+        });
+        let data = &mut self.ops[op.index()];
+        data.rest &= !SHARES_PROPS;
+        match data.extra_index() {
+            Some(index) => self.extras[index].first_prop = start,
+            None => data.set_index(start),
+        }
+        start as usize
+    }
+
+    /// Gives `op` the discardable attributes that its signature has already.
+    #[inline(never)]
+    pub(super) fn complete_dictionary(&mut self, op: Op, attrs: Attr) {
+        let signature = *self.ops[op.index()].signature.get_mut();
+        self.extra_mut(op).attrs = Some(attrs);
+        *self.ops[op.index()].signature.get_mut() = signature;
     }
 
     #[inline(always)]
@@ -211,6 +256,7 @@ impl Ir {
             .map(|index| &self.extras[index])
     }
 
+    /// The op's signature is forgotten, since these parts count for it.
     pub(super) fn extra_mut(&mut self, op: Op) -> &mut ExtraData {
         let data = &mut self.ops[op.index()];
         if !data.has_extra() {
@@ -220,8 +266,8 @@ impl Ir {
             });
             data.set_index(self.extras.len() as u32 - 1);
             data.rest |= HAS_EXTRA;
-            *data.signature.get_mut() = NOT_ASKED;
         }
+        *data.signature.get_mut() = NOT_ASKED;
         &mut self.extras[data.index() as usize]
     }
 }

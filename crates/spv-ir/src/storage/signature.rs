@@ -1,6 +1,6 @@
 //! Remembering work on one op for all ops that look like it.
 //!
-//! An op's signature is its kind, its properties and the types of its operands and results: all but the values that it uses
+//! An op's signature is its kind, its attributes and the types of its operands and results: all but the values that it uses
 //! and where it stands. A file of a million ops has a few hundred signatures. Each gets a number, which an op keeps in its
 //! record from the first time that it is asked until it changes.
 
@@ -13,15 +13,16 @@ use hashbrown::HashTable;
 use super::{Ir, NO_PROPS, OpRef};
 use crate::{Attr, Id, Op, OpKind, Type, Value};
 
-/// The addresses of the kind, the result's type, four operands' types and four properties. Zero is an absent one.
-type Parts = [u64; 10];
+/// The addresses of the kind, the result's type, four operands' types, four properties and the discardable attributes.
+/// Zero is an absent one.
+type Parts = [u64; 11];
 
 /// In a record, in place of a number.
 pub(super) const NOT_ASKED: u16 = 0;
-const NO_SIGNATURE: u16 = u16::MAX;
+pub(super) const NO_SIGNATURE: u16 = u16::MAX;
 
-/// Signatures with properties get only so many numbers, so that a flood of constants leaves some for all other ops.
-const MOST_WITH_PROPS: usize = 3 << 14;
+/// Signatures with attributes get only so many numbers, so that a flood of constants leaves some for all other ops.
+const MOST_WITH_ATTRS: usize = 3 << 14;
 
 const RECENT_SLOTS: usize = 2048;
 const FEWEST_CACHE_SLOTS: usize = 256;
@@ -32,8 +33,8 @@ const MOST_CACHE_SLOTS: usize = 4096;
 pub struct Signature(u64);
 
 impl OpRef<'_> {
-    /// The op's signature, unless the op has many parts, or regions, successors or discardable attributes, or its IR has
-    /// tens of thousands of signatures.
+    /// The op's signature, unless the op has many parts, regions or successors, or its IR has tens of thousands of
+    /// signatures.
     #[inline(always)]
     pub fn signature(self) -> Option<Signature> {
         let number = match self.record().signature.load(Relaxed) {
@@ -62,7 +63,10 @@ impl OpRef<'_> {
 
     #[inline(always)]
     fn signature_parts(self) -> Option<Parts> {
-        if self.record().has_extra() || self.results().len() > 1 {
+        let extra = self.ir.extra(self.id);
+        if extra.is_some_and(|extra| !extra.regions.is_empty() || !extra.successors.is_empty())
+            || self.results().len() > 1
+        {
             return None;
         }
         let props = if self.ir.first_prop(self.id) == NO_PROPS {
@@ -75,6 +79,7 @@ impl OpRef<'_> {
             self.result_types().next(),
             self.operands(),
             props,
+            self.dictionary(),
         )
     }
 }
@@ -87,6 +92,7 @@ impl Ir {
         result: Option<Type>,
         operands: &[Value],
         props: &[Option<Attr>],
+        dictionary: Option<Attr>,
     ) -> Option<Parts> {
         let [a, b, c, d] = addresses(operands, |operand| self.ty(operand).address())?;
         let [e, f, g, h] = addresses(props, |prop| prop.map_or(0, Attr::address))?;
@@ -101,6 +107,7 @@ impl Ir {
             f,
             g,
             h,
+            dictionary.map_or(0, Attr::address),
         ])
     }
 
@@ -118,6 +125,7 @@ impl Ir {
             Some(result),
             operands,
             props,
+            None,
         ))
     }
 
@@ -202,10 +210,10 @@ impl Signatures {
 
     fn find_or_add(&self, parts: Parts) -> Option<u16> {
         let mut by_parts = self.by_parts.lock().unwrap_or_else(PoisonError::into_inner);
-        let limit = if parts[6..] == [0; 4] {
+        let limit = if parts[6..] == [0; 5] {
             usize::from(NO_SIGNATURE) - 1
         } else {
-            MOST_WITH_PROPS
+            MOST_WITH_ATTRS
         };
         by_parts
             .find(hash(&parts), |&number| *self.parts(number) == parts)

@@ -2,12 +2,14 @@
 //!
 //! The IR is written twice. The first text is thrown away: it only collects what has an alias, in order.
 
+use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashMap;
 
 use super::attrs::TypeSuffix;
-use crate::{Attr, AttrKind, Loc, Type, TypeKind, Writer};
+use crate::{Attr, AttrKind, Loc, LocMap, Type, TypeKind, Writer};
 
 static ANY_INTERNED: AtomicBool = AtomicBool::new(false);
 
@@ -30,6 +32,7 @@ impl From<Attr> for Aliased {
 }
 
 impl Aliased {
+    #[inline]
     fn stem(self) -> Option<&'static str> {
         match self {
             Self::Type(ty) => ty.kind().alias(),
@@ -63,24 +66,28 @@ impl AttrKind<'_> {
 #[derive(Clone, Copy)]
 struct Alias {
     target: Aliased,
-    stem: &'static str,
     /// Tells aliases of one stem apart. Zero is not written.
-    number: usize,
+    number: u32,
     /// More than that of any alias inside, so that sorting by it defines each before its uses.
-    depth: usize,
+    depth: u16,
     /// Whether only the locations of ops use it, so that its definition can follow them.
     is_deferred: bool,
 }
 
 /// The aliases of one printed file. A new one collects until [`Writer::name_aliases`].
-#[derive(Default, Clone)]
+#[derive(Default)]
 pub struct Aliases {
+    /// In the order in which they were met.
     list: Vec<Alias>,
-    positions: FxHashMap<Aliased, usize>,
+    /// Where in `list` each location is, and each other target.
+    loc_positions: LocMap<Option<u32>>,
+    positions: FxHashMap<Aliased, u32>,
+    /// Once they are named, the positions in the order of the definitions.
+    order: Vec<u32>,
     is_named: bool,
     is_deferring: bool,
     /// The greatest depth among the parts so far of what is being collected.
-    inner_depth: usize,
+    inner_depth: u16,
 }
 
 impl Aliases {
@@ -95,10 +102,66 @@ impl Aliases {
             ANY_INTERNED.store(true, Ordering::Relaxed);
         }
     }
+
+    /// The number in the name of `loc`, as in `#loc12`.
+    #[inline]
+    pub fn loc_number(&self, loc: Loc) -> Option<u32> {
+        Some(self.list[self.position(Aliased::Loc(loc))?].number)
+    }
+
+    #[inline]
+    fn position(&self, target: Aliased) -> Option<usize> {
+        let position = match target {
+            Aliased::Loc(loc) => self.loc_positions.get(loc),
+            _ => self.positions.get(&target).copied(),
+        };
+        position.map(|position| position as usize)
+    }
+
+    #[inline]
+    fn add(&mut self, target: Aliased) -> usize {
+        let position = self.list.len() as u32;
+        self.list.push(Alias {
+            target,
+            number: 0,
+            depth: 0,
+            is_deferred: true,
+        });
+        match target {
+            Aliased::Loc(loc) => self.loc_positions.set(loc, Some(position)),
+            _ => _ = self.positions.insert(target, position),
+        }
+        position as usize
+    }
+
+    /// Orders them by depth, with types first, then by stem, and numbers those of each stem in that order.
+    fn name(&mut self) {
+        let rank = |alias: &Alias| {
+            let is_attr = !matches!(alias.target, Aliased::Type(_));
+            (alias.depth, is_attr, alias.target.stem())
+        };
+        let mut groups = BTreeMap::<_, Vec<u32>>::new();
+        let mut positions = 0..;
+        for run in self.list.chunk_by(|a, b| rank(a) == rank(b)) {
+            let group = groups.entry(rank(&run[0])).or_default();
+            group.extend(positions.by_ref().take(run.len()));
+        }
+        let mut counts = FxHashMap::<_, u32>::default();
+        for ((.., stem), group) in groups {
+            let count = counts.entry(stem).or_default();
+            for &position in &group {
+                self.list[position as usize].number = *count;
+                *count += 1;
+            }
+            self.order.extend(group);
+        }
+        self.is_named = true;
+    }
 }
 
 impl Writer {
     /// Whether this is the first writing, whose text is thrown away.
+    #[inline]
     pub fn is_collecting_aliases(&self) -> bool {
         self.aliases
             .as_ref()
@@ -110,38 +173,27 @@ impl Writer {
         self.bytes.clear();
         self.resources.clear();
         self.distinct_numbers.clear();
-        let Some(aliases) = &mut self.aliases else {
-            return;
-        };
-        aliases.list.sort_by_key(|alias| {
-            (
-                alias.depth,
-                !matches!(alias.target, Aliased::Type(_)),
-                alias.stem,
-            )
-        });
-        let mut counts = FxHashMap::default();
-        for (position, alias) in aliases.list.iter_mut().enumerate() {
-            alias.number = *counts
-                .entry(alias.stem)
-                .and_modify(|count| *count += 1)
-                .or_default();
-            aliases.positions.insert(alias.target, position);
+        if let Some(aliases) = &mut self.aliases {
+            aliases.name();
         }
-        aliases.is_named = true;
     }
 
-    /// Writes a line for each alias that goes before the IR, or for each that goes after it.
-    pub fn write_alias_definitions(&mut self, deferred: bool) {
-        let list = self
-            .aliases
-            .as_ref()
-            .map(|aliases| aliases.list.clone())
-            .unwrap_or_default();
-        for alias in list
-            .into_iter()
-            .filter(|alias| alias.is_deferred == deferred)
-        {
+    /// Writes a line for each alias that goes before the IR, or for each that goes after it. Most of a long text goes
+    /// to `out` on the way.
+    pub fn write_alias_definitions(
+        &mut self,
+        deferred: bool,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let nth = |w: &Self, index: usize| {
+            let aliases = w.aliases.as_ref()?;
+            Some(aliases.list[*aliases.order.get(index)? as usize])
+        };
+        for index in 0.. {
+            let Some(alias) = nth(self, index) else { break };
+            if alias.is_deferred != deferred {
+                continue;
+            }
             self.alias_name(alias).str(" = ");
             match alias.target {
                 Aliased::Type(ty) => self.type_in_place(ty),
@@ -149,21 +201,25 @@ impl Writer {
                 Aliased::Loc(loc) => _ = self.loc_in_place(loc),
             }
             self.str("\n");
+            if self.bytes.len() >= Self::PIECE_BYTES {
+                self.drain_into(out)?;
+            }
         }
+        Ok(())
     }
 
+    #[inline]
     fn alias_name(&mut self, alias: Alias) -> &mut Self {
-        self.str(if matches!(alias.target, Aliased::Type(_)) {
-            "!"
-        } else {
-            "#"
-        })
-        .str(alias.stem);
+        let stem = alias.target.stem().unwrap_or_default();
+        match alias.target {
+            Aliased::Type(_) => self.str("!").str(stem),
+            Aliased::Attr(_) => self.str("#").str(stem),
+            Aliased::Loc(_) => self.str("#loc"),
+        };
         if alias.number > 0 {
-            self.int(alias.number)
-        } else {
-            self
+            self.decimal(alias.number);
         }
+        self
     }
 
     pub(super) fn deferring_aliases(&mut self, write: impl FnOnce(&mut Self)) -> &mut Self {
@@ -178,38 +234,26 @@ impl Writer {
     }
 
     /// Writes the alias of `target` if it has one, and calls `write` otherwise.
+    #[inline]
     pub(super) fn alias_or(&mut self, target: Aliased, write: impl FnOnce(&mut Self)) {
         let stem = target.stem();
         self.depends_on_context |= stem.is_some();
         match &self.aliases {
-            Some(aliases) if !aliases.is_named => self.collect(target, stem, write),
-            Some(aliases)
-                if let Some(&position) = stem.and_then(|_| aliases.positions.get(&target)) =>
-            {
+            Some(aliases) if !aliases.is_named => self.collect(target, stem.is_some(), write),
+            Some(aliases) if let Some(position) = stem.and_then(|_| aliases.position(target)) => {
                 self.alias_name(aliases.list[position]);
             }
             _ => write(self),
         }
     }
 
-    fn collect(
-        &mut self,
-        target: Aliased,
-        stem: Option<&'static str>,
-        write: impl FnOnce(&mut Self),
-    ) {
+    #[inline]
+    fn collect(&mut self, target: Aliased, has_alias: bool, write: impl FnOnce(&mut Self)) {
         let aliases = self.aliases.get_or_insert_default();
-        let position = stem.map(|stem| {
-            *aliases.positions.entry(target).or_insert_with(|| {
-                aliases.list.push(Alias {
-                    target,
-                    stem,
-                    number: 0,
-                    depth: 0,
-                    is_deferred: true,
-                });
-                aliases.list.len() - 1
-            })
+        let position = has_alias.then(|| {
+            aliases
+                .position(target)
+                .unwrap_or_else(|| aliases.add(target))
         });
         if let Some(alias) = position.map(|position| &mut aliases.list[position]) {
             // A deferred alias is visited again when it is needed earlier, since its parts then are too.
@@ -222,7 +266,7 @@ impl Writer {
         let outer_depth = std::mem::take(&mut aliases.inner_depth);
         write(self);
         let aliases = self.aliases.get_or_insert_default();
-        let depth = aliases.inner_depth + usize::from(aliases.inner_depth > 0 || stem.is_some());
+        let depth = aliases.inner_depth + u16::from(aliases.inner_depth > 0 || has_alias);
         if let Some(position) = position {
             aliases.list[position].depth = depth;
         }

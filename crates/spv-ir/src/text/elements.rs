@@ -1,6 +1,8 @@
 //! The text of dense elements, dense arrays and the resources that hold elements.
 
-use crate::{Attr, AttrKind, DenseStrings, Resource, Type, TypeKind, Writer};
+use std::sync::Arc;
+
+use crate::{Attr, AttrKind, Bytes, DenseStrings, Resource, Type, TypeKind, Writer};
 
 /// How large constants are shortened. Splats never are.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -30,6 +32,21 @@ pub struct ResourceGroup {
     pub owner: String,
     /// Each key, with the text of its value.
     pub entries: Vec<(String, String)>,
+}
+
+/// The value of an entry in the `{-# ... #-}` of a file.
+enum ResourceValue<'a> {
+    Text(&'a str),
+    Blob(Bytes),
+}
+
+impl ResourceValue<'_> {
+    fn text_length(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Blob(blob) => "\"0x\"".len() + 2 * blob.len(),
+        }
+    }
 }
 
 impl Writer {
@@ -72,10 +89,10 @@ impl Writer {
             });
         }
         if element.bits() != Some(1) || self.old_text.is_some_and(|old| old.has_boolean_bytes()) {
-            return self.hex_string(bytes);
+            return self.hex_string(data.read());
         }
         let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
-        self.hex_string(&bytes.chunks(8).map(pack).collect::<Vec<_>>())
+        self.hex_string(Bytes::Shared(Arc::new(bytes.chunks(8).map(pack).collect())))
     }
 
     /// Writes `stored` elements in the brackets that the shape of `ty` asks for. A splat has none.
@@ -149,28 +166,22 @@ impl Writer {
         let used = std::mem::take(&mut self.resources)
             .into_iter()
             .filter(|used| seen.insert(used.name().as_ptr()));
-        let entry = |resource: Resource| {
-            Some((
-                resource.name().into(),
-                resource
-                    .blob()
-                    .map(|blob| Self::text(|w| w.hex_string(&blob)))?,
-            ))
-        };
-        let builtin = ResourceGroup {
-            owner: "builtin".into(),
-            entries: used.filter_map(entry).collect(),
-        };
+        let blob = |used: Resource| Some((used.name(), ResourceValue::Blob(used.blob()?)));
+        let builtin = ("builtin", Vec::from_iter(used.filter_map(blob)));
+        let external = external.iter().map(|group| {
+            let entries = group.entries.iter();
+            let entries = entries.map(|(key, text)| (key.as_str(), ResourceValue::Text(text)));
+            (group.owner.as_str(), Vec::from_iter(entries))
+        });
         let mut sections = vec![
             ("dialect_resources", vec![builtin]),
-            ("external_resources", external.to_vec()),
+            ("external_resources", external.collect()),
         ];
+        let limit = self.element_limits.resource_bytes;
         for (_, groups) in &mut sections {
-            groups.retain_mut(|group| {
-                group
-                    .entries
-                    .retain(|(_, text)| text.len() <= self.element_limits.resource_bytes);
-                !group.entries.is_empty()
+            groups.retain_mut(|(_, entries)| {
+                entries.retain(|(_, value)| value.text_length() <= limit);
+                !entries.is_empty()
             });
         }
         sections.retain(|(_, groups)| !groups.is_empty());
@@ -181,17 +192,23 @@ impl Writer {
             .lines(1, sections, |w, (section, groups)| {
                 w.str(section)
                     .str(": {")
-                    .lines(2, &groups, |w, group| {
-                        w.str(&group.owner)
+                    .lines(2, groups, |w, (owner, entries)| {
+                        w.str(owner)
                             .str(": {")
-                            .lines(3, &group.entries, |w, (key, value)| {
-                                w.keyword_or_string(key.as_bytes()).str(": ").str(value)
-                            })
+                            .lines(3, entries, |w, (key, value)| w.resource_entry(key, value))
                             .str("}")
                     })
                     .str("}")
             });
         self.str("#-}\n");
+    }
+
+    fn resource_entry(&mut self, key: &str, value: ResourceValue) -> &mut Self {
+        self.keyword_or_string(key.as_bytes()).str(": ");
+        match value {
+            ResourceValue::Text(text) => self.str(text),
+            ResourceValue::Blob(blob) => self.hex_string(blob),
+        }
     }
 
     /// Writes each item on a line indented `depth` times, and starts the line of the closing bracket.

@@ -26,12 +26,13 @@ impl Writer {
         self.spelled("loc(", "").loc_body(loc).spelled(")", "")
     }
 
+    #[inline(always)]
     fn spelled(&mut self, parsable: &str, pretty: &str) -> &mut Self {
-        self.str(if self.pretty_locations {
-            pretty
+        if self.pretty_locations {
+            self.str(pretty)
         } else {
-            parsable
-        })
+            self.str(parsable)
+        }
     }
 
     fn file_name(&mut self, name: &[u8]) -> &mut Self {
@@ -42,6 +43,10 @@ impl Writer {
         }
     }
 
+    fn line_and_column(&mut self, line: u32, column: u32) -> &mut Self {
+        self.str(":").decimal(line).str(":").decimal(column)
+    }
+
     fn inner_loc(&mut self, loc: Loc) -> &mut Self {
         self.alias_or(Aliased::Loc(loc), |w| _ = w.loc_body(loc));
         self
@@ -49,6 +54,8 @@ impl Writer {
 
     fn loc_body(&mut self, loc: Loc) -> &mut Self {
         match loc.kind() {
+            // Only the aliases within matter then, and these have none.
+            LocKind::Offset(_) | LocKind::File { .. } if self.is_collecting_aliases() => self,
             LocKind::Unknown => self.spelled("unknown", "[unknown]"),
             LocKind::Offset(offset) => {
                 let Some(source) = self.source.clone() else {
@@ -56,10 +63,7 @@ impl Writer {
                 };
                 let (line, column) = source.line_and_column(offset);
                 self.file_name(source.name.as_bytes())
-                    .str(":")
-                    .int(line)
-                    .str(":")
-                    .int(column)
+                    .line_and_column(line, column)
             }
             LocKind::File {
                 name,
@@ -67,11 +71,12 @@ impl Writer {
                 column,
                 end,
             } => {
-                self.file_name(name.as_bytes().unwrap_or_default())
-                    .str(":")
-                    .int(line)
-                    .str(":")
-                    .int(column);
+                if self.pretty_locations {
+                    self.file_name(name.as_bytes().unwrap_or_default());
+                } else {
+                    self.attr(name);
+                }
+                self.line_and_column(line, column);
                 match end.filter(|&end| end != (line, column)) {
                     None => self,
                     Some((end_line, end_column)) if end_line == line => {

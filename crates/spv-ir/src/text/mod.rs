@@ -2,19 +2,22 @@
 
 mod aliases;
 mod attrs;
+mod digits;
 mod elements;
 mod locations;
 mod numbers;
 mod types;
 
 use std::fmt;
+use std::io::{self, Write};
 use std::sync::{Arc, OnceLock};
 
 pub use aliases::Aliases;
+pub use digits::decimal_digits;
 pub use elements::{ElementLimits, ResourceGroup};
 use rustc_hash::FxHashMap;
 
-use crate::{Attr, EnumDef, Resource, Source, Type};
+use crate::{Attr, Bytes, EnumDef, Resource, Source, Type};
 
 /// How an older release wrote types and attributes. Each method says whether it has written its subject.
 pub trait OldText: Sync {
@@ -46,6 +49,10 @@ pub struct Writer {
     pub pretty_locations: bool,
     /// Spellings that take the place of today's.
     pub old_text: Option<&'static dyn OldText>,
+    /// Whether the text is read only through [`Self::drain_into`], so that large constants need not be in `bytes`.
+    pub is_drained: bool,
+    /// Those constants, each with the place in `bytes` where its hexadecimal digits belong.
+    postponed: Vec<(usize, Bytes)>,
     /// The resources written so far, with repeats.
     resources: Vec<Resource>,
     distinct_numbers: FxHashMap<u64, usize>,
@@ -61,6 +68,34 @@ pub struct Writer {
 const MAX_CACHED_BYTES: usize = 1024;
 
 impl Writer {
+    /// Text is handed on in pieces of about this size, so that it is never all in memory.
+    pub const PIECE_BYTES: usize = 1 << 16;
+
+    /// Moves the text so far to `out`.
+    pub fn drain_into(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        let mut start = 0;
+        let mut hex = Vec::new();
+        for (place, data) in self.postponed.drain(..) {
+            out.write_all(&self.bytes[start..place])?;
+            start = place;
+            for piece in data.chunks(Self::PIECE_BYTES / 2) {
+                hex.clear();
+                digits::append_hex(&mut hex, piece);
+                out.write_all(&hex)?;
+            }
+        }
+        out.write_all(&self.bytes[start..])?;
+        self.bytes.clear();
+        Ok(())
+    }
+
+    /// Whether `bytes` has all the text from the offset `start` on.
+    pub fn is_complete_from(&self, start: usize) -> bool {
+        self.postponed
+            .last()
+            .is_none_or(|&(place, _)| place < start)
+    }
+
     /// A writer for a part of the same text, unless that needs this one's aliases.
     pub fn fork(&self) -> Option<Self> {
         let Self {
@@ -130,11 +165,17 @@ impl Writer {
     /// Writes a string literal.
     pub fn quoted(&mut self, text: &[u8]) -> &mut Self {
         const HEX: &[u8; 16] = b"0123456789ABCDEF";
+        let is_plain = |byte: u8| matches!(byte, b' '..=b'~') & (byte != b'"') & (byte != b'\\');
         self.bytes.push(b'"');
+        // Without an early exit, the loop is vectorized.
+        if text.iter().fold(true, |all, &byte| all & is_plain(byte)) {
+            self.bytes.extend_from_slice(text);
+            return self.str("\"");
+        }
         for &byte in text {
             match byte {
                 b'\\' => self.bytes.extend(b"\\\\"),
-                b' '..=b'~' if byte != b'"' => self.bytes.push(byte),
+                _ if is_plain(byte) => self.bytes.push(byte),
                 _ => self.bytes.extend([
                     b'\\',
                     HEX[usize::from(byte >> 4)],

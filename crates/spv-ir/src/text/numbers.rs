@@ -201,16 +201,4 @@ impl Writer {
         }
         false
     }
-
-    /// Writes `"0x..."`.
-    pub(super) fn hex_string(&mut self, bytes: &[u8]) -> &mut Self {
-        const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
-        self.str("\"0x");
-        self.bytes.extend(
-            bytes
-                .iter()
-                .flat_map(|&byte| [byte >> 4, byte & 15].map(|digit| DIGITS[usize::from(digit)])),
-        );
-        self.str("\"")
-    }
 }

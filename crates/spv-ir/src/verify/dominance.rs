@@ -6,15 +6,11 @@ use crate::{Block, Cfg, Dominators, Error, IdMap, OpRef, Region, Result, Traits,
 
 /// Checks the ops within `root`, apart from those within other isolated ops.
 pub(super) fn check(root: OpRef) -> Result {
-    let walk = |is_exact| {
-        Scopes {
-            homes: IdMap::default(),
-            is_open: vec![false],
-            is_exact,
-        }
-        .regions(root, root)
-    };
-    walk(false).or_else(|_| walk(true))
+    Scopes {
+        homes: IdMap::default(),
+        is_open: vec![false],
+    }
+    .regions(root, root)
 }
 
 /// Each visit of a block is a scope with a number of its own, from 1.
@@ -23,8 +19,6 @@ struct Scopes {
     homes: IdMap<Value, u32>,
     /// For each number, whether the op being checked is within that scope.
     is_open: Vec<bool>,
-    /// Whether it computes dominator trees. Without them it refuses some valid uses, but few in structured code.
-    is_exact: bool,
 }
 
 impl Scopes {
@@ -39,38 +33,16 @@ impl Scopes {
                     self.block(root, block, scope)?;
                     self.close(scope);
                 }
-                None if self.is_exact => self.graph(root, region)?,
-                None => self.chains(root, region)?,
+                None => self.graph(root, region)?,
             }
-        }
-        Ok(())
-    }
-
-    /// Counts on no more than that the entry dominates all blocks, and a block those that only it branches to.
-    fn chains(&mut self, root: OpRef, region: Region) -> Result {
-        let mut chain = SmallVec::<[(Block, u32); 8]>::new();
-        for block in root.ir.blocks(region) {
-            let predecessor = root
-                .ir
-                .only_edge_into(block)
-                .and_then(|(branch, _)| branch.block());
-            while let [_, .., (last, scope)] = chain[..]
-                && Some(last) != predecessor
-            {
-                self.close(scope);
-                chain.pop();
-            }
-            let scope = self.open();
-            chain.push((block, scope));
-            self.block(root, block, scope)?;
-        }
-        for (_, scope) in chain {
-            self.close(scope);
         }
         Ok(())
     }
 
     fn graph(&mut self, root: OpRef, region: Region) -> Result {
+        if root.ir.first_block(region).is_none() {
+            return Ok(());
+        }
         let cfg = Cfg::new(root.ir, region);
         let dominators = Dominators::new(&cfg);
         let mut scopes = SmallVec::<[u32; 8]>::new();

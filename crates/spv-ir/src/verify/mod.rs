@@ -11,6 +11,7 @@
 mod declared;
 mod dominance;
 mod function;
+mod order;
 mod shapes;
 mod symbols;
 
@@ -19,7 +20,10 @@ pub use shapes::{compatible_shapes, elementwise, same_operand_types, same_shapes
 
 use std::cell::Cell;
 
-use crate::{Block, Error, Op, OpRef, Region, Result, SignatureCache, Traits, ensure, parallel};
+use self::order::{Chain, Order};
+use crate::{
+    Block, Error, NamedAttr, Op, OpRef, Region, Result, SignatureCache, Traits, ensure, parallel,
+};
 
 /// Verifies `op` and all within it.
 pub fn verify(op: OpRef) -> Result {
@@ -33,6 +37,7 @@ fn verify_isolated(op: OpRef) -> (Result, Vec<Op>) {
         static VERIFIER: Cell<Option<Box<Verifier>>> = const { Cell::new(None) };
     }
     let mut verifier = VERIFIER.take().unwrap_or_default();
+    verifier.order.reset(op.ir);
     let outcome = (
         verifier.isolated(op),
         std::mem::take(&mut verifier.symbol_users),
@@ -42,9 +47,22 @@ fn verify_isolated(op: OpRef) -> (Result, Vec<Op>) {
     outcome
 }
 
+/// Has each dialect check its discardable attributes on `op`.
+#[inline]
+fn dialect_attrs(op: OpRef) -> Result {
+    for &attr in op.discardable_attrs() {
+        if let Some(dialect) = op.ir.dialect_of(attr.0) {
+            (dialect.verify_op_attr)(op, attr)?;
+        }
+    }
+    Ok(())
+}
+
 #[derive(Default)]
 struct Verifier {
-    valid_signatures: SignatureCache<()>,
+    /// For each signature that has passed, whether its ops have further checks.
+    valid_signatures: SignatureCache<bool>,
+    order: Order,
     /// Ops with symbol references to check, which wait for their symbol table.
     symbol_users: Vec<Op>,
     /// The regions that count as verified once the isolated op around them has passed, each with whether it holds only
@@ -68,44 +86,47 @@ impl Verifier {
                 check(op)?;
             }
             debug_assert!(
-                Self::default()
-                    .whole_op(op)
-                    .and_then(|()| dominance::check(op))
-                    .is_ok(),
+                Self::passes_afresh(op),
                 "an edit within {} left it marked as verified",
                 op.kind()
             );
             return Ok(());
         }
         let first_region = self.regions.len();
+        let outer = self.order.start();
         self.whole_op(op)?;
-        dominance::check(op)?;
+        if self.order.finish(outer) {
+            debug_assert!(dominance::check(op).is_ok(), "the quick proof is wrong");
+        } else {
+            dominance::check(op)?;
+        }
         for (region, is_of_one) in self.regions.drain(first_region..) {
             op.ir.mark_verified(region, is_of_one);
         }
         Ok(())
     }
 
+    fn passes_afresh(op: OpRef) -> bool {
+        let mut verifier = Self::default();
+        verifier.order.reset(op.ir);
+        verifier.whole_op(op).is_ok() && dominance::check(op).is_ok()
+    }
+
+    /// Checks `op`, if its signature has passed before.
     #[inline(always)]
-    fn op(&mut self, op: OpRef) -> Result {
-        if op
-            .signature()
-            .is_none_or(|signature| self.valid_signatures.get(&signature).is_none())
-        {
-            return self.whole_op(op);
-        }
-        let outcome = if op.kind().is_judged_by_signature() {
-            Ok(())
-        } else {
+    fn known_op(&mut self, op: OpRef) -> Option<Result> {
+        let outcome = if *self.valid_signatures.get(&op.signature()?)? {
             self.beyond_signature(op)
+        } else {
+            Ok(())
         };
         debug_assert_eq!(
             outcome.is_ok(),
-            declared::check(op).is_ok(),
+            dialect_attrs(op).is_ok() && declared::check(op).is_ok(),
             "{} looks beyond its signature",
             op.kind()
         );
-        outcome
+        Some(outcome)
     }
 
     #[inline(never)]
@@ -114,7 +135,10 @@ impl Verifier {
         if !op.has(Traits::UNREGISTERED)
             && let Some(signature) = op.signature()
         {
-            self.valid_signatures.insert(signature, ());
+            let has_dialect = |&(name, _): &NamedAttr| op.ir.dialect_of(name).is_some();
+            let has_more = !op.kind().is_judged_by_signature()
+                || op.discardable_attrs().iter().any(has_dialect);
+            self.valid_signatures.insert(signature, has_more);
         }
         if op.regions().is_empty() {
             Ok(())
@@ -125,6 +149,7 @@ impl Verifier {
 
     #[inline(never)]
     fn beyond_signature(&mut self, op: OpRef) -> Result {
+        dialect_attrs(op)?;
         if op.kind().symbol_check.is_some() {
             self.symbol_users.push(op.id);
         }
@@ -133,11 +158,7 @@ impl Verifier {
 
     #[inline]
     fn own_parts(&mut self, op: OpRef) -> Result {
-        for &attr in op.discardable_attrs() {
-            if let Some(dialect) = op.ir.dialect_of(attr.0) {
-                (dialect.verify_op_attr)(op, attr)?;
-            }
-        }
+        dialect_attrs(op)?;
         if !op.has(Traits::UNREGISTERED) {
             declared::check(op)?;
         }
@@ -166,12 +187,17 @@ impl Verifier {
                 return Err(op.plain_error("entry block of region may not have predecessors"));
             }
             let mut is_of_one_dialect = true;
+            let mut chain = Chain::new();
             for block in ir.blocks(region) {
-                is_of_one_dialect &= self.block(op, block, &mut isolated)?;
+                let scope = self.order.enter(ir, block, &mut chain);
+                is_of_one_dialect &= self.block(op, block, scope, &mut isolated)?;
             }
+            self.order.leave(&chain);
             self.regions.push((region, is_of_one_dialect));
         }
-        self.isolated_children(op, &isolated)?;
+        if !isolated.is_empty() {
+            self.isolated_children(op, &isolated)?;
+        }
         if let Some(terminator) = op.kind().implicit_terminator {
             declared::check_implicit_terminator(op, terminator)?;
         }
@@ -182,7 +208,13 @@ impl Verifier {
     }
 
     /// Returns whether its ops are all of the dialect of `parent`.
-    fn block(&mut self, parent: OpRef, block: Block, isolated: &mut Vec<Op>) -> Result<bool> {
+    fn block(
+        &mut self,
+        parent: OpRef,
+        block: Block,
+        scope: u32,
+        isolated: &mut Vec<Op>,
+    ) -> Result<bool> {
         let ir = parent.ir;
         let is_alone = ir.prev_block(block).is_none() && ir.next_block(block).is_none();
         let needs_terminator =
@@ -197,16 +229,20 @@ impl Verifier {
         let mut is_of_one_dialect = true;
         for op in ir.ops(block) {
             is_of_one_dialect &= op.kind().belongs_to(dialect);
-            if !op.successors().is_empty() && op.id != last.id {
+            self.order.note_uses(op.operands());
+            let results = op.results();
+            if let Some(outcome) = self.known_op(op) {
+                outcome?;
+            } else if !op.successors().is_empty() && op.id != last.id {
                 return Err(op.plain_error(
                     "operation with block successors must terminate its parent block",
                 ));
-            }
-            if !op.regions().is_empty() && op.has(Traits::ISOLATED) {
+            } else if !op.regions().is_empty() && op.has(Traits::ISOLATED) {
                 isolated.push(op.id);
             } else {
-                self.op(op)?;
+                self.whole_op(op)?;
             }
+            self.order.define(results, scope);
         }
         let stays_inside = last
             .successors()

@@ -117,28 +117,20 @@ impl Driver<'_> {
 
     /// Queues every op, and returns whether any region has several blocks.
     fn fill(&mut self, ir: &mut Ir, skip_isolated: bool) -> bool {
-        let has_branches = |op: OpRef| {
-            op.regions()
-                .iter()
-                .any(|&region| has_several_blocks(op.ir, region))
+        let mut survey = Survey {
+            top_down: self.config.top_down,
+            ops: &mut self.stack,
+            constants: Vec::new(),
+            has_branches: false,
         };
-        let mut constants = Vec::new();
-        let mut any_branches = has_branches(ir.op(self.root));
-        for child in ir.op(self.root).children() {
-            let is_done = skip_isolated && child.has(Traits::ISOLATED);
-            let visit = &mut |op: OpRef| {
-                any_branches |= !is_done && has_branches(op);
-                if op.has(Traits::CONSTANT) {
-                    constants.push(op.id);
-                }
-                self.queued.set(op.id, true);
-                self.stack.push(op.id);
-            };
-            if is_done {
-                visit(child);
-            } else {
-                visit_unsealed(child, self.config.top_down, visit);
-            }
+        survey.within(ir.op(self.root), skip_isolated);
+        let Survey {
+            constants,
+            has_branches,
+            ..
+        } = survey;
+        for &op in &self.stack {
+            self.queued.set(op, true);
         }
         if self.config.top_down {
             self.stack.reverse();
@@ -149,7 +141,7 @@ impl Driver<'_> {
                 pool.adopt(ir, constant);
             }
         }
-        any_branches
+        has_branches
     }
 
     fn drain(&mut self, ir: &mut Ir, pattern: &mut impl FnMut(&mut Ir, Op) -> Option<()>) -> bool {
@@ -248,18 +240,58 @@ impl Driver<'_> {
     }
 }
 
-/// Visits `op` before or after the ops within it, and none within an op that is sealed.
-#[inline]
-fn visit_unsealed(op: OpRef, top_down: bool, visit: &mut impl FnMut(OpRef)) {
-    if top_down {
-        visit(op);
-    }
-    if !op.regions().is_empty() && !op.has(Traits::SEALED) {
-        for child in op.children() {
-            visit_unsealed(child, top_down, visit);
+/// What a round starts from.
+struct Survey<'a> {
+    /// Whether an op is listed before the ops within it, and not after.
+    top_down: bool,
+    ops: &'a mut Vec<Op>,
+    constants: Vec<Op>,
+    /// Whether any region has several blocks.
+    has_branches: bool,
+}
+
+impl Survey<'_> {
+    /// Lists the ops within `parent`, but none within an op that is sealed.
+    fn within(&mut self, parent: OpRef, skip_isolated: bool) {
+        let ir = parent.ir;
+        self.note_branches(parent);
+        for &region in parent.regions() {
+            for block in ir.blocks(region) {
+                for op in ir.ops(block) {
+                    if op.regions().is_empty() || skip_isolated && op.has(Traits::ISOLATED) {
+                        self.list(op);
+                    } else {
+                        self.with_regions(op);
+                    }
+                }
+            }
         }
     }
-    if !top_down {
-        visit(op);
+
+    fn with_regions(&mut self, op: OpRef) {
+        if self.top_down {
+            self.list(op);
+        }
+        if op.has(Traits::SEALED) {
+            self.note_branches(op);
+        } else {
+            self.within(op, false);
+        }
+        if !self.top_down {
+            self.list(op);
+        }
+    }
+
+    fn note_branches(&mut self, op: OpRef) {
+        let branches = |&region| has_several_blocks(op.ir, region);
+        self.has_branches |= op.regions().iter().any(branches);
+    }
+
+    #[inline(always)]
+    fn list(&mut self, op: OpRef) {
+        if op.has(Traits::CONSTANT) {
+            self.constants.push(op.id);
+        }
+        self.ops.push(op.id);
     }
 }

@@ -41,6 +41,7 @@ pub fn parse_chain(p: &mut Parser, state: &mut OpState) -> Result {
     if indices.is_empty() {
         return Err(fault("expected at least one index".into()));
     }
+    p.look_beyond_text();
     let path = &state.operands[kind.operands.len() - 1..];
     state.results.push(Type::of(
         spirv::chain_pointer(p.ir, ty, path).map_err(fault)?,

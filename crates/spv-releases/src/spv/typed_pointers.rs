@@ -47,6 +47,7 @@ pub fn parse_address(p: &mut Parser, state: &mut OpState) -> Result {
     state.results.push(p.ty()?);
     p.resolve_each(&operands, &types, loc, &mut state.operands)?;
 
+    p.look_beyond_text();
     let mut within = None::<Type>;
     let mut next = 1;
     for (position, index) in indices.iter_mut().enumerate() {

@@ -68,7 +68,7 @@ impl Parser<'_> {
                 (_, "affine_map" | "affine_set") => |p, _| p.affine_attr(),
                 (_, "strided") => |p, _| p.strided_attr(),
                 (_, "distinct") => Self::distinct_attr,
-                (_, "loc") => |p, _| p.location_attr(),
+                (_, "loc") => |p, _| Ok(Attr::new(AttrKind::Location(p.inline_location()?))),
                 _ => return Ok(self.optional_type()?.map(Attr::from_type)),
             };
         self.composite(|p| parse(p, ty), Part::Attr).map(Some)

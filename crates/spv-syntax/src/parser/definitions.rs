@@ -1,22 +1,43 @@
 //! What a file defines outside its ops: aliases, and the resources in its `{-# ... #-}`.
 
 use rustc_hash::FxHashMap;
-use spv_ir::{Attr, DenseResource, Distinct, Loc, Resource, ResourceGroup, Result, Type};
+use spv_ir::{Attr, AttrKind, DenseResource, Distinct, Resource, ResourceGroup, Result, Type};
 
 use super::Parser;
 use super::elements::hex_bytes;
+use super::location_aliases::LocationAliases;
 use crate::Token;
 
 #[derive(Default)]
 pub(super) struct Definitions<'s> {
     pub types: FxHashMap<&'s str, Type>,
+    /// The aliases of attributes other than locations.
     pub attrs: FxHashMap<&'s str, Attr>,
+    /// Whether one of those has a name such as `loc12`, which a location then must not take.
+    pub has_attr_named_as_location: bool,
+    pub locations: LocationAliases<'s>,
+    /// The literal of the latest location's file, and the name that it spells.
+    pub latest_file: Option<(&'s [u8], Attr)>,
     pub distinct: FxHashMap<u64, Distinct>,
     resources: FxHashMap<String, Resource>,
-    /// The location aliases that were used before their definition, and where.
-    pub deferred_locs: Vec<(&'s str, Loc)>,
     pub types_by_text: FxHashMap<&'s [u8], Type>,
     pub is_within_type: bool,
+}
+
+impl Definitions<'_> {
+    /// None yet, for a text of this many bytes.
+    pub fn new(length: usize) -> Self {
+        Self {
+            locations: LocationAliases::new(length),
+            ..Self::default()
+        }
+    }
+
+    /// The attribute that the alias `name` stands for.
+    pub fn attr(&self, name: &str) -> Option<Attr> {
+        let location = || Some(Attr::new(AttrKind::Location(self.locations.get(name)?)));
+        self.attrs.get(name).copied().or_else(location)
+    }
 }
 
 impl Parser<'_> {
@@ -26,7 +47,7 @@ impl Parser<'_> {
         let is_type = self.at(Token::BangName);
         let (what, exists) = match is_type {
             true => ("type", self.definitions.types.contains_key(name)),
-            false => ("attribute", self.definitions.attrs.contains_key(name)),
+            false => ("attribute", self.definitions.attr(name).is_some()),
         };
         self.require(
             !exists,
@@ -46,12 +67,23 @@ impl Parser<'_> {
             if self.options.release.is_some() {
                 self.eat_keyword("type");
             }
-            self.ty()
-                .map(|ty| _ = self.definitions.types.insert(name, ty))
+            let ty = self.ty()?;
+            self.definitions.types.insert(name, ty);
+        } else if self.at_keyword("loc") {
+            let loc = self.inline_location()?;
+            self.definitions.locations.define(name, loc);
         } else {
-            self.attr()
-                .map(|attr| _ = self.definitions.attrs.insert(name, attr))
+            match self.attr()? {
+                attr if let AttrKind::Location(loc) = *attr.kind() => {
+                    self.definitions.locations.define(name, loc)
+                }
+                attr => {
+                    self.definitions.has_attr_named_as_location |= name.starts_with("loc");
+                    self.definitions.attrs.insert(name, attr);
+                }
+            }
         }
+        Ok(())
     }
 
     pub(super) fn dense_resource_attr(&mut self, ty: Option<Type>) -> Result<Attr> {

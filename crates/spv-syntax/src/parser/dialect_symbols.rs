@@ -80,7 +80,7 @@ impl<'s> Parser<'s> {
 
     pub(super) fn dialect_attr(&mut self, expected: Option<Type>) -> Result<Attr> {
         let Some(symbol) = self.symbol()? else {
-            return self.alias(|p, name| p.definitions.attrs.get(name).copied());
+            return self.alias(|p, name| p.definitions.attr(name));
         };
         let Some(dialect) = self
             .ir

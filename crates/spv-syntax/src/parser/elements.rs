@@ -32,18 +32,21 @@ pub(crate) fn hex_bytes(literal: &str) -> Option<Vec<u8>> {
     else {
         return None;
     };
-    let digit = |byte: u8| (byte & 15) + (byte >> 6) * 9;
-    // Without an early exit, the loop is vectorized.
-    let is_hex = pairs
-        .as_flattened()
-        .iter()
-        .fold(true, |all, byte| all & byte.is_ascii_hexdigit());
-    is_hex.then(|| {
-        pairs
-            .iter()
-            .map(|&[high, low]| digit(high) << 4 | digit(low))
-            .collect()
-    })
+    let decode = |&pair: &[u8; 2]| {
+        let pair = u16::from_le_bytes(pair);
+        let nibbles = (pair & 0x0F0F) + (pair >> 6 & 0x0101) * 9;
+        (nibbles << 4 | nibbles >> 8) as u8
+    };
+    let mut bytes = Vec::with_capacity(pairs.len());
+    // Without an early exit, the loops are vectorized. The second finds the piece in the cache.
+    for piece in pairs.chunks(4096) {
+        let digits = piece.as_flattened().iter();
+        if !digits.fold(true, |all, byte| all & byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        bytes.extend(piece.iter().map(decode));
+    }
+    Some(bytes)
 }
 
 /// Appends the bytes of `literal` as a number of type `ty`.
@@ -249,7 +252,7 @@ impl<'s> Parser<'s> {
         elements: &Elements,
         mut visit: impl FnMut(Literal<'s>) -> Result,
     ) -> Result {
-        let resume = self.start;
+        let resume = self.consumed;
         self.seek(elements.start);
         for _ in 0..elements.literals {
             while matches!(
@@ -356,7 +359,7 @@ impl<'s> Parser<'s> {
                 &rules::without_padding(element, &bytes),
             ));
         }
-        rules::dense_from_raw(ty, &bytes).ok_or_else(|| {
+        rules::dense_from_raw(ty, bytes.into()).ok_or_else(|| {
             self.error_at(
                 loc,
                 format_args!("elements hex data size is invalid for provided type: '{ty}'"),

@@ -6,6 +6,7 @@ use spv_ir::limits::MAX_SOURCE_BYTES;
 use spv_ir::{Attr, Error, Ir, Loc, LocKind, Op, OpKind, Position, Result, Source, builtin};
 
 use super::Parser;
+use super::definitions::Definitions;
 use crate::{Release, Token};
 
 /// A little less text than an op usually takes.
@@ -52,7 +53,7 @@ pub fn parse_with_evidence(
         }
         ir.reserve(section.len() / BYTES_PER_OP);
         let mut parser = Parser::new(ir, &source, section, options);
-        parser.file(module)?;
+        parser.file()?;
         evidence
             .ops
             .extend(parser.op_kinds.into_values().chain(parser.unregistered_ops));
@@ -135,6 +136,7 @@ impl<'s> Parser<'s> {
             token: Token::End,
             start,
             end: start,
+            consumed: start,
             depth: 0,
             custom_op: None,
             default_dialect: "builtin",
@@ -145,23 +147,24 @@ impl<'s> Parser<'s> {
             known_lines: Default::default(),
             values: Default::default(),
             blocks: Vec::new(),
-            definitions: Default::default(),
+            definitions: Definitions::new(section.len()),
         };
         parser.seek(start);
         parser
     }
 
-    fn file(&mut self, module: Op) -> Result {
+    fn file(&mut self) -> Result {
         self.scoped(|p| {
             loop {
                 match p.peek() {
                     Token::End => return p.values.check_all_defined(),
+                    Token::HashName if p.file_location_aliases() => {}
                     Token::HashName | Token::BangName => p.alias_definition()?,
                     Token::MetadataStart => p.file_metadata()?,
                     _ => p.any_operation()?,
                 }
             }
         })?;
-        self.resolve_deferred_locations(module)
+        self.resolve_awaited_locations()
     }
 }

@@ -1,19 +1,23 @@
 //! Reading an op by comparing its line with an earlier one.
 //!
-//! Without the names of its values, nearly every line of a large file has occurred before. The op that such a line
+//! Without the names of its values, its location and its comment, nearly every line of a large file has occurred before. The op that such a line
 //! gave is the model for the next, which spares the tokens, the types, the attributes and the op's form.
 
 use std::ops::Range;
 
 use hashbrown::HashTable;
-use spv_ir::{Loc, LocKind, Op, Value};
+use spv_ir::{Loc, Op, Result, Value};
 use wide::{bytemuck, u8x16};
 
 use super::Parser;
 use crate::Token;
+use crate::lexer::small_number;
 
 /// Text is looked at in chunks of this many bytes, each in one step.
 const CHUNK: usize = size_of::<u8x16>();
+
+/// What starts the location of an op, up to its parenthesis.
+const LOCATION: &[u8; 4] = b" loc";
 
 /// Longer lines, and ops with more operands, are always read in full.
 const MAX_CHUNKS: usize = 24;
@@ -29,6 +33,10 @@ pub(super) struct KnownLines {
     keys: Vec<u8x16>,
     /// The key of the latest line: its text without the names, in chunks that end early at each name.
     key: [u8x16; MAX_CHUNKS],
+    /// Where the latest op that was read in full ends, without its location.
+    pub form_end: usize,
+    /// Whether its form has looked at more than its text and its operands' types.
+    has_looked_further: bool,
 }
 
 struct Known {
@@ -44,12 +52,15 @@ struct Known {
     name_offset: u8,
     /// An op may have optional parts at its end, which only the next token rules out.
     follower: Token,
+    /// The default dialect, if the op's name may have left that out.
+    dialect: Option<&'static str>,
 }
 
-/// A line, from after the name of its result.
+/// A line, from after the name of its result and up to any location or comment.
 pub(super) struct Line {
     start: usize,
     end: usize,
+    is_located: bool,
     hash: u64,
     chunks: usize,
     values: [Value; MAX_OPERANDS],
@@ -60,6 +71,7 @@ impl Line {
     pub const EMPTY: Self = Self {
         start: 0,
         end: 0,
+        is_located: false,
         hash: 0,
         chunks: 0,
         values: [Value::FILLER; _],
@@ -77,7 +89,23 @@ fn truncated(chunk: u8x16, length: usize) -> u8x16 {
         )
 }
 
+/// A bit for each byte of the first chunk of `window` at which a name, a location or a comment starts, or the line ends.
+#[inline(always)]
+fn stops(window: &[u8; CHUNK + LOCATION.len()]) -> u32 {
+    let found = |ahead: usize, byte| {
+        bytemuck::pod_read_unaligned::<u8x16>(&window[ahead..][..CHUNK]).simd_eq(u8x16::splat(byte))
+    };
+    let location = found(0, b' ') & found(1, b'l') & found(3, b'c') & found(4, b'(');
+    let comment = found(0, b'/') & found(1, b'/');
+    (found(0, b'%') | found(0, b'\n') | location | comment).to_bitmask()
+}
+
 impl Parser<'_> {
+    /// For a custom form that looks at the ops which define its operands: has the next such line read in full too.
+    pub fn look_beyond_text(&mut self) {
+        self.known_lines.has_looked_further = true;
+    }
+
     /// Looks over the line that the next op starts. It fails on anything unusual, such as a name that is not defined.
     #[inline(always)]
     pub(super) fn scan_line(&mut self, line: &mut Line) -> Option<()> {
@@ -91,11 +119,12 @@ impl Parser<'_> {
         let mut hash = 0u64;
         let mut value_count = 0;
         for chunks in 1..MAX_CHUNKS + 1 {
-            let chunk = u8x16::from(*rest.first_chunk()?);
-            let found = |byte| chunk.simd_eq(u8x16::splat(byte));
-            let before_stop =
-                ((found(b'%') | found(b'\n')).to_bitmask() | 1 << CHUNK).trailing_zeros() as usize;
-            let chunk = truncated(chunk, before_stop + 1);
+            let window = rest.first_chunk()?;
+            let before_stop = (stops(window) | 1 << CHUNK).trailing_zeros() as usize;
+            let chunk = truncated(
+                bytemuck::pod_read_unaligned(&window[..CHUNK]),
+                before_stop + 1,
+            );
             self.known_lines.key[chunks - 1] = chunk;
             let [low, high]: [u64; 2] = bytemuck::cast(chunk);
             let product = u128::from(low ^ hash) * u128::from(high ^ 0x9E37_79B9_7F4A_7C15);
@@ -104,7 +133,11 @@ impl Parser<'_> {
             if before_stop == CHUNK {
                 continue;
             }
-            if let [b'\n', ..] = rest {
+            if rest[0] != b'%' {
+                line.is_located = rest[0] == b' ';
+                if line.is_located && !rest.starts_with(LOCATION) {
+                    return None;
+                }
                 line.start = start;
                 line.end = text.len() - rest.len();
                 line.hash = hash;
@@ -113,26 +146,48 @@ impl Parser<'_> {
                 return Some(());
             }
             let (definition, length) = self.values.at_start_of(rest)?;
-            *line.values.get_mut(value_count)? = definition.first;
+            let mut value = definition.first;
             rest = &rest[length..];
+            if let [b'#', digits @ ..] = rest {
+                let (number, length) = small_number(digits)?;
+                value = (number < definition.count).then(|| value.sibling(number as usize))?;
+                rest = &digits[length..];
+            }
+            *line.values.get_mut(value_count)? = value;
             value_count += 1;
         }
         None
     }
 
-    /// Creates the op of `line` and moves past it, if the line is known.
+    /// The token after `line`, with its start and its end.
+    #[inline(always)]
+    fn follower(&self, line: &Line) -> (Token, usize, usize) {
+        if line.is_located {
+            (Token::Identifier, line.end + 1, line.end + LOCATION.len())
+        } else {
+            self.token_at(line.end)
+        }
+    }
+
+    /// Creates the op of `line` and moves past the line, if that is known. [`Self::finish_line`] comes next.
     #[inline(always)]
     pub(super) fn repeat_line(&mut self, line: &Line) -> Option<Op> {
-        let KnownLines { lines, keys, key } = &self.known_lines;
+        let KnownLines {
+            lines, keys, key, ..
+        } = &self.known_lines;
         let has_key = |known: &Known| {
             let chunks = &keys[known.key.start as usize..known.key.end as usize];
             chunks.len() == line.chunks && chunks.iter().zip(key).all(|(a, b)| a == b)
         };
-        let follower = self.token_at(line.end);
+        let follower = self.follower(line);
         let known = lines.find(line.hash, |known| {
-            known.follower == follower.0 && has_key(known)
+            known.follower == follower.0
+                && has_key(known)
+                && known
+                    .dialect
+                    .is_none_or(|dialect| dialect == self.default_dialect)
         })?;
-        if known.has_result != self.at(Token::ValueName) || !self.ends_any_op(follower) {
+        if known.has_result != self.at(Token::ValueName) || !self.ends_any_op(line, follower) {
             return None;
         }
         let values = &line.values[..line.value_count];
@@ -158,10 +213,23 @@ impl Parser<'_> {
         Some(op)
     }
 
-    /// Whether a token ends an op as surely as any other of its kind. A keyword may not, but it has no dot.
+    /// Gives `op`, which repeats `line`, the location that follows.
     #[inline(always)]
-    fn ends_any_op(&self, (token, start, end): (Token, usize, usize)) -> bool {
-        token != Token::Identifier || self.text[start..end].bytes().any(|byte| byte == b'.')
+    pub(super) fn finish_line(&mut self, line: &Line, op: Op) -> Result {
+        if line.is_located {
+            let loc = self.trailing_loc(self.end)?;
+            self.ir.set_current_loc(loc);
+            self.ir.set_loc(op, loc);
+        }
+        Ok(())
+    }
+
+    /// Whether the follower of `line` ends an op as surely as any other of its kind. A keyword may not, but it has no dot.
+    #[inline(always)]
+    fn ends_any_op(&self, line: &Line, (token, start, end): (Token, usize, usize)) -> bool {
+        token != Token::Identifier
+            || line.is_located
+            || self.bytes[start..end].iter().any(|&byte| byte == b'.')
     }
 
     /// Makes `op`, which was just read and is all that was created since the scan, the model for `line`, if it can be.
@@ -169,27 +237,32 @@ impl Parser<'_> {
     pub(super) fn learn_line(&mut self, line: &Line, op: Op) -> Option<()> {
         let op = self.ir.op(op);
         let values = &line.values[..line.value_count];
-        let LocKind::Offset(offset) = op.loc().kind() else {
-            return None;
-        };
-        // A name without its dialect depends on the op around it.
-        let is_plain = op.signature().is_some()
-            && op.results().len() <= 1
-            && self
-                .text
-                .get(offset..line.end)?
-                .trim_start_matches('"')
-                .starts_with(op.kind().name())
-            && matches!(
-                self.token,
-                Token::ValueName | Token::Identifier | Token::String | Token::RightBrace
-            )
-            && self.token_at(line.end).1 == self.start
-            && self.ends_any_op((self.token, self.start, self.end))
-            && op.operands().len() == values.len();
-        if !is_plain {
+        let has_looked_further = std::mem::take(&mut self.known_lines.has_looked_further);
+        if has_looked_further || op.signature().is_none() || op.operands().len() != values.len() {
             return None;
         }
+        // The op must end where the line does. What looks like a location or a comment may lie within a string.
+        let gap = self.bytes.get(self.known_lines.form_end..line.end)?;
+        let follower = self.follower(line);
+        let ends_plainly = gap.trim_ascii().is_empty()
+            && (line.is_located || follower.1 == self.start)
+            && matches!(
+                follower.0,
+                Token::ValueName | Token::Identifier | Token::String | Token::RightBrace
+            )
+            && self.ends_any_op(line, follower);
+        if !ends_plainly {
+            return None;
+        }
+        let (first, _, after_first) = self.token_at(line.start);
+        let has_result = first == Token::Equal;
+        let (_, offset, name_end) =
+            self.token_at(if has_result { after_first } else { line.start });
+        if op.results().len() != usize::from(has_result) {
+            return None;
+        }
+        let dialect =
+            (!self.bytes[offset..name_end].contains(&b'.')).then_some(self.default_dialect);
         let name_offset = u8::try_from(offset.checked_sub(line.start)?).ok()?;
         // A value that is named twice hides which operand is which.
         let mut order = [0; MAX_OPERANDS];
@@ -198,14 +271,15 @@ impl Parser<'_> {
             order[index] = (!order[..index].contains(&position)).then_some(position)?;
         }
         let order = (op.operands() != values).then_some(order);
-        let has_result = op.results().len() == 1;
-        let KnownLines { lines, keys, key } = &mut self.known_lines;
+        let KnownLines {
+            lines, keys, key, ..
+        } = &mut self.known_lines;
         if keys.len() >= MAX_KEY_CHUNKS {
             lines.clear();
             keys.clear();
         }
         let hash = line.hash;
-        let follower = self.token;
+        let follower = follower.0;
         let start = keys.len() as u32;
         keys.extend_from_slice(&key[..line.chunks]);
         let known = Known {
@@ -214,14 +288,15 @@ impl Parser<'_> {
             model: op.id,
             order,
             has_result,
-            needs_distinct_values: op.kind().format.is_none(),
+            needs_distinct_values: op.kind().format.is_none() || self.options.release.is_some(),
             name_offset,
             follower,
+            dialect,
         };
         lines
             .entry(
                 hash,
-                |other| (other.hash, other.follower) == (hash, follower),
+                |other| (other.hash, other.follower, other.dialect) == (hash, follower, dialect),
                 |other| other.hash,
             )
             .insert(known);

@@ -11,6 +11,7 @@ mod file;
 mod foreign;
 mod function;
 mod known_lines;
+mod location_aliases;
 mod locations;
 mod numbers;
 mod operands;
@@ -60,6 +61,8 @@ pub struct Parser<'s> {
     token: Token,
     start: usize,
     end: usize,
+    /// Where the search for `token` began, which is the end of the one before.
+    consumed: usize,
     depth: usize,
     /// The op whose custom form is being read. It is `None` within types, attributes and nested ops.
     custom_op: Option<&'s str>,

@@ -17,14 +17,14 @@ impl<'s> Parser<'s> {
     #[inline(always)]
     pub(super) fn operation(&mut self) -> Result {
         let mut line = Line::EMPTY;
-        // Another release's form may look at the ops that define its operands.
-        if self.options.release.is_some() || self.scan_line(&mut line).is_none() {
+        if self.scan_line(&mut line).is_none() {
             return self.operation_in_full();
         }
         let name = self.at(Token::ValueName).then_some(self.start..self.end);
         let start = self.start;
         let before = self.ir.now();
         if let Some(op) = self.repeat_line(&line) {
+            self.finish_line(&line, op)?;
             if cfg!(debug_assertions) {
                 return self.check_repeated(op, start);
             }
@@ -48,7 +48,7 @@ impl<'s> Parser<'s> {
             (
                 op.kind(),
                 op.operands().to_vec(),
-                op.props().to_vec(),
+                op.attrs(),
                 types,
                 op.loc(),
                 p.start,
@@ -230,6 +230,7 @@ impl<'s> Parser<'s> {
                 .upgrade_op(self.ir, state)
                 .map_err(|problem| Error::new(state.loc, problem))?;
         }
+        self.known_lines.form_end = self.consumed;
         state.loc = self.optional_trailing_loc()?.unwrap_or(state.loc);
         Ok(state.create(self.ir))
     }

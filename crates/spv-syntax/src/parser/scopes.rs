@@ -6,6 +6,8 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use spv_ir::{Error, Loc, Result, Value};
 
+use crate::lexer;
+
 /// What a name stands for: an argument, or `count` consecutive results.
 #[derive(Clone, Copy)]
 pub(super) struct Definition {
@@ -36,18 +38,9 @@ pub(super) struct ValueScopes<'s> {
 /// The number and the length of the name that `text` starts with, if that is a small number without leading zeros.
 #[inline(always)]
 fn small_number(text: &[u8]) -> Option<(usize, usize)> {
-    let (digits, count) = crate::lexer::leading_digits(text.get(1..)?);
-    if count != 1 && (!(2..7).contains(&count) || digits as u8 == 0) {
-        return None;
-    }
-    // Each step joins neighbours: digits into pairs, those into fours, and those into the number.
-    let digits = digits << (64 - 8 * count);
-    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
-    Some((
-        (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as usize,
-        1 + count,
-    ))
+    const MAX_DIGITS: usize = 6;
+    let (number, digits) = lexer::small_number(text.get(1..)?)?;
+    (digits <= MAX_DIGITS).then_some((number as usize, 1 + digits))
 }
 
 /// Names that differ only in their last byte get neighbouring slots, so a million numbered ones seldom miss the cache.
@@ -78,18 +71,15 @@ impl<'s> ValueScopes<'s> {
         if let Some((number, length)) = small_number(text) {
             return Some((self.numbered.get(number)?.as_ref()?, length));
         }
-        let (_, length) = crate::lexer::common_token(text)?;
+        let (_, length) = lexer::common_token(text)?;
         Some((self.get_named(&text[..length])?, length))
     }
 
     #[inline(never)]
     fn get_named(&self, name: &[u8]) -> Option<&Definition> {
         let hash = hash_name(name);
-        // Names are too short for the call that `==` makes.
-        let is_same =
-            |other: &[u8]| other.len() == name.len() && other.iter().zip(name).all(|(a, b)| a == b);
-        let found = self.by_name.find(widened(hash), |&(_, index)| {
-            is_same(self.names[index as usize].name)
+        let found = self.by_name.find(widened(hash), |&(other, index)| {
+            other == hash && self.names[index as usize].name == name
         })?;
         Some(&self.names[found.1 as usize].definition)
     }

@@ -67,6 +67,7 @@ impl<'s> Parser<'s> {
 
     /// Goes on reading from `offset`, which may lie inside a token, as in `4xf32`.
     pub fn seek(&mut self, offset: usize) {
+        self.consumed = offset;
         (self.token, self.start, self.end) = self.token_at(offset);
     }
 

@@ -19,9 +19,6 @@ use spv_ir::{
 
 pub use regions::RegionStyle;
 
-/// Text is handed on in pieces of about this size, so that it is never all in memory.
-const FLUSH_BYTES: usize = 1 << 16;
-
 /// A line break and the indentation after it, of which a line takes what it needs.
 const LINE_START: &[u8; 32] = b"\n                               ";
 
@@ -83,6 +80,8 @@ pub struct Printer<'a> {
 struct Memory {
     names: names::Names,
     stencils: SignatureCache<stencil::Stencil>,
+    /// The signatures whose aliases are collected.
+    collected: SignatureCache<()>,
 }
 
 /// Prints `op` and a line break, with the aliases that it uses.
@@ -90,6 +89,7 @@ pub fn print(op: OpRef, options: &PrintOptions, out: &mut dyn Write) -> io::Resu
     let mut w = Writer::default();
     w.source = Some(op.ir.source().clone());
     w.element_limits = options.element_limits;
+    w.is_drained = true;
     w.pretty_locations = options.pretty_locations;
     w.old_text = options.release.map(|release| release as _);
     if !options.local_scope && (options.debug_info || Aliases::may_be_needed()) {
@@ -97,16 +97,14 @@ pub fn print(op: OpRef, options: &PrintOptions, out: &mut dyn Write) -> io::Resu
         w.aliases = Some(Aliases::default());
         w = Printer::run(op, options, w, &mut io::sink())?;
         w.name_aliases();
-        w.write_alias_definitions(false);
+        w.write_alias_definitions(false, out)?;
     }
     w = Printer::run(op, options, w, out)?;
-    if w.aliases.is_some() {
-        w.write_alias_definitions(true);
-    }
+    w.write_alias_definitions(true, out)?;
     if !options.local_scope {
         w.write_file_metadata(&op.ir.external_resources);
     }
-    out.write_all(&w.bytes)
+    w.drain_into(out)
 }
 
 /// The text of `op`, without aliases or a final line break.
@@ -144,7 +142,7 @@ impl<'a> Printer<'a> {
         out: &'a mut dyn Write,
         memory: &'a mut Memory,
     ) -> Self {
-        let flush_at = FLUSH_BYTES;
+        let flush_at = Writer::PIECE_BYTES;
         let default_dialect = "builtin";
         Self {
             ir,
@@ -166,10 +164,10 @@ impl<'a> Printer<'a> {
         w: Writer,
         out: &mut dyn Write,
     ) -> io::Result<Writer> {
-        let memory = &mut Memory {
-            names: names::Names::new(op, options),
-            ..Memory::default()
-        };
+        let memory = &mut Memory::default();
+        if !w.is_collecting_aliases() {
+            memory.names = names::Names::new(op, options);
+        }
         let mut p = Printer::new(op.ir, options, w, out, memory);
         p.operation(op).str("\n").flush();
         p.failure.map_or(Ok(p.w), Err)
@@ -177,9 +175,10 @@ impl<'a> Printer<'a> {
 
     fn flush(&mut self) {
         if self.failure.is_none() {
-            self.failure = self.out.write_all(&self.w.bytes).err();
+            self.failure = self.w.drain_into(self.out).err();
+        } else {
+            _ = self.w.drain_into(&mut io::sink());
         }
-        self.w.bytes.clear();
     }
 
     forward_to_writer! {

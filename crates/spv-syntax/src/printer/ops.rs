@@ -7,15 +7,15 @@ use crate::custom::CustomForm;
 
 impl Printer<'_> {
     pub(super) fn operation(&mut self, op: OpRef) -> &mut Self {
-        // Aliases are numbered as they are met, and MLIR meets an op's location first.
-        if self.options.debug_info && self.w.is_collecting_aliases() {
-            self.w.loc(op.loc());
+        if self.w.is_collecting_aliases() {
+            self.collect_aliases(op);
+            return self;
         }
         // A name without its dialect depends on the op around it.
-        let is_plain = self.options.release.is_none()
-            && !is_of_dialect(op.kind().name(), self.default_dialect);
+        let is_plain = !is_of_dialect(op.kind().name(), self.default_dialect);
         if !is_plain || self.fill_stencil(op).is_none() {
             self.memory.names.write_definitions(&mut self.w, op);
+            self.memory.names.enter(op);
             if is_plain {
                 self.cut_stencil(op)
             } else {
@@ -25,8 +25,23 @@ impl Printer<'_> {
         self.trailing_loc(op.loc())
     }
 
+    /// Shows the writer all that may print as an alias in `op`. The text and the names in it do not matter.
+    #[inline]
+    pub(super) fn collect_aliases(&mut self, op: OpRef) {
+        // Aliases are numbered as they are met, and MLIR meets an op's location first.
+        if self.options.debug_info {
+            self.w.loc(op.loc());
+        }
+        if let Some(signature) = op.signature() {
+            if self.memory.collected.get(&signature).is_some() {
+                return;
+            }
+            self.memory.collected.insert(signature, ());
+        }
+        self.form(op);
+    }
+
     pub(super) fn form(&mut self, op: OpRef) {
-        self.memory.names.enter(op);
         let form = if self.options.generic {
             None
         } else {

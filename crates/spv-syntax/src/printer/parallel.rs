@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::ControlFlow;
 
-use spv_ir::{Block, Op, OpRef, Traits, parallel};
+use spv_ir::{Block, Op, OpRef, Traits, Writer, parallel};
 
 use super::{Memory, Printer};
 
@@ -38,7 +38,7 @@ impl Printer<'_> {
             p.flush_at = usize::MAX;
             p.indent = indent;
             p.default_dialect = default_dialect;
-            p.w.bytes.reserve(super::FLUSH_BYTES);
+            p.w.bytes.reserve(Writer::PIECE_BYTES);
             for &op in piece.iter() {
                 p.newline().operation(ir.op(op));
             }

@@ -117,11 +117,19 @@ impl Printer<'_> {
 
     fn block_body(&mut self, block: Block, with_terminator: bool) {
         let ir = self.ir;
+        let is_shown =
+            |op: &OpRef| op.next().is_some() || with_terminator || !op.has(Traits::TERMINATOR);
+        if self.w.is_collecting_aliases() {
+            for op in ir.ops(block).filter(is_shown) {
+                self.next_line().collect_aliases(op);
+            }
+            return;
+        }
         self.indented(|p| {
             let mut next = p.independent_ops(block);
             while let Some(op) = next.map(|op| ir.op(p.fill_stencils(ir.op(op)))) {
                 next = op.next().map(|next| next.id);
-                if next.is_some() || with_terminator || !op.has(Traits::TERMINATOR) {
+                if is_shown(&op) {
                     p.next_line().operation(op);
                 }
             }

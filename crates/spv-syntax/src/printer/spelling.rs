@@ -1,6 +1,6 @@
 //! The text of the names of values. Each is spelled once, and then copied.
 
-use spv_ir::Writer;
+use spv_ir::{Writer, decimal_digits};
 
 use super::room::Room;
 
@@ -52,17 +52,10 @@ impl Spellings {
     /// `stem`, then `separator` if there is one, then `number`.
     #[inline(always)]
     pub fn numbered(&mut self, stem: Name, separator: Option<u8>, number: u32) -> Name {
-        if number >= 10_000_000 {
+        let Some((digits, mut length @ ..8)) = decimal_digits(number) else {
             return self.long_numbered(stem, separator, number);
-        }
-        let mut suffix = 0u64;
-        let mut length = 0;
-        let mut rest = number;
-        while length == 0 || rest > 0 {
-            suffix = suffix << 8 | u64::from(b'0' + (rest % 10) as u8);
-            length += 1;
-            rest /= 10;
-        }
+        };
+        let mut suffix = u64::from_le_bytes(digits);
         if let Some(separator) = separator {
             suffix = suffix << 8 | u64::from(separator);
             length += 1;

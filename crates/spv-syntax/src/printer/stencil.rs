@@ -1,7 +1,7 @@
 //! Printing an op by filling in the text of an earlier one that has the same signature.
 
 use smallvec::SmallVec;
-use spv_ir::{Op, OpRef, Value};
+use spv_ir::{Aliases, Op, OpRef, Value, decimal_digits};
 
 use super::ops::is_of_dialect;
 use super::room::{self, Room};
@@ -35,14 +35,19 @@ impl Printer<'_> {
     #[inline(always)]
     pub(super) fn fill_stencils(&mut self, op: OpRef) -> Op {
         // A debug build takes the ops one by one, to check each.
-        if cfg!(debug_assertions) || self.options.debug_info || self.indent >= LINE_START.len() {
+        if cfg!(debug_assertions) || self.indent >= LINE_START.len() {
             return op.id;
         }
+        let locations = match &self.w.aliases {
+            _ if !self.options.debug_info => None,
+            Some(aliases) if !self.options.pretty_locations => Some(aliases),
+            _ => return op.id,
+        };
         let memory = &*self.memory;
         let indent = self.indent;
         let dialect = self.default_dialect;
         room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| {
-            fill_lines(room, op, memory, indent, dialect)
+            fill_lines(room, op, memory, indent, dialect, locations)
         })
     }
 
@@ -53,8 +58,7 @@ impl Printer<'_> {
         room::append(&mut self.w.bytes, 2 * MAX_BYTES, |room| {
             room.attempt(|room| fill(room, op, memory))
         })?;
-        // While aliases are collected, only the first use of one writes anything.
-        if cfg!(debug_assertions) && !self.w.is_collecting_aliases() {
+        if cfg!(debug_assertions) {
             let filled = self.w.bytes.split_off(start);
             self.memory.names.write_definitions(&mut self.w, op);
             self.form(op);
@@ -79,7 +83,7 @@ impl Printer<'_> {
         let is_repeated = |index| op.operands()[..index].contains(&op.operand(index));
         if let Some(holes) = self.holes.take()
             && self.w.bytes.len() - start <= MAX_BYTES
-            && !self.w.has_file_state()
+            && self.w.is_complete_from(start)
             && !(1..op.operands().len()).any(is_repeated)
             && let Some(stencil) = Stencil::new(&self.w.bytes, start, &holes, op.operands())
         {
@@ -95,6 +99,7 @@ fn fill_lines(
     memory: &Memory,
     indent: usize,
     dialect: &str,
+    locations: Option<&Aliases>,
 ) -> Op {
     // A room that is a local stays in registers.
     let mut room = std::mem::take(outer);
@@ -104,7 +109,8 @@ fn fill_lines(
             #[inline(always)]
             |room| {
                 room.padded(LINE_START, 1 + indent)?;
-                fill(room, op, memory)
+                fill(room, op, memory)?;
+                locations.map_or(Some(()), |aliases| fill_location(room, op, aliases))
             },
         )
     {
@@ -115,7 +121,22 @@ fn fill_lines(
 }
 
 #[inline(always)]
-fn fill(room: &mut Room, op: OpRef, Memory { names, stencils }: &Memory) -> Option<()> {
+fn fill_location(room: &mut Room, op: OpRef, aliases: &Aliases) -> Option<()> {
+    let number = aliases.loc_number(op.loc())?;
+    let (digits, count) = decimal_digits(number)?;
+    room.padded(b" loc(#loc", usize::MAX)?;
+    room.padded(&digits, if number == 0 { 0 } else { count })?;
+    room.padded(b")", usize::MAX)
+}
+
+#[inline(always)]
+fn fill(
+    room: &mut Room,
+    op: OpRef,
+    Memory {
+        names, stencils, ..
+    }: &Memory,
+) -> Option<()> {
     let result = op.results().next();
     let operands = op.operands();
     let Stencil(pieces) = stencils.get(&op.signature()?)?;

@@ -6,7 +6,7 @@ use spv_ir::{
     SparseElements, StridedLayout, Type,
 };
 
-use super::{Cursor, Reader, affine};
+use super::{AttrOrLoc, Cursor, Reader, affine};
 use crate::bytecode::codes::attr;
 use crate::rules;
 
@@ -43,8 +43,8 @@ fn strided(data: &mut Cursor) -> Result<Attr> {
 }
 
 impl<'b> Reader<'_, 'b> {
-    pub(super) fn builtin_attr(&mut self, data: &mut Cursor<'b>) -> Result<Attr> {
-        Ok(match data.number()? {
+    pub(super) fn builtin_attr(&mut self, data: &mut Cursor<'b>) -> Result<AttrOrLoc> {
+        Ok(AttrOrLoc::Attr(match data.number()? {
             attr::UNIT => Attr::unit(),
             attr::TYPE => Attr::from_type(self.ty(data)?),
             attr::ARRAY => Attr::array(&data.list(|data| self.attr(data))?),
@@ -69,7 +69,7 @@ impl<'b> Reader<'_, 'b> {
             attr::DENSE_ARRAY => self.dense_array(data)?,
             attr::DENSE_NUMBERS => {
                 let ty = self.elements_type(data)?;
-                let dense = rules::dense_from_raw(ty, data.blob()?.rest());
+                let dense = rules::dense_from_raw(ty, data.blob()?.rest().into());
                 dense.ok_or_else(|| {
                     data.error(format_args!("the data does not fit the type '{ty}'"))
                 })?
@@ -99,16 +99,17 @@ impl<'b> Reader<'_, 'b> {
             attr::AFFINE_MAP => affine::map(data)?,
             attr::INTEGER_SET => affine::set(data)?,
             attr::STRIDED => strided(data)?,
-            code => Attr::new(AttrKind::Location(self.encoded_location(data, code)?)),
-        })
+            code => return self.encoded_location(data, code).map(AttrOrLoc::Loc),
+        }))
     }
 
     fn string_attr(&mut self, data: &mut Cursor<'b>) -> Result<Attr> {
-        let bytes = self
-            .attr(data)?
-            .as_bytes()
-            .ok_or_else(|| data.error("expected a string"))?;
-        Ok(Attr::new(AttrKind::String(bytes, None)))
+        let attr = self.attr(data)?;
+        match *attr.kind() {
+            AttrKind::String(_, None) => Ok(attr),
+            AttrKind::String(bytes, Some(_)) => Ok(Attr::new(AttrKind::String(bytes, None))),
+            _ => Err(data.error("expected a string")),
+        }
     }
 
     fn entries_of_dictionary(&mut self, data: &mut Cursor<'b>) -> Result<Attr> {
@@ -184,9 +185,10 @@ impl<'b> Reader<'_, 'b> {
     }
 
     pub(super) fn location(&mut self, data: &mut Cursor<'b>) -> Result<Loc> {
-        match *self.attr(data)?.kind() {
-            AttrKind::Location(loc) => Ok(loc),
-            _ => Err(data.error("expected a location")),
+        let number = data.number()?;
+        match self.attr_or_loc(data, number)? {
+            AttrOrLoc::Loc(loc) => Ok(loc),
+            AttrOrLoc::Attr(_) => Err(data.error("expected a location")),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Reading the primitives of the format, within bounds.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use spv_ir::{Error, Loc, Result};
 
@@ -31,6 +32,20 @@ impl<'b> Cursor<'b> {
         Self { rest: &[], ..self }
     }
 
+    /// Where it stands in the file.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// The part of it between two offsets in the file.
+    pub fn slice(&self, offsets: Range<usize>) -> Self {
+        Self {
+            rest: &self.rest[offsets.start - self.offset..offsets.end - self.offset],
+            offset: offsets.start,
+            ..*self
+        }
+    }
+
     pub fn rest(&self) -> &'b [u8] {
         self.rest
     }
@@ -47,6 +62,7 @@ impl<'b> Cursor<'b> {
         )
     }
 
+    #[inline]
     pub fn require(&self, condition: bool, message: impl Display) -> Result {
         if condition {
             Ok(())
@@ -59,6 +75,7 @@ impl<'b> Cursor<'b> {
         self.require(self.is_empty(), format_args!("stray bytes after {what}"))
     }
 
+    #[inline]
     pub fn bytes(&mut self, length: u64) -> Result<&'b [u8]> {
         let left = self.rest.len();
         self.require(
@@ -80,12 +97,30 @@ impl<'b> Cursor<'b> {
         })
     }
 
+    #[inline]
     pub fn byte(&mut self) -> Result<u8> {
         Ok(self.bytes(1)?[0])
     }
 
     /// Reads a varint. The trailing zeros of its first byte say how many more it has.
+    #[inline]
     pub fn number(&mut self) -> Result<u64> {
+        let word = self
+            .rest
+            .first_chunk()
+            .map_or(0, |&bytes| u64::from_le_bytes(bytes));
+        let length = word.trailing_zeros() as usize + 1;
+        if length > 8 {
+            return self.any_number();
+        }
+        self.rest = &self.rest[length..];
+        self.offset += length;
+        Ok(word << (64 - 8 * length) >> (64 - 7 * length))
+    }
+
+    /// The same, also near the end and for the longest numbers.
+    #[inline(never)]
+    fn any_number(&mut self) -> Result<u64> {
         let first = self.byte()?;
         let more = first.trailing_zeros();
         if more == 0 {
@@ -103,6 +138,7 @@ impl<'b> Cursor<'b> {
     }
 
     /// Reads a number whose lowest bit is a flag.
+    #[inline]
     pub fn flagged(&mut self) -> Result<(u64, bool)> {
         let number = self.number()?;
         Ok((number >> 1, number & 1 == 1))
@@ -117,16 +153,19 @@ impl<'b> Cursor<'b> {
         }
     }
 
+    #[inline]
     pub fn small(&mut self) -> Result<u32> {
         u32::try_from(self.number()?).map_err(|_| self.error("a number does not fit 32 bits"))
     }
 
     /// Reads how many items follow. Each takes a byte at least, which bounds the count.
+    #[inline]
     pub fn count(&mut self) -> Result<usize> {
         let count = self.number()?;
         self.bounded(count)
     }
 
+    #[inline]
     pub fn bounded(&self, count: u64) -> Result<usize> {
         let left = self.rest.len();
         self.require(
@@ -148,6 +187,7 @@ impl<'b> Cursor<'b> {
     }
 
     /// The item of `table` that has this number.
+    #[inline]
     pub fn pick<'t, T>(&self, table: &'t [T], number: u64, what: &str) -> Result<&'t T> {
         let item = usize::try_from(number)
             .ok()

@@ -11,9 +11,11 @@ mod properties;
 mod resources;
 mod types;
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use spv_ir::limits::MAX_NESTING;
-use spv_ir::{Attr, Ir, Loc, NamedAttr, Op, Part, Resource, Result, Type};
+use spv_ir::{Attr, AttrKind, Ir, Loc, Op, Part, Resource, Result, Type};
 
 use super::MAGIC;
 use super::codes::{section, version};
@@ -22,12 +24,44 @@ use crate::{ParseOptions, Parser, Release};
 use cursor::Cursor;
 
 /// An attribute or a type, which is decoded at its first use.
-#[derive(Clone, Copy)]
-struct Entry<'b, T> {
+struct Entry<T> {
+    /// Where it lies in the file.
+    offsets: Range<usize>,
+    dialect: u32,
+    is_text: bool,
+    value: Option<T>,
+}
+
+/// An [`Entry`] as the file has it.
+struct Encoded<'b> {
     dialect: &'b str,
     data: Cursor<'b>,
     is_text: bool,
-    value: Option<T>,
+}
+
+/// What the entry of an attribute holds. Most are locations, which need no attribute made of them.
+#[derive(Clone, Copy)]
+enum AttrOrLoc {
+    Attr(Attr),
+    Loc(Loc),
+}
+
+impl From<Attr> for AttrOrLoc {
+    fn from(attr: Attr) -> Self {
+        match *attr.kind() {
+            AttrKind::Location(loc) => Self::Loc(loc),
+            _ => Self::Attr(attr),
+        }
+    }
+}
+
+impl AttrOrLoc {
+    fn exceeded_limit(self) -> Option<String> {
+        match self {
+            Self::Attr(attr) => Part::Attr(attr).exceeded_limit(),
+            Self::Loc(loc) => loc.exceeded_limit(),
+        }
+    }
 }
 
 struct Reader<'a, 'b> {
@@ -38,12 +72,16 @@ struct Reader<'a, 'b> {
     strings: Vec<&'b [u8]>,
     dialects: Vec<&'b str>,
     op_names: Vec<ops::OpName<'b>>,
-    attrs: Vec<Entry<'b, Attr>>,
-    types: Vec<Entry<'b, Type>>,
+    /// The section that the entries lie in.
+    entry_data: Cursor<'b>,
+    attrs: Vec<Entry<AttrOrLoc>>,
+    types: Vec<Entry<Type>>,
     resources: Vec<Resource>,
     /// The records of properties, and what each gave for each op name that has used it.
     records: Vec<Cursor<'b>>,
     decoded_records: FxHashMap<(u64, u64), Attr>,
+    /// An op that was made of each description, as the model for the next.
+    models: FxHashMap<ops::Description, Op>,
     values: ops::Values,
     depth: usize,
 }
@@ -103,11 +141,13 @@ pub fn read(
             strings: strings(required(section::STRINGS)?)?,
             dialects: Vec::new(),
             op_names: Vec::new(),
+            entry_data: file.emptied(),
             attrs: Vec::new(),
             types: Vec::new(),
             resources: Vec::new(),
             records: Vec::new(),
             decoded_records: FxHashMap::default(),
+            models: FxHashMap::default(),
             values: ops::Values::new(ops.rest().len()),
             depth: 0,
         };
@@ -174,6 +214,7 @@ impl<'b> Reader<'_, 'b> {
     }
 
     fn read_entries(&mut self, mut sizes: Cursor<'b>, mut data: Cursor<'b>) -> Result {
+        self.entry_data = data;
         let attr_count = sizes.count()?;
         let type_count = sizes.count()?;
         self.attrs = self.entries(attr_count, &mut sizes, &mut data)?;
@@ -186,15 +227,18 @@ impl<'b> Reader<'_, 'b> {
         count: usize,
         sizes: &mut Cursor<'b>,
         data: &mut Cursor<'b>,
-    ) -> Result<Vec<Entry<'b, T>>> {
+    ) -> Result<Vec<Entry<T>>> {
         let mut entries = Vec::new();
         while entries.len() < count {
-            let dialect = sizes.item(&self.dialects, "dialect")?;
+            let dialect = sizes.number()?;
+            sizes.pick(&self.dialects, dialect, "dialect")?;
             for _ in 0..sizes.count()? {
                 let (size, is_encoded) = sizes.flagged()?;
+                let start = data.offset();
+                data.bytes(size)?;
                 entries.push(Entry {
-                    dialect,
-                    data: data.part(size)?,
+                    offsets: start..data.offset(),
+                    dialect: dialect as u32,
                     is_text: !is_encoded,
                     value: None,
                 });
@@ -219,12 +263,21 @@ impl<'b> Reader<'_, 'b> {
         result
     }
 
+    fn open<T>(&self, entry: &Entry<T>) -> Encoded<'b> {
+        Encoded {
+            dialect: self.dialects[entry.dialect as usize],
+            data: self.entry_data.slice(entry.offsets.clone()),
+            is_text: entry.is_text,
+        }
+    }
+
+    #[inline(never)]
     fn decode<T: Copy>(
         &mut self,
-        entry: Entry<'b, T>,
+        entry: Encoded<'b>,
         parse: fn(&mut Parser) -> Result<T>,
         builtin: fn(&mut Self, &mut Cursor<'b>) -> Result<T>,
-        part: fn(T) -> Part,
+        exceeded_limit: fn(T) -> Option<String>,
     ) -> Result<T> {
         let start = entry.data;
         let mut data = entry.data;
@@ -239,28 +292,45 @@ impl<'b> Reader<'_, 'b> {
             self.nested(start, |reader| builtin(reader, &mut data))?
         };
         data.expect_end("an attribute or a type")?;
-        match part(value).exceeded_limit() {
+        match exceeded_limit(value) {
             Some(message) => Err(start.error(message)),
             None => Ok(value),
         }
     }
 
-    fn numbered_attr(&mut self, at: &Cursor<'b>, number: u64) -> Result<Attr> {
-        let entry = *at.pick(&self.attrs, number, "attribute")?;
-        if let Some(attr) = entry.value {
-            return Ok(attr);
+    #[inline]
+    fn attr_or_loc(&mut self, at: &Cursor<'b>, number: u64) -> Result<AttrOrLoc> {
+        let entry = at.pick(&self.attrs, number, "attribute")?;
+        if let Some(value) = entry.value {
+            return Ok(value);
         }
-        let attr = self.decode(entry, |p| p.attr(), Self::builtin_attr, Part::Attr)?;
-        self.attrs[number as usize].value = Some(attr);
-        Ok(attr)
+        let parse = |p: &mut Parser| p.attr().map(AttrOrLoc::from);
+        let entry = self.open(entry);
+        let value = self.decode(entry, parse, Self::builtin_attr, AttrOrLoc::exceeded_limit)?;
+        self.attrs[number as usize].value = Some(value);
+        Ok(value)
     }
 
+    fn numbered_attr(&mut self, at: &Cursor<'b>, number: u64) -> Result<Attr> {
+        Ok(match self.attr_or_loc(at, number)? {
+            AttrOrLoc::Attr(attr) => attr,
+            AttrOrLoc::Loc(loc) => Attr::new(AttrKind::Location(loc)),
+        })
+    }
+
+    #[inline]
     fn numbered_type(&mut self, at: &Cursor<'b>, number: u64) -> Result<Type> {
-        let entry = *at.pick(&self.types, number, "type")?;
+        let entry = at.pick(&self.types, number, "type")?;
         if let Some(ty) = entry.value {
             return Ok(ty);
         }
-        let ty = self.decode(entry, |p| p.ty(), Self::builtin_type, Part::Type)?;
+        let exceeded_limit = |ty| Part::Type(ty).exceeded_limit();
+        let ty = self.decode(
+            self.open(entry),
+            |p| p.ty(),
+            Self::builtin_type,
+            exceeded_limit,
+        )?;
         self.types[number as usize].value = Some(ty);
         Ok(ty)
     }
@@ -275,9 +345,9 @@ impl<'b> Reader<'_, 'b> {
         self.numbered_type(data, number)
     }
 
-    fn dictionary(&mut self, data: &mut Cursor<'b>) -> Result<&'static [NamedAttr<'static>]> {
-        self.attr(data)?
-            .as_dictionary()
-            .ok_or_else(|| data.error("expected a dictionary"))
+    fn dictionary(&mut self, data: &mut Cursor<'b>) -> Result<Attr> {
+        let attr = self.attr(data)?;
+        data.require(attr.as_dictionary().is_some(), "expected a dictionary")?;
+        Ok(attr)
     }
 }

@@ -3,12 +3,12 @@
 //! A region numbers all its own values, and the regions within it go on from there. Those of an op that is isolated
 //! from above start again from 0.
 
-use spv_ir::{Block, Loc, OpKind, Position, Region, Result, Traits, Type, Value};
+use spv_ir::{Attr, Block, Loc, Op, OpKind, Position, Region, Result, Traits, Type, Value};
 
 use super::{Cursor, Reader};
-use crate::OpState;
 use crate::bytecode::codes::{part, section, version};
 use crate::parser::resolve_op_name;
+use crate::{OpState, Unlocated};
 
 pub struct OpName<'b> {
     dialect: &'b str,
@@ -28,6 +28,17 @@ impl<'b> OpName<'b> {
             resolved: None,
         }
     }
+}
+
+/// What the file says of an op with at most one result, apart from its operands, successors and regions.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Description {
+    name: u64,
+    dictionary: Option<Attr>,
+    properties: Option<Attr>,
+    result: Option<Type>,
+    /// The type of the first operand, which tells most ops apart that have no result.
+    operand: Option<Type>,
 }
 
 /// The values of the regions that are being read.
@@ -121,11 +132,9 @@ impl<'b> Reader<'_, 'b> {
         };
 
         let mut state = OpState::new(kind, loc);
-        if has(part::ATTRIBUTES) {
-            for &(name, value) in self.dictionary(data)? {
-                state.set_attr(name, value);
-            }
-        }
+        let dictionary = has(part::ATTRIBUTES)
+            .then(|| self.dictionary(data))
+            .transpose()?;
         let properties = match self.op_names[number as usize].was_registered {
             _ if !has(part::PROPERTIES) => None,
             Some(true) => Some(self.record(data, number, kind)?),
@@ -133,7 +142,9 @@ impl<'b> Reader<'_, 'b> {
             None => return Err(data.error("this version of the format has no properties")),
         };
         if has(part::RESULTS) {
-            state.results = self.type_list(data)?.into();
+            for _ in 0..data.count()? {
+                state.results.push(self.ty(data)?);
+            }
         }
         if has(part::OPERANDS) {
             for _ in 0..data.count()? {
@@ -156,17 +167,58 @@ impl<'b> Reader<'_, 'b> {
 
         // The upgrade may give it more results than the file counts.
         let result_count = state.results.len();
-        let upgraded = state
-            .finish_generic(Some(self.release), name, properties)
-            .and_then(|()| self.release.upgrade_op(self.ir, &mut state));
-        upgraded.map_err(|problem| start.error(problem))?;
-        let op = state.create(self.ir);
+        let description = Description {
+            name: number,
+            dictionary,
+            properties,
+            result: state.results.first().copied(),
+            operand: state.operands.first().map(|&first| self.ir.ty(first)),
+        };
+        let op = self
+            .create(&mut state, name, description)
+            .map_err(|problem| start.error(problem))?;
         for index in 0..result_count {
             self.define(&start, self.ir.op(op).result(index))?;
         }
         Ok(())
     }
 
+    /// Creates the op in today's terms: as a repetition of an earlier one if it can, which spares it the upgrade.
+    #[inline]
+    fn create(
+        &mut self,
+        state: &mut OpState,
+        name: &str,
+        description: Description,
+    ) -> Unlocated<Op> {
+        let is_plain =
+            state.regions.is_empty() && state.successors.is_empty() && state.results.len() <= 1;
+        self.ir.set_current_loc(state.loc);
+        if is_plain
+            && let Some(&model) = self.models.get(&description)
+            && let Some(op) = self.ir.repeat_if_alike(model, &state.operands)
+        {
+            return Ok(op);
+        }
+
+        let operands = state.operands.clone();
+        for &(name, value) in description
+            .dictionary
+            .and_then(Attr::as_dictionary)
+            .unwrap_or_default()
+        {
+            state.set_attr(name, value);
+        }
+        state.finish_generic(Some(self.release), name, description.properties)?;
+        self.release.upgrade_op(self.ir, state)?;
+        let op = state.create(self.ir);
+        if is_plain && state.operands == operands && self.ir.op(op).signature().is_some() {
+            self.models.insert(description, op);
+        }
+        Ok(op)
+    }
+
+    #[inline]
     fn operand(&mut self, data: &mut Cursor<'b>) -> Result<Value> {
         let number = data.number()?;
         let Values { slots, base, .. } = &mut self.values;

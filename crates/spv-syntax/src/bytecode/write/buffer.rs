@@ -39,7 +39,11 @@ impl Buffer {
     pub fn number(&mut self, number: u64) -> &mut Self {
         match (u64::BITS - number.leading_zeros()).div_ceil(7).max(1) {
             length @ ..=8 => {
-                self.bytes(&((number << 1 | 1) << (length - 1)).to_le_bytes()[..length as usize])
+                // A copy of a fixed size is a move instead of a call.
+                let end = self.own.len() + length as usize;
+                self.bytes(&((number << 1 | 1) << (length - 1)).to_le_bytes());
+                self.own.truncate(end);
+                self
             }
             _ => self.byte(0).bytes(&number.to_le_bytes()),
         }

@@ -8,8 +8,8 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use spv_ir::{
-    Attr, AttrKind, DenseResource, Distinct, Loc, LocKind, OpKind, OpRef, Resource, Source, Type,
-    Writer,
+    Attr, AttrKind, DenseResource, Distinct, Loc, LocKind, LocMap, OpKind, OpRef, Resource, Source,
+    Type, Writer,
 };
 
 use super::WriteOptions;
@@ -71,7 +71,7 @@ pub struct Tables<'a> {
     types: Entries,
     attr_numbers: FxHashMap<Attr, u64>,
     type_numbers: FxHashMap<Type, u64>,
-    loc_numbers: FxHashMap<Loc, u64>,
+    loc_numbers: LocMap<Option<u32>>,
 }
 
 impl<'a> Tables<'a> {
@@ -86,7 +86,7 @@ impl<'a> Tables<'a> {
             types: Entries::default(),
             attr_numbers: FxHashMap::default(),
             type_numbers: FxHashMap::default(),
-            loc_numbers: FxHashMap::default(),
+            loc_numbers: LocMap::default(),
         }
     }
 
@@ -172,8 +172,8 @@ impl<'a> Tables<'a> {
     }
 
     pub fn loc(&mut self, loc: Loc) -> u64 {
-        if let Some(&number) = self.loc_numbers.get(&loc) {
-            return number;
+        if let Some(number) = self.loc_numbers.get(loc) {
+            return number.into();
         }
         let mut entry = Buffer::default();
         match loc.kind() {
@@ -223,7 +223,7 @@ impl<'a> Tables<'a> {
             }
         };
         let number = self.attrs.push(entry, true);
-        self.loc_numbers.insert(loc, number);
+        self.loc_numbers.set(loc, Some(number as u32));
         number
     }
 
