@@ -125,7 +125,7 @@ gpu.module @kernels {
   }
 
   // A loop of swaps whose result is used keeps its fences.
-  // CHECK: @handed_arg_0 bind(0, 0) {aliased, coherent}
+  // CHECK: @handed_arg_0 bind(0, 0) {aliased, coherent, non_readable}
   // CHECK: spirv.MemoryBarrier <Device>, <AcquireRelease|UniformMemory|WorkgroupMemory>
   // CHECK: spirv.AtomicCompareExchange
   // CHECK: spirv.MemoryBarrier <Device>, <AcquireRelease|UniformMemory|WorkgroupMemory>

@@ -16,6 +16,8 @@ pub enum Emit {
     Spvasm,
     #[value(alias = "json")]
     Reflect,
+    #[value(alias = "h")]
+    Header,
 }
 
 impl Emit {
@@ -23,11 +25,12 @@ impl Emit {
     pub fn choose(given: Option<Self>, flags: &Flags) -> Result<Self> {
         let by_extension = || Self::from_str(flags.output.extension()?.to_str()?, true).ok();
         let emit = given.or_else(by_extension).unwrap_or(Self::Mlir);
+        ensure!(
+            flags.split_input_file.is_none()
+                || !matches!(emit, Self::Spv | Self::Mlirbc | Self::Header),
+            "a binary holds one module, so it cannot come from --split-input-file"
+        );
         if matches!(emit, Self::Spv | Self::Mlirbc) {
-            ensure!(
-                flags.split_input_file.is_none(),
-                "a binary holds one module, so it cannot come from --split-input-file"
-            );
             flags.refuse_binary_on_terminal()?;
         }
         Ok(emit)
@@ -48,6 +51,19 @@ impl Emit {
             Self::Mlirbc => module.write_bytecode(out)?,
             Self::Spv => write_words(&module.serialize(&flags.binary_options())?, out)?,
             Self::Reflect => out.write_all(module.reflection()?.to_json().as_bytes())?,
+            Self::Header => {
+                let words = module.serialize(&flags.binary_options())?;
+                let reflection = module
+                    .is_compiled()
+                    .then(|| module.reflection())
+                    .transpose()?;
+                let name = flags
+                    .output
+                    .file_stem()
+                    .unwrap_or_default()
+                    .to_string_lossy();
+                spv_reflect::write_c_header(&name, &words, reflection.as_ref(), out)?;
+            }
             Self::Spvasm => {
                 out.write_all(module.to_assembly(&flags.binary_options())?.as_bytes())?
             }

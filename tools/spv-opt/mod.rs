@@ -119,7 +119,7 @@ fn compile(
     result?;
 
     emit.write(&module, &options.common, section.out)?;
-    if emit == Emit::Spv {
+    if matches!(emit, Emit::Spv | Emit::Header) {
         companions::write(&module, &options.common.output)?;
     }
     watcher.lap("Output");

@@ -26,7 +26,7 @@ const PASS_FLAGS: &str = "Passes";
     @FILE stands for the flags in FILE."
 )]
 pub struct Options {
-    /// Compile the kernels, after any passes, for vulkan1.0 to vulkan1.4 or opencl1.2 to opencl3.0
+    /// Compile the kernels, after any passes, for vulkan1.0 to vulkan1.4, opencl1.2 to opencl3.0, or webgpu
     #[arg(long, help_heading = TARGET_FLAGS)]
     target: Option<String>,
     /// Capabilities and extensions to add to the target, or to take from it

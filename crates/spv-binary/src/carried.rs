@@ -12,6 +12,8 @@ pub const CAPABILITIES: &str = "binary.capabilities";
 pub const EXTENSIONS: &str = "binary.extensions";
 /// On a `spirv.CopyObject` that stands for the decorations of a phi, since a block's argument can have none.
 pub const PHI: &str = "binary.phi";
+/// On a `spirv.Bitcast` that the reader adds, where the dialect minds a signedness and SPIR-V does not.
+pub const IMPLICIT: &str = "binary.implicit";
 /// On an op or a function's argument: the name of its value.
 pub const LOCAL_NAME: &str = "debug.name";
 /// On a module: each instruction that describes its source, as its name followed by its arguments.

@@ -6,8 +6,8 @@ use rspirv::binary::Disassemble;
 use rspirv::dr::Operand;
 use rustc_hash::FxHashMap;
 use spv_grammar::{
-    Enumerant, LogicalOperand, LoopControl, Op, OperandKind, OperandQuantifier, extended_instructions,
-    instruction, parameters,
+    Enumerant, LogicalOperand, LoopControl, Op, OperandKind, OperandQuantifier,
+    extended_instructions, instruction, parameters,
 };
 use spv_ir::{FloatKind, Result, sign_extend};
 

@@ -153,7 +153,11 @@ impl<'a> Binary<'a> {
 
 #[cold]
 fn rare_opcode(number: u16) -> Option<Op> {
-    Some(Encoding::numbered(number.into())?.opcode().unwrap_or(RECENT))
+    Some(
+        Encoding::numbered(number.into())?
+            .opcode()
+            .unwrap_or(RECENT),
+    )
 }
 
 /// What stands for the instructions that are newer than [`Op`]. The reader treats none of them specially, and no

@@ -6,7 +6,9 @@ use crate::PASSES;
 
 /// The pipeline of `-O`, which optimizes each `spirv.module`.
 pub fn optimizer() -> Pipeline {
-    Pipeline::parse_steps(spv_transforms::OPTIMIZE, PASSES).expect("its passes are registered").verified_at_end()
+    Pipeline::parse_steps(spv_transforms::OPTIMIZE, PASSES)
+        .expect("its passes are registered")
+        .verified_at_end()
 }
 
 /// The pipeline that gives specialization constants their values for good. Each of `settings` is `ID=VALUE`.

@@ -133,7 +133,9 @@ pub struct Local {
 impl Local {
     /// Frees all but the first `kept` memories on the stack.
     pub fn release(&mut self, kept: usize, heap: &mut Heap) {
-        while self.allocas.len() > kept && let Some(handle) = self.allocas.pop() {
+        while self.allocas.len() > kept
+            && let Some(handle) = self.allocas.pop()
+        {
             heap.free(handle);
         }
     }

@@ -111,7 +111,10 @@ impl Float {
     /// The codes of the positive normal numbers, and what an `f64` of such a number has beyond its shifted code.
     #[inline(always)]
     fn normals(self) -> (RangeInclusive<u64>, u64) {
-        (1 << self.fraction_bits..=self.largest(), ((1023 - self.bias) as u64) << 52)
+        (
+            1 << self.fraction_bits..=self.largest(),
+            ((1023 - self.bias) as u64) << 52,
+        )
     }
 
     #[inline(always)]
@@ -261,7 +264,9 @@ impl Float {
         let lost = (product - (sum - (sum - product))) + (c - (sum - product));
         let is_inexact = u64::from(lost.abs() > 0.0);
         let is_too_large = u64::from((lost < 0.0) != (sum < 0.0));
-        self.encode(f64::from_bits((sum.to_bits() - (is_inexact & is_too_large)) | is_inexact))
+        self.encode(f64::from_bits(
+            (sum.to_bits() - (is_inexact & is_too_large)) | is_inexact,
+        ))
     }
 }
 
@@ -284,10 +289,16 @@ mod tests {
         let formats = FloatKind::ALL.iter().filter_map(|&kind| Float::of(kind));
         for format in formats.filter(|format| format.width() <= 16) {
             for bits in 1..1 << format.width() {
-                assert_eq!(format.decode(bits).to_bits(), format.decode_any(bits).to_bits());
+                assert_eq!(
+                    format.decode(bits).to_bits(),
+                    format.decode_any(bits).to_bits()
+                );
                 let tie = (format.decode(bits - 1) + format.decode(bits)) / 2.0;
                 for value in [tie.next_down(), tie, tie.next_up(), tie * 3.0] {
-                    assert_eq!(format.encode(value), format.round(value, RoundingMode::ToNearestEven));
+                    assert_eq!(
+                        format.encode(value),
+                        format.round(value, RoundingMode::ToNearestEven)
+                    );
                 }
             }
         }
@@ -297,10 +308,12 @@ mod tests {
     fn fused_agrees_with_the_processor() {
         for seed in 0..100_000u32 {
             // Short fractions make ties, and near exponents cancellation.
-            let float = |factor: u32| f32::from_bits(seed.wrapping_mul(factor) & 0x8FFF_F801 | 0x3000_0000);
+            let float =
+                |factor: u32| f32::from_bits(seed.wrapping_mul(factor) & 0x8FFF_F801 | 0x3000_0000);
             let [a, b, c] = [0x9e37_79b9, 0x85eb_ca6b, 0xc2b2_ae35].map(float);
             let c = c * 2f32.powi(-(seed as i32 % 90));
-            let fused = Float::SINGLE.fused(a.to_bits().into(), b.to_bits().into(), c.to_bits().into());
+            let fused =
+                Float::SINGLE.fused(a.to_bits().into(), b.to_bits().into(), c.to_bits().into());
             assert_eq!(fused, u64::from(a.mul_add(b, c).to_bits()));
         }
     }

@@ -21,7 +21,9 @@ impl Gang<'_> {
     #[inline(always)]
     pub fn frames(&mut self) -> impl Iterator<Item = &mut [Lane]> {
         let base = self.base;
-        self.threads.iter_mut().map(move |thread| &mut thread.stack[base..])
+        self.threads
+            .iter_mut()
+            .map(move |thread| &mut thread.stack[base..])
     }
 
     /// Does `action` as each thread in turn.
@@ -110,7 +112,12 @@ impl Machine<'_> {
     }
 
     /// Takes the steps from `at` on that stay within one frame, as long as all `threads` go the same way.
-    fn take_steps(&mut self, function: &Function, at: &mut usize, threads: &mut [Thread]) -> Fallible<Stop> {
+    fn take_steps(
+        &mut self,
+        function: &Function,
+        at: &mut usize,
+        threads: &mut [Thread],
+    ) -> Fallible<Stop> {
         let count = threads.len() as u64;
         let base = threads[0].frame().base;
         let mut gang = Gang {
@@ -134,11 +141,15 @@ impl Machine<'_> {
                     let next = |thread: &Thread| destination(branch, &thread.stack[base..]);
                     let label = next(&gang.threads[0])?;
                     let most = self.options.max_branches;
-                    require!(self.branches_left >= count, "is still running after {most} branches");
+                    require!(
+                        self.branches_left >= count,
+                        "is still running after {most} branches"
+                    );
                     self.branches_left -= count;
 
                     let follows = |thread| next(thread).is_ok_and(|own| own == label);
-                    if matches!(branch, Step::Switch(..)) && !gang.threads[1..].iter().all(follows) {
+                    if matches!(branch, Step::Switch(..)) && !gang.threads[1..].iter().all(follows)
+                    {
                         for thread in gang.threads {
                             thread.go_to(function.labels[next(thread)?.0]);
                         }

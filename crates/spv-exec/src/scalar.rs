@@ -241,8 +241,12 @@ fn extremum(a: f64, b: f64, greater: bool, nan_wins: bool) -> f64 {
 fn arithmetic(format: Float, compute: impl Fn(f64, f64) -> f64 + 'static) -> Operation {
     let single = |bits| Float::SINGLE.decode(bits);
     match format {
-        Float::SINGLE => Operation::total(move |[a, b, _]| Float::SINGLE.encode(compute(single(a), single(b)))),
-        _ => Operation::total(move |[a, b, _]| format.encode(compute(format.decode(a), format.decode(b)))),
+        Float::SINGLE => {
+            Operation::total(move |[a, b, _]| Float::SINGLE.encode(compute(single(a), single(b))))
+        }
+        _ => Operation::total(move |[a, b, _]| {
+            format.encode(compute(format.decode(a), format.decode(b)))
+        }),
     }
 }
 
@@ -272,7 +276,9 @@ fn on_floats(name: &str, format: Float) -> Option<Operation> {
         "minnumf" => binary(|a, b| extremum(a, b, false, false)),
         "atan2" => binary(f64::atan2),
         "powf" => binary(f64::powf),
-        "fma" if format == Float::SINGLE => Operation::total(|[a, b, c]| Float::SINGLE.fused(a, b, c)),
+        "fma" if format == Float::SINGLE => {
+            Operation::total(|[a, b, c]| Float::SINGLE.fused(a, b, c))
+        }
         "fma" => Operation::total(move |[a, b, c]| format.fused(a, b, c)),
         "clampf" => Operation::partial(move |operands| {
             let [value, low, high] = operands.map(|bits| format.decode(bits));

@@ -58,7 +58,9 @@ impl Frame {
     /// Whether both are at one step, and at one place in their stacks.
     #[inline]
     pub fn is_beside(&self, other: &Frame) -> bool {
-        Rc::ptr_eq(&self.function, &other.function) && self.at == other.at && self.base == other.base
+        Rc::ptr_eq(&self.function, &other.function)
+            && self.at == other.at
+            && self.base == other.base
     }
 
     pub fn exchange(&self) -> &Exchange {
@@ -192,7 +194,8 @@ impl Thread {
             let mut loops = own.exchange().loops.iter();
             own.is_beside(theirs) && loops.all(|&(_, reg)| rounds(self, reg) == rounds(other, reg))
         };
-        self.frames.len() == other.frames.len() && self.frames.iter().zip(&other.frames).all(is_level)
+        self.frames.len() == other.frames.len()
+            && self.frames.iter().zip(&other.frames).all(is_level)
     }
 
     /// How far a thread that waits has come.

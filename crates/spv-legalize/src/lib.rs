@@ -5,6 +5,7 @@
 
 #![warn(missing_docs)]
 
+mod atomics;
 mod code;
 mod collectives;
 mod control;
@@ -17,6 +18,7 @@ mod types;
 mod vectors;
 mod views;
 
+pub use atomics::RELAXED;
 pub use code::{Code, Operand};
 pub use collectives::{Subgroups, all_reduce_through_memory, least_subgroup_size};
 pub use expander::Types;
@@ -37,6 +39,7 @@ pub use views::layout::{Layout, UNKNOWN};
 
 /// The passes of this crate.
 pub static PASSES: &[&PassDef] = &[
+    &atomics::PASS,
     &collectives::PASS,
     &control::forall::TO_FOR,
     &control::forall::TO_PARALLEL,

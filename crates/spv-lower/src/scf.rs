@@ -245,7 +245,7 @@ impl Counting {
             step: values[2],
             is_signed,
             may_wrap: promise != Some(CounterPromise::NeverWraps)
- && last + step.unwrap_or(most) > greatest(held_bits),
+                && last + step.unwrap_or(most) > greatest(held_bits),
             surely_runs: lower.zip(upper).is_some_and(|(lower, upper)| lower < upper),
         };
         let is_natural = lower >= Some(0) || promise == Some(CounterPromise::NeverNegative);

@@ -126,7 +126,7 @@ impl Pass {
             def,
             options,
             body: Arc::new(def.run),
-is_trusted: false,
+            is_trusted: false,
         })
     }
 
@@ -141,7 +141,7 @@ is_trusted: false,
             def: &CLOSURE,
             options: Options::default(),
             body: Arc::new(body),
-is_trusted: false,
+            is_trusted: false,
         }
     }
 

@@ -77,5 +77,8 @@ fn error(error: anyhow::Error) -> PyErr {
 fn internal_error(payload: Box<dyn Any + Send>) -> PyErr {
     let literal = payload.downcast_ref::<&str>().copied();
     let message = literal.or(payload.downcast_ref().map(String::as_str));
-    InternalError::new_err(format!("a bug in spv-opt: {}", message.unwrap_or("a panic")))
+    InternalError::new_err(format!(
+        "a bug in spv-opt: {}",
+        message.unwrap_or("a panic")
+    ))
 }

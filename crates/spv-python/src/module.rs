@@ -46,7 +46,9 @@ impl Module {
         work: impl FnOnce(&mut State) -> Result<T> + Send,
     ) -> PyResult<T> {
         // Passes work on a copy, so a panic leaves the module whole.
-        isolated(py, || work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+        isolated(py, || {
+            work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        })
     }
 
     /// Changes the module, unless `passes` fail.
@@ -81,7 +83,9 @@ impl State {
 impl Module {
     #[new]
     fn parse(py: Python, name: &str, contents: &[u8]) -> PyResult<Self> {
-        isolated(py, || Ok(Self::new(spv_driver::Module::parse(name, contents)?)))
+        isolated(py, || {
+            Ok(Self::new(spv_driver::Module::parse(name, contents)?))
+        })
     }
 
     fn copy(&self, py: Python) -> PyResult<Self> {
@@ -149,8 +153,10 @@ impl Module {
         show: &Bound<PyAny>,
     ) -> PyResult<Outcome> {
         let recorder = Recorder::default();
-        
-        let outcome = self.with(show.py(), |state| run::run(state.runner()?, &arguments, options, &recorder));
+
+        let outcome = self.with(show.py(), |state| {
+            run::run(state.runner()?, &arguments, options, &recorder)
+        });
         show.call1(recorder.into_parts())?;
         outcome
     }

@@ -50,7 +50,10 @@ impl TryFrom<Options> for spv_runner::Options {
     type Error = anyhow::Error;
 
     fn try_from(given: Options) -> Result<Self> {
-        ensure!(matches!(given.index_width, 32 | 64), "index_width must be 32 or 64");
+        ensure!(
+            matches!(given.index_width, 32 | 64),
+            "index_width must be 32 or 64"
+        );
         let device = given.device.parse();
         let usual = spv_exec::Options::default();
         Ok(Self {
@@ -58,7 +61,8 @@ impl TryFrom<Options> for spv_runner::Options {
             grid: extent("grid", given.grid.as_deref())?,
             block: extent("block", given.block.as_deref())?,
             on: DeviceOptions {
-                device: device.map_err(|why| anyhow!("device cannot be '{}': {why}", given.device))?,
+                device: device
+                    .map_err(|why| anyhow!("device cannot be '{}': {why}", given.device))?,
                 target: given.target,
                 features: given.features,
                 fast_math: given.fast_math,
@@ -113,7 +117,9 @@ pub fn signature(runner: &mut Runner, options: Options) -> Result<Signature> {
     let signature = runner.signature(&options.try_into()?, &Recorder::default())?;
     let parameters = signature.parameters.iter();
     Ok(Signature {
-        parameters: parameters.map(|it| Port::new(&it.ty, it.is_tensor)).collect(),
+        parameters: parameters
+            .map(|it| Port::new(&it.ty, it.is_tensor))
+            .collect(),
         results: Vec::from_iter(signature.results.iter().map(|ty| Port::new(ty, false))),
     })
 }
@@ -167,7 +173,12 @@ pub struct Outcome {
     results: Vec<Packed>,
 }
 
-pub fn run(runner: &mut Runner, given: &[Given], options: Options, host: &Recorder) -> Result<Outcome> {
+pub fn run(
+    runner: &mut Runner,
+    given: &[Given],
+    options: Options,
+    host: &Recorder,
+) -> Result<Outcome> {
     let options = options.try_into()?;
     let signature = runner.signature(&options, host)?;
     let mut arguments = Vec::new();

@@ -88,18 +88,29 @@ impl EntryPoint {
             .map(|ty| places.argument(ty))
             .collect();
         let size = places.block_size;
-        let binding = (size > PUSH_CONSTANT_LIMIT).then(|| places.binding());
-        let scalar_block = (size > 0).then_some(ScalarBlock { size, binding });
-        EntryPoint {
+        let binding = None;
+        let mut entry = EntryPoint {
             name: name.into(),
             block_size,
             subgroup_size: None,
             native_subgroups: false,
             workgroup_memory: 0,
             limits: Default::default(),
-            scalar_block,
+            scalar_block: (size > 0).then_some(ScalarBlock { size, binding }),
             arguments,
             messages: Vec::new(),
+        };
+        if size > PUSH_CONSTANT_LIMIT {
+            entry.bind_scalars();
+        }
+        entry
+    }
+
+    /// Makes the scalar block a storage buffer, at the binding after the last memory's.
+    pub fn bind_scalars(&mut self) {
+        let binding = self.arguments.iter().filter_map(Argument::binding).count() as u32;
+        if let Some(block) = &mut self.scalar_block {
+            block.binding = Some(Binding { set: 0, binding });
         }
     }
 }

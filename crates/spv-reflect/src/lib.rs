@@ -5,6 +5,7 @@
 
 #![warn(missing_docs)]
 
+mod header;
 mod layout;
 mod pack;
 pub mod plan;
@@ -16,6 +17,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use header::write_c_header;
 pub use pack::{Arguments, Packed, Parameter, Value, View};
 pub use types::{ArgumentType, BufferType, Element, ScalarType, SmallFloat};
 

@@ -275,7 +275,9 @@ impl Source {
         })?;
         if offload.is_idle {
             let device = &offload.session.device.support().name;
-            outcome.warning = Some(format!("no kernel ran on {device}; the CPU reference computed everything"));
+            outcome.warning = Some(format!(
+                "no kernel ran on {device}; the CPU reference computed everything"
+            ));
         }
         Ok(outcome)
     }

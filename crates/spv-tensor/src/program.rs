@@ -77,8 +77,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     };
     let is_kernel = |op: OpRef| op.is(gpu::Launch) || op.is(gpu::Func);
     let has_kernels = !module.find_all(is_kernel).is_empty();
-    if !has_tensors && !has_linalg && (!hosts.iter().any(|&host| has_loops(host)) || has_kernels)
-    {
+    if !has_tensors && !has_linalg && (!hosts.iter().any(|&host| has_loops(host)) || has_kernels) {
         return Ok(());
     }
     let is_program = |&host: &Op| {

@@ -8,6 +8,7 @@ mod generator;
 mod operations;
 mod spirv_folds;
 mod types;
+mod webgpu;
 mod writer;
 
 use std::ops::Range;
@@ -42,7 +43,7 @@ fn seeds(default: Range<u64>) -> Range<u64> {
     range.expect("SPV_SEEDS is a range, such as 0..10000")
 }
 
-/// The device's own target, and for Vulkan the least one that has `f64`.
+/// The device's own target. For Vulkan also the least one that has `f64`, and WebGPU, which never has.
 fn targets(device: &Device, case: &Case) -> Vec<Target> {
     let own = spv_runner::device_target(device.support(), [case.threads, 1, 1]);
     let least = Target {
@@ -51,7 +52,8 @@ fn targets(device: &Device, case: &Case) -> Vec<Target> {
         ..Target::default()
     };
     match device.support().api {
-        Api::Vulkan => vec![own, least],
+        Api::Vulkan if case.text().contains("f64") => vec![own, least],
+        Api::Vulkan => vec![own, least, webgpu::target()],
         Api::OpenCl => vec![own],
     }
 }
@@ -79,7 +81,11 @@ fn check(
             folder.join(format!("{name}-{passes}.spv")),
             words_to_bytes(&words),
         )?;
-        run(device, case, &words, &module.reflection()?).with_context(context)?;
+        let loaded = match target.name.as_str() {
+            "webgpu" => &webgpu::through_naga(&words).with_context(context)?,
+            _ => &words,
+        };
+        run(device, case, loaded, &module.reflection()?).with_context(context)?;
         previous = words;
     }
     Ok(())
@@ -119,10 +125,10 @@ fn validate(folder: PathBuf) -> Result<()> {
         .context("a target's folder")?
         .to_string_lossy();
     // The validator's OpenCL has no extensions, such as the one for `f16`.
-    let name = if target.starts_with("opencl") {
-        "spv1.4"
-    } else {
-        &target
+    let name = match &*target {
+        name if name.starts_with("opencl") => "spv1.4",
+        "webgpu" => "vulkan1.1",
+        name => name,
     };
     let output = Command::new("spirv-val")
         .args(["--target-env", name])
@@ -223,6 +229,7 @@ fn main() -> ExitCode {
     let mut trials = vec![
         trial("source_folds", source_folds),
         trial("spirv_folds", spirv_folds),
+        trial("webgpu_examples", webgpu::check_examples),
     ];
     for (name, api, usual) in [
         ("vulkan", Api::Vulkan, 0..50),

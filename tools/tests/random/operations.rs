@@ -158,8 +158,15 @@ fn casts(from: Scalar, to: Scalar) -> Vec<Vec<Operation>> {
         (false, _, Ordering::Greater) => vec![cast("trunci", Guard::None)],
         (true, _, Ordering::Less) => vec![cast("extf", Guard::None)],
         (true, _, Ordering::Greater) => {
-            let rounded = |mode| Family::new(&[from], &[to]).form(Form::Rounded(mode)).named("arith.*", "truncf");
-            [cast("truncf", Guard::None)].into_iter().chain(ROUNDING_MODES.map(rounded)).collect()
+            let rounded = |mode| {
+                Family::new(&[from], &[to])
+                    .form(Form::Rounded(mode))
+                    .named("arith.*", "truncf")
+            };
+            [cast("truncf", Guard::None)]
+                .into_iter()
+                .chain(ROUNDING_MODES.map(rounded))
+                .collect()
         }
     };
     if from.bits == to.bits && from != to {

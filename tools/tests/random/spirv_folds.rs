@@ -57,7 +57,8 @@ fn twin(operation: &Operation) -> Option<&'static str> {
 }
 
 pub fn has_twin(operation: &Operation) -> bool {
-    let is_spirv_type = |scalar: &Scalar| [1, 16, 32, 64].contains(&scalar.bits) || scalar.name == "i8";
+    let is_spirv_type =
+        |scalar: &Scalar| [1, 16, 32, 64].contains(&scalar.bits) || scalar.name == "i8";
     twin(operation).is_some() && operation.operands.iter().all(is_spirv_type)
 }
 

@@ -55,7 +55,13 @@ pub const FINITE_FLOATS: [(&str, u32); 7] = [
     ("f4E2M1FN", 4),
 ];
 
-pub const ROUNDING_MODES: [&str; 5] = ["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"];
+pub const ROUNDING_MODES: [&str; 5] = [
+    "to_nearest_even",
+    "downward",
+    "upward",
+    "toward_zero",
+    "to_nearest_away",
+];
 
 impl Scalar {
     pub fn is_float(self) -> bool {

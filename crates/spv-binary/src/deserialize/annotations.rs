@@ -210,7 +210,13 @@ impl Deserializer<'_> {
             (name, value)
         };
         let mut attrs = Vec::from_iter(values.into_iter().map(attribute));
-        for mut operands in self.annotations.recent.get(&id).cloned().unwrap_or_default() {
+        for mut operands in self
+            .annotations
+            .recent
+            .get(&id)
+            .cloned()
+            .unwrap_or_default()
+        {
             let name = Attr::string(&format!("{NUMBERED_DECORATION}{}", operands.word()?));
             let name = name.as_str().unwrap_or_default();
             if attrs.iter().any(|attr| attr.0 == name) {

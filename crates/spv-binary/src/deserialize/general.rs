@@ -1,6 +1,9 @@
 //! Reads what has no op or type of its own, as the grammar describes it.
 
-use spv_grammar::{LogicalOperand, Op, OperandKind, OperandQuantifier, Piece, extended_instructions, split_operands};
+use spv_grammar::{
+    LogicalOperand, Op, OperandKind, OperandQuantifier, Piece, extended_instructions,
+    split_operands,
+};
 use spv_ir::{Attr, AttrKind, NamedAttr, OpRef, Result, Sign, Type, Values};
 use spv_spirv::{
     self as spirv, Argument, CoopMatrixType, GeneralType, HandleType, PointerType, StructType,
@@ -168,7 +171,11 @@ impl Deserializer<'_> {
         {
             attrs.push(("arguments", arguments));
         }
-        let kind = if operands.encoding().ends_invocation() { spirv::GeneralExit } else { spirv::General };
+        let kind = if operands.encoding().ends_invocation() {
+            spirv::GeneralExit
+        } else {
+            spirv::General
+        };
         Ok(self.ir.create_op(kind, &values, ty.as_slice(), &attrs))
     }
 
@@ -200,8 +207,7 @@ impl Deserializer<'_> {
         let (mut attrs, grammar) = self.identify(operands)?;
         attrs.push(("arguments", self.arguments(operands, grammar)?));
         attrs.push(("type", Attr::from_type(ty)));
-        if operands.encoding().name.starts_with("Constant")
-        {
+        if operands.encoding().name.starts_with("Constant") {
             self.symbols.declared_constants.insert(id);
         }
         attrs.extend(self.decorations(id, |_| true)?);

@@ -492,7 +492,10 @@ impl Deserializer<'_> {
         if let Some(wanted) = wanted.filter(|&wanted| {
             wanted != found && layout(wanted).is_some() && layout(wanted) == layout(found)
         }) {
-            *value = self.ir.create(spirv::Bitcast, &[*value], wanted);
+            let mark = (crate::carried::IMPLICIT, Attr::unit());
+            *value = self
+                .ir
+                .create_with(spirv::Bitcast, &[*value], wanted, &[mark]);
         }
     }
 }

@@ -187,7 +187,11 @@ impl<'a> Deserializer<'a> {
 
     fn recent_mode(&mut self, operands: Instruction, function: Attr, mode: u32) -> Result {
         let mut arguments = vec![function, Attr::dense_array(Type::I32, [mode.into()])];
-        arguments.extend(self.recent_operands(operands)?.as_array().unwrap_or_default());
+        arguments.extend(
+            self.recent_operands(operands)?
+                .as_array()
+                .unwrap_or_default(),
+        );
         let attrs = [
             ("opcode", Attr::string(operands.encoding().name)),
             ("arguments", Attr::array(&arguments)),

@@ -44,9 +44,7 @@ impl Serializer<'_> {
 
     /// The instruction that `op` is, and its operands after the result.
     fn general_operands(&mut self, op: GeneralOp) -> Result<(Encoding, Words)> {
-        let encoding = op
-            .encoding()
-            .expect("the verifier knows the instruction");
+        let encoding = op.encoding().expect("the verifier knows the instruction");
         let mut words = Words::new();
         if let Some(set) = op.set().and_then(Attr::as_bytes) {
             words.extend([self.import(set)?, op.extended_number().unwrap_or_default()]);
@@ -86,7 +84,7 @@ impl Serializer<'_> {
                 return Err(op.error("must be a spirv.mlir.declaration, since it defines an id"));
             }
             Some(Op::SamplerImageAddressingModeNV) => Section::MemoryModel,
-Some(Op::ExecutionMode | Op::ExecutionModeId) => Section::ExecutionModes,
+            Some(Op::ExecutionMode | Op::ExecutionModeId) => Section::ExecutionModes,
             _ => Section::Globals,
         };
         self.emit_encoded(section, encoding, &[&operands])
@@ -100,7 +98,8 @@ Some(Op::ExecutionMode | Op::ExecutionModeId) => Section::ExecutionModes,
             self.decorate_by_name(id, attr)?;
         }
         // A non-semantic instruction may follow the functions, in order to refer to them.
-        let follows_functions = encoding.opcode() == Some(Op::ExtInst) && self.function.has_body_been_written;
+        let follows_functions =
+            encoding.opcode() == Some(Op::ExtInst) && self.function.has_body_been_written;
         let section = if follows_functions && op.attr(spirv::DEBUG_ONLY).is_none() {
             Section::Functions
         } else {

@@ -41,7 +41,8 @@ fn changes_only_sign(op: OpRef) -> bool {
         && shape(op.operand_type(0)) == shape(op.result_type(0))
 }
 
-/// Whether `op` only changes a signedness that the dialect minds, and that none of its users' instructions does.
+/// Whether the reader added `op`, and its users' instructions can do without. Other casts stay, since some consumers,
+/// such as naga, take an instruction's sign from its operands' types.
 fn is_needless_cast(op: OpRef) -> bool {
     use spv_grammar::GlslStd450Op::{SAbs, SClamp, SMax, SMin, SSign, UClamp, UMax, UMin};
     let ignores_sign = |user: OpRef| match opcode(user) {
@@ -60,7 +61,7 @@ fn is_needless_cast(op: OpRef) -> bool {
         _ => false,
     };
     changes_only_sign(op)
-        && op.dictionary().is_none()
+        && op.attr(crate::carried::IMPLICIT).is_some()
         && !op.is_unused()
         && op.ir.users(op.result(0)).all(ignores_sign)
 }
@@ -160,7 +161,9 @@ impl Serializer<'_> {
 
     #[inline]
     pub(super) fn op(&mut self, op: OpRef) -> Result {
-        let known = op.signature().and_then(|signature| *self.plain_signatures.get(&signature)?);
+        let known = op
+            .signature()
+            .and_then(|signature| *self.plain_signatures.get(&signature)?);
         if cfg!(debug_assertions) && known.is_some() {
             self.recheck(op, known)?;
         }
@@ -187,17 +190,28 @@ impl Serializer<'_> {
 
     /// Writes `op` the long way, insists that this teaches what is `known`, and takes it back.
     fn recheck(&mut self, op: OpRef, known: Option<Plain>) -> Result {
-        let Some(signature) = op.signature() else { return Ok(()) };
+        let Some(signature) = op.signature() else {
+            return Ok(());
+        };
         let bound = self.bound;
         let lengths = self.sections.each_ref().map(Vec::len);
         // An operand that has no id yet would declare an `OpUndef`, which cannot be taken back.
-        if op.operands().iter().any(|&operand| self.values.get(operand) == 0) {
+        if op
+            .operands()
+            .iter()
+            .any(|&operand| self.values.get(operand) == 0)
+        {
             return Ok(());
         }
         self.plain_signatures.insert(signature, None);
         self.any_op(op)?;
         let learnt = self.plain_signatures.get(&signature).copied().flatten();
-        assert_eq!(learnt, known, "{} is written by more than its signature", op.kind());
+        assert_eq!(
+            learnt,
+            known,
+            "{} is written by more than its signature",
+            op.kind()
+        );
         self.bound = bound;
         for (section, length) in self.sections.iter_mut().zip(lengths) {
             section.truncate(length);

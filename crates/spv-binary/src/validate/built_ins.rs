@@ -97,8 +97,18 @@ fn rule(built_in: BuiltIn) -> Option<Rule> {
         SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
             everywhere(Lanes(Int, 4))
         }
-        SubgroupSize | SubgroupLocalInvocationId | DeviceIndex | ViewIndex | WarpsPerSMNV
-        | SMCountNV | WarpIDNV | SMIDNV | CoreIDARM | CoreCountARM | CoreMaxIDARM | WarpIDARM
+        SubgroupSize
+        | SubgroupLocalInvocationId
+        | DeviceIndex
+        | ViewIndex
+        | WarpsPerSMNV
+        | SMCountNV
+        | WarpIDNV
+        | SMIDNV
+        | CoreIDARM
+        | CoreCountARM
+        | CoreMaxIDARM
+        | WarpIDARM
         | WarpMaxIDARM => everywhere(INT),
 
         VertexIndex | InstanceIndex | BaseVertex | BaseInstance => input(INT, &[Vertex]),
@@ -107,14 +117,23 @@ fn rule(built_in: BuiltIn) -> Option<Rule> {
         PointSize => both(FLOAT, AFTER_VERTEX, BEFORE_FRAGMENT),
         ClipDistance | CullDistance => both(
             Array(Float, 1, None),
-            &[TessellationControl, TessellationEvaluation, Geometry, Fragment],
+            &[
+                TessellationControl,
+                TessellationEvaluation,
+                Geometry,
+                Fragment,
+            ],
             BEFORE_FRAGMENT,
         ),
         InvocationId => input(INT, &[TessellationControl, Geometry]),
         PatchVertices => input(INT, &[TessellationControl, TessellationEvaluation]),
         TessCoord => input(Lanes(Float, 3), &[TessellationEvaluation]),
         TessLevelOuter | TessLevelInner => both(
-            Array(Float, 1, Some(if built_in == TessLevelOuter { 4 } else { 2 })),
+            Array(
+                Float,
+                1,
+                Some(if built_in == TessLevelOuter { 4 } else { 2 }),
+            ),
             &[TessellationEvaluation],
             &[TessellationControl],
         ),
@@ -165,11 +184,16 @@ impl Validator<'_> {
     /// A stage that works on several vertices or primitives may have an array of what the others have one of.
     pub(super) fn check_built_in_type(&self, built_in: BuiltIn, held: Type) -> Result {
         use BuiltIn::*;
-        require!(self, built_in != VertexId, "Vulkan has no built-in VertexId");
+        require!(
+            self,
+            built_in != VertexId,
+            "Vulkan has no built-in VertexId"
+        );
         let Some(Rule { form, outputs, .. }) = rule(built_in) else {
             return Ok(());
         };
-        let may_repeat = outputs.contains(&MeshEXT) || matches!(built_in, ClipDistance | CullDistance);
+        let may_repeat =
+            outputs.contains(&MeshEXT) || matches!(built_in, ClipDistance | CullDistance);
         let repeated = Array::of(held).filter(|_| may_repeat);
         require!(
             self,
@@ -196,7 +220,11 @@ impl Validator<'_> {
             _ => ("variable of this storage class", Some(NONE)),
         };
         let name = built_in.spelled();
-        require!(self, stages != Some(NONE), "the built-in {name} is no {direction}");
+        require!(
+            self,
+            stages != Some(NONE),
+            "the built-in {name} is no {direction}"
+        );
         if let Some((stages, model)) = stages.zip(model) {
             require!(
                 self,

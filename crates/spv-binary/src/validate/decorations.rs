@@ -33,9 +33,14 @@ fn proper_place(decoration: Decoration, target: Target) -> Option<&'static str> 
     let is_memory = match target {
         Variable(_) | Member(_) => true,
         Parameter(ty) => ty.is::<PointerType>(),
-        Value(op) => spirv::GeneralOp::of(op).and_then(spirv::GeneralOp::encoding).is_some_and(|encoding| {
-            matches!(encoding.opcode(), Some(Op::UntypedVariableKHR | Op::RawAccessChainNV | Op::BufferPointerEXT))
-        }),
+        Value(op) => spirv::GeneralOp::of(op)
+            .and_then(spirv::GeneralOp::encoding)
+            .is_some_and(|encoding| {
+                matches!(
+                    encoding.opcode(),
+                    Some(Op::UntypedVariableKHR | Op::RawAccessChainNV | Op::BufferPointerEXT)
+                )
+            }),
         _ => false,
     };
     let is_instruction = |wanted: &[Op]| {
@@ -51,7 +56,10 @@ fn proper_place(decoration: Decoration, target: Target) -> Option<&'static str> 
         Block | BufferBlock | GLSLShared | GLSLPacked | CPacked => {
             (matches!(target, Struct), "a struct")
         }
-        ArrayStride => (matches!(target, OtherType(ty) if Array::of(ty).is_some()), "an array or a pointer type"),
+        ArrayStride => (
+            matches!(target, OtherType(ty) if Array::of(ty).is_some()),
+            "an array or a pointer type",
+        ),
         RowMajor | ColMajor | MatrixStride => (matches!(target, Member(_)), "a member of a struct"),
         BuiltIn => (
             matches!(target, Variable(_) | Member(_) | SpecConstant(_)),
@@ -72,16 +80,28 @@ fn proper_place(decoration: Decoration, target: Target) -> Option<&'static str> 
         Constant | Index | Binding | DescriptorSet | InputAttachmentIndex => {
             (matches!(target, Variable(_)), "a variable")
         }
-        Uniform | UniformId => (!matches!(target, Struct | OtherType(_) | Member(_) | Function), "a value"),
+        Uniform | UniformId => (
+            !matches!(target, Struct | OtherType(_) | Member(_) | Function),
+            "a value",
+        ),
         LinkageAttributes => (
             matches!(target, Function | Variable(_)),
             "a function or a variable",
         ),
         NoSignedWrap | NoUnsignedWrap => (
-            is_instruction(&[Op::IAdd, Op::ISub, Op::IMul, Op::ShiftLeftLogical, Op::SNegate]),
+            is_instruction(&[
+                Op::IAdd,
+                Op::ISub,
+                Op::IMul,
+                Op::ShiftLeftLogical,
+                Op::SNegate,
+            ]),
             "integer arithmetic that can wrap",
         ),
-        RelaxedPrecision => (!matches!(target, Struct | OtherType(_)), "a value or a member"),
+        RelaxedPrecision => (
+            !matches!(target, Struct | OtherType(_)),
+            "a value or a member",
+        ),
         SaturatedConversion | FuncParamAttr | FPRoundingMode | FPFastMathMode | NoContraction
         | Alignment | AlignmentId | MaxByteOffset | MaxByteOffsetId | CounterBuffer => {
             (!matches!(target, Member(_)), "anything but a member")
@@ -97,7 +117,8 @@ fn may_round(op: OpRef) -> bool {
     let is_narrowing = op.is(spirv::FConvert)
         && op.result_type(0).element_or_self().bits() == Some(16)
         && op.ir.users(op.result(0)).all(is_stored);
-    is_narrowing || op.is(spirv::General) && encoding_of(op).and_then(Encoding::opcode) == Some(Op::FConvert)
+    is_narrowing
+        || op.is(spirv::General) && encoding_of(op).and_then(Encoding::opcode) == Some(Op::FConvert)
 }
 
 impl Validator<'_> {
@@ -122,7 +143,10 @@ impl Validator<'_> {
         declared
             .chain(op.discardable_attrs().iter().copied())
             .try_for_each(|attr| self.check_attribute(attr, target))?;
-        for [one, other] in [["aliased", "restrict"], ["aliased_pointer", "restrict_pointer"]] {
+        for [one, other] in [
+            ["aliased", "restrict"],
+            ["aliased_pointer", "restrict_pointer"],
+        ] {
             require!(
                 self,
                 op.attr(one).and(op.attr(other)).is_none(),
@@ -133,7 +157,9 @@ impl Validator<'_> {
     }
 
     pub(super) fn check_type_decorations(&mut self, ty: Type) -> Result {
-        let decorations = ty.get().and_then(|general: &GeneralType| general.decorations.as_dictionary());
+        let decorations = ty
+            .get()
+            .and_then(|general: &GeneralType| general.decorations.as_dictionary());
         let mut decorations = decorations.unwrap_or_default().iter();
         decorations.try_for_each(|&attr| self.check_attribute(attr, Target::OtherType(ty)))
     }
@@ -222,7 +248,11 @@ impl Validator<'_> {
                 let built_in = value
                     .and_then(Attr::as_str)
                     .map_or_else(|| BuiltIn::from_word(number), BuiltIn::from_spelling);
-                require!(self, built_in.is_some() || self.is_open, "{number} is no built-in");
+                require!(
+                    self,
+                    built_in.is_some() || self.is_open,
+                    "{number} is no built-in"
+                );
                 return built_in.map_or(Ok(()), |built_in| self.check_built_in(built_in, target));
             }
             Decoration::BufferBlock => require!(
@@ -241,7 +271,9 @@ impl Validator<'_> {
                 "Vulkan has no decoration {name}"
             ),
             Decoration::Component => self.check_component(number, target)?,
-            Decoration::NonWritable | Decoration::NonReadable => self.check_resource_access(decoration, target)?,
+            Decoration::NonWritable | Decoration::NonReadable => {
+                self.check_resource_access(decoration, target)?
+            }
             Decoration::FPRoundingMode if self.is_shader() => require!(
                 self,
                 matches!(target, Target::Value(op) if may_round(op)),
@@ -344,7 +376,13 @@ impl Validator<'_> {
                 let held = without_arrays(held);
                 held.is::<StructType>() || held == spirv::HandleType::untyped()
             }),
-            Some(StorageBuffer | PhysicalStorageBuffer | TileAttachmentQCOM | CrossWorkgroup | Generic) => true,
+            Some(
+                StorageBuffer
+                | PhysicalStorageBuffer
+                | TileAttachmentQCOM
+                | CrossWorkgroup
+                | Generic,
+            ) => true,
             Some(UniformConstant) => {
                 let held = spirv::pointee(ty).map_or(ty, without_arrays);
                 let is_sampled = |image: &spirv::ImageType| {
@@ -367,7 +405,11 @@ impl Validator<'_> {
     }
 
     /// Vulkan ties some decorations of variables to storage classes.
-    pub(super) fn check_storage_of(&self, decoration: Decoration, storage: Option<StorageClass>) -> Result {
+    pub(super) fn check_storage_of(
+        &self,
+        decoration: Decoration,
+        storage: Option<StorageClass>,
+    ) -> Result {
         use {Decoration::*, StorageClass as In};
         let Some(storage) = storage else {
             return Ok(());

@@ -106,11 +106,7 @@ impl Validator<'_> {
         self.loc = branch.loc();
         self.check_count(branch.successors().len() - 1, MAX_CASES, "switch cases")?;
         let mut literals = FxHashSet::default();
-        for literal in branch
-            .literals()
-            .into_iter()
-            .flat_map(Attr::element_bits)
-        {
+        for literal in branch.literals().into_iter().flat_map(Attr::element_bits) {
             require!(
                 self,
                 literals.insert(literal),

@@ -67,8 +67,10 @@ fn is_multisampled(image: &ImageType) -> bool {
 }
 
 fn has_levels(image: &ImageType) -> bool {
-    matches!(image.dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube)
-        && !is_multisampled(image)
+    matches!(
+        image.dim,
+        Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube
+    ) && !is_multisampled(image)
 }
 
 /// How many integers address a texel. A cube's face and its layer share one.
@@ -162,7 +164,8 @@ impl Validator<'_> {
         if let Some(access) = Access::named(name) {
             let needs_sampler = matches!(access.way, Way::Sample | Way::Gather);
             let image = image.filter(|_| sampled.is_some() == needs_sampler);
-            let image = image.ok_or_else(|| self.error(format_args!("{name} cannot use a '{first}'")))?;
+            let image =
+                image.ok_or_else(|| self.error(format_args!("{name} cannot use a '{first}'")))?;
             return self.check_texel_access(op, &access, image);
         }
         let Some(image) = image else { return Ok(()) };
@@ -189,12 +192,20 @@ impl Validator<'_> {
                 let combined = op.result.get::<SampledImageType>();
                 let combined = combined.and_then(|sampled| sampled.image.get::<ImageType>());
                 let sampler = op.operand(1).get::<spirv::HandleType>();
-                combined.is_some_and(|other| ImageType { depth: image.depth, ..*other } == *image)
-                    && sampler.is_some_and(|handle| handle.opcode() == spv_grammar::Op::TypeSampler)
+                combined.is_some_and(|other| {
+                    ImageType {
+                        depth: image.depth,
+                        ..*other
+                    } == *image
+                }) && sampler.is_some_and(|handle| handle.opcode() == spv_grammar::Op::TypeSampler)
             }
             _ => true,
         };
-        require!(self, fits, "the operands and the result of {name} do not suit '{first}'");
+        require!(
+            self,
+            fits,
+            "the operands and the result of {name} do not suit '{first}'"
+        );
         Ok(())
     }
 
@@ -207,11 +218,15 @@ impl Validator<'_> {
             Way::Sample if access.is_projective => {
                 !is_multisampled(image)
                     && !is_arrayed(image)
-                    && matches!(image.dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimRect)
+                    && matches!(
+                        image.dim,
+                        Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimRect
+                    )
             }
             Way::Sample => !is_multisampled(image),
             Way::Gather => {
-                !is_multisampled(image) && matches!(image.dim, Dim::Dim2D | Dim::DimCube | Dim::DimRect)
+                !is_multisampled(image)
+                    && matches!(image.dim, Dim::Dim2D | Dim::DimCube | Dim::DimRect)
             }
             Way::Fetch => is_sampled && image.dim != Dim::DimCube,
             Way::Read => !is_sampled && !(access.is_sparse && image.dim == Dim::DimSubpassData),
@@ -261,12 +276,20 @@ impl Validator<'_> {
 
     fn check_texel(&self, op: &Operation, access: &Access, image: &ImageType) -> Result {
         let name = op.name;
-        let mut texel = if access.way == Way::Write { op.operand(2) } else { op.result };
+        let mut texel = if access.way == Way::Write {
+            op.operand(2)
+        } else {
+            op.result
+        };
         if access.is_sparse {
             let has_code = texel.is::<StructType>()
                 && member_count(texel) == Some(2)
                 && member(texel, 0).is_some_and(spirv::is_integer);
-            require!(self, has_code, "{name} must give a struct of an integer and a texel");
+            require!(
+                self,
+                has_code,
+                "{name} must give a struct of an integer and a texel"
+            );
             texel = member(texel, 1).unwrap_or(texel);
         }
         let found = lanes(texel, Class::Int).max(lanes(texel, Class::Float));
@@ -296,16 +319,18 @@ impl Validator<'_> {
         let has_third = access.compares_depth || matches!(access.way, Way::Gather | Way::Write);
         let mut operands = op.operands.iter().skip(2 + usize::from(has_third));
         let mut next = || operands.next().copied().unwrap_or(Type::NONE);
-        let is_offset = |ty| image.dim != Dim::DimCube && lanes(ty, Class::Int) == dimensions(image);
+        let is_offset =
+            |ty| image.dim != Dim::DimCube && lanes(ty, Class::Int) == dimensions(image);
         for bit in mask.iter() {
             let fits = match bit {
                 Has::BIAS | Has::MIN_LOD => has_levels(image) && lanes(next(), Class::Float) == 1,
                 Has::LOD => has_levels(image) && Numbers::scalar(next()).is_some(),
-                Has::GRAD => [next(), next()].iter().all(|&ty| lanes(ty, Class::Float) == dimensions(image)),
+                Has::GRAD => [next(), next()]
+                    .iter()
+                    .all(|&ty| lanes(ty, Class::Float) == dimensions(image)),
                 Has::CONST_OFFSET | Has::OFFSET => is_offset(next()),
-                Has::CONST_OFFSETS => {
-                    Array::of(next()).is_some_and(|array| array.count == Some(4) && is_offset(array.element))
-                }
+                Has::CONST_OFFSETS => Array::of(next())
+                    .is_some_and(|array| array.count == Some(4) && is_offset(array.element)),
                 Has::SAMPLE => lanes(next(), Class::Int) == 1,
                 Has::MAKE_TEXEL_AVAILABLE | Has::MAKE_TEXEL_VISIBLE => {
                     mask.contains(Has::NON_PRIVATE_TEXEL)

@@ -52,9 +52,14 @@ fn match_logically(a: Type, b: Type) -> bool {
 fn widest_number(ty: Type) -> u32 {
     let is_as_wide = |bytes: u32| {
         let is_wide = |part| Numbers::scalar(part).is_some_and(|found| found.bits == 8 * bytes);
-        holds(ty, &|part| is_wide(part) || bytes == 8 && part.is::<PointerType>())
+        holds(ty, &|part| {
+            is_wide(part) || bytes == 8 && part.is::<PointerType>()
+        })
     };
-    [8, 4, 2].into_iter().find(|&bytes| is_as_wide(bytes)).unwrap_or(1)
+    [8, 4, 2]
+        .into_iter()
+        .find(|&bytes| is_as_wide(bytes))
+        .unwrap_or(1)
 }
 
 /// A use of a pointer, with what its instruction says about it.
@@ -141,7 +146,12 @@ impl Validator<'_> {
                 self.check_variable_pointer(op.result_type(0))
             }
             Some(
-                Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::UDiv | Op::UMod | Op::ConvertFToU,
+                Op::IAddCarry
+                | Op::ISubBorrow
+                | Op::UMulExtended
+                | Op::UDiv
+                | Op::UMod
+                | Op::ConvertFToU,
             ) => {
                 let ty = spirv::member_type(op.result_type(0), 0).unwrap_or(op.result_type(0));
                 require!(
@@ -209,7 +219,11 @@ impl Validator<'_> {
                     flags: MemoryAccess::from_bits_truncate(flags),
                     alignment: operation.literals.get(1).copied(),
                 };
-                let moved = if is_write { operation.operand(1) } else { operation.result };
+                let moved = if is_write {
+                    operation.operand(1)
+                } else {
+                    operation.result
+                };
                 self.check_access(name, &access, moved)?;
                 self.check_untyped(first, moved)
             }
@@ -222,7 +236,9 @@ impl Validator<'_> {
                 self.check_core(name, spv_grammar::Requirement::NONE.since(Version::V1_4))
             }
             Some(Op::BufferPointerEXT) => self.check_heap(*op),
-            _ if name.starts_with("Untyped") && let Some(&held) = operation.types.first() => {
+            _ if name.starts_with("Untyped")
+                && let Some(&held) = operation.types.first() =>
+            {
                 self.check_untyped(first, held)
             }
             _ => Ok(()),
@@ -251,11 +267,19 @@ impl Validator<'_> {
         }
         let listed = operand_kinds(encoding).count();
         let operands = &encoding.operands[encoding.operands.len() - listed..];
-        let count = |wanted| operands.iter().filter(|operand| operand.quantifier == wanted).count();
+        let count = |wanted| {
+            operands
+                .iter()
+                .filter(|operand| operand.quantifier == wanted)
+                .count()
+        };
         // A mask or an enumerant may bring operands of its own.
         let is_bounded = count(OperandQuantifier::ZeroOrMore) == 0
             && operand_kinds(encoding).all(|kind| {
-                matches!(kind, OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics)
+                matches!(
+                    kind,
+                    OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics
+                )
             });
         let given = op.arguments().map_or(op.operands().len(), <[_]>::len);
         require!(
@@ -295,7 +319,9 @@ impl Validator<'_> {
         let variable = address.and_then(|address| self.symbol(address.variable()));
         require!(
             self,
-            variable.is_none_or(|variable| spirv::built_in_of(variable) == Some(BuiltIn::ResourceHeapEXT)),
+            variable.is_none_or(
+                |variable| spirv::built_in_of(variable) == Some(BuiltIn::ResourceHeapEXT)
+            ),
             "BufferPointerEXT needs a pointer into the built-in ResourceHeapEXT"
         );
         Ok(())
@@ -309,7 +335,9 @@ impl Validator<'_> {
         self.check_variable_pointer(base)?;
         require!(
             self,
-            pointer.stride > 0 || !self.is_shader() || !spirv::needs_explicit_layout(pointer.storage),
+            pointer.stride > 0
+                || !self.is_shader()
+                || !spirv::needs_explicit_layout(pointer.storage),
             "'{base}' needs a stride to be stepped"
         );
         Ok(())
@@ -339,8 +367,14 @@ impl Validator<'_> {
         };
         let name = storage.spelled();
         let (own, foreign) = match access.is_write {
-            true => (MemoryAccess::MAKE_POINTER_AVAILABLE, MemoryAccess::MAKE_POINTER_VISIBLE),
-            false => (MemoryAccess::MAKE_POINTER_VISIBLE, MemoryAccess::MAKE_POINTER_AVAILABLE),
+            true => (
+                MemoryAccess::MAKE_POINTER_AVAILABLE,
+                MemoryAccess::MAKE_POINTER_VISIBLE,
+            ),
+            false => (
+                MemoryAccess::MAKE_POINTER_VISIBLE,
+                MemoryAccess::MAKE_POINTER_AVAILABLE,
+            ),
         };
         require!(
             self,
@@ -383,7 +417,10 @@ impl Validator<'_> {
 
     fn check_atomic(&self, user: &str, pointer: Type) -> Result {
         use StorageClass::*;
-        let Some(&PointerType { storage, pointee, .. }) = pointer.get() else {
+        let Some(&PointerType {
+            storage, pointee, ..
+        }) = pointer.get()
+        else {
             return Ok(());
         };
         let is_allowed = match storage {

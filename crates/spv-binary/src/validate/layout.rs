@@ -32,7 +32,10 @@ struct Matrices {
 
 impl Matrices {
     /// For a type that is no member.
-    const UNSTATED: Self = Self { stride: 0, is_row_major: false };
+    const UNSTATED: Self = Self {
+        stride: 0,
+        is_row_major: false,
+    };
 
     fn of(member: &Member) -> Self {
         Self {
@@ -133,7 +136,8 @@ impl Validator<'_> {
     /// Checks a type that an untyped pointer is used as. Only Vulkan says which of those are laid out.
     pub(super) fn check_untyped_layout(&mut self, ty: Type, storage: StorageClass) -> Result {
         let stride = Array::of(ty).map(|array| array.stride);
-        let is_heap = storage == StorageClass::UniformConstant && self.env.allows(Capability::DescriptorHeapEXT);
+        let is_heap = storage == StorageClass::UniformConstant
+            && self.env.allows(Capability::DescriptorHeapEXT);
         if self.vulkan.is_none() || !is_heap && !spirv::needs_explicit_layout(storage) {
             return Ok(());
         }
@@ -261,8 +265,17 @@ impl Validator<'_> {
         rules: Rules,
     ) -> Result {
         let (element, stride) = match (Array::of(ty), ty.get::<MatrixType>()) {
-            (Some(Array { element, stride: Some(stride), .. }), _) => (element, stride.into()),
-            (Some(array), _) => return self.check_strides(array.element, matrices, start, storage, rules),
+            (
+                Some(Array {
+                    element,
+                    stride: Some(stride),
+                    ..
+                }),
+                _,
+            ) => (element, stride.into()),
+            (Some(array), _) => {
+                return self.check_strides(array.element, matrices, start, storage, rules);
+            }
             (_, Some(matrix)) => (matrices.vectors(matrix).0, matrices.stride),
             _ => return self.check_members(ty, start, storage, rules),
         };

@@ -67,7 +67,11 @@ impl Validator<'_> {
         let is_set = |name| global.attr(name).is_some();
         let number_of = |name| global.attr(name).and_then(Attr::as_enum);
         if let Some(built_in) = spirv::built_in_of(global) {
-            let storage = if is_output { StorageClass::Output } else { StorageClass::Input };
+            let storage = if is_output {
+                StorageClass::Output
+            } else {
+                StorageClass::Input
+            };
             self.check_built_in_place(built_in, storage, Some(model))?;
         }
         let is_interpolated = ["flat", "no_perspective", "centroid", "sample"]

@@ -58,7 +58,11 @@ impl Operation {
         for &operand in op.operands() {
             operation.push_value(op, operand);
         }
-        let numbers = op.props().iter().flatten().filter_map(|prop| prop.as_enum());
+        let numbers = op
+            .props()
+            .iter()
+            .flatten()
+            .filter_map(|prop| prop.as_enum());
         operation.literals.extend(numbers);
         Some(operation)
     }

@@ -70,7 +70,11 @@ impl Validator<'_> {
             let word = given.and_then(Attr::as_enum);
             if kind == OperandKind::IdMemorySemantics {
                 let is_unequal = std::mem::replace(&mut is_unequal_next, true);
-                let place = if is_unequal { &mut scopes.unequal } else { &mut scopes.semantics };
+                let place = if is_unequal {
+                    &mut scopes.unequal
+                } else {
+                    &mut scopes.semantics
+                };
                 *place = word.map(MemorySemantics::from_bits_truncate);
                 continue;
             }
@@ -113,15 +117,23 @@ impl Validator<'_> {
     }
 
     fn check_execution_scope(&self, user: &str, encoding: Encoding, scope: Scope) -> Result {
-        if encoding.name.starts_with("GroupNonUniform") && self.is_shader() && scope != Scope::Subgroup {
+        if encoding.name.starts_with("GroupNonUniform")
+            && self.is_shader()
+            && scope != Scope::Subgroup
+        {
             return Err(self
-                .error(format_args!("'{user}' op must have Subgroup scope in a shader"))
+                .error(format_args!(
+                    "'{user}' op must have Subgroup scope in a shader"
+                ))
                 .help("--target builds a reduction across the workgroup from gpu.all_reduce"));
         }
         if scope == Scope::QueueFamily {
             self.check_capability(scope.spelled(), &[Capability::VulkanMemoryModel])?;
         }
-        self.check_core(scope.spelled(), scope.requirement().since(self.env.version()))?;
+        self.check_core(
+            scope.spelled(),
+            scope.requirement().since(self.env.version()),
+        )?;
         require!(
             self,
             self.vulkan.is_none() || matches!(scope, Scope::Workgroup | Scope::Subgroup),
@@ -155,7 +167,12 @@ impl Validator<'_> {
         Ok(())
     }
 
-    fn check_semantics(&self, user: &str, encoding: Encoding, semantics: MemorySemantics) -> Result {
+    fn check_semantics(
+        &self,
+        user: &str,
+        encoding: Encoding,
+        semantics: MemorySemantics,
+    ) -> Result {
         use MemorySemantics as S;
         let ordering = semantics & ORDERINGS;
         let is_sequential = ordering == S::SEQUENTIALLY_CONSISTENT;
@@ -246,7 +263,12 @@ impl Validator<'_> {
         Ok(())
     }
 
-    fn check_unequal(&self, user: &str, equal: MemorySemantics, unequal: MemorySemantics) -> Result {
+    fn check_unequal(
+        &self,
+        user: &str,
+        equal: MemorySemantics,
+        unequal: MemorySemantics,
+    ) -> Result {
         use MemorySemantics as S;
         require!(
             self,
@@ -263,7 +285,8 @@ impl Validator<'_> {
         );
         require!(
             self,
-            equal.contains(unequal - ORDERINGS) || self.vulkan.is_none() && !self.has_vulkan_memory(),
+            equal.contains(unequal - ORDERINGS)
+                || self.vulkan.is_none() && !self.has_vulkan_memory(),
             "'{user}' op cannot order more memory when it fails than when it succeeds"
         );
         Ok(())

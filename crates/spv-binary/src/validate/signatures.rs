@@ -137,7 +137,11 @@ fn tile(ty: Type) -> Option<Tile> {
 
 /// The scalar type of a scalar, a vector or any matrix.
 fn component(ty: Type) -> Option<Type> {
-    Some(Numbers::of(ty).or_else(|| Numbers::of(member(ty, 0)?))?.element)
+    Some(
+        Numbers::of(ty)
+            .or_else(|| Numbers::of(member(ty, 0)?))?
+            .element,
+    )
 }
 
 fn both(a: Type, b: Type, accepts: impl Fn(Numbers, Numbers) -> bool) -> bool {
@@ -195,7 +199,8 @@ fn lies_in(pointer: Type, storages: [StorageClass; 2]) -> bool {
 }
 
 fn is_handle(ty: Type, opcode: Op) -> bool {
-    ty.get::<HandleType>().is_some_and(|handle| handle.opcode() == opcode)
+    ty.get::<HandleType>()
+        .is_some_and(|handle| handle.opcode() == opcode)
 }
 
 fn is_declared_by(ty: Type, opcodes: &[Op]) -> bool {

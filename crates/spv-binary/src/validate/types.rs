@@ -4,7 +4,9 @@ use spv_grammar::{Capability, Decoration, Enumerant, FPEncoding, Op, Scope, Stor
 use spv_ir::{Part, Result, Sign, Type};
 use spv_spirv::{self as spirv, *};
 
-use super::shapes::{Array, Class, Declared, Numbers, Tile, holds, is_runtime_array, without_arrays};
+use super::shapes::{
+    Array, Class, Declared, Numbers, Tile, holds, is_runtime_array, without_arrays,
+};
 use super::{Validator, require};
 
 /// SPIR-V's limit on parameters, on indices and on the nesting of structs.
@@ -99,11 +101,16 @@ impl Validator<'_> {
             self.check_pointer(pointer)?;
         } else if let Some(image) = ty.get::<ImageType>() {
             self.check_image_type(ty, image)?;
-        } else if let Some(image) = ty.get().and_then(|sampled: &SampledImageType| sampled.image.get()) {
+        } else if let Some(image) = ty
+            .get()
+            .and_then(|sampled: &SampledImageType| sampled.image.get())
+        {
             self.check_sampled_image_type(ty, image)?;
         } else if let Some(tile) = Numbers::of(ty).and_then(Numbers::tile) {
             self.check_tile(ty, tile)?;
-        } else if let Some(Array { element, stride, .. }) = Array::of(ty)
+        } else if let Some(Array {
+            element, stride, ..
+        }) = Array::of(ty)
             && self.is_shader()
         {
             require!(
@@ -190,16 +197,23 @@ impl Validator<'_> {
             Op::TypeVector => match declared.number(1) {
                 Some(2..=4) => (has_scalars, &[]),
                 Some(8 | 16) => (has_scalars, &[Vector16, LongVectorEXT]),
-                lanes => (has_scalars && lanes > Some(0), &[LongVectorEXT, VectorAnyINTEL]),
+                lanes => (
+                    has_scalars && lanes > Some(0),
+                    &[LongVectorEXT, VectorAnyINTEL],
+                ),
             },
             Op::TypeVectorIdEXT => (has_scalars && declared.number(1) != Some(0), &[]),
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV | Op::TypeTensorARM => {
                 (has_scalars, &[])
             }
             Op::TypeMatrix => {
-                let is_column = |column: Numbers| column.is_vector() && column.class == Class::Float;
+                let is_column =
+                    |column: Numbers| column.is_vector() && column.class == Class::Float;
                 let has_columns = matches!(declared.number(1), Some(2..=4));
-                (has_columns && Numbers::of(element).is_some_and(is_column), &[])
+                (
+                    has_columns && Numbers::of(element).is_some_and(is_column),
+                    &[],
+                )
             }
             Op::TypeArray | Op::TypeRuntimeArray => {
                 (is_spirv_type(element) && declared.number(1) != Some(0), &[])
@@ -253,8 +267,8 @@ impl Validator<'_> {
                     is_last || !is_runtime_array(member.ty),
                     "only the last member of '{ty}' may be a runtime array"
                 );
-                let has_handles =
-                    self.allows_any(&[Capability::BindlessTextureNV, Capability::DescriptorHeapEXT]);
+                let has_handles = self
+                    .allows_any(&[Capability::BindlessTextureNV, Capability::DescriptorHeapEXT]);
                 require!(
                     self,
                     has_handles || !is_opaque(without_arrays(member.ty)),

@@ -12,9 +12,8 @@ use super::{Validator, require};
 pub fn built_ins_of(global: OpRef) -> impl Iterator<Item = BuiltIn> {
     let fields = spirv::data_type(global).and_then(|ty| without_arrays(ty).get());
     let members = fields.map_or(&[][..], StructType::members).iter();
-    let of_members = members.filter_map(|member| {
-        BuiltIn::from_word(number(&member.decorations, Decoration::BuiltIn)?)
-    });
+    let of_members = members
+        .filter_map(|member| BuiltIn::from_word(number(&member.decorations, Decoration::BuiltIn)?));
     spirv::built_in_of(global).into_iter().chain(of_members)
 }
 
@@ -98,8 +97,7 @@ impl Validator<'_> {
         if initial.or(initializer).is_none() {
             return Ok(());
         }
-        if let Some(constant) = initializer.and_then(|name| self.symbol(name))
-        {
+        if let Some(constant) = initializer.and_then(|name| self.symbol(name)) {
             require!(
                 self,
                 spirv::spec_constant_type(constant) == spirv::data_type(global),
@@ -203,7 +201,9 @@ impl Validator<'_> {
             self.check_buffer(held, storage)?;
         }
         let is_bound = match storage {
-            UniformConstant | Uniform | StorageBuffer => self.vulkan.is_some() && !is_built_in(global),
+            UniformConstant | Uniform | StorageBuffer => {
+                self.vulkan.is_some() && !is_built_in(global)
+            }
             _ => storage == TileAttachmentQCOM,
         };
         let variable = spirv::GlobalOp::new(global);
@@ -217,7 +217,9 @@ impl Validator<'_> {
 
     /// Checks the decorations of the members of what a variable holds, which Vulkan ties to storage classes.
     fn check_members_storage(&self, held: Type, storage: StorageClass) -> Result {
-        let members = without_arrays(held).get().map_or(&[][..], StructType::members);
+        let members = without_arrays(held)
+            .get()
+            .map_or(&[][..], StructType::members);
         for &(decoration, _) in members.iter().flat_map(|member| &member.decorations) {
             if decoration == Decoration::Invariant {
                 self.check_storage_of(decoration, Some(storage))?;

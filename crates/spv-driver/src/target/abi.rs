@@ -24,7 +24,8 @@ pub static PASS: PassDef = PassDef::new(
 fn run(cx: &mut PassContext, root: Op) -> Result {
     let kernels = kernels(cx.ir.op(root));
     let ir = &mut *cx.ir;
-    let api = reflect::target_of(ir.op(root))?.api;
+    let target = reflect::target_of(ir.op(root))?;
+    let api = target.api;
     let features = Features::of(ir.op(root));
     let index_width = features.index_width(api);
     if api == Api::Vulkan {
@@ -35,7 +36,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let records = Vec::from_iter(kernels.iter().map(|&kernel| reflect::record(ir.op(kernel))));
     let mut symbols = SymbolTables::default();
     for (&kernel, &record) in kernels.iter().zip(&records) {
-        let entry = reflect::entry_point(record, api, index_width)
+        let entry = reflect::entry_point(record, target, index_width)
             .map_err(|fault| ir.op(kernel).error(fault))?;
         check_arguments(ir.op(kernel), index_width)?;
         lower(ir, kernel, &entry, api, &mut symbols)?;
@@ -161,7 +162,10 @@ fn lower(
 /// The numbers of the buffers that are promised to be no other one, and of those that are added to the kernel's own.
 fn restricted_buffers(kernel: OpRef, entry: &EntryPoint) -> Vec<i64> {
     let number = |(index, argument): (usize, &Argument)| {
-        let is_promised = kernel.arg_attrs(index).iter().any(|attr| attr.0 == NO_ALIAS);
+        let is_promised = kernel
+            .arg_attrs(index)
+            .iter()
+            .any(|attr| attr.0 == NO_ALIAS);
         let is_buffer = matches!(argument.ty, ArgumentType::Buffer(_));
         if !is_buffer || !is_promised && argument.role.is_none() {
             return None;

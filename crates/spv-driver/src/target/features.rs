@@ -8,7 +8,7 @@ use spv_reflect::Api;
 pub(super) use spv_reflect::vulkan::FloatControl;
 use spv_spirv::{TargetEnvAttr, Vce};
 
-use super::{Target, baseline};
+use super::{Target, WEBGPU, baseline};
 
 /// The attribute of the top-level module that lists its [`Features`].
 const FEATURES: &str = "spv_opt.features";
@@ -185,6 +185,11 @@ impl Target {
         };
         for feature in &self.features {
             let name = feature.trim_start_matches(['+', '-']);
+            if baseline.name == WEBGPU && name != LARGE_GRIDS {
+                return Err(format!(
+                    "the target {WEBGPU} has no optional feature, such as '{name}'"
+                ));
+            }
             let known = environment.toggle(name, !feature.starts_with('-'));
             known.ok_or_else(|| unknown_feature(name))?;
         }

@@ -32,7 +32,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let target = target.and_then(Attr::as_str).unwrap_or_default();
     for module in modules {
         let env = TargetEnv::lookup(ir.op(module));
-        super::ordering::order_memory(ir, module, target);
+        super::ordering::order_memory(ir, module, target)?;
         if env.allows(Capability::Shader) && !env.declared().vce.extensions.contains(&NO_WRAP) {
             drop_promises_not_to_wrap(ir, module);
         }

@@ -82,6 +82,10 @@ pub(super) struct Buffer {
     pub is_ordered: bool,
     /// Whether a thread may have to see what another one wrote there.
     pub is_coherent: bool,
+    /// The load that can happen last, and when.
+    last_load: Option<(Op, Span)>,
+    /// When its plain stores happen.
+    stores: Span,
     own: Usage,
     /// That of all buffers which may be the same memory.
     aliased: Usage,
@@ -133,13 +137,24 @@ pub(super) struct Hazards {
     pub atomics: Vec<Op>,
     /// Whether a thread may learn from an atomic that another one is done with some memory.
     pub atomics_synchronize: bool,
+    /// One case in which that memory is then loaded through the same argument.
+    pub handover: Option<Handover>,
+}
+
+/// A load that may follow an atomic which follows a store to its buffer.
+#[derive(Clone, Copy)]
+pub(super) struct Handover {
+    pub atomic: Op,
+    pub load: Op,
 }
 
 /// The property that says what a barrier or an atomic orders.
 pub(super) fn semantics_name(op: OpRef) -> Option<&'static str> {
     let names = ["memory_semantics", "semantics", "equal_semantics"];
     let props = op.kind().props.iter();
-    props.map(|prop| prop.name).find(|name| names.contains(name))
+    props
+        .map(|prop| prop.name)
+        .find(|name| names.contains(name))
 }
 
 impl Hazards {
@@ -154,6 +169,7 @@ impl Hazards {
         let is_barrier = |event: &&Event| ir.op(event.op).is(spirv::ControlBarrier);
         let mut atomics = Vec::new();
         let mut exchange = Span::default();
+        let mut acquirer = None;
         for event in events.iter().filter(|event| !is_barrier(event)) {
             let op = ir.op(event.op);
             let Some(name) = semantics_name(op) else {
@@ -164,6 +180,7 @@ impl Hazards {
                 exchange.last = exchange.last.max(event.span.last);
                 if event.needed_until > 0 {
                     exchange.first = exchange.first.min(event.span.first);
+                    acquirer = acquirer.or(Some(event.op));
                 }
             }
         }
@@ -172,6 +189,18 @@ impl Hazards {
             atomics_synchronize |=
                 buffer.synchronize(exchange, |usage| usage.reads.may_precede(exchange));
         }
+        // Within a block, barriers are taken to do the ordering if there are any.
+        let has_barriers = events.iter().any(|event| is_barrier(&event));
+        let handover = buffers
+            .iter()
+            .filter(|it| !(it.is_workgroup && has_barriers))
+            .find_map(|buffer| {
+                let (load, span) = buffer.last_load?;
+                let is_between = buffer.stores.may_precede(exchange) && exchange.may_precede(span);
+                acquirer
+                    .filter(|_| is_between)
+                    .map(|atomic| Handover { atomic, load })
+            });
 
         // A barrier also passes on what an atomic has released or acquired.
         let mut barriers = Vec::new();
@@ -191,6 +220,7 @@ impl Hazards {
             barriers,
             atomics,
             atomics_synchronize,
+            handover,
         }
     }
 }
@@ -359,9 +389,17 @@ fn usage_of_buffers(function: OpRef, symbols: &SymbolTable, events: &[Event]) ->
         if is_load {
             let is_carried = event.needed_until >= event.loop_end;
             usage.in_flight = usage.in_flight.with(Span {
-                first: if is_carried { event.span.first } else { event.time },
+                first: if is_carried {
+                    event.span.first
+                } else {
+                    event.time
+                },
                 last: event.needed_until,
             });
+            buffer.last_load = Some((event.op, event.span));
+        }
+        if is_store {
+            buffer.stores = buffer.stores.with(event.span);
         }
         if is_load || is_store {
             buffer.accesses.push(event.op);
@@ -371,7 +409,11 @@ fn usage_of_buffers(function: OpRef, symbols: &SymbolTable, events: &[Event]) ->
     let unrestricted = buffers.iter().filter(|buffer| !buffer.is_restricted);
     let shared = unrestricted.fold(Usage::default(), |all, buffer| all.with(buffer.own));
     for buffer in &mut buffers {
-        buffer.aliased = if buffer.is_restricted { buffer.own } else { shared };
+        buffer.aliased = if buffer.is_restricted {
+            buffer.own
+        } else {
+            shared
+        };
     }
     buffers
 }

@@ -11,6 +11,7 @@ mod plan;
 mod reflect;
 mod requirements;
 mod select;
+mod webgpu;
 
 use std::ops::RangeInclusive;
 
@@ -31,12 +32,13 @@ pub(crate) static PASSES: &[&PassDef] = &[
     &floats::SET_FAST_MATH,
     &plan::PASS,
     &select::PASS,
+    &webgpu::ADAPT,
 ];
 
 /// What to compile kernels for, and how.
 #[derive(Clone, Default, Debug)]
 pub struct Target {
-    /// Such as `vulkan1.1` or `opencl2.2`.
+    /// Such as `vulkan1.1`, `opencl2.2` or `webgpu`.
     pub name: String,
     /// Capabilities and extensions beyond what the target guarantees, such as `+Int8`. With `-`, one is taken away.
     pub features: Vec<String>,
@@ -59,6 +61,9 @@ struct Baseline {
     version: Version,
     capabilities: &'static [Capability],
 }
+
+/// A host on wgpu binds as a Vulkan host does, but has less.
+const WEBGPU: &str = "webgpu";
 
 const BASELINES: &[Baseline] = {
     use {Api::*, Capability::*, Version::*};
@@ -95,6 +100,7 @@ const BASELINES: &[Baseline] = {
         baseline("opencl2.1", OpenCl, V1_0, OPENCL),
         baseline("opencl2.2", OpenCl, V1_2, OPENCL),
         baseline("opencl3.0", OpenCl, V1_0, OPENCL),
+        baseline(WEBGPU, Vulkan, V1_3, &[Shader]),
     ]
 };
 
@@ -129,7 +135,14 @@ impl Target {
             Some(_) => String::new(),
             None => format!("gpu-plan-launches{{index-width={index_width}}},"),
         };
-        let one_width = name == "webgpu";
+        let one_width = name == WEBGPU;
+        let (atomics, adaptations) = match name.as_str() {
+            WEBGPU => (
+                "expand-webgpu-atomics,",
+                "canonicalize, spirv.module(spirv-webgpu-prepare, spirv-adapt-to-webgpu),",
+            ),
+            _ => ("", ""),
+        };
         let passes = format!(
             "convert-tensors-to-gpu, expand-newer-ops,
              gpu-launch-sink-index-computations, gpu-kernel-outlining,
@@ -138,10 +151,10 @@ impl Target {
              lower-affine, scf-forall-to-for, scf-parallel-to-loops, lift-cf-to-scf,
              gpu-inline-calls, gpu-prepare-kernels, canonicalize,
              gpu-lower-kernel-abi, scalarize-vectors, fold-by-ranges{{index-width={index_width}}}, canonicalize, cse,
-             gpu-emulate-collectives, {flags} legalize-floats, emulate-missing-types, canonicalize,
+             gpu-emulate-collectives, {flags} {atomics} legalize-floats, emulate-missing-types, canonicalize,
              loop-invariant-code-motion, cse, gpu-widen-accesses{{index-width={index_width} one-width={one_width}}},
-             convert-gpu-to-spirv{{use-64bit-index={wide_index} strict-floats optimized}}, spirv-lower-abi-attrs,
-             spirv-finish-kernels, {modes} canonicalize, spirv-update-vce"
+             convert-gpu-to-spirv{{use-64bit-index={wide_index} strict-floats optimized}}, {adaptations}
+             spirv-lower-abi-attrs, spirv-finish-kernels, {modes} canonicalize, spirv-update-vce"
         );
         let mut pipeline = Pipeline::parse_steps(&passes, registry)?;
         // A name may hold anything, even the brackets of a pipeline's text.
@@ -179,9 +192,9 @@ pub(crate) fn name_of(top: OpRef) -> Option<&'static str> {
 
 /// How to apply `remedy` with flags, if they chose the target of `top`. Lowerings word it for `spirv.target_env`.
 pub(crate) fn advice(top: OpRef, remedy: Remedy) -> Option<String> {
-    top.attr(reflect::TARGET)?;
+    let has_features = name_of(top)? != WEBGPU;
     Some(match remedy {
-        Remedy::Feature(name) if !API_FEATURES.contains(&name) => {
+        Remedy::Feature(name) if has_features && !API_FEATURES.contains(&name) => {
             format!("pass --features=+{name}")
         }
         Remedy::Feature(_) | Remedy::OtherTarget => "pass another --target".into(),

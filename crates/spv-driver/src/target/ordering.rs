@@ -2,11 +2,12 @@
 //! driver how each buffer is used.
 
 use spv_grammar::{MemoryAccess, MemoryModel, MemorySemantics, Scope};
-use spv_ir::{Attr, Ir, Op, OpRef, SymbolTable};
+use spv_ir::{Attr, Error, Ir, Op, OpRef, Result, SymbolTable};
 use spv_legalize::RESTRICTED_BUFFERS;
 use spv_spirv::{self as spirv, EnumAttr};
 
-use super::hazards::{Buffer, Hazards, semantics_name};
+use super::WEBGPU;
+use super::hazards::{Buffer, Handover, Hazards, semantics_name};
 
 /// How a target orders memory.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +16,8 @@ enum Model {
     Glsl,
     /// Only accesses that are `NonPrivatePointer` take part. Cooperative matrices need this model.
     Vulkan,
+    /// A barrier orders all memory within a block. Atomics order nothing, and every buffer may be read and written.
+    WebGpu,
     /// Atomics are relaxed, and barriers are sequentially consistent within a workgroup.
     OpenCl1,
     OpenCl2,
@@ -23,9 +26,10 @@ enum Model {
 }
 
 /// Applies the rules of the target called `target` to the kernels of the `spirv.module` `module`.
-pub(super) fn order_memory(ir: &mut Ir, module: Op, target: &str) {
+pub(super) fn order_memory(ir: &mut Ir, module: Op, target: &str) -> Result {
     let is_matrix = |op: OpRef| op.result_types().any(|ty| ty.is::<spirv::CoopMatrixType>());
     let model = match target.split_once('.').map_or(target, |(major, _)| major) {
+        WEBGPU => Model::WebGpu,
         "opencl1" => Model::OpenCl1,
         "opencl2" => Model::OpenCl2,
         "opencl3" => Model::OpenCl3,
@@ -40,8 +44,21 @@ pub(super) fn order_memory(ir: &mut Ir, module: Op, target: &str) {
     for function in Vec::from_iter(functions.map(|op| op.id)) {
         let hazards = Hazards::of(ir.op(function), &symbols, model == Model::Glsl);
         ir.remove_attr(function, RESTRICTED_BUFFERS);
+        if model == Model::WebGpu
+            && let Some(handover) = hazards.handover
+        {
+            return Err(unordered_handover(ir, handover));
+        }
         model.apply(ir, &hazards);
     }
+    Ok(())
+}
+
+fn unordered_handover(ir: &Ir, Handover { atomic, load }: Handover) -> Error {
+    let message = "this load may read what another thread stored before an atomic, and WebGPU's atomics order nothing";
+    Error::new(ir.op(load).loc(), message)
+        .note(ir.op(atomic).loc(), "the atomic is here")
+        .help("read it in a second kernel, or after a gpu.barrier with no atomic in between")
 }
 
 impl Model {
@@ -50,7 +67,11 @@ impl Model {
             ir.set_attr(barrier, "memory_semantics", self.semantics(orders_buffers));
         }
         for &atomic in &hazards.atomics {
-            self.restate_atomic(ir, atomic, hazards.atomics_synchronize);
+            self.restate_atomic(
+                ir,
+                atomic,
+                hazards.atomics_synchronize && self != Self::WebGpu,
+            );
         }
         let unrestricted = hazards.buffers.iter().filter(|it| !it.is_restricted);
         let unrestricted_variables = unrestricted.map(|buffer| buffer.variables.len()).sum();
@@ -58,7 +79,7 @@ impl Model {
             if self == Self::Vulkan && (buffer.is_ordered || buffer.is_workgroup) {
                 share_accesses(ir, buffer);
             }
-            if !buffer.is_workgroup {
+            if !buffer.is_workgroup && self != Self::WebGpu {
                 self.decorate(ir, buffer, unrestricted_variables);
             }
         }
@@ -70,11 +91,11 @@ impl Model {
         let order = match self {
             Self::Vulkan => S::ACQUIRE_RELEASE | S::MAKE_AVAILABLE | S::MAKE_VISIBLE,
             Self::OpenCl1 => S::SEQUENTIALLY_CONSISTENT,
-            Self::Glsl | Self::OpenCl2 | Self::OpenCl3 => S::ACQUIRE_RELEASE,
+            Self::Glsl | Self::WebGpu | Self::OpenCl2 | Self::OpenCl3 => S::ACQUIRE_RELEASE,
         };
         let buffers = match self {
             _ if !orders_buffers => S::empty(),
-            Self::Glsl | Self::Vulkan => S::UNIFORM_MEMORY,
+            Self::Glsl | Self::Vulkan | Self::WebGpu => S::UNIFORM_MEMORY,
             Self::OpenCl1 | Self::OpenCl2 | Self::OpenCl3 => S::CROSS_WORKGROUP_MEMORY,
         };
         (order | S::WORKGROUP_MEMORY | buffers).attr()
@@ -145,7 +166,11 @@ impl Model {
 fn share_accesses(ir: &mut Ir, buffer: &Buffer) {
     for &op in &buffer.accesses {
         let is_plain = ir.op(op).is(spirv::Load) || ir.op(op).is(spirv::Store);
-        let name = if is_plain { "memory_access" } else { "memory_operand" };
+        let name = if is_plain {
+            "memory_access"
+        } else {
+            "memory_operand"
+        };
         let flags = ir.op(op).attr(name).and_then(MemoryAccess::from_attr);
         let flags = flags.unwrap_or(MemoryAccess::NONE) | MemoryAccess::NON_PRIVATE_POINTER;
         ir.set_attr(op, name, flags.attr());

@@ -12,7 +12,7 @@ use spv_reflect::{
 use spv_spirv::{self as spirv, Vce};
 
 use super::features::Features;
-use super::{Baseline, baseline, hidden, requirements};
+use super::{Baseline, WEBGPU, baseline, hidden, requirements};
 
 /// The attribute of the top-level module that names its target.
 pub(super) const TARGET: &str = "spv_opt.target";
@@ -95,7 +95,7 @@ pub fn argument_type(ty: Type) -> Option<ArgumentType> {
 /// Lays out the kernel of a [`record`]. The error completes a sentence about the kernel.
 pub(super) fn entry_point(
     record: Attr,
-    api: Api,
+    target: &Baseline,
     index_width: u32,
 ) -> std::result::Result<EntryPoint, String> {
     let fields = || {
@@ -127,7 +127,10 @@ pub(super) fn entry_point(
         .enumerate()
         .map(argument)
         .collect::<std::result::Result<Vec<_>, _>>()?;
-    let mut entry = EntryPoint::lay_out(name, block, api, index_width, signature);
+    let mut entry = EntryPoint::lay_out(name, block, target.api, index_width, signature);
+    if target.name == WEBGPU {
+        entry.bind_scalars();
+    }
     hidden::assign_roles(&mut entry, record);
     if let Some(subgroups) = record.entry(SUBGROUPS).and_then(Subgroups::from_attr) {
         entry.subgroup_size = Some(subgroups.size);
@@ -155,7 +158,7 @@ pub fn reflect(top: OpRef) -> Result<Reflection> {
     let symbols = SymbolTable::new(module);
     let index_width = Features::of(top).index_width(target.api);
     let describe = |&record: &Attr| {
-        let mut entry = entry_point(record, target.api, index_width)
+        let mut entry = entry_point(record, target, index_width)
             .map_err(|fault| top.plain_error(format!("a recorded kernel {fault}")))?;
         let function = symbols
             .get(Attr::string(&entry.name))

@@ -162,8 +162,11 @@ impl Shadow {
             for cell in cells(mask & !page.settled) {
                 let bit = 1 << cell;
                 let write = page.writes[cell];
-                let is_safe_for_all = page.touched.written & bit == 0 || order.is_before_barrier(write);
-                if !is_safe_for_all && !order.is_ordered(write, || self.ticks[&(number * CELLS + cell)]) {
+                let is_safe_for_all =
+                    page.touched.written & bit == 0 || order.is_before_barrier(write);
+                if !is_safe_for_all
+                    && !order.is_ordered(write, || self.ticks[&(number * CELLS + cell)])
+                {
                     return Err(Race(write));
                 }
                 if page.touched.read & bit == 0 || order.is_ordered(page.reads[cell], || 0) {

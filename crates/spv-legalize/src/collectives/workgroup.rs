@@ -10,8 +10,8 @@ use spv_spirv::{self as spirv, EnumAttr};
 
 use super::contribution;
 use crate::types::identity;
-use crate::{Code, CounterPromise};
 use crate::views::flatten::allocate;
+use crate::{Code, CounterPromise};
 
 pub(super) struct Workgroup<'a, 'ir> {
     pub c: &'a Code<'ir>,
@@ -200,7 +200,14 @@ fn within_subgroup(c: &Code, op: Op, value: Value) -> Value {
 }
 
 /// Combines `initial`, as `op` does, with the part of subgroup `start` and those of the following ones, `step` apart.
-fn combine_parts(c: &Code, op: Op, slots: Value, initial: Value, start: Value, step: Value) -> Value {
+fn combine_parts(
+    c: &Code,
+    op: Op,
+    slots: Value,
+    initial: Value,
+    start: Value,
+    step: Value,
+) -> Value {
     let ty = c.ty(initial);
     let operands = [start, query(c, gpu::NumSubgroups), step, initial];
     let looped = c.edit().create_op(scf::For, &operands, &[ty], &[]);

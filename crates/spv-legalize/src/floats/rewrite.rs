@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 use spv_ir::expr::Val;
 use spv_ir::{Ir, Op, OpKind, OpRef, Traits, Type, Values};
 use spv_source::arith::{self, CmpFPredicate, FastMath, RoundingMode, rounding_mode};
-use spv_source::{math, memref};
+use spv_source::math;
 
 use super::bits::{self, Format, two_to};
 use super::exact::{self, ignoring_nan, keeping_nan, whole};
@@ -12,7 +12,7 @@ use super::functions::{is_math_function, math_function};
 use super::narrow::{Narrow, odd_single, odd_single_of_int, round_to_single, scale_factor};
 use super::{fma, sin_cos};
 use crate::Code;
-use crate::types::{atomic_step, update_atomically};
+use crate::types::expose_atomic_steps;
 
 /// What a target's instructions promise beyond the least that Vulkan asks of them.
 #[derive(Default)]
@@ -250,32 +250,12 @@ fn round(kind: OpKind, x: Val) -> Val {
     })
 }
 
-fn is_atomic_extremum(op: OpRef) -> bool {
-    if !op.is(memref::AtomicRmw) {
-        return false;
-    }
-    let step = op.attr("kind").and_then(memref::AtomicKind::from_attr);
-    step.and_then(memref::AtomicKind::arith_op)
-        .is_some_and(|step| EXTREMA.contains(&step))
-}
-
-/// Gives an atomic update a body, so that its step is legalized like any op.
-fn expose_step(ir: &mut Ir, op: Op) {
-    let operands = Values::from_slice(ir.op(op).operands());
-    ir.build_at(op);
-    let c = Code::new(ir);
-    let step = |old| atomic_step(&c, op, old, Some(operands[0]));
-    let old = update_atomically(&c, &operands[1..], c.result_type(op), step);
-    c.edit().replace_op(op, &[old]);
-}
-
 /// Makes the float ops within `root` keep the promises of `docs/numbers.md` on a target that makes `promises`.
 pub fn legalize_floats(ir: &mut Ir, root: Op, promises: &FloatPromises) {
-    for op in ir.op(root).find_all(is_atomic_extremum) {
-        expose_step(ir, op);
-    }
+    expose_atomic_steps(ir, root, |step| EXTREMA.contains(&step));
     let mut needs = Vec::new();
-    ir.op(root).for_each(|op| needs.extend(promises.need(op).map(|need| (op.id, need))));
+    ir.op(root)
+        .for_each(|op| needs.extend(promises.need(op).map(|need| (op.id, need))));
     for (op, need) in needs {
         let operands = Values::from_slice(ir.op(op).operands());
         let ty = ir.op(op).result_type(0);

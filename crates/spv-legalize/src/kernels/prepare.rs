@@ -9,8 +9,8 @@ use spv_spirv::TargetEnv;
 
 use super::printf::promote_printf;
 use super::{kernels, matrices};
-use crate::{Code, NO_ALIAS};
 use crate::control::inline_region;
+use crate::{Code, NO_ALIAS};
 
 pub static PASS: PassDef = PassDef::new(
     "gpu-prepare-kernels",
@@ -114,7 +114,8 @@ fn restrict_arguments(c: &Code, op: Op) -> Result {
     let operands = Values::from_slice(ir.op(op).operands());
     if let Some(kernel) = ir.op(op).parent().and_then(gpu::FuncOp::of) {
         let arguments = &ir.args(kernel.body())[..func::signature(*kernel).0.len()];
-        let is_covered = |argument: &Value| !ir.ty(*argument).is_memref() || operands.contains(argument);
+        let is_covered =
+            |argument: &Value| !ir.ty(*argument).is_memref() || operands.contains(argument);
         if arguments.iter().all(is_covered) {
             let promise = Attr::dictionary(&[(NO_ALIAS, Attr::unit())]);
             let attrs = Attr::array(&vec![promise; arguments.len()]);

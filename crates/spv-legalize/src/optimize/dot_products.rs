@@ -78,7 +78,10 @@ pub fn form_dot_products(ir: &mut Ir, kernel: Op) {
             (true, _) => spirv::UDot,
         };
         ir.build_at(first);
-        let format = ("format", PackedVectorFormat::PackedVectorFormat4x8Bit.attr());
+        let format = (
+            "format",
+            PackedVectorFormat::PackedVectorFormat4x8Bit.attr(),
+        );
         let dot = ir.create_with(kind, &[lhs.word, rhs.word], Type::I32, &[format]);
         replace(ir, first, dot);
         for product in others {

@@ -55,9 +55,8 @@ fn erase_with_operands(ir: &mut Ir, op: Op) {
         }
         let operands = spv_ir::Values::from_slice(op.operands());
         ir.erase(dead);
-        let is_dead = |def: &OpRef| {
-            def.kind().belongs_to(&spv_source::arith::DIALECT) && def.is_unused()
-        };
+        let is_dead =
+            |def: &OpRef| def.kind().belongs_to(&spv_source::arith::DIALECT) && def.is_unused();
         let definitions = operands.iter().filter_map(|&operand| ir.def(operand));
         pending.extend(definitions.filter(is_dead).map(|def| def.id));
     }

@@ -99,7 +99,9 @@ fn decide(op: OpRef, facts: impl Fn(Value) -> Option<IntFacts>) -> Option<Edit> 
     let (lhs_min, lhs_max) = facts(lhs)?.signed();
     let (rhs_min, rhs_max) = facts(rhs)?.signed();
     let are_natural = lhs_min >= 0 && rhs_min >= 0;
-    let lesser = [lhs_max <= rhs_min, rhs_max <= lhs_min].iter().position(|&holds| holds);
+    let lesser = [lhs_max <= rhs_min, rhs_max <= lhs_min]
+        .iter()
+        .position(|&holds| holds);
     let is = |signed, unsigned| op.is(signed) || op.is(unsigned) && are_natural;
     if is(arith::MinSI, arith::MinUI) {
         lesser.map(Edit::Operand)

@@ -402,13 +402,21 @@ impl Widener<'_, '_> {
                     return move_element(c, words, memory, &[row]);
                 }
                 if count == row_words {
-                    return move_vector(c, words, plan.packing.unit(count), &[memory, row, c.index(0)]);
+                    return move_vector(
+                        c,
+                        words,
+                        plan.packing.unit(count),
+                        &[memory, row, c.index(0)],
+                    );
                 }
                 // A shorter run goes word by word.
                 let known = divider.known_remainder(&c.ir(), position, length);
                 let first = match known {
                     Some(element) => c.index(element / run.0.len() as i64 * count as i64),
-                    None => c.and(divider.quotient(c, position, per_word), (row_words - count) as i64),
+                    None => c.and(
+                        divider.quotient(c, position, per_word),
+                        (row_words - count) as i64,
+                    ),
                 };
                 let move_word = |index: usize| {
                     let column = c.add(first, index as i64);
@@ -433,7 +441,9 @@ impl Widener<'_, '_> {
             // A tile is loaded far more often than it is stored, so a load must not have to compute its lane.
             let has_known_lane = || {
                 let position = position_of(&ir, op.id);
-                self.divider.known_remainder(&ir, position, length).is_some()
+                self.divider
+                    .known_remainder(&ir, position, length)
+                    .is_some()
             };
             let suits = op.is(memref::Store) || op.is(memref::Load) && has_known_lane();
             (suits && plan.packing.per_word == 1).then_some(Access {

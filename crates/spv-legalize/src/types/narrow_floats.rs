@@ -5,8 +5,8 @@ use spv_source::arith::{self, RoundingMode, rounding_mode};
 use spv_source::{gpu, math, memref};
 
 use super::{atomic_step, update_atomically};
-use crate::floats::{Narrow, is_normal};
 use crate::floats::narrow::odd_single_of_int;
+use crate::floats::{Narrow, is_normal};
 use crate::{Code, Expander, Expansion, Types, unsupported};
 
 /// Replaces each float type within `root` that is narrower than `f32`, but for `f16` if the target has that.

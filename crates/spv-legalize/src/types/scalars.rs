@@ -1,7 +1,7 @@
 //! The scalars that an element consists of, and their bits in memory.
 
 use smallvec::smallvec;
-use spv_ir::{Attr, CloneMap, DenseResource, Op, OpKind, Type, TypeKind, Value, Values};
+use spv_ir::{Attr, CloneMap, DenseResource, Ir, Op, OpKind, OpRef, Type, TypeKind, Value, Values};
 use spv_source::vector::lane_count;
 use spv_source::{arith, complex, memref};
 
@@ -140,4 +140,21 @@ pub fn atomic_step(c: &Code, op: Op, old: Value, operand: Option<Value>) -> Valu
         ir.clone_op(inner, &mut copies);
     }
     copies.get(ir.op(end).operand(0))
+}
+
+/// Gives a body to each `memref.atomic_rmw` whose step is an arith op that `is_wanted`, so that the step is legalized
+/// like any op.
+pub fn expose_atomic_steps(ir: &mut Ir, root: Op, is_wanted: impl Fn(OpKind) -> bool) {
+    let is_chosen = |op: OpRef| {
+        let step = memref::AtomicRmwOp::of(op).and_then(|it| it.kind_of_update().arith_op());
+        step.is_some_and(&is_wanted)
+    };
+    for op in ir.op(root).find_all(is_chosen) {
+        let operands = Values::from_slice(ir.op(op).operands());
+        ir.build_at(op);
+        let c = Code::new(ir);
+        let step = |old| atomic_step(&c, op, old, Some(operands[0]));
+        let old = update_atomically(&c, &operands[1..], c.result_type(op), step);
+        c.edit().replace_op(op, &[old]);
+    }
 }

@@ -16,8 +16,8 @@ use spv_source::{func, gpu};
 pub(crate) use self::matrix::matrix_type;
 use crate::Patterns;
 use crate::options::{
-    KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, OPTIMIZED, STRICT_FLOATS,
-    WIDE_INDEX,
+    KERNEL_ADDRESSING, KERNEL_MEMREF, MEMORY_SPACES, MEMREF_ACCESS, NAME_MODULE, OPTIMIZED,
+    STRICT_FLOATS, WIDE_INDEX,
 };
 
 const NEST: OptionDef = OptionDef::flag(

@@ -115,7 +115,10 @@ impl Access {
         } else {
             None
         };
-        let row = cx.target.has_vector_rows(cx.ir.ty(memref)).then(|| indices[0]);
+        let row = cx
+            .target
+            .has_vector_rows(cx.ir.ty(memref))
+            .then(|| indices[0]);
         let index = match zero {
             _ if row.is_some() => indices[1],
             Some(zero) if addressing.is_origin() => zero,

@@ -194,13 +194,14 @@ fn by_instruction(
     kind: OpKind,
     value: Value,
     is_used: bool,
+    order: Order,
 ) -> Converted<Option<Value>> {
     let bits = access.packed_bits();
     if kind == spirv::ExtAtomicFAdd {
         return Ok(
             (access.unit == access.element && cx.target.adds_atomically(access.unit)).then(|| {
                 let pointer = access.pointer(cx.ir);
-                update(cx, access, kind, &[pointer, value], Order::AcquireRelease)
+                update(cx, access, kind, &[pointer, value], order)
             }),
         );
     }
@@ -222,7 +223,7 @@ fn by_instruction(
             }
         }
     };
-    let old = update(cx, access, kind, &[pointer, operand], Order::AcquireRelease);
+    let old = update(cx, access, kind, &[pointer, operand], order);
     Ok(Some(if is_used {
         access.decode(cx, old, shift, true)
     } else {
@@ -298,11 +299,15 @@ pub fn read_modify_write(cx: &mut Cx, op: Op, _: &[Value]) -> Converted {
     let kind = old.kind_of_update();
     let operand = old.value();
     let is_used = !old.is_unused();
+    let order = match old.attr(spv_legalize::RELAXED) {
+        Some(_) => Order::Relaxed,
+        None => Order::AcquireRelease,
+    };
     let value = cx.converted(operand)?;
     let access = Access::of(cx, op, 1)?;
     if !access.is_private()
         && let Some(instruction) = instruction(kind)
-        && let Some(old) = by_instruction(cx, access, instruction, value, is_used)?
+        && let Some(old) = by_instruction(cx, access, instruction, value, is_used, order)?
     {
         return cx.replace(op, &[old]);
     }

@@ -39,7 +39,9 @@ pub fn binary(op: OpRef, facts: Facts) -> Option<IntFacts> {
         kind if kind == arith::MulI => a * b,
         kind if kind == arith::ShLI => a * IntFacts::constant(width, 1 << shift?),
         _ if is(arith::ShRUI, arith::ShRSI) => between(a_min >> shift?, a_max >> shift?),
-        _ if (is(arith::DivUI, arith::DivSI) || is(arith::DivUI, arith::FloorDivSI)) && b_min > 0 => {
+        _ if (is(arith::DivUI, arith::DivSI) || is(arith::DivUI, arith::FloorDivSI))
+            && b_min > 0 =>
+        {
             between(a_min / b_max, a_max / b_min)
         }
         _ if is(arith::RemUI, arith::RemSI) && b_min > 0 => {

@@ -168,19 +168,15 @@ pub fn has_numbered_decoration(op: OpRef) -> bool {
 fn verify_general(op: OpRef, symbols: &mut SymbolTables) -> Result {
     let general = GeneralOp::new(op);
     let name = general.opcode();
-    let is_known = match general.set() {
-        Some(_) => general.extended_number().is_some(),
-        None => general.encoding().is_some(),
-    };
     let fits = |encoding: Encoding| {
         encoding.ends_invocation() == op.is(GeneralExit)
             && (!encoding.opcode().is_some_and(is_structural) || general.is_recent_mode())
     };
-    ensure!(
-        op,
-        is_known && general.encoding().is_some_and(fits),
-        "cannot stand for the instruction {name}"
-    );
+    let is_known = match general.set() {
+        Some(_) => general.extended_number().is_some() && !op.is(GeneralExit),
+        None => general.encoding().is_some_and(fits),
+    };
+    ensure!(op, is_known, "cannot stand for the instruction {name}");
     let Some(arguments) = general.arguments() else {
         return Ok(());
     };

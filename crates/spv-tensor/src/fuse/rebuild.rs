@@ -103,7 +103,12 @@ pub struct Fusion<'a, 'ir> {
 
 impl<'a, 'ir> Fusion<'a, 'ir> {
     /// Replaces the op of `form`, unless there is nothing to take in.
-    pub fn rebuild(c: &'a Code<'ir>, form: &Structured, shapes: &'a mut Shapes, epilogues: &'a FxHashSet<Value>) -> Result<Option<Op>> {
+    pub fn rebuild(
+        c: &'a Code<'ir>,
+        form: &Structured,
+        shapes: &'a mut Shapes,
+        epilogues: &'a FxHashSet<Value>,
+    ) -> Result<Option<Op>> {
         let Some(Cost { ops, reads, .. }) = cost(c.ir().op(form.op), form) else {
             return Ok(None);
         };
@@ -516,7 +521,8 @@ impl<'a, 'ir> Fusion<'a, 'ir> {
         self.ops += 1;
         self.absorbed.push(op);
         let is_exact = read.is_exact && views::unit_source(c.ir().op(op)).is_some();
-        self.element(source, &indices, op, Read { is_exact, ..read }).map(Some)
+        self.element(source, &indices, op, Read { is_exact, ..read })
+            .map(Some)
     }
 
     fn take_in_structured(
@@ -536,7 +542,8 @@ impl<'a, 'ir> Fusion<'a, 'ir> {
         let is_beside = c.ir().op(form.op).block() == c.ir().op(self.root).block();
         let is_epilogue = self.epilogues.contains(&c.results(form.op)[0]);
         let is_better_apart = is_epilogue && !self.stays_epilogue(indices);
-        let pays = !cost.computes || read.is_sole && is_beside && self.reads_once(indices) && !is_better_apart;
+        let pays = !cost.computes
+            || read.is_sole && is_beside && self.reads_once(indices) && !is_better_apart;
         let reads = (self.reads + cost.reads).saturating_sub(1);
         if !pays || self.ops + cost.ops > MAX_OPS || reads > MAX_READS.max(self.reads) {
             return Ok(None);

@@ -21,8 +21,8 @@ pub fn source(op: OpRef) -> Option<Value> {
 /// The tensor that `op` reshapes, if it only adds or drops dimensions of size one.
 pub fn unit_source(op: OpRef) -> Option<Value> {
     let source = RegroupOp::of(op)?.source();
-    let [before, after] = [op.ir.ty(source), op.result_type(0)]
-        .map(|ty| shape(ty).iter().filter(|&&size| size != 1));
+    let [before, after] =
+        [op.ir.ty(source), op.result_type(0)].map(|ty| shape(ty).iter().filter(|&&size| size != 1));
     before.eq(after).then_some(source)
 }
 
@@ -66,14 +66,18 @@ impl Fusion<'_, '_> {
         for run in runs {
             let run = run.into_iter().filter(|&at| sizes[at] != Mixed::Static(1));
             let (indices, sizes): (Vec<_>, Vec<_>) = run.map(|at| (indices[at], sizes[at])).unzip();
-            joined.push(if sizes.iter().skip(1).all(|size| size.number() != DYNAMIC) {
-                let first = indices.first().copied().unwrap_or(0.into());
-                let inner = indices.iter().zip(&sizes).skip(1);
-                inner.fold(first, |position, (&index, size)| position * size.number() + index)
-            } else {
-                let values = self.values(&indices)?;
-                self.index(indices::linearize(c, &values, &sizes))
-            });
+            joined.push(
+                if sizes.iter().skip(1).all(|size| size.number() != DYNAMIC) {
+                    let first = indices.first().copied().unwrap_or(0.into());
+                    let inner = indices.iter().zip(&sizes).skip(1);
+                    inner.fold(first, |position, (&index, size)| {
+                        position * size.number() + index
+                    })
+                } else {
+                    let values = self.values(&indices)?;
+                    self.index(indices::linearize(c, &values, &sizes))
+                },
+            );
         }
         Ok(joined)
     }

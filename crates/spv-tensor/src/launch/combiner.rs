@@ -81,7 +81,9 @@ impl Combiner {
 /// Whether each of two outputs is either kept or replaced by a term, as comparisons of outputs with their terms decide.
 fn is_selection(ir: &Ir, currents: &[Value], yielded: &[Value]) -> bool {
     use arith::*;
-    const EXTREMA: [OpKind; 8] = [MaximumF, MinimumF, MaxNumF, MinNumF, MaxSI, MinSI, MaxUI, MinUI];
+    const EXTREMA: [OpKind; 8] = [
+        MaximumF, MinimumF, MaxNumF, MinNumF, MaxSI, MinSI, MaxUI, MinUI,
+    ];
     let choice = |(&current, &next): (&Value, &Value)| {
         let op = ir.def(next)?;
         let pair = match *op.operands() {
@@ -137,7 +139,10 @@ impl SumOfProducts {
             kind if kind == arith::AddI => arith::MulI,
             _ => return None,
         };
-        let mut terms = sum.operands().iter().filter_map(|&term| ir.def_of_kind(term, kind));
+        let mut terms = sum
+            .operands()
+            .iter()
+            .filter_map(|&term| ir.def_of_kind(term, kind));
         let product = terms.find(|product| product.block() == sum.block())?;
         Some(Self {
             sum: sum.id,

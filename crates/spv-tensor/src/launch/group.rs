@@ -49,7 +49,9 @@ impl Extent {
 
     fn of_loop(ir: &Ir, form: &Structured, at: usize) -> Vec<Self> {
         let dimensions = form.dimensions_of_loop(at);
-        dimensions.map(|(memory, at)| Self::of(ir, memory, at)).collect()
+        dimensions
+            .map(|(memory, at)| Self::of(ir, memory, at))
+            .collect()
     }
 }
 
@@ -119,7 +121,9 @@ impl Group {
             return None;
         }
         let ranges = form.static_ranges(ir);
-        let extents = (0..ranges.len()).map(|at| Extent::of_loop(ir, &form, at)).collect();
+        let extents = (0..ranges.len())
+            .map(|at| Extent::of_loop(ir, &form, at))
+            .collect();
         let role = if reduces {
             Role::Reduction(Combiner::of(ir, &form))
         } else {
@@ -186,7 +190,9 @@ impl Group {
         let own = Loops::of(ir, &form)?;
         let counters = self.align(ir, &form, &own)?;
         let image = |loops: &[usize]| {
-            set_of(&Vec::from_iter(loops.iter().filter_map(|&at| counters[at].as_dim())))
+            set_of(&Vec::from_iter(
+                loops.iter().filter_map(|&at| counters[at].as_dim()),
+            ))
         };
         let rows = set_of(&self.loops.rows);
         let columns = set_of(&self.loops.columns);

@@ -34,7 +34,12 @@ pub struct Thread<'a, 'ir> {
 
 impl Grid {
     /// Builds the launch of the kernel `name`, unless that has no blocks.
-    pub fn launch<'ir>(self, c: &Code<'ir>, name: &str, body: impl FnOnce(&Thread<'_, 'ir>)) -> Option<Op> {
+    pub fn launch<'ir>(
+        self,
+        c: &Code<'ir>,
+        name: &str,
+        body: impl FnOnce(&Thread<'_, 'ir>),
+    ) -> Option<Op> {
         let one = Mixed::Static(1);
         let layers = || sizes::groups(c, self.blocks, Mixed::Static(MAX_BLOCKS));
         let [columns, rows] = match self.blocks {
@@ -100,7 +105,12 @@ impl Thread<'_, '_> {
     /// An array that the threads of a block share.
     pub fn shared_array(&self, length: i64, element: Type) -> Value {
         let ir = &mut *self.c.edit();
-        let ty = Type::memref(&[length], element, None, Some(AddressSpace::Workgroup.attr()));
+        let ty = Type::memref(
+            &[length],
+            element,
+            None,
+            Some(AddressSpace::Workgroup.attr()),
+        );
         let launch = ir.op(self.launch);
         let count = Attr::i64(gpu::attributions(launch)[0].len() as i64 + 1);
         let body = scf::body(launch, 0);

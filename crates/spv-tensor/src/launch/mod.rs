@@ -44,7 +44,11 @@ pub struct Limits {
 impl Limits {
     /// The defaults are what every Vulkan device has.
     pub const OPTIONS: &[OptionDef] = &[
-        OptionDef::int("max-threads", "128", "The most threads that a block may have"),
+        OptionDef::int(
+            "max-threads",
+            "128",
+            "The most threads that a block may have",
+        ),
         OptionDef::int(
             "workgroup-memory",
             "16384",
@@ -79,7 +83,10 @@ impl std::fmt::Display for Limits {
             threads,
             workgroup_memory,
         } = self;
-        write!(f, "max-threads={threads} workgroup-memory={workgroup_memory}")
+        write!(
+            f,
+            "max-threads={threads} workgroup-memory={workgroup_memory}"
+        )
     }
 }
 
@@ -161,10 +168,14 @@ fn skip_casts(ir: &mut Ir, op: Op) {
     let hides_sizes = |cast: &OpRef| {
         let [from, to] = [cast.operand_type(0), cast.result_type(0)].map(Type::shape);
         let is_kept = |(&from, &to): (&i64, &i64)| from == to || to == DYNAMIC;
-        from.zip(to).is_some_and(|(from, to)| from.iter().zip(to).all(is_kept))
+        from.zip(to)
+            .is_some_and(|(from, to)| from.iter().zip(to).all(is_kept))
     };
     for at in 0..ir.op(op).operands().len() {
-        while let Some(cast) = ir.def_of_kind(ir.op(op).operand(at), memref::Cast).filter(hides_sizes) {
+        while let Some(cast) = ir
+            .def_of_kind(ir.op(op).operand(at), memref::Cast)
+            .filter(hides_sizes)
+        {
             let source = cast.operand(0);
             let cast = cast.id;
             ir.set_operand(op, at, source);

@@ -145,7 +145,10 @@ impl Stage {
     }
 
     pub fn reads_any(&self, accesses: &[Access]) -> bool {
-        self.reads.iter().flatten().any(|read| accesses.contains(read))
+        self.reads
+            .iter()
+            .flatten()
+            .any(|read| accesses.contains(read))
     }
 
     /// Whether it writes an element that `other` may touch at another point of the loops.
@@ -153,7 +156,9 @@ impl Stage {
         self.writes.iter().any(|write| {
             let overlaps = |memory| may_overlap(ir, write.memory, memory);
             other.gathered.iter().any(|&memory| overlaps(memory))
-                || other.accesses().any(|it| it != write && overlaps(it.memory))
+                || other
+                    .accesses()
+                    .any(|it| it != write && overlaps(it.memory))
         })
     }
 }
@@ -213,10 +218,12 @@ impl Dependence {
                     let stream = Stream::new(indices.map(|&index| this.on(index)));
                     this.streams.push(stream);
                 }
-                this.loops.extend(inner.results().map(|result| (result, own)));
+                this.loops
+                    .extend(inner.results().map(|result| (result, own)));
                 loops |= own;
             });
-            this.loops.extend(op.results().map(|result| (result, loops)));
+            this.loops
+                .extend(op.results().map(|result| (result, loops)));
         }
         this
     }

@@ -56,7 +56,8 @@ fn step_back(ir: &Ir, value: Value, path: &[i32]) -> Option<(Value, Path)> {
     let (&first, rest) = path.split_first()?;
     let mut index = match def.kind() {
         kind if kind == spirv::VectorShuffle => {
-            Some(narrow(spirv::ShuffleOp::new(def).selectors())[first as usize]).filter(|&index| index != UNDEFINED)?
+            Some(narrow(spirv::ShuffleOp::new(def).selectors())[first as usize])
+                .filter(|&index| index != UNDEFINED)?
         }
         kind if kind == spirv::CompositeConstruct && ir.ty(value).is_vector() => first,
         kind if kind == spirv::CompositeConstruct
@@ -145,9 +146,7 @@ pub fn insert(ir: &mut Ir, id: Op) -> Option<()> {
     let path = path_of(op);
     let object = op.object()?;
     let composite = op.composite();
-    if is_undefined(ir, object)
-        || origin(ir, object, &[]) == origin(ir, composite, &path)
-    {
+    if is_undefined(ir, object) || origin(ir, object, &[]) == origin(ir, composite, &path) {
         ir.replace_op(id, &[composite]);
         return Some(());
     }
@@ -243,7 +242,11 @@ fn construct_from(ir: &mut Ir, id: Op, origins: &[(Value, Path)]) -> Option<()> 
             .or_else(|| constant_part(ir, *source, path).map(Member::Constant))
             .or_else(|| is_undefined(ir, *source).then_some(Member::Undefined))
     };
-    let found: Vec<Member> = origins.iter().enumerate().map(at_hand).collect::<Option<_>>()?;
+    let found: Vec<Member> = origins
+        .iter()
+        .enumerate()
+        .map(at_hand)
+        .collect::<Option<_>>()?;
     let mut members = Values::new();
     for (index, member) in found.into_iter().enumerate() {
         let ty = spirv::member_type(ty, index)?;
@@ -310,7 +313,9 @@ pub fn known_index(ir: &mut Ir, id: Op) -> Option<()> {
         .filter(|index| (0..lanes(ir.ty(vector)).into()).contains(index))?;
     let path = [spirv::member_path(index as i32)];
     match op.component() {
-        Some(component) => ir.replace_with_new(id, spirv::CompositeInsert, &[component, vector], &path),
+        Some(component) => {
+            ir.replace_with_new(id, spirv::CompositeInsert, &[component, vector], &path)
+        }
         None => ir.replace_with_new(id, spirv::CompositeExtract, &[vector], &path),
     };
     Some(())

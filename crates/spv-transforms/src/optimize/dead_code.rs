@@ -94,7 +94,8 @@ impl Liveness {
             return is_volatile;
         }
         let base = base_of(ir, access.pointer());
-        let is_local = plain_access(*access).is_some() && ir.def_of_kind(base, spirv::Variable).is_some();
+        let is_local =
+            plain_access(*access).is_some() && ir.def_of_kind(base, spirv::Variable).is_some();
         if is_local {
             self.stores.entry(base).or_default().push(access.id);
         }

@@ -36,7 +36,9 @@ pub fn unlist(ir: &mut Ir, module: Op, names: &FxHashSet<Attr>) {
             .filter(|op| op.is(spirv::EntryPoint))
             .map(|op| op.id),
     ) {
-        let mut listed = spirv::EntryPointOp::new(ir.op(entry_point)).interface().to_vec();
+        let mut listed = spirv::EntryPointOp::new(ir.op(entry_point))
+            .interface()
+            .to_vec();
         listed.retain(|variable| {
             variable
                 .as_symbol()
@@ -52,8 +54,7 @@ fn erase_unused(cx: &mut PassContext, module: Op) -> Result {
     // A module without entry points is a library that may not say what it exports yet.
     let has_entry_point = ir.op(module).children().any(|op| op.is(spirv::EntryPoint));
     let is_internal = |op: OpRef| {
-        is_private_variable(op)
-            || has_entry_point && op.is(spirv::Func) && !is_exported(op)
+        is_private_variable(op) || has_entry_point && op.is(spirv::Func) && !is_exported(op)
     };
     let mut pending = Vec::from_iter(ir.op(module).children().filter(|&op| !is_internal(op)));
     let mut used = FxHashSet::from_iter(pending.iter().map(|op| op.id));

@@ -141,5 +141,9 @@ fn remember(known: &mut Known, access: AccessOp, place: Place) {
     if known.len() == MAX_KNOWN {
         known.remove(0);
     }
-    known.push(Fact { pointer: access.pointer(), place, value: access.value() });
+    known.push(Fact {
+        pointer: access.pointer(),
+        place,
+        value: access.value(),
+    });
 }

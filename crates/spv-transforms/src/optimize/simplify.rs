@@ -79,7 +79,9 @@ fn select(ir: &mut Ir, id: Op) -> Option<()> {
 /// if !c then a else b = if c then b else a
 fn branch_on_negation(ir: &mut Ir, id: Op) -> Option<()> {
     let op = spirv::ChoiceOp::new(ir.op(id));
-    let condition = ir.def_of_kind(op.condition()?, spirv::LogicalNot)?.operand(0);
+    let condition = ir
+        .def_of_kind(op.condition()?, spirv::LogicalNot)?
+        .operand(0);
     if op.branch_weights().is_some() {
         return None;
     }

@@ -183,12 +183,12 @@ fn split_members(ir: &mut Ir, variable: Op) -> Option<Vec<Op>> {
         .collect::<Option<_>>()?;
     let can_split = |used: spv_ir::Use| {
         let user = ir.op(used.op);
-        let first = ChainOp::of(user).and_then(|chain| member_index(ir, ty, *chain.indices().first()?));
+        let first =
+            ChainOp::of(user).and_then(|chain| member_index(ir, ty, *chain.indices().first()?));
         // A kernel may step from one member to the next.
         used.index == 0
             && (plain_access(user).is_some()
-                || first.is_some()
-                    && is_only_accessed(ir, user.result(0), &|_| true))
+                || first.is_some() && is_only_accessed(ir, user.result(0), &|_| true))
     };
     let is_pointer = |ty: &Type| {
         spirv::array_parts(*ty)
@@ -234,7 +234,10 @@ fn split_members(ir: &mut Ir, variable: Op) -> Option<Vec<Op>> {
             store_members(ir, whole);
             ir.erase(user);
         } else {
-            let parts: Values = members.iter().map(|&member| spirv::load(ir, member)).collect();
+            let parts: Values = members
+                .iter()
+                .map(|&member| spirv::load(ir, member))
+                .collect();
             ir.replace_with_new(user, spirv::CompositeConstruct, &parts, &[]);
         }
     }

@@ -80,11 +80,15 @@ impl Generator<'_> {
         let ty = format!("complex<{part}>");
         let [a, b] = [(); 2].map(|()| {
             let [real, imaginary] = [(); 2].map(|()| self.coarse(part));
-            self.w.name(format_args!("complex.create {real}, {imaginary} : {ty}"))
+            self.w
+                .name(format_args!("complex.create {real}, {imaginary} : {ty}"))
         });
         let op = match self.pick(&["add", "sub", "mul", "neg", "conj", "eq", "neq", "select"]) {
             op @ ("eq" | "neq") => {
-                return vec![self.w.define(I1.lanes(0), format_args!("complex.{op} {a}, {b} : {ty}"))];
+                return vec![
+                    self.w
+                        .define(I1.lanes(0), format_args!("complex.{op} {a}, {b} : {ty}")),
+                ];
             }
             op @ ("neg" | "conj") => format!("complex.{op} {a}"),
             "select" => format!("arith.select {}, {a}, {b}", self.value(I1.lanes(0))),
@@ -92,7 +96,9 @@ impl Generator<'_> {
         };
         let result = self.w.name(format_args!("{op} : {ty}"));
         let parts = ["re", "im"].map(|op| {
-            let value = self.w.define(part, format_args!("complex.{op} {result} : {ty}"));
+            let value = self
+                .w
+                .define(part, format_args!("complex.{op} {result} : {ty}"));
             self.w.settle(value)
         });
         parts.into()
@@ -101,8 +107,11 @@ impl Generator<'_> {
     /// A float of `bits` bits, from the low ones of an integer.
     fn float_of_bits(&mut self, ty: &str, bits: u32) -> String {
         let any = self.value(I32.lanes(0));
-        let low = self.w.name(format_args!("arith.trunci {any} : i32 to i{bits}"));
-        self.w.name(format_args!("arith.bitcast {low} : i{bits} to {ty}"))
+        let low = self
+            .w
+            .name(format_args!("arith.trunci {any} : i32 to i{bits}"));
+        self.w
+            .name(format_args!("arith.bitcast {low} : i{bits} to {ty}"))
     }
 
     /// An `f32` of any sign and fraction, whose magnitude lies around the range of the small floats.
@@ -119,8 +128,11 @@ impl Generator<'_> {
     fn scale(&mut self) -> String {
         let small = self.small(16);
         let exponent = self.w.with_constant("addi", small, 119);
-        let byte = self.w.name(format_args!("arith.trunci {exponent} : i32 to i8"));
-        self.w.name(format_args!("arith.bitcast {byte} : i8 to f8E8M0FNU"))
+        let byte = self
+            .w
+            .name(format_args!("arith.trunci {exponent} : i32 to i8"));
+        self.w
+            .name(format_args!("arith.bitcast {byte} : i8 to f8E8M0FNU"))
     }
 
     /// An op on one of the floats without an infinity. Returns the bits of its result as an `f32`.
@@ -128,8 +140,16 @@ impl Generator<'_> {
         let (ty, bits) = self.pick(&FINITE_FLOATS);
         let op = match self.rng.u8(..8) {
             0 => format!("truncf {} : f32 to {ty}", self.moderate()),
-            1 | 2 => format!("truncf {} {} : f32 to {ty}", self.moderate(), self.pick(&ROUNDING_MODES)),
-            3 => format!("scaling_truncf {}, {} : f32, f8E8M0FNU to {ty}", self.moderate(), self.scale()),
+            1 | 2 => format!(
+                "truncf {} {} : f32 to {ty}",
+                self.moderate(),
+                self.pick(&ROUNDING_MODES)
+            ),
+            3 => format!(
+                "scaling_truncf {}, {} : f32, f8E8M0FNU to {ty}",
+                self.moderate(),
+                self.scale()
+            ),
             4 => format!("negf {} : {ty}", self.float_of_bits(ty, bits)),
             _ => {
                 let op = self.pick(&["addf", "subf", "mulf", "maximumf", "minnumf"]);
@@ -139,7 +159,10 @@ impl Generator<'_> {
         };
         let narrow = self.w.name(format_args!("arith.{op}"));
         let widening = match self.rng.u8(..4) {
-            0 => format!("arith.scaling_extf {narrow}, {} : {ty}, f8E8M0FNU to f32", self.scale()),
+            0 => format!(
+                "arith.scaling_extf {narrow}, {} : {ty}, f8E8M0FNU to f32",
+                self.scale()
+            ),
             _ => format!("arith.extf {narrow} : {ty} to f32"),
         };
         let wide = self.w.define(F32.lanes(0), widening);

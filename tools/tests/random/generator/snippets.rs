@@ -187,7 +187,11 @@ impl Generator<'_> {
             // See `read` for what lavapipe does to a load in such a loop.
             0 if !self.may_leave_loop => (8, [FILL, self.pick(STORES), READ_BACK].join("\n")),
             choice => {
-                let table = if choice == 1 || scalar.is_float() { MOVES } else { ARITHMETIC };
+                let table = if choice == 1 || scalar.is_float() {
+                    MOVES
+                } else {
+                    ARITHMETIC
+                };
                 let snippet = &table[self.rng.usize(..table.len())];
                 (snippet.lanes, snippet.text.to_string())
             }

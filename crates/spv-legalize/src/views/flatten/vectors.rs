@@ -91,7 +91,8 @@ pub fn rewrite(memory: &Memory, op: Op, first: &[Mixed]) -> Option<Values> {
 
 /// Whether an access of `kind` is likely to have neighbouring `elements`, and few enough to be written twice.
 fn is_worth_a_fast_path(memory: &Memory, kind: OpKind, elements: &[Element]) -> bool {
-    let is_block = BLOCKS.contains(&kind) || [vector::MaskedLoad, vector::MaskedStore].contains(&kind);
+    let is_block =
+        BLOCKS.contains(&kind) || [vector::MaskedLoad, vector::MaskedStore].contains(&kind);
     is_block
         && memory.view.layout.strides.last() == Some(&ONE)
         && (2..=MAX_FAST_ELEMENTS).contains(&elements.len())

@@ -88,11 +88,17 @@ fn map(space: &Space, name: &str, limits: Limits) -> Option<Op> {
     if points::count(&group.loops.rows, &group.ranges).is_none_or(|it| it >= MIN_WIDE_POINTS) {
         axis = axis.widened();
     }
-    launch_threads(space.c, name, axis.steps(), limits.usual_threads(), |step| {
-        let mut points = Points::origin(space).moved(&axis, step);
-        group.stages.iter().for_each(|stage| points.run(stage));
-        points.store();
-    })
+    launch_threads(
+        space.c,
+        name,
+        axis.steps(),
+        limits.usual_threads(),
+        |step| {
+            let mut points = Points::origin(space).moved(&axis, step);
+            group.stages.iter().for_each(|stage| points.run(stage));
+            points.store();
+        },
+    )
 }
 
 /// Builds a launch for an op that fits no group. A thread takes a point of the independent loops, and runs the others.
@@ -102,20 +108,30 @@ pub fn launch_as_written(c: &Code, form: &Structured, limits: Limits) -> Option<
         (0..ranges.len()).partition(|&at| is_independent(form, at));
     let sizes = MixedList::from_iter(shared.iter().map(|&at| ranges[at]));
     let count = sizes::product(c, &sizes);
-    launch_threads(c, name(c, form, "loops"), count, limits.usual_threads(), |number| {
-        let nest = Vec::from_iter(serial.iter().map(|&at| (sizes::value(c, ranges[at]), false)));
-        loops::nest(c, &nest, &delinearize(c, number, &sizes), &mut |nested| {
-            let mut counters: Vec<Value> = nested.to_vec();
-            for (&at, &counter) in shared.iter().chain(&serial).zip(nested) {
-                counters[at] = counter;
-            }
-            let point = Point {
-                c,
-                form,
-                counters: &counters,
-                index: points::index,
-            };
-            point.run();
-        });
-    })
+    launch_threads(
+        c,
+        name(c, form, "loops"),
+        count,
+        limits.usual_threads(),
+        |number| {
+            let nest = Vec::from_iter(
+                serial
+                    .iter()
+                    .map(|&at| (sizes::value(c, ranges[at]), false)),
+            );
+            loops::nest(c, &nest, &delinearize(c, number, &sizes), &mut |nested| {
+                let mut counters: Vec<Value> = nested.to_vec();
+                for (&at, &counter) in shared.iter().chain(&serial).zip(nested) {
+                    counters[at] = counter;
+                }
+                let point = Point {
+                    c,
+                    form,
+                    counters: &counters,
+                    index: points::index,
+                };
+                point.run();
+            });
+        },
+    )
 }

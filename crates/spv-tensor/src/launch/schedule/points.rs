@@ -13,7 +13,8 @@ pub const WIDE: i64 = 4;
 
 /// The number of points of `loops`, if their `ranges` are static.
 pub fn count(loops: &[usize], ranges: &[i64]) -> Option<i64> {
-    let times = |count: i64, &at: &usize| (ranges[at] >= 0).then(|| count.saturating_mul(ranges[at]));
+    let times =
+        |count: i64, &at: &usize| (ranges[at] >= 0).then(|| count.saturating_mul(ranges[at]));
     loops.iter().try_fold(1, times)
 }
 
@@ -113,7 +114,11 @@ impl<'a, 'ir> Points<'a, 'ir> {
     pub fn moved(&self, axis: &Axis, step: Value) -> Self {
         let c = self.space.c;
         let mut first = self.lanes[0].clone();
-        for (&at, counter) in axis.loops.iter().zip(indices::delinearize(c, step, &axis.sizes())) {
+        for (&at, counter) in axis
+            .loops
+            .iter()
+            .zip(indices::delinearize(c, step, &axis.sizes()))
+        {
             first[at] = counter;
         }
         let along = axis.loops.last().copied().unwrap_or(0);
@@ -138,7 +143,8 @@ impl<'a, 'ir> Points<'a, 'ir> {
 
     fn indices(&self, access: &Access, lane: usize) -> Values {
         let each = access.indices.iter();
-        each.map(|&it| index(self.space.c, it, &self.lanes[lane])).collect()
+        each.map(|&it| index(self.space.c, it, &self.lanes[lane]))
+            .collect()
     }
 
     /// The elements of `access`, if they are in registers.
@@ -183,7 +189,8 @@ impl<'a, 'ir> Points<'a, 'ir> {
 
     fn counters(&self, stage: &Stage, lane: usize) -> Values {
         let each = stage.counters.iter();
-        each.map(|&it| index(self.space.c, it, &self.lanes[lane])).collect()
+        each.map(|&it| index(self.space.c, it, &self.lanes[lane]))
+            .collect()
     }
 
     /// What the body of `stage` yields at one lane. `current` has the elements of all outputs, or else they are read.
@@ -218,7 +225,10 @@ impl<'a, 'ir> Points<'a, 'ir> {
     pub fn run(&mut self, stage: &'a Stage) {
         let results = Vec::from_iter((0..self.lanes.len()).map(|it| self.compute(stage, it, &[])));
         for (at, access) in stage.writes.iter().enumerate() {
-            self.write(access, &Values::from_iter(results.iter().map(|lane| lane[at])));
+            self.write(
+                access,
+                &Values::from_iter(results.iter().map(|lane| lane[at])),
+            );
         }
     }
 
@@ -226,7 +236,9 @@ impl<'a, 'ir> Points<'a, 'ir> {
     pub fn store_if(&self, is_wanted: impl Fn(&Access) -> bool) {
         for &access in self.written.iter().filter(|access| is_wanted(access)) {
             for (lane, &element) in self.held(access).into_iter().flatten().enumerate() {
-                self.space.c.store(element, access.memory, &self.indices(access, lane));
+                self.space
+                    .c
+                    .store(element, access.memory, &self.indices(access, lane));
             }
         }
     }

@@ -62,7 +62,10 @@ fn kernel(space: &Space, name: &str, team: Team, phase: Phase) -> Option<Op> {
     };
     grid.launch(c, name, |thread| {
         let member = Member::new(thread, team);
-        let number = c.add(c.mul(c.div(thread.block, team.parts), team.rows()), member.row);
+        let number = c.add(
+            c.mul(c.div(thread.block, team.parts), team.rows()),
+            member.row,
+        );
         let is_exact = !thread.has_spare_blocks && sizes::is_multiple(count, team.rows());
         let exists = (!is_exact).then(|| c.below(number, sizes::value(c, count)));
 
@@ -119,7 +122,11 @@ impl<'a, 'ir> Row<'a, 'ir> {
             match &stage.role {
                 Role::Wide => continue,
                 // They must not see what it overwrites.
-                Role::Row if stages[waiting..at].iter().any(|it| !it.is_row() && it.reads_any(&stage.writes)) => {
+                Role::Row
+                    if stages[waiting..at]
+                        .iter()
+                        .any(|it| !it.is_row() && it.reads_any(&stage.writes)) =>
+                {
                     self.sweep(waiting..at, None, &[]);
                     waiting = at;
                     self.compute(stage);
@@ -173,7 +180,13 @@ impl<'a, 'ir> Row<'a, 'ir> {
         let mut written = Vec::new();
         let mut loaded = Vec::new();
         for stage in stages {
-            loaded.extend(stage.reads.iter().flatten().filter(|it| !written.contains(it)));
+            loaded.extend(
+                stage
+                    .reads
+                    .iter()
+                    .flatten()
+                    .filter(|it| !written.contains(it)),
+            );
             if !matches!(stage.role, Role::Wide) {
                 written.extend(&stage.writes);
             }
@@ -182,13 +195,18 @@ impl<'a, 'ir> Row<'a, 'ir> {
     }
 
     /// What `then` builds for the outputs of `stage`, in the threads that have a row.
-    fn if_exists(&self, stage: &Stage, mut then: impl FnMut(&mut Points<'a, 'ir>) -> Values) -> Values {
+    fn if_exists(
+        &self,
+        stage: &Stage,
+        mut then: impl FnMut(&mut Points<'a, 'ir>) -> Values,
+    ) -> Values {
         let c = self.c();
-        let unused = |access: &Access| {
-            c.create(ub::Poison, &[], structured::element_type(c, access.memory))
-        };
+        let unused =
+            |access: &Access| c.create(ub::Poison, &[], structured::element_type(c, access.memory));
         let otherwise = Values::from_iter(stage.writes.iter().map(unused));
-        guarded(c, self.exists, &otherwise, || then(&mut self.values.clone()))
+        guarded(c, self.exists, &otherwise, || {
+            then(&mut self.values.clone())
+        })
     }
 
     fn compute(&mut self, stage: &'a Stage) {
@@ -268,7 +286,11 @@ impl<'a, 'ir> Row<'a, 'ir> {
         if let Mixed::Static(rounds) = sizes::groups(c, steps, Mixed::Static(team.members))
             && (1..=MAX_KEPT / width).contains(&rounds)
         {
-            let touched = wide.iter().copied().chain(reduction).flat_map(Stage::accesses);
+            let touched = wide
+                .iter()
+                .copied()
+                .chain(reduction)
+                .flat_map(Stage::accesses);
             let columns = set_of(&group.loops.columns);
             for access in touched.filter(|it| it.loops() & columns != 0 && is_read_later(it)) {
                 if self.kept.iter().all(|&(kept, _)| kept != access) {
@@ -327,14 +349,27 @@ impl<'a, 'ir> Row<'a, 'ir> {
         });
     }
 
-    fn join_parts(&mut self, stage: &'a Stage, reductions: &[Reduction], partials: &[Value]) -> Values {
+    fn join_parts(
+        &mut self,
+        stage: &'a Stage,
+        reductions: &[Reduction],
+        partials: &[Value],
+    ) -> Values {
         let c = self.c();
         let parts = sizes::size(c, partials[0], 1);
-        let place = [Mixed::Dynamic(self.member.rank), Mixed::Static(self.member.team.members)];
-        let own = self.deal(parts, place, &self.neutrals(stage, reductions), |[part, _], carried| {
-            let found = partials.iter().map(|&it| c.load(it, &[self.number, part]));
-            combine(c, reductions, carried, &Values::from_iter(found))
-        });
+        let place = [
+            Mixed::Dynamic(self.member.rank),
+            Mixed::Static(self.member.team.members),
+        ];
+        let own = self.deal(
+            parts,
+            place,
+            &self.neutrals(stage, reductions),
+            |[part, _], carried| {
+                let found = partials.iter().map(|&it| c.load(it, &[self.number, part]));
+                combine(c, reductions, carried, &Values::from_iter(found))
+            },
+        );
         self.finish(stage, reductions, &own)
     }
 
@@ -348,7 +383,9 @@ impl<'a, 'ir> Row<'a, 'ir> {
         let stretch = sizes::groups(c, count, Mixed::Static(team.members));
         let [count, stretch] = [count, stretch].map(|size| sizes::value(c, size));
         let step = |column, state: &[Value]| {
-            self.values.moved(&self.columns, column).compute(stage, 0, state)
+            self.values
+                .moved(&self.columns, column)
+                .compute(stage, 0, state)
         };
         let initial = self.initial(stage);
 
@@ -356,16 +393,25 @@ impl<'a, 'ir> Row<'a, 'ir> {
         when(c, self.exists, || {
             let first = c.min(c.mul(self.member.rank, stretch), count);
             let start = [&initial[..], &[first; 2]].concat();
-            let end = c.repeat(c.min(stretch, c.sub(count, first)), &start, |round, carried| {
-                let (state, changes) = carried.split_at(2);
-                let column = c.add(first, round);
-                let next = step(column, state);
-                let change = |at: usize| c.select(differ(c, state[at], next[at]), column, changes[at]);
-                [next[0], next[1], change(0), change(1)][..].into()
-            });
+            let end = c.repeat(
+                c.min(stretch, c.sub(count, first)),
+                &start,
+                |round, carried| {
+                    let (state, changes) = carried.split_at(2);
+                    let column = c.add(first, round);
+                    let next = step(column, state);
+                    let change =
+                        |at: usize| c.select(differ(c, state[at], next[at]), column, changes[at]);
+                    [next[0], next[1], change(0), change(1)][..].into()
+                },
+            );
             let slot = c.mul(thread.id, 2);
             c.store(c.min(end[2], end[3]), notes, &[slot]);
-            c.store(c.binary(arith::MaxUI, end[2], end[3]), notes, &[c.add(slot, 1)]);
+            c.store(
+                c.binary(arith::MaxUI, end[2], end[3]),
+                notes,
+                &[c.add(slot, 1)],
+            );
         });
         thread.barrier();
 
@@ -374,7 +420,9 @@ impl<'a, 'ir> Row<'a, 'ir> {
             c.repeat(c.index(2 * team.members), &initial, |note, state| {
                 let slot = c.add(c.mul(self.member.peer(c.div(note, 2)), 2), c.rem(note, 2));
                 let column = c.load(notes, &[slot]);
-                guarded(c, Some(c.below(column, count)), state, || step(column, state))
+                guarded(c, Some(c.below(column, count)), state, || {
+                    step(column, state)
+                })
             })
         });
         self.exists = leads;
@@ -384,7 +432,8 @@ impl<'a, 'ir> Row<'a, 'ir> {
 
 fn combine(c: &Code, reductions: &[Reduction], left: &[Value], right: &[Value]) -> Values {
     let each = reductions.iter().zip(left).zip(right);
-    each.map(|((it, &a), &b)| c.binary(it.arith_op(c.ty(a)), a, b)).collect()
+    each.map(|((it, &a), &b)| c.binary(it.arith_op(c.ty(a)), a, b))
+        .collect()
 }
 
 /// Whether two numbers have different bits.

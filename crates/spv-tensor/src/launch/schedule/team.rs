@@ -103,7 +103,9 @@ impl Team {
         if is_associative && known_rows.is_some() {
             let idle = (4 * BUSY / rows.saturating_mul(team.members)).min(MAX_PARTS);
             let wanted = match known_columns.map(|it| it / team.width / team.members) {
-                Some(steps) if steps >= MANY_STEPS => idle.min(steps / 8).max(steps / MAX_STEPS + 1),
+                Some(steps) if steps >= MANY_STEPS => {
+                    idle.min(steps / 8).max(steps / MAX_STEPS + 1)
+                }
                 None if rows == 1 || !is_adjacent => idle,
                 _ => 1,
             };
@@ -212,7 +214,9 @@ impl<'a, 'ir> Member<'a, 'ir> {
             let first = c.and(thread.id, !((radix - 1) * distance));
             let each = (0..radix).map(|digit| c.load(slots, &[c.add(first, digit * distance)]));
             let found = Values::from_iter(each);
-            value = found[1..].iter().fold(found[0], |a, &b| c.binary(kind, a, b));
+            value = found[1..]
+                .iter()
+                .fold(found[0], |a, &b| c.binary(kind, a, b));
             thread.barrier();
             joined *= radix;
         }

@@ -88,7 +88,8 @@ impl<'a, 'ir> Tile<'a, 'ir> {
 
     /// Where along an edge this thread's run of [`WIDE`] lines number `run` starts, in runs. Threads take turns.
     fn run_start(&self, side: usize, run: Value) -> Value {
-        self.c.add(self.c.mul(run, self.edge(side).threads), self.own[side])
+        self.c
+            .add(self.c.mul(run, self.edge(side).threads), self.own[side])
     }
 
     /// The step at `offset` within stretch number `stretch` of `length` points of `axis`, and whether it exists.
@@ -97,31 +98,42 @@ impl<'a, 'ir> Tile<'a, 'ir> {
         let steps = axis.steps();
         let step = c.add(c.mul(stretch, length / axis.width), offset);
         let is_exact = sizes::is_multiple(steps, length / axis.width);
-        (step, (!is_exact).then(|| c.below(step, sizes::value(c, steps))))
+        (
+            step,
+            (!is_exact).then(|| c.below(step, sizes::value(c, steps))),
+        )
     }
 
     /// This thread's sums, row by row.
     fn sums(&self) -> Values {
         let c = self.c;
-        let slabs = [0, 1].map(|side| self.thread.shared_array(DEPTH * self.edge(side).pitch(), self.element));
+        let slabs = [0, 1].map(|side| {
+            self.thread
+                .shared_array(DEPTH * self.edge(side).pitch(), self.element)
+        });
         let terms = self.terms().steps();
         let is_long = !matches!(terms, Mixed::Static(..=MAX_ROLLED_TERMS));
         let unrolled = if is_long { 4 } else { 1 };
         let count = self.edge(0).registers * self.edge(1).registers;
         let zeros = vec![c.constant(neutral(Reduction::Add, self.element)); count as usize];
-        repeat(c, sizes::groups(c, terms, Mixed::Static(DEPTH)), &zeros, |slab, sums| {
-            for (side, memory) in slabs.into_iter().enumerate() {
-                self.fill(side, memory, slab, is_long);
-            }
-            self.thread.barrier();
-            let sums = c.repeat(c.index(DEPTH / unrolled), sums, |round, sums| {
-                (0..unrolled).fold(sums.into(), |sums: Values, at| {
-                    self.add_products(slabs, c.add(c.mul(round, unrolled), at), &sums)
-                })
-            });
-            self.thread.barrier();
-            sums
-        })
+        repeat(
+            c,
+            sizes::groups(c, terms, Mixed::Static(DEPTH)),
+            &zeros,
+            |slab, sums| {
+                for (side, memory) in slabs.into_iter().enumerate() {
+                    self.fill(side, memory, slab, is_long);
+                }
+                self.thread.barrier();
+                let sums = c.repeat(c.index(DEPTH / unrolled), sums, |round, sums| {
+                    (0..unrolled).fold(sums.into(), |sums: Values, at| {
+                        self.add_products(slabs, c.add(c.mul(round, unrolled), at), &sums)
+                    })
+                });
+                self.thread.barrier();
+                sums
+            },
+        )
     }
 
     /// Computes this thread's share of slab number `slab` of a factor into `memory`.
@@ -152,7 +164,10 @@ impl<'a, 'ir> Tile<'a, 'ir> {
                 Some(_) => c.min(step, c.sub(sizes::value(c, axis.steps()), 1)),
                 None => step,
             };
-            let in_lines = bounded(&lines, self.step(&lines, self.place[side], edge.length(), line));
+            let in_lines = bounded(
+                &lines,
+                self.step(&lines, self.place[side], edge.length(), line),
+            );
             let (in_terms, term_exists) = self.step(&terms, slab, DEPTH, term);
             let in_terms = bounded(&terms, (in_terms, term_exists));
             let mut points = if factor.is_along_terms {
@@ -162,8 +177,15 @@ impl<'a, 'ir> Tile<'a, 'ir> {
             };
             let elements = points.evaluate(self.space.group.anchor(), factor.value);
 
-            let first = c.add(c.mul(term, terms.width * edge.pitch()), c.mul(line, lines.width));
-            let distance = if factor.is_along_terms { edge.pitch() } else { 1 };
+            let first = c.add(
+                c.mul(term, terms.width * edge.pitch()),
+                c.mul(line, lines.width),
+            );
+            let distance = if factor.is_along_terms {
+                edge.pitch()
+            } else {
+                1
+            };
             for (lane, mut element) in (0..).zip(elements) {
                 if let Some(exists) = term_exists {
                     element = c.select(exists, element, self.zero(side));
@@ -201,7 +223,9 @@ impl<'a, 'ir> Tile<'a, 'ir> {
             let load = |line| c.load(slabs[side], &[c.add(first, offset(line))]);
             Values::from_iter((0..edge.registers).map(load))
         });
-        let pairs = left.iter().flat_map(|&a| right.iter().map(move |&b| [a, b]));
+        let pairs = left
+            .iter()
+            .flat_map(|&a| right.iter().map(move |&b| [a, b]));
         let add = |(pair, &sum): ([Value; 2], &Value)| {
             let product = c.results(c.like(self.tiling.product, &pair, &[self.element]))[0];
             self.add(sum, product)
@@ -232,22 +256,31 @@ impl<'a, 'ir> Tile<'a, 'ir> {
                 let in_run = WIDE / axes[side].width;
                 let run = self.run_start(side, c.div(own_steps[side], in_run));
                 let offset = c.add(c.mul(run, in_run), c.rem(own_steps[side], in_run));
-                self.step(&axes[side], self.place[side], self.edge(side).length(), offset)
+                self.step(
+                    &axes[side],
+                    self.place[side],
+                    self.edge(side).length(),
+                    offset,
+                )
             });
-            when(c, both(c, exists, both(c, row_exists, column_exists)), || {
-                let mut points = self.batch.moved(&axes[0], row).moved(&axes[1], column);
-                let [before, after] = group.sides();
-                before.iter().for_each(|stage| points.run(stage));
-                let output = &group.anchor().writes[0];
-                let total = |lane: i64| {
-                    let sum = c.load(array, &[c.add(c.mul(round, width), lane)]);
-                    self.add(points.read(output, lane as usize), sum)
-                };
-                let totals = Values::from_iter((0..width).map(total));
-                points.write(output, &totals);
-                after.iter().for_each(|stage| points.run(stage));
-                points.store();
-            });
+            when(
+                c,
+                both(c, exists, both(c, row_exists, column_exists)),
+                || {
+                    let mut points = self.batch.moved(&axes[0], row).moved(&axes[1], column);
+                    let [before, after] = group.sides();
+                    before.iter().for_each(|stage| points.run(stage));
+                    let output = &group.anchor().writes[0];
+                    let total = |lane: i64| {
+                        let sum = c.load(array, &[c.add(c.mul(round, width), lane)]);
+                        self.add(points.read(output, lane as usize), sum)
+                    };
+                    let totals = Values::from_iter((0..width).map(total));
+                    points.write(output, &totals);
+                    after.iter().for_each(|stage| points.run(stage));
+                    points.store();
+                },
+            );
             Values::new()
         });
     }

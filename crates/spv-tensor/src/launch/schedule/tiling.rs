@@ -64,16 +64,27 @@ pub struct Tiling {
 
 impl Tiling {
     /// `None` unless the associative reduction `anchor` is a contraction that gains by tiles.
-    pub fn choose(ir: &Ir, anchor: &Stage, loops: &Loops, ranges: &[i64], limits: Limits) -> Option<Self> {
+    pub fn choose(
+        ir: &Ir,
+        anchor: &Stage,
+        loops: &Loops,
+        ranges: &[i64],
+        limits: Limits,
+    ) -> Option<Self> {
         let SumOfProducts { sum, product } = SumOfProducts::of(ir, &anchor.form)?;
-        if !ir.op(anchor.form.op).find_all(|op| op.is(cf::Assert)).is_empty() {
+        if !ir
+            .op(anchor.form.op)
+            .find_all(|op| op.is(cf::Assert))
+            .is_empty()
+        {
             return None;
         }
 
         // Sort the loops of the output by the factors that depend on them.
         let dependence = Dependence::of(ir, anchor);
         let mut values: [Value; 2] = ir.op(product).operands().try_into().ok()?;
-        let is_own = |value, other, at: usize| dependence.on(value) & !dependence.on(other) & 1 << at != 0;
+        let is_own =
+            |value, other, at: usize| dependence.on(value) & !dependence.on(other) & 1 << at != 0;
         if is_own(values[0], values[1], *loops.rows.last()?) {
             values.reverse();
         }
@@ -88,7 +99,9 @@ impl Tiling {
         let extents = [extent(&own[0]), extent(&own[1])];
         let batches = count(&batch, ranges).unwrap_or(1);
         let terms = extent(&loops.columns);
-        let sums = extents.iter().fold(batches, |sums, &it| sums.saturating_mul(it));
+        let sums = extents
+            .iter()
+            .fold(batches, |sums, &it| sums.saturating_mul(it));
         let is_long = count(&loops.columns, ranges).is_none_or(|terms| terms > 4 * FEW_SUMS);
         if extents.iter().chain([&terms]).any(|&it| it < MIN_EXTENT)
             || sums.saturating_mul(terms) < MIN_PRODUCTS
@@ -103,7 +116,8 @@ impl Tiling {
         let factor = |side: usize| Factor {
             value: values[side],
             loops: own[side].clone(),
-            is_along_terms: dependence.innermost(dependence.on(values[side])) & set_of(&own[side]) == 0,
+            is_along_terms: dependence.innermost(dependence.on(values[side])) & set_of(&own[side])
+                == 0,
             edge: edges[side],
         };
         Some(Self {
@@ -125,7 +139,9 @@ fn best_edges(extents: [i64; 2], batches: i64, bytes: i64, limits: Limits) -> Op
             registers: count * WIDE,
         })
     });
-    let tiles = edges.clone().flat_map(|rows| edges.clone().map(move |columns| [rows, columns]));
+    let tiles = edges
+        .clone()
+        .flat_map(|rows| edges.clone().map(move |columns| [rows, columns]));
     let fits = |&[rows, columns]: &[Edge; 2]| {
         (32..=limits.threads).contains(&(rows.threads * columns.threads))
             && (rows.pitch() + columns.pitch()) * DEPTH * bytes <= limits.workgroup_memory
@@ -135,8 +151,11 @@ fn best_edges(extents: [i64; 2], batches: i64, bytes: i64, limits: Limits) -> Op
         let blocks = batches as f64 * along(extents[0], rows) * along(extents[1], columns);
         let threads = rows.threads * columns.threads;
         // For each term, a block loads and stores its two edges, and each thread loads a part of both.
-        let accesses = 2 * (rows.length() + columns.length()) + threads * (rows.registers + columns.registers);
+        let accesses =
+            2 * (rows.length() + columns.length()) + threads * (rows.registers + columns.registers);
         accesses as f64 * blocks.max(BUSY as f64 / threads as f64)
     };
-    tiles.filter(fits).min_by(|a, b| cost(a).total_cmp(&cost(b)))
+    tiles
+        .filter(fits)
+        .min_by(|a, b| cost(a).total_cmp(&cost(b)))
 }
