@@ -9,6 +9,8 @@ use spirv::{
 };
 use spv_reflect::{Api, Binding, EntryPoint, Place, Reflection};
 
+use crate::Matrix;
+
 type Id = u32;
 
 #[derive(Default)]
@@ -22,10 +24,19 @@ struct Function {
     block_size_ids: Option<[Id; 3]>,
 }
 
+/// What a binary asks of a device, and its reflection does not say.
+#[derive(Default)]
+pub struct Needs {
+    /// The bits of its addresses, if it has any.
+    pub address_width: Option<u32>,
+    pub matrices: Vec<Matrix>,
+}
+
 /// What a host must agree with.
 #[derive(Default)]
 struct Interface {
-    address_width: Option<u32>,
+    needs: Needs,
+    floats: HashSet<Id>,
     entry_points: Vec<(ExecutionModel, String, Id)>,
     functions: HashMap<Id, Function>,
     /// The first argument of each decoration.
@@ -44,13 +55,12 @@ struct Interface {
 }
 
 /// Fails unless the entry points, the block sizes and the bindings or parameters of `reflection` are those of `words`.
-/// Returns the bits of the binary's addresses, if it has any.
-pub fn check_reflection(words: &[u32], reflection: &Reflection) -> Result<Option<u32>> {
+pub fn check_reflection(words: &[u32], reflection: &Reflection) -> Result<Needs> {
     let interface = Interface::read(words)?;
     let advice =
         "the reflection describes another binary (spv-opt --emit=reflect writes a new one)";
     interface.check(reflection).context(advice)?;
-    Ok(interface.address_width)
+    Ok(interface.needs)
 }
 
 fn string(words: &[u32]) -> String {
@@ -95,7 +105,7 @@ impl Interface {
     fn read_declaration(&mut self, op: Op, operands: &[u32]) -> Option<()> {
         match (op, operands) {
             (Op::MemoryModel, &[addressing, _]) => {
-                self.address_width = match AddressingModel::from_u32(addressing)? {
+                self.needs.address_width = match AddressingModel::from_u32(addressing)? {
                     AddressingModel::Physical32 => Some(32),
                     AddressingModel::Physical64 => Some(64),
                     _ => None,
@@ -141,7 +151,17 @@ impl Interface {
                 let size = self.sizes.get(self.pointees.get(&ty)?);
                 self.push_constants.insert(id, size.copied().unwrap_or(0));
             }
+            (Op::TypeCooperativeMatrixKHR, &[_, element, _, rows, columns, role]) => {
+                self.needs.matrices.push(Matrix {
+                    role: spirv::CooperativeMatrixUse::from_u32(self.scalar(role)?)?,
+                    rows: self.scalar(rows)?,
+                    columns: self.scalar(columns)?,
+                    is_float: self.floats.contains(&element),
+                    bits: self.sizes.get(&element)?.checked_mul(8)?,
+                });
+            }
             (_, &[id, ref parts @ ..]) => {
+                self.floats.extend((op == Op::TypeFloat).then_some(id));
                 let size = self.size_of_type(op, id, parts)?;
                 self.sizes.insert(id, size);
             }
@@ -261,7 +281,7 @@ impl Interface {
         if let Some(name) = kernels.keys().min() {
             bail!("the binary also has a kernel '{name}'");
         }
-        if let Some(width) = self.address_width {
+        if let Some(width) = self.needs.address_width {
             let stated = reflection.index_width;
             ensure!(
                 width >= stated,

@@ -18,7 +18,7 @@ use anyhow::{Context, Result, bail};
 use spv_reflect::{Api, Arguments, EntryPoint, Reflection, Value};
 
 pub use model::{LoadedModel, Model, Progress, Returned};
-pub use support::{Limits, SubgroupSizes, Support};
+pub use support::{Limits, Matrix, SubgroupSizes, Support};
 
 /// One entry point of a binary.
 #[derive(Clone, Copy)]
@@ -184,9 +184,9 @@ impl Device {
                 .check_kernel(kernel)
                 .with_context(|| self.refusal(kernel.entry))?;
         }
-        let address_width = interface::check_reflection(first.words, first.reflection)?;
+        let needs = interface::check_reflection(first.words, first.reflection)?;
         self.support
-            .check_addresses(address_width)
+            .check_needs(&needs)
             .with_context(|| self.refusal(first.entry))?;
         let mut built = None;
         let mut programs = Vec::new();

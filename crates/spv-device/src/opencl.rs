@@ -178,6 +178,8 @@ fn support(device: &Device) -> Result<Support> {
         features,
         index_width,
         subgroups: None,
+        matrices: Vec::new(),
+        square_products: Vec::new(),
         limits,
     })
 }

@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use spv_reflect::{Api, EntryPoint, Version};
 
 use crate::Kernel;
+use crate::interface::Needs;
 
 /// What a device can run.
 #[derive(Clone, Debug)]
@@ -29,8 +30,29 @@ pub struct Support {
     pub index_width: u32,
     /// Absent if it cannot promise full subgroups of a known size.
     pub subgroups: Option<SubgroupSizes>,
+    /// The types of its subgroups' cooperative matrices.
+    pub matrices: Vec<Matrix>,
+    /// The sizes of the square `f16` matrices whose product it can add to one of `f32`.
+    pub square_products: Vec<u32>,
     /// How large a launch may be.
     pub limits: Limits,
+}
+
+/// The type of a cooperative matrix.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Matrix {
+    pub(crate) role: spirv::CooperativeMatrixUse,
+    pub(crate) rows: u32,
+    pub(crate) columns: u32,
+    pub(crate) is_float: bool,
+    pub(crate) bits: u32,
+}
+
+impl std::fmt::Display for Matrix {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let kind = if self.is_float { 'f' } else { 'i' };
+        write!(f, "{}x{}x{kind}{} {:?}", self.rows, self.columns, self.bits, self.role)
+    }
 }
 
 /// The sizes of which a device can give full subgroups: the powers of two in a range.
@@ -116,8 +138,15 @@ impl Support {
         Ok(())
     }
 
+    pub(crate) fn check_needs(&self, needs: &Needs) -> Result<()> {
+        if let Some(matrix) = needs.matrices.iter().find(|it| !self.matrices.contains(it)) {
+            bail!("the device has no cooperative matrix {matrix}");
+        }
+        self.check_addresses(needs.address_width)
+    }
+
     /// `width` is that of a binary's addresses. Its index may be narrower.
-    pub(crate) fn check_addresses(&self, width: Option<u32>) -> Result<()> {
+    fn check_addresses(&self, width: Option<u32>) -> Result<()> {
         let own = self.index_width;
         let Some(width) = width.filter(|&width| width != own) else {
             return Ok(());

@@ -24,6 +24,7 @@ const fn operand(kind: OperandKind, quantifier: OperandQuantifier) -> LogicalOpe
 const TYPE: LogicalOperand = operand(OperandKind::IdResultType, OperandQuantifier::One);
 const RESULT: LogicalOperand = operand(OperandKind::IdResult, OperandQuantifier::One);
 const ID: LogicalOperand = operand(OperandKind::IdRef, OperandQuantifier::One);
+const OPTIONAL_ID: LogicalOperand = operand(OperandKind::IdRef, OperandQuantifier::ZeroOrOne);
 const NUMBERS: LogicalOperand = operand(OperandKind::LiteralInteger, OperandQuantifier::ZeroOrMore);
 const ACCESS: LogicalOperand = operand(OperandKind::MemoryAccess, OperandQuantifier::ZeroOrOne);
 const IMAGE: LogicalOperand = operand(OperandKind::ImageOperands, OperandQuantifier::ZeroOrOne);
@@ -62,7 +63,11 @@ impl From<Op> for Encoding {
         Self {
             number: opcode.word(),
             name: grammar.opname,
-            operands: grammar.operands,
+            operands: match opcode {
+                // A later revision of its extension added the kind of the hit.
+                Op::HitObjectRecordFromQueryEXT => &[ID, ID, ID, ID, OPTIONAL_ID],
+                _ => grammar.operands,
+            },
             recent_capabilities: &[],
         }
     }

@@ -71,7 +71,9 @@ pub fn device_target(support: &Support, block: [u32; 3]) -> Target {
         Api::OpenCl if is_recent => "opencl2.2".into(),
         Api::OpenCl => "opencl1.2".into(),
     };
-    let features = support.names().filter(|name| Target::is_feature(name));
+    // A device has matrices of a few shapes only, and their emulation takes any.
+    let is_usable = |name: &&str| Target::is_feature(name) && *name != "CooperativeMatrixKHR";
+    let features = support.names().filter(is_usable);
     Target {
         name,
         features: features.map(|name| format!("+{name}")).collect(),

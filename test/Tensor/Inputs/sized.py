@@ -21,7 +21,7 @@ def substitute(text: str, names: dict[str, str]) -> str:
     return re.sub(r"\{([A-Z])\}", lambda match: names[match[1]], text)
 
 
-def trial(template: str, case: str, device: str, folder: Path) -> list[str]:
+def trial(template: str, case: str, device: str, options: str, folder: Path) -> list[str]:
     given = {name: text for name, _, text in (part.partition("=") for part in case.split(","))}
     given.setdefault("T", "f32")
     source, kernels = folder / "program.mlir", folder / "kernels.mlir"
@@ -33,9 +33,9 @@ def trial(template: str, case: str, device: str, folder: Path) -> list[str]:
 
     call("spv-run", source, *arguments, "--out-dir", folder / "want")
     expected = [f"--expect={path.stem}={path}" for path in (folder / "want").iterdir()]
-    call("spv-opt", source, "--convert-tensors-to-gpu", "-o", kernels)
+    call("spv-opt", source, f"--convert-tensors-to-gpu={options}", "-o", kernels)
     flags = [f"--device={device}", *arguments, *expected, "--rtol=1e-3", "--atol=2e-3"]
-    call("spv-run", kernels if device == "cpu" else source, *flags)
+    call("spv-run", kernels if device == "cpu" or options else source, *flags)
     return re.findall(r"launch_func +@kernels::@(\w+)", kernels.read_text())
 
 
@@ -44,11 +44,12 @@ def main() -> int:
     parser.add_argument("file", type=Path)
     parser.add_argument("cases", nargs="+")
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--options", default="", help="for --convert-tensors-to-gpu")
     args = parser.parse_args()
     for case in args.cases:
         print(f"{case}:", end=" ", flush=True)
         with tempfile.TemporaryDirectory() as folder:
-            print(" ".join(trial(args.file.read_text(), case, args.device, Path(folder))) or "none")
+            print(" ".join(trial(args.file.read_text(), case, args.device, args.options, Path(folder))) or "none")
     return 0
 
 

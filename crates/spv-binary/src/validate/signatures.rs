@@ -284,8 +284,10 @@ fn core_signature(name: &str) -> Option<Signature> {
         GroupNonUniformBallot SubgroupBallot: (BOOL) -> I32X4;
         GroupNonUniformPartition: (NUMBERS) -> I32X4;
 
-        CooperativeMatrixLoad CooperativeMatrixLoadTensor: (TO_NUMBERS) -> TILE;
-        CooperativeMatrixStore CooperativeMatrixStoreTensor: (TO_NUMBERS, TILE) -> VOID;
+        CooperativeMatrixLoad: (TO_NUMBERS) -> TILE;
+        CooperativeMatrixLoadTensor: (POINTER) -> TILE;
+        CooperativeMatrixStore: (TO_NUMBERS, TILE) -> VOID;
+        CooperativeMatrixStoreTensor: (POINTER, TILE) -> VOID;
         CooperativeMatrixMulAdd: (SAME_SCOPE, SAME_SCOPE, SAME_TILE) -> TILE;
         CooperativeMatrixConvert CooperativeMatrixPerElementOp: (SAME_TILE) -> TILE;
         CooperativeMatrixTranspose CooperativeMatrixReduce: (SAME_SCOPE) -> TILE;

@@ -146,11 +146,6 @@ impl Validator<'_> {
             "Vulkan has no {:?} memory",
             pointer.storage
         );
-        require!(
-            self,
-            pointer.pointee != Type::NONE || !self.is_shader(),
-            "a shader cannot have a pointer to void"
-        );
         if pointer.storage == PhysicalStorageBuffer
             || pointer.storage == Workgroup && is_block(pointer.pointee)
         {

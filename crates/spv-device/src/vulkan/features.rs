@@ -34,6 +34,7 @@ const EXTENSIONS: &[(&CStr, Option<u32>, Option<&str>)] = &[
     (ext::subgroup_size_control::NAME, Some(3), None),
     (ext::shader_atomic_float::NAME, None, Some("SPV_EXT_shader_atomic_float_add")),
     (ext::shader_atomic_float2::NAME, None, Some("SPV_EXT_shader_atomic_float_min_max")),
+    (khr::cooperative_matrix::NAME, None, Some("SPV_KHR_cooperative_matrix")),
     (SHADER_FMA, None, Some("SPV_KHR_fma")),
 ];
 
@@ -75,6 +76,7 @@ struct Features {
     subgroup_size: vk::PhysicalDeviceSubgroupSizeControlFeatures<'static>,
     float_add: vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'static>,
     float_order: vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'static>,
+    matrices: vk::PhysicalDeviceCooperativeMatrixFeaturesKHR<'static>,
     fma: FmaFeatures,
 }
 
@@ -95,6 +97,7 @@ impl Features {
             (ext::subgroup_size_control::NAME, &mut self.subgroup_size),
             (ext::shader_atomic_float::NAME, &mut self.float_add),
             (ext::shader_atomic_float2::NAME, &mut self.float_order),
+            (khr::cooperative_matrix::NAME, &mut self.matrices),
             (SHADER_FMA, &mut self.fma),
         ];
         if version >= Version(1, 2) {
@@ -163,6 +166,7 @@ impl Features {
             ("shaderSharedFloat32AtomicMinMax", self.float_order.shader_shared_float32_atomic_min_max),
             ("shaderBufferFloat64AtomicMinMax", self.float_order.shader_buffer_float64_atomic_min_max),
             ("shaderSharedFloat64AtomicMinMax", self.float_order.shader_shared_float64_atomic_min_max),
+            ("cooperativeMatrix", self.matrices.cooperative_matrix),
             ("shaderFmaFloat16", self.fma.by_width[0]),
             ("shaderFmaFloat32", self.fma.by_width[1]),
             ("shaderFmaFloat64", self.fma.by_width[2]),
@@ -264,6 +268,8 @@ pub fn create_device(
         features: features.names(&core),
         index_width: Api::Vulkan.index_width(),
         subgroups: None,
+        matrices: Vec::new(),
+        square_products: Vec::new(),
         limits: Limits {
             block_size: limits.max_compute_work_group_size,
             block_threads: limits.max_compute_work_group_invocations,

@@ -3,6 +3,7 @@
 mod buffer;
 mod features;
 mod lavapipe;
+mod matrices;
 mod pipeline;
 mod properties;
 
@@ -37,7 +38,7 @@ struct Instance {
     raw: ash::Instance,
     version: Version,
     /// Keeps the loader's library open.
-    _entry: ash::Entry,
+    entry: ash::Entry,
 }
 
 /// A device that can compute.
@@ -108,7 +109,7 @@ impl Instance {
         Ok(Instance {
             raw,
             version: version(api_version),
-            _entry: entry,
+            entry,
         })
     }
 
@@ -198,8 +199,11 @@ impl Driver {
     pub fn open(index: usize) -> Result<(Self, Support)> {
         let instance = Instance::new()?;
         let adapter = crate::pick(Api::Vulkan, instance.adapters()?, index)?;
-        let (device, support) = features::create_device(&instance.raw, &adapter)
+        let (device, mut support) = features::create_device(&instance.raw, &adapter)
             .with_context(|| format!("cannot open {}", adapter.name()))?;
+        if support.capabilities.contains("CooperativeMatrixKHR") {
+            matrices::add(&instance, &adapter, &mut support)?;
+        }
         let family = adapter.queue_family;
         // SAFETY: the device was created on this adapter, with one queue of this family.
         unsafe {

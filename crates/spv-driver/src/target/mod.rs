@@ -135,6 +135,7 @@ impl Target {
             Some(_) => String::new(),
             None => format!("gpu-plan-launches{{index-width={index_width}}},"),
         };
+        let schedules = self.schedule_options();
         let one_width = name == WEBGPU;
         let (atomics, adaptations) = match name.as_str() {
             WEBGPU => (
@@ -144,7 +145,7 @@ impl Target {
             _ => ("", ""),
         };
         let passes = format!(
-            "convert-tensors-to-gpu, expand-newer-ops,
+            "convert-tensors-to-gpu{{{schedules}}}, expand-newer-ops,
              gpu-launch-sink-index-computations, gpu-kernel-outlining,
              {plans} gpu-fold-launch-sizes,
              gpu-select-kernels{{target={name} features={{{features}}} block={{{block}}}{subgroups}}},
@@ -163,6 +164,19 @@ impl Target {
                 .set_default("kernel", self.kernel.as_deref().unwrap_or_default())
         });
         Ok(pipeline)
+    }
+
+    /// The options that tell `--convert-tensors-to-gpu` what every device of this target has.
+    pub fn schedule_options(&self) -> String {
+        use Capability::{CooperativeMatrixKHR, Float16, VulkanMemoryModel};
+        let capabilities = self.environment().map(|it| it.spirv.vce.capabilities).unwrap_or_default();
+        if [CooperativeMatrixKHR, Float16, VulkanMemoryModel].iter().all(|it| capabilities.contains(it)) {
+            "max-threads=256 workgroup-memory=32768 matrix-size=16".into()
+        } else if [WEBGPU, "vulkan1.4"].contains(&self.name.as_str()) {
+            "max-threads=256".into()
+        } else {
+            String::new()
+        }
     }
 
     /// The options that tell `--gpu-select-kernels` about subgroups.

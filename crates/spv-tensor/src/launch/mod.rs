@@ -39,6 +39,8 @@ pub struct Limits {
     threads: i64,
     /// The bytes that a block may share.
     workgroup_memory: i64,
+    /// The size of the square `f16` matrices whose product a subgroup can add to one of `f32`, or zero.
+    matrix_size: i64,
 }
 
 impl Limits {
@@ -54,6 +56,11 @@ impl Limits {
             "16384",
             "The bytes of workgroup memory that a kernel may use",
         ),
+        OptionDef::choice(
+            "matrix-size",
+            &["0", "8", "16"],
+            "The size of the target's square matrices of f16 that sum in f32, if it has any",
+        ),
     ];
 
     pub fn of(cx: &PassContext, root: Op) -> Result<Self> {
@@ -67,6 +74,7 @@ impl Limits {
         Ok(Self {
             threads: 1 << threads.ilog2(),
             workgroup_memory,
+            matrix_size: cx.options.text("matrix-size").parse().unwrap_or(0),
         })
     }
 
@@ -82,10 +90,11 @@ impl std::fmt::Display for Limits {
         let Self {
             threads,
             workgroup_memory,
+            matrix_size,
         } = self;
         write!(
             f,
-            "max-threads={threads} workgroup-memory={workgroup_memory}"
+            "max-threads={threads} workgroup-memory={workgroup_memory} matrix-size={matrix_size}"
         )
     }
 }

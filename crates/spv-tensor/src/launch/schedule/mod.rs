@@ -1,5 +1,6 @@
 //! How the points of a group are dealt out to threads. Neighbouring threads get neighbouring addresses.
 
+mod matrices;
 mod points;
 mod rows;
 mod team;

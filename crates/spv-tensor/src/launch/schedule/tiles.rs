@@ -9,6 +9,7 @@ use spv_legalize::Code;
 use spv_source::gpu::Reduction;
 use spv_source::mixed::Mixed;
 
+use super::matrices::Matrices;
 use super::points::{Axis, Points, Space, WIDE};
 use super::tiling::{DEPTH, Edge, Tiling};
 use crate::indices::delinearize;
@@ -108,32 +109,65 @@ impl<'a, 'ir> Tile<'a, 'ir> {
     fn sums(&self) -> Values {
         let c = self.c;
         let slabs = [0, 1].map(|side| {
-            self.thread
-                .shared_array(DEPTH * self.edge(side).pitch(), self.element)
+            let element = c.ty(self.tiling.factors[side].value);
+            self.thread.shared_array(DEPTH * self.edge(side).pitch(), element)
         });
-        let terms = self.terms().steps();
-        let is_long = !matches!(terms, Mixed::Static(..=MAX_ROLLED_TERMS));
-        let unrolled = if is_long { 4 } else { 1 };
+        if let Some(size) = self.tiling.matrix_size {
+            return self.sums_by_matrices(size, slabs);
+        }
+        let unrolled = if self.is_long() { 4 } else { 1 };
         let count = self.edge(0).registers * self.edge(1).registers;
         let zeros = vec![c.constant(neutral(Reduction::Add, self.element)); count as usize];
-        repeat(
-            c,
-            sizes::groups(c, terms, Mixed::Static(DEPTH)),
-            &zeros,
-            |slab, sums| {
-                for (side, memory) in slabs.into_iter().enumerate() {
-                    self.fill(side, memory, slab, is_long);
-                }
-                self.thread.barrier();
-                let sums = c.repeat(c.index(DEPTH / unrolled), sums, |round, sums| {
-                    (0..unrolled).fold(sums.into(), |sums: Values, at| {
-                        self.add_products(slabs, c.add(c.mul(round, unrolled), at), &sums)
-                    })
-                });
-                self.thread.barrier();
-                sums
-            },
-        )
+        self.over_slabs(slabs, &zeros, &|sums| {
+            c.repeat(c.index(DEPTH / unrolled), sums, |round, sums| {
+                (0..unrolled).fold(sums.into(), |sums: Values, at| {
+                    self.add_products(slabs, c.add(c.mul(round, unrolled), at), &sums)
+                })
+            })
+        })
+    }
+
+    fn sums_by_matrices(&self, size: i64, slabs: [Value; 2]) -> Values {
+        let c = self.c;
+        let matrices = Matrices {
+            thread: self.thread,
+            size,
+            edges: [0, 1].map(|side| self.edge(side)),
+            slabs,
+        };
+        let tile = matrices.tile(|start, add| self.over_slabs(slabs, start, add));
+        let [rows, columns] = [0, 1].map(|side| self.own_lines(side, c.index(0)));
+        let width = self.edge(1).length();
+        let load = |row, column| c.load(tile, &[c.add(c.mul(row, width), column)]);
+        let load_row = |&row: &Value| columns.iter().map(move |&column| load(row, column));
+        rows.iter().flat_map(load_row).collect()
+    }
+
+    fn is_long(&self) -> bool {
+        !matches!(self.terms().steps(), Mixed::Static(..=MAX_ROLLED_TERMS))
+    }
+
+    /// Brings each stretch of terms to `slabs`, and has `add` fold it into `start`.
+    fn over_slabs(&self, slabs: [Value; 2], start: &[Value], add: &dyn Fn(&[Value]) -> Values) -> Values {
+        let count = sizes::groups(self.c, self.terms().steps(), Mixed::Static(DEPTH));
+        repeat(self.c, count, start, |slab, sums| {
+            for (side, memory) in slabs.into_iter().enumerate() {
+                self.fill(side, memory, slab, self.is_long());
+            }
+            self.thread.barrier();
+            let sums = add(sums);
+            self.thread.barrier();
+            sums
+        })
+    }
+
+    /// The lines of one side for which this thread keeps sums, counted from `start`.
+    fn own_lines(&self, side: usize, start: Value) -> Values {
+        let c = self.c;
+        let edge = self.edge(side);
+        let first = c.add(start, c.mul(self.own[side], WIDE));
+        let offset = |line| line / WIDE * edge.threads * WIDE + line % WIDE;
+        (0..edge.registers).map(|line| c.add(first, offset(line))).collect()
     }
 
     /// Computes this thread's share of slab number `slab` of a factor into `memory`.
@@ -206,10 +240,10 @@ impl<'a, 'ir> Tile<'a, 'ir> {
 
     /// The product of the two zeros is the negative one, which leaves every sum as it is.
     fn zero(&self, side: usize) -> Value {
-        let negative = neutral(Reduction::Add, self.element);
+        let element = self.c.ty(self.tiling.factors[side].value);
         self.c.constant(match side {
-            1 if self.element.is_float() => Attr::float(self.element, 0.0),
-            _ => negative,
+            1 if element.is_float() => Attr::float(element, 0.0),
+            _ => neutral(Reduction::Add, element),
         })
     }
 
@@ -217,11 +251,8 @@ impl<'a, 'ir> Tile<'a, 'ir> {
     fn add_products(&self, slabs: [Value; 2], term: Value, sums: &[Value]) -> Values {
         let c = self.c;
         let [left, right] = [0, 1].map(|side| {
-            let edge = self.edge(side);
-            let first = c.add(c.mul(term, edge.pitch()), c.mul(self.own[side], WIDE));
-            let offset = |line| line / WIDE * edge.threads * WIDE + line % WIDE;
-            let load = |line| c.load(slabs[side], &[c.add(first, offset(line))]);
-            Values::from_iter((0..edge.registers).map(load))
+            let lines = self.own_lines(side, c.mul(term, self.edge(side).pitch()));
+            Values::from_iter(lines.iter().map(|&line| c.load(slabs[side], &[line])))
         });
         let pairs = left
             .iter()

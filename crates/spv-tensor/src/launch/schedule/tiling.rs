@@ -1,6 +1,7 @@
 //! Recognizing a contraction, such as a matrix product or a convolution, and choosing its tiles.
 
-use spv_ir::{Ir, Op, Value};
+use spv_ir::{Ir, Op, Type, Value};
+use spv_source::arith::{self, CastOp};
 use spv_source::cf;
 
 use super::points::{WIDE, count};
@@ -23,12 +24,17 @@ const GUESS: i64 = 96;
 /// With fewer threads than this, smaller tiles pay even though they load more.
 const BUSY: i64 = 1 << 10;
 
+/// The tile of a block that multiplies matrices. Their rows must start at multiples of 16 bytes.
+const MATRIX_EDGES: [Edge; 2] = [Edge { threads: 8, registers: 8, gap: 8 }, Edge { threads: 16, registers: 4, gap: 8 }];
+
 /// One side of a tile.
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub threads: i64,
     /// How many sums along it each thread keeps in registers.
     pub registers: i64,
+    /// The unused elements after each term in workgroup memory. They spread those of one line over the banks.
+    gap: i64,
 }
 
 impl Edge {
@@ -36,9 +42,9 @@ impl Edge {
         self.threads * self.registers
     }
 
-    /// The distance between its terms in workgroup memory. A gap spreads those of one line over the banks.
+    /// The distance between its terms in workgroup memory.
     pub fn pitch(self) -> i64 {
-        self.length() + WIDE
+        self.length() + self.gap
     }
 }
 
@@ -60,6 +66,8 @@ pub struct Tiling {
     pub factors: [Factor; 2],
     /// The other loops of the output.
     pub batch: Vec<usize>,
+    /// The size of the matrices that subgroups multiply, if they do. The factors are then those before their extension.
+    pub matrix_size: Option<i64>,
 }
 
 impl Tiling {
@@ -112,7 +120,11 @@ impl Tiling {
         }
 
         let bytes = i64::from(ir.op(product).result_type(0).bits()?.max(32) / 8);
-        let edges = best_edges(extents, batches, bytes, limits)?;
+        let halves = extended_halves(ir, values).filter(|_| has_matrices(limits));
+        let (values, edges) = match halves {
+            Some(halves) => (halves, MATRIX_EDGES),
+            None => (values, best_edges(extents, batches, bytes, limits)?),
+        };
         let factor = |side: usize| Factor {
             value: values[side],
             loops: own[side].clone(),
@@ -125,8 +137,25 @@ impl Tiling {
             sum,
             factors: [0, 1].map(factor),
             batch,
+            matrix_size: halves.map(|_| limits.matrix_size),
         })
     }
+}
+
+/// The `f16` values that the `f32` `factors` extend, if both do.
+fn extended_halves(ir: &Ir, factors: [Value; 2]) -> Option<[Value; 2]> {
+    let [left, right] = factors.map(|factor| {
+        let cast = CastOp::new(ir.def_of_kind(factor, arith::ExtF)?);
+        (cast.from() == Type::F16 && cast.to() == Type::F32).then(|| cast.input())
+    });
+    Some([left?, right?])
+}
+
+/// Whether the target has matrices, and room for the slabs and the sums of their tile.
+fn has_matrices(limits: Limits) -> bool {
+    let [rows, columns] = MATRIX_EDGES;
+    let bytes = (rows.pitch() + columns.pitch()) * DEPTH * 2 + rows.length() * columns.length() * 4;
+    limits.matrix_size > 0 && rows.threads * columns.threads <= limits.threads && bytes <= limits.workgroup_memory
 }
 
 /// The tile that loads least for an output of these `extents`, among those that fit the target and keep it busy.
@@ -137,6 +166,7 @@ fn best_edges(extents: [i64; 2], batches: i64, bytes: i64, limits: Limits) -> Op
         (1..=most).map(move |count| Edge {
             threads,
             registers: count * WIDE,
+            gap: WIDE,
         })
     });
     let tiles = edges
