@@ -130,7 +130,31 @@ impl LocKind<'_> {
 
 const INTERNED: u32 = 1 << 31;
 
-static KINDS: boxcar::Vec<(LocKind<'static>, Extent)> = boxcar::Vec::new();
+/// An interned location. A file may have a place for each op, so those take least room.
+#[derive(Clone, Copy)]
+enum Stored {
+    Place { name: Attr, line: u32, column: u32 },
+    Other(&'static (LocKind<'static>, Extent)),
+}
+
+impl Stored {
+    fn new(kind: LocKind) -> Self {
+        match kind {
+            LocKind::File { name, line, column, end: None } => Self::Place { name, line, column },
+            _ => Self::Other(Box::leak(Box::new((kind.leak(), kind.extent())))),
+        }
+    }
+
+    #[inline]
+    fn parts(self) -> (LocKind<'static>, Extent) {
+        match self {
+            Self::Place { name, line, column } => (LocKind::File { name, line, column, end: None }, Extent::LEAF),
+            Self::Other(&parts) => parts,
+        }
+    }
+}
+
+static KINDS: boxcar::Vec<Stored> = boxcar::Vec::new();
 
 /// The hash and the index of each of [`KINDS`]. A file may have a location for each op, so the entries are small.
 static INDICES: Mutex<HashTable<(u32, u32)>> = Mutex::new(HashTable::new());
@@ -141,11 +165,11 @@ fn intern(kind: LocKind) -> u32 {
     // The table takes bits from both ends of a hash.
     let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
     let hash = kind.table_hash();
-    let is_same = |&(other, index): &(u32, u32)| other == hash && KINDS[index as usize].0 == kind;
+    let is_same = |&(other, index): &(u32, u32)| other == hash && KINDS[index as usize].parts().0 == kind;
     let mut indices = INDICES.lock().unwrap_or_else(PoisonError::into_inner);
     let entry = indices
         .entry(widened(hash), is_same, |entry| widened(entry.0))
-        .or_insert_with(|| (hash, KINDS.push((kind.leak(), kind.extent())) as u32));
+        .or_insert_with(|| (hash, KINDS.push(Stored::new(kind)) as u32));
     entry.get().1
 }
 
@@ -174,7 +198,7 @@ impl Loc {
         match self {
             Self::UNKNOWN => LocKind::Unknown,
             Self(offset) if offset < INTERNED => LocKind::Offset(offset as usize),
-            Self(index) => KINDS[(index - INTERNED) as usize].0,
+            Self(index) => KINDS[(index - INTERNED) as usize].parts().0,
         }
     }
 
@@ -210,7 +234,7 @@ impl Loc {
     pub(crate) fn extent(self) -> Extent {
         self.0
             .checked_sub(INTERNED)
-            .map_or(Extent::LEAF, |index| KINDS[index as usize].1)
+            .map_or(Extent::LEAF, |index| KINDS[index as usize].parts().1)
     }
 
     /// Why this is too large to work with, if it is. Whatever nests locations asks after each step.
