@@ -26,13 +26,35 @@ fn run_and_report(cx: &mut PassContext, root: Op) -> Result {
     combine(cx.ir, root, cx.report)
 }
 
+fn modules_in(root: OpRef) -> Vec<Op> {
+    let modules = root.children().filter(|op| op.is(spirv::Module));
+    modules.map(|op| op.id).collect()
+}
+
+/// Moves all that the SPIR-V modules of `root` hold into the first. One lowering must have made them, so that they agree
+/// in their models, and in the variables of their built-ins.
+pub fn append_modules(ir: &mut Ir, root: Op) {
+    let modules = modules_in(ir.op(root));
+    let Some(body) = modules.first().and_then(|&first| ir.op(first).entry(0)) else {
+        return;
+    };
+    let mut declared = FxHashSet::default();
+    let symbols = modules.iter().flat_map(|&module| ir.op(module).children());
+    let repeated = symbols.filter(|&op| spirv::built_in_of(op).is_some() && !declared.insert(op.symbol_name()));
+    for variable in Vec::from_iter(repeated.map(|op| op.id)) {
+        ir.erase(variable);
+    }
+    rename_clashes(ir, &modules, &mut String::new());
+    for &module in &modules[1..] {
+        if let Some(block) = ir.op(module).entry(0) {
+            ir.inline_block(block, Position::End(body), &[]);
+        }
+        ir.erase(module);
+    }
+}
+
 fn combine(ir: &mut Ir, root: Op, report: &mut String) -> Result {
-    let modules = Vec::from_iter(
-        ir.op(root)
-            .children()
-            .filter(|op| op.is(spirv::Module))
-            .map(|op| op.id),
-    );
+    let modules = modules_in(ir.op(root));
     let (Some(&first), Some(block)) = (modules.first(), ir.op(root).entry(0)) else {
         return Ok(());
     };

@@ -17,6 +17,7 @@ mod unify_aliased;
 mod update_vce;
 mod webgpu;
 
+pub use combine::append_modules;
 pub use optimize::{OPTIMIZE, OPTIMIZER_PASSES, take_default_values, unwrap_operation};
 use spv_ir::{Error, OpRef};
 use spv_pass::PassDef;

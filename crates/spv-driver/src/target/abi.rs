@@ -19,7 +19,8 @@ pub static PASS: PassDef = PassDef::new(
     "Turn kernels' arguments into flat buffers and scalars, as a host passes them",
     run,
 )
-.on(builtin::Module);
+.on(builtin::Module)
+.module_by_module();
 
 fn run(cx: &mut PassContext, root: Op) -> Result {
     let kernels = kernels(cx.ir.op(root));
@@ -28,46 +29,26 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let api = target.api;
     let features = Features::of(ir.op(root));
     let index_width = features.index_width(api);
-    if api == Api::Vulkan {
-        for &kernel in &kernels {
+    let mut symbols = SymbolTables::default();
+    for kernel in kernels {
+        if api == Api::Vulkan {
             hidden::add_arguments(ir, kernel, features.allows_large_grids());
         }
-    }
-    let records = Vec::from_iter(kernels.iter().map(|&kernel| reflect::record(ir.op(kernel))));
-    let mut symbols = SymbolTables::default();
-    for (&kernel, &record) in kernels.iter().zip(&records) {
+        let record = reflect::record(ir.op(kernel));
         let entry = reflect::entry_point(record, target, index_width)
             .map_err(|fault| ir.op(kernel).error(fault))?;
         check_arguments(ir.op(kernel), index_width)?;
         lower(ir, kernel, &entry, api, &mut symbols)?;
+        ir.set_attr(kernel, reflect::RECORD, record);
     }
-    ir.set_attr(root, reflect::KERNELS, Attr::array(&records));
-    gather(ir, root, &kernels);
-    Ok(())
-}
 
-/// Kernels now refer to no symbol, so one module can take them all, and nothing else is needed.
-fn gather(ir: &mut Ir, root: Op, kernels: &[Op]) {
-    let modules = Vec::from_iter(
-        ir.op(root)
-            .children()
-            .filter(|op| op.is(gpu::Module))
-            .map(|op| op.id),
-    );
-    let Some((&first, others)) = modules.split_first() else {
-        return;
-    };
-    for &kernel in kernels {
-        ir.move_op(kernel, Position::Detached);
+    // Kernels now refer to no symbol, so nothing else is needed.
+    let modules = ir.op(root).children().filter(|op| op.is(gpu::Module));
+    let others = modules.flat_map(OpRef::children).filter(|&op| !gpu::is_kernel(op));
+    for other in Vec::from_iter(others.map(|op| op.id)) {
+        ir.move_op(other, Position::Detached);
     }
-    for &module in others {
-        ir.erase(module);
-    }
-    ir.clear_region(ir.op(first).region(0));
-    let body = ir.add_block_to(first, 0, &[]);
-    for &kernel in kernels {
-        ir.move_op(kernel, Position::End(body));
-    }
+    Ok(())
 }
 
 /// The new arguments of one kernel.

@@ -1,7 +1,8 @@
 //! `--spirv-finish-kernels`: drops the source, and states what a device has to know about the kernels' buffers.
 
 use spv_grammar::{Capability, Decoration, Extension, StorageClass, Version};
-use spv_ir::{Attr, Ir, Op, Position, Result, Type, builtin};
+use spv_ir::{Attr, Ir, Op, Position, Result, Type, Walk, builtin};
+use spv_source::gpu;
 use spv_pass::{PassContext, PassDef};
 use spv_spirv::{self as spirv, StructType, TargetEnv};
 
@@ -9,6 +10,18 @@ pub static PASS: PassDef = PassDef::new(
     "spirv-finish-kernels",
     "Keep only the SPIR-V, and say how buffers are used and what has to be ordered",
     run,
+)
+.on(builtin::Module)
+.module_by_module();
+
+pub static GATHER: PassDef = PassDef::new(
+    "spirv-gather-kernels",
+    "Make one spirv.module of the finished kernels, and list them for the reflection",
+    |cx, root| {
+        super::reflect::collect_records(cx.ir, root);
+        spv_transforms::append_modules(cx.ir, root);
+        Ok(())
+    },
 )
 .on(builtin::Module);
 
@@ -19,15 +32,19 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     let Some(body) = ir.op(root).entry(0) else {
         return Ok(());
     };
-    let modules = ir.op(root).find_all(|op| op.is(spirv::Module));
-    let sources = ir.op_ids(body);
+    let mut modules = Vec::new();
+    ir.op(root).walk(&mut |op| {
+        modules.extend(op.is(spirv::Module).then_some(op.id));
+        let holds_modules = op.is(builtin::Module) || op.is(gpu::Module);
+        if holds_modules { Walk::Descend } else { Walk::Skip }
+    });
+    // Nothing outside a source uses its values, so they need not be erased one by one.
+    for child in ir.op_ids(body) {
+        ir.move_op(child, Position::Detached);
+    }
     for &module in &modules {
         ir.move_op(module, Position::End(body));
     }
-    for source in sources.into_iter().filter(|op| !modules.contains(op)) {
-        ir.erase(source);
-    }
-    super::reflect::record_subgroups(ir, root);
     let target = ir.op(root).attr(super::reflect::TARGET);
     let target = target.and_then(Attr::as_str).unwrap_or_default();
     for module in modules {

@@ -28,7 +28,8 @@ pub static DECLARE_MODES: PassDef = PassDef::new(
     "Ask for all that the target can be told about floats, by execution modes",
     declare_modes,
 )
-.on(builtin::Module);
+.on(builtin::Module)
+.module_by_module();
 
 const FLOATS: [Type; 3] = [Type::F16, Type::F32, Type::F64];
 
@@ -93,7 +94,8 @@ fn modes(root: OpRef) -> Vec<(ExecutionMode, Option<u32>)> {
 fn declare_modes(cx: &mut PassContext, root: Op) -> Result {
     let ir = &mut *cx.ir;
     let modes = modes(ir.op(root));
-    for entry_point in ir.op(root).find_all(|op| op.is(spirv::EntryPoint)) {
+    let symbols = ir.op(root).children().flat_map(OpRef::children);
+    for entry_point in Vec::from_iter(symbols.filter(|op| op.is(spirv::EntryPoint)).map(|op| op.id)) {
         let function = ("fn", ir.op(entry_point).required("fn"));
         ir.set_position(ir.after(entry_point));
         for &(mode, width) in &modes {

@@ -26,6 +26,7 @@ pub use reflect::argument_type;
 /// The steps that only `--target` needs.
 pub(crate) static PASSES: &[&PassDef] = &[
     &abi::PASS,
+    &finish::GATHER,
     &finish::PASS,
     &floats::DECLARE_MODES,
     &floats::LEGALIZE,
@@ -155,7 +156,7 @@ impl Target {
              gpu-emulate-collectives, {flags} {atomics} legalize-floats, emulate-missing-types, canonicalize,
              loop-invariant-code-motion, cse, gpu-widen-accesses{{index-width={index_width} one-width={one_width}}},
              convert-gpu-to-spirv{{use-64bit-index={wide_index} strict-floats optimized}}, {adaptations}
-             spirv-lower-abi-attrs, spirv-finish-kernels, {modes} canonicalize, spirv-update-vce"
+             spirv-lower-abi-attrs, spirv-finish-kernels, {modes} canonicalize, spirv-gather-kernels, spirv-update-vce"
         );
         let mut pipeline = Pipeline::parse_steps(&passes, registry)?;
         // A name may hold anything, even the brackets of a pipeline's text.

@@ -1,10 +1,10 @@
 //! Makes barriers and atomics order the memory that needs it, in the terms that each target allows, and tells the
 //! driver how each buffer is used.
 
-use spv_grammar::{MemoryAccess, MemoryModel, MemorySemantics, Scope};
-use spv_ir::{Attr, Error, Ir, Op, OpRef, Result, SymbolTable};
+use spv_grammar::{Capability, MemoryAccess, MemoryModel, MemorySemantics, Scope};
+use spv_ir::{Attr, Error, Ir, Op, Result, SymbolTable};
 use spv_legalize::RESTRICTED_BUFFERS;
-use spv_spirv::{self as spirv, EnumAttr};
+use spv_spirv::{self as spirv, EnumAttr, TargetEnv};
 
 use super::WEBGPU;
 use super::hazards::{Buffer, Handover, Hazards, semantics_name};
@@ -27,14 +27,14 @@ enum Model {
 
 /// Applies the rules of the target called `target` to the kernels of the `spirv.module` `module`.
 pub(super) fn order_memory(ir: &mut Ir, module: Op, target: &str) -> Result {
-    let is_matrix = |op: OpRef| op.result_types().any(|ty| ty.is::<spirv::CoopMatrixType>());
+    let has_matrices = TargetEnv::lookup(ir.op(module)).allows(Capability::CooperativeMatrixKHR);
     let model = match target.split_once('.').map_or(target, |(major, _)| major) {
         WEBGPU => Model::WebGpu,
         "opencl1" => Model::OpenCl1,
         "opencl2" => Model::OpenCl2,
         "opencl3" => Model::OpenCl3,
-        _ if ir.op(module).find_all(is_matrix).is_empty() => Model::Glsl,
-        _ => Model::Vulkan,
+        _ if has_matrices => Model::Vulkan,
+        _ => Model::Glsl,
     };
     if model == Model::Vulkan {
         ir.set_attr(module, "memory_model", MemoryModel::Vulkan.attr());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use spv_grammar::{Enumerant, StorageClass};
 use spv_ir::{Attr, DYNAMIC, Ir, Op, OpRef, Result, SymbolTable, Type, strides_and_offset};
 use spv_legalize::Subgroups;
@@ -17,7 +17,9 @@ use super::{Baseline, WEBGPU, baseline, hidden, requirements};
 /// The attribute of the top-level module that names its target.
 pub(super) const TARGET: &str = "spv_opt.target";
 /// The attribute of the top-level module that lists a [`record`] for each kernel.
-pub(super) const KERNELS: &str = "spv_opt.kernels";
+const KERNELS: &str = "spv_opt.kernels";
+/// The attribute in which a kernel carries its [`record`] through the lowering.
+pub(super) const RECORD: &str = "spv_opt.record";
 /// The field of a [`record`] that holds its kernel's [`Subgroups`].
 const SUBGROUPS: &str = "subgroups";
 
@@ -41,26 +43,20 @@ pub(super) fn record(kernel: OpRef) -> Attr {
     Attr::dictionary(&Vec::from_iter(fields.into_iter().flatten()))
 }
 
-/// Moves what each lowered kernel says of its subgroups into its [`record`], since a binary has no place for it.
-pub(super) fn record_subgroups(ir: &mut Ir, root: Op) {
-    let mut by_name = FxHashMap::default();
-    for function in ir.op(root).find_all(|op| op.is(spirv::Func)) {
-        if let Some(subgroups) = ir.op(function).attr(Subgroups::ATTR) {
-            by_name.insert(ir.op(function).symbol_name(), subgroups);
-            ir.remove_attr(function, Subgroups::ATTR);
-        }
+/// Moves the [`record`] of each lowered kernel, with what it says of its subgroups, to `root`. A binary has no place for it.
+pub(super) fn collect_records(ir: &mut Ir, root: Op) {
+    let symbols = ir.op(root).children().flat_map(OpRef::children);
+    let mut records = Vec::new();
+    for kernel in Vec::from_iter(symbols.map(|op| op.id)) {
+        let Some(record) = ir.op(kernel).attr(RECORD).and_then(Attr::as_dictionary) else {
+            continue;
+        };
+        let mut fields = record.to_vec();
+        fields.extend(ir.op(kernel).attr(Subgroups::ATTR).map(|it| (SUBGROUPS, it)));
+        records.push(Attr::dictionary(&fields));
+        ir.remove_attr(kernel, RECORD);
+        ir.remove_attr(kernel, Subgroups::ATTR);
     }
-    let Some(records) = ir.op(root).attr(KERNELS).and_then(Attr::as_array) else {
-        return;
-    };
-    let complete = |record: &Attr| {
-        let mut fields = record.as_dictionary().unwrap_or_default().to_vec();
-        if let Some(&subgroups) = by_name.get(&record.entry("sym_name")) {
-            fields.push((SUBGROUPS, subgroups));
-        }
-        Attr::dictionary(&fields)
-    };
-    let records = Vec::from_iter(records.iter().map(complete));
     ir.set_attr(root, KERNELS, Attr::array(&records));
 }
 

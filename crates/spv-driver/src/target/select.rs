@@ -1,6 +1,7 @@
 //! `--gpu-select-kernels`: keeps the device code, and settles the target and each kernel's name and block size.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spv_grammar::Capability;
 use spv_ir::{Attr, Ir, Op, OpRef, Position, Result, SymbolTables, Type, builtin};
 use spv_pass::{OptionDef, PassContext, PassDef};
 use spv_source::{arith, gpu};
@@ -54,7 +55,7 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
             .map(|(&a, &b)| a..=b),
         ..Target::default()
     };
-    let environment = target
+    let mut environment = target
         .environment()
         .map_err(|error| ir.op(root).plain_error(error))?;
     let given = Vec::from_iter(options.list("block").map(|size| size.parse().unwrap_or(0)));
@@ -72,6 +73,10 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
         make_name_unique(ir, kernel, &mut names);
     }
     keep_device_code(ir, root);
+    // Matrices bring another memory model, which all kernels must share.
+    let capabilities = &mut environment.spirv.vce.capabilities;
+    let is_matrix = |op: OpRef| op.result_types().any(Type::is::<gpu::MmaMatrix>);
+    capabilities.retain(|&it| it != Capability::CooperativeMatrixKHR || !ir.op(root).find_all(is_matrix).is_empty());
     ir.set_attr(root, TARGET_ENV, Attr::of(environment.spirv));
     environment.features.attach(ir, root);
     ir.set_attr(root, TARGET, Attr::string(&target.name));
