@@ -51,7 +51,11 @@ pub struct Matrix {
 impl std::fmt::Display for Matrix {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let kind = if self.is_float { 'f' } else { 'i' };
-        write!(f, "{}x{}x{kind}{} {:?}", self.rows, self.columns, self.bits, self.role)
+        write!(
+            f,
+            "{}x{}x{kind}{} {:?}",
+            self.rows, self.columns, self.bits, self.role
+        )
     }
 }
 

@@ -52,6 +52,13 @@ pub struct Function {
     pub has_atomics: bool,
 }
 
+impl Step {
+    /// Whether a thread may have to wait for others there.
+    pub fn may_wait(&self) -> bool {
+        matches!(self, Self::Meet(..) | Self::Call(..) | Self::Launch(..))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Label(pub usize);
 
@@ -184,15 +191,7 @@ impl Context<'_> {
         Descriptor(&self.frame[reg.slots()])
     }
 
-    /// Where the row of `count` elements at `indices` lies, if it is dense and within bounds.
-    #[inline(always)]
-    pub fn locate_row(&self, memref: Reg, indices: &[Reg], count: usize) -> Option<(usize, i64)> {
-        let indices = indices.iter().map(|&reg| self[reg]);
-        self.memref(memref).locate_row(indices, count as i64)
-    }
-
     /// Stores `value` at a position in a memory, or else loads it from there.
-    #[inline(always)]
     pub fn move_lanes(
         &mut self,
         stores: bool,

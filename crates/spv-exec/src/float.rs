@@ -38,6 +38,7 @@ const fn format(exponent_bits: u32, fraction_bits: u32, bias: i32, specials: Spe
 }
 
 impl Float {
+    pub const HALF: Self = format(5, 10, 15, Specials::Ieee);
     pub const SINGLE: Self = format(8, 23, 127, Specials::Ieee);
     const DOUBLE: Self = format(11, 52, 1023, Specials::Ieee);
     pub const SCALE: Self = format(8, 0, 127, Specials::Scale);
@@ -55,7 +56,7 @@ impl Float {
             FloatKind::F8E5M2 => format(5, 2, 15, Specials::Ieee),
             FloatKind::F8E5M2FNUZ => format(5, 2, 16, Specials::NegativeZeroIsNan),
             FloatKind::F8E8M0FNU => Self::SCALE,
-            FloatKind::F16 => format(5, 10, 15, Specials::Ieee),
+            FloatKind::F16 => Self::HALF,
             FloatKind::BF16 => format(8, 7, 127, Specials::Ieee),
             FloatKind::F32 => Self::SINGLE,
             FloatKind::F64 => Self::DOUBLE,

@@ -2,18 +2,20 @@
 //!
 //! Only workers form gangs of more than one, since faults are reported in the order of threads that run alone.
 
+use std::slice::SliceIndex;
+
 use spv_ir::Result;
 
-use crate::code::{Context, Function, Label, Shared, Step};
+use crate::code::{Context, Function, Label, Reg, Shared, Step};
 use crate::thread::{Machine, Thread};
 use crate::value::{Fallible, Lane, require};
 
 /// Threads whose innermost frames are alike. An [`Action`](crate::code::Action) works on all of them.
 pub struct Gang<'a> {
-    threads: &'a mut [Thread],
+    pub threads: &'a mut [Thread],
     /// Where that frame starts in each stack.
-    base: usize,
-    shared: &'a mut Shared,
+    pub base: usize,
+    pub shared: &'a mut Shared,
 }
 
 impl Gang<'_> {
@@ -26,10 +28,14 @@ impl Gang<'_> {
             .map(move |thread| &mut thread.stack[base..])
     }
 
-    /// Does `action` as each thread in turn.
+    /// Does `action` as each of the threads in `range` in turn.
     #[inline(always)]
-    pub fn each(&mut self, action: &impl Fn(&mut Context) -> Fallible) -> Fallible {
-        for thread in &mut *self.threads {
+    pub fn each(
+        &mut self,
+        range: impl SliceIndex<[Thread], Output = [Thread]>,
+        action: &impl Fn(&mut Context) -> Fallible,
+    ) -> Fallible {
+        for thread in &mut self.threads[range] {
             self.shared.heap.order.clock = thread.clock;
             action(&mut Context {
                 frame: &mut thread.stack[self.base..],
@@ -65,10 +71,16 @@ fn destination(step: &Step, frame: &[Lane]) -> Fallible<Label> {
 }
 
 impl Machine<'_> {
-    /// Runs each of `threads` until it ends, or waits at a collective op or a launch.
-    pub fn run(&mut self, mut threads: &mut [Thread]) -> Result {
-        for thread in threads.iter_mut().filter(|thread| thread.is_ready) {
-            let rank = thread.local.place.map_or(0, |place| place.rank);
+    /// Runs each of `threads` until it ends, or waits at a collective op or a launch. Returns whether any may be
+    /// waiting for its subgroup.
+    pub fn run(&mut self, mut threads: &mut [Thread]) -> Result<bool> {
+        let mut may_wait = false;
+        for thread in &mut *threads {
+            may_wait |= !thread.is_ready;
+            if !thread.is_ready {
+                continue;
+            }
+            let rank = thread.local.place.as_ref().map_or(0, |place| place.rank);
             self.shared.heap.order.catch_up(&mut thread.clock, rank);
         }
         while let Some(next) = threads.iter().position(|thread| thread.is_ready) {
@@ -81,8 +93,9 @@ impl Machine<'_> {
                 1
             };
             self.run_gang(&mut threads[..count])?;
+            may_wait |= threads[0].waits_for_subgroup();
         }
-        Ok(())
+        Ok(may_wait)
     }
 
     fn run_gang(&mut self, threads: &mut [Thread]) -> Result {
@@ -147,9 +160,13 @@ impl Machine<'_> {
                     );
                     self.branches_left -= count;
 
-                    let follows = |thread| next(thread).is_ok_and(|own| own == label);
-                    if matches!(branch, Step::Switch(..)) && !gang.threads[1..].iter().all(follows)
-                    {
+                    let differs = |flag: &Reg| {
+                        let mut flags = gang.threads.iter().map(|it| it.stack[base + flag.start]);
+                        flags
+                            .next()
+                            .is_some_and(|first| flags.any(|other| other != first))
+                    };
+                    if matches!(branch, Step::Switch(flag, ..) if differs(flag)) {
                         for thread in gang.threads {
                             thread.go_to(function.labels[next(thread)?.0]);
                         }

@@ -1,12 +1,9 @@
 //! Runs a launch: block after block, and within a block each thread in turn, as far as it gets alone.
 
-use std::rc::Rc;
-
 use spv_ir::{OpRef, Result, ensure};
 
 use crate::Launch;
-use crate::code::{Function, Place, Step};
-use crate::collective::Collective;
+use crate::code::{Place, Step};
 use crate::reach::parameters;
 use crate::thread::{Machine, Thread};
 use crate::value::{Fault, Lane};
@@ -24,19 +21,12 @@ pub fn coordinates_of(number: u64, size: [u32; 3]) -> [u32; 3] {
     [number % x, number / x % y, number / x / y].map(|coordinate| coordinate as u32)
 }
 
-fn waits_for_subgroup(thread: &Thread) -> bool {
-    matches!(thread.step(), Some(Step::Meet(Collective::Subgroup(_), _)))
-}
-
 /// The threads of a block, which are used again for each block of a launch.
 pub struct Block {
-    kernel: Rc<Function>,
     places: Vec<Place>,
+    /// If none ever waits for another, one subgroup's threads stand for all in turn, and stay in the cache.
     threads: Vec<Thread>,
-    /// The stack with which a thread starts.
-    first_stack: Vec<Lane>,
-    /// Those of threads that have ended without waiting. Most kernels then need one subgroup's, which stay in the cache.
-    spare_stacks: Vec<Vec<Lane>>,
+    may_wait: bool,
 }
 
 impl Block {
@@ -50,14 +40,22 @@ impl Block {
             rank,
         };
         let places = Vec::from_iter(coordinates(launch.block).zip(0..).map(place));
+        let kernel = machine.function(launch.kernel.id)?;
+        let may_wait = kernel.steps.iter().any(|(_, step)| step.may_wait());
+        let count = if may_wait {
+            places.len()
+        } else {
+            machine.options.subgroup_size as usize
+        };
+        let spawn = |&place: &Place| machine.spawn(launch.kernel, arguments, Some(place));
         Ok(Block {
-            first_stack: machine
-                .spawn(launch.kernel, arguments, Some(places[0]))?
-                .stack,
-            kernel: machine.function(launch.kernel.id)?,
-            threads: places.iter().map(|_| Thread::default()).collect(),
+            threads: places
+                .iter()
+                .take(count)
+                .map(spawn)
+                .collect::<Result<_>>()?,
             places,
-            spare_stacks: Vec::new(),
+            may_wait,
         })
     }
 
@@ -71,24 +69,13 @@ impl Block {
     pub fn run(&mut self, machine: &mut Machine, id: [u32; 3]) -> Result {
         machine.shared.heap.order.start_block(id);
         let lanes = machine.options.subgroup_size as usize;
-        for (subgroup, places) in self
-            .threads
-            .chunks_mut(lanes)
-            .zip(self.places.chunks(lanes))
-        {
-            for (thread, &place) in subgroup.iter_mut().zip(places) {
-                if thread.stack.is_empty() {
-                    thread.stack = self
-                        .spare_stacks
-                        .pop()
-                        .unwrap_or_else(|| self.first_stack.clone());
-                }
-                thread.restart(self.kernel.clone(), Place { block: id, ..place });
+        for (number, places) in self.places.chunks(lanes).enumerate() {
+            let first = if self.may_wait { number * lanes } else { 0 };
+            let subgroup = &mut self.threads[first..][..places.len()];
+            for (thread, place) in subgroup.iter_mut().zip(places) {
+                thread.restart(place, id);
             }
             machine.run_subgroup(subgroup)?;
-            for thread in subgroup.iter_mut().filter(|thread| thread.has_ended()) {
-                self.spare_stacks.push(std::mem::take(&mut thread.stack));
-            }
         }
         machine.pass_barriers(&mut self.threads)?;
         for (_, view) in machine.shared.workgroup.drain() {
@@ -189,10 +176,12 @@ impl Machine<'_> {
     /// go first, so that lanes which parted at a branch are together again after it.
     fn run_subgroup(&mut self, threads: &mut [Thread]) -> Result {
         loop {
-            self.run(threads)?;
+            if !self.run(threads)? {
+                return Ok(());
+            }
             let earliest = threads
                 .iter()
-                .filter(|thread| waits_for_subgroup(thread))
+                .filter(|thread| thread.waits_for_subgroup())
                 .map(Thread::progress)
                 .min();
             let Some(earliest) = earliest else {
@@ -201,7 +190,7 @@ impl Machine<'_> {
             let mut active = Vec::from_iter(
                 threads
                     .iter_mut()
-                    .filter(|thread| waits_for_subgroup(thread) && thread.progress() == earliest),
+                    .filter(|thread| thread.waits_for_subgroup() && thread.progress() == earliest),
             );
             if let Some(waiting) = active[0].waiting()
                 && let Step::Meet(collective, _) = waiting.step()

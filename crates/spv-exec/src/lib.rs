@@ -16,6 +16,7 @@ mod grid;
 mod host;
 mod memory;
 mod reach;
+mod rows;
 mod scalar;
 mod special;
 mod text;

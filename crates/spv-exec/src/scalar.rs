@@ -1,5 +1,8 @@
 //! What the ops of arith, index and math compute for one lane.
 
+use std::cell::Cell;
+use std::cmp::Ordering;
+
 use spv_ir::Op;
 
 use crate::code::{Action, Reg};
@@ -36,10 +39,13 @@ impl<F: Fn([u64; 3]) -> Outcome + 'static> Compute for F {
         let compute = *self;
         Box::new(move |gang| {
             for frame in gang.frames() {
+                let frame = Cell::from_mut(frame).as_slice_of_cells();
+                let [a, b, c, results] =
+                    [a, b, c, result.start].map(|start| &frame[start..start + result.len]);
                 for at in 0..result.len {
-                    let lanes = [frame[a + at], frame[b + at], frame[c + at]];
+                    let lanes = [a[at].get(), b[at].get(), c[at].get()];
                     let outcome = compute([lanes[0].bits, lanes[1].bits, lanes[2].bits]);
-                    frame[result.start + at] = conclude(outcome, lanes, origin)?;
+                    results[at].set(conclude(outcome, lanes, origin)?);
                 }
             }
             Ok(())
@@ -72,7 +78,10 @@ impl Operation {
     }
 
     pub fn total(compute: impl Fn([u64; 3]) -> u64 + 'static) -> Self {
-        Self::partial(move |operands| Ok(compute(operands)))
+        Self::partial(
+            #[inline(always)]
+            move |operands| Ok(compute(operands)),
+        )
     }
 
     /// This operation, with poison as its result wherever `holds` does not.
@@ -237,17 +246,27 @@ fn extremum(a: f64, b: f64, greater: bool, nan_wins: bool) -> f64 {
     if first { a } else { b }
 }
 
-/// One of the commonest ops on floats, with `compute` compiled into the loop over lanes.
-fn arithmetic(format: Float, compute: impl Fn(f64, f64) -> f64 + 'static) -> Operation {
-    let single = |bits| Float::SINGLE.decode(bits);
+/// One of the commonest ops on floats. `compute` is compiled into the loop over lanes, and anew for the commonest formats.
+fn specialized(format: Float, compute: impl Fn(Float, [u64; 3]) -> u64 + 'static) -> Operation {
     match format {
-        Float::SINGLE => {
-            Operation::total(move |[a, b, _]| Float::SINGLE.encode(compute(single(a), single(b))))
-        }
-        _ => Operation::total(move |[a, b, _]| {
-            format.encode(compute(format.decode(a), format.decode(b)))
-        }),
+        Float::SINGLE => Operation::total(
+            #[inline(always)]
+            move |bits| compute(Float::SINGLE, bits),
+        ),
+        Float::HALF => Operation::total(
+            #[inline(always)]
+            move |bits| compute(Float::HALF, bits),
+        ),
+        _ => Operation::total(move |bits| compute(format, bits)),
     }
+}
+
+fn arithmetic(format: Float, compute: impl Fn(f64, f64) -> f64 + 'static) -> Operation {
+    specialized(
+        format,
+        #[inline(always)]
+        move |format, [a, b, _]| format.encode(compute(format.decode(a), format.decode(b))),
+    )
 }
 
 fn on_floats(name: &str, format: Float) -> Option<Operation> {
@@ -276,10 +295,11 @@ fn on_floats(name: &str, format: Float) -> Option<Operation> {
         "minnumf" => binary(|a, b| extremum(a, b, false, false)),
         "atan2" => binary(f64::atan2),
         "powf" => binary(f64::powf),
-        "fma" if format == Float::SINGLE => {
-            Operation::total(|[a, b, c]| Float::SINGLE.fused(a, b, c))
-        }
-        "fma" => Operation::total(move |[a, b, c]| format.fused(a, b, c)),
+        "fma" => specialized(
+            format,
+            #[inline(always)]
+            |format, [a, b, c]| format.fused(a, b, c),
+        ),
         "clampf" => Operation::partial(move |operands| {
             let [value, low, high] = operands.map(|bits| format.decode(bits));
             let clamped = extremum(extremum(value, high, false, true), low, true, true);
@@ -341,15 +361,17 @@ pub fn comparison(predicate: &str, format: Format) -> Operation {
     };
     let signed = predicate.starts_with('s');
     let if_unordered = predicate.starts_with(['u', 't']);
-    Operation::total(move |[a, b, _]| {
-        let order = match format.float {
-            Some(float) => float.decode(a).partial_cmp(&float.decode(b)),
-            None => Some(format.number(a, signed).cmp(&format.number(b, signed))),
-        };
-        order
-            .map_or(if_unordered, |order| if_ordered[(order as i8 + 1) as usize])
-            .into()
-    })
+    let outcome = move |order: Ordering| if_ordered[(order as i8 + 1) as usize];
+    match format.float {
+        Some(float) => specialized(float, move |float, [a, b, _]| {
+            let order = float.decode(a).partial_cmp(&float.decode(b));
+            order.map_or(if_unordered, outcome).into()
+        }),
+        None if signed => Operation::total(move |[a, b, _]| {
+            outcome(format.signed(a).cmp(&format.signed(b))).into()
+        }),
+        None => Operation::total(move |[a, b, _]| outcome(a.cmp(&b)).into()),
+    }
 }
 
 /// Converts a number to another format. `signed` says how an integer on either side is read.

@@ -9,6 +9,7 @@ use spv_ir::{Error, Ir, Op, OpRef, Result, ensure};
 
 use crate::Options;
 use crate::code::{Exchange, Function, Local, Place, Reg, Shared, Step};
+use crate::collective::Collective;
 use crate::memory::{Clock, Heap};
 use crate::translate::{Symbols, translate};
 use crate::value::{Fallible, Fault, Format, Lane, require};
@@ -28,16 +29,18 @@ pub struct Frame {
     allocas: usize,
 }
 
-#[derive(Default)]
 pub struct Thread {
-    frames: Vec<Frame>,
+    /// The innermost frame, and those around it from the outermost on.
+    frame: Frame,
+    callers: Vec<Frame>,
+    has_ended: bool,
     /// The lanes of its frames. Those of the outermost stay when it ends.
     pub stack: Vec<Lane>,
     /// Whether it neither waits nor has ended.
     pub is_ready: bool,
     pub clock: Clock,
     pub local: Local,
-    /// What the outermost function returned.
+    /// What its latest call returned.
     pub results: Vec<Lane>,
 }
 
@@ -74,18 +77,55 @@ impl Frame {
 }
 
 impl Thread {
-    /// Starts a call. The outermost one may be given fewer arguments than it takes.
+    /// A thread that is about to run `function`, which may be given fewer arguments than it takes.
+    pub fn new(function: Rc<Function>, arguments: &[Lane], place: Option<Place>) -> Fallible<Self> {
+        let mut thread = Thread {
+            frame: Frame {
+                function,
+                at: 0,
+                base: 0,
+                allocas: 0,
+            },
+            callers: Vec::new(),
+            has_ended: false,
+            stack: Vec::new(),
+            is_ready: true,
+            clock: Clock::default(),
+            local: Local {
+                place,
+                ..Local::default()
+            },
+            results: Vec::new(),
+        };
+        thread.push_lanes(&thread.frame.function.clone(), arguments)?;
+        Ok(thread)
+    }
+
+    /// Starts a call.
     pub fn enter(&mut self, function: Rc<Function>, arguments: &[Lane]) -> Fallible {
+        require!(
+            self.callers.len() + 1 < MAX_CALL_DEPTH,
+            "nests calls more than {MAX_CALL_DEPTH} deep"
+        );
+        let base = self.stack.len();
+        self.push_lanes(&function, arguments)?;
+        let frame = Frame {
+            function,
+            at: 0,
+            base,
+            allocas: self.local.allocas.len(),
+        };
+        self.callers.push(std::mem::replace(&mut self.frame, frame));
+        Ok(())
+    }
+
+    fn push_lanes(&mut self, function: &Function, arguments: &[Lane]) -> Fallible {
         let threads = self
             .local
             .place
             .map_or(1, |place| place.block_size.iter().product::<u32>() as usize);
         let base = self.stack.len();
         let room = MAX_STACK_LANES / threads;
-        require!(
-            self.frames.len() < MAX_CALL_DEPTH,
-            "nests calls more than {MAX_CALL_DEPTH} deep"
-        );
         require!(
             base + function.image.len() <= room,
             "overflows the stack, which holds {room} scalars"
@@ -94,32 +134,26 @@ impl Thread {
         for (slot, &lane) in function.parameters.iter().zip(arguments) {
             self.stack[base + slot] = lane;
         }
-        self.push_frame(function, base);
         Ok(())
     }
 
-    fn push_frame(&mut self, function: Rc<Function>, base: usize) {
-        self.frames.push(Frame {
-            function,
-            at: 0,
-            base,
-            allocas: self.local.allocas.len(),
-        });
-        self.is_ready = true;
-    }
-
     /// Ends the innermost call, which returns the lanes at `slots`.
+    #[inline]
     pub fn leave(&mut self, slots: &[usize], heap: &mut Heap) {
-        let results = SmallVec::<[Lane; 4]>::from_iter(slots.iter().map(|&slot| self.lane(slot)));
-        let frame = self.frames.pop().expect("the thread has not ended");
-        self.local.release(frame.allocas, heap);
-        if !self.has_ended() {
-            self.stack.truncate(frame.base);
-            return self.resume(&results);
+        self.local.release(self.frame.allocas, heap);
+        self.results.clear();
+        self.results
+            .extend(slots.iter().map(|&slot| self.stack[self.frame.base + slot]));
+        if let Some(caller) = self.callers.pop() {
+            self.stack
+                .truncate(std::mem::replace(&mut self.frame, caller).base);
+            let results = std::mem::take(&mut self.results);
+            self.resume(&results);
+            self.results = results;
+            return;
         }
         self.is_ready = false;
-        self.results.clear();
-        self.results.extend(results);
+        self.has_ended = true;
         if !self.local.private.is_empty() {
             for (_, view) in self.local.private.drain() {
                 heap.free(view.memory);
@@ -127,16 +161,20 @@ impl Thread {
         }
     }
 
-    /// The innermost frame of a thread that has not ended.
+    /// The innermost frame.
     #[inline]
     pub fn frame(&self) -> &Frame {
-        &self.frames[self.frames.len() - 1]
+        &self.frame
+    }
+
+    /// All frames, from the outermost on.
+    fn frames(&self) -> impl Iterator<Item = &Frame> {
+        self.callers.iter().chain([&self.frame])
     }
 
     #[inline]
     pub fn go_to(&mut self, step: usize) {
-        let innermost = self.frames.len() - 1;
-        self.frames[innermost].at = step;
+        self.frame.at = step;
     }
 
     /// A lane of the innermost frame.
@@ -145,30 +183,35 @@ impl Thread {
         self.stack[self.frame().base + slot]
     }
 
-    /// Starts again, once it has ended, as the thread at `place`. Its stack must be that of a call of `kernel` with the
-    /// same arguments: no step overwrites those or a constant, so it need not be filled again.
-    pub fn restart(&mut self, kernel: Rc<Function>, place: Place) {
-        self.local.place = Some(place);
+    /// Starts its function again, with the same arguments, as the thread at `place` of `block`. No step overwrites those or a
+    /// constant, so the stack need not be filled again.
+    #[inline]
+    pub fn restart(&mut self, place: &Place, block: [u32; 3]) {
+        if let Some(own) = &mut self.local.place {
+            own.thread = place.thread;
+            own.rank = place.rank;
+            own.block = block;
+        }
         self.clock = Clock::default();
-        self.push_frame(kernel, 0);
-    }
-
-    pub fn has_ended(&self) -> bool {
-        self.frames.is_empty()
+        self.frame.at = 0;
+        self.has_ended = false;
+        self.is_ready = true;
     }
 
     /// The step at which it has stopped, unless it has ended.
+    #[inline]
     pub fn step(&self) -> Option<&Step> {
-        self.frames
-            .last()
-            .map(|frame| &frame.function.steps[frame.at].1)
+        (!self.has_ended).then(|| &self.frame.function.steps[self.frame.at].1)
+    }
+
+    pub fn waits_for_subgroup(&self) -> bool {
+        !self.is_ready && matches!(self.step(), Some(Step::Meet(Collective::Subgroup(_), _)))
     }
 
     /// Where it has stopped, unless it has ended.
+    #[inline]
     pub fn waiting(&self) -> Option<Waiting> {
-        self.frames
-            .last()
-            .map(|frame| Waiting(frame.function.clone(), frame.at))
+        (!self.has_ended).then(|| Waiting(self.frame.function.clone(), self.frame.at))
     }
 
     /// The inputs of the step at which it waits.
@@ -178,8 +221,9 @@ impl Thread {
     }
 
     /// Completes the step at which it waits.
+    #[inline]
     pub fn resume(&mut self, outputs: &[Lane]) {
-        let frame = self.frames.last_mut().expect("the thread waits");
+        let frame = &mut self.frame;
         for (slot, &lane) in frame.exchange().outputs.iter().zip(outputs) {
             self.stack[frame.base + slot] = lane;
         }
@@ -191,17 +235,23 @@ impl Thread {
     pub fn is_level_with(&self, other: &Thread) -> bool {
         let is_level = |(own, theirs): (&Frame, &Frame)| {
             let rounds = |thread: &Thread, reg: Reg| thread.stack[own.base + reg.start].bits;
-            let mut loops = own.exchange().loops.iter();
-            own.is_beside(theirs) && loops.all(|&(_, reg)| rounds(self, reg) == rounds(other, reg))
+            own.is_beside(theirs)
+                && own
+                    .exchange()
+                    .loops
+                    .iter()
+                    .all(|&(_, reg)| rounds(self, reg) == rounds(other, reg))
         };
-        self.frames.len() == other.frames.len()
-            && self.frames.iter().zip(&other.frames).all(is_level)
+        !self.has_ended
+            && self.callers.len() == other.callers.len()
+            && is_level((&self.frame, &other.frame))
+            && self.callers.iter().zip(&other.callers).all(is_level)
     }
 
     /// How far a thread that waits has come.
     pub fn progress(&self) -> SmallVec<[u64; 8]> {
         let mut progress = SmallVec::new();
-        for frame in &self.frames {
+        for frame in self.frames() {
             for &(start, rounds) in &frame.exchange().loops {
                 progress.extend([start as u64, self.stack[frame.base + rounds.start].bits]);
             }
@@ -212,13 +262,11 @@ impl Thread {
 
     /// The error for a fault of this thread in `op`.
     pub fn error(&self, fault: Fault, op: OpRef) -> Error {
-        let place = self.local.place.map(|place| format!(", in {place}"));
-        let error = fault.at(op, &place.unwrap_or_default());
+        let error = fault.at(op, &describe(self.local.place));
         let mut calls = Vec::from_iter(
-            self.frames
+            self.callers
                 .iter()
                 .rev()
-                .skip(1)
                 .map(|frame| frame.function.steps[frame.at].0),
         );
         calls.dedup();
@@ -290,16 +338,14 @@ impl<'a> Machine<'a> {
 
     /// A thread that is about to run the first region of `op`.
     pub fn spawn(&mut self, op: OpRef, arguments: &[Lane], place: Option<Place>) -> Result<Thread> {
-        let mut thread = Thread {
-            local: Local {
-                place,
-                ..Local::default()
-            },
-            ..Thread::default()
-        };
-        thread
-            .enter(self.function(op.id)?, arguments)
-            .map_err(|fault| thread.error(fault, op))?;
-        Ok(thread)
+        Thread::new(self.function(op.id)?, arguments, place)
+            .map_err(|fault| fault.at(op, &describe(place)))
     }
+}
+
+/// What ends the message of a fault.
+fn describe(place: Option<Place>) -> String {
+    place
+        .map(|place| format!(", in {place}"))
+        .unwrap_or_default()
 }

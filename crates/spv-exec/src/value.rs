@@ -9,7 +9,7 @@ use spv_source::gpu::MmaMatrix;
 use crate::float::Float;
 
 /// A scalar's zero-extended bits.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Lane {
     pub bits: u64,
     /// The op at which the lane became poison, if it is.

@@ -140,7 +140,12 @@ enum Stored {
 impl Stored {
     fn new(kind: LocKind) -> Self {
         match kind {
-            LocKind::File { name, line, column, end: None } => Self::Place { name, line, column },
+            LocKind::File {
+                name,
+                line,
+                column,
+                end: None,
+            } => Self::Place { name, line, column },
             _ => Self::Other(Box::leak(Box::new((kind.leak(), kind.extent())))),
         }
     }
@@ -148,7 +153,15 @@ impl Stored {
     #[inline]
     fn parts(self) -> (LocKind<'static>, Extent) {
         match self {
-            Self::Place { name, line, column } => (LocKind::File { name, line, column, end: None }, Extent::LEAF),
+            Self::Place { name, line, column } => (
+                LocKind::File {
+                    name,
+                    line,
+                    column,
+                    end: None,
+                },
+                Extent::LEAF,
+            ),
             Self::Other(&parts) => parts,
         }
     }
@@ -165,7 +178,8 @@ fn intern(kind: LocKind) -> u32 {
     // The table takes bits from both ends of a hash.
     let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
     let hash = kind.table_hash();
-    let is_same = |&(other, index): &(u32, u32)| other == hash && KINDS[index as usize].parts().0 == kind;
+    let is_same =
+        |&(other, index): &(u32, u32)| other == hash && KINDS[index as usize].parts().0 == kind;
     let mut indices = INDICES.lock().unwrap_or_else(PoisonError::into_inner);
     let entry = indices
         .entry(widened(hash), is_same, |entry| widened(entry.0))

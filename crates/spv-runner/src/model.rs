@@ -45,13 +45,24 @@ impl Session<'_> {
             return target.schedule_options();
         }
         let support = self.device.support();
-        let threads = support.limits.block_threads.min(support.limits.block_size[0]);
+        let threads = support
+            .limits
+            .block_threads
+            .min(support.limits.block_size[0]);
         let memory = support.limits.workgroup_memory;
-        let has_own_kernels = !module.op().find_all(|op| op.is(gpu::Func) || op.is(gpu::Launch)).is_empty();
+        let has_own_kernels = !module
+            .op()
+            .find_all(|op| op.is(gpu::Func) || op.is(gpu::Launch))
+            .is_empty();
         let can_multiply = |size: &u32| !has_own_kernels && support.square_products.contains(size);
         let matrix_size = [16, 8].into_iter().find(can_multiply);
-        target.features.extend(matrix_size.map(|_| "+CooperativeMatrixKHR".into()));
-        format!("max-threads={threads} workgroup-memory={memory} matrix-size={}", matrix_size.unwrap_or(0))
+        target
+            .features
+            .extend(matrix_size.map(|_| "+CooperativeMatrixKHR".into()));
+        format!(
+            "max-threads={threads} workgroup-memory={memory} matrix-size={}",
+            matrix_size.unwrap_or(0)
+        )
     }
 
     pub fn load_model(&mut self, model: Model) -> Result<LoadedModel> {

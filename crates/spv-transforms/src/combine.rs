@@ -40,7 +40,8 @@ pub fn append_modules(ir: &mut Ir, root: Op) {
     };
     let mut declared = FxHashSet::default();
     let symbols = modules.iter().flat_map(|&module| ir.op(module).children());
-    let repeated = symbols.filter(|&op| spirv::built_in_of(op).is_some() && !declared.insert(op.symbol_name()));
+    let repeated = symbols
+        .filter(|&op| spirv::built_in_of(op).is_some() && !declared.insert(op.symbol_name()));
     for variable in Vec::from_iter(repeated.map(|op| op.id)) {
         ir.erase(variable);
     }

@@ -183,7 +183,8 @@ impl Validator<'_> {
             "ImageTexelPointer" => {
                 let has_sample = is_multisampled(image) || op.constants.get(2) == Some(&Some(0));
                 // Atomics on halves take the whole texel.
-                let is_texel = |held: Type| held == image.element || held.element() == Some(Type::F16);
+                let is_texel =
+                    |held: Type| held == image.element || held.element() == Some(Type::F16);
                 spirv::storage_class(op.result) == Some(StorageClass::Image)
                     && spirv::pointee(op.result).is_some_and(is_texel)
                     && lanes(op.operand(1), Class::Int) == address_lanes(image)

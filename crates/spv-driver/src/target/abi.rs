@@ -44,7 +44,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
 
     // Kernels now refer to no symbol, so nothing else is needed.
     let modules = ir.op(root).children().filter(|op| op.is(gpu::Module));
-    let others = modules.flat_map(OpRef::children).filter(|&op| !gpu::is_kernel(op));
+    let others = modules
+        .flat_map(OpRef::children)
+        .filter(|&op| !gpu::is_kernel(op));
     for other in Vec::from_iter(others.map(|op| op.id)) {
         ir.move_op(other, Position::Detached);
     }

@@ -2,8 +2,8 @@
 
 use spv_grammar::{Capability, Decoration, Extension, StorageClass, Version};
 use spv_ir::{Attr, Ir, Op, Position, Result, Type, Walk, builtin};
-use spv_source::gpu;
 use spv_pass::{PassContext, PassDef};
+use spv_source::gpu;
 use spv_spirv::{self as spirv, StructType, TargetEnv};
 
 pub static PASS: PassDef = PassDef::new(
@@ -36,7 +36,11 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     ir.op(root).walk(&mut |op| {
         modules.extend(op.is(spirv::Module).then_some(op.id));
         let holds_modules = op.is(builtin::Module) || op.is(gpu::Module);
-        if holds_modules { Walk::Descend } else { Walk::Skip }
+        if holds_modules {
+            Walk::Descend
+        } else {
+            Walk::Skip
+        }
     });
     // Nothing outside a source uses its values, so they need not be erased one by one.
     for child in ir.op_ids(body) {

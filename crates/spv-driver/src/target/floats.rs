@@ -95,7 +95,11 @@ fn declare_modes(cx: &mut PassContext, root: Op) -> Result {
     let ir = &mut *cx.ir;
     let modes = modes(ir.op(root));
     let symbols = ir.op(root).children().flat_map(OpRef::children);
-    for entry_point in Vec::from_iter(symbols.filter(|op| op.is(spirv::EntryPoint)).map(|op| op.id)) {
+    for entry_point in Vec::from_iter(
+        symbols
+            .filter(|op| op.is(spirv::EntryPoint))
+            .map(|op| op.id),
+    ) {
         let function = ("fn", ir.op(entry_point).required("fn"));
         ir.set_position(ir.after(entry_point));
         for &(mode, width) in &modes {

@@ -170,8 +170,14 @@ impl Target {
     /// The options that tell `--convert-tensors-to-gpu` what every device of this target has.
     pub fn schedule_options(&self) -> String {
         use Capability::{CooperativeMatrixKHR, Float16, VulkanMemoryModel};
-        let capabilities = self.environment().map(|it| it.spirv.vce.capabilities).unwrap_or_default();
-        if [CooperativeMatrixKHR, Float16, VulkanMemoryModel].iter().all(|it| capabilities.contains(it)) {
+        let capabilities = self
+            .environment()
+            .map(|it| it.spirv.vce.capabilities)
+            .unwrap_or_default();
+        if [CooperativeMatrixKHR, Float16, VulkanMemoryModel]
+            .iter()
+            .all(|it| capabilities.contains(it))
+        {
             "max-threads=256 workgroup-memory=32768 matrix-size=16".into()
         } else if [WEBGPU, "vulkan1.4"].contains(&self.name.as_str()) {
             "max-threads=256".into()

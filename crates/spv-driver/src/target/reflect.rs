@@ -52,7 +52,11 @@ pub(super) fn collect_records(ir: &mut Ir, root: Op) {
             continue;
         };
         let mut fields = record.to_vec();
-        fields.extend(ir.op(kernel).attr(Subgroups::ATTR).map(|it| (SUBGROUPS, it)));
+        fields.extend(
+            ir.op(kernel)
+                .attr(Subgroups::ATTR)
+                .map(|it| (SUBGROUPS, it)),
+        );
         records.push(Attr::dictionary(&fields));
         ir.remove_attr(kernel, RECORD);
         ir.remove_attr(kernel, Subgroups::ATTR);

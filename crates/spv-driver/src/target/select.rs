@@ -76,7 +76,9 @@ fn run(cx: &mut PassContext, root: Op) -> Result {
     // Matrices bring another memory model, which all kernels must share.
     let capabilities = &mut environment.spirv.vce.capabilities;
     let is_matrix = |op: OpRef| op.result_types().any(Type::is::<gpu::MmaMatrix>);
-    capabilities.retain(|&it| it != Capability::CooperativeMatrixKHR || !ir.op(root).find_all(is_matrix).is_empty());
+    capabilities.retain(|&it| {
+        it != Capability::CooperativeMatrixKHR || !ir.op(root).find_all(is_matrix).is_empty()
+    });
     ir.set_attr(root, TARGET_ENV, Attr::of(environment.spirv));
     environment.features.attach(ir, root);
     ir.set_attr(root, TARGET, Attr::string(&target.name));

@@ -45,21 +45,19 @@ fn encode<const N: usize>(lanes: &[Lane], bytes: &mut [u8]) {
     }
 }
 
-/// Calls a function with the bytes of a scalar as its constant parameter, so that it moves each in one instruction.
+/// Calls a function or a method with the bytes of a scalar as its constant parameter, so that it moves each in one
+/// instruction.
 macro_rules! by_size {
-    ($format:expr, $function:ident $arguments:tt) => {
+    ($format:expr, $($function:ident).+ ($($argument:expr),*)) => {
         match $format.bytes() {
-            1 => $function::<1> $arguments,
-            2 => $function::<2> $arguments,
-            3 => $function::<3> $arguments,
-            4 => $function::<4> $arguments,
-            5 => $function::<5> $arguments,
-            6 => $function::<6> $arguments,
-            7 => $function::<7> $arguments,
-            _ => $function::<8> $arguments,
+            1 => $($function).+::<1>($($argument),*),
+            2 => $($function).+::<2>($($argument),*),
+            4 => $($function).+::<4>($($argument),*),
+            _ => $($function).+::<8>($($argument),*),
         }
     };
 }
+pub(crate) use by_size;
 
 impl Memory {
     #[cold]
@@ -82,7 +80,6 @@ impl Memory {
     }
 
     /// The bytes of a run of `lanes` scalars that starts with the element at `position`.
-    #[inline(always)]
     pub(super) fn range(
         &self,
         position: i64,
@@ -171,45 +168,80 @@ impl Memory {
         Ok(&mut self.bytes[range])
     }
 
-    /// Fills `lanes` from the element at `position` on.
+    /// As [`Self::range`], for scalars of `N` bytes.
     #[inline(always)]
-    pub(super) fn read(
+    fn sized_range<const N: usize>(
+        &self,
+        position: i64,
+        element: Element,
+        lanes: usize,
+    ) -> Fallible<Range<usize>> {
+        let start = (position as usize).saturating_mul(N * element.lanes);
+        match start.checked_add(N * lanes) {
+            Some(end) if end <= self.size => Ok(start..end),
+            _ => self.range(position, element, lanes),
+        }
+    }
+
+    /// The memory that has all of its bytes, if reading it need not be noted.
+    pub fn unwatched(&self) -> Option<&Memory> {
+        match (&self.shadow, &self.original) {
+            (None, None) => Some(self),
+            (None, Some(original)) if self.written.is_none() => Some(original),
+            _ => None,
+        }
+    }
+
+    /// Fills `lanes` from the element at `position` on, which has scalars of `N` bytes.
+    #[inline(always)]
+    pub fn read<const N: usize>(
         &mut self,
         position: i64,
         element: Element,
         lanes: &mut [Lane],
         order: &mut Order,
     ) -> Fallible {
-        let range = self.range(position, element, lanes.len())?;
-        let holder = self.observe(&range, element, order)?;
-        if !holder.is_written(&range) {
-            let gap = holder.first_gap(range, element);
-            return Err(holder.fault(format!("reads uninitialized memory: element {gap}")));
+        let range = self.sized_range::<N>(position, element, lanes.len())?;
+        self.observe(&range, element, order)?
+            .fetch::<N>(position, element, lanes)
+    }
+
+    /// As [`Self::read`], without noting it.
+    #[inline(always)]
+    pub fn fetch<const N: usize>(
+        &self,
+        position: i64,
+        element: Element,
+        lanes: &mut [Lane],
+    ) -> Fallible {
+        let range = self.sized_range::<N>(position, element, lanes.len())?;
+        if !self.is_written(&range) {
+            let gap = self.first_gap(range, element);
+            return Err(self.fault(format!("reads uninitialized memory: element {gap}")));
         }
-        let bytes = &holder.bytes[range];
-        by_size!(element.format, decode(bytes, element.format, lanes));
+        decode::<N>(&self.bytes[range], element.format, lanes);
         Ok(())
     }
 
-    /// Stores `lanes` from the element at `position` on.
+    /// The inverse of [`Self::read`].
     #[inline(always)]
-    pub(super) fn write(
+    pub fn write<const N: usize>(
         &mut self,
         position: i64,
         element: Element,
         lanes: &[Lane],
         order: &mut Order,
     ) -> Fallible {
-        let range = self.range(position, element, lanes.len())?;
+        let range = self.sized_range::<N>(position, element, lanes.len())?;
         for lane in lanes {
             lane.defined("stores")?;
         }
         let is_unchanged = |old: &[u8]| {
-            let old = old.chunks_exact(element.format.bytes()).map(from_bytes);
+            let old = old.chunks_exact(N).map(from_bytes);
             old.eq(lanes.iter().map(|lane| lane.bits))
         };
         let bytes = self.claim(range, element, order, is_unchanged)?;
-        by_size!(element.format, encode(lanes, bytes));
+        encode::<N>(lanes, bytes);
         Ok(())
     }
 }

@@ -47,8 +47,19 @@ impl Bits {
         self.0[at / 64] &= !(1 << (at % 64));
     }
 
-    /// Runs that cover the set bits, in order.
+    /// The longest runs of set bits, in order.
     pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut pieces = self.runs_within_words().peekable();
+        std::iter::from_fn(move || {
+            let mut run = pieces.next()?;
+            while let Some(next) = pieces.next_if(|next| next.start == run.end) {
+                run.end = next.end;
+            }
+            Some(run)
+        })
+    }
+
+    fn runs_within_words(&self) -> impl Iterator<Item = Range<usize>> {
         self.0.iter().enumerate().flat_map(|(word, &bits)| {
             let mut rest = bits;
             std::iter::from_fn(move || {

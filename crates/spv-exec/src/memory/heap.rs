@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spv_ir::Op;
 use spv_reflect::View;
 
-use super::allocation::Memory;
+use super::allocation::{Memory, by_size};
 use super::bits::Bits;
 use super::order::Order;
 use super::shadow::Shadow;
@@ -164,18 +164,39 @@ impl Heap {
         find(&mut self.memories, handle)
     }
 
-    /// Fills `lanes` from the element at `place`, and from those after it if they are more.
+    /// The memory behind a handle, the position in it at which the handle starts, and the order of its accesses.
     #[inline(always)]
-    pub fn read(&mut self, place: (usize, i64), element: Element, lanes: &mut [Lane]) -> Fallible {
-        let (handle, position) = self.resolve(place);
-        find(&mut self.memories, handle)?.read(position, element, lanes, &mut self.order)
+    pub fn open(&mut self, handle: usize) -> Fallible<(&mut Memory, i64, &mut Order)> {
+        let (handle, start) = self.resolve((handle, 0));
+        Ok((find(&mut self.memories, handle)?, start, &mut self.order))
+    }
+
+    /// Fills `lanes` from the element at `place`, and from those after it if they are more.
+    pub fn read(
+        &mut self,
+        (handle, position): (usize, i64),
+        element: Element,
+        lanes: &mut [Lane],
+    ) -> Fallible {
+        let (memory, start, order) = self.open(handle)?;
+        by_size!(
+            element.format,
+            memory.read(position.saturating_add(start), element, lanes, order)
+        )
     }
 
     /// The inverse of [`Self::read`].
-    #[inline(always)]
-    pub fn write(&mut self, place: (usize, i64), element: Element, lanes: &[Lane]) -> Fallible {
-        let (handle, position) = self.resolve(place);
-        find(&mut self.memories, handle)?.write(position, element, lanes, &mut self.order)
+    pub fn write(
+        &mut self,
+        (handle, position): (usize, i64),
+        element: Element,
+        lanes: &[Lane],
+    ) -> Fallible {
+        let (memory, start, order) = self.open(handle)?;
+        by_size!(
+            element.format,
+            memory.write(position.saturating_add(start), element, lanes, order)
+        )
     }
 
     /// Checks that all of `view` can be handed to the caller of the run.

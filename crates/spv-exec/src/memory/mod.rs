@@ -12,6 +12,7 @@ use spv_ir::{DYNAMIC, Type, strides_and_offset};
 use spv_reflect::View;
 
 use crate::value::{Fallible, Format, Lane, require, unsupported};
+pub(crate) use allocation::by_size;
 pub use heap::Heap;
 pub use loan::{Draft, Loan, Reachable};
 pub use order::Clock;
@@ -79,7 +80,7 @@ impl Descriptor<'_> {
         for (index, [size, stride]) in indices.zip(dimensions.as_chunks().0) {
             let size = size.bits as i64;
             let at = index.bits as i64;
-            if index.poison.is_some() || !(0..size).contains(&at) {
+            if index.poison.is_some() || index.bits >= size.max(0) as u64 {
                 return None;
             }
             position = position.checked_add(at.checked_mul(stride.bits as i64)?)?;

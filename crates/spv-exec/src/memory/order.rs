@@ -151,6 +151,16 @@ impl Order {
         clock.horizon = clock.horizon.max(self.launch.phase_horizon);
     }
 
+    /// Updates the running thread's own `clock` after a load or a store. Only an atomic one changes much.
+    #[inline(always)]
+    pub fn hand_back(&self, clock: &mut Clock) {
+        if self.is_atomic {
+            *clock = self.clock;
+        } else {
+            clock.has_accessed = self.clock.has_accessed;
+        }
+    }
+
     /// Tells the times between two barriers from all others.
     #[inline]
     pub fn phase(&self) -> u64 {

@@ -204,6 +204,10 @@ impl Shadow {
                 read: read & !mask,
                 written: written | mask,
             };
+            if (read | written) & mask == 0 {
+                cells(mask).for_each(|cell| page.writes[cell] = stamp);
+                continue;
+            }
             page.settled &= !mask;
             let read_twice = page.read_twice;
             page.read_twice &= !mask;

@@ -191,10 +191,16 @@ impl Translator<'_, '_> {
 
     fn accumulate(&mut self, terms: Vec<Term>) -> Fallible {
         let format = self.format(self.op.result_type(0))?;
-        let combine = scalar::named(
-            case_name(self.op.required("kind")).unwrap_or_default(),
-            format,
-        )?;
+        let kind = case_name(self.op.required("kind")).unwrap_or_default();
+        // A step of its own for each is quicker, but takes room.
+        let is_plain = |term: &Term| term.mask.is_none() && term.factors.1.is_none();
+        if terms.len() <= 16 && terms.iter().all(is_plain) {
+            let mut steps = terms.iter().map(|term| (term.target, term.factors.0));
+            return steps.try_for_each(|(sum, value)| {
+                self.map(scalar::named(kind, format)?, &[sum, value], sum)
+            });
+        }
+        let combine = scalar::named(kind, format)?;
         let multiply = scalar::named("mul", format)?;
         let origin = self.op.id;
         self.act(move |cx| {

@@ -222,22 +222,13 @@ impl Translator<'_, '_> {
         let head = self.label();
         let end = self.label();
         self.loops.push((self.function.steps.len(), rounds));
-        self.act(move |cx| {
-            cx[rounds].bits = 0;
-            Ok(())
-        })?;
+        self.act_in_frame(move |frame| frame[rounds.start].bits = 0)?;
         self.place(head);
         body(self, end)?;
         // Only threads that wait need to know their round.
         let steps = &self.function.steps[self.function.labels[head.0]..];
-        if steps
-            .iter()
-            .any(|(_, step)| matches!(step, Step::Meet(..) | Step::Call(..)))
-        {
-            self.act(move |cx| {
-                cx[rounds].bits += 1;
-                Ok(())
-            })?;
+        if steps.iter().any(|(_, step)| step.may_wait()) {
+            self.act_in_frame(move |frame| frame[rounds.start].bits += 1)?;
         }
         self.push(Step::Jump(head));
         self.place(end);
@@ -287,12 +278,13 @@ impl Translator<'_, '_> {
         self.repeat(&mut |this, end| {
             this.unless(more, end);
             this.count(inner, body)?;
-            this.act(move |cx| {
-                let next = number(cx[variable].bits) + number(cx[step].bits);
+            this.act_in_frame(move |frame| {
+                let [variable, step, upper, more] =
+                    [variable, step, upper, more].map(|reg| reg.start);
+                let next = number(frame[variable].bits) + number(frame[step].bits);
                 // The comparison is exact, so a loop ends where its counter would overflow.
-                cx[more].bits = (next < number(cx[upper].bits)).into();
-                cx[variable].bits = format.wrap(next as u64);
-                Ok(())
+                frame[more].bits = (next < number(frame[upper].bits)).into();
+                frame[variable].bits = format.wrap(next as u64);
             })
         })
     }

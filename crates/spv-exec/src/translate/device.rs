@@ -69,17 +69,20 @@ impl Translator<'_, '_> {
     fn coordinate(&mut self, name: &str, axis: usize, result: Reg) -> Fallible {
         let answer = coordinate(name).map_or_else(cannot_run, Ok)?;
         let lanes = self.options.subgroup_size;
-        self.act(move |cx| {
-            cx.set_index(
-                result,
-                answer(
-                    &cx.local.place.ok_or("runs outside of any kernel")?,
-                    axis,
-                    lanes,
-                ) as i64,
-            );
+        let index = self.index_format();
+        self.push(Step::Do(Box::new(move |gang| {
+            for thread in &mut *gang.threads {
+                let place = thread
+                    .local
+                    .place
+                    .as_ref()
+                    .ok_or("runs outside of any kernel")?;
+                thread.stack[gang.base + result.start] =
+                    index.wrap(answer(place, axis, lanes)).into();
+            }
             Ok(())
-        })
+        })));
+        Ok(())
     }
 
     pub(super) fn gpu(&mut self, name: &str, operands: &[Reg], results: &[Reg]) -> Fallible {

@@ -9,6 +9,7 @@ use super::vector::linear;
 use super::{Translator, case_name, constant_bits};
 use crate::code::{Context, Indices, Local, Reg, Shared, Statics, write_view};
 use crate::memory::{Element, points, positions};
+use crate::rows::Row;
 use crate::scalar;
 use crate::value::{Fallible, require, unsupported};
 
@@ -232,7 +233,7 @@ impl Translator<'_, '_> {
                 result.start
             },
         );
-        self.act(move |cx| {
+        let action = move |cx: &mut Context| {
             if let Some(view) =
                 statics(cx.shared, cx.local, extent).and_then(|known| known.get(&key))
             {
@@ -258,7 +259,11 @@ impl Translator<'_, '_> {
             }
             cx.set_view(result, &view);
             Ok(())
-        })
+        };
+        match extent {
+            Extent::Block | Extent::Program => self.act_once(result, action),
+            _ => self.act(action),
+        }
     }
 
     pub(super) fn free(&mut self, memref: Value) -> Fallible {
@@ -296,11 +301,16 @@ impl Translator<'_, '_> {
         indices: Vec<Reg>,
         value: Reg,
     ) -> Fallible {
-        self.act(move |cx| {
-            let place = match cx.locate_row(memref, &indices, 1) {
-                Some(place) => place,
-                None => cx.memref(memref).locate(&cx.indices(&indices)?)?,
-            };
+        let row = Row {
+            stores,
+            memref,
+            indices,
+            element,
+            count: 1,
+            value,
+        };
+        self.act_on_row(row, move |cx, row| {
+            let place = cx.memref(memref).locate(&cx.indices(&row.indices)?)?;
             cx.move_lanes(stores, place, element, value)
         })
     }
@@ -440,13 +450,15 @@ impl Translator<'_, '_> {
         clipped: Vec<usize>,
         padding: Option<Reg>,
     ) -> Fallible {
-        let row = as_row(&pieces);
-        self.act(move |cx| {
-            if let Some(lanes) = row
-                && let Some(place) = cx.locate_row(memref, &indices, pieces.len())
-            {
-                return cx.move_lanes(stores, place, element, lanes);
-            }
+        let row = as_row(&pieces).map(|value| Row {
+            stores,
+            memref,
+            indices: indices.clone(),
+            element,
+            count: pieces.len(),
+            value,
+        });
+        let piece_by_piece = move |cx: &mut Context| {
             let first = cx.indices(&indices)?;
             let view = cx.memref(memref).view()?;
             for Piece {
@@ -470,6 +482,10 @@ impl Translator<'_, '_> {
                 }
             }
             Ok(())
-        })
+        };
+        match row {
+            Some(row) => self.act_on_row(row, move |cx, _| piece_by_piece(cx)),
+            None => self.act(piece_by_piece),
+        }
     }
 }

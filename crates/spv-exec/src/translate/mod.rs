@@ -27,6 +27,7 @@ use spv_source::mixed::Mixed;
 use crate::Options;
 use crate::code::{Context, Exchange, Function, Label, Reg, Slots, Step, slots};
 use crate::memory::{Descriptor, Element, MAX_UNRANKED};
+use crate::rows::Row;
 use crate::value::{Fallible, Fault, Format, Lane, require, unsupported};
 
 /// How many lanes one value may have.
@@ -330,7 +331,46 @@ impl<'a> Translator<'a, '_> {
 
     /// Adds a step that runs `action`. It returns a result, as the last act of most translations.
     fn act(&mut self, action: impl Fn(&mut Context) -> Fallible + 'static) -> Fallible {
-        self.push(Step::Do(Box::new(move |gang| gang.each(&action))));
+        self.push(Step::Do(Box::new(move |gang| gang.each(.., &action))));
+        Ok(())
+    }
+
+    /// The same for an action that needs only registers.
+    fn act_in_frame(&mut self, action: impl Fn(&mut [Lane]) + 'static) -> Fallible {
+        self.push(Step::Do(Box::new(move |gang| {
+            gang.frames().for_each(&action);
+            Ok(())
+        })));
+        Ok(())
+    }
+
+    /// The same for an action that gives all threads of a block one `result`.
+    fn act_once(
+        &mut self,
+        result: Reg,
+        action: impl Fn(&mut Context) -> Fallible + 'static,
+    ) -> Fallible {
+        self.push(Step::Do(Box::new(move |gang| {
+            gang.each(..1, &action)?;
+            let mut results = gang.frames().map(|frame| &mut frame[result.slots()]);
+            if let Some(first) = results.next() {
+                results.for_each(|other| other.copy_from_slice(first));
+            }
+            Ok(())
+        })));
+        Ok(())
+    }
+
+    /// The same for a load or a store, which `action` does for the threads whose `row` is not simple.
+    fn act_on_row(
+        &mut self,
+        row: Row,
+        action: impl Fn(&mut Context, &Row) -> Fallible + 'static,
+    ) -> Fallible {
+        self.push(Step::Do(Box::new(move |gang| {
+            let done = row.transfer(gang)?;
+            gang.each(done.., &|cx| action(cx, &row))
+        })));
         Ok(())
     }
 
@@ -357,15 +397,11 @@ impl<'a> Translator<'a, '_> {
         if moves.is_empty() {
             return Ok(());
         }
-        self.push(Step::Do(Box::new(move |gang| {
-            for frame in gang.frames() {
-                for &(target, source) in &moves {
-                    frame[target] = frame[source];
-                }
+        self.act_in_frame(move |frame| {
+            for &(target, source) in &moves {
+                frame[target] = frame[source];
             }
-            Ok(())
-        })));
-        Ok(())
+        })
     }
 
     /// Copies values all at once: a source may be among the targets.

@@ -40,9 +40,14 @@ impl Matrices<'_, '_> {
         c.repeat(rounds, &[], |round, _| {
             let part = c.add(c.mul(round, subgroups), own);
             let exists = c.below(part, parts);
-            let corner = [c.div(part, across), c.rem(part, across)].map(|it| c.mul(it, 2 * self.size));
+            let corner =
+                [c.div(part, across), c.rem(part, across)].map(|it| c.mul(it, 2 * self.size));
             let zero = c.constant(neutral(Reduction::Add, Type::F32));
-            let zero = c.create(gpu::SubgroupMmaConstantMatrix, &[zero], self.ty(MatrixRole::C));
+            let zero = c.create(
+                gpu::SubgroupMmaConstantMatrix,
+                &[zero],
+                self.ty(MatrixRole::C),
+            );
             let sums = over_slabs(&[zero; 4], &|sums| {
                 guarded(c, Some(exists), sums, || self.add_slab(corner, sums))
             });
@@ -51,7 +56,12 @@ impl Matrices<'_, '_> {
                     let row = c.add(corner[0], down * self.size);
                     let first = c.add(c.mul(row, width), c.add(corner[1], right * self.size));
                     let attrs = [("leadDimension", Attr::index(width))];
-                    c.edit().create_op(gpu::SubgroupMmaStoreMatrix, &[sum, tile, first], &[], &attrs);
+                    c.edit().create_op(
+                        gpu::SubgroupMmaStoreMatrix,
+                        &[sum, tile, first],
+                        &[],
+                        &attrs,
+                    );
                 }
             });
             Values::new()
@@ -64,7 +74,11 @@ impl Matrices<'_, '_> {
         Type::of(MmaMatrix {
             rows: self.size,
             columns: self.size,
-            element: if role == MatrixRole::C { Type::F32 } else { Type::F16 },
+            element: if role == MatrixRole::C {
+                Type::F32
+            } else {
+                Type::F16
+            },
             role,
         })
     }
@@ -74,7 +88,9 @@ impl Matrices<'_, '_> {
         let c = self.thread.c;
         let terms = (0..DEPTH).step_by(self.size as usize);
         terms.fold(sums.into(), |sums: Values, term| {
-            let [left, right] = [0, 1].map(|side| [0, 1].map(|half| self.load(c, side, term, c.add(corner[side], half * self.size))));
+            let [left, right] = [0, 1].map(|side| {
+                [0, 1].map(|half| self.load(c, side, term, c.add(corner[side], half * self.size)))
+            });
             let add = |(&sum, [down, across]): (&Value, [i64; 2])| {
                 let operands = [left[down as usize], right[across as usize], sum];
                 c.create(gpu::SubgroupMmaCompute, &operands, self.ty(MatrixRole::C))
@@ -90,6 +106,7 @@ impl Matrices<'_, '_> {
         attrs.extend((side == 0).then(|| ("transpose", Attr::unit())));
         let place = [self.slabs[side], c.add(line, term * pitch)];
         let ty = self.ty([MatrixRole::A, MatrixRole::B][side]);
-        c.edit().create_with(gpu::SubgroupMmaLoadMatrix, &place, ty, &attrs)
+        c.edit()
+            .create_with(gpu::SubgroupMmaLoadMatrix, &place, ty, &attrs)
     }
 }

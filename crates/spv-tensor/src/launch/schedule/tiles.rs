@@ -110,7 +110,8 @@ impl<'a, 'ir> Tile<'a, 'ir> {
         let c = self.c;
         let slabs = [0, 1].map(|side| {
             let element = c.ty(self.tiling.factors[side].value);
-            self.thread.shared_array(DEPTH * self.edge(side).pitch(), element)
+            self.thread
+                .shared_array(DEPTH * self.edge(side).pitch(), element)
         });
         if let Some(size) = self.tiling.matrix_size {
             return self.sums_by_matrices(size, slabs);
@@ -148,7 +149,12 @@ impl<'a, 'ir> Tile<'a, 'ir> {
     }
 
     /// Brings each stretch of terms to `slabs`, and has `add` fold it into `start`.
-    fn over_slabs(&self, slabs: [Value; 2], start: &[Value], add: &dyn Fn(&[Value]) -> Values) -> Values {
+    fn over_slabs(
+        &self,
+        slabs: [Value; 2],
+        start: &[Value],
+        add: &dyn Fn(&[Value]) -> Values,
+    ) -> Values {
         let count = sizes::groups(self.c, self.terms().steps(), Mixed::Static(DEPTH));
         repeat(self.c, count, start, |slab, sums| {
             for (side, memory) in slabs.into_iter().enumerate() {
@@ -167,7 +173,9 @@ impl<'a, 'ir> Tile<'a, 'ir> {
         let edge = self.edge(side);
         let first = c.add(start, c.mul(self.own[side], WIDE));
         let offset = |line| line / WIDE * edge.threads * WIDE + line % WIDE;
-        (0..edge.registers).map(|line| c.add(first, offset(line))).collect()
+        (0..edge.registers)
+            .map(|line| c.add(first, offset(line)))
+            .collect()
     }
 
     /// Computes this thread's share of slab number `slab` of a factor into `memory`.

@@ -25,7 +25,18 @@ const GUESS: i64 = 96;
 const BUSY: i64 = 1 << 10;
 
 /// The tile of a block that multiplies matrices. Their rows must start at multiples of 16 bytes.
-const MATRIX_EDGES: [Edge; 2] = [Edge { threads: 8, registers: 8, gap: 8 }, Edge { threads: 16, registers: 4, gap: 8 }];
+const MATRIX_EDGES: [Edge; 2] = [
+    Edge {
+        threads: 8,
+        registers: 8,
+        gap: 8,
+    },
+    Edge {
+        threads: 16,
+        registers: 4,
+        gap: 8,
+    },
+];
 
 /// One side of a tile.
 #[derive(Clone, Copy)]
@@ -155,7 +166,9 @@ fn extended_halves(ir: &Ir, factors: [Value; 2]) -> Option<[Value; 2]> {
 fn has_matrices(limits: Limits) -> bool {
     let [rows, columns] = MATRIX_EDGES;
     let bytes = (rows.pitch() + columns.pitch()) * DEPTH * 2 + rows.length() * columns.length() * 4;
-    limits.matrix_size > 0 && rows.threads * columns.threads <= limits.threads && bytes <= limits.workgroup_memory
+    limits.matrix_size > 0
+        && rows.threads * columns.threads <= limits.threads
+        && bytes <= limits.workgroup_memory
 }
 
 /// The tile that loads least for an output of these `extents`, among those that fit the target and keep it busy.
