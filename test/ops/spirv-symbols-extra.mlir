@@ -27,5 +27,8 @@ spirv.module Logical GLSL450 {
   ^terminate:
     spirv.KHR.TerminateRay
   }
+  spirv.func @exit(%count: i32) "None" {
+    spirv.mlir.exit "EmitMeshTasksEXT"(%count, %count, %count) : (i32, i32, i32) -> ()
+  }
   spirv.ExecutionModeId @main "LocalSizeId", @n, @twice, @second
 }

@@ -82,4 +82,4 @@ def test_a_panic_is_an_exception() -> None:
     panic = getattr(spv_opt._native, "panic", None) or pytest.skip("only a debug build panics on request")
     with pytest.raises(spv_opt.InternalError, match="a bug in spv-opt: oops"):
         panic("oops")
-    assert Module.parse(SUM).run() == 4
+    assert Module.parse(SUM).run(kernel="f") == 4

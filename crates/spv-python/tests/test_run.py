@@ -177,15 +177,23 @@ def test_an_idle_device_is_a_warning(vulkan: str) -> None:
 
 
 def test_a_second_run_compiles_nothing(vulkan: str) -> None:
-    """The compiler warns of this kernel, so a run that is silent has not compiled it."""
-    module = Module.parse(WARNED)
+    """The compiler warns that @loud gets no plan, so a run that is silent has not compiled."""
+    module = Module.parse("""
+        func.func @main(%x: tensor<4xi32>) -> tensor<4xi32> {
+          %sum = arith.addi %x, %x : tensor<4xi32>
+          return %sum : tensor<4xi32>
+        }
+        func.func @loud(%x: tensor<4xi32>) -> tensor<4xi32> {
+          vector.print str "hello"
+          return %x : tensor<4xi32>
+        }""")
     counts = []
     for passes in ("", "", "cse"):
         if passes:
             module.run_passes(passes)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
-            module.run(np.zeros(4, np.int32), grid=1, block=4, device=vulkan)
+            module.run(np.zeros(4, np.int32), device=vulkan)
         counts.append(len(caught))
     assert counts == [1, 0, 1]
 

@@ -13,6 +13,7 @@ mod ops;
 mod symbols;
 mod types;
 
+pub(crate) use constants::is_zero;
 pub(crate) use function::is_one_block;
 
 use std::fmt::Display;

@@ -6,7 +6,7 @@ use spv_spirv::{self as spirv, EnumAttr, GeneralType, MatrixType, PointerType, S
 
 use super::instructions::encoding_of;
 use super::shapes::{Array, without_arrays};
-use super::types::has;
+use super::types::{has, is_block, is_buffer_block};
 use super::{Validator, require};
 use crate::decoration::repeats;
 
@@ -131,7 +131,7 @@ impl Validator<'_> {
             Target::Function
         } else if spirv::spec_constant_type(op).is_some() {
             Target::SpecConstant(op.is(spirv::SpecConstant) || op.is(spirv::Declaration))
-        } else if op.results().len() == 1 && op.regions().is_empty() {
+        } else if op.results().len() == 1 && op.regions().is_empty() || op.is(spirv::FunctionCall) {
             Target::Value(op)
         } else {
             return Ok(());
@@ -270,6 +270,14 @@ impl Validator<'_> {
                 self.vulkan.is_none(),
                 "Vulkan has no decoration {name}"
             ),
+            Decoration::PerPrimitiveEXT if let Target::Variable(ty) = target => require!(
+                self,
+                matches!(
+                    spirv::storage_class(ty),
+                    Some(StorageClass::Input | StorageClass::Output)
+                ),
+                "the decoration {name} belongs on an input or an output"
+            ),
             Decoration::Component => self.check_component(number, target)?,
             Decoration::NonWritable | Decoration::NonReadable => {
                 self.check_resource_access(decoration, target)?
@@ -370,19 +378,20 @@ impl Validator<'_> {
         };
         let fits = match spirv::storage_class(ty) {
             Some(Function | Private) => {
-                decoration == Decoration::NonWritable && self.env.version() >= Version::V1_4
+                decoration == Decoration::NonWritable
+                    && self.env.version() >= Version::V1_4
+                    && matches!(target, Target::Variable(_))
             }
+            // The serializer adds Block only to a struct that is the whole buffer.
+            Some(StorageBuffer) => spirv::pointee(ty).is_some_and(|held| {
+                !is_buffer_block(held)
+                    && (Array::of(held).is_none() || is_block(without_arrays(held)))
+            }),
             Some(Uniform) => spirv::pointee(ty).is_some_and(|held| {
                 let held = without_arrays(held);
                 held.is::<StructType>() || held == spirv::HandleType::untyped()
             }),
-            Some(
-                StorageBuffer
-                | PhysicalStorageBuffer
-                | TileAttachmentQCOM
-                | CrossWorkgroup
-                | Generic,
-            ) => true,
+            Some(PhysicalStorageBuffer | TileAttachmentQCOM | CrossWorkgroup | Generic) => true,
             Some(UniformConstant) => {
                 let held = spirv::pointee(ty).map_or(ty, without_arrays);
                 let is_sampled = |image: &spirv::ImageType| {

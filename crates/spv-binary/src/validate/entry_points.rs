@@ -338,6 +338,7 @@ impl<'a> Validator<'a> {
                 continue;
             };
             self.loc = global.loc();
+            self.check_reached_struct(global)?;
             if self.vulkan.is_none() {
                 self.check_resource(global)?;
                 continue;

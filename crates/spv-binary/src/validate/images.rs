@@ -179,6 +179,9 @@ impl Validator<'_> {
                     && lanes(op.result, Class::Float) == 2
                     && lanes(op.operand(1), Class::Float) >= dimensions(image)
             }
+            "ImageGatherQCOM" => {
+                op.result.element() == Some(image.element) && member_count(op.result) == Some(4)
+            }
             "ImageQuerySamples" => image.dim == Dim::Dim2D && is_multisampled(image),
             "ImageTexelPointer" => {
                 let has_sample = is_multisampled(image) || op.constants.get(2) == Some(&Some(0));
@@ -272,6 +275,12 @@ impl Validator<'_> {
             lanes(coordinate, class).max(lanes(coordinate, other)) >= wanted,
             "{} needs {wanted} coordinates of this image, not '{coordinate}'",
             op.name
+        );
+        let is_origin = op.constants.get(1) == Some(&Some(0)) && lanes(coordinate, class) == 2;
+        require!(
+            self,
+            image.dim != Dim::DimSubpassData || is_origin,
+            "a subpass input is read at the constant (0, 0)"
         );
         Ok(())
     }

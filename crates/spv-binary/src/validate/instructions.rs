@@ -166,7 +166,10 @@ impl Validator<'_> {
             _ if is_atomic(encoding) => Ok(()),
             opcode => {
                 let is_judged_loosely = uses_image
-                    || matches!(opcode, Some(Op::ExtInst | Op::CooperativeMatrixMulAddKHR));
+                    || matches!(
+                        opcode,
+                        Some(Op::ExtInst | Op::CooperativeMatrixMulAddKHR | Op::ReadClockKHR)
+                    );
                 if is_judged_loosely && let Some(operation) = Operation::of_own(op) {
                     self.check_signature(&operation)?;
                     self.check_image_use(&operation)?;
@@ -346,6 +349,20 @@ impl Validator<'_> {
     /// Checks what a variable holds.
     pub(super) fn check_held(&self, held: Type, storage: StorageClass) -> Result {
         self.check_narrow_storage(held, storage)?;
+        let is_private = matches!(storage, StorageClass::Function | StorageClass::Private);
+        require!(
+            self,
+            held != spirv::HandleType::untyped()
+                || !is_private && storage != StorageClass::Workgroup,
+            "a variable in {} memory needs a data type",
+            storage.spelled()
+        );
+        let is_tile = |ty| Numbers::of(ty).and_then(Numbers::tile).is_some();
+        require!(
+            self,
+            is_private || !holds(held, &is_tile),
+            "only a Function or Private variable can hold a cooperative matrix"
+        );
         let is_logical =
             |ty| spirv::storage_class(ty).is_some_and(|storage| self.is_logical(storage));
         let Some(pointer) = find_part(held, &is_logical) else {
@@ -353,7 +370,7 @@ impl Validator<'_> {
         };
         require!(
             self,
-            matches!(storage, StorageClass::Function | StorageClass::Private),
+            is_private,
             "only a Function or Private variable can hold a '{pointer}'"
         );
         self.check_variable_pointer(pointer)
@@ -477,9 +494,16 @@ impl Validator<'_> {
         if get_enum(self.module, "addressing_model") != Some(AddressingModel::Logical) {
             return Ok(());
         }
-        for ty in call.operand_types() {
+        for &argument in call.operands() {
+            let ty = call.ir.ty(argument);
             match spirv::storage_class(ty) {
                 Some(StorageBuffer) => self.check_variable_pointer(ty)?,
+                Some(Workgroup) if self.env.allows(Capability::VariablePointers) => {}
+                Some(Function | Private | Workgroup) => require!(
+                    self,
+                    call.ir.def(argument).and_then(spirv::ChainOp::of).is_none(),
+                    "a function can be passed a whole variable, but no pointer into one"
+                ),
                 Some(storage @ (Input | Output | Uniform | PushConstant)) => {
                     return Err(self.error(format_args!(
                         "a function cannot be passed a pointer to {} memory",

@@ -5,7 +5,7 @@ use spv_ir::{Result, Type};
 use spv_spirv::{self as spirv, MatrixType, Member, PointerType, StructType};
 
 use super::shapes::{Array, Numbers, without_arrays};
-use super::types::{has, is_block, number};
+use super::types::{has, is_block, is_buffer_block, number};
 use super::{Validator, require};
 
 /// The alignments that Vulkan's "Offset and Stride Assignment" defines.
@@ -154,10 +154,7 @@ impl Validator<'_> {
     }
 
     fn check_laid_out(&mut self, ty: Type, storage: StorageClass) -> Result {
-        let is_buffer_block = ty
-            .get::<StructType>()
-            .is_some_and(|fields| has(fields.decorations(), Decoration::BufferBlock));
-        let is_uniform = storage == StorageClass::Uniform && !is_buffer_block;
+        let is_uniform = storage == StorageClass::Uniform && !is_buffer_block(ty);
         let rules = match self.vulkan {
             None => Rules::Unaligned,
             Some(vulkan) if vulkan.has_scalar_layout => Rules::Scalar,

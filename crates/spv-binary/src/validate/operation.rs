@@ -6,6 +6,7 @@ use spv_ir::{Attr, OpRef, Type, Value};
 use spv_spirv::{self as spirv, Argument, GeneralOp, Instruction, Opcode};
 
 use super::Validator;
+use crate::serialize::is_zero;
 
 pub struct Operation {
     /// Without `Op`. No core instruction has the name of one of GLSL's.
@@ -14,7 +15,7 @@ pub struct Operation {
     pub result: Type,
     /// The types of the values that it takes, other than scopes and memory semantics.
     pub operands: SmallVec<[Type; 8]>,
-    /// For each of those: the integer that it is, if it is a constant.
+    /// For each of those: the integer that it is, if it is a constant. A vector of zeros is zero.
     pub constants: SmallVec<[Option<u64>; 8]>,
     /// The types that it takes themselves.
     pub types: SmallVec<[Type; 1]>,
@@ -40,7 +41,8 @@ impl Operation {
 
     fn push(&mut self, ty: Type, constant: Option<Attr>) {
         self.operands.push(ty);
-        self.constants.push(constant.and_then(Attr::as_u64));
+        let integer = |value: Attr| value.as_u64().or(is_zero(value).then_some(0));
+        self.constants.push(constant.and_then(integer));
     }
 
     fn push_value(&mut self, op: OpRef, value: Value) {

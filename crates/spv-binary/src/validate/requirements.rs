@@ -15,7 +15,7 @@ const DEDUCE: &str = "correct the module's 'requires' clause, or let --spirv-upd
 impl Validator<'_> {
     /// Checks that the module's version and capabilities cover `needs`.
     pub(super) fn check_core(&self, user: impl Display, needs: Requirement) -> Result {
-        let problem = if !self.env.capabilities().satisfies(needs.capabilities) && !self.is_open {
+        let problem = if !self.env.capabilities().satisfies(needs.capabilities) {
             format!(
                 "'{user}' needs a capability that the module lacks, such as {}",
                 needs.capabilities[0].spelled()

@@ -210,6 +210,7 @@ impl Validator<'_> {
         let (may_acquire, may_release) = match encoding.opcode() {
             Some(Op::AtomicLoad) => (true, false),
             Some(Op::AtomicStore | Op::AtomicFlagClear) => (false, true),
+            _ if !self.orders_as_vulkan() => (true, true),
             Some(Op::ControlBarrierWaitINTEL) => (!is_sequential, false),
             Some(Op::ControlBarrierArriveINTEL) => (false, !is_sequential),
             _ => (true, true),
@@ -230,6 +231,11 @@ impl Validator<'_> {
             "half of a barrier cannot be SequentiallyConsistent"
         );
         Ok(())
+    }
+
+    /// Vulkan and its memory model allow fewer semantics than SPIR-V does.
+    fn orders_as_vulkan(&self) -> bool {
+        self.vulkan.is_some() || self.has_vulkan_memory()
     }
 
     fn check_vulkan_semantics(
@@ -277,7 +283,8 @@ impl Validator<'_> {
         );
         let is_no_stronger = !unequal.intersects(ORDERINGS)
             || equal.contains(S::SEQUENTIALLY_CONSISTENT)
-            || acquires(unequal) && acquires(equal);
+            || acquires(equal)
+            || releases(equal) && !self.orders_as_vulkan();
         require!(
             self,
             is_no_stronger && equal.contains(S::VOLATILE) == unequal.contains(S::VOLATILE),
@@ -285,8 +292,7 @@ impl Validator<'_> {
         );
         require!(
             self,
-            equal.contains(unequal - ORDERINGS)
-                || self.vulkan.is_none() && !self.has_vulkan_memory(),
+            equal.contains(unequal - ORDERINGS) || !self.orders_as_vulkan(),
             "'{user}' op cannot order more memory when it fails than when it succeeds"
         );
         Ok(())

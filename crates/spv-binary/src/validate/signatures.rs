@@ -87,6 +87,14 @@ wants! {
         (WORDS.accepts)(ty, op) && agree(bits(ty), bits(op.result))
     };
 
+    SAME_WORDS "an array of the result's elements" = |ty, op| Array::of(ty).is_some() && member(ty, 0) == member(op.result, 0);
+    TO_BUFFER "a pointer to a buffer" = |ty, _| lies_in(ty, [StorageClass::Uniform, StorageClass::StorageBuffer]);
+    TICKS "64 unsigned bits" = |ty, op| (ADDRESS.accepts)(ty, op) && (UINTS.accepts)(ty, op);
+    TENSOR "a tensor" = |ty, _| tensor_element(ty).is_some();
+    COORDINATES "an array of integers" = |ty, _| Array::of(ty).is_some_and(|array| is_scalar(array.element, Int));
+    ELEMENTS "the tensor's element, or an array of them" =
+        |ty, op| Some(Array::of(ty).map_or(ty, |array| array.element)) == tensor_element(op.operand(0));
+
     SCENE "an acceleration structure" = |ty, _| is_handle(ty, Op::TypeAccelerationStructureKHR);
     QUERY "a pointer to a ray query" = |ty, _| spirv::pointee(ty).is_some_and(|held| is_handle(held, Op::TypeRayQueryKHR));
     HIT "a pointer to a hit object" =
@@ -133,6 +141,13 @@ fn is_pair(ty: Type) -> bool {
 
 fn tile(ty: Type) -> Option<Tile> {
     Numbers::of(ty)?.tile()
+}
+
+fn tensor_element(ty: Type) -> Option<Type> {
+    match ty.get::<spirv::TensorArmType>() {
+        Some(tensor) => Some(tensor.element),
+        None => member(ty, 0).filter(|_| is_declared_by(ty, &[Op::TypeTensorARM])),
+    }
 }
 
 /// The scalar type of a scalar, a vector or any matrix.
@@ -252,6 +267,7 @@ fn core_signature(name: &str) -> Option<Signature> {
         SConvert: (OTHER_INTS) -> INTS;
         FConvert: (OTHER_FLOATS) -> FLOATS;
         Bitcast: (AS_MANY_BITS) -> ANY;
+        BitcastExtract: (INT_EACH, INT) -> FLOATS;
         ConvertPtrToU: (POINTER) -> INT;
         ConvertUToPtr: (INT) -> POINTER;
         CopyObject Freeze: (RESULT) -> ANY;
@@ -266,7 +282,8 @@ fn core_signature(name: &str) -> Option<Signature> {
         AtomicOr AtomicXor AtomicCompareExchange: (TO_RESULT, RESULT, RESULT) -> INT;
         AtomicFAdd AtomicFMin AtomicFMax: (TO_RESULT, RESULT) -> FLOATS;
         ArrayLength UntypedArrayLength: (POINTER) -> UINTS;
-        BufferPointer UntypedImageTexelPointer: (POINTER) -> POINTER;
+        BufferPointer: (POINTER) -> TO_BUFFER;
+        UntypedImageTexelPointer: (POINTER) -> POINTER;
         ConstantSizeOf CooperativeMatrixLength: () -> INT;
 
         GroupNonUniformIAdd GroupNonUniformIMul GroupNonUniformSMin GroupNonUniformSMax GroupNonUniformBitwiseAnd
@@ -296,7 +313,11 @@ fn core_signature(name: &str) -> Option<Signature> {
         CooperativeVectorOuterProductAccumulate: (TO_NUMBERS, INT, VECTOR, VECTOR) -> VOID;
         CooperativeVectorMatrixMul CooperativeVectorMatrixMulAdd: (VECTOR, I32, TO_NUMBERS, INT, I32) -> VECTOR;
         BitCastArray: (AS_MANY_WORDS) -> WORDS;
+        ExtractSubArray: (SAME_WORDS, INT) -> WORDS;
         TensorQuerySize: (ANY, INT) -> INT;
+        TensorRead: (TENSOR, COORDINATES) -> ELEMENTS;
+        TensorWrite: (TENSOR, COORDINATES, ELEMENTS) -> VOID;
+        ReadClock: () -> TICKS;
         ImageSparseTexelsResident: (INT) -> BOOL;
         DepthAttachmentRead: (I32) -> F32;
         StencilAttachmentRead: (I32) -> I32;

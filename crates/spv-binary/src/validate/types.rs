@@ -32,6 +32,13 @@ pub fn is_block(ty: Type) -> bool {
     })
 }
 
+/// Whether `ty` is a storage buffer as SPIR-V 1.0 spells it, or an array of them.
+pub fn is_buffer_block(ty: Type) -> bool {
+    without_arrays(ty)
+        .get::<StructType>()
+        .is_some_and(|fields| has(fields.decorations(), Decoration::BufferBlock))
+}
+
 pub fn is_opaque(ty: Type) -> bool {
     ty.is::<ImageType>() || ty.is::<SampledImageType>() || ty.is::<HandleType>()
 }

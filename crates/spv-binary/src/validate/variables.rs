@@ -5,8 +5,9 @@ use spv_ir::{Attr, OpRef, Result, Type};
 use spv_spirv::{self as spirv, GeneralType, Linkage, StructType};
 
 use super::shapes::{Array, holds, is_runtime_array, without_arrays};
-use super::types::{has, is_opaque, number};
+use super::types::{has, is_block, is_buffer_block, is_opaque, number};
 use super::{Validator, require};
+use crate::serialize::is_zero;
 
 /// The built-in that `global` is, or those of its block.
 pub fn built_ins_of(global: OpRef) -> impl Iterator<Item = BuiltIn> {
@@ -37,13 +38,16 @@ impl Validator<'_> {
             storage != PhysicalStorageBuffer,
             "a variable cannot lie in PhysicalStorageBuffer memory"
         );
-        if matches!(storage, Input | Output) && !is_built_in(global) {
-            require!(
-                self,
-                !holds(held, &spirv::is_bool),
-                "an input or an output cannot hold a boolean"
-            );
-        }
+        let is_external = match storage {
+            Input | Output => !is_built_in(global),
+            _ => spirv::needs_explicit_layout(storage) || storage == ShaderRecordBufferKHR,
+        };
+        require!(
+            self,
+            !is_external || !holds(held, &spirv::is_bool),
+            "a boolean has no size, so {} memory cannot hold one",
+            storage.spelled()
+        );
         self.check_held(held, storage)?;
         self.check_initializer(global, storage)?;
         if self.vulkan.is_some() {
@@ -62,9 +66,7 @@ impl Validator<'_> {
     /// Without arithmetic on 8 or 16 bits, each storage class needs a capability of its own to hold them.
     pub(super) fn check_narrow_storage(&self, held: Type, storage: StorageClass) -> Result {
         use {Capability::*, StorageClass as In};
-        let is_buffer_block = without_arrays(held)
-            .get::<StructType>()
-            .is_some_and(|fields| has(fields.decorations(), Decoration::BufferBlock));
+        let is_buffer_block = is_buffer_block(held);
         for bits in [8, 16]
             .into_iter()
             .filter(|&bits| self.holds_storage_only(held, bits))
@@ -115,13 +117,7 @@ impl Validator<'_> {
         let may_start = match storage {
             Input | PushConstant | TaskPayloadWorkgroupEXT => false,
             Output | Private => true,
-            Workgroup
-                if initial.is_some_and(|value| {
-                    value.is_unit() || value.splat_value().and_then(Attr::as_bits) == Some(0)
-                }) =>
-            {
-                true
-            }
+            Workgroup if initial.is_some_and(|value| value.is_unit() || is_zero(value)) => true,
             _ => self.vulkan.is_none(),
         };
         require!(
@@ -137,9 +133,7 @@ impl Validator<'_> {
         use StorageClass::*;
         let name = storage.spelled();
         let element = Array::of(held).map_or(held, |array| array.element);
-        let decorations = element.get::<StructType>().map(StructType::decorations);
-        let is_buffer_block =
-            decorations.is_some_and(|decorations| has(decorations, Decoration::BufferBlock));
+        let is_buffer_block = is_buffer_block(element);
         match storage {
             _ if held.is::<GeneralType>() || held == spirv::HandleType::untyped() => {}
             UniformConstant => require!(
@@ -152,7 +146,7 @@ impl Validator<'_> {
             Uniform | StorageBuffer | PushConstant => {
                 require!(
                     self,
-                    decorations.is_some(),
+                    element.is::<StructType>(),
                     "Vulkan needs a struct, or an array of them, in {name} memory"
                 );
                 require!(
@@ -168,7 +162,7 @@ impl Validator<'_> {
                 // The serializer adds Block only to a struct that is the whole buffer.
                 require!(
                     self,
-                    element == held || super::types::is_block(element),
+                    element == held || is_block(element),
                     "the structs of an array of buffers need the decoration Block"
                 );
             }
@@ -186,6 +180,41 @@ impl Validator<'_> {
             "Vulkan allows no runtime array here in {name} memory"
         );
         Ok(())
+    }
+
+    /// Checks a variable that an entry point reaches, if it holds a struct.
+    pub(super) fn check_reached_struct(&self, global: OpRef) -> Result {
+        let Some(held) = spirv::data_type(global) else {
+            return Ok(());
+        };
+        let members = held.get().map_or(&[][..], StructType::members);
+        match spirv::storage_class(spirv::global_type(global)) {
+            Some(storage @ (StorageClass::Input | StorageClass::Output)) => {
+                let has_built_ins = members
+                    .iter()
+                    .any(|member| has(&member.decorations, Decoration::BuiltIn));
+                require!(
+                    self,
+                    !has_built_ins || is_block(held) && !is_buffer_block(held),
+                    "a struct of built-ins needs the decoration Block"
+                );
+                let has_offsets = members.iter().any(|member| {
+                    member.offset.is_some() || has(&member.decorations, Decoration::Offset)
+                });
+                let is_captured = storage == StorageClass::Output
+                    && self.env.allows(Capability::TransformFeedback);
+                require!(
+                    self,
+                    !has_offsets || is_captured || self.env.allows(Capability::MeshShadingNV),
+                    "only transform feedback and task memory give offsets to the members of an input or an output"
+                );
+                Ok(())
+            }
+            Some(StorageClass::Workgroup) if is_block(held) => {
+                self.check_capability(held, &[Capability::WorkgroupMemoryExplicitLayoutKHR])
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Checks the layout and the binding of a variable. Only Vulkan minds those of one that no entry point reaches.

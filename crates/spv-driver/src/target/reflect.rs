@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use spv_grammar::{Enumerant, StorageClass};
-use spv_ir::{Attr, DYNAMIC, Ir, Op, OpRef, Result, SymbolTable, Type, strides_and_offset};
+use spv_ir::{
+    Attr, DYNAMIC, Ir, NamedAttr, Op, OpRef, Result, SymbolTable, Type, strides_and_offset,
+};
 use spv_legalize::Subgroups;
 use spv_reflect::{
     Api, ArgumentType, Binding, BufferType, Element, EntryPoint, FORMAT_VERSION, Reflection,
@@ -40,7 +42,25 @@ pub(super) fn record(kernel: OpRef) -> Attr {
         hidden::LARGE_GRID,
     ]
     .map(|name| Some((name, kernel.attr(name)?)));
-    Attr::dictionary(&Vec::from_iter(fields.into_iter().flatten()))
+    Attr::dictionary(&Vec::from_iter(
+        fields.into_iter().flatten().map(without_memory_spaces),
+    ))
+}
+
+/// A field of a [`record`] without the memory spaces of its signature. They mean nothing to a host, and the lowering
+/// would take them for its business.
+fn without_memory_spaces((name, value): NamedAttr) -> NamedAttr {
+    let Some((inputs, _)) = value.as_type().and_then(Type::signature) else {
+        return (name, value);
+    };
+    let plain = |&ty: &Type| match (ty.shape(), ty.element()) {
+        (Some(shape), Some(element)) if ty.is_memref() => {
+            Type::memref(shape, element, ty.layout(), None)
+        }
+        _ => ty,
+    };
+    let signature = Type::function(&Vec::from_iter(inputs.iter().map(plain)), &[]);
+    (name, Attr::from_type(signature))
 }
 
 /// Moves the [`record`] of each lowered kernel, with what it says of its subgroups, to `root`. A binary has no place for it.
@@ -51,7 +71,7 @@ pub(super) fn collect_records(ir: &mut Ir, root: Op) {
         let Some(record) = ir.op(kernel).attr(RECORD).and_then(Attr::as_dictionary) else {
             continue;
         };
-        let mut fields = record.to_vec();
+        let mut fields = Vec::from_iter(record.iter().copied().map(without_memory_spaces));
         fields.extend(
             ir.op(kernel)
                 .attr(Subgroups::ATTR)
