@@ -24,7 +24,9 @@ def pieces(argument: dict[str, Any], value: Any) -> list[bytes]:
         return [lane.tobytes() for lane in lanes]
     rank = len(argument["shape"])
     strides = [int(np.prod(value.shape[axis + 1 : rank])) for axis in range(rank)]
-    layout = zip([argument["offset"], *argument["shape"], *argument["strides"]], [0, *value.shape[:rank], *strides], strict=True)
+    layout = zip(
+        [argument["offset"], *argument["shape"], *argument["strides"]], [0, *value.shape[:rank], *strides], strict=True
+    )
     return [value.tobytes(), *(np.int32(number).tobytes() for static, number in layout if static is None)]
 
 

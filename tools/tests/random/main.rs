@@ -20,7 +20,8 @@ use case::Case;
 use libtest_mimic::Trial;
 use operations::Operation;
 use spv_device::{Device, Kernel};
-use spv_driver::{Target, words_to_bytes};
+use spv_driver::pass::Runner;
+use spv_driver::{Module, Target, words_to_bytes};
 use spv_reflect::{Api, Reflection};
 
 /// How many kernels' binaries go to spirv-val at once.
@@ -58,7 +59,7 @@ fn targets(device: &Device, case: &Case) -> Vec<Target> {
     }
 }
 
-/// Runs `case` for `target`, with and without tidying it first. Leaves the binaries in `folder`.
+/// Runs `case` for `target`: as it is, tidied first, and with `-O` on its binary. Leaves the binaries in `folder`.
 fn check(
     device: &mut Device,
     case: &Case,
@@ -67,18 +68,21 @@ fn check(
     folder: &Path,
 ) -> Result<()> {
     let mut previous = Vec::new();
-    for passes in ["", "canonicalize,cse"] {
-        let context = || format!("for {} after [{passes}]", target.name);
+    for (passes, level) in [("", ""), ("canonicalize,cse", ""), ("", "-O")] {
+        let context = || format!("for {}{level} after [{passes}]", target.name);
         let mut module = case.parse()?;
         module.run_passes(passes).with_context(context)?;
         module.compile(target).with_context(context)?;
-        let words = module.to_words().with_context(context)?;
+        let mut words = module.to_words().with_context(context)?;
+        if !level.is_empty() {
+            words = optimized(&words).with_context(context)?;
+        }
         if words == previous {
             continue;
         }
         std::fs::create_dir_all(folder)?;
         std::fs::write(
-            folder.join(format!("{name}-{passes}.spv")),
+            folder.join(format!("{name}-{passes}{level}.spv")),
             words_to_bytes(&words),
         )?;
         let loaded = match target.name.as_str() {
@@ -89,6 +93,12 @@ fn check(
         previous = words;
     }
     Ok(())
+}
+
+fn optimized(words: &[u32]) -> Result<Vec<u32>> {
+    let mut module = Module::parse("kernel.spv", words_to_bytes(words))?;
+    module.run(&spv_driver::optimizer(), &mut Runner::default())?;
+    Ok(module.to_words()?)
 }
 
 /// Compares the results of a binary with those of the reference, which is given the same subgroup size.

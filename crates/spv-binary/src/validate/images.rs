@@ -234,7 +234,7 @@ impl Validator<'_> {
                     && matches!(image.dim, Dim::Dim2D | Dim::DimCube | Dim::DimRect)
             }
             Way::Fetch => is_sampled && image.dim != Dim::DimCube,
-            Way::Read => !is_sampled && !(access.is_sparse && image.dim == Dim::DimSubpassData),
+            Way::Read => !(is_sampled || access.is_sparse && image.dim == Dim::DimSubpassData),
             Way::Write => !is_sampled && image.dim != Dim::DimSubpassData,
         };
         let compares_volume = access.compares_depth && image.dim == Dim::Dim3D;

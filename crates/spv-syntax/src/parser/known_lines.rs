@@ -227,9 +227,7 @@ impl Parser<'_> {
     /// Whether the follower of `line` ends an op as surely as any other of its kind. A keyword may not, but it has no dot.
     #[inline(always)]
     fn ends_any_op(&self, line: &Line, (token, start, end): (Token, usize, usize)) -> bool {
-        token != Token::Identifier
-            || line.is_located
-            || self.bytes[start..end].iter().any(|&byte| byte == b'.')
+        token != Token::Identifier || line.is_located || self.bytes[start..end].contains(&b'.')
     }
 
     /// Makes `op`, which was just read and is all that was created since the scan, the model for `line`, if it can be.
