@@ -21,7 +21,7 @@ class Diagnostic(NamedTuple):
 
 def diagnostics_of(records: Iterable[dict[str, Any]]) -> tuple[Diagnostic, ...]:
     """The diagnostics that the extension describes."""
-    return tuple(replace(Diagnostic(**record), notes=diagnostics_of(record["notes"])) for record in records)
+    return tuple(Diagnostic(**record)._replace(notes=diagnostics_of(record["notes"])) for record in records)
 
 
 class Error(Exception):
