@@ -6,6 +6,7 @@ use spv_ir::{
     ensure, ensure_plain, strides_and_offset,
 };
 
+use super::views::verify_same_memory;
 use super::{AtomicKind, AtomicRmwOp, CopyOp, GetGlobalOp, Global, GlobalOp};
 use crate::arith::types::is_number_or_elements;
 use crate::family::Family;
@@ -318,20 +319,7 @@ pub fn realloc(op: OpRef) -> Result {
         result.layout().is_none(),
         "unsupported layout for result memref type '{result}'"
     );
-    let types =
-        || format!("specified for source memref type '{source}' and result memref type '{result}'");
-    ensure_plain!(
-        op,
-        source.memory_space() == result.memory_space(),
-        "different memory spaces {}",
-        types()
-    );
-    ensure_plain!(
-        op,
-        source.element() == result.element(),
-        "different element types {}",
-        types()
-    );
+    verify_same_memory(op, "source memref type")?;
     let is_sized = op.operands().len() == 2;
     ensure_plain!(
         op,

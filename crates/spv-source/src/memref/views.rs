@@ -232,24 +232,26 @@ pub(crate) fn verify_slice_lists(op: OpRef) -> Result {
     Ok(())
 }
 
-pub(crate) fn verify_reinterpret_cast(op: OpRef) -> Result {
+/// Checks that a view has the elements and the memory space of its source, which messages call `noun`.
+pub(super) fn verify_same_memory(op: OpRef, noun: &str) -> Result {
     let source = op.source_type();
     let result = op.result_type(0);
+    let what = if source.memory_space() != result.memory_space() {
+        "memory spaces"
+    } else if source.element() != result.element() {
+        "element types"
+    } else {
+        return Ok(());
+    };
+    Err(op.plain_error(format!(
+        "different {what} specified for {noun} '{source}' and result memref type '{result}'"
+    )))
+}
+
+pub(crate) fn verify_reinterpret_cast(op: OpRef) -> Result {
+    let result = op.result_type(0);
     let slice = Slice::of(op);
-    let types =
-        || format!("specified for source type '{source}' and result memref type '{result}'");
-    ensure_plain!(
-        op,
-        source.memory_space() == result.memory_space(),
-        "different memory spaces {}",
-        types()
-    );
-    ensure_plain!(
-        op,
-        source.element() == result.element(),
-        "different element types {}",
-        types()
-    );
+    verify_same_memory(op, "source type")?;
     let (strides, offset) = strides_and_offset(result).unwrap_or_default();
     for (what, found, given) in [
         ("size", shape(result), &slice.sizes),
