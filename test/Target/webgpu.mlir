@@ -7,6 +7,7 @@
 // RUN: spv-opt %t/signs --target=webgpu --emit=spvasm | FileCheck %t/signs --check-prefix=BINARY
 // RUN: spv-opt %t/table --target=webgpu | FileCheck %t/table --implicit-check-not=0x7F800000
 // RUN: spv-opt %t/handover --target=webgpu --verify-diagnostics
+// RUN: spv-opt %t/signs --target=webgpu -o %t/plain.spv && spv-opt %t/signs --target=webgpu -O -o %t/O.spv && cmp %t/plain.spv %t/O.spv
 // RUN: not spv-opt %t/scale --target=webgpu --features=+Int64 2>&1 | FileCheck %s --check-prefix=FEATURE
 // FEATURE: error: the target webgpu has no optional feature, such as 'Int64'
 

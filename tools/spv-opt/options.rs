@@ -122,6 +122,7 @@ impl Options {
             _ => (pass_flags, None),
         };
         let mut pipeline = with_defaults_of(era, self.named_passes(pass_flags, is_old)?);
+        let mut optimize = self.optimize;
         if let Some(name) = self.target.clone() {
             let target = Target {
                 name,
@@ -133,11 +134,12 @@ impl Options {
                 ..Target::default()
             };
             pipeline.append(target.pipeline(PASSES).map_err(Error::msg)?);
+            optimize &= target.takes_optimized_binaries();
         }
         if !self.spec_constant.is_empty() {
             pipeline.append(spv_driver::freezing(&self.spec_constant).map_err(Error::msg)?);
         }
-        if self.optimize {
+        if optimize {
             pipeline.append(spv_driver::optimizer());
         }
         if let Some(flag) = validation {

@@ -72,9 +72,12 @@ fn check(
         let context = || format!("for {}{level} after [{passes}]", target.name);
         let mut module = case.parse()?;
         module.run_passes(passes).with_context(context)?;
-        module.compile(target).with_context(context)?;
+        match module.compile(target) {
+            Err(refusal) if webgpu::lacks_order(&refusal) => continue,
+            outcome => outcome.with_context(context)?,
+        };
         let mut words = module.to_words().with_context(context)?;
-        if !level.is_empty() {
+        if !level.is_empty() && target.takes_optimized_binaries() {
             words = optimized(&words).with_context(context)?;
         }
         if words == previous {

@@ -4,13 +4,20 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use spv_driver::{Module, Target, words_to_bytes};
+use spv_driver::{Diagnostics, Module, Target, words_to_bytes};
 
 pub fn target() -> Target {
     Target {
         name: "webgpu".into(),
         ..Target::default()
     }
+}
+
+/// Whether a kernel was refused for a load after an atomic. The compiler cannot always see that one thread does both.
+pub fn lacks_order(refusal: &Diagnostics) -> bool {
+    refusal
+        .to_string()
+        .contains("WebGPU's atomics order nothing")
 }
 
 /// Validates `words` for a device without optional features, and writes them as a Vulkan driver then gets them.

@@ -114,6 +114,11 @@ fn baseline(name: &str) -> Result<&'static Baseline, String> {
 }
 
 impl Target {
+    /// Whether `-O` may follow. It shares pointers between blocks, which wgpu cannot read.
+    pub fn takes_optimized_binaries(&self) -> bool {
+        self.name != WEBGPU
+    }
+
     /// The passes that leave one `spirv.module` in the top-level module. `registry` must have the standard ones.
     pub fn pipeline(&self, registry: Registry) -> Result<Pipeline, String> {
         let environment = self.environment()?;

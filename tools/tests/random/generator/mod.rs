@@ -418,7 +418,10 @@ impl Generator<'_> {
         let value = self.value(ty);
         let row = self.w.index(kind);
         let place = if is_shared {
-            format!("%cells_{ty}[{row}, {}]", self.position(3))
+            format!(
+                "%cells_{ty}[{row}, {}]",
+                self.position(self.threads().min(3))
+            )
         } else {
             format!("%out_{ty}[{row}, %id]")
         };
