@@ -68,9 +68,15 @@ fn accumulate_by_exchanges(ir: &mut Ir, op: Op, step: OpKind) {
     let nothing = c.constant(identity(step, ty));
     let repeat = c.edit().create_op(scf::While, &[value], &[ty], &[]);
     c.fill(repeat, 0, &[ty], scf::Condition, |pending| {
-        let displaced = exchange(c.binary(step, exchange(nothing), pending[0]));
-        let [bits, empty] = [displaced, nothing].map(|it| c.bitcast(it, Type::I32));
-        smallvec![c.ne(bits, empty), displaced]
+        let total = c.binary(step, exchange(nothing), pending[0]);
+        let displaced = exchange(total);
+        let differ = |a, b| c.ne(c.bitcast(a, Type::I32), c.bitcast(b, Type::I32));
+        // Lavapipe 22 runs this loop in the spare lanes of a block too, where each exchange gives zero. They end here.
+        let matters = differ(c.binary(step, total, displaced), total);
+        smallvec![
+            c.binary(arith::AndI, differ(displaced, nothing), matters),
+            displaced
+        ]
     });
     c.fill(repeat, 1, &[ty], scf::Yield, |displaced| displaced.into());
     c.edit().erase(op);
