@@ -165,7 +165,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
 
 // -----
 spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
-  // expected-error @+1 {{'i1' lies in StorageBuffer memory, so it needs a size}}
+  // expected-error @+1 {{a boolean has no size, so StorageBuffer memory cannot hold one}}
   spirv.GlobalVariable @g bind(0, 0) : !spirv.ptr<!spirv.struct<(i1 [0])>, StorageBuffer>
   spirv.func @f() "None" { spirv.Return }
   spirv.EntryPoint "GLCompute" @f, @g
